@@ -1,0 +1,1 @@
+"""Design, run and debug associative-projective neural structures."""

@@ -1,0 +1,1 @@
+"""The diagram on screen: scene, items, gestures and undo."""

@@ -1,0 +1,51 @@
+"""The errors that bad input raises. Each message names the cause and, where it can, the remedy."""
+
+import difflib
+from collections.abc import Iterable
+
+from apstudio.i18n import _
+
+
+class Error(Exception):
+    """The base of every error that is the input's fault and not the product's."""
+
+
+class ModelError(Error):
+    """A structure, or an edit of one, that breaks the rules."""
+
+
+class ActionError(Error):
+    """An action or a query that cannot be carried out. The run is unchanged."""
+
+
+class FileError(Error):
+    """A file that cannot be read or written."""
+
+
+class ProgramError(Error):
+    """A fault in the control program, found when checking or running it."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message, line)
+        self.message = message
+        self.line = line
+
+    def __str__(self) -> str:
+        if self.line is None:
+            return self.message
+        return _("program line {line}: {message}").format(line=self.line, message=self.message)
+
+
+class AssertError(ProgramError):
+    """An `assert` of the control program that did not hold."""
+
+
+class RunWarning(UserWarning):
+    """A legal clock that is probably not what its author meant."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence, with its leading space, that offers the nearest known word; empty if none is near."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold()[:200], by_folded, n=1)
+    return " " + _("Did you mean “{name}”?").format(name=by_folded[nearest[0]]) if nearest else ""

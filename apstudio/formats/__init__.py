@@ -1,0 +1,1 @@
+"""Project, state and table files."""

@@ -1,0 +1,129 @@
+"""The control signals of one clock. Each checks its own arguments; `signals` does the rest."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import N_, _
+from apstudio.model.elements import MOST_NEURONS, SHIFT
+from apstudio.model.words import word
+
+Neurons = NDArray[np.int32]
+
+
+class Action(NamedTuple):
+    """Hashable, so that a clock which recurs is checked and compiled once."""
+
+    verb: str
+    node: str
+    details: tuple[Any, ...] = ()
+
+
+def name_text(name: object) -> str:
+    """The one spelling of a thing's name. A whole number stands for its digits."""
+    if isinstance(name, int | np.integer) and not isinstance(name, bool):
+        return str(name)
+    if not isinstance(name, str):
+        hint = (
+            " " + _("To pass each name of a list, put * before it.") if isinstance(name, list | tuple) else ""
+        )
+        raise ActionError(_("A name must be text, not {kind}.").format(kind=type(name).__name__) + hint)
+    return unicodedata.normalize("NFC", str(name))
+
+
+def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
+    """Any collection of neuron numbers as an array, each of them below `size`."""
+    if not isinstance(neurons, np.ndarray):
+        listed = (
+            list(neurons) if isinstance(neurons, Iterable) and not isinstance(neurons, str) else [neurons]
+        )
+        whole = all(issubclass(kind, int | np.integer) for kind in set(map(type, listed)))
+        neurons = np.array(listed if whole else [None])
+    if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
+        raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
+    if neurons.size and not 0 <= neurons.min() <= neurons.max() < size:
+        stray = neurons.min() if neurons.min() < 0 else neurons.max()
+        message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
+        raise ActionError(message.format(number=stray, last=size - 1))
+    return np.ascontiguousarray(neurons.ravel(), np.int32)
+
+
+def share_of(name: str, value: object) -> float:
+    if not isinstance(value, int | float | np.floating) or not 0 <= value <= 1:
+        message = _("“{name}” must be a number from 0 to 1, not {value}.")
+        raise ActionError(message.format(name=name, value=f"{value!r:.60}"))
+    return float(value)
+
+
+def _node(node: object) -> str:
+    if not isinstance(node, str):
+        raise ActionError(_("A node is given by its ID, not by a {kind}.").format(kind=type(node).__name__))
+    return node
+
+
+def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Action:
+    try:
+        return Action(verb, _node(source), (_node(target), None if shift is None else SHIFT.accept(shift)))
+    except ModelError as error:
+        raise ActionError(str(error)) from None
+
+
+@word("action", N_("The coder gives the masks of these names: all or a part, with a share of noise."))
+def present(coder: str, *names: str, part: float = 1, noise: float = 0) -> Action:
+    details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
+    return Action("present", _node(coder), details)
+
+
+@word("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
+def send(a: str, b: str, shift: int | str | None = None) -> Action:
+    return _opening("send", a, b, shift)
+
+
+@word("action", N_("Open the inhibitory link from a to b. The shift chooses among several."))
+def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
+    return _opening("inhibit", a, b, shift)
+
+
+@word("action", N_("Excite these neurons directly."))
+def force(field: str, neurons: Iterable[int]) -> Action:
+    return Action("force", _node(field), (neuron_numbers(neurons).tobytes(),))
+
+
+@word("action", N_("Inhibit these neurons directly."))
+def suppress(field: str, neurons: Iterable[int]) -> Action:
+    return Action("suppress", _node(field), (neuron_numbers(neurons).tobytes(),))
+
+
+@word("action", N_("Silence the whole field, and whatever arrives in this clock."))
+def reset(field: str) -> Action:
+    return Action("reset", _node(field))
+
+
+@word("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
+def hold(field: str) -> Action:
+    return Action("hold", _node(field))
+
+
+@word("action", N_("Cut the buffer's pattern down to m representatives."))
+def normalize(buffer: str) -> Action:
+    return Action("normalize", _node(buffer))
+
+
+@word("action", N_("Join the neurons that were active before this clock. A label names the assembly."))
+def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Action:
+    if not isinstance(reinforcement, int | float | np.floating | np.integer):
+        raise ActionError(_("The reinforcement must be a number. To name the assembly, write label=…."))
+    if not -1 <= reinforcement <= 1:
+        raise ActionError(
+            _("The reinforcement must be from -1 to 1, not {value}.").format(value=reinforcement)
+        )
+    return Action("learn", _node(field), (float(reinforcement), None if label is None else name_text(label)))
+
+
+@word("action", N_("Clear the field's synapses and labels."))
+def forget(field: str) -> Action:
+    return Action("forget", _node(field))

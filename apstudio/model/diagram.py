@@ -1,0 +1,244 @@
+"""A graph of nodes and links that reports each change, so that views can follow and edits can be undone."""
+
+import keyword
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from numbers import Real
+from operator import attrgetter
+from typing import Any
+
+import networkx as nx
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.i18n import _
+from apstudio.model.changes import Change, LinkChange, NodeChange, inverse
+from apstudio.model.elements import LINK_OPTIONS, Link, Node
+from apstudio.model.kinds import kind_named
+from apstudio.model.options import accept_all
+
+MOST_NODES = 20_000
+MOST_LINKS = 100_000
+FARTHEST = 1e7
+
+
+class Diagram:
+    """`graph` has a vertex for each node ID and an edge keyed by each link's serial. Only `apply` writes."""
+
+    def __init__(self) -> None:
+        self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        self.listeners: list[Callable[[Change], None]] = []
+        self._nodes: dict[str, Node] = {}
+        self._links: dict[int, Link] = {}
+        self._last_serial = 0
+        # Keys of deleted nodes stay taken, or a new node would inherit what the old one learned.
+        self._taken_keys: set[str] = set()
+
+    def __contains__(self, node_id: object) -> bool:
+        return node_id in self._nodes
+
+    @property
+    def nodes(self) -> list[Node]:
+        return sorted(self._nodes.values(), key=attrgetter("serial"))
+
+    @property
+    def links(self) -> list[Link]:
+        return sorted(self._links.values(), key=attrgetter("serial"))
+
+    def node(self, node_id: str) -> Node:
+        if not isinstance(node_id, str) or node_id not in self._nodes:
+            message = _("There is no node “{id}”.").format(id=f"{node_id!s:.60}")
+            raise ModelError(message + suggestion(str(node_id), self._nodes))
+        return self._nodes[node_id]
+
+    def link_numbered(self, serial: int) -> Link:
+        return self._links[serial]
+
+    def links_between(self, source: str, target: str) -> list[Link]:
+        serials: Iterable[Any] = self.graph.get_edge_data(source, target, default=())
+        return [self._links[serial] for serial in sorted(serials)]
+
+    def links_at(self, node_id: str) -> list[Link]:
+        edges = [*self.graph.in_edges(node_id, keys=True), *self.graph.out_edges(node_id, keys=True)]
+        return [self._links[serial] for serial in sorted({edge[2] for edge in edges})]
+
+    def free_id(self, stem: str) -> str:
+        candidates = (f"{stem}{number}" for number in count(1))
+        return next(name for name in candidates if name not in self and name not in self._taken_keys)
+
+    def refusal(self, link: Link) -> str | None:
+        """Why this link cannot stand in the diagram, or None if it can."""
+        raise NotImplementedError
+
+    def add(
+        self,
+        node_id: str,
+        kind: str,
+        *,
+        label: str = "",
+        at: Sequence[float] | None = None,
+        key: str | None = None,
+        **options: object,
+    ) -> Node:
+        self._check_new_id(node_id)
+        if len(self._nodes) >= MOST_NODES:
+            raise ModelError(_("A diagram can hold at most {most:,} nodes.").format(most=MOST_NODES))
+        if key is None:
+            candidates = (f"{node_id}~{number}" if number else node_id for number in count())
+            key = next(name for name in candidates if name not in self._taken_keys)
+        elif not isinstance(key, str) or key in self._taken_keys:
+            raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
+        blank = Node(node_id, kind_named(kind), key, self._last_serial + 1)
+        node = _edited(blank, {"label": label, "at": at, **options})
+        self.apply(NodeChange(None, node))
+        return node
+
+    def edit(self, node_id: str, **values: object) -> Node:
+        """Change a node's `label`, `at` or options."""
+        before = self.node(node_id)
+        after = _edited(before, values)
+        self.apply(NodeChange(before, after))
+        return after
+
+    def rename(self, node_id: str, new_id: str) -> None:
+        before = self.node(node_id)
+        if new_id != node_id:
+            self._check_new_id(new_id)
+            self.apply(NodeChange(before, replace(before, id=new_id)))
+
+    def remove(self, node_id: str) -> None:
+        node = self.node(node_id)
+        for link in self.links_at(node_id):
+            self.unlink(link)
+        self.apply(NodeChange(node, None))
+
+    def draft_link(self, source: str, target: str, **options: object) -> Link:
+        """The link that `link` would add, not yet judged by `refusal`. An end is `node` or `node.port`."""
+        if len(self._links) >= MOST_LINKS:
+            raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MOST_LINKS))
+        source_id, _dot, source_port = str(source).partition(".")
+        target_id, _dot, target_port = str(target).partition(".")
+        source_kind, target_kind = self.node(source_id).kind, self.node(target_id).kind
+        return Link(
+            source_id,
+            target_id,
+            self._last_serial + 1,
+            source_port="" if [source_port] == [port.name for port in source_kind.outputs] else source_port,
+            target_port="" if [target_port] == [port.name for port in target_kind.inputs] else target_port,
+            **{"open": source_kind.links_open, **accept_all(LINK_OPTIONS, options, _("A link"))},
+        )
+
+    def link(self, source: str, target: str, **options: object) -> Link:
+        """Draw a link, with any of `effect`, `shift` and `open`."""
+        return self._put_link(None, self.draft_link(source, target, **options))
+
+    def edit_link(self, link: Link, **options: object) -> Link:
+        before = self._links[link.serial]
+        return self._put_link(before, replace(before, **accept_all(LINK_OPTIONS, options, _("A link"))))
+
+    def unlink(self, link: Link) -> None:
+        self.apply(LinkChange(self._links[link.serial], None))
+
+    @contextmanager
+    def recording(self) -> Iterator[list[Change]]:
+        """Collect the changes made in the block. If it raises, they are all taken back."""
+        changes: list[Change] = []
+        listener = changes.append
+        self.listeners.append(listener)
+        try:
+            yield changes
+        except BaseException:
+            self.revert(list(changes))
+            raise
+        finally:
+            self.listeners.remove(listener)
+
+    def revert(self, changes: Sequence[Change]) -> None:
+        for change in reversed(changes):
+            self.apply(inverse(change))
+
+    def apply(self, change: Change) -> None:
+        """Make a change without judging it: undo, redo and files may hold what validation objects to."""
+        if change.before != change.after:
+            self._write(change)
+            for listener in tuple(self.listeners):
+                listener(change)
+
+    def _write(self, change: Change) -> None:
+        match change:
+            case NodeChange(before, after):
+                self._write_node(before, after)
+            case LinkChange(before, after):
+                self._write_link(before, after)
+
+    def _write_node(self, before: Node | None, after: Node | None) -> None:
+        if after:
+            self._nodes[after.id] = after
+            self.graph.add_node(after.id, node=after)
+            self._taken_keys.add(after.key)
+            self._last_serial = max(self._last_serial, after.serial)
+        if before and not (after and after.id == before.id):
+            if after:
+                for link in self.links_at(before.id):
+                    source, target = (
+                        after.id if end == before.id else end for end in (link.source, link.target)
+                    )
+                    self._write_link(link, replace(link, source=source, target=target))
+            del self._nodes[before.id]
+            self.graph.remove_node(before.id)
+
+    def _write_link(self, before: Link | None, after: Link | None) -> None:
+        if before:
+            del self._links[before.serial]
+            self.graph.remove_edge(before.source, before.target, before.serial)
+        if after:
+            self._links[after.serial] = after
+            self.graph.add_edge(after.source, after.target, after.serial, link=after)
+            self._last_serial = max(self._last_serial, after.serial)
+
+    def _put_link(self, before: Link | None, after: Link) -> Link:
+        if reason := self.refusal(after):
+            raise ModelError(reason)
+        self.apply(LinkChange(before, after))
+        return after
+
+    def _check_new_id(self, node_id: str) -> None:
+        # Python reads identifiers in NFKC, so a program could not name an ID in any other form.
+        if not (
+            isinstance(node_id, str) and node_id.isidentifier() and unicodedata.is_normalized("NFKC", node_id)
+        ):
+            message = _("“{id}” cannot be a node's ID: use letters, digits and _, and start with a letter.")
+            raise ModelError(message.format(id=node_id))
+        if keyword.iskeyword(node_id):
+            raise ModelError(
+                _("“{id}” is a word of the program's language: pick another ID.").format(id=node_id)
+            )
+        if node_id in self:
+            raise ModelError(_("There is already a node “{id}”.").format(id=node_id))
+
+
+def _edited(node: Node, values: Mapping[str, object]) -> Node:
+    given = dict(values)
+    label, at = given.pop("label", node.label), given.pop("at", node.at)
+    if not isinstance(label, str):
+        raise ModelError(_("The label of “{id}” must be text.").format(id=node.id))
+    options = node.all_options() | accept_all(node.kind.options, given, f"{_(node.kind.title)} “{node.id}”")
+    unusual = {
+        option.name: options[option.name]
+        for option in node.kind.options
+        if options[option.name] != option.default
+    }
+    return replace(node, label=label, at=None if at is None else _position(at, node.id), options=unusual)
+
+
+def _position(at: Any, node_id: str) -> tuple[float, float]:
+    pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
+    if not all(isinstance(value, Real) for value in pair) or not all(
+        abs(value) <= FARTHEST for value in pair
+    ):
+        raise ModelError(
+            _("The position of “{id}” must be two numbers, such as [100, 50].").format(id=node_id)
+        )
+    return float(pair[0]), float(pair[1])

@@ -1,0 +1,99 @@
+"""Nodes and links. Both are immutable, so an edit is just the pair of what was and what is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from apstudio.i18n import N_, _
+from apstudio.model.kinds import Kind
+from apstudio.model.options import Choice, Integer, Option
+
+MOST_NEURONS = 1_000_000
+CROSS = "cross"
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    kind: Kind
+    key: str
+    """Permanent: it outlives renaming, and ties the node to its learned state and its chance."""
+    serial: int
+    """Its place in the file, which undoing a deletion gives back."""
+    label: str = ""
+    at: tuple[float, float] | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Only those that differ from their defaults."""
+
+    def all_options(self) -> dict[str, Any]:
+        return {option.name: option.default for option in self.kind.options} | dict(self.options)
+
+
+@dataclass(frozen=True)
+class Link:
+    source: str
+    target: str
+    serial: int
+    """Its identity in the diagram, and its place in the file."""
+    effect: str = "excite"
+    shift: int | str = 0
+    open: str = "gated"
+    source_port: str = ""
+    """Empty where the node has just one; so is `target_port`."""
+    target_port: str = ""
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """As the file and the API spell them: `node` or `node.port`."""
+        return (
+            f"{self.source}.{self.source_port}".rstrip("."),
+            f"{self.target}.{self.target_port}".rstrip("."),
+        )
+
+    def __str__(self) -> str:
+        arrow = "→" if self.effect == "excite" else "⊸"
+        shift = " " + _("(shift {shift})").format(shift=self.shift) if self.shift else ""
+        return f" {arrow} ".join(self.ends) + shift
+
+
+def offset(shift: int | str, neurons: int) -> int:
+    """How far a shift moves each neuron, from 0 to `neurons` − 1."""
+    return neurons // 2 if isinstance(shift, str) else shift % neurons
+
+
+@dataclass(frozen=True)
+class Shift(Integer):
+    def accept(self, value: object) -> Any:
+        if not isinstance(value, str):
+            return super().accept(value)
+        if value != CROSS:
+            raise self.refuse(value, _("a whole number or “cross”"))
+        return value
+
+
+SHIFT = Shift(
+    "shift",
+    N_("Shift"),
+    N_("Neuron i drives neuron i + shift, wrapping round. A crossed link shifts by half the field."),
+    default=0,
+    lowest=-MOST_NEURONS,
+    highest=MOST_NEURONS,
+)
+
+LINK_OPTIONS: tuple[Option, ...] = (
+    Choice(
+        "effect",
+        N_("Effect"),
+        N_("An excitatory link makes neurons fire. An inhibitory link silences them, and wins."),
+        default="excite",
+        captions={"excite": N_("Excites"), "inhibit": N_("Inhibits")},
+    ),
+    SHIFT,
+    Choice(
+        "open",
+        N_("Open"),
+        N_("A gated link carries a signal only in a clock that opens it."),
+        default="gated",
+        captions={"gated": N_("When opened"), "always": N_("Always")},
+    ),
+)

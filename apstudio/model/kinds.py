@@ -1,0 +1,53 @@
+"""What a node kind declares, and the register of kinds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.i18n import _
+from apstudio.model.options import Option
+
+
+@dataclass(frozen=True)
+class Port:
+    """An end for links. Two ports can be linked when they agree in signal and width."""
+
+    name: str
+    signal: str
+    width: Callable[[Mapping[str, Any]], int]
+    """From the node's options laid over the project's settings."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Everything that the palette, the inspector, validation, the file and the runtime know of a kind."""
+
+    name: str
+    abbreviation: str
+    title: str
+    help: str
+    shape: Literal["arrow", "box", "chamfered", "rounded"]
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    actions: tuple[str, ...]
+    options: tuple[Option, ...] = ()
+    links_open: str = "gated"
+    """How a link from such a node opens unless it says otherwise."""
+    behaviour: str | None = None
+    """The `module:Class` that steps it, imported only for a run. Fields have none: they share one kernel."""
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def declare(kind: Kind) -> Kind:
+    KINDS[kind.name] = kind
+    return kind
+
+
+def kind_named(name: str) -> Kind:
+    if not isinstance(name, str) or name not in KINDS:
+        message = _("There is no node kind “{name}”. The kinds are {kinds}.")
+        raise ModelError(message.format(name=name, kinds=", ".join(KINDS)) + suggestion(str(name), KINDS))
+    return KINDS[name]

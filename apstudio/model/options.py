@@ -1,0 +1,86 @@
+"""Declared options. The inspector, the file, validation and the reference page all read these."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.i18n import _
+
+
+@dataclass(frozen=True)
+class Option:
+    """`title`, `help` and the captions of choices are untranslated: show them through `_`."""
+
+    name: str
+    title: str
+    help: str
+    default: Any
+
+    def accept(self, value: object) -> Any:
+        """The value in its stored form, or a `ModelError` that says what is allowed."""
+        raise NotImplementedError
+
+    def refuse(self, value: object, allowed: str, hint: str = "") -> ModelError:
+        message = _("“{name}” must be {allowed}, not {value}.")
+        return ModelError(message.format(name=self.name, allowed=allowed, value=f"{value!r:.60}") + hint)
+
+
+@dataclass(frozen=True)
+class Integer(Option):
+    lowest: int
+    highest: int
+
+    def accept(self, value: object) -> int:
+        if isinstance(value, Integral) and not isinstance(value, bool):
+            number = operator.index(value)
+            if self.lowest <= number <= self.highest:
+                return number
+        allowed = _("a whole number from {lowest:,} to {highest:,}")
+        raise self.refuse(value, allowed.format(lowest=self.lowest, highest=self.highest))
+
+
+@dataclass(frozen=True)
+class Number(Option):
+    lowest: float
+    highest: float
+
+    def accept(self, value: object) -> float:
+        if isinstance(value, Real) and not isinstance(value, bool):
+            number: Any = value
+            if self.lowest <= number <= self.highest:
+                return float(number)
+        allowed = _("a number from {lowest:g} to {highest:g}")
+        raise self.refuse(value, allowed.format(lowest=self.lowest, highest=self.highest))
+
+
+@dataclass(frozen=True)
+class Choice(Option):
+    captions: Mapping[str, str]
+
+    def accept(self, value: object) -> str:
+        if isinstance(value, str) and value in self.captions:
+            return value
+        allowed = _("one of {choices}").format(choices=", ".join(self.captions))
+        raise self.refuse(value, allowed, suggestion(str(value), self.captions))
+
+
+@dataclass(frozen=True)
+class Text(Option):
+    multiline: bool = False
+
+    def accept(self, value: object) -> str:
+        if isinstance(value, str):
+            return value
+        raise self.refuse(value, _("text"))
+
+
+def accept_all(declared: Iterable[Option], given: Mapping[str, object], owner: str) -> dict[str, Any]:
+    """The given values in their stored form. `owner` is named if one of them is not declared."""
+    by_name = {option.name: option for option in declared}
+    for name in given.keys() - by_name.keys():
+        message = _("{owner} has no option “{name}”.").format(owner=owner, name=name)
+        raise ModelError(message + suggestion(name, by_name))
+    return {name: by_name[name].accept(value) for name, value in given.items()}

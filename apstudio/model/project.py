@@ -1,0 +1,152 @@
+"""A project: a diagram with its settings, its program and its tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from apstudio.errors import ModelError
+from apstudio.i18n import N_, _
+from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
+from apstudio.model.diagram import Diagram
+from apstudio.model.elements import CROSS, MOST_NEURONS, Link, Node, offset
+from apstudio.model.kinds import Port
+from apstudio.model.options import Integer, Option, Text, accept_all
+from apstudio.model.renaming import rename_in_program
+from apstudio.model.tables import Table
+
+SETTINGS: tuple[Option, ...] = (
+    Text("title", N_("Title"), N_("What the project is called."), default=""),
+    Text(
+        "description", N_("Description"), N_("What it shows, in your own words."), default="", multiline=True
+    ),
+    Integer(
+        "neurons",
+        N_("Neurons, n"),
+        N_("Neurons in each field. A field that has learned takes n² / 8 bytes."),
+        default=16384,
+        lowest=2,
+        highest=MOST_NEURONS,
+    ),
+    Integer(
+        "assembly",
+        N_("Assembly, m"),
+        N_("Neurons in one assembly. Keep it far below n."),
+        default=128,
+        lowest=1,
+        highest=MOST_NEURONS,
+    ),
+    Integer(
+        "seed",
+        N_("Seed"),
+        N_("Chooses the masks of names and all chance. The same seed repeats a run exactly."),
+        default=1,
+        lowest=-(2**63),
+        highest=2**63 - 1,
+    ),
+)
+PROGRAM = Text("program", N_("Program"), N_("The control program."), default="", multiline=True)
+
+
+class Project(Diagram):
+    """Keywords are the settings: `neurons`, `assembly`, `seed`, `title`, `description` and `program`.
+
+    Assigning to one of these attributes is the same as calling `configure`.
+    """
+
+    title: str
+    description: str
+    neurons: int
+    assembly: int
+    seed: int
+    program: str
+    tables: Mapping[str, Table]
+
+    def __init__(self, **settings: object) -> None:
+        super().__init__()
+        vars(self).update({option.name: option.default for option in (*SETTINGS, PROGRAM)}, tables={})
+        self.configure(**settings)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if any(option.name == name for option in (*SETTINGS, PROGRAM)):
+            self.configure(**{name: value})
+        else:
+            super().__setattr__(name, value)
+
+    def configure(self, **settings: object) -> None:
+        accepted = accept_all((*SETTINGS, PROGRAM), settings, _("A project"))
+        sizes = {"neurons": self.neurons, "assembly": self.assembly} | accepted
+        if accepted.keys() & {"neurons", "assembly"} and (
+            reason := size_refusal(sizes["neurons"], sizes["assembly"])
+        ):
+            raise ModelError(reason)
+        for name, value in accepted.items():
+            self.apply(SettingChange(name, getattr(self, name), value))
+
+    def set_table(self, name: str, table: Table | None) -> None:
+        """Add or replace a table, or remove it with None."""
+        tables = {key: kept for key, kept in {**self.tables, name: table}.items() if kept is not None}
+        self.apply(SettingChange("tables", self.tables, tables))
+
+    def rename(self, node_id: str, new_id: str) -> None:
+        """Give a node another ID, in the program too."""
+        with self.recording():
+            super().rename(node_id, new_id)
+            self.configure(program=rename_in_program(self.program, node_id, new_id))
+
+    def copy(self) -> "Project":
+        """An equal project without listeners, which later edits of this one do not reach."""
+        twin = Project()
+        for name in (*(option.name for option in (*SETTINGS, PROGRAM)), "tables"):
+            twin._write(SettingChange(name, None, getattr(self, name)))
+        for node in self.nodes:
+            twin._write(NodeChange(None, node))
+        for link in self.links:
+            twin._write(LinkChange(None, link))
+        return twin
+
+    def settings_of(self, node: Node) -> dict[str, Any]:
+        """The node's options laid over the project's sizes and seed."""
+        return {"neurons": self.neurons, "assembly": self.assembly, "seed": self.seed} | node.all_options()
+
+    def refusal(self, link: Link) -> str | None:
+        source, target = self.node(link.source), self.node(link.target)
+        if not target.kind.inputs:
+            return _("{kind} “{id}” takes no input.").format(kind=_(target.kind.title), id=target.id)
+        ends = []
+        for node, ports, name in (
+            (source, source.kind.outputs, link.source_port),
+            (target, target.kind.inputs, link.target_port),
+        ):
+            if (port := port_named(ports, name)) is None:
+                choices = ", ".join(f"{node.id}.{port.name}" for port in ports)
+                return _("Name one of the ports of “{id}”: {choices}.").format(id=node.id, choices=choices)
+            ends.append((port.width(self.settings_of(node)), _(port.signal)))
+        if ends[0] != ends[1]:
+            message = _("“{source}” gives {given[0]} {given[1]}, but “{target}” takes {taken[0]} {taken[1]}.")
+            return message.format(source=source.id, target=target.id, given=ends[0], taken=ends[1])
+        width = ends[0][0]
+        if link.shift == CROSS and width % 2:
+            return _("A crossed link needs an even number of neurons, and n is {n}.").format(n=width)
+        for other in self.links_between(link.source, link.target):
+            alike = (other.ends, other.effect) == (link.ends, link.effect) and other.serial != link.serial
+            if alike and offset(other.shift, width) == offset(link.shift, width):
+                return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
+        return None
+
+    def _write(self, change: Change) -> None:
+        if isinstance(change, SettingChange):
+            vars(self)[change.name] = change.after
+        super()._write(change)
+
+
+def port_named(ports: tuple[Port, ...], name: str) -> Port | None:
+    """The port that a link's end means. An empty name means the only one."""
+    return next((port for port in ports if port.name == name or (not name and len(ports) == 1)), None)
+
+
+def size_refusal(neurons: int, assembly: int) -> str | None:
+    if assembly <= neurons:
+        return None
+    message = _(
+        "An assembly (m = {m}) cannot be larger than a field (n = {n}). Lower “assembly” or raise “neurons”."
+    )
+    return message.format(m=assembly, n=neurons)

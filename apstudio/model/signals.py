@@ -1,0 +1,102 @@
+"""The rules for one clock's actions. The checker applies them to a program, the runtime to each clock."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.elements import Link, offset
+from apstudio.model.kinds import KINDS
+from apstudio.model.project import Project, port_named
+
+LINK_EFFECTS = {"send": "excite", "inhibit": "inhibit"}
+_UNITING = frozenset({"present", "force", "suppress"})
+_OPPOSITES = {"learn": "forget", "forget": "learn"}
+
+
+@dataclass(frozen=True)
+class Signals:
+    """A clock's actions, found to suit the project and each other."""
+
+    opened: tuple[Link, ...]
+    on_nodes: tuple[Action, ...]
+
+
+def resolve(project: Project, actions: Iterable[Action]) -> Signals:
+    opened: dict[Link, None] = {}
+    on_nodes: dict[Action, None] = {}
+    told: dict[tuple[str, str], Action] = {}
+    for action in actions:
+        if action.verb in LINK_EFFECTS:
+            opened[link_opened_by(project, action)] = None
+            continue
+        check_suits(project, action.verb, action.node)
+        if action.verb not in _UNITING and told.setdefault((action.verb, action.node), action) != action:
+            message = _("“{id}” is told to {verb} in two different ways in one clock. Use two clocks.")
+            raise ActionError(message.format(id=action.node, verb=action.verb))
+        if (opposite := _OPPOSITES.get(action.verb, ""), action.node) in told:
+            message = _("“{id}” cannot both {one} and {other} in one clock. Use two clocks.")
+            raise ActionError(message.format(id=action.node, one=opposite, other=action.verb))
+        on_nodes[action] = None
+    return Signals(tuple(opened), tuple(on_nodes))
+
+
+def check_suits(project: Project, verb: str, node_id: str) -> None:
+    kind = project.node(node_id).kind
+    if verb not in kind.actions:
+        suited = ", ".join(other.name for other in KINDS.values() if verb in other.actions)
+        message = _("{verb} does not suit “{id}”, whose kind is {kind}. It is for: {suited}.")
+        raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, suited=suited))
+
+
+def links_for(project: Project, verb: str, source: str, target: str) -> list[Link]:
+    """The links that `send` or `inhibit` could mean, whatever its shift; an error if there is none."""
+    source_id, _dot, source_port = source.partition(".")
+    target_id, _dot, target_port = target.partition(".")
+    between = project.links_between(project.node(source_id).id, project.node(target_id).id)
+    links = [
+        link
+        for link in between
+        if link.effect == LINK_EFFECTS[verb]
+        and source_port in ("", link.source_port)
+        and target_port in ("", link.target_port)
+    ]
+    if not links:
+        message = (
+            _("No excitatory link is drawn from “{source}” to “{target}”. Draw it first.")
+            if verb == "send"
+            else _("No inhibitory link is drawn from “{source}” to “{target}”. Draw it first.")
+        )
+        raise ActionError(message.format(source=source, target=target))
+    return links
+
+
+def link_opened_by(project: Project, action: Action) -> Link:
+    target, shift = action.details
+    drawn = links_for(project, action.verb, action.node, target)
+    chosen = [link for link in drawn if shift is None or _same_shift(project, link, shift)]
+    if len(chosen) == 1:
+        return chosen[0]
+    message = (
+        _("Several links run from “{source}” to “{target}”. Choose one with shift=…: {shifts}.")
+        if chosen
+        else _("No link from “{source}” to “{target}” has that shift. Their shifts are: {shifts}.")
+    )
+    shifts = ", ".join(repr(link.shift) for link in drawn)
+    raise ActionError(message.format(source=action.node, target=target, shifts=shifts))
+
+
+def opening(link: Link) -> Action:
+    """The action that opens this very link."""
+    source, target = link.ends
+    return Action("send" if link.effect == "excite" else "inhibit", source, (target, link.shift))
+
+
+def _same_shift(project: Project, link: Link, shift: int | str) -> bool:
+    source = project.node(link.source)
+    port = port_named(source.kind.outputs, link.source_port)
+    if port is None:
+        raise ModelError(project.refusal(link))
+    width = port.width(project.settings_of(source))
+    return offset(link.shift, width) == offset(shift, width)

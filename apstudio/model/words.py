@@ -1,0 +1,46 @@
+"""The vocabulary shared by the program, the Python API and the window."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypeVar
+
+Role: TypeAlias = Literal["action", "clocks", "query"]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class NodeName(str):
+    """A node's ID written bare in a program, as against the name of a thing, which is in quotes."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Word:
+    """The function of an action makes an `Action`. That of a query takes the run as its first argument."""
+
+    name: str
+    role: Role
+    help: str
+    function: Callable[..., Any]
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """As the program calls it."""
+        parameters = list(inspect.signature(self.function).parameters.values())
+        shown = parameters[1:] if self.role == "query" else parameters
+        return inspect.Signature([each.replace(annotation=each.empty) for each in shown])
+
+
+WORDS: dict[str, Word] = {}
+
+
+def word(role: Role, help_text: str, name: str | None = None) -> Callable[[Function], Function]:
+    def declare(function: Function) -> Function:
+        called = name or function.__name__
+        function.__doc__ = function.__doc__ or help_text
+        WORDS[called] = Word(called, role, help_text, function)
+        return function
+
+    return declare

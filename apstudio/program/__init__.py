@@ -1,0 +1,1 @@
+"""The control language: checking, compiling, running and pausing."""

@@ -1,0 +1,1 @@
+"""A project compiled to arrays: the clock, the kernels and the history."""

@@ -1,0 +1,49 @@
+"""Masks and all other chance. They come from SHAKE-256, so they never depend on numpy's version."""
+
+import hashlib
+
+import numpy as np
+
+from apstudio.model.actions import Neurons
+
+
+def _digest(key: str, size: int) -> bytes:
+    return hashlib.shake_256(key.encode(errors="surrogatepass")).digest(size)
+
+
+def draws(key: str, modulus: int, count: int) -> Neurons:
+    """The first `count` distinct values of the key's 32-bit words, each taken modulo `modulus`."""
+    words = count + count // 8 + 8
+    while True:
+        values = np.frombuffer(_digest(key, 4 * words), "<u4") % modulus
+        distinct = dict.fromkeys(values.tolist())
+        if len(distinct) >= count:
+            return np.fromiter(distinct, np.int32, count)
+        words *= 4
+
+
+def salt(key: str) -> int:
+    """Sixty-four bits for a kernel to draw from."""
+    return int.from_bytes(_digest(key, 8), "little")
+
+
+def mask(seed: int, name: str, neurons: int, assembly: int) -> Neurons:
+    chosen = draws(f"{seed}:mask:{name}", neurons, assembly)
+    chosen.sort()
+    return chosen
+
+
+def thinning_shifts(seed: int, level: int, neurons: int) -> Neurons:
+    return draws(f"{seed}:thin:{level}", neurons - 1, neurons - 1) + 1
+
+
+def part_of(key: str, neurons: Neurons, share: float) -> Neurons:
+    return np.sort(neurons[draws(key, max(len(neurons), 1), round(share * len(neurons)))])
+
+
+def with_noise(key: str, neurons: Neurons, share: float, size: int) -> Neurons:
+    """The distinct `neurons`, with that share of them moved to others of the field, as far as it has any."""
+    moved = min(round(share * len(neurons)), size - len(neurons))
+    kept = np.delete(neurons, draws(f"{key}:from", max(len(neurons), 1), moved))
+    candidates = draws(f"{key}:to", size, len(neurons) + moved)
+    return np.union1d(kept, candidates[~np.isin(candidates, neurons)][:moved])

@@ -1,0 +1,57 @@
+"""What a run has learned, in the form that is saved to disk and carried across an edit of the structure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from apstudio.model.actions import Neurons
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+
+_CACHE_LINE = 64
+
+
+@dataclass(frozen=True)
+class Fit:
+    """State has a meaning only for a node that agrees with it in all of these."""
+
+    key: str
+    kind: str
+    neurons: int
+    assembly: int
+    seed: int
+
+    @classmethod
+    def of(cls, project: Project, node: Node) -> "Fit":
+        neurons = project.settings_of(node)["neurons"]
+        return cls(node.key, node.kind.name, neurons, project.assembly, project.seed)
+
+
+@dataclass(frozen=True)
+class NodeState:
+    """The arrays are the run's own, not copies: use them before its next clock."""
+
+    id: str
+    fit: Fit
+    learned: bool
+    """Whether it holds more than passing activity."""
+    arrays: Mapping[str, NDArray[Any]]
+    labels: Mapping[str, Neurons] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RunState:
+    clock: int = 0
+    names: tuple[str, ...] = ()
+    nodes: tuple[NodeState, ...] = ()
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> NDArray[Any]:
+    """Zeros that start on a cache line, so no vector load straddles two. Untouched pages are free."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype).reshape(shape)

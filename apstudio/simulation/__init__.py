@@ -1,0 +1,1 @@
+"""A run as users hold it: the runtime together with the program."""

@@ -1,0 +1,99 @@
+"""What the window draws: immutable pictures of a run, made by the thread that owns it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.model.problems import Problem
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One node at the present clock."""
+
+    count: int
+    leaders: tuple[tuple[str, float], ...] = ()
+    """Up to three names with their overlaps, the greatest first."""
+    verbs: tuple[str, ...] = ()
+    """What it was told to do in the clock just taken."""
+
+
+@dataclass(frozen=True)
+class RasterRequest:
+    node: str
+    by_assembly: bool = True
+    pinned: tuple[str, ...] = ()
+    most_bands: int = 6
+    rows: int = 128
+    """The most rows in a band. More neurons than that are shrunk by maximum, so that no spike vanishes."""
+
+
+@dataclass(frozen=True)
+class TraceRequest:
+    rasters: tuple[RasterRequest, ...] = ()
+    clocks: int = 200
+    first_clock: int | None = None
+    """Where the shown stretch starts. With None it follows the present clock."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """The neurons of one assembly, or with no name all the others, over the shown clocks."""
+
+    name: str | None
+    spikes: NDArray[np.bool_]
+    """Rows by clocks."""
+    overlap: NDArray[np.float32]
+    """For each clock, the share of the band's neurons that fire."""
+    neurons: NDArray[np.int32]
+    """In the order of the rows, which share them out evenly."""
+
+
+@dataclass(frozen=True)
+class Raster:
+    node: str
+    bands: tuple[Band, ...]
+    counts: NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Column `k` of every array is the output after clock `first_clock + k`."""
+
+    first_clock: int = 0
+    rasters: tuple[Raster, ...] = ()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    status: Literal["compiling", "loading", "paused", "running", "invalid"] = "loading"
+    """A structure with errors is `invalid`: it keeps what it learned and takes no clocks."""
+    clock: int = 0
+    earliest: int = 0
+    """The history reaches from `earliest` to `latest`, which is past `clock` after stepping back."""
+    latest: int = 0
+    activity: Mapping[str, Activity] = field(default_factory=dict)
+    """By node ID."""
+    open_links: frozenset[int] = frozenset()
+    """Serials of the links that were opened, or are always open and carried a signal, in the last clock."""
+    procedure: str | None = None
+    """The one under way, paused or running."""
+    line: int | None = None
+    """The line that takes the next clock."""
+    names: tuple[str, ...] = ()
+    """All that were presented in this run."""
+    output: tuple[str, ...] = ()
+    """The last lines printed; `lines_printed` counts them all."""
+    lines_printed: int = 0
+    warnings: tuple[Problem, ...] = ()
+    charts: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
+    learned: frozenset[str] = frozenset()
+    """IDs of the nodes that have learned something."""
+    unsaved_by_hand: frozenset[str] = frozenset()
+    """IDs of the nodes that were taught by hand since the last save."""
+    unsaved_learning: bool = False
+    """Whether anything was learned or forgotten since the last save, by hand or by program."""
+    trace: Trace = Trace()
