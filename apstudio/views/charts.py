@@ -1,0 +1,115 @@
+"""The charts that a program draws with `plot(series, x, y)`."""
+
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QStackedLayout, QWidget
+
+from apstudio import theme
+from apstudio.i18n import _, ngettext
+from apstudio.simulation.snapshot import Snapshot
+from apstudio.views.labels import margin_width, one_line
+from apstudio.views.notice import Notice
+from apstudio.views.snapshot_view import SnapshotView
+
+SYMBOLS = ("o", "s", "t1", "d", "star")
+MOST_SERIES = 40
+MOST_MARKED_POINTS = 300
+
+Points = tuple[tuple[float, float], ...]
+
+
+class Charts(SnapshotView):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.notice = Notice(
+            _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
+        )
+        self.legend = QListWidget()
+        self.legend.setFrameShape(QFrame.Shape.NoFrame)
+        self.legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.legend.setFixedWidth(margin_width())
+        self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._series: list[pg.PlotDataItem] = []
+        self._drawn: dict[str, Points] = {}
+        self._page = QWidget()
+        self._row = QHBoxLayout(self._page)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self._row.addWidget(self.legend)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._page)
+
+    @cached_property
+    def plot(self) -> pg.PlotWidget:
+        """Made when first needed: most projects draw no chart."""
+        colours = theme.current()
+        plot = pg.PlotWidget(background=colours.surface, enableMenu=False)
+        plot.showGrid(x=True, y=True, alpha=0.15)
+        plot.getPlotItem().setContentsMargins(4, 8, 8, 4)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).setPen(colours.outline)
+            plot.getAxis(side).setTextPen(colours.faint_text)
+        self._row.insertWidget(0, plot, 1)
+        return plot
+
+    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
+        return old.charts != new.charts
+
+    def _draw(self) -> None:
+        charts = dict(islice(self._snapshot.charts.items(), MOST_SERIES))
+        if list(charts) != list(self._drawn):
+            self._start_series(list(charts))
+        for number, (name, points) in enumerate(charts.items()):
+            if points != self._drawn.get(name):
+                _set_points(self._series[number], number, points)
+        self._drawn = charts
+        self._show_unlisted(len(self._snapshot.charts) - len(charts))
+        self._pages.setCurrentWidget(self._page if charts else self.notice)
+
+    def _start_series(self, names: list[str]) -> None:
+        self.plot.clear()
+        self.plot.enableAutoRange()
+        self.legend.clear()
+        self._series, self._drawn = [], {}
+        for number, name in enumerate(names):
+            colour, symbol = _look(number)
+            series = self.plot.plot(symbolBrush=colour, symbolPen=None, symbolSize=8, symbol=symbol)
+            self._series.append(series)
+            self.legend.addItem(QListWidgetItem(_icon(colour, symbol), one_line(name)))
+
+    def _show_unlisted(self, count: int) -> None:
+        self.legend.takeItem(MOST_SERIES)
+        if count:
+            text = ngettext("{count} more is not drawn", "{count} more are not drawn", count)
+            self.legend.addItem(text.format(count=count))
+
+
+def _look(number: int) -> tuple[str, str]:
+    colours = theme.current().series
+    return colours[number % len(colours)], SYMBOLS[number % len(SYMBOLS)]
+
+
+def _set_points(series: pg.PlotDataItem, number: int, points: Points) -> None:
+    colour, symbol = _look(number)
+    x, y = np.array(points, float).reshape(-1, 2).T
+    # Marks, and wide smooth lines, are slow to paint and only blur a long series.
+    few = len(points) <= MOST_MARKED_POINTS
+    pen = pg.mkPen(colour, width=2 if few else 1)
+    series.setData(x, y, pen=pen, symbol=symbol if few else None, antialias=few, connect="finite")
+
+
+def _icon(colour: str, symbol: str) -> QIcon:
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(16, 16)
+        drawSymbol(painter, symbol, 22, pg.mkPen(None), pg.mkBrush(colour))
+    return QIcon(pixmap)

@@ -1,0 +1,47 @@
+"""Which of the theme's series colours each assembly has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from apstudio import theme
+
+
+class AssemblyColours:
+    """A name has one colour in all lanes. It keeps it unless it comes to lie beside the same colour."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._lanes: Sequence[Sequence[str]] = ()
+
+    def of(self, name: str | None) -> str:
+        """The neurons of no assembly are grey."""
+        colours = theme.current()
+        return colours.outline if name is None else colours.series[self._numbers[name]]
+
+    def cover(self, lanes: Sequence[Sequence[str]]) -> None:
+        """Give a colour to each name of these lanes, whose names run from top to bottom."""
+        if lanes == self._lanes:
+            return
+        self._lanes = lanes
+        neighbours: defaultdict[str, set[str]] = defaultdict(set)
+        for lane in lanes:
+            for upper, lower in pairwise(lane):
+                neighbours[upper].add(lower)
+                neighbours[lower].add(upper)
+        for name in dict.fromkeys(name for lane in reversed(lanes) for name in reversed(lane)):
+            if name in self._numbers and self._uses(neighbours[name])[self._numbers[name]]:
+                del self._numbers[name]
+        shown = dict.fromkeys(name for lane in lanes for name in lane)
+        for name in shown:
+            if name not in self._numbers:
+                same_lane = {other for lane in lanes if name in lane for other in lane}
+                self._numbers[name] = self._rarest(neighbours[name], same_lane, set(shown))
+
+    def _uses(self, names: set[str]) -> Counter[int]:
+        return Counter(self._numbers[name] for name in names if name in self._numbers)
+
+    def _rarest(self, *circles: set[str]) -> int:
+        """The colour least used in the first circle of names; on a draw, in the next."""
+        uses = [self._uses(circle) for circle in circles]
+        return min(range(len(theme.current().series)), key=lambda number: [each[number] for each in uses])

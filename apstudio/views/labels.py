@@ -1,0 +1,130 @@
+"""The margin of a lane: the node's ID and a label for each band."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from apstudio import theme
+
+PADDING = 6
+SWATCH = 5
+
+
+def label_font(bold: bool = False) -> QFont:
+    font = QApplication.font()
+    font.setPixelSize(max(11, round(QFontMetrics(font).height() * 0.7)))
+    font.setBold(bold)
+    return font
+
+
+def row_height() -> int:
+    """The least that a label needs, and so the least that a band gets."""
+    return label_font().pixelSize() + 1
+
+
+def margin_width() -> int:
+    return 18 * row_height()
+
+
+def row_extent(row: int, rows: int, height: int) -> tuple[int, int]:
+    """The top and the height of one of so many rows that share a height evenly."""
+    top = row * height // rows
+    return top, (row + 1) * height // rows - top
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    colour: str
+    name: str | None = None
+    """The assembly that a click pins."""
+    pinned: bool = False
+
+
+class Margin(QWidget):
+    clicked = Signal(object)
+    pointer_moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = self.subtitle = ""
+        self.labels: tuple[Label, ...] = ()
+        self._pointer_y: int | None = None
+        self.setFixedWidth(margin_width())
+        self.setMouseTracking(True)
+
+    @property
+    def pointed(self) -> Label | None:
+        if self._pointer_y is None or not self.labels or not 0 <= self._pointer_y < self.height():
+            return None
+        return self.labels[self._pointer_y * len(self.labels) // self.height()]
+
+    def show_labels(self, title: str, subtitle: str, labels: tuple[Label, ...]) -> None:
+        if (title, subtitle, labels) != (self.title, self.subtitle, self.labels):
+            self.title, self.subtitle, self.labels = title, subtitle, labels
+            self.update()
+
+    def label_rect(self, row: int) -> QRect:
+        top, height = row_extent(row, len(self.labels), self.height())
+        return QRect(self._title_width(), top, self.width() - self._title_width(), height)
+
+    def _title_width(self) -> int:
+        return self.width() * 2 // 5
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(colours.surface))
+            line = QRect(PADDING, 2, self._title_width() - PADDING, row_height() + 2)
+            left = Qt.AlignmentFlag.AlignLeft
+            _write(painter, line, self.title, colours.text, left, bold=True)
+            _write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text, left)
+            for row, label in enumerate(self.labels):
+                self._paint_label(painter, self.label_rect(row), label)
+
+    def _paint_label(self, painter: QPainter, rect: QRect, label: Label) -> None:
+        colours = theme.current()
+        swatch = QRect(rect.right() - SWATCH, rect.top(), SWATCH, rect.height() - 1)
+        if label.pinned:
+            painter.fillRect(rect.adjusted(0, 0, -1, -1), QColor(colours.grid))
+        painter.fillRect(swatch, QColor(label.colour))
+        # Until the answer to a new size comes, a lane can hold more bands than it has room to label.
+        if rect.height() >= row_height():
+            ink = colours.faint_text if label.name is None else colours.text
+            room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
+            _write(painter, room, label.text, ink, Qt.AlignmentFlag.AlignRight, bold=label.pinned)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(event)
+        clickable = self.pointed and self.pointed.name is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
+        self.pointer_moved.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._point_at(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.pointed and self.pointed.name is not None:
+            self.clicked.emit(self.pointed)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer_y = None
+        self.pointer_moved.emit()
+
+    def _point_at(self, event: QMouseEvent) -> None:
+        position = event.position().toPoint()
+        self._pointer_y = position.y() if position.x() >= self._title_width() else None
+
+
+def one_line(text: str) -> str:
+    """A name can be any text, of any length."""
+    return " ".join(text[:200].splitlines())
+
+
+def _write(
+    painter: QPainter, rect: QRect, text: str, ink: str, side: Qt.AlignmentFlag, bold: bool = False
+) -> None:
+    painter.setFont(label_font(bold))
+    painter.setPen(QColor(ink))
+    elided = painter.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, rect.width())
+    painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, elided)

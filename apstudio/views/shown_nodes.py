@@ -1,0 +1,42 @@
+"""Which nodes have a lane, and what is pinned in each."""
+
+from apstudio.model.elements import Node
+from apstudio.model.fields import SPIKES
+from apstudio.model.project import Project
+
+SHOWN_AT_FIRST = 4
+
+
+class ShownNodes:
+    """Nodes are held by their keys, so that the choices outlast renaming, and deleting with undo."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.nodes: list[Node] = []
+        self._wanted: dict[str, bool] = {}
+        self._pins: dict[str, tuple[str, ...]] = {}
+        self.follow_edit()
+
+    def candidates(self) -> list[Node]:
+        return [node for node in self.project.nodes if any(out.signal == SPIKES for out in node.kind.outputs)]
+
+    def follow_edit(self) -> None:
+        candidates = self.candidates()
+        room = SHOWN_AT_FIRST - sum(self._wanted.get(node.key, False) for node in candidates)
+        for node in candidates:
+            if node.key not in self._wanted:
+                # A coder, which has no inputs, only repeats what it is told.
+                self._wanted[node.key] = room > 0 and bool(node.kind.inputs)
+                room -= self._wanted[node.key]
+        self.nodes = [node for node in candidates if self._wanted[node.key]]
+
+    def set_shown(self, node: Node, shown: bool) -> None:
+        self._wanted[node.key] = shown
+        self.follow_edit()
+
+    def pins(self, node: Node) -> tuple[str, ...]:
+        return self._pins.get(node.key, ())
+
+    def set_pinned(self, node: Node, name: str, pinned: bool) -> None:
+        others = tuple(each for each in self.pins(node) if each != name)
+        self._pins[node.key] = (*others, name) if pinned else others
