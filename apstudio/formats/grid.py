@@ -1,0 +1,88 @@
+"""A file as a grid of text cells, whatever its encoding and separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeAlias
+
+import charset_normalizer
+
+from apstudio.formats.files import file_error, read_bytes
+from apstudio.i18n import _
+
+Grid: TypeAlias = list[list[str]]
+"""Rows as a spreadsheet numbers them, empty ones included. They may differ in length."""
+
+MOST_BYTES = 50 * 10**6
+MOST_CELLS = 5_000_000
+
+# On a draw the earlier wins: cells hold commas far more often than tabs or semicolons.
+_SEPARATORS = "\t;|,"
+_SEPARATORS_COMMON_IN_TEXT = ": "
+_SAMPLE_LINES = 200
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
+_END = "\0"
+
+
+def read_grid(path: Path) -> Grid:
+    data = read_bytes(path, MOST_BYTES)
+    decoded = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1251"], threshold=1
+    ).best()
+    if decoded is None or _END in str(decoded):
+        raise file_error(path, _("This is not a text table. Save it as CSV in UTF-8."))
+    return parse_grid(str(decoded).removeprefix("\ufeff"), str(path))
+
+
+def parse_grid(text: str, source_name: str) -> Grid:
+    hint = _EXCEL_HINT.match(text)
+    lines = io.StringIO(text[hint.end() :] if hint else text, newline=None)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    grid: Grid = []
+    cells = 0
+    try:
+        # A quote that is never closed swallows the end mark with the rest of the file.
+        for row in _rows(chain(sample, lines, [_END]), hint[1] if hint else _separator(sample)):
+            if row == [_END]:
+                return grid
+            if row and _END in row[-1]:
+                break
+            cells += len(row) or 1
+            check_cells(source_name, cells)
+            grid.append([cell.strip() for cell in row])
+    except csv.Error:
+        pass
+    message = _("A cell opens a quote that is never closed, or is far too long. Close or remove the quote.")
+    raise file_error(source_name, message, row_place(len(grid) + 1))
+
+
+def check_cells(source_name: str, cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise file_error(source_name, _("A table can hold at most {most:,} cells.").format(most=MOST_CELLS))
+
+
+def row_place(number: int) -> str:
+    return _("row {number}").format(number=number)
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _separator(sample: list[str]) -> str:
+    """The one that splits most lines, and most alike. csv.Sniffer is misled by titles and decimal commas."""
+    lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
+
+    def splits(separator: str) -> tuple[int, int]:
+        lengths = Counter(len(row) for line in lines for row in _rows([line], separator) if len(row) > 1)
+        return lengths.total(), max(lengths.values(), default=0)
+
+    best = max(_SEPARATORS, key=lambda separator: sum(splits(separator)))
+    if splits(best)[0] * 3 >= len(lines):
+        return best
+    even = (each for each in _SEPARATORS_COMMON_IN_TEXT if splits(each)[1] >= 0.8 * len(lines))
+    return next(even, "\t")

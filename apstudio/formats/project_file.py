@@ -1,0 +1,216 @@
+"""A project as TOML text. An unchanged project gives the same text, and a small edit a small diff."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import tomli_w
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.model.changes import LinkChange, SettingChange
+from apstudio.model.elements import LINK_OPTIONS, Link, Node
+from apstudio.model.kinds import kind_named
+from apstudio.model.options import Text
+from apstudio.model.project import PROGRAM, SETTINGS, Project
+from apstudio.model.tables import Table
+
+FORMAT = 1
+
+_SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
+_FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+# tomllib's cost grows with the square of the parts in a dotted key.
+_ENDLESS_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){200}""",
+    re.MULTILINE,
+)
+
+
+def dumps(project: Project) -> str:
+    # Sizes and seed are always written, so that a file keeps its meaning if the defaults change.
+    settings = {
+        option.name: getattr(project, option.name)
+        for option in SETTINGS
+        if getattr(project, option.name) or not isinstance(option, Text)
+    }
+    blocks = [
+        _pairs({"format": FORMAT, **settings}),
+        _pairs({"program": project.program}) if project.program else "",
+        *(_node_text(node) for node in project.nodes),
+        *(_link_text(link, project) for link in project.links),
+        *(_table_text(name, table) for name, table in sorted(project.tables.items())),
+    ]
+    return "\n".join(filter(None, blocks))
+
+
+def _node_text(node: Node) -> str:
+    values: dict[str, Any] = {"kind": node.kind.name}
+    if node.key != node.id:
+        values["key"] = node.key
+    if node.label:
+        values["label"] = node.label
+    if node.at is not None:
+        values["at"] = [int(number) if number.is_integer() else number for number in node.at]
+    return f"[nodes.{_key(node.id)}]\n" + _pairs({**values, **node.options})
+
+
+def _link_text(link: Link, project: Project) -> str:
+    defaults = {option.name: option.default for option in LINK_OPTIONS}
+    defaults["open"] = project.node(link.source).kind.links_open
+    unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
+    return "[[links]]\n" + _pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+
+
+def _table_text(name: str, table: Table) -> str:
+    rows = "".join(f"    {_inline(row)},\n" for row in table.rows)
+    return f"[tables.{_key(name)}]\ncolumns = {_inline(table.columns)}\nrows = [\n{rows}]\n"
+
+
+def _pairs(values: Mapping[str, Any]) -> str:
+    return "".join(_pair(name, value) for name, value in values.items())
+
+
+def _pair(name: str, value: Any) -> str:
+    # Multi-line strings cannot keep a carriage return.
+    if not isinstance(value, str) or "\n" not in value or "\r" in value:
+        return f"{name} = {_inline(value)}\n"
+    if "'''" in value or _CONTROL.search(value):
+        return tomli_w.dumps({name: value}, multiline_strings=True)
+    return f"{name} = '''\n{value}'''\n"
+
+
+def _inline(value: Any) -> str:
+    # tomli-w would give each item of an array a line of its own.
+    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else _scalar(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar(value: str | float) -> str:
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+
+
+def _key(name: str) -> str:
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+
+
+def loads(text: str, source_name: str) -> Project:
+    """The project in the text. It may break the rules of a structure: that is for validation to say."""
+    project = Project()
+    with _place(source_name):
+        document = _parse(text.removeprefix("\ufeff"))
+        _check_keys(document, ("format", *_SETTINGS, "nodes", "links", "tables"))
+        for name, option in _SETTINGS.items():
+            if name in document:
+                project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
+        nodes = _part(document, "nodes", dict, "[nodes.ID]")
+        links = _part(document, "links", list, "[[links]]")
+        tables = _part(document, "tables", dict, "[tables.NAME]")
+    for node_id, values in nodes.items():
+        with _place(source_name, f"[nodes.{node_id:.60}]"):
+            _read_node(project, node_id, values)
+    for number, values in enumerate(links, 1):
+        with _place(source_name, _("[[links]] number {number}").format(number=number)):
+            _read_link(project, values)
+    read = {}
+    for name, values in tables.items():
+        with _place(source_name, f"[tables.{name:.60}]"):
+            read[name] = _read_table(values)
+    project.apply(SettingChange("tables", project.tables, read))
+    return project
+
+
+@contextmanager
+def _place(source_name: str, place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise file_error(source_name, str(error), place) from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    # A newer format need not even be TOML that this version can read.
+    if (stated := _FORMAT_LINE.search(text.partition("'''")[0].partition('"""')[0])) is not None:
+        _check_format(int(stated[1]))
+    too_deep = ModelError(_("Its keys or values are nested too deeply for a project."))
+    if _ENDLESS_KEY.search(text):
+        raise too_deep
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
+    _check_format(document.get("format"))
+    return document
+
+
+def _check_format(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise ModelError(_("A project must start with the line “format = {known}”.").format(known=FORMAT))
+    if version > FORMAT:
+        message = _(
+            "The file is in format {version}, and this apstudio reads format {known}. Update apstudio."
+        )
+        raise ModelError(message.format(version=version, known=FORMAT))
+
+
+def _part(document: Mapping[str, Any], name: str, shape: type, header: str) -> Any:
+    part = document.get(name, shape())
+    entries = part.values() if isinstance(part, dict) else part
+    if type(part) is not shape or not all(isinstance(entry, dict) for entry in entries):
+        raise ModelError(
+            _("Each of “{name}” must stand under a header {header}.").format(name=name, header=header)
+        )
+    return part
+
+
+def _check_keys(values: Mapping[str, Any], known: Collection[str], required: Collection[str] = ()) -> None:
+    for key in values:
+        if key not in known:
+            hint = suggestion(key, known) or " " + _("The keys here are {keys}.").format(
+                keys=", ".join(known)
+            )
+            raise ModelError(_("The key “{key}” is unknown.").format(key=key[:60]) + hint)
+    for key in required:
+        if key not in values:
+            raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
+
+
+def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
+    options = kind_named(values["kind"]).options if "kind" in values else ()
+    _check_keys(values, ("kind", "key", "label", "at", *(option.name for option in options)), ("kind",))
+    project.add(node_id, **{"key": node_id, **values})
+
+
+def _read_link(project: Project, values: dict[str, Any]) -> None:
+    _check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
+    project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
+
+
+def _read_table(values: dict[str, Any]) -> Table:
+    _check_keys(values, ("columns", "rows"), ("columns", "rows"))
+    columns = _cells(values["columns"])
+    if not columns or len(set(columns)) < len(columns):
+        raise ModelError(_("“columns” must be a list of headers, each different from the others."))
+    if not isinstance(values["rows"], list):
+        raise ModelError(_("“rows” must be a list of rows."))
+    rows = tuple(map(_cells, values["rows"]))
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(columns):
+            message = _(
+                'Row {number} must be a list with a cell for each column ({count}). An empty cell is "".'
+            )
+            raise ModelError(message.format(number=number, count=len(columns)))
+    return Table(columns, rows)
+
+
+def _cells(row: object) -> tuple[str, ...]:
+    """A row as text, with what was typed without quotes. Empty if it is no row."""
+    if not isinstance(row, list) or not {list, dict}.isdisjoint(map(type, row)):
+        return ()
+    return tuple(cell if isinstance(cell, str) else str(cell).lower() for cell in row)

@@ -1,0 +1,126 @@
+"""A project on disk: NAME.aps, with what it has learned beside it in NAME.apstate.
+
+Two files cannot be replaced at once. So a save puts the new state under a pending name, replaces the
+project, and only then renames the state. A state carries the digest of its project file, which tells
+whether a pending one belongs to a save that got as far as the project.
+"""
+
+import hashlib
+import os
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+
+from apstudio.errors import FileError
+from apstudio.formats import state_file
+from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, staged
+from apstudio.formats.project_file import dumps, loads
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.runtime.state import RunState
+
+MOST_BYTES = 200 * 10**6
+
+
+def load(path: AnyPath) -> Project:
+    """The design in a project file. Loading runs nothing."""
+    return _decode(read_bytes(Path(path), MOST_BYTES), path)
+
+
+def load_state(path: AnyPath) -> RunState | None:
+    """What was saved beside the project at `path`, or None if nothing was."""
+    source = _committed_pending(Path(path)) or state_path(path)
+    return state_file.read_state(source) if os.path.lexists(source) else None
+
+
+def state_path(path: AnyPath) -> Path:
+    """Where the project at `path` keeps what it has learned."""
+    project = _real(Path(path))
+    stem = project.stem if project.suffix.lower() == ".aps" else project.name
+    return _real(project.parent / f"{stem}.apstate")
+
+
+def save(
+    project: Project, path: AnyPath, state: RunState | None = None, keep_old_state: bool = False
+) -> None:
+    """Save the design, and the state if one is given, so that a crash leaves the old pair or the new.
+
+    With `keep_old_state`, the state file that would be replaced stays as NAME.old-1.apstate or the like.
+    """
+    target = _real(Path(path))
+    try:
+        data = dumps(project).encode()
+    except UnicodeEncodeError as error:
+        message = _("The project holds a broken character after “{text}”. Delete it and save again.")
+        raise file_error(path, message.format(text=error.object[: error.start][-30:])) from None
+    check_size(path, len(data), MOST_BYTES)
+    try:
+        if pending := _committed_pending(target):
+            move(pending, state_path(target))
+        _replace(target, data, state, keep_old_state)
+    except OSError as error:
+        message = _("The project cannot be saved ({reason}). Try another folder or name.")
+        raise file_error(path, message.format(reason=error.strerror or error)) from error
+
+
+def _replace(target: Path, data: bytes, state: RunState | None, keep_old_state: bool) -> None:
+    """Write everything first, so that only renames can be cut short."""
+    kept = _same_project_on_disk(target, data)
+    learned = state_path(target)
+    with ExitStack() as drafts:
+        moves = (
+            [] if kept else [(drafts.enter_context(staged(target, lambda file: file.write(data))), target)]
+        )
+        if state is not None:
+            check_size(learned, state_file.size_of(state), state_file.MOST_BYTES)
+            digest = _digest(kept or data)
+            draft = drafts.enter_context(
+                staged(learned, lambda file: state_file.write_state(file, state, digest))
+            )
+            moves = [(draft, _pending(learned)), *moves, (_pending(learned), learned)]
+            if keep_old_state and learned.exists():
+                names = (learned.with_suffix(f".old-{number}.apstate") for number in count(1))
+                moves.insert(0, (learned, next(name for name in names if not os.path.lexists(name))))
+        for source, destination in moves:
+            move(source, destination)
+
+
+def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
+    """The file's own bytes, with the user's comments and layout, if they mean the same as `data`."""
+    if target.is_file():
+        with suppress(FileError):
+            on_disk = read_bytes(target, MOST_BYTES)
+            if on_disk == data or dumps(_decode(on_disk, target)).encode() == data:
+                return on_disk
+    return None
+
+
+def _committed_pending(path: Path) -> Path | None:
+    pending = _pending(state_path(path))
+    if os.path.lexists(pending):
+        with suppress(FileError):
+            if state_file.project_digest_in(pending) == _digest(read_bytes(path, MOST_BYTES)):
+                return pending
+    return None
+
+
+def _decode(data: bytes, path: AnyPath) -> Project:
+    try:
+        return loads(data.decode(), str(path))
+    except UnicodeDecodeError as error:
+        line = _("line {number}").format(number=data.count(b"\n", 0, error.start) + 1)
+        message = _("This is not UTF-8 text. If it is a project (.aps), save it again as UTF-8.")
+        raise file_error(path, message, line) from None
+
+
+def _pending(learned: Path) -> Path:
+    return learned.with_name(learned.name + ".pending")
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _real(path: Path) -> Path:
+    # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
+    return Path(os.path.realpath(path))

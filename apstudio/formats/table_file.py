@@ -1,0 +1,58 @@
+"""The table in a grid of cells: where its header is, and which rows and columns hold something."""
+
+from collections import Counter
+from pathlib import Path
+from statistics import median_high
+
+from apstudio.formats.files import AnyPath, file_error
+from apstudio.formats.grid import Grid, check_cells, read_grid, row_place
+from apstudio.i18n import _
+from apstudio.model.tables import Table
+
+
+def read_table(path: AnyPath) -> Table:
+    return table_in(read_grid(Path(path)), str(path))
+
+
+def table_in(grid: Grid, source_name: str) -> Table:
+    rows = {number: row for number, row in enumerate(grid, 1) if any(row)}
+    if not rows:
+        raise file_error(source_name, _("The table is empty. It needs a header and a row for each thing."))
+    top = _header_number(rows)
+    header = rows[top]
+    body = {number: row for number, row in rows.items() if number > top}
+    for number, row in body.items():
+        if any(row[len(header) :]):
+            message = _(
+                "It has more cells than the header in row {top}. "
+                "Give every column a header, and put quotes round a cell that holds the separator."
+            )
+            raise file_error(source_name, message.format(top=top), row_place(number))
+    used = _used_columns([header, *body.values()])
+    check_cells(source_name, len(used) * len(body))
+    # The name of an unnamed column becomes part of features, so it is the same in every language.
+    columns = tuple(header[index] or f"column {number}" for number, index in enumerate(used, 1))
+    repeated, times = Counter(columns).most_common(1)[0]
+    if times > 1:
+        message = _("More than one column is headed “{header}”. Check the header, and rename one of them.")
+        raise file_error(source_name, message.format(header=repeated[:60]), row_place(top))
+    cells = (tuple([row[index] if index < len(row) else "" for index in used]) for row in body.values())
+    return Table(columns, tuple(cells))
+
+
+def _used_columns(rows: list[list[str]]) -> list[int]:
+    return sorted({index for row in rows for index, cell in enumerate(row) if cell})
+
+
+def _header_number(rows: dict[int, list[str]]) -> int:
+    """The first row that is no title: one much narrower than the table, or narrower and set apart."""
+    filled = {number: len(row) - row.count("") for number, row in rows.items()}
+    usual = median_high([count for count in filled.values() if count > 1] or [1])
+    first_column = _used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
+
+    def is_title(number: int) -> bool:
+        # A header may leave the corner above the names empty.
+        width = filled[number] + (not any(rows[number][: first_column + 1]))
+        return width * 2 <= usual or (width < usual and number + 1 not in rows)
+
+    return next(number for number in rows if not is_title(number))
