@@ -1,7 +1,156 @@
-"""Renaming a node in the text of a program."""
+"""Which names of a program mean nodes, and the renaming of a node in its text."""
 
+import ast
 import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+
+MOST_CHARACTERS = 500_000
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+# Not the prefix of a string, the letter of an escape or the conversion of an f-string's field.
+_WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
+_TAG = re.compile(r"__place(\d+)__$")
+_PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
+
+
+def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
+    """The names that are variables throughout a scope, by Python's rules. They hide nodes."""
+    if isinstance(scope, ast.Module):
+        names = _assigned_and_global(scope.body)[0]
+        for procedure in scope.body:
+            if isinstance(procedure, ast.FunctionDef):
+                names |= set.intersection(*_assigned_and_global(procedure.body))
+        return names
+    assigned, shared = _assigned_and_global(_body(scope))
+    return assigned - shared | {each.arg for each in ast.walk(scope.args) if isinstance(each, ast.arg)}
+
+
+def assigned_by(target: ast.expr) -> set[str]:
+    return _assigned_and_global([target])[0]
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
-    return re.sub(rf"\b{old_id}\b", new_id, program)
+    """The program with `new_id` wherever `old_id` meant the node."""
+    places = [word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) == old_id]
+    if not places:
+        return program
+    if len(program) > MOST_CHARACTERS:
+        raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
+    # `ast` misplaces names inside f-strings, so each candidate carries its own number into the tree.
+    tagged = _replaced(program, {word: f"{old_id}__place{number}__" for number, word in enumerate(places)})
+    tree, broken = _readable_part(tagged)
+    numbers = _untag(tree)
+    chosen = {number for text in broken for number in _guess_nodes(text)}
+    for name, variables in _names_with_variables(tree):
+        if name in numbers and not any(old_id in scope for scope in variables):
+            if any(new_id in scope for scope in variables):
+                message = _("The program has a variable “{id}”, which would hide the node. Pick another ID.")
+                raise ModelError(message.format(id=new_id))
+            chosen.add(numbers[name])
+    return _replaced(program, {word: new_id for number, word in enumerate(places) if number in chosen})
+
+
+def _body(scope: ast.FunctionDef | ast.Lambda) -> list[ast.AST]:
+    return [scope.body] if isinstance(scope, ast.Lambda) else [*scope.body]
+
+
+def _assigned_and_global(body: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
+    assigned: set[str] = set()
+    shared: set[str] = set()
+    pending = list(body)
+    while pending:
+        match node := pending.pop():
+            case ast.Name(name, ast.Store() | ast.Del()):
+                assigned.add(name)
+            case ast.Global(names):
+                shared.update(names)
+            case ast.comprehension():
+                pending += [node.iter, *node.ifs]
+            case ast.FunctionDef() | ast.Lambda() | ast.Name() | ast.Constant():
+                pass
+            case _:
+                pending += ast.iter_child_nodes(node)
+    return assigned, shared
+
+
+def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
+    """Each name that stands for a value, with the variables of the scopes around it."""
+    pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (variables_of(tree),))]
+    functions: set[ast.AST] = set()
+    while pending:
+        node, outer = pending.pop()
+        if isinstance(node, ast.Name):
+            if node not in functions:
+                yield node, outer
+        elif isinstance(node, ast.FunctionDef | ast.Lambda):
+            inner = (*outer, variables_of(node))
+            pending += [(node.args, outer), *((part, inner) for part in _body(node))]
+        elif isinstance(node, COMPREHENSIONS):
+            inner = (*outer, {name for loop in node.generators for name in assigned_by(loop.target)})
+            first = node.generators[0]
+            parts = [*ast.iter_child_nodes(node), *first.ifs]
+            pending += [(first.iter, outer), *((part, inner) for part in parts if part is not first)]
+        else:
+            if isinstance(node, ast.Call):
+                functions.update(_functions_in(node))
+            pending += [(part, outer) for part in ast.iter_child_nodes(node)]
+
+
+def _functions_in(call: ast.Call) -> list[ast.expr]:
+    """The parts of a call that name functions, which have a namespace of their own."""
+    match call.func:
+        case ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort"):
+            return [call.func, *(each.value for each in call.keywords if each.arg == "key")]
+        case ast.Name("map" | "filter"):
+            return [call.func, *call.args[:1]]
+    return [call.func]
+
+
+def _replaced(text: str, replacements: dict[re.Match[str], str]) -> str:
+    pieces, end = [], 0
+    for word, replacement in replacements.items():
+        pieces += [text[end : word.start()], replacement]
+        end = word.end()
+    return "".join(pieces) + text[end:]
+
+
+def _readable_part(text: str) -> tuple[ast.Module, list[str]]:
+    """The tree of the program or else of its sound procedures, and the text of the rest."""
+    for parts in ([text], _PROCEDURE_START.split(text)):
+        tree, broken = ast.Module([], []), []
+        for part in parts:
+            try:
+                tree.body += ast.parse(part).body
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                broken.append(part)
+        if not broken:
+            break
+    return tree, broken
+
+
+def _untag(tree: ast.Module) -> dict[ast.AST, int]:
+    numbers = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Global):
+            node.names = [_TAG.sub("", name) for name in node.names]
+        for field in ("id", "arg", "attr"):
+            if tag := _TAG.search(getattr(node, field, None) or ""):
+                setattr(node, field, tag.string[: tag.start()])
+                numbers[node] = int(tag[1])
+    return numbers
+
+
+def _guess_nodes(text: str) -> Iterator[int]:
+    """In text with a syntax error: the tagged names that are not attributes, keywords or functions."""
+    from pygments.lexers.python import PythonLexer
+    from pygments.token import Name
+
+    tokens = [(kind, word) for _at, kind, word in PythonLexer().get_tokens_unprocessed(text) if word.strip()]
+    words = ["", *(word for _kind, word in tokens), ""]
+    for (kind, word), before, after in zip(tokens, words, words[2:], strict=False):
+        if kind in Name and before != "." and after not in ("=", "(") and (tag := _TAG.search(word)):
+            yield int(tag[1])
