@@ -1,0 +1,92 @@
+"""A view of an endless scene: zooming, panning and fitting."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView, QWidget
+
+from apstudio.canvas.shapes import from_qt, to_qt
+
+SMALLEST_ZOOM = 0.01
+LARGEST_ZOOM = 4.0
+
+_STEP = 1.25
+_FIT_MARGIN = 6
+_NOTCH = 120
+
+
+class Camera(QGraphicsView):
+    view_changed = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.fitted = False
+        """While set, the diagram is fitted again when the view changes size."""
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    def scene_point(self, position: QPoint) -> complex:
+        return from_qt(self.mapToScene(position))
+
+    def view_point(self, point: complex) -> QPoint:
+        return self.mapFromScene(to_qt(point))
+
+    def visible_area(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def zoom_in(self) -> None:
+        self.zoom_to(self.zoom * _STEP)
+
+    def zoom_out(self) -> None:
+        self.zoom_to(self.zoom / _STEP)
+
+    def zoom_to(self, zoom: float, fixed: QPoint | None = None) -> None:
+        """The point under `fixed`, by default the middle, stays where it is."""
+        fixed = self.viewport().rect().center() if fixed is None else fixed
+        point = self.mapToScene(fixed)
+        zoom = min(LARGEST_ZOOM, max(SMALLEST_ZOOM, zoom))
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.pan(fixed - self.mapFromScene(point))
+
+    def pan(self, by: QPoint) -> None:
+        self.fitted = False
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
+        self.view_changed.emit()
+
+    def fit(self) -> None:
+        """Show everything, at no more than its natural size."""
+        area = self.scene().itemsBoundingRect()
+        room = self.viewport().size()
+        spans = ((room.width(), area.width()), (room.height(), area.height()))
+        self.zoom_to(min([1.0, *((have - 2 * _FIT_MARGIN) / need for have, need in spans if need)]))
+        self.centerOn(area.center())
+        self.fitted = True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.fitted:
+            self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_to(self.zoom * _STEP ** (turn.y() / _NOTCH), event.position().toPoint())
+            return
+        by = (QPointF(turn) / 2).toPoint() if event.pixelDelta().isNull() else event.pixelDelta()
+        sideways = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not by.x()
+        self.pan(by.transposed() if sideways else by)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom_to(self.zoom * (1 + event.value()), event.position().toPoint())
+            return True
+        return super().viewportEvent(event)

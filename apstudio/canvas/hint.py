@@ -1,0 +1,66 @@
+"""What the canvas says: a note beside the pointer, tooltips, and the first steps."""
+
+import html
+
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QAbstractScrollArea, QLabel
+
+from apstudio import theme
+from apstudio.canvas import style
+from apstudio.canvas.item import Item
+from apstudio.i18n import _
+
+_WIDEST = 300
+_GAP = 18
+
+
+class Hint(QLabel):
+    def __init__(self, view: QAbstractScrollArea) -> None:
+        super().__init__(view)
+        self._viewport = view.viewport()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setWordWrap(True)
+        self.setMargin(6)
+        self.hide()
+
+    def show_beside(self, position: QPoint, text: str, refusal: bool) -> None:
+        """`position` is in the viewport, and the note stays inside it."""
+        room = self._viewport.rect()
+        if text != self.text():
+            colours = theme.current()
+            ground = colours.error if refusal else colours.text
+            self.setStyleSheet(f"background: {ground}; color: {colours.surface}; border-radius: 6px;")
+            self.setText(text)
+            natural = self.fontMetrics().size(0, text).width() + 2 * self.margin() + 12
+            width = min(natural, _WIDEST, room.width())
+            self.resize(width, self.heightForWidth(width))
+        x = max(0, min(position.x() + _GAP, room.width() - self.width()))
+        y = position.y() + _GAP
+        if y + self.height() > room.height():
+            y = min(position.y() - _GAP, room.height()) - self.height()
+        self.move(self._viewport.pos() + QPoint(x, max(0, y)))
+        self.show()
+        self.raise_()
+
+
+def tooltip(item: Item) -> str:
+    lines = [*(problem.message for problem in item.problems), *item.description()]
+    text = "\n".join(line[:500] for line in lines if line)
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def draw_welcome(painter: QPainter, area: QRectF) -> None:
+    colours, middle = theme.current(), area.center().y()
+    title = QRectF(area.left() + 20, middle - 70, area.width() - 40, 30)
+    style.draw_text(painter, title, _("Drag a node here from the palette"), colours.text, style.CENTRE, 19)
+    advice = _(
+        "Start with a coder and an associative field.\n"
+        "Then drag from the coder's dot to the field to link them.\n\n"
+        "The wheel pans; with Ctrl it zooms."
+    )
+    painter.setFont(style.font())
+    painter.setPen(style.pen(colours.faint_text))
+    body = QRectF(title.left(), title.bottom() + 10, title.width(), area.height())
+    painter.drawText(body, style.CENTRE | Qt.TextFlag.TextWordWrap, advice)

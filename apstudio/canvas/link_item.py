@@ -1,0 +1,186 @@
+"""A link on the canvas, in the textbook's notation."""
+
+from functools import cached_property
+from itertools import pairwise
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
+
+from apstudio import theme
+from apstudio.canvas import style
+from apstudio.canvas.item import Item
+from apstudio.canvas.routing import Curve, line, unit
+from apstudio.canvas.shapes import from_qt, to_qt
+from apstudio.i18n import _
+from apstudio.model.elements import CROSS, LINK_OPTIONS, Link
+
+GATE_RADIUS = 9.5
+
+_RAIL = 2.3
+_HEAD = 15.0
+_MARGIN = 14.0
+# Short of the middle, so that two links which cross do not put their marks on one spot.
+_MARKS_AT = 0.43
+_CACHED = ("strokes", "_spine", "_rails", "_head", "_marks")
+
+
+class LinkItem(Item):
+    lit = False
+    armed = False
+    hairlines = False
+    """Quicker to draw, for a crowded diagram."""
+    curve = line(0, 1)
+
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.link = link
+
+    def refresh(self) -> None:
+        self.set_curve(self.curve)
+
+    def set_curve(self, curve: Curve) -> None:
+        """Only the bounds are worked out now; the rest waits until the link is seen."""
+        self.curve = curve
+        for name in _CACHED:
+            vars(self).pop(name, None)
+        points = curve.points(8)
+        xs, ys = [point.real for point in points], [point.imag for point in points]
+        left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
+        bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
+        if self.link.shift or self.problems:
+            for box in self._marks.values():
+                bounds |= box.adjusted(-3, -3, 3, 3)
+        self.setRect(bounds)
+        self.update()
+
+    @property
+    def gate(self) -> complex | None:
+        box = self._marks.get("gate")
+        return from_qt(box.center()) if box else None
+
+    def distance_to(self, point: complex) -> float:
+        if any(box.contains(to_qt(point)) for box in self._marks.values()):
+            return 0
+        return min(_distance(point, *piece) for piece in pairwise(self.curve.points(24)))
+
+    def colour(self) -> str:
+        colours = theme.current()
+        if self.selected or self.armed:
+            return colours.accent
+        if self.link.effect == "inhibit":
+            return colours.inhibition
+        return colours.excitation if self.lit else colours.outline
+
+    def description(self) -> list[str]:
+        lines = [str(self.link)]
+        for option in LINK_OPTIONS:
+            if caption := getattr(option, "captions", {}).get(getattr(self.link, option.name)):
+                lines.append(f"{_(option.title)}: {_(caption)}")
+        return lines
+
+    @cached_property
+    def strokes(self) -> list[QLineF]:
+        """A sketch of it, for the scene to draw along with all the others."""
+        return [QLineF(a.real, a.imag, b.real, b.imag) for a, b in pairwise(self.curve.points(6))]
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, colour = theme.current(), self.colour()
+        if self.lit or self.selected:
+            signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
+            spine = self._course(0)
+            glow = style.blend(colour if self.selected else signal, colours.background, 0.25)
+            painter.strokePath(spine, style.pen(glow, 14))
+            if self.lit:
+                painter.strokePath(spine, style.pen(signal, 2 * _RAIL))
+        painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
+        if self.link.effect == "inhibit":
+            painter.setPen(style.pen(colour, 2.2))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawPath(self._head)
+        else:
+            painter.fillPath(self._head, QColor(colour))
+        self._draw_marks(painter, colour)
+
+    def _draw_marks(self, painter: QPainter, colour: str) -> None:
+        colours = theme.current()
+        if plate := self._marks.get("tag"):
+            painter.fillRect(plate, QColor(colours.background))
+            size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
+            style.draw_text(painter, plate, self._tag(), colours.text, style.CENTRE, size)
+        if (gate := self.gate) is not None:
+            # A valve: its bar lies across the bundle when shut and along it when open.
+            is_open = self.armed or self.lit
+            painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
+            painter.setBrush(QColor(colour if is_open else colours.surface))
+            painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
+            bar = 5.5 * self.curve.heading(_MARKS_AT) * (1 if is_open else 1j)
+            painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))
+            painter.drawLine(to_qt(gate - bar), to_qt(gate + bar))
+        if badge := self._marks.get("badge"):
+            style.draw_badge(painter, from_qt(badge.center()), self.problems)
+
+    def _tag(self) -> str:
+        return "×" if self.link.shift == CROSS else f"s={self.link.shift}"
+
+    @cached_property
+    def _marks(self) -> dict[str, QRectF]:
+        """The boxes of the marks on the link, in a row or a column as it runs."""
+        widths = {}
+        if self.link.open == "gated":
+            widths["gate"] = 2 * GATE_RADIUS
+        if self.link.shift:
+            widths["tag"] = 21 if self.link.shift == CROSS else style.text_width(self._tag()) + 4
+        if self.problems:
+            widths["badge"] = 2 * style.BADGE_RADIUS
+        heading = self.curve.heading(_MARKS_AT)
+        along = 1j if abs(heading.imag) > abs(heading.real) else 1
+        lengths = {name: width if along == 1 else 2 * GATE_RADIUS for name, width in widths.items()}
+        point = self.curve.at(_MARKS_AT) - along * sum(lengths.values()) / 2
+        boxes = {}
+        for name, length in lengths.items():
+            spare = widths[name] / 2 - GATE_RADIUS
+            boxes[name] = style.square(point + along * length / 2, GATE_RADIUS).adjusted(-spare, 0, spare, 0)
+            point += along * length
+        return boxes
+
+    @cached_property
+    def _rails(self) -> QPainterPath:
+        path = self._course(_RAIL)
+        path.addPath(self._course(-_RAIL))
+        return path
+
+    @cached_property
+    def _head(self) -> QPainterPath:
+        tip, forward = self.curve.end, unit(self.curve.end - self._spine[-1])
+        path = QPainterPath()
+        if self.link.effect == "inhibit":
+            path.addEllipse(style.square(tip - forward * (_HEAD / 2 + 0.5), _HEAD / 2 - 1))
+        else:
+            corners = (0, complex(-_HEAD - 1, 8), complex(-_HEAD + 1, 0), complex(-_HEAD - 1, -8))
+            path.addPolygon(QPolygonF([to_qt(tip + forward * corner) for corner in corners]))
+        return path
+
+    def _course(self, aside: float) -> QPainterPath:
+        """The curve moved to one side, stopping at the head."""
+        spine = self._spine
+        neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
+        points = [to_qt(point + 1j * aside * unit(after - before)) for before, point, after in neighbours]
+        path = QPainterPath()
+        path.addPolygon(QPolygonF(points))
+        return path
+
+    @cached_property
+    def _spine(self) -> list[complex]:
+        """Points along the curve, the last at the back of the head."""
+        points, tip = self.curve.points(16 if self.hairlines else 48), self.curve.end
+        while len(points) > 1 and abs(points[-1] - tip) < _HEAD:
+            points.pop()
+        return [*points, tip + (_HEAD - 2) * unit(points[-1] - tip)]
+
+
+def _distance(point: complex, start: complex, end: complex) -> float:
+    along = ((point - start) / (end - start)).real if end != start else 0
+    return abs(start + min(1, max(0, along)) * (end - start) - point)

@@ -1,0 +1,179 @@
+"""A node on the canvas."""
+
+from typing import Literal
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from apstudio import theme
+from apstudio.canvas import style
+from apstudio.canvas.item import Item
+from apstudio.canvas.routing import End
+from apstudio.canvas.shapes import BODY, PORT_RADIUS, outline, port_offset, to_qt
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.simulation.snapshot import Activity
+
+BOUNDS = BODY.adjusted(-10, -12, 10, 20)
+AT_REST = Activity(0)
+
+_PADDING = 11.0
+_HEADER = 42.0
+_ROW = 17.5
+_TITLE_SIZES = (16, 15, 14, 13)
+_BADGE = complex(BODY.left() + 2, BODY.top())
+
+
+class NodeItem(Item):
+    activity = AT_REST
+    caption = ""
+    """What it is set by hand to do in the next clock."""
+    offer: Literal["", "possible", "chosen", "refused"] = ""
+    """How it stands to the link being drawn."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(BOUNDS)
+        self.node = node
+        self.centre = 0j
+        self.setZValue(1)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def move_to(self, centre: complex) -> None:
+        self.centre = centre
+        self.setPos(centre.real, centre.imag)
+
+    def port(self, name: str, *, output: bool) -> complex:
+        kind = self.node.kind
+        return self.centre + port_offset(
+            kind.shape, kind.outputs if output else kind.inputs, name, output=output
+        )
+
+    def nearest_port(self, point: complex, *, output: bool) -> str | None:
+        ports = self.node.kind.outputs if output else self.node.kind.inputs
+        names = (port.name for port in ports)
+        return min(names, key=lambda name: abs(self.port(name, output=output) - point), default=None)
+
+    def end(self, port: str, *, output: bool) -> End:
+        offset = self.port(port, output=output) - self.centre if port else None
+        return End(self.centre, self.node.kind.shape, offset)
+
+    def covers(self, point: complex) -> bool:
+        offset = point - self.centre
+        on_badge = bool(self.problems) and abs(offset - _BADGE) < style.BADGE_RADIUS
+        return on_badge or outline(self.node.kind.shape).contains(to_qt(offset))
+
+    def description(self) -> list[str]:
+        node = self.node
+        leaders = [f"{name}: {overlap:.0%}" for name, overlap in self.activity.leaders]
+        count = _("Active neurons: {count:,}").format(count=self.activity.count)
+        return [f"{node.id} — {_(node.kind.title)}", node.label, count, *leaders, self.caption]
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if option.levelOfDetailFromTransform(painter.worldTransform()) < style.SKETCH_ZOOM:
+            self._sketch(painter)
+            return
+        self._draw_body(painter)
+        inner = BODY.adjusted(_PADDING, 0, -_PADDING, 0)
+        if self.node.kind.shape == "arrow":
+            inner.adjust(-2, 0, -12, 0)
+        self._draw_header(painter, inner)
+        self._draw_leaders(painter, inner)
+        self._draw_ports(painter)
+        self._draw_signals(painter)
+        if self.problems:
+            style.draw_badge(painter, _BADGE, self.problems)
+
+    def _ring_colour(self) -> str | None:
+        if self.offer == "refused":
+            return theme.current().error
+        return theme.current().accent if self.selected or self.offer else None
+
+    def _sketch(self, painter: QPainter) -> None:
+        colours, colour = theme.current(), style.kind_colour(self.node.kind)
+        ring = self._ring_colour() or (colours.error if self.problems else None)
+        painter.setPen(style.pen(ring, 18) if ring else style.pen(colour, 0))
+        painter.setBrush(QColor(style.blend(colour, colours.surface, 0.9 if self.activity.count else 0.25)))
+        painter.drawPath(outline(self.node.kind.shape))
+
+    def _draw_body(self, painter: QPainter) -> None:
+        colours, colour = theme.current(), style.kind_colour(self.node.kind)
+        path, ring = outline(self.node.kind.shape), self._ring_colour()
+        if ring:
+            glow = 0.2 if self.offer == "possible" else 0.35
+            painter.strokePath(path, style.pen(style.blend(ring, colours.background, glow), 12))
+        else:
+            shadow = style.blend(colours.text, colours.background, 0.09)
+            painter.fillPath(path.translated(0, 3), QColor(shadow))
+        painter.fillPath(path, QColor(colours.surface))
+        painter.save()
+        header = QRectF(BODY.left(), BODY.top(), BODY.width(), _HEADER)
+        painter.setClipRect(header, Qt.ClipOperation.IntersectClip)
+        tint = style.blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
+        painter.fillPath(path, QColor(tint))
+        painter.restore()
+        firm = ring if self.offer != "possible" else None
+        painter.strokePath(path, style.pen(firm, 2.5) if firm else style.pen(colour, 1.5))
+
+    def _draw_header(self, painter: QPainter, inner: QRectF) -> None:
+        colours, node = theme.current(), self.node
+        row = QRectF(inner.left(), inner.top() + 4, inner.width(), 20)
+        widths = {size: style.text_width(node.id, size, bold=True) for size in _TITLE_SIZES}
+        size = next((size for size in _TITLE_SIZES if widths[size] <= row.width()), _TITLE_SIZES[-1])
+        style.draw_text(painter, row, node.id, colours.text, size=size, bold=True)
+        if widths[size] + style.text_width(node.kind.abbreviation, 12, bold=True) + 6 <= row.width():
+            colour = style.blend(style.kind_colour(node.kind), colours.text, 0.75)
+            style.draw_text(painter, row, node.kind.abbreviation, colour, style.RIGHT, 12, bold=True)
+        row = QRectF(inner.left(), row.bottom() - 1, inner.width(), _ROW)
+        if self.activity.count:
+            count = f"{self.activity.count:,}"
+            style.draw_text(painter, row, count, colours.text, style.RIGHT, bold=True)
+            row.adjust(0, 0, -style.text_width(count, bold=True) - 4, 0)
+        quiet = style.blend(colours.faint_text, colours.text, 0.7)
+        style.draw_text(painter, row, node.label or _(node.kind.title), quiet)
+
+    def _draw_leaders(self, painter: QPainter, inner: QRectF) -> None:
+        colours = theme.current()
+        row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
+        if not self.activity.leaders:
+            note = _("no known name") if self.activity.count else _("silent")
+            style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
+        bar_colour = QColor(style.blend(style.kind_colour(self.node.kind), colours.surface, 0.34))
+        painter.setPen(Qt.PenStyle.NoPen)
+        for name, overlap in self.activity.leaders:
+            bar = row.adjusted(-2, 1, 2, -1)
+            painter.fillRect(bar, QColor(colours.background))
+            bar.setWidth(bar.width() * overlap)
+            painter.fillRect(bar, bar_colour)
+            share = f"{overlap:.0%}"
+            style.draw_text(painter, row, share, colours.text, style.RIGHT, 12)
+            style.draw_text(painter, row.adjusted(0, 0, -style.text_width(share, 12), 0), name, colours.text)
+            row.translate(0, _ROW)
+
+    def _draw_ports(self, painter: QPainter) -> None:
+        """A link may end anywhere on a node with one input, so that port is not drawn."""
+        colours, kind = theme.current(), self.node.kind
+        for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
+            for port in ports:
+                centre = port_offset(kind.shape, ports, port.name, output=output)
+                painter.setPen(style.pen(colours.surface, 1.5))
+                painter.setBrush(QColor(style.kind_colour(kind) if output else colours.outline))
+                painter.drawEllipse(style.square(centre, PORT_RADIUS))
+
+    def _draw_signals(self, painter: QPainter) -> None:
+        """Tabs under the node: what it was just told, in ink, then what it is set to do, in the accent."""
+        colours = theme.current()
+        tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
+        tabs = [(text, colour) for text, colour in tabs if text]
+        widths = [style.text_width(text) + 14 for text, _colour in tabs]
+        shrink = min(1.0, (BOUNDS.width() - 4) / (sum(widths) or 1))
+        left = -sum(widths) * shrink / 2
+        for (text, colour), width in zip(tabs, widths, strict=True):
+            box = QRectF(left + 1, BODY.bottom() - 2, width * shrink - 2, 20)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            painter.drawRoundedRect(box, 7, 7)
+            style.draw_text(painter, box.adjusted(5, 0, -5, 0), text, colours.surface, style.CENTRE)
+            left += width * shrink

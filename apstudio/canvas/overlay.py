@@ -1,0 +1,52 @@
+"""What the canvas shows besides the diagram: a run's activity, problems, and signals set by hand."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from apstudio.canvas.item import Item
+from apstudio.canvas.scene import Scene
+from apstudio.model.problems import Problem
+from apstudio.simulation.snapshot import Snapshot
+
+
+class Overlay:
+    """Remembers which items carry each mark, so that showing the next touches only those that differ."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._shown: dict[str, dict[Item, Any]] = defaultdict(dict)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._show("activity", self._on_nodes(snapshot.activity))
+        self._show("lit", self._on_links(snapshot.open_links))
+
+    def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
+        self._show("armed", self._on_links(links))
+        self._show("caption", self._on_nodes(nodes))
+
+    def show_problems(self, problems: Iterable[Problem]) -> None:
+        found: dict[Item, tuple[Problem, ...]] = defaultdict(tuple)
+        for problem in problems:
+            if problem.link and problem.link.serial in self._scene.links:
+                found[self._scene.links[problem.link.serial]] += (problem,)
+            elif problem.node and problem.node in self._scene.diagram:
+                found[self._scene.node_item(problem.node)] += (problem,)
+        self._show("problems", found)
+
+    # A snapshot or a problem may speak of a node or a link that was deleted a moment ago.
+    def _on_nodes(self, values: Mapping[str, object]) -> dict[Item, Any]:
+        scene = self._scene
+        return {scene.node_item(name): value for name, value in values.items() if name in scene.diagram}
+
+    def _on_links(self, serials: Iterable[int]) -> dict[Item, Any]:
+        return {self._scene.links[serial]: True for serial in serials if serial in self._scene.links}
+
+    def _show(self, attribute: str, values: dict[Item, Any]) -> None:
+        before, self._shown[attribute] = self._shown[attribute], values
+        changed = {item: value for item, value in values.items() if before.get(item) != value}
+        changed |= {item: getattr(type(item), attribute) for item in before.keys() - values.keys()}
+        for item, value in changed.items():
+            item.show_state(**{attribute: value})
+        if changed:
+            self._scene.repaint_sketch()

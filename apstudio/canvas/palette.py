@@ -1,0 +1,166 @@
+"""The kinds of node, to be dragged to a canvas."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QStyleOptionGraphicsItem,
+    QWidget,
+)
+
+from apstudio import theme
+from apstudio.canvas import style
+from apstudio.canvas.node_item import BOUNDS, NodeItem
+from apstudio.canvas.shapes import BODY, outline
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.model.kinds import KINDS, Kind
+
+_ICON = QSize(48, 30)
+_GHOST_ZOOM = 0.6
+
+
+class Palette(QListWidget):
+    """It follows the mouse itself, since `QDrag` blocks in an event loop of its own."""
+
+    kind_activated = Signal(str)
+
+    def __init__(self, parent: QWidget | None = None, kinds: Iterable[Kind] | None = None) -> None:
+        super().__init__(parent)
+        self._kinds = list(KINDS.values() if kinds is None else kinds)
+        self._held: Kind | None = None
+        self._start = QPoint()
+        self._ghost: QLabel | None = None
+        self.setAccessibleName(_("Palette"))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setIconSize(_ICON)
+        self.setSpacing(3)
+        self.setWordWrap(True)
+        self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
+        for kind in self._kinds:
+            entry = QListWidgetItem(_icon(kind), _(kind.title), self)
+            entry.setToolTip(f"{_(kind.help)}\n{_('Drag it to the canvas, or double-click.')}")
+
+    def sizeHint(self) -> QSize:
+        words = (word for kind in self._kinds for word in _(kind.title).split())
+        widest = max(map(self.fontMetrics().horizontalAdvance, words), default=0)
+        return QSize(_ICON.width() + widest + 30, (_ICON.height() + 14) * self.count())
+
+    def kind_point(self, name: str) -> QPoint:
+        """The middle of that kind's entry, in the viewport."""
+        return self.visualItemRect(self.item([kind.name for kind in self._kinds].index(name))).center()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._let_go()
+        self._start = event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._held = self._kind_at(self._start)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position().toPoint()
+        far = (position - self._start).manhattanLength() >= QApplication.startDragDistance()
+        if self._held and (self._ghost or far):
+            self._show_ghost(self._held, self.viewport().mapToGlobal(position))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        kind, position = self._held, self.viewport().mapToGlobal(event.position().toPoint())
+        self._let_go()
+        if kind and (canvas := _canvas_at(position)):
+            self.clearSelection()
+            canvas.setFocus()
+            canvas.add_node(kind.name, canvas.viewport().mapFromGlobal(position))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if kind := self._kind_at(event.position().toPoint()):
+            self.kind_activated.emit(kind.name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._let_go()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
+            self.kind_activated.emit(self._kinds[self.currentRow()].name)
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._let_go()
+        super().focusOutEvent(event)
+
+    def _kind_at(self, position: QPoint) -> Kind | None:
+        index = self.indexAt(position)
+        return self._kinds[index.row()] if index.isValid() else None
+
+    def _show_ghost(self, kind: Kind, position: QPoint) -> None:
+        # The palette may float in a window of its own, and the ghost must show in the canvas's.
+        canvas = _canvas_at(position)
+        window = (canvas or self).window()
+        if self._ghost is None:
+            self._ghost = QLabel()
+            self._ghost.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        if self._ghost.parent() is not window:
+            self._ghost.setParent(window)
+        zoom = canvas.zoom if canvas else _GHOST_ZOOM
+        node_id = canvas.editor.diagram.free_id(kind.abbreviation) if canvas else kind.abbreviation
+        self._ghost.setPixmap(_portrait(Node(node_id, kind, "", 0), zoom, self.devicePixelRatioF()))
+        self._ghost.adjustSize()
+        self._ghost.move(window.mapFromGlobal(position) + (BOUNDS.topLeft() * zoom).toPoint())
+        self._ghost.show()
+
+    def _let_go(self) -> None:
+        if self._ghost:
+            self._ghost.hide()
+            self._ghost.deleteLater()
+        self._held = self._ghost = None
+
+
+def _canvas_at(position: QPoint) -> Canvas | None:
+    widget = QApplication.widgetAt(position)
+    parent = widget.parent() if widget else None
+    return parent if isinstance(parent, Canvas) and widget is parent.viewport() else None
+
+
+def _blank(size: QSize, sharpness: float) -> QPixmap:
+    pixmap = QPixmap(size * sharpness)
+    pixmap.setDevicePixelRatio(sharpness)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
+
+
+def _portrait(node: Node, zoom: float, sharpness: float) -> QPixmap:
+    pixmap = _blank((BOUNDS.size() * zoom).toSize(), sharpness)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(0.75)
+        painter.scale(zoom, zoom)
+        painter.translate(-BOUNDS.topLeft())
+        NodeItem(node).paint(painter, QStyleOptionGraphicsItem())
+    return pixmap
+
+
+def _icon(kind: Kind) -> QIcon:
+    colours, colour = theme.current(), style.kind_colour(kind)
+    icon = QIcon()
+    for sharpness in (1, 2, 3):
+        pixmap = _blank(_ICON, sharpness)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(_ICON.width() / 2, _ICON.height() / 2)
+            scale = (_ICON.width() - 3) / BODY.width()
+            painter.scale(scale, scale)
+            painter.setPen(style.pen(colour, 1.4 / scale))
+            painter.setBrush(QColor(style.blend(colour, colours.surface, 0.15)))
+            painter.drawPath(outline(kind.shape))
+            style.draw_text(painter, QRectF(BODY), kind.abbreviation, colours.text, style.CENTRE, 48, True)
+        icon.addPixmap(pixmap)
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

@@ -1,0 +1,149 @@
+"""The courses of links: from edge to edge of their nodes, side by side, and round the nodes between."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.canvas.shapes import HALF_HEIGHT, HALF_WIDTH, PORT_RADIUS, edge_point
+
+Centres = NDArray[np.complex128]
+
+_LANE = 30.0
+# Tags are wider than they are high, so upright lanes need more room.
+_UPRIGHT_LANE = 62.0
+# Downward first, as self-links stand above their nodes.
+_BENDS = (0, *(side * bend for bend in (25, 50, 80, 115, 155, 210, 280) for side in (1, -1)))
+_CLEARANCE = 16.0
+_SAMPLES = np.linspace(0, 1, 41)
+
+
+class End(NamedTuple):
+    centre: complex
+    shape: str
+    port: complex | None = None
+    """The offset of the port that the link must use. With None it meets the node wherever it faces."""
+
+
+class Curve(NamedTuple):
+    """A cubic Bézier curve."""
+
+    start: complex
+    leaving: complex
+    arriving: complex
+    end: complex
+    straight: bool = False
+
+    def at(self, t: Any) -> Any:
+        """The point at `t` from 0 to 1, or the points at an array of them."""
+        s = 1 - t
+        return s * s * (s * self.start + 3 * t * self.leaving) + t * t * (
+            3 * s * self.arriving + t * self.end
+        )
+
+    def heading(self, t: float) -> complex:
+        return unit(self.at(t + 0.001) - self.at(t - 0.001))
+
+    def points(self, pieces: int) -> list[complex]:
+        if self.straight:
+            return [self.start, self.end]
+        return [self.at(step / pieces) for step in range(pieces + 1)]
+
+
+def unit(vector: complex) -> complex:
+    return vector / abs(vector) if vector else 1
+
+
+def line(start: complex, end: complex) -> Curve:
+    third = (end - start) / 3
+    return Curve(start, start + third, end - third, end, True)
+
+
+def route(links: Sequence[tuple[End, End]], nodes: Centres | None) -> list[Curve]:
+    """Curves for all the links between one pair of nodes, given as (source, target).
+
+    They keep clear of the `nodes`, if any bend does.
+    """
+    source, target = links[0]
+    ported = any(end.port is not None for link in links for end in link)
+    if source.centre == target.centre and not ported:
+        return [_loop(source, lane) for lane in range(len(links))]
+    direct = _lanes(links, 0)
+    if nodes is None and not ported:
+        return direct
+    own = np.array([source.centre, target.centre])
+    others = own[:0] if nodes is None else nodes[(nodes != own[0]) & (nodes != own[1])]
+    fallback = None
+    for bend in _BENDS:
+        curves = _lanes(links, bend) if bend else direct
+        points = np.concatenate([curve.at(_SAMPLES) for curve in curves])
+        if ported and any(_touches(_clear_of_ends(curve), own, _CLEARANCE / 2) for curve in curves):
+            continue
+        if not _touches(points, others, _CLEARANCE):
+            return curves
+        fallback = fallback or curves
+    return fallback or direct
+
+
+def _clear_of_ends(curve: Curve) -> Centres:
+    points: Centres = curve.at(_SAMPLES)
+    return points[np.minimum(abs(points - curve.start), abs(points - curve.end)) > 2 * _CLEARANCE]
+
+
+def _touches(points: Centres, centres: Centres, margin: float) -> bool:
+    gaps = points[:, None] - centres
+    return bool(((abs(gaps.real) < HALF_WIDTH + margin) & (abs(gaps.imag) < HALF_HEIGHT + margin)).any())
+
+
+def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
+    source, target = links[0]
+    side = 1j * unit(target.centre - source.centre)
+    if side.imag < 0:
+        bend = -bend
+    if len(links) == 1:
+        return [_curve(source, target, 0, bend * side)]
+    upright = abs(side.real)
+    spacing = _LANE + (_UPRIGHT_LANE - _LANE) * upright**2
+    widest = spacing * (len(links) - 1) / 2
+    # Lanes that do not fit across the node crowd together at its edge and bow apart in the middle.
+    squeeze = min(1.0, 0.72 * abs(edge_point("box", 0, side)) / widest)
+    curves = []
+    for lane, (source, target) in enumerate(links):
+        offset = lane * spacing - widest
+        inset = 0 if source.port is not None and target.port is not None else offset * squeeze
+        curves.append(_curve(source, target, inset * side, (bend + offset - inset) * side))
+    return curves
+
+
+def _curve(source: End, target: End, inset: complex, bow: complex) -> Curve:
+    """`inset` moves the whole link sideways, and `bow` only its middle."""
+    span = target.centre - source.centre
+    start = _meeting(source, inset, span / 2 + 1.2 * bow)
+    end = _meeting(target, inset, -span / 2 + 1.2 * bow)
+    if source.port is None and target.port is None and not bow:
+        return line(start, end)
+    # What the ends have not already moved toward the bow is left for the middle.
+    bow *= 1.15 if abs(span) > 4 * HALF_WIDTH else 0.9
+    third, reach = (end - start) / 3, 40 + abs(bow)
+    leaving = start + bow + (third if source.port is None else reach)
+    arriving = end + bow - (third if target.port is None else reach)
+    return Curve(start, leaving, arriving, end)
+
+
+def _meeting(end: End, inset: complex, direction: complex) -> complex:
+    if end.port is not None:
+        return end.centre + end.port + (PORT_RADIUS if end.port.real > 0 else -PORT_RADIUS)
+    direction = unit(direction)
+    point = edge_point(end.shape, inset, direction)
+    if abs(point - HALF_WIDTH) < 1.5 * PORT_RADIUS:
+        point += PORT_RADIUS * direction
+    return end.centre + point
+
+
+def _loop(node: End, lane: int) -> Curve:
+    """Self-links nest above their node."""
+    half_span = 62 - 40 / (1 + 0.5 * lane)
+    start, end = (node.centre + complex(x, -HALF_HEIGHT) for x in (half_span, -half_span))
+    lift = complex(26 + 22 * lane, -72 - 40 * lane)
+    return Curve(start, start + lift, end - lift.conjugate(), end)

@@ -1,0 +1,94 @@
+"""The fonts, pens and small marks that the canvas's items share."""
+
+from functools import cache
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from apstudio import theme
+from apstudio.model.kinds import KINDS, Kind
+from apstudio.model.problems import Problem
+
+# Below this zoom no text can be read, and items are only sketched.
+SKETCH_ZOOM = 0.3
+TEXT_SIZE = 14
+BADGE_RADIUS = 10.0
+
+LEFT = Qt.AlignmentFlag.AlignLeft
+RIGHT = Qt.AlignmentFlag.AlignRight
+CENTRE = Qt.AlignmentFlag.AlignHCenter
+
+# More than fits anywhere. Cutting first keeps a pasted page as cheap as a word.
+_LONGEST_TEXT = 120
+
+
+@cache
+def font(size: int = TEXT_SIZE, bold: bool = False) -> QFont:
+    made = QFont()
+    made.setPixelSize(size)
+    made.setBold(bold)
+    # Hinted text does not keep its width as it is zoomed.
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return made
+
+
+@cache
+def pen(colour: str, width: float = 1.0) -> QPen:
+    """A width of 0 is one pixel at any zoom, and several times as quick to draw."""
+    return QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+
+
+@cache
+def blend(colour: str, ground: str, share: float) -> str:
+    """That share of the colour, over the ground."""
+    top, bottom = QColor(colour), QColor(ground)
+    pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
+    red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)
+    return QColor(red, green, blue).name()
+
+
+def kind_colour(kind: Kind) -> str:
+    series = theme.current().series
+    return series[list(KINDS).index(kind.name) % len(series)]
+
+
+def text_width(text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
+    return _metrics(size, bold).horizontalAdvance(text[:_LONGEST_TEXT]) + 1
+
+
+def draw_text(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = LEFT,
+    size: int = TEXT_SIZE,
+    bold: bool = False,
+) -> None:
+    """One line, shortened to fit the box."""
+    shown = " ".join(text[:_LONGEST_TEXT].split())
+    shown = _metrics(size, bold).elidedText(shown, Qt.TextElideMode.ElideRight, box.width())
+    painter.setFont(font(size, bold))
+    painter.setPen(pen(colour))
+    painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+
+def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:
+    """An error is a disc and a warning a rounded square, so that colour is not all that tells them apart."""
+    colours = theme.current()
+    error = any(problem.severity == "error" for problem in problems)
+    box = square(centre, BADGE_RADIUS)
+    rounding = BADGE_RADIUS if error else 4
+    painter.setPen(pen(colours.surface, 1.5))
+    painter.setBrush(QColor(colours.error if error else colours.warning))
+    painter.drawRoundedRect(box, rounding, rounding)
+    draw_text(painter, box, "!", colours.surface, CENTRE, bold=True)
+
+
+def square(centre: complex, radius: float) -> QRectF:
+    return QRectF(centre.real - radius, centre.imag - radius, 2 * radius, 2 * radius)
+
+
+@cache
+def _metrics(size: int, bold: bool) -> QFontMetricsF:
+    return QFontMetricsF(font(size, bold))
