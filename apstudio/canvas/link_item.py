@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
-from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio import theme
 from apstudio.canvas import style
@@ -19,7 +19,7 @@ GATE_RADIUS = 9.5
 
 _RAIL = 2.3
 _HEAD = 15.0
-_MARGIN = 14.0
+_MARGIN = 19.0
 # Short of the middle, so that two links which cross do not put their marks on one spot.
 _MARKS_AT = 0.43
 _CACHED = ("strokes", "_spine", "_rails", "_head", "_marks")
@@ -35,6 +35,7 @@ class LinkItem(Item):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
         self.set_curve(self.curve)
@@ -87,6 +88,10 @@ class LinkItem(Item):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
+        exposed = option.exposedRect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        # The bounds of a long, slanting link take in many views that the link itself misses.
+        if self.curve.straight and not (self.link.shift or self._line_crosses(exposed)):
+            return
         colours, colour = theme.current(), self.colour()
         if self.lit or self.selected:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
@@ -96,13 +101,23 @@ class LinkItem(Item):
             if self.lit:
                 painter.strokePath(spine, style.pen(signal, 2 * _RAIL))
         painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
+        if exposed.contains(to_qt(self.curve.end)):
+            self._draw_head(painter, colour)
+        if any(map(exposed.intersects, self._marks.values())):
+            self._draw_marks(painter, colour)
+
+    def _line_crosses(self, area: QRectF) -> bool:
+        start, forward = self.curve.start, unit(self.curve.end - self.curve.start)
+        aside = abs(((from_qt(area.center()) - start) / forward).imag)
+        return 2 * aside <= area.width() * abs(forward.imag) + area.height() * abs(forward.real)
+
+    def _draw_head(self, painter: QPainter, colour: str) -> None:
         if self.link.effect == "inhibit":
             painter.setPen(style.pen(colour, 2.2))
-            painter.setBrush(QColor(colours.surface))
+            painter.setBrush(QColor(theme.current().surface))
             painter.drawPath(self._head)
         else:
             painter.fillPath(self._head, QColor(colour))
-        self._draw_marks(painter, colour)
 
     def _draw_marks(self, painter: QPainter, colour: str) -> None:
         colours = theme.current()

@@ -10,7 +10,8 @@ from apstudio.canvas import style
 from apstudio.canvas.gestures import Gesture
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.routing import line, route
+from apstudio.canvas.routing import line, route, unit
+from apstudio.canvas.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, SHIFT, Link
@@ -130,7 +131,12 @@ class DrawLink(Gesture):
             end = target.end(port if len(target.node.kind.inputs) > 1 else "", output=False)
             [curve] = route([(start, end)], None)
         else:
-            curve = line(source.port(self._port, output=True), self.point)
+            origin = source.port(self._port, output=True)
+            if self.point.real < origin.real and not source.covers(self.point):
+                origin = source.centre + edge_point(
+                    source.node.kind.shape, 0, unit(self.point - source.centre)
+                )
+            curve = line(origin, self.point)
         self._preview.set_curve(curve)
         self._preview.show()
 

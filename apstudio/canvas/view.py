@@ -281,7 +281,8 @@ class Canvas(Camera):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        if self._empty:
+        # A slanting scroll exposes an L, and clipping to that is slower than painting everything.
+        if self._empty or (dx and dy):
             self.viewport().update()
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:

@@ -1,0 +1,49 @@
+from itertools import combinations, islice
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apstudio.model.layout import free_spots, layered
+from apstudio.model.project import Project
+
+
+def buffers(count, pairs):
+    project = Project()
+    for number in range(count):
+        project.add(f"B{number}", "buffer")
+    for source, target in pairs:
+        project.link(f"B{source}", f"B{target}")
+    return project, [node.id for node in project.nodes]
+
+
+def apart(places):
+    return all(abs(a[0] - b[0]) >= 200 or abs(a[1] - b[1]) >= 120 for a, b in combinations(places, 2))
+
+
+def test_signals_flow_from_left_to_right():
+    project, ids = buffers(4, [(2, 0), (0, 1), (3, 0)])
+    x = {name: place[0] for name, place in layered(project, ids).items()}
+    assert x["B2"] == x["B3"] < x["B0"] < x["B1"]
+
+
+@given(st.sets(st.tuples(st.integers(0, 19), st.integers(0, 19)), max_size=45))
+def test_any_graph_is_placed_clear_of_itself_and_of_what_is_there_and_the_same_each_time(pairs):
+    project, ids = buffers(20, sorted(pairs))
+    taken = [(0, 0), (300, 500)]
+    places = layered(project, ids[2:], taken)
+    assert places.keys() == set(ids[2:])
+    assert apart([*taken, *places.values()])
+    assert layered(project, ids[2:], taken) == places
+    assert all(node.at is None for node in project.nodes)
+
+
+def test_many_loose_nodes_make_a_block_and_not_a_line():
+    project, ids = buffers(400, [])
+    xs, ys = zip(*layered(project, ids).values(), strict=True)
+    assert 0.5 < max(xs) / max(ys) < 2
+
+
+def test_free_spots_start_at_the_wish_and_avoid_what_is_taken():
+    assert next(free_spots((5, 7), [])) == (5, 7)
+    taken = [(0, 0), (290, 10)]
+    assert apart([*taken, *islice(free_spots((5, 7), taken), 12)])
