@@ -147,10 +147,15 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 def _guess_nodes(text: str) -> Iterator[int]:
     """In text with a syntax error: the tagged names that are not attributes, keywords or functions."""
     from pygments.lexers.python import PythonLexer
-    from pygments.token import Name
+    from pygments.token import Name, is_token_subtype
 
-    tokens = [(kind, word) for _at, kind, word in PythonLexer().get_tokens_unprocessed(text) if word.strip()]
+    tokens = [(kind, word) for kind, word in PythonLexer().get_tokens(text) if word.strip()]
     words = ["", *(word for _kind, word in tokens), ""]
     for (kind, word), before, after in zip(tokens, words, words[2:], strict=False):
-        if kind in Name and before != "." and after not in ("=", "(") and (tag := _TAG.search(word)):
+        if (
+            is_token_subtype(kind, Name)
+            and before != "."
+            and after not in ("=", "(")
+            and (tag := _TAG.search(word))
+        ):
             yield int(tag[1])

@@ -1,0 +1,183 @@
+"""Calls. Functions have a namespace of their own: procedures first, then words, then plain functions."""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from apstudio.errors import ProgramError, suggestion
+from apstudio.i18n import _
+from apstudio.model.words import WORDS
+from apstudio.program import loops
+from apstudio.program.arguments import arguments_of, has_stars, plain_arguments
+from apstudio.program.builder import Builder, lower, reader
+from apstudio.program.code import Evaluate, Frame, Procedure, Shared
+from apstudio.program.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
+from apstudio.program.limits import CELLS_PER_STEP, MOST_PRINTED
+from apstudio.program.methods import METHOD_NAMES, method_of
+from apstudio.program.parameters import of_function
+from apstudio.program.sets import SETS
+from apstudio.program.text import converted, joined
+from apstudio.program.vocabulary import word_as_value, word_called
+
+_LINE_OVERHEAD = 50
+
+
+@lower.register
+def _call(node: ast.Call, builder: Builder) -> Evaluate:
+    if isinstance(node.func, ast.Attribute):
+        return _method(node.func, node, builder)
+    if not isinstance(node.func, ast.Name):
+        raise ProgramError(_("Only a procedure or a function can be called, by its name."))
+    name = node.func.id
+    if name in builder.unit.procedures:
+        return _procedure(builder.unit.procedures[name], node, builder)
+    if word := word_called(node, builder):
+        return word_as_value(word, node, builder)
+    if name in SPECIAL_FUNCTIONS:
+        return SPECIAL_FUNCTIONS[name](node, builder)
+    if name in FUNCTIONS:
+        return _function(name, node, builder)
+    if builder.is_variable(name):
+        raise ProgramError(_("“{name}” is a variable, and cannot be called.").format(name=name))
+    known = [*builder.unit.procedures, *WORDS, *FUNCTIONS, *SPECIAL_FUNCTIONS]
+    message = _("There is no procedure, action or function “{name}”.").format(name=name)
+    raise ProgramError(message + suggestion(name, known))
+
+
+def variables_for(
+    procedure: Procedure, args: Sequence[Any], kwargs: Mapping[str, Any], shared: Shared
+) -> dict[str, Any]:
+    """The first variables of a call: its arguments and defaults."""
+    variables = procedure.signature.bind(args, kwargs)
+    defaults = shared.globals.get(procedure.defaults_name)
+    if defaults is None and not all(name in variables for name in procedure.parameters):
+        message = _("The defaults of “{name}” are not known yet. Move its “def” above this call.")
+        raise ProgramError(message.format(name=procedure.name))
+    return defaults | variables if defaults else variables
+
+
+def _procedure(procedure: Procedure, call: ast.Call, builder: Builder) -> Evaluate:
+    signature, result = procedure.signature, builder.temporary()
+    arguments = arguments_of(call, signature, builder)
+    names = signature.positional
+    exact = not (has_stars(call) or call.keywords or signature.rest or signature.rest_of_keywords) and len(
+        call.args
+    ) == len(signature.names)
+
+    def enter(frame: Frame) -> Frame:
+        args, kwargs = arguments(frame)
+        shared = frame.shared
+        variables = (
+            dict(zip(names, args, strict=False)) if exact else variables_for(procedure, args, kwargs, shared)
+        )
+        return Frame(procedure, variables, shared, frame.meter, frame.held, result)
+
+    builder.emit(enter)
+    return reader(result)
+
+
+def _function(name: str, call: ast.Call, builder: Builder) -> Evaluate:
+    function = FUNCTIONS[name]
+    parameters = of_function(name, function, hidden=1)
+    if name in BY_KEYS and _has_key(call):
+        parameters.bind(*plain_arguments(call))
+        return loops.with_key(name, call, builder)
+    match call:
+        case ast.Call(_, [ast.GeneratorExp() as items], []) if name in ("any", "all"):
+            return loops.any_or_all(name, items, builder)
+    arguments = arguments_of(call, parameters, builder)
+
+    def apply(frame: Frame) -> Any:
+        args, kwargs = arguments(frame)
+        return function(frame.meter, *args, **kwargs)
+
+    return apply
+
+
+def _has_key(call: ast.Call) -> bool:
+    return any(each.arg == "key" for each in call.keywords)
+
+
+def _method(attribute: ast.Attribute, call: ast.Call, builder: Builder) -> Evaluate:
+    name = attribute.attr
+    match attribute.value:
+        case ast.Name("dict") if name == "fromkeys" and not builder.is_variable("dict"):
+            arguments = arguments_of(call, of_function("dict.fromkeys", from_keys, hidden=1), builder)
+            return lambda frame: from_keys(frame.meter, *arguments(frame)[0])
+    if name not in METHOD_NAMES:
+        builder.expression(attribute.value)
+        raise ProgramError(
+            _("There is no method “{name}”.").format(name=name) + suggestion(name, METHOD_NAMES)
+        )
+    if name == "sort" and _has_key(call):
+        return loops.sort_with_key(attribute.value, call, builder)
+    parts = (lambda: builder.expression(attribute.value), lambda: arguments_of(call, None, builder))
+    owner, given = builder.in_order(part() for part in parts)
+
+    def apply(frame: Frame) -> Any:
+        value = owner(frame)
+        args, kwargs = given(frame)
+        method = method_of(value, name)
+        try:
+            return method(frame.meter, value, *args, **kwargs)
+        except TypeError:
+            of_function(name, method, hidden=2).bind(args, kwargs)
+            raise
+
+    return apply
+
+
+def _say(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
+    meter, shared = frame.meter, frame.shared
+    sep, end = " " if sep is None else sep, "\n" if end is None else end
+    if not isinstance(sep, str) or not isinstance(end, str):
+        raise ProgramError(_("The sep and end of print must be text."))
+    text = joined(meter, sep, [converted(meter, value) for value in values])
+    *lines, unfinished = meter.made(joined(meter, "", [shared.unfinished_line, text, end]).split("\n"))
+    meter.charge(len(lines) * 10 * CELLS_PER_STEP)
+    shared.printed += len(text) + len(end) + len(lines) * _LINE_OVERHEAD
+    if shared.printed > MOST_PRINTED:
+        message = _("The program has printed more than {most:,} characters. Print less, or less often.")
+        raise ProgramError(message.format(most=MOST_PRINTED))
+    shared.unfinished_line = unfinished
+    for line in lines:
+        shared.host.say(line)
+
+
+def _print(call: ast.Call, builder: Builder) -> Evaluate:
+    arguments = arguments_of(call, of_function("print", _say, hidden=1), builder)
+
+    def apply(frame: Frame) -> None:
+        args, kwargs = arguments(frame)
+        _say(frame, *args, **kwargs)
+
+    return apply
+
+
+def _isinstance(call: ast.Call, builder: Builder) -> Evaluate:
+    match call:
+        case ast.Call(_, [value, ast.Tuple(kinds)], []):
+            pass
+        case ast.Call(_, [value, *kinds], []) if len(kinds) == 1:
+            pass
+        case _:
+            kinds = []
+    wanted = [TYPES[kind.id] for kind in kinds if isinstance(kind, ast.Name) and kind.id in TYPES]
+    if not wanted or len(wanted) != len(kinds):
+        message = _("isinstance takes a value and one of these, or a tuple of them: {kinds}.")
+        raise ProgramError(message.format(kinds=", ".join(TYPES)))
+    evaluate, classes = builder.expression(value), tuple(wanted)
+    return lambda frame: (
+        type(found := evaluate(frame)) in classes or (type(found) not in SETS and isinstance(found, classes))
+    )
+
+
+SPECIAL_FUNCTIONS: dict[str, Callable[[ast.Call, Builder], Evaluate]] = {
+    "filter": partial(loops.map_or_filter, "filter"),
+    "isinstance": _isinstance,
+    "map": partial(loops.map_or_filter, "map"),
+    "next": loops.first_of,
+    "print": _print,
+}
+"""These need the frame, or their arguments as they are written."""

@@ -1,0 +1,97 @@
+"""From the text of a program to instructions. The text is only ever read with `ast`, never run by Python."""
+
+import ast
+from contextlib import suppress
+from typing import Any
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.model.renaming import variables_of
+
+# Importing these two registers every kind of statement and expression with `lower`.
+from apstudio.program import calls, statements  # noqa: F401
+from apstudio.program.arguments import plain_arguments
+from apstudio.program.builder import Builder, TooManyErrorsError, Unit, constant
+from apstudio.program.code import TOP_LEVEL, Procedure, Program, Return
+from apstudio.program.parameters import Parameters, of_definition
+from apstudio.program.source import parse
+
+__all__ = ["Procedure", "Program", "compile_program", "examine", "parse_arguments", "procedures_in"]
+
+_RETURN_NONE = constant(Return(None))
+
+
+def compile_program(project: Project) -> Program:
+    """Raises the first of the program's errors."""
+    program, unit = examine(project)
+    if unit.errors:
+        raise unit.errors[0]
+    return program
+
+
+def examine(project: Project) -> tuple[Program, Unit]:
+    """The program, which may be run only if there are no errors, and all that compiling it found."""
+    unit = Unit(project)
+    top_level = Procedure(TOP_LEVEL, 1, Parameters(TOP_LEVEL, (), (), (), None, None))
+    try:
+        tree = parse(project.program)
+    except ProgramError as error:
+        unit.errors.append(error)
+    else:
+        with suppress(TooManyErrorsError):
+            _compile(tree, top_level, unit)
+    unit.errors.sort(key=lambda error: error.line or 0)
+    return Program(top_level, unit.procedures), unit
+
+
+def procedures_in(text: str) -> list[Procedure]:
+    """Their names, lines and parameters, without code; none if the text has a syntax error."""
+    try:
+        return list({each.name: _declared(each) for each in _definitions(parse(text))}.values())
+    except ProgramError:
+        return []
+
+
+def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
+    """What a user types between the brackets of a call. Only literal values are allowed."""
+    with suppress(ProgramError, ValueError, TypeError, OverflowError):
+        match parse(f"call({text}\n)").body:
+            case [ast.Expr(ast.Call(ast.Name()) as call)]:
+                args, kwargs = plain_arguments(call)
+                named = {name: ast.literal_eval(value) for name, value in kwargs.items()}
+                return list(map(ast.literal_eval, args)), named
+    raise ProgramError(_('Give plain values, with text in quotes, such as: "football", [1, 2], share=0.5'))
+
+
+def _definitions(tree: ast.Module) -> list[ast.FunctionDef]:
+    return [statement for statement in tree.body if isinstance(statement, ast.FunctionDef)]
+
+
+def _declared(definition: ast.FunctionDef) -> Procedure:
+    return Procedure(definition.name, definition.lineno, of_definition(definition))
+
+
+def _compile(tree: ast.Module, top_level: Procedure, unit: Unit) -> None:
+    unit.globals = variables_of(tree)
+    declared = [(definition, _declared(definition)) for definition in _definitions(tree)]
+    for _definition, procedure in declared:
+        unit.procedures.setdefault(procedure.name, procedure)
+    _compile_body(tree.body, Builder(unit, top_level))
+    for definition, procedure in declared:
+        builder = Builder(unit, procedure, variables_of(definition))
+        names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg)]
+        if (first := unit.procedures[procedure.name]) is not procedure:
+            message = _("There is already a procedure “{name}”, on line {line}.")
+            builder.report(ProgramError(message.format(name=procedure.name, line=first.line)))
+        elif len(set(names)) < len(names):
+            builder.report(ProgramError(_("Two parameters have the same name.")))
+        _compile_body(definition.body, builder)
+
+
+def _compile_body(body: list[ast.stmt], builder: Builder) -> None:
+    builder.block(body)
+    if body:
+        builder.line = body[-1].end_lineno or builder.line
+    builder.emit(_RETURN_NONE)
+    builder.finish()

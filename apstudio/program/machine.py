@@ -1,0 +1,258 @@
+"""Running a compiled program from one clock to the next. The host takes the clocks."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+from time import perf_counter
+from typing import Any
+
+from apstudio.errors import ProgramError, suggestion
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.program import freezing
+from apstudio.program.calls import variables_for
+from apstudio.program.clocks import Idling, Settling
+from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared
+from apstudio.program.faults import FAULTS, explained
+from apstudio.program.host import Host
+from apstudio.program.limits import CELLS_PER_STEP, MOST_CALLS, MOST_CELLS, MOST_STEPS, Meter, footprint
+from apstudio.program.values import from_python, to_python
+from apstudio.program.vocabulary import top_level_clock
+
+SLICE_SECONDS = 0.005
+_WORK_BETWEEN_CHECKS = 1_000
+_LEAST_WORK_BETWEEN_AUDITS = MOST_CELLS // 10
+
+
+class Wait(Enum):
+    CLOCK = auto()
+    DONE = auto()
+    BUSY = auto()
+
+
+_CLOCK = Wait.CLOCK
+
+
+class Machine:
+    def __init__(self, program: Program, host: Host) -> None:
+        self.program = program
+        self.frames: list[Frame] = []
+        """The calls under way, the innermost last. After an error they stay as they were."""
+        self.procedure: str | None = None
+        self.result: Any = None
+        self.actions: tuple[Action, ...] = ()
+        """When it waits for a clock: the line's actions with those of the `with` blocks around it."""
+        self.clocks = 0
+        """When it waits for a clock: how many such clocks may be taken at once. Otherwise 0."""
+        self._shared = Shared(host)
+        self._meter = Meter()
+        self._several: Idling | Settling | None = None
+        self._top_level_done = False
+        self._arguments: tuple[list[Any], dict[str, Any]] = ([], {})
+        """Of the call that waits for the top level."""
+        self._fault: ProgramError | None = None
+        self._steps = 0
+        self._steps_at_clock = self._cells_at_clock = 0
+        self._next_check = self._next_audit = 0
+
+    @property
+    def line(self) -> int | None:
+        return self.frames[-1].line if self.frames else None
+
+    @property
+    def work(self) -> int:
+        """Instructions run and cells of data handled. It only grows, even across `thaw`."""
+        return self._steps + self._meter.cells
+
+    @property
+    def globals(self) -> dict[str, Any]:
+        return self._shared.globals
+
+    def call(self, name: str, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None) -> None:
+        """Begin a procedure in place of any under way. A refused call changes nothing."""
+        procedures = self.program.procedures
+        if name not in procedures:
+            message = _("The program has no procedure “{name}”.").format(name=name)
+            raise ProgramError(message + suggestion(str(name), procedures))
+        try:
+            arguments = from_python(list(args), Meter()), from_python(kwargs or {}, Meter())
+            procedures[name].signature.bind(*arguments)
+        except FAULTS as error:
+            raise explained(error, procedures[name].line) from None
+        self.stop()
+        self.procedure, self._arguments = name, arguments
+        if self._top_level_done:
+            self._enter_procedure(name)
+        else:
+            self._shared.globals = {}
+            self.frames = [Frame(self.program.top_level, {}, self._shared, self._meter)]
+
+    def stop(self) -> None:
+        """Drop the procedure and keep the globals."""
+        self.frames, self.procedure, self.result, self._fault = [], None, None, None
+        self.actions, self.clocks, self._several = (), 0, None
+        self._shared.unfinished_line, self._shared.printed = "", 0
+        self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
+
+    def run(self) -> Wait:
+        """On to the next clock or the end, but for no longer than a few milliseconds."""
+        if self.clocks:
+            return _CLOCK
+        if self._fault:
+            raise self._fault
+        if not self.frames:
+            return Wait.DONE
+        try:
+            return self._execute() if self._top_level_done else self._execute_top_level()
+        except FAULTS as error:
+            self._fault = explained(error, self.line)
+            self._finish_printing()
+            raise self._fault from None
+
+    def took(self, clocks: int = 1) -> None:
+        """The host has taken that many of the clocks that it waits for."""
+        self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
+        frame, several = self.frames[-1], self._several
+        if several:
+            several.took(self._shared.host, clocks)
+            if several.clocks:
+                self.clocks = several.clocks
+                return
+            frame.variables[several.result_name] = several.result
+            self._several = None
+        self.clocks = 0
+        frame.pc += 1
+
+    def freeze(self) -> bytes:
+        """The whole place and all variables."""
+        shared = self._shared
+        frames = [
+            (each.procedure.name, each.variables, each.held, each.result_name, each.pc)
+            for each in self.frames
+        ]
+        spent = self._steps - self._steps_at_clock, self._meter.cells - self._cells_at_clock
+        return freezing.freeze(
+            (
+                (frames, self.procedure, self._arguments, self._top_level_done, self._fault, spent),
+                (self.actions, self.clocks, self._several, self._next_audit - self.work),
+                (shared.globals, shared.unfinished_line, shared.printed),
+            )
+        )
+
+    def thaw(self, frozen: bytes) -> None:
+        """Go back to what `freeze` gave, on a machine with the same program."""
+        shared, meter = self._shared, self._meter
+        place, waiting, (shared.globals, shared.unfinished_line, shared.printed) = freezing.thaw(frozen)
+        frames, self.procedure, self._arguments, self._top_level_done, self._fault, spent = place
+        self.actions, self.clocks, self._several, until_audit = waiting
+        procedures = {TOP_LEVEL: self.program.top_level, **self.program.procedures}
+        self.frames = [
+            Frame(procedures[name], variables, shared, meter, *rest) for name, variables, *rest in frames
+        ]
+        self._steps_at_clock, self._cells_at_clock = self._steps - spent[0], meter.cells - spent[1]
+        self._next_audit, self.result = self.work + until_audit, None
+
+    def _execute_top_level(self) -> Wait:
+        host = self._shared.host
+        host.at_top_level = True
+        try:
+            wait = self._execute()
+        finally:
+            host.at_top_level = False
+        if wait is _CLOCK:
+            self.actions, self.clocks, self._several = (), 0, None
+            raise ProgramError(top_level_clock().message, self.frames[0].line)
+        if wait is Wait.DONE and self.procedure:
+            self._top_level_done = True
+            self._enter_procedure(self.procedure)
+            return self._execute()
+        return wait
+
+    def _enter_procedure(self, name: str) -> None:
+        procedure = self.program.procedures[name]
+        variables = variables_for(procedure, *self._arguments, self._shared)
+        self.frames, self._arguments = [Frame(procedure, variables, self._shared, self._meter)], ([], {})
+
+    def _execute(self) -> Wait:
+        frames, meter = self.frames, self._meter
+        frame = frames[-1]
+        code, pc = frame.procedure.code, frame.pc
+        steps, next_check, deadline = self._steps, self._next_check, 0.0
+        try:
+            while True:
+                if steps + meter.cells >= next_check:
+                    self._steps, frame.pc = steps, pc
+                    next_check = self._check_limits()
+                    # The time is first read here, so that the short way to the next clock never pays for it.
+                    if deadline and perf_counter() > deadline:
+                        return Wait.BUSY
+                    deadline = deadline or perf_counter() + SLICE_SECONDS
+                steps += 1
+                outcome: Any = code[pc](frame)
+                if outcome is None:
+                    pc += 1
+                elif (kind := type(outcome)) is Label:
+                    pc = outcome.pc
+                elif kind is tuple:
+                    self.actions, self.clocks = frame.held + outcome, 1
+                    return _CLOCK
+                elif kind is Frame:
+                    if len(frames) >= MOST_CALLS:
+                        raise _runaway_recursion(outcome)
+                    frames.append(outcome)
+                    frame.pc, frame = pc, outcome
+                    code, pc = frame.procedure.code, 0
+                elif kind is Return:
+                    if len(frames) == 1:
+                        self._finish(outcome.value)
+                        return Wait.DONE
+                    frames.pop()
+                    result_name, frame = frame.result_name, frames[-1]
+                    frame.variables[result_name] = outcome.value
+                    code, pc = frame.procedure.code, frame.pc + 1
+                elif outcome.clocks:
+                    self.actions, self.clocks, self._several = frame.held, outcome.clocks, outcome
+                    return _CLOCK
+                else:
+                    frame.variables[outcome.result_name] = outcome.result
+                    pc += 1
+        finally:
+            self._steps, frame.pc = steps, pc
+
+    def _finish(self, value: Any) -> None:
+        if self._top_level_done:
+            self.result, self.procedure = to_python(value, self._meter), None
+            self._finish_printing()
+        self.frames = []
+
+    def _finish_printing(self) -> None:
+        shared = self._shared
+        if shared.unfinished_line:
+            shared.host.say(shared.unfinished_line)
+            shared.unfinished_line = ""
+
+    def _check_limits(self) -> int:
+        """Gives the work at which to check again."""
+        meter = self._meter
+        meter.ceiling = meter.cells + MOST_CELLS
+        spent = self._steps - self._steps_at_clock + (meter.cells - self._cells_at_clock) // CELLS_PER_STEP
+        if spent > MOST_STEPS:
+            message = _(
+                "The program has gone {most:,} steps without taking a clock. "
+                "Is this loop endless? Queries take no clock: to wait for a change, use idle() or settle(…)."
+            )
+            raise ProgramError(message.format(most=MOST_STEPS))
+        if self.work >= self._next_audit:
+            size = footprint([self._shared.globals, *(frame.variables for frame in self.frames)])
+            if size > MOST_CELLS:
+                message = _(
+                    "The program's variables have grown too large: the limit is {most:,} items in all."
+                )
+                raise ProgramError(message.format(most=MOST_CELLS))
+            self._next_audit = self.work + max(_LEAST_WORK_BETWEEN_AUDITS, size // 2)
+        self._next_check = self.work + _WORK_BETWEEN_CHECKS
+        return self._next_check
+
+
+def _runaway_recursion(frame: Frame) -> ProgramError:
+    message = _("Procedures call each other more than {most:,} deep. Does “{name}” call itself without end?")
+    return ProgramError(message.format(most=MOST_CALLS, name=frame.procedure.name))

@@ -1,0 +1,229 @@
+"""The methods that a program may call. Nothing else of Python's objects is in its reach."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from apstudio.errors import ProgramError, suggestion
+from apstudio.i18n import _
+from apstudio.model.words import NodeName
+from apstudio.program import operators
+from apstudio.program.functions import in_order
+from apstudio.program.limits import Meter, check_items, check_text
+from apstudio.program.operators import allow_move, allow_search, missing, new_set
+from apstudio.program.sets import FrozenSet, Keys, Set
+from apstudio.program.text import Template, joined
+from apstudio.program.values import kind_of, shown
+
+Method: TypeAlias = Callable[..., Any]
+"""Takes the meter, the value before the dot, and the arguments."""
+
+
+def _text(name: str, check: Callable[..., None] | None = None) -> Method:
+    method = getattr(str, name)
+
+    def call(meter: Meter, text: str, /, *args: Any, **kwargs: Any) -> Any:
+        meter.weigh((text, args))
+        if check:
+            check(meter, text, *args, *kwargs.values())
+        result = meter.made(method(text, *args, **kwargs))
+        if type(result) is list:
+            meter.charge(len(text) >> 4)
+        return result
+
+    return call
+
+
+def _check_padding(_meter: Meter, _text: str, width: Any = 0, *_rest: Any) -> None:
+    check_text(width if isinstance(width, int) else 0)
+
+
+def _check_replacing(
+    _meter: Meter, text: str, old: Any = "", new: Any = "", count: Any = -1, *_rest: Any
+) -> None:
+    if isinstance(old, str) and isinstance(new, str) and isinstance(count, int):
+        found = text.count(old)
+        check_text(len(text) + (found if count < 0 else min(found, count)) * (len(new) - len(old)))
+
+
+def _check_slow_search(meter: Meter, text: str, *args: Any) -> None:
+    """These methods may try the whole of their argument at each place of the text."""
+    meter.charge(len(text) * sum(len(each) for each in args if isinstance(each, str)) >> 6)
+
+
+def _append(meter: Meter, items: list[Any], item: Any, /) -> None:
+    check_items(len(items) + 1)
+    items.append(item)
+
+
+def _insert(meter: Meter, items: list[Any], index: Any, item: Any, /) -> None:
+    check_items(len(items) + 1)
+    allow_move(meter, items, index)
+    items.insert(index, item)
+
+
+def _pop_item(meter: Meter, items: list[Any], index: Any = -1, /) -> Any:
+    if not items:
+        raise _empty(items)
+    item = operators.get_item(meter, items, index)
+    operators.delete_item(meter, items, index)
+    return item
+
+
+def _count(meter: Meter, items: Any, wanted: Any, /) -> Any:
+    allow_search(meter, items, wanted)
+    return items.count(wanted)
+
+
+def _index(meter: Meter, items: Any, wanted: Any, /, *bounds: Any) -> Any:
+    allow_search(meter, items, wanted)
+    try:
+        return items.index(wanted, *bounds)
+    except ValueError:
+        message = _("There is no {key} in this {kind}.")
+        raise ProgramError(message.format(key=shown(wanted), kind=kind_of(items))) from None
+
+
+def _sort(meter: Meter, items: list[Any], /, *, key: None = None, reverse: Any = False) -> None:
+    items[:] = in_order(meter, items, items, reverse)
+
+
+def _empty(items: Any) -> ProgramError:
+    return ProgramError(_("Cannot pop from an empty {kind}.").format(kind=kind_of(items)))
+
+
+def _pop_key(meter: Meter, table: dict[Any, Any], key: Any, /, *default: Any) -> Any:
+    if meter.key(key) not in table and not default:
+        raise missing(table, key)
+    return table.pop(key, *default)
+
+
+def _pop_pair(_meter: Meter, table: dict[Any, Any], /) -> tuple[Any, Any]:
+    if not table:
+        raise _empty(table)
+    return table.popitem()
+
+
+def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
+    if meter.key(key) not in table:
+        operators.set_item(meter, table, key, default)
+    return table[key]
+
+
+def _pairs(meter: Meter, table: dict[Any, Any], /) -> list[tuple[Any, Any]]:
+    meter.charge(6 * len(table))
+    return list(table.items())
+
+
+def _discard(meter: Meter, members: Set, member: Any, /) -> None:
+    members.members.pop(meter.key(member), None)
+
+
+def _remove_member(meter: Meter, members: Set, member: Any, /) -> None:
+    if meter.key(member) not in members:
+        raise missing(members, member)
+    del members.members[member]
+
+
+def _pop_member(_meter: Meter, members: Set, /) -> Any:
+    if not members:
+        raise _empty(members)
+    return members.members.popitem()[0]
+
+
+def _combining(operation: operators.Operator) -> Method:
+    def combine(meter: Meter, first: Set, /, *others: Any) -> Any:
+        result = first if others else operators.union(meter, first, Set({}))
+        for other in others:
+            result = operation(meter, result, new_set(meter, other))
+        return result
+
+    return combine
+
+
+_PLAIN_TEXT_METHODS = (
+    *("capitalize", "casefold", "count", "endswith", "find", "index", "isalnum", "isalpha", "isdecimal"),
+    *("isdigit", "islower", "isnumeric", "isspace", "istitle", "isupper", "lower", "partition"),
+    *("removeprefix", "removesuffix", "split", "splitlines", "startswith", "swapcase", "title", "upper"),
+)
+_SLOW_TEXT_METHODS = ("strip", "lstrip", "rstrip", "rfind", "rindex", "rsplit", "rpartition")
+
+_OF_TEXT: dict[str, Method] = {
+    **{name: _text(name) for name in _PLAIN_TEXT_METHODS},
+    **{name: _text(name, _check_slow_search) for name in _SLOW_TEXT_METHODS},
+    **{name: _text(name, _check_padding) for name in ("center", "ljust", "rjust", "zfill")},
+    "replace": _text("replace", _check_replacing),
+    "join": lambda meter, separator, parts, /: joined(meter, separator, meter.listed(parts)),
+    "format": lambda meter, text, /, *args, **kwargs: meter.made(Template(meter).vformat(text, args, kwargs)),
+}
+
+_OF_ANY_SET: dict[str, Method] = {
+    "copy": lambda meter, members, /: operators.union(meter, members, Set({})),
+    "union": _combining(operators.union),
+    "intersection": _combining(operators.intersection),
+    "difference": _combining(operators.difference),
+    "symmetric_difference": _combining(operators.symmetric_difference),
+    "issubset": lambda meter, members, other, /: members <= new_set(meter, other),
+    "issuperset": lambda meter, members, other, /: new_set(meter, other) <= members,
+    "isdisjoint": lambda meter, members, other, /: (
+        not operators.intersection(meter, members, new_set(meter, other))
+    ),
+}
+
+METHODS: dict[type, dict[str, Method]] = {
+    str: _OF_TEXT,
+    NodeName: _OF_TEXT,
+    tuple: {"count": _count, "index": _index},
+    list: {
+        "append": _append,
+        "clear": lambda _meter, items, /: items.clear(),
+        "copy": lambda meter, items, /: meter.listed(items),
+        "count": _count,
+        "extend": operators.extend_list,
+        "index": _index,
+        "insert": _insert,
+        "pop": _pop_item,
+        "remove": lambda meter, items, item, /: operators.delete_item(
+            meter, items, _index(meter, items, item)
+        ),
+        "reverse": lambda meter, items, /: meter.made(items).reverse(),
+        "sort": _sort,
+    },
+    dict: {
+        "clear": lambda _meter, table, /: table.clear(),
+        "copy": lambda meter, table, /: meter.made(table).copy(),
+        "get": lambda meter, table, key, default=None, /: table.get(meter.key(key), default),
+        "items": _pairs,
+        "keys": lambda _meter, table, /: Keys(table),
+        "pop": _pop_key,
+        "popitem": _pop_pair,
+        "setdefault": _set_default,
+        "update": operators.update_dict,
+        "values": lambda meter, table, /: meter.listed(table.values()),
+    },
+    Set: {
+        **_OF_ANY_SET,
+        "add": lambda meter, members, member, /: operators.set_item(meter, members.members, member, None),
+        "clear": lambda _meter, members, /: members.members.clear(),
+        "difference_update": operators.remove_from_set,
+        "discard": _discard,
+        "intersection_update": operators.become(operators.intersection),
+        "pop": _pop_member,
+        "remove": _remove_member,
+        "symmetric_difference_update": operators.become(operators.symmetric_difference),
+        "update": operators.update_set,
+    },
+    FrozenSet: _OF_ANY_SET,
+    Keys: {"isdisjoint": _OF_ANY_SET["isdisjoint"]},
+    float: {"is_integer": lambda _meter, number, /: number.is_integer()},
+}
+METHOD_NAMES = frozenset(name for table in METHODS.values() for name in table)
+
+
+def method_of(value: Any, name: str) -> Method:
+    try:
+        return METHODS[type(value)][name]
+    except KeyError:
+        message = _("A value of the kind {kind} has no method “{name}”.").format(
+            kind=kind_of(value), name=name
+        )
+        raise ProgramError(message + suggestion(name, METHODS.get(type(value), ()))) from None

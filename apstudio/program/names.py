@@ -1,0 +1,179 @@
+"""Reading and writing what a name stands for: a local variable, a global one or a node."""
+
+import ast
+from typing import Any
+
+from apstudio.errors import ProgramError, suggestion
+from apstudio.i18n import _
+from apstudio.model.words import WORDS, NodeName
+from apstudio.program import operators
+from apstudio.program.builder import Builder, Ready, constant, lower
+from apstudio.program.code import Evaluate, Frame, Store
+from apstudio.program.functions import FUNCTIONS
+from apstudio.program.methods import METHOD_NAMES
+
+UNKNOWN: Any = object()
+
+
+def _unset(name: str) -> ProgramError:
+    return ProgramError(_("The variable “{name}” has no value yet.").format(name=name))
+
+
+@lower.register
+def _name(node: ast.Name, builder: Builder) -> Evaluate:
+    name, unit = node.id, builder.unit
+    if name in builder.locals:
+        key = builder.locals[name]
+        hint = _("To change the global of that name, begin the procedure with: global {name}")
+        note = " " + hint.format(name=name) if name in unit.globals else ""
+
+        def read_local(frame: Frame) -> Any:
+            try:
+                return frame.variables[key]
+            except KeyError:
+                raise ProgramError(_unset(name).message + note) from None
+
+        return read_local
+    if name in unit.globals:
+
+        def read_global(frame: Frame) -> Any:
+            try:
+                return frame.shared.globals[name]
+            except KeyError:
+                raise _unset(name) from None
+
+        return read_global
+    if name in unit.project:
+        return constant(NodeName(name))
+    if name in unit.procedures or name in WORDS or name in FUNCTIONS:
+        raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=name))
+    if name == "__name__":
+        raise ProgramError(_("There is no need to test __name__: running the program calls main."))
+    known = [*builder.locals, *unit.globals, *unit.project.graph, "True", "False", "None"]
+    hint = suggestion(name, known) or " " + _("The name of a thing goes in quotes.")
+    raise ProgramError(_("There is no variable or node “{name}”.").format(name=name) + hint)
+
+
+@lower.register
+def _attribute(node: ast.Attribute, builder: Builder) -> Evaluate:
+    owner = known_value(node.value, builder)
+    if type(owner) is NodeName and owner in builder.unit.project:
+        kind = builder.unit.project.node(owner).kind
+        ports = [port.name for port in kind.inputs + kind.outputs]
+        if node.attr not in ports:
+            message = _("“{id}” has no port “{port}”. Its ports are: {ports}.")
+            raise ProgramError(message.format(id=owner, port=node.attr, ports=", ".join(ports)))
+        return constant(NodeName(f"{owner}.{node.attr}"))
+    if node.attr in METHOD_NAMES:
+        raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=node.attr))
+    raise ProgramError(_("Values have no attributes, so “.{name}” cannot be read.").format(name=node.attr))
+
+
+def known_value(node: ast.expr, builder: Builder) -> Any:
+    """The value of an expression that is the same in every run, or else `UNKNOWN`."""
+    match node:
+        case ast.Constant(None | int() | float() | str() as value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return -number
+        case ast.Name(name) if name in builder.unit.project and not builder.is_variable(name):
+            return NodeName(name)
+        case ast.Attribute(ast.Name() as owner, port) if known_value(owner, builder) is not UNKNOWN:
+            return NodeName(f"{owner.id}.{port}")
+        case ast.List(items) | ast.Tuple(items):
+            values = [known_value(item, builder) for item in items]
+            if all(value is not UNKNOWN for value in values):
+                return values if isinstance(node, ast.List) else tuple(values)
+    return UNKNOWN
+
+
+def storer(target: ast.Name, builder: Builder) -> Store:
+    name, key = target.id, builder.locals.get(target.id)
+
+    def store_local(frame: Frame, value: Any) -> None:
+        frame.variables[key or name] = value
+
+    def store_global(frame: Frame, value: Any) -> None:
+        frame.shared.globals[name] = value
+
+    return store_local if key else store_global
+
+
+def assign(target: ast.expr, value: Evaluate, builder: Builder) -> None:
+    """Emit `target = value`, which evaluates the value first."""
+    match target:
+        case ast.Name():
+            store = storer(target, builder)
+            builder.emit(lambda frame: store(frame, value(frame)))
+        case ast.Subscript(items, index):
+            new, owner, key = builder.operands([Ready(value), items, subscript_key(index)])
+            put = operators.set_slice if isinstance(index, ast.Slice) else operators.set_item
+
+            def store_item(frame: Frame) -> None:
+                item = new(frame)
+                put(frame.meter, owner(frame), key(frame), item)
+
+            builder.emit(store_item)
+        case ast.Tuple(targets) | ast.List(targets):
+            _unpack(targets, value, builder)
+        case _:
+            raise unassignable()
+
+
+def unassignable() -> ProgramError:
+    return ProgramError(_("Only a variable or an item of a list or dict can be changed."))
+
+
+def delete(target: ast.expr, builder: Builder) -> None:
+    match target:
+        case ast.Name(name):
+            key = builder.locals.get(name)
+
+            def delete_variable(frame: Frame) -> None:
+                if (frame.variables if key else frame.shared.globals).pop(key or name, UNKNOWN) is UNKNOWN:
+                    raise _unset(name)
+
+            builder.emit(delete_variable)
+        case ast.Subscript(items, index):
+            owner, place = builder.operands([items, subscript_key(index)])
+            drop = operators.delete_slice if isinstance(index, ast.Slice) else operators.delete_item
+            builder.emit(lambda frame: drop(frame.meter, owner(frame), place(frame)))
+        case ast.Tuple(targets) | ast.List(targets):
+            for each in targets:
+                delete(each, builder)
+        case _:
+            raise unassignable()
+
+
+def subscript_key(index: ast.expr) -> ast.expr:
+    """A slice travels as the tuple of its bounds."""
+    if not isinstance(index, ast.Slice):
+        return index
+    return ast.Tuple([bound or ast.Constant(None) for bound in (index.lower, index.upper, index.step)])
+
+
+def _unpack(targets: list[ast.expr], value: Evaluate, builder: Builder) -> None:
+    stars = [index for index, each in enumerate(targets) if isinstance(each, ast.Starred)]
+    if len(stars) > 1:
+        raise ProgramError(_("Only one of the names to fill can have a *."))
+    star, count = next(iter(stars), None), len(targets)
+    plain = [each.value if isinstance(each, ast.Starred) else each for each in targets]
+    stores = [storer(each, builder) for each in plain if isinstance(each, ast.Name)]
+
+    def parts(frame: Frame) -> Any:
+        return operators.unpack(frame.meter, value(frame), count, star)
+
+    def store_all(frame: Frame) -> None:
+        for store, part in zip(stores, parts(frame), strict=False):
+            store(frame, part)
+
+    if len(stores) == count:
+        builder.emit(store_all)
+    else:
+        kept = builder.keep(parts)
+        for index, each in enumerate(plain):
+            assign(each, _item_of(kept, index), builder)
+
+
+def _item_of(items: Evaluate, index: int) -> Evaluate:
+    return lambda frame: items(frame)[index]

@@ -1,0 +1,102 @@
+"""Matching the arguments of a call to the parameters of a procedure, a word or a function."""
+
+import ast
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from apstudio.errors import ProgramError, suggestion
+from apstudio.i18n import _
+
+
+@dataclass(frozen=True)
+class Parameters:
+    owner: str
+    positional: tuple[str, ...]
+    keywords: tuple[str, ...]
+    """Those that can be given by name."""
+    required: tuple[str, ...]
+    rest: str | None
+    rest_of_keywords: str | None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.positional + self.keywords))
+
+    def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        """Each parameter's argument, without defaults. The arguments may be values or syntax."""
+        bound = dict(zip(self.positional, args, strict=False))
+        if self.rest:
+            bound[self.rest] = tuple(args[len(self.positional) :])
+        elif len(args) > len(self.positional):
+            raise self._refusal(_("{call} is given too many arguments: {count}."), count=len(args))
+        if self.rest_of_keywords:
+            bound[self.rest_of_keywords] = {}
+        for name, value in kwargs.items():
+            if name in self.keywords:
+                if name in bound:
+                    raise self._refusal(_("{call} is given “{name}” twice."), name=name)
+                bound[name] = value
+            elif self.rest_of_keywords:
+                bound[self.rest_of_keywords][name] = value
+            else:
+                message = _("{call} has no argument “{name}”.")
+                raise self._refusal(message, suggestion(name, self.keywords), name=name)
+        for name in self.required:
+            if name not in bound:
+                raise self._refusal(_("{call} needs the argument “{name}”."), name=name)
+        return bound
+
+    def _refusal(self, message: str, hint: str = "", **fields: object) -> ProgramError:
+        names = [name if name in self.required else f"{name}=…" for name in self.names]
+        if self.rest:
+            names.insert(len(self.positional), f"*{self.rest}")
+        return ProgramError(message.format(call=f"{self.owner}({', '.join(names)})", **fields) + hint)
+
+
+def of_definition(definition: ast.FunctionDef) -> Parameters:
+    declared = definition.args
+    positional = tuple(each.arg for each in declared.posonlyargs + declared.args)
+    optional = defaults_of(definition)
+    return Parameters(
+        definition.name,
+        positional,
+        tuple(each.arg for each in declared.args + declared.kwonlyargs),
+        tuple(
+            name
+            for name in (*positional, *(each.arg for each in declared.kwonlyargs))
+            if name not in optional
+        ),
+        declared.vararg.arg if declared.vararg else None,
+        declared.kwarg.arg if declared.kwarg else None,
+    )
+
+
+def defaults_of(definition: ast.FunctionDef) -> dict[str, ast.expr]:
+    declared = definition.args
+    positional = declared.posonlyargs + declared.args
+    optional = positional[len(positional) - len(declared.defaults) :] + declared.kwonlyargs
+    pairs = zip(optional, [*declared.defaults, *declared.kw_defaults], strict=True)
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+@cache
+def of_function(name: str, function: Callable[..., Any], hidden: int = 0) -> Parameters:
+    """`hidden` counts the first parameters, which the machine fills."""
+    declared = list(inspect.signature(function).parameters.values())[hidden:]
+
+    def named(*kinds: object) -> tuple[str, ...]:
+        return tuple(each.name for each in declared if each.kind in kinds)
+
+    kind = inspect.Parameter
+    single = named(kind.POSITIONAL_ONLY, kind.POSITIONAL_OR_KEYWORD, kind.KEYWORD_ONLY)
+    return Parameters(
+        name,
+        named(kind.POSITIONAL_ONLY, kind.POSITIONAL_OR_KEYWORD),
+        named(kind.POSITIONAL_OR_KEYWORD, kind.KEYWORD_ONLY),
+        tuple(each.name for each in declared if each.name in single and each.default is each.empty),
+        next(iter(named(kind.VAR_POSITIONAL)), None),
+        next(iter(named(kind.VAR_KEYWORD)), None),
+    )

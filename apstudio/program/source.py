@@ -1,0 +1,55 @@
+"""Reading the text of a program into a syntax tree of a bounded size."""
+
+import ast
+import warnings
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model.renaming import MOST_CHARACTERS
+
+DEEPEST_SOURCE = 100
+
+# Python's remarks on the likes of "\d" would land on the user's terminal at each keystroke.
+_FILE_NAME = "<apstudio program>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
+
+
+def parse(text: str) -> ast.Module:
+    if len(text) > MOST_CHARACTERS:
+        message = _("The program is too long: the limit is {most:,} characters. Keep data in a table.")
+        raise ProgramError(message.format(most=MOST_CHARACTERS), 1)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise ProgramError(_("This line holds an invisible null character. Type it anew."), line)
+    try:
+        tree = ast.parse(text, _FILE_NAME)
+    except SyntaxError as error:
+        raise ProgramError(_("Syntax error: {reason}.").format(reason=error.msg), error.lineno or 1) from None
+    except ValueError as error:
+        raise ProgramError(_("Syntax error: {reason}.").format(reason=error), 1) from None
+    except (RecursionError, MemoryError):
+        raise _too_deep(1) from None
+    _check_depth(tree)
+    return tree
+
+
+def _check_depth(tree: ast.Module) -> None:
+    pending: list[tuple[ast.AST, int, int]] = [(tree, 0, 1)]
+    while pending:
+        node, depth, line = pending.pop()
+        line = getattr(node, "lineno", line)
+        if depth > DEEPEST_SOURCE:
+            raise _too_deep(line)
+        if not isinstance(node, ast.Name | ast.Constant):
+            # A chain of `elif` is compiled by a loop, so it may be as long as it likes.
+            beside = elif_of(node) if isinstance(node, ast.If) else None
+            pending += [(part, depth + (part is not beside), line) for part in ast.iter_child_nodes(node)]
+
+
+def elif_of(node: ast.If) -> ast.If | None:
+    return node.orelse[0] if len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If) else None
+
+
+def _too_deep(line: int) -> ProgramError:
+    message = _("The program is nested more than {most} deep. Split it into shorter lines and procedures.")
+    return ProgramError(message.format(most=DEEPEST_SOURCE), line)

@@ -1,0 +1,97 @@
+"""All that can be said of a project without running it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from apstudio.i18n import _
+from apstudio.model import signals
+from apstudio.model.elements import Link
+from apstudio.model.problems import Problem, structure_errors
+from apstudio.model.project import Project
+from apstudio.program.builder import ActionLine, Use
+from apstudio.program.compiler import examine
+
+
+def validate(project: Project) -> list[Problem]:
+    """Errors first, then warnings."""
+    unit = examine(project)[1]
+    uses = [use for line in unit.action_lines for use in line.uses]
+    problems = structure_errors(project)
+    problems += dict.fromkeys(Problem("error", error.message, line=error.line) for error in unit.errors)
+    # A program with errors is only partly understood, and what it seems to leave out would be noise.
+    if unit.procedures and not unit.errors:
+        problems += _links_never_opened(project, uses)
+    if not (unit.errors and not unit.procedures):
+        problems += _fields_out_of_reach(project, uses)
+    for line in unit.action_lines:
+        problems += _learning_too_early(project, line)
+    return problems
+
+
+def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
+    openings = [use for use in uses if use.verb in signals.LINK_EFFECTS]
+    certain = {signals.link_opened_by(project, use.action) for use in openings if use.action}
+    possible = {
+        (signals.LINK_EFFECTS[use.verb], _node_of(use.node), _node_of(use.target))
+        for use in openings
+        if not use.action
+    }
+    for link in project.links:
+        fitting = {
+            (link.effect, source, target) for source in (link.source, None) for target in (link.target, None)
+        }
+        if link.open == "gated" and link not in certain and fitting.isdisjoint(possible):
+            message = _("The program never opens this link. Add {call} to it, or set the link always open.")
+            yield Problem("warning", message.format(call=_call_opening(link)), link=link)
+
+
+def _call_opening(link: Link) -> str:
+    shift = f", shift={link.shift!r}" if link.shift else ""
+    return f"{signals.opening(link).verb}({', '.join(link.ends)}{shift})"
+
+
+def _node_of(end: str | None) -> str | None:
+    return end and end.partition(".")[0]
+
+
+def _fields_out_of_reach(project: Project, uses: list[Use]) -> Iterator[Problem]:
+    forced = {use.node for use in uses if use.verb == "force"}
+    reached = {
+        node.id
+        for node in project.nodes
+        if not node.kind.inputs or ("force" in node.kind.actions and not forced.isdisjoint({node.id, None}))
+    }
+    excited: dict[str, set[str]] = defaultdict(set)
+    for link in project.links:
+        if link.effect == "excite":
+            excited[link.source].add(link.target)
+    pending = list(reached)
+    while pending:
+        for target in excited[pending.pop()] - reached:
+            reached.add(target)
+            pending.append(target)
+    for node in project.nodes:
+        if node.id not in reached:
+            message = _(
+                "Nothing can reach “{id}”. Draw an excitatory link to it from a coder or an active field."
+            )
+            yield Problem("warning", message.format(id=node.id), node=node.id)
+
+
+def _learning_too_early(project: Project, line: ActionLine) -> Iterator[Problem]:
+    if line.is_with:
+        return
+    for field in dict.fromkeys(use.node for use in line.uses if use.verb == "learn"):
+        if field in project and field and any(_brings_pattern(project, use, field) for use in line.uses):
+            message = _(
+                "“{id}” learns what it held before this clock, not the pattern that this line brings. "
+                "Move learn to the next line."
+            )
+            yield Problem("warning", message.format(id=field), line=line.line)
+
+
+def _brings_pattern(project: Project, use: Use, field: str) -> bool:
+    if use.verb == "present" and use.node:
+        links = project.links_between(use.node, field)
+        return any(link.effect == "excite" and link.open == "always" for link in links)
+    return (use.verb, use.node) == ("force", field) or (use.verb, _node_of(use.target)) == ("send", field)
