@@ -47,6 +47,10 @@ class Diagram:
     def links(self) -> list[Link]:
         return sorted(self._links.values(), key=attrgetter("serial"))
 
+    @property
+    def always_open(self) -> list[Link]:
+        return [link for link in self.links if link.open == "always"]
+
     def node(self, node_id: str) -> Node:
         if not isinstance(node_id, str) or node_id not in self._nodes:
             message = _("There is no node “{id}”.").format(id=f"{node_id!s:.60}")

@@ -1,0 +1,65 @@
+"""The base of every kind that is not a field. A kind names its subclass in `Kind.behaviour`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.elements import Link, Node
+from apstudio.model.project import Project
+
+State: TypeAlias = Mapping[str, NDArray[Any]]
+"""Never written to, so it is its own snapshot. Arrays that a step leaves alone cost no history."""
+
+
+class Arrival(NamedTuple):
+    link: Link
+    values: NDArray[Any]
+    """The source's output before this clock, already shifted."""
+
+
+class Behaviour(ABC):
+    """Pure functions of a state. Stepping back, settling and saving all follow from them."""
+
+    memory: ClassVar[frozenset[str]] = frozenset()
+    """The arrays of the state that are learned; the others are passing activity."""
+
+    def __init__(self, project: Project, node: Node) -> None:
+        self.node = node
+        self.settings = project.settings_of(node)
+
+    @abstractmethod
+    def initial(self) -> State: ...
+
+    @abstractmethod
+    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+        """The state after clock number `clock`. Raising an `ActionError` leaves the whole run unchanged."""
+
+    @abstractmethod
+    def output(self, state: State, port: str) -> NDArray[Any]:
+        """A neuron counts as active where its value at the first port is above zero."""
+
+    def overlaps(self, state: State) -> Mapping[str, float]:
+        """How near the output is to each pattern that the node knows by name."""
+        return {}
+
+    def accepts(self, saved: State) -> bool:
+        """Whether a state from a file, or from before an edit, is one that `step` can take."""
+        return _layout(saved) == _layout(self.initial())
+
+    def store(self, state: State, patterns: Iterable[Any]) -> State:
+        raise self._has_no_memory()
+
+    def recall(self, state: State, cues: Iterable[Any], clocks: int) -> NDArray[Any]:
+        raise self._has_no_memory()
+
+    def _has_no_memory(self) -> ActionError:
+        return ActionError(_("“{id}” has no memory for patterns.").format(id=self.node.id))
+
+
+def _layout(state: State) -> dict[str, object]:
+    return {name: (array.shape, array.dtype) for name, array in state.items()}

@@ -1,0 +1,78 @@
+"""Named assemblies, indexed by neuron so that a query's cost follows the activity and not the names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.model.actions import Neurons
+from apstudio.runtime.kernels import tallies
+from apstudio.runtime.patterns import Patterns
+
+
+class Peak(NamedTuple):
+    name: str
+    share: float
+    pattern: int
+    """The last of the patterns that reaches it."""
+
+
+class Catalogue:
+    def __init__(self, neurons: int) -> None:
+        self.assemblies: dict[str, Neurons] = {}
+        self._neurons = neurons
+        self._start_index()
+
+    def put(self, name: str, neurons: Neurons | None) -> None:
+        """Add or replace an assembly, or remove it with None."""
+        self.assemblies.pop(name, None)
+        self._waiting.pop(name, None)
+        if name in self._slot_of:
+            self._live[self._slot_of.pop(name)] = False
+        if neurons is not None:
+            self.assemblies[name] = self._waiting[name] = neurons
+
+    def peaks(self, patterns: Patterns, at_least: float) -> list[Peak]:
+        """The assemblies whose overlap with one of the patterns reaches `at_least`."""
+        if not self.assemblies:
+            return []
+        if self._waiting:
+            self._index_waiting()
+        slots = len(self._names)
+        hits, shares, latest = np.empty(slots), np.empty(slots), np.empty(slots, np.int64)
+        tallies.peak_overlaps(self._heads, self._chain, self._sizes[:slots], *patterns, hits, shares, latest)
+        return [
+            Peak(self._names[slot], shares.item(slot), latest.item(slot))
+            for slot in (shares >= at_least).nonzero()[0].tolist()
+            if self._live[slot]
+        ]
+
+    def _start_index(self) -> None:
+        self._waiting = dict(self.assemblies)
+        self._slot_of: dict[str, int] = {}
+        self._names: list[str] = []
+        self._live: list[bool] = []
+        self._sizes = np.empty(0)
+        self._heads = np.empty(0, np.int32)
+        self._chain = np.empty((0, 2), np.int32)
+        self._used = 0
+
+    def _index_waiting(self) -> None:
+        if len(self._names) > 2 * len(self.assemblies):
+            self._start_index()
+        if not self._names:
+            self._heads = np.full(self._neurons, tallies.END, np.int32)
+        self._sizes = _with_room(self._sizes, len(self._names) + len(self._waiting))
+        self._chain = _with_room(self._chain, self._used + sum(map(len, self._waiting.values())))
+        for name, neurons in self._waiting.items():
+            slot = self._slot_of[name] = len(self._names)
+            self._names.append(name)
+            self._live.append(True)
+            self._sizes[slot] = len(neurons)
+            tallies.index_assembly(self._heads, self._chain, self._used, slot, neurons)
+            self._used += len(neurons)
+        self._waiting.clear()
+
+
+def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    return array if rows <= len(array) else np.resize(array, (2 * rows, *array.shape[1:]))

@@ -1,0 +1,132 @@
+"""The nodes that run by a `Behaviour` of their own, under the same clock as the fields."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, suggestion
+from apstudio.i18n import _
+from apstudio.model.actions import Neurons
+from apstudio.model.elements import Link, offset
+from apstudio.model.project import Project
+from apstudio.model.signals import Signals
+from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.history import History
+from apstudio.runtime.state import Fit, NodeState
+from apstudio.runtime.unit import ranked
+
+
+class Moment(NamedTuple):
+    state: State
+    changed: bool = False
+    learned: bool = False
+
+
+class Components:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.behaviours: dict[str, Behaviour] = {
+            node.id: resolve_name(node.kind.behaviour)(project, node)
+            for node in project.nodes
+            if node.kind.behaviour
+        }
+        self.moments = {node: Moment(behaviour.initial()) for node, behaviour in self.behaviours.items()}
+        self._always_open = [link for link in project.always_open if link.source in self.behaviours]
+
+    def compute(self, signals: Signals, clock: int) -> dict[str, State]:
+        """Every node's next state, from the present ones. Nothing changes until `switch`."""
+        arrivals = defaultdict(list)
+        for link in dict.fromkeys((*self._always_open, *signals.opened)):
+            if link.source in self.behaviours:
+                arrivals[link.target].append(self._carry(link))
+        return {
+            node: behaviour.step(
+                self.moments[node].state,
+                arrivals[node],
+                [action for action in signals.on_nodes if action.node == node],
+                clock,
+            )
+            for node, behaviour in self.behaviours.items()
+        }
+
+    def switch(self, states: dict[str, State], history: History) -> bool:
+        """Gives whether any memory changed."""
+        taught = False
+        for node, state in states.items():
+            behaviour, before = self.behaviours[node], self.moments[node]
+            fresh = {name for name, array in state.items() if array is not before.state.get(name)}
+            if fresh or before.changed:
+                changed = not np.array_equal(self.output(node), self._output(node, state))
+                learned = bool(fresh & behaviour.memory)
+                after = Moment(state, changed, before.learned or learned)
+                size = sum(state[name].nbytes for name in fresh)
+                history.change(partial(self.moments.__setitem__, node), before, after, size)
+                taught |= learned
+        return taught
+
+    def output(self, node: str, port: str = "") -> NDArray[Any]:
+        return self._output(node, self.moments[node].state, port)
+
+    def count(self, node: str) -> int:
+        return len(self.active(node))
+
+    def active(self, node: str) -> Neurons:
+        return np.flatnonzero(self.output(node) > 0).astype(np.int32)
+
+    def changed(self, node: str) -> bool:
+        return self.moments[node].changed
+
+    def fingerprint(self, node: str) -> bytes:
+        memory = self.behaviours[node].memory
+        return b"".join(
+            array.tobytes() for name, array in self.moments[node].state.items() if name not in memory
+        )
+
+    def knows(self, node: str, name: str) -> bool:
+        return name in self._overlaps(node)
+
+    def overlap(self, node: str, name: str) -> float:
+        overlaps = self._overlaps(node)
+        if name not in overlaps:
+            message = _("“{id}” knows nothing called “{name}”.").format(id=node, name=name)
+            raise ActionError(message + suggestion(name, overlaps))
+        return overlaps[name]
+
+    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+        return ranked(pair for pair in self._overlaps(node).items() if pair[1] >= at_least)
+
+    def has_learned(self, node: str) -> bool:
+        return self.moments[node].learned
+
+    def store(self, node: str, patterns: Iterable[Any]) -> None:
+        self.moments[node] = Moment(
+            self.behaviours[node].store(self.moments[node].state, patterns), learned=True
+        )
+
+    def recall(self, node: str, cues: Iterable[Any], clocks: int) -> NDArray[Any]:
+        return self.behaviours[node].recall(self.moments[node].state, cues, clocks)
+
+    def state(self, node: str) -> NodeState:
+        moment = self.moments[node]
+        return NodeState(node, Fit.of(self._project, self._project.node(node)), moment.learned, moment.state)
+
+    def adopt(self, node: str, state: NodeState) -> bool:
+        if accepted := self.behaviours[node].accepts(state.arrays):
+            self.moments[node] = Moment(state.arrays, learned=state.learned)
+        return accepted
+
+    def _overlaps(self, node: str) -> dict[str, float]:
+        return dict(self.behaviours[node].overlaps(self.moments[node].state))
+
+    def _output(self, node: str, state: State, port: str = "") -> NDArray[Any]:
+        behaviour = self.behaviours[node]
+        return behaviour.output(state, port or behaviour.node.kind.outputs[0].name)
+
+    def _carry(self, link: Link) -> Arrival:
+        values = self.output(link.source, link.source_port)
+        return Arrival(link, np.roll(values, offset(link.shift, len(values))) if link.shift else values)

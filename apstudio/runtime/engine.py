@@ -1,0 +1,131 @@
+"""A structure under one clock: it advances every node, and can return to any recorded clock."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.problems import structure_errors
+from apstudio.model.project import Project
+from apstudio.model.signals import Signals, resolve
+from apstudio.runtime.commands import Commands
+from apstudio.runtime.components import Components
+from apstudio.runtime.field_clock import FieldClock
+from apstudio.runtime.fields import Fields
+from apstudio.runtime.history import DEFAULT_BUDGET, History
+from apstudio.runtime.state import Fit, NodeState, RunState
+from apstudio.runtime.unit import Unit
+
+_LONGEST_BLOCK = 4096
+_PLAN_BYTES = 1000
+_REMEMBERED_PLAN_BYTES = 32 * 2**20
+
+
+class Engine:
+    """The project must not be edited afterwards. The engine takes the state's arrays for its own."""
+
+    def __init__(self, project: Project, state: RunState | None = None, budget: int = DEFAULT_BUDGET) -> None:
+        if errors := structure_errors(project):
+            raise ModelError("\n".join(map(str, errors)))
+        self.project = project
+        self.fields = Fields(project)
+        self.components = Components(project)
+        self.units: dict[str, Unit] = {
+            node.id: self.components if node.kind.behaviour else self.fields for node in project.nodes
+        }
+        self.always_open = project.always_open
+        self.misfits = self._adopt(state or RunState())
+        """The parts of the state that fit no node."""
+        self.memory_changed = False
+        """Set by whatever may have changed what is learned; the caller clears it."""
+        self._plans: dict[tuple[Action, ...], tuple[Signals, Commands]] = {}
+        self._plan_bytes = 0
+        self._start_history(budget)
+
+    @property
+    def clock(self) -> int:
+        return self.fields.clock
+
+    def unit(self, node: str) -> Unit:
+        try:
+            return self.units[node]
+        except (KeyError, TypeError):
+            return self.units[self.project.node(node).id]
+
+    def fingerprint(self, node: str) -> bytes:
+        return self.unit(node).fingerprint(node)
+
+    def check(self, actions: tuple[Action, ...]) -> None:
+        """Raise the error that a clock with these actions would."""
+        signals, _commands = self._plans.get(actions) or self._plan(actions)
+        self.components.compute(signals, self.clock + 1)
+
+    def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
+        """Take clocks with these actions, from the latest one. An error changes nothing."""
+        history, field_clock = self.history, self.field_clock
+        while clocks > 0:
+            signals, commands = self._plans.get(actions) or self._plan(actions)
+            states = self.components.behaviours and self.components.compute(signals, self.fields.clock + 1)
+            field_clock.prepare(commands)
+            if states:
+                self.memory_changed |= self.components.switch(states, history)
+            if commands.lessons:
+                self.memory_changed = True
+            alone = clocks == 1 or states or commands.lessons or commands.by_chance
+            while not (taken := field_clock.advance(commands, 1 if alone else min(clocks, _LONGEST_BLOCK))):
+                field_clock.make_room()
+            history.signals += [signals] * taken
+            history.pages[-1].charged += 8 * taken
+            field_clock.make_room()
+            clocks -= taken
+
+    def seek(self, clock: int) -> None:
+        """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""
+        history = self.history
+        if not history.earliest <= clock <= history.latest:
+            raise ActionError(_("Clock {clock} is not in the history.").format(clock=clock))
+        self.memory_changed |= history.replay_changes(self.clock, clock) | self.field_clock.seek(clock)
+
+    def drop_future(self) -> None:
+        self.field_clock.drop_future()
+
+    def store(self, node: str, patterns: Iterable[Any]) -> None:
+        self.unit(node).store(node, patterns)
+        self.memory_changed = True
+        self._start_history(self.history.budget)
+
+    def state(self) -> RunState:
+        nodes = tuple(unit.state(node) for node, unit in self.units.items())
+        return RunState(self.clock, tuple(self.fields.masks.known.assemblies), nodes)
+
+    def _start_history(self, budget: int) -> None:
+        self.history = History(budget)
+        self.field_clock = FieldClock(self.fields, self.history)
+
+    def _plan(self, actions: tuple[Action, ...]) -> tuple[Signals, Commands]:
+        signals = resolve(self.project, actions)
+        commands = self.field_clock.writer.write(signals, self.clock + 1)
+        size = _PLAN_BYTES + commands.neurons.nbytes
+        self.history.charge(size)
+        if self._plan_bytes > _REMEMBERED_PLAN_BYTES:
+            self._plans.clear()
+            self._plan_bytes = 0
+        if not commands.by_chance:
+            self._plans[actions] = signals, commands
+            self._plan_bytes += size
+        return signals, commands
+
+    def _adopt(self, state: RunState) -> list[NodeState]:
+        self.fields.clock = state.clock
+        for name in state.names:
+            self.fields.masks.known.put(name, self.fields.masks.of(name))
+        vacant = {Fit.of(self.project, node): node.id for node in self.project.nodes}
+        misfits = []
+        for saved in state.nodes:
+            node = vacant.get(saved.fit)
+            if node is not None and self.units[node].adopt(node, saved):
+                del vacant[saved.fit]
+            else:
+                misfits.append(saved)
+        return misfits

@@ -1,0 +1,157 @@
+"""Moving the fields through time: forward by the clock kernel, and to any recorded clock by the log."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import N_
+from apstudio.model.actions import Action
+from apstudio.runtime import chance
+from apstudio.runtime.commands import Commands, CommandWriter
+from apstudio.runtime.fields import Fields
+from apstudio.runtime.history import History
+from apstudio.runtime.kernels import layout, log
+from apstudio.runtime.kernels.clock import advance
+from apstudio.runtime.kernels.recall import SCRATCH_ROWS
+from apstudio.runtime.memory import Memory
+from apstudio.runtime.patterns import Patterns
+from apstudio.runtime.state import aligned_zeros
+
+_MISTAKES = {
+    layout.NOTHING_ACTIVE: N_(
+        "“{id}” was told to learn with nothing active. Bring the pattern in one clock and learn in the next."
+    ),
+    layout.PATTERN_ARRIVING: N_(
+        "“{id}” was told to learn in the clock that brings a pattern, so it learned what it held before. "
+        "To learn the new pattern, learn in the next clock."
+    ),
+}
+
+
+class FieldClock:
+    def __init__(self, fields: Fields, history: History) -> None:
+        self._fields, self._history = fields, history
+        self.writer = CommandWriter(fields.project, fields.index_of, fields.masks)
+        self.mistakes: list[tuple[str, str]] = []
+        """Node IDs with untranslated warnings, for the caller to take."""
+        nodes, words = fields.outputs.shape
+        self._always = self.writer.always_open()
+        self._inboxes = aligned_zeros((2 * nodes, words))
+        self._scratch = aligned_zeros((SCRATCH_ROWS, words))
+        self._numbers = np.empty(fields.project.neurons, np.int32)
+        self._shifts = np.empty(0, np.int32)
+        self._mistake_codes = fields.table["mistake"]
+        self._clock_words = nodes * (log.HEADER + words)
+        self._turn_page(0)
+
+    def prepare(self, commands: Commands) -> None:
+        """Do the part of the next clock that is outside the kernel."""
+        fields = self._fields
+        if commands.lessons:
+            # Allocating can fail, so it comes before any change.
+            first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
+            for node, memory in [(node, Memory.blank(fields.project.neurons)) for node in first]:
+                self._history.change(partial(fields.put_memory, node), None, memory)
+            for action in commands.lessons:
+                self._note_lesson(action)
+        if commands.names:
+            fields.masks.introduce(commands.names, self._history)
+        if commands.normalizes and not len(self._shifts):
+            self._shifts = chance.thinning_shifts(fields.project.seed, 0, fields.project.neurons)
+
+    def advance(self, commands: Commands, clocks: int) -> int:
+        """Take up to that many clocks, stopping where the page is full. Gives how many it took."""
+        fields, page = self._fields, self._history.pages[-1]
+        start = fields.clock
+        fields.clock, page.used, lacking = advance(
+            commands.presented,
+            commands.others,
+            commands.neurons,
+            self._always,
+            fields.table,
+            fields.outputs,
+            self._inboxes,
+            self._shifts,
+            self._numbers,
+            self._scratch,
+            page.log,
+            page.used,
+            start,
+            start + clocks,
+        )
+        self._cursor, self._lacking = page.used, lacking
+        if commands.lessons:
+            self._collect_mistakes(commands.lessons)
+        return fields.clock - start
+
+    def make_room(self) -> None:
+        if self._lacking or self._history.pages[-1].charged > self._history.page_bytes:
+            self._turn_page(self._lacking)
+
+    def seek(self, goal: int) -> bool:
+        """Gives whether any synapse changed on the way."""
+        fields, history = self._fields, self._history
+        first, last = sorted((fields.clock, goal))
+        here, there = history.page_at(fields.clock), history.page_at(goal)
+        skipped = self._cursor if here is there and goal >= fields.clock else 0
+        shape = fields.project.neurons, fields.outputs.shape[1]
+        lessons = sum(
+            log.flip_between(page.log[skipped : page.used], first, last, *shape)
+            for page in history.pages_between(first, last)
+        )
+        entries = there.log[skipped : there.used]
+        self._cursor = skipped + log.restore_outputs(entries, goal, fields.table, fields.outputs)
+        fields.clock = goal
+        return lessons > 0
+
+    def drop_future(self) -> None:
+        self._history.drop_future(self._fields.clock, self._cursor)
+
+    def outputs_between(self, node: str, first: int, last: int) -> tuple[Patterns, NDArray[np.int64]]:
+        """The field's outputs over these clocks, repeats left out, and which of them each clock had."""
+        index, words = self._fields.index(node), self._fields.outputs.shape[1]
+        pieces, sizes, is_new = [], [], []
+        pages = self._history.pages_between(first, last + 1)
+        bounds = [first, *(page.start for page in pages[1:]), last + 1]
+        for page, (begin, beyond) in zip(pages, pairwise(bounds), strict=True):
+            entries, counts = np.empty((2, beyond - begin), np.int64)
+            log.find_outputs(page.entries, index, begin, entries, counts)
+            new = np.diff(entries, prepend=-1) != 0
+            neurons = np.empty(counts[new].sum(), np.int32)
+            log.list_outputs(page.entries, entries[new], words, neurons)
+            pieces.append(neurons)
+            sizes.append(counts[new])
+            is_new.append(new)
+        return Patterns.sized(np.concatenate(pieces), np.concatenate(sizes)), np.concatenate(
+            is_new
+        ).cumsum() - 1
+
+    def _turn_page(self, lacking: int) -> None:
+        fields = self._fields
+        page = self._history.open_page(fields.clock, 4 * self._clock_words + lacking)
+        self._cursor = page.used = log.open_page(page.log, fields.clock, fields.table, fields.outputs)
+        self._lacking = 0
+
+    def _is_first_lesson(self, action: Action) -> bool:
+        fields = self._fields
+        return action.verb == "learn" and action.node not in fields.memories and fields.count(action.node) > 0
+
+    def _note_lesson(self, action: Action) -> None:
+        fields, node = self._fields, action.node
+        if (memory := fields.memories.get(node)) is None:
+            return
+        if action.verb == "forget":
+            self._history.change(partial(fields.put_memory, node), memory, None, memory.synapses.nbytes)
+        elif (label := action.details[1]) is not None and fields.count(node):
+            before, after = memory.labels.assemblies.get(label), fields.active(node)
+            if before is None or not np.array_equal(before, after):
+                self._history.change(partial(memory.labels.put, label), before, after, after.nbytes)
+
+    def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
+        for action in lessons:
+            index = self._fields.index_of[action.node]
+            if mistake := self._mistake_codes.item(index):
+                self.mistakes.append((action.node, _MISTAKES[mistake]))
+                self._mistake_codes[index] = 0

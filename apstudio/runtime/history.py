@@ -1,0 +1,119 @@
+"""The past clocks of a run, kept within a memory budget. The oldest page goes first."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.model.signals import Signals
+
+DEFAULT_BUDGET = 512 * 2**20
+_PAGES_IN_BUDGET = 512
+_CHANGE_BYTES = 200
+
+
+@dataclass(slots=True)
+class Page:
+    """The fields' outputs at clock `start`, then the clocks after it, as `kernels.log` lays them out."""
+
+    start: int
+    log: NDArray[np.int64]
+    used: int = 0
+    charged: int = 0
+    """Bytes that these clocks keep alive outside the log."""
+
+    @property
+    def entries(self) -> NDArray[np.int64]:
+        return self.log[: self.used]
+
+
+class _Change(NamedTuple):
+    clock: int
+    put: Callable[[Any], None]
+    before: Any
+    after: Any
+
+
+_start = attrgetter("start")
+_clock = attrgetter("clock")
+
+
+class History:
+    """Outputs and synapse flips go into the pages. All else that a clock changes goes through `change`."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.page_bytes = budget // _PAGES_IN_BUDGET
+        self.pages: list[Page] = []
+        self.signals: list[Signals] = []
+        """Those of each clock after the earliest."""
+        self._changes: list[_Change] = []
+        self._closed_bytes = 0
+
+    @property
+    def earliest(self) -> int:
+        return self.pages[0].start
+
+    @property
+    def latest(self) -> int:
+        return self.pages[0].start + len(self.signals)
+
+    @property
+    def size(self) -> int:
+        return self._closed_bytes + _size(self.pages[-1])
+
+    def signals_at(self, clock: int) -> Signals | None:
+        """The signals of the clock that ended at `clock`, while the history holds it."""
+        return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
+
+    def change(self, put: Callable[[Any], None], before: Any, after: Any, size: int = 0) -> None:
+        """Call `put(after)` as a part of the next clock. Stepping back over it calls `put(before)`."""
+        put(after)
+        self._changes.append(_Change(self.latest + 1, put, before, after))
+        self.charge(size + _CHANGE_BYTES)
+
+    def charge(self, size: int) -> None:
+        self.pages[-1].charged += size
+
+    def replay_changes(self, origin: int, goal: int) -> bool:
+        """Undo or redo the changes between two clocks. Gives whether there were any."""
+        first, beyond = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
+        changes = self._changes[first:beyond]
+        for change in changes if goal > origin else reversed(changes):
+            change.put(change.after if goal > origin else change.before)
+        return bool(changes)
+
+    def page_at(self, clock: int) -> Page:
+        return self.pages[bisect_right(self.pages, clock, key=_start) - 1]
+
+    def pages_between(self, first: int, last: int) -> list[Page]:
+        begin = bisect_right(self.pages, first, key=_start) - 1
+        return self.pages[begin : max(bisect_left(self.pages, last, key=_start), begin + 1)]
+
+    def open_page(self, clock: int, least_words: int) -> Page:
+        if self.pages:
+            self._closed_bytes += _size(self.pages[-1])
+        page = Page(clock, np.empty(max(least_words, self.page_bytes // 8), np.int64))
+        self.pages.append(page)
+        while self.size > self.budget and len(self.pages) > 1:
+            oldest = self.pages.pop(0)
+            self._closed_bytes -= _size(oldest)
+            del self.signals[: self.earliest - oldest.start]
+            del self._changes[: bisect_right(self._changes, self.earliest, key=_clock)]
+        return page
+
+    def drop_future(self, clock: int, used: int) -> None:
+        """Forget the clocks after `clock`, whose entries begin at `used` in its page."""
+        del self.pages[bisect_right(self.pages, clock, key=_start) :]
+        del self.signals[clock - self.earliest :]
+        del self._changes[bisect_right(self._changes, clock, key=_clock) :]
+        self.pages[-1].used = used
+        self._closed_bytes = sum(map(_size, self.pages[:-1]))
+
+
+def _size(page: Page) -> int:
+    return page.log.nbytes + page.charged

@@ -1,0 +1,125 @@
+"""Patterns as packed bits. The loops are written out because numba compiles and vectorizes those best."""
+
+import numpy as np
+
+from apstudio.runtime.kernels.intrinsics import LINE_WORDS, lowest_bit, popcount
+from apstudio.runtime.kernels.jit import Bits, Numbers, inner, kernel
+
+ONE = np.uint64(1)
+NONE = np.uint64(0)
+ALL = ~NONE
+
+
+def words_for(neurons: int) -> int:
+    return -(-neurons // (64 * LINE_WORDS)) * LINE_WORDS
+
+
+@inner
+def clear(bits: Bits) -> None:
+    for word in range(len(bits)):
+        bits[word] = NONE
+
+
+@inner
+def copy(bits: Bits, source: Bits) -> None:
+    for word in range(len(bits)):
+        bits[word] = source[word]
+
+
+@inner
+def unite(bits: Bits, other: Bits) -> None:
+    for word in range(len(bits)):
+        bits[word] |= other[word]
+
+
+@inner
+def subtract(bits: Bits, other: Bits) -> None:
+    for word in range(len(bits)):
+        bits[word] &= ~other[word]
+
+
+@inner
+def count(bits: Bits) -> int:
+    total = 0
+    for word in range(len(bits)):
+        total += popcount(bits[word])
+    return total
+
+
+@kernel
+def count_common(bits: Bits, other: Bits) -> int:
+    total = 0
+    for word in range(len(bits)):
+        total += popcount(bits[word] & other[word])
+    return total
+
+
+@inner
+def trim(bits: Bits, neurons: int) -> None:
+    """Clear the padding."""
+    for word in range(neurons >> 6, len(bits)):
+        bits[word] &= (ONE << (neurons & 63)) - ONE if word == neurons >> 6 else NONE
+
+
+@inner
+def complement(bits: Bits, one: Bits, other: Bits, neurons: int) -> None:
+    """Make `bits` the neurons that are in neither."""
+    for word in range(len(bits)):
+        bits[word] = ~(one[word] | other[word])
+    trim(bits, neurons)
+
+
+@kernel
+def add_neurons(bits: Bits, neurons: Numbers) -> None:
+    for index in range(len(neurons)):
+        neuron = np.uint64(neurons[index])
+        bits[neuron >> 6] |= ONE << (neuron & 63)
+
+
+@kernel
+def list_neurons(bits: Bits, neurons: Numbers) -> int:
+    """Write the numbers of the set bits, in order, as far as there is room. Gives how many it wrote."""
+    found = 0
+    for first in range(0, len(bits), 64):
+        # Finding the words that are not empty first spares a mispredicted branch for each word.
+        block, occupied = bits[first : first + 64], NONE
+        for word in range(len(block)):
+            occupied |= np.uint64(block[word] != NONE) << word
+        while occupied:
+            word = lowest_bit(occupied)
+            occupied &= occupied - ONE
+            rest = block[word]
+            while rest:
+                if found == len(neurons):
+                    return found
+                neurons[found] = (first + word) * 64 + lowest_bit(rest)
+                found += 1
+                rest &= rest - ONE
+    return found
+
+
+@inner
+def _unite_raised(bits: Bits, source: Bits, distance: int) -> None:
+    for word in range(min(len(bits), len(source))):
+        bits[word] |= source[word] << distance
+
+
+@inner
+def _unite_lowered(bits: Bits, source: Bits, distance: int) -> None:
+    for word in range(min(len(bits), len(source))):
+        bits[word] |= source[word] >> distance
+
+
+@inner
+def unite_shifted(bits: Bits, source: Bits, shift: int, neurons: int) -> None:
+    """Add neuron `(i + shift) % neurons` for each neuron `i` of the source."""
+    whole, part = shift >> 6, shift & 63
+    _unite_raised(bits[whole:], source, part)
+    if part:
+        _unite_lowered(bits[whole + 1 :], source, 64 - part)
+    if shift:
+        whole, part = (neurons - shift) >> 6, (neurons - shift) & 63
+        _unite_lowered(bits, source[whole:], part)
+        if part:
+            _unite_raised(bits, source[whole + 1 :], 64 - part)
+        trim(bits, neurons)

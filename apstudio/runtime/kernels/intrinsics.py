@@ -1,0 +1,61 @@
+"""What numba lacks: bit counting, a 512-bit value, and arrays by address. LLVM fits them to any processor."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+LINE_WORDS = 8
+LINE_BYTES = 64
+
+_VECTOR = ir.VectorType(ir.IntType(64), LINE_WORDS)
+
+
+class _LineType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("CacheLine")
+
+
+_LINE = _LineType()
+register_model(_LineType)(lambda manager, line: models.PrimitiveModel(manager, line, _VECTOR))
+
+
+def _unary(signature: Any, emit: Callable[[Any, Any], Any]) -> Any:
+    def typed(_typing: Any, value: Any) -> Any:
+        return signature, lambda _context, builder, _signature, arguments: emit(builder, *arguments)
+
+    return intrinsic(typed)
+
+
+def _binary(signature: Any, emit: Callable[[Any, Any, Any], Any]) -> Any:
+    def typed(_typing: Any, left: Any, right: Any) -> Any:
+        return signature, lambda _context, builder, _signature, arguments: emit(builder, *arguments)
+
+    return intrinsic(typed)
+
+
+def _line_pointer(builder: Any, address: Any) -> Any:
+    return builder.inttoptr(address, _VECTOR.as_pointer())
+
+
+def _store(builder: Any, address: Any, line: Any) -> Any:
+    builder.store(line, _line_pointer(builder, address), align=8)
+    return address
+
+
+popcount = _unary(types.int64(types.uint64), lambda builder, word: builder.ctpop(word))
+lowest_bit = _unary(types.int64(types.uint64), lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
+words_at = _unary(
+    types.CPointer(types.uint64)(types.int64),
+    lambda builder, address: builder.inttoptr(address, ir.IntType(64).as_pointer()),
+)
+
+load = _unary(
+    _LINE(types.int64), lambda builder, address: builder.load(_line_pointer(builder, address), align=8)
+)
+store = _binary(types.int64(types.int64, _LINE), _store)
+both = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.and_(left, right))
+either = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.or_(left, right))
+differ = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.xor(left, right))

@@ -1,0 +1,43 @@
+"""The two ways in which a function is compiled, and the array types that kernels take."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.runtime.compiling import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Bits: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[::1]]
+"""Neuron `i` is bit `i % 64` of word `i // 64`. It is padded with zeros to whole cache lines."""
+BitRows: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, ::1]]
+Numbers: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
+NumberRows: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+Stream: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
+Shares: TypeAlias = Annotated[NDArray[np.float64], numba.float64[::1]]
+Picture: TypeAlias = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
+
+
+def inner(function: Function) -> Function:
+    """A function that only kernels call."""
+    return cast(
+        Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    )
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. It is compiled at import, for its annotated types and no others."""
+    annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
+    signature = tuple(numba.int64 if each is int else each.__metadata__[0] for each in annotations)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    try:
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    compiled.compile(signature)
+    compiled.disable_compile()
+    return cast(Function, compiled)

@@ -1,0 +1,48 @@
+"""The table of fields that Python fills and the kernels read, and the commands of a clock."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.runtime.kernels.intrinsics import words_at
+from apstudio.runtime.kernels.jit import inner
+
+FIELD = np.dtype(
+    [
+        ("role", np.int64),
+        ("assembly", np.int64),
+        ("salt", np.uint64),
+        # The address of the matrix, or 0 before it is needed. Python keeps the array alive.
+        ("synapses", np.int64),
+        ("count", np.int64),
+        ("threshold", np.int64),
+        ("changed_at", np.int64),
+        # It got nothing and did not change, so it will not change until it gets something.
+        ("resting", np.int64),
+        ("told", np.int64),
+        ("chance", np.int64),
+        ("mistake", np.int64),
+    ]
+)
+Table: TypeAlias = Annotated[NDArray[np.void], numba.from_dtype(FIELD)[::1]]
+
+CODER, BUFFER, DIFFERENCE, ASSOCIATIVE = range(4)
+
+# A command is four numbers: one of these, a field, and two arguments. Each is also a bit of `told`.
+EXCITE = 1  # from field, shift
+INHIBIT = 2  # from field, shift
+FORCE = 4  # start and end in the clock's neurons; a coder presents them
+SUPPRESS = 8  # start and end
+RESET = 16
+HOLD = 32
+NORMALIZE = 64
+LEARN = 128  # chance
+
+NOTHING_ACTIVE, PATTERN_ARRIVING = 1, 2
+
+
+@inner
+def matrix_at(address: int, neurons: int, words: int) -> Any:
+    return numba.carray(words_at(address), (neurons, words))

@@ -1,0 +1,143 @@
+"""The record of past clocks: entries that each hold a changed output or a square of flipped synapses.
+
+A page of the log opens with every field's output, so it can be read without those before it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from apstudio.runtime.kernels.bits import add_neurons, clear, copy, list_neurons
+from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, Stream, inner, kernel
+from apstudio.runtime.kernels.layout import Table, matrix_at
+from apstudio.runtime.kernels.learning import apply_flips, flip_words
+
+# An entry's header. Flips have the field −1, and name their matrix by its address:
+# `forget` swaps matrices, and the history keeps the old one alive.
+_LENGTH, _CLOCK, _FIELD, _COUNT, _THRESHOLD, _CHANGED_AT = range(6)
+_MATRIX = _THRESHOLD
+HEADER = 6
+
+
+@inner
+def _neurons(log: Stream, at: int) -> Any:
+    count = log[at + _COUNT]
+    return log[at + HEADER : at + HEADER + ((count + 1) >> 1)].view(np.int32)[:count]
+
+
+@inner
+def _packed(log: Stream, at: int) -> Any:
+    return log[at + HEADER : at + log[at + _LENGTH]].view(np.uint64)
+
+
+@inner
+def _is_listed(count: int, words: int) -> bool:
+    """An output is kept as neuron numbers or as bits, whichever is shorter."""
+    return count < 2 * words
+
+
+@inner
+def write_output(log: Stream, at: int, clock: int, table: Table, index: int, output: Bits) -> int:
+    field, words = table[index], len(output)
+    count = field["count"]
+    length: int = HEADER + min((count + 1) >> 1, words)
+    log[at + _LENGTH], log[at + _CLOCK], log[at + _FIELD] = length, clock, index
+    log[at + _COUNT], log[at + _THRESHOLD], log[at + _CHANGED_AT] = (
+        count,
+        field["threshold"],
+        field["changed_at"],
+    )
+    if not _is_listed(count, words):
+        copy(_packed(log, at), output)
+    elif count:
+        list_neurons(output, _neurons(log, at))
+    return at + length
+
+
+@inner
+def flips_length(count: int) -> int:
+    return HEADER + ((count + 1) >> 1) + flip_words(count)
+
+
+@inner
+def flips_parts(log: Stream, at: int) -> tuple[Numbers, Bits]:
+    return _neurons(log, at), _packed(log, at)[(log[at + _COUNT] + 1) >> 1 :]
+
+
+@inner
+def begin_flips(log: Stream, at: int, clock: int, matrix: int, count: int) -> None:
+    log[at + _LENGTH], log[at + _CLOCK], log[at + _FIELD] = flips_length(count), clock, -1
+    log[at + _COUNT], log[at + _MATRIX] = count, matrix
+
+
+@kernel
+def open_page(log: Stream, clock: int, table: Table, outputs: BitRows) -> int:
+    at = 0
+    for index in range(len(table)):
+        at = write_output(log, at, clock, table, index, outputs[index])
+    return at
+
+
+@kernel
+def flip_between(log: Stream, after: int, until: int, neurons: int, words: int) -> int:
+    """Redo or undo, which is the same, the learning of the clocks in (after, until]. Counts the lessons."""
+    at = lessons = 0
+    while at < len(log) and log[at + _CLOCK] <= until:
+        if log[at + _FIELD] < 0 and log[at + _CLOCK] > after:
+            active, flips = flips_parts(log, at)
+            apply_flips(flips, matrix_at(log[at + _MATRIX], neurons, words), active)
+            lessons += 1
+        at += log[at + _LENGTH]
+    return lessons
+
+
+@kernel
+def restore_outputs(log: Stream, until: int, table: Table, outputs: BitRows) -> int:
+    """Play the outputs up to that clock. Gives where the entries of later clocks begin."""
+    at = 0
+    while at < len(log) and log[at + _CLOCK] <= until:
+        index = log[at + _FIELD]
+        if index >= 0:
+            field, output = table[index], outputs[index]
+            field["count"], field["threshold"] = log[at + _COUNT], log[at + _THRESHOLD]
+            field["changed_at"] = log[at + _CHANGED_AT]
+            if _is_listed(field["count"], len(output)):
+                clear(output)
+                add_neurons(output, _neurons(log, at))
+            else:
+                copy(output, _packed(log, at))
+        at += log[at + _LENGTH]
+    for index in range(len(table)):
+        table[index]["resting"] = False
+    return at
+
+
+@kernel
+def find_outputs(log: Stream, index: int, first: int, entries: Stream, counts: Stream) -> None:
+    """For each clock from `first` on, note the entry that holds the field's output then, and its count."""
+    at = column = current = 0
+    while at < len(log) and log[at + _CLOCK] < first + len(entries):
+        if log[at + _FIELD] == index:
+            while first + column < log[at + _CLOCK]:
+                entries[column], counts[column] = current, log[current + _COUNT]
+                column += 1
+            current = at
+        at += log[at + _LENGTH]
+    for rest in range(column, len(entries)):
+        entries[rest], counts[rest] = current, log[current + _COUNT]
+
+
+@kernel
+def list_outputs(log: Stream, entries: Stream, words: int, neurons: Numbers) -> None:
+    """Write the neurons of these entries one after another."""
+    done = 0
+    for at in entries:
+        count = log[at + _COUNT]
+        part = neurons[done : done + count]
+        if _is_listed(count, words):
+            listed = _neurons(log, at)
+            for place in range(count):
+                part[place] = listed[place]
+        else:
+            list_neurons(_packed(log, at), part)
+        done += count

@@ -1,0 +1,50 @@
+"""Counting for queries and plots. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
+
+from apstudio.runtime.kernels.jit import NumberRows, Numbers, Picture, Shares, Stream, kernel
+
+END = -1
+
+
+@kernel
+def index_assembly(heads: Numbers, chain: NumberRows, used: int, slot: int, neurons: Numbers) -> None:
+    """Each neuron heads a linked list of the assemblies that hold it; a row of `chain` is (slot, next)."""
+    for neuron in neurons:
+        chain[used, 0], chain[used, 1] = slot, heads[neuron]
+        heads[neuron] = used
+        used += 1
+
+
+@kernel
+def peak_overlaps(
+    heads: Numbers,
+    chain: NumberRows,
+    sizes: Shares,
+    neurons: Numbers,
+    starts: Stream,
+    hits: Shares,
+    peaks: Shares,
+    latest: Stream,
+) -> None:
+    """For each indexed assembly, its greatest overlap with any of the patterns, and the last that has it."""
+    for index in range(len(starts) - 1):
+        for slot in range(len(sizes)):
+            hits[slot] = 0
+        for neuron in neurons[starts[index] : starts[index + 1]]:
+            link = heads[neuron]
+            while link != END:
+                hits[chain[link, 0]] += 1
+                link = chain[link, 1]
+        for slot in range(len(sizes)):
+            share = hits[slot] / sizes[slot]
+            if index == 0 or share >= peaks[slot]:
+                peaks[slot], latest[slot] = share, index
+
+
+@kernel
+def draw_band(row_of: Numbers, neurons: Numbers, starts: Stream, spikes: Picture, hits: Stream) -> None:
+    """Mark `spikes[k, row]` for each neuron of pattern `k` that has a row, and count those neurons."""
+    for index in range(len(starts) - 1):
+        for neuron in neurons[starts[index] : starts[index + 1]]:
+            if row_of[neuron] >= 0:
+                spikes[index, row_of[neuron]] = True
+                hits[index] += 1

@@ -1,0 +1,44 @@
+"""What the engine asks of whatever runs a node, be it the fields' shared kernel or a kind's own behaviour."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from apstudio.model.actions import Neurons
+from apstudio.runtime.state import NodeState
+
+
+class Unit(Protocol):
+    def count(self, node: str) -> int: ...
+
+    def active(self, node: str) -> Neurons: ...
+
+    def changed(self, node: str) -> bool: ...
+
+    def fingerprint(self, node: str) -> bytes:
+        """Equal exactly when the node's whole passing state is."""
+
+    def knows(self, node: str, name: str) -> bool: ...
+
+    def overlap(self, node: str, name: str) -> float: ...
+
+    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+        """Names with their overlaps, the greatest first and equal ones by code point."""
+
+    def has_learned(self, node: str) -> bool: ...
+
+    def store(self, node: str, patterns: Iterable[Any]) -> None: ...
+
+    def recall(
+        self, node: str, cues: Iterable[Any], clocks: int
+    ) -> Sequence[NDArray[Any]] | NDArray[Any]: ...
+
+    def state(self, node: str) -> NodeState: ...
+
+    def adopt(self, node: str, state: NodeState) -> bool:
+        """Take over a saved state before the first clock, unless its arrays are not what the node needs."""
+
+
+def ranked(overlaps: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+    return sorted(overlaps, key=lambda pair: (-pair[1], pair[0]))

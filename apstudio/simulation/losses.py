@@ -1,0 +1,46 @@
+"""What an edit of a project means for a run of it."""
+
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from apstudio.i18n import _
+from apstudio.model.changes import Change, NodeChange, SettingChange, alters_structure
+from apstudio.model.project import Project
+from apstudio.runtime.state import Fit, NodeState
+
+
+def same_structure(one: Project, other: Project) -> bool:
+    """Whether they differ only in what a run does not see, such as positions and text."""
+    return _structure(one) == _structure(other)
+
+
+def _structure(project: Project) -> object:
+    nodes = [replace(node, label="", at=None) for node in project.nodes]
+    return project.neurons, project.assembly, project.seed, nodes, project.links
+
+
+def learning_lost(changes: Iterable[Change], project: Project, taught: Set[str]) -> list[str]:
+    """Which of the `taught` nodes lose what they learned by these changes, which `project` already has."""
+    lost: set[str] = set()
+    for change in filter(alters_structure, changes):
+        match change:
+            case SettingChange():
+                lost |= taught
+            case NodeChange(before, after) if before:
+                if after is None or Fit.of(project, before) != Fit.of(project, after):
+                    lost.add(before.id)
+    return sorted(lost & taught)
+
+
+def describe_misfit(saved: NodeState, project: Project) -> str:
+    node = next((node for node in project.nodes if node.key == saved.fit.key), None)
+    if node is None:
+        return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
+            id=saved.id
+        )
+    was, now = vars(saved.fit), vars(Fit.of(project, node))
+    differences = [f"{name} = {was[name]}" for name in was if was[name] != now[name]]
+    if not differences:
+        return _("The saved state of “{id}” was left out: it does not match the node.").format(id=node.id)
+    message = _("The saved state of “{id}” was left out: it was learned with {settings}.")
+    return message.format(id=node.id, settings=", ".join(differences))

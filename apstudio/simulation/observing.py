@@ -1,0 +1,50 @@
+"""Making a `Snapshot` of a simulation."""
+
+from collections import defaultdict
+
+from apstudio.runtime.engine import Engine
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.snapshot import Activity, Snapshot, TraceRequest
+from apstudio.simulation.tracing import trace
+
+_LINES_SHOWN = 2000
+_LEAST_OVERLAP = 0.08
+_SILENT = Activity(0)
+
+
+def observe(simulation: Simulation, request: TraceRequest) -> Snapshot:
+    engine, earliest = simulation.engine, simulation.earliest
+    signals = engine.history.signals_at(engine.clock)
+    verbs: dict[str, dict[str, None]] = defaultdict(dict)
+    for action in signals.on_nodes if signals else ():
+        verbs[action.node][action.verb] = None
+    activity = {node: _activity(engine, node, tuple(verbs.get(node, ()))) for node in engine.units}
+    carrying = [link for link in engine.always_open if activity[link.source].count]
+    charts = defaultdict(list)
+    for series, x, y in simulation.points:
+        charts[series].append((x, y))
+    return Snapshot(
+        status="paused",
+        clock=engine.clock,
+        earliest=earliest,
+        latest=simulation.latest,
+        activity=activity,
+        open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
+        procedure=simulation.procedure,
+        line=simulation.line,
+        names=tuple(engine.fields.masks.known.assemblies),
+        output=tuple(simulation.output[-_LINES_SHOWN:]),
+        lines_printed=len(simulation.output),
+        warnings=tuple(simulation.warnings),
+        charts={series: tuple(points) for series, points in charts.items()},
+        learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
+        trace=trace(engine, request, earliest),
+    )
+
+
+def _activity(engine: Engine, node: str, verbs: tuple[str, ...]) -> Activity:
+    unit = engine.units[node]
+    count = unit.count(node)
+    if not count and not verbs:
+        return _SILENT
+    return Activity(count, tuple(unit.leaders(node, _LEAST_OVERLAP)[:3]), verbs)

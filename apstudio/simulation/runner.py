@@ -1,0 +1,181 @@
+"""The thread that alone owns a simulation. Commands queue between clocks, and snapshots come back."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+from apstudio.model.actions import Action
+from apstudio.model.project import Project
+from apstudio.runtime import compiling
+from apstudio.simulation.bench import Bench, Message
+from apstudio.simulation.snapshot import Snapshot, TraceRequest
+
+_FRAME_SECONDS = 1 / 30
+_SLICE_SECONDS = 0.008
+
+
+class _Command(NamedTuple):
+    work: Callable[[], None]
+    needs_kernels: bool
+
+
+class Runner:
+    """Every method returns at once, and may be called from any one other thread."""
+
+    def __init__(self) -> None:
+        self.snapshot = Snapshot()
+        self._bench = Bench()
+        self._commands: deque[_Command] = deque()
+        self._changed = threading.Condition()
+        self._behind = True
+        self._closing = False
+        self._thread = threading.Thread(target=self._serve, name="apstudio run", daemon=True)
+        self._thread.start()
+
+    @property
+    def busy(self) -> bool:
+        """Commands are queued, or clocks are running, or the snapshot does not show their outcome yet."""
+        return self._behind
+
+    def messages(self) -> list[Message]:
+        waiting = self._bench.messages
+        return [waiting.popleft() for _index in range(len(waiting))]
+
+    def open(self, project: Project, path: Path | None = None) -> None:
+        """Begin with another document. With a path, its saved state is loaded."""
+        copy = project.copy()
+        self._ask(lambda: self._bench.open(copy, path), needs_kernels=False)
+
+    def edit(self, project: Project) -> None:
+        copy = project.copy()
+        self._ask(lambda: self._bench.edit(copy), needs_kernels=False)
+
+    def save(self, project: Project, path: Path) -> Future[None]:
+        copy, saved = project.copy(), Future[None]()
+
+        def work() -> None:
+            try:
+                self._bench.save(copy, path)
+            except Exception as error:
+                saved.set_exception(error)
+            else:
+                saved.set_result(None)
+
+        self._ask(work, needs_kernels=False)
+        return saved
+
+    def start(
+        self,
+        procedure: str,
+        args: Sequence[object] = (),
+        kwargs: Mapping[str, object] = {},
+        clocks: int | None = 0,
+    ) -> None:
+        """Begin a procedure and take that many of its clocks, or with None go on until paused.
+
+        Give the clocks here and not in a `run` after it: by then the procedure may have failed or ended.
+        """
+        self._ask(lambda: self._bench.start(procedure, args, kwargs, clocks))
+
+    def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
+        """Take that many clocks, or go on until paused.
+
+        After a step back they are the recorded ones; else the procedure's; else they have the `held` actions.
+        """
+        actions = tuple(held)
+        self._ask(lambda: self._bench.run(clocks, actions))
+
+    def by_hand(self, *clocks: Sequence[Action]) -> None:
+        copies = [tuple(actions) for actions in clocks]
+        self._ask(lambda: self._bench.by_hand(copies))
+
+    def pause(self) -> None:
+        self._ask(self._bench.pause, needs_kernels=False)
+
+    def stop(self) -> None:
+        self._ask(self._bench.stop, needs_kernels=False)
+
+    def back(self, clocks: int = 1) -> None:
+        self._ask(lambda: self._bench.seek(self._bench.simulation.clock - clocks))
+
+    def seek(self, clock: int) -> None:
+        self._ask(lambda: self._bench.seek(clock))
+
+    def set_speed(self, clocks_per_second: float | None) -> None:
+        """None is unlimited."""
+        self._ask(lambda: self._bench.pace.set_speed(clocks_per_second), needs_kernels=False)
+
+    def clear_activity(self) -> None:
+        self._ask(self._bench.clear_activity)
+
+    def forget_learning(self) -> None:
+        self._ask(self._bench.forget_learning, needs_kernels=False)
+
+    def watch(self, request: TraceRequest) -> None:
+        self._ask(lambda: self._bench.watch(request), needs_kernels=False)
+
+    def close(self) -> None:
+        """End the thread and wait for it. A save that has begun is finished first."""
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _ask(self, work: Callable[[], None], needs_kernels: bool = True) -> None:
+        with self._changed:
+            self._commands.append(_Command(work, needs_kernels))
+            self._behind = True
+            self._changed.notify()
+
+    def _serve(self) -> None:
+        self._wait_for_kernels()
+        bench, next_frame, unseen = self._bench, 0.0, True
+        while not self._closing:
+            if self._commands:
+                bench.attempt(self._commands.popleft().work)
+                unseen = True
+            if bench.running and not bench.pace.wait():
+                bench.attempt(lambda: bench.advance(perf_counter() + _SLICE_SECONDS))
+                unseen = True
+            resting = not self._commands and not bench.running
+            if unseen and (resting or perf_counter() >= next_frame):
+                began = perf_counter()
+                bench.attempt(self._publish)
+                # However costly a picture is, most of the time goes to the run.
+                next_frame, unseen = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
+            self._sleep(next_frame - perf_counter() if unseen else _FRAME_SECONDS)
+
+    def _publish(self) -> None:
+        self.snapshot = self._bench.snapshot()
+
+    def _sleep(self, longest_while_running: float) -> None:
+        with self._changed:
+            if self._commands or self._closing:
+                return
+            if not self._bench.running:
+                self._behind = False
+                self._changed.wait()
+            elif (seconds := min(self._bench.pace.wait(), longest_while_running)) > 0:
+                self._changed.wait(seconds)
+
+    def _wait_for_kernels(self) -> None:
+        """Meanwhile the document can be opened, edited and saved."""
+        if not compiling.is_compiled():
+            self.snapshot = Snapshot(status="compiling")
+            with compiling.start_compiler() as compiler:
+                while compiler.poll() is None and not self._closing:
+                    if self._commands and not self._commands[0].needs_kernels:
+                        self._bench.attempt(self._commands.popleft().work)
+                    else:
+                        with self._changed:
+                            self._changed.wait(_FRAME_SECONDS)
+                compiler.terminate()
+        if not self._closing:
+            self._bench.attempt(
+                lambda: self._bench.use_kernels(import_module("apstudio.simulation.observing").observe)
+            )
