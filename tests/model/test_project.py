@@ -1,0 +1,78 @@
+import networkx as nx
+import pytest
+
+import apstudio as ap
+from apstudio.formats.project_file import dumps
+from apstudio.model.elements import LINK_OPTIONS
+from apstudio.model.kinds import KINDS
+from apstudio.model.project import SETTINGS
+from apstudio.model.words import WORDS
+
+
+@pytest.fixture
+def project(football_path):
+    return ap.load(football_path)
+
+
+def test_the_structure_is_a_networkx_graph(project):
+    assert isinstance(project.graph, nx.MultiDiGraph)
+    assert project.graph.number_of_edges("Buffer", "Objects") == 2
+    assert nx.has_path(project.graph, "NameCoder", "Features")
+
+
+def test_links_from_a_coder_are_open_and_others_gated(project):
+    assert project.link("NameCoder", "Buffer").open == "always"
+    assert project.link("Buffer", "Buffer").open == "gated"
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda p: p.link("Buffer", "NameCoder"), "Coder “NameCoder” takes no input"),
+        (lambda p: p.link("Buffer", "Objects", shift=16384), "already a link"),
+        (lambda p: p.link("Buffer", "Objcts"), "Did you mean “Objects”"),
+        (lambda p: p.link("Buffer", "Names", effect="exite"), "Did you mean “excite”"),
+        (lambda p: p.add("X", "asociative"), "Did you mean “associative”"),
+        (lambda p: p.add("X", "buffer", colour=1), "no option “colour”"),
+        (lambda p: p.add("X", "buffer", at=[0, float("nan")]), "two numbers"),
+        (lambda p: p.add("Buffer", "buffer"), "already a node"),
+        (lambda p: p.add("two words", "buffer"), "cannot be a node's ID"),
+        (lambda p: p.rename("Buffer", "while"), "word of the program"),
+        (lambda p: p.configure(assembly=20_000), "cannot be larger"),
+        (lambda p: p.configure(neurons=True), "whole number"),
+    ],
+)
+def test_a_refused_edit_says_why_and_changes_nothing(project, edit, message):
+    before = dumps(project)
+    with pytest.raises(ap.ModelError, match=message):
+        edit(project)
+    assert dumps(project) == before
+
+
+def test_an_odd_field_with_a_crossed_link_cannot_run(project):
+    link = project.link("Buffer", "Buffer", shift="cross")
+    project.neurons = 4097
+    assert [problem.link for problem in ap.validate(project) if problem.severity == "error"] == [link]
+    with pytest.raises(ap.ModelError, match="even number of neurons"):
+        ap.Simulation(project)
+
+
+def test_reverting_edits_gives_back_the_same_file(project):
+    before = dumps(project)
+    with project.recording() as changes:
+        project.rename("Buffer", "Буфер")
+        project.link("Буфер", "Буфер", shift=3)
+        project.rename("Буфер", "Store")
+        project.remove("Features")
+        project.edit("Names", label="<b>", at=(1, 2))
+        project.edit_link(project.links[0], open="gated")
+        project.seed = 9
+    assert "send(Store, Objects)" in project.program
+    project.revert(changes)
+    assert dumps(project) == before
+
+
+def test_everything_declared_has_help():
+    options = [option for kind in KINDS.values() for option in kind.options]
+    for declared in (*KINDS.values(), *options, *LINK_OPTIONS, *SETTINGS, *WORDS.values()):
+        assert declared.help.endswith("."), declared.name

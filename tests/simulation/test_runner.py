@@ -1,0 +1,122 @@
+import time
+
+import pytest
+
+import apstudio as ap
+from apstudio.runtime import compiling
+from apstudio.simulation.runner import Runner
+from apstudio.simulation.snapshot import RasterRequest, TraceRequest
+
+TEACH_ROUND = [ap.present("FeatureCoder", "round")], [ap.learn("Features")]
+
+
+@pytest.fixture
+def football(football_path):
+    return ap.load(football_path)
+
+
+@pytest.fixture
+def runner(football):
+    runner = Runner()
+    runner.open(football)
+    yield runner
+    runner.close()
+
+
+def wait_for(condition):
+    while not condition():
+        time.sleep(0.002)
+
+
+def settled(runner):
+    wait_for(lambda: not runner.busy)
+    return runner.snapshot
+
+
+def test_a_procedure_runs_to_its_end_and_says_so(runner):
+    runner.start("main", clocks=None)
+    seen = settled(runner)
+    assert (seen.clock, seen.status, seen.procedure, seen.lines_printed) == (118, "paused", None, 2)
+    assert [message.text for message in runner.messages()] == ["main finished at clock 118."]
+    assert (seen.unsaved_learning, seen.unsaved_by_hand) == (True, frozenset())
+
+
+def test_quick_steps_add_up_and_go_back_and_forth(runner):
+    runner.set_speed(100)
+    runner.start("main", clocks=1)
+    for _ in range(4):
+        runner.run(1)
+    ahead = settled(runner)
+    runner.back(3)
+    assert (settled(runner).clock, runner.snapshot.latest) == (2, 5)
+    runner.run(3)
+    assert (settled(runner).clock, runner.snapshot.line, runner.snapshot.activity) == (
+        5,
+        ahead.line,
+        ahead.activity,
+    )
+
+
+@pytest.mark.parametrize(
+    "body", ["while True:\n        idle()", "idle(10**6)\n    idle(10**6)", "while True:\n        x = 1"]
+)
+def test_stop_always_works(runner, football, body):
+    football.program = f"def main():\n    {body}\n"
+    runner.edit(football)
+    runner.start("main", clocks=None)
+    wait_for(lambda: runner.snapshot.status == "running")
+    runner.stop()
+    assert (settled(runner).procedure, runner.messages()) == (None, [])
+
+
+def test_an_error_is_a_message_and_takes_no_clock(runner, football):
+    football.program = "def main():\n    learn(Featurs)\n"
+    runner.edit(football)
+    runner.start("main", clocks=None)
+    assert settled(runner).clock == 0
+    assert [(message.kind, message.line) for message in runner.messages()] == [("error", 2)]
+
+
+def test_learning_outlives_an_invalid_structure_and_is_saved_from_it(runner, football, tmp_path):
+    runner.by_hand(*TEACH_ROUND)
+    assert settled(runner).unsaved_by_hand == {"Features"}
+    with football.recording() as changes:
+        football.link("Buffer", "Buffer", shift="cross")
+        football.neurons = 16385
+    runner.edit(football)
+    runner.run(1)
+    assert (settled(runner).status, runner.snapshot.clock) == ("invalid", 2)
+    runner.save(football, tmp_path / "odd.aps").result()
+    runner.open(football, tmp_path / "odd.aps")
+    football.revert(changes)
+    runner.edit(football)
+    assert (settled(runner).learned, runner.snapshot.unsaved_learning) == ({"Features"}, False)
+
+
+def test_clearing_activity_and_forgetting_are_apart(runner):
+    runner.by_hand(*TEACH_ROUND)
+    runner.clear_activity()
+    assert (settled(runner).activity["Features"].count, runner.snapshot.learned) == (0, {"Features"})
+    runner.forget_learning()
+    assert (settled(runner).clock, runner.snapshot.learned) == (0, frozenset())
+
+
+def test_a_raster_has_a_band_for_each_assembly_and_loses_no_spike(runner):
+    runner.watch(TraceRequest((RasterRequest("Features", pinned=("flat",), rows=16),)))
+    runner.by_hand(*TEACH_ROUND, [ap.reset("Features")], [ap.present("FeatureCoder", "round", part=0.5)], [])
+    runner.by_hand([ap.reset("Features")], [ap.force("Features", [16383])])
+    flat, round_, rest = settled(runner).trace.rasters[0].bands
+    assert [flat.name, round_.name, rest.name] == ["flat", "round", None]
+    assert round_.overlap.tolist() == [0, 1, 1, 0, 0.5, 1, 0, 0]
+    assert (rest.spikes.shape, rest.spikes.sum(), rest.spikes[-1, -1]) == ((16, 8), 1, True)
+
+
+def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(compiling, "cache_folder", compiling.cache_folder.__wrapped__)
+    runner = Runner()
+    runner.open(football)
+    runner.save(football, tmp_path / "early.aps").result()
+    status = runner.snapshot.status
+    runner.close()
+    assert (status, ap.load(tmp_path / "early.aps").title) == ("compiling", football.title)
