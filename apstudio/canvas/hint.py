@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.item import Item
+from apstudio.canvas.picking import Hit
 from apstudio.i18n import _
 
 _WIDEST = 300
@@ -45,8 +45,11 @@ class Hint(QLabel):
         self.raise_()
 
 
-def tooltip(item: Item) -> str:
+def tooltip(hit: Hit) -> str:
+    item = hit.item
     lines = [*(problem.message for problem in item.problems), *item.description()]
+    if hit.part == "port":
+        lines = [_("Output “{port}”. Drag it to a node to draw a link.").format(port=hit.port)]
     text = "\n".join(line[:500] for line in lines if line)
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 

@@ -30,6 +30,7 @@ from apstudio.canvas.node_item import BOUNDS, NodeItem
 from apstudio.canvas.overlay import Overlay
 from apstudio.canvas.picking import Hit, pick
 from apstudio.canvas.scene import Scene
+from apstudio.canvas.shapes import to_qt
 from apstudio.i18n import N_, _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
@@ -139,8 +140,11 @@ class Canvas(Camera):
     def add_node(self, kind_name: str, position: QPoint | None = None) -> None:
         """At that position in the viewport, or else at a free spot in view."""
         centre = self._free_spot() if position is None else self.scene_point(position)
+        saw_all = self.visible_area().contains(self.diagram_scene.itemsBoundingRect())
         if node := self.edits.add_node(kind_name, centre):
-            if position is None:
+            if position is None and not self.visible_area().contains(BOUNDS.translated(to_qt(centre))):
+                if saw_all:
+                    self.fit()
                 self.reveal(node.id)
             self.status.emit(_("Drag from the dot on a node's right side to link it to another."))
 
@@ -271,7 +275,7 @@ class Canvas(Camera):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             hit = self.hit_at(event.pos())
-            QToolTip.showText(event.globalPos(), tooltip(hit.item) if hit else "", self.viewport())
+            QToolTip.showText(event.globalPos(), tooltip(hit) if hit else "", self.viewport())
             return True
         return super().viewportEvent(event)
 
@@ -281,8 +285,7 @@ class Canvas(Camera):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        # A slanting scroll exposes an L, and clipping to that is slower than painting everything.
-        if self._empty or (dx and dy):
+        if self._empty:
             self.viewport().update()
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:

@@ -47,7 +47,10 @@ def test_a_ghost_follows_the_pointer_until_escape(desk):
     assert not desk.project.nodes
 
 
-def test_double_click_and_enter_add_nodes_in_view_and_apart(desk):
+@pytest.mark.parametrize("size", [(1100, 700), (760, 360)])
+def test_double_click_and_enter_add_nodes_in_view_and_apart(desk, size):
+    desk.resize(*size)
+    QApplication.processEvents()
     QTest.mouseDClick(desk.kinds.viewport(), LEFT, PLAIN, desk.kinds.kind_point("buffer"))
     desk.kinds.setCurrentRow(0)
     for _time in range(4):
