@@ -32,10 +32,12 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    data = bytearray()
     with reading(path) as file:
-        data = file.read(most + 1)
-    check_size(path, len(data), most)
-    return data
+        while chunk := file.read(1 << 20):
+            data += chunk
+            check_size(path, len(data), most)
+    return bytes(data)
 
 
 def check_size(name: AnyPath, size: int, most: int) -> None:

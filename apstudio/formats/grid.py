@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ Grid: TypeAlias = list[list[str]]
 MOST_BYTES = 50 * 10**6
 MOST_CELLS = 5_000_000
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1251"]
 # On a draw the earlier wins: cells hold commas far more often than tabs or semicolons.
 _SEPARATORS = "\t;|,"
 _SEPARATORS_COMMON_IN_TEXT = ": "
@@ -30,9 +32,9 @@ _END = "\0"
 
 def read_grid(path: Path) -> Grid:
     data = read_bytes(path, MOST_BYTES)
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1251"], threshold=1
-    ).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # Not the library's best(), which takes UTF-8 with a few rare signs for Windows-1251.
+    decoded = min(matches, key=lambda match: match.encoding == "cp1251", default=None)
     if decoded is None or _END in str(decoded):
         raise file_error(path, _("This is not a text table. Save it as CSV in UTF-8."))
     return parse_grid(str(decoded).removeprefix("\ufeff"), str(path))
@@ -53,7 +55,7 @@ def parse_grid(text: str, source_name: str) -> Grid:
                 break
             cells += len(row) or 1
             check_cells(source_name, cells)
-            grid.append([cell.strip() for cell in row])
+            grid.append([" ".join(cell.split()) for cell in row])
     except csv.Error:
         pass
     message = _("A cell opens a quote that is never closed, or is far too long. Close or remove the quote.")

@@ -21,23 +21,27 @@ def table_in(grid: Grid, source_name: str) -> Table:
     top = _header_number(rows)
     header = rows[top]
     body = {number: row for number, row in rows.items() if number > top}
-    for number, row in body.items():
-        if any(row[len(header) :]):
-            message = _(
-                "It has more cells than the header in row {top}. "
-                "Give every column a header, and put quotes round a cell that holds the separator."
-            )
-            raise file_error(source_name, message.format(top=top), row_place(number))
     used = _used_columns([header, *body.values()])
     check_cells(source_name, len(used) * len(body))
-    # The name of an unnamed column becomes part of features, so it is the same in every language.
-    columns = tuple(header[index] or f"column {number}" for number, index in enumerate(used, 1))
+    # Only the column of names may lack a header. Elsewhere that is the sign of a split cell or a title.
+    for index in used[1:]:
+        if not _cell(header, index):
+            number, stray = next((number, row[index]) for number, row in body.items() if _cell(row, index))
+            message = _(
+                "The cell “{cell}” has no header above it in row {top}. "
+                "Give every column a header, and put quotes round a cell that holds the separator."
+            )
+            raise file_error(source_name, message.format(cell=stray[:60], top=top), row_place(number))
+    columns = tuple(header[index] for index in used)
     repeated, times = Counter(columns).most_common(1)[0]
     if times > 1:
         message = _("More than one column is headed “{header}”. Check the header, and rename one of them.")
         raise file_error(source_name, message.format(header=repeated[:60]), row_place(top))
-    cells = (tuple([row[index] if index < len(row) else "" for index in used]) for row in body.values())
-    return Table(columns, tuple(cells))
+    return Table(columns, tuple(tuple([_cell(row, index) for index in used]) for row in body.values()))
+
+
+def _cell(row: list[str], index: int) -> str:
+    return row[index] if index < len(row) else ""
 
 
 def _used_columns(rows: list[list[str]]) -> list[int]:

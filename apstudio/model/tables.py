@@ -1,6 +1,7 @@
 """A table kept in a project, and its two readings: as objects with features and as records."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -16,8 +17,11 @@ _NO = frozenset({"0", "0.0", "false", "no", "n", "-", "−", "–", "—", "не
 
 # A leading zero marks a code such as 007, and so do more digits than a count has.
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
-_FRACTION = re.compile(rf"({_WHOLE.pattern}([.,][0-9]*)?|[+-]?[.,][0-9]+)([eE][+-]?[0-9]{{1,2}})?")
-_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_NUMBER = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)([eE][+-]?[0-9]{{1,2}})?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ .,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
+_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+# In shorter values, such as the genotypes Aa and aa, letter case has a meaning.
+_SHORTEST_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class Table:
         """`(name, features)` for each row. The first column is the name."""
         for number, row in enumerate(self.rows, 1):
             if not row[0]:
-                message = _("Row {number} of the table has no name. Fill in its “{column}”.")
-                raise ActionError(message.format(number=number, column=self.columns[0]))
+                message = _("Row {number} of the table has no name in its first column. Fill it in.")
+                raise ActionError(message.format(number=number))
         meanings = [_features(header, cells) for header, cells in self._by_column()[1:]]
         return [
             (name, [meaning[cell] for meaning, cell in zip(meanings, cells, strict=True) if cell in meaning])
@@ -55,18 +59,44 @@ def _features(header: str, cells: Sequence[str]) -> dict[str, str]:
     # Alone, x and y each mean yes. Together they are two values.
     if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
         return {cell: header for cell, spelling in folded.items() if spelling in _YES}
-    return {cell: f"{header}={cell}" for cell in folded if cell}
+    return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
+
+
+def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
+    """For each filled cell, the column's commonest way of writing its value: 4.0 is 4, and Red is red."""
+    numerals = _numerals(cells)
+    usual: dict[Value, str] = {}
+    spellings = {}
+    for cell, _times in Counter(filter(None, cells)).most_common():
+        word = cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
+        value = _number(numerals[cell]) if numerals else word
+        spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
+    return spellings
 
 
 def _values(cells: Sequence[str]) -> Sequence[Value]:
-    plain = {cell: cell.replace("−", "-") for cell in set(cells) if cell}
-    if not plain or not all(map(_FRACTION.fullmatch, plain.values())):
-        return cells
-    with_comma = [text for text in plain.values() if "," in text]
-    if with_comma and all(map(_THOUSANDS_OR_FRACTION.fullmatch, with_comma)):
-        return cells
-    numbers = {
-        cell: int(text) if _WHOLE.fullmatch(text) else float(text.replace(",", "."))
-        for cell, text in plain.items()
-    }
-    return [numbers.get(cell) for cell in cells]
+    numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
+    return [numbers.get(cell) for cell in cells] if numbers else cells
+
+
+def _numerals(cells: Sequence[str]) -> dict[str, str]:
+    """Each filled cell as Python writes numbers. Empty unless all of them are numbers beyond doubt."""
+    filled = set(cells) - {""}
+    doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
+    numerals, decimal_marks = {}, set()
+    for cell in filled:
+        text = cell.replace("−", "-")
+        if cell not in doubtful:
+            if grouped := _GROUPED.fullmatch(text):
+                text = text.replace(grouped[1], "")
+            decimal_marks |= set(text) & set(".,")
+        numerals[cell] = text.replace(",", ".")
+        if not _NUMBER.fullmatch(numerals[cell]):
+            return {}
+    # 1,250 is a fraction only where the other cells show a decimal comma, and 1.250 unless they do.
+    decimal_marks = decimal_marks or {"."}
+    return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
+
+
+def _number(numeral: str) -> int | float:
+    return int(numeral) if _WHOLE.fullmatch(numeral) else float(numeral)
