@@ -1,5 +1,7 @@
 """Counting for queries and plots. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
 
+import numpy as np
+
 from apstudio.runtime.kernels.jit import NumberRows, Numbers, Picture, Shares, Stream, kernel
 
 END = -1
@@ -29,11 +31,19 @@ def peak_overlaps(
     for index in range(len(starts) - 1):
         for slot in range(len(sizes)):
             hits[slot] = 0
-        for neuron in neurons[starts[index] : starts[index + 1]]:
-            link = heads[neuron]
-            while link != END:
+        pattern = neurons[starts[index] : starts[index + 1]]
+        # The lists are walked side by side, so that their cache misses overlap.
+        links, walking = np.empty(len(pattern) + 1, np.int32), 0
+        for neuron in pattern:
+            links[walking] = heads[neuron]
+            walking += heads[neuron] != END
+        while walking:
+            going_on = 0
+            for link in links[:walking]:
                 hits[chain[link, 0]] += 1
-                link = chain[link, 1]
+                links[going_on] = chain[link, 1]
+                going_on += chain[link, 1] != END
+            walking = going_on
         for slot in range(len(sizes)):
             share = hits[slot] / sizes[slot]
             if index == 0 or share >= peaks[slot]:
