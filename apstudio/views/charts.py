@@ -33,6 +33,7 @@ class Charts(SnapshotView):
         self.legend = QListWidget()
         self.legend.setFrameShape(QFrame.Shape.NoFrame)
         self.legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.legend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.legend.setFixedWidth(margin_width())
         self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._series: list[pg.PlotDataItem] = []

@@ -23,16 +23,18 @@ class AssemblyColours:
         """Give a colour to each name of these lanes, whose names run from top to bottom."""
         if lanes == self._lanes:
             return
+        in_sight = {name for lane in self._lanes for name in lane}
         self._lanes = lanes
         neighbours: defaultdict[str, set[str]] = defaultdict(set)
         for lane in lanes:
             for upper, lower in pairwise(lane):
                 neighbours[upper].add(lower)
                 neighbours[lower].add(upper)
-        for name in dict.fromkeys(name for lane in reversed(lanes) for name in reversed(lane)):
+        shown = dict.fromkeys(name for lane in lanes for name in lane)
+        # In a clash, a name that has just come back gives way to one that stayed in sight.
+        for name in sorted(reversed(shown), key=lambda name: name in in_sight):
             if name in self._numbers and self._uses(neighbours[name])[self._numbers[name]]:
                 del self._numbers[name]
-        shown = dict.fromkeys(name for lane in lanes for name in lane)
         for name in shown:
             if name not in self._numbers:
                 same_lane = {other for lane in lanes if name in lane for other in lane}

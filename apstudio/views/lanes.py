@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QWidget
 
@@ -16,6 +17,8 @@ from apstudio.views.strips import Strip
 from apstudio.views.time_axis import TimeAxis
 
 MOST_BANDS = 16
+LONGEST_SMOOTH = 80
+"""Over more clocks, smoothing the curves costs much and shows little."""
 
 
 class Lane(QWidget):
@@ -135,6 +138,8 @@ class OverlapLane(Lane):
     """The labels are the legend of curves that run from 0 at the bottom to 1 at the top."""
 
     INSET = 4
+    SLOPE = 0.3
+    """The share of a clock, at each side, in which a curve changes. Upright steps hide each other."""
 
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)
@@ -161,7 +166,9 @@ class OverlapLane(Lane):
         for level, line in self._levels.items():
             line.setLine(0, self.y_of(level), self.strip.width(), self.y_of(level))
         while len(self._curves) < len(self.bands):
-            self._curves.append(pg.PlotCurveItem(antialias=False, skipFiniteCheck=True))
+            self._curves.append(pg.PlotCurveItem(skipFiniteCheck=True))
+            # Qt paints separate wide lines far faster than one wide path.
+            self._curves[-1].setSegmentedLineMode("on")
             self.strip.addItem(self._curves[-1])
         for row, curve in enumerate(self._curves):
             curve.setVisible(row < len(self.bands))
@@ -169,13 +176,14 @@ class OverlapLane(Lane):
             if self._colours.get(row) != colour:
                 self._colours[row] = colour
                 self._curves[row].setPen(colour, width=2)
-            self._curves[row].setData(*self._steps(band))
+            self._curves[row].setData(*self._corners(band), antialias=self.strip.axis.span <= LONGEST_SMOOTH)
 
-    def _steps(self, band: Band) -> tuple[np.ndarray, np.ndarray]:
+    def _corners(self, band: Band) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """The corners of the band's curve in pixels. A level stretch is one line, however long."""
         bottom, top = self.y_of(0), self.y_of(1)
         heights = np.rint(bottom + band.overlap * (top - bottom))
         starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))
+        corners = np.column_stack((starts + self.SLOPE, np.append(starts[1:], len(heights)) - self.SLOPE))
         left = self.strip.x_of(self._first_clock)
-        edges = left + np.append(starts, len(heights)) * (self.strip.x_of(self._first_clock + 1) - left)
-        return edges.repeat(2)[1:-1], heights[starts].repeat(2)
+        clock_width = self.strip.x_of(self._first_clock + 1) - left
+        return left + corners.ravel() * clock_width, heights[starts].repeat(2)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
 
+from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
@@ -19,7 +20,7 @@ from apstudio.views.strips import Ruler
 from apstudio.views.time_axis import TimeAxis
 from apstudio.views.toolbar import Toolbar
 
-LANE_GAP = 3
+LANE_GAP = 1
 FEWEST_ROWS = 3
 FEWEST_ROWS_WITH_CURVES = 5
 
@@ -51,15 +52,19 @@ class Plots(SnapshotView):
     def _lay_out(self) -> None:
         sheet = QWidget()
         self._lane_stack = _tight(QVBoxLayout(sheet))
+        # The sheet shows between the lanes as the lines that part them.
+        sheet.setObjectName("sheet")
+        sheet.setStyleSheet(f"#sheet {{ background: {theme.current().outline}; }}")
         self._lane_stack.setSpacing(LANE_GAP)
+        self._lane_stack.setContentsMargins(0, LANE_GAP, 0, LANE_GAP)
         self.scroller = QScrollArea()
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidgetResizable(True)
         self.scroller.setWidget(sheet)
-        self._ruler = Ruler(self.axis)
+        self.ruler = Ruler(self.axis)
         self._under_lanes = QHBoxLayout()
-        self._under_lanes.addWidget(self._ruler)
+        self._under_lanes.addWidget(self.ruler)
         self._timeline = QWidget()
         column = _tight(QVBoxLayout(self._timeline))
         column.addWidget(self.scroller, 1)
@@ -194,7 +199,7 @@ class Plots(SnapshotView):
             answers = [raster for raster in trace.rasters if raster.node == lane.node.id]
             raster = answers[0 if isinstance(lane, RasterLane) else -1] if answers else None
             lane.show_raster(raster, trace.first_clock, self._colours)
-        self._ruler.viewport().update()
+        self.ruler.viewport().update()
         self.toolbar.show_axis()
         self.toolbar.offer_names(self._snapshot.names)
         self._show_reading()

@@ -1,6 +1,6 @@
 """The base of the views that draw snapshots."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -14,12 +14,15 @@ class SnapshotView(QWidget):
         super().__init__(parent)
         self._snapshot = Snapshot()
         self._behind = False
+        # Only a paint event tells that a tab was raised, and none comes to a widget that its children cover.
+        self.setContentsMargins(0, 1, 0, 0)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._behind = self._behind or self._differ(self._snapshot, snapshot)
         self._snapshot = snapshot
-        # A dock behind another's tab counts as visible, but has no visible region.
-        if not self.visibleRegion().isEmpty():
+        # A dock behind another's tab counts as visible: Qt only moves it out of the window.
+        place = self.rect().translated(self.mapTo(self.window(), QPoint()))
+        if self.isVisible() and place.intersects(self.window().rect()):
             self._catch_up()
 
     def _differ(self, old: Snapshot, new: Snapshot) -> bool:
