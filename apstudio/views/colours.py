@@ -32,7 +32,7 @@ class AssemblyColours:
                 neighbours[lower].add(upper)
         shown = dict.fromkeys(name for lane in lanes for name in lane)
         # In a clash, a name that has just come back gives way to one that stayed in sight.
-        for name in sorted(reversed(shown), key=lambda name: name in in_sight):
+        for name in sorted(shown, key=lambda name: name in in_sight):
             if name in self._numbers and self._uses(neighbours[name])[self._numbers[name]]:
                 del self._numbers[name]
         for name in shown:
