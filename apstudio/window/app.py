@@ -1,0 +1,37 @@
+"""Starting the window."""
+
+import signal
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from apstudio import theme
+from apstudio.window.main_window import MainWindow
+from apstudio.window.style import apply_theme, icon
+
+USUAL_SIZE = (1600, 1000)
+_TITLE_BAR = 32
+
+
+def application(*qt_options: str) -> QApplication:
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        app = QApplication(["apstudio", *qt_options])
+    apply_theme(app)
+    return app
+
+
+def open_window(path: Path | None) -> int:
+    app = application()
+    app.setWindowIcon(icon("graph-outline", theme.current().accent))
+    window = MainWindow(
+        QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio")
+    )
+    room = window.screen().availableGeometry()
+    window.show_at(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - _TITLE_BAR))
+    if path is not None:
+        window.files.open(path)
+    # Ctrl+C in the terminal closes as the window's button does, asking about unsaved work.
+    signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
+    return app.exec()

@@ -1,0 +1,199 @@
+"""New, Open, Save, recent files and examples. Nothing replaces unsaved work without asking."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
+from PySide6.QtWidgets import QMenu
+
+import apstudio
+from apstudio.errors import Error
+from apstudio.examples import examples
+from apstudio.formats.storage import load
+from apstudio.i18n import N_, _
+from apstudio.model.project import Project
+from apstudio.window import dialogs
+from apstudio.window.commands import Command
+from apstudio.window.session import Session
+from apstudio.window.style import plain_caption
+
+NEW = Command("file.new", N_("&New"), N_("Start an empty project."), "file-outline", ("Ctrl+N",))
+OPEN = Command(
+    "file.open",
+    N_("&Open…"),
+    N_("Open a project with what it has learned."),
+    "folder-open-outline",
+    ("Ctrl+O",),
+)
+RECENT = Command("file.recent", N_("Open &recent"), N_("Open a project that you used lately."), "history")
+EXAMPLES = Command("file.examples", N_("&Examples"), N_("Open a copy of an example."), "school-outline")
+SAVE = Command(
+    "file.save",
+    N_("&Save"),
+    N_("Save the project and what it has learned."),
+    "content-save-outline",
+    ("Ctrl+S",),
+    1,
+)
+SAVE_AS = Command("file.save_as", N_("Save &as…"), N_("Save under another name."), "", ("Ctrl+Shift+S",), 1)
+QUIT = Command("file.quit", N_("&Quit"), N_("Close the window."), "", ("Ctrl+Q",), 9)
+
+_MOST_RECENT = 10
+Then = Callable[[], object]
+
+
+def example_title(path: Path) -> str:
+    return path.stem.replace("_", " ").replace("-", " ").capitalize()
+
+
+def is_installed(path: Path) -> bool:
+    """Whether the file lies inside the package, where nothing may be written."""
+    return path.resolve().is_relative_to(Path(apstudio.__file__).resolve().parent)
+
+
+class Files(QObject):
+    _save_ended = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._saving: Path | None = None
+        self._after_save: Then | None = None
+        self._save_ended.connect(self._finish_save, Qt.ConnectionType.QueuedConnection)
+        session.example_wanted.connect(self.open_example)
+        commands = session.commands
+        commands.add(NEW, lambda: self.when_safe(lambda: session.open(Project())))
+        commands.add(OPEN, self._choose_and_open)
+        commands.add_submenu(RECENT, self._list_recent)
+        commands.add_submenu(EXAMPLES, self._list_examples)
+        commands.add(SAVE, self.save)
+        commands.add(SAVE_AS, partial(self.save, choose=True))
+        commands.add(QUIT, session.window.close)
+
+    @property
+    def saving(self) -> bool:
+        return self._saving is not None
+
+    def open(self, path: Path) -> None:
+        self.when_safe(partial(self._load, path, as_copy=is_installed(path)))
+
+    def open_example(self, path: Path) -> None:
+        self.when_safe(partial(self._load, path, as_copy=True))
+
+    def when_safe(self, then: Then) -> None:
+        """Call `then` once the work is saved or given up; never if the user cancels or the save fails."""
+        session = self._session
+        if self.saving:
+            self._after_save = partial(self.when_safe, then)
+            return
+        session.finish_typing()
+        session.cancel_waiting()
+        session.runner.pause()
+        session.poll()
+        if not (session.unsaved_edits or session.unsaved_learning):
+            then()
+            return
+        details = (
+            _("Your edits are not saved.")
+            if session.unsaved_edits
+            else _("What it has learned is not saved.")
+        )
+        answer = dialogs.ask_to_save(session.window, session.name, details)
+        if answer == dialogs.Button.Save:
+            self.save(then=partial(self._go_on_unless_changed, then))
+        elif answer == dialogs.Button.Discard:
+            then()
+
+    def save(self, choose: bool = False, then: Then | None = None) -> None:
+        session = self._session
+        if self.saving:
+            self._after_save = partial(self.save, choose, then)
+            return
+        session.finish_typing()
+        path = self._choose_target() if choose or session.path is None else session.path
+        if path is None:
+            return
+        self._saving, self._after_save = path, then
+        # Marked now, so that edits made while the file is being written still count as unsaved.
+        session.editor.undo_stack.setClean()
+        session.status.emit(_("Saving “{name}”…").format(name=path.name))
+        session.runner.save(session.project, path).add_done_callback(self._save_ended.emit)
+
+    def _finish_save(self, outcome: "Future[None]") -> None:
+        session, path, then = self._session, self._saving, self._after_save
+        self._saving = self._after_save = None
+        assert path is not None
+        if (error := outcome.exception()) is not None:
+            session.editor.undo_stack.resetClean()
+            session.status.emit("")
+            dialogs.report(
+                session.window, _("The project was not saved. Your work is still here."), str(error)
+            )
+            return
+        session.path = path
+        self._remember(path)
+        session.poll()
+        session.file_changed.emit()
+        session.status.emit(_("Saved “{name}”.").format(name=path.name))
+        if then:
+            then()
+
+    def _go_on_unless_changed(self, then: Then) -> None:
+        """The window stays usable during a save, so there may be new work to ask about."""
+        if self._session.starting_up:
+            self.when_safe(then)
+        else:
+            self._session.runner.pause()
+            self._session.when_idle(partial(self.when_safe, then))
+
+    def _choose_target(self) -> Path | None:
+        session = self._session
+        path = dialogs.choose_project(
+            session.window, session.path or self._folder() / f"{session.name}.aps", True
+        )
+        if path and is_installed(path):
+            why = _("That folder belongs to apstudio itself. Choose one of your own.")
+            dialogs.report(session.window, _("The project was not saved. Your work is still here."), why)
+            return None
+        return path
+
+    def _choose_and_open(self) -> None:
+        if path := dialogs.choose_project(self._session.window, self._folder(), to_save=False):
+            self.open(path)
+
+    def _load(self, path: Path, as_copy: bool) -> None:
+        try:
+            project = load(path)
+        except Error as error:
+            dialogs.report(self._session.window, _("The project could not be opened."), str(error))
+            return
+        if as_copy:
+            self._session.open(project, name=path.stem)
+        else:
+            self._session.open(project, path.absolute())
+            self._remember(path.absolute())
+
+    def _recent(self) -> list[Path]:
+        stored = self._session.settings.value("recent", [], list)
+        return [Path(each) for each in stored if isinstance(each, str)] if isinstance(stored, list) else []
+
+    def _remember(self, path: Path) -> None:
+        recent = list(dict.fromkeys([path, *self._recent()]))[:_MOST_RECENT]
+        self._session.settings.setValue("recent", [str(each) for each in recent])
+
+    def _folder(self) -> Path:
+        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        folders = (*(path.parent for path in self._recent()), documents)
+        return next((folder for folder in folders if folder.is_dir()), Path.home())
+
+    def _list_recent(self, menu: QMenu) -> None:
+        for path in self._recent():
+            menu.addAction(plain_caption(f"{path.name}  —  {path.parent}"), partial(self.open, path))
+        if menu.isEmpty():
+            menu.addAction(_("No files yet")).setEnabled(False)
+
+    def _list_examples(self, menu: QMenu) -> None:
+        for path in examples():
+            menu.addAction(plain_caption(example_title(path)), partial(self.open_example, path))

@@ -1,0 +1,102 @@
+"""A line above the canvas that says what to do next, from an empty canvas to a recalled assembly."""
+
+import textwrap
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
+
+from apstudio import theme
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.simulation.snapshot import Activity
+from apstudio.window.session import Session
+from apstudio.window.style import icon, named, plain_label
+
+_WHOLE = 0.9
+_LONGEST_DESCRIPTION = 150
+
+
+def next_hint(session: Session) -> str:
+    project, snapshot = session.project, session.snapshot
+    if snapshot.status == "invalid":
+        return _("The structure has errors, so it cannot run. See Problems.")
+    if session.procedure is not None:
+        if snapshot.clock and project.description.strip():
+            return textwrap.shorten(project.description, _LONGEST_DESCRIPTION, placeholder="…")
+        return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
+            name=session.procedure
+        )
+    if hint := _drawing_hint(project):
+        return hint
+    if session.armed.now and not session.armed.now.presenting:
+        return _("Press Step to give these signals for one clock.")
+    fed = (link.target for link in project.links if link.source in session.armed.last.presenting)
+    field = next((each for each in (*fed, *sorted(snapshot.learned)) if each in snapshot.learned), None)
+    if field is not None:
+        return _recall_hint(session, field, snapshot.activity.get(field, Activity(0)))
+    if session.armed.now:
+        return _("Press Teach. One clock brings the pattern to the field, and in the next it learns.")
+    return _("In Next clock, pick a name for the coder to present, or type your own.")
+
+
+def _drawing_hint(project: Project) -> str | None:
+    nodes = project.nodes
+    coders = [node.id for node in nodes if "present" in node.kind.actions]
+    fields = [node.id for node in nodes if "learn" in node.kind.actions]
+    if not coders:
+        return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
+    if not fields:
+        return _("Drag an Associative field onto the canvas, to the right of the coder.")
+    if not any(project.graph.out_degree(coder) for coder in coders):
+        hint = _("Draw a link: drag from the dot on the right of {coder} to {field}.")
+        return hint.format(coder=coders[0], field=fields[0])
+    return None
+
+
+def _recall_hint(session: Session, field: str, activity: Activity) -> str:
+    now, last = session.armed.now, session.armed.last
+    name, share = activity.leaders[0] if activity.leaders else ("", 0.0)
+    if now.is_cue:
+        hint = (
+            _("Press Clear activity first, or what is active in {field} mixes with the cue.")
+            if activity.count
+            else _("Press Step to bring the cue to {field}.")
+        )
+    elif now:
+        hint = _("To test recall, change Whole to In part. Or press Teach to store this too.")
+    elif not activity.count:
+        hint = _("{field} is silent, but it remembers. Pick a name that it learned, to give it a cue.")
+    elif not last.is_cue or "learn" in activity.verbs:
+        hint = _("{field} has learned. Press Clear activity to silence it; what it learned stays.")
+    elif share < _WHOLE:
+        hint = _("{field} holds {share:.0%} of “{name}”. Press Step again to let it recall the rest.")
+    else:
+        hint = _("{field} recalled “{name}” from the cue. Teach it more names, or save it with Ctrl+S.")
+    return hint.format(field=field, name=f"{name:.40}", share=share)
+
+
+class Guide(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self._session = session
+        self._hint = named(plain_label(wrap=True), "hint")
+        # Always two lines high, so that the canvas never shifts under the pointer.
+        self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        bulb = QLabel(pixmap=icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 2, 10, 2)
+        row.addWidget(bulb)
+        row.addWidget(self._hint, 1)
+        for signal in (
+            session.edited,
+            session.snapshot_changed,
+            session.procedure_changed,
+            session.armed.changed,
+        ):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self._session
+        if session.procedure is not None or session.snapshot.status != "running":
+            self._hint.setText(next_hint(session))

@@ -1,0 +1,224 @@
+"""The open document and its run. Panels talk to this and never to each other."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from apstudio.canvas.editor import Editor
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.problems import Problem
+from apstudio.model.project import Project
+from apstudio.program.validation import validate
+from apstudio.simulation.losses import learning_lost
+from apstudio.simulation.runner import Runner
+from apstudio.simulation.snapshot import Snapshot
+from apstudio.window import dialogs
+from apstudio.window.armed import Armed
+from apstudio.window.commands import Commands
+
+_FRAME_MS = 30
+_CHECK_AFTER_MS = 300
+
+
+@dataclass(frozen=True)
+class Selection:
+    nodes: tuple[str, ...] = ()
+    links: tuple[int, ...] = ()
+
+
+class Session(QObject):
+    opened = Signal()
+    """Another document: `project` and `editor` are new objects."""
+    edited = Signal()
+    """After each edit, undo and redo."""
+    file_changed = Signal()
+    """The name, or whether anything is unsaved, may have changed."""
+    snapshot_changed = Signal(object)
+    problems_changed = Signal()
+    selection_changed = Signal()
+    procedure_changed = Signal()
+    typing_due = Signal()
+    """Whoever holds text that is still being typed puts it into the project now."""
+    noted = Signal(object)
+    """A `Message` for the output."""
+    status = Signal(str)
+    place_wanted = Signal(object)
+    """Show the node, link or line of this `Problem`."""
+    panel_wanted = Signal(str)
+    example_wanted = Signal(object)
+    """Open a copy of the example at this path."""
+    node_wanted = Signal(str)
+    """Add a node of this kind where there is room."""
+    plot_wanted = Signal(str)
+    """Show this node in the plots."""
+
+    def __init__(self, window: QWidget, settings: QSettings) -> None:
+        super().__init__(window)
+        self.window = window
+        self.settings = settings
+        self.commands = Commands(self)
+        self.armed = Armed(self)
+        self.runner = Runner()
+        self._waiting: deque[Callable[[], object]] = deque()
+        self._frames = QTimer(self, interval=_FRAME_MS)
+        self._frames.timeout.connect(self.poll)
+        self._checker = QTimer(self, interval=_CHECK_AFTER_MS, singleShot=True)
+        self._checker.timeout.connect(self.check)
+        self.open(Project())
+        self._frames.start()
+
+    def open(self, project: Project, path: Path | None = None, name: str = "") -> None:
+        """With a `path`, its learned state is loaded too. An untitled project goes by `name`."""
+        self.project = project
+        self.path = path
+        self._untitled_name = name or _("Untitled")
+        self.editor = Editor(project)
+        self.editor.guard = self._may_edit
+        self.editor.edited.connect(self._follow_edit)
+        self.editor.undo_stack.cleanChanged.connect(self.file_changed)
+        self.snapshot = Snapshot()
+        self.selection = Selection()
+        self.problems: list[Problem] = []
+        self.procedure: str | None = None
+        """The one that Step and Run would start; None is by hand."""
+        self._programs_run = {0: project.program}
+        """By the clock from which each text was in use."""
+        self._opening = True
+        self._runner_behind = False
+        self._taught_unseen: set[str] = set()
+        self._waiting.clear()
+        project.listeners += [self.armed.follow, self._note_change]
+        self.runner.open(project, path)
+        self.armed.reset()
+        self.opened.emit()
+        self.snapshot_changed.emit(self.snapshot)
+        self.file_changed.emit()
+        self.check()
+
+    def close(self) -> None:
+        self._frames.stop()
+        self._checker.stop()
+        self.runner.close()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self._untitled_name
+
+    @property
+    def unsaved_edits(self) -> bool:
+        return not self.editor.undo_stack.isClean()
+
+    @property
+    def unsaved_learning(self) -> bool:
+        return self.snapshot.unsaved_learning or bool(self._taught_unseen)
+
+    @property
+    def unsaved_by_hand(self) -> frozenset[str]:
+        return self.snapshot.unsaved_by_hand | self._taught_unseen
+
+    @property
+    def program_in_run(self) -> str:
+        """The text that the snapshot's line belongs to, also after stepping back into an earlier run."""
+        used = (text for clock, text in reversed(self._programs_run.items()) if clock <= self.snapshot.clock)
+        return next(used, "")
+
+    @property
+    def starting_up(self) -> bool:
+        return self.snapshot.status in ("compiling", "loading")
+
+    @property
+    def idle(self) -> bool:
+        """Whether all that was asked for is done and shown."""
+        return not (self._waiting or self.runner.busy) and self.snapshot is self.runner.snapshot
+
+    def finish_typing(self) -> None:
+        self.typing_due.emit()
+        if self._checker.isActive():
+            self.check()
+
+    def select(self, selection: Selection) -> None:
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def choose_procedure(self, name: str | None) -> None:
+        if name != self.procedure:
+            self.procedure = name
+            self.procedure_changed.emit()
+
+    def check(self) -> None:
+        self._checker.stop()
+        self.problems = validate(self.project)
+        self.problems_changed.emit()
+
+    def start(
+        self, procedure: str, args: Sequence[Any], kwargs: Mapping[str, Any], clocks: int | None
+    ) -> None:
+        now = self.snapshot.clock
+        earlier = {clock: text for clock, text in self._programs_run.items() if clock < now}
+        self._programs_run = earlier | {now: self.project.program}
+        self._update_runner()
+        self.runner.start(procedure, args, kwargs, clocks)
+
+    def by_hand(self, *clocks: Sequence[Action]) -> None:
+        self._taught_unseen |= {action.node for clock in clocks for action in clock if action.verb == "learn"}
+        self.runner.by_hand(*clocks)
+
+    def when_idle(self, then: Callable[[], object], once: bool = False) -> None:
+        """For a command that depends on the run's state: wait until the snapshot shows all earlier ones.
+
+        With `once`, asking again while it waits adds nothing.
+        """
+        if not (once and then in self._waiting):
+            self._waiting.append(then)
+        if self.snapshot.status == "compiling":
+            self.status.emit(_("This will be done as soon as compiling ends."))
+        self.poll()
+
+    def cancel_waiting(self) -> None:
+        self._waiting.clear()
+
+    def poll(self) -> None:
+        # Read in this order, a runner that is not busy has its last word in the snapshot.
+        busy, snapshot = self.runner.busy, self.runner.snapshot
+        if not busy:
+            self._opening = False
+            self._taught_unseen.clear()
+        if self._opening and snapshot.status != "compiling":
+            return  # The snapshot may still be of the document before.
+        if snapshot is not self.snapshot:
+            self.snapshot = snapshot
+            self.snapshot_changed.emit(snapshot)
+            self.file_changed.emit()
+        # Taken only at rest, so that a run's last word comes after its last prints.
+        for message in self.runner.messages() if not busy else ():
+            self.noted.emit(message)
+        if self._waiting and not busy:
+            self._waiting.popleft()()
+
+    def _may_edit(self, changes: list[Change]) -> bool:
+        lost = learning_lost(changes, self.project, self.unsaved_by_hand)
+        return not lost or dialogs.confirm_loss(self.window, lost)
+
+    def _note_change(self, change: Change) -> None:
+        is_typing = isinstance(change, SettingChange) and change.name == "program"
+        self._runner_behind |= not is_typing
+        if alters_structure(change) or isinstance(change, SettingChange):
+            self._checker.start()
+
+    def _update_runner(self) -> None:
+        self._runner_behind = False
+        self.runner.edit(self.project)
+
+    def _follow_edit(self) -> None:
+        # The runner copies the whole project, so it gets typed text when a run starts, not at each key.
+        if self._runner_behind:
+            self._update_runner()
+        self.edited.emit()

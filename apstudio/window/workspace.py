@@ -1,0 +1,127 @@
+"""The middle of the window: the canvas with its commands, the guide and, while it is empty, the examples."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from apstudio.canvas.palette import Palette
+from apstudio.canvas.view import Canvas
+from apstudio.examples import examples
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action
+from apstudio.model.problems import Problem
+from apstudio.window.commands import Command
+from apstudio.window.files import example_title
+from apstudio.window.guide import Guide
+from apstudio.window.session import Selection, Session
+from apstudio.window.style import icon, named, plain_caption, plain_label
+
+DELETE = Command(
+    "edit.delete", N_("&Delete"), N_("Delete the selected nodes and links."), "delete-outline", ("Del",), 1
+)
+SELECT_ALL = Command(
+    "edit.select_all", N_("Select &all"), N_("Select every node and link."), "", ("Ctrl+A",), 1
+)
+ZOOM_IN = Command(
+    "view.zoom_in", N_("Zoom &in"), N_("Enlarge the diagram."), "magnify-plus-outline", ("Ctrl++", "Ctrl+=")
+)
+ZOOM_OUT = Command(
+    "view.zoom_out", N_("Zoom &out"), N_("Shrink the diagram."), "magnify-minus-outline", ("Ctrl+-",)
+)
+FIT = Command(
+    "view.fit", N_("&Fit"), N_("Bring the whole diagram into view."), "fit-to-screen-outline", ("Ctrl+0",)
+)
+
+_MOST_OFFERED = 4
+
+
+def armed_caption(action: Action) -> str:
+    if action.verb != "present":
+        return action.verb
+    names, part, noise = action.details
+    caption = (
+        _("{share:.0%} of {names}") if part < 1 else _("{names}, {share:.0%} noise") if noise else "{names}"
+    )
+    return caption.format(names=", ".join(names), share=noise or part)
+
+
+def make_palette(session: Session) -> QWidget:
+    palette = Palette()
+    palette.setMinimumWidth(palette.sizeHint().width())
+    palette.kind_activated.connect(session.node_wanted)
+    return palette
+
+
+class ExampleOffer(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.addStretch()
+        row.addWidget(plain_label(_("Or start from an example:")))
+        for path in examples()[:_MOST_OFFERED]:
+            button = named(QPushButton(icon("school-outline"), plain_caption(example_title(path))), path.stem)
+            button.clicked.connect(partial(lambda path: session.example_wanted.emit(path), path))
+            row.addWidget(button)
+        row.addStretch()
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.canvas = canvas = Canvas()
+        self._offer = ExampleOffer(session)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(Guide(session))
+        column.addWidget(canvas, 1)
+        column.addWidget(self._offer)
+        session.commands.add(DELETE, canvas.delete_selection, scope=canvas)
+        session.commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
+        session.commands.add(ZOOM_IN, canvas.zoom_in)
+        session.commands.add(ZOOM_OUT, canvas.zoom_out)
+        session.commands.add(FIT, canvas.fit)
+        canvas.selection_changed.connect(self._announce_selection)
+        canvas.gate_clicked.connect(self._toggle_gate)
+        canvas.node_activated.connect(session.plot_wanted)
+        canvas.status.connect(session.status)
+        session.opened.connect(self._start_anew)
+        session.edited.connect(self._follow_edit)
+        session.snapshot_changed.connect(canvas.show_snapshot)
+        session.problems_changed.connect(lambda: canvas.show_problems(session.problems))
+        session.place_wanted.connect(self._reveal)
+        session.node_wanted.connect(canvas.add_node)
+        session.armed.changed.connect(self._show_armed)
+
+    def _start_anew(self) -> None:
+        self.canvas.set_editor(self._session.editor)
+        self._follow_edit()
+
+    def _follow_edit(self) -> None:
+        project = self._session.project
+        self._offer.setVisible(not project.graph and not project.program)
+        self._announce_selection()
+        self._show_armed()
+
+    def _announce_selection(self) -> None:
+        nodes, links = self.canvas.selected_nodes(), self.canvas.selected_links()
+        self._session.select(
+            Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links))
+        )
+        self._session.commands[DELETE.id].setEnabled(bool(nodes or links))
+
+    def _toggle_gate(self, serial: int) -> None:
+        self._session.armed.toggle_link(serial)
+        self._session.panel_wanted.emit("next_clock")
+
+    def _show_armed(self) -> None:
+        armed = self._session.armed.now
+        captions: dict[str, list[str]] = {}
+        for action in armed.node_actions():
+            captions.setdefault(action.node, []).append(armed_caption(action))
+        self.canvas.show_armed(set(armed.links), {node: ", ".join(each) for node, each in captions.items()})
+
+    def _reveal(self, place: Problem) -> None:
+        if place.line is None:
+            self.canvas.reveal(node=place.node, link=place.link.serial if place.link else None)

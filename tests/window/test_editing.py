@@ -1,0 +1,114 @@
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from apstudio import theme
+
+
+def test_the_inspector_shows_a_refusal_in_place(tiny):
+    tiny.enter("assembly", "5000")
+    assert "cannot be larger than a field" in tiny.texts("inspector")
+    tiny.enter("assembly", "many")
+    assert "a whole number" in tiny.texts("inspector")
+    tiny.enter("assembly", "16")
+    assert "a whole number" not in tiny.texts("inspector")
+    assert (tiny.session.project.assembly, tiny.session.editor.undo_stack.count()) == (16, 1)
+
+
+def test_the_inspector_edits_a_link(tiny):
+    project = tiny.session.project
+    tiny.canvas.reveal(link=project.links[1].serial)
+    tiny.choose("Inhibits", "effect")
+    tiny.enter("shift", "-3")
+    assert (project.links[1].effect, project.links[1].shift) == ("inhibit", -3)
+    tiny.click(next(box for box in tiny.window.docks["inspector"].findChildren(QCheckBox) if box.isVisible()))
+    assert project.links[1].shift == "cross"
+    tiny.keys("Ctrl+Z")
+    assert tiny.find(QLineEdit, "shift").text() == "-3"
+
+
+def test_typing_and_renaming_undo_in_one_order(tiny):
+    tiny.keys("Ctrl+3")
+    tiny.type(tiny.editor, "def main():\nreset(AF)")
+    tiny.select("AF")
+    tiny.enter("id", "Memory")
+    tiny.type(tiny.editor, "#")
+    texts = ["#", "def main():\n    reset(Memory)", "def main():\n    reset(AF)", "def main():", ""]
+    for text in texts:
+        assert tiny.editor.text() == tiny.session.project.program == text
+        tiny.keys("Ctrl+Z")
+    assert "*" not in tiny.window.windowTitle()
+    for text in reversed(texts[:-1]):
+        tiny.keys("Ctrl+Shift+Z")
+        assert tiny.editor.text() == tiny.session.project.program == text
+
+
+def test_a_program_runs_as_soon_as_it_is_typed(tiny):
+    tiny.keys("Ctrl+3")
+    tiny.type(tiny.editor, "def main():\nprint(6 * 7)")
+    tiny.press("run.run")
+    assert tiny.output.startswith("42")
+
+
+def test_text_being_typed_goes_to_its_own_node(tiny):
+    tiny.select("AF")
+    tiny.type(tiny.find(QLineEdit, "inspector", "label"), "<b>x</b>")
+    tiny.select("BF")
+    assert [node.label for node in tiny.session.project.nodes] == ["", "<b>x</b>", ""]
+
+
+def test_tab_and_shift_tab_move_whole_lines(with_program):
+    user = with_program("a = 1\nb = 2\n")
+    user.keys("Ctrl+3")
+    user.keys("Ctrl+A")
+    user.keys("Tab")
+    assert user.session.project.program == "    a = 1\n    b = 2\n"
+    user.keys("Shift+Backtab")
+    assert user.session.project.program == "a = 1\nb = 2\n"
+
+
+def test_words_and_nodes_are_marked_but_not_within_strings(with_program):
+    user = with_program('def main():\n    """\n    reset(AF)\n    """\n    x = "😀"; reset(AF)\n')
+
+    def colour_at(line, position):
+        ranges = user.editor.document().findBlockByNumber(line - 1).layout().formats()
+        found = next(each for each in ranges if each.start <= position < each.start + each.length)
+        return found.format.foreground().color().name()
+
+    word, node, string = (colour_at(*place) for place in [(5, 14), (5, 21), (3, 4)])
+    assert word == theme.current().accent
+    assert len({word, node, string}) == 3
+    assert colour_at(3, 11) == string
+
+
+def test_problems_lead_to_their_places(with_program):
+    user = with_program("def main():\n    idle()\n    reset(Nobody)\n")
+    user.keys("Ctrl+8")
+    listed = user.window.docks["problems"]
+
+    def click(wanted):
+        row = next(row for row, problem in enumerate(user.session.problems) if wanted(problem))
+        listed.scrollToItem(listed.item(row))
+        user.click(listed.viewport(), listed.visualItemRect(listed.item(row)).center())
+
+    click(lambda problem: problem.line)
+    assert user.editor.textCursor().blockNumber() == 2
+    user.type(user.editor, "def main():\nidle()")
+    user.qtbot.waitUntil(lambda: all(problem.line is None for problem in user.session.problems))
+    click(lambda problem: problem.link)
+    assert user.canvas.selected_links() == [user.session.project.links[1]]
+
+
+def test_every_shortcut_is_unique_and_in_the_manual(user):
+    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text("utf-8")
+    shortcuts = [keys for command in user.session.commands for keys in command.shortcuts]
+    assert len(shortcuts) == len(set(shortcuts))
+    assert set(shortcuts) <= set(re.findall("`([^`]+)`", manual))
+
+
+def test_the_window_fits_a_small_screen(user, football_path):
+    user.open(football_path)
+    assert (user.window.width(), user.window.height()) == (1366, 740)
+    assert user.find(QWidget, "run.forget").isVisible()
+    assert user.canvas.width() > 500

@@ -1,0 +1,72 @@
+"""The tutorial, with mouse events alone."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+
+
+def drag(widget, start, end):
+    QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+    for point in ((start + end) / 2, end):
+        QTest.mouseMove(widget, point)
+    QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
+
+
+def drop(user, kind, at):
+    palette = user.window.docks["palette"]
+    target = palette.viewport().mapFromGlobal(user.canvas.viewport().mapToGlobal(at))
+    drag(palette.viewport(), palette.kind_point(kind), target)
+
+
+def lit_share(user, clock):
+    """How much ink the band `round` has at that clock: 0 is blank paper, 1 its full colour."""
+    plots = user.window.docks["plots"]
+    user.qtbot.wait(50)
+    user.wait()
+    picture, cell = plots.grab().toImage(), plots.band_rect("AF1", "round", clock)
+    assert cell.height() > 20
+    full = 255 - QColor(plots.band_colour("round")).red()
+    pixels = [picture.pixelColor(cell.center().x(), y) for y in range(cell.top(), cell.bottom())]
+    return sum(255 - pixel.red() for pixel in pixels) / len(pixels) / full
+
+
+def recall(user):
+    user.press("run.clear")
+    assert "Pick a name" in user.hint
+    user.pick("CU1", "round")
+    assert "In part" in user.hint
+    user.choose("In part", "CU1", "manner")
+    assert "Press Step" in user.hint
+    cued = user.press("run.step")
+    assert "50% of “round”" in user.hint
+    recalled = user.press("run.step")
+    assert "recalled “round”" in user.hint
+    assert [each.activity["AF1"].leaders for each in (cued, recalled)] == [(("round", 0.5),), (("round", 1),)]
+    silent, part, whole = (lit_share(user, recalled.clock - back) for back in (2, 1, 0))
+    assert silent < 0.1
+    assert 0.35 < part < 0.7
+    assert whole > 0.9
+
+
+def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path):
+    assert "Drag a Coder" in user.hint
+    drop(user, "coder", QPoint(110, 120))
+    assert "Associative field" in user.hint
+    drop(user, "associative", QPoint(400, 120))
+    assert "Draw a link" in user.hint
+    drag(user.canvas.viewport(), user.canvas.port_point("CU1"), user.canvas.node_point("AF1"))
+    assert "pick a name" in user.hint
+    user.pick("CU1", "round")
+    assert "Press Teach" in user.hint
+    user.press("run.teach")
+    assert lit_share(user, user.press("run.step").clock) > 0.9
+    assert "Clear activity" in user.hint
+    recall(user)
+
+    user.answers = [tmp_path / "first.aps"]
+    user.press("file.save")
+    user.window.session.commands["file.new"].trigger()
+    assert user.wait().learned == frozenset()
+    user.answers = [tmp_path / "first.aps"]
+    assert user.press("file.open").learned == {"AF1"}
+    recall(user)

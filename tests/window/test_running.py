@@ -1,0 +1,135 @@
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QSpinBox, QWidget
+
+THREE_CLOCKS = """def main():
+    present(CU, "round")
+    learn(AF)
+    print("<b>taught</b>")
+    reset(AF)
+    return 7
+
+def greet(name, times=1):
+    print(name * times)
+    idle(2)
+
+def fail():
+    idle()
+    return 1 // (clock() - clock())
+
+def forever():
+    while True:
+        present(CU, "round")
+"""
+
+
+def test_football_runs_from_the_empty_window(user):
+    user.click(user.find(QWidget, "football"))
+    user.full_speed()
+    assert user.press("run.run").clock == 118
+    assert "round, leather outside: football" in user.output
+    assert "['leather outside', 'round', 'rubber inside']" in user.output
+    assert user.find(QLabel, "clock").text() == "Clock 118"
+
+
+def test_by_hand_is_the_choice_with_no_program(tiny):
+    assert tiny.find(QComboBox, "procedure").currentText() == "By hand"
+
+
+def test_steps_mark_the_line_and_go_back_and_forward(with_program):
+    user = with_program(THREE_CLOCKS)
+    user.keys("F10")
+    user.keys("F10")
+    assert (user.wait().clock, user.editor.marked_line) == (2, 5)
+    assert user.output == "<b>taught</b>"
+    user.press("run.back")
+    assert (user.editor.marked_line, user.output) == (3, "")
+    assert user.press("run.run").clock == 3
+    assert user.editor.marked_line is None
+    assert user.output.startswith("<b>taught</b>\n")
+    assert "7" in user.output
+
+
+def test_a_procedure_takes_its_arguments(with_program):
+    user = with_program(THREE_CLOCKS)
+    user.choose("greet", "procedure")
+    user.type(user.find(QLineEdit, "arguments"), '"ab", times=')
+    assert user.press("run.run").clock == 0
+    assert user.output
+    user.type(user.find(QLineEdit, "arguments"), '"ab", times=2\n')
+    assert user.wait().clock == 2
+    assert "abab" in user.output
+
+
+def test_an_error_leads_to_its_line(with_program):
+    user = with_program(THREE_CLOCKS)
+    user.choose("fail", "procedure")
+    user.press("run.run")
+    assert user.output.startswith("program line 14: ")
+    output = user.window.docks["output"]
+    user.click(output.viewport(), output.cursorRect(QTextCursor(output.document())).center() + QPoint(20, 0))
+    assert user.editor.textCursor().blockNumber() == 13
+
+
+def test_run_n_clocks_pause_and_stop(with_program, qtbot):
+    user = with_program(THREE_CLOCKS)
+    user.choose("forever", "procedure")
+    user.type(user.find(QSpinBox, "clocks"), "25")
+    assert user.press("run.some").clock == 25
+    user.press("run.run", wait=False)
+    qtbot.waitUntil(lambda: user.session.snapshot.clock > 100)
+    assert user.press("run.run").procedure == "forever"
+    assert user.press("run.stop").procedure is None
+
+
+def test_typing_during_a_run_keeps_the_caret_and_drops_the_mark(with_program):
+    user = with_program(THREE_CLOCKS)
+    user.press("run.step")
+    user.type(user.editor, "# note\n", replace=False)
+    assert user.press("run.step").line == 5
+    assert user.editor.marked_line is None
+    assert user.editor.textCursor().position() == len("# note\n")
+    assert "earlier text" in user.texts("program")
+
+
+def test_editing_the_structure_during_a_run_keeps_learning(tiny, qtbot):
+    tiny.teach()
+    tiny.press("run.run", wait=False)
+    qtbot.waitUntil(lambda: tiny.session.snapshot.status == "running")
+    tiny.select("BF")
+    tiny.keys("Del")
+    tiny.keys("Shift+F5")
+    snapshot = tiny.wait()
+    assert (set(snapshot.activity), snapshot.learned) == ({"CU", "AF"}, {"AF"})
+
+
+def test_closing_during_a_run_ends_the_thread(with_program, qtbot):
+    user = with_program(THREE_CLOCKS)
+    user.choose("forever", "procedure")
+    user.press("run.run", wait=False)
+    qtbot.waitUntil(lambda: user.session.snapshot.status == "running")
+    user.keys("Ctrl+Q")
+    assert not user.window.isVisible()
+
+
+def test_stepping_back_into_a_run_of_earlier_text_marks_no_line(with_program):
+    user = with_program("def main():\n    idle()\n    idle()\n")
+    user.press("run.run")
+    user.type(user.editor, "# note\n", replace=False)
+    assert (user.press("run.step").clock, user.editor.marked_line) == (3, 4)
+    user.press("run.back")
+    assert (user.press("run.back").line, user.editor.marked_line) == (3, None)
+
+
+def test_a_new_document_shows_nothing_of_the_old_run(with_program):
+    user = with_program(THREE_CLOCKS)
+    user.press("run.run")
+    seen = []
+    user.session.snapshot_changed.connect(seen.append)
+    user.answers = ["Discard"]
+    user.keys("Ctrl+N")
+    seen.clear()
+    user.wait()
+    assert {snapshot.clock for snapshot in seen} <= {0}
+    assert (user.output, user.editor.text()) == ("", "")
+    assert user.find(QComboBox, "procedure").count() == 1
