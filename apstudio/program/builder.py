@@ -55,6 +55,8 @@ class Unit:
     procedures: dict[str, Procedure] = field(default_factory=dict)
     errors: list[ProgramError] = field(default_factory=list)
     action_lines: list[ActionLine] = field(default_factory=list)
+    made_actions: dict[tuple[Any, ...], Action] = field(default_factory=dict)
+    """Filled as the program runs, by the word and its arguments."""
 
     @cached_property
     def _lines(self) -> list[bytes]:

@@ -44,8 +44,8 @@ def _round(meter: Meter, number: Any, ndigits: Any = None) -> Any:
     return meter.made(round(number, digits))
 
 
-def _range(_meter: Meter, start: Any, stop: Any = _ABSENT, step: Any = 1, /) -> range:
-    return range(start) if stop is _ABSENT else range(start, stop, step)
+def _range(meter: Meter, start: Any, stop: Any = _ABSENT, step: Any = 1, /) -> range:
+    return meter.made(range(start) if stop is _ABSENT else range(start, stop, step))
 
 
 def _enumerate(meter: Meter, items: Any, start: Any = 0) -> list[tuple[int, Any]]:

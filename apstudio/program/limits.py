@@ -15,11 +15,13 @@ MOST_CALLS = 1_000
 MOST_ITEMS = 1_000_000
 MOST_TEXT = 10_000_000
 MOST_DIGITS = 4_000
+FARTHEST_RANGE = 10**18
 MOST_PRINTED = 200_000_000
 DEEPEST_VALUE = 100
 HEAVIEST_VALUE = 5_000_000
-MOST_CELLS = 20_000_000
-LONGEST_STEP_SECONDS = 10
+MOST_CELLS = 10_000_000
+MOST_CELLS_AT_ONCE = 20_000_000
+LONGEST_STEP_SECONDS = 4
 
 CELLS_PER_STEP = 16
 """Python handles about this many items in bulk in the time of one instruction."""
@@ -27,6 +29,7 @@ MOST_BITS = (10**MOST_DIGITS).bit_length()
 TEXTS = frozenset({str, NodeName})
 NUMBERS = frozenset({int, float, bool})
 SCALARS = TEXTS | NUMBERS | {type(None)}
+_WITHOUT_PARTS = SCALARS | {range}
 _EMPTY_COLLECTION_CELLS = 4
 _BATCH = 256
 
@@ -74,9 +77,7 @@ def weight(value: Any, most: int = HEAVIEST_VALUE) -> int:
                 total += item.bit_length() >> 4
             elif kind in TEXTS:
                 total += len(item) >> 4
-            elif kind is range:
-                below += (item.start, item.stop, item.step)
-            elif kind not in SCALARS:
+            elif kind not in _WITHOUT_PARTS:
                 below += item
                 if kind is dict:
                     below += item.values()
@@ -101,10 +102,8 @@ def footprint(value: Any) -> int:
                 cells = item.bit_length() >> 6
             elif kind in TEXTS or kind is bytes:
                 cells = len(item) >> 4
-            elif kind in SCALARS:
+            elif kind in _WITHOUT_PARTS:
                 continue
-            elif kind is range:
-                cells = (abs(item.start) | abs(item.stop) | abs(item.step)).bit_length() >> 4
             else:
                 cells = len(item) + _EMPTY_COLLECTION_CELLS
                 if id(item) not in seen:
@@ -125,7 +124,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.cells = 0
-        self.ceiling = MOST_CELLS
+        self.ceiling = MOST_CELLS_AT_ONCE
         """The machine keeps raising it, so it only stops one instruction from doing too much."""
 
     def charge(self, cells: int) -> None:
@@ -153,6 +152,12 @@ class Meter:
             self.text(len(value))
         elif isinstance(value, list | tuple | dict):
             self.items(len(value))
+        elif (
+            isinstance(value, range) and max(map(abs, (value.start, value.stop, value.step))) > FARTHEST_RANGE
+        ):
+            raise ProgramError(
+                _("The numbers of a range can be at most {most:,}.").format(most=FARTHEST_RANGE)
+            )
         return value
 
     def weigh(self, value: Any, most: int = HEAVIEST_VALUE) -> int:
@@ -170,24 +175,20 @@ class Meter:
     def listed(self, items: Any) -> list[Any]:
         """A new list of whatever can be looped over."""
         self.items(length_of(items))
-        if type(items) is range:
-            self.charge(length_of(items) * (footprint(items) >> 2))
         return list(items)
 
     def hashed(self, items: Iterable[Any]) -> Iterator[Any]:
         """The items, for use as keys. Keys picked to share a hash cost far more than their size tells."""
-        deadline = time.monotonic() + LONGEST_STEP_SECONDS
+        deadline = time.thread_time() + LONGEST_STEP_SECONDS
         remaining = iter(items)
         while batch := list(islice(remaining, _BATCH)):
             self.weigh(batch)
             yield from batch
-            if time.monotonic() > deadline:
+            if time.thread_time() > deadline:
                 raise ProgramError(_("This line takes too long. Split it into smaller steps."))
 
 
 def length_of(items: Any) -> int:
-    if type(items) is range:
-        return max(0, -((items.start - items.stop) // items.step))
     if type(items) in SCALARS and type(items) not in TEXTS:
         message = _("A list or another collection is needed here, not {value}.").format(
             value=f"{items!r:.60}"

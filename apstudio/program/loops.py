@@ -149,7 +149,8 @@ def map_or_filter(name: str, call: ast.Call, builder: Builder) -> Evaluate:
     given = _MAPPING[name].bind(*plain_arguments(call))
     mapped = _mapped(_prepared(given["function"], builder), given["items"])
     if name == "filter":
-        mapped.generators[0].ifs, mapped.elt = [mapped.elt], _ITEM
+        loop = mapped.generators[0]
+        loop.ifs, mapped.elt = [mapped.elt], loop.target
     return builder.expression(mapped)
 
 

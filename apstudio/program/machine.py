@@ -14,13 +14,21 @@ from apstudio.program.clocks import Idling, Settling
 from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared
 from apstudio.program.faults import FAULTS, explained
 from apstudio.program.host import Host
-from apstudio.program.limits import CELLS_PER_STEP, MOST_CALLS, MOST_CELLS, MOST_STEPS, Meter, footprint
+from apstudio.program.limits import (
+    CELLS_PER_STEP,
+    MOST_CALLS,
+    MOST_CELLS,
+    MOST_CELLS_AT_ONCE,
+    MOST_STEPS,
+    Meter,
+    footprint,
+)
 from apstudio.program.values import from_python, to_python
 from apstudio.program.vocabulary import top_level_clock
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000
-_LEAST_WORK_BETWEEN_AUDITS = MOST_CELLS // 10
+_LEAST_WORK_BETWEEN_AUDITS = MOST_CELLS // 5
 
 
 class Wait(Enum):
@@ -83,7 +91,8 @@ class Machine:
         if self._top_level_done:
             self._enter_procedure(name)
         else:
-            self._shared.globals = {}
+            # It may have been stopped half way before, and must then draw the same chance again.
+            self._shared.globals, self._shared.host.last_draw = {}, (-1, 0)
             self.frames = [Frame(self.program.top_level, {}, self._shared, self._meter)]
 
     def stop(self) -> None:
@@ -233,7 +242,7 @@ class Machine:
     def _check_limits(self) -> int:
         """Gives the work at which to check again."""
         meter = self._meter
-        meter.ceiling = meter.cells + MOST_CELLS
+        meter.ceiling = meter.cells + MOST_CELLS_AT_ONCE
         spent = self._steps - self._steps_at_clock + (meter.cells - self._cells_at_clock) // CELLS_PER_STEP
         if spent > MOST_STEPS:
             message = _(

@@ -5,6 +5,7 @@ from typing import Any
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
+from apstudio.model.elements import Node
 from apstudio.model.words import WORDS, NodeName
 from apstudio.program import operators
 from apstudio.program.builder import Builder, Ready, constant, lower
@@ -56,17 +57,20 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
 
 @lower.register
 def _attribute(node: ast.Attribute, builder: Builder) -> Evaluate:
-    owner = known_value(node.value, builder)
-    if type(owner) is NodeName and owner in builder.unit.project:
-        kind = builder.unit.project.node(owner).kind
-        ports = [port.name for port in kind.inputs + kind.outputs]
-        if node.attr not in ports:
-            message = _("“{id}” has no port “{port}”. Its ports are: {ports}.")
-            raise ProgramError(message.format(id=owner, port=node.attr, ports=", ".join(ports)))
-        return constant(NodeName(f"{owner}.{node.attr}"))
+    if (port := known_value(node, builder)) is not UNKNOWN:
+        return constant(port)
     if node.attr in METHOD_NAMES:
         raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=node.attr))
     raise ProgramError(_("Values have no attributes, so “.{name}” cannot be read.").format(name=node.attr))
+
+
+def _link_end(node: Node, port: str) -> NodeName:
+    """Spelled as links spell it: an only input or output goes by the node's ID."""
+    inputs, outputs = ([each.name for each in side] for side in (node.kind.inputs, node.kind.outputs))
+    if port not in inputs + outputs:
+        message = _("“{id}” has no port “{port}”. Its ports are: {ports}.")
+        raise ProgramError(message.format(id=node.id, port=port, ports=", ".join(inputs + outputs)))
+    return NodeName(node.id if [port] in (inputs, outputs) else f"{node.id}.{port}")
 
 
 def known_value(node: ast.expr, builder: Builder) -> Any:
@@ -79,7 +83,7 @@ def known_value(node: ast.expr, builder: Builder) -> Any:
         case ast.Name(name) if name in builder.unit.project and not builder.is_variable(name):
             return NodeName(name)
         case ast.Attribute(ast.Name() as owner, port) if known_value(owner, builder) is not UNKNOWN:
-            return NodeName(f"{owner.id}.{port}")
+            return _link_end(builder.unit.project.node(owner.id), port)
         case ast.List(items) | ast.Tuple(items):
             values = [known_value(item, builder) for item in items]
             if all(value is not UNKNOWN for value in values):

@@ -300,17 +300,24 @@ def allow_move(meter: Meter, items: list[Any], index: Any) -> None:
         meter.charge(max(0, len(items) - index if index >= 0 else min(-index, len(items))) >> 6)
 
 
+def _slice(items: Any, bounds: Any) -> slice:
+    # From Python 3.12 a dict would take the slice as a key.
+    if type(items) is dict:
+        raise ProgramError(_("A dict cannot be sliced. Make a list of it first."))
+    return slice(*bounds)
+
+
 def get_slice(meter: Meter, items: Any, bounds: Any) -> Any:
-    return meter.made(items[slice(*bounds)])
+    return meter.made(items[_slice(items, bounds)])
 
 
 def set_slice(meter: Meter, items: Any, bounds: Any, value: Any) -> None:
-    items[slice(*bounds)] = meter.listed(value)
+    items[_slice(items, bounds)] = meter.listed(value)
     meter.made(items)
 
 
 def delete_slice(meter: Meter, items: Any, bounds: Any) -> None:
-    del items[slice(*bounds)]
+    del items[_slice(items, bounds)]
     meter.made(items)
 
 

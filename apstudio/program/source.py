@@ -1,6 +1,7 @@
 """Reading the text of a program into a syntax tree of a bounded size."""
 
 import ast
+import threading
 import warnings
 
 from apstudio.errors import ProgramError
@@ -12,6 +13,8 @@ DEEPEST_SOURCE = 100
 # Python's remarks on the likes of "\d" would land on the user's terminal at each keystroke.
 _FILE_NAME = "<apstudio program>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)
+# In some releases of Python 3.11, two threads that parse at once can raise SystemError.
+_PARSING = threading.Lock()
 
 
 def parse(text: str) -> ast.Module:
@@ -22,7 +25,8 @@ def parse(text: str) -> ast.Module:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ProgramError(_("This line holds an invisible null character. Type it anew."), line)
     try:
-        tree = ast.parse(text, _FILE_NAME)
+        with _PARSING:
+            tree = ast.parse(text, _FILE_NAME)
     except SyntaxError as error:
         raise ProgramError(_("Syntax error: {reason}.").format(reason=error.msg), error.lineno or 1) from None
     except ValueError as error:

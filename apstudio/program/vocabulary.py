@@ -3,7 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache
 from itertools import chain, repeat
 from typing import Any, get_origin
 
@@ -12,8 +12,9 @@ from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.actions import Action
 from apstudio.model.words import WORDS, Word
-from apstudio.program.arguments import arguments_of, has_stars, plain_arguments
+from apstudio.program.arguments import Arguments, arguments_of, has_stars, plain_arguments
 from apstudio.program.builder import ActionLine, Builder, Use, constant, reader
+from apstudio.program.clocks import Idling, Settling
 from apstudio.program.code import Evaluate, Frame, Outcome
 from apstudio.program.faults import FAULTS, explained
 from apstudio.program.limits import CELLS_PER_STEP, MOST_ITEMS, SCALARS, TEXTS, Meter, footprint
@@ -75,10 +76,10 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
     result = builder.temporary()
 
     def begin(frame: Frame) -> Outcome:
-        clocks = invoke(frame.meter, *arguments(frame))
+        clocks: Idling | Settling = invoke(frame.meter, *arguments(frame))
         clocks.result_name = result
         clocks.begin(frame.shared.host)
-        return clocks  # type: ignore[no-any-return]
+        return clocks
 
     builder.emit(begin)
     return reader(result)
@@ -136,22 +137,27 @@ def _action(call: ast.expr, uses: list[Use], builder: Builder) -> Evaluate:
             project.node(end.partition(".")[0])
     elif node:
         signals.check_suits(project, word.name, node)
-    make = partial(_remembered, {}, _invoker(word))
-    return lambda frame: make(frame.meter, *arguments(frame))
+    return _maker(word, arguments, builder.unit.made_actions)
 
 
-def _remembered(
-    made: dict[Any, Action], invoke: Callable[..., Any], meter: Meter, args: list[Any], kwargs: dict[str, Any]
-) -> Any:
+def _maker(word: Word, arguments: Arguments, made: dict[tuple[Any, ...], Action]) -> Evaluate:
     """Making an action costs more than the rest of a clock, and most are made of a few recurring names."""
-    key = (*args, None, *kwargs, *kwargs.values()) if kwargs else tuple(args)
-    if not TEXTS.issuperset(map(type, (*args, *kwargs.values()) if kwargs else args)):
-        return invoke(meter, args, kwargs)
-    if (action := made.get(key)) is None:
-        action = invoke(meter, args, kwargs)
-        if len(made) < _MOST_REMEMBERED and footprint(key) < _LONGEST_REMEMBERED:
-            made[key] = action
-    return action
+    verb, invoke = word.name, _invoker(word)
+
+    def make(frame: Frame) -> Any:
+        args, kwargs = arguments(frame)
+        values = (*args, *kwargs.values())
+        if not TEXTS.issuperset(map(type, values)):
+            return invoke(frame.meter, args, kwargs)
+        key = (verb, values, *kwargs)
+        if (action := made.get(key)) is None:
+            action = invoke(frame.meter, args, kwargs)
+            frame.meter.charge(cells := footprint(values))
+            if len(made) < _MOST_REMEMBERED and cells < _LONGEST_REMEMBERED:
+                made[key] = action
+        return action
+
+    return make
 
 
 def _parameters(word: Word) -> Parameters:
