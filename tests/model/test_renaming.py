@@ -1,0 +1,54 @@
+import pytest
+
+import apstudio as ap
+
+
+def renamed(program, old="A", new="Поле"):
+    project = ap.Project(program=program)
+    project.add(old, "buffer")
+    project.rename(old, new)
+    return project.program
+
+
+# @ marks where A means the node.
+@pytest.mark.parametrize(
+    "program",
+    [
+        "def main():\n    send(@, AB), reset(@)  # A\n    print('A', x.A, f(A=1), @.out)",
+        "def main():\n    print('я', f'A {count(@)} {{A}} {x:{count(@)}}' f'''\n{@!r} {\"A\"}''')",
+        "def a(A): return A\ndef b():\n    A = 1\n    return A\ndef c(A=@): pass\ndef d(): return @",
+        "def main(): return [A for A in [@] if A], @, sorted([@], key=lambda A: A)",
+        "def A(x): pass\ndef main(): return A(@), sorted([], key=A), dict(key=@)",
+        "A = 1\ndef main(): return A",
+        "def set_it():\n    global A\n    A = 1\ndef main(): return A",
+        "def main():\r\n\treset(@)\r\n",
+        "def broken(:\n    send(@, f'A {@}', A=1)  # A\n    x.A\ndef sound(A): return A\ndef b(): reset(@)",
+    ],
+)
+def test_only_the_node_is_renamed(program):
+    assert renamed(program.replace("@", "A")) == program.replace("@", "Поле")
+
+
+def test_an_id_that_is_also_a_prefix_or_an_escape():
+    assert renamed("x = f'{f}\\f', f", old="f", new="g") == "x = f'{g}\\f', g"
+    assert renamed("x = f'{r!r}', r''", old="r", new="g") == "x = f'{g!r}', r''"
+
+
+def test_a_cyrillic_id_is_not_found_inside_a_longer_name():
+    assert renamed("x = Имя, Имя2, МоёИмя", old="Имя", new="N") == "x = N, Имя2, МоёИмя"
+
+
+@pytest.mark.parametrize(
+    "program", ["def f(x): reset(A)", "x = 1\ndef f(): reset(A)", "def f(): return [A for x in []]"]
+)
+def test_an_id_that_a_variable_would_hide_is_refused(program):
+    project = ap.Project(program=program)
+    project.add("A", "buffer")
+    with pytest.raises(ap.ModelError, match="variable “x”"):
+        project.rename("A", "x")
+    assert "A" in project
+    assert project.program == program
+
+
+def test_a_variable_elsewhere_does_not_stand_in_the_way():
+    assert renamed("def f(x): pass\ndef g(): reset(A)", new="x") == "def f(x): pass\ndef g(): reset(x)"
