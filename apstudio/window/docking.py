@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QObject, QSize, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from apstudio.i18n import N_, _
 from apstudio.window.commands import Command
@@ -65,6 +65,9 @@ class Docks(QObject):
         for place, dock in placed:
             if dock is not self._first[place]:
                 window.tabifyDockWidget(self._first[place], dock)
+        # Tabifying leaves spare tab bars showing behind the panels. The layout shows the real ones again.
+        for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.hide()
         for dock in self._first.values():
             dock.raise_()
         self._tidy_titles()

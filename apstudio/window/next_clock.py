@@ -166,6 +166,7 @@ class NextClock(QWidget):
         for section in self._sections:
             section.clear()
         self._keep.setChecked(False)
+        self._session.panel_wanted.emit("next_clock")
         self._refresh()
 
     def _refresh(self) -> None:

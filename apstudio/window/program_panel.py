@@ -55,9 +55,7 @@ class ProgramPanel(QWidget):
         self._filling = False
         self._steps = TypingSteps()
         self.editor = CodeEditor()
-        self.editor.setPlaceholderText(
-            _("# A program is optional. Each line of actions is one clock:") + "\n\n" + _SAMPLE
-        )
+        self.editor.setPlaceholderText(_("# Optional. A line of actions is one clock:") + "\n\n" + _SAMPLE)
         self.setFocusProxy(self.editor)
         self._highlighter = Highlighter(self.editor.document())
         self._outdated = plain_label(

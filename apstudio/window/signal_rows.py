@@ -122,16 +122,14 @@ class CoderRow(SignalRow):
 
     def _offer(self, known: Sequence[str]) -> None:
         """The run's names take the places of unused samples, and those last given here come in front."""
-        last = self._armed.last.on_nodes.get(("present", self._id), present(self._id)).details[0]
-        count = len(self._chips)
-        used = [name for name in self._offered if name in known or name in last]
-        fresh = [
-            name for name in dict.fromkeys((*last, *known[: count - len(used)])) if name not in self._offered
+        last = self._armed.last.on_nodes.get(("present", self._id), present(self._id)).details[0][
+            : len(self._chips)
         ]
-        kept = self._offered
-        if fresh:
-            kept = [*used, *(name for name in self._offered if name not in used)]
-        self._offered = [*fresh, *kept][:count]
+        count = len(self._chips)
+        used = [name for name in self._offered if name in last or name in known]
+        others = [name for name in known[: 2 * count] if name not in used][: count - len(used)]
+        if fresh := [name for name in (*last, *others) if name not in used]:
+            self._offered = list(dict.fromkeys((*last, *fresh, *used, *self._offered)))[:count]
 
     def _show_percent(self, percent: int) -> None:
         if percent != self._percent.value():

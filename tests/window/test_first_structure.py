@@ -1,5 +1,7 @@
 """The tutorial, with mouse events alone."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
@@ -70,3 +72,11 @@ def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path
     user.answers = [tmp_path / "first.aps"]
     assert user.press("file.open").learned == {"AF1"}
     recall(user)
+
+
+def test_the_program_of_the_tutorial_recalls(with_program):
+    tutorial = (Path(__file__).parents[2] / "docs" / "first-structure.md").read_text("utf-8")
+    program = tutorial.split("```python\n")[1].split("```")[0]
+    user = with_program(program.replace("CU1", "CU").replace("AF1", "AF"))
+    assert user.press("run.run").activity["AF"].leaders == (("round", 1),)
+    assert user.output.startswith("round\n")
