@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -99,13 +100,25 @@ class CoderRow(SignalRow):
         self._manner.setCurrentIndex(self._manner.findData(manner))
         self._percent.setVisible(manner != "whole")
         self._show_percent(round(100 * (noise or part)))
-        known = self._session.snapshot.names
-        self._offer(known)
-        self._more.setVisible(not set(known[: len(self._chips) + 1]) <= set(self._offered))
+        self._offer(self._session.snapshot.names)
         for chip, name in zip(self._chips, self._offered, strict=True):
             chip.setText(plain_caption(self._elided(name)))
             chip.setToolTip(plain_tooltip(name))
             chip.setChecked(name in names)
+        self._fit_chips()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_chips()
+
+    def _fit_chips(self) -> None:
+        """Better few names that can be read than all of them squeezed. The menu has the rest."""
+        room, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
+        for chip, name in zip(self._chips, self._offered, strict=True):
+            room -= chip.sizeHint().width() + self._grid.spacing()
+            chip.setVisible(room >= 0)
+            if room >= 0:
+                shown.add(name)
+        self._more.setVisible(not shown.issuperset(self._session.snapshot.names))
 
     def _lay_out(self, node: Node) -> None:
         top, chips = QHBoxLayout(), QHBoxLayout()

@@ -109,7 +109,7 @@ class User:
         return self.find(QWidget, "next_clock", coder).findChildren(QToolButton)
 
     def pick(self, coder, name):
-        self.click(next(chip for chip in self.chips(coder) if chip.text() == name))
+        self.click(next(chip for chip in self.chips(coder) if chip.text() == name and chip.isVisible()))
 
     def teach(self, name="round"):
         self.pick("CU", name)
