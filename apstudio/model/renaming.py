@@ -1,36 +1,20 @@
-"""Which names of a program mean nodes, and the renaming of a node in its text."""
+"""Renaming a node in the text of a program."""
 
 import ast
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.scopes import MOST_CHARACTERS, assigned_by, body_of, variables_of
 
-MOST_CHARACTERS = 500_000
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 # Not the prefix of a string, the letter of an escape or the conversion of an f-string's field.
 _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
 _TAG = re.compile(r"__place(\d+)__$")
 _PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
-
-
-def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
-    """The names that are variables throughout a scope, by Python's rules. They hide nodes."""
-    if isinstance(scope, ast.Module):
-        names = _assigned_and_global(scope.body)[0]
-        for procedure in scope.body:
-            if isinstance(procedure, ast.FunctionDef):
-                names |= set.intersection(*_assigned_and_global(procedure.body))
-        return names
-    assigned, shared = _assigned_and_global(_body(scope))
-    return assigned - shared | {each.arg for each in ast.walk(scope.args) if isinstance(each, ast.arg)}
-
-
-def assigned_by(target: ast.expr) -> set[str]:
-    return _assigned_and_global([target])[0]
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
@@ -54,29 +38,6 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     return _replaced(program, {word: new_id for number, word in enumerate(places) if number in chosen})
 
 
-def _body(scope: ast.FunctionDef | ast.Lambda) -> list[ast.AST]:
-    return [scope.body] if isinstance(scope, ast.Lambda) else [*scope.body]
-
-
-def _assigned_and_global(body: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
-    assigned: set[str] = set()
-    shared: set[str] = set()
-    pending = list(body)
-    while pending:
-        match node := pending.pop():
-            case ast.Name(name, ast.Store() | ast.Del()):
-                assigned.add(name)
-            case ast.Global(names):
-                shared.update(names)
-            case ast.comprehension():
-                pending += [node.iter, *node.ifs]
-            case ast.FunctionDef() | ast.Lambda() | ast.Name() | ast.Constant():
-                pass
-            case _:
-                pending += ast.iter_child_nodes(node)
-    return assigned, shared
-
-
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
     """Each name that stands for a value, with the variables of the scopes around it."""
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (variables_of(tree),))]
@@ -88,7 +49,7 @@ def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[se
                 yield node, outer
         elif isinstance(node, ast.FunctionDef | ast.Lambda):
             inner = (*outer, variables_of(node))
-            pending += [(node.args, outer), *((part, inner) for part in _body(node))]
+            pending += [(node.args, outer), *((part, inner) for part in body_of(node))]
         elif isinstance(node, COMPREHENSIONS):
             inner = (*outer, {name for loop in node.generators for name in assigned_by(loop.target)})
             first = node.generators[0]

@@ -54,13 +54,13 @@ def links_for(project: Project, verb: str, source: str, target: str) -> list[Lin
     """The links that `send` or `inhibit` could mean, whatever its shift; an error if there is none."""
     source_id, _dot, source_port = source.partition(".")
     target_id, _dot, target_port = target.partition(".")
-    between = project.links_between(project.node(source_id).id, project.node(target_id).id)
+    outputs, inputs = project.node(source_id).kind.outputs, project.node(target_id).kind.inputs
     links = [
         link
-        for link in between
+        for link in project.links_between(source_id, target_id)
         if link.effect == LINK_EFFECTS[verb]
-        and source_port in ("", link.source_port)
-        and target_port in ("", link.target_port)
+        and (not source_port or port_named(outputs, source_port) == port_named(outputs, link.source_port))
+        and (not target_port or port_named(inputs, target_port) == port_named(inputs, link.target_port))
     ]
     if not links:
         message = (

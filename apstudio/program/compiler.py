@@ -7,7 +7,7 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.project import Project
-from apstudio.model.renaming import variables_of
+from apstudio.model.scopes import variables_of
 
 # Importing these two registers every kind of statement and expression with `lower`.
 from apstudio.program import calls, statements  # noqa: F401

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 RECOGNIZED = 0.5
+MOST_POINTS = 1_000_000
 
 
 class Host:
@@ -98,6 +99,8 @@ class Host:
     def plot(self, series: str, x: float, y: float) -> None:
         if not all(isinstance(value, int | float | np.number) and math.isfinite(value) for value in (x, y)):
             raise ActionError(_("The x and y of a point must be finite numbers."))
+        if len(self.points) >= MOST_POINTS:
+            raise ActionError(_("The charts can hold at most {most:,} points.").format(most=MOST_POINTS))
         self.points.append((name_text(series), float(x), float(y)))
 
     @word("query", N_("The name and the features of each row of a table."))

@@ -6,7 +6,7 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.renaming import assigned_by
+from apstudio.model.scopes import assigned_by
 from apstudio.program.arguments import plain_arguments
 from apstudio.program.builder import Builder, Ready, constant, lower, reader
 from apstudio.program.code import Evaluate, Frame, Label

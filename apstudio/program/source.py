@@ -6,7 +6,7 @@ import warnings
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.renaming import MOST_CHARACTERS
+from apstudio.model.scopes import MOST_CHARACTERS
 
 DEEPEST_SOURCE = 100
 
