@@ -1,0 +1,66 @@
+"""The command line. Each command imports what it needs only when it runs, to keep the others quick."""
+
+import io
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apstudio.cli import checking, console, running, windows
+from apstudio.errors import Error
+from apstudio.i18n import _
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
+    "open": (windows.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
+    "run": (running.run, _("Run a procedure without a window.")),
+    "test": (checking.test, _("Run the test_* procedures of projects, each on a new run.")),
+    "check": (checking.check, _("List the errors and warnings of projects, and run nothing.")),
+    "screenshot": (windows.screenshot, _("Save a picture of the window. It needs no display.")),
+}
+for _name, (_function, _help) in _COMMANDS.items():
+    app.command(_name, help=_help, short_help=_help)(_function)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        console.say(f"apstudio {version('apstudio')}")
+        raise typer.Exit
+
+
+@app.callback(help=_("Design, run and debug associative-projective neural structures."))
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help=_("Show the version."))
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or _names_a_file(words[0]):
+        words.insert(0, "open")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(words, prog_name="apstudio")
+    except Error as error:
+        console.complain(str(error))
+        sys.exit(console.BAD_INPUT)
+
+
+def _names_a_file(word: str) -> bool:
+    """Any other word is left to be refused as a misspelt command."""
+    path = Path(word)
+    return word not in _COMMANDS and not word.startswith("-") and (bool(path.suffix) or path.is_file())

@@ -1,0 +1,73 @@
+"""`apstudio check` and `apstudio test`. A bad file does not keep the others from their turn."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apstudio.cli import console
+from apstudio.cli.runs import checked_program, new_run
+from apstudio.errors import Error, ProgramError
+from apstudio.i18n import _
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Project files (.aps)."))]
+
+
+def check(files: Files) -> None:
+    _for_each(files, _check)
+
+
+def test(files: Files) -> None:
+    _for_each(files, _test)
+
+
+def _for_each(files: list[Path], command: Callable[[Path], int]) -> None:
+    worst = console.DONE
+    for file in files:
+        try:
+            worst = max(worst, command(file))
+        except Error as error:
+            console.complain(console.error_text(file, error))
+            worst = console.BAD_INPUT
+    raise typer.Exit(worst)
+
+
+def _check(file: Path) -> int:
+    from apstudio.formats.storage import load
+    from apstudio.program.validation import validate
+
+    problems = validate(load(file))
+    errors = sum(problem.severity == "error" for problem in problems)
+    for problem in problems:
+        show = console.complain if problem.severity == "error" else console.say
+        show(console.problem_text(file, problem))
+    summary = _("{file}: errors: {errors}, warnings: {warnings}") if problems else _("{file}: no problems")
+    console.say(summary.format(file=file, errors=errors, warnings=len(problems) - errors))
+    return console.BAD_INPUT if errors else console.DONE
+
+
+def _test(file: Path) -> int:
+    from apstudio.formats.storage import load
+
+    project = load(file)
+    tests = checked_program(file, project).tests
+    failed = 0
+    for name in tests:
+        printed: list[str] = []
+        try:
+            new_run(file, project, printed.append).run(name)
+        except ProgramError as error:
+            failed += 1
+            console.say(_("FAILED {test}").format(test=name))
+            for line in printed:
+                console.say(f"    {line}")
+            console.complain(console.error_text(file, error))
+        else:
+            console.say(_("ok     {test}").format(test=name))
+    if tests:
+        summary = _("{file}: {passed} passed, {failed} failed")
+    else:
+        summary = _("{file}: no tests. A test is a procedure whose name starts with test_.")
+    console.say(summary.format(file=file, passed=len(tests) - failed, failed=failed))
+    return console.FAILED if failed else console.DONE

@@ -1,0 +1,58 @@
+"""What the commands print, and their exit statuses. Results go to stdout and all else to stderr."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from apstudio.errors import AssertError, Error, FileError
+from apstudio.i18n import _
+
+if TYPE_CHECKING:
+    from apstudio.model.problems import Problem
+
+DONE, FAILED, BAD_INPUT = 0, 1, 2
+_CLOSED_PIPE = 141  # as a shell reports a program ended by SIGPIPE
+
+
+def say(line: str) -> None:
+    _write(line, sys.stdout)
+
+
+def complain(line: str) -> None:
+    _write(line, sys.stderr)
+
+
+def _write(line: str, stream: TextIO) -> None:
+    try:
+        print(line, file=stream, flush=True)
+    except OSError as error:
+        # Or Python would fail again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        complain(_("The output cannot be written ({reason}).").format(reason=error.strerror))
+        sys.exit(BAD_INPUT)
+
+
+def error_text(file: Path, error: Error) -> str:
+    """The message, with the project's file before it unless it names a file of its own."""
+    return str(error) if isinstance(error, FileError) else f"{file}: {error}"
+
+
+def failure(file: Path, error: Error) -> SystemExit:
+    """Tell of the error, and give the exit that it calls for."""
+    complain(error_text(file, error))
+    return SystemExit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
+
+
+def problem_text(file: Path, problem: "Problem") -> str:
+    severity = _("error") if problem.severity == "error" else _("warning")
+    return f"{file}: {problem.place}: {severity}: {problem.message}"
+
+
+def announce_compiling() -> None:
+    from apstudio.runtime.compiling import is_compiled
+
+    if not is_compiled():
+        complain(_("Compiling the clock for this computer. Later runs start at once."))

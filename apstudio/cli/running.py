@@ -1,0 +1,127 @@
+"""`apstudio run`."""
+
+import codecs
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import apstudio
+from apstudio.cli import console
+from apstudio.cli.runs import checked_program, new_run
+from apstudio.errors import Error, suggestion
+from apstudio.i18n import _
+
+if TYPE_CHECKING:
+    from apstudio import Project
+    from apstudio.runtime.state import RunState
+
+
+def run(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
+    resume: Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))] = False,
+    save: Annotated[
+        bool,
+        typer.Option("--save", help=_("Keep what was learned, with the settings and tables of this run.")),
+    ] = False,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help=_("An argument of the procedure, or a setting.")),
+    ] = None,
+    seed: Annotated[int | None, typer.Option("--seed", metavar="N", help=_("Use this seed."))] = None,
+    tables: Annotated[
+        list[str] | None,
+        typer.Option("--table", metavar="NAME=FILE", help=_("Take this table from a CSV or TSV file.")),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help=_("Print one object with the result, the clocks and the output."))
+    ] = False,
+) -> None:
+    report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
+    try:
+        project = apstudio.load(file)
+        arguments = _prepare(file, project, procedure, values or [], seed, tables or [])
+        on_print = report["output"].append if as_json else console.say
+        sim = new_run(file, project, on_print, _saved_state(file) if resume else None)
+        start = sim.clock
+        try:
+            report["result"] = sim.run(procedure, **arguments)
+        finally:
+            report["clocks"] = sim.clock - start
+        if save:
+            apstudio.save(sim, file)
+    except Error as error:
+        if as_json:
+            _say_json(report | {"error": console.error_text(file, error)})
+        raise console.failure(file, error) from None
+    if as_json:
+        _say_json(report)
+    elif isinstance(report["result"], str):
+        console.say(report["result"])
+    elif report["result"] is not None:
+        _say_json(report["result"])
+
+
+def _prepare(
+    file: Path, project: "Project", procedure: str, values: list[str], seed: int | None, tables: list[str]
+) -> dict[str, Any]:
+    """Lay the options over the project, check it, and give the procedure's arguments."""
+    from apstudio.cli import overrides
+    from apstudio.program.compiler import procedures_in
+
+    procedures = {each.name: each for each in procedures_in(project.program)}
+    if procedure not in procedures:
+        checked_program(file, project)  # a syntax error hides every procedure
+        message = _("The program has no procedure “{name}”.").format(name=procedure)
+        listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
+        raise Error(f"{message} {listed}".strip() + suggestion(procedure, procedures))
+    called = procedures[procedure]
+    settings, arguments = overrides.sort_values(overrides.named_texts("--set", values), called.parameters)
+    for name in called.required:
+        if name not in arguments:
+            message = _("“{procedure}” needs a value for “{name}”. Add --set {name}=VALUE.")
+            raise Error(message.format(procedure=procedure, name=name))
+    project.configure(**(settings if seed is None else settings | {"seed": seed}))
+    overrides.import_tables(project, overrides.named_texts("--table", tables), arguments)
+    checked_program(file, project)
+    return arguments
+
+
+def _saved_state(file: Path) -> "RunState":
+    from apstudio.formats import storage
+
+    state = storage.load_state(file)
+    if state is None:
+        message = _("There is no saved state to resume in {path}. Run with --save first.")
+        raise Error(message.format(path=storage.state_path(file).name))
+    return state
+
+
+def _say_json(value: object) -> None:
+    is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
+    console.say(json.dumps(_plain(value), ensure_ascii=not is_utf8))
+
+
+def _plain(value: Any) -> Any:
+    """A program's value in the types that JSON has."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {
+            key if isinstance(key, str) else json.dumps(_plain(key)): _plain(item)
+            for key, item in value.items()
+        }
+    if isinstance(value, set | frozenset):
+        return sorted(
+            map(_plain, value),
+            key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item)),
+        )
+    return list(map(_plain, value)) if isinstance(value, Iterable) else str(value)
