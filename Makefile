@@ -1,0 +1,33 @@
+# Each target first makes .venv and installs the project there, if that is not done yet.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALLED := .venv/.installed
+EXAMPLE := projects/football.aps
+
+.PHONY: run test lint install
+
+run: $(INSTALLED)
+	@if $(BIN)/python -c "from apstudio.cli.windows import has_display; raise SystemExit(not has_display())"; then \
+		$(BIN)/apstudio $(EXAMPLE); \
+	else \
+		echo "There is no display, so $(EXAMPLE) runs without a window."; \
+		$(BIN)/apstudio run $(EXAMPLE); \
+	fi
+
+test: $(INSTALLED)
+	QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('apstudio needs Python 3.11 or newer. Name one: make PYTHON=python3.12')"
+	test -e $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing apstudio and its libraries into .venv. This takes a minute or two, once."
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
