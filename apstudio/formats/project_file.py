@@ -56,7 +56,18 @@ def _node_text(node: Node) -> str:
         values["label"] = node.label
     if node.at is not None:
         values["at"] = [int(number) if number.is_integer() else number for number in node.at]
-    return f"[nodes.{_key(node.id)}]\n" + _pairs({**values, **node.options})
+    options = {
+        each.name: each.plain(node.options[each.name])
+        for each in node.kind.options
+        if each.name in node.options
+    }
+    return _section(f"nodes.{_key(node.id)}", values | options)
+
+
+def _section(name: str, values: Mapping[str, Any]) -> str:
+    inner = {key: value for key, value in values.items() if isinstance(value, dict)}
+    own = f"[{name}]\n" + _pairs({key: value for key, value in values.items() if key not in inner})
+    return "\n".join((own, *(_section(f"{name}.{_key(key)}", value) for key, value in inner.items())))
 
 
 def _link_text(link: Link, project: Project) -> str:
@@ -67,25 +78,28 @@ def _link_text(link: Link, project: Project) -> str:
 
 
 def _table_text(name: str, table: Table) -> str:
-    rows = "".join(f"    {_inline(row)},\n" for row in table.rows)
-    return f"[tables.{_key(name)}]\ncolumns = {_inline(table.columns)}\nrows = [\n{rows}]\n"
+    return _section(f"tables.{_key(name)}", {"columns": table.columns, "rows": table.rows})
 
 
 def _pairs(values: Mapping[str, Any]) -> str:
-    return "".join(_pair(name, value) for name, value in values.items())
+    return "".join(_pair(_key(name), value) for name, value in values.items())
 
 
 def _pair(name: str, value: Any) -> str:
+    if isinstance(value, list | tuple) and any(isinstance(item, list | tuple | dict) for item in value):
+        return f"{name} = [\n" + "".join(f"    {_inline(item)},\n" for item in value) + "]\n"
     # Multi-line strings cannot keep a carriage return.
     if not isinstance(value, str) or "\n" not in value or "\r" in value:
         return f"{name} = {_inline(value)}\n"
     if "'''" in value or _CONTROL.search(value):
-        return tomli_w.dumps({name: value}, multiline_strings=True)
+        return name + tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v")
     return f"{name} = '''\n{value}'''\n"
 
 
 def _inline(value: Any) -> str:
     # tomli-w would give each item of an array a line of its own.
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items()) + "}"
     return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else _scalar(value)
 
 
@@ -94,6 +108,7 @@ def _scalar(value: str | float) -> str:
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
+@lru_cache(maxsize=4096)
 def _key(name: str) -> str:
     return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
 

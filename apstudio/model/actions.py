@@ -72,7 +72,11 @@ def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Ac
         raise ActionError(str(error)) from None
 
 
-@word("action", N_("The coder gives the masks of these names: all or a part, with a share of noise."))
+@word(
+    "action",
+    N_("The coder gives the masks of these names: all or a part, with a share of noise."),
+    unites=True,
+)
 def present(coder: str, *names: str, part: float = 1, noise: float = 0) -> Action:
     details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
     return Action("present", _node(coder), details)
@@ -88,12 +92,12 @@ def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
     return _opening("inhibit", a, b, shift)
 
 
-@word("action", N_("Excite these neurons directly."))
+@word("action", N_("Excite these neurons directly."), unites=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
     return Action("force", _node(field), (neuron_numbers(neurons).tobytes(),))
 
 
-@word("action", N_("Inhibit these neurons directly."))
+@word("action", N_("Inhibit these neurons directly."), unites=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
     return Action("suppress", _node(field), (neuron_numbers(neurons).tobytes(),))
 

@@ -42,7 +42,7 @@ def alters_structure(change: Change) -> bool:
     """Whether a run must be rebuilt for it. Moving, labelling and editing text do not count."""
     match change:
         case NodeChange(Node() as before, Node() as after):
-            return (before.id, before.options) != (after.id, after.options)
+            return before.essence() != after.essence()
         case SettingChange(name):
             return name in ("neurons", "assembly", "seed")
     return True

@@ -28,6 +28,16 @@ class Node:
     def all_options(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
 
+    def essence(self) -> object:
+        """What a run sees of it."""
+        values = self.all_options()
+        return (
+            self.id,
+            self.key,
+            self.kind.name,
+            [each.essence(values[each.name]) for each in self.kind.options],
+        )
+
 
 @dataclass(frozen=True)
 class Link:

@@ -23,6 +23,14 @@ class Option:
         """The value in its stored form, or a `ModelError` that says what is allowed."""
         raise NotImplementedError
 
+    def plain(self, value: Any) -> Any:
+        """The stored form as the data of a file, which `accept` takes back."""
+        return value
+
+    def essence(self, value: Any) -> object:
+        """What a run sees of the value. An edit that leaves it equal does not restart the history."""
+        return value
+
     def refuse(self, value: object, allowed: str, hint: str = "") -> ModelError:
         message = _("“{name}” must be {allowed}, not {value}.")
         return ModelError(message.format(name=self.name, allowed=allowed, value=f"{value!r:.60}") + hint)
@@ -65,6 +73,19 @@ class Choice(Option):
             return value
         allowed = _("one of {choices}").format(choices=", ".join(self.captions))
         raise self.refuse(value, allowed, suggestion(str(value), self.captions))
+
+
+@dataclass(frozen=True)
+class Flag(Option):
+    def accept(self, value: object) -> bool:
+        if isinstance(value, bool):
+            return value
+        raise self.refuse(value, _("true or false"))
+
+
+@dataclass(frozen=True)
+class Content(Option):
+    """An option too rich for the inspector, such as a graph. Values are immutable and comparable."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """A project: a diagram with its settings, its program and its tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
+from apstudio.model.changes import Change, SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MOST_NEURONS, Link, Node, offset
 from apstudio.model.kinds import Port
@@ -94,14 +94,23 @@ class Project(Diagram):
 
     def copy(self) -> "Project":
         """An equal project without listeners, which later edits of this one do not reach."""
-        twin = Project()
-        for name in (*(option.name for option in (*SETTINGS, PROGRAM)), "tables"):
-            twin._write(SettingChange(name, None, getattr(self, name)))
-        for node in self.nodes:
-            twin._write(NodeChange(None, node))
-        for link in self.links:
-            twin._write(LinkChange(None, link))
-        return twin
+        return self.copier()()
+
+    def copier(self) -> Callable[[], "Project"]:
+        """Notes the project as it is now, which is quick, and leaves building the copy to any thread."""
+        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables")
+        settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links
+
+        def build() -> Project:
+            twin = Project()
+            vars(twin).update(settings)
+            for node in nodes:
+                twin._write_node(None, node)
+            for link in links:
+                twin._write_link(None, link)
+            return twin
+
+        return build
 
     def settings_of(self, node: Node) -> dict[str, Any]:
         """The node's options laid over the project's sizes and seed."""

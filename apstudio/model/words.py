@@ -24,6 +24,8 @@ class Word:
     role: Role
     help: str
     function: Callable[..., Any]
+    unites: bool
+    """Whether one node can take several such actions in a clock, with different details."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -36,11 +38,13 @@ class Word:
 WORDS: dict[str, Word] = {}
 
 
-def word(role: Role, help_text: str, name: str | None = None) -> Callable[[Function], Function]:
+def word(
+    role: Role, help_text: str, name: str | None = None, unites: bool = False
+) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         called = name or function.__name__
         function.__doc__ = function.__doc__ or help_text
-        WORDS[called] = Word(called, role, help_text, function)
+        WORDS[called] = Word(called, role, help_text, function, unites)
         return function
 
     return declare

@@ -1,7 +1,8 @@
 """The run as a program sees it: the queries that it can ask, and the place where its results go."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
-from apstudio.model.words import NodeName, word
+from apstudio.model.words import WORDS, NodeName, word
 from apstudio.runtime import chance
 
 if TYPE_CHECKING:
@@ -34,6 +35,12 @@ class Host:
         """The top level draws the same chance at any clock, so a resumed run sees the same data."""
         self.last_draw: tuple[int, int] = (0, 0)
         """The clock of the last draw, and how many were made in that clock."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """The queries that other node kinds declare are methods too."""
+        if name not in WORDS or WORDS[name].role != "query":
+            raise AttributeError(name)
+        return partial(WORDS[name].function, self)
 
     def say(self, line: str) -> None:
         self.output.append(line)

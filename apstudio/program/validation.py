@@ -59,7 +59,9 @@ def _fields_out_of_reach(project: Project, uses: list[Use]) -> Iterator[Problem]
     reached = {
         node.id
         for node in project.nodes
-        if not node.kind.inputs or ("force" in node.kind.actions and not forced.isdisjoint({node.id, None}))
+        if node.kind.behaviour
+        or not node.kind.inputs
+        or ("force" in node.kind.actions and not forced.isdisjoint({node.id, None}))
     }
     excited: dict[str, set[str]] = defaultdict(set)
     for link in project.links:

@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
+from apstudio.runtime.explanation import Account
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
 """Never written to, so it is its own snapshot. Arrays that a step leaves alone cost no history."""
@@ -42,6 +43,22 @@ class Behaviour(ABC):
     @abstractmethod
     def output(self, state: State, port: str) -> NDArray[Any]:
         """A neuron counts as active where its value at the first port is above zero."""
+
+    @abstractmethod
+    def explain(
+        self,
+        before: State,
+        after: State,
+        arrivals: Sequence[Arrival],
+        actions: Sequence[Action],
+        clock: int,
+        neuron: int,
+    ) -> Account:
+        """Why that element of the first output is what it is after `step` was given these."""
+
+    def neuron_names(self) -> Sequence[str]:
+        """If the elements of the first output have names, each gets a band of its own in the raster."""
+        return ()
 
     def overlaps(self, state: State) -> Mapping[str, float]:
         """How near the output is to each pattern that the node knows by name."""

@@ -40,10 +40,7 @@ class Components:
 
     def compute(self, signals: Signals, clock: int) -> dict[str, State]:
         """Every node's next state, from the present ones. Nothing changes until `switch`."""
-        arrivals = defaultdict(list)
-        for link in dict.fromkeys((*self._always_open, *signals.opened)):
-            if link.source in self.behaviours:
-                arrivals[link.target].append(self._carry(link))
+        arrivals = self.arrivals(signals)
         return {
             node: behaviour.step(
                 self.moments[node].state,
@@ -53,6 +50,14 @@ class Components:
             )
             for node, behaviour in self.behaviours.items()
         }
+
+    def arrivals(self, signals: Signals) -> dict[str, list[Arrival]]:
+        """What each node would get from the present outputs in a clock with these signals."""
+        arrivals = defaultdict(list)
+        for link in dict.fromkeys((*self._always_open, *signals.opened)):
+            if link.source in self.behaviours:
+                arrivals[link.target].append(self._carry(link))
+        return arrivals
 
     def switch(self, states: dict[str, State], history: History) -> bool:
         """Gives whether any memory changed."""
@@ -65,7 +70,7 @@ class Components:
                 learned = bool(fresh & behaviour.memory)
                 after = Moment(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
-                history.change(partial(self.moments.__setitem__, node), before, after, size)
+                history.change(partial(self.moments.__setitem__, node), before, after, size, subject=node)
                 taught |= learned
         return taught
 

@@ -1,7 +1,7 @@
 """A structure under one clock: it advances every node, and can return to any recorded clock."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
@@ -9,6 +9,7 @@ from apstudio.model.actions import Action
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.model.signals import Signals, resolve
+from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.commands import Commands
 from apstudio.runtime.components import Components
 from apstudio.runtime.field_clock import FieldClock
@@ -16,6 +17,8 @@ from apstudio.runtime.fields import Fields
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.state import Fit, NodeState, RunState
 from apstudio.runtime.unit import Unit
+
+Kind = TypeVar("Kind", bound=Behaviour)
 
 _LONGEST_BLOCK = 4096
 _PLAN_BYTES = 1000
@@ -89,6 +92,19 @@ class Engine:
 
     def drop_future(self) -> None:
         self.field_clock.drop_future()
+
+    def component(self, node: str, kind: type[Kind]) -> tuple[Kind, State]:
+        """A node's behaviour, which must be of that class, and its present state."""
+        behaviour = self.components.behaviours.get(self.project.node(node).id)
+        if not isinstance(behaviour, kind):
+            message = _("This cannot be asked of “{id}”, whose kind is {kind}.")
+            raise ActionError(message.format(id=node, kind=self.project.node(node).kind.name))
+        return behaviour, self.components.moments[node].state
+
+    def states_between(self, node: str, first: int, last: int) -> list[State]:
+        """The states of a node with a behaviour, at each of these recorded clocks."""
+        moments = self.history.values_between(node, self.components.moments[node], self.clock, first, last)
+        return [moment.state for moment in moments]
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         self.unit(node).store(node, patterns)

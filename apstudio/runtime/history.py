@@ -36,6 +36,7 @@ class _Change(NamedTuple):
     put: Callable[[Any], None]
     before: Any
     after: Any
+    subject: str | None
 
 
 _start = attrgetter("start")
@@ -70,10 +71,12 @@ class History:
         """The signals of the clock that ended at `clock`, while the history holds it."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
-    def change(self, put: Callable[[Any], None], before: Any, after: Any, size: int = 0) -> None:
+    def change(
+        self, put: Callable[[Any], None], before: Any, after: Any, size: int = 0, subject: str | None = None
+    ) -> None:
         """Call `put(after)` as a part of the next clock. Stepping back over it calls `put(before)`."""
         put(after)
-        self._changes.append(_Change(self.latest + 1, put, before, after))
+        self._changes.append(_Change(self.latest + 1, put, before, after, subject))
         self.charge(size + _CHANGE_BYTES)
 
     def charge(self, size: int) -> None:
@@ -86,6 +89,15 @@ class History:
         for change in changes if goal > origin else reversed(changes):
             change.put(change.after if goal > origin else change.before)
         return bool(changes)
+
+    def values_between(self, subject: str, present: Any, now: int, first: int, last: int) -> list[Any]:
+        """At each of these clocks, the value of a subject of `change` that is `present` at clock `now`."""
+        begin, beyond = (
+            bisect_right(self._changes, clock, key=_clock) for clock in (min(first, now), max(last, now))
+        )
+        changes = [change for change in self._changes[begin:beyond] if change.subject == subject]
+        values = [changes[0].before if changes else present, *(change.after for change in changes)]
+        return [values[bisect_right(changes, clock, key=_clock)] for clock in range(first, last + 1)]
 
     def page_at(self, clock: int) -> Page:
         return self.pages[bisect_right(self.pages, clock, key=_start) - 1]

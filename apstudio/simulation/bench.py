@@ -29,6 +29,7 @@ class Message:
     kind: Literal["finished", "error", "notice"]
     text: str
     line: int | None = None
+    error: Error | None = None
 
 
 class Bench:
@@ -64,9 +65,9 @@ class Bench:
             work()
             return
         except ProgramError as error:
-            message = Message("error", error.message, error.line)
+            message = Message("error", error.message, error.line, error)
         except Error as error:
-            message = Message("error", str(error))
+            message = Message("error", str(error), None, error)
         except Exception as error:
             logging.getLogger(__name__).exception("The run failed")
             message = Message("error", _("Unexpected failure: {details}").format(details=repr(error)))

@@ -1,7 +1,6 @@
 """What an edit of a project means for a run of it."""
 
 from collections.abc import Iterable, Set
-from dataclasses import replace
 
 from apstudio.i18n import _
 from apstudio.model.changes import Change, NodeChange, SettingChange, alters_structure
@@ -15,7 +14,7 @@ def same_structure(one: Project, other: Project) -> bool:
 
 
 def _structure(project: Project) -> object:
-    nodes = [replace(node, label="", at=None) for node in project.nodes]
+    nodes = [node.essence() for node in project.nodes]
     return project.neurons, project.assembly, project.seed, nodes, project.links
 
 

@@ -7,13 +7,16 @@ from concurrent.futures import Future
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
 from apstudio.simulation.bench import Bench, Message
+from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
+
+Answer = TypeVar("Answer")
 
 _FRAME_SECONDS = 1 / 30
 _SLICE_SECONDS = 0.008
@@ -22,6 +25,8 @@ _SLICE_SECONDS = 0.008
 class _Command(NamedTuple):
     work: Callable[[], None]
     needs_kernels: bool
+    shows: bool
+    """Whether a new snapshot must follow it."""
 
 
 class Runner:
@@ -48,26 +53,20 @@ class Runner:
 
     def open(self, project: Project, path: Path | None = None) -> None:
         """Begin with another document. With a path, its saved state is loaded."""
-        copy = project.copy()
-        self._ask(lambda: self._bench.open(copy, path), needs_kernels=False)
+        copy = project.copier()
+        self._queue(lambda: self._bench.open(copy(), path), needs_kernels=False)
 
     def edit(self, project: Project) -> None:
-        copy = project.copy()
-        self._ask(lambda: self._bench.edit(copy), needs_kernels=False)
+        copy = project.copier()
+        self._queue(lambda: self._bench.edit(copy()), needs_kernels=False)
 
     def save(self, project: Project, path: Path) -> Future[None]:
-        copy, saved = project.copy(), Future[None]()
+        copy = project.copier()
+        return self._promise(lambda: self._bench.save(copy(), path), needs_kernels=False)
 
-        def work() -> None:
-            try:
-                self._bench.save(copy, path)
-            except Exception as error:
-                saved.set_exception(error)
-            else:
-                saved.set_result(None)
-
-        self._ask(work, needs_kernels=False)
-        return saved
+    def ask(self, question: Callable[[Simulation], Answer]) -> Future[Answer]:
+        """Put a question to the simulation between two clocks. The answer must share nothing that changes."""
+        return self._promise(lambda: question(self._bench.simulation), shows=False)
 
     def start(
         self,
@@ -80,7 +79,7 @@ class Runner:
 
         Give the clocks here and not in a `run` after it: by then the procedure may have failed or ended.
         """
-        self._ask(lambda: self._bench.start(procedure, args, kwargs, clocks))
+        self._queue(lambda: self._bench.start(procedure, args, kwargs, clocks))
 
     def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
         """Take that many clocks, or go on until paused.
@@ -88,36 +87,36 @@ class Runner:
         After a step back they are the recorded ones; else the procedure's; else they have the `held` actions.
         """
         actions = tuple(held)
-        self._ask(lambda: self._bench.run(clocks, actions))
+        self._queue(lambda: self._bench.run(clocks, actions))
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
         copies = [tuple(actions) for actions in clocks]
-        self._ask(lambda: self._bench.by_hand(copies))
+        self._queue(lambda: self._bench.by_hand(copies))
 
     def pause(self) -> None:
-        self._ask(self._bench.pause, needs_kernels=False)
+        self._queue(self._bench.pause, needs_kernels=False)
 
     def stop(self) -> None:
-        self._ask(self._bench.stop, needs_kernels=False)
+        self._queue(self._bench.stop, needs_kernels=False)
 
     def back(self, clocks: int = 1) -> None:
-        self._ask(lambda: self._bench.seek(self._bench.simulation.clock - clocks))
+        self._queue(lambda: self._bench.seek(self._bench.simulation.clock - clocks))
 
     def seek(self, clock: int) -> None:
-        self._ask(lambda: self._bench.seek(clock))
+        self._queue(lambda: self._bench.seek(clock))
 
     def set_speed(self, clocks_per_second: float | None) -> None:
         """None is unlimited."""
-        self._ask(lambda: self._bench.pace.set_speed(clocks_per_second), needs_kernels=False)
+        self._queue(lambda: self._bench.pace.set_speed(clocks_per_second), needs_kernels=False)
 
     def clear_activity(self) -> None:
-        self._ask(self._bench.clear_activity)
+        self._queue(self._bench.clear_activity)
 
     def forget_learning(self) -> None:
-        self._ask(self._bench.forget_learning, needs_kernels=False)
+        self._queue(self._bench.forget_learning, needs_kernels=False)
 
     def watch(self, request: TraceRequest) -> None:
-        self._ask(lambda: self._bench.watch(request), needs_kernels=False)
+        self._queue(lambda: self._bench.watch(request), needs_kernels=False)
 
     def close(self) -> None:
         """End the thread and wait for it. A save that has begun is finished first."""
@@ -126,9 +125,23 @@ class Runner:
             self._changed.notify()
         self._thread.join()
 
-    def _ask(self, work: Callable[[], None], needs_kernels: bool = True) -> None:
+    def _promise(
+        self, work: Callable[[], Answer], needs_kernels: bool = True, shows: bool = True
+    ) -> Future[Answer]:
+        outcome = Future[Answer]()
+
+        def fulfil() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self._queue(fulfil, needs_kernels, shows)
+        return outcome
+
+    def _queue(self, work: Callable[[], None], needs_kernels: bool = True, shows: bool = True) -> None:
         with self._changed:
-            self._commands.append(_Command(work, needs_kernels))
+            self._commands.append(_Command(work, needs_kernels, shows))
             self._behind = True
             self._changed.notify()
 
@@ -137,8 +150,9 @@ class Runner:
         bench, next_frame, unseen = self._bench, 0.0, True
         while not self._closing:
             if self._commands:
-                bench.attempt(self._commands.popleft().work)
-                unseen = True
+                command = self._commands.popleft()
+                bench.attempt(command.work)
+                unseen |= command.shows
             if bench.running and not bench.pace.wait():
                 bench.attempt(lambda: bench.advance(perf_counter() + _SLICE_SECONDS))
                 unseen = True

@@ -7,6 +7,7 @@ from apstudio.model.actions import Neurons
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.kernels.tallies import draw_band
 from apstudio.runtime.patterns import Patterns
+from apstudio.simulation.component_tracing import component_raster
 from apstudio.simulation.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest
 
 _WORTH_A_BAND = 0.12
@@ -22,8 +23,12 @@ def trace(engine: Engine, request: TraceRequest, earliest: int) -> Trace:
         first = min(latest, engine.clock + span // 2) - span + 1
     first = min(max(first, earliest), latest)
     last = min(first + span - 1, latest)
-    wanted = [raster for raster in request.rasters if raster.node in engine.fields.index_of]
-    return Trace(first, tuple(_raster(engine, raster, first, last) for raster in wanted))
+    rasters = [
+        (_raster if wanted.node in engine.fields.index_of else component_raster)(engine, wanted, first, last)
+        for wanted in request.rasters
+        if wanted.node in engine.units
+    ]
+    return Trace(first, tuple(rasters))
 
 
 def _raster(engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:

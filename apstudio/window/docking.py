@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from apstudio.i18n import N_, _
+from apstudio.model.elements import Node
 from apstudio.window.commands import Command
 from apstudio.window.session import Session
 from apstudio.window.style import named
@@ -37,6 +38,10 @@ class Panel:
     place: Place
     make: Callable[[Session], QWidget]
     shortcut: str = ""
+    on_demand: bool = False
+    """It is made, and shown, only when it is first asked for."""
+    kinds: tuple[str, ...] = ()
+    """It is there while the project has a node of one of these kinds, and rises when one is selected."""
 
 
 class Grip(QWidget):
@@ -53,12 +58,15 @@ class Docks(QObject):
     def __init__(self, window: QMainWindow, session: Session, panels: Iterable[Panel]) -> None:
         super().__init__(window)
         self._window = window
+        self._session = session
+        self._panels = {panel.id: panel for panel in panels}
+        self._served: set[str] = set()
         self._docks: dict[str, QDockWidget] = {}
         self._first: dict[Place, QDockWidget] = {}
         self._tidy_soon = QTimer(self, singleShot=True)
         self._tidy_soon.timeout.connect(self._tidy_titles)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        placed = [(panel.place, self._make_dock(session, panel)) for panel in panels]
+        placed = [(panel.place, self._make_dock(panel)) for panel in self._panels.values()]
         for place, (area, _share) in _PLACES.items():
             self._first[place] = next(dock for its_place, dock in placed if its_place == place)
             window.addDockWidget(area, self._first[place], Qt.Orientation.Horizontal)
@@ -68,17 +76,25 @@ class Docks(QObject):
         # Tabifying leaves spare tab bars showing behind the panels. The layout shows the real ones again.
         for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.hide()
+        for panel in self._panels.values():
+            if panel.on_demand or panel.kinds:
+                self._docks[panel.id].hide()
+            else:
+                self._fill(panel.id)
         for dock in self._first.values():
             dock.raise_()
         self._tidy_titles()
         session.panel_wanted.connect(self.show)
+        session.opened.connect(self._follow_kinds)
+        session.edited.connect(self._follow_kinds)
+        session.selection_changed.connect(self._follow_selection)
 
     def __getitem__(self, panel_id: str) -> QWidget:
-        widget = self._docks[panel_id].widget()
-        assert widget is not None
-        return widget
+        return self._docks[panel_id].widget() or self._fill(panel_id)
 
     def show(self, panel_id: str) -> None:
+        if not self._docks[panel_id].widget():
+            self._fill(panel_id)
         self._docks[panel_id].show()
         self._docks[panel_id].raise_()
 
@@ -90,19 +106,41 @@ class Docks(QObject):
         window.resizeDocks(list(self._first.values()), widths, Qt.Orientation.Horizontal)
         window.resizeDocks([self._first["below"]], [below], Qt.Orientation.Vertical)
 
-    def _make_dock(self, session: Session, panel: Panel) -> QDockWidget:
+    def _make_dock(self, panel: Panel) -> QDockWidget:
         dock = self._docks[panel.id] = named(QDockWidget(_(panel.title), self._window), panel.id)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
         )
-        widget = panel.make(session)
-        dock.setWidget(widget)
-        widget.windowTitleChanged.connect(dock.setWindowTitle)
         dock.visibilityChanged.connect(lambda: self._tidy_soon.start())
         keys = (panel.shortcut,) if panel.shortcut else ()
         command = Command(f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1)
-        session.commands.add(command, partial(self._focus, panel.id))
+        self._session.commands.add(command, partial(self._focus, panel.id))
         return dock
+
+    def _fill(self, panel_id: str) -> QWidget:
+        dock, widget = self._docks[panel_id], self._panels[panel_id].make(self._session)
+        dock.setWidget(widget)
+        widget.windowTitleChanged.connect(dock.setWindowTitle)
+        return widget
+
+    def _serving(self, nodes: Iterable[Node]) -> list[str]:
+        kinds = {node.kind.name for node in nodes}
+        return [panel.id for panel in self._panels.values() if kinds.intersection(panel.kinds)]
+
+    def _follow_kinds(self) -> None:
+        before, self._served = self._served, set(self._serving(self._session.project.nodes))
+        for panel_id in reversed(self._panels):
+            if panel_id in self._served - before:
+                self.show(panel_id)
+            elif panel_id in before - self._served:
+                self._docks[panel_id].hide()
+
+    def _follow_selection(self) -> None:
+        project, selected = self._session.project, self._session.selection.nodes
+        if len(selected) == 1 and selected[0] in project:
+            serving = self._serving([project.node(selected[0])])
+            if serving and all(self._docks[each].visibleRegion().isEmpty() for each in serving):
+                self.show(serving[0])
 
     def _focus(self, panel_id: str) -> None:
         self.show(panel_id)

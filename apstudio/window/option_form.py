@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
-from apstudio.model.options import Choice, Integer, Number, Option, Text
+from apstudio.model.options import Choice, Content, Flag, Integer, Number, Option, Text
 from apstudio.window.editing import share_undo
 from apstudio.window.style import plain_label
 
@@ -128,10 +128,26 @@ class ParagraphBox(ValueBox):
         self._text.setPlainText(value)
 
 
+class FlagBox(ValueBox):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self._tick = QCheckBox()
+        self._tick.clicked.connect(self.entered)
+        self._hold(self._tick)
+
+    def value(self) -> object:
+        return self._tick.isChecked()
+
+    def show_value(self, value: Any) -> None:
+        self._tick.setChecked(value)
+
+
 def box_for(option: Option) -> ValueBox:
     match option:
         case Choice():
             return ChoiceBox(option)
+        case Flag():
+            return FlagBox(option)
         case Shift():
             return ShiftBox(option)
         case Text(multiline=True):
@@ -197,6 +213,7 @@ class OptionForm(QWidget):
 
     def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()
+        options = [option for option in options if not isinstance(option, Content)]
         widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
         title_width = max(widths, default=0) + _TITLE_GAP
         self._rows = {option.name: OptionRow(option, apply, title_width) for option in options}

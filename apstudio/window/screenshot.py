@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings, Qt, qInstallMessageHandler
 from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
-from apstudio.errors import FileError, ProgramError
+from apstudio.errors import Error, FileError
 from apstudio.formats.storage import load
 from apstudio.i18n import _
 from apstudio.simulation.bench import Message
@@ -66,7 +66,7 @@ def _run(session: Session, procedure: str) -> None:
     _wait(session)
     for message in messages:
         if message.kind == "error":
-            raise ProgramError(message.text, message.line)
+            raise message.error or Error(message.text)
 
 
 def _wait(session: Session) -> None:

@@ -22,6 +22,7 @@ from apstudio.simulation.snapshot import Snapshot
 from apstudio.window import dialogs
 from apstudio.window.armed import Armed
 from apstudio.window.commands import Commands
+from apstudio.window.errands import Errands
 
 _FRAME_MS = 30
 _CHECK_AFTER_MS = 300
@@ -59,6 +60,9 @@ class Session(QObject):
     plot_wanted = Signal(str)
     """Show this node in the plots."""
 
+    links_pointed_at = Signal(object)
+    """The serials of the links that the program's line under the caret opens."""
+
     def __init__(self, window: QWidget, settings: QSettings) -> None:
         super().__init__(window)
         self.window = window
@@ -66,6 +70,8 @@ class Session(QObject):
         self.commands = Commands(self)
         self.armed = Armed(self)
         self.runner = Runner()
+        self.errands = Errands(self, self.runner)
+        self.errands.failed.connect(self.status)
         self._waiting: deque[Callable[[], object]] = deque()
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self.poll)
@@ -94,6 +100,7 @@ class Session(QObject):
         self._runner_behind = False
         self._taught_unseen: set[str] = set()
         self._waiting.clear()
+        self.errands.drop_all()
         project.listeners += [self.armed.follow, self._note_change]
         self.runner.open(project, path)
         self.armed.reset()
@@ -105,6 +112,7 @@ class Session(QObject):
     def close(self) -> None:
         self._frames.stop()
         self._checker.stop()
+        self.errands.close()
         self.runner.close()
 
     @property
@@ -136,7 +144,9 @@ class Session(QObject):
     @property
     def idle(self) -> bool:
         """Whether all that was asked for is done and shown."""
-        return not (self._waiting or self.runner.busy) and self.snapshot is self.runner.snapshot
+        return (
+            not (self._waiting or self.runner.busy or self.errands) and self.snapshot is self.runner.snapshot
+        )
 
     def finish_typing(self) -> None:
         self.typing_due.emit()
@@ -186,6 +196,7 @@ class Session(QObject):
         self._waiting.clear()
 
     def poll(self) -> None:
+        self.errands.deliver()
         # Read in this order, a runner that is not busy has its last word in the snapshot.
         busy, snapshot = self.runner.busy, self.runner.snapshot
         if not busy:

@@ -8,16 +8,14 @@ from apstudio.program.calls import SPECIAL_FUNCTIONS
 from apstudio.program.functions import FUNCTIONS
 from apstudio.program.methods import METHOD_NAMES
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "language.md").read_text(encoding="utf-8")
 
 
 def test_the_tables_of_words_are_the_declared_ones():
-    headings = {"action": "Actions", "clocks": "Several clocks", "query": "Queries"}
-    for role, heading in headings.items():
-        section = MANUAL.partition(f"\n### {heading}\n")[2].partition("\n#")[0]
-        words = [word for word in WORDS.values() if word.role == role]
-        declared = [f"| `{word.name}{word.signature}` | {word.help} |" for word in words]
-        assert sorted(re.findall(r"^\| `.*", section, re.MULTILINE)) == sorted(declared)
+    """A kind's own words may stand on that kind's page."""
+    lines = {line for page in DOCS.glob("*.md") for line in page.read_text(encoding="utf-8").splitlines()}
+    assert {f"| `{word.name}{word.signature}` | {word.help} |" for word in WORDS.values()} - lines == set()
 
 
 def test_every_function_and_method_is_listed():

@@ -9,6 +9,7 @@ import apstudio as ap
 from apstudio.model.kinds import KINDS, Kind, Port
 from apstudio.model.options import Integer
 from apstudio.runtime.behaviour import Behaviour
+from apstudio.runtime.explanation import Account
 
 
 class Halver(Behaviour):
@@ -19,6 +20,9 @@ class Halver(Behaviour):
         if any(action.verb == "reset" for action in actions):
             return {"level": np.zeros_like(state["level"])}
         return {"level": state["level"] // 2 + sum(arrival.values for arrival in arrivals)}
+
+    def explain(self, before, after, arrivals, actions, clock, neuron):
+        return Account("halved", f"Half of {before['level'][neuron]:g} and what arrived.")
 
     def output(self, state, port):
         return -state["level"] if port == "minus" else state["level"]

@@ -1,0 +1,34 @@
+"""The answer to “why did this neuron do that?”."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cause:
+    """With a node, a neuron and a clock, it can be followed: ask why of that neuron in turn."""
+
+    text: str
+    node: str | None = None
+    neuron: int | None = None
+    clock: int | None = None
+
+
+@dataclass(frozen=True)
+class Account:
+    reason: str
+    """A word for programs, such as `forced` or `lost_tie`."""
+    text: str
+    causes: tuple[Cause, ...] = ()
+    sum: float | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Account):
+    node: str
+    neuron: int
+    clock: int
+    fired: bool
+
+    def __str__(self) -> str:
+        return "\n".join((self.text, *(f"- {cause.text}" for cause in self.causes)))
