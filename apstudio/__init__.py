@@ -1,5 +1,6 @@
 """Design, run and debug associative-projective neural structures."""
 
+from apstudio import networks
 from apstudio.errors import ActionError, AssertError, Error, FileError, ModelError, ProgramError, RunWarning
 from apstudio.formats.storage import load
 from apstudio.formats.table_file import read_table
@@ -36,6 +37,7 @@ __all__ = [
     "inhibit",
     "learn",
     "load",
+    "networks",
     "normalize",
     "present",
     "read_table",

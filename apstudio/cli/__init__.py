@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import checking, console, running, windows
+from apstudio.cli import checking, console, exporting, running, windows
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "test": (checking.test, _("Run the test_* procedures of projects, each on a new run.")),
     "check": (checking.check, _("List the errors and warnings of projects, and run nothing.")),
     "screenshot": (windows.screenshot, _("Save a picture of the window. It needs no display.")),
+    "export": (exporting.export, _("Save the diagram as SVG, PDF or PNG.")),
 }
 for _name, (_function, _help) in _COMMANDS.items():
     app.command(_name, help=_help, short_help=_help)(_function)

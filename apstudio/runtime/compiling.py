@@ -10,6 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
+from apstudio.model.kinds import KINDS
+
 _KERNELS = Path(__file__).with_name("kernels")
 
 
@@ -35,8 +37,10 @@ def mark_compiled() -> None:
 
 def start_compiler() -> "subprocess.Popen[bytes]":
     """Fill the cache from another process: on a thread, numba would hold the GIL and stall the window."""
+    behaviours = (kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour)
+    modules = ["apstudio.runtime.kernels", *behaviours]
     return subprocess.Popen(
-        [sys.executable, "-c", f"import sys; sys.path[:] = {sys.path!r}; import apstudio.runtime.kernels"],
+        [sys.executable, "-c", f"import sys; sys.path[:] = {sys.path!r}; import {', '.join(modules)}"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

@@ -32,6 +32,7 @@ def observe(simulation: Simulation, request: TraceRequest) -> Snapshot:
         open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
         procedure=simulation.procedure,
         line=simulation.line,
+        states={node: moment.state for node, moment in engine.components.moments.items()},
         names=tuple(engine.fields.masks.known.assemblies),
         output=tuple(simulation.output[-_LINES_SHOWN:]),
         lines_printed=len(simulation.output),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,7 @@ class TraceRequest:
     clocks: int = 200
     first_clock: int | None = None
     """Where the shown stretch starts. With None it follows the present clock."""
+    signals: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,38 @@ class Raster:
 
 
 @dataclass(frozen=True)
+class SignalRow:
+    """One control signal over the shown clocks, such as `learn(Features)` or `send(Buffer, Objects)`."""
+
+    name: str
+    raised: NDArray[np.bool_]
+    details: Mapping[int, str]
+    """By column: the names presented, the label learned."""
+
+
+@dataclass(frozen=True)
+class WatchCurve:
+    expression: str
+    values: NDArray[np.float64]
+    """NaN where it has no number."""
+
+
+@dataclass(frozen=True)
 class Trace:
     """Column `k` of every array is the output after clock `first_clock + k`."""
 
     first_clock: int = 0
     rasters: tuple[Raster, ...] = ()
+    signals: tuple[SignalRow, ...] = ()
+    watches: tuple[WatchCurve, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A watch at the present clock: its value as the program would print it, or why it has none."""
+
+    text: str
+    failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,6 +111,12 @@ class Snapshot:
     """The one under way, paused or running."""
     line: int | None = None
     """The line that takes the next clock."""
+    failure: str | None = None
+    """Why the procedure failed at this clock. `line` is then the line that failed."""
+    watches: tuple[Reading, ...] = ()
+    """One for each of the project's watches."""
+    states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+    """The present state of each node that has a behaviour."""
     names: tuple[str, ...] = ()
     """All that were presented in this run."""
     output: tuple[str, ...] = ()

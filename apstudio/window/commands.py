@@ -12,7 +12,16 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from apstudio.i18n import N_, _
 from apstudio.window.style import icon, named, plain_tooltip
 
-MENUS = {"file": N_("&File"), "edit": N_("&Edit"), "view": N_("&View"), "run": N_("&Run")}
+MENUS = {
+    "file": N_("&File"),
+    "edit": N_("&Edit"),
+    "arrange": N_("&Arrange"),
+    "view": N_("&View"),
+    "run": N_("&Run"),
+    "debug": N_("&Debug"),
+    "maps": N_("&Maps"),
+    "help": N_("&Help"),
+}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from apstudio.i18n import N_
 from apstudio.model.project import Project
+from apstudio.window import arranging, debugging, formal, insight, maps, memories, tables
 from apstudio.window.docking import Docks, Panel
 from apstudio.window.editing import UndoCommands
 from apstudio.window.files import Files
@@ -21,8 +22,10 @@ from apstudio.window.style import style_sheet
 from apstudio.window.transport import Transport
 from apstudio.window.workspace import Workspace, make_palette
 
-FEATURES = (UndoCommands,)
-"""Those with no panel. Each takes the session and becomes its child."""
+EXTENSIONS = [
+    package.EXTENSION for package in (arranging, debugging, insight, tables, maps, memories, formal)
+]
+FEATURES = (UndoCommands, *(feature for extension in EXTENSIONS for feature in extension.features))
 
 PANELS = (
     Panel("palette", N_("Palette"), "left", make_palette, "Ctrl+1"),
@@ -33,6 +36,7 @@ PANELS = (
     Panel("charts", N_("Charts"), "below", make_charts, "Ctrl+6"),
     Panel("output", N_("Output"), "corner", Output, "Ctrl+7"),
     Panel("problems", N_("Problems"), "corner", ProblemList, "Ctrl+8"),
+    *(panel for extension in EXTENSIONS for panel in extension.panels),
 )
 
 

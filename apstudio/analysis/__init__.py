@@ -1,0 +1,1 @@
+"""Studies of a field or a project that take no part in a run."""

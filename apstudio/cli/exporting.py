@@ -1,0 +1,5 @@
+"""`apstudio export`."""
+
+
+def export() -> None:
+    raise NotImplementedError

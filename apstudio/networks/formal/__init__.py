@@ -1,0 +1,1 @@
+"""Nets of formal neurons with feedback."""

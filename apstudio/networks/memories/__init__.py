@@ -1,0 +1,1 @@
+"""Hopfield nets and bidirectional associative memories."""

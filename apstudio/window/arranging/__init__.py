@@ -1,0 +1,5 @@
+"""Commands that find, copy, arrange and export the diagram."""
+
+from apstudio.window.extension import Extension
+
+EXTENSION = Extension()

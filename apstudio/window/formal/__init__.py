@@ -1,0 +1,5 @@
+"""Formal-neuron nets in the window."""
+
+from apstudio.window.extension import Extension
+
+EXTENSION = Extension()

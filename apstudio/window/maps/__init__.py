@@ -1,0 +1,5 @@
+"""Cognitive maps in the window."""
+
+from apstudio.window.extension import Extension
+
+EXTENSION = Extension()

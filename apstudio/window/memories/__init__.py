@@ -1,0 +1,5 @@
+"""Hopfield nets and BAMs in the window."""
+
+from apstudio.window.extension import Extension
+
+EXTENSION = Extension()
