@@ -1,1 +1,7 @@
-"""Cognitive maps."""
+"""Cognitive maps. A project holds one as `project.add("Map", "map", map=a_cognitive_map)`."""
+
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.kind import MAP, map_of
+from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
+
+__all__ = ["EXTRAPOLATION", "MAP", "MENTAL_MODELER", "CognitiveMap", "Recipe", "map_of"]

@@ -1,0 +1,213 @@
+"""A signed, weighted digraph of concepts, with all that a file or a merge knows about it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.i18n import _
+from apstudio.networks.maps.links import MOST_CONCEPTS, Floats, Links, numbers_of, pair_numbers
+from apstudio.networks.maps.names import name_key, tidy
+from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
+
+Clamps: TypeAlias = Mapping[str, float]
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class CognitiveMap:
+    """Immutable. A concept may be named in any letter case and spacing, so two may not differ only in those:
+    `names.distinct_names` numbers the repeats. All that follows `links` is given by keyword."""
+
+    concepts: list[str]
+    links: Links
+    name: str = ""
+    description: str = ""
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The centres of concepts on the canvas. Those without one are placed automatically."""
+    groups: Mapping[str, str] = field(default_factory=dict)
+    notes: Mapping[str, str] = field(default_factory=dict)
+    link_notes: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    scenarios: Mapping[str, Clamps] = field(default_factory=dict)
+    recipe: Recipe = EXTRAPOLATION
+    """How it is run unless `infer` is told otherwise."""
+    experts: tuple["CognitiveMap", ...] = ()
+    """After a merge, who said what: the maps that went in, with their concepts spelled as here."""
+    pooling: Pooling = field(default_factory=Pooling)
+    credibility: float = 1.0
+    """Its weight among other experts in a merge."""
+
+    def __init__(
+        self, concepts: Iterable[str] = (), weights: ArrayLike | Links | None = None, **details: Any
+    ) -> None:
+        """`weights` is a square matrix whose rows are causes."""
+        if isinstance(concepts, str) or not isinstance(concepts, Iterable):
+            raise ModelError(_("The concepts of a map are given as a list of names."))
+        own = vars(self)
+        own["concepts"] = list(map(tidy, concepts))
+        own["_numbers"] = _numbered(self.concepts)
+        own["links"] = _links_of(details.pop("links", weights), len(self.concepts))
+        own.update(self._accepted(**details))
+
+    @classmethod
+    def from_links(
+        cls, links: Iterable[tuple[str, str, float]], concepts: Iterable[str] = (), **details: Any
+    ) -> "CognitiveMap":
+        """From (cause, effect, weight). Names not among `concepts` follow them, and repeated links add up."""
+        names = list(concepts)
+        by_key = {name_key(name): number for number, name in enumerate(names)}
+        by_spelling: dict[str, int] = {}
+
+        def number_of(name: str) -> int:
+            if name not in by_spelling:
+                by_spelling[name] = by_key.setdefault(name_key(name), len(names))
+                if by_spelling[name] == len(names):
+                    names.append(name)
+            return by_spelling[name]
+
+        rows = [(number_of(cause), number_of(effect), weight) for cause, effect, weight in links]
+        table = numbers_of(rows, _("The weights of links must be numbers.")).reshape(-1, 3)
+        return cls(names, Links.summed(*table.T), **details)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """A square array that cannot be written to; `weights[i, j]` runs from cause `i` to effect `j`."""
+        matrix = np.zeros((len(self.concepts),) * 2)
+        matrix[self.links.causes, self.links.effects] = self.links.weights
+        matrix.flags.writeable = False
+        return matrix
+
+    def named_links(self) -> Iterator[tuple[str, str, float]]:
+        """Each as (cause, effect, weight)."""
+        names, links = self.concepts, self.links
+        rows = zip(links.causes.tolist(), links.effects.tolist(), links.weights.tolist(), strict=True)
+        return ((names[cause], names[effect], weight) for cause, effect, weight in rows)
+
+    def __contains__(self, concept: object) -> bool:
+        return name_key(concept) in vars(self)["_numbers"]
+
+    def index(self, concept: str) -> int:
+        number: int | None = vars(self)["_numbers"].get(name_key(concept))
+        if number is None:
+            message = _("The map has no concept “{name}”.").format(name=f"{concept!s:.80}")
+            raise ModelError(message + suggestion(str(concept), self.concepts))
+        return number
+
+    def spelled(self, concept: str) -> str:
+        """The concept's name as this map writes it."""
+        return self.concepts[self.index(concept)]
+
+    def weight(self, cause: str, effect: str) -> float:
+        return float(self.links.weights_at(pair_numbers(self.index(cause), self.index(effect))))
+
+    def opinions(self, cause: str, effect: str) -> dict[str, float]:
+        """What each expert who drew this link gave it."""
+        ends = self.spelled(cause), self.spelled(effect)
+        said = {each.name: each.weight(*ends) for each in self.experts if all(end in each for end in ends)}
+        return {expert: weight for expert, weight in said.items() if weight}
+
+    def clamps(self, given: Clamps | str) -> dict[str, float]:
+        """Checked levels by concept, from such levels or from the name of a scenario."""
+        if isinstance(given, str):
+            if tidy(given) not in self.scenarios:
+                message = _("The map has no scenario “{name}”.").format(name=given[:80])
+                raise ModelError(message + suggestion(given, self.scenarios))
+            return dict(self.scenarios[tidy(given)])
+        refusal = _('Clamps are levels by concept, such as {"Rain": 1}.')
+        if not isinstance(given, Mapping) or (levels := numbers_of(list(given.values()), refusal)).ndim != 1:
+            raise ModelError(refusal)
+        clamps: dict[str, float] = {}
+        for concept, level in zip(map(self.spelled, given), levels.tolist(), strict=True):
+            if clamps.setdefault(concept, level) != level:
+                raise ModelError(_("“{name}” is clamped at two different levels.").format(name=concept))
+        return clamps
+
+    def replace(self, **changes: Any) -> "CognitiveMap":
+        """A copy with these fields, or `weights`, changed."""
+        if "weights" in changes:
+            changes["links"] = changes.pop("weights")
+        return replace(self, **changes)
+
+    def transposed(self) -> "CognitiveMap":
+        """With every link turned round, for a matrix whose columns were the causes."""
+        return self.replace(
+            links=Links.summed(self.links.effects, self.links.causes, self.links.weights),
+            link_notes={(effect, cause): note for (cause, effect), note in self.link_notes.items()},
+            experts=[expert.transposed() for expert in self.experts],
+        )
+
+    def __repr__(self) -> str:
+        return f"<CognitiveMap {self.name!r}: {len(self.concepts)} concepts, {len(self.links)} links>"
+
+    def __hash__(self) -> int:
+        return hash((self.name, *self.concepts))
+
+    def _accepted(
+        self,
+        name: str = "",
+        description: str = "",
+        positions: Mapping[str, Sequence[float]] = MappingProxyType({}),
+        groups: Mapping[str, str] = MappingProxyType({}),
+        notes: Mapping[str, str] = MappingProxyType({}),
+        link_notes: Mapping[tuple[str, str], str] = MappingProxyType({}),
+        scenarios: Mapping[str, Clamps] = MappingProxyType({}),
+        recipe: Recipe = EXTRAPOLATION,
+        experts: Iterable["CognitiveMap"] = (),
+        pooling: Pooling | None = None,
+        credibility: float = 1.0,
+    ) -> dict[str, Any]:
+        """The details as they are kept: checked, copied, and with concepts spelled as here."""
+        refusal = _("The position of a concept must be two numbers.")
+        points = numbers_of(list(positions.values()), refusal)
+        if positions and points.shape[1:] != (2,):
+            raise ModelError(refusal)
+        refusal = _("An expert's weight must be a number above zero.")
+        if (trust := numbers_of(credibility, refusal)).ndim or trust <= 0:
+            raise ModelError(refusal)
+        return {
+            "name": tidy(name),
+            "description": str(description),
+            "positions": dict(zip(map(self.spelled, positions), map(tuple, points.tolist()), strict=True)),
+            "groups": {self.spelled(each): tidy(group) for each, group in groups.items() if tidy(group)},
+            "notes": {self.spelled(each): str(note) for each, note in notes.items() if note},
+            "link_notes": {
+                (self.spelled(cause), self.spelled(effect)): str(note)
+                for (cause, effect), note in link_notes.items()
+                if note and self.weight(cause, effect)
+            },
+            "scenarios": {tidy(title): self.clamps(clamps) for title, clamps in scenarios.items()},
+            "recipe": recipe,
+            "experts": tuple(experts),
+            "pooling": pooling or Pooling(),
+            "credibility": float(trust),
+        }
+
+
+def _numbered(concepts: Sequence[str]) -> dict[str, int]:
+    if len(concepts) > MOST_CONCEPTS:
+        message = _("A map may have {most:,} concepts, and this one has {count:,}.")
+        raise ModelError(message.format(most=MOST_CONCEPTS, count=len(concepts)))
+    numbers: dict[str, int] = {}
+    for number, name in enumerate(concepts):
+        if not name:
+            raise ModelError(_("Concept number {number} needs a name.").format(number=number + 1))
+        if numbers.setdefault(name_key(name), number) != number:
+            message = _("Two concepts are called “{name}”, letter case and spacing aside. Rename one.")
+            raise ModelError(message.format(name=name))
+    return numbers
+
+
+def _links_of(weights: ArrayLike | Links | None, count: int) -> Links:
+    if isinstance(weights, Links):
+        return weights
+    if weights is None:
+        return Links.summed([], [], [])
+    refusal = _("The weights must be a square table of numbers, {count} by {count}: a row for each concept.")
+    matrix = numbers_of(weights, refusal.format(count=count))
+    if matrix.shape != (count, count) and (count or matrix.size):
+        raise ModelError(refusal.format(count=count))
+    return Links.of_matrix(matrix.reshape(count, count))

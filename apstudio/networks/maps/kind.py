@@ -1,0 +1,28 @@
+"""The node that holds a cognitive map."""
+
+from apstudio.i18n import N_
+from apstudio.model.elements import Node
+from apstudio.model.kinds import Kind, Port, declare
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.content import MapContent
+
+CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
+
+MAP = declare(
+    Kind(
+        name="map",
+        abbreviation="CM",
+        title=N_("Cognitive map"),
+        help=N_("Concepts that raise and lower each other. Clamp some of them and see what follows."),
+        shape="rounded",
+        inputs=(),
+        outputs=(Port("out", N_("numbers"), lambda settings: len(settings["map"].concepts)),),
+        actions=("reset",),
+        options=(CONTENT,),
+    )
+)
+
+
+def map_of(node: Node) -> CognitiveMap:
+    chart: CognitiveMap = node.options.get(CONTENT.name, CONTENT.default)
+    return chart

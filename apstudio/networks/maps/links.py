@@ -1,0 +1,93 @@
+"""A map's links as three parallel arrays, so that a sparse map costs only what it holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int32]
+
+MOST_CONCEPTS = 10_000
+LARGEST_NUMBER = 1e12
+"""Of a weight or a level. Below it no sum can overflow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Ordered by cause and then by effect. No pair comes twice and no weight is zero."""
+
+    causes: Indices
+    effects: Indices
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        for array in (self.causes, self.effects, self.weights):
+            array.flags.writeable = False
+
+    @classmethod
+    def summed(cls, causes: ArrayLike, effects: ArrayLike, weights: ArrayLike) -> "Links":
+        """From links in any order. Those of one pair add up."""
+        pairs, places = np.unique(pair_numbers(causes, effects), return_inverse=True)
+        return cls.at(pairs, np.bincount(places, np.asarray(weights, float), len(pairs)).astype(float))
+
+    @classmethod
+    def at(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
+        """From rising `pair_numbers`."""
+        causes, effects = np.divmod(pairs[weights != 0], MOST_CONCEPTS)
+        return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats) -> "Links":
+        causes, effects = np.nonzero(matrix)
+        return cls(causes.astype(np.int32), effects.astype(np.int32), matrix[causes, effects])
+
+    @cached_property
+    def pairs(self) -> NDArray[np.int64]:
+        return pair_numbers(self.causes, self.effects)
+
+    def weights_at(self, pairs: ArrayLike) -> Floats:
+        """Zero where there is no link."""
+        if not len(self):
+            return np.zeros(np.shape(pairs))
+        places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)
+        return np.where(self.pairs[places] == pairs, self.weights[places], 0.0)
+
+    def renumbered(self, numbers: ArrayLike) -> "Links":
+        """Concept `i` becomes `numbers[i]`, or goes with its links if that is negative."""
+        numbers = np.asarray(numbers, np.int32)
+        causes, effects = numbers[self.causes], numbers[self.effects]
+        kept = (causes >= 0) & (effects >= 0)
+        return Links.summed(causes[kept], effects[kept], self.weights[kept])
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Links)
+            and np.array_equal(self.pairs, other.pairs)
+            and np.array_equal(self.weights, other.weights)
+        )
+
+
+def pair_numbers(causes: ArrayLike, effects: ArrayLike) -> NDArray[np.int64]:
+    """One number for each link, which sorts as links do."""
+    return np.asarray(causes, np.int64) * MOST_CONCEPTS + np.asarray(effects, np.int64)
+
+
+def numbers_of(values: Any, refusal: str) -> Floats:
+    """The values as a new array of finite numbers; `refusal` says what was wanted if they are not."""
+    try:
+        array = np.array(values, float, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise ModelError(refusal) from None
+    if array.size and not -LARGEST_NUMBER <= array.min() <= array.max() <= LARGEST_NUMBER:
+        message = _("Each must be finite and within ±{largest:g}.")
+        raise ModelError(refusal + " " + message.format(largest=LARGEST_NUMBER))
+    return array

@@ -1,0 +1,113 @@
+"""How a map is run, and how experts' maps are pooled. A map carries both, so that they travel with it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Self
+
+from apstudio.i18n import N_, _
+from apstudio.model.options import Choice, Flag, Integer, Number, Option, accept_all
+
+RECIPE_OPTIONS: tuple[Option, ...] = (
+    Choice(
+        "rule",
+        N_("Rule"),
+        N_("Kosko's rule sums the causes. The modified rule adds the concept's own level to them."),
+        "kosko",
+        {
+            "kosko": N_("Kosko: f(x·W)"),
+            "modified_kosko": N_("Modified: f(x + x·W)"),
+            "rescale": N_("Rescaled: f(u + u·W), u = 2x − 1"),
+        },
+    ),
+    Choice(
+        "squash",
+        N_("Squashing"),
+        N_("The function f that turns a sum into a level."),
+        "trivalent",
+        {
+            "trivalent": N_("Sign: −1, 0 or 1"),
+            "bivalent": N_("Step: 0 or 1"),
+            "sigmoid": N_("Sigmoid: 0 to 1"),
+            "tanh": N_("Hyperbolic tangent: −1 to 1"),
+        },
+    ),
+    Number("steepness", N_("Steepness"), N_("The λ of the sigmoid and the tangent."), 1.0, 0, 1e6),
+    Number("start", N_("Start at"), N_("The level of every free concept before the first step."), 0.0, -1, 1),
+    Number(
+        "tolerance",
+        N_("Tolerance"),
+        N_("A run is stable once no concept moves by more than this."),
+        1e-5,
+        0,
+        1,
+    ),
+    Integer(
+        "max_steps", N_("Most steps"), N_("A run that goes on for longer is given up."), 1000, 1, 1_000_000
+    ),
+    Flag(
+        "freeze_drivers",
+        N_("Freeze concepts without causes"),
+        N_("A concept with no incoming link keeps its level, as in FCMpy."),
+        False,
+    ),
+)
+
+POOLING_OPTIONS: tuple[Option, ...] = (
+    Choice(
+        "method",
+        N_("Method"),
+        N_("How the experts' values for one link become its weight."),
+        "sum",
+        {
+            "sum": N_("Sum"),
+            "mean": N_("Mean of all experts"),
+            "mean_nonzero": N_("Mean of those who drew the link"),
+            "median": N_("Median of all experts"),
+        },
+    ),
+    Flag("rescale", N_("Rescale to ±1"), N_("Divide all weights by that of the strongest link."), False),
+)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    options: ClassVar[tuple[Option, ...]]
+
+    def __post_init__(self) -> None:
+        for option in self.options:
+            object.__setattr__(self, option.name, option.accept(getattr(self, option.name)))
+
+    def with_values(self, values: Mapping[str, object]) -> Self:
+        if not values:
+            return self
+        return type(self)(**asdict(self) | accept_all(self.options, values, _("A map")))
+
+    def plain(self) -> dict[str, Any]:
+        """Only the values that differ from their defaults."""
+        values = asdict(self)
+        return {each.name: values[each.name] for each in self.options if values[each.name] != each.default}
+
+
+@dataclass(frozen=True)
+class Recipe(_Settings):
+    """The defaults are extrapolation: free concepts start undetermined and follow the sign of their sum."""
+
+    options = RECIPE_OPTIONS
+    rule: str = "kosko"
+    squash: str = "trivalent"
+    steepness: float = 1.0
+    start: float = 0.0
+    tolerance: float = 1e-5
+    max_steps: int = 1000
+    freeze_drivers: bool = False
+
+
+@dataclass(frozen=True)
+class Pooling(_Settings):
+    options = POOLING_OPTIONS
+    method: str = "sum"
+    rescale: bool = False
+
+
+EXTRAPOLATION = Recipe()
+MENTAL_MODELER = Recipe(squash="sigmoid", start=1)
