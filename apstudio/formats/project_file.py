@@ -15,9 +15,10 @@ from apstudio.i18n import _
 from apstudio.model.changes import LinkChange, SettingChange
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
-from apstudio.model.options import Text
+from apstudio.model.options import Text, accept_all
 from apstudio.model.project import PROGRAM, SETTINGS, Project
 from apstudio.model.tables import Table
+from apstudio.model.watches import WATCH_OPTIONS, Watch
 
 FORMAT = 1
 
@@ -43,6 +44,7 @@ def dumps(project: Project) -> str:
         _pairs({"program": project.program}) if project.program else "",
         *(_node_text(node) for node in project.nodes),
         *(_link_text(link, project) for link in project.links),
+        *(_watch_text(watch) for watch in project.watches),
         *(_table_text(name, table) for name, table in sorted(project.tables.items())),
     ]
     return "\n".join(filter(None, blocks))
@@ -75,6 +77,11 @@ def _link_text(link: Link, project: Project) -> str:
     defaults["open"] = project.node(link.source).kind.links_open
     unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
     return "[[links]]\n" + _pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+
+
+def _watch_text(watch: Watch) -> str:
+    flags = {name: value for name, value in vars(watch).items() if value}
+    return "[[watches]]\n" + _pairs({"expression": watch.expression, **flags})
 
 
 def _table_text(name: str, table: Table) -> str:
@@ -118,13 +125,14 @@ def loads(text: str, source_name: str) -> Project:
     project = Project()
     with _place(source_name):
         document = _parse(text.removeprefix("\ufeff"))
-        _check_keys(document, ("format", *_SETTINGS, "nodes", "links", "tables"))
+        _check_keys(document, ("format", *_SETTINGS, "nodes", "links", "watches", "tables"))
         for name, option in _SETTINGS.items():
             if name in document:
                 project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
         nodes = _part(document, "nodes", dict, "[nodes.ID]")
         links = _part(document, "links", list, "[[links]]")
         tables = _part(document, "tables", dict, "[tables.NAME]")
+        project.set_watches(map(_read_watch, _part(document, "watches", list, "[[watches]]")))
     for node_id, values in nodes.items():
         with _place(source_name, f"[nodes.{node_id:.60}]"):
             _read_node(project, node_id, values)
@@ -205,6 +213,11 @@ def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
 def _read_link(project: Project, values: dict[str, Any]) -> None:
     _check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
     project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
+
+
+def _read_watch(values: dict[str, Any]) -> Watch:
+    _check_keys(values, [option.name for option in WATCH_OPTIONS], ("expression",))
+    return Watch(**accept_all(WATCH_OPTIONS, values, _("A watch")))
 
 
 def _read_table(values: dict[str, Any]) -> Table:

@@ -1,6 +1,7 @@
 """A project: a diagram with its settings, its program and its tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from apstudio.errors import ModelError
@@ -12,6 +13,7 @@ from apstudio.model.kinds import Port
 from apstudio.model.options import Integer, Option, Text, accept_all
 from apstudio.model.renaming import rename_in_program
 from apstudio.model.tables import Table
+from apstudio.model.watches import Watch
 
 SETTINGS: tuple[Option, ...] = (
     Text("title", N_("Title"), N_("What the project is called."), default=""),
@@ -59,10 +61,13 @@ class Project(Diagram):
     seed: int
     program: str
     tables: Mapping[str, Table]
+    watches: tuple[Watch, ...]
 
     def __init__(self, **settings: object) -> None:
         super().__init__()
-        vars(self).update({option.name: option.default for option in (*SETTINGS, PROGRAM)}, tables={})
+        vars(self).update(
+            {option.name: option.default for option in (*SETTINGS, PROGRAM)}, tables={}, watches=()
+        )
         self.configure(**settings)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -86,11 +91,18 @@ class Project(Diagram):
         tables = {key: kept for key, kept in {**self.tables, name: table}.items() if kept is not None}
         self.apply(SettingChange("tables", self.tables, tables))
 
+    def set_watches(self, watches: Iterable[Watch]) -> None:
+        self.apply(SettingChange("watches", self.watches, tuple(watches)))
+
     def rename(self, node_id: str, new_id: str) -> None:
-        """Give a node another ID, in the program too."""
+        """Give a node another ID, in the program and the watches too."""
         with self.recording():
             super().rename(node_id, new_id)
             self.configure(program=rename_in_program(self.program, node_id, new_id))
+            self.set_watches(
+                replace(watch, expression=rename_in_program(watch.expression, node_id, new_id))
+                for watch in self.watches
+            )
 
     def copy(self) -> "Project":
         """An equal project without listeners, which later edits of this one do not reach."""
@@ -98,7 +110,7 @@ class Project(Diagram):
 
     def copier(self) -> Callable[[], "Project"]:
         """Notes the project as it is now, which is quick, and leaves building the copy to any thread."""
-        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables")
+        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables", "watches")
         settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links
 
         def build() -> Project:
