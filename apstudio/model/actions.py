@@ -24,9 +24,9 @@ class Action(NamedTuple):
 
 
 def name_text(name: object) -> str:
-    """The one spelling of a thing's name. A whole number stands for its digits."""
-    if isinstance(name, int | np.integer) and not isinstance(name, bool):
-        return str(name)
+    """The one spelling of a thing's name. A number stands for its digits."""
+    if isinstance(name, int | float | np.integer | np.floating) and not isinstance(name, bool):
+        return str(name).removesuffix(".0")
     if not isinstance(name, str):
         hint = (
             " " + _("To pass each name of a list, put * before it.") if isinstance(name, list | tuple) else ""
@@ -77,7 +77,7 @@ def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Ac
     N_("The coder gives the masks of these names: all or a part, with a share of noise."),
     unites=True,
 )
-def present(coder: str, *names: str, part: float = 1, noise: float = 0) -> Action:
+def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) -> Action:
     details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
     return Action("present", _node(coder), details)
 
@@ -115,6 +115,15 @@ def hold(field: str) -> Action:
 @word("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
     return Action("normalize", _node(buffer))
+
+
+@word("action", N_("Use this m, in place of the field's own, for recall or normalization."))
+def limit(field: str, m: int) -> Action:
+    if not isinstance(m, int | np.integer) or isinstance(m, bool) or m < 1:
+        raise ActionError(
+            _("The limit must be a whole number, at least 1, not {value}.").format(value=f"{m!r:.60}")
+        )
+    return Action("limit", _node(field), (int(m),))
 
 
 @word("action", N_("Join the neurons that were active before this clock. A label names the assembly."))

@@ -1,15 +1,72 @@
-"""The four kinds of an associative-projective structure."""
+"""The kinds of an associative-projective structure."""
 
 from operator import itemgetter
 
 from apstudio.i18n import N_
+from apstudio.model.elements import MOST_NEURONS
 from apstudio.model.kinds import Kind, Port, declare
+from apstudio.model.options import Choice, Integer, Number
 
 SPIKES = N_("spikes")
 
 _INPUT = (Port("in", SPIKES, itemgetter("neurons")),)
 _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
 _DIRECT_DRIVE = ("force", "suppress", "reset")
+MOST_COUNT = 255
+
+_OWN_ASSEMBLY = Integer(
+    "assembly",
+    N_("Own m"),
+    N_("The size of an assembly in this field. 0 means the project's."),
+    default=0,
+    lowest=0,
+    highest=MOST_NEURONS,
+)
+_RECALL_OPTIONS = (
+    Choice(
+        "regulator",
+        N_("Regulator"),
+        N_(
+            "Exact fires m neurons and breaks ties. Nearest, the textbook's, sets the one threshold "
+            "that comes nearest m. Fixed uses the threshold below."
+        ),
+        default="exact",
+        captions={"exact": N_("Exact"), "nearest": N_("Nearest"), "fixed": N_("Fixed")},
+    ),
+    Integer(
+        "threshold",
+        N_("Threshold"),
+        N_("The least sum that fires under the fixed regulator."),
+        default=1,
+        lowest=1,
+        highest=MOST_NEURONS * MOST_COUNT,
+    ),
+    Choice(
+        "synapses",
+        N_("Synapses"),
+        N_("A counting synapse counts the patterns that held both its neurons, up to 255. It takes 8 bits."),
+        default="binary",
+        captions={"binary": N_("Binary"), "counting": N_("Counting")},
+        forgets=True,
+    ),
+)
+_THINNING_OPTIONS = (
+    Choice(
+        "thinning",
+        N_("Thinning"),
+        N_("Whether normalizing keeps the neurons that meet most of the shifted pattern, or least."),
+        default="additive",
+        captions={"additive": N_("Additive"), "subtractive": N_("Subtractive")},
+    ),
+    Integer(
+        "level",
+        N_("Level"),
+        N_("Buffers of different levels pick different representatives of one pattern."),
+        default=0,
+        lowest=0,
+        highest=1000,
+    ),
+)
 
 CODER = declare(
     Kind(
@@ -34,7 +91,8 @@ ASSOCIATIVE = declare(
         shape="rounded",
         inputs=_INPUT,
         outputs=_OUTPUT,
-        actions=("learn", "hold", "forget", *_DIRECT_DRIVE),
+        actions=("learn", "hold", "forget", "limit", *_DIRECT_DRIVE),
+        options=(_OWN_ASSEMBLY, *_RECALL_OPTIONS),
     )
 )
 
@@ -47,7 +105,8 @@ BUFFER = declare(
         shape="box",
         inputs=_INPUT,
         outputs=_OUTPUT,
-        actions=("normalize", *_DIRECT_DRIVE),
+        actions=("normalize", "limit", *_DIRECT_DRIVE),
+        options=(_OWN_ASSEMBLY, *_THINNING_OPTIONS),
     )
 )
 
@@ -61,5 +120,31 @@ DIFFERENCE = declare(
         inputs=_INPUT,
         outputs=_OUTPUT,
         actions=("hold", *_DIRECT_DRIVE),
+    )
+)
+
+NUMBER_CODER = declare(
+    Kind(
+        name="number",
+        abbreviation="NU",
+        title=N_("Number coder"),
+        help=N_("Turns numbers into neurons. The nearer two numbers are, the more neurons they share."),
+        shape="arrow",
+        inputs=(),
+        outputs=_OUTPUT,
+        actions=("present",),
+        options=(
+            Number("lowest", N_("Lowest"), N_("The least number that it takes."), 0.0, -1e15, 1e15),
+            Number("highest", N_("Highest"), N_("The greatest number that it takes."), 100.0, -1e15, 1e15),
+            Integer(
+                "spans",
+                N_("Spans"),
+                N_("The range is cut into this many spans. Numbers a span apart share no neuron."),
+                10,
+                1,
+                10_000,
+            ),
+        ),
+        links_open="always",
     )
 )

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,6 +18,8 @@ class Option:
     title: str
     help: str
     default: Any
+    forgets: bool = field(default=False, kw_only=True)
+    """Whether changing it leaves what the node has learned without meaning."""
 
     def accept(self, value: object) -> Any:
         """The value in its stored form, or a `ModelError` that says what is allowed."""

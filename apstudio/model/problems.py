@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from apstudio.i18n import _
-from apstudio.model.elements import Link
+from apstudio.model.elements import Link, Node
+from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project, size_refusal
 
 
@@ -36,4 +37,18 @@ def structure_errors(project: Project) -> list[Problem]:
     """What keeps the structure from running, whatever its program says."""
     reasons = [(size_refusal(project.neurons, project.assembly), None)]
     link_reasons = [(project.refusal(link), link) for link in project.links]
-    return [Problem("error", reason, link=link) for reason, link in (*reasons, *link_reasons) if reason]
+    problems = [Problem("error", reason, link=link) for reason, link in (*reasons, *link_reasons) if reason]
+    node_reasons = [(_node_refusal(project, node), node.id) for node in project.nodes]
+    return problems + [Problem("error", reason, node=node) for reason, node in node_reasons if reason]
+
+
+def _node_refusal(project: Project, node: Node) -> str | None:
+    if node.kind is not NUMBER_CODER:
+        return size_refusal(project.neurons, node.options.get("assembly", 0))
+    options = node.all_options()
+    if options["lowest"] >= options["highest"]:
+        return _("“lowest” must be below “highest”.")
+    if (needed := (options["spans"] + 1) * project.assembly) > project.neurons:
+        message = _("{spans} spans need {needed:,} neurons, and n is {n:,}. Lower “spans”.")
+        return message.format(spans=options["spans"], needed=needed, n=project.neurons)
+    return None

@@ -88,6 +88,15 @@ class Host:
     def mask(self, name: str) -> Neurons:
         return self.engine.fields.masks.of(name_text(name)).copy()
 
+    @word(
+        "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
+    )
+    def value(self, field: str, coder: str, at_least: float = 0.5) -> float | None:
+        scales = self.engine.fields.masks.scales
+        if self.project.node(coder).id not in scales:
+            raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
+        return scales[coder].read(self.active(field), share_of("at_least", at_least))
+
     @word("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
         pool = list(items)

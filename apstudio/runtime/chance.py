@@ -1,6 +1,7 @@
 """Masks and all other chance. They come from SHAKE-256, so they never depend on numpy's version."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,6 +34,7 @@ def mask(seed: int, name: str, neurons: int, assembly: int) -> Neurons:
     return chosen
 
 
+@lru_cache(maxsize=16)
 def thinning_shifts(seed: int, level: int, neurons: int) -> Neurons:
     return draws(f"{seed}:thin:{level}", neurons - 1, neurons - 1) + 1
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.errors import ActionError
 from apstudio.model.actions import Action, Neurons, neuron_numbers
 from apstudio.model.elements import Link, offset
-from apstudio.model.project import Project
+from apstudio.model.project import Project, size_refusal
 from apstudio.model.signals import Signals
 from apstudio.runtime import chance
 from apstudio.runtime.kernels import layout
@@ -47,11 +48,11 @@ class CommandWriter:
 
     def always_open(self) -> NDArray[np.int64]:
         links = self._project.always_open
-        return _table([self._link_row(link) for link in links if link.source in self._index_of])
+        return _table([self.link_row(link) for link in links if link.source in self._index_of])
 
     def write(self, signals: Signals, clock: int) -> Commands:
         presented: list[Row] = []
-        others = [self._link_row(link) for link in signals.opened if link.source in self._index_of]
+        others = [self.link_row(link) for link in signals.opened if link.source in self._index_of]
         pieces: list[Neurons] = []
         filled = 0
         actions = [action for action in signals.on_nodes if action.node in self._index_of]
@@ -59,35 +60,44 @@ class CommandWriter:
             index = self._index_of[action.node]
             if action.verb == "learn":
                 others.append((layout.LEARN, index, round(action.details[0] * CERTAIN), 0))
+            elif action.verb == "limit":
+                if reason := size_refusal(self._project.neurons, action.details[0]):
+                    raise ActionError(reason)
+                others.append((layout.LIMIT, index, action.details[0], 0))
             elif action.verb in ("present", "force", "suppress"):
-                for piece in self._pieces(action, clock):
+                for piece in self.pieces(action, clock):
                     rows = presented if action.verb == "present" else others
                     rows.append((_VERBS.get(action.verb, layout.FORCE), index, filled, filled + len(piece)))
                     pieces.append(piece)
                     filled += len(piece)
             elif action.verb != "forget":
                 others.append((_VERBS[action.verb], index, 0, 0))
-        presents = [action.details for action in actions if action.verb == "present"]
+        presents = [action for action in actions if action.verb == "present"]
         return Commands(
             _table(presented),
             _table(others),
             np.concatenate(pieces) if pieces else _NO_NEURONS,
-            names=tuple(name for details in presents for name in details[0]),
+            names=tuple(name for action in presents for name in self.names_in(action)),
             lessons=tuple(action for action in actions if action.verb in ("learn", "forget")),
             normalizes=any(action.verb == "normalize" for action in actions),
-            by_chance=any(details[1:] != (1, 0) for details in presents),
+            by_chance=any(action.details[1:] != (1, 0) for action in presents),
         )
 
-    def _link_row(self, link: Link) -> Row:
+    def names_in(self, presenting: Action) -> tuple[str, ...]:
+        names: tuple[str, ...] = presenting.details[0]
+        scale = self._masks.scales.get(presenting.node)
+        return tuple(map(scale.name_of, names)) if scale else names
+
+    def link_row(self, link: Link) -> Row:
         verb = layout.EXCITE if link.effect == "excite" else layout.INHIBIT
         shift = offset(link.shift, self._project.neurons)
         return verb, self._index_of[link.target], self._index_of[link.source], shift
 
-    def _pieces(self, action: Action, clock: int) -> list[Neurons]:
+    def pieces(self, action: Action, clock: int) -> list[Neurons]:
         if action.verb != "present":
             return [neuron_numbers(np.frombuffer(action.details[0], np.int32), self._project.neurons)]
-        names, part, noise = action.details
-        return [self._distorted(name, part, noise, clock) for name in names]
+        _names, part, noise = action.details
+        return [self._distorted(name, part, noise, clock) for name in self.names_in(action)]
 
     def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
         neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"

@@ -15,7 +15,7 @@ from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
-from apstudio.runtime.memory import Memory
+from apstudio.runtime.memory import MOST_LISTED
 from apstudio.runtime.patterns import Patterns
 from apstudio.runtime.state import aligned_zeros
 
@@ -41,7 +41,7 @@ class FieldClock:
         self._inboxes = aligned_zeros((2 * nodes, words))
         self._scratch = aligned_zeros((SCRATCH_ROWS, words))
         self._numbers = np.empty(fields.project.neurons, np.int32)
-        self._shifts = np.empty(0, np.int32)
+        self._shifts = np.empty((0, 0), np.int32)
         self._mistake_codes = fields.table["mistake"]
         self._clock_words = nodes * (log.HEADER + words)
         self._turn_page(0)
@@ -52,14 +52,15 @@ class FieldClock:
         if commands.lessons:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
-            for node, memory in [(node, Memory.blank(fields.project.neurons)) for node in first]:
+            for node, memory in [(node, fields.blank_memory(node)) for node in first]:
                 self._history.change(partial(fields.put_memory, node), None, memory)
             for action in commands.lessons:
                 self._note_lesson(action)
         if commands.names:
             fields.masks.introduce(commands.names, self._history)
         if commands.normalizes and not len(self._shifts):
-            self._shifts = chance.thinning_shifts(fields.project.seed, 0, fields.project.neurons)
+            seed, neurons = fields.project.seed, fields.project.neurons
+            self._shifts = np.array([chance.thinning_shifts(seed, level, neurons) for level in fields.levels])
 
     def advance(self, commands: Commands, clocks: int) -> int:
         """Take up to that many clocks, stopping where the page is full. Gives how many it took."""
@@ -98,7 +99,7 @@ class FieldClock:
         skipped = self._cursor if here is there and goal >= fields.clock else 0
         shape = fields.project.neurons, fields.outputs.shape[1]
         lessons = sum(
-            log.flip_between(page.log[skipped : page.used], first, last, *shape)
+            log.flip_between(page.log[skipped : page.used], fields.clock, goal, *shape)
             for page in history.pages_between(first, last)
         )
         entries = there.log[skipped : there.used]
@@ -144,10 +145,14 @@ class FieldClock:
             return
         if action.verb == "forget":
             self._history.change(partial(fields.put_memory, node), memory, None, memory.synapses.nbytes)
-        elif (label := action.details[1]) is not None and fields.count(node):
-            before, after = memory.labels.assemblies.get(label), fields.active(node)
-            if before is None or not np.array_equal(before, after):
-                self._history.change(partial(memory.labels.put, label), before, after, after.nbytes)
+        elif fields.count(node):
+            (reinforcement, label), neurons = action.details, fields.active(node)
+            pattern, change = neurons.tobytes(), self._history.change
+            if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MOST_LISTED:
+                change(partial(memory.put_taught, pattern), None, fields.clock + 1)
+            before = memory.labels.assemblies.get(label)
+            if label is not None and (before is None or before.tobytes() != pattern):
+                change(partial(memory.labels.put, label), before, neurons, neurons.nbytes)
 
     def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
         for action in lessons:

@@ -9,22 +9,26 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
+from apstudio.model.elements import Node
+from apstudio.model.fields import MOST_COUNT
 from apstudio.model.project import Project
-from apstudio.runtime import chance
-from apstudio.runtime.catalogue import Catalogue, Peak
+from apstudio.runtime import batches, chance
+from apstudio.runtime.catalogue import Peak
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.masks import Masks
-from apstudio.runtime.memory import Memory
+from apstudio.runtime.memory import Memory, is_pattern
 from apstudio.runtime.patterns import Patterns
 from apstudio.runtime.state import Fit, NodeState, aligned_zeros
 from apstudio.runtime.unit import ranked
 
 _ROLES = {
     "coder": layout.CODER,
+    "number": layout.CODER,
     "buffer": layout.BUFFER,
     "difference": layout.DIFFERENCE,
     "associative": layout.ASSOCIATIVE,
 }
+_REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
 
 
 class Fields:
@@ -37,10 +41,9 @@ class Fields:
         self.index_of = {node.id: index for index, node in enumerate(nodes)}
         self.outputs = aligned_zeros((len(nodes), bits.words_for(project.neurons)))
         self.table = np.zeros(len(nodes), layout.FIELD)
-        self.table["role"] = [_ROLES[node.kind.name] for node in nodes]
-        self.table["assembly"] = project.assembly
-        self.table["salt"] = [chance.salt(f"{project.seed}:learn:{node.key}") for node in nodes]
-        self.table["changed_at"] = -1
+        self.levels: list[int] = sorted({node.options.get("level", 0) for node in nodes})
+        for field, node in zip(self.table, nodes, strict=True):
+            self._configure(field, node)
         self.memories: dict[str, Memory] = {}
         """Only of the fields that have learned."""
         self.clock = 0
@@ -71,7 +74,7 @@ class Fields:
         return bool(self.table["changed_at"][self.index_of[node]] == self.clock)
 
     def threshold(self, node: str) -> int:
-        return int(self.table["threshold"][self._associative(node)])
+        return int(self.table["threshold"][self.associative(node)])
 
     def fingerprint(self, node: str) -> bytes:
         output: NDArray[np.uint64] = self.outputs[self.index_of[node]]
@@ -111,55 +114,59 @@ class Fields:
     def has_learned(self, node: str) -> bool:
         return node in self.memories
 
+    def blank_memory(self, node: str) -> Memory:
+        return Memory.blank(self.project.neurons, int(self.table["depth"][self.associative(node)]))
+
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        self._associative(node)
-        given = Patterns.given(patterns, self.project.neurons)
-        memory = self.memories.get(node) or Memory.blank(self.project.neurons)
-        memory.store(given)
+        memory = self.memories.get(node) or self.blank_memory(node)
+        batches.store(memory.synapses, Patterns.given(patterns, self.project.neurons))
         self.put_memory(node, memory)
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> list[Neurons]:
-        assembly = int(self.table["assembly"][self._associative(node)])
-        given = Patterns.given(cues, self.project.neurons)
-        if node not in self.memories:
-            return list(np.empty((len(given.starts) - 1, 0), np.int32))
-        return self.memories[node].recall(given, assembly, clocks)
+        index, size = self.associative(node), self.project.neurons
+        return batches.recall(
+            self.table, index, size, Patterns.given(cues, size), clocks, self.table["assembly"][index]
+        )
 
     def state(self, node: str) -> NodeState:
-        index = self.index_of[node]
-        arrays: dict[str, Any] = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
-        if memory := self.memories.get(node):
-            arrays["synapses"] = memory.synapses
+        index, memory = self.index_of[node], self.memories.get(node)
+        arrays = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
         fit = Fit.of(self.project, self.project.node(node))
-        return NodeState(node, fit, memory is not None, arrays, dict(self.labels(node)))
+        return NodeState(
+            node,
+            fit,
+            memory is not None,
+            arrays | (memory.arrays() if memory else {}),
+            dict(self.labels(node)),
+        )
 
     def adopt(self, node: str, state: NodeState) -> bool:
-        index, synapses = self.index_of[node], state.arrays.get("synapses")
-        output, threshold = state.arrays.get("output"), state.arrays.get("threshold")
-        if output is None or threshold is None or threshold.shape != (1,) or threshold.dtype != np.int64:
+        field, size = self.table[self.index_of[node]], self.project.neurons
+        output, threshold = (state.arrays.get(name, np.empty(0)) for name in ("output", "threshold"))
+        if not is_pattern(output, size) or threshold.shape != (1,) or threshold.dtype != np.int64:
             return False
-        if not all(map(self._is_pattern, (output, *state.labels.values()))) or not all(
-            map(len, state.labels.values())
-        ):
-            return False
-        if synapses is not None:
-            if synapses.shape != (self.project.neurons, self.outputs.shape[1]) or synapses.dtype != np.uint64:
+        if "synapses" in state.arrays:
+            if not (memory := Memory.saved(state.arrays, state.labels, size, field["depth"])):
                 return False
-            self.put_memory(node, Memory(synapses, Catalogue(self.project.neurons)))
-            for label, neurons in state.labels.items():
-                self.memories[node].labels.put(label, neurons.copy())
-        bits.add_neurons(self.outputs[index], output.copy())
-        self.table[index]["count"], self.table[index]["threshold"] = len(output), threshold[0]
+            self.put_memory(node, memory)
+        bits.add_neurons(self.outputs[self.index_of[node]], output.copy())
+        field["count"], field["threshold"] = len(output), threshold[0]
         return True
 
-    def _is_pattern(self, neurons: Neurons) -> bool:
-        """The kernels check no bounds, so nothing from a file reaches them unchecked."""
-        if neurons.dtype != np.int32 or neurons.ndim != 1:
-            return False
-        return bool((np.diff(neurons.astype(np.int64), prepend=-1, append=self.project.neurons) > 0).all())
-
-    def _associative(self, node: str) -> int:
+    def associative(self, node: str) -> int:
         index = self.index(node)
         if self.table[index]["role"] != layout.ASSOCIATIVE:
             raise ActionError(_("“{id}” is not an associative field.").format(id=node))
         return index
+
+    def _configure(self, field: Any, node: Node) -> None:
+        options = node.all_options()
+        field["role"] = _ROLES[node.kind.name]
+        field["assembly"] = options.get("assembly") or self.project.assembly
+        field["regulator"] = _REGULATORS[options.get("regulator", "exact")]
+        field["fixed_threshold"] = options.get("threshold", 1)
+        field["depth"] = MOST_COUNT.bit_length() if options.get("synapses") == "counting" else 1
+        field["subtractive"] = options.get("thinning") == "subtractive"
+        field["level"] = self.levels.index(options.get("level", 0))
+        field["salt"] = chance.salt(f"{self.project.seed}:learn:{node.key}")
+        field["changed_at"] = -1

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Set
 
 from apstudio.i18n import _
 from apstudio.model.changes import Change, NodeChange, SettingChange, alters_structure
+from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.runtime.state import Fit, NodeState
 
@@ -26,9 +27,14 @@ def learning_lost(changes: Iterable[Change], project: Project, taught: Set[str])
             case SettingChange():
                 lost |= taught
             case NodeChange(before, after) if before:
-                if after is None or Fit.of(project, before) != Fit.of(project, after):
+                if after is None or _memory_terms(project, before) != _memory_terms(project, after):
                     lost.add(before.id)
     return sorted(lost & taught)
+
+
+def _memory_terms(project: Project, node: Node) -> object:
+    values = node.all_options()
+    return Fit.of(project, node), [values[option.name] for option in node.kind.options if option.forgets]
 
 
 def describe_misfit(saved: NodeState, project: Project) -> str:

@@ -8,9 +8,12 @@ from numbers import Integral
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from apstudio.errors import ActionError, Error, ProgramError, RunWarning
 from apstudio.i18n import _
-from apstudio.model.actions import Action
+from apstudio.model.actions import Action, neuron_numbers
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.compiler import compile_program
@@ -23,6 +26,7 @@ from apstudio.simulation.timeline import Checkpoint, Timeline
 
 if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
+    from apstudio.runtime.stored import Stored
 
 # Checkpoints stand this far apart in the machine's work, and farther where freezing it costs more.
 _LEAST_WORK_BETWEEN = 3000
@@ -197,6 +201,23 @@ class Simulation(Host):
     def recall(self, node: str, cues: Iterable[Any], clocks: int = 1) -> Any:
         """What that many clocks of recall make of each cue. Links are ignored and the run is untouched."""
         return self.engine.unit(node).recall(node, cues, _whole("clocks", clocks, 1))
+
+    def assemblies(self, field: str) -> list["Stored"]:
+        """What the field was taught by `learn`, named by label, by mask or by clock."""
+        from apstudio.runtime.stored import stored_in
+
+        return stored_in(self.engine.fields, field)
+
+    def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:
+        """The synapses from each neuron of `rows` onto each of `columns`."""
+        memory = self.engine.fields.memories.get(field) or self.engine.fields.blank_memory(field)
+        return memory.block(*(neuron_numbers(each, self.project.neurons) for each in (rows, columns)))
+
+    def fill(self, field: str) -> float:
+        """The share of the field's synapses that are set."""
+        self.engine.fields.associative(field)
+        memory = self.engine.fields.memories.get(field)
+        return memory.fill() if memory else 0.0
 
     def state(self) -> RunState:
         return self.engine.state()

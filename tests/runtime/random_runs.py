@@ -2,9 +2,8 @@
 
 import contextlib
 
-import numpy as np
-
 import apstudio as ap
+from apstudio.model import actions
 
 SIZES = [2, 3, 17, 63, 64, 65, 100, 128, 191, 512, 513, 700]
 KINDS = ["coder", "associative", "associative", "buffer", "difference"]
@@ -15,7 +14,10 @@ def random_project(rng):
     m = int(rng.integers(1, n + 1) if rng.random() < 0.2 else rng.integers(1, n // 5 + 2))
     project = ap.Project(neurons=n, assembly=m, seed=int(rng.integers(-5, 1000)))
     kinds = ["coder", "associative", "buffer", *rng.choice(KINDS, rng.integers(0, 4))]
-    ids = [project.add(f"N{index}", str(kind)).id for index, kind in enumerate(rng.permutation(kinds))]
+    ids = [
+        project.add(f"N{index}", str(kind), **random_options(rng, kind, n)).id
+        for index, kind in enumerate(rng.permutation(kinds))
+    ]
     for _ in range(rng.integers(3, 16)):
         shift = [0, 0, 0, "cross", int(rng.integers(-n, 2 * n))][rng.integers(5)]
         options = {"effect": "inhibit" if rng.random() < 0.25 else "excite", "shift": shift}
@@ -26,17 +28,27 @@ def random_project(rng):
     return project
 
 
+def random_options(rng, kind, n):
+    offered = {"assembly": int(rng.integers(1, n // 4 + 2))} if kind in ("associative", "buffer") else {}
+    if kind == "associative":
+        offered |= {"regulator": str(rng.choice(["nearest", "fixed"])), "synapses": "counting"}
+        offered["threshold"] = int(rng.integers(1, 6))
+    elif kind == "buffer":
+        offered |= {"thinning": "subtractive", "level": int(rng.integers(1, 4))}
+    return {name: value for name, value in offered.items() if rng.random() < 0.35}
+
+
 def random_clock(rng, project):
     """Actions as the reference takes them."""
     if rng.random() < 0.3:
         return []
-    actions = [("open", link, None) for link in project.links if rng.random() < 0.2]
+    clock = [("open", link, None) for link in project.links if rng.random() < 0.2]
     for node in project.nodes:
         told = {verb for verb in node.kind.actions if rng.random() < CHANCES[verb]}
         for verb in sorted(told - {"forget"} if "learn" in told else told):
             repeats = rng.integers(1, 3) if verb in ("present", "force", "suppress") else 1
-            actions += [(verb, node.id, random_argument(rng, verb, project)) for _ in range(repeats)]
-    return actions
+            clock += [(verb, node.id, random_argument(rng, verb, project)) for _ in range(repeats)]
+    return clock
 
 
 CHANCES = {
@@ -48,12 +60,15 @@ CHANCES = {
     "normalize": 0.4,
     "learn": 0.4,
     "forget": 0.04,
+    "limit": 0.1,
 }
 
 
 def random_argument(rng, verb, project):
     if verb == "present":
         return str(rng.choice(["a", "b", "c", "ё"]))
+    if verb == "limit":
+        return int(rng.integers(1, project.neurons // 3 + 2))
     if verb == "learn":
         return float(rng.choice([1, 1, 1, 1, 0.5, 0.1, 0, -0.3, -1]))
     if verb in ("force", "suppress"):
@@ -69,17 +84,12 @@ def as_actions(clock):
 def as_action(verb, place, argument):
     if verb == "open":
         return (ap.send if place.effect == "excite" else ap.inhibit)(place.source, place.target, place.shift)
-    return getattr(ap, verb)(place, *([] if argument is None else [argument]))
+    return getattr(actions, verb)(place, *([] if argument is None else [argument]))
 
 
 def synapses(sim, node):
-    n = sim.project.neurons
-    state = next(saved for saved in sim.state().nodes if saved.id == node)
-    if "synapses" not in state.arrays:
-        return np.zeros((n, n), bool)
-    return np.unpackbits(state.arrays["synapses"].view(np.uint8), axis=1, bitorder="little")[:, :n].astype(
-        bool
-    )
+    everyone = range(sim.project.neurons)
+    return sim.synapses(node, everyone, everyone)
 
 
 def picture(sim):
@@ -94,4 +104,5 @@ def picture(sim):
         ]
         if node.kind.name == "associative":
             seen[node.id] += [sim.threshold(node.id), synapses(sim, node.id).tobytes()]
+            seen[node.id] += [(stored.name, stored.neurons.tolist()) for stored in sim.assemblies(node.id)]
     return seen

@@ -17,21 +17,26 @@ def mask(seed, name, n, m):
     return draws(f"{seed}:mask:{unicodedata.normalize('NFC', name)}", n, m)
 
 
-def thin(z, m, seed):
+def thin(z, m, seed, options):
     n, active = len(z), np.flatnonzero(z)
-    shifts = 1 + np.array(draws(f"{seed}:thin:0", n - 1, n - 1))
-    strings = {i: (~z[(i - shifts) % n]).tobytes() for i in active}
+    shifts = 1 + np.array(draws(f"{seed}:thin:{options['level']}", n - 1, n - 1))
+    strings = {i: (z[(i - shifts) % n] ^ (options["thinning"] == "additive")).tobytes() for i in active}
     kept = np.zeros(n, bool)
     kept[sorted(active, key=lambda i: (strings[i], i))[:m]] = True
     return kept
 
 
-def recall(w, q, forced, inhibited, m):
+def recall(w, q, forced, inhibited, m, options):
     """The next output and the threshold."""
     out, room = forced.copy(), m - forced.sum()
+    sums = np.where(forced | inhibited, 0, w[q].sum(axis=0))
+    if options["regulator"] == "fixed":
+        return out | (sums >= options["threshold"]), options["threshold"]
     if room <= 0:
         return out, 0
-    sums = np.where(forced | inhibited, 0, w[q].sum(axis=0))
+    if options["regulator"] == "nearest":
+        t = min(range(sums.max() + 1, 0, -1), key=lambda t: abs((sums >= t).sum() - room))
+        return out | (sums >= t), t
     t = max(np.sort(sums)[::-1][room - 1], 1)
     out |= sums > t
     tied = np.flatnonzero(sums == t)
@@ -58,7 +63,7 @@ class Reference:
     def __init__(self, project):
         self.project, self.n, self.m, self.clock = project, project.neurons, project.assembly, 0
         self.q = {node.id: np.zeros(self.n, bool) for node in project.nodes}
-        self.w = {node.id: np.zeros((self.n, self.n), bool) for node in project.nodes}
+        self.w = {node.id: np.zeros((self.n, self.n), int) for node in project.nodes}
         self.thresholds = dict.fromkeys(self.q, 0)
 
     def tick(self, actions):
@@ -80,10 +85,12 @@ class Reference:
             elif verb == "reset":
                 inhibited[node][:] = True
             elif verb == "forget":
-                self.w[node][:] = False
+                self.w[node][:] = 0
             elif verb == "learn":
                 lucky = lucky_pairs(seed, self.project.node(node).key, self.clock, n, abs(argument))
-                self.w[node][np.outer(q[node], q[node]) & lucky] = argument > 0
+                most = 255 if self.project.node(node).options.get("synapses") == "counting" else 1
+                step = (np.outer(q[node], q[node]) & lucky) * (1 if argument > 0 else -1)
+                self.w[node] = np.clip(self.w[node] + step, 0, most)
         for link in self.project.links:
             if link.open == "always" or ("open", link, None) in actions:
                 inbox = excited if link.effect == "excite" else inhibited
@@ -94,14 +101,18 @@ class Reference:
         }
 
     def respond(self, node, excited, inhibited, actions):
-        q, kind = self.q[node.id], node.kind.name
+        q, kind, options = self.q[node.id], node.kind.name, node.all_options()
+        told = {verb: argument for verb, place, argument in actions if place == node.id}
+        m = told.get("limit") or options.get("assembly") or self.m
         self.thresholds[node.id] = 0
         if kind == "coder":
             return q
-        if kind == "buffer" or ("hold", node.id, None) in actions:
+        if kind == "buffer" or "hold" in told:
             kept = (q | excited) & ~inhibited
-            return thin(kept, self.m, self.project.seed) if ("normalize", node.id, None) in actions else kept
-        if kind == "difference" or ("reset", node.id, None) in actions:
+            return thin(kept, m, self.project.seed, options) if "normalize" in told else kept
+        if kind == "difference" or "reset" in told:
             return excited & ~inhibited
-        out, self.thresholds[node.id] = recall(self.w[node.id], q, excited & ~inhibited, inhibited, self.m)
+        out, self.thresholds[node.id] = recall(
+            self.w[node.id], q, excited & ~inhibited, inhibited, m, options
+        )
         return out

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from tests.runtime import reference
-from tests.runtime.random_runs import as_actions, random_clock, random_project, synapses
+from tests.runtime.random_runs import as_actions, random_clock, random_options, random_project, synapses
 
 
 @settings(max_examples=150)
@@ -35,19 +35,20 @@ def test_batches_follow_the_plain_reading_too(n, seed, clocks):
     rng = np.random.default_rng(seed)
     m = int(rng.integers(1, n // 4 + 2))
     project = ap.Project(neurons=n, assembly=m)
-    project.add("AF", "associative")
-    sim, w, nothing = ap.Simulation(project), np.zeros((n, n), bool), np.zeros(n, bool)
+    options = project.add("AF", "associative", **random_options(rng, "associative", n)).all_options()
+    sim, w, nothing = ap.Simulation(project), np.zeros((n, n), int), np.zeros(n, bool)
     patterns = rng.integers(0, n, (12, m))
     cues = [rng.integers(0, n, rng.integers(0, n)).tolist() for _ in range(6)] + [
         row[: m // 2] for row in patterns
     ]
     sim.store("AF", patterns)
     for pattern in patterns:
-        w[np.ix_(pattern, pattern)] = True
+        w[np.ix_(pattern, pattern)] += 1
+    w = w if options["synapses"] == "counting" else w > 0
     for cue, result in zip(cues, sim.recall("AF", cues, clocks), strict=True):
         q = np.isin(np.arange(n), cue)
         for _ in range(clocks):
-            q = reference.recall(w, q, nothing, nothing, m)[0]
+            q = reference.recall(w, q, nothing, nothing, options["assembly"] or m, options)[0]
         assert result.tolist() == np.flatnonzero(q).tolist()
     assert (sim.clock, sim.count("AF")) == (0, 0)
 
@@ -94,3 +95,19 @@ def test_reinforcement_is_the_share_of_synapses_changed(reinforcement):
     assert synapses(sim, "AF").sum() / 200**2 == pytest.approx(reinforcement, abs=0.01)
     sim.tick(ap.learn("AF", -reinforcement), with_hold)
     assert synapses(sim, "AF").sum() / 200**2 == pytest.approx(reinforcement * (1 - reinforcement), abs=0.01)
+
+
+def test_counting_synapses_saturate_and_step_back():
+    project = ap.Project(neurons=100, assembly=2)
+    project.add("AF", "associative", synapses="counting")
+    sim = ap.Simulation(project)
+    sim.tick(ap.force("AF", [3, 70]))
+    sim.tick(ap.learn("AF"), clocks=300)
+    assert sim.synapses("AF", [3, 4], [70]).tolist() == [[255], [0]]
+    assert sim.threshold("AF") == 510
+    sim.tick(ap.learn("AF", -1), ap.hold("AF"), clocks=260)
+    assert sim.synapses("AF", [3], [70]) == 0
+    sim.seek(101)
+    assert sim.synapses("AF", [3], [70]) == 100
+    sim.store("AF", [[3, 70, 70]] * 200)
+    assert sim.synapses("AF", [3], [70]) == 255

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.runtime.kernels import bits, layout, log
-from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, Stream, inner, kernel
+from apstudio.runtime.kernels.jit import BitRows, Bits, NumberRows, Numbers, Stream, inner, kernel
 from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.kernels.learning import apply_flips, choose_flips, mix
 from apstudio.runtime.kernels.ranking import thin
@@ -16,8 +16,8 @@ from apstudio.runtime.kernels.recall import recall
 Commands: TypeAlias = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
 
 
-@inner
-def _deliver(
+@kernel
+def deliver(
     commands: Commands, given: Numbers, table: Table, outputs: BitRows, inboxes: BitRows, neurons: int
 ) -> None:
     """Gather what arrives: S in row `2 * field` of the inboxes, and R in the next."""
@@ -32,6 +32,8 @@ def _deliver(
             bits.add_neurons(inbox, given[first:second])
         elif verb == layout.LEARN:
             table[index]["chance"] = first
+        elif verb == layout.LIMIT:
+            table[index]["limit"] = first
         table[index]["told"] |= verb
 
 
@@ -45,13 +47,14 @@ def _learn(
         return at
     if bits.count_common(excited, output) < bits.count(excited):
         field["mistake"] = layout.PATTERN_ARRIVING
-    log.begin_flips(page, at, clock, field["synapses"], field["count"])
+    upwards, depth = field["chance"] > 0, field["depth"]
+    log.begin_flips(page, at, clock, field["synapses"], depth if upwards else -depth, field["count"])
     active, flips = log.flips_parts(page, at)
     bits.list_neurons(output, active)
-    synapses = layout.matrix_at(field["synapses"], neurons, len(output))
+    synapses = layout.matrix_at(field["synapses"], depth, neurons, len(output))
     if not choose_flips(flips, synapses, output, active, field["chance"], mix(field["salt"] ^ mix(clock))):
         return at
-    apply_flips(flips, synapses, active)
+    apply_flips(flips, synapses, active, upwards)
     return at + log.flips_length(field["count"])
 
 
@@ -62,12 +65,12 @@ def _respond(
     output: Bits,
     excited: Bits,
     inhibited: Bits,
-    shifts: Numbers,
+    shifts: NumberRows,
     numbers: Numbers,
     scratch: BitRows,
 ) -> int:
     """Turn `excited` into the field's next output. Gives its threshold."""
-    field, neurons = table[index], len(numbers)
+    field = table[index]
     if field["told"] & layout.RESET:
         bits.clear(excited)
         return 0
@@ -75,14 +78,12 @@ def _respond(
     if keeps:
         bits.unite(excited, output)
     bits.subtract(excited, inhibited)
+    assembly = field["limit"] if field["told"] & layout.LIMIT else field["assembly"]
     if field["told"] & layout.NORMALIZE:
-        thin(excited, field["assembly"], neurons, shifts, scratch)
+        thin(excited, assembly, field["subtractive"], shifts[field["level"]], scratch)
     if keeps or field["role"] != layout.ASSOCIATIVE:
         return 0
-    if field["synapses"] == 0 or field["count"] == 0:
-        return int(bits.count(excited) < field["assembly"])
-    synapses = layout.matrix_at(field["synapses"], neurons, len(output))
-    return recall(excited, output, inhibited, synapses, field["assembly"], numbers, scratch)
+    return recall(excited, output, inhibited, table, index, assembly, numbers, scratch)
 
 
 @inner
@@ -123,7 +124,7 @@ def advance(
     table: Table,
     outputs: BitRows,
     inboxes: BitRows,
-    shifts: Numbers,
+    shifts: NumberRows,
     numbers: Numbers,
     scratch: BitRows,
     page: Stream,
@@ -141,15 +142,15 @@ def advance(
         if at + needed > len(page):
             return clock, at, needed
         clock += 1
-        _deliver(presented, given, table, outputs, inboxes, neurons)
+        deliver(presented, given, table, outputs, inboxes, neurons)
         for index in range(len(table)):
             field = table[index]
             if field["role"] == layout.CODER and (field["told"] or field["count"]):
                 at = _switch(
                     table, index, outputs[index], inboxes[2 * index], field["threshold"], page, at, clock
                 )
-        _deliver(always, given, table, outputs, inboxes, neurons)
-        _deliver(commands, given, table, outputs, inboxes, neurons)
+        deliver(always, given, table, outputs, inboxes, neurons)
+        deliver(commands, given, table, outputs, inboxes, neurons)
         # All that arrives is in the inboxes now, so the fields can switch one by one.
         for index in range(len(table)):
             field = table[index]

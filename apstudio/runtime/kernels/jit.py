@@ -15,6 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Bits: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[::1]]
 """Neuron `i` is bit `i % 64` of word `i // 64`. It is padded with zeros to whole cache lines."""
 BitRows: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, ::1]]
+Matrix: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
+"""`matrix[d, j]` is bit `d` of the synapses from neuron `j`."""
 Numbers: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
 NumberRows: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 Stream: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]

@@ -13,7 +13,14 @@ FIELD = np.dtype(
     [
         ("role", np.int64),
         ("assembly", np.int64),
+        ("regulator", np.int64),
+        ("fixed_threshold", np.int64),
+        ("subtractive", np.int64),
+        # Its row in the table of thinning shifts.
+        ("level", np.int64),
         ("salt", np.uint64),
+        # Bits in a synapse. The matrix holds one plane of n rows for each, the lowest first.
+        ("depth", np.int64),
         # The address of the matrix, or 0 before it is needed. Python keeps the array alive.
         ("synapses", np.int64),
         ("count", np.int64),
@@ -23,12 +30,14 @@ FIELD = np.dtype(
         ("resting", np.int64),
         ("told", np.int64),
         ("chance", np.int64),
+        ("limit", np.int64),
         ("mistake", np.int64),
     ]
 )
 Table: TypeAlias = Annotated[NDArray[np.void], numba.from_dtype(FIELD)[::1]]
 
 CODER, BUFFER, DIFFERENCE, ASSOCIATIVE = range(4)
+EXACT, NEAREST, FIXED = range(3)
 
 # A command is four numbers: one of these, a field, and two arguments. Each is also a bit of `told`.
 EXCITE = 1  # from field, shift
@@ -39,10 +48,11 @@ RESET = 16
 HOLD = 32
 NORMALIZE = 64
 LEARN = 128  # chance
+LIMIT = 256  # m
 
 NOTHING_ACTIVE, PATTERN_ARRIVING = 1, 2
 
 
 @inner
-def matrix_at(address: int, neurons: int, words: int) -> Any:
-    return numba.carray(words_at(address), (neurons, words))
+def matrix_at(address: int, depth: int, neurons: int, words: int) -> Any:
+    return numba.carray(words_at(address), (depth, neurons, words))

@@ -13,9 +13,9 @@ from apstudio.runtime.kernels.layout import Table, matrix_at
 from apstudio.runtime.kernels.learning import apply_flips, flip_words
 
 # An entry's header. Flips have the field −1, and name their matrix by its address:
-# `forget` swaps matrices, and the history keeps the old one alive.
+# `forget` swaps matrices, and the history keeps the old one alive. Their depth is negative for steps down.
 _LENGTH, _CLOCK, _FIELD, _COUNT, _THRESHOLD, _CHANGED_AT = range(6)
-_MATRIX = _THRESHOLD
+_MATRIX, _DEPTH = _THRESHOLD, _CHANGED_AT
 HEADER = 6
 
 
@@ -65,9 +65,9 @@ def flips_parts(log: Stream, at: int) -> tuple[Numbers, Bits]:
 
 
 @inner
-def begin_flips(log: Stream, at: int, clock: int, matrix: int, count: int) -> None:
+def begin_flips(log: Stream, at: int, clock: int, matrix: int, depth: int, count: int) -> None:
     log[at + _LENGTH], log[at + _CLOCK], log[at + _FIELD] = flips_length(count), clock, -1
-    log[at + _COUNT], log[at + _MATRIX] = count, matrix
+    log[at + _COUNT], log[at + _MATRIX], log[at + _DEPTH] = count, matrix, depth
 
 
 @kernel
@@ -79,13 +79,15 @@ def open_page(log: Stream, clock: int, table: Table, outputs: BitRows) -> int:
 
 
 @kernel
-def flip_between(log: Stream, after: int, until: int, neurons: int, words: int) -> int:
-    """Redo or undo, which is the same, the learning of the clocks in (after, until]. Counts the lessons."""
+def flip_between(log: Stream, origin: int, goal: int, neurons: int, words: int) -> int:
+    """Redo or undo the learning between two clocks. Counts the lessons."""
+    after, until = min(origin, goal), max(origin, goal)
     at = lessons = 0
     while at < len(log) and log[at + _CLOCK] <= until:
         if log[at + _FIELD] < 0 and log[at + _CLOCK] > after:
             active, flips = flips_parts(log, at)
-            apply_flips(flips, matrix_at(log[at + _MATRIX], neurons, words), active)
+            synapses = matrix_at(log[at + _MATRIX], abs(log[at + _DEPTH]), neurons, words)
+            apply_flips(flips, synapses, active, (log[at + _DEPTH] > 0) == (goal > origin))
             lessons += 1
         at += log[at + _LENGTH]
     return lessons

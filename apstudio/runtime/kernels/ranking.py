@@ -1,6 +1,15 @@
 """Choosing the highest-ranked neurons, one bit plane at a time. Recall and normalization both do it."""
 
-from apstudio.runtime.kernels.bits import NONE, ONE, clear, copy, count, count_common, unite_shifted
+from apstudio.runtime.kernels.bits import (
+    NONE,
+    ONE,
+    clear,
+    complement,
+    copy,
+    count,
+    count_common,
+    unite_shifted,
+)
 from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, inner
 
 
@@ -34,12 +43,15 @@ def choose_lowest(chosen: Bits, tied: Bits, room: int) -> None:
 
 
 @inner
-def thin(pattern: Bits, assembly: int, neurons: int, shifts: Numbers, scratch: BitRows) -> None:
+def thin(pattern: Bits, assembly: int, subtractive: int, shifts: Numbers, scratch: BitRows) -> None:
     """Context-dependent thinning, in place."""
+    neurons = len(shifts) + 1
     if count(pattern) <= assembly:
         return
     context, tied, plane = scratch[0], scratch[1], scratch[2]
     copy(context, pattern)
+    if subtractive:
+        complement(context, pattern, pattern, neurons)
     copy(tied, pattern)
     clear(pattern)
     room = assembly

@@ -1,86 +1,44 @@
-"""One clock of recall: add the active neurons' synapse rows into bit planes, then regulate."""
+"""One clock of recall: the regulator chooses, by their sums, the neurons that join the forced ones."""
 
-from typing import Any
-
-import numpy as np
-
-from apstudio.runtime.kernels.bits import clear, complement, count, list_neurons, unite
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, both, differ, either, load, store
+from apstudio.runtime.kernels import layout
+from apstudio.runtime.kernels.bits import (
+    clear,
+    complement,
+    copy,
+    count,
+    count_common,
+    list_neurons,
+    subtract,
+    unite,
+)
 from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, inner
+from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.kernels.ranking import choose_lowest, narrow
+from apstudio.runtime.kernels.summing import MOST_PLANES, add_up
 
-_GROUP = 16
-_PLANES = 20
-_TIED, _ZEROS = _PLANES, _PLANES + 1
-SCRATCH_ROWS = _PLANES + 2
+_TIED, _CHOSEN, _SPARE, SCRATCH_ROWS = range(MOST_PLANES + 1, MOST_PLANES + 5)
 
 
 @inner
-def _add_three(one: Any, two: Any, three: Any) -> tuple[Any, Any]:
-    """A carry-save adder for 512 neurons at once: gives the carry and the sum."""
-    odd = differ(one, two)
-    return either(both(one, two), both(odd, three)), differ(odd, three)
+def _choose_from(chosen: Bits, tied: Bits, sums: BitRows, threshold: int) -> None:
+    """Choose those of `tied` whose sum reaches the threshold."""
+    if threshold >> len(sums):
+        return
+    for plane in range(len(sums) - 1, -1, -1):
+        # With no room, only those with the bit stay tied; with endless room, they are all chosen.
+        narrow(chosen, tied, 0 if (threshold >> plane) & 1 else 64 * len(tied) + 1, sums[plane])
+    unite(chosen, tied)
 
 
 @inner
-def _add_four(ones: Any, twos: Any, rows: tuple[int, int, int, int], offset: int) -> tuple[Any, Any, Any]:
-    first, ones = _add_three(ones, load(rows[0] + offset), load(rows[1] + offset))
-    second, ones = _add_three(ones, load(rows[2] + offset), load(rows[3] + offset))
-    fours, twos = _add_three(twos, first, second)
-    return ones, twos, fours
-
-
-@inner
-def _four_rows(synapses: BitRows, active: Numbers, first: int, zeros: int) -> tuple[int, int, int, int]:
-    """The addresses of four active neurons' rows; past the last of them, of a row of zeros."""
-    base, stride, last = _address(synapses), synapses.strides[0], len(active)
-    return (
-        base + active[first] * stride if first < last else zeros,
-        base + active[first + 1] * stride if first + 1 < last else zeros,
-        base + active[first + 2] * stride if first + 2 < last else zeros,
-        base + active[first + 3] * stride if first + 3 < last else zeros,
-    )
-
-
-@inner
-def _address(rows: BitRows) -> Any:
-    return np.int64(rows.ctypes.data)
-
-
-@inner
-def add_rows(synapses: BitRows, active: Numbers, scratch: BitRows) -> int:
-    """Leave bit `d` of every neuron's sum in `scratch[d]`. Gives the number of planes."""
-    depth = 4
-    while len(active) >> depth:
-        depth += 1
-    for plane in range(depth):
-        clear(scratch[plane])
-    clear(scratch[_ZEROS])
-    planes, stride = _address(scratch), scratch.strides[0]
-    zeros = planes + _ZEROS * stride
-    for first in range(0, len(active), _GROUP):
-        rows_a = _four_rows(synapses, active, first, zeros)
-        rows_b = _four_rows(synapses, active, first + 4, zeros)
-        rows_c = _four_rows(synapses, active, first + 8, zeros)
-        rows_d = _four_rows(synapses, active, first + 12, zeros)
-        for offset in range(0, stride, LINE_BYTES):
-            at = planes + offset
-            ones, twos, fours_a = _add_four(load(at), load(at + stride), rows_a, offset)
-            ones, twos, fours_b = _add_four(ones, twos, rows_b, offset)
-            eights_a, fours = _add_three(load(at + 2 * stride), fours_a, fours_b)
-            ones, twos, fours_a = _add_four(ones, twos, rows_c, offset)
-            ones, twos, fours_b = _add_four(ones, twos, rows_d, offset)
-            eights_b, fours = _add_three(fours, fours_a, fours_b)
-            carry, eights = _add_three(load(at + 3 * stride), eights_a, eights_b)
-            store(at, ones)
-            store(at + stride, twos)
-            store(at + 2 * stride, fours)
-            store(at + 3 * stride, eights)
-            for plane in range(4, depth):
-                higher = load(at + plane * stride)
-                store(at + plane * stride, differ(higher, carry))
-                carry = both(higher, carry)
-    return depth
+def _least_sum(neurons: Bits, sums: BitRows) -> int:
+    least = 0
+    for plane in range(len(sums) - 1, -1, -1):
+        all_have_it = count_common(neurons, sums[plane]) == count(neurons)
+        if not all_have_it:
+            subtract(neurons, sums[plane])
+        least = 2 * least + all_have_it
+    return least
 
 
 @inner
@@ -88,29 +46,43 @@ def recall(
     output: Bits,
     previous: Bits,
     inhibited: Bits,
-    synapses: BitRows,
+    table: Table,
+    index: int,
     assembly: int,
     numbers: Numbers,
     scratch: BitRows,
 ) -> int:
-    """Fill `output`, which holds the forced neurons, up to `assembly`. Gives the threshold, or 0."""
-    room = assembly - count(output)
-    if room <= 0:
+    """Add the recalled neurons to `output`, which holds the forced ones. Gives the threshold, or 0."""
+    field, neurons = table[index], len(numbers)
+    fixed, room = field["regulator"] == layout.FIXED, assembly - count(output)
+    if room <= 0 and not fixed:
         return 0
-    depth = add_rows(synapses, numbers[: list_neurons(previous, numbers)], scratch)
-    tied = scratch[_TIED]
-    complement(tied, output, inhibited, len(synapses))
-    threshold = 0
-    for plane in range(depth - 1, -1, -1):
-        room, has_bit = narrow(output, tied, room, scratch[plane])
+    threshold: int = field["fixed_threshold"] if fixed else 0
+    if field["synapses"] == 0:
+        return max(threshold, 1)
+    synapses = layout.matrix_at(field["synapses"], field["depth"], neurons, len(output))
+    sums = scratch[: add_up(synapses, previous, numbers, scratch)]
+    tied, chosen, spare = scratch[_TIED], scratch[_CHOSEN], scratch[_SPARE]
+    complement(tied, output, inhibited, neurons)
+    if fixed:
+        _choose_from(output, tied, sums, threshold)
+        return threshold
+    clear(chosen)
+    for plane in range(len(sums) - 1, -1, -1):
+        room, has_bit = narrow(chosen, tied, room, sums[plane])
         threshold = 2 * threshold + has_bit
-    if threshold == 0:
-        return 1
-    if count(tied) == room:
+    unite(output, chosen)
+    nearest, excess = field["regulator"] == layout.NEAREST, count(tied) - room
+    if threshold == 0 or (nearest and excess >= room):
+        return _least_sum(chosen, sums) if nearest and count(chosen) else threshold + 1
+    if nearest or excess == 0:
         unite(output, tied)
         return threshold
     list_neurons(tied, numbers[:1])
-    room = narrow(output, tied, room, synapses[numbers[0]])[0]
+    copy(spare, synapses[0, numbers[0]])
+    for bit in range(1, len(synapses)):
+        unite(spare, synapses[bit, numbers[0]])
+    room = narrow(output, tied, room, spare)[0]
     room = narrow(output, tied, room, previous)[0]
     choose_lowest(output, tied, room)
     return threshold
