@@ -1,5 +1,7 @@
 """A view of an endless scene: zooming, panning and fitting."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView, QWidget
@@ -12,6 +14,12 @@ LARGEST_ZOOM = 4.0
 _STEP = 1.25
 _FIT_MARGIN = 6
 _NOTCH = 120
+
+
+class Viewpoint(NamedTuple):
+    zoom: float
+    scroll: QPoint
+    fitted: bool
 
 
 class Camera(QGraphicsView):
@@ -40,6 +48,15 @@ class Camera(QGraphicsView):
 
     def visible_area(self) -> QRectF:
         return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def viewpoint(self) -> Viewpoint:
+        scroll = QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+        return Viewpoint(self.zoom, scroll, self.fitted)
+
+    def go_to(self, viewpoint: Viewpoint) -> None:
+        self.zoom_to(viewpoint.zoom)
+        self.pan(self.viewpoint().scroll - viewpoint.scroll)
+        self.fitted = viewpoint.fitted
 
     def zoom_in(self) -> None:
         self.zoom_to(self.zoom * _STEP)

@@ -22,6 +22,8 @@ class Editor(QObject):
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
         """Asked after an edit's changes are made and before they are kept. False takes them back."""
+        self.kept = False
+        """Whether the last edit changed anything, and was not taken back."""
         self._editing = False
         self.undo_stack.indexChanged.connect(self.edited)
 
@@ -31,18 +33,25 @@ class Editor(QObject):
 
         Edits in a row with an equal `merge` key join, and an edit inside another is part of it.
         """
-        nested, self._editing = self._editing, True
-        try:
-            with self.diagram.recording() as changes:
-                yield
-        finally:
-            self._editing = nested
+        with self._recording() as (changes, nested):
+            yield
         if nested or not changes:
             return
-        if self.guard(changes):
+        kept = self.guard(changes)
+        if kept:
             self.undo_stack.push(_Edit(title, self.diagram, changes, merge))
         else:
             self.diagram.revert(changes)
+        self.kept = kept
+
+    @contextmanager
+    def _recording(self) -> Iterator[tuple[list[Change], bool]]:
+        nested, self._editing, self.kept = self._editing, True, False
+        try:
+            with self.diagram.recording() as changes:
+                yield changes, nested
+        finally:
+            self._editing = nested
 
 
 class _Edit(QUndoCommand):

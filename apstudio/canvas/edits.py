@@ -10,7 +10,6 @@ from apstudio.canvas.scene import Scene
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
-from apstudio.model.kinds import kind_named
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ class Edits(QObject):
         self._editor, self._diagram, self._scene = editor, editor.diagram, scene
 
     def add_node(self, kind_name: str, centre: complex) -> Node | None:
-        node_id = self._diagram.free_id(kind_named(kind_name).abbreviation)
+        node_id = self._diagram.free_id(self._diagram.kind_named(kind_name).abbreviation)
         at = round(centre.real), round(centre.imag)
         if node := self._try(_("Add node"), lambda: self._diagram.add(node_id, kind_name, at=at)):
             self._scene.select([self._scene.nodes[node.key]])
@@ -54,7 +53,6 @@ class Edits(QObject):
 
     def _try(self, title: str, change: Callable[[], T]) -> T | None:
         """What `change` gives, or None if the model or the editor's guard refuses it."""
-        steps = self._editor.undo_stack.index()
         try:
             with self._editor.edit(title):
                 outcome = change()
@@ -64,7 +62,7 @@ class Edits(QObject):
         except ModelError as error:
             self.refused.emit(str(error))
             return None
-        return outcome if self._editor.undo_stack.index() != steps else None
+        return outcome if self._editor.kept else None
 
     def _put(self, centres: Mapping[str, complex]) -> list[Node]:
         return [self._diagram.edit(name, at=(centre.real, centre.imag)) for name, centre in centres.items()]

@@ -11,7 +11,7 @@ from apstudio.canvas import style
 from apstudio.canvas.item import Item
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.shapes import BODY, to_qt
+from apstudio.canvas.shapes import to_qt
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas
@@ -134,4 +134,4 @@ class RubberBand(Gesture):
 def _caught(item: Item, area: QRectF) -> bool:
     if isinstance(item, LinkItem):
         return area.contains(to_qt(item.curve.at(0.5)))
-    return area.intersects(BODY.translated(item.pos()))
+    return isinstance(item, NodeItem) and area.intersects(item.form.body.translated(item.pos()))

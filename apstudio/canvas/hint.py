@@ -54,7 +54,7 @@ def tooltip(hit: Hit) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
-def draw_welcome(painter: QPainter, area: QRectF) -> None:
+def draw_welcome(painter: QPainter, area: QRectF, inner: bool) -> None:
     colours, middle = theme.current(), area.center().y()
     title = QRectF(area.left() + 20, middle - 70, area.width() - 40, 30)
     style.draw_text(painter, title, _("Drag a node here from the palette"), colours.text, style.CENTRE, 19)
@@ -63,6 +63,8 @@ def draw_welcome(painter: QPainter, area: QRectF) -> None:
         "Then drag from the coder's dot to the field to link them.\n\n"
         "The wheel pans; with Ctrl it zooms."
     )
+    if inner:
+        advice = _("Then drag from a node's dot to another node to link them.")
     painter.setFont(style.font())
     painter.setPen(style.pen(colours.faint_text))
     body = QRectF(title.left(), title.bottom() + 10, title.width(), area.height())

@@ -1,15 +1,29 @@
-"""The strip above the canvas that sets the effect and the shift of the next link."""
+"""The strip above the canvas that sets the options of the next link."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QLabel, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QDoubleSpinBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
 
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.i18n import _
-from apstudio.model.elements import CROSS, SHIFT
+from apstudio.model.diagram import Diagram
+from apstudio.model.elements import CROSS, LINK_OPTIONS, SHIFT
+from apstudio.model.options import Choice, Flag, Integer, Number, Option
+
+# The same key under a Latin and a Russian layout.
+_CROSS_KEYS = (ord("X"), ord("Ч"))
 
 
 class LinkBar(QFrame):
@@ -20,6 +34,61 @@ class LinkBar(QFrame):
         self._row.setSpacing(2)
         self._row.addWidget(QLabel(_("Next link:")))
         self._row.addSpacing(4)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self._restyle()
+
+    def options(self) -> dict[str, Any]:
+        """As `Diagram.link` takes them."""
+        raise NotImplementedError
+
+    def choose(self, options: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Called after each link that is drawn."""
+
+    def flip(self) -> None:
+        """Turn to the opposite sort of link."""
+        raise NotImplementedError
+
+    def press_key(self, key: int, digits: str) -> None:
+        """A key pressed while drawing. `digits` are all that were typed in a row."""
+
+    def advice(self) -> str:
+        """What would be drawn, and the keys that change it."""
+        raise NotImplementedError
+
+    def _chip(self, group: QButtonGroup | None, text: str, tip: str) -> QToolButton:
+        chip = QToolButton(self)
+        chip.setText(text)
+        chip.setToolTip(tip)
+        chip.setCheckable(True)
+        if group:
+            group.addButton(chip)
+        self._row.addWidget(chip)
+        return chip
+
+    def _restyle(self) -> None:
+        colours = theme.current()
+        self.setStyleSheet(f"""
+            LinkBar {{ background: {colours.surface}; border-bottom: 1px solid {colours.grid}; }}
+            QLabel {{ color: {colours.faint_text}; }}
+            QToolButton {{
+                color: {colours.text}; border: 1px solid transparent; border-radius: 9px; padding: 1px 3px;
+            }}
+            QToolButton:hover, QToolButton:focus {{ border-color: {colours.outline}; }}
+            QToolButton:checked {{
+                background: {style.blend(colours.accent, colours.surface, 0.14)};
+                border-color: {colours.accent};
+            }}
+        """)
+
+
+class BundleBar(LinkBar):
+    """The effect and the shift of a link between fields."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         effects, shifts = QButtonGroup(self), QButtonGroup(self)
         self.excite = self._chip(effects, _("→ Excite"), _("The next link makes neurons fire."))
         self.inhibit = self._chip(
@@ -41,12 +110,9 @@ class LinkBar(QFrame):
         self._row.addStretch()
         self.shifted.toggled.connect(self.shift.setVisible)
         self.shift.hide()
-        self.setCursor(Qt.CursorShape.ArrowCursor)
-        self._restyle()
         self.reset()
 
     def options(self) -> dict[str, Any]:
-        """As `Diagram.link` takes them."""
         shift = CROSS if self.crossed.isChecked() else self.shift.value() if self.shifted.isChecked() else 0
         return {"effect": "inhibit" if self.inhibit.isChecked() else "excite", "shift": shift}
 
@@ -60,7 +126,19 @@ class LinkBar(QFrame):
     def reset(self) -> None:
         self.choose({"effect": "excite", "shift": 0})
 
-    def summary(self) -> str:
+    def flip(self) -> None:
+        (self.excite if self.inhibit.isChecked() else self.inhibit).setChecked(True)
+
+    def press_key(self, key: int, digits: str) -> None:
+        if key in _CROSS_KEYS:
+            (self.direct if self.crossed.isChecked() else self.crossed).setChecked(True)
+        elif (digits or key == Qt.Key.Key_Backspace) and int(digits or 0) <= SHIFT.highest:
+            self.choose(self.options() | {"shift": int(digits or 0)})
+
+    def advice(self) -> str:
+        return self._summary() + "\n" + _("I or right click: inhibit · X: cross\nDigits: shift · Esc: cancel")
+
+    def _summary(self) -> str:
         shift = self.options()["shift"]
         if self.excite.isChecked():
             plain = {0: _("Direct excitatory link"), CROSS: _("Crossed excitatory link")}
@@ -68,26 +146,69 @@ class LinkBar(QFrame):
         plain = {0: _("Direct inhibitory link"), CROSS: _("Crossed inhibitory link")}
         return plain.get(shift, _("Inhibitory link, shifted by {s}").format(s=shift))
 
-    def _chip(self, group: QButtonGroup, text: str, tip: str) -> QToolButton:
-        chip = QToolButton(self)
-        chip.setText(text)
-        chip.setToolTip(tip)
-        chip.setCheckable(True)
-        group.addButton(chip)
-        self._row.addWidget(chip)
-        return chip
 
-    def _restyle(self) -> None:
-        colours = theme.current()
-        self.setStyleSheet(f"""
-            LinkBar {{ background: {colours.surface}; border-bottom: 1px solid {colours.grid}; }}
-            QLabel {{ color: {colours.faint_text}; }}
-            QToolButton {{
-                color: {colours.text}; border: 1px solid transparent; border-radius: 9px; padding: 1px 3px;
-            }}
-            QToolButton:hover, QToolButton:focus {{ border-color: {colours.outline}; }}
-            QToolButton:checked {{
-                background: {style.blend(colours.accent, colours.surface, 0.14)};
-                border-color: {colours.accent};
-            }}
-        """)
+class OptionBar(LinkBar):
+    """Made from declared options. The values stay from one link to the next."""
+
+    def __init__(self, parent: QWidget, declared: Sequence[Option]) -> None:
+        super().__init__(parent)
+        self._declared = [each for each in declared if isinstance(each, Choice | Flag | Integer | Number)]
+        self._getters: dict[str, Callable[[], Any]] = {}
+        self._setters: dict[str, Callable[[Any], object]] = {}
+        for option in self._declared:
+            if isinstance(option, Choice):
+                self._add_choice(option)
+            elif isinstance(option, Flag):
+                chip = self._chip(None, _(option.title), _(option.help))
+                self._getters[option.name], self._setters[option.name] = chip.isChecked, chip.setChecked
+            else:
+                self._add_number(option)
+            self._row.addSpacing(8)
+        self._row.addStretch()
+        self.choose({option.name: option.default for option in self._declared})
+
+    def options(self) -> dict[str, Any]:
+        return {name: get() for name, get in self._getters.items()}
+
+    def choose(self, options: Mapping[str, Any]) -> None:
+        for name, put in self._setters.items():
+            put(options[name])
+
+    def flip(self) -> None:
+        choices = [option for option in self._declared if isinstance(option, Choice)]
+        for option in (choices or self._declared)[:1]:
+            value = self._getters[option.name]()
+            if isinstance(option, Choice):
+                values = list(option.captions)
+                self._setters[option.name](values[(values.index(value) + 1) % len(values)])
+            else:
+                self._setters[option.name](not value if isinstance(option, Flag) else -value)
+
+    def advice(self) -> str:
+        values = self.options()
+        summary = " · ".join(style.value_line(option, values[option.name]) for option in self._declared)
+        return summary + "\n" + _("I or right click: the opposite link · Esc: cancel")
+
+    def _add_choice(self, option: Choice) -> None:
+        group = QButtonGroup(self)
+        chips = {value: self._chip(group, _(text), _(option.help)) for value, text in option.captions.items()}
+        self._getters[option.name] = lambda: next(value for value in chips if chips[value].isChecked())
+        self._setters[option.name] = lambda value: chips[value].setChecked(True)
+
+    def _add_number(self, option: Integer | Number) -> None:
+        box: Any = QSpinBox(self) if isinstance(option, Integer) else QDoubleSpinBox(self, singleStep=0.1)
+        box.setRange(max(option.lowest, -999_999), min(option.highest, 999_999))
+        box.setObjectName(option.name)
+        box.setAccessibleName(_(option.title))
+        box.setToolTip(_(option.help))
+        box.setFixedWidth(
+            self.fontMetrics().horizontalAdvance("-00" if isinstance(option, Integer) else "-0.00") + 30
+        )
+        self._row.addWidget(QLabel(_(option.title)))
+        self._row.addWidget(box)
+        self._getters[option.name], self._setters[option.name] = box.value, box.setValue
+
+
+def link_bar_for(diagram: Diagram, parent: QWidget) -> LinkBar:
+    declared = diagram.link_options
+    return BundleBar(parent) if declared is LINK_OPTIONS else OptionBar(parent, declared)

@@ -1,4 +1,4 @@
-"""A link on the canvas, in the textbook's notation."""
+"""A link on the canvas, as a bundle in the textbook's notation or as a single line."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -12,8 +12,9 @@ from apstudio.canvas import style
 from apstudio.canvas.item import Item
 from apstudio.canvas.routing import Curve, line, unit
 from apstudio.canvas.shapes import from_qt, to_qt
-from apstudio.i18n import _
-from apstudio.model.elements import CROSS, LINK_OPTIONS, Link
+from apstudio.model.diagram import Diagram
+from apstudio.model.elements import CROSS, Link
+from apstudio.model.options import Choice, Content
 
 GATE_RADIUS = 9.5
 
@@ -32,9 +33,10 @@ class LinkItem(Item):
     """Quicker to draw, for a crowded diagram."""
     curve = line(0, 1)
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, diagram: Diagram) -> None:
         super().__init__()
-        self.link = link
+        self.link, self.diagram = link, diagram
+        self.look = diagram.look(link)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
@@ -49,7 +51,7 @@ class LinkItem(Item):
         xs, ys = [point.real for point in points], [point.imag for point in points]
         left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
         bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
-        if self.link.shift or self.problems:
+        if self._tag() or self.problems:
             for box in self._marks.values():
                 bounds |= box.adjusted(-3, -3, 3, 3)
         self.setRect(bounds)
@@ -69,16 +71,22 @@ class LinkItem(Item):
         colours = theme.current()
         if self.selected or self.armed:
             return colours.accent
-        if self.link.effect == "inhibit":
+        if self.link.effect == "inhibit" or (self.look and self.look.sign < 0):
             return colours.inhibition
+        if self.look and self.look.sign > 0:
+            return colours.series[2]
         return colours.excitation if self.lit else colours.outline
 
     def description(self) -> list[str]:
-        lines = [str(self.link)]
-        for option in LINK_OPTIONS:
-            if caption := getattr(option, "captions", {}).get(getattr(self.link, option.name)):
-                lines.append(f"{_(option.title)}: {_(caption)}")
-        return lines
+        link, diagram = self.link, self.diagram
+        ends = (diagram.name(diagram.node(end)) for end in (link.source, link.target))
+        values = diagram.link_values(link)
+        shown = [
+            style.value_line(option, values[option.name])
+            for option in diagram.link_options
+            if isinstance(option, Choice) or (self.look and not isinstance(option, Content))
+        ]
+        return [" → ".join(ends) if self.look else str(link), *shown, *diagram.describe(link)]
 
     @cached_property
     def strokes(self) -> list[QLineF]:
@@ -90,7 +98,7 @@ class LinkItem(Item):
     ) -> None:
         exposed = option.exposedRect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         # The bounds of a long, slanting link take in many views that the link itself misses.
-        if self.curve.straight and not (self.link.shift or self._line_crosses(exposed)):
+        if self.curve.straight and not (self._tag() or self._line_crosses(exposed)):
             return
         colours, colour = theme.current(), self.colour()
         if self.lit or self.selected:
@@ -100,7 +108,12 @@ class LinkItem(Item):
             painter.strokePath(spine, style.pen(glow, 14))
             if self.lit:
                 painter.strokePath(spine, style.pen(signal, 2 * _RAIL))
-        painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
+        if look := self.look:
+            painter.strokePath(
+                self._course(0), style.pen(colour, look.width, look.sign < 0 and look.head == "arrow")
+            )
+        else:
+            painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
         if exposed.contains(to_qt(self.curve.end)):
             self._draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
@@ -112,7 +125,7 @@ class LinkItem(Item):
         return 2 * aside <= area.width() * abs(forward.imag) + area.height() * abs(forward.real)
 
     def _draw_head(self, painter: QPainter, colour: str) -> None:
-        if self.link.effect == "inhibit":
+        if self._head_shape() == "circle":
             painter.setPen(style.pen(colour, 2.2))
             painter.setBrush(QColor(theme.current().surface))
             painter.drawPath(self._head)
@@ -138,7 +151,12 @@ class LinkItem(Item):
             style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _tag(self) -> str:
-        return "×" if self.link.shift == CROSS else f"s={self.link.shift}"
+        if self.look:
+            return self.look.tag
+        return "×" if self.link.shift == CROSS else f"s={self.link.shift}" if self.link.shift else ""
+
+    def _head_shape(self) -> str:
+        return self.look.head if self.look else "circle" if self.link.effect == "inhibit" else "arrow"
 
     @cached_property
     def _marks(self) -> dict[str, QRectF]:
@@ -146,7 +164,7 @@ class LinkItem(Item):
         widths = {}
         if self.link.open == "gated":
             widths["gate"] = 2 * GATE_RADIUS
-        if self.link.shift:
+        if self._tag():
             widths["tag"] = 21 if self.link.shift == CROSS else style.text_width(self._tag()) + 4
         if self.problems:
             widths["badge"] = 2 * style.BADGE_RADIUS
@@ -171,10 +189,14 @@ class LinkItem(Item):
     def _head(self) -> QPainterPath:
         tip, forward = self.curve.end, unit(self.curve.end - self._spine[-1])
         path = QPainterPath()
-        if self.link.effect == "inhibit":
+        if self._head_shape() == "circle":
             path.addEllipse(style.square(tip - forward * (_HEAD / 2 + 0.5), _HEAD / 2 - 1))
         else:
-            corners = (0, complex(-_HEAD - 1, 8), complex(-_HEAD + 1, 0), complex(-_HEAD - 1, -8))
+            wing = 5 + 0.8 * self.look.width if self.look else 8
+            corners = [0, complex(-_HEAD - 1, wing), complex(-_HEAD + 1, 0), complex(-_HEAD - 1, -wing)]
+            if self._head_shape() == "bar":
+                half = [-3 + 9j, -6 + 9j, -6 + 1j, -_HEAD + 1j]
+                corners = half + [corner.conjugate() for corner in reversed(half)]
             path.addPolygon(QPolygonF([to_qt(tip + forward * corner) for corner in corners]))
         return path
 

@@ -1,6 +1,6 @@
 """Drawing a link from an output port."""
 
-from dataclasses import replace
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
@@ -14,14 +14,12 @@ from apstudio.canvas.routing import line, route, unit
 from apstudio.canvas.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.elements import CROSS, SHIFT, Link
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas
 
-# The same two keys under a Latin and a Russian layout.
+# The same key under a Latin and a Russian layout.
 _INHIBIT_KEYS = (ord("I"), ord("Ш"))
-_CROSS_KEYS = (ord("X"), ord("Ч"))
 # A release this near the port, on its own node, is a change of mind and not a self-link.
 _DEAD_ZONE = 24
 
@@ -37,7 +35,9 @@ class DrawLink(Gesture):
         self._digits = ""
         self._refusals: dict[tuple[NodeItem, str | None], str | None] = {}
         self._offered: set[NodeItem] = set()
-        self._preview = LinkItem(Link(source.node.id, "", 0, open=source.node.kind.links_open))
+        self._preview = LinkItem(
+            self.scene.diagram.draft_link(source.node.id, source.node.id), self.scene.diagram
+        )
         self._preview.selected = True
         self._preview.setZValue(2)
         self._preview.hide()
@@ -59,24 +59,23 @@ class DrawLink(Gesture):
         if target:
             target.show_state(offer="refused" if refusal else "chosen")
         self._show_preview(None if refusal else target, port or "")
-        self.canvas.hint.show_beside(self.position, refusal or self._advice(), refusal is not None)
+        self.canvas.hint.show_beside(self.position, refusal or self._bar.advice(), refusal is not None)
 
     def press_key(self, event: QKeyEvent) -> None:
-        key, options = event.key(), self._bar.options()
+        key = event.key()
         if key in _INHIBIT_KEYS:
-            self.press_other_button()
-            return
-        if key in _CROSS_KEYS:
-            self._digits = ""
-            self._choose(shift=0 if options["shift"] == CROSS else CROSS)
-        elif Qt.Key.Key_0 <= key <= Qt.Key.Key_9 or key == Qt.Key.Key_Backspace:
-            digits = self._digits[:-1] if key == Qt.Key.Key_Backspace else self._digits + chr(key)
-            if int(digits or 0) <= SHIFT.highest:
-                self._digits = digits
-                self._choose(shift=int(digits or 0))
+            self._bar.flip()
+        else:
+            if Qt.Key.Key_0 <= key <= Qt.Key.Key_9:
+                self._digits = (self._digits + chr(key))[:7]
+            else:
+                self._digits = self._digits[:-1] if key == Qt.Key.Key_Backspace else ""
+            self._bar.press_key(key, self._digits)
+        self._follow_bar()
 
     def press_other_button(self) -> None:
-        self._choose(effect="excite" if self._bar.options()["effect"] == "inhibit" else "inhibit")
+        self._bar.flip()
+        self._follow_bar()
 
     def finish(self) -> None:
         target, options = self._target(), self._bar.options()
@@ -95,8 +94,7 @@ class DrawLink(Gesture):
         self.canvas.hint.hide()
         self._bar.choose(self._options_before)
 
-    def _choose(self, **options: int | str) -> None:
-        self._bar.choose(self._bar.options() | options)
+    def _follow_bar(self) -> None:
         self._refusals.clear()
         self.follow()
 
@@ -125,7 +123,10 @@ class DrawLink(Gesture):
 
     def _show_preview(self, target: NodeItem | None, port: str) -> None:
         source = self._source
-        self._preview.link = replace(self._preview.link, **self._bar.options())
+        diagram = self.scene.diagram
+        with suppress(ModelError):
+            self._preview.link = diagram.link_with(self._preview.link, self._bar.options())
+        self._preview.look = diagram.look(self._preview.link)
         if target:
             start = source.end(self._port if len(source.node.kind.outputs) > 1 else "", output=True)
             end = target.end(port if len(target.node.kind.inputs) > 1 else "", output=False)
@@ -133,13 +134,7 @@ class DrawLink(Gesture):
         else:
             origin = source.port(self._port, output=True)
             if self.point.real < origin.real and not source.covers(self.point):
-                origin = source.centre + edge_point(
-                    source.node.kind.shape, 0, unit(self.point - source.centre)
-                )
+                origin = source.centre + edge_point(source.form, 0, unit(self.point - source.centre))
             curve = line(origin, self.point)
         self._preview.set_curve(curve)
         self._preview.show()
-
-    def _advice(self) -> str:
-        keys = _("I or right click: inhibit · X: cross\nDigits: shift · Esc: cancel")
-        return f"{self._bar.summary()}\n{keys}"

@@ -10,19 +10,19 @@ from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.item import Item
 from apstudio.canvas.routing import End
-from apstudio.canvas.shapes import BODY, PORT_RADIUS, outline, port_offset, to_qt
+from apstudio.canvas.shapes import PORT_RADIUS, form_of, outline, port_offset, to_qt
 from apstudio.i18n import _
+from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.simulation.snapshot import Activity
 
-BOUNDS = BODY.adjusted(-10, -12, 10, 20)
 AT_REST = Activity(0)
 
 _PADDING = 11.0
 _HEADER = 42.0
 _ROW = 17.5
 _TITLE_SIZES = (16, 15, 14, 13)
-_BADGE = complex(BODY.left() + 2, BODY.top())
+_PORT_NAME = 52.0
 
 
 class NodeItem(Item):
@@ -32,9 +32,13 @@ class NodeItem(Item):
     offer: Literal["", "possible", "chosen", "refused"] = ""
     """How it stands to the link being drawn."""
 
-    def __init__(self, node: Node) -> None:
-        super().__init__(BOUNDS)
-        self.node = node
+    def __init__(self, node: Node, diagram: Diagram) -> None:
+        self.form = form_of(node.kind, diagram.compact, diagram.labelled)
+        aside = _PORT_NAME + 6 if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 10
+        super().__init__(self.form.body.adjusted(-aside, -12, aside, 20))
+        self.node, self.diagram = node, diagram
+        self.caption = diagram.caption(node)
+        self._badge = complex(2 - self.form.half_width, -self.form.half_height)
         self.centre = 0j
         self.setZValue(1)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -46,7 +50,7 @@ class NodeItem(Item):
     def port(self, name: str, *, output: bool) -> complex:
         kind = self.node.kind
         return self.centre + port_offset(
-            kind.shape, kind.outputs if output else kind.inputs, name, output=output
+            self.form, kind.outputs if output else kind.inputs, name, output=output
         )
 
     def nearest_port(self, point: complex, *, output: bool) -> str | None:
@@ -56,12 +60,12 @@ class NodeItem(Item):
 
     def end(self, port: str, *, output: bool) -> End:
         offset = self.port(port, output=output) - self.centre if port else None
-        return End(self.centre, self.node.kind.shape, offset)
+        return End(self.centre, self.form, offset)
 
     def covers(self, point: complex) -> bool:
         offset = point - self.centre
-        on_badge = bool(self.problems) and abs(offset - _BADGE) < style.BADGE_RADIUS
-        return on_badge or outline(self.node.kind.shape).contains(to_qt(offset))
+        on_badge = bool(self.problems) and abs(offset - self._badge) < style.BADGE_RADIUS
+        return on_badge or outline(self.form).contains(to_qt(offset))
 
     def description(self) -> list[str]:
         node = self.node
@@ -74,9 +78,18 @@ class NodeItem(Item):
     ) -> None:
         if option.levelOfDetailFromTransform(painter.worldTransform()) < style.SKETCH_ZOOM:
             self._sketch(painter)
-            return
+        else:
+            self.draw(painter)
+
+    def colour(self) -> str:
+        return style.kind_colour(self.node.kind, self.diagram.kinds)
+
+    def sketch_fill(self) -> str:
+        return style.blend(self.colour(), theme.current().surface, 0.9 if self.activity.count else 0.25)
+
+    def draw(self, painter: QPainter) -> None:
         self._draw_body(painter)
-        inner = BODY.adjusted(_PADDING, 0, -_PADDING, 0)
+        inner = self.form.body.adjusted(_PADDING, 0, -_PADDING, 0)
         if self.node.kind.shape == "arrow":
             inner.adjust(-2, 0, -12, 0)
         self._draw_header(painter, inner)
@@ -84,7 +97,7 @@ class NodeItem(Item):
         self._draw_ports(painter)
         self._draw_signals(painter)
         if self.problems:
-            style.draw_badge(painter, _BADGE, self.problems)
+            style.draw_badge(painter, self._badge, self.problems)
 
     def _ring_colour(self) -> str | None:
         if self.offer == "refused":
@@ -92,30 +105,39 @@ class NodeItem(Item):
         return theme.current().accent if self.selected or self.offer else None
 
     def _sketch(self, painter: QPainter) -> None:
-        colours, colour = theme.current(), style.kind_colour(self.node.kind)
+        colours, colour = theme.current(), self.colour()
         ring = self._ring_colour() or (colours.error if self.problems else None)
         painter.setPen(style.pen(ring, 18) if ring else style.pen(colour, 0))
-        painter.setBrush(QColor(style.blend(colour, colours.surface, 0.9 if self.activity.count else 0.25)))
-        painter.drawPath(outline(self.node.kind.shape))
+        painter.setBrush(QColor(self.sketch_fill()))
+        painter.drawPath(outline(self.form))
 
-    def _draw_body(self, painter: QPainter) -> None:
-        colours, colour = theme.current(), style.kind_colour(self.node.kind)
-        path, ring = outline(self.node.kind.shape), self._ring_colour()
+    def _draw_halo(self, painter: QPainter) -> None:
+        colours, path, ring = theme.current(), outline(self.form), self._ring_colour()
         if ring:
             glow = 0.2 if self.offer == "possible" else 0.35
             painter.strokePath(path, style.pen(style.blend(ring, colours.background, glow), 12))
         else:
             shadow = style.blend(colours.text, colours.background, 0.09)
             painter.fillPath(path.translated(0, 3), QColor(shadow))
+
+    def _draw_body(self, painter: QPainter) -> None:
+        colours, colour, path = theme.current(), self.colour(), outline(self.form)
+        self._draw_halo(painter)
         painter.fillPath(path, QColor(colours.surface))
         painter.save()
-        header = QRectF(BODY.left(), BODY.top(), BODY.width(), _HEADER)
+        header = self.form.body
+        header.setHeight(_HEADER)
         painter.setClipRect(header, Qt.ClipOperation.IntersectClip)
         tint = style.blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
         painter.fillPath(path, QColor(tint))
         painter.restore()
-        firm = ring if self.offer != "possible" else None
-        painter.strokePath(path, style.pen(firm, 2.5) if firm else style.pen(colour, 1.5))
+        self._draw_rim(painter)
+
+    def _draw_rim(self, painter: QPainter) -> None:
+        firm = self._ring_colour() if self.offer != "possible" else None
+        painter.strokePath(
+            outline(self.form), style.pen(firm, 2.5) if firm else style.pen(self.colour(), 1.5)
+        )
 
     def _draw_header(self, painter: QPainter, inner: QRectF) -> None:
         colours, node = theme.current(), self.node
@@ -124,7 +146,7 @@ class NodeItem(Item):
         size = next((size for size in _TITLE_SIZES if widths[size] <= row.width()), _TITLE_SIZES[-1])
         style.draw_text(painter, row, node.id, colours.text, size=size, bold=True)
         if widths[size] + style.text_width(node.kind.abbreviation, 12, bold=True) + 6 <= row.width():
-            colour = style.blend(style.kind_colour(node.kind), colours.text, 0.75)
+            colour = style.blend(self.colour(), colours.text, 0.75)
             style.draw_text(painter, row, node.kind.abbreviation, colour, style.RIGHT, 12, bold=True)
         row = QRectF(inner.left(), row.bottom() - 1, inner.width(), _ROW)
         if self.activity.count:
@@ -139,8 +161,10 @@ class NodeItem(Item):
         row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
         if not self.activity.leaders:
             note = _("no known name") if self.activity.count else _("silent")
+            if self.node.kind.interior:
+                note = _("double-click to open")
             style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
-        bar_colour = QColor(style.blend(style.kind_colour(self.node.kind), colours.surface, 0.34))
+        bar_colour = QColor(style.blend(self.colour(), colours.surface, 0.34))
         painter.setPen(Qt.PenStyle.NoPen)
         for name, overlap in self.activity.leaders:
             bar = row.adjusted(-2, 1, 2, -1)
@@ -157,10 +181,16 @@ class NodeItem(Item):
         colours, kind = theme.current(), self.node.kind
         for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
             for port in ports:
-                centre = port_offset(kind.shape, ports, port.name, output=output)
+                centre = port_offset(self.form, ports, port.name, output=output)
                 painter.setPen(style.pen(colours.surface, 1.5))
-                painter.setBrush(QColor(style.kind_colour(kind) if output else colours.outline))
+                painter.setBrush(QColor(self.colour() if output else colours.outline))
                 painter.drawEllipse(style.square(centre, PORT_RADIUS))
+                if len(ports) > 1:
+                    left = centre.real + 5 if output else centre.real - 5 - _PORT_NAME
+                    box = QRectF(left, centre.imag - 21, _PORT_NAME, 15)
+                    style.draw_text(
+                        painter, box, port.name, colours.text, style.LEFT if output else style.RIGHT, 13
+                    )
 
     def _draw_signals(self, painter: QPainter) -> None:
         """Tabs under the node: what it was just told, in ink, then what it is set to do, in the accent."""
@@ -168,10 +198,10 @@ class NodeItem(Item):
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]
         widths = [style.text_width(text) + 14 for text, _colour in tabs]
-        shrink = min(1.0, (BOUNDS.width() - 4) / (sum(widths) or 1))
+        shrink = min(1.0, (2 * self.form.half_width + 16) / (sum(widths) or 1))
         left = -sum(widths) * shrink / 2
         for (text, colour), width in zip(tabs, widths, strict=True):
-            box = QRectF(left + 1, BODY.bottom() - 2, width * shrink - 2, 20)
+            box = QRectF(left + 1, self.form.body.bottom() - 2, width * shrink - 2, 20)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colour))
             painter.drawRoundedRect(box, 7, 7)

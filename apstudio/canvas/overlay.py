@@ -21,6 +21,9 @@ class Overlay:
         self._show("activity", self._on_nodes(snapshot.activity))
         self._show("lit", self._on_links(snapshot.open_links))
 
+    def show_levels(self, levels: Mapping[str, float]) -> None:
+        self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
+
     def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
         self._show("armed", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))

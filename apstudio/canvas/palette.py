@@ -1,8 +1,6 @@
 """The kinds of node, to be dragged to a canvas."""
 
-from collections.abc import Iterable
-
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,12 +14,14 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.node_item import BOUNDS, NodeItem
-from apstudio.canvas.shapes import BODY, outline
+from apstudio.canvas.compact_item import item_for
+from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.shapes import Form, outline
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import _
+from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
-from apstudio.model.kinds import KINDS, Kind
+from apstudio.model.kinds import Kind
 
 _ICON = QSize(48, 30)
 _GHOST_ZOOM = 0.6
@@ -32,9 +32,8 @@ class Palette(QListWidget):
 
     kind_activated = Signal(str)
 
-    def __init__(self, parent: QWidget | None = None, kinds: Iterable[Kind] | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._kinds = list(KINDS.values() if kinds is None else kinds)
         self._held: Kind | None = None
         self._start = QPoint()
         self._ghost: QLabel | None = None
@@ -45,8 +44,18 @@ class Palette(QListWidget):
         self.setSpacing(3)
         self.setWordWrap(True)
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
+        self._kinds: tuple[Kind, ...] = ()
+        self.offer(Diagram())
+
+    def offer(self, diagram: Diagram) -> None:
+        """Show the kinds that this diagram takes."""
+        self._diagram = diagram
+        if diagram.kinds == self._kinds:
+            return
+        self._kinds = diagram.kinds
+        self.clear()
         for kind in self._kinds:
-            entry = QListWidgetItem(_icon(kind), _(kind.title), self)
+            entry = QListWidgetItem(_icon(kind, style.kind_colour(kind, self._kinds)), _(kind.title), self)
             entry.setToolTip(f"{_(kind.help)}\n{_('Drag it to the canvas, or double-click.')}")
 
     def sizeHint(self) -> QSize:
@@ -111,9 +120,10 @@ class Palette(QListWidget):
             self._ghost.setParent(window)
         zoom = canvas.zoom if canvas else _GHOST_ZOOM
         node_id = canvas.editor.diagram.free_id(kind.abbreviation) if canvas else kind.abbreviation
-        self._ghost.setPixmap(_portrait(Node(node_id, kind, "", 0), zoom, self.devicePixelRatioF()))
+        item = item_for(Node(node_id, kind, "", 0, self._diagram.free_label(kind)), self._diagram)
+        self._ghost.setPixmap(_portrait(item, zoom, self.devicePixelRatioF()))
         self._ghost.adjustSize()
-        self._ghost.move(window.mapFromGlobal(position) + (BOUNDS.topLeft() * zoom).toPoint())
+        self._ghost.move(window.mapFromGlobal(position) + (item.rect().topLeft() * zoom).toPoint())
         self._ghost.show()
 
     def _let_go(self) -> None:
@@ -136,31 +146,31 @@ def _blank(size: QSize, sharpness: float) -> QPixmap:
     return pixmap
 
 
-def _portrait(node: Node, zoom: float, sharpness: float) -> QPixmap:
-    pixmap = _blank((BOUNDS.size() * zoom).toSize(), sharpness)
+def _portrait(item: NodeItem, zoom: float, sharpness: float) -> QPixmap:
+    pixmap = _blank((item.rect().size() * zoom).toSize(), sharpness)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(0.75)
         painter.scale(zoom, zoom)
-        painter.translate(-BOUNDS.topLeft())
-        NodeItem(node).paint(painter, QStyleOptionGraphicsItem())
+        painter.translate(-item.rect().topLeft())
+        item.paint(painter, QStyleOptionGraphicsItem())
     return pixmap
 
 
-def _icon(kind: Kind) -> QIcon:
-    colours, colour = theme.current(), style.kind_colour(kind)
+def _icon(kind: Kind, colour: str) -> QIcon:
+    colours, form = theme.current(), Form(kind.shape, 52, 52) if kind.shape == "circle" else Form(kind.shape)
     icon = QIcon()
     for sharpness in (1, 2, 3):
         pixmap = _blank(_ICON, sharpness)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(_ICON.width() / 2, _ICON.height() / 2)
-            scale = (_ICON.width() - 3) / BODY.width()
+            scale = (_ICON.width() - 3) / Form(kind.shape).body.width()
             painter.scale(scale, scale)
             painter.setPen(style.pen(colour, 1.4 / scale))
             painter.setBrush(QColor(style.blend(colour, colours.surface, 0.15)))
-            painter.drawPath(outline(kind.shape))
-            style.draw_text(painter, QRectF(BODY), kind.abbreviation, colours.text, style.CENTRE, 48, True)
+            painter.drawPath(outline(form))
+            style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, 48, True)
         icon.addPixmap(pixmap)
         icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

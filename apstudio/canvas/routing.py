@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.canvas.shapes import HALF_HEIGHT, HALF_WIDTH, PORT_RADIUS, edge_point
+from apstudio.canvas.shapes import PORT_RADIUS, Form, edge_point
 
 Centres = NDArray[np.complex128]
 
@@ -21,7 +21,7 @@ _SAMPLES = np.linspace(0, 1, 41)
 
 class End(NamedTuple):
     centre: complex
-    shape: str
+    form: Form
     port: complex | None = None
     """The offset of the port that the link must use. With None it meets the node wherever it faces."""
 
@@ -44,6 +44,9 @@ class Curve(NamedTuple):
 
     def heading(self, t: float) -> complex:
         return unit(self.at(t + 0.001) - self.at(t - 0.001))
+
+    def ending_at(self, end: complex) -> "Curve":
+        return line(self.start, end) if self.straight else self._replace(end=end)
 
     def points(self, pieces: int) -> list[complex]:
         if self.straight:
@@ -78,9 +81,11 @@ def route(links: Sequence[tuple[End, End]], nodes: Centres | None) -> list[Curve
     for bend in _BENDS:
         curves = _lanes(links, bend) if bend else direct
         points = np.concatenate([curve.at(_SAMPLES) for curve in curves])
-        if ported and any(_touches(_clear_of_ends(curve), own, _CLEARANCE / 2) for curve in curves):
+        if ported and any(
+            _touches(_clear_of_ends(curve), own, source.form, _CLEARANCE / 2) for curve in curves
+        ):
             continue
-        if not _touches(points, others, _CLEARANCE):
+        if not _touches(points, others, source.form, _CLEARANCE):
             return curves
         fallback = fallback or curves
     return fallback or direct
@@ -91,9 +96,10 @@ def _clear_of_ends(curve: Curve) -> Centres:
     return points[np.minimum(abs(points - curve.start), abs(points - curve.end)) > 2 * _CLEARANCE]
 
 
-def _touches(points: Centres, centres: Centres, margin: float) -> bool:
+def _touches(points: Centres, centres: Centres, form: Form, margin: float) -> bool:
     gaps = points[:, None] - centres
-    return bool(((abs(gaps.real) < HALF_WIDTH + margin) & (abs(gaps.imag) < HALF_HEIGHT + margin)).any())
+    across, down = abs(gaps.real) < form.half_width + margin, abs(gaps.imag) < form.half_height + margin
+    return bool((across & down).any())
 
 
 def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
@@ -107,7 +113,8 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
     spacing = _LANE + (_UPRIGHT_LANE - _LANE) * upright**2
     widest = spacing * (len(links) - 1) / 2
     # Lanes that do not fit across the node crowd together at its edge and bow apart in the middle.
-    squeeze = min(1.0, 0.72 * abs(edge_point("box", 0, side)) / widest)
+    room = min(abs(edge_point(end.form, 0, side)) for end in (source, target))
+    squeeze = min(1.0, 0.72 * room / widest)
     curves = []
     for lane, (source, target) in enumerate(links):
         offset = lane * spacing - widest
@@ -124,7 +131,7 @@ def _curve(source: End, target: End, inset: complex, bow: complex) -> Curve:
     if source.port is None and target.port is None and not bow:
         return line(start, end)
     # What the ends have not already moved toward the bow is left for the middle.
-    bow *= 1.15 if abs(span) > 4 * HALF_WIDTH else 0.9
+    bow *= 1.15 if abs(span) > 4 * source.form.half_width else 0.9
     third, reach = (end - start) / 3, 40 + abs(bow)
     leaving = start + bow + (third if source.port is None else reach)
     arriving = end + bow - (third if target.port is None else reach)
@@ -135,15 +142,15 @@ def _meeting(end: End, inset: complex, direction: complex) -> complex:
     if end.port is not None:
         return end.centre + end.port + (PORT_RADIUS if end.port.real > 0 else -PORT_RADIUS)
     direction = unit(direction)
-    point = edge_point(end.shape, inset, direction)
-    if abs(point - HALF_WIDTH) < 1.5 * PORT_RADIUS:
+    point = edge_point(end.form, inset, direction)
+    if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS:
         point += PORT_RADIUS * direction
     return end.centre + point
 
 
 def _loop(node: End, lane: int) -> Curve:
     """Self-links nest above their node."""
-    half_span = 62 - 40 / (1 + 0.5 * lane)
-    start, end = (node.centre + complex(x, -HALF_HEIGHT) for x in (half_span, -half_span))
+    half_span = node.form.half_width * (0.72 - 0.465 / (1 + 0.5 * lane))
+    start, end = (node.centre + edge_point(node.form, x, -1j) for x in (half_span, -half_span))
     lift = complex(26 + 22 * lane, -72 - 40 * lane)
     return Curve(start, start + lift, end - lift.conjugate(), end)

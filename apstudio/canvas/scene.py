@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.compact_item import item_for
 from apstudio.canvas.item import Item
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.node_item import NodeItem
@@ -85,6 +86,15 @@ class Scene(QGraphicsScene):
                 pairs |= self._passing(item) | self._pairs_at[item.node.key]
         self._route(pairs)
 
+    def refresh_looks(self) -> None:
+        """A link's look may depend on the others, so all are asked again once an edit is whole."""
+        changed = set()
+        for serial, item in self.links.items():
+            if (look := self.diagram.look(item.link)) != item.look:
+                item.look = look
+                changed.add(self._pair_of[serial])
+        self._route(changed)
+
     def set_zoom(self, zoom: float) -> None:
         """When small, links are drawn all at once behind the nodes, and not by their items."""
         if self._sketching != (zoom < style.SKETCH_ZOOM):
@@ -138,7 +148,7 @@ class Scene(QGraphicsScene):
     def _add_nodes(self, nodes: list[Node]) -> None:
         self._place(nodes)
         for node in nodes:
-            item = self.nodes[node.key] = NodeItem(node)
+            item = self.nodes[node.key] = item_for(node, self.diagram)
             item.move_to(self._centre_of(node))
             self.addItem(item)
 
@@ -155,7 +165,9 @@ class Scene(QGraphicsScene):
 
     def _edit_node(self, before: Node, node: Node) -> None:
         item = self.nodes[node.key]
-        item.show_state(node=node)
+        item.show_state(
+            node=node, caption=self.diagram.caption(node) if self.diagram.compact else item.caption
+        )
         if node.id != before.id:
             for link in self.diagram.links_at(node.id):
                 self.links[link.serial].link = link
@@ -165,7 +177,8 @@ class Scene(QGraphicsScene):
     def _change_link(self, before: Link | None, after: Link | None) -> None:
         pairs = {self._unbundle(before.serial)} if before else set()
         if before and after:
-            self.links[after.serial].link = after
+            item = self.links[after.serial]
+            item.link, item.look = after, self.diagram.look(after)
             pairs.add(self._bundle(after))
         elif after:
             pairs.add(self._add_link(after))
@@ -175,7 +188,7 @@ class Scene(QGraphicsScene):
             self._remove(gone)
 
     def _add_link(self, link: Link) -> Pair:
-        item = self.links[link.serial] = LinkItem(link)
+        item = self.links[link.serial] = LinkItem(link, self.diagram)
         item.hairlines = self._crowded
         if self._sketching:
             item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
@@ -228,6 +241,10 @@ class Scene(QGraphicsScene):
                 )
             for item, curve in zip(items, route(ends, obstacles), strict=True):
                 item.set_curve(curve)
+        if self.diagram.compact and not self._crowded:
+            for item in self.links.values():
+                if item.look and (ground := self.links.get(item.look.onto or 0)):
+                    item.set_curve(item.curve.ending_at(ground.curve.at(0.72)))
         self.repaint_sketch()
 
 

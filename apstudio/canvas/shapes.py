@@ -1,21 +1,40 @@
 """The outlines of nodes. Points are complex numbers, x + yj, measured from the node's centre."""
 
+import cmath
 from functools import cache
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath, QPolygonF
 
-from apstudio.model.kinds import Port
+from apstudio.model.kinds import Kind, Port
 
-HALF_WIDTH = 86.0
-HALF_HEIGHT = 50.0
-BODY = QRectF(-HALF_WIDTH, -HALF_HEIGHT, 2 * HALF_WIDTH, 2 * HALF_HEIGHT)
 PORT_RADIUS = 6.5
 
-_ROUNDING = 20.0
-_ARROW_TIP = 20.0
+# As shares of half the height.
+_ROUNDING = 0.4
+_ARROW_TIP = 0.4
 # How much each shape lacks at a corner. For finding its edge, a rounded corner counts as a small cut.
-_CORNER_CUTS = {"box": 0.0, "chamfered": 14.0, "rounded": 0.5 * _ROUNDING}
+_CORNER_CUTS = {"box": 0.0, "chamfered": 0.28, "rounded": 0.5 * _ROUNDING}
+_CIRCLE_SIDES = 24
+
+
+class Form(NamedTuple):
+    shape: str
+    half_width: float = 86.0
+    half_height: float = 50.0
+
+    @property
+    def body(self) -> QRectF:
+        return QRectF(-self.half_width, -self.half_height, 2 * self.half_width, 2 * self.half_height)
+
+
+def form_of(kind: Kind, compact: bool, labelled: bool = False) -> Form:
+    if not compact:
+        return Form(kind.shape)
+    if kind.shape == "circle":
+        return Form(kind.shape, 32.0, 32.0)
+    return Form(kind.shape, 70.0, 26.0) if labelled else Form(kind.shape, 44.0, 24.0)
 
 
 def to_qt(point: complex) -> QPointF:
@@ -27,48 +46,53 @@ def from_qt(point: QPointF) -> complex:
 
 
 @cache
-def outline(shape: str) -> QPainterPath:
+def outline(form: Form) -> QPainterPath:
     path = QPainterPath()
-    if shape == "rounded":
-        path.addRoundedRect(BODY, _ROUNDING, _ROUNDING)
+    if form.shape == "rounded":
+        path.addRoundedRect(form.body, _ROUNDING * form.half_height, _ROUNDING * form.half_height)
+    elif form.shape == "circle":
+        path.addEllipse(form.body)
     else:
-        path.addPolygon(QPolygonF([to_qt(corner) for corner in _corners(shape)]))
+        path.addPolygon(QPolygonF([to_qt(corner) for corner in _corners(form)]))
         path.closeSubpath()
     return path
 
 
-def edge_point(shape: str, inside: complex, direction: complex) -> complex:
+def edge_point(form: Form, inside: complex, direction: complex) -> complex:
     """Where a ray from a point inside the shape leaves it."""
     nearest = 1e9
-    for turn, distance in _sides(shape):
+    for turn, distance in _sides(form):
         speed = (direction * turn).real
         if speed > 1e-9 and (reach := (distance - (inside * turn).real) / speed) < nearest:
             nearest = reach
     return inside + nearest * direction
 
 
-def port_offset(shape: str, ports: tuple[Port, ...], name: str, *, output: bool) -> complex:
+def port_offset(form: Form, ports: tuple[Port, ...], name: str, *, output: bool) -> complex:
     """Outputs are spread down the right side and inputs down the left. An unknown name means the first."""
     index = next((index for index, port in enumerate(ports) if port.name == name), 0)
-    height = HALF_HEIGHT * (2 * (index + 1) / (max(len(ports), 1) + 1) - 1)
-    return edge_point(shape, height * 1j, 1 if output else -1)
+    height = form.half_height * (2 * (index + 1) / (max(len(ports), 1) + 1) - 1)
+    return edge_point(form, height * 1j, 1 if output else -1)
 
 
-def _corners(shape: str) -> list[complex]:
+def _corners(form: Form) -> list[complex]:
     """Clockwise on screen."""
-    x, y = HALF_WIDTH, HALF_HEIGHT
+    shape, x, y = form
+    if shape == "circle":
+        turns = (cmath.rect(1, cmath.tau * step / _CIRCLE_SIDES) for step in range(_CIRCLE_SIDES))
+        return [complex(x * turn.real, y * turn.imag) for turn in turns]
     if shape == "arrow":
-        neck = x - _ARROW_TIP
+        neck = x - _ARROW_TIP * y
         return [complex(-x, -y), complex(neck, -y), complex(x, 0), complex(neck, y), complex(-x, y)]
-    cut = _CORNER_CUTS[shape]
+    cut = _CORNER_CUTS[shape] * y
     right = [complex(x - cut, -y), complex(x, cut - y), complex(x, y - cut), complex(x - cut, y)]
     return list(dict.fromkeys(right + [-corner for corner in right]))
 
 
 @cache
-def _sides(shape: str) -> list[tuple[complex, float]]:
+def _sides(form: Form) -> list[tuple[complex, float]]:
     """For each side, the turn that makes it face right, and its distance from the centre."""
-    corners = _corners(shape)
+    corners = _corners(form)
     sides = []
     for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
         turn = 1j * abs(end - start) / (end - start)

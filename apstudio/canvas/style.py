@@ -1,12 +1,16 @@
 """The fonts, pens and small marks that the canvas's items share."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from apstudio import theme
+from apstudio.i18n import _
 from apstudio.model.kinds import KINDS, Kind
+from apstudio.model.options import Choice, Option
 from apstudio.model.problems import Problem
 
 # Below this zoom no text can be read, and items are only sketched.
@@ -33,9 +37,12 @@ def font(size: int = TEXT_SIZE, bold: bool = False) -> QFont:
 
 
 @cache
-def pen(colour: str, width: float = 1.0) -> QPen:
+def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     """A width of 0 is one pixel at any zoom, and several times as quick to draw."""
-    return QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    made = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        made.setDashPattern([10 / max(width, 1), 4 / max(width, 1)])
+    return made
 
 
 @cache
@@ -47,9 +54,16 @@ def blend(colour: str, ground: str, share: float) -> str:
     return QColor(red, green, blue).name()
 
 
-def kind_colour(kind: Kind) -> str:
-    series = theme.current().series
-    return series[list(KINDS).index(kind.name) % len(series)]
+def kind_colour(kind: Kind, palette: Sequence[Kind] = ()) -> str:
+    """By its place in the palette."""
+    series, names = theme.current().series, [each.name for each in palette] or list(KINDS)
+    return series[names.index(kind.name) % len(series)]
+
+
+def value_line(option: Option, value: Any) -> str:
+    if isinstance(option, Choice):
+        value = _(option.captions[value])
+    return f"{_(option.title)}: {value:.4g}" if isinstance(value, float) else f"{_(option.title)}: {value}"
 
 
 def text_width(text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
@@ -71,6 +85,19 @@ def draw_text(
     painter.setFont(font(size, bold))
     painter.setPen(pen(colour))
     painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+
+def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
+    """Centred, on one line or on two smaller ones."""
+    words = text[:_LONGEST_TEXT].split()
+    if text_width(text) <= box.width() or len(words) < 2 or box.height() < 30:
+        size = next((size for size in (TEXT_SIZE, 12) if text_width(text, size) <= box.width()), 11)
+        draw_text(painter, box, text, colour, CENTRE, size)
+        return
+    fitting = [cut for cut in range(1, len(words)) if text_width(" ".join(words[:cut]), 13) <= box.width()]
+    cut = max(fitting, default=1)
+    for line, top in ((words[:cut], box.center().y() - 15), (words[cut:], box.center().y())):
+        draw_text(painter, QRectF(box.left(), top, box.width(), 15), " ".join(line), colour, CENTRE, 13)
 
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:

@@ -17,16 +17,16 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.camera import Camera
+from apstudio.canvas.camera import Camera, Viewpoint
 from apstudio.canvas.editor import Editor
 from apstudio.canvas.edits import Edits
 from apstudio.canvas.gestures import ClickGate, Gesture, Move, Pan, RubberBand
 from apstudio.canvas.hint import Hint, draw_welcome, tooltip
 from apstudio.canvas.item import Item
-from apstudio.canvas.link_bar import LinkBar
+from apstudio.canvas.link_bar import LinkBar, link_bar_for
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.linking import DrawLink
-from apstudio.canvas.node_item import BOUNDS, NodeItem
+from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.overlay import Overlay
 from apstudio.canvas.picking import Hit, pick
 from apstudio.canvas.scene import Scene
@@ -39,6 +39,7 @@ from apstudio.model.problems import Problem
 from apstudio.simulation.snapshot import Snapshot
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+_ROOM = QRectF(-96, -62, 192, 132)
 _PIXMAP_CACHE_KB = 128 * 1024
 _HOVER = {
     "port": (Qt.CursorShape.CrossCursor, N_("Drag to a node to draw a link.")),
@@ -51,6 +52,9 @@ class Canvas(Camera):
     gate_clicked = Signal(int)
     node_activated = Signal(str)
     status = Signal(str)
+
+    editor: Editor
+    diagram_scene: Scene
 
     def __init__(self, parent: QWidget | None = None) -> None:
         self._gesture: Gesture | None = None
@@ -71,13 +75,23 @@ class Canvas(Camera):
         self._show(Editor(Diagram()))
         self.setViewportMargins(0, self.link_bar.sizeHint().height() + 4, 0, 0)
 
-    def set_editor(self, editor: Editor) -> None:
+    def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
+        """Without a viewpoint, the whole diagram is fitted."""
         self._cancel_gesture()
         self.diagram_scene.detach()
+        self.editor.edited.disconnect(self.diagram_scene.refresh_looks)
         self._show(editor)
+        if viewpoint:
+            self.go_to(viewpoint)
         self.selection_changed.emit()
 
     def _show(self, editor: Editor) -> None:
+        if not (hasattr(self, "editor") and type(editor.diagram) is type(self.editor.diagram)):
+            self.link_bar.hide()
+            self.link_bar.deleteLater()
+            self.link_bar = link_bar_for(editor.diagram, self)
+            self.link_bar.setGeometry(0, 0, self.width(), self.viewportMargins().top())
+            self.link_bar.show()
         self.editor = editor
         scene = Scene(editor.diagram)
         self.setScene(scene)
@@ -86,12 +100,17 @@ class Canvas(Camera):
         self.edits.refused.connect(self.status)
         self._overlay = Overlay(scene)
         self._empty = not scene.nodes
+        editor.edited.connect(scene.refresh_looks)
         scene.selection_changed.connect(self.selection_changed)
         scene.diagram_changed.connect(self._follow_diagram)
         self.fit()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._overlay.show_snapshot(snapshot)
+
+    def show_levels(self, levels: Mapping[str, float]) -> None:
+        """The activation of compact nodes."""
+        self._overlay.show_levels(levels)
 
     def show_problems(self, problems: Iterable[Problem]) -> None:
         self._overlay.show_problems(problems)
@@ -125,6 +144,12 @@ class Canvas(Camera):
     def select_all(self) -> None:
         self.diagram_scene.select([*self.diagram_scene.nodes.values(), *self.diagram_scene.links.values()])
 
+    def select(self, nodes: Iterable[str] = (), links: Iterable[int] = ()) -> None:
+        """Those that are gone are passed over."""
+        scene = self.diagram_scene
+        chosen: list[Item] = [scene.node_item(name) for name in nodes if name in scene.diagram]
+        scene.select(chosen + [scene.links[serial] for serial in links if serial in scene.links])
+
     def reveal(self, node: str | None = None, link: int | None = None) -> None:
         """Select it and bring it into view. One that is gone clears the selection."""
         scene = self.diagram_scene
@@ -142,7 +167,7 @@ class Canvas(Camera):
         centre = self._free_spot() if position is None else self.scene_point(position)
         saw_all = self.visible_area().contains(self.diagram_scene.itemsBoundingRect())
         if node := self.edits.add_node(kind_name, centre):
-            if position is None and not self.visible_area().contains(BOUNDS.translated(to_qt(centre))):
+            if position is None and not self.visible_area().contains(_ROOM.translated(to_qt(centre))):
                 if saw_all:
                     self.fit()
                 self.reveal(node.id)
@@ -153,9 +178,9 @@ class Canvas(Camera):
 
     def _free_spot(self) -> complex:
         area, places = self.visible_area(), self.diagram_scene.places()
-        start = (area.left() + BOUNDS.width() * 0.7, area.center().y())
-        spots = list(islice(free_spots(start, places), 60))
-        in_view = (spot for spot in spots if area.contains(BOUNDS.translated(*spot)))
+        start = (area.left() + _ROOM.width() * 0.7, area.center().y())
+        spots = list(islice(free_spots(self.editor.diagram, start, places), 60))
+        in_view = (spot for spot in spots if area.contains(_ROOM.translated(*spot)))
         # Along the row first: signals flow from left to right.
         return complex(*min(in_view, key=lambda spot: abs(spot[1] - start[1]), default=spots[0]))
 
@@ -292,5 +317,5 @@ class Canvas(Camera):
         if self._empty:
             painter.save()
             painter.resetTransform()
-            draw_welcome(painter, QRectF(self.viewport().rect()))
+            draw_welcome(painter, QRectF(self.viewport().rect()), self.editor.diagram.compact)
             painter.restore()

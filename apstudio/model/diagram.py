@@ -15,9 +15,9 @@ import networkx as nx
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
 from apstudio.model.changes import Change, LinkChange, NodeChange, inverse
-from apstudio.model.elements import LINK_OPTIONS, Link, Node
-from apstudio.model.kinds import kind_named
-from apstudio.model.options import accept_all
+from apstudio.model.elements import LINK_OPTIONS, Link, LinkLook, Node
+from apstudio.model.kinds import KINDS, Kind, kind_named
+from apstudio.model.options import Option, accept_all
 
 MOST_NODES = 20_000
 MOST_LINKS = 100_000
@@ -27,10 +27,16 @@ FARTHEST = 1e7
 class Diagram:
     """`graph` has a vertex for each node ID and an edge keyed by each link's serial. Only `apply` writes."""
 
+    link_options: tuple[Option, ...] = LINK_OPTIONS
+    compact = False
+    """Whether its nodes are drawn small."""
+    labelled = False
+
     def __init__(self) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.listeners: list[Callable[[Change], None]] = []
         self._nodes: dict[str, Node] = {}
+        self._by_key: dict[str, Node] = {}
         self._links: dict[int, Link] = {}
         self._last_serial = 0
         # Keys of deleted nodes stay taken, or a new node would inherit what the old one learned.
@@ -38,6 +44,10 @@ class Diagram:
 
     def __contains__(self, node_id: object) -> bool:
         return node_id in self._nodes
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(KINDS.values())
 
     @property
     def nodes(self) -> list[Node]:
@@ -56,6 +66,9 @@ class Diagram:
             message = _("There is no node “{id}”.").format(id=f"{node_id!s:.60}")
             raise ModelError(message + suggestion(str(node_id), self._nodes))
         return self._nodes[node_id]
+
+    def node_keyed(self, key: str) -> Node | None:
+        return self._by_key.get(key)
 
     def link_numbered(self, serial: int) -> Link:
         return self._links[serial]
@@ -76,6 +89,37 @@ class Diagram:
         """Why this link cannot stand in the diagram, or None if it can."""
         raise NotImplementedError
 
+    def node_refusal(self, node: Node) -> str | None:
+        """Why a node that is being added or edited cannot stand, or None if it can."""
+        return None
+
+    def kind_named(self, name: str) -> Kind:
+        return kind_named(name, {kind.name: kind for kind in self.kinds})
+
+    def name(self, node: Node) -> str:
+        """What users know the node by."""
+        return node.id
+
+    def free_label(self, kind: Kind, wanted: str = "") -> str:
+        """A label that a new node can have, as near the wanted one as may be."""
+        return wanted
+
+    def caption(self, node: Node) -> str:
+        """A few characters under a compact node's name, such as its threshold."""
+        return ""
+
+    def describe(self, element: Node | Link) -> list[str]:
+        """More lines for its tooltip and for the inspector."""
+        return []
+
+    def look(self, link: Link) -> LinkLook | None:
+        """None is a bundle in the textbook's notation."""
+        return None
+
+    def link_values(self, link: Link) -> dict[str, Any]:
+        """The value of each of `link_options`."""
+        return {option.name: getattr(link, option.name) for option in self.link_options}
+
     def add(
         self,
         node_id: str,
@@ -94,17 +138,14 @@ class Diagram:
             key = next(name for name in candidates if name not in self._taken_keys)
         elif not isinstance(key, str) or key in self._taken_keys:
             raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
-        blank = Node(node_id, kind_named(kind), key, self._last_serial + 1)
-        node = _edited(blank, {"label": label, "at": at, **options})
-        self.apply(NodeChange(None, node))
-        return node
+        blank = Node(node_id, self.kind_named(kind), key, self._last_serial + 1)
+        label = label or self.free_label(blank.kind)
+        return self._put_node(None, _edited(blank, {"label": label, "at": at, **options}))
 
     def edit(self, node_id: str, **values: object) -> Node:
         """Change a node's `label`, `at` or options."""
         before = self.node(node_id)
-        after = _edited(before, values)
-        self.apply(NodeChange(before, after))
-        return after
+        return self._put_node(before, _edited(before, values))
 
     def rename(self, node_id: str, new_id: str) -> None:
         before = self.node(node_id)
@@ -125,22 +166,27 @@ class Diagram:
         source_id, _dot, source_port = str(source).partition(".")
         target_id, _dot, target_port = str(target).partition(".")
         source_kind, target_kind = self.node(source_id).kind, self.node(target_id).kind
-        return Link(
+        blank = Link(
             source_id,
             target_id,
             self._last_serial + 1,
             source_port="" if [source_port] == [port.name for port in source_kind.outputs] else source_port,
             target_port="" if [target_port] == [port.name for port in target_kind.inputs] else target_port,
-            **{"open": source_kind.links_open, **accept_all(LINK_OPTIONS, options, _("A link"))},
+            open=source_kind.links_open,
         )
+        return self.link_with(blank, options)
+
+    def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
+        """The link as it would be with these options."""
+        return self._with_values(link, accept_all(self.link_options, options, _("A link")))
 
     def link(self, source: str, target: str, **options: object) -> Link:
-        """Draw a link, with any of `effect`, `shift` and `open`."""
+        """Draw a link, with any of `link_options`: in a project `effect`, `shift` and `open`."""
         return self._put_link(None, self.draft_link(source, target, **options))
 
     def edit_link(self, link: Link, **options: object) -> Link:
         before = self._links[link.serial]
-        return self._put_link(before, replace(before, **accept_all(LINK_OPTIONS, options, _("A link"))))
+        return self._put_link(before, self.link_with(before, options))
 
     def unlink(self, link: Link) -> None:
         self.apply(LinkChange(self._links[link.serial], None))
@@ -178,8 +224,10 @@ class Diagram:
                 self._write_link(before, after)
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
+        if before:
+            del self._by_key[before.key]
         if after:
-            self._nodes[after.id] = after
+            self._nodes[after.id] = self._by_key[after.key] = after
             self.graph.add_node(after.id, node=after)
             self._taken_keys.add(after.key)
             self._last_serial = max(self._last_serial, after.serial)
@@ -201,6 +249,15 @@ class Diagram:
             self._links[after.serial] = after
             self.graph.add_edge(after.source, after.target, after.serial, link=after)
             self._last_serial = max(self._last_serial, after.serial)
+
+    def _with_values(self, link: Link, values: Mapping[str, Any]) -> Link:
+        return replace(link, **values) if values else link
+
+    def _put_node(self, before: Node | None, after: Node) -> Node:
+        if reason := self.node_refusal(after):
+            raise ModelError(reason)
+        self.apply(NodeChange(before, after))
+        return after
 
     def _put_link(self, before: Link | None, after: Link) -> Link:
         if reason := self.refusal(after):

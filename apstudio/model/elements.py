@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from apstudio.i18n import N_, _
 from apstudio.model.kinds import Kind
@@ -51,6 +51,8 @@ class Link:
     source_port: str = ""
     """Empty where the node has just one; so is `target_port`."""
     target_port: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Inside a node: a value for each of `Interior.link_options`."""
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -64,6 +66,20 @@ class Link:
         arrow = "→" if self.effect == "excite" else "⊸"
         shift = " " + _("(shift {shift})").format(shift=self.shift) if self.shift else ""
         return f" {arrow} ".join(self.ends) + shift
+
+
+class LinkLook(NamedTuple):
+    """How to draw a link as a single line."""
+
+    width: float = 1.6
+    """From 1 to about 6."""
+    head: Literal["arrow", "circle", "bar"] = "arrow"
+    tag: str = ""
+    """A few characters on the line, such as its weight."""
+    sign: int = 0
+    """1 and −1 have colours of their own. A negative arrow is dashed too."""
+    onto: int | None = None
+    """The serial of a link on which this one is drawn to end, in place of its target."""
 
 
 def offset(shift: int | str, neurons: int) -> int:

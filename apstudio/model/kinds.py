@@ -2,11 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
 from apstudio.model.options import Option
+
+if TYPE_CHECKING:
+    from apstudio.model.elements import Node
+    from apstudio.model.interior import Interior
+
+Shape: TypeAlias = Literal["arrow", "box", "chamfered", "circle", "rounded"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Kind:
     abbreviation: str
     title: str
     help: str
-    shape: Literal["arrow", "box", "chamfered", "rounded"]
+    shape: Shape
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     actions: tuple[str, ...]
@@ -36,6 +42,8 @@ class Kind:
     """How a link from such a node opens unless it says otherwise."""
     behaviour: str | None = None
     """The `module:Class` that steps it, imported only for a run. Fields have none: they share one kernel."""
+    interior: "Callable[[Node], Interior] | None" = None
+    """Builds the graph that a double click on such a node opens."""
 
 
 KINDS: dict[str, Kind] = {}
@@ -46,8 +54,8 @@ def declare(kind: Kind) -> Kind:
     return kind
 
 
-def kind_named(name: str) -> Kind:
-    if not isinstance(name, str) or name not in KINDS:
+def kind_named(name: str, kinds: Mapping[str, Kind] = KINDS) -> Kind:
+    if not isinstance(name, str) or name not in kinds:
         message = _("There is no node kind “{name}”. The kinds are {kinds}.")
-        raise ModelError(message.format(name=name, kinds=", ".join(KINDS)) + suggestion(str(name), KINDS))
-    return KINDS[name]
+        raise ModelError(message.format(name=name, kinds=", ".join(kinds)) + suggestion(str(name), kinds))
+    return kinds[name]

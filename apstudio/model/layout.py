@@ -10,17 +10,21 @@ from apstudio.model.diagram import Diagram
 Point = tuple[float, float]
 Cell = tuple[int, float]
 
-COLUMN = 280.0
-ROW = 170.0
-# Two centres closer than this, both across and down, make their nodes touch.
-_CLEARANCE = (220.0, 130.0)
+# Two centres closer than this share of the pitch, both across and down, make their nodes touch.
+_CLEARANCE = 0.78
 _SHORTEST_STACK = 8
+
+
+def pitch(diagram: Diagram) -> Point:
+    """From one column to the next, and from one row to the next."""
+    return (240.0, 110.0) if diagram.compact else (280.0, 170.0)
 
 
 def layered(diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] = ()) -> dict[str, Point]:
     """Places for these nodes, with signals flowing from left to right, below all the places taken."""
+    wide, high = pitch(diagram)
     left = min((x for x, _y in taken), default=0.0)
-    top = max((y + ROW for _x, y in taken), default=0.0)
+    top = max((y + high for _x, y in taken), default=0.0)
     ids = list(node_ids)
     tallest = max(_SHORTEST_STACK, math.isqrt(2 * len(ids)))
     places: dict[str, Point] = {}
@@ -30,20 +34,21 @@ def layered(diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] 
         if row + height > tallest:
             column, row, stack_width = column + stack_width, 0, 0
         for number, (across, down) in part.items():
-            places[ids[number]] = (left + (column + across) * COLUMN, top + (row + down) * ROW)
+            places[ids[number]] = (left + (column + across) * wide, top + (row + down) * high)
         row += height
         stack_width = max(stack_width, 1 + max(across for across, _down in part.values()))
     return places
 
 
-def free_spots(near: Point, taken: Collection[Point]) -> Iterator[Point]:
+def free_spots(diagram: Diagram, near: Point, taken: Collection[Point]) -> Iterator[Point]:
     """Places where a node would touch no other, in ever wider rings round `near`."""
+    wide, high = pitch(diagram)
     for ring in count():
         span = range(ring, -ring - 1, -1)
         cells = [(across, down) for across in span for down in span if ring in (abs(across), abs(down))]
         for across, down in sorted(cells, key=lambda cell: abs(cell[0]) + 1.1 * abs(cell[1])):
-            x, y = near[0] + across * COLUMN, near[1] + down * ROW
-            if all(abs(x - u) >= _CLEARANCE[0] or abs(y - v) >= _CLEARANCE[1] for u, v in taken):
+            x, y = near[0] + across * wide, near[1] + down * high
+            if all(abs(x - u) >= _CLEARANCE * wide or abs(y - v) >= _CLEARANCE * high for u, v in taken):
                 yield x, y
 
 

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
 
 from apstudio import theme
 from apstudio.i18n import _
+from apstudio.model.interior import Interior
 from apstudio.model.project import Project
 from apstudio.simulation.snapshot import Activity
+from apstudio.window.breadcrumb import Breadcrumb
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
 
@@ -20,6 +22,8 @@ def next_hint(session: Session) -> str:
     project, snapshot = session.project, session.snapshot
     if snapshot.status == "invalid":
         return _("The structure has errors, so it cannot run. See Problems.")
+    if isinstance(session.diagram, Interior):
+        return _(session.diagram.advice)
     if session.procedure is not None:
         if snapshot.clock and project.description.strip():
             return textwrap.shorten(project.description, _LONGEST_DESCRIPTION, placeholder="…")
@@ -43,6 +47,10 @@ def _drawing_hint(project: Project) -> str | None:
     nodes = project.nodes
     coders = [node.id for node in nodes if "present" in node.kind.actions]
     fields = [node.id for node in nodes if "learn" in node.kind.actions]
+    if not fields and (other := next((node for node in nodes if node.kind.behaviour), None)):
+        if other.kind.interior:
+            return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
+        return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
     if not coders:
         return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
     if not fields:
@@ -86,10 +94,12 @@ class Guide(QFrame):
         bulb = QLabel(pixmap=icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 2, 10, 2)
+        row.addWidget(Breadcrumb(session))
         row.addWidget(bulb)
         row.addWidget(self._hint, 1)
         for signal in (
             session.edited,
+            session.diagram_changed,
             session.snapshot_changed,
             session.procedure_changed,
             session.armed.changed,
@@ -98,5 +108,5 @@ class Guide(QFrame):
 
     def _refresh(self) -> None:
         session = self._session
-        if session.procedure is not None or session.snapshot.status != "running":
+        if session.inside or session.procedure is not None or session.snapshot.status != "running":
             self._hint.setText(next_hint(session))

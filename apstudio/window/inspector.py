@@ -7,8 +7,10 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from apstudio.canvas.editor import Editor
 from apstudio.i18n import N_, _, ngettext
-from apstudio.model.elements import LINK_OPTIONS, Node
+from apstudio.model.diagram import Diagram
+from apstudio.model.elements import Node
 from apstudio.model.options import Option, Text
 from apstudio.model.project import SETTINGS, Project
 from apstudio.window.option_form import OptionForm
@@ -19,6 +21,11 @@ NODE_TEXTS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
     Text("label", N_("Label"), N_("Free text, shown on the canvas."), default=""),
 )
+INNER_TEXTS = (
+    Text("id", N_("ID"), N_("Its name on the canvas and in the program."), default=""),
+    NODE_TEXTS[1],
+)
+NAME = Text("label", N_("Name"), N_("Free text. No two can be the same."), default="")
 
 
 class Subject(Protocol):
@@ -52,13 +59,14 @@ class ProjectSubject:
 
 
 class NodeSubject:
-    def __init__(self, project: Project, node: Node) -> None:
-        self._project = project
-        self._key, self._kind = node.key, node.kind
-        self.options = (*NODE_TEXTS, *node.kind.options)
+    def __init__(self, diagram: Diagram, node: Node) -> None:
+        self._diagram, self._key = diagram, node.key
+        texts = (NAME,) if diagram.labelled else INNER_TEXTS if diagram.compact else NODE_TEXTS
+        self.options = (*texts, *node.kind.options)
 
     def heading(self) -> tuple[str, str]:
-        return _(self._kind.title), _(self._kind.help)
+        node = self._node()
+        return _(node.kind.title), "\n".join((_(node.kind.help), *self._diagram.describe(node)))
 
     def values(self) -> Mapping[str, object]:
         node = self._node()
@@ -66,31 +74,34 @@ class NodeSubject:
 
     def change(self, name: str, value: object) -> None:
         if name == "id":
-            self._project.rename(self._node().id, str(value).strip())
+            self._diagram.rename(self._node().id, str(value).strip())
         else:
-            self._project.edit(self._node().id, **{name: value})
+            self._diagram.edit(self._node().id, **{name: value})
 
     def _node(self) -> Node:
         """By its key, which outlives renaming."""
-        return {node.key: node for node in self._project.nodes}[self._key]
+        if node := self._diagram.node_keyed(self._key):
+            return node
+        raise LookupError(self._key)
 
 
 class LinkSubject:
-    options = LINK_OPTIONS
-
-    def __init__(self, project: Project, serial: int) -> None:
-        self._project, self._serial = project, serial
+    def __init__(self, diagram: Diagram, serial: int) -> None:
+        self._diagram, self._serial = diagram, serial
+        self.options = diagram.link_options
 
     def heading(self) -> tuple[str, str]:
-        source, target = self._project.link_numbered(self._serial).ends
-        return _("Link"), _("From {source} to {target}.").format(source=source, target=target)
+        diagram = self._diagram
+        link = diagram.link_numbered(self._serial)
+        source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
+        course = _("From {source} to {target}.").format(source=source, target=target)
+        return _("Link"), "\n".join((course, *diagram.describe(link)))
 
     def values(self) -> Mapping[str, object]:
-        link = self._project.link_numbered(self._serial)
-        return {option.name: getattr(link, option.name) for option in LINK_OPTIONS}
+        return self._diagram.link_values(self._diagram.link_numbered(self._serial))
 
     def change(self, name: str, value: object) -> None:
-        self._project.edit_link(self._project.link_numbered(self._serial), **{name: value})
+        self._diagram.edit_link(self._diagram.link_numbered(self._serial), **{name: value})
 
 
 class SeveralSubject:
@@ -119,7 +130,7 @@ class Inspector(QScrollArea):
         self._title = plain_label(role="heading", wrap=True)
         self._help = plain_label(role="help", wrap=True)
         self._subject: Subject = ProjectSubject(session.project)
-        self._form = OptionForm((), partial(self._apply, self._subject))
+        self._form = OptionForm((), partial(self._apply, session.editor, self._subject))
         self._identity: object = None
         page = QWidget()
         self._column = QVBoxLayout(page)
@@ -133,22 +144,27 @@ class Inspector(QScrollArea):
         session.typing_due.connect(lambda: self._form.commit())
 
     def _follow_selection(self) -> None:
-        project, selection = self._session.project, self._session.selection
+        session = self._session
+        project, diagram, selection = session.project, session.diagram, session.selection
+        editor = session.diagram_editor
         if (count := len(selection.nodes) + len(selection.links)) > 1:
-            self._inspect(("several", count), SeveralSubject(count))
+            self._inspect(("several", count), SeveralSubject(count), editor)
         elif selection.nodes:
-            node = project.node(selection.nodes[0])
-            self._inspect((project, node.key), NodeSubject(project, node))
+            node = diagram.node(selection.nodes[0])
+            self._inspect((diagram, node.key), NodeSubject(diagram, node), editor)
         elif selection.links:
-            self._inspect((project, selection.links[0]), LinkSubject(project, selection.links[0]))
+            self._inspect((diagram, selection.links[0]), LinkSubject(diagram, selection.links[0]), editor)
+        elif session.inside:
+            node = project.node(session.inside)
+            self._inspect((project, node.key), NodeSubject(project, node), session.editor)
         else:
-            self._inspect(project, ProjectSubject(project))
+            self._inspect(project, ProjectSubject(project), editor)
 
-    def _inspect(self, identity: object, subject: Subject) -> None:
+    def _inspect(self, identity: object, subject: Subject, editor: Editor) -> None:
         if identity != self._identity:
             old = self._form
             self._identity, self._subject = identity, subject
-            self._form = OptionForm(subject.options, partial(self._apply, subject))
+            self._form = OptionForm(subject.options, partial(self._apply, editor, subject))
             self._column.replaceWidget(old, self._form)
             old.hide()
             old.deleteLater()
@@ -165,7 +181,7 @@ class Inspector(QScrollArea):
         self._help.setVisible(bool(help_text))
         self._form.show_values(values)
 
-    def _apply(self, subject: Subject, option: Option, value: object) -> None:
+    def _apply(self, editor: Editor, subject: Subject, option: Option, value: object) -> None:
         text = _("Change “{option}”").format(option=_(option.title))
-        with suppress(LookupError), self._session.editor.edit(text):
+        with suppress(LookupError), editor.edit(text):
             subject.change(option.name, value)

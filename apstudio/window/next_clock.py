@@ -12,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
 from apstudio.simulation.snapshot import Snapshot
 from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.session import Selection, Session
 from apstudio.window.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
 from apstudio.window.style import named, plain_label
 from apstudio.window.teaching import lesson
@@ -91,7 +91,7 @@ class NextClock(QWidget):
         self._session = session
         self._names: tuple[str, ...] = ()
         self._coders = Section(_("Present"), lambda node: CoderRow(session, node))
-        self._fields = Section(_("Tell the fields"), lambda node: FieldRow(session, node))
+        self._fields = Section(_("Tell the nodes"), lambda node: FieldRow(session, node))
         self._links = Section(_("Open the links"), lambda link: LinkRow(session, link))
         self._sections = (self._coders, self._fields, self._links)
         self._empty = plain_label(
@@ -175,8 +175,9 @@ class NextClock(QWidget):
         if not self.isVisible():
             return
         nodes, links = session.project.nodes, session.project.links
-        ids = {*session.selection.nodes, *(action.node for action in armed.node_actions())}
-        wanted = {node.serial for node in nodes if node.id in ids} | armed.links | {*session.selection.links}
+        selection = Selection() if session.inside else session.selection
+        ids = {*selection.nodes, *(action.node for action in armed.node_actions())}
+        wanted = {node.serial for node in nodes if node.id in ids} | armed.links | {*selection.links}
         self._empty.setVisible(not nodes)
         self._coders.show_rows([node for node in nodes if "present" in node.kind.actions], wanted)
         self._fields.show_rows([node for node in nodes if set(TICKS).intersection(node.kind.actions)], wanted)

@@ -1,4 +1,9 @@
-"""The open document and its run. Panels talk to this and never to each other."""
+"""The open document and its run. Panels talk to this and never to each other.
+
+The canvas shows `diagram`: the project or, after `enter`, the `Interior` of the node `inside`. `selection`
+is of that diagram. `editor` always edits the project, and a panel that changes a node's options through it
+need do nothing more: an open interior follows. To edit the open diagram itself, use `diagram_editor`.
+"""
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -10,9 +15,12 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from apstudio.canvas.editor import Editor
+from apstudio.canvas.inner_editor import InnerEditor
+from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.validation import validate
@@ -39,6 +47,10 @@ class Session(QObject):
     """Another document: `project` and `editor` are new objects."""
     edited = Signal()
     """After each edit, undo and redo."""
+    diagram_changed = Signal()
+    """`diagram` is another object: a node was entered or left, or its interior was built afresh."""
+    selection_wanted = Signal(object)
+    """Select this `Selection` of `diagram` on the canvas, and bring it into view."""
     file_changed = Signal()
     """The name, or whether anything is unsaved, may have changed."""
     snapshot_changed = Signal(object)
@@ -86,6 +98,7 @@ class Session(QObject):
         self.path = path
         self._untitled_name = name or _("Untitled")
         self.editor = Editor(project)
+        self._inner: InnerEditor | None = None
         self.editor.guard = self._may_edit
         self.editor.edited.connect(self._follow_edit)
         self.editor.undo_stack.cleanChanged.connect(self.file_changed)
@@ -118,6 +131,26 @@ class Session(QObject):
     @property
     def name(self) -> str:
         return self.path.stem if self.path else self._untitled_name
+
+    @property
+    def inside(self) -> str | None:
+        """The ID of the node whose own graph is on the canvas."""
+        return self._inner.outer.id if self._inner else None
+
+    @property
+    def diagram_editor(self) -> Editor:
+        return self._inner or self.editor
+
+    @property
+    def diagram(self) -> Diagram:
+        return self.diagram_editor.diagram
+
+    @property
+    def current_node(self) -> str | None:
+        """The project's node that the user is at: the one entered, or else the only one selected."""
+        selected = self.selection.nodes
+        current = self.inside or (selected[0] if len(selected) == 1 else None)
+        return current if current in self.project else None
 
     @property
     def unsaved_edits(self) -> bool:
@@ -157,6 +190,12 @@ class Session(QObject):
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()
+
+    def enter(self, node_id: str | None) -> None:
+        """Show the graph inside a node whose kind has an `interior`. None goes back to the project."""
+        if node_id != self.inside:
+            self.typing_due.emit()
+            self._show_inside(node_id)
 
     def choose_procedure(self, name: str | None) -> None:
         if name != self.procedure:
@@ -232,4 +271,18 @@ class Session(QObject):
         # The runner copies the whole project, so it gets typed text when a run starts, not at each key.
         if self._runner_behind:
             self._update_runner()
+        if self._inner:
+            outer = self.project.node_keyed(self._inner.outer.key)
+            if not (outer and self._inner.catch_up(outer)):
+                self._show_inside(outer.id if outer else None)
         self.edited.emit()
+
+    def _show_inside(self, node_id: str | None) -> None:
+        try:
+            self._inner = None if node_id is None else InnerEditor(self.editor, self.project.node(node_id))
+        except ModelError as error:
+            self._inner = None
+            self.status.emit(str(error))
+        self.selection = Selection()
+        self.diagram_changed.emit()
+        self.selection_changed.emit()

@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from apstudio.canvas.camera import Viewpoint
 from apstudio.canvas.palette import Palette
 from apstudio.canvas.view import Canvas
 from apstudio.examples import examples
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
+from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
 from apstudio.window.commands import Command
 from apstudio.window.files import example_title
@@ -49,6 +51,8 @@ def make_palette(session: Session) -> QWidget:
     palette = Palette()
     palette.setMinimumWidth(palette.sizeHint().width())
     palette.kind_activated.connect(session.node_wanted)
+    for signal in (session.opened, session.diagram_changed):
+        signal.connect(lambda: palette.offer(session.diagram))
     return palette
 
 
@@ -71,6 +75,9 @@ class Workspace(QWidget):
         self._session = session
         self.canvas = canvas = Canvas()
         self._offer = ExampleOffer(session)
+        self._shown: str | None = None
+        """The key of the node whose interior is on the canvas."""
+        self._viewpoints: dict[str | None, Viewpoint] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -84,19 +91,62 @@ class Workspace(QWidget):
         session.commands.add(FIT, canvas.fit)
         canvas.selection_changed.connect(self._announce_selection)
         canvas.gate_clicked.connect(self._toggle_gate)
-        canvas.node_activated.connect(session.plot_wanted)
+        canvas.node_activated.connect(self._activate)
         canvas.status.connect(session.status)
         session.opened.connect(self._start_anew)
         session.edited.connect(self._follow_edit)
-        session.snapshot_changed.connect(canvas.show_snapshot)
-        session.problems_changed.connect(lambda: canvas.show_problems(session.problems))
+        session.snapshot_changed.connect(self._show_run)
+        session.diagram_changed.connect(self._follow_diagram)
+        session.selection_wanted.connect(self._select)
+        session.problems_changed.connect(self._show_problems)
         session.place_wanted.connect(self._reveal)
         session.node_wanted.connect(canvas.add_node)
         session.armed.changed.connect(self._show_armed)
 
     def _start_anew(self) -> None:
+        self._shown, self._viewpoints = None, {}
         self.canvas.set_editor(self._session.editor)
         self._follow_edit()
+
+    def _follow_diagram(self) -> None:
+        session, canvas, left = self._session, self.canvas, self._shown
+        self._shown = session.project.node(session.inside).key if session.inside else None
+        self._viewpoints[left] = canvas.viewpoint()
+        selected = [node.id for node in canvas.selected_nodes()]
+        canvas.set_editor(session.diagram_editor, self._viewpoints.get(self._shown))
+        if left == self._shown:
+            canvas.select(selected)
+        else:
+            canvas.setFocus()
+            if left and not self._shown and (outer := session.project.node_keyed(left)):
+                canvas.select([outer.id])
+        self._show_run()
+        self._show_problems()
+        self._show_armed()
+
+    def _activate(self, node_id: str) -> None:
+        session = self._session
+        if session.inside:
+            session.panel_wanted.emit("inspector")
+        elif session.project.node(node_id).kind.interior:
+            session.enter(node_id)
+        else:
+            session.plot_wanted.emit(node_id)
+
+    def _select(self, selection: Selection) -> None:
+        self.canvas.reveal(next(iter(selection.nodes), None), next(iter(selection.links), None))
+        self.canvas.select(selection.nodes, selection.links)
+
+    def _show_run(self) -> None:
+        session, diagram = self._session, self._session.diagram
+        if isinstance(diagram, Interior):
+            state = session.snapshot.states.get(session.inside or "")
+            self.canvas.show_levels(diagram.levels(state) if state else {})
+        else:
+            self.canvas.show_snapshot(session.snapshot)
+
+    def _show_problems(self) -> None:
+        self.canvas.show_problems(() if self._session.inside else self._session.problems)
 
     def _follow_edit(self) -> None:
         project = self._session.project
@@ -116,6 +166,8 @@ class Workspace(QWidget):
         self._session.panel_wanted.emit("next_clock")
 
     def _show_armed(self) -> None:
+        if self._session.inside:
+            return
         armed = self._session.armed.now
         captions: dict[str, list[str]] = {}
         for action in armed.node_actions():
@@ -124,4 +176,5 @@ class Workspace(QWidget):
 
     def _reveal(self, place: Problem) -> None:
         if place.line is None:
+            self._session.enter(None)
             self.canvas.reveal(node=place.node, link=place.link.serial if place.link else None)

@@ -44,6 +44,6 @@ def test_many_loose_nodes_make_a_block_and_not_a_line():
 
 
 def test_free_spots_start_at_the_wish_and_avoid_what_is_taken():
-    assert next(free_spots((5, 7), [])) == (5, 7)
+    assert next(free_spots(Project(), (5, 7), [])) == (5, 7)
     taken = [(0, 0), (290, 10)]
-    assert apart([*taken, *islice(free_spots((5, 7), taken), 12)])
+    assert apart([*taken, *islice(free_spots(Project(), (5, 7), taken), 12)])

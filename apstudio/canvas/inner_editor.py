@@ -1,0 +1,63 @@
+"""Edits of the graph inside a node. Each becomes an edit of that node, on the project's undo stack."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apstudio.canvas.editor import Editor
+from apstudio.model.changes import LinkChange, NodeChange
+from apstudio.model.elements import Node
+from apstudio.model.interior import Interior
+
+
+class InnerEditor(Editor):
+    diagram: Interior
+
+    def __init__(self, outer_editor: Editor, outer: Node) -> None:
+        super().__init__(_interior_of(outer))
+        self.undo_stack = outer_editor.undo_stack
+        self.outer = outer
+        """The node as the interior shows it."""
+        self._outer_editor = outer_editor
+
+    @contextmanager
+    def edit(self, title: str, merge: object = None) -> Iterator[None]:
+        with self._recording() as (changes, nested):
+            yield
+            if not nested:
+                self.kept = bool(changes) and self._store(title, merge)
+                if not self.kept:
+                    self.diagram.revert(list(changes))
+        if not nested:
+            self.edited.emit()
+
+    def catch_up(self, outer: Node) -> bool:
+        """Follow a change of the outer node. False if the graph itself differs, and must be opened anew."""
+        if outer.options != self.outer.options:
+            shown, fresh = self.diagram, _interior_of(outer)
+            if _skeleton(shown) != _skeleton(fresh):
+                return False
+            for before, after in zip(shown.nodes, fresh.nodes, strict=True):
+                shown.apply(NodeChange(before, after))
+            for old, new in zip(shown.links, fresh.links, strict=True):
+                shown.apply(LinkChange(old, new))
+            self.edited.emit()
+        self.outer = outer
+        return True
+
+    def _store(self, title: str, merge: object) -> bool:
+        before, editor = self.outer, self._outer_editor
+        with editor.edit(title, merge):
+            self.outer = editor.diagram.edit(before.id, **self.diagram.contents())
+        if not editor.kept:
+            self.outer = before
+        return editor.kept
+
+
+def _interior_of(outer: Node) -> Interior:
+    assert outer.kind.interior is not None
+    return outer.kind.interior(outer)
+
+
+def _skeleton(diagram: Interior) -> object:
+    nodes = [(node.id, node.key, node.serial, node.kind.name) for node in diagram.nodes]
+    return nodes, [(link.source, link.target, link.serial) for link in diagram.links]

@@ -1,0 +1,53 @@
+"""A small kind with a graph inside: named things with weighted arrows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from apstudio.model.interior import Interior, LinkLook, inner_kind
+from apstudio.model.kinds import KINDS
+from apstudio.model.options import Content, Number
+
+
+@dataclass(frozen=True)
+class Rows(Content):
+    def accept(self, value):
+        return tuple(map(tuple, value))
+
+
+class Net(Interior):
+    kinds = (inner_kind("thing", "T", "Thing", "A thing."),)
+    link_options = (Number("weight", "Weight", "How strong it is.", 0.5, -1, 1),)
+    labelled = True
+
+    def __init__(self, outer):
+        super().__init__()
+        options = outer.all_options()
+        for number, (name, *at) in enumerate(options["things"]):
+            self.add(f"T{number}", "thing", label=name, at=at or None)
+        for source, target, weight in options["arrows"]:
+            self.link(f"T{source}", f"T{target}", weight=weight)
+
+    def look(self, link):
+        weight = link.options["weight"]
+        return LinkLook(1 + 4 * abs(weight), tag=f"{weight:+g}", sign=int(np.sign(weight)))
+
+    def contents(self):
+        numbers = {node.id: number for number, node in enumerate(self.nodes)}
+        return {
+            "things": [(node.label, *(node.at or ())) for node in self.nodes],
+            "arrows": [
+                (numbers[each.source], numbers[each.target], each.options["weight"]) for each in self.links
+            ],
+        }
+
+    def levels(self, state):
+        return dict(zip((node.id for node in self.nodes), state["levels"], strict=False))
+
+
+NET = replace(
+    KINDS["buffer"],
+    name="net",
+    options=(Rows("things", "Things", "Its things.", ()), Rows("arrows", "Arrows", "Its arrows.", ())),
+    interior=Net,
+)
