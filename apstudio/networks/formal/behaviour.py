@@ -1,0 +1,193 @@
+"""A net under the common clock."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import _, ngettext
+from apstudio.model.actions import Action
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.networks.formal.circuit import Circuit, Values
+from apstudio.networks.formal.net import Net, Tap
+from apstudio.networks.formal.parts import Junction, Output
+from apstudio.runtime import chance
+from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.explanation import Account, Cause
+
+LARGEST_VALUE = 1e100
+
+
+def cell_of(net: Net, name: str) -> str:
+    """The input or neuron that a name stands for."""
+    return net.neuron(name).name if isinstance(net.part(name), Output | Junction) else name
+
+
+def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
+    """What the `feed` actions give to each input or neuron. Where they differ, the greater value counts."""
+    values: dict[str, float] = {}
+    for action in actions:
+        for given in action.details if action.verb == "feed" else ():
+            try:
+                for name, value in _read(net, given).items():
+                    values[name] = max(value, values.get(name, value))
+            except ModelError as error:
+                raise ActionError(
+                    _("“{id}” cannot be fed. {reason}").format(id=action.node, reason=error)
+                ) from None
+    return values
+
+
+def _read(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
+    if isinstance(given, str) and given.strip("01"):
+        return {cell_of(net, given): 1}
+    choices = dict.fromkeys((tuple(part.name for part in net.inputs), net.start))
+    for letters in choices:
+        if len(letters) == len(given):
+            return dict(zip(letters, map(float, given), strict=True))
+    message = _("A word needs a value for each of {letters}, and this one has {count}.")
+    letters_text = _(" or ").join(f"({', '.join(letters)})" for letters in choices)
+    raise ModelError(message.format(letters=letters_text, count=len(given)))
+
+
+class FormalNet(Behaviour):
+    """The state is the circuit's `lines`, and `draw`: the clock at which the thresholds were last drawn."""
+
+    def __init__(self, project: Project, node: Node) -> None:
+        super().__init__(project, node)
+        self.net: Net = self.settings["net"]
+        self._circuit = Circuit(self.net)
+        self._place = {name: place for place, name in enumerate(self.net.cells)}
+        self._shown = [
+            (row, self._place[each.source]) for row, each in enumerate(self.net.outputs) if each.source
+        ]
+        self._uncertain = any(len(each.thresholds) > 1 for each in self.net.neurons)
+        self._unbounded = any(each.function == "linear" for each in self.net.neurons)
+        self._drawn = lru_cache(maxsize=1)(self._draw)
+
+    def initial(self) -> State:
+        return {"lines": self._circuit.at_rest(), "draw": np.zeros(1, np.int64)}
+
+    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+        fed = fed_values(self.net, actions)
+        if _resets(actions):
+            return {"lines": self._circuit.at_rest(), "draw": np.array([clock * self._uncertain], np.int64)}
+        lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
+        inputs = lines[: self._circuit.inputs, 0]
+        if len(inputs):
+            for arrival in sorted(arrivals, key=lambda each: each.link.effect == "inhibit"):
+                if arrival.link.effect == "inhibit":
+                    inputs[arrival.values > 0] = 0
+                else:
+                    inputs += arrival.values
+        for name, value in fed.items():
+            lines[self._place[name]] = value
+        if (self._unbounded or arrivals) and (beyond := np.flatnonzero(np.abs(lines) > LARGEST_VALUE)).size:
+            message = _("“{name}” in “{id}” has grown past {most:g}. Weaken its loop, or clear the activity.")
+            raise ActionError(
+                message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=LARGEST_VALUE)
+            )
+        return state if np.array_equal(lines, state["lines"]) else {"lines": lines, "draw": state["draw"]}
+
+    def output(self, state: State, port: str) -> Values:
+        cells: Values = state["lines"][: self._circuit.cells, 0]
+        if port != "out":
+            return cells if len(cells) else np.zeros(1)
+        shown = np.zeros(max(len(self.net.outputs), 1))
+        for row, place in self._shown:
+            shown[row] = cells[place]
+        return shown
+
+    def value(self, state: State, name: str) -> float:
+        return float(state["lines"][self._place[cell_of(self.net, name)], 0])
+
+    def neuron_names(self) -> Sequence[str]:
+        return self.net.cells
+
+    def explain(
+        self,
+        before: State,
+        after: State,
+        arrivals: Sequence[Arrival],
+        actions: Sequence[Action],
+        clock: int,
+        neuron: int,
+    ) -> Account:
+        if not self.net.cells:
+            return Account("empty", _("The net is empty."))
+        name = self.net.cells[neuron]
+        fields = {"name": name, "value": self.value(after, name)}
+        if _resets(actions):
+            return Account("reset", _("{name} was silent because the net was reset.").format(**fields))
+        if name in fed_values(self.net, actions):
+            return Account("fed", _("{name} was fed {value:g} in this clock.").format(**fields))
+        if neuron < self._circuit.inputs:
+            if causes := tuple(_carried(each, neuron, clock) for each in arrivals if each.values[neuron]):
+                return Account(
+                    "linked", _("Links gave the input {name} the value {value:g}.").format(**fields), causes
+                )
+            return Account("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
+        row, part = neuron - self._circuit.inputs, self.net.neuron(name)
+        total, causes = float(self._circuit.sums(before["lines"])[row, 0]), self._causes(before, name, clock)
+        if part.smooth:
+            text = _("{name} gave {value:g}: the {function} output for the sum {sum:g}.")
+            return Account("smooth", text.format(function=part.function, sum=total, **fields), causes, total)
+        threshold = float(self._thresholds(before, actions)[row, 0])
+        reason, text = (
+            ("reached", _("{name} fired: its sum {sum:g} reached its threshold {threshold:g}."))
+            if total >= threshold
+            else ("below", _("{name} was silent: its sum {sum:g} was below its threshold {threshold:g}."))
+        )
+        return Account(
+            reason, text.format(sum=total, threshold=threshold, **fields), causes, total, threshold
+        )
+
+    def _causes(self, before: State, name: str, clock: int) -> tuple[Cause, ...]:
+        def value_at(tap: Tap) -> float:
+            return float(before["lines"][self._circuit.rows[tap], 0])
+
+        def cause(tap: Tap, text: str, amount: float = 0) -> Cause:
+            ago = ngettext("{count} clock earlier", "{count} clocks earlier", tap.delay).format(
+                count=tap.delay
+            )
+            told = text.format(source=tap.source, ago=ago, amount=amount)
+            return Cause(told, self.node.id, self._place[tap.source], clock - tap.delay)
+
+        causes = []
+        for bundle in self.net.bundles[name]:
+            forbidding = [tap for tap in bundle.forbidding if value_at(tap) > 0]
+            text = (
+                _("{source}, {ago}, would have added {amount:+g}, but its fibre was forbidden.")
+                if forbidding
+                else _("{source}, {ago}, added {amount:+g}.")
+            )
+            causes += [
+                cause(tap, text, weight * value_at(tap)) for tap, weight in bundle.terms if value_at(tap)
+            ]
+            causes += [cause(tap, _("{source}, {ago}, forbade a fibre.")) for tap in forbidding]
+        if bias := self.net.neuron(name).bias:
+            causes.append(Cause(_("The bias added {amount:+g}.").format(amount=bias)))
+        return tuple(causes)
+
+    def _thresholds(self, state: State, actions: Sequence[Action]) -> Values:
+        drift: int = sum(action.details[0] for action in actions if action.verb == "drift")
+        return self._drawn(int(state["draw"][0])) + drift
+
+    def _draw(self, clock: int) -> Values:
+        key = f"{self.settings['seed']}:thresholds:{self.node.key}:{clock}"
+        spans = ((each.name, each.thresholds) for each in self.net.neurons)
+        drawn = [span[chance.salt(f"{key}:{name}") % len(span)] for name, span in spans]
+        return np.array(drawn, float)[:, None]
+
+
+def _resets(actions: Sequence[Action]) -> bool:
+    return any(action.verb == "reset" for action in actions)
+
+
+def _carried(arrival: Arrival, place: int, clock: int) -> Cause:
+    link = arrival.link
+    text = _("The link {link} carried {value:g}.").format(link=link, value=arrival.values[place])
+    # Only the first port's elements can be asked about in turn.
+    return Cause(text, link.source, None if link.source_port or link.shift else place, clock - 1)

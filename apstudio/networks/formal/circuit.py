@@ -1,0 +1,84 @@
+"""A net compiled to arrays. One clock of the studio and a million runs of a diagram take the same step."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.formal.net import Net, Tap
+
+Values: TypeAlias = NDArray[np.float64]
+
+_SMOOTH: dict[str, Callable[[Values], Values]] = {
+    "linear": np.positive,
+    "sigmoid": lambda sums: np.exp(-np.logaddexp(0, -sums)),
+    "tanh": np.tanh,
+}
+
+
+class Circuit:
+    """Lines have a column for each run, and a row for each value that some fibre has still to deliver.
+
+    The first rows are the present values of `net.cells`.
+    """
+
+    def __init__(self, net: Net) -> None:
+        self.cells, self.inputs = len(net.cells), len(net.inputs)
+        self.rows = {Tap(name, 1): row for row, name in enumerate(net.cells)}
+        bundles = [bundle for each in net.bundles.values() for bundle in each]
+        for tap in dict.fromkeys(tap for bundle in bundles for tap in bundle.taps):
+            for delay in range(2, tap.delay + 1):
+                self.rows.setdefault(Tap(tap.source, delay), len(self.rows))
+        self._younger = self._rows_of(Tap(source, delay - 1) for source, delay in self.rows if delay > 1)
+        terms = [term for bundle in bundles for term in bundle.terms]
+        self._term_rows = self._rows_of(tap for tap, _weight in terms)
+        self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
+        self._forbidding_rows = self._rows_of(tap for bundle in bundles for tap in bundle.forbidding)
+        self._add_terms = _Adder([len(bundle.terms) for bundle in bundles])
+        self._add_forbidding = _Adder([len(bundle.forbidding) for bundle in bundles])
+        self._add_bundles = _Adder([len(each) for each in net.bundles.values()])
+        self._biases = np.array([neuron.bias for neuron in net.neurons], float)[:, None]
+        functions = np.array([neuron.function for neuron in net.neurons], str)
+        self._smooth = {name: np.flatnonzero(functions == name) for name in _SMOOTH if name in functions}
+        self.lowest = np.array([neuron.thresholds[0] for neuron in net.neurons], float)[:, None]
+        self.work = len(self.rows) + len(terms) + len(self._forbidding_rows) + len(bundles)
+        """About how many numbers a step handles for each run."""
+
+    def at_rest(self, runs: int = 1) -> Values:
+        return np.zeros((len(self.rows), runs))
+
+    def sums(self, lines: Values) -> Values:
+        """Each neuron's sum in the coming clock."""
+        bundles = self._add_terms(lines[self._term_rows] * self._weights)
+        if len(self._forbidding_rows):
+            bundles[self._add_forbidding(np.maximum(lines[self._forbidding_rows], 0)) > 0] = 0
+        return self._add_bundles(bundles) + self._biases
+
+    def step(self, lines: Values, thresholds: Values) -> Values:
+        """New lines, a clock later, with silent inputs."""
+        sums, after = self.sums(lines), np.zeros_like(lines)
+        neurons = after[self.inputs : self.cells]
+        neurons[:] = sums >= thresholds
+        for name, chosen in self._smooth.items():
+            neurons[chosen] = _SMOOTH[name](sums[chosen])
+        after[self.cells :] = lines[self._younger]
+        return after
+
+    def _rows_of(self, taps: Iterable[Tap]) -> NDArray[np.intp]:
+        return np.array([self.rows[tap] for tap in taps], np.intp)
+
+
+class _Adder:
+    """Adds up consecutive groups of rows, of these sizes. `reduceat` alone goes wrong on an empty group."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self._groups, self._filled = len(sizes), np.flatnonzero(sizes)
+        self._starts = np.array([0, *accumulate(sizes)], np.intp)[self._filled]
+
+    def __call__(self, rows: Values) -> Values:
+        sums = np.zeros((self._groups, rows.shape[1]))
+        if len(rows):
+            sums[self._filled] = np.add.reduceat(rows, self._starts)
+        return sums

@@ -1,0 +1,27 @@
+"""The node kind that holds a net."""
+
+from apstudio.i18n import N_
+from apstudio.model.kinds import Kind, Port, declare
+from apstudio.networks.formal.net_option import NET
+
+
+def _port(name: str, parts: str) -> Port:
+    # A port is never empty, so a net can be redrawn from nothing while it is linked.
+    return Port(name, N_("numbers"), lambda options: max(len(getattr(options[NET.name], parts)), 1))
+
+
+FORMAL = declare(
+    Kind(
+        name="formal",
+        abbreviation="FN",
+        title=N_("Formal neurons"),
+        help=N_("A net of single neurons with weights, delays and thresholds. A double click opens it."),
+        shape="chamfered",
+        inputs=(_port("in", "inputs"),),
+        outputs=(_port("all", "cells"), _port("out", "outputs")),
+        actions=("feed", "drift", "reset"),
+        options=(NET,),
+        links_open="always",
+        behaviour="apstudio.networks.formal.behaviour:FormalNet",
+    )
+)

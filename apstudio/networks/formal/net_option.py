@@ -1,0 +1,98 @@
+"""A net as the data of a project file: one line for each part and each fibre."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, fields
+from typing import Any
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.i18n import N_, _
+from apstudio.model.options import Content
+from apstudio.model.project import Project
+from apstudio.networks.formal.net import Net
+from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output
+
+_SORTS: dict[str, type] = {
+    "inputs": Input,
+    "neurons": Neuron,
+    "junctions": Junction,
+    "outputs": Output,
+    "fibres": Fibre,
+}
+_KEYS = {"source": "from", "target": "to"}
+
+
+@dataclass(frozen=True)
+class NetOption(Content):
+    def accept(self, value: object) -> Net:
+        if isinstance(value, Net):
+            return value
+        if not isinstance(value, Mapping):
+            raise self.refuse(value, _("a table of inputs, neurons, junctions, outputs and fibres"))
+        _check_keys(value, _SORTS)
+        return Net(**{name: _read_list(name, entries) for name, entries in value.items()})
+
+    def plain(self, value: Net) -> dict[str, Any]:
+        return {name: list(map(_written, parts)) for name in _SORTS if (parts := getattr(value, name))}
+
+    def essence(self, value: Net) -> object:
+        return value.essence
+
+
+NET = NetOption(
+    "net",
+    N_("Net"),
+    N_("The inputs, neurons, fibres and outputs."),
+    default=Net(["a", "b"], ["y"], [Fibre("a", "y"), Fibre("b", "y")], [Output("out", "y")]),
+)
+
+
+def net_of(project: Project, node: str) -> Net:
+    """The net inside a project's node."""
+    net = project.node(node).all_options().get(NET.name)
+    if not isinstance(net, Net):
+        raise ModelError(_("“{id}” is not a net of formal neurons.").format(id=node))
+    return net
+
+
+def _written(part: Any) -> dict[str, Any]:
+    own_first = sorted(fields(part), key=lambda field: field.kw_only is True)
+    return {
+        _KEYS.get(field.name, field.name): _short(value)
+        for field in own_first
+        if (value := getattr(part, field.name)) != field.default
+    }
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_short, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _read_list(name: str, entries: object) -> list[Any]:
+    if not isinstance(entries, list | tuple):
+        raise ModelError(_("“{name}” of a net must be a list.").format(name=name))
+    declared = {_KEYS.get(field.name, field.name): field for field in fields(_SORTS[name])}
+    parts = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            if isinstance(entry, Mapping):
+                _check_keys(entry, declared)
+                for key, field in declared.items():
+                    if field.default is MISSING and key not in entry:
+                        raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
+                entry = _SORTS[name](**{declared[key].name: value for key, value in entry.items()})
+        except ModelError as error:
+            message = _("Entry {number} of “{name}”: {reason}")
+            raise ModelError(message.format(number=number, name=name, reason=error)) from None
+        parts.append(entry)
+    return parts
+
+
+def _check_keys(given: Mapping[Any, object], known: Mapping[str, object]) -> None:
+    for key in given:
+        if key not in known:
+            message = _("A net has no key “{key}” here, only {keys}.")
+            raise ModelError(
+                message.format(key=f"{key!s:.60}", keys=", ".join(known)) + suggestion(str(key), known)
+            )
