@@ -1,4 +1,4 @@
-"""A file as a grid of text cells, whatever its encoding and separator."""
+"""A file as grids of text cells: a workbook's sheets, or text whatever its encoding and separator."""
 
 import csv
 import io
@@ -6,12 +6,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
 import charset_normalizer
 
+from apstudio.formats import workbook
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
 
@@ -30,17 +32,50 @@ _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
 _END = "\0"
 
 
-def read_grid(path: Path) -> Grid:
-    data = read_bytes(path, MOST_BYTES)
+@dataclass(frozen=True)
+class Sheet:
+    source_name: str
+    grid: Grid
+    name: str = ""
+    """Text has one sheet, without a name."""
+    hidden: bool = False
+
+    @property
+    def place(self) -> str:
+        """How a message names it."""
+        if not self.name:
+            return self.source_name
+        return _("{file}: sheet “{name}”").format(file=self.source_name, name=self.name)
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    return sheets_in(read_bytes(path, MOST_BYTES), str(path))
+
+
+def sheets_in(data: bytes, source_name: str, wide: bool = False) -> list[Sheet]:
+    """By the content, whatever the file is called. A workbook's empty sheets are dropped."""
+    if not workbook.is_workbook(data):
+        return [Sheet(source_name, parse_grid(decoded_text(data, source_name), source_name, wide))]
+    check_cells(source_name, workbook.cells_spanned(data, source_name))
+    sheets = [
+        Sheet(source_name, grid, name, hidden)
+        for name, grid, hidden in workbook.sheets_of(data, source_name)
+        if any(map(any, grid))
+    ]
+    return sheets or [Sheet(source_name, [])]
+
+
+def decoded_text(data: bytes, source_name: str) -> str:
     matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     # Not the library's best(), which takes UTF-8 with a few rare signs for Windows-1251.
     decoded = min(matches, key=lambda match: match.encoding == "cp1251", default=None)
     if decoded is None or _END in str(decoded):
-        raise file_error(path, _("This is not a text table. Save it as CSV in UTF-8."))
-    return parse_grid(str(decoded).removeprefix("\ufeff"), str(path))
+        raise file_error(source_name, _("This is not a text table. Save it as CSV in UTF-8, or as xlsx."))
+    return str(decoded).removeprefix("\ufeff")
 
 
-def parse_grid(text: str, source_name: str) -> Grid:
+def parse_grid(text: str, source_name: str, wide: bool = False) -> Grid:
+    """`wide` says that it has several columns, so that spaces part them if nothing else does."""
     hint = _EXCEL_HINT.match(text)
     lines = io.StringIO(text[hint.end() :] if hint else text, newline=None)
     sample = list(islice(lines, _SAMPLE_LINES))
@@ -48,7 +83,7 @@ def parse_grid(text: str, source_name: str) -> Grid:
     cells = 0
     try:
         # A quote that is never closed swallows the end mark with the rest of the file.
-        for row in _rows(chain(sample, lines, [_END]), hint[1] if hint else _separator(sample)):
+        for row in _rows(chain(sample, lines, [_END]), hint[1] if hint else _separator(sample, wide)):
             if row == [_END]:
                 return grid
             if row and _END in row[-1]:
@@ -64,7 +99,8 @@ def parse_grid(text: str, source_name: str) -> Grid:
 
 def check_cells(source_name: str, cells: int) -> None:
     if cells > MOST_CELLS:
-        raise file_error(source_name, _("A table can hold at most {most:,} cells.").format(most=MOST_CELLS))
+        message = _("A file can hold at most {most:,} cells, with the empty ones between. Remove some.")
+        raise file_error(source_name, message.format(most=MOST_CELLS))
 
 
 def row_place(number: int) -> str:
@@ -75,7 +111,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _separator(sample: list[str]) -> str:
+def _separator(sample: list[str], wide: bool) -> str:
     """The one that splits most lines, and most alike. csv.Sniffer is misled by titles and decimal commas."""
     lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
 
@@ -87,4 +123,4 @@ def _separator(sample: list[str]) -> str:
     if splits(best)[0] * 3 >= len(lines):
         return best
     even = (each for each in _SEPARATORS_COMMON_IN_TEXT if splits(each)[1] >= 0.8 * len(lines))
-    return next(even, "\t")
+    return next(even, " " if wide else "\t")

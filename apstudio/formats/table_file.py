@@ -1,17 +1,40 @@
 """The table in a grid of cells: where its header is, and which rows and columns hold something."""
 
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from statistics import median_high
 
+from apstudio.errors import suggestion
 from apstudio.formats.files import AnyPath, file_error
-from apstudio.formats.grid import Grid, check_cells, read_grid, row_place
+from apstudio.formats.grid import Grid, Sheet, check_cells, read_sheets, row_place
 from apstudio.i18n import _
 from apstudio.model.tables import Table
 
 
-def read_table(path: AnyPath) -> Table:
-    return table_in(read_grid(Path(path)), str(path))
+def read_table(path: AnyPath, sheet: str | None = None) -> Table:
+    """From text or a workbook. Without `sheet`, from the first one that looks like a table."""
+    sheets = read_sheets(Path(path))
+    chosen = main_sheet(sheets) if sheet is None else _sheet_named(sheets, sheet)
+    return table_in(chosen.grid, chosen.place)
+
+
+def main_sheet(sheets: list[Sheet]) -> Sheet:
+    """The first that is shown and has several rows of several cells, which a cover page has not."""
+
+    def is_cover(sheet: Sheet) -> bool:
+        wide_rows = (row for row in sheet.grid if len(row) - row.count("") > 1)
+        return len(list(islice(wide_rows, 2))) < 2
+
+    return min(sheets, key=lambda sheet: (sheet.hidden, is_cover(sheet)))
+
+
+def _sheet_named(sheets: list[Sheet], name: str) -> Sheet:
+    for sheet in sheets:
+        if sheet.name.casefold() == name.casefold():
+            return sheet
+    message = _("There is no sheet “{name}” with anything in it.").format(name=name)
+    raise file_error(sheets[0].source_name, message + suggestion(name, (sheet.name for sheet in sheets)))
 
 
 def table_in(grid: Grid, source_name: str) -> Table:

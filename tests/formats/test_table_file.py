@@ -83,7 +83,8 @@ def test_a_single_column(read):
     ("content", "message"),
     [
         ("\n,,\n", "is empty"),
-        (b"PK\x03\x04\x00\x00", "not a text table"),
+        (b"\x89PNG\x00\x00\x00", "not a text table"),
+        (b"PK\x03\x04\x00\x00", "damaged workbook"),
         ("a,b\n1,2\n1,2,stray\n", "row 3: The cell “stray” has no header"),
         ("a,b,b\n1,2,3\n", "row 1: More than one column is headed “b”"),
         ('a,b\n1,2\n"3,4\n5,6\n', "row 3: A cell opens a quote"),

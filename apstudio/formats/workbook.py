@@ -1,0 +1,134 @@
+"""The sheets of an xlsx, xls or ods workbook, and their size as it can be told before they are loaded."""
+
+import io
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import reduce
+
+from apstudio.formats.files import check_size, file_error
+from apstudio.i18n import _
+
+MOST_UNPACKED = 300 * 10**6
+
+_ZIP = b"PK\x03\x04"
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_PIECE = 1 << 22
+
+# A cell that closes its own tag has a style and no value.
+_XLSX_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d+["'][^>/]*>""")
+_XLSX_ROW = re.compile(rb"""r=["'][A-Za-z]{1,7}(\d{1,10})["'][^>/]*>""")
+_ODS_ROWS = re.compile(rb"""number-rows-repeated=["'](\d{1,18})""")
+_ODS_COLUMNS = re.compile(rb"""number-columns-repeated=["'](\d{1,18})""")
+_ODS_ROW = re.compile(rb"<table:table-row\b[^>]*>")
+_ODS_SHEET = re.compile(rb"<table:table[\s>]")
+# The DIMENSIONS record: first and last row, first and last column.
+_XLS_EXTENT = re.compile(rb"\x00\x02\x0e\x00(..\0\0..[\0\1]\0.\0.[\0\1])\0\0", re.DOTALL)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def cells_spanned(data: bytes, source_name: str) -> int:
+    """From each sheet's corner to its last filled row and column. calamine takes memory for all of them."""
+    if data.startswith(_COMPOUND_FILE):
+        extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
+        return sum(rows * columns for _top, rows, _left, columns in extents)
+    with _failures_named(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(source_name, sum(member.file_size for member in archive.infolist()), MOST_UNPACKED)
+        if {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
+            raise zipfile.BadZipFile
+        cells = 0
+        for member in archive.infolist():
+            # Read to its stated size, a member that is really larger fails its checksum.
+            with archive.open(member) as file:
+                content = file.read(member.file_size + 1)
+            cells += _ods_cells(content) if member.filename == "content.xml" else _xlsx_cells(content)
+        return cells
+
+
+def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool]]:
+    """Each sheet's name, its cells as text, and whether it is hidden."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _failures_named(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+        for about in book.sheets_metadata:
+            if about.typ == SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                texts = _Texts()
+                # True equals 1.0, so it cannot be a key beside the numbers.
+                grid = [
+                    [str(cell).upper() if type(cell) is bool else texts[cell] for cell in row] for row in rows
+                ]
+                yield about.name, grid, about.visible != SheetVisibleEnum.Visible
+
+
+class _Texts(dict[object, str]):
+    """Each value is spelt once, since most cells of a large sheet repeat a few."""
+
+    def __missing__(self, cell: object) -> str:
+        if isinstance(cell, float):
+            text = repr(cell).removesuffix(".0")
+        elif isinstance(cell, datetime):
+            text = cell.isoformat(" ")
+        else:
+            # An error such as #DIV/0! has its text as a value.
+            text = " ".join(str(getattr(cell, "value", cell)).split())
+        self[cell] = text
+        return text
+
+
+@contextmanager
+def _failures_named(source_name: str) -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
+    try:
+        yield
+    except PasswordError:
+        raise file_error(source_name, _("The workbook has a password. Save a copy without one.")) from None
+    except BaseException as error:
+        broken = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+        # A panic in calamine's Rust code has no class that can be imported.
+        if not isinstance(error, broken) and type(error).__name__ != "PanicException":
+            raise
+        message = _("This is a damaged workbook, or none at all. Save it again as xlsx, xls, ods or CSV.")
+        raise file_error(source_name, message) from error
+
+
+def _xlsx_cells(content: bytes) -> int:
+    if b"sheetData" not in content:
+        return 0
+    letters: set[bytes] = set()
+    rows = 0
+    for start in range(0, len(content), _PIECE):
+        end = start + _PIECE + 1000
+        letters.update(_XLSX_COLUMN.findall(content, start, end))
+        rows = max([rows, *map(int, set(_XLSX_ROW.findall(content, start, end)))])
+    columns = (reduce(lambda number, letter: number * 26 + letter % 32, name, 0) for name in letters)
+    # Cells need not state their place.
+    return max(rows * max(columns, default=0), content.count(b"</c>"))
+
+
+def _ods_cells(content: bytes) -> int:
+    cells = 0
+    for sheet in _ODS_SHEET.split(content):
+        height = width = passed = 0
+        for row in _ODS_ROW.finditer(sheet):
+            passed += int(repeated[1]) if (repeated := _ODS_ROWS.search(row[0])) else 1
+            if row[0].endswith(b"/>"):
+                continue
+            end = sheet.find(b"<table:table-row", row.end())
+            last_value = sheet.rfind(b"office:value-type", row.end(), end if end > 0 else len(sheet))
+            if last_value > 0:
+                filled = sheet[row.end() : sheet.find(b">", last_value)]
+                written = filled.count(b"<table:table-cell") + filled.count(b"<table:covered-table-cell")
+                width = max(width, written + sum(int(times) - 1 for times in _ODS_COLUMNS.findall(filled)))
+                height = passed
+        cells += height * width
+    return cells

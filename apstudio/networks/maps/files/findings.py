@@ -1,0 +1,80 @@
+"""What an import gives, and what its readers gather on the way."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from apstudio.errors import FileError
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import MOST_CONCEPTS
+from apstudio.networks.maps.names import distinct_names, tidy
+
+MOST_MAPS = 2_000
+_MOST_LISTED = 8
+
+
+class NotAMapError(FileError):
+    """Cells that can be read but are not laid out as a map. They may well be a table."""
+
+    def __init__(self, place: str, reason: str) -> None:
+        super().__init__(place, reason)
+        self.place = place
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+class ImportNote(UserWarning):
+    """Something in a map's file that was left out, renamed or assumed."""
+
+
+@dataclass(frozen=True)
+class MapImport:
+    maps: list[CognitiveMap]
+    notes: list[str]
+    """All that was left out, renamed or assumed, a sentence each."""
+    terms: dict[str, float]
+    """The linguistic terms that the file uses, with the strength that each was given."""
+
+
+@dataclass
+class Findings:
+    """Handed from reader to reader during one import."""
+
+    scale: Mapping[str, float]
+    notes: list[str] = field(default_factory=list)
+    terms: dict[str, float] = field(default_factory=dict)
+    sheet: str = ""
+
+    def note(self, message: str, names: Iterable[str] | None = None) -> None:
+        """With `names`, the message lists them in its field of that name, or is dropped if there are none."""
+        if names is not None:
+            if not (text := listed(names)):
+                return
+            message = message.format(names=text)
+        self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
+
+    def distinct(self, names: Sequence[str]) -> list[str]:
+        """Concepts that share a name, or have none, are told apart by numbers."""
+        given = distinct_names(names)
+        renamed = (new for old, new in zip(names, given, strict=True) if tidy(old) != new)
+        self.note(_("Concepts with no name of their own were given one: {names}."), renamed)
+        return given
+
+
+def listed(names: Iterable[str]) -> str:
+    distinct = dict.fromkeys(names)
+    text = ", ".join(_("“{name}”").format(name=name[:60]) for name in islice(distinct, _MOST_LISTED))
+    if len(distinct) > _MOST_LISTED:
+        return _("{names} and {count:,} more").format(names=text, count=len(distinct) - _MOST_LISTED)
+    return text
+
+
+def check_counts(place: str, concepts: int = 0, maps: int = 0) -> None:
+    if concepts > MOST_CONCEPTS:
+        raise file_error(place, _("A map can have at most {most:,} concepts.").format(most=MOST_CONCEPTS))
+    if maps > MOST_MAPS:
+        raise file_error(place, _("A file can hold at most {most:,} maps.").format(most=MOST_MAPS))

@@ -1,0 +1,13 @@
+"""Keeping a name in a CSV file from being run as a formula by a spreadsheet."""
+
+import re
+
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+def guarded(name: str) -> str:
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,0 +1,296 @@
+"""A map as a matrix: labelled on both sides, on one or on none. Rows are causes."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from apstudio.errors import FileError, suggestion
+from apstudio.formats.files import file_error
+from apstudio.formats.grid import row_place
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, role_of
+from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.weights import Weights, refusal
+from apstudio.networks.maps.links import Floats, Links
+from apstudio.networks.maps.names import name_key
+
+_LABEL_DEPTH = 4
+_CODE = re.compile(r"[^\W\d]{0,7}_?0*(\d{1,5})")
+_SUMMARY = re.compile(
+    r"(row|column|col|grand)?(totals?|sums?|mean|average)|(in|out)?-?degree|centrality|od|id|σ"
+    r"|initial_?(state|value|vector)s?|итого|всего|сумма|среднее|центральность"
+)
+_CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a"}
+
+
+def numbered_names(count: int) -> list[str]:
+    return [f"C{number}" for number in range(1, count + 1)]
+
+
+def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
+    """None unless the labels of one row come again down one column."""
+    if (corner := _corner(cells, Weights(findings))) is None:
+        return None
+    top, side = corner
+    header, body = cells.rows[top], cells.below(top)
+    if header[0] and name_key(header[0]) in map(name_key, body.column(side)) and _lacks_corner(header, body):
+        header = ["", *header[:-1]]
+    return _by_labels(header, body, side, findings)
+
+
+def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
+    """With labels on one side or none, or with names on one side and their numbers on the other."""
+    weights = Weights(findings)
+    used = cells.used_columns()
+    top = next((at for at, row in enumerate(cells.rows) if _has_weights(row, weights)), len(cells))
+    above = [cell for cell in cells.rows[top - 1] if cell] if top else []
+    body = cells.below(top - 1)
+    while len(body) > 1 and not _has_weights(body.rows[-1], weights) and _is_remark(body, weights):
+        findings.note(_("A remark below the matrix was left out: {names}."), filter(None, body.rows[-1]))
+        body = Cells(body.place, body.rows[:-1], body.numbers[:-1])
+    if not (columns := body.used_columns()):
+        raise _no_map(cells)
+    beside = [] if weights.mostly(body.column(columns[0])) else body.column(columns.pop(0))
+    if not columns or not weights.mostly([row[column] for row in body.rows[:50] for column in columns[:50]]):
+        raise _no_map(cells)
+    if len(body) == len(columns) + 1 and _are_codes([body.rows[0][column] for column in columns]):
+        above, body = [body.rows[0][column] for column in columns], body.below(0)
+    elif len(body) + 1 == len(columns) and not beside and _are_codes(body.column(columns[0])):
+        beside = body.column(columns.pop(0))
+    size = len(body)
+    if len(above) in (size, size + bool(beside)) and (len(above) > 1 or len(used) == 1):
+        above = above[-size:]
+        columns = (
+            [column for column, cell in enumerate(cells.rows[top - 1]) if cell][-size:] if top else columns
+        )
+    elif beside and len(above) > 1:
+        raise _no_map(cells)
+    else:
+        above = []
+    if len(columns) != size:
+        # Empty cells are zeros, so a whole column may be empty.
+        first = min(columns[0], max(len(body.rows[0]) - size, 0))
+        if columns[-1] - first >= size or len(body.rows[0]) - bool(beside) != size:
+            raise _not_square(cells, size, len(columns), bool(above or beside))
+        columns = list(range(first, first + size))
+    if not set(body.used_columns()[bool(beside) :]) <= set(columns):
+        raise _not_square(cells, size, len(body.used_columns()) - bool(beside), True)
+    names = findings.distinct(_one_set_of_names(above, beside, cells, findings) or numbered_names(size))
+    check_counts(cells.place, concepts=size)
+    labelled = bool(above or beside)
+    places = names if labelled else [str(number) for number in body.numbers]
+    headers = names if labelled else [str(column + 1) for column in columns]
+    block = [[row[column] for column in columns] for row in body.rows]
+    return CognitiveMap(names, _numbers(block, places, headers, range(size), cells.place, findings))
+
+
+def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
+    """The row and the column that share most labels."""
+    best, corner = 0, None
+    for side in cells.used_columns()[:_LABEL_DEPTH]:
+        last_seen = {name_key(cell): index for index, cell in enumerate(cells.column(side)) if cell}
+        for top, row in enumerate(cells.rows[:HEADER_DEPTH]):
+            labels = [cell for cell in row[side + 1 :] if cell]
+            shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(name_key(cell), 0) > top]
+            count = len(shared) + (_lacks_corner(row, cells.below(top)) if shared else 0)
+            if count > best and _are_labels(labels, shared, row[side], len(cells) - top - 1, weights):
+                best, corner = count, (top, side)
+    return corner
+
+
+def _are_labels(labels: list[str], shared: list[str], corner: str, rows: int, weights: Weights) -> bool:
+    """Weights repeat down a column too, so numbers count as labels only where all of them match."""
+    if not all(map(weights.is_weight, shared)):
+        return 2 * len(shared) >= min(len(labels), rows) or len(shared) > 2
+    if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
+        return False
+    if not corner:
+        return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
+    return not weights.is_weight(corner) or (corner == "0" and rows > 2 and _are_codes(labels))
+
+
+def _lacks_corner(header: list[str], body: Cells) -> bool:
+    """R and aligned text start the header one cell early."""
+    if header[-1] or not header[0]:
+        return False
+    return name_key(header[0]) in map(name_key, body.column(0)) and (
+        len(header) - header.count("") == len(body)
+    )
+
+
+def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) -> CognitiveMap:
+    rows = _concept_rows(header, body, side, findings)
+    columns = _concept_columns(header, rows, side, findings)
+    causes, effects = rows.column(side), [header[column] for column in columns]
+    check_counts(body.place, concepts=max(len(causes), len(effects)))
+    if list(map(name_key, causes)) == list(map(name_key, effects)):
+        causes = effects = findings.distinct(effects)
+    else:
+        _check_labels(rows, causes, effects, findings)
+    number_of = {name_key(name): number for number, name in enumerate(effects)}
+    names = effects + [name for name in causes if name_key(name) not in number_of]
+    number_of = {name_key(name): number for number, name in enumerate(names)}
+    row_numbers = np.array([number_of[name_key(name)] for name in causes], int)
+    pick = itemgetter(*columns, side)
+    block = [list(pick(row)[:-1]) for row in rows.rows]
+    matrix = _numbers(block, causes, effects, row_numbers.tolist(), body.place, findings)
+    down, across = np.nonzero(matrix)
+    return CognitiveMap(names, Links.summed(row_numbers[down], across, matrix[down, across]))
+
+
+def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings) -> Cells:
+    weights, known = Weights(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
+    rows, numbers, left_out = [], [], []
+    for number, row in zip(body.numbers, body.rows, strict=True):
+        label, values = row[side], row[side + 1 :]
+        if name_key(label) not in known:
+            if not any(values) or not weights.mostly(values) or _SUMMARY.fullmatch(name_key(label)):
+                left_out.append(next(filter(None, row)))
+                continue
+            if not label:
+                if len(rows) < len(known):
+                    message = _("These weights have no label before them. Name their concept.")
+                    raise file_error(body.place, message, row_place(number))
+                left_out.append(row_place(number))
+                continue
+        rows.append(row)
+        numbers.append(number)
+    findings.note(_("Rows that are no concepts were left out: {names}."), left_out)
+    return Cells(body.place, rows, numbers)
+
+
+def _concept_columns(header: list[str], rows: Cells, side: int, findings: Findings) -> list[int]:
+    known = {name_key(label) for label in rows.column(side)}
+    columns, left_out = [], []
+    for column, label in enumerate(header):
+        if column > side and name_key(label) in known:
+            columns.append(column)
+        elif column == side or not (label or any(rows.column(column))):
+            continue
+        elif column < side or not _holds_weights(label, rows.column(column), Weights(findings)):
+            left_out.append(label or str(column + 1))
+        elif label:
+            columns.append(column)
+        else:
+            number, cell = next(
+                (number, cell) for number, cell in zip(rows.numbers, rows.column(column), strict=True) if cell
+            )
+            message = _(
+                "The cell “{cell}” has no concept above it. "
+                "Name its column, and put quotes round a number with a decimal comma."
+            )
+            raise file_error(rows.place, message.format(cell=cell[:60]), row_place(number))
+    findings.note(_("Columns that are no concepts were left out: {names}."), left_out)
+    if not columns:
+        raise _no_map(rows)
+    return columns
+
+
+def _holds_weights(label: str, cells: list[str], weights: Weights) -> bool:
+    """For a column that has no row of its name. One of true and false is a property of the concepts."""
+    if _SUMMARY.fullmatch(name_key(label)) or role_of(label) in ("notes", "group", "id"):
+        return False
+    words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]
+    return weights.mostly(cells) and 2 * len(words) <= filled_count(cells)
+
+
+def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: Findings) -> None:
+    for labels in (effects, causes):
+        seen: set[str] = set()
+        for label in labels:
+            if name_key(label) in seen:
+                message = _("Two rows or two columns are labelled “{name}”. Rename one, or remove it.")
+                raise file_error(rows.place, message.format(name=label[:60]))
+            seen.add(name_key(label))
+    cause_keys, effect_keys = set(map(name_key, causes)), set(map(name_key, effects))
+    only_causes = [name for name in causes if name_key(name) not in effect_keys]
+    only_effects = [name for name in effects if name_key(name) not in cause_keys]
+    for name in only_causes[:HEADER_DEPTH] if only_effects else ():
+        # One side may well list fewer concepts, but a label unlike its twin is a slip.
+        if (hint := suggestion(name, only_effects)) or len(causes) == len(effects):
+            message = _("The row “{name}” has no column of that name. Spell the two alike.")
+            hint = hint or " " + _("The column “{name}” has no row.").format(name=only_effects[0][:60])
+            number = rows.numbers[causes.index(name)]
+            raise file_error(rows.place, message.format(name=name[:60]) + hint, row_place(number))
+    findings.note(_("These concepts have no row, so they cause nothing: {names}."), only_effects)
+    findings.note(_("These concepts have no column, so nothing causes them: {names}."), only_causes)
+
+
+def _numbers(
+    block: list[list[str]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    own_columns: Sequence[int],
+    place: str,
+    findings: Findings,
+) -> Floats:
+    """`own_columns` says where each row meets the diagonal."""
+    diagonal = [
+        (row, column) for row, column in zip(block, own_columns, strict=True) if column < len(columns)
+    ]
+    if len(diagonal) > 1 and all(row[column].casefold() in _CROSSED_OUT for row, column in diagonal):
+        findings.note(_("The diagonal is crossed out, so no concept acts on itself."))
+        for row, column in diagonal:
+            row[column] = ""
+    weights = Weights(findings).of(set(chain.from_iterable(block)))
+    try:
+        flat = np.fromiter(map(weights.__getitem__, chain.from_iterable(block)), float)
+    except KeyError as missing:
+        cell = missing.args[0]
+        down = next(index for index, row in enumerate(block) if cell in row)
+        raise refusal(place, rows[down], columns[block[down].index(cell)], cell) from None
+    return flat.reshape(len(rows), len(columns))
+
+
+def _one_set_of_names(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[str]:
+    if not (above and beside):
+        return above or beside
+    short, full = sorted((above, beside), key=lambda labels: (not _are_codes(labels), len("".join(labels))))
+    pairs = zip(map(name_key, short), map(name_key, full), strict=True)
+    if not _are_codes(short) and not all(
+        name.startswith(code) or f"({code})" in name for code, name in pairs
+    ):
+        raise _no_map(cells)
+    findings.note(_("One side has only codes or short names, so rows and columns were paired in order."))
+    return full
+
+
+def _are_codes(labels: Sequence[str]) -> bool:
+    """Such as 1, 2, 3 or C0, C1, C2, in order."""
+    numbers = [int(code[1]) if (code := _CODE.fullmatch(name_key(label))) else -1 for label in labels]
+    return len(labels) > 1 and numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
+
+
+def _has_weights(row: list[str], weights: Weights) -> bool:
+    """Its first cell may be a label."""
+    filled = [cell for cell in row if cell]
+    return weights.mostly(filled[1:] or filled) and any(map(weights.is_weight, filled))
+
+
+def _is_remark(body: Cells, weights: Weights) -> bool:
+    """Whether the last row is a line of text, and not the label of a concept that causes nothing."""
+    labelled = not weights.is_weight(next(filter(None, body.rows[0])))
+    return not labelled or len(body) >= len(body.rows[0])
+
+
+def _not_square(cells: Cells, rows: int, columns: int, labelled: bool) -> FileError:
+    if labelled:
+        message = _("The matrix has {rows} rows against {columns} columns. A map needs as many of each.")
+    else:
+        message = _(
+            "There are no labels, and {rows} rows against {columns} columns. "
+            "Make the matrix square, or label its rows and columns."
+        )
+    return NotAMapError(cells.place, message.format(rows=rows, columns=columns))
+
+
+def _no_map(cells: Cells) -> FileError:
+    message = _(
+        "No map was found. It needs a matrix with the same concepts along its top and its side, "
+        "or a list of links headed Source, Target and Weight."
+    )
+    return NotAMapError(cells.place, message)

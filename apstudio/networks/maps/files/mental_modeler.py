@@ -1,0 +1,122 @@
+"""Mental Modeler's `.mmp`: one tree, written as XML or as JSON."""
+
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.findings import Findings, check_counts
+from apstudio.networks.maps.files.link_list import Said, map_of_links
+from apstudio.networks.maps.files.weights import SCALE, Weights, coordinate, refusal
+from apstudio.networks.maps.names import distinct_names
+from apstudio.networks.maps.recipe import MENTAL_MODELER
+
+Record = dict[str, Any]
+
+_SCALE = {**SCALE, "M": 0.62, "H": 1.0}
+_LISTS = ("concepts", "relationships", "scenarios")
+_DEEPEST = 8
+_UNTITLED = ("", "model", "fcm")
+
+
+def tree_of(element: Element, depth: int = 0) -> Any:
+    """The XML as its JSON twin would be."""
+    tag = element.tag.casefold()
+    if depth > _DEEPEST:
+        return ""
+    if tag == "groupnames":
+        return {child.get("index", str(number)): child.text for number, child in enumerate(element)}
+    if tag in _LISTS:
+        return [tree_of(child, depth + 1) for child in element]
+    return {child.tag: tree_of(child, depth + 1) for child in element} or element.text or ""
+
+
+def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
+    if not isinstance(tree, dict) or not (concepts := _records(tree, "concepts")):
+        raise file_error(source, _("It has no concepts. Choose a map that Mental Modeler saved."))
+    check_counts(source, concepts=len(concepts))
+    names = findings.distinct([_text(concept, "name") for concept in concepts])
+    named = dict(zip(names, concepts, strict=True))
+    by_id: dict[str, str] = {}
+    for name, concept in named.items():
+        if (first := by_id.setdefault(_text(concept, "id") or name, name)) != name:
+            message = _("“{first}” and “{second}” have the same id, so their links are in doubt. Change one.")
+            raise file_error(source, message.format(first=first[:60], second=name[:60]))
+    scenarios = _records(tree, "scenarios")
+    titles = distinct_names(_text(scenario, "name") or _("Scenario") for scenario in scenarios)
+    links = [(name, link) for name, concept in named.items() for link in _records(concept, "relationships")]
+    clamps = [
+        (title, clamp)
+        for title, scenario in zip(titles, scenarios, strict=True)
+        for clamp in _records(scenario, "concepts")
+    ]
+    weights = Weights(findings, _SCALE).of({_influence(each) for _owner, each in links + clamps})
+
+    def resolved(entries: list[tuple[str, Record]]) -> list[Said]:
+        said, lost = [], []
+        for owner, entry in entries:
+            target = by_id.get(_text(entry, "id"))
+            shown = target or _text(entry, "name") or _text(entry, "id")
+            if (weight := weights.get(_influence(entry))) is None:
+                raise refusal(source, owner, shown, _influence(entry))
+            if target:
+                said.append(Said("", owner, target, weight, _text(entry, "notes")))
+            elif weight:
+                lost.append(f"{owner} → {shown}")
+        findings.note(_("Left out, since they lead to no concept of the map: {names}."), lost)
+        return said
+
+    drawn = resolved(links)
+    blank = (f"{link.cause} → {link.effect}" for link in drawn if not link.weight)
+    findings.note(_("Links without a weight were left out: {names}."), blank)
+    levels: dict[str, dict[str, float]] = {title: {} for title in titles}
+    for clamp in resolved(clamps):
+        if clamp.weight:
+            levels[clamp.cause][clamp.effect] = clamp.weight
+    info = tree["info"] if isinstance(tree.get("info"), dict) else {}
+    points = {name: [coordinate(_text(concept, axis)) for axis in "xy"] for name, concept in named.items()}
+    return map_of_links(drawn, source, findings, names).replace(
+        name="" if _text(info, "name").casefold() in _UNTITLED else _text(info, "name"),
+        description=_text(info, "description"),
+        positions={name: point for name, point in points.items() if None not in point},
+        groups={name: _group(tree, _text(concept, "group")) for name, concept in named.items()},
+        notes={name: _notes(concept) for name, concept in named.items()},
+        scenarios=levels,
+        recipe=MENTAL_MODELER,
+    )
+
+
+def _records(record: Record, key: str) -> list[Record]:
+    entries = record.get(key)
+    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
+def _text(record: Record, key: str) -> str:
+    value = record.get(key)
+    # JSON can spell half of a surrogate pair, which no project file could hold.
+    return (
+        str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
+    )
+
+
+def _influence(entry: Record) -> str:
+    """An arrow that was never given a strength holds what JavaScript makes of nothing."""
+    text = _text(entry, "influence")
+    return "" if text in ("undefined", "null") else text
+
+
+def _group(tree: Record, number: str) -> str:
+    """Every concept starts in group 0, which counts only once it has a name."""
+    titles = tree.get("groupNames")
+    if isinstance(titles, list):
+        titles = {str(index): title for index, title in enumerate(titles)}
+    title = _text(titles, number) if isinstance(titles, dict) else ""
+    return title or ("" if number in ("", "0") else _("Group {number}").format(number=number))
+
+
+def _notes(concept: Record) -> str:
+    units = _text(concept, "units")
+    return "\n".join(
+        filter(None, (_text(concept, "notes"), units and _("Units: {units}").format(units=units)))
+    )

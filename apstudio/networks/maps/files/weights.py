@@ -1,0 +1,162 @@
+"""A cell as the weight of a link: a number, a sign or a linguistic term."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from numbers import Real
+
+from apstudio.errors import FileError, ModelError
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.links import LARGEST_NUMBER
+
+SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
+
+_MINUSES = str.maketrans(dict.fromkeys("−–—‒‐‑﹣－", "-"))
+_NUMBER = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_PLUS, _MINUS = r"\+|positive(?:ly)?|положительн\w*", r"-|negative(?:ly)?|отрицательн\w*"
+_SIGNED = re.compile(rf"(?:({_PLUS})|({_MINUS}))? ?(.*?) ?(?:({_PLUS})|({_MINUS}))?")
+_LOW, _HIGH = r"(l|low|weak(ly)?|слаб\w+|низк\w+)", r"(h|high(ly)?|strong(ly)?|сильн\w+|высок\w+)"
+_VERY = r"(v|very|очень)[ _-]?"
+_SPELLINGS = {
+    "VL": re.compile(_VERY + _LOW),
+    "L": re.compile(_LOW),
+    "M": re.compile(r"m|med(ium)?|moderate(ly)?|средн\w+|умеренн\w+"),
+    "H": re.compile(_HIGH),
+    "VH": re.compile(_VERY + _HIGH),
+}
+_YES_NO = {
+    "true": 1.0,
+    "yes": 1.0,
+    "да": 1.0,
+    "истина": 1.0,
+    "false": 0.0,
+    "no": 0.0,
+    "нет": 0.0,
+    "ложь": 0.0,
+}
+_NO_LINK = {"na", "n/a", "none", "zero", "z", "no causality", "нет связи", "не влияет"}
+_UNSURE = {"unsure", "unknown", "don't know", "?", "не знаю"}
+_LONGEST = 60
+# Enough to tell numbers from names, however long the column.
+_SAMPLE = 200
+
+
+def checked_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
+    checked = {}
+    for term, strength in (scale or {}).items():
+        if not isinstance(strength, Real) or not math.isfinite(strength):
+            raise ModelError(_("The strength of the term “{term}” must be a number.").format(term=term))
+        checked[_usual_term(_folded(str(term)))] = float(strength)
+    return checked
+
+
+class Weights:
+    """Reads the cells of one sheet. What a cell means can depend on the others."""
+
+    def __init__(self, findings: Findings, usual: Mapping[str, float] = SCALE) -> None:
+        self._findings = findings
+        self._scale = {**usual, **findings.scale}
+
+    def is_weight(self, cell: str) -> bool:
+        return self._read(cell, graded=True)[0] is not None
+
+    def is_term(self, cell: str) -> bool:
+        """Also the answers that give no link, such as NA and Unsure."""
+        return bool(self._read(cell)[1]) or _folded(cell) in _NO_LINK | _UNSURE
+
+    def mostly(self, cells: Collection[str]) -> bool:
+        """Whether these are weights, but for slips. Empty cells do not count."""
+        filled = [cell for cell in cells if cell][:_SAMPLE]
+        return 2 * sum(self.is_weight(cell) or self.is_term(cell) for cell in filled) >= len(filled)
+
+    def of(self, cells: Collection[str], in_terms: bool = False) -> dict[str, float]:
+        """The weight of each distinct cell. One that has none is missing, for `refusal` to explain."""
+        weights, others = {"": 0.0}, []
+        for cell in cells:
+            if (number := plain_number(cell)) is not None:
+                weights[cell] = number
+            elif cell:
+                others.append(cell)
+        folded = {cell: _folded(cell) for cell in others}
+        spellings = set(folded.values())
+        graded = not spellings.isdisjoint(("++", "--", "+++", "---"))
+        has_point = bool(others) and any("." in cell for cell in weights)
+        # Among numbers, people also type a dash for no link.
+        doubtful_dash = not graded and "+" not in spellings and any(weights.values())
+        for cell, text in folded.items():
+            weight, term = self._read(cell, graded)
+            if term:
+                self._findings.terms[term] = self._scale[term]
+            in_terms |= bool(term)
+            doubtful_dash |= bool(weight) and text != "-" and not graded and "+" not in spellings
+            if weight is not None and not (has_point and _THOUSANDS_OR_FRACTION.fullmatch(text)):
+                weights[cell] = weight
+        for cell, text in folded.items():
+            if text == "-" and doubtful_dash:
+                del weights[cell]
+            elif in_terms and text in _NO_LINK | _UNSURE:
+                weights.setdefault(cell, 0.0)
+        unsure = (cell for cell, text in folded.items() if text in _UNSURE)
+        self._findings.note(_("Answers of {names} give no link."), sorted(unsure))
+        return weights
+
+    def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
+        """The weight, and the term that gave it, if any."""
+        text = _folded(cell)
+        if not text or len(text) > _LONGEST:
+            return None if text else 0.0, ""
+        if text.upper() in self._scale:
+            return self._scale[text.upper()], text.upper()
+        if text in _YES_NO:
+            return _YES_NO[text], ""
+        if graded and len(text) <= 3 and set(text) in ({"+"}, {"-"}):
+            term = "LMH"[len(text) - 1]
+            return self._scale[term] * (-1 if "-" in text else 1), term
+        parts = _SIGNED.fullmatch(text)
+        assert parts is not None
+        plus_before, minus_before, size, plus_after, minus_after = parts.groups()
+        if (plus_before or minus_before) and (plus_after or minus_after):
+            return None, ""
+        sign = -1.0 if minus_before or minus_after else 1.0
+        if not size:
+            return sign, ""
+        if _NUMBER.fullmatch(numeral := size.removesuffix("%").rstrip()):
+            number = float(numeral.replace(",", ".")) / (100 if size.endswith("%") else 1)
+            return sign * number if number <= LARGEST_NUMBER else None, ""
+        term = _usual_term(size)
+        return (sign * self._scale[term], term) if term in self._scale else (None, "")
+
+
+def plain_number(cell: str) -> float | None:
+    """As Python writes them, which is the quick way for most cells."""
+    try:
+        number = float(cell)
+    except ValueError:
+        return None
+    return number if abs(number) <= LARGEST_NUMBER and "_" not in cell else None
+
+
+def coordinate(cell: str) -> float | None:
+    return plain_number(cell.translate(_MINUSES).replace(",", "."))
+
+
+def refusal(source: str, row: str, column: str, cell: str) -> FileError:
+    if _folded(cell) == "-":
+        message = _("“{cell}” among numbers may mean −1 or no link. Write −1 or 0.")
+    elif _THOUSANDS_OR_FRACTION.fullmatch(cell):
+        message = _("“{cell}” has a comma where other cells have a decimal point. Write it with a point.")
+    else:
+        message = _("“{cell}” is not a number. Write a weight such as −0.5, a sign, or a term from VL to VH.")
+    place = _("row {row}, column {column}").format(row=row[:80], column=column[:80])
+    return file_error(source, message.format(cell=cell[:_LONGEST]), place)
+
+
+def _folded(cell: str) -> str:
+    return " ".join(cell.translate(_MINUSES).casefold().split())
+
+
+def _usual_term(text: str) -> str:
+    return next((term for term, spelling in _SPELLINGS.items() if spelling.fullmatch(text)), text.upper())
