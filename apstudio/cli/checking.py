@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.runs import checked_program, new_run
-from apstudio.errors import Error, ProgramError
+from apstudio.cli.runs import checked_program
+from apstudio.errors import Error
 from apstudio.i18n import _
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Project files (.aps)."))]
@@ -49,22 +49,24 @@ def _check(file: Path) -> int:
 
 def _test(file: Path) -> int:
     from apstudio.formats.storage import load
+    from apstudio.simulation.testing import Suite
 
     project = load(file)
     tests = checked_program(file, project).tests
     failed = 0
-    for name in tests:
-        printed: list[str] = []
-        try:
-            new_run(file, project, printed.append).run(name)
-        except ProgramError as error:
+    if tests:
+        console.announce_compiling()
+    for verdict in Suite(project).verdicts():
+        for warning in verdict.warnings:
+            console.complain(console.problem_text(file, warning))
+        if verdict.error:
             failed += 1
-            console.say(_("FAILED {test}").format(test=name))
-            for line in printed:
+            console.say(_("FAILED {test}").format(test=verdict.test))
+            for line in verdict.output:
                 console.say(f"    {line}")
-            console.complain(console.error_text(file, error))
+            console.complain(console.error_text(file, verdict.error))
         else:
-            console.say(_("ok     {test}").format(test=name))
+            console.say(_("ok     {test}").format(test=verdict.test))
     if tests:
         summary = _("{file}: {passed} passed, {failed} failed")
     else:

@@ -1,0 +1,195 @@
+"""What an editor wants to know of a program, whole or half typed."""
+
+import ast
+import keyword
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model import signals
+from apstudio.model.elements import Link, Node
+from apstudio.model.project import Project
+from apstudio.model.words import WORDS
+from apstudio.program.builder import Use
+from apstudio.program.compiler import examine
+from apstudio.program.functions import FUNCTIONS
+from apstudio.program.methods import METHOD_NAMES
+from apstudio.program.source import parse
+
+_KEYWORDS = (
+    *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),
+    *("is", "lambda", "not", "or", "pass", "return", "while", "with", "False", "None", "True"),
+)
+# Unlike Python's tokenizer, this reads text that is half typed.
+_PIECE = re.compile(
+    r"""(?P<comment>\#.*)
+    | (?P<long>(?P<triple>"{3}|'{3})(?s:.*?)(?:(?P=triple)|\Z))
+    | (?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P<closed>(?P=quote))?
+    | (?P<name>[^\W\d]\w*)""",
+    re.VERBOSE,
+)
+_FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
+_LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
+_OWNER = re.compile(r"\b(\w+)\.$")
+_NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
+_LOOKED_BACK = 200
+
+
+class Completion(NamedTuple):
+    text: str
+    """It takes the place of what is typed so far."""
+    caption: str
+    help: str = ""
+
+
+class Offer(NamedTuple):
+    typed: str = ""
+    choices: tuple[Completion, ...] = ()
+    narrow: bool = False
+    """Only a few things can stand here, so they are worth showing before a letter is typed."""
+
+
+def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> Offer:
+    """What could be typed at `caret`. `names` are those of things that the text may not mention."""
+    pieces = list(_PIECE.finditer(text))
+    here = next((piece for piece in pieces if piece.start() < caret <= piece.end()), None)
+    others = [piece for piece in pieces if piece is not here]
+    if here and here["quote"] and caret <= here.end("text"):
+        typed = text[here.start("text") : caret]
+        unquotable = re.compile(rf"[\\\n{here['quote']}]")
+        quoted = (piece for piece in others if piece["closed"])
+        plain = (piece["text"] for piece in quoted if not text.endswith(("print(", "f"), 0, piece.start()))
+        known = {*names, *project.tables, *plain}
+        usable = (name for name in sorted(known) if name and not unquotable.search(name))
+        return _offer(typed, (Completion(name, name) for name in usable))
+    if here and not here["name"]:
+        return Offer()
+    start = here.start() if here else caret
+    typed, before = text[start:caret], text[max(start - _LOOKED_BACK, 0) : start].rpartition("\n")[2]
+    if _NEW_NAME.search(before):
+        return Offer()
+    if before.endswith("."):
+        return _offer(typed, _members(project, before))
+    fitting = _offer(typed, map(_node, _fitting_nodes(project, before)), narrow=True)
+    if fitting.choices:
+        return fitting
+    return _offer(typed, _everything(project, text, {piece["name"] for piece in others if piece["name"]}))
+
+
+def _offer(typed: str, choices: Iterable[Completion], narrow: bool = False) -> Offer:
+    start, matching = typed.casefold(), dict[str, Completion]()
+    for choice in choices:
+        if choice.text.casefold().startswith(start):
+            matching.setdefault(choice.text, choice)
+    in_order = sorted(matching.values(), key=lambda choice: not choice.text.startswith(typed))
+    return Offer(typed, tuple(in_order), narrow)
+
+
+def _node(node: Node) -> Completion:
+    return Completion(node.id, node.id, _(node.kind.title))
+
+
+def _members(project: Project, before: str) -> list[Completion]:
+    if (owner := _OWNER.search(before)) and owner[1] in project:
+        kind = project.node(owner[1]).kind
+        return [Completion(port.name, port.name) for port in (*kind.inputs, *kind.outputs)]
+    return [Completion(name, f"{name}(…)") for name in sorted(METHOD_NAMES)]
+
+
+def _fitting_nodes(project: Project, before: str) -> list[Node]:
+    if call := _LINK_TARGET.search(before):
+        links = _gated(project, call[1])
+        return [project.node(link.target) for link in links if link.source == call[2]]
+    if not (call := _FIRST_ARGUMENT.search(before)):
+        return []
+    if call[1] in signals.LINK_EFFECTS:
+        return [project.node(link.source) for link in _gated(project, call[1])]
+    return [node for node in project.nodes if call[1] in node.kind.actions]
+
+
+def _gated(project: Project, verb: str) -> list[Link]:
+    effect = signals.LINK_EFFECTS[verb]
+    return [link for link in project.links if link.effect == effect and link.open == "gated"]
+
+
+def _everything(project: Project, text: str, mentioned: set[str]) -> Iterator[Completion]:
+    for name, parameters in re.findall(r"^def +(\w+)(\([^()\n]*\))", text, re.MULTILINE):
+        yield Completion(name, name + parameters, _("A procedure of this program."))
+    yield from map(_node, project.nodes)
+    present_verbs = {*signals.LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
+    for name, word in WORDS.items():
+        if word.role != "action" or name in present_verbs:
+            yield Completion(name, f"{name}{word.signature}", _(word.help))
+    yield from (Completion(name, name) for name in _KEYWORDS)
+    yield from (Completion(name, f"{name}(…)") for name in dict.fromkeys([*FUNCTIONS, "print"]))
+    yield from (Completion(name, name) for name in sorted(mentioned) if not keyword.iskeyword(name))
+
+
+def links_by_line(project: Project) -> dict[int, frozenset[int]]:
+    """The serials of the links that each line opens or presents into; for a variable end, all that fit."""
+    found: dict[int, frozenset[int]] = {}
+    by_use: dict[Use, frozenset[int]] = {}
+    for line in examine(project)[1].action_lines:
+        for use in line.uses:
+            if use not in by_use:
+                by_use[use] = frozenset(link.serial for link in _links_of(project, use))
+            found[line.line] = found.get(line.line, frozenset()) | by_use[use]
+    return found
+
+
+def _links_of(project: Project, use: Use) -> list[Link]:
+    if use.verb == "present":
+        return [link for link in project.always_open if link.source == use.node]
+    if use.verb not in signals.LINK_EFFECTS:
+        return []
+    if use.action:
+        return [signals.link_opened_by(project, use.action)]
+    source, target = (end and end.partition(".")[0] for end in (use.node, use.target))
+    links = _gated(project, use.verb)
+    return [link for link in links if source in (None, link.source) and target in (None, link.target)]
+
+
+def statement_line(text: str, line: int) -> int | None:
+    """Where a run can pause for this line: at the start of its statement, or else of the next one."""
+    try:
+        tree = parse(text)
+    except ProgramError:
+        return line
+    starts = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef() | ast.Global() | ast.Expr(ast.Constant()):
+                pass
+            case ast.stmt():
+                last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
+                if last >= line:
+                    starts.append(node.lineno)
+    return min(starts, default=None)
+
+
+def follow_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
+    """Where these lines of the `old` text are in the `new` one. Those that were deleted are left out."""
+    wanted = set(lines)
+    if not wanted or old == new:
+        return wanted
+    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
+    head = common_start(before, after)
+    tail = common_start(before[head:][::-1], after[head:][::-1])
+    end = len(before) - tail
+    moved = {line for line in wanted if line <= head}
+    moved |= {line + len(after) - len(before) for line in wanted if line > end}
+    if inside := [line - head - 1 for line in wanted if head < line <= end]:
+        edits = SequenceMatcher(None, before[head:end], after[head : len(after) - tail]).get_opcodes()
+        for _tag, first, beyond, new_first, new_beyond in edits:
+            if new_beyond > new_first:
+                places = (new_first + index - first for index in inside if first <= index < beyond)
+                moved |= {head + min(place, new_beyond - 1) + 1 for place in places}
+    return moved
+
+
+def common_start(one: str | list[str], other: str | list[str]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

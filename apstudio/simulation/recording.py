@@ -1,0 +1,211 @@
+"""Writing recorded clocks back as text of the program: a procedure that repeats them, or a test."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, groupby
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.elements import Link
+from apstudio.model.project import Project
+from apstudio.model.scopes import MOST_CHARACTERS
+from apstudio.model.signals import Signals, links_for, opening
+from apstudio.model.words import WORDS, NodeName
+from apstudio.program.compiler import examine
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.testing import Trial
+
+_INDENT = "    "
+_MOST_NEURONS_LISTED = 32
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A stretch of a run. It shares nothing with the run, so any thread may write it down."""
+
+    first: int
+    """The clock that it starts from."""
+    clocks: tuple[Signals, ...]
+    outcome: tuple[tuple[str, str, Any], ...]
+    """What the nodes held after the last clock: a query with a place for its node, the node, the answer."""
+
+
+@dataclass(frozen=True)
+class Addition:
+    name: str
+    program: str
+    """The whole program, with the new procedure at its end."""
+    line: int
+
+
+def record(run: Simulation, since: int = 0) -> Recording:
+    """The clocks after `since` up to the present one, as far as the history holds them."""
+    history = run.engine.history
+    first = min(max(since, history.earliest), run.clock)
+    clocks = history.signals[first - history.earliest : run.clock - history.earliest]
+    return Recording(first, tuple(clocks), tuple(_outcome(run)))
+
+
+def as_procedure(project: Project, recording: Recording) -> Addition:
+    writer = _Writer(project)
+    return writer.add("recorded", writer.clocks(recording))
+
+
+def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -> Addition:
+    """A test of the outcome that has passed on a new run, or an `ActionError` that says why there is none.
+
+    If one of the `calls`, such as `main()`, leads to the same clock and outcome, it stands for the clocks.
+    """
+    writer = _Writer(project)
+    if not recording.outcome:
+        raise ActionError(_("There is no outcome to test: the structure has no field."))
+    checks = [writer.check(*each) for each in recording.outcome]
+    taken, last = len(recording.clocks), recording.first + len(recording.clocks)
+
+    def attempts() -> Iterator[tuple[list[str], int]]:
+        yield from (([call], last) for call in calls if last and writer.compiles(call))
+        yield writer.clocks(recording), taken
+        if recording.first:
+            # Chance is drawn by the clock's number.
+            yield [f"idle({recording.first})", *writer.clocks(recording)], last
+
+    reason = ""
+    for body, clocks in attempts():
+        addition = writer.add("test_outcome", body + checks)
+        verdict = Trial(_with_program(project, addition.program), addition.name).advance(clocks)
+        if verdict and verdict.error:
+            reason = verdict.error.message
+        elif verdict and verdict.clock == clocks:
+            return addition
+    message = _("No test was written, because a new run ends differently. {reason}").format(reason=reason)
+    if recording.first:
+        cause = _(
+            "The history reaches back only to clock {clock}, and the outcome rests on what came before. "
+            "Choose Forget learning and take the clocks again, without editing the structure on the way."
+        )
+    else:
+        cause = _("The outcome rests on something that took no clock, such as patterns stored from Python.")
+    raise ActionError(f"{message} {cause.format(clock=recording.first)}")
+
+
+def _outcome(run: Simulation) -> Iterator[tuple[str, str, Any]]:
+    for node in run.project.nodes:
+        if not (node.kind.inputs or node.kind.behaviour):
+            continue
+        firing = run.count(node.id)
+        if names := run.names(node.id):
+            yield "names({})", node.id, names
+        elif (best := run.best(node.id)) is not None:
+            yield "best({})", node.id, best
+        elif firing > _MOST_NEURONS_LISTED:
+            yield "sum(active({}))", node.id, int(run.active(node.id).sum())
+        elif firing:
+            yield "active({})", node.id, run.active(node.id).tolist()
+        yield "count({})", node.id, firing
+
+
+def _with_program(project: Project, program: str) -> Project:
+    twin = project.copy()
+    twin.program = program
+    return twin
+
+
+class _Writer:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._unit = examine(project)[1]
+        if self._unit.errors:
+            raise ActionError(_("Mend the program first: {problem}").format(problem=self._unit.errors[0]))
+
+    def add(self, stem: str, body: Sequence[str]) -> Addition:
+        unit, old = self._unit, self._project.program
+        taken = {*unit.procedures, *unit.globals, *self._project.graph}
+        name = next(name for number in count(1) if (name := f"{stem}_{number}") not in taken)
+        head = old.rstrip() + "\n\n" if old.strip() else ""
+        program = f"{head}def {name}():\n" + "".join(f"{_INDENT}{line}\n" for line in body)
+        if len(program) > MOST_CHARACTERS:
+            message = _("These clocks would take the program past {most:,} characters. Record fewer.")
+            raise ActionError(message.format(most=MOST_CHARACTERS))
+        if errors := examine(_with_program(self._project, program))[1].errors:
+            message = _("These clocks cannot be written into this program. {reason}")
+            raise ActionError(message.format(reason=errors[0].message))
+        return Addition(name, program, head.count("\n") + 1)
+
+    def compiles(self, call: str) -> bool:
+        try:
+            self.add("trial", [call])
+        except ActionError:
+            return False
+        return True
+
+    def clocks(self, recording: Recording) -> list[str]:
+        if not recording.clocks:
+            raise ActionError(_("There is no clock to write down yet. Take some first."))
+        lines: list[str] = []
+        written: dict[Signals, str] = {}
+        for signals, alike in groupby(recording.clocks):
+            if signals not in written:
+                calls = [*map(self._action, signals.on_nodes), *map(self._opening, signals.opened)]
+                written[signals] = ", ".join(calls)
+            line, times = written[signals], sum(1 for _each in alike)
+            if not line:
+                lines.append(self._call("idle", *[times] * (times > 1)))
+            elif times == 1:
+                lines.append(line)
+            else:
+                lines += [f"with {line}:", _INDENT + self._call("idle", times)]
+        return lines
+
+    def check(self, query: str, node: str, answer: object) -> str:
+        return f"assert {query.format(self._value(NodeName(node)))} == {self._value(answer)}"
+
+    def _opening(self, link: Link) -> str:
+        verb, (source, target) = opening(link).verb, link.ends
+        several = len(links_for(self._project, verb, source, target)) > 1
+        return self._call(verb, NodeName(source), NodeName(target), shift=link.shift if several else None)
+
+    def _action(self, action: Action) -> str:
+        node = NodeName(action.node)
+        if action.verb == "present":
+            names, part, noise = action.details
+            return self._call("present", node, *names, part=part, noise=noise)
+        return self._call(action.verb, node, *action.details)
+
+    def _call(self, verb: str, /, *args: object, **kwargs: object) -> str:
+        """Optional arguments are written by name, and left out where they have their default."""
+        if verb in self._unit.procedures:
+            message = _("The procedure “{name}” hides the word that these clocks need. Rename it first.")
+            raise ActionError(message.format(name=verb))
+        signature, parts = WORDS[verb].signature, list[str]()
+        for name, value in signature.bind(*args, **kwargs).arguments.items():
+            parameter = signature.parameters[name]
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                parts += map(self._value, value)
+            elif parameter.default is parameter.empty or verb == "idle":
+                parts.append(self._value(value))
+            elif value != parameter.default:
+                parts.append(f"{name}={self._value(value)}")
+        return f"{verb}({', '.join(parts)})"
+
+    def _value(self, value: object) -> str:
+        match value:
+            # A node that a variable hides can still be named in quotes.
+            case NodeName() if value.partition(".")[0] not in self._unit.globals:
+                return str(value)
+            case str():
+                return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(str(value))
+            case bytes():
+                return str(np.frombuffer(value, np.int32).tolist())
+            case list() | tuple():
+                return f"[{', '.join(map(self._value, value))}]"
+            case np.generic():
+                return self._value(value.item())
+            case float() if not math.isfinite(value):
+                return f'float("{value}")'
+        return repr(value)

@@ -1,0 +1,72 @@
+import pytest
+
+import apstudio as ap
+from apstudio.program.assist import complete, follow_lines, links_by_line, statement_line
+
+
+@pytest.fixture
+def football(football_path):
+    return ap.load(football_path)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("norma", ["normalize"]),
+        ("normalize(", ["Buffer"]),
+        ("present(n", ["NameCoder"]),
+        ("inhibit(", ["Buffer"]),
+        ("send(Objects, ", ["Features", "Names"]),
+        ('present(FeatureCoder, "r', ["round", "rubber inside", "rugby ball", "rusty"]),
+        ("x = 'leather o", ["leather outside"]),
+        ("'КРУ", ["круглый"]),
+        ("recog", ["recognize"]),
+        ("THI", ["THINGS"]),
+        ("found.app", ["append"]),
+        ("# norma", []),
+        ('"""norma', []),
+        ('"round"', []),
+        ("def norma", []),
+        ("for norma", []),
+    ],
+)
+def test_completion_suits_the_place(football, typed, offered):
+    text = f"{football.program}\n    {typed}"
+    offer = complete(football, text + "\n", len(text), ["rusty", "круглый", 'r"x'])
+    assert [choice.text for choice in offer.choices] == offered
+
+
+def test_a_line_knows_its_links(football):
+    lines, found = [line.strip() for line in football.program.split("\n")], links_by_line(football)
+
+    def links(line):
+        serials = found[lines.index(line) + 1]
+        return sorted(
+            (link.source, link.target, link.effect) for link in map(football.link_numbered, serials)
+        )
+
+    assert links("inhibit(Buffer, Objects)") == [("Buffer", "Objects", "inhibit")]
+    assert links("present(NameCoder, name)") == [("NameCoder", "Names", "excite")]
+    assert [target for _source, target, _effect in links("send(Objects, field)")] == ["Features", "Names"]
+    assert links("normalize(Buffer)") == []
+
+
+def test_a_run_pauses_at_statements():
+    text = 'def main():\n    """Help."""\n\n    x = [\n        1]\n    if x:\n        idle()\n# end\n'
+    assert [statement_line(text, line) for line in range(1, 9)] == [4, 4, 4, 4, 4, 6, 7, None]
+
+
+@pytest.mark.parametrize(
+    ("new", "lines"),
+    [
+        ("\n\na\nb\nc\nd", {4, 6}),
+        ("a\nb\n\nc\nd", {2, 5}),
+        ("a\nbee\nc\nd", {2, 4}),
+        ("a\nc\nd", {3}),
+        ("ab\nc\nd", {1, 3}),
+        ("if x:\n  a\n  b\n  c\n  d\ne", {3, 5}),
+        ("A\nnew\nb\nC\nd\nmore", {3, 5}),
+    ],
+)
+def test_lines_are_followed_through_an_edit(new, lines):
+    assert follow_lines("a\nb\nc\nd", new, {2, 4}) == lines
