@@ -10,6 +10,7 @@ from apstudio.model.actions import (
     hold,
     inhibit,
     learn,
+    limit,
     normalize,
     present,
     reset,
@@ -17,6 +18,9 @@ from apstudio.model.actions import (
     suppress,
 )
 from apstudio.model.project import Project
+from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
+from apstudio.networks.maps.files import read_maps, write_map
+from apstudio.networks.maps.merging import merge_maps
 from apstudio.program.validation import validate
 from apstudio.simulation.files import resume, save
 from apstudio.simulation.simulation import Simulation
@@ -24,6 +28,7 @@ from apstudio.simulation.simulation import Simulation
 __all__ = [
     "ActionError",
     "AssertError",
+    "CognitiveMap",
     "Error",
     "FileError",
     "ModelError",
@@ -31,20 +36,27 @@ __all__ = [
     "Project",
     "RunWarning",
     "Simulation",
+    "clamp",
     "force",
     "forget",
     "hold",
     "inhibit",
     "learn",
+    "limit",
     "load",
+    "merge_maps",
     "networks",
     "normalize",
     "present",
+    "read_maps",
     "read_table",
+    "release",
     "reset",
     "resume",
     "save",
+    "scenario",
     "send",
     "suppress",
     "validate",
+    "write_map",
 ]

@@ -3,5 +3,16 @@
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.kind import MAP, map_of
 from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.networks.maps.words import clamp, release, scenario
 
-__all__ = ["EXTRAPOLATION", "MAP", "MENTAL_MODELER", "CognitiveMap", "Recipe", "map_of"]
+__all__ = [
+    "EXTRAPOLATION",
+    "MAP",
+    "MENTAL_MODELER",
+    "CognitiveMap",
+    "Recipe",
+    "clamp",
+    "map_of",
+    "release",
+    "scenario",
+]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,9 @@ from apstudio.i18n import _
 from apstudio.networks.maps.links import MOST_CONCEPTS, Floats, Links, numbers_of, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
+
+if TYPE_CHECKING:
+    from apstudio.networks.maps.inference import Run, Runs
 
 Clamps: TypeAlias = Mapping[str, float]
 
@@ -49,8 +52,7 @@ class CognitiveMap:
             raise ModelError(_("The concepts of a map are given as a list of names."))
         own = vars(self)
         own["concepts"] = list(map(tidy, concepts))
-        own["_numbers"] = _numbered(self.concepts)
-        own["links"] = _links_of(details.pop("links", weights), len(self.concepts))
+        own["links"] = _links_of(details.pop("links", weights), len(self._by_key))
         own.update(self._accepted(**details))
 
     @classmethod
@@ -88,11 +90,12 @@ class CognitiveMap:
         return ((names[cause], names[effect], weight) for cause, effect, weight in rows)
 
     def __contains__(self, concept: object) -> bool:
-        return name_key(concept) in vars(self)["_numbers"]
+        return name_key(concept) in self._by_key
 
     def index(self, concept: str) -> int:
-        number: int | None = vars(self)["_numbers"].get(name_key(concept))
-        if number is None:
+        if isinstance(concept, str) and concept in self._by_name:
+            return self._by_name[concept]
+        if (number := self._by_key.get(name_key(concept))) is None:
             message = _("The map has no concept “{name}”.").format(name=f"{concept!s:.80}")
             raise ModelError(message + suggestion(str(concept), self.concepts))
         return number
@@ -126,6 +129,21 @@ class CognitiveMap:
                 raise ModelError(_("“{name}” is clamped at two different levels.").format(name=concept))
         return clamps
 
+    def infer(
+        self, initial: ArrayLike | Clamps | None = None, clamp: Clamps | str | None = None, **recipe: Any
+    ) -> "Run":
+        """Run until it is stable, cycles or reaches the limit. Keywords stand in for those of `recipe`."""
+        return self.infer_many([{} if clamp is None else clamp], initial, **recipe)[0]
+
+    def infer_many(
+        self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None, **recipe: Any
+    ) -> "Runs":
+        """A run for each set of clamps. `initial` may have a row for each."""
+        # Imported here, so that numba loads only when something runs.
+        from apstudio.networks.maps.inference import Stepper
+
+        return Stepper(self, self.recipe.with_values(recipe)).run(scenarios, initial)
+
     def replace(self, **changes: Any) -> "CognitiveMap":
         """A copy with these fields, or `weights`, changed."""
         if "weights" in changes:
@@ -145,6 +163,14 @@ class CognitiveMap:
 
     def __hash__(self) -> int:
         return hash((self.name, *self.concepts))
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return _numbered(self.concepts)
+
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.concepts)}
 
     def _accepted(
         self,

@@ -17,8 +17,9 @@ MAP = declare(
         shape="rounded",
         inputs=(),
         outputs=(Port("out", N_("numbers"), lambda settings: len(settings["map"].concepts)),),
-        actions=("reset",),
+        actions=("clamp", "release", "scenario", "reset"),
         options=(CONTENT,),
+        behaviour="apstudio.networks.maps.behaviour:MapBehaviour",
     )
 )
 

@@ -1,7 +1,7 @@
 """How a map is run, and how experts' maps are pooled. A map carries both, so that they travel with it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from apstudio.i18n import N_, _
@@ -80,11 +80,11 @@ class _Settings:
     def with_values(self, values: Mapping[str, object]) -> Self:
         if not values:
             return self
-        return type(self)(**asdict(self) | accept_all(self.options, values, _("A map")))
+        return type(self)(**vars(self) | accept_all(self.options, values, _("A map")))
 
     def plain(self) -> dict[str, Any]:
         """Only the values that differ from their defaults."""
-        values = asdict(self)
+        values = vars(self)
         return {each.name: values[each.name] for each in self.options if values[each.name] != each.default}
 
 
@@ -100,6 +100,15 @@ class Recipe(_Settings):
     tolerance: float = 1e-5
     max_steps: int = 1000
     freeze_drivers: bool = False
+
+    @property
+    def lowest(self) -> float:
+        """The least level that the squashing gives; the greatest is always 1."""
+        return -1.0 if self.squash in ("trivalent", "tanh") else 0.0
+
+    def __str__(self) -> str:
+        text = _("rule {rule}, squash {squash}, from {start:g}")
+        return text.format(rule=self.rule, squash=self.squash, start=self.start)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,149 @@
+"""A map under the common clock: one step of inference in each clock.
+
+Whenever the clamps change, the run that follows is inferred ahead. The clocks then retrace it, and rest or
+close the cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.networks.maps.explaining import account_of
+from apstudio.networks.maps.inference import Stepper
+from apstudio.networks.maps.kind import map_of
+from apstudio.networks.maps.links import Floats, Indices
+from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.explanation import Account
+
+_NO_SCENARIO = np.zeros(16, np.uint8)
+
+
+class MapBehaviour(Behaviour):
+    """In its state, `clamps` is NaN where a concept is free, and `course` is the step now reached, the steps
+    of the whole run and its period. `anchor` is where the cycle starts. The rest are digests."""
+
+    def __init__(self, project: Project, node: Node) -> None:
+        super().__init__(project, node)
+        self.chart = chart = map_of(node)
+        self._stepper = Stepper(chart, chart.recipe)
+        self._start = np.full(len(chart.concepts), chart.recipe.start)
+        self._free = np.full(len(chart.concepts), np.nan)
+        self._concepts = _digest(chart.concepts)
+        self._design = _digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
+        self._initial = self._planned(self._start, self._free)
+
+    def initial(self) -> State:
+        return self._initial
+
+    def accepts(self, saved: State) -> bool:
+        return super().accepts(saved) and np.array_equal(saved["concepts"], self._concepts)
+
+    def output(self, state: State, port: str) -> Floats:
+        return state["levels"]
+
+    def neuron_names(self) -> Sequence[str]:
+        return self.chart.concepts
+
+    def overlaps(self, state: State) -> Mapping[str, float]:
+        return dict(zip(self.chart.concepts, state["levels"].tolist(), strict=True))
+
+    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+        if _only_resets(actions):
+            return self._initial
+        state = self._told(state, actions)
+        step, steps, period = state["course"].tolist()
+        if period == 1 and step >= steps:
+            return state
+        if period > 1 and step + 1 >= steps:
+            return {**state, "levels": state["anchor"], "course": np.array([steps - period, steps, period])}
+        levels = self._stepper.trace(state["levels"], _clamped(state["clamps"]), 1)[0]
+        return {**state, "levels": levels, "course": np.array([min(step + 1, steps), steps, period])}
+
+    def explain(
+        self,
+        before: State,
+        after: State,
+        arrivals: Sequence[Arrival],
+        actions: Sequence[Action],
+        clock: int,
+        neuron: int,
+    ) -> Account:
+        if _only_resets(actions):
+            text = _("The map was reset, which put “{name}” back at its starting level.")
+            return Account("reset", text.format(name=self.chart.concepts[neuron]))
+        told = self._told(before, actions)
+        return account_of(self._stepper, self.node.id, neuron, clock, before, told, after)
+
+    def _told(self, state: State, actions: Sequence[Action]) -> State:
+        """The state from which this clock steps. After an edit of the map the run starts again."""
+        chosen = [action.details[0] for action in actions if action.verb == "scenario"]
+        scenario = _digest(chosen) if chosen else _NO_SCENARIO
+        # In a `with` block the same scenario comes in every clock, and only the first starts it.
+        continued = np.array_equal(scenario, state["scenario"])
+        resets = any(action.verb == "reset" for action in actions)
+        restarts = resets or (chosen and not continued) or not np.array_equal(state["design"], self._design)
+        clamps = state["clamps"]
+        if actions:
+            try:
+                clamps = self._clamps(self._free if resets or chosen else clamps, actions)
+            except ModelError as error:
+                raise ActionError(str(error)) from None
+        if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
+            return {
+                **self._planned(self._start if restarts else state["levels"], clamps),
+                "scenario": scenario,
+            }
+        return state if continued else {**state, "scenario": scenario}
+
+    def _clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
+        """A scenario, or a release of all, comes first; the concepts that are named then go their own way."""
+        chart, clamps = self.chart, present.copy()
+        named: dict[int, float | None] = {}
+        for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
+            if verb == "scenario" and details[0] is not None:
+                for name, level in chart.clamps(details[0]).items():
+                    clamps[chart.index(name)] = level
+            elif verb == "release" and not details:
+                clamps[:] = np.nan
+            elif verb in ("clamp", "release"):
+                names, wanted = details if verb == "clamp" else (details, None)
+                for name in [names] if isinstance(names, str) else names:
+                    if named.setdefault(chart.index(name), wanted) != wanted:
+                        message = _("“{name}” is told two different things in one clock. Use two clocks.")
+                        raise ActionError(message.format(name=name))
+        clamps[list(named)] = np.array(list(named.values()), float)
+        return clamps
+
+    def _planned(self, levels: Floats, clamps: Floats) -> State:
+        start, clamped = np.where(np.isnan(clamps), levels, clamps), _clamped(clamps)
+        run = self._stepper.run_from(start[None], clamped, np.array([0, len(clamped)], np.int32))[0]
+        anchor = self._stepper.trace(start, clamped, run.steps - run.period)[0] if run.period else start
+        idle_last_step = run.period == 1 and np.array_equal(anchor, run.final)
+        return {
+            "levels": start,
+            "clamps": clamps,
+            "course": np.array([0, run.steps - idle_last_step, run.period]),
+            "anchor": anchor,
+            "scenario": _NO_SCENARIO,
+            "concepts": self._concepts,
+            "design": self._design,
+        }
+
+
+def _only_resets(actions: Sequence[Action]) -> bool:
+    return bool(actions) and all(action.verb == "reset" for action in actions)
+
+
+def _clamped(clamps: Floats) -> Indices:
+    return np.flatnonzero(~np.isnan(clamps)).astype(np.int32)
+
+
+def _digest(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(hashlib.blake2b(repr(value).encode(), digest_size=16).digest(), np.uint8)

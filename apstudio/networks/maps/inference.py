@@ -1,0 +1,179 @@
+"""Runs of a map: one, a batch of scenarios, or step by step under the clock."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps import kernels
+from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
+from apstudio.networks.maps.links import Floats, Indices, numbers_of
+from apstudio.networks.maps.outcomes import Outcome, outcome_of, outcome_text
+from apstudio.networks.maps.recipe import Recipe
+
+_ROUNDING = 1e-12
+_NONE = np.empty(0, np.int32)
+_LAST_STEPS = 32
+
+
+class Stepper:
+    """A map made ready for the kernels."""
+
+    def __init__(self, chart: CognitiveMap, recipe: Recipe) -> None:
+        self.chart, self.recipe = chart, recipe
+        links = chart.links
+        inflow = np.bincount(links.effects, np.abs(links.weights), len(chart.concepts))
+        self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NONE
+        rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
+        noise = inflow * _ROUNDING
+        self._wiring = (
+            links.causes,
+            links.effects,
+            links.weights,
+            noise,
+            self.frozen,
+            rule,
+            squash,
+            recipe.steepness,
+        )
+
+    def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
+        if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
+            raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
+        chart = self.chart
+        listed = [each if type(each) is dict else chart.clamps(each) for each in scenarios]
+        clamped = np.array([chart.index(name) for each in listed for name in each], np.int32)
+        refusal = _("The level of a clamp must be a number.")
+        held = numbers_of([level for each in listed for level in each.values()], refusal)
+        if held.ndim != 1:
+            raise ModelError(refusal)
+        sizes = list(map(len, listed))
+        places = np.arange(len(listed)).repeat(sizes), clamped
+        starts = self._starts(initial, len(listed))
+        starts[places] = held
+        if (starts[places] != held).any():
+            for each in listed:
+                chart.clamps(each)  # names the concept that was given twice
+        return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
+
+    def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
+        finals, (steps, periods) = starts.copy(), np.empty((2, len(starts)), np.int32)
+        recipe = self.recipe
+        kernels.run_all(
+            self._wiring, clamped, bounds, recipe.tolerance, recipe.max_steps, finals, steps, periods
+        )
+        return Runs(self, starts, clamped, bounds, finals, steps, periods)
+
+    def trace(self, start: Floats, clamped: Indices, first: int, count: int = 1) -> Floats:
+        """The levels after `first` steps and after each of the next, a row each."""
+        states = np.empty((count, len(start)))
+        kernels.trace(self._wiring, clamped, start, first, states)
+        return states
+
+    def sums(self, levels: Floats) -> Floats:
+        """What the next step would squash."""
+        sums = np.empty(len(levels))
+        kernels.sum_causes(self._wiring, levels, sums)
+        return sums
+
+    def _starts(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
+        count = len(self.chart.concepts)
+        starts = np.full((runs, count), self.recipe.start)
+        if isinstance(initial, Mapping):
+            for name, level in self.chart.clamps(initial).items():
+                starts[:, self.chart.index(name)] = level
+        elif initial is not None:
+            refusal = _("“initial” must be {count} numbers, one for each concept.").format(count=count)
+            if (given := numbers_of(initial, refusal)).shape not in ((count,), (runs, count)):
+                raise ModelError(refusal)
+            starts[:] = given
+        return starts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    stepper: Stepper
+    start: Floats
+    clamped: Indices
+    final: Floats
+    """The levels after the last step. They are a steady state only if the outcome is `stable`."""
+    steps: int
+    period: int
+    """1 if stable, and 0 at the limit. A cycle starts at step `steps - period`."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.period)
+
+    @property
+    def levels(self) -> dict[str, float]:
+        """`final` by concept."""
+        return dict(zip(self.stepper.chart.concepts, self.final.tolist(), strict=True))
+
+    @property
+    def cycle(self) -> list[Floats]:
+        """The states that repeat, in order; empty unless the outcome is `cycle`."""
+        return list(self.ending) if self.period > 1 else []
+
+    @cached_property
+    def trajectory(self) -> Floats:
+        """The start and the levels after each step, a row each."""
+        return self.stepper.trace(self.start, self.clamped, 0, self.steps + 1)
+
+    @cached_property
+    def ending(self) -> Floats:
+        """The states among which it ends, a row each: the stable one, the cycle, or the last few."""
+        if self.period == 1:
+            return self.final[None]
+        if self.period:
+            return self.stepper.trace(self.start, self.clamped, self.steps - self.period, self.period)
+        count = min(_LAST_STEPS, self.steps + 1)
+        return self.stepper.trace(self.start, self.clamped, self.steps + 1 - count, count)
+
+    def __str__(self) -> str:
+        return outcome_text(self.steps, self.period)
+
+    def __repr__(self) -> str:
+        return f"<Run: {self}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Runs:
+    """A batch: index it for one `Run`, or read the arrays, which have a row for each."""
+
+    stepper: Stepper
+    starts: Floats
+    clamped: Indices
+    bounds: Indices
+    finals: Floats
+    steps: Indices
+    periods: Indices
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return list(map(outcome_of, self.periods.tolist()))
+
+    def means(self) -> Floats:
+        """`finals`, but with the mean of its `ending` for each run that is not stable."""
+        means = self.finals.copy()
+        for number in np.flatnonzero(self.periods != 1):
+            means[number] = self[number].ending.mean(axis=0)
+        return means
+
+    def __len__(self) -> int:
+        return len(self.finals)
+
+    def __iter__(self) -> Iterator[Run]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, number: Any) -> Run:
+        number = range(len(self))[number]
+        clamped = self.clamped[self.bounds[number] : self.bounds[number + 1]]
+        steps, period = int(self.steps[number]), int(self.periods[number])
+        return Run(self.stepper, self.starts[number], clamped, self.finals[number], steps, period)

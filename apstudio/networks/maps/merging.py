@@ -1,0 +1,136 @@
+"""Many experts' maps as one, which remembers who said what."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
+from apstudio.networks.maps.editing import gathered, renamed
+from apstudio.networks.maps.links import MOST_CONCEPTS, Floats, Links
+from apstudio.networks.maps.names import distinct_names, name_key
+from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A link that some experts drew as raising and others as lowering."""
+
+    cause: str
+    effect: str
+    weight: float
+    opinions: Mapping[str, float]
+
+
+class Ballot:
+    """Each expert's value (a row) for each link that any of them drew (a column)."""
+
+    def __init__(self, chart: CognitiveMap) -> None:
+        drawn = [each.links.renumbered(list(map(chart.index, each.concepts))) for each in chart.experts]
+        self.pairs = np.unique(np.concatenate([links.pairs for links in (*drawn, chart.links)]))
+        self.values = np.array([links.weights_at(self.pairs) for links in drawn])
+        self.credibility = np.array([expert.credibility for expert in chart.experts])
+        self._pooling = chart.pooling
+
+    def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
+        """The weight of each link, with each expert counted that many times."""
+        values, say, method = self.values, self.credibility * turnout, self._pooling.method
+        if method == "median":
+            weights = _weighted_median(values, say)
+        else:
+            weights = say @ values
+            # Opinions that cancel, such as 0.1, 0.2 and −0.3, leave no link.
+            weights[np.abs(weights) <= 1e-12 * (say @ np.abs(values))] = 0
+        if method == "mean":
+            weights /= say.sum()
+        elif method == "mean_nonzero":
+            np.divide(weights, say @ (values != 0), out=weights, where=weights != 0)
+        return weights / np.abs(weights).max() if self._pooling.rescale and weights.any() else weights
+
+
+def merge_maps(
+    maps: Iterable[CognitiveMap],
+    method: str = "sum",
+    *,
+    weights: Sequence[float] | None = None,
+    rescale: bool = False,
+    join: Mapping[str, str] | None = None,
+) -> CognitiveMap:
+    """The union of the concepts, matched by name, with zero for each link that an expert did not draw.
+
+    `weights` has one for each expert. `join` gives the name that each near-duplicate is to take.
+    """
+    given = list(maps) if isinstance(maps, Iterable) else []
+    if not given or not all(isinstance(each, CognitiveMap) for each in given):
+        raise ModelError(_("A merge takes a list of one or more maps."))
+    trust = [each.credibility for each in given] if weights is None else weights
+    if np.shape(trust) != (len(given),):
+        raise ModelError(_("Give one weight for each of the {count} maps.").format(count=len(given)))
+    spellings: dict[str, str] = {}
+    titles = distinct_names(
+        each.name or _("Expert {number}").format(number=number) for number, each in enumerate(given, 1)
+    )
+    voices = [
+        renamed(
+            each.replace(name=title, credibility=credibility, experts=()),
+            {name: spellings.setdefault(name_key(name), name) for name in each.concepts},
+        )
+        for each, title, credibility in zip(given, titles, trust, strict=True)
+    ]
+    recipes = {each.recipe for each in voices}
+    union = CognitiveMap(
+        spellings.values(),
+        name=_("Merged"),
+        positions=next((each.positions for each in voices if len(each.positions) == len(spellings)), {}),
+        groups={name: group for each in reversed(voices) for name, group in each.groups.items()},
+        notes=gathered(note for each in voices for note in each.notes.items()),
+        scenarios=_all_scenarios(voices),
+        recipe=recipes.pop() if len(recipes) == 1 else EXTRAPOLATION,
+        experts=[each.replace(scenarios={}) for each in voices],
+        pooling=Pooling(method, rescale),
+    )
+    return pooled_anew(renamed(union, join) if join else union)
+
+
+def pooled_anew(chart: CognitiveMap) -> CognitiveMap:
+    """With the weights that its experts and its `pooling` give, whatever was changed by hand."""
+    ballot = Ballot(chart)
+    notes = gathered(note for expert in chart.experts for note in expert.link_notes.items())
+    return chart.replace(
+        links=Links.at(ballot.pairs, ballot.pooled()), link_notes=notes | dict(chart.link_notes)
+    )
+
+
+def disagreements(chart: CognitiveMap) -> list[Disagreement]:
+    """The most evenly split first. Those whose values cancel, and so leave no link, are among them."""
+    if not chart.experts:
+        return []
+    ballot = Ballot(chart)
+    minority = np.minimum((ballot.values > 0).sum(axis=0), (ballot.values < 0).sum(axis=0))
+    weights, found = chart.links.weights_at(ballot.pairs), []
+    for column in np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)]:
+        cause, effect = (chart.concepts[end] for end in divmod(ballot.pairs[column], MOST_CONCEPTS))
+        said = zip(chart.experts, ballot.values[:, column].tolist(), strict=True)
+        opinions = {expert.name: value for expert, value in said if value}
+        found.append(Disagreement(cause, effect, float(weights[column]), opinions))
+    return found
+
+
+def _weighted_median(values: Floats, say: Floats) -> Floats:
+    order = np.argsort(values, axis=0)
+    ranked, reached = np.take_along_axis(values, order, 0), np.cumsum(say[order], axis=0) / say.sum()
+    middles = np.array([np.argmax(reached > half, axis=0) for half in (0.5 - 1e-12, 0.5 + 1e-12)])
+    medians: Floats = np.take_along_axis(ranked, middles, 0).mean(axis=0)
+    return medians
+
+
+def _all_scenarios(voices: Sequence[CognitiveMap]) -> dict[str, Clamps]:
+    scenarios: dict[str, Clamps] = {}
+    for expert in voices:
+        for title, clamps in expert.scenarios.items():
+            if clamps and scenarios.setdefault(title, clamps) != clamps:
+                scenarios[f"{title} ({expert.name})"] = clamps
+    return scenarios

@@ -1,0 +1,117 @@
+"""What can be said of a map without running it: its metrics and its feedback loops."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from apstudio.i18n import N_
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import Floats
+
+ROLES = {
+    (True, False): N_("driver"),
+    (False, True): N_("receiver"),
+    (True, True): N_("ordinary"),
+    (False, False): N_("unconnected"),
+}
+_MOST_SEARCH_STEPS = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Metrics:
+    """The arrays and `roles` follow the map's concepts."""
+
+    concepts: int
+    links: int
+    density: float
+    links_per_concept: float
+    complexity: float | None
+    """Receivers per driver; None where there is no driver."""
+    drivers: list[str]
+    receivers: list[str]
+    roles: list[str]
+    out_degree: Floats
+    in_degree: Floats
+    centrality: Floats
+
+
+class Loop(NamedTuple):
+    concepts: tuple[str, ...]
+    sign: int
+    """1 if it reinforces a change, −1 if it balances one."""
+    strength: float
+    """The product of its weights."""
+
+
+class Loops(NamedTuple):
+    found: list[Loop]
+    """The shortest first, and among those the strongest."""
+    complete: bool
+
+
+def metrics(chart: CognitiveMap) -> Metrics:
+    links, count = chart.links, len(chart.concepts)
+    out, into = (
+        np.bincount(ends, np.abs(links.weights), count) * 1.0 for ends in (links.causes, links.effects)
+    )
+    roles = [ROLES[flows] for flows in zip((out > 0).tolist(), (into > 0).tolist(), strict=True)]
+    drivers, receivers = (
+        [name for name, role in zip(chart.concepts, roles, strict=True) if role == wanted]
+        for wanted in ("driver", "receiver")
+    )
+    return Metrics(
+        concepts=count,
+        links=len(links),
+        density=len(links) / (count * (count - 1)) if count > 1 else 0.0,
+        links_per_concept=len(links) / max(count, 1),
+        complexity=len(receivers) / len(drivers) if drivers else None,
+        drivers=drivers,
+        receivers=receivers,
+        roles=roles,
+        out_degree=out,
+        in_degree=into,
+        centrality=out + into,
+    )
+
+
+def feedback_loops(chart: CognitiveMap, most: int = 1000) -> Loops:
+    """All of them if there are no more than `most`, or else the shortest that a bounded search finds."""
+    import networkx as nx
+
+    links, count = chart.links, len(chart.concepts)
+    bounds = np.searchsorted(links.causes, np.arange(count + 1)).tolist()
+    effects = [links.effects[first:last].tolist() for first, last in pairwise(bounds)]
+    paths = list(islice(_shortest_first(effects), most + 1))
+    if complete := len(paths) <= most:
+        # Johnson's algorithm is quick on few loops, however long, but gives them in no useful order.
+        every = list(islice(nx.simple_cycles(nx.DiGraph(dict(enumerate(effects)))), most + 1))
+        complete = len(every) <= most
+        paths = every if complete or not paths else paths
+    loops = []
+    for path in paths[:most]:
+        first = path.index(min(path))
+        names = tuple(chart.concepts[number] for number in path[first:] + path[:first])
+        weights = [chart.weight(*ends) for ends in pairwise((*names, names[0]))]
+        loops.append(Loop(names, (-1) ** sum(weight < 0 for weight in weights), math.prod(weights)))
+    return Loops(sorted(loops, key=lambda loop: (len(loop.concepts), -abs(loop.strength))), complete)
+
+
+def _shortest_first(effects: list[list[int]]) -> Iterator[list[int]]:
+    """Loops by length, each from its lowest concept, until the search has taken too many steps."""
+    reaches = [set(each) for each in effects]
+    paths = [[start] for start in range(len(effects))]
+    steps = 0
+    while paths:
+        yield from (path for path in paths if path[0] in reaches[path[-1]])
+        longer = []
+        for path in paths:
+            steps += len(effects[path[-1]]) * (len(path) + 3)
+            if steps > _MOST_SEARCH_STEPS:
+                yield from (path for path in longer if path[0] in reaches[path[-1]])
+                return
+            longer += [[*path, last] for last in effects[path[-1]] if last > path[0] and last not in path]
+        paths = longer

@@ -1,0 +1,135 @@
+"""Questions answered by running a map many times. A run that does not settle is never taken as steady."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
+from apstudio.networks.maps.links import Floats, Links
+from apstudio.networks.maps.merging import Ballot
+
+if TYPE_CHECKING:
+    from apstudio.networks.maps.inference import Run
+
+_RUNS_AT_ONCE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """A scenario against the baseline, concept by concept. A clamped concept counts as unchanged."""
+
+    run: "Run"
+    change: Floats
+    """Where either run does not settle, the difference of their means."""
+    least: Floats
+    greatest: Floats
+    """These two bound the change, and differ only for a concept that does not settle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    baseline: "Run"
+    scenarios: dict[str, Effect]
+
+
+class Influence(NamedTuple):
+    concept: str
+    effect: float
+    """The target's level with this concept clamped at its highest, less that with it at its lowest."""
+    steady: bool
+    """If not, a run did not settle and its mean was taken."""
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """A scenario's change of each concept, over panels drawn from the experts with replacement."""
+
+    change: Floats
+    low: Floats
+    high: Floats
+    """Nine panels in ten fall between `low` and `high`."""
+    agreement: Floats
+    """The share of panels in which the change has the same sign as here."""
+    unsettled: float
+    """The share of panels with a run that was not stable, whose mean was taken."""
+
+
+def compare(chart: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
+    """These scenarios, or all that the map has, against its run without clamps."""
+    named = chart.scenarios if scenarios is None else scenarios
+    baseline, *runs = chart.infer_many([{}, *named.values()])
+    return Comparison(baseline, {name: _effect(run, baseline) for name, run in zip(named, runs, strict=True)})
+
+
+def influences(
+    chart: CognitiveMap,
+    target: str,
+    clamp: Clamps | str | None = None,
+    wanted: Callable[[], bool] = lambda: True,
+) -> list[Influence]:
+    """Each concept with a path to the target, the strongest first. The work stops once `wanted` says no."""
+    number, others = chart.index(target), chart.clamps(clamp or {})
+    others.pop(chart.concepts[number], None)
+    sources = [chart.concepts[source] for source in _ancestors(chart, number)]
+    found = []
+    for first in range(0, len(sources), _RUNS_AT_ONCE):
+        if not wanted():
+            break
+        names = sources[first : first + _RUNS_AT_ONCE]
+        runs = chart.infer_many(others | {name: end} for name in names for end in (1, chart.recipe.lowest))
+        high, low = runs.means()[:, number].reshape(-1, 2).T
+        steady = (runs.periods == 1).reshape(-1, 2).all(axis=1)
+        found += map(Influence, names, (high - low).tolist(), steady.tolist())
+    return sorted(found, key=lambda influence: -abs(influence.effect))
+
+
+def confidence(
+    chart: CognitiveMap,
+    clamp: Clamps | str,
+    panels: int = 200,
+    seed: int = 1,
+    wanted: Callable[[], bool] = lambda: True,
+) -> Confidence:
+    """Links that were changed by hand after the merge keep their weights in every panel."""
+    count = len(chart.experts)
+    if count < 2:
+        raise ModelError(_("Resampling needs a map that was merged from two or more experts."))
+    if not isinstance(panels, int) or panels < 1:
+        raise ModelError(_("The number of panels must be a whole number, at least 1."))
+    scenario, ballot = {"": chart.clamps(clamp)}, Ballot(chart)
+    present = chart.links.weights_at(ballot.pairs)
+    by_hand = ~np.isclose(present, ballot.pooled(), rtol=1e-9, atol=0)
+    bare = CognitiveMap(chart.concepts, recipe=chart.recipe)
+    changes, unsettled = [], 0
+    for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):
+        links = Links.at(ballot.pairs, np.where(by_hand, present, ballot.pooled(turnout)))
+        comparison = compare(bare.replace(links=links), scenario)
+        changes.append(comparison.scenarios[""].change)
+        unsettled += comparison.baseline.period != 1 or comparison.scenarios[""].run.period != 1
+        if not wanted():
+            break
+    change = compare(chart, scenario).scenarios[""].change
+    signs, sign = (np.sign(each) * (np.abs(each) > chart.recipe.tolerance) for each in (changes, change))
+    low, high = np.quantile(changes, [0.05, 0.95], axis=0, method="nearest")
+    return Confidence(change, low, high, (signs == sign).mean(axis=0), unsettled / len(changes))
+
+
+def _effect(run: "Run", baseline: "Run") -> Effect:
+    ours, theirs = run.ending, baseline.ending
+    change = ours.mean(axis=0) - theirs.mean(axis=0)
+    least, greatest = ours.min(axis=0) - theirs.max(axis=0), ours.max(axis=0) - theirs.min(axis=0)
+    settled = greatest - least <= 2 * run.stepper.recipe.tolerance
+    least[settled] = greatest[settled] = change[settled]
+    change[run.clamped] = least[run.clamped] = greatest[run.clamped] = 0
+    return Effect(run, change, least, greatest)
+
+
+def _ancestors(chart: CognitiveMap, target: int) -> list[int]:
+    reached = np.arange(len(chart.concepts)) == target
+    while not reached[causes := chart.links.causes[reached[chart.links.effects]]].all():
+        reached[causes] = True
+    return [number for number in np.flatnonzero(reached).tolist() if number != target]
