@@ -1,5 +1,19 @@
 """Hopfield nets and BAMs in the window."""
 
-from apstudio.window.extension import Extension
+from PySide6.QtWidgets import QWidget
 
-EXTENSION = Extension()
+from apstudio.i18n import N_
+from apstudio.window.docking import Panel
+from apstudio.window.extension import Extension
+from apstudio.window.session import Session
+
+
+def _make_panel(session: Session) -> QWidget:
+    from apstudio.window.memories.panel import MemoryPanel
+
+    return MemoryPanel(session)
+
+
+EXTENSION = Extension(
+    panels=(Panel("memory", N_("Memory"), "beside", _make_panel, kinds=("hopfield", "bam")),)
+)

@@ -1,0 +1,125 @@
+"""The bidirectional associative memory. A clock is a half-step: one layer answers the other."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.networks.memories import explaining
+from apstudio.networks.memories.layers import Layer, Signs
+from apstudio.networks.memories.memory import Memory, decided
+from apstudio.networks.memories.patterns import signs_of
+from apstudio.networks.memories.stored import Reals, Stored
+from apstudio.runtime.behaviour import State
+from apstudio.runtime.explanation import Account
+
+
+class Bam(Memory):
+    """The phase is the number of the layer that speaks in the next clock: 0 for A, 1 for B."""
+
+    @property
+    def capacity(self) -> float:
+        smaller = min(layer.size for layer in self.layers)
+        return max(smaller / (2 * math.log2(max(smaller, 2))), 1)
+
+    def relax(self, state: State, clock: int) -> State:
+        stored, rows, phase = self.stored(state), state["signs"][None], int(state["phase"]) % 2
+        if not rows.any():
+            return state
+        after = self._half_step(stored, rows, phase)
+        # At rest the phase stands still too, or `settle` would see a cycle.
+        if np.array_equal(after, rows) and np.array_equal(self._half_step(stored, rows, 1 - phase), rows):
+            return state
+        return {**state, **self._started(after[0], 1 - phase)}
+
+    def recall(self, state: State, cues: Iterable[Any], clocks: int) -> Signs:
+        self._check_sound()
+        stored, rows = self.stored(state), self._rows(cues)
+        from_b = ~rows[:, self.layers[0].span].any(axis=1)
+        for phase, chosen in enumerate((~from_b, from_b)):
+            now = rows[chosen]
+            for clock in range(clocks):
+                before, now = now, self._half_step(stored, now, (phase + clock) % 2)
+                if clock and np.array_equal(before, now):
+                    break
+            rows[chosen] = now
+        return self.coded(rows)
+
+    def energy(self, state: State) -> float:
+        stored, rows = self.stored(state), state["signs"]
+        a, b = (self._overlaps(stored, rows, layer).astype(float) for layer in self.layers)
+        return 0 - float(a @ b)
+
+    def weights(self, stored: Stored) -> Reals:
+        a, b = (stored.by_neuron[layer.span] for layer in self.layers)
+        return a @ b.T
+
+    def _overlaps(self, stored: Stored, rows: Signs, layer: Layer) -> Reals:
+        values = self.coded(rows[..., layer.span]).astype(stored.matrix.dtype)
+        overlaps: Reals = values @ stored.matrix[:, layer.span].T
+        return overlaps
+
+    def _half_step(self, stored: Stored, rows: Signs, phase: int) -> Signs:
+        target, rows = self.layers[1 - phase].span, rows.copy()
+        sums = self._overlaps(stored, rows, self.layers[phase]) @ stored.matrix[:, target]
+        signs = decided(sums, rows[:, target])
+        rows[:, target] = signs_of(signs > 0) if self.bits else signs
+        return rows
+
+    def _disturbed(self, stored: Stored) -> NDArray[np.bool_]:
+        a, b = (self._half_step(stored, stored.rows, phase) != stored.rows for phase in (0, 1))
+        return np.asarray((a | b).any(axis=1))
+
+    def _driven(self, state: State, inputs: Mapping[Layer, Signs], may_recall: bool) -> State:
+        signs = np.concatenate([inputs.get(layer, np.zeros(layer.size, np.int8)) for layer in self.layers])
+        phase = 0 if self.layers[0] in inputs else 1
+        speaker = self.layers[phase]
+        # A link that stays open holds its layer, and the other one answers.
+        if may_recall and len(inputs) == 1 and np.array_equal(inputs[speaker], state["signs"][speaker.span]):
+            answered = self._half_step(self.stored(state), state["signs"][None], phase)[0]
+            return {**state, **self._started(answered, 1 - phase)}
+        return {**state, **self._started(signs, phase)}
+
+    def _recalling_from(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
+        return {**state, "phase": np.array(int(self.layers[1] in inputs))} if inputs else state
+
+    def _rows(self, given: Iterable[Any]) -> Signs:
+        """Each is a pair, in which None leaves a layer unknown, or a row for both layers or for one."""
+        if not isinstance(given, Iterable):
+            raise ActionError(_("Give a list of pairs, or of rows."))
+        pairs = [self._halves(each) for each in given]
+        rows = np.zeros((len(pairs), self.size), np.int8)
+        for side, layer in enumerate(self.layers):
+            known = [number for number, pair in enumerate(pairs) if pair[side] is not None]
+            rows[known, layer.span] = self._decoded([pairs[number][side] for number in known], layer.size)
+        return rows
+
+    def _halves(self, given: Any) -> tuple[Any, Any]:
+        a, b = self.layers
+        count = len(given) if isinstance(given, list | tuple) or np.ndim(given) else 0
+        if count == 2 and not np.isscalar(given[0]):
+            return given[0], given[1]
+        if count == self.size:
+            return given[a.span], given[b.span]
+        if count in (a.size, b.size):
+            return (given, None) if count == a.size else (None, given)
+        message = _("A row has {count} values, but the layers of “{id}” have {a} and {b} neurons.")
+        raise ActionError(message.format(count=count, id=self.node.id, a=a.size, b=b.size))
+
+    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account:
+        speaker, stored = self.layers[int(before["phase"]) % 2], self.stored(before)
+        if speaker == self.layer_of(neuron) and self.relax(before, clock) is before:
+            speaker = self.layers[1 - self.layers.index(speaker)]
+        if speaker == self.layer_of(neuron):
+            text = _("It was the other layer's turn, so the neuron stayed as it was.")
+            return explaining.kept("other_turn", text, self.node.id, neuron, clock)
+        weights = np.zeros(self.size)
+        weights[speaker.span] = stored.by_neuron[speaker.span] @ stored.by_neuron[neuron]
+        pulls = self._overlaps(stored, before["signs"], speaker) * stored.by_neuron[neuron]
+        causes = explaining.pattern_causes(stored.names, pulls)
+        causes += explaining.neuron_causes(self.node.id, weights, self.values(before), clock - 1)
+        return explaining.summed(float(pulls.sum()), causes)

@@ -1,0 +1,38 @@
+"""Descent of H = −½ Σₖ (x·xᵏ)² + (α/2) Σⱼ (xⱼ² − 1)²."""
+
+import numpy as np
+
+from apstudio.networks.memories.stored import Reals
+
+ALPHA_CLOCKS = 10
+_STEPS_PER_CLOCK = 4
+_REST = 1e-3
+
+
+def alpha_at(age: int, first: float, final: float) -> float:
+    """That many clocks after a cue."""
+    return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
+
+
+def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
+    return float(alpha * np.sum((levels**2 - 1) ** 2) - np.sum((levels @ by_neuron) ** 2)) / 2
+
+
+def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
+    """One clock for a row of levels, or for several rows.
+
+    The convex quartic term is taken at the end of a step and the concave rest at its start,
+    so H falls whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
+    """
+    time = 1 / len(by_neuron)
+    cubic = 2 * alpha * time
+    scale = np.sqrt(3 * cubic)
+    for _step in range(_STEPS_PER_CLOCK):
+        pushed = (1 + cubic) * levels + time * (levels @ by_neuron) @ by_neuron.T
+        levels = 2 / scale * np.sinh(np.arcsinh(1.5 * scale * pushed) / 3)
+    return levels
+
+
+def at_rest(before: Reals, after: Reals) -> np.ndarray:
+    """For each row, whether no level has moved by more than a thousandth of the largest."""
+    return np.asarray(np.abs(after - before).max(axis=-1) <= _REST * np.abs(before).max(axis=-1))

@@ -1,0 +1,87 @@
+"""The sentences and causes of a memory's answer to “why?”."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action
+from apstudio.model.elements import offset
+from apstudio.model.project import Project
+from apstudio.networks.memories.layers import Signs
+from apstudio.runtime.behaviour import Arrival
+from apstudio.runtime.explanation import Account, Cause
+
+_MOST_PATTERNS = 3
+_MOST_NEURONS = 5
+_DRIVEN = {
+    1: N_("What came from outside turned the neuron on."),
+    -1: N_("What came from outside turned the neuron off."),
+    0: N_("What came from outside adds up to 0 here, so the neuron is unknown."),
+}
+_SUMMED = {
+    1: ("positive_sum", N_("Its weighted sum was {sum:.4g}, above 0, so the neuron is on.")),
+    -1: ("negative_sum", N_("Its weighted sum was {sum:.4g}, below 0, so the neuron is off.")),
+    0: ("zero_sum", N_("Its weighted sum was 0, so the neuron stayed as it was.")),
+}
+
+
+def driven(
+    project: Project,
+    place: int,
+    sign: int,
+    cues: Sequence[tuple[Action, Signs]],
+    arrivals: Sequence[Arrival],
+    clock: int,
+) -> Account:
+    """For the neuron at that place of a layer which cues or links have set."""
+    causes = []
+    for action, values in cues:
+        given, noise, erase, _side = action.details
+        text = (
+            _("The cue “{name}”, with {noise:.0%} noise and {erase:.0%} erased, gave {value}.")
+            if isinstance(given, str)
+            else _("A cue, with {noise:.0%} noise and {erase:.0%} erased, gave {value}.")
+        )
+        causes.append(Cause(text.format(name=given, noise=noise, erase=erase, value=values[place])))
+    for link, values in arrivals:
+        origin = (place - offset(link.shift, len(values))) % len(values)
+        if link.source_port == "b":
+            origin += project.settings_of(project.node(link.source))["neurons"]
+        text = _("The link {link} gave {value:g}.").format(link=link, value=values[place])
+        causes.append(Cause(text, link.source, origin, clock - 1))
+    return Account("cued", _(_DRIVEN[sign]), tuple(causes))
+
+
+def kept(reason: str, text: str, node: str, neuron: int, clock: int) -> Account:
+    return Account(reason, text, (Cause(_("The same neuron one clock earlier."), node, neuron, clock - 1),))
+
+
+def summed(total: float, causes: Sequence[Cause]) -> Account:
+    reason, text = _SUMMED[int(np.sign(total))]
+    return Account(reason, _(text).format(sum=total), tuple(causes), total, 0)
+
+
+def pattern_causes(names: Sequence[str], pulls: NDArray[Any]) -> list[Cause]:
+    text = _("The pattern “{name}” added {value:+.4g}.")
+    return [
+        Cause(text.format(name=names[each], value=pulls[each])) for each in _largest(pulls, _MOST_PATTERNS)
+    ]
+
+
+def neuron_causes(node: str, weights: NDArray[Any], values: NDArray[Any], clocks: Any) -> list[Cause]:
+    """The neurons that added most. `clocks` says when all of them, or each, took the value that counted."""
+    text = _("Neuron {number} was {value:.4g}, with the weight {weight:.4g}.")
+    clocks = np.broadcast_to(clocks, len(values))
+    return [
+        Cause(
+            text.format(number=each, value=values[each], weight=weights[each]), node, each, int(clocks[each])
+        )
+        for each in _largest(weights * values, _MOST_NEURONS)
+    ]
+
+
+def _largest(terms: NDArray[Any], most: int) -> list[int]:
+    return [each for each in np.argsort(-np.abs(terms), kind="stable")[:most].tolist() if terms[each]]

@@ -1,0 +1,91 @@
+"""The Hopfield net and the bidirectional associative memory, as the palette and the file know them."""
+
+from operator import itemgetter
+
+from apstudio.i18n import N_
+from apstudio.model.elements import MOST_NEURONS
+from apstudio.model.kinds import Kind, Port, declare
+from apstudio.model.options import Choice, Integer, Number
+from apstudio.networks.memories.patterns import Patterns
+
+SIGNS = N_("signs")
+
+_ACTIONS = ("cue", "imprint", "hold", "forget", "reset")
+_COLUMNS_HELP = N_("The width of the picture. With 0 it is as square as can be.")
+_LAYERS = (Port("a", SIGNS, itemgetter("neurons")), Port("b", SIGNS, itemgetter("neurons_b")))
+
+HOPFIELD = declare(
+    Kind(
+        name="hopfield",
+        abbreviation="HN",
+        title=N_("Hopfield net"),
+        help=N_("Keeps patterns of ±1 and mends a noisy or partial one."),
+        shape="rounded",
+        inputs=(Port("in", SIGNS, itemgetter("neurons")),),
+        outputs=(Port("out", SIGNS, itemgetter("neurons")),),
+        actions=_ACTIONS,
+        options=(
+            Integer("neurons", N_("Neurons"), N_("One for each cell of the picture."), 100, 2, MOST_NEURONS),
+            Integer("columns", N_("Columns"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Choice(
+                "rule",
+                N_("Rule"),
+                N_("How patterns become weights. Projection keeps patterns that are much alike."),
+                default="hebb",
+                captions={
+                    "hebb": N_("Hebb"),
+                    "pattern": N_("Pattern form"),
+                    "projection": N_("Projection"),
+                    "continuous": N_("Continuous"),
+                },
+            ),
+            Choice(
+                "updating",
+                N_("Updating"),
+                N_("One at a time, the energy never rises. All at once, the net may swing."),
+                default="synchronous",
+                captions={"synchronous": N_("All at once"), "asynchronous": N_("One at a time")},
+            ),
+            Number("alpha", N_("α"), N_("Continuous rule: the pull towards ±1."), 10.0, 0.001, 1e9),
+            Number(
+                "final_alpha",
+                N_("Final α"),
+                N_("α moves to this in the 10 clocks after a cue. With 0 it stays."),
+                default=0.0,
+                lowest=0,
+                highest=1e9,
+            ),
+            Patterns("patterns", N_("Patterns"), N_("The drawn patterns."), default=(), paired=False),
+        ),
+        behaviour="apstudio.networks.memories.hopfield:Hopfield",
+    )
+)
+
+BAM = declare(
+    Kind(
+        name="bam",
+        abbreviation="BAM",
+        title=N_("Two-way memory"),
+        help=N_("A bidirectional associative memory keeps pairs, and recalls either half from the other."),
+        shape="rounded",
+        inputs=_LAYERS,
+        # Rasters and explanations follow the first output, so it has both layers.
+        outputs=(Port("pair", SIGNS, lambda sizes: sizes["neurons"] + sizes["neurons_b"]), *_LAYERS),
+        actions=_ACTIONS,
+        options=(
+            Integer("neurons", N_("Neurons in A"), N_("The size of layer A."), 100, 1, MOST_NEURONS),
+            Integer("columns", N_("Columns of A"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Integer("neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MOST_NEURONS),
+            Integer("columns_b", N_("Columns of B"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Choice(
+                "coding",
+                N_("States"),
+                N_("What a neuron that is off counts for in the sums and the energy. −1 keeps more pairs."),
+                default="signs",
+                captions={"signs": N_("−1 and 1"), "bits": N_("0 and 1")},
+            ),
+            Patterns("patterns", N_("Pairs"), N_("The drawn pairs."), default=(), paired=True),
+        ),
+        behaviour="apstudio.networks.memories.bam:Bam",
+    )
+)

@@ -1,0 +1,310 @@
+"""What a Hopfield net and a BAM share: cues, lessons, links, outcomes and most of an explanation."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, suggestion
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.networks.memories import explaining
+from apstudio.networks.memories.cues import checked_rows, damaged, shuffled
+from apstudio.networks.memories.layers import Layer, Signs, layers_of
+from apstudio.networks.memories.patterns import signs_of
+from apstudio.networks.memories.stored import Reals, Stored, check_room, taught_arrays, taught_names
+from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.explanation import Account
+
+ZERO = 1e-9
+"""Sums are whole numbers except under the projection rule, where rounding must not tip a neuron."""
+
+_NO_RECALL = frozenset({"hold", "imprint", "forget"})
+_NO_LEVELS = np.empty(0)
+
+
+class Outcome(NamedTuple):
+    kind: Literal["pattern", "inverse", "spurious", "cycle", "moving", "silent"]
+    name: str | None = None
+
+
+class Memory(Behaviour):
+    """The state has the `signs` of all neurons, their real `levels` if they have any, and a `phase`."""
+
+    memory = frozenset({"taught", "names"})
+
+    def __init__(self, project: Project, node: Node) -> None:
+        super().__init__(project, node)
+        self.project = project
+        self.layers = layers_of(self.settings)
+        self.size = sum(layer.size for layer in self.layers)
+        self.bits = self.settings.get("coding") == "bits"
+        self.fault: str | None = None
+        """Why the drawn patterns cannot be used. No clock is taken until that is mended."""
+        patterns = self.settings["patterns"]
+        try:
+            check_room(len(patterns) * self.size)
+            drawn = [pattern.signs(self.layers) for pattern in patterns]
+        except ActionError as error:
+            self.fault, patterns, drawn = f"{node.id}: {error}", (), []
+        self._drawn_names = [pattern.name for pattern in patterns]
+        self._drawn = np.array(drawn, np.int8).reshape(len(drawn), self.size)
+        self._stored: tuple[object, Stored] | None = None
+        self._unstable: tuple[Stored, list[str]] | None = None
+
+    @property
+    @abstractmethod
+    def capacity(self) -> float:
+        """About how many random patterns it can keep."""
+
+    @abstractmethod
+    def relax(self, state: State, clock: int) -> State:
+        """One clock of recall. At rest it gives the very state that it was given."""
+
+    @abstractmethod
+    def energy(self, state: State) -> float: ...
+
+    @abstractmethod
+    def weights(self, stored: Stored) -> Reals: ...
+
+    @abstractmethod
+    def _disturbed(self, stored: Stored) -> NDArray[np.bool_]:
+        """For each pattern, whether recall leads away from it."""
+
+    @abstractmethod
+    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account: ...
+
+    def initial(self) -> State:
+        return {**self._started(np.zeros(self.size, np.int8)), **self._nothing_taught()}
+
+    def accepts(self, saved: State) -> bool:
+        blank = self.initial()
+        if saved.keys() != blank.keys() or any(saved[name].dtype != blank[name].dtype for name in blank):
+            return False
+        try:
+            names = taught_names(saved)
+        except (ValueError, RecursionError):
+            return False
+        return (
+            isinstance(names, list)
+            and all(isinstance(name, str) for name in names)
+            and saved["taught"].shape == (len(names), blank["taught"].shape[1])
+            and (saved["signs"].shape, saved["phase"].shape) == ((self.size,), ())
+            and saved["levels"].shape in ((0,), (self.size,))
+        )
+
+    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+        self._check_sound()
+        verbs = {action.verb for action in actions}
+        inputs = self._inputs(state, arrivals, actions, clock)
+        state = self._after_lessons(state, actions)
+        if "reset" in verbs:
+            return {**state, **self._started(np.zeros(self.size, np.int8))}
+        if inputs:
+            return self._driven(state, inputs, may_recall=not verbs & {"cue", *_NO_RECALL})
+        return state if verbs & _NO_RECALL else self.relax(state, clock)
+
+    def output(self, state: State, port: str) -> Signs:
+        return next((state["signs"][each.span] for each in self.layers if each.name == port), state["signs"])
+
+    def overlaps(self, state: State) -> Mapping[str, float]:
+        stored = self.stored(state)
+        shares = ((stored.matrix @ state["signs"]).astype(float) / self.size).tolist()
+        return {name: shares[place] for name, place in stored.places.items()}
+
+    def explain(
+        self,
+        before: State,
+        after: State,
+        arrivals: Sequence[Arrival],
+        actions: Sequence[Action],
+        clock: int,
+        neuron: int,
+    ) -> Account:
+        verbs, layer = {action.verb for action in actions}, self.layer_of(neuron)
+        inputs = self._inputs(before, arrivals, actions, clock)
+        if "reset" in verbs:
+            return Account("reset", _("The memory was reset, so the neuron is unknown."))
+        if layer in inputs:
+            cues = [action for action in actions if self._cued_layer(action) == layer]
+            return explaining.driven(
+                self.project,
+                neuron - layer.start,
+                int(after["signs"][neuron]),
+                [(cue, self._cue(before, cue, clock)) for cue in cues],
+                self._arriving(layer, arrivals),
+                clock,
+            )
+        if inputs and not after["signs"][layer.span].any():
+            return Account("cleared", _("The other layer was given a cue, which made this one unknown."))
+        if verbs & _NO_RECALL:
+            text = _("There was no recall in this clock, so the neuron stayed as it was.")
+            return explaining.kept("held", text, self.node.id, neuron, clock)
+        return self._explain_recall(self._recalling_from(before, inputs), after, clock, neuron)
+
+    def store(self, state: State, patterns: Iterable[Any]) -> State:
+        rows = self._whole(self._rows(patterns))
+        packed = np.concatenate([state["taught"], np.packbits(rows > 0, axis=1)])
+        return {**state, **taught_arrays(taught_names(state) + [""] * len(rows), packed)}
+
+    def stored(self, state: State) -> Stored:
+        if self._stored is None or self._stored[0] is not state["taught"]:
+            self._stored = state["taught"], Stored(self._drawn_names, self._drawn, state)
+        return self._stored[1]
+
+    def pattern(self, state: State, name: str) -> Signs:
+        self._check_sound()
+        stored = self.stored(state)
+        if name not in stored.places:
+            message = _("“{id}” keeps no pattern called “{name}”.").format(id=self.node.id, name=name)
+            raise ActionError(message + suggestion(name, stored.places))
+        row: Signs = stored.rows[stored.places[name]]
+        return row
+
+    def outcome(self, state: State) -> Outcome:
+        signs = state["signs"]
+        if not signs.any():
+            return Outcome("silent")
+        if (following := self.relax(state, 0)) is not state:
+            # Symmetric weights allow no cycle longer than two clocks.
+            third = self.relax(following, 0)
+            returns = all(np.array_equal(third[name], state[name]) for name in ("signs", "levels", "phase"))
+            return Outcome("cycle" if returns else "moving")
+        stored = self.stored(state)
+        matches = stored.matrix @ signs
+        if self.size in matches:
+            return Outcome("pattern", stored.names[matches.argmax()])
+        if -self.size in matches:
+            return Outcome("inverse", stored.names[matches.argmin()])
+        return Outcome("spurious")
+
+    def unstable(self, state: State) -> list[str]:
+        stored = self.stored(state)
+        if self._unstable is None or self._unstable[0] is not stored:
+            self._unstable = stored, [stored.names[each] for each in np.flatnonzero(self._disturbed(stored))]
+        return list(self._unstable[1])
+
+    def values(self, state: State) -> NDArray[Any]:
+        """What each neuron counts for in the sums."""
+        return self.coded(state["signs"])
+
+    def coded(self, signs: Signs) -> Signs:
+        return np.maximum(signs, 0) if self.bits else signs
+
+    def layer(self, side: str) -> Layer:
+        for layer in self.layers:
+            if layer.name == side:
+                return layer
+        raise ActionError(_("“{id}” has just one layer. Leave the side out.").format(id=self.node.id))
+
+    def layer_of(self, neuron: int) -> Layer:
+        return self.layers[0] if neuron < self.layers[0].size else self.layers[1]
+
+    def _check_sound(self) -> None:
+        if self.fault:
+            raise ActionError(self.fault)
+
+    def _started(self, signs: Signs, phase: int = 0) -> State:
+        return {"signs": signs, "levels": _NO_LEVELS, "phase": np.array(phase, np.int64)}
+
+    def _nothing_taught(self) -> State:
+        return taught_arrays([], np.packbits(np.empty((0, self.size), bool), axis=1))
+
+    def _driven(self, state: State, inputs: Mapping[Layer, Signs], may_recall: bool) -> State:
+        """The state after a clock in which cues or links set these layers."""
+        return {**state, **self._started(inputs[self.layers[0]])}
+
+    def _recalling_from(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
+        """The state from which the layers without an input recall."""
+        return state
+
+    def _rows(self, given: Iterable[Any]) -> Signs:
+        return self._decoded(given, self.size)
+
+    def _decoded(self, given: Any, width: int) -> Signs:
+        rows = checked_rows(given, width)
+        return signs_of(rows > 0) if self.bits else rows
+
+    def _whole(self, rows: Signs) -> Signs:
+        if not rows.all():
+            message = _(
+                "A pattern for “{id}” to keep needs 1 or −1 for every neuron; 0 means unknown. "
+                "If yours are 0 and 1, pass 2 * x - 1."
+            )
+            raise ActionError(message.format(id=self.node.id))
+        return rows
+
+    def _inputs(
+        self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int
+    ) -> dict[Layer, Signs]:
+        """For each layer that gets any, the sign of the sum of its cues and of what its links bring."""
+        inputs = {}
+        for layer in self.layers if arrivals or actions else ():
+            votes = [self._cue(state, each, clock) for each in actions if self._cued_layer(each) == layer]
+            votes += [arrival.values for arrival in self._arriving(layer, arrivals)]
+            if votes:
+                inputs[layer] = np.sign(np.sum(votes, axis=0)).astype(np.int8)
+        return inputs
+
+    def _arriving(self, layer: Layer, arrivals: Sequence[Arrival]) -> list[Arrival]:
+        """Inhibitory links come inverted. A silent source does not count."""
+        return [
+            Arrival(link, values if link.effect == "excite" else -values)
+            for link, values in arrivals
+            if (link.target_port == "b") == (layer.name == "b") and values.any()
+        ]
+
+    def _cued_layer(self, action: Action) -> Layer | None:
+        return self.layer(action.details[-1]) if action.verb == "cue" else None
+
+    def _cue(self, state: State, action: Action, clock: int) -> Signs:
+        given, noise, erase, side = action.details
+        layer = self.layer(side)
+        if isinstance(given, str):
+            values = self.pattern(state, given)[layer.span]
+        else:
+            values = self._decoded([given], layer.size)[0]
+        order = shuffled(
+            self._key(f"noise:{side}:{given if isinstance(given, str) else ''}", clock), layer.size
+        )
+        return damaged(values, order[: round(noise * layer.size)], erase)
+
+    def _key(self, purpose: str, clock: int) -> str:
+        return f"{self.settings['seed']}:{self.node.key}:{clock}:{purpose}"
+
+    def _after_lessons(self, state: State, actions: Sequence[Action]) -> State:
+        if any(action.verb == "forget" for action in actions):
+            state = {**state, **self._nothing_taught()}
+        for action in actions:
+            if action.verb == "imprint":
+                state = self._imprinted(state, *action.details)
+        return state
+
+    def _imprinted(self, state: State, name: str, a: Any, b: Any) -> State:
+        if name in self._drawn_names:
+            message = _("“{id}” has a drawn pattern called “{name}”. Choose another name.")
+            raise ActionError(message.format(id=self.node.id, name=name))
+        row = state["signs"].copy()
+        for side, given in (("a", a), ("b", b)):
+            if given is not None:
+                layer = self.layer(side)
+                row[layer.span] = self._whole(self._decoded([given], layer.size))[0]
+        if not row.all():
+            message = _("Some neurons of “{id}” are unknown. Give imprint the values, or give a cue first.")
+            raise ActionError(message.format(id=self.node.id))
+        names, packed = taught_names(state), np.packbits(row > 0)[None]
+        place = names.index(name) if name in names else len(names)
+        names[place : place + 1] = [name]
+        packed = np.concatenate([state["taught"][:place], packed, state["taught"][place + 1 :]])
+        return {**state, **taught_arrays(names, packed)}
+
+
+def decided(sums: Reals, old: Signs) -> Signs:
+    """The sign of each sum. A zero sum keeps the old state."""
+    signs: Signs = (sums > ZERO).view(np.int8) - (sums < -ZERO).view(np.int8)
+    signs += old * (signs == 0)
+    return signs

@@ -1,0 +1,120 @@
+"""The patterns that are drawn for a memory and kept in its project, as pictures in text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import name_text
+from apstudio.model.options import Content
+from apstudio.networks.memories.layers import Layer, Signs
+
+_SPELLINGS = str.maketrans("1+xX*0-−", "#####...", " \t")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    pictures: tuple[tuple[str, ...], ...]
+    """For each layer its lines, in which # is on and . is off."""
+
+    @classmethod
+    def of(cls, name: str, signs: Signs, layers: Sequence[Layer]) -> "Pattern":
+        return cls(name, tuple(_lines(signs[layer.span], layer.columns) for layer in layers))
+
+    def signs(self, layers: Sequence[Layer]) -> Signs:
+        """Pictures of another size are scaled to the layers. A single line cannot be, and is refused."""
+        return np.concatenate([self._fitted(*pair) for pair in zip(self.pictures, layers, strict=True)])
+
+    def _fitted(self, lines: tuple[str, ...], layer: Layer) -> Signs:
+        on = np.frombuffer("".join(lines).encode(), np.uint8) == ord("#")
+        if len(on) != layer.size:
+            if len(lines) == 1:
+                message = _(
+                    "The pattern “{name}” has {count} values for a layer of {size} neurons. "
+                    "Give the layer {count} neurons, or draw the pattern again, or remove it."
+                )
+                raise ActionError(message.format(name=self.name, count=len(on), size=layer.size))
+            drawn = Layer("", 0, len(on), len(lines[0]))
+            nearest = np.ix_(_middles(layer.rows, drawn.rows), _middles(layer.columns, drawn.columns))
+            on = drawn.picture(on)[nearest].ravel()[: layer.size]
+        return signs_of(on)
+
+
+def signs_of(on: Any) -> Signs:
+    """Truth values as ±1."""
+    signs: Signs = 2 * np.asarray(on, np.int8) - 1
+    return signs
+
+
+def _middles(wanted: int, present: int) -> Any:
+    return (2 * np.arange(wanted) + 1) * present // (2 * wanted)
+
+
+def _lines(values: Any, columns: int) -> tuple[str, ...]:
+    text = np.where(values > 0, ord("#"), ord(".")).astype(np.uint8).tobytes().decode()
+    return tuple(text[start : start + columns] for start in range(0, len(text), columns))
+
+
+@dataclass(frozen=True)
+class Patterns(Content):
+    """A tuple of `Pattern`. As data it maps names to pictures, or to pairs of them."""
+
+    paired: bool
+
+    def accept(self, value: object) -> tuple[Pattern, ...]:
+        if isinstance(value, Mapping):
+            patterns = tuple(self._pattern(name, given) for name, given in value.items())
+        elif isinstance(value, tuple) and all(self._suits(each) for each in value):
+            patterns = value
+        else:
+            raise self.refuse(value, _("a table of names and their pictures"))
+        names = {pattern.name for pattern in patterns}
+        if len(names) < len(patterns) or "" in names:
+            raise ModelError(_("Each pattern needs a name that no other has."))
+        return patterns
+
+    def plain(self, value: tuple[Pattern, ...]) -> dict[str, Any]:
+        texts = {pattern.name: list(map(_text, pattern.pictures)) for pattern in value}
+        return {
+            name: dict(zip("ab", parts, strict=True)) if self.paired else parts[0]
+            for name, parts in texts.items()
+        }
+
+    def _suits(self, pattern: object) -> bool:
+        return isinstance(pattern, Pattern) and len(pattern.pictures) == 1 + self.paired
+
+    def _pattern(self, name: object, given: Any) -> Pattern:
+        name = name_text(name)
+        if not self.paired:
+            given = [given]
+        elif isinstance(given, Mapping) and given.keys() == {"a", "b"}:
+            given = [given["a"], given["b"]]
+        elif not (isinstance(given, list | tuple) and len(given) == 2):
+            raise ModelError(_("The pair “{name}” needs two pictures, a and b.").format(name=name))
+        return Pattern(name, tuple(_picture(name, part) for part in given))
+
+
+def _text(lines: tuple[str, ...]) -> str:
+    return lines[0] if len(lines) == 1 else "\n".join(lines) + "\n"
+
+
+def _picture(name: str, given: Any) -> tuple[str, ...]:
+    if isinstance(given, str):
+        lines = tuple(given.replace("-1", "0").replace("+1", "1").translate(_SPELLINGS).split())
+    else:
+        cells = np.array(given, object)
+        usable = cells.ndim in (1, 2) and cells.size and all(np.isscalar(cell) for cell in cells.flat)
+        lines = _lines(cells.ravel(), cells.shape[-1]) if usable and {*cells.flat} <= {-1, 0, 1} else ()
+    if not re.fullmatch(r"[#.]+", "".join(lines)):
+        message = _("The pattern “{name}” must be made of # and . or of the numbers 1 and −1, or 1 and 0.")
+        raise ModelError(message.format(name=name))
+    for number, line in enumerate(lines, 1):
+        if len(line) > len(lines[0]) or (len(line) < len(lines[0]) and number < len(lines)):
+            message = _("Line {number} of the pattern “{name}” has {count} cells, but its first has {width}.")
+            raise ModelError(message.format(number=number, name=name, count=len(line), width=len(lines[0])))
+    return lines

@@ -1,0 +1,110 @@
+"""A memory at the present clock, in the form that its panel shows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import N_, _
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.memory import Memory, Outcome
+from apstudio.networks.memories.stored import Stored
+from apstudio.networks.memories.words import memory_in
+from apstudio.runtime.behaviour import State
+from apstudio.simulation.simulation import Simulation
+
+_MOST_CLOCKS = 60
+_MOST_NAMED = 6
+_OUTCOMES = {
+    "silent": N_("No cue yet. Choose a pattern and press Recall."),
+    "moving": N_("Not at rest yet. The nearest pattern is “{nearest}”, with overlap {overlap:.0%}."),
+    "pattern": N_("Reached “{name}”."),
+    "inverse": N_("Reached the inverse of “{name}”."),
+    "spurious": N_("A spurious state. The nearest pattern is “{nearest}”, with overlap {overlap:.0%}."),
+    "cycle": N_("A cycle of 2 clocks, since clock {start}. Updating one at a time never cycles."),
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    node: str
+    layers: tuple[Layer, ...]
+    stored: Stored
+    shades: NDArray[Any]
+    """Each neuron from −1 to 1."""
+    energies: tuple[float, ...]
+    """Clock by clock, since the last cue."""
+    outcome: Outcome
+    verdict: str
+    capacity: float
+    unstable: frozenset[str]
+    advice: str
+    projection_helps: bool
+
+
+def report_on(run: Simulation, node: str) -> Report:
+    memory, state = memory_in(run, node)
+    recent = run.engine.states_between(node, _last_cue(run, node), run.clock)
+    energies = {id(each): memory.energy(each) for each in {id(each): each for each in recent}.values()}
+    values, outcome, unstable = memory.values(state), memory.outcome(state), memory.unstable(state)
+    stored = memory.stored(state)
+    projection_helps = bool(unstable) and memory.settings.get("rule", "projection") != "projection"
+    return Report(
+        node,
+        memory.layers,
+        stored,
+        values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],
+        tuple(energies[id(each)] for each in recent),
+        outcome,
+        memory.fault or _verdict(memory, outcome, recent, run.clock),
+        memory.capacity,
+        frozenset(unstable),
+        _advice(memory, len(stored.rows), unstable, projection_helps),
+        projection_helps,
+    )
+
+
+def _last_cue(run: Simulation, node: str) -> int:
+    first = max(run.earliest, run.clock - _MOST_CLOCKS)
+    for clock in range(run.clock, first, -1):
+        signals = run.engine.history.signals_at(clock)
+        if signals and (
+            any(link.target == node for link in signals.opened)
+            or any(action.node == node and action.verb != "hold" for action in signals.on_nodes)
+        ):
+            return clock
+    return first
+
+
+def _verdict(memory: Memory, outcome: Outcome, recent: list[State], clock: int) -> str:
+    overlaps = memory.overlaps(recent[-1])
+    if not overlaps:
+        return _("Nothing is kept yet. Type some letters, draw a new pattern or import one.")
+    nearest = max(overlaps, key=lambda name: abs(overlaps[name]))
+    repeats = 0
+    for later, earlier in zip(recent[::-1], recent[-3::-1], strict=False):
+        if not np.array_equal(later["signs"], earlier["signs"]):
+            break
+        repeats += 1
+    return _(_OUTCOMES[outcome.kind]).format(
+        name=outcome.name, nearest=nearest, overlap=overlaps[nearest], start=clock - repeats - bool(repeats)
+    )
+
+
+def _advice(memory: Memory, count: int, unstable: list[str], projection_helps: bool) -> str:
+    overloaded = count > memory.capacity
+    if not unstable:
+        return (
+            _("All are stable, but at this load little noise is mended. Add neurons.") if overloaded else ""
+        )
+    if projection_helps:
+        text = _("Not stable: {names}. The projection rule keeps them all.")
+    elif overloaded:
+        text = _("Not stable: {names}. Keep fewer pairs, or enlarge the smaller layer.")
+    elif memory.bits:
+        text = _("Not stable: {names}. Set the states to −1 and 1, or make the pairs less alike.")
+    else:
+        text = _("Not stable: {names}. Make the pairs less alike, with about half of the cells on.")
+    listed = ", ".join(name[:20] for name in unstable[:_MOST_NAMED])
+    return text.format(names=listed + ("…" if len(unstable) > _MOST_NAMED else ""))

@@ -1,0 +1,73 @@
+"""All that a memory keeps. Its weights are never built: every sum is taken through the patterns."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.networks.memories.layers import Signs
+from apstudio.networks.memories.patterns import signs_of
+from apstudio.runtime.behaviour import State
+
+Reals: TypeAlias = NDArray[np.floating[Any]]
+
+MOST_VALUES = 200_000_000
+_EXACT_IN_FLOAT32 = 2**24
+
+
+class Stored:
+    """The drawn patterns, then those that the run was taught."""
+
+    def __init__(self, drawn_names: Sequence[str], drawn: Signs, state: State) -> None:
+        taught = np.unpackbits(state["taught"], axis=1, count=drawn.shape[1])
+        self.rows: Signs = np.concatenate([drawn, signs_of(taught)])
+        self.drawn = len(drawn)
+        self.names = [
+            name or f"#{number}" for number, name in enumerate([*drawn_names, *taught_names(state)], 1)
+        ]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Of two with one name, the drawn one has it."""
+        places: dict[str, int] = {}
+        for place, name in enumerate(self.names):
+            places.setdefault(name, place)
+        return places
+
+    @cached_property
+    def matrix(self) -> Reals:
+        """The rows in the narrowest type that holds every sum exactly."""
+        return self.rows.astype(np.float32 if self.rows.size < _EXACT_IN_FLOAT32 else np.float64)
+
+    @cached_property
+    def by_neuron(self) -> NDArray[np.float64]:
+        return np.ascontiguousarray(self.rows.T, np.float64)
+
+    @cached_property
+    def basis(self) -> NDArray[np.float64]:
+        """Orthonormal columns Q that span the patterns, so that X⁺X = QQᵀ."""
+        vectors, strengths, _mixtures = np.linalg.svd(self.by_neuron, full_matrices=False)
+        return np.ascontiguousarray(vectors[:, strengths > 1e-10 * strengths.max(initial=0)])
+
+
+def taught_names(state: State) -> list[str]:
+    """Empty for a pattern that goes by its number."""
+    names: list[str] = json.loads(state["names"].tobytes())
+    return names
+
+
+def taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
+    """One bit a neuron, so that a lesson adds little to the history."""
+    check_room(8 * packed.size)
+    return {"taught": packed, "names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
+
+
+def check_room(values: int) -> None:
+    if values > MOST_VALUES:
+        message = _("A memory holds at most {most:,} values, patterns times neurons. Use fewer of either.")
+        raise ActionError(message.format(most=MOST_VALUES))
