@@ -1,9 +1,9 @@
 """Running a compiled program from one clock to the next. The host takes the clocks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
@@ -35,7 +35,11 @@ class Wait(Enum):
     CLOCK = auto()
     DONE = auto()
     BUSY = auto()
+    BREAK = auto()
 
+
+Pause: TypeAlias = Callable[[Frame, int], bool]
+"""Whether to pause before the statement at which this frame stands, that many calls deep."""
 
 _CLOCK = Wait.CLOCK
 
@@ -57,7 +61,9 @@ class Machine:
         self._top_level_done = False
         self._arguments: tuple[list[Any], dict[str, Any]] = ([], {})
         """Of the call that waits for the top level."""
-        self._fault: ProgramError | None = None
+        self.fault: ProgramError | None = None
+        self.at_break = False
+        """It has paused before a statement, and will not pause there again when it goes on."""
         self._steps = 0
         self._steps_at_clock = self._cells_at_clock = 0
         self._next_check = self._next_audit = 0
@@ -95,27 +101,33 @@ class Machine:
             self._shared.globals, self._shared.host.last_draw = {}, (-1, 0)
             self.frames = [Frame(self.program.top_level, {}, self._shared, self._meter)]
 
+    def enter(self, name: str, variables: dict[str, Any]) -> None:
+        """Begin a procedure with values of another machine as its variables, and with no top level."""
+        self.stop()
+        self.procedure, self._top_level_done = name, True
+        self.frames = [Frame(self.program.procedures[name], variables, self._shared, self._meter)]
+
     def stop(self) -> None:
         """Drop the procedure and keep the globals."""
-        self.frames, self.procedure, self.result, self._fault = [], None, None, None
-        self.actions, self.clocks, self._several = (), 0, None
+        self.frames, self.procedure, self.result, self.fault = [], None, None, None
+        self.actions, self.clocks, self._several, self.at_break = (), 0, None, False
         self._shared.unfinished_line, self._shared.printed = "", 0
         self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
 
-    def run(self) -> Wait:
+    def run(self, pause: Pause | None = None) -> Wait:
         """On to the next clock or the end, but for no longer than a few milliseconds."""
         if self.clocks:
             return _CLOCK
-        if self._fault:
-            raise self._fault
+        if self.fault:
+            raise self.fault
         if not self.frames:
             return Wait.DONE
         try:
-            return self._execute() if self._top_level_done else self._execute_top_level()
+            return self._execute(pause) if self._top_level_done else self._execute_top_level(pause)
         except FAULTS as error:
-            self._fault = explained(error, self.line)
+            self.fault = explained(error, self.line)
             self._finish_printing()
-            raise self._fault from None
+            raise self.fault from None
 
     def took(self, clocks: int = 1) -> None:
         """The host has taken that many of the clocks that it waits for."""
@@ -141,8 +153,8 @@ class Machine:
         spent = self._steps - self._steps_at_clock, self._meter.cells - self._cells_at_clock
         return freezing.freeze(
             (
-                (frames, self.procedure, self._arguments, self._top_level_done, self._fault, spent),
-                (self.actions, self.clocks, self._several, self._next_audit - self.work),
+                (frames, self.procedure, self._arguments, self._top_level_done, self.fault, spent),
+                (self.actions, self.clocks, self._several, self.at_break, self._next_audit - self.work),
                 (shared.globals, shared.unfinished_line, shared.printed),
             )
         )
@@ -151,8 +163,8 @@ class Machine:
         """Go back to what `freeze` gave, on a machine with the same program."""
         shared, meter = self._shared, self._meter
         place, waiting, (shared.globals, shared.unfinished_line, shared.printed) = freezing.thaw(frozen)
-        frames, self.procedure, self._arguments, self._top_level_done, self._fault, spent = place
-        self.actions, self.clocks, self._several, until_audit = waiting
+        frames, self.procedure, self._arguments, self._top_level_done, self.fault, spent = place
+        self.actions, self.clocks, self._several, self.at_break, until_audit = waiting
         procedures = {TOP_LEVEL: self.program.top_level, **self.program.procedures}
         self.frames = [
             Frame(procedures[name], variables, shared, meter, *rest) for name, variables, *rest in frames
@@ -160,11 +172,11 @@ class Machine:
         self._steps_at_clock, self._cells_at_clock = self._steps - spent[0], meter.cells - spent[1]
         self._next_audit, self.result = self.work + until_audit, None
 
-    def _execute_top_level(self) -> Wait:
+    def _execute_top_level(self, pause: Pause | None) -> Wait:
         host = self._shared.host
         host.at_top_level = True
         try:
-            wait = self._execute()
+            wait = self._execute(pause)
         finally:
             host.at_top_level = False
         if wait is _CLOCK:
@@ -173,7 +185,7 @@ class Machine:
         if wait is Wait.DONE and self.procedure:
             self._top_level_done = True
             self._enter_procedure(self.procedure)
-            return self._execute()
+            return self._execute(pause)
         return wait
 
     def _enter_procedure(self, name: str) -> None:
@@ -181,20 +193,31 @@ class Machine:
         variables = variables_for(procedure, *self._arguments, self._shared)
         self.frames, self._arguments = [Frame(procedure, variables, self._shared, self._meter)], ([], {})
 
-    def _execute(self) -> Wait:
+    def _execute(self, pause: Pause | None) -> Wait:
         frames, meter = self.frames, self._meter
         frame = frames[-1]
         code, pc = frame.procedure.code, frame.pc
-        steps, next_check, deadline = self._steps, self._next_check, 0.0
+        steps, next_check, deadline = self._steps, 0 if pause else self._next_check, 0.0
+        resuming, self.at_break = self.at_break, False
         try:
             while True:
                 if steps + meter.cells >= next_check:
                     self._steps, frame.pc = steps, pc
-                    next_check = self._check_limits()
-                    # The time is first read here, so that the short way to the next clock never pays for it.
-                    if deadline and perf_counter() > deadline:
-                        return Wait.BUSY
-                    deadline = deadline or perf_counter() + SLICE_SECONDS
+                    if steps + meter.cells >= self._next_check:
+                        self._check_limits()
+                        # The time is first read here, so that the short way to a clock never pays for it.
+                        if deadline and perf_counter() > deadline:
+                            return Wait.BUSY
+                        deadline = deadline or perf_counter() + SLICE_SECONDS
+                    if (
+                        pause
+                        and not resuming
+                        and pc in frame.procedure.statement_starts
+                        and pause(frame, len(frames))
+                    ):
+                        self.at_break = True
+                        return Wait.BREAK
+                    next_check, resuming = 0 if pause else self._next_check, False
                 steps += 1
                 outcome: Any = code[pc](frame)
                 if outcome is None:
@@ -239,8 +262,7 @@ class Machine:
             shared.host.say(shared.unfinished_line)
             shared.unfinished_line = ""
 
-    def _check_limits(self) -> int:
-        """Gives the work at which to check again."""
+    def _check_limits(self) -> None:
         meter = self._meter
         meter.ceiling = meter.cells + MOST_CELLS_AT_ONCE
         spent = self._steps - self._steps_at_clock + (meter.cells - self._cells_at_clock) // CELLS_PER_STEP
@@ -259,7 +281,6 @@ class Machine:
                 raise ProgramError(message.format(most=MOST_CELLS))
             self._next_audit = self.work + max(_LEAST_WORK_BETWEEN_AUDITS, size // 2)
         self._next_check = self.work + _WORK_BETWEEN_CHECKS
-        return self._next_check
 
 
 def _runaway_recursion(frame: Frame) -> ProgramError:

@@ -138,12 +138,17 @@ def _if(node: ast.If, builder: Builder) -> None:
 @lower.register(ast.While)
 def _loop(node: ast.For | ast.While, builder: Builder) -> None:
     loop, exhausted = Loop(Label(), Label(), len(builder.with_blocks)), Label()
-    cursor = loops.begin_loop(builder.expression(node.iter), builder) if isinstance(node, ast.For) else ""
-    builder.place(loop.again)
-    builder.start_statement()
     if isinstance(node, ast.For):
+        # The first turn has a head of its own, or a debugger would pause twice on entering the loop.
+        cursor, body = loops.begin_loop(builder.expression(node.iter), builder), Label()
         loops.next_turn(cursor, node.target, exhausted, builder)
+        builder.jump(body)
+        builder.place(loop.again)
+        builder.start_statement()
+        loops.next_turn(cursor, node.target, exhausted, builder)
+        builder.place(body)
     else:
+        builder.place(loop.again)
         jump_unless(node.test, exhausted, builder)
     builder.loops.append(loop)
     builder.block(node.body)

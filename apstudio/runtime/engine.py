@@ -1,7 +1,10 @@
 """A structure under one clock: it advances every node, and can return to any recorded clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
+
+import numpy as np
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
@@ -86,9 +89,20 @@ class Engine:
     def seek(self, clock: int) -> None:
         """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""
         history = self.history
-        if not history.earliest <= clock <= history.latest:
+        if not isinstance(clock, int | np.integer) or not history.earliest <= clock <= history.latest:
             raise ActionError(_("Clock {clock} is not in the history.").format(clock=clock))
-        self.memory_changed |= history.replay_changes(self.clock, clock) | self.field_clock.seek(clock)
+        self.memory_changed |= history.replay_changes(self.clock, clock) | self.field_clock.seek(int(clock))
+
+    @contextmanager
+    def visiting(self, clock: int) -> Iterator[None]:
+        """Be at a recorded clock for the length of the block."""
+        present, changed = self.clock, self.memory_changed
+        self.seek(clock)
+        try:
+            yield
+        finally:
+            self.seek(present)
+            self.memory_changed = changed
 
     def drop_future(self) -> None:
         self.field_clock.drop_future()

@@ -5,9 +5,9 @@ import math
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from time import perf_counter
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from apstudio.errors import Error, FileError, ModelError, ProgramError
 from apstudio.formats import storage
@@ -16,12 +16,14 @@ from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
+from apstudio.simulation.motion import Advance, Search
 from apstudio.simulation.pace import Pace
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.stepping import LineStop, Step, line_stop
+from apstudio.simulation.watching import Curves
 
-_HAND_CLOCKS_BETWEEN_LOOKS = 16
-_REPLAYED_CLOCKS_AT_ONCE = 2000
+Observe: TypeAlias = Callable[[Simulation, TraceRequest, Curves], Snapshot]
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,11 @@ class Bench:
     def __init__(self) -> None:
         self.messages: deque[Message] = deque()
         self.pace = Pace()
-        self._observe: Callable[[Simulation, TraceRequest], Snapshot] | None = None
+        self._observe: Observe | None = None
         self._request = TraceRequest()
-        self._held: tuple[Action, ...] = ()
-        self._goal: float | None = None
-        """The clock at which the run pauses; None while it is paused."""
+        self._curves = Curves()
+        self._breakpoints: set[int] = set()
+        self._motion: Advance | Search | None = None
         self._simulation: Simulation | None = None
         self._waiting_state: RunState | None = None
         """Loaded from the file, for a structure that cannot run yet."""
@@ -49,7 +51,7 @@ class Bench:
 
     @property
     def running(self) -> bool:
-        return self._goal is not None
+        return self._motion is not None
 
     @property
     def simulation(self) -> Simulation:
@@ -74,7 +76,7 @@ class Bench:
         self.pause()
         self.messages.append(message)
 
-    def use_kernels(self, observe: Callable[[Simulation, TraceRequest], Snapshot]) -> None:
+    def use_kernels(self, observe: Observe) -> None:
         self._observe = observe
         self.edit(self._project)
 
@@ -97,13 +99,17 @@ class Bench:
         elif self._simulation:
             under_way = self._simulation.procedure
             self._simulation.edit(project)
+            if isinstance(self._motion, Advance):
+                self._motion.follow_watches()
+            else:
+                self.pause()
             if under_way and not self._simulation.procedure:
                 self.pause()
                 text = _("{procedure} was stopped, because a node was renamed.").format(procedure=under_way)
                 self.messages.append(Message("notice", text))
         elif self._observe:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
-            self._waiting_state = None
+            self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
             self._keeps_old_state |= self._simulation.left_learning_out
             self.messages.extend(Message("notice", text) for text in self._simulation.misfits)
 
@@ -117,22 +123,37 @@ class Bench:
     def watch(self, request: TraceRequest) -> None:
         self._request = request
 
+    def set_breakpoints(self, lines: set[int]) -> None:
+        self._breakpoints = lines
+        if self._simulation:
+            self._simulation.breakpoints = lines
+
     def start(
         self, procedure: str, args: Sequence[object], kwargs: Mapping[str, object], clocks: int | None
     ) -> None:
+        self.pause()
         self.simulation.start(procedure, args, kwargs)
-        self._move(math.inf if clocks is None else self.simulation.clock + clocks, "program")
+        if clocks != 0:
+            self.run(clocks, ())
 
     def run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
         simulation = self.simulation
         # Steps that come faster than they are taken add up.
-        origin = self._goal if self._goal is not None and self._goal < math.inf else simulation.clock
-        self._held = held
-        goal = math.inf if clocks is None else origin + clocks
-        if simulation.procedure or (simulation.clock < simulation.latest and not held):
-            self._move(goal, "program")
-        else:
-            self._move(goal, "hand")
+        goal = self._motion.goal if isinstance(self._motion, Advance) else math.inf
+        goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
+        by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
+        self._motion = Advance(simulation, goal, self.pace, partial(self._tick, held) if by_hand else None)
+
+    def step_line(self, how: Step) -> None:
+        self._motion = Advance(
+            self.simulation, math.inf, Pace(), to=line_stop(self.simulation.driver.machine, how)
+        )
+
+    def run_to_line(self, line: int) -> None:
+        self._motion = Advance(self.simulation, math.inf, Pace(), to=LineStop(line))
+
+    def run_until(self, expression: str, backwards: bool) -> None:
+        self._motion = Search(self.simulation, expression, backwards)
 
     def by_hand(self, clocks: Sequence[tuple[Action, ...]]) -> None:
         self.pause()
@@ -140,7 +161,7 @@ class Bench:
             self._tick(actions, 1)
 
     def pause(self) -> None:
-        self._goal = None
+        self._motion = None
 
     def stop(self) -> None:
         self.pause()
@@ -161,33 +182,32 @@ class Bench:
         self._begin_anew()
         self.edit(self._project)
 
+    def wait(self) -> float:
+        """The seconds until there is something to `advance`."""
+        return self._motion.wait() if self._motion else 0.0
+
     def advance(self, deadline: float) -> None:
-        """Take the clocks that are due, until the deadline."""
-        simulation, goal = self.simulation, self._goal or 0
-        began = simulation.clock
-        clocks = int(min(goal - began, self.pace.due(), 2**62))
-        if self._mover == "hand":
-            while simulation.clock < began + clocks and perf_counter() < deadline:
-                self._tick(self._held, min(began + clocks - simulation.clock, _HAND_CLOCKS_BETWEEN_LOOKS))
-            over = simulation.clock >= goal
-        elif began < simulation.latest:
-            simulation.forward(min(clocks, simulation.latest - began, _REPLAYED_CLOCKS_AT_ONCE))
-            over = simulation.clock >= goal or (
-                simulation.clock == simulation.latest and not simulation.procedure
+        simulation, motion = self.simulation, self._motion
+        procedure = simulation.procedure
+        if motion is None or motion.go_on(deadline):
+            return
+        self.pause()
+        if motion.notice:
+            self.messages.append(Message("notice", motion.notice))
+        if procedure and not simulation.procedure and not simulation.failure:
+            text = _("{procedure} finished at clock {clock}.")
+            if simulation.result is not None:
+                text = _("{procedure} finished at clock {clock} and returned {result}")
+            result = f"{simulation.result!r:.2000}"
+            self.messages.append(
+                Message("finished", text.format(procedure=procedure, clock=simulation.clock, result=result))
             )
-        else:
-            over = self._proceed(simulation, clocks, deadline) and (
-                simulation.clock >= goal or not simulation.procedure
-            )
-        self.pace.took(simulation.clock - began)
-        if over:
-            self.pause()
 
     def snapshot(self) -> Snapshot:
         simulation = self._simulation
         if simulation is None or self._observe is None:
             return Snapshot(status="invalid", unsaved_learning=self._unsaved_learning)
-        seen = self._observe(simulation, self._request)
+        seen = self._observe(simulation, self._request, self._curves)
         by_hand = frozenset(
             node for node in seen.learned if simulation.project.node(node).key in self._taught_by_hand
         )
@@ -205,23 +225,6 @@ class Bench:
         self.pause()
         self._simulation = self._waiting_state = None
         self._taught_by_hand.clear()
-
-    def _move(self, goal: float, mover: Literal["program", "hand"]) -> None:
-        self._goal, self._mover = goal, mover
-        self.pace.restart()
-
-    def _proceed(self, simulation: Simulation, clocks: int, deadline: float) -> bool:
-        procedure = simulation.procedure
-        paused = simulation.proceed(clocks, deadline=deadline)
-        if procedure and not simulation.procedure:
-            text = _("{procedure} finished at clock {clock}.")
-            if simulation.result is not None:
-                text = _("{procedure} finished at clock {clock} and returned {result}")
-            result = f"{simulation.result!r:.2000}"
-            self.messages.append(
-                Message("finished", text.format(procedure=procedure, clock=simulation.clock, result=result))
-            )
-        return paused
 
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)

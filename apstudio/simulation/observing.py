@@ -6,13 +6,14 @@ from apstudio.runtime.engine import Engine
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Activity, Snapshot, TraceRequest
 from apstudio.simulation.tracing import trace
+from apstudio.simulation.watching import Curves, readings
 
 _LINES_SHOWN = 2000
 _LEAST_OVERLAP = 0.08
 _SILENT = Activity(0)
 
 
-def observe(simulation: Simulation, request: TraceRequest) -> Snapshot:
+def observe(simulation: Simulation, request: TraceRequest, curves: Curves) -> Snapshot:
     engine, earliest = simulation.engine, simulation.earliest
     signals = engine.history.signals_at(engine.clock)
     verbs: dict[str, dict[str, None]] = defaultdict(dict)
@@ -32,6 +33,8 @@ def observe(simulation: Simulation, request: TraceRequest) -> Snapshot:
         open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
         procedure=simulation.procedure,
         line=simulation.line,
+        failure=simulation.failure.message if simulation.failure else None,
+        watches=readings(simulation),
         states={node: moment.state for node, moment in engine.components.moments.items()},
         names=tuple(engine.fields.masks.known.assemblies),
         output=tuple(simulation.output[-_LINES_SHOWN:]),
@@ -39,7 +42,7 @@ def observe(simulation: Simulation, request: TraceRequest) -> Snapshot:
         warnings=tuple(simulation.warnings),
         charts={series: tuple(points) for series, points in charts.items()},
         learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
-        trace=trace(engine, request, earliest),
+        trace=trace(simulation, request, curves),
     )
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +15,7 @@ from apstudio.runtime import compiling
 from apstudio.simulation.bench import Bench, Message
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.stepping import Step
 
 Answer = TypeVar("Answer")
 
@@ -77,7 +78,8 @@ class Runner:
     ) -> None:
         """Begin a procedure and take that many of its clocks, or with None go on until paused.
 
-        Give the clocks here and not in a `run` after it: by then the procedure may have failed or ended.
+        With 0 clocks it runs no line, so that a line step can follow. Give the clocks here and not in
+        a `run` after it: by then the procedure may have failed or ended.
         """
         self._queue(lambda: self._bench.start(procedure, args, kwargs, clocks))
 
@@ -88,6 +90,20 @@ class Runner:
         """
         actions = tuple(held)
         self._queue(lambda: self._bench.run(clocks, actions))
+
+    def set_breakpoints(self, lines: Iterable[int]) -> None:
+        chosen = set(lines)
+        self._queue(lambda: self._bench.set_breakpoints(chosen), needs_kernels=False, shows=False)
+
+    def step_line(self, how: Step) -> None:
+        self._queue(lambda: self._bench.step_line(how))
+
+    def run_to_line(self, line: int) -> None:
+        self._queue(lambda: self._bench.run_to_line(line))
+
+    def run_until(self, expression: str, backwards: bool = False) -> None:
+        """Go at full speed to the next, or the previous, clock at which the expression turns true."""
+        self._queue(lambda: self._bench.run_until(expression, backwards))
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
         copies = [tuple(actions) for actions in clocks]
@@ -153,7 +169,7 @@ class Runner:
                 command = self._commands.popleft()
                 bench.attempt(command.work)
                 unseen |= command.shows
-            if bench.running and not bench.pace.wait():
+            if bench.running and not bench.wait():
                 bench.attempt(lambda: bench.advance(perf_counter() + _SLICE_SECONDS))
                 unseen = True
             resting = not self._commands and not bench.running
@@ -174,7 +190,7 @@ class Runner:
             if not self._bench.running:
                 self._behind = False
                 self._changed.wait()
-            elif (seconds := min(self._bench.pace.wait(), longest_while_running)) > 0:
+            elif (seconds := min(self._bench.wait(), longest_while_running)) > 0:
                 self._changed.wait(seconds)
 
     def _wait_for_kernels(self) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from apstudio.program.machine import Machine
 
@@ -14,6 +15,7 @@ class Checkpoint:
     frozen: bytes
     driving: bool
     """Whether the program took the clocks from here to the next checkpoint. If not, it stood still."""
+    result: Any
     lines_printed: int
     points_plotted: int
     last_draw: tuple[int, int]
@@ -27,27 +29,27 @@ class Timeline:
 
     def __init__(self, first: Checkpoint) -> None:
         self._checkpoints = [first]
-
-    @property
-    def last(self) -> Checkpoint:
-        return self._checkpoints[-1]
+        self.last = first
 
     def add(self, checkpoint: Checkpoint, earliest: int) -> None:
         """It replaces those of its own clock and after. Those of no use from `earliest` on are dropped."""
         del self._checkpoints[self._position(checkpoint.clock - 1) + 1 :]
         self._checkpoints.append(checkpoint)
+        self.last = checkpoint
         del self._checkpoints[: max(self._position(earliest), 0)]
 
     def before(self, clock: int) -> Checkpoint:
         return self._checkpoints[self._position(clock)]
 
+    def after(self, checkpoint: Checkpoint) -> Checkpoint:
+        return self._checkpoints[self._position(checkpoint.clock) + 1]
+
     def earliest(self, recorded_from: int, latest: int) -> int:
         """The first clock that can be restored. A driving checkpoint is of no use without its own clock."""
-        position = self._position(recorded_from)
-        checkpoint = self._checkpoints[position]
+        checkpoint = self.before(recorded_from)
         if checkpoint.clock == recorded_from or not checkpoint.driving:
             return recorded_from
-        return latest if checkpoint is self.last else self._checkpoints[position + 1].clock
+        return latest if checkpoint is self.last else self.after(checkpoint).clock
 
     def _position(self, clock: int) -> int:
         return bisect_right(self._checkpoints, clock, key=_clock) - 1

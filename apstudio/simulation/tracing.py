@@ -8,14 +8,18 @@ from apstudio.runtime.engine import Engine
 from apstudio.runtime.kernels.tallies import draw_band
 from apstudio.runtime.patterns import Patterns
 from apstudio.simulation.component_tracing import component_raster
+from apstudio.simulation.signal_tracing import signal_rows
+from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest
+from apstudio.simulation.watching import Curves
 
 _WORTH_A_BAND = 0.12
 # Names that all won at some time count as equal, and then the more recent lead.
 _AS_GOOD_AS_WHOLE = 0.9
 
 
-def trace(engine: Engine, request: TraceRequest, earliest: int) -> Trace:
+def trace(simulation: Simulation, request: TraceRequest, curves: Curves) -> Trace:
+    engine, earliest = simulation.engine, simulation.earliest
     latest, span = engine.history.latest, max(request.clocks, 1)
     first = request.first_clock
     if first is None:
@@ -28,7 +32,8 @@ def trace(engine: Engine, request: TraceRequest, earliest: int) -> Trace:
         for wanted in request.rasters
         if wanted.node in engine.units
     ]
-    return Trace(first, tuple(rasters))
+    signals = signal_rows(engine.history, first, last) if request.signals else ()
+    return Trace(first, tuple(rasters), signals, curves.between(simulation, first, last))
 
 
 def _raster(engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:

@@ -1,0 +1,234 @@
+"""Why a neuron did what it did: facts from the history and the clock's own kernels, put into words."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Neurons
+from apstudio.model.elements import Link, offset
+from apstudio.model.signals import Signals
+from apstudio.runtime.engine import Engine
+from apstudio.runtime.explanation import Account, Cause, Explanation
+from apstudio.runtime.kernels import bits, layout
+from apstudio.runtime.kernels.clock import deliver
+from apstudio.runtime.kernels.recall import SCRATCH_ROWS
+from apstudio.runtime.kernels.summing import add_up
+from apstudio.runtime.stored import stored_in
+
+_MOST_ASSEMBLIES_NAMED = 4
+
+
+def explain(engine: Engine, node: str, neuron: int, clock: int) -> Explanation:
+    unit = engine.unit(node)
+    size = engine.project.neurons if unit is engine.fields else len(engine.components.output(node))
+    if not isinstance(neuron, Integral) or not 0 <= neuron < size:
+        message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
+        raise ActionError(message.format(number=neuron, last=size - 1))
+    neuron = int(neuron)
+    with engine.visiting(clock):
+        fired, signals = neuron in unit.active(node), engine.history.signals_at(clock)
+        if signals is None:
+            account = Account("start", _("The history begins at this clock, so there is no cause to show."))
+        elif unit is engine.fields:
+            account = _FieldCase(engine, node, neuron, signals, fired).account()
+        else:
+            account = _component_account(engine, node, neuron, signals)
+    return Explanation(**vars(account), node=node, neuron=neuron, clock=int(clock), fired=fired)
+
+
+def last_sums(engine: Engine, node: str) -> NDArray[np.int64]:
+    fields, size = engine.fields, engine.project.neurons
+    fields.associative(node)
+    sums = np.zeros(size, np.int64)
+    if node in fields.memories and engine.clock > engine.history.earliest:
+        previous, planes = (
+            np.zeros_like(fields.outputs[0]),
+            np.zeros((SCRATCH_ROWS, fields.outputs.shape[1]), np.uint64),
+        )
+        bits.add_neurons(previous, _output_before(engine, node))
+        for plane in planes[
+            : add_up(fields.memories[node].synapses, previous, np.empty(size, np.int32), planes)
+        ][::-1]:
+            sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
+    return sums
+
+
+def _output_before(engine: Engine, node: str) -> Neurons:
+    return engine.field_clock.outputs_between(node, engine.clock - 1, engine.clock - 1)[0].neurons
+
+
+def _component_account(engine: Engine, node: str, neuron: int, signals: Signals) -> Account:
+    components, clock = engine.components, engine.clock
+    after = components.moments[node].state
+    with engine.visiting(clock - 1):
+        before, arrivals = components.moments[node].state, components.arrivals(signals)[node]
+    actions = [action for action in signals.on_nodes if action.node == node]
+    return components.behaviours[node].explain(before, after, arrivals, actions, clock, neuron)
+
+
+class _FieldCase:
+    """One neuron of a coder or a field, at the engine's present clock."""
+
+    def __init__(self, engine: Engine, node: str, neuron: int, signals: Signals, fired: bool) -> None:
+        self._engine, self._node, self._neuron, self._signals, self._fired = (
+            engine,
+            node,
+            neuron,
+            signals,
+            fired,
+        )
+        self._fields, self._clock = engine.fields, engine.clock
+        self._actions = [action for action in signals.on_nodes if action.node == node]
+
+    def account(self) -> Account:
+        role, verbs = self._role(self._node), {action.verb for action in self._actions}
+        if role == layout.CODER:
+            return self._presentation()
+        excited, inhibited = self._arrivals()
+        if "reset" in verbs:
+            return Account("reset", _("It is silent because the whole field was reset."))
+        if inhibited:
+            text = _("It is silent because it was inhibited, which wins over all else.")
+            return Account("inhibited", text, (*inhibited, *excited))
+        previous, keeps = _output_before(self._engine, self._node), role == layout.BUFFER or "hold" in verbs
+        kept = [Cause(_("It fired a clock before."), self._node, self._neuron, self._clock - 1)]
+        causes = (*excited, *(kept if keeps and self._neuron in previous else ()))
+        if causes and not self._fired:
+            text = _(
+                "It was dropped by normalization: {count} other neurons ranked higher as representatives."
+            )
+            return Account("dropped", text.format(count=self._fields.count(self._node)), causes)
+        if excited:
+            return Account("forced", _("It fires because it was forced."), causes)
+        if causes:
+            text = (
+                _("It fires because the buffer kept it.")
+                if role == layout.BUFFER
+                else _("It fires because the field was held.")
+            )
+            return Account("kept", text, causes)
+        if keeps:
+            return Account("no_input", _("It is silent: it did not fire before, and nothing excited it."))
+        if role == layout.DIFFERENCE:
+            return Account("no_input", _("It is silent: nothing excited it in this clock."))
+        return self._recall(previous)
+
+    def _role(self, node: str) -> int:
+        return int(self._fields.table["role"][self._fields.index_of[node]])
+
+    def _presentation(self) -> Account:
+        writer = self._engine.field_clock.writer
+        names = [
+            name
+            for action in self._actions
+            for name, neurons in zip(writer.names_in(action), writer.pieces(action, self._clock), strict=True)
+            if self._neuron in neurons
+        ]
+        if not names:
+            return Account(
+                "not_presented", _("It is silent: nothing that was presented in this clock holds it.")
+            )
+        causes = tuple(Cause(_("“{name}” was presented.").format(name=name)) for name in names)
+        return Account("presented", _("It fires because it is a part of what was presented."), causes)
+
+    def _arrivals(self) -> tuple[list[Cause], list[Cause]]:
+        """What excited it and what inhibited it, found by delivering each signal of the clock on its own."""
+        found: tuple[list[Cause], list[Cause]] = [], []
+        for link in dict.fromkeys((*self._engine.always_open, *self._signals.opened)):
+            if link.target == self._node and self._reaches(Signals((link,), ()), link.source):
+                found[link.effect == "inhibit"].append(self._through(link))
+        for action in self._actions:
+            if action.verb in ("force", "suppress") and self._reaches(Signals((), (action,)), None):
+                text = _("The action {verb} named it.").format(verb=action.verb)
+                found[action.verb == "suppress"].append(Cause(text))
+        return found
+
+    def _reaches(self, signal: Signals, source: str | None) -> bool:
+        fields, table = self._fields, self._fields.table.copy()
+        outputs, inboxes = (
+            np.zeros(fields.outputs.shape, np.uint64),
+            np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64),
+        )
+        if source is not None:
+            neurons = (
+                fields.active(source)
+                if self._sent_at(source) == self._clock
+                else _output_before(self._engine, source)
+            )
+            bits.add_neurons(outputs[fields.index_of[source]], neurons)
+            table["count"][fields.index_of[source]] = len(neurons)
+        commands = self._engine.field_clock.writer.write(signal, self._clock)
+        deliver(commands.others, commands.neurons, table, outputs, inboxes, fields.project.neurons)
+        words = inboxes[2 * fields.index_of[self._node] :][:2, self._neuron >> 6]
+        return any(word >> (self._neuron & 63) & 1 for word in words.tolist())
+
+    def _sent_at(self, source: str) -> int:
+        return self._clock - (self._role(source) != layout.CODER)
+
+    def _through(self, link: Link) -> Cause:
+        size = self._engine.project.neurons
+        neuron = (self._neuron - offset(link.shift, size)) % size
+        text = (
+            _("Neuron {neuron} of “{source}” excited it through the link {link}.")
+            if link.effect == "excite"
+            else _("Neuron {neuron} of “{source}” inhibited it through the link {link}.")
+        )
+        return Cause(
+            text.format(neuron=neuron, source=link.source, link=link),
+            link.source,
+            neuron,
+            self._sent_at(link.source),
+        )
+
+    def _recall(self, previous: Neurons) -> Account:
+        sums, threshold = last_sums(self._engine, self._node), self._fields.threshold(self._node)
+        total = int(sums[self._neuron])
+        if self._fired:
+            reason, text = "recalled", _("It was recalled, with sum {sum} against threshold {threshold}.")
+        elif threshold == 0:
+            reason, text = (
+                "no_room",
+                _("It is silent: forced neurons left no room for recall. Its sum was {sum}."),
+            )
+        elif total < threshold:
+            reason, text = (
+                "below_threshold",
+                _("It is silent: its sum {sum} is below the threshold {threshold}."),
+            )
+        else:
+            reason, text = (
+                "lost_tie",
+                _(
+                    "It lost a tie: its sum {sum} equals the threshold, but not all such neurons fit. "
+                    "Those joined to the lowest-numbered of them go first, then those already firing."
+                ),
+            )
+        causes = self._sources_of_sum(previous) if total else ()
+        return Account(reason, text.format(sum=total, threshold=threshold), causes, total, threshold)
+
+    def _sources_of_sum(self, previous: Neurons) -> tuple[Cause, ...]:
+        onto = self._fields.memories[self._node].block(previous, np.array([self._neuron], np.int32))[:, 0]
+        givers, weights = previous[onto > 0], onto[onto > 0]
+        shares = [
+            (np.isin(givers, stored.neurons), stored.name)
+            for stored in stored_in(self._fields, self._node)
+            if self._neuron in stored.neurons
+        ]
+        shares = sorted(shares, key=lambda share: -int(weights[share[0]].sum()))[:_MOST_ASSEMBLIES_NAMED]
+        parts = [
+            (within, _("{sum} came from firing neurons of “{name}”, such as {neuron}."), name)
+            for within, name in shares
+        ]
+        rest = ~np.any([np.zeros(len(givers), np.bool_), *(within for within, _name in shares)], axis=0)
+        parts.append((rest, _("{sum} came from other firing neurons, such as {neuron}."), ""))
+        causes = []
+        for within, text, name in parts:
+            if within.any():
+                # Following a neuron's synapse onto itself would go round in a circle.
+                example = int(min(givers[within], key=lambda giver: (giver == self._neuron, giver)))
+                wording = text.format(sum=weights[within].sum(), name=name, neuron=example)
+                causes.append(Cause(wording, self._node, example, self._clock - 1))
+        return tuple(causes)

@@ -1,0 +1,68 @@
+"""What the history holds and costs: 100,000 clocks of the animals project on a table of your choice.
+
+python -m benchmarks.history TABLE.csv
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+import apstudio as ap
+from apstudio.runtime.history import History
+from apstudio.simulation.driver import Driver
+from benchmarks.timing import fastest
+
+CLOCKS = 100_000
+PROGRAM = f"\ndef long_run():\n    while clock() < {CLOCKS}:\n        score()\n"
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000
+
+
+def main(table: Path) -> None:
+    project = ap.load(Path(__file__).parents[1] / "projects" / "animals.aps")
+    project.set_table("animals", ap.read_table(table))
+    project.program += PROGRAM
+
+    def recorded() -> ap.Simulation:
+        sim = ap.Simulation(project)
+        sim.run("long_run")
+        return sim
+
+    def unrecorded() -> None:
+        """Nothing turns the history off, so this takes away all of it but the kernel's writes to one warm page."""
+        sim = ap.Simulation(project)
+        page = sim.engine.history.pages[0]
+        with (
+            patch.object(History, "open_page", lambda history, clock, words: page),
+            patch.object(History, "change", lambda history, put, before, after, *_, **__: put(after)),
+            patch.object(
+                Driver, "_checkpoint", lambda driver, driving: setattr(driver, "_checkpoint_due", np.inf)
+            ),
+        ):
+            sim.run("long_run")
+
+    with_history, without = fastest(recorded, unrecorded, rounds=5)
+    sim = recorded()
+    print(f"clocks {sim.earliest:,} to {sim.latest:,} in {sim.engine.history.size / 2**20:.0f} MB")
+    print(
+        f"{with_history:.2f} s recorded, {without:.2f} s not: recording costs {1 - without / with_history:.0%} of the speed"
+    )
+    rng = np.random.default_rng(0)
+    jumps, steps = [], []
+    for clock in (1, sim.latest, *rng.integers(1, sim.latest, 200)):
+        jumps.append(milliseconds(lambda clock=clock: sim.seek(clock)))
+        steps.append(milliseconds(sim.back))
+    print(f"a step back: median {np.median(steps):.1f} ms, worst {max(steps):.1f} ms")
+    print(f"a jump: median {np.median(jumps):.1f} ms, worst {max(jumps):.1f} ms")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
