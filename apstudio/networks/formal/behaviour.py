@@ -53,7 +53,7 @@ def _read(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
 
 
 class FormalNet(Behaviour):
-    """The state is the circuit's `lines`, and `draw`: the clock at which the thresholds were last drawn."""
+    """The state is the circuit's `lines` and `layout`, and `draw`: the clock that drew the thresholds."""
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
@@ -68,12 +68,19 @@ class FormalNet(Behaviour):
         self._drawn = lru_cache(maxsize=1)(self._draw)
 
     def initial(self) -> State:
-        return {"lines": self._circuit.at_rest(), "draw": np.zeros(1, np.int64)}
+        return {
+            "lines": self._circuit.at_rest(),
+            "draw": np.zeros(1, np.int64),
+            "layout": self._circuit.layout,
+        }
+
+    def accepts(self, saved: State) -> bool:
+        return super().accepts(saved) and np.array_equal(saved["layout"], self._circuit.layout)
 
     def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
         fed = fed_values(self.net, actions)
         if _resets(actions):
-            return {"lines": self._circuit.at_rest(), "draw": np.array([clock * self._uncertain], np.int64)}
+            return {**self.initial(), "draw": np.array([clock * self._uncertain], np.int64)}
         lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
         inputs = lines[: self._circuit.inputs, 0]
         if len(inputs):
@@ -89,7 +96,7 @@ class FormalNet(Behaviour):
             raise ActionError(
                 message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=LARGEST_VALUE)
             )
-        return state if np.array_equal(lines, state["lines"]) else {"lines": lines, "draw": state["draw"]}
+        return state if np.array_equal(lines, state["lines"]) else {**state, "lines": lines}
 
     def output(self, state: State, port: str) -> Values:
         cells: Values = state["lines"][: self._circuit.cells, 0]
@@ -122,23 +129,28 @@ class FormalNet(Behaviour):
         if _resets(actions):
             return Account("reset", _("{name} was silent because the net was reset.").format(**fields))
         if name in fed_values(self.net, actions):
-            return Account("fed", _("{name} was fed {value:g} in this clock.").format(**fields))
+            return Account("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
         if neuron < self._circuit.inputs:
             if causes := tuple(_carried(each, neuron, clock) for each in arrivals if each.values[neuron]):
                 return Account(
-                    "linked", _("Links gave the input {name} the value {value:g}.").format(**fields), causes
+                    "linked",
+                    _("Links gave the input {name} the value {value:.10g}.").format(**fields),
+                    causes,
                 )
             return Account("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
         row, part = neuron - self._circuit.inputs, self.net.neuron(name)
         total, causes = float(self._circuit.sums(before["lines"])[row, 0]), self._causes(before, name, clock)
         if part.smooth:
-            text = _("{name} gave {value:g}: the {function} output for the sum {sum:g}.")
+            text = _("{name} gave {value:.10g}: the {function} output for the sum {sum:.10g}.")
             return Account("smooth", text.format(function=part.function, sum=total, **fields), causes, total)
         threshold = float(self._thresholds(before, actions)[row, 0])
         reason, text = (
-            ("reached", _("{name} fired: its sum {sum:g} reached its threshold {threshold:g}."))
+            ("reached", _("{name} fired: its sum {sum:.10g} reached its threshold {threshold:.10g}."))
             if total >= threshold
-            else ("below", _("{name} was silent: its sum {sum:g} was below its threshold {threshold:g}."))
+            else (
+                "below",
+                _("{name} was silent: its sum {sum:.10g} was below its threshold {threshold:.10g}."),
+            )
         )
         return Account(
             reason, text.format(sum=total, threshold=threshold, **fields), causes, total, threshold
@@ -159,16 +171,16 @@ class FormalNet(Behaviour):
         for bundle in self.net.bundles[name]:
             forbidding = [tap for tap in bundle.forbidding if value_at(tap) > 0]
             text = (
-                _("{source}, {ago}, would have added {amount:+g}, but its fibre was forbidden.")
+                _("{source}, {ago}, would have added {amount:+.10g}, but its fibre was forbidden.")
                 if forbidding
-                else _("{source}, {ago}, added {amount:+g}.")
+                else _("{source}, {ago}, added {amount:+.10g}.")
             )
             causes += [
                 cause(tap, text, weight * value_at(tap)) for tap, weight in bundle.terms if value_at(tap)
             ]
             causes += [cause(tap, _("{source}, {ago}, forbade a fibre.")) for tap in forbidding]
         if bias := self.net.neuron(name).bias:
-            causes.append(Cause(_("The bias added {amount:+g}.").format(amount=bias)))
+            causes.append(Cause(_("The bias added {amount:+.10g}.").format(amount=bias)))
         return tuple(causes)
 
     def _thresholds(self, state: State, actions: Sequence[Action]) -> Values:
@@ -188,6 +200,6 @@ def _resets(actions: Sequence[Action]) -> bool:
 
 def _carried(arrival: Arrival, place: int, clock: int) -> Cause:
     link = arrival.link
-    text = _("The link {link} carried {value:g}.").format(link=link, value=arrival.values[place])
+    text = _("The link {link} carried {value:.10g}.").format(link=link, value=arrival.values[place])
     # Only the first port's elements can be asked about in turn.
     return Cause(text, link.source, None if link.source_port or link.shift else place, clock - 1)

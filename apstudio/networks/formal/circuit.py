@@ -32,6 +32,8 @@ class Circuit:
             for delay in range(2, tap.delay + 1):
                 self.rows.setdefault(Tap(tap.source, delay), len(self.rows))
         self._younger = self._rows_of(Tap(source, delay - 1) for source, delay in self.rows if delay > 1)
+        self.layout = np.array([self.inputs, self.cells, *self._younger], np.int64)
+        """Lines mean the same to two circuits that agree in this."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
@@ -54,7 +56,7 @@ class Circuit:
         bundles = self._add_terms(lines[self._term_rows] * self._weights)
         if len(self._forbidding_rows):
             bundles[self._add_forbidding(np.maximum(lines[self._forbidding_rows], 0)) > 0] = 0
-        return self._add_bundles(bundles) + self._biases
+        return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
         """New lines, a clock later, with silent inputs."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -46,8 +47,8 @@ def to_svg(results: Results, venn: bool | None = None) -> str:
 
 def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
     """Write a `.csv` or an `.svg` file."""
-    target = Path(path)
-    match target.suffix.lower():
+    target = Path(os.path.realpath(path))
+    match Path(path).suffix.lower():
         case ".csv":
             data = to_csv(results).encode("utf-8-sig")
         case ".svg":

@@ -2,6 +2,7 @@
 
 from apstudio.i18n import N_
 from apstudio.model.kinds import Kind, Port, declare
+from apstudio.networks.formal.interior import NetInterior
 from apstudio.networks.formal.net_option import NET
 
 
@@ -23,5 +24,6 @@ FORMAL = declare(
         options=(NET,),
         links_open="always",
         behaviour="apstudio.networks.formal.behaviour:FormalNet",
+        interior=NetInterior,
     )
 )

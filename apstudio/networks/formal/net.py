@@ -166,8 +166,8 @@ class Net:
 
     @cached_property
     def essence(self) -> object:
-        """All but places and labels."""
-        return self.fibres, [(type(part), vars(part) | {"at": None, "label": ""}) for part in self._listed()]
+        """All but the places."""
+        return self.fibres, [(type(part), vars(part) | {"at": None}) for part in self._listed()]
 
     @cached_property
     def _places(self) -> Mapping[str, int]:

@@ -12,6 +12,7 @@ from apstudio.model.options import Choice, Flag, Integer, Number, Option, Text
 
 LARGEST = 1_000_000
 MOST_TIERS = 100
+LONGEST_NAME = 200
 
 _BOUND = Integer("threshold", "", "", 1, -LARGEST, LARGEST)
 _COORDINATE = Number("at", "", "", 0, -FARTHEST, FARTHEST)
@@ -54,28 +55,32 @@ RANK = Integer(
 WEIGHT = Integer("weight", N_("Weight"), N_("What one impulse adds to the sum."), 1, -LARGEST, LARGEST)
 TIERS = Integer("tiers", N_("Tiers"), N_("Each delays the impulse by one more clock."), 0, 0, MOST_TIERS)
 _FORBIDS = Flag("forbids", "", "", False)
-_LABEL = Text("label", "", "", "")
 
 
 def _accept(part: object, *options: Option) -> None:
     vars(part).update({option.name: option.accept(getattr(part, option.name)) for option in options})
 
 
+def name_refusal(name: object) -> str | None:
+    # The first letter keeps a name apart from a word such as 01, and from a spreadsheet's formulas.
+    if isinstance(name, str) and name[:1].isalpha() and name.isprintable() and len(name) <= LONGEST_NAME:
+        return None
+    message = _("“{name}” cannot be a name in a net: start with a letter, and use at most {most} signs.")
+    return message.format(name=f"{name!s:.60}", most=LONGEST_NAME)
+
+
 def _check_name(name: object) -> None:
-    if not (isinstance(name, str) and name.isidentifier()):
-        message = _("{name} cannot be a name in a net: use letters, digits and _, and start with a letter.")
-        raise ModelError(message.format(name=f"{name!r:.60}"))
+    if reason := name_refusal(name):
+        raise ModelError(reason)
 
 
 @dataclass(frozen=True)
 class Part:
     name: str
-    label: str = field(default="", kw_only=True)
     at: tuple[float, float] | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         _check_name(self.name)
-        _accept(self, _LABEL)
         if self.at is not None:
             if not isinstance(self.at, list | tuple) or len(self.at) != 2:
                 raise _COORDINATE.refuse(self.at, _("two numbers, such as [100, 50]"))

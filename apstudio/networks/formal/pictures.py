@@ -11,9 +11,9 @@ from apstudio.networks.formal.limits import TooLargeError
 from apstudio.networks.formal.results import Table, WordDiagram, words_of
 
 MOST_DRAWN_CELLS = 100_000
-UNRELIABLE_SIGN = "?"
+UNRELIABLE_SIGN = "*"
 
-_TITLE, _GAP, _LEGEND, _ROW = 26, 14, 26, 24
+_TITLE, _GAP, _LEGEND, _ROW = 30, 14, 26, 24
 _LETTER_WIDTH = 0.62
 """In units of the font's size."""
 
@@ -40,7 +40,7 @@ PRINT = Ink()
 
 def shown(value: object, unreliable: bool = False) -> str:
     """A cell's text. The sign marks an unreliable word where colour is lost."""
-    return str(value).replace("-", "−") + (f" {UNRELIABLE_SIGN}" if unreliable else "")
+    return str(value).replace("-", "−") + (UNRELIABLE_SIGN if unreliable else "")
 
 
 def fits_venn(table: Table) -> bool:
@@ -94,7 +94,13 @@ def table_svg(table: Table, ink: Ink = PRINT) -> str:
 
 def _venn(diagram: WordDiagram, ink: Ink) -> Iterator[str]:
     regions, curves = venn.regions(len(diagram.letters)), venn.CURVES[len(diagram.letters)]
-    yield _text(complex(venn.WIDTH / 2, -_TITLE / 2), diagram.title, 15, ink.text, bold=True)
+    yield _text(
+        complex(venn.WIDTH / 2, -_TITLE / 2),
+        diagram.title,
+        _fitting(diagram.title, venn.WIDTH, 19),
+        ink.text,
+        bold=True,
+    )
     yield _box(0, 0, venn.WIDTH, venn.HEIGHT, ink.fill(diagram, 0), ink, corner=10)
     for number, region in enumerate(regions[1:], 1):
         points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in region.outline)
@@ -105,14 +111,13 @@ def _venn(diagram: WordDiagram, ink: Ink) -> Iterator[str]:
         yield f'<ellipse {shape} fill="none" stroke="{colour}" stroke-width="2.2"/>'
         room = 2 * min(curve.name_at.real, venn.WIDTH - curve.name_at.real, 85) - 6
         yield _text(curve.name_at, letter, _fitting(letter, room, 19), colour, bold=True)
+    largest = 22 if len(curves) < venn.MOST_SETS else 15
     for number, (word, region) in enumerate(zip(diagram.words, regions, strict=True)):
         text, roomy = shown(diagram[number], diagram.is_unreliable(number)), region.room >= 17
-        size = _fitting(text, 2.3 * region.room, 22 if len(curves) < venn.MOST_SETS else 15)
+        size = _fitting(text, 1.9 * region.room, largest)
         yield _text(region.middle - 5j * roomy, text, size, ink.text, bold=True)
         if roomy:
-            yield _text(
-                region.middle + 12j, word, 11 if len(curves) < venn.MOST_SETS else 9, ink.text, opacity=0.65
-            )
+            yield _text(region.middle + 0.58j * largest, word, 0.58 * largest, ink.text, opacity=0.7)
 
 
 def _legend(top: int, ink: Ink) -> Iterator[str]:
@@ -129,11 +134,12 @@ def _legend(top: int, ink: Ink) -> Iterator[str]:
 
 
 def _fitting(text: str, width: float, largest: float) -> float:
-    return min(largest, width / (_LETTER_WIDTH * len(text)))
+    return min(largest, width / (_LETTER_WIDTH * max(len(text), 1)))
 
 
 def _box(left: int, top: int, wide: int, high: int, fill: str, ink: Ink, corner: int = 0) -> str:
-    return f'<rect x="{left}" y="{top}" width="{wide}" height="{high}" rx="{corner}" fill="{fill}" stroke="{ink.rule}"/>'
+    shape = f'x="{left}" y="{top}" width="{wide}" height="{high}" rx="{corner}"'
+    return f'<rect {shape} fill="{fill}" stroke="{ink.rule}"/>'
 
 
 def _text(
@@ -151,10 +157,10 @@ def _text(
 
 
 def _document(wide: int, high: int, shapes: list[str], ink: Ink) -> str:
-    size = f'width="{wide}" height="{high}"'
+    size, frame = f'width="{wide}" height="{high}"', f'viewBox="0 0 {wide} {high}"'
     return "\n".join(
         (
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {wide} {high}" font-family="sans-serif">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} {frame} font-family="sans-serif">',
             f'<rect {size} fill="{ink.paper}"/>',
             *shapes,
             "</svg>\n",

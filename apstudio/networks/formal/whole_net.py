@@ -64,7 +64,7 @@ def has_loop(net: Net, neuron: str | None = None) -> bool:
 
 
 def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.default) -> list[StateCycle]:
-    """For each word of `net.start`, where the net's whole state begins to repeat. Intervals stand at their lowest."""
+    """For each word of `net.start`, where the state begins to repeat, with intervals at their lower ends."""
     name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
     check_steps_only(net.neurons)
     count, circuit = limits.count_words(net.start, limits.MOST_LETTERS_OF_CYCLES), Circuit(net)

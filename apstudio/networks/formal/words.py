@@ -1,7 +1,6 @@
 """The words of the program for nets of formal neurons."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,7 @@ def _fed(given: Any) -> str | tuple[float, ...]:
         return str(given)
     values: Any = given.tolist() if isinstance(given, np.ndarray) else given
     if isinstance(values, list | tuple) and all(
-        isinstance(each, Real) and abs(each) <= LARGEST for each in values
+        isinstance(each, int | float) and abs(each) <= LARGEST for each in values
     ):
         return tuple(map(float, values))
     message = _(

@@ -1,5 +1,17 @@
 """Formal-neuron nets in the window."""
 
-from apstudio.window.extension import Extension
+from PySide6.QtWidgets import QWidget
 
-EXTENSION = Extension()
+from apstudio.i18n import N_
+from apstudio.window.docking import Panel
+from apstudio.window.extension import Extension
+from apstudio.window.session import Session
+
+
+def _make_panel(session: Session) -> QWidget:
+    from apstudio.window.formal.panel import FormalPanel
+
+    return FormalPanel(session)
+
+
+EXTENSION = Extension(panels=(Panel("formal", N_("Formal net"), "beside", _make_panel, kinds=("formal",)),))
