@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import checking, console, exporting, running, windows
+from apstudio.cli import checking, console, exporting, maps, running, windows
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -29,6 +29,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
 }
 for _name, (_function, _help) in _COMMANDS.items():
     app.command(_name, help=_help, short_help=_help)(_function)
+app.add_typer(maps.app, name="map")
 
 
 def _show_version(asked: bool) -> None:
@@ -64,4 +65,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _names_a_file(word: str) -> bool:
     """Any other word is left to be refused as a misspelt command."""
     path = Path(word)
-    return word not in _COMMANDS and not word.startswith("-") and (bool(path.suffix) or path.is_file())
+    return (
+        word not in (*_COMMANDS, "map") and not word.startswith("-") and (bool(path.suffix) or path.is_file())
+    )

@@ -1,7 +1,8 @@
 """Cognitive maps. A project holds one as `project.add("Map", "map", map=a_cognitive_map)`."""
 
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.kind import MAP, map_of
+from apstudio.networks.maps.content import map_of
+from apstudio.networks.maps.kind import MAP
 from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
 from apstudio.networks.maps.words import clamp, release, scenario
 

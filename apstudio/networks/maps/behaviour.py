@@ -17,7 +17,7 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
-from apstudio.networks.maps.kind import map_of
+from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.runtime.behaviour import Arrival, Behaviour, State
 from apstudio.runtime.explanation import Account

@@ -16,7 +16,7 @@ from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 if TYPE_CHECKING:
-    from apstudio.networks.maps.inference import Run, Runs
+    from apstudio.networks.maps.inference import Run, Runs, Stepper
 
 Clamps: TypeAlias = Mapping[str, float]
 
@@ -133,16 +133,13 @@ class CognitiveMap:
         self, initial: ArrayLike | Clamps | None = None, clamp: Clamps | str | None = None, **recipe: Any
     ) -> "Run":
         """Run until it is stable, cycles or reaches the limit. Keywords stand in for those of `recipe`."""
-        return self.infer_many([{} if clamp is None else clamp], initial, **recipe)[0]
+        return self._stepper(recipe).run([{} if clamp is None else clamp], initial)[0]
 
     def infer_many(
         self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None, **recipe: Any
     ) -> "Runs":
         """A run for each set of clamps. `initial` may have a row for each."""
-        # Imported here, so that numba loads only when something runs.
-        from apstudio.networks.maps.inference import Stepper
-
-        return Stepper(self, self.recipe.with_values(recipe)).run(scenarios, initial)
+        return self._stepper(recipe).run(scenarios, initial)
 
     def replace(self, **changes: Any) -> "CognitiveMap":
         """A copy with these fields, or `weights`, changed."""
@@ -163,6 +160,17 @@ class CognitiveMap:
 
     def __hash__(self) -> int:
         return hash((self.name, *self.concepts))
+
+    def _stepper(self, changes: dict[str, Any]) -> "Stepper":
+        """The last one is kept, since making it costs more than a run of a small map."""
+        known: tuple[object, Stepper] | None = vars(self).get("_last_stepper")
+        if known is None or known[0] != repr(changes):
+            # Imported here, so that numba loads only when something runs.
+            from apstudio.networks.maps import inference
+
+            known = repr(changes), inference.Stepper(self, self.recipe.with_values(changes))
+            vars(self)["_last_stepper"] = known
+        return known[1]
 
     @cached_property
     def _by_key(self) -> dict[str, int]:

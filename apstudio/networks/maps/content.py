@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from apstudio.errors import ModelError, suggestion
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
+from apstudio.model.elements import Node
 from apstudio.model.options import Content
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.recipe import Pooling, Recipe
@@ -28,6 +29,14 @@ class MapContent(Content):
 
     def essence(self, value: CognitiveMap) -> object:
         return value.concepts, value.links, value.recipe, value.scenarios
+
+
+CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
+
+
+def map_of(node: Node) -> CognitiveMap:
+    chart: CognitiveMap = node.options.get(CONTENT.name, CONTENT.default)
+    return chart
 
 
 def to_plain(chart: CognitiveMap) -> dict[str, Any]:

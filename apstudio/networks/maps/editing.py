@@ -35,6 +35,8 @@ def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMa
         for old in chart.concepts
         if (new := wanted.get(old, old)) is not None
     }
+    if list(becomes.values()) == chart.concepts:
+        return chart
     numbers = {name: number for number, name in enumerate(dict.fromkeys(becomes.values()))}
 
     def moved(details: Mapping[str, Value]) -> dict[str, Value]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from apstudio.i18n import _
 from apstudio.networks.maps.inference import Stepper
-from apstudio.networks.maps.outcomes import number_text
+from apstudio.networks.maps.wording import number_text
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account, Cause
 

@@ -14,7 +14,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
 from apstudio.networks.maps.links import Floats, Indices, numbers_of
-from apstudio.networks.maps.outcomes import Outcome, outcome_of, outcome_text
+from apstudio.networks.maps.wording import Outcome, outcome_of, outcome_text, span_text
 from apstudio.networks.maps.recipe import Recipe
 
 _ROUNDING = 1e-12
@@ -48,22 +48,26 @@ class Stepper:
             raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
         chart = self.chart
         listed = [each if type(each) is dict else chart.clamps(each) for each in scenarios]
+        starts, sizes = self._starts(initial, len(listed)), list(map(len, listed))
         clamped = np.array([chart.index(name) for each in listed for name in each], np.int32)
-        refusal = _("The level of a clamp must be a number.")
-        held = numbers_of([level for each in listed for level in each.values()], refusal)
-        if held.ndim != 1:
-            raise ModelError(refusal)
-        sizes = list(map(len, listed))
-        places = np.arange(len(listed)).repeat(sizes), clamped
-        starts = self._starts(initial, len(listed))
-        starts[places] = held
-        if (starts[places] != held).any():
-            for each in listed:
-                chart.clamps(each)  # names the concept that was given twice
+        if len(clamped):
+            refusal = _("The level of a clamp must be a number.")
+            held = numbers_of([level for each in listed for level in each.values()], refusal)
+            if held.ndim != 1:
+                raise ModelError(refusal)
+            places = np.arange(len(listed)).repeat(sizes), clamped
+            starts[places] = held
+            if (starts[places] != held).any():
+                for each in listed:
+                    chart.clamps(each)  # names the concept that was given twice
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
-        finals, (steps, periods) = starts.copy(), np.empty((2, len(starts)), np.int32)
+        finals, steps, periods = (
+            starts.copy(),
+            np.empty(len(starts), np.int32),
+            np.empty(len(starts), np.int32),
+        )
         recipe = self.recipe
         kernels.run_all(
             self._wiring, clamped, bounds, recipe.tolerance, recipe.max_steps, finals, steps, periods
@@ -84,7 +88,8 @@ class Stepper:
 
     def _starts(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
         count = len(self.chart.concepts)
-        starts = np.full((runs, count), self.recipe.start)
+        starts = np.empty((runs, count))
+        starts.fill(self.recipe.start)
         if isinstance(initial, Mapping):
             for name, level in self.chart.clamps(initial).items():
                 starts[:, self.chart.index(name)] = level
@@ -135,6 +140,10 @@ class Run:
             return self.stepper.trace(self.start, self.clamped, self.steps - self.period, self.period)
         count = min(_LAST_STEPS, self.steps + 1)
         return self.stepper.trace(self.start, self.clamped, self.steps + 1 - count, count)
+
+    def level_texts(self) -> list[str]:
+        """Each concept's level, or the two between which it swings."""
+        return list(map(span_text, self.ending.min(axis=0).tolist(), self.ending.max(axis=0).tolist()))
 
     def __str__(self) -> str:
         return outcome_text(self.steps, self.period)

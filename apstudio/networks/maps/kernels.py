@@ -26,7 +26,10 @@ Wiring: TypeAlias = Annotated[
     tuple[Places, Places, Vector, Vector, Places, int, int, float],
     numba.types.Tuple((_PLACES, _PLACES, _VECTOR, _VECTOR, _PLACES, numba.int64, numba.int64, numba.float64)),
 ]
-"""Causes, effects, weights, the sum that is zero but for rounding, frozen concepts, rule, squash, steepness."""
+"""Causes, effects, weights, noise, frozen concepts, rule, squash, steepness.
+
+A sum within its concept's noise is zero but for rounding, as 0.1 + 0.2 − 0.3 is.
+"""
 Real: TypeAlias = Annotated[float, numba.float64]
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10

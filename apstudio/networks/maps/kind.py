@@ -1,12 +1,9 @@
 """The node that holds a cognitive map."""
 
 from apstudio.i18n import N_
-from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind, Port, declare
-from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.content import MapContent
-
-CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
+from apstudio.networks.maps.content import CONTENT
+from apstudio.networks.maps.interior import MapInterior
 
 MAP = declare(
     Kind(
@@ -20,10 +17,6 @@ MAP = declare(
         actions=("clamp", "release", "scenario", "reset"),
         options=(CONTENT,),
         behaviour="apstudio.networks.maps.behaviour:MapBehaviour",
+        interior=MapInterior,
     )
 )
-
-
-def map_of(node: Node) -> CognitiveMap:
-    chart: CognitiveMap = node.options.get(CONTENT.name, CONTENT.default)
-    return chart

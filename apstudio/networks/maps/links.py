@@ -87,7 +87,7 @@ def numbers_of(values: Any, refusal: str) -> Floats:
         array = np.array(values, float, order="C")
     except (TypeError, ValueError, OverflowError):
         raise ModelError(refusal) from None
-    if array.size and not -LARGEST_NUMBER <= array.min() <= array.max() <= LARGEST_NUMBER:
+    if array.size and not np.abs(array).max() <= LARGEST_NUMBER:
         message = _("Each must be finite and within ±{largest:g}.")
         raise ModelError(refusal + " " + message.format(largest=LARGEST_NUMBER))
     return array

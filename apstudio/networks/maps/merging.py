@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,13 @@ class Ballot:
         self.pairs = np.unique(np.concatenate([links.pairs for links in (*drawn, chart.links)]))
         self.values = np.array([links.weights_at(self.pairs) for links in drawn])
         self.credibility = np.array([expert.credibility for expert in chart.experts])
+        self.present = chart.links.weights_at(self.pairs)
         self._pooling = chart.pooling
+
+    @property
+    def by_hand(self) -> NDArray[np.bool_]:
+        """Where the map's present weight is not what its experts give."""
+        return ~np.isclose(self.present, self.pooled(), rtol=1e-9, atol=1e-12)
 
     def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
         """The weight of each link, with each expert counted that many times."""
@@ -92,16 +99,33 @@ def merge_maps(
         experts=[each.replace(scenarios={}) for each in voices],
         pooling=Pooling(method, rescale),
     )
-    return pooled_anew(renamed(union, join) if join else union)
+    if join:
+        union = renamed(union, join)
+    ballot = Ballot(union)
+    notes = gathered(note for expert in union.experts for note in expert.link_notes.items())
+    return union.replace(links=Links.at(ballot.pairs, ballot.pooled()), link_notes=notes)
 
 
-def pooled_anew(chart: CognitiveMap) -> CognitiveMap:
-    """With the weights that its experts and its `pooling` give, whatever was changed by hand."""
-    ballot = Ballot(chart)
-    notes = gathered(note for expert in chart.experts for note in expert.link_notes.items())
-    return chart.replace(
-        links=Links.at(ballot.pairs, ballot.pooled()), link_notes=notes | dict(chart.link_notes)
-    )
+def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
+    """With another `pooling` or other `experts`. Links that were changed by hand stay as they are."""
+    before, changed = Ballot(chart), chart.replace(**changes)
+    after = Ballot(changed)
+    by_hand = np.isin(after.pairs, before.pairs[before.by_hand])
+    return changed.replace(links=Links.at(after.pairs, np.where(by_hand, after.present, after.pooled())))
+
+
+def joined(chart: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
+    """Each concept takes the given name, and the links of those that then share one add up.
+
+    In a merged map they add up for each expert, and the experts are pooled again.
+    """
+    summed = renamed(chart, names)
+    if not chart.experts or chart.pooling == Pooling():
+        return summed
+    ballot, after = Ballot(chart), Ballot(summed)
+    edits = Links.at(ballot.pairs, (ballot.present - ballot.pooled()) * ballot.by_hand)
+    edits = renamed(CognitiveMap(chart.concepts, edits), names).links
+    return summed.replace(links=Links.at(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
 
 
 def disagreements(chart: CognitiveMap) -> list[Disagreement]:
@@ -110,12 +134,12 @@ def disagreements(chart: CognitiveMap) -> list[Disagreement]:
         return []
     ballot = Ballot(chart)
     minority = np.minimum((ballot.values > 0).sum(axis=0), (ballot.values < 0).sum(axis=0))
-    weights, found = chart.links.weights_at(ballot.pairs), []
+    found = []
     for column in np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)]:
         cause, effect = (chart.concepts[end] for end in divmod(ballot.pairs[column], MOST_CONCEPTS))
         said = zip(chart.experts, ballot.values[:, column].tolist(), strict=True)
         opinions = {expert.name: value for expert, value in said if value}
-        found.append(Disagreement(cause, effect, float(weights[column]), opinions))
+        found.append(Disagreement(cause, effect, float(ballot.present[column]), opinions))
     return found
 
 

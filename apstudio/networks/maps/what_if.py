@@ -101,8 +101,7 @@ def confidence(
     if not isinstance(panels, int) or panels < 1:
         raise ModelError(_("The number of panels must be a whole number, at least 1."))
     scenario, ballot = {"": chart.clamps(clamp)}, Ballot(chart)
-    present = chart.links.weights_at(ballot.pairs)
-    by_hand = ~np.isclose(present, ballot.pooled(), rtol=1e-9, atol=0)
+    present, by_hand = ballot.present, ballot.by_hand
     bare = CognitiveMap(chart.concepts, recipe=chart.recipe)
     changes, unsettled = [], 0
     for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):

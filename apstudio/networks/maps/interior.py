@@ -1,0 +1,170 @@
+"""A map's concepts and links as a diagram, to be edited on the canvas."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ModelError
+from apstudio.i18n import N_, _
+from apstudio.model.elements import Link, Node
+from apstudio.model.interior import Interior, LinkLook, inner_kind
+from apstudio.model.kinds import Kind
+from apstudio.model.options import Content, Number, Text
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.content import map_of
+from apstudio.networks.maps.editing import renamed
+from apstudio.networks.maps.links import LARGEST_NUMBER
+from apstudio.networks.maps.names import name_key, tidy
+from apstudio.networks.maps.wording import link_story, number_text
+
+MOST_DRAWN_LINKS = 20_000
+
+
+@dataclass(frozen=True)
+class _Source(Content):
+    """The whole map rides on its first concept, so that an open interior learns of each change to the
+    scenarios, the recipe or the experts. A copy of the concept leaves it behind."""
+
+    def accept(self, value: object) -> CognitiveMap | None:
+        return value if isinstance(value, CognitiveMap) else None
+
+    def plain(self, value: object) -> bool:
+        return False
+
+
+_NOTES = Text("notes", N_("Notes"), N_("What it means, or who said so."), "", multiline=True)
+_WEIGHT = Number(
+    "weight",
+    N_("Weight"),
+    N_("Above zero the cause raises the effect, and below zero it lowers it."),
+    0.5,
+    -LARGEST_NUMBER,
+    LARGEST_NUMBER,
+)
+CONCEPT = inner_kind(
+    "concept",
+    "C",
+    N_("Concept"),
+    N_("Something that can rise or fall, such as income or crime."),
+    options=(
+        Text("group", N_("Group"), N_("Concepts of one theme share a group."), ""),
+        _NOTES,
+        _Source("source", "", "", None),
+    ),
+)
+
+
+class MapInterior(Interior):
+    kinds = (CONCEPT,)
+    link_options = (_WEIGHT, _NOTES)
+    labelled = True
+    advice = N_("Drag from a cause's dot to its effect. Clamp concepts in the Map panel to see what follows.")
+
+    def __init__(self, outer: Node) -> None:
+        super().__init__()
+        self._by_name: dict[str, Node] = {}
+        self._source = chart = map_of(outer)
+        if len(chart.links) > MOST_DRAWN_LINKS:
+            message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
+            raise ModelError(message.format(count=len(chart.links)))
+        self._take(chart)
+        ids = {name: _inner_id(number) for number, name in enumerate(chart.concepts)}
+        for name, node_id in ids.items():
+            self.add(
+                node_id,
+                CONCEPT.name,
+                label=name,
+                at=chart.positions.get(name),
+                group=chart.groups.get(name, ""),
+                notes=chart.notes.get(name, ""),
+                source=chart if node_id == _inner_id(0) else None,
+            )
+        for cause, effect, weight in chart.named_links():
+            self.link(ids[cause], ids[effect], weight=weight, notes=chart.link_notes.get((cause, effect), ""))
+
+    def contents(self) -> dict[str, object]:
+        nodes, links = self.nodes, self.links
+        names = {node.id: node.label for node in nodes}
+        kept = renamed(
+            self._source,
+            {
+                name: node.label if (node := self.node_keyed(_inner_id(number))) else None
+                for number, name in enumerate(self._source.concepts)
+            },
+        )
+        ends = [(names[link.source], names[link.target]) for link in links]
+        drawn = CognitiveMap.from_links(
+            ((*pair, link.options["weight"]) for pair, link in zip(ends, links, strict=True)), names.values()
+        )
+        chart = kept.replace(
+            concepts=drawn.concepts,
+            links=drawn.links,
+            positions={node.label: node.at for node in nodes if node.at},
+            groups={node.label: node.options.get("group", "") for node in nodes},
+            notes={node.label: node.options.get("notes", "") for node in nodes},
+            link_notes={pair: link.options["notes"] for pair, link in zip(ends, links, strict=True)},
+        )
+        self._take(chart)
+        return {"map": chart}
+
+    def concept_named(self, name: str) -> Node | None:
+        return self._by_name.get(name_key(name))
+
+    def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
+        ids, levels = [node.id for node in self.nodes], state["levels"].tolist()
+        return dict(zip(ids, levels, strict=True)) if len(ids) == len(levels) else {}
+
+    def look(self, link: Link) -> LinkLook:
+        weight = link.options["weight"]
+        width = 1 + 3.5 * min(abs(weight) / self._strongest, 1)
+        return LinkLook(width, tag=number_text(weight, signed=True), sign=1 if weight > 0 else -1)
+
+    def caption(self, node: Node) -> str:
+        return str(node.options.get("group", ""))
+
+    def describe(self, element: Node | Link) -> list[str]:
+        if isinstance(element, Node):
+            return []
+        cause, effect = self.node(element.source).label, self.node(element.target).label
+        return link_story(self._present, cause, effect) if {cause, effect} <= self._present_names else []
+
+    def refusal(self, link: Link) -> str | None:
+        if not link.options["weight"]:
+            return _("A weight of zero is no link. Give it another weight, or delete it.")
+        if any(other.serial != link.serial for other in self.links_between(link.source, link.target)):
+            message = _("“{cause}” is already linked to “{effect}”. Change that link's weight.")
+            return message.format(cause=self.node(link.source).label, effect=self.node(link.target).label)
+        return None
+
+    def node_refusal(self, node: Node) -> str | None:
+        if (other := self.concept_named(node.label) or node).key != node.key:
+            message = _("There is already a concept “{name}”. To make them one, use Maps ▸ Join concepts.")
+            return message.format(name=other.label)
+        return super().node_refusal(node)
+
+    def free_label(self, kind: Kind, wanted: str = "") -> str:
+        numbered = (f"{wanted or _(kind.title)} {number}" for number in count(2 if wanted else 1))
+        return next(
+            label for label in chain([wanted], numbered) if tidy(label) and not self.concept_named(label)
+        )
+
+    def _take(self, chart: CognitiveMap) -> None:
+        self._present, self._present_names = chart, set(chart.concepts)
+        self._strongest = float(np.abs(chart.links.weights).max(initial=1))
+
+    def _write_node(self, before: Node | None, after: Node | None) -> None:
+        super()._write_node(before, after)
+        if before and self.concept_named(before.label) is before:
+            del self._by_name[name_key(before.label)]
+        if after:
+            self._by_name[name_key(after.label)] = after
+        if before and after and (source := after.options.get("source", self._source)) is not self._source:
+            self._source = source
+            self._take(source)
+
+
+def _inner_id(number: int) -> str:
+    return f"{CONCEPT.abbreviation}{number + 1}"
