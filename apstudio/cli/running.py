@@ -17,7 +17,7 @@ from apstudio.errors import Error, suggestion
 from apstudio.i18n import _
 
 if TYPE_CHECKING:
-    from apstudio import Project
+    from apstudio import Project, Simulation
     from apstudio.runtime.state import RunState
 
 
@@ -36,7 +36,13 @@ def run(
     seed: Annotated[int | None, typer.Option("--seed", metavar="N", help=_("Use this seed."))] = None,
     tables: Annotated[
         list[str] | None,
-        typer.Option("--table", metavar="NAME=FILE", help=_("Take this table from a CSV or TSV file.")),
+        typer.Option(
+            "--table", metavar="NAME=FILE", help=_("Take this table from a CSV, TSV or workbook file.")
+        ),
+    ] = None,
+    trace: Annotated[
+        Path | None,
+        typer.Option("--trace", metavar="OUT", help=_("Write every clock to a .csv, .npz or .vcd file.")),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help=_("Print one object with the result, the clocks and the output."))
@@ -50,7 +56,7 @@ def run(
         sim = new_run(file, project, on_print, _saved_state(file) if resume else None)
         start = sim.clock
         try:
-            report["result"] = sim.run(procedure, **arguments)
+            report["result"] = _run(sim, procedure, arguments, trace)
         finally:
             report["clocks"] = sim.clock - start
         if save:
@@ -65,6 +71,16 @@ def run(
         console.say(report["result"])
     elif report["result"] is not None:
         _say_json(report["result"])
+
+
+def _run(sim: "Simulation", procedure: str, arguments: dict[str, Any], trace: Path | None) -> Any:
+    if trace is None:
+        return sim.run(procedure, **arguments)
+    from apstudio.simulation.exporting import proceed_with_trace
+
+    sim.start(procedure, (), arguments)
+    proceed_with_trace(sim, trace)
+    return sim.result
 
 
 def _prepare(

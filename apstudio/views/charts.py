@@ -6,15 +6,16 @@ from itertools import islice
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.simulation.snapshot import Snapshot
-from apstudio.views.labels import margin_width, one_line
+from apstudio.views.labels import Label, Margin, margin_width, one_line, row_height
 from apstudio.views.notice import Notice
+from apstudio.views.pictures import Part
 from apstudio.views.snapshot_view import SnapshotView
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
@@ -50,15 +51,20 @@ class Charts(SnapshotView):
     @cached_property
     def plot(self) -> pg.PlotWidget:
         """Made when first needed: most projects draw no chart."""
-        colours = theme.current()
-        plot = pg.PlotWidget(background=colours.surface, enableMenu=False)
-        plot.showGrid(x=True, y=True, alpha=0.15)
-        plot.getPlotItem().setContentsMargins(4, 8, 8, 4)
-        for side in ("left", "bottom"):
-            plot.getAxis(side).setPen(colours.outline)
-            plot.getAxis(side).setTextPen(colours.faint_text)
+        plot = themed_plot()
         self._row.insertWidget(0, plot, 1)
         return plot
+
+    def picture_parts(self) -> list[Part]:
+        """The chart beside its whole legend. There are none while nothing is plotted."""
+        if not self._drawn:
+            return []
+        texts = [self.legend.item(row).text() for row in range(self.legend.count())]
+        labels = [Label(text, _look(number)[0], text) for number, text in enumerate(texts)]
+        key = Margin(title_share=0)
+        key.show_labels("", "", tuple(labels))
+        key.resize(key.width(), len(labels) * (row_height() + 4))
+        return [(self.plot, QPoint()), (key, QPoint(self.plot.width(), 8))]
 
     def _differ(self, old: Snapshot, new: Snapshot) -> bool:
         return old.charts != new.charts
@@ -90,6 +96,17 @@ class Charts(SnapshotView):
         if count:
             text = ngettext("{count} more is not drawn", "{count} more are not drawn", count)
             self.legend.addItem(text.format(count=count))
+
+
+def themed_plot() -> pg.PlotWidget:
+    colours = theme.current()
+    plot = pg.PlotWidget(background=colours.surface, enableMenu=False)
+    plot.showGrid(x=True, y=True, alpha=0.15)
+    plot.getPlotItem().setContentsMargins(4, 8, 8, 4)
+    for side in ("left", "bottom"):
+        plot.getAxis(side).setPen(colours.outline)
+        plot.getAxis(side).setTextPen(colours.faint_text)
+    return plot
 
 
 def _look(number: int) -> tuple[str, str]:

@@ -47,8 +47,10 @@ class Margin(QWidget):
     clicked = Signal(object)
     pointer_moved = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, title_share: float) -> None:
+        """The title takes that share of the width, and the labels the rest."""
         super().__init__()
+        self._title_share = title_share
         self.title = self.subtitle = ""
         self.labels: tuple[Label, ...] = ()
         self._pointer_y: int | None = None
@@ -71,7 +73,7 @@ class Margin(QWidget):
         return QRect(self._title_width(), top, self.width() - self._title_width(), height)
 
     def _title_width(self) -> int:
-        return self.width() * 2 // 5
+        return int(self.width() * self._title_share)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -79,8 +81,8 @@ class Margin(QWidget):
             painter.fillRect(self.rect(), QColor(colours.surface))
             line = QRect(PADDING, 2, self._title_width() - PADDING, row_height() + 2)
             left = Qt.AlignmentFlag.AlignLeft
-            _write(painter, line, self.title, colours.text, left, bold=True)
-            _write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text, left)
+            write(painter, line, self.title, colours.text, left, bold=True)
+            write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text, left)
             for row, label in enumerate(self.labels):
                 self._paint_label(painter, self.label_rect(row), label)
 
@@ -94,7 +96,7 @@ class Margin(QWidget):
         if rect.height() >= row_height():
             ink = colours.faint_text if label.name is None else colours.text
             room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
-            _write(painter, room, label.text, ink, Qt.AlignmentFlag.AlignRight, bold=label.pinned)
+            write(painter, room, label.text, ink, Qt.AlignmentFlag.AlignRight, bold=label.pinned)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
@@ -121,7 +123,7 @@ def one_line(text: str) -> str:
     return " ".join(text[:200].splitlines())
 
 
-def _write(
+def write(
     painter: QPainter, rect: QRect, text: str, ink: str, side: Qt.AlignmentFlag, bold: bool = False
 ) -> None:
     painter.setFont(label_font(bold))

@@ -1,7 +1,6 @@
 """Which nodes have a lane, and what is pinned in each."""
 
 from apstudio.model.elements import Node
-from apstudio.model.fields import SPIKES
 from apstudio.model.project import Project
 
 SHOWN_AT_FIRST = 4
@@ -18,7 +17,7 @@ class ShownNodes:
         self.follow_edit()
 
     def candidates(self) -> list[Node]:
-        return [node for node in self.project.nodes if any(out.signal == SPIKES for out in node.kind.outputs)]
+        return [node for node in self.project.nodes if node.kind.outputs]
 
     def follow_edit(self) -> None:
         candidates = self.candidates()
@@ -26,7 +25,7 @@ class ShownNodes:
         for node in candidates:
             if node.key not in self._wanted:
                 # A coder, which has no inputs, only repeats what it is told.
-                self._wanted[node.key] = room > 0 and bool(node.kind.inputs)
+                self._wanted[node.key] = room > 0 and bool(node.kind.inputs or node.kind.behaviour)
                 room -= self._wanted[node.key]
         self.nodes = [node for node in candidates if self._wanted[node.key]]
 

@@ -20,10 +20,14 @@ class SnapshotView(QWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._behind = self._behind or self._differ(self._snapshot, snapshot)
         self._snapshot = snapshot
+        if self.in_sight:
+            self._catch_up()
+
+    @property
+    def in_sight(self) -> bool:
         # A dock behind another's tab counts as visible: Qt only moves it out of the window.
         place = self.rect().translated(self.mapTo(self.window(), QPoint()))
-        if self.isVisible() and place.intersects(self.window().rect()):
-            self._catch_up()
+        return self.isVisible() and place.intersects(self.window().rect())
 
     def _differ(self, old: Snapshot, new: Snapshot) -> bool:
         """Whether this view would draw them differently."""

@@ -1,9 +1,10 @@
 """Plots that share the time axis, and the ruler under them."""
 
 import math
+from typing import NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy
 
@@ -13,20 +14,37 @@ from apstudio.views.time_axis import TimeAxis
 
 WHEEL_NOTCH = 120
 VEIL_OPACITY = 0.65
+CURSOR_REACH = 6
+EDGE_SCROLL_MS = 60
+
+
+class _Grip(NamedTuple):
+    start: QPoint
+    first: int
+    """The first clock in view when the button went down."""
+    on_cursor: bool
 
 
 class Strip(pg.GraphicsView):  # type: ignore[misc]
-    """A scene in pixels across the time axis. It marks the present; the wheel zooms and dragging scrolls."""
+    """A scene in pixels across the time axis, with a cursor at the present.
+
+    The wheel zooms. Dragging the cursor travels in time, and dragging elsewhere scrolls.
+    """
+
+    LEAD = 0.5
+    """By what share of a clock the cursor's handle lies after the middle of its column."""
 
     pointer_moved = Signal()
     resized = Signal()
+    clicked = Signal(QPoint)
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(background=theme.current().surface)
         self.axis = axis
         self.pointer: QPoint | None = None
-        self._grip: tuple[int, int] | None = None
-        """Where the button went down, and the first clock then."""
+        self._grip: _Grip | None = None
+        self._edge_timer = QTimer(self, interval=EDGE_SCROLL_MS)
+        self._edge_timer.timeout.connect(self._push_past_edge)
         self._dragging = False
         self._turned = 0
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
@@ -49,6 +67,8 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         edge = round(min(max(self.x_of(self.axis.present + 1), -2), self.width() + 2))
+        if self.axis.present in self.axis.shown:
+            edge = min(edge, self.width() - 2)
         veil = QColor(theme.current().background)
         veil.setAlphaF(VEIL_OPACITY)
         painter.fillRect(QRect(edge, 0, self.width() + 2 - edge, self.height()), veil)
@@ -70,22 +90,50 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._grip = round(event.position().x()), self.axis.first
+            self.pointer = event.position().toPoint()
+            self._grip = _Grip(self.pointer, self.axis.first, self._is_on_cursor(self.pointer.x()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer = event.position().toPoint()
-        if self._grip:
-            start, first = self._grip
-            moved = self.pointer.x() - start
+        if grip := self._grip:
+            moved = self.pointer.x() - grip.start.x()
             self._dragging = self._dragging or abs(moved) >= QApplication.startDragDistance()
-            if self._dragging:
+            if self._dragging and grip.on_cursor:
+                self._drag_cursor(min(max(self.pointer.x(), 0), self.width() - 1))
+            elif self._dragging:
                 self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-                self.axis.scroll_to(first - round(moved * self.axis.span / self.width()))
+                self.axis.scroll_to(grip.first - round(moved * self.axis.span / self.width()))
+        elif self._is_on_cursor(self.pointer.x()):
+            self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        else:
+            self.viewport().unsetCursor()
         self.pointer_moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip and not self._dragging:
+            self.clicked.emit(self._grip.start)
         self._grip, self._dragging = None, False
+        self._edge_timer.stop()
+        self.axis.drop_cursor()
         self.viewport().unsetCursor()
+
+    def go_to(self, point: QPoint) -> None:
+        """What a click does on a plot that has nothing to explain."""
+        self.axis.drag_cursor(self.clock_at(point.x()))
+
+    def _is_on_cursor(self, x: int) -> bool:
+        return abs(x - self.x_of(self.axis.present + 1)) <= CURSOR_REACH
+
+    def _drag_cursor(self, x: int) -> None:
+        # The line stands after its clock, and snaps to the nearest gap between two.
+        self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.width() / self.axis.span)))
+        if not self._edge_timer.isActive():
+            self._edge_timer.start()
+
+    def _push_past_edge(self) -> None:
+        """While the cursor is held beyond an edge the plots scroll, the faster the farther it is."""
+        if self.pointer is not None and not 0 <= self.pointer.x() < self.width():
+            self.axis.drag_cursor(self.clock_at(self.pointer.x()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -96,9 +144,10 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
 
 class Ruler(Strip):
-    """Clock numbers, each under the middle of its column."""
+    """Clock numbers, each under the middle of its column. The cursor comes to wherever it is pressed."""
 
     TICK = 3
+    LEAD = 0
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)
@@ -120,6 +169,15 @@ class Ruler(Strip):
             painter.setPen(QColor(theme.current().surface))
             painter.drawText(present, Qt.AlignmentFlag.AlignCenter, str(self.axis.present))
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if self._grip:
+            self._dragging = True
+            self._drag_cursor(self._grip.start.x())
+
+    def _is_on_cursor(self, x: int) -> bool:
+        return True
+
     def _round_clocks(self) -> range:
         first, end = self.axis.first, self.axis.first + self.axis.span
         room = self.fontMetrics().horizontalAdvance(f"{end}00000")
@@ -130,7 +188,7 @@ class Ruler(Strip):
 
     def _box(self, clock: int) -> QRect:
         """For a clock's number, kept inside the ruler. It is empty if the clock is not shown."""
-        if not 0 <= clock - self.axis.first < self.axis.span:
+        if clock not in self.axis.shown:
             return QRect()
         width = self.fontMetrics().horizontalAdvance(f"{clock}0")
         left = max(0, min(round(self.x_of(clock + 0.5) - width / 2), self.width() - width))

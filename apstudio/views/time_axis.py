@@ -1,11 +1,12 @@
 """The stretch of clocks that all the plots show."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from apstudio.simulation.snapshot import Snapshot
 
 SPANS = (10, 20, 30, 50, 80, 120, 200, 300, 500, 800, 1200, 2000)
 LONGEST_AUTOMATIC = 200
+LONGEST_SEEK_MS = 600
 
 
 class TimeAxis(QObject):
@@ -13,6 +14,8 @@ class TimeAxis(QObject):
 
     steered = Signal()
     """The user zoomed, scrolled or went back to following."""
+    sought = Signal(int)
+    """The cursor was dragged to this clock."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -20,15 +23,31 @@ class TimeAxis(QObject):
         """With None the span grows with the run."""
         self.pixels = SPANS[-1]
         self._held_first: int | None = None
+        self._parked = False
+        """It follows the run, but stands still for as long as the present clock is in view."""
+        self._dragged_to: int | None = None
+        self._landing = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
+        """Runs while a dropped cursor waits for the snapshot of its clock."""
+        self._landing.timeout.connect(self._land)
+        self._landing.timeout.connect(self.steered)
         self._snapshot = Snapshot()
 
     @property
     def present(self) -> int:
-        return self._snapshot.clock
+        """While the cursor is dragged, it runs ahead of the snapshots."""
+        return self._snapshot.clock if self._dragged_to is None else self._dragged_to
+
+    @property
+    def history(self) -> range:
+        return range(self._snapshot.earliest, self._snapshot.latest + 1)
+
+    @property
+    def shown(self) -> range:
+        return range(self.first, self.first + self.span)
 
     @property
     def following(self) -> bool:
-        return self._held_first is None
+        return self._held_first is None or self._parked
 
     @property
     def clocks_wanted(self) -> int:
@@ -43,7 +62,7 @@ class TimeAxis(QObject):
     def span(self) -> int:
         if self.chosen_span:
             return self.clocks_wanted
-        recorded = self._snapshot.latest - self._snapshot.earliest + 1
+        recorded = len(self.history)
         return min(next((span for span in SPANS if span >= recorded), recorded), self.clocks_wanted)
 
     @property
@@ -54,11 +73,36 @@ class TimeAxis(QObject):
 
     def follow_run(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        if self._held_first is not None and self._held_first > snapshot.latest:
-            self._held_first = None
+        if self._landing.isActive() and snapshot.clock == self._dragged_to:
+            self._land()
+        left_view = self._parked and self.present not in self.shown
+        if left_view or (self._held_first is not None and self._held_first > snapshot.latest):
+            self._held_first, self._parked = None, False
+
+    def drag_cursor(self, clock: int, centre: bool = False) -> None:
+        """The plots hold still under the pointer. They scroll only to keep the cursor in view."""
+        clock = min(max(clock, self.history[0]), self.history[-1])
+        self._landing.stop()
+        if clock == self._dragged_to:
+            return
+        first = min(max(self.first, clock - self.span + 1), clock)
+        self._parked, self._dragged_to = self.following, clock
+        self._held_first = self._within_history(clock - self.span // 2) if centre else first
+        self.sought.emit(clock)
+        self.steered.emit()
+
+    def drop_cursor(self) -> None:
+        if self.present == self._snapshot.clock:
+            self._land()
+        else:
+            self._landing.start()
+
+    def reveal(self, clock: int) -> None:
+        if clock not in self.shown:
+            self.scroll_to(clock - self.span // 2)
 
     def set_following(self, following: bool) -> None:
-        self._held_first = None if following else self.first
+        self._held_first, self._parked = None if following else self.first, False
         self.steered.emit()
 
     def choose_span(self, span: int | None) -> None:
@@ -67,9 +111,9 @@ class TimeAxis(QObject):
 
     def scroll_to(self, first: int) -> None:
         """Scrolling to the end of the run follows it again."""
-        last_first = max(self._snapshot.earliest, self._snapshot.latest - self.span + 1)
-        first = max(self._snapshot.earliest, min(first, last_first))
-        self._held_first = None if first == last_first and self.present >= first else first
+        first = self._within_history(first)
+        at_end = first == self._within_history(self.history[-1])
+        self._held_first, self._parked = None if at_end and self.present >= first else first, False
         self.steered.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
@@ -80,3 +124,10 @@ class TimeAxis(QObject):
         if choices := shorter[::-1] if closer else longer:
             self.chosen_span = choices[0]
             self.scroll_to(round(anchor - share * self.span))
+
+    def _land(self) -> None:
+        self._landing.stop()
+        self._dragged_to = None
+
+    def _within_history(self, first: int) -> int:
+        return max(self.history[0], min(first, self.history[-1] - self.span + 1))

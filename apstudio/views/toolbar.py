@@ -41,6 +41,9 @@ class Toolbar(QWidget):
         self.follow = QToolButton()
         self.follow.setText(_("Follow"))
         self.follow.setCheckable(True)
+        self.signals = QToolButton()
+        self.signals.setText(_("Signals"))
+        self.signals.setCheckable(True)
         self.pin = QLineEdit()
         self.pin.setPlaceholderText(_("Pin an assembly…"))
         self.pin.setMaximumWidth(self.fontMetrics().averageCharWidth() * 26)
@@ -72,6 +75,7 @@ class Toolbar(QWidget):
             (self.order, _("The order of the neurons in a raster")),
             (self.span, _("How many clocks are shown. The wheel zooms too")),
             (self.follow, _("Keep the present clock in view. Drag a plot to look back")),
+            (self.signals, _("Show the timing diagram of the control signals under the rasters")),
             (self.pin, _("Type a name to give it a band in every lane. Click its label to unpin it")),
         ):
             control.setToolTip(purpose)

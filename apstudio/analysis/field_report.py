@@ -1,0 +1,133 @@
+"""What an associative field holds, for the panel that shows it. Each report has a bounded cost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.model.actions import Neurons
+from apstudio.runtime.stored import Stored
+from apstudio.simulation.simulation import Simulation
+
+NEAR_OVERLOAD = 0.7
+"""As a share of the limit."""
+RECALLED_AT_LEAST = 0.9
+_FULLEST = 0.45
+"""Fuller than this, a cue with a foreign part fails about half the time, however large the assemblies."""
+_STRAYS_ALLOWED = 0.01
+_RECALL_CLOCKS = 3
+_MOST_BARS = 160
+_MATRIX_SIDE = 384
+
+
+@dataclass(frozen=True)
+class Load:
+    fill: float
+    """The share of synapses that are set."""
+    limit: float
+    """The fill at which recall begins to fail."""
+    assemblies: int
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Bar `k` counts the neurons whose sum is at least `k * step` and less than the next bar's."""
+
+    clock: int
+    step: int
+    fired: NDArray[np.intp]
+    silent: NDArray[np.intp]
+    threshold: int
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A square of shares, whose rows and columns fall into named groups of equal size."""
+
+    names: tuple[str | None, ...]
+    """None is for neurons that are in none of the other groups."""
+    shares: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Checked:
+    name: str
+    size: int
+    recalled: float
+    """How much of it comes back from half of it."""
+    nearest: str | None
+    """The other assembly that has most of its neurons."""
+    overlap: float
+
+
+def load(sim: Simulation, field: str, assemblies: Sequence[Stored]) -> Load:
+    neurons, size = sim.project.neurons, _assembly_size(sim, field)
+    # A stray neuron fires from half a cue if it has a synapse from all of that half.
+    stray_chance = _STRAYS_ALLOWED * size / max(neurons - size, 1)
+    return Load(sim.fill(field), min(stray_chance ** (1 / ((size + 1) // 2)), _FULLEST), len(assemblies))
+
+
+def sums(sim: Simulation, field: str) -> Sums:
+    values, threshold = np.asarray(sim.sums(field), np.int64), sim.threshold(field)
+    highest = max(int(values.max()), threshold)
+    step = highest // _MOST_BARS + 1
+    bars, count = values // step, highest // step + 1
+    fired = np.bincount(bars[sim.active(field)], minlength=count)
+    return Sums(sim.clock, step, fired, np.bincount(bars, minlength=count) - fired, threshold)
+
+
+def synapses(sim: Simulation, field: str, page: Sequence[Stored]) -> Matrix:
+    """An even sample of each assembly and of the other neurons. Counts are shares of the largest."""
+    others = np.ones(sim.project.neurons, np.bool_)
+    groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
+    for each in page:
+        others[each.neurons] = False
+    if others.any():
+        groups.append((None, np.flatnonzero(others).astype(np.int32)))
+    side = min(_MATRIX_SIDE // len(groups), max(len(neurons) for _name, neurons in groups))
+    order = np.concatenate([neurons[np.arange(side) * len(neurons) // side] for _name, neurons in groups])
+    block = sim.synapses(field, order, order)
+    return Matrix(tuple(name for name, _neurons in groups), block / max(int(block.max()), 1))
+
+
+def overlaps(sim: Simulation, page: Sequence[Stored]) -> Matrix:
+    """The share of each row's assembly that is in each column's."""
+    members = np.zeros((len(page), sim.project.neurons), np.bool_)
+    for row, each in zip(members, page, strict=True):
+        row[each.neurons] = True
+    shares = np.array([members[:, each.neurons].mean(axis=1) for each in page]).reshape(len(page), len(page))
+    return Matrix(tuple(each.name for each in page), shares)
+
+
+def check(sim: Simulation, field: str, assemblies: Sequence[Stored], page: slice) -> list[Checked]:
+    """Cue each assembly of the page with every second neuron, and compare it with all the others."""
+    numbers = range(len(assemblies))[page]
+    if not numbers:
+        return []
+    answers = sim.recall(field, [assemblies[number].neurons[::2] for number in numbers], _RECALL_CLOCKS)
+    owners, starts = _owners_by_neuron(assemblies, sim.project.neurons)
+    size, checked = _assembly_size(sim, field), []
+    for number, answer in zip(numbers, answers, strict=True):
+        name, neurons = assemblies[number].name, assemblies[number].neurons
+        right = len(np.intersect1d(answer, neurons, assume_unique=True))
+        recalled = right / max(len(answer), min(len(neurons), size))
+        lengths = starts[neurons + 1] - starts[neurons]
+        places = np.repeat(starts[neurons + 1] - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+        shared = np.bincount(owners[places])
+        shared[number] = 0
+        nearest = assemblies[int(shared.argmax())].name if shared.any() else None
+        checked.append(Checked(name, len(neurons), recalled, nearest, int(shared.max()) / len(neurons)))
+    return checked
+
+
+def _owners_by_neuron(assemblies: Sequence[Stored], size: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Neuron `i` is in the assemblies `owners[starts[i]:starts[i + 1]]`."""
+    neurons = np.concatenate([each.neurons for each in assemblies]).astype(np.int64)
+    numbers = np.repeat(np.arange(len(assemblies)), [len(each.neurons) for each in assemblies])
+    owners = np.sort(neurons << 32 | numbers) & 0xFFFFFFFF
+    return owners, np.append(0, np.bincount(neurons, minlength=size).cumsum())
+
+
+def _assembly_size(sim: Simulation, field: str) -> int:
+    return int(sim.project.node(field).all_options()["assembly"] or sim.project.assembly)

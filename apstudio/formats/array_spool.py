@@ -1,0 +1,69 @@
+"""Many arrays that grow side by side, kept on disk until they become one NPZ file."""
+
+from collections.abc import Mapping
+from typing import IO, Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import DTypeLike, NDArray
+
+_MOST_BYTES_WAITING = 16 * 2**20
+
+
+class Growing:
+    """Each row of the spool adds to it the items that were last set."""
+
+    def __init__(self, dtype: DTypeLike, width: int | None) -> None:
+        self.dtype, self.width = np.dtype(dtype), width
+        self.items = b""
+        self.waiting = bytearray()
+        self.blocks: list[tuple[int, int]] = []
+        """Where each spilled part starts in the scratch file, and its length."""
+
+    def set(self, items: Any) -> None:
+        self.items = np.asarray(items, self.dtype).tobytes()
+
+
+class ArraySpool:
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch = scratch
+        self._arrays: dict[str, Growing] = {}
+        self._rows = self._waiting = 0
+
+    def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> Growing:
+        """A table of that many columns or, with no width, a flat array."""
+        self._arrays[name] = Growing(dtype, width)
+        return self._arrays[name]
+
+    def next_row(self) -> None:
+        self._rows += 1
+        for array in self._arrays.values():
+            array.waiting += array.items
+            self._waiting += len(array.items)
+        if self._waiting > _MOST_BYTES_WAITING:
+            self._spill()
+
+    def write(self, file: BinaryIO, others: Mapping[str, NDArray[Any]]) -> None:
+        self._spill()
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in self._arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    self._copy(array, member)
+            for name, whole in others.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, whole)
+
+    def _spill(self) -> None:
+        for array in self._arrays.values():
+            array.blocks.append((self._scratch.tell(), self._scratch.write(array.waiting)))
+            array.waiting.clear()
+        self._waiting = 0
+
+    def _copy(self, array: Growing, member: IO[bytes]) -> None:
+        items = sum(length for _start, length in array.blocks) // array.dtype.itemsize
+        shape = (items,) if array.width is None else (self._rows, array.width)
+        npy.write_array_header_1_0(member, {"descr": array.dtype.str, "fortran_order": False, "shape": shape})
+        for start, length in array.blocks:
+            self._scratch.seek(start)
+            member.write(self._scratch.read(length))

@@ -1,0 +1,121 @@
+"""Reading a run clock by clock for a trace file: as it goes, or afterwards from its history."""
+
+from collections.abc import Iterable, Iterator
+from time import perf_counter
+
+import numpy as np
+
+from apstudio.errors import Error
+from apstudio.formats.files import AnyPath
+from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
+from apstudio.runtime.engine import Engine
+from apstudio.simulation.signal_tracing import link_signal, raised_by
+from apstudio.simulation.simulation import Simulation
+
+_BEST_AT_LEAST = 0.5
+_BATCH_SECONDS = 0.25
+_BATCH_BYTES = 32 * 2**20
+
+
+def proceed_with_trace(sim: Simulation, path: AnyPath) -> None:
+    """Run the procedure under way to its end, writing each clock. One that fails still leaves its trace."""
+    reader, failures = _Reader(sim.engine), list[Error]()
+
+    def frames() -> Iterator[Frame]:
+        yield reader.frame()
+        while sim.procedure and not failures:
+            before = sim.clock
+            try:
+                sim.proceed(1)
+            except Error as error:
+                failures.append(error)
+            if sim.clock > before:
+                yield reader.frame()
+
+    write_trace(path, reader.recording(frames()))
+    if failures:
+        raise failures[0]
+
+
+class _Reader:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._ports = [(node, port) for node in engine.project.nodes for port in node.kind.outputs]
+        self._seen: dict[str, object] = {}
+        self._names_known = 0
+
+    def recording(self, frames: Iterable[Frame]) -> Recording:
+        project, behaviours, tracks = self._engine.project, self._engine.components.behaviours, []
+        for node, port in self._ports:
+            name = node.id if port is node.kind.outputs[0] else f"{node.id}.{port.name}"
+            if behaviour := behaviours.get(node.id):
+                names = behaviour.neuron_names() if name == node.id else ()
+                width = len(self._engine.components.output(node.id, port.name))
+                tracks.append(Track(name, width, True, tuple(names)))
+            else:
+                tracks.append(Track(name, project.neurons))
+        signals = [f"{verb}({node.id})" for node in project.nodes for verb in node.kind.actions]
+        return Recording(tracks, [*signals, *dict.fromkeys(map(link_signal, project.links))], frames)
+
+    def frame(self) -> Frame:
+        engine = self._engine
+        signals = engine.history.signals_at(engine.clock)
+        # A new name or label can change what an unchanged output is called.
+        if self._names_known != (known := len(engine.fields.masks.known.assemblies)):
+            self._names_known = known
+            self._seen.clear()
+        for action in signals.on_nodes if signals else ():
+            if action.verb in ("learn", "forget"):
+                self._seen.pop(action.node, None)
+        changed = {node for node in engine.units if self._has_changed(node)}
+        samples = {
+            number: self._sample(node.id, port.name, port is node.kind.outputs[0])
+            for number, (node, port) in enumerate(self._ports)
+            if node.id in changed
+        }
+        return Frame(engine.clock, raised_by(signals) if signals else {}, samples)
+
+    def _has_changed(self, node: str) -> bool:
+        before, moment = self._seen.get(node), self._engine.components.moments.get(node)
+        now = self._seen[node] = moment or self._engine.fingerprint(node)
+        return now is not before if moment else now != before
+
+    def _sample(self, node: str, port: str, is_main: bool) -> Sample:
+        engine, unit = self._engine, self._engine.units[node]
+        if unit is engine.components:
+            output = engine.components.output(node, port)
+            output = output.astype(np.int8) if output.dtype == np.bool_ else output
+            firing = int(np.count_nonzero(output > 0))
+        else:
+            output = unit.active(node)
+            firing = len(output)
+        leaders = unit.leaders(node, _BEST_AT_LEAST) if is_main else []
+        return Sample(output, firing, *(leaders[0] if leaders else (None, 0.0)))
+
+
+class HistoryReader(_Reader):
+    """Gives the whole history in batches. The run must stand still until the last."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim.engine)
+        self._clocks = range(sim.earliest, sim.latest + 1)
+        self._read = 0
+
+    @property
+    def share_read(self) -> float:
+        return self._read / len(self._clocks)
+
+    def next_batch(self, sim: Simulation) -> list[Frame]:
+        """Empty once all is read."""
+        frames: list[Frame] = []
+        if left := self._clocks[self._read :]:
+            with sim.engine.visiting(left[0]):
+                size, deadline = 0, perf_counter() + _BATCH_SECONDS
+                for clock in left:
+                    sim.engine.seek(clock)
+                    frames.append(self.frame())
+                    size += sum(sample.output.nbytes for sample in frames[-1].samples.values())
+                    if size > _BATCH_BYTES or perf_counter() > deadline:
+                        break
+        self._read += len(frames)
+        return frames

@@ -1,0 +1,58 @@
+"""Plots as PNG and SVG."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from apstudio import theme
+
+Part: TypeAlias = tuple[QWidget, QPoint]
+"""A widget, and where its corner is in the picture."""
+
+PNG_SCALE = 2
+
+
+def png(parts: Sequence[Part]) -> bytes:
+    image = QImage(_size(parts) * PNG_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(PNG_SCALE)
+    with QPainter(image) as painter:
+        _paint(painter, parts)
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
+
+def svg(parts: Sequence[Part]) -> bytes:
+    """Text and curves stay so; rasters and matrices are embedded images."""
+    buffer, generator = QBuffer(), QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setSize(_size(parts))
+    generator.setViewBox(QRect(QPoint(), _size(parts)))
+    generator.setResolution(parts[0][0].logicalDpiX())
+    generator.setTitle("apstudio")
+    generator.setDescription("")
+    with QPainter(generator) as painter:
+        _paint(painter, parts)
+    # Control characters, which a name may hold, are not allowed anywhere in XML.
+    return bytes(buffer.data().data()).translate(None, bytes(set(range(32)) - set(b"\t\n\r")))
+
+
+def _size(parts: Sequence[Part]) -> QSize:
+    whole = QRect(0, 0, 1, 1)
+    for widget, corner in parts:
+        whole |= QRect(corner, widget.size())
+    return whole.size()
+
+
+def _paint(painter: QPainter, parts: Sequence[Part]) -> None:
+    painter.fillRect(QRect(QPoint(), _size(parts)), QColor(theme.current().surface))
+    for widget, corner in parts:
+        painter.save()
+        painter.translate(corner)
+        # A graphics view hides this method behind one of its own.
+        QWidget.render(widget, painter, QPoint())
+        painter.restore()

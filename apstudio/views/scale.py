@@ -1,0 +1,31 @@
+"""The range of values that the height of a plot stands for."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = TypeVar("Values", float, NDArray[np.float64])
+
+
+class Scale(NamedTuple):
+    low: float = 0
+    high: float = 1
+
+    @classmethod
+    def holding(cls, series: Iterable[NDArray[np.floating]]) -> "Scale":
+        """At least from 0 to 1, so that overlaps keep their usual scale."""
+        values = np.concatenate([(0, 1), *(each[np.isfinite(each)] for each in series)])
+        return cls(float(values.min()), float(values.max()))
+
+    def balanced(self) -> "Scale":
+        """With zero in the middle, if it has negative values."""
+        reach = max(self.high, -self.low)
+        return Scale(-reach, reach) if self.low < 0 else self
+
+    def share(self, value: Values) -> Values:
+        return (value - self.low) / (self.high - self.low)
+
+    def __str__(self) -> str:
+        return f"{self.low:.4g}…{self.high:.4g}"

@@ -1,0 +1,54 @@
+"""Choosing a file to export to, and saving a plot as a picture."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from apstudio.errors import FileError
+from apstudio.formats.files import move, staged
+from apstudio.i18n import N_, _
+from apstudio.views import pictures
+from apstudio.window import dialogs
+from apstudio.window.session import Session
+
+_PICTURES = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
+
+
+def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
+    """`formats` are untranslated filters by suffix. A name typed with no suffix gets the chosen filter's."""
+    suffixes = {_(caption): suffix for suffix, caption in formats.items()}
+    folder = session.path.parent if session.path else Path.home()
+    dialog = QFileDialog(session.window, title, str(folder), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(f"{session.name}-{stem}".replace(".", "-"))
+    dialog.setDefaultSuffix(next(iter(formats)))
+    dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) -> None:
+    if not parts:
+        session.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
+        return
+    # Drawn first: the run goes on behind the dialog.
+    drawn = {".png": pictures.png(parts), ".svg": pictures.svg(parts)}
+    if (path := choose_target(session, _("Export a picture"), stem, _PICTURES)) is None:
+        return
+    try:
+        if (data := drawn.get(path.suffix.lower())) is None:
+            raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
+        target = Path(os.path.realpath(path))
+        with staged(target, lambda file: file.write(data)) as draft:
+            move(draft, target)
+    except (FileError, OSError) as error:
+        dialogs.report(session.window, _("“{name}” was not written.").format(name=path.name), str(error))
+    else:
+        tell_exported(session, path)
+
+
+def tell_exported(session: Session, path: Path) -> None:
+    session.status.emit(_("Exported to {path}").format(path=path))

@@ -1,0 +1,89 @@
+"""The command that writes the whole history to a file, while the window stays alive."""
+
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QProgressDialog
+
+from apstudio.i18n import N_, _
+from apstudio.window import dialogs
+from apstudio.window.commands import Command
+from apstudio.window.insight.saving import choose_target, tell_exported
+from apstudio.window.session import Session
+
+if TYPE_CHECKING:
+    from apstudio.formats.trace_file import Frame
+    from apstudio.simulation.exporting import HistoryReader
+
+EXPORT_TRACE = Command(
+    "file.export_trace",
+    N_("Export &trace…"),
+    N_("Write every clock of the history as CSV, NPZ or VCD."),
+    group=2,
+)
+_FORMATS = {
+    ".csv": N_("Table (*.csv)"),
+    ".npz": N_("NumPy arrays (*.npz)"),
+    ".vcd": N_("Waveforms (*.vcd)"),
+}
+
+
+class TraceExport(QObject):
+    _progressed = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.commands.add(EXPORT_TRACE, self._export)
+
+    def _export(self) -> None:
+        session = self._session
+        session.cancel_waiting()
+        session.runner.pause()
+        if (path := choose_target(session, _("Export the trace"), "trace", _FORMATS)) is None:
+            return
+        # It blocks the window, so that nothing changes the history while it is read.
+        progress = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, session.window)
+        progress.setWindowModality(Qt.WindowModality.WindowModal)
+        progress.setAutoReset(False)
+        cancelled = Event()
+        progress.canceled.connect(cancelled.set)
+        self._progressed.connect(progress.setValue)
+
+        def end(written: bool = False, failure: str = "") -> None:
+            self._progressed.disconnect(progress.setValue)
+            progress.hide()
+            progress.deleteLater()
+            if written:
+                tell_exported(session, path)
+            elif failure:
+                dialogs.report(session.window, _("The trace was not written."), failure)
+
+        progress.show()
+        session.errands.compute(
+            progress, lambda: self._write(path, cancelled), end, lambda failure: end(failure=failure)
+        )
+
+    def _write(self, path: Path, cancelled: Event) -> bool:
+        """On an errand's thread. The run's own thread only reads the clocks, a batch at a time."""
+        from apstudio.formats.trace_file import write_trace
+        from apstudio.simulation.exporting import HistoryReader
+
+        reader = self._session.runner.ask(HistoryReader).result()
+        with suppress(CancelledError):
+            write_trace(path, reader.recording(self._frames(reader, cancelled)))
+            return True
+        return False
+
+    def _frames(self, reader: "HistoryReader", cancelled: Event) -> Iterator["Frame"]:
+        while batch := self._session.runner.ask(reader.next_batch).result():
+            for frame in batch:
+                if cancelled.is_set():
+                    raise CancelledError
+                yield frame
+            self._progressed.emit(int(100 * reader.share_read))

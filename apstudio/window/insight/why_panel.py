@@ -1,0 +1,132 @@
+"""The plain answer to why a neuron fired or did not, with causes that can be followed."""
+
+import html
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QSpinBox,
+    QTextBrowser,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio import theme
+from apstudio.i18n import _
+from apstudio.runtime.explanation import Cause
+from apstudio.simulation.snapshot import Snapshot
+from apstudio.window.insight.inquiry import Answer, Inquiry
+from apstudio.window.session import Session
+from apstudio.window.style import icon, named, plain_label
+
+_MOST_OFFERED = 20
+"""Of a cell's neurons that fired, and as many of those that did not."""
+
+
+class WhyPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._inquiry = inquiry = Inquiry.of(session)
+        self.back = named(QToolButton(), "back", _("Return to the question before"))
+        self.back.setIcon(icon("arrow-left"))
+        self.back.setText(_("Back"))
+        self.back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
+        self.neuron.setKeyboardTracking(False)
+        self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
+        self._cell_menu = QMenu(self)
+        self._cell_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        self.cell.setMenu(self._cell_menu)
+        self.cell.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.text = named(QTextBrowser(openLinks=False), "answer")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text.document().setIndentWidth(16)
+        self.text.document().setDocumentMargin(6)
+        self.setFocusProxy(self.text)
+        self._lay_out()
+        self.back.clicked.connect(inquiry.go_back)
+        self.neuron.valueChanged.connect(inquiry.choose_neuron)
+        self._cell_menu.aboutToShow.connect(self._offer_neurons)
+        self.text.anchorClicked.connect(self._follow)
+        inquiry.answered.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        caption = plain_label(_("Neuron"))
+        caption.setBuddy(self.neuron)
+        controls = QHBoxLayout()
+        controls.setContentsMargins(4, 2, 4, 2)
+        controls.setSpacing(4)
+        for control in (self.back, caption, self.neuron, self.cell):
+            controls.addWidget(control)
+        controls.addStretch()
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        whole.addLayout(controls)
+        whole.addWidget(self.text)
+
+    def _show(self) -> None:
+        inquiry, answer = self._inquiry, self._inquiry.answer
+        self.back.setEnabled(len(inquiry.trail) > 1)
+        self.neuron.setEnabled(answer is not None)
+        self.cell.setVisible(answer is not None and len(answer.fired) > 1)
+        if answer is None:
+            advice = _("Click any cell of a raster, lit or dark, to learn why that neuron fired or did not.")
+            self.text.setPlainText(inquiry.failure or advice)
+            return
+        with QSignalBlocker(self.neuron):
+            self.neuron.setMaximum(answer.width - 1)
+            self.neuron.setValue(answer.explanation.neuron)
+        share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
+        self.cell.setText(f"{share} ")
+        self.text.setHtml(_page(answer, self._session.snapshot))
+
+    def _offer_neurons(self) -> None:
+        self._cell_menu.clear()
+        if (answer := self._inquiry.answer) is None:
+            return
+        neurons = self._inquiry.trail[-1].cell.neurons
+        for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
+            for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MOST_OFFERED]].tolist():
+                choose = partial(self._inquiry.choose_neuron, neuron)
+                self._cell_menu.addAction(caption.format(neuron=neuron), choose)
+            self._cell_menu.addSeparator()
+
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() == "clock":
+            self._inquiry.shift_clock(int(link.path()))
+        elif answer := self._inquiry.answer:
+            cause = answer.explanation.causes[int(link.path())]
+            if cause.node is not None and cause.neuron is not None and cause.clock is not None:
+                self._inquiry.follow(cause.node, cause.neuron, cause.clock)
+
+
+def _page(answer: Answer, snapshot: Snapshot) -> str:
+    said = answer.explanation
+    title = _("{node}, “{name}”, clock {clock}") if answer.neuron_name else _("{node}, clock {clock}")
+    title = html.escape(title.format(node=said.node, name=answer.neuron_name, clock=said.clock))
+    steps = "".join(
+        f" &nbsp; {_link(f'clock:{step}', caption)}"
+        for step, caption in ((-1, _("‹ earlier")), (1, _("later ›")))
+        if snapshot.earliest <= said.clock + step <= snapshot.latest
+    )
+    causes = "".join(f"<li>{_cause(number, cause)}</li>" for number, cause in enumerate(said.causes))
+    return f"<b>{title}</b>{steps}<br>{html.escape(said.text)}<ul style='margin-top: 4px'>{causes}</ul>"
+
+
+def _cause(number: int, cause: Cause) -> str:
+    if None in (cause.node, cause.neuron, cause.clock):
+        return html.escape(cause.text)
+    return _link(f"cause:{number}", cause.text)
+
+
+def _link(target: str, text: str) -> str:
+    style = f"color: {theme.current().accent}; text-decoration: none"
+    return f"<a href='{target}' style='{style}'>{html.escape(text)}</a>"
