@@ -1,1 +1,6 @@
 """The control language: checking, compiling, running and pausing."""
+
+# Importing it declares its words.
+from apstudio.program import formulas
+
+__all__ = ["formulas"]
