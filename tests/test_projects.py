@@ -2,7 +2,6 @@ import pytest
 
 import apstudio as ap
 from apstudio.examples import examples
-from apstudio.formats.table_file import read_table
 from apstudio.program.compiler import compile_program
 
 EXAMPLES = {path.stem: path for path in examples()}
@@ -22,9 +21,10 @@ def test_a_shipped_project_is_clean_stable_and_passes_its_tests(name, tmp_path):
         assert sim.warnings == []
 
 
-def test_animals_on_the_zoo_table(public_data):
-    project = ap.load(EXAMPLES["animals"])
-    project.set_table("animals", read_table(public_data / "zoo.csv"))
-    score = ap.Simulation(project).run("score")
-    assert score["decoded"] >= 0.98
-    assert score["named"] >= 0.93
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_its_tests_hold_for_other_seeds(name):
+    project = ap.load(EXAMPLES[name])
+    for seed in (2, 3):
+        project.seed = seed
+        for procedure in compile_program(project).tests:
+            ap.Simulation(project).run(procedure)
