@@ -52,11 +52,11 @@ def _test(file: Path) -> int:
     from apstudio.simulation.testing import Suite
 
     project = load(file)
-    tests = checked_program(file, project).tests
-    failed = 0
-    if tests:
+    checked_program(file, project)
+    suite, failed = Suite(project), 0
+    if tests := suite.tests:
         console.announce_compiling()
-    for verdict in Suite(project).verdicts():
+    for verdict in suite.verdicts():
         for warning in verdict.warnings:
             console.complain(console.problem_text(file, warning))
         if verdict.error:

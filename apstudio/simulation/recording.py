@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,14 @@ from apstudio.simulation.testing import Trial
 
 _INDENT = "    "
 _MOST_NEURONS_LISTED = 32
+_MOST_SHARES_LISTED = 8
+
+
+class Fact(NamedTuple):
+    query: str
+    """With a `{}` for each argument."""
+    arguments: tuple[str, ...]
+    answer: object
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,8 @@ class Recording:
     first: int
     """The clock that it starts from."""
     clocks: tuple[Signals, ...]
-    outcome: tuple[tuple[str, str, Any], ...]
-    """What the nodes held after the last clock: a query with a place for its node, the node, the answer."""
+    outcome: tuple[Fact, ...]
+    """What the nodes held after the last clock."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
     writer = _Writer(project)
     if not recording.outcome:
         raise ActionError(_("There is no outcome to test: the structure has no field."))
-    checks = [writer.check(*each) for each in recording.outcome]
+    checks = list(map(writer.check, recording.outcome))
     taken, last = len(recording.clocks), recording.first + len(recording.clocks)
 
     def attempts() -> Iterator[tuple[list[str], int]]:
@@ -94,20 +102,24 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
     raise ActionError(f"{message} {cause.format(clock=recording.first)}")
 
 
-def _outcome(run: Simulation) -> Iterator[tuple[str, str, Any]]:
+def _outcome(run: Simulation) -> Iterator[Fact]:
     for node in run.project.nodes:
         if not (node.kind.inputs or node.kind.behaviour):
             continue
-        firing = run.count(node.id)
+        subject, firing = (NodeName(node.id),), run.count(node.id)
         if names := run.names(node.id):
-            yield "names({})", node.id, names
+            yield Fact("names({})", subject, names)
         elif (best := run.best(node.id)) is not None:
-            yield "best({})", node.id, best
+            yield Fact("best({})", subject, best)
         elif firing > _MOST_NEURONS_LISTED:
-            yield "sum(active({}))", node.id, int(run.active(node.id).sum())
+            yield Fact("sum(active({}))", subject, int(run.active(node.id).sum()))
         elif firing:
-            yield "active({})", node.id, run.active(node.id).tolist()
-        yield "count({})", node.id, firing
+            yield Fact("active({})", subject, run.active(node.id).tolist())
+        yield Fact("count({})", subject, firing)
+        if node.kind.behaviour:
+            # Its values may be real numbers, of which a count says little.
+            for name, share in run.engine.unit(node.id).leaders(node.id, -math.inf)[:_MOST_SHARES_LISTED]:
+                yield Fact("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
 
 
 def _with_program(project: Project, program: str) -> Project:
@@ -162,8 +174,8 @@ class _Writer:
                 lines += [f"with {line}:", _INDENT + self._call("idle", times)]
         return lines
 
-    def check(self, query: str, node: str, answer: object) -> str:
-        return f"assert {query.format(self._value(NodeName(node)))} == {self._value(answer)}"
+    def check(self, fact: Fact) -> str:
+        return f"assert {fact.query.format(*map(self._value, fact.arguments))} == {self._value(fact.answer)}"
 
     def _opening(self, link: Link) -> str:
         verb, (source, target) = opening(link).verb, link.ends

@@ -27,9 +27,14 @@ def text_format(colour: str, bold: bool = False, italic: bool = False) -> QTextC
 class Highlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
-        colours = theme.current()
         self._lexer = PythonLexer()
         self._node_ids: frozenset[str] = frozenset()
+        self.take_colours()
+
+    def take_colours(self) -> None:
+        colours = theme.current()
+        green = QColor(colours.series[2])
+        on_light = QColor(colours.surface).lightnessF() > 0.5
         self._node = text_format(colours.series[1])
         self._clock_word = text_format(colours.accent, bold=True)
         self._query = text_format(colours.accent)
@@ -37,10 +42,11 @@ class Highlighter(QSyntaxHighlighter):
             Token.Keyword: text_format(colours.inhibition),
             Token.Operator.Word: text_format(colours.inhibition),
             Token.Name.Function: text_format(colours.text, bold=True),
-            Token.String: text_format(QColor(colours.series[2]).darker(130).name()),
+            Token.String: text_format((green.darker(130) if on_light else green).name()),
             Token.Number: text_format(colours.warning),
             Token.Comment: text_format(colours.faint_text, italic=True),
         }
+        self.rehighlight()
 
     def mark_nodes(self, node_ids: frozenset[str]) -> None:
         differing, self._node_ids = node_ids ^ self._node_ids, node_ids

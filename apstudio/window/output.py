@@ -9,6 +9,7 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.simulation.bench import Message
 from apstudio.simulation.snapshot import Snapshot
+from apstudio.window.debugging.parts import abridged
 from apstudio.window.highlighter import text_format
 from apstudio.window.session import Session
 from apstudio.window.style import code_font
@@ -53,6 +54,7 @@ class Output(QTextBrowser):
         for warning in snapshot.warnings:
             if warning not in self._warned:
                 self._note(warning)
+                self._session.panel_wanted.emit("output")
         self._warned = set(snapshot.warnings)
 
     def _show_message(self, message: Message) -> None:
@@ -63,6 +65,19 @@ class Output(QTextBrowser):
             self._note(
                 Problem("error" if message.kind == "error" else "warning", message.text, line=message.line)
             )
+            self._draw_attention(message)
+
+    def _draw_attention(self, message: Message) -> None:
+        """The variables and the watches share this corner, and must stay in view when they matter most."""
+        session = self._session
+        if message.text == session.snapshot.failure and session.program_in_run == session.project.program:
+            session.panel_wanted.emit("program")
+        elif message.kind == "notice" and any(
+            each.expression in message.text for each in session.project.watches
+        ):
+            session.status.emit(message.text)
+        else:
+            session.panel_wanted.emit("output")
 
     def _note(self, problem: Problem) -> None:
         colours = theme.current()
@@ -78,15 +93,13 @@ class Output(QTextBrowser):
             underlined.setFontUnderline(True)
             self._write(problem.place, underlined, self._printed).insertText(f": {problem.message}", link)
         self._scroll_to_end()
-        self._session.panel_wanted.emit("output")
 
     def _write(self, text: str, look: QTextCharFormat, number: int) -> QTextCursor:
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         if cursor.block().userState() >= 0:
             cursor.insertBlock()
-        shown = text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
-        cursor.insertText("\u2028".join(shown.splitlines()), look)
+        cursor.insertText("\u2028".join(abridged(text, _LONGEST_LINE).splitlines()), look)
         cursor.block().setUserState(number)
         return cursor
 

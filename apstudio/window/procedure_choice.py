@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QW
 from apstudio.i18n import _
 from apstudio.program.compiler import procedures_in
 from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.testing import is_test
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_tooltip
 
@@ -53,7 +54,9 @@ class ProcedureChoice(QWidget):
         is_first, self._parameters = not self._parameters, parameters
         self._fill()
         if (is_first and not session.armed.now) or session.procedure not in (None, *parameters):
-            session.choose_procedure("main" if "main" in parameters else next(iter(parameters), None))
+            # A test would start a new run, so only the user chooses one.
+            plain = (name for name in parameters if not is_test(name))
+            session.choose_procedure("main" if "main" in parameters else next(plain, None))
 
     def _follow_run(self, snapshot: Snapshot) -> None:
         """A step back can lead into another procedure than the chosen one."""
@@ -65,9 +68,9 @@ class ProcedureChoice(QWidget):
     def _fill(self) -> None:
         self._combo.clear()
         self._combo.addItem(icon("hand-pointing-up"), _("By hand"), None)
-        sign = icon("function")
+        sign, test_sign = icon("function"), icon("flask-outline")
         for name in self._parameters:
-            self._combo.addItem(sign, name, name)
+            self._combo.addItem(test_sign if is_test(name) else sign, name, name)
         view = self._combo.view()
         view.setMinimumWidth(view.sizeHintForColumn(0) + 30)
         self._show_choice()

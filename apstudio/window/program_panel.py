@@ -2,17 +2,23 @@
 
 import time
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
+from apstudio.program.assist import links_by_line
 from apstudio.window.code_editor import CodeEditor
+from apstudio.window.debugging.completion import Completer
+from apstudio.window.debugging.parts import abridged
+from apstudio.window.debugging.tools import ProgramTools
 from apstudio.window.highlighter import Highlighter
 from apstudio.window.session import Session
-from apstudio.window.style import plain_label
+from apstudio.window.style import named, plain_label
 
 _PAUSE_SECONDS = 2.0
+_LONGEST_COMPLAINT = 400
 _SAMPLE = """def main():
     present(CU1, "round")
     learn(AF1)
@@ -63,19 +69,41 @@ class ProgramPanel(QWidget):
             "notice",
             wrap=True,
         )
+        self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
+        self._complaint.setContentsMargins(8, 4, 8, 4)
+        self._complaint.hide()
+        self._marked: tuple[int | None, bool] = (None, False)
+        self._links: dict[int, frozenset[int]] = {}
+        self._pointed_at: frozenset[int] = frozenset()
+        Completer(self.editor, session)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.editor)
+        column.addWidget(ProgramTools(session, self.editor))
+        column.addWidget(self.editor, 1)
+        column.addWidget(self._complaint)
         column.addWidget(self._outdated)
         self.editor.textChanged.connect(self._take_typing)
+        self.editor.cursorPositionChanged.connect(self._follow_caret)
+        self.editor.installEventFilter(self)
         session.opened.connect(self._open)
+        session.problems_changed.connect(self._follow_check)
         session.edited.connect(self._follow_edit)
         session.snapshot_changed.connect(self._mark_running_line)
         session.procedure_changed.connect(self._show_procedure)
         session.place_wanted.connect(self._go_to)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._point_at_links()
+        elif event.type() == QEvent.Type.PaletteChange:
+            self._highlighter.take_colours()
+            self.editor.mark_line(*self._marked)
+            self.editor.underline(self._session.problems)
+        return False
+
     def _open(self) -> None:
+        self._links = {}
         self._filling = True
         self.editor.clear()
         self._shown = ""
@@ -107,13 +135,43 @@ class ProgramPanel(QWidget):
     def _mark_running_line(self) -> None:
         session, snapshot = self._session, self._session.snapshot
         outdated = snapshot.line is not None and session.program_in_run != session.project.program
-        self._outdated.setVisible(outdated)
+        self._outdated.setVisible(outdated and snapshot.failure is None)
         line = None if outdated else snapshot.line
-        if line != self.editor.marked_line:
-            self.editor.mark_line(line)
+        self._show_complaint()
+        if (marked := (line, snapshot.failure is not None)) != self._marked:
+            self._marked = marked
+            self.editor.mark_line(*marked)
             being_read = snapshot.status == "running" and self.editor.underMouse()
             if line is not None and not being_read:
                 self.editor.scroll_to_line(line)
+
+    def _follow_check(self) -> None:
+        self.editor.underline(self._session.problems)
+        self._show_complaint()
+        copy = self._session.project.copier()
+        self._session.errands.compute("links of lines", lambda: links_by_line(copy()), self._take_links)
+
+    def _take_links(self, links: dict[int, frozenset[int]]) -> None:
+        self._links = links
+        self._point_at_links()
+
+    def _follow_caret(self) -> None:
+        self._show_complaint()
+        self._point_at_links()
+
+    def _point_at_links(self) -> None:
+        line = self.editor.caret_line if self.editor.hasFocus() else 0
+        if (links := self._links.get(line, frozenset())) != self._pointed_at:
+            self._pointed_at = links
+            self._session.links_pointed_at.emit(links)
+
+    def _show_complaint(self) -> None:
+        """Why the run failed, or else what is wrong with the caret's line."""
+        session = self._session
+        failure = session.snapshot.failure if session.program_in_run == session.project.program else None
+        text = failure or " ".join(self.editor.complaints_about(self.editor.caret_line))
+        self._complaint.setText(abridged(text, _LONGEST_COMPLAINT))
+        self._complaint.setVisible(bool(text))
 
     def _show_procedure(self) -> None:
         if self._session.procedure is not None:

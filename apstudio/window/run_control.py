@@ -1,8 +1,10 @@
 """The commands that move the run: what Step and Run mean at each moment."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from apstudio import theme
 from apstudio.errors import Error
@@ -10,6 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.program.compiler import parse_arguments
 from apstudio.simulation.bench import Message
 from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.testing import is_test
 from apstudio.window import dialogs
 from apstudio.window.commands import Command
 from apstudio.window.session import Session
@@ -42,13 +45,31 @@ FORGET = Command(
 )
 
 
+def confirm_leaving_saved(parent: QWidget) -> bool:
+    text = _(
+        "Start a new run for the test?\n\n"
+        "What was learned stays in the saved project only until you save again."
+    )
+    buttons = dialogs.Button.Ok | dialogs.Button.Cancel
+    box = QMessageBox(QMessageBox.Icon.Warning, "apstudio", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(dialogs.Button.Cancel)
+    answer = box.exec()
+    box.deleteLater()
+    return answer == dialogs.Button.Ok
+
+
 class RunControl(QObject):
+    starting = Signal()
+    """A procedure is about to start, from the program as it is now."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self.arguments = ""
         """As typed between the brackets of a call."""
         self.clocks = 10
+        self._holds_saved_learning = False
         self._shows_pause: bool | None = None
         add = session.commands.add
         add(BACK, self._back)
@@ -61,11 +82,46 @@ class RunControl(QObject):
         session.snapshot_changed.connect(self._refresh)
         session.armed.changed.connect(self._turn_to_hand)
 
-    def advance(self, clocks: int) -> None:
+    @property
+    def starts_anew(self) -> bool:
+        """Whether going forward means starting the chosen procedure."""
+        snapshot = self._session.snapshot
+        return bool(self._session.procedure and not snapshot.procedure and snapshot.clock == snapshot.latest)
+
+    def when_paused(self, then: Callable[[], object]) -> None:
+        """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
         self._session.finish_typing()
         if self._running:
             self._pause()
-        self._session.when_idle(partial(self._advance, clocks))
+        self._session.when_idle(partial(self._if_valid, then))
+
+    def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
+        """Start the procedure, and call `then` if it stands ready at its beginning."""
+        session = self._session
+        if procedure is None:
+            session.status.emit(_("Choose a procedure in the toolbar first."))
+            return
+
+        def if_started() -> None:
+            if session.snapshot.procedure == procedure:
+                then()
+
+        self._start(procedure, 0, if_started)
+
+    def _on_new_run(self, then: Callable[[], object]) -> None:
+        """Go to clock 0 with nothing learned, if the user agrees to lose what no program may bring back."""
+        session = self._session
+        if session.unsaved_by_hand:
+            agreed = dialogs.confirm_loss(session.window, session.unsaved_by_hand)
+        else:
+            agreed = not self._holds_saved_learning or confirm_leaving_saved(session.window)
+        if agreed:
+            self._holds_saved_learning = False
+            session.runner.forget_learning()
+            session.when_idle(then)
+
+    def advance(self, clocks: int) -> None:
+        self.when_paused(partial(self._advance, clocks))
 
     def stop(self) -> None:
         self._session.cancel_waiting()
@@ -75,17 +131,22 @@ class RunControl(QObject):
     def _running(self) -> bool:
         return self._session.snapshot.status == "running"
 
-    def _advance(self, clocks: int | None) -> None:
-        session, snapshot = self._session, self._session.snapshot
-        if snapshot.status == "invalid":
+    def _if_valid(self, then: Callable[[], object]) -> None:
+        session = self._session
+        if session.snapshot.status == "invalid":
             session.status.emit(_("The structure has errors, so it cannot run. See Problems."))
             session.panel_wanted.emit("problems")
-        elif session.armed.now:
-            self._advance_by_hand(clocks)
-        elif session.procedure is None or snapshot.procedure or snapshot.clock < snapshot.latest:
-            session.runner.run(clocks)
         else:
+            then()
+
+    def _advance(self, clocks: int | None) -> None:
+        session = self._session
+        if session.armed.now:
+            self._advance_by_hand(clocks)
+        elif session.procedure and self.starts_anew:
             self._start(session.procedure, clocks)
+        else:
+            session.runner.run(clocks)
 
     def _advance_by_hand(self, clocks: int | None) -> None:
         session = self._session
@@ -95,14 +156,25 @@ class RunControl(QObject):
             session.runner.run(clocks and clocks - 1, actions if session.armed.keep else ())
         session.armed.spend()
 
-    def _start(self, procedure: str, clocks: int | None) -> None:
+    def _start(self, procedure: str, clocks: int | None, then: Callable[[], object] | None = None) -> None:
         session = self._session
         try:
-            args, kwargs = parse_arguments(self.arguments)
+            args, kwargs = parse_arguments(self.arguments if procedure == session.procedure else "")
         except Error as error:
             session.noted.emit(Message("error", str(error), None))
             return
-        session.start(procedure, args, kwargs, clocks)
+
+        def start() -> None:
+            self.starting.emit()
+            session.start(procedure, args, kwargs, clocks)
+            if then:
+                session.when_idle(then)
+
+        # A program with errors will not start, so nothing is thrown away for it.
+        if is_test(procedure) and all(problem.severity != "error" for problem in session.problems):
+            self._on_new_run(start)
+        else:
+            start()
 
     def _run_or_pause(self) -> None:
         if self._running:
@@ -112,7 +184,7 @@ class RunControl(QObject):
             self._session.when_idle(self._run, once=True)
 
     def _run(self) -> None:
-        self._advance(None)
+        self._if_valid(partial(self._advance, None))
 
     def _pause(self) -> None:
         self._session.cancel_waiting()
@@ -139,6 +211,9 @@ class RunControl(QObject):
             self._session.choose_procedure(None)
 
     def _refresh(self, snapshot: Snapshot) -> None:
+        self._holds_saved_learning = bool(snapshot.learned) and (
+            self._holds_saved_learning or not snapshot.unsaved_learning
+        )
         commands = self._session.commands
         commands[BACK.id].setEnabled(snapshot.clock > snapshot.earliest)
         commands[STOP.id].setEnabled(

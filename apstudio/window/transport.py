@@ -1,14 +1,16 @@
 """The one toolbar: what to run, the buttons that move the clock, its speed and its number."""
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolBar, QToolButton, QWidget
 
 from apstudio.i18n import _
 from apstudio.simulation.snapshot import Snapshot
+from apstudio.window.debugging.parts import feature
 from apstudio.window.procedure_choice import ProcedureChoice
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
+from apstudio.window.style import named, plain_label, plain_tooltip
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
 """Clocks a second; None is unlimited."""
@@ -29,7 +31,7 @@ class Transport(QToolBar):
         self.setObjectName("transport")
         self.toggleViewAction().setVisible(False)
         self._session = session
-        self._control = RunControl(session)
+        self._control = feature(session, RunControl)
         self._add_commands("file.open", "file.save", "edit.undo", "edit.redo")
         self.addSeparator()
         choice = ProcedureChoice(session)
@@ -39,19 +41,35 @@ class Transport(QToolBar):
         self._add_commands("run.back")
         self._add_commands("run.step", "run.run", captions=True)
         self._button("run.run").setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
-        self._add_commands("run.stop")
+        self._add_commands("run.stop", "debug.record")
         self.addSeparator()
         self._add_run_some()
         self.addSeparator()
         self._add_speed()
         self.addSeparator()
         self._clock = named(plain_label(role="heading"), "clock")
+        self._reach = named(plain_label(role="help"), "reach")
+        self._reach.setIndent(4)
         self.addWidget(self._clock)
+        self.addWidget(self._reach)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
         self._add_commands("run.clear", "run.forget", captions=True)
         session.snapshot_changed.connect(self._show_clock)
+        session.procedure_changed.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where there is too little room, the last buttons lose their captions rather than their places."""
+        for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
+            for command_id in ("run.clear", "run.forget"):
+                self._button(command_id).setToolButtonStyle(style)
+            if self.sizeHint().width() <= self.width():
+                break
 
     def _button(self, command_id: str) -> QToolButton:
         button = self.widgetForAction(self._session.commands[command_id])
@@ -94,7 +112,18 @@ class Transport(QToolBar):
         self._session.runner.set_speed(SPEEDS[index])
 
     def _show_clock(self, snapshot: Snapshot) -> None:
+        length = len(self._clock.text() + self._reach.text())
         text = (
             _("Clock {clock:,} of {latest:,}") if snapshot.clock < snapshot.latest else _("Clock {clock:,}")
         )
         self._clock.setText(text.format(clock=snapshot.clock, latest=snapshot.latest))
+        reach = _("history from {earliest:,}").format(earliest=snapshot.earliest) if snapshot.latest else ""
+        if reach != self._reach.text():
+            self._reach.setText(reach)
+            help_text = _(
+                "The history reaches back to clock {earliest:,}. When its memory is full, the oldest clocks "
+                "go first. An edit of the structure starts a new history."
+            )
+            self._reach.setToolTip(plain_tooltip(help_text.format(earliest=snapshot.earliest)))
+        if len(self._clock.text() + self._reach.text()) != length:
+            self._fit()

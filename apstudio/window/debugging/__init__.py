@@ -1,5 +1,20 @@
 """Debugging the program: steps, variables, watches, recording and tests."""
 
+from apstudio.i18n import N_
+from apstudio.window.debugging.recorder import Recorder
+from apstudio.window.debugging.stepping import Stepping
+from apstudio.window.debugging.testing import Testing, TestsPanel
+from apstudio.window.debugging.variables import VariablesPanel
+from apstudio.window.debugging.watches import WatchesPanel
+from apstudio.window.docking import Panel
 from apstudio.window.extension import Extension
+from apstudio.window.run_control import RunControl
 
-EXTENSION = Extension()
+EXTENSION = Extension(
+    features=(RunControl, Stepping, Recorder, Testing),
+    panels=(
+        Panel("variables", N_("Variables"), "corner", VariablesPanel, on_demand=True),
+        Panel("watches", N_("Watches"), "corner", WatchesPanel, on_demand=True),
+        Panel("tests", N_("Tests"), "corner", TestsPanel, on_demand=True),
+    ),
+)
