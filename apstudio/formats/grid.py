@@ -29,6 +29,8 @@ _SEPARATORS = "\t;|,"
 _SEPARATORS_COMMON_IN_TEXT = ": "
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
+# The fences round a pasted block and the rule under a table's header.
+_MARKDOWN = re.compile(r"^(```\w*|\|?( *:?-{3,}:? *\|)+ *:?-{3,}:? *\|?) *(?=\r?$)", re.MULTILINE)
 _END = "\0"
 
 
@@ -52,10 +54,10 @@ def read_sheets(path: Path) -> list[Sheet]:
     return sheets_in(read_bytes(path, MOST_BYTES), str(path))
 
 
-def sheets_in(data: bytes, source_name: str, wide: bool = False) -> list[Sheet]:
+def sheets_in(data: bytes, source_name: str) -> list[Sheet]:
     """By the content, whatever the file is called. A workbook's empty sheets are dropped."""
     if not workbook.is_workbook(data):
-        return [Sheet(source_name, parse_grid(decoded_text(data, source_name), source_name, wide))]
+        return [Sheet(source_name, parse_grid(decoded_text(data, source_name), source_name))]
     check_cells(source_name, workbook.cells_spanned(data, source_name))
     sheets = [
         Sheet(source_name, grid, name, hidden)
@@ -74,16 +76,19 @@ def decoded_text(data: bytes, source_name: str) -> str:
     return str(decoded).removeprefix("\ufeff")
 
 
-def parse_grid(text: str, source_name: str, wide: bool = False) -> Grid:
+def parse_grid(text: str, source_name: str, wide: bool = False, separator: str = "") -> Grid:
     """`wide` says that it has several columns, so that spaces part them if nothing else does."""
+    if "```" in text or "---" in text:
+        text = _MARKDOWN.sub("", text)
     hint = _EXCEL_HINT.match(text)
     lines = io.StringIO(text[hint.end() :] if hint else text, newline=None)
     sample = list(islice(lines, _SAMPLE_LINES))
+    separator = separator or (hint[1] if hint else _separator(sample, wide))
     grid: Grid = []
     cells = 0
     try:
         # A quote that is never closed swallows the end mark with the rest of the file.
-        for row in _rows(chain(sample, lines, [_END]), hint[1] if hint else _separator(sample, wide)):
+        for row in _rows(chain(sample, lines, [_END]), separator):
             if row == [_END]:
                 return grid
             if row and _END in row[-1]:

@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from functools import reduce
 
 from apstudio.formats.files import check_size, file_error
@@ -61,27 +60,26 @@ def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[st
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                texts = _Texts()
-                # True equals 1.0, so it cannot be a key beside the numbers.
+                # Most cells of a large sheet repeat a few values. TRUE is kept apart, as it equals 1.0.
+                texts, common = _Texts(), (float, str)
                 grid = [
-                    [str(cell).upper() if type(cell) is bool else texts[cell] for cell in row] for row in rows
+                    [texts[cell] if type(cell) in common else _text(cell) for cell in row] for row in rows
                 ]
                 yield about.name, grid, about.visible != SheetVisibleEnum.Visible
 
 
 class _Texts(dict[object, str]):
-    """Each value is spelt once, since most cells of a large sheet repeat a few."""
-
     def __missing__(self, cell: object) -> str:
-        if isinstance(cell, float):
-            text = repr(cell).removesuffix(".0")
-        elif isinstance(cell, datetime):
-            text = cell.isoformat(" ")
-        else:
-            # An error such as #DIV/0! has its text as a value.
-            text = " ".join(str(getattr(cell, "value", cell)).split())
-        self[cell] = text
-        return text
+        return self.setdefault(cell, _text(cell))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    # An error such as #DIV/0! has its text as a value.
+    return " ".join(str(getattr(cell, "value", cell)).split())
 
 
 @contextmanager

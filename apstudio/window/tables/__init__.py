@@ -1,5 +1,27 @@
 """The project's tables: importing and editing."""
 
-from apstudio.window.extension import Extension
+from PySide6.QtWidgets import QWidget
 
-EXTENSION = Extension()
+from apstudio.i18n import N_
+from apstudio.window.docking import Panel
+from apstudio.window.extension import Extension
+from apstudio.window.session import Session
+from apstudio.window.tables.importing import PANEL_ID, TableImport
+
+
+def _make_panel(session: Session) -> QWidget:
+    from apstudio.window.tables.panel import TablePanel
+
+    return TablePanel(session)
+
+
+def _add_map_import(session: Session) -> None:
+    from apstudio.window import map_import
+
+    for feature in map_import.EXTENSION.features:
+        feature(session)
+
+
+EXTENSION = Extension(
+    (TableImport, _add_map_import), (Panel(PANEL_ID, N_("Tables"), "below", _make_panel, on_demand=True),)
+)

@@ -28,6 +28,10 @@ _ROLES = {
     "y": r"y",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+_SUMMARY = re.compile(
+    r"(row|column|col|grand)?(totals?|sums?|mean|average)|(in|out)?degree|centrality|od|id|σ"
+    r"|initial(state|value|vector)s?|итого|всего|сумма|среднее|центральность"
+)
 _ASIDES = re.compile(r"\(.*|[\W_]")
 _OPENERS, _CLOSERS = tuple("([{"), tuple(")]}")
 
@@ -55,6 +59,10 @@ class Cells:
     def below(self, index: int) -> "Cells":
         return Cells(self.place, self.rows[index + 1 :], self.numbers[index + 1 :])
 
+    def last_column_first(self) -> "Cells":
+        last = self.used_columns()[-1]
+        return Cells(self.place, [[row[last], *row[:last]] for row in self.rows], self.numbers)
+
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
@@ -69,8 +77,17 @@ class Cells:
 
 
 def role_of(header: str) -> str:
-    match = _ROLE.fullmatch(_ASIDES.sub("", header[:80].casefold()))
+    match = _ROLE.fullmatch(_bare(header))
     return (match.lastgroup or "") if match else ""
+
+
+def is_summary(label: str) -> bool:
+    """Whether it labels figures about the concepts, such as totals, and is no concept itself."""
+    return bool(_SUMMARY.fullmatch(_bare(label)))
+
+
+def _bare(header: str) -> str:
+    return _ASIDES.sub("", header[:80].casefold())
 
 
 def filled_count(row: Sequence[str]) -> int:

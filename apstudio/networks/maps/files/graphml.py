@@ -64,7 +64,8 @@ def read_graphml(data: bytes, source: str, findings: Findings) -> CognitiveMap:
 def write_graphml(chart: CognitiveMap, file: BinaryIO) -> None:
     drawn = ("name", "concepts", "links")
     extras = {key: value for key, value in to_plain(chart).items() if key not in drawn}
-    graph: Any = nx.DiGraph(**_given(name=chart.name, **{_EXTRAS: extras and json.dumps(extras)}))
+    graph: Any = nx.DiGraph()
+    graph.graph.update(_given(name=chart.name, **{_EXTRAS: extras and json.dumps(extras)}))
     for number, name in enumerate(chart.concepts):
         point = dict(zip("xy", chart.positions.get(name, ()), strict=False))
         details = _given(label=name, group=chart.groups.get(name), notes=chart.notes.get(name))

@@ -1,7 +1,7 @@
 """A map as a list of links, a row each, or as a survey with a column for each link."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from apstudio.formats.files import file_error
 from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count
+from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary
 from apstudio.networks.maps.files.findings import Findings, check_counts, listed
 from apstudio.networks.maps.files.weights import Weights, refusal
 from apstudio.networks.maps.names import name_key
@@ -61,7 +61,9 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
         return []
     roles = dict(zip(("cause", "effect", "weight"), used, strict=False))
     header = [str(column + 1) if column in used else "" for column in range(len(body.rows[0]))]
-    has_header = len(used) == 3 and not weights.mostly([body.rows[0][used[2]]])
+    first = [body.rows[0][column] for column in used]
+    first_recurs = any(row[column] in first[:2] for row in body.rows[1:] for column in used[:2])
+    has_header = len(used) == 3 and not first_recurs and not weights.mostly(first[2:])
     if has_header:
         header, body = body.rows[0], body.below(0)
     layout = _Layout(header, body, roles)
@@ -73,9 +75,10 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     else:
         # Any table of two texts and a number looks the same, but there the columns share no names.
         chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
-        first_recurs = not {causes[0], effects[0]}.isdisjoint(causes[1:] + effects[1:])
         sure = chained and first_recurs if len(used) == 2 else chained or not has_header
         fits = sure and not weights.mostly(effects)
+    if fits and has_header:
+        findings.note(_("These columns were read as cause, effect and weight: {names}."), first)
     return _listed(layout, findings) if fits else []
 
 
@@ -150,15 +153,14 @@ def _are_numbered_links(layout: _Layout) -> bool:
 
 
 def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
+    layout = _without_totals(layout, findings)
     body = layout.body
     weights = _weights(layout, findings)
     by_expert: dict[str, list[Said]] = defaultdict(list)
     columns = map(layout.cells, ("cause", "effect", "notes", "expert"))
     expert, lone = "", []
-    for number, row, weight, cause, effect, note, named in zip(
-        body.numbers, body.rows, weights, *columns, strict=True
-    ):
-        if row == layout.header or not (cause or effect or weight):
+    for number, weight, cause, effect, note, named in zip(body.numbers, weights, *columns, strict=True):
+        if not (cause or effect or weight):
             continue
         if not cause or (weight and not effect):
             message = _("A link needs both a cause and an effect. Fill in the missing one.")
@@ -176,6 +178,19 @@ def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
         (name for name in lone if name not in linked),
     )
     return [map_of_links(said, body.place, findings).replace(name=name) for name, said in by_expert.items()]
+
+
+def _without_totals(layout: _Layout, findings: Findings) -> _Layout:
+    """And without the header, where lists were pasted one below another."""
+    body, cause, effect = layout.body, layout.roles["cause"], layout.roles["effect"]
+    rows, totals = {}, []
+    for number, row in zip(body.numbers, body.rows, strict=True):
+        if not row[effect] and filled_count(row) > 1 and is_summary(row[cause]):
+            totals.append(row[cause])
+        elif row != layout.header:
+            rows[number] = row
+    findings.note(_("Rows that are no links were left out: {names}."), totals)
+    return _Layout(layout.header, Cells(body.place, list(rows.values()), list(rows)), layout.roles)
 
 
 def _weights(layout: _Layout, findings: Findings) -> list[float]:
@@ -224,7 +239,7 @@ def _weights(layout: _Layout, findings: Findings) -> list[float]:
 
 
 def _column(layout: _Layout, column: int, reader: Weights) -> list[float]:
-    cells = ["" if row == layout.header else row[column] for row in layout.body.rows]
+    cells = layout.body.column(column)
     weights = reader.of(set(cells))
     for number, row, cell in zip(layout.body.numbers, layout.body.rows, cells, strict=True):
         if cell not in weights:
@@ -234,10 +249,14 @@ def _column(layout: _Layout, column: int, reader: Weights) -> list[float]:
 
 
 def _ticked(layout: _Layout, terms: list[int], reader: Weights) -> list[float]:
+    headers = [layout.header[column] for column in terms]
+    if twice := [header for header, times in Counter(headers).items() if times > 1]:
+        message = _("More than one column is headed {names}. Give each term its sign, as in −H and +H.")
+        raise file_error(layout.body.place, message.format(names=listed(twice)))
     answers = []
     for number, row in zip(layout.body.numbers, layout.body.rows, strict=True):
         ticks = [column for column in terms if row[column].casefold() not in _UNTICKED]
-        if len(ticks) > 1 and row != layout.header:
+        if len(ticks) > 1:
             message = _("More than one term is marked: {names}. Keep one.")
             names = listed(layout.header[column] for column in ticks)
             raise file_error(layout.body.place, message.format(names=names), row_place(number))

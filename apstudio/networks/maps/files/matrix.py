@@ -1,4 +1,4 @@
-"""A map as a matrix: labelled on both sides, on one or on none. Rows are causes."""
+"""A map as a matrix: with the same labels along its top and its side. Rows are causes."""
 
 import re
 from collections.abc import Sequence
@@ -12,23 +12,15 @@ from apstudio.formats.files import file_error
 from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, role_of
+from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
-from apstudio.networks.maps.files.weights import Weights, refusal
+from apstudio.networks.maps.files.weights import Weights, plain_number, plain_numbers, refusal
 from apstudio.networks.maps.links import Floats, Links
 from apstudio.networks.maps.names import name_key
 
 _LABEL_DEPTH = 4
 _CODE = re.compile(r"[^\W\d]{0,7}_?0*(\d{1,5})")
-_SUMMARY = re.compile(
-    r"(row|column|col|grand)?(totals?|sums?|mean|average)|(in|out)?-?degree|centrality|od|id|σ"
-    r"|initial_?(state|value|vector)s?|итого|всего|сумма|среднее|центральность"
-)
 _CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a"}
-
-
-def numbered_names(count: int) -> list[str]:
-    return [f"C{number}" for number in range(1, count + 1)]
 
 
 def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
@@ -37,55 +29,9 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
         return None
     top, side = corner
     header, body = cells.rows[top], cells.below(top)
-    if header[0] and name_key(header[0]) in map(name_key, body.column(side)) and _lacks_corner(header, body):
+    if side == 0 and _lacks_corner(header, body):
         header = ["", *header[:-1]]
     return _by_labels(header, body, side, findings)
-
-
-def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
-    """With labels on one side or none, or with names on one side and their numbers on the other."""
-    weights = Weights(findings)
-    used = cells.used_columns()
-    top = next((at for at, row in enumerate(cells.rows) if _has_weights(row, weights)), len(cells))
-    above = [cell for cell in cells.rows[top - 1] if cell] if top else []
-    body = cells.below(top - 1)
-    while len(body) > 1 and not _has_weights(body.rows[-1], weights) and _is_remark(body, weights):
-        findings.note(_("A remark below the matrix was left out: {names}."), filter(None, body.rows[-1]))
-        body = Cells(body.place, body.rows[:-1], body.numbers[:-1])
-    if not (columns := body.used_columns()):
-        raise _no_map(cells)
-    beside = [] if weights.mostly(body.column(columns[0])) else body.column(columns.pop(0))
-    if not columns or not weights.mostly([row[column] for row in body.rows[:50] for column in columns[:50]]):
-        raise _no_map(cells)
-    if len(body) == len(columns) + 1 and _are_codes([body.rows[0][column] for column in columns]):
-        above, body = [body.rows[0][column] for column in columns], body.below(0)
-    elif len(body) + 1 == len(columns) and not beside and _are_codes(body.column(columns[0])):
-        beside = body.column(columns.pop(0))
-    size = len(body)
-    if len(above) in (size, size + bool(beside)) and (len(above) > 1 or len(used) == 1):
-        above = above[-size:]
-        columns = (
-            [column for column, cell in enumerate(cells.rows[top - 1]) if cell][-size:] if top else columns
-        )
-    elif beside and len(above) > 1:
-        raise _no_map(cells)
-    else:
-        above = []
-    if len(columns) != size:
-        # Empty cells are zeros, so a whole column may be empty.
-        first = min(columns[0], max(len(body.rows[0]) - size, 0))
-        if columns[-1] - first >= size or len(body.rows[0]) - bool(beside) != size:
-            raise _not_square(cells, size, len(columns), bool(above or beside))
-        columns = list(range(first, first + size))
-    if not set(body.used_columns()[bool(beside) :]) <= set(columns):
-        raise _not_square(cells, size, len(body.used_columns()) - bool(beside), True)
-    names = findings.distinct(_one_set_of_names(above, beside, cells, findings) or numbered_names(size))
-    check_counts(cells.place, concepts=size)
-    labelled = bool(above or beside)
-    places = names if labelled else [str(number) for number in body.numbers]
-    headers = names if labelled else [str(column + 1) for column in columns]
-    block = [[row[column] for column in columns] for row in body.rows]
-    return CognitiveMap(names, _numbers(block, places, headers, range(size), cells.place, findings))
 
 
 def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
@@ -105,12 +51,15 @@ def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
 def _are_labels(labels: list[str], shared: list[str], corner: str, rows: int, weights: Weights) -> bool:
     """Weights repeat down a column too, so numbers count as labels only where all of them match."""
     if not all(map(weights.is_weight, shared)):
-        return 2 * len(shared) >= min(len(labels), rows) or len(shared) > 2
+        return len(shared) > 2 or (
+            2 * len(shared) >= min(len(labels), rows)
+            and not any(map(plain_number, set(labels) - set(shared)))
+        )
     if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
         return False
     if not corner:
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
-    return not weights.is_weight(corner) or (corner == "0" and rows > 2 and _are_codes(labels))
+    return not weights.is_weight(corner) or (corner == "0" and rows > 2 and are_codes(labels))
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
@@ -137,18 +86,19 @@ def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) ->
     row_numbers = np.array([number_of[name_key(name)] for name in causes], int)
     pick = itemgetter(*columns, side)
     block = [list(pick(row)[:-1]) for row in rows.rows]
-    matrix = _numbers(block, causes, effects, row_numbers.tolist(), body.place, findings)
+    matrix = weights_of(block, causes, effects, row_numbers.tolist(), body.place, findings)
     down, across = np.nonzero(matrix)
     return CognitiveMap(names, Links.summed(row_numbers[down], across, matrix[down, across]))
 
 
 def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings) -> Cells:
     weights, known = Weights(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
-    rows, numbers, left_out = [], [], []
+    rows: list[list[str]] = []
+    numbers, left_out = [], []
     for number, row in zip(body.numbers, body.rows, strict=True):
         label, values = row[side], row[side + 1 :]
         if name_key(label) not in known:
-            if not any(values) or not weights.mostly(values) or _SUMMARY.fullmatch(name_key(label)):
+            if not any(values) or not weights.mostly(values) or is_summary(label):
                 left_out.append(next(filter(None, row)))
                 continue
             if not label:
@@ -186,13 +136,13 @@ def _concept_columns(header: list[str], rows: Cells, side: int, findings: Findin
             raise file_error(rows.place, message.format(cell=cell[:60]), row_place(number))
     findings.note(_("Columns that are no concepts were left out: {names}."), left_out)
     if not columns:
-        raise _no_map(rows)
+        raise no_map(rows)
     return columns
 
 
 def _holds_weights(label: str, cells: list[str], weights: Weights) -> bool:
     """For a column that has no row of its name. One of true and false is a property of the concepts."""
-    if _SUMMARY.fullmatch(name_key(label)) or role_of(label) in ("notes", "group", "id"):
+    if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]
     return weights.mostly(cells) and 2 * len(words) <= filled_count(cells)
@@ -220,7 +170,7 @@ def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: 
     findings.note(_("These concepts have no column, so nothing causes them: {names}."), only_causes)
 
 
-def _numbers(
+def weights_of(
     block: list[list[str]],
     rows: Sequence[str],
     columns: Sequence[str],
@@ -236,6 +186,8 @@ def _numbers(
         findings.note(_("The diagonal is crossed out, so no concept acts on itself."))
         for row, column in diagonal:
             row[column] = ""
+    if (flat := plain_numbers(block)) is not None:
+        return flat.reshape(len(rows), len(columns))
     weights = Weights(findings).of(set(chain.from_iterable(block)))
     try:
         flat = np.fromiter(map(weights.__getitem__, chain.from_iterable(block)), float)
@@ -246,49 +198,13 @@ def _numbers(
     return flat.reshape(len(rows), len(columns))
 
 
-def _one_set_of_names(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[str]:
-    if not (above and beside):
-        return above or beside
-    short, full = sorted((above, beside), key=lambda labels: (not _are_codes(labels), len("".join(labels))))
-    pairs = zip(map(name_key, short), map(name_key, full), strict=True)
-    if not _are_codes(short) and not all(
-        name.startswith(code) or f"({code})" in name for code, name in pairs
-    ):
-        raise _no_map(cells)
-    findings.note(_("One side has only codes or short names, so rows and columns were paired in order."))
-    return full
-
-
-def _are_codes(labels: Sequence[str]) -> bool:
+def are_codes(labels: Sequence[str]) -> bool:
     """Such as 1, 2, 3 or C0, C1, C2, in order."""
     numbers = [int(code[1]) if (code := _CODE.fullmatch(name_key(label))) else -1 for label in labels]
     return len(labels) > 1 and numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
 
 
-def _has_weights(row: list[str], weights: Weights) -> bool:
-    """Its first cell may be a label."""
-    filled = [cell for cell in row if cell]
-    return weights.mostly(filled[1:] or filled) and any(map(weights.is_weight, filled))
-
-
-def _is_remark(body: Cells, weights: Weights) -> bool:
-    """Whether the last row is a line of text, and not the label of a concept that causes nothing."""
-    labelled = not weights.is_weight(next(filter(None, body.rows[0])))
-    return not labelled or len(body) >= len(body.rows[0])
-
-
-def _not_square(cells: Cells, rows: int, columns: int, labelled: bool) -> FileError:
-    if labelled:
-        message = _("The matrix has {rows} rows against {columns} columns. A map needs as many of each.")
-    else:
-        message = _(
-            "There are no labels, and {rows} rows against {columns} columns. "
-            "Make the matrix square, or label its rows and columns."
-        )
-    return NotAMapError(cells.place, message.format(rows=rows, columns=columns))
-
-
-def _no_map(cells: Cells) -> FileError:
+def no_map(cells: Cells) -> FileError:
     message = _(
         "No map was found. It needs a matrix with the same concepts along its top and its side, "
         "or a list of links headed Source, Target and Weight."

@@ -12,7 +12,8 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.cells import Cells
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
 from apstudio.networks.maps.files.link_list import bare_links, headed_links, survey
-from apstudio.networks.maps.files.matrix import labelled_matrix, plain_matrix
+from apstudio.networks.maps.files.matrix import labelled_matrix
+from apstudio.networks.maps.files.plain_matrix import plain_matrix
 from apstudio.networks.maps.files.weights import coordinate
 from apstudio.networks.maps.names import name_key
 
@@ -32,14 +33,14 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
         findings.sheet = sheet.name if len(shown) > 1 else ""
         cells, noted = Cells.of(sheet), len(findings.notes)
         may_be_legend = legend is None and len(shown) > 1
-        titled_so = _CONCEPT_SHEET.fullmatch(name_key(sheet.name))
-        if may_be_legend and titled_so and (legend := _ConceptList.within(cells)):
+        signs_needed = 1 if _CONCEPT_SHEET.fullmatch(name_key(sheet.name)) else 2
+        if may_be_legend and (legend := _ConceptList.within(cells, signs_needed)):
             continue
         try:
             found += [(sheet, chart) for chart in _maps_in(cells, findings)]
         except NotAMapError as refusal:
             del findings.notes[noted:]
-            if not (may_be_legend and (legend := _ConceptList.within(cells))):
+            if not (may_be_legend and (legend := _ConceptList.within(cells, 1))):
                 refusals.append((sheet, refusal))
         check_counts(sheet.source_name, maps=len(found))
     if not found:
@@ -57,14 +58,19 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
 
 
 def _maps_in(cells: Cells, findings: Findings) -> list[CognitiveMap]:
-    """The surest signs come first: a header, then labels that match, and last the mere shape."""
+    """The surest signs come first: those of a list, then labels that match, and last the mere shape."""
     if not cells:
         raise file_error(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
-    if maps := headed_links(cells, findings) or survey(cells, findings):
+    if maps := headed_links(cells, findings) or survey(cells, findings) or bare_links(cells, findings):
         return maps
     if chart := labelled_matrix(cells, findings):
         return [chart]
-    return bare_links(cells, findings) or [plain_matrix(cells, findings)]
+    try:
+        return [plain_matrix(cells, findings)]
+    except NotAMapError:
+        if chart := labelled_matrix(cells.last_column_first(), findings):
+            return [chart]
+        raise
 
 
 class _ConceptList:
@@ -76,10 +82,12 @@ class _ConceptList:
         self._unused = unused
 
     @classmethod
-    def within(cls, cells: Cells) -> "_ConceptList | None":
+    def within(cls, cells: Cells, least_roles: int) -> "_ConceptList | None":
         for top, roles in cells.headers():
-            if roles.keys() & {"id", "name"} and not roles.keys() >= {"cause", "effect"}:
-                kept = {
+            if roles.keys() >= {"cause", "effect"}:
+                break
+            if roles.keys() & {"id", "name"} and len(roles) >= least_roles:
+                kept: dict[str, int] = {
                     role: roles[role] for role in ("id", "name", "group", "notes", "x", "y") if role in roles
                 }
                 records = [{role: row[at] for role, at in kept.items()} for row in cells.below(top).rows]

@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
-from numbers import Real
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
 
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import Findings
-from apstudio.networks.maps.links import LARGEST_NUMBER
+from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
 
 SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
 
@@ -45,9 +46,9 @@ _SAMPLE = 200
 
 
 def checked_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
-    checked = {}
+    checked: dict[str, float] = {}
     for term, strength in (scale or {}).items():
-        if not isinstance(strength, Real) or not math.isfinite(strength):
+        if not isinstance(strength, int | float) or not math.isfinite(strength):
             raise ModelError(_("The strength of the term “{term}” must be a number.").format(term=term))
         checked[_usual_term(_folded(str(term)))] = float(strength)
     return checked
@@ -137,6 +138,19 @@ def plain_number(cell: str) -> float | None:
     except ValueError:
         return None
     return number if abs(number) <= LARGEST_NUMBER and "_" not in cell else None
+
+
+def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
+    """All the cells at once, if they are nothing but numbers with one decimal mark, and blanks."""
+    text = "\t".join(map("\t".join, rows))
+    if "_" in text:
+        return None
+    cells = (text if "." in text else text.replace(",", ".")).replace("−", "-").split("\t")
+    try:
+        numbers = np.array([float(cell) if cell else 0.0 for cell in cells])
+    except ValueError:
+        return None
+    return numbers if np.abs(numbers).max() <= LARGEST_NUMBER else None
 
 
 def coordinate(cell: str) -> float | None:

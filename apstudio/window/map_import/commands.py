@@ -1,0 +1,132 @@
+"""Importing maps as nodes, and exporting the selected one."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
+
+from apstudio.errors import Error
+from apstudio.i18n import N_, _, ngettext
+from apstudio.model.elements import Node
+from apstudio.model.layout import layered
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.files import write_map
+from apstudio.window import dialogs
+from apstudio.window.commands import Command
+from apstudio.window.map_import.batch import Batch, read_batch
+from apstudio.window.map_import.dialog import MapDialog
+from apstudio.window.session import Selection, Session
+from apstudio.window.tables.importing import TableImport
+from apstudio.window.tables.source import GRID_FILES, Source, choose_sources, chosen_paths, file_dialog
+
+IMPORT = Command(
+    "maps.import",
+    N_("&Import maps…"),
+    N_("Add maps from matrices, lists of links, Mental Modeler, GraphML or NumPy files."),
+    "import",
+)
+PASTE = Command(
+    "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
+)
+EXPORT = Command(
+    "maps.export", N_("&Export the map…"), N_("Save the selected map as CSV, xlsx or GraphML."), "export"
+)
+
+_FORMATS = {
+    "csv": N_("Matrix as CSV (*.csv)"),
+    "xlsx": N_("Excel workbook (*.xlsx)"),
+    "graphml": N_("GraphML, with scenarios and experts (*.graphml)"),
+}
+_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+
+
+class MapFiles(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.commands.add(IMPORT, self._choose)
+        session.commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(session)]))))
+        self._export = session.commands.add(EXPORT, self._choose_and_export)
+        for signal in (session.opened, session.edited, session.selection_changed):
+            signal.connect(self._follow_selection)
+
+    def offer(self, sources: Sequence[Source], or_as_tables: bool = False) -> None:
+        """With `or_as_tables`, the user has not said that they are maps."""
+        if sources:
+            self._session.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
+            then = partial(self._preview, sources, or_as_tables)
+            self._session.errands.compute(object(), partial(read_batch, sources, {}), then)
+
+    def _choose(self) -> None:
+        kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} *.mmp *.json *.graphml *.xml *.npy")
+        self.offer(choose_sources(self._session, _("Import maps"), kinds))
+
+    def _preview(self, sources: Sequence[Source], or_as_tables: bool, batch: Batch) -> None:
+        session = self._session
+        session.status.emit("")
+        remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
+        offer_tables = partial(TableImport.of(session).offer, batch.tables if or_as_tables else [], remark)
+        if or_as_tables and batch.only_tables:
+            offer_tables()
+            return
+        dialog = MapDialog(session, sources, batch)
+        dialog.accepted.connect(lambda: self._add(dialog.maps))
+        dialog.accepted.connect(offer_tables)
+        dialog.open()
+
+    def _add(self, maps: Sequence[CognitiveMap]) -> None:
+        session, project = self._session, self._session.project
+        session.finish_typing()
+        session.enter(None)
+        places = [node.at for node in project.nodes]
+        try:
+            with session.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
+                added = [
+                    project.add(project.free_id(MAP.abbreviation), MAP.name, label=chart.name, map=chart).id
+                    for chart in maps
+                ]
+                # Where the canvas has placed the others, only it knows what room is left.
+                if all(places):
+                    for node_id, place in layered(project, added, list(filter(None, places))).items():
+                        project.edit(node_id, at=place)
+        except Error as error:
+            dialogs.report(session.window, _("The maps were not imported."), str(error))
+            return
+        session.commands["view.fit"].trigger()
+        session.selection_wanted.emit(Selection(tuple(added)))
+        session.status.emit(_("Double-click a map to see its concepts."))
+
+    def _current(self) -> Node | None:
+        """The map that is selected or open, or else the project's only one."""
+        project, node_id = self._session.project, self._session.current_node
+        nodes = [project.node(node_id)] if node_id else project.nodes
+        maps = [node for node in nodes if node.kind is MAP]
+        return maps[0] if len(maps) == 1 else None
+
+    def _follow_selection(self) -> None:
+        self._export.setEnabled(self._current() is not None)
+
+    def _choose_and_export(self) -> None:
+        session = self._session
+        session.finish_typing()
+        if (node := self._current()) is None:
+            return
+        suffixes = {_(caption): suffix for suffix, caption in _FORMATS.items()}
+        dialog = file_dialog(session, _("Export the map"), list(suffixes))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("csv")
+        dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
+        dialog.selectFile(_NOT_IN_FILE_NAME.sub(" ", node.label or node.id))
+        for path in chosen_paths(dialog):
+            session.errands.compute(
+                object(),
+                partial(write_map, map_of(node), path),
+                partial(self._announce, path),
+                partial(dialogs.report, session.window, _("The map was not exported.")),
+            )
+
+    def _announce(self, path: Path, _written: None) -> None:
+        self._session.status.emit(_("Saved “{name}”.").format(name=path.name))

@@ -1,0 +1,62 @@
+"""Where imported cells come from: a file that was chosen or dropped, or the clipboard."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from apstudio.formats.grid import Sheet, parse_grid, read_sheets
+from apstudio.i18n import _
+from apstudio.window.session import Session
+
+GRID_FILES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
+_FOLDER = "import_folder"
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path | None = None
+    text: str = ""
+
+    @classmethod
+    def pasted(cls, session: Session) -> "Source | None":
+        if (text := QApplication.clipboard().text()).strip():
+            return cls(text=text)
+        session.status.emit(_("The clipboard holds no cells. Copy some in a spreadsheet first."))
+        return None
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else _("Pasted cells")
+
+    @property
+    def may_be_table(self) -> bool:
+        return self.path is None or f"*{self.path.suffix.casefold()}" in GRID_FILES.split()
+
+    def sheets(self) -> list[Sheet]:
+        return read_sheets(self.path) if self.path else [Sheet(self.title, parse_grid(self.text, self.title))]
+
+    def shortened(self, message: str) -> str:
+        """A message about it, without the folders."""
+        return message.replace(str(self.path), self.title) if self.path else message
+
+
+def file_dialog(session: Session, title: str, filters: list[str]) -> QFileDialog:
+    """It starts where the last import or export was, or else beside the project."""
+    usual = session.path.parent if session.path else Path.home()
+    dialog = QFileDialog(session.window, title, str(session.settings.value(_FOLDER, str(usual))))
+    dialog.setNameFilters(filters)
+    dialog.accepted.connect(lambda: session.settings.setValue(_FOLDER, dialog.directory().absolutePath()))
+    return dialog
+
+
+def chosen_paths(dialog: QFileDialog) -> list[Path]:
+    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    return chosen
+
+
+def choose_sources(session: Session, title: str, kinds: str) -> list[Source]:
+    dialog = file_dialog(session, title, [kinds, _("All files (*)")])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [Source(path) for path in chosen_paths(dialog)]

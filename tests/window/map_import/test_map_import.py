@@ -1,0 +1,118 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDoubleSpinBox,
+    QLabel,
+    QListWidget,
+    QPlainTextEdit,
+    QPushButton,
+)
+
+import apstudio as ap
+from apstudio.networks.maps import map_of
+
+FARM = ",Rain,Crops,Notes\nRain,0,H,wet\nCrops,0,0,\n"
+
+
+@pytest.fixture
+def drop(user, tmp_path):
+    def drop(files, target=None):
+        user.dialog_watch.stop()
+        for name, text in files.items():
+            if text is not None:
+                (tmp_path / name).write_text(text)
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in files])
+        for kind in (QDragEnterEvent, QDropEvent):
+            keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+            event = kind(QPointF(5, 5), Qt.DropAction.CopyAction, data, *keys)
+            QApplication.sendEvent(target or user.window.windowHandle(), event)
+            assert event.isAccepted()
+        QApplication.processEvents()
+        user.wait()
+
+    return drop
+
+
+def accept(user):
+    user.wait()
+    user.click(user.find(QPushButton, "import"))
+    user.wait()
+    return [map_of(node) for node in user.session.project.nodes]
+
+
+def test_the_preview_follows_the_switch_and_the_scale(user, drop):
+    drop({"farm.csv": FARM}, user.canvas.viewport())
+    assert user.find(QLabel, "sentence").text() == "Rain raises Crops (+0.75)"
+    assert "“Notes”" in user.find(QPlainTextEdit, "map_import", "notes").toPlainText()
+    user.find(QDoubleSpinBox, "H").setValue(0.9)
+    user.find(QCheckBox, "transpose").click()
+    user.wait()
+    assert user.find(QLabel, "sentence").text() == "Crops raises Rain (+0.9)"
+    (chart,) = accept(user)
+    assert (chart.name, list(chart.named_links())) == ("farm", [("Crops", "Rain", 0.9)])
+
+
+def test_several_maps_are_one_undo_step(user, drop):
+    drop({"anna.csv": FARM, "boris.csv": FARM, "vera.csv": FARM, "bad.csv": FARM.replace("H", "O.5")})
+    assert user.find(QLabel, "map_import", "refusal").text().startswith("bad.csv: row Rain, column Crops")
+    user.find(QListWidget, "map_import", "maps").item(1).setCheckState(Qt.CheckState.Unchecked)
+    assert [chart.name for chart in accept(user)] == ["anna", "vera"]
+    assert len({node.at for node in user.session.project.nodes}) == 2
+    user.press("edit.undo")
+    assert user.session.project.nodes == []
+
+
+def test_merging_on_the_way_in(user, drop):
+    drop({"anna.csv": FARM, "boris.csv": "from,to,weight\nrain,crops,1\nCrops,Price,-1\n"})
+    user.find(QCheckBox, "merge").click()
+    (merged,) = accept(user)
+    assert merged.opinions("Rain", "Crops") == {"anna": 0.75, "boris": 1}
+
+
+@pytest.mark.parametrize("by_menu", [True, False])
+def test_pasting_cells(user, by_menu):
+    user.dialog_watch.stop()
+    QApplication.clipboard().setText(FARM.replace(",", "\t"))
+    if by_menu:
+        user.session.commands["maps.paste"].trigger()
+    else:
+        user.canvas.setFocus()
+        user.keys("Ctrl+V")
+    assert accept(user)[0].weight("Rain", "Crops") == 0.75
+
+
+def test_import_and_export_by_menu(user, tmp_path):
+    commands = user.session.commands
+    assert not commands["maps.export"].isEnabled()
+    (tmp_path / "farm.csv").write_text(FARM)
+    user.answers = [tmp_path / "farm.csv"]
+    commands["maps.import"].trigger()
+    user.dialog_watch.stop()
+    maps = accept(user)
+    user.answers = [tmp_path / "out.xlsx"]
+    user.dialog_watch.start()
+    commands["maps.export"].trigger()
+    user.wait()
+    assert ap.read_maps(tmp_path / "out.xlsx") == maps
+
+
+def test_a_dropped_table_is_offered_as_one(user, drop):
+    drop({"pets.csv": "name,fur,legs\ncat,yes,4\nhen,no,2\n"})
+    assert accept(user) == []
+    assert user.session.project.tables["pets"].columns == ("name", "fur", "legs")
+
+
+def test_a_map_can_be_taken_as_a_table(user, drop):
+    drop({"farm.csv": FARM})
+    user.click(user.find(QPushButton, "as_table"))
+    assert accept(user) == []
+    assert list(user.session.project.tables) == ["farm"]
+
+
+def test_a_dropped_project_opens(user, drop, tiny_path):
+    drop({tiny_path.name: None})
+    assert user.session.path == tiny_path

@@ -1,0 +1,171 @@
+import pytest
+import xlsxwriter
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QTableView,
+    QToolButton,
+)
+
+import apstudio as ap
+from apstudio.model.tables import Table
+
+PETS = Table(("name", "fur"), (("cat", "yes"), ("hen", "no")))
+
+
+def preview_pasted(user, text):
+    user.dialog_watch.stop()
+    QApplication.clipboard().setText(text)
+    user.session.commands["file.paste_table"].trigger()
+    user.wait()
+
+
+def accept(user):
+    user.click(user.find(QPushButton, "table_import", "import"))
+    user.wait()
+
+
+def use(user, name):
+    user.click(user.find(QToolButton, "tables", name))
+
+
+def click_cell(user, row, column):
+    grid = user.find(QTableView, "tables", "cells")
+    user.activate()
+    user.click(grid.viewport(), grid.visualRect(grid.model().index(row, column)).center())
+    grid.setFocus()
+    return grid
+
+
+def type_on(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    QApplication.processEvents()
+
+
+@pytest.fixture
+def pets(user):
+    project = ap.Project(
+        program='def main(table="pets"):\n    return "pets", objects(table), rows(\'pets\')\n'
+    )
+    project.set_table("pets", PETS)
+    user.session.open(project)
+    user.session.panel_wanted.emit("tables")
+    user.wait()
+    return user
+
+
+def test_a_sheet_is_chosen_previewed_and_kept_in_the_project(user, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "farm.xlsx") as book:
+        for name, rows in {"Tools": [("a", "b"), ("c", "d")], "Pets": [PETS.columns, *PETS.rows]}.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    user.answers = [tmp_path / "farm.xlsx"]
+    user.session.commands["file.import_table"].trigger()
+    user.dialog_watch.stop()
+    user.wait()
+    QTest.keyClick(user.find(QComboBox, "table_import", "sheet"), Qt.Key.Key_Down)
+    user.wait()
+    assert "“cat” has fur" in user.find(QLabel, "sample").text()
+    accept(user)
+    ap.save(user.session.project, tmp_path / "farm.aps")
+    assert ap.load(tmp_path / "farm.aps").tables == {"farm": PETS}
+    assert user.find(QLabel, "tables", "size").text() == "2 rows, 2 columns"
+    user.press("edit.undo")
+    assert user.session.project.tables == {}
+
+
+def test_a_doubtful_table_cannot_be_imported(user):
+    preview_pasted(user, "a\tb\tb\n1\t2\t3\n")
+    assert "More than one column" in user.find(QLabel, "table_import", "refusal").text()
+    assert not user.find(QPushButton, "table_import", "import").isEnabled()
+
+
+def test_replacing_is_announced(pets):
+    preview_pasted(pets, "name\tlegs\ncat\t4\n")
+    pets.find(QLineEdit, "table_import", "name").setText("pets")
+    assert pets.find(QPushButton, "table_import", "import").text() == "Replace"
+    accept(pets)
+    assert pets.session.project.tables["pets"].columns == ("name", "legs")
+
+
+def test_each_edit_is_one_undo_step(pets):
+    tables = []
+
+    def note():
+        tables.append(pets.session.project.tables["pets"])
+        return tables[-1]
+
+    note()
+    QTest.keyClick(click_cell(pets, 1, 0), "d")
+    type_on("og")
+    assert note().rows[1] == ("dog", "no")
+    click_cell(pets, 1, 1)
+    QApplication.clipboard().setText("yes\t0,5\nno\t2\n")
+    pets.keys("Ctrl+V")
+    assert note() == Table(
+        ("name", "fur", "column"), (("cat", "yes", ""), ("dog", "yes", "0,5"), ("", "no", "2"))
+    )
+    click_cell(pets, 0, 1)
+    pets.keys("Del")
+    assert note().rows[0] == ("cat", "", "")
+    use(pets, "delete_rows")
+    assert note().rows[0][0] == "dog"
+    use(pets, "delete_columns")
+    assert note().columns == ("name", "column")
+    use(pets, "add_row")
+    assert note().rows[1] == ("", "")
+    use(pets, "add_column")
+    note()
+    type_on("legs")
+    assert pets.session.project.tables["pets"].columns == ("name", "legs", "column")
+    for table in reversed(tables):
+        pets.keys("Ctrl+Z")
+        assert pets.session.project.tables["pets"] == table
+
+
+def test_copying_cells(pets):
+    click_cell(pets, 0, 0)
+    pets.keys("Ctrl+A")
+    pets.keys("Ctrl+C")
+    assert QApplication.clipboard().text() == "cat\tyes\nhen\tno\n"
+
+
+def test_a_cell_still_being_typed_is_saved(pets, tmp_path):
+    QTest.keyClick(click_cell(pets, 0, 0), "b")
+    pets.session.path = tmp_path / "a.aps"
+    pets.window.files.save()
+    pets.wait()
+    assert ap.load(tmp_path / "a.aps").tables["pets"].rows[0] == ("b", "yes")
+
+
+def test_renaming_follows_into_the_program_and_deleting_is_undone(pets):
+    project = pets.session.project
+    use(pets, "rename_table")
+    type_on("Ann's")
+    assert project.tables == {"Ann's": PETS}
+    assert project.program.split("\n")[:2] == [
+        'def main(table="Ann\'s"):',
+        "    return \"pets\", objects(table), rows('Ann\\'s')",
+    ]
+    use(pets, "delete_table")
+    assert project.tables == {}
+    pets.press("edit.undo")
+    pets.press("edit.undo")
+    assert project.tables == {"pets": PETS}
+    assert pets.find(QListWidget, "tables", "names").currentItem().text() == "pets"
+
+
+def test_a_name_in_use_is_refused(pets):
+    use(pets, "new_table")
+    use(pets, "rename_table")
+    type_on("pets")
+    assert pets.session.project.tables["pets"] == PETS
+    assert pets.find(QListWidget, "tables", "names").currentItem().text() == "table"
