@@ -65,7 +65,9 @@ class Bam(Memory):
 
     def _half_step(self, stored: Stored, rows: Signs, phase: int) -> Signs:
         target, rows = self.layers[1 - phase].span, rows.copy()
-        sums = self._overlaps(stored, rows, self.layers[phase]) @ stored.matrix[:, target]
+        source, matrix = self.layers[phase].span, stored.matrix
+        values = self.coded(rows[:, source]).astype(matrix.dtype)
+        sums = np.linalg.multi_dot([values, matrix[:, source].T, matrix[:, target]])
         signs = decided(sums, rows[:, target])
         rows[:, target] = signs_of(signs > 0) if self.bits else signs
         return rows

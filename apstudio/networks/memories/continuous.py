@@ -28,7 +28,7 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
     cubic = 2 * alpha * time
     scale = np.sqrt(3 * cubic)
     for _step in range(_STEPS_PER_CLOCK):
-        pushed = (1 + cubic) * levels + time * (levels @ by_neuron) @ by_neuron.T
+        pushed = (1 + cubic) * levels + time * np.linalg.multi_dot([levels, by_neuron, by_neuron.T])
         levels = 2 / scale * np.sinh(np.arcsinh(1.5 * scale * pushed) / 3)
     return levels
 

@@ -31,7 +31,7 @@ def checked_rows(given: Any, width: int | None = None) -> Signs:
     if not in_range or (rows.dtype.kind == "f" and (rows != np.rint(rows)).any()):
         stray = rows[~np.isin(rows, (-1, 0, 1))][0]
         raise ActionError(_("A neuron is 1 or −1, or 0 if unknown, not {value}.").format(value=stray))
-    return rows.astype(np.int8)
+    return rows.astype(np.int8, order="C")
 
 
 def checked_values(given: Iterable[int]) -> Signs:

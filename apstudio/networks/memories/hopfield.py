@@ -13,6 +13,7 @@ from apstudio.networks.memories import continuous, explaining
 from apstudio.networks.memories.cues import shuffled
 from apstudio.networks.memories.layers import Signs
 from apstudio.networks.memories.memory import ZERO, Memory, decided
+from apstudio.networks.memories.packed import recall_at_once
 from apstudio.networks.memories.stored import Reals, Stored
 from apstudio.networks.memories.sweep import sweep
 from apstudio.runtime.behaviour import State
@@ -24,6 +25,7 @@ _PROJECTION_LOAD = 0.5
 _CLOCKS_TO_JUDGE_STABILITY = 50
 # So few that their overlaps stay in the processor's cache through a sweep.
 _ROWS_IN_A_SWEEP = 64
+_ENDLESS = 2**62
 
 
 class Hopfield(Memory):
@@ -78,10 +80,23 @@ class Hopfield(Memory):
     def _order(self, clock: int) -> NDArray[np.int64]:
         return shuffled(self._key("order", clock), self.size)
 
+    def _suits_bits(self, stored: Stored) -> bool:
+        """With more patterns than neurons, a batch is quicker through the weights."""
+        return self._rule != "projection" and 0 < len(stored.rows) <= self.size
+
+    def _by_bits(self, stored: Stored, rows: Signs, clocks: int) -> Signs:
+        rows, clocks = rows.copy(), min(clocks, _ENDLESS + clocks % 2)
+        overlaps, sums = np.empty(len(stored.rows), np.int64), np.empty(self.size, np.int64)
+        earlier = np.empty(self.size, np.int8)
+        recall_at_once(*stored.packed, self._diagonal(stored), clocks, rows, overlaps, sums, earlier)
+        return rows
+
     def _at_once(self, stored: Stored, rows: Signs) -> Signs:
+        if self._suits_bits(stored):
+            return self._by_bits(stored, rows, 1)
         factor = stored.basis if self._rule == "projection" else stored.matrix.T
         values = rows.astype(factor.dtype)
-        sums = values @ factor @ factor.T
+        sums = np.linalg.multi_dot([values, factor, factor.T])
         values *= self._diagonal(stored)
         sums -= values
         return decided(sums, rows)
@@ -90,10 +105,9 @@ class Hopfield(Memory):
         if not self._in_turn:
             return self._at_once(stored, rows)
         factor, order, rows = self._factor(stored), self._order(clock), rows.copy()
-        overlaps = rows.astype(float) @ factor
         for start in range(0, len(rows), _ROWS_IN_A_SWEEP):
-            part = slice(start, start + _ROWS_IN_A_SWEEP)
-            sweep(factor, self._diagonal(stored), order, rows[part], overlaps[part])
+            part = rows[start : start + _ROWS_IN_A_SWEEP]
+            sweep(factor, self._diagonal(stored), order, part, np.zeros((len(part), factor.shape[1])))
         return rows
 
     def _descended(self, state: State) -> State:
@@ -108,6 +122,8 @@ class Hopfield(Memory):
         """A row is dropped from the work once it rests or swings, so many clocks cost nothing."""
         if self._rule == "continuous":
             return self._recalled_by_descent(stored, rows, clocks)
+        if self._suits_bits(stored) and not self._in_turn:
+            return self._by_bits(stored, rows, clocks)
         before, now = rows, self._updated(stored, rows, 1)
         result, moving = now.copy(), np.arange(len(rows))
         for clock in range(2, clocks + 1):

@@ -54,6 +54,7 @@ class Memory(Behaviour):
         self._drawn_names = [pattern.name for pattern in patterns]
         self._drawn = np.array(drawn, np.int8).reshape(len(drawn), self.size)
         self._stored: tuple[object, Stored] | None = None
+        self._resting: State | None = None
         self._unstable: tuple[Stored, list[str]] | None = None
 
     @property
@@ -106,7 +107,11 @@ class Memory(Behaviour):
             return {**state, **self._started(np.zeros(self.size, np.int8))}
         if inputs:
             return self._driven(state, inputs, may_recall=not verbs & {"cue", *_NO_RECALL})
-        return state if verbs & _NO_RECALL else self.relax(state, clock)
+        if verbs & _NO_RECALL or state is self._resting:
+            return state
+        if (after := self.relax(state, clock)) is state:
+            self._resting = state
+        return after
 
     def output(self, state: State, port: str) -> Signs:
         return next((state["signs"][each.span] for each in self.layers if each.name == port), state["signs"])

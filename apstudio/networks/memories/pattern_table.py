@@ -26,7 +26,11 @@ class _Row(NamedTuple):
 def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
     """Names and values from every sheet. A pattern that has no name takes its sheet's or the file's."""
     sheets = [sheet for sheet in read_sheets(path) if not sheet.hidden]
-    found = [each for sheet in sheets for each in _patterns(sheet, sheet.name if len(sheets) > 1 else path.stem, layers)]
+    found = [
+        each
+        for sheet in sheets
+        for each in _patterns(sheet, sheet.name if len(sheets) > 1 else path.stem, layers)
+    ]
     if not found:
         message = _("No pattern was found. Write 1 for a neuron that is on, and 0 or −1 for off.")
         raise file_error(path, message)

@@ -18,10 +18,10 @@ _MOST_CLOCKS = 60
 _MOST_NAMED = 6
 _OUTCOMES = {
     "silent": N_("No cue yet. Choose a pattern and press Recall."),
-    "moving": N_("Not at rest yet. The nearest pattern is “{nearest}”, with overlap {overlap:.0%}."),
+    "moving": N_("Not at rest yet. Nearest is “{nearest}”, overlap {overlap:.0%}."),
     "pattern": N_("Reached “{name}”."),
     "inverse": N_("Reached the inverse of “{name}”."),
-    "spurious": N_("A spurious state. The nearest pattern is “{nearest}”, with overlap {overlap:.0%}."),
+    "spurious": N_("A spurious state. Nearest is “{nearest}”, overlap {overlap:.0%}."),
     "cycle": N_("A cycle of 2 clocks, since clock {start}. Updating one at a time never cycles."),
 }
 
@@ -95,9 +95,7 @@ def _verdict(memory: Memory, outcome: Outcome, recent: list[State], clock: int) 
 def _advice(memory: Memory, count: int, unstable: list[str], projection_helps: bool) -> str:
     overloaded = count > memory.capacity
     if not unstable:
-        return (
-            _("All are stable, but at this load little noise is mended. Add neurons.") if overloaded else ""
-        )
+        return _("All are stable, but the load is past capacity. Add neurons.") if overloaded else ""
     if projection_helps:
         text = _("Not stable: {names}. The projection rule keeps them all.")
     elif overloaded:

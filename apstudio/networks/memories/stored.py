@@ -49,10 +49,21 @@ class Stored:
         return np.ascontiguousarray(self.rows.T, np.float64)
 
     @cached_property
+    def packed(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+        """The bits with a column for each pattern, and with a column for each neuron."""
+        on = self.rows > 0
+        return _packed_columns(on), _packed_columns(np.ascontiguousarray(on.T))
+
+    @cached_property
     def basis(self) -> NDArray[np.float64]:
         """Orthonormal columns Q that span the patterns, so that X⁺X = QQᵀ."""
         vectors, strengths, _mixtures = np.linalg.svd(self.by_neuron, full_matrices=False)
         return np.ascontiguousarray(vectors[:, strengths > 1e-10 * strengths.max(initial=0)])
+
+
+def _packed_columns(rows: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    whole_words = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 64)))
+    return np.ascontiguousarray(np.packbits(whole_words, axis=1, bitorder="little").view("<u8").T, np.uint64)
 
 
 def taught_names(state: State) -> list[str]:

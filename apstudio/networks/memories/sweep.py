@@ -1,4 +1,4 @@
-"""Updating one neuron at a time: the only part of a memory that a matrix product cannot do."""
+"""Updating one neuron at a time, which no matrix product can do."""
 
 from typing import Annotated, TypeAlias
 
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.networks.memories.memory import ZERO
-from apstudio.runtime.kernels.jit import Shares, Stream, kernel
+from apstudio.runtime.kernels.jit import Shares, Stream, inner, kernel
 
 RealRows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
 SignRows: TypeAlias = Annotated[NDArray[np.int8], numba.int8[:, ::1]]
@@ -22,16 +22,23 @@ def _dot(left: Shares, right: Shares) -> float:
     return total
 
 
+@inner
+def _add(overlaps: Shares, times: float, weights: Shares) -> None:
+    for index in range(len(weights)):
+        overlaps[index] += times * weights[index]
+
+
 @kernel
 def sweep(factor: RealRows, diagonal: int, order: Stream, signs: SignRows, overlaps: RealRows) -> None:
-    """Under W = factor·factorᵀ − diagonal·I, update the rows of `signs`, and overlaps = signs·factor."""
+    """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeros to work in."""
+    for neuron in range(len(factor)):
+        for row in range(len(signs)):
+            _add(overlaps[row], float(signs[row, neuron]), factor[neuron])
     for neuron in order:
-        weights = factor[neuron]
         for row in range(len(signs)):
             old = signs[row, neuron]
-            total = _dot(weights, overlaps[row]) - diagonal * old
+            total = _dot(factor[neuron], overlaps[row]) - diagonal * old
             new = 1 if total > ZERO else -1 if total < -ZERO else old
             if new != old:
                 signs[row, neuron] = new
-                for index in range(len(weights)):
-                    overlaps[row, index] += (new - old) * weights[index]
+                _add(overlaps[row], float(new - old), factor[neuron])

@@ -1,5 +1,6 @@
 """The actions and queries of Hopfield nets and BAMs."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -49,9 +50,9 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
     unites=True,
 )
 def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
-    return _action(
-        "imprint", node, name_text(name), *(None if each is None else _values(each) for each in (a, b))
-    )
+    if re.fullmatch(r"(#\d+)?", name := name_text(name)):
+        raise ActionError(_("Give the pattern a name. Those such as “#1” are kept for patterns without one."))
+    return _action("imprint", node, name, *(None if each is None else _values(each) for each in (a, b)))
 
 
 @word("query", N_("The energy of the memory's present state."))

@@ -13,6 +13,7 @@ from apstudio.window.style import faded
 _LEAST_CLOCKS = 5
 _MOST_DOTS = 20
 _CAPACITY_AT = 0.8
+_TICK = 5
 
 
 class EnergyCurve(QWidget):
@@ -90,9 +91,8 @@ class Gauge(QWidget):
             painter.fillRect(
                 QRectF(stable, 0, each * self._unstable, bar.height()), faded(colours.error, 0.3)
             )
-            painter.fillRect(
-                QRectF(each * self._capacity - 1, 0, 2, bar.height()), faded(colours.outline, 0.7)
-            )
+            for top in (0, bar.height() - _TICK):
+                painter.fillRect(QRectF(each * self._capacity - 1, top, 2, _TICK), QColor(colours.outline))
             painter.setPen(QColor(colours.grid))
             painter.drawRect(bar)
             painter.setPen(QColor(colours.text))

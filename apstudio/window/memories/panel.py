@@ -75,7 +75,7 @@ class MemoryPanel(QWidget):
         self._noise = _percent("noise", _("Noise "), 20, _("The share of the cue's cells that are inverted."))
         self._erase = _percent("erase", _("Erase "), 0, _("The share of the cue that is erased, from below."))
         self._side = named(QComboBox(), "side", _("The layer that takes the cue."))
-        self._side.addItems(["A", "B"])
+        self._side.addItems([_("From A"), _("From B")])
         self._verdict = named(plain_label(wrap=True), "verdict")
         self._gauge = named(Gauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike."))
         self._advice = named(plain_label(role="refusal", wrap=True), "advice")
@@ -165,7 +165,7 @@ class MemoryPanel(QWidget):
         self._side.setVisible(paired)
         self._image.setVisible(paired)
         self._letters.setPlaceholderText(
-            _("Type pairs as A=1 B=2, then Enter") if paired else _("Type letters, then Enter")
+            _("Type pairs: A=1 B=2") if paired else _("Type letters, then Enter")
         )
         self._fill_gallery()
         self._show_report(self._report)
@@ -199,6 +199,7 @@ class MemoryPanel(QWidget):
         self._advice.setText(report.advice if report else "")
         self._advice.setVisible(bool(report and report.advice))
         self._remedy.setVisible(bool(report and report.projection_helps))
+        self._gauge.setVisible(report is not None)
         if report:
             self._gauge.show_load(len(report.stored.names), len(report.unstable), report.capacity)
 

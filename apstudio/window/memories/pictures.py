@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter, QPainterPath, QPen, QTransform
 
 from apstudio import theme
 from apstudio.formats.files import file_error
@@ -18,6 +18,8 @@ from apstudio.networks.memories.patterns import signs_of
 # Letters that fill the picture differ more, but a narrow one stretched to a block cannot be read.
 _MOST_STRETCH = 1.5
 _LETTER_PIXELS = 256
+# Plain strokes break up on a coarse grid, and bold letters are too much alike.
+_THICKENING = 0.05
 _LEAST_CONTRAST = 16
 
 
@@ -28,7 +30,6 @@ def image_suffixes() -> list[str]:
 def letter_signs(text: str, layer: Layer) -> Signs:
     font = QFont()
     font.setPixelSize(_LETTER_PIXELS)
-    font.setBold(True)
     outline = QPainterPath()
     outline.addText(0, 0, font, text)
     box = outline.boundingRect()
@@ -38,7 +39,9 @@ def letter_signs(text: str, layer: Layer) -> Signs:
     fitting.translate(width / 2 - box.center().x(), height / 2 - box.center().y())
     page = _white_page(_LETTER_PIXELS, _LETTER_PIXELS)
     with QPainter(page) as painter:
-        painter.fillPath(fitting.map(outline), Qt.GlobalColor.black)
+        painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _THICKENING))
+        painter.setBrush(Qt.GlobalColor.black)
+        painter.drawPath(fitting.map(outline))
     return _dark_cells(page, layer)
 
 

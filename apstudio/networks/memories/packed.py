@@ -1,0 +1,87 @@
+"""Synchronous recall on packed bits, for the rules whose sums are whole numbers."""
+
+from typing import Annotated, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.memories.sweep import SignRows
+from apstudio.runtime.kernels.intrinsics import popcount
+from apstudio.runtime.kernels.jit import BitRows, Stream, inner, kernel
+
+SignRow: TypeAlias = Annotated[NDArray[np.int8], numba.int8[::1]]
+
+
+@inner
+def _add_counts(totals: Stream, times: int, words: NDArray[np.uint64], mask: int) -> None:
+    for index in range(len(totals)):
+        totals[index] += times * popcount(words[index] & np.uint64(mask))
+
+
+@inner
+def _find_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> None:
+    """With a pattern's bits b, its overlap is 2·Σ b·x − Σ x."""
+    total = 0
+    for neuron in range(len(signs)):
+        total += signs[neuron]
+    overlaps[:] = -total
+    for word in range(len(by_pattern)):
+        on, off, part = 0, 0, signs[64 * word : 64 * word + 64]
+        for bit in range(len(part)):
+            on |= int(part[bit] > 0) << bit
+            off |= int(part[bit] < 0) << bit
+        _add_counts(overlaps, 2, by_pattern[word], on)
+        _add_counts(overlaps, -2, by_pattern[word], off)
+
+
+@inner
+def _find_sums(by_neuron: BitRows, overlaps: Stream, sums: Stream) -> None:
+    """The overlaps are taken a binary digit at a time, in two's complement, 64 patterns at once."""
+    total = 0
+    for pattern in range(len(overlaps)):
+        total += overlaps[pattern]
+    sums[:] = -total
+    for word in range(len(by_neuron)):
+        part, largest, digit = overlaps[64 * word : 64 * word + 64], 0, 0
+        for bit in range(len(part)):
+            largest |= abs(part[bit])
+        while 2 * largest >> digit:
+            plane = 0
+            for bit in range(len(part)):
+                plane |= (part[bit] >> digit & 1) << bit
+            _add_counts(sums, (2 if largest >> digit else -2) << digit, by_neuron[word], plane)
+            digit += 1
+
+
+@kernel
+def recall_at_once(
+    by_pattern: BitRows,
+    by_neuron: BitRows,
+    diagonal: int,
+    clocks: int,
+    rows: SignRows,
+    overlaps: Stream,
+    sums: Stream,
+    earlier: SignRow,
+) -> None:
+    """Update each row that many times under W = XᵀX − diagonal·I. The last three are room to work in."""
+    for row in range(len(rows)):
+        signs, left = rows[row], clocks
+        earlier[:] = 2
+        while left:
+            _find_overlaps(by_pattern, signs, overlaps)
+            _find_sums(by_neuron, overlaps, sums)
+            moved, differs = False, False
+            for neuron in range(len(signs)):
+                old = signs[neuron]
+                total = sums[neuron] - diagonal * old
+                new = 1 if total > 0 else -1 if total < 0 else old
+                moved |= new != old
+                differs |= new != earlier[neuron]
+                earlier[neuron], signs[neuron] = old, new
+            left -= 1
+            if not moved:
+                left = 0
+            elif not differs:
+                left %= 2

@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSpinBox, QToolButton, QWidget
+
+import apstudio as ap
+from apstudio.examples import examples
+
+EXAMPLES = {path.stem: path for path in examples()}
+
+
+def part(user, name, kind=QWidget):
+    return user.find(kind, "memory", name)
+
+
+def press(user, name):
+    user.click(part(user, name, QToolButton))
+    user.qtbot.waitUntil(lambda: not user.window.docks["memory"].recalling, timeout=20_000)
+    user.wait()
+
+
+def open_memory(user, path):
+    user.open(path)
+    user.session.panel_wanted.emit("memory")
+    user.wait()
+
+
+def open_new(user, tmp_path, kind, **options):
+    project = ap.Project()
+    project.add("M", kind, **options)
+    ap.save(project, tmp_path / "new.aps")
+    open_memory(user, tmp_path / "new.aps")
+
+
+def drawn(user):
+    return {each.name: each.pictures for each in user.session.project.node("M").all_options()["patterns"]}
+
+
+def type_letters(user, text):
+    user.type(part(user, "letters"), text + "\n")
+    user.wait()
+
+
+def stroke(user, name, first, last, button=Qt.MouseButton.LeftButton):
+    """From one place of the first layer to another, each given in shares of its width and height."""
+    grid = part(user, name)
+    box = grid.boxes()[0]
+    start, end = (
+        (box.topLeft() + QPointF(x * box.width(), y * box.height())).toPoint() for x, y in (first, last)
+    )
+    QTest.mousePress(grid, button, pos=start)
+    QTest.mouseMove(grid, end)
+    QTest.mouseRelease(grid, button, pos=end)
+    user.wait()
+
+
+def test_a_noisy_letter_mends_while_the_energy_falls_and_steps_back(user):
+    open_memory(user, EXAMPLES["hopfield"])
+    press(user, "cue")
+    assert (part(user, "now").shades != part(user, "pattern").shades).sum() == 20
+    press(user, "recall")
+    assert part(user, "verdict").text() == "Reached “A”."
+    energies = part(user, "energy").energies
+    assert energies[0] > energies[-1] == min(energies)
+    user.session.runner.seek(1)
+    user.wait()
+    assert (part(user, "now").shades != part(user, "pattern").shades).sum() == 20
+
+
+def test_drawing_renaming_and_removing_can_be_undone(user, tmp_path):
+    open_new(user, tmp_path, "hopfield", neurons=9)
+    press(user, "new")
+    stroke(user, "pattern", (0.1, 0.5), (0.9, 0.5))
+    assert drawn(user) == {"new": (("...", "###", "..."),)}
+    gallery = part(user, "gallery")
+    gallery.edit(gallery.currentIndex())
+    user.type(gallery.findChild(QLineEdit), "<b>bar\n")
+    QApplication.processEvents()
+    assert list(drawn(user)) == ["<b>bar"]
+    press(user, "remove")
+    assert drawn(user) == {}
+    for _edit in range(3):
+        user.session.editor.undo_stack.undo()
+    assert drawn(user) == {"new": (("...",) * 3,)}
+
+
+def test_a_part_rubbed_out_by_hand_comes_back(user):
+    open_memory(user, EXAMPLES["hopfield"])
+    part(user, "noise", QSpinBox).setValue(0)
+    press(user, "cue")
+    stroke(user, "now", (0.05, 0.65), (0.95, 0.65), Qt.MouseButton.RightButton)
+    assert np.flatnonzero(part(user, "now").shades == 0).tolist() == list(range(60, 70))
+    press(user, "recall")
+    assert (part(user, "verdict").text(), user.session.snapshot.clock) == ("Reached “A”.", 3)
+
+
+def test_the_gauge_names_unstable_letters_and_its_remedy_works(user, tmp_path):
+    open_new(user, tmp_path, "hopfield")
+    type_letters(user, "ABCDEFGH")
+    assert part(user, "gauge").text.startswith("8 kept, capacity about 14; ")
+    assert "Not stable: " in part(user, "advice", QLabel).text()
+    press(user, "remedy")
+    assert part(user, "gauge").text == "8 kept, capacity about 50"
+    assert "Not stable" not in user.texts("memory")
+
+
+def test_a_cycle_is_named_with_its_start(user, tmp_path):
+    open_new(user, tmp_path, "hopfield", neurons=2, patterns={"p": "#."})
+    part(user, "noise", QSpinBox).setValue(50)
+    press(user, "recall")
+    assert part(user, "verdict").text().startswith("A cycle of 2 clocks, since clock 1.")
+
+
+def test_images_and_tables_are_imported_or_refused(user, tmp_path):
+    open_new(user, tmp_path, "hopfield", neurons=4)
+    image = QImage(40, 40, QImage.Format.Format_ARGB32)
+    image.fill(Qt.GlobalColor.transparent)
+    for x in range(20):
+        for y in range(40):
+            image.setPixelColor(x, y, Qt.GlobalColor.darkBlue)
+    image.save(str(tmp_path / "left.png"))
+    (tmp_path / "rows.csv").write_text("left,1,1,0,0\n")
+    (tmp_path / "broken.png").write_text("no image")
+    for name in ("left.png", "rows.csv", "broken.png"):
+        user.answers.append(tmp_path / name)
+        press(user, "import")
+    assert drawn(user) == {"left": (("#.", "#."),), "left 2": (("##", ".."),)}
+    assert "broken.png" in part(user, "refusal").text()
+
+
+@pytest.mark.parametrize("side", "AB")
+def test_a_typed_pair_is_recalled_from_either_side(user, tmp_path, side):
+    open_new(user, tmp_path, "bam")
+    type_letters(user, "X=0, L=7")
+    part(user, "side").setCurrentText(f"From {side}")
+    press(user, "cue")
+    assert np.count_nonzero(part(user, "now").shades) == {"A": 100, "B": 64}[side]
+    press(user, "recall")
+    assert part(user, "verdict").text() == "Reached “X”."
