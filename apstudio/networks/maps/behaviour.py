@@ -15,9 +15,9 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
-from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.runtime.behaviour import Arrival, Behaviour, State
 from apstudio.runtime.explanation import Account

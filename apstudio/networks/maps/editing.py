@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -22,8 +23,9 @@ def with_weights(chart: CognitiveMap, links: Iterable[tuple[str, str, float]]) -
     weights = numbers_of(list(wanted.values()), _("The weights of links must be numbers."))
     old = chart.links
     kept = ~np.isin(old.pairs, pair_numbers(causes, effects))
+    parts: Iterable[tuple[ArrayLike, ArrayLike]]
     parts = (old.causes[kept], causes), (old.effects[kept], effects), (old.weights[kept], weights)
-    return chart.replace(links=Links.summed(*map(np.concatenate, parts)))
+    return chart.replace(links=Links.summed(*(np.concatenate(part) for part in parts)))
 
 
 def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMap:

@@ -14,8 +14,8 @@ from apstudio.i18n import _
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
 from apstudio.networks.maps.links import Floats, Indices, numbers_of
-from apstudio.networks.maps.wording import Outcome, outcome_of, outcome_text, span_text
 from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.wording import Outcome, outcome_of, outcome_text, span_text
 
 _ROUNDING = 1e-12
 _NONE = np.empty(0, np.int32)
@@ -31,7 +31,7 @@ class Stepper:
         inflow = np.bincount(links.effects, np.abs(links.weights), len(chart.concepts))
         self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NONE
         rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
-        noise = inflow * _ROUNDING
+        noise: Floats = _ROUNDING * inflow.astype(np.float64)
         self._wiring = (
             links.causes,
             links.effects,

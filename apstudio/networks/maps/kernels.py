@@ -50,7 +50,7 @@ def _expm1(x: float) -> float:
     for coefficient in _SERIES:
         series = (series + coefficient) * rest
     scale = np.int64((np.int64(np.int32(doublings)) + 1023) << 52).view(np.float64)
-    return scale * series + (scale - 1.0)  # type: ignore[no-any-return]
+    return scale * series + (scale - 1.0)
 
 
 @inner
@@ -92,7 +92,7 @@ def _distance(one: Vector, other: Vector) -> float:
     # Non-negative floats order as their bits do, and a maximum of integers can use SIMD.
     farthest = 0
     for concept in range(len(one)):
-        farthest = max(farthest, np.float64(abs(one[concept] - other[concept])).view(np.int64))  # type: ignore[call-overload]
+        farthest = max(farthest, np.float64(abs(one[concept] - other[concept])).view(np.int64))  # type: ignore[assignment]
     return np.int64(farthest).view(np.float64)
 
 

@@ -35,7 +35,17 @@ class Ballot:
         self.values = np.array([links.weights_at(self.pairs) for links in drawn])
         self.credibility = np.array([expert.credibility for expert in chart.experts])
         self.present = chart.links.weights_at(self.pairs)
-        self._pooling = chart.pooling
+        self._concepts, self._pooling = chart.concepts, chart.pooling
+
+    def ends(self, column: int) -> tuple[str, str]:
+        cause, effect = divmod(self.pairs[column], MOST_CONCEPTS)
+        return self._concepts[cause], self._concepts[effect]
+
+    def disputed(self) -> list[int]:
+        """The columns with values of both signs, the most evenly split first."""
+        minority = np.minimum((self.values > 0).sum(axis=0), (self.values < 0).sum(axis=0))
+        columns: list[int] = np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)].tolist()
+        return columns
 
     @property
     def by_hand(self) -> NDArray[np.bool_]:
@@ -132,14 +142,11 @@ def disagreements(chart: CognitiveMap) -> list[Disagreement]:
     """The most evenly split first. Those whose values cancel, and so leave no link, are among them."""
     if not chart.experts:
         return []
-    ballot = Ballot(chart)
-    minority = np.minimum((ballot.values > 0).sum(axis=0), (ballot.values < 0).sum(axis=0))
-    found = []
-    for column in np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)]:
-        cause, effect = (chart.concepts[end] for end in divmod(ballot.pairs[column], MOST_CONCEPTS))
+    ballot, found = Ballot(chart), []
+    for column in ballot.disputed():
         said = zip(chart.experts, ballot.values[:, column].tolist(), strict=True)
         opinions = {expert.name: value for expert, value in said if value}
-        found.append(Disagreement(cause, effect, float(ballot.present[column]), opinions))
+        found.append(Disagreement(*ballot.ends(column), float(ballot.present[column]), opinions))
     return found
 
 

@@ -52,21 +52,20 @@ RECIPE_OPTIONS: tuple[Option, ...] = (
     ),
 )
 
-POOLING_OPTIONS: tuple[Option, ...] = (
-    Choice(
-        "method",
-        N_("Method"),
-        N_("How the experts' values for one link become its weight."),
-        "sum",
-        {
-            "sum": N_("Sum"),
-            "mean": N_("Mean of all experts"),
-            "mean_nonzero": N_("Mean of those who drew the link"),
-            "median": N_("Median of all experts"),
-        },
-    ),
-    Flag("rescale", N_("Rescale to ±1"), N_("Divide all weights by that of the strongest link."), False),
+METHOD = Choice(
+    "method",
+    N_("Method"),
+    N_("How the experts' values for one link become its weight."),
+    "sum",
+    {
+        "sum": N_("Sum"),
+        "mean": N_("Mean of all experts"),
+        "mean_nonzero": N_("Mean of those who drew the link"),
+        "median": N_("Median of all experts"),
+    },
 )
+RESCALE = Flag("rescale", N_("Rescale to ±1"), N_("Divide all weights by that of the strongest link."), False)
+POOLING_OPTIONS = (METHOD, RESCALE)
 
 
 @dataclass(frozen=True)

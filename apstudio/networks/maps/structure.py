@@ -56,7 +56,8 @@ class Loops(NamedTuple):
 def metrics(chart: CognitiveMap) -> Metrics:
     links, count = chart.links, len(chart.concepts)
     out, into = (
-        np.bincount(ends, np.abs(links.weights), count) * 1.0 for ends in (links.causes, links.effects)
+        np.bincount(ends, np.abs(links.weights), count).astype(np.float64)
+        for ends in (links.causes, links.effects)
     )
     roles = [ROLES[flows] for flows in zip((out > 0).tolist(), (into > 0).tolist(), strict=True)]
     drivers, receivers = (
@@ -88,7 +89,8 @@ def feedback_loops(chart: CognitiveMap, most: int = 1000) -> Loops:
     paths = list(islice(_shortest_first(effects), most + 1))
     if complete := len(paths) <= most:
         # Johnson's algorithm is quick on few loops, however long, but gives them in no useful order.
-        every = list(islice(nx.simple_cycles(nx.DiGraph(dict(enumerate(effects)))), most + 1))
+        graph = nx.DiGraph((cause, effect) for cause, each in enumerate(effects) for effect in each)
+        every = list(islice(nx.simple_cycles(graph), most + 1))
         complete = len(every) <= most
         paths = every if complete or not paths else paths
     loops = []
@@ -107,7 +109,7 @@ def _shortest_first(effects: list[list[int]]) -> Iterator[list[int]]:
     steps = 0
     while paths:
         yield from (path for path in paths if path[0] in reaches[path[-1]])
-        longer = []
+        longer: list[list[int]] = []
         for path in paths:
             steps += len(effects[path[-1]]) * (len(path) + 3)
             if steps > _MOST_SEARCH_STEPS:

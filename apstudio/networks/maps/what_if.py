@@ -75,7 +75,7 @@ def influences(
     number, others = chart.index(target), chart.clamps(clamp or {})
     others.pop(chart.concepts[number], None)
     sources = [chart.concepts[source] for source in _ancestors(chart, number)]
-    found = []
+    found: list[Influence] = []
     for first in range(0, len(sources), _RUNS_AT_ONCE):
         if not wanted():
             break

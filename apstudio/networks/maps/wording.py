@@ -1,4 +1,4 @@
-"""Outcomes, numbers, links and metrics in words. A period is 1 for a stable run and 0 for one at the limit."""
+"""Outcomes, numbers, links and metrics in words."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias

@@ -1,8 +1,9 @@
 """What a program can tell a map, and ask of it."""
 
 from collections.abc import Iterable
-from numbers import Real
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
@@ -62,6 +63,6 @@ def _present(run: "Host", node: str) -> tuple[CognitiveMap, Floats]:
 
 
 def _number(name: str, value: Any) -> float:
-    if isinstance(value, Real) and abs(value) <= LARGEST_NUMBER:
+    if isinstance(value, int | float | np.integer | np.floating) and abs(value) <= LARGEST_NUMBER:
         return float(value)
     raise ActionError(_("“{name}” must be a number, not {value}.").format(name=name, value=f"{value!r:.60}"))

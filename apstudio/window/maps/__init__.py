@@ -1,5 +1,30 @@
 """Cognitive maps in the window."""
 
-from apstudio.window.extension import Extension
+from PySide6.QtWidgets import QWidget
 
-EXTENSION = Extension()
+from apstudio.i18n import N_
+from apstudio.window.docking import Panel
+from apstudio.window.extension import Extension
+from apstudio.window.maps.commands import MapCommands
+from apstudio.window.session import Session
+
+
+def _make_map_panel(session: Session) -> QWidget:
+    from apstudio.window.maps.panel import MapPanel
+
+    return MapPanel(session)
+
+
+def _make_scenarios_panel(session: Session) -> QWidget:
+    from apstudio.window.maps.scenarios_panel import ScenariosPanel
+
+    return ScenariosPanel(session)
+
+
+EXTENSION = Extension(
+    features=(MapCommands,),
+    panels=(
+        Panel("map", N_("Map"), "beside", _make_map_panel, kinds=("map",)),
+        Panel("scenarios", N_("Scenarios"), "below", _make_scenarios_panel, kinds=("map",)),
+    ),
+)

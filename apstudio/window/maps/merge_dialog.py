@@ -1,0 +1,141 @@
+"""Choosing the maps to merge, the method, and the names to join."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+)
+
+from apstudio.i18n import _
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
+from apstudio.networks.maps.merging import disagreements, merge_maps
+from apstudio.networks.maps.recipe import METHOD, RESCALE
+from apstudio.networks.maps.wording import size_text
+from apstudio.window.maps.page import chooser, offer, remark
+from apstudio.window.session import Session
+from apstudio.window.style import named, plain_label
+
+Check = Qt.CheckState
+Button = QDialogButtonBox.StandardButton
+_Preview = tuple[CognitiveMap, list[NearDuplicate], int]
+
+
+class MergeDialog(QDialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.window)
+        named(self, "merge_dialog").setWindowTitle(_("Merge maps"))
+        self.resize(680, 400)
+        self.merged = CognitiveMap()
+        self._session = session
+        self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
+        self._offered: list[CognitiveMap] = []
+        self._alike: list[NearDuplicate] = []
+        self._asked: object = None
+        for caption, chart, ticked in _candidates(session):
+            self._offered.append(chart)
+            _add_item(self._maps, caption, ticked)
+        self._method = chooser("method", _(METHOD.help))
+        offer(self._method, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
+        self._rescale = named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+        self._summary = remark("summary", "")
+        self._buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self._buttons.button(Button.Ok).setText(_("Merge"))
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self._lay_out()
+        for signal in (
+            self._maps.itemChanged,
+            self._names.itemChanged,
+            self._method.activated,
+            self._rescale.clicked,
+        ):
+            signal.connect(self._work_out)
+        self._work_out()
+
+    def done(self, result: int) -> None:
+        self._asked = None
+        super().done(result)
+
+    def _lay_out(self) -> None:
+        grid, pooling = QGridLayout(self), QHBoxLayout()
+        grid.addWidget(plain_label(_("Maps"), "heading"), 0, 0)
+        grid.addWidget(plain_label(_("Similar names: tick those that are one concept"), "heading"), 0, 1)
+        grid.addWidget(self._maps, 1, 0)
+        grid.addWidget(self._names, 1, 1)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 3)
+        for widget in (plain_label(_(METHOD.title)), self._method, self._rescale):
+            pooling.addWidget(widget)
+        grid.addLayout(pooling, 2, 0, 1, 2)
+        grid.addWidget(self._summary, 3, 0, 1, 2)
+        grid.addWidget(self._buttons, 4, 0, 1, 2)
+
+    def _joins(self) -> list[NearDuplicate]:
+        return [self._alike[row] for row in _ticked(self._names)]
+
+    def _work_out(self) -> None:
+        self._asked = asked = object()
+        self._buttons.button(Button.Ok).setEnabled(False)
+        if len(maps := [self._offered[row] for row in _ticked(self._maps)]) < 2:
+            self._summary.setText(_("Tick two or more maps. Maps ▸ Import maps adds others to the project."))
+            return
+        work = partial(_preview, maps, self._method.currentData(), self._rescale.isChecked(), self._joins())
+        self._session.errands.compute("merge", work, partial(self._show, asked), partial(self._refuse, asked))
+
+    def _show(self, asked: object, preview: _Preview) -> None:
+        if asked is not self._asked:
+            return
+        joins = self._joins()
+        self.merged, alike, disputed = preview
+        if alike != self._alike:
+            self._alike = alike
+            with QSignalBlocker(self._names):
+                self._names.clear()
+                for pair in alike:
+                    _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
+        summary = _("{size} Disagreements of sign: {count:,}.")
+        self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
+        self._buttons.button(Button.Ok).setEnabled(True)
+
+    def _refuse(self, asked: object, why: str) -> None:
+        if asked is self._asked:
+            self._summary.setText(why)
+
+
+def _preview(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Preview:
+    merged = merge_maps(maps, method, rescale=rescale)
+    alike = near_duplicates(merged)
+    if join := {pair.name: pair.like for pair in joins if pair in alike}:
+        merged = merge_maps(maps, method, rescale=rescale, join=join)
+    return merged, alike, len(disagreements(merged))
+
+
+def _candidates(session: Session) -> Iterator[tuple[str, CognitiveMap, bool]]:
+    """Each map, and each expert who is only inside a merged one, so that a newcomer can be added to them."""
+    nodes = [node for node in session.project.nodes if node.kind is MAP and map_of(node).concepts]
+    selected = set() if session.inside else {node.id for node in nodes} & set(session.selection.nodes)
+    maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
+    listed = {chart.name for chart in maps.values()}
+    for node_id, chart in maps.items():
+        yield chart.name, chart, node_id in selected if len(selected) > 1 else not chart.experts
+        for expert in chart.experts:
+            if expert.name not in listed:
+                listed.add(expert.name)
+                yield f"{chart.name} › {expert.name}", expert, len(selected) < 2
+
+
+def _add_item(listing: QListWidget, caption: str, ticked: bool) -> None:
+    QListWidgetItem(caption, listing).setCheckState(Check.Checked if ticked else Check.Unchecked)
+
+
+def _ticked(listing: QListWidget) -> list[int]:
+    return [row for row in range(listing.count()) if listing.item(row).checkState() == Check.Checked]
