@@ -37,7 +37,7 @@ def main(table: Path) -> None:
         return sim
 
     def unrecorded() -> None:
-        """Nothing turns the history off, so this takes away all of it but the kernel's writes to one warm page."""
+        """Nothing turns the history off, so take away all but the kernel's writes to one warm page."""
         sim = ap.Simulation(project)
         page = sim.engine.history.pages[0]
         with (
@@ -52,9 +52,8 @@ def main(table: Path) -> None:
     with_history, without = fastest(recorded, unrecorded, rounds=5)
     sim = recorded()
     print(f"clocks {sim.earliest:,} to {sim.latest:,} in {sim.engine.history.size / 2**20:.0f} MB")
-    print(
-        f"{with_history:.2f} s recorded, {without:.2f} s not: recording costs {1 - without / with_history:.0%} of the speed"
-    )
+    cost = 1 - without / with_history
+    print(f"{with_history:.2f} s recorded, {without:.2f} s not: recording costs {cost:.0%} of the speed")
     rng = np.random.default_rng(0)
     jumps, steps = [], []
     for clock in (1, sim.latest, *rng.integers(1, sim.latest, 200)):
