@@ -49,9 +49,19 @@ def main(names, objects, cues):
 
 def structure(n: int, m: int) -> ap.Project:
     project = ap.Project(neurons=n, assembly=m, program=PROGRAM)
-    for node, kind in {"Coder": "coder", "Features": "associative", "Buffer": "buffer", "Objects": "associative"}.items():
+    for node, kind in {
+        "Coder": "coder",
+        "Features": "associative",
+        "Buffer": "buffer",
+        "Objects": "associative",
+    }.items():
         project.add(node, kind)
-    for source, target in [("Coder", "Features"), ("Features", "Buffer"), ("Buffer", "Objects"), ("Objects", "Features")]:
+    for source, target in [
+        ("Coder", "Features"),
+        ("Features", "Buffer"),
+        ("Buffer", "Objects"),
+        ("Objects", "Features"),
+    ]:
         project.link(source, target)
     project.link("Features", "Objects", effect="inhibit")
     return project

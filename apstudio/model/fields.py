@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from apstudio.i18n import N_
-from apstudio.model.elements import MOST_NEURONS
+from apstudio.model.elements import MOST_NEURONS, Node
 from apstudio.model.kinds import Kind, Port, declare
 from apstudio.model.options import Choice, Integer, Number
 
@@ -148,3 +148,7 @@ NUMBER_CODER = declare(
         links_open="always",
     )
 )
+
+
+def synapse_bits(field: Node) -> int:
+    return MOST_COUNT.bit_length() if field.options.get("synapses") == "counting" else 1

@@ -7,6 +7,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project, size_refusal
+from apstudio.model.room import room_refusal
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def structure_errors(project: Project) -> list[Problem]:
 
 def _node_refusal(project: Project, node: Node) -> str | None:
     if node.kind is not NUMBER_CODER:
-        return size_refusal(project.neurons, node.options.get("assembly", 0))
+        return size_refusal(project.neurons, node.options.get("assembly", 0)) or room_refusal(
+            project.neurons, [node]
+        )
     options = node.all_options()
     if options["lowest"] >= options["highest"]:
         return _("“lowest” must be below “highest”.")

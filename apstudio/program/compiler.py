@@ -7,6 +7,7 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.project import Project
+from apstudio.model.room import room_refusal
 from apstudio.model.scopes import variables_of
 
 # Importing these two registers every kind of statement and expression with `lower`.
@@ -41,8 +42,17 @@ def examine(project: Project) -> tuple[Program, Unit]:
     else:
         with suppress(TooManyErrorsError):
             _compile(tree, top_level, unit)
+    _check_room(unit)
     unit.errors.sort(key=lambda error: error.line or 0)
     return Program(top_level, unit.procedures), unit
+
+
+def _check_room(unit: Unit) -> None:
+    project = unit.project
+    learning = {use.node: line.line for line in unit.action_lines for use in line.uses if use.verb == "learn"}
+    fields = [node for node in project.nodes if node.id in learning]
+    if len(fields) > 1 and (reason := room_refusal(project.neurons, fields)):
+        unit.errors.append(ProgramError(reason, learning[fields[-1].id]))
 
 
 def procedures_in(text: str) -> list[Procedure]:

@@ -10,8 +10,9 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
-from apstudio.model.fields import MOST_COUNT
+from apstudio.model.fields import synapse_bits
 from apstudio.model.project import Project
+from apstudio.model.room import room_refusal
 from apstudio.runtime import batches, chance
 from apstudio.runtime.catalogue import Peak
 from apstudio.runtime.kernels import bits, layout
@@ -115,6 +116,8 @@ class Fields:
         return node in self.memories
 
     def blank_memory(self, node: str) -> Memory:
+        if reason := room_refusal(self.project.neurons, map(self.project.node, {*self.memories, node})):
+            raise ActionError(reason)
         return Memory.blank(self.project.neurons, int(self.table["depth"][self.associative(node)]))
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
@@ -165,7 +168,7 @@ class Fields:
         field["assembly"] = options.get("assembly") or self.project.assembly
         field["regulator"] = _REGULATORS[options.get("regulator", "exact")]
         field["fixed_threshold"] = options.get("threshold", 1)
-        field["depth"] = MOST_COUNT.bit_length() if options.get("synapses") == "counting" else 1
+        field["depth"] = synapse_bits(node)
         field["subtractive"] = options.get("thinning") == "subtractive"
         field["level"] = self.levels.index(options.get("level", 0))
         field["salt"] = chance.salt(f"{self.project.seed}:learn:{node.key}")

@@ -14,7 +14,7 @@ from apstudio.simulation.timeline import Checkpoint, Timeline
 
 # Checkpoints stand this far apart in the machine's work, and farther where freezing it costs more.
 _LEAST_WORK_BETWEEN = 3000
-_FROZEN_BYTES_PER_WORK = 4
+_FROZEN_BYTES_PER_WORK = 2
 _WORK_PER_CLOCK = 8
 _CLOCKS_BETWEEN_LOOKS = 64
 

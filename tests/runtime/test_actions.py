@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -132,3 +134,19 @@ def test_a_batch_large_enough_for_threads_recalls_every_pattern(sim):
     patterns = np.sort([rng.choice(4096, 64, replace=False) for _ in range(800)])
     sim.store("AF", patterns)
     assert (np.array(sim.recall("AF", patterns[:, 4:])) == patterns).all()
+
+
+def test_what_cannot_fit_in_memory_is_refused_with_its_size(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=2e9))
+    project = ap.Project(neurons=100_000, program="def main():\n    learn(A), learn(B)\n")
+    project.add("A", "associative")
+    project.add("B", "associative")
+    sim = ap.Simulation(project)
+    with pytest.raises(ap.ProgramError, match=r"A, B need 2\.5 GB, and this computer has 2\.0 GB"):
+        sim.run()
+    sim.store("A", [[1]])
+    with pytest.raises(ap.ActionError, match=r"need 2\.5 GB"):
+        sim.store("B", [[1]])
+    project.neurons = 200_000
+    with pytest.raises(ap.ModelError, match=r"node A: .* need 5\.0 GB"):
+        ap.Simulation(project)

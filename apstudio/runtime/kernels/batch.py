@@ -1,6 +1,9 @@
 """Storing and recalling many patterns at once. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
 
+import numpy as np
+
 from apstudio.runtime.kernels import bits
+from apstudio.runtime.kernels.intrinsics import LINE_BYTES, either, load, store
 from apstudio.runtime.kernels.jit import BitRows, Bits, Matrix, NumberRows, Numbers, Stream, inner, kernel
 from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS, recall
@@ -31,14 +34,22 @@ def store_all(
     packed: Bits,
 ) -> None:
     """Only the rows from `lowest` to `beyond` are written, so threads can share the matrix."""
+    matrix, source, row_bytes = np.int64(synapses.ctypes.data), np.int64(packed.ctypes.data), 8 * len(packed)
     for index in range(len(starts) - 1):
+        pattern = neurons[starts[index] : starts[index + 1]]
         bits.clear(packed)
-        bits.add_neurons(packed, neurons[starts[index] : starts[index + 1]])
-        for neuron in numbers[: bits.list_neurons(packed, numbers)]:
+        bits.add_neurons(packed, pattern)
+        if len(synapses) > 1:
+            # A neuron that is given twice must count once.
+            pattern = numbers[: bits.list_neurons(packed, numbers)]
+        for neuron in pattern:
             if not lowest <= neuron < beyond:
                 continue
             if len(synapses) == 1:
-                bits.unite(synapses[0, neuron], packed)
+                # By address: for a short row, making a view of it costs more than the work.
+                row = matrix + neuron * row_bytes
+                for offset in range(0, row_bytes, LINE_BYTES):
+                    store(row + offset, either(load(row + offset), load(source + offset)))
             else:
                 _count_up(synapses, neuron, packed)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels import bits, layout, log
 from apstudio.runtime.kernels.jit import BitRows, Bits, NumberRows, Numbers, Stream, inner, kernel
 from apstudio.runtime.kernels.layout import Table
-from apstudio.runtime.kernels.learning import apply_flips, choose_flips, mix
+from apstudio.runtime.kernels.learning import CERTAIN, apply_flips, choose_flips, mix
 from apstudio.runtime.kernels.ranking import thin
 from apstudio.runtime.kernels.recall import recall
 
@@ -54,7 +54,12 @@ def _learn(
     synapses = layout.matrix_at(field["synapses"], depth, neurons, len(output))
     if not choose_flips(flips, synapses, output, active, field["chance"], mix(field["salt"] ^ mix(clock))):
         return at
-    apply_flips(flips, synapses, active, upwards)
+    if depth == 1 and field["chance"] == CERTAIN:
+        # The same as the flips, a row at a time.
+        for neuron in active:
+            bits.unite(synapses[0, neuron], output)
+    else:
+        apply_flips(flips, synapses, active, upwards)
     return at + log.flips_length(field["count"])
 
 
