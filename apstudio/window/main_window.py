@@ -6,7 +6,18 @@ from PySide6.QtWidgets import QMainWindow
 
 from apstudio.i18n import N_
 from apstudio.model.project import Project
-from apstudio.window import arranging, debugging, formal, insight, maps, memories, tables
+from apstudio.window import (
+    arranging,
+    debugging,
+    formal,
+    insight,
+    keeping,
+    looks,
+    maps,
+    memories,
+    sweeps,
+    tables,
+)
 from apstudio.window.docking import Docks, Panel
 from apstudio.window.editing import UndoCommands
 from apstudio.window.files import Files
@@ -23,7 +34,8 @@ from apstudio.window.transport import Transport
 from apstudio.window.workspace import Workspace, make_palette
 
 EXTENSIONS = [
-    package.EXTENSION for package in (arranging, debugging, insight, tables, maps, memories, formal)
+    package.EXTENSION
+    for package in (arranging, debugging, insight, tables, maps, memories, formal, sweeps, keeping, looks)
 ]
 FEATURES = (UndoCommands, *(feature for extension in EXTENSIONS for feature in extension.features))
 

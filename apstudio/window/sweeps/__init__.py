@@ -1,0 +1,5 @@
+"""Sweeps in the window."""
+
+from apstudio.window.extension import Extension
+
+EXTENSION = Extension()
