@@ -1,4 +1,4 @@
-"""What a run has learned, as a zip of a JSON manifest and raw little-endian arrays."""
+"""What a run has learned, as a zip of a JSON manifest and little-endian arrays in zstd."""
 
 import json
 import math
@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, TypeVar, get_type_hints
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from apstudio.formats.files import check_size, file_error, reading
@@ -23,9 +24,20 @@ MOST_BYTES = 64 * 10**9
 
 _MANIFEST = "manifest.json"
 _MOST_MANIFEST_BYTES = 200 * 10**6
-_CHUNK = 1 << 20
+_CHUNK = 1 << 17
+_MOST_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
-_DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, OSError)
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+    OSError,
+)
 
 Expected = TypeVar("Expected")
 
@@ -35,7 +47,7 @@ def size_of(state: RunState) -> int:
 
 
 def write_state(file: BinaryIO, state: RunState, project_digest: str) -> None:
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(file, "w") as archive:
         manifest = {
             "format": FORMAT,
             "project": project_digest,
@@ -43,7 +55,7 @@ def write_state(file: BinaryIO, state: RunState, project_digest: str) -> None:
             "names": state.names,
             "nodes": [_write_node(archive, str(index), node) for index, node in enumerate(state.nodes)],
         }
-        archive.writestr(_MANIFEST, json.dumps(manifest))
+        archive.writestr(_MANIFEST, json.dumps(manifest), ZIP_DEFLATED)
 
 
 def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any]:
@@ -63,19 +75,18 @@ def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any
 
 def _write_array(archive: ZipFile, member: str, array: NDArray[Any]) -> dict[str, Any]:
     stored = array.dtype.newbyteorder("<")
-    with archive.open(member, "w", force_zip64=True) as stream:
+    # The zip's own deflate is ten times as slow on synapses.
+    packer = zstandard.ZstdCompressor(level=1)
+    with packer.stream_writer(archive.open(member, "w", force_zip64=True), array.nbytes) as stream:
         for chunk in _chunks(array):
             stream.write(np.ascontiguousarray(chunk, stored).data.cast("B"))
     return {"member": member, "type": stored.str, "shape": array.shape}
 
 
 def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """Views of whole rows, so that a large matrix is never copied."""
-    rows = np.atleast_1d(array)
-    if rows.size:
-        step = max(1, _CHUNK // rows[0].nbytes)
-        for start in range(0, len(rows), step):
-            yield rows[start : start + step]
+    """Views, so that a large matrix is never copied."""
+    flat = array.reshape(-1)
+    return (flat[start : start + _CHUNK] for start in range(0, len(flat), _CHUNK))
 
 
 def project_digest_in(path: Path) -> str:
@@ -86,12 +97,20 @@ def project_digest_in(path: Path) -> str:
 
 def read_state(path: Path) -> RunState:
     with _opened(path) as (archive, manifest):
-        check_size(path, sum(member.file_size for member in archive.infolist()), MOST_BYTES)
-        unread = set(archive.namelist())
+        entries = [
+            each
+            for node in manifest["nodes"]
+            for each in (node["labelled"], *_checked(node["arrays"], dict).values())
+        ]
+        check_size(
+            path,
+            sum(math.prod(shape) * stored.itemsize for stored, shape in map(_layout, entries)),
+            MOST_BYTES,
+        )
         return RunState(
             _count(manifest["clock"]),
             tuple(_checked(name, str) for name in _checked(manifest["names"], list)),
-            tuple(_read_node(archive, unread, entry) for entry in manifest["nodes"]),
+            tuple(_read_node(archive, entry) for entry in manifest["nodes"]),
         )
 
 
@@ -117,36 +136,38 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
             raise file_error(path, _("There is not enough memory for the saved state.")) from None
 
 
-def _read_node(archive: ZipFile, unread: set[str], entry: dict[str, Any]) -> NodeState:
+def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
     fit = Fit(**entry["fit"])
     for name, expected in get_type_hints(Fit).items():
         _checked(getattr(fit, name), expected)
     sizes = {label: _count(size) for label, size in _checked(entry["labels"], dict).items()}
-    labelled = _read_array(archive, unread, entry["labelled"])
+    labelled = _read_array(archive, entry["labelled"])
     _require(labelled.dtype == np.int32 and labelled.shape == (sum(sizes.values()),))
     _require(bool(((labelled >= 0) & (labelled < fit.neurons)).all()))
     return NodeState(
         _checked(entry["id"], str),
         fit,
         _checked(entry["learned"], bool),
-        {name: _read_array(archive, unread, each) for name, each in _checked(entry["arrays"], dict).items()},
+        {name: _read_array(archive, each) for name, each in _checked(entry["arrays"], dict).items()},
         dict(zip(sizes, np.split(labelled, list(accumulate(sizes.values()))), strict=False)),
     )
 
 
-def _read_array(archive: ZipFile, unread: set[str], entry: dict[str, Any]) -> NDArray[Any]:
-    # Each member is read once, so the limit on their sizes bounds the memory.
-    unread.remove(entry["member"])
-    _require(entry["type"] in _TYPES)
-    stored, shape = np.dtype(entry["type"]), tuple(map(_count, entry["shape"]))
-    _require(math.prod(shape) * stored.itemsize == archive.getinfo(entry["member"]).file_size)
+def _layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    _require(entry["type"] in _TYPES and len(entry["shape"]) <= _MOST_DIMENSIONS)
+    return np.dtype(entry["type"]), tuple(map(_count, entry["shape"]))
+
+
+def _read_array(archive: ZipFile, entry: dict[str, Any]) -> NDArray[Any]:
+    stored, shape = _layout(entry)
     array = aligned_zeros(shape, stored.newbyteorder("="))
-    with archive.open(entry["member"]) as stream:
-        for chunk in _chunks(array.reshape(-1)):
+    with zstandard.ZstdDecompressor().stream_reader(archive.open(entry["member"])) as stream:
+        for chunk in _chunks(array):
             values = np.frombuffer(stream.read(chunk.nbytes), stored).reshape(chunk.shape)
             # Pages that are never written take no memory.
             if values.view(np.uint8).any():
                 chunk[...] = values
+        _require(not stream.read(1))
     return array
 
 

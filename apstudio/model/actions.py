@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import MOST_NEURONS, SHIFT
-from apstudio.model.words import word
+from apstudio.model.words import WORDS, word
 
 Neurons = NDArray[np.int32]
 
@@ -21,6 +21,10 @@ class Action(NamedTuple):
     verb: str
     node: str
     details: tuple[Any, ...] = ()
+
+    @property
+    def teaches(self) -> bool:
+        return WORDS[self.verb].teaches
 
 
 def name_text(name: object) -> str:
@@ -59,7 +63,7 @@ def share_of(name: str, value: object) -> float:
     return float(value)
 
 
-def _node(node: object) -> str:
+def node_text(node: object) -> str:
     if not isinstance(node, str):
         raise ActionError(_("A node is given by its ID, not by a {kind}.").format(kind=type(node).__name__))
     return node
@@ -67,7 +71,9 @@ def _node(node: object) -> str:
 
 def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Action:
     try:
-        return Action(verb, _node(source), (_node(target), None if shift is None else SHIFT.accept(shift)))
+        return Action(
+            verb, node_text(source), (node_text(target), None if shift is None else SHIFT.accept(shift))
+        )
     except ModelError as error:
         raise ActionError(str(error)) from None
 
@@ -79,7 +85,7 @@ def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Ac
 )
 def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) -> Action:
     details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
-    return Action("present", _node(coder), details)
+    return Action("present", node_text(coder), details)
 
 
 @word("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
@@ -94,27 +100,27 @@ def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
 
 @word("action", N_("Excite these neurons directly."), unites=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
-    return Action("force", _node(field), (neuron_numbers(neurons).tobytes(),))
+    return Action("force", node_text(field), (neuron_numbers(neurons).tobytes(),))
 
 
 @word("action", N_("Inhibit these neurons directly."), unites=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
-    return Action("suppress", _node(field), (neuron_numbers(neurons).tobytes(),))
+    return Action("suppress", node_text(field), (neuron_numbers(neurons).tobytes(),))
 
 
 @word("action", N_("Silence the whole field, and whatever arrives in this clock."))
 def reset(field: str) -> Action:
-    return Action("reset", _node(field))
+    return Action("reset", node_text(field))
 
 
 @word("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
-    return Action("hold", _node(field))
+    return Action("hold", node_text(field))
 
 
 @word("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
-    return Action("normalize", _node(buffer))
+    return Action("normalize", node_text(buffer))
 
 
 @word("action", N_("Use this m, in place of the field's own, for recall or normalization."))
@@ -123,10 +129,14 @@ def limit(field: str, m: int) -> Action:
         raise ActionError(
             _("The limit must be a whole number, at least 1, not {value}.").format(value=f"{m!r:.60}")
         )
-    return Action("limit", _node(field), (int(m),))
+    return Action("limit", node_text(field), (int(m),))
 
 
-@word("action", N_("Join the neurons that were active before this clock. A label names the assembly."))
+@word(
+    "action",
+    N_("Join the neurons that were active before this clock. A label names the assembly."),
+    teaches=True,
+)
 def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Action:
     if not isinstance(reinforcement, int | float | np.floating | np.integer):
         raise ActionError(_("The reinforcement must be a number. To name the assembly, write label=…."))
@@ -134,9 +144,11 @@ def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Act
         raise ActionError(
             _("The reinforcement must be from -1 to 1, not {value}.").format(value=reinforcement)
         )
-    return Action("learn", _node(field), (float(reinforcement), None if label is None else name_text(label)))
+    return Action(
+        "learn", node_text(field), (float(reinforcement), None if label is None else name_text(label))
+    )
 
 
 @word("action", N_("Clear the field's synapses and labels."))
 def forget(field: str) -> Action:
-    return Action("forget", _node(field))
+    return Action("forget", node_text(field))

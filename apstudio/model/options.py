@@ -29,6 +29,10 @@ class Option:
         """The stored form as the data of a file, which `accept` takes back."""
         return value
 
+    def conflict(self, value: Any, settings: Mapping[str, Any]) -> str | None:
+        """Why the value, sound in itself, cannot work with the node's other settings."""
+        return None
+
     def essence(self, value: Any) -> object:
         """What a run sees of the value. An edit that leaves it equal does not restart the history."""
         return value

@@ -44,6 +44,11 @@ def structure_errors(project: Project) -> list[Problem]:
 
 
 def _node_refusal(project: Project, node: Node) -> str | None:
+    for option in node.kind.options:
+        if option.name in node.options and (
+            reason := option.conflict(node.options[option.name], project.settings_of(node))
+        ):
+            return reason
     if node.kind is not NUMBER_CODER:
         return size_refusal(project.neurons, node.options.get("assembly", 0)) or room_refusal(
             project.neurons, [node]

@@ -26,6 +26,7 @@ class Word:
     function: Callable[..., Any]
     unites: bool
     """Whether one node can take several such actions in a clock, with different details."""
+    teaches: bool
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -39,12 +40,12 @@ WORDS: dict[str, Word] = {}
 
 
 def word(
-    role: Role, help_text: str, name: str | None = None, unites: bool = False
+    role: Role, help_text: str, name: str | None = None, unites: bool = False, teaches: bool = False
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         called = name or function.__name__
         function.__doc__ = function.__doc__ or help_text
-        WORDS[called] = Word(called, role, help_text, function, unites)
+        WORDS[called] = Word(called, role, help_text, function, unites, teaches)
         return function
 
     return declare

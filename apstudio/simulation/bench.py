@@ -16,7 +16,7 @@ from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
-from apstudio.simulation.motion import Advance, Search
+from apstudio.simulation.motion import Advance, Finish, Search
 from apstudio.simulation.pace import Pace
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
@@ -28,7 +28,7 @@ Observe: TypeAlias = Callable[[Simulation, TraceRequest, Curves], Snapshot]
 
 @dataclass(frozen=True)
 class Message:
-    kind: Literal["finished", "error", "notice"]
+    kind: Literal["finished", "error", "notice", "arrival"]
     text: str
     line: int | None = None
     error: Error | None = None
@@ -42,7 +42,7 @@ class Bench:
         self._request = TraceRequest()
         self._curves = Curves()
         self._breakpoints: set[int] = set()
-        self._motion: Advance | Search | None = None
+        self._motion: Advance | Search | Finish | None = None
         self._simulation: Simulation | None = None
         self._waiting_state: RunState | None = None
         """Loaded from the file, for a structure that cannot run yet."""
@@ -152,6 +152,9 @@ class Bench:
     def run_to_line(self, line: int) -> None:
         self._motion = Advance(self.simulation, math.inf, Pace(), to=LineStop(line))
 
+    def run_to_end(self) -> None:
+        self._motion = Finish(self.simulation)
+
     def run_until(self, expression: str, backwards: bool) -> None:
         self._motion = Search(self.simulation, expression, backwards)
 
@@ -193,7 +196,7 @@ class Bench:
             return
         self.pause()
         if motion.notice:
-            self.messages.append(Message("notice", motion.notice))
+            self.messages.append(Message("arrival", motion.notice))
         if procedure and not simulation.procedure and not simulation.failure:
             text = _("{procedure} finished at clock {clock}.")
             if simulation.result is not None:
@@ -229,5 +232,5 @@ class Bench:
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)
         self._taught_by_hand.update(
-            self._project.node(action.node).key for action in actions if action.verb == "learn"
+            self._project.node(action.node).key for action in actions if action.teaches
         )

@@ -99,5 +99,20 @@ class Search:
         return False
 
 
+class Finish:
+    """At full speed, to the procedure's end."""
+
+    notice = ""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def wait(self) -> float:
+        return 0.0
+
+    def go_on(self, deadline: float) -> bool:
+        return not self._simulation.driver.proceed(_ENDLESS, deadline, None)
+
+
 def _turned_true(expression: str, clock: int) -> str:
     return _("{expression} turned true at clock {clock}.").format(expression=expression, clock=clock)

@@ -101,6 +101,10 @@ class Runner:
     def run_to_line(self, line: int) -> None:
         self._queue(lambda: self._bench.run_to_line(line))
 
+    def run_to_end(self) -> None:
+        """Let the procedure finish at full speed, past any breakpoints and watches."""
+        self._queue(self._bench.run_to_end)
+
     def run_until(self, expression: str, backwards: bool = False) -> None:
         """Go at full speed to the next, or the previous, clock at which the expression turns true."""
         self._queue(lambda: self._bench.run_until(expression, backwards))

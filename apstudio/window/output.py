@@ -72,9 +72,7 @@ class Output(QTextBrowser):
         session = self._session
         if message.text == session.snapshot.failure and session.program_in_run == session.project.program:
             session.panel_wanted.emit("program")
-        elif message.kind == "notice" and any(
-            each.expression in message.text for each in session.project.watches
-        ):
+        elif message.kind == "arrival":
             session.status.emit(message.text)
         else:
             session.panel_wanted.emit("output")

@@ -157,7 +157,8 @@ def test_a_state_with_any_byte_changed_is_refused_or_unharmed(path):
     [
         ('"format": 1', '"format": 2', "in format 2"),
         ('"clock": 1', '"clock": -1', "damaged"),
-        ("[1000]", "[1000000000000]", "damaged"),
+        ("[1000]", "[1000000]", "damaged"),
+        ("[1000]", "[1000000000000]", "limit"),
         ('"<i8"', '"|O"', "damaged"),
         ('"neurons": 100', '"neurons": 50', "damaged"),
         ('"seed": 1', '"seed": []', "damaged"),

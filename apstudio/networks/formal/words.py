@@ -7,7 +7,7 @@ import numpy as np
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, _node
+from apstudio.model.actions import Action, node_text
 from apstudio.model.options import Integer
 from apstudio.model.words import word
 from apstudio.networks.formal.behaviour import FormalNet
@@ -21,13 +21,13 @@ _DRIFT = Integer("by", "", "", 1, -LARGEST, LARGEST)
     "action", N_("Fire these inputs or neurons of a net. A word, such as “01”, sets all inputs."), unites=True
 )
 def feed(node: str, *inputs: str | Sequence[float]) -> Action:
-    return Action("feed", _node(node), tuple(map(_fed, inputs)))
+    return Action("feed", node_text(node), tuple(map(_fed, inputs)))
 
 
 @word("action", N_("Raise every threshold of the net by that much, for this clock."))
 def drift(node: str, by: int = 1) -> Action:
     try:
-        return Action("drift", _node(node), (_DRIFT.accept(by),))
+        return Action("drift", node_text(node), (_DRIFT.accept(by),))
     except ModelError as error:
         raise ActionError(str(error)) from None
 

@@ -75,7 +75,9 @@ BAM = declare(
         options=(
             Integer("neurons", N_("Neurons in A"), N_("The size of layer A."), 100, 1, MOST_NEURONS),
             Integer("columns", N_("Columns of A"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
-            Integer("neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MOST_NEURONS),
+            Integer(
+                "neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MOST_NEURONS, forgets=True
+            ),
             Integer("columns_b", N_("Columns of B"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
             Choice(
                 "coding",

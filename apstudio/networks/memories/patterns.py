@@ -30,15 +30,20 @@ class Pattern:
         """Pictures of another size are scaled to the layers. A single line cannot be, and is refused."""
         return np.concatenate([self._fitted(*pair) for pair in zip(self.pictures, layers, strict=True)])
 
+    def misfit(self, lines: tuple[str, ...], size: int) -> str | None:
+        if len(lines) > 1 or len(lines[0]) == size:
+            return None
+        message = _(
+            "The pattern “{name}” has {count} values for a layer of {size} neurons. "
+            "Give the layer {count} neurons, or draw the pattern again, or remove it."
+        )
+        return message.format(name=self.name, count=len(lines[0]), size=size)
+
     def _fitted(self, lines: tuple[str, ...], layer: Layer) -> Signs:
         on = np.frombuffer("".join(lines).encode(), np.uint8) == ord("#")
         if len(on) != layer.size:
-            if len(lines) == 1:
-                message = _(
-                    "The pattern “{name}” has {count} values for a layer of {size} neurons. "
-                    "Give the layer {count} neurons, or draw the pattern again, or remove it."
-                )
-                raise ActionError(message.format(name=self.name, count=len(on), size=layer.size))
+            if reason := self.misfit(lines, layer.size):
+                raise ActionError(reason)
             drawn = Layer("", 0, len(on), len(lines[0]))
             nearest = np.ix_(_middles(layer.rows, drawn.rows), _middles(layer.columns, drawn.columns))
             on = drawn.picture(on)[nearest].ravel()[: layer.size]
@@ -84,6 +89,13 @@ class Patterns(Content):
             name: dict(zip("ab", parts, strict=True)) if self.paired else parts[0]
             for name, parts in texts.items()
         }
+
+    def conflict(self, value: tuple[Pattern, ...], settings: Mapping[str, Any]) -> str | None:
+        sizes = [settings[name] for name in ("neurons", "neurons_b")[: 1 + self.paired]]
+        reasons = (
+            pattern.misfit(*layer) for pattern in value for layer in zip(pattern.pictures, sizes, strict=True)
+        )
+        return next(filter(None, reasons), None)
 
     def _suits(self, pattern: object) -> bool:
         return isinstance(pattern, Pattern) and len(pattern.pictures) == 1 + self.paired

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, name_text, reset, share_of
+from apstudio.model.actions import Action, name_text, node_text, share_of
 from apstudio.model.words import word
 from apstudio.networks.memories.cues import checked_values, damaged
 from apstudio.networks.memories.layers import Signs
@@ -30,7 +30,7 @@ def _values(given: Any) -> tuple[int, ...]:
 
 
 def _action(verb: str, node: str, *details: object) -> Action:
-    return reset(node)._replace(verb=verb, details=details)
+    return Action(verb, node_text(node), details)
 
 
 @word(
@@ -48,6 +48,7 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
     "action",
     N_("Keep these values under a name, or else what the memory held before this clock."),
     unites=True,
+    teaches=True,
 )
 def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
     if re.fullmatch(r"(#\d+)?", name := name_text(name)):

@@ -52,12 +52,7 @@ class Testing(QObject):
 
         def take() -> None:
             session.armed.clear()
-            if self.outdated:
-                # It may fail elsewhere now, or pass. No line is numbered 0, so this runs to its end.
-                session.runner.run_to_line(0)
-            else:
-                # A search passes breakpoints, and the failure ends it.
-                session.runner.run_until(f"clock() > {verdict.clock}")
+            session.runner.run_to_end()
 
         control.when_paused(partial(control.prepare, verdict.test, take))
 
