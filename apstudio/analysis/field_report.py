@@ -14,7 +14,7 @@ NEAR_OVERLOAD = 0.7
 """As a share of the limit."""
 RECALLED_AT_LEAST = 0.9
 _FULLEST = 0.45
-"""Fuller than this, a cue with a foreign part fails about half the time, however large the assemblies."""
+"""Objects that share features are confused at about this fill, long before stray neurons appear."""
 _STRAYS_ALLOWED = 0.01
 _RECALL_CLOCKS = 3
 _MOST_BARS = 160

@@ -88,6 +88,8 @@ class Charts(SnapshotView):
         for number, name in enumerate(names):
             colour, symbol = _look(number)
             series = self.plot.plot(symbolBrush=colour, symbolPen=None, symbolSize=8, symbol=symbol)
+            # Cached marks are pixmaps, which come out garbled in SVG.
+            series.opts["useCache"] = False
             self._series.append(series)
             self.legend.addItem(QListWidgetItem(_icon(colour, symbol), one_line(name)))
 

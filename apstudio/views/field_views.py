@@ -30,16 +30,19 @@ class Histogram(QWidget):
         self.plot.getAxis("left").setTicks([[(power, f"{10**power}") for power in range(8)]])
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setStyle(maxTickLevel=0)
-        legend = self.plot.addLegend(offset=(-4, 1), labelTextColor=colours.text, colCount=2)
+        legend = self.plot.addLegend(
+            offset=(-4, 1), labelTextColor=colours.text, brush=colours.surface, colCount=2
+        )
         self.silent, self.fired = (
-            pg.BarGraphItem(x=[], height=[], width=1, brush=colour, pen=pg.mkPen(None))
+            pg.BarGraphItem(x=[], height=[], width=1, brush=colour, pen=colour)
             for colour in (colours.faint_text, colours.excitation)
         )
         for bars, name in ((self.silent, _("silent")), (self.fired, _("fired"))):
             self.plot.addItem(bars)
             legend.addItem(bars, name)
-        self.threshold = pg.InfiniteLine(pen=pg.mkPen(colours.error, width=2, style=Qt.PenStyle.DashLine))
+        self.threshold = pg.InfiniteLine(pen=pg.mkPen(colours.error, style=Qt.PenStyle.DashLine))
         self._caption = pg.InfLineLabel(self.threshold, position=0.72, color=colours.error)
+        self.threshold.setZValue(-1)
         self.plot.addItem(self.threshold)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -56,7 +59,7 @@ class Histogram(QWidget):
         right = max(len(sums.fired) * sums.step, 10)
         top = np.log10((sums.silent + sums.fired).max())
         self.plot.setRange(
-            xRange=(-0.02 * right - 0.5, 1.02 * right), yRange=(self.FLOOR, top + 0.7), padding=0
+            xRange=(-0.02 * right - 0.5, 1.02 * right), yRange=(self.FLOOR, 1.15 * top + 0.5), padding=0
         )
         self.plot.setLabel("bottom", _("sum in clock {clock}").format(clock=sums.clock))
         self.threshold.setVisible(sums.threshold > 0)

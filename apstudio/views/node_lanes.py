@@ -148,7 +148,8 @@ class RasterLane(NodeLane):
                 box = QRectF(self.cell(row, cell.clock))
                 height = box.height() / len(members)
                 box = QRectF(box.left(), box.top() + int(places[0]) * height, box.width(), height)
-                self.ring.setRect(box.adjusted(-self.RING, -self.RING - 1, self.RING, self.RING + 1))
+                box.adjust(-self.RING, -self.RING - 1, self.RING, self.RING + 1)
+                self.ring.setRect(box.intersected(QRectF(self.strip.rect()).adjusted(1, 1, -1, -1)))
                 self.ring.setPen(pg.mkPen(theme.current().text, width=2))
                 self.ring.show()
                 return

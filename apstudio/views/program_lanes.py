@@ -17,7 +17,9 @@ from apstudio.views.strips import Strip
 from apstudio.views.time_axis import TimeAxis
 
 MOST_SIGNALS = 200
-NARROWEST_TEXT = 28
+LETTER_WIDTH = 7
+FEWEST_LETTERS = 9
+"""A text cut shorter than this says nothing."""
 
 
 class WatchLane(Lane):
@@ -67,7 +69,8 @@ class _PulseStrip(Strip):
             details = signal.details
             starts = sorted(column for column, text in details.items() if details.get(column - 1) != text)
             for start, beyond in zip(starts, [*starts[1:], self.axis.span], strict=False):
-                if (room := round((beyond - start) * clock_width) - 4) >= NARROWEST_TEXT:
+                room = round((beyond - start) * clock_width) - 4
+                if room >= LETTER_WIDTH * min(len(details[start]), FEWEST_LETTERS):
                     box = QRect(round(origin + start * clock_width) + 2, top, room, height)
                     write(painter, box, details[start], ink, left)
         super().drawForeground(painter, rect)

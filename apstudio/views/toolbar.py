@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from apstudio.i18n import _, ngettext
 from apstudio.model.actions import name_text
+from apstudio.views.labels import label_font
 from apstudio.views.time_axis import SPANS, TimeAxis
 
 
@@ -54,6 +55,9 @@ class Toolbar(QWidget):
         self.pin.setCompleter(completer)
         self.reading = QLabel()
         self.reading.setTextFormat(Qt.TextFormat.PlainText)
+        # Two small lines fit where one would be cut off.
+        self.reading.setFont(label_font())
+        self.reading.setWordWrap(True)
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._lay_out()
 

@@ -187,7 +187,7 @@ class FieldPanel(SnapshotView):
         match report.content:
             case Sums() as sums:
                 self.histogram.show_sums(sums)
-                self._summary = _("A sum counts the active neurons with a synapse onto it.")
+                self._summary = _("A neuron's sum adds its synapses from active neurons.")
             case Matrix() as matrix if tab == SYNAPSES:
                 self.synapses.show_matrix(matrix)
                 self._summary = _("From the rows to the columns.")
@@ -207,9 +207,11 @@ class FieldPanel(SnapshotView):
         percent = f"{100 * load.fill:.3g}"
         self.fill.setFormat(_("{percent}% of synapses set").format(percent=percent))
         if load.fill >= load.limit:
-            text = _("Overloaded: recall fails from about {limit:.0%} on. Store less, or raise n.")
+            text = _("Overloaded: recall is unreliable from about {limit:.0%}. Store less, or raise n.")
         else:
-            text = _("Nearly overloaded: recall fails from about {limit:.0%} on. Store less, or raise n.")
+            text = _(
+                "Nearly overloaded: recall is unreliable from about {limit:.0%}. Store less, or raise n."
+            )
         self.warning.setText(text.format(limit=load.limit))
         self.warning.setVisible(load.fill >= NEAR_OVERLOAD * load.limit)
 

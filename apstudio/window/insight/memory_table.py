@@ -21,6 +21,7 @@ class MemoryTable(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setAlternatingRowColors(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setStyleSheet("QTreeView::item { padding: 2px 4px; }")
         self.setHeaderLabels([_("Assembly"), _("Size"), _("Recalled"), _("Most like"), _("Shared")])
         self.headerItem().setToolTip(_RECALLED, _("How much of it comes back from half of its neurons"))
         self.headerItem().setToolTip(_OVERLAP, _("The share of its neurons that the most alike assembly has"))

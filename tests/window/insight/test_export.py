@@ -42,6 +42,7 @@ def test_plots_and_charts_become_pictures_with_names_as_typed(with_program, tmp_
     export(user, "plots", tmp_path / "plots.svg")
     export(user, "plots", tmp_path / "plots")
     assert "<i>up" in texts_of(tmp_path / "chart.svg")
+    assert "<image" not in (tmp_path / "chart.svg").read_text("utf-8")
     assert {"AF", "BF", "<b>&", "2"} <= set(texts_of(tmp_path / "plots.svg"))
     plots, image = user.window.docks["plots"], QImage(str(tmp_path / "plots.png"))
     lane = plots.lanes[0]

@@ -23,10 +23,10 @@ def explained(user, node, neuron, clock):
     return user.session.runner.ask(lambda sim: sim.explain(node, neuron, clock)).result()
 
 
-def click_first_cause(user):
+def click_link(user, target):
     text = user.find(QTextBrowser, "why", "answer")
-    points = (QPoint(40, y) for y in range(text.height()))
-    user.click(text.viewport(), next(point for point in points if text.anchorAt(point)))
+    points = (QPoint(x, y) for y in range(0, text.height(), 4) for x in range(0, text.width(), 10))
+    user.click(text.viewport(), next(point for point in points if text.anchorAt(point) == target))
     user.wait()
 
 
@@ -39,7 +39,7 @@ def test_a_cell_is_explained_and_marked_and_its_cause_followed_and_back(tiny):
     assert explained(tiny, "BF", neuron, 2).text in answer
     assert lane.ring.isVisible()
     assert lane.ring.rect().contains(QPointF(lane.cell(0, 2).center()))
-    click_first_cause(tiny)
+    click_link(tiny, "cause:0")
     assert asked(tiny)[1].startswith("AF, clock 1")
     assert not lane.ring.isVisible()
     tiny.click(tiny.find(QToolButton, "why", "back"))
@@ -66,6 +66,17 @@ def test_a_row_of_many_neurons_picks_one_that_fired_and_offers_the_others(tiny):
     tiny.type(tiny.find(QSpinBox, "why", "neuron"), "7\n")
     tiny.wait()
     assert explained(tiny, "BF", 7, 2).text in asked(tiny)[1]
+
+
+def test_the_same_neuron_is_asked_about_a_clock_later(tiny):
+    tiny.session.by_hand([ap.force("BF", range(1024))], [])
+    tiny.wait()
+    click_cell(tiny, "BF", None, 1)
+    neuron = asked(tiny)[0]
+    click_link(tiny, "clock:1")
+    assert asked(tiny)[0] == neuron
+    assert explained(tiny, "BF", neuron, 2).text in asked(tiny)[1]
+    assert "later" not in asked(tiny)[1]
 
 
 def test_an_answer_does_not_outlast_its_future(tiny):
