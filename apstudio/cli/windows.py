@@ -1,19 +1,14 @@
 """`apstudio [FILE]` and `apstudio screenshot`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.qt_start import start_qt
 from apstudio.errors import Error
 from apstudio.i18n import _
-
-
-def has_display() -> bool:
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def open_file(
@@ -23,17 +18,7 @@ def open_file(
         from apstudio.formats.storage import load
 
         load(file)  # so that a bad file is told of in the terminal, with an exit status
-    # Without a display Qt aborts the process, unless it was given a platform that needs none.
-    platform = os.environ.get("QT_QPA_PLATFORM") or "xcb"
-    if not has_display() and platform.startswith(("xcb", "wayland")):
-        message = _(
-            "There is no display, so the window cannot open. These commands need none:\n"
-            "  apstudio run {file}\n"
-            "  apstudio test {file}\n"
-            "  apstudio check {file}\n"
-            "  apstudio screenshot {file} OUT.png"
-        )
-        raise Error(message.format(file=file or "FILE"))
+    start_qt(file)
     from apstudio.window.app import open_window
 
     raise typer.Exit(open_window(file))
@@ -46,6 +31,7 @@ def screenshot(
         str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
     ] = None,
 ) -> None:
+    start_qt(file, offscreen=True)
     console.announce_compiling()
     from apstudio.window.screenshot import take_screenshot
 

@@ -1,0 +1,104 @@
+"""Starting Qt, and saying why it cannot start. The cause is looked for only after a failure."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from apstudio.cli import console
+from apstudio.errors import Error
+from apstudio.i18n import _
+
+_DISPLAYS = {"xcb": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
+_NOT_FOUND = re.compile(r"^\s*(\S+) => not found", re.MULTILINE)
+_UNANSWERED = re.compile("connect to display|create wl_display")
+_ODD_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
+
+
+def has_display() -> bool:
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS.values()))
+
+
+def start_qt(file: Path | None, offscreen: bool = False) -> None:
+    """Make the application. `file` is only for the commands that a failure suggests."""
+    asked = "offscreen" if offscreen else os.environ.get("QT_QPA_PLATFORM", "")
+    if not has_display() and (asked or "xcb").startswith(tuple(_DISPLAYS)):
+        raise Error(_explanation(file, asked, ""))
+    try:
+        from PySide6 import QtCore, QtWidgets  # noqa: F401 - QtWidgets loads the system's graphics libraries
+    except ImportError as error:
+        raise Error(_explanation(file, asked, str(error), can_draw=False)) from None
+    from apstudio.window.app import application
+
+    remarks: list[str] = []
+
+    def listen(kind: QtCore.QtMsgType, _context: object, text: str) -> None:
+        if kind == QtCore.QtMsgType.QtFatalMsg:
+            # Qt aborts the process as soon as this returns, and no exception gets past it.
+            console.complain(_explanation(file, asked, " ".join(remarks) or text, can_draw=not offscreen))
+            os._exit(console.BAD_INPUT)
+        remarks.append(text)
+
+    earlier = QtCore.qInstallMessageHandler(listen)
+    try:
+        application(*(("-platform", asked) if offscreen else ()))
+    finally:
+        QtCore.qInstallMessageHandler(earlier)
+    for remark in remarks:
+        console.complain(remark)
+
+
+def _explanation(file: Path | None, asked: str, qt_says: str, can_draw: bool = True) -> str:
+    """Qt's own words come last, since it blames libxcb-cursor for every failure to reach a display."""
+    platforms = [asked] if asked else [name for name, display in _DISPLAYS.items() if os.environ.get(display)]
+    displays = [_DISPLAYS[name] for name in platforms if name in _DISPLAYS]
+    for_drawing = _missing_libraries("QtWidgets.*.so")
+    missing = for_drawing.union(
+        *(_missing_libraries(f"Qt/plugins/platforms/libq{name}*.so") for name in platforms)
+    )
+    if not qt_says:
+        cause = _("There is no display, so the window cannot open.")
+    elif missing:
+        cause = _libraries_text(sorted(missing))
+    elif displays and _UNANSWERED.search(qt_says):
+        cause = _(
+            "The window cannot open: no display answers at {settings}. "
+            "Start apstudio from your desktop, or over ssh with -X."
+        ).format(settings=", ".join(f"{name}={os.environ.get(name, '')}" for name in displays))
+    else:
+        cause = _("Qt, which draws the window, cannot start: {reason}").format(reason=qt_says)
+    commands = ["run {}", "test {}", "check {}"]
+    if can_draw and not for_drawing:
+        commands += ["screenshot {} OUT.png", "export {} OUT.svg"]
+    lines = (f"  apstudio {command.format(file or 'FILE')}" for command in commands)
+    return "\n".join((cause, _("These commands need no window:"), *lines))
+
+
+def _missing_libraries(pattern: str) -> set[str]:
+    """All that these files of PySide6 need and the system lacks. Loading one would name only the first."""
+    spec, ldd = find_spec("PySide6"), shutil.which("ldd")
+    files = list(Path(spec.origin).parent.glob(pattern)) if spec and spec.origin else []
+    # Elsewhere than on Linux there is no ldd, and PySide6 brings all that it needs.
+    if not (ldd and files):
+        return set()
+    listing = subprocess.run([ldd, *files], capture_output=True, text=True, errors="replace").stdout
+    return set(_NOT_FOUND.findall(listing))
+
+
+def _libraries_text(libraries: list[str]) -> str:
+    text = _("Qt, which draws the window, needs libraries that this computer lacks: {libraries}.")
+    if shutil.which("apt-get"):
+        command = "sudo apt-get install " + " ".join(dict.fromkeys(map(_debian_package, libraries)))
+        remedy = _("Install them with: {command}").format(command=command)
+    else:
+        remedy = _("Install them with your system's package manager.")
+    return f"{text.format(libraries=', '.join(libraries))}\n{remedy}"
+
+
+def _debian_package(library: str) -> str:
+    """Debian names a library's package after its file: libxcb-cursor.so.0 is in libxcb-cursor0."""
+    name, _so, version = library.lower().partition(".so.")
+    return _ODD_PACKAGES.get(name) or name + ("-" if name[-1].isdigit() else "") + version
