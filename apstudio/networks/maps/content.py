@@ -9,10 +9,23 @@ from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
 from apstudio.model.options import Content
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.recipe import Pooling, Recipe
 
 _SETTINGS = [option.name for option in (*Recipe.options, *Pooling.options)]
-_KEYS = ["name", "description", "credibility", "concepts", "links", "scenarios", "experts", *_SETTINGS]
+_KEYS = [
+    "name",
+    "description",
+    "credibility",
+    "concepts",
+    "links",
+    "matrix",
+    "scenarios",
+    "experts",
+    *_SETTINGS,
+]
+# A map with more links than this, and few empty cells, is far smaller and quicker as a matrix.
+_MOST_LISTED_LINKS = 20_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,8 @@ def map_of(node: Node) -> CognitiveMap:
 
 def to_plain(chart: CognitiveMap) -> dict[str, Any]:
     """With defaults left out. A concept is its name, or a table if more is known of it."""
+    is_full = len(chart.links) > max(_MOST_LISTED_LINKS, len(chart.concepts) ** 2 / 10)
+    listed = [(*ends, chart.weight(*ends)) for ends in chart.link_notes] if is_full else chart.named_links()
     plain = {
         "name": chart.name,
         "description": chart.description,
@@ -50,8 +65,9 @@ def to_plain(chart: CognitiveMap) -> dict[str, Any]:
         "concepts": [_plain_concept(chart, name) for name in chart.concepts],
         "links": [
             [cause, effect, weight, *filter(None, [chart.link_notes.get((cause, effect))])]
-            for cause, effect, weight in chart.named_links()
+            for cause, effect, weight in listed
         ],
+        "matrix": _matrix_text(chart) if is_full else "",
         "scenarios": [{"name": name, "clamp": dict(clamps)} for name, clamps in chart.scenarios.items()],
         "experts": {expert.name: to_plain(expert.replace(name="")) for expert in chart.experts},
     }
@@ -97,10 +113,19 @@ def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
         pooling=chosen(Pooling),
         experts=[from_plain({**_part(experts, name, dict), "name": name}) for name in experts],
     )
+    if "matrix" in plain:
+        rows = [line.split() for line in str(plain["matrix"]).splitlines() if line.strip()]
+        whole = with_weights(CognitiveMap(chart.concepts, rows), chart.named_links())
+        chart = chart.replace(links=whole.links)
     for expert in chart.experts:
         for name in expert.concepts:
             chart.index(name)
     return chart
+
+
+def _matrix_text(chart: CognitiveMap) -> str:
+    rows = (" ".join(repr(weight) if weight else "0" for weight in row.tolist()) for row in chart.weights)
+    return "\n".join(rows) + "\n"
 
 
 def _plain_concept(chart: CognitiveMap, name: str) -> str | dict[str, Any]:

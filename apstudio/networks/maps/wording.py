@@ -63,6 +63,11 @@ def link_story(chart: CognitiveMap, cause: str, effect: str) -> list[str]:
     return [told, *opinions_text(chart.opinions(cause, effect))]
 
 
+def link_sentence(chart: CognitiveMap, cause: str, effect: str) -> str:
+    told, *opinions = link_story(chart, cause, effect)
+    return f"{told} {'; '.join(opinions)}".strip()
+
+
 def size_text(chart: CognitiveMap) -> str:
     text = _("Concepts: {concepts:,}. Links: {links:,}.")
     return text.format(concepts=len(chart.concepts), links=len(chart.links))

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+import apstudio as ap
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "ann.csv").write_text("from,to,weight\nRain,Crops,1\nCrops,Price,-1\nPrice,Crops,2\n")
+    (tmp_path / "bob.csv").write_text("from,to,weight\nRains,crops,0.5\ncrops,price,0.25\n")
+    return tmp_path / "ann.csv", tmp_path / "bob.csv"
+
+
+def test_show(cli, files):
+    assert "− Crops → Price → Crops" in cli("map", "show", *files).out
+    ann, bob = json.loads(cli("map", "show", *files, "--json").out)["maps"]
+    assert (ann["metrics"]["drivers"], bob["links"][0]) == (["Rain"], ["Rains", "crops", 0.5])
+
+
+def test_merge_suggests_joins_and_writes(cli, files, tmp_path):
+    done = cli("map", "merge", *files)
+    assert '--join "Rains=Rain"' in done.err
+    assert "ann: −1; bob: +0.25" in done.out
+    assert cli("map", "merge", *files, "--join", "Rains=Rain", "-o", tmp_path / "all.csv").err == ""
+    assert ap.read_maps(tmp_path / "all.csv")[0].weight("Rain", "Crops") == 1.5
+
+
+def test_merge_destroys_neither_an_input_nor_a_project(cli, files, tmp_path):
+    assert cli("map", "merge", *files, "-o", tmp_path / "all.aps").status == 0
+    assert [cli("map", "merge", *files, "-o", out).status for out in (files[0], tmp_path / "all.aps")] == [
+        2,
+        2,
+    ]
+    assert cli("map", "infer", tmp_path / "all.aps", "--clamp", "rain=1").status == 0
+
+
+def test_infer_never_shows_a_cycle_as_a_steady_state(cli, files):
+    words = "map", "infer", files[0], "--clamp", "rain=1"
+    assert "a cycle of 4 steps" in (out := cli(*words).out)
+    assert "−1 … 1" in out
+    report = json.loads(cli(*words, "--json").out)
+    assert (report["outcome"], len(report["cycle"]), report["change"]) == ("cycle", 4, None)
+    report = json.loads(cli(*words, "--squash", "sigmoid", "--json").out)
+    assert report["outcome"] == "stable"
+    assert report["change"][1] > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--clamp", "Rian=1"], "Did you mean “Rain”"),
+        (["--clamp", "Rain"], "equals sign"),
+        (["--clamp", "Rain=much"], "must be a number"),
+        (["--map", "anne"], "Did you mean “ann”"),
+    ],
+)
+def test_bad_input(cli, files, words, message):
+    done = cli("map", "infer", files[0], *words)
+    assert done.status == 2
+    assert message in done.err

@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+
+import apstudio as ap
+from apstudio.networks.maps import MENTAL_MODELER, Recipe, map_of
+from apstudio.networks.maps.editing import with_weights
+from apstudio.networks.maps.interior import MapInterior
+
+FARM = ap.CognitiveMap.from_links(
+    [("Rain", "Crops", 0.8), ("Pests", "Crops", -0.5), ("Crops", "Price", -1)], scenarios={"Wet": {"Rain": 1}}
+)
+
+
+def running(chart=FARM, program="def main():\n    return settle(M, 2000)\n"):
+    project = ap.Project(neurons=64, assembly=4, program=program)
+    project.add("M", "map", map=chart)
+    return ap.Simulation(project)
+
+
+@pytest.mark.parametrize("recipe", [Recipe(), MENTAL_MODELER, Recipe(squash="tanh", steepness=2)])
+def test_the_clock_retraces_infer_and_settle_agrees_with_it(recipe):
+    rng, outcomes = np.random.default_rng(3), set()
+    for _ in range(25):
+        chart = ap.CognitiveMap(list("ABCDE"), rng.uniform(-1, 1, (5, 5)), recipe=recipe)
+        run, sim = chart.infer(clamp={"A": 1}), running(chart)
+        sim.tick(ap.clamp("M", "A", 1))
+        assert list(sim.levels("M").values()) == run.trajectory[1].tolist()
+        if run.outcome != "limit":
+            outcomes.add(sim.run())
+            assert sim.result == run.outcome
+            assert list(sim.levels("M").values()) in run.ending.tolist()
+    assert "stable" in outcomes
+    assert "cycle" in outcomes or recipe == MENTAL_MODELER
+
+
+def test_a_clamp_holds_until_it_is_released_and_steps_back():
+    sim = running()
+    sim.tick(ap.clamp("M", ["rain", "pests"]))
+    sim.tick()
+    assert sim.levels("M") == {"Rain": 1, "Crops": 1, "Pests": 1, "Price": -1}
+    sim.tick(ap.release("M", "Rain"))
+    sim.run()
+    assert sim.raised("M") == ["Pests", "Price"]
+    sim.seek(2)
+    assert sim.level("M", "price") == -1
+    sim.tick(ap.reset("M"))
+    sim.tick()
+    assert not any(sim.levels("M").values())
+
+
+def test_a_scenario_starts_anew_but_only_once_in_a_with_block():
+    sim = running(program='def main():\n    with scenario(M, "Wet"):\n        return settle(M)\n')
+    sim.tick(ap.clamp("M", "Price", 1))
+    assert (sim.run(), sim.levels("M")) == ("stable", FARM.infer(clamp="Wet").levels)
+
+
+@pytest.mark.parametrize(
+    ("actions", "message"),
+    [
+        ([ap.clamp("M", "Rian")], "Did you mean “Rain”"),
+        ([ap.scenario("M", "wet")], "Did you mean “Wet”"),
+        ([ap.clamp("M", "Rain", 1), ap.clamp("M", "rain", 0)], "two different things"),
+        ([ap.clamp("M", "Rain"), ap.release("M", "Rain")], "two different things"),
+    ],
+)
+def test_a_bad_clock_changes_nothing(actions, message):
+    sim = running()
+    with pytest.raises(ap.ActionError, match=message):
+        sim.tick(*actions)
+    assert sim.clock == 0
+
+
+def test_why_names_the_causes_and_each_can_be_followed():
+    sim = running()
+    sim.tick(ap.clamp("M", ["Rain", "Pests"]))
+    sim.tick()
+    [crops] = sim.explain("M", FARM.index("Price")).causes
+    account = sim.explain(crops.node, crops.neuron, crops.clock)
+    assert account.sum == 0.3
+    assert [cause.text[:7] for cause in account.causes] == ["“Rain” ", "“Pests”"]
+    rain = account.causes[0]
+    assert sim.explain(rain.node, rain.neuron, rain.clock).reason == "clamped"
+
+
+def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
+    sim = running()
+    sim.tick(ap.clamp("M", "Rain"), clocks=5)
+    project = sim.project.copy()
+    project.edit("M", map=with_weights(FARM, [("Rain", "Crops", -1)]))
+    sim.edit(project)
+    assert (sim.run(), sim.level("M", "Price")) == ("stable", 1)
+    ap.save(sim, tmp_path / "farm.aps")
+    assert ap.resume(tmp_path / "farm.aps").levels("M") == sim.levels("M")
+
+
+def test_drawing_carries_scenarios_and_experts_along():
+    node = ap.Project().add("M", "map", map=ap.merge_maps([FARM, FARM]))
+    inner = MapInterior(node)
+    assert inner.contents() == {"map": map_of(node)}
+    inner.edit(inner.concept_named("rain").id, label="Water")
+    inner.remove(inner.concept_named("Pests").id)
+    inner.link(inner.add(inner.free_id("C"), "concept", label="Pests").id, "C1", weight=-2)
+    chart = inner.contents()["map"]
+    assert chart.scenarios == {"Wet": {"Water": 1}}
+    assert chart.opinions("Water", "Crops") == {"Expert 1": 0.8, "Expert 2": 0.8}
+    assert (chart.weight("Pests", "Water"), chart.opinions("Pests", "Crops")) == (-2, {})
+    with pytest.raises(ap.Error, match="already a concept “Crops”"):
+        inner.edit("C1", label=" crops")
+
+
+@pytest.mark.parametrize(
+    ("plain", "message"),
+    [
+        ({"concepts": ["Rain"], "links": [["Rian", "Rain", 1]]}, "Did you mean “Rain”"),
+        ({"links": [["A", "B"]]}, "Link number 1"),
+        ({"links": [["A", "B", "much"]]}, "must be numbers"),
+        ({"links": [["A", "B", [1]]]}, "must be numbers"),
+        ({"concept": []}, "Did you mean “concepts”"),
+        ({"concepts": [{"name": "A", "at": [1]}]}, "two numbers"),
+        ({"concepts": ["A"], "scenarios": [{"name": "s", "clamp": 1}]}, "levels by concept"),
+        ({"concepts": ["A"], "experts": {"Ann": {"concepts": ["Z"]}}}, "no concept “Z”"),
+    ],
+)
+def test_a_map_typed_into_a_project_is_checked(plain, message):
+    with pytest.raises(ap.Error, match=message):
+        ap.Project().add("M", "map", map=plain)
+
+
+def test_a_full_map_is_saved_compactly_and_loads_equal(tmp_path):
+    weights = np.random.default_rng(4).choice([-0.25, 0, 0.1, 1], (200, 200))
+    weights[0, 1] = 1 / 3
+    names = [f"Concept {number}" for number in range(200)]
+    project = ap.Project()
+    project.add("M", "map", map=ap.CognitiveMap(names, weights, link_notes={tuple(names[:2]): "A third"}))
+    ap.save(project, tmp_path / "full.aps")
+    assert (tmp_path / "full.aps").stat().st_size < 5 * weights.size
+    assert map_of(ap.load(tmp_path / "full.aps").node("M")) == map_of(project.node("M"))
