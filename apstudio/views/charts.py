@@ -103,6 +103,7 @@ class Charts(SnapshotView):
 def themed_plot() -> pg.PlotWidget:
     colours = theme.current()
     plot = pg.PlotWidget(background=colours.surface, enableMenu=False)
+    plot.setCacheMode(plot.CacheModeFlag.CacheNone)
     plot.showGrid(x=True, y=True, alpha=0.15)
     plot.getPlotItem().setContentsMargins(4, 8, 8, 4)
     for side in ("left", "bottom"):
