@@ -15,10 +15,10 @@ from apstudio.window.insight.saving import save_picture
 from apstudio.window.session import Session
 
 EXPORT_PLOTS = Command(
-    "file.export_plots", N_("Export activit&y…"), N_("Save the rasters and curves as PNG or SVG."), group=2
+    "file.export_plots", N_("Export activit&y…"), N_("Save the rasters and curves as PNG or SVG."), group=5
 )
 EXPORT_CHARTS = Command(
-    "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=2
+    "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=5
 )
 _DRAWN_AFTER_MS = 300
 

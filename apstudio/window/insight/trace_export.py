@@ -24,7 +24,7 @@ EXPORT_TRACE = Command(
     "file.export_trace",
     N_("Export &trace…"),
     N_("Write every clock of the history as CSV, NPZ or VCD."),
-    group=2,
+    group=5,
 )
 _FORMATS = {
     ".csv": N_("Table (*.csv)"),
