@@ -5,7 +5,7 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 
@@ -16,6 +16,7 @@ MOST_UNPACKED = 300 * 10**6
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_MOST_REMEMBERED = 10_000
 _PIECE = 1 << 22
 
 # A cell that closes its own tag has a style and no value.
@@ -60,26 +61,33 @@ def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[st
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                # Most cells of a large sheet repeat a few values. TRUE is kept apart, as it equals 1.0.
-                texts, common = _Texts(), (float, str)
-                grid = [
-                    [texts[cell] if type(cell) in common else _text(cell) for cell in row] for row in rows
-                ]
-                yield about.name, grid, about.visible != SheetVisibleEnum.Visible
+                yield about.name, _texts(rows), about.visible != SheetVisibleEnum.Visible
 
 
-class _Texts(dict[object, str]):
-    def __missing__(self, cell: object) -> str:
-        return self.setdefault(cell, _text(cell))
+def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    """Numbers are spelt once each, unless the sheet proves to have too many for that to pay."""
+    known: dict[object, str] = {}
+    grid = []
+    for row in rows:
+        if len(known) < _MOST_REMEMBERED:
+            known |= {
+                cell: _text(cell) for cell in {cell for cell in row if type(cell) is float}.difference(known)
+            }
+            grid.append([known[cell] if type(cell) is float else _text(cell) for cell in row])
+        else:
+            grid.append(list(map(_text, row)))
+    return grid
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, str):
+        return cell and " ".join(cell.split())
     if isinstance(cell, bool):
         return str(cell).upper()
     # An error such as #DIV/0! has its text as a value.
-    return " ".join(str(getattr(cell, "value", cell)).split())
+    return str(getattr(cell, "value", cell))
 
 
 @contextmanager

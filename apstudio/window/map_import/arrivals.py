@@ -61,13 +61,13 @@ def _paths(data: QMimeData) -> list[Path]:
 
 
 def _cells_pasted(event: QEvent) -> str:
-    """The clipboard's text, if this is Paste on the canvas and the text is rows and not copied nodes."""
+    """The clipboard's text, if this is Paste on the canvas and the text is rows of cells."""
     is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
     if not is_paste or not isinstance(QApplication.focusWidget(), QGraphicsView):
         return ""
     data = QApplication.clipboard().mimeData()
-    if data is None or any("apstudio" in name for name in data.formats()):
+    if data is None:
         return ""
     first_lines = data.text().strip("\r\n").split("\n", 3)[:3]
     has_rows = len(first_lines) > 1 and any(mark in first_lines[-1] for mark in "\t;,|")
-    return data.text() if has_rows and " = " not in first_lines[0] else ""
+    return data.text() if has_rows else ""

@@ -1,5 +1,6 @@
 """Importing maps as nodes, and exporting the selected one."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QFileDialog
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.elements import Node
-from apstudio.model.layout import layered
+from apstudio.model.layout import Point, pitch
+from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import write_map
 from apstudio.window import dialogs
@@ -41,6 +43,19 @@ _FORMATS = {
     "graphml": N_("GraphML, with scenarios and experts (*.graphml)"),
 }
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+
+
+def _places_below(project: Project, count: int) -> Sequence[Point | None]:
+    """A square of places, row by row."""
+    taken = [node.at for node in project.nodes if node.at]
+    # Where the canvas has placed the others, only it knows what room is left.
+    if len(taken) < len(project.nodes):
+        return [None] * count
+    width, height = pitch(project)
+    left = min((x for x, _y in taken), default=0.0)
+    top = max((y + height for _x, y in taken), default=0.0)
+    across = math.ceil(math.sqrt(count))
+    return [(left + number % across * width, top + number // across * height) for number in range(count)]
 
 
 class MapFiles(QObject):
@@ -81,22 +96,21 @@ class MapFiles(QObject):
         session, project = self._session, self._session.project
         session.finish_typing()
         session.enter(None)
-        places = [node.at for node in project.nodes]
+        places = _places_below(project, len(maps))
         try:
             with session.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
                 added = [
-                    project.add(project.free_id(MAP.abbreviation), MAP.name, label=chart.name, map=chart).id
-                    for chart in maps
+                    project.add(
+                        project.free_id(MAP.abbreviation), MAP.name, label=chart.name, at=place, map=chart
+                    ).id
+                    for chart, place in zip(maps, places, strict=True)
                 ]
-                # Where the canvas has placed the others, only it knows what room is left.
-                if all(places):
-                    for node_id, place in layered(project, added, list(filter(None, places))).items():
-                        project.edit(node_id, at=place)
         except Error as error:
             dialogs.report(session.window, _("The maps were not imported."), str(error))
             return
-        session.commands["view.fit"].trigger()
         session.selection_wanted.emit(Selection(tuple(added)))
+        if len(added) > 1:
+            session.commands["view.fit"].trigger()
         session.status.emit(_("Double-click a map to see its concepts."))
 
     def _current(self) -> Node | None:

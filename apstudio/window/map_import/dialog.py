@@ -78,7 +78,7 @@ class MapDialog(Preview):
         self._turned: list[CognitiveMap] = []
         self._model = MatrixModel(self)
         self._list = named(QListWidget(), "maps")
-        self._view = named(compact(QTableView()), "weights")
+        self._view = named(compact(QTableView(), self._model), "weights")
         self._sentence = named(plain_label(role="heading", wrap=True), "sentence")
         self._size = named(plain_label(role="help"), "size")
         self._transpose = named(
@@ -111,7 +111,6 @@ class MapDialog(Preview):
         self._follow_choices()
 
     def _lay_out(self) -> None:
-        self._view.setModel(self._model)
         self._view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self._view.verticalHeader().setMaximumWidth(190)
         self._list.setFixedWidth(160)

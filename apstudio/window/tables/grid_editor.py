@@ -32,8 +32,7 @@ class GridEditor(QTableView):
         self._session = session
         self._name: str | None = None
         self._model = TableModel(self, self._type)
-        self.setModel(self._model)
-        compact(self)
+        compact(self, self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._act("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)

@@ -19,6 +19,8 @@ from apstudio.window.tables.grid_editor import GridEditor, local_action
 from apstudio.window.tables.importing import IMPORT, PASTE, TableImport
 from apstudio.window.tables.table_model import size_text
 
+Style = Qt.ToolButtonStyle
+
 _LIST_WIDTH = 170
 
 
@@ -62,7 +64,10 @@ class TablePanel(QWidget):
         return self._names[row] if 0 <= row < len(self._names) else None
 
     def _lay_out(self, table_actions: list[QAction]) -> None:
-        left_bar, right_bar = _bar(table_actions), _bar(self.grid.shape_actions)
+        left_bar, right_bar = (
+            _bar(table_actions, Style.ToolButtonIconOnly),
+            _bar(self.grid.shape_actions, Style.ToolButtonTextBesideIcon),
+        )
         right_bar.addWidget(self._size)
         left, right = QVBoxLayout(), QVBoxLayout()
         left.addLayout(left_bar)
@@ -135,11 +140,12 @@ class TablePanel(QWidget):
             project.program = rename_table_in(project.program, old_name, new_name)
 
 
-def _bar(actions: list[QAction]) -> QHBoxLayout:
+def _bar(actions: list[QAction], style: Style) -> QHBoxLayout:
     bar = QHBoxLayout()
     bar.setSpacing(2)
     for action in actions:
         button = named(QToolButton(autoRaise=True), action.objectName())
+        button.setToolButtonStyle(style)
         button.setDefaultAction(action)
         bar.addWidget(button)
     bar.addStretch(1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView
 
 from apstudio.i18n import _
@@ -54,8 +54,9 @@ class Preview(QDialog):
         super().done(result)
 
 
-def compact(view: QTableView) -> QTableView:
+def compact(view: QTableView, model: QAbstractItemModel) -> QTableView:
     """Rows of one fixed height, so that their number costs nothing."""
+    view.setModel(model)
     rows = view.verticalHeader()
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
     rows.setDefaultSectionSize(view.fontMetrics().height() + 7)
@@ -63,6 +64,8 @@ def compact(view: QTableView) -> QTableView:
     columns.setResizeContentsPrecision(40)
     columns.setMaximumSectionSize(280)
     columns.setMinimumSectionSize(48)
+    # Or, to paint the header of a selected column, Qt would ask about each of its rows.
+    columns.setSelectionModel(QItemSelectionModel(model, view))
     for header in (rows, columns):
         header.setHighlightSections(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)

@@ -30,7 +30,7 @@ _ROLES = {
 _ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
 _SUMMARY = re.compile(
     r"(row|column|col|grand)?(totals?|sums?|mean|average)|(in|out)?degree|centrality|od|id|σ"
-    r"|initial(state|value|vector)s?|итого|всего|сумма|среднее|центральность"
+    r"|(initial|activation)(state|value|vector|level)?s?|итого|всего|сумма|среднее|центральность"
 )
 _ASIDES = re.compile(r"\(.*|[\W_]")
 _OPENERS, _CLOSERS = tuple("([{"), tuple(")]}")

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from apstudio.formats.files import file_error
@@ -12,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary
 from apstudio.networks.maps.files.findings import Findings, check_counts, listed
-from apstudio.networks.maps.files.weights import Weights, refusal
+from apstudio.networks.maps.files.weights import Weights, plain_number, refusal
 from apstudio.networks.maps.names import name_key
 
 _ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
@@ -56,7 +57,7 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     """Cause, effect and perhaps weight, under no header or an unknown one."""
     weights = Weights(findings)
     top = next((index for index, row in enumerate(cells.rows) if filled_count(row) > 1), 0)
-    body = cells.below(top - 1)
+    body = _split_at_arrows(cells.below(top - 1))
     if len(used := body.used_columns()) not in (2, 3):
         return []
     roles = dict(zip(("cause", "effect", "weight"), used, strict=False))
@@ -70,7 +71,7 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     causes, effects = layout.cells("cause"), layout.cells("effect")
     if not body or not all(causes) or not weights.mostly(layout.cells("weight")):
         return []
-    if all(map(str.isdecimal, causes + effects)):
+    if all(_plain_id(end).isdecimal() for end in causes + effects):
         fits = _are_numbered_links(layout)
     else:
         # Any table of two texts and a number looks the same, but there the columns share no names.
@@ -141,15 +142,33 @@ def map_of_links(
     )
 
 
+def _split_at_arrows(body: Cells) -> Cells:
+    """`Rain -> Crops` in the first cell as two cells."""
+    links = list(takewhile(bool, (_ARROW.fullmatch(row[0]) for row in body.rows)))
+    if len(links) < len(body):
+        return body
+    rows = [
+        [link[1], link[2], *(row[1:] or [link[3] or ""])]
+        for link, row in zip(links, body.rows, strict=True)
+        if link
+    ]
+    return Cells(body.place, rows, body.numbers)
+
+
+def _plain_id(end: str) -> str:
+    """NumPy and pandas write the concept 1 as 1.0."""
+    number = plain_number(end) if "." in end else None
+    return str(int(number)) if number is not None and number.is_integer() else end
+
+
 def _are_numbered_links(layout: _Layout) -> bool:
     """Rather than a small matrix of whole numbers."""
-    pairs = list(zip(layout.cells("cause"), layout.cells("effect"), strict=True))
-    ends = {end.lstrip("0") for pair in pairs for end in pair}
-    if ends <= {"", "1"} or ("weight" in layout.roles and not all(layout.cells("weight"))):
+    ends = set(map(_plain_id, layout.cells("cause") + layout.cells("effect")))
+    if ends <= {"0", "1"} or ("weight" in layout.roles and not all(layout.cells("weight"))):
         return False
     columns = [layout.body.column(column) for column in layout.roles.values()]
-    could_be_matrix = len(pairs) == len(columns)
-    return not could_be_matrix or all(column[index] != "0" for index, column in enumerate(columns))
+    could_be_matrix = len(layout.body) == len(columns)
+    return not could_be_matrix or all(_plain_id(column[index]) != "0" for index, column in enumerate(columns))
 
 
 def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
@@ -168,7 +187,7 @@ def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
         if not effect:
             lone.append(cause)
         expert = named or expert
-        by_expert[expert].append(Said(row_place(number), cause, effect, weight, note))
+        by_expert[expert].append(Said(row_place(number), _plain_id(cause), _plain_id(effect), weight, note))
     if not by_expert:
         raise file_error(body.place, _("The list of links has a header and no links. Add a row for each."))
     check_counts(body.place, maps=len(by_expert))
@@ -249,7 +268,7 @@ def _column(layout: _Layout, column: int, reader: Weights) -> list[float]:
 
 
 def _ticked(layout: _Layout, terms: list[int], reader: Weights) -> list[float]:
-    headers = [layout.header[column] for column in terms]
+    headers = [layout.header[column].strip("+ ").upper() for column in terms]
     if twice := [header for header, times in Counter(headers).items() if times > 1]:
         message = _("More than one column is headed {names}. Give each term its sign, as in −H and +H.")
         raise file_error(layout.body.place, message.format(names=listed(twice)))

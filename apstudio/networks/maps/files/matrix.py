@@ -31,17 +31,29 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
     header, body = cells.rows[top], cells.below(top)
     if side == 0 and _lacks_corner(header, body):
         header = ["", *header[:-1]]
-    return _by_labels(header, body, side, findings)
+    return _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
+
+
+def _loose_key(label: str) -> str:
+    """R puts dots or underscores for the spaces in a header."""
+    key = name_key(label)
+    return key.replace(".", "").replace("_", "") if key[:1].isalpha() else key
+
+
+def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
+    in_header, in_rows = set(map(name_key, header)), set(map(name_key, labels))
+    unmatched = {_loose_key(label): label for label in labels if name_key(label) not in in_header}
+    return [cell if name_key(cell) in in_rows else unmatched.pop(_loose_key(cell), cell) for cell in header]
 
 
 def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
     """The row and the column that share most labels."""
     best, corner = 0, None
     for side in cells.used_columns()[:_LABEL_DEPTH]:
-        last_seen = {name_key(cell): index for index, cell in enumerate(cells.column(side)) if cell}
+        last_seen = {_loose_key(cell): index for index, cell in enumerate(cells.column(side)) if cell}
         for top, row in enumerate(cells.rows[:HEADER_DEPTH]):
             labels = [cell for cell in row[side + 1 :] if cell]
-            shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(name_key(cell), 0) > top]
+            shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
             count = len(shared) + (_lacks_corner(row, cells.below(top)) if shared else 0)
             if count > best and _are_labels(labels, shared, row[side], len(cells) - top - 1, weights):
                 best, corner = count, (top, side)
@@ -59,7 +71,7 @@ def _are_labels(labels: list[str], shared: list[str], corner: str, rows: int, we
         return False
     if not corner:
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
-    return not weights.is_weight(corner) or (corner == "0" and rows > 2 and are_codes(labels))
+    return plain_number(corner) is None or (corner == "0" and rows > 2 and are_codes(labels))
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
@@ -73,7 +85,8 @@ def _lacks_corner(header: list[str], body: Cells) -> bool:
 
 def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) -> CognitiveMap:
     rows = _concept_rows(header, body, side, findings)
-    columns = _concept_columns(header, rows, side, findings)
+    legend = _column_of_names(rows, side, Weights(findings))
+    columns = _concept_columns(header, rows, side, legend, findings)
     causes, effects = rows.column(side), [header[column] for column in columns]
     check_counts(body.place, concepts=max(len(causes), len(effects)))
     if list(map(name_key, causes)) == list(map(name_key, effects)):
@@ -88,17 +101,33 @@ def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) ->
     block = [list(pick(row)[:-1]) for row in rows.rows]
     matrix = weights_of(block, causes, effects, row_numbers.tolist(), body.place, findings)
     down, across = np.nonzero(matrix)
+    if legend is not None:
+        in_full = dict(zip(row_numbers.tolist(), rows.column(legend), strict=True))
+        names = findings.distinct([in_full.get(number, code) for number, code in enumerate(names)])
     return CognitiveMap(names, Links.summed(row_numbers[down], across, matrix[down, across]))
+
+
+def _column_of_names(rows: Cells, side: int, weights: Weights) -> int | None:
+    """Where the labels are codes such as C1, the names may stand next to them."""
+    if len(rows) > 1 and all(_CODE.fullmatch(name_key(label)) for label in rows.column(side)):
+        for column in (side + 1, side - 1)[: 1 + (side > 0)]:
+            cells = rows.column(column)
+            if len(set(cells)) == len(cells) and not any(map(weights.is_weight, cells)):
+                return column
+    return None
 
 
 def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings) -> Cells:
     weights, known = Weights(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
     rows: list[list[str]] = []
-    numbers, left_out = [], []
+    numbers: list[int] = []
+    left_out: list[str] = []
     for number, row in zip(body.numbers, body.rows, strict=True):
         label, values = row[side], row[side + 1 :]
         if name_key(label) not in known:
-            if not any(values) or not weights.mostly(values) or is_summary(label):
+            # What stands apart below a complete matrix is a legend or the like.
+            apart = len(rows) >= len(known) and number - numbers[-1] > 1 + len(left_out)
+            if apart or not any(values) or not weights.mostly(values) or is_summary(label):
                 left_out.append(next(filter(None, row)))
                 continue
             if not label:
@@ -113,16 +142,18 @@ def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings)
     return Cells(body.place, rows, numbers)
 
 
-def _concept_columns(header: list[str], rows: Cells, side: int, findings: Findings) -> list[int]:
+def _concept_columns(
+    header: list[str], rows: Cells, side: int, legend: int | None, findings: Findings
+) -> list[int]:
     known = {name_key(label) for label in rows.column(side)}
     columns, left_out = [], []
     for column, label in enumerate(header):
         if column > side and name_key(label) in known:
             columns.append(column)
-        elif column == side or not (label or any(rows.column(column))):
+        elif column in (side, legend) or not (label or any(rows.column(column))):
             continue
         elif column < side or not _holds_weights(label, rows.column(column), Weights(findings)):
-            left_out.append(label or str(column + 1))
+            left_out.append(label or next(filter(None, rows.column(column))))
         elif label:
             columns.append(column)
         else:

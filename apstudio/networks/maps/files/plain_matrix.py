@@ -1,5 +1,7 @@
 """A matrix that only its shape gives away: labelled on one side or none, or with codes on one side."""
 
+import re
+
 from apstudio.errors import FileError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -33,15 +35,22 @@ def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
         left = side + 1
     else:
         left = header.index(above[0]) if above else 0 if width == size else used[0]
-    fills_square = bool(above) or len(used) == size or width == left + size
+    fills_square = (
+        bool(above) or width == left + size or (len(used) == size and (bool(beside) or not _has_blanks(body)))
+    )
     if not (fills_square and left <= used[0] and used[-1] < left + size <= width):
         raise _not_square(cells, size, len(used), bool(above or beside))
     check_counts(cells.place, concepts=size)
-    names = findings.distinct(_one_set_of_names(above, beside, cells, findings) or numbered_names(size))
+    order = _rows_by_columns(above, beside, cells, findings) if above and beside else range(size)
+    beside = [beside[row] for row in order] if beside else []
+    fullest = max(
+        above, beside, key=lambda labels: (bool(labels), not are_codes(labels), len("".join(labels)))
+    )
+    names = findings.distinct(fullest or numbered_names(size))
     rows = columns = names
     if not (above or beside):
         rows, columns = list(map(str, body.numbers)), list(map(str, range(left + 1, left + size + 1)))
-    block = [row[left : left + size] for row in body.rows]
+    block = [body.rows[row][left : left + size] for row in order]
     return CognitiveMap(names, weights_of(block, rows, columns, range(size), cells.place, findings))
 
 
@@ -69,10 +78,17 @@ def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | N
         [row[column] for row in body.rows[:_SAMPLE] for column in columns[:_SAMPLE]]
     ):
         raise no_map(cells)
-    if len(body) == len(columns) + 1 and are_codes([body.rows[0][column] for column in columns]):
+    headed = filled_count(header) == len(columns)
+    if (
+        not headed
+        and len(body) == len(columns) + 1
+        and are_codes([body.rows[0][column] for column in columns])
+    ):
         return body.rows[0], body.below(0), side
     if side is None and len(body) + 1 == len(columns) and are_codes(body.column(first)):
         return header, body, first
+    if side is None and _has_blanks(body):
+        body = _with_empty_rows(cells.numbers[top - 1] if header else None, body)
     return header, body, side
 
 
@@ -82,15 +98,37 @@ def _has_weights(row: list[str], weights: Weights) -> bool:
     return weights.mostly(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
 
-def _one_set_of_names(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[str]:
-    if not (above and beside):
-        return above or beside
-    short, full = sorted((above, beside), key=lambda labels: (not are_codes(labels), len("".join(labels))))
-    pairs = zip(map(name_key, short), map(name_key, full), strict=True)
-    if not are_codes(short) and not all(name.startswith(code) or f"({code})" in name for code, name in pairs):
-        raise no_map(cells)
-    findings.note(_("One side has only codes or short names, so rows and columns were paired in order."))
-    return full
+def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[int]:
+    """For each column, its row, where one side reads “C1” and the other “C1: Rain”, or just “Rain”."""
+    for short, full in ((above, beside), (beside, above)):
+        number_of = {name_key(label): number for number, label in enumerate(short)}
+        found = [next((number_of[part] for part in _parts(label) if part in number_of), -1) for label in full]
+        if sorted(found) == list(range(len(short))):
+            return found if full is above else sorted(range(len(found)), key=found.__getitem__)
+        if are_codes(short) and not are_codes(full) and max(found) < 0:
+            findings.note(_("One side has only codes, so rows and columns were paired in order."))
+            return list(range(len(short)))
+    raise no_map(cells)
+
+
+def _parts(label: str) -> list[str]:
+    words = re.findall(r"\w+", label.casefold())
+    return words[:1] + words[-1:]
+
+
+def _with_empty_rows(header_number: int | None, body: Cells) -> Cells:
+    """Where blanks are zeros and nothing labels the rows, a concept that causes nothing is an empty row."""
+    width = len(body.rows[0])
+    numbers = range(body.numbers[0] if header_number is None else header_number + 1, body.numbers[-1] + 1)
+    if len(numbers) != width:
+        return body
+    filled = dict(zip(body.numbers, body.rows, strict=True))
+    return Cells(body.place, [filled.get(number) or [""] * width for number in numbers], list(numbers))
+
+
+def _has_blanks(body: Cells) -> bool:
+    used = body.used_columns()
+    return any(not row[column] for row in body.rows for column in used)
 
 
 def _not_square(cells: Cells, rows: int, columns: int, labelled: bool) -> FileError:

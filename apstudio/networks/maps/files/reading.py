@@ -33,6 +33,7 @@ Scale = Mapping[str, float]
 
 _XML = re.compile(r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml)", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*("[^"\n]*"\s*:|\})')
+_NEXT_BRACKET = re.compile(r"(?<=[\d.][])}]), ?(?=[\[({])")
 _XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
 
 
@@ -100,6 +101,8 @@ def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveM
         except (ValueError, RecursionError) as error:
             raise _damaged(source, error) from error
         return [map_in_tree(tree, source, findings)]
+    if start.startswith(("[", "(", "{")):
+        text = _NEXT_BRACKET.sub("\n", text)
     sheet = grid.Sheet(source, grid.parse_grid(text, source, wide=True))
     if "'" in text:
         sheet = replace(sheet, grid=[list(map(unguarded, row)) for row in sheet.grid])

@@ -98,6 +98,9 @@ SAME_MAP = {
     "numbers on top": ",1,2,3\nRain,0,0.5,0\nCrops,0,0,-1\nPrice,0,0.25,0\n",
     "codes on top": ",C1,C2,C3\nRain,0,0.5,0\nCrops,0,0,-1\nPrice,0,0.25,0\n",
     "codes beside": ",Rain,Crops,Price\nC1,0,0.5,0\nC2,0,0,-1\nC3,0,0.25,0\n",
+    "names beside codes": "No,Concept,1,2,3\n2,Crops,0,0,-1\n1,Rain,0,0.5,0\n3,Price,0,0.25,0\n",
+    "a legend below": MATRIX + "\nLegend\n1,strong\n",
+    "arrows": "Rain -> Crops,0.5\nCrops → Price,-1\nPrice->Crops,0.25\n",
     "crossed diagonal": ",Rain,Crops,Price\nRain,—,0.5,0\nCrops,0,—,-1\nPrice,0,0.25,—\n",
     "no empty column": ",Crops,Price\nRain,0.5,0\nCrops,0,-1\nPrice,0.25,0\n",
     "percent": ";Rain;Crops;Price\nRain;;50%;\nCrops;;;−100 %\nPrice;;+0,25;\n",
@@ -134,6 +137,11 @@ def test_one_map_as_people_lay_it_out(text):
         ("[[0, 0.5, 0],\n [0, 0, -1],\n [0, 0.25, 0]]", "C1 C2 C3"),
         ("[[ 0.    0.5   0.  ]\n [ 0.    0.   -1.  ]\n [ 0.    0.25  0.  ]]", "C1 C2 C3"),
         (",0.5,\n,,-1\n,0.25,\n", "C1 C2 C3"),
+        ("[[0, 0.5, 0], [0, 0, -1], [0, 0.25, 0]]", "C1 C2 C3"),
+        ("1.0 2.0 0.5\n2.0 3.0 -1\n3.0 2.0 0.25\n", "1 2 3"),
+        (",C1,C2,C3\nC2:b,0,0,-1\nC3:c,0,.25,0\nC1:a,0,.5,0\n", "C1:a C2:b C3:c"),
+        (",b(2),c(3),a(1)\n1,.5,0,0\n2,0,-1,0\n3,.25,0,0\n", "a(1) b(2) c(3)"),
+        (",Rain,big.crops,Price\nRain,0,.5,0\nbig_crops,0,0,-1\nPrice,0,.25,0\n", "Rain big_crops Price"),
         ("0,1,2\n" + BARE, "0 1 2"),
         (",0,1,2\n0,0,0.5,0\n1,0,0,-1\n2,0,0.25,0\n", "0 1 2"),
         ("1,2,0.5\n2,3,-1\n3,2,0.25\n", "1 2 3"),
@@ -144,6 +152,10 @@ def test_one_map_as_people_lay_it_out(text):
 )
 def test_names_that_could_mislead(text, names):
     assert links_in(text) == renamed(*names.split())
+
+
+def test_an_empty_row_among_blank_zeros_is_a_concept():
+    assert links_in(",1,\n,,\n1,,") == {("C1", "C2", 1), ("C3", "C1", 1)}
 
 
 def test_a_matrix_of_ones_is_neither_labels_nor_links():
@@ -164,6 +176,7 @@ def test_a_matrix_of_ones_is_neither_labels_nor_links():
         (LINKS.replace("0.5", "O.5"), "Rain → Crops.*“O.5”"),
         (LINKS + "Rain,Crops,1\n", "row 4: The link from “Rain” to “Crops” is given twice"),
         ("from,to,Anna,Boris\nRain,Crops,1,0.5\n", "any of the columns “Anna”, “Boris”"),
+        ("from,to,h,+H\nRain,Crops,1,\n", "More than one column is headed “H”"),
         ("from,to,L,H\nRain,Crops,1,1\n", "row 2: More than one term"),
         ('{"concepts": [', "damaged or cut short"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><mentalmodeler>&b;</mentalmodeler>', "damaged"),
@@ -181,6 +194,7 @@ def test_doubt_is_an_error_that_names_the_place(text, message):
         "name,fur,eggs\ncat,1,0\nhen,0,1\n",
         "name,colour,legs\ncat,black,4\nhen,white,2\npig,pink,4\n",
         "name,home\ncat,yard\npike,river\n",
+        "x,y\n1,2\n3,4\n5,6\n",
         "word\ncat\ndog\n",
     ],
 )
