@@ -22,13 +22,15 @@ FOR_EVER = "\ndef for_ever(*given):\n    while True:\n        main(*given)\n"
 
 
 class Frames(QObject):
-    def __init__(self, window: QWidget) -> None:
+    """Counts the paintings of one raster."""
+
+    def __init__(self, raster: QWidget) -> None:
         super().__init__()
         self.count = 0
-        window.installEventFilter(self)
+        raster.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
-        self.count += event.type() == QEvent.Type.UpdateRequest
+        self.count += event.type() == QEvent.Type.Paint
         return False
 
 
@@ -64,7 +66,7 @@ def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, f
     session.start("for_ever", given, {}, None)
     spin(1)
     assert len(session.snapshot.trace.rasters) == 4
-    frames, clock = Frames(window), session.snapshot.clock
+    frames, clock = Frames(window.docks["plots"].lanes[0].strip.viewport()), session.snapshot.clock
     pause = spin(SECONDS)
     speed = (session.snapshot.clock - clock) / SECONDS
     session.close()
@@ -78,7 +80,7 @@ def compare(n: int, m: int, folder: Path) -> str:
     rounds = [(without_window(project, given), *in_window(project, given, folder)) for _round in range(3)]
     alone, shown, frames, _pause = np.median(rounds, axis=0)
     return (
-        f"n = {n}, m = {m}: {alone:,.0f} clocks a second alone, {shown:,.0f} in the window ({shown / alone:.0%}), "
+        f"n = {n}, m = {m}: {alone:,.0f} clocks a second alone, {shown:,.0f} shown ({shown / alone:.0%}), "
         f"{frames:.0f} frames a second, longest pause {np.max(rounds, axis=0)[3] * 1000:.0f} ms"
     )
 

@@ -39,14 +39,14 @@ def trace(simulation: Simulation, request: TraceRequest, curves: Curves) -> Trac
 def _raster(engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:
     fields = engine.fields
     outputs, shown = engine.field_clock.outputs_between(request.node, first, last)
-    size, bands = engine.project.neurons, []
-    unnamed = np.ones(size, np.bool_)
-    for name in _band_names(engine, request, outputs) if request.by_assembly else ():
-        neurons = fields.assembly(request.node, name)
-        bands.append(_band(name, neurons, size, request.rows, outputs, shown))
+    names = _band_names(engine, request, outputs) if request.by_assembly else []
+    assemblies = [fields.assembly(request.node, name) for name in names]
+    unnamed, row_of = np.ones(engine.project.neurons, np.bool_), np.full(engine.project.neurons, -1, np.int32)
+    for neurons in assemblies:
         unnamed[neurons] = False
-    bands.append(_band(None, np.flatnonzero(unnamed).astype(np.int32), size, request.rows, outputs, shown))
-    return Raster(request.node, tuple(bands), np.diff(outputs.starts).astype(np.int32)[shown])
+    members = zip((*names, None), (*assemblies, np.flatnonzero(unnamed).astype(np.int32)), strict=True)
+    bands = tuple(_band(name, neurons, row_of, request.rows, outputs, shown) for name, neurons in members)
+    return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
 
 def _band_names(engine: Engine, request: RasterRequest, outputs: Patterns) -> list[str]:
@@ -62,15 +62,17 @@ def _band_names(engine: Engine, request: RasterRequest, outputs: Patterns) -> li
 
 
 def _band(
-    name: str | None, neurons: Neurons, size: int, most_rows: int, outputs: Patterns, shown: NDArray[np.int64]
+    name: str | None,
+    neurons: Neurons,
+    row_of: Neurons,
+    most_rows: int,
+    outputs: Patterns,
+    shown: NDArray[np.int64],
 ) -> Band:
-    members = max(len(neurons), 1)
-    rows = min(members, max(most_rows, 1))
-    row_of = np.full(size, -1, np.int32)
-    row_of[neurons] = np.arange(len(neurons)) * rows // members
+    members, patterns = max(len(neurons), 1), len(outputs.starts) - 1
     spikes, hits = (
-        np.zeros((len(outputs.starts) - 1, rows), np.bool_),
-        np.zeros(len(outputs.starts) - 1, np.int64),
+        np.zeros((patterns, min(members, max(most_rows, 1))), np.bool_),
+        np.zeros(patterns, np.int64),
     )
-    draw_band(row_of, *outputs, spikes, hits)
+    draw_band(neurons, row_of, *outputs, spikes, hits)
     return Band(name, spikes[shown].T, (hits / members).astype(np.float32)[shown], neurons)

@@ -1,6 +1,7 @@
 """The margin of a lane: the node's ID and a label for each band."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
@@ -13,7 +14,12 @@ SWATCH = 5
 
 
 def label_font(bold: bool = False) -> QFont:
-    font = QApplication.font()
+    return _label_font(QApplication.font(), bold)
+
+
+@lru_cache(maxsize=8)
+def _label_font(general: QFont, bold: bool) -> QFont:
+    font = QFont(general)
     font.setPixelSize(max(11, round(QFontMetrics(font).height() * 0.7)))
     font.setBold(bold)
     return font
@@ -56,6 +62,7 @@ class Margin(QWidget):
         self._pointer_y: int | None = None
         self.setFixedWidth(margin_width())
         self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     @property
     def pointed(self) -> Label | None:
@@ -76,24 +83,24 @@ class Margin(QWidget):
         return int(self.width() * self._title_share)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme.current()
+        colours, least_height = theme.current(), row_height()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.surface))
-            line = QRect(PADDING, 2, self._title_width() - PADDING, row_height() + 2)
+            line = QRect(PADDING, 2, self._title_width() - PADDING, least_height + 2)
             left = Qt.AlignmentFlag.AlignLeft
             write(painter, line, self.title, colours.text, left, bold=True)
             write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text, left)
             for row, label in enumerate(self.labels):
-                self._paint_label(painter, self.label_rect(row), label)
+                self._paint_label(painter, self.label_rect(row), label, least_height)
 
-    def _paint_label(self, painter: QPainter, rect: QRect, label: Label) -> None:
+    def _paint_label(self, painter: QPainter, rect: QRect, label: Label, least_height: int) -> None:
         colours = theme.current()
         swatch = QRect(rect.right() - SWATCH, rect.top(), SWATCH, rect.height() - 1)
         if label.pinned:
             painter.fillRect(rect.adjusted(0, 0, -1, -1), QColor(colours.grid))
         painter.fillRect(swatch, QColor(label.colour))
         # Until the answer to a new size comes, a lane can hold more bands than it has room to label.
-        if rect.height() >= row_height():
+        if rect.height() >= least_height:
             ink = colours.faint_text if label.name is None else colours.text
             room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
             write(painter, room, label.text, ink, Qt.AlignmentFlag.AlignRight, bold=label.pinned)
@@ -126,7 +133,17 @@ def one_line(text: str) -> str:
 def write(
     painter: QPainter, rect: QRect, text: str, ink: str, side: Qt.AlignmentFlag, bold: bool = False
 ) -> None:
-    painter.setFont(label_font(bold))
+    font = label_font(bold)
+    painter.setFont(font)
     painter.setPen(QColor(ink))
-    elided = painter.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, rect.width())
-    painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, elided)
+    painter.drawText(rect, _placing(side), _elided(font, text, rect.width()))
+
+
+@cache
+def _placing(side: Qt.AlignmentFlag) -> int:
+    return side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+
+
+@lru_cache(maxsize=4096)
+def _elided(font: QFont, text: str, width: int) -> str:
+    return QFontMetrics(font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width)

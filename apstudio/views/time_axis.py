@@ -1,5 +1,7 @@
 """The stretch of clocks that all the plots show."""
 
+from bisect import bisect_left
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from apstudio.simulation.snapshot import Snapshot
@@ -62,8 +64,8 @@ class TimeAxis(QObject):
     def span(self) -> int:
         if self.chosen_span:
             return self.clocks_wanted
-        recorded = len(self.history)
-        return min(next((span for span in SPANS if span >= recorded), recorded), self.clocks_wanted)
+        recorded = min(self._snapshot.latest + 1 - self._snapshot.earliest, LONGEST_AUTOMATIC)
+        return min(SPANS[bisect_left(SPANS, recorded)], max(self.pixels, 1))
 
     @property
     def first(self) -> int:

@@ -51,10 +51,23 @@ def peak_overlaps(
 
 
 @kernel
-def draw_band(row_of: Numbers, neurons: Numbers, starts: Stream, spikes: Picture, hits: Stream) -> None:
-    """Mark `spikes[k, row]` for each neuron of pattern `k` that has a row, and count those neurons."""
+def draw_band(
+    members: Numbers, row_of: Numbers, neurons: Numbers, starts: Stream, spikes: Picture, hits: Stream
+) -> None:
+    """Share the members out among the rows, mark `spikes[k, row]` for those in pattern `k`, and count them.
+
+    `row_of` is scratch: −1 for each neuron of the field, before and after.
+    """
+    rows, row, passed = spikes.shape[1], 0, 0
+    for neuron in members:
+        row_of[neuron] = row
+        passed += rows
+        if passed >= len(members):
+            row, passed = row + 1, passed - len(members)
     for index in range(len(starts) - 1):
         for neuron in neurons[starts[index] : starts[index + 1]]:
             if row_of[neuron] >= 0:
                 spikes[index, row_of[neuron]] = True
                 hits[index] += 1
+    for neuron in members:
+        row_of[neuron] = -1
