@@ -34,6 +34,7 @@ class Camera(QGraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
 
     @property
@@ -58,6 +59,10 @@ class Camera(QGraphicsView):
         self.pan(self.viewpoint().scroll - viewpoint.scroll)
         self.fitted = viewpoint.fitted
 
+    def extent(self) -> QRectF:
+        """The area of all that there is to see."""
+        raise NotImplementedError
+
     def zoom_in(self) -> None:
         self.zoom_to(self.zoom * _STEP)
 
@@ -80,12 +85,13 @@ class Camera(QGraphicsView):
 
     def fit(self) -> None:
         """Show everything, at no more than its natural size."""
-        area = self.scene().itemsBoundingRect()
+        area = self.extent()
         room = self.viewport().size()
         spans = ((room.width(), area.width()), (room.height(), area.height()))
         self.zoom_to(min([1.0, *((have - 2 * _FIT_MARGIN) / need for have, need in spans if need)]))
         self.centerOn(area.center())
         self.fitted = True
+        self.view_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.shapes import outline
@@ -23,7 +22,7 @@ class CompactItem(NodeItem):
         return [f"{name} — {_(node.kind.title)}", label, level, *diagram.describe(node)]
 
     def sketch_fill(self) -> str:
-        colours, level = theme.current(), self.level or 0.0
+        colours, level = style.colours(), self.level or 0.0
         if level < 0:
             return style.blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
         if level > 0:
@@ -31,7 +30,7 @@ class CompactItem(NodeItem):
         return colours.surface
 
     def draw(self, painter: QPainter) -> None:
-        colours, path = theme.current(), outline(self.form)
+        colours, path = style.colours(), outline(self.form)
         self._draw_halo(painter)
         painter.fillPath(path, QColor(self.sketch_fill()))
         self._draw_rim(painter)

@@ -1,15 +1,23 @@
 """The edits made on the canvas. Each is one undo step, and leaves what it made selected."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.canvas.editor import Editor
+from apstudio.canvas.item import Body, Item
+from apstudio.canvas.link_item import LinkItem
+from apstudio.canvas.mark_items import GroupItem, MarkItem, NoteItem
+from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.scene import Scene
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.diagram import position
 from apstudio.model.elements import Link, Node
+from apstudio.model.fragment import Inserted
+from apstudio.model.sheet import Group, Note
 
 T = TypeVar("T")
 
@@ -21,48 +29,142 @@ class Edits(QObject):
         super().__init__()
         self._editor, self._diagram, self._scene = editor, editor.diagram, scene
 
-    def add_node(self, kind_name: str, centre: complex) -> Node | None:
-        node_id = self._diagram.free_id(self._diagram.kind_named(kind_name).abbreviation)
-        at = round(centre.real), round(centre.imag)
-        if node := self._try(_("Add node"), lambda: self._diagram.add(node_id, kind_name, at=at)):
+    def add_node(
+        self, kind_name: str, centre: complex, label: str = "", then: Callable[[Node], object] | None = None
+    ) -> Node | None:
+        """`then` makes more changes in the same step."""
+
+        def add() -> Node:
+            node_id = self._diagram.free_id(self._diagram.kind_named(kind_name).abbreviation)
+            node = self._diagram.add(node_id, kind_name, label=label, at=_rounded(centre))
+            if then:
+                then(node)
+            return node
+
+        if node := self._try(_("Add node"), add):
             self._scene.select([self._scene.nodes[node.key]])
         return node
 
     def add_link(self, source: str, target: str, options: Mapping[str, object]) -> Link | None:
-        if link := self._try(_("Draw link"), lambda: self._diagram.link(source, target, **options)):
+        return self._link(_("Draw link"), lambda: self._diagram.link(source, target, **options))
+
+    def move_link(self, link: Link, source: str, target: str) -> Link | None:
+        return self._link(_("Move a link's end"), lambda: self._diagram.move_link(link, source, target))
+
+    def move(self, centres: Mapping[Body, complex], title: str = "", merge: object = None) -> bool:
+        title = title or (_("Move node") if len(centres) == 1 else _("Move nodes"))
+        return bool(self._try(title, lambda: self._put(centres), merge))
+
+    def shift(self, offsets: Mapping[Body, complex], title: str, merge: object = None) -> None:
+        """Move each by its offset, a group with all its nodes."""
+        movers = self._scene.movers
+        centres = {each: each.centre + by for body, by in offsets.items() for each in movers([body]) if by}
+        if centres:
+            self.move(centres, title, merge)
+
+    def insert(self, title: str, build: Callable[[], Inserted]) -> bool:
+        if inserted := self._try(title, build):
+            scene = self._scene
+            items = [*map(scene.node_item, inserted.nodes), *(scene.marks[each] for each in inserted.marks)]
+            scene.select(item for item in items if not scene.is_folded(item))
+        return inserted is not None
+
+    def add_note(self, centre: complex, text: str = "") -> bool:
+        return self._add_mark(_("Add note"), Note(self._diagram.sheet.free_number(), text, _rounded(centre)))
+
+    def group(self) -> bool:
+        scene, sheet = self._scene, self._diagram.sheet
+        keys = frozenset(
+            item.node.key for item in scene.movers(scene.selection) if isinstance(item, NodeItem)
+        )
+        title = _("Group {number}").format(number=len(sheet.groups) + 1)
+        return bool(keys) and self._add_mark(_("Group"), Group(sheet.free_number(), title, keys))
+
+    def ungroup(self) -> None:
+        groups, diagram = self.chosen_groups(), self._diagram
+        members = self._scene.movers(groups)
+        numbers = [item.mark.number for item in groups]
+        self._try(_("Ungroup"), lambda: diagram.set_sheet(diagram.sheet.without(numbers)))
+        self._scene.select(item for item in members if not self._scene.is_folded(item))
+
+    def fold(self, groups: list[GroupItem]) -> None:
+        """Collapse them all or, if they are collapsed, expand them."""
+        collapsed, sheet = not all(item.mark.collapsed for item in groups), self._diagram.sheet
+        for item in groups:
+            sheet = sheet.with_mark(replace(item.mark, collapsed=collapsed))
+        self._try(_("Collapse") if collapsed else _("Expand"), lambda: self._diagram.set_sheet(sheet))
+        self._scene.select(groups)
+
+    def chosen_groups(self) -> list[GroupItem]:
+        """Those selected, and those of the selected nodes."""
+        scene = self._scene
+        found = (scene.group_of(item) or item for item in scene.selection if isinstance(item, Body))
+        return list({item for item in found if isinstance(item, GroupItem)})
+
+    def delete(self, title: str = "") -> None:
+        """Delete what is selected. A group takes its nodes along."""
+        scene, diagram, chosen = self._scene, self._diagram, set(self._scene.selection)
+
+        def remove() -> bool:
+            nodes = [item.node for item in scene.movers(chosen) if isinstance(item, NodeItem)]
+            sheet = diagram.sheet.without(item.mark.number for item in chosen if isinstance(item, MarkItem))
+            diagram.set_sheet(sheet)
+            for link in [item.link for item in chosen if isinstance(item, LinkItem)]:
+                diagram.unlink(link)
+            for node in nodes:
+                diagram.remove(node.id)
+            return True
+
+        if chosen and not self._try(title or _("Delete"), remove):
+            scene.select(map(self._successor, chosen))
+
+    def _successor(self, item: Item) -> Item:
+        """The item that shows the same thing after a deletion was taken back."""
+        if isinstance(item, NodeItem):
+            return self._scene.nodes[item.node.key]
+        if isinstance(item, LinkItem):
+            return self._scene.links[item.link.serial]
+        return self._scene.marks[item.mark.number] if isinstance(item, MarkItem) else item
+
+    def _add_mark(self, title: str, mark: Note | Group) -> bool:
+        def add() -> Inserted:
+            self._diagram.set_sheet(self._diagram.sheet.with_mark(mark))
+            return Inserted(marks=[mark.number])
+
+        return self.insert(title, add)
+
+    def _link(self, title: str, change: Callable[[], Link]) -> Link | None:
+        if link := self._try(title, change):
             self._scene.select([self._scene.links[link.serial]])
         return link
 
-    def move_nodes(self, centres: Mapping[str, complex]) -> list[Node] | None:
-        title = _("Move node") if len(centres) == 1 else _("Move nodes")
-        return self._try(title, lambda: self._put(centres))
-
-    def delete(self, nodes: Sequence[Node], links: Sequence[Link]) -> None:
-        def remove() -> bool:
-            for link in links:
-                self._diagram.unlink(link)
-            for node in nodes:
-                self._diagram.remove(node.id)
-            return True
-
-        if (nodes or links) and not self._try(_("Delete"), remove):
-            scene = self._scene
-            scene.select(
-                [scene.nodes[node.key] for node in nodes] + [scene.links[link.serial] for link in links]
-            )
-
-    def _try(self, title: str, change: Callable[[], T]) -> T | None:
+    def _try(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
         """What `change` gives, or None if the model or the editor's guard refuses it."""
         try:
-            with self._editor.edit(title):
-                outcome = change()
+            with self._editor.edit(title, merge):
+                with self._diagram.recording() as changes:
+                    outcome = change()
                 # Automatic places follow from the graph: unless fixed now, they differ on reopening.
-                items = self._scene.nodes.values()
-                self._put({item.node.id: item.centre for item in items if item.node.at is None})
+                if changes:
+                    self._put(
+                        {item: item.centre for item in self._scene.nodes.values() if item.node.at is None}
+                    )
         except ModelError as error:
             self.refused.emit(str(error))
             return None
         return outcome if self._editor.kept else None
 
-    def _put(self, centres: Mapping[str, complex]) -> list[Node]:
-        return [self._diagram.edit(name, at=(centre.real, centre.imag)) for name, centre in centres.items()]
+    def _put(self, centres: Mapping[Body, complex]) -> bool:
+        sheet = self._diagram.sheet
+        for body, centre in centres.items():
+            at = centre.real, centre.imag
+            if isinstance(body, NodeItem):
+                self._diagram.edit(body.node.id, at=at)
+            elif isinstance(body, NoteItem):
+                sheet = sheet.with_mark(replace(body.mark, at=position(at, body.mark.text[:30])))
+        self._diagram.set_sheet(sheet)
+        return True
+
+
+def _rounded(point: complex) -> tuple[float, float]:
+    return float(round(point.real)), float(round(point.imag))

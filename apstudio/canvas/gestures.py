@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.item import Item
+from apstudio.canvas.item import Body, Item
 from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.mark_items import GroupItem
 from apstudio.canvas.shapes import to_qt
+from apstudio.model.aligning import snapped
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 class Gesture:
     cursor = Qt.CursorShape.ArrowCursor
+    scrolls = True
+    """Whether the view follows the pointer past its edge."""
 
     def __init__(self, canvas: "Canvas", start: QPoint) -> None:
         self.canvas = canvas
@@ -56,6 +59,7 @@ class Gesture:
 
 class Pan(Gesture):
     cursor = Qt.CursorShape.ClosedHandCursor
+    scrolls = False
 
     def move(self, position: QPoint) -> None:
         by, self.position = position - self.position, position
@@ -65,6 +69,7 @@ class Pan(Gesture):
 
 class ClickGate(Gesture):
     cursor = Qt.CursorShape.PointingHandCursor
+    scrolls = False
 
     def __init__(self, canvas: "Canvas", start: QPoint, item: LinkItem) -> None:
         super().__init__(canvas, start)
@@ -76,29 +81,39 @@ class ClickGate(Gesture):
 
 
 class Move(Gesture):
-    """Drags the selected nodes. A click with no drag selects just the item pressed."""
+    """Drags what is selected. A click with no drag selects just the item pressed."""
 
     def __init__(self, canvas: "Canvas", start: QPoint, pressed: Item) -> None:
         super().__init__(canvas, start)
         self._pressed = pressed
         if not pressed.selected:
             self.scene.select([pressed])
-        self._homes = {item: item.centre for item in self.scene.selection if isinstance(item, NodeItem)}
+        self._homes = {item: item.centre for item in self.scene.movers(self.scene.selection)}
+        leaders = self.scene.movers([pressed]) or self._homes
+        self._lead = next((item.centre for item in leaders), 0j)
+        self._lifted = False
 
     def follow(self) -> None:
+        if not self._lifted:
+            self._lifted = True
+            self.scene.lift(self._homes)
         by = self.point - self.origin
         by = complex(round(by.real), round(by.imag))
+        if self.canvas.snapping:
+            by = snapped(self._lead + by) - self._lead
         self.scene.move({item: home + by for item, home in self._homes.items()})
 
     def finish(self) -> None:
         if not self.dragged:
             self.scene.select([self._pressed])
             return
-        moved = {item.node.id: item.centre for item, home in self._homes.items() if item.centre != home}
-        if moved and not self.canvas.edits.move_nodes(moved):
+        self.scene.lift(())
+        moved = {item: item.centre for item, home in self._homes.items() if item.centre != home}
+        if moved and not self.canvas.edits.move(moved):
             self.cancel()
 
     def cancel(self) -> None:
+        self.scene.lift(())
         self.scene.move({item: home for item, home in self._homes.items() if item.scene()})
 
 
@@ -134,4 +149,6 @@ class RubberBand(Gesture):
 def _caught(item: Item, area: QRectF) -> bool:
     if isinstance(item, LinkItem):
         return area.contains(to_qt(item.curve.at(0.5)))
-    return isinstance(item, NodeItem) and area.intersects(item.form.body.translated(item.pos()))
+    if isinstance(item, GroupItem) and not item.mark.collapsed:
+        return area.contains(item.box())
+    return isinstance(item, Body) and area.intersects(item.box())

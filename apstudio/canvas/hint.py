@@ -61,7 +61,7 @@ def draw_welcome(painter: QPainter, area: QRectF, inner: bool) -> None:
     advice = _(
         "Start with a coder and an associative field.\n"
         "Then drag from the coder's dot to the field to link them.\n\n"
-        "The wheel pans; with Ctrl it zooms."
+        "Or just type a kind's name. The wheel pans; with Ctrl it zooms."
     )
     if inner:
         advice = _("Then drag from a node's dot to another node to link them.")

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from apstudio.canvas.editor import Editor
 from apstudio.model.changes import LinkChange, NodeChange
 from apstudio.model.elements import Node
-from apstudio.model.interior import Interior
+from apstudio.model.interior import Interior, interior_of
 
 
 class InnerEditor(Editor):
     diagram: Interior
 
     def __init__(self, outer_editor: Editor, outer: Node) -> None:
-        super().__init__(_interior_of(outer))
+        super().__init__(interior_of(outer))
         self.undo_stack = outer_editor.undo_stack
         self.outer = outer
         """The node as the interior shows it."""
@@ -32,14 +32,15 @@ class InnerEditor(Editor):
 
     def catch_up(self, outer: Node) -> bool:
         """Follow a change of the outer node. False if the graph itself differs, and must be opened anew."""
-        if outer.options != self.outer.options:
-            shown, fresh = self.diagram, _interior_of(outer)
+        if (outer.options, outer.sheet) != (self.outer.options, self.outer.sheet):
+            shown, fresh = self.diagram, interior_of(outer)
             if _skeleton(shown) != _skeleton(fresh):
                 return False
             for before, after in zip(shown.nodes, fresh.nodes, strict=True):
                 shown.apply(NodeChange(before, after))
             for old, new in zip(shown.links, fresh.links, strict=True):
                 shown.apply(LinkChange(old, new))
+            shown.set_sheet(fresh.sheet)
             self.edited.emit()
         self.outer = outer
         return True
@@ -47,15 +48,13 @@ class InnerEditor(Editor):
     def _store(self, title: str, merge: object) -> bool:
         before, editor = self.outer, self._outer_editor
         with editor.edit(title, merge):
-            self.outer = editor.diagram.edit(before.id, **self.diagram.contents())
+            inner = self.diagram
+            editor.diagram.edit(before.id, **inner.contents())
+            names = {node.key: inner.name(node) for node in inner.nodes}
+            self.outer = editor.diagram.set_inner_sheet(before.id, inner.sheet.translated(names))
         if not editor.kept:
             self.outer = before
         return editor.kept
-
-
-def _interior_of(outer: Node) -> Interior:
-    assert outer.kind.interior is not None
-    return outer.kind.interior(outer)
 
 
 def _skeleton(diagram: Interior) -> object:

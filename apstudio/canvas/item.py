@@ -1,7 +1,10 @@
-"""What nodes and links have in common on the canvas."""
+"""What nodes, links, notes and groups have in common on the canvas."""
 
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
+from apstudio.canvas.routing import End
+from apstudio.canvas.shapes import Form, to_qt
 from apstudio.model.problems import Problem
 
 
@@ -12,6 +15,8 @@ class Item(QGraphicsRectItem):
     """
 
     selected = False
+    strength = 1.0
+    """Below 1 it is faded, so that others stand out."""
     problems: tuple[Problem, ...] = ()
 
     def show_state(self, **state: object) -> None:
@@ -21,8 +26,29 @@ class Item(QGraphicsRectItem):
             self.refresh()
 
     def refresh(self) -> None:
+        self.setOpacity(self.strength)
         self.update()
 
     def description(self) -> list[str]:
         """The lines of its tooltip, as plain text."""
         raise NotImplementedError
+
+
+class Body(Item):
+    """Whatever has a place of its own: a node, a note or a group."""
+
+    form: Form
+    centre = 0j
+
+    def move_to(self, centre: complex) -> None:
+        self.centre = centre
+        self.setPos(centre.real, centre.imag)
+
+    def box(self) -> QRectF:
+        return self.form.body.translated(to_qt(self.centre))
+
+    def covers(self, point: complex) -> bool:
+        return self.box().contains(to_qt(point))
+
+    def end(self, port: str, *, output: bool) -> End:
+        return End(self.centre, self.form)

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.item import Item
 from apstudio.canvas.routing import Curve, line, unit
@@ -17,21 +17,26 @@ from apstudio.model.elements import CROSS, Link
 from apstudio.model.options import Choice, Content
 
 GATE_RADIUS = 9.5
+RAIL = 2.3
 
-_RAIL = 2.3
 _HEAD = 15.0
 _MARGIN = 19.0
 # Short of the middle, so that two links which cross do not put their marks on one spot.
 _MARKS_AT = 0.43
-_CACHED = ("strokes", "_spine", "_rails", "_head", "_marks")
+_CACHED = ("bounds", "spine", "_rails", "_head", "_marks")
 
 
 class LinkItem(Item):
     lit = False
     armed = False
+    pointed = False
+    """Whether the program's line under the caret opens it."""
     hairlines = False
     """Quicker to draw, for a crowded diagram."""
+    drawn_by: Literal["itself", "mesh", "sketch", "nobody"] = "itself"
+    """In the mesh it still draws itself while it stands out, but not in a sketch."""
     curve = line(0, 1)
+    _shown = True
 
     def __init__(self, link: Link, diagram: Diagram) -> None:
         super().__init__()
@@ -40,6 +45,10 @@ class LinkItem(Item):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
+        stands_out = self.selected or self.lit or self.armed or self.pointed or bool(self.problems)
+        self._shown = self.drawn_by == "itself" or (self.drawn_by == "mesh" and stands_out)
+        self.setVisible(self._shown)
+        self.setOpacity(self.strength)
         self.set_curve(self.curve)
 
     def set_curve(self, curve: Curve) -> None:
@@ -47,15 +56,9 @@ class LinkItem(Item):
         self.curve = curve
         for name in _CACHED:
             vars(self).pop(name, None)
-        points = curve.points(8)
-        xs, ys = [point.real for point in points], [point.imag for point in points]
-        left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
-        bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
-        if self._tag() or self.problems:
-            for box in self._marks.values():
-                bounds |= box.adjusted(-3, -3, 3, 3)
-        self.setRect(bounds)
-        self.update()
+        if self._shown:
+            self.setRect(self.bounds)
+            self.update()
 
     @property
     def gate(self) -> complex | None:
@@ -68,14 +71,18 @@ class LinkItem(Item):
         return min(_distance(point, *piece) for piece in pairwise(self.curve.points(24)))
 
     def colour(self) -> str:
-        colours = theme.current()
-        if self.selected or self.armed:
+        colours = style.colours()
+        if self.selected or self.armed or self.pointed:
             return colours.accent
+        return colours.excitation if self.lit and self.link.effect == "excite" else self.own_colour()
+
+    def own_colour(self) -> str:
+        colours = style.colours()
         if self.link.effect == "inhibit" or (self.look and self.look.sign < 0):
             return colours.inhibition
         if self.look and self.look.sign > 0:
             return colours.series[2]
-        return colours.excitation if self.lit else colours.outline
+        return colours.outline
 
     def description(self) -> list[str]:
         link, diagram = self.link, self.diagram
@@ -88,10 +95,14 @@ class LinkItem(Item):
         ]
         return [" → ".join(ends) if self.look else str(link), *shown, *diagram.describe(link)]
 
-    @cached_property
-    def strokes(self) -> list[QLineF]:
-        """A sketch of it, for the scene to draw along with all the others."""
-        return [QLineF(a.real, a.imag, b.real, b.imag) for a, b in pairwise(self.curve.points(6))]
+    @property
+    def dashed(self) -> bool:
+        return bool(self.look and self.look.sign < 0 and self.look.head == "arrow")
+
+    @property
+    def marked_at(self) -> complex | None:
+        marked = self.link.open == "gated" or self._tag()
+        return self.curve.at(_MARKS_AT) if marked else None
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
@@ -100,55 +111,52 @@ class LinkItem(Item):
         # The bounds of a long, slanting link take in many views that the link itself misses.
         if self.curve.straight and not (self._tag() or self._line_crosses(exposed)):
             return
-        colours, colour = theme.current(), self.colour()
-        if self.lit or self.selected:
+        colours, colour = style.colours(), self.colour()
+        if self.lit or self.selected or self.pointed:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
             spine = self._course(0)
-            glow = style.blend(colour if self.selected else signal, colours.background, 0.25)
+            glow = style.blend(colour if self.selected or self.pointed else signal, colours.background, 0.25)
             painter.strokePath(spine, style.pen(glow, 14))
             if self.lit:
-                painter.strokePath(spine, style.pen(signal, 2 * _RAIL))
+                painter.strokePath(spine, style.pen(signal, 2 * RAIL))
         if look := self.look:
-            painter.strokePath(
-                self._course(0), style.pen(colour, look.width, look.sign < 0 and look.head == "arrow")
-            )
+            painter.strokePath(self._course(0), style.pen(colour, look.width, self.dashed))
         else:
             painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
         if exposed.contains(to_qt(self.curve.end)):
-            self._draw_head(painter, colour)
+            self.draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
-            self._draw_marks(painter, colour)
+            self.draw_marks(painter, colour, self.armed or self.lit)
+        if badge := self._marks.get("badge"):
+            style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _line_crosses(self, area: QRectF) -> bool:
         start, forward = self.curve.start, unit(self.curve.end - self.curve.start)
         aside = abs(((from_qt(area.center()) - start) / forward).imag)
         return 2 * aside <= area.width() * abs(forward.imag) + area.height() * abs(forward.real)
 
-    def _draw_head(self, painter: QPainter, colour: str) -> None:
+    def draw_head(self, painter: QPainter, colour: str) -> None:
         if self._head_shape() == "circle":
             painter.setPen(style.pen(colour, 2.2))
-            painter.setBrush(QColor(theme.current().surface))
+            painter.setBrush(QColor(style.colours().surface))
             painter.drawPath(self._head)
         else:
             painter.fillPath(self._head, QColor(colour))
 
-    def _draw_marks(self, painter: QPainter, colour: str) -> None:
-        colours = theme.current()
+    def draw_marks(self, painter: QPainter, colour: str, is_open: bool = False) -> None:
+        colours = style.colours()
         if plate := self._marks.get("tag"):
             painter.fillRect(plate, QColor(colours.background))
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
             style.draw_text(painter, plate, self._tag(), colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
             # A valve: its bar lies across the bundle when shut and along it when open.
-            is_open = self.armed or self.lit
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
             painter.setBrush(QColor(colour if is_open else colours.surface))
             painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
             bar = 5.5 * self.curve.heading(_MARKS_AT) * (1 if is_open else 1j)
             painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))
             painter.drawLine(to_qt(gate - bar), to_qt(gate + bar))
-        if badge := self._marks.get("badge"):
-            style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _tag(self) -> str:
         if self.look:
@@ -157,6 +165,17 @@ class LinkItem(Item):
 
     def _head_shape(self) -> str:
         return self.look.head if self.look else "circle" if self.link.effect == "inhibit" else "arrow"
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        points = self.curve.points(8)
+        xs, ys = [point.real for point in points], [point.imag for point in points]
+        left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
+        bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
+        if self._tag() or self.problems:
+            for box in self._marks.values():
+                bounds |= box.adjusted(-3, -3, 3, 3)
+        return bounds
 
     @cached_property
     def _marks(self) -> dict[str, QRectF]:
@@ -181,13 +200,13 @@ class LinkItem(Item):
 
     @cached_property
     def _rails(self) -> QPainterPath:
-        path = self._course(_RAIL)
-        path.addPath(self._course(-_RAIL))
+        path = self._course(RAIL)
+        path.addPath(self._course(-RAIL))
         return path
 
     @cached_property
     def _head(self) -> QPainterPath:
-        tip, forward = self.curve.end, unit(self.curve.end - self._spine[-1])
+        tip, forward = self.curve.end, unit(self.curve.end - self.spine[-1])
         path = QPainterPath()
         if self._head_shape() == "circle":
             path.addEllipse(style.square(tip - forward * (_HEAD / 2 + 0.5), _HEAD / 2 - 1))
@@ -202,7 +221,7 @@ class LinkItem(Item):
 
     def _course(self, aside: float) -> QPainterPath:
         """The curve moved to one side, stopping at the head."""
-        spine = self._spine
+        spine = self.spine
         neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
         points = [to_qt(point + 1j * aside * unit(after - before)) for before, point, after in neighbours]
         path = QPainterPath()
@@ -210,7 +229,7 @@ class LinkItem(Item):
         return path
 
     @cached_property
-    def _spine(self) -> list[complex]:
+    def spine(self) -> list[complex]:
         """Points along the curve, the last at the back of the head."""
         points, tip = self.curve.points(16 if self.hairlines else 48), self.curve.end
         while len(points) > 1 and abs(points[-1] - tip) < _HEAD:

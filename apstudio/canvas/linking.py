@@ -1,4 +1,4 @@
-"""Drawing a link from an output port."""
+"""Drawing a link from an output port, and moving an end of one."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -7,13 +7,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
 from apstudio.canvas import style
+from apstudio.canvas.adding import offer_target
 from apstudio.canvas.gestures import Gesture
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.routing import line, route, unit
+from apstudio.canvas.routing import Curve, line, route, unit
 from apstudio.canvas.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.elements import Link
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas
@@ -24,42 +26,114 @@ _INHIBIT_KEYS = (ord("I"), ord("Ш"))
 _DEAD_ZONE = 24
 
 
-class DrawLink(Gesture):
+class Stretch(Gesture):
+    """One end of a link is held at `anchor`, and the other follows the pointer in search of a node."""
+
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, canvas: "Canvas", start: QPoint, source: NodeItem, port: str) -> None:
+    def __init__(
+        self, canvas: "Canvas", start: QPoint, anchor: NodeItem, port: str, shown: Link, forward: bool = True
+    ) -> None:
         super().__init__(canvas, start)
-        self._source, self._port = source, port
-        self._bar = canvas.link_bar
-        self._options_before = self._bar.options()
-        self._digits = ""
+        self._anchor, self._port, self._forward = anchor, port, forward
         self._refusals: dict[tuple[NodeItem, str | None], str | None] = {}
         self._offered: set[NodeItem] = set()
-        self._preview = LinkItem(
-            self.scene.diagram.draft_link(source.node.id, source.node.id), self.scene.diagram
-        )
+        self._preview = LinkItem(shown, self.scene.diagram)
         self._preview.selected = True
         self._preview.setZValue(2)
         self._preview.hide()
         self.scene.addItem(self._preview)
 
+    def draft(self, source: str, target: str) -> Link:
+        raise NotImplementedError
+
+    def advice(self) -> str:
+        raise NotImplementedError
+
     def follow(self) -> None:
-        point, target = self.point, self._target()
+        target = self._target()
         in_view = {
-            item for item in self.scene.items_in(self.canvas.visible_area()) if isinstance(item, NodeItem)
+            item for item in self.scene.items(self.canvas.visible_area()) if isinstance(item, NodeItem)
         }
         for node in self._offered - in_view:
             node.show_state(offer="")
         self._offered = in_view
         for node in in_view - {target}:
-            ports = [port.name for port in node.node.kind.inputs]
-            node.show_state(offer="possible" if any(not self._refusal(node, port) for port in ports) else "")
-        port = target.nearest_port(point, output=False) if target else None
+            ports = node.node.kind.inputs if self._forward else node.node.kind.outputs
+            node.show_state(
+                offer="possible" if any(not self._refusal(node, port.name) for port in ports) else ""
+            )
+        port = self._port_on(target) if target else None
         refusal = self._refusal(target, port) if target else None
         if target:
             target.show_state(offer="refused" if refusal else "chosen")
-        self._show_preview(None if refusal else target, port or "")
-        self.canvas.hint.show_beside(self.position, refusal or self._bar.advice(), refusal is not None)
+        self._preview.set_curve(
+            self._curve_to(target, port or "") if target and not refusal else self._loose()
+        )
+        self._preview.show()
+        self.canvas.hint.show_beside(self.position, refusal or self.advice(), refusal is not None)
+
+    def cancel(self) -> None:
+        for node in self._offered:
+            node.show_state(offer="")
+        self.scene.removeItem(self._preview)
+        self.canvas.hint.hide()
+
+    def _in_view(self) -> bool:
+        return self.dragged and self.canvas.viewport().rect().contains(self.position)
+
+    def _near_anchor(self) -> bool:
+        return abs(self.point - self._anchor.port(self._port, output=self._forward)) < _DEAD_ZONE
+
+    def _target(self) -> NodeItem | None:
+        under = self.scene.items_in(style.square(self.point, 1)) if self._in_view() else []
+        target = next((item for item in under if isinstance(item, NodeItem)), None)
+        return None if target is self._anchor and self._near_anchor() else target
+
+    def _port_on(self, target: NodeItem) -> str | None:
+        return target.nearest_port(self.point, output=not self._forward)
+
+    def _ends(self, target: NodeItem, port: str | None) -> tuple[str, str]:
+        held, found = f"{self._anchor.node.id}.{self._port}", f"{target.node.id}.{port or ''}"
+        return (held, found) if self._forward else (found, held)
+
+    def _refusal(self, target: NodeItem, port: str | None) -> str | None:
+        if (target, port) not in self._refusals:
+            try:
+                reason = self.scene.diagram.refusal(self.draft(*self._ends(target, port)))
+            except ModelError as error:
+                reason = str(error)
+            self._refusals[target, port] = reason
+        return self._refusals[target, port]
+
+    def _curve_to(self, target: NodeItem, port: str) -> Curve:
+        link = self.draft(*self._ends(target, port))
+        source, target = (self._anchor, target) if self._forward else (target, self._anchor)
+        ends = source.end(link.source_port, output=True), target.end(link.target_port, output=False)
+        return route([ends], None)[0]
+
+    def _loose(self) -> Curve:
+        anchor, point = self._anchor, self.point
+        origin = anchor.port(self._port, output=self._forward)
+        if not anchor.covers(point) and (not self._forward or point.real < origin.real):
+            origin = anchor.centre + edge_point(anchor.form, 0, unit(point - anchor.centre))
+        return line(origin, point) if self._forward else line(point, origin)
+
+
+class DrawLink(Stretch):
+    def __init__(self, canvas: "Canvas", start: QPoint, source: NodeItem, port: str) -> None:
+        blank = Link(source.node.id, source.node.id, 0, open=source.node.kind.links_open)
+        self._bar = canvas.link_bar
+        super().__init__(canvas, start, source, port, canvas.editor.diagram.link_with(blank, {}))
+        self._options_before = self._bar.options()
+        self._digits = ""
+        self._dress_preview()
+
+    def draft(self, source: str, target: str) -> Link:
+        return self.scene.diagram.draft_link(source, target, **self._bar.options())
+
+    def advice(self) -> str:
+        return self._bar.advice()
 
     def press_key(self, event: QKeyEvent) -> None:
         key = event.key()
@@ -79,62 +153,58 @@ class DrawLink(Gesture):
 
     def finish(self) -> None:
         target, options = self._target(), self._bar.options()
+        hit = self.canvas.hit_at(self.position)
+        on_empty = self._in_view() and not self._near_anchor() and not (hit and hit.part == "mark")
         self.cancel()
-        if target is None:
-            self.canvas.status.emit(_("To draw a link, drag from the dot and let go over a node."))
-        elif self.canvas.edits.add_link(
-            *self._ends(target, target.nearest_port(self.point, output=False)), options
-        ):
+        if target is None and on_empty:
+            offer_target(self.canvas, f"{self._anchor.node.id}.{self._port}", options, self.point)
+        elif target and self.canvas.edits.add_link(*self._ends(target, self._port_on(target)), options):
             self._bar.reset()
+        elif target is None:
+            self.canvas.status.emit(_("To draw a link, drag from the dot and let go over a node."))
 
     def cancel(self) -> None:
-        for node in self._offered:
-            node.show_state(offer="")
-        self.scene.removeItem(self._preview)
-        self.canvas.hint.hide()
+        super().cancel()
         self._bar.choose(self._options_before)
 
     def _follow_bar(self) -> None:
         self._refusals.clear()
+        self._dress_preview()
         self.follow()
 
-    def _target(self) -> NodeItem | None:
-        point = self.point
-        if not self.dragged or not self.canvas.viewport().rect().contains(self.position):
-            return None
-        under = self.scene.items_in(style.square(point, 1))
-        target = next((item for item in under if isinstance(item, NodeItem)), None)
-        if target is self._source and abs(point - target.port(self._port, output=True)) < _DEAD_ZONE:
-            return None
-        return target
-
-    def _ends(self, target: NodeItem, port: str | None) -> tuple[str, str]:
-        return f"{self._source.node.id}.{self._port}", f"{target.node.id}.{port or ''}"
-
-    def _refusal(self, target: NodeItem, port: str | None) -> str | None:
-        if (target, port) not in self._refusals:
-            diagram = self.scene.diagram
-            try:
-                reason = diagram.refusal(diagram.draft_link(*self._ends(target, port), **self._bar.options()))
-            except ModelError as error:
-                reason = str(error)
-            self._refusals[target, port] = reason
-        return self._refusals[target, port]
-
-    def _show_preview(self, target: NodeItem | None, port: str) -> None:
-        source = self._source
+    def _dress_preview(self) -> None:
         diagram = self.scene.diagram
         with suppress(ModelError):
             self._preview.link = diagram.link_with(self._preview.link, self._bar.options())
         self._preview.look = diagram.look(self._preview.link)
+
+
+class MoveEnd(Stretch):
+    """A click with no drag selects the link, and a release on no node leaves it as it was."""
+
+    def __init__(self, canvas: "Canvas", start: QPoint, item: LinkItem, head: bool) -> None:
+        link = item.link
+        held, port = (link.source, link.source_port) if head else (link.target, link.target_port)
+        super().__init__(canvas, start, canvas.diagram_scene.node_item(held), port, link, head)
+        self._item = item
+        self.scene.select([item])
+
+    def draft(self, source: str, target: str) -> Link:
+        return self.scene.diagram.draft_move(self._item.link, source, target)
+
+    def advice(self) -> str:
+        return _("Let go over the node for this end. Esc: cancel")
+
+    def follow(self) -> None:
+        self._item.setOpacity(0.25)
+        super().follow()
+
+    def finish(self) -> None:
+        target = self._target()
+        self.cancel()
         if target:
-            start = source.end(self._port if len(source.node.kind.outputs) > 1 else "", output=True)
-            end = target.end(port if len(target.node.kind.inputs) > 1 else "", output=False)
-            [curve] = route([(start, end)], None)
-        else:
-            origin = source.port(self._port, output=True)
-            if self.point.real < origin.real and not source.covers(self.point):
-                origin = source.centre + edge_point(source.form, 0, unit(self.point - source.centre))
-            curve = line(origin, self.point)
-        self._preview.set_curve(curve)
-        self._preview.show()
+            self.canvas.edits.move_link(self._item.link, *self._ends(target, self._port_on(target)))
+
+    def cancel(self) -> None:
+        self._item.refresh()
+        super().cancel()

@@ -3,12 +3,11 @@
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.item import Item
+from apstudio.canvas.item import Body
 from apstudio.canvas.routing import End
 from apstudio.canvas.shapes import PORT_RADIUS, form_of, outline, port_offset, to_qt
 from apstudio.i18n import _
@@ -25,7 +24,7 @@ _TITLE_SIZES = (16, 15, 14, 13)
 _PORT_NAME = 52.0
 
 
-class NodeItem(Item):
+class NodeItem(Body):
     activity = AT_REST
     caption = ""
     """What it is set by hand to do in the next clock."""
@@ -39,13 +38,8 @@ class NodeItem(Item):
         self.node, self.diagram = node, diagram
         self.caption = diagram.caption(node)
         self._badge = complex(2 - self.form.half_width, -self.form.half_height)
-        self.centre = 0j
         self.setZValue(1)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-
-    def move_to(self, centre: complex) -> None:
-        self.centre = centre
-        self.setPos(centre.real, centre.imag)
 
     def port(self, name: str, *, output: bool) -> complex:
         kind = self.node.kind
@@ -76,7 +70,10 @@ class NodeItem(Item):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if option.levelOfDetailFromTransform(painter.worldTransform()) < style.SKETCH_ZOOM:
+        if (
+            not style.on_paper()
+            and option.levelOfDetailFromTransform(painter.worldTransform()) < style.SKETCH_ZOOM
+        ):
             self._sketch(painter)
         else:
             self.draw(painter)
@@ -85,15 +82,18 @@ class NodeItem(Item):
         return style.kind_colour(self.node.kind, self.diagram.kinds)
 
     def sketch_fill(self) -> str:
-        return style.blend(self.colour(), theme.current().surface, 0.9 if self.activity.count else 0.25)
+        return style.blend(self.colour(), style.colours().surface, 0.9 if self.activity.count else 0.25)
 
     def draw(self, painter: QPainter) -> None:
         self._draw_body(painter)
         inner = self.form.body.adjusted(_PADDING, 0, -_PADDING, 0)
         if self.node.kind.shape == "arrow":
             inner.adjust(-2, 0, -12, 0)
-        self._draw_header(painter, inner)
-        self._draw_leaders(painter, inner)
+        if style.on_paper():
+            self._draw_names(painter, inner)
+        else:
+            self._draw_header(painter, inner)
+            self._draw_leaders(painter, inner)
         self._draw_ports(painter)
         self._draw_signals(painter)
         if self.problems:
@@ -101,36 +101,35 @@ class NodeItem(Item):
 
     def _ring_colour(self) -> str | None:
         if self.offer == "refused":
-            return theme.current().error
-        return theme.current().accent if self.selected or self.offer else None
+            return style.colours().error
+        return style.colours().accent if self.selected or self.offer else None
 
     def _sketch(self, painter: QPainter) -> None:
-        colours, colour = theme.current(), self.colour()
+        colours, colour = style.colours(), self.colour()
         ring = self._ring_colour() or (colours.error if self.problems else None)
         painter.setPen(style.pen(ring, 18) if ring else style.pen(colour, 0))
         painter.setBrush(QColor(self.sketch_fill()))
         painter.drawPath(outline(self.form))
 
     def _draw_halo(self, painter: QPainter) -> None:
-        colours, path, ring = theme.current(), outline(self.form), self._ring_colour()
+        colours, path, ring = style.colours(), outline(self.form), self._ring_colour()
         if ring:
             glow = 0.2 if self.offer == "possible" else 0.35
             painter.strokePath(path, style.pen(style.blend(ring, colours.background, glow), 12))
-        else:
+        elif not style.on_paper():
             shadow = style.blend(colours.text, colours.background, 0.09)
             painter.fillPath(path.translated(0, 3), QColor(shadow))
 
     def _draw_body(self, painter: QPainter) -> None:
-        colours, colour, path = theme.current(), self.colour(), outline(self.form)
+        colours, colour, path = style.colours(), self.colour(), outline(self.form)
         self._draw_halo(painter)
         painter.fillPath(path, QColor(colours.surface))
-        painter.save()
-        header = self.form.body
-        header.setHeight(_HEADER)
-        painter.setClipRect(header, Qt.ClipOperation.IntersectClip)
+        header = QPainterPath()
+        header.addRect(self.form.body.adjusted(-1, -1, 1, _HEADER - 2 * self.form.half_height))
         tint = style.blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
-        painter.fillPath(path, QColor(tint))
-        painter.restore()
+        # Black and white has no tints.
+        if colour != colours.text:
+            painter.fillPath(path.intersected(header), QColor(tint))
         self._draw_rim(painter)
 
     def _draw_rim(self, painter: QPainter) -> None:
@@ -139,8 +138,15 @@ class NodeItem(Item):
             outline(self.form), style.pen(firm, 2.5) if firm else style.pen(self.colour(), 1.5)
         )
 
+    def _draw_names(self, painter: QPainter, inner: QRectF) -> None:
+        node, ink = self.node, style.colours().text
+        header = QRectF(inner.left(), inner.top(), inner.width(), _HEADER)
+        size = style.fitting_size(node.id, header.width(), 18, bold=True)
+        style.draw_text(painter, header, node.id, ink, style.CENTRE, size, bold=True)
+        style.draw_wrapped(painter, inner.adjusted(0, _HEADER, 0, 0), node.label or _(node.kind.title), ink)
+
     def _draw_header(self, painter: QPainter, inner: QRectF) -> None:
-        colours, node = theme.current(), self.node
+        colours, node = style.colours(), self.node
         row = QRectF(inner.left(), inner.top() + 4, inner.width(), 20)
         widths = {size: style.text_width(node.id, size, bold=True) for size in _TITLE_SIZES}
         size = next((size for size in _TITLE_SIZES if widths[size] <= row.width()), _TITLE_SIZES[-1])
@@ -157,7 +163,7 @@ class NodeItem(Item):
         style.draw_text(painter, row, node.label or _(node.kind.title), quiet)
 
     def _draw_leaders(self, painter: QPainter, inner: QRectF) -> None:
-        colours = theme.current()
+        colours = style.colours()
         row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
         if not self.activity.leaders:
             note = _("no known name") if self.activity.count else _("silent")
@@ -178,13 +184,14 @@ class NodeItem(Item):
 
     def _draw_ports(self, painter: QPainter) -> None:
         """A link may end anywhere on a node with one input, so that port is not drawn."""
-        colours, kind = theme.current(), self.node.kind
+        colours, kind = style.colours(), self.node.kind
         for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
             for port in ports:
                 centre = port_offset(self.form, ports, port.name, output=output)
                 painter.setPen(style.pen(colours.surface, 1.5))
                 painter.setBrush(QColor(self.colour() if output else colours.outline))
-                painter.drawEllipse(style.square(centre, PORT_RADIUS))
+                if len(ports) > 1 or not style.on_paper():
+                    painter.drawEllipse(style.square(centre, PORT_RADIUS))
                 if len(ports) > 1:
                     left = centre.real + 5 if output else centre.real - 5 - _PORT_NAME
                     box = QRectF(left, centre.imag - 21, _PORT_NAME, 15)
@@ -194,7 +201,7 @@ class NodeItem(Item):
 
     def _draw_signals(self, painter: QPainter) -> None:
         """Tabs under the node: what it was just told, in ink, then what it is set to do, in the accent."""
-        colours = theme.current()
+        colours = style.colours()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]
         widths = [style.text_width(text) + 14 for text, _colour in tabs]

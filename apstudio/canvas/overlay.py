@@ -9,6 +9,8 @@ from apstudio.canvas.scene import Scene
 from apstudio.model.problems import Problem
 from apstudio.simulation.snapshot import Snapshot
 
+_FAR, _UNRELATED = 0.6, 0.15
+
 
 class Overlay:
     """Remembers which items carry each mark, so that showing the next touches only those that differ."""
@@ -27,6 +29,23 @@ class Overlay:
     def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
         self._show("armed", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))
+
+    def show_pointed(self, links: Iterable[int]) -> None:
+        self._show("pointed", self._on_links(links))
+
+    def show_related(self, nodes: Mapping[str, int], links: Mapping[int, int]) -> None:
+        """Fade all the rest, and a little those that are more than a link away. With no nodes, fade none."""
+        scene = self._scene
+        distances: dict[Item, int | None] = {item: nodes.get(item.node.id) for item in scene.nodes.values()}
+        distances |= {item: links.get(serial) for serial, item in scene.links.items()}
+        faded = {
+            item: _UNRELATED if distance is None else _FAR
+            for item, distance in distances.items()
+            if nodes and (distance is None or distance > 1)
+        }
+        if faded != self._shown["strength"]:
+            self._show("strength", faded)
+            scene.wiring.restyle()
 
     def show_problems(self, problems: Iterable[Problem]) -> None:
         found: dict[Item, tuple[Problem, ...]] = defaultdict(tuple)
@@ -52,4 +71,4 @@ class Overlay:
         for item, value in changed.items():
             item.show_state(**{attribute: value})
         if changed:
-            self._scene.repaint_sketch()
+            self._scene.wiring.repaint_sketch()

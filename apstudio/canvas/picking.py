@@ -5,16 +5,18 @@ from typing import Literal, NamedTuple
 from apstudio.canvas import style
 from apstudio.canvas.item import Item
 from apstudio.canvas.link_item import GATE_RADIUS, LinkItem
+from apstudio.canvas.mark_items import MarkItem
 from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.scene import Scene
 from apstudio.canvas.shapes import PORT_RADIUS
 
 # How many pixels a click may miss by.
 _SLACK = 6
+_GRIP = 16
 
 
 class Hit(NamedTuple):
-    part: Literal["port", "node", "gate", "link"]
+    part: Literal["port", "node", "mark", "gate", "head", "tail", "link"]
     item: Item
     port: str = ""
 
@@ -24,17 +26,28 @@ def pick(scene: Scene, point: complex, zoom: float) -> Hit | None:
     near = scene.items_in(style.square(point, slack))
     # Ports and gates are not drawn in a sketch, so they cannot be hit there.
     detailed = zoom >= style.SKETCH_ZOOM
+    links = [item for item in near if isinstance(item, LinkItem)]
+    if detailed and len(scene.selection) == 1:
+        for link in (link for link in links if link.selected):
+            if abs(link.curve.end - point) <= _GRIP / 2 + slack:
+                return Hit("head", link)
+            # Short of the port's dot, which goes on drawing new links.
+            if abs(link.curve.start + _GRIP / 2 * link.curve.heading(0) - point) <= _GRIP / 2:
+                return Hit("tail", link)
     for node in (item for item in near if isinstance(item, NodeItem)):
         port = node.nearest_port(point, output=True) if detailed else None
         if port is not None and abs(node.port(port, output=True) - point) <= PORT_RADIUS + slack:
             return Hit("port", node, port)
         if node.covers(point):
             return Hit("node", node)
-    links = [item for item in near if isinstance(item, LinkItem)]
+    for mark in near:
+        if isinstance(mark, MarkItem) and mark.covers(point):
+            return Hit("mark", mark)
     gates = {link: abs(link.gate - point) for link in links if detailed and link.gate is not None}
     if gates and min(gates.values()) <= GATE_RADIUS + slack / 2:
         return Hit("gate", min(gates, key=gates.__getitem__))
     distances = {link: link.distance_to(point) for link in links}
     if distances and min(distances.values()) <= slack + 2:
-        return Hit("link", min(distances, key=distances.__getitem__))
+        link = min(distances, key=distances.__getitem__)
+        return Hit("head" if detailed and abs(link.curve.end - point) <= _GRIP else "link", link)
     return None

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apstudio.canvas.shapes import PORT_RADIUS, Form, edge_point
-
-Centres = NDArray[np.complex128]
+from apstudio.canvas.style import Points, on_paper
 
 _LANE = 30.0
 # Tags are wider than they are high, so upright lanes need more room.
 _UPRIGHT_LANE = 62.0
+# More links than this, as between collapsed groups, share the same width.
+_MOST_LANES = 8
 # Downward first, as self-links stand above their nodes.
 _BENDS = (0, *(side * bend for bend in (25, 50, 80, 115, 155, 210, 280) for side in (1, -1)))
 _CLEARANCE = 16.0
@@ -45,9 +45,6 @@ class Curve(NamedTuple):
     def heading(self, t: float) -> complex:
         return unit(self.at(t + 0.001) - self.at(t - 0.001))
 
-    def ending_at(self, end: complex) -> "Curve":
-        return line(self.start, end) if self.straight else self._replace(end=end)
-
     def points(self, pieces: int) -> list[complex]:
         if self.straight:
             return [self.start, self.end]
@@ -63,7 +60,7 @@ def line(start: complex, end: complex) -> Curve:
     return Curve(start, start + third, end - third, end, True)
 
 
-def route(links: Sequence[tuple[End, End]], nodes: Centres | None) -> list[Curve]:
+def route(links: Sequence[tuple[End, End]], nodes: Points | None) -> list[Curve]:
     """Curves for all the links between one pair of nodes, given as (source, target).
 
     They keep clear of the `nodes`, if any bend does.
@@ -91,12 +88,12 @@ def route(links: Sequence[tuple[End, End]], nodes: Centres | None) -> list[Curve
     return fallback or direct
 
 
-def _clear_of_ends(curve: Curve) -> Centres:
-    points: Centres = curve.at(_SAMPLES)
+def _clear_of_ends(curve: Curve) -> Points:
+    points: Points = curve.at(_SAMPLES)
     return points[np.minimum(abs(points - curve.start), abs(points - curve.end)) > 2 * _CLEARANCE]
 
 
-def _touches(points: Centres, centres: Centres, form: Form, margin: float) -> bool:
+def _touches(points: Points, centres: Points, form: Form, margin: float) -> bool:
     gaps = points[:, None] - centres
     across, down = abs(gaps.real) < form.half_width + margin, abs(gaps.imag) < form.half_height + margin
     return bool((across & down).any())
@@ -111,6 +108,7 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
         return [_curve(source, target, 0, bend * side)]
     upright = abs(side.real)
     spacing = _LANE + (_UPRIGHT_LANE - _LANE) * upright**2
+    spacing *= min(1.0, _MOST_LANES / len(links))
     widest = spacing * (len(links) - 1) / 2
     # Lanes that do not fit across the node crowd together at its edge and bow apart in the middle.
     room = min(abs(edge_point(end.form, 0, side)) for end in (source, target))
@@ -143,7 +141,7 @@ def _meeting(end: End, inset: complex, direction: complex) -> complex:
         return end.centre + end.port + (PORT_RADIUS if end.port.real > 0 else -PORT_RADIUS)
     direction = unit(direction)
     point = edge_point(end.form, inset, direction)
-    if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS:
+    if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS and not on_paper():
         point += PORT_RADIUS * direction
     return end.centre + point
 

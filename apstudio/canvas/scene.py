@@ -1,40 +1,37 @@
 """The items of one diagram, kept in step with it change by change."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
+from typing import cast
 
-import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+from PySide6.QtWidgets import QGraphicsScene
 
-from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.compact_item import item_for
-from apstudio.canvas.item import Item
+from apstudio.canvas.item import Body, Item
 from apstudio.canvas.link_item import LinkItem
+from apstudio.canvas.mark_items import GroupItem, MarkItem, NoteItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.routing import route
-from apstudio.canvas.shapes import to_qt
-from apstudio.model.changes import Change, LinkChange, NodeChange
+from apstudio.canvas.wiring import Pair, Wiring
+from apstudio.model.aligning import GRID
+from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import FARTHEST, Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.model.layout import Point, layered
 
 # With more nodes and links than this, detours round nodes are rarely to be found, and speed matters more.
 CROWD = 200
-_GRID = 65.0
-
-Pair = tuple[str, str]
-"""The keys of two linked nodes, in order."""
 
 
 class Scene(QGraphicsScene):
     selection_changed = Signal()
     diagram_changed = Signal()
 
-    def __init__(self, diagram: Diagram) -> None:
+    def __init__(self, diagram: Diagram, places: Mapping[str, Point] | None = None) -> None:
+        """`places` are by key, for the nodes that have none of their own."""
         super().__init__(-FARTHEST, -FARTHEST, 2 * FARTHEST, 2 * FARTHEST)
         # Keeping Qt's index up to date through a drag costs more than it saves in painting.
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -42,15 +39,17 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         """By the node's key."""
         self.links: dict[int, LinkItem] = {}
+        self.marks: dict[int, MarkItem] = {}
         self.selection: set[Item] = set()
-        self._bundles: dict[Pair, set[int]] = defaultdict(set)
-        self._pair_of: dict[int, Pair] = {}
-        self._pairs_at: dict[str, set[Pair]] = defaultdict(set)
-        self._automatic_places: dict[str, Point] = {}
-        self._sketching = False
-        self._crowded = len(diagram.nodes) + len(diagram.links) > CROWD
-        self._add_nodes(diagram.nodes)
-        self._route({self._add_link(link) for link in diagram.links})
+        self.wiring = Wiring(self)
+        self.automatic_places = dict(places or {})
+        self._group_of: dict[Body, GroupItem] = {}
+        self._background_due = False
+        nodes, links = diagram.nodes, diagram.links
+        self.wiring.set_manner(len(nodes) + len(links) > CROWD, sketching=False)
+        self._add_nodes(nodes)
+        self._show_sheet()
+        self.wiring.route({self._add_link(link) for link in links})
         diagram.listeners.append(self._follow)
 
     def detach(self) -> None:
@@ -59,91 +58,142 @@ class Scene(QGraphicsScene):
     def node_item(self, node_id: str) -> NodeItem:
         return self.nodes[self.diagram.node(node_id).key]
 
+    def stand_in(self, body: Body) -> Body:
+        """The collapsed group that hides it, or else itself."""
+        group = self._group_of.get(body)
+        return group if group and group.mark.collapsed else body
+
+    def shown_as(self, item: Item) -> Item:
+        """Itself, or the collapsed group that hides this node or link."""
+        if isinstance(item, LinkItem) and item.drawn_by == "nobody":
+            return self.stand_in(self.node_item(item.link.source))
+        return self.stand_in(item) if isinstance(item, Body) else item
+
+    def is_folded(self, item: Item) -> bool:
+        return self.shown_as(item) is not item
+
+    def group_of(self, body: Body) -> GroupItem | None:
+        return self._group_of.get(body)
+
+    def bodies(self) -> Iterator[Body]:
+        """All that are not hidden in a collapsed group."""
+        yield from (item for item in self.nodes.values() if self.stand_in(item) is item)
+        yield from self.marks.values()
+
+    def solids(self) -> list[Body]:
+        """Those that links go round."""
+        return list(dict.fromkeys(map(self.stand_in, self.nodes.values())))
+
+    def movers(self, items: Iterable[Item]) -> list[Body]:
+        """The nodes and notes that move when these do."""
+        parts = (item.members if isinstance(item, GroupItem) else [item] for item in items)
+        return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, Body)))
+
     def places(self) -> list[Point]:
         return [(item.centre.real, item.centre.imag) for item in self.nodes.values()]
 
+    def extent(self) -> QRectF:
+        curves = (item.bounds for item in self.links.values() if item.drawn_by != "nobody")
+        boxes = [
+            *(body.sceneBoundingRect() for body in self.bodies()),
+            *(() if self.wiring.crowded else curves),
+        ]
+        return reduce(QRectF.united, boxes, QRectF())
+
     def items_in(self, area: QRectF) -> list[Item]:
-        """Those whose bounds touch the area, the topmost first."""
+        """Those that may touch the area, the topmost first."""
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
-        return [item for item in found if isinstance(item, Item)]
+        meshed = self.wiring.mesh().near(area) if self.wiring.meshed else []
+        return list(dict.fromkeys(item for item in (*found, *meshed) if isinstance(item, Item)))
 
     def select(self, items: Iterable[Item]) -> None:
         chosen = set(items)
         changed, self.selection = chosen ^ self.selection, chosen
         for item in changed:
             item.show_state(selected=item in chosen)
+        if any(isinstance(item, LinkItem) for item in changed):
+            self.wiring.repaint_sketch()
         if changed:
-            self.repaint_sketch()
             self.selection_changed.emit()
 
-    def move(self, centres: Mapping[NodeItem, complex]) -> None:
-        """Move items, and their links with them. The diagram is not told."""
-        pairs: set[Pair] = set()
-        for item, centre in centres.items():
-            if centre != item.centre:
-                pairs |= self._passing(item)
-                item.move_to(centre)
-                pairs |= self._passing(item) | self._pairs_at[item.node.key]
-        self._route(pairs)
+    def lift(self, bodies: Iterable[Body]) -> None:
+        """Say what is about to be dragged and, with none, that the drag is over."""
+        self.wiring.lift(map(self.stand_in, bodies))
+
+    def move(self, centres: Mapping[Body, complex]) -> None:
+        """Move nodes and notes, and their links and groups with them. The diagram is not told."""
+        moved = [body for body, centre in centres.items() if centre != body.centre]
+        solids = {self.stand_in(body) for body in moved}
+        pairs = self._pairs_at(solids)
+        for body in moved:
+            body.move_to(centres[body])
+        for group in {self._group_of[body] for body in moved if body in self._group_of}:
+            group.refit()
+        self.wiring.route(pairs | self._pairs_at(solids))
 
     def refresh_looks(self) -> None:
         """A link's look may depend on the others, so all are asked again once an edit is whole."""
         changed = set()
-        for serial, item in self.links.items():
+        for item in self.links.values():
             if (look := self.diagram.look(item.link)) != item.look:
                 item.look = look
-                changed.add(self._pair_of[serial])
-        self._route(changed)
+                changed.add(self.wiring.pair_of(item))
+        self.wiring.route(changed)
 
     def set_zoom(self, zoom: float) -> None:
-        """When small, links are drawn all at once behind the nodes, and not by their items."""
-        if self._sketching != (zoom < style.SKETCH_ZOOM):
-            self._sketching = not self._sketching
-            for item in self.links.values():
-                item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents, self._sketching)
+        self.wiring.set_manner(self.wiring.crowded, zoom < style.SKETCH_ZOOM)
 
-    def repaint_sketch(self) -> None:
-        """Call after changing links' items, which cannot repaint themselves while they are sketched."""
-        if self._sketching:
-            self.update()
+    def repaint_background(self) -> None:
+        if not self._background_due:
+            self._background_due = True
+            for view in self.views():
+                view.resetCachedContent()
+                view.viewport().update()
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        colours, area = theme.current(), QRectF(exposed)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.fillRect(area, QColor(colours.background))
-        if not self._sketching:
-            painter.setPen(style.pen(style.blend(colours.grid, colours.background, 0.5), 0))
-            painter.drawLines(_grid_lines(area))
-        painter.restore()
-        if self._sketching:
-            strokes: dict[str, list[QLineF]] = defaultdict(list)
-            for item in self.links.values():
-                strokes[item.colour()] += item.strokes
-            for colour, lines in strokes.items():
-                painter.setPen(style.pen(colour, 0))
-                painter.drawLines(lines)
+        """The grid and the mesh, which the view keeps as a picture and scrolls."""
+        self._background_due = False
+        colours, zoom = style.colours(), painter.worldTransform().m11()
+        painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(colours.background))
+        if style.on_paper():
+            return
+        # A slanting pan uncovers two thin strips, whose common bounds are the whole view.
+        strips = list(cast(Iterable[QRect], painter.clipRegion())) if painter.hasClipping() else []
+        for area in [QRectF(strip) for strip in strips] if len(strips) == 2 else [QRectF(exposed)]:
+            painter.save()
+            if len(strips) == 2:
+                painter.setClipRect(area.adjusted(-1, -1, 1, 1), Qt.ClipOperation.IntersectClip)
+                painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(colours.background))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            if not self.wiring.sketching:
+                painter.setPen(style.pen(style.blend(colours.grid, colours.background, 0.5), 0))
+                painter.drawLines(_grid_lines(area.adjusted(-2, -2, 2, 2)))
+            if self.wiring.meshed:
+                self.wiring.mesh().draw(painter, area, zoom)
+            painter.restore()
 
     def _follow(self, change: Change) -> None:
         match change:
             case NodeChange(None, Node() as node):
                 self._add_nodes([node])
-                self._route(self._passing(self.nodes[node.key]))
+                self.wiring.route(self._pairs_at([self.nodes[node.key]]))
             case NodeChange(Node() as node, None):
                 item = self.nodes.pop(node.key)
-                self._route(self._passing(item))
+                self.wiring.route(self._pairs_at([item]))
                 self._remove(item)
             case NodeChange(Node() as before, Node() as node):
                 self._edit_node(before, node)
             case LinkChange(before, after):
                 self._change_link(before, after)
+            case SettingChange("sheet"):
+                self._show_sheet()
             case _:
                 return
-        if self._crowded != (len(self.nodes) + len(self.links) > CROWD):
-            self._crowded = not self._crowded
-            for link_item in self.links.values():
-                link_item.show_state(hairlines=self._crowded)
+        self.wiring.set_manner(len(self.nodes) + len(self.links) > CROWD, self.wiring.sketching)
         self.diagram_changed.emit()
+
+    def _pairs_at(self, bodies: Iterable[Body]) -> set[Pair]:
+        return {pair for body in bodies for pair in self.wiring.pairs_at(body)}
 
     def _add_nodes(self, nodes: list[Node]) -> None:
         self._place(nodes)
@@ -154,14 +204,14 @@ class Scene(QGraphicsScene):
 
     def _place(self, nodes: list[Node]) -> None:
         """Automatic places are remembered, so that no later edit, undo or redo makes a node jump."""
-        unplaced = [node.id for node in nodes if not node.at and node.key not in self._automatic_places]
+        unplaced = [node.id for node in nodes if not node.at and node.key not in self.automatic_places]
         if unplaced:
             taken = self.places() + [node.at for node in nodes if node.at]
             for node_id, place in layered(self.diagram, unplaced, taken).items():
-                self._automatic_places[self.diagram.node(node_id).key] = place
+                self.automatic_places[self.diagram.node(node_id).key] = place
 
     def _centre_of(self, node: Node) -> complex:
-        return complex(*(node.at or self._automatic_places[node.key]))
+        return complex(*(node.at or self.automatic_places[node.key]))
 
     def _edit_node(self, before: Node, node: Node) -> None:
         item = self.nodes[node.key]
@@ -175,25 +225,27 @@ class Scene(QGraphicsScene):
         self.move({item: self._centre_of(node)})
 
     def _change_link(self, before: Link | None, after: Link | None) -> None:
-        pairs = {self._unbundle(before.serial)} if before else set()
+        pairs = {self.wiring.part(self.links[before.serial])} if before else set()
         if before and after:
             item = self.links[after.serial]
             item.link, item.look = after, self.diagram.look(after)
-            pairs.add(self._bundle(after))
+            pairs.add(self._join(item))
         elif after:
             pairs.add(self._add_link(after))
         gone = self.links.pop(before.serial) if before and not after else None
-        self._route(pairs)
+        self.wiring.route(pairs)
         if gone:
             self._remove(gone)
 
     def _add_link(self, link: Link) -> Pair:
         item = self.links[link.serial] = LinkItem(link, self.diagram)
-        item.hairlines = self._crowded
-        if self._sketching:
-            item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
+        pair = self._join(item)
         self.addItem(item)
-        return self._bundle(link)
+        return pair
+
+    def _join(self, item: LinkItem) -> Pair:
+        source, target = (self.stand_in(self.node_item(end)) for end in (item.link.source, item.link.target))
+        return self.wiring.join(item, source, target)
 
     def _remove(self, item: Item) -> None:
         # All at once, or redoing a large deletion would report a new selection for each item.
@@ -201,56 +253,53 @@ class Scene(QGraphicsScene):
             self.select([])
         self.removeItem(item)
 
-    def _bundle(self, link: Link) -> Pair:
-        one, other = sorted((self.diagram.node(link.source).key, self.diagram.node(link.target).key))
-        pair = self._pair_of[link.serial] = (one, other)
-        self._bundles[pair].add(link.serial)
-        self._pairs_at[one].add(pair)
-        self._pairs_at[other].add(pair)
-        return pair
+    def _show_sheet(self) -> None:
+        sheet, old = self.diagram.sheet, self.marks
+        were = {item: self.stand_in(item) for item in self.nodes.values()}
+        places = {body: body.centre for body in were.values()}
+        self.marks = {}
+        for note in sheet.notes:
+            kept = old.get(note.number)
+            self.marks[note.number] = note_item = kept if isinstance(kept, NoteItem) else NoteItem(note)
+            if note_item.mark != note:
+                note_item.show_note(note)
+        self._group_of = {}
+        for group in sheet.groups:
+            kept, members = old.get(group.number), [self.nodes[key] for key in sorted(group.members)]
+            self.marks[group.number] = frame = (
+                kept if isinstance(kept, GroupItem) else GroupItem(group, members)
+            )
+            if frame.mark != group:
+                frame.show_group(group, members)
+            self._group_of |= dict.fromkeys(members, frame)
+        for item in set(self.marks.values()) - set(old.values()):
+            self.addItem(item)
+        for item in set(old.values()) - set(self.marks.values()):
+            self._remove(item)
+        self._refold(
+            [
+                item
+                for item, was in were.items()
+                if self.stand_in(item) is not was or was.centre != places[was]
+            ]
+        )
 
-    def _unbundle(self, serial: int) -> Pair:
-        pair = self._pair_of.pop(serial)
-        self._bundles[pair].remove(serial)
-        if not self._bundles[pair]:
-            del self._bundles[pair]
-            for key in pair:
-                self._pairs_at[key].discard(pair)
-        return pair
-
-    def _passing(self, node: NodeItem) -> set[Pair]:
-        """The pairs whose links may have to go round this node."""
-        if self._crowded:
-            return set()
-        near = self.items_in(node.rect().translated(to_qt(node.centre)))
-        serials = (item.link.serial for item in near if isinstance(item, LinkItem))
-        return {self._pair_of[serial] for serial in serials if serial in self._pair_of}
-
-    def _route(self, pairs: set[Pair]) -> None:
-        if not pairs:
-            return
-        obstacles = None if self._crowded else np.array([item.centre for item in self.nodes.values()])
-        for pair in pairs & self._bundles.keys():
-            items = [self.links[serial] for serial in sorted(self._bundles[pair])]
-            one, other = self.nodes[pair[0]], self.nodes[pair[1]]
-            ends = []
-            for link in (item.link for item in items):
-                source, target = (one, other) if link.source == one.node.id else (other, one)
-                ends.append(
-                    (source.end(link.source_port, output=True), target.end(link.target_port, output=False))
-                )
-            for item, curve in zip(items, route(ends, obstacles), strict=True):
-                item.set_curve(curve)
-        if self.diagram.compact and not self._crowded:
-            for item in self.links.values():
-                if item.look and (ground := self.links.get(item.look.onto or 0)):
-                    item.set_curve(item.curve.ending_at(ground.curve.at(0.72)))
-        self.repaint_sketch()
+    def _refold(self, nodes: list[NodeItem]) -> None:
+        """Hide or show these nodes, and lead their links to whatever now stands for them."""
+        pairs = set()
+        for node in nodes:
+            node.setVisible(self.stand_in(node) is node)
+        for serial in {link.serial for node in nodes for link in self.diagram.links_at(node.node.id)}:
+            if item := self.links.get(serial):
+                pairs |= {self.wiring.part(item), self._join(item)}
+        self.wiring.route(pairs)
+        if nodes:
+            self.select(item for item in self.selection if not self.is_folded(item))
 
 
 def _grid_lines(area: QRectF) -> list[QLineF]:
     def marks(low: float, high: float) -> list[float]:
-        return [step * _GRID for step in range(math.floor(low / _GRID), math.ceil(high / _GRID) + 1)]
+        return [step * GRID for step in range(math.floor(low / GRID), math.ceil(high / GRID) + 1)]
 
     left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
     upright = [QLineF(x, top, x, bottom) for x in marks(left, right)]

@@ -1,10 +1,14 @@
 """The fonts, pens and small marks that the canvas's items share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from itertools import starmap
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from apstudio import theme
@@ -13,9 +17,12 @@ from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Choice, Option
 from apstudio.model.problems import Problem
 
+Points = NDArray[np.complex128]
+
 # Below this zoom no text can be read, and items are only sketched.
 SKETCH_ZOOM = 0.3
 TEXT_SIZE = 14
+DASH_PERIOD = 14.0
 BADGE_RADIUS = 10.0
 
 LEFT = Qt.AlignmentFlag.AlignLeft
@@ -24,6 +31,26 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 
 # More than fits anywhere. Cutting first keeps a pasted page as cheap as a word.
 _LONGEST_TEXT = 120
+
+_papers: list[theme.Theme] = []
+
+
+def colours() -> theme.Theme:
+    return _papers[-1] if _papers else theme.current()
+
+
+def on_paper() -> bool:
+    """Whether a figure is being drawn: it has no ports, shadows or activity."""
+    return bool(_papers)
+
+
+@contextmanager
+def paper(inks: theme.Theme) -> Iterator[None]:
+    _papers.append(inks)
+    try:
+        yield
+    finally:
+        _papers.pop()
 
 
 @cache
@@ -41,7 +68,7 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     """A width of 0 is one pixel at any zoom, and several times as quick to draw."""
     made = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
     if dashed:
-        made.setDashPattern([10 / max(width, 1), 4 / max(width, 1)])
+        made.setDashPattern([share * DASH_PERIOD / max(width, 1) for share in (0.7, 0.3)])
     return made
 
 
@@ -56,7 +83,7 @@ def blend(colour: str, ground: str, share: float) -> str:
 
 def kind_colour(kind: Kind, palette: Sequence[Kind] = ()) -> str:
     """By its place in the palette."""
-    series, names = theme.current().series, [each.name for each in palette] or list(KINDS)
+    series, names = colours().series, [each.name for each in palette] or list(KINDS)
     return series[names.index(kind.name) % len(series)]
 
 
@@ -87,29 +114,42 @@ def draw_text(
     painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
 
+def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
+    """A figure has no tooltips, so there text shrinks further before it is cut."""
+    smallest = 7 if on_paper() else 11
+    sizes = range(largest, smallest, -1)
+    return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)
+
+
 def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
     """Centred, on one line or on two smaller ones."""
     words = text[:_LONGEST_TEXT].split()
     if text_width(text) <= box.width() or len(words) < 2 or box.height() < 30:
-        size = next((size for size in (TEXT_SIZE, 12) if text_width(text, size) <= box.width()), 11)
-        draw_text(painter, box, text, colour, CENTRE, size)
+        draw_text(painter, box, text, colour, CENTRE, fitting_size(text, box.width(), TEXT_SIZE))
         return
-    fitting = [cut for cut in range(1, len(words)) if text_width(" ".join(words[:cut]), 13) <= box.width()]
-    cut = max(fitting, default=1)
-    for line, top in ((words[:cut], box.center().y() - 15), (words[cut:], box.center().y())):
-        draw_text(painter, QRectF(box.left(), top, box.width(), 15), " ".join(line), colour, CENTRE, 13)
+    splits = ((" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words)))
+    lines = min(splits, key=lambda pair: max(map(text_width, pair)))
+    size = min(fitting_size(line, box.width(), 13) for line in lines)
+    for line, top in zip(lines, (box.center().y() - 15, box.center().y()), strict=True):
+        draw_text(painter, QRectF(box.left(), top, box.width(), 15), line, colour, CENTRE, size)
 
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:
     """An error is a disc and a warning a rounded square, so that colour is not all that tells them apart."""
-    colours = theme.current()
+    ink = colours()
     error = any(problem.severity == "error" for problem in problems)
     box = square(centre, BADGE_RADIUS)
     rounding = BADGE_RADIUS if error else 4
-    painter.setPen(pen(colours.surface, 1.5))
-    painter.setBrush(QColor(colours.error if error else colours.warning))
+    painter.setPen(pen(ink.surface, 1.5))
+    painter.setBrush(QColor(ink.error if error else ink.warning))
     painter.drawRoundedRect(box, rounding, rounding)
-    draw_text(painter, box, "!", colours.surface, CENTRE, bold=True)
+    draw_text(painter, box, "!", ink.surface, CENTRE, bold=True)
+
+
+def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
+    rows = np.column_stack([starts.real, starts.imag, ends.real, ends.imag]).tolist()
+    if rows:
+        painter.drawLines(list(starmap(QLineF, rows)))
 
 
 def square(centre: complex, radius: float) -> QRectF:

@@ -1,5 +1,36 @@
 """`apstudio export`."""
 
+from pathlib import Path
+from typing import Annotated
 
-def export() -> None:
-    raise NotImplementedError
+import typer
+
+from apstudio.cli import console
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+
+
+def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help=_("The figure to write: .svg, .pdf or .png."))],
+    black_and_white: Annotated[
+        bool, typer.Option("--black-and-white", "--bw", help=_("Use no colour and no grey."))
+    ] = False,
+    inside: Annotated[
+        str | None, typer.Option("--inside", metavar="NODE", help=_("Draw the graph inside this map or net."))
+    ] = None,
+) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    from apstudio.canvas.figure import save_figure
+    from apstudio.formats.storage import load
+    from apstudio.model.interior import interior_of
+
+    project = load(file)
+    try:
+        diagram = project if inside is None else interior_of(project.node(inside))
+    except ModelError as error:
+        raise console.failure(file, error) from None
+    if QApplication.instance() is None:
+        QApplication(["apstudio", "-platform", "offscreen"])
+    save_figure(diagram, out, black_and_white)

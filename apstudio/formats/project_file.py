@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
@@ -13,10 +14,13 @@ from apstudio.errors import ModelError, suggestion
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.model.changes import LinkChange, SettingChange
+from apstudio.model.diagram import plain_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
 from apstudio.model.options import Text, accept_all
 from apstudio.model.project import PROGRAM, SETTINGS, Project
+from apstudio.model.sheet import Group, Note
+from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
 from apstudio.model.tables import Table
 from apstudio.model.watches import WATCH_OPTIONS, Watch
 
@@ -44,6 +48,7 @@ def dumps(project: Project) -> str:
         _pairs({"program": project.program}) if project.program else "",
         *(_node_text(node) for node in project.nodes),
         *(_link_text(link, project) for link in project.links),
+        *_sheet_texts(project),
         *(_watch_text(watch) for watch in project.watches),
         *(_table_text(name, table) for name, table in sorted(project.tables.items())),
     ]
@@ -57,13 +62,8 @@ def _node_text(node: Node) -> str:
     if node.label:
         values["label"] = node.label
     if node.at is not None:
-        values["at"] = [int(number) if number.is_integer() else number for number in node.at]
-    options = {
-        each.name: each.plain(node.options[each.name])
-        for each in node.kind.options
-        if each.name in node.options
-    }
-    return _section(f"nodes.{_key(node.id)}", values | options)
+        values["at"] = plain_position(node.at)
+    return _section(f"nodes.{_key(node.id)}", values | node.plain_options())
 
 
 def _section(name: str, values: Mapping[str, Any]) -> str:
@@ -77,6 +77,14 @@ def _link_text(link: Link, project: Project) -> str:
     defaults["open"] = project.node(link.source).kind.links_open
     unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
     return "[[links]]\n" + _pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+
+
+def _sheet_texts(project: Project) -> Iterator[str]:
+    own = project.sheet.translated({node.key: node.id for node in project.nodes})
+    sheets = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
+    for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
+        for place, sheet in sheets:
+            yield from (header + _pairs(place | values) for values in plain(sheet))
 
 
 def _watch_text(watch: Watch) -> str:
@@ -125,7 +133,9 @@ def loads(text: str, source_name: str) -> Project:
     project = Project()
     with _place(source_name):
         document = _parse(text.removeprefix("\ufeff"))
-        _check_keys(document, ("format", *_SETTINGS, "nodes", "links", "watches", "tables"))
+        _check_keys(
+            document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables")
+        )
         for name, option in _SETTINGS.items():
             if name in document:
                 project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
@@ -139,6 +149,7 @@ def loads(text: str, source_name: str) -> Project:
     for number, values in enumerate(links, 1):
         with _place(source_name, _("[[links]] number {number}").format(number=number)):
             _read_link(project, values)
+    _read_sheets(project, document, source_name)
     read = {}
     for name, values in tables.items():
         with _place(source_name, f"[tables.{name:.60}]"):
@@ -213,6 +224,34 @@ def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
 def _read_link(project: Project, values: dict[str, Any]) -> None:
     _check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
     project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
+
+
+def _read_sheets(project: Project, document: Mapping[str, Any], source_name: str) -> None:
+    marks: dict[str | None, list[Note | Group]] = defaultdict(list)
+    for name in ("groups", "notes"):
+        with _place(source_name):
+            entries = _part(document, name, list, f"[[{name}]]")
+        for number, values in enumerate(entries, 1):
+            with _place(source_name, _("[[{name}]] number {number}").format(name=name, number=number)):
+                inside = project.node(values["inside"]).id if "inside" in values else None
+                marks[inside].append(_read_mark(project, name, values, len(marks[inside]) + 1))
+    with _place(source_name, "[[groups]]"):
+        for inside, found in marks.items():
+            if inside is None:
+                project.set_sheet(sheet_of(found).translated({node.id: node.key for node in project.nodes}))
+            else:
+                project.set_inner_sheet(inside, sheet_of(found))
+
+
+def _read_mark(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
+    if name == "notes":
+        _check_keys(values, ("inside", "text", "at"), ("text", "at"))
+        return read_note(values, number)
+    _check_keys(values, ("inside", "title", "nodes", "collapsed"), ("nodes",))
+    group = read_group(values, number)
+    for node_id in () if "inside" in values else values["nodes"]:
+        project.node(node_id)
+    return group
 
 
 def _read_watch(values: dict[str, Any]) -> Watch:

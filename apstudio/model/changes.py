@@ -22,7 +22,7 @@ class LinkChange:
 
 @dataclass(frozen=True)
 class SettingChange:
-    """A change of one of the project's settings, its program or its tables."""
+    """A change of one of the project's settings, its program or its tables, or of a diagram's sheet."""
 
     name: str
     before: Any

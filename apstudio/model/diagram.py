@@ -14,10 +14,11 @@ import networkx as nx
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
-from apstudio.model.changes import Change, LinkChange, NodeChange, inverse
+from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange, inverse
 from apstudio.model.elements import LINK_OPTIONS, Link, LinkLook, Node
 from apstudio.model.kinds import KINDS, Kind, kind_named
 from apstudio.model.options import Option, accept_all
+from apstudio.model.sheet import Sheet
 
 MOST_NODES = 20_000
 MOST_LINKS = 100_000
@@ -35,6 +36,7 @@ class Diagram:
     def __init__(self) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.listeners: list[Callable[[Change], None]] = []
+        self.sheet = Sheet()
         self._nodes: dict[str, Node] = {}
         self._by_key: dict[str, Node] = {}
         self._links: dict[int, Link] = {}
@@ -157,7 +159,16 @@ class Diagram:
         node = self.node(node_id)
         for link in self.links_at(node_id):
             self.unlink(link)
+        self.set_sheet(self.sheet.without_member(node.key))
         self.apply(NodeChange(node, None))
+
+    def set_sheet(self, sheet: Sheet) -> None:
+        self.apply(SettingChange("sheet", self.sheet, sheet))
+
+    def set_inner_sheet(self, node_id: str, sheet: Sheet) -> Node:
+        before = self.node(node_id)
+        self.apply(NodeChange(before, replace(before, sheet=sheet)))
+        return self.node(node_id)
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
         """The link that `link` would add, not yet judged by `refusal`. An end is `node` or `node.port`."""
@@ -187,6 +198,17 @@ class Diagram:
     def edit_link(self, link: Link, **options: object) -> Link:
         before = self._links[link.serial]
         return self._put_link(before, self.link_with(before, options))
+
+    def draft_move(self, link: Link, source: str, target: str) -> Link:
+        """The link between other ends. If it opened as was usual for its source, it still does."""
+        ends = self.draft_link(source, target)
+        usual = link.open == self.draft_link(*link.ends).open
+        moved = self.link_with(replace(ends, serial=link.serial), self.link_values(link))
+        return replace(moved, open=ends.open) if usual else moved
+
+    def move_link(self, link: Link, source: str, target: str) -> Link:
+        before = self._links[link.serial]
+        return self._put_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
         self.apply(LinkChange(self._links[link.serial], None))
@@ -222,6 +244,8 @@ class Diagram:
                 self._write_node(before, after)
             case LinkChange(before, after):
                 self._write_link(before, after)
+            case SettingChange(name, _before, after):
+                vars(self)[name] = after
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         if before:
@@ -291,10 +315,14 @@ def _edited(node: Node, values: Mapping[str, object]) -> Node:
         for option in node.kind.options
         if options[option.name] != option.default
     }
-    return replace(node, label=label, at=None if at is None else _position(at, node.id), options=unusual)
+    return replace(node, label=label, at=None if at is None else position(at, node.id), options=unusual)
 
 
-def _position(at: Any, node_id: str) -> tuple[float, float]:
+def plain_position(at: tuple[float, float]) -> list[float]:
+    return [int(number) if float(number).is_integer() else number for number in at]
+
+
+def position(at: Any, node_id: str) -> tuple[float, float]:
     pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
     if not all(isinstance(value, Real) for value in pair) or not all(
         abs(value) <= FARTHEST for value in pair

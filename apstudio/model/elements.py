@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from apstudio.i18n import N_, _
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice, Integer, Option
+from apstudio.model.sheet import Sheet
 
 MOST_NEURONS = 1_000_000
 CROSS = "cross"
@@ -24,6 +25,13 @@ class Node:
     at: tuple[float, float] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """Only those that differ from their defaults."""
+    sheet: Sheet = field(default_factory=Sheet)
+    """The notes and groups of its interior, whose members go by `Interior.name`."""
+
+    def plain_options(self) -> dict[str, Any]:
+        """Those that differ from their defaults, as the data of a file."""
+        unusual = (option for option in self.kind.options if option.name in self.options)
+        return {option.name: option.plain(self.options[option.name]) for option in unusual}
 
     def all_options(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
@@ -78,8 +86,6 @@ class LinkLook(NamedTuple):
     """A few characters on the line, such as its weight."""
     sign: int = 0
     """1 and −1 have colours of their own. A negative arrow is dashed too."""
-    onto: int | None = None
-    """The serial of a link on which this one is drawn to end, in place of its target."""
 
 
 def offset(shift: int | str, neurons: int) -> int:

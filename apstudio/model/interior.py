@@ -39,13 +39,14 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
+from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, LinkLook, Node
 from apstudio.model.kinds import Kind, Port, Shape
 from apstudio.model.options import Option
 
-__all__ = ["Interior", "LinkLook", "inner_kind"]
+__all__ = ["Interior", "LinkLook", "inner_kind", "interior_of"]
 
 
 def inner_kind(
@@ -137,3 +138,12 @@ class Interior(Diagram):
             self._by_label.pop(before.label, None)
         if after:
             self._by_label[after.label] = after
+
+
+def interior_of(outer: Node) -> Interior:
+    """The node's graph, with its notes and groups."""
+    if outer.kind.interior is None:
+        raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
+    inner = outer.kind.interior(outer)
+    inner.set_sheet(outer.sheet.translated({inner.name(node): node.key for node in inner.nodes}))
+    return inner

@@ -2,8 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
+
+import networkx as nx
 
 from apstudio.model.diagram import Diagram
 
@@ -13,6 +15,8 @@ Cell = tuple[int, float]
 # Two centres closer than this share of the pitch, both across and down, make their nodes touch.
 _CLEARANCE = 0.78
 _SHORTEST_STACK = 8
+# Past this many links, untangling a dense graph takes seconds and no longer helps.
+_MOST_UNTANGLED = 400
 
 
 def pitch(diagram: Diagram) -> Point:
@@ -25,18 +29,36 @@ def layered(diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] 
     wide, high = pitch(diagram)
     left = min((x for x, _y in taken), default=0.0)
     top = max((y + high for _x, y in taken), default=0.0)
-    ids = list(node_ids)
-    tallest = max(_SHORTEST_STACK, math.isqrt(2 * len(ids)))
+    cells = _cells(diagram, {node_id: number for number, node_id in enumerate(node_ids)})
+    return {node_id: (left + across * wide, top + down * high) for node_id, (across, down) in cells.items()}
+
+
+def arranged(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
+    """Layered places in which each group stays together, with room for its frame."""
+    wide, high = pitch(diagram)
+    group_of = {key: group for group in diagram.sheet.groups for key in group.members}
+    members: dict[object, list[str]] = defaultdict(list)
+    for node in diagram.nodes:
+        if node.id in node_ids:
+            members[group_of.get(node.key, node.id)].append(node.id)
+    units = list(members.values())
+    cells = _cells(diagram, {node_id: number for number, unit in enumerate(units) for node_id in unit})
+    columns: dict[int, list[tuple[float, list[str]]]] = defaultdict(list)
+    for unit in units:
+        across, down = cells[unit[0]]
+        columns[across].append((down, unit))
     places: dict[str, Point] = {}
-    column, row, stack_width = 0, 0, 0
-    for part in _parts(diagram, ids, tallest):
-        height = 1 + round(max(down for _across, down in part.values()))
-        if row + height > tallest:
-            column, row, stack_width = column + stack_width, 0, 0
-        for number, (across, down) in part.items():
-            places[ids[number]] = (left + (column + across) * wide, top + (row + down) * high)
-        row += height
-        stack_width = max(stack_width, 1 + max(across for across, _down in part.values()))
+    left = 0.0
+    for _across, column in sorted(columns.items()):
+        free, right = -math.inf, left
+        for down, unit in sorted(column):
+            margin = 0.25 if diagram.node(unit[0]).key in group_of else 0
+            top = max(down * high, free + margin * high)
+            inner = layered(diagram, unit) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
+            places |= {name: (left + x, top + y) for name, (x, y) in inner.items()}
+            free = top + max(y for _x, y in inner.values()) + (1 + margin) * high
+            right = max(right, left + max(x for x, _y in inner.values()) + margin * wide)
+        left = right + wide
     return places
 
 
@@ -52,34 +74,55 @@ def free_spots(diagram: Diagram, near: Point, taken: Collection[Point]) -> Itera
                 yield x, y
 
 
-def _parts(diagram: Diagram, ids: list[str], tallest: int) -> list[dict[int, Cell]]:
-    """Each connected part on a grid of its own. Nodes go by their place in `ids`."""
-    numbers = {node_id: number for number, node_id in enumerate(ids)}
+def _cells(diagram: Diagram, units: Mapping[str, int]) -> dict[str, Cell]:
+    """A cell of a grid for each node. Those with the same number in `units` share one."""
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(units.values())
+    pairs = ((units[a], units[b]) for a in units for b in diagram.graph.successors(a) if b in units)
     # fast-sugiyama aborts the process on a self-link.
-    edges = sorted(
-        (numbers[source], numbers[target])
-        for source in ids
-        for target in diagram.graph.successors(source)
-        if target in numbers and target != source
+    graph.add_edges_from(sorted((source, target) for source, target in pairs if source != target))
+    tallest = max(_SHORTEST_STACK, math.isqrt(2 * len(graph)))
+    cells: dict[int, Cell] = {}
+    column, row, stack_width = 0, 0, 0
+    for numbers in sorted(
+        nx.weakly_connected_components(graph), key=lambda part: (len(part) == 1, min(part))
+    ):
+        part = _on_grid(_layers(graph, sorted(numbers)), tallest)
+        height = 1 + round(max(down for _across, down in part.values()))
+        if row + height > tallest:
+            column, row, stack_width = column + stack_width, 0, 0
+        cells |= {number: (column + across, row + down) for number, (across, down) in part.items()}
+        row += height
+        stack_width = max(stack_width, 1 + max(across for across, _down in part.values()))
+    return {node_id: cells[number] for node_id, number in units.items()}
+
+
+def _layers(graph: "nx.DiGraph[int]", numbers: list[int]) -> list[list[int]]:
+    """One connected part, layer by layer, each in its order from the top."""
+    edges = list(graph.edges(numbers))
+    if not edges:
+        return [numbers]
+    if len(edges) > _MOST_UNTANGLED:
+        part = nx.DiGraph(edges)
+        if nx.is_directed_acyclic_graph(part):
+            return list(nx.topological_generations(part))
+        starts = [number for number in numbers if not part.in_degree(number)] or numbers[:1]
+        return list(nx.bfs_layers(part.to_undirected(as_view=True), starts))
+    from fast_sugiyama import from_edges
+
+    # Its default ranking never ends on some small graphs with loops.
+    [(positions, *_sizes)] = from_edges(
+        edges, vertex_spacing=1, dummy_vertices=False, transpose=False, ranking_type="original"
     )
-    parts = []
-    if edges:
-        from fast_sugiyama import from_edges
-
-        layouts = from_edges(edges, vertex_spacing=1, dummy_vertices=False, transpose=False)
-        parts = [_on_grid(positions, tallest) for positions, *_sizes in layouts]
-    linked = {number for edge in edges for number in edge}
-    return sorted(parts, key=min) + [{number: (0, 0)} for number in numbers.values() if number not in linked]
-
-
-def _on_grid(positions: list[tuple[int, Point]], tallest: int) -> dict[int, Cell]:
-    """Keep only the layers and the order within them, as the library leaves wide gaps. Tall layers wrap."""
     layers = defaultdict(list)
     for number, (_order, height) in sorted(positions, key=lambda entry: (-entry[1][1], entry[1][0])):
         layers[height].append(number)
-    columns = [
-        layer[start : start + tallest] for layer in layers.values() for start in range(0, len(layer), tallest)
-    ]
+    return list(layers.values())
+
+
+def _on_grid(layers: list[list[int]], tallest: int) -> dict[int, Cell]:
+    """Tall layers wrap."""
+    columns = [layer[start : start + tallest] for layer in layers for start in range(0, len(layer), tallest)]
     rows = max(map(len, columns))
     return {
         number: (across, down + (rows - len(column)) / 2)

@@ -6,7 +6,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.changes import Change, SettingChange
+from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MOST_NEURONS, Link, Node, offset
 from apstudio.model.kinds import Port
@@ -110,7 +110,7 @@ class Project(Diagram):
 
     def copier(self) -> Callable[[], "Project"]:
         """Notes the project as it is now, which is quick, and leaves building the copy to any thread."""
-        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables", "watches")
+        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables", "watches", "sheet")
         settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links
 
         def build() -> Project:
@@ -152,11 +152,6 @@ class Project(Diagram):
             if alike and offset(other.shift, width) == offset(link.shift, width):
                 return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
         return None
-
-    def _write(self, change: Change) -> None:
-        if isinstance(change, SettingChange):
-            vars(self)[change.name] = change.after
-        super()._write(change)
 
 
 def port_named(ports: tuple[Port, ...], name: str) -> Port | None:

@@ -65,6 +65,21 @@ class Commands(QObject):
             scope.addAction(action)
         return action
 
+    def add_switch(self, command: Command, turn: Callable[[bool], object], on: bool = False) -> QAction:
+        action = self._register(command)
+        action.setCheckable(True)
+        action.setChecked(on)
+        action.toggled.connect(turn)
+        return action
+
+    def choices(self, command: Command, parent: QWidget) -> list[QAction]:
+        """What can be run under this command: its own action, or all in its submenu, which `parent` keeps."""
+        if command.id not in self._fillers:
+            return [self[command.id]]
+        menu = QMenu(parent)
+        self._fillers[command.id](menu)
+        return [action for action in menu.actions() if not action.isSeparator()]
+
     def add_submenu(self, command: Command, fill: Callable[[QMenu], None]) -> None:
         """`fill` is given the emptied submenu each time that it opens."""
         self._register(command)

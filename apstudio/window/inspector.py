@@ -1,124 +1,24 @@
-"""The options of the selected node or link or, with nothing selected, of the project."""
+"""The options of what is selected or, with nothing selected, of the project."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Protocol
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from apstudio.canvas.editor import Editor
-from apstudio.i18n import N_, _, ngettext
-from apstudio.model.diagram import Diagram
-from apstudio.model.elements import Node
-from apstudio.model.options import Option, Text
-from apstudio.model.project import SETTINGS, Project
+from apstudio.i18n import _
+from apstudio.model.options import Option
 from apstudio.window.option_form import OptionForm
 from apstudio.window.session import Session
 from apstudio.window.style import plain_label
-
-NODE_TEXTS = (
-    Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
-    Text("label", N_("Label"), N_("Free text, shown on the canvas."), default=""),
+from apstudio.window.subjects import (
+    LinkSubject,
+    MarkSubject,
+    NodeSubject,
+    ProjectSubject,
+    SeveralSubject,
+    Subject,
 )
-INNER_TEXTS = (
-    Text("id", N_("ID"), N_("Its name on the canvas and in the program."), default=""),
-    NODE_TEXTS[1],
-)
-NAME = Text("label", N_("Name"), N_("Free text. No two can be the same."), default="")
-
-
-class Subject(Protocol):
-    """What is being inspected. Once it is gone from the project, `values` raises `LookupError`."""
-
-    @property
-    def options(self) -> tuple[Option, ...]: ...
-
-    def heading(self) -> tuple[str, str]:
-        """A title and a line of help."""
-
-    def values(self) -> Mapping[str, object]: ...
-
-    def change(self, name: str, value: object) -> None: ...
-
-
-class ProjectSubject:
-    options = SETTINGS
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-
-    def heading(self) -> tuple[str, str]:
-        return _("Project"), ""
-
-    def values(self) -> Mapping[str, object]:
-        return {option.name: getattr(self._project, option.name) for option in SETTINGS}
-
-    def change(self, name: str, value: object) -> None:
-        self._project.configure(**{name: value})
-
-
-class NodeSubject:
-    def __init__(self, diagram: Diagram, node: Node) -> None:
-        self._diagram, self._key = diagram, node.key
-        texts = (NAME,) if diagram.labelled else INNER_TEXTS if diagram.compact else NODE_TEXTS
-        self.options = (*texts, *node.kind.options)
-
-    def heading(self) -> tuple[str, str]:
-        node = self._node()
-        return _(node.kind.title), "\n".join((_(node.kind.help), *self._diagram.describe(node)))
-
-    def values(self) -> Mapping[str, object]:
-        node = self._node()
-        return {"id": node.id, "label": node.label, **node.all_options()}
-
-    def change(self, name: str, value: object) -> None:
-        if name == "id":
-            self._diagram.rename(self._node().id, str(value).strip())
-        else:
-            self._diagram.edit(self._node().id, **{name: value})
-
-    def _node(self) -> Node:
-        """By its key, which outlives renaming."""
-        if node := self._diagram.node_keyed(self._key):
-            return node
-        raise LookupError(self._key)
-
-
-class LinkSubject:
-    def __init__(self, diagram: Diagram, serial: int) -> None:
-        self._diagram, self._serial = diagram, serial
-        self.options = diagram.link_options
-
-    def heading(self) -> tuple[str, str]:
-        diagram = self._diagram
-        link = diagram.link_numbered(self._serial)
-        source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
-        course = _("From {source} to {target}.").format(source=source, target=target)
-        return _("Link"), "\n".join((course, *diagram.describe(link)))
-
-    def values(self) -> Mapping[str, object]:
-        return self._diagram.link_values(self._diagram.link_numbered(self._serial))
-
-    def change(self, name: str, value: object) -> None:
-        self._diagram.edit_link(self._diagram.link_numbered(self._serial), **{name: value})
-
-
-class SeveralSubject:
-    options = ()
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-
-    def heading(self) -> tuple[str, str]:
-        title = ngettext("{count} item selected", "{count} items selected", self._count)
-        return title.format(count=self._count), _("Select one node or link to edit it.")
-
-    def values(self) -> Mapping[str, object]:
-        return {}
-
-    def change(self, name: str, value: object) -> None:
-        raise KeyError(name)
 
 
 class Inspector(QScrollArea):
@@ -141,19 +41,29 @@ class Inspector(QScrollArea):
         session.opened.connect(self._follow_selection)
         session.selection_changed.connect(self._follow_selection)
         session.edited.connect(self._refresh)
+        session.naming_wanted.connect(lambda: self._form.begin_typing())
         session.typing_due.connect(lambda: self._form.commit())
 
     def _follow_selection(self) -> None:
         session = self._session
         project, diagram, selection = session.project, session.diagram, session.selection
         editor = session.diagram_editor
-        if (count := len(selection.nodes) + len(selection.links)) > 1:
-            self._inspect(("several", count), SeveralSubject(count), editor)
-        elif selection.nodes:
-            node = diagram.node(selection.nodes[0])
-            self._inspect((diagram, node.key), NodeSubject(diagram, node), editor)
-        elif selection.links:
-            self._inspect((diagram, selection.links[0]), LinkSubject(diagram, selection.links[0]), editor)
+        nodes = [diagram.node(node_id) for node_id in selection.nodes]
+        sorts: tuple[list[Subject], ...] = (
+            [NodeSubject(diagram, node) for node in nodes],
+            [LinkSubject(diagram, serial) for serial in selection.links],
+            [MarkSubject(diagram, number) for number in selection.marks],
+        )
+        if subjects := [subject for sort in sorts for subject in sort]:
+            subject = subjects[0] if len(subjects) == 1 else SeveralSubject(*sorts)
+            identity = (
+                diagram,
+                [node.key for node in nodes],
+                selection.links,
+                selection.marks,
+                subject.options,
+            )
+            self._inspect(identity, subject, editor)
         elif session.inside:
             node = project.node(session.inside)
             self._inspect((project, node.key), NodeSubject(project, node), session.editor)
@@ -166,6 +76,7 @@ class Inspector(QScrollArea):
             self._identity, self._subject = identity, subject
             self._form = OptionForm(subject.options, partial(self._apply, editor, subject))
             self._column.replaceWidget(old, self._form)
+            self._form.show()
             old.hide()
             old.deleteLater()
         self._refresh()

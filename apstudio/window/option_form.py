@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -23,6 +23,8 @@ from apstudio.window.editing import share_undo
 from apstudio.window.style import plain_label
 
 _TITLE_GAP = 6
+MIXED = object()
+"""In place of a value on which several selected things differ."""
 
 
 class ValueBox(QWidget):
@@ -40,6 +42,9 @@ class ValueBox(QWidget):
         raise NotImplementedError
 
     def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def show_mixed(self) -> None:
         raise NotImplementedError
 
     def _hold(self, widget: QWidget) -> None:
@@ -73,7 +78,12 @@ class LineBox(ValueBox):
 
     def show_value(self, value: Any) -> None:
         self._line.setText(str(value))
+        self._line.setPlaceholderText("")
         self._line.setCursorPosition(0)
+
+    def show_mixed(self) -> None:
+        self._line.clear()
+        self._line.setPlaceholderText(_("several values"))
 
 
 class ShiftBox(LineBox):
@@ -91,6 +101,10 @@ class ShiftBox(LineBox):
         self._crossed.setChecked(value == CROSS)
         super().show_value(0 if value == CROSS else value)
 
+    def show_mixed(self) -> None:
+        self._crossed.setChecked(False)
+        super().show_mixed()
+
 
 class ChoiceBox(ValueBox):
     def __init__(self, option: Choice) -> None:
@@ -106,6 +120,10 @@ class ChoiceBox(ValueBox):
 
     def show_value(self, value: Any) -> None:
         self._combo.setCurrentIndex(self._combo.findData(value))
+
+    def show_mixed(self) -> None:
+        self._combo.setPlaceholderText(_("several values"))
+        self._combo.setCurrentIndex(-1)
 
 
 class ParagraphBox(ValueBox):
@@ -126,6 +144,11 @@ class ParagraphBox(ValueBox):
 
     def show_value(self, value: Any) -> None:
         self._text.setPlainText(value)
+        self._text.setPlaceholderText("")
+
+    def show_mixed(self) -> None:
+        self._text.clear()
+        self._text.setPlaceholderText(_("several values"))
 
 
 class FlagBox(ValueBox):
@@ -136,10 +159,14 @@ class FlagBox(ValueBox):
         self._hold(self._tick)
 
     def value(self) -> object:
-        return self._tick.isChecked()
+        return MIXED if self._tick.checkState() == Qt.CheckState.PartiallyChecked else self._tick.isChecked()
 
     def show_value(self, value: Any) -> None:
-        self._tick.setChecked(value)
+        self._tick.setCheckState(Qt.CheckState.Checked if value else Qt.CheckState.Unchecked)
+        self._tick.setTristate(False)
+
+    def show_mixed(self) -> None:
+        self._tick.setCheckState(Qt.CheckState.PartiallyChecked)
 
 
 def box_for(option: Option) -> ValueBox:
@@ -161,6 +188,7 @@ class OptionRow(QWidget):
         self._apply = apply
         self._box = box_for(option)
         self._box.entered.connect(self.commit)
+        self.setFocusProxy(self._box)
         self._stored: object = None
         self._settled: object = self._box.value()
         """What the box held when it was last filled or judged; anything else is still being typed."""
@@ -203,7 +231,10 @@ class OptionRow(QWidget):
             self._fill()
 
     def _fill(self) -> None:
-        self._box.show_value(self._stored)
+        if self._stored is MIXED:
+            self._box.show_mixed()
+        else:
+            self._box.show_value(self._stored)
         self._settled = self._box.value()
         self._refusal.hide()
 
@@ -222,6 +253,10 @@ class OptionForm(QWidget):
         column.setSpacing(10)
         for row in self._rows.values():
             column.addWidget(row)
+
+    def begin_typing(self) -> None:
+        for row in list(self._rows.values())[:1]:
+            row.setFocus(Qt.FocusReason.TabFocusReason)
 
     def show_values(self, values: Mapping[str, object]) -> None:
         for name, row in self._rows.items():

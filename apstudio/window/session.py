@@ -40,6 +40,8 @@ _CHECK_AFTER_MS = 300
 class Selection:
     nodes: tuple[str, ...] = ()
     links: tuple[int, ...] = ()
+    marks: tuple[int, ...] = ()
+    """The numbers of notes and groups."""
 
 
 class Session(QObject):
@@ -65,6 +67,8 @@ class Session(QObject):
     place_wanted = Signal(object)
     """Show the node, link or line of this `Problem`."""
     panel_wanted = Signal(str)
+    naming_wanted = Signal()
+    """Put the caret into the inspector's first box."""
     example_wanted = Signal(object)
     """Open a copy of the example at this path."""
     node_wanted = Signal(str)
@@ -258,6 +262,8 @@ class Session(QObject):
         return not lost or dialogs.confirm_loss(self.window, lost)
 
     def _note_change(self, change: Change) -> None:
+        if isinstance(change, SettingChange) and change.name == "sheet":
+            return
         is_typing = isinstance(change, SettingChange) and change.name == "program"
         self._runner_behind |= not is_typing
         if alters_structure(change) or isinstance(change, SettingChange):

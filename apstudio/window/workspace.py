@@ -1,5 +1,6 @@
 """The middle of the window: the canvas with its commands, the guide and, while it is empty, the examples."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
@@ -12,15 +13,14 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
+from apstudio.window.arranging.canvas_commands import add_canvas_commands
 from apstudio.window.commands import Command
 from apstudio.window.files import example_title
 from apstudio.window.guide import Guide
 from apstudio.window.session import Selection, Session
 from apstudio.window.style import icon, named, plain_caption, plain_label
 
-DELETE = Command(
-    "edit.delete", N_("&Delete"), N_("Delete the selected nodes and links."), "delete-outline", ("Del",), 1
-)
+DELETE = Command("edit.delete", N_("&Delete"), N_("Delete what is selected."), "delete-outline", ("Del",), 1)
 SELECT_ALL = Command(
     "edit.select_all", N_("Select &all"), N_("Select every node and link."), "", ("Ctrl+A",), 1
 )
@@ -89,6 +89,9 @@ class Workspace(QWidget):
         session.commands.add(ZOOM_IN, canvas.zoom_in)
         session.commands.add(ZOOM_OUT, canvas.zoom_out)
         session.commands.add(FIT, canvas.fit)
+        add_canvas_commands(session, canvas)
+        canvas.naming_wanted.connect(self._name_selection)
+        session.links_pointed_at.connect(self._point_at)
         canvas.selection_changed.connect(self._announce_selection)
         canvas.gate_clicked.connect(self._toggle_gate)
         canvas.node_activated.connect(self._activate)
@@ -113,9 +116,10 @@ class Workspace(QWidget):
         self._shown = session.project.node(session.inside).key if session.inside else None
         self._viewpoints[left] = canvas.viewpoint()
         selected = [node.id for node in canvas.selected_nodes()]
+        links = {link.ends for link in canvas.selected_links()}
         canvas.set_editor(session.diagram_editor, self._viewpoints.get(self._shown))
         if left == self._shown:
-            canvas.select(selected)
+            canvas.select(selected, [link.serial for link in session.diagram.links if link.ends in links])
         else:
             canvas.setFocus()
             if left and not self._shown and (outer := session.project.node_keyed(left)):
@@ -127,11 +131,18 @@ class Workspace(QWidget):
     def _activate(self, node_id: str) -> None:
         session = self._session
         if session.inside:
-            session.panel_wanted.emit("inspector")
+            self._name_selection()
         elif session.project.node(node_id).kind.interior:
             session.enter(node_id)
         else:
             session.plot_wanted.emit(node_id)
+
+    def _name_selection(self) -> None:
+        self._session.panel_wanted.emit("inspector")
+        self._session.naming_wanted.emit()
+
+    def _point_at(self, serials: Iterable[int]) -> None:
+        self.canvas.overlay.show_pointed(() if self._session.inside else serials)
 
     def _select(self, selection: Selection) -> None:
         self.canvas.reveal(next(iter(selection.nodes), None), next(iter(selection.links), None))
@@ -141,7 +152,7 @@ class Workspace(QWidget):
         session, diagram = self._session, self._session.diagram
         if isinstance(diagram, Interior):
             state = session.snapshot.states.get(session.inside or "")
-            self.canvas.show_levels(diagram.levels(state) if state else {})
+            self.canvas.overlay.show_levels(diagram.levels(state) if state else {})
         else:
             self.canvas.show_snapshot(session.snapshot)
 
@@ -156,10 +167,11 @@ class Workspace(QWidget):
 
     def _announce_selection(self) -> None:
         nodes, links = self.canvas.selected_nodes(), self.canvas.selected_links()
+        marks = tuple(self.canvas.selected_marks())
         self._session.select(
-            Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links))
+            Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links), marks)
         )
-        self._session.commands[DELETE.id].setEnabled(bool(nodes or links))
+        self._session.commands[DELETE.id].setEnabled(bool(nodes or links or marks))
 
     def _toggle_gate(self, serial: int) -> None:
         self._session.armed.toggle_link(serial)

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
 from apstudio.model.kinds import KINDS
@@ -21,6 +22,24 @@ def net_path(monkeypatch, tmp_path):
 def inside(user, net_path):
     user.open(net_path)
     QTest.mouseDClick(user.canvas.viewport(), Qt.MouseButton.LeftButton, pos=user.canvas.node_point("Net"))
+    return user
+
+
+@pytest.fixture
+def pick():
+    def pick(text=""):
+        """Type into the open list, and take its first entry."""
+        line = QApplication.activePopupWidget().line
+        QTest.keyClicks(line, text)
+        QTest.keyClick(line, Qt.Key.Key_Return)
+
+    return pick
+
+
+@pytest.fixture
+def football(user, football_path):
+    user.open(football_path)
+    user.canvas.setFocus()
     return user
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from apstudio.model.interior import Interior, LinkLook, inner_kind
 from apstudio.model.kinds import KINDS
 from apstudio.model.options import Content, Number
+from apstudio.runtime.behaviour import Behaviour
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,21 @@ class Net(Interior):
         return dict(zip((node.id for node in self.nodes), state["levels"], strict=False))
 
 
+class Still(Behaviour):
+    def initial(self):
+        return {"levels": np.zeros(3)}
+
+    def step(self, state, arrivals, actions, clock):
+        return state
+
+    def output(self, state, port):
+        return state["levels"]
+
+
 NET = replace(
     KINDS["buffer"],
     name="net",
     options=(Rows("things", "Things", "Its things.", ()), Rows("arrows", "Arrows", "Its arrows.", ())),
     interior=Net,
+    behaviour=f"{__name__}:Still",
 )

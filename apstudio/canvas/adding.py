@@ -1,0 +1,92 @@
+"""Adding by typing: a node, a block or a note at the pointer, or the target of a link."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from apstudio.canvas.chooser import Entry, matching
+from apstudio.i18n import _
+from apstudio.model.blocks import Block, blocks_for
+from apstudio.model.elements import Node
+from apstudio.model.kinds import Kind
+from apstudio.model.layout import pitch
+
+if TYPE_CHECKING:
+    from apstudio.canvas.view import Canvas
+
+
+def offer_to_add(canvas: "Canvas", text: str = "") -> None:
+    centre = canvas.spot()
+    others = [
+        *(
+            Entry(_(block.title), partial(insert_block, canvas, block), _("block"), _(block.help))
+            for block in blocks_for(canvas.editor.diagram)
+        ),
+        Entry(_("Note"), partial(add_note, canvas, centre), "", _("Free text, shown on the canvas.")),
+    ]
+    entries = partial(_node_entries, canvas, canvas.editor.diagram.kinds, centre, None, others)
+    canvas.choose(_("Add…"), entries, text, centre)
+
+
+def offer_target(canvas: "Canvas", source: str, options: Mapping[str, object], centre: complex) -> None:
+    """A new node there, linked from `source`, which is `node.port`."""
+    diagram = canvas.editor.diagram
+
+    def link(node: Node) -> None:
+        drafts = [
+            diagram.draft_link(source, f"{node.id}.{port.name}", **options) for port in node.kind.inputs
+        ]
+        fitting = next((draft for draft in drafts if not diagram.refusal(draft)), drafts[0])
+        diagram.link(fitting.ends[0], fitting.ends[1], **options)
+        canvas.link_bar.reset()
+
+    outputs = diagram.node(source.partition(".")[0]).kind.outputs
+    signals = {port.signal for port in outputs}
+    kinds = tuple(kind for kind in diagram.kinds if any(port.signal in signals for port in kind.inputs))
+    canvas.choose(_("Link to a new…"), partial(_node_entries, canvas, kinds, centre, link, []), "", centre)
+
+
+def add_note(canvas: "Canvas", centre: complex) -> None:
+    if canvas.edits.add_note(centre):
+        canvas.naming_wanted.emit()
+
+
+def insert_block(canvas: "Canvas", block: Block) -> None:
+    """Beside the field that it builds on, if there is room, or else below everything."""
+    diagram, scene = canvas.editor.diagram, canvas.diagram_scene
+    base = next((node for node in reversed(canvas.selected_nodes()) if block.builds_on(node)), None)
+    wide, high = pitch(diagram)
+    extent = scene.extent()
+    at = (round(extent.left() + wide / 2), round(extent.bottom() + high)) if scene.nodes else (0, 0)
+    if base:
+        centre = scene.node_item(base.id).centre
+        in_the_way = [x for x, y in scene.places() if abs(y - centre.imag) < 2.5 * high]
+        at = round(max(in_the_way) + 1.15 * wide), round(centre.imag)
+    if canvas.edits.insert(_("Insert a block"), partial(block.insert, diagram, at, base)):
+        canvas.show_selection()
+
+
+def _node_entries(
+    canvas: "Canvas",
+    kinds: tuple[Kind, ...],
+    centre: complex,
+    then: Callable[[Node], object] | None,
+    others: list[Entry],
+    text: str,
+) -> list[Entry]:
+    def add(kind: Kind, label: str = "") -> None:
+        if canvas.edits.add_node(kind.name, centre, label, then):
+            canvas.show_selection()
+
+    plain = [Entry(_(kind.title), partial(add, kind), kind.abbreviation, _(kind.help)) for kind in kinds]
+    name = text.strip()
+    if not (name and canvas.editor.diagram.labelled):
+        return matching(plain + others, text)
+    # Where nodes go by free text, what is typed is the name, unless it begins the title of a kind.
+    title = _("{kind} “{name}”")
+    named = [
+        Entry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))
+        for kind in kinds
+    ]
+    begun = [each for each in plain if len(name) > 2 and each.title.casefold().startswith(name.casefold())]
+    return begun + named + matching(others, text)

@@ -1,0 +1,73 @@
+"""The canvas from the keyboard: arrows nudge, pan and select, Enter opens, and typing adds."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+
+from apstudio.canvas.adding import offer_to_add
+from apstudio.canvas.item import Body
+from apstudio.canvas.link_item import LinkItem
+from apstudio.canvas.shapes import from_qt
+from apstudio.i18n import _
+from apstudio.model.aligning import GRID
+
+if TYPE_CHECKING:
+    from apstudio.canvas.view import Canvas
+
+Modifier = Qt.KeyboardModifier
+_DIRECTIONS: dict[int, complex] = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Up: -1j,
+    Qt.Key.Key_Down: 1j,
+}
+_NUDGE = 5
+
+
+def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
+    """Whether the key meant anything."""
+    selection, modifiers = canvas.diagram_scene.selection, event.modifiers()
+    shifted = bool(modifiers & Modifier.ShiftModifier)
+    if direction := _DIRECTIONS.get(event.key()):
+        if modifiers & Modifier.ControlModifier:
+            _select_toward(canvas, direction, adding=shifted)
+        else:
+            _nudge(canvas, direction * (GRID if shifted or canvas.snapping else _NUDGE))
+    elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and len(selection) == 1:
+        canvas.activate(next(iter(selection)))
+    elif event.text().isalnum() and not modifiers & (Modifier.ControlModifier | Modifier.AltModifier):
+        offer_to_add(canvas, event.text())
+    else:
+        return False
+    return True
+
+
+def _nudge(canvas: "Canvas", by: complex) -> None:
+    """With nothing to move, the view moves."""
+    scene = canvas.diagram_scene
+    if movers := scene.movers(scene.selection):
+        canvas.edits.shift(dict.fromkeys(movers, by), _("Nudge"), merge=("nudge", frozenset(movers)))
+        if len(movers) == 1:
+            canvas.show_selection(shrink=False)
+    else:
+        step = -by / abs(by) * GRID
+        canvas.pan(QPoint(round(step.real), round(step.imag)))
+
+
+def _select_toward(canvas: "Canvas", direction: complex, adding: bool) -> None:
+    """The nearest thing that way from the selection's front or, with no selection, nearest the middle."""
+    scene = canvas.diagram_scene
+    others = [body for body in scene.bodies() if not body.selected]
+    points = [item.centre for item in scene.selection if isinstance(item, Body)]
+    points += [item.curve.at(0.5) for item in scene.selection if isinstance(item, LinkItem)]
+    if points:
+        front = max(points, key=lambda point: (point / direction).real)
+        gaps = {body: (body.centre - front) / direction for body in others}
+        costs = {body: gap.real + 2 * abs(gap.imag) for body, gap in gaps.items() if gap.real > 0}
+    else:
+        middle = from_qt(canvas.visible_area().center())
+        costs = {body: abs(body.centre - middle) for body in others}
+    if costs:
+        scene.select({min(costs, key=costs.__getitem__), *(scene.selection if adding else ())})
+        canvas.show_selection(shrink=False)

@@ -1,0 +1,124 @@
+"""Many links drawn in a few calls. Painting thousands of items one by one would take a tenth of a second."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
+
+from apstudio.canvas import style
+from apstudio.canvas.item import Body
+from apstudio.canvas.link_item import RAIL, LinkItem
+from apstudio.canvas.style import Points
+
+# How far a head or a tag may reach from its point.
+_REACH = 70.0
+# With more ink than this share of the screen, single links cannot be followed and fine drawing is wasted.
+_TANGLE = 0.3
+_FEW_PIXELS = 150_000
+
+
+class Mesh:
+    """The links as they are now. It is made anew after any change."""
+
+    def __init__(self, items: Sequence[LinkItem], sketch: bool) -> None:
+        self._items, self._sketch = items, sketch
+        pens: dict[tuple[str, float | None, bool], int] = {}
+        ground = style.colours().background
+        starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
+        for number, item in enumerate(items):
+            colour = style.blend(item.colour() if sketch else item.own_colour(), ground, item.strength)
+            width = round(2 * item.look.width) / 2 if item.look else None
+            self._colours.append(colour)
+            pen_numbers.append(pens.setdefault((colour, width, item.dashed), len(pens)))
+            for start, end in pairwise(item.curve.points(6) if sketch else item.spine):
+                starts.append(start)
+                ends.append(end)
+                owners.append(number)
+        self._pens = list(pens)
+        self._starts, self._ends = np.array(starts, complex), np.array(ends, complex)
+        self._owners = np.array(owners, int)
+        self._pen_numbers = np.array(pen_numbers, int)[self._owners]
+        self._tips = np.array([item.curve.end for item in items], complex)
+        marks = [] if sketch else [item.marked_at for item in items]
+        self._marks = np.array([np.nan if mark is None else mark for mark in marks], complex)
+        self._length = float(abs(self._ends - self._starts).sum())
+        self._area = max(1.0, float(np.ptp(self._tips.real) * np.ptp(self._tips.imag))) if items else 1.0
+
+    def near(self, area: QRectF) -> list[LinkItem]:
+        """The links that run through the area, or whose head or marks may reach it."""
+        crossing, _starts, _ends = clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
+        numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area)}
+        return [self._items[number] for number in sorted(numbers)]
+
+    def draw(self, painter: QPainter, area: QRectF, zoom: float) -> None:
+        tangled = self._length * zoom > max(_FEW_PIXELS, _TANGLE * self._area * zoom**2)
+        plain = tangled or self._sketch
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not tangled)
+        margin = 4 + 2 / zoom
+        shown, starts, ends = clipped(
+            self._starts, self._ends, area.adjusted(-margin, -margin, margin, margin)
+        )
+        for number, (colour, width, dashed) in enumerate(self._pens):
+            chosen = self._pen_numbers[shown] == number
+            a, b = starts[chosen], ends[chosen]
+            if width is None and not plain:
+                aside = RAIL * np.exp(1j * (np.angle(b - a) + np.pi / 2))
+                a, b = np.concatenate([a + aside, a - aside]), np.concatenate([b + aside, b - aside])
+            elif dashed and not plain:
+                # Cut at whole dashes, so that they join up across the strips that panning uncovers.
+                whole = self._starts[shown[chosen]]
+                a = a - abs(a - whole) % style.DASH_PERIOD * np.exp(1j * np.angle(b - whole))
+            painter.setPen(style.pen(colour, 0) if plain else style.pen(colour, width or 0, dashed))
+            style.draw_lines(painter, a, b)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not self._sketch:
+            for number in _within(self._tips, area, 20):
+                self._items[number].draw_head(painter, self._colours[number])
+        if not plain:
+            for number in _within(self._marks, area):
+                if self._items[number].strength > 0.5:
+                    self._items[number].draw_marks(painter, self._colours[number])
+
+
+class Threads(QGraphicsRectItem):
+    """Plain lines that stand in for the links of many nodes while these are dragged."""
+
+    def __init__(self, pairs: Sequence[tuple[Body, Body]], bounds: QRectF) -> None:
+        super().__init__(bounds)
+        self._pairs = pairs
+        self.setFlag(QGraphicsRectItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        centres = np.array([(one.centre, other.centre) for one, other in self._pairs])
+        _shown, starts, ends = clipped(centres[:, 0], centres[:, 1], option.exposedRect)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(style.pen(style.colours().accent, 0))
+        style.draw_lines(painter, starts, ends)
+
+
+def clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp], Points, Points]:
+    """The numbers of the segments that cross the area, and their parts within it."""
+    spans = ends - starts
+    enter, leave = np.zeros(len(starts)), np.ones(len(starts))
+    for start, span, low, high in (
+        (starts.real, spans.real, area.left(), area.right()),
+        (starts.imag, spans.imag, area.top(), area.bottom()),
+    ):
+        moving = np.where(span == 0, 1e-9, span)
+        one, other = (low - start) / moving, (high - start) / moving
+        enter, leave = np.maximum(enter, np.minimum(one, other)), np.minimum(leave, np.maximum(one, other))
+    shown = np.flatnonzero(enter <= leave)
+    return shown, starts[shown] + (enter * spans)[shown], starts[shown] + (leave * spans)[shown]
+
+
+def _within(points: Points, area: QRectF, reach: float = _REACH) -> list[int]:
+    gaps = points - complex(area.center().x(), area.center().y())
+    inside = (abs(gaps.real) <= area.width() / 2 + reach) & (abs(gaps.imag) <= area.height() / 2 + reach)
+    numbers: list[int] = np.flatnonzero(inside).tolist()
+    return numbers

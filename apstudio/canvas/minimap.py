@@ -1,0 +1,84 @@
+"""The whole diagram in a corner of the canvas, with the part in view. A click or a drag goes there."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from apstudio import theme
+from apstudio.canvas import style
+from apstudio.canvas.node_item import NodeItem
+from apstudio.i18n import _
+
+if TYPE_CHECKING:
+    from apstudio.canvas.view import Canvas
+
+_SIZE = QSize(160, 100)
+_GAP = 8
+_FEWEST_NODES = 8
+
+
+class Minimap(QWidget):
+    """It shows only while a diagram of some size is partly out of view."""
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.wanted = True
+        self._picture: QPixmap | None = None
+        self._extent: QRectF | None = None
+        self.setAccessibleName(_("Minimap"))
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(_SIZE)
+        self.hide()
+
+    def follow_diagram(self) -> None:
+        self._picture = self._extent = None
+        self.follow_view()
+
+    def follow_view(self) -> None:
+        canvas = self._canvas
+        useful = self.wanted and len(canvas.diagram_scene.nodes) >= _FEWEST_NODES
+        self.setVisible(useful and not canvas.visible_area().contains(self._whole()))
+        self.move(canvas.width() - self.width() - _GAP, canvas.height() - self.height() - _GAP)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        self._picture = self._picture or self._draw()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+            painter.setPen(style.pen(colours.accent, 2))
+            painter.drawRect(self._shrinking().mapRect(self._canvas.visible_area()))
+            painter.setPen(style.pen(colours.outline))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        canvas, (enlarging, _invertible) = self._canvas, self._shrinking().inverted()
+        canvas.pan(canvas.viewport().rect().center() - canvas.mapFromScene(enlarging.map(event.position())))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def _whole(self) -> QRectF:
+        self._extent = self._extent or self._canvas.extent()
+        return self._extent
+
+    def _shrinking(self) -> QTransform:
+        whole = self._whole().adjusted(-1, -1, 1, 1)
+        scale = min((self.width() - _GAP) / whole.width(), (self.height() - _GAP) / whole.height())
+        transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
+        return transform.translate(-whole.center().x(), -whole.center().y())
+
+    def _draw(self) -> QPixmap:
+        colours, shrinking = theme.current(), self._shrinking()
+        picture = QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(QColor(colours.surface))
+        with QPainter(picture) as painter:
+            for body in self._canvas.diagram_scene.solids():
+                colour = body.colour() if isinstance(body, NodeItem) else colours.outline
+                painter.fillRect(shrinking.mapRect(body.box()).adjusted(0, 0, 0.5, 0.5), QColor(colour))
+        return picture

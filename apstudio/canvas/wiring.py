@@ -1,0 +1,141 @@
+"""Which links run between which bodies, their courses, and who draws them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from apstudio.canvas.item import Body
+from apstudio.canvas.link_item import LinkItem
+from apstudio.canvas.mark_items import GroupItem
+from apstudio.canvas.mesh import Mesh, Threads
+from apstudio.canvas.routing import route
+
+if TYPE_CHECKING:
+    from apstudio.canvas.scene import Scene
+
+# Up to this many links of dragged nodes are drawn in full even in a crowd.
+_FEW_LIFTED = 30
+
+Pair = frozenset[Body]
+
+
+class Wiring:
+    def __init__(self, scene: "Scene") -> None:
+        self._scene = scene
+        self.crowded = self.sketching = False
+        self._ends: dict[LinkItem, tuple[Body, Body]] = {}
+        self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
+        self._pairs_at: dict[Body, set[Pair]] = defaultdict(set)
+        self._lifted: set[Pair] = set()
+        self._threads: Threads | None = None
+        self._mesh: Mesh | None = None
+
+    @property
+    def meshed(self) -> bool:
+        return self.crowded or self.sketching
+
+    def mesh(self) -> Mesh:
+        if self._mesh is None:
+            items = [item for item in self._ends if item.drawn_by in ("mesh", "sketch")]
+            self._mesh = Mesh(items, self.sketching)
+        return self._mesh
+
+    def set_manner(self, crowded: bool, sketching: bool) -> None:
+        if (crowded, sketching) != (self.crowded, self.sketching):
+            self.crowded, self.sketching = crowded, sketching
+            self._assign(self._ends)
+            self._mesh = None
+            self._scene.repaint_background()
+
+    def join(self, item: LinkItem, source: Body, target: Body) -> Pair:
+        pair = frozenset((source, target))
+        self._ends[item] = source, target
+        self._bundles[pair].append(item)
+        for body in pair:
+            self._pairs_at[body].add(pair)
+        self._assign([item])
+        return pair
+
+    def part(self, item: LinkItem) -> Pair:
+        pair = frozenset(self._ends.pop(item))
+        self._bundles[pair].remove(item)
+        if not self._bundles[pair]:
+            del self._bundles[pair]
+            for body in pair:
+                self._pairs_at[body].discard(pair)
+                if not self._pairs_at[body]:
+                    del self._pairs_at[body]
+        return pair
+
+    def pair_of(self, item: LinkItem) -> Pair:
+        return frozenset(self._ends[item])
+
+    def pairs_at(self, body: Body) -> set[Pair]:
+        """Those of its own links, and of any that may have to go round it."""
+        own = self._pairs_at.get(body, set())
+        if self.crowded:
+            return own
+        area = body.sceneBoundingRect()
+        return own | {frozenset(ends) for item, ends in self._ends.items() if item.bounds.intersects(area)}
+
+    def lift(self, bodies: Iterable[Body]) -> None:
+        """Take just the links of these out of the mesh, so that a drag need not draw it again."""
+        before = self._lifted
+        self._lifted = {pair for body in bodies for pair in self._pairs_at.get(body, ()) if self.crowded}
+        if self._threads:
+            self._scene.removeItem(self._threads)
+            self._threads = None
+        if len(self._lifted) > _FEW_LIFTED:
+            ends = [self._ends[self._bundles[pair][0]] for pair in self._lifted]
+            self._threads = Threads(ends, self._scene.sceneRect())
+            self._scene.addItem(self._threads)
+        if changed := before ^ self._lifted:
+            self._assign(item for pair in changed for item in self._bundles.get(pair, ()))
+            self.route(before)
+            self.restyle()
+
+    def route(self, pairs: set[Pair]) -> None:
+        if self._threads and pairs <= self._lifted:
+            self._threads.update()
+            return
+        if not pairs:
+            return
+        obstacles = None if self.crowded else np.array([body.centre for body in self._scene.solids()])
+        for pair in pairs & self._bundles.keys():
+            items = sorted(self._bundles[pair], key=lambda item: item.link.serial)
+            ends = []
+            for item in items:
+                source, target = self._ends[item]
+                ends.append(
+                    (
+                        source.end(item.link.source_port, output=True),
+                        target.end(item.link.target_port, output=False),
+                    )
+                )
+            for item, curve in zip(items, route(ends, obstacles), strict=True):
+                item.set_curve(curve)
+        if not pairs <= self._lifted:
+            self.restyle()
+
+    def repaint_sketch(self) -> None:
+        """Call after changing how links stand out, which in a sketch only the mesh shows."""
+        if self.sketching:
+            self.restyle()
+
+    def restyle(self) -> None:
+        if self.meshed:
+            self._mesh = None
+            self._scene.repaint_background()
+
+    def _assign(self, items: Iterable[LinkItem]) -> None:
+        for item in items:
+            source, target = self._ends[item]
+            if source is target and isinstance(source, GroupItem):
+                drawer = "nobody"
+            elif self._lifted and frozenset((source, target)) in self._lifted:
+                drawer = "nobody" if self._threads else "itself"
+            else:
+                drawer = "sketch" if self.sketching else "mesh" if self.crowded else "itself"
+            item.show_state(drawn_by=drawer, hairlines=self.crowded)

@@ -1,0 +1,37 @@
+"""Tidier places for chosen things. Each function takes their boxes and gives how far each should move."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+GRID = 65.0
+
+
+class Box(NamedTuple):
+    centre: complex
+    size: complex
+
+
+def snapped(point: complex) -> complex:
+    return complex(round(point.real / GRID), round(point.imag / GRID)) * GRID
+
+
+def snap(boxes: Sequence[Box]) -> list[complex]:
+    return [snapped(box.centre) - box.centre for box in boxes]
+
+
+def align(boxes: Sequence[Box], axis: complex, side: int) -> list[complex]:
+    """Along `axis`, 1 or 1j: to the lowest edge (`side` −1), the middle (0) or the highest edge (1)."""
+    edges = [((box.centre + side * box.size / 2) / axis).real for box in boxes]
+    goal = {-1: min(edges), 0: round((min(edges) + max(edges)) / 2), 1: max(edges)}[side]
+    return [(goal - edge) * axis for edge in edges]
+
+
+def distribute(boxes: Sequence[Box], axis: complex) -> list[complex]:
+    """Equal gaps along `axis`. The first and the last stay."""
+    centres, sizes = ([(part / axis).real for part in parts] for parts in zip(*boxes, strict=True))
+    order = sorted(range(len(boxes)), key=centres.__getitem__)
+    low, high = centres[order[0]] - sizes[order[0]] / 2, centres[order[-1]] + sizes[order[-1]] / 2
+    gap = (high - low - sum(sizes)) / max(1, len(boxes) - 1)
+    starts = dict(zip(order, accumulate((sizes[each] + gap for each in order), initial=low), strict=False))
+    return [round(starts[each] + sizes[each] / 2 - centres[each]) * axis for each in range(len(boxes))]

@@ -1,0 +1,76 @@
+"""Notes and groups: what is drawn on a diagram for its readers. A run sees none of it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from apstudio.i18n import N_
+from apstudio.model.options import Flag, Text
+
+NOTE_OPTIONS = (Text("text", N_("Text"), N_("Free text, shown on the canvas."), "", multiline=True),)
+GROUP_OPTIONS = (
+    Text("title", N_("Title"), N_("What the group is called."), ""),
+    Flag("collapsed", N_("Collapsed"), N_("Show the group as one node, with its outer links."), False),
+)
+
+
+@dataclass(frozen=True)
+class Note:
+    number: int
+    """Its identity among the notes, and its place in the file."""
+    text: str
+    at: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    title: str
+    members: frozenset[str]
+    """The keys of its nodes. It has at least one, and no node is in two groups."""
+    collapsed: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    notes: tuple[Note, ...] = ()
+    groups: tuple[Group, ...] = ()
+
+    def free_number(self) -> int:
+        return 1 + max(
+            [each.number for each in self.notes] + [each.number for each in self.groups], default=0
+        )
+
+    def numbered(self, number: int) -> Note | Group:
+        marks: tuple[Note | Group, ...] = (*self.notes, *self.groups)
+        return {each.number: each for each in marks}[number]
+
+    def with_mark(self, mark: Note | Group) -> "Sheet":
+        """With this note or group added, or in place of the one of its number. It takes nodes from others."""
+        if isinstance(mark, Note):
+            notes = {each.number: each for each in (*self.notes, mark)}
+            return replace(self, notes=tuple(notes.values()))
+        groups = {each.number: replace(each, members=each.members - mark.members) for each in self.groups}
+        return self._with_groups((groups | {mark.number: mark}).values())
+
+    def without(self, numbers: Iterable[int]) -> "Sheet":
+        gone = set(numbers)
+        return Sheet(
+            tuple(each for each in self.notes if each.number not in gone),
+            tuple(each for each in self.groups if each.number not in gone),
+        )
+
+    def without_member(self, key: str) -> "Sheet":
+        return self._with_groups(
+            replace(each, members=each.members - {key}) if key in each.members else each
+            for each in self.groups
+        )
+
+    def translated(self, names: Mapping[str, str]) -> "Sheet":
+        """With each member under its other name, such as its ID for its key. Those with none are left out."""
+        return self._with_groups(
+            replace(each, members=frozenset(names[member] for member in each.members if member in names))
+            for each in self.groups
+        )
+
+    def _with_groups(self, groups: Iterable[Group]) -> "Sheet":
+        return replace(self, groups=tuple(each for each in groups if each.members))

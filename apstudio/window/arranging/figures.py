@@ -1,0 +1,63 @@
+"""Saving the diagram on the canvas as a figure."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from apstudio.canvas.view import Canvas
+from apstudio.errors import Error
+from apstudio.i18n import N_, _
+from apstudio.window import dialogs
+from apstudio.window.arranging.feature import CanvasFeature
+from apstudio.window.commands import Command
+from apstudio.window.session import Session
+
+FIGURE = Command(
+    "file.figure",
+    N_("Export the &diagram…"),
+    N_("Save it as SVG, PDF or PNG."),
+    "image-outline",
+    ("Ctrl+Shift+E",),
+    5,
+)
+PLAIN_FIGURE = Command(
+    "file.plain_figure",
+    N_("Export the diagram in &black and white…"),
+    N_("Save it for print, with no colour."),
+    group=5,
+)
+
+
+class Figures(CanvasFeature):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(session, canvas)
+        session.commands.add(FIGURE, partial(self._export, False))
+        session.commands.add(PLAIN_FIGURE, partial(self._export, True))
+
+    def _export(self, black_and_white: bool) -> None:
+        from apstudio.canvas.figure import save_figure
+
+        session = self.session
+        session.finish_typing()
+        if path := self._choose_path():
+            try:
+                save_figure(
+                    session.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
+                )
+            except Error as error:
+                dialogs.report(session.window, _("The figure was not saved."), str(error))
+            else:
+                session.status.emit(_("Saved “{name}”.").format(name=path.name))
+
+    def _choose_path(self) -> Path | None:
+        session = self.session
+        start = (session.path.parent if session.path else Path.home()) / (session.inside or session.name)
+        suffixes = {"SVG (*.svg)": "svg", "PDF (*.pdf)": "pdf", "PNG (*.png)": "png"}
+        dialog = QFileDialog(session.window, _("Export the diagram"), str(start), ";;".join(suffixes))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("svg")
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        return path

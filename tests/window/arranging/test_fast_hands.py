@@ -1,0 +1,143 @@
+from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from apstudio.formats.project_file import dumps
+from apstudio.model.project import Project
+from apstudio.window.arranging.clipboard import MIME_TYPE
+
+
+def ends(user):
+    return [link.ends for link in user.session.diagram.links]
+
+
+def places(user, *ids):
+    return [user.session.project.node(each).at for each in ids]
+
+
+def test_a_structure_is_built_from_the_keyboard_alone(user, pick):
+    QTest.keyClick(user.canvas, "c")
+    pick("oder")
+    user.keys("Ctrl+L")
+    pick("new")
+    pick("AF")
+    assert ends(user) == [("CU1", "AF1")]
+    user.keys("F2")
+    QTest.keyClicks(QApplication.focusWidget(), "Words")
+    user.keys("Return")
+    user.keys("Alt+0")
+    user.keys("Ctrl+Left")
+    user.keys("Ctrl+J")
+    pick("words")
+    assert [link.ends for link in user.canvas.selected_links()] == [("CU1", "Words")]
+    user.keys("Del")
+    assert not ends(user)
+
+
+def test_typing_inside_a_node_names_the_new_one(inside, pick):
+    QTest.keyClick(inside.canvas, "S")
+    pick("oil quality")
+    assert inside.canvas.selected_nodes()[0].label == "Soil quality"
+
+
+def test_a_link_dropped_on_nothing_makes_its_target_in_one_step(tiny, drag, pick):
+    first = dumps(tiny.session.project)
+    drag(tiny.canvas.port_point("AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
+    pick("diff")
+    assert (ends(tiny)[-1], tiny.session.project.links[-1].effect) == (("AF", "DF1"), "inhibit")
+    tiny.keys("Ctrl+Z")
+    assert dumps(tiny.session.project) == first
+
+
+def test_either_end_of_a_link_is_moved(tiny, drag, pick):
+    canvas = tiny.canvas
+    item = canvas.diagram_scene.links[tiny.session.project.links[0].serial]
+    drag(canvas.view_point(item.curve.end - 9), canvas.node_point("BF"))
+    assert ends(tiny)[0] == ("CU", "BF")
+    drag(canvas.view_point(item.curve.start + 8 * item.curve.heading(0)), canvas.node_point("BF"))
+    assert (item.link.ends, item.link.open) == (("BF", "BF"), "gated")
+    tiny.keys("Ctrl+Shift+L")
+    pick("AF")
+    assert ends(tiny)[0] == ("BF", "AF")
+
+
+def test_copies_keep_inner_links_and_cross_to_another_project(football):
+    football.canvas.select(["Buffer", "Objects"])
+    football.keys("Ctrl+D")
+    assert ends(football)[8:] == [("Buffer1", "Objects1")] * 2
+    football.keys("Ctrl+X")
+    assert len(ends(football)) == 8
+    football.session.open(Project())
+    football.keys("Ctrl+V")
+    assert [(link.ends, link.effect) for link in football.session.project.links] == [
+        (("Buffer1", "Objects1"), "excite"),
+        (("Buffer1", "Objects1"), "inhibit"),
+    ]
+
+
+def test_what_does_not_belong_is_not_pasted(inside):
+    said = []
+    inside.session.status.connect(said.append)
+    inside.keys("Ctrl+A")
+    inside.keys("Ctrl+C")
+    inside.keys("Ctrl+V")
+    assert (inside.canvas.selected_nodes()[0].label, len(ends(inside))) == ("Rain 2", 4)
+    inside.keys("Alt+Up")
+    inside.keys("Ctrl+V")
+    assert "cannot stand here" in said[-1]
+    content = QMimeData()
+    content.setData(MIME_TYPE, b'{"nodes": 3}')
+    QApplication.clipboard().setMimeData(content)
+    inside.keys("Ctrl+V")
+    assert "not a part of a diagram" in said[-1]
+    assert len(inside.session.project.nodes) == 1
+    QApplication.clipboard().clear()
+
+
+def test_many_are_edited_at_once(football):
+    project = football.session.project
+    football.canvas.select(["Names", "Buffer"])
+    assert football.find(QLineEdit, "inspector", "label").placeholderText() == "several values"
+    football.enter("assembly", "64")
+    assert [node.options for node in project.nodes if node.options] == [{"assembly": 64}] * 2
+    assert project.node("Names").label == "AF(N)"
+    football.keys("Ctrl+Z")
+    assert not any(node.options for node in project.nodes)
+
+
+def test_aligning_distributing_nudging_and_snapping(football, drag):
+    three = ("FeatureCoder", "Names", "Objects")
+    football.canvas.select(three)
+    football.keys("Alt+W")
+    football.keys("Alt+X")
+    assert places(football, *three) == [(0, 130), (390, 130), (780, 130)]
+    for key in ("Right", "Right", "Shift+Down"):
+        football.keys(key)
+    assert places(football, "Names") == [(400, 195)]
+    football.keys("Ctrl+Z")
+    assert places(football, "Names") == [(390, 130)]
+    football.keys("Alt+S")
+    football.canvas.select([])
+    drag(football.canvas.node_point("Features"), football.canvas.node_point("Features") + QPoint(47, 9))
+    assert places(football, "Features") == [(325, 0)]
+
+
+def test_nodes_and_commands_are_found_by_typing(football, pick):
+    football.keys("Ctrl+F")
+    pick("af(o)")
+    assert football.session.selection.nodes == ("Objects",)
+    football.keys("Ctrl+K")
+    QTest.keyClicks(QApplication.activePopupWidget().line, "dupl")
+    assert QApplication.activePopupWidget().entries[0].aside == "Ctrl+D"
+    pick()
+    assert football.session.selection.nodes == ("Objects1",)
+
+
+def test_a_drag_at_the_edge_scrolls(tiny, qtbot):
+    canvas, viewport = tiny.canvas, tiny.canvas.viewport()
+    edge = QPoint(viewport.width() - 2, 100)
+    QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=canvas.node_point("AF"))
+    QTest.mouseMove(viewport, edge)
+    qtbot.waitUntil(lambda: canvas.node_point("CU").x() < -50)
+    QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=edge)
+    assert (canvas.node_point("AF") - edge).manhattanLength() <= 3
