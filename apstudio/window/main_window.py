@@ -13,6 +13,7 @@ from apstudio.window import (
     insight,
     keeping,
     looks,
+    map_import,
     maps,
     memories,
     sweeps,
@@ -35,7 +36,19 @@ from apstudio.window.workspace import Workspace, make_palette
 
 EXTENSIONS = [
     package.EXTENSION
-    for package in (arranging, debugging, insight, tables, maps, memories, formal, sweeps, keeping, looks)
+    for package in (
+        arranging,
+        debugging,
+        insight,
+        tables,
+        map_import,
+        maps,
+        memories,
+        formal,
+        sweeps,
+        keeping,
+        looks,
+    )
 ]
 FEATURES = (UndoCommands, *(feature for extension in EXTENSIONS for feature in extension.features))
 

@@ -15,13 +15,4 @@ def _make_panel(session: Session) -> QWidget:
     return TablePanel(session)
 
 
-def _add_map_import(session: Session) -> None:
-    from apstudio.window import map_import
-
-    for feature in map_import.EXTENSION.features:
-        feature(session)
-
-
-EXTENSION = Extension(
-    (TableImport, _add_map_import), (Panel(PANEL_ID, N_("Tables"), "below", _make_panel, on_demand=True),)
-)
+EXTENSION = Extension((TableImport,), (Panel(PANEL_ID, N_("Tables"), "below", _make_panel, on_demand=True),))
