@@ -1,19 +1,69 @@
-"""Translation of everything that users read."""
+"""Translation of everything that users read. The language is settled once, when the first text is needed."""
 
 import gettext
+import locale
+import os
+from functools import cache
 from pathlib import Path
 
-_translation = gettext.translation("apstudio", Path(__file__).with_name("locale"), fallback=True)
+LANGUAGES = {"en": "English", "ru": "Русский"}
+VARIABLE = "APSTUDIO_LANGUAGE"
 
 
 def _(text: str) -> str:
-    return _translation.gettext(text)
+    # gettext answers an empty text with the catalogue's header.
+    return text and _translation().gettext(text)
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    return _translation.ngettext(singular, plural, count)
+    return _translation().ngettext(singular, plural, count)
 
 
 def N_(text: str) -> str:  # noqa: N802 - the name that gettext's tools look for
     """Mark text in a declaration, to be translated where it is shown."""
     return text
+
+
+@cache
+def language() -> str:
+    return _known(os.environ.get(VARIABLE)) or chosen_language() or _system_language()
+
+
+def chosen_language() -> str | None:
+    """None follows the system."""
+    try:
+        return _known(choice_file().read_text(encoding="utf-8", errors="replace"))
+    except OSError:
+        return None
+
+
+def choose_language(code: str | None) -> None:
+    """For the next start, of the window and of the command line alike."""
+    choice_file().parent.mkdir(parents=True, exist_ok=True)
+    choice_file().write_text(code or "", encoding="utf-8")
+
+
+def choice_file() -> Path:
+    """Apart from the window's settings, which only Qt reads."""
+    from platformdirs import user_config_path
+
+    return user_config_path("apstudio", appauthor=False) / "language"
+
+
+def _system_language() -> str:
+    # Windows sets none of these, and names its locales like Russian_Russia.
+    given = filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
+    wishes = next(given, None) or locale.setlocale(locale.LC_CTYPE)
+    return next(filter(None, map(_known, wishes.split(":"))), "en")
+
+
+def _known(name: str | None) -> str | None:
+    code = (name or "").strip().lower()[:2]
+    return code if code in LANGUAGES else None
+
+
+@cache
+def _translation() -> gettext.NullTranslations:
+    if language() == "en":
+        return gettext.NullTranslations()
+    return gettext.translation("apstudio", Path(__file__).with_name("locale"), [language()])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import QObject, Signal
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -19,6 +21,10 @@ class Theme:
     running_line: str
     series: tuple[str, ...]
 
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return (*(each for each in vars(self).values() if isinstance(each, str)), *self.series)
+
 
 LIGHT = Theme(
     background="#f6f7f9",
@@ -26,17 +32,55 @@ LIGHT = Theme(
     grid="#dfe3e8",
     outline="#5b6573",
     text="#1c2430",
-    faint_text="#667080",
+    faint_text="#5f6978",
     accent="#0b66c3",
-    excitation="#e08a00",
+    excitation="#c47600",
     inhibition="#7b3fb5",
-    error="#c62f2f",
-    warning="#9a6700",
+    error="#b81d45",
+    warning="#8f6400",
     running_line="#fff0c2",
-    series=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#3fa3dc", "#882255", "#6b7a1f"),
+    series=("#0069a7", "#b53c00", "#00915e", "#c872a1", "#b08903", "#3d92e6", "#882255", "#738335"),
 )
+
+DARK = Theme(
+    background="#191c21",
+    surface="#23272e",
+    grid="#3b424d",
+    outline="#98a3b3",
+    text="#e4e8ee",
+    faint_text="#a6b0bd",
+    accent="#6cb2ff",
+    excitation="#f5a623",
+    inhibition="#c39bf5",
+    error="#ff8a8a",
+    warning="#e8c14a",
+    running_line="#463b17",
+    series=("#4895e2", "#d8691f", "#3ac092", "#e69bc5", "#f0d050", "#9bddfa", "#c760a2", "#96ad51"),
+)
+
+
+class _Switch(QObject):
+    changed = Signal()
+    theme = LIGHT
+
+
+_switch = _Switch()
+changed = _switch.changed
+"""For a widget that keeps a picture or a pen. Connect a method, so that the connection ends with it."""
 
 
 def current() -> Theme:
     """Ask at each painting; do not keep the answer."""
-    return LIGHT
+    return _switch.theme
+
+
+def use(theme: Theme) -> None:
+    if theme is not _switch.theme:
+        _switch.theme = theme
+        changed.emit()
+
+
+def counterpart(colour: str) -> str:
+    """What plays that colour's role in the current theme. A colour of no theme stays as it is."""
+    other = DARK if current() is LIGHT else LIGHT
+    return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)

@@ -1,11 +1,12 @@
 """Panels as data, and their arrangement round the canvas."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
-from PySide6.QtCore import QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from apstudio.i18n import N_, _
@@ -26,7 +27,7 @@ _PLACES: dict[Place, tuple[Area, float]] = {
     "corner": (Area.BottomDockWidgetArea, 0.3),
 }
 _SHARE_BELOW = 0.44
-_LEAST_ABOVE = 470
+_LEAST_ABOVE = 495
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class Docks(QObject):
         self._session = session
         self._panels = {panel.id: panel for panel in panels}
         self._served: set[str] = set()
+        self._opening = False
+        # An arrangement that was saved with other panels is refused.
+        self._version = zlib.crc32(" ".join(self._panels).encode()) >> 1
         self._docks: dict[str, QDockWidget] = {}
         self._first: dict[Place, QDockWidget] = {}
         self._tidy_soon = QTimer(self, singleShot=True)
@@ -73,9 +77,7 @@ class Docks(QObject):
         for place, dock in placed:
             if dock is not self._first[place]:
                 window.tabifyDockWidget(self._first[place], dock)
-        # Tabifying leaves spare tab bars showing behind the panels. The layout shows the real ones again.
-        for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            bar.hide()
+        self._hide_spare_tabs()
         for panel in self._panels.values():
             if panel.on_demand or panel.kinds:
                 self._docks[panel.id].hide()
@@ -84,8 +86,10 @@ class Docks(QObject):
         for dock in self._first.values():
             dock.raise_()
         self._tidy_titles()
+        self._usual = window.saveState(self._version)
         session.panel_wanted.connect(self.show)
-        session.opened.connect(self._follow_kinds)
+        session.opened.connect(self._follow_opening)
+        session.problems_changed.connect(self._end_opening)
         session.edited.connect(self._follow_kinds)
         session.selection_changed.connect(self._follow_selection)
 
@@ -97,6 +101,30 @@ class Docks(QObject):
             self._fill(panel_id)
         self._docks[panel_id].show()
         self._docks[panel_id].raise_()
+
+    def arrangement(self) -> QByteArray:
+        return self._window.saveState(self._version)
+
+    def arrange(self, arrangement: QByteArray) -> None:
+        """A kind's panel is there or not as the project calls for, whatever the arrangement says."""
+        if not self._window.restoreState(arrangement, self._version):
+            return
+        for panel in self._panels.values():
+            dock = self._docks[panel.id]
+            if panel.kinds:
+                dock.setVisible(panel.id in self._served)
+            if not (dock.isHidden() or dock.widget()):
+                self._fill(panel.id)
+        self._hide_spare_tabs()
+        self._raise_served()
+
+    def reset(self) -> None:
+        self.arrange(self._usual)
+        self.share_out()
+
+    def hide_all(self) -> None:
+        for dock in self._docks.values():
+            dock.hide()
 
     def share_out(self) -> None:
         """Give each place its usual share of the window as it now is."""
@@ -112,6 +140,8 @@ class Docks(QObject):
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
         )
         dock.visibilityChanged.connect(lambda: self._tidy_soon.start())
+        # The menu of a right click on the tabs can show a panel that is not made yet.
+        dock.toggleViewAction().triggered.connect(lambda on: on and self.show(panel.id))
         keys = (panel.shortcut,) if panel.shortcut else ()
         command = Command(f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1)
         self._session.commands.add(command, partial(self._focus, panel.id))
@@ -126,6 +156,21 @@ class Docks(QObject):
     def _serving(self, nodes: Iterable[Node]) -> list[str]:
         kinds = {node.kind.name for node in nodes}
         return [panel.id for panel in self._panels.values() if kinds.intersection(panel.kinds)]
+
+    def _follow_opening(self) -> None:
+        self._opening = True
+        self._follow_kinds()
+
+    def _end_opening(self) -> None:
+        """A project's first check chooses its procedure, which raises the program over a kind's own panel."""
+        if self._opening:
+            self._opening = False
+            self._raise_served()
+
+    def _raise_served(self) -> None:
+        for panel_id in reversed(self._panels):
+            if panel_id in self._served:
+                self.show(panel_id)
 
     def _follow_kinds(self) -> None:
         before, self._served = self._served, set(self._serving(self._session.project.nodes))
@@ -145,6 +190,11 @@ class Docks(QObject):
     def _focus(self, panel_id: str) -> None:
         self.show(panel_id)
         self[panel_id].setFocus()
+
+    def _hide_spare_tabs(self) -> None:
+        """Arranging leaves spare tab bars showing behind the panels. The layout shows the real ones again."""
+        for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.hide()
 
     def _tidy_titles(self) -> None:
         for dock in self._docks.values():

@@ -5,6 +5,7 @@ from pygments.token import Token, _TokenType, is_token_subtype
 from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
 from apstudio import theme
+from apstudio.canvas.style import blend
 from apstudio.model.words import WORDS
 
 # A line's state is the index here of the quotes that it leaves open.
@@ -33,16 +34,16 @@ class Highlighter(QSyntaxHighlighter):
 
     def take_colours(self) -> None:
         colours = theme.current()
-        green = QColor(colours.series[2])
-        on_light = QColor(colours.surface).lightnessF() > 0.5
-        self._node = text_format(colours.series[1])
+        # Thin letters need more contrast than the curves that these colours are made for.
+        orange, green = (blend(colour, colours.text, 0.75) for colour in colours.series[1:3])
+        self._node = text_format(orange)
         self._clock_word = text_format(colours.accent, bold=True)
         self._query = text_format(colours.accent)
         self._by_token = {
             Token.Keyword: text_format(colours.inhibition),
             Token.Operator.Word: text_format(colours.inhibition),
             Token.Name.Function: text_format(colours.text, bold=True),
-            Token.String: text_format((green.darker(130) if on_light else green).name()),
+            Token.String: text_format(green),
             Token.Number: text_format(colours.warning),
             Token.Comment: text_format(colours.faint_text, italic=True),
         }
