@@ -63,7 +63,7 @@ class AnalysisPage(Page):
     def _show(self, asked: object, listing: Listing) -> None:
         if asked is self._asked:
             self.view.setEnabled(True)
-            self.view.show_rows(listing.headers, listing.rows)
+            self.view.show_rows(listing.headers, listing.rows, listing.lines)
             self._summary.setText(listing.summary)
 
     def _pick(self, subject: str | Loop) -> None:
@@ -93,7 +93,7 @@ def _loops(question: _Question) -> Listing:
         Row(loop, (Entry(loop_text(loop)), kinds[loop.sign], figure(loop.strength, signed=True)))
         for loop in loops.found
     ]
-    return Listing((_("Loop"), _("Kind"), _("Strength")), rows, loops_text(loops))
+    return Listing((_("Loop"), _("Kind"), _("Strength")), rows, loops_text(loops), lines=3)
 
 
 def _influence(question: _Question) -> Listing:

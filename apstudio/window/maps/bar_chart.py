@@ -95,6 +95,9 @@ class BarChart(QWidget):
         group = plot.width() / len(shown)
         width = min(0.8 * group / len(self._series), _WIDEST_BAR)
         for place, concept in enumerate(shown):
+            if place % 2:
+                stripe = QRectF(plot.left() + place * group, plot.top(), group, plot.height())
+                painter.fillRect(stripe, faded(colours.grid, 0.3))
             painter.setPen(QColor(colours.text))
             label = QRectF(plot.left() + place * group + 1, plot.bottom() + 5, group - 2, 2 * line)
             name = self.fontMetrics().elidedText(

@@ -10,6 +10,7 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import Ballot, joined, repooled
 from apstudio.networks.maps.recipe import METHOD, RESCALE, Pooling
+from apstudio.networks.maps.wording import link_sentence
 from apstudio.window.maps.commands import MERGE
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Listing, Page, button, chooser, offer, remark, typed_number
@@ -64,9 +65,9 @@ class ExpertsPage(Page):
             )
 
     def _show(self, shown: str, listing: Listing) -> None:
-        headers, rows, summary = listing
+        headers, rows, summary, lines = listing
         self.view.allow_typing(1, self._weigh if shown == "experts" else None)
-        self.view.show_rows(headers, rows)
+        self.view.show_rows(headers, rows, lines)
         self._remark.setText(summary)
         self._join.setVisible(shown == "names")
         self._join.setEnabled(self.view.subject is not None)
@@ -77,6 +78,8 @@ class ExpertsPage(Page):
             self.focus.point_at(subject[:2])
         elif isinstance(subject, tuple):
             self.focus.point_at(links=[subject])
+            if all(name in self.focus.chart for name in subject):
+                self._remark.setText(link_sentence(self.focus.chart, *subject))
 
     def _join_chosen(self) -> None:
         if isinstance(pair := self.view.subject, NearDuplicate):
@@ -99,7 +102,9 @@ class ExpertsPage(Page):
 
 def _listing(shown: str, chart: CognitiveMap) -> Listing:
     if shown == "names":
-        rows = [Row(pair, (Entry(pair.name), Entry(pair.like))) for pair in near_duplicates(chart)]
+        rows = [
+            Row(pair, (Entry(pair.name), Entry(pair.like, is_name=True))) for pair in near_duplicates(chart)
+        ]
         advice = (
             _("Choose a row and press Join: the links of the two add up.")
             if rows
@@ -136,6 +141,6 @@ def _listing(shown: str, chart: CognitiveMap) -> Listing:
         said = ballot.values[:, column].tolist()
         values = (figure(value, signed=True, tint=value / scale) if value else Entry("") for value in said)
         rows.append(
-            Row(ends, (Entry(" → ".join(ends)), figure(ballot.present[column], signed=True), *values))
+            Row(ends, (Entry("\n→ ".join(ends)), figure(ballot.present[column], signed=True), *values))
         )
-    return Listing((_("Link"), _("Merged"), *(each.name for each in chart.experts)), rows, summary)
+    return Listing((_("Link"), _("Merged"), *(each.name for each in chart.experts)), rows, summary, lines=2)

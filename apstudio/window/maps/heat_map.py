@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import pair_numbers
-from apstudio.networks.maps.wording import link_story, number_text
+from apstudio.networks.maps.wording import link_sentence, number_text
 from apstudio.window.maps.rows import Role, sign_colour, tint_of
 from apstudio.window.style import plain_tooltip
 from apstudio.window.tables.table_model import ROOT, Index
@@ -54,7 +54,9 @@ class WeightsModel(QAbstractTableModel):
         if role == Role.BackgroundRole:
             plain = QColor(theme.current().background) if index.row() == index.column() else None
             return tint_of(weight / self._strongest) or plain
-        return "" if not weight else number_text(weight) if role == Role.DisplayRole else f"{weight:.12g}"
+        if not weight:
+            return ""
+        return f"{weight:.12g}" if role == Role.EditRole else number_text(round(weight, 2) or weight)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
@@ -65,8 +67,7 @@ class WeightsModel(QAbstractTableModel):
         return True
 
     def story(self, cause: int, effect: int) -> str:
-        told, *opinions = link_story(self.chart, self.chart.concepts[cause], self.chart.concepts[effect])
-        return f"{told} {'; '.join(opinions)}".strip()
+        return link_sentence(self.chart, self.chart.concepts[cause], self.chart.concepts[effect])
 
 
 class UprightHeader(QHeaderView):
@@ -82,6 +83,7 @@ class UprightHeader(QHeaderView):
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         colours, name = theme.current(), self.model().headerData(section, self.orientation())
         painter.save()
+        painter.setFont(self.font())
         painter.fillRect(rect, QColor(colours.background))
         painter.setPen(QColor(colours.grid))
         painter.drawLine(rect.topRight(), rect.bottomRight())

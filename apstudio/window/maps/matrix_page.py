@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
+from apstudio.views.labels import label_font
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.heat_map import Overview, UprightHeader, WeightsModel
 from apstudio.window.maps.page import Page, button, remark, typed_number
@@ -73,12 +74,15 @@ class MatrixPage(Page):
         return box
 
     def _make_view(self) -> QTableView:
-        view, line = named(QTableView(), "weights"), self.fontMetrics().height()
+        view = named(QTableView(), "weights")
+        view.setFont(label_font())
+        width, line = view.fontMetrics().horizontalAdvance("−0.88") + 9, view.fontMetrics().height()
         view.setHorizontalHeader(UprightHeader())
         view.setModel(self.model)
         view.setWordWrap(False)
         view.setCornerButtonEnabled(False)
-        for header, size in ((view.horizontalHeader(), int(2.6 * line)), (view.verticalHeader(), line + 7)):
+        for header, size in ((view.horizontalHeader(), width), (view.verticalHeader(), line + 7)):
+            header.setFont(view.font())
             header.setMinimumSectionSize(size)
             header.setDefaultSectionSize(size)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

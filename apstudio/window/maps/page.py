@@ -18,6 +18,8 @@ class Listing(NamedTuple):
     headers: tuple[str, ...]
     rows: list[Row]
     summary: str
+    lines: int = 1
+    """Of text in a row."""
 
 
 class Page(QWidget):

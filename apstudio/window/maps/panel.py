@@ -83,6 +83,8 @@ class MapPanel(Page):
         session.opened.connect(self._refusal.hide)
         for signal in (session.diagram_changed, session.edited):
             signal.connect(self.renew)
+        self._current: str | None = None
+        session.selection_changed.connect(self._rise_for_a_map)
 
     def refresh(self) -> None:
         focus = self.focus
@@ -93,6 +95,12 @@ class MapPanel(Page):
         self._map.setVisible(is_shut or len(maps) > 1)
         self.tabs.setVisible(bool(focus.chart.concepts))
         self._empty.setVisible(not focus.chart.concepts)
+
+    def _rise_for_a_map(self) -> None:
+        session = self.focus.session
+        before, self._current = self._current, session.current_node
+        if self._current != before and any(node.id == self._current for node in self.focus.nodes):
+            session.panel_wanted.emit("map")
 
     def _enter(self) -> None:
         self.focus.session.enter(self._map.currentData())

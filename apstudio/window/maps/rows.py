@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -24,12 +24,14 @@ _NAME_WIDTH = 130
 class Entry(NamedTuple):
     text: str
     number: float | None = None
-    """What it sorts by and is copied as. Without one it is a name."""
+    """What it sorts by and is copied as."""
     bar: tuple[float, float] | None = None
     """Its two ends, from −1 to 1."""
     tint: float = 0
     tip: str = ""
     faint: bool = False
+    is_name: bool = False
+    """It stands to the left, as the first column does."""
 
 
 class Row(NamedTuple):
@@ -80,10 +82,10 @@ class RowsModel(QAbstractTableModel):
             return "" if entry.number is None else f"{entry.number:.12g}"
         if role == Role.ToolTipRole and (entry.tip or entry.text):
             return plain_tooltip(entry.tip or entry.text)
-        if role == Role.TextAlignmentRole and (entry.number is not None or len(entry.text) == 1):
+        if role == Role.TextAlignmentRole and index.column() and not entry.is_name:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.ForegroundRole and entry.faint:
-            return faded(theme.current().faint_text, 0.6)
+            return faded(theme.current().faint_text, 0.75)
         return tint_of(entry.tint) if role == Role.BackgroundRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -99,6 +101,11 @@ class RowsModel(QAbstractTableModel):
 class _Bars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model = index.model()
+        # The usual highlight would hide the tints and the bars.
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, faded(theme.current().accent, 0.14))
+            option = QStyleOptionViewItem(option)
+            option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
         if isinstance(model, RowsModel) and (ends := model.entry(index).bar):
             room = QRectF(option.rect).adjusted(3, 3, -3, -3)
             left, right = (room.center().x() + end * room.width() / 2 for end in sorted(ends))
@@ -123,16 +130,11 @@ class RowsView(QTableView):
         self.setModel(self.table)
         self.setItemDelegate(_Bars(self))
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setStyleSheet(
-            f"QTableView {{ selection-background-color: {_selection()}; selection-color: palette(text); }}"
-        )
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
@@ -156,8 +158,10 @@ class RowsView(QTableView):
     def allow_typing(self, column: int, typed: Callable[[Any, str], object] | None) -> None:
         self.table.typed_column, self.table.typed = column if typed else -1, typed
 
-    def show_rows(self, headers: Sequence[str], rows: Sequence[Row]) -> None:
+    def show_rows(self, headers: Sequence[str], rows: Sequence[Row], lines: int = 1) -> None:
         """With the same subjects as before, the order, the selection and any typing stay as they are."""
+        self.setWordWrap(lines > 1)
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
         table, before, self._given = self.table, self._given, rows
         if headers == table.headers and [row.subject for row in rows] == [row.subject for row in before]:
             fresh = {id(old): new for old, new in zip(before, rows, strict=True)}
@@ -223,7 +227,3 @@ def _order(entry: Entry) -> tuple[float, str]:
 def _copied(entry: Entry) -> str | float:
     """A swing is copied as its text, so that it cannot pass for a steady value."""
     return guarded(entry.text) if entry.number is None or "…" in entry.text else entry.number
-
-
-def _selection() -> str:
-    return faded(theme.current().accent, 0.16).name(QColor.NameFormat.HexArgb)

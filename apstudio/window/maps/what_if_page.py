@@ -79,19 +79,22 @@ class WhatIfPage(Page):
         tip = _("Clamp at {level}, or release")
         down, up = level == lowest, level == 1
         return (
-            Entry("▼", tint=-down, faint=not down, tip=tip.format(level=number_text(lowest))),
+            Entry(
+                "▼" if down else "▽", tint=-down, faint=not down, tip=tip.format(level=number_text(lowest))
+            ),
             Entry("", tip=_("Click to type a level")) if level is None else figure(level),
-            Entry("▲", tint=up, faint=not up, tip=tip.format(level=1)),
+            Entry("▲" if up else "△", tint=up, faint=not up, tip=tip.format(level=1)),
         )
 
     def _show_outcome(self) -> None:
         focus = self.focus
         if focus.comparison is None:
+            self._outcome.setText(_("Working…"))
             return
         run, baseline = focus.comparison.scenarios[focus.scenario].run, focus.comparison.baseline
         lines = [str(run)]
         if not focus.clamps:
-            lines.append(_("Click ▲ or ▼ to clamp a concept, or type a level between them."))
+            lines.append(_("Click △ or ▽ to clamp a concept."))
         elif baseline.period != 1:
             lines.append(_("Baseline: {outcome}").format(outcome=baseline))
         self._outcome.setText(" ".join(lines))

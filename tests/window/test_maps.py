@@ -1,0 +1,212 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QInputDialog,
+    QLabel,
+    QTableView,
+    QTabWidget,
+    QToolButton,
+    QWidget,
+)
+
+import apstudio as ap
+from apstudio.examples import examples
+from apstudio.networks.maps import MENTAL_MODELER, map_of
+from apstudio.window.maps.merge_dialog import MergeDialog
+from apstudio.window.session import Selection
+
+EXAMPLES = {path.stem: path for path in examples()}
+FARM = ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)])
+
+
+class MapUser:
+    def __init__(self, user, tmp_path):
+        self.user, self.session, self.folder = user, user.session, tmp_path
+
+    def open(self, **maps):
+        project = ap.Project(neurons=64, assembly=4)
+        for number, (name, chart) in enumerate(maps.items()):
+            project.add(name, "map", at=(250 * number, 0), map=chart)
+        ap.save(project, self.folder / "maps.aps")
+        self.user.open(self.folder / "maps.aps")
+        self.session.enter(next(iter(maps)))
+        self.rest()
+
+    def rest(self):
+        for _ in range(3):
+            self.user.wait()
+            QTest.qWait(2)
+
+    def page(self, name):
+        tabs = self.user.find(QTabWidget, "pages")
+        tabs.setCurrentWidget(tabs.findChild(QWidget, name))
+        self.rest()
+
+    def choose(self, value, name):
+        combo = self.user.find(QComboBox, "map", name)
+        combo.setCurrentIndex(combo.findData(value))
+        combo.activated.emit(combo.currentIndex())
+        self.rest()
+
+    def press(self, name):
+        self.user.click(self.user.find(QToolButton, "map", name))
+        self.rest()
+
+    def click(self, table, row, column):
+        view = self.user.find(QTableView, table)
+        self.user.click(view.viewport(), view.visualRect(view.model().index(row, column)).center())
+        self.rest()
+        return view
+
+    def type(self, table, row, column, text):
+        view = self.click(table, row, column)
+        if view.state() != QTableView.State.EditingState:
+            QTest.keyClick(view, Qt.Key.Key_F2)
+        self.user.type(view.indexWidget(view.currentIndex()), text + "\n")
+        self.rest()
+
+    def column(self, table, column):
+        model = self.user.find(QTableView, table).model()
+        return [model.index(row, column).data() for row in range(model.rowCount())]
+
+    def says(self, name):
+        return self.user.find(QLabel, "map", name).text()
+
+    @property
+    def chart(self):
+        return map_of(self.session.project.node(self.session.inside))
+
+
+@pytest.fixture
+def maps(user, tmp_path):
+    return MapUser(user, tmp_path)
+
+
+def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
+    assert maps.session.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
+    assert not maps.session.unsaved_edits
+    maps.click("concepts", 2, 0)
+    maps.press("why")
+    assert "“Crops” at 1" in maps.user.find(QWidget, "answer").toPlainText()
+    maps.type("concepts", 0, 2, "much")
+    assert "not a number" in maps.says("refusal")
+    maps.type("concepts", 0, 2, "-0,5")
+    assert maps.column("concepts", 4) == ["−0.5", "−1", "1"]
+
+
+def test_a_cycle_is_shown_as_one(maps):
+    maps.open(Loop=ap.CognitiveMap.from_links([("A", "B", 1), ("B", "B", -2)]))
+    maps.click("concepts", 0, 3)
+    assert "cycle of 2 steps" in maps.says("outcome")
+    assert maps.column("concepts", 4) == ["1", "−1 … 1"]
+    assert "swing" in maps.user.texts("scenarios")
+
+
+def test_a_scenario_is_kept_compared_and_copied(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    maps.user.dialog_watch.stop()
+
+    def answer():
+        dialog = maps.user.window.findChild(QInputDialog)
+        dialog.setTextValue("=<b>Wet</b>")
+        dialog.accept()
+
+    keep = maps.user.find(QToolButton, "keep")
+    QTimer.singleShot(0, answer)
+    keep.click()
+    maps.rest()
+    assert maps.chart.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
+    panel = maps.user.window.docks["scenarios"]
+    assert panel.chart.shown_concepts() == [0, 1, 2]
+    panel.view.copy()
+    assert QApplication.clipboard().text().splitlines()[::3] == [
+        "Concept\tBaseline\t'=<b>Wet</b>",
+        "Price\t0.0\t-1.0",
+    ]
+    maps.press("delete")
+    assert maps.chart.scenarios == {}
+
+
+def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
+    maps.open(Farm=FARM)
+    maps.page("matrix")
+    maps.type("weights", 2, 0, "-0.25")
+    assert [link.options["weight"] for link in maps.session.diagram.links] == [1, -1, -0.25]
+    with maps.session.diagram_editor.edit("Change"):
+        maps.session.diagram.edit_link(maps.session.diagram.links[0], weight=0.5)
+    maps.rest()
+    assert maps.column("weights", 1) == ["0.5", "", ""]
+    maps.user.activate()
+    maps.click("weights", 1, 2).setFocus()
+    maps.user.keys("Del")
+    assert (len(maps.chart.links), len(maps.chart.concepts)) == (2, 3)
+    maps.session.editor.undo_stack.setIndex(0)
+    assert maps.chart == FARM
+
+
+def test_drawing_keeps_what_the_panel_changed(maps):
+    maps.open(Farm=FARM)
+    maps.page("settings")
+    maps.choose("As in Mental Modeler", "recipe")
+    with maps.session.diagram_editor.edit("Rename"):
+        maps.session.diagram.edit("C2", label="Harvest")
+    assert (maps.chart.recipe, maps.chart.concepts[1]) == (MENTAL_MODELER, "Harvest")
+
+
+def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
+    maps.open(Ann=FARM, Bob=ap.CognitiveMap.from_links([("Rains", "Crops", 1), ("Crop", "Price", 0.5)]))
+    maps.user.dialog_watch.stop()
+    maps.session.commands["maps.merge"].trigger()
+    maps.rest()
+    dialog = maps.user.window.findChild(MergeDialog)
+    [crop] = dialog.findChild(QWidget, "names").findItems("Rains → Rain", Qt.MatchFlag.MatchExactly)
+    crop.setCheckState(Qt.CheckState.Checked)
+    maps.rest()
+    dialog.accept()
+    maps.rest()
+    assert maps.chart.concepts == ["Rain", "Crops", "Price", "Crop"]
+    assert maps.session.diagram.describe(maps.session.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
+    maps.session.select(Selection(("C2", "C4")))
+    maps.session.commands["maps.join"].trigger()
+    maps.page("experts")
+    assert [maps.column("opinions", column) for column in (1, 2, 3)] == [["−0.5"], ["−1"], ["+0.5"]]
+    maps.choose("experts", "shown")
+    maps.type("opinions", 1, 1, "4")
+    maps.choose("mean", "method")
+    assert maps.chart.weight("Crops", "Price") == 0.2
+
+
+def test_the_analyses(maps):
+    maps.open(Town=map_of(ap.load(EXAMPLES["experts"]).node("Merged")))
+    maps.choose("Dearer parking", "scenario")
+    maps.page("analyses")
+    assert maps.column("findings", 0)[0] == "Car traffic"
+    maps.choose("loops", "analysis")
+    maps.click("findings", 0, 0)
+    assert len(maps.session.selection.links) == 2
+    maps.choose("influence", "analysis")
+    maps.choose("Air quality", "target")
+    assert maps.column("findings", 0)[0] == "Car traffic"
+    maps.choose("confidence", "analysis")
+    agreement = dict(zip(maps.column("findings", 0), maps.column("findings", 3), strict=True))
+    assert int(agreement["Car traffic"][:-1]) > 90 > int(agreement["Shop sales"][:-1])
+
+
+def test_a_matrix_too_full_to_draw_is_still_edited(maps):
+    maps.open(Full=ap.CognitiveMap([f"C{number}" for number in range(200)], np.ones((200, 200))))
+    assert maps.session.inside is None
+    maps.session.panel_wanted.emit("map")
+    maps.page("matrix")
+    maps.user.click(maps.user.find(QWidget, "overview"))
+    cell = maps.user.find(QTableView, "weights").currentIndex()
+    assert 95 < cell.row() < 105
+    maps.type("weights", cell.row(), cell.column(), "7")
+    assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7
