@@ -46,7 +46,8 @@ class Bench:
         self._simulation: Simulation | None = None
         self._waiting_state: RunState | None = None
         """Loaded from the file, for a structure that cannot run yet."""
-        self._taught_by_hand: set[str] = set()
+        self._taught_by_hand: dict[str, int] = {}
+        """By a node's key, the last clock at which it was taught by hand."""
         self.open(Project(), None)
 
     @property
@@ -116,7 +117,7 @@ class Bench:
     def save(self, project: Project, path: Path) -> None:
         storage.save(project, path, self._state(), keep_old_state=self._keeps_old_state)
         self._unsaved_learning = self._keeps_old_state = False
-        self._taught_by_hand.clear()
+        self._taught_by_hand = self._taught_ahead()
         if self._simulation:
             self._simulation.engine.memory_changed = False
 
@@ -211,15 +212,20 @@ class Bench:
         if simulation is None or self._observe is None:
             return Snapshot(status="invalid", unsaved_learning=self._unsaved_learning)
         seen = self._observe(simulation, self._request, self._curves)
-        by_hand = frozenset(
-            node for node in seen.learned if simulation.project.node(node).key in self._taught_by_hand
-        )
+        keys = {simulation.project.node(node).key for node in seen.learned}.union(self._taught_ahead())
+        taught = map(simulation.project.node_keyed, keys.intersection(self._taught_by_hand))
+        by_hand = frozenset(node.id for node in taught if node)
         return replace(
             seen,
             status="invalid" if self._errors else "running" if self.running else "paused",
             unsaved_by_hand=by_hand,
             unsaved_learning=self._unsaved_learning or simulation.engine.memory_changed,
         )
+
+    def _taught_ahead(self) -> dict[str, int]:
+        """What was taught in clocks that were stepped back: a save leaves it out, a step brings it back."""
+        run = self._simulation
+        return {key: at for key, at in self._taught_by_hand.items() if run and run.clock < at <= run.latest}
 
     def _state(self) -> RunState:
         return self._simulation.state() if self._simulation else self._waiting_state or RunState()
@@ -232,5 +238,7 @@ class Bench:
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)
         self._taught_by_hand.update(
-            self._project.node(action.node).key for action in actions if action.teaches
+            (self._project.node(action.node).key, self.simulation.clock)
+            for action in actions
+            if action.teaches
         )
