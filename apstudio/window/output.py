@@ -29,6 +29,7 @@ class Output(QTextBrowser):
         self.document().setMaximumBlockCount(_MOST_LINES)
         self._session = session
         self._printed = 0
+        self._went_back = False
         self._warned: set[Problem] = set()
         self._places: list[Problem] = []
         self.anchorClicked.connect(self._jump)
@@ -41,6 +42,7 @@ class Output(QTextBrowser):
         self._printed, self._warned, self._places = 0, set(), []
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
+        self._went_back |= snapshot.clock < snapshot.latest
         if snapshot.lines_printed < self._printed:
             self._unwrite(snapshot.lines_printed)
         if fresh := min(snapshot.lines_printed - self._printed, len(snapshot.output)):
@@ -58,6 +60,14 @@ class Output(QTextBrowser):
         self._warned = set(snapshot.warnings)
 
     def _show_message(self, message: Message) -> None:
+        # Stepping over a run's end again tells nothing new.
+        if not (self._went_back and self.document().lastBlock().text().endswith(message.text)):
+            self._write_message(message)
+        self._went_back = False
+        if message.kind != "finished":
+            self._draw_attention(message)
+
+    def _write_message(self, message: Message) -> None:
         if message.kind == "finished":
             self._write(message.text, text_format(theme.current().faint_text, italic=True), self._printed)
             self._scroll_to_end()
@@ -65,7 +75,6 @@ class Output(QTextBrowser):
             self._note(
                 Problem("error" if message.kind == "error" else "warning", message.text, line=message.line)
             )
-            self._draw_attention(message)
 
     def _draw_attention(self, message: Message) -> None:
         """The variables and the watches share this corner, and must stay in view when they matter most."""

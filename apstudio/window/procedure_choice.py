@@ -48,8 +48,10 @@ class ProcedureChoice(QWidget):
     def _follow_program(self) -> None:
         session = self._session
         parameters = {each.name: tuple(each.parameters) for each in procedures_in(session.project.program)}
-        half_typed = not parameters and any(problem.line is not None for problem in session.problems)
-        if half_typed or parameters == self._parameters:
+        if not parameters and any(problem.line is not None for problem in session.problems):
+            # With nothing to choose, Run would take empty clocks and not tell of the mistake.
+            parameters = self._parameters or {"main": ()}
+        if parameters == self._parameters:
             return
         is_first, self._parameters = not self._parameters, parameters
         self._fill()

@@ -133,3 +133,27 @@ def test_a_new_document_shows_nothing_of_the_old_run(with_program):
     assert {snapshot.clock for snapshot in seen} <= {0}
     assert (user.output, user.editor.text()) == ("", "")
     assert user.find(QComboBox, "procedure").count() == 1
+
+
+def test_running_a_first_program_with_a_syntax_error_tells_of_it(with_program):
+    user = with_program("def main()\n    idle()\n")
+    assert user.press("run.step").clock == 0
+    assert "line 1: Syntax error" in user.output
+
+
+def test_stepping_over_the_end_again_does_not_repeat_its_message(with_program):
+    user = with_program(THREE_CLOCKS)
+    for command in ("run.run", "run.back", "run.step", "run.back", "run.step"):
+        user.press(command)
+    assert user.output.count("main finished at clock 3") == 1
+
+
+def test_forgetting_asks_about_teaching_that_a_save_in_the_past_left_out(tiny):
+    tiny.teach()
+    for command in ("run.back", "file.save"):
+        tiny.press(command)
+    tiny.answers = ["Cancel", "Cancel"]
+    tiny.press("run.forget")
+    tiny.press("run.step")
+    assert tiny.press("run.forget").learned == {"AF"}
+    assert len(tiny.asked) == 2

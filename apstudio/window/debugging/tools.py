@@ -15,6 +15,11 @@ _PANELS = (
 )
 
 
+def _go_to(session: Session, panel: str) -> None:
+    """The keyboard goes along, so that a watch typed next does not land in the program."""
+    session.commands[f"view.{panel}"].trigger()
+
+
 class ProgramTools(ButtonBar):
     def __init__(self, session: Session, editor: CodeEditor) -> None:
         super().__init__()
@@ -23,7 +28,7 @@ class ProgramTools(ButtonBar):
             self.add(commands[command.id])
         self.addSeparator()
         for panel, sign, title, help_text in _PANELS:
-            show = partial(session.panel_wanted.emit, panel)
+            show = partial(_go_to, session, panel)
             self.add_button(f"show.{panel}", sign, _(title), show, _(help_text))
         editor.menu_actions += [commands[stepping.TO_CURSOR.id], commands[stepping.BREAKPOINT.id]]
         editor.gutter_clicked.connect(steps.toggle_breakpoint)

@@ -62,3 +62,10 @@ def test_an_edited_watch_with_a_mistake_says_why(watching):
     watching.wait()
     assert watching.session.project.watches == (Watch("count(AFF)"),)
     assert "Did you mean “AF”?" in watching.texts("watches")
+
+
+def test_the_button_takes_the_keyboard_from_the_program_to_the_new_watch(with_program):
+    user = with_program(PROGRAM)
+    user.editor.setFocus()
+    user.press("show.watches")
+    assert QApplication.focusWidget() is user.find(QLineEdit, "new_watch")
