@@ -28,7 +28,7 @@ class Hint(QLabel):
     def show_beside(self, position: QPoint, text: str, refusal: bool) -> None:
         """`position` is in the viewport, and the note stays inside it."""
         room = self._viewport.rect()
-        if text != self.text():
+        if text != self.text() or self.isHidden():
             colours = theme.current()
             ground = colours.error if refusal else colours.text
             self.setStyleSheet(f"background: {ground}; color: {colours.surface}; border-radius: 6px;")

@@ -45,7 +45,7 @@ class LinkItem(Item):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
-        stands_out = self.selected or self.lit or self.armed or self.pointed or bool(self.problems)
+        stands_out = self.selected or self.lit or self.armed or self.pointed
         self._shown = self.drawn_by == "itself" or (self.drawn_by == "mesh" and stands_out)
         self.setVisible(self._shown)
         self.setOpacity(self.strength)
@@ -100,8 +100,13 @@ class LinkItem(Item):
         return bool(self.look and self.look.sign < 0 and self.look.head == "arrow")
 
     @property
+    def reach(self) -> float:
+        """How far its marks may lie from `marked_at`."""
+        return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 5 * len(self._tag())
+
+    @property
     def marked_at(self) -> complex | None:
-        marked = self.link.open == "gated" or self._tag()
+        marked = self.link.open == "gated" or self._tag() or self.problems
         return self.curve.at(_MARKS_AT) if marked else None
 
     def paint(
@@ -127,8 +132,6 @@ class LinkItem(Item):
             self.draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
             self.draw_marks(painter, colour, self.armed or self.lit)
-        if badge := self._marks.get("badge"):
-            style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _line_crosses(self, area: QRectF) -> bool:
         start, forward = self.curve.start, unit(self.curve.end - self.curve.start)
@@ -157,6 +160,8 @@ class LinkItem(Item):
             bar = 5.5 * self.curve.heading(_MARKS_AT) * (1 if is_open else 1j)
             painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))
             painter.drawLine(to_qt(gate - bar), to_qt(gate + bar))
+        if badge := self._marks.get("badge"):
+            style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _tag(self) -> str:
         if self.look:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 from apstudio.canvas import style
 from apstudio.canvas.item import Body
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.shapes import Form, from_qt, outline, to_qt
+from apstudio.canvas.shapes import Form, from_qt, to_qt
 from apstudio.i18n import _, ngettext
 from apstudio.model.sheet import Group, Note
 
@@ -27,7 +27,7 @@ class MarkItem(Body):
 
     def _reshape(self, form: Form) -> None:
         self.form = form
-        self.setRect(form.body.adjusted(-3, -3, 11, 11))
+        self.setRect(form.body.adjusted(-3, -3, 3, 3))
         self.update()
 
 
@@ -55,7 +55,7 @@ class NoteItem(MarkItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         colours, body = style.colours(), self.form.body
-        rim = style.blend(colours.warning, colours.running_line, 0.4)
+        rim = style.blend(colours.warning, colours.running_line, 1 if style.on_paper() else 0.4)
         painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(rim))
         painter.setBrush(QColor(colours.running_line))
         painter.drawRoundedRect(body, 3, 3)
@@ -106,8 +106,8 @@ class GroupItem(MarkItem):
             painter.setPen(rim)
             painter.setBrush(QColor(colours.surface))
             for depth in (8, 4, 0):
-                painter.drawPath(outline(self.form).translated(depth, depth))
-            self._draw_summary(painter, body.adjusted(8, 2, -8, -4))
+                painter.drawRect(body.adjusted(depth, depth, depth - 8, depth - 8))
+            self._draw_summary(painter, body.adjusted(6, 2, -14, -10))
             return
         # No fill: in a crowd the links lie behind it.
         painter.setPen(rim if self.selected else style.pen(colours.faint_text, 1, dashed=True))

@@ -14,8 +14,7 @@ from apstudio.canvas.item import Body
 from apstudio.canvas.link_item import RAIL, LinkItem
 from apstudio.canvas.style import Points
 
-# How far a head or a tag may reach from its point.
-_REACH = 70.0
+_HEAD_REACH = 20.0
 # With more ink than this share of the screen, single links cannot be followed and fine drawing is wasted.
 _TANGLE = 0.3
 _FEW_PIXELS = 150_000
@@ -45,13 +44,14 @@ class Mesh:
         self._tips = np.array([item.curve.end for item in items], complex)
         marks = [] if sketch else [item.marked_at for item in items]
         self._marks = np.array([np.nan if mark is None else mark for mark in marks], complex)
+        self._reach = 0.0 if sketch else max((item.reach for item in items), default=0.0)
         self._length = float(abs(self._ends - self._starts).sum())
         self._area = max(1.0, float(np.ptp(self._tips.real) * np.ptp(self._tips.imag))) if items else 1.0
 
     def near(self, area: QRectF) -> list[LinkItem]:
         """The links that run through the area, or whose head or marks may reach it."""
         crossing, _starts, _ends = clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
-        numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area)}
+        numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area, self._reach)}
         return [self._items[number] for number in sorted(numbers)]
 
     def draw(self, painter: QPainter, area: QRectF, zoom: float) -> None:
@@ -76,10 +76,10 @@ class Mesh:
             style.draw_lines(painter, a, b)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self._sketch:
-            for number in _within(self._tips, area, 20):
+            for number in _within(self._tips, area, _HEAD_REACH):
                 self._items[number].draw_head(painter, self._colours[number])
         if not plain:
-            for number in _within(self._marks, area):
+            for number in _within(self._marks, area, self._reach):
                 if self._items[number].strength > 0.5:
                     self._items[number].draw_marks(painter, self._colours[number])
 
@@ -117,7 +117,7 @@ def clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp
     return shown, starts[shown] + (enter * spans)[shown], starts[shown] + (leave * spans)[shown]
 
 
-def _within(points: Points, area: QRectF, reach: float = _REACH) -> list[int]:
+def _within(points: Points, area: QRectF, reach: float) -> list[int]:
     gaps = points - complex(area.center().x(), area.center().y())
     inside = (abs(gaps.real) <= area.width() / 2 + reach) & (abs(gaps.imag) <= area.height() / 2 + reach)
     numbers: list[int] = np.flatnonzero(inside).tolist()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from apstudio.canvas.item import Item
+from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.scene import Scene
 from apstudio.model.problems import Problem
 from apstudio.simulation.snapshot import Snapshot
@@ -54,7 +55,10 @@ class Overlay:
                 found[self._scene.links[problem.link.serial]] += (problem,)
             elif problem.node and problem.node in self._scene.diagram:
                 found[self._scene.node_item(problem.node)] += (problem,)
+        before = self._shown["problems"]
         self._show("problems", found)
+        if any(isinstance(item, LinkItem) for item in (*before, *found)):
+            self._scene.wiring.restyle()
 
     # A snapshot or a problem may speak of a node or a link that was deleted a moment ago.
     def _on_nodes(self, values: Mapping[str, object]) -> dict[Item, Any]:
@@ -70,5 +74,5 @@ class Overlay:
         changed |= {item: getattr(type(item), attribute) for item in before.keys() - values.keys()}
         for item, value in changed.items():
             item.show_state(**{attribute: value})
-        if changed:
+        if any(isinstance(item, LinkItem) for item in changed):
             self._scene.wiring.repaint_sketch()

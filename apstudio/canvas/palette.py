@@ -46,6 +46,7 @@ class Palette(QListWidget):
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
         self._kinds: tuple[Kind, ...] = ()
         self.offer(Diagram())
+        theme.changed.connect(self._draw_icons)
 
     def offer(self, diagram: Diagram) -> None:
         """Show the kinds that this diagram takes."""
@@ -55,8 +56,13 @@ class Palette(QListWidget):
         self._kinds = diagram.kinds
         self.clear()
         for kind in self._kinds:
-            entry = QListWidgetItem(_icon(kind, style.kind_colour(kind, self._kinds)), _(kind.title), self)
+            entry = QListWidgetItem(_(kind.title), self)
             entry.setToolTip(f"{_(kind.help)}\n{_('Drag it to the canvas, or double-click.')}")
+        self._draw_icons()
+
+    def _draw_icons(self) -> None:
+        for row, kind in enumerate(self._kinds):
+            self.item(row).setIcon(_icon(kind, style.kind_colour(kind, self._kinds)))
 
     def sizeHint(self) -> QSize:
         words = (word for kind in self._kinds for word in _(kind.title).split())

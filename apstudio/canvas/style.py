@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -147,9 +146,9 @@ def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]
 
 
 def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
-    rows = np.column_stack([starts.real, starts.imag, ends.real, ends.imag]).tolist()
-    if rows:
-        painter.drawLines(list(starmap(QLineF, rows)))
+    if len(starts):
+        parts = (part.tolist() for part in (starts.real, starts.imag, ends.real, ends.imag))
+        painter.drawLines(list(map(QLineF, *parts)))
 
 
 def square(centre: complex, radius: float) -> QRectF:

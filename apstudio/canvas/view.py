@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from apstudio import theme
 from apstudio.canvas import keys, style
 from apstudio.canvas.camera import Camera, Viewpoint
 from apstudio.canvas.chooser import Chooser, Entry
@@ -91,6 +92,7 @@ class Canvas(Camera):
         self.viewport().setAcceptDrops(False)
         self.viewport().setMouseTracking(True)
         self.view_changed.connect(self._follow_view)
+        theme.changed.connect(self._follow_theme)
         self._show(Editor(Diagram()))
         self.setViewportMargins(0, self.link_bar.sizeHint().height() + 4, 0, 0)
 
@@ -383,6 +385,11 @@ class Canvas(Camera):
         if self._empty != (not (self.diagram_scene.nodes or self.diagram_scene.marks)):
             self._empty = not self._empty
             self.viewport().update()
+
+    def _follow_theme(self) -> None:
+        self.diagram_scene.wiring.restyle()
+        self.diagram_scene.repaint_background()
+        self.minimap.follow_diagram()
 
     def _follow_view(self) -> None:
         self.diagram_scene.set_zoom(self.zoom)

@@ -92,7 +92,9 @@ class _Site:
         self.made: list[Node] = []
         self.names = {"base": base.id} if base else {}
         self.procedures = ""
-        used = {node.id for node in diagram.nodes} | set(re.findall(r"\w+", getattr(diagram, "program", "")))
+        used = {node.id for node in diagram.nodes} | set(
+            re.findall(r"[^\W\d]\w*", getattr(diagram, "program", ""))
+        )
         endings = {ending[0] for name in used if (ending := re.search(r"[0-9]+$", name))}
         self.number = next(number for number in count(1) if str(number) not in endings)
 

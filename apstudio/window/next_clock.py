@@ -82,7 +82,20 @@ class Section(QWidget):
 
 
 def _identity(element: Node | Link) -> Hashable:
-    return element if isinstance(element, Link) else (element.serial, element.id, element.label)
+    if isinstance(element, Link):
+        return element
+    return (
+        element.serial,
+        element.id,
+        element.label,
+        element.options.get("lowest"),
+        element.options.get("highest"),
+    )
+
+
+def _may_teach(nodes: Sequence[Node]) -> bool:
+    """Not in a project of other kinds alone, which are taught in their own panels."""
+    return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 
 class NextClock(QWidget):
@@ -185,6 +198,7 @@ class NextClock(QWidget):
 
     def _enable_commands(self) -> None:
         commands, armed = self._session.commands, self._session.armed
+        commands[TEACH.id].setEnabled(_may_teach(self._session.project.nodes))
         commands[AGAIN.id].setEnabled(bool(armed.last))
         commands[UNSET.id].setEnabled(bool(armed.now))
 

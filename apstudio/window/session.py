@@ -221,7 +221,7 @@ class Session(QObject):
         self.runner.start(procedure, args, kwargs, clocks)
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
-        self._taught_unseen |= {action.node for clock in clocks for action in clock if action.verb == "learn"}
+        self._taught_unseen |= {action.node for clock in clocks for action in clock if action.teaches}
         self.runner.by_hand(*clocks)
 
     def when_idle(self, then: Callable[[], object], once: bool = False) -> None:

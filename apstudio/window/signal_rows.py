@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, learn, name_text, present
 from apstudio.model.elements import Link, Node
+from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.words import WORDS
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_caption, plain_label, plain_tooltip
@@ -42,6 +43,12 @@ def names_in(text: str) -> tuple[str, ...]:
 
 def names_text(names: Iterable[str]) -> str:
     return ", ".join('"' + name.replace('"', '""') + '"' if set(name) & set(',"') else name for name in names)
+
+
+def _sample_numbers(node: Node) -> list[str]:
+    options, count = node.all_options(), len(SAMPLE_NAMES)
+    lowest, span = options["lowest"], options["highest"] - options["lowest"]
+    return [f"{lowest + span * step / (count + 1):g}" for step in range(1, count + 1)]
 
 
 class SignalRow(QWidget):
@@ -71,8 +78,14 @@ class CoderRow(SignalRow):
         super().__init__(session)
         self.setObjectName(node.id)
         self._id = node.id
-        self._offered = [_(name) for name in SAMPLE_NAMES]
-        self._names = named(QLineEdit(placeholderText=_("names, with commas")), "names")
+        self._numeric = node.kind is NUMBER_CODER
+        self._offered = _sample_numbers(node) if self._numeric else [_(name) for name in SAMPLE_NAMES]
+        prompt = (
+            "{lowest:g} … {highest:g}".format(**node.all_options())
+            if self._numeric
+            else _("names, with commas")
+        )
+        self._names = named(QLineEdit(placeholderText=prompt), "names")
         self._manner = named(
             QComboBox(), "manner", _("Present each mask whole, a part of it, or with noise.")
         )
@@ -100,7 +113,7 @@ class CoderRow(SignalRow):
         self._manner.setCurrentIndex(self._manner.findData(manner))
         self._percent.setVisible(manner != "whole")
         self._show_percent(round(100 * (noise or part)))
-        self._offer(self._session.snapshot.names)
+        self._offer(() if self._numeric else self._session.snapshot.names)
         for chip, name in zip(self._chips, self._offered, strict=True):
             chip.setText(plain_caption(self._elided(name)))
             chip.setToolTip(plain_tooltip(name))
@@ -118,7 +131,7 @@ class CoderRow(SignalRow):
             chip.setVisible(room >= 0)
             if room >= 0:
                 shown.add(name)
-        self._more.setVisible(not shown.issuperset(self._session.snapshot.names))
+        self._more.setVisible(not (self._numeric or shown.issuperset(self._session.snapshot.names)))
 
     def _lay_out(self, node: Node) -> None:
         top, chips = QHBoxLayout(), QHBoxLayout()

@@ -38,6 +38,8 @@ class CommandSearch(QObject):
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 help_text = f"{_unmarked(_(MENUS[command.menu]))} › {action.statusTip() or _(command.help)}"
                 entries.append(Entry(title, action.trigger, keys, help_text, action.isEnabled()))
+        # What has a shortcut comes first: the examples and recent files alone would fill the list.
+        entries.sort(key=lambda entry: not entry.aside)
         chooser.open_at(window.mapToGlobal(QPoint((window.width() - chooser.width()) // 2, 60)))
 
 
