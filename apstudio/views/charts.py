@@ -80,6 +80,11 @@ class Charts(SnapshotView):
         self._show_unlisted(len(self._snapshot.charts) - len(charts))
         self._pages.setCurrentWidget(self._page if charts else self.notice)
 
+    def _take_colours(self) -> None:
+        if self._drawn:
+            self._start_series(list(self._drawn))
+        super()._take_colours()
+
     def _start_series(self, names: list[str]) -> None:
         self.plot.clear()
         self.plot.enableAutoRange()
@@ -101,15 +106,24 @@ class Charts(SnapshotView):
 
 
 def themed_plot() -> pg.PlotWidget:
-    colours = theme.current()
-    plot = pg.PlotWidget(background=colours.surface, enableMenu=False)
-    plot.setCacheMode(plot.CacheModeFlag.CacheNone)
-    plot.showGrid(x=True, y=True, alpha=0.15)
-    plot.getPlotItem().setContentsMargins(4, 8, 8, 4)
-    for side in ("left", "bottom"):
-        plot.getAxis(side).setPen(colours.outline)
-        plot.getAxis(side).setTextPen(colours.faint_text)
-    return plot
+    return _ThemedPlot()
+
+
+class _ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.showGrid(x=True, y=True, alpha=0.15)
+        self.getPlotItem().setContentsMargins(4, 8, 8, 4)
+        self._take_colours()
+        theme.changed.connect(self._take_colours)
+
+    def _take_colours(self) -> None:
+        colours = theme.current()
+        self.setBackground(colours.surface)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colours.outline)
+            self.getAxis(side).setTextPen(colours.faint_text)
 
 
 def _look(number: int) -> tuple[str, str]:

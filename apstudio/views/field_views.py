@@ -22,7 +22,6 @@ class Histogram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        colours = theme.current()
         self.plot = themed_plot()
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
@@ -30,23 +29,30 @@ class Histogram(QWidget):
         self.plot.getAxis("left").setTicks([[(power, f"{10**power}") for power in range(8)]])
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setStyle(maxTickLevel=0)
-        legend = self.plot.addLegend(
-            offset=(-4, 1), labelTextColor=colours.text, brush=colours.surface, colCount=2
-        )
-        self.silent, self.fired = (
-            pg.BarGraphItem(x=[], height=[], width=1, brush=colour, pen=colour)
-            for colour in (colours.faint_text, colours.excitation)
-        )
+        self._legend = self.plot.addLegend(offset=(-4, 1), colCount=2)
+        self.silent, self.fired = (pg.BarGraphItem(x=[], height=[], width=1) for _each in range(2))
         for bars, name in ((self.silent, _("silent")), (self.fired, _("fired"))):
             self.plot.addItem(bars)
-            legend.addItem(bars, name)
-        self.threshold = pg.InfiniteLine(pen=pg.mkPen(colours.error, style=Qt.PenStyle.DashLine))
-        self._caption = pg.InfLineLabel(self.threshold, position=0.72, color=colours.error)
+            self._legend.addItem(bars, name)
+        self.threshold = pg.InfiniteLine()
+        self._caption = pg.InfLineLabel(self.threshold, position=0.72)
         self.threshold.setZValue(-1)
         self.plot.addItem(self.threshold)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.plot)
+        self._take_colours()
+        theme.changed.connect(self._take_colours)
+
+    def _take_colours(self) -> None:
+        colours = theme.current()
+        self._legend.setBrush(colours.surface)
+        for _sample, label in self._legend.items:
+            label.setText(label.text, color=colours.text)
+        for bars, colour in ((self.silent, colours.faint_text), (self.fired, colours.excitation)):
+            bars.setOpts(brush=colour, pen=colour)
+        self.threshold.setPen(colours.error, style=Qt.PenStyle.DashLine)
+        self._caption.setColor(colours.error)
 
     def show_sums(self, sums: Sums) -> None:
         # The bars of those that fired lie over the bars of all.

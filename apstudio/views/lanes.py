@@ -79,7 +79,6 @@ class Curves:
         self._colours: dict[int, str] = {}
         self._levels = {share: QGraphicsLineItem() for share in (0, 0.5, 1)}
         for line in self._levels.values():
-            line.setPen(pg.mkPen(theme.current().grid, style=Qt.PenStyle.DashLine))
             strip.addItem(line)
 
     def y_of(self, value: float) -> float:
@@ -89,7 +88,9 @@ class Curves:
         self, series: Sequence[NDArray[np.floating]], colours: Sequence[str], first_clock: int, height: int
     ) -> None:
         self._height = height
+        dashes = pg.mkPen(theme.current().grid, style=Qt.PenStyle.DashLine)
         for share, line in self._levels.items():
+            line.setPen(dashes)
             line.setLine(0, self._y_of_share(share), self._strip.width(), self._y_of_share(share))
         while len(self._curves) < len(series):
             self._curves.append(pg.PlotCurveItem(connect="finite"))

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from apstudio import theme
 from apstudio.simulation.snapshot import Snapshot
 
 
@@ -16,6 +17,7 @@ class SnapshotView(QWidget):
         self._behind = False
         # Only a paint event tells that a tab was raised, and none comes to a widget that its children cover.
         self.setContentsMargins(0, 1, 0, 0)
+        theme.changed.connect(self._take_colours)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._behind = self._behind or self._differ(self._snapshot, snapshot)
@@ -35,6 +37,10 @@ class SnapshotView(QWidget):
 
     def _draw(self) -> None:
         raise NotImplementedError
+
+    def _take_colours(self) -> None:
+        self._behind = True
+        self.show_snapshot(self._snapshot)
 
     def _catch_up(self) -> None:
         if self._behind:

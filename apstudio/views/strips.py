@@ -39,7 +39,7 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
     clicked = Signal(QPoint)
 
     def __init__(self, axis: TimeAxis) -> None:
-        super().__init__(background=theme.current().surface)
+        super().__init__()
         self.axis = axis
         self.pointer: QPoint | None = None
         self._grip: _Grip | None = None
@@ -51,6 +51,11 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._take_colours()
+        theme.changed.connect(self._take_colours)
+
+    def _take_colours(self) -> None:
+        self.setBackground(theme.current().surface)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -151,9 +156,11 @@ class Ruler(Strip):
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)
-        self.setBackground(theme.current().background)
         self.setFont(label_font())
         self.setFixedHeight(row_height() + 2 * self.TICK)
+
+    def _take_colours(self) -> None:
+        self.setBackground(theme.current().background)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         painter.setFont(self.font())

@@ -11,7 +11,7 @@ from apstudio.window.session import Session
 
 CANVAS_ONLY = Command(
     "view.canvas_only",
-    N_("&Canvas only"),
+    N_("Canvas onl&y"),
     N_("Give the whole window to the canvas, or bring the panels back."),
     shortcuts=("F4",),
     group=3,

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QColor, QTextCursor, QTextDocument
 from PySide6.QtWidgets import (
     QGraphicsView,
-    QLabel,
     QTextBrowser,
     QTreeWidget,
     QTreeWidgetItem,
@@ -25,9 +24,7 @@ def recolour(window: QWidget) -> None:
     for widget in window.findChildren(QWidget):
         if sheet := widget.styleSheet():
             widget.setStyleSheet(_in_markup(sheet))
-        if isinstance(widget, QLabel) and widget.textFormat() == Qt.TextFormat.RichText:
-            widget.setText(re.sub('style="[^"]*"', lambda found: _in_markup(found[0]), widget.text()))
-        elif isinstance(widget, QTextBrowser):
+        if isinstance(widget, QTextBrowser):
             _recolour_text(widget.document())
         elif isinstance(widget, QTreeWidget):
             _recolour_rows(widget)
