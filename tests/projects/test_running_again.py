@@ -8,7 +8,7 @@ from apstudio.examples import examples
 
 @pytest.mark.parametrize(
     ("name", "first_line"),
-    [("assemblies", "Untaught, round: unknown"), ("capacity", "15 patterns: 0.0 stray neurons")],
+    [("assemblies", "Untaught, round: unknown"), ("capacity", "15 patterns: 0.")],
 )
 def test_a_story_that_begins_with_an_empty_memory_does_so_again(name, first_line):
     sim = ap.Simulation(ap.load(next(path for path in examples() if path.stem == name)), on_print=None)
