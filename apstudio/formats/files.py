@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,9 @@ from apstudio.errors import FileError, suggestion
 from apstudio.i18n import _
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+
+_DRAFT = ".apstudio-{}.tmp"
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
@@ -46,23 +50,50 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
         raise file_error(name, message.format(megabytes=most // 10**6))
 
 
+def unwritable(path: AnyPath, error: OSError) -> FileError:
+    message = _("The file cannot be written ({reason}). Try another folder or name.")
+    return file_error(path, message.format(reason=error.strerror or error))
+
+
+def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> None:
+    """The bytes, or what the function writes. A file that is there is replaced only by a whole one."""
+    target = Path(os.path.realpath(path))
+    try:
+        with staged(target, content) as draft:
+            move(draft, target)
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
 @contextmanager
-def staged(target: Path, write: Callable[[BinaryIO], object]) -> Iterator[Path]:
+def staged(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
     """A finished file beside `target`, with its mode, ready to be moved over it. Removed if it is not."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
-    draft = target.with_name(f".apstudio-{secrets.token_hex(6)}.tmp")
+    _remove_abandoned_drafts(target.parent)
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
     try:
         with draft.open("xb") as file:
             # Before the content, so that a private file is never open to others. Some disks have no modes.
             with suppress(OSError):
                 shutil.copymode(target, draft)
-            write(file)
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                content(file)
             file.flush()
             os.fsync(file.fileno())
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A crash leaves them, hidden and perhaps huge. A fresh one may be another process's."""
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def move(source: Path, target: Path) -> None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from vcd import VCDWriter
 
 from apstudio.formats.array_spool import ArraySpool
-from apstudio.formats.files import AnyPath, file_error, move, staged
+from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 
 _WIDEST_VECTOR = 1024
@@ -60,13 +59,7 @@ def write_trace(path: AnyPath, recording: Recording) -> None:
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
         raise file_error(path, _("A trace is written as .csv, .npz or .vcd. End its name with one of these."))
-    target = Path(os.path.realpath(path))
-    try:
-        with staged(target, lambda file: write(file, recording)) as draft:
-            move(draft, target)
-    except OSError as error:
-        message = _("The trace cannot be written ({reason}). Try another folder or name.")
-        raise file_error(path, message.format(reason=error.strerror or error)) from error
+    write_file(path, lambda file: write(file, recording))
 
 
 def _write_csv(file: BinaryIO, recording: Recording) -> None:

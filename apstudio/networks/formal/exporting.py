@@ -2,12 +2,11 @@
 
 import csv
 import io
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from apstudio.formats.files import AnyPath, file_error, move, staged
+from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.formal.pictures import fits_venn, table_svg, venn_svg
 from apstudio.networks.formal.results import StateCycle, Table, WordDiagram, table_of, words_of
@@ -47,7 +46,6 @@ def to_svg(results: Results, venn: bool | None = None) -> str:
 
 def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
     """Write a `.csv` or an `.svg` file."""
-    target = Path(os.path.realpath(path))
     match Path(path).suffix.lower():
         case ".csv":
             data = to_csv(results).encode("utf-8-sig")
@@ -55,15 +53,9 @@ def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
             data = to_svg(results, venn).encode()
         case _:
             raise file_error(
-                target, _("Diagrams are exported as .csv or .svg. End the name with one of these.")
+                path, _("Diagrams are exported as .csv or .svg. End the name with one of these.")
             )
-    try:
-        with staged(target, lambda file: file.write(data)) as draft:
-            move(draft, target)
-    except OSError as error:
-        raise file_error(
-            target, _("The file cannot be written ({reason}).").format(reason=error.strerror)
-        ) from error
+    write_file(path, data)
 
 
 def _table(results: Results) -> Table:

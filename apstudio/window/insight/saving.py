@@ -1,13 +1,12 @@
 """Choosing a file to export to, and saving a plot as a picture."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
 from apstudio.errors import FileError
-from apstudio.formats.files import move, staged
+from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
 from apstudio.views import pictures
 from apstudio.window import dialogs
@@ -41,10 +40,8 @@ def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) ->
     try:
         if (data := drawn.get(path.suffix.lower())) is None:
             raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
-        target = Path(os.path.realpath(path))
-        with staged(target, lambda file: file.write(data)) as draft:
-            move(draft, target)
-    except (FileError, OSError) as error:
+        write_file(path, data)
+    except FileError as error:
         dialogs.report(session.window, _("“{name}” was not written.").format(name=path.name), str(error))
     else:
         tell_exported(session, path)

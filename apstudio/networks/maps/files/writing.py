@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.files import AnyPath, file_error, move, staged
+from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.formulas import guarded
@@ -23,7 +23,6 @@ _CONCEPT_SHEET = "Concepts"
 
 def write_map(chart: CognitiveMap, path: AnyPath) -> None:
     """In the format that the name ends with: `.csv`, `.xlsx` or `.graphml`."""
-    target = Path(path).resolve()
     write = _WRITERS.get(Path(path).suffix.casefold())
     if write is None:
         raise file_error(
@@ -31,12 +30,7 @@ def write_map(chart: CognitiveMap, path: AnyPath) -> None:
         )
     if not chart.concepts:
         raise file_error(path, _("The map has no concepts, so there is nothing to write."))
-    try:
-        with staged(target, lambda file: write(chart, file)) as draft:
-            move(draft, target)
-    except OSError as error:
-        message = _("The map cannot be written ({reason}). Try another folder or name.")
-        raise file_error(path, message.format(reason=error.strerror or error)) from error
+    write_file(path, lambda file: write(chart, file))
 
 
 def _rows(chart: CognitiveMap) -> Iterator[Row]:
