@@ -7,19 +7,30 @@ whether a pending one belongs to a save that got as far as the project.
 
 import hashlib
 import os
+import shutil
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from apstudio.errors import FileError
 from apstudio.formats import state_file
-from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, staged
+from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, reading, staged
 from apstudio.formats.project_file import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
 
 MOST_BYTES = 200 * 10**6
+
+_STATE_TAIL = 1 << 20
+
+
+class Stamp(NamedTuple):
+    """Digests of what a project's two files hold. A file that is missing or unreadable has None."""
+
+    design: str | None = None
+    state: str | None = None
 
 
 def load(path: AnyPath) -> Project:
@@ -29,7 +40,7 @@ def load(path: AnyPath) -> Project:
 
 def load_state(path: AnyPath) -> RunState | None:
     """What was saved beside the project at `path`, or None if nothing was."""
-    source = _committed_pending(Path(path)) or state_path(path)
+    source = _state_in_force(Path(path))
     return state_file.read_state(source) if os.path.lexists(source) else None
 
 
@@ -38,6 +49,17 @@ def state_path(path: AnyPath) -> Path:
     project = _real(Path(path))
     stem = project.stem if project.suffix.lower() == ".aps" else project.name
     return _real(project.parent / f"{stem}.apstate")
+
+
+def stamp(path: AnyPath) -> Stamp:
+    """Taken before a load or after a save, it lets `changed_since` notice what others write."""
+    return Stamp(_end_digest(Path(path), MOST_BYTES), _end_digest(_state_in_force(Path(path)), _STATE_TAIL))
+
+
+def changed_since(seen: Stamp, path: AnyPath) -> list[Path]:
+    """The files whose content, unseen so far, a save at `path` would destroy."""
+    files = zip((Path(path), state_path(path)), stamp(path), seen, strict=True)
+    return [file for file, now, then in files if now not in (None, then)]
 
 
 def save(
@@ -57,6 +79,8 @@ def save(
     try:
         if pending := _committed_pending(target):
             move(pending, state_path(target))
+        # Left there, the state of a save that was cut short would come to life with a later design.
+        _pending(state_path(target)).unlink(missing_ok=True)
         _replace(target, data, state, keep_old_state)
     except OSError as error:
         message = _("The project cannot be saved ({reason}). Try another folder or name.")
@@ -68,9 +92,7 @@ def _replace(target: Path, data: bytes, state: RunState | None, keep_old_state: 
     kept = _same_project_on_disk(target, data)
     learned = state_path(target)
     with ExitStack() as drafts:
-        moves = (
-            [] if kept else [(drafts.enter_context(staged(target, lambda file: file.write(data))), target)]
-        )
+        moves = [] if kept else [(drafts.enter_context(staged(target, data)), target)]
         if state is not None:
             check_size(learned, state_file.size_of(state), state_file.MOST_BYTES)
             digest = _digest(kept or data)
@@ -79,8 +101,11 @@ def _replace(target: Path, data: bytes, state: RunState | None, keep_old_state: 
             )
             moves = [(draft, _pending(learned)), *moves, (_pending(learned), learned)]
             if keep_old_state and learned.exists():
+                # Copied and not renamed, so that the old project is never without its state.
                 names = (learned.with_suffix(f".old-{number}.apstate") for number in count(1))
-                moves.insert(0, (learned, next(name for name in names if not os.path.lexists(name))))
+                with learned.open("rb") as old:
+                    copy = drafts.enter_context(staged(learned, lambda file: shutil.copyfileobj(old, file)))
+                moves.insert(0, (copy, next(name for name in names if not os.path.lexists(name))))
         for source, destination in moves:
             move(source, destination)
 
@@ -93,6 +118,19 @@ def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
             if on_disk == data or dumps(_decode(on_disk, target)).encode() == data:
                 return on_disk
     return None
+
+
+def _end_digest(path: Path, length: int) -> str | None:
+    """A zip ends with the checksums of all its members, so a huge state need not be read whole."""
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that is closed to us
+        with suppress(FileError), reading(path) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - length))
+            return _digest(file.read())
+    return None
+
+
+def _state_in_force(path: Path) -> Path:
+    return _committed_pending(path) or state_path(path)
 
 
 def _committed_pending(path: Path) -> Path | None:

@@ -174,3 +174,31 @@ def test_a_manifest_is_not_taken_on_trust(path, old, new, message):
             archive.writestr(name, content)
     with pytest.raises(FileError, match=rf"a\.apstate: .*{message}"):
         load_state(path)
+
+
+def test_the_state_of_a_save_cut_short_never_comes_to_life(path):
+    other = path.with_name("b.aps")
+    save(Project(title="2"), other, state(2))
+    other.with_suffix(".apstate").rename(path.with_suffix(".apstate.pending"))
+    save(Project(title="2"), path)
+    assert load_state(path).clock == 1
+
+
+def test_a_change_by_others_is_told_by_content(path):
+    seen, learned = storage.stamp(path), path.with_suffix(".apstate")
+    os.utime(learned, (1, 1))
+    path.write_bytes(path.read_bytes())
+    assert storage.changed_since(seen, path) == []
+    save(Project(title="1"), path, state(1, bits=np.arange(1, 1001)))
+    assert storage.changed_since(seen, path) == [learned]
+    save(Project(title="2"), path)
+    learned.unlink()
+    assert storage.changed_since(seen, path) == [path]
+
+
+def test_drafts_that_a_crash_left_long_ago_are_cleared(path):
+    for name in (".apstudio-old.tmp", ".apstudio-new.tmp"):
+        path.with_name(name).touch()
+    os.utime(path.with_name(".apstudio-old.tmp"), (1, 1))
+    save(Project(), path)
+    assert files_beside(path) == [".apstudio-new.tmp", "a.aps", "a.apstate"]
