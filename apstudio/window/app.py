@@ -3,10 +3,13 @@
 import signal
 from pathlib import Path
 
+from platformdirs import user_state_path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio import theme
+from apstudio.window.keeping.failures import Failures
+from apstudio.window.keeping.recovery import Recovery
 from apstudio.window.main_window import MainWindow
 from apstudio.window.style import apply_theme, icon
 
@@ -30,8 +33,14 @@ def open_window(path: Path | None) -> int:
     )
     room = window.screen().availableGeometry()
     window.show_at(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - _TITLE_BAR))
-    if path is not None:
-        window.files.open(path)
     # Ctrl+C in the terminal closes as the window's button does, asking about unsaved work.
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
-    return app.exec()
+    recovery = window.findChild(Recovery)
+    assert recovery is not None
+    recovery.start(user_state_path("apstudio", appauthor=False) / "recovery")
+    with Failures(window, window.files).caught():
+        if path is not None:
+            window.files.open(path)
+        status = app.exec()
+    recovery.close()
+    return status

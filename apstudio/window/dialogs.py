@@ -1,6 +1,6 @@
 """Questions and error reports. All are plain text, and the safe answer is the default."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -31,10 +31,26 @@ def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
     listed = ", ".join(named[:_MOST_NAMED]) + ("…" if len(named) > _MOST_NAMED else "")
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=listed)
     question = _("Throw away what was learned?")
-    box = _box(parent, QMessageBox.Icon.Warning, question, details, Button.Discard | Button.Cancel)
-    box.button(Button.Discard).setText(_("Throw it away"))
-    box.setDefaultButton(Button.Cancel)
-    return _ask(box) == Button.Discard
+    answers = {Button.Discard: _("Throw it away")}
+    return ask(parent, question, details, answers, Button.Cancel) == Button.Discard
+
+
+def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
+    """Save is to save under another name, and Discard to write over the other changes."""
+    details = _(
+        "Another person, window or program has written {files}. Saving here would destroy those changes."
+    ).format(files=", ".join(f"“{path.name}”" for path in changed))
+    answers = {Button.Save: _("Save &as…"), Button.Discard: _("&Overwrite")}
+    return ask(parent, _("The project was changed on disk."), details, answers, Button.Save)
+
+
+def ask(parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button) -> Button:
+    """A question whose buttons have captions of their own. Cancel is always among them."""
+    box = _box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
+    for button, caption in answers.items():
+        (box.button(button) or box.addButton(button)).setText(caption)
+    box.setDefaultButton(safe)
+    return _ask(box)
 
 
 def choose_project(parent: QWidget, start: Path, to_save: bool) -> Path | None:

@@ -1,5 +1,7 @@
 """New, Open, Save, recent files and examples. Nothing replaces unsaved work without asking."""
 
+import logging
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -11,7 +13,8 @@ from PySide6.QtWidgets import QMenu
 import apstudio
 from apstudio.errors import Error
 from apstudio.examples import examples
-from apstudio.formats.storage import load
+from apstudio.formats.recovery import Origin
+from apstudio.formats.storage import Stamp, changed_since, load, stamp
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
 from apstudio.window import dialogs
@@ -54,11 +57,14 @@ def is_installed(path: Path) -> bool:
 
 
 class Files(QObject):
-    _save_ended = Signal(object)
+    saved = Signal()
+    _save_ended = Signal(object, object)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        self.stamp = Stamp()
+        """Of the project's files, when they were last opened or saved here."""
         self._saving: Path | None = None
         self._after_save: Then | None = None
         self._save_ended.connect(self._finish_save, Qt.ConnectionType.QueuedConnection)
@@ -81,6 +87,13 @@ class Files(QObject):
 
     def open_example(self, path: Path) -> None:
         self.when_safe(partial(self._load, path, as_copy=True))
+
+    def restore(self, project: Project, origin: Origin, learned_at: Path | None) -> None:
+        """Open recovered work as unsaved. Its state lies beside `learned_at`, or else its own file."""
+        session, path = self._session, Path(origin.path) if origin.path else None
+        session.open(project, learned_at or path, origin.name)
+        session.path, self.stamp = path, origin.stamp
+        session.editor.undo_stack.resetClean()
 
     def when_safe(self, then: Then) -> None:
         """Call `then` once the work is saved or given up; never if the user cancels or the save fails."""
@@ -113,26 +126,43 @@ class Files(QObject):
             return
         session.finish_typing()
         path = self._choose_target() if choose or session.path is None else session.path
+        while path and (changed := self._unseen_changes(path)):
+            answer = dialogs.ask_to_overwrite(session.window, changed)
+            if answer == dialogs.Button.Discard:
+                break
+            path = self._choose_target() if answer == dialogs.Button.Save else None
         if path is None:
             return
         self._saving, self._after_save = path, then
         # Marked now, so that edits made while the file is being written still count as unsaved.
         session.editor.undo_stack.setClean()
         session.status.emit(_("Saving “{name}”…").format(name=path.name))
-        session.runner.save(session.project, path).add_done_callback(self._save_ended.emit)
+        session.runner.save(session.project, path).add_done_callback(
+            lambda outcome: self._save_ended.emit(outcome, stamp(path))
+        )
 
-    def _finish_save(self, outcome: "Future[None]") -> None:
+    def _unseen_changes(self, path: Path) -> list[Path]:
+        own = self._session.path
+        if own and os.path.realpath(own) == os.path.realpath(path):
+            return changed_since(self.stamp, path)
+        # The file dialog has asked about replacing a project, but knows nothing of a state file alone.
+        return [] if os.path.lexists(path) else changed_since(Stamp(), path)
+
+    def _finish_save(self, outcome: "Future[None]", written: Stamp) -> None:
         session, path, then = self._session, self._saving, self._after_save
         self._saving = self._after_save = None
         assert path is not None
         if (error := outcome.exception()) is not None:
             session.editor.undo_stack.resetClean()
             session.status.emit("")
+            if not isinstance(error, Error):
+                logging.getLogger(__name__).error("The save failed", exc_info=error)
             dialogs.report(
                 session.window, _("The project was not saved. Your work is still here."), str(error)
             )
             return
-        session.path = path
+        session.path, self.stamp = path, written
+        self.saved.emit()
         self._remember(path)
         session.poll()
         session.file_changed.emit()
@@ -164,6 +194,7 @@ class Files(QObject):
             self.open(path)
 
     def _load(self, path: Path, as_copy: bool) -> None:
+        seen = stamp(path)
         try:
             project = load(path)
         except Error as error:
@@ -172,6 +203,7 @@ class Files(QObject):
         if as_copy:
             self._session.open(project, name=path.stem)
         else:
+            self.stamp = seen
             self._session.open(project, path.absolute())
             self._remember(path.absolute())
 

@@ -1,0 +1,67 @@
+"""How long autosave holds up a run and the window, beside a plain save of the same state.
+
+python -m benchmarks.autosave
+"""
+
+import os
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+import apstudio as ap
+from apstudio.formats.recovery import Copy
+from apstudio.window.app import application
+from apstudio.window.keeping import autosave
+from apstudio.window.keeping.recovery import Recovery
+from apstudio.window.main_window import MainWindow
+
+
+def longest_turn(done):
+    longest = 0.0
+    while not done():
+        began = time.perf_counter()
+        time.sleep(0.001)
+        QApplication.processEvents()
+        longest = max(longest, time.perf_counter() - began)
+    return longest
+
+
+def measure(neurons, folder):
+    project = ap.Project(neurons=neurons)
+    project.add("CU", "coder")
+    project.add("AF", "associative")
+    project.link("CU", "AF")
+    sim, chance = ap.Simulation(project), np.random.default_rng(1)
+    sim.store("AF", [chance.choice(neurons, 128, replace=False) for _index in range(neurons // 16)])
+    began = time.perf_counter()
+    ap.save(sim, folder / "a.aps")
+    plain = time.perf_counter() - began
+    del sim
+
+    window = MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    session, recovery = window.session, window.findChild(Recovery)
+    window.files.open(folder / "a.aps")
+    session.by_hand([ap.present("CU", "round")], [ap.learn("AF")])
+    longest_turn(lambda: session.idle)
+    recovery.start(folder / "copies")
+    turn = longest_turn(lambda: any(copy.has_state for copy in Copy.all_in(folder / "copies")))
+    stall = window.findChild(autosave.Autosave).stalled
+    session.close()
+    recovery.close()
+    every = max(autosave.RUNNING_SECONDS, autosave.RUN_PER_STALL * stall)
+    print(
+        f"{neurons:>6} neurons: a save {plain * 1000:.0f} ms; autosave holds the run {stall * 1000:.0f} ms "
+        f"every {every:.0f} s; the window's longest turn {turn * 1000:.0f} ms"
+    )
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application()
+    for size in (16384, 65536):
+        with TemporaryDirectory() as scratch:
+            measure(size, Path(scratch))

@@ -1,0 +1,36 @@
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from apstudio.window import dialogs
+from apstudio.window.keeping import autosave
+from apstudio.window.keeping.recovery import Recovery
+
+
+@pytest.fixture
+def other_path(tmp_path, monkeypatch):
+    """What the user chooses under Save as."""
+    monkeypatch.setattr(dialogs, "choose_project", lambda *_args: tmp_path / "other.aps")
+    return tmp_path / "other.aps"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "recovery"
+
+
+@pytest.fixture
+def start(user, store, monkeypatch):
+    """Turns autosave on, with no waits, and answers the offers."""
+    monkeypatch.setattr(autosave, "TICK_MS", 10)
+    for name in ("DESIGN_SECONDS", "PAUSED_SECONDS", "RETRY_SECONDS", "REST_PER_WRITE"):
+        monkeypatch.setattr(autosave, name, 0)
+    recovery = user.window.findChild(Recovery)
+
+    def start(*answers):
+        user.answers = list(answers)
+        recovery.start(store)
+        QApplication.processEvents()
+        user.wait()
+
+    yield start
+    recovery.close()
