@@ -14,7 +14,6 @@ from apstudio.errors import Error, suggestion
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
-from apstudio.networks.maps.files import import_maps
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
 from apstudio.networks.maps.structure import feedback_loops, metrics
@@ -188,6 +187,8 @@ def infer(
 
 
 def _read(files: Sequence[Path], only: Sequence[str] | None, transpose: bool) -> list[CognitiveMap]:
+    from apstudio.networks.maps.files import import_maps
+
     maps: list[CognitiveMap] = []
     for file in files:
         if _is_project(file):

@@ -150,6 +150,7 @@ def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
     assert (len(maps.chart.links), len(maps.chart.concepts)) == (2, 3)
     maps.session.editor.undo_stack.setIndex(0)
     assert maps.chart == FARM
+    assert maps.session.diagram.describe(maps.session.diagram.links[0]) == ["Rain raises Crops (+1)."]
 
 
 def test_drawing_keeps_what_the_panel_changed(maps):
@@ -207,6 +208,7 @@ def test_a_matrix_too_full_to_draw_is_still_edited(maps):
     maps.page("matrix")
     maps.user.click(maps.user.find(QWidget, "overview"))
     cell = maps.user.find(QTableView, "weights").currentIndex()
+    assert maps.user.window.focusWidget().objectName() == "weights"
     assert 95 < cell.row() < 105
     maps.type("weights", cell.row(), cell.column(), "7")
     assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7

@@ -18,7 +18,7 @@ from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.editing import renamed
 from apstudio.networks.maps.links import LARGEST_NUMBER
 from apstudio.networks.maps.names import name_key, tidy
-from apstudio.networks.maps.wording import link_story, number_text
+from apstudio.networks.maps.wording import link_text, number_text, opinions_text
 
 MOST_DRAWN_LINKS = 20_000
 
@@ -66,12 +66,12 @@ class MapInterior(Interior):
     def __init__(self, outer: Node) -> None:
         super().__init__()
         self._by_name: dict[str, Node] = {}
-        self._source = chart = map_of(outer)
+        chart = map_of(outer)
         if len(chart.links) > MOST_DRAWN_LINKS:
             message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
             raise ModelError(message.format(count=len(chart.links)))
         self._take(chart)
-        ids = {name: _inner_id(number) for number, name in enumerate(chart.concepts)}
+        ids = {name: key for key, name in self._origins.items()}
         for name, node_id in ids.items():
             self.add(
                 node_id,
@@ -91,8 +91,8 @@ class MapInterior(Interior):
         kept = renamed(
             self._source,
             {
-                name: node.label if (node := self.node_keyed(_inner_id(number))) else None
-                for number, name in enumerate(self._source.concepts)
+                name: node.label if (node := self.node_keyed(key)) else None
+                for key, name in self._origins.items()
             },
         )
         ends = [(names[link.source], names[link.target]) for link in links]
@@ -107,7 +107,6 @@ class MapInterior(Interior):
             notes={node.label: node.options.get("notes", "") for node in nodes},
             link_notes={pair: link.options["notes"] for pair, link in zip(ends, links, strict=True)},
         )
-        self._take(chart)
         return {"map": chart}
 
     def concept_named(self, name: str) -> Node | None:
@@ -128,8 +127,10 @@ class MapInterior(Interior):
     def describe(self, element: Node | Link) -> list[str]:
         if isinstance(element, Node):
             return []
-        cause, effect = self.node(element.source).label, self.node(element.target).label
-        return link_story(self._present, cause, effect) if {cause, effect} <= self._present_names else []
+        cause, effect = self.node(element.source), self.node(element.target)
+        is_known = cause.key in self._origins and effect.key in self._origins
+        said = self._source.opinions(self._origins[cause.key], self._origins[effect.key]) if is_known else {}
+        return [link_text(cause.label, effect.label, element.options["weight"]), *opinions_text(said)]
 
     def refusal(self, link: Link) -> str | None:
         if not link.options["weight"]:
@@ -152,7 +153,9 @@ class MapInterior(Interior):
         )
 
     def _take(self, chart: CognitiveMap) -> None:
-        self._present, self._present_names = chart, set(chart.concepts)
+        self._source = chart
+        self._origins = {_inner_id(number): name for number, name in enumerate(chart.concepts)}
+        """By key, what each concept is called in the source, whatever has been drawn since."""
         self._strongest = float(np.abs(chart.links.weights).max(initial=1))
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
@@ -162,7 +165,6 @@ class MapInterior(Interior):
         if after:
             self._by_name[name_key(after.label)] = after
         if before and after and (source := after.options.get("source", self._source)) is not self._source:
-            self._source = source
             self._take(source)
 
 

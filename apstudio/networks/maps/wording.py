@@ -49,23 +49,18 @@ def opinions_text(opinions: Mapping[str, float]) -> list[str]:
     return [f"{expert}: {number_text(weight, signed=True)}" for expert, weight in opinions.items()]
 
 
-def link_story(chart: CognitiveMap, cause: str, effect: str) -> list[str]:
-    """What the link does, and then what each expert who drew it said."""
-    if weight := chart.weight(cause, effect):
-        text = (
-            _("{cause} raises {effect} ({weight}).")
-            if weight > 0
-            else _("{cause} lowers {effect} ({weight}).")
-        )
+def link_text(cause: str, effect: str, weight: float) -> str:
+    if weight > 0:
+        text = _("{cause} raises {effect} ({weight}).")
     else:
-        text = _("{cause} has no link to {effect}.")
-    told = text.format(cause=cause, effect=effect, weight=number_text(weight, signed=True))
-    return [told, *opinions_text(chart.opinions(cause, effect))]
+        text = _("{cause} lowers {effect} ({weight}).") if weight else _("{cause} has no link to {effect}.")
+    return text.format(cause=cause, effect=effect, weight=number_text(weight, signed=True))
 
 
-def link_sentence(chart: CognitiveMap, cause: str, effect: str) -> str:
-    told, *opinions = link_story(chart, cause, effect)
-    return f"{told} {'; '.join(opinions)}".strip()
+def link_story(chart: CognitiveMap, cause: str, effect: str) -> str:
+    """What the link does, and then what each expert who drew it said."""
+    opinions = "; ".join(opinions_text(chart.opinions(cause, effect)))
+    return f"{link_text(cause, effect, chart.weight(cause, effect))} {opinions}".strip()
 
 
 def size_text(chart: CognitiveMap) -> str:

@@ -63,6 +63,9 @@ def _present(run: "Host", node: str) -> tuple[CognitiveMap, Floats]:
 
 
 def _number(name: str, value: Any) -> float:
-    if isinstance(value, int | float | np.integer | np.floating) and abs(value) <= LARGEST_NUMBER:
+    if (
+        isinstance(value, int | float | np.integer | np.floating)
+        and -LARGEST_NUMBER <= value <= LARGEST_NUMBER
+    ):
         return float(value)
     raise ActionError(_("“{name}” must be a number, not {value}.").format(name=name, value=f"{value!r:.60}"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QTextOption
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from apstudio import theme
@@ -74,6 +74,17 @@ class BarChart(QWidget):
         line = self.fontMetrics().height()
         return QRectF(self.rect()).adjusted(_AXIS_WIDTH, 1.8 * line, -8, -2 * line - 8)
 
+    def _two_lines(self, name: str, width: int) -> str:
+        measure, words = self.fontMetrics(), name.split()
+        fitting = (
+            end
+            for end in range(len(words), 1, -1)
+            if measure.horizontalAdvance(" ".join(words[:end])) <= width
+        )
+        cut = next(fitting, 1)
+        lines = " ".join(words[:cut]), " ".join(words[cut:])
+        return "\n".join(measure.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
+
     def _draw(self, painter: QPainter, shown: list[int]) -> None:
         colours, plot, line = theme.current(), self._plot(), self.fontMetrics().height()
         title = _("Change from the baseline")
@@ -99,11 +110,10 @@ class BarChart(QWidget):
                 stripe = QRectF(plot.left() + place * group, plot.top(), group, plot.height())
                 painter.fillRect(stripe, faded(colours.grid, 0.3))
             painter.setPen(QColor(colours.text))
-            label = QRectF(plot.left() + place * group + 1, plot.bottom() + 5, group - 2, 2 * line)
-            name = self.fontMetrics().elidedText(
-                self._concepts[concept], Qt.TextElideMode.ElideRight, int(1.8 * group)
+            label = QRectF(plot.left() + place * group + 2, plot.bottom() + 5, group - 4, 2 * line)
+            painter.drawText(
+                label, Align.AlignHCenter, self._two_lines(self._concepts[concept], int(label.width()))
             )
-            painter.drawText(label, name, QTextOption(Align.AlignHCenter))
             for number, (_name, colour, effect) in enumerate(self._series):
                 left = label.center().x() + (number - len(self._series) / 2) * width
                 least, greatest = effect.least[concept], effect.greatest[concept]

@@ -10,7 +10,7 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import Ballot, joined, repooled
 from apstudio.networks.maps.recipe import METHOD, RESCALE, Pooling
-from apstudio.networks.maps.wording import link_sentence
+from apstudio.networks.maps.wording import link_story
 from apstudio.window.maps.commands import MERGE
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Listing, Page, button, chooser, offer, remark, typed_number
@@ -79,7 +79,7 @@ class ExpertsPage(Page):
         elif isinstance(subject, tuple):
             self.focus.point_at(links=[subject])
             if all(name in self.focus.chart for name in subject):
-                self._remark.setText(link_sentence(self.focus.chart, *subject))
+                self._remark.setText(link_story(self.focus.chart, *subject))
 
     def _join_chosen(self) -> None:
         if isinstance(pair := self.view.subject, NearDuplicate):

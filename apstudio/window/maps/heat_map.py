@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import pair_numbers
-from apstudio.networks.maps.wording import link_sentence, number_text
+from apstudio.networks.maps.wording import link_story, number_text
 from apstudio.window.maps.rows import Role, sign_colour, tint_of
 from apstudio.window.style import plain_tooltip
 from apstudio.window.tables.table_model import ROOT, Index
@@ -67,7 +67,7 @@ class WeightsModel(QAbstractTableModel):
         return True
 
     def story(self, cause: int, effect: int) -> str:
-        return link_sentence(self.chart, self.chart.concepts[cause], self.chart.concepts[effect])
+        return link_story(self.chart, self.chart.concepts[cause], self.chart.concepts[effect])
 
 
 class UprightHeader(QHeaderView):

@@ -54,8 +54,8 @@ class MatrixPage(Page):
 
     def refresh(self) -> None:
         chart = self.focus.chart
-        if len(chart.concepts) != len(self.model.chart.concepts):
-            self._whole.setChecked(len(chart.concepts) > _SEEN_AT_ONCE)
+        if (is_large := len(chart.concepts) > _SEEN_AT_ONCE) != (self.model.rowCount() > _SEEN_AT_ONCE):
+            self._whole.setChecked(is_large)
         if chart.concepts != self.model.chart.concepts:
             self._names.setStringList(chart.concepts)
         self.model.show(chart)
@@ -138,6 +138,7 @@ class MatrixPage(Page):
         self._whole.setChecked(False)
         self.view.setCurrentIndex(self.model.index(row, column))
         self.view.scrollTo(self.view.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
+        self.view.setFocus()
 
     def _follow_canvas(self) -> None:
         inner, links, chart = self.focus.session.diagram, self.focus.session.selection.links, self.model.chart

@@ -47,7 +47,7 @@ class MergeDialog(QDialog):
         offer(self._method, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
         self._rescale = named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
         self._summary = remark("summary", "")
-        self._buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self._buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)
         self._buttons.button(Button.Ok).setText(_("Merge"))
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)

@@ -103,6 +103,7 @@ class _Bars(QStyledItemDelegate):
         model = index.model()
         # The usual highlight would hide the tints and the bars.
         if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.current().surface))
             painter.fillRect(option.rect, faded(theme.current().accent, 0.14))
             option = QStyleOptionViewItem(option)
             option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)

@@ -103,7 +103,9 @@ class WhatIfPage(Page):
 
     def _pick(self, concept: str) -> None:
         self._why.setEnabled(True)
-        self.focus.point_at([concept])
+        # The canvas zooms to what is pointed at, and a clamp is best watched on the whole map.
+        if not self.view.currentIndex().column():
+            self.focus.point_at([concept])
 
     def _click(self, index: QModelIndex) -> None:
         if index.column() == _CLAMP:
