@@ -46,7 +46,7 @@ RECIPE_OPTIONS: tuple[Option, ...] = (
     ),
     Flag(
         "freeze_drivers",
-        N_("Freeze concepts without causes"),
+        N_("Freeze drivers"),
         N_("A concept with no incoming link keeps its level, as in FCMpy."),
         False,
     ),
