@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -108,7 +108,7 @@ class Plots(SnapshotView):
     def show_node(self, node_id: str) -> None:
         """Give the node a lane, if it has none, and scroll to it."""
         self._set_shown(self._shown.project.node(node_id), True)
-        # After the panel that holds it has been raised and sized.
+        # A new lane has its place only after the layout has run.
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
     def mark(self, cell: Cell | None) -> None:
@@ -148,9 +148,6 @@ class Plots(SnapshotView):
         return [lane for lane in self.lanes if lane.node.id == node_id]
 
     def _scroll_to(self, node_id: str) -> None:
-        # A new lane has its place only after the layout has run.
-        self._lane_stack.activate()
-        QApplication.sendEvent(self.scroller, QEvent(QEvent.Type.LayoutRequest))
         for lane in reversed(self._lanes_of(node_id)):
             self.scroller.ensureWidgetVisible(lane, 0, 0)
 
