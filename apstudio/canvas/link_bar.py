@@ -36,6 +36,7 @@ class LinkBar(QFrame):
         self._row.addSpacing(4)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._restyle()
+        theme.changed.connect(self._restyle)
 
     def options(self) -> dict[str, Any]:
         """As `Diagram.link` takes them."""

@@ -9,7 +9,7 @@ from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
 
 ENTER = Command(
-    "view.enter", N_("&Open the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
+    "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
 )
 LEAVE = Command(
     "view.leave", N_("&Back to the structure"), N_("Leave the graph inside a node."), "arrow-up", ("Alt+Up",)

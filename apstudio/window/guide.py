@@ -91,11 +91,13 @@ class Guide(QFrame):
         self._hint = named(plain_label(wrap=True), "hint")
         # Always two lines high, so that the canvas never shifts under the pointer.
         self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        bulb = QLabel(pixmap=icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
+        self._bulb = QLabel()
+        self._draw_bulb()
+        theme.changed.connect(self._draw_bulb)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 2, 10, 2)
         row.addWidget(Breadcrumb(session))
-        row.addWidget(bulb)
+        row.addWidget(self._bulb)
         row.addWidget(self._hint, 1)
         for signal in (
             session.edited,
@@ -105,6 +107,9 @@ class Guide(QFrame):
             session.armed.changed,
         ):
             signal.connect(self._refresh)
+
+    def _draw_bulb(self) -> None:
+        self._bulb.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
 
     def _refresh(self) -> None:
         session = self._session
