@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import checking, console, exporting, maps, running, windows
+from apstudio.cli import checking, console, exporting, maps, running, sweeping, windows
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "open": (windows.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
     "run": (running.run, _("Run a procedure without a window.")),
+    "sweep": (sweeping.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
     "test": (checking.test, _("Run the test_* procedures of projects, each on a new run.")),
     "check": (checking.check, _("List the errors and warnings of projects, and run nothing.")),
     "screenshot": (windows.screenshot, _("Save a picture of the window. It needs no display.")),

@@ -1,0 +1,43 @@
+"""Values as the cells of a CSV file, in a form that reads back as the same value."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+# What a spreadsheet would run or take for a number or a date, and what `value_in` would take for JSON.
+_NOT_PLAINLY_TEXT = re.compile(
+    r"""\s*+(?:[-=+@'\[{].*|[\d\s.,:/%-]*+(?:e[-+]?\d++\s*+)?|(?:true|false|nan|inf|infinity)\s*+)""",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def plain(value: Any) -> Any:
+    """A program's value in the types that JSON has, the same in every process."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {name_of(key): plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(
+            map(plain, value), key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item))
+        )
+    return list(map(plain, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
+
+
+def name_of(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)
+
+
+def cell_of(value: Any) -> str:
+    """An apostrophe marks text that could be taken for something else."""
+    if value is None:
+        return ""
+    is_marked = isinstance(value, str) and _NOT_PLAINLY_TEXT.fullmatch(value)
+    # A lone surrogate cannot be written as UTF-8.
+    return ("'" + value if is_marked else name_of(value)).encode(errors="backslashreplace").decode()
+
+
+def value_in(cell: str) -> Any:
+    if cell.startswith("'"):
+        return cell[1:]
+    return json.loads(cell) if _NOT_PLAINLY_TEXT.fullmatch(cell) else cell

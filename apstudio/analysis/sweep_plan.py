@@ -1,0 +1,170 @@
+"""What a sweep is to run: a project, a procedure and a checked grid of numbered points."""
+
+import hashlib
+import json
+import math
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from apstudio.analysis.sweep_cells import cell_of
+from apstudio.analysis.sweep_grid import MOST_POINTS, check_size
+from apstudio.errors import Error, ModelError, suggestion
+from apstudio.formats.project_file import dumps, loads
+from apstudio.i18n import _
+from apstudio.model.fields import ASSOCIATIVE, synapse_bits
+from apstudio.model.options import Integer
+from apstudio.model.project import SETTINGS, Project
+from apstudio.program.compiler import Procedure, procedures_in
+from apstudio.program.validation import validate
+
+SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
+CLOCKS, WARNING, ERROR, CHECK = OWN_COLUMNS = ("clocks", "warning", "error", "check")
+_UNSEEN_BY_A_RUN = ("title", "description", "watches", "notes", "groups", "at", "label")
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    values: tuple[Any, ...]
+    is_setting: bool
+    column: str
+    """Its name, unless another column has that."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """It is all that a worker needs. The last axis, which changes fastest, is the project's seed."""
+
+    project_text: str
+    procedure: str
+    axes: tuple[Axis, ...]
+
+    def __len__(self) -> int:
+        return math.prod(len(axis.values) for axis in self.axes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is cached."""
+        return Plan, (self.project_text, self.procedure, self.axes)
+
+    @cached_property
+    def project(self) -> Project:
+        return loads(self.project_text, self.procedure)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It differs for plans whose results could. Moving a node or rewording a label leaves it alone."""
+        document = tomllib.loads(self.project_text)
+        for part in (document, *document.get("nodes", {}).values()):
+            for key in _UNSEEN_BY_A_RUN:
+                part.pop(key, None)
+        grid = [
+            (axis.column, [(type(value).__name__, cell_of(value)) for value in axis.values])
+            for axis in self.axes
+        ]
+        return hashlib.sha256(json.dumps([document, self.procedure, grid]).encode()).hexdigest()[:16]
+
+    def positions(self, point: int) -> list[int]:
+        """Which of each axis's values the point has."""
+        positions: list[int] = []
+        for axis in reversed(self.axes):
+            point, position = divmod(point, len(axis.values))
+            positions.insert(0, position)
+        return positions
+
+    def values(self, point: int) -> dict[str, Any]:
+        """By column."""
+        pairs = zip(self.axes, self.positions(point), strict=True)
+        return {axis.column: axis.values[position] for axis, position in pairs}
+
+    def call(self, point: int) -> tuple[Project, dict[str, Any]]:
+        """The project with the point's settings, and the procedure's arguments."""
+        values, project = self.values(point), self.project.copy()
+        project.configure(**{axis.name: values[axis.column] for axis in self.axes if axis.is_setting})
+        return project, {axis.name: values[axis.column] for axis in self.axes if not axis.is_setting}
+
+    @cached_property
+    def synapse_bytes(self) -> int:
+        """The most that a point can need."""
+        sizes = (axis.values for axis in self.axes if axis.is_setting and axis.name == "neurons")
+        neurons: int = max(next(sizes, [self.project.neurons]))
+        bits = sum(synapse_bits(node) for node in self.project.nodes if node.kind is ASSOCIATIVE)
+        return bits * neurons**2 // 8
+
+
+def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> Plan:
+    """Refuses all that is sure to fail before anything runs."""
+    called = find_procedure(project, procedure)
+    axes = {name: _axis(name, given, called) for name, given in grid.items()}
+    for name in called.required:
+        if name not in axes:
+            message = _("“{procedure}” needs a value for “{name}”.")
+            raise Error(message.format(procedure=procedure, name=name))
+    chosen = axes.pop("seed").values if "seed" in axes and axes["seed"].is_setting else (project.seed,)
+    column = "project.seed" if "seed" in axes else "seed"
+    plan = Plan(
+        dumps(project), procedure, (*axes.values(), Axis("seed", _seeds(chosen, seeds), True, column))
+    )
+    check_size(math.prod(len(axis.values) for axis in plan.axes))
+    if errors := _errors(project):
+        # The grid's own sizes may mend what is wrong at the project's.
+        with suppress(ModelError):
+            errors = _errors(plan.call(0)[0])
+    if errors:
+        raise Error("\n".join(errors))
+    return plan
+
+
+def find_procedure(project: Project, name: str) -> Procedure:
+    procedures = {each.name: each for each in procedures_in(project.program)}
+    if name in procedures:
+        return procedures[name]
+    # A syntax error hides every procedure.
+    if not procedures and (errors := _errors(project)):
+        raise Error("\n".join(errors))
+    message = _("The program has no procedure “{name}”.").format(name=name)
+    listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
+    raise Error(f"{message} {listed}".strip() + suggestion(name, procedures))
+
+
+def _errors(project: Project) -> list[str]:
+    return [f"{each.place}: {each.message}" for each in validate(project) if each.severity == "error"]
+
+
+def _axis(name: str, given: Any, called: Procedure) -> Axis:
+    is_setting = name not in called.parameters
+    if is_setting and name not in SWEPT_SETTINGS:
+        known = [*called.parameters, *SWEPT_SETTINGS]
+        message = _("“{name}” cannot be swept. A sweep of “{procedure}” takes {known}.")
+        details = {"name": name, "procedure": called.name, "known": ", ".join(known)}
+        raise Error(message.format(**details) + suggestion(str(name), known))
+    given = given.tolist() if hasattr(given, "tolist") else given
+    is_single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
+    values = [given] if is_single else list(islice(given, MOST_POINTS + 1))
+    check_size(len(values))
+    if not values:
+        raise Error(_("“{name}” has no values to take.").format(name=name))
+    if is_setting:
+        values = list(map(SWEPT_SETTINGS[name].accept, values))
+    try:
+        # A value that is given twice would count twice in a mean.
+        distinct = {cell_of(value): value for value in values}
+    except (TypeError, ValueError, RecursionError):
+        message = _("The values of “{name}” must be numbers, text, lists, tuples, dicts or sets.")
+        raise Error(message.format(name=name)) from None
+    return Axis(
+        name, tuple(distinct.values()), is_setting, f"argument.{name}" if name in OWN_COLUMNS else name
+    )
+
+
+def _seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
+    count = Integer("seeds", "", "", default=1, lowest=1, highest=MOST_POINTS).accept(count)
+    if count == 1:
+        return chosen
+    if len(chosen) > 1:
+        raise Error(_("Give either several values of “seed” or a number of seeds, not both."))
+    return tuple(range(chosen[0], chosen[0] + count))

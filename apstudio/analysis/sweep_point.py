@@ -1,0 +1,63 @@
+"""Running one point of a sweep. Local processes and a cluster's workers both use this."""
+
+import gc
+import json
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, TypeAlias
+
+from apstudio.analysis.sweep_cells import plain
+from apstudio.analysis.sweep_plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
+from apstudio.errors import Error
+from apstudio.i18n import _
+from apstudio.model.problems import structure_errors
+from apstudio.simulation.simulation import Simulation
+
+Outcome: TypeAlias = dict[str, Any]
+"""The cells of a row that come from the run, by column."""
+News: TypeAlias = tuple[int, Outcome] | str
+"""A finished point, or what is being waited for, which is empty while points are running."""
+
+_HISTORY_BYTES = 16 * 2**20
+_WORTH_COLLECTING = 8 * 2**20
+_STRETCH_SECONDS = 0.5
+
+
+def run_point(plan: Plan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
+    """The outcome as one line of JSON."""
+    try:
+        return json.dumps(_outcome(plan, point, is_wanted))
+    except Error as error:
+        return json.dumps({ERROR: str(error)})
+    except MemoryError:
+        return json.dumps({ERROR: _("There is not enough memory for this point.")})
+    except Exception as error:
+        # Even a fault of the product's must cost no more than its own row.
+        return json.dumps({ERROR: f"{type(error).__name__}: {error}"})
+    finally:
+        # A run is a cycle of objects, so its synapses would stay while the next point makes its own.
+        if plan.synapse_bytes > _WORTH_COLLECTING:
+            gc.collect()
+
+
+def _outcome(plan: Plan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
+    project, arguments = plan.call(point)
+    if problems := structure_errors(project):
+        raise Error(str(problems[0]))
+    run = Simulation(project, on_print=None, on_warning=None, history_bytes=_HISTORY_BYTES)
+    run.start(plan.procedure, (), arguments)
+    while not run.proceed(deadline=perf_counter() + _STRETCH_SECONDS):
+        if not is_wanted():
+            raise Error(_("The sweep was stopped."))
+    result = plain(run.result)
+    taken = {*OWN_COLUMNS, *(axis.column for axis in plan.axes)}
+    outcome: Outcome = {}
+    for name, value in (result if isinstance(result, dict) else {"result": result}).items():
+        while name in taken or name in outcome:
+            name = f"result.{name}"
+        if value is not None:
+            outcome[name] = value
+    outcome[CLOCKS] = run.clock
+    if run.warnings:
+        outcome[WARNING] = str(run.warnings[0])
+    return outcome

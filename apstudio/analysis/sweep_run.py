@@ -1,0 +1,148 @@
+"""A sweep under way, with the rows that it has so far."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from apstudio.analysis.sweep_cluster import run_on_cluster
+from apstudio.analysis.sweep_file import SweepFile, columns_of
+from apstudio.analysis.sweep_local import run_locally
+from apstudio.analysis.sweep_plan import ERROR, Plan
+from apstudio.analysis.sweep_point import News, Outcome
+from apstudio.analysis.sweep_progress import Progress, ProgressLine
+from apstudio.analysis.sweep_summary import Mean, means
+from apstudio.errors import Error, suggestion
+from apstudio.formats.files import AnyPath
+from apstudio.i18n import _
+from apstudio.model.options import Integer
+
+MOST_RESULT_COLUMNS = 1000
+_WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
+
+
+class Sweep:
+    """With `out`, it starts from the rows that this same sweep left in that file."""
+
+    def __init__(self, plan: Plan, out: AnyPath | None = None) -> None:
+        self.plan = plan
+        self._file = None if out is None else SweepFile(Path(out), plan)
+        self.outcomes: dict[int, Outcome] = self._file.take_up() if self._file else {}
+        self._names = {name for outcome in self.outcomes.values() for name in outcome}
+        self._failed = {point for point, outcome in self.outcomes.items() if ERROR in outcome}
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {self.plan.procedure}. {self.progress}>"
+
+    @property
+    def columns(self) -> list[str]:
+        return columns_of(self.plan, self.outcomes)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The finished points in the grid's order, each with every column; None is an empty cell."""
+        empty = dict.fromkeys(self.columns)
+        return [empty | self.plan.values(point) | self.outcomes[point] for point in sorted(self.outcomes)]
+
+    @property
+    def failed(self) -> list[dict[str, Any]]:
+        return [self.plan.values(point) | self.outcomes[point] for point in sorted(self._failed)]
+
+    @property
+    def first_failure(self) -> dict[str, Any] | None:
+        """Another thread may ask for this, and for `progress`, while the sweep runs."""
+        point = min(self._failed.copy(), default=-1)
+        outcome = self.outcomes.get(point)
+        return self.plan.values(point) | outcome if outcome else None
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(len(self.outcomes), len(self._failed), len(self.plan))
+
+    def means(self, column: str = "result") -> list[Mean]:
+        """The mean and the spread over the seeds, at each place of the grid."""
+        if column not in self._names:
+            message = _("The results have no column “{name}”.").format(name=column)
+            raise Error(message + suggestion(column, self._names))
+        return means(self.plan, self.outcomes, column)
+
+    def run(
+        self,
+        scheduler: str | None = None,
+        workers: int | None = None,
+        progress: bool | Callable[[Progress], object] = True,
+    ) -> None:
+        """Run the points that are missing or failed."""
+        steps = self.steps(scheduler, workers)
+        line = ProgressLine() if progress is True else None
+        show = line.show if line else progress
+        try:
+            with closing(steps):
+                for step in steps:
+                    if callable(show):
+                        show(step)
+        finally:
+            if line:
+                line.finish(self.progress)
+
+    def steps(
+        self, scheduler: str | None = None, workers: int | None = None
+    ) -> Generator[Progress, None, None]:
+        """As `run`, with a step for each row and several a second between. Closing it stops the sweep."""
+        # Given no address, dask would start a cluster of its own.
+        if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
+            raise Error(_("Give the scheduler's address as tcp://HOST:PORT."))
+        if scheduler and workers is not None:
+            raise Error(_("A scheduler has workers of its own. Leave out the number of workers."))
+        workers = None if workers is None else _WORKERS.accept(workers)
+        points = [p for p in range(len(self.plan)) if p not in self.outcomes or p in self._failed]
+        # Seed by seed, so that the whole grid is covered early and the time left can be told.
+        seeds = len(self.plan.axes[-1].values)
+        points.sort(key=lambda point: point % seeds)
+        if scheduler:
+            return self._follow(run_on_cluster(self.plan, points, scheduler.strip()), len(points))
+        return self._follow(run_locally(self.plan, points, workers), len(points))
+
+    def _follow(self, source: Generator[News, None, None], count: int) -> Generator[Progress, None, None]:
+        while self._failed:
+            del self.outcomes[self._failed.pop()]
+        self._save()
+        yield self.progress
+        if not count:
+            return
+        finished, first_at = 0, 0.0
+        try:
+            with closing(source):
+                for news in source:
+                    if not isinstance(news, str):
+                        self._add(*news)
+                        finished, first_at = finished + 1, first_at or monotonic()
+                    # Timed from the first row, since the workers take a while to start.
+                    left = (
+                        (monotonic() - first_at) / (finished - 1) * (count - finished)
+                        if finished > 2
+                        else None
+                    )
+                    yield self.progress._replace(
+                        seconds_left=left, note=news if isinstance(news, str) else ""
+                    )
+        finally:
+            self._save()
+
+    def _add(self, point: int, outcome: Outcome) -> None:
+        if len(self._names) + sum(name not in self._names for name in outcome) > MOST_RESULT_COLUMNS:
+            message = _(
+                "The results would have over {most:,} columns. Return a list in place of so many keys."
+            )
+            outcome = {ERROR: message.format(most=MOST_RESULT_COLUMNS)}
+        self.outcomes[point] = outcome
+        self._names.update(outcome)
+        if ERROR in outcome:
+            self._failed.add(point)
+        if self._file:
+            self._file.add(point, self.outcomes)
+
+    def _save(self) -> None:
+        if self._file:
+            self._file.rewrite(self.outcomes)

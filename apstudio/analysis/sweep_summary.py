@@ -1,0 +1,50 @@
+"""A sweep's results in short: means, spread and failures."""
+
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from apstudio.analysis.sweep_cells import name_of
+from apstudio.analysis.sweep_plan import ERROR, Plan
+from apstudio.analysis.sweep_point import Outcome
+
+
+class Mean(NamedTuple):
+    at: dict[str, Any]
+    """The settings and arguments, by column."""
+    mean: float
+    spread: float
+    """The sample's standard deviation, or 0 for a single run."""
+    runs: int
+
+
+def is_number(value: object) -> bool:
+    """True and False count as 1 and 0, so their mean is a share."""
+    return isinstance(value, int | float) and abs(value) <= sys.float_info.max
+
+
+def means(plan: Plan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean]:
+    """Over the seeds, in the grid's order. Rows without a finite number in the column are left out."""
+    seeds = plan.axes[-1]
+    samples: defaultdict[int, list[float]] = defaultdict(list)
+    for point in sorted(outcomes):
+        if is_number(value := outcomes[point].get(column)):
+            samples[point - point % len(seeds.values)].append(float(value or 0))
+    found = []
+    for point, sample in samples.items():
+        at, runs = plan.values(point), len(sample)
+        del at[seeds.column]
+        mean = sample[0] + sum((value - sample[0]) / runs for value in sample)
+        spread = math.hypot(*(value - mean for value in sample)) / math.sqrt(max(runs - 1, 1))
+        found.append(Mean(at, mean, spread, runs))
+    return found
+
+
+def place_text(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={name_of(value):.60}" for name, value in values.items())
+
+
+def failure_text(row: Mapping[str, Any]) -> str:
+    return f"{place_text({name: value for name, value in row.items() if name != ERROR})}: {row[ERROR]}"

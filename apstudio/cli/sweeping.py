@@ -1,0 +1,106 @@
+"""`apstudio sweep`."""
+
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import apstudio
+from apstudio.cli import console
+from apstudio.errors import Error
+from apstudio.i18n import _
+
+if TYPE_CHECKING:
+    from apstudio.analysis.sweep_plan import Plan
+    from apstudio.analysis.sweep_run import Sweep
+
+_INTERRUPTED = 130  # as a shell reports a program ended by Ctrl+C
+_MOST_FAILURES_TOLD = 5
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
+    values: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="NAME=VALUES",
+            help=_("The values of an argument or a setting: a list such as 10,20,50, or FIRST:LAST:STEP."),
+        ),
+    ] = None,
+    seeds: Annotated[
+        int, typer.Option("--seeds", metavar="N", help=_("Repeat with N seeds, counted from the project's."))
+    ] = 1,
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--table", metavar="NAME=FILE", help=_("Take this table from a CSV, TSV or workbook file.")
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", metavar="OUT.csv", help=_("Write rows here as they finish. The same command resumes.")
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option("--workers", metavar="N", help=_("Use N processes, not one for each core."))
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option("--scheduler", metavar="ADDRESS", help=_("Run on this dask.distributed scheduler.")),
+    ] = None,
+) -> None:
+    from apstudio.analysis.sweep_run import Sweep
+
+    try:
+        made = Sweep(_plan(file, procedure, values or [], seeds, tables or []), out)
+        try:
+            made.run(scheduler, workers)
+        except KeyboardInterrupt:
+            console.complain(_("Stopped. Give the same command again to go on.") if out else _("Stopped."))
+            raise SystemExit(_INTERRUPTED) from None
+        finally:
+            _report(file, made, to_stdout=out is None)
+    except Error as error:
+        raise console.failure(file, error) from None
+    if made.progress.failed:
+        raise SystemExit(console.FAILED)
+
+
+def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: list[str]) -> "Plan":
+    from apstudio.analysis.sweep_grid import read_values
+    from apstudio.analysis.sweep_plan import find_procedure, make_plan
+    from apstudio.cli import overrides
+
+    project = apstudio.load(file)
+    parameters = find_procedure(project, procedure).parameters
+    grid: dict[str, list[Any]] = {}
+    for word in values:
+        for name, text in overrides.named_texts("--set", [word]).items():
+            grid.setdefault(name, []).extend(read_values(name, text, partial(_value, name, parameters)))
+    # Any value of an argument may be the name of a table.
+    texts = {value: value for each in grid.values() for value in each if isinstance(value, str)}
+    overrides.import_tables(project, overrides.named_texts("--table", tables), texts)
+    return make_plan(project, procedure, grid, seeds)
+
+
+def _value(name: str, parameters: Collection[str], text: str) -> Any:
+    from apstudio.cli import overrides
+
+    settings, arguments = overrides.sort_values({name: text}, parameters)
+    return (settings | arguments)[name]
+
+
+def _report(file: Path, made: "Sweep", to_stdout: bool) -> None:
+    from apstudio.analysis.sweep_file import csv_lines
+    from apstudio.analysis.sweep_summary import failure_text
+
+    for row in made.failed[:_MOST_FAILURES_TOLD]:
+        console.complain(f"{file}: {failure_text(row)}")
+    if to_stdout and made.outcomes:
+        for line in csv_lines(made.plan, made.outcomes):
+            console.say(line.removesuffix("\r\n"))
