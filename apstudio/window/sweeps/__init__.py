@@ -1,5 +1,32 @@
 """Sweeps in the window."""
 
-from apstudio.window.extension import Extension
+from functools import partial
 
-EXTENSION = Extension()
+from PySide6.QtWidgets import QWidget
+
+from apstudio.i18n import N_
+from apstudio.window.commands import Command
+from apstudio.window.docking import Panel
+from apstudio.window.extension import Extension
+from apstudio.window.session import Session
+
+SWEEP = Command(
+    "run.sweep",
+    N_("S&weep…"),
+    N_("Run a procedure over a grid of settings and seeds, and plot the means."),
+    "chart-bell-curve-cumulative",
+    group=9,
+)
+
+
+def _add_command(session: Session) -> None:
+    session.commands.add(SWEEP, partial(session.panel_wanted.emit, "sweep"))
+
+
+def _make_panel(session: Session) -> QWidget:
+    from apstudio.window.sweeps.panel import SweepPanel
+
+    return SweepPanel(session)
+
+
+EXTENSION = Extension((_add_command,), (Panel("sweep", N_("Sweep"), "below", _make_panel, on_demand=True),))

@@ -1,0 +1,78 @@
+"""A sweep on a thread of its own, which the panel looks in on."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from apstudio.analysis.sweep_grid import read_values
+from apstudio.analysis.sweep_plan import make_plan
+from apstudio.analysis.sweep_progress import Progress
+from apstudio.analysis.sweep_run import Sweep
+from apstudio.errors import Error, ProgramError
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.program.compiler import parse_arguments
+
+_SWEEPS_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Request:
+    procedure: str
+    texts: dict[str, str]
+    """The values of each name, as typed."""
+    seeds: int
+    scheduler: str | None
+
+
+class Job(threading.Thread):
+    """Its rows go to a file in `folder` as they finish, so closing the window loses none."""
+
+    def __init__(self, project: Callable[[], Project], request: Request, folder: Path) -> None:
+        super().__init__(name="apstudio sweep", daemon=True)
+        self.sweep: Sweep | None = None
+        self.progress: Progress | None = None
+        self.error = ""
+        self._project, self._request, self._folder = project, request, folder
+        self.stopped = threading.Event()
+        """Set it to stop the sweep."""
+
+    def run(self) -> None:
+        request = self._request
+        try:
+            grid = {
+                name: read_values(name, text, partial(_value, name)) for name, text in request.texts.items()
+            }
+            plan = make_plan(self._project(), request.procedure, grid, request.seeds)
+            self.sweep = Sweep(plan, self._kept_file(plan.fingerprint))
+            with closing(self.sweep.steps(request.scheduler)) as steps:
+                for progress in steps:
+                    self.progress = progress
+                    if self.stopped.is_set():
+                        break
+        except Error as error:
+            self.error = str(error)
+        self.progress = self.sweep.progress if self.sweep else None
+
+    def _kept_file(self, fingerprint: str) -> Path:
+        path = self._folder / f"sweep-{version('apstudio')}-{fingerprint}.csv"
+        # If the folder is of no use, writing the file will say so.
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            others = set(self._folder.glob("sweep-*.csv")) - {path}
+            for old in sorted(others, key=lambda each: -each.stat().st_mtime)[_SWEEPS_KEPT - 1 :]:
+                old.unlink()
+        return path
+
+
+def _value(name: str, text: str) -> Any:
+    with suppress(ProgramError, ValueError):
+        (value,), _named = parse_arguments(text)
+        return value
+    message = _('The value of “{name}” cannot be read: {text}. Put text in quotes, as in "red", "green".')
+    raise Error(message.format(name=name, text=text[:60]))
