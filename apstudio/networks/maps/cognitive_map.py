@@ -120,6 +120,9 @@ class CognitiveMap:
                 message = _("The map has no scenario “{name}”.").format(name=given[:80])
                 raise ModelError(message + suggestion(given, self.scenarios))
             return dict(self.scenarios[tidy(given)])
+        return self._levels(given)
+
+    def _levels(self, given: Clamps) -> dict[str, float]:
         refusal = _('Clamps are levels by concept, such as {"Rain": 1}.')
         if not isinstance(given, Mapping) or (levels := numbers_of(list(given.values()), refusal)).ndim != 1:
             raise ModelError(refusal)
@@ -213,7 +216,7 @@ class CognitiveMap:
                 for (cause, effect), note in link_notes.items()
                 if note and self.weight(cause, effect)
             },
-            "scenarios": {tidy(title): self.clamps(clamps) for title, clamps in scenarios.items()},
+            "scenarios": {tidy(title): self._levels(clamps) for title, clamps in scenarios.items()},
             "recipe": recipe,
             "experts": tuple(experts),
             "pooling": pooling or Pooling(),

@@ -7,7 +7,7 @@ import numpy as np
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, name_text
+from apstudio.model.actions import Action, name_text, node_text
 from apstudio.model.words import word
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
@@ -22,17 +22,17 @@ def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
         raise ActionError(_('clamp takes a concept and a level, such as clamp(Map, "Rain", 1), not a dict.'))
     listed = not isinstance(concepts, str) and isinstance(concepts, Iterable)
     names = tuple(map(name_text, concepts)) if listed else name_text(concepts)
-    return Action("clamp", node, (names, _number("level", level)))
+    return Action("clamp", node_text(node), (names, _number("level", level)))
 
 
 @word("action", N_("Free these concepts, or all if none is named."), unites=True)
 def release(node: str, *concepts: str) -> Action:
-    return Action("release", node, tuple(map(name_text, concepts)))
+    return Action("release", node_text(node), tuple(map(name_text, concepts)))
 
 
 @word("action", N_("Start the map again with the clamps of that scenario, or with none: the baseline."))
 def scenario(node: str, name: str | None = None) -> Action:
-    return Action("scenario", node, (None if name is None else name_text(name),))
+    return Action("scenario", node_text(node), (None if name is None else name_text(name),))
 
 
 @word("query", N_("The level of a concept."))
