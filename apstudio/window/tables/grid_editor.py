@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
@@ -12,6 +13,7 @@ from apstudio.errors import Error
 from apstudio.formats.grid import check_cells, parse_grid
 from apstudio.i18n import _
 from apstudio.model.tables import Table
+from apstudio.networks.maps.files.formulas import guarded, unguarded
 from apstudio.window.session import Session
 from apstudio.window.style import icon
 from apstudio.window.tables.preview import compact, fit_columns
@@ -125,7 +127,9 @@ class GridEditor(QTableView):
         if rows:
             text = io.StringIO()
             block = (row[columns.start : columns.stop] for row in self.table.rows[rows.start : rows.stop])
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(block)
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                map(_copied, row) for row in block
+            )
             QApplication.clipboard().setText(text.getvalue())
 
     def _cut(self) -> None:
@@ -146,7 +150,7 @@ class GridEditor(QTableView):
 
         def pasted(table: Table) -> Table:
             # Spreadsheets copy with tabs, so a comma here is part of a cell.
-            block = [row or [""] for row in parse_grid(text, source, separator="\t")]
+            block = [list(map(unguarded, row)) or [""] for row in parse_grid(text, source, separator="\t")]
             if len(block) == 1 == len(block[0]):
                 block = [block[0] * (len(columns) or 1)] * (len(rows) or 1)
             top = rows.start if rows else len(table.rows)
@@ -228,3 +232,8 @@ class HeaderBox(QLineEdit):
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.finish()
+
+
+def _copied(cell: str) -> str:
+    """A spreadsheet is to read a signed number as a number, and to run nothing."""
+    return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else guarded(cell)
