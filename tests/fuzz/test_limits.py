@@ -1,0 +1,149 @@
+"""The page of limits is true, and files past them are refused within 2 GB and 10 s of processor time."""
+
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+import xlsxwriter
+
+PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
+
+CONSTANTS = {
+    "Project: Bytes of the file": "formats.storage:MOST_BYTES",
+    "Project: Nodes": "model.diagram:MOST_NODES",
+    "Project: Links": "model.diagram:MOST_LINKS",
+    "Project: Neurons": "model.elements:MOST_NEURONS",
+    "Project: Characters": "model.scopes:MOST_CHARACTERS",
+    "Learned state: Bytes": "formats.state_file:MOST_BYTES",
+    "Imported file: Bytes": "formats.grid:MOST_BYTES",
+    "Imported file: Bytes of a workbook": "formats.workbook:MOST_UNPACKED",
+    "Imported file: Cells": "formats.grid:MOST_CELLS",
+    "Imported file: Maps": "networks.maps.files.findings:MOST_MAPS",
+    "Cognitive map: Concepts": "networks.maps.links:MOST_CONCEPTS",
+    "Cognitive map: Size": "networks.maps.links:LARGEST_NUMBER",
+    "Hopfield net, BAM: Patterns": "networks.memories.stored:MOST_VALUES",
+    "Hopfield net, BAM: Weights": "networks.memories.words:MOST_WEIGHTS",
+    "Formal net: Parts": "networks.formal.net:MOST_PARTS",
+    "Formal net: Fibres": "networks.formal.net:MOST_FIBRES",
+    "Formal net: Tiers": "networks.formal.parts:MOST_TIERS",
+    "Formal net: Characters": "networks.formal.parts:LONGEST_NAME",
+    "Formal net: Size": "networks.formal.parts:LARGEST",
+    "Formal diagrams: Letters": "networks.formal.limits:MOST_LETTERS",
+    "Formal diagrams: Letters of a word, for cycles": "networks.formal.limits:MOST_LETTERS_OF_CYCLES",
+    "Formal diagrams: Clocks": "networks.formal.limits:LATEST_TIME",
+    "Formal diagrams: Cells at": "networks.formal.limits:MOST_CELLS",
+    "Formal diagrams: Words": "networks.formal.limits:MOST_STEPS",
+    "Formal diagrams: Cells of": "networks.formal.pictures:MOST_DRAWN_CELLS",
+    "Program: Nesting of its text": "program.source:DEEPEST_SOURCE",
+    "Program: Steps": "program.limits:MOST_STEPS",
+    "Program: Calls": "program.limits:MOST_CALLS",
+    "Program: Items of a list": "program.limits:MOST_ITEMS",
+    "Program: Characters of a text": "program.limits:MOST_TEXT",
+    "Program: Digits": "program.limits:MOST_DIGITS",
+    "Program: Size of the numbers": "program.limits:FARTHEST_RANGE",
+    "Program: Width": "program.text:WIDEST_FIELD",
+    "Program: Nesting of a value": "program.limits:DEEPEST_VALUE",
+    "Program: Items, with all nested": "program.limits:HEAVIEST_VALUE",
+    "Program: Items in all": "program.limits:MOST_CELLS",
+    "Program: Items handled": "program.limits:MOST_CELLS_AT_ONCE",
+    "Program: Seconds": "program.limits:LONGEST_STEP_SECONDS",
+    "Program: Characters printed": "program.limits:MOST_PRINTED",
+    "Program: Points": "program.host:MOST_POINTS",
+    "Program: Clocks of one `settle`": "program.clocks:MOST_SETTLING_CLOCKS",
+    "Program: Clocks of one `idle`": "program.clocks:MOST_IDLE_CLOCKS",
+}
+
+# One thread, since each of OpenBLAS's reserves address space, and a computer may have many cores.
+CAPPED = """
+import os, resource
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+from apstudio.cli import main
+main()
+"""
+
+
+def test_the_page_agrees_with_the_constants():
+    rows = re.findall(r"^\| (.+?) \| (.+) \| ([\d,]+) \|$", PAGE.read_text("utf-8"), re.MULTILINE)
+    for (owner, what, stated), (start, constant) in zip(rows, CONSTANTS.items(), strict=True):
+        assert f"{owner}: {what}".startswith(start)
+        assert int(stated.replace(",", "")) == resolve_name(f"apstudio.{constant}"), start
+
+
+def nodes(count, kind, options=""):
+    return "".join(f'[nodes.N{number}]\nkind = "{kind}"\n{options}\n' for number in range(count))
+
+
+def names(count):
+    return str([f"c{number}" for number in range(count)])
+
+
+def far_cell():
+    with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 1)
+    return packed.getvalue()
+
+
+def inflating():
+    archive = ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("xl/workbook.xml", "w") as member:
+        member.writelines([bytes(10**6)] * 301)
+    return packed.getvalue()
+
+
+PROJECTS = {
+    "nodes": (lambda: nodes(20_001, "buffer"), "at most 20,000 nodes"),
+    "neurons": (lambda: "neurons = 1000001", "to 1,000,000"),
+    "synapses": (lambda: "neurons = 1000000\n" + nodes(1, "associative", 'synapses = "counting"'), "GB"),
+    "concepts": (lambda: nodes(1, "map", f"map.concepts = {names(10_001)}"), "10,000 concepts"),
+    "scenario": (lambda: nodes(1, "map", 'map.scenarios = [{name = "a", clamp = "b"}]'), "levels by concept"),
+    "parts": (lambda: nodes(1, "formal", f"net.neurons = {names(5_001)}"), "5,000 parts"),
+    "brackets": (lambda: "title = " + "[" * 100_000, "nested too deeply"),
+    "dots": (lambda: "a." * 100_000 + "a = 1", "nested too deeply"),
+    "program": (lambda: "program = '''" + "x = 1\n" * 100_000 + "'''", "too long"),
+}
+IMPORTS = {
+    "cells": (lambda: (b"," * 999 + b"\n") * 5_001, "5,000,000 cells"),
+    "far cell": (far_cell, "5,000,000 cells"),
+    "unpacked": (inflating, "300 MB"),
+    "concepts": (lambda: b"from,to,weight\n" + b"".join(b"a,c%d,1\n" % n for n in range(10_001)), "10,000"),
+}
+
+capped = pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap on memory")
+
+
+def refusal(*words):
+    done = subprocess.run([sys.executable, "-c", CAPPED, *words], capture_output=True, encoding="utf-8")
+    assert done.returncode == 2, done.stderr
+    assert str(words[-1]) in done.stderr
+    return done.stderr
+
+
+@capped
+@pytest.mark.parametrize(("text", "message"), PROJECTS.values(), ids=PROJECTS)
+def test_a_project_past_a_limit(tmp_path, text, message):
+    (tmp_path / "a.aps").write_text("format = 1\n" + text())
+    assert message in refusal("check", tmp_path / "a.aps")
+
+
+@capped
+@pytest.mark.parametrize(("content", "message"), IMPORTS.values(), ids=IMPORTS)
+def test_an_import_past_a_limit(tmp_path, content, message):
+    (tmp_path / "a.xlsx").write_bytes(content())
+    assert message in refusal("map", "show", tmp_path / "a.xlsx")
+
+
+@capped
+@pytest.mark.parametrize(("command", "message"), [(["check"], "200 MB"), (["map", "show"], "50 MB")])
+def test_a_file_larger_than_the_memory(tmp_path, command, message):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(3 * 2**30)
+    assert message in refusal(*command, tmp_path / "huge")
