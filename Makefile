@@ -4,18 +4,22 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 EXAMPLE := projects/football.aps
 
-.PHONY: run test lint install
+.PHONY: run test test-wheel lint install
 
-run: $(INSTALLED)
-	@if $(BIN)/python -c "from apstudio.cli.windows import has_display; raise SystemExit(not has_display())"; then \
+run: install
+	@if $(BIN)/python -c "from apstudio.cli.qt_start import has_display; raise SystemExit(not has_display())"; then \
 		$(BIN)/apstudio $(EXAMPLE); \
 	else \
 		echo "There is no display, so $(EXAMPLE) runs without a window."; \
 		$(BIN)/apstudio run $(EXAMPLE); \
 	fi
 
-test: $(INSTALLED)
+test: install
 	QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest
+
+# Installs a wheel, and then the last commit by its git URL, into a new environment, and tries them there.
+test-wheel: install
+	APSTUDIO_TEST_WHEEL=1 $(BIN)/python -m pytest tests/test_wheel.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
@@ -23,7 +27,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# pip compiles no editable package, and under PYTHONDONTWRITEBYTECODE every start would compile it anew.
 install: $(INSTALLED)
+	@$(BIN)/python -m compileall -q apstudio
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('apstudio needs Python 3.11 or newer. Name one: make PYTHON=python3.12')"
