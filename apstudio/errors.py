@@ -44,8 +44,16 @@ class RunWarning(UserWarning):
     """A legal clock that is probably not what its author meant."""
 
 
+_LATIN_TWINS = str.maketrans("авекмнорстух", "abekmhopctyx")
+
+
+def _folded(word: str) -> str:
+    """Cyrillic letters count as the Latin ones that they look like, since the slip cannot be seen."""
+    return word.casefold().translate(_LATIN_TWINS)
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest known word; empty if none is near."""
-    by_folded = {name.casefold(): name for name in known}
-    nearest = difflib.get_close_matches(word.casefold()[:200], by_folded, n=1)
+    by_folded = {_folded(name): name for name in known}
+    nearest = difflib.get_close_matches(_folded(word[:200]), by_folded, n=1)
     return " " + _("Did you mean “{name}”?").format(name=by_folded[nearest[0]]) if nearest else ""

@@ -77,7 +77,10 @@ def _write_array(archive: ZipFile, member: str, array: NDArray[Any]) -> dict[str
     stored = array.dtype.newbyteorder("<")
     # The zip's own deflate is ten times as slow on synapses.
     packer = zstandard.ZstdCompressor(level=1)
-    with packer.stream_writer(archive.open(member, "w", force_zip64=True), array.nbytes) as stream:
+    with (
+        archive.open(member, "w", force_zip64=True) as raw,
+        packer.stream_writer(raw, array.nbytes) as stream,
+    ):
         for chunk in _chunks(array):
             stream.write(np.ascontiguousarray(chunk, stored).data.cast("B"))
     return {"member": member, "type": stored.str, "shape": array.shape}

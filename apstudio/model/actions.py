@@ -50,9 +50,12 @@ def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
     if neurons.size and not 0 <= neurons.min() <= neurons.max() < size:
-        stray = neurons.min() if neurons.min() < 0 else neurons.max()
+        if neurons.min() < 0:
+            raise ActionError(
+                _("There is no neuron {number}: they are numbered from 0.").format(number=neurons.min())
+            )
         message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
-        raise ActionError(message.format(number=stray, last=size - 1))
+        raise ActionError(message.format(number=neurons.max(), last=size - 1))
     return np.ascontiguousarray(neurons.ravel(), np.int32)
 
 

@@ -50,6 +50,10 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
         raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=name))
     if name == "__name__":
         raise ProgramError(_("There is no need to test __name__: running the program calls main."))
+    if name in ("math", "random", "np", "numpy"):
+        raise ProgramError(
+            _("A program has no modules. For a root write x ** 0.5, and for chance use sample.")
+        )
     known = [*builder.locals, *unit.globals, *unit.project.graph, "True", "False", "None"]
     hint = suggestion(name, known) or " " + _("The name of a thing goes in quotes.")
     raise ProgramError(_("There is no variable or node “{name}”.").format(name=name) + hint)

@@ -15,7 +15,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.runtime.state import RunState
+from apstudio.runtime.state import Fit, RunState
 from apstudio.simulation.motion import Advance, Finish, Search
 from apstudio.simulation.pace import Pace
 from apstudio.simulation.simulation import Simulation
@@ -48,6 +48,7 @@ class Bench:
         """Loaded from the file, for a structure that cannot run yet."""
         self._taught_by_hand: dict[str, int] = {}
         """By a node's key, the last clock at which it was taught by hand."""
+        self._saved_at = 0
         self.open(Project(), None)
 
     @property
@@ -92,6 +93,21 @@ class Bench:
                 self.messages.append(Message("notice", str(error)))
         self.edit(project)
 
+    def count_as_recovered(self, original: Path | None) -> None:
+        """The open state is a copy of unsaved work, which may have been taught by hand."""
+        state = self.state()
+        self._unsaved_learning = True
+        self._taught_by_hand = {node.fit.key: state.clock for node in state.nodes if node.learned}
+        try:
+            saved = storage.load_state(original) if original else None
+        except FileError:
+            self._keeps_old_state = True
+        else:
+            fits = {Fit.of(self._project, node) for node in self._project.nodes}
+            self._keeps_old_state |= bool(
+                saved and any(node.learned and node.fit not in fits for node in saved.nodes)
+            )
+
     def edit(self, project: Project) -> None:
         self._project = project
         self._errors = "\n".join(map(str, structure_errors(project)))
@@ -115,11 +131,17 @@ class Bench:
             self.messages.extend(Message("notice", text) for text in self._simulation.misfits)
 
     def save(self, project: Project, path: Path) -> None:
-        storage.save(project, path, self._state(), keep_old_state=self._keeps_old_state)
+        run = self._simulation
+        # Looking back at an early clock must not cost the learning that was saved at a later one.
+        undone = bool(run and run.engine.memory_changed and run.clock < self._saved_at <= run.latest)
+        storage.save(project, path, self.state(), keep_old_state=self._keeps_old_state or undone)
         self._unsaved_learning = self._keeps_old_state = False
         self._taught_by_hand = self._taught_ahead()
-        if self._simulation:
-            self._simulation.engine.memory_changed = False
+        if run and undone:
+            text = _("Saved as at clock {clock}. What was saved at clock {later} is kept in an “old” file.")
+            self.messages.append(Message("notice", text.format(clock=run.clock, later=self._saved_at)))
+        if run:
+            self._saved_at, run.engine.memory_changed = run.clock, False
 
     def watch(self, request: TraceRequest) -> None:
         self._request = request
@@ -182,7 +204,7 @@ class Bench:
         self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
 
     def forget_learning(self) -> None:
-        self._unsaved_learning |= any(node.learned for node in self._state().nodes)
+        self._unsaved_learning |= any(node.learned for node in self.state().nodes)
         self._begin_anew()
         self.edit(self._project)
 
@@ -212,14 +234,18 @@ class Bench:
         if simulation is None or self._observe is None:
             return Snapshot(status="invalid", unsaved_learning=self._unsaved_learning)
         seen = self._observe(simulation, self._request, self._curves)
-        keys = {simulation.project.node(node).key for node in seen.learned}.union(self._taught_ahead())
-        taught = map(simulation.project.node_keyed, keys.intersection(self._taught_by_hand))
-        by_hand = frozenset(node.id for node in taught if node)
+        ahead = frozenset(
+            node.id for node in map(simulation.project.node_keyed, self._taught_ahead()) if node
+        )
+        taught = frozenset(
+            node.id for node in map(simulation.project.node_keyed, self._taught_by_hand) if node
+        )
         return replace(
             seen,
             status="invalid" if self._errors else "running" if self.running else "paused",
-            unsaved_by_hand=by_hand,
-            unsaved_learning=self._unsaved_learning or simulation.engine.memory_changed,
+            unsaved_by_hand=taught & seen.learned | ahead,
+            taught_ahead=ahead,
+            unsaved_learning=self._unsaved_learning or simulation.engine.memory_changed or bool(ahead),
         )
 
     def _taught_ahead(self) -> dict[str, int]:
@@ -227,13 +253,14 @@ class Bench:
         run = self._simulation
         return {key: at for key, at in self._taught_by_hand.items() if run and run.clock < at <= run.latest}
 
-    def _state(self) -> RunState:
+    def state(self) -> RunState:
         return self._simulation.state() if self._simulation else self._waiting_state or RunState()
 
     def _begin_anew(self) -> None:
         self.pause()
         self._simulation = self._waiting_state = None
         self._taught_by_hand.clear()
+        self._saved_at = 0
 
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)

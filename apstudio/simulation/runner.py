@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
@@ -12,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
+from apstudio.runtime.state import RunState
 from apstudio.simulation.bench import Bench, Message
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
@@ -19,7 +21,7 @@ from apstudio.simulation.stepping import Step
 
 Answer = TypeVar("Answer")
 
-_FRAME_SECONDS = 1 / 30
+_FRAME_SECONDS = 1 / 32
 _SLICE_SECONDS = 0.008
 
 
@@ -68,6 +70,13 @@ class Runner:
     def ask(self, question: Callable[[Simulation], Answer]) -> Future[Answer]:
         """Put a question to the simulation between two clocks. The answer must share nothing that changes."""
         return self._promise(lambda: question(self._bench.simulation), shows=False)
+
+    def ask_state(self, question: Callable[[RunState], Answer]) -> Future[Answer]:
+        """The same for what a save would write, which is there even while the structure cannot run."""
+        return self._promise(lambda: question(self._bench.state()), needs_kernels=False, shows=False)
+
+    def count_as_recovered(self, original: Path | None) -> None:
+        self._queue(lambda: self._bench.count_as_recovered(original), needs_kernels=False)
 
     def start(
         self,
@@ -174,7 +183,8 @@ class Runner:
                 bench.attempt(command.work)
                 unseen |= command.shows
             if bench.running and not bench.wait():
-                bench.attempt(lambda: bench.advance(perf_counter() + _SLICE_SECONDS))
+                until = min(perf_counter() + _SLICE_SECONDS, next_frame)
+                bench.attempt(partial(bench.advance, until))
                 unseen = True
             resting = not self._commands and not bench.running
             if unseen and (resting or perf_counter() >= next_frame):

@@ -7,11 +7,12 @@ from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from apstudio.errors import ActionError, ProgramError, RunWarning
+from apstudio.errors import ActionError, ModelError, ProgramError, RunWarning
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
+from apstudio.program.clocks import idle, settle
 from apstudio.program.evaluation import Evaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
@@ -50,6 +51,10 @@ class Simulation(Inspection):
         on_warning: Callable[[Problem], object] | None = _warn,
         history_bytes: int = DEFAULT_BUDGET,
     ) -> None:
+        if not isinstance(project, Project):
+            raise ModelError(
+                _("A simulation is made from a project. To open a file, use apstudio.load(path).")
+            )
         project = project.copy()
         super().__init__(project, _new_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
@@ -116,6 +121,20 @@ class Simulation(Inspection):
         self.engine.advance(actions, clocks)
         if self.engine.field_clock.mistakes:
             self._report_mistakes(None)
+
+    def idle(self, clocks: int = 1) -> None:
+        """Take clocks with no action."""
+        if idling := idle(clocks).clocks:
+            self.tick(clocks=idling)
+
+    def settle(self, node: str, limit: int = 50) -> str | None:
+        """Take clocks until the node repeats a state. Gives "stable", "cycle" or "limit"."""
+        settling = settle(node, limit)
+        settling.begin(self)
+        while settling.clocks:
+            self.tick()
+            settling.took(self, 1)
+        return settling.result
 
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
         """Run a procedure to its end, and give what it returns."""

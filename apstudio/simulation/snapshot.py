@@ -128,6 +128,8 @@ class Snapshot:
     """IDs of the nodes that have learned something."""
     unsaved_by_hand: frozenset[str] = frozenset()
     """IDs of the nodes that were taught by hand since the last save."""
+    taught_ahead: frozenset[str] = frozenset()
+    """Those of them that were taught in clocks which are now stepped back."""
     unsaved_learning: bool = False
     """Whether anything was learned or forgotten since the last save, by hand or by program."""
     trace: Trace = Trace()

@@ -38,7 +38,7 @@ class Toolbar(QWidget):
         self.plot = _choice({"raster": _("Raster"), "curves": _("Overlap curves"), "both": _("Both")})
         self.order = _choice({True: _("By assembly"), False: _("By neuron number")})
         clocks = {span: ngettext("{n} clock", "{n} clocks", span).format(n=span) for span in SPANS}
-        self.span = _choice({None: _("Fit the run"), **clocks})
+        self.span = _choice({None: _("Automatic"), **clocks})
         self.follow = QToolButton()
         self.follow.setText(_("Follow"))
         self.follow.setCheckable(True)

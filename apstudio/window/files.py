@@ -92,6 +92,8 @@ class Files(QObject):
         """Open recovered work as unsaved. Its state lies beside `learned_at`, or else its own file."""
         session, path = self._session, Path(origin.path) if origin.path else None
         session.open(project, learned_at or path, origin.name)
+        if learned_at:
+            session.runner.count_as_recovered(path)
         session.path, self.stamp = path, origin.stamp
         session.editor.undo_stack.resetClean()
 

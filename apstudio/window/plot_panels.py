@@ -49,7 +49,7 @@ def make_plots(session: Session) -> QWidget:
     plots.request_changed.connect(lambda request: session.runner.watch(request))
     session.opened.connect(start_anew)
     session.edited.connect(plots.follow_edit)
-    session.snapshot_changed.connect(plots.show_snapshot)
+    session.frame_due.connect(plots.show_snapshot)
     session.plot_wanted.connect(show_node)
     return plots
 

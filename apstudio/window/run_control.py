@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.errors import Error
@@ -46,17 +46,10 @@ FORGET = Command(
 
 
 def confirm_leaving_saved(parent: QWidget) -> bool:
-    text = _(
-        "Start a new run for the test?\n\n"
-        "What was learned stays in the saved project only until you save again."
-    )
-    buttons = dialogs.Button.Ok | dialogs.Button.Cancel
-    box = QMessageBox(QMessageBox.Icon.Warning, "apstudio", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(dialogs.Button.Cancel)
-    answer = box.exec()
-    box.deleteLater()
-    return answer == dialogs.Button.Ok
+    question = _("Start a new run for the test?")
+    details = _("What was learned stays in the saved project only until you save again.")
+    answers = {dialogs.Button.Ok: _("Start")}
+    return dialogs.ask(parent, question, details, answers, dialogs.Button.Cancel) == dialogs.Button.Ok
 
 
 class RunControl(QObject):
@@ -71,6 +64,8 @@ class RunControl(QObject):
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
+        self._chosen_at: int | None = None
+        """Choosing a procedure among stepped-back clocks means to start it there, not to repeat them."""
         add = session.commands.add
         add(BACK, self._back)
         add(STEP, partial(self.advance, 1))
@@ -80,13 +75,15 @@ class RunControl(QObject):
         add(CLEAR, self._clear)
         add(FORGET, self._forget)
         session.snapshot_changed.connect(self._refresh)
+        session.procedure_changed.connect(self._note_choice)
         session.armed.changed.connect(self._turn_to_hand)
 
     @property
     def starts_anew(self) -> bool:
         """Whether going forward means starting the chosen procedure."""
         snapshot = self._session.snapshot
-        return bool(self._session.procedure and not snapshot.procedure and snapshot.clock == snapshot.latest)
+        wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
+        return bool(self._session.procedure and not snapshot.procedure and wanted)
 
     def when_paused(self, then: Callable[[], object]) -> None:
         """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
@@ -125,7 +122,8 @@ class RunControl(QObject):
 
     def stop(self) -> None:
         self._session.cancel_waiting()
-        self._session.runner.stop()
+        if self._running or self._session.may_drop_future():
+            self._session.runner.stop()
 
     @property
     def _running(self) -> bool:
@@ -173,7 +171,7 @@ class RunControl(QObject):
         # A program with errors will not start, so nothing is thrown away for it.
         if is_test(procedure) and all(problem.severity != "error" for problem in session.problems):
             self._on_new_run(start)
-        else:
+        elif session.may_drop_future():
             start()
 
     def _run_or_pause(self) -> None:
@@ -196,8 +194,9 @@ class RunControl(QObject):
         self._session.when_idle(self._session.runner.back)
 
     def _clear(self) -> None:
-        self.stop()
-        self._session.when_idle(self._session.runner.clear_activity)
+        self._pause()
+        if self._session.may_drop_future():
+            self._session.when_idle(self._session.runner.clear_activity)
 
     def _forget(self) -> None:
         session = self._session
@@ -206,11 +205,16 @@ class RunControl(QObject):
         if not session.unsaved_by_hand or dialogs.confirm_loss(session.window, session.unsaved_by_hand):
             session.runner.forget_learning()
 
+    def _note_choice(self) -> None:
+        self._chosen_at = self._session.snapshot.clock
+
     def _turn_to_hand(self) -> None:
         if self._session.armed.now and self._session.snapshot.procedure is None:
             self._session.choose_procedure(None)
 
     def _refresh(self, snapshot: Snapshot) -> None:
+        if snapshot.clock != self._chosen_at:
+            self._chosen_at = None
         self._holds_saved_learning = bool(snapshot.learned) and (
             self._holds_saved_learning or not snapshot.unsaved_learning
         )

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
@@ -32,7 +33,10 @@ from apstudio.window.armed import Armed
 from apstudio.window.commands import Commands
 from apstudio.window.errands import Errands
 
-_FRAME_MS = 30
+_FRAME_MS = 15
+# Nobody can read text that changes this fast, and painting it takes the GIL from the run.
+_RACING_CLOCKS = 10
+_RACING_SECONDS = 0.25
 _CHECK_AFTER_MS = 300
 
 
@@ -56,6 +60,8 @@ class Session(QObject):
     file_changed = Signal()
     """The name, or whether anything is unsaved, may have changed."""
     snapshot_changed = Signal(object)
+    frame_due = Signal(object)
+    """Every snapshot, for the plots. While clocks race past, `snapshot_changed` gets only a few a second."""
     problems_changed = Signal()
     selection_changed = Signal()
     procedure_changed = Signal()
@@ -122,8 +128,8 @@ class Session(QObject):
         self.runner.open(project, path)
         self.armed.reset()
         self.opened.emit()
-        self.snapshot_changed.emit(self.snapshot)
-        self.file_changed.emit()
+        self.frame_due.emit(self.snapshot)
+        self._announce()
         self.check()
 
     def close(self) -> None:
@@ -248,18 +254,34 @@ class Session(QObject):
         if self._opening and snapshot.status != "compiling":
             return  # The snapshot may still be of the document before.
         if snapshot is not self.snapshot:
-            self.snapshot = snapshot
-            self.snapshot_changed.emit(snapshot)
-            self.file_changed.emit()
+            before, self.snapshot = self.snapshot, snapshot
+            self.frame_due.emit(snapshot)
+            racing = (
+                before.status == snapshot.status == "running"
+                and snapshot.clock - before.clock > _RACING_CLOCKS
+            )
+            if not racing or monotonic() - self._announced_at > _RACING_SECONDS:
+                self._announce()
         # Taken only at rest, so that a run's last word comes after its last prints.
         for message in self.runner.messages() if not busy else ():
             self.noted.emit(message)
         if self._waiting and not busy:
             self._waiting.popleft()()
 
+    def may_drop_future(self) -> bool:
+        """Whether the clocks that were stepped back may go. It asks if they hold unsaved teaching by hand."""
+        return not self.snapshot.taught_ahead or dialogs.confirm_loss(self.window, self.snapshot.taught_ahead)
+
     def _may_edit(self, changes: list[Change]) -> bool:
-        lost = learning_lost(changes, self.project, self.unsaved_by_hand)
+        lost = set(learning_lost(changes, self.project, self.unsaved_by_hand))
+        if any(map(alters_structure, changes)):
+            lost |= self.snapshot.taught_ahead
         return not lost or dialogs.confirm_loss(self.window, lost)
+
+    def _announce(self) -> None:
+        self._announced_at = monotonic()
+        self.snapshot_changed.emit(self.snapshot)
+        self.file_changed.emit()
 
     def _note_change(self, change: Change) -> None:
         if isinstance(change, SettingChange) and change.name == "sheet":

@@ -34,7 +34,7 @@ FIT = Command(
     "view.fit", N_("&Fit"), N_("Bring the whole diagram into view."), "fit-to-screen-outline", ("Ctrl+0",)
 )
 
-_MOST_OFFERED = 4
+_OFFERED = ("football", "hopfield", "cognitive-map")
 
 
 def armed_caption(action: Action) -> str:
@@ -62,7 +62,7 @@ class ExampleOffer(QWidget):
         row = QHBoxLayout(self)
         row.addStretch()
         row.addWidget(plain_label(_("Or start from an example:")))
-        for path in examples()[:_MOST_OFFERED]:
+        for path in [path for name in _OFFERED for path in examples() if path.stem == name]:
             button = named(QPushButton(icon("school-outline"), plain_caption(example_title(path))), path.stem)
             button.clicked.connect(partial(lambda path: session.example_wanted.emit(path), path))
             row.addWidget(button)

@@ -120,3 +120,32 @@ def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypa
     status = runner.snapshot.status
     runner.close()
     assert (status, ap.load(tmp_path / "early.aps").title) == ("compiling", football.title)
+
+
+def test_saving_at_an_earlier_clock_keeps_what_was_saved_later(runner, football, tmp_path):
+    runner.by_hand(*TEACH_ROUND)
+    runner.save(football, tmp_path / "run.aps").result()
+    later = (tmp_path / "run.apstate").read_bytes()
+    runner.seek(0)
+    runner.save(football, tmp_path / "run.aps").result()
+    assert (tmp_path / "run.old-1.apstate").read_bytes() == later
+    assert "saved at clock 2 is kept" in runner.messages()[0].text
+
+
+def test_teaching_that_was_stepped_back_stays_unsaved(runner, football, tmp_path):
+    runner.by_hand(*TEACH_ROUND)
+    runner.seek(0)
+    runner.save(football, tmp_path / "run.aps").result()
+    assert (settled(runner).taught_ahead, runner.snapshot.unsaved_learning) == ({"Features"}, True)
+
+
+def test_recovered_learning_is_unsaved_and_spares_a_damaged_original(runner, football, tmp_path):
+    runner.by_hand(*TEACH_ROUND)
+    runner.save(football, tmp_path / "copy.aps").result()
+    ap.save(football, tmp_path / "own.aps")
+    (tmp_path / "own.apstate").write_bytes(b"damaged")
+    runner.open(football, tmp_path / "copy.aps")
+    runner.count_as_recovered(tmp_path / "own.aps")
+    assert (settled(runner).unsaved_by_hand, runner.snapshot.unsaved_learning) == ({"Features"}, True)
+    runner.save(football, tmp_path / "own.aps").result()
+    assert (tmp_path / "own.old-1.apstate").read_bytes() == b"damaged"

@@ -164,3 +164,20 @@ def test_state_that_does_not_fit_is_named_and_never_overwritten(project, taught,
     assert "“AF” was left out: it was learned with seed = 1" in str(caught[-1].message)
     ap.save(resumed, path)
     assert learned in [file.read_bytes() for file in tmp_path.iterdir()]
+
+
+def test_python_has_the_words_that_take_several_clocks(taught):
+    taught.tick(ap.reset("AF"))
+    taught.tick(ap.present("CU", "round", part=0.5))
+    assert (taught.settle("AF"), taught.count("AF"), taught.clock) == ("stable", 20, 6)
+    taught.idle(3)
+    assert taught.clock == 9
+
+
+def test_slips_in_calling_the_api_are_errors_with_the_remedy(project, taught):
+    with pytest.raises(ap.Error, match=r"apstudio\.load"):
+        ap.Simulation("run.aps")
+    with pytest.raises(ap.Error, match="path second"):
+        ap.save("run.aps", project)
+    with pytest.raises(ap.Error, match="Did you mean “AF”"):
+        taught.count("\N{CYRILLIC CAPITAL LETTER A}F")

@@ -157,3 +157,21 @@ def test_forgetting_asks_about_teaching_that_a_save_in_the_past_left_out(tiny):
     tiny.press("run.step")
     assert tiny.press("run.forget").learned == {"AF"}
     assert len(tiny.asked) == 2
+
+
+def test_an_edit_asks_before_it_drops_teaching_that_was_stepped_back(tiny):
+    tiny.teach()
+    tiny.press("run.back")
+    tiny.answers = ["Cancel"]
+    tiny.canvas.add_node("buffer")
+    assert (len(tiny.asked), len(tiny.session.project.nodes)) == (1, 3)
+    assert tiny.press("run.step").learned == {"AF"}
+
+
+def test_a_procedure_chosen_after_stepping_back_starts_there(user, football_path):
+    user.open(football_path)
+    user.choose("By hand", "procedure")
+    for command in ("run.step", "run.step", "run.back"):
+        user.press(command)
+    user.choose("main", "procedure")
+    assert user.press("run.step").procedure == "main"

@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 from PySide6.QtCore import QObject, QTimer
 
-from apstudio.errors import Error, ModelError
+from apstudio.errors import Error
 from apstudio.formats.recovery import Copy, Origin
 from apstudio.formats.state_file import size_of
 from apstudio.i18n import _
+from apstudio.runtime.state import RunState
 from apstudio.simulation.bench import Message
-from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot
 from apstudio.window.files import Files
 from apstudio.window.keeping.claims import Claim
@@ -133,7 +133,7 @@ class Autosave(QObject):
 
     def _learned_is_due(self) -> bool:
         session, learned = self._session, self._learned
-        if session.snapshot.status not in ("paused", "running"):
+        if session.starting_up:
             return False
         if session.runner.busy:
             return learned.is_due(max(RUNNING_SECONDS, RUN_PER_STALL * self.stalled))
@@ -150,17 +150,14 @@ class Autosave(QObject):
 
     def _copy_learned(self, copy: Copy) -> _Job:
         runner = self._session.runner
-        size = yield runner.ask(lambda simulation: size_of(simulation.state()))
+        size = yield runner.ask_state(size_of)
         spare = yield self._writer.submit(Spare.if_there_is_room, size)
-        written = yield runner.ask(partial(self._take_state, copy, self._learned, spare))
+        written = yield runner.ask_state(partial(self._take_state, copy, self._learned, spare))
         yield written
 
-    def _take_state(
-        self, copy: Copy, part: _Part, spare: Spare | None, simulation: Simulation
-    ) -> Future[None]:
+    def _take_state(self, copy: Copy, part: _Part, spare: Spare | None, state: RunState) -> Future[None]:
         """Between two clocks, on the run's thread, which waits for the disk only if memory is short."""
         began = monotonic()
-        state = simulation.state()
         written = self._write(part, partial(copy.write_state, spare.copy_of(state) if spare else state))
         if spare is None:
             written.result()
@@ -178,8 +175,6 @@ class Autosave(QObject):
     def _follow(self, part: _Part) -> None:
         try:
             part.go_on()
-        except ModelError:
-            part.changed = True  # The structure was edited into one that cannot run.
         except Error as error:
             self._fail(part, error)
         self._warned &= self._design.failed or self._learned.failed
