@@ -21,6 +21,8 @@ def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
     box = _box(
         parent, QMessageBox.Icon.Warning, question, details, Button.Save | Button.Discard | Button.Cancel
     )
+    # Qt's Russian for Discard reads much like Cancel.
+    box.button(Button.Discard).setText(_("Don't save"))
     box.setDefaultButton(Button.Save)
     return _ask(box)
 

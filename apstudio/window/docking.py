@@ -141,7 +141,7 @@ class Docks(QObject):
         )
         dock.visibilityChanged.connect(lambda: self._tidy_soon.start())
         # The menu of a right click on the tabs can show a panel that is not made yet.
-        dock.toggleViewAction().triggered.connect(lambda on: on and self.show(panel.id))
+        dock.toggleViewAction().triggered.connect(lambda on: self.show(panel.id) if on else None)
         keys = (panel.shortcut,) if panel.shortcut else ()
         command = Command(f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1)
         self._session.commands.add(command, partial(self._focus, panel.id))

@@ -38,8 +38,9 @@ QToolButton[role="chip"]:hover, QToolButton[role="chip"]:focus {{ border-color: 
 QToolButton[role="chip"]:checked {{ background: {accent}; border-color: {accent}; color: {surface}; }}
 QToolButton[role="chip"]::menu-indicator {{ image: none; }}
 """
-# Fusion outlines these in a shade darker than the window, which a dark window hides.
+# Fusion marks these with a shade darker than the window, which a dark window hides.
 _DARK_SHEET = """
+QToolButton:checked, QPushButton:checked {{ color: {accent}; }}
 QMenu {{ border: 1px solid {grid}; }}
 QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
     width: 12px; height: 12px; background: {surface}; border: 1px solid {outline};

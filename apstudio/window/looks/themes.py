@@ -50,5 +50,7 @@ class ThemeChoice(QObject):
     def _repaint(self) -> None:
         window = self._session.window
         QApplication.setPalette(palette())
+        # Until a widget is polished, Qt goes on using the sheet that it had first.
+        window.ensurePolished()
         window.setStyleSheet(style_sheet())
         recolour(window)

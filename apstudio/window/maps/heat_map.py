@@ -110,6 +110,10 @@ class Overview(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._chart = CognitiveMap()
         self._picture: QImage | None = None
+        theme.changed.connect(self._drop_picture)
+
+    def _drop_picture(self) -> None:
+        self._picture = None
 
     def show_map(self, chart: CognitiveMap) -> None:
         if chart.links is not self._chart.links or chart.concepts != self._chart.concepts:

@@ -42,6 +42,7 @@ class ScenariosPanel(Page):
         main.addWidget(stack, 1)
         main.addWidget(self._key)
         self.column.addLayout(whole)
+        theme.changed.connect(self.renew)
 
     def refresh(self) -> None:
         comparison, concepts = self.focus.comparison, self.focus.chart.concepts

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from apstudio import theme
@@ -58,9 +58,12 @@ class Shelf(QAbstractListModel):
         return True
 
     def _thumbnail(self, signs: Signs, unstable: bool) -> QPixmap:
-        colours, pixmap = theme.current(), QPixmap(_SIDE * len(self.layers), _SIDE)
+        colours, size = theme.current(), QSize(_SIDE * len(self.layers), _SIDE)
+        sharpness = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        pixmap = QPixmap(size * sharpness)
+        pixmap.setDevicePixelRatio(sharpness)
         pixmap.fill(Qt.GlobalColor.transparent)
-        boxes = frames(self.layers, QRectF(pixmap.rect()).adjusted(1, 1, -1, -1), 3)
+        boxes = frames(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
         with QPainter(pixmap) as painter:
             painter.setPen(QColor(colours.error if unstable else colours.grid))
             for layer, box in zip(self.layers, boxes, strict=True):

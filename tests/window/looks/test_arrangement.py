@@ -1,9 +1,9 @@
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from apstudio.examples import examples
-from apstudio.window.main_window import PANELS, MainWindow
+from apstudio.window.main_window import PANELS
 
 LEFT = Qt.DockWidgetArea.LeftDockWidgetArea
 
@@ -19,24 +19,6 @@ def in_front(window):
 
 def example(name):
     return next(path for path in examples() if path.stem == name)
-
-
-@pytest.fixture
-def start_again(user):
-    """A window with the settings that the user's has left."""
-    windows = []
-
-    def start():
-        windows.append(MainWindow(user.session.settings))
-        windows[-1].show_at(1366, 740)
-        return windows[-1]
-
-    yield start
-    for window in windows:
-        window.session.close()
-        window.hide()
-        window.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def test_panels_and_size_are_remembered_and_the_panels_can_be_reset(user, start_again):

@@ -1,27 +1,46 @@
 """Whatever users can set, choose or write explains itself, in a text that the catalogue has."""
 
-import gc
+import sys
 
 from apstudio.locale import catalogue
 from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Option
-from apstudio.model.project import SETTINGS
+from apstudio.model.project import SETTINGS, Project
 from apstudio.model.watches import WATCH_OPTIONS
 from apstudio.model.words import WORDS
 from apstudio.window.main_window import PANELS
 
 
+def declarations(value):
+    if type(value) in (tuple, list):
+        for each in value:
+            yield from declarations(each)
+    elif issubclass(type(value), Option | Kind):
+        yield value
+        yield from declarations(getattr(value, "options", ()))
+
+
 def test_every_option_kind_command_and_word_has_help(user):
     for panel in PANELS:
         user.window.docks.show(panel.id)
-    # Inner kinds and the options of links are in no register, so take all that were ever declared.
-    declared = [each for each in gc.get_objects() if issubclass(type(each), Option | Kind)]
-    ours = [each for each in declared if each.help or each.title]
-    assert {id(each) for each in (*KINDS.values(), *SETTINGS, *WATCH_OPTIONS)} <= set(map(id, ours))
+    project = Project()
+    interiors = [
+        kind.interior(project.add(f"N_{name}", name)) for name, kind in KINDS.items() if kind.interior
+    ]
+    of_diagrams = [(diagram.kinds, diagram.link_options) for diagram in (project, *interiors)]
+    # Other options are in no register, so take those that any module holds.
+    modules = [
+        list(vars(each).values()) for name, each in sys.modules.items() if name.startswith("apstudio.")
+    ]
+    declared = list(declarations([of_diagrams, modules]))
+    # Those without a title only check the keys of a file, and are never shown.
+    declared = [each for each in declared if each.title]
+    assert interiors
+    assert {id(each) for each in (*KINDS.values(), *SETTINGS, *WATCH_OPTIONS)} <= set(map(id, declared))
     marked = catalogue.extracted()
     lacking = [
-        each
-        for each in (*ours, *user.session.commands, *WORDS.values())
+        (getattr(each, "name", None) or each.id, each.help)
+        for each in (*declared, *user.session.commands, *WORDS.values())
         if not each.help.endswith((".", "?")) or each.help not in marked
     ]
     assert lacking == []
