@@ -8,8 +8,8 @@ MARKUP = "<b>zq&{}</b>"
 FORMULA = "=1+1+{}"
 
 _FREE = (
-    'Every kind|A small project[^"]*|Features|Input|A note|Inner|Farm|Two views|Rain|Crops|Pests|Yield|In tonnes|'
-    "Up to a point|Wet|pets|legs|barks|dog|hen|taught|bar|series|said"
+    'Every kind|A small project[^"]*|Features|Input|A note|Inner|Farm|Two views|Rain|Crops|Pests|Yield|'
+    "In tonnes|Up to a point|Wet|pets|legs|barks|dog|hen|taught|bar|series|said"
 )
 _KEYS = "bar|numbers|one|two|Rain|First|Second"
 _IN_NET = "a|b|y|z|j|out"
