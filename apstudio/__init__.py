@@ -1,5 +1,6 @@
 """Design, run and debug associative-projective neural structures."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from apstudio import networks
@@ -20,23 +21,26 @@ from apstudio.model.actions import (
     suppress,
 )
 from apstudio.model.project import Project
+from apstudio.networks.formal.words import drift, feed
 from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
 from apstudio.networks.maps.merging import merge_maps
+from apstudio.networks.memories.words import cue, imprint
 from apstudio.program.validation import validate
 from apstudio.simulation.files import resume, save
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
+    from apstudio.analysis.sweep import sweep
     from apstudio.networks.maps.files import read_maps, write_map
 else:
+    _MAP_FILES = "apstudio.networks.maps.files"
+    _ON_DEMAND = {"read_maps": _MAP_FILES, "write_map": _MAP_FILES, "sweep": "apstudio.analysis.sweep"}
 
     def __getattr__(name: str) -> object:
-        """The readers of map files would add a tenth to the time of every import."""
-        if name not in ("read_maps", "write_map"):
+        """These would add to the time of every import."""
+        if name not in _ON_DEMAND:
             raise AttributeError(f"module 'apstudio' has no attribute {name!r}")
-        from apstudio.networks.maps import files
-
-        return getattr(files, name)
+        return getattr(import_module(_ON_DEMAND[name]), name)
 
 
 __all__ = [
@@ -51,9 +55,13 @@ __all__ = [
     "RunWarning",
     "Simulation",
     "clamp",
+    "cue",
+    "drift",
+    "feed",
     "force",
     "forget",
     "hold",
+    "imprint",
     "inhibit",
     "learn",
     "limit",
@@ -71,6 +79,7 @@ __all__ = [
     "scenario",
     "send",
     "suppress",
+    "sweep",
     "validate",
     "write_map",
 ]

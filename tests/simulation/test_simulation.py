@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import apstudio as ap
+from apstudio.model.words import WORDS
 from tests.runtime.random_runs import picture
 
 WANDERER = """
@@ -181,3 +182,8 @@ def test_slips_in_calling_the_api_are_errors_with_the_remedy(project, taught):
         ap.save("run.aps", project)
     with pytest.raises(ap.Error, match="Did you mean “AF”"):
         taught.count("\N{CYRILLIC CAPITAL LETTER A}F")
+
+
+def test_every_action_is_exported():
+    assert {word.name for word in WORDS.values() if word.role == "action"} <= set(ap.__all__)
+    assert all(hasattr(ap, name) for name in ap.__all__)
