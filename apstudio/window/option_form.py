@@ -109,7 +109,9 @@ class ShiftBox(LineBox):
 class ChoiceBox(ValueBox):
     def __init__(self, option: Choice) -> None:
         super().__init__(option)
-        self._combo = QComboBox()
+        self._combo = QComboBox(minimumContentsLength=2)
+        # A long caption must not make a narrow panel scroll sideways.
+        self._combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for value, caption in option.captions.items():
             self._combo.addItem(_(caption), value)
         self._combo.activated.connect(self.entered)
