@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.qt_start import start_qt
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 
@@ -20,8 +21,7 @@ def export(
         str | None, typer.Option("--inside", metavar="NODE", help=_("Draw the graph inside this map or net."))
     ] = None,
 ) -> None:
-    from PySide6.QtWidgets import QApplication
-
+    start_qt(file, offscreen=True)
     from apstudio.canvas.figure import save_figure
     from apstudio.formats.storage import load
     from apstudio.model.interior import interior_of
@@ -31,6 +31,4 @@ def export(
         diagram = project if inside is None else interior_of(project.node(inside))
     except ModelError as error:
         raise console.failure(file, error) from None
-    if QApplication.instance() is None:
-        QApplication(["apstudio", "-platform", "offscreen"])
     save_figure(diagram, out, black_and_white)

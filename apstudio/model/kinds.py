@@ -57,5 +57,7 @@ def declare(kind: Kind) -> Kind:
 def kind_named(name: str, kinds: Mapping[str, Kind] = KINDS) -> Kind:
     if not isinstance(name, str) or name not in kinds:
         message = _("There is no node kind “{name}”. The kinds are {kinds}.")
-        raise ModelError(message.format(name=name, kinds=", ".join(kinds)) + suggestion(str(name), kinds))
+        raise ModelError(
+            message.format(name=f"{name!s:.60}", kinds=", ".join(kinds)) + suggestion(str(name), kinds)
+        )
     return kinds[name]

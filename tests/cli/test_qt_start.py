@@ -80,11 +80,11 @@ def test_a_library_that_only_the_window_lacks(refusal, lacking, unserved):
     assert "apstudio screenshot" in said
 
 
-@pytest.mark.parametrize("command", ["open", "screenshot"])
+@pytest.mark.parametrize("command", ["open", "screenshot", "export"])
 def test_all_the_libraries_that_drawing_lacks(refusal, lacking, football_path, unserved, tmp_path, command):
     lacking("libEGL.so.1", GLdispatch="Absent-one")
     lacking("libfreetype.so.6", png16="two22")
-    out = [tmp_path / "out.png"] if command == "screenshot" else []
+    out = [] if command == "open" else [tmp_path / "out.png"]
     said = refusal(command, football_path, *out, DISPLAY=unserved)
     assert "libAbsent-one.so.0, libtwo22.so.16" in said
     assert not shutil.which("apt-get") or "install libabsent-one0 libtwo22-16" in said
