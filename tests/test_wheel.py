@@ -75,7 +75,7 @@ class Installation:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("PYTHON", "XDG_", "NUMBA_", "LANG", "LC_"))
+            if not name.startswith(("APSTUDIO_", "PYTHON", "XDG_", "NUMBA_", "LANG", "LC_"))
         }
         own = {"HOME": str(self.home), "QT_QPA_PLATFORM": "offscreen", "PYTHONUTF8": "1"}
         # Without this capability even root heeds a file's mode.
