@@ -1,4 +1,18 @@
-from apstudio.cli import main
+"""The `apstudio` command as a process."""
+
+import atexit
+import gc
+
+from apstudio import cli
+
+
+def main() -> None:
+    # numba and Qt make several hundred thousand lasting objects. Combing through them at start and at exit
+    # would take a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    cli.main()
+
 
 if __name__ == "__main__":
     main()

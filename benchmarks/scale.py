@@ -3,7 +3,6 @@
 python -m benchmarks.scale
 """
 
-import gc
 import multiprocessing
 import tempfile
 import threading
@@ -129,7 +128,6 @@ def large_field() -> None:
         with stage("save"):
             ap.save(sim, path := Path(folder, "large.aps"))
         del sim
-        gc.collect()
         with stage("load"):
             sim = ap.resume(path)
     assert (sim.recall("AF", [sim.mask("7")[:500]])[0] == sim.mask("7")).all()

@@ -21,10 +21,15 @@ COMPILE = (
 # The real command, ended as soon as the canvas has first been painted with the project in it.
 SHOW_WINDOW = f"""
 import os
-from apstudio.canvas.node_item import NodeItem
-from apstudio.cli import main
-NodeItem.paint = lambda *given: os._exit(0)
-main([{FOOTBALL!r}])
+from apstudio import __main__, cli
+
+def patched(start=cli.main):
+    from apstudio.canvas.node_item import NodeItem
+    NodeItem.paint = lambda *given: os._exit(0)
+    start([{FOOTBALL!r}])
+
+cli.main = patched
+__main__.main()
 """
 
 

@@ -2,8 +2,10 @@
 
 import math
 import warnings
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -65,7 +67,9 @@ class Simulation(Inspection):
         """Whether some of that was learning, which saving this run must then not destroy."""
         self.breakpoints: set[int] = set()
         """The lines before which `proceed` pauses."""
-        self.driver = Driver(self, self._report_mistakes)
+        # With no cycle of references, the synapses are freed as soon as the run is dropped.
+        itself = weakref.proxy(self)
+        self.driver = Driver(itself, partial(Simulation._report_mistakes, itself))
         self._on_print, self._on_warning = on_print, on_warning
         self._evaluator = Evaluator(self)
 

@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -187,3 +189,17 @@ def test_slips_in_calling_the_api_are_errors_with_the_remedy(project, taught):
 def test_every_action_is_exported():
     assert {word.name for word in WORDS.values() if word.role == "action"} <= set(ap.__all__)
     assert all(hasattr(ap, name) for name in ap.__all__)
+
+
+def test_a_dropped_run_frees_its_synapses_at_once(project):
+    sim = ap.Simulation(project, on_print=None)
+    sim.run()
+    sim.back(3)
+    sim.evaluate("count(AF)")
+    synapses = weakref.ref(sim.state().nodes[1].arrays["synapses"])
+    gc.disable()
+    try:
+        del sim
+        assert synapses() is None
+    finally:
+        gc.enable()
