@@ -43,10 +43,6 @@ class Driver:
         machine = self.machine
         return machine if machine and machine.procedure and not machine.fault else None
 
-    @property
-    def in_the_past(self) -> bool:
-        return self._recorded is not None
-
     def start_timeline(self) -> None:
         """Call when the engine's history has started anew."""
         self._recorded = None
