@@ -1,6 +1,5 @@
 """The words that take several clocks."""
 
-import hashlib
 from dataclasses import dataclass, field
 
 from apstudio.errors import ActionError
@@ -34,8 +33,8 @@ class Settling:
     result: str | None = None
     result_name: str = ""
     last: bytes | None = None
-    earlier: set[bytes] = field(default_factory=set)
-    """Digests of the states before the last."""
+    earlier: set[int] = field(default_factory=set)
+    """Hashes of the states before the last."""
 
     def begin(self, host: Host) -> None:
         # An unknown node is refused before any clock is taken.
@@ -46,13 +45,13 @@ class Settling:
         self.clocks_left -= clocks
         if state == self.last:
             self.result = "stable"
-        elif self.earlier and _digest(state) in self.earlier:
+        elif self.earlier and hash(state) in self.earlier:
             self.result = "cycle"
         elif not self.clocks_left:
             self.result = "limit"
         else:
             if self.last is not None:
-                self.earlier.add(_digest(self.last))
+                self.earlier.add(hash(self.last))
             self.last = state
             return
         self.clocks = 0
@@ -75,7 +74,3 @@ def _whole(name: str, value: object, lowest: int, highest: int) -> int:
         message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
         raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
     return int(value)
-
-
-def _digest(state: bytes) -> bytes:
-    return hashlib.blake2b(state, digest_size=16).digest()

@@ -1,5 +1,6 @@
 """A program's values as Python gives and takes them, and as messages show them."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +34,9 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
     """A copy that holds nothing but the language's own kinds of value."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if type(value) is str:
+        # Names recur, and one object for each makes every later copy of the program's variables quicker.
+        value = sys.intern(value)
     if type(value) in SCALARS or type(value) is range:
         return meter.made(value)
     if depth >= DEEPEST_VALUE:

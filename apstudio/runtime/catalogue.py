@@ -28,7 +28,7 @@ class Catalogue:
         self.assemblies.pop(name, None)
         self._waiting.pop(name, None)
         if name in self._slot_of:
-            self._live[self._slot_of.pop(name)] = False
+            self._sizes[self._slot_of.pop(name)] = tallies.REMOVED
         if neurons is not None:
             self.assemblies[name] = self._waiting[name] = neurons
 
@@ -38,21 +38,20 @@ class Catalogue:
             return []
         if self._waiting:
             self._index_waiting()
-        slots = len(self._names)
-        hits, shares, latest = np.empty(slots), np.empty(slots), np.empty(slots, np.int64)
-        tallies.peak_overlaps(self._heads, self._chain, self._sizes[:slots], *patterns, hits, shares, latest)
+        rows = tallies.peak_overlaps(
+            self._heads, self._chain, self._used_sizes, *patterns, at_least, self._found
+        )
         return [
-            Peak(self._names[slot], shares.item(slot), latest.item(slot))
-            for slot in (shares >= at_least).nonzero()[0].tolist()
-            if self._live[slot]
+            Peak(self._names[int(slot)], share, int(last))
+            for slot, share, last in self._found[:rows].tolist()
         ]
 
     def _start_index(self) -> None:
         self._waiting = dict(self.assemblies)
         self._slot_of: dict[str, int] = {}
         self._names: list[str] = []
-        self._live: list[bool] = []
-        self._sizes = np.empty(0)
+        self._sizes = self._used_sizes = np.empty(0)
+        self._found = np.empty((0, 3))
         self._heads = np.empty(0, np.int32)
         self._chain = np.empty((0, 2), np.int32)
         self._used = 0
@@ -67,11 +66,14 @@ class Catalogue:
         for name, neurons in self._waiting.items():
             slot = self._slot_of[name] = len(self._names)
             self._names.append(name)
-            self._live.append(True)
             self._sizes[slot] = len(neurons)
             tallies.index_assembly(self._heads, self._chain, self._used, slot, neurons)
             self._used += len(neurons)
         self._waiting.clear()
+        self._used_sizes, self._found = (
+            self._sizes[: len(self._names)],
+            _with_room(self._found, len(self._names)),
+        )
 
 
 def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:

@@ -29,7 +29,7 @@ _NO_NEURONS = np.empty(0, np.int32)
 Row = tuple[int, int, int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Commands:
     presented: NDArray[np.int64]
     others: NDArray[np.int64]
@@ -40,6 +40,7 @@ class Commands:
     normalizes: bool
     by_chance: bool
     """It presents a part or noise, drawn for one particular clock."""
+    needs_python: bool
 
 
 class CommandWriter:
@@ -54,10 +55,14 @@ class CommandWriter:
         presented: list[Row] = []
         others = [self.link_row(link) for link in signals.opened if link.source in self._index_of]
         pieces: list[Neurons] = []
-        filled = 0
+        names: list[str] = []
+        filled, by_chance = 0, False
         actions = [action for action in signals.on_nodes if action.node in self._index_of]
         for action in actions:
             index = self._index_of[action.node]
+            if action.verb == "present":
+                names += self.names_in(action)
+                by_chance |= action.details[1:] != (1, 0)
             if action.verb == "learn":
                 others.append((layout.LEARN, index, round(action.details[0] * CERTAIN), 0))
             elif action.verb == "limit":
@@ -72,15 +77,17 @@ class CommandWriter:
                     filled += len(piece)
             elif action.verb != "forget":
                 others.append((_VERBS[action.verb], index, 0, 0))
-        presents = [action for action in actions if action.verb == "present"]
+        lessons = [action for action in actions if action.verb in ("learn", "forget")]
+        normalizes = any(action.verb == "normalize" for action in actions)
         return Commands(
             _table(presented),
             _table(others),
             np.concatenate(pieces) if pieces else _NO_NEURONS,
-            names=tuple(name for action in presents for name in self.names_in(action)),
-            lessons=tuple(action for action in actions if action.verb in ("learn", "forget")),
-            normalizes=any(action.verb == "normalize" for action in actions),
-            by_chance=any(action.details[1:] != (1, 0) for action in presents),
+            tuple(names),
+            tuple(lessons),
+            normalizes,
+            by_chance,
+            needs_python=bool(names or lessons or normalizes or by_chance),
         )
 
     def names_in(self, presenting: Action) -> tuple[str, ...]:
@@ -100,6 +107,8 @@ class CommandWriter:
         return [self._distorted(name, part, noise, clock) for name in self.names_in(action)]
 
     def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
+        if part == 1 and noise == 0:
+            return self._masks.of(name)
         neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"
         if part < 1:
             neurons = chance.part_of(key, neurons, part)

@@ -69,22 +69,23 @@ class Engine:
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
         """Take clocks with these actions, from the latest one. An error changes nothing."""
-        history, field_clock = self.history, self.field_clock
         while clocks > 0:
             signals, commands = self._plans.get(actions) or self._plan(actions)
-            states = self.components.behaviours and self.components.compute(signals, self.fields.clock + 1)
-            field_clock.prepare(commands)
-            if states:
-                self.memory_changed |= self.components.switch(states, history)
-            if commands.lessons:
-                self.memory_changed = True
-            alone = clocks == 1 or states or commands.lessons or commands.by_chance
-            while not (taken := field_clock.advance(commands, 1 if alone else min(clocks, _LONGEST_BLOCK))):
-                field_clock.make_room()
-            history.signals += [signals] * taken
-            history.pages[-1].charged += 8 * taken
-            field_clock.make_room()
-            clocks -= taken
+            block = clocks if clocks < _LONGEST_BLOCK else _LONGEST_BLOCK
+            if commands.needs_python or self.components.behaviours:
+                block = self._prepare(signals, commands, block)
+            self.field_clock.advance(commands, signals, block)
+            clocks -= block
+
+    def _prepare(self, signals: Signals, commands: Commands, clocks: int) -> int:
+        """Do the next clock's part outside the kernel. Gives how many clocks can follow without another."""
+        states = self.components.behaviours and self.components.compute(signals, self.clock + 1)
+        self.field_clock.prepare(commands)
+        if states:
+            self.memory_changed |= self.components.switch(states, self.history)
+        if commands.lessons:
+            self.memory_changed = True
+        return 1 if states or commands.lessons or commands.by_chance else clocks
 
     def seek(self, clock: int) -> None:
         """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""

@@ -8,16 +8,21 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import Action
+from apstudio.model.signals import Signals
 from apstudio.runtime import chance
 from apstudio.runtime.commands import Commands, CommandWriter
 from apstudio.runtime.fields import Fields
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
+from apstudio.runtime.kernels.jit import unchecked
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.memory import MOST_LISTED
 from apstudio.runtime.patterns import Patterns
 from apstudio.runtime.state import aligned_zeros
+
+_SIGNAL_BYTES = 8
+_advance = unchecked(advance)
 
 _MISTAKES = {
     layout.NOTHING_ACTIVE: N_(
@@ -62,34 +67,35 @@ class FieldClock:
             seed, neurons = fields.project.seed, fields.project.neurons
             self._shifts = np.array([chance.thinning_shifts(seed, level, neurons) for level in fields.levels])
 
-    def advance(self, commands: Commands, clocks: int) -> int:
-        """Take up to that many clocks, stopping where the page is full. Gives how many it took."""
-        fields, page = self._fields, self._history.pages[-1]
-        start = fields.clock
-        fields.clock, page.used, lacking = advance(
-            commands.presented,
-            commands.others,
-            commands.neurons,
-            self._always,
-            fields.table,
-            fields.outputs,
-            self._inboxes,
-            self._shifts,
-            self._numbers,
-            self._scratch,
-            page.log,
-            page.used,
-            start,
-            start + clocks,
-        )
-        self._cursor, self._lacking = page.used, lacking
+    def advance(self, commands: Commands, signals: Signals, clocks: int) -> None:
+        """Take that many clocks alike, and record them."""
+        fields, history = self._fields, self._history
+        last = fields.clock + clocks
+        while (start := fields.clock) < last:
+            page = history.pages[-1]
+            fields.clock, page.used, lacking = _advance(
+                commands.presented,
+                commands.others,
+                commands.neurons,
+                self._always,
+                fields.table,
+                fields.outputs,
+                self._inboxes,
+                self._shifts,
+                self._numbers,
+                self._scratch,
+                page.log,
+                page.used,
+                start,
+                last,
+            )
+            self._cursor = page.used
+            history.signals += [signals] * (fields.clock - start)
+            page.charged += _SIGNAL_BYTES * (fields.clock - start)
+            if lacking or page.charged > history.page_bytes:
+                self._turn_page(lacking)
         if commands.lessons:
             self._collect_mistakes(commands.lessons)
-        return fields.clock - start
-
-    def make_room(self) -> None:
-        if self._lacking or self._history.pages[-1].charged > self._history.page_bytes:
-            self._turn_page(self._lacking)
 
     def seek(self, goal: int) -> bool:
         """Gives whether any synapse changed on the way."""
@@ -133,7 +139,6 @@ class FieldClock:
         fields = self._fields
         page = self._history.open_page(fields.clock, 4 * self._clock_words + lacking)
         self._cursor = page.used = log.open_page(page.log, fields.clock, fields.table, fields.outputs)
-        self._lacking = 0
 
     def _is_first_lesson(self, action: Action) -> bool:
         fields = self._fields

@@ -12,9 +12,8 @@ from apstudio.program.host import Host
 from apstudio.program.machine import Machine, Pause, Wait
 from apstudio.simulation.timeline import Checkpoint, Timeline
 
-# Checkpoints stand this far apart in the machine's work, and farther where freezing it costs more.
+# Checkpoints stand this far apart in the machine's work, or as many as it has bytes when frozen.
 _LEAST_WORK_BETWEEN = 3000
-_FROZEN_BYTES_PER_WORK = 2
 _WORK_PER_CLOCK = 8
 _CLOCKS_BETWEEN_LOOKS = 64
 
@@ -199,7 +198,7 @@ class Driver:
     def _capture(self, driving: bool) -> Checkpoint:
         checkpoint = self._freeze(driving)
         self._host.engine.history.charge(len(checkpoint.frozen))
-        spacing = max(_LEAST_WORK_BETWEEN, len(checkpoint.frozen) // _FROZEN_BYTES_PER_WORK)
+        spacing = max(_LEAST_WORK_BETWEEN, len(checkpoint.frozen))
         work = self.machine.work if self.machine else 0
         self._checkpoint_due = work + _WORK_PER_CLOCK * checkpoint.clock + spacing
         return checkpoint

@@ -21,7 +21,10 @@ Numbers: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
 NumberRows: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 Stream: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
 Shares: TypeAlias = Annotated[NDArray[np.float64], numba.float64[::1]]
+ShareRows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
 Picture: TypeAlias = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
+
+_SCALARS = {int: numba.int64, float: numba.float64}
 
 
 def inner(function: Function) -> Function:
@@ -34,7 +37,7 @@ def inner(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """A function that Python calls. It is compiled at import, for its annotated types and no others."""
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
-    signature = tuple(numba.int64 if each is int else each.__metadata__[0] for each in annotations)
+    signature = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
@@ -43,3 +46,9 @@ def kernel(function: Function) -> Function:
     compiled.compile(signature)
     compiled.disable_compile()
     return cast(Function, compiled)
+
+
+def unchecked(compiled: Function) -> Function:
+    """The kernel without its check of the arguments' types, which costs more than a quiet clock does."""
+    dispatcher: Any = compiled
+    return cast(Function, dispatcher.get_overload(dispatcher.signatures[0]))

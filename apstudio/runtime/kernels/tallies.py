@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from apstudio.runtime.kernels.jit import NumberRows, Numbers, Picture, Shares, Stream, kernel
+from apstudio.runtime.kernels.jit import NumberRows, Numbers, Picture, ShareRows, Shares, Stream, kernel
 
 END = -1
+REMOVED = np.inf
+"""The size of an assembly that is still in the index but no longer counts."""
 
 
 @kernel
@@ -23,11 +25,14 @@ def peak_overlaps(
     sizes: Shares,
     neurons: Numbers,
     starts: Stream,
-    hits: Shares,
-    peaks: Shares,
-    latest: Stream,
-) -> None:
-    """For each indexed assembly, its greatest overlap with any of the patterns, and the last that has it."""
+    at_least: float,
+    found: ShareRows,
+) -> int:
+    """Find the assemblies whose overlap with one of the patterns reaches `at_least`, and count them.
+
+    Each gets a row of `found`: its slot, its greatest overlap, and the last pattern that has it.
+    """
+    hits, peaks, latest = np.empty(len(sizes), np.int32), np.zeros(len(sizes)), np.zeros(len(sizes))
     for index in range(len(starts) - 1):
         for slot in range(len(sizes)):
             hits[slot] = 0
@@ -46,8 +51,14 @@ def peak_overlaps(
             walking = going_on
         for slot in range(len(sizes)):
             share = hits[slot] / sizes[slot]
-            if index == 0 or share >= peaks[slot]:
+            if share >= peaks[slot]:
                 peaks[slot], latest[slot] = share, index
+    rows = 0
+    for slot in range(len(sizes)):
+        if peaks[slot] >= at_least and sizes[slot] != REMOVED:
+            found[rows, 0], found[rows, 1], found[rows, 2] = slot, peaks[slot], latest[slot]
+            rows += 1
+    return rows
 
 
 @kernel
