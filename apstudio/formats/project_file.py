@@ -14,7 +14,7 @@ from apstudio.errors import ModelError, suggestion
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.model.changes import LinkChange, SettingChange
-from apstudio.model.diagram import plain_position
+from apstudio.model.diagram import MOST_LINKS, MOST_NODES, plain_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
 from apstudio.model.options import Text, accept_all
@@ -25,6 +25,7 @@ from apstudio.model.tables import Table
 from apstudio.model.watches import WATCH_OPTIONS, Watch
 
 FORMAT = 1
+DEEPEST = 100
 
 _SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
 _FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
@@ -173,14 +174,28 @@ def _parse(text: str) -> dict[str, Any]:
     too_deep = ModelError(_("Its keys or values are nested too deeply for a project."))
     if _ENDLESS_KEY.search(text):
         raise too_deep
+    # Before parsing, which takes a second for every few megabytes.
+    if text.count("\nkind") > MOST_NODES or text.count("\n[[links]]") > MOST_LINKS:
+        message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
+        raise ModelError(message.format(nodes=MOST_NODES, links=MOST_LINKS))
     try:
         document = tomllib.loads(text)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
         raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
+    if _is_too_deep(document):
+        raise too_deep
     _check_format(document.get("format"))
     return document
+
+
+def _is_too_deep(document: dict[str, Any]) -> bool:
+    level: list[Any] = [document]
+    for _depth in range(DEEPEST):
+        contents = (part.values() if type(part) is dict else part for part in level)
+        level = [item for items in contents for item in items if type(item) in (dict, list)]
+    return bool(level)
 
 
 def _check_format(version: object) -> None:

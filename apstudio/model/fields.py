@@ -146,6 +146,7 @@ NUMBER_CODER = declare(
             ),
         ),
         links_open="always",
+        footprint=lambda settings: 8 * settings["neurons"],
     )
 )
 

@@ -42,6 +42,8 @@ class Kind:
     """How a link from such a node opens unless it says otherwise."""
     behaviour: str | None = None
     """The `module:Class` that steps it, imported only for a run. Fields have none: they share one kernel."""
+    footprint: Callable[[Mapping[str, Any]], int] | None = None
+    """About how many bytes a run starts with, from the same settings, where a few digits can ask for many."""
     interior: "Callable[[Node], Interior] | None" = None
     """Builds the graph that a double click on such a node opens."""
 

@@ -7,7 +7,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project, size_refusal
-from apstudio.model.room import room_refusal
+from apstudio.model.room import footprint_refusal, room_refusal
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Problem:
 
 def structure_errors(project: Project) -> list[Problem]:
     """What keeps the structure from running, whatever its program says."""
-    reasons = [(size_refusal(project.neurons, project.assembly), None)]
+    reasons = [(size_refusal(project.neurons, project.assembly), None), (footprint_refusal(project), None)]
     link_reasons = [(project.refusal(link), link) for link in project.links]
     problems = [Problem("error", reason, link=link) for reason, link in (*reasons, *link_reasons) if reason]
     node_reasons = [(_node_refusal(project, node), node.id) for node in project.nodes]

@@ -1,12 +1,30 @@
-"""Whether synapses fit in this computer's memory. Allocation is lazy, so it would not tell."""
+"""Whether a structure fits in this computer's memory. Allocation is lazy, so it would not tell."""
 
 from collections.abc import Iterable
 
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
+from apstudio.model.project import Project
+
+MOST_FOOTPRINT = 250 * 10**6
 
 _ALWAYS_FITS = 2**28
+
+
+def footprint_refusal(project: Project) -> str | None:
+    """Why the nodes, each within its own limits, are too much together."""
+    needed = sum(
+        node.kind.footprint(project.settings_of(node)) if node.kind.footprint else project.neurons // 8
+        for node in project.nodes
+    )
+    if needed <= MOST_FOOTPRINT:
+        return None
+    message = _(
+        "The nodes need {needed:,} MB before they learn anything, and the limit is {most:,} MB. "
+        "Use fewer nodes, neurons or patterns."
+    )
+    return message.format(needed=needed // 10**6, most=MOST_FOOTPRINT // 10**6)
 
 
 def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:

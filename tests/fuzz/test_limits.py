@@ -19,6 +19,8 @@ CONSTANTS = {
     "Project: Links": "model.diagram:MOST_LINKS",
     "Project: Neurons": "model.elements:MOST_NEURONS",
     "Project: Characters": "model.scopes:MOST_CHARACTERS",
+    "Project: Nesting": "formats.project_file:DEEPEST",
+    "Project: Bytes that": "model.room:MOST_FOOTPRINT",
     "Learned state: Bytes": "formats.state_file:MOST_BYTES",
     "Imported file: Bytes": "formats.grid:MOST_BYTES",
     "Imported file: Bytes of a workbook": "formats.workbook:MOST_UNPACKED",
@@ -100,7 +102,7 @@ def inflating():
 
 
 PROJECTS = {
-    "nodes": (lambda: nodes(20_001, "buffer"), "at most 20,000 nodes"),
+    "nodes": (lambda: nodes(1_000_000, "buffer"), "at most 20,000 nodes"),
     "neurons": (lambda: "neurons = 1000001", "to 1,000,000"),
     "synapses": (lambda: "neurons = 1000000\n" + nodes(1, "associative", 'synapses = "counting"'), "GB"),
     "concepts": (lambda: nodes(1, "map", f"map.concepts = {names(10_001)}"), "10,000 concepts"),
@@ -108,6 +110,10 @@ PROJECTS = {
     "parts": (lambda: nodes(1, "formal", f"net.neurons = {names(5_001)}"), "5,000 parts"),
     "brackets": (lambda: "title = " + "[" * 100_000, "nested too deeply"),
     "dots": (lambda: "a." * 100_000 + "a = 1", "nested too deeply"),
+    "dots in braces": (lambda: "title = " + ("{" + "a." * 190 + "a = ") * 40 + "1" + "}" * 40, "too deeply"),
+    "wide fields": (lambda: "neurons = 1000000\n" + nodes(5_000, "buffer"), "250 MB"),
+    "wide coders": (lambda: "neurons = 1000000\n" + nodes(2_000, "number"), "250 MB"),
+    "wide memories": (lambda: nodes(1_000, "hopfield", "neurons = 1000000"), "250 MB"),
     "program": (lambda: "program = '''" + "x = 1\n" * 100_000 + "'''", "too long"),
 }
 IMPORTS = {

@@ -1,6 +1,8 @@
 """The Hopfield net and the bidirectional associative memory, as the palette and the file know them."""
 
+from collections.abc import Mapping
 from operator import itemgetter
+from typing import Any
 
 from apstudio.i18n import N_
 from apstudio.model.elements import MOST_NEURONS
@@ -13,6 +15,12 @@ SIGNS = N_("signs")
 _ACTIONS = ("cue", "imprint", "hold", "forget", "reset")
 _COLUMNS_HELP = N_("The width of the picture. With 0 it is as square as can be.")
 _LAYERS = (Port("a", SIGNS, itemgetter("neurons")), Port("b", SIGNS, itemgetter("neurons_b")))
+
+
+def _footprint(settings: Mapping[str, Any]) -> int:
+    """A small picture is scaled up to its layer, however large that is."""
+    return int(settings["neurons"] + settings.get("neurons_b", 0)) * (len(settings["patterns"]) + 1)
+
 
 HOPFIELD = declare(
     Kind(
@@ -57,6 +65,7 @@ HOPFIELD = declare(
             ),
             Patterns("patterns", N_("Patterns"), N_("The drawn patterns."), default=(), paired=False),
         ),
+        footprint=_footprint,
         behaviour="apstudio.networks.memories.hopfield:Hopfield",
     )
 )
@@ -88,6 +97,7 @@ BAM = declare(
             ),
             Patterns("patterns", N_("Pairs"), N_("The drawn pairs."), default=(), paired=True),
         ),
+        footprint=_footprint,
         behaviour="apstudio.networks.memories.bam:Bam",
     )
 )
