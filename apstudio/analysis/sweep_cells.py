@@ -2,30 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
 from typing import Any
+
+from apstudio.formats.results import name_of
 
 # What a spreadsheet would run or take for a number or a date, and what `value_in` would take for JSON.
 _NOT_PLAINLY_TEXT = re.compile(
     r"""\s*+(?:[-=+@'\[{].*|[\d\s.,:/%-]*+(?:e[-+]?\d++\s*+)?|(?:true|false|nan|inf|infinity)\s*+)""",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-def plain(value: Any) -> Any:
-    """A program's value in the types that JSON has, the same in every process."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, Mapping):
-        return {name_of(key): plain(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(
-            map(plain, value), key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item))
-        )
-    return list(map(plain, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
-
-
-def name_of(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)
 
 
 def cell_of(value: Any) -> str:

@@ -18,7 +18,7 @@ from apstudio.analysis.sweep_cells import cell_of, value_in
 from apstudio.analysis.sweep_plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
 from apstudio.analysis.sweep_point import Outcome
 from apstudio.errors import FileError
-from apstudio.formats.files import file_error, move, reading, staged
+from apstudio.formats.files import file_error, reading, write_file
 from apstudio.i18n import _
 
 _LONGEST_CELL = 2**31 - 1
@@ -45,9 +45,7 @@ def write_csv(path: Path, plan: Plan, outcomes: Mapping[int, Outcome]) -> None:
         file.write("\ufeff".encode())
         file.writelines(line.encode() for line in csv_lines(plan, outcomes))
 
-    target = Path(os.path.realpath(path))
-    with _writing(path), staged(target, write) as draft:
-        move(draft, target)
+    write_file(path, write)
 
 
 class SweepFile:

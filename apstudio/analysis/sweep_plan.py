@@ -19,7 +19,7 @@ from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.options import Integer
 from apstudio.model.project import SETTINGS, Project
-from apstudio.program.compiler import Procedure, procedures_in
+from apstudio.program.compiler import Procedure, find_procedure
 from apstudio.program.validation import validate
 
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
@@ -117,18 +117,6 @@ def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: 
     if errors:
         raise Error("\n".join(errors))
     return plan
-
-
-def find_procedure(project: Project, name: str) -> Procedure:
-    procedures = {each.name: each for each in procedures_in(project.program)}
-    if name in procedures:
-        return procedures[name]
-    # A syntax error hides every procedure.
-    if not procedures and (errors := _errors(project)):
-        raise Error("\n".join(errors))
-    message = _("The program has no procedure “{name}”.").format(name=name)
-    listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
-    raise Error(f"{message} {listed}".strip() + suggestion(name, procedures))
 
 
 def _errors(project: Project) -> list[str]:

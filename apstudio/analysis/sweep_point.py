@@ -6,9 +6,9 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from apstudio.analysis.sweep_cells import plain
 from apstudio.analysis.sweep_plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
 from apstudio.errors import Error
+from apstudio.formats.results import plain
 from apstudio.i18n import _
 from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from apstudio.analysis.sweep_cells import name_of
 from apstudio.analysis.sweep_plan import ERROR, Plan
 from apstudio.analysis.sweep_point import Outcome
+from apstudio.formats.results import name_of
 
 
 class Mean(NamedTuple):

@@ -61,6 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Error as error:
         console.complain(str(error))
         sys.exit(console.BAD_INPUT)
+    except MemoryError:
+        console.complain(_("There is not enough memory for this. Use fewer nodes or neurons."))
+        sys.exit(console.BAD_INPUT)
 
 
 def _names_a_file(word: str) -> bool:

@@ -2,9 +2,7 @@
 
 import codecs
 import json
-import math
 import sys
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +11,8 @@ import typer
 import apstudio
 from apstudio.cli import console
 from apstudio.cli.runs import checked_program, new_run
-from apstudio.errors import Error, suggestion
+from apstudio.errors import Error
+from apstudio.formats.results import plain
 from apstudio.i18n import _
 
 if TYPE_CHECKING:
@@ -88,15 +87,9 @@ def _prepare(
 ) -> dict[str, Any]:
     """Lay the options over the project, check it, and give the procedure's arguments."""
     from apstudio.cli import overrides
-    from apstudio.program.compiler import procedures_in
+    from apstudio.program.compiler import find_procedure
 
-    procedures = {each.name: each for each in procedures_in(project.program)}
-    if procedure not in procedures:
-        checked_program(file, project)  # a syntax error hides every procedure
-        message = _("The program has no procedure “{name}”.").format(name=procedure)
-        listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
-        raise Error(f"{message} {listed}".strip() + suggestion(procedure, procedures))
-    called = procedures[procedure]
+    called = find_procedure(project, procedure)
     settings, arguments = overrides.sort_values(overrides.named_texts("--set", values), called.parameters)
     for name in called.required:
         if name not in arguments:
@@ -120,24 +113,6 @@ def _saved_state(file: Path) -> "RunState":
 
 def _say_json(value: object) -> None:
     is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
-    console.say(json.dumps(_plain(value), ensure_ascii=not is_utf8))
-
-
-def _plain(value: Any) -> Any:
-    """A program's value in the types that JSON has."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, Mapping):
-        return {
-            key if isinstance(key, str) else json.dumps(_plain(key)): _plain(item)
-            for key, item in value.items()
-        }
-    if isinstance(value, set | frozenset):
-        return sorted(
-            map(_plain, value),
-            key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item)),
-        )
-    return list(map(_plain, value)) if isinstance(value, Iterable) else str(value)
+    # JSON has no NaN or infinity, so they become null.
+    finite = json.loads(json.dumps(plain(value)), parse_constant=lambda _name: None)
+    console.say(json.dumps(finite, ensure_ascii=not is_utf8))

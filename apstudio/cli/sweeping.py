@@ -73,8 +73,9 @@ def sweep(
 
 def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: list[str]) -> "Plan":
     from apstudio.analysis.sweep_grid import read_values
-    from apstudio.analysis.sweep_plan import find_procedure, make_plan
+    from apstudio.analysis.sweep_plan import make_plan
     from apstudio.cli import overrides
+    from apstudio.program.compiler import find_procedure
 
     project = apstudio.load(file)
     parameters = find_procedure(project, procedure).parameters

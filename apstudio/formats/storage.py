@@ -35,6 +35,9 @@ class Stamp(NamedTuple):
 
 def load(path: AnyPath) -> Project:
     """The design in a project file. Loading runs nothing."""
+    if Path(path).suffix.lower() == ".apstate":
+        message = _("This holds what a project has learned. Open the project itself, “{name}”.")
+        raise file_error(path, message.format(name=Path(path).with_suffix(".aps").name))
     return _decode(read_bytes(Path(path), MOST_BYTES), path)
 
 

@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from typing import Any
 
-from apstudio.errors import ProgramError
+from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.model.room import room_refusal
@@ -18,7 +18,15 @@ from apstudio.program.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.parameters import Parameters, of_definition
 from apstudio.program.source import parse
 
-__all__ = ["Procedure", "Program", "compile_program", "examine", "parse_arguments", "procedures_in"]
+__all__ = [
+    "Procedure",
+    "Program",
+    "compile_program",
+    "examine",
+    "find_procedure",
+    "parse_arguments",
+    "procedures_in",
+]
 
 _RETURN_NONE = constant(Return(None))
 
@@ -61,6 +69,16 @@ def procedures_in(text: str) -> list[Procedure]:
         return list({each.name: _declared(each) for each in _definitions(parse(text))}.values())
     except ProgramError:
         return []
+
+
+def find_procedure(project: Project, name: str) -> Procedure:
+    """Its line and parameters, or an error that says which procedures there are."""
+    procedures = {each.name: _declared(each) for each in _definitions(parse(project.program))}
+    if name not in procedures:
+        message = _("The program has no procedure “{name}”.").format(name=name)
+        listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
+        raise ProgramError(f"{message} {listed}".strip() + suggestion(name, procedures))
+    return procedures[name]
 
 
 def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
