@@ -1,0 +1,249 @@
+"""Redraws the manual's pictures from the real window, with no display: python docs/redraw.py [FOLDER]"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+os.environ["APSTUDIO_LANGUAGE"] = "en"
+
+from PySide6.QtCore import QPoint, QRect, QSettings, Qt, QUrl, qInstallMessageHandler
+from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSpinBox, QWidget
+from xlsxwriter import Workbook
+
+import apstudio as ap
+from apstudio.window.app import USUAL_SIZE, application
+from apstudio.window.debugging.stepping import Stepping
+from apstudio.window.main_window import MainWindow
+from apstudio.window.map_import.commands import MapFiles
+from apstudio.window.session import Selection
+from apstudio.window.tables.source import Source
+
+DOCS = Path(__file__).parent
+SIZE = (1366, 820)
+INHIBITED_AT = 100
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+class Studio:
+    """A window with an example open, and the moves that the scenes share."""
+
+    def __init__(self, window: MainWindow, scratch: Path, out: Path) -> None:
+        self.window, self.session, self.scratch, self._out = window, window.session, scratch, out
+
+    def wait(self, until: Callable[[], object] = lambda: True) -> None:
+        deadline = time.monotonic() + 120
+        quiet = 0
+        while quiet < 30:
+            if time.monotonic() > deadline:
+                raise TimeoutError("The window did not come to rest.")
+            time.sleep(0.01)
+            QApplication.processEvents()
+            quiet = quiet + 1 if self.session.idle and until() else 0
+
+    def open(self, example: str) -> None:
+        self.session.open(ap.load(DOCS.parent / "projects" / f"{example}.aps"), name=example)
+        self.session.runner.set_speed(None)
+        self.wait()
+
+    def run(self) -> None:
+        self.session.start("main", (), {}, None)
+        self.wait()
+
+    def show(self, *panels: str) -> None:
+        for panel in panels:
+            self.session.panel_wanted.emit(panel)
+        self.wait()
+
+    def find(self, panel: str, kind: type[Widget], name: str) -> Widget:
+        return self.window.docks[panel].findChild(kind, name)
+
+    def choose(self, panel: str, name: str, text: str) -> None:
+        box = self.find(panel, QComboBox, name)
+        box.setCurrentIndex(box.findText(text, Qt.MatchFlag.MatchStartsWith))
+        box.activated.emit(box.currentIndex())
+        self.wait()
+
+    def save(self, name: str, picture: QPixmap) -> None:
+        if not picture.save(str(self._out / f"{name}.png")):
+            raise OSError(f"Cannot write {name}.png in {self._out}.")
+
+    def save_window(self, name: str) -> None:
+        self.window.workspace.canvas.fit()
+        self.wait()
+        self.save(name, self.window.grab())
+
+    def save_below(self, name: str, panel: str, with_corner: bool = False) -> None:
+        """A panel under the canvas, with its tabs."""
+        widget = self.window.docks[panel]
+        top = widget.mapTo(self.window, QPoint()).y() - 28
+        width = self.window.width() if with_corner else widget.width()
+        self.save(name, self.window.grab(QRect(0, top, width, self.window.statusBar().y() - top)))
+
+
+def football(studio: Studio) -> None:
+    studio.window.show_at(*USUAL_SIZE)
+    studio.open("football")
+    studio.run()
+    studio.save_window("football")
+
+
+def debugger(studio: Studio) -> None:
+    studio.open("football")
+    lines = [line.strip() for line in studio.session.project.program.split("\n")]
+    studio.window.findChild(Stepping).toggle_breakpoint(lines.index("send(field, Buffer)") + 1)
+    studio.run()
+    studio.show("program", "variables")
+    studio.save_window("debugger")
+
+
+def why(studio: Studio) -> None:
+    """The walk of why.md."""
+    session, plots = studio.session, studio.window.docks["plots"]
+    studio.open("football")
+    right, wrong = session.project.copy(), session.project.copy()
+    wrong.program = right.program.replace("with hold(Objects):", "if True:")
+    session.open(wrong)
+    studio.run()
+    studio.save_below("why-symptom", "plots", with_corner=True)
+    _look_closely(studio, INHIBITED_AT + 1)
+    lane = plots.lanes[0]
+    cell = lane.cell(lane.row_of("football"), INHIBITED_AT)
+    QTest.mouseClick(lane.strip.viewport(), Qt.MouseButton.LeftButton, pos=cell.center())
+    studio.wait()
+    menu = studio.window.docks["why"].cell.menu()
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if "silent" in action.text()).trigger()
+    studio.wait()
+    studio.save_below("why-inhibited", "plots", with_corner=True)
+    studio.window.docks["why"].text.anchorClicked.emit(QUrl("clock:1"))
+    studio.wait()
+    studio.save_below("why-recalled", "plots", with_corner=True)
+    _save_field(studio)
+    session.open(right)
+    studio.run()
+    _look_closely(studio, INHIBITED_AT + 12)
+    studio.save_below("why-held", "plots")
+
+
+def _look_closely(studio: Studio, present: int) -> None:
+    """Only Objects and the signals, around the clock that inhibits."""
+    plots = studio.window.docks["plots"]
+    menu = plots.toolbar.nodes_menu
+    menu.aboutToShow.emit()
+    for action in menu.actions():
+        action.setChecked(action.text() == "Objects")
+    plots.toolbar.signals.setChecked(True)
+    studio.session.runner.seek(present)
+    plots.axis.choose_span(20)
+    studio.wait()
+    plots.axis.scroll_to(INHIBITED_AT - 7)
+    studio.wait()
+
+
+def _save_field(studio: Studio) -> None:
+    studio.show("field")
+    panel = studio.window.docks["field"]
+    panel.field.setCurrentText("Objects")
+    studio.wait()
+    picture = QPixmap(3 * panel.width(), panel.height())
+    with QPainter(picture) as painter:
+        for tab in range(3):
+            panel.tabs.setCurrentIndex(tab)
+            studio.wait()
+            painter.drawPixmap(tab * panel.width(), 0, panel.grab())
+    studio.save("why-field", picture)
+
+
+def maps(studio: Studio) -> None:
+    studio.open("experts")
+    studio.session.enter("Merged")
+    studio.show("map", "scenarios")
+    studio.choose("map", "scenario", "Dearer parking")
+    studio.save_window("maps")
+
+
+def map_import(studio: Studio) -> None:
+    rows = (
+        ("", "Rain", "Crops", "Price", "Income", "Comments"),
+        ("Rain", "", "+H", "", "", "in spring"),
+        ("Crops", "", "", "-M", "+VH", "wheat above all"),
+        ("Price", "", "", "", "+L", "at the market"),
+        ("Income", "", "+L", "", "", "buys seed"),
+    )
+    path = studio.scratch / "experts.xlsx"
+    with Workbook(path) as book:
+        for expert, width in (("Agronomist", 5), ("Farmer", 6), ("Trader", 5)):
+            sheet = book.add_worksheet(expert)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row[:width])
+    studio.window.findChild(MapFiles).offer([Source(path)])
+    studio.wait(until=QApplication.activeModalWidget)
+    dialog = QApplication.activeModalWidget()
+    dialog.resize(800, 380)
+    studio.wait()
+    studio.save("map-import", dialog.grab())
+    dialog.close()
+
+
+def memories(studio: Studio) -> None:
+    studio.open("bam")
+    studio.session.selection_wanted.emit(Selection(("Pairs",)))
+    studio.show("memory")
+    studio.find("memory", QAbstractButton, "recall").click()
+    studio.wait(until=lambda: not studio.window.docks["memory"].recalling)
+    studio.save_window("memories")
+
+
+def formal_neurons(studio: Studio) -> None:
+    studio.open("reliable-net")
+    studio.run()
+    studio.session.enter("Shaky")
+    studio.show("formal")
+    studio.choose("formal", "sort", "Resulting")
+    studio.save_window("formal-neurons")
+
+
+def sweep(studio: Studio) -> None:
+    studio.open("capacity")
+    studio.show("sweep")
+    studio.choose("sweep", "swept", "score")
+    studio.find("sweep", QLineEdit, "values:load").setText("10:50:5")
+    studio.find("sweep", QSpinBox, "seeds").setValue(10)
+    studio.find("sweep", QAbstractButton, "start_sweep").click()
+    studio.wait(until=lambda: not studio.window.docks["sweep"].running)
+    studio.save_below("sweep", "sweep")
+
+
+SCENES = (football, debugger, why, maps, map_import, memories, formal_neurons, sweep)
+
+
+@contextmanager
+def new_studio(out: Path) -> Iterator[Studio]:
+    with TemporaryDirectory() as folder:
+        window = MainWindow(QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat))
+        try:
+            window.show_at(*SIZE)
+            yield Studio(window, Path(folder), out)
+        finally:
+            window.session.close()
+            window.hide()
+
+
+def main(out: str | Path = DOCS / "images") -> None:
+    application("-platform", "offscreen")
+    # The offscreen platform remarks on each thing that it cannot do, such as raising a window.
+    qInstallMessageHandler(lambda *_message: None)
+    for scene in SCENES:
+        with new_studio(Path(out)) as studio:
+            scene(studio)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
