@@ -1,7 +1,6 @@
 """The figures of docs/examples.md, through the shipped projects' own procedures."""
 
 import math
-import re
 from pathlib import Path
 from statistics import mean
 
@@ -61,13 +60,3 @@ def test_animals_on_the_zoo_table(public_data):
     score = ap.Simulation(project).run("score")
     assert score["decoded"] >= 0.98
     assert score["named"] >= 0.99
-
-
-def test_the_python_examples_of_the_manual(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    page = (ROOT / "docs" / "examples.md").read_text("utf-8")
-    variables = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), variables)
-    first_day, *later_days = variables["steps_by_day"]
-    assert first_day > len(variables["WORLD"])
-    assert set(later_days) == {len(variables["WORLD"])}

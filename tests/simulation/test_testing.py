@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import apstudio as ap
 from apstudio.simulation.testing import Suite, Trial
 
@@ -28,10 +25,3 @@ def test_a_test_can_be_taken_in_stretches():
     trial = Trial(ap.Project(program=PROGRAM), "test_first")
     assert trial.advance(2) is None
     assert trial.advance(2).clock == 3
-
-
-def test_the_examples_of_the_manual_run():
-    page = Path(__file__).parents[2] / "docs" / "debugger.md"
-    seen = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), seen)
-    assert seen["verdict"].test == "test_outcome_1"

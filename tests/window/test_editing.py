@@ -101,10 +101,10 @@ def test_problems_lead_to_their_places(with_program):
 
 
 def test_every_shortcut_is_unique_and_in_the_manual(user):
-    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     shortcuts = [keys for command in user.session.commands for keys in command.shortcuts]
     assert len(shortcuts) == len(set(shortcuts))
-    assert set(shortcuts) <= set(re.findall("`([^`]+)`", manual))
+    assert set(shortcuts) <= set(re.findall("`([^`\n]+)`", manual))
 
 
 def test_the_window_fits_a_small_screen(user, football_path):

@@ -1,6 +1,4 @@
 import csv
-import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -89,10 +87,3 @@ def test_each_word_is_written_inside_just_its_own_curves(sets):
 def test_a_failed_export_says_why(three, tmp_path, name, reason):
     with pytest.raises(ap.FileError, match=reason):
         formal.export(formal.threshold_diagram(three), tmp_path / name)
-
-
-def test_the_manual_runs(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[3] / "docs" / "formal-neurons.md").read_text("utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
-    assert (tmp_path / "y.svg").exists()

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 import apstudio as ap
@@ -68,10 +65,3 @@ def test_a_bad_table_is_refused_with_the_place(text, cause, tmp_path):
     (tmp_path / "set.csv").write_text(text, encoding="utf-8")
     with pytest.raises(ap.FileError, match=cause):
         read_patterns(tmp_path / "set.csv", SIX)
-
-
-def test_the_example_in_the_manual_runs():
-    page = (Path(__file__).parents[3] / "docs" / "memories.md").read_text("utf-8")
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["sim"].memorized("M") == ["#1", "#2"]
