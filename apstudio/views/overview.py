@@ -67,7 +67,8 @@ class TimeFooter(QWidget):
         self.overview = Overview(axis)
         self.reach = QLabel(indent=PADDING)
         self.reach.setFont(label_font())
-        self.reach.setFixedWidth(margin_width())
+        # Fixed both ways, or each new text would lay out the whole window again.
+        self.reach.setFixedSize(margin_width(), self.reach.fontMetrics().height())
         self.reach.setToolTip(_("How far back you can go. When the history is full, its oldest clocks go"))
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)

@@ -165,11 +165,23 @@ class Ruler(Strip):
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         painter.setFont(self.font())
         painter.setPen(QColor(theme.current().faint_text))
-        present = self._box(self.axis.present)
+        shown, metrics, present = self.axis.shown, self.fontMetrics(), QRect()
+
+        def middle_of(clock: int) -> int:
+            return round((clock + 0.5 - shown.start) * self.width() / len(shown))
+
+        def box_of(clock: int) -> QRect:
+            """For a clock's number, kept inside the ruler."""
+            width = metrics.horizontalAdvance(f"{clock}0")
+            left = max(0, min(middle_of(clock) - width // 2, self.width() - width))
+            return QRect(left, self.TICK, width, self.height() - self.TICK - 1)
+
+        if self.axis.present in shown:
+            present = box_of(self.axis.present)
         for clock in self._round_clocks():
-            middle = round(self.x_of(clock + 0.5))
+            middle = middle_of(clock)
             painter.drawLine(middle, 0, middle, self.TICK - 1)
-            if not (box := self._box(clock)).intersects(present):
+            if not (box := box_of(clock)).intersects(present):
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(clock))
         if not present.isEmpty():
             painter.fillRect(present, QColor(theme.current().text))
@@ -192,11 +204,3 @@ class Ruler(Strip):
         power = 10 ** int(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
         return range(first + -first % step, end, step)
-
-    def _box(self, clock: int) -> QRect:
-        """For a clock's number, kept inside the ruler. It is empty if the clock is not shown."""
-        if clock not in self.axis.shown:
-            return QRect()
-        width = self.fontMetrics().horizontalAdvance(f"{clock}0")
-        left = max(0, min(round(self.x_of(clock + 0.5) - width / 2), self.width() - width))
-        return QRect(left, self.TICK, width, self.height() - self.TICK - 1)

@@ -45,7 +45,8 @@ class TimeAxis(QObject):
 
     @property
     def shown(self) -> range:
-        return range(self.first, self.first + self.span)
+        first = self.first
+        return range(first, first + self.span)
 
     @property
     def following(self) -> bool:

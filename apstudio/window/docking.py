@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
@@ -45,14 +45,11 @@ class Panel:
     """It is there while the project has a node of one of these kinds, and rises when one is selected."""
 
 
-class Grip(QWidget):
+def _grip(dock: QDockWidget) -> QWidget:
     """The title bar of a panel whose tab already names it: just enough to drag it by."""
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, 5)
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+    grip = QWidget(dock)
+    QVBoxLayout(grip).setContentsMargins(0, 5, 0, 0)
+    return grip
 
 
 class Docks(QObject):
@@ -201,7 +198,7 @@ class Docks(QObject):
             tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
             grip = dock.titleBarWidget()
             if tabbed and grip is None:
-                dock.setTitleBarWidget(Grip(dock))
+                dock.setTitleBarWidget(_grip(dock))
             elif not tabbed and grip is not None:
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
                 grip.deleteLater()
