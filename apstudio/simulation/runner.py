@@ -1,11 +1,11 @@
 """The thread that alone owns a simulation. Commands queue between clocks, and snapshots come back."""
 
+import gc
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from functools import partial
-from importlib import import_module
+from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -14,14 +14,14 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
 from apstudio.runtime.state import RunState
-from apstudio.simulation.bench import Bench, Message
+from apstudio.simulation.bench import Bench, Message, Observe
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.stepping import Step
 
 Answer = TypeVar("Answer")
 
-_FRAME_SECONDS = 1 / 32
+_FRAME_SECONDS = 1 / 31
 _SLICE_SECONDS = 0.008
 
 
@@ -30,6 +30,15 @@ class _Command(NamedTuple):
     needs_kernels: bool
     shows: bool
     """Whether a new snapshot must follow it."""
+
+
+@cache
+def _load_kernels() -> Observe:
+    from apstudio.simulation.observing import observe
+
+    # numba's objects last for good, and every full collection would stall the window to comb through them.
+    gc.freeze()
+    return observe
 
 
 class Runner:
@@ -57,6 +66,7 @@ class Runner:
     def open(self, project: Project, path: Path | None = None) -> None:
         """Begin with another document. With a path, its saved state is loaded."""
         copy = project.copier()
+        self._drop_waiting_clocks()
         self._queue(lambda: self._bench.open(copy(), path), needs_kernels=False)
 
     def edit(self, project: Project) -> None:
@@ -126,6 +136,7 @@ class Runner:
         self._queue(self._bench.pause, needs_kernels=False)
 
     def stop(self) -> None:
+        self._drop_waiting_clocks()
         self._queue(self._bench.stop, needs_kernels=False)
 
     def back(self, clocks: int = 1) -> None:
@@ -142,6 +153,7 @@ class Runner:
         self._queue(self._bench.clear_activity)
 
     def forget_learning(self) -> None:
+        self._drop_waiting_clocks()
         self._queue(self._bench.forget_learning, needs_kernels=False)
 
     def watch(self, request: TraceRequest) -> None:
@@ -207,19 +219,32 @@ class Runner:
             elif (seconds := min(self._bench.wait(), longest_while_running)) > 0:
                 self._changed.wait(seconds)
 
+    def _next_without_kernels(self) -> _Command | None:
+        with self._changed:
+            command = next((each for each in self._commands if not each.needs_kernels), None)
+            if command:
+                self._commands.remove(command)
+            else:
+                self._changed.wait(_FRAME_SECONDS)
+        return command
+
+    def _drop_waiting_clocks(self) -> None:
+        """Those asked for during the first compile, which later commands overtake."""
+        with self._changed:
+            if self.snapshot.status == "compiling":
+                for command in [each for each in self._commands if each.needs_kernels and each.shows]:
+                    self._commands.remove(command)
+
     def _wait_for_kernels(self) -> None:
         """Meanwhile the document can be opened, edited and saved."""
         if not compiling.is_compiled():
             self.snapshot = Snapshot(status="compiling")
             with compiling.start_compiler() as compiler:
                 while compiler.poll() is None and not self._closing:
-                    if self._commands and not self._commands[0].needs_kernels:
-                        self._bench.attempt(self._commands.popleft().work)
-                    else:
-                        with self._changed:
-                            self._changed.wait(_FRAME_SECONDS)
+                    if command := self._next_without_kernels():
+                        self._bench.attempt(command.work)
                 compiler.terminate()
+            with self._changed:
+                self.snapshot = Snapshot()
         if not self._closing:
-            self._bench.attempt(
-                lambda: self._bench.use_kernels(import_module("apstudio.simulation.observing").observe)
-            )
+            self._bench.attempt(lambda: self._bench.use_kernels(_load_kernels()))

@@ -168,7 +168,7 @@ class Ruler(Strip):
         shown, metrics, present = self.axis.shown, self.fontMetrics(), QRect()
 
         def middle_of(clock: int) -> int:
-            return round((clock + 0.5 - shown.start) * self.width() / len(shown))
+            return round(float((clock + 0.5 - shown.start) * self.width() / len(shown)))
 
         def box_of(clock: int) -> QRect:
             """For a clock's number, kept inside the ruler."""

@@ -161,7 +161,7 @@ class NextClock(QWidget):
         session.finish_typing()
         if session.runner.busy:
             session.runner.pause()
-        session.when_idle(self._give_lesson, once=True)
+        session.when_hand_is_free(self._give_lesson)
 
     def _give_lesson(self) -> None:
         session = self._session

@@ -118,7 +118,12 @@ class RunControl(QObject):
             session.when_idle(then)
 
     def advance(self, clocks: int) -> None:
-        self.when_paused(partial(self._advance, clocks))
+        session = self._session
+        if session.starting_up and session.procedure is None:
+            session.finish_typing()
+            session.when_hand_is_free(partial(self._advance, clocks))
+        else:
+            self.when_paused(partial(self._advance, clocks))
 
     def stop(self) -> None:
         self._session.cancel_waiting()
@@ -196,7 +201,7 @@ class RunControl(QObject):
     def _clear(self) -> None:
         self._pause()
         if self._session.may_drop_future():
-            self._session.when_idle(self._session.runner.clear_activity)
+            self._session.when_hand_is_free(self._session.runner.clear_activity)
 
     def _forget(self) -> None:
         session = self._session

@@ -135,6 +135,8 @@ class Session(QObject):
     def close(self) -> None:
         self._frames.stop()
         self._checker.stop()
+        # The stack reports being emptied even as it is destroyed.
+        self.editor.undo_stack.blockSignals(True)
         self.errands.close()
         self.runner.close()
 
@@ -240,6 +242,17 @@ class Session(QObject):
         if self.snapshot.status == "compiling":
             self.status.emit(_("This will be done as soon as compiling ends."))
         self.poll()
+
+    def when_hand_is_free(self, then: Callable[[], object]) -> None:
+        """As `when_idle`, for a command that takes the signals set by hand.
+
+        A compile is too long to wait: by its end the user has set others. The runner keeps the order.
+        """
+        if self.snapshot.status == "compiling" and not self._waiting:
+            self.status.emit(_("This will be done as soon as compiling ends."))
+            then()
+        else:
+            self.when_idle(then, once=True)
 
     def cancel_waiting(self) -> None:
         self._waiting.clear()

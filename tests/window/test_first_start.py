@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtWidgets import QLabel, QProgressBar
 
@@ -7,9 +10,13 @@ from apstudio.runtime import compiling
 
 @pytest.fixture(autouse=True)
 def nothing_compiled(monkeypatch, tmp_path):
+    """The compilers that get started. This process has its kernels already, so one can be ended early."""
+    ap.Simulation(ap.Project())
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     compiling.cache_folder.cache_clear()
-    yield
+    started, start = [], compiling.start_compiler
+    monkeypatch.setattr(compiling, "start_compiler", lambda: started.append(start()) or started[-1])
+    yield started
     compiling.cache_folder.cache_clear()
 
 
@@ -25,3 +32,23 @@ def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, 
     qtbot.waitUntil(lambda: not user.window.isVisible())
     assert ap.load(tiny_path).title == "Meanwhile"
     assert not compiling.is_compiled()
+
+
+def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_path, qtbot, nothing_compiled):
+    user.window.files.open(tiny_path)
+    qtbot.waitUntil(lambda: user.session.snapshot.status == "compiling")
+    for command in ("run.teach", "run.step"):
+        user.pick("CU", "round")
+        user.press(command, wait=False)
+        user.press("run.clear", wait=False)
+    nothing_compiled.pop().terminate()
+    assert (user.wait().clock, user.session.snapshot.learned) == (5, {"AF"})
+
+
+def test_a_later_start_reuses_the_compile(monkeypatch):
+    monkeypatch.undo()
+    code = (
+        "from apstudio.runtime import compiling; ready = compiling.is_compiled();"
+        "from apstudio.runtime.kernels.clock import advance; print(ready, len(advance.stats.cache_misses))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "0"]
