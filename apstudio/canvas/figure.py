@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.scene import Scene
-from apstudio.formats.files import file_error, move, staged
+from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.layout import Point
@@ -52,12 +52,7 @@ def save_figure(
         for item in scene.nodes.values():
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         content = _drawn(scene, suffix)
-    try:
-        with staged(path, lambda file: file.write(content)) as draft:
-            move(draft, path)
-    except OSError as error:
-        message = _("The figure cannot be written ({reason}). Choose a folder that exists and is yours.")
-        raise file_error(path, message.format(reason=error.strerror or error)) from error
+    write_file(path, content)
 
 
 def _drawn(scene: Scene, suffix: str) -> bytes:
