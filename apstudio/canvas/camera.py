@@ -83,6 +83,17 @@ class Camera(QGraphicsView):
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
         self.view_changed.emit()
 
+    def pan_a_little_to(self, area: QRectF) -> bool:
+        """Uncover an area that the view's edge cuts. Says whether all of it is in view now."""
+        view, box = self.viewport().rect(), self.mapFromScene(area).boundingRect()
+        if self.visible_area().contains(area):
+            return True
+        if not view.intersects(box) or box.width() > view.width() or box.height() > view.height():
+            return False
+        across = max(0, -box.left()) + min(0, view.right() - box.right())
+        self.pan(QPoint(across, max(0, -box.top()) + min(0, view.bottom() - box.bottom())))
+        return True
+
     def fit(self) -> None:
         """Show everything, at no more than its natural size."""
         area = self.extent()

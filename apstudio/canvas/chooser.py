@@ -114,7 +114,8 @@ class Chooser(QFrame):
         return self.entries[row] if 0 <= row < len(self.entries) else None
 
     def _explain(self) -> None:
-        entry = self._current()
+        # A disabled row cannot be the current one.
+        entry = self._current() or next(iter(self.entries), None)
         self._help.setText(entry.help if entry else _("Nothing matches."))
 
     def _choose(self) -> None:

@@ -186,11 +186,11 @@ class Canvas(Camera):
         self.show_selection(shrink=False)
 
     def show_selection(self, shrink: bool = True) -> None:
-        """Bring it into view. With `shrink`, a small diagram is fitted whole."""
+        """Bring it into view. With `shrink`, a small diagram is fitted whole, unless a short pan will do."""
         chosen = self.diagram_scene.selection
         boxes = (item.bounds if isinstance(item, LinkItem) else item.sceneBoundingRect() for item in chosen)
         area = reduce(QRectF.united, boxes, QRectF())
-        if chosen and not self.visible_area().contains(area):
+        if chosen and not self.pan_a_little_to(area):
             before = self.viewpoint()
             if shrink:
                 self.fit()

@@ -9,7 +9,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram, position
 from apstudio.model.elements import Link, Node
-from apstudio.model.layout import Point
+from apstudio.model.layout import Point, clear_shift
 from apstudio.model.sheet import Note, Sheet
 from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
 
@@ -41,10 +41,13 @@ def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int
     }
 
 
-def insert(diagram: Diagram, fragment: Fragment, centre: Point) -> Inserted:
-    """Add a copy with its middle there. IDs stay where they are free. Call it within an edit."""
+def insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()) -> Inserted:
+    """Add a copy with its middle there, or as near as is not `taken`. Call it within an edit.
+
+    IDs stay where they are free.
+    """
     try:
-        return _insert(diagram, fragment, centre)
+        return _insert(diagram, fragment, centre, taken)
     except (LookupError, TypeError, AttributeError):
         raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
 
@@ -54,13 +57,15 @@ def middle(points: Collection[Point]) -> Point:
     return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
-def _insert(diagram: Diagram, fragment: Fragment, centre: Point) -> Inserted:
+def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> Inserted:
     sheet = _read_sheet(fragment["sheet"], diagram.sheet.free_number())
     places = [position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
     from_x, from_y = middle(places + [note.at for note in sheet.notes])
+    by_x, by_y = centre[0] - from_x, centre[1] - from_y
+    aside_x, aside_y = clear_shift(diagram, [(x + by_x, y + by_y) for x, y in places], taken)
 
     def moved(at: Point) -> Point:
-        return float(round(at[0] + centre[0] - from_x)), float(round(at[1] + centre[1] - from_y))
+        return float(round(at[0] + by_x + aside_x)), float(round(at[1] + by_y + aside_y))
 
     made = {
         entry["id"]: _add_node(diagram, entry, moved(at))

@@ -74,6 +74,29 @@ def free_spots(diagram: Diagram, near: Point, taken: Collection[Point]) -> Itera
                 yield x, y
 
 
+def clear_shift(diagram: Diagram, places: Collection[Point], taken: Collection[Point]) -> Point:
+    """The shortest move along a row or a column that leaves nothing `taken` among or beside the `places`."""
+    if not places:
+        return 0, 0
+    steps = pitch(diagram)
+    spans: list[Point] = [(min(values), max(values)) for values in zip(*places, strict=True)]
+
+    def touches(point: Point, axis: int, shift: float = 0) -> bool:
+        (low, high), room = spans[axis], _CLEARANCE * steps[axis]
+        return low - room < point[axis] - shift < high + room
+
+    def way_out(axis: int, sign: int) -> Point:
+        shift, back = 0.0, spans[axis][sign < 0]
+        in_lane = (point for point in taken if touches(point, 1 - axis))
+        for point in sorted(in_lane, key=lambda point: sign * point[axis]):
+            if touches(point, axis, shift):
+                shift = point[axis] + sign * steps[axis] - back
+        return (0, shift) if axis else (shift, 0)
+
+    ways = (way_out(axis, sign) for sign in (1, -1) for axis in (1, 0))
+    return min(ways, key=lambda way: math.hypot(*way))
+
+
 def _cells(diagram: Diagram, units: Mapping[str, int]) -> dict[str, Cell]:
     """A cell of a grid for each node. Those with the same number in `units` share one."""
     graph: nx.DiGraph[int] = nx.DiGraph()
@@ -81,13 +104,14 @@ def _cells(diagram: Diagram, units: Mapping[str, int]) -> dict[str, Cell]:
     pairs = ((units[a], units[b]) for a in units for b in diagram.graph.successors(a) if b in units)
     # fast-sugiyama aborts the process on a self-link.
     graph.add_edges_from(sorted((source, target) for source, target in pairs if source != target))
+    inputs = {number for node_id, number in units.items() if not diagram.node(node_id).kind.inputs}
     tallest = max(_SHORTEST_STACK, math.isqrt(2 * len(graph)))
     cells: dict[int, Cell] = {}
     column, row, stack_width = 0, 0, 0
     for numbers in sorted(
         nx.weakly_connected_components(graph), key=lambda part: (len(part) == 1, min(part))
     ):
-        part = _on_grid(_layers(graph, sorted(numbers)), tallest)
+        part = _on_grid(_layers(graph, sorted(numbers), inputs), tallest)
         height = 1 + round(max(down for _across, down in part.values()))
         if row + height > tallest:
             column, row, stack_width = column + stack_width, 0, 0
@@ -97,7 +121,7 @@ def _cells(diagram: Diagram, units: Mapping[str, int]) -> dict[str, Cell]:
     return {node_id: cells[number] for node_id, number in units.items()}
 
 
-def _layers(graph: "nx.DiGraph[int]", numbers: list[int]) -> list[list[int]]:
+def _layers(graph: "nx.DiGraph[int]", numbers: list[int], inputs: set[int]) -> list[list[int]]:
     """One connected part, layer by layer, each in its order from the top."""
     edges = list(graph.edges(numbers))
     if not edges:
@@ -110,7 +134,8 @@ def _layers(graph: "nx.DiGraph[int]", numbers: list[int]) -> list[list[int]]:
         return list(nx.bfs_layers(part.to_undirected(as_view=True), starts))
     from fast_sugiyama import from_edges
 
-    # Its default ranking never ends on some small graphs with loops.
+    edges = _without_loops(edges, inputs)
+    # Its default ranking never ends on some small graphs.
     [(positions, *_sizes)] = from_edges(
         edges, vertex_spacing=1, dummy_vertices=False, transpose=False, ranking_type="original"
     )
@@ -118,6 +143,22 @@ def _layers(graph: "nx.DiGraph[int]", numbers: list[int]) -> list[list[int]]:
     for number, (_order, height) in sorted(positions, key=lambda entry: (-entry[1][1], entry[1][0])):
         layers[height].append(number)
     return list(layers.values())
+
+
+def _without_loops(edges: list[tuple[int, int]], inputs: set[int]) -> list[tuple[int, int]]:
+    """Turn round the edges that lead back toward the inputs, so that feedback runs leftward."""
+    graph = nx.DiGraph(edges)
+    loop_of = nx.condensation(graph).graph["mapping"]
+    fed = {target for source, target in edges if source in inputs}
+    walked: nx.DiGraph[int] = nx.DiGraph()
+    walked.add_nodes_from(
+        sorted(graph, key=lambda each: (each not in inputs, graph.in_degree(each) > 0, each))
+    )
+    walked.add_edges_from(
+        (b, a) if b in fed and a not in fed and loop_of[a] == loop_of[b] else (a, b) for a, b in edges
+    )
+    finish = {number: turn for turn, number in enumerate(nx.dfs_postorder_nodes(walked))}
+    return sorted({(a, b) if finish[a] > finish[b] else (b, a) for a, b in edges})
 
 
 def _on_grid(layers: list[list[int]], tallest: int) -> dict[int, Cell]:

@@ -3,12 +3,15 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from apstudio.canvas.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
-from apstudio.window.option_form import OptionForm
+from apstudio.window.arranging.finding import CANVAS
+from apstudio.window.option_form import ENTER_KEYS, OptionForm
 from apstudio.window.session import Session
 from apstudio.window.style import plain_label
 from apstudio.window.subjects import (
@@ -32,6 +35,8 @@ class Inspector(QScrollArea):
         self._subject: Subject = ProjectSubject(session.project)
         self._form = OptionForm((), partial(self._apply, session.editor, self._subject))
         self._identity: object = None
+        self._naming_box: QWidget | None = None
+        """The box to which the canvas lent the keyboard."""
         page = QWidget()
         self._column = QVBoxLayout(page)
         for widget in (self._title, self._help, self._form):
@@ -41,8 +46,20 @@ class Inspector(QScrollArea):
         session.opened.connect(self._follow_selection)
         session.selection_changed.connect(self._follow_selection)
         session.edited.connect(self._refresh)
-        session.naming_wanted.connect(lambda: self._form.begin_typing())
+        session.naming_wanted.connect(self._begin_naming)
         session.typing_due.connect(lambda: self._form.commit())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        named = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._naming_box
+        if named or event.key() == Qt.Key.Key_Escape:
+            self._naming_box = None
+            self._session.commands[CANVAS.id].trigger()
+        else:
+            super().keyPressEvent(event)
+
+    def _begin_naming(self) -> None:
+        self._form.begin_typing()
+        self._naming_box = self._form.focusWidget()
 
     def _follow_selection(self) -> None:
         session = self._session

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -23,6 +25,7 @@ from apstudio.window.editing import share_undo
 from apstudio.window.style import plain_label
 
 _TITLE_GAP = 6
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 MIXED = object()
 """In place of a value on which several selected things differ."""
 
@@ -133,6 +136,7 @@ class ParagraphBox(ValueBox):
         super().__init__(option)
         self._text = QPlainTextEdit(tabChangesFocus=True)
         self._text.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 12)
+        self._text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._text.installEventFilter(self)
         self._hold(self._text)
 
@@ -231,6 +235,12 @@ class OptionRow(QWidget):
             self._refusal.show()
         else:
             self._fill()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape drops a typed line, though not a paragraph. A key goes on up unless its value is refused."""
+        if event.key() == Qt.Key.Key_Escape and not isinstance(self._box, ParagraphBox):
+            self._fill()
+        event.setAccepted(not self._refusal.isHidden() and event.key() in ENTER_KEYS)
 
     def _fill(self) -> None:
         if self._stored is MIXED:

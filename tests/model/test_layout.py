@@ -1,9 +1,11 @@
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apstudio.model.layout import free_spots, layered
+import apstudio as ap
+from apstudio.model.layout import clear_shift, free_spots, layered
 from apstudio.model.project import Project
 
 
@@ -47,3 +49,28 @@ def test_free_spots_start_at_the_wish_and_avoid_what_is_taken():
     assert next(free_spots(Project(), (5, 7), [])) == (5, 7)
     taken = [(0, 0), (290, 10)]
     assert apart([*taken, *islice(free_spots(Project(), (5, 7), taken), 12)])
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_feedback_runs_leftward(order):
+    first, second, third = order
+    project, ids = buffers(4, [(3, first), (first, second), (second, third), (third, second), (third, first)])
+    places = layered(project, ids)
+    assert sorted(ids, key=places.get) == [f"B{number}" for number in (3, *order)]
+
+
+POINTS = st.lists(st.tuples(st.integers(-900, 900), st.integers(-900, 900)), max_size=12)
+
+
+@given(POINTS, POINTS)
+def test_a_piece_is_shifted_clear_and_then_left_alone(piece, taken):
+    across, down = clear_shift(Project(), piece, taken)
+    moved = [(x + across, y + down) for x, y in piece]
+    assert all(apart([one, other]) for one in moved for other in taken)
+    assert clear_shift(Project(), moved, taken) == (0, 0)
+
+
+def test_a_hierarchy_reads_from_its_coders_to_its_top(football_path):
+    project = ap.load(football_path.with_name("scenes.aps"))
+    x = {name: place[0] for name, place in layered(project, project.graph).items()}
+    assert x["Features"] == x["Names"] < x["Parts"] < x["Objects"] < x["Members"] < x["Scenes"]

@@ -88,6 +88,7 @@ class Clipboard(CanvasFeature):
         self._insert(_("Duplicate"), self._fragment(), complex(x, y + height + pitch(scene.diagram)[1]))
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
-        build = partial(insert, self.session.diagram, fragment, (centre.real, centre.imag))
+        taken = [(body.centre.real, body.centre.imag) for body in self.canvas.diagram_scene.solids()]
+        build = partial(insert, self.session.diagram, fragment, (centre.real, centre.imag), taken)
         if self.canvas.edits.insert(title, build):
             self.canvas.show_selection()

@@ -1,6 +1,8 @@
+from itertools import combinations
+
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from apstudio.formats.project_file import dumps
 from apstudio.model.project import Project
@@ -25,7 +27,6 @@ def test_a_structure_is_built_from_the_keyboard_alone(user, pick):
     user.keys("F2")
     QTest.keyClicks(QApplication.focusWidget(), "Words")
     user.keys("Return")
-    user.keys("Alt+0")
     user.keys("Ctrl+Left")
     user.keys("Ctrl+J")
     pick("words")
@@ -141,3 +142,55 @@ def test_a_drag_at_the_edge_scrolls(tiny, qtbot):
     qtbot.waitUntil(lambda: canvas.node_point("CU").x() < -50)
     QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=edge)
     assert (canvas.node_point("AF") - edge).manhattanLength() <= 3
+
+
+def test_copies_never_land_on_other_nodes(football):
+    football.canvas.select(["Features"])
+    for key in ("Ctrl+D", "Ctrl+A", "Ctrl+C", "Ctrl+V", "Ctrl+V"):
+        football.keys(key)
+    items = football.canvas.diagram_scene.nodes.values()
+    assert len(items) == 21
+    assert not any(one.box().intersects(other.box()) for one, other in combinations(items, 2))
+    QApplication.clipboard().clear()
+
+
+def test_naming_gives_the_keyboard_back_unless_the_name_is_refused(football):
+    football.canvas.select(["Buffer"])
+    football.keys("F2")
+    QTest.keyClicks(QApplication.focusWidget(), "Names")
+    football.keys("Return")
+    assert not football.canvas.hasFocus()
+    QTest.keyClicks(QApplication.focusWidget(), "2")
+    football.keys("Esc")
+    assert football.canvas.hasFocus()
+    assert football.session.selection.nodes == ("Buffer",)
+    football.keys("Ctrl+T")
+    QTest.keyClicks(QApplication.focusWidget(), "Keep this")
+    football.keys("Esc")
+    assert football.canvas.hasFocus()
+    assert [note.text for note in football.session.project.sheet.notes] == ["Keep this"]
+
+
+def test_a_node_nudged_past_the_edge_moves_the_view_only_as_far(football):
+    canvas = football.canvas
+    canvas.select(["Objects"])
+    before = canvas.node_point("Objects")
+    for _time in range(3):
+        football.keys("Shift+Right")
+    assert canvas.visible_area().contains(canvas.diagram_scene.node_item("Objects").box())
+    assert (canvas.node_point("Objects") - before).manhattanLength() < 20
+
+
+def test_a_command_that_cannot_run_now_is_still_explained(football):
+    football.keys("Ctrl+K")
+    chooser = QApplication.activePopupWidget()
+    QTest.keyClicks(chooser.line, "align left")
+    assert "Line up" in chooser.findChild(QLabel).text()
+    chooser.close()
+
+
+def test_a_short_form_is_not_spread_over_a_tall_inspector(football):
+    football.keys("F4")
+    football.keys("Ctrl+T")
+    box = football.find(QPlainTextEdit, "inspector", "text")
+    assert box.mapTo(football.find(QWidget, "inspector"), QPoint()).y() < 8 * box.fontMetrics().lineSpacing()
