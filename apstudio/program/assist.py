@@ -36,6 +36,7 @@ _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
 _LOOKED_BACK = 200
+_MOST_BROKEN_LINES = 3
 
 
 class Completion(NamedTuple):
@@ -130,14 +131,39 @@ def _everything(project: Project, text: str, mentioned: set[str]) -> Iterator[Co
 
 def links_by_line(project: Project) -> dict[int, frozenset[int]]:
     """The serials of the links that each line opens or presents into; for a variable end, all that fit."""
+    unit = examine(project)[1]
+    if unit.errors and not unit.action_lines:
+        mended = project.copier()()
+        mended.program = _without_broken_lines(project.program)
+        unit = examine(mended)[1]
     found: dict[int, frozenset[int]] = {}
     by_use: dict[Use, frozenset[int]] = {}
-    for line in examine(project)[1].action_lines:
+    for line in unit.action_lines:
         for use in line.uses:
             if use not in by_use:
                 by_use[use] = frozenset(link.serial for link in _links_of(project, use))
             found[line.line] = found.get(line.line, frozenset()) | by_use[use]
     return found
+
+
+def _without_broken_lines(text: str) -> str:
+    """With a stand-in for each line that is half typed, so that the others can still be understood."""
+    lines = text.split("\n")
+    for _attempt in range(_MOST_BROKEN_LINES):
+        try:
+            parse("\n".join(lines))
+            break
+        except ProgramError as error:
+            index = min(error.line or 1, len(lines)) - 1
+            indent = _indent(lines[index])
+            following = next((line for line in lines[index + 1 :] if line.strip()), "")
+            opener = "if True:" if indent else f"def unfinished{index}():"
+            lines[index] = indent + (opener if len(_indent(following)) > len(indent) else "pass")
+    return "\n".join(lines)
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def _links_of(project: Project, use: Use) -> list[Link]:

@@ -70,3 +70,11 @@ def test_a_run_pauses_at_statements():
 )
 def test_lines_are_followed_through_an_edit(new, lines):
     assert follow_lines("a\nb\nc\nd", new, {2, 4}) == lines
+
+
+@pytest.mark.parametrize("half_typed", ["def x():\n    send(Features,", "def x(", "def x():", "x = 'a"])
+def test_a_half_typed_line_leaves_the_links_of_the_others(football, half_typed):
+    whole = links_by_line(football)
+    football.program = text = f"{football.program}\n{half_typed}"
+    assert links_by_line(football) == whole
+    assert football.program == text
