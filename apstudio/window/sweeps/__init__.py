@@ -1,7 +1,5 @@
 """Sweeps in the window."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from apstudio.i18n import N_
@@ -20,7 +18,7 @@ SWEEP = Command(
 
 
 def _add_command(session: Session) -> None:
-    session.commands.add(SWEEP, partial(session.panel_wanted.emit, "sweep"))
+    session.commands.add(SWEEP, lambda: session.commands["view.sweep"].trigger())
 
 
 def _make_panel(session: Session) -> QWidget:

@@ -37,6 +37,7 @@ class SweepForm(QWidget):
         self._rows.addRow(_("Procedure"), self._procedure)
         self._rows.addRow(_("Seeds"), self._seeds)
         self._rows.addRow(_("Run on"), self._scheduler)
+        self.setFocusProxy(self._procedure)
         self._procedure.activated.connect(self._show_boxes)
         session.opened.connect(self._start_anew)
         session.problems_changed.connect(self._follow_project)

@@ -57,6 +57,7 @@ class SweepPanel(QWidget):
             QComboBox(), "sweep_x", _("What runs along the bottom. The rest make separate curves.")
         )
         self._lay_out()
+        self.setFocusProxy(self.form)
         menu = QMenu(self._export)
         menu.addAction(_("Rows as CSV…"), self._export_rows)
         menu.addAction(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
 from apstudio.errors import Error
 from apstudio.formats.grid import check_cells, parse_grid
@@ -78,6 +78,12 @@ class GridEditor(QTableView):
         if (box := self.indexWidget(self.currentIndex())) is not None:
             self.commitData(box)
             self.closeEditor(box, self.itemDelegate().EndEditHint.NoHint)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        # Enter goes down, as in a spreadsheet: else the next value typed would replace this one.
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self._go_to(self.currentIndex().row() + 1, self.currentIndex().column())
 
     def _act(
         self, name: str, title: str, picture: str, run: Callable[[], object], keys: Keys | None = None

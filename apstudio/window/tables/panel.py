@@ -108,6 +108,7 @@ class TablePanel(QWidget):
     def _select(self, name: str) -> None:
         if name in self._names:
             self._list.setCurrentRow(self._names.index(name))
+            self.grid.setFocus()
 
     def _add_new(self) -> None:
         self._session.finish_typing()

@@ -81,3 +81,8 @@ def test_bad_values_are_explained_in_the_panel(with_program):
         fill(user, word=text + "\n")
         wait_for_the_end(user)
         assert message in user.find(QLabel, "sweep_message").text()
+
+
+def test_the_command_gives_the_keyboard_to_the_form(user):
+    open_panel(user)
+    assert user.window.focusWidget().objectName() == "swept"

@@ -169,3 +169,14 @@ def test_a_name_in_use_is_refused(pets):
     type_on("pets")
     assert pets.session.project.tables["pets"] == PETS
     assert pets.find(QListWidget, "tables", "names").currentItem().text() == "table"
+
+
+def test_an_imported_table_takes_the_keyboard_and_enter_goes_down(user):
+    preview_pasted(user, "name\tlegs\ncat\t4\nhen\t2\n")
+    accept(user)
+    user.activate()
+    for name in ("dog", "owl"):
+        QTest.keyClick(QApplication.focusWidget(), name[0])
+        type_on(name[1:])
+    [table] = user.session.project.tables.values()
+    assert table.rows == (("dog", "4"), ("owl", "2"))
