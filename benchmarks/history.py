@@ -1,6 +1,6 @@
 """What the history holds and costs: 100,000 clocks of the animals project on a table of your choice.
 
-python -m benchmarks.history TABLE.csv
+python -m benchmarks.history [TABLE.csv]
 """
 
 import sys
@@ -26,9 +26,10 @@ def milliseconds(work: Callable[[], object]) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def main(table: Path) -> None:
+def main(table: Path | None) -> None:
     project = ap.load(Path(__file__).parents[1] / "projects" / "animals.aps")
-    project.set_table("animals", ap.read_table(table))
+    if table:
+        project.set_table("animals", ap.read_table(table))
     project.program += PROGRAM
 
     def recorded() -> ap.Simulation:
@@ -64,4 +65,4 @@ def main(table: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -16,15 +16,19 @@ from apstudio.runtime.patterns import Patterns
 from apstudio.runtime.state import aligned_zeros
 
 _WORDS_WORTH_A_THREAD = 2**21
+_MOST_BYTES_CACHED = 2**26
 
 
 def store(synapses: Matrix, patterns: Patterns) -> None:
-    _depth, neurons, words = synapses.shape
+    depth, neurons, words = synapses.shape
 
     def store_rows(lowest: int, beyond: int) -> None:
-        batch.store_all(
-            synapses, *patterns, lowest, beyond, np.empty(neurons, np.int32), aligned_zeros((words,))
-        )
+        if depth == 1 and synapses.nbytes > _MOST_BYTES_CACHED:
+            batch.store_by_rows(synapses, *patterns, lowest, beyond)
+        else:
+            batch.store_all(
+                synapses, *patterns, lowest, beyond, np.empty(neurons, np.int32), aligned_zeros((words,))
+            )
 
     _share_out(store_rows, neurons, len(patterns.neurons) * words)
 

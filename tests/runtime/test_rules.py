@@ -111,3 +111,16 @@ def test_counting_synapses_saturate_and_step_back():
     assert sim.synapses("AF", [3], [70]) == 100
     sim.store("AF", [[3, 70, 70]] * 200)
     assert sim.synapses("AF", [3], [70]) == 255
+
+
+def test_a_large_field_stores_the_same_synapses():
+    project = ap.Project(neurons=30_001, assembly=40)
+    project.add("AF", "associative")
+    sim, rng = ap.Simulation(project), np.random.default_rng(0)
+    used = np.append(rng.choice(30_000, 299, replace=False), 30_000)
+    places = rng.integers(300, size=(200, 10))
+    sim.store("AF", used[places])
+    expected = np.zeros((300, 300), int)
+    for pattern in places:
+        expected[np.ix_(pattern, pattern)] = 1
+    assert (sim.synapses("AF", used, used) == expected).all()

@@ -55,6 +55,25 @@ def store_all(
 
 
 @kernel
+def store_by_rows(synapses: Matrix, neurons: Numbers, starts: Stream, lowest: int, beyond: int) -> None:
+    """As `store_all`, for binary synapses that no cache can hold: each row is fetched from memory once."""
+    # Each row heads a linked list of the places in `neurons` that name it.
+    last, earlier = np.empty(beyond - lowest, np.int64), np.empty((len(neurons), 2), np.int64)
+    for row in range(len(last)):
+        last[row] = -1
+    for index in range(len(starts) - 1):
+        for place in range(starts[index], starts[index + 1]):
+            row = neurons[place] - lowest
+            if 0 <= row < len(last):
+                earlier[place, 0], earlier[place, 1], last[row] = last[row], index, place
+    for row in range(len(last)):
+        place, target = last[row], synapses[0, lowest + row]
+        while place >= 0:
+            place, index = earlier[place, 0], earlier[place, 1]
+            bits.add_neurons(target, neurons[starts[index] : starts[index + 1]])
+
+
+@kernel
 def recall_all(
     table: Table,
     field: int,
