@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from apstudio.formats.grid import Sheet, check_cells
 
@@ -12,9 +13,9 @@ HEADER_DEPTH = 30
 _CONCEPT = r"(node|concept|factor|variable|component|vertex|id|name|label|концепт|фактор|вершина)?s?"
 _ROLES = {
     "cause": rf"{_CONCEPT}(source|from|cause|causal|src|origin|sender|influencing){_CONCEPT}"
-    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}",
+    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}|vertex1",
     "effect": rf"{_CONCEPT}(target|to|effect|dst|dest|destination|receiver|influenced|affected){_CONCEPT}"
-    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}",
+    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}|vertex2",
     "weight": r"(edge|link|causal)?(weight|w|value|influence|strength|impact)s?"
     r"|(вес|сила|значение|влияние)(связи|влияния)?",
     "sign": r"sign|polarity|знак|полярность",
@@ -31,6 +32,7 @@ _ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.ite
 _SUMMARY = re.compile(
     r"(row|column|col|grand)?(totals?|sums?|mean|average)|(in|out)?degree|centrality|od|id|σ"
     r"|(initial|activation)(state|value|vector|level)?s?|итого|всего|сумма|среднее|центральность"
+    r"|начальн(ое|ые|ый)(значени[ея]|состояни[ея]|вектор|уровень)"
 )
 _ASIDES = re.compile(r"\(.*|[\W_]")
 _OPENERS, _CLOSERS = tuple("([{"), tuple(")]}")
@@ -62,6 +64,12 @@ class Cells:
     def last_column_first(self) -> "Cells":
         last = self.used_columns()[-1]
         return Cells(self.place, [[row[last], *row[:last]] for row in self.rows], self.numbers)
+
+    def blocks(self) -> list["Cells"]:
+        """The parts that empty rows divide it into."""
+        gaps = (at for at in range(1, len(self)) if self.numbers[at] > self.numbers[at - 1] + 1)
+        cuts = pairwise((0, *gaps, len(self)))
+        return [Cells(self.place, self.rows[start:end], self.numbers[start:end]) for start, end in cuts]
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]

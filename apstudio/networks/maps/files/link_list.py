@@ -11,12 +11,13 @@ from apstudio.formats.files import file_error
 from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary
+from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.findings import Findings, check_counts, listed
-from apstudio.networks.maps.files.weights import Weights, plain_number, refusal
+from apstudio.networks.maps.files.weights import Weights, are_signs, plain_number, refusal
 from apstudio.networks.maps.names import name_key
 
 _ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
+_UNDIRECTED = {"Undirected", "undirected", "Mutual", "mutual"}
 _UNTICKED = {"", "0", "0.0", "0,0", "false", "no", "ложь", "нет"}
 
 
@@ -49,8 +50,30 @@ def headed_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
             # A matrix may have concepts called Source and Target.
             beside = {name_key(row[column]) for row in body.rows for column in range(min(ends))}
             if not all(name_key(header[end]) in beside for end in ends):
-                return _listed(_Layout(header, body, roles), findings)
+                layout = _Layout(header, body, roles)
+                return _expert_a_column(layout, findings) or _listed(layout, findings)
     return []
+
+
+def _expert_a_column(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
+    """Weights under Expert 1, Expert 2 and so on. An empty cell is a link that the expert did not draw."""
+    header, roles = layout.header, layout.roles
+    experts = [at for at, cell in enumerate(header) if role_of(cell.rstrip("0123456789")) == "expert"]
+    if len(experts) < 2 or "weight" in roles:
+        return []
+    check_counts(layout.body.place, maps=len(experts))
+    shared = [at for at in range(len(header)) if at not in experts]
+    common = {role: shared.index(at) for role, at in roles.items() if at in shared}
+    maps = []
+    for expert in experts:
+        rows = [[*(row[at] for at in shared), row[expert] or "0"] for row in layout.body.rows]
+        own = _Layout(
+            [header[at] for at in (*shared, expert)],
+            Cells(layout.body.place, rows, layout.body.numbers),
+            common | {"weight": len(shared)},
+        )
+        maps += [chart.replace(name=header[expert]) for chart in _listed(own, findings)]
+    return maps
 
 
 def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
@@ -61,6 +84,9 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     if len(used := body.used_columns()) not in (2, 3):
         return []
     roles = dict(zip(("cause", "effect", "weight"), used, strict=False))
+    if len(used) == 3 and not weights.mostly(body.column(used[2])) and weights.mostly(body.column(used[1])):
+        roles = dict(zip(("cause", "weight", "effect"), used, strict=True))
+        used = [roles[role] for role in ("cause", "effect", "weight")]
     header = [str(column + 1) if column in used else "" for column in range(len(body.rows[0]))]
     first = [body.rows[0][column] for column in used]
     first_recurs = any(row[column] in first[:2] for row in body.rows[1:] for column in used[:2])
@@ -176,6 +202,7 @@ def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
     body = layout.body
     weights = _weights(layout, findings)
     by_expert: dict[str, list[Said]] = defaultdict(list)
+    both_ways = _undirected(body, findings)
     columns = map(layout.cells, ("cause", "effect", "notes", "expert"))
     expert, lone = "", []
     for number, weight, cause, effect, note, named in zip(body.numbers, weights, *columns, strict=True):
@@ -187,7 +214,10 @@ def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
         if not effect:
             lone.append(cause)
         expert = named or expert
-        by_expert[expert].append(Said(row_place(number), _plain_id(cause), _plain_id(effect), weight, note))
+        link = Said(row_place(number), _plain_id(cause), _plain_id(effect), weight, note)
+        by_expert[expert].append(link)
+        if number in both_ways and effect not in ("", cause):
+            by_expert[expert].append(link._replace(cause=link.effect, effect=link.cause))
     if not by_expert:
         raise file_error(body.place, _("The list of links has a header and no links. Add a row for each."))
     check_counts(body.place, maps=len(by_expert))
@@ -197,6 +227,14 @@ def _listed(layout: _Layout, findings: Findings) -> list[CognitiveMap]:
         (name for name in lone if name not in linked),
     )
     return [map_of_links(said, body.place, findings).replace(name=name) for name, said in by_expert.items()]
+
+
+def _undirected(body: Cells, findings: Findings) -> set[int]:
+    """The rows that say so, as Gephi's and Kumu's do."""
+    rows = zip(body.numbers, body.rows, strict=True)
+    numbers = [number for number, row in rows if not _UNDIRECTED.isdisjoint(row[2:])]
+    findings.note(_("Undirected links run both ways: {names}."), map(row_place, numbers))
+    return set(numbers)
 
 
 def _without_totals(layout: _Layout, findings: Findings) -> _Layout:
@@ -225,6 +263,11 @@ def _weights(layout: _Layout, findings: Findings) -> list[float]:
                 "Head its column, and put quotes round a number with a decimal comma."
             )
             raise file_error(body.place, message.format(cell=row[column][:60]), row_place(number))
+    signed = [each for each in spare if _holds_signs(header[each], body.column(each), reader)]
+    if len(signed) == 1 and "weight" in roles and "sign" not in roles:
+        roles["sign"] = signed[0]
+        spare.remove(signed[0])
+        findings.note(_("The signs of the links were taken from {names}."), [header[signed[0]]])
     terms = [column for column in spare if reader.is_term(header[column])]
     if "weight" in roles or len(terms) < 2:
         terms = []
@@ -255,6 +298,16 @@ def _weights(layout: _Layout, findings: Findings) -> list[float]:
         signs = _column(layout, roles["sign"], reader)
         return [-abs(weight) if sign < 0 else weight for weight, sign in zip(weights, signs, strict=True)]
     return weights
+
+
+def _holds_signs(header: str, cells: list[str], reader: Weights) -> bool:
+    """A column of nothing but dashes is an empty one, unless it is headed Type or the like."""
+    has_more_than_dashes = any(cell.strip("-–—") for cell in cells)
+    return (
+        are_signs(cells)
+        and not reader.is_term(header)
+        and (has_more_than_dashes or role_of(header) == "group")
+    )
 
 
 def _column(layout: _Layout, column: int, reader: Weights) -> list[float]:

@@ -20,6 +20,9 @@ from apstudio.networks.maps.names import name_key
 
 _LABEL_DEPTH = 4
 _CODE = re.compile(r"[^\W\d]{0,7}_?0*(\d{1,5})")
+_SLASH = re.compile(r"[\\/]")
+_PUNCTUATION = re.compile(r"[\W_]")
+_LOOKALIKES = str.maketrans("ёаекорсх", "eaekopcx")
 _CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a"}
 
 
@@ -31,13 +34,46 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
     header, body = cells.rows[top], cells.below(top)
     if side == 0 and _lacks_corner(header, body):
         header = ["", *header[:-1]]
-    return _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
+    chart = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
+    if list(map(role_of, _SLASH.split(header[side]))) != ["effect", "cause"]:
+        return chart
+    findings.note(_("The corner reads {names}, so the columns were taken as the causes."), [header[side]])
+    return chart.transposed()
+
+
+def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
+    """Two or more labelled matrices, one below another with empty rows between, each named by its title."""
+    blocks, weights = cells.blocks(), Weights(findings)
+    corners = [_corner(block, weights) if len(block) > 2 else None for block in blocks]
+    whole = [_is_whole(block, *corner) for block, corner in zip(blocks, corners, strict=True) if corner]
+    if len(whole) < 2 or not all(whole):
+        return []
+    check_counts(cells.place, maps=len(whole))
+    maps, titles = [], list[str]()
+    for block, corner in zip(blocks, corners, strict=True):
+        if corner is None:
+            titles += (next(filter(None, row)) for row in block.rows)
+        elif chart := labelled_matrix(block, findings):
+            top, side = corner
+            titles += (next(filter(None, row)) for row in block.rows[:top])
+            maps.append(chart.replace(name=titles.pop() if titles else block.rows[top][side]))
+    findings.note(_("Rows that are no concepts were left out: {names}."), titles)
+    return maps
+
+
+def _is_whole(block: Cells, top: int, side: int) -> bool:
+    """Rather than one page of a larger matrix."""
+    across, down = (
+        {_loose_key(label) for label in labels if label and not is_summary(label)}
+        for labels in (block.rows[top][side + 1 :], block.below(top).column(side))
+    )
+    return across == down
 
 
 def _loose_key(label: str) -> str:
-    """R puts dots or underscores for the spaces in a header."""
+    """R puts dots for the spaces and signs in a header, and C1 gets typed with a Latin or a Cyrillic C."""
     key = name_key(label)
-    return key.replace(".", "").replace("_", "") if key[:1].isalpha() else key
+    return _PUNCTUATION.sub("", key).translate(_LOOKALIKES) if key[:1].isalpha() else key
 
 
 def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
@@ -122,8 +158,14 @@ def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings)
     rows: list[list[str]] = []
     numbers: list[int] = []
     left_out: list[str] = []
+    seen: set[str] = set()
     for number, row in zip(body.numbers, body.rows, strict=True):
         label, values = row[side], row[side + 1 :]
+        is_spare = len(rows) >= len(known) and name_key(label) in seen
+        if is_spare and filled_count(values) == 1 and not weights.mostly(values):
+            left_out.append(f"{label} {next(filter(None, values))}")
+            continue
+        seen.add(name_key(label))
         if name_key(label) not in known:
             # What stands apart below a complete matrix is a legend or the like.
             apart = len(rows) >= len(known) and number - numbers[-1] > 1 + len(left_out)

@@ -34,6 +34,7 @@ Scale = Mapping[str, float]
 _XML = re.compile(r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml)", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*("[^"\n]*"\s*:|\})')
 _NEXT_BRACKET = re.compile(r"(?<=[\d.][])}]), ?(?=[\[({])")
+_LEADING_COMMENTS = re.compile(r"(?:[#%] [^\n,;\t]*\n)+")
 _XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
 
 
@@ -103,6 +104,10 @@ def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveM
         return [map_in_tree(tree, source, findings)]
     if start.startswith(("[", "(", "{")):
         text = _NEXT_BRACKET.sub("\n", text)
+    elif comments := _LEADING_COMMENTS.match(text):
+        # Their words would pass for cells where spaces divide the columns. The rows keep their numbers.
+        findings.note(_("Comments were left out: {names}."), comments[0].splitlines())
+        text = "\n" * comments[0].count("\n") + text[comments.end() :]
     sheet = grid.Sheet(source, grid.parse_grid(text, source, wide=True))
     if "'" in text:
         sheet = replace(sheet, grid=[list(map(unguarded, row)) for row in sheet.grid])

@@ -12,7 +12,7 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.cells import Cells
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
 from apstudio.networks.maps.files.link_list import bare_links, headed_links, survey
-from apstudio.networks.maps.files.matrix import labelled_matrix
+from apstudio.networks.maps.files.matrix import labelled_matrix, stacked_matrices
 from apstudio.networks.maps.files.plain_matrix import plain_matrix
 from apstudio.networks.maps.files.weights import coordinate
 from apstudio.networks.maps.names import name_key
@@ -62,6 +62,8 @@ def _maps_in(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     if not cells:
         raise file_error(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
     if maps := headed_links(cells, findings) or survey(cells, findings) or bare_links(cells, findings):
+        return maps
+    if maps := stacked_matrices(cells, findings):
         return maps
     if chart := labelled_matrix(cells, findings):
         return [chart]

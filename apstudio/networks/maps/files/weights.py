@@ -17,7 +17,12 @@ SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1
 _MINUSES = str.maketrans(dict.fromkeys("−–—‒‐‑﹣－", "-"))
 _NUMBER = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_PLUS, _MINUS = r"\+|positive(?:ly)?|положительн\w*", r"-|negative(?:ly)?|отрицательн\w*"
+_PLUS = r"\+|positive(?:ly)?|pos|increases?|raises|same|положительн\w*|усиливает|увеличивает|повышает|прямая"
+_MINUS = (
+    r"-|negative(?:ly)?|neg|decreases?|lowers|reduces|opposite"
+    r"|отрицательн\w*|ослабляет|уменьшает|снижает|обратная"
+)
+_SIGN = re.compile(f"{_PLUS}|{_MINUS}")
 _SIGNED = re.compile(rf"(?:({_PLUS})|({_MINUS}))? ?(.*?) ?(?:({_PLUS})|({_MINUS}))?")
 _LOW, _HIGH = r"(l|low|weak(ly)?|слаб\w+|низк\w+)", r"(h|high(ly)?|strong(ly)?|сильн\w+|высок\w+)"
 _VERY = r"(v|very|очень)[ _-]?"
@@ -129,6 +134,12 @@ class Weights:
             return sign * number if number <= LARGEST_NUMBER else None, ""
         term = _usual_term(size)
         return (sign * self._scale[term], term) if term in self._scale else (None, "")
+
+
+def are_signs(cells: Iterable[str]) -> bool:
+    """Whether most of the filled cells say only which way a link acts, as “+” and “decreases” do."""
+    filled = [cell for cell in cells if cell][:_SAMPLE]
+    return 2 * sum(bool(_SIGN.fullmatch(_folded(cell))) for cell in filled) > len(filled)
 
 
 def plain_number(cell: str) -> float | None:
