@@ -13,11 +13,14 @@ from apstudio.model.elements import Node
 
 class CompactItem(NodeItem):
     level: float | None = None
+    clamped = False
 
     def description(self) -> list[str]:
         node, diagram = self.node, self.diagram
         name = diagram.name(node)
         level = "" if self.level is None else _("Activation: {level:.4g}").format(level=self.level)
+        if level and self.clamped:
+            level = _("Clamped at {level:.4g}").format(level=self.level)
         label = "" if node.label == name else node.label
         return [f"{name} — {_(node.kind.title)}", label, level, *diagram.describe(node)]
 
@@ -42,15 +45,18 @@ class CompactItem(NodeItem):
         style.draw_wrapped(painter, inner, self.diagram.name(self.node), colours.text)
         self._draw_ports(painter)
         if self.level is not None:
-            text = (
-                f"{self.level:.2f}".rstrip("0").rstrip(".") if abs(self.level) < 1e4 else f"{self.level:.2g}"
-            )
+            text = f"◆ {_level_text(self.level)}" if self.clamped else _level_text(self.level)
             width = style.text_width(text, 12) + 12
             tab = QRectF(-width / 2, self.form.half_height - 3, width, 16)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.text))
+            painter.setBrush(QColor(colours.accent if self.clamped else colours.text))
             painter.drawRoundedRect(tab, 6, 6)
             style.draw_text(painter, tab, text, colours.surface, style.CENTRE, 12)
+
+
+def _level_text(level: float) -> str:
+    text = f"{round(level, 2) + 0.0:g}" if abs(level) < 1e4 else f"{level:.2g}"
+    return text.replace("-", "−")
 
 
 def item_for(node: Node, diagram: Diagram) -> NodeItem:

@@ -36,6 +36,7 @@ class InnerEditor(Editor):
             shown, fresh = self.diagram, interior_of(outer)
             if _skeleton(shown) != _skeleton(fresh):
                 return False
+            shown.follow(fresh)
             for before, after in zip(shown.nodes, fresh.nodes, strict=True):
                 shown.apply(NodeChange(before, after))
             for old, new in zip(shown.links, fresh.links, strict=True):

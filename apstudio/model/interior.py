@@ -35,18 +35,18 @@ Copying, layout, notes, groups and figures need nothing from a subclass.
 In the window, see `Session.enter`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, LinkLook, Node
 from apstudio.model.kinds import Kind, Port, Shape
-from apstudio.model.options import Option
+from apstudio.model.options import Option, Text
 
-__all__ = ["Interior", "LinkLook", "inner_kind", "interior_of"]
+__all__ = ["Interior", "LinkLook", "Name", "inner_kind", "interior_of"]
 
 
 def inner_kind(
@@ -65,6 +65,10 @@ def inner_kind(
     return Kind(name, abbreviation, title, help_text, shape, inputs * takes, outputs * gives, (), options)
 
 
+class Name(Text):
+    """The label of a node that goes by it."""
+
+
 class Interior(Diagram):
     kinds: tuple[Kind, ...] = ()
     """Its own palette. These are not in `KINDS`."""
@@ -76,6 +80,8 @@ class Interior(Diagram):
     """
     labelled = False
     """Whether nodes go by their labels, which are then unique and never empty. IDs are not shown."""
+    name_option = Name("label", N_("Name"), N_("Free text. No two can be the same."), default="")
+    """How the inspector offers such a label."""
     advice = N_("Drag a node from the palette, then drag from its dot to another node to link them.")
     """What the guide says while this is open."""
     compact = True
@@ -88,11 +94,20 @@ class Interior(Diagram):
         """The outer node's options that hold this graph, as `Diagram.edit` takes them."""
         raise NotImplementedError
 
+    def follow(self, fresh: Self) -> None:
+        """The outer node has changed, and `fresh` has the same nodes and links. Take over whatever else was
+        read from it; the nodes and links are brought up to date next.
+        """
+
     def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         """Activation by inner ID, from the outer node's entry in `Snapshot.states`. It is shown as a number
         and, from −1 to 1, as a fill. Just after an edit the state may be of the graph as it was: give {}.
         """
         return {}
+
+    def clamped(self, state: Mapping[str, Any]) -> Collection[str]:
+        """The inner IDs whose levels are held from outside, given the same state. They are marked."""
+        return ()
 
     def look(self, link: Link) -> LinkLook:
         return LinkLook()

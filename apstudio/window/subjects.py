@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
+from apstudio.model.interior import Interior, Name
 from apstudio.model.options import Option, Text, accept_all
 from apstudio.model.project import SETTINGS, Project
 from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
@@ -20,7 +21,6 @@ INNER_TEXTS = (
     Text("id", N_("ID"), N_("Its name on the canvas and in the program."), default=""),
     NODE_TEXTS[1],
 )
-NAME = Text("label", N_("Name"), N_("Free text. No two can be the same."), default="")
 
 
 class Subject(Protocol):
@@ -56,7 +56,9 @@ class ProjectSubject:
 class NodeSubject:
     def __init__(self, diagram: Diagram, node: Node) -> None:
         self._diagram, self._key = diagram, node.key
-        texts = (NAME,) if diagram.labelled else INNER_TEXTS if diagram.compact else NODE_TEXTS
+        texts: tuple[Option, ...] = NODE_TEXTS
+        if isinstance(diagram, Interior):
+            texts = (diagram.name_option,) if diagram.labelled else INNER_TEXTS
         self.options = (*texts, *node.kind.options)
 
     def heading(self) -> tuple[str, str]:
@@ -129,7 +131,7 @@ class SeveralSubject:
         self.options: tuple[Option, ...] = ()
         for subjects in filter(None, sorts):
             for option in subjects[0].options:
-                fresh = option.name not in ("id", *self._owners) and option != NAME
+                fresh = option.name not in ("id", *self._owners) and not isinstance(option, Name)
                 if fresh and all(option in subject.options for subject in subjects):
                     self._owners[option.name] = subjects
                     self.options += (option,)

@@ -101,6 +101,30 @@ def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
     assert maps.column("concepts", 4) == ["−0.5", "−1", "1"]
 
 
+def test_why_chooses_among_concepts_by_name(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    assert maps.session.diagram.clamped(maps.session.snapshot.states["Farm"]) == ["C1"]
+    maps.click("concepts", 2, 0)
+    maps.press("why")
+    names = maps.user.find(QComboBox, "neuron_name")
+    assert names.currentText() == "Price"
+    QTest.keyClick(names, Qt.Key.Key_Up)
+    maps.rest()
+    assert maps.user.find(QWidget, "answer").toPlainText().startswith("Farm, “Crops”")
+
+
+def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
+    maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
+    maps.session.panel_wanted.emit("scenarios")
+    maps.rest()
+    monkeypatch.setattr("apstudio.window.insight.saving.choose_target", lambda *_: maps.folder / "bars.svg")
+    maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
+    drawing = (maps.folder / "bars.svg").read_text("utf-8")
+    assert "Price" in drawing
+    assert "&lt;b&gt;Wet" in drawing
+
+
 def test_a_cycle_is_shown_as_one(maps):
     maps.open(Loop=ap.CognitiveMap.from_links([("A", "B", 1), ("B", "B", -2)]))
     maps.click("concepts", 0, 3)
@@ -160,6 +184,15 @@ def test_drawing_keeps_what_the_panel_changed(maps):
     with maps.session.diagram_editor.edit("Rename"):
         maps.session.diagram.edit("C2", label="Harvest")
     assert (maps.chart.recipe, maps.chart.concepts[1]) == (MENTAL_MODELER, "Harvest")
+
+
+def test_a_map_drawn_from_nothing_keeps_what_the_panel_changed(maps):
+    maps.open(Blank=ap.CognitiveMap())
+    with maps.session.editor.edit("Rule"):
+        maps.session.project.edit("Blank", map=maps.chart.replace(recipe=MENTAL_MODELER))
+    with maps.session.diagram_editor.edit("Add"):
+        maps.session.diagram.add("C1", "concept", label="Rain")
+    assert (maps.chart.recipe, maps.chart.concepts) == (MENTAL_MODELER, ["Rain"])
 
 
 def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):

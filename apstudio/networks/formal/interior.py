@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.elements import Link, Node
-from apstudio.model.interior import Interior, LinkLook, inner_kind
+from apstudio.model.interior import Interior, LinkLook, Name, inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice
 from apstudio.networks.formal.net import Net, fibre_refusal
@@ -66,6 +66,9 @@ class NetInterior(Interior):
     kinds = tuple(_KINDS.values())
     link_options = (EFFECT, replace(WEIGHT, lowest=0), TIERS)
     labelled = True
+    name_option = Name(
+        "label", N_("Name"), N_("It starts with a letter. No two can be the same."), default=""
+    )
     advice = N_("Drag from a dot to a neuron to draw a fibre. A forbidding fibre ends on a junction.")
 
     def __init__(self, outer: Node) -> None:
@@ -95,6 +98,9 @@ class NetInterior(Interior):
         fibres = [self._fibre(link) for link in links if not self._is_outlet(link)]
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}
+
+    def follow(self, fresh: Self) -> None:
+        self._net = fresh._net
 
     def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         cells = [node.id for sort in (Input, Neuron) for node in self.nodes if self._sort(node.id) is sort]

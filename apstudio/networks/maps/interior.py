@@ -1,9 +1,8 @@
 """A map's concepts and links as a diagram, to be edited on the canvas."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from itertools import chain, count
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
 from apstudio.model.interior import Interior, LinkLook, inner_kind
 from apstudio.model.kinds import Kind
-from apstudio.model.options import Content, Number, Text
+from apstudio.model.options import Number, Text
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.editing import renamed
@@ -21,18 +20,6 @@ from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.wording import link_text, number_text, opinions_text
 
 MOST_DRAWN_LINKS = 20_000
-
-
-@dataclass(frozen=True)
-class _Source(Content):
-    """The whole map rides on its first concept, so that an open interior learns of each change to the
-    scenarios, the recipe or the experts. A copy of the concept leaves it behind."""
-
-    def accept(self, value: object) -> CognitiveMap | None:
-        return value if isinstance(value, CognitiveMap) else None
-
-    def plain(self, value: object) -> bool:
-        return False
 
 
 _NOTES = Text("notes", N_("Notes"), N_("What it means, or who said so."), "", multiline=True)
@@ -52,7 +39,6 @@ CONCEPT = inner_kind(
     options=(
         Text("group", N_("Group"), N_("Concepts of one theme share a group."), ""),
         _NOTES,
-        _Source("source", "", "", None),
     ),
 )
 
@@ -80,7 +66,6 @@ class MapInterior(Interior):
                 at=chart.positions.get(name),
                 group=chart.groups.get(name, ""),
                 notes=chart.notes.get(name, ""),
-                source=chart if node_id == _inner_id(0) else None,
             )
         for cause, effect, weight in chart.named_links():
             self.link(ids[cause], ids[effect], weight=weight, notes=chart.link_notes.get((cause, effect), ""))
@@ -109,12 +94,19 @@ class MapInterior(Interior):
         )
         return {"map": chart}
 
+    def follow(self, fresh: Self) -> None:
+        self._take(fresh._source)
+
     def concept_named(self, name: str) -> Node | None:
         return self._by_name.get(name_key(name))
 
     def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         ids, levels = [node.id for node in self.nodes], state["levels"].tolist()
         return dict(zip(ids, levels, strict=True)) if len(ids) == len(levels) else {}
+
+    def clamped(self, state: Mapping[str, Any]) -> Collection[str]:
+        nodes, clamps = self.nodes, state["clamps"]
+        return [nodes[at].id for at in np.flatnonzero(~np.isnan(clamps))] if len(nodes) == len(clamps) else ()
 
     def look(self, link: Link) -> LinkLook:
         weight = link.options["weight"]
@@ -164,8 +156,6 @@ class MapInterior(Interior):
             del self._by_name[name_key(before.label)]
         if after:
             self._by_name[name_key(after.label)] = after
-        if before and after and (source := after.options.get("source", self._source)) is not self._source:
-            self._take(source)
 
 
 def _inner_id(number: int) -> str:

@@ -1,5 +1,6 @@
 """The neurons that the user has asked about, shared by the rasters and the Why? panel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,7 +25,8 @@ class Question:
 @dataclass(frozen=True)
 class Answer:
     explanation: Explanation
-    neuron_name: str
+    names: Sequence[str]
+    """Of all the node's neurons, or empty where they go by number."""
     width: int
     fired: NDArray[np.bool_]
     """For each neuron of the cell."""
@@ -124,4 +126,4 @@ def _answer(question: Question, sim: Simulation) -> Answer:
     names = behaviour.neuron_names() if behaviour else ()
     width = len(engine.components.output(cell.node)) if behaviour else sim.project.neurons
     explanation = sim.explain(cell.node, neuron, cell.clock)
-    return Answer(explanation, names[neuron] if names else "", width, fired)
+    return Answer(explanation, names, width, fired)

@@ -1,11 +1,13 @@
 """The plain answer to why a neuron fired or did not, with causes that can be followed."""
 
 import html
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtWidgets import (
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QMenu,
@@ -39,6 +41,12 @@ class WhyPanel(QWidget):
         self.back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
         self.neuron.setKeyboardTracking(False)
+        self._caption = plain_label(_("Neuron"))
+        self._caption.setBuddy(self.neuron)
+        self.name = named(QComboBox(), "neuron_name", _("Ask about another"))
+        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.name.setMinimumContentsLength(16)
+        self._names: Sequence[str] = ()
         self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
         self._cell_menu = QMenu(self)
         self._cell_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
@@ -52,18 +60,17 @@ class WhyPanel(QWidget):
         self._lay_out()
         self.back.clicked.connect(inquiry.go_back)
         self.neuron.valueChanged.connect(inquiry.choose_neuron)
+        self.name.activated.connect(inquiry.choose_neuron)
         self._cell_menu.aboutToShow.connect(self._offer_neurons)
         self.text.anchorClicked.connect(self._follow)
         inquiry.answered.connect(self._show)
         self._show()
 
     def _lay_out(self) -> None:
-        caption = plain_label(_("Neuron"))
-        caption.setBuddy(self.neuron)
         controls = QHBoxLayout()
         controls.setContentsMargins(4, 2, 4, 2)
         controls.setSpacing(4)
-        for control in (self.back, caption, self.neuron, self.cell):
+        for control in (self.back, self._caption, self.neuron, self.name, self.cell):
             controls.addWidget(control)
         controls.addStretch()
         whole = QVBoxLayout(self)
@@ -76,6 +83,7 @@ class WhyPanel(QWidget):
         inquiry, answer = self._inquiry, self._inquiry.answer
         self.back.setEnabled(len(inquiry.trail) > 1)
         self.neuron.setEnabled(answer is not None)
+        self._offer_names(answer.names if answer else ())
         self.cell.setVisible(answer is not None and len(answer.fired) > 1)
         if answer is None:
             advice = _("Click any cell of a raster, lit or dark, to learn why that neuron fired or did not.")
@@ -84,9 +92,19 @@ class WhyPanel(QWidget):
         with QSignalBlocker(self.neuron):
             self.neuron.setMaximum(answer.width - 1)
             self.neuron.setValue(answer.explanation.neuron)
+        self.name.setCurrentIndex(answer.explanation.neuron)
         share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
         self.cell.setText(f"{share} ")
         self.text.setHtml(_page(answer, self._session.snapshot))
+
+    def _offer_names(self, names: Sequence[str]) -> None:
+        if names != self._names:
+            self._names = names
+            self.name.clear()
+            self.name.addItems(names)
+        self.name.setVisible(bool(names))
+        for by_number in (self._caption, self.neuron):
+            by_number.setVisible(not names)
 
     def _offer_neurons(self) -> None:
         self._cell_menu.clear()
@@ -96,7 +114,8 @@ class WhyPanel(QWidget):
         for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
             for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MOST_OFFERED]].tolist():
                 choose = partial(self._inquiry.choose_neuron, neuron)
-                self._cell_menu.addAction(caption.format(neuron=neuron), choose)
+                called = answer.names[neuron].replace("&", "&&") if answer.names else neuron
+                self._cell_menu.addAction(caption.format(neuron=called), choose)
             self._cell_menu.addSeparator()
 
     def _follow(self, link: QUrl) -> None:
@@ -110,8 +129,9 @@ class WhyPanel(QWidget):
 
 def _page(answer: Answer, snapshot: Snapshot) -> str:
     said = answer.explanation
-    title = _("{node}, “{name}”, clock {clock}") if answer.neuron_name else _("{node}, clock {clock}")
-    title = html.escape(title.format(node=said.node, name=answer.neuron_name, clock=said.clock))
+    name = answer.names[said.neuron] if answer.names else ""
+    title = _("{node}, “{name}”, clock {clock}") if name else _("{node}, clock {clock}")
+    title = html.escape(title.format(node=said.node, name=name, clock=said.clock))
     steps = "".join(
         f" &nbsp; {_link(f'clock:{step}', caption)}"
         for step, caption in ((-1, _("‹ earlier")), (1, _("later ›")))

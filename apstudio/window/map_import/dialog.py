@@ -24,8 +24,9 @@ from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.maps.recipe import POOLING_OPTIONS
+from apstudio.networks.maps.wording import size_text
 from apstudio.window.map_import.batch import Batch, read_batch
-from apstudio.window.map_import.matrix_model import MatrixModel, sample_sentence, size_text
+from apstudio.window.map_import.matrix_model import MatrixModel, sample_sentence
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
 from apstudio.window.tables.importing import TableImport
@@ -177,8 +178,7 @@ class MapDialog(Preview):
             self._model.show(shown[0])
             self._fit_columns(shown[0].concepts)
             self._sentence.setText(sample_sentence(shown[0]))
-            text = _("Merged: {size}. Rows are causes.") if merged else _("{size}. Rows are causes.")
-            self._size.setText(text.format(size=size_text(shown[0])))
+            self._size.setText(_summary(shown[0], merged=bool(merged)))
 
     def _fit_columns(self, names: list[str]) -> None:
         header = self._view.horizontalHeader()
@@ -188,3 +188,9 @@ class MapDialog(Preview):
     def _offer_as_tables(self) -> None:
         self.reject()
         TableImport.of(self.session).offer(self._sources)
+
+
+def _summary(chart: CognitiveMap, merged: bool) -> str:
+    scenarios = _("Scenarios: {count:,}.").format(count=len(chart.scenarios)) if chart.scenarios else ""
+    parts = _("Merged.") if merged else "", size_text(chart), scenarios, _("Rows are causes.")
+    return " ".join(filter(None, parts))

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from apstudio import theme
-from apstudio.i18n import _, ngettext
+from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import pair_numbers
+from apstudio.networks.maps.wording import link_text, number_text
 from apstudio.window.style import faded, plain_tooltip
 from apstudio.window.tables.table_model import ROOT, Index
 
@@ -49,8 +50,8 @@ class MatrixModel(QAbstractTableModel):
             return faded(colour, 0.12 + 0.38 * abs(weight) / self._strongest)
         if role == Role.ToolTipRole:
             names = self._chart.concepts
-            return plain_tooltip(_sentence(names[index.row()], names[index.column()], weight))
-        return _signed(weight)
+            return plain_tooltip(link_text(names[index.row()], names[index.column()], weight))
+        return number_text(weight, signed=True)
 
 
 def sample_sentence(chart: CognitiveMap) -> str:
@@ -64,26 +65,5 @@ def sample_sentence(chart: CognitiveMap) -> str:
     # The same pair of concepts, whichever way round the map is.
     ends = links.causes[best], links.effects[best]
     link = best[np.argmin(pair_numbers(np.minimum(*ends), np.maximum(*ends)))]
-    return _sentence(
-        chart.concepts[links.causes[link]], chart.concepts[links.effects[link]], links.weights[link]
-    )
-
-
-def size_text(chart: CognitiveMap) -> str:
-    concepts, links, scenarios = len(chart.concepts), len(chart.links), len(chart.scenarios)
-    parts = [
-        ngettext("{count:,} concept", "{count:,} concepts", concepts).format(count=concepts),
-        ngettext("{count:,} link", "{count:,} links", links).format(count=links),
-    ]
-    if scenarios:
-        parts.append(ngettext("{count:,} scenario", "{count:,} scenarios", scenarios).format(count=scenarios))
-    return ", ".join(parts)
-
-
-def _sentence(cause: str, effect: str, weight: float) -> str:
-    text = _("{cause} raises {effect} ({weight})") if weight > 0 else _("{cause} lowers {effect} ({weight})")
-    return text.format(cause=cause[:80], effect=effect[:80], weight=_signed(weight))
-
-
-def _signed(weight: float) -> str:
-    return f"{weight:+.3g}".replace("-", "−")
+    cause, effect = (chart.concepts[end[link]][:80] for end in (links.causes, links.effects))
+    return link_text(cause, effect, links.weights[link])

@@ -37,6 +37,14 @@ class BarChart(QWidget):
         self._concepts, self._series = concepts, series
         self.update()
 
+    def for_print(self) -> "BarChart":
+        """A copy of a size that suits its bars, whatever room the panel has."""
+        copy = BarChart()
+        copy.show_series(self._concepts, self._series)
+        group = max(100, 16 * len(self._series))
+        copy.resize(min(max(720, _AXIS_WIDTH + group * len(self._concepts)), 2400), 380)
+        return copy
+
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 110)
 

@@ -1,14 +1,25 @@
 """All the scenarios against the baseline, as a bar chart and as a table."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+import html
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QStackedWidget, QTabBar, QVBoxLayout
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+)
 
 from apstudio import theme
 from apstudio.i18n import _
+from apstudio.window.insight.saving import save_picture
 from apstudio.window.maps.bar_chart import BarChart, Series
 from apstudio.window.maps.focus import BY_HAND, Focus
-from apstudio.window.maps.page import Page, remark
+from apstudio.window.maps.page import Page, button, remark
 from apstudio.window.maps.rows import Entry, Row, RowsView
 from apstudio.window.maps.what_if_page import change_entries, level_entries
 from apstudio.window.session import Session
@@ -21,6 +32,7 @@ class ScenariosPanel(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(Focus.of(session))
         self._hidden: set[str] = set()
+        self._shown: list[Series] = []
         self._legend = named(QListWidget(), "legend")
         self._legend.setFixedWidth(_SIDE_WIDTH)
         self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -28,6 +40,7 @@ class ScenariosPanel(Page):
         self._legend.itemChanged.connect(self._tick)
         self.chart, self.view = named(BarChart(), "bars"), RowsView("changes")
         self._key = remark("key")
+        self._export = button("picture", "image-outline", _("Export a picture"), self._save_picture)
         forms, stack = named(QTabBar(), "form"), QStackedWidget()
         for title, widget in ((_("Chart"), self.chart), (_("Table"), self.view)):
             forms.addTab(title)
@@ -40,7 +53,9 @@ class ScenariosPanel(Page):
         side.addWidget(forms)
         side.addWidget(self._legend, 1)
         main.addWidget(stack, 1)
-        main.addWidget(self._key)
+        main.addLayout(below := QHBoxLayout())
+        below.addWidget(self._key, 1)
+        below.addWidget(self._export)
         self.column.addLayout(whole)
         theme.changed.connect(self.renew)
 
@@ -56,7 +71,7 @@ class ScenariosPanel(Page):
             if len(effect.run.clamped)
         ]
         self._list(every)
-        shown = [each for each in every if each.name not in self._hidden]
+        self._shown = shown = [each for each in every if each.name not in self._hidden]
         self.chart.show_series(concepts, shown)
         columns = [level_entries(comparison.baseline), *(change_entries(each.effect) for each in shown)]
         rows = [Row(name, (Entry(name), *entries)) for name, *entries in zip(concepts, *columns, strict=True)]
@@ -67,6 +82,20 @@ class ScenariosPanel(Page):
             key += [_("A dashed bar is a swing, not a level."), *unsettled[:2]]
         self._key.setText(" ".join(key))
         self._key.setVisible(bool(shown))
+        self._export.setVisible(bool(shown))
+
+    def _save_picture(self) -> None:
+        chart, colours = self.chart.for_print(), theme.current()
+        names = " &nbsp; ".join(
+            f"<span style='color: {each.colour}'>■</span>&nbsp;{html.escape(each.name)}"
+            for each in self._shown
+        )
+        legend = QLabel(f"<p>{names}<br>{html.escape(self._key.text())}</p>", wordWrap=True, margin=6)
+        legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
+        legend.resize(chart.width(), legend.heightForWidth(chart.width()))
+        save_picture(
+            self.focus.session, "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
+        )
 
     def _list(self, series: list[Series]) -> None:
         with QSignalBlocker(self._legend):

@@ -46,12 +46,12 @@ def accept(user):
 
 def test_the_preview_follows_the_switch_and_the_scale(user, drop):
     drop({"farm.csv": FARM}, user.canvas.viewport())
-    assert user.find(QLabel, "sentence").text() == "Rain raises Crops (+0.75)"
+    assert user.find(QLabel, "sentence").text() == "Rain raises Crops (+0.75)."
     assert "“Notes”" in user.find(QPlainTextEdit, "map_import", "notes").toPlainText()
     user.find(QDoubleSpinBox, "H").setValue(0.9)
     user.find(QCheckBox, "transpose").click()
     user.wait()
-    assert user.find(QLabel, "sentence").text() == "Crops raises Rain (+0.9)"
+    assert user.find(QLabel, "sentence").text() == "Crops raises Rain (+0.9)."
     (chart,) = accept(user)
     assert (chart.name, list(chart.named_links())) == ("farm", [("Crops", "Rain", 0.9)])
 
