@@ -81,7 +81,7 @@ class LinkItem(Item):
         if self.link.effect == "inhibit" or (self.look and self.look.sign < 0):
             return colours.inhibition
         if self.look and self.look.sign > 0:
-            return colours.series[2]
+            return colours.excitation
         return colours.outline
 
     def description(self) -> list[str]:

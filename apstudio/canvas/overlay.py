@@ -24,7 +24,8 @@ class Overlay:
         self._show("activity", self._on_nodes(snapshot.activity))
         self._show("lit", self._on_links(snapshot.open_links))
 
-    def show_levels(self, levels: Mapping[str, float]) -> None:
+    def show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
+        self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
 
     def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:

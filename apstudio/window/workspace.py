@@ -152,7 +152,8 @@ class Workspace(QWidget):
         session, diagram = self._session, self._session.diagram
         if isinstance(diagram, Interior):
             state = session.snapshot.states.get(session.inside or "")
-            self.canvas.overlay.show_levels(diagram.levels(state) if state else {})
+            levels, clamped = (diagram.levels(state), diagram.clamped(state)) if state else ({}, ())
+            self.canvas.overlay.show_levels(levels, clamped)
         else:
             self.canvas.show_snapshot(session.snapshot)
 
