@@ -48,7 +48,8 @@ def compare(n: int, m: int) -> str:
         f"n = {n}, m = {m}, {weights.mean():.0%} of synapses set\n"
         f"  recall  numpy {plain / CUES * 1e6:7.1f} µs  apstudio {ours / CUES * 1e6:6.2f} µs  "
         f"{plain / ours:5.1f} times  (exact: {plain_right:.1%} and {our_right:.1%})\n"
-        f"  store   numpy {plain_store / len(batch) * 1e6:7.1f} µs  apstudio {our_store / len(batch) * 1e6:6.2f} µs  "
+        f"  store   numpy {plain_store / len(batch) * 1e6:7.1f} µs  "
+        f"apstudio {our_store / len(batch) * 1e6:6.2f} µs  "
         f"{plain_store / our_store:5.1f} times"
     )
 

@@ -15,9 +15,9 @@ import numpy as np
 import psutil
 
 import apstudio as ap
-from apstudio.simulation.observing import observe
-from apstudio.simulation.snapshot import RasterRequest, TraceRequest
-from apstudio.simulation.watching import Curves
+from apstudio.simulation.live.observing import observe
+from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
+from apstudio.simulation.live.watching import Curves
 from benchmarks.timing import fastest
 
 TEACHER = """

@@ -13,7 +13,7 @@ from apstudio.canvas.shapes import PORT_RADIUS, form_of, outline, port_offset, t
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
-from apstudio.simulation.snapshot import Activity
+from apstudio.simulation.live.snapshot import Activity
 
 AT_REST = Activity(0)
 

@@ -8,7 +8,7 @@ from apstudio.canvas.item import Item
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.scene import Scene
 from apstudio.model.problems import Problem
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 
 _FAR, _UNRELATED = 0.6, 0.15
 

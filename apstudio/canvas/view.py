@@ -43,7 +43,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.model.layout import free_spots
 from apstudio.model.problems import Problem
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _ROOM = QRectF(-96, -62, 192, 132)

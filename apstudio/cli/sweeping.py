@@ -13,8 +13,8 @@ from apstudio.errors import Error
 from apstudio.i18n import _
 
 if TYPE_CHECKING:
-    from apstudio.analysis.sweep_plan import Plan
-    from apstudio.analysis.sweep_run import Sweep
+    from apstudio.analysis.sweep.plan import Plan
+    from apstudio.analysis.sweep.run import Sweep
 
 _INTERRUPTED = 130  # as a shell reports a program ended by Ctrl+C
 _MOST_FAILURES_TOLD = 5
@@ -54,7 +54,7 @@ def sweep(
         typer.Option("--scheduler", metavar="ADDRESS", help=_("Run on this dask.distributed scheduler.")),
     ] = None,
 ) -> None:
-    from apstudio.analysis.sweep_run import Sweep
+    from apstudio.analysis.sweep.run import Sweep
 
     try:
         made = Sweep(_plan(file, procedure, values or [], seeds, tables or []), out)
@@ -72,8 +72,8 @@ def sweep(
 
 
 def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: list[str]) -> "Plan":
-    from apstudio.analysis.sweep_grid import read_values
-    from apstudio.analysis.sweep_plan import make_plan
+    from apstudio.analysis.sweep.grid import read_values
+    from apstudio.analysis.sweep.plan import make_plan
     from apstudio.cli import overrides
     from apstudio.program.compiler import find_procedure
 
@@ -97,8 +97,8 @@ def _value(name: str, parameters: Collection[str], text: str) -> Any:
 
 
 def _report(file: Path, made: "Sweep", to_stdout: bool) -> None:
-    from apstudio.analysis.sweep_file import csv_lines
-    from apstudio.analysis.sweep_summary import failure_text
+    from apstudio.analysis.sweep.file import csv_lines
+    from apstudio.analysis.sweep.summary import failure_text
 
     for row in made.failed[:_MOST_FAILURES_TOLD]:
         console.complain(f"{file}: {failure_text(row)}")

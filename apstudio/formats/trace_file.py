@@ -15,10 +15,10 @@ from vcd import VCDWriter
 
 from apstudio.formats.array_spool import ArraySpool
 from apstudio.formats.files import AnyPath, file_error, write_file
+from apstudio.formats.formulas import guarded
 from apstudio.i18n import _
 
 _WIDEST_VECTOR = 1024
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class Track(NamedTuple):
@@ -93,13 +93,8 @@ def _cells(track: Track, sample: Sample) -> list[object]:
     output = sample.output.tolist()
     # In brackets, so that no locale reads “12 345” or “12,345” as one number.
     outputs = output if track.neuron_names else [json.dumps(output, separators=(",", ":"))]
-    best = ("", "") if sample.best is None else (_as_text(sample.best), round(sample.overlap, 6))
+    best = ("", "") if sample.best is None else (guarded(sample.best), round(sample.overlap, 6))
     return [sample.firing, *best, *outputs]
-
-
-def _as_text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
 
 
 def _write_npz(file: BinaryIO, recording: Recording) -> None:

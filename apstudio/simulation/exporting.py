@@ -9,7 +9,7 @@ from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
 from apstudio.runtime.engine import Engine
-from apstudio.simulation.signal_tracing import link_signal, raised_by
+from apstudio.simulation.live.signal_tracing import link_signal, raised_by
 from apstudio.simulation.simulation import Simulation
 
 _BEST_AT_LEAST = 0.5

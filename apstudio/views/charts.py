@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem,
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.labels import Label, Margin, margin_width, one_line, row_height
 from apstudio.views.notice import Notice
 from apstudio.views.pictures import Part

@@ -11,7 +11,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
-from apstudio.simulation.snapshot import Band, Raster
+from apstudio.simulation.live.snapshot import Band, Raster
 from apstudio.views.colours import AssemblyColours
 from apstudio.views.labels import Label, one_line, row_extent, row_height
 from apstudio.views.lanes import Columns, Curves, Lane

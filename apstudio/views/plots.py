@@ -9,7 +9,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.simulation.snapshot import RasterRequest, Snapshot, TraceRequest
+from apstudio.simulation.live.snapshot import RasterRequest, Snapshot, TraceRequest
 from apstudio.views.colours import AssemblyColours
 from apstudio.views.labels import Label, margin_width, row_height
 from apstudio.views.lanes import Lane

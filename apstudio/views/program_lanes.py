@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.simulation.snapshot import SignalRow, WatchCurve
+from apstudio.simulation.live.snapshot import SignalRow, WatchCurve
 from apstudio.views.labels import Label, one_line, row_extent, row_height, write
 from apstudio.views.lanes import Columns, Curves, Lane
 from apstudio.views.scale import Scale

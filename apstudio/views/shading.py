@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
 from apstudio import theme
-from apstudio.simulation.snapshot import Band
+from apstudio.simulation.live.snapshot import Band
 from apstudio.views.labels import row_extent
 from apstudio.views.scale import Scale
 

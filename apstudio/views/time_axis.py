@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 
 SPANS = (10, 20, 30, 50, 80, 120, 200, 300, 500, 800, 1200, 2000)
 LONGEST_AUTOMATIC = 200

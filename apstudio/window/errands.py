@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.errors import Error
-from apstudio.simulation.runner import Runner
+from apstudio.simulation.live.runner import Runner
 from apstudio.simulation.simulation import Simulation
 
 Answer = TypeVar("Answer")

@@ -19,15 +19,15 @@ from apstudio.window import (
     sweeps,
     tables,
 )
+from apstudio.window.by_hand.next_clock import NextClock
 from apstudio.window.docking import Docks, Panel
 from apstudio.window.editing import UndoCommands
 from apstudio.window.files import Files
-from apstudio.window.inspector import Inspector
-from apstudio.window.next_clock import NextClock
-from apstudio.window.output import Output
+from apstudio.window.inspecting.inspector import Inspector
 from apstudio.window.plot_panels import make_charts, make_plots
-from apstudio.window.problem_list import ProblemList
-from apstudio.window.program_panel import ProgramPanel
+from apstudio.window.programming.output import Output
+from apstudio.window.programming.problem_list import ProblemList
+from apstudio.window.programming.program_panel import ProgramPanel
 from apstudio.window.session import Session
 from apstudio.window.status_bar import StatusBar
 from apstudio.window.style import style_sheet

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from apstudio.i18n import N_
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.charts import Charts
 from apstudio.views.plots import Plots
 from apstudio.window.commands import Command

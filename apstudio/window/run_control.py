@@ -10,8 +10,8 @@ from apstudio import theme
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.program.compiler import parse_arguments
-from apstudio.simulation.bench import Message
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.bench import Message
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
 from apstudio.window import dialogs
 from apstudio.window.commands import Command

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from apstudio.errors import Error, FileError
 from apstudio.formats.storage import load
 from apstudio.i18n import _
-from apstudio.simulation.bench import Message
+from apstudio.simulation.live.bench import Message
 from apstudio.window.app import USUAL_SIZE, application
 from apstudio.window.main_window import MainWindow
 from apstudio.window.session import Session

@@ -25,11 +25,11 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.validation import validate
+from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.losses import learning_lost
-from apstudio.simulation.runner import Runner
-from apstudio.simulation.snapshot import Snapshot
 from apstudio.window import dialogs
-from apstudio.window.armed import Armed
+from apstudio.window.by_hand.armed import Armed
 from apstudio.window.commands import Commands
 from apstudio.window.errands import Errands
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
 

@@ -5,9 +5,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolBar, QToolButton, QWidget
 
 from apstudio.i18n import _
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.debugging.parts import feature
-from apstudio.window.procedure_choice import ProcedureChoice
+from apstudio.window.programming.procedure_choice import ProcedureChoice
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label, plain_tooltip

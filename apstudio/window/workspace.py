@@ -14,9 +14,9 @@ from apstudio.model.actions import Action
 from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
 from apstudio.window.arranging.canvas_commands import add_canvas_commands
+from apstudio.window.by_hand.guide import Guide
 from apstudio.window.commands import Command
 from apstudio.window.files import example_title
-from apstudio.window.guide import Guide
 from apstudio.window.session import Selection, Session
 from apstudio.window.style import icon, named, plain_caption, plain_label
 

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.analysis.sweep import sweep
-from apstudio.analysis.sweep_cells import cell_of, value_in
+from apstudio.analysis.sweep.cells import cell_of, value_in
 
 GRID = {"neurons": [200, 300], "load": np.arange(10, 40, 10)}
 
 
 def workers():
-    return [each for each in psutil.Process().children() if "sweep_local" in " ".join(each.cmdline())]
+    return [each for each in psutil.Process().children() if "sweep.local" in " ".join(each.cmdline())]
 
 
 def table(path):

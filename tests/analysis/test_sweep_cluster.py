@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import apstudio as ap
-from apstudio.analysis import sweep_cluster
+from apstudio.analysis.sweep import cluster as sweep_cluster
 from apstudio.analysis.sweep import sweep
 
 pytest.importorskip("distributed")
@@ -27,7 +27,7 @@ asyncio.run(serve())
 WITHOUT_APSTUDIO = "import sys; sys.modules['apstudio'] = None"
 DIES_AT_POINT_1 = """
 import os
-from apstudio.analysis import sweep_cluster as it
+from apstudio.analysis.sweep import cluster as it
 run = it.run_point
 it.run_point = lambda plan, point, *rest: os._exit(1) if point == 1 else run(plan, point, *rest)
 """

@@ -10,7 +10,7 @@ from apstudio import theme
 from apstudio.canvas import style
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
-from apstudio.simulation.snapshot import Activity, Snapshot
+from apstudio.simulation.live.snapshot import Activity, Snapshot
 
 
 def assert_links_clear_of_nodes(scene):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from apstudio.analysis.sweep_grid import read_values
+from apstudio.analysis.sweep.grid import read_values
 
 
 def test_a_grid_goes_to_stdout_and_progress_to_stderr(cli, project, tmp_path):

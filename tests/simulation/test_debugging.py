@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.model.watches import Watch
-from apstudio.simulation.runner import Runner
-from apstudio.simulation.snapshot import TraceRequest
+from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.snapshot import TraceRequest
 from tests.runtime.random_runs import picture
 from tests.simulation.test_runner import settled
 

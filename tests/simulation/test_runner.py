@@ -4,8 +4,8 @@ import pytest
 
 import apstudio as ap
 from apstudio.runtime import compiling
-from apstudio.simulation.runner import Runner
-from apstudio.simulation.snapshot import RasterRequest, TraceRequest
+from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
 
 TEACH_ROUND = [ap.present("FeatureCoder", "round")], [ap.learn("Features")]
 

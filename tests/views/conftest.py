@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.simulation.runner import Runner
+from apstudio.simulation.live.runner import Runner
 from apstudio.views.plots import Plots
 
 

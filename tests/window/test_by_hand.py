@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 
 import apstudio as ap
-from apstudio.window.next_clock import MOST_ROWS
-from apstudio.window.signal_rows import SignalRow, names_in, names_text
+from apstudio.window.by_hand.next_clock import MOST_ROWS
+from apstudio.window.by_hand.signal_rows import SignalRow, names_in, names_text
 
 
 def test_signals_last_one_clock_and_come_again(tiny):

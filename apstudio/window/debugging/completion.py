@@ -5,8 +5,8 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QVBoxLayout
 
 from apstudio.program.assist import Offer, complete
-from apstudio.window.code_editor import CodeEditor
-from apstudio.window.highlighter import qt_length
+from apstudio.window.programming.code_editor import CodeEditor
+from apstudio.window.programming.highlighter import qt_length
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from apstudio import theme
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
-from apstudio.simulation.bench import Message
+from apstudio.simulation.live.bench import Message
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.recording import Addition, Recording, as_procedure, as_test, record
-from apstudio.simulation.snapshot import Snapshot
 from apstudio.window.commands import Command
 from apstudio.window.debugging.parts import feature, go_to_line
 from apstudio.window.run_control import RunControl

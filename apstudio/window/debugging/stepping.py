@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from apstudio.i18n import N_, _
 from apstudio.program.assist import follow_lines, statement_line
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.commands import Command
 from apstudio.window.debugging.parts import feature
 from apstudio.window.run_control import RunControl

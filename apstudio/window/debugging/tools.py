@@ -3,9 +3,9 @@
 from functools import partial
 
 from apstudio.i18n import N_, _
-from apstudio.window.code_editor import CodeEditor
 from apstudio.window.debugging import stepping
 from apstudio.window.debugging.parts import ButtonBar, feature
+from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.session import Session
 
 _PANELS = (

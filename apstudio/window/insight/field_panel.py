@@ -21,8 +21,8 @@ from apstudio.analysis import field_report
 from apstudio.analysis.field_report import NEAR_OVERLOAD, Checked, Load, Matrix, Sums
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Snapshot
 from apstudio.views.field_views import Histogram, MatrixView
 from apstudio.views.notice import Notice
 from apstudio.views.snapshot_view import SnapshotView

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.runtime.explanation import Explanation
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Snapshot
 from apstudio.views.node_lanes import Cell
 from apstudio.window.session import Session
 

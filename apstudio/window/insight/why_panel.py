@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.runtime.explanation import Cause
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.insight.inquiry import Answer, Inquiry
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label

@@ -16,8 +16,8 @@ from apstudio.formats.recovery import Copy, Origin
 from apstudio.formats.state_file import size_of
 from apstudio.i18n import _
 from apstudio.runtime.state import RunState
-from apstudio.simulation.bench import Message
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.bench import Message
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.files import Files
 from apstudio.window.keeping.claims import Claim
 from apstudio.window.keeping.spare import Spare

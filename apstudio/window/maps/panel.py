@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.window.inspecting.option_form import OptionForm
 from apstudio.window.maps.analysis_page import AnalysisPage
 from apstudio.window.maps.experts_page import ExpertsPage
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.matrix_page import MatrixPage
 from apstudio.window.maps.page import Page, button, chooser, offer, remark
 from apstudio.window.maps.what_if_page import WhatIfPage
-from apstudio.window.option_form import OptionForm
 from apstudio.window.session import Session
 from apstudio.window.style import named
 

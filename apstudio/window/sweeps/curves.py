@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from apstudio.analysis.sweep_cells import cell_of
-from apstudio.analysis.sweep_plan import CLOCKS, Plan
-from apstudio.analysis.sweep_point import Outcome
-from apstudio.analysis.sweep_summary import is_number, means, place_text
+from apstudio.analysis.sweep.cells import cell_of
+from apstudio.analysis.sweep.plan import CLOCKS, Plan
+from apstudio.analysis.sweep.point import Outcome
+from apstudio.analysis.sweep.summary import is_number, means, place_text
 from apstudio.formats.results import name_of
 from apstudio.views.charts import MOST_SERIES
 

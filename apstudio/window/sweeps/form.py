@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from apstudio.analysis.sweep_plan import SWEPT_SETTINGS
+from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
 from apstudio.i18n import _
 from apstudio.program.compiler import Procedure, procedures_in
 from apstudio.simulation.testing import is_test

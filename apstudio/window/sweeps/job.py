@@ -9,10 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from apstudio.analysis.sweep_grid import read_values
-from apstudio.analysis.sweep_plan import make_plan
-from apstudio.analysis.sweep_progress import Progress
-from apstudio.analysis.sweep_run import Sweep
+from apstudio.analysis.sweep.grid import read_values
+from apstudio.analysis.sweep.plan import make_plan
+from apstudio.analysis.sweep.progress import Progress
+from apstudio.analysis.sweep.run import Sweep
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
 from apstudio.model.project import Project

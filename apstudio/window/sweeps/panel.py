@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.analysis.sweep_file import write_csv
-from apstudio.analysis.sweep_summary import failure_text
+from apstudio.analysis.sweep.file import write_csv
+from apstudio.analysis.sweep.summary import failure_text
 from apstudio.i18n import N_, _
 from apstudio.views.labels import one_line
 from apstudio.window import dialogs

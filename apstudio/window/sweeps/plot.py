@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.charts import MOST_SERIES, Charts
 from apstudio.views.labels import one_line
 from apstudio.window.style import faded, plain_tooltip

@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
 from apstudio.errors import Error
+from apstudio.formats.formulas import guarded, unguarded
 from apstudio.formats.grid import check_cells, parse_grid
 from apstudio.i18n import _
 from apstudio.model.tables import Table
-from apstudio.networks.maps.files.formulas import guarded, unguarded
 from apstudio.window.session import Session
 from apstudio.window.style import icon
 from apstudio.window.tables.preview import compact, fit_columns

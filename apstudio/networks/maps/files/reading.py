@@ -17,11 +17,11 @@ from defusedxml import DefusedXmlException, ElementTree
 from apstudio.errors import ModelError
 from apstudio.formats import grid
 from apstudio.formats.files import AnyPath, file_error, read_bytes
+from apstudio.formats.formulas import unguarded
 from apstudio.formats.workbook import is_workbook
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, ImportNote, MapImport, check_counts
-from apstudio.networks.maps.files.formulas import unguarded
 from apstudio.networks.maps.files.graphml import read_graphml
 from apstudio.networks.maps.files.mental_modeler import map_in_tree, tree_of
 from apstudio.networks.maps.files.plain_matrix import numbered_names

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from apstudio.formats.files import AnyPath, file_error, write_file
+from apstudio.formats.formulas import guarded
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.formulas import guarded
 from apstudio.networks.maps.files.graphml import write_graphml
 
 Row = Sequence[str | float]

@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.analysis.sweep_cells import cell_of, value_in
-from apstudio.analysis.sweep_plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
-from apstudio.analysis.sweep_point import Outcome
+from apstudio.analysis.sweep.cells import cell_of, value_in
+from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
+from apstudio.analysis.sweep.point import Outcome
 from apstudio.errors import FileError
 from apstudio.formats.files import file_error, reading, write_file
 from apstudio.i18n import _

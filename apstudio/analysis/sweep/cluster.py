@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
-from apstudio.analysis.sweep_plan import ERROR, Plan
-from apstudio.analysis.sweep_point import News, run_point
+from apstudio.analysis.sweep.plan import ERROR, Plan
+from apstudio.analysis.sweep.point import News, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -59,7 +59,7 @@ def _share_out(
 
     # Local, so that it travels as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:
-        from apstudio.analysis.sweep_cluster import sweep_point
+        from apstudio.analysis.sweep.cluster import sweep_point
 
         return sweep_point(plan, point)
 

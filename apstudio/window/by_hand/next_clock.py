@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QTool
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.window.by_hand.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
+from apstudio.window.by_hand.teaching import lesson
 from apstudio.window.commands import Command
 from apstudio.window.session import Selection, Session
-from apstudio.window.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
 from apstudio.window.style import named, plain_label
-from apstudio.window.teaching import lesson
 
 TEACH = Command(
     "run.teach",

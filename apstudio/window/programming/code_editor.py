@@ -24,7 +24,7 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import common_start
 from apstudio.window.editing import share_undo
-from apstudio.window.highlighter import qt_length
+from apstudio.window.programming.highlighter import qt_length
 from apstudio.window.style import code_font, faded, named, plain_tooltip
 
 INDENT = 4

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import links_by_line
-from apstudio.window.code_editor import CodeEditor
 from apstudio.window.debugging.completion import Completer
 from apstudio.window.debugging.parts import abridged
 from apstudio.window.debugging.tools import ProgramTools
-from apstudio.window.highlighter import Highlighter
+from apstudio.window.programming.code_editor import CodeEditor
+from apstudio.window.programming.highlighter import Highlighter
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
 

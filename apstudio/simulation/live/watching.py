@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from apstudio.errors import ProgramError
+from apstudio.simulation.live.snapshot import Reading, WatchCurve
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Reading, WatchCurve
 
 _LONGEST_READING = 400
 

@@ -7,7 +7,7 @@ from time import perf_counter
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.simulation.conditions import Condition, search
-from apstudio.simulation.pace import Pace
+from apstudio.simulation.live.pace import Pace
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.runtime.engine import Engine
-from apstudio.simulation.snapshot import Band, Raster, RasterRequest
+from apstudio.simulation.live.snapshot import Band, Raster, RasterRequest
 
 _NO_NEURONS = np.empty(0, np.int32)
 

@@ -9,7 +9,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
-from apstudio.simulation.snapshot import Activity
+from apstudio.simulation.live.snapshot import Activity
 from apstudio.window.breadcrumb import Breadcrumb
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label

@@ -14,9 +14,9 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
 from apstudio.runtime.state import RunState
-from apstudio.simulation.bench import Bench, Message, Observe
+from apstudio.simulation.live.bench import Bench, Message, Observe
+from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.stepping import Step
 
 Answer = TypeVar("Answer")
@@ -34,7 +34,7 @@ class _Command(NamedTuple):
 
 @cache
 def _load_kernels() -> Observe:
-    from apstudio.simulation.observing import observe
+    from apstudio.simulation.live.observing import observe
 
     # numba's objects last for good, and every full collection would stall the window to comb through them.
     gc.freeze()

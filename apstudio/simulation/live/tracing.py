@@ -7,11 +7,11 @@ from apstudio.model.actions import Neurons
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.kernels.tallies import draw_band
 from apstudio.runtime.patterns import Patterns
-from apstudio.simulation.component_tracing import component_raster
-from apstudio.simulation.signal_tracing import signal_rows
+from apstudio.simulation.live.component_tracing import component_raster
+from apstudio.simulation.live.signal_tracing import signal_rows
+from apstudio.simulation.live.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest
+from apstudio.simulation.live.watching import Curves
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest
-from apstudio.simulation.watching import Curves
 
 _WORTH_A_BAND = 0.12
 # Names that all won at some time count as equal, and then the more recent lead.

@@ -11,10 +11,8 @@ from apstudio.canvas.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.window.arranging.finding import CANVAS
-from apstudio.window.option_form import ENTER_KEYS, OptionForm
-from apstudio.window.session import Session
-from apstudio.window.style import plain_label
-from apstudio.window.subjects import (
+from apstudio.window.inspecting.option_form import ENTER_KEYS, OptionForm
+from apstudio.window.inspecting.subjects import (
     LinkSubject,
     MarkSubject,
     NodeSubject,
@@ -22,6 +20,8 @@ from apstudio.window.subjects import (
     SeveralSubject,
     Subject,
 )
+from apstudio.window.session import Session
+from apstudio.window.style import plain_label
 
 
 class Inspector(QScrollArea):

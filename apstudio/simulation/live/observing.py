@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from apstudio.runtime.engine import Engine
+from apstudio.simulation.live.snapshot import Activity, Snapshot, TraceRequest
+from apstudio.simulation.live.tracing import trace
+from apstudio.simulation.live.watching import Curves, readings
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Activity, Snapshot, TraceRequest
-from apstudio.simulation.tracing import trace
-from apstudio.simulation.watching import Curves, readings
 
 _LINES_SHOWN = 2000
 _LEAST_OVERLAP = 0.08

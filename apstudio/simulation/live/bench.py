@@ -16,12 +16,12 @@ from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.state import Fit, RunState
-from apstudio.simulation.motion import Advance, Finish, Search
-from apstudio.simulation.pace import Pace
+from apstudio.simulation.live.motion import Advance, Finish, Search
+from apstudio.simulation.live.pace import Pace
+from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.live.watching import Curves
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.stepping import LineStop, Step, line_stop
-from apstudio.simulation.watching import Curves
 
 Observe: TypeAlias = Callable[[Simulation, TraceRequest, Curves], Snapshot]
 

@@ -6,8 +6,8 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, learn
 from apstudio.model.project import Project
-from apstudio.simulation.snapshot import Activity
-from apstudio.window.armed import HandSignals
+from apstudio.simulation.live.snapshot import Activity
+from apstudio.window.by_hand.armed import HandSignals
 
 
 def lesson(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from apstudio.analysis.sweep_plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
+from apstudio.analysis.sweep.plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
 from apstudio.errors import Error
 from apstudio.formats.results import plain
 from apstudio.i18n import _

@@ -18,8 +18,8 @@ from queue import Empty, SimpleQueue
 
 import psutil
 
-from apstudio.analysis.sweep_plan import ERROR, Plan
-from apstudio.analysis.sweep_point import News, Outcome, run_point
+from apstudio.analysis.sweep.plan import ERROR, Plan
+from apstudio.analysis.sweep.point import News, Outcome, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.runtime.compiling import is_compiled, start_compiler
@@ -30,7 +30,7 @@ _ATTEMPTS = 2
 # Ctrl+C reaches every process of a terminal, and it is for the sweep to act on.
 _START = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[2:]; "
-    "from apstudio.analysis.sweep_local import serve; serve(int(sys.argv[1]))"
+    "from apstudio.analysis.sweep.local import serve; serve(int(sys.argv[1]))"
 )
 
 

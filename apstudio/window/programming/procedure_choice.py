@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QW
 
 from apstudio.i18n import _
 from apstudio.program.compiler import procedures_in
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_tooltip

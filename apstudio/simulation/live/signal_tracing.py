@@ -8,7 +8,7 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import Link
 from apstudio.model.signals import Signals, opening
 from apstudio.runtime.history import History
-from apstudio.simulation.snapshot import SignalRow
+from apstudio.simulation.live.snapshot import SignalRow
 
 
 def signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...]:

@@ -8,8 +8,8 @@ from apstudio.formats.storage import load
 from apstudio.model.project import Project
 
 if TYPE_CHECKING:
-    from apstudio.analysis.sweep_progress import Progress
-    from apstudio.analysis.sweep_run import Sweep
+    from apstudio.analysis.sweep.progress import Progress
+    from apstudio.analysis.sweep.run import Sweep
 
 
 def sweep(
@@ -29,8 +29,8 @@ def sweep(
     `grid` gives the values of settings and arguments by name. Rows go to the CSV file `out` as they finish,
     and the same call goes on from them. With `run=False` nothing runs until the result's own `run`.
     """
-    from apstudio.analysis.sweep_plan import make_plan
-    from apstudio.analysis.sweep_run import Sweep
+    from apstudio.analysis.sweep.plan import make_plan
+    from apstudio.analysis.sweep.run import Sweep
 
     design = project if isinstance(project, Project) else load(project)
     made = Sweep(make_plan(design, procedure, grid or {}, seeds), out)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from apstudio.analysis.sweep_plan import ERROR, Plan
-from apstudio.analysis.sweep_point import Outcome
+from apstudio.analysis.sweep.plan import ERROR, Plan
+from apstudio.analysis.sweep.point import Outcome
 from apstudio.formats.results import name_of
 
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from apstudio.analysis.sweep_cells import cell_of
-from apstudio.analysis.sweep_grid import MOST_POINTS, check_size
+from apstudio.analysis.sweep.cells import cell_of
+from apstudio.analysis.sweep.grid import MOST_POINTS, check_size
 from apstudio.errors import Error, ModelError, suggestion
 from apstudio.formats.project_file import dumps, loads
 from apstudio.i18n import _

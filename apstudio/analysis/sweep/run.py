@@ -6,13 +6,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from apstudio.analysis.sweep_cluster import run_on_cluster
-from apstudio.analysis.sweep_file import SweepFile, columns_of
-from apstudio.analysis.sweep_local import run_locally
-from apstudio.analysis.sweep_plan import ERROR, Plan
-from apstudio.analysis.sweep_point import News, Outcome
-from apstudio.analysis.sweep_progress import Progress, ProgressLine
-from apstudio.analysis.sweep_summary import Mean, means
+from apstudio.analysis.sweep.cluster import run_on_cluster
+from apstudio.analysis.sweep.file import SweepFile, columns_of
+from apstudio.analysis.sweep.local import run_locally
+from apstudio.analysis.sweep.plan import ERROR, Plan
+from apstudio.analysis.sweep.point import News, Outcome
+from apstudio.analysis.sweep.progress import Progress, ProgressLine
+from apstudio.analysis.sweep.summary import Mean, means
 from apstudio.errors import Error, suggestion
 from apstudio.formats.files import AnyPath
 from apstudio.i18n import _

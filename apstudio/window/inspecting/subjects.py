@@ -11,7 +11,7 @@ from apstudio.model.interior import Interior, Name
 from apstudio.model.options import Option, Text, accept_all
 from apstudio.model.project import SETTINGS, Project
 from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
-from apstudio.window.option_form import MIXED
+from apstudio.window.inspecting.option_form import MIXED
 
 NODE_TEXTS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
-from apstudio.simulation.bench import Message
-from apstudio.simulation.snapshot import Snapshot
+from apstudio.simulation.live.bench import Message
+from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.debugging.parts import abridged
-from apstudio.window.highlighter import text_format
+from apstudio.window.programming.highlighter import text_format
 from apstudio.window.session import Session
 from apstudio.window.style import code_font
 

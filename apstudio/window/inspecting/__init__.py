@@ -1,0 +1,1 @@
+"""The inspector, whose forms are made from declared options."""

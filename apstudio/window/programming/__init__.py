@@ -1,0 +1,1 @@
+"""The program's editor, its output and its problems."""
