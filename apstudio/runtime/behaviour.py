@@ -64,9 +64,9 @@ class Behaviour(ABC):
         """How near the output is to each pattern that the node knows by name."""
         return {}
 
-    def accepts(self, saved: State) -> bool:
-        """Whether a state from a file, or from before an edit, is one that `step` can take."""
-        return _layout(saved) == _layout(self.initial())
+    def fitted(self, saved: State) -> State | None:
+        """A state from a file, or from before an edit, as `step` can take it. None if it has no meaning."""
+        return saved if same_layout(saved, self.initial()) else None
 
     def store(self, state: State, patterns: Iterable[Any]) -> State:
         raise self._has_no_memory()
@@ -76,6 +76,11 @@ class Behaviour(ABC):
 
     def _has_no_memory(self) -> ActionError:
         return ActionError(_("“{id}” has no memory for patterns.").format(id=self.node.id))
+
+
+def same_layout(one: State, other: State) -> bool:
+    """Whether they have arrays of the same names, shapes and types."""
+    return _layout(one) == _layout(other)
 
 
 def _layout(state: State) -> dict[str, object]:

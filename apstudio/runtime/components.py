@@ -121,9 +121,9 @@ class Components:
         return NodeState(node, Fit.of(self._project, self._project.node(node)), moment.learned, moment.state)
 
     def adopt(self, node: str, state: NodeState) -> bool:
-        if accepted := self.behaviours[node].accepts(state.arrays):
-            self.moments[node] = Moment(state.arrays, learned=state.learned)
-        return accepted
+        if (fitted := self.behaviours[node].fitted(state.arrays)) is not None:
+            self.moments[node] = Moment(fitted, learned=state.learned)
+        return fitted is not None
 
     def _overlaps(self, node: str) -> dict[str, float]:
         return dict(self.behaviours[node].overlaps(self.moments[node].state))

@@ -10,11 +10,12 @@ from apstudio.i18n import _, ngettext
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.formal.circuit import Circuit, Values
+from apstudio.networks.carrying import former_places, keys_of
+from apstudio.networks.formal.circuit import Circuit, Values, meanings
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
 from apstudio.runtime import chance
-from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
 from apstudio.runtime.explanation import Account, Cause
 
 LARGEST_VALUE = 1e100
@@ -53,13 +54,16 @@ def _read(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
 
 
 class FormalNet(Behaviour):
-    """The state is the circuit's `lines` and `layout`, and `draw`: the clock that drew the thresholds."""
+    """The state is the circuit's `lines`, `layout` and `wiring`, the `keys` of its cells, and `draw`: the
+    clock that drew the thresholds."""
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
         self.net: Net = self.settings["net"]
         self._circuit = Circuit(self.net)
         self._place = {name: place for place, name in enumerate(self.net.cells)}
+        keys = keys_of((name, place < self._circuit.inputs) for name, place in self._place.items())
+        self._identity: State = {"keys": keys, "wiring": self._circuit.wiring}
         self._shown = [
             (row, self._place[each.source]) for row, each in enumerate(self.net.outputs) if each.source
         ]
@@ -72,10 +76,28 @@ class FormalNet(Behaviour):
             "lines": self._circuit.at_rest(),
             "draw": np.zeros(1, np.int64),
             "layout": self._circuit.layout,
+            **self._identity,
         }
 
-    def accepts(self, saved: State) -> bool:
-        return super().accepts(saved) and np.array_equal(saved["layout"], self._circuit.layout)
+    def fitted(self, saved: State) -> State | None:
+        blank, saved = self.initial(), {**self._identity, **saved}
+        cells, delayed = saved["keys"].size, max(np.size(saved.get("layout", ())) - 2, 0)
+        sized: State = {
+            "lines": np.zeros((cells + delayed, 1)),
+            "layout": np.zeros(2 + delayed, np.int64),
+            "keys": np.zeros(cells, np.uint64),
+        }
+        if not same_layout(saved, {**blank, **sized}) or saved["layout"][1] != cells:
+            return None
+        if (rows := meanings(saved["layout"])) is None:
+            return None
+        alike = range(cells) if np.array_equal(saved["wiring"], blank["wiring"]) else ()
+        places = former_places(saved["keys"], blank["keys"], alike)
+        held = dict(zip(rows, saved["lines"][:, 0].tolist(), strict=True))
+        lines = [
+            held.get((places.get(self._place[name], -1), delay), 0) for name, delay in self._circuit.rows
+        ]
+        return {**blank, "lines": np.array(lines, float)[:, None], "draw": saved["draw"]}
 
     def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
         fed = fed_values(self.net, actions)

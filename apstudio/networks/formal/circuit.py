@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.networks.carrying import digest
 from apstudio.networks.formal.net import Net, Tap
 
 Values: TypeAlias = NDArray[np.float64]
@@ -33,11 +34,15 @@ class Circuit:
                 self.rows.setdefault(Tap(tap.source, delay), len(self.rows))
         self._younger = self._rows_of(Tap(source, delay - 1) for source, delay in self.rows if delay > 1)
         self.layout = np.array([self.inputs, self.cells, *self._younger], np.int64)
-        """Lines mean the same to two circuits that agree in this."""
+        """With the names of the cells, this says what each row of the lines means."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
         self._forbidding_rows = self._rows_of(tap for bundle in bundles for tap in bundle.forbidding)
+        fibres = self._term_rows.tolist(), self._weights.tolist(), self._forbidding_rows.tolist()
+        sizes = [[(len(one.terms), len(one.forbidding)) for one in each] for each in net.bundles.values()]
+        self.wiring = digest((self.layout.tolist(), fibres, sizes))
+        """Equal for two nets whose fibres differ only in the names of their ends."""
         self._add_terms = _Adder([len(bundle.terms) for bundle in bundles])
         self._add_forbidding = _Adder([len(bundle.forbidding) for bundle in bundles])
         self._add_bundles = _Adder([len(each) for each in net.bundles.values()])
@@ -70,6 +75,17 @@ class Circuit:
 
     def _rows_of(self, taps: Iterable[Tap]) -> NDArray[np.intp]:
         return np.array([self.rows[tap] for tap in taps], np.intp)
+
+
+def meanings(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
+    """For each row of the lines, the place of its cell and its delay. None if no circuit has that layout."""
+    _inputs, cells, *younger = layout.tolist()
+    rows = [(place, 1) for place in range(cells)]
+    for row in younger:
+        if not 0 <= row < len(rows):
+            return None
+        rows.append((rows[row][0], rows[row][1] + 1))
+    return rows
 
 
 class _Adder:

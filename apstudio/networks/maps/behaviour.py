@@ -4,25 +4,26 @@ Whenever the clamps change, the run that follows is inferred ahead. The clocks t
 close the cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
 """
 
-import hashlib
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.networks.carrying import digest, former_places, keys_of
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.networks.maps.names import name_key
+from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
 from apstudio.runtime.explanation import Account
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
+_BY_CONCEPT = ("levels", "clamps", "anchor", "keys")
 
 
 class MapBehaviour(Behaviour):
@@ -35,15 +36,28 @@ class MapBehaviour(Behaviour):
         self._stepper = Stepper(chart, chart.recipe)
         self._start = np.full(len(chart.concepts), chart.recipe.start)
         self._free = np.full(len(chart.concepts), np.nan)
-        self._concepts = _digest(chart.concepts)
-        self._design = _digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
+        self._concepts = digest(chart.concepts)
+        self._keys = keys_of(map(name_key, chart.concepts))
+        self._design = digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
         self._initial = self._planned(self._start, self._free)
 
     def initial(self) -> State:
         return self._initial
 
-    def accepts(self, saved: State) -> bool:
-        return super().accepts(saved) and np.array_equal(saved["concepts"], self._concepts)
+    def fitted(self, saved: State) -> State | None:
+        if np.array_equal(saved.get("concepts", ()), self._concepts):
+            return super().fitted({**saved, "keys": self._keys})
+        count = np.size(saved.get("keys", ()))
+        sized = {name: np.zeros(count, self._initial[name].dtype) for name in _BY_CONCEPT}
+        if not same_layout(saved, {**self._initial, **sized}):
+            return None
+        links, same_links = self.chart.links, np.array_equal(saved["design"], self._design)
+        linked = set(np.union1d(links.causes, links.effects).tolist()) if same_links else ()
+        places = former_places(saved["keys"], self._keys, linked)
+        now, before = list(places), list(places.values())
+        levels, clamps = self._start.copy(), self._free.copy()
+        levels[now], clamps[now] = saved["levels"][before], saved["clamps"][before]
+        return {**self._planned(levels, clamps), "scenario": saved["scenario"], "design": saved["design"]}
 
     def output(self, state: State, port: str) -> Floats:
         return state["levels"]
@@ -84,7 +98,7 @@ class MapBehaviour(Behaviour):
     def _told(self, state: State, actions: Sequence[Action]) -> State:
         """The state from which this clock steps. After an edit of the map the run starts again."""
         chosen = [action.details[0] for action in actions if action.verb == "scenario"]
-        scenario = _digest(chosen) if chosen else _NO_SCENARIO
+        scenario = digest(chosen) if chosen else _NO_SCENARIO
         # In a `with` block the same scenario comes in every clock, and only the first starts it.
         continued = np.array_equal(scenario, state["scenario"])
         resets = any(action.verb == "reset" for action in actions)
@@ -133,6 +147,7 @@ class MapBehaviour(Behaviour):
             "anchor": anchor,
             "scenario": _NO_SCENARIO,
             "concepts": self._concepts,
+            "keys": self._keys,
             "design": self._design,
         }
 
@@ -143,7 +158,3 @@ def _only_resets(actions: Sequence[Action]) -> bool:
 
 def _clamped(clamps: Floats) -> Indices:
     return np.flatnonzero(~np.isnan(clamps)).astype(np.int32)
-
-
-def _digest(value: object) -> NDArray[np.uint8]:
-    return np.frombuffer(hashlib.blake2b(repr(value).encode(), digest_size=16).digest(), np.uint8)

@@ -82,7 +82,10 @@ class Memory(Behaviour):
     def initial(self) -> State:
         return {**self._started(np.zeros(self.size, np.int8)), **self._nothing_taught()}
 
-    def accepts(self, saved: State) -> bool:
+    def fitted(self, saved: State) -> State | None:
+        return saved if self._fits(saved) else None
+
+    def _fits(self, saved: State) -> bool:
         blank = self.initial()
         if saved.keys() != blank.keys() or any(saved[name].dtype != blank[name].dtype for name in blank):
             return False

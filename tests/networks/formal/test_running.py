@@ -143,3 +143,24 @@ def test_an_edit_never_hands_an_impulse_to_another_fibre(run):
     sim.edit(project)
     sim.tick()
     assert sim.fired("N") == []
+
+
+@pytest.mark.parametrize(
+    ("inputs", "neurons", "source", "fired"),
+    [
+        (["b", "a"], ["y"], "a", ["y"]),
+        (["b", "a"], ["y"], "b", []),
+        (["c", "a", "b"], ["z", "y"], "a", ["y"]),
+        (["a"], ["y"], "a", ["y"]),
+        (["renamed", "b"], ["y"], "renamed", ["y"]),
+    ],
+)
+def test_an_impulse_under_way_stays_with_its_source_through_an_edit(run, inputs, neurons, source, fired):
+    sim = run(Net(["a", "b"], ["y"], [Fibre("a", "y", tiers=1)]))
+    sim.tick(feed("N", "a"))
+    sim.tick()
+    project = sim.project.copy()
+    project.edit("N", net=Net(inputs, neurons, [Fibre(source, "y", tiers=1)]))
+    sim.edit(project)
+    sim.tick()
+    assert sim.fired("N") == fired

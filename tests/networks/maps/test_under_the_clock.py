@@ -3,7 +3,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER, Recipe, map_of
-from apstudio.networks.maps.editing import with_weights
+from apstudio.networks.maps.editing import renamed, with_weights
 from apstudio.networks.maps.interior import MapInterior
 
 FARM = ap.CognitiveMap.from_links(
@@ -91,6 +91,51 @@ def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
     assert (sim.run(), sim.level("M", "Price")) == ("stable", 1)
     ap.save(sim, tmp_path / "farm.aps")
     assert ap.resume(tmp_path / "farm.aps").levels("M") == sim.levels("M")
+
+
+def edit(sim, chart):
+    project = sim.project.copy()
+    project.edit("M", map=chart)
+    sim.edit(project)
+
+
+@pytest.mark.parametrize(
+    ("chart", "rain"),
+    [
+        (ap.CognitiveMap.from_links(FARM.named_links(), [*FARM.concepts, "Sun"]), "Rain"),
+        (ap.CognitiveMap.from_links(FARM.named_links(), FARM.concepts[::-1]), "Rain"),
+        (renamed(FARM, {"Pests": None}), "Rain"),
+        (renamed(FARM, {"Rain": "Showers"}), "Showers"),
+    ],
+    ids=["added", "reordered", "removed", "renamed"],
+)
+def test_clamps_and_levels_follow_their_concepts_through_an_edit_and_back(chart, rain, tmp_path):
+    sim = running()
+    sim.tick(ap.clamp("M", "Rain", 0.5), clocks=5)
+    ap.save(sim, tmp_path / "farm.aps")
+    for shown, name in ((chart, rain), (FARM, "Rain")):
+        edit(sim, shown)
+        assert (sim.level("M", name), sim.level("M", "Price")) == (0.5, -1)
+        assert (sim.run(), sim.levels("M")) == ("stable", shown.infer(clamp={name: 0.5}).levels)
+    edit(sim, chart)
+    ap.save(sim.project, tmp_path / "farm.aps")
+    resumed = ap.resume(tmp_path / "farm.aps")
+    assert (resumed.run(), resumed.level("M", rain)) == ("stable", 0.5)
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        ap.CognitiveMap.from_links([("Tax", "Price", 1)], ["Tax", *FARM.concepts[1:]]),
+        ap.CognitiveMap(list("ABCD"), FARM.weights),
+    ],
+)
+def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(chart):
+    sim = running()
+    sim.tick(ap.clamp("M", "Rain"), clocks=5)
+    edit(sim, chart)
+    sim.run()
+    assert set(sim.levels("M").values()) == {0}
 
 
 def test_drawing_carries_scenarios_and_experts_along():
