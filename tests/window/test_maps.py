@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.examples import examples
 from apstudio.networks.maps import MENTAL_MODELER, map_of
+from apstudio.networks.maps.editing import renamed
+from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.merge_dialog import MergeDialog
 from apstudio.window.session import Selection
 
@@ -245,3 +247,17 @@ def test_a_matrix_too_full_to_draw_is_still_edited(maps):
     assert 95 < cell.row() < 105
     maps.type("weights", cell.row(), cell.column(), "7")
     assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7
+
+
+def test_a_clamp_by_hand_follows_its_concept_through_a_renaming_and_its_undoing(maps):
+    maps.open(Farm=FARM)
+    focus = Focus.of(maps.session)
+    focus.set_clamps({"Rain": 1})
+    maps.rest()
+    focus.edit("Rename", lambda chart: renamed(chart, {"Rain": "Showers"}))
+    maps.rest()
+    assert focus.clamps == {"Showers": 1}
+    maps.user.press("edit.undo")
+    maps.rest()
+    assert focus.clamps == {"Rain": 1}
+    assert maps.session.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]

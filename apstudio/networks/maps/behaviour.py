@@ -13,12 +13,12 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.carrying import digest, former_places, keys_of
+from apstudio.networks.carrying import digest, former_places
 from apstudio.networks.maps.content import map_of
+from apstudio.networks.maps.editing import concept_keys
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.networks.maps.names import name_key
 from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
 from apstudio.runtime.explanation import Account
 
@@ -37,7 +37,7 @@ class MapBehaviour(Behaviour):
         self._start = np.full(len(chart.concepts), chart.recipe.start)
         self._free = np.full(len(chart.concepts), np.nan)
         self._concepts = digest(chart.concepts)
-        self._keys = keys_of(map(name_key, chart.concepts))
+        self._keys = concept_keys(chart)
         self._design = digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
         self._initial = self._planned(self._start, self._free)
 
@@ -51,8 +51,7 @@ class MapBehaviour(Behaviour):
         sized = {name: np.zeros(count, self._initial[name].dtype) for name in _BY_CONCEPT}
         if not same_layout(saved, {**self._initial, **sized}):
             return None
-        links, same_links = self.chart.links, np.array_equal(saved["design"], self._design)
-        linked = set(np.union1d(links.causes, links.effects).tolist()) if same_links else ()
+        linked = self.chart.links.ends() if np.array_equal(saved["design"], self._design) else ()
         places = former_places(saved["keys"], self._keys, linked)
         now, before = list(places), list(places.values())
         levels, clamps = self._start.copy(), self._free.copy()

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.networks.carrying import former_places, keys_of
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Links, numbers_of, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
@@ -70,6 +71,19 @@ def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMa
             renamed(expert, {old: becomes.get(old) for old in expert.concepts}) for expert in chart.experts
         ],
     )
+
+
+def concept_keys(chart: CognitiveMap) -> NDArray[np.uint64]:
+    return keys_of(map(name_key, chart.concepts))
+
+
+def carried(clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap) -> dict[str, float]:
+    """The clamps, under the new names of the concepts that an edit has only renamed."""
+    if before.concepts == after.concepts or before.links != after.links:
+        return dict(clamps)
+    places = former_places(concept_keys(before), concept_keys(after), after.links.ends())
+    names = {name_key(before.concepts[was]): after.concepts[place] for place, was in places.items()}
+    return {names.get(name_key(name), name): level for name, level in clamps.items()}
 
 
 def gathered(notes: Iterable[tuple[Value, str]]) -> dict[Value, str]:

@@ -12,6 +12,7 @@ from apstudio.model.actions import reset
 from apstudio.model.elements import Node
 from apstudio.networks.maps import MAP, CognitiveMap, clamp, map_of, scenario
 from apstudio.networks.maps.content import CONTENT
+from apstudio.networks.maps.editing import carried
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.what_if import Comparison, compare
 from apstudio.window.session import Selection, Session
@@ -142,8 +143,10 @@ class Focus(QObject):
         self.chart = map_of(self.node) if self.node else CognitiveMap()
         if not (before and self.node and before.key == self.node.key):
             self.scenario, self._playing = BY_HAND, False
-        elif self.scenario not in self.chart.scenarios:
-            self.scenario = BY_HAND
+        else:
+            self._tried = carried(self._tried, map_of(before), self.chart)
+            if self.scenario not in self.chart.scenarios:
+                self.scenario = BY_HAND
         self._announce()
 
     def _announce(self) -> None:
