@@ -38,6 +38,7 @@ class FormalPanel(QWidget):
         self._asked: Question | None = None
         self._answer: Answer | None = None
         self._prefers_venn = True
+        self._chosen_time = 0
         self._node = self._combo("node", _("The net."))
         self._feed = named(FeedRow(session), "feed")
         self._sort = self._combo("sort", _("The diagram."))
@@ -61,6 +62,8 @@ class FormalPanel(QWidget):
         self._note = named(plain_label(wrap=True), "note")
         self._pages = QStackedWidget()
         self._lay_out()
+        self._time.valueChanged.connect(self._choose_time)
+        self._drift.valueChanged.connect(self._refresh)
         self._previous.clicked.connect(self._refresh)
         self._export.clicked.connect(self._choose_file)
         session.opened.connect(self._start_anew)
@@ -78,9 +81,7 @@ class FormalPanel(QWidget):
         return combo
 
     def _spin(self, name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
-        box = named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)
-        box.valueChanged.connect(self._refresh)
-        return box
+        return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)
 
     def _button(self, name: str, picture: str, tooltip: str) -> QToolButton:
         button = named(QToolButton(autoRaise=True), name, tooltip)
@@ -149,6 +150,8 @@ class FormalPanel(QWidget):
         needs_time = name == "resulting" and neuron is not None and formal.has_loop(net, neuron)
         self._time.blockSignals(True)
         self._time.setMinimum(max(sort.earliest or 0, needs_time))
+        if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
+            self._time.setValue(shown)
         self._time.blockSignals(False)
         self._time.setSpecialValueText("" if self._time.minimum() else _("No delays"))
         self._time.setVisible(sort.earliest is not None)
@@ -175,6 +178,11 @@ class FormalPanel(QWidget):
         self._reason.setText(reason)
         self._note.clear()
         self._turn_page()
+
+    def _choose_time(self, time: int) -> None:
+        """Kept apart from the box, so that one diagram's earliest time does not pass to the next."""
+        self._chosen_time = time
+        self._refresh()
 
     def _choose_form(self) -> None:
         self._prefers_venn = self._as_venn.isChecked()

@@ -57,7 +57,8 @@ def _threshold(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
         if neuron.smooth
         else _("The threshold of {neuron} is {threshold}.")
     )
-    note = message.format(neuron=neuron.name, threshold=THRESHOLD.accept(neuron.threshold))
+    threshold = str(THRESHOLD.accept(neuron.threshold)).replace("-", "−")
+    note = message.format(neuron=neuron.name, threshold=threshold)
     return [formal.threshold_diagram(net, neuron.name)], note
 
 

@@ -144,6 +144,14 @@ def test_raising_the_thresholds_changes_a_neuron_but_not_the_stable_net(user, sh
     assert hand.column() == ["0", "0", "0", "1"]
 
 
+def test_looking_at_another_diagram_first_does_not_change_the_result(shipped):
+    hand = shipped("reliable-net", "Stable")
+    assert hand.text("note") == "The threshold of w is −1."
+    hand.show("Tᵢ-diagrams")
+    hand.show("Resulting diagram")
+    assert hand.column() == ["0", "1", "1", "1"]
+
+
 def test_export_writes_what_is_shown(user, shipped, tmp_path):
     hand = shipped("reliable-net", "Shaky")
     hand.show("Resulting diagram")
