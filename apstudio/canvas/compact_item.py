@@ -39,8 +39,11 @@ class CompactItem(NodeItem):
         self._draw_rim(painter)
         inner = self.form.body.adjusted(7, 2, -16 if self.form.shape == "arrow" else -7, -2)
         if self.caption:
-            below = QRectF(inner.left(), inner.bottom() - 20, inner.width(), 15)
-            style.draw_text(painter, below, self.caption, colours.faint_text, style.CENTRE, 12)
+            # A circle narrows towards its foot.
+            lift = 27 if self.form.shape == "circle" else 20
+            below = QRectF(inner.left(), inner.bottom() - lift, inner.width(), 15)
+            ink = colours.text if self.level else colours.faint_text
+            style.draw_text(painter, below, self.caption, ink, style.CENTRE, 12)
             inner.setBottom(below.top() + 3)
         style.draw_wrapped(painter, inner, self.diagram.name(self.node), colours.text)
         self._draw_ports(painter)

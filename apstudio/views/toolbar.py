@@ -35,6 +35,8 @@ class Toolbar(QWidget):
         self.nodes.setText(_("Nodes"))
         self.nodes.setMenu(self.nodes_menu)
         self.nodes.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        # The style draws the menu's arrow in the corner without making room for it.
+        self.nodes.setMinimumWidth(self.nodes.sizeHint().width() + self.fontMetrics().height())
         self.plot = _choice({"raster": _("Raster"), "curves": _("Overlap curves"), "both": _("Both")})
         self.order = _choice({True: _("By assembly"), False: _("By neuron number")})
         clocks = {span: ngettext("{n} clock", "{n} clocks", span).format(n=span) for span in SPANS}
