@@ -23,6 +23,8 @@ from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
 from apstudio.runtime.explanation import Account
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
+_OUTDATED = np.array([-1, 0, 0])
+"""The course after an edit of the links or the recipe, until the next clock starts the run again."""
 _BY_CONCEPT = ("levels", "clamps", "anchor", "keys")
 
 
@@ -45,8 +47,14 @@ class MapBehaviour(Behaviour):
         return self._initial
 
     def fitted(self, saved: State) -> State | None:
-        if np.array_equal(saved.get("concepts", ()), self._concepts):
-            return super().fitted({**saved, "keys": self._keys})
+        same_concepts = np.array_equal(saved.get("concepts", ()), self._concepts)
+        state = super().fitted({**saved, "keys": self._keys}) if same_concepts else self._carried(saved)
+        if state is None or (np.array_equal(saved["design"], self._design) and not _is_outdated(saved)):
+            return state
+        return {**state, "course": _OUTDATED, "design": self._design}
+
+    def _carried(self, saved: State) -> State | None:
+        """With the levels and clamps of the concepts that are still there."""
         count = np.size(saved.get("keys", ()))
         sized = {name: np.zeros(count, self._initial[name].dtype) for name in _BY_CONCEPT}
         if not same_layout(saved, {**self._initial, **sized}):
@@ -56,7 +64,7 @@ class MapBehaviour(Behaviour):
         now, before = list(places), list(places.values())
         levels, clamps = self._start.copy(), self._free.copy()
         levels[now], clamps[now] = saved["levels"][before], saved["clamps"][before]
-        return {**self._planned(levels, clamps), "scenario": saved["scenario"], "design": saved["design"]}
+        return {**self._planned(levels, clamps), "scenario": saved["scenario"]}
 
     def output(self, state: State, port: str) -> Floats:
         return state["levels"]
@@ -101,7 +109,7 @@ class MapBehaviour(Behaviour):
         # In a `with` block the same scenario comes in every clock, and only the first starts it.
         continued = np.array_equal(scenario, state["scenario"])
         resets = any(action.verb == "reset" for action in actions)
-        restarts = resets or (chosen and not continued) or not np.array_equal(state["design"], self._design)
+        restarts = resets or (chosen and not continued) or _is_outdated(state)
         clamps = state["clamps"]
         if actions:
             try:
@@ -149,6 +157,10 @@ class MapBehaviour(Behaviour):
             "keys": self._keys,
             "design": self._design,
         }
+
+
+def _is_outdated(state: State) -> bool:
+    return bool(state["course"][0] < 0)
 
 
 def _only_resets(actions: Sequence[Action]) -> bool:

@@ -138,6 +138,14 @@ def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(chart):
     assert set(sim.levels("M").values()) == {0}
 
 
+def test_a_clamp_outlasts_several_edits_between_two_clocks():
+    sim = running()
+    sim.tick(ap.clamp("M", "Rain"), clocks=5)
+    edit(sim, turned := with_weights(FARM, [("Rain", "Crops", -1)]))
+    edit(sim, renamed(turned, {"Rain": "Flood"}))
+    assert (sim.run(), sim.level("M", "Flood"), sim.level("M", "Price")) == ("stable", 1, 1)
+
+
 def test_drawing_carries_scenarios_and_experts_along():
     node = ap.Project().add("M", "map", map=ap.merge_maps([FARM, FARM]))
     inner = MapInterior(node)
