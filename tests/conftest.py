@@ -1,4 +1,6 @@
+import gc
 import os
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+TESTS_RUN = count()
+
+
+@pytest.fixture(autouse=True)
+def collect_between_tests():
+    """As in the window, no other thread may collect a Qt object."""
+    gc.disable()
+    yield
+    gc.collect(1 if next(TESTS_RUN) % 25 else 2)
 
 
 @pytest.fixture

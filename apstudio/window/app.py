@@ -1,9 +1,11 @@
 """Starting the window."""
 
 import signal
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_state_path
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -22,7 +24,14 @@ def application(*qt_options: str) -> QApplication:
     if not isinstance(app, QApplication):
         app = QApplication(["apstudio", *qt_options])
     apply_theme(app)
+    _collector()
     return app
+
+
+@cache
+def _collector() -> object:
+    """Python collects cycles on any thread, and destroying a Qt object off the GUI thread can deadlock."""
+    return GarbageCollector()
 
 
 def open_window(path: Path | None) -> int:

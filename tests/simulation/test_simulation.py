@@ -197,9 +197,5 @@ def test_a_dropped_run_frees_its_synapses_at_once(project):
     sim.back(3)
     sim.evaluate("count(AF)")
     synapses = weakref.ref(sim.state().nodes[1].arrays["synapses"])
-    gc.disable()
-    try:
-        del sim
-        assert synapses() is None
-    finally:
-        gc.enable()
+    del sim
+    assert (synapses(), gc.isenabled()) == (None, False)

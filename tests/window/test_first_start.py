@@ -52,3 +52,27 @@ def test_a_later_start_reuses_the_compile(monkeypatch):
         "from apstudio.runtime.kernels.clock import advance; print(ready, len(advance.stats.cache_misses))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "0"]
+
+
+def test_cycles_are_collected_on_the_gui_thread_alone():
+    code = """
+import threading, time
+from apstudio.window.app import application
+
+class Cycle:
+    def __init__(self):
+        self.itself = self
+
+    def __del__(self):
+        collected_on.add(threading.current_thread().name)
+
+app, collected_on = application(), set()
+worker = threading.Thread(target=lambda: [Cycle() and None for _ in range(50_000)])
+worker.start()
+worker.join()
+while not collected_on:
+    app.processEvents()
+    time.sleep(0.01)
+print(*collected_on)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "MainThread"
