@@ -131,10 +131,14 @@ class Driver:
     def _drive(self, machine: Machine, goal: float, deadline: float, pause: Pause | None) -> bool:
         engine = self._host.engine
         fields, mistakes = engine.fields, engine.field_clock.mistakes
+        began = fields.clock
         while (wait := machine.run(pause)) is not Wait.DONE:
             if wait is Wait.CLOCK:
                 if fields.clock >= goal:
                     return True
+                # Looked at here, so that a pause leaves it at the line that takes the next clock.
+                if perf_counter() > deadline and fields.clock > began:
+                    return False
                 if machine.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
                     self._checkpoint(driving=True)
                 clocks = machine.clocks
@@ -146,7 +150,7 @@ class Driver:
                 machine.took(clocks)
             elif wait is Wait.BREAK:
                 return True
-            if perf_counter() > deadline:
+            elif perf_counter() > deadline:
                 return False
         self.result = machine.result
         self._checkpoint(driving=False)

@@ -176,6 +176,8 @@ class Docks(QObject):
                 self.show(panel_id)
             elif panel_id in before - self._served:
                 self._docks[panel_id].hide()
+                if not any(self._panels[each].place == self._panels[panel_id].place for each in self._served):
+                    self._first[self._panels[panel_id].place].raise_()
 
     def _follow_selection(self) -> None:
         project, selected = self._session.project, self._session.selection.nodes

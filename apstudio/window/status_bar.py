@@ -28,6 +28,7 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
         self._problems.clicked.connect(lambda: session.panel_wanted.emit("problems"))
         session.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
+        session.opened.connect(self.clearMessage)
         session.snapshot_changed.connect(self._show_state)
         session.problems_changed.connect(self._count_problems)
 

@@ -189,3 +189,8 @@ def test_the_runner_steps_lines_and_searches(runner):
     settled(runner)
     runner.run()
     assert (settled(runner).line, runner.snapshot.clock, runner.snapshot.latest) == (11, 4, 9)
+
+
+def test_a_passed_deadline_leaves_it_before_the_next_clock(sim):
+    places = [(sim.proceed(deadline=0), sim.clock, sim.line) for _ in range(2)]
+    assert places == [(False, 1, 5), (False, 2, 4)]
