@@ -26,7 +26,7 @@ _BLACK_AND_WHITE = replace(
     _COLOUR,
     running_line=_WHITE,
     series=(_BLACK,) * len(_COLOUR.series),
-    **dict.fromkeys(("outline", "text", "faint_text", "inhibition", "warning"), _BLACK),
+    **dict.fromkeys(("outline", "text", "faint_text", "excitation", "inhibition", "warning"), _BLACK),
 )
 _MARGIN = 8
 _UNITS_PER_INCH = 96
