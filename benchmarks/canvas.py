@@ -1,7 +1,6 @@
 """The canvas beside NodeGraphQt: 1,000 nodes and 2,000 links in a 1600×1000 window.
 
-    pip install --target /tmp/peers NodeGraphQt setuptools
-    PYTHONPATH=/tmp/peers xvfb-run -s "-screen 0 1700x1100x24" python -m benchmarks.canvas
+python -m benchmarks canvas
 
 Both get the same graph, first with links to neighbours and then with links between random nodes. Panning and
 dragging are real mouse events, each followed by its painting. While many nodes are dragged, our canvas draws

@@ -1,7 +1,6 @@
 """A Hopfield net beside the `hopfieldnetwork` package, with N/10 patterns and cues with 10% noise.
 
-pip install --target /tmp/peers hopfieldnetwork matplotlib
-PYTHONPATH=/tmp/peers python -m benchmarks.hopfield [N ...]
+python -m benchmarks hopfield
 """
 
 import sys

@@ -1,8 +1,6 @@
 """One run and a batch of 1,000 scenarios beside FCMpy, on random maps with four links a concept.
 
-pip install --target PEERS --no-deps fcmpy==0.0.21
-pip install --target PEERS pandas scipy scikit-fuzzy networkx tqdm openpyxl xlrd
-PYTHONPATH=PEERS python -m benchmarks.maps [CONCEPTS ...]
+python -m benchmarks maps
 """
 
 import contextlib

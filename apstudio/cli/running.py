@@ -3,6 +3,7 @@
 import codecs
 import json
 import sys
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +13,7 @@ import apstudio
 from apstudio.cli import console
 from apstudio.cli.runs import checked_program, new_run
 from apstudio.errors import Error
+from apstudio.formats import storage
 from apstudio.formats.results import plain
 from apstudio.i18n import _
 
@@ -49,6 +51,7 @@ def run(
 ) -> None:
     report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
     try:
+        seen = storage.stamp(file) if save else None
         project = apstudio.load(file)
         arguments = _prepare(file, project, procedure, values or [], seed, tables or [])
         on_print = report["output"].append if as_json else console.say
@@ -58,8 +61,8 @@ def run(
             report["result"] = _run(sim, procedure, arguments, trace)
         finally:
             report["clocks"] = sim.clock - start
-        if save:
-            apstudio.save(sim, file)
+        if seen:
+            _save(sim, file, seen)
     except Error as error:
         if as_json:
             _say_json(report | {"error": console.error_text(file, error)})
@@ -82,6 +85,18 @@ def _run(sim: "Simulation", procedure: str, arguments: dict[str, Any], trace: Pa
     return sim.result
 
 
+def _save(sim: "Simulation", file: Path, seen: storage.Stamp) -> None:
+    """A long run leaves time to edit the project, and neither the edit nor the run may be lost."""
+    if not storage.changed_since(seen, file):
+        apstudio.save(sim, file)
+        return
+    names = (file.with_name(f"{file.stem}.run-{number}.aps") for number in count(1))
+    beside = next(name for name in names if not (name.exists() or storage.state_path(name).exists()))
+    apstudio.save(sim, beside)
+    message = _("The project was changed on disk during the run, so the run was saved as “{name}”.")
+    raise Error(message.format(name=beside.name))
+
+
 def _prepare(
     file: Path, project: "Project", procedure: str, values: list[str], seed: int | None, tables: list[str]
 ) -> dict[str, Any]:
@@ -102,8 +117,6 @@ def _prepare(
 
 
 def _saved_state(file: Path) -> "RunState":
-    from apstudio.formats import storage
-
     state = storage.load_state(file)
     if state is None:
         message = _("There is no saved state to resume in {path}. Run with --save first.")
