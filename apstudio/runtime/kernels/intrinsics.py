@@ -45,6 +45,16 @@ def _store(builder: Any, address: Any, line: Any) -> Any:
     return address
 
 
+def _prefetch(builder: Any, address: Any) -> Any:
+    byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
+    # For reading, into every cache, as data.
+    builder.call(hint, [builder.inttoptr(address, byte_pointer), number(0), number(3), number(1)])
+    return address
+
+
+prefetch = _unary(types.int64(types.int64), _prefetch)
 popcount = _unary(types.int64(types.uint64), lambda builder, word: builder.ctpop(word))
 lowest_bit = _unary(types.int64(types.uint64), lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 words_at = _unary(

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE, clear
+from apstudio.runtime.kernels.intrinsics import LINE_BYTES, prefetch
 from apstudio.runtime.kernels.jit import Bits, Matrix, Numbers, inner
 
 CERTAIN = 1 << 53
@@ -45,6 +46,12 @@ def choose_flips(
     any_flip = NONE
     clear(flips)
     for index in range(len(active)):
+        # A coming row is fetched while this one is gathered.
+        coming = (
+            np.int64(synapses.ctypes.data) + active[min(index + 2, len(active) - 1)] * synapses.strides[1]
+        )
+        for offset in range(0, synapses.strides[1], LINE_BYTES):
+            prefetch(coming + offset)
         movable = NONE
         for plane in range(len(synapses)):
             row = synapses[plane, active[index]]
