@@ -12,7 +12,7 @@ from apstudio.canvas.node_item import NodeItem
 from apstudio.i18n import _
 
 if TYPE_CHECKING:
-    from apstudio.canvas.view import Canvas
+    from apstudio.canvas.diagram_view import DiagramView
 
 _SIZE = QSize(160, 100)
 _GAP = 8
@@ -22,7 +22,7 @@ _FEWEST_NODES = 8
 class Minimap(QWidget):
     """It shows only while a diagram of some size is partly out of view."""
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: "DiagramView") -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self.wanted = True
