@@ -93,6 +93,12 @@ def opening(link: Link) -> Action:
     return Action("send" if link.effect == "excite" else "inhibit", source, (target, link.shift))
 
 
+def opening_text(link: Link) -> str:
+    """That action as a program writes it."""
+    shift = f", shift={link.shift!r}" if link.shift else ""
+    return f"{opening(link).verb}({', '.join(link.ends)}{shift})"
+
+
 def _same_shift(project: Project, link: Link, shift: int | str) -> bool:
     source = project.node(link.source)
     port = port_named(source.kind.outputs, link.source_port)

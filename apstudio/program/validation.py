@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from apstudio.i18n import _
 from apstudio.model import signals
-from apstudio.model.elements import Link
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project
 from apstudio.program.builder import ActionLine, Use
@@ -42,12 +41,7 @@ def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
         }
         if link.open == "gated" and link not in certain and fitting.isdisjoint(possible):
             message = _("The program never opens this link. Add {call} to it, or set the link always open.")
-            yield Problem("warning", message.format(call=_call_opening(link)), link=link)
-
-
-def _call_opening(link: Link) -> str:
-    shift = f", shift={link.shift!r}" if link.shift else ""
-    return f"{signals.opening(link).verb}({', '.join(link.ends)}{shift})"
+            yield Problem("warning", message.format(call=signals.opening_text(link)), link=link)
 
 
 def _node_of(end: str | None) -> str | None:

@@ -8,8 +8,9 @@ import numpy as np
 from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
+from apstudio.model.signals import opening_text
 from apstudio.runtime.engine import Engine
-from apstudio.simulation.live.signal_tracing import link_signal, raised_by
+from apstudio.simulation.live.signal_tracing import raised_by
 from apstudio.simulation.simulation import Simulation
 
 _BEST_AT_LEAST = 0.5
@@ -55,7 +56,7 @@ class _Reader:
             else:
                 tracks.append(Track(name, project.neurons))
         signals = [f"{verb}({node.id})" for node in project.nodes for verb in node.kind.actions]
-        return Recording(tracks, [*signals, *dict.fromkeys(map(link_signal, project.links))], frames)
+        return Recording(tracks, [*signals, *dict.fromkeys(map(opening_text, project.links))], frames)
 
     def frame(self) -> Frame:
         engine = self._engine

@@ -5,8 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from apstudio.model.actions import Action
-from apstudio.model.elements import Link
-from apstudio.model.signals import Signals, opening
+from apstudio.model.signals import Signals, opening_text
 from apstudio.runtime.history import History
 from apstudio.simulation.live.snapshot import SignalRow
 
@@ -31,15 +30,10 @@ def signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...
 
 def raised_by(signals: Signals) -> dict[str, str]:
     """Each signal's name, with what it carries in this clock."""
-    carried: dict[str, list[str]] = {link_signal(link): [] for link in signals.opened}
+    carried: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
     for action in signals.on_nodes:
         carried.setdefault(f"{action.verb}({action.node})", []).extend(_carried(action))
     return {name: ", ".join(parts) for name, parts in carried.items()}
-
-
-def link_signal(link: Link) -> str:
-    shift = f", shift={link.shift!r}" if link.shift else ""
-    return f"{opening(link).verb}({', '.join(link.ends)}{shift})"
 
 
 def _carried(action: Action) -> list[str]:
