@@ -11,7 +11,7 @@ from apstudio.views.charts import Charts
 from apstudio.views.plots import Plots
 from apstudio.window.commands import Command
 from apstudio.window.insight.inquiry import Inquiry
-from apstudio.window.insight.saving import save_picture
+from apstudio.window.saving import save_picture
 from apstudio.window.session import Session
 
 EXPORT_PLOTS = Command(

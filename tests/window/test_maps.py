@@ -120,7 +120,7 @@ def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
     maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
     maps.session.panel_wanted.emit("scenarios")
     maps.rest()
-    monkeypatch.setattr("apstudio.window.insight.saving.choose_target", lambda *_: maps.folder / "bars.svg")
+    monkeypatch.setattr("apstudio.window.saving.choose_target", lambda *_: maps.folder / "bars.svg")
     maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
     drawing = (maps.folder / "bars.svg").read_text("utf-8")
     assert "Price" in drawing

@@ -1,9 +1,6 @@
 """Saving the diagram on the canvas as a figure."""
 
 from functools import partial
-from pathlib import Path
-
-from PySide6.QtWidgets import QFileDialog
 
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
@@ -11,6 +8,7 @@ from apstudio.i18n import N_, _
 from apstudio.window import dialogs
 from apstudio.window.arranging.feature import CanvasFeature
 from apstudio.window.commands import Command
+from apstudio.window.saving import choose_file
 from apstudio.window.session import Session
 
 FIGURE = Command(
@@ -28,6 +26,8 @@ PLAIN_FIGURE = Command(
     group=5,
 )
 
+_SUFFIXES = {"SVG (*.svg)": "svg", "PDF (*.pdf)": "pdf", "PNG (*.png)": "png"}
+
 
 class Figures(CanvasFeature):
     def __init__(self, session: Session, canvas: Canvas) -> None:
@@ -40,7 +40,7 @@ class Figures(CanvasFeature):
 
         session = self.session
         session.finish_typing()
-        if path := self._choose_path():
+        if path := choose_file(session, _("Export the diagram"), session.inside or session.name, _SUFFIXES):
             try:
                 save_figure(
                     session.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
@@ -49,15 +49,3 @@ class Figures(CanvasFeature):
                 dialogs.report(session.window, _("The figure was not saved."), str(error))
             else:
                 session.status.emit(_("Saved “{name}”.").format(name=path.name))
-
-    def _choose_path(self) -> Path | None:
-        session = self.session
-        start = (session.path.parent if session.path else Path.home()) / (session.inside or session.name)
-        suffixes = {"SVG (*.svg)": "svg", "PDF (*.pdf)": "pdf", "PNG (*.png)": "png"}
-        dialog = QFileDialog(session.window, _("Export the diagram"), str(start), ";;".join(suffixes))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("svg")
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        return path

@@ -24,7 +24,7 @@ from apstudio.window import dialogs
 from apstudio.window.formal.displays import MOST_VENN_DIAGRAMS, TableDisplay, VennDisplay
 from apstudio.window.formal.feeding import FeedRow
 from apstudio.window.formal.questions import SORTS, Answer, Question
-from apstudio.window.insight.saving import choose_target, tell_exported
+from apstudio.window.saving import choose_target, tell_exported
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label, plain_tooltip
 

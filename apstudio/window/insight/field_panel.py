@@ -27,7 +27,7 @@ from apstudio.views.field_views import Histogram, MatrixView
 from apstudio.views.notice import Notice
 from apstudio.views.snapshot_view import SnapshotView
 from apstudio.window.insight.memory_table import MemoryTable
-from apstudio.window.insight.saving import save_picture
+from apstudio.window.saving import save_picture
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QProgressDialog
 from apstudio.i18n import N_, _
 from apstudio.window import dialogs
 from apstudio.window.commands import Command
-from apstudio.window.insight.saving import choose_target, tell_exported
+from apstudio.window.saving import choose_target, tell_exported
 from apstudio.window.session import Session
 
 if TYPE_CHECKING:

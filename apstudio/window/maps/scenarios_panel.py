@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.window.insight.saving import save_picture
 from apstudio.window.maps.bar_chart import BarChart, Series
 from apstudio.window.maps.focus import BY_HAND, Focus
 from apstudio.window.maps.page import Page, button, remark
 from apstudio.window.maps.rows import Entry, Row, RowsView
 from apstudio.window.maps.what_if_page import change_entries, level_entries
+from apstudio.window.saving import save_picture
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_tooltip
 

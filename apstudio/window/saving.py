@@ -16,13 +16,18 @@ _PICTURES = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 
 
 def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-    """`formats` are untranslated filters by suffix. A name typed with no suffix gets the chosen filter's."""
+    """`formats` are untranslated filters by suffix. The name offered is the project's and the stem."""
     suffixes = {_(caption): suffix for suffix, caption in formats.items()}
+    return choose_file(session, title, f"{session.name}-{stem}".replace(".", "-"), suffixes)
+
+
+def choose_file(session: Session, title: str, name: str, suffixes: Mapping[str, str]) -> Path | None:
+    """`suffixes` are by filter. A name typed with no suffix gets the chosen filter's."""
     folder = session.path.parent if session.path else Path.home()
     dialog = QFileDialog(session.window, title, str(folder), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile(f"{session.name}-{stem}".replace(".", "-"))
-    dialog.setDefaultSuffix(next(iter(formats)))
+    dialog.selectFile(name)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
     dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
