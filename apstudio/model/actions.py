@@ -14,6 +14,10 @@ from apstudio.model.words import WORDS, word
 
 Neurons = NDArray[np.int32]
 
+MOST_CLOCKS = 10**15
+_WHOLE = int | np.integer
+_REAL = int | float | np.integer | np.floating
+
 
 class Action(NamedTuple):
     """Hashable, so that a clock which recurs is checked and compiled once."""
@@ -29,14 +33,12 @@ class Action(NamedTuple):
 
 def name_text(name: object) -> str:
     """The one spelling of a thing's name. A number stands for its digits."""
-    if isinstance(name, int | float | np.integer | np.floating) and not isinstance(name, bool):
+    if isinstance(name, str):
+        return unicodedata.normalize("NFC", str(name))
+    if isinstance(name, _REAL) and not isinstance(name, bool):
         return str(name).removesuffix(".0")
-    if not isinstance(name, str):
-        hint = (
-            " " + _("To pass each name of a list, put * before it.") if isinstance(name, list | tuple) else ""
-        )
-        raise ActionError(_("A name must be text, not {kind}.").format(kind=type(name).__name__) + hint)
-    return unicodedata.normalize("NFC", str(name))
+    hint = " " + _("To pass each name of a list, put * before it.") if isinstance(name, list | tuple) else ""
+    raise ActionError(_("A name must be text, not {kind}.").format(kind=type(name).__name__) + hint)
 
 
 def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
@@ -45,7 +47,7 @@ def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
         listed = (
             list(neurons) if isinstance(neurons, Iterable) and not isinstance(neurons, str) else [neurons]
         )
-        whole = all(issubclass(kind, int | np.integer) for kind in set(map(type, listed)))
+        whole = all(issubclass(kind, _WHOLE) for kind in set(map(type, listed)))
         neurons = np.array(listed if whole else [None])
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
@@ -60,10 +62,17 @@ def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
 
 
 def share_of(name: str, value: object) -> float:
-    if not isinstance(value, int | float | np.floating) or not 0 <= value <= 1:
+    if not isinstance(value, _REAL) or not 0 <= value <= 1:
         message = _("“{name}” must be a number from 0 to 1, not {value}.")
         raise ActionError(message.format(name=name, value=f"{value!r:.60}"))
     return float(value)
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int = MOST_CLOCKS) -> int:
+    if not isinstance(value, _WHOLE) or isinstance(value, bool) or not lowest <= value <= highest:
+        message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
+        raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
+    return int(value)
 
 
 def node_text(node: object) -> str:
@@ -128,11 +137,7 @@ def normalize(buffer: str) -> Action:
 
 @word("action", N_("Use this m, in place of the field's own, for recall or normalization."))
 def limit(field: str, m: int) -> Action:
-    if not isinstance(m, int | np.integer) or isinstance(m, bool) or m < 1:
-        raise ActionError(
-            _("The limit must be a whole number, at least 1, not {value}.").format(value=f"{m!r:.60}")
-        )
-    return Action("limit", node_text(field), (int(m),))
+    return Action("limit", node_text(field), (whole_number("m", m, 1, MOST_NEURONS),))
 
 
 @word(
@@ -141,7 +146,7 @@ def limit(field: str, m: int) -> Action:
     teaches=True,
 )
 def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Action:
-    if not isinstance(reinforcement, int | float | np.floating | np.integer):
+    if not isinstance(reinforcement, _REAL):
         raise ActionError(_("The reinforcement must be a number. To name the assembly, write label=…."))
     if not -1 <= reinforcement <= 1:
         raise ActionError(

@@ -1,7 +1,7 @@
 """The rules for one clock's actions. The checker applies them to a program, the runtime to each clock."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
@@ -15,8 +15,7 @@ LINK_EFFECTS = {"send": "excite", "inhibit": "inhibit"}
 _OPPOSITES = {"learn": "forget", "forget": "learn"}
 
 
-@dataclass(frozen=True)
-class Signals:
+class Signals(NamedTuple):
     """A clock's actions, found to suit the project and each other."""
 
     opened: tuple[Link, ...]

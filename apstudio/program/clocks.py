@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from apstudio.errors import ActionError
-from apstudio.i18n import N_, _
+from apstudio.i18n import N_
+from apstudio.model.actions import node_text, whole_number
 from apstudio.model.words import word
 from apstudio.program.host import Host
 
-MOST_IDLE_CLOCKS = 10**15
 MOST_SETTLING_CLOCKS = 1_000_000
 
 
@@ -15,11 +14,9 @@ MOST_SETTLING_CLOCKS = 1_000_000
 class Idling:
     clocks: int
     """How many may be taken at once; 0 when it is over."""
+    watched: None = None
     result: None = None
     result_name: str = ""
-
-    def begin(self, host: Host) -> None:
-        pass
 
     def took(self, host: Host, clocks: int) -> None:
         self.clocks -= clocks
@@ -27,50 +24,32 @@ class Idling:
 
 @dataclass(slots=True)
 class Settling:
-    node: str
+    clocks: int
+    watched: str
     clocks_left: int
-    clocks: int = 1
     result: str | None = None
     result_name: str = ""
-    last: bytes | None = None
-    earlier: set[int] = field(default_factory=set)
-    """Hashes of the states before the last."""
-
-    def begin(self, host: Host) -> None:
-        # An unknown node is refused before any clock is taken.
-        host.engine.fingerprint(self.node)
+    last: int | None = None
+    seen: set[int] = field(default_factory=set)
 
     def took(self, host: Host, clocks: int) -> None:
-        state = host.engine.fingerprint(self.node)
-        self.clocks_left -= clocks
-        if state == self.last:
-            self.result = "stable"
-        elif self.earlier and hash(state) in self.earlier:
-            self.result = "cycle"
-        elif not self.clocks_left:
-            self.result = "limit"
-        else:
-            if self.last is not None:
-                self.earlier.add(hash(self.last))
+        for state in host.engine.fingerprints(self.watched, clocks):
+            if state in self.seen:
+                self.result, self.clocks = "stable" if state == self.last else "cycle", 0
+                return
+            self.seen.add(state)
             self.last = state
-            return
-        self.clocks = 0
+        self.clocks_left -= clocks
+        # A block knows no state from before it, so only the first may have several clocks.
+        self.result, self.clocks = (None, 1) if self.clocks_left else ("limit", 0)
 
 
 @word("clocks", N_("Take clocks with no action."))
 def idle(clocks: int = 1) -> Idling:
-    return Idling(_whole("clocks", clocks, 0, MOST_IDLE_CLOCKS))
+    return Idling(whole_number("clocks", clocks, 0))
 
 
 @word("clocks", N_("Take clocks until the node repeats a state. Gives “stable”, “cycle” or “limit”."))
 def settle(node: str, limit: int = 50) -> Settling:
-    if not isinstance(node, str):
-        raise ActionError(_("A node is given by its ID, not by a {kind}.").format(kind=type(node).__name__))
-    return Settling(node, _whole("limit", limit, 1, MOST_SETTLING_CLOCKS))
-
-
-def _whole(name: str, value: object, lowest: int, highest: int) -> int:
-    if not isinstance(value, int) or not lowest <= value <= highest:
-        message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
-        raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
-    return int(value)
+    limit = whole_number("limit", limit, 1, MOST_SETTLING_CLOCKS)
+    return Settling(limit, node_text(node), limit)

@@ -5,7 +5,7 @@ from math import comb
 from typing import TYPE_CHECKING
 
 from apstudio.i18n import N_
-from apstudio.model.options import Integer
+from apstudio.model.actions import whole_number
 from apstudio.model.words import word
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
     This is exact for random patterns (Knoblauch, Palm and Sommer, 2010). Its terms alternate in sign and
     reach 2**cue, so floats would leave nothing of the sum.
     """
-    stored = _whole("stored", stored, MOST_STORED)
-    cue = _whole("cue", cue, min(assembly, LARGEST_CUE))
+    stored = whole_number("stored", stored, 1, MOST_STORED)
+    cue = whole_number("cue", cue, 1, min(assembly, LARGEST_CUE))
     if stored == 1 or assembly >= neurons:
         return 0.0
     with localcontext(Context(prec=_DIGITS_AFTER_POINT + cue // 3)):
@@ -43,7 +43,3 @@ def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
 def willshaw(run: "Host", stored: int, cue: int) -> float:
     neurons, assembly = run.project.neurons, run.project.assembly
     return (neurons - assembly) * false_firing(neurons, assembly, stored, cue)
-
-
-def _whole(name: str, value: object, highest: int) -> int:
-    return Integer(name, "", "", 1, lowest=1, highest=highest).accept(value)

@@ -9,7 +9,7 @@ import numpy as np
 
 from apstudio.errors import ActionError, suggestion
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of
+from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of, whole_number
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.model.words import WORDS, NodeName, word
@@ -100,9 +100,7 @@ class Host:
     @word("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
         pool = list(items)
-        if not isinstance(k, int | np.integer) or not 0 <= k <= len(pool):
-            message = _("Cannot pick {k} of {count} items: k must be a whole number from 0 to {count}.")
-            raise ActionError(message.format(k=f"{k!r:.60}", count=len(pool)))
+        k = whole_number("k", k, 0, len(pool))
         return [pool[index] for index in chance.draws(self._next_draw(), max(len(pool), 1), k)]
 
     @word("query", N_("The neurons, with that share of them replaced by others, by chance."))

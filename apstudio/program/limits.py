@@ -179,11 +179,13 @@ class Meter:
 
     def hashed(self, items: Iterable[Any]) -> Iterator[Any]:
         """The items, for use as keys. Keys picked to share a hash cost far more than their size tells."""
-        deadline = time.thread_time() + LONGEST_STEP_SECONDS
-        remaining = iter(items)
+        remaining, deadline = iter(items), 0.0
         while batch := list(islice(remaining, _BATCH)):
             self.weigh(batch)
             yield from batch
+            if len(batch) < _BATCH:
+                return
+            deadline = deadline or time.thread_time() + LONGEST_STEP_SECONDS
             if time.thread_time() > deadline:
                 raise ProgramError(_("This line takes too long. Split it into smaller steps."))
 

@@ -73,6 +73,11 @@ class Machine:
         return self.frames[-1].line if self.frames else None
 
     @property
+    def watched(self) -> str | None:
+        """The node whose state it must see in each of the clocks that it waits for."""
+        return self._several.watched if self._several else None
+
+    @property
     def work(self) -> int:
         """Instructions run and cells of data handled. It only grows, even across `thaw`."""
         return self._steps + self._meter.cells

@@ -54,7 +54,7 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
     if word.role == "action":
         message = _("{name} is an action and has no value. Put it on a line of actions, or after “with”.")
         raise ProgramError(message.format(name=word.name))
-    arguments, invoke = arguments_of(call, _parameters(word), builder), _invoker(word)
+    invoke = _caller(word, call, builder)
     known = _known_arguments(word, call, builder)
     for name in _NODE_PARAMETERS:
         if isinstance(node := known.get(name), str):
@@ -63,7 +63,7 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
 
         def ask(frame: Frame) -> Any:
             meter = frame.meter
-            answer = invoke(meter, *arguments(frame), frame.shared.host)
+            answer = invoke(frame, frame.shared.host)
             meter.charge(_QUERY_CELLS)
             if type(answer) not in SCALARS:
                 answer = without_numpy(answer)
@@ -76,9 +76,10 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
     result = builder.temporary()
 
     def begin(frame: Frame) -> Outcome:
-        clocks: Idling | Settling = invoke(frame.meter, *arguments(frame))
+        clocks: Idling | Settling = invoke(frame)
         clocks.result_name = result
-        clocks.begin(frame.shared.host)
+        if clocks.watched is not None:
+            frame.shared.host.engine.unit(clocks.watched)  # Refuses an unknown node before any clock.
         return clocks
 
     builder.emit(begin)
@@ -174,17 +175,30 @@ def _known_arguments(word: Word, call: ast.Call, builder: Builder) -> dict[str, 
     return {name: known_value(node, builder) for name, node in written.items()}
 
 
-def _made_now(word: Word, call: ast.Call, builder: Builder) -> Any:
-    """What the word's function gives, if all its arguments are known before the run; else None."""
+def _known_call(call: ast.Call, builder: Builder) -> tuple[list[Any], dict[str, Any]] | None:
+    """The arguments, if all of them are known before the run."""
     if has_stars(call):
         return None
     positional, named = plain_arguments(call)
     args = [known_value(node, builder) for node in positional]
     kwargs = {name: known_value(node, builder) for name, node in named.items()}
-    if any(value is UNKNOWN for value in (*args, *kwargs.values())):
-        return None
+    return None if any(value is UNKNOWN for value in (*args, *kwargs.values())) else (args, kwargs)
+
+
+def _caller(word: Word, call: ast.Call, builder: Builder) -> Callable[..., Any]:
+    """What it gives takes the frame, and for a query the host."""
+    arguments, invoke = arguments_of(call, _parameters(word), builder), _invoker(word)
+    match _known_call(call, builder):
+        case (args, kwargs) if not kwargs and SCALARS.issuperset(map(type, args)):
+            function, known = word.function, tuple(args)
+            return lambda frame, *host: function(*host + known)
+    return lambda frame, *host: invoke(frame.meter, *arguments(frame), *host)
+
+
+def _made_now(word: Word, call: ast.Call, builder: Builder) -> Any:
+    """What the word's function gives, if all its arguments are known before the run; else None."""
     try:
-        return _invoker(word)(Meter(), args, kwargs)
+        return (known := _known_call(call, builder)) and _invoker(word)(Meter(), *known)
     except FAULTS as error:
         raise explained(error, builder.line) from None
 

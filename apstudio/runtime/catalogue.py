@@ -6,8 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
-from apstudio.runtime.kernels import tallies
+from apstudio.runtime.kernels import bits, tallies
+from apstudio.runtime.kernels.jit import Bits
 from apstudio.runtime.patterns import Patterns
+from apstudio.runtime.unit import ranked
+
+_MOST_ANSWERS = 4096
+_LONGEST_ANSWER = 16
 
 
 class Peak(NamedTuple):
@@ -21,10 +26,12 @@ class Catalogue:
     def __init__(self, neurons: int) -> None:
         self.assemblies: dict[str, Neurons] = {}
         self._neurons = neurons
+        self._answers: dict[tuple[int, float], list[tuple[str, float]]] = {}
         self._start_index()
 
     def put(self, name: str, neurons: Neurons | None) -> None:
         """Add or replace an assembly, or remove it with None."""
+        self._answers.clear()
         self.assemblies.pop(name, None)
         self._waiting.pop(name, None)
         if name in self._slot_of:
@@ -45,6 +52,18 @@ class Catalogue:
             Peak(self._names[int(slot)], share, int(last))
             for slot, share, last in self._found[:rows].tolist()
         ]
+
+    def leaders(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
+        """The same for one output, ranked. Short answers are kept: fields return to their attractors."""
+        question = bits.digest(output), at_least
+        if (answer := self._answers.get(question)) is None:
+            peaks = self.peaks(Patterns.single(bits.neurons_of(output)), at_least)
+            answer = ranked([peak[:2] for peak in peaks])
+            if len(self._answers) >= _MOST_ANSWERS:
+                self._answers.clear()
+            if len(answer) <= _LONGEST_ANSWER:
+                self._answers[question] = answer
+        return answer.copy()
 
     def _start_index(self) -> None:
         self._waiting = dict(self.assemblies)

@@ -1,5 +1,6 @@
 """A clock's signals compiled into the arrays that the clock kernel takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,12 +18,16 @@ from apstudio.runtime.kernels.learning import CERTAIN
 from apstudio.runtime.masks import Masks
 
 _VERBS = {
+    "present": layout.FORCE,
     "force": layout.FORCE,
     "suppress": layout.SUPPRESS,
     "reset": layout.RESET,
     "hold": layout.HOLD,
     "normalize": layout.NORMALIZE,
 }
+_EFFECTS = {"excite": layout.EXCITE, "inhibit": layout.INHIBIT}
+_WHOLE = (1, 0)
+"""The part and the noise of a mask that is presented as it is."""
 _NO_ROWS = np.empty((0, 4), np.int64)
 _NO_NEURONS = np.empty(0, np.int32)
 
@@ -31,6 +36,7 @@ Row = tuple[int, int, int, int]
 
 @dataclass(slots=True)
 class Commands:
+    signals: Signals
     presented: NDArray[np.int64]
     others: NDArray[np.int64]
     neurons: Neurons
@@ -48,42 +54,44 @@ class CommandWriter:
         self._project, self._index_of, self._masks = project, index_of, masks
 
     def always_open(self) -> NDArray[np.int64]:
-        links = self._project.always_open
-        return _table([self.link_row(link) for link in links if link.source in self._index_of])
+        return _table(self._link_rows(self._project.always_open))
 
     def write(self, signals: Signals, clock: int) -> Commands:
         presented: list[Row] = []
-        others = [self.link_row(link) for link in signals.opened if link.source in self._index_of]
+        others = self._link_rows(signals.opened)
         pieces: list[Neurons] = []
-        names: list[str] = []
-        filled, by_chance = 0, False
-        actions = [action for action in signals.on_nodes if action.node in self._index_of]
-        for action in actions:
-            index = self._index_of[action.node]
-            if action.verb == "present":
-                names += self.names_in(action)
-                by_chance |= action.details[1:] != (1, 0)
-            if action.verb == "learn":
-                others.append((layout.LEARN, index, round(action.details[0] * CERTAIN), 0))
-            elif action.verb == "limit":
-                if reason := size_refusal(self._project.neurons, action.details[0]):
+        names: tuple[str, ...] = ()
+        lessons: list[Action] = []
+        filled, normalizes, by_chance = 0, False, False
+        for action in signals.on_nodes:
+            verb, node, details = action
+            if (index := self._index_of.get(node)) is None:
+                continue
+            if verb in ("present", "force", "suppress"):
+                added = self.pieces(action, clock)
+                start, filled = filled, filled + sum(map(len, added))
+                pieces += added
+                (presented if verb == "present" else others).append((_VERBS[verb], index, start, filled))
+                if verb == "present":
+                    names += self.names_in(action)
+                    by_chance |= details[1:] != _WHOLE
+            elif verb in ("learn", "forget"):
+                lessons.append(action)
+                if verb == "learn":
+                    others.append((layout.LEARN, index, round(details[0] * CERTAIN), 0))
+            elif verb == "limit":
+                if reason := size_refusal(self._project.neurons, details[0]):
                     raise ActionError(reason)
-                others.append((layout.LIMIT, index, action.details[0], 0))
-            elif action.verb in ("present", "force", "suppress"):
-                for piece in self.pieces(action, clock):
-                    rows = presented if action.verb == "present" else others
-                    rows.append((_VERBS.get(action.verb, layout.FORCE), index, filled, filled + len(piece)))
-                    pieces.append(piece)
-                    filled += len(piece)
-            elif action.verb != "forget":
-                others.append((_VERBS[action.verb], index, 0, 0))
-        lessons = [action for action in actions if action.verb in ("learn", "forget")]
-        normalizes = any(action.verb == "normalize" for action in actions)
+                others.append((layout.LIMIT, index, details[0], 0))
+            else:
+                others.append((_VERBS[verb], index, 0, 0))
+                normalizes |= verb == "normalize"
         return Commands(
+            signals,
             _table(presented),
             _table(others),
             np.concatenate(pieces) if pieces else _NO_NEURONS,
-            tuple(names),
+            names,
             tuple(lessons),
             normalizes,
             by_chance,
@@ -95,20 +103,23 @@ class CommandWriter:
         scale = self._masks.scales.get(presenting.node)
         return tuple(map(scale.name_of, names)) if scale else names
 
-    def link_row(self, link: Link) -> Row:
-        verb = layout.EXCITE if link.effect == "excite" else layout.INHIBIT
-        shift = offset(link.shift, self._project.neurons)
-        return verb, self._index_of[link.target], self._index_of[link.source], shift
-
     def pieces(self, action: Action, clock: int) -> list[Neurons]:
         if action.verb != "present":
             return [neuron_numbers(np.frombuffer(action.details[0], np.int32), self._project.neurons)]
         _names, part, noise = action.details
+        if (part, noise) == _WHOLE:
+            return list(map(self._masks.of, self.names_in(action)))
         return [self._distorted(name, part, noise, clock) for name in self.names_in(action)]
 
+    def _link_rows(self, links: Iterable[Link]) -> list[Row]:
+        index_of, size = self._index_of, self._project.neurons
+        return [
+            (_EFFECTS[link.effect], index_of[link.target], index_of[link.source], offset(link.shift, size))
+            for link in links
+            if link.source in index_of
+        ]
+
     def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
-        if part == 1 and noise == 0:
-            return self._masks.of(name)
         neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"
         if part < 1:
             neurons = chance.part_of(key, neurons, part)

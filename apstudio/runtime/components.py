@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -70,9 +69,13 @@ class Components:
                 learned = bool(fresh & behaviour.memory)
                 after = Moment(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
-                history.change(partial(self.moments.__setitem__, node), before, after, size, subject=node)
+                history.change(self.moments.__setitem__, node, before, after, size)
                 taught |= learned
         return taught
+
+    def states_between(self, node: str, history: History, now: int, first: int, last: int) -> list[State]:
+        moments = history.values_between(self.moments.__setitem__, node, self.moments[node], now, first, last)
+        return [moment.state for moment in moments]
 
     def output(self, node: str, port: str = "") -> NDArray[Any]:
         return self._output(node, self.moments[node].state, port)
@@ -86,11 +89,9 @@ class Components:
     def changed(self, node: str) -> bool:
         return self.moments[node].changed
 
-    def fingerprint(self, node: str) -> bytes:
-        memory = self.behaviours[node].memory
-        return b"".join(
-            array.tobytes() for name, array in self.moments[node].state.items() if name not in memory
-        )
+    def fingerprint(self, node: str) -> int:
+        memory, state = self.behaviours[node].memory, self.moments[node].state
+        return hash(b"".join(array.tobytes() for name, array in state.items() if name not in memory))
 
     def knows(self, node: str, name: str) -> bool:
         return name in self._overlaps(node)

@@ -11,11 +11,11 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.model.signals import Signals, resolve
+from apstudio.model.signals import resolve
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.commands import Commands
 from apstudio.runtime.components import Components
-from apstudio.runtime.field_clock import FieldClock
+from apstudio.runtime.field_clock import LONGEST_BLOCK, FieldClock
 from apstudio.runtime.fields import Fields
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.state import Fit, NodeState, RunState
@@ -23,7 +23,6 @@ from apstudio.runtime.unit import Unit
 
 Kind = TypeVar("Kind", bound=Behaviour)
 
-_LONGEST_BLOCK = 4096
 _PLAN_BYTES = 1000
 _REMEMBERED_PLAN_BYTES = 32 * 2**20
 
@@ -45,7 +44,7 @@ class Engine:
         """The parts of the state that fit no node."""
         self.memory_changed = False
         """Set by whatever may have changed what is learned; the caller clears it."""
-        self._plans: dict[tuple[Action, ...], tuple[Signals, Commands]] = {}
+        self._plans: dict[tuple[Action, ...], Commands] = {}
         self._plan_bytes = 0
         self._start_history(budget)
 
@@ -59,27 +58,37 @@ class Engine:
         except (KeyError, TypeError):
             return self.units[self.project.node(node).id]
 
-    def fingerprint(self, node: str) -> bytes:
-        return self.unit(node).fingerprint(node)
+    def fingerprints(self, node: str, clocks: int) -> list[int]:
+        """The node's in each of the last clocks. Several must be one block that watched it."""
+        trail: list[int] = self.field_clock.trail[:clocks].tolist()
+        return trail if clocks > 1 else [self.unit(node).fingerprint(node)]
 
     def check(self, actions: tuple[Action, ...]) -> None:
         """Raise the error that a clock with these actions would."""
-        signals, _commands = self._plans.get(actions) or self._plan(actions)
-        self.components.compute(signals, self.clock + 1)
+        commands = self._plans.get(actions) or self._plan(actions)
+        self.components.compute(commands.signals, self.clock + 1)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
         """Take clocks with these actions, from the latest one. An error changes nothing."""
         while clocks > 0:
-            signals, commands = self._plans.get(actions) or self._plan(actions)
-            block = clocks if clocks < _LONGEST_BLOCK else _LONGEST_BLOCK
-            if commands.needs_python or self.components.behaviours:
-                block = self._prepare(signals, commands, block)
-            self.field_clock.advance(commands, signals, block)
-            clocks -= block
+            clocks -= self.take_block(actions, clocks)
 
-    def _prepare(self, signals: Signals, commands: Commands, clocks: int) -> int:
+    def take_block(self, actions: tuple[Action, ...], most: int, watched: str | None = None) -> int:
+        """Take as many clocks as the kernel can at once, and give how many.
+
+        The block ends early where the watched node repeats a state that it had in the block.
+        """
+        commands = self._plans.get(actions) or self._plan(actions)
+        clocks = most if most < LONGEST_BLOCK else LONGEST_BLOCK
+        if commands.needs_python or self.components.behaviours:
+            clocks = self._prepare(commands, clocks)
+        return self.field_clock.advance(
+            commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1
+        )
+
+    def _prepare(self, commands: Commands, clocks: int) -> int:
         """Do the next clock's part outside the kernel. Gives how many clocks can follow without another."""
-        states = self.components.behaviours and self.components.compute(signals, self.clock + 1)
+        states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.field_clock.prepare(commands)
         if states:
             self.memory_changed |= self.components.switch(states, self.history)
@@ -118,8 +127,7 @@ class Engine:
 
     def states_between(self, node: str, first: int, last: int) -> list[State]:
         """The states of a node with a behaviour, at each of these recorded clocks."""
-        moments = self.history.values_between(node, self.components.moments[node], self.clock, first, last)
-        return [moment.state for moment in moments]
+        return self.components.states_between(node, self.history, self.clock, first, last)
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         self.unit(node).store(node, patterns)
@@ -134,18 +142,17 @@ class Engine:
         self.history = History(budget)
         self.field_clock = FieldClock(self.fields, self.history)
 
-    def _plan(self, actions: tuple[Action, ...]) -> tuple[Signals, Commands]:
-        signals = resolve(self.project, actions)
-        commands = self.field_clock.writer.write(signals, self.clock + 1)
+    def _plan(self, actions: tuple[Action, ...]) -> Commands:
+        commands = self.field_clock.writer.write(resolve(self.project, actions), self.clock + 1)
         size = _PLAN_BYTES + commands.neurons.nbytes
         self.history.charge(size)
         if self._plan_bytes > _REMEMBERED_PLAN_BYTES:
             self._plans.clear()
             self._plan_bytes = 0
         if not commands.by_chance:
-            self._plans[actions] = signals, commands
+            self._plans[actions] = commands
             self._plan_bytes += size
-        return signals, commands
+        return commands
 
     def _adopt(self, state: RunState) -> list[NodeState]:
         self.fields.clock = state.clock

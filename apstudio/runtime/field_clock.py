@@ -1,6 +1,5 @@
 """Moving the fields through time: forward by the clock kernel, and to any recorded clock by the log."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import Action
-from apstudio.model.signals import Signals
 from apstudio.runtime import chance
 from apstudio.runtime.commands import Commands, CommandWriter
 from apstudio.runtime.fields import Fields
@@ -21,6 +19,7 @@ from apstudio.runtime.memory import MOST_LISTED
 from apstudio.runtime.patterns import Patterns
 from apstudio.runtime.state import aligned_zeros
 
+LONGEST_BLOCK = 4096
 _SIGNAL_BYTES = 8
 _advance = unchecked(advance)
 
@@ -41,6 +40,8 @@ class FieldClock:
         self.writer = CommandWriter(fields.project, fields.index_of, fields.masks)
         self.mistakes: list[tuple[str, str]] = []
         """Node IDs with untranslated warnings, for the caller to take."""
+        self.trail = np.empty(LONGEST_BLOCK, np.int64)
+        """The watched field's fingerprint at each clock of the last block."""
         nodes, words = fields.outputs.shape
         self._always = self.writer.always_open()
         self._inboxes = aligned_zeros((2 * nodes, words))
@@ -58,7 +59,7 @@ class FieldClock:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
             for node, memory in [(node, fields.blank_memory(node)) for node in first]:
-                self._history.change(partial(fields.put_memory, node), None, memory)
+                self._history.change(fields.put_memory, node, None, memory)
             for action in commands.lessons:
                 self._note_lesson(action)
         if commands.names:
@@ -67,11 +68,11 @@ class FieldClock:
             seed, neurons = fields.project.seed, fields.project.neurons
             self._shifts = np.array([chance.thinning_shifts(seed, level, neurons) for level in fields.levels])
 
-    def advance(self, commands: Commands, signals: Signals, clocks: int) -> None:
-        """Take that many clocks alike, and record them."""
+    def advance(self, commands: Commands, clocks: int, watched: int) -> int:
+        """Take clocks alike and record them: at least one, and at most that many. Gives how many."""
         fields, history = self._fields, self._history
-        last = fields.clock + clocks
-        while (start := fields.clock) < last:
+        start, taken = fields.clock, 0
+        while not taken:
             page = history.pages[-1]
             fields.clock, page.used, lacking = _advance(
                 commands.presented,
@@ -87,15 +88,19 @@ class FieldClock:
                 page.log,
                 page.used,
                 start,
-                last,
+                start + clocks,
+                watched,
+                self.trail,
             )
+            taken = fields.clock - start
             self._cursor = page.used
-            history.signals += [signals] * (fields.clock - start)
-            page.charged += _SIGNAL_BYTES * (fields.clock - start)
+            history.signals += [commands.signals] * taken
+            page.charged += _SIGNAL_BYTES * taken
             if lacking or page.charged > history.page_bytes:
                 self._turn_page(lacking)
         if commands.lessons:
             self._collect_mistakes(commands.lessons)
+        return taken
 
     def seek(self, goal: int) -> bool:
         """Gives whether any synapse changed on the way."""
@@ -149,15 +154,15 @@ class FieldClock:
         if (memory := fields.memories.get(node)) is None:
             return
         if action.verb == "forget":
-            self._history.change(partial(fields.put_memory, node), memory, None, memory.synapses.nbytes)
+            self._history.change(fields.put_memory, node, memory, None, memory.synapses.nbytes)
         elif fields.count(node):
             (reinforcement, label), neurons = action.details, fields.active(node)
             pattern, change = neurons.tobytes(), self._history.change
             if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MOST_LISTED:
-                change(partial(memory.put_taught, pattern), None, fields.clock + 1)
+                change(memory.put_taught, pattern, None, fields.clock + 1)
             before = memory.labels.assemblies.get(label)
             if label is not None and (before is None or before.tobytes() != pattern):
-                change(partial(memory.labels.put, label), before, neurons, neurons.nbytes)
+                change(memory.labels.put, label, before, neurons, neurons.nbytes)
 
     def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
         for action in lessons:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
@@ -67,9 +66,7 @@ class Fields:
         return int(self._counts.item(self.index_of[node]))
 
     def active(self, node: str) -> Neurons:
-        neurons = np.empty(self.count(node), np.int32)
-        bits.list_neurons(self.outputs[self.index_of[node]], neurons)
-        return neurons
+        return bits.neurons_of(self.outputs[self.index_of[node]])
 
     def changed(self, node: str) -> bool:
         return bool(self.table["changed_at"][self.index_of[node]] == self.clock)
@@ -77,9 +74,8 @@ class Fields:
     def threshold(self, node: str) -> int:
         return int(self.table["threshold"][self.associative(node)])
 
-    def fingerprint(self, node: str) -> bytes:
-        output: NDArray[np.uint64] = self.outputs[self.index_of[node]]
-        return output.tobytes()
+    def fingerprint(self, node: str) -> int:
+        return bits.digest(self.outputs[self.index_of[node]])
 
     def knows(self, node: str, name: str) -> bool:
         return name in self.masks.known.assemblies or name in self.labels(node)
@@ -110,7 +106,12 @@ class Fields:
         return peaks
 
     def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
-        return ranked(peak[:2] for peak in self.peaks(node, Patterns.single(self.active(node)), at_least))
+        output = self.outputs[self.index_of[node]]
+        leaders = self.masks.known.leaders(output, at_least)
+        if labels := self.labels(node):
+            masks = [leader for leader in leaders if leader[0] not in labels]
+            return ranked(masks + self.memories[node].labels.leaders(output, at_least))
+        return leaders
 
     def has_learned(self, node: str) -> bool:
         return node in self.memories

@@ -4,12 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.signals import Signals
+
+Put: TypeAlias = Callable[[Any, Any], None]
 
 DEFAULT_BUDGET = 512 * 2**20
 _PAGES_IN_BUDGET = 512
@@ -33,10 +35,10 @@ class Page:
 
 class _Change(NamedTuple):
     clock: int
-    put: Callable[[Any], None]
+    put: Put
+    key: Any
     before: Any
     after: Any
-    subject: str | None
 
 
 _start = attrgetter("start")
@@ -71,12 +73,10 @@ class History:
         """The signals of the clock that ended at `clock`, while the history holds it."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
-    def change(
-        self, put: Callable[[Any], None], before: Any, after: Any, size: int = 0, subject: str | None = None
-    ) -> None:
-        """Call `put(after)` as a part of the next clock. Stepping back over it calls `put(before)`."""
-        put(after)
-        self._changes.append(_Change(self.latest + 1, put, before, after, subject))
+    def change(self, put: Put, key: Any, before: Any, after: Any, size: int = 0) -> None:
+        """Call `put(key, after)` as a part of the next clock. Stepping back over it puts `before`."""
+        put(key, after)
+        self._changes.append(_Change(self.latest + 1, put, key, before, after))
         self.charge(size + _CHANGE_BYTES)
 
     def charge(self, size: int) -> None:
@@ -87,15 +87,15 @@ class History:
         first, beyond = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
         changes = self._changes[first:beyond]
         for change in changes if goal > origin else reversed(changes):
-            change.put(change.after if goal > origin else change.before)
+            change.put(change.key, change.after if goal > origin else change.before)
         return bool(changes)
 
-    def values_between(self, subject: str, present: Any, now: int, first: int, last: int) -> list[Any]:
-        """At each of these clocks, the value of a subject of `change` that is `present` at clock `now`."""
+    def values_between(self, put: Put, key: Any, present: Any, now: int, first: int, last: int) -> list[Any]:
+        """At each of these clocks, the value that `put` has given the key. At clock `now` it is `present`."""
         begin, beyond = (
             bisect_right(self._changes, clock, key=_clock) for clock in (min(first, now), max(last, now))
         )
-        changes = [change for change in self._changes[begin:beyond] if change.subject == subject]
+        changes = [each for each in self._changes[begin:beyond] if each.put == put and each.key == key]
         values = [changes[0].before if changes else present, *(change.after for change in changes)]
         return [values[bisect_right(changes, clock, key=_clock)] for clock in range(first, last + 1)]
 

@@ -1,7 +1,7 @@
 """The masks of names, and which names a run knows."""
 
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from apstudio.errors import ActionError
 from apstudio.model.actions import Neurons
@@ -33,4 +33,4 @@ class Masks:
     def introduce(self, names: tuple[str, ...], history: History) -> None:
         for name in names:
             if name not in self.known.assemblies:
-                history.change(partial(self.known.put, name), None, self.of(name))
+                history.change(self.known.put, name, None, self.of(name))

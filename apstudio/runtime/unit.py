@@ -16,8 +16,8 @@ class Unit(Protocol):
 
     def changed(self, node: str) -> bool: ...
 
-    def fingerprint(self, node: str) -> bytes:
-        """Equal exactly when the node's whole passing state is."""
+    def fingerprint(self, node: str) -> int:
+        """A 64-bit digest of the node's whole passing state."""
 
     def knows(self, node: str, name: str) -> bool: ...
 

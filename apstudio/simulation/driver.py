@@ -12,7 +12,7 @@ from apstudio.program.host import Host
 from apstudio.program.machine import Machine, Pause, Wait
 from apstudio.simulation.timeline import Checkpoint, Timeline
 
-# Checkpoints stand this far apart in the machine's work, or as many as it has bytes when frozen.
+# Checkpoints stand this far apart in the machine's work, or twice as far as it has bytes when frozen.
 _LEAST_WORK_BETWEEN = 3000
 _WORK_PER_CLOCK = 8
 _CLOCKS_BETWEEN_LOOKS = 64
@@ -141,10 +141,11 @@ class Driver:
                     return False
                 if machine.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
                     self._checkpoint(driving=True)
-                clocks = machine.clocks
-                if clocks > 1:
-                    clocks = int(min(clocks, goal - fields.clock, _CLOCKS_BETWEEN_LOOKS))
-                engine.advance(machine.actions, clocks)
+                if machine.clocks == 1:
+                    clocks = engine.take_block(machine.actions, 1)
+                else:
+                    most = int(min(machine.clocks, goal - fields.clock, _CLOCKS_BETWEEN_LOOKS))
+                    clocks = engine.take_block(machine.actions, most, machine.watched)
                 if mistakes:
                     self._on_mistakes(machine.line)
                 machine.took(clocks)
@@ -166,7 +167,7 @@ class Driver:
         try:
             while (wait := machine.run(pause)) is Wait.BUSY or (wait is Wait.CLOCK and engine.clock < goal):
                 if wait is Wait.CLOCK:
-                    clocks = min(machine.clocks, goal - engine.clock)
+                    clocks = 1 if machine.watched else min(machine.clocks, goal - engine.clock)
                     engine.seek(engine.clock + clocks)
                     machine.took(clocks)
         except ProgramError:
@@ -202,7 +203,7 @@ class Driver:
     def _capture(self, driving: bool) -> Checkpoint:
         checkpoint = self._freeze(driving)
         self._host.engine.history.charge(len(checkpoint.frozen))
-        spacing = max(_LEAST_WORK_BETWEEN, len(checkpoint.frozen))
+        spacing = max(_LEAST_WORK_BETWEEN, 2 * len(checkpoint.frozen))
         work = self.machine.work if self.machine else 0
         self._checkpoint_due = work + _WORK_PER_CLOCK * checkpoint.clock + spacing
         return checkpoint

@@ -9,11 +9,11 @@ from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
 from apstudio.model.signals import opening_text
+from apstudio.program.host import RECOGNIZED
 from apstudio.runtime.engine import Engine
 from apstudio.simulation.live.signal_tracing import raised_by
 from apstudio.simulation.simulation import Simulation
 
-_BEST_AT_LEAST = 0.5
 _BATCH_SECONDS = 0.25
 _BATCH_BYTES = 32 * 2**20
 
@@ -78,7 +78,7 @@ class _Reader:
 
     def _has_changed(self, node: str) -> bool:
         before, moment = self._seen.get(node), self._engine.components.moments.get(node)
-        now = self._seen[node] = moment or self._engine.fingerprint(node)
+        now = self._seen[node] = moment or self._engine.fields.fingerprint(node)
         return now is not before if moment else now != before
 
     def _sample(self, node: str, port: str, is_main: bool) -> Sample:
@@ -90,7 +90,7 @@ class _Reader:
         else:
             output = unit.active(node)
             firing = len(output)
-        leaders = unit.leaders(node, _BEST_AT_LEAST) if is_main else []
+        leaders = unit.leaders(node, RECOGNIZED) if is_main else []
         return Sample(output, firing, *(leaders[0] if leaders else (None, 0.0)))
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from apstudio.errors import ActionError, ModelError, ProgramError, RunWarning
 from apstudio.i18n import _
-from apstudio.model.actions import Action
+from apstudio.model.actions import Action, whole_number
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.clocks import idle, settle
@@ -120,7 +120,7 @@ class Simulation(Inspection):
                 message = _('tick takes actions, such as apstudio.learn("AF"), not {value}.')
                 raise ActionError(message.format(value=f"{action!r:.60}"))
         if type(clocks) is not int or clocks < 1:
-            clocks = _whole("clocks", clocks, 1)
+            clocks = whole_number("clocks", clocks, 1)
         self.driver.before_hand_clock(actions)
         self.engine.advance(actions, clocks)
         if self.engine.field_clock.mistakes:
@@ -134,10 +134,10 @@ class Simulation(Inspection):
     def settle(self, node: str, limit: int = 50) -> str | None:
         """Take clocks until the node repeats a state. Gives "stable", "cycle" or "limit"."""
         settling = settle(node, limit)
-        settling.begin(self)
+        self.engine.unit(node)  # Refuses an unknown node before any clock.
         while settling.clocks:
-            self.tick()
-            settling.took(self, 1)
+            self.driver.before_hand_clock(())
+            settling.took(self, self.engine.take_block((), settling.clocks, node))
         return settling.result
 
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
@@ -160,7 +160,7 @@ class Simulation(Inspection):
         It pauses before the next clock, or sooner at a breakpoint or where `to` says. It gives False if
         `deadline`, a time of `time.perf_counter`, came first.
         """
-        goal = math.inf if clocks is None else self.clock + _whole("clocks", clocks, 0)
+        goal = math.inf if clocks is None else self.clock + whole_number("clocks", clocks, 0)
         return self.driver.proceed(goal, deadline, stepping.pause_for(self.breakpoints, to))
 
     def step(self, how: stepping.Step = "over") -> None:
@@ -177,11 +177,11 @@ class Simulation(Inspection):
 
     def back(self, clocks: int = 1) -> None:
         """Make everything as it was that many clocks ago."""
-        self.seek(self.clock - _whole("clocks", clocks, 0))
+        self.seek(self.clock - whole_number("clocks", clocks, 0))
 
     def forward(self, clocks: int = 1) -> None:
         """Go forward again through clocks that were stepped back."""
-        self.seek(self.clock + _whole("clocks", clocks, 0))
+        self.seek(self.clock + whole_number("clocks", clocks, 0))
 
     def seek(self, clock: int) -> None:
         """Go to any clock from `earliest` to `latest`. Acting there starts a new future."""
@@ -208,7 +208,7 @@ class Simulation(Inspection):
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int = 1) -> Any:
         """What that many clocks of recall make of each cue. Links are ignored and the run is untouched."""
-        return self.engine.unit(node).recall(node, cues, _whole("clocks", clocks, 1))
+        return self.engine.unit(node).recall(node, cues, whole_number("clocks", clocks, 1))
 
     def state(self) -> RunState:
         return self.engine.state()
@@ -255,10 +255,3 @@ class Simulation(Inspection):
                 self.warnings.append(problem)
                 if self._on_warning:
                     self._on_warning(problem)
-
-
-def _whole(name: str, value: object, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        message = _("“{name}” must be a whole number, at least {least}, not {value}.")
-        raise ActionError(message.format(name=name, least=least, value=f"{value!r:.60}"))
-    return int(value)

@@ -57,7 +57,7 @@ CONSTANTS = {
     "Program: Characters printed": "program.limits:MOST_PRINTED",
     "Program: Points": "program.host:MOST_POINTS",
     "Program: Clocks of one `settle`": "program.clocks:MOST_SETTLING_CLOCKS",
-    "Program: Clocks of one `idle`": "program.clocks:MOST_IDLE_CLOCKS",
+    "Program: Clocks of one `idle`": "model.actions:MOST_CLOCKS",
 }
 
 # One thread, since each of OpenBLAS's reserves address space, and a computer may have many cores.

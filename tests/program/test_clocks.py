@@ -67,6 +67,23 @@ def test_settle_counts_only_its_own_states(simulation_of, as_main, action, limit
     assert simulation_of(program).run() == (outcome, clocks)
 
 
+@pytest.mark.parametrize("pause", range(1, 6))
+def test_settle_ends_alike_when_paused_or_stepped_back(simulation_of, as_main, pause):
+    program = as_main("""
+        force(DF, [0])
+        with send(DF, DF, shift="cross"):
+            return settle(DF), settle(DF, limit=2), clock()
+    """)
+    simulation = simulation_of(program)
+    simulation.start()
+    simulation.proceed(pause)
+    simulation.proceed()
+    assert simulation.result == ("cycle", "limit", 6)
+    simulation.seek(pause)
+    simulation.proceed()
+    assert simulation.result == ("cycle", "limit", 6)
+
+
 def test_settle_refuses_an_unknown_node_before_any_clock(simulation_of):
     simulation = simulation_of("def main(node):\n    settle(node)")
     with pytest.raises(ap.ProgramError, match="line 2: There is no node “AFF”"):

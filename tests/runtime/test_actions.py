@@ -111,6 +111,13 @@ def test_best_needs_one_half(sim):
     assert sim.best("AF") is None
 
 
+def test_the_same_output_gets_a_new_answer_once_more_names_are_known(sim):
+    sim.tick(ap.force("BF", sim.mask("round")))
+    assert sim.names("BF") == []
+    sim.tick(ap.present("CU", "round"))
+    assert (sim.names("BF"), sim.best("BF")) == (["round"], "round")
+
+
 def test_chance_steps_back_with_the_run(sim):
     sim.tick()
     first, second = sim.sample(range(1000), 5), sim.noisy(sim.mask("round"), 0.25)

@@ -1,5 +1,7 @@
 """Patterns as packed bits. The loops are written out because numba compiles and vectorizes those best."""
 
+from typing import Any
+
 import numpy as np
 
 from apstudio.runtime.kernels.intrinsics import LINE_WORDS, lowest_bit, popcount
@@ -12,6 +14,12 @@ ALL = ~NONE
 
 def words_for(neurons: int) -> int:
     return -(-neurons // (64 * LINE_WORDS)) * LINE_WORDS
+
+
+def neurons_of(bits: Bits) -> Numbers:
+    neurons = np.empty(count_common(bits, bits), np.int32)
+    list_neurons(bits, neurons)
+    return neurons
 
 
 @inner
@@ -52,6 +60,25 @@ def count_common(bits: Bits, other: Bits) -> int:
     for word in range(len(bits)):
         total += popcount(bits[word] & other[word])
     return total
+
+
+@inner
+def mix(value: Any) -> Any:
+    """SplitMix64: 64 well-stirred bits for each value."""
+    value = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
+    value = (value ^ (value >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> 27)) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> 31)
+
+
+@kernel
+def digest(bits: Bits) -> int:
+    """Sixty-four bits that tell one pattern from another."""
+    total = place = NONE
+    for word in range(len(bits)):
+        place += np.uint64(0xD1342543DE82EF95)
+        total += mix(bits[word] + place)
+    return np.int64(total)  # type: ignore[return-value]
 
 
 @inner

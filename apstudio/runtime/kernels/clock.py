@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels import bits, layout, log
 from apstudio.runtime.kernels.jit import BitRows, Bits, NumberRows, Numbers, Stream, inner, kernel
 from apstudio.runtime.kernels.layout import Table
-from apstudio.runtime.kernels.learning import CERTAIN, apply_flips, choose_flips, mix
+from apstudio.runtime.kernels.learning import CERTAIN, apply_flips, choose_flips
 from apstudio.runtime.kernels.ranking import thin
 from apstudio.runtime.kernels.recall import recall
 
@@ -52,7 +52,8 @@ def _learn(
     active, flips = log.flips_parts(page, at)
     bits.list_neurons(output, active)
     synapses = layout.matrix_at(field["synapses"], depth, neurons, len(output))
-    if not choose_flips(flips, synapses, output, active, field["chance"], mix(field["salt"] ^ mix(clock))):
+    salt = bits.mix(field["salt"] ^ bits.mix(clock))
+    if not choose_flips(flips, synapses, output, active, field["chance"], salt):
         return at
     if depth == 1 and field["chance"] == CERTAIN:
         # The same as the flips, a row at a time.
@@ -120,6 +121,15 @@ def _room_needed(commands: Commands, table: Table, words: int) -> int:
     return needed
 
 
+@inner
+def _repeats(trail: Stream, taken: int, output: Bits) -> bool:
+    trail[taken] = bits.digest(output)
+    for earlier in range(taken):  # noqa: SIM110
+        if trail[earlier] == trail[taken]:
+            return True
+    return False
+
+
 @kernel
 def advance(
     presented: Commands,
@@ -136,12 +146,15 @@ def advance(
     at: int,
     clock: int,
     last: int,
+    watched: int,
+    trail: Stream,
 ) -> tuple[int, int, int]:
     """Repeat one clock's commands from `clock` until `last`, logging from `page[at]` on.
 
+    Unless `watched` is −1, it leaves that field's digests in `trail`, and stops once one of them repeats.
     Gives the clock reached, the end of the log, and the room that it lacked for the next clock, or 0.
     """
-    neurons, words = len(numbers), outputs.shape[1]
+    neurons, words, first = len(numbers), outputs.shape[1], clock + 1
     while clock < last:
         needed = _room_needed(commands, table, words)
         if at + needed > len(page):
@@ -167,4 +180,6 @@ def advance(
             threshold = _respond(table, index, output, excited, inhibited, shifts, numbers, scratch)
             at = _switch(table, index, output, excited, threshold, page, at, clock)
             bits.clear(inhibited)
+        if watched >= 0 and _repeats(trail, clock - first, outputs[watched]):
+            break
     return clock, at, 0

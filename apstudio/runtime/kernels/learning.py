@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from apstudio.runtime.kernels.bits import ALL, NONE, ONE, clear
+from apstudio.runtime.kernels.bits import ALL, NONE, ONE, clear, mix
 from apstudio.runtime.kernels.intrinsics import LINE_BYTES, prefetch
 from apstudio.runtime.kernels.jit import Bits, Matrix, Numbers, inner
 
@@ -15,15 +15,6 @@ CERTAIN = 1 << 53
 @inner
 def flip_words(active: int) -> int:
     return active * ((active + 63) >> 6)
-
-
-@inner
-def mix(value: Any) -> Any:
-    """SplitMix64: 64 well-stirred bits for each value."""
-    value = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
-    value = (value ^ (value >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> 27)) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> 31)
 
 
 @inner

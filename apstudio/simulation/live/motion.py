@@ -6,13 +6,13 @@ from time import perf_counter
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.actions import MOST_CLOCKS
 from apstudio.simulation.conditions import Condition, search
 from apstudio.simulation.live.pace import Pace
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop
 
 _HAND_CLOCKS_AT_ONCE = 16
-_ENDLESS = 2**62
 
 
 class Advance:
@@ -43,7 +43,7 @@ class Advance:
         """Take the clocks that are due, until the deadline. Gives whether there is more to do."""
         simulation = self._simulation
         began = simulation.clock
-        due = int(min(self.goal, began + self._pace.due(), _ENDLESS))
+        due = int(min(self.goal, began + self._pace.due(), MOST_CLOCKS))
         try:
             while True:
                 clocks = due - simulation.clock
@@ -80,7 +80,7 @@ class Search:
 
     def __init__(self, simulation: Simulation, expression: str, backwards: bool) -> None:
         self._simulation, self._expression = simulation, expression
-        self._stretches = search(simulation, expression, backwards, _ENDLESS)
+        self._stretches = search(simulation, expression, backwards, MOST_CLOCKS)
         self.notice = ""
 
     def wait(self) -> float:
@@ -111,7 +111,7 @@ class Finish:
         return 0.0
 
     def go_on(self, deadline: float) -> bool:
-        return not self._simulation.driver.proceed(_ENDLESS, deadline, None)
+        return not self._simulation.driver.proceed(MOST_CLOCKS, deadline, None)
 
 
 def _turned_true(expression: str, clock: int) -> str:
