@@ -43,7 +43,7 @@ def main(table: Path | None) -> None:
         page = sim.engine.history.pages[0]
         with (
             patch.object(History, "open_page", lambda history, clock, words: page),
-            patch.object(History, "change", lambda history, put, before, after, *_, **__: put(after)),
+            patch.object(History, "change", lambda history, put, key, before, after, *_: put(key, after)),
             patch.object(
                 Driver, "_checkpoint", lambda driver, driving: setattr(driver, "_checkpoint_due", np.inf)
             ),

@@ -1,6 +1,6 @@
 """Named assemblies, indexed by neuron so that a query's cost follows the activity and not the names."""
 
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,8 @@ _MOST_ANSWERS = 4096
 _LONGEST_ANSWER = 16
 
 
-class Peak(NamedTuple):
-    name: str
-    share: float
-    pattern: int
-    """The last of the patterns that reaches it."""
+Peaks: TypeAlias = dict[str, tuple[float, float]]
+"""By name, the greatest overlap and the last of the patterns that has it."""
 
 
 class Catalogue:
@@ -39,26 +36,23 @@ class Catalogue:
         if neurons is not None:
             self.assemblies[name] = self._waiting[name] = neurons
 
-    def peaks(self, patterns: Patterns, at_least: float) -> list[Peak]:
-        """The assemblies whose overlap with one of the patterns reaches `at_least`."""
+    def peaks(self, patterns: Patterns, at_least: float, at_most: float = 1) -> Peaks:
+        """The assemblies whose overlap with one of the patterns reaches `at_least`, cut to `at_most`."""
         if not self.assemblies:
-            return []
+            return {}
         if self._waiting:
             self._index_waiting()
         rows = tallies.peak_overlaps(
-            self._heads, self._chain, self._used_sizes, *patterns, at_least, self._found
+            self._heads, self._chain, self._used_sizes, *patterns, at_least, at_most, self._found
         )
-        return [
-            Peak(self._names[int(slot)], share, int(last))
-            for slot, share, last in self._found[:rows].tolist()
-        ]
+        return {self._names[int(slot)]: (share, last) for slot, share, last in self._found[:rows].tolist()}
 
     def leaders(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
         """The same for one output, ranked. Short answers are kept: fields return to their attractors."""
         question = bits.digest(output), at_least
         if (answer := self._answers.get(question)) is None:
             peaks = self.peaks(Patterns.single(bits.neurons_of(output)), at_least)
-            answer = ranked([peak[:2] for peak in peaks])
+            answer = ranked([(name, share) for name, (share, _last) in peaks.items()])
             if len(self._answers) >= _MOST_ANSWERS:
                 self._answers.clear()
             if len(answer) <= _LONGEST_ANSWER:

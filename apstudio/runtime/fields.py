@@ -13,7 +13,7 @@ from apstudio.model.fields import synapse_bits
 from apstudio.model.project import Project
 from apstudio.model.room import room_refusal
 from apstudio.runtime import batches, chance
-from apstudio.runtime.catalogue import Peak
+from apstudio.runtime.catalogue import Peaks
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.masks import Masks
 from apstudio.runtime.memory import Memory, is_pattern
@@ -97,12 +97,12 @@ class Fields:
         common = bits.count_common(self.outputs[self.index(node)], self.outputs[self.index(other)])
         return common / self.count(other) if common else 0.0
 
-    def peaks(self, node: str, patterns: Patterns, at_least: float) -> list[Peak]:
-        """The names and labels whose overlap with one of these outputs of the field reaches `at_least`."""
-        peaks = self.masks.known.peaks(patterns, at_least)
+    def peaks(self, node: str, patterns: Patterns, at_least: float, at_most: float) -> Peaks:
+        """Those of the names and labels, over these outputs of the field."""
+        peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
-            peaks = [peak for peak in peaks if peak.name not in labels]
-            peaks += self.memories[node].labels.peaks(patterns, at_least)
+            masks = {name: peak for name, peak in peaks.items() if name not in labels}
+            return masks | self.memories[node].labels.peaks(patterns, at_least, at_most)
         return peaks
 
     def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:

@@ -14,7 +14,7 @@ from apstudio.model.signals import Signals
 Put: TypeAlias = Callable[[Any, Any], None]
 
 DEFAULT_BUDGET = 512 * 2**20
-_PAGES_IN_BUDGET = 512
+_PAGES_IN_BUDGET = 2048
 _CHANGE_BYTES = 200
 
 

@@ -113,7 +113,7 @@ class MatrixView(QWidget):
                 painter.drawLine(square.left() + top, square.top(), square.left() + top, square.bottom())
                 if row % rows_a_label == 0:
                     box = QRect(PADDING, square.top() + top, square.left() - 2 * PADDING, height)
-                    write(painter, box, name, colours.text, Qt.AlignmentFlag.AlignRight)
+                    write(painter, box, name, colours.text, at_right=True)
             painter.setPen(QColor(colours.outline))
             painter.drawRect(square)
 

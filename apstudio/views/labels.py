@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QStaticText
 from PySide6.QtWidgets import QApplication, QWidget
 
 from apstudio import theme
@@ -13,18 +13,15 @@ PADDING = 6
 SWATCH = 5
 
 
+@cache
 def label_font(bold: bool = False) -> QFont:
-    return _label_font(QApplication.font(), bold)
-
-
-@lru_cache(maxsize=8)
-def _label_font(general: QFont, bold: bool) -> QFont:
-    font = QFont(general)
+    font = QApplication.font()
     font.setPixelSize(max(11, round(QFontMetrics(font).height() * 0.7)))
     font.setBold(bold)
     return font
 
 
+@cache
 def row_height() -> int:
     """The least that a label needs, and so the least that a band gets."""
     return label_font().pixelSize() + 1
@@ -56,7 +53,7 @@ class Margin(QWidget):
     def __init__(self, title_share: float) -> None:
         """The title takes that share of the width, and the labels the rest."""
         super().__init__()
-        self._title_share = title_share
+        self._title_width = int(margin_width() * title_share)
         self.title = self.subtitle = ""
         self.labels: tuple[Label, ...] = ()
         self._pointer_y: int | None = None
@@ -77,19 +74,15 @@ class Margin(QWidget):
 
     def label_rect(self, row: int) -> QRect:
         top, height = row_extent(row, len(self.labels), self.height())
-        return QRect(self._title_width(), top, self.width() - self._title_width(), height)
-
-    def _title_width(self) -> int:
-        return int(self.width() * self._title_share)
+        return QRect(self._title_width, top, margin_width() - self._title_width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, least_height = theme.current(), row_height()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours.surface))
-            line = QRect(PADDING, 2, self._title_width() - PADDING, least_height + 2)
-            left = Qt.AlignmentFlag.AlignLeft
-            write(painter, line, self.title, colours.text, left, bold=True)
-            write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text, left)
+            painter.fillRect(self.rect(), colours.surface)
+            line = QRect(PADDING, 2, self._title_width - PADDING, least_height + 2)
+            write(painter, line, self.title, colours.text, bold=True)
+            write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text)
             for row, label in enumerate(self.labels):
                 self._paint_label(painter, self.label_rect(row), label, least_height)
 
@@ -97,13 +90,13 @@ class Margin(QWidget):
         colours = theme.current()
         swatch = QRect(rect.right() - SWATCH, rect.top(), SWATCH, rect.height() - 1)
         if label.pinned:
-            painter.fillRect(rect.adjusted(0, 0, -1, -1), QColor(colours.grid))
-        painter.fillRect(swatch, QColor(label.colour))
+            painter.fillRect(rect.adjusted(0, 0, -1, -1), colours.grid)
+        painter.fillRect(swatch, label.colour)
         # Until the answer to a new size comes, a lane can hold more bands than it has room to label.
         if rect.height() >= least_height:
             ink = colours.faint_text if label.name is None else colours.text
             room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
-            write(painter, room, label.text, ink, Qt.AlignmentFlag.AlignRight, bold=label.pinned)
+            write(painter, room, label.text, ink, at_right=True, bold=label.pinned)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
@@ -122,7 +115,7 @@ class Margin(QWidget):
 
     def _point_at(self, event: QMouseEvent) -> None:
         position = event.position().toPoint()
-        self._pointer_y = position.y() if position.x() >= self._title_width() else None
+        self._pointer_y = position.y() if position.x() >= self._title_width else None
 
 
 def one_line(text: str) -> str:
@@ -131,19 +124,18 @@ def one_line(text: str) -> str:
 
 
 def write(
-    painter: QPainter, rect: QRect, text: str, ink: str, side: Qt.AlignmentFlag, bold: bool = False
+    painter: QPainter, rect: QRect, text: str, ink: str, at_right: bool = False, bold: bool = False
 ) -> None:
-    font = label_font(bold)
-    painter.setFont(font)
-    painter.setPen(QColor(ink))
-    painter.drawText(rect, _placing(side), _elided(font, text, rect.width()))
-
-
-@cache
-def _placing(side: Qt.AlignmentFlag) -> int:
-    return side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+    line, offset = _laid_out(text, rect.width(), rect.height(), at_right, bold)
+    painter.setFont(label_font(bold))
+    painter.setPen(ink)
+    painter.drawStaticText(rect.topLeft() + offset, line)
 
 
 @lru_cache(maxsize=4096)
-def _elided(font: QFont, text: str, width: int) -> str:
-    return QFontMetrics(font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width)
+def _laid_out(text: str, width: int, height: int, at_right: bool, bold: bool) -> tuple[QStaticText, QPoint]:
+    metrics = QFontMetrics(label_font(bold))
+    line = QStaticText(metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width))
+    line.setTextFormat(Qt.TextFormat.PlainText)
+    left = width - metrics.horizontalAdvance(line.text()) if at_right else 0
+    return line, QPoint(left, (height - metrics.height() + 1) // 2)

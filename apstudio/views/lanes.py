@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QWidget
 
 from apstudio import theme
@@ -53,15 +54,17 @@ class Columns:
 
     def __init__(self, strip: Strip) -> None:
         self._strip = strip
-        self._item = pg.ImageItem(axisOrder="row-major")
-        strip.addItem(self._item)
+        self._item = strip.scene().addPixmap(QPixmap())
 
     def draw(self, pixels: NDArray[np.uint8] | None, first_clock: int, height: int) -> None:
         self._item.setVisible(pixels is not None)
         if pixels is not None:
-            self._item.setImage(pixels, autoLevels=False)
-            left, right = self._strip.x_of(first_clock), self._strip.x_of(first_clock + pixels.shape[1])
-            self._item.setRect(QRectF(left, 0, right - left, height))
+            rows, clocks = pixels.shape[:2]
+            image = QImage(pixels.data, clocks, rows, QImage.Format.Format_RGBX8888)
+            self._item.setPixmap(QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_RGB32)))
+            left = self._strip.x_of(first_clock)
+            clock_width = self._strip.x_of(first_clock + 1) - left
+            self._item.setTransform(QTransform(clock_width, 0, 0, height / rows, left, 0))
 
 
 class Curves:

@@ -59,7 +59,7 @@ class NodeLane(Lane):
         )
         self.margin.show_labels(self.node.id, self._subtitle(), labels)
         self._draw([label.colour for label in labels])
-        self.strip.viewport().update()
+        self.strip.redraw()
 
     def row_of(self, name: str | None) -> int | None:
         return next((row for row, band in enumerate(self.bands) if band.name == name), None)

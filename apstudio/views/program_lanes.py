@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 
 from apstudio import theme
@@ -37,7 +37,7 @@ class WatchLane(Lane):
         self._curves.scale = Scale.holding([watch.values])
         self.margin.show_labels(watch.expression, str(self._curves.scale), ())
         self._curves.draw([watch.values], [theme.current().accent], first_clock, self.height())
-        self.strip.viewport().update()
+        self.strip.redraw()
 
     def reading(self) -> str:
         pointer, watch = self.strip.pointer, self._watch
@@ -62,7 +62,7 @@ class _PulseStrip(Strip):
         self.first_clock = 0
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        ink, left = theme.current().text, Qt.AlignmentFlag.AlignLeft
+        ink = theme.current().text
         clock_width, origin = self.width() / self.axis.span, self.x_of(self.first_clock)
         for row, signal in enumerate(self.rows):
             top, height = row_extent(row, len(self.rows), self.height())
@@ -72,8 +72,7 @@ class _PulseStrip(Strip):
                 room = round((beyond - start) * clock_width) - 4
                 if room >= LETTER_WIDTH * min(len(details[start]), FEWEST_LETTERS):
                     box = QRect(round(origin + start * clock_width) + 2, top, room, height)
-                    write(painter, box, details[start], ink, left)
-        super().drawForeground(painter, rect)
+                    write(painter, box, details[start], ink)
 
 
 class SignalLane(Lane):
@@ -103,7 +102,7 @@ class SignalLane(Lane):
         height = max(self._pixel_height(), self.minimumHeight())
         pixels = pulse_image([signal.raised for signal in signals], colours, height) if signals else None
         self._columns.draw(pixels, first_clock, max(self.height(), self.minimumHeight()))
-        self.strip.viewport().update()
+        self.strip.redraw()
 
     def reading(self) -> str:
         pointer = self.strip.pointer

@@ -26,19 +26,22 @@ def raster_image(
 
     With `levels`, each named band is one number a clock, and is drawn as bars on that scale.
     """
+    # The window opens before the kernels are compiled; there are no bands until they are.
+    from apstudio.runtime.kernels.rasters import shade_band
+
     paper = theme.current().surface
     image = np.full((height, len(bands[0].overlap)), _shades(paper, paper)[0])
     for row, (band, colour) in enumerate(zip(bands, colours, strict=True)):
         top, rows = row_extent(row, len(bands), height)
-        if rows > 1:
-            shades = _shades(colour, paper)
-            if levels and band.name is not None:
-                strength = _bars(band.overlap, levels, rows - 1)
-                pixels = shades[(np.maximum(strength, TINT) * SHADES).astype(np.intp)]
-            else:
-                ink = shades[(_strength(band, assembly_size) * SHADES).astype(np.intp)]
-                pixels = np.where(_fitted(band.spikes, rows - 1), ink, shades[int(TINT * SHADES)])
-            image[top : top + rows - 1] = pixels
+        shades, pixels = _shades(colour, paper), image[top : top + max(rows - 1, 0)]
+        if levels and band.name is not None:
+            bars = np.maximum(_bars(band.overlap, levels, len(pixels)), TINT)
+            pixels[:] = shades[(bars * SHADES).astype(np.intp)]
+        else:
+            # The unnamed band, most of a field, is full when an assembly's worth of it fires.
+            gain = max(1, len(band.neurons) / assembly_size) if band.name is None else 1
+            spikes, overlap = np.ascontiguousarray(band.spikes), np.ascontiguousarray(band.overlap)
+            shade_band(spikes, overlap, gain, FAINTEST_SPIKE, shades, int(TINT * SHADES), pixels)
     return _as_rgba(image)
 
 
@@ -74,29 +77,6 @@ def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.fl
     covered = np.minimum(np.maximum(tips, zero), tops + 1) - np.maximum(np.minimum(tips, zero), tops)
     inked: NDArray[np.float64] = np.where(covered > 0, np.maximum(covered, FAINTEST_SPIKE), 0)
     return inked * np.where(values < 0, HANGING, 1)
-
-
-def _strength(band: Band, assembly_size: int) -> NDArray[np.float64]:
-    """How dark the lit rows of each clock are.
-
-    A row that stands for many neurons is lit by any one of them, so half an assembly can light them all.
-    The strength makes up for it: a column's ink is in proportion to the overlap. The unnamed band, most of
-    a field, is full when an assembly's worth of it fires.
-    """
-    share = band.overlap
-    if band.name is None:
-        share = share * np.float32(max(1, len(band.neurons) / assembly_size))
-    lit_rows = np.maximum(band.spikes.sum(axis=0), 1)
-    strength: NDArray[np.float64] = share * len(band.spikes) / lit_rows
-    return np.minimum(np.maximum(strength, FAINTEST_SPIKE), 1)
-
-
-def _fitted(spikes: NDArray[np.bool_], rows: int) -> NDArray[np.bool_]:
-    """Stretched to so many rows, or shrunk by maximum."""
-    if not len(spikes):
-        return np.zeros((rows, spikes.shape[1]), np.bool_)
-    starts = np.arange(rows) * len(spikes) // rows
-    return spikes[starts] if rows >= len(spikes) else np.logical_or.reduceat(spikes, starts)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy
+from PySide6.QtWidgets import QApplication, QGraphicsView, QSizePolicy
 
 from apstudio import theme
 from apstudio.views.labels import label_font, row_height
@@ -38,6 +38,9 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
     resized = Signal()
     clicked = Signal(QPoint)
 
+    # Painting that passes through no Python leaves the interpreter to the running program.
+    paintEvent = QGraphicsView.paintEvent  # noqa: N815
+
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__()
         self.axis = axis
@@ -47,6 +50,10 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
         self._edge_timer.timeout.connect(self._push_past_edge)
         self._dragging = False
         self._turned = 0
+        self._veil, self._mark = (self.scene().addRect(QRectF(), Qt.PenStyle.NoPen) for _part in range(2))
+        self._veil.setOpacity(VEIL_OPACITY)
+        self._veil.setZValue(1)
+        self._mark.setZValue(1)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -56,6 +63,8 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
     def _take_colours(self) -> None:
         self.setBackground(theme.current().surface)
+        self._veil.setBrush(QColor(theme.current().background))
+        self._mark.setBrush(QColor(theme.current().text))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -70,15 +79,14 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
         left, right = round(self.x_of(clock)), round(self.x_of(clock + 1))
         return QRect(left, 0, max(1, right - left), self.height())
 
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+    def redraw(self) -> None:
         edge = round(min(max(self.x_of(self.axis.present + 1), -2), self.width() + 2))
         if self.axis.present in self.axis.shown:
             edge = min(edge, self.width() - 2)
-        veil = QColor(theme.current().background)
-        veil.setAlphaF(VEIL_OPACITY)
-        painter.fillRect(QRect(edge, 0, self.width() + 2 - edge, self.height()), veil)
+        self._veil.setRect(edge, 0, self.width() + 2 - edge, self.height())
         # The mark lies just after the present clock, so that it hides none of its spikes.
-        painter.fillRect(QRect(edge, 0, 2, self.height()), QColor(theme.current().text))
+        self._mark.setRect(edge, 0, 2, self.height())
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

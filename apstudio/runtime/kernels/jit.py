@@ -1,4 +1,4 @@
-"""The two ways in which a function is compiled, and the array types that kernels take."""
+"""The ways in which a function is compiled, and the array types that kernels take."""
 
 import inspect
 from collections.abc import Callable
@@ -23,6 +23,9 @@ Stream: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
 Shares: TypeAlias = Annotated[NDArray[np.float64], numba.float64[::1]]
 ShareRows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
 Picture: TypeAlias = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
+Levels: TypeAlias = Annotated[NDArray[np.float32], numba.float32[::1]]
+Colours: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[::1]]
+Pixels: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[:, ::1]]
 
 _SCALARS = {int: numba.int64, float: numba.float64}
 
@@ -34,18 +37,23 @@ def inner(function: Function) -> Function:
     )
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, nogil: bool = True) -> Function:
     """A function that Python calls. It is compiled at import, for its annotated types and no others."""
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        compiled = numba.njit(cache=True, nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
     compiled.compile(signature)
     compiled.disable_compile()
     return cast(Function, compiled)
+
+
+def brief_kernel(function: Function) -> Function:
+    """One that keeps the GIL, because handing it to a running program and back costs more than its work."""
+    return kernel(function, nogil=False)
 
 
 def unchecked(compiled: Function) -> Function:

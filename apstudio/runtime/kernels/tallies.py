@@ -1,8 +1,11 @@
-"""Counting for queries and plots. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
+"""Counting the overlaps of patterns with named assemblies.
+
+Pattern `k` is `neurons[starts[k]:starts[k + 1]]`.
+"""
 
 import numpy as np
 
-from apstudio.runtime.kernels.jit import NumberRows, Numbers, Picture, ShareRows, Shares, Stream, kernel
+from apstudio.runtime.kernels.jit import NumberRows, Numbers, ShareRows, Shares, Stream, kernel
 
 END = -1
 REMOVED = np.inf
@@ -26,20 +29,19 @@ def peak_overlaps(
     neurons: Numbers,
     starts: Stream,
     at_least: float,
+    at_most: float,
     found: ShareRows,
 ) -> int:
     """Find the assemblies whose overlap with one of the patterns reaches `at_least`, and count them.
 
-    Each gets a row of `found`: its slot, its greatest overlap, and the last pattern that has it.
+    Each gets a row of `found`: its slot, its greatest overlap up to `at_most`, and the last pattern with it.
     """
-    hits, peaks, latest = np.empty(len(sizes), np.int32), np.zeros(len(sizes)), np.zeros(len(sizes))
+    hits, most = np.zeros(len(sizes), np.int32), np.zeros(len(sizes), np.int32)
+    latest, links = np.zeros(len(sizes), np.int32), np.empty(len(neurons) + 1, np.int32)
     for index in range(len(starts) - 1):
-        for slot in range(len(sizes)):
-            hits[slot] = 0
-        pattern = neurons[starts[index] : starts[index + 1]]
         # The lists are walked side by side, so that their cache misses overlap.
-        links, walking = np.empty(len(pattern) + 1, np.int32), 0
-        for neuron in pattern:
+        walking = 0
+        for neuron in neurons[starts[index] : starts[index + 1]]:
             links[walking] = heads[neuron]
             walking += heads[neuron] != END
         while walking:
@@ -50,35 +52,12 @@ def peak_overlaps(
                 going_on += chain[link, 1] != END
             walking = going_on
         for slot in range(len(sizes)):
-            share = hits[slot] / sizes[slot]
-            if share >= peaks[slot]:
-                peaks[slot], latest[slot] = share, index
+            latest[slot] = max(latest[slot], index * (hits[slot] >= most[slot]))
+            most[slot], hits[slot] = max(most[slot], hits[slot]), 0
     rows = 0
     for slot in range(len(sizes)):
-        if peaks[slot] >= at_least and sizes[slot] != REMOVED:
-            found[rows, 0], found[rows, 1], found[rows, 2] = slot, peaks[slot], latest[slot]
+        share = most[slot] / sizes[slot]
+        if share >= at_least and sizes[slot] != REMOVED:
+            found[rows, 0], found[rows, 1], found[rows, 2] = slot, min(share, at_most), latest[slot]
             rows += 1
     return rows
-
-
-@kernel
-def draw_band(
-    members: Numbers, row_of: Numbers, neurons: Numbers, starts: Stream, spikes: Picture, hits: Stream
-) -> None:
-    """Share the members out among the rows, mark `spikes[k, row]` for those in pattern `k`, and count them.
-
-    `row_of` is scratch: −1 for each neuron of the field, before and after.
-    """
-    rows, row, passed = spikes.shape[1], 0, 0
-    for neuron in members:
-        row_of[neuron] = row
-        passed += rows
-        if passed >= len(members):
-            row, passed = row + 1, passed - len(members)
-    for index in range(len(starts) - 1):
-        for neuron in neurons[starts[index] : starts[index + 1]]:
-            if row_of[neuron] >= 0:
-                spikes[index, row_of[neuron]] = True
-                hits[index] += 1
-    for neuron in members:
-        row_of[neuron] = -1

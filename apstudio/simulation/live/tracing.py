@@ -1,11 +1,12 @@
 """Rasters of a stretch of the history, sorted into bands by assembly."""
 
-import numpy as np
-from numpy.typing import NDArray
+from heapq import nlargest
+from itertools import accumulate, pairwise
 
-from apstudio.model.actions import Neurons
+import numpy as np
+
 from apstudio.runtime.engine import Engine
-from apstudio.runtime.kernels.tallies import draw_band
+from apstudio.runtime.kernels.rasters import draw_bands
 from apstudio.runtime.patterns import Patterns
 from apstudio.simulation.live.component_tracing import component_raster
 from apstudio.simulation.live.signal_tracing import signal_rows
@@ -37,42 +38,31 @@ def trace(simulation: Simulation, request: TraceRequest, curves: Curves) -> Trac
 
 
 def _raster(engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:
-    fields = engine.fields
     outputs, shown = engine.field_clock.outputs_between(request.node, first, last)
     names = _band_names(engine, request, outputs) if request.by_assembly else []
-    assemblies = [fields.assembly(request.node, name) for name in names]
-    unnamed, row_of = np.ones(engine.project.neurons, np.bool_), np.full(engine.project.neurons, -1, np.int32)
-    for neurons in assemblies:
-        unnamed[neurons] = False
-    members = zip((*names, None), (*assemblies, np.flatnonzero(unnamed).astype(np.int32)), strict=True)
-    bands = tuple(_band(name, neurons, row_of, request.rows, outputs, shown) for name, neurons in members)
+    members = [engine.fields.assembly(request.node, name) for name in names]
+    unnamed = np.ones(engine.project.neurons, np.bool_)
+    if members:
+        unnamed[np.concatenate(members)] = False
+    members.append(np.flatnonzero(unnamed).astype(np.int32))
+    sizes = list(map(len, members))
+    tops = list(accumulate((max(min(size, request.rows), 1) for size in sizes), initial=0))
+    spikes = np.zeros((tops[-1], len(outputs.starts) - 1), np.bool_)
+    overlaps = np.empty((len(members), spikes.shape[1]))
+    row_of = np.full(len(unnamed), -1, np.int32)
+    draw_bands(
+        *Patterns.sized(np.concatenate(members), sizes), np.array(tops), row_of, *outputs, spikes, overlaps
+    )
+    spikes, shares = spikes.take(shown, axis=1), overlaps.take(shown, axis=1).astype(np.float32)
+    pictures = (spikes[top:beyond] for top, beyond in pairwise(tops))
+    bands = tuple(map(Band, (*names, None), pictures, shares, members))
     return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
 
 def _band_names(engine: Engine, request: RasterRequest, outputs: Patterns) -> list[str]:
     """The pinned names, then the leading ones in the order that the run met them, so bands do not swap."""
-    peaks = [
-        peak
-        for peak in engine.fields.peaks(request.node, outputs, _WORTH_A_BAND)
-        if peak.name not in request.pinned
-    ]
-    ranked = sorted(peaks, key=lambda peak: (-min(peak.share, _AS_GOOD_AS_WHOLE), -peak.pattern))
-    leading = set(ranked[: max(request.most_bands - len(request.pinned), 0)])
-    return [*request.pinned, *(peak.name for peak in peaks if peak in leading)]
-
-
-def _band(
-    name: str | None,
-    neurons: Neurons,
-    row_of: Neurons,
-    most_rows: int,
-    outputs: Patterns,
-    shown: NDArray[np.int64],
-) -> Band:
-    members, patterns = max(len(neurons), 1), len(outputs.starts) - 1
-    spikes, hits = (
-        np.zeros((patterns, min(members, max(most_rows, 1))), np.bool_),
-        np.zeros(patterns, np.int64),
-    )
-    draw_band(neurons, row_of, *outputs, spikes, hits)
-    return Band(name, spikes[shown].T, (hits / members).astype(np.float32)[shown], neurons)
+    peaks = engine.fields.peaks(request.node, outputs, _WORTH_A_BAND, _AS_GOOD_AS_WHOLE)
+    for name in request.pinned:
+        peaks.pop(name, None)
+    leading = set(nlargest(request.most_bands - len(request.pinned), peaks, key=peaks.__getitem__))
+    return [*request.pinned, *filter(leading.__contains__, peaks)]
