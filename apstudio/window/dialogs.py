@@ -1,15 +1,21 @@
-"""Questions and error reports. All are plain text, and the safe answer is the default."""
+"""Questions, error reports and the choice of files. Text is plain, and the safe answer is the default."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from apstudio.i18n import _
 
+if TYPE_CHECKING:
+    from apstudio.window.session import Session
+
 Button = QMessageBox.StandardButton
 _MOST_NAMED = 8
+_LONGEST_FILTER = 100
+_IMPORT_FOLDER = "import_folder"
 
 
 def report(parent: QWidget, what: str, why: str) -> None:
@@ -55,15 +61,36 @@ def ask(parent: QWidget, question: str, details: str, answers: Mapping[Button, s
     return _ask(box)
 
 
-def choose_project(parent: QWidget, start: Path, to_save: bool) -> Path | None:
-    title = _("Save the project") if to_save else _("Open a project")
-    dialog = QFileDialog(parent, title, str(start), _("Projects (*.aps)"))
-    if to_save:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("aps")
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+def choose_files(
+    session: "Session", title: str, kinds: str, many: bool = False, folder: Path | None = None
+) -> list[Path]:
+    """Files to read; none if cancelled. `kinds` is a translated filter, such as `Tables (*.csv *.tsv)`.
+
+    Without a `folder`, it starts where the last import was, or else beside the project.
+    """
+    start = folder or session.settings.value(_IMPORT_FOLDER, str(session.folder))
+    dialog = QFileDialog(session.window, title, str(start))
+    dialog.setNameFilters([kinds, _("All files (*)")])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(kinds) > _LONGEST_FILTER)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    chosen = _chosen(dialog)
+    if chosen and folder is None:
+        session.settings.setValue(_IMPORT_FOLDER, str(chosen[0].parent))
+    return chosen
+
+
+def choose_new_file(parent: QWidget, title: str, offered: Path, suffixes: Mapping[str, str]) -> Path | None:
+    """A file to write. `suffixes` are by filter: a name typed with no suffix gets the chosen filter's."""
+    dialog = QFileDialog(parent, title, str(offered.parent), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(offered.name)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
+    return next(iter(_chosen(dialog)), None)
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     return chosen
 

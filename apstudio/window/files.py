@@ -43,6 +43,7 @@ SAVE = Command(
 SAVE_AS = Command("file.save_as", N_("Save &as…"), N_("Save under another name."), "", ("Ctrl+Shift+S",), 1)
 QUIT = Command("file.quit", N_("&Quit"), N_("Close the window."), "", ("Ctrl+Q",), 9)
 
+_PROJECTS = N_("Projects (*.aps)")
 _MOST_RECENT = 10
 Then = Callable[[], object]
 
@@ -182,9 +183,8 @@ class Files(QObject):
 
     def _choose_target(self) -> Path | None:
         session = self._session
-        path = dialogs.choose_project(
-            session.window, session.path or self._folder() / f"{session.name}.aps", True
-        )
+        offered = session.path or self._folder() / f"{session.name}.aps"
+        path = dialogs.choose_new_file(session.window, _("Save the project"), offered, {_(_PROJECTS): ".aps"})
         if path and is_installed(path):
             why = _("That folder belongs to apstudio itself. Choose one of your own.")
             dialogs.report(session.window, _("The project was not saved. Your work is still here."), why)
@@ -192,7 +192,9 @@ class Files(QObject):
         return path
 
     def _choose_and_open(self) -> None:
-        if path := dialogs.choose_project(self._session.window, self._folder(), to_save=False):
+        for path in dialogs.choose_files(
+            self._session, _("Open a project"), _(_PROJECTS), folder=self._folder()
+        ):
             self.open(path)
 
     def _load(self, path: Path, as_copy: bool) -> None:

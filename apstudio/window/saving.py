@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from apstudio.errors import FileError
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
@@ -23,15 +21,7 @@ def choose_target(session: Session, title: str, stem: str, formats: Mapping[str,
 
 def choose_file(session: Session, title: str, name: str, suffixes: Mapping[str, str]) -> Path | None:
     """`suffixes` are by filter. A name typed with no suffix gets the chosen filter's."""
-    folder = session.path.parent if session.path else Path.home()
-    dialog = QFileDialog(session.window, title, str(folder), ";;".join(suffixes))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile(name)
-    dialog.setDefaultSuffix(next(iter(suffixes.values())))
-    dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+    return dialogs.choose_new_file(session.window, title, session.folder / name, suffixes)
 
 
 def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) -> None:

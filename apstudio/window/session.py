@@ -145,6 +145,11 @@ class Session(QObject):
         return self.path.stem if self.path else self._untitled_name
 
     @property
+    def folder(self) -> Path:
+        """Where imports and exports are looked for first."""
+        return self.path.parent if self.path else Path.home()
+
+    @property
     def inside(self) -> str | None:
         """The ID of the node whose own graph is on the canvas."""
         return self._inner.outer.id if self._inner else None

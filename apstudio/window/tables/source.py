@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from apstudio.formats.grid import Sheet, parse_grid, read_sheets
 from apstudio.i18n import _
+from apstudio.window.dialogs import choose_files
 from apstudio.window.session import Session
 
 GRID_FILES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
@@ -57,6 +58,4 @@ def chosen_paths(dialog: QFileDialog) -> list[Path]:
 
 
 def choose_sources(session: Session, title: str, kinds: str) -> list[Source]:
-    dialog = file_dialog(session, title, [kinds, _("All files (*)")])
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-    return [Source(path) for path in chosen_paths(dialog)]
+    return [Source(path) for path in choose_files(session, title, kinds, many=True)]

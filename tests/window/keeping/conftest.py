@@ -9,7 +9,7 @@ from apstudio.window.keeping.recovery import Recovery
 @pytest.fixture
 def other_path(tmp_path, monkeypatch):
     """What the user chooses under Save as."""
-    monkeypatch.setattr(dialogs, "choose_project", lambda *_args: tmp_path / "other.aps")
+    monkeypatch.setattr(dialogs, "choose_new_file", lambda *_args: tmp_path / "other.aps")
     return tmp_path / "other.aps"
 
 
