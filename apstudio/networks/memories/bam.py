@@ -11,7 +11,7 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.networks.memories import explaining
 from apstudio.networks.memories.layers import Layer, Signs
-from apstudio.networks.memories.memory import Memory, decided
+from apstudio.networks.memories.memory import NO_RECALL, Memory, decided
 from apstudio.networks.memories.patterns import signs_of
 from apstudio.networks.memories.stored import Reals, Stored
 from apstudio.runtime.behaviour import State
@@ -76,22 +76,25 @@ class Bam(Memory):
         a, b = (self._half_step(stored, stored.rows, phase) != stored.rows for phase in (0, 1))
         return np.asarray((a | b).any(axis=1))
 
-    def _driven(self, state: State, inputs: Mapping[Layer, Signs], may_recall: bool) -> State:
-        signs = np.concatenate([inputs.get(layer, np.zeros(layer.size, np.int8)) for layer in self.layers])
+    def _driven(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
         phase = 0 if self.layers[0] in inputs else 1
         speaker = self.layers[phase]
+        is_new = "cue" in verbs or not np.array_equal(inputs[speaker], state["signs"][speaker.span])
+        if is_new or len(inputs) > 1:
+            signs = [inputs.get(layer, np.zeros(layer.size, np.int8)) for layer in self.layers]
+            return {**state, **self._started(np.concatenate(signs), phase)}
+        if verbs & NO_RECALL:
+            return state
         # A link that stays open holds its layer, and the other one answers.
-        if may_recall and len(inputs) == 1 and np.array_equal(inputs[speaker], state["signs"][speaker.span]):
-            answered = self._half_step(self.stored(state), state["signs"][None], phase)[0]
-            return {**state, **self._started(answered, 1 - phase)}
-        return {**state, **self._started(signs, phase)}
+        answered = self._half_step(self.stored(state), state["signs"][None], phase)[0]
+        return {**state, **self._started(answered, 1 - phase)}
 
     def _recalling_from(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
         return {**state, "phase": np.array(int(self.layers[1] in inputs))} if inputs else state
 
     def _rows(self, given: Iterable[Any]) -> Signs:
         """Each is a pair, in which None leaves a layer unknown, or a row for both layers or for one."""
-        if not isinstance(given, Iterable):
+        if not np.iterable(given):
             raise ActionError(_("Give a list of pairs, or of rows."))
         pairs = [self._halves(each) for each in given]
         rows = np.zeros((len(pairs), self.size), np.int8)

@@ -35,7 +35,7 @@ def checked_rows(given: Any, width: int | None = None) -> Signs:
 
 
 def checked_values(given: Iterable[int]) -> Signs:
-    values: Signs = checked_rows([list(given) if isinstance(given, Iterable) else given])[0]
+    values: Signs = checked_rows([list(given) if np.iterable(given) else given])[0]
     return values
 
 

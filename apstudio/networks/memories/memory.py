@@ -23,7 +23,7 @@ from apstudio.runtime.explanation import Account
 ZERO = 1e-9
 """Sums are whole numbers except under the projection rule, where rounding must not tip a neuron."""
 
-_NO_RECALL = frozenset({"hold", "imprint", "forget"})
+NO_RECALL = frozenset({"hold", "imprint", "forget"})
 _NO_LEVELS = np.empty(0)
 
 
@@ -109,8 +109,8 @@ class Memory(Behaviour):
         if "reset" in verbs:
             return {**state, **self._started(np.zeros(self.size, np.int8))}
         if inputs:
-            return self._driven(state, inputs, may_recall=not verbs & {"cue", *_NO_RECALL})
-        if verbs & _NO_RECALL or state is self._resting:
+            return self._driven(state, inputs, verbs)
+        if verbs & NO_RECALL or state is self._resting:
             return state
         if (after := self.relax(state, clock)) is state:
             self._resting = state
@@ -149,7 +149,7 @@ class Memory(Behaviour):
             )
         if inputs and not after["signs"][layer.span].any():
             return Account("cleared", _("The other layer was given a cue, which made this one unknown."))
-        if verbs & _NO_RECALL:
+        if verbs & NO_RECALL:
             text = _("There was no recall in this clock, so the neuron stayed as it was.")
             return explaining.kept("held", text, self.node.id, neuron, clock)
         return self._explain_recall(self._recalling_from(before, inputs), after, clock, neuron)
@@ -222,7 +222,7 @@ class Memory(Behaviour):
     def _nothing_taught(self) -> State:
         return taught_arrays([], np.packbits(np.empty((0, self.size), bool), axis=1))
 
-    def _driven(self, state: State, inputs: Mapping[Layer, Signs], may_recall: bool) -> State:
+    def _driven(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
         """The state after a clock in which cues or links set these layers."""
         return {**state, **self._started(inputs[self.layers[0]])}
 

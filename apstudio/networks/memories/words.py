@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
@@ -39,7 +40,7 @@ def _action(verb: str, node: str, *details: object) -> Action:
     unites=True,
 )
 def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str = "a") -> Action:
-    is_name = isinstance(pattern, str) or not isinstance(pattern, Iterable)
+    is_name = isinstance(pattern, str) or not np.iterable(pattern)
     given = name_text(pattern) if is_name else _values(pattern)
     return _action("cue", node, given, share_of("noise", noise), share_of("erase", erase), _side(side))
 

@@ -102,6 +102,18 @@ def test_a_hopfield_net_cleans_a_cue_for_a_layer(opens):
     assert (sim.run(), sim.outcome("M")) == ("stable", ("pattern", "1"))
 
 
+@pytest.mark.parametrize("action", [ap.hold("M"), imprint("M", "again")])
+def test_a_clock_without_recall_keeps_the_answer_to_a_link_that_stays_open(action):
+    project = project_with(6, 4, patterns=PAIRS)
+    project.add("H", "hopfield", neurons=6)
+    project.link("H", "M.a", open="always")
+    sim = ap.Simulation(project)
+    sim.tick(cue("H", sim.pattern("M", "first")))
+    sim.tick(clocks=2)
+    sim.tick(action)
+    assert (sim.outcome("M"), sim.explain("M", 7).reason) == (("pattern", "first"), "held")
+
+
 def test_a_layer_drives_a_hopfield_net_and_an_inhibitory_link_inverts():
     project = project_with(6, 4, patterns=PAIRS)
     project.add("H", "hopfield", neurons=4)

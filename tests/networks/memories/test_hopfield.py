@@ -189,6 +189,8 @@ def test_an_empty_net_keeps_its_cue(rule, updating):
         (lambda sim: sim.store("H", [[1, -1, 1], [1]]), "all of one length"),
         (lambda sim: sim.recall("H", [[1, 0.5, 1]]), "not 0.5"),
         (lambda sim: sim.recall("H", [[1, np.nan, 257]]), "not nan"),
+        (lambda sim: sim.corrupt(np.array(1)), "rows of the numbers"),
+        (lambda sim: sim.tick(cue("H", np.array(1))), "must be text"),
         (lambda sim: sim.tick(cue("H", "#11")), "Did you mean “#1”"),
         (lambda sim: sim.tick(cue("H", "#1", noise=20)), "from 0 to 1"),
         (lambda sim: sim.tick(cue("H", "#1", side="b")), "just one layer"),
