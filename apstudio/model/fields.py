@@ -1,11 +1,14 @@
 """The kinds of an associative-projective structure."""
 
+from collections.abc import Mapping
 from operator import itemgetter
+from typing import Any
 
-from apstudio.i18n import N_
+from apstudio.i18n import N_, _
 from apstudio.model.elements import MOST_NEURONS, Node
 from apstudio.model.kinds import Kind, Port, declare
 from apstudio.model.options import Choice, Integer, Number
+from apstudio.model.project import size_refusal
 
 SPIKES = N_("spikes")
 
@@ -14,7 +17,26 @@ _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
 _DIRECT_DRIVE = ("force", "suppress", "reset")
 MOST_COUNT = 255
 
-_OWN_ASSEMBLY = Integer(
+
+class _OwnAssembly(Integer):
+    def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
+        return size_refusal(settings["neurons"], value)
+
+
+class _Highest(Number):
+    def conflict(self, value: float, settings: Mapping[str, Any]) -> str | None:
+        return None if settings["lowest"] < value else _("“lowest” must be below “highest”.")
+
+
+class _Spans(Integer):
+    def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
+        if (needed := (value + 1) * settings["assembly"]) <= settings["neurons"]:
+            return None
+        message = _("{spans} spans need {needed:,} neurons, and n is {n:,}. Lower “spans”.")
+        return message.format(spans=value, needed=needed, n=settings["neurons"])
+
+
+_OWN_ASSEMBLY = _OwnAssembly(
     "assembly",
     N_("Own m"),
     N_("The size of an assembly in this field. 0 means the project's."),
@@ -135,8 +157,8 @@ NUMBER_CODER = declare(
         actions=("present",),
         options=(
             Number("lowest", N_("Lowest"), N_("The least number that it takes."), 0.0, -1e15, 1e15),
-            Number("highest", N_("Highest"), N_("The greatest number that it takes."), 100.0, -1e15, 1e15),
-            Integer(
+            _Highest("highest", N_("Highest"), N_("The greatest number that it takes."), 100.0, -1e15, 1e15),
+            _Spans(
                 "spans",
                 N_("Spans"),
                 N_("The range is cut into this many spans. Numbers a span apart share no neuron."),

@@ -5,7 +5,6 @@ from typing import Literal
 
 from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
-from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project, size_refusal
 from apstudio.model.room import footprint_refusal, room_refusal
 
@@ -36,27 +35,24 @@ class Problem:
 
 def structure_errors(project: Project) -> list[Problem]:
     """What keeps the structure from running, whatever its program says."""
-    reasons = [(size_refusal(project.neurons, project.assembly), None), (footprint_refusal(project), None)]
-    link_reasons = [(project.refusal(link), link) for link in project.links]
-    problems = [Problem("error", reason, link=link) for reason, link in (*reasons, *link_reasons) if reason]
-    node_reasons = [(_node_refusal(project, node), node.id) for node in project.nodes]
-    return problems + [Problem("error", reason, node=node) for reason, node in node_reasons if reason]
+    too_large = [node for node in project.nodes if room_refusal(project.neurons, [node])]
+    reasons = (
+        size_refusal(project.neurons, project.assembly),
+        footprint_refusal(project),
+        room_refusal(project.neurons, too_large),
+    )
+    return [
+        *(Problem("error", reason) for reason in reasons if reason),
+        *(Problem("error", reason, link=link) for link in project.links if (reason := project.refusal(link))),
+        *(
+            Problem("error", reason, node=node.id)
+            for node in project.nodes
+            if (reason := _conflict(project, node))
+        ),
+    ]
 
 
-def _node_refusal(project: Project, node: Node) -> str | None:
-    for option in node.kind.options:
-        if option.name in node.options and (
-            reason := option.conflict(node.options[option.name], project.settings_of(node))
-        ):
-            return reason
-    if node.kind is not NUMBER_CODER:
-        return size_refusal(project.neurons, node.options.get("assembly", 0)) or room_refusal(
-            project.neurons, [node]
-        )
-    options = node.all_options()
-    if options["lowest"] >= options["highest"]:
-        return _("“lowest” must be below “highest”.")
-    if (needed := (options["spans"] + 1) * project.assembly) > project.neurons:
-        message = _("{spans} spans need {needed:,} neurons, and n is {n:,}. Lower “spans”.")
-        return message.format(spans=options["spans"], needed=needed, n=project.neurons)
-    return None
+def _conflict(project: Project, node: Node) -> str | None:
+    settings = project.settings_of(node)
+    reasons = (option.conflict(settings[option.name], settings) for option in node.kind.options)
+    return next(filter(None, reasons), None)

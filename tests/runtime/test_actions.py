@@ -155,5 +155,5 @@ def test_what_cannot_fit_in_memory_is_refused_with_its_size(monkeypatch):
     with pytest.raises(ap.ActionError, match=r"need 2\.5 GB"):
         sim.store("B", [[1]])
     project.neurons = 200_000
-    with pytest.raises(ap.ModelError, match=r"node A: .* need 5\.0 GB"):
+    with pytest.raises(ap.ModelError, match=r"^project: The synapses of A, B need 10\.0 GB[^\n]*$"):
         ap.Simulation(project)
