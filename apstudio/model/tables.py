@@ -1,28 +1,13 @@
 """A table kept in a project, and its two readings: as objects with features and as records."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import TypeAlias
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
-
-Value: TypeAlias = str | int | float | None
-
-# The last two are the Latin x and the Cyrillic х.
-_YES = frozenset({"1", "1.0", "true", "yes", "y", "+", "да", "истина", "✓", "x", "х"})
-_NO = frozenset({"0", "0.0", "false", "no", "n", "-", "−", "–", "—", "нет", "ложь", ""})
-
-# A leading zero marks a code such as 007, and so do more digits than a count has.
-_WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
-_NUMBER = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)([eE][+-]?[0-9]{{1,2}})?")
-_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ .,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
-_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-# In shorter values, such as the genotypes Aa and aa, letter case has a meaning.
-_SHORTEST_WORD = 3
+from apstudio.model.cell_values import Value, features_of, values_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +23,7 @@ class Table:
             if not row[0]:
                 message = _("Row {number} of the table has no name in its first column. Fill it in.")
                 raise ActionError(message.format(number=number))
-        meanings = [_features(header, cells) for header, cells in self._by_column()[1:]]
+        meanings = [features_of(header, cells) for header, cells in self._by_column()[1:]]
         return [
             (name, [meaning[cell] for meaning, cell in zip(meanings, cells, strict=True) if cell in meaning])
             for name, *cells in self.rows
@@ -46,7 +31,7 @@ class Table:
 
     def records(self) -> list[dict[str, Value]]:
         """Each row by its headers. A column of numbers gives numbers, and None where it is empty."""
-        columns = [_values(cells) for _header, cells in self._by_column()]
+        columns = [values_of(cells) for _header, cells in self._by_column()]
         return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def with_cells(self, top: int, left: int, block: Sequence[Sequence[str]]) -> "Table":
@@ -109,53 +94,3 @@ def rename_table_in(program: str, old_name: str, new_name: str) -> str:
 
 def _tidy(cell: str) -> str:
     return " ".join(cell.split())
-
-
-def _features(header: str, cells: Sequence[str]) -> dict[str, str]:
-    """The feature that each cell of a column stands for, if any."""
-    folded = {cell: cell.casefold() for cell in set(cells)}
-    spellings = set(folded.values())
-    # Alone, x and y each mean yes. Together they are two values.
-    if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
-        return {cell: header for cell, spelling in folded.items() if spelling in _YES}
-    return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
-
-
-def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
-    """For each filled cell, the column's commonest way of writing its value: 4.0 is 4, and Red is red."""
-    numerals = _numerals(cells)
-    usual: dict[Value, str] = {}
-    spellings = {}
-    for cell, _times in Counter(filter(None, cells)).most_common():
-        word = cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
-        value = _number(numerals[cell]) if numerals else word
-        spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
-    return spellings
-
-
-def _values(cells: Sequence[str]) -> Sequence[Value]:
-    numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
-    return [numbers.get(cell) for cell in cells] if numbers else cells
-
-
-def _numerals(cells: Sequence[str]) -> dict[str, str]:
-    """Each filled cell as Python writes numbers. Empty unless all of them are numbers beyond doubt."""
-    filled = set(cells) - {""}
-    doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
-    numerals, decimal_marks = {}, set()
-    for cell in filled:
-        text = cell.replace("−", "-")
-        if cell not in doubtful:
-            if grouped := _GROUPED.fullmatch(text):
-                text = text.replace(grouped[1], "")
-            decimal_marks |= set(text) & set(".,")
-        numerals[cell] = text.replace(",", ".")
-        if not _NUMBER.fullmatch(numerals[cell]):
-            return {}
-    # 1,250 is a fraction only where the other cells show a decimal comma, and 1.250 unless they do.
-    decimal_marks = decimal_marks or {"."}
-    return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
-
-
-def _number(numeral: str) -> int | float:
-    return int(numeral) if _WHOLE.fullmatch(numeral) else float(numeral)

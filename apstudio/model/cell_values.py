@@ -1,0 +1,70 @@
+"""What the cells of a table's column mean: features, or numbers however they are written."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+Value: TypeAlias = str | int | float | None
+
+# The last two are the Latin x and the Cyrillic х.
+_YES = frozenset({"1", "1.0", "true", "yes", "y", "+", "да", "истина", "✓", "x", "х"})
+_NO = frozenset({"0", "0.0", "false", "no", "n", "-", "−", "–", "—", "нет", "ложь", ""})
+
+# A leading zero marks a code such as 007, and so do more digits than a count has.
+_WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
+_NUMBER = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)([eE][+-]?[0-9]{{1,2}})?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ .,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
+_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+# In shorter values, such as the genotypes Aa and aa, letter case has a meaning.
+_SHORTEST_WORD = 3
+
+
+def features_of(header: str, cells: Sequence[str]) -> dict[str, str]:
+    """The feature that each cell of a column stands for, if any."""
+    folded = {cell: cell.casefold() for cell in set(cells)}
+    spellings = set(folded.values())
+    # Alone, x and y each mean yes. Together they are two values.
+    if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
+        return {cell: header for cell, spelling in folded.items() if spelling in _YES}
+    return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
+
+
+def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
+    """For each filled cell, the column's commonest way of writing its value: 4.0 is 4, and Red is red."""
+    numerals = _numerals(cells)
+    usual: dict[Value, str] = {}
+    spellings = {}
+    for cell, _times in Counter(filter(None, cells)).most_common():
+        word = cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
+        value = _number(numerals[cell]) if numerals else word
+        spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
+    return spellings
+
+
+def values_of(cells: Sequence[str]) -> Sequence[Value]:
+    numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
+    return [numbers.get(cell) for cell in cells] if numbers else cells
+
+
+def _numerals(cells: Sequence[str]) -> dict[str, str]:
+    """Each filled cell as Python writes numbers. Empty unless all of them are numbers beyond doubt."""
+    filled = set(cells) - {""}
+    doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
+    numerals, decimal_marks = {}, set()
+    for cell in filled:
+        text = cell.replace("−", "-")
+        if cell not in doubtful:
+            if grouped := _GROUPED.fullmatch(text):
+                text = text.replace(grouped[1], "")
+            decimal_marks |= set(text) & set(".,")
+        numerals[cell] = text.replace(",", ".")
+        if not _NUMBER.fullmatch(numerals[cell]):
+            return {}
+    # 1,250 is a fraction only where the other cells show a decimal comma, and 1.250 unless they do.
+    decimal_marks = decimal_marks or {"."}
+    return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
+
+
+def _number(numeral: str) -> int | float:
+    return int(numeral) if _WHOLE.fullmatch(numeral) else float(numeral)
