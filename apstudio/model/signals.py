@@ -21,6 +21,9 @@ class Signals(NamedTuple):
     opened: tuple[Link, ...]
     on_nodes: tuple[Action, ...]
 
+    def on(self, node: str) -> list[Action]:
+        return [action for action in self.on_nodes if action.node == node]
+
 
 def resolve(project: Project, actions: Iterable[Action]) -> Signals:
     opened: dict[Link, None] = {}
@@ -96,6 +99,23 @@ def opening_text(link: Link) -> str:
     """That action as a program writes it."""
     shift = f", shift={link.shift!r}" if link.shift else ""
     return f"{opening(link).verb}({', '.join(link.ends)}{shift})"
+
+
+def raised_by(signals: Signals) -> dict[str, str]:
+    """Each signal's name, with what it carries in this clock."""
+    carried: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
+    for action in signals.on_nodes:
+        carried.setdefault(f"{action.verb}({action.node})", []).extend(_carried(action))
+    return {name: ", ".join(parts) for name, parts in carried.items()}
+
+
+def _carried(action: Action) -> list[str]:
+    match action:
+        case Action("present", details=(names, *_shares)):
+            return list(names)
+        case Action("learn", details=(reinforcement, label)):
+            return [*([] if reinforcement == 1 else [f"{reinforcement:+g}"]), *filter(None, [label])]
+    return [str(detail) for detail in action.details if isinstance(detail, str | int | float)]
 
 
 def _same_shift(project: Project, link: Link, shift: int | str) -> bool:

@@ -83,10 +83,8 @@ class Catalogue:
             tallies.index_assembly(self._heads, self._chain, self._used, slot, neurons)
             self._used += len(neurons)
         self._waiting.clear()
-        self._used_sizes, self._found = (
-            self._sizes[: len(self._names)],
-            _with_room(self._found, len(self._names)),
-        )
+        self._used_sizes = self._sizes[: len(self._names)]
+        self._found = _with_room(self._found, len(self._names))
 
 
 def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:

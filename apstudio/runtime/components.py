@@ -41,12 +41,7 @@ class Components:
         """Every node's next state, from the present ones. Nothing changes until `switch`."""
         arrivals = self.arrivals(signals)
         return {
-            node: behaviour.step(
-                self.moments[node].state,
-                arrivals[node],
-                [action for action in signals.on_nodes if action.node == node],
-                clock,
-            )
+            node: behaviour.step(self.moments[node].state, arrivals[node], signals.on(node), clock)
             for node, behaviour in self.behaviours.items()
         }
 

@@ -21,7 +21,7 @@ from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.state import Fit, NodeState, RunState
 from apstudio.runtime.unit import Unit
 
-Kind = TypeVar("Kind", bound=Behaviour)
+SomeBehaviour = TypeVar("SomeBehaviour", bound=Behaviour)
 
 _PLAN_BYTES = 1000
 _REMEMBERED_PLAN_BYTES = 32 * 2**20
@@ -117,7 +117,7 @@ class Engine:
     def drop_future(self) -> None:
         self.field_clock.drop_future()
 
-    def component(self, node: str, kind: type[Kind]) -> tuple[Kind, State]:
+    def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:
         """A node's behaviour, which must be of that class, and its present state."""
         behaviour = self.components.behaviours.get(self.project.node(node).id)
         if not isinstance(behaviour, kind):

@@ -44,14 +44,11 @@ def last_sums(engine: Engine, node: str) -> NDArray[np.int64]:
     fields.associative(node)
     sums = np.zeros(size, np.int64)
     if node in fields.memories and engine.clock > engine.history.earliest:
-        previous, planes = (
-            np.zeros_like(fields.outputs[0]),
-            np.zeros((SCRATCH_ROWS, fields.outputs.shape[1]), np.uint64),
-        )
+        previous = np.zeros_like(fields.outputs[0])
+        planes = np.zeros((SCRATCH_ROWS, len(previous)), np.uint64)
         bits.add_neurons(previous, _output_before(engine, node))
-        for plane in planes[
-            : add_up(fields.memories[node].synapses, previous, np.empty(size, np.int32), planes)
-        ][::-1]:
+        used = add_up(fields.memories[node].synapses, previous, np.empty(size, np.int32), planes)
+        for plane in planes[:used][::-1]:
             sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
     return sums
 
@@ -65,23 +62,16 @@ def _component_account(engine: Engine, node: str, neuron: int, signals: Signals)
     after = components.moments[node].state
     with engine.visiting(clock - 1):
         before, arrivals = components.moments[node].state, components.arrivals(signals)[node]
-    actions = [action for action in signals.on_nodes if action.node == node]
-    return components.behaviours[node].explain(before, after, arrivals, actions, clock, neuron)
+    return components.behaviours[node].explain(before, after, arrivals, signals.on(node), clock, neuron)
 
 
 class _FieldCase:
     """One neuron of a coder or a field, at the engine's present clock."""
 
     def __init__(self, engine: Engine, node: str, neuron: int, signals: Signals, fired: bool) -> None:
-        self._engine, self._node, self._neuron, self._signals, self._fired = (
-            engine,
-            node,
-            neuron,
-            signals,
-            fired,
-        )
-        self._fields, self._clock = engine.fields, engine.clock
-        self._actions = [action for action in signals.on_nodes if action.node == node]
+        self._engine, self._fields, self._clock = engine, engine.fields, engine.clock
+        self._node, self._neuron, self._fired = node, neuron, fired
+        self._signals, self._actions = signals, signals.on(node)
 
     def account(self) -> Account:
         role, verbs = self._role(self._node), {action.verb for action in self._actions}
@@ -148,10 +138,8 @@ class _FieldCase:
 
     def _reaches(self, signal: Signals, source: str | None) -> bool:
         fields, table = self._fields, self._fields.table.copy()
-        outputs, inboxes = (
-            np.zeros(fields.outputs.shape, np.uint64),
-            np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64),
-        )
+        outputs = np.zeros(fields.outputs.shape, np.uint64)
+        inboxes = np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64)
         if source is not None:
             neurons = (
                 fields.active(source)
@@ -189,22 +177,16 @@ class _FieldCase:
         if self._fired:
             reason, text = "recalled", _("It was recalled, with sum {sum} against threshold {threshold}.")
         elif threshold == 0:
-            reason, text = (
-                "no_room",
-                _("It is silent: forced neurons left no room for recall. Its sum was {sum}."),
-            )
+            reason = "no_room"
+            text = _("It is silent: forced neurons left no room for recall. Its sum was {sum}.")
         elif total < threshold:
-            reason, text = (
-                "below_threshold",
-                _("It is silent: its sum {sum} is below the threshold {threshold}."),
-            )
+            reason = "below_threshold"
+            text = _("It is silent: its sum {sum} is below the threshold {threshold}.")
         else:
-            reason, text = (
-                "lost_tie",
-                _(
-                    "It lost a tie: its sum {sum} equals the threshold, but not all such neurons fit. "
-                    "Those joined to the lowest-numbered of them go first, then those already firing."
-                ),
+            reason = "lost_tie"
+            text = _(
+                "It lost a tie: its sum {sum} equals the threshold, but not all such neurons fit. "
+                "Those joined to the lowest-numbered of them go first, then those already firing."
             )
         causes = self._sources_of_sum(previous) if total else ()
         return Account(reason, text.format(sum=total, threshold=threshold), causes, total, threshold)

@@ -136,9 +136,8 @@ class FieldClock:
             pieces.append(neurons)
             sizes.append(counts[new])
             is_new.append(new)
-        return Patterns.sized(np.concatenate(pieces), np.concatenate(sizes)), np.concatenate(
-            is_new
-        ).cumsum() - 1
+        outputs = Patterns.sized(np.concatenate(pieces), np.concatenate(sizes))
+        return outputs, np.concatenate(is_new).cumsum() - 1
 
     def _turn_page(self, lacking: int) -> None:
         fields = self._fields

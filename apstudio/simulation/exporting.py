@@ -8,10 +8,9 @@ import numpy as np
 from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
-from apstudio.model.signals import opening_text
+from apstudio.model.signals import opening_text, raised_by
 from apstudio.program.host import RECOGNIZED
 from apstudio.runtime.engine import Engine
-from apstudio.simulation.live.signal_tracing import raised_by
 from apstudio.simulation.simulation import Simulation
 
 _BATCH_SECONDS = 0.25

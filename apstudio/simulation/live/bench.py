@@ -15,10 +15,11 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.runtime.state import Fit, RunState
+from apstudio.runtime.state import RunState
 from apstudio.simulation.live.motion import Advance, Finish, Search
 from apstudio.simulation.live.pace import Pace
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.live.unsaved import Unsaved
 from apstudio.simulation.live.watching import Curves
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
@@ -46,9 +47,6 @@ class Bench:
         self._simulation: Simulation | None = None
         self._waiting_state: RunState | None = None
         """Loaded from the file, for a structure that cannot run yet."""
-        self._taught_by_hand: dict[str, int] = {}
-        """By a node's key, the last clock at which it was taught by hand."""
-        self._saved_at = 0
         self.open(Project(), None)
 
     @property
@@ -83,30 +81,18 @@ class Bench:
         self.edit(self._project)
 
     def open(self, project: Project, path: Path | None) -> None:
+        self._unsaved = Unsaved()
         self._begin_anew()
-        self._unsaved_learning = self._keeps_old_state = False
         if path is not None:
             try:
                 self._waiting_state = storage.load_state(path)
             except FileError as error:
-                self._keeps_old_state = True
+                self._unsaved.keeps_old_state = True
                 self.messages.append(Message("notice", str(error)))
         self.edit(project)
 
     def count_as_recovered(self, original: Path | None) -> None:
-        """The open state is a copy of unsaved work, which may have been taught by hand."""
-        state = self.state()
-        self._unsaved_learning = True
-        self._taught_by_hand = {node.fit.key: state.clock for node in state.nodes if node.learned}
-        try:
-            saved = storage.load_state(original) if original else None
-        except FileError:
-            self._keeps_old_state = True
-        else:
-            fits = {Fit.of(self._project, node) for node in self._project.nodes}
-            self._keeps_old_state |= bool(
-                saved and any(node.learned and node.fit not in fits for node in saved.nodes)
-            )
+        self._unsaved.note_recovered(self._project, self.state(), original)
 
     def edit(self, project: Project) -> None:
         self._project = project
@@ -127,21 +113,18 @@ class Bench:
         elif self._observe:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
             self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
-            self._keeps_old_state |= self._simulation.left_learning_out
+            self._unsaved.keeps_old_state |= self._simulation.left_learning_out
             self.messages.extend(Message("notice", text) for text in self._simulation.misfits)
 
     def save(self, project: Project, path: Path) -> None:
-        run = self._simulation
+        run, unsaved = self._simulation, self._unsaved
         # Looking back at an early clock must not cost the learning that was saved at a later one.
-        undone = bool(run and run.engine.memory_changed and run.clock < self._saved_at <= run.latest)
-        storage.save(project, path, self.state(), keep_old_state=self._keeps_old_state or undone)
-        self._unsaved_learning = self._keeps_old_state = False
-        self._taught_by_hand = self._taught_ahead()
+        undone = run is not None and unsaved.is_before_saved_learning(run)
+        storage.save(project, path, self.state(), keep_old_state=unsaved.keeps_old_state or undone)
         if run and undone:
             text = _("Saved as at clock {clock}. What was saved at clock {later} is kept in an “old” file.")
-            self.messages.append(Message("notice", text.format(clock=run.clock, later=self._saved_at)))
-        if run:
-            self._saved_at, run.engine.memory_changed = run.clock, False
+            self.messages.append(Message("notice", text.format(clock=run.clock, later=unsaved.saved_at)))
+        unsaved.note_saved(run)
 
     def watch(self, request: TraceRequest) -> None:
         self._request = request
@@ -204,7 +187,7 @@ class Bench:
         self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
 
     def forget_learning(self) -> None:
-        self._unsaved_learning |= any(node.learned for node in self.state().nodes)
+        self._unsaved.learning |= any(node.learned for node in self.state().nodes)
         self._begin_anew()
         self.edit(self._project)
 
@@ -232,26 +215,16 @@ class Bench:
     def snapshot(self) -> Snapshot:
         simulation = self._simulation
         if simulation is None or self._observe is None:
-            return Snapshot(status="invalid", unsaved_learning=self._unsaved_learning)
+            return Snapshot(status="invalid", unsaved_learning=self._unsaved.learning)
         seen = self._observe(simulation, self._request, self._curves)
-        ahead = frozenset(
-            node.id for node in map(simulation.project.node_keyed, self._taught_ahead()) if node
-        )
-        taught = frozenset(
-            node.id for node in map(simulation.project.node_keyed, self._taught_by_hand) if node
-        )
+        ahead = self._unsaved.taught_ahead(simulation)
         return replace(
             seen,
             status="invalid" if self._errors else "running" if self.running else "paused",
-            unsaved_by_hand=taught & seen.learned | ahead,
+            unsaved_by_hand=self._unsaved.taught(simulation) & seen.learned | ahead,
             taught_ahead=ahead,
-            unsaved_learning=self._unsaved_learning or simulation.engine.memory_changed or bool(ahead),
+            unsaved_learning=self._unsaved.learning or simulation.engine.memory_changed or bool(ahead),
         )
-
-    def _taught_ahead(self) -> dict[str, int]:
-        """What was taught in clocks that were stepped back: a save leaves it out, a step brings it back."""
-        run = self._simulation
-        return {key: at for key, at in self._taught_by_hand.items() if run and run.clock < at <= run.latest}
 
     def state(self) -> RunState:
         return self._simulation.state() if self._simulation else self._waiting_state or RunState()
@@ -259,13 +232,9 @@ class Bench:
     def _begin_anew(self) -> None:
         self.pause()
         self._simulation = self._waiting_state = None
-        self._taught_by_hand.clear()
-        self._saved_at = 0
+        self._unsaved.note_new_run()
 
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)
-        self._taught_by_hand.update(
-            (self._project.node(action.node).key, self.simulation.clock)
-            for action in actions
-            if action.teaches
-        )
+        taught = (self._project.node(action.node).key for action in actions if action.teaches)
+        self._unsaved.note_taught(taught, self.simulation.clock)

@@ -4,8 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from apstudio.model.actions import Action
-from apstudio.model.signals import Signals, opening_text
+from apstudio.model.signals import raised_by
 from apstudio.runtime.history import History
 from apstudio.simulation.live.snapshot import SignalRow
 
@@ -26,20 +25,3 @@ def signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...
         raised[list(by_column)] = True
         rows.append(SignalRow(name, raised, {column: text for column, text in by_column.items() if text}))
     return tuple(rows)
-
-
-def raised_by(signals: Signals) -> dict[str, str]:
-    """Each signal's name, with what it carries in this clock."""
-    carried: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
-    for action in signals.on_nodes:
-        carried.setdefault(f"{action.verb}({action.node})", []).extend(_carried(action))
-    return {name: ", ".join(parts) for name, parts in carried.items()}
-
-
-def _carried(action: Action) -> list[str]:
-    match action:
-        case Action("present", _, (names, *_shares)):
-            return list(names)
-        case Action("learn", _, (reinforcement, label)):
-            return [*([] if reinforcement == 1 else [f"{reinforcement:+g}"]), *filter(None, [label])]
-    return [str(detail) for detail in action.details if isinstance(detail, str | int | float)]

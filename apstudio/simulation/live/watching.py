@@ -35,11 +35,8 @@ class Curves:
         expressions = [watch.expression for watch in simulation.project.watches if watch.plotted]
         if not expressions:
             return ()
-        subject, clocks, now = (
-            (simulation.driver, simulation.driver.epoch, expressions),
-            range(first, last + 1),
-            simulation.clock,
-        )
+        subject = simulation.driver, simulation.driver.epoch, expressions
+        clocks, now = range(first, last + 1), simulation.clock
         known = self._values if subject == self._subject else {}
         values = {clock: known[clock] for clock in clocks if clock in known}
         values[now] = _numbers(simulation, expressions)
