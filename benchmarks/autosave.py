@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
@@ -17,7 +16,8 @@ from apstudio.formats.recovery import Copy
 from apstudio.window.app import application
 from apstudio.window.keeping import autosave
 from apstudio.window.keeping.recovery import Recovery
-from apstudio.window.main_window import MainWindow
+from benchmarks.scale import one_field
+from benchmarks.window import new_window
 
 
 def longest_turn(done):
@@ -31,18 +31,14 @@ def longest_turn(done):
 
 
 def measure(neurons, folder):
-    project = ap.Project(neurons=neurons)
-    project.add("CU", "coder")
-    project.add("AF", "associative")
-    project.link("CU", "AF")
-    sim, chance = ap.Simulation(project), np.random.default_rng(1)
+    sim, chance = ap.Simulation(one_field(neurons, 128)), np.random.default_rng(1)
     sim.store("AF", [chance.choice(neurons, 128, replace=False) for _index in range(neurons // 16)])
     began = time.perf_counter()
     ap.save(sim, folder / "a.aps")
     plain = time.perf_counter() - began
     del sim
 
-    window = MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    window = new_window(folder)
     session, recovery = window.session, window.findChild(Recovery)
     window.files.open(folder / "a.aps")
     session.by_hand([ap.present("CU", "round")], [ap.learn("AF")])

@@ -4,7 +4,6 @@ python -m benchmarks.history [TABLE.csv]
 """
 
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from unittest.mock import patch
@@ -21,9 +20,7 @@ PROGRAM = f"\ndef long_run():\n    while clock() < {CLOCKS}:\n        score()\n"
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return (time.perf_counter() - began) * 1000
+    return 1000 * fastest(work, rounds=1)[0]
 
 
 def main(table: Path | None) -> None:

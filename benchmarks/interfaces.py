@@ -14,7 +14,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
@@ -23,6 +22,7 @@ from apstudio.window.app import USUAL_SIZE, application
 from apstudio.window.main_window import MainWindow
 from benchmarks.programs import structure, task
 from benchmarks.timing import fastest
+from benchmarks.window import new_window
 
 HOPFIELD = """
 def main():
@@ -84,7 +84,7 @@ def main(folder: Path) -> None:
     for name, project in large_projects():
         paths.append(folder / f"{name}.aps")
         ap.save(project, paths[-1])
-    window = MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    window = new_window(folder)
     window.show_at(*USUAL_SIZE)
     print(f"{'seconds':16}{'Python':>10}{'command':>10}{'window':>10}")
     for path in paths:

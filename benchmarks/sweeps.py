@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import apstudio as ap
-from apstudio.analysis.sweep import sweep
 
 CAPACITY = Path(__file__).parents[1] / "projects" / "capacity.aps"
 CASES = (("tiny", 200, 5, 100), ("tiny", 200, 5, 1000), ("large", 16384, 100, 100))
@@ -24,7 +23,7 @@ def main() -> None:
         looped, start = perf_counter() - start, perf_counter()
         with TemporaryDirectory() as folder:
             grid = {"load": load, "seed": 1}
-            sweep(project, "score", grid, seeds=seeds, out=Path(folder, "out.csv"), progress=False)
+            ap.sweep(project, "score", grid, seeds=seeds, out=Path(folder, "out.csv"), progress=False)
         swept = perf_counter() - start
         print(f"{seeds} {name} points: loop {looped:.1f} s, sweep {swept:.1f} s, {looped / swept:.2f} times")
 

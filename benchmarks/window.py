@@ -34,6 +34,10 @@ class Frames(QObject):
         return False
 
 
+def new_window(folder: Path) -> MainWindow:
+    return MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+
+
 def spin(seconds: float) -> float:
     """Run the event loop, and give the longest that it kept a timer waiting."""
     loop, ticks = QEventLoop(), []
@@ -55,7 +59,7 @@ def without_window(project: ap.Project, given: tuple) -> float:
 
 
 def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, float, float]:
-    window = MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    window = new_window(folder)
     session = window.session
     window.show_at(*USUAL_SIZE)
     session.open(project.copy())

@@ -51,7 +51,7 @@ class Charts(SnapshotView):
     @cached_property
     def plot(self) -> pg.PlotWidget:
         """Made when first needed: most projects draw no chart."""
-        plot = themed_plot()
+        plot = ThemedPlot()
         self._row.insertWidget(0, plot, 1)
         return plot
 
@@ -105,11 +105,7 @@ class Charts(SnapshotView):
             self.legend.addItem(text.format(count=count))
 
 
-def themed_plot() -> pg.PlotWidget:
-    return _ThemedPlot()
-
-
-class _ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
+class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
         self.setCacheMode(self.CacheModeFlag.CacheNone)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from apstudio import theme
 from apstudio.analysis.field_report import Matrix, Sums
 from apstudio.i18n import _
-from apstudio.views.charts import themed_plot
+from apstudio.views.charts import ThemedPlot
 from apstudio.views.labels import PADDING, one_line, row_extent, row_height, write
 from apstudio.views.shading import share_image
 
@@ -22,7 +22,7 @@ class Histogram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot = themed_plot()
+        self.plot = ThemedPlot()
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.setLabel("left", _("neurons"))

@@ -62,8 +62,7 @@ class Columns:
             rows, clocks = pixels.shape[:2]
             image = QImage(pixels.data, clocks, rows, QImage.Format.Format_RGBX8888)
             self._item.setPixmap(QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_RGB32)))
-            left = self._strip.x_of(first_clock)
-            clock_width = self._strip.x_of(first_clock + 1) - left
+            left, clock_width = self._strip.x_of(first_clock), self._strip.clock_width()
             self._item.setTransform(QTransform(clock_width, 0, 0, height / rows, left, 0))
 
 
@@ -118,6 +117,5 @@ class Curves:
         heights = np.rint(bottom + self.scale.share(values.astype(np.float64)) * (top - bottom))
         starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))
         corners = np.column_stack((starts + self.SLOPE, np.append(starts[1:], len(heights)) - self.SLOPE))
-        left = self._strip.x_of(first_clock)
-        clock_width = self._strip.x_of(first_clock + 1) - left
-        return left + corners.ravel() * clock_width, heights[starts].repeat(2)
+        across = self._strip.x_of(first_clock) + corners.ravel() * self._strip.clock_width()
+        return across, heights[starts].repeat(2)

@@ -11,11 +11,11 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import RasterRequest, Snapshot, TraceRequest
 from apstudio.views.colours import AssemblyColours
+from apstudio.views.footer import TimeFooter
 from apstudio.views.labels import Label, margin_width, row_height
 from apstudio.views.lanes import Lane
 from apstudio.views.node_lanes import Cell, NodeLane, OverlapLane, RasterLane
 from apstudio.views.notice import Notice
-from apstudio.views.overview import TimeFooter
 from apstudio.views.pictures import Part
 from apstudio.views.program_lanes import SignalLane, WatchLane
 from apstudio.views.shown_nodes import ShownNodes

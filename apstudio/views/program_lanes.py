@@ -63,7 +63,7 @@ class _PulseStrip(Strip):
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         ink = theme.current().text
-        clock_width, origin = self.width() / self.axis.span, self.x_of(self.first_clock)
+        clock_width, origin = self.clock_width(), self.x_of(self.first_clock)
         for row, signal in enumerate(self.rows):
             top, height = row_extent(row, len(self.rows), self.height())
             details = signal.details

@@ -1,15 +1,13 @@
-"""Plots that share the time axis, and the ruler under them."""
+"""A plot across the shared time axis, and the gestures that steer that axis."""
 
-import math
 from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView, QSizePolicy
 
 from apstudio import theme
-from apstudio.views.labels import label_font, row_height
 from apstudio.views.time_axis import TimeAxis
 
 WHEEL_NOTCH = 120
@@ -71,6 +69,9 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
     def x_of(self, clock: float) -> float:
         return float((clock - self.axis.first) * self.width() / self.axis.span)
+
+    def clock_width(self) -> float:
+        return float(self.width() / self.axis.span)
 
     def clock_at(self, x: int) -> int:
         return self.axis.first + int((x + 0.5) * self.axis.span // self.width())
@@ -139,7 +140,7 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
 
     def _drag_cursor(self, x: int) -> None:
         # The line stands after its clock, and snaps to the nearest gap between two.
-        self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.width() / self.axis.span)))
+        self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.clock_width())))
         if not self._edge_timer.isActive():
             self._edge_timer.start()
 
@@ -154,61 +155,3 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
         self.pointer_moved.emit()
-
-
-class Ruler(Strip):
-    """Clock numbers, each under the middle of its column. The cursor comes to wherever it is pressed."""
-
-    TICK = 3
-    LEAD = 0
-
-    def __init__(self, axis: TimeAxis) -> None:
-        super().__init__(axis)
-        self.setFont(label_font())
-        self.setFixedHeight(row_height() + 2 * self.TICK)
-
-    def _take_colours(self) -> None:
-        self.setBackground(theme.current().background)
-
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        painter.setFont(self.font())
-        painter.setPen(QColor(theme.current().faint_text))
-        shown, metrics, present = self.axis.shown, self.fontMetrics(), QRect()
-
-        def middle_of(clock: int) -> int:
-            return round(float((clock + 0.5 - shown.start) * self.width() / len(shown)))
-
-        def box_of(clock: int) -> QRect:
-            """For a clock's number, kept inside the ruler."""
-            width = metrics.horizontalAdvance(f"{clock}0")
-            left = max(0, min(middle_of(clock) - width // 2, self.width() - width))
-            return QRect(left, self.TICK, width, self.height() - self.TICK - 1)
-
-        if self.axis.present in shown:
-            present = box_of(self.axis.present)
-        for clock in self._round_clocks():
-            middle = middle_of(clock)
-            painter.drawLine(middle, 0, middle, self.TICK - 1)
-            if not (box := box_of(clock)).intersects(present):
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(clock))
-        if not present.isEmpty():
-            painter.fillRect(present, QColor(theme.current().text))
-            painter.setPen(QColor(theme.current().surface))
-            painter.drawText(present, Qt.AlignmentFlag.AlignCenter, str(self.axis.present))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        if self._grip:
-            self._dragging = True
-            self._drag_cursor(self._grip.start.x())
-
-    def _is_on_cursor(self, x: int) -> bool:
-        return True
-
-    def _round_clocks(self) -> range:
-        first, end = self.axis.first, self.axis.first + self.axis.span
-        room = self.fontMetrics().horizontalAdvance(f"{end}00000")
-        least = max(1, room * self.axis.span / max(1, self.width()))
-        power = 10 ** int(math.log10(least))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-        return range(first + -first % step, end, step)
