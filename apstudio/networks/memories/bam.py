@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.networks.memories import explaining
-from apstudio.networks.memories.layers import Layer, Signs
-from apstudio.networks.memories.memory import NO_RECALL, Memory, decided
-from apstudio.networks.memories.patterns import signs_of
-from apstudio.networks.memories.stored import Reals, Stored
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.memory import NO_RECALL, Memory
+from apstudio.networks.memories.signs import Reals, Signs, decided, signs_of
+from apstudio.networks.memories.stored import Stored
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from apstudio.networks.memories.stored import Reals
+from apstudio.networks.memories.signs import Reals
 
 ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4

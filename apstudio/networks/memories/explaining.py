@@ -10,7 +10,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.elements import offset
 from apstudio.model.project import Project
-from apstudio.networks.memories.layers import Signs
+from apstudio.networks.memories.signs import Signs
 from apstudio.runtime.behaviour import Arrival
 from apstudio.runtime.explanation import Account, Cause
 

@@ -10,12 +10,10 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import continuous, explaining
-from apstudio.networks.memories.cues import shuffled
-from apstudio.networks.memories.layers import Signs
-from apstudio.networks.memories.memory import ZERO, Memory, decided
-from apstudio.networks.memories.packed import recall_at_once
-from apstudio.networks.memories.stored import Reals, Stored
-from apstudio.networks.memories.sweep import sweep
+from apstudio.networks.memories.kernels import recall_at_once, update_in_turn
+from apstudio.networks.memories.memory import Memory
+from apstudio.networks.memories.signs import ZERO, Reals, Signs, decided, shuffled
+from apstudio.networks.memories.stored import Stored
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account
 
@@ -81,7 +79,7 @@ class Hopfield(Memory):
         return shuffled(self._key("order", clock), self.size)
 
     def _suits_bits(self, stored: Stored) -> bool:
-        """With more patterns than neurons, a batch is quicker through the weights."""
+        """Projection's sums are not whole numbers. With more patterns than neurons, products are quicker."""
         return self._rule != "projection" and 0 < len(stored.rows) <= self.size
 
     def _by_bits(self, stored: Stored, rows: Signs, clocks: int) -> Signs:
@@ -107,7 +105,8 @@ class Hopfield(Memory):
         factor, order, rows = self._factor(stored), self._order(clock), rows.copy()
         for start in range(0, len(rows), _ROWS_IN_A_SWEEP):
             part = rows[start : start + _ROWS_IN_A_SWEEP]
-            sweep(factor, self._diagonal(stored), order, part, np.zeros((len(part), factor.shape[1])))
+            overlaps = np.zeros((len(part), factor.shape[1]))
+            update_in_turn(factor, self._diagonal(stored), order, part, overlaps)
         return rows
 
     def _descended(self, state: State) -> State:

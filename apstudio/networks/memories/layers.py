@@ -3,13 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-Signs: TypeAlias = NDArray[np.int8]
-"""1 is on, −1 is off and 0 is unknown."""
 
 
 @dataclass(frozen=True)

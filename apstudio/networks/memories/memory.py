@@ -13,15 +13,18 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import explaining
-from apstudio.networks.memories.cues import checked_rows, damaged, shuffled
-from apstudio.networks.memories.layers import Layer, Signs, layers_of
-from apstudio.networks.memories.patterns import signs_of
-from apstudio.networks.memories.stored import Reals, Stored, check_room, taught_arrays, taught_names
+from apstudio.networks.memories.layers import Layer, layers_of
+from apstudio.networks.memories.signs import Reals, Signs, checked_rows, damaged, shuffled, signs_of
+from apstudio.networks.memories.stored import (
+    Stored,
+    check_room,
+    has_sound_lessons,
+    nothing_taught,
+    with_lesson,
+    with_unnamed,
+)
 from apstudio.runtime.behaviour import Arrival, Behaviour, State
 from apstudio.runtime.explanation import Account
-
-ZERO = 1e-9
-"""Sums are whole numbers except under the projection rule, where rounding must not tip a neuron."""
 
 NO_RECALL = frozenset({"hold", "imprint", "forget"})
 _NO_LEVELS = np.empty(0)
@@ -80,26 +83,18 @@ class Memory(Behaviour):
     def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account: ...
 
     def initial(self) -> State:
-        return {**self._started(np.zeros(self.size, np.int8)), **self._nothing_taught()}
+        return {**self._silent(), **nothing_taught(self.size)}
 
     def fitted(self, saved: State) -> State | None:
-        return saved if self._fits(saved) else None
-
-    def _fits(self, saved: State) -> bool:
         blank = self.initial()
-        if saved.keys() != blank.keys() or any(saved[name].dtype != blank[name].dtype for name in blank):
-            return False
-        try:
-            names = taught_names(saved)
-        except (ValueError, RecursionError):
-            return False
-        return (
-            isinstance(names, list)
-            and all(isinstance(name, str) for name in names)
-            and saved["taught"].shape == (len(names), blank["taught"].shape[1])
+        fits = (
+            saved.keys() == blank.keys()
+            and all(saved[name].dtype == blank[name].dtype for name in blank)
             and (saved["signs"].shape, saved["phase"].shape) == ((self.size,), ())
             and saved["levels"].shape in ((0,), (self.size,))
+            and has_sound_lessons(saved, self.size)
         )
+        return saved if fits else None
 
     def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
         self._check_sound()
@@ -107,7 +102,7 @@ class Memory(Behaviour):
         inputs = self._inputs(state, arrivals, actions, clock)
         state = self._after_lessons(state, actions)
         if "reset" in verbs:
-            return {**state, **self._started(np.zeros(self.size, np.int8))}
+            return {**state, **self._silent()}
         if inputs:
             return self._driven(state, inputs, verbs)
         if verbs & NO_RECALL or state is self._resting:
@@ -155,9 +150,7 @@ class Memory(Behaviour):
         return self._explain_recall(self._recalling_from(before, inputs), after, clock, neuron)
 
     def store(self, state: State, patterns: Iterable[Any]) -> State:
-        rows = self._whole(self._rows(patterns))
-        packed = np.concatenate([state["taught"], np.packbits(rows > 0, axis=1)])
-        return {**state, **taught_arrays(taught_names(state) + [""] * len(rows), packed)}
+        return with_unnamed(state, self._whole(self._rows(patterns)))
 
     def stored(self, state: State) -> Stored:
         if self._stored is None or self._stored[0] is not state["taught"]:
@@ -219,8 +212,8 @@ class Memory(Behaviour):
     def _started(self, signs: Signs, phase: int = 0) -> State:
         return {"signs": signs, "levels": _NO_LEVELS, "phase": np.array(phase, np.int64)}
 
-    def _nothing_taught(self) -> State:
-        return taught_arrays([], np.packbits(np.empty((0, self.size), bool), axis=1))
+    def _silent(self) -> State:
+        return self._started(np.zeros(self.size, np.int8))
 
     def _driven(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
         """The state after a clock in which cues or links set these layers."""
@@ -286,7 +279,7 @@ class Memory(Behaviour):
 
     def _after_lessons(self, state: State, actions: Sequence[Action]) -> State:
         if any(action.verb == "forget" for action in actions):
-            state = {**state, **self._nothing_taught()}
+            state = {**state, **nothing_taught(self.size)}
         for action in actions:
             if action.verb == "imprint":
                 state = self._imprinted(state, *action.details)
@@ -304,15 +297,4 @@ class Memory(Behaviour):
         if not row.all():
             message = _("Some neurons of “{id}” are unknown. Give imprint the values, or give a cue first.")
             raise ActionError(message.format(id=self.node.id))
-        names, packed = taught_names(state), np.packbits(row > 0)[None]
-        place = names.index(name) if name in names else len(names)
-        names[place : place + 1] = [name]
-        packed = np.concatenate([state["taught"][:place], packed, state["taught"][place + 1 :]])
-        return {**state, **taught_arrays(names, packed)}
-
-
-def decided(sums: Reals, old: Signs) -> Signs:
-    """The sign of each sum. A zero sum keeps the old state."""
-    signs: Signs = (sums > ZERO).view(np.int8) - (sums < -ZERO).view(np.int8)
-    signs += old * (signs == 0)
-    return signs
+        return with_lesson(state, name, row)

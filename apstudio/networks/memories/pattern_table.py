@@ -8,8 +8,8 @@ from typing import NamedTuple
 from apstudio.formats.files import file_error
 from apstudio.formats.grid import Grid, Sheet, read_sheets, row_place
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Layer, Signs
-from apstudio.networks.memories.patterns import signs_of
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.signs import Signs, signs_of
 
 _ON = re.compile(r"\+?1([.,]0+)?|[+#*xх]|true|yes|да|истина", re.IGNORECASE)
 _OFF = re.compile(r"([-−]1|0)([.,]0+)?|[-−.]|false|no|нет|ложь", re.IGNORECASE)

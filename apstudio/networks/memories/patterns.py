@@ -11,7 +11,8 @@ from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import name_text
 from apstudio.model.options import Content
-from apstudio.networks.memories.layers import Layer, Signs
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.signs import Signs, signs_of
 
 _SPELLINGS = str.maketrans("1+xX*0-−", "#####...", " \t")
 
@@ -48,12 +49,6 @@ class Pattern:
             nearest = np.ix_(_middles(layer.rows, drawn.rows), _middles(layer.columns, drawn.columns))
             on = drawn.picture(on)[nearest].ravel()[: layer.size]
         return signs_of(on)
-
-
-def signs_of(on: Any) -> Signs:
-    """Truth values as ±1."""
-    signs: Signs = 2 * np.asarray(on, np.int8) - 1
-    return signs
 
 
 def _middles(wanted: int, present: int) -> Any:

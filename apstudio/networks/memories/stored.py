@@ -1,20 +1,21 @@
-"""All that a memory keeps. Its weights are never built: every sum is taken through the patterns."""
+"""All that a memory keeps. Its weights are never built: every sum is taken through the patterns.
+
+What a run was taught is in its state. `taught` has one bit a neuron, so that a lesson adds little to the
+history. `names` is a list in JSON, with an empty name for a pattern that goes by its number.
+"""
 
 import json
+import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Signs
-from apstudio.networks.memories.patterns import signs_of
+from apstudio.networks.memories.signs import Reals, Signs, signs_of
 from apstudio.runtime.behaviour import State
-
-Reals: TypeAlias = NDArray[np.floating[Any]]
 
 MOST_VALUES = 200_000_000
 _EXACT_IN_FLOAT32 = 2**24
@@ -28,7 +29,7 @@ class Stored:
         self.rows: Signs = np.concatenate([drawn, signs_of(taught)])
         self.drawn = len(drawn)
         self.names = [
-            name or f"#{number}" for number, name in enumerate([*drawn_names, *taught_names(state)], 1)
+            name or f"#{number}" for number, name in enumerate([*drawn_names, *_taught_names(state)], 1)
         ]
 
     @cached_property
@@ -66,14 +67,43 @@ def _packed_columns(rows: NDArray[np.bool_]) -> NDArray[np.uint64]:
     return np.ascontiguousarray(np.packbits(whole_words, axis=1, bitorder="little").view("<u8").T, np.uint64)
 
 
-def taught_names(state: State) -> list[str]:
-    """Empty for a pattern that goes by its number."""
+def nothing_taught(size: int) -> State:
+    return _taught_arrays([], np.empty((0, math.ceil(size / 8)), np.uint8))
+
+
+def with_unnamed(state: State, rows: Signs) -> State:
+    packed = np.concatenate([state["taught"], np.packbits(rows > 0, axis=1)])
+    return {**state, **_taught_arrays(_taught_names(state) + [""] * len(rows), packed)}
+
+
+def with_lesson(state: State, name: str, row: Signs) -> State:
+    """It takes the place of an earlier one of that name."""
+    names, taught = _taught_names(state), state["taught"]
+    place = names.index(name) if name in names else len(names)
+    names[place : place + 1] = [name]
+    packed = np.concatenate([taught[:place], np.packbits(row > 0)[None], taught[place + 1 :]])
+    return {**state, **_taught_arrays(names, packed)}
+
+
+def has_sound_lessons(saved: State, size: int) -> bool:
+    """Whether a state from a file has a name for each taught pattern, and patterns of that size."""
+    try:
+        names = _taught_names(saved)
+    except (ValueError, RecursionError):
+        return False
+    return (
+        isinstance(names, list)
+        and all(isinstance(name, str) for name in names)
+        and saved["taught"].shape == (len(names), math.ceil(size / 8))
+    )
+
+
+def _taught_names(state: State) -> list[str]:
     names: list[str] = json.loads(state["names"].tobytes())
     return names
 
 
-def taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
-    """One bit a neuron, so that a lesson adds little to the history."""
+def _taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
     check_room(8 * packed.size)
     return {"taught": packed, "names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
 

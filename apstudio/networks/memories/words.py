@@ -11,9 +11,8 @@ from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, name_text, node_text, share_of
 from apstudio.model.words import word
-from apstudio.networks.memories.cues import checked_values, damaged
-from apstudio.networks.memories.layers import Signs
 from apstudio.networks.memories.memory import Memory
+from apstudio.networks.memories.signs import Signs, checked_values, damaged
 from apstudio.program.host import Host
 from apstudio.runtime.behaviour import State
 

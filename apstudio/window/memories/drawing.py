@@ -10,10 +10,10 @@ import numpy as np
 
 from apstudio.i18n import _
 from apstudio.model.actions import name_text
-from apstudio.networks.memories.cues import shuffled
-from apstudio.networks.memories.layers import Layer, Signs, layers_of
+from apstudio.networks.memories.layers import Layer, layers_of
 from apstudio.networks.memories.pattern_table import read_patterns
-from apstudio.networks.memories.patterns import Pattern, signs_of
+from apstudio.networks.memories.patterns import Pattern
+from apstudio.networks.memories.signs import Signs, shuffled, signs_of
 from apstudio.networks.memories.stored import check_room
 from apstudio.window.memories.pictures import image_signs, image_suffixes, letter_signs
 from apstudio.window.session import Session

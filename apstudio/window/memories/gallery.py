@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QListView
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Layer, Signs
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.signs import Signs
 from apstudio.window.memories.pictures import frames, layer_image
 from apstudio.window.style import plain_tooltip
 

@@ -24,9 +24,10 @@ from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.networks.memories import BAM, HOPFIELD, cue
-from apstudio.networks.memories.layers import Layer, Signs
+from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.patterns import Pattern
 from apstudio.networks.memories.report import Report, report_on
+from apstudio.networks.memories.signs import Signs
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
 from apstudio.window.memories.meters import EnergyCurve, Gauge

@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter, QPainte
 from apstudio import theme
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Layer, Signs
-from apstudio.networks.memories.patterns import signs_of
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.signs import Signs, signs_of
 
 # Letters that fill the picture differ more, but a narrow one stretched to a block cannot be read.
 _MOST_STRETCH = 1.5

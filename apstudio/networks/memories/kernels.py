@@ -1,4 +1,4 @@
-"""Synchronous recall on packed bits, for the rules whose sums are whole numbers."""
+"""Compiled recall for the Hopfield net: all at once on packed bits, and one neuron at a time."""
 
 from typing import Annotated, TypeAlias
 
@@ -6,11 +6,12 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.networks.memories.sweep import SignRows
+from apstudio.networks.memories.signs import ZERO
 from apstudio.runtime.kernels.intrinsics import popcount
-from apstudio.runtime.kernels.jit import BitRows, Stream, inner, kernel
+from apstudio.runtime.kernels.jit import BitRows, ShareRows, Shares, Stream, inner, kernel
 
 SignRow: TypeAlias = Annotated[NDArray[np.int8], numba.int8[::1]]
+SignRows: TypeAlias = Annotated[NDArray[np.int8], numba.int8[:, ::1]]
 
 
 @inner
@@ -85,3 +86,36 @@ def recall_at_once(
                 left = 0
             elif not differs:
                 left %= 2
+
+
+# The additions can use vector instructions only if they may be reordered.
+@numba.njit(fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
+def _dot(left: Shares, right: Shares) -> float:
+    total = 0.0
+    for index in range(len(left)):
+        total += left[index] * right[index]
+    return total
+
+
+@inner
+def _add(overlaps: Shares, times: float, weights: Shares) -> None:
+    for index in range(len(weights)):
+        overlaps[index] += times * weights[index]
+
+
+@kernel
+def update_in_turn(
+    factor: ShareRows, diagonal: int, order: Stream, signs: SignRows, overlaps: ShareRows
+) -> None:
+    """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeros to work in."""
+    for neuron in range(len(factor)):
+        for row in range(len(signs)):
+            _add(overlaps[row], float(signs[row, neuron]), factor[neuron])
+    for neuron in order:
+        for row in range(len(signs)):
+            old = signs[row, neuron]
+            total = _dot(factor[neuron], overlaps[row]) - diagonal * old
+            new = 1 if total > ZERO else -1 if total < -ZERO else old
+            if new != old:
+                signs[row, neuron] = new
+                _add(overlaps[row], float(new - old), factor[neuron])

@@ -1,15 +1,34 @@
-"""Values as users give them, and the damage that is done to a cue."""
+"""Rows of signs: making them, checking those that users give, and damaging a cue."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Signs
 from apstudio.runtime.chance import salt
+
+Signs: TypeAlias = NDArray[np.int8]
+"""1 is on, −1 is off and 0 is unknown."""
+Reals: TypeAlias = NDArray[np.floating[Any]]
+
+ZERO = 1e-9
+"""Sums are whole numbers except under the projection rule, where rounding must not tip a neuron."""
+
+
+def signs_of(on: Any) -> Signs:
+    """Truth values as ±1."""
+    signs: Signs = 2 * np.asarray(on, np.int8) - 1
+    return signs
+
+
+def decided(sums: Reals, old: Signs) -> Signs:
+    """The sign of each sum. A zero sum keeps the old state."""
+    signs: Signs = (sums > ZERO).view(np.int8) - (sums < -ZERO).view(np.int8)
+    signs += old * (signs == 0)
+    return signs
 
 
 def checked_rows(given: Any, width: int | None = None) -> Signs:
