@@ -40,6 +40,10 @@ _RACING_SECONDS = 0.25
 _CHECK_AFTER_MS = 300
 
 
+def restarts_history(change: Change) -> bool:
+    return alters_structure(change) or (isinstance(change, SettingChange) and change.name == "tables")
+
+
 @dataclass(frozen=True)
 class Selection:
     nodes: tuple[str, ...] = ()
@@ -292,7 +296,7 @@ class Session(QObject):
 
     def _may_edit(self, changes: list[Change]) -> bool:
         lost = set(learning_lost(changes, self.project, self.unsaved_by_hand))
-        if any(map(alters_structure, changes)):
+        if any(map(restarts_history, changes)):
             lost |= self.snapshot.taught_ahead
         return not lost or dialogs.confirm_loss(self.window, lost)
 

@@ -97,18 +97,20 @@ class GridEditor(QTableView):
         self.addAction(action)
         return action
 
-    def _edit(self, title: str, change: Callable[[Table], Table]) -> None:
+    def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:
+        """Whether the table changed."""
         session = self._session
         if self._name is None:
-            return
+            return False
         try:
             table = change(self.table)
         except Error as error:
             session.status.emit(str(error))
-            return
-        if table != self.table:
-            with session.editor.edit(title):
+            return False
+        with session.editor.edit(title):
+            if table != self.table:
                 session.project.set_table(self._name, table)
+        return session.editor.kept
 
     def _chosen(self) -> tuple[range, range]:
         """The selected rows and columns, from the selection's corners: listing its cells would be slow."""
@@ -168,16 +170,16 @@ class GridEditor(QTableView):
 
     def _add_row(self) -> None:
         place = self._chosen()[0].stop or len(self.table.rows)
-        self._edit(_("Add a row"), lambda table: table.with_new_rows(place))
-        self._go_to(place, 0)
-        self.setFocus()
+        if self._edit(_("Add a row"), lambda table: table.with_new_rows(place)):
+            self._go_to(place, 0)
+            self.setFocus()
 
     def _add_column(self) -> None:
         rows, columns = self._chosen()
         place = columns.stop or len(self.table.columns)
-        self._edit(_("Add a column"), lambda table: table.with_new_columns(place))
-        self._go_to(rows.start, place)
-        self._rename_column(place)
+        if self._edit(_("Add a column"), lambda table: table.with_new_columns(place)):
+            self._go_to(rows.start, place)
+            self._rename_column(place)
 
     def _delete_rows(self) -> None:
         self._edit(_("Delete rows"), lambda table: table.without_rows(self._chosen()[0]))

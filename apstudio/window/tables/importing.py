@@ -60,6 +60,8 @@ class TableImport(QObject):
         session.finish_typing()
         with session.editor.edit(title):
             session.project.set_table(name, table)
+        if session.project.tables.get(name) != table:
+            return  # The user kept what the edit would have thrown away.
         session.panel_wanted.emit(PANEL_ID)
         self.added.emit(name)
         session.status.emit(

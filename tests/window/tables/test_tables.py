@@ -180,3 +180,30 @@ def test_an_imported_table_takes_the_keyboard_and_enter_goes_down(user):
         type_on(name[1:])
     [table] = user.session.project.tables.values()
     assert table.rows == (("dog", "4"), ("owl", "2"))
+
+
+@pytest.mark.parametrize("button", ["add_column", "new_table"])
+def test_an_edit_asks_before_it_drops_teaching_that_was_stepped_back(tiny, button):
+    tiny.session.panel_wanted.emit("tables")
+    use(tiny, "new_table")
+    before = tiny.session.project.tables
+    tiny.teach()
+    tiny.press("run.back")
+    tiny.window.statusBar().clearMessage()
+    tiny.answers = ["Cancel"]
+    use(tiny, button)
+    assert tiny.session.project.tables == before
+    assert "can read it" not in tiny.window.statusBar().currentMessage()
+    assert tiny.press("run.step").learned == {"AF"}
+
+
+def test_a_typed_cell_asks_once_before_it_drops_teaching(tiny):
+    tiny.session.panel_wanted.emit("tables")
+    use(tiny, "new_table")
+    tiny.teach()
+    tiny.press("run.back")
+    for answer, cell in (("Cancel", ""), ("Discard", "ox")):
+        tiny.answers = [answer]
+        QTest.keyClick(click_cell(tiny, 0, 0), "o")
+        type_on("x")
+        assert tiny.session.project.tables["table"].rows == ((cell, ""),)
