@@ -135,8 +135,10 @@ class CodeEditor(QPlainTextEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         cursor, key = self.textCursor(), event.key()
-        line = cursor.block().text()
-        before = line[: cursor.selectionStart() - cursor.block().position()]
+        head = QTextCursor(cursor)
+        head.setPosition(cursor.selectionStart())
+        head.movePosition(QTextCursor.MoveOperation.StartOfBlock, _KEEP)
+        before = head.selectedText()
         if key == Qt.Key.Key_Backtab or (key == Qt.Key.Key_Tab and cursor.hasSelection()):
             self._shift_lines(outward=key == Qt.Key.Key_Backtab)
         elif key == Qt.Key.Key_Tab:

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListWidget
@@ -50,3 +51,18 @@ def test_the_line_under_the_caret_points_at_its_links(with_program):
     user.editor.go_to_line(2)
     user.keys("Down")
     assert seen == [{user.session.project.links_between("AF", "BF")[0].serial}, set()]
+
+
+@pytest.mark.parametrize(
+    ("program", "line", "keys", "after"),
+    [
+        ('if "😀😀":idle()', 1, ["Right"] * 8, 'if "😀😀":\n    idle()'),
+        ("if x:\n    idle()\nidle()", 2, ["End", "Shift+Down"], "if x:\n    idle()\n    "),
+    ],
+)
+def test_a_new_line_is_indented_by_the_text_before_it(with_program, program, line, keys, after):
+    user = with_program(program)
+    user.editor.go_to_line(line)
+    for each in (*keys, "Return"):
+        user.keys(each)
+    assert user.editor.text() == after
