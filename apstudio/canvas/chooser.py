@@ -75,7 +75,7 @@ class Chooser(QFrame):
         self.resize(self.fontMetrics().averageCharWidth() * 62, self.fontMetrics().lineSpacing() * 20)
         self.line.textChanged.connect(self._fill)
         self.line.returnPressed.connect(self._choose)
-        self._list.itemClicked.connect(self._choose)
+        self._list.itemClicked.connect(self._click)
         self._list.currentItemChanged.connect(self._explain)
 
     def open_at(self, corner: QPoint, text: str = "") -> None:
@@ -117,6 +117,11 @@ class Chooser(QFrame):
         # A disabled row cannot be the current one.
         entry = self._current() or next(iter(self.entries), None)
         self._help.setText(entry.help if entry else _("Nothing matches."))
+
+    def _click(self, row: QTreeWidgetItem) -> None:
+        # A disabled row reports its click too, while another row stays the current one.
+        if not row.isDisabled():
+            self._choose()
 
     def _choose(self) -> None:
         if (entry := self._current()) and entry.enabled:

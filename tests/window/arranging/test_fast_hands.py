@@ -2,7 +2,7 @@ from itertools import combinations
 
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QTreeWidget, QWidget
 
 from apstudio.formats.project_file import dumps
 from apstudio.model.project import Project
@@ -194,3 +194,16 @@ def test_a_short_form_is_not_spread_over_a_tall_inspector(football):
     football.keys("Ctrl+T")
     box = football.find(QPlainTextEdit, "inspector", "text")
     assert box.mapTo(football.find(QWidget, "inspector"), QPoint()).y() < 8 * box.fontMetrics().lineSpacing()
+
+
+def test_a_click_on_a_command_that_cannot_run_runs_no_other(football):
+    football.select("Names")
+    first = dumps(football.session.project)
+    football.keys("Ctrl+K")
+    chooser = QApplication.activePopupWidget()
+    QTest.keyClicks(chooser.line, "group")
+    listed = chooser.findChild(QTreeWidget)
+    [ungroup] = listed.findItems("Ungroup", Qt.MatchFlag.MatchExactly)
+    football.click(listed.viewport(), listed.visualItemRect(ungroup).center())
+    assert dumps(football.session.project) == first
+    chooser.close()
