@@ -60,8 +60,8 @@ def _drawn(scene: Scene, suffix: str) -> bytes:
     scale = (
         min(_PNG_SCALE, math.sqrt(_MOST_PIXELS / (area.width() * area.height()))) if suffix == ".png" else 1
     )
-    size = (area.size() * min(scale, _LONGEST_SIDE[suffix] / max(area.width(), area.height()))).toSize()
-    size = size.expandedTo(QSize(1, 1))
+    scale = min(scale, _LONGEST_SIDE[suffix] / max(area.width(), area.height()))
+    size = (area.size() * scale).toSize().expandedTo(QSize(1, 1))
     page = QRectF(0, 0, size.width(), size.height())
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -69,7 +69,7 @@ def _drawn(scene: Scene, suffix: str) -> bytes:
         image = QImage(size, QImage.Format.Format_RGB32)
         image.fill(_WHITE)
         _paint(scene, area, image, page)
-        image.setDotsPerMeterX(round(_PNG_SCALE * _UNITS_PER_INCH / 0.0254))
+        image.setDotsPerMeterX(round(scale * _UNITS_PER_INCH / 0.0254))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         QImageWriter(buffer, b"png").write(image)
     elif suffix == ".pdf":

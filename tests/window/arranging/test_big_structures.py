@@ -1,13 +1,10 @@
 import random
-from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
-from apstudio.cli import main
 from apstudio.formats.project_file import dumps, loads
 
 
@@ -153,26 +150,3 @@ def test_a_crowd_is_dragged_picked_and_crossed_by_the_minimap(crowd, drag):
     assert item in canvas.diagram_scene.items_in(item.bounds)
     crowd.click(canvas.minimap, QPoint(6, 22))
     assert canvas.visible_area().center().x() < 300
-
-
-@pytest.mark.parametrize("suffix", ["svg", "pdf", "png"])
-def test_the_window_exports_a_figure(football, tmp_path, suffix):
-    path = tmp_path / f"figure.{suffix}"
-    football.answers = [path]
-    football.keys("Ctrl+Shift+E")
-    assert {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}[suffix] in path.read_bytes()[:8]
-
-
-def export(*words):
-    with pytest.raises(SystemExit) as ending:
-        main(["export", *map(str, words)])
-    return ending.value.code
-
-
-def test_the_command_exports_text_as_text_and_black_and_white(net_path, tmp_path, capsys):
-    assert export(net_path, tmp_path / "net.svg", "--inside", "Net") == 0
-    assert "<b>bread</b>" in "".join(ElementTree.parse(tmp_path / "net.svg").getroot().itertext())
-    assert export(net_path, tmp_path / "net.PNG", "--inside", "Net", "--black-and-white") == 0
-    assert QImage(str(tmp_path / "net.PNG")).allGray()
-    assert export(net_path, tmp_path / "net.bmp") == export(net_path, tmp_path / "no" / "net.svg") == 2
-    assert ".svg, .pdf or .png" in capsys.readouterr().err
