@@ -130,7 +130,7 @@ def test_an_edit_asks_before_it_loses_unsaved_teaching(tiny):
     assert (tiny.session.project.seed, tiny.wait().learned) == (2, frozenset())
 
 
-def test_a_large_structure_has_few_rows_and_shows_the_selected(user, tmp_path):
+def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_selected(user, tmp_path):
     project = ap.Project(neurons=64, assembly=4)
     for number in range(200):
         project.add(f"F{number}", "buffer", at=(number % 20 * 250, number // 20 * 150))
@@ -138,8 +138,10 @@ def test_a_large_structure_has_few_rows_and_shows_the_selected(user, tmp_path):
     user.open(tmp_path / "large.aps")
     user.find(SignalRow, "F0")
     assert sum(row.isVisible() for row in user.window.findChildren(SignalRow)) == MOST_ROWS
+    assert "Select a node" in user.hint
     user.canvas.reveal(node="F150")
     user.tick("F150", "reset")
+    assert "Press Step" in user.hint
     assert user.press("run.step").activity["F150"].verbs == ("reset",)
 
 
@@ -147,3 +149,20 @@ def test_names_with_commas_and_quotes_survive_the_box():
     names = ("a, b", 'say "x"', "круглый")
     assert names_in(names_text(names)) == names
     assert names_in(" a ,, b,a") == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("lowest", "highest", "samples"),
+    [
+        (-99.9, 150, ["-49.92", "0.06", "50.04", "100.02"]),
+        (1_000_000, 1_000_005, ["1000001", "1000002", "1000003", "1000004"]),
+        (1e9, 1e9 + 1e-6, ["1000000000"]),
+    ],
+)
+def test_a_number_coder_offers_numbers_that_differ(user, lowest, highest, samples):
+    project = ap.Project(neurons=1024, assembly=32)
+    project.add("NC", "number", lowest=lowest, highest=highest)
+    user.session.open(project)
+    assert [chip.text() for chip in user.chips("NC") if chip.isCheckable()] == samples
+    user.type(user.find(QLineEdit, "NC", "names"), f"{lowest:.1f}")
+    assert user.press("run.step").activity["NC"].count == 32

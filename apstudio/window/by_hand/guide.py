@@ -16,6 +16,8 @@ from apstudio.window.style import icon, named, plain_label
 
 _WHOLE = 0.9
 _LONGEST_DESCRIPTION = 150
+# Whoever has drawn more nodes than this is past the first steps.
+_BEGINNERS_NODES = 10
 
 
 def next_hint(session: Session) -> str:
@@ -30,10 +32,15 @@ def next_hint(session: Session) -> str:
         return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
             name=session.procedure
         )
-    if hint := _drawing_hint(project):
+    if hint := _other_kind_hint(project):
         return hint
-    if session.armed.now and not session.armed.now.presenting:
+    missing_part = _missing_part_hint(project)
+    if missing_part and len(project.graph) <= _BEGINNERS_NODES:
+        return missing_part
+    if session.armed.now and (missing_part or not session.armed.now.presenting):
         return _("Press Step to give these signals for one clock.")
+    if missing_part:
+        return _("Select a node or a link to set its signals in Next clock. Ctrl+F finds a node by name.")
     fed = (link.target for link in project.links if link.source in session.armed.last.presenting)
     field = next((each for each in (*fed, *sorted(snapshot.learned)) if each in snapshot.learned), None)
     if field is not None:
@@ -43,14 +50,22 @@ def next_hint(session: Session) -> str:
     return _("In Next clock, pick a name for the coder to present, or type your own.")
 
 
-def _drawing_hint(project: Project) -> str | None:
+def _other_kind_hint(project: Project) -> str | None:
+    """For a project of maps, memories or nets, with no associative field."""
+    nodes = project.nodes
+    other = next((node for node in nodes if node.kind.behaviour), None)
+    if other is None or any("learn" in node.kind.actions for node in nodes):
+        return None
+    if other.kind.interior:
+        return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
+    return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
+
+
+def _missing_part_hint(project: Project) -> str | None:
+    """What the first structure still lacks: a coder, an associative field, or the link between them."""
     nodes = project.nodes
     coders = [node.id for node in nodes if "present" in node.kind.actions]
     fields = [node.id for node in nodes if "learn" in node.kind.actions]
-    if not fields and (other := next((node for node in nodes if node.kind.behaviour), None)):
-        if other.kind.interior:
-            return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
-        return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
     if not coders:
         return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
     if not fields:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -46,9 +47,11 @@ def names_text(names: Iterable[str]) -> str:
 
 
 def _sample_numbers(node: Node) -> list[str]:
+    """Only the offsets are rounded, or a narrow range far from zero would give one number four times."""
     options, count = node.all_options(), len(SAMPLE_NAMES)
     lowest, span = options["lowest"], options["highest"] - options["lowest"]
-    return [f"{lowest + span * step / (count + 1):g}" for step in range(1, count + 1)]
+    offsets = (Decimal(f"{span * step / (count + 1):g}") for step in range(1, count + 1))
+    return list(dict.fromkeys(f"{float(Decimal(str(lowest)) + offset):.15g}" for offset in offsets))
 
 
 class SignalRow(QWidget):
@@ -81,7 +84,7 @@ class CoderRow(SignalRow):
         self._numeric = node.kind is NUMBER_CODER
         self._offered = _sample_numbers(node) if self._numeric else [_(name) for name in SAMPLE_NAMES]
         prompt = (
-            "{lowest:g} … {highest:g}".format(**node.all_options())
+            "{lowest:.15g} … {highest:.15g}".format(**node.all_options())
             if self._numeric
             else _("names, with commas")
         )
@@ -92,7 +95,7 @@ class CoderRow(SignalRow):
         for manner, (caption, _percent) in _MANNERS.items():
             self._manner.addItem(_(caption), manner)
         self._percent = named(QSpinBox(minimum=1, maximum=99, suffix="%", singleStep=5), "percent")
-        self._chips = [QToolButton() for _name in SAMPLE_NAMES]
+        self._chips = [QToolButton() for _name in self._offered]
         self._more = named(QToolButton(), "more", _("All names presented in this run."))
         self._more.setText("…")
         self._lay_out(node)
