@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 
+from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import name_text
 from apstudio.networks.memories.layers import Layer, layers_of
@@ -19,16 +21,27 @@ from apstudio.window.memories.pictures import image_signs, image_suffixes, lette
 from apstudio.window.session import Session
 
 
+@dataclass(frozen=True)
 class Drawing:
-    """Of one node, as it is now."""
+    """One node's patterns as they are now. An edit changes the project, and leaves this behind."""
 
-    def __init__(self, session: Session, node_id: str) -> None:
-        self._session = session
-        self._id = node_id
-        options = session.project.node(node_id).all_options()
-        self.layers = layers_of(options)
-        self.patterns: tuple[Pattern, ...] = options["patterns"]
-        self.size = sum(layer.size for layer in self.layers)
+    session: Session
+    node: str
+    layers: tuple[Layer, ...]
+    patterns: tuple[Pattern, ...]
+
+    @classmethod
+    def of(cls, session: Session, node: str) -> "Drawing":
+        options = session.project.node(node).all_options()
+        return cls(session, node, layers_of(options), options["patterns"])
+
+    @property
+    def size(self) -> int:
+        return sum(layer.size for layer in self.layers)
+
+    @cached_property
+    def rows(self) -> list[Signs]:
+        return list(map(self._row, self.patterns))
 
     def add_blank(self) -> None:
         self._add(_("Add a pattern"), [(_("new"), np.full(self.size, -1, np.int8))])
@@ -56,8 +69,9 @@ class Drawing:
                 named += read_patterns(path, self.layers)
         self._add(_("Import patterns"), named)
 
-    def fill_from_image(self, place: int, path: Path, layer: Layer, signs: Signs) -> None:
-        signs = signs.copy()
+    def fill_partner(self, place: int, path: Path) -> None:
+        """Layer B of that pair, from an image."""
+        signs, layer = self.rows[place].copy(), self.layers[-1]
         signs[layer.span] = image_signs(path, layer)
         self.redraw(place, signs)
 
@@ -73,8 +87,15 @@ class Drawing:
         self._replace(_("Remove a pattern"), place)
 
     def use_projection(self) -> None:
-        with self._session.editor.edit(_("Use the projection rule")):
-            self._session.project.edit(self._id, rule="projection")
+        with self.session.editor.edit(_("Use the projection rule")):
+            self.session.project.edit(self.node, rule="projection")
+
+    def _row(self, pattern: Pattern) -> Signs:
+        """One that does not fit is shown as unknown, and the report says why."""
+        try:
+            return pattern.signs(self.layers)
+        except ActionError:
+            return np.zeros(self.size, np.int8)
 
     def _add(self, title: str, named: Sequence[tuple[str, Signs]]) -> None:
         check_room((len(self.patterns) + len(named)) * self.size)
@@ -90,5 +111,5 @@ class Drawing:
         self._put(title, (*self.patterns[:place], *patterns, *self.patterns[place + 1 :]))
 
     def _put(self, title: str, patterns: Iterable[Pattern]) -> None:
-        with self._session.editor.edit(title):
-            self._session.project.edit(self._id, patterns=tuple(patterns))
+        with self.session.editor.edit(title):
+            self.session.project.edit(self.node, patterns=tuple(patterns))

@@ -96,6 +96,11 @@ class Gallery(QListView):
         """Of the chosen pattern; −1 if there is none."""
         return self.currentIndex().row()
 
+    @property
+    def is_editable(self) -> bool:
+        """Whether the chosen pattern is a drawn one."""
+        return 0 <= self.place < self.shelf.drawn
+
     def choose(self, place: int) -> None:
         self.setCurrentIndex(self.shelf.index(min(max(place, 0), len(self.shelf.names) - 1)))
 

@@ -139,3 +139,27 @@ def test_a_typed_pair_is_recalled_from_either_side(user, tmp_path, side):
     assert np.count_nonzero(part(user, "now").shades) == {"A": 100, "B": 64}[side]
     press(user, "recall")
     assert part(user, "verdict").text() == "Reached “X”."
+
+
+def test_an_image_fills_the_other_half_of_a_pair(user, tmp_path):
+    open_new(user, tmp_path, "bam", neurons=4, neurons_b=4, patterns={"p": ("#.\n..", "..\n..")})
+    image = QImage(8, 8, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.black)
+    image.save(str(tmp_path / "black.png"))
+    user.answers.append(tmp_path / "black.png")
+    press(user, "image")
+    assert drawn(user) == {"p": (("#.", ".."), ("##", "##"))}
+
+
+def test_it_shows_the_selected_memory_and_not_a_namesake_inside_another_node(user, tmp_path):
+    project = ap.Project()
+    for place, (node, kind) in enumerate({"P0": "hopfield", "M": "bam", "N": "formal"}.items()):
+        project.add(node, kind, at=(250 * place, 0))
+    ap.save(project, tmp_path / "three.aps")
+    open_memory(user, tmp_path / "three.aps")
+    user.select("M")
+    user.session.enter("N")
+    user.select("P0")
+    user.session.panel_wanted.emit("memory")
+    assert user.session.selection.nodes == ("P0",)
+    assert part(user, "memory_node").currentText() == "M"
