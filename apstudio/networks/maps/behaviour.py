@@ -26,11 +26,13 @@ _NO_SCENARIO = np.zeros(16, np.uint8)
 _OUTDATED = np.array([-1, 0, 0])
 """The course after an edit of the links or the recipe, until the next clock starts the run again."""
 _BY_CONCEPT = ("levels", "clamps", "anchor", "keys")
+_NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps": np.empty(0)}
 
 
 class MapBehaviour(Behaviour):
     """In its state, `clamps` is NaN where a concept is free, and `course` is the step now reached, the steps
-    of the whole run and its period. `anchor` is where the cycle starts. The rest are digests."""
+    of the whole run and its period. `anchor` is where the cycle starts. `removed_keys` and `removed_clamps`
+    are of clamped concepts that an edit took away, in case it is undone. The rest are digests."""
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
@@ -41,30 +43,42 @@ class MapBehaviour(Behaviour):
         self._concepts = digest(chart.concepts)
         self._keys = concept_keys(chart)
         self._design = digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
-        self._initial = self._planned(self._start, self._free)
+        self._initial = {**self._planned(self._start, self._free), **_NONE_REMOVED}
 
     def initial(self) -> State:
         return self._initial
 
     def fitted(self, saved: State) -> State | None:
-        same_concepts = np.array_equal(saved.get("concepts", ()), self._concepts)
-        state = super().fitted({**saved, "keys": self._keys}) if same_concepts else self._carried(saved)
-        if state is None or (np.array_equal(saved["design"], self._design) and not _is_outdated(saved)):
+        saved = {**_NONE_REMOVED, **saved}
+        if same_concepts := np.array_equal(saved.get("concepts", ()), self._concepts):
+            saved = {**saved, "keys": self._keys}
+        sizes = dict.fromkeys(_BY_CONCEPT, np.size(saved.get("keys", ())))
+        sizes |= dict.fromkeys(_NONE_REMOVED, saved["removed_keys"].size)
+        sized = {name: np.zeros(size, self._initial[name].dtype) for name, size in sizes.items()}
+        if not same_layout(saved, {**self._initial, **sized}):
+            return None
+        same_design = np.array_equal(saved["design"], self._design)
+        state = saved if same_concepts else self._carried(saved, same_design)
+        if same_design and not _is_outdated(saved):
             return state
         return {**state, "course": _OUTDATED, "design": self._design}
 
-    def _carried(self, saved: State) -> State | None:
-        """With the levels and clamps of the concepts that are still there."""
-        count = np.size(saved.get("keys", ()))
-        sized = {name: np.zeros(count, self._initial[name].dtype) for name in _BY_CONCEPT}
-        if not same_layout(saved, {**self._initial, **sized}):
-            return None
-        linked = self.chart.links.ends() if np.array_equal(saved["design"], self._design) else ()
-        places = former_places(saved["keys"], self._keys, linked)
+    def _carried(self, saved: State, same_design: bool) -> State:
+        """With the levels and clamps of the concepts that are still there, or there again."""
+        places = former_places(saved["keys"], self._keys, range(len(self._keys)) if same_design else ())
         now, before = list(places), list(places.values())
-        levels, clamps = self._start.copy(), self._free.copy()
+        removed = dict(zip(saved["removed_keys"].tolist(), saved["removed_clamps"].tolist(), strict=True))
+        levels = self._start.copy()
+        clamps = np.array([removed.pop(key, np.nan) for key in self._keys.tolist()])
         levels[now], clamps[now] = saved["levels"][before], saved["clamps"][before]
-        return {**self._planned(levels, clamps), "scenario": saved["scenario"]}
+        for place in np.setdiff1d(_clamped(saved["clamps"]), before):
+            removed[saved["keys"][place].item()] = saved["clamps"][place]
+        return {
+            **self._planned(levels, clamps),
+            "scenario": saved["scenario"],
+            "removed_keys": np.array(list(removed), np.uint64),
+            "removed_clamps": np.array(list(removed.values()), float),
+        }
 
     def output(self, state: State, port: str) -> Floats:
         return state["levels"]
@@ -110,29 +124,27 @@ class MapBehaviour(Behaviour):
         continued = np.array_equal(scenario, state["scenario"])
         resets = any(action.verb == "reset" for action in actions)
         restarts = resets or (chosen and not continued) or _is_outdated(state)
-        clamps = state["clamps"]
+        clamps, releases_all = state["clamps"], any(map(_releases_all, actions))
         if actions:
             try:
-                clamps = self._clamps(self._free if resets or chosen else clamps, actions)
+                clamps = self._clamps(self._free if releases_all else clamps, actions)
             except ModelError as error:
                 raise ActionError(str(error)) from None
+        if releases_all:
+            state = {**state, **_NONE_REMOVED}
         if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
-            return {
-                **self._planned(self._start if restarts else state["levels"], clamps),
-                "scenario": scenario,
-            }
+            planned = self._planned(self._start if restarts else state["levels"], clamps)
+            return {**state, **planned, "scenario": scenario}
         return state if continued else {**state, "scenario": scenario}
 
     def _clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
-        """A scenario, or a release of all, comes first; the concepts that are named then go their own way."""
+        """A scenario comes first; the concepts that are named then go their own way."""
         chart, clamps = self.chart, present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
             if verb == "scenario" and details[0] is not None:
                 for name, level in chart.clamps(details[0]).items():
                     clamps[chart.index(name)] = level
-            elif verb == "release" and not details:
-                clamps[:] = np.nan
             elif verb in ("clamp", "release"):
                 names, wanted = details if verb == "clamp" else (details, None)
                 for name in [names] if isinstance(names, str) else names:
@@ -165,6 +177,10 @@ def _is_outdated(state: State) -> bool:
 
 def _only_resets(actions: Sequence[Action]) -> bool:
     return bool(actions) and all(action.verb == "reset" for action in actions)
+
+
+def _releases_all(action: Action) -> bool:
+    return action.verb in ("reset", "scenario") or (action.verb == "release" and not action.details)
 
 
 def _clamped(clamps: Floats) -> Indices:

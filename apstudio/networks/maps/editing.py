@@ -81,7 +81,7 @@ def carried(clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveM
     """The clamps, under the new names of the concepts that an edit has only renamed."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)
-    places = former_places(concept_keys(before), concept_keys(after), after.links.ends())
+    places = former_places(concept_keys(before), concept_keys(after), range(len(after.concepts)))
     names = {name_key(before.concepts[was]): after.concepts[place] for place, was in places.items()}
     return {names.get(name_key(name), name): level for name, level in clamps.items()}
 

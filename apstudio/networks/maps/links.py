@@ -58,10 +58,6 @@ class Links:
         places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)
         return np.where(self.pairs[places] == pairs, self.weights[places], 0.0)
 
-    def ends(self) -> set[int]:
-        """The concepts that have a link."""
-        return set(np.union1d(self.causes, self.effects).tolist())
-
     def renumbered(self, numbers: ArrayLike) -> "Links":
         """Concept `i` becomes `numbers[i]`, or goes with its links if that is negative."""
         numbers = np.asarray(numbers, np.int32)

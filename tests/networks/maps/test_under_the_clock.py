@@ -17,6 +17,12 @@ def running(chart=FARM, program="def main():\n    return settle(M, 2000)\n"):
     return ap.Simulation(project)
 
 
+def edit(sim, chart):
+    project = sim.project.copy()
+    project.edit("M", map=chart)
+    sim.edit(project)
+
+
 @pytest.mark.parametrize("recipe", [Recipe(), MENTAL_MODELER, Recipe(squash="tanh", steepness=2)])
 def test_the_clock_retraces_infer_and_settle_agrees_with_it(recipe):
     rng, outcomes = np.random.default_rng(3), set()
@@ -85,18 +91,10 @@ def test_why_names_the_causes_and_each_can_be_followed():
 def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
     sim = running()
     sim.tick(ap.clamp("M", "Rain"), clocks=5)
-    project = sim.project.copy()
-    project.edit("M", map=with_weights(FARM, [("Rain", "Crops", -1)]))
-    sim.edit(project)
+    edit(sim, with_weights(FARM, [("Rain", "Crops", -1)]))
     assert (sim.run(), sim.level("M", "Price")) == ("stable", 1)
     ap.save(sim, tmp_path / "farm.aps")
     assert ap.resume(tmp_path / "farm.aps").levels("M") == sim.levels("M")
-
-
-def edit(sim, chart):
-    project = sim.project.copy()
-    project.edit("M", map=chart)
-    sim.edit(project)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +134,35 @@ def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(chart):
     edit(sim, chart)
     sim.run()
     assert set(sim.levels("M").values()) == {0}
+
+
+def test_a_concept_without_links_keeps_its_clamp_under_a_new_name():
+    sim = running(chart := ap.CognitiveMap.from_links(FARM.named_links(), ["Moon"]))
+    sim.tick(ap.clamp("M", "Moon", 0.5))
+    edit(sim, renamed(chart, {"Moon": "Sun"}))
+    assert (sim.run(), sim.level("M", "Sun")) == ("stable", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "level"),
+    [
+        ([], 0.5),
+        ([ap.clamp("M", "Pests", 0)], 0.5),
+        ([ap.release("M")], 0),
+        ([ap.scenario("M")], 0),
+        ([ap.reset("M")], 0),
+    ],
+)
+def test_a_removed_concept_comes_back_clamped_unless_all_were_released(meanwhile, level, tmp_path):
+    sim = running()
+    sim.tick(ap.clamp("M", "Rain", 0.5), clocks=5)
+    edit(sim, without := renamed(FARM, {"Rain": None}))
+    sim.tick(*meanwhile)
+    edit(sim, renamed(without, {"Price": None}))
+    ap.save(sim, tmp_path / "farm.aps")
+    for each in (sim, ap.resume(tmp_path / "farm.aps")):
+        edit(each, FARM)
+        assert (each.run(), each.levels("M")) == ("stable", FARM.infer(clamp={"Rain": level}).levels)
 
 
 def test_a_clamp_outlasts_several_edits_between_two_clocks():
