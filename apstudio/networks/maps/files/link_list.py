@@ -90,7 +90,7 @@ def bare_links(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     header = [str(column + 1) if column in used else "" for column in range(len(body.rows[0]))]
     first = [body.rows[0][column] for column in used]
     first_recurs = any(row[column] in first[:2] for row in body.rows[1:] for column in used[:2])
-    has_header = len(used) == 3 and not first_recurs and not weights.mostly(first[2:])
+    has_header = len(used) == 3 and all(first) and not first_recurs and not weights.mostly(first[2:])
     if has_header:
         header, body = body.rows[0], body.below(0)
     layout = _Layout(header, body, roles)

@@ -14,7 +14,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
-from apstudio.networks.maps.files.weights import Weights, plain_number, plain_numbers, refusal
+from apstudio.networks.maps.files.weights import Weights, is_number, plain_numbers, refusal
 from apstudio.networks.maps.links import Floats, Links
 from apstudio.networks.maps.names import name_key
 
@@ -91,23 +91,24 @@ def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
             count = len(shared) + (_lacks_corner(row, cells.below(top)) if shared else 0)
-            if count > best and _are_labels(labels, shared, row[side], len(cells) - top - 1, weights):
+            if count > best and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
                 best, corner = count, (top, side)
     return corner
 
 
-def _are_labels(labels: list[str], shared: list[str], corner: str, rows: int, weights: Weights) -> bool:
+def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: int, weights: Weights) -> bool:
     """Weights repeat down a column too, so numbers count as labels only where all of them match."""
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
-            2 * len(shared) >= min(len(labels), rows)
-            and not any(map(plain_number, set(labels) - set(shared)))
+            2 * len(shared) >= min(len(labels), rows) and not any(map(is_number, set(labels) - set(shared)))
         )
     if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
         return False
-    if not corner:
+    if not (corner := before[-1]):
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
-    return plain_number(corner) is None or (corner == "0" and rows > 2 and are_codes(labels))
+    # An array of numbers has no empty cell to put in the corner.
+    is_filler = corner == "0" and filled_count(before) == 1
+    return not is_number(corner) or (is_filler and rows > 2 and are_codes(labels))
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:

@@ -105,7 +105,8 @@ def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings
         found = [next((number_of[part] for part in _parts(label) if part in number_of), -1) for label in full]
         if sorted(found) == list(range(len(short))):
             return found if full is above else sorted(range(len(found)), key=found.__getitem__)
-        if are_codes(short) and not are_codes(full) and max(found) < 0:
+        # R numbers the rows and heads the columns V1, V2 and so on.
+        if are_codes(short) and (short[0].isdecimal() or not are_codes(full)) and max(found) < 0:
             findings.note(_("One side has only codes, so rows and columns were paired in order."))
             return list(range(len(short)))
     raise no_map(cells)

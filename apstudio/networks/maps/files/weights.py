@@ -43,7 +43,9 @@ _YES_NO = {
     "нет": 0.0,
     "ложь": 0.0,
 }
-_NO_LINK = {"na", "n/a", "none", "zero", "z", "no causality", "нет связи", "не влияет"}
+_MISSING = {"na", "n/a", "<na>"}
+"""As R writes an empty cell."""
+_NO_LINK = {*_MISSING, "none", "zero", "z", "no causality", "нет связи", "не влияет"}
 _UNSURE = {"unsure", "unknown", "don't know", "?", "не знаю"}
 _LONGEST = 60
 # Enough to tell numbers from names, however long the column.
@@ -107,6 +109,8 @@ class Weights:
                 weights.setdefault(cell, 0.0)
         unsure = (cell for cell, text in folded.items() if text in _UNSURE)
         self._findings.note(_("Answers of {names} give no link."), sorted(unsure))
+        missing = (cell for cell, text in folded.items() if text in _MISSING and not in_terms)
+        self._findings.note(_("Cells that hold {names} were read as empty."), sorted(missing))
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
@@ -116,6 +120,8 @@ class Weights:
             return None if text else 0.0, ""
         if text.upper() in self._scale:
             return self._scale[text.upper()], text.upper()
+        if text in _MISSING:
+            return 0.0, ""
         if text in _YES_NO:
             return _YES_NO[text], ""
         if graded and len(text) <= 3 and set(text) in ({"+"}, {"-"}):
@@ -162,6 +168,11 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
     except ValueError:
         return None
     return numbers if np.abs(numbers).max() <= LARGEST_NUMBER else None
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark, as a percentage, or missing. Unlike a term or a sign, it is seldom a name."""
+    return _folded(cell) in _MISSING or coordinate(cell.removesuffix("%")) is not None
 
 
 def coordinate(cell: str) -> float | None:

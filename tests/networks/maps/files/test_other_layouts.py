@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import apstudio as ap
@@ -6,6 +7,8 @@ from apstudio.networks.maps.files import import_pasted
 FARM = {("Rain", "Crops", 0.5), ("Crops", "Price", -1)}
 HEADER, ROWS = ",Rain,Crops,Price\n", ["Rain,0,0.5,0\n", "Crops,0,0,-1\n", "Price,0,0,0\n"]
 MATRIX = HEADER + "".join(ROWS)
+NAMES, NUMBERS = ["Rain", "Crops", "Price", "Sun", "Tax"], list("12345")
+CODES = [f"V{number}" for number in NUMBERS]
 
 
 def read(text):
@@ -75,3 +78,43 @@ def test_comments_above_a_matrix_divided_by_spaces():
 def test_a_column_of_signs_with_a_slip_is_an_error():
     with pytest.raises(ap.Error, match="negtive"):
         read("From,To,Type,Weight\nA,B,positive,1\nB,C,negative,1\nC,A,negtive,1")
+
+
+@pytest.mark.parametrize("nothing", ["0", "NA"])
+@pytest.mark.parametrize("separator", [",", ";", " "])
+@pytest.mark.parametrize(
+    ("across", "down"),
+    [(NAMES, NAMES), (NAMES, NUMBERS), (NAMES, None), (None, NAMES), (None, None), (CODES, NUMBERS)],
+)
+def test_a_matrix_as_r_writes_it(across, down, separator, nothing):
+    rng = np.random.default_rng(1)
+    for size in [2, 3, 4, 5] * 15:
+        weights = rng.choice([0, 0, 0, 0.25, 0.5, 1, -1], (size, size))
+        mark = "," if separator == ";" else "."
+        rows = [[f"{each:g}".replace(".", mark) if each else nothing for each in row] for row in weights]
+        if down:
+            rows = [[f'"{label}"', *row] for label, row in zip(down, rows, strict=False)]
+        if across:
+            corner = [""] if down and separator != " " else []
+            rows.insert(0, [f'"{label}"' for label in corner + across[:size]])
+        text = "\n".join(map(separator.join, rows))
+        assert import_pasted(text).maps[0].weights.tolist() == weights.tolist(), text
+
+
+@pytest.mark.parametrize(
+    "text", [MATRIX.replace(",0,", ",NA,"), "from,to,weight\nRain,Crops,0.5\nCrops,Price,-1\nRain,Price,NA"]
+)
+def test_missing_weights_are_no_links_and_are_noted(text):
+    found = import_pasted(text)
+    assert set(found.maps[0].named_links()) == FARM
+    assert found.notes == ["Cells that hold “NA” were read as empty."]
+
+
+def test_a_concept_may_be_called_na():
+    assert list(read(",NA,K\nNA,NA,1\nK,-1,0").values()) == [{("NA", "K", 1), ("K", "NA", -1)}]
+
+
+def test_a_zero_is_a_corner_only_at_the_start_of_its_row():
+    assert read("0,1,2,3\n1,0,2,0\n2,0,0,0\n3,0,0,0") == {"Pasted map": {("1", "2", 2)}}
+    (chart,) = import_pasted("0,-1,0,0,1\n-1,2,0,0,0\n0,1,1,0,1\n1,0,0,1,1\n0,-1,1,1,1").maps
+    assert len(chart.concepts) == 5
