@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsView, QWidget
+from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from apstudio.canvas.shapes import from_qt, to_qt
 
@@ -25,8 +25,8 @@ class Viewpoint(NamedTuple):
 class Camera(QGraphicsView):
     view_changed = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.fitted = False
         """While set, the diagram is fitted again when the view changes size."""
         self.setFrameShape(QFrame.Shape.NoFrame)

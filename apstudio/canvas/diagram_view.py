@@ -5,13 +5,7 @@ from functools import reduce
 from itertools import islice
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QTimer, Signal
-from PySide6.QtGui import (
-    QCursor,
-    QPainter,
-    QPixmapCache,
-    QResizeEvent,
-)
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QCursor, QPainter, QPixmapCache, QResizeEvent
 
 from apstudio import theme
 from apstudio.canvas import style
@@ -20,7 +14,7 @@ from apstudio.canvas.editor import Editor
 from apstudio.canvas.edits import Edits
 from apstudio.canvas.hint import draw_welcome
 from apstudio.canvas.item import Item
-from apstudio.canvas.link_bar import LinkBar, link_bar_for
+from apstudio.canvas.link_bar import link_bar_for
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.mark_items import MarkItem
 from apstudio.canvas.minimap import Minimap
@@ -47,9 +41,10 @@ class DiagramView(Camera):
     editor: Editor
     diagram_scene: Scene
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.link_bar = LinkBar(self)
+    def __init__(self) -> None:
+        super().__init__()
+        blank = Editor(Diagram())
+        self.link_bar = link_bar_for(blank.diagram, self)
         self.minimap = Minimap(self)
         self.snapping = False
         self._map_due = QTimer(self, singleShot=True)
@@ -62,25 +57,25 @@ class DiagramView(Camera):
         self.viewport().setAcceptDrops(False)
         self.view_changed.connect(self._follow_view)
         theme.changed.connect(self._follow_theme)
-        self._show(Editor(Diagram()))
+        self._show(blank)
         self.setViewportMargins(0, self.link_bar.sizeHint().height() + 4, 0, 0)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
         """Without a viewpoint, the whole diagram is fitted."""
         self.diagram_scene.detach()
         self.editor.edited.disconnect(self.diagram_scene.refresh_looks)
+        if type(editor.diagram) is not type(self.editor.diagram):
+            old, self.link_bar = self.link_bar, link_bar_for(editor.diagram, self)
+            self.link_bar.setGeometry(old.geometry())
+            self.link_bar.show()
+            old.hide()
+            old.deleteLater()
         self._show(editor)
         if viewpoint:
             self.go_to(viewpoint)
         self.selection_changed.emit()
 
     def _show(self, editor: Editor) -> None:
-        if not (hasattr(self, "editor") and type(editor.diagram) is type(self.editor.diagram)):
-            self.link_bar.hide()
-            self.link_bar.deleteLater()
-            self.link_bar = link_bar_for(editor.diagram, self)
-            self.link_bar.setGeometry(0, 0, self.width(), self.viewportMargins().top())
-            self.link_bar.show()
         self.editor = editor
         scene = Scene(editor.diagram)
         self.setScene(scene)
@@ -115,11 +110,6 @@ class DiagramView(Camera):
     def port_point(self, node_id: str, port: str = "") -> QPoint:
         return self.view_point(self.diagram_scene.node_item(node_id).port(port, output=True))
 
-    def gate_point(self, serial: int) -> QPoint:
-        """For a link with no gate, its middle."""
-        item = self.diagram_scene.links[serial]
-        return self.view_point(item.curve.at(0.5) if item.gate is None else item.gate)
-
     def hit_at(self, position: QPoint) -> Hit | None:
         return pick(self.diagram_scene, self.scene_point(position), self.zoom)
 
@@ -147,8 +137,10 @@ class DiagramView(Camera):
 
     def reveal(self, node: str | None = None, link: int | None = None) -> None:
         """Select it and bring it into view. One that is gone clears the selection."""
-        on_link = link is not None and link in self.diagram_scene.links
-        self.select([node] if node and not on_link else [], [link] if link and on_link else [])
+        if link is not None and link in self.diagram_scene.links:
+            self.select(links=[link])
+        else:
+            self.select([node] if node else [])
         if self.diagram_scene.selection and self.zoom < style.SKETCH_ZOOM:
             self.zoom_to(1)
         self.show_selection(shrink=False)
@@ -183,11 +175,9 @@ class DiagramView(Camera):
         point = self.scene_point(position)
         near = self.diagram_scene.items_in(style.square(point, 20))
         taken = any(isinstance(item, NodeItem) for item in near)
-        return (
-            self._settled(point)
-            if self.viewport().rect().contains(position) and not taken
-            else self._free_spot()
-        )
+        if taken or not self.viewport().rect().contains(position):
+            return self._free_spot()
+        return self._settled(point)
 
     def _settled(self, point: complex) -> complex:
         return snapped(point) if self.snapping else point

@@ -16,8 +16,8 @@ class Editor(QObject):
     edited = Signal()
     """After each edit, undo and redo."""
 
-    def __init__(self, diagram: Diagram, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, diagram: Diagram) -> None:
+        super().__init__()
         self.diagram = diagram
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True

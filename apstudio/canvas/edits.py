@@ -69,14 +69,12 @@ class Edits(QObject):
             scene.select(item for item in items if not scene.is_folded(item))
         return inserted is not None
 
-    def add_note(self, centre: complex, text: str = "") -> bool:
-        return self._add_mark(_("Add note"), Note(self._diagram.sheet.free_number(), text, _rounded(centre)))
+    def add_note(self, centre: complex) -> bool:
+        return self._add_mark(_("Add note"), Note(self._diagram.sheet.free_number(), "", _rounded(centre)))
 
     def group(self) -> bool:
         scene, sheet = self._scene, self._diagram.sheet
-        keys = frozenset(
-            item.node.key for item in scene.movers(scene.selection) if isinstance(item, NodeItem)
-        )
+        keys = frozenset(item.node.key for item in scene.nodes_in(scene.selection))
         title = _("Group {number}").format(number=len(sheet.groups) + 1)
         return bool(keys) and self._add_mark(_("Group"), Group(sheet.free_number(), title, keys))
 
@@ -106,7 +104,7 @@ class Edits(QObject):
         scene, diagram, chosen = self._scene, self._diagram, set(self._scene.selection)
 
         def remove() -> bool:
-            nodes = [item.node for item in scene.movers(chosen) if isinstance(item, NodeItem)]
+            nodes = [item.node for item in scene.nodes_in(chosen)]
             sheet = diagram.sheet.without(item.mark.number for item in chosen if isinstance(item, MarkItem))
             diagram.set_sheet(sheet)
             for link in [item.link for item in chosen if isinstance(item, LinkItem)]:
@@ -146,9 +144,8 @@ class Edits(QObject):
                     outcome = change()
                 # Automatic places follow from the graph: unless fixed now, they differ on reopening.
                 if changes:
-                    self._put(
-                        {item: item.centre for item in self._scene.nodes.values() if item.node.at is None}
-                    )
+                    unplaced = (item for item in self._scene.nodes.values() if item.node.at is None)
+                    self._put({item: item.centre for item in unplaced})
         except ModelError as error:
             self.refused.emit(str(error))
             return None

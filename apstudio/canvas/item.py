@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from apstudio.canvas.routing import End
 from apstudio.canvas.shapes import Form, to_qt
+from apstudio.model.elements import Link
+from apstudio.model.layout import Point
 from apstudio.model.problems import Problem
 
 
@@ -40,6 +42,11 @@ class Body(Item):
     form: Form
     centre = 0j
 
+    @property
+    def place(self) -> Point:
+        """The centre, as the model takes it."""
+        return self.centre.real, self.centre.imag
+
     def move_to(self, centre: complex) -> None:
         self.centre = centre
         self.setPos(centre.real, centre.imag)
@@ -52,3 +59,7 @@ class Body(Item):
 
     def end(self, port: str, *, output: bool) -> End:
         return End(self.centre, self.form)
+
+
+def link_ends(link: Link, source: Body, target: Body) -> tuple[End, End]:
+    return source.end(link.source_port, output=True), target.end(link.target_port, output=False)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from apstudio.canvas import style
 from apstudio.canvas.adding import offer_target
 from apstudio.canvas.gestures import Gesture
+from apstudio.canvas.item import link_ends
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.routing import Curve, line, route, unit
@@ -109,8 +110,7 @@ class Stretch(Gesture):
     def _curve_to(self, target: NodeItem, port: str) -> Curve:
         link = self.draft(*self._ends(target, port))
         source, target = (self._anchor, target) if self._forward else (target, self._anchor)
-        ends = source.end(link.source_port, output=True), target.end(link.target_port, output=False)
-        return route([ends], None)[0]
+        return route([link_ends(link, source, target)], None)[0]
 
     def _loose(self) -> Curve:
         anchor, point = self._anchor, self.point

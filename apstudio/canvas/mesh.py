@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidg
 from apstudio.canvas import style
 from apstudio.canvas.item import Body
 from apstudio.canvas.link_item import RAIL, LinkItem
+from apstudio.canvas.shapes import from_qt
 from apstudio.canvas.style import Points
 
 _HEAD_REACH = 20.0
@@ -50,7 +51,7 @@ class Mesh:
 
     def near(self, area: QRectF) -> list[LinkItem]:
         """The links that run through the area, or whose head or marks may reach it."""
-        crossing, _starts, _ends = clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
+        crossing, _starts, _ends = _clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
         numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area, self._reach)}
         return [self._items[number] for number in sorted(numbers)]
 
@@ -59,7 +60,7 @@ class Mesh:
         plain = tangled or self._sketch
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not tangled)
         margin = 4 + 2 / zoom
-        shown, starts, ends = clipped(
+        shown, starts, ends = _clipped(
             self._starts, self._ends, area.adjusted(-margin, -margin, margin, margin)
         )
         for number, (colour, width, dashed) in enumerate(self._pens):
@@ -96,13 +97,13 @@ class Threads(QGraphicsRectItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         centres = np.array([(one.centre, other.centre) for one, other in self._pairs])
-        _shown, starts, ends = clipped(centres[:, 0], centres[:, 1], option.exposedRect)
+        _shown, starts, ends = _clipped(centres[:, 0], centres[:, 1], option.exposedRect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(style.pen(style.colours().accent, 0))
         style.draw_lines(painter, starts, ends)
 
 
-def clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp], Points, Points]:
+def _clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp], Points, Points]:
     """The numbers of the segments that cross the area, and their parts within it."""
     spans = ends - starts
     enter, leave = np.zeros(len(starts)), np.ones(len(starts))
@@ -118,7 +119,7 @@ def clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp
 
 
 def _within(points: Points, area: QRectF, reach: float) -> list[int]:
-    gaps = points - complex(area.center().x(), area.center().y())
+    gaps = points - from_qt(area.center())
     inside = (abs(gaps.real) <= area.width() / 2 + reach) & (abs(gaps.imag) <= area.height() / 2 + reach)
     numbers: list[int] = np.flatnonzero(inside).tolist()
     return numbers

@@ -74,8 +74,7 @@ class Minimap(QWidget):
 
     def _draw(self) -> QPixmap:
         colours, shrinking = theme.current(), self._shrinking()
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture = style.blank_picture(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:
             for body in self._canvas.diagram_scene.solids():

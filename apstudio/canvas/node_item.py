@@ -15,8 +15,6 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.simulation.live.snapshot import Activity
 
-AT_REST = Activity(0)
-
 _PADDING = 11.0
 _HEADER = 42.0
 _ROW = 17.5
@@ -25,7 +23,7 @@ _PORT_NAME = 52.0
 
 
 class NodeItem(Body):
-    activity = AT_REST
+    activity = Activity(0)
     caption = ""
     """What it is set by hand to do in the next clock."""
     offer: Literal["", "possible", "chosen", "refused"] = ""

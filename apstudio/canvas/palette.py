@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QStyleOptionGraphicsItem,
-    QWidget,
 )
 
 from apstudio import theme
@@ -32,8 +31,8 @@ class Palette(QListWidget):
 
     kind_activated = Signal(str)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._held: Kind | None = None
         self._start = QPoint()
         self._ghost: QLabel | None = None
@@ -68,10 +67,6 @@ class Palette(QListWidget):
         words = (word for kind in self._kinds for word in _(kind.title).split())
         widest = max(map(self.fontMetrics().horizontalAdvance, words), default=0)
         return QSize(_ICON.width() + widest + 30, (_ICON.height() + 14) * self.count())
-
-    def kind_point(self, name: str) -> QPoint:
-        """The middle of that kind's entry, in the viewport."""
-        return self.visualItemRect(self.item([kind.name for kind in self._kinds].index(name))).center()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -145,15 +140,8 @@ def _canvas_at(position: QPoint) -> Canvas | None:
     return parent if isinstance(parent, Canvas) and widget is parent.viewport() else None
 
 
-def _blank(size: QSize, sharpness: float) -> QPixmap:
-    pixmap = QPixmap(size * sharpness)
-    pixmap.setDevicePixelRatio(sharpness)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    return pixmap
-
-
 def _portrait(item: NodeItem, zoom: float, sharpness: float) -> QPixmap:
-    pixmap = _blank((item.rect().size() * zoom).toSize(), sharpness)
+    pixmap = style.blank_picture((item.rect().size() * zoom).toSize(), sharpness)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(0.75)
@@ -167,7 +155,7 @@ def _icon(kind: Kind, colour: str) -> QIcon:
     colours, form = theme.current(), Form(kind.shape, 52, 52) if kind.shape == "circle" else Form(kind.shape)
     icon = QIcon()
     for sharpness in (1, 2, 3):
-        pixmap = _blank(_ICON, sharpness)
+        pixmap = style.blank_picture(_ICON, sharpness)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(_ICON.width() / 2, _ICON.height() / 2)

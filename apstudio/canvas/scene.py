@@ -23,7 +23,7 @@ from apstudio.model.elements import Link, Node
 from apstudio.model.layout import Point, layered
 
 # With more nodes and links than this, detours round nodes are rarely to be found, and speed matters more.
-CROWD = 200
+_CROWD = 200
 
 
 class Scene(QGraphicsScene):
@@ -46,7 +46,7 @@ class Scene(QGraphicsScene):
         self._group_of: dict[Body, GroupItem] = {}
         self._background_due = False
         nodes, links = diagram.nodes, diagram.links
-        self.wiring.set_manner(len(nodes) + len(links) > CROWD, sketching=False)
+        self.wiring.set_manner(len(nodes) + len(links) > _CROWD, sketching=False)
         self._add_nodes(nodes)
         self._show_sheet()
         self.wiring.route({self._add_link(link) for link in links})
@@ -89,8 +89,12 @@ class Scene(QGraphicsScene):
         parts = (item.members if isinstance(item, GroupItem) else [item] for item in items)
         return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, Body)))
 
+    def nodes_in(self, items: Iterable[Item]) -> list[NodeItem]:
+        """The nodes among these, and the members of the groups among them."""
+        return [each for each in self.movers(items) if isinstance(each, NodeItem)]
+
     def places(self) -> list[Point]:
-        return [(item.centre.real, item.centre.imag) for item in self.nodes.values()]
+        return [item.place for item in self.nodes.values()]
 
     def extent(self) -> QRectF:
         curves = (item.bounds for item in self.links.values() if item.drawn_by != "nobody")
@@ -189,7 +193,7 @@ class Scene(QGraphicsScene):
                 self._show_sheet()
             case _:
                 return
-        self.wiring.set_manner(len(self.nodes) + len(self.links) > CROWD, self.wiring.sketching)
+        self.wiring.set_manner(len(self.nodes) + len(self.links) > _CROWD, self.wiring.sketching)
         self.diagram_changed.emit()
 
     def _pairs_at(self, bodies: Iterable[Body]) -> set[Pair]:
@@ -215,9 +219,9 @@ class Scene(QGraphicsScene):
 
     def _edit_node(self, before: Node, node: Node) -> None:
         item = self.nodes[node.key]
-        item.show_state(
-            node=node, caption=self.diagram.caption(node) if self.diagram.compact else item.caption
-        )
+        # On a full node the caption is the overlay's: the signals set by hand.
+        caption = self.diagram.caption(node) if self.diagram.compact else item.caption
+        item.show_state(node=node, caption=caption)
         if node.id != before.id:
             for link in self.diagram.links_at(node.id):
                 self.links[link.serial].link = link
@@ -266,9 +270,8 @@ class Scene(QGraphicsScene):
         self._group_of = {}
         for group in sheet.groups:
             kept, members = old.get(group.number), [self.nodes[key] for key in sorted(group.members)]
-            self.marks[group.number] = frame = (
-                kept if isinstance(kept, GroupItem) else GroupItem(group, members)
-            )
+            frame = kept if isinstance(kept, GroupItem) else GroupItem(group, members)
+            self.marks[group.number] = frame
             if frame.mark != group:
                 frame.show_group(group, members)
             self._group_of |= dict.fromkeys(members, frame)
@@ -276,13 +279,8 @@ class Scene(QGraphicsScene):
             self.addItem(item)
         for item in set(old.values()) - set(self.marks.values()):
             self._remove(item)
-        self._refold(
-            [
-                item
-                for item, was in were.items()
-                if self.stand_in(item) is not was or was.centre != places[was]
-            ]
-        )
+        moved = {body for body, centre in places.items() if body.centre != centre}
+        self._refold([item for item, was in were.items() if self.stand_in(item) is not was or was in moved])
 
     def _refold(self, nodes: list[NodeItem]) -> None:
         """Hide or show these nodes, and lead their links to whatever now stands for them."""

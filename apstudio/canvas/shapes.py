@@ -29,7 +29,7 @@ class Form(NamedTuple):
         return QRectF(-self.half_width, -self.half_height, 2 * self.half_width, 2 * self.half_height)
 
 
-def form_of(kind: Kind, compact: bool, labelled: bool = False) -> Form:
+def form_of(kind: Kind, compact: bool, labelled: bool) -> Form:
     if not compact:
         return Form(kind.shape)
     if kind.shape == "circle":

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtCore import QLineF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.model.kinds import KINDS, Kind
+from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice, Option
 from apstudio.model.problems import Problem
 
@@ -80,9 +80,9 @@ def blend(colour: str, ground: str, share: float) -> str:
     return QColor(red, green, blue).name()
 
 
-def kind_colour(kind: Kind, palette: Sequence[Kind] = ()) -> str:
+def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
     """By its place in the palette."""
-    series, names = colours().series, [each.name for each in palette] or list(KINDS)
+    series, names = colours().series, [each.name for each in palette]
     return series[names.index(kind.name) % len(series)]
 
 
@@ -149,6 +149,14 @@ def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
     if len(starts):
         parts = (part.tolist() for part in (starts.real, starts.imag, ends.real, ends.imag))
         painter.drawLines(list(map(QLineF, *parts)))
+
+
+def blank_picture(size: QSize, sharpness: float) -> QPixmap:
+    """`sharpness` is the screen's pixels to each unit of `size`."""
+    picture = QPixmap(size * sharpness)
+    picture.setDevicePixelRatio(sharpness)
+    picture.fill(Qt.GlobalColor.transparent)
+    return picture
 
 
 def square(centre: complex, radius: float) -> QRectF:

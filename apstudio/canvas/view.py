@@ -3,15 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QFocusEvent,
-    QHelpEvent,
-    QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
-)
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QToolTip
 
 from apstudio.canvas import keys
 from apstudio.canvas.camera import Viewpoint
@@ -31,9 +24,10 @@ from apstudio.i18n import N_, _
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _EDGE = 14
 _FASTEST_SCROLL = 40
+_ON_END = (Qt.CursorShape.SizeAllCursor, N_("Drag to move this end of the link to another node."))
 _HOVER = {
-    "head": (Qt.CursorShape.SizeAllCursor, N_("Drag to move this end of the link to another node.")),
-    "tail": (Qt.CursorShape.SizeAllCursor, N_("Drag to move this end of the link to another node.")),
+    "head": _ON_END,
+    "tail": _ON_END,
     "port": (Qt.CursorShape.CrossCursor, N_("Drag to a node to draw a link.")),
     "gate": (Qt.CursorShape.PointingHandCursor, N_("Click to open or shut this link for the next clock.")),
 }
@@ -46,9 +40,10 @@ class Canvas(DiagramView):
     """The user wants to type the name or the text of what is selected."""
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self) -> None:
+        # First, because showing the blank diagram already calls `_follow_view`.
         self._gesture: Gesture | None = None
-        super().__init__(parent)
+        super().__init__()
         self._button = Qt.MouseButton.NoButton
         self._space_held = False
         self._hovered = ""

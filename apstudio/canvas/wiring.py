@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from apstudio.canvas.item import Body
+from apstudio.canvas.item import Body, link_ends
 from apstudio.canvas.link_item import LinkItem
 from apstudio.canvas.mark_items import GroupItem
 from apstudio.canvas.mesh import Mesh, Threads
@@ -105,15 +105,7 @@ class Wiring:
         obstacles = None if self.crowded else np.array([body.centre for body in self._scene.solids()])
         for pair in pairs & self._bundles.keys():
             items = sorted(self._bundles[pair], key=lambda item: item.link.serial)
-            ends = []
-            for item in items:
-                source, target = self._ends[item]
-                ends.append(
-                    (
-                        source.end(item.link.source_port, output=True),
-                        target.end(item.link.target_port, output=False),
-                    )
-                )
+            ends = [link_ends(item.link, *self._ends[item]) for item in items]
             for item, curve in zip(items, route(ends, obstacles), strict=True):
                 item.set_curve(curve)
         if not pairs <= self._lifted:

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
@@ -11,9 +11,7 @@ from apstudio.canvas.view import Canvas
 from apstudio.formats.storage import load
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
-
-LEFT = Qt.MouseButton.LeftButton
-PLAIN = Qt.KeyboardModifier.NoModifier
+from tests.canvas.hand import LEFT, PLAIN, drag, drop_kind, hold
 
 
 class Desk(QWidget):
@@ -37,37 +35,23 @@ class Desk(QWidget):
         self.scene = self.canvas.diagram_scene
         return self
 
-    def hold(self, start, end, button=LEFT, modifier=PLAIN):
-        QTest.mousePress(self.viewport, button, modifier, start)
-        QTest.mouseMove(self.viewport, (start + end) / 2)
-        QTest.mouseMove(self.viewport, end)
+    def hold(self, start, end):
+        hold(self.viewport, start, end)
 
-    def release(self, position, button=LEFT):
-        QTest.mouseRelease(self.viewport, button, PLAIN, position)
+    def release(self, position):
+        QTest.mouseRelease(self.viewport, LEFT, PLAIN, position)
 
-    def drag(self, start, end, button=LEFT, modifier=PLAIN):
-        self.hold(start, end, button, modifier)
-        self.release(end, button)
+    def drag(self, start, end, button=LEFT):
+        drag(self.canvas, start, end, button=button)
 
     def click(self, position, modifier=PLAIN):
         QTest.mouseClick(self.viewport, LEFT, modifier, position)
 
     def draw(self, source, target, keys=""):
-        end = self.canvas.node_point(target)
-        self.hold(self.canvas.port_point(source), end)
-        QTest.keyClicks(self.canvas, keys)
-        self.release(end)
-
-    def hold_kind(self, name, position):
-        """Returns where the pointer is, as the palette sees it."""
-        palette = self.kinds.viewport()
-        end = palette.mapFromGlobal(self.viewport.mapToGlobal(position))
-        QTest.mousePress(palette, LEFT, PLAIN, self.kinds.kind_point(name))
-        QTest.mouseMove(palette, end)
-        return end
+        drag(self.canvas, self.canvas.port_point(source), self.canvas.node_point(target), keys)
 
     def drop_kind(self, name, position):
-        QTest.mouseRelease(self.kinds.viewport(), LEFT, PLAIN, self.hold_kind(name, position))
+        drop_kind(self.kinds, name, self.canvas, position)
 
     def selected(self):
         return [node.id for node in self.canvas.selected_nodes()]

@@ -11,6 +11,7 @@ from apstudio.canvas import style
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity, Snapshot
+from tests.canvas.hand import gate_point
 
 
 def assert_links_clear_of_nodes(scene):
@@ -83,15 +84,13 @@ def test_nodes_on_one_spot_are_still_drawn(trio):
     trio.project.link("CU", "AF")
     for at in ((0, 0), (1, 0), (172, 0)):
         trio.project.edit("AF", at=at)
-        assert style.kind_colour(trio.project.node("AF").kind) in colours_in(
-            trio.picture(trio.canvas.port_point("AF"))
-        )
+        assert trio.scene.node_item("AF").colour() in colours_in(trio.picture(trio.canvas.port_point("AF")))
 
 
 def test_open_and_armed_links_show_and_go_back(football):
     canvas, colours = football.canvas, theme.current()
     serial = football.project.links_between("Features", "Buffer")[0].serial
-    gate, before = canvas.gate_point(serial), football.picture()
+    gate, before = gate_point(canvas, serial), football.picture()
     canvas.show_snapshot(Snapshot(open_links=frozenset({serial, 999})))
     assert colours.excitation in colours_in(football.picture(gate))
     canvas.show_snapshot(Snapshot())
@@ -149,7 +148,7 @@ def test_a_problem_is_a_badge_with_a_plain_tooltip(football):
 def test_links_are_drawn_and_picked_when_small(football):
     canvas, link = football.canvas, football.project.links_between("Objects", "Names")[0]
     canvas.zoom_to(0.25)
-    middle = canvas.gate_point(link.serial)
+    middle = gate_point(canvas, link.serial)
     assert len(colours_in(football.picture(middle))) > 1
     football.click(middle)
     assert canvas.selected_links() == [link]

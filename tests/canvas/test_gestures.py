@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 from apstudio.formats.project_file import dumps, loads
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
+from tests.canvas.hand import LEFT, PLAIN, gate_point, hold_kind, kind_point
 
-LEFT, RIGHT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
-PLAIN, CTRL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
+RIGHT, MIDDLE = Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
+CTRL = Qt.KeyboardModifier.ControlModifier
 CORNER = QPoint(5, 5)
 
 
@@ -36,7 +37,7 @@ def test_a_kind_lands_where_it_is_dropped(desk):
 
 
 def test_a_ghost_follows_the_pointer_until_escape(desk):
-    end = desk.hold_kind("buffer", QPoint(300, 300))
+    end = hold_kind(desk.kinds, "buffer", desk.canvas, QPoint(300, 300))
     [ghost] = desk.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
     assert ghost.isVisible()
     assert ghost.geometry().contains(desk.viewport.mapTo(desk, QPoint(300, 300)))
@@ -51,7 +52,7 @@ def test_a_ghost_follows_the_pointer_until_escape(desk):
 def test_double_click_and_enter_add_nodes_in_view_and_apart(desk, size):
     desk.resize(*size)
     QApplication.processEvents()
-    QTest.mouseDClick(desk.kinds.viewport(), LEFT, PLAIN, desk.kinds.kind_point("buffer"))
+    QTest.mouseDClick(desk.kinds.viewport(), LEFT, PLAIN, kind_point(desk.kinds, "buffer"))
     desk.kinds.setCurrentRow(0)
     for _time in range(4):
         QTest.keyClick(desk.kinds, Qt.Key.Key_Return)
@@ -152,7 +153,7 @@ def test_selecting(trio):
     assert (trio.selected(), canvas.selected_links()) == (["CU", "BF"], [])
     trio.click(canvas.node_point("CU"), Qt.KeyboardModifier.ShiftModifier)
     assert trio.selected() == ["BF"]
-    trio.click(canvas.gate_point(trio.project.links[0].serial))
+    trio.click(gate_point(canvas, trio.project.links[0].serial))
     assert (trio.selected(), canvas.selected_links()) == ([], trio.project.links)
     trio.drag(CORNER, canvas.node_point("AF") + QPoint(0, 70))
     assert (trio.selected(), canvas.selected_links()) == (["CU", "AF"], trio.project.links)
@@ -195,13 +196,13 @@ def test_a_gate_is_clicked_and_a_node_activated(trio, qtbot):
     trio.draw("AF", "BF")
     serial = trio.project.links[0].serial
     with qtbot.waitSignal(trio.canvas.gate_clicked) as clicked:
-        trio.click(trio.canvas.gate_point(serial))
+        trio.click(gate_point(trio.canvas, serial))
     with qtbot.waitSignal(trio.canvas.node_activated) as activated:
         QTest.mouseDClick(trio.viewport, LEFT, PLAIN, trio.canvas.node_point("BF"))
     assert (clicked.args, activated.args) == ([serial], ["BF"])
     trio.project.edit_link(trio.project.links[0], open="always")
     with qtbot.assertNotEmitted(trio.canvas.gate_clicked):
-        trio.click(trio.canvas.gate_point(serial))
+        trio.click(gate_point(trio.canvas, serial))
 
 
 def test_zooming_panning_and_fitting(trio):

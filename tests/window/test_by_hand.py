@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 import apstudio as ap
 from apstudio.window.by_hand.next_clock import MOST_ROWS
 from apstudio.window.by_hand.signal_rows import SignalRow, names_in, names_text
+from tests.canvas.hand import gate_point
 
 
 def test_signals_last_one_clock_and_come_again(tiny):
@@ -28,7 +29,7 @@ def test_a_name_is_presented_in_part_or_with_noise(tiny, manner, count, share):
 def test_a_click_on_a_gate_opens_the_link_for_one_clock(tiny):
     link = tiny.session.project.links[1]
     tiny.teach()
-    tiny.click(tiny.canvas.viewport(), tiny.canvas.gate_point(link.serial))
+    tiny.click(tiny.canvas.viewport(), gate_point(tiny.canvas, link.serial))
     snapshot = tiny.press("run.step")
     assert link.serial in snapshot.open_links
     assert snapshot.activity["BF"].count == 32

@@ -2,22 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
-from PySide6.QtTest import QTest
 
-
-def drag(widget, start, end):
-    QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
-    for point in ((start + end) / 2, end):
-        QTest.mouseMove(widget, point)
-    QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
-
-
-def drop(user, kind, at):
-    palette = user.window.docks["palette"]
-    target = palette.viewport().mapFromGlobal(user.canvas.viewport().mapToGlobal(at))
-    drag(palette.viewport(), palette.kind_point(kind), target)
+from tests.canvas.hand import drag, drop_kind
 
 
 def lit_share(user, clock):
@@ -51,12 +39,13 @@ def recall(user):
 
 
 def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path):
+    palette, canvas = user.window.docks["palette"], user.canvas
     assert "Drag a Coder" in user.hint
-    drop(user, "coder", QPoint(110, 120))
+    drop_kind(palette, "coder", canvas, QPoint(110, 120))
     assert "Associative field" in user.hint
-    drop(user, "associative", QPoint(400, 120))
+    drop_kind(palette, "associative", canvas, QPoint(400, 120))
     assert "Draw a link" in user.hint
-    drag(user.canvas.viewport(), user.canvas.port_point("CU1"), user.canvas.node_point("AF1"))
+    drag(canvas, canvas.port_point("CU1"), canvas.node_point("AF1"))
     assert "pick a name" in user.hint
     user.pick("CU1", "round")
     assert "Press Teach" in user.hint

@@ -68,9 +68,8 @@ class Building(CanvasFeature):
 
     def _list_blocks(self, menu: QMenu) -> None:
         for block in blocks_for(self.session.diagram):
-            menu.addAction(_(block.title), partial(insert_block, self.canvas, block)).setStatusTip(
-                _(block.help)
-            )
+            action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
+            action.setStatusTip(_(block.help))
 
     def _link_to(self) -> None:
         canvas, diagram = self.canvas, self.session.diagram
@@ -80,8 +79,8 @@ class Building(CanvasFeature):
             if canvas.edits.add_link(source, target, options):
                 canvas.link_bar.reset()
 
-        centre = canvas.diagram_scene.node_item(node.id).centre + pitch(diagram)[0]
-        spot = complex(*next(free_spots(diagram, (centre.real, centre.imag), canvas.diagram_scene.places())))
+        x, y = canvas.diagram_scene.node_item(node.id).place
+        spot = complex(*next(free_spots(diagram, (x + pitch(diagram)[0], y), canvas.diagram_scene.places())))
         entries = []
         for source in _ends(node, output=True):
             targets = [end for other in diagram.nodes for end in _ends(other, output=False)]

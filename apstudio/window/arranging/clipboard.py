@@ -6,8 +6,6 @@ from functools import partial
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
-from apstudio.canvas.mark_items import NoteItem
-from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.fragment import Fragment, extract, insert, middle
@@ -52,15 +50,8 @@ class Clipboard(CanvasFeature):
 
     def _fragment(self) -> Fragment:
         scene = self.canvas.diagram_scene
-        movers = scene.movers(scene.selection)
-        places = {
-            each.node.id: (each.centre.real, each.centre.imag)
-            for each in movers
-            if isinstance(each, NodeItem)
-        }
-        return extract(
-            scene.diagram, places, [each.mark.number for each in movers if isinstance(each, NoteItem)]
-        )
+        places = {item.node.id: item.place for item in scene.nodes_in(scene.selection)}
+        return extract(scene.diagram, places, self.canvas.selected_marks())
 
     def _copy(self) -> None:
         content = QMimeData()
@@ -82,13 +73,13 @@ class Clipboard(CanvasFeature):
 
     def _duplicate(self) -> None:
         scene = self.canvas.diagram_scene
-        points = [(each.centre.real, each.centre.imag) for each in scene.movers(scene.selection)]
+        points = [each.place for each in scene.movers(scene.selection)]
         x, y = middle(points)
         height = 2 * (max(down for _across, down in points) - y)
         self._insert(_("Duplicate"), self._fragment(), complex(x, y + height + pitch(scene.diagram)[1]))
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
-        taken = [(body.centre.real, body.centre.imag) for body in self.canvas.diagram_scene.solids()]
+        taken = [body.place for body in self.canvas.diagram_scene.solids()]
         build = partial(insert, self.session.diagram, fragment, (centre.real, centre.imag), taken)
         if self.canvas.edits.insert(title, build):
             self.canvas.show_selection()

@@ -5,7 +5,6 @@ from functools import partial
 
 from apstudio.canvas.item import Body
 from apstudio.canvas.mark_items import GroupItem
-from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.aligning import Box, align, distribute, snap
@@ -94,13 +93,13 @@ class Tidying(CanvasFeature):
         self.add(SNAP, self._snap, self.has_bodies)
         canvas.snapping = bool(session.settings.value("snapping", False, bool))
         session.commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
+        # `canvas.edits` is another object for each diagram, so it is looked up at each call.
         self.add(GROUP, lambda: canvas.edits.group(), self.has_bodies)
-        self.add(UNGROUP, lambda: canvas.edits.ungroup(), lambda: canvas.edits.chosen_groups())
-        self.add(
-            FOLD,
-            lambda: canvas.edits.fold(canvas.edits.chosen_groups()),
-            lambda: canvas.edits.chosen_groups(),
-        )
+        self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._groups)
+        self.add(FOLD, lambda: canvas.edits.fold(self._groups()), self._groups)
+
+    def _groups(self) -> list[GroupItem]:
+        return self.canvas.edits.chosen_groups()
 
     def _count(self) -> int:
         return len(self.session.selection.nodes) + len(self.session.selection.marks)
@@ -114,7 +113,7 @@ class Tidying(CanvasFeature):
         chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, Body)]
         bodies = [
             body
-            for body in sorted(chosen, key=lambda body: (body.centre.real, body.centre.imag))
+            for body in sorted(chosen, key=lambda body: body.place)
             if not (isinstance(body, GroupItem) and any(member.selected for member in body.members))
         ]
         self._shift(bodies, title, offsets_for)
@@ -133,7 +132,7 @@ class Tidying(CanvasFeature):
 
     def _lay_out(self) -> None:
         scene = self.canvas.diagram_scene
-        chosen = [item for item in scene.movers(scene.selection) if isinstance(item, NodeItem)]
+        chosen = scene.nodes_in(scene.selection)
         items = chosen if len(chosen) > 1 else list(scene.nodes.values())
         corner = complex(min(item.centre.real for item in items), min(item.centre.imag for item in items))
         places = arranged(scene.diagram, {item.node.id for item in items})

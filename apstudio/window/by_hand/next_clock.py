@@ -82,15 +82,11 @@ class Section(QWidget):
 
 
 def _identity(element: Node | Link) -> Hashable:
+    """All that its row was built from. When this changes, the row is built again."""
     if isinstance(element, Link):
         return element
-    return (
-        element.serial,
-        element.id,
-        element.label,
-        element.options.get("lowest"),
-        element.options.get("highest"),
-    )
+    options = element.options
+    return element.serial, element.id, element.label, options.get("lowest"), options.get("highest")
 
 
 def _may_teach(nodes: Sequence[Node]) -> bool:

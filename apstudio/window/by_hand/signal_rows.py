@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -26,6 +26,7 @@ from apstudio.model.actions import Action, learn, name_text, present
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.words import WORDS
+from apstudio.window.by_hand.armed import HandSignals
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_caption, plain_label, plain_tooltip
 
@@ -109,7 +110,7 @@ class CoderRow(SignalRow):
         self._more.clicked.connect(self._offer_all)
 
     def refresh(self) -> None:
-        names, part, noise = self._armed.now.on_nodes.get(("present", self._id), present(self._id)).details
+        names, part, noise = self._presentation(self._armed.now).details
         if names_in(self._names.text()) != names:
             self._names.setText(names_text(names))
         manner = "part" if part < 1 else "noise" if noise else "whole"
@@ -125,6 +126,9 @@ class CoderRow(SignalRow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_chips()
+
+    def _presentation(self, signals: HandSignals) -> Action:
+        return signals.on_nodes.get(("present", self._id), present(self._id))
 
     def _fit_chips(self) -> None:
         """Better few names that can be read than all of them squeezed. The menu has the rest."""
@@ -151,10 +155,8 @@ class CoderRow(SignalRow):
 
     def _offer(self, known: Sequence[str]) -> None:
         """The run's names take the places of unused samples, and those last given here come in front."""
-        last = self._armed.last.on_nodes.get(("present", self._id), present(self._id)).details[0][
-            : len(self._chips)
-        ]
         count = len(self._chips)
+        last = self._presentation(self._armed.last).details[0][:count]
         used = [name for name in self._offered if name in last or name in known]
         others = [name for name in known[: 2 * count] if name not in used][: count - len(used)]
         if fresh := [name for name in (*last, *others) if name not in used]:
@@ -162,9 +164,8 @@ class CoderRow(SignalRow):
 
     def _show_percent(self, percent: int) -> None:
         if percent != self._percent.value():
-            self._percent.blockSignals(True)
-            self._percent.setValue(percent)
-            self._percent.blockSignals(False)
+            with QSignalBlocker(self._percent):
+                self._percent.setValue(percent)
 
     def _choose_manner(self) -> None:
         self._show_percent(_MANNERS[self._manner.currentData()][1])
@@ -234,9 +235,8 @@ class FieldRow(SignalRow):
         # Back to the defaults once spent, or the next assembly would take this one's label unnoticed.
         action = on_nodes.get(("learn", self._id), learn(self._id))
         if action != self._learn():
-            self._reinforcement.blockSignals(True)
-            self._reinforcement.setValue(action.details[0])
-            self._reinforcement.blockSignals(False)
+            with QSignalBlocker(self._reinforcement):
+                self._reinforcement.setValue(action.details[0])
             self._label.setText(action.details[1] or "")
 
     def _learn(self) -> Action:

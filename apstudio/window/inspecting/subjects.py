@@ -108,9 +108,8 @@ class MarkSubject:
         self.options: tuple[Option, ...] = NOTE_OPTIONS if self._is_note else GROUP_OPTIONS
 
     def heading(self) -> tuple[str, str]:
-        return _("Note") if self._is_note else _("Group"), _(
-            "It is for readers, and changes nothing in a run."
-        )
+        title = _("Note") if self._is_note else _("Group")
+        return title, _("It is for readers, and changes nothing in a run.")
 
     def values(self) -> Mapping[str, object]:
         mark = vars(self._diagram.sheet.numbered(self._number))
@@ -138,10 +137,12 @@ class SeveralSubject:
 
     def heading(self) -> tuple[str, str]:
         title = ngettext("{count} item selected", "{count} items selected", self._count)
-        advice = _("A change here is made to all that have the option.")
-        return title.format(count=self._count), advice if self.options else _(
-            "They have no option in common."
+        advice = (
+            _("A change here is made to all that have the option.")
+            if self.options
+            else _("They have no option in common.")
         )
+        return title.format(count=self._count), advice
 
     def values(self) -> Mapping[str, object]:
         subjects = {subject for owners in self._owners.values() for subject in owners}

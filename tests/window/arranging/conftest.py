@@ -41,16 +41,3 @@ def football(user, football_path):
     user.open(football_path)
     user.canvas.setFocus()
     return user
-
-
-@pytest.fixture
-def drag(user):
-    def drag(start, end, keys=""):
-        viewport = user.canvas.viewport()
-        QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
-        QTest.mouseMove(viewport, (start + end) / 2)
-        QTest.mouseMove(viewport, end)
-        QTest.keyClicks(user.canvas, keys)
-        QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=end)
-
-    return drag

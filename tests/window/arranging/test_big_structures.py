@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
 from apstudio.formats.project_file import dumps, loads
+from tests.canvas.hand import drag
 
 
 def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(football):
@@ -136,13 +137,13 @@ def test_a_tangle_is_laid_out_in_one_step(crowd):
     assert dumps(project) == first
 
 
-def test_a_crowd_is_dragged_picked_and_crossed_by_the_minimap(crowd, drag):
+def test_a_crowd_is_dragged_picked_and_crossed_by_the_minimap(crowd):
     canvas, project = crowd.canvas, crowd.session.project
     assert not canvas.minimap.isVisible()
     canvas.reveal("B50")
     canvas.select(f"B{number}" for number in range(40, 70))
     before = canvas.viewport().grab().toImage()
-    drag(canvas.node_point("B50"), canvas.node_point("B50") + QPoint(30, 20))
+    drag(canvas, canvas.node_point("B50"), canvas.node_point("B50") + QPoint(30, 20))
     assert project.node("B69").at == (280 * 9 + 30, 170 * 4 + 20)
     crowd.keys("Ctrl+Z")
     assert canvas.viewport().grab().toImage() == before

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, Q
 from apstudio.formats.project_file import dumps
 from apstudio.model.project import Project
 from apstudio.window.arranging.clipboard import MIME_TYPE
+from tests.canvas.hand import drag
 
 
 def ends(user):
@@ -41,21 +42,21 @@ def test_typing_inside_a_node_names_the_new_one(inside, pick):
     assert inside.canvas.selected_nodes()[0].label == "Soil quality"
 
 
-def test_a_link_dropped_on_nothing_makes_its_target_in_one_step(tiny, drag, pick):
+def test_a_link_dropped_on_nothing_makes_its_target_in_one_step(tiny, pick):
     first = dumps(tiny.session.project)
-    drag(tiny.canvas.port_point("AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
+    drag(tiny.canvas, tiny.canvas.port_point("AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
     pick("diff")
     assert (ends(tiny)[-1], tiny.session.project.links[-1].effect) == (("AF", "DF1"), "inhibit")
     tiny.keys("Ctrl+Z")
     assert dumps(tiny.session.project) == first
 
 
-def test_either_end_of_a_link_is_moved(tiny, drag, pick):
+def test_either_end_of_a_link_is_moved(tiny, pick):
     canvas = tiny.canvas
     item = canvas.diagram_scene.links[tiny.session.project.links[0].serial]
-    drag(canvas.view_point(item.curve.end - 9), canvas.node_point("BF"))
+    drag(canvas, canvas.view_point(item.curve.end - 9), canvas.node_point("BF"))
     assert ends(tiny)[0] == ("CU", "BF")
-    drag(canvas.view_point(item.curve.start + 8 * item.curve.heading(0)), canvas.node_point("BF"))
+    drag(canvas, canvas.view_point(item.curve.start + 8 * item.curve.heading(0)), canvas.node_point("BF"))
     assert (item.link.ends, item.link.open) == (("BF", "BF"), "gated")
     tiny.keys("Ctrl+Shift+L")
     pick("AF")
@@ -106,7 +107,7 @@ def test_many_are_edited_at_once(football):
     assert not any(node.options for node in project.nodes)
 
 
-def test_aligning_distributing_nudging_and_snapping(football, drag):
+def test_aligning_distributing_nudging_and_snapping(football):
     three = ("FeatureCoder", "Names", "Objects")
     football.canvas.select(three)
     football.keys("Alt+W")
@@ -119,7 +120,8 @@ def test_aligning_distributing_nudging_and_snapping(football, drag):
     assert places(football, "Names") == [(390, 130)]
     football.keys("Alt+S")
     football.canvas.select([])
-    drag(football.canvas.node_point("Features"), football.canvas.node_point("Features") + QPoint(47, 9))
+    start = football.canvas.node_point("Features")
+    drag(football.canvas, start, start + QPoint(47, 9))
     assert places(football, "Features") == [(325, 0)]
 
 

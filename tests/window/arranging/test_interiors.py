@@ -3,6 +3,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QToolButton
 
 from apstudio.formats.project_file import dumps
+from tests.canvas.hand import drag
 
 
 def arrows(user):
@@ -18,9 +19,9 @@ def test_a_double_click_opens_the_node_and_the_breadcrumb_leads_back(inside):
     assert palette.item(0).text() == "Coder"
 
 
-def test_inner_edits_are_steps_of_the_projects_undo(inside, drag):
+def test_inner_edits_are_steps_of_the_projects_undo(inside):
     canvas, first = inside.canvas, dumps(inside.session.project)
-    drag(canvas.port_point("T0"), canvas.node_point("T2"), "i")
+    drag(canvas, canvas.port_point("T0"), canvas.node_point("T2"), "i")
     assert arrows(inside)[-1] == (0, 2, -0.5)
     inside.enter("weight", "0.25")
     assert arrows(inside)[-1] == (0, 2, 0.25)

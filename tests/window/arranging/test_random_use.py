@@ -10,6 +10,7 @@ import apstudio as ap
 from apstudio.formats.project_file import dumps
 from apstudio.model.interior import interior_of
 from apstudio.model.kinds import KINDS
+from tests.canvas.hand import drag
 
 GESTURES = 2000
 MOST_NODES = 14
@@ -42,7 +43,7 @@ def assert_scene_shows_model(user):
         assert (len(stored.nodes), len(stored.links)) == (len(diagram.nodes), len(diagram.links))
 
 
-def test_scene_model_and_file_stay_in_agreement(user, tiny_path, drag, pick):
+def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
     project = ap.load(tiny_path)
     for number, kind in enumerate(kind for kind in KINDS.values() if kind.interior):
         project.add(f"Inner{number}", kind.name, at=(260 * number, 200))
@@ -65,6 +66,7 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, drag, pick):
         source = node()
         if session.diagram.node(source).kind.outputs:
             drag(
+                canvas,
                 canvas.port_point(source),
                 canvas.node_point(node()) if to_node else spot(),
                 chance.choice(" i"),
@@ -75,7 +77,7 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, drag, pick):
             list(canvas.diagram_scene.links.values()), min(1, len(session.diagram.links))
         ):
             canvas.select(links=[item.link.serial])
-            drag(canvas.view_point(item.curve.end), canvas.node_point(node()))
+            drag(canvas, canvas.view_point(item.curve.end), canvas.node_point(node()))
 
     def enter():
         openable = [each.id for each in session.project.nodes if each.kind.interior]
@@ -95,8 +97,8 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, drag, pick):
         draw: 8,
         (lambda: draw(to_node=False)): 2,
         drag_head: 3,
-        (lambda: drag(canvas.node_point(node()), spot())): 6,
-        (lambda: drag(spot(), spot())): 6,
+        (lambda: drag(canvas, canvas.node_point(node()), spot())): 6,
+        (lambda: drag(canvas, spot(), spot())): 6,
         (lambda: QTest.keyClick(canvas, chance.choice([Qt.Key.Key_Left, Qt.Key.Key_Down]))): 3,
         (lambda: QTest.keyClick(canvas, Qt.Key.Key_Delete)): 2,
         (lambda: session.commands[chance.choice(COMMANDS)].trigger()): 40,
