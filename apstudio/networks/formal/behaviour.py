@@ -80,6 +80,7 @@ class FormalNet(Behaviour):
         }
 
     def fitted(self, saved: State) -> State | None:
+        # A state file need not have `keys` and `wiring`. Without them it is taken to be of this very net.
         blank, saved = self.initial(), {**self._identity, **saved}
         cells, delayed = saved["keys"].size, max(np.size(saved.get("layout", ())) - 2, 0)
         sized: State = {

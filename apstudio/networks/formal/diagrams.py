@@ -21,24 +21,17 @@ Sums: TypeAlias = NDArray[np.int64]
 TIME = Integer("time", "", "", 1, 1, limits.LATEST_TIME)
 
 
-def threshold_diagram(
-    net: Net, neuron: str | None = None, inputs: Sequence[str] | None = None
-) -> WordDiagram:
-    """The sum for each word, delays ignored. `inputs` puts the letters in another order."""
-    own = _Sums(net, net.neuron(neuron), inputs)
+def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
+    """The sum for each word, delays ignored."""
+    own = _NeuronSums(net, net.neuron(neuron))
     return own.diagram(_("Sum of {neuron}").format(neuron=own.neuron.name), own.where(lambda tap: True))
 
 
 def time_diagrams(
-    net: Net,
-    neuron: str | None = None,
-    *,
-    time: int,
-    previous_only: bool = False,
-    inputs: Sequence[str] | None = None,
+    net: Net, neuron: str | None = None, *, time: int, previous_only: bool = False
 ) -> list[WordDiagram]:
     """The Tᵢ-diagrams at t + `time`: one for each τ at which the neurons that feed it may have fired."""
-    own, time = _Sums(net, net.neuron(neuron), inputs), TIME.accept(time)
+    own, time = _NeuronSums(net, net.neuron(neuron)), TIME.accept(time)
     cases = own.cases(time, previous_only)
     limits.check_cells(len(cases) * own.words)
     own.check_steps(len(cases))
@@ -48,13 +41,11 @@ def time_diagrams(
     ]
 
 
-def probability_diagram(
-    net: Net, neuron: str | None = None, inputs: Sequence[str] | None = None
-) -> WordDiagram:
+def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
     """For each word, the share of the neuron's thresholds at which it fires."""
-    check_steps_only([net.neuron(neuron)])
+    refuse_smooth([net.neuron(neuron)])
     title = _("Probability of {neuron}").format(neuron=net.neuron(neuron).name)
-    return replace(probabilities(threshold_diagram(net, neuron, inputs)), title=title)
+    return replace(probabilities(threshold_diagram(net, neuron)), title=title)
 
 
 def probabilities(sums: WordDiagram) -> WordDiagram:
@@ -66,14 +57,14 @@ def probabilities(sums: WordDiagram) -> WordDiagram:
 
 def diagram_cycle(net: Net, neuron: str | None = None, *, previous_only: bool = False) -> DiagramCycle:
     """When the sets of Tᵢ-diagrams begin to repeat: those of all neurons, unless one is named."""
-    neurons = [_Sums(net, each) for each in (net.neurons if neuron is None else [net.neuron(neuron)])]
+    neurons = [_NeuronSums(net, each) for each in (net.neurons if neuron is None else [net.neuron(neuron)])]
     steps = sum(each.steps * (len(each.outer_delays) + 1) * (len(each.inner_delays) + 1) for each in neurons)
     limits.check_steps(steps, _("Use fewer inputs or fewer different tiers."))
     # Once every impulse from time t has arrived, nothing tells one time from the next.
     return DiagramCycle(max((each.settling_time(previous_only) for each in neurons), default=1), period=1)
 
 
-def check_steps_only(neurons: Iterable[Neuron]) -> None:
+def refuse_smooth(neurons: Iterable[Neuron]) -> None:
     for neuron in neurons:
         if neuron.smooth:
             message = _("“{name}” has a smooth output, and this diagram is of neurons that give 0 or 1.")
@@ -93,20 +84,16 @@ def add_up(bundles: Iterable[Bundle], value_at: Callable[[Tap], Any], runs: int)
     return total
 
 
-class _Sums:
+class _NeuronSums:
     """One neuron's sums over all words of its own inputs."""
 
-    def __init__(self, net: Net, neuron: Neuron, letters: Sequence[str] | None = None) -> None:
+    def __init__(self, net: Net, neuron: Neuron) -> None:
         taps = net.taps(neuron.name)
         self.neuron, self._bundles = neuron, net.bundles[neuron.name]
-        own = net.in_order(tap.source for tap in taps)
-        self._letters = own if letters is None else tuple(letters)
-        if sorted(map(str, self._letters)) != sorted(own):
-            message = _("“inputs” must name each input of “{neuron}” once: {names}.")
-            raise ModelError(message.format(neuron=neuron.name, names=", ".join(own)))
-        self.words = limits.count_words(own)
+        self._letters = net.in_order(tap.source for tap in taps)
+        self.words = limits.count_words(self._letters)
         self.steps = self.words * len(taps)
-        self._outer = {name for name in own if isinstance(net.parts[name], Input)}
+        self._outer = {name for name in self._letters if isinstance(net.parts[name], Input)}
         self.outer_delays = {tap.delay for tap in taps if tap.source in self._outer}
         self.inner_delays = {tap.delay for tap in taps if tap.source not in self._outer}
         self.check_steps(1)

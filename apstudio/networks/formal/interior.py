@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any, Self
 
 from apstudio.i18n import N_, _, ngettext
-from apstudio.model.elements import Link, Node
-from apstudio.model.interior import Interior, LinkLook, Name, inner_kind
+from apstudio.model.elements import Link, LinkLook, Node
+from apstudio.model.interior import Interior, Name, inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice
 from apstudio.networks.formal.net import Net, fibre_refusal
@@ -94,7 +94,8 @@ class NetInterior(Interior):
         parts: dict[type[Part], list[Any]] = {sort: [] for sort in _KINDS}
         for node in self.nodes:
             values = {"source": shown[node.id]} if node.id in shown else node.options
-            parts[self._sort(node.id)].append(self._sort(node.id)(node.label, at=node.at, **values))
+            sort = self._sort(node.id)
+            parts[sort].append(sort(node.label, at=node.at, **values))
         fibres = [self._fibre(link) for link in links if not self._is_outlet(link)]
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}

@@ -62,8 +62,8 @@ def venn_svg(diagrams: Sequence[WordDiagram], ink: Ink = PRINT, across: int = 3)
     return _document(across * wide, bottom + _LEGEND, [*shapes, *_legend(bottom, ink)], ink)
 
 
-def table_svg(table: Table, ink: Ink = PRINT) -> str:
-    words = words_of(len(table.letters))
+def table_svg(table: Table) -> str:
+    words, ink = words_of(len(table.letters)), PRINT
     if (cells := len(words) * (len(table.letters) + len(table.columns))) > MOST_DRAWN_CELLS:
         message = _("The picture would have {count:,} cells, and the limit is {most:,}. Export CSV instead.")
         raise TooLargeError(message.format(count=cells, most=MOST_DRAWN_CELLS))

@@ -14,7 +14,7 @@ from apstudio.i18n import _
 from apstudio.model.options import Integer
 from apstudio.networks.formal import limits
 from apstudio.networks.formal.circuit import Circuit, Values
-from apstudio.networks.formal.diagrams import TIME, Sums, add_up, check_steps_only, letter_values
+from apstudio.networks.formal.diagrams import TIME, Sums, add_up, letter_values, refuse_smooth
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Neuron
 from apstudio.networks.formal.results import StateCycle, WordDiagram, moment, words_of
@@ -33,7 +33,7 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
     """
     name = net.neuron(neuron).name
     feeding = _feeding(net, name)
-    check_steps_only(feeding)
+    refuse_smooth(feeding)
     title = _("Result of {neuron}").format(neuron=name)
     if time is None:
         letters = tuple(part.name for part in net.inputs)
@@ -66,7 +66,7 @@ def has_loop(net: Net, neuron: str | None = None) -> bool:
 def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.default) -> list[StateCycle]:
     """For each word of `net.start`, where the state begins to repeat, with intervals at their lower ends."""
     name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
-    check_steps_only(net.neurons)
+    refuse_smooth(net.neurons)
     count, circuit = limits.count_words(net.start, limits.MOST_LETTERS_OF_CYCLES), Circuit(net)
     limits.check_steps(count * limit * circuit.work, _("Use fewer inputs or a smaller net."))
     going = np.arange(count)

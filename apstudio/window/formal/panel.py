@@ -46,16 +46,16 @@ class FormalPanel(QWidget):
             self._sort.addItem(_(sort.title), name)
             self._sort.setItemData(number, plain_tooltip(_(sort.help)), Qt.ItemDataRole.ToolTipRole)
         self._neuron = self._combo("neuron", _("The neuron. Selecting one on the canvas chooses it too."))
-        self._time = self._spin(
+        self._time = _spin(
             "time", "t + ", 0, LATEST_TIME, _("The clocks since the word stood at the inputs.")
         )
         self._previous = named(
             QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
         )
-        self._drift = self._spin("drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams."))
-        self._as_venn = self._button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
-        self._as_table = self._button("table", "table", _("Show a table."))
-        self._export = self._button("export", "export-variant", _("Export as SVG or CSV."))
+        self._drift = _spin("drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams."))
+        self._as_venn = _button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
+        self._as_table = _button("table", "table", _("Show a table."))
+        self._export = _button("export", "export-variant", _("Export as SVG or CSV."))
         self._venn, self._table = named(VennDisplay(), "picture"), named(TableDisplay(), "rows")
         self._reason = named(plain_label(role="help", wrap=True), "reason")
         self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -79,15 +79,6 @@ class FormalPanel(QWidget):
         combo.setMinimumContentsLength(4)
         combo.activated.connect(self._refresh)
         return combo
-
-    def _spin(self, name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
-        return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)
-
-    def _button(self, name: str, picture: str, tooltip: str) -> QToolButton:
-        button = named(QToolButton(autoRaise=True), name, tooltip)
-        button.setIcon(icon(picture))
-        button.setAccessibleName(tooltip)
-        return button
 
     def _lay_out(self) -> None:
         forms = QButtonGroup(self)
@@ -207,6 +198,17 @@ class FormalPanel(QWidget):
                 lambda _nothing: tell_exported(session, path),
                 partial(dialogs.report, self, _("The diagram was not exported.")),
             )
+
+
+def _spin(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
+    return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)
+
+
+def _button(name: str, picture: str, tooltip: str) -> QToolButton:
+    button = named(QToolButton(autoRaise=True), name, tooltip)
+    button.setIcon(icon(picture))
+    button.setAccessibleName(tooltip)
+    return button
 
 
 def _offer(combo: QComboBox, names: list[str], wanted: str | None, fallback: str | None = None) -> None:

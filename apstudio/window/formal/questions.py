@@ -8,6 +8,7 @@ from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal import Net, StateCycle, WordDiagram
 from apstudio.networks.formal.parts import THRESHOLD
+from apstudio.networks.formal.pictures import shown
 from apstudio.networks.formal.results import Table, moment, table_of
 
 _MOST_NAMED = 8
@@ -57,8 +58,7 @@ def _threshold(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
         if neuron.smooth
         else _("The threshold of {neuron} is {threshold}.")
     )
-    threshold = str(THRESHOLD.accept(neuron.threshold)).replace("-", "−")
-    note = message.format(neuron=neuron.name, threshold=threshold)
+    note = message.format(neuron=neuron.name, threshold=shown(THRESHOLD.accept(neuron.threshold)))
     return [formal.threshold_diagram(net, neuron.name)], note
 
 

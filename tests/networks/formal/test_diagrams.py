@@ -20,7 +20,6 @@ def test_threshold_diagram(three):
     diagram = formal.threshold_diagram(three)
     assert diagram.values == (0, 4, -2, 2, 3, 7, 1, 5)
     assert (diagram["101"], diagram.letters) == (7, ("a1", "a2", "a3"))
-    assert formal.threshold_diagram(three, inputs=["a3", "a2", "a1"])["100"] == 4
 
 
 def test_probability_diagram(three):
