@@ -1,17 +1,15 @@
 """A project as TOML text. An unchanged project gives the same text, and a small edit a small diff."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
-
-import tomli_w
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.formats.files import file_error
+from apstudio.formats.toml_reading import parse
+from apstudio.formats.toml_writing import key_text, pairs, section
 from apstudio.i18n import _
 from apstudio.model.changes import LinkChange, SettingChange
 from apstudio.model.diagram import MOST_LINKS, MOST_NODES, plain_position
@@ -25,16 +23,9 @@ from apstudio.model.tables import Table
 from apstudio.model.watches import WATCH_OPTIONS, Watch
 
 FORMAT = 1
-DEEPEST = 100
 
 _SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
 _FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-# tomllib's cost grows with the square of the parts in a dotted key.
-_ENDLESS_KEY = re.compile(
-    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){200}""",
-    re.MULTILINE,
-)
 
 
 def dumps(project: Project) -> str:
@@ -45,8 +36,8 @@ def dumps(project: Project) -> str:
         if getattr(project, option.name) or not isinstance(option, Text)
     }
     blocks = [
-        _pairs({"format": FORMAT, **settings}),
-        _pairs({"program": project.program}) if project.program else "",
+        pairs({"format": FORMAT, **settings}),
+        pairs({"program": project.program}) if project.program else "",
         *(_node_text(node) for node in project.nodes),
         *(_link_text(link, project) for link in project.links),
         *_sheet_texts(project),
@@ -64,20 +55,14 @@ def _node_text(node: Node) -> str:
         values["label"] = node.label
     if node.at is not None:
         values["at"] = plain_position(node.at)
-    return _section(f"nodes.{_key(node.id)}", values | node.plain_options())
-
-
-def _section(name: str, values: Mapping[str, Any]) -> str:
-    inner = {key: value for key, value in values.items() if isinstance(value, dict)}
-    own = f"[{name}]\n" + _pairs({key: value for key, value in values.items() if key not in inner})
-    return "\n".join((own, *(_section(f"{name}.{_key(key)}", value) for key, value in inner.items())))
+    return section(f"nodes.{key_text(node.id)}", values | node.plain_options())
 
 
 def _link_text(link: Link, project: Project) -> str:
     defaults = {option.name: option.default for option in LINK_OPTIONS}
     defaults["open"] = project.node(link.source).kind.links_open
     unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
-    return "[[links]]\n" + _pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+    return "[[links]]\n" + pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
 
 
 def _sheet_texts(project: Project) -> Iterator[str]:
@@ -85,48 +70,16 @@ def _sheet_texts(project: Project) -> Iterator[str]:
     sheets = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
     for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
         for place, sheet in sheets:
-            yield from (header + _pairs(place | values) for values in plain(sheet))
+            yield from (header + pairs(place | values) for values in plain(sheet))
 
 
 def _watch_text(watch: Watch) -> str:
     flags = {name: value for name, value in vars(watch).items() if value}
-    return "[[watches]]\n" + _pairs({"expression": watch.expression, **flags})
+    return "[[watches]]\n" + pairs({"expression": watch.expression, **flags})
 
 
 def _table_text(name: str, table: Table) -> str:
-    return _section(f"tables.{_key(name)}", {"columns": table.columns, "rows": table.rows})
-
-
-def _pairs(values: Mapping[str, Any]) -> str:
-    return "".join(_pair(_key(name), value) for name, value in values.items())
-
-
-def _pair(name: str, value: Any) -> str:
-    if isinstance(value, list | tuple) and any(isinstance(item, list | tuple | dict) for item in value):
-        return f"{name} = [\n" + "".join(f"    {_inline(item)},\n" for item in value) + "]\n"
-    # Multi-line strings cannot keep a carriage return.
-    if not isinstance(value, str) or "\n" not in value or "\r" in value:
-        return f"{name} = {_inline(value)}\n"
-    if "'''" in value or _CONTROL.search(value):
-        return name + tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v")
-    return f"{name} = '''\n{value}'''\n"
-
-
-def _inline(value: Any) -> str:
-    # tomli-w would give each item of an array a line of its own.
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else _scalar(value)
-
-
-@lru_cache(maxsize=4096, typed=True)
-def _scalar(value: str | float) -> str:
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
-
-
-@lru_cache(maxsize=4096)
-def _key(name: str) -> str:
-    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+    return section(f"tables.{key_text(name)}", {"columns": table.columns, "rows": table.rows})
 
 
 def loads(text: str, source_name: str) -> Project:
@@ -142,6 +95,10 @@ def loads(text: str, source_name: str) -> Project:
                 project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
         nodes = _part(document, "nodes", dict, "[nodes.ID]")
         links = _part(document, "links", list, "[[links]]")
+        # The diagram would refuse them too, but only after seconds of adding the others.
+        if len(nodes) > MOST_NODES or len(links) > MOST_LINKS:
+            message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
+            raise ModelError(message.format(nodes=MOST_NODES, links=MOST_LINKS))
         tables = _part(document, "tables", dict, "[tables.NAME]")
         project.set_watches(map(_read_watch, _part(document, "watches", list, "[[watches]]")))
     for node_id, values in nodes.items():
@@ -171,31 +128,9 @@ def _parse(text: str) -> dict[str, Any]:
     # A newer format need not even be TOML that this version can read.
     if (stated := _FORMAT_LINE.search(text.partition("'''")[0].partition('"""')[0])) is not None:
         _check_format(int(stated[1]))
-    too_deep = ModelError(_("Its keys or values are nested too deeply for a project."))
-    if _ENDLESS_KEY.search(text):
-        raise too_deep
-    # Before parsing, which takes a second for every few megabytes.
-    if text.count("\nkind") > MOST_NODES or text.count("\n[[links]]") > MOST_LINKS:
-        message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
-        raise ModelError(message.format(nodes=MOST_NODES, links=MOST_LINKS))
-    try:
-        document = tomllib.loads(text)
-    except RecursionError:
-        raise too_deep from None
-    except ValueError as error:
-        raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
-    if _is_too_deep(document):
-        raise too_deep
+    document = parse(text)
     _check_format(document.get("format"))
     return document
-
-
-def _is_too_deep(document: dict[str, Any]) -> bool:
-    level: list[Any] = [document]
-    for _depth in range(DEEPEST):
-        contents = (part.values() if type(part) is dict else part for part in level)
-        level = [item for items in contents for item in items if type(item) in (dict, list)]
-    return bool(level)
 
 
 def _check_format(version: object) -> None:

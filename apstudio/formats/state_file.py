@@ -21,9 +21,9 @@ from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
 
 FORMAT = 1
 MOST_BYTES = 64 * 10**9
+MOST_MANIFEST_BYTES = 200 * 10**6
 
 _MANIFEST = "manifest.json"
-_MOST_MANIFEST_BYTES = 200 * 10**6
 _CHUNK = 1 << 17
 _MOST_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
@@ -122,9 +122,9 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
     with reading(path) as file:
         try:
             with ZipFile(file) as archive:
-                check_size(path, archive.getinfo(_MANIFEST).file_size, _MOST_MANIFEST_BYTES)
+                check_size(path, archive.getinfo(_MANIFEST).file_size, MOST_MANIFEST_BYTES)
                 with archive.open(_MANIFEST) as stream:
-                    manifest = json.loads(stream.read(_MOST_MANIFEST_BYTES))
+                    manifest = json.loads(stream.read(MOST_MANIFEST_BYTES))
                 if _count(manifest["format"]) > FORMAT:
                     message = _(
                         "The saved state is in format {version}, and this apstudio reads format {known}. "

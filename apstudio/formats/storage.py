@@ -13,10 +13,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from apstudio.errors import FileError
+from apstudio.errors import FileError, ModelError
 from apstudio.formats import state_file
 from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, reading, staged
 from apstudio.formats.project_file import dumps, loads
+from apstudio.formats.toml_reading import check_bulk
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
@@ -72,13 +73,7 @@ def save(
 
     With `keep_old_state`, the state file that would be replaced stays as NAME.old-1.apstate or the like.
     """
-    target = _real(Path(path))
-    try:
-        data = dumps(project).encode()
-    except UnicodeEncodeError as error:
-        message = _("The project holds a broken character after “{text}”. Delete it and save again.")
-        raise file_error(path, message.format(text=error.object[: error.start][-30:])) from None
-    check_size(path, len(data), MOST_BYTES)
+    target, data = _real(Path(path)), _encode(project, path)
     try:
         if pending := _committed_pending(target):
             move(pending, state_path(target))
@@ -143,6 +138,21 @@ def _committed_pending(path: Path) -> Path | None:
             if state_file.project_digest_in(pending) == _digest(read_bytes(path, MOST_BYTES)):
                 return pending
     return None
+
+
+def _encode(project: Project, path: AnyPath) -> bytes:
+    """Held to the limits of reading, so that whatever is saved opens again."""
+    text = dumps(project)
+    try:
+        data = text.encode()
+        check_size(path, len(data), MOST_BYTES)
+        check_bulk(text)
+    except UnicodeEncodeError as error:
+        message = _("The project holds a broken character after “{text}”. Delete it and save again.")
+        raise file_error(path, message.format(text=text[: error.start][-30:])) from None
+    except ModelError as error:
+        raise file_error(path, str(error)) from None
+    return data
 
 
 def _decode(data: bytes, path: AnyPath) -> Project:

@@ -66,6 +66,8 @@ def test_what_is_written():
 @example("\n'''\\\n\"\"\"\n")
 @example("\nends in quotes''")
 @example("x\nformat = 2\n")
+@example("\n" + "a." * 300)
+@example("\nkind" * 20_001)
 def test_any_text_comes_back(text):
     project = Project(title=text, description=text, program=text)
     project.add("A", "buffer", label=text)

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from apstudio.errors import FileError
-from apstudio.formats import state_file, storage
+from apstudio.formats import state_file, storage, toml_reading
 from apstudio.formats.storage import load, load_state, save
 from apstudio.model.project import Project
+from apstudio.model.tables import Table
 from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
 
 FIT = Fit("A", "associative", 100, 5, 1)
@@ -137,6 +138,22 @@ def test_what_cannot_be_read_or_written_is_a_file_error(path, monkeypatch):
     for read in (load, load_state):
         with pytest.raises(FileError, match="over the limit"):
             read(path)
+
+
+@pytest.mark.parametrize("row", [("a",), ("x = [1, 2]", 'it\'s "#"', "a.b\n'''", "")])
+def test_saving_and_opening_share_a_limit_in_which_a_cell_is_one_value(path, monkeypatch, row):
+    def holding(cells):
+        project = Project(program="a.b = [1, 2]\n" * 2000)
+        project.set_table("t", Table(row, (row,) * (cells // len(row))))
+        return project
+
+    save(holding(1000), larger := path.with_name("larger.aps"))
+    monkeypatch.setattr(toml_reading, "MOST_VALUES", 1000)
+    save(holding(920), path)
+    for refused in (lambda: save(holding(1000), path), lambda: load(larger)):
+        with pytest.raises(FileError, match=r"\.aps: A project file can hold at most 1,000 values"):
+            refused()
+    assert load(path).tables == holding(920).tables
 
 
 def test_a_state_with_any_byte_changed_is_refused_or_unharmed(path):

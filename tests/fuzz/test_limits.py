@@ -11,17 +11,21 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 import xlsxwriter
 
+from apstudio.formats import grid, toml_reading
+
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
 CONSTANTS = {
     "Project: Bytes of the file": "formats.storage:MOST_BYTES",
+    "Project: Values": "formats.toml_reading:MOST_VALUES",
     "Project: Nodes": "model.diagram:MOST_NODES",
     "Project: Links": "model.diagram:MOST_LINKS",
     "Project: Neurons": "model.elements:MOST_NEURONS",
     "Project: Characters": "model.scopes:MOST_CHARACTERS",
-    "Project: Nesting": "formats.project_file:DEEPEST",
+    "Project: Nesting": "formats.toml_reading:DEEPEST",
     "Project: Bytes that": "model.room:MOST_FOOTPRINT",
     "Learned state: Bytes": "formats.state_file:MOST_BYTES",
+    "Learned state: Bytes of its manifest": "formats.state_file:MOST_MANIFEST_BYTES",
     "Imported file: Bytes": "formats.grid:MOST_BYTES",
     "Imported file: Bytes of a workbook": "formats.workbook:MOST_UNPACKED",
     "Imported file: Cells": "formats.grid:MOST_CELLS",
@@ -102,7 +106,11 @@ def inflating():
 
 
 PROJECTS = {
-    "nodes": (lambda: nodes(1_000_000, "buffer"), "at most 20,000 nodes"),
+    "nodes": (lambda: nodes(20_001, "buffer"), "at most 20,000 nodes"),
+    "keys": (lambda: "".join(f"k{number}=1\n" for number in range(6_000_000)), "5,500,000 values"),
+    "headers": (lambda: "".join(f"[k{number}]\n" for number in range(2_000_000)), "5,500,000 values"),
+    "values": (lambda: "title = [" + "1," * 30_000_000 + "]", "5,500,000 values"),
+    "empty lists": (lambda: "title = [" + "[]," * 20_000_000 + "]", "5,500,000 values"),
     "neurons": (lambda: "neurons = 1000001", "to 1,000,000"),
     "synapses": (lambda: "neurons = 1000000\n" + nodes(1, "associative", 'synapses = "counting"'), "GB"),
     "concepts": (lambda: nodes(1, "map", f"map.concepts = {names(10_001)}"), "10,000 concepts"),
@@ -110,7 +118,8 @@ PROJECTS = {
     "parts": (lambda: nodes(1, "formal", f"net.neurons = {names(5_001)}"), "5,000 parts"),
     "brackets": (lambda: "title = " + "[" * 100_000, "nested too deeply"),
     "dots": (lambda: "a." * 100_000 + "a = 1", "nested too deeply"),
-    "dots in braces": (lambda: "title = " + ("{" + "a." * 190 + "a = ") * 40 + "1" + "}" * 40, "too deeply"),
+    "dashes": (lambda: "-." * 100_000, "nested too deeply"),
+    "dots in braces": (lambda: "title = " + ("{" + "a." * 90 + "a = ") * 40 + "1" + "}" * 40, "too deeply"),
     "wide fields": (lambda: "neurons = 1000000\n" + nodes(5_000, "buffer"), "250 MB"),
     "wide coders": (lambda: "neurons = 1000000\n" + nodes(2_000, "number"), "250 MB"),
     "wide memories": (lambda: nodes(1_000, "hopfield", "neurons = 1000000"), "250 MB"),
@@ -131,6 +140,10 @@ def refusal(*words):
     assert done.returncode == 2, done.stderr
     assert str(words[-1]) in done.stderr
     return done.stderr
+
+
+def test_the_limit_on_values_leaves_room_for_the_largest_import():
+    assert toml_reading.MOST_VALUES > grid.MOST_CELLS * 1.05
 
 
 @capped

@@ -1,0 +1,67 @@
+"""Parsing TOML, with what would take too long or too much memory refused beforehand."""
+
+import re
+import tomllib
+from typing import Any
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+
+DEEPEST = 100
+MOST_VALUES = 5_500_000
+"""Room for the largest table that can be imported, or for the most nodes and links."""
+VALUES_PER_KEY = 5
+"""A key costs tomllib up to this many times the time of a value."""
+
+# A text runs on if it is never closed, so that nothing is scanned twice.
+_WORD = r"""(?: [\w+:-]++
+    | "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
+    | '{3} (?: [^']++ | '(?!'') )*+ '{0,5}
+    | " (?: [^"\\\n]++ | \\. )*+ "?
+    | ' [^'\n]*+ '? )"""
+_DOT = r"[ \t]*+ \. [ \t]*+"
+# A value, a key, a header, a comment or a bracket. The bracket of a list counts with its first value.
+_PIECE = re.compile(
+    rf"""(?: (?P<bracket> \[ [ \t]*+ )?
+        (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{DEEPEST - 1}}} )
+        (?: (?P<deeper> {_DOT} ) | (?P<key> [ \t]*+ (?(bracket) \]\]?+ (?![ \t]*+,) | = ) ) )?
+    | \#.* | [\s\S] ) [^\w"'\#\[{{-]*+""",
+    re.VERBOSE,
+)
+_WORDS = re.compile(_WORD, re.VERBOSE)
+
+
+def parse(text: str) -> dict[str, Any]:
+    check_bulk(text)
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise _too_deep() from None
+    except ValueError as error:
+        raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
+    level: list[Any] = [document]
+    for _depth in range(DEEPEST):
+        contents = (part.values() if type(part) is dict else part for part in level)
+        level = [item for items in contents for item in items if type(item) in (dict, list)]
+    if level:
+        raise _too_deep()
+    return document
+
+
+def check_bulk(text: str) -> None:
+    """Refuse too many values, and endless dotted keys: tomllib's cost grows with their square."""
+    values = 0
+    for piece in _PIECE.finditer(text):
+        if piece.lastgroup == "deeper":
+            raise _too_deep()
+        values += VALUES_PER_KEY * len(_WORDS.findall(piece["words"])) if piece.lastgroup == "key" else 1
+        if values > MOST_VALUES:
+            message = _(
+                "A project file can hold at most {most:,} values, and each key counts as {weight}. "
+                "Remove a table or some nodes."
+            )
+            raise ModelError(message.format(most=MOST_VALUES, weight=VALUES_PER_KEY))
+
+
+def _too_deep() -> ModelError:
+    return ModelError(_("Its keys or values are nested too deeply for a project."))

@@ -1,0 +1,48 @@
+"""TOML laid out for small diffs: a row of a list on each line, and long text as it is."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import tomli_w
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def section(name: str, values: Mapping[str, Any]) -> str:
+    inner = {key: value for key, value in values.items() if isinstance(value, dict)}
+    own = f"[{name}]\n" + pairs({key: value for key, value in values.items() if key not in inner})
+    return "\n".join((own, *(section(f"{name}.{key_text(key)}", value) for key, value in inner.items())))
+
+
+def pairs(values: Mapping[str, Any]) -> str:
+    return "".join(_pair(key_text(name), value) for name, value in values.items())
+
+
+def _pair(name: str, value: Any) -> str:
+    if isinstance(value, list | tuple) and any(isinstance(item, list | tuple | dict) for item in value):
+        return f"{name} = [\n" + "".join(f"    {_inline(item)},\n" for item in value) + "]\n"
+    # Multi-line strings cannot keep a carriage return.
+    if not isinstance(value, str) or "\n" not in value or "\r" in value:
+        return f"{name} = {_inline(value)}\n"
+    if "'''" in value or _CONTROL.search(value):
+        return name + tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v")
+    return f"{name} = '''\n{value}'''\n"
+
+
+def _inline(value: Any) -> str:
+    # tomli-w would give each item of an array a line of its own.
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key_text(key)} = {_inline(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else _scalar(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar(value: str | float) -> str:
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+
+
+@lru_cache(maxsize=4096)
+def key_text(name: str) -> str:
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
