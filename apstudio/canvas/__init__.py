@@ -1,1 +1,1 @@
-"""The diagram on screen: scene, items, gestures and undo."""
+"""The diagram on screen. `Camera` pans and zooms, `DiagramView` shows a scene, and `Canvas` takes input."""

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from apstudio.canvas.shapes import from_qt, to_qt
+from apstudio.canvas.items.shapes import from_qt, to_qt
 
 SMALLEST_ZOOM = 0.01
 LARGEST_ZOOM = 4.0

@@ -10,18 +10,18 @@ from PySide6.QtGui import QCursor, QPainter, QPixmapCache, QResizeEvent
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.camera import Camera, Viewpoint
+from apstudio.canvas.controls.hint import draw_welcome
+from apstudio.canvas.controls.link_bar import link_bar_for
+from apstudio.canvas.controls.minimap import Minimap
 from apstudio.canvas.editor import Editor
 from apstudio.canvas.edits import Edits
-from apstudio.canvas.hint import draw_welcome
-from apstudio.canvas.item import Item
-from apstudio.canvas.link_bar import link_bar_for
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.mark_items import MarkItem
-from apstudio.canvas.minimap import Minimap
+from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.marks import MarkItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.overlay import Overlay
-from apstudio.canvas.picking import Hit, pick
-from apstudio.canvas.scene import Scene
+from apstudio.canvas.scene.overlay import Overlay
+from apstudio.canvas.scene.picking import Hit, pick
+from apstudio.canvas.scene.scene import Scene
 from apstudio.i18n import _
 from apstudio.model.aligning import snapped
 from apstudio.model.diagram import Diagram

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.scene import Scene
+from apstudio.canvas.scene.scene import Scene
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram

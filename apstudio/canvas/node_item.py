@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.item import Body
-from apstudio.canvas.routing import End
-from apstudio.canvas.shapes import PORT_RADIUS, form_of, outline, port_offset, to_qt
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.routing import End
+from apstudio.canvas.items.shapes import PORT_RADIUS, form_of, outline, port_offset, to_qt
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.compact_item import item_for
+from apstudio.canvas.items.compact import item_for
+from apstudio.canvas.items.shapes import Form, outline
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.shapes import Form, outline
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram

@@ -6,19 +6,19 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
-from apstudio.canvas import keys
 from apstudio.canvas.camera import Viewpoint
-from apstudio.canvas.chooser import Chooser, Entry
+from apstudio.canvas.controls.chooser import Chooser, Entry
+from apstudio.canvas.controls.hint import Hint, tooltip
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.editor import Editor
-from apstudio.canvas.gestures import ClickGate, Gesture, Move, Pan, RubberBand
-from apstudio.canvas.hint import Hint, tooltip
-from apstudio.canvas.item import Item
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.linking import DrawLink, MoveEnd
-from apstudio.canvas.mark_items import GroupItem
+from apstudio.canvas.gestures import keys
+from apstudio.canvas.gestures.dragging import ClickGate, Gesture, Move, Pan, RubberBand
+from apstudio.canvas.gestures.linking import DrawLink, MoveEnd
+from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.picking import Hit
+from apstudio.canvas.scene.picking import Hit
 from apstudio.i18n import N_, _
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from apstudio.canvas.adding import add_note, insert_block, offer_target, offer_to_add
-from apstudio.canvas.chooser import Entry, matching
+from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.gestures.adding import add_note, insert_block, offer_target, offer_to_add
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.blocks import blocks_for

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QKeySequence
 
-from apstudio.canvas.chooser import Chooser, Entry, matching
+from apstudio.canvas.controls.chooser import Chooser, Entry, matching
 from apstudio.i18n import N_, _
 from apstudio.window.commands import MENUS, Command
 from apstudio.window.session import Session

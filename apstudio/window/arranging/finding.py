@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from apstudio.canvas.chooser import Entry, matching
-from apstudio.canvas.mark_items import MarkItem
+from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.items.marks import MarkItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.reach import Relation, related

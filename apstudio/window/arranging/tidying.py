@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from apstudio.canvas.item import Body
-from apstudio.canvas.mark_items import GroupItem
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.aligning import Box, align, distribute, snap

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.picking import Hit
+from apstudio.canvas.scene.picking import Hit
 from apstudio.i18n import _
 
 _WIDEST = 300

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from apstudio.canvas.routing import End
-from apstudio.canvas.shapes import Form, to_qt
+from apstudio.canvas.items.routing import End
+from apstudio.canvas.items.shapes import Form, to_qt
 from apstudio.model.elements import Link
 from apstudio.model.layout import Point
 from apstudio.model.problems import Problem

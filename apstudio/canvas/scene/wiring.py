@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from apstudio.canvas.item import Body, link_ends
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.mark_items import GroupItem
-from apstudio.canvas.mesh import Mesh, Threads
-from apstudio.canvas.routing import route
+from apstudio.canvas.items.base import Body, link_ends
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.marks import GroupItem
+from apstudio.canvas.items.routing import route
+from apstudio.canvas.scene.mesh import Mesh, Threads
 
 if TYPE_CHECKING:
-    from apstudio.canvas.scene import Scene
+    from apstudio.canvas.scene.scene import Scene
 
 # Up to this many links of dragged nodes are drawn in full even in a crowd.
 _FEW_LIFTED = 30

@@ -10,9 +10,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.item import Body
-from apstudio.canvas.link_item import RAIL, LinkItem
-from apstudio.canvas.shapes import from_qt
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.link import RAIL, LinkItem
+from apstudio.canvas.items.shapes import from_qt
 from apstudio.canvas.style import Points
 
 _HEAD_REACH = 20.0

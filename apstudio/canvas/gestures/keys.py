@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
-from apstudio.canvas.adding import offer_to_add
-from apstudio.canvas.item import Body
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.shapes import from_qt
+from apstudio.canvas.gestures.adding import offer_to_add
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.shapes import from_qt
 from apstudio.i18n import _
 from apstudio.model.aligning import GRID
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
 from apstudio.canvas import style
-from apstudio.canvas.adding import offer_target
-from apstudio.canvas.gestures import Gesture
-from apstudio.canvas.item import link_ends
-from apstudio.canvas.link_item import LinkItem
+from apstudio.canvas.gestures.adding import offer_target
+from apstudio.canvas.gestures.dragging import Gesture
+from apstudio.canvas.items.base import link_ends
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.routing import Curve, line, route, unit
+from apstudio.canvas.items.shapes import edge_point
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.routing import Curve, line, route, unit
-from apstudio.canvas.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import Link

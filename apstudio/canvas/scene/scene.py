@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas import style
-from apstudio.canvas.compact_item import item_for
-from apstudio.canvas.item import Body, Item
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.mark_items import GroupItem, MarkItem, NoteItem
+from apstudio.canvas.items.base import Body, Item
+from apstudio.canvas.items.compact import item_for
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.marks import GroupItem, MarkItem, NoteItem
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.wiring import Pair, Wiring
+from apstudio.canvas.scene.wiring import Pair, Wiring
 from apstudio.model.aligning import GRID
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import FARTHEST, Diagram

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.item import Body, Item
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.mark_items import GroupItem
-from apstudio.canvas.shapes import to_qt
+from apstudio.canvas.items.base import Body, Item
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.marks import GroupItem
+from apstudio.canvas.items.shapes import to_qt
 from apstudio.model.aligning import snapped
 
 if TYPE_CHECKING:

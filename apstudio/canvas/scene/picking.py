@@ -3,12 +3,12 @@
 from typing import Literal, NamedTuple
 
 from apstudio.canvas import style
-from apstudio.canvas.item import Item
-from apstudio.canvas.link_item import GATE_RADIUS, LinkItem
-from apstudio.canvas.mark_items import MarkItem
+from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.link import GATE_RADIUS, LinkItem
+from apstudio.canvas.items.marks import MarkItem
+from apstudio.canvas.items.shapes import PORT_RADIUS
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.scene import Scene
-from apstudio.canvas.shapes import PORT_RADIUS
+from apstudio.canvas.scene.scene import Scene
 
 # How many pixels a click may miss by.
 _SLACK = 6

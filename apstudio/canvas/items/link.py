@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.item import Item
-from apstudio.canvas.routing import Curve, line, unit
-from apstudio.canvas.shapes import from_qt, to_qt
+from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.routing import Curve, line, unit
+from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, Link
 from apstudio.model.options import Choice, Content

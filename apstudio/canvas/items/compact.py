@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from apstudio.canvas import style
+from apstudio.canvas.items.shapes import outline
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.shapes import outline
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node

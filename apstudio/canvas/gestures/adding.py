@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from apstudio.canvas.chooser import Entry, matching
+from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.i18n import _
 from apstudio.model.blocks import Block, blocks_for
 from apstudio.model.elements import Node

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from apstudio.canvas.shapes import PORT_RADIUS, Form, edge_point
+from apstudio.canvas.items.shapes import PORT_RADIUS, Form, edge_point
 from apstudio.canvas.style import Points, on_paper
 
 _LANE = 30.0

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.item import Body
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.shapes import Form, from_qt, to_qt
 from apstudio.canvas.node_item import NodeItem
-from apstudio.canvas.shapes import Form, from_qt, to_qt
 from apstudio.i18n import _, ngettext
 from apstudio.model.sheet import Group, Note
 

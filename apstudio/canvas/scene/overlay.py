@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from apstudio.canvas.item import Item
-from apstudio.canvas.link_item import LinkItem
-from apstudio.canvas.scene import Scene
+from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.scene.scene import Scene
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.snapshot import Snapshot
 
