@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
-    QInputDialog,
     QLabel,
     QTableView,
     QTabWidget,
@@ -16,8 +15,6 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.examples import examples
 from apstudio.networks.maps import MENTAL_MODELER, map_of
-from apstudio.networks.maps.editing import renamed
-from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.merge_dialog import MergeDialog
 from apstudio.window.session import Selection
 
@@ -69,6 +66,26 @@ class MapUser:
         if view.state() != QTableView.State.EditingState:
             QTest.keyClick(view, Qt.Key.Key_F2)
         self.user.type(view.indexWidget(view.currentIndex()), text + "\n")
+        self.rest()
+
+    def answer(self, button, text):
+        """Press a button that asks for a name. Later questions go to `user.answers` again."""
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            dialog.setTextValue(text)
+            dialog.accept()
+            self.user.dialog_watch.start()
+
+        pressed = self.user.find(QToolButton, "map", button)
+        self.user.dialog_watch.stop()
+        QTimer.singleShot(0, reply)
+        pressed.click()
+        self.rest()
+
+    def rename(self, concept_id, name):
+        with self.session.diagram_editor.edit("Rename"):
+            self.session.diagram.edit(concept_id, label=name)
         self.rest()
 
     def column(self, table, column):
@@ -138,17 +155,7 @@ def test_a_cycle_is_shown_as_one(maps):
 def test_a_scenario_is_kept_compared_and_copied(maps):
     maps.open(Farm=FARM)
     maps.click("concepts", 0, 3)
-    maps.user.dialog_watch.stop()
-
-    def answer():
-        dialog = maps.user.window.findChild(QInputDialog)
-        dialog.setTextValue("=<b>Wet</b>")
-        dialog.accept()
-
-    keep = maps.user.find(QToolButton, "keep")
-    QTimer.singleShot(0, answer)
-    keep.click()
-    maps.rest()
+    maps.answer("keep", "=<b>Wet</b>")
     assert maps.chart.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
     panel = maps.user.window.docks["scenarios"]
     assert panel.chart.shown_concepts() == [0, 1, 2]
@@ -183,8 +190,7 @@ def test_drawing_keeps_what_the_panel_changed(maps):
     maps.open(Farm=FARM)
     maps.page("settings")
     maps.choose("As in Mental Modeler", "recipe")
-    with maps.session.diagram_editor.edit("Rename"):
-        maps.session.diagram.edit("C2", label="Harvest")
+    maps.rename("C2", "Harvest")
     assert (maps.chart.recipe, maps.chart.concepts[1]) == (MENTAL_MODELER, "Harvest")
 
 
@@ -249,15 +255,42 @@ def test_a_matrix_too_full_to_draw_is_still_edited(maps):
     assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7
 
 
-def test_a_clamp_by_hand_follows_its_concept_through_a_renaming_and_its_undoing(maps):
-    maps.open(Farm=FARM)
-    focus = Focus.of(maps.session)
-    focus.set_clamps({"Rain": 1})
-    maps.rest()
-    focus.edit("Rename", lambda chart: renamed(chart, {"Rain": "Showers"}))
-    maps.rest()
-    assert focus.clamps == {"Showers": 1}
+@pytest.mark.parametrize("concepts", [[], ["Moon"]], ids=["linked", "unlinked"])
+def test_a_clamp_by_hand_follows_its_concept_through_a_renaming_and_its_undoing(maps, concepts):
+    maps.open(Farm=ap.CognitiveMap.from_links(FARM.named_links(), concepts))
+    maps.click("concepts", 0, 3)
+    levels = maps.column("concepts", 4)
+    maps.rename("C1", "Showers")
+    assert (maps.column("concepts", 0)[0], maps.column("concepts", 4)) == ("Showers", levels)
     maps.user.press("edit.undo")
     maps.rest()
-    assert focus.clamps == {"Rain": 1}
-    assert maps.session.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
+    assert (maps.column("concepts", 2)[0], maps.column("concepts", 4)) == ("1", levels)
+    assert maps.session.snapshot.states["Farm"]["clamps"][0] == 1
+
+
+@pytest.mark.parametrize(("level", "shown"), [("0.5", "Clamps by hand"), ("1", "Wet")])
+def test_a_reopened_project_lists_the_clamps_of_its_run(maps, level, shown):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}))
+    maps.type("concepts", 0, 2, level)
+    maps.session.commands["file.save"].trigger()
+    maps.rest()
+    maps.user.open(maps.folder / "maps.aps")
+    maps.session.enter("Farm")
+    maps.rest()
+    assert maps.user.find(QComboBox, "map", "scenario").currentText() == shown
+    assert maps.column("concepts", 2) == [level, "", ""]
+    assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
+
+
+def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
+    with maps.session.editor.edit("Add"):
+        maps.session.project.add("Farm", "map", map=FARM)
+    maps.user.teach()
+    maps.user.press("run.back")
+    maps.session.enter("Farm")
+    maps.session.panel_wanted.emit("map")
+    maps.rest()
+    maps.user.answers = ["Cancel"]
+    maps.answer("keep", "Wet")
+    assert (maps.user.answers, maps.chart.scenarios) == ([], {})
+    assert maps.user.find(QComboBox, "map", "scenario").currentText() == "Clamps by hand"

@@ -108,6 +108,8 @@ class MapFiles(QObject):
         except Error as error:
             dialogs.report(session.window, _("The maps were not imported."), str(error))
             return
+        if not session.editor.kept:
+            return
         session.selection_wanted.emit(Selection(tuple(added)))
         if len(added) > 1:
             session.commands["view.fit"].trigger()

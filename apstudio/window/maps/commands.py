@@ -55,8 +55,9 @@ class MapCommands(QObject):
             node_id = project.add(project.free_id("Merged"), MAP.name, map=merged).id
             if all(places):
                 project.edit(node_id, at=layered(project, [node_id], list(filter(None, places)))[node_id])
-        session.enter(node_id)
-        session.panel_wanted.emit("map")
+        if session.editor.kept:
+            session.enter(node_id)
+            session.panel_wanted.emit("map")
 
     def _join_selected(self) -> None:
         session = self._session

@@ -1,5 +1,6 @@
 """The map that the panels show, its chosen scenario, and what follows from that."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -32,12 +33,11 @@ class Focus(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self._asked: object = None
         self._start_anew()
         session.opened.connect(self._start_anew)
         for signal in (session.edited, session.selection_changed):
             signal.connect(self._follow)
-        session.snapshot_changed.connect(self._compare_once_started)
+        session.snapshot_changed.connect(self._follow_start)
 
     @staticmethod
     def of(session: Session) -> "Focus":
@@ -54,7 +54,7 @@ class Focus(QObject):
     @property
     def _by_hand(self) -> dict[str, float]:
         """They stay as the user goes from map to map, and hold in each that has their concepts."""
-        return self.chart.clamps({name: level for name, level in self._tried.items() if name in self.chart})
+        return {self.chart.spelled(name): level for name, level in self._tried.items() if name in self.chart}
 
     def show_node(self, node_id: str) -> None:
         if self.session.inside:
@@ -77,7 +77,7 @@ class Focus(QObject):
             self.edit(_("Change a scenario"), lambda chart: chart.replace(scenarios=scenarios))
 
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
-        """One step of the undo stack. A refusal goes to `refused`."""
+        """One step of the undo stack. Gives whether it was kept; a refusal goes to `refused`."""
         self.session.finish_typing()
         if self.node is None:
             return False
@@ -88,7 +88,7 @@ class Focus(QObject):
             self.refused.emit(str(error))
             return False
         self.refused.emit("")
-        return True
+        return self.session.editor.kept
 
     def point_at(self, concepts: Iterable[str] = (), links: Iterable[tuple[str, str]] = ()) -> None:
         """Select these on the canvas, if the map is open there."""
@@ -126,11 +126,13 @@ class Focus(QObject):
         self.scenario = BY_HAND
         self.comparison: Comparison | None = None
         """Of all the map's scenarios and the one by hand. It is None while it is being worked out."""
-        self._tried = {}
+        self._tried: dict[str, float] = {}
         self._playing = False
         """Once the user has tried a scenario, the run on the canvas keeps up with it."""
-        self._asked = None
+        self._asked: object = None
+        self._started = False
         self._follow()
+        self._follow_start()
         self.changed.emit()
 
     def _follow(self) -> None:
@@ -153,9 +155,26 @@ class Focus(QObject):
         self._compare()
         self.changed.emit()
 
-    def _compare_once_started(self) -> None:
-        if self._asked is None:
-            self._compare()
+    def _follow_start(self) -> None:
+        if not (self._started or self.session.starting_up):
+            self._started = True
+            if not self._playing:
+                self._take_saved_clamps()
+            self._announce()
+
+    def _take_saved_clamps(self) -> None:
+        """A run that was saved with the project goes on with its clamps, so they are the ones to list."""
+        for node in sorted(self.nodes, key=lambda node: node is self.node):
+            chart, state = map_of(node), self.session.snapshot.states.get(node.id)
+            if state is None or len(state["clamps"]) != len(chart.concepts):
+                continue
+            levels = zip(chart.concepts, state["clamps"].tolist(), strict=True)
+            held = {name: level for name, level in levels if not math.isnan(level)}
+            named = [title for title, clamps in chart.scenarios.items() if held and clamps == held]
+            if not named:
+                self._tried |= held
+            elif node is self.node:
+                self.scenario = named[0]
 
     def _compare(self) -> None:
         chart, tried = self.chart, self._by_hand
@@ -164,7 +183,7 @@ class Focus(QObject):
             return
         self.comparison = self._asked = None
         # Until the run has started, the kernels may be compiling in another process.
-        if self.node and not self.session.starting_up:
+        if self.node and self._started:
             self._asked = question
             work = partial(compare, chart, {BY_HAND: tried, **chart.scenarios})
             self.session.errands.compute(self, work, partial(self._take, question))

@@ -131,10 +131,10 @@ class WhatIfPage(Page):
     def _keep(self) -> None:
         focus, clamps = self.focus, self.focus.clamps
         proposed = ", ".join(f"{name} {number_text(level, signed=True)}" for name, level in clamps.items())
-        if name := self._new_name(_("New scenario"), proposed[:60]):
-            focus.edit(
-                _("Add a scenario"), lambda chart: chart.replace(scenarios={**chart.scenarios, name: clamps})
-            )
+        name = self._new_name(_("New scenario"), proposed[:60])
+        if name and focus.edit(
+            _("Add a scenario"), lambda chart: chart.replace(scenarios={**chart.scenarios, name: clamps})
+        ):
             if focus.scenario == BY_HAND:
                 focus.set_clamps({})
             focus.choose(name)
@@ -147,8 +147,8 @@ class WhatIfPage(Page):
                 scenarios={new if key == old else key: each for key, each in chart.scenarios.items()}
             )
 
-        if new := self._new_name(_("Rename the scenario"), old, old):
-            self.focus.edit(_("Rename a scenario"), rename)
+        new = self._new_name(_("Rename the scenario"), old, old)
+        if new and self.focus.edit(_("Rename a scenario"), rename):
             self.focus.choose(new)
 
     def _remove(self) -> None:
