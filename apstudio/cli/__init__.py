@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs only when it runs, to keep the others quick."""
+"""The command line. What `import apstudio` leaves out, such as Qt, a command imports only when it runs."""
 
 import io
 import sys

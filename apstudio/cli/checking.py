@@ -7,9 +7,12 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.runs import checked_program
-from apstudio.errors import Error
+from apstudio.errors import Error, FileError
+from apstudio.formats.storage import load
 from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.program.validation import validate
+from apstudio.simulation.testing import Suite
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Project files (.aps)."))]
 
@@ -20,6 +23,12 @@ def check(files: Files) -> None:
 
 def test(files: Files) -> None:
     _for_each(files, _test)
+
+
+def refuse_errors(file: Path, project: Project) -> None:
+    """Raise one error that lists all that keeps the project from running."""
+    if errors := [problem for problem in validate(project) if problem.severity == "error"]:
+        raise FileError("\n".join(console.problem_text(file, problem) for problem in errors))
 
 
 def _for_each(files: list[Path], command: Callable[[Path], int]) -> None:
@@ -34,9 +43,6 @@ def _for_each(files: list[Path], command: Callable[[Path], int]) -> None:
 
 
 def _check(file: Path) -> int:
-    from apstudio.formats.storage import load
-    from apstudio.program.validation import validate
-
     problems = validate(load(file))
     errors = sum(problem.severity == "error" for problem in problems)
     for problem in problems:
@@ -48,11 +54,8 @@ def _check(file: Path) -> int:
 
 
 def _test(file: Path) -> int:
-    from apstudio.formats.storage import load
-    from apstudio.simulation.testing import Suite
-
     project = load(file)
-    checked_program(file, project)
+    refuse_errors(file, project)
     suite, failed = Suite(project), 0
     if tests := suite.tests:
         console.announce_compiling()

@@ -3,13 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from apstudio.errors import AssertError, Error, FileError
 from apstudio.i18n import _
-
-if TYPE_CHECKING:
-    from apstudio.model.problems import Problem
+from apstudio.model.problems import Problem
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 _CLOSED_PIPE = 141  # as a shell reports a program ended by SIGPIPE
@@ -46,7 +44,7 @@ def failure(file: Path, error: Error) -> SystemExit:
     return SystemExit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
 
 
-def problem_text(file: Path, problem: "Problem") -> str:
+def problem_text(file: Path, problem: Problem) -> str:
     severity = _("error") if problem.severity == "error" else _("warning")
     return f"{file}: {problem.place}: {severity}: {problem.message}"
 

@@ -8,7 +8,9 @@ import typer
 from apstudio.cli import console
 from apstudio.cli.qt_start import start_qt
 from apstudio.errors import ModelError
+from apstudio.formats.storage import load
 from apstudio.i18n import _
+from apstudio.model.interior import interior_of
 
 
 def export(
@@ -23,8 +25,6 @@ def export(
 ) -> None:
     start_qt(file, offscreen=True)
     from apstudio.canvas.figure import save_figure
-    from apstudio.formats.storage import load
-    from apstudio.model.interior import interior_of
 
     project = load(file)
     try:

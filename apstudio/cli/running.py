@@ -3,23 +3,24 @@
 import codecs
 import json
 import sys
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import apstudio
-from apstudio.cli import console
-from apstudio.cli.runs import checked_program, new_run
+from apstudio.cli import console, overrides
+from apstudio.cli.checking import refuse_errors
 from apstudio.errors import Error
 from apstudio.formats import storage
 from apstudio.formats.results import plain
 from apstudio.i18n import _
-
-if TYPE_CHECKING:
-    from apstudio import Project, Simulation
-    from apstudio.runtime.state import RunState
+from apstudio.model.project import Project
+from apstudio.program.compiler import find_procedure
+from apstudio.runtime.state import RunState
+from apstudio.simulation.simulation import Simulation
 
 
 def run(
@@ -55,7 +56,7 @@ def run(
         project = apstudio.load(file)
         arguments = _prepare(file, project, procedure, values or [], seed, tables or [])
         on_print = report["output"].append if as_json else console.say
-        sim = new_run(file, project, on_print, _saved_state(file) if resume else None)
+        sim = _new_run(file, project, on_print, _saved_state(file) if resume else None)
         start = sim.clock
         try:
             report["result"] = _run(sim, procedure, arguments, trace)
@@ -75,7 +76,22 @@ def run(
         _say_json(report["result"])
 
 
-def _run(sim: "Simulation", procedure: str, arguments: dict[str, Any], trace: Path | None) -> Any:
+def _new_run(
+    file: Path, project: Project, on_print: Callable[[str], None], state: RunState | None
+) -> Simulation:
+    console.announce_compiling()
+    sim = Simulation(
+        project,
+        state,
+        on_print=on_print,
+        on_warning=lambda problem: console.complain(console.problem_text(file, problem)),
+    )
+    for misfit in sim.misfits:
+        console.complain(f"{file}: {misfit}")
+    return sim
+
+
+def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path | None) -> Any:
     if trace is None:
         return sim.run(procedure, **arguments)
     from apstudio.simulation.exporting import proceed_with_trace
@@ -85,7 +101,7 @@ def _run(sim: "Simulation", procedure: str, arguments: dict[str, Any], trace: Pa
     return sim.result
 
 
-def _save(sim: "Simulation", file: Path, seen: storage.Stamp) -> None:
+def _save(sim: Simulation, file: Path, seen: storage.Stamp) -> None:
     """A long run leaves time to edit the project, and neither the edit nor the run may be lost."""
     if not storage.changed_since(seen, file):
         apstudio.save(sim, file)
@@ -98,12 +114,9 @@ def _save(sim: "Simulation", file: Path, seen: storage.Stamp) -> None:
 
 
 def _prepare(
-    file: Path, project: "Project", procedure: str, values: list[str], seed: int | None, tables: list[str]
+    file: Path, project: Project, procedure: str, values: list[str], seed: int | None, tables: list[str]
 ) -> dict[str, Any]:
     """Lay the options over the project, check it, and give the procedure's arguments."""
-    from apstudio.cli import overrides
-    from apstudio.program.compiler import find_procedure
-
     called = find_procedure(project, procedure)
     settings, arguments = overrides.sort_values(overrides.named_texts("--set", values), called.parameters)
     for name in called.required:
@@ -112,11 +125,11 @@ def _prepare(
             raise Error(message.format(procedure=procedure, name=name))
     project.configure(**(settings if seed is None else settings | {"seed": seed}))
     overrides.import_tables(project, overrides.named_texts("--table", tables), arguments)
-    checked_program(file, project)
+    refuse_errors(file, project)
     return arguments
 
 
-def _saved_state(file: Path) -> "RunState":
+def _saved_state(file: Path) -> RunState:
     state = storage.load_state(file)
     if state is None:
         message = _("There is no saved state to resume in {path}. Run with --save first.")

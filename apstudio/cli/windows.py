@@ -8,6 +8,7 @@ import typer
 from apstudio.cli import console
 from apstudio.cli.qt_start import start_qt
 from apstudio.errors import Error
+from apstudio.formats.storage import load
 from apstudio.i18n import _
 
 
@@ -15,8 +16,6 @@ def open_file(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))] = None,
 ) -> None:
     if file is not None:
-        from apstudio.formats.storage import load
-
         load(file)  # so that a bad file is told of in the terminal, with an exit status
     start_qt(file)
     from apstudio.window.app import open_window

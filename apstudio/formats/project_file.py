@@ -156,10 +156,9 @@ def _part(document: Mapping[str, Any], name: str, shape: type, header: str) -> A
 def _check_keys(values: Mapping[str, Any], known: Collection[str], required: Collection[str] = ()) -> None:
     for key in values:
         if key not in known:
-            hint = suggestion(key, known) or " " + _("The keys here are {keys}.").format(
-                keys=", ".join(known)
-            )
-            raise ModelError(_("The key “{key}” is unknown.").format(key=key[:60]) + hint)
+            listed = " " + _("The keys here are {keys}.").format(keys=", ".join(known))
+            message = _("The key “{key}” is unknown.").format(key=key[:60])
+            raise ModelError(message + (suggestion(key, known) or listed))
     for key in required:
         if key not in values:
             raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))

@@ -27,8 +27,10 @@ def plain_arguments(call: ast.Call) -> tuple[list[ast.expr], dict[str, ast.expr]
 
 def arguments_of(call: ast.Call, parameters: Parameters | None, builder: Builder) -> Arguments:
     """What it gives returns positional and keyword arguments that are known to fit the parameters."""
-    unchecked = parameters if has_stars(call) else None
-    if not has_stars(call):
+    unchecked = None
+    if has_stars(call):
+        unchecked = parameters
+    else:
         written = plain_arguments(call)
         if parameters:
             parameters.bind(*written)

@@ -173,7 +173,7 @@ def _links_of(project: Project, use: Use) -> list[Link]:
         return []
     if use.action:
         return [signals.link_opened_by(project, use.action)]
-    source, target = (end and end.partition(".")[0] for end in (use.node, use.target))
+    source, target = use.ends
     links = _gated(project, use.verb)
     return [link for link in links if source in (None, link.source) and target in (None, link.target)]
 

@@ -39,6 +39,11 @@ class Use(NamedTuple):
     target: str | None
     action: Action | None
 
+    @property
+    def ends(self) -> tuple[str | None, ...]:
+        """The IDs of `node` and `target`, without their ports."""
+        return tuple(end and end.partition(".")[0] for end in (self.node, self.target))
+
 
 class ActionLine(NamedTuple):
     line: int
@@ -103,8 +108,12 @@ _STATEMENT_START = None
 @singledispatch
 def lower(node: ast.AST, builder: "Builder") -> Any:
     """Emit a node's instructions. For an expression, also give the function that finishes its evaluation."""
+    raise unsupported(node)
+
+
+def unsupported(node: ast.AST) -> ProgramError:
     message = _UNSUPPORTED.get(type(node), N_("This part of Python is not in the program's language."))
-    raise ProgramError(_(message))
+    return ProgramError(_(message))
 
 
 @lower.register(Ready)

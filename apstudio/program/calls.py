@@ -1,7 +1,7 @@
 """Calls. Functions have a namespace of their own: procedures first, then words, then plain functions."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from apstudio.model.words import WORDS
 from apstudio.program import loops
 from apstudio.program.arguments import arguments_of, has_stars, plain_arguments
 from apstudio.program.builder import Builder, lower, reader
-from apstudio.program.code import Evaluate, Frame, Procedure, Shared
+from apstudio.program.code import Evaluate, Frame, Procedure, variables_for
 from apstudio.program.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
 from apstudio.program.limits import CELLS_PER_STEP, MOST_PRINTED
 from apstudio.program.methods import METHOD_NAMES, method_of
@@ -45,25 +45,12 @@ def _call(node: ast.Call, builder: Builder) -> Evaluate:
     raise ProgramError(message + suggestion(name, known))
 
 
-def variables_for(
-    procedure: Procedure, args: Sequence[Any], kwargs: Mapping[str, Any], shared: Shared
-) -> dict[str, Any]:
-    """The first variables of a call: its arguments and defaults."""
-    variables = procedure.signature.bind(args, kwargs)
-    defaults = shared.globals.get(procedure.defaults_name)
-    if defaults is None and not all(name in variables for name in procedure.parameters):
-        message = _("The defaults of “{name}” are not known yet. Move its “def” above this call.")
-        raise ProgramError(message.format(name=procedure.name))
-    return defaults | variables if defaults else variables
-
-
 def _procedure(procedure: Procedure, call: ast.Call, builder: Builder) -> Evaluate:
     signature, result = procedure.signature, builder.temporary()
     arguments = arguments_of(call, signature, builder)
     names = signature.positional
-    exact = not (has_stars(call) or call.keywords or signature.rest or signature.rest_of_keywords) and len(
-        call.args
-    ) == len(signature.names)
+    irregular = has_stars(call) or call.keywords or signature.rest or signature.rest_of_keywords
+    exact = not irregular and len(call.args) == len(signature.names)
 
     def enter(frame: Frame) -> Frame:
         args, kwargs = arguments(frame)

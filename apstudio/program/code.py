@@ -5,10 +5,12 @@ tells the machine how to go on. Nothing is kept on Python's stack between two in
 are the whole place of a paused program.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program.clocks import Idling, Settling
 from apstudio.program.host import Host
@@ -102,3 +104,15 @@ class Frame:
     def named_variables(self) -> dict[str, Any]:
         """The variables as the program's text names them."""
         return {key.partition(HIDDEN)[0]: value for key, value in self.variables.items() if key[0] != HIDDEN}
+
+
+def variables_for(
+    procedure: Procedure, args: Sequence[Any], kwargs: Mapping[str, Any], shared: Shared
+) -> dict[str, Any]:
+    """The first variables of a call: its arguments and defaults."""
+    variables = procedure.signature.bind(args, kwargs)
+    defaults = shared.globals.get(procedure.defaults_name)
+    if defaults is None and not all(name in variables for name in procedure.parameters):
+        message = _("The defaults of “{name}” are not known yet. Move its “def” above this call.")
+        raise ProgramError(message.format(name=procedure.name))
+    return defaults | variables if defaults else variables

@@ -18,15 +18,7 @@ from apstudio.program.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.parameters import Parameters, of_definition
 from apstudio.program.source import parse
 
-__all__ = [
-    "Procedure",
-    "Program",
-    "compile_program",
-    "examine",
-    "find_procedure",
-    "parse_arguments",
-    "procedures_in",
-]
+__all__ = ["Procedure", "compile_program", "examine", "find_procedure", "parse_arguments", "procedures_in"]
 
 _RETURN_NONE = constant(Return(None))
 
@@ -66,14 +58,14 @@ def _check_room(unit: Unit) -> None:
 def procedures_in(text: str) -> list[Procedure]:
     """Their names, lines and parameters, without code; none if the text has a syntax error."""
     try:
-        return list({each.name: _declared(each) for each in _definitions(parse(text))}.values())
+        return list(_declared_in(text).values())
     except ProgramError:
         return []
 
 
 def find_procedure(project: Project, name: str) -> Procedure:
     """Its line and parameters, or an error that says which procedures there are."""
-    procedures = {each.name: _declared(each) for each in _definitions(parse(project.program))}
+    procedures = _declared_in(project.program)
     if name not in procedures:
         message = _("The program has no procedure “{name}”.").format(name=name)
         listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
@@ -98,6 +90,10 @@ def _definitions(tree: ast.Module) -> list[ast.FunctionDef]:
 
 def _declared(definition: ast.FunctionDef) -> Procedure:
     return Procedure(definition.name, definition.lineno, of_definition(definition))
+
+
+def _declared_in(text: str) -> dict[str, Procedure]:
+    return {each.name: _declared(each) for each in _definitions(parse(text))}
 
 
 def _compile(tree: ast.Module, top_level: Procedure, unit: Unit) -> None:

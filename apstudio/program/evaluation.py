@@ -60,8 +60,7 @@ class Evaluator:
     @cached_property
     def _program_variables(self) -> set[str]:
         with suppress(ProgramError):
-            parts = list(ast.walk(parse(self._host.project.program)))
-            return _stored(parts) | {part.arg for part in parts if isinstance(part, ast.arg)}
+            return _variables_in(parse(self._host.project.program))
         return set()
 
     def _compile(self, source: str, *variables: str) -> Machine:
@@ -83,11 +82,13 @@ def _parse(expression: str) -> _Parsed:
             parts = list(ast.walk(value))
             called = {part.func for part in parts if isinstance(part, ast.Call)}
             names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
-            own = _stored(parts) | {part.arg for part in parts if isinstance(part, ast.arg)}
             has_methods = any(isinstance(part, ast.Attribute) for part in parts)
-            return _Parsed(ast.unparse(value), frozenset(names - own), has_methods)
+            return _Parsed(ast.unparse(value), frozenset(names - _variables_in(value)), has_methods)
     raise ProgramError(_("Give one expression, such as count(Buffer) > 400."))
 
 
-def _stored(parts: list[ast.AST]) -> set[str]:
-    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+def _variables_in(tree: ast.AST) -> set[str]:
+    """Of all its scopes together."""
+    parts = list(ast.walk(tree))
+    stored = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+    return stored | {part.arg for part in parts if isinstance(part, ast.arg)}

@@ -6,8 +6,8 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program import operators, text
-from apstudio.program.builder import Builder, Ready, constant, lower, reader
+from apstudio.program import containers, operators, text
+from apstudio.program.builder import Builder, Ready, constant, lower, reader, unsupported
 from apstudio.program.code import Evaluate, Frame, Label
 from apstudio.program.limits import SCALARS, Meter, check_items
 from apstudio.program.names import assign, subscript_key
@@ -27,7 +27,7 @@ def applied(operate: operators.Operator, left: ast.expr, right: ast.expr, builde
 
 def binary_sign(sign: ast.operator) -> type[ast.operator]:
     if type(sign) not in operators.BINARY:
-        raise ProgramError(_("This part of Python is not in the program's language."))
+        raise unsupported(sign)
     return type(sign)
 
 
@@ -38,15 +38,16 @@ def _binary(node: ast.BinOp, builder: Builder) -> Evaluate:
 
 @lower.register
 def _unary(node: ast.UnaryOp, builder: Builder) -> Evaluate:
-    operate, operand = operators.UNARY[type(node.op)], builder.expression(node.operand)
+    operand = builder.expression(node.operand)
     if isinstance(node.op, ast.Not):
         return lambda frame: not operand(frame)
+    operate = operators.UNARY[type(node.op)]
     return lambda frame: frame.meter.made(operate(operand(frame)))
 
 
 @lower.register
 def _subscript(node: ast.Subscript, builder: Builder) -> Evaluate:
-    get = operators.get_slice if isinstance(node.slice, ast.Slice) else operators.get_item
+    get = containers.get_slice if isinstance(node.slice, ast.Slice) else containers.get_item
     return applied(get, node.value, subscript_key(node.slice), builder)
 
 
@@ -144,7 +145,7 @@ def items_of(nodes: Sequence[ast.expr], builder: Builder) -> Evaluate:
 def _display(node: ast.List | ast.Tuple | ast.Set, builder: Builder) -> Evaluate:
     items, kind, cells = items_of(node.elts, builder), type(node), len(node.elts)
     if kind is ast.Set:
-        return lambda frame: operators.new_set(frame.meter, items(frame))
+        return lambda frame: containers.new_set(frame.meter, items(frame))
 
     def display(frame: Frame) -> Any:
         frame.meter.items(cells)
@@ -179,7 +180,7 @@ def pairs_of(keys: Sequence[ast.expr | None], values: Sequence[ast.expr], builde
 @lower.register
 def _dict(node: ast.Dict, builder: Builder) -> Evaluate:
     pairs = pairs_of(node.keys, node.values, builder)
-    return lambda frame: operators.new_dict(frame.meter, pairs(frame))
+    return lambda frame: containers.new_dict(frame.meter, pairs(frame))
 
 
 @lower.register

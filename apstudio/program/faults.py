@@ -16,6 +16,10 @@ def explained(error: Exception, line: int | None) -> ProgramError:
     return ProgramError(_message(error), line)
 
 
+def top_level_clock() -> ProgramError:
+    return ProgramError(_("The top level takes no clock. Move this line into a procedure, such as main."))
+
+
 def _message(error: Exception) -> str:
     reason = str(error)[:_LONGEST_REASON].replace("NodeName", "node").replace("'NoneType'", "None")
     match error:

@@ -6,7 +6,7 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program import operators
+from apstudio.program import containers, operators
 from apstudio.program.limits import MOST_DIGITS, MOST_ITEMS, NUMBERS, Meter, length_of
 from apstudio.program.sets import FrozenSet, Set
 from apstudio.program.text import converted, formatted
@@ -20,7 +20,7 @@ def _plain(function: Callable[[Any], Any]) -> Callable[..., Any]:
 
 def _dict(meter: Meter, pairs: Any = (), /, **named: Any) -> dict[Any, Any]:
     result: dict[Any, Any] = {}
-    operators.update_dict(meter, result, pairs, **named)
+    containers.update_dict(meter, result, pairs, **named)
     return result
 
 
@@ -134,7 +134,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "enumerate": _enumerate,
     "float": _float,
     "format": formatted,
-    "frozenset": lambda meter, items=(), /: FrozenSet(operators.new_set(meter, items).members),
+    "frozenset": lambda meter, items=(), /: FrozenSet(containers.new_set(meter, items).members),
     "hex": _plain(hex),
     "int": _int,
     "len": lambda _meter, items, /: length_of(items),
@@ -147,7 +147,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "repr": lambda meter, value, /: converted(meter, value, "r"),
     "reversed": lambda meter, items, /: meter.listed(items)[::-1],
     "round": _round,
-    "set": operators.new_set,
+    "set": containers.new_set,
     "sorted": _sorted,
     "str": lambda meter, value="", /: converted(meter, value),
     "sum": _sum,

@@ -8,15 +8,15 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import assigned_by
 from apstudio.program.arguments import plain_arguments
-from apstudio.program.builder import Builder, Ready, constant, lower, reader
+from apstudio.program.builder import Builder, Ready, constant, lower, reader, unsupported
 from apstudio.program.code import Evaluate, Frame, Label
+from apstudio.program.containers import new_set, set_item
 from apstudio.program.expressions import items_of, jump_unless
 from apstudio.program.functions import BY_KEYS, TYPES
 from apstudio.program.limits import TEXTS, check_items
+from apstudio.program.methods import method_of
 from apstudio.program.names import assign
-from apstudio.program.operators import new_set, set_item
 from apstudio.program.parameters import of_function
-from apstudio.program.values import kind_of
 
 _INDEXED = TEXTS | {list, tuple, range}
 _NEXT = of_function("next", lambda items, default=None, /: None)
@@ -58,7 +58,7 @@ def next_turn(cursor: str, target: ast.expr, end: Label, builder: Builder) -> No
 
 def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder: Builder) -> None:
     if any(loop.is_async for loop in loops):
-        raise ProgramError(_("This part of Python is not in the program's language."))
+        raise unsupported(loops[0])
     outermost = builder.expression(loops[0].iter)
     with builder.scope({name for loop in loops for name in assigned_by(loop.target)}):
         again = end = Label()
@@ -173,9 +173,7 @@ def sort_with_key(owner: ast.expr, call: ast.Call, builder: Builder) -> Evaluate
     ordered = with_key("sorted", ast.Call(call.func, [Ready(items)], call.keywords), builder)
 
     def sort(frame: Frame) -> None:
-        if type(items(frame)) is not list:
-            message = _("A value of the kind {kind} has no method “{name}”.")
-            raise ProgramError(message.format(kind=kind_of(items(frame)), name="sort"))
+        method_of(items(frame), "sort")  # Refuses anything but a list.
         items(frame)[:] = ordered(frame)
 
     return sort

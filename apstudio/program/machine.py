@@ -9,10 +9,9 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program import freezing
-from apstudio.program.calls import variables_for
 from apstudio.program.clocks import Idling, Settling
-from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared
-from apstudio.program.faults import FAULTS, explained
+from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
+from apstudio.program.faults import FAULTS, explained, top_level_clock
 from apstudio.program.host import Host
 from apstudio.program.limits import (
     CELLS_PER_STEP,
@@ -24,7 +23,6 @@ from apstudio.program.limits import (
     footprint,
 )
 from apstudio.program.values import from_python, to_python
-from apstudio.program.vocabulary import top_level_clock
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000

@@ -6,10 +6,27 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
-from apstudio.program import operators
+from apstudio.program.containers import (
+    SetOperation,
+    allow_move,
+    allow_search,
+    become,
+    delete_item,
+    difference,
+    extend_list,
+    get_item,
+    intersection,
+    missing,
+    new_set,
+    remove_from_set,
+    set_item,
+    symmetric_difference,
+    union,
+    update_dict,
+    update_set,
+)
 from apstudio.program.functions import in_order
 from apstudio.program.limits import Meter, check_items, check_text
-from apstudio.program.operators import allow_move, allow_search, missing, new_set
 from apstudio.program.sets import FrozenSet, Keys, Set
 from apstudio.program.text import Template, joined
 from apstudio.program.values import kind_of, shown
@@ -64,8 +81,8 @@ def _insert(meter: Meter, items: list[Any], index: Any, item: Any, /) -> None:
 def _pop_item(meter: Meter, items: list[Any], index: Any = -1, /) -> Any:
     if not items:
         raise _empty(items)
-    item = operators.get_item(meter, items, index)
-    operators.delete_item(meter, items, index)
+    item = get_item(meter, items, index)
+    delete_item(meter, items, index)
     return item
 
 
@@ -105,7 +122,7 @@ def _pop_pair(_meter: Meter, table: dict[Any, Any], /) -> tuple[Any, Any]:
 
 def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
     if meter.key(key) not in table:
-        operators.set_item(meter, table, key, default)
+        set_item(meter, table, key, default)
     return table[key]
 
 
@@ -130,9 +147,9 @@ def _pop_member(_meter: Meter, members: Set, /) -> Any:
     return members.members.popitem()[0]
 
 
-def _combining(operation: operators.Operator) -> Method:
+def _combining(operation: SetOperation) -> Method:
     def combine(meter: Meter, first: Set, /, *others: Any) -> Any:
-        result = first if others else operators.union(meter, first, Set({}))
+        result = first if others else union(meter, first, Set({}))
         for other in others:
             result = operation(meter, result, new_set(meter, other))
         return result
@@ -157,16 +174,14 @@ _OF_TEXT: dict[str, Method] = {
 }
 
 _OF_ANY_SET: dict[str, Method] = {
-    "copy": lambda meter, members, /: operators.union(meter, members, Set({})),
-    "union": _combining(operators.union),
-    "intersection": _combining(operators.intersection),
-    "difference": _combining(operators.difference),
-    "symmetric_difference": _combining(operators.symmetric_difference),
+    "copy": lambda meter, members, /: union(meter, members, Set({})),
+    "union": _combining(union),
+    "intersection": _combining(intersection),
+    "difference": _combining(difference),
+    "symmetric_difference": _combining(symmetric_difference),
     "issubset": lambda meter, members, other, /: members <= new_set(meter, other),
     "issuperset": lambda meter, members, other, /: new_set(meter, other) <= members,
-    "isdisjoint": lambda meter, members, other, /: (
-        not operators.intersection(meter, members, new_set(meter, other))
-    ),
+    "isdisjoint": lambda meter, members, other, /: not intersection(meter, members, new_set(meter, other)),
 }
 
 METHODS: dict[type, dict[str, Method]] = {
@@ -178,13 +193,11 @@ METHODS: dict[type, dict[str, Method]] = {
         "clear": lambda _meter, items, /: items.clear(),
         "copy": lambda meter, items, /: meter.listed(items),
         "count": _count,
-        "extend": operators.extend_list,
+        "extend": extend_list,
         "index": _index,
         "insert": _insert,
         "pop": _pop_item,
-        "remove": lambda meter, items, item, /: operators.delete_item(
-            meter, items, _index(meter, items, item)
-        ),
+        "remove": lambda meter, items, item, /: delete_item(meter, items, _index(meter, items, item)),
         "reverse": lambda meter, items, /: meter.made(items).reverse(),
         "sort": _sort,
     },
@@ -197,20 +210,20 @@ METHODS: dict[type, dict[str, Method]] = {
         "pop": _pop_key,
         "popitem": _pop_pair,
         "setdefault": _set_default,
-        "update": operators.update_dict,
+        "update": update_dict,
         "values": lambda meter, table, /: meter.listed(table.values()),
     },
     Set: {
         **_OF_ANY_SET,
-        "add": lambda meter, members, member, /: operators.set_item(meter, members.members, member, None),
+        "add": lambda meter, members, member, /: set_item(meter, members.members, member, None),
         "clear": lambda _meter, members, /: members.members.clear(),
-        "difference_update": operators.remove_from_set,
+        "difference_update": remove_from_set,
         "discard": _discard,
-        "intersection_update": operators.become(operators.intersection),
+        "intersection_update": become(intersection),
         "pop": _pop_member,
         "remove": _remove_member,
-        "symmetric_difference_update": operators.become(operators.symmetric_difference),
-        "update": operators.update_set,
+        "symmetric_difference_update": become(symmetric_difference),
+        "update": update_set,
     },
     FrozenSet: _OF_ANY_SET,
     Keys: {"isdisjoint": _OF_ANY_SET["isdisjoint"]},

@@ -7,7 +7,7 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.words import WORDS, NodeName
-from apstudio.program import operators
+from apstudio.program import containers
 from apstudio.program.builder import Builder, Ready, constant, lower
 from apstudio.program.code import Evaluate, Frame, Store
 from apstudio.program.functions import FUNCTIONS
@@ -96,10 +96,10 @@ def known_value(node: ast.expr, builder: Builder) -> Any:
 
 
 def storer(target: ast.Name, builder: Builder) -> Store:
-    name, key = target.id, builder.locals.get(target.id)
+    name, key = target.id, builder.locals.get(target.id, "")
 
     def store_local(frame: Frame, value: Any) -> None:
-        frame.variables[key or name] = value
+        frame.variables[key] = value
 
     def store_global(frame: Frame, value: Any) -> None:
         frame.shared.globals[name] = value
@@ -115,7 +115,7 @@ def assign(target: ast.expr, value: Evaluate, builder: Builder) -> None:
             builder.emit(lambda frame: store(frame, value(frame)))
         case ast.Subscript(items, index):
             new, owner, key = builder.operands([Ready(value), items, subscript_key(index)])
-            put = operators.set_slice if isinstance(index, ast.Slice) else operators.set_item
+            put = containers.set_slice if isinstance(index, ast.Slice) else containers.set_item
 
             def store_item(frame: Frame) -> None:
                 item = new(frame)
@@ -144,7 +144,7 @@ def delete(target: ast.expr, builder: Builder) -> None:
             builder.emit(delete_variable)
         case ast.Subscript(items, index):
             owner, place = builder.operands([items, subscript_key(index)])
-            drop = operators.delete_slice if isinstance(index, ast.Slice) else operators.delete_item
+            drop = containers.delete_slice if isinstance(index, ast.Slice) else containers.delete_item
             builder.emit(lambda frame: drop(frame.meter, owner(frame), place(frame)))
         case ast.Tuple(targets) | ast.List(targets):
             for each in targets:
@@ -169,7 +169,7 @@ def _unpack(targets: list[ast.expr], value: Evaluate, builder: Builder) -> None:
     stores = [storer(each, builder) for each in plain if isinstance(each, ast.Name)]
 
     def parts(frame: Frame) -> Any:
-        return operators.unpack(frame.meter, value(frame), count, star)
+        return containers.unpack(frame.meter, value(frame), count, star)
 
     def store_all(frame: Frame) -> None:
         for store, part in zip(stores, parts(frame), strict=False):

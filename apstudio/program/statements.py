@@ -52,10 +52,8 @@ def _with(node: ast.With, builder: Builder) -> None:
     if any(item.optional_vars for item in node.items):
         builder.report(ProgramError(_("An action has no value, so “with” takes no “as”.")))
     written = [item.context_expr for item in node.items]
-    actions, known = builder.at(node, partial(actions_of, is_with=True), written, builder) or (
-        constant(()),
-        [],
-    )
+    compiled = builder.at(node, partial(actions_of, is_with=True), written, builder)
+    actions, known = compiled or (constant(()), [])
     outer = builder.temporary()
 
     def enter(frame: Frame) -> None:

@@ -20,7 +20,7 @@ def validate(project: Project) -> list[Problem]:
     # A program with errors is only partly understood, and what it seems to leave out would be noise.
     if unit.procedures and not unit.errors:
         problems += _links_never_opened(project, uses)
-    if not (unit.errors and not unit.procedures):
+    if unit.procedures or not unit.errors:
         problems += _fields_out_of_reach(project, uses)
     for line in unit.action_lines:
         problems += _learning_too_early(project, line)
@@ -30,11 +30,7 @@ def validate(project: Project) -> list[Problem]:
 def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
     openings = [use for use in uses if use.verb in signals.LINK_EFFECTS]
     certain = {signals.link_opened_by(project, use.action) for use in openings if use.action}
-    possible = {
-        (signals.LINK_EFFECTS[use.verb], _node_of(use.node), _node_of(use.target))
-        for use in openings
-        if not use.action
-    }
+    possible = {(signals.LINK_EFFECTS[use.verb], *use.ends) for use in openings if not use.action}
     for link in project.links:
         fitting = {
             (link.effect, source, target) for source in (link.source, None) for target in (link.target, None)
@@ -42,10 +38,6 @@ def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
         if link.open == "gated" and link not in certain and fitting.isdisjoint(possible):
             message = _("The program never opens this link. Add {call} to it, or set the link always open.")
             yield Problem("warning", message.format(call=signals.opening_text(link)), link=link)
-
-
-def _node_of(end: str | None) -> str | None:
-    return end and end.partition(".")[0]
 
 
 def _fields_out_of_reach(project: Project, uses: list[Use]) -> Iterator[Problem]:
@@ -90,4 +82,4 @@ def _brings_pattern(project: Project, use: Use, field: str) -> bool:
     if use.verb == "present" and use.node:
         links = project.links_between(use.node, field)
         return any(link.effect == "excite" and link.open == "always" for link in links)
-    return (use.verb, use.node) == ("force", field) or (use.verb, _node_of(use.target)) == ("send", field)
+    return (use.verb, use.node) == ("force", field) or (use.verb, use.ends[1]) == ("send", field)

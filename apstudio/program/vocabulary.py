@@ -16,7 +16,7 @@ from apstudio.program.arguments import Arguments, arguments_of, has_stars, plain
 from apstudio.program.builder import ActionLine, Builder, Use, constant, reader
 from apstudio.program.clocks import Idling, Settling
 from apstudio.program.code import Evaluate, Frame, Outcome
-from apstudio.program.faults import FAULTS, explained
+from apstudio.program.faults import FAULTS, explained, top_level_clock
 from apstudio.program.limits import CELLS_PER_STEP, MOST_ITEMS, SCALARS, TEXTS, Meter, footprint
 from apstudio.program.names import UNKNOWN, known_value
 from apstudio.program.parameters import Parameters, of_function
@@ -41,13 +41,9 @@ def is_action(node: ast.expr, builder: Builder) -> bool:
     return word is not None and word.role == "action"
 
 
-def check_not_top_level(builder: Builder) -> None:
+def _check_not_top_level(builder: Builder) -> None:
     if builder.at_top_level:
         raise top_level_clock()
-
-
-def top_level_clock() -> ProgramError:
-    return ProgramError(_("The top level takes no clock. Move this line into a procedure, such as main."))
 
 
 def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
@@ -71,7 +67,7 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
             return answer
 
         return ask
-    check_not_top_level(builder)
+    _check_not_top_level(builder)
     _made_now(word, call, builder)
     result = builder.temporary()
 
@@ -88,7 +84,7 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
 
 def actions_of(nodes: list[ast.expr], builder: Builder, *, is_with: bool) -> tuple[Evaluate, list[Action]]:
     """The tuple of a line's actions, and those of them that are known before the run."""
-    check_not_top_level(builder)
+    _check_not_top_level(builder)
     uses: list[Use] = []
     parts = builder.in_order(
         builder.at(node, _action, node, uses, builder) or constant(None) for node in nodes
@@ -134,8 +130,8 @@ def _action(call: ast.expr, uses: list[Use], builder: Builder) -> Evaluate:
     if opens and node and target:
         signals.links_for(project, word.name, node, target)
     elif opens:
-        for end in filter(None, (node, target)):
-            project.node(end.partition(".")[0])
+        for end in filter(None, uses[-1].ends):
+            project.node(end)
     elif node:
         signals.check_suits(project, word.name, node)
     return _maker(word, arguments, builder.unit.made_actions)
