@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.analysis.capacity import STRAYS_ALLOWED
 from apstudio.model.actions import Neurons
 from apstudio.runtime.stored import Stored
 from apstudio.simulation.simulation import Simulation
@@ -15,7 +16,6 @@ NEAR_OVERLOAD = 0.7
 RECALLED_AT_LEAST = 0.9
 _FULLEST = 0.45
 """Objects that share features are confused at about this fill, long before stray neurons appear."""
-_STRAYS_ALLOWED = 0.01
 _RECALL_CLOCKS = 3
 _MOST_BARS = 160
 _MATRIX_SIDE = 384
@@ -64,7 +64,7 @@ class Checked:
 def load(sim: Simulation, field: str, assemblies: Sequence[Stored]) -> Load:
     neurons, size = sim.project.neurons, _assembly_size(sim, field)
     # A stray neuron fires from half a cue if it has a synapse from all of that half.
-    stray_chance = _STRAYS_ALLOWED * size / max(neurons - size, 1)
+    stray_chance = STRAYS_ALLOWED * size / max(neurons - size, 1)
     return Load(sim.fill(field), min(stray_chance ** (1 / ((size + 1) // 2)), _FULLEST), len(assemblies))
 
 

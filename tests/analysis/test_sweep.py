@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import apstudio as ap
 from apstudio.analysis.sweep import sweep
 from apstudio.analysis.sweep.cells import cell_of, value_in
+from apstudio.analysis.sweep.grid import read_values
 
 GRID = {"neurons": [200, 300], "load": np.arange(10, 40, 10)}
 
@@ -194,6 +195,18 @@ def test_bad_input_is_refused_before_anything_is_written(capacity, tmp_path, cal
     with pytest.raises(ap.Error, match=message):
         sweep(capacity, "score", **call, out=tmp_path / "out.csv")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("100:400:100", [100, 200, 300, 400]),
+        ("1:3, 10:5:-2", [1, 2, 3, 10, 8, 6]),
+        ("[1, 2],(3, 4),'a,]',o'clock,it's", ["[1, 2]", "(3, 4)", "'a,]'", "o'clock", "it's"]),
+    ],
+)
+def test_lists_and_ranges(text, values):
+    assert read_values("x", text, str) == values
 
 
 @given(

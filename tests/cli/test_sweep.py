@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-from apstudio.analysis.sweep.grid import read_values
-
 
 def test_a_grid_goes_to_stdout_and_progress_to_stderr(cli, project, tmp_path):
     file = project("def main(x, word, table):\n    return {'twice': 2 * x, 'rows': len(rows(table))}")
@@ -64,18 +62,6 @@ def test_bad_input(cli, project, words, message):
     assert (ended.status, ended.out, file.read_bytes()) == (2, "", before)
     assert message in ended.err
     assert "Points done" not in ended.err
-
-
-@pytest.mark.parametrize(
-    ("text", "values"),
-    [
-        ("100:400:100", [100, 200, 300, 400]),
-        ("1:3, 10:5:-2", [1, 2, 3, 10, 8, 6]),
-        ("[1, 2],(3, 4),'a,]',o'clock,it's", ["[1, 2]", "(3, 4)", "'a,]'", "o'clock", "it's"]),
-    ],
-)
-def test_lists_and_ranges(text, values):
-    assert read_values("x", text, str) == values
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be sent to one process")

@@ -11,12 +11,11 @@ from time import monotonic
 from typing import Any
 
 from apstudio.analysis.sweep.plan import ERROR, Plan
-from apstudio.analysis.sweep.point import News, run_point
+from apstudio.analysis.sweep.point import TICK_SECONDS, News, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 
 _CONNECT_SECONDS = 10
-_TICK_SECONDS = 0.1
 _RECOUNT_SECONDS = 1
 _POINTS_A_THREAD = 2
 
@@ -75,7 +74,7 @@ def _share_out(
             out[future] = point
             future.add_done_callback(finished.put)
         try:
-            future = finished.get(timeout=_TICK_SECONDS)
+            future = finished.get(timeout=TICK_SECONDS)
         except Empty:
             yield "" if threads else _("Waiting for a worker to join the scheduler.")
             continue

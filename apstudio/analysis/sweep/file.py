@@ -18,7 +18,7 @@ from apstudio.analysis.sweep.cells import cell_of, value_in
 from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
 from apstudio.analysis.sweep.point import Outcome
 from apstudio.errors import FileError
-from apstudio.formats.files import file_error, reading, write_file
+from apstudio.formats.files import file_error, reading, unwritable, write_file
 from apstudio.i18n import _
 
 _LONGEST_CELL = 2**31 - 1
@@ -145,8 +145,7 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = _("The results cannot be written ({reason}). Try another folder or name.")
-        raise file_error(path, message.format(reason=error.strerror or error)) from error
+        raise unwritable(path, error) from error
 
 
 def _row(plan: Plan, columns: list[str], point: int, outcome: Outcome) -> str:

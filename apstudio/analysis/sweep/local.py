@@ -19,12 +19,11 @@ from queue import Empty, SimpleQueue
 import psutil
 
 from apstudio.analysis.sweep.plan import ERROR, Plan
-from apstudio.analysis.sweep.point import News, Outcome, run_point
+from apstudio.analysis.sweep.point import TICK_SECONDS, News, Outcome, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.runtime.compiling import is_compiled, start_compiler
 
-_TICK_SECONDS = 0.1
 _PROCESS_BYTES = 250 * 10**6
 _ATTEMPTS = 2
 # Ctrl+C reaches every process of a terminal, and it is for the sweep to act on.
@@ -48,7 +47,7 @@ def run_locally(plan: Plan, points: Sequence[int], workers: int | None) -> Gener
             worker.start()
         while any(worker.is_alive() for worker in crew) or not finished.empty():
             try:
-                news = finished.get(timeout=_TICK_SECONDS)
+                news = finished.get(timeout=TICK_SECONDS)
             except Empty:
                 news = ""
             if isinstance(news, OSError):
@@ -72,7 +71,7 @@ def _compile() -> Generator[News, None, None]:
             while compiler.poll() is None:
                 yield _("Compiling the clock for this computer.")
                 with suppress(subprocess.TimeoutExpired):
-                    compiler.wait(_TICK_SECONDS)
+                    compiler.wait(TICK_SECONDS)
         finally:
             compiler.kill()
 

@@ -68,18 +68,13 @@ class Plan:
         ]
         return hashlib.sha256(json.dumps([document, self.procedure, grid]).encode()).hexdigest()[:16]
 
-    def positions(self, point: int) -> list[int]:
-        """Which of each axis's values the point has."""
-        positions: list[int] = []
-        for axis in reversed(self.axes):
-            point, position = divmod(point, len(axis.values))
-            positions.insert(0, position)
-        return positions
-
     def values(self, point: int) -> dict[str, Any]:
         """By column."""
-        pairs = zip(self.axes, self.positions(point), strict=True)
-        return {axis.column: axis.values[position] for axis, position in pairs}
+        values = []
+        for axis in reversed(self.axes):
+            point, position = divmod(point, len(axis.values))
+            values.append((axis.column, axis.values[position]))
+        return dict(reversed(values))
 
     def call(self, point: int) -> tuple[Project, dict[str, Any]]:
         """The project with the point's settings, and the procedure's arguments."""
@@ -109,6 +104,7 @@ def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: 
     plan = Plan(
         dumps(project), procedure, (*axes.values(), Axis("seed", _seeds(chosen, seeds), True, column))
     )
+    # Not `len(plan)`, which would overflow on a huge grid.
     check_size(math.prod(len(axis.values) for axis in plan.axes))
     if errors := _errors(project):
         # The grid's own sizes may mend what is wrong at the project's.

@@ -17,6 +17,8 @@ Outcome: TypeAlias = dict[str, Any]
 """The cells of a row that come from the run, by column."""
 News: TypeAlias = tuple[int, Outcome] | str
 """A finished point, or what is being waited for, which is empty while points are running."""
+TICK_SECONDS = 0.1
+"""The longest wait for news, so that a sweep can be stopped promptly."""
 
 _HISTORY_BYTES = 16 * 2**20
 _WORTH_COLLECTING = 8 * 2**20

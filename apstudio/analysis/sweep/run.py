@@ -111,22 +111,18 @@ class Sweep:
         yield self.progress
         if not count:
             return
-        finished, first_at = 0, 0.0
+        finished, first_at, left = 0, 0.0, None
         try:
             with closing(source):
                 for news in source:
+                    note = news if isinstance(news, str) else ""
                     if not isinstance(news, str):
                         self._add(*news)
                         finished, first_at = finished + 1, first_at or monotonic()
-                    # Timed from the first row, since the workers take a while to start.
-                    left = (
-                        (monotonic() - first_at) / (finished - 1) * (count - finished)
-                        if finished > 2
-                        else None
-                    )
-                    yield self.progress._replace(
-                        seconds_left=left, note=news if isinstance(news, str) else ""
-                    )
+                    if finished > 2:
+                        # Timed from the first row, since the workers take a while to start.
+                        left = (monotonic() - first_at) / (finished - 1) * (count - finished)
+                    yield self.progress._replace(seconds_left=left, note=note)
         finally:
             self._save()
 

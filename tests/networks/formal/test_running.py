@@ -134,20 +134,10 @@ def test_bad_feeding_is_refused(run, tiered, given, reason):
     assert sim.clock == 0
 
 
-def test_an_edit_never_hands_an_impulse_to_another_fibre(run):
-    sim = run(Net(["a", "b"], ["y"], [Fibre("a", "y", tiers=1)]))
-    sim.tick(feed("N", "a"))
-    sim.tick()
-    project = sim.project.copy()
-    project.edit("N", net=Net(["a", "b"], ["y"], [Fibre("b", "y", tiers=1)]))
-    sim.edit(project)
-    sim.tick()
-    assert sim.fired("N") == []
-
-
 @pytest.mark.parametrize(
     ("inputs", "neurons", "source", "fired"),
     [
+        (["a", "b"], ["y"], "b", []),
         (["b", "a"], ["y"], "a", ["y"]),
         (["b", "a"], ["y"], "b", []),
         (["c", "a", "b"], ["z", "y"], "a", ["y"]),
