@@ -1,31 +1,14 @@
-"""A map as an option of a node, and so as a part of the project file."""
+"""A map as an option of a node."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
 from apstudio.model.options import Content
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.editing import with_weights
-from apstudio.networks.maps.recipe import Pooling, Recipe
-
-_SETTINGS = [option.name for option in (*Recipe.options, *Pooling.options)]
-_KEYS = [
-    "name",
-    "description",
-    "credibility",
-    "concepts",
-    "links",
-    "matrix",
-    "scenarios",
-    "experts",
-    *_SETTINGS,
-]
-# A map with more links than this, and few empty cells, is far smaller and quicker as a matrix.
-_MOST_LISTED_LINKS = 20_000
+from apstudio.networks.maps.plain import from_plain, to_plain
 
 
 @dataclass(frozen=True)
@@ -50,101 +33,3 @@ CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the sce
 def map_of(node: Node) -> CognitiveMap:
     chart: CognitiveMap = node.options.get(CONTENT.name, CONTENT.default)
     return chart
-
-
-def to_plain(chart: CognitiveMap) -> dict[str, Any]:
-    """With defaults left out. A concept is its name, or a table if more is known of it."""
-    is_full = len(chart.links) > max(_MOST_LISTED_LINKS, len(chart.concepts) ** 2 / 10)
-    listed = [(*ends, chart.weight(*ends)) for ends in chart.link_notes] if is_full else chart.named_links()
-    plain = {
-        "name": chart.name,
-        "description": chart.description,
-        "credibility": None if chart.credibility == 1 else chart.credibility,
-        **chart.recipe.plain(),
-        **chart.pooling.plain(),
-        "concepts": [_plain_concept(chart, name) for name in chart.concepts],
-        "links": [
-            [cause, effect, weight, *filter(None, [chart.link_notes.get((cause, effect))])]
-            for cause, effect, weight in listed
-        ],
-        "matrix": _matrix_text(chart) if is_full else "",
-        "scenarios": [{"name": name, "clamp": dict(clamps)} for name, clamps in chart.scenarios.items()],
-        "experts": {expert.name: to_plain(expert.replace(name="")) for expert in chart.experts},
-    }
-    return {key: value for key, value in plain.items() if value or key in _SETTINGS}
-
-
-def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
-    _check_keys(plain, _KEYS)
-    concepts = [each if isinstance(each, dict) else {"name": each} for each in _part(plain, "concepts", list)]
-    scenarios = _part(plain, "scenarios", list)
-    for entries, keys in ((concepts, ["name", "at", "group", "notes"]), (scenarios, ["name", "clamp"])):
-        for entry in entries:
-            if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
-                raise ModelError(_("Each concept and each scenario of a map needs a name, in quotes."))
-            _check_keys(entry, keys)
-    links = _part(plain, "links", list)
-    for number, link in enumerate(links, 1):
-        if not isinstance(link, list) or len(link) not in (3, 4) or {type(link[0]), type(link[1])} != {str}:
-            message = _('Link number {number} of the map must look like ["Rain", "Crops", 0.5].')
-            raise ModelError(message.format(number=number))
-    listed = CognitiveMap([concept["name"] for concept in concepts])
-    if concepts:
-        for name in dict.fromkeys(end for link in links for end in link[:2]):
-            listed.index(name)
-
-    def detail(key: str) -> dict[str, Any]:
-        return {concept["name"]: concept[key] for concept in concepts if key in concept}
-
-    def chosen(settings: type[Recipe | Pooling]) -> Any:
-        return settings(**{each.name: plain[each.name] for each in settings.options if each.name in plain})
-
-    experts = _part(plain, "experts", dict)
-    chart = CognitiveMap.from_links(
-        (link[:3] for link in links),
-        listed.concepts,
-        **{key: plain[key] for key in ("name", "description", "credibility") if key in plain},
-        positions=detail("at"),
-        groups=detail("group"),
-        notes=detail("notes"),
-        link_notes={(link[0], link[1]): link[3] for link in links if len(link) == 4},
-        scenarios={scenario["name"]: scenario.get("clamp", {}) for scenario in scenarios},
-        recipe=chosen(Recipe),
-        pooling=chosen(Pooling),
-        experts=[from_plain({**_part(experts, name, dict), "name": name}) for name in experts],
-    )
-    if "matrix" in plain:
-        rows = [line.split() for line in str(plain["matrix"]).splitlines() if line.strip()]
-        whole = with_weights(CognitiveMap(chart.concepts, rows), chart.named_links())
-        chart = chart.replace(links=whole.links)
-    for expert in chart.experts:
-        for name in expert.concepts:
-            chart.index(name)
-    return chart
-
-
-def _matrix_text(chart: CognitiveMap) -> str:
-    rows = (" ".join(repr(weight) if weight else "0" for weight in row.tolist()) for row in chart.weights)
-    return "\n".join(rows) + "\n"
-
-
-def _plain_concept(chart: CognitiveMap, name: str) -> str | dict[str, Any]:
-    at = [int(each) if each.is_integer() else each for each in chart.positions.get(name, ())]
-    known = {"at": at, "group": chart.groups.get(name), "notes": chart.notes.get(name)}
-    details = {key: value for key, value in known.items() if value}
-    return {"name": name, **details} if details else name
-
-
-def _part(plain: Mapping[str, Any], key: str, shape: type) -> Any:
-    part = plain.get(key, shape())
-    if not isinstance(part, shape):
-        message = _("“{key}” of a map must be a list.") if shape is list else _("“{key}” must be a table.")
-        raise ModelError(message.format(key=key))
-    return part
-
-
-def _check_keys(plain: Mapping[str, Any], known: list[str]) -> None:
-    for key in plain:
-        if key not in known:
-            message = _("A map has no key “{key}” here.").format(key=f"{key!s:.60}")
-            raise ModelError(message + suggestion(str(key), known))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,9 @@ from apstudio.networks.maps import kernels
 from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
 from apstudio.networks.maps.links import Floats, Indices, numbers_of
 from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.maps.wording import Outcome, outcome_of, outcome_text, span_text
+from apstudio.networks.maps.wording import outcome_text, span_text
+
+Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
 
 _ROUNDING = 1e-12
 _NONE = np.empty(0, np.int32)
@@ -63,12 +65,8 @@ class Stepper:
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
-        finals, steps, periods = (
-            starts.copy(),
-            np.empty(len(starts), np.int32),
-            np.empty(len(starts), np.int32),
-        )
-        recipe = self.recipe
+        recipe, finals = self.recipe, starts.copy()
+        steps, periods = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
         kernels.run_all(
             self._wiring, clamped, bounds, recipe.tolerance, recipe.max_steps, finals, steps, periods
         )
@@ -114,7 +112,7 @@ class Run:
 
     @property
     def outcome(self) -> Outcome:
-        return outcome_of(self.period)
+        return _outcome(self.period)
 
     @property
     def levels(self) -> dict[str, float]:
@@ -166,7 +164,7 @@ class Runs:
 
     @property
     def outcomes(self) -> list[Outcome]:
-        return list(map(outcome_of, self.periods.tolist()))
+        return list(map(_outcome, self.periods.tolist()))
 
     def means(self) -> Floats:
         """`finals`, but with the mean of its `ending` for each run that is not stable."""
@@ -186,3 +184,7 @@ class Runs:
         clamped = self.clamped[self.bounds[number] : self.bounds[number + 1]]
         steps, period = int(self.steps[number]), int(self.periods[number])
         return Run(self.stepper, self.starts[number], clamped, self.finals[number], steps, period)
+
+
+def _outcome(period: int) -> Outcome:
+    return "cycle" if period > 1 else "stable" if period else "limit"

@@ -21,7 +21,6 @@ from apstudio.networks.maps.wording import link_text, number_text, opinions_text
 
 MOST_DRAWN_LINKS = 20_000
 
-
 _NOTES = Text("notes", N_("Notes"), N_("What it means, or who said so."), "", multiline=True)
 _WEIGHT = Number(
     "weight",

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from apstudio.i18n import N_, _
 from apstudio.model.options import Choice, Flag, Integer, Number, Option, accept_all
 
-RECIPE_OPTIONS: tuple[Option, ...] = (
+_RECIPE_OPTIONS: tuple[Option, ...] = (
     Choice(
         "rule",
         N_("Rule"),
@@ -65,7 +65,6 @@ METHOD = Choice(
     },
 )
 RESCALE = Flag("rescale", N_("Rescale to ±1"), N_("Divide all weights by that of the strongest link."), False)
-POOLING_OPTIONS = (METHOD, RESCALE)
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class _Settings:
 class Recipe(_Settings):
     """The defaults are extrapolation: free concepts start undetermined and follow the sign of their sum."""
 
-    options = RECIPE_OPTIONS
+    options = _RECIPE_OPTIONS
     rule: str = "kosko"
     squash: str = "trivalent"
     steepness: float = 1.0
@@ -112,7 +111,7 @@ class Recipe(_Settings):
 
 @dataclass(frozen=True)
 class Pooling(_Settings):
-    options = POOLING_OPTIONS
+    options = (METHOD, RESCALE)
     method: str = "sum"
     rescale: bool = False
 

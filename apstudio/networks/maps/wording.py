@@ -1,19 +1,13 @@
 """Outcomes, numbers, links and metrics in words."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING
 
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.structure import Loop, Loops, Metrics
-
-Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
-
-
-def outcome_of(period: int) -> Outcome:
-    return "cycle" if period > 1 else "stable" if period else "limit"
 
 
 def outcome_text(steps: int, period: int) -> str:

@@ -20,10 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.i18n import _, ngettext
-from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.networks.maps.recipe import POOLING_OPTIONS
+from apstudio.networks.maps.recipe import METHOD
 from apstudio.networks.maps.wording import size_text
 from apstudio.window.map_import.batch import Batch, read_batch
 from apstudio.window.map_import.matrix_model import MatrixModel, sample_sentence
@@ -90,8 +89,7 @@ class MapDialog(Preview):
         self._notes = named(QPlainTextEdit(readOnly=True), "notes")
         self._merge = named(QCheckBox(_("&Merge into one map by:")), "merge")
         self._method = named(QComboBox(), "method")
-        methods = next(option for option in POOLING_OPTIONS if isinstance(option, Choice))
-        for method, caption in methods.captions.items():
+        for method, caption in METHOD.captions.items():
             self._method.addItem(_(caption), method)
         self._lay_out()
         for position, chart in enumerate(batch.maps):

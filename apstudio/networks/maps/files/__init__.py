@@ -2,11 +2,9 @@
 
 from apstudio.networks.maps.files.findings import ImportNote, MapImport, NotAMapError
 from apstudio.networks.maps.files.reading import import_maps, import_pasted, read_maps
-from apstudio.networks.maps.files.weights import SCALE
 from apstudio.networks.maps.files.writing import write_map
 
 __all__ = [
-    "SCALE",
     "ImportNote",
     "MapImport",
     "NotAMapError",

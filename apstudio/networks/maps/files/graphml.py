@@ -12,11 +12,11 @@ import networkx as nx
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.content import from_plain, to_plain
-from apstudio.networks.maps.files.cells import role_of
 from apstudio.networks.maps.files.findings import Findings, check_counts
-from apstudio.networks.maps.files.link_list import Said, map_of_links
-from apstudio.networks.maps.files.weights import Weights, coordinate, refusal
+from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
+from apstudio.networks.maps.files.layouts.cells import role_of
+from apstudio.networks.maps.files.weights import Weights, positions_in, refusal
+from apstudio.networks.maps.plain import from_plain, to_plain
 
 # Scenarios, the recipe and the experts, for which GraphML has no place, go as JSON under this key.
 _EXTRAS = "apstudio"
@@ -42,13 +42,14 @@ def read_graphml(data: bytes, source: str, findings: Findings) -> CognitiveMap:
     }
     names = findings.distinct([values.get("name") or str(node) for node, values in nodes.items()])
     name_of = dict(zip(nodes, names, strict=True))
-    said = _links(graph, name_of, source, findings, unused)
+    given = _links(graph, name_of, source, findings, unused)
     findings.note(_("Attributes were left out: {names}."), unused)
     named = {name_of[node]: values for node, values in nodes.items()}
-    points = {name: [coordinate(values.get(axis, "")) for axis in "xy"] for name, values in named.items()}
-    chart = map_of_links(said, source, findings, names).replace(
+    chart = map_of_links(given, source, findings, names).replace(
         name=graph.graph.get("name", ""),
-        positions={name: point for name, point in points.items() if None not in point},
+        positions=positions_in(
+            {name: [values.get(axis, "") for axis in "xy"] for name, values in named.items()}
+        ),
         groups={name: values.get("group", "") for name, values in named.items()},
         notes={name: values.get("notes", "") for name, values in named.items()},
     )
@@ -65,19 +66,19 @@ def write_graphml(chart: CognitiveMap, file: BinaryIO) -> None:
     drawn = ("name", "concepts", "links")
     extras = {key: value for key, value in to_plain(chart).items() if key not in drawn}
     graph: Any = nx.DiGraph()
-    graph.graph.update(_given(name=chart.name, **{_EXTRAS: extras and json.dumps(extras)}))
+    graph.graph.update(_xml_texts(name=chart.name, **{_EXTRAS: extras and json.dumps(extras)}))
     for number, name in enumerate(chart.concepts):
         point = dict(zip("xy", chart.positions.get(name, ()), strict=False))
-        details = _given(label=name, group=chart.groups.get(name), notes=chart.notes.get(name))
+        details = _xml_texts(label=name, group=chart.groups.get(name), notes=chart.notes.get(name))
         graph.add_node(name if not _NOT_IN_XML.search(name) else f"n{number}", **details, **point)
     node_of = dict(zip(chart.concepts, graph, strict=True))
     for cause, effect, weight in chart.named_links():
-        note = _given(notes=chart.link_notes.get((cause, effect)))
+        note = _xml_texts(notes=chart.link_notes.get((cause, effect)))
         graph.add_edge(node_of[cause], node_of[effect], weight=weight, **note)
     nx.write_graphml_xml(graph, file, named_key_ids=False)
 
 
-def _given(**texts: Any) -> dict[str, str]:
+def _xml_texts(**texts: Any) -> dict[str, str]:
     return {key: _NOT_IN_XML.sub("\ufffd", text) for key, text in texts.items() if text}
 
 
@@ -96,7 +97,7 @@ def _by_role(values: Mapping[str, Any], roles: tuple[str, ...], unused: dict[str
 
 def _links(
     graph: Any, name_of: Mapping[Any, str], source: str, findings: Findings, unused: dict[str, None]
-) -> list[Said]:
+) -> list[GivenLink]:
     reader, defaults = Weights(findings), graph.graph.get("edge_default", {})
     edges, unweighted = [], []
     for cause, effect, values in graph.edges(data=True):
@@ -110,16 +111,16 @@ def _links(
     findings.note(_("Links without a weight were given the weight 1: {names}."), unweighted)
     weights = reader.of({cell for _cause, _effect, cell, _known in edges})
     signs = reader.of({known.get("sign", "") for *_link, known in edges})
-    said = []
+    given = []
     for cause, effect, cell, known in edges:
         sign = known.get("sign", "")
         if cell not in weights or sign not in signs:
             raise refusal(source, cause, effect, sign if cell in weights else cell)
         weight = -abs(weights[cell]) if signs[sign] < 0 else weights[cell]
-        said.append(Said("", cause, effect, weight, known.get("notes", "")))
-    if said and not graph.is_directed():
+        given.append(GivenLink("", cause, effect, weight, known.get("notes", "")))
+    if given and not graph.is_directed():
         findings.note(_("The graph is undirected, so every link runs both ways."))
-        said += [
-            link._replace(cause=link.effect, effect=link.cause) for link in said if link.cause != link.effect
+        given += [
+            link._replace(cause=link.effect, effect=link.cause) for link in given if link.cause != link.effect
         ]
-    return said
+    return given

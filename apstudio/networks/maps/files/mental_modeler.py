@@ -7,8 +7,8 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, check_counts
-from apstudio.networks.maps.files.link_list import Said, map_of_links
-from apstudio.networks.maps.files.weights import SCALE, Weights, coordinate, refusal
+from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
+from apstudio.networks.maps.files.weights import SCALE, Weights, positions_in, refusal
 from apstudio.networks.maps.names import distinct_names
 from apstudio.networks.maps.recipe import MENTAL_MODELER
 
@@ -53,19 +53,19 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
     ]
     weights = Weights(findings, _SCALE).of({_influence(each) for _owner, each in links + clamps})
 
-    def resolved(entries: list[tuple[str, Record]]) -> list[Said]:
-        said, lost = [], []
+    def resolved(entries: list[tuple[str, Record]]) -> list[GivenLink]:
+        given, lost = [], []
         for owner, entry in entries:
             target = by_id.get(_text(entry, "id"))
             shown = target or _text(entry, "name") or _text(entry, "id")
             if (weight := weights.get(_influence(entry))) is None:
                 raise refusal(source, owner, shown, _influence(entry))
             if target:
-                said.append(Said("", owner, target, weight, _text(entry, "notes")))
+                given.append(GivenLink("", owner, target, weight, _text(entry, "notes")))
             elif weight:
                 lost.append(f"{owner} → {shown}")
         findings.note(_("Left out, since they lead to no concept of the map: {names}."), lost)
-        return said
+        return given
 
     drawn = resolved(links)
     blank = (f"{link.cause} → {link.effect}" for link in drawn if not link.weight)
@@ -75,11 +75,12 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
         if clamp.weight:
             levels[clamp.cause][clamp.effect] = clamp.weight
     info = tree["info"] if isinstance(tree.get("info"), dict) else {}
-    points = {name: [coordinate(_text(concept, axis)) for axis in "xy"] for name, concept in named.items()}
     return map_of_links(drawn, source, findings, names).replace(
         name="" if _text(info, "name").casefold() in _UNTITLED else _text(info, "name"),
         description=_text(info, "description"),
-        positions={name: point for name, point in points.items() if None not in point},
+        positions=positions_in(
+            {name: [_text(concept, axis) for axis in "xy"] for name, concept in named.items()}
+        ),
         groups={name: _group(tree, _text(concept, "group")) for name, concept in named.items()},
         notes={name: _notes(concept) for name, concept in named.items()},
         scenarios=levels,

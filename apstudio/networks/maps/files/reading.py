@@ -23,9 +23,9 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, ImportNote, MapImport, check_counts
 from apstudio.networks.maps.files.graphml import read_graphml
+from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
+from apstudio.networks.maps.files.layouts.sheets import maps_in_sheets
 from apstudio.networks.maps.files.mental_modeler import map_in_tree, tree_of
-from apstudio.networks.maps.files.plain_matrix import numbered_names
-from apstudio.networks.maps.files.sheets import maps_in_sheets
 from apstudio.networks.maps.files.weights import checked_scale, refusal
 from apstudio.networks.maps.names import distinct_names
 

@@ -172,10 +172,16 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
 
 def is_number(cell: str) -> bool:
     """With either decimal mark, as a percentage, or missing. Unlike a term or a sign, it is seldom a name."""
-    return _folded(cell) in _MISSING or coordinate(cell.removesuffix("%")) is not None
+    return _folded(cell) in _MISSING or _typed_number(cell.removesuffix("%")) is not None
 
 
-def coordinate(cell: str) -> float | None:
+def positions_in(records: Mapping[str, Mapping[str, object]]) -> dict[str, list[float | None]]:
+    """Of the concepts whose records have numbers under `x` and `y`."""
+    points = {name: [_typed_number(str(each.get(axis))) for axis in "xy"] for name, each in records.items()}
+    return {name: point for name, point in points.items() if None not in point}
+
+
+def _typed_number(cell: str) -> float | None:
     return plain_number(cell.translate(_MINUSES).replace(",", "."))
 
 

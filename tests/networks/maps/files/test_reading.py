@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER
-from apstudio.networks.maps.files import SCALE, ImportNote, NotAMapError, import_maps, import_pasted
+from apstudio.networks.maps.files import ImportNote, NotAMapError, import_maps, import_pasted
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
@@ -65,7 +65,7 @@ def test_the_refused_cases(name, message):
 def check_summary(chart, expected):
     cause, effect, weight = expected["sample_edge"]
     assert (len(chart.concepts), len(chart.links)) == (expected["n_concepts"], expected["n_nonzero_edges"])
-    assert chart.weight(cause, effect) == (SCALE["VL"] if weight == "+VL" else weight)
+    assert chart.weight(cause, effect) == (0.1 if weight == "+VL" else weight)
     if "sum_of_weights" in expected:
         assert chart.weights.sum() == pytest.approx(expected["sum_of_weights"])
 

@@ -5,9 +5,9 @@ import re
 from apstudio.errors import FileError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import Cells, filled_count
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
-from apstudio.networks.maps.files.matrix import are_codes, no_map, weights_of
+from apstudio.networks.maps.files.layouts.cells import Cells, filled_count
+from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map, weights_of
 from apstudio.networks.maps.files.weights import Weights
 from apstudio.networks.maps.names import name_key
 

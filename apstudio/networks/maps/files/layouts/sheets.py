@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from typing import Any
 
 from apstudio.errors import suggestion
 from apstudio.formats.files import file_error
 from apstudio.formats.grid import Sheet
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import Cells
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
-from apstudio.networks.maps.files.link_list import bare_links, headed_links, survey
-from apstudio.networks.maps.files.matrix import labelled_matrix, stacked_matrices
-from apstudio.networks.maps.files.plain_matrix import plain_matrix
-from apstudio.networks.maps.files.weights import coordinate
+from apstudio.networks.maps.files.layouts.cells import Cells
+from apstudio.networks.maps.files.layouts.link_list import bare_links, headed_links, survey
+from apstudio.networks.maps.files.layouts.matrix import labelled_matrix, stacked_matrices
+from apstudio.networks.maps.files.layouts.plain_matrix import plain_matrix
+from apstudio.networks.maps.files.weights import positions_in
 from apstudio.networks.maps.names import name_key
 
 _CONCEPT_SHEET = re.compile(r"nodes?|concepts?|vertices|elements|factors|узлы|вершины|концепты|факторы")
@@ -118,15 +117,13 @@ class _ConceptList:
         numbers = [number_of[name_key(concept)] for concept in chart.concepts]
         renamed = {concept: names[number] for concept, number in zip(chart.concepts, numbers, strict=True)}
         records = dict(zip(names, self._records, strict=False))
-        points: dict[str, Any] = {
-            name: (coordinate(record.get("x", "")), coordinate(record.get("y", "")))
-            for name, record in records.items()
-        }
         return chart.replace(
             concepts=names,
             links=chart.links.renumbered(numbers),
             link_notes={(renamed[a], renamed[b]): note for (a, b), note in chart.link_notes.items()},
-            positions={name: point for name, point in points.items() if None not in point},
+            positions=positions_in(
+                {name: [each.get(axis, "") for axis in "xy"] for name, each in records.items()}
+            ),
             groups={name: record.get("group", "") for name, record in records.items()},
             notes={name: record.get("notes", "") for name, record in records.items()},
         )

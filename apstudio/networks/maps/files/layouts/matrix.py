@@ -12,8 +12,8 @@ from apstudio.formats.files import file_error
 from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.weights import Weights, is_number, plain_numbers, refusal
 from apstudio.networks.maps.links import Floats, Links
 from apstudio.networks.maps.names import name_key
