@@ -14,8 +14,8 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program.clocks import Idling, Settling
 from apstudio.program.host import Host
-from apstudio.program.limits import Meter
-from apstudio.program.parameters import Parameters
+from apstudio.program.library.limits import Meter
+from apstudio.program.running.parameters import Parameters
 
 HIDDEN = "#"
 """Among a frame's variables `#3` is a temporary, and `x#3` is the `x` of a comprehension."""

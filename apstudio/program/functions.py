@@ -6,10 +6,10 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program import containers, operators
-from apstudio.program.limits import MOST_DIGITS, MOST_ITEMS, NUMBERS, Meter, length_of
-from apstudio.program.sets import FrozenSet, Set
-from apstudio.program.text import converted, formatted
+from apstudio.program.library import containers, operators
+from apstudio.program.library.limits import MOST_DIGITS, MOST_ITEMS, NUMBERS, Meter, length_of
+from apstudio.program.library.sets import FrozenSet, Set
+from apstudio.program.library.text import converted, formatted
 
 _ABSENT: Any = object()
 

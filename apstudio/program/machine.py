@@ -8,12 +8,10 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.actions import Action
-from apstudio.program import freezing
 from apstudio.program.clocks import Idling, Settling
 from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
-from apstudio.program.faults import FAULTS, explained, top_level_clock
 from apstudio.program.host import Host
-from apstudio.program.limits import (
+from apstudio.program.library.limits import (
     CELLS_PER_STEP,
     MOST_CALLS,
     MOST_CELLS,
@@ -22,6 +20,8 @@ from apstudio.program.limits import (
     Meter,
     footprint,
 )
+from apstudio.program.running import freezing
+from apstudio.program.running.faults import FAULTS, explained, top_level_clock
 from apstudio.program.values import from_python, to_python
 
 SLICE_SECONDS = 0.005

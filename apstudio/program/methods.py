@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
-from apstudio.program.containers import (
+from apstudio.program.functions import in_order
+from apstudio.program.library.containers import (
     SetOperation,
     allow_move,
     allow_search,
@@ -25,10 +26,9 @@ from apstudio.program.containers import (
     update_dict,
     update_set,
 )
-from apstudio.program.functions import in_order
-from apstudio.program.limits import Meter, check_items, check_text
-from apstudio.program.sets import FrozenSet, Keys, Set
-from apstudio.program.text import Template, joined
+from apstudio.program.library.limits import Meter, check_items, check_text
+from apstudio.program.library.sets import FrozenSet, Keys, Set
+from apstudio.program.library.text import Template, joined
 from apstudio.program.values import kind_of, shown
 
 Method: TypeAlias = Callable[..., Any]

@@ -7,8 +7,8 @@ from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project
-from apstudio.program.builder import ActionLine, Use
 from apstudio.program.compiler import examine
+from apstudio.program.lowering.builder import ActionLine, Use
 
 
 def validate(project: Project) -> list[Problem]:

@@ -9,8 +9,8 @@ import numpy as np
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
-from apstudio.program.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
-from apstudio.program.sets import FrozenSet, Keys, Set
+from apstudio.program.library.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
+from apstudio.program.library.sets import FrozenSet, Keys, Set
 
 _LONGEST_SHOWN = 400
 _HEAVIEST_SHOWN = 50_000

@@ -31,9 +31,8 @@ for seed in count(*map(int, first)):
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if "apstudio" in Path(frame.filename).parts] or frames
         place = f"{own[-1].filename}:{own[-1].lineno}"
-        if (
-            fault := (place, type(error), isinstance(error, AssertionError) and str(error)[:30])
-        ) not in faults:
+        fault = place, type(error), isinstance(error, AssertionError) and str(error)[:30]
+        if fault not in faults:
             faults.add(fault)
             copytree(last, kept / str(seed))
             print(f"seed {seed}: {place}: {error!r:.300}")

@@ -11,41 +11,11 @@ from apstudio.model.words import WORDS
 from apstudio.program.functions import FUNCTIONS
 from apstudio.program.methods import METHOD_NAMES
 
-TEXTS = [
-    "",
-    " ",
-    "\n",
-    "\0",
-    "a.b",
-    "AF",
-    "CM",
-    "Rain",
-    "y",
-    "<b>x</b>",
-    "=1+1",
-    "{0}",
-    "ё²",
-    "if",
-    "x" * 5000,
-]
+TEXTS = ["", " ", "\n", "\0", "a.b", "AF", "CM", "Rain", "y"]
+TEXTS += ["<b>x</b>", "=1+1", "{0}", "ё²", "if", "x" * 5000]
 NUMBERS = [
-    0,
-    1,
-    -1,
-    2,
-    3,
-    63,
-    65,
-    1000,
-    2**31,
-    2**63,
-    -(10**400),
-    0.5,
-    -0.0,
-    1e308,
-    5e-324,
-    math.inf,
-    math.nan,
+    *(0, 1, -1, 2, 3, 63, 65, 1000, 2**31, 2**63, -(10**400)),
+    *(0.5, -0.0, 1e308, 5e-324, math.inf, math.nan),
 ]
 SHAPES = [True, [], {}, [[]], [1, 2], ["a", "b"], [{}], {"name": "q"}, [[1, 2], [3]], [math.nan, 1e308]]
 PIECES = [
@@ -53,34 +23,9 @@ PIECES = [
     *b"1e999 nan -1 0 99999999999999999999 \xef\xbb\xbf \xc2\xb2 \\ud800 &#0; null 1979-05-27".split(),
 ]
 EXPRESSIONS = [
-    *(
-        "None",
-        "True",
-        "0",
-        "-1",
-        "3",
-        "2.5",
-        "1e308",
-        "10 ** 30",
-        "10 ** 400",
-        "float('nan')",
-        "float('inf')",
-    ),
-    *(
-        "''",
-        "'a'",
-        "'Rain'",
-        "'bar'",
-        "'10'",
-        "'pets'",
-        "'dog'",
-        "'\\ud800'",
-        "[]",
-        "{}",
-        "()",
-        "set()",
-        "{1}",
-    ),
+    *("None", "True", "0", "-1", "3", "2.5", "1e308", "10 ** 30", "10 ** 400"),
+    *("float('nan')", "float('inf')", "''", "'a'", "'Rain'", "'bar'", "'10'", "'pets'", "'dog'"),
+    *("'\\ud800'", "[]", "{}", "()", "set()", "{1}"),
     *("[1, -1, 1, 1]", "[[1], 2]", "['a', None]", "[0.5, 10 ** 400]", "{'Rain': 1}", "{1: []}", "range(3)"),
     *("CU", "NU", "AF", "CF", "BF", "HN", "BAM", "BAM.b", "CM", "FN", "main", "len"),
 ]

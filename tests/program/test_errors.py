@@ -57,6 +57,7 @@ DURING_THE_RUN = [
     ("a, b = [1]", "Cannot unpack"),
     ("for x in 5: pass", r"use range"),
     ("'a'.append(1)", "str has no method “append”"),
+    ("(1,).sort(key=abs)", "tuple has no method “sort”"),
     ("[].append()", r"append\(item\) needs"),
     ("[].pop()", "empty list"),
     ("max([])", "nothing to choose"),

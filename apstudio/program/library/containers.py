@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
-from apstudio.program.limits import HEAVIEST_VALUE, SCALARS, Meter, check_items, length_of
-from apstudio.program.sets import SETS, FrozenSet, Set
+from apstudio.program.library.limits import HEAVIEST_VALUE, SCALARS, Meter, check_items, length_of
+from apstudio.program.library.sets import SETS, FrozenSet, Set
 from apstudio.program.values import kind_of, shown
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]

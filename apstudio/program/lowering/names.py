@@ -7,10 +7,10 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.words import WORDS, NodeName
-from apstudio.program import containers
-from apstudio.program.builder import Builder, Ready, constant, lower
 from apstudio.program.code import Evaluate, Frame, Store
 from apstudio.program.functions import FUNCTIONS
+from apstudio.program.library import containers
+from apstudio.program.lowering.builder import Builder, Ready, constant, lower
 from apstudio.program.methods import METHOD_NAMES
 
 UNKNOWN: Any = object()

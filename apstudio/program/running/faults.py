@@ -2,7 +2,7 @@
 
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
-from apstudio.program.limits import too_deep
+from apstudio.program.library.limits import too_deep
 
 FAULTS = (Error, ArithmeticError, LookupError, TypeError, ValueError, RecursionError, MemoryError)
 """What a program can cause. Anything else is the product's own fault, and is not dressed up."""

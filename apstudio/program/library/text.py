@@ -7,7 +7,7 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.limits import MOST_ITEMS, SCALARS, Meter, check_text
+from apstudio.program.library.limits import MOST_ITEMS, SCALARS, Meter, check_text
 
 WIDEST_FIELD = 10_000
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}

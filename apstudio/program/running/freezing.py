@@ -6,7 +6,7 @@ The bytes are pickles, so they stay in memory: they are never written to a file 
 import pickle
 from typing import Any
 
-from apstudio.program.sets import Keys, Set
+from apstudio.program.library.sets import Keys, Set
 
 _NESTING = (list, dict, tuple, Set, Keys)
 

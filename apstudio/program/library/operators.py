@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.containers import (
+from apstudio.program.library.containers import (
     allow_search,
     become,
     difference,
@@ -22,7 +22,7 @@ from apstudio.program.containers import (
     update_dict,
     update_set,
 )
-from apstudio.program.limits import (
+from apstudio.program.library.limits import (
     SCALARS,
     TEXTS,
     Meter,
@@ -30,8 +30,8 @@ from apstudio.program.limits import (
     check_items,
     check_text,
 )
-from apstudio.program.sets import SETS, FrozenSet, Keys, Set
-from apstudio.program.text import percent
+from apstudio.program.library.sets import SETS, FrozenSet, Keys, Set
+from apstudio.program.library.text import percent
 
 Operator: TypeAlias = Callable[[Meter, Any, Any], Any]
 

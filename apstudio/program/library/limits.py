@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
-from apstudio.program.sets import SETS
+from apstudio.program.library.sets import SETS
 
 MOST_STEPS = 10_000_000
 MOST_CALLS = 1_000

@@ -1,0 +1,1 @@
+"""The language's values and all that can be done with them, within limits."""

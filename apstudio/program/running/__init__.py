@@ -1,0 +1,1 @@
+"""Instructions and frames, and the machine that runs, pauses and copies them."""
