@@ -47,9 +47,7 @@ def read_graphml(data: bytes, source: str, findings: Findings) -> CognitiveMap:
     named = {name_of[node]: values for node, values in nodes.items()}
     chart = map_of_links(given, source, findings, names).replace(
         name=graph.graph.get("name", ""),
-        positions=positions_in(
-            {name: [values.get(axis, "") for axis in "xy"] for name, values in named.items()}
-        ),
+        positions=positions_in(named),
         groups={name: values.get("group", "") for name, values in named.items()},
         notes={name: values.get("notes", "") for name, values in named.items()},
     )

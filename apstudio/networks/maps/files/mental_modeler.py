@@ -78,9 +78,7 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
     return map_of_links(drawn, source, findings, names).replace(
         name="" if _text(info, "name").casefold() in _UNTITLED else _text(info, "name"),
         description=_text(info, "description"),
-        positions=positions_in(
-            {name: [_text(concept, axis) for axis in "xy"] for name, concept in named.items()}
-        ),
+        positions=positions_in(named),
         groups={name: _group(tree, _text(concept, "group")) for name, concept in named.items()},
         notes={name: _notes(concept) for name, concept in named.items()},
         scenarios=levels,

@@ -121,9 +121,7 @@ class _ConceptList:
             concepts=names,
             links=chart.links.renumbered(numbers),
             link_notes={(renamed[a], renamed[b]): note for (a, b), note in chart.link_notes.items()},
-            positions=positions_in(
-                {name: [each.get(axis, "") for axis in "xy"] for name, each in records.items()}
-            ),
+            positions=positions_in(records),
             groups={name: record.get("group", "") for name, record in records.items()},
             notes={name: record.get("notes", "") for name, record in records.items()},
         )
