@@ -4,10 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
 
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
@@ -20,9 +18,10 @@ from apstudio.window import dialogs
 from apstudio.window.commands import Command
 from apstudio.window.map_import.batch import Batch, read_batch
 from apstudio.window.map_import.dialog import MapDialog
+from apstudio.window.saving import choose_file, tell_exported
 from apstudio.window.session import Selection, Session
 from apstudio.window.tables.importing import TableImport
-from apstudio.window.tables.source import GRID_FILES, Source, choose_sources, chosen_paths, file_dialog
+from apstudio.window.tables.source import GRID_FILES, Source, choose_sources
 
 IMPORT = Command(
     "maps.import",
@@ -130,19 +129,12 @@ class MapFiles(QObject):
         session.finish_typing()
         if (node := self._current()) is None:
             return
+        name = _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
         suffixes = {_(caption): suffix for suffix, caption in _FORMATS.items()}
-        dialog = file_dialog(session, _("Export the map"), list(suffixes))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
-        dialog.selectFile(_NOT_IN_FILE_NAME.sub(" ", node.label or node.id))
-        for path in chosen_paths(dialog):
+        if path := choose_file(session, _("Export the map"), name, suffixes):
             session.errands.compute(
                 object(),
                 partial(write_map, map_of(node), path),
-                partial(self._announce, path),
+                lambda _written: tell_exported(session, path),
                 partial(dialogs.report, session.window, _("The map was not exported.")),
             )
-
-    def _announce(self, path: Path, _written: None) -> None:
-        self._session.status.emit(_("Saved “{name}”.").format(name=path.name))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import compress
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -21,11 +22,12 @@ from PySide6.QtWidgets import (
 
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.links import pair_numbers
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.networks.maps.recipe import METHOD
-from apstudio.networks.maps.wording import size_text
+from apstudio.networks.maps.wording import link_text, size_text
 from apstudio.window.map_import.batch import Batch, read_batch
-from apstudio.window.map_import.matrix_model import MatrixModel, sample_sentence
+from apstudio.window.maps.controls import method_chooser
+from apstudio.window.maps.matrix_model import MatrixModel
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
 from apstudio.window.tables.importing import TableImport
@@ -88,9 +90,8 @@ class MapDialog(Preview):
         self._notes_title = plain_label(_("Left out or assumed:"))
         self._notes = named(QPlainTextEdit(readOnly=True), "notes")
         self._merge = named(QCheckBox(_("&Merge into one map by:")), "merge")
-        self._method = named(QComboBox(), "method")
-        for method, caption in METHOD.captions.items():
-            self._method.addItem(_(caption), method)
+        self._method = method_chooser()
+        self._method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._lay_out()
         for position, chart in enumerate(batch.maps):
             self._list.insertItem(position, item := QListWidgetItem(chart.name))
@@ -174,8 +175,9 @@ class MapDialog(Preview):
         merged = self._merge.isChecked() and bool(self.maps)
         if shown := self.maps if merged else self._turned[max(self._list.currentRow(), 0) :]:
             self._model.show(shown[0])
+            self._view.viewport().update()
             self._fit_columns(shown[0].concepts)
-            self._sentence.setText(sample_sentence(shown[0]))
+            self._sentence.setText(_sample_sentence(shown[0]))
             self._size.setText(_summary(shown[0], merged=bool(merged)))
 
     def _fit_columns(self, names: list[str]) -> None:
@@ -192,3 +194,18 @@ def _summary(chart: CognitiveMap, merged: bool) -> str:
     scenarios = _("Scenarios: {count:,}.").format(count=len(chart.scenarios)) if chart.scenarios else ""
     parts = _("Merged.") if merged else "", size_text(chart), scenarios, _("Rows are causes.")
     return " ".join(filter(None, parts))
+
+
+def _sample_sentence(chart: CognitiveMap) -> str:
+    """Of a strong link that has no twin running back, so that turning the map round changes what it says."""
+    links = chart.links
+    if not len(links):
+        return _("The map has no links.")
+    back = links.weights_at(pair_numbers(links.effects, links.causes))
+    lead = np.where(links.weights * back > 0, 0, np.abs(links.weights) * (1 + (back == 0)))
+    best = np.flatnonzero(lead == lead.max())
+    # The same pair of concepts, whichever way round the map is.
+    ends = links.causes[best], links.effects[best]
+    link = best[np.argmin(pair_numbers(np.minimum(*ends), np.maximum(*ends)))]
+    cause, effect = (chart.concepts[end[link]][:80] for end in (links.causes, links.effects))
+    return link_text(cause, effect, links.weights[link])

@@ -44,7 +44,6 @@ class MapCommands(QObject):
         self._session.finish_typing()
         dialog = MergeDialog(self._session)
         dialog.accepted.connect(lambda: self._add(dialog.merged))
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _add(self, merged: CognitiveMap) -> None:

@@ -126,7 +126,7 @@ class Focus(QObject):
         self.scenario = BY_HAND
         self.comparison: Comparison | None = None
         """Of all the map's scenarios and the one by hand. It is None while it is being worked out."""
-        self._tried: dict[str, float] = {}
+        self._tried = {}
         self._playing = False
         """Once the user has tried a scenario, the run on the canvas keeps up with it."""
         self._asked: object = None

@@ -1,73 +1,15 @@
-"""A map's matrix as coloured cells that can be typed in, and as one picture however large it is."""
-
-from collections.abc import Callable
-from typing import Any
+"""What lets a large matrix be seen: upright names above it, and all of it as one picture."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import pair_numbers
-from apstudio.networks.maps.wording import link_story, number_text
-from apstudio.window.maps.rows import Role, sign_colour, tint_of
-from apstudio.window.style import plain_tooltip
-from apstudio.window.tables.table_model import ROOT, Index
+from apstudio.window.maps.rows import sign_colour
 
 _LEAST_SPOT = 2
-
-
-class WeightsModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget, typed: Callable[[int, int, str], object]) -> None:
-        super().__init__(parent)
-        self.chart, self._strongest, self._typed = CognitiveMap(), 1.0, typed
-
-    def show(self, chart: CognitiveMap) -> None:
-        """With the same concepts the view keeps its place, and must be repainted."""
-        if others := chart.concepts != self.chart.concepts:
-            self.beginResetModel()
-        self.chart, self._strongest = chart, float(np.abs(chart.links.weights).max(initial=1))
-        if others:
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.chart.concepts)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.chart.concepts)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role == Role.ToolTipRole:
-            return plain_tooltip(self.chart.concepts[section])
-        return self.chart.concepts[section] if role == Role.DisplayRole else None
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
-        if role == Role.ToolTipRole:
-            return plain_tooltip(self.story(index.row(), index.column()))
-        if role not in (Role.DisplayRole, Role.EditRole, Role.BackgroundRole):
-            return None
-        weight = float(self.chart.links.weights_at(pair_numbers(index.row(), index.column())))
-        if role == Role.BackgroundRole:
-            plain = QColor(theme.current().background) if index.row() == index.column() else None
-            return tint_of(weight / self._strongest) or plain
-        if not weight:
-            return ""
-        return f"{weight:.12g}" if role == Role.EditRole else number_text(round(weight, 2) or weight)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != self.data(index, Role.EditRole):
-            self._typed(index.row(), index.column(), value)
-        return True
-
-    def story(self, cause: int, effect: int) -> str:
-        return link_story(self.chart, self.chart.concepts[cause], self.chart.concepts[effect])
 
 
 class UprightHeader(QHeaderView):

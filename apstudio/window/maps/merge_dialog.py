@@ -5,9 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
     QListWidget,
@@ -18,39 +15,31 @@ from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
-from apstudio.networks.maps.recipe import METHOD, RESCALE
+from apstudio.networks.maps.recipe import METHOD
 from apstudio.networks.maps.wording import size_text
-from apstudio.window.maps.page import chooser, offer, remark
+from apstudio.window.maps.controls import method_chooser, remark, rescale_box
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
+from apstudio.window.tables.preview import Preview
 
 Check = Qt.CheckState
-Button = QDialogButtonBox.StandardButton
-_Preview = tuple[CognitiveMap, list[NearDuplicate], int]
+_Merge = tuple[CognitiveMap, list[NearDuplicate], int]
 
 
-class MergeDialog(QDialog):
+class MergeDialog(Preview):
     def __init__(self, session: Session) -> None:
-        super().__init__(session.window)
-        named(self, "merge_dialog").setWindowTitle(_("Merge maps"))
+        super().__init__(session, _("Merge maps"), "merge_dialog")
         self.resize(680, 400)
         self.merged = CognitiveMap()
-        self._session = session
         self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
         self._offered: list[CognitiveMap] = []
         self._alike: list[NearDuplicate] = []
-        self._asked: object = None
         for caption, chart, ticked in _candidates(session):
             self._offered.append(chart)
             _add_item(self._maps, caption, ticked)
-        self._method = chooser("method", _(METHOD.help))
-        offer(self._method, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
-        self._rescale = named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+        self._method, self._rescale = method_chooser(), rescale_box()
         self._summary = remark("summary", "")
-        self._buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)
-        self._buttons.button(Button.Ok).setText(_("Merge"))
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
+        self.import_button.setText(_("Merge"))
         self._lay_out()
         for signal in (
             self._maps.itemChanged,
@@ -60,10 +49,6 @@ class MergeDialog(QDialog):
         ):
             signal.connect(self._work_out)
         self._work_out()
-
-    def done(self, result: int) -> None:
-        self._asked = None
-        super().done(result)
 
     def _lay_out(self) -> None:
         grid, pooling = QGridLayout(self), QHBoxLayout()
@@ -77,25 +62,24 @@ class MergeDialog(QDialog):
             pooling.addWidget(widget)
         grid.addLayout(pooling, 2, 0, 1, 2)
         grid.addWidget(self._summary, 3, 0, 1, 2)
-        grid.addWidget(self._buttons, 4, 0, 1, 2)
+        grid.addWidget(self.refusal, 4, 0, 1, 2)
+        grid.addWidget(self.buttons, 5, 0, 1, 2)
 
     def _joins(self) -> list[NearDuplicate]:
         return [self._alike[row] for row in _ticked(self._names)]
 
     def _work_out(self) -> None:
-        self._asked = asked = object()
-        self._buttons.button(Button.Ok).setEnabled(False)
-        if len(maps := [self._offered[row] for row in _ticked(self._maps)]) < 2:
+        maps = [self._offered[row] for row in _ticked(self._maps)]
+        work = partial(_merge, maps, self._method.currentData(), self._rescale.isChecked(), self._joins())
+        self.compute(work, self._show)
+
+    def _show(self, merge: _Merge | None) -> None:
+        self.fail("")
+        if merge is None:
             self._summary.setText(_("Tick two or more maps. Maps ▸ Import maps adds others to the project."))
             return
-        work = partial(_preview, maps, self._method.currentData(), self._rescale.isChecked(), self._joins())
-        self._session.errands.compute("merge", work, partial(self._show, asked), partial(self._refuse, asked))
-
-    def _show(self, asked: object, preview: _Preview) -> None:
-        if asked is not self._asked:
-            return
         joins = self._joins()
-        self.merged, alike, disputed = preview
+        self.merged, alike, disputed = merge
         if alike != self._alike:
             self._alike = alike
             with QSignalBlocker(self._names):
@@ -104,14 +88,12 @@ class MergeDialog(QDialog):
                     _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
         summary = _("{size} Disagreements of sign: {count:,}.")
         self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
-        self._buttons.button(Button.Ok).setEnabled(True)
-
-    def _refuse(self, asked: object, why: str) -> None:
-        if asked is self._asked:
-            self._summary.setText(why)
+        self.import_button.setEnabled(True)
 
 
-def _preview(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Preview:
+def _merge(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Merge | None:
+    if len(maps) < 2:
+        return None
     merged = merge_maps(maps, method, rescale=rescale)
     alike = near_duplicates(merged)
     if join := {pair.name: pair.like for pair in joins if pair in alike}:

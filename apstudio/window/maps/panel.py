@@ -1,53 +1,18 @@
 """The Map panel: its pages, and the choice of map."""
 
-from dataclasses import asdict
-
-from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from apstudio.i18n import _
-from apstudio.model.options import Option
-from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
-from apstudio.window.inspecting.option_form import OptionForm
-from apstudio.window.maps.analysis_page import AnalysisPage
-from apstudio.window.maps.experts_page import ExpertsPage
+from apstudio.window.maps.controls import button, chooser, offer, remark
 from apstudio.window.maps.focus import Focus
-from apstudio.window.maps.matrix_page import MatrixPage
-from apstudio.window.maps.page import Page, button, chooser, offer, remark
-from apstudio.window.maps.what_if_page import WhatIfPage
+from apstudio.window.maps.page import Page
+from apstudio.window.maps.pages.analysis import AnalysisPage
+from apstudio.window.maps.pages.experts import ExpertsPage
+from apstudio.window.maps.pages.matrix import MatrixPage
+from apstudio.window.maps.pages.rule import RulePage
+from apstudio.window.maps.pages.what_if import WhatIfPage
 from apstudio.window.session import Session
 from apstudio.window.style import named
-
-
-class RulePage(Page):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
-        self._recipes = {_("Extrapolation"): EXTRAPOLATION, _("As in Mental Modeler"): MENTAL_MODELER}
-        self._preset = chooser("recipe", _("A usual set of these settings"))
-        self._preset.activated.connect(self._choose)
-        self._form = OptionForm(Recipe.options, self._apply)
-        self._form.setContentsMargins(2, 4, 6, 4)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(self._form)
-        self.column.addWidget(self._preset)
-        self.column.addWidget(scroller)
-
-    def refresh(self) -> None:
-        recipe = self.focus.chart.recipe
-        usual = [title for title, each in self._recipes.items() if each == recipe]
-        titles = [*self._recipes] if usual else [*self._recipes, _("Your own settings")]
-        offer(self._preset, zip(titles, titles, strict=True), (usual or titles)[-1])
-        self._form.show_values(asdict(recipe))
-
-    def _choose(self) -> None:
-        self._use(self._recipes.get(self._preset.currentData(), self.focus.chart.recipe))
-
-    def _apply(self, option: Option, value: object) -> None:
-        self._use(self.focus.chart.recipe.with_values({option.name: value}))
-
-    def _use(self, recipe: Recipe) -> None:
-        self.focus.edit(_("Change how the map runs"), lambda chart: chart.replace(recipe=recipe))
-        self.refresh()
 
 
 class MapPanel(Page):

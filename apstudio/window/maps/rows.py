@@ -39,6 +39,14 @@ class Row(NamedTuple):
     entries: Sequence[Entry]
 
 
+class Listing(NamedTuple):
+    headers: tuple[str, ...]
+    rows: list[Row]
+    summary: str
+    lines: int = 1
+    """Of text in a row."""
+
+
 def figure(number: float, signed: bool = False, **looks: Any) -> Entry:
     return Entry(number_text(number, signed), float(number), **looks)
 

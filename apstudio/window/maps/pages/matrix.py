@@ -12,9 +12,11 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.views.labels import label_font
+from apstudio.window.maps.controls import button, remark, typed_number
 from apstudio.window.maps.focus import Focus
-from apstudio.window.maps.heat_map import Overview, UprightHeader, WeightsModel
-from apstudio.window.maps.page import Page, button, remark, typed_number
+from apstudio.window.maps.heat_map import Overview, UprightHeader
+from apstudio.window.maps.matrix_model import MatrixModel
+from apstudio.window.maps.page import Page
 from apstudio.window.style import named
 
 _NAMES_WIDTH = 112
@@ -24,7 +26,7 @@ _SEEN_AT_ONCE = 60
 class MatrixPage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
-        self.model = WeightsModel(self, self._type)
+        self.model = MatrixModel(self, self._type)
         self._names = QStringListModel(self)
         self._cause, self._effect = (
             self._finder("cause", _("Go to a cause")),

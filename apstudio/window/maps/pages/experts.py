@@ -3,19 +3,26 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox
 
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import Ballot, joined, repooled
-from apstudio.networks.maps.recipe import METHOD, RESCALE, Pooling
+from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.wording import link_story
 from apstudio.window.maps.commands import MERGE
+from apstudio.window.maps.controls import (
+    button,
+    chooser,
+    method_chooser,
+    offer,
+    remark,
+    rescale_box,
+    typed_number,
+)
 from apstudio.window.maps.focus import Focus
-from apstudio.window.maps.page import Listing, Page, button, chooser, offer, remark, typed_number
-from apstudio.window.maps.rows import Entry, Row, RowsView, figure
-from apstudio.window.style import named
+from apstudio.window.maps.page import Page
+from apstudio.window.maps.rows import Entry, Listing, Row, RowsView, figure
 
 _VIEWS = {
     "disagreements": N_("Disagreements of sign"),
@@ -40,8 +47,7 @@ class ExpertsPage(Page):
         self.view.picked.connect(self._pick)
         self.column.addWidget(self.view, 1)
         self.column.addWidget(self._remark)
-        self._method = chooser("method", _(METHOD.help))
-        self._rescale = named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+        self._method, self._rescale = method_chooser(), rescale_box()
         self._method.activated.connect(self._pool)
         self._rescale.clicked.connect(self._pool)
         self.add_row(self._method, self._rescale)
@@ -51,9 +57,7 @@ class ExpertsPage(Page):
         chart = self.focus.chart
         views = [(_(title), name) for name, title in _VIEWS.items() if chart.experts or name == "names"]
         offer(self._shown, views, self._shown.currentData() if self._shown.count() == len(views) else None)
-        offer(
-            self._method, ((_(title), name) for name, title in METHOD.captions.items()), chart.pooling.method
-        )
+        self._method.setCurrentIndex(self._method.findData(chart.pooling.method))
         self._rescale.setChecked(chart.pooling.rescale)
         for each in (self._method, self._rescale):
             each.setVisible(bool(chart.experts))

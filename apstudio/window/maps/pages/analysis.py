@@ -12,9 +12,10 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.structure import Loop, feedback_loops, metrics
 from apstudio.networks.maps.what_if import confidence, influences
 from apstudio.networks.maps.wording import loop_text, loops_text, metrics_text, span_text
+from apstudio.window.maps.controls import chooser, offer, remark
 from apstudio.window.maps.focus import Focus
-from apstudio.window.maps.page import Listing, Page, chooser, offer, remark
-from apstudio.window.maps.rows import Entry, Row, RowsView, figure
+from apstudio.window.maps.page import Page
+from apstudio.window.maps.rows import Entry, Listing, Row, RowsView, figure
 
 
 class _Question(NamedTuple):
