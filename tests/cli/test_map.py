@@ -28,10 +28,8 @@ def test_merge_suggests_joins_and_writes(cli, files, tmp_path):
 
 def test_merge_destroys_neither_an_input_nor_a_project(cli, files, tmp_path):
     assert cli("map", "merge", *files, "-o", tmp_path / "all.aps").status == 0
-    assert [cli("map", "merge", *files, "-o", out).status for out in (files[0], tmp_path / "all.aps")] == [
-        2,
-        2,
-    ]
+    for out in (files[0], tmp_path / "all.aps"):
+        assert cli("map", "merge", *files, "-o", out).status == 2
     assert cli("map", "infer", tmp_path / "all.aps", "--clamp", "rain=1").status == 0
 
 

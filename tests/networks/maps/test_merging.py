@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -84,14 +82,3 @@ def test_similar_names_are_suggested_and_never_joined():
 def test_bad_merges_are_refused(options, message):
     with pytest.raises(ap.Error, match=message):
         ap.merge_maps(EXPERTS, **options)
-
-
-def test_thirteen_published_experts(public_data):
-    folder = public_data / "maps" / "published"
-    entries = json.loads((folder / "expected.json").read_text("utf-8"))
-    [entry] = [each for each in entries if "merged_by_sum" in each]
-    merged, expected = ap.merge_maps(ap.read_maps(folder / entry["file"])), entry["merged_by_sum"]
-    assert (len(merged.concepts), len(merged.links)) == (expected["n_concepts"], expected["n_nonzero_edges"])
-    assert merged.weights.sum() == pytest.approx(expected["sum_of_weights"])
-    assert merged.weight(*expected["sample_edge"][:2]) == expected["sample_edge"][2]
-    assert near_duplicates(merged) == []

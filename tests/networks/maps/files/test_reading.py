@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER
 from apstudio.networks.maps.files import ImportNote, NotAMapError, import_maps, import_pasted
+from apstudio.networks.maps.likeness import near_duplicates
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
@@ -77,7 +78,8 @@ def test_the_published_maps(public_data):
         assert len(maps) == expected["maps"], expected["file"]
         check_summary(maps[0], expected["first_map"])
         if "merged_by_sum" in expected:
-            check_summary(ap.merge_maps(maps), expected["merged_by_sum"])
+            check_summary(merged := ap.merge_maps(maps), expected["merged_by_sum"])
+            assert near_duplicates(merged) == []
 
 
 SAME_MAP = {
