@@ -44,8 +44,7 @@ def open_window(path: Path | None) -> int:
     window.show_at(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - _TITLE_BAR))
     # Ctrl+C in the terminal closes as the window's button does, asking about unsaved work.
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
-    recovery = window.findChild(Recovery)
-    assert recovery is not None
+    recovery = window.session.feature(Recovery)
     recovery.start(user_state_path("apstudio", appauthor=False) / "recovery")
     with Failures(window, window.files).caught():
         if path is not None:

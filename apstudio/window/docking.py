@@ -83,7 +83,7 @@ class Docks(QObject):
         for dock in self._first.values():
             dock.raise_()
         self._tidy_titles()
-        self._usual = window.saveState(self._version)
+        self._usual = self.arrangement()
         session.panel_wanted.connect(self.show)
         session.opened.connect(self._follow_opening)
         session.problems_changed.connect(self._end_opening)

@@ -18,7 +18,8 @@ class UndoCommands(QObject):
         self._session = session
         self._undo = session.commands.add(UNDO, self.undo)
         self._redo = session.commands.add(REDO, self.redo)
-        session.opened.connect(self._follow_stack)
+        session.opened.connect(self._refresh)
+        session.edited.connect(self._refresh)
 
     def undo(self) -> None:
         self._session.finish_typing()
@@ -27,10 +28,6 @@ class UndoCommands(QObject):
     def redo(self) -> None:
         self._session.finish_typing()
         self._session.editor.undo_stack.redo()
-
-    def _follow_stack(self) -> None:
-        self._session.editor.undo_stack.indexChanged.connect(self._refresh)
-        self._refresh()
 
     def _refresh(self) -> None:
         stack = self._session.editor.undo_stack

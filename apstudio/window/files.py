@@ -105,10 +105,9 @@ class Files(QObject):
             self._after_save = partial(self.when_safe, then)
             return
         session.finish_typing()
-        session.cancel_waiting()
-        session.runner.pause()
+        session.pause()
         session.poll()
-        if not (session.unsaved_edits or session.unsaved_learning):
+        if not session.unsaved:
             then()
             return
         details = (

@@ -28,6 +28,7 @@ from apstudio.window.plot_panels import make_charts, make_plots
 from apstudio.window.programming.output import Output
 from apstudio.window.programming.problem_list import ProblemList
 from apstudio.window.programming.program_panel import ProgramPanel
+from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 from apstudio.window.status_bar import StatusBar
 from apstudio.window.style import style_sheet
@@ -50,7 +51,11 @@ EXTENSIONS = [
         looks,
     )
 ]
-FEATURES = (UndoCommands, *(feature for extension in EXTENSIONS for feature in extension.features))
+FEATURES = (
+    UndoCommands,
+    RunControl,
+    *(feature for extension in EXTENSIONS for feature in extension.features),
+)
 
 PANELS = (
     Panel("palette", N_("Palette"), "left", make_palette, "Ctrl+1"),
@@ -101,6 +106,5 @@ class MainWindow(QMainWindow):
         self.close()
 
     def _show_title(self) -> None:
-        session = self.session
-        unsaved = "*" if session.unsaved_edits or session.unsaved_learning else ""
-        self.setWindowTitle(f"{session.name}{unsaved} — apstudio")
+        star = "*" if self.session.unsaved else ""
+        self.setWindowTitle(f"{self.session.name}{star} — apstudio")

@@ -45,7 +45,7 @@ FORGET = Command(
 )
 
 
-def confirm_leaving_saved(parent: QWidget) -> bool:
+def _confirm_leaving_saved(parent: QWidget) -> bool:
     question = _("Start a new run for the test?")
     details = _("What was learned stays in the saved project only until you save again.")
     answers = {dialogs.Button.Ok: _("Start")}
@@ -89,7 +89,7 @@ class RunControl(QObject):
         """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
         self._session.finish_typing()
         if self._running:
-            self._pause()
+            self._session.pause()
         self._session.when_idle(partial(self._if_valid, then))
 
     def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
@@ -111,7 +111,7 @@ class RunControl(QObject):
         if session.unsaved_by_hand:
             agreed = dialogs.confirm_loss(session.window, session.unsaved_by_hand)
         else:
-            agreed = not self._holds_saved_learning or confirm_leaving_saved(session.window)
+            agreed = not self._holds_saved_learning or _confirm_leaving_saved(session.window)
         if agreed:
             self._holds_saved_learning = False
             session.runner.forget_learning()
@@ -174,14 +174,14 @@ class RunControl(QObject):
                 session.when_idle(then)
 
         # A program with errors will not start, so nothing is thrown away for it.
-        if is_test(procedure) and all(problem.severity != "error" for problem in session.problems):
+        if is_test(procedure) and not session.has_errors:
             self._on_new_run(start)
         elif session.may_drop_future():
             start()
 
     def _run_or_pause(self) -> None:
         if self._running:
-            self._pause()
+            self._session.pause()
         else:
             self._session.finish_typing()
             self._session.when_idle(self._run, once=True)
@@ -189,23 +189,19 @@ class RunControl(QObject):
     def _run(self) -> None:
         self._if_valid(partial(self._advance, None))
 
-    def _pause(self) -> None:
-        self._session.cancel_waiting()
-        self._session.runner.pause()
-
     def _back(self) -> None:
         if self._running:
-            self._pause()
+            self._session.pause()
         self._session.when_idle(self._session.runner.back)
 
     def _clear(self) -> None:
-        self._pause()
+        self._session.pause()
         if self._session.may_drop_future():
             self._session.when_hand_is_free(self._session.runner.clear_activity)
 
     def _forget(self) -> None:
         session = self._session
-        self._pause()
+        session.pause()
         session.poll()
         if not session.unsaved_by_hand or dialogs.confirm_loss(session.window, session.unsaved_by_hand):
             session.runner.forget_learning()

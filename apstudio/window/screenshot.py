@@ -30,7 +30,7 @@ def take_screenshot(path: Path, out: Path, procedure: str | None) -> None:
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.show_at(*USUAL_SIZE)
-            window.session.open(project, Path(path))
+            window.session.open(project, path)
             _wait(window.session)
             if procedure is not None:
                 _run(window.session, procedure)
@@ -41,7 +41,7 @@ def take_screenshot(path: Path, out: Path, procedure: str | None) -> None:
             window.session.close()
             window.hide()
             window.deleteLater()
-    writer = QImageWriter(str(out), b"" if Path(out).suffix else b"png")
+    writer = QImageWriter(str(out), b"" if out.suffix else b"png")
     if not writer.write(picture):
         message = _("Cannot write the picture “{path}”: {reason}. Give a .png file in a folder that exists.")
         raise FileError(message.format(path=out, reason=writer.errorString()))

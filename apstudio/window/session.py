@@ -5,12 +5,10 @@ is of that diagram. `editor` always edits the project, and a panel that changes 
 need do nothing more: an open interior follows. To edit the open diagram itself, use `diagram_editor`.
 """
 
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -19,25 +17,19 @@ from apstudio.canvas.editor import Editor
 from apstudio.canvas.inner_editor import InnerEditor
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.actions import Action
 from apstudio.model.changes import Change, SettingChange, alters_structure
 from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.validation import validate
-from apstudio.simulation.live.runner import Runner
-from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.losses import learning_lost
 from apstudio.window import dialogs
 from apstudio.window.by_hand.armed import Armed
 from apstudio.window.commands import Commands
-from apstudio.window.errands import Errands
+from apstudio.window.live_run import LiveRun
 
-_FRAME_MS = 15
-# Nobody can read text that changes this fast, and painting it takes the GIL from the run.
-_RACING_CLOCKS = 10
-_RACING_SECONDS = 0.25
 _CHECK_AFTER_MS = 300
+Feature = TypeVar("Feature", bound=QObject)
 
 
 def restarts_history(change: Change) -> bool:
@@ -52,7 +44,7 @@ class Selection:
     """The numbers of notes and groups."""
 
 
-class Session(QObject):
+class Session(LiveRun):
     opened = Signal()
     """Another document: `project` and `editor` are new objects."""
     edited = Signal()
@@ -63,17 +55,11 @@ class Session(QObject):
     """Select this `Selection` of `diagram` on the canvas, and bring it into view."""
     file_changed = Signal()
     """The name, or whether anything is unsaved, may have changed."""
-    snapshot_changed = Signal(object)
-    frame_due = Signal(object)
-    """Every snapshot, for the plots. While clocks race past, `snapshot_changed` gets only a few a second."""
     problems_changed = Signal()
     selection_changed = Signal()
     procedure_changed = Signal()
     typing_due = Signal()
     """Whoever holds text that is still being typed puts it into the project now."""
-    noted = Signal(object)
-    """A `Message` for the output."""
-    status = Signal(str)
     place_wanted = Signal(object)
     """Show the node, link or line of this `Problem`."""
     panel_wanted = Signal(str)
@@ -85,7 +71,6 @@ class Session(QObject):
     """Add a node of this kind where there is room."""
     plot_wanted = Signal(str)
     """Show this node in the plots."""
-
     links_pointed_at = Signal(object)
     """The serials of the links that the program's line under the caret opens."""
 
@@ -95,16 +80,10 @@ class Session(QObject):
         self.settings = settings
         self.commands = Commands(self)
         self.armed = Armed(self)
-        self.runner = Runner()
-        self.errands = Errands(self, self.runner)
-        self.errands.failed.connect(self.status)
-        self._waiting: deque[Callable[[], object]] = deque()
-        self._frames = QTimer(self, interval=_FRAME_MS)
-        self._frames.timeout.connect(self.poll)
         self._checker = QTimer(self, interval=_CHECK_AFTER_MS, singleShot=True)
         self._checker.timeout.connect(self.check)
+        self.snapshot_changed.connect(self.file_changed)
         self.open(Project())
-        self._frames.start()
 
     def open(self, project: Project, path: Path | None = None, name: str = "") -> None:
         """With a `path`, its learned state is loaded too. An untitled project goes by `name`."""
@@ -116,20 +95,15 @@ class Session(QObject):
         self.editor.guard = self._may_edit
         self.editor.edited.connect(self._follow_edit)
         self.editor.undo_stack.cleanChanged.connect(self.file_changed)
-        self.snapshot = Snapshot()
         self.selection = Selection()
         self.problems: list[Problem] = []
         self.procedure: str | None = None
         """The one that Step and Run would start; None is by hand."""
         self._programs_run = {0: project.program}
         """By the clock from which each text was in use."""
-        self._opening = True
         self._runner_behind = False
-        self._taught_unseen: set[str] = set()
-        self._waiting.clear()
-        self.errands.drop_all()
         project.listeners += [self.armed.follow, self._note_change]
-        self.runner.open(project, path)
+        self._open_run(project, path)
         self.armed.reset()
         self.opened.emit()
         self.frame_due.emit(self.snapshot)
@@ -137,12 +111,16 @@ class Session(QObject):
         self.check()
 
     def close(self) -> None:
-        self._frames.stop()
         self._checker.stop()
         # The stack reports being emptied even as it is destroyed.
         self.editor.undo_stack.blockSignals(True)
-        self.errands.close()
-        self.runner.close()
+        super().close()
+
+    def feature(self, kind: type[Feature]) -> Feature:
+        """The one object of that class which the window or an extension has made for this session."""
+        found = self.findChild(kind)
+        assert found is not None
+        return found
 
     @property
     def name(self) -> str:
@@ -178,29 +156,18 @@ class Session(QObject):
         return not self.editor.undo_stack.isClean()
 
     @property
-    def unsaved_learning(self) -> bool:
-        return self.snapshot.unsaved_learning or bool(self._taught_unseen)
+    def unsaved(self) -> bool:
+        return self.unsaved_edits or self.unsaved_learning
 
     @property
-    def unsaved_by_hand(self) -> frozenset[str]:
-        return self.snapshot.unsaved_by_hand | self._taught_unseen
+    def has_errors(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
 
     @property
     def program_in_run(self) -> str:
         """The text that the snapshot's line belongs to, also after stepping back into an earlier run."""
         used = (text for clock, text in reversed(self._programs_run.items()) if clock <= self.snapshot.clock)
         return next(used, "")
-
-    @property
-    def starting_up(self) -> bool:
-        return self.snapshot.status in ("compiling", "loading")
-
-    @property
-    def idle(self) -> bool:
-        """Whether all that was asked for is done and shown."""
-        return (
-            not (self._waiting or self.runner.busy or self.errands) and self.snapshot is self.runner.snapshot
-        )
 
     def finish_typing(self) -> None:
         self.typing_due.emit()
@@ -217,6 +184,9 @@ class Session(QObject):
         if node_id != self.inside:
             self.typing_due.emit()
             self._show_inside(node_id)
+
+    def go_to_line(self, line: int) -> None:
+        self.place_wanted.emit(Problem("warning", "", line=line))
 
     def choose_procedure(self, name: str | None) -> None:
         if name != self.procedure:
@@ -237,59 +207,6 @@ class Session(QObject):
         self._update_runner()
         self.runner.start(procedure, args, kwargs, clocks)
 
-    def by_hand(self, *clocks: Sequence[Action]) -> None:
-        self._taught_unseen |= {action.node for clock in clocks for action in clock if action.teaches}
-        self.runner.by_hand(*clocks)
-
-    def when_idle(self, then: Callable[[], object], once: bool = False) -> None:
-        """For a command that depends on the run's state: wait until the snapshot shows all earlier ones.
-
-        With `once`, asking again while it waits adds nothing.
-        """
-        if not (once and then in self._waiting):
-            self._waiting.append(then)
-        if self.snapshot.status == "compiling":
-            self.status.emit(_("This will be done as soon as compiling ends."))
-        self.poll()
-
-    def when_hand_is_free(self, then: Callable[[], object]) -> None:
-        """As `when_idle`, for a command that takes the signals set by hand.
-
-        A compile is too long to wait: by its end the user has set others. The runner keeps the order.
-        """
-        if self.snapshot.status == "compiling" and not self._waiting:
-            self.status.emit(_("This will be done as soon as compiling ends."))
-            then()
-        else:
-            self.when_idle(then, once=True)
-
-    def cancel_waiting(self) -> None:
-        self._waiting.clear()
-
-    def poll(self) -> None:
-        self.errands.deliver()
-        # Read in this order, a runner that is not busy has its last word in the snapshot.
-        busy, snapshot = self.runner.busy, self.runner.snapshot
-        if not busy:
-            self._opening = False
-            self._taught_unseen.clear()
-        if self._opening and snapshot.status != "compiling":
-            return  # The snapshot may still be of the document before.
-        if snapshot is not self.snapshot:
-            before, self.snapshot = self.snapshot, snapshot
-            self.frame_due.emit(snapshot)
-            racing = (
-                before.status == snapshot.status == "running"
-                and snapshot.clock - before.clock > _RACING_CLOCKS
-            )
-            if not racing or monotonic() - self._announced_at > _RACING_SECONDS:
-                self._announce()
-        # Taken only at rest, so that a run's last word comes after its last prints.
-        for message in self.runner.messages() if not busy else ():
-            self.noted.emit(message)
-        if self._waiting and not busy:
-            self._waiting.popleft()()
-
     def may_drop_future(self) -> bool:
         """Whether the clocks that were stepped back may go. It asks if they hold unsaved teaching by hand."""
         return not self.snapshot.taught_ahead or dialogs.confirm_loss(self.window, self.snapshot.taught_ahead)
@@ -299,11 +216,6 @@ class Session(QObject):
         if any(map(restarts_history, changes)):
             lost |= self.snapshot.taught_ahead
         return not lost or dialogs.confirm_loss(self.window, lost)
-
-    def _announce(self) -> None:
-        self._announced_at = monotonic()
-        self.snapshot_changed.emit(self.snapshot)
-        self.file_changed.emit()
 
     def _note_change(self, change: Change) -> None:
         if isinstance(change, SettingChange) and change.name == "sheet":

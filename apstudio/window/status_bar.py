@@ -5,11 +5,11 @@ from collections import Counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
+from apstudio.window.widgets import severity_icon
 
 _MESSAGE_MS = 8000
 
@@ -45,17 +45,11 @@ class StatusBar(QStatusBar):
         self._busy.setVisible(self._session.starting_up)
 
     def _count_problems(self) -> None:
-        counts, colours = Counter(problem.severity for problem in self._session.problems), theme.current()
+        counts = Counter(problem.severity for problem in self._session.problems)
         if count := counts["error"]:
-            text, sign = (
-                ngettext("{count} error", "{count} errors", count),
-                icon("close-circle", colours.error),
-            )
+            text, sign = ngettext("{count} error", "{count} errors", count), severity_icon("error")
         elif count := counts["warning"]:
-            text, sign = (
-                ngettext("{count} warning", "{count} warnings", count),
-                icon("alert", colours.warning),
-            )
+            text, sign = ngettext("{count} warning", "{count} warnings", count), severity_icon("warning")
         else:
             text, sign = _("No problems"), icon("check")
         self._problems.setText(text.format(count=count))

@@ -1,16 +1,16 @@
 """The one toolbar: what to run, the buttons that move the clock, its speed and its number."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidget
 
 from apstudio.i18n import _
 from apstudio.simulation.live.snapshot import Snapshot
-from apstudio.window.debugging.parts import feature
 from apstudio.window.programming.procedure_choice import ProcedureChoice
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label, plain_tooltip
+from apstudio.window.widgets import ButtonBar
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
 """Clocks a second; None is unlimited."""
@@ -25,13 +25,15 @@ def speed_caption(speed: float | None) -> str:
     return _("{speed:g} per s").format(speed=speed)
 
 
-class Transport(QToolBar):
+class Transport(ButtonBar):
     def __init__(self, session: Session) -> None:
-        super().__init__(_("Transport"), movable=False, iconSize=QSize(20, 20))
+        super().__init__(icon_size=20)
+        self.setWindowTitle(_("Transport"))
+        self.setMovable(False)
         self.setObjectName("transport")
         self.toggleViewAction().setVisible(False)
         self._session = session
-        self._control = feature(session, RunControl)
+        self._control = session.feature(RunControl)
         self._add_commands("file.open", "file.save", "edit.undo", "edit.redo")
         self.addSeparator()
         choice = ProcedureChoice(session)
@@ -39,8 +41,8 @@ class Transport(QToolBar):
         choice.switched.connect(self._control.stop)
         self.addWidget(choice)
         self._add_commands("run.back")
-        self._add_commands("run.step", "run.run", captions=True)
-        self._button("run.run").setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
+        _step, run = self._add_commands("run.step", "run.run", captions=True)
+        run.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
         self._add_commands("run.stop", "debug.record")
         self.addSeparator()
         self._add_run_some()
@@ -55,7 +57,7 @@ class Transport(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        self._add_commands("run.clear", "run.forget", captions=True)
+        self._last_buttons = self._add_commands("run.clear", "run.forget", captions=True)
         session.snapshot_changed.connect(self._show_clock)
         session.procedure_changed.connect(self._fit)
 
@@ -66,23 +68,13 @@ class Transport(QToolBar):
     def _fit(self) -> None:
         """Where there is too little room, the last buttons lose their captions rather than their places."""
         for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
-            for command_id in ("run.clear", "run.forget"):
-                self._button(command_id).setToolButtonStyle(style)
+            for button in self._last_buttons:
+                button.setToolButtonStyle(style)
             if self.sizeHint().width() <= self.width():
                 break
 
-    def _button(self, command_id: str) -> QToolButton:
-        button = self.widgetForAction(self._session.commands[command_id])
-        assert isinstance(button, QToolButton)
-        return button
-
-    def _add_commands(self, *command_ids: str, captions: bool = False) -> None:
-        for command_id in command_ids:
-            self.addAction(self._session.commands[command_id])
-            button = self._button(command_id)
-            button.setObjectName(command_id)
-            if captions:
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    def _add_commands(self, *command_ids: str, captions: bool = False) -> list[QToolButton]:
+        return [self.add(self._session.commands[each], captions) for each in command_ids]
 
     def _add_run_some(self) -> None:
         self._add_commands("run.some")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from apstudio.canvas.camera import Viewpoint
 from apstudio.canvas.palette import Palette
@@ -19,6 +19,7 @@ from apstudio.window.commands import Command
 from apstudio.window.files import example_title
 from apstudio.window.session import Selection, Session
 from apstudio.window.style import icon, named, plain_caption, plain_label
+from apstudio.window.widgets import stack_up
 
 DELETE = Command("edit.delete", N_("&Delete"), N_("Delete what is selected."), "delete-outline", ("Del",), 1)
 SELECT_ALL = Command(
@@ -78,12 +79,7 @@ class Workspace(QWidget):
         self._shown: str | None = None
         """The key of the node whose interior is on the canvas."""
         self._viewpoints: dict[str | None, Viewpoint] = {}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(Guide(session))
-        column.addWidget(canvas, 1)
-        column.addWidget(self._offer)
+        stack_up(self, Guide(session), canvas, self._offer, filling=canvas)
         session.commands.add(DELETE, canvas.delete_selection, scope=canvas)
         session.commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
         session.commands.add(ZOOM_IN, canvas.zoom_in)

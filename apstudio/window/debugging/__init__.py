@@ -8,10 +8,9 @@ from apstudio.window.debugging.variables import VariablesPanel
 from apstudio.window.debugging.watches import WatchesPanel
 from apstudio.window.docking import Panel
 from apstudio.window.extension import Extension
-from apstudio.window.run_control import RunControl
 
 EXTENSION = Extension(
-    features=(RunControl, Stepping, Recorder, Testing),
+    features=(Stepping, Recorder, Testing),
     panels=(
         Panel("variables", N_("Variables"), "corner", VariablesPanel, on_demand=True),
         Panel("watches", N_("Watches"), "corner", WatchesPanel, on_demand=True),

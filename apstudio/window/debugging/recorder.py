@@ -12,7 +12,6 @@ from apstudio.simulation.live.bench import Message
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.recording import Addition, Recording, as_procedure, as_test, record
 from apstudio.window.commands import Command
-from apstudio.window.debugging.parts import feature, go_to_line
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 from apstudio.window.style import icon
@@ -51,7 +50,7 @@ class Recorder(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._control = feature(session, RunControl)
+        self._control = session.feature(RunControl)
         self._since: int | None = None
         self._button = session.commands.add(RECORD, lambda: self._control.when_paused(self._toggle))
         self._button.setCheckable(True)
@@ -119,7 +118,7 @@ class Recorder(QObject):
         with session.editor.edit(_("Add {name}").format(name=addition.name)):
             session.project.configure(program=addition.program)
         session.finish_typing()
-        go_to_line(session, addition.line)
+        session.go_to_line(addition.line)
         session.status.emit(_("{name} was added to the program.").format(name=addition.name))
 
     def _refuse(self, reason: str) -> None:

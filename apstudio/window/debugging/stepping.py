@@ -10,7 +10,6 @@ from apstudio.i18n import N_, _
 from apstudio.program.assist import follow_lines, statement_line
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.commands import Command
-from apstudio.window.debugging.parts import feature
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 
@@ -60,7 +59,7 @@ class Stepping(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._control = feature(session, RunControl)
+        self._control = session.feature(RunControl)
         self.caret_line = 1
         self.breakpoints: set[int] = set()
         self._text = self._text_in_run = ""

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.i18n import N_, _
-from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.changes import Change, SettingChange
 from apstudio.program.compiler import procedures_in
 from apstudio.simulation.testing import Suite, Verdict, is_test
 from apstudio.window.commands import Command
-from apstudio.window.debugging.parts import ButtonBar, abridged, feature, go_to_line, stack_up, table
 from apstudio.window.debugging.recorder import MAKE_TEST
 from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session
+from apstudio.window.session import Session, restarts_history
 from apstudio.window.style import icon, named, plain_label
+from apstudio.window.widgets import ButtonBar, abridged, flat_tree, severity_icon, stack_up
 
 RUN_TESTS = Command(
     "debug.tests",
@@ -48,7 +48,7 @@ class Testing(QObject):
     def open_failure(self, verdict: Verdict) -> None:
         """Take the test again in the window, at full speed, to where it fails."""
         session = self._session
-        control = feature(session, RunControl)
+        control = session.feature(RunControl)
 
         def take() -> None:
             session.armed.clear()
@@ -62,8 +62,8 @@ class Testing(QObject):
         self._set_suite(None)
 
     def _note_change(self, change: Change) -> None:
-        matters = isinstance(change, SettingChange) and change.name in ("program", "tables")
-        self.outdated |= matters or alters_structure(change)
+        is_typing = isinstance(change, SettingChange) and change.name == "program"
+        self.outdated |= is_typing or restarts_history(change)
 
     def _run_or_stop(self) -> None:
         session = self._session
@@ -72,7 +72,7 @@ class Testing(QObject):
             self._set_suite(None)
             return
         session.finish_typing()
-        if any(problem.severity == "error" for problem in session.problems):
+        if session.has_errors:
             session.status.emit(_("The project has errors, so its tests cannot run. See Problems."))
             session.panel_wanted.emit("problems")
             return
@@ -112,7 +112,7 @@ class TestsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._testing = feature(session, Testing)
+        self._testing = session.feature(Testing)
         self._names: list[str] = []
         bar = ButtonBar()
         bar.add(session.commands[RUN_TESTS.id], caption=True)
@@ -121,7 +121,7 @@ class TestsPanel(QWidget):
             "open_failure", "bug-outline", _("Open the failure"), self._activate, help_text
         )
         bar.add(session.commands[MAKE_TEST.id])
-        self._list = table("test_list", 2)
+        self._list = flat_tree("test_list", 2)
         self._list.setHeaderHidden(True)
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -130,7 +130,7 @@ class TestsPanel(QWidget):
         self._summary = named(plain_label(role="help", wrap=True), "summary")
         for label in (self._reason, self._summary):
             label.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, bar, self._list, self._reason, self._summary)
+        stack_up(self, bar, self._list, self._reason, self._summary, filling=self._list)
         self.setFocusProxy(self._list)
         self._list.itemActivated.connect(self._activate)
         self._list.currentItemChanged.connect(self._show_reason)
@@ -157,7 +157,7 @@ class TestsPanel(QWidget):
                 running = testing.suite is not None and testing.suite.current == name
                 sign, text = (icon("timer-sand"), _("running…")) if running else (icon("circle-outline"), "")
             elif verdict.error:
-                sign, text = icon("close-circle", colours.error), _("failed at clock {clock:,}")
+                sign, text = severity_icon("error"), _("failed at clock {clock:,}")
                 if self._chosen_failure is None:
                     self._list.setCurrentItem(item)
             else:
@@ -198,4 +198,4 @@ class TestsPanel(QWidget):
         elif item := self._list.currentItem():
             for procedure in procedures_in(self._session.project.program):
                 if procedure.name == item.text(0):
-                    go_to_line(self._session, procedure.line)
+                    self._session.go_to_line(procedure.line)

@@ -11,9 +11,9 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.program.assist import follow_lines
 from apstudio.simulation.simulation import Simulation
-from apstudio.window.debugging.parts import go_to_line, stack_up, table
 from apstudio.window.session import Session
 from apstudio.window.style import plain_label, plain_tooltip
+from apstudio.window.widgets import flat_tree, stack_up
 
 _MOST_CALLS = 50
 _LINE = Qt.ItemDataRole.UserRole
@@ -40,14 +40,14 @@ class VariablesPanel(QWidget):
         self._session = session
         self._shown: list[Scope] = []
         self._folded: set[tuple[int, str]] = set()
-        self._tree = table("stack", 2)
+        self._tree = flat_tree("stack", 2)
         self._tree.setRootIsDecorated(True)
         self._tree.setHeaderHidden(True)
         self._tree.setIndentation(14)
         self._tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self._remark = plain_label(role="help", wrap=True)
         self._remark.setContentsMargins(6, 4, 6, 4)
-        stack_up(self, self._tree, self._remark)
+        stack_up(self, self._tree, self._remark, filling=self._tree)
         self.setFocusProxy(self._tree)
         self._tree.itemClicked.connect(self._go_to_call)
         self._tree.itemActivated.connect(self._go_to_call)
@@ -112,4 +112,4 @@ class VariablesPanel(QWidget):
         session = self._session
         if line := item.data(0, _LINE):
             for moved in follow_lines(session.program_in_run, session.project.program, [line]):
-                go_to_line(session, moved)
+                session.go_to_line(moved)

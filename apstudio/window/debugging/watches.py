@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.watches import Watch
-from apstudio.window.debugging.parts import ButtonBar, feature, stack_up, table
 from apstudio.window.run_control import RunControl
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label, plain_tooltip
+from apstudio.window.widgets import ButtonBar, flat_tree, stack_up
 
 _EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
 
@@ -28,7 +28,7 @@ class WatchesPanel(QWidget):
         self._session = session
         self._shown: tuple[Watch, ...] = ()
         self._entry = named(QLineEdit(), "new_watch", _("An expression in the program's language."))
-        self._list = table("watch_list", 4)
+        self._list = flat_tree("watch_list", 4)
         self._set_up_columns()
         self._bar = ButtonBar()
         self._bar.addWidget(self._entry)
@@ -50,7 +50,7 @@ class WatchesPanel(QWidget):
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._reason = named(plain_label(role="refusal", wrap=True), "reason")
         self._reason.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, self._bar, self._list, self._reason)
+        stack_up(self, self._bar, self._list, self._reason, filling=self._list)
         self.setFocusProxy(self._entry)
         self._entry.returnPressed.connect(self._add)
         self._list.itemChanged.connect(self._take_edit)
@@ -85,18 +85,17 @@ class WatchesPanel(QWidget):
         example = next((node.id for node in project.nodes if node.kind.inputs), "Buffer")
         self._entry.setPlaceholderText(_("Add a watch, such as count({id}) > 400").format(id=example))
         chosen, self._shown = self._chosen, project.watches
-        self._list.blockSignals(True)
-        while self._list.topLevelItemCount() > len(self._shown):
-            self._list.takeTopLevelItem(len(self._shown))
-        for row, watch in enumerate(self._shown):
-            item = self._list.topLevelItem(row) or QTreeWidgetItem(self._list)
-            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            item.setText(_EXPRESSION, watch.expression)
-            item.setToolTip(_EXPRESSION, plain_tooltip(watch.expression))
-            item.setCheckState(_PLOT, _tick(watch.plotted))
-            item.setCheckState(_STOP, _tick(watch.stops))
-        self._choose(min(max(chosen, 0), len(self._shown) - 1))
-        self._list.blockSignals(False)
+        with QSignalBlocker(self._list):
+            while self._list.topLevelItemCount() > len(self._shown):
+                self._list.takeTopLevelItem(len(self._shown))
+            for row, watch in enumerate(self._shown):
+                item = self._list.topLevelItem(row) or QTreeWidgetItem(self._list)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setText(_EXPRESSION, watch.expression)
+                item.setToolTip(_EXPRESSION, plain_tooltip(watch.expression))
+                item.setCheckState(_PLOT, _tick(watch.plotted))
+                item.setCheckState(_STOP, _tick(watch.stops))
+            self._choose(min(max(chosen, 0), len(self._shown) - 1))
         self._show_readings()
 
     def _choose(self, row: int) -> None:
@@ -105,18 +104,17 @@ class WatchesPanel(QWidget):
 
     def _show_readings(self) -> None:
         readings, colours, reason = self._session.snapshot.watches, theme.current(), ""
-        self._list.blockSignals(True)
-        for row in range(len(self._shown)):
-            item = self._list.topLevelItem(row)
-            assert item is not None
-            reading = readings[row] if len(readings) == len(self._shown) else None
-            text, failed = (reading.text, reading.failed) if reading else ("", False)
-            item.setText(_VALUE, _("no value") if failed else text)
-            item.setToolTip(_VALUE, plain_tooltip(text))
-            item.setForeground(_VALUE, QColor(colours.error if failed else colours.text))
-            if failed and row == self._chosen:
-                reason = text
-        self._list.blockSignals(False)
+        with QSignalBlocker(self._list):
+            for row in range(len(self._shown)):
+                item = self._list.topLevelItem(row)
+                assert item is not None
+                reading = readings[row] if len(readings) == len(self._shown) else None
+                text, failed = (reading.text, reading.failed) if reading else ("", False)
+                item.setText(_VALUE, _("no value") if failed else text)
+                item.setToolTip(_VALUE, plain_tooltip(text))
+                item.setForeground(_VALUE, QColor(colours.error if failed else colours.text))
+                if failed and row == self._chosen:
+                    reason = text
         self._reason.setText(reason)
         self._reason.setVisible(bool(reason))
         for action in self._on_chosen:
@@ -145,14 +143,12 @@ class WatchesPanel(QWidget):
 
     def _back(self, row: int) -> None:
         run = partial(self._session.runner.run_until, self._shown[row].expression, backwards=True)
-        feature(self._session, RunControl).when_paused(run)
+        self._session.feature(RunControl).when_paused(run)
 
     def _forward(self, row: int) -> None:
         session = self._session
-        control, run = (
-            feature(session, RunControl),
-            partial(session.runner.run_until, self._shown[row].expression),
-        )
+        control = session.feature(RunControl)
+        run = partial(session.runner.run_until, self._shown[row].expression)
 
         def start_if_need_be() -> None:
             if control.starts_anew:

@@ -11,6 +11,7 @@ from apstudio.window.session import Session
 
 
 def _make_field_panel(session: Session) -> QWidget:
+    # Imported late, since it loads the kernels.
     from apstudio.window.insight.field_panel import FieldPanel
 
     return FieldPanel(session)

@@ -32,7 +32,7 @@ from apstudio.window.session import Session
 from apstudio.window.style import icon, named, plain_label
 
 SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
-_PAGE_SIZES = {SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
+_PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
 _REST_SECONDS = 1
 _REST_PER_COST = 10
 """However costly a report is, most of the time goes to the run."""
@@ -48,7 +48,7 @@ class _Report:
 
 
 def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
-    began, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES.get(tab, 1)
+    began, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES[tab]
     first = max(min(first, len(stored) - 1), 0) // size * size
     page = slice(first, first + size)
     content: Sums | Matrix | list[Checked]

@@ -43,8 +43,7 @@ class TraceExport(QObject):
 
     def _export(self) -> None:
         session = self._session
-        session.cancel_waiting()
-        session.runner.pause()
+        session.pause()
         if (path := choose_target(session, _("Export the trace"), "trace", _FORMATS)) is None:
             return
         # It blocks the window, so that nothing changes the history while it is read.

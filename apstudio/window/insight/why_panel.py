@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QTextBrowser,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,7 +23,8 @@ from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.insight.inquiry import Answer, Inquiry
 from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label
+from apstudio.window.style import icon, named, plain_caption, plain_label
+from apstudio.window.widgets import stack_up
 
 _MOST_OFFERED = 20
 """Of a cell's neurons that fired, and as many of those that did not."""
@@ -73,11 +73,7 @@ class WhyPanel(QWidget):
         for control in (self.back, self._caption, self.neuron, self.name, self.cell):
             controls.addWidget(control)
         controls.addStretch()
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.setSpacing(0)
-        whole.addLayout(controls)
-        whole.addWidget(self.text)
+        stack_up(self, controls, self.text)
 
     def _show(self) -> None:
         inquiry, answer = self._inquiry, self._inquiry.answer
@@ -114,7 +110,7 @@ class WhyPanel(QWidget):
         for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
             for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MOST_OFFERED]].tolist():
                 choose = partial(self._inquiry.choose_neuron, neuron)
-                called = answer.names[neuron].replace("&", "&&") if answer.names else neuron
+                called = plain_caption(answer.names[neuron]) if answer.names else neuron
                 self._cell_menu.addAction(caption.format(neuron=called), choose)
             self._cell_menu.addSeparator()
 

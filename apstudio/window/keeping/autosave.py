@@ -121,7 +121,7 @@ class Autosave(QObject):
         # During a save the work counts as saved, though it is not on disk yet.
         if self._files.saving:
             return
-        if not (session.unsaved_edits or session.unsaved_learning):
+        if not session.unsaved:
             self._drop_copy()
             return
         if self._design.is_due(DESIGN_SECONDS):

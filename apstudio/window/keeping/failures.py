@@ -13,11 +13,12 @@ from time import monotonic
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
-from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from apstudio.i18n import _
 from apstudio.window.files import Files
+from apstudio.window.style import code_font, plain_label
 
 _QUIET_SECONDS = 5
 _MOST_SHOWN = 20
@@ -30,16 +31,16 @@ class FailureDialog(QDialog):
     def __init__(self, window: QWidget, files: Files) -> None:
         super().__init__(window)
         self.setWindowTitle(_("Unexpected failure"))
-        words = QLabel(
+        words = plain_label(
             _(
                 "Something went wrong inside apstudio, and the last thing it did may be unfinished. "
                 "Your work is still here. Save it under a new name, then start apstudio again. "
                 "If you report the fault, add these details."
             ),
-            wordWrap=True,
+            wrap=True,
         )
         self.details = QPlainTextEdit(readOnly=True)
-        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.details.setFont(code_font())
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, self)
         buttons.rejected.connect(self.reject)
         copy = buttons.addButton(_("&Copy details"), QDialogButtonBox.ButtonRole.ActionRole)

@@ -35,9 +35,7 @@ class Recovery(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        files = session.findChild(Files)
-        assert files is not None
-        self._files = files
+        self._files = session.feature(Files)
         self._store: Path | None = None
         self._put_off: set[Path] = set()
         session.commands.add_submenu(RECOVER, self._list)

@@ -3,11 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 
-from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.window.session import Session
-from apstudio.window.style import icon
+from apstudio.window.widgets import severity_icon
 
 _MOST_LISTED = 200
 
@@ -27,11 +26,11 @@ class ProblemList(QListWidget):
         session.problems_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        problems, colours = self._session.problems, theme.current()
+        problems = self._session.problems
         if problems == self._problems:
             return
         self._problems = problems
-        signs = {"error": icon("close-circle", colours.error), "warning": icon("alert", colours.warning)}
+        signs = {severity: severity_icon(severity) for severity in ("error", "warning")}
         self.clear()
         for problem in problems[:_MOST_LISTED]:
             self.addItem(QListWidgetItem(signs[problem.severity], str(problem)))

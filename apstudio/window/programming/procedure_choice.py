@@ -22,9 +22,9 @@ class ProcedureChoice(QWidget):
         self._parameters: dict[str, tuple[str, ...]] = {}
         self._typed: dict[str | None, str] = {}
         self._under_way: str | None = None
-        self._combo = named(QComboBox(minimumContentsLength=9, maxVisibleItems=25), "procedure")
+        purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
+        self._combo = named(QComboBox(minimumContentsLength=9, maxVisibleItems=25), "procedure", purpose)
         self._combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._combo.setToolTip(_("What Step and Run do: a procedure of the program, or your own signals."))
         self._arguments = named(QLineEdit(), "arguments")
         self._arguments.setFixedWidth(150)
         row = QHBoxLayout(self)

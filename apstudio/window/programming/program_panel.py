@@ -4,18 +4,18 @@ import time
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import links_by_line
-from apstudio.window.debugging.completion import Completer
-from apstudio.window.debugging.parts import abridged
-from apstudio.window.debugging.tools import ProgramTools
 from apstudio.window.programming.code_editor import CodeEditor
+from apstudio.window.programming.completion import Completer
 from apstudio.window.programming.highlighter import Highlighter
+from apstudio.window.programming.tools import ProgramTools
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
+from apstudio.window.widgets import abridged, stack_up
 
 _PAUSE_SECONDS = 2.0
 _LONGEST_COMPLAINT = 400
@@ -76,13 +76,8 @@ class ProgramPanel(QWidget):
         self._links: dict[int, frozenset[int]] = {}
         self._pointed_at: frozenset[int] = frozenset()
         Completer(self.editor, session)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(ProgramTools(session, self.editor))
-        column.addWidget(self.editor, 1)
-        column.addWidget(self._complaint)
-        column.addWidget(self._outdated)
+        tools = ProgramTools(session, self.editor)
+        stack_up(self, tools, self.editor, self._complaint, self._outdated, filling=self.editor)
         self.editor.textChanged.connect(self._take_typing)
         self.editor.cursorPositionChanged.connect(self._follow_caret)
         self.editor.installEventFilter(self)

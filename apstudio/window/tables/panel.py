@@ -28,6 +28,7 @@ class TablePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._importer = session.feature(TableImport)
         self._names: list[str] = []
         self._list = named(QListWidget(), "names")
         self._list.setFixedWidth(_LIST_WIDTH)
@@ -54,7 +55,7 @@ class TablePanel(QWidget):
         self._list.itemDelegate().closeEditor.connect(self._follow_typed_name)
         session.opened.connect(self._follow_project)
         session.edited.connect(self._follow_project)
-        TableImport.of(session).added.connect(self._select)
+        self._importer.added.connect(self._select)
         self.setFocusProxy(self.grid)
         self._follow_project()
 
@@ -113,7 +114,7 @@ class TablePanel(QWidget):
     def _add_new(self) -> None:
         self._session.finish_typing()
         blank = Table((_("name"), _("feature")), (("", ""),))
-        TableImport.of(self._session).add(free_names(_("table"), self._names)[0], blank, _("New table"))
+        self._importer.add(free_names(_("table"), self._names)[0], blank, _("New table"))
 
     def _delete(self) -> None:
         session = self._session

@@ -4,9 +4,9 @@ from functools import partial
 
 from apstudio.i18n import N_, _
 from apstudio.window.debugging import stepping
-from apstudio.window.debugging.parts import ButtonBar, feature
 from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.session import Session
+from apstudio.window.widgets import ButtonBar
 
 _PANELS = (
     ("variables", "variable", N_("Variables"), N_("Show the call stack and the variables.")),
@@ -23,7 +23,7 @@ def _go_to(session: Session, panel: str) -> None:
 class ProgramTools(ButtonBar):
     def __init__(self, session: Session, editor: CodeEditor) -> None:
         super().__init__()
-        commands, steps = session.commands, feature(session, stepping.Stepping)
+        commands, steps = session.commands, session.feature(stepping.Stepping)
         for command in (stepping.OVER, stepping.INTO, stepping.OUT, stepping.TO_CURSOR):
             self.add(commands[command.id])
         self.addSeparator()

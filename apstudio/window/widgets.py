@@ -1,36 +1,27 @@
-"""What the debugger's panels are built from."""
+"""Small parts that panels are built from."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
-from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QToolBar, QToolButton, QTreeWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import QFrame, QLayout, QToolBar, QToolButton, QTreeWidget, QVBoxLayout, QWidget
 
-from apstudio.model.problems import Problem
-from apstudio.window.session import Session
+from apstudio import theme
 from apstudio.window.style import icon, named, plain_tooltip
-
-Feature = TypeVar("Feature", bound=QObject)
-
-
-def feature(session: Session, kind: type[Feature]) -> Feature:
-    found = session.findChild(kind)
-    assert found is not None
-    return found
 
 
 class ButtonBar(QToolBar):
-    def __init__(self) -> None:
-        super().__init__(iconSize=QSize(18, 18))
+    def __init__(self, icon_size: int = 18) -> None:
+        super().__init__(iconSize=QSize(icon_size, icon_size))
 
-    def add(self, action: QAction, caption: bool = False) -> None:
+    def add(self, action: QAction, caption: bool = False) -> QToolButton:
         self.addAction(action)
         button = self.widgetForAction(action)
         assert isinstance(button, QToolButton)
         button.setObjectName(action.objectName())
         if caption:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
 
     def add_button(
         self, name: str, sign: str, title: str, act: Callable[[], object], help_text: str = ""
@@ -44,7 +35,7 @@ class ButtonBar(QToolBar):
         return action
 
 
-def table(name: str, columns: int) -> QTreeWidget:
+def flat_tree(name: str, columns: int) -> QTreeWidget:
     tree = named(QTreeWidget(columnCount=columns), name)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
@@ -52,16 +43,21 @@ def table(name: str, columns: int) -> QTreeWidget:
     return tree
 
 
-def stack_up(panel: QWidget, *widgets: QWidget) -> None:
+def stack_up(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
+    """One under another with no gaps. `filling` is the one that takes the spare height."""
     column = QVBoxLayout(panel)
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)
-    for widget in widgets:
-        column.addWidget(widget, isinstance(widget, QTreeWidget))
+    for part in parts:
+        if isinstance(part, QLayout):
+            column.addLayout(part)
+        else:
+            column.addWidget(part, part is filling)
 
 
-def go_to_line(session: Session, line: int) -> None:
-    session.place_wanted.emit(Problem("warning", "", line=line))
+def severity_icon(severity: str) -> QIcon:
+    colours = theme.current()
+    return icon("close-circle", colours.error) if severity == "error" else icon("alert", colours.warning)
 
 
 def abridged(text: str, longest: int) -> str:

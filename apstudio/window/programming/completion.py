@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QListWidget, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QListWidget
 
 from apstudio.program.assist import Offer, complete
 from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.programming.highlighter import qt_length
 from apstudio.window.session import Session
 from apstudio.window.style import named, plain_label
+from apstudio.window.widgets import stack_up
 
 _ROWS = 6
 _MOST_LISTED = 200
@@ -35,11 +36,7 @@ class Completer(QFrame):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._help = plain_label(role="help", wrap=True)
         self._help.setContentsMargins(4, 2, 4, 2)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self._list)
-        column.addWidget(self._help)
+        stack_up(self, self._list, self._help)
         self.hide()
         self._list.itemClicked.connect(self._accept)
         editor.installEventFilter(self)
