@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QListView,
     QMenu,
     QMessageBox,
     QSlider,
@@ -152,6 +153,8 @@ class User:
         elif (path := self.answers.pop(0)) is None:
             dialog.reject()
         else:
+            # A file that is marked in the list would count for more than the name in the box.
+            dialog.findChild(QListView, "listView").clearSelection()
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 

@@ -103,7 +103,7 @@ def test_a_structure_trained_elsewhere_opens_with_its_learning(user, tiny_path):
 
 
 def test_a_screenshot_shows_the_run_and_writes_nothing_else(football_path, tmp_path):
-    path = shutil.copy(football_path, tmp_path)
+    path = shutil.copy(football_path, tmp_path / football_path.name)
     take_screenshot(path, tmp_path / "before.png", None)
     take_screenshot(path, tmp_path / "after.png", "main")
     before, after = (QImage(str(tmp_path / name)) for name in ("before.png", "after.png"))

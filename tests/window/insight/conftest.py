@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import pytest
 
 
 @pytest.fixture
-def football(user):
-    user.open(Path(__file__).parents[3] / "projects" / "football.aps")
+def football(user, football_path):
+    user.open(football_path)
     user.full_speed()
     user.press("run.run")
     return user

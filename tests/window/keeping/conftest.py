@@ -1,15 +1,12 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from apstudio.window import dialogs
 from apstudio.window.keeping import autosave
 from apstudio.window.keeping.recovery import Recovery
 
 
 @pytest.fixture
-def other_path(tmp_path, monkeypatch):
-    """What the user chooses under Save as."""
-    monkeypatch.setattr(dialogs, "choose_new_file", lambda *_args: tmp_path / "other.aps")
+def other_path(tmp_path):
     return tmp_path / "other.aps"
 
 

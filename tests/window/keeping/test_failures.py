@@ -44,6 +44,7 @@ def test_a_failure_shows_its_details_and_the_work_can_be_saved(tiny, other_path,
     with dialog_after(tiny, PLACES[place]) as dialog:
         buttons = {button.text(): button for button in dialog.findChildren(QPushButton)}
         tiny.click(buttons["&Copy details"])
+        tiny.answers = [other_path]
         tiny.click(buttons["Save &as…"])
         tiny.wait()
     for expected in ("Python 3.", "in fail", "RuntimeError: <b>boom</b>"):

@@ -39,14 +39,14 @@ def test_a_change_on_disk_is_overwritten_only_on_request(tiny, tiny_path, change
 def test_both_versions_can_be_kept(tiny, tiny_path, other_path):
     tiny.enter("title", "Mine")
     retitle(tiny_path)
-    tiny.answers = ["Save"]
+    tiny.answers = ["Save", other_path]
     tiny.press("file.save")
     assert (ap.load(tiny_path).title, ap.load(other_path).title) == ("Theirs", "Mine")
 
 
 def test_a_state_file_alone_is_not_overwritten_unasked(tiny, other_path):
     other_path.with_suffix(".apstate").write_text("precious")
-    tiny.answers = ["Cancel"]
+    tiny.answers = [other_path, "Cancel"]
     tiny.keys("Ctrl+Shift+S")
     tiny.wait()
     assert other_path.with_suffix(".apstate").read_text() == "precious"
