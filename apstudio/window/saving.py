@@ -16,12 +16,13 @@ _PICTURES = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
     """`formats` are untranslated filters by suffix. The name offered is the project's and the stem."""
     suffixes = {_(caption): suffix for suffix, caption in formats.items()}
-    return choose_file(session, title, f"{session.name}-{stem}".replace(".", "-"), suffixes)
+    return choose_file(session, title, f"{session.name}-{stem}", suffixes)
 
 
 def choose_file(session: Session, title: str, name: str, suffixes: Mapping[str, str]) -> Path | None:
     """`suffixes` are by filter. A name typed with no suffix gets the chosen filter's."""
-    return dialogs.choose_new_file(session.window, title, session.folder / name, suffixes)
+    # What follows a dot in the name would pass for a suffix.
+    return dialogs.choose_new_file(session.window, title, session.folder / name.replace(".", "-"), suffixes)
 
 
 def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from apstudio.formats.grid import Sheet, parse_grid, read_sheets
 from apstudio.i18n import _
@@ -11,7 +11,6 @@ from apstudio.window.dialogs import choose_files
 from apstudio.window.session import Session
 
 GRID_FILES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
-_FOLDER = "import_folder"
 
 
 @dataclass(frozen=True)
@@ -40,21 +39,6 @@ class Source:
     def shortened(self, message: str) -> str:
         """A message about it, without the folders."""
         return message.replace(str(self.path), self.title) if self.path else message
-
-
-def file_dialog(session: Session, title: str, filters: list[str]) -> QFileDialog:
-    """It starts where the last import or export was, or else beside the project."""
-    usual = session.path.parent if session.path else Path.home()
-    dialog = QFileDialog(session.window, title, str(session.settings.value(_FOLDER, str(usual))))
-    dialog.setNameFilters(filters)
-    dialog.accepted.connect(lambda: session.settings.setValue(_FOLDER, dialog.directory().absolutePath()))
-    return dialog
-
-
-def chosen_paths(dialog: QFileDialog) -> list[Path]:
-    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
-    dialog.deleteLater()
-    return chosen
 
 
 def choose_sources(session: Session, title: str, kinds: str) -> list[Source]:
