@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.analysis.capacity import STRAYS_ALLOWED
 from apstudio.model.actions import Neurons
-from apstudio.runtime.stored import Stored
 from apstudio.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from apstudio.runtime.stored import Stored
 
 NEAR_OVERLOAD = 0.7
 """As a share of the limit."""
@@ -61,7 +64,7 @@ class Checked:
     overlap: float
 
 
-def load(sim: Simulation, field: str, assemblies: Sequence[Stored]) -> Load:
+def load(sim: Simulation, field: str, assemblies: Sequence["Stored"]) -> Load:
     neurons, size = sim.project.neurons, _assembly_size(sim, field)
     # A stray neuron fires from half a cue if it has a synapse from all of that half.
     stray_chance = STRAYS_ALLOWED * size / max(neurons - size, 1)
@@ -77,7 +80,7 @@ def sums(sim: Simulation, field: str) -> Sums:
     return Sums(sim.clock, step, fired, np.bincount(bars, minlength=count) - fired, threshold)
 
 
-def synapses(sim: Simulation, field: str, page: Sequence[Stored]) -> Matrix:
+def synapses(sim: Simulation, field: str, page: Sequence["Stored"]) -> Matrix:
     """An even sample of each assembly and of the other neurons. Counts are shares of the largest."""
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
@@ -91,7 +94,7 @@ def synapses(sim: Simulation, field: str, page: Sequence[Stored]) -> Matrix:
     return Matrix(tuple(name for name, _neurons in groups), block / max(int(block.max()), 1))
 
 
-def overlaps(sim: Simulation, page: Sequence[Stored]) -> Matrix:
+def overlaps(sim: Simulation, page: Sequence["Stored"]) -> Matrix:
     """The share of each row's assembly that is in each column's."""
     members = np.zeros((len(page), sim.project.neurons), np.bool_)
     for row, each in zip(members, page, strict=True):
@@ -100,7 +103,7 @@ def overlaps(sim: Simulation, page: Sequence[Stored]) -> Matrix:
     return Matrix(tuple(each.name for each in page), shares)
 
 
-def check(sim: Simulation, field: str, assemblies: Sequence[Stored], page: slice) -> list[Checked]:
+def check(sim: Simulation, field: str, assemblies: Sequence["Stored"], page: slice) -> list[Checked]:
     """Cue each assembly of the page with every second neuron, and compare it with all the others."""
     numbers = range(len(assemblies))[page]
     if not numbers:
@@ -121,7 +124,9 @@ def check(sim: Simulation, field: str, assemblies: Sequence[Stored], page: slice
     return checked
 
 
-def _owners_by_neuron(assemblies: Sequence[Stored], size: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _owners_by_neuron(
+    assemblies: Sequence["Stored"], size: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Neuron `i` is in the assemblies `owners[starts[i]:starts[i + 1]]`."""
     neurons = np.concatenate([each.neurons for each in assemblies]).astype(np.int64)
     numbers = np.repeat(np.arange(len(assemblies)), [len(each.neurons) for each in assemblies])

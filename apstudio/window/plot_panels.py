@@ -24,7 +24,7 @@ _DRAWN_AFTER_MS = 300
 
 
 def make_plots(session: Session) -> QWidget:
-    plots, inquiry = Plots(), Inquiry.of(session)
+    plots, inquiry = Plots(), session.feature(Inquiry)
     sought = 0
 
     def start_anew() -> None:

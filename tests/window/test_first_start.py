@@ -76,3 +76,15 @@ while not collected_on:
 print(*collected_on)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "MainThread"
+
+
+def test_no_panel_compiles_on_the_gui_thread():
+    code = """
+import importlib, pkgutil, sys
+from apstudio import window
+
+for module in pkgutil.walk_packages(window.__path__, "apstudio.window."):
+    importlib.import_module(module.name)
+print("numba" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

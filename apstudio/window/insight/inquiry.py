@@ -48,10 +48,6 @@ class Inquiry(QObject):
         session.opened.connect(self._forget)
         session.snapshot_changed.connect(self._follow_run)
 
-    @staticmethod
-    def of(session: Session) -> "Inquiry":
-        return session.findChild(Inquiry) or Inquiry(session)
-
     def begin(self, cell: Cell) -> None:
         self.trail = [Question(cell)]
         self._ask()

@@ -34,7 +34,7 @@ class WhyPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._inquiry = inquiry = Inquiry.of(session)
+        self._inquiry = inquiry = session.feature(Inquiry)
         self.back = named(QToolButton(), "back", _("Return to the question before"))
         self.back.setIcon(icon("arrow-left"))
         self.back.setText(_("Back"))

@@ -82,7 +82,9 @@ class MapFiles(QObject):
         session = self._session
         session.status.emit("")
         remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
-        offer_tables = partial(TableImport.of(session).offer, batch.tables if or_as_tables else [], remark)
+        offer_tables = partial(
+            session.feature(TableImport).offer, batch.tables if or_as_tables else [], remark
+        )
         if or_as_tables and batch.only_tables:
             offer_tables()
             return

@@ -187,7 +187,7 @@ class MapDialog(Preview):
 
     def _offer_as_tables(self) -> None:
         self.reject()
-        TableImport.of(self.session).offer(self._sources)
+        self.session.feature(TableImport).offer(self._sources)
 
 
 def _summary(chart: CognitiveMap, merged: bool) -> str:

@@ -41,12 +41,6 @@ class TableImport(QObject):
         session.commands.add(IMPORT, self._choose)
         session.commands.add(PASTE, lambda: self.offer(filter(None, [Source.pasted(session)])))
 
-    @classmethod
-    def of(cls, session: Session) -> "TableImport":
-        found = session.findChild(cls)
-        assert found is not None
-        return found
-
     def offer(self, sources: Iterable[Source], remark: str = "") -> None:
         """Show their previews, one after another."""
         self._waiting.extend((source, remark) for source in sources)

@@ -173,7 +173,7 @@ class WhatIfPage(Page):
         node, concept = focus.node.id, np.array([focus.chart.index(self.view.subject)], np.int32)
         if not (focus.is_played() and session.snapshot.clock):
             focus.play()
-        session.when_idle(lambda: Inquiry.of(session).begin(Cell(node, session.snapshot.clock, concept)))
+        session.when_idle(lambda: session.feature(Inquiry).begin(Cell(node, session.snapshot.clock, concept)))
 
 
 def level_entries(run: "Run") -> list[Entry]:
