@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, TypeVar
 
+from apstudio.model.elements import Node
+
 Role: TypeAlias = Literal["action", "clocks", "query"]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,6 +29,8 @@ class Word:
     unites: bool
     """Whether one node can take several such actions in a clock, with different details."""
     teaches: bool
+    check_name: Callable[[Node, str], None] | None
+    """Raises if a name that the program writes out in the call means nothing in that node."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -40,12 +44,17 @@ WORDS: dict[str, Word] = {}
 
 
 def word(
-    role: Role, help_text: str, name: str | None = None, unites: bool = False, teaches: bool = False
+    role: Role,
+    help_text: str,
+    name: str | None = None,
+    unites: bool = False,
+    teaches: bool = False,
+    check_name: Callable[[Node, str], None] | None = None,
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         called = name or function.__name__
         function.__doc__ = function.__doc__ or help_text
-        WORDS[called] = Word(called, role, help_text, function, unites, teaches)
+        WORDS[called] = Word(called, role, help_text, function, unites, teaches, check_name)
         return function
 
     return declare

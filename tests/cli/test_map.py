@@ -57,3 +57,27 @@ def test_bad_input(cli, files, words, message):
     done = cli("map", "infer", files[0], *words)
     assert done.status == 2
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'clamp(M, "{}")',
+        'clamp(M, ["Crops", "{}"], x)',
+        'release(M, "Crops", "{}")',
+        'scenario(M, name="{}")',
+        'print(level(M, "{}"))',
+    ],
+)
+def test_check_finds_a_name_that_the_map_lacks(cli, tmp_path, line):
+    def checked(name):
+        project = ap.Project(program=f"def main(x=1):\n    {line.format(name)}\n")
+        project.add("M", "map", map=ap.CognitiveMap(["Rain", "Crops"], scenarios={"Rain": {"Rain": 1}}))
+        ap.save(project, tmp_path / "farm.aps")
+        return cli("check", tmp_path / "farm.aps")
+
+    assert checked("Rain").status == 0
+    done = checked("Rian")
+    assert done.status == 2
+    assert "line 2" in done.err
+    assert "Did you mean “Rain”" in done.err

@@ -8,15 +8,33 @@ import numpy as np
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, name_text, node_text
+from apstudio.model.elements import Node
 from apstudio.model.words import word
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.content import map_of
+from apstudio.networks.maps.kind import MAP
 from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
 
 if TYPE_CHECKING:
     from apstudio.program.host import Host
 
 
-@word("action", N_("Hold a concept, or each of a list, at this level until it is released."), unites=True)
+def _check_concept(node: Node, name: str) -> None:
+    if node.kind is MAP:
+        map_of(node).index(name)
+
+
+def _check_scenario(node: Node, name: str) -> None:
+    if node.kind is MAP:
+        map_of(node).clamps(name)
+
+
+@word(
+    "action",
+    N_("Hold a concept, or each of a list, at this level until it is released."),
+    unites=True,
+    check_name=_check_concept,
+)
 def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
     if isinstance(concepts, dict):
         raise ActionError(_('clamp takes a concept and a level, such as clamp(Map, "Rain", 1), not a dict.'))
@@ -25,17 +43,21 @@ def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
     return Action("clamp", node_text(node), (names, _number("level", level)))
 
 
-@word("action", N_("Free these concepts, or all if none is named."), unites=True)
+@word("action", N_("Free these concepts, or all if none is named."), unites=True, check_name=_check_concept)
 def release(node: str, *concepts: str) -> Action:
     return Action("release", node_text(node), tuple(map(name_text, concepts)))
 
 
-@word("action", N_("Start the map again with the clamps of that scenario, or with none: the baseline."))
+@word(
+    "action",
+    N_("Start the map again with the clamps of that scenario, or with none: the baseline."),
+    check_name=_check_scenario,
+)
 def scenario(node: str, name: str | None = None) -> Action:
     return Action("scenario", node_text(node), (None if name is None else name_text(name),))
 
 
-@word("query", N_("The level of a concept."))
+@word("query", N_("The level of a concept."), check_name=_check_concept)
 def level(run: "Host", node: str, concept: str) -> float:
     chart, present = _present(run, node)
     return float(present[chart.index(name_text(concept))])

@@ -55,6 +55,7 @@ def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
     for name in _NODE_PARAMETERS:
         if isinstance(node := known.get(name), str):
             builder.unit.project.node(node.partition(".")[0])
+    _check_names(word, call, known.get("node"), builder)
     if word.role == "query":
 
         def ask(frame: Frame) -> Any:
@@ -123,7 +124,9 @@ def _action(call: ast.expr, uses: list[Use], builder: Builder) -> Evaluate:
     if len(builder.unit.errors) > errors:
         return constant(None)
     project = builder.unit.project
-    if action := _made_now(word, call, builder):
+    action = _made_now(word, call, builder)
+    _check_names(word, call, node, builder)
+    if action:
         signals.resolve(project, [action])
         uses[-1] = uses[-1]._replace(action=action)
         return constant(action)
@@ -135,6 +138,15 @@ def _action(call: ast.expr, uses: list[Use], builder: Builder) -> Evaluate:
     elif node:
         signals.check_suits(project, word.name, node)
     return _maker(word, arguments, builder.unit.made_actions)
+
+
+def _check_names(word: Word, call: ast.Call, node: object, builder: Builder) -> None:
+    if word.check_name and isinstance(node, str):
+        for part in (*call.args[1:], *(each.value for each in call.keywords if each.arg != "node")):
+            value = known_value(part, builder)
+            for name in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(name, str):
+                    word.check_name(builder.unit.project.node(node), name)
 
 
 def _maker(word: Word, arguments: Arguments, made: dict[tuple[Any, ...], Action]) -> Evaluate:
