@@ -1,8 +1,10 @@
 """Colours shared by the canvas, the plots and the panels. They stay distinct for colour-blind users."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor
 
 
 @dataclass(frozen=True)
@@ -84,3 +86,12 @@ def counterpart(colour: str) -> str:
     """What plays that colour's role in the current theme. A colour of no theme stays as it is."""
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)
+
+
+@cache
+def blend(colour: str, ground: str, share: float) -> str:
+    """That share of the colour, over the ground."""
+    top, bottom = QColor(colour), QColor(ground)
+    pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
+    red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)
+    return QColor(red, green, blue).name()

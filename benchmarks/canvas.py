@@ -25,7 +25,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
 import apstudio as ap
-from apstudio.canvas.editor import Editor
+from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.view import Canvas
 from apstudio.program.validation import validate
 from benchmarks.timing import fastest

@@ -24,7 +24,7 @@ import os
 from apstudio import __main__, cli
 
 def patched(start=cli.main):
-    from apstudio.canvas.node_item import NodeItem
+    from apstudio.canvas.items.node import NodeItem
     NodeItem.paint = lambda *given: os._exit(0)
     start([{FOOTBALL!r}])
 

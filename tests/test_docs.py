@@ -20,10 +20,10 @@ from apstudio.cli import app
 from apstudio.model.kinds import KINDS
 from apstudio.model.options import Content
 from apstudio.model.words import WORDS
-from apstudio.program.calls import SPECIAL_FUNCTIONS
 from apstudio.program.compiler import procedures_in
-from apstudio.program.functions import FUNCTIONS
-from apstudio.program.methods import METHOD_NAMES
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.lowering.calls import SPECIAL_FUNCTIONS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

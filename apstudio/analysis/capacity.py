@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from apstudio.model.project import Project
-from apstudio.program.formulas import MOST_STORED, false_firing
+from apstudio.program.words.formulas import MOST_STORED, false_firing
 
 STRAYS_ALLOWED = 0.01
 """In one recall, for each neuron of the pattern."""

@@ -13,12 +13,12 @@ from apstudio.canvas.camera import Camera, Viewpoint
 from apstudio.canvas.controls.hint import draw_welcome
 from apstudio.canvas.controls.link_bar import link_bar_for
 from apstudio.canvas.controls.minimap import Minimap
-from apstudio.canvas.editor import Editor
-from apstudio.canvas.edits import Edits
+from apstudio.canvas.editing.editor import Editor
+from apstudio.canvas.editing.edits import Edits
 from apstudio.canvas.items.base import Item
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import MarkItem
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.picking import Hit, pick
 from apstudio.canvas.scene.scene import Scene

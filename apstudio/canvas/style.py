@@ -71,15 +71,6 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     return made
 
 
-@cache
-def blend(colour: str, ground: str, share: float) -> str:
-    """That share of the colour, over the ground."""
-    top, bottom = QColor(colour), QColor(ground)
-    pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
-    red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)
-    return QColor(red, green, blue).name()
-
-
 def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
     """By its place in the palette."""
     series, names = colours().series, [each.name for each in palette]

@@ -10,14 +10,14 @@ from apstudio.canvas.camera import Viewpoint
 from apstudio.canvas.controls.chooser import Chooser, Entry
 from apstudio.canvas.controls.hint import Hint, tooltip
 from apstudio.canvas.diagram_view import DiagramView
-from apstudio.canvas.editor import Editor
+from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.gestures import keys
 from apstudio.canvas.gestures.dragging import ClickGate, Gesture, Move, Pan, RubberBand
 from apstudio.canvas.gestures.linking import DrawLink, MoveEnd
 from apstudio.canvas.items.base import Item
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.picking import Hit
 from apstudio.i18n import N_, _
 

@@ -14,10 +14,10 @@ from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
 from apstudio.model.words import WORDS
 from apstudio.program.compiler import examine
-from apstudio.program.functions import FUNCTIONS
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.lowering.builder import Use
 from apstudio.program.lowering.source import parse
-from apstudio.program.methods import METHOD_NAMES
 
 _KEYWORDS = (
     *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),

@@ -11,12 +11,14 @@ from apstudio.model.room import room_refusal
 from apstudio.model.scopes import variables_of
 
 # Importing `calls` and `statements` registers every kind of statement and expression with `lower`.
-from apstudio.program import calls  # noqa: F401
-from apstudio.program.code import TOP_LEVEL, Procedure, Program, Return
-from apstudio.program.lowering import statements  # noqa: F401
+from apstudio.program.lowering import (
+    calls,  # noqa: F401
+    statements,  # noqa: F401
+)
 from apstudio.program.lowering.arguments import plain_arguments
 from apstudio.program.lowering.builder import Builder, TooManyErrorsError, Unit, constant
 from apstudio.program.lowering.source import parse
+from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.running.parameters import Parameters, of_definition
 
 __all__ = ["Procedure", "compile_program", "examine", "find_procedure", "parse_arguments", "procedures_in"]

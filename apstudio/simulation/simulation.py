@@ -14,8 +14,8 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, whole_number
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
-from apstudio.program.clocks import idle, settle
 from apstudio.program.evaluation import Evaluator
+from apstudio.program.words.clocks import idle, settle
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
 from apstudio.simulation import conditions, stepping

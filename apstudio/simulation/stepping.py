@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.program.code import HIDDEN, TOP_LEVEL, Frame
-from apstudio.program.machine import Machine, Pause
-from apstudio.program.values import shown
+from apstudio.program.library.values import shown
+from apstudio.program.running.code import HIDDEN, TOP_LEVEL, Frame
+from apstudio.program.running.machine import Machine, Pause
 
 Step: TypeAlias = Literal["into", "over", "out"]
 

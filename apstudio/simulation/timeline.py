@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from apstudio.program.machine import Machine
+from apstudio.program.running.machine import Machine
 
 
 @dataclass(frozen=True)

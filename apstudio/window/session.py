@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from apstudio.canvas.editor import Editor
-from apstudio.canvas.inner_editor import InnerEditor
+from apstudio.canvas.editing.editor import Editor
+from apstudio.canvas.editing.inner_editor import InnerEditor
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.changes import Change, SettingChange, alters_structure

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from apstudio.canvas.camera import Viewpoint
-from apstudio.canvas.palette import Palette
+from apstudio.canvas.controls.palette import Palette
 from apstudio.canvas.view import Canvas
 from apstudio.examples import examples
 from apstudio.i18n import N_, _

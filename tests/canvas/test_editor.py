@@ -1,6 +1,6 @@
 import pytest
 
-from apstudio.canvas.editor import Editor
+from apstudio.canvas.editing.editor import Editor
 from apstudio.errors import ModelError
 from apstudio.formats.project_file import dumps
 from apstudio.model.project import Project

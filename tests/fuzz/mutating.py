@@ -8,8 +8,8 @@ import re
 from zipfile import ZipFile
 
 from apstudio.model.words import WORDS
-from apstudio.program.functions import FUNCTIONS
-from apstudio.program.methods import METHOD_NAMES
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.library.methods import METHOD_NAMES
 
 TEXTS = ["", " ", "\n", "\0", "a.b", "AF", "CM", "Rain", "y"]
 TEXTS += ["<b>x</b>", "=1+1", "{0}", "ё²", "if", "x" * 5000]

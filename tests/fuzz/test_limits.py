@@ -59,8 +59,8 @@ CONSTANTS = {
     "Program: Items handled": "program.library.limits:MOST_CELLS_AT_ONCE",
     "Program: Seconds": "program.library.limits:LONGEST_STEP_SECONDS",
     "Program: Characters printed": "program.library.limits:MOST_PRINTED",
-    "Program: Points": "program.host:MOST_POINTS",
-    "Program: Clocks of one `settle`": "program.clocks:MOST_SETTLING_CLOCKS",
+    "Program: Points": "program.words.host:MOST_POINTS",
+    "Program: Clocks of one `settle`": "program.words.clocks:MOST_SETTLING_CLOCKS",
     "Program: Clocks of one `idle`": "model.actions:MOST_CLOCKS",
 }
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.program.compiler import compile_program
-from apstudio.program.machine import Machine, Wait
+from apstudio.program.running.machine import Machine, Wait
 
 # t(x) takes a clock and leaves a trace, so it shows both the order of evaluation and every place to pause.
 TRACE = """

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.program import machine
+from apstudio.program.running import machine
 
 DOUBLED = "a = b = ()\nfor n in range(90):\n    a, b = (a, a), (b, b)\n"
 DEEP = "a = ()\nfor n in range(5000):\n    a = (a,)\n"

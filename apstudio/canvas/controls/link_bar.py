@@ -21,6 +21,7 @@ from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, LINK_OPTIONS, SHIFT
 from apstudio.model.options import Choice, Flag, Integer, Number, Option
+from apstudio.theme import blend
 
 # The same key under a Latin and a Russian layout.
 _CROSS_KEYS = (ord("X"), ord("Ч"))
@@ -79,7 +80,7 @@ class LinkBar(QFrame):
             }}
             QToolButton:hover, QToolButton:focus {{ border-color: {colours.outline}; }}
             QToolButton:checked {{
-                background: {style.blend(colours.accent, colours.surface, 0.14)};
+                background: {blend(colours.accent, colours.surface, 0.14)};
                 border-color: {colours.accent};
             }}
         """)

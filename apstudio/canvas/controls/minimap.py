@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.i18n import _
 
 if TYPE_CHECKING:

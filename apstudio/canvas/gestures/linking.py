@@ -11,9 +11,9 @@ from apstudio.canvas.gestures.adding import offer_target
 from apstudio.canvas.gestures.dragging import Gesture
 from apstudio.canvas.items.base import link_ends
 from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.routing import Curve, line, route, unit
 from apstudio.canvas.items.shapes import edge_point
-from apstudio.canvas.node_item import NodeItem
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import Link

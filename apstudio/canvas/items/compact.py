@@ -4,11 +4,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from apstudio.canvas import style
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import outline
-from apstudio.canvas.node_item import NodeItem
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
+from apstudio.theme import blend
 
 
 class CompactItem(NodeItem):
@@ -27,9 +28,9 @@ class CompactItem(NodeItem):
     def sketch_fill(self) -> str:
         colours, level = style.colours(), self.level or 0.0
         if level < 0:
-            return style.blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
+            return blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
         if level > 0:
-            return style.blend(colours.excitation, colours.surface, round(0.6 * min(1, level), 2))
+            return blend(colours.excitation, colours.surface, round(0.6 * min(1, level), 2))
         return colours.surface
 
     def draw(self, painter: QPainter) -> None:

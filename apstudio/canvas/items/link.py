@@ -15,6 +15,7 @@ from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, Link
 from apstudio.model.options import Choice, Content
+from apstudio.theme import blend
 
 GATE_RADIUS = 9.5
 RAIL = 2.3
@@ -120,7 +121,7 @@ class LinkItem(Item):
         if self.lit or self.selected or self.pointed:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
             spine = self._course(0)
-            glow = style.blend(colour if self.selected or self.pointed else signal, colours.background, 0.25)
+            glow = blend(colour if self.selected or self.pointed else signal, colours.background, 0.25)
             painter.strokePath(spine, style.pen(glow, 14))
             if self.lit:
                 painter.strokePath(spine, style.pen(signal, 2 * RAIL))

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
 from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import Form, from_qt, to_qt
-from apstudio.canvas.node_item import NodeItem
 from apstudio.i18n import _, ngettext
 from apstudio.model.sheet import Group, Note
+from apstudio.theme import blend
 
 _NOTE_WIDTH = 220.0
 _LONGEST_NOTE = 3000
@@ -55,7 +56,7 @@ class NoteItem(MarkItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         colours, body = style.colours(), self.form.body
-        rim = style.blend(colours.warning, colours.running_line, 1 if style.on_paper() else 0.4)
+        rim = blend(colours.warning, colours.running_line, 1 if style.on_paper() else 0.4)
         painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(rim))
         painter.setBrush(QColor(colours.running_line))
         painter.drawRoundedRect(body, 3, 3)

@@ -14,6 +14,7 @@ from apstudio.canvas.items.base import Body
 from apstudio.canvas.items.link import RAIL, LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.canvas.style import Points
+from apstudio.theme import blend
 
 _HEAD_REACH = 20.0
 # With more ink than this share of the screen, single links cannot be followed and fine drawing is wasted.
@@ -30,7 +31,7 @@ class Mesh:
         ground = style.colours().background
         starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
         for number, item in enumerate(items):
-            colour = style.blend(item.colour() if sketch else item.own_colour(), ground, item.strength)
+            colour = blend(item.colour() if sketch else item.own_colour(), ground, item.strength)
             width = round(2 * item.look.width) / 2 if item.look else None
             self._colours.append(colour)
             pen_numbers.append(pens.setdefault((colour, width, item.dashed), len(pens)))

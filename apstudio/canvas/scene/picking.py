@@ -6,8 +6,8 @@ from apstudio.canvas import style
 from apstudio.canvas.items.base import Item
 from apstudio.canvas.items.link import GATE_RADIUS, LinkItem
 from apstudio.canvas.items.marks import MarkItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import PORT_RADIUS
-from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.scene.scene import Scene
 
 # How many pixels a click may miss by.

@@ -14,13 +14,14 @@ from apstudio.canvas.items.base import Body, Item
 from apstudio.canvas.items.compact import item_for
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem, MarkItem, NoteItem
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.wiring import Pair, Wiring
 from apstudio.model.aligning import GRID
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import FARTHEST, Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.model.layout import Point, layered
+from apstudio.theme import blend
 
 # With more nodes and links than this, detours round nodes are rarely to be found, and speed matters more.
 _CROWD = 200
@@ -170,7 +171,7 @@ class Scene(QGraphicsScene):
                 painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(colours.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             if not self.wiring.sketching:
-                painter.setPen(style.pen(style.blend(colours.grid, colours.background, 0.5), 0))
+                painter.setPen(style.pen(blend(colours.grid, colours.background, 0.5), 0))
                 painter.drawLines(_grid_lines(area.adjusted(-2, -2, 2, 2)))
             if self.wiring.meshed:
                 self.wiring.mesh().draw(painter, area, zoom)

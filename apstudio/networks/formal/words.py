@@ -12,7 +12,7 @@ from apstudio.model.options import Integer
 from apstudio.model.words import word
 from apstudio.networks.formal.behaviour import FormalNet
 from apstudio.networks.formal.parts import LARGEST
-from apstudio.program.host import Host
+from apstudio.program.words.host import Host
 
 _DRIFT = Integer("by", "", "", 1, -LARGEST, LARGEST)
 

@@ -16,7 +16,7 @@ from apstudio.networks.maps.kind import MAP
 from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
 
 if TYPE_CHECKING:
-    from apstudio.program.host import Host
+    from apstudio.program.words.host import Host
 
 
 def _check_concept(node: Node, name: str) -> None:

@@ -13,7 +13,7 @@ from apstudio.model.actions import Action, name_text, node_text, share_of
 from apstudio.model.words import word
 from apstudio.networks.memories.memory import Memory
 from apstudio.networks.memories.signs import Signs, checked_values, damaged
-from apstudio.program.host import Host
+from apstudio.program.words.host import Host
 from apstudio.runtime.behaviour import State
 
 MOST_WEIGHTS = 25_000_000

@@ -7,7 +7,7 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.program.library.limits import HEAVIEST_VALUE, SCALARS, Meter, check_items, length_of
 from apstudio.program.library.sets import SETS, FrozenSet, Set
-from apstudio.program.values import kind_of, shown
+from apstudio.program.library.values import kind_of, shown
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]
 

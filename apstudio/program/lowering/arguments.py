@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.code import Evaluate, Frame
 from apstudio.program.lowering.builder import Builder
 from apstudio.program.lowering.expressions import items_of, pairs_of
+from apstudio.program.running.code import Evaluate, Frame
 from apstudio.program.running.parameters import Parameters
 
 Arguments: TypeAlias = Callable[[Frame], tuple[list[Any], dict[str, Any]]]

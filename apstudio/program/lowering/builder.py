@@ -12,7 +12,7 @@ from apstudio.errors import Error, ProgramError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
-from apstudio.program.code import HIDDEN, Evaluate, Frame, Instruction, Label, Procedure
+from apstudio.program.running.code import HIDDEN, Evaluate, Frame, Instruction, Label, Procedure
 
 MOST_ERRORS = 50
 _LONGEST_QUOTE = 200

@@ -6,11 +6,11 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.code import Evaluate, Frame, Label
 from apstudio.program.library import containers, operators, text
 from apstudio.program.library.limits import SCALARS, Meter, check_items
 from apstudio.program.lowering.builder import Builder, Ready, constant, lower, reader, unsupported
 from apstudio.program.lowering.names import assign, subscript_key
+from apstudio.program.running.code import Evaluate, Frame, Label
 
 
 @lower.register

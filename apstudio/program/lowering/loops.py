@@ -7,15 +7,15 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import assigned_by
-from apstudio.program.code import Evaluate, Frame, Label
-from apstudio.program.functions import BY_KEYS, TYPES
 from apstudio.program.library.containers import new_set, set_item
+from apstudio.program.library.functions import BY_KEYS, TYPES
 from apstudio.program.library.limits import TEXTS, check_items
+from apstudio.program.library.methods import method_of
 from apstudio.program.lowering.arguments import plain_arguments
 from apstudio.program.lowering.builder import Builder, Ready, constant, lower, reader, unsupported
 from apstudio.program.lowering.expressions import items_of, jump_unless
 from apstudio.program.lowering.names import assign
-from apstudio.program.methods import method_of
+from apstudio.program.running.code import Evaluate, Frame, Label
 from apstudio.program.running.parameters import of_function
 
 _INDEXED = TEXTS | {list, tuple, range}

@@ -7,11 +7,11 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.words import WORDS, NodeName
-from apstudio.program.code import Evaluate, Frame, Store
-from apstudio.program.functions import FUNCTIONS
 from apstudio.program.library import containers
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.lowering.builder import Builder, Ready, constant, lower
-from apstudio.program.methods import METHOD_NAMES
+from apstudio.program.running.code import Evaluate, Frame, Store
 
 UNKNOWN: Any = object()
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from apstudio.errors import AssertError, ProgramError
 from apstudio.i18n import _
-from apstudio.program.code import Frame, Label, Return
 from apstudio.program.library import operators
+from apstudio.program.library.values import shown
 from apstudio.program.lowering import loops
 from apstudio.program.lowering.builder import Builder, Loop, Ready, WithBlock, constant, lower
 from apstudio.program.lowering.expressions import applied, binary_sign, jump_unless, pairs_of
 from apstudio.program.lowering.names import assign, delete, subscript_key, unassignable
 from apstudio.program.lowering.source import elif_of
 from apstudio.program.lowering.vocabulary import actions_of, is_action, word_called
+from apstudio.program.running.code import Frame, Label, Return
 from apstudio.program.running.parameters import defaults_of
-from apstudio.program.values import shown
 
 _LONGEST_NOTE = 2000
 

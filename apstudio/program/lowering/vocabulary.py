@@ -12,15 +12,15 @@ from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.actions import Action
 from apstudio.model.words import WORDS, Word
-from apstudio.program.clocks import Idling, Settling
-from apstudio.program.code import Evaluate, Frame, Outcome
 from apstudio.program.library.limits import CELLS_PER_STEP, MOST_ITEMS, SCALARS, TEXTS, Meter, footprint
+from apstudio.program.library.values import without_numpy
 from apstudio.program.lowering.arguments import Arguments, arguments_of, has_stars, plain_arguments
 from apstudio.program.lowering.builder import ActionLine, Builder, Use, constant, reader
 from apstudio.program.lowering.names import UNKNOWN, known_value
+from apstudio.program.running.code import Evaluate, Frame, Outcome
 from apstudio.program.running.faults import FAULTS, explained, top_level_clock
 from apstudio.program.running.parameters import Parameters, of_function
-from apstudio.program.values import without_numpy
+from apstudio.program.words.clocks import Idling, Settling
 
 _NODE_PARAMETERS = ("node", "field", "coder", "buffer")
 _QUERY_CELLS = 10 * CELLS_PER_STEP

@@ -9,11 +9,11 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
 
 from apstudio import theme
-from apstudio.canvas.style import blend
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram, venn
 from apstudio.networks.formal.pictures import Ink, shown, venn_svg
 from apstudio.networks.formal.results import Table
+from apstudio.theme import blend
 
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex

@@ -5,8 +5,8 @@ from pygments.token import Token, _TokenType, is_token_subtype
 from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
 from apstudio import theme
-from apstudio.canvas.style import blend
 from apstudio.model.words import WORDS
+from apstudio.theme import blend
 
 # A line's state is the index here of the quotes that it leaves open.
 _OPEN_QUOTES = ("", '"""', "'''")

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
-from apstudio.program.functions import in_order
 from apstudio.program.library.containers import (
     SetOperation,
     allow_move,
@@ -26,10 +25,11 @@ from apstudio.program.library.containers import (
     update_dict,
     update_set,
 )
+from apstudio.program.library.functions import in_order
 from apstudio.program.library.limits import Meter, check_items, check_text
 from apstudio.program.library.sets import FrozenSet, Keys, Set
 from apstudio.program.library.text import Template, joined
-from apstudio.program.values import kind_of, shown
+from apstudio.program.library.values import kind_of, shown
 
 Method: TypeAlias = Callable[..., Any]
 """Takes the meter, the value before the dot, and the arguments."""

@@ -8,16 +8,16 @@ from typing import Any
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.words import WORDS
-from apstudio.program.code import Evaluate, Frame, Procedure, variables_for
-from apstudio.program.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
+from apstudio.program.library.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
 from apstudio.program.library.limits import CELLS_PER_STEP, MOST_PRINTED
+from apstudio.program.library.methods import METHOD_NAMES, method_of
 from apstudio.program.library.sets import SETS
 from apstudio.program.library.text import converted, joined
 from apstudio.program.lowering import loops
 from apstudio.program.lowering.arguments import arguments_of, has_stars, plain_arguments
 from apstudio.program.lowering.builder import Builder, lower, reader
 from apstudio.program.lowering.vocabulary import word_as_value, word_called
-from apstudio.program.methods import METHOD_NAMES, method_of
+from apstudio.program.running.code import Evaluate, Frame, Procedure, variables_for
 from apstudio.program.running.parameters import of_function
 
 _LINE_OVERHEAD = 50

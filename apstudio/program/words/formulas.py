@@ -9,7 +9,7 @@ from apstudio.model.actions import whole_number
 from apstudio.model.words import word
 
 if TYPE_CHECKING:
-    from apstudio.program.host import Host
+    from apstudio.program.words.host import Host
 
 LARGEST_CUE = 1024
 MOST_STORED = 10**12

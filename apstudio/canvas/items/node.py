@@ -14,6 +14,7 @@ from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.simulation.live.snapshot import Activity
+from apstudio.theme import blend
 
 _PADDING = 11.0
 _HEADER = 42.0
@@ -80,7 +81,7 @@ class NodeItem(Body):
         return style.kind_colour(self.node.kind, self.diagram.kinds)
 
     def sketch_fill(self) -> str:
-        return style.blend(self.colour(), style.colours().surface, 0.9 if self.activity.count else 0.25)
+        return blend(self.colour(), style.colours().surface, 0.9 if self.activity.count else 0.25)
 
     def draw(self, painter: QPainter) -> None:
         self._draw_body(painter)
@@ -113,9 +114,9 @@ class NodeItem(Body):
         colours, path, ring = style.colours(), outline(self.form), self._ring_colour()
         if ring:
             glow = 0.2 if self.offer == "possible" else 0.35
-            painter.strokePath(path, style.pen(style.blend(ring, colours.background, glow), 12))
+            painter.strokePath(path, style.pen(blend(ring, colours.background, glow), 12))
         elif not style.on_paper():
-            shadow = style.blend(colours.text, colours.background, 0.09)
+            shadow = blend(colours.text, colours.background, 0.09)
             painter.fillPath(path.translated(0, 3), QColor(shadow))
 
     def _draw_body(self, painter: QPainter) -> None:
@@ -124,7 +125,7 @@ class NodeItem(Body):
         painter.fillPath(path, QColor(colours.surface))
         header = QPainterPath()
         header.addRect(self.form.body.adjusted(-1, -1, 1, _HEADER - 2 * self.form.half_height))
-        tint = style.blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
+        tint = blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
         # Black and white has no tints.
         if colour != colours.text:
             painter.fillPath(path.intersected(header), QColor(tint))
@@ -150,14 +151,14 @@ class NodeItem(Body):
         size = next((size for size in _TITLE_SIZES if widths[size] <= row.width()), _TITLE_SIZES[-1])
         style.draw_text(painter, row, node.id, colours.text, size=size, bold=True)
         if widths[size] + style.text_width(node.kind.abbreviation, 12, bold=True) + 6 <= row.width():
-            colour = style.blend(self.colour(), colours.text, 0.75)
+            colour = blend(self.colour(), colours.text, 0.75)
             style.draw_text(painter, row, node.kind.abbreviation, colour, style.RIGHT, 12, bold=True)
         row = QRectF(inner.left(), row.bottom() - 1, inner.width(), _ROW)
         if self.activity.count:
             count = f"{self.activity.count:,}"
             style.draw_text(painter, row, count, colours.text, style.RIGHT, bold=True)
             row.adjust(0, 0, -style.text_width(count, bold=True) - 4, 0)
-        quiet = style.blend(colours.faint_text, colours.text, 0.7)
+        quiet = blend(colours.faint_text, colours.text, 0.7)
         style.draw_text(painter, row, node.label or _(node.kind.title), quiet)
 
     def _draw_leaders(self, painter: QPainter, inner: QRectF) -> None:
@@ -168,7 +169,7 @@ class NodeItem(Body):
             if self.node.kind.interior:
                 note = _("double-click to open")
             style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
-        bar_colour = QColor(style.blend(self.colour(), colours.surface, 0.34))
+        bar_colour = QColor(blend(self.colour(), colours.surface, 0.34))
         painter.setPen(Qt.PenStyle.NoPen)
         for name, overlap in self.activity.leaders:
             bar = row.adjusted(-2, 1, 2, -1)

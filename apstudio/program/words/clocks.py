@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from apstudio.i18n import N_
 from apstudio.model.actions import node_text, whole_number
 from apstudio.model.words import word
-from apstudio.program.host import Host
+from apstudio.program.words.host import Host
 
 MOST_SETTLING_CLOCKS = 1_000_000
 

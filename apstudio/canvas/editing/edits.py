@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from apstudio.canvas.editor import Editor
+from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.items.base import Body, Item
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem, MarkItem, NoteItem
-from apstudio.canvas.node_item import NodeItem
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.scene import Scene
 from apstudio.errors import ModelError
 from apstudio.i18n import _

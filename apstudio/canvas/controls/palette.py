@@ -14,13 +14,14 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.compact import item_for
+from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import Form, outline
-from apstudio.canvas.node_item import NodeItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
+from apstudio.theme import blend
 
 _ICON = QSize(48, 30)
 _GHOST_ZOOM = 0.6
@@ -162,7 +163,7 @@ def _icon(kind: Kind, colour: str) -> QIcon:
             scale = (_ICON.width() - 3) / Form(kind.shape).body.width()
             painter.scale(scale, scale)
             painter.setPen(style.pen(colour, 1.4 / scale))
-            painter.setBrush(QColor(style.blend(colour, colours.surface, 0.15)))
+            painter.setBrush(QColor(blend(colour, colours.surface, 0.15)))
             painter.drawPath(outline(form))
             style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, 48, True)
         icon.addPixmap(pixmap)

@@ -8,9 +8,6 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.actions import Action
-from apstudio.program.clocks import Idling, Settling
-from apstudio.program.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
-from apstudio.program.host import Host
 from apstudio.program.library.limits import (
     CELLS_PER_STEP,
     MOST_CALLS,
@@ -20,9 +17,12 @@ from apstudio.program.library.limits import (
     Meter,
     footprint,
 )
+from apstudio.program.library.values import from_python, to_python
 from apstudio.program.running import freezing
+from apstudio.program.running.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
 from apstudio.program.running.faults import FAULTS, explained, top_level_clock
-from apstudio.program.values import from_python, to_python
+from apstudio.program.words.clocks import Idling, Settling
+from apstudio.program.words.host import Host
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000

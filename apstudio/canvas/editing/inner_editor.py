@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from apstudio.canvas.editor import Editor
+from apstudio.canvas.editing.editor import Editor
 from apstudio.model.changes import LinkChange, NodeChange
 from apstudio.model.elements import Node
 from apstudio.model.interior import Interior, interior_of

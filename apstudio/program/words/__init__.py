@@ -1,0 +1,1 @@
+"""The queries and the words of several clocks that every project has."""
