@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from apstudio import networks
 from apstudio.errors import ActionError, AssertError, Error, FileError, ModelError, ProgramError, RunWarning
-from apstudio.formats.storage import load
-from apstudio.formats.table_file import read_table
+from apstudio.formats.cells.table_file import read_table
+from apstudio.formats.projects.storage import load
 from apstudio.model.actions import (
     force,
     forget,

@@ -12,7 +12,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.formats.recovery import Copy
+from apstudio.formats.projects.recovery import Copy
 from apstudio.window.app import application
 from apstudio.window.keeping import autosave
 from apstudio.window.keeping.recovery import Recovery

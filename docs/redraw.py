@@ -19,11 +19,11 @@ from xlsxwriter import Workbook
 
 import apstudio as ap
 from apstudio.window.app import USUAL_SIZE, application
+from apstudio.window.core.session import Selection
+from apstudio.window.core.source import Source
 from apstudio.window.debugging.stepping import Stepping
 from apstudio.window.main_window import MainWindow
-from apstudio.window.map_import.commands import MapFiles
-from apstudio.window.session import Selection
-from apstudio.window.tables.source import Source
+from apstudio.window.maps.importing.commands import MapFiles
 
 DOCS = Path(__file__).parent
 SIZE = (1366, 820)

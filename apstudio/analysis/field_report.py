@@ -12,7 +12,7 @@ from apstudio.model.actions import Neurons
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
-    from apstudio.runtime.stored import Stored
+    from apstudio.runtime.fields.stored import Stored
 
 NEAR_OVERLOAD = 0.7
 """As a share of the limit."""

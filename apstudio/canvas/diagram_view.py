@@ -23,10 +23,10 @@ from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.picking import Hit, pick
 from apstudio.canvas.scene.scene import Scene
 from apstudio.i18n import _
-from apstudio.model.aligning import snapped
+from apstudio.model.arranging.aligning import snapped
+from apstudio.model.arranging.layout import free_spots
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
-from apstudio.model.layout import free_spots
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.snapshot import Snapshot
 

@@ -15,8 +15,8 @@ from apstudio.canvas import style
 from apstudio.canvas.scene.scene import Scene
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
+from apstudio.model.arranging.layout import Point
 from apstudio.model.diagram import Diagram
-from apstudio.model.layout import Point
 
 SUFFIXES = (".svg", ".pdf", ".png")
 

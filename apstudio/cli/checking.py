@@ -8,7 +8,7 @@ import typer
 
 from apstudio.cli import console
 from apstudio.errors import Error, FileError
-from apstudio.formats.storage import load
+from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.validation import validate

@@ -8,7 +8,7 @@ import typer
 from apstudio.cli import console
 from apstudio.cli.qt_start import start_qt
 from apstudio.errors import ModelError
-from apstudio.formats.storage import load
+from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 from apstudio.model.interior import interior_of
 

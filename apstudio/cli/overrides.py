@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from apstudio.errors import Error, ProgramError, suggestion
-from apstudio.formats.table_file import read_table
+from apstudio.formats.cells.table_file import read_table
 from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project

@@ -14,8 +14,8 @@ import apstudio
 from apstudio.cli import console, overrides
 from apstudio.cli.checking import refuse_errors
 from apstudio.errors import Error
-from apstudio.formats import storage
-from apstudio.formats.results import plain
+from apstudio.formats.cells.results import plain
+from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.compiler import find_procedure

@@ -13,10 +13,10 @@ from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.model.signals import resolve
 from apstudio.runtime.behaviour import Behaviour, State
-from apstudio.runtime.commands import Commands
 from apstudio.runtime.components import Components
-from apstudio.runtime.field_clock import LONGEST_BLOCK, FieldClock
-from apstudio.runtime.fields import Fields
+from apstudio.runtime.fields.arrays import Fields
+from apstudio.runtime.fields.clock import LONGEST_BLOCK, FieldClock
+from apstudio.runtime.fields.commands import Commands
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.state import Fit, NodeState, RunState
 from apstudio.runtime.unit import Unit

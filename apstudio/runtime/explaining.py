@@ -12,11 +12,11 @@ from apstudio.model.elements import Link, offset
 from apstudio.model.signals import Signals
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.explanation import Account, Cause, Explanation
+from apstudio.runtime.fields.stored import stored_in
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.clock import deliver
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.kernels.summing import add_up
-from apstudio.runtime.stored import stored_in
 
 _MOST_ASSEMBLIES_NAMED = 4
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from apstudio.errors import FileError, RunWarning
-from apstudio.formats import storage
+from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.simulation.simulation import Simulation

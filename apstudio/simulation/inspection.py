@@ -11,7 +11,7 @@ from apstudio.program.words.host import Host
 from apstudio.runtime.explanation import Explanation
 
 if TYPE_CHECKING:
-    from apstudio.runtime.stored import Stored
+    from apstudio.runtime.fields.stored import Stored
 
 
 class Inspection(Host):
@@ -31,7 +31,7 @@ class Inspection(Host):
 
     def assemblies(self, field: str) -> list["Stored"]:
         """What the field was taught by `learn`, named by label, by mask or by clock."""
-        from apstudio.runtime.stored import stored_in
+        from apstudio.runtime.fields.stored import stored_in
 
         return stored_in(self.engine.fields, field)
 

@@ -10,10 +10,10 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio import theme
+from apstudio.window.core.style import apply_theme, icon
 from apstudio.window.keeping.failures import Failures
 from apstudio.window.keeping.recovery import Recovery
 from apstudio.window.main_window import MainWindow
-from apstudio.window.style import apply_theme, icon
 
 USUAL_SIZE = (1600, 1000)
 _TITLE_BAR = 32

@@ -13,27 +13,27 @@ from apstudio.window import (
     insight,
     keeping,
     looks,
-    map_import,
     maps,
     memories,
     sweeps,
     tables,
 )
 from apstudio.window.by_hand.next_clock import NextClock
-from apstudio.window.docking import Docks, Panel
-from apstudio.window.editing import UndoCommands
-from apstudio.window.files import Files
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import style_sheet
+from apstudio.window.core.undo import UndoCommands
+from apstudio.window.frame.docking import Docks, Panel
+from apstudio.window.frame.status_bar import StatusBar
+from apstudio.window.frame.workspace import Workspace, make_palette
 from apstudio.window.inspecting.inspector import Inspector
-from apstudio.window.plot_panels import make_charts, make_plots
+from apstudio.window.keeping.files import Files
+from apstudio.window.maps import importing
 from apstudio.window.programming.output import Output
 from apstudio.window.programming.problem_list import ProblemList
 from apstudio.window.programming.program_panel import ProgramPanel
-from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session
-from apstudio.window.status_bar import StatusBar
-from apstudio.window.style import style_sheet
-from apstudio.window.transport import Transport
-from apstudio.window.workspace import Workspace, make_palette
+from apstudio.window.running.plot_panels import make_charts, make_plots
+from apstudio.window.running.run_control import RunControl
+from apstudio.window.running.transport import Transport
 
 EXTENSIONS = [
     package.EXTENSION
@@ -42,7 +42,7 @@ EXTENSIONS = [
         debugging,
         insight,
         tables,
-        map_import,
+        importing,
         maps,
         memories,
         formal,

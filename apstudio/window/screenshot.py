@@ -11,12 +11,12 @@ from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
 from apstudio.errors import Error, FileError
-from apstudio.formats.storage import load
+from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 from apstudio.simulation.live.bench import Message
 from apstudio.window.app import USUAL_SIZE, application
+from apstudio.window.core.session import Session
 from apstudio.window.main_window import MainWindow
-from apstudio.window.session import Session
 
 # Plots ask for a new trace once they know their size, and the layout takes a few turns to settle.
 _QUIET_TURNS = 10

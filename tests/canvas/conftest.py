@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 from apstudio.canvas.controls.palette import Palette
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.view import Canvas
-from apstudio.formats.storage import load
+from apstudio.formats.projects.storage import load
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
 from tests.canvas.hand import LEFT, PLAIN, drag, drop_kind, hold

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from apstudio.errors import FileError
-from apstudio.formats import storage
+from apstudio.formats.projects import storage
 from apstudio.model.project import Project
 from apstudio.runtime.state import Fit, NodeState, RunState
 

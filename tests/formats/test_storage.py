@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from apstudio.errors import FileError
-from apstudio.formats import state_file, storage, toml_reading
-from apstudio.formats.storage import load, load_state, save
+from apstudio.formats.projects import state_file, storage, toml_reading
+from apstudio.formats.projects.storage import load, load_state, save
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apstudio.errors import FileError
-from apstudio.formats import grid
-from apstudio.formats.table_file import read_table, table_in
+from apstudio.formats.cells import grid
+from apstudio.formats.cells.table_file import read_table, table_in
 from apstudio.model.tables import Table
 
 CLEAN = "зверь,шерсть,лапы,дом\nкошка,да,4,двор\nёж,нет,4,\nщука,нет,0,тихая река\n"

@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 import apstudio as ap
-from apstudio.formats import grid, workbook
+from apstudio.formats.cells import grid, workbook
 
 ROWS = [["зверь", "шерсть", "вес"], ["кошка", True, 4], ["ёж", False, 0.5]]
 OBJECTS = [("кошка", ["шерсть", "вес=4"]), ("ёж", ["вес=0.5"])]

@@ -11,24 +11,25 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 import xlsxwriter
 
-from apstudio.formats import grid, toml_reading
+from apstudio.formats.cells import grid
+from apstudio.formats.projects import toml_reading
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
 CONSTANTS = {
-    "Project: Bytes of the file": "formats.storage:MOST_BYTES",
-    "Project: Values": "formats.toml_reading:MOST_VALUES",
+    "Project: Bytes of the file": "formats.projects.storage:MOST_BYTES",
+    "Project: Values": "formats.projects.toml_reading:MOST_VALUES",
     "Project: Nodes": "model.diagram:MOST_NODES",
     "Project: Links": "model.diagram:MOST_LINKS",
     "Project: Neurons": "model.elements:MOST_NEURONS",
     "Project: Characters": "model.scopes:MOST_CHARACTERS",
-    "Project: Nesting": "formats.toml_reading:DEEPEST",
+    "Project: Nesting": "formats.projects.toml_reading:DEEPEST",
     "Project: Bytes that": "model.room:MOST_FOOTPRINT",
-    "Learned state: Bytes": "formats.state_file:MOST_BYTES",
-    "Learned state: Bytes of its manifest": "formats.state_file:MOST_MANIFEST_BYTES",
-    "Imported file: Bytes": "formats.grid:MOST_BYTES",
-    "Imported file: Bytes of a workbook": "formats.workbook:MOST_UNPACKED",
-    "Imported file: Cells": "formats.grid:MOST_CELLS",
+    "Learned state: Bytes": "formats.projects.state_file:MOST_BYTES",
+    "Learned state: Bytes of its manifest": "formats.projects.state_file:MOST_MANIFEST_BYTES",
+    "Imported file: Bytes": "formats.cells.grid:MOST_BYTES",
+    "Imported file: Bytes of a workbook": "formats.cells.workbook:MOST_UNPACKED",
+    "Imported file: Cells": "formats.cells.grid:MOST_CELLS",
     "Imported file: Maps": "networks.maps.files.findings:MOST_MAPS",
     "Cognitive map: Concepts": "networks.maps.links:MOST_CONCEPTS",
     "Cognitive map: Size": "networks.maps.links:LARGEST_NUMBER",
@@ -39,12 +40,12 @@ CONSTANTS = {
     "Formal net: Tiers": "networks.formal.parts:MOST_TIERS",
     "Formal net: Characters": "networks.formal.parts:LONGEST_NAME",
     "Formal net: Size": "networks.formal.parts:LARGEST",
-    "Formal diagrams: Letters": "networks.formal.limits:MOST_LETTERS",
-    "Formal diagrams: Letters of a word, for cycles": "networks.formal.limits:MOST_LETTERS_OF_CYCLES",
-    "Formal diagrams: Clocks": "networks.formal.limits:LATEST_TIME",
-    "Formal diagrams: Cells at": "networks.formal.limits:MOST_CELLS",
-    "Formal diagrams: Words": "networks.formal.limits:MOST_STEPS",
-    "Formal diagrams: Cells of": "networks.formal.pictures:MOST_DRAWN_CELLS",
+    "Formal diagrams: Letters": "networks.formal.diagrams.limits:MOST_LETTERS",
+    "Formal diagrams: Letters of a word, for cycles": "networks.formal.diagrams.limits:MOST_LETTERS_OF_CYCLES",
+    "Formal diagrams: Clocks": "networks.formal.diagrams.limits:LATEST_TIME",
+    "Formal diagrams: Cells at": "networks.formal.diagrams.limits:MOST_CELLS",
+    "Formal diagrams: Words": "networks.formal.diagrams.limits:MOST_STEPS",
+    "Formal diagrams: Cells of": "networks.formal.diagrams.pictures:MOST_DRAWN_CELLS",
     "Program: Nesting of its text": "program.lowering.source:DEEPEST_SOURCE",
     "Program: Steps": "program.library.limits:MOST_STEPS",
     "Program: Calls": "program.library.limits:MOST_CALLS",

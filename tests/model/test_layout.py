@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import apstudio as ap
-from apstudio.model.layout import clear_shift, free_spots, layered
+from apstudio.model.arranging.layout import clear_shift, free_spots, layered
 from apstudio.model.project import Project
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
 from apstudio.simulation.live.runner import Runner
-from apstudio.views.plots import Plots
+from apstudio.views.activity.plots import Plots
 
 
 def pixels_of(widget):

@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apstudio.views.colours import AssemblyColours
+from apstudio.views.activity.colours import AssemblyColours
 
 lanes = st.lists(st.lists(st.sampled_from("abcdefghijklmnopqrst"), unique=True, max_size=16), max_size=3)
 

@@ -24,8 +24,8 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.model.tables import Table
+from apstudio.window.core.session import Selection
 from apstudio.window.main_window import PANELS
-from apstudio.window.session import Selection
 from tests.fuzz.named import MARKUP, named_project
 
 # The name without its tag before it, or without its ampersand.

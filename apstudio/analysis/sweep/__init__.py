@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from apstudio.formats.files import AnyPath
-from apstudio.formats.storage import load
+from apstudio.formats.projects.storage import load
 from apstudio.model.project import Project
 
 if TYPE_CHECKING:

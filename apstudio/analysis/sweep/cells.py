@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from apstudio.formats.results import name_of
+from apstudio.formats.cells.results import name_of
 
 # What a spreadsheet would run or take for a number or a date, and what `value_in` would take for JSON.
 _NOT_PLAINLY_TEXT = re.compile(

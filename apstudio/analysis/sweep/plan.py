@@ -14,7 +14,7 @@ from typing import Any
 from apstudio.analysis.sweep.cells import cell_of
 from apstudio.analysis.sweep.grid import MOST_POINTS, check_size
 from apstudio.errors import Error, ModelError, suggestion
-from apstudio.formats.project_file import dumps, loads
+from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.options import Integer

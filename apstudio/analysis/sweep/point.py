@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from apstudio.analysis.sweep.plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
 from apstudio.errors import Error
-from apstudio.formats.results import plain
+from apstudio.formats.cells.results import plain
 from apstudio.i18n import _
 from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation

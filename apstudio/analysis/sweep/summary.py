@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from apstudio.analysis.sweep.plan import ERROR, Plan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.formats.results import name_of
+from apstudio.formats.cells.results import name_of
 
 
 class Mean(NamedTuple):

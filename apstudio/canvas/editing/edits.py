@@ -14,9 +14,9 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.scene import Scene
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.arranging.fragment import Inserted
 from apstudio.model.diagram import position
 from apstudio.model.elements import Link, Node
-from apstudio.model.fragment import Inserted
 from apstudio.model.sheet import Group, Note
 
 T = TypeVar("T")

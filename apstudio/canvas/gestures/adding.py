@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.i18n import _
-from apstudio.model.blocks import Block, blocks_for
+from apstudio.model.arranging.blocks import Block, blocks_for
+from apstudio.model.arranging.layout import pitch
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
-from apstudio.model.layout import pitch
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas

@@ -12,7 +12,7 @@ from apstudio.canvas.items.base import Body, Item
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.shapes import to_qt
-from apstudio.model.aligning import snapped
+from apstudio.model.arranging.aligning import snapped
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas

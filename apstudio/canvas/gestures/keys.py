@@ -10,7 +10,7 @@ from apstudio.canvas.items.base import Body
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.i18n import _
-from apstudio.model.aligning import GRID
+from apstudio.model.arranging.aligning import GRID
 
 if TYPE_CHECKING:
     from apstudio.canvas.view import Canvas

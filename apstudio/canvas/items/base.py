@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from apstudio.canvas.items.routing import End
 from apstudio.canvas.items.shapes import Form, to_qt
+from apstudio.model.arranging.layout import Point
 from apstudio.model.elements import Link
-from apstudio.model.layout import Point
 from apstudio.model.problems import Problem
 
 

@@ -16,11 +16,11 @@ from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem, MarkItem, NoteItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.wiring import Pair, Wiring
-from apstudio.model.aligning import GRID
+from apstudio.model.arranging.aligning import GRID
+from apstudio.model.arranging.layout import Point, layered
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import FARTHEST, Diagram
 from apstudio.model.elements import Link, Node
-from apstudio.model.layout import Point, layered
 from apstudio.theme import blend
 
 # With more nodes and links than this, detours round nodes are rarely to be found, and speed matters more.

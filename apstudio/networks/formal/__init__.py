@@ -1,20 +1,20 @@
 """Nets of formal neurons with feedback, and their diagrams in exact fractions."""
 
-from apstudio.networks.formal.diagrams import (
+from apstudio.networks.formal.diagrams.exporting import export, to_csv, to_svg
+from apstudio.networks.formal.diagrams.limits import TooLargeError
+from apstudio.networks.formal.diagrams.one_neuron import (
     diagram_cycle,
     probabilities,
     probability_diagram,
     threshold_diagram,
     time_diagrams,
 )
-from apstudio.networks.formal.exporting import export, to_csv, to_svg
+from apstudio.networks.formal.diagrams.results import DiagramCycle, StateCycle, WordDiagram
+from apstudio.networks.formal.diagrams.whole_net import has_loop, resulting_diagram, state_cycles
 from apstudio.networks.formal.kind import FORMAL
-from apstudio.networks.formal.limits import TooLargeError
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.net_option import net_of
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, fibres_from
-from apstudio.networks.formal.results import DiagramCycle, StateCycle, WordDiagram
-from apstudio.networks.formal.whole_net import has_loop, resulting_diagram, state_cycles
 from apstudio.networks.formal.words import drift, feed
 
 __all__ = [

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from apstudio.formats.cells.grid import Grid, Sheet, read_sheets, row_place
 from apstudio.formats.files import file_error
-from apstudio.formats.grid import Grid, Sheet, read_sheets, row_place
 from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs, signs_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from apstudio.errors import Error, FileError, ModelError, ProgramError
-from apstudio.formats import storage
+from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors

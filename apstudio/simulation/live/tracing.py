@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from apstudio.runtime.engine import Engine
+from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.kernels.rasters import draw_bands
-from apstudio.runtime.patterns import Patterns
 from apstudio.simulation.live.component_tracing import component_raster
 from apstudio.simulation.live.signal_tracing import signal_rows
 from apstudio.simulation.live.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest

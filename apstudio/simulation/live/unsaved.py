@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from apstudio.errors import FileError
-from apstudio.formats import storage
+from apstudio.formats.projects import storage
 from apstudio.model.project import Project
 from apstudio.runtime.state import Fit, RunState
 from apstudio.simulation.simulation import Simulation

@@ -9,12 +9,12 @@ from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.canvas.gestures.adding import add_note, insert_block, offer_target, offer_to_add
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.blocks import blocks_for
+from apstudio.model.arranging.blocks import blocks_for
+from apstudio.model.arranging.layout import free_spots, pitch
 from apstudio.model.elements import Link, Node
-from apstudio.model.layout import free_spots, pitch
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 ADD = Command(
     "edit.add",

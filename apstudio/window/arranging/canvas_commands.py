@@ -9,7 +9,7 @@ from apstudio.window.arranging.clipboard import Clipboard
 from apstudio.window.arranging.figures import Figures
 from apstudio.window.arranging.finding import Finding
 from apstudio.window.arranging.tidying import Tidying
-from apstudio.window.session import Session
+from apstudio.window.core.session import Session
 
 _CONTEXT_MENU = (
     ("view.enter", "edit.rename", "edit.link_to", "edit.move_head", "edit.move_tail"),

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.fragment import Fragment, extract, insert, middle
-from apstudio.model.layout import pitch
+from apstudio.model.arranging.fragment import Fragment, extract, insert, middle
+from apstudio.model.arranging.layout import pitch
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 CUT = Command(
     "edit.cut", N_("Cu&t"), N_("Copy what is selected, and delete it."), "content-cut", ("Ctrl+X",), 1

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeySequence
 
 from apstudio.canvas.controls.chooser import Chooser, Entry, matching
 from apstudio.i18n import N_, _
-from apstudio.window.commands import MENUS, Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import MENUS, Command
+from apstudio.window.core.session import Session
 
 SEARCH = Command(
     "help.commands",

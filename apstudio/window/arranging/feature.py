@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from apstudio.canvas.view import Canvas
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 
 class CanvasFeature(QObject):

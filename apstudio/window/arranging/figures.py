@@ -5,11 +5,11 @@ from functools import partial
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
-from apstudio.window import dialogs
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.commands import Command
-from apstudio.window.saving import choose_file
-from apstudio.window.session import Session
+from apstudio.window.core import dialogs
+from apstudio.window.core.commands import Command
+from apstudio.window.core.exporting import choose_file
+from apstudio.window.core.session import Session
 
 FIGURE = Command(
     "file.figure",

@@ -6,11 +6,11 @@ from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.canvas.items.marks import MarkItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.reach import Relation, related
+from apstudio.model.arranging.reach import Relation, related
 from apstudio.model.sheet import Note
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 FIND = Command(
     "edit.find",

@@ -7,11 +7,11 @@ from apstudio.canvas.items.base import Body
 from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.aligning import Box, align, distribute, snap
-from apstudio.model.layout import arranged
+from apstudio.model.arranging.aligning import Box, align, distribute, snap
+from apstudio.model.arranging.layout import arranged
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 LAYOUT = Command(
     "arrange.layout",

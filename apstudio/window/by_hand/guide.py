@@ -10,9 +10,9 @@ from apstudio.i18n import _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity
-from apstudio.window.breadcrumb import Breadcrumb
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_label
+from apstudio.window.frame.breadcrumb import Breadcrumb
 
 _WHOLE = 0.9
 _LONGEST_DESCRIPTION = 150

@@ -13,9 +13,9 @@ from apstudio.model.elements import Link, Node
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.by_hand.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
 from apstudio.window.by_hand.teaching import lesson
-from apstudio.window.commands import Command
-from apstudio.window.session import Selection, Session
-from apstudio.window.style import named, plain_label
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Selection, Session
+from apstudio.window.core.style import named, plain_label
 
 TEACH = Command(
     "run.teach",

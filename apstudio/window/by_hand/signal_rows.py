@@ -26,9 +26,9 @@ from apstudio.model.actions import Action, learn, name_text, present
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.words import WORDS
-from apstudio.window.by_hand.armed import HandSignals
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_caption, plain_label, plain_tooltip
+from apstudio.window.core.armed import HandSignals
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_caption, plain_label, plain_tooltip
 
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 TICKS = ("learn", "hold", "reset", "normalize")

@@ -7,7 +7,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, learn
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity
-from apstudio.window.by_hand.armed import HandSignals
+from apstudio.window.core.armed import HandSignals
 
 
 def lesson(

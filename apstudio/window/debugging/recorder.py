@@ -11,10 +11,10 @@ from apstudio.model.project import Project
 from apstudio.simulation.live.bench import Message
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.recording import Addition, Recording, as_procedure, as_test, record
-from apstudio.window.commands import Command
-from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session
-from apstudio.window.style import icon
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon
+from apstudio.window.running.run_control import RunControl
 
 RECORD = Command(
     "debug.record",

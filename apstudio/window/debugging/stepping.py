@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from apstudio.i18n import N_, _
 from apstudio.program.assist import follow_lines, statement_line
 from apstudio.simulation.live.snapshot import Snapshot
-from apstudio.window.commands import Command
-from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
+from apstudio.window.running.run_control import RunControl
 
 OVER = Command(
     "debug.over", N_("Step &over"), N_("Run this line, with all that it calls."), "debug-step-over", ("F12",)

@@ -11,12 +11,12 @@ from apstudio.i18n import N_, _
 from apstudio.model.changes import Change, SettingChange
 from apstudio.program.compiler import procedures_in
 from apstudio.simulation.testing import Suite, Verdict, is_test
-from apstudio.window.commands import Command
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session, restarts_history
+from apstudio.window.core.style import icon, named, plain_label
+from apstudio.window.core.widgets import ButtonBar, abridged, flat_tree, severity_icon, stack_up
 from apstudio.window.debugging.recorder import MAKE_TEST
-from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session, restarts_history
-from apstudio.window.style import icon, named, plain_label
-from apstudio.window.widgets import ButtonBar, abridged, flat_tree, severity_icon, stack_up
+from apstudio.window.running.run_control import RunControl
 
 RUN_TESTS = Command(
     "debug.tests",

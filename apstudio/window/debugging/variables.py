@@ -11,9 +11,9 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.program.assist import follow_lines
 from apstudio.simulation.simulation import Simulation
-from apstudio.window.session import Session
-from apstudio.window.style import plain_label, plain_tooltip
-from apstudio.window.widgets import flat_tree, stack_up
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import plain_label, plain_tooltip
+from apstudio.window.core.widgets import flat_tree, stack_up
 
 _MOST_CALLS = 50
 _LINE = Qt.ItemDataRole.UserRole

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.watches import Watch
-from apstudio.window.run_control import RunControl
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label, plain_tooltip
-from apstudio.window.widgets import ButtonBar, flat_tree, stack_up
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label, plain_tooltip
+from apstudio.window.core.widgets import ButtonBar, flat_tree, stack_up
+from apstudio.window.running.run_control import RunControl
 
 _EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
 

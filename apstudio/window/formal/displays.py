@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableVi
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.networks.formal import WordDiagram, venn
-from apstudio.networks.formal.pictures import Ink, shown, venn_svg
-from apstudio.networks.formal.results import Table
+from apstudio.networks.formal import WordDiagram
+from apstudio.networks.formal.diagrams import venn
+from apstudio.networks.formal.diagrams.pictures import Ink, shown, venn_svg
+from apstudio.networks.formal.diagrams.results import Table
 from apstudio.theme import blend
 
 Role = Qt.ItemDataRole

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.networks.formal import feed
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_caption, plain_label
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_caption, plain_label
 
 _ROOM_FOR_CHIPS = 220
 

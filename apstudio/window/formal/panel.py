@@ -18,15 +18,15 @@ from PySide6.QtWidgets import (
 
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
-from apstudio.networks.formal.limits import LATEST_TIME
-from apstudio.networks.formal.pictures import fits_venn
-from apstudio.window import dialogs
+from apstudio.networks.formal.diagrams.limits import LATEST_TIME
+from apstudio.networks.formal.diagrams.pictures import fits_venn
+from apstudio.window.core import dialogs
+from apstudio.window.core.exporting import choose_target, tell_exported
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_label, plain_tooltip
 from apstudio.window.formal.displays import MOST_VENN_DIAGRAMS, TableDisplay, VennDisplay
 from apstudio.window.formal.feeding import FeedRow
 from apstudio.window.formal.questions import SORTS, Answer, Question
-from apstudio.window.saving import choose_target, tell_exported
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label, plain_tooltip
 
 _FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal import Net, StateCycle, WordDiagram
+from apstudio.networks.formal.diagrams.pictures import shown
+from apstudio.networks.formal.diagrams.results import Table, moment, table_of
 from apstudio.networks.formal.parts import THRESHOLD
-from apstudio.networks.formal.pictures import shown
-from apstudio.networks.formal.results import Table, moment, table_of
 
 _MOST_NAMED = 8
 

@@ -26,10 +26,10 @@ from apstudio.simulation.simulation import Simulation
 from apstudio.views.field_views import Histogram, MatrixView
 from apstudio.views.notice import Notice
 from apstudio.views.snapshot_view import SnapshotView
+from apstudio.window.core.exporting import save_picture
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_label
 from apstudio.window.insight.memory_table import MemoryTable
-from apstudio.window.saving import save_picture
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label
 
 SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
 _PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from apstudio.runtime.explanation import Explanation
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.views.node_lanes import Cell
-from apstudio.window.session import Session
+from apstudio.views.activity.node_lanes import Cell
+from apstudio.window.core.session import Session
 
 
 @dataclass(frozen=True)

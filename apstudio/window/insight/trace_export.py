@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QProgressDialog
 
 from apstudio.i18n import N_, _
-from apstudio.window import dialogs
-from apstudio.window.commands import Command
-from apstudio.window.saving import choose_target, tell_exported
-from apstudio.window.session import Session
+from apstudio.window.core import dialogs
+from apstudio.window.core.commands import Command
+from apstudio.window.core.exporting import choose_target, tell_exported
+from apstudio.window.core.session import Session
 
 if TYPE_CHECKING:
     from apstudio.formats.trace_file import Frame

@@ -21,10 +21,10 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_caption, plain_label
+from apstudio.window.core.widgets import stack_up
 from apstudio.window.insight.inquiry import Answer, Inquiry
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_caption, plain_label
-from apstudio.window.widgets import stack_up
 
 _MOST_OFFERED = 20
 """Of a cell's neurons that fired, and as many of those that did not."""

@@ -11,6 +11,8 @@ from apstudio.canvas.editing.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.window.arranging.finding import CANVAS
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import plain_label
 from apstudio.window.inspecting.option_form import ENTER_KEYS, OptionForm
 from apstudio.window.inspecting.subjects import (
     LinkSubject,
@@ -20,8 +22,6 @@ from apstudio.window.inspecting.subjects import (
     SeveralSubject,
     Subject,
 )
-from apstudio.window.session import Session
-from apstudio.window.style import plain_label
 
 
 class Inspector(QScrollArea):

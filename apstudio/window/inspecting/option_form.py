@@ -21,8 +21,8 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, Content, Flag, Integer, Number, Option, Text
-from apstudio.window.editing import share_undo
-from apstudio.window.style import plain_label
+from apstudio.window.core.style import plain_label
+from apstudio.window.core.undo import share_undo
 
 _TITLE_GAP = 6
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

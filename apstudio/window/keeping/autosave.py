@@ -12,16 +12,16 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import QObject, QTimer
 
 from apstudio.errors import Error
-from apstudio.formats.recovery import Copy, Origin
-from apstudio.formats.state_file import size_of
+from apstudio.formats.projects.recovery import Copy, Origin
+from apstudio.formats.projects.state_file import size_of
 from apstudio.i18n import _
 from apstudio.runtime.state import RunState
 from apstudio.simulation.live.bench import Message
 from apstudio.simulation.live.snapshot import Snapshot
-from apstudio.window.files import Files
+from apstudio.window.core.session import Session
 from apstudio.window.keeping.claims import Claim
+from apstudio.window.keeping.files import Files
 from apstudio.window.keeping.spare import Spare
-from apstudio.window.session import Session
 
 TICK_MS = 200
 DESIGN_SECONDS = 2.0

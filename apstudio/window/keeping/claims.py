@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from apstudio.formats.recovery import Copy
+from apstudio.formats.projects.recovery import Copy
 
 # Qt never takes a lock from a live process, whatever its age. With a short time, one whose process ID has
 # since been given to another process is freed too.

@@ -17,8 +17,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from apstudio.i18n import _
-from apstudio.window.files import Files
-from apstudio.window.style import code_font, plain_label
+from apstudio.window.core.style import code_font, plain_label
+from apstudio.window.keeping.files import Files
 
 _QUIET_SECONDS = 5
 _MOST_SHOWN = 20

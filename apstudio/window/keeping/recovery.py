@@ -9,17 +9,17 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMenu
 
 from apstudio.errors import Error
-from apstudio.formats.recovery import Copy
-from apstudio.formats.storage import load
+from apstudio.formats.projects.recovery import Copy
+from apstudio.formats.projects.storage import load
 from apstudio.i18n import N_, _
-from apstudio.window import dialogs
-from apstudio.window.commands import Command
-from apstudio.window.dialogs import Button
-from apstudio.window.files import Files
+from apstudio.window.core import dialogs
+from apstudio.window.core.commands import Command
+from apstudio.window.core.dialogs import Button
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import plain_caption
 from apstudio.window.keeping.autosave import Autosave
 from apstudio.window.keeping.claims import Claim, abandoned
-from apstudio.window.session import Session
-from apstudio.window.style import plain_caption
+from apstudio.window.keeping.files import Files
 
 RECOVER = Command(
     "file.recover",

@@ -5,9 +5,9 @@ import zlib
 from PySide6.QtCore import QByteArray, QEvent, QObject
 
 from apstudio.i18n import N_
-from apstudio.window.commands import Command
-from apstudio.window.docking import Docks
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
+from apstudio.window.frame.docking import Docks
 
 CANVAS_ONLY = Command(
     "view.canvas_only",

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from apstudio import i18n
 from apstudio.i18n import N_, _
-from apstudio.window.commands import Command
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 from apstudio.window.looks.choices import offer
-from apstudio.window.session import Session
 
 LANGUAGE = Command(
     "view.language", N_("&Language"), N_("Choose the language for the next start."), "translate", group=3

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from apstudio import theme
 from apstudio.i18n import N_, _
-from apstudio.window.commands import Command
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import palette, style_sheet
 from apstudio.window.looks.choices import offer
 from apstudio.window.looks.recolouring import recolour
-from apstudio.window.session import Session
-from apstudio.window.style import palette, style_sheet
 
 THEME = Command("view.theme", N_("&Theme"), N_("Choose light or dark colours."), "theme-light-dark", group=3)
 _CAPTIONS = {"system": N_("As the system"), "light": N_("Light"), "dark": N_("Dark")}

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from apstudio.i18n import N_
-from apstudio.window.docking import Panel
-from apstudio.window.extension import Extension
+from apstudio.window.core.extension import Extension
+from apstudio.window.core.session import Session
+from apstudio.window.frame.docking import Panel
 from apstudio.window.maps.commands import MapCommands
-from apstudio.window.session import Session
 
 
 def _make_map_panel(session: Session) -> QWidget:

@@ -13,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.what_if import Effect
 from apstudio.networks.maps.wording import number_text, span_text
 from apstudio.views.labels import label_font
-from apstudio.window.style import faded, plain_tooltip
+from apstudio.window.core.style import faded, plain_tooltip
 
 Align = Qt.AlignmentFlag
 _AXIS_WIDTH, _LEAST_GROUP, _WIDEST_BAR = 52, 58, 34

@@ -4,13 +4,13 @@ from PySide6.QtCore import QObject
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.layout import layered
+from apstudio.model.arranging.layout import layered
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.merging import joined
-from apstudio.window import dialogs
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core import dialogs
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
 
 MERGE = Command(
     "maps.merge", N_("&Merge maps…"), N_("Make one map of several experts' maps."), "call-merge", group=1

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QSizePolicy, QToolBu
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.recipe import METHOD, RESCALE
-from apstudio.window.style import icon, named, plain_label
+from apstudio.window.core.style import icon, named, plain_label
 
 
 def button(name: str, symbol: str, tip: str, run: Callable[[], object], text: str = "") -> QToolButton:

@@ -16,7 +16,7 @@ from apstudio.networks.maps.content import CONTENT
 from apstudio.networks.maps.editing import carried
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.what_if import Comparison, compare
-from apstudio.window.session import Selection, Session
+from apstudio.window.core.session import Selection, Session
 
 BY_HAND = ""
 """The name of the scenario whose clamps are only being tried, and are not in the project."""

@@ -17,10 +17,10 @@ from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
 from apstudio.networks.maps.recipe import METHOD
 from apstudio.networks.maps.wording import size_text
+from apstudio.window.core.preview import Preview
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
 from apstudio.window.maps.controls import method_chooser, remark, rescale_box
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
-from apstudio.window.tables.preview import Preview
 
 Check = Qt.CheckState
 _Merge = tuple[CognitiveMap, list[NearDuplicate], int]

@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QTabWidget
 
 from apstudio.i18n import _
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named
 from apstudio.window.maps.controls import button, chooser, offer, remark
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Page
@@ -11,8 +13,6 @@ from apstudio.window.maps.pages.experts import ExpertsPage
 from apstudio.window.maps.pages.matrix import MatrixPage
 from apstudio.window.maps.pages.rule import RulePage
 from apstudio.window.maps.pages.what_if import WhatIfPage
-from apstudio.window.session import Session
-from apstudio.window.style import named
 
 
 class MapPanel(Page):

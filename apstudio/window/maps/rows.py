@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPaint
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from apstudio import theme
-from apstudio.formats.formulas import guarded
+from apstudio.formats.cells.formulas import guarded
 from apstudio.i18n import _
 from apstudio.networks.maps.wording import number_text
-from apstudio.window.style import faded, named, plain_tooltip
+from apstudio.window.core.style import faded, named, plain_tooltip
 from apstudio.window.tables.table_model import ROOT, Index
 
 Role = Qt.ItemDataRole

@@ -16,15 +16,15 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.i18n import _
+from apstudio.window.core.exporting import save_picture
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_tooltip
 from apstudio.window.maps.bar_chart import BarChart, Series
 from apstudio.window.maps.controls import button, remark
 from apstudio.window.maps.focus import BY_HAND, Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.pages.what_if import change_entries, level_entries
 from apstudio.window.maps.rows import Entry, Row, RowsView
-from apstudio.window.saving import save_picture
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_tooltip
 
 _SIDE_WIDTH = 180
 

@@ -6,10 +6,10 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.networks.memories import cue
 from apstudio.networks.memories.signs import Signs
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named
 from apstudio.window.memories.gallery import Gallery
 from apstudio.window.memories.recalling import Recalling
-from apstudio.window.session import Session
-from apstudio.window.style import named
 
 
 class CueRow(QWidget):

@@ -17,8 +17,8 @@ from apstudio.networks.memories.pattern_table import read_patterns
 from apstudio.networks.memories.patterns import Pattern
 from apstudio.networks.memories.signs import Signs, shuffled, signs_of
 from apstudio.networks.memories.stored import check_room
+from apstudio.window.core.session import Session
 from apstudio.window.memories.pictures import image_signs, image_suffixes, letter_signs
-from apstudio.window.session import Session
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs
+from apstudio.window.core.style import plain_tooltip
 from apstudio.window.memories.pictures import frames, layer_image
-from apstudio.window.style import plain_tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

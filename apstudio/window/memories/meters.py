@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.window.style import faded
+from apstudio.window.core.style import faded
 
 _LEAST_CLOCKS = 5
 _MOST_DOTS = 20

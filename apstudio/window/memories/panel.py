@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QToolButton, 
 from apstudio.i18n import _
 from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import Report, report_on
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
 from apstudio.window.memories.cue_row import CueRow
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
 from apstudio.window.memories.meters import EnergyCurve, Gauge
 from apstudio.window.memories.pattern_tools import PatternTools
 from apstudio.window.memories.pixel_grid import PixelGrid
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
 
 
 class MemoryPanel(QWidget):

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from apstudio.errors import Error
 from apstudio.i18n import _
-from apstudio.window.dialogs import choose_files
+from apstudio.window.core.dialogs import choose_files
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_label
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
 from apstudio.window.memories.pictures import image_suffixes
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label
 
 _TABLE_SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xls", "ods")
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio import theme
 from apstudio.networks.memories.layers import Layer
+from apstudio.window.core.style import faded
 from apstudio.window.memories.pictures import frames, layer_image
-from apstudio.window.style import faded
 
 _GAP = 6
 _SMALLEST_RULED_CELL = 6

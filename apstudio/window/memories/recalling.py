@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from apstudio.model.actions import Action
 from apstudio.simulation.simulation import Simulation
-from apstudio.window.session import Session
+from apstudio.window.core.session import Session
 
 _FIRST_PAUSE_MS = 450
 _SHORTEST_PAUSE_MS = 40

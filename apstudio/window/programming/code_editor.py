@@ -23,9 +23,9 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import common_start
-from apstudio.window.editing import share_undo
+from apstudio.window.core.style import code_font, faded, named, plain_tooltip
+from apstudio.window.core.undo import share_undo
 from apstudio.window.programming.highlighter import qt_length
-from apstudio.window.style import code_font, faded, named, plain_tooltip
 
 INDENT = 4
 _KEEP = QTextCursor.MoveMode.KeepAnchor

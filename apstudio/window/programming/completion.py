@@ -5,11 +5,11 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget
 
 from apstudio.program.assist import Offer, complete
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import stack_up
 from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.programming.highlighter import qt_length
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
-from apstudio.window.widgets import stack_up
 
 _ROWS = 6
 _MOST_LISTED = 200

@@ -9,10 +9,10 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.bench import Message
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import code_font
+from apstudio.window.core.widgets import abridged
 from apstudio.window.programming.highlighter import text_format
-from apstudio.window.session import Session
-from apstudio.window.style import code_font
-from apstudio.window.widgets import abridged
 
 _MOST_LINES = 2000
 _LONGEST_LINE = 5000

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
-from apstudio.window.session import Session
-from apstudio.window.widgets import severity_icon
+from apstudio.window.core.session import Session
+from apstudio.window.core.widgets import severity_icon
 
 _MOST_LISTED = 200
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import links_by_line
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import abridged, stack_up
 from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.programming.completion import Completer
 from apstudio.window.programming.highlighter import Highlighter
 from apstudio.window.programming.tools import ProgramTools
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
-from apstudio.window.widgets import abridged, stack_up
 
 _PAUSE_SECONDS = 2.0
 _LONGEST_COMPLAINT = 400

@@ -3,10 +3,10 @@
 from functools import partial
 
 from apstudio.i18n import N_, _
+from apstudio.window.core.session import Session
+from apstudio.window.core.widgets import ButtonBar
 from apstudio.window.debugging import stepping
 from apstudio.window.programming.code_editor import CodeEditor
-from apstudio.window.session import Session
-from apstudio.window.widgets import ButtonBar
 
 _PANELS = (
     ("variables", "variable", N_("Variables"), N_("Show the call stack and the variables.")),

@@ -8,7 +8,7 @@ from apstudio.analysis.sweep.cells import cell_of
 from apstudio.analysis.sweep.plan import CLOCKS, Plan
 from apstudio.analysis.sweep.point import Outcome
 from apstudio.analysis.sweep.summary import is_number, means, place_text
-from apstudio.formats.results import name_of
+from apstudio.formats.cells.results import name_of
 from apstudio.views.charts import MOST_SERIES
 
 

@@ -7,8 +7,8 @@ from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
 from apstudio.i18n import _
 from apstudio.program.compiler import Procedure, procedures_in
 from apstudio.simulation.testing import is_test
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
 from apstudio.window.sweeps.job import Request
 
 _USUAL_SEEDS = 5

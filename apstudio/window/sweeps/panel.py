@@ -22,10 +22,10 @@ from apstudio.analysis.sweep.file import write_csv
 from apstudio.analysis.sweep.summary import failure_text
 from apstudio.i18n import N_, _
 from apstudio.views.labels import one_line
-from apstudio.window import dialogs
-from apstudio.window.saving import choose_target, save_picture, tell_exported
-from apstudio.window.session import Session
-from apstudio.window.style import icon, named, plain_label
+from apstudio.window.core import dialogs
+from apstudio.window.core.exporting import choose_target, save_picture, tell_exported
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon, named, plain_label
 from apstudio.window.sweeps.curves import Curves, curves_of
 from apstudio.window.sweeps.form import SweepForm
 from apstudio.window.sweeps.job import Job

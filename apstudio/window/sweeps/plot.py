@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.charts import MOST_SERIES, Charts
 from apstudio.views.labels import one_line
-from apstudio.window.style import faded, plain_tooltip
+from apstudio.window.core.style import faded, plain_tooltip
 from apstudio.window.sweeps.curves import Curves
 
 _LONGEST_TICK = 20

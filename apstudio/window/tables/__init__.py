@@ -1,8 +1,8 @@
 """The project's tables: importing and editing."""
 
 from apstudio.i18n import N_
-from apstudio.window.docking import Panel
-from apstudio.window.extension import Extension
+from apstudio.window.core.extension import Extension
+from apstudio.window.frame.docking import Panel
 from apstudio.window.tables.importing import PANEL_ID, TableImport
 from apstudio.window.tables.panel import TablePanel
 

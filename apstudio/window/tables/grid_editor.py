@@ -10,13 +10,13 @@ from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
 from apstudio.errors import Error
-from apstudio.formats.formulas import guarded, unguarded
-from apstudio.formats.grid import check_cells, parse_grid
+from apstudio.formats.cells.formulas import guarded, unguarded
+from apstudio.formats.cells.grid import check_cells, parse_grid
 from apstudio.i18n import _
 from apstudio.model.tables import Table
-from apstudio.window.session import Session
-from apstudio.window.style import icon
-from apstudio.window.tables.preview import compact, fit_columns
+from apstudio.window.core.preview import compact, fit_columns
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import icon
 from apstudio.window.tables.table_model import NO_TABLE, TableModel
 
 Keys = QKeySequence.StandardKey

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout
 
 from apstudio.errors import ActionError
-from apstudio.formats.grid import Sheet
-from apstudio.formats.table_file import main_sheet, table_in
+from apstudio.formats.cells.grid import Sheet
+from apstudio.formats.cells.table_file import main_sheet, table_in
 from apstudio.i18n import _
 from apstudio.model.tables import Table, free_names
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
-from apstudio.window.tables.preview import Preview, compact, fit_columns
-from apstudio.window.tables.source import Source
+from apstudio.window.core.preview import Preview, compact, fit_columns
+from apstudio.window.core.session import Session
+from apstudio.window.core.source import Source
+from apstudio.window.core.style import named, plain_label
 from apstudio.window.tables.table_model import NO_TABLE, TableModel, size_text
 
 _SAMPLE_ROWS = 1_000

@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
-from apstudio.window.commands import Command
-from apstudio.window.session import Session
+from apstudio.window.core.commands import Command
+from apstudio.window.core.session import Session
+from apstudio.window.core.source import GRID_FILES, Source, choose_sources
 from apstudio.window.tables.import_dialog import TableDialog
-from apstudio.window.tables.source import GRID_FILES, Source, choose_sources
 
 PANEL_ID = "tables"
 

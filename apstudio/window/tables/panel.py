@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 
 from apstudio.i18n import _
 from apstudio.model.tables import Table, free_names, rename_table_in
-from apstudio.window.session import Session
-from apstudio.window.style import named, plain_label
+from apstudio.window.core.session import Session
+from apstudio.window.core.style import named, plain_label
 from apstudio.window.tables.grid_editor import GridEditor, local_action
 from apstudio.window.tables.importing import IMPORT, PASTE, TableImport
 from apstudio.window.tables.table_model import size_text

@@ -5,7 +5,8 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks import formal
-from apstudio.networks.formal import Fibre, Net, Neuron, WordDiagram, fibres_from, venn
+from apstudio.networks.formal import Fibre, Net, Neuron, WordDiagram, fibres_from
+from apstudio.networks.formal.diagrams import venn
 
 SVG = "{http://www.w3.org/2000/svg}"
 

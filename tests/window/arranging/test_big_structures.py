@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
-from apstudio.formats.project_file import dumps, loads
+from apstudio.formats.projects.project_file import dumps, loads
 from tests.canvas.hand import drag
 
 

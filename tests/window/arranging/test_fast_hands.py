@@ -4,7 +4,7 @@ from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QTreeWidget, QWidget
 
-from apstudio.formats.project_file import dumps
+from apstudio.formats.projects.project_file import dumps
 from apstudio.model.project import Project
 from apstudio.window.arranging.clipboard import MIME_TYPE
 from tests.canvas.hand import drag

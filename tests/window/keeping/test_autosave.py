@@ -5,8 +5,8 @@ import psutil
 import pytest
 
 import apstudio as ap
-from apstudio.formats import storage
-from apstudio.formats.recovery import Copy, Origin
+from apstudio.formats.projects import storage
+from apstudio.formats.projects.recovery import Copy, Origin
 from apstudio.window.keeping import autosave
 from apstudio.window.keeping.claims import Claim, abandoned
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from apstudio import i18n, theme
 from apstudio.examples import examples
-from apstudio.window.style import icon, palette
+from apstudio.window.core.style import icon, palette
 
 
 @pytest.fixture(autouse=True)

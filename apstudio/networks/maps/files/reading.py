@@ -15,10 +15,10 @@ import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from apstudio.errors import ModelError
-from apstudio.formats import grid
+from apstudio.formats.cells import grid
+from apstudio.formats.cells.formulas import unguarded
+from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import AnyPath, file_error, read_bytes
-from apstudio.formats.formulas import unguarded
-from apstudio.formats.workbook import is_workbook
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, ImportNote, MapImport, check_counts

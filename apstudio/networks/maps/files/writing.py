@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from apstudio.formats.cells.formulas import guarded
 from apstudio.formats.files import AnyPath, file_error, write_file
-from apstudio.formats.formulas import guarded
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.graphml import write_graphml

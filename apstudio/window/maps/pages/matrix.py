@@ -12,12 +12,12 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.views.labels import label_font
+from apstudio.window.core.style import named
 from apstudio.window.maps.controls import button, remark, typed_number
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.heat_map import Overview, UprightHeader
 from apstudio.window.maps.matrix_model import MatrixModel
 from apstudio.window.maps.page import Page
-from apstudio.window.style import named
 
 _NAMES_WIDTH = 112
 _SEEN_AT_ONCE = 60

@@ -12,13 +12,13 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.what_if import Effect
 from apstudio.networks.maps.wording import number_text, span_text
-from apstudio.views.node_lanes import Cell
+from apstudio.views.activity.node_lanes import Cell
+from apstudio.window.core.style import named
 from apstudio.window.insight.inquiry import Inquiry
 from apstudio.window.maps.controls import button, chooser, offer, remark, typed_number
 from apstudio.window.maps.focus import BY_HAND, Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.rows import Entry, Row, RowsView, figure
-from apstudio.window.style import named
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run

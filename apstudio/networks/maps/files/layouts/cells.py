@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from apstudio.formats.grid import Sheet, check_cells
+from apstudio.formats.cells.grid import Sheet, check_cells
 
 HEADER_DEPTH = 30
 """How many filled rows of titles may stand above a header."""

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
-from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import Findings, listed
 from apstudio.networks.maps.files.layouts.cells import Cells, role_of

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import takewhile
 
+from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
-from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, check_counts

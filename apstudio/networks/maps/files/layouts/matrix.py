@@ -8,8 +8,8 @@ from operator import itemgetter
 import numpy as np
 
 from apstudio.errors import FileError, suggestion
+from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
-from apstudio.formats.grid import row_place
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from apstudio.errors import suggestion
+from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.files import file_error
-from apstudio.formats.grid import Sheet
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts

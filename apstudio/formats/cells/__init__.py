@@ -1,0 +1,1 @@
+"""Files of cells: delimited text and workbooks."""

@@ -1,0 +1,1 @@
+"""A project and its learned state on disk, and the copies that outlive a crash."""

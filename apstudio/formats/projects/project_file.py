@@ -1,0 +1,232 @@
+"""A project as TOML text. An unchanged project gives the same text, and a small edit a small diff."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from apstudio.errors import ModelError, suggestion
+from apstudio.formats.files import file_error
+from apstudio.formats.projects.toml_reading import parse
+from apstudio.formats.projects.toml_writing import key_text, pairs, section
+from apstudio.i18n import _
+from apstudio.model.changes import LinkChange, SettingChange
+from apstudio.model.diagram import MOST_LINKS, MOST_NODES, plain_position
+from apstudio.model.elements import LINK_OPTIONS, Link, Node
+from apstudio.model.kinds import kind_named
+from apstudio.model.options import Text, accept_all
+from apstudio.model.project import PROGRAM, SETTINGS, Project
+from apstudio.model.sheet import Group, Note
+from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
+from apstudio.model.tables import Table
+from apstudio.model.watches import WATCH_OPTIONS, Watch
+
+FORMAT = 1
+
+_SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
+_FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
+
+
+def dumps(project: Project) -> str:
+    # Sizes and seed are always written, so that a file keeps its meaning if the defaults change.
+    settings = {
+        option.name: getattr(project, option.name)
+        for option in SETTINGS
+        if getattr(project, option.name) or not isinstance(option, Text)
+    }
+    blocks = [
+        pairs({"format": FORMAT, **settings}),
+        pairs({"program": project.program}) if project.program else "",
+        *(_node_text(node) for node in project.nodes),
+        *(_link_text(link, project) for link in project.links),
+        *_sheet_texts(project),
+        *(_watch_text(watch) for watch in project.watches),
+        *(_table_text(name, table) for name, table in sorted(project.tables.items())),
+    ]
+    return "\n".join(filter(None, blocks))
+
+
+def _node_text(node: Node) -> str:
+    values: dict[str, Any] = {"kind": node.kind.name}
+    if node.key != node.id:
+        values["key"] = node.key
+    if node.label:
+        values["label"] = node.label
+    if node.at is not None:
+        values["at"] = plain_position(node.at)
+    return section(f"nodes.{key_text(node.id)}", values | node.plain_options())
+
+
+def _link_text(link: Link, project: Project) -> str:
+    defaults = {option.name: option.default for option in LINK_OPTIONS}
+    defaults["open"] = project.node(link.source).kind.links_open
+    unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
+    return "[[links]]\n" + pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+
+
+def _sheet_texts(project: Project) -> Iterator[str]:
+    own = project.sheet.translated({node.key: node.id for node in project.nodes})
+    sheets = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
+    for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
+        for place, sheet in sheets:
+            yield from (header + pairs(place | values) for values in plain(sheet))
+
+
+def _watch_text(watch: Watch) -> str:
+    flags = {name: value for name, value in vars(watch).items() if value}
+    return "[[watches]]\n" + pairs({"expression": watch.expression, **flags})
+
+
+def _table_text(name: str, table: Table) -> str:
+    return section(f"tables.{key_text(name)}", {"columns": table.columns, "rows": table.rows})
+
+
+def loads(text: str, source_name: str) -> Project:
+    """The project in the text. It may break the rules of a structure: that is for validation to say."""
+    project = Project()
+    with _place(source_name):
+        document = _parse(text.removeprefix("\ufeff"))
+        _check_keys(
+            document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables")
+        )
+        for name, option in _SETTINGS.items():
+            if name in document:
+                project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
+        nodes = _part(document, "nodes", dict, "[nodes.ID]")
+        links = _part(document, "links", list, "[[links]]")
+        # The diagram would refuse them too, but only after seconds of adding the others.
+        if len(nodes) > MOST_NODES or len(links) > MOST_LINKS:
+            message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
+            raise ModelError(message.format(nodes=MOST_NODES, links=MOST_LINKS))
+        tables = _part(document, "tables", dict, "[tables.NAME]")
+        project.set_watches(map(_read_watch, _part(document, "watches", list, "[[watches]]")))
+    for node_id, values in nodes.items():
+        with _place(source_name, f"[nodes.{node_id:.60}]"):
+            _read_node(project, node_id, values)
+    for number, values in enumerate(links, 1):
+        with _place(source_name, _("[[links]] number {number}").format(number=number)):
+            _read_link(project, values)
+    _read_sheets(project, document, source_name)
+    read = {}
+    for name, values in tables.items():
+        with _place(source_name, f"[tables.{name:.60}]"):
+            read[name] = _read_table(values)
+    project.apply(SettingChange("tables", project.tables, read))
+    return project
+
+
+@contextmanager
+def _place(source_name: str, place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise file_error(source_name, str(error), place) from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    # A newer format need not even be TOML that this version can read.
+    if (stated := _FORMAT_LINE.search(text.partition("'''")[0].partition('"""')[0])) is not None:
+        _check_format(int(stated[1]))
+    document = parse(text)
+    _check_format(document.get("format"))
+    return document
+
+
+def _check_format(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise ModelError(_("A project must start with the line “format = {known}”.").format(known=FORMAT))
+    if version > FORMAT:
+        message = _(
+            "The file is in format {version}, and this apstudio reads format {known}. Update apstudio."
+        )
+        raise ModelError(message.format(version=version, known=FORMAT))
+
+
+def _part(document: Mapping[str, Any], name: str, shape: type, header: str) -> Any:
+    part = document.get(name, shape())
+    entries = part.values() if isinstance(part, dict) else part
+    if type(part) is not shape or not all(isinstance(entry, dict) for entry in entries):
+        raise ModelError(
+            _("Each of “{name}” must stand under a header {header}.").format(name=name, header=header)
+        )
+    return part
+
+
+def _check_keys(values: Mapping[str, Any], known: Collection[str], required: Collection[str] = ()) -> None:
+    for key in values:
+        if key not in known:
+            listed = " " + _("The keys here are {keys}.").format(keys=", ".join(known))
+            message = _("The key “{key}” is unknown.").format(key=key[:60])
+            raise ModelError(message + (suggestion(key, known) or listed))
+    for key in required:
+        if key not in values:
+            raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
+
+
+def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
+    options = kind_named(values["kind"]).options if "kind" in values else ()
+    _check_keys(values, ("kind", "key", "label", "at", *(option.name for option in options)), ("kind",))
+    project.add(node_id, **{"key": node_id, **values})
+
+
+def _read_link(project: Project, values: dict[str, Any]) -> None:
+    _check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
+    project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
+
+
+def _read_sheets(project: Project, document: Mapping[str, Any], source_name: str) -> None:
+    marks: dict[str | None, list[Note | Group]] = defaultdict(list)
+    for name in ("groups", "notes"):
+        with _place(source_name):
+            entries = _part(document, name, list, f"[[{name}]]")
+        for number, values in enumerate(entries, 1):
+            with _place(source_name, _("[[{name}]] number {number}").format(name=name, number=number)):
+                inside = project.node(values["inside"]).id if "inside" in values else None
+                marks[inside].append(_read_mark(project, name, values, len(marks[inside]) + 1))
+    with _place(source_name, "[[groups]]"):
+        for inside, found in marks.items():
+            if inside is None:
+                project.set_sheet(sheet_of(found).translated({node.id: node.key for node in project.nodes}))
+            else:
+                project.set_inner_sheet(inside, sheet_of(found))
+
+
+def _read_mark(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
+    if name == "notes":
+        _check_keys(values, ("inside", "text", "at"), ("text", "at"))
+        return read_note(values, number)
+    _check_keys(values, ("inside", "title", "nodes", "collapsed"), ("nodes",))
+    group = read_group(values, number)
+    for node_id in () if "inside" in values else values["nodes"]:
+        project.node(node_id)
+    return group
+
+
+def _read_watch(values: dict[str, Any]) -> Watch:
+    _check_keys(values, [option.name for option in WATCH_OPTIONS], ("expression",))
+    return Watch(**accept_all(WATCH_OPTIONS, values, _("A watch")))
+
+
+def _read_table(values: dict[str, Any]) -> Table:
+    _check_keys(values, ("columns", "rows"), ("columns", "rows"))
+    columns = _cells(values["columns"])
+    if not columns or len(set(columns)) < len(columns):
+        raise ModelError(_("“columns” must be a list of headers, each different from the others."))
+    if not isinstance(values["rows"], list):
+        raise ModelError(_("“rows” must be a list of rows."))
+    rows = tuple(map(_cells, values["rows"]))
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(columns):
+            message = _(
+                'Row {number} must be a list with a cell for each column ({count}). An empty cell is "".'
+            )
+            raise ModelError(message.format(number=number, count=len(columns)))
+    return Table(columns, rows)
+
+
+def _cells(row: object) -> tuple[str, ...]:
+    """A row as text, with what was typed without quotes. Empty if it is no row."""
+    if not isinstance(row, list) or not {list, dict}.isdisjoint(map(type, row)):
+        return ()
+    return tuple(cell if isinstance(cell, str) else str(cell).lower() for cell in row)

@@ -1,0 +1,101 @@
+"""Copies of unsaved work, each in a folder of its own, from which it is recovered after a crash.
+
+A copy is an ordinary project with a note of where it came from. Each of its files is replaced whole and by
+itself: state fits node by node, so a design may be newer than the state beside it.
+"""
+
+import json
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from apstudio.formats.files import unwritable, write_file
+from apstudio.formats.projects import state_file
+from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.storage import Stamp, state_path
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.runtime.state import RunState
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    path: str | None
+    """None for an untitled project."""
+    stamp: Stamp
+    """Of the files at `path`, as the window last saw them."""
+
+
+class Copy:
+    """Only one thread may write to it or remove it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.design = folder / "work.aps"
+        self._state = state_path(self.design)
+        self._note = folder / "origin.json"
+        self._removed = False
+
+    @classmethod
+    def new_in(cls, store: Path) -> "Copy":
+        try:
+            store.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(store, error) from error
+        return cls(store / f"work-{secrets.token_hex(6)}")
+
+    @classmethod
+    def all_in(cls, store: Path) -> list["Copy"]:
+        return [cls(folder) for folder in store.glob("work-*") if not folder.suffix]
+
+    @property
+    def has_design(self) -> bool:
+        return self.design.exists()
+
+    @property
+    def has_state(self) -> bool:
+        return self._state.exists()
+
+    @property
+    def written(self) -> float:
+        """When it last changed, in seconds since the epoch."""
+        seconds = 0.0
+        with suppress(OSError):
+            for file in (self.design, self._state):
+                seconds = max(seconds, file.stat().st_mtime)
+        return seconds
+
+    @property
+    def origin(self) -> Origin:
+        """Without a readable note, the work is still there, as an untitled project."""
+        try:
+            note = json.loads(self._note.read_bytes())
+            return Origin(str(note["name"]), note["path"] and str(note["path"]), Stamp(*note["stamp"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            return Origin(_("Untitled"), None, Stamp())
+
+    def write_design(self, project: Project, origin: Origin) -> None:
+        if self._removed:
+            return
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(self.folder, error) from error
+        if not self._note.exists():
+            write_file(self._note, json.dumps(asdict(origin)).encode())
+        write_file(self.design, dumps(project).encode(errors="replace"))
+
+    def write_state(self, state: RunState) -> None:
+        if not self._removed:
+            write_file(self._state, lambda file: state_file.write_state(file, state, project_digest=""))
+
+    def remove(self) -> None:
+        """For good: a write that was already on its way is dropped."""
+        self._removed = True
+        # The design goes first, so that what a crash leaves of the rest is never offered.
+        with suppress(OSError):
+            self.design.unlink()
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,127 @@
+"""A piece of a diagram as plain data: nodes with the links between them, notes and groups."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.arranging.layout import Point, clear_shift
+from apstudio.model.diagram import Diagram, position
+from apstudio.model.elements import Link, Node
+from apstudio.model.sheet import Note, Sheet
+from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
+
+Fragment = dict[str, Any]
+
+
+@dataclass
+class Inserted:
+    nodes: list[str] = field(default_factory=list)
+    marks: list[int] = field(default_factory=list)
+
+
+def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int] = ()) -> Fragment:
+    """The nodes that `places` names, the notes among `marks`, and each group that is there in full."""
+    nodes = [node for node in diagram.nodes if node.id in places]
+    ids = {node.key: node.id for node in nodes}
+    sheet = Sheet(
+        tuple(note for note in diagram.sheet.notes if note.number in marks),
+        tuple(group for group in diagram.sheet.groups if group.members <= ids.keys()),
+    )
+    return {
+        "nodes": [_plain_node(node, places[node.id]) for node in nodes],
+        "links": [
+            _plain_link(diagram, link)
+            for link in diagram.links
+            if link.source in places and link.target in places
+        ],
+        "sheet": _plain_sheet(sheet.translated(ids)),
+    }
+
+
+def insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()) -> Inserted:
+    """Add a copy with its middle there, or as near as is not `taken`. Call it within an edit.
+
+    IDs stay where they are free.
+    """
+    try:
+        return _insert(diagram, fragment, centre, taken)
+    except (LookupError, TypeError, AttributeError):
+        raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
+
+
+def middle(points: Collection[Point]) -> Point:
+    xs, ys = [x for x, _y in points] or [0], [y for _x, y in points] or [0]
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> Inserted:
+    sheet = _read_sheet(fragment["sheet"], diagram.sheet.free_number())
+    places = [position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
+    from_x, from_y = middle(places + [note.at for note in sheet.notes])
+    by_x, by_y = centre[0] - from_x, centre[1] - from_y
+    aside_x, aside_y = clear_shift(diagram, [(x + by_x, y + by_y) for x, y in places], taken)
+
+    def moved(at: Point) -> Point:
+        return float(round(at[0] + by_x + aside_x)), float(round(at[1] + by_y + aside_y))
+
+    made = {
+        entry["id"]: _add_node(diagram, entry, moved(at))
+        for entry, at in zip(fragment["nodes"], places, strict=True)
+    }
+    ids = {old: node.id for old, node in made.items()}
+    for entry in fragment["links"]:
+        source, target = (_new_end(end, ids) for end in entry["ends"])
+        diagram.link(source, target, **entry["options"])
+    notes = tuple(replace(note, at=moved(note.at)) for note in sheet.notes)
+    groups = sheet.translated({old: node.key for old, node in made.items()}).groups
+    diagram.set_sheet(Sheet(diagram.sheet.notes + notes, diagram.sheet.groups + groups))
+    return Inserted(list(ids.values()), [each.number for each in notes] + [each.number for each in groups])
+
+
+def _new_end(end: str, ids: Mapping[str, str]) -> str:
+    node_id, dot, port = end.partition(".")
+    return ids[node_id] + dot + port
+
+
+def _add_node(diagram: Diagram, entry: Fragment, at: Point) -> Node:
+    kind = next((kind for kind in diagram.kinds if kind.name == entry["kind"]), None)
+    if kind is None:
+        message = _("A node of the kind “{kind}” cannot stand here. Paste it into a graph like its own.")
+        raise ModelError(message.format(kind=f"{entry['kind']:.60}"))
+    node_id = entry["id"]
+    if node_id in diagram:
+        node_id = diagram.free_id(re.sub(r"[0-9]+$", "", node_id))
+    node = diagram.add(
+        node_id, kind.name, label=diagram.free_label(kind, entry["label"]), at=at, **entry["options"]
+    )
+    return diagram.set_inner_sheet(node.id, _read_sheet(entry["sheet"], 1))
+
+
+def _plain_node(node: Node, at: Point) -> Fragment:
+    return {
+        "id": node.id,
+        "kind": node.kind.name,
+        "label": node.label,
+        "at": list(at),
+        "options": node.plain_options(),
+        "sheet": _plain_sheet(node.sheet),
+    }
+
+
+def _plain_link(diagram: Diagram, link: Link) -> Fragment:
+    values = diagram.link_values(link)
+    options = {option.name: option.plain(values[option.name]) for option in diagram.link_options}
+    return {"ends": list(link.ends), "options": options}
+
+
+def _plain_sheet(sheet: Sheet) -> Fragment:
+    return {"notes": plain_notes(sheet), "groups": plain_groups(sheet)}
+
+
+def _read_sheet(values: Fragment, first: int) -> Sheet:
+    notes: list[Note] = [read_note(each, number) for number, each in enumerate(values["notes"], first)]
+    groups = [read_group(each, number) for number, each in enumerate(values["groups"], first + len(notes))]
+    return sheet_of([*notes, *groups])

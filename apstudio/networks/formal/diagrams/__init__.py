@@ -1,0 +1,1 @@
+"""Tables and pictures of what a neuron or a net does for every input."""

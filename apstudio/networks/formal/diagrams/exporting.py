@@ -1,0 +1,62 @@
+"""Diagrams and cycles of states as CSV and SVG."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from apstudio.formats.files import AnyPath, file_error, write_file
+from apstudio.i18n import _
+from apstudio.networks.formal.diagrams.pictures import fits_venn, table_svg, venn_svg
+from apstudio.networks.formal.diagrams.results import StateCycle, Table, WordDiagram, table_of, words_of
+
+Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
+
+
+def to_csv(results: Results) -> str:
+    """A row for each word. A spreadsheet reads 1/2 as a date, so a fraction has columns for its two parts."""
+    table = _table(results)
+    words = words_of(len(table.letters))
+    columns: list[Sequence[object]] = [
+        [letter, *(word[place] for word in words)] for place, letter in enumerate(table.letters)
+    ]
+    for title, values, diagram in table.by_column():
+        if diagram and (diagram.shares or any(value.denominator > 1 for value in diagram)):
+            columns += [
+                [title, *(f"{float(value):.15g}" for value in diagram)],
+                [_("{title}: numerator").format(title=title), *(value.numerator for value in diagram)],
+                [_("{title}: denominator").format(title=title), *(value.denominator for value in diagram)],
+            ]
+        else:
+            columns.append([title, *values])
+        if diagram and (diagram.shares or diagram.unreliable):
+            marks = (_("no") if diagram.is_unreliable(row) else _("yes") for row in range(len(words)))
+            columns.append([_("{title}: reliable").format(title=title), *marks])
+    text = io.StringIO()
+    csv.writer(text).writerows(zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def to_svg(results: Results, venn: bool | None = None) -> str:
+    """Venn diagrams where there are at most four inputs, and otherwise a table, unless `venn` chooses."""
+    table = _table(results)
+    return venn_svg(table.diagrams) if (fits_venn(table) if venn is None else venn) else table_svg(table)
+
+
+def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
+    """Write a `.csv` or an `.svg` file."""
+    match Path(path).suffix.lower():
+        case ".csv":
+            data = to_csv(results).encode("utf-8-sig")
+        case ".svg":
+            data = to_svg(results, venn).encode()
+        case _:
+            raise file_error(
+                path, _("Diagrams are exported as .csv or .svg. End the name with one of these.")
+            )
+    write_file(path, data)
+
+
+def _table(results: Results) -> Table:
+    return table_of([results] if isinstance(results, WordDiagram) else results)

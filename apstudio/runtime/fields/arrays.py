@@ -1,0 +1,177 @@
+"""The coders and fields of a project as arrays, and what can be read from them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Neurons
+from apstudio.model.elements import Node
+from apstudio.model.fields import synapse_bits
+from apstudio.model.project import Project
+from apstudio.model.room import room_refusal
+from apstudio.runtime import chance
+from apstudio.runtime.fields import batches
+from apstudio.runtime.fields.catalogue import Peaks
+from apstudio.runtime.fields.masks import Masks
+from apstudio.runtime.fields.memory import Memory, is_pattern
+from apstudio.runtime.fields.patterns import Patterns
+from apstudio.runtime.kernels import bits, layout
+from apstudio.runtime.state import Fit, NodeState, aligned_zeros
+from apstudio.runtime.unit import ranked
+
+_ROLES = {
+    "coder": layout.CODER,
+    "number": layout.CODER,
+    "buffer": layout.BUFFER,
+    "difference": layout.DIFFERENCE,
+    "associative": layout.ASSOCIATIVE,
+}
+_REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
+
+
+class Fields:
+    """Row `index_of[node]` of `table` and of `outputs` is that node's. `FieldClock` advances them."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.masks = Masks(project)
+        nodes = [node for node in project.nodes if not node.kind.behaviour]
+        self.index_of = {node.id: index for index, node in enumerate(nodes)}
+        self.outputs = aligned_zeros((len(nodes), bits.words_for(project.neurons)))
+        self.table = np.zeros(len(nodes), layout.FIELD)
+        self.levels: list[int] = sorted({node.options.get("level", 0) for node in nodes})
+        for field, node in zip(self.table, nodes, strict=True):
+            self._configure(field, node)
+        self.memories: dict[str, Memory] = {}
+        """Only of the fields that have learned."""
+        self.clock = 0
+        self._counts = self.table["count"]
+
+    def index(self, node: str) -> int:
+        if not isinstance(node, str) or node not in self.index_of:
+            raise ActionError(_("“{id}” is not a field.").format(id=self.project.node(node).id))
+        return self.index_of[node]
+
+    def put_memory(self, node: str, memory: Memory | None) -> None:
+        field = self.table[self.index_of[node]]
+        field["synapses"], field["resting"] = memory.synapses.ctypes.data if memory else 0, False
+        if memory:
+            self.memories[node] = memory
+        else:
+            del self.memories[node]
+
+    def count(self, node: str) -> int:
+        return int(self._counts.item(self.index_of[node]))
+
+    def active(self, node: str) -> Neurons:
+        return bits.neurons_of(self.outputs[self.index_of[node]])
+
+    def changed(self, node: str) -> bool:
+        return bool(self.table["changed_at"][self.index_of[node]] == self.clock)
+
+    def threshold(self, node: str) -> int:
+        return int(self.table["threshold"][self.associative(node)])
+
+    def fingerprint(self, node: str) -> int:
+        return bits.digest(self.outputs[self.index_of[node]])
+
+    def knows(self, node: str, name: str) -> bool:
+        return name in self.masks.known.assemblies or name in self.labels(node)
+
+    def labels(self, node: str) -> dict[str, Neurons]:
+        return self.memories[node].labels.assemblies if node in self.memories else {}
+
+    def assembly(self, node: str, name: str) -> Neurons:
+        """What a name means in this field: its own label stands before the mask."""
+        labelled = self.labels(node).get(name)
+        return self.masks.of(name) if labelled is None else labelled
+
+    def overlap(self, node: str, name: str) -> float:
+        assembly, packed = self.assembly(node, name), np.zeros(self.outputs.shape[1], np.uint64)
+        bits.add_neurons(packed, assembly)
+        return bits.count_common(self.outputs[self.index_of[node]], packed) / len(assembly)
+
+    def overlap_with_node(self, node: str, other: str) -> float:
+        common = bits.count_common(self.outputs[self.index(node)], self.outputs[self.index(other)])
+        return common / self.count(other) if common else 0.0
+
+    def peaks(self, node: str, patterns: Patterns, at_least: float, at_most: float) -> Peaks:
+        """Those of the names and labels, over these outputs of the field."""
+        peaks = self.masks.known.peaks(patterns, at_least, at_most)
+        if labels := self.labels(node):
+            masks = {name: peak for name, peak in peaks.items() if name not in labels}
+            return masks | self.memories[node].labels.peaks(patterns, at_least, at_most)
+        return peaks
+
+    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+        output = self.outputs[self.index_of[node]]
+        leaders = self.masks.known.leaders(output, at_least)
+        if labels := self.labels(node):
+            masks = [leader for leader in leaders if leader[0] not in labels]
+            return ranked(masks + self.memories[node].labels.leaders(output, at_least))
+        return leaders
+
+    def has_learned(self, node: str) -> bool:
+        return node in self.memories
+
+    def blank_memory(self, node: str) -> Memory:
+        if reason := room_refusal(self.project.neurons, map(self.project.node, {*self.memories, node})):
+            raise ActionError(reason)
+        return Memory.blank(self.project.neurons, int(self.table["depth"][self.associative(node)]))
+
+    def store(self, node: str, patterns: Iterable[Any]) -> None:
+        memory = self.memories.get(node) or self.blank_memory(node)
+        batches.store(memory.synapses, Patterns.given(patterns, self.project.neurons))
+        self.put_memory(node, memory)
+
+    def recall(self, node: str, cues: Iterable[Any], clocks: int) -> list[Neurons]:
+        index, size = self.associative(node), self.project.neurons
+        return batches.recall(
+            self.table, index, size, Patterns.given(cues, size), clocks, self.table["assembly"][index]
+        )
+
+    def state(self, node: str) -> NodeState:
+        index, memory = self.index_of[node], self.memories.get(node)
+        arrays = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
+        fit = Fit.of(self.project, self.project.node(node))
+        return NodeState(
+            node,
+            fit,
+            memory is not None,
+            arrays | (memory.arrays() if memory else {}),
+            dict(self.labels(node)),
+        )
+
+    def adopt(self, node: str, state: NodeState) -> bool:
+        field, size = self.table[self.index_of[node]], self.project.neurons
+        output, threshold = (state.arrays.get(name, np.empty(0)) for name in ("output", "threshold"))
+        if not is_pattern(output, size) or threshold.shape != (1,) or threshold.dtype != np.int64:
+            return False
+        if "synapses" in state.arrays:
+            if not (memory := Memory.saved(state.arrays, state.labels, size, field["depth"])):
+                return False
+            self.put_memory(node, memory)
+        bits.add_neurons(self.outputs[self.index_of[node]], output.copy())
+        field["count"], field["threshold"] = len(output), threshold[0]
+        return True
+
+    def associative(self, node: str) -> int:
+        index = self.index(node)
+        if self.table[index]["role"] != layout.ASSOCIATIVE:
+            raise ActionError(_("“{id}” is not an associative field.").format(id=node))
+        return index
+
+    def _configure(self, field: Any, node: Node) -> None:
+        options = node.all_options()
+        field["role"] = _ROLES[node.kind.name]
+        field["assembly"] = options.get("assembly") or self.project.assembly
+        field["regulator"] = _REGULATORS[options.get("regulator", "exact")]
+        field["fixed_threshold"] = options.get("threshold", 1)
+        field["depth"] = synapse_bits(node)
+        field["subtractive"] = options.get("thinning") == "subtractive"
+        field["level"] = self.levels.index(options.get("level", 0))
+        field["salt"] = chance.salt(f"{self.project.seed}:learn:{node.key}")
+        field["changed_at"] = -1

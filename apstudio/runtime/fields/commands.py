@@ -1,0 +1,132 @@
+"""A clock's signals compiled into the arrays that the clock kernel takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.model.actions import Action, Neurons, neuron_numbers
+from apstudio.model.elements import Link, offset
+from apstudio.model.project import Project, size_refusal
+from apstudio.model.signals import Signals
+from apstudio.runtime import chance
+from apstudio.runtime.fields.masks import Masks
+from apstudio.runtime.kernels import layout
+from apstudio.runtime.kernels.learning import CERTAIN
+
+_VERBS = {
+    "present": layout.FORCE,
+    "force": layout.FORCE,
+    "suppress": layout.SUPPRESS,
+    "reset": layout.RESET,
+    "hold": layout.HOLD,
+    "normalize": layout.NORMALIZE,
+}
+_EFFECTS = {"excite": layout.EXCITE, "inhibit": layout.INHIBIT}
+_WHOLE = (1, 0)
+"""The part and the noise of a mask that is presented as it is."""
+_NO_ROWS = np.empty((0, 4), np.int64)
+_NO_NEURONS = np.empty(0, np.int32)
+
+Row = tuple[int, int, int, int]
+
+
+@dataclass(slots=True)
+class Commands:
+    signals: Signals
+    presented: NDArray[np.int64]
+    others: NDArray[np.int64]
+    neurons: Neurons
+    names: tuple[str, ...]
+    lessons: tuple[Action, ...]
+    """The `learn` and `forget` actions, a part of which is done outside the kernel."""
+    normalizes: bool
+    by_chance: bool
+    """It presents a part or noise, drawn for one particular clock."""
+    needs_python: bool
+
+
+class CommandWriter:
+    def __init__(self, project: Project, index_of: dict[str, int], masks: Masks) -> None:
+        self._project, self._index_of, self._masks = project, index_of, masks
+
+    def always_open(self) -> NDArray[np.int64]:
+        return _table(self._link_rows(self._project.always_open))
+
+    def write(self, signals: Signals, clock: int) -> Commands:
+        presented: list[Row] = []
+        others = self._link_rows(signals.opened)
+        pieces: list[Neurons] = []
+        names: tuple[str, ...] = ()
+        lessons: list[Action] = []
+        filled, normalizes, by_chance = 0, False, False
+        for action in signals.on_nodes:
+            verb, node, details = action
+            if (index := self._index_of.get(node)) is None:
+                continue
+            if verb in ("present", "force", "suppress"):
+                added = self.pieces(action, clock)
+                start, filled = filled, filled + sum(map(len, added))
+                pieces += added
+                (presented if verb == "present" else others).append((_VERBS[verb], index, start, filled))
+                if verb == "present":
+                    names += self.names_in(action)
+                    by_chance |= details[1:] != _WHOLE
+            elif verb in ("learn", "forget"):
+                lessons.append(action)
+                if verb == "learn":
+                    others.append((layout.LEARN, index, round(details[0] * CERTAIN), 0))
+            elif verb == "limit":
+                if reason := size_refusal(self._project.neurons, details[0]):
+                    raise ActionError(reason)
+                others.append((layout.LIMIT, index, details[0], 0))
+            else:
+                others.append((_VERBS[verb], index, 0, 0))
+                normalizes |= verb == "normalize"
+        return Commands(
+            signals,
+            _table(presented),
+            _table(others),
+            np.concatenate(pieces) if pieces else _NO_NEURONS,
+            names,
+            tuple(lessons),
+            normalizes,
+            by_chance,
+            needs_python=bool(names or lessons or normalizes or by_chance),
+        )
+
+    def names_in(self, presenting: Action) -> tuple[str, ...]:
+        names: tuple[str, ...] = presenting.details[0]
+        scale = self._masks.scales.get(presenting.node)
+        return tuple(map(scale.name_of, names)) if scale else names
+
+    def pieces(self, action: Action, clock: int) -> list[Neurons]:
+        if action.verb != "present":
+            return [neuron_numbers(np.frombuffer(action.details[0], np.int32), self._project.neurons)]
+        _names, part, noise = action.details
+        if (part, noise) == _WHOLE:
+            return list(map(self._masks.of, self.names_in(action)))
+        return [self._distorted(name, part, noise, clock) for name in self.names_in(action)]
+
+    def _link_rows(self, links: Iterable[Link]) -> list[Row]:
+        index_of, size = self._index_of, self._project.neurons
+        return [
+            (_EFFECTS[link.effect], index_of[link.target], index_of[link.source], offset(link.shift, size))
+            for link in links
+            if link.source in index_of
+        ]
+
+    def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
+        neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"
+        if part < 1:
+            neurons = chance.part_of(key, neurons, part)
+        if noise > 0:
+            neurons = chance.with_noise(key, neurons, noise, self._project.neurons)
+        return neurons
+
+
+def _table(rows: list[Row]) -> NDArray[Any]:
+    return np.array(rows, np.int64) if rows else _NO_ROWS

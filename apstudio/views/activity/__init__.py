@@ -1,0 +1,1 @@
+"""The Activity panel: lanes of rasters and curves on one time axis."""

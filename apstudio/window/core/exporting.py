@@ -1,0 +1,47 @@
+"""Choosing a file to export to, and saving a plot as a picture."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from apstudio.errors import FileError
+from apstudio.formats.files import write_file
+from apstudio.i18n import N_, _
+from apstudio.views import pictures
+from apstudio.window.core import dialogs
+from apstudio.window.core.session import Session
+
+_PICTURES = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
+
+
+def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
+    """`formats` are untranslated filters by suffix. The name offered is the project's and the stem."""
+    suffixes = {_(caption): suffix for suffix, caption in formats.items()}
+    return choose_file(session, title, f"{session.name}-{stem}", suffixes)
+
+
+def choose_file(session: Session, title: str, name: str, suffixes: Mapping[str, str]) -> Path | None:
+    """`suffixes` are by filter. A name typed with no suffix gets the chosen filter's."""
+    # What follows a dot in the name would pass for a suffix.
+    return dialogs.choose_new_file(session.window, title, session.folder / name.replace(".", "-"), suffixes)
+
+
+def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) -> None:
+    if not parts:
+        session.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
+        return
+    # Drawn first: the run goes on behind the dialog.
+    drawn = {".png": pictures.png(parts), ".svg": pictures.svg(parts)}
+    if (path := choose_target(session, _("Export a picture"), stem, _PICTURES)) is None:
+        return
+    try:
+        if (data := drawn.get(path.suffix.lower())) is None:
+            raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
+        write_file(path, data)
+    except FileError as error:
+        dialogs.report(session.window, _("“{name}” was not written.").format(name=path.name), str(error))
+    else:
+        tell_exported(session, path)
+
+
+def tell_exported(session: Session, path: Path) -> None:
+    session.status.emit(_("Exported to {path}").format(path=path))

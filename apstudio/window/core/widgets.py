@@ -1,0 +1,64 @@
+"""Small parts that panels are built from."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import QFrame, QLayout, QToolBar, QToolButton, QTreeWidget, QVBoxLayout, QWidget
+
+from apstudio import theme
+from apstudio.window.core.style import icon, named, plain_tooltip
+
+
+class ButtonBar(QToolBar):
+    def __init__(self, icon_size: int = 18) -> None:
+        super().__init__(iconSize=QSize(icon_size, icon_size))
+
+    def add(self, action: QAction, caption: bool = False) -> QToolButton:
+        self.addAction(action)
+        button = self.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setObjectName(action.objectName())
+        if caption:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def add_button(
+        self, name: str, sign: str, title: str, act: Callable[[], object], help_text: str = ""
+    ) -> QAction:
+        """One that is no command of the window. With help for its tooltip, it shows its title."""
+        action = QAction(icon(sign), title, self)
+        action.setObjectName(name)
+        action.setToolTip(plain_tooltip(help_text or title))
+        action.triggered.connect(lambda: act())
+        self.add(action, caption=bool(help_text))
+        return action
+
+
+def flat_tree(name: str, columns: int) -> QTreeWidget:
+    tree = named(QTreeWidget(columnCount=columns), name)
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    tree.setFrameShape(QFrame.Shape.NoFrame)
+    return tree
+
+
+def stack_up(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
+    """One under another with no gaps. `filling` is the one that takes the spare height."""
+    column = QVBoxLayout(panel)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        if isinstance(part, QLayout):
+            column.addLayout(part)
+        else:
+            column.addWidget(part, part is filling)
+
+
+def severity_icon(severity: str) -> QIcon:
+    colours = theme.current()
+    return icon("close-circle", colours.error) if severity == "error" else icon("alert", colours.warning)
+
+
+def abridged(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest] + "…"

@@ -1,0 +1,1 @@
+"""What surrounds the panels: the canvas with its bars, the docks and the status bar."""

@@ -1,0 +1,1 @@
+"""Starting and steering a run, and the panels that plot it."""

@@ -1,0 +1,296 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLabel,
+    QTableView,
+    QTabWidget,
+    QToolButton,
+    QWidget,
+)
+
+import apstudio as ap
+from apstudio.examples import examples
+from apstudio.networks.maps import MENTAL_MODELER, map_of
+from apstudio.window.core.session import Selection
+from apstudio.window.maps.merge_dialog import MergeDialog
+
+EXAMPLES = {path.stem: path for path in examples()}
+FARM = ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)])
+
+
+class MapUser:
+    def __init__(self, user, tmp_path):
+        self.user, self.session, self.folder = user, user.session, tmp_path
+
+    def open(self, **maps):
+        project = ap.Project(neurons=64, assembly=4)
+        for number, (name, chart) in enumerate(maps.items()):
+            project.add(name, "map", at=(250 * number, 0), map=chart)
+        ap.save(project, self.folder / "maps.aps")
+        self.user.open(self.folder / "maps.aps")
+        self.session.enter(next(iter(maps)))
+        self.rest()
+
+    def rest(self):
+        for _ in range(3):
+            self.user.wait()
+            QTest.qWait(2)
+
+    def page(self, name):
+        tabs = self.user.find(QTabWidget, "pages")
+        tabs.setCurrentWidget(tabs.findChild(QWidget, name))
+        self.rest()
+
+    def choose(self, value, name):
+        combo = self.user.find(QComboBox, "map", name)
+        combo.setCurrentIndex(combo.findData(value))
+        combo.activated.emit(combo.currentIndex())
+        self.rest()
+
+    def press(self, name):
+        self.user.click(self.user.find(QToolButton, "map", name))
+        self.rest()
+
+    def click(self, table, row, column):
+        view = self.user.find(QTableView, table)
+        self.user.click(view.viewport(), view.visualRect(view.model().index(row, column)).center())
+        self.rest()
+        return view
+
+    def type(self, table, row, column, text):
+        view = self.click(table, row, column)
+        if view.state() != QTableView.State.EditingState:
+            QTest.keyClick(view, Qt.Key.Key_F2)
+        self.user.type(view.indexWidget(view.currentIndex()), text + "\n")
+        self.rest()
+
+    def answer(self, button, text):
+        """Press a button that asks for a name. Later questions go to `user.answers` again."""
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            dialog.setTextValue(text)
+            dialog.accept()
+            self.user.dialog_watch.start()
+
+        pressed = self.user.find(QToolButton, "map", button)
+        self.user.dialog_watch.stop()
+        QTimer.singleShot(0, reply)
+        pressed.click()
+        self.rest()
+
+    def rename(self, concept_id, name):
+        with self.session.diagram_editor.edit("Rename"):
+            self.session.diagram.edit(concept_id, label=name)
+        self.rest()
+
+    def column(self, table, column):
+        model = self.user.find(QTableView, table).model()
+        return [model.index(row, column).data() for row in range(model.rowCount())]
+
+    def says(self, name):
+        return self.user.find(QLabel, "map", name).text()
+
+    @property
+    def chart(self):
+        return map_of(self.session.project.node(self.session.inside))
+
+
+@pytest.fixture
+def maps(user, tmp_path):
+    return MapUser(user, tmp_path)
+
+
+def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
+    assert maps.session.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
+    assert not maps.session.unsaved_edits
+    maps.click("concepts", 2, 0)
+    maps.press("why")
+    assert "“Crops” at 1" in maps.user.find(QWidget, "answer").toPlainText()
+    maps.type("concepts", 0, 2, "much")
+    assert "not a number" in maps.says("refusal")
+    maps.type("concepts", 0, 2, "-0,5")
+    assert maps.column("concepts", 4) == ["−0.5", "−1", "1"]
+
+
+def test_why_chooses_among_concepts_by_name(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    assert maps.session.diagram.clamped(maps.session.snapshot.states["Farm"]) == ["C1"]
+    maps.click("concepts", 2, 0)
+    maps.press("why")
+    names = maps.user.find(QComboBox, "neuron_name")
+    assert names.currentText() == "Price"
+    QTest.keyClick(names, Qt.Key.Key_Up)
+    maps.rest()
+    assert maps.user.find(QWidget, "answer").toPlainText().startswith("Farm, “Crops”")
+
+
+def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
+    maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
+    maps.session.panel_wanted.emit("scenarios")
+    maps.rest()
+    monkeypatch.setattr("apstudio.window.core.exporting.choose_target", lambda *_: maps.folder / "bars.svg")
+    maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
+    drawing = (maps.folder / "bars.svg").read_text("utf-8")
+    assert "Price" in drawing
+    assert "&lt;b&gt;Wet" in drawing
+
+
+def test_a_cycle_is_shown_as_one(maps):
+    maps.open(Loop=ap.CognitiveMap.from_links([("A", "B", 1), ("B", "B", -2)]))
+    maps.click("concepts", 0, 3)
+    assert "cycle of 2 steps" in maps.says("outcome")
+    assert maps.column("concepts", 4) == ["1", "−1 … 1"]
+    assert "swing" in maps.user.texts("scenarios")
+
+
+def test_a_scenario_is_kept_compared_and_copied(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    maps.answer("keep", "=<b>Wet</b>")
+    assert maps.chart.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
+    panel = maps.user.window.docks["scenarios"]
+    assert panel.chart.shown_concepts() == [0, 1, 2]
+    panel.view.copy()
+    assert QApplication.clipboard().text().splitlines()[::3] == [
+        "Concept\tBaseline\t'=<b>Wet</b>",
+        "Price\t0.0\t-1.0",
+    ]
+    maps.press("delete")
+    assert maps.chart.scenarios == {}
+
+
+def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
+    maps.open(Farm=FARM)
+    maps.page("matrix")
+    maps.type("weights", 2, 0, "-0.25")
+    assert [link.options["weight"] for link in maps.session.diagram.links] == [1, -1, -0.25]
+    with maps.session.diagram_editor.edit("Change"):
+        maps.session.diagram.edit_link(maps.session.diagram.links[0], weight=0.5)
+    maps.rest()
+    assert maps.column("weights", 1) == ["0.5", "", ""]
+    maps.user.activate()
+    maps.click("weights", 1, 2).setFocus()
+    maps.user.keys("Del")
+    assert (len(maps.chart.links), len(maps.chart.concepts)) == (2, 3)
+    maps.session.editor.undo_stack.setIndex(0)
+    assert maps.chart == FARM
+    assert maps.session.diagram.describe(maps.session.diagram.links[0]) == ["Rain raises Crops (+1)."]
+
+
+def test_drawing_keeps_what_the_panel_changed(maps):
+    maps.open(Farm=FARM)
+    maps.page("settings")
+    maps.choose("As in Mental Modeler", "recipe")
+    maps.rename("C2", "Harvest")
+    assert (maps.chart.recipe, maps.chart.concepts[1]) == (MENTAL_MODELER, "Harvest")
+
+
+def test_a_map_drawn_from_nothing_keeps_what_the_panel_changed(maps):
+    maps.open(Blank=ap.CognitiveMap())
+    with maps.session.editor.edit("Rule"):
+        maps.session.project.edit("Blank", map=maps.chart.replace(recipe=MENTAL_MODELER))
+    with maps.session.diagram_editor.edit("Add"):
+        maps.session.diagram.add("C1", "concept", label="Rain")
+    assert (maps.chart.recipe, maps.chart.concepts) == (MENTAL_MODELER, ["Rain"])
+
+
+def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
+    maps.open(Ann=FARM, Bob=ap.CognitiveMap.from_links([("Rains", "Crops", 1), ("Crop", "Price", 0.5)]))
+    maps.user.dialog_watch.stop()
+    maps.session.commands["maps.merge"].trigger()
+    maps.rest()
+    dialog = maps.user.window.findChild(MergeDialog)
+    [crop] = dialog.findChild(QWidget, "names").findItems("Rains → Rain", Qt.MatchFlag.MatchExactly)
+    crop.setCheckState(Qt.CheckState.Checked)
+    maps.rest()
+    dialog.accept()
+    maps.rest()
+    assert maps.chart.concepts == ["Rain", "Crops", "Price", "Crop"]
+    assert maps.session.diagram.describe(maps.session.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
+    maps.session.select(Selection(("C2", "C4")))
+    maps.session.commands["maps.join"].trigger()
+    maps.page("experts")
+    assert [maps.column("opinions", column) for column in (1, 2, 3)] == [["−0.5"], ["−1"], ["+0.5"]]
+    maps.choose("experts", "shown")
+    maps.type("opinions", 1, 1, "4")
+    maps.choose("mean", "method")
+    assert maps.chart.weight("Crops", "Price") == 0.2
+
+
+def test_the_analyses(maps):
+    maps.open(Town=map_of(ap.load(EXAMPLES["experts"]).node("Merged")))
+    maps.choose("Dearer parking", "scenario")
+    maps.page("analyses")
+    assert maps.column("findings", 0)[0] == "Car traffic"
+    maps.choose("loops", "analysis")
+    maps.click("findings", 0, 0)
+    assert len(maps.session.selection.links) == 2
+    maps.choose("influence", "analysis")
+    maps.choose("Air quality", "target")
+    assert maps.column("findings", 0)[0] == "Car traffic"
+    maps.choose("confidence", "analysis")
+    agreement = dict(zip(maps.column("findings", 0), maps.column("findings", 3), strict=True))
+    assert int(agreement["Car traffic"][:-1]) > 90 > int(agreement["Shop sales"][:-1])
+
+
+def test_a_matrix_too_full_to_draw_is_still_edited(maps):
+    maps.open(Full=ap.CognitiveMap([f"C{number}" for number in range(200)], np.ones((200, 200))))
+    assert maps.session.inside is None
+    maps.session.panel_wanted.emit("map")
+    maps.page("matrix")
+    maps.user.click(maps.user.find(QWidget, "overview"))
+    cell = maps.user.find(QTableView, "weights").currentIndex()
+    assert maps.user.window.focusWidget().objectName() == "weights"
+    assert 95 < cell.row() < 105
+    maps.type("weights", cell.row(), cell.column(), "7")
+    assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7
+
+
+@pytest.mark.parametrize("concepts", [[], ["Moon"]], ids=["linked", "unlinked"])
+def test_a_clamp_by_hand_follows_its_concept_through_a_renaming_and_its_undoing(maps, concepts):
+    maps.open(Farm=ap.CognitiveMap.from_links(FARM.named_links(), concepts))
+    maps.click("concepts", 0, 3)
+    levels = maps.column("concepts", 4)
+    maps.rename("C1", "Showers")
+    assert (maps.column("concepts", 0)[0], maps.column("concepts", 4)) == ("Showers", levels)
+    maps.user.press("edit.undo")
+    maps.rest()
+    assert (maps.column("concepts", 2)[0], maps.column("concepts", 4)) == ("1", levels)
+    assert maps.session.snapshot.states["Farm"]["clamps"][0] == 1
+
+
+@pytest.mark.parametrize(("level", "shown"), [("0.5", "Clamps by hand"), ("1", "Wet")])
+def test_a_reopened_project_lists_the_clamps_of_its_run(maps, level, shown):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}))
+    maps.type("concepts", 0, 2, level)
+    maps.session.commands["file.save"].trigger()
+    maps.rest()
+    maps.user.open(maps.folder / "maps.aps")
+    maps.session.enter("Farm")
+    maps.rest()
+    assert maps.user.find(QComboBox, "map", "scenario").currentText() == shown
+    assert maps.column("concepts", 2) == [level, "", ""]
+    assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
+
+
+def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
+    with maps.session.editor.edit("Add"):
+        maps.session.project.add("Farm", "map", map=FARM)
+    maps.user.teach()
+    maps.user.press("run.back")
+    maps.session.enter("Farm")
+    maps.session.panel_wanted.emit("map")
+    maps.rest()
+    maps.user.answers = ["Cancel"]
+    maps.answer("keep", "Wet")
+    assert (maps.user.answers, maps.chart.scenarios) == ([], {})
+    assert maps.user.find(QComboBox, "map", "scenario").currentText() == "Clamps by hand"
