@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from apstudio import networks
 from apstudio.errors import ActionError, AssertError, Error, FileError, ModelError, ProgramError, RunWarning
 from apstudio.formats.cells.table_file import read_table
-from apstudio.formats.projects.storage import load
 from apstudio.model.actions import (
     force,
     forget,
@@ -26,7 +25,7 @@ from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.memories.words import cue, imprint
 from apstudio.program.validation import validate
-from apstudio.simulation.files import resume, save
+from apstudio.simulation.files import load, resume, save
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:

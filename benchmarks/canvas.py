@@ -71,7 +71,7 @@ class Ours:
     def load(self) -> None:
         project = ap.load(self.path)
         self.view.set_editor(Editor(project))
-        self.view.show_problems(validate(project))
+        self.view.overlay.show_problems(validate(project))
 
     def show_all(self) -> None:
         self.view.fit()

@@ -2,7 +2,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.examples import examples
-from apstudio.program.compiler import compile_program
+from apstudio.simulation.testing import Suite
 
 EXAMPLES = {path.stem: path for path in examples()}
 
@@ -13,7 +13,7 @@ def test_a_shipped_project_is_clean_stable_and_passes_its_tests(name, tmp_path):
     assert ap.validate(project) == []
     ap.save(project, tmp_path / "copy.aps")
     assert (tmp_path / "copy.aps").read_bytes() == EXAMPLES[name].read_bytes()
-    tests = compile_program(project).tests
+    tests = Suite(project).tests
     assert tests
     for procedure in ("main", *tests):
         sim = ap.Simulation(project)
@@ -26,5 +26,5 @@ def test_its_tests_hold_for_other_seeds(name):
     project = ap.load(EXAMPLES[name])
     for seed in (2, 3):
         project.seed = seed
-        for procedure in compile_program(project).tests:
+        for procedure in Suite(project).tests:
             ap.Simulation(project).run(procedure)

@@ -1,6 +1,6 @@
 """One diagram on screen: its scene, its selection, and where new things go. It takes no input."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import reduce
 from itertools import islice
 
@@ -27,8 +27,6 @@ from apstudio.model.arranging.aligning import snapped
 from apstudio.model.arranging.layout import free_spots
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
-from apstudio.model.problems import Problem
-from apstudio.simulation.live.snapshot import Snapshot
 
 _ROOM = QRectF(-96, -62, 192, 132)
 _PIXMAP_CACHE_KB = 128 * 1024
@@ -94,21 +92,8 @@ class DiagramView(Camera):
     def extent(self) -> QRectF:
         return self.diagram_scene.extent()
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.overlay.show_snapshot(snapshot)
-
-    def show_problems(self, problems: Iterable[Problem]) -> None:
-        self.overlay.show_problems(problems)
-
-    def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
-        """Signals set by hand for the next clock: the links to open, and a short caption for each node."""
-        self.overlay.show_armed(links, nodes)
-
     def node_point(self, node_id: str) -> QPoint:
         return self.view_point(self.diagram_scene.node_item(node_id).centre)
-
-    def port_point(self, node_id: str, port: str = "") -> QPoint:
-        return self.view_point(self.diagram_scene.node_item(node_id).port(port, output=True))
 
     def hit_at(self, position: QPoint) -> Hit | None:
         return pick(self.diagram_scene, self.scene_point(position), self.zoom)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
 from apstudio.canvas.camera import Viewpoint
@@ -178,8 +178,6 @@ class Canvas(DiagramView):
             self._hold_space(True)
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete_selection()
-        elif event.matches(QKeySequence.StandardKey.SelectAll):
-            self.select_all()
         elif not keys.handle(self, event):
             super().keyPressEvent(event)
 

@@ -27,6 +27,7 @@ from apstudio.networks.maps.wording import (
     size_text,
     span_text,
 )
+from apstudio.texts import numeral
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
@@ -225,7 +226,7 @@ def _pair(text: str) -> tuple[str, str]:
 def _clamp(text: str) -> tuple[str, float]:
     name, level = _pair(text)
     try:
-        return name, float(level.replace(",", ".").replace("−", "-"))
+        return name, float(numeral(level))
     except ValueError:
         raise Error(_("The level in “{text}” must be a number, as in Rain=1.").format(text=text)) from None
 

@@ -62,11 +62,12 @@ def _value(name: str, text: str) -> Any:
     return values[0] if len(values) == 1 and not named else text
 
 
-def import_tables(project: Project, files: Mapping[str, str], arguments: Mapping[str, Any]) -> None:
+def import_tables(project: Project, files: Mapping[str, str], values: Collection[object]) -> None:
+    """Any of the `values` given to the procedure may be the name of a table."""
     for name, file in files.items():
         # Under a misspelt name the run would quietly use the project's own table.
         in_program = any(f"{quote}{name}{quote}" in project.program for quote in "\"'")
-        if not (name in project.tables or in_program or name in arguments.values()):
+        if not (name in project.tables or in_program or name in values):
             message = _("The project uses no table “{name}”.").format(name=name)
             if project.tables:
                 message += " " + _("Its tables: {names}.").format(names=", ".join(project.tables))

@@ -4,7 +4,6 @@ import codecs
 import json
 import sys
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,7 +51,6 @@ def run(
 ) -> None:
     report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
     try:
-        seen = storage.stamp(file) if save else None
         project = apstudio.load(file)
         arguments = _prepare(file, project, procedure, values or [], seed, tables or [])
         on_print = report["output"].append if as_json else console.say
@@ -62,8 +60,8 @@ def run(
             report["result"] = _run(sim, procedure, arguments, trace)
         finally:
             report["clocks"] = sim.clock - start
-        if seen:
-            _save(sim, file, seen)
+        if save:
+            apstudio.save(sim, file)
     except Error as error:
         if as_json:
             _say_json(report | {"error": console.error_text(file, error)})
@@ -101,18 +99,6 @@ def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path
     return sim.result
 
 
-def _save(sim: Simulation, file: Path, seen: storage.Stamp) -> None:
-    """A long run leaves time to edit the project, and neither the edit nor the run may be lost."""
-    if not storage.changed_since(seen, file):
-        apstudio.save(sim, file)
-        return
-    names = (file.with_name(f"{file.stem}.run-{number}.aps") for number in count(1))
-    beside = next(name for name in names if not (name.exists() or storage.state_path(name).exists()))
-    apstudio.save(sim, beside)
-    message = _("The project was changed on disk during the run, so the run was saved as “{name}”.")
-    raise Error(message.format(name=beside.name))
-
-
 def _prepare(
     file: Path, project: Project, procedure: str, values: list[str], seed: int | None, tables: list[str]
 ) -> dict[str, Any]:
@@ -124,7 +110,7 @@ def _prepare(
             message = _("“{procedure}” needs a value for “{name}”. Add --set {name}=VALUE.")
             raise Error(message.format(procedure=procedure, name=name))
     project.configure(**(settings if seed is None else settings | {"seed": seed}))
-    overrides.import_tables(project, overrides.named_texts("--table", tables), arguments)
+    overrides.import_tables(project, overrides.named_texts("--table", tables), arguments.values())
     refuse_errors(file, project)
     return arguments
 

@@ -83,9 +83,8 @@ def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: lis
     for word in values:
         for name, text in overrides.named_texts("--set", [word]).items():
             grid.setdefault(name, []).extend(read_values(name, text, partial(_value, name, parameters)))
-    # Any value of an argument may be the name of a table.
-    texts = {value: value for each in grid.values() for value in each if isinstance(value, str)}
-    overrides.import_tables(project, overrides.named_texts("--table", tables), texts)
+    every_value = [value for each in grid.values() for value in each]
+    overrides.import_tables(project, overrides.named_texts("--table", tables), every_value)
     return make_plan(project, procedure, grid, seeds)
 
 

@@ -46,3 +46,7 @@ def alters_structure(change: Change) -> bool:
         case SettingChange(name):
             return name in ("neurons", "assembly", "seed")
     return True
+
+
+def restarts_history(change: Change) -> bool:
+    return alters_structure(change) or (isinstance(change, SettingChange) and change.name == "tables")

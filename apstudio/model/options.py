@@ -1,7 +1,7 @@
 """Declared options. The inspector, the file, validation and the reference page all read these."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
@@ -111,3 +111,14 @@ def accept_all(declared: Iterable[Option], given: Mapping[str, object], owner: s
         message = _("{owner} has no option “{name}”.").format(owner=owner, name=name)
         raise ModelError(message + suggestion(name, by_name))
     return {name: by_name[name].accept(value) for name, value in given.items()}
+
+
+def check_keys(values: Mapping[Any, object], known: Collection[str], required: Collection[str] = ()) -> None:
+    for key in values:
+        if key not in known:
+            listed = " " + _("The keys here are {keys}.").format(keys=", ".join(known))
+            message = _("The key “{key}” is unknown.").format(key=f"{key!s:.60}")
+            raise ModelError(message + (suggestion(str(key), known) or listed))
+    for key in required:
+        if key not in values:
+            raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))

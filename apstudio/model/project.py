@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from apstudio.errors import ModelError
@@ -68,6 +69,8 @@ class Project(Diagram):
         vars(self).update(
             {option.name: option.default for option in (*SETTINGS, PROGRAM)}, tables={}, watches=()
         )
+        self.files_seen: dict[Path, Any] = {}
+        """What each file held when this project, or a copy of it, was last loaded from it or saved to it."""
         self.configure(**settings)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -110,7 +113,13 @@ class Project(Diagram):
 
     def copier(self) -> Callable[[], "Project"]:
         """Notes the project as it is now, which is quick, and leaves building the copy to any thread."""
-        names = (*(option.name for option in (*SETTINGS, PROGRAM)), "tables", "watches", "sheet")
+        names = (
+            *(option.name for option in (*SETTINGS, PROGRAM)),
+            "tables",
+            "watches",
+            "sheet",
+            "files_seen",
+        )
         settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links
 
         def build() -> Project:

@@ -6,6 +6,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.project import Project
+from apstudio.texts import listed
 
 MOST_FOOTPRINT = 250 * 10**6
 
@@ -41,5 +42,5 @@ def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:
         "The synapses of {fields} need {needed:,.1f} GB, and this computer has {installed:,.1f} GB. "
         "Lower “neurons”."
     )
-    names = ", ".join(node.id for node in fields[:5]) + ("…" if fields[5:] else "")
+    names = listed([node.id for node in fields], 5)
     return message.format(fields=names, needed=needed / 1e9, installed=installed / 1e9)

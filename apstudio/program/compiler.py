@@ -21,8 +21,6 @@ from apstudio.program.lowering.source import parse
 from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.running.parameters import Parameters, of_definition
 
-__all__ = ["Procedure", "compile_program", "examine", "find_procedure", "parse_arguments", "procedures_in"]
-
 _RETURN_NONE = constant(Return(None))
 
 

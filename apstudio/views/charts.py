@@ -1,5 +1,6 @@
 """The charts that a program draws with `plot(series, x, y)`."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -12,11 +13,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem,
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
-from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.labels import Label, Margin, margin_width, one_line, row_height
+from apstudio.views.lazy_view import LazyView
 from apstudio.views.notice import Notice
 from apstudio.views.pictures import Part
-from apstudio.views.snapshot_view import SnapshotView
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
 MOST_SERIES = 40
@@ -25,7 +25,7 @@ MOST_MARKED_POINTS = 300
 Points = tuple[tuple[float, float], ...]
 
 
-class Charts(SnapshotView):
+class Charts(LazyView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.notice = Notice(
@@ -38,6 +38,7 @@ class Charts(SnapshotView):
         self.legend.setFixedWidth(margin_width())
         self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._series: list[pg.PlotDataItem] = []
+        self._wanted: Mapping[str, Points] = {}
         self._drawn: dict[str, Points] = {}
         self._page = QWidget()
         self._row = QHBoxLayout(self._page)
@@ -66,18 +67,19 @@ class Charts(SnapshotView):
         key.resize(key.width(), len(labels) * (row_height() + 4))
         return [(self.plot, QPoint()), (key, QPoint(self.plot.width(), 8))]
 
-    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
-        return old.charts != new.charts
+    def show_series(self, series: Mapping[str, Points]) -> None:
+        before, self._wanted = self._wanted, series
+        self._update(before != series)
 
     def _draw(self) -> None:
-        charts = dict(islice(self._snapshot.charts.items(), MOST_SERIES))
+        charts = dict(islice(self._wanted.items(), MOST_SERIES))
         if list(charts) != list(self._drawn):
             self._start_series(list(charts))
         for number, (name, points) in enumerate(charts.items()):
             if points != self._drawn.get(name):
                 _set_points(self._series[number], number, points)
         self._drawn = charts
-        self._show_unlisted(len(self._snapshot.charts) - len(charts))
+        self._show_unlisted(len(self._wanted) - len(charts))
         self._pages.setCurrentWidget(self._page if charts else self.notice)
 
     def _take_colours(self) -> None:

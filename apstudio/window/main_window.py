@@ -19,10 +19,11 @@ from apstudio.window import (
     tables,
 )
 from apstudio.window.by_hand.next_clock import NextClock
+from apstudio.window.core.extension import Panel
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import style_sheet
 from apstudio.window.core.undo import UndoCommands
-from apstudio.window.frame.docking import Docks, Panel
+from apstudio.window.frame.docking import Docks
 from apstudio.window.frame.status_bar import StatusBar
 from apstudio.window.frame.workspace import Workspace, make_palette
 from apstudio.window.inspecting.inspector import Inspector

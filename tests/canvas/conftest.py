@@ -11,7 +11,7 @@ from apstudio.canvas.view import Canvas
 from apstudio.formats.projects.storage import load
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
-from tests.canvas.hand import LEFT, PLAIN, drag, drop_kind, hold
+from tests.canvas.hand import LEFT, PLAIN, drag, drop_kind, hold, port_point
 
 
 class Desk(QWidget):
@@ -48,7 +48,7 @@ class Desk(QWidget):
         QTest.mouseClick(self.viewport, LEFT, modifier, position)
 
     def draw(self, source, target, keys=""):
-        drag(self.canvas, self.canvas.port_point(source), self.canvas.node_point(target), keys)
+        drag(self.canvas, port_point(self.canvas, source), self.canvas.node_point(target), keys)
 
     def drop_kind(self, name, position):
         drop_kind(self.kinds, name, self.canvas, position)

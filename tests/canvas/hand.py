@@ -22,6 +22,10 @@ def drag(canvas, start, end, keys="", button=LEFT):
     QTest.mouseRelease(canvas.viewport(), button, PLAIN, end)
 
 
+def port_point(canvas, node, port=""):
+    return canvas.view_point(canvas.diagram_scene.node_item(node).port(port, output=True))
+
+
 def gate_point(canvas, serial):
     """For a link with no gate, its middle."""
     item = canvas.diagram_scene.links[serial]

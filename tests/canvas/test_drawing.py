@@ -11,7 +11,7 @@ from apstudio.canvas import style
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity, Snapshot
-from tests.canvas.hand import gate_point
+from tests.canvas.hand import gate_point, port_point
 
 
 def assert_links_clear_of_nodes(scene):
@@ -84,19 +84,19 @@ def test_nodes_on_one_spot_are_still_drawn(trio):
     trio.project.link("CU", "AF")
     for at in ((0, 0), (1, 0), (172, 0)):
         trio.project.edit("AF", at=at)
-        assert trio.scene.node_item("AF").colour() in colours_in(trio.picture(trio.canvas.port_point("AF")))
+        assert trio.scene.node_item("AF").colour() in colours_in(trio.picture(port_point(trio.canvas, "AF")))
 
 
 def test_open_and_armed_links_show_and_go_back(football):
     canvas, colours = football.canvas, theme.current()
     serial = football.project.links_between("Features", "Buffer")[0].serial
     gate, before = gate_point(canvas, serial), football.picture()
-    canvas.show_snapshot(Snapshot(open_links=frozenset({serial, 999})))
+    canvas.overlay.show_snapshot(Snapshot(open_links=frozenset({serial, 999})))
     assert colours.excitation in colours_in(football.picture(gate))
-    canvas.show_snapshot(Snapshot())
-    canvas.show_armed({serial}, {"Names": "learn", "Gone": "hold"})
+    canvas.overlay.show_snapshot(Snapshot())
+    canvas.overlay.show_armed({serial}, {"Names": "learn", "Gone": "hold"})
     assert colours.accent in colours_in(football.picture(gate))
-    canvas.show_armed(set(), {})
+    canvas.overlay.show_armed(set(), {})
     assert football.picture() == before
 
 
@@ -110,14 +110,16 @@ def test_each_part_of_the_activity_shows(football):
         Activity(127, (("round", 0.5),)),
         Activity(127, (("round", 0.5),), ("learn",)),
     ):
-        football.canvas.show_snapshot(Snapshot(activity={"Objects": activity}))
+        football.canvas.overlay.show_snapshot(Snapshot(activity={"Objects": activity}))
         pictures.append(football.picture())
     assert all(one != other for one, other in combinations(pictures, 2))
 
 
 def test_a_snapshot_repaints_only_what_changed(football):
     def show(count):
-        football.canvas.show_snapshot(Snapshot(activity={"Names": Activity(5), "Objects": Activity(count)}))
+        football.canvas.overlay.show_snapshot(
+            Snapshot(activity={"Names": Activity(5), "Objects": Activity(count)})
+        )
         QApplication.processEvents()
 
     areas = []
@@ -134,14 +136,14 @@ def test_a_snapshot_repaints_only_what_changed(football):
 
 def test_a_problem_is_a_badge_with_a_plain_tooltip(football):
     before, where = football.picture(), football.canvas.node_point("Names")
-    football.canvas.show_problems(
+    football.canvas.overlay.show_problems(
         [Problem("error", "<b>x</b> & y", node="Names"), Problem("error", "z", line=3)]
     )
     assert football.picture() != before
     QApplication.sendEvent(football.viewport, QHelpEvent(QEvent.Type.ToolTip, where, where))
     assert "<b>x</b> & y" in QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
     QToolTip.hideText()
-    football.canvas.show_problems([])
+    football.canvas.overlay.show_problems([])
     assert football.picture() == before
 
 

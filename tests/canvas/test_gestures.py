@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
-from tests.canvas.hand import LEFT, PLAIN, gate_point, hold_kind, kind_point
+from tests.canvas.hand import LEFT, PLAIN, gate_point, hold_kind, kind_point, port_point
 
 RIGHT, MIDDLE = Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -85,7 +85,7 @@ def test_the_mouse_alone_chooses_effect_and_shift(trio):
     trio.draw("AF", "BF")
     QTest.mouseClick(bar.crossed, LEFT)
     end = trio.canvas.node_point("AF")
-    trio.hold(trio.canvas.port_point("BF"), end)
+    trio.hold(port_point(trio.canvas, "BF"), end)
     QTest.mouseClick(trio.viewport, RIGHT, PLAIN, end)
     trio.release(end)
     assert links(trio) == [("AF", "BF", "inhibit", 1), ("BF", "AF", "inhibit", "cross")]
@@ -93,7 +93,7 @@ def test_the_mouse_alone_chooses_effect_and_shift(trio):
 
 def test_a_target_that_refuses_says_why_and_the_others_light_up(trio, qtbot):
     canvas, end = trio.canvas, trio.canvas.node_point("CU")
-    trio.hold(canvas.port_point("AF"), end)
+    trio.hold(port_point(canvas, "AF"), end)
     assert canvas.hint.isVisible()
     assert "takes no input" in canvas.hint.text()
     assert [item.offer for item in trio.scene.nodes.values()] == ["refused", "possible", "possible"]
@@ -106,7 +106,7 @@ def test_a_target_that_refuses_says_why_and_the_others_light_up(trio, qtbot):
 def test_a_twin_link_is_refused_until_its_effect_is_changed(trio):
     trio.draw("AF", "BF")
     end = trio.canvas.node_point("BF")
-    trio.hold(trio.canvas.port_point("AF"), end)
+    trio.hold(port_point(trio.canvas, "AF"), end)
     assert "already a link" in trio.canvas.hint.text()
     QTest.keyClick(trio.canvas, "i")
     assert "inhibitory" in trio.canvas.hint.text()
@@ -115,7 +115,7 @@ def test_a_twin_link_is_refused_until_its_effect_is_changed(trio):
 
 
 def test_a_self_link_takes_a_drag_and_not_a_click(trio):
-    port = trio.canvas.port_point("AF")
+    port = port_point(trio.canvas, "AF")
     trio.click(port)
     trio.drag(port, port - QPoint(12, 0))
     assert not links(trio)
@@ -125,8 +125,8 @@ def test_a_self_link_takes_a_drag_and_not_a_click(trio):
 
 def test_a_link_joins_the_ports_it_was_drawn_between(trio, two_ported):
     trio.project.add("P", two_ported, at=(0, 240))
-    trio.drag(trio.canvas.port_point("P", "y"), trio.canvas.node_point("BF"))
-    trio.drag(trio.canvas.port_point("CU"), trio.canvas.node_point("P") - QPoint(60, 20))
+    trio.drag(port_point(trio.canvas, "P", "y"), trio.canvas.node_point("BF"))
+    trio.drag(port_point(trio.canvas, "CU"), trio.canvas.node_point("P") - QPoint(60, 20))
     assert [link.ends for link in trio.project.links] == [("P.y", "BF"), ("CU", "P.x")]
 
 
@@ -136,7 +136,9 @@ def test_escape_leaves_no_trace_of_a_drag_even_if_the_window_uses_the_key(trio, 
     QShortcut(Qt.Key.Key_Escape, trio)
     canvas.setFocus()
     end = canvas.node_point("BF")
-    trio.hold({"port": canvas.port_point("AF"), "node": canvas.node_point("AF"), "empty": CORNER}[start], end)
+    trio.hold(
+        {"port": port_point(canvas, "AF"), "node": canvas.node_point("AF"), "empty": CORNER}[start], end
+    )
     assert trio.picture() != before
     QTest.keyClick(canvas, Qt.Key.Key_Escape)
     trio.release(end)

@@ -41,7 +41,7 @@ CONSTANTS = {
     "Formal net: Characters": "networks.formal.parts:LONGEST_NAME",
     "Formal net: Size": "networks.formal.parts:LARGEST",
     "Formal diagrams: Letters": "networks.formal.diagrams.limits:MOST_LETTERS",
-    "Formal diagrams: Letters of a word, for cycles": "networks.formal.diagrams.limits:MOST_LETTERS_OF_CYCLES",
+    "Formal diagrams: Letters of a word, for": "networks.formal.diagrams.limits:MOST_LETTERS_OF_CYCLES",
     "Formal diagrams: Clocks": "networks.formal.diagrams.limits:LATEST_TIME",
     "Formal diagrams: Cells at": "networks.formal.diagrams.limits:MOST_CELLS",
     "Formal diagrams: Words": "networks.formal.diagrams.limits:MOST_STEPS",

@@ -199,3 +199,30 @@ def test_a_dropped_run_frees_its_synapses_at_once(project):
     synapses = weakref.ref(sim.state().nodes[1].arrays["synapses"])
     del sim
     assert (synapses(), gc.isenabled()) == (None, False)
+
+
+def test_saving_spares_what_someone_else_wrote_meanwhile(project, tmp_path):
+    path = tmp_path / "run.aps"
+    ap.save(project, path)
+    mine, theirs = ap.resume(path), ap.load(path)
+    theirs.title = "Theirs"
+    ap.save(theirs, path)
+    mine.store("AF", [mine.mask("round")])
+    with pytest.raises(ap.FileError, match=r"saved as “run\.run-1\.aps”"):
+        ap.save(mine, path)
+    assert (ap.load(path).title, recalls(ap.resume(tmp_path / "run.run-1.aps"))) == ("Theirs", True)
+    ap.save(mine, path, overwrite=True)
+    ap.save(mine, path)
+    assert (ap.load(path).title, recalls(ap.resume(path))) == ("", True)
+
+
+def test_saving_a_design_leaves_anothers_learning_guarded(project, tmp_path):
+    path = tmp_path / "run.aps"
+    ap.save(project, path)
+    theirs = ap.resume(path)
+    theirs.store("AF", [theirs.mask("round")])
+    ap.save(theirs, path)
+    ap.save(project, path)
+    with pytest.raises(ap.FileError, match="changed on disk"):
+        ap.save(ap.Simulation(project), path)
+    assert recalls(ap.resume(path))

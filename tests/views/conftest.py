@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 import apstudio as ap
 from apstudio.simulation.live.runner import Runner
 from apstudio.views.activity.plots import Plots
+from tests.views.bands import band_colour, band_rect
 
 
 def pixels_of(widget):
@@ -64,11 +65,11 @@ class Bench:
 
     def ink(self, node, name, clock):
         """For each row of pixels in a band's cell, how far it is from white to the band's colour."""
-        cell = self.pixels(self.plots.band_rect(node, name, clock))
+        cell = self.pixels(band_rect(self.plots, node, name, clock))
         return (255 - cell[:, cell.shape[1] // 2]).sum(axis=1) / (255 - self.colour(name)).sum()
 
     def colour(self, name):
-        return np.array(QColor(self.plots.band_colour(name)).getRgb()[:3])
+        return np.array(QColor(band_colour(self.plots, name)).getRgb()[:3])
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow
 
 from apstudio import theme
-from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.charts import MOST_SERIES, Charts
 
 
@@ -24,8 +23,8 @@ def legend(charts):
 
 def test_each_series_is_drawn_in_its_colour_under_its_name_as_typed(charts, pixels, qapp):
     assert "plot(" in charts.notice.text()
-    charts.show_snapshot(Snapshot(charts={"<b>up</b>": ((0, 0),), "down": ((0, 1),)}))
-    charts.show_snapshot(Snapshot(charts={"<b>up</b>": ((0, 0), (5, 1)), "down": ((0, 1), (5, 0))}))
+    charts.show_series({"<b>up</b>": ((0, 0),), "down": ((0, 1),)})
+    charts.show_series({"<b>up</b>": ((0, 0), (5, 1)), "down": ((0, 1), (5, 0))})
     qapp.processEvents()
     assert legend(charts) == ["<b>up</b>", "down"]
     for colour, slope in zip(theme.current().series, (-1, 1), strict=False):
@@ -35,17 +34,17 @@ def test_each_series_is_drawn_in_its_colour_under_its_name_as_typed(charts, pixe
 
 
 def test_a_new_run_clears_the_chart(charts):
-    charts.show_snapshot(Snapshot(charts={"a": ((0, 0), (1, float("nan")), (2, float("inf")))}))
+    charts.show_series({"a": ((0, 0), (1, float("nan")), (2, float("inf")))})
     assert not charts.notice.isVisible()
     charts.grab()
-    charts.show_snapshot(Snapshot())
+    charts.show_series({})
     assert charts.notice.isVisible()
     assert legend(charts) == []
 
 
 def test_the_legend_owns_up_to_series_that_are_left_out(charts):
     for count in (MOST_SERIES + 1, MOST_SERIES + 3):
-        charts.show_snapshot(Snapshot(charts={str(number): ((0, number),) for number in range(count)}))
+        charts.show_series({str(number): ((0, number),) for number in range(count)})
     assert legend(charts)[MOST_SERIES:] == ["3 more are not drawn"]
 
 
@@ -57,10 +56,10 @@ def test_a_chart_behind_another_tab_is_drawn_when_it_is_raised(qtbot):
     window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, behind)
     window.tabifyDockWidget(behind, front)
     window.show()
-    charts.show_snapshot(Snapshot(charts={"old": ((0, 0),)}))
+    charts.show_series({"old": ((0, 0),)})
     front.raise_()
     qtbot.waitUntil(lambda: behind.x() < 0)
-    charts.show_snapshot(Snapshot(charts={"new": ((0, 0),)}))
+    charts.show_series({"new": ((0, 0),)})
     assert "new" not in legend(charts)
     behind.raise_()
     qtbot.waitUntil(lambda: legend(charts) == ["new"])

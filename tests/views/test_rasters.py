@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 import apstudio as ap
 from apstudio.views.labels import row_height
+from tests.views.bands import band_rect, label_rect
 
 
 def test_an_assembly_lights_its_own_band_at_its_own_clock(bench):
@@ -51,12 +52,12 @@ def test_only_as_many_bands_and_rows_are_asked_for_as_fit(bench, height):
     bench.plots.resize(1400, height)
     bench.take(*([ap.present("CU", f"name {number}")] for number in range(30)))
     lane = bench.plots.lanes[0]
-    rects = [bench.plots.label_rect("DF", band.name) for band in lane.bands]
+    rects = [label_rect(bench.plots, "DF", band.name) for band in lane.bands]
     assert len(rects) > 3
     assert all(rect.height() >= row_height() for rect in rects)
     assert not any(upper.intersects(lower) for upper, lower in pairwise(rects))
     for band in lane.bands:
-        assert len(band.spikes) <= bench.plots.band_rect("DF", band.name, 30).height()
+        assert len(band.spikes) <= band_rect(bench.plots, "DF", band.name, 30).height()
     assert all(upper.colour != lower.colour for upper, lower in pairwise(lane.margin.labels))
 
 
@@ -68,7 +69,9 @@ def test_football_shows_the_answer_in_one_colour_in_every_lane(open_bench, footb
     assert bench.plots.axis.first == 0
     assert not bench.plots.scroller.verticalScrollBar().isVisible()
     for node in ("Names", "Objects"):
-        band = bench.plots.band_rect(node, "football", 0).united(bench.plots.band_rect(node, "football", 118))
+        band = band_rect(bench.plots, node, "football", 0).united(
+            band_rect(bench.plots, node, "football", 118)
+        )
         assert (bench.pixels(band) == bench.colour("football")).all(axis=(0, 2)).any()
 
 
@@ -90,7 +93,7 @@ def test_a_curve_has_its_bands_colour_and_the_height_of_the_overlap(bench, pixel
 def test_a_click_on_a_label_pins_it_until_the_next_click(bench, qtbot):
     def click():
         margin = bench.plots.lanes[0].margin
-        place = margin.mapFrom(bench.plots, bench.plots.label_rect("DF", "round").center())
+        place = margin.mapFrom(bench.plots, label_rect(bench.plots, "DF", "round").center())
         qtbot.mouseClick(margin, Qt.MouseButton.LeftButton, pos=place)
         bench.settle()
 
@@ -116,7 +119,7 @@ def test_hovering_tells_the_clock_the_assembly_and_the_overlap_as_plain_text(ben
     bench.show("<b>x</b>", part=0.5)
     viewport = bench.plots.lanes[0].strip.viewport()
     qtbot.mouseMove(
-        viewport, viewport.mapFrom(bench.plots, bench.plots.band_rect("DF", "<b>x</b>", 2).center())
+        viewport, viewport.mapFrom(bench.plots, band_rect(bench.plots, "DF", "<b>x</b>", 2).center())
     )
     reading = bench.plots.toolbar.reading
     qtbot.waitUntil(lambda: reading.text() == "Clock 2 · DF · <b>x</b>: overlap 0.50, 64 of 128 neurons")

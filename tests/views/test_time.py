@@ -3,6 +3,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
+from tests.views.bands import band_rect
 
 
 def viewport(bench):
@@ -27,7 +28,7 @@ def test_the_axis_starts_short_and_grows_in_steps(bench):
     widths = []
     for _clock in range(25):
         bench.show("round")
-        widths.append(bench.plots.band_rect("DF", "round", 0).width())
+        widths.append(band_rect(bench.plots, "DF", "round", 0).width())
     assert widths[0] > 100
     assert widths == sorted(widths, reverse=True)
     assert len(set(widths)) == 3
@@ -35,17 +36,17 @@ def test_the_axis_starts_short_and_grows_in_steps(bench):
 
 def test_dragging_looks_back_and_follow_returns(bench, qtbot):
     bench.take(*[[]] * 249, [ap.present("CU", "round")], *[[]] * 250)
-    assert bench.plots.band_rect("DF", "round", 250).isEmpty()
+    assert band_rect(bench.plots, "DF", "round", 250).isEmpty()
     drag(bench, 100, 900)
     assert not bench.plots.toolbar.follow.isChecked()
     assert bench.ink("DF", "round", 250).min() > 0.95
-    place = bench.plots.band_rect("DF", "round", 250)
+    place = band_rect(bench.plots, "DF", "round", 250)
     bench.take(*[[]] * 50)
-    assert bench.plots.band_rect("DF", "round", 250) == place
+    assert band_rect(bench.plots, "DF", "round", 250) == place
     qtbot.mouseClick(bench.plots.toolbar.follow, Qt.MouseButton.LeftButton)
     bench.settle()
     assert bench.plots.request.first_clock is None
-    assert not bench.plots.band_rect("DF", None, 550).isEmpty()
+    assert not band_rect(bench.plots, "DF", None, 550).isEmpty()
 
 
 def test_dragging_to_the_end_or_starting_anew_follows_again(bench):

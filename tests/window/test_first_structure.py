@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
-from tests.canvas.hand import drag, drop_kind
+from tests.canvas.hand import drag, drop_kind, port_point
+from tests.views.bands import band_colour, band_rect
 
 
 def lit_share(user, clock):
@@ -13,9 +14,9 @@ def lit_share(user, clock):
     plots = user.window.docks["plots"]
     user.qtbot.wait(50)
     user.wait()
-    picture, cell = plots.grab().toImage(), plots.band_rect("AF1", "round", clock)
+    picture, cell = plots.grab().toImage(), band_rect(plots, "AF1", "round", clock)
     assert cell.height() > 20
-    full = 255 - QColor(plots.band_colour("round")).red()
+    full = 255 - QColor(band_colour(plots, "round")).red()
     pixels = [picture.pixelColor(cell.center().x(), y) for y in range(cell.top(), cell.bottom())]
     return sum(255 - pixel.red() for pixel in pixels) / len(pixels) / full
 
@@ -45,7 +46,7 @@ def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path
     assert "Associative field" in user.hint
     drop_kind(palette, "associative", canvas, QPoint(400, 120))
     assert "Draw a link" in user.hint
-    drag(canvas, canvas.port_point("CU1"), canvas.node_point("AF1"))
+    drag(canvas, port_point(canvas, "CU1"), canvas.node_point("AF1"))
     assert "pick a name" in user.hint
     user.pick("CU1", "round")
     assert "Press Teach" in user.hint

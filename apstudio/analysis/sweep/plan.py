@@ -19,7 +19,8 @@ from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.options import Integer
 from apstudio.model.project import SETTINGS, Project
-from apstudio.program.compiler import Procedure, find_procedure
+from apstudio.program.compiler import find_procedure
+from apstudio.program.running.code import Procedure
 from apstudio.program.validation import validate
 
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}

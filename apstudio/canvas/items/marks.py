@@ -13,6 +13,7 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import Form, from_qt, to_qt
 from apstudio.i18n import _, ngettext
 from apstudio.model.sheet import Group, Note
+from apstudio.texts import abridged
 from apstudio.theme import blend
 
 _NOTE_WIDTH = 220.0
@@ -42,7 +43,7 @@ class NoteItem(MarkItem):
 
     def show_note(self, note: Note) -> None:
         self.mark = note
-        self._text = note.text[:_LONGEST_NOTE] + "…" * (len(note.text) > _LONGEST_NOTE)
+        self._text = abridged(note.text, _LONGEST_NOTE)
         room = QRectF(0, 0, _NOTE_WIDTH - 2 * _PADDING, 1e5)
         needed = QFontMetricsF(style.font()).boundingRect(room, _WRAP, self._text or " ")
         width = max(room.width(), min(needed.width(), 3 * _NOTE_WIDTH))

@@ -29,6 +29,7 @@ class Overlay:
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
 
     def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
+        """Signals set by hand for the next clock: the links to open, and a short caption for each node."""
         self._show("armed", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
 from apstudio.formats.projects.toml_reading import parse
 from apstudio.formats.projects.toml_writing import key_text, pairs, section
@@ -15,7 +15,7 @@ from apstudio.model.changes import LinkChange, SettingChange
 from apstudio.model.diagram import MOST_LINKS, MOST_NODES, plain_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
-from apstudio.model.options import Text, accept_all
+from apstudio.model.options import Text, accept_all, check_keys
 from apstudio.model.project import PROGRAM, SETTINGS, Project
 from apstudio.model.sheet import Group, Note
 from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
@@ -87,9 +87,7 @@ def loads(text: str, source_name: str) -> Project:
     project = Project()
     with _place(source_name):
         document = _parse(text.removeprefix("\ufeff"))
-        _check_keys(
-            document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables")
-        )
+        check_keys(document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables"))
         for name, option in _SETTINGS.items():
             if name in document:
                 project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
@@ -153,25 +151,14 @@ def _part(document: Mapping[str, Any], name: str, shape: type, header: str) -> A
     return part
 
 
-def _check_keys(values: Mapping[str, Any], known: Collection[str], required: Collection[str] = ()) -> None:
-    for key in values:
-        if key not in known:
-            listed = " " + _("The keys here are {keys}.").format(keys=", ".join(known))
-            message = _("The key “{key}” is unknown.").format(key=key[:60])
-            raise ModelError(message + (suggestion(key, known) or listed))
-    for key in required:
-        if key not in values:
-            raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
-
-
 def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
     options = kind_named(values["kind"]).options if "kind" in values else ()
-    _check_keys(values, ("kind", "key", "label", "at", *(option.name for option in options)), ("kind",))
+    check_keys(values, ("kind", "key", "label", "at", *(option.name for option in options)), ("kind",))
     project.add(node_id, **{"key": node_id, **values})
 
 
 def _read_link(project: Project, values: dict[str, Any]) -> None:
-    _check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
+    check_keys(values, ("from", "to", *(option.name for option in LINK_OPTIONS)), ("from", "to"))
     project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
 
 
@@ -194,9 +181,9 @@ def _read_sheets(project: Project, document: Mapping[str, Any], source_name: str
 
 def _read_mark(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
     if name == "notes":
-        _check_keys(values, ("inside", "text", "at"), ("text", "at"))
+        check_keys(values, ("inside", "text", "at"), ("text", "at"))
         return read_note(values, number)
-    _check_keys(values, ("inside", "title", "nodes", "collapsed"), ("nodes",))
+    check_keys(values, ("inside", "title", "nodes", "collapsed"), ("nodes",))
     group = read_group(values, number)
     for node_id in () if "inside" in values else values["nodes"]:
         project.node(node_id)
@@ -204,12 +191,12 @@ def _read_mark(project: Project, name: str, values: dict[str, Any], number: int)
 
 
 def _read_watch(values: dict[str, Any]) -> Watch:
-    _check_keys(values, [option.name for option in WATCH_OPTIONS], ("expression",))
+    check_keys(values, [option.name for option in WATCH_OPTIONS], ("expression",))
     return Watch(**accept_all(WATCH_OPTIONS, values, _("A watch")))
 
 
 def _read_table(values: dict[str, Any]) -> Table:
-    _check_keys(values, ("columns", "rows"), ("columns", "rows"))
+    check_keys(values, ("columns", "rows"), ("columns", "rows"))
     columns = _cells(values["columns"])
     if not columns or len(set(columns)) < len(columns):
         raise ModelError(_("“columns” must be a list of headers, each different from the others."))

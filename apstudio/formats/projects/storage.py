@@ -50,9 +50,9 @@ def load_state(path: AnyPath) -> RunState | None:
 
 def state_path(path: AnyPath) -> Path:
     """Where the project at `path` keeps what it has learned."""
-    project = _real(Path(path))
+    project = real_path(path)
     stem = project.stem if project.suffix.lower() == ".aps" else project.name
-    return _real(project.parent / f"{stem}.apstate")
+    return real_path(project.parent / f"{stem}.apstate")
 
 
 def stamp(path: AnyPath) -> Stamp:
@@ -73,7 +73,7 @@ def save(
 
     With `keep_old_state`, the state file that would be replaced stays as NAME.old-1.apstate or the like.
     """
-    target, data = _real(Path(path)), _encode(project, path)
+    target, data = real_path(path), _encode(project, path)
     try:
         if pending := _committed_pending(target):
             move(pending, state_path(target))
@@ -172,6 +172,6 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _real(path: Path) -> Path:
+def real_path(path: AnyPath) -> Path:
     # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
     return Path(os.path.realpath(path))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.options import Content
+from apstudio.model.options import Content, check_keys
 from apstudio.model.project import Project
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output
@@ -28,7 +28,7 @@ class NetOption(Content):
             return value
         if not isinstance(value, Mapping):
             raise self.refuse(value, _("a table of inputs, neurons, junctions, outputs and fibres"))
-        _check_keys(value, _SORTS)
+        check_keys(value, _SORTS)
         return Net(**{name: _read_list(name, entries) for name, entries in value.items()})
 
     def plain(self, value: Net) -> dict[str, Any]:
@@ -77,22 +77,12 @@ def _read_list(name: str, entries: object) -> list[Any]:
     for number, entry in enumerate(entries, 1):
         try:
             if isinstance(entry, Mapping):
-                _check_keys(entry, declared)
-                for key, field in declared.items():
-                    if field.default is MISSING and key not in entry:
-                        raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
+                check_keys(
+                    entry, declared, [key for key, field in declared.items() if field.default is MISSING]
+                )
                 entry = _SORTS[name](**{declared[key].name: value for key, value in entry.items()})
         except ModelError as error:
             message = _("Entry {number} of “{name}”: {reason}")
             raise ModelError(message.format(number=number, name=name, reason=error)) from None
         parts.append(entry)
     return parts
-
-
-def _check_keys(given: Mapping[Any, object], known: Mapping[str, object]) -> None:
-    for key in given:
-        if key not in known:
-            message = _("A net has no key “{key}” here, only {keys}.")
-            raise ModelError(
-                message.format(key=f"{key!s:.60}", keys=", ".join(known)) + suggestion(str(key), known)
-            )

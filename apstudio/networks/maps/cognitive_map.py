@@ -224,10 +224,14 @@ class CognitiveMap:
         }
 
 
-def _numbered(concepts: Sequence[str]) -> dict[str, int]:
-    if len(concepts) > MOST_CONCEPTS:
+def check_size(concepts: int) -> None:
+    if concepts > MOST_CONCEPTS:
         message = _("A map may have {most:,} concepts, and this one has {count:,}.")
-        raise ModelError(message.format(most=MOST_CONCEPTS, count=len(concepts)))
+        raise ModelError(message.format(most=MOST_CONCEPTS, count=concepts))
+
+
+def _numbered(concepts: Sequence[str]) -> dict[str, int]:
+    check_size(len(concepts))
     numbers: dict[str, int] = {}
     for number, name in enumerate(concepts):
         if not name:

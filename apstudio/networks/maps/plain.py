@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.model.options import check_keys
+from apstudio.networks.maps.cognitive_map import CognitiveMap, check_size
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.recipe import Pooling, Recipe
 
@@ -48,14 +49,15 @@ def to_plain(chart: CognitiveMap) -> dict[str, Any]:
 
 
 def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
-    _check_keys(plain, _KEYS)
+    check_keys(plain, _KEYS)
+    check_size(len(_part(plain, "concepts", list)))
     concepts = [each if isinstance(each, dict) else {"name": each} for each in _part(plain, "concepts", list)]
     scenarios = _part(plain, "scenarios", list)
     for entries, keys in ((concepts, ["name", "at", "group", "notes"]), (scenarios, ["name", "clamp"])):
         for entry in entries:
             if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
                 raise ModelError(_("Each concept and each scenario of a map needs a name, in quotes."))
-            _check_keys(entry, keys)
+            check_keys(entry, keys)
     links = _part(plain, "links", list)
     for number, link in enumerate(links, 1):
         if not isinstance(link, list) or len(link) not in (3, 4) or {type(link[0]), type(link[1])} != {str}:
@@ -114,10 +116,3 @@ def _part(plain: Mapping[str, Any], key: str, shape: type) -> Any:
         message = _("“{key}” of a map must be a list.") if shape is list else _("“{key}” must be a table.")
         raise ModelError(message.format(key=key))
     return part
-
-
-def _check_keys(plain: Mapping[str, Any], known: list[str]) -> None:
-    for key in plain:
-        if key not in known:
-            message = _("A map has no key “{key}” here.").format(key=f"{key!s:.60}")
-            raise ModelError(message + suggestion(str(key), known))

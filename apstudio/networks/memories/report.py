@@ -13,6 +13,7 @@ from apstudio.networks.memories.stored import Stored
 from apstudio.networks.memories.words import memory_in
 from apstudio.runtime.behaviour import State
 from apstudio.simulation.simulation import Simulation
+from apstudio.texts import listed
 
 _MOST_CLOCKS = 60
 _MOST_NAMED = 6
@@ -104,5 +105,4 @@ def _advice(memory: Memory, count: int, unstable: list[str], projection_helps: b
         text = _("Not stable: {names}. Set the states to −1 and 1, or make the pairs less alike.")
     else:
         text = _("Not stable: {names}. Make the pairs less alike, with about half of the cells on.")
-    listed = ", ".join(name[:20] for name in unstable[:_MOST_NAMED])
-    return text.format(names=listed + ("…" if len(unstable) > _MOST_NAMED else ""))
+    return text.format(names=listed([name[:20] for name in unstable], _MOST_NAMED))

@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.words import NodeName
 from apstudio.program.library.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
 from apstudio.program.library.sets import FrozenSet, Keys, Set
+from apstudio.texts import abridged
 
 _LONGEST_SHOWN = 400
 _HEAVIEST_SHOWN = 50_000
@@ -27,7 +28,7 @@ def shown(value: object) -> str:
     except ProgramError:
         return _("a very large {kind}").format(kind=kind_of(value))
     text = str(value) if type(value) is NodeName else repr(value)
-    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
+    return abridged(text, _LONGEST_SHOWN)
 
 
 def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:

@@ -69,10 +69,6 @@ class Program:
     procedures: dict[str, Procedure]
     """In the order of the text."""
 
-    @property
-    def tests(self) -> list[str]:
-        return [name for name in self.procedures if name.startswith("test_")]
-
 
 @dataclass(slots=True)
 class Shared:

@@ -8,6 +8,7 @@ from apstudio.model.actions import Neurons, name_text
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.runtime import chance
+from apstudio.texts import numeral
 
 
 class Scale:
@@ -40,7 +41,7 @@ class Scale:
 
     def _number(self, text: str) -> float:
         try:
-            number = float(text.removeprefix(f"{self._id}=").replace(",", ".").replace("−", "-"))
+            number = float(numeral(text.removeprefix(f"{self._id}=")))
         except ValueError:
             number = np.nan
         if not self._lowest <= number <= self._highest:

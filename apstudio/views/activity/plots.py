@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
 
 from apstudio import theme
@@ -19,9 +19,9 @@ from apstudio.views.activity.shown_nodes import ShownNodes
 from apstudio.views.activity.time_axis import TimeAxis
 from apstudio.views.activity.toolbar import Toolbar
 from apstudio.views.labels import Label, margin_width, row_height
+from apstudio.views.lazy_view import LazyView
 from apstudio.views.notice import Notice
 from apstudio.views.pictures import Part
-from apstudio.views.snapshot_view import SnapshotView
 
 LANE_GAP = 1
 LAYOUT_MS = 30
@@ -29,7 +29,7 @@ FEWEST_ROWS = 3
 FEWEST_ROWS_WITH_CURVES = 5
 
 
-class Plots(SnapshotView):
+class Plots(LazyView):
     """It asks, by `request`, for just as much of the run as it has pixels to show."""
 
     request_changed = Signal(object)
@@ -44,6 +44,7 @@ class Plots(SnapshotView):
         self.lanes: list[NodeLane] = []
         self.watch_lanes: list[WatchLane] = []
         self.signal_lane = SignalLane(self.axis)
+        self._snapshot = Snapshot()
         self._marked: Cell | None = None
         self._signals_unseen = False
         self._shown = ShownNodes(Project())
@@ -101,6 +102,10 @@ class Plots(SnapshotView):
         self.axis.chosen_span = None
         self.axis.set_following(True)
 
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        self._update(before.trace is not snapshot.trace or _moment(before) != _moment(snapshot))
+
     def follow_edit(self) -> None:
         self._shown.follow_edit()
         self._arrange_lanes()
@@ -124,25 +129,6 @@ class Plots(SnapshotView):
         if self._pages.currentWidget() is self.notice:
             return []
         return [(self._sheet, QPoint()), (self.ruler, QPoint(margin_width(), self._sheet.height()))]
-
-    def band_rect(self, node_id: str, name: str | None, clock: int) -> QRect:
-        """Where a raster shows that assembly (None for the rest) at that clock. Empty if it does not."""
-        for lane in self._lanes_of(node_id):
-            if isinstance(lane, RasterLane) and (row := lane.row_of(name)) is not None:
-                cell = lane.cell(row, clock).intersected(lane.strip.rect())
-                return cell.translated(lane.strip.mapTo(self, QPoint()))
-        return QRect()
-
-    def label_rect(self, node_id: str, name: str | None) -> QRect:
-        """Where that band's label is. Empty if there is none."""
-        for lane in self._lanes_of(node_id):
-            if (row := lane.row_of(name)) is not None:
-                return lane.margin.label_rect(row).translated(lane.margin.mapTo(self, QPoint()))
-        return QRect()
-
-    def band_colour(self, name: str | None) -> str:
-        """The full colour of a band that is shown."""
-        return self._colours.of(name)
 
     def _lanes_of(self, node_id: str) -> list[NodeLane]:
         return [lane for lane in self.lanes if lane.node.id == node_id]
@@ -241,9 +227,6 @@ class Plots(SnapshotView):
         self.footer.setContentsMargins(0, 0, scroll_bar, 0)
         self.axis.pixels = int((self.scroller.viewport().width() - margin_width()) * self.devicePixelRatioF())
         self._draw()
-
-    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
-        return old.trace is not new.trace or _moment(old) != _moment(new)
 
     def _draw(self) -> None:
         trace = self._snapshot.trace

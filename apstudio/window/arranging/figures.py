@@ -6,9 +6,8 @@ from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.window.arranging.feature import CanvasFeature
-from apstudio.window.core import dialogs
 from apstudio.window.core.commands import Command
-from apstudio.window.core.exporting import choose_file
+from apstudio.window.core.exporting import choose_file, tell_exported, tell_failed
 from apstudio.window.core.session import Session
 
 FIGURE = Command(
@@ -26,7 +25,7 @@ PLAIN_FIGURE = Command(
     group=5,
 )
 
-_SUFFIXES = {"SVG (*.svg)": "svg", "PDF (*.pdf)": "pdf", "PNG (*.png)": "png"}
+_FORMATS = {".svg": "SVG (*.svg)", ".pdf": "PDF (*.pdf)", ".png": "PNG (*.png)"}
 
 
 class Figures(CanvasFeature):
@@ -40,12 +39,12 @@ class Figures(CanvasFeature):
 
         session = self.session
         session.finish_typing()
-        if path := choose_file(session, _("Export the diagram"), session.inside or session.name, _SUFFIXES):
+        if path := choose_file(session, _("Export the diagram"), session.inside or session.name, _FORMATS):
             try:
                 save_figure(
                     session.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
                 )
             except Error as error:
-                dialogs.report(session.window, _("The figure was not saved."), str(error))
+                tell_failed(session, path, str(error))
             else:
-                session.status.emit(_("Saved “{name}”.").format(name=path.name))
+                tell_exported(session, path)

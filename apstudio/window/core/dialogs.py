@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from apstudio.i18n import _
+from apstudio.texts import listed
 
 if TYPE_CHECKING:
     from apstudio.window.core.session import Session
@@ -35,9 +36,8 @@ def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
     """Whether to go on with something that throws away what these nodes were taught by hand."""
-    named = sorted(node_ids)
-    listed = ", ".join(named[:_MOST_NAMED]) + ("…" if len(named) > _MOST_NAMED else "")
-    details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=listed)
+    nodes = listed(sorted(node_ids), _MOST_NAMED)
+    details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
     question = _("Throw away what was learned?")
     answers = {Button.Discard: _("Throw it away")}
     return ask(parent, question, details, answers, Button.Cancel) == Button.Discard

@@ -1,6 +1,7 @@
-"""Choosing a file to export to, and saving a plot as a picture."""
+"""Exporting: choosing the file, writing it and saying how that went."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from apstudio.errors import FileError
@@ -13,16 +14,23 @@ from apstudio.window.core.session import Session
 _PICTURES = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 
 
-def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-    """`formats` are untranslated filters by suffix. The name offered is the project's and the stem."""
+def choose_file(session: Session, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
+    """`formats` are untranslated filters by suffix. A name typed with no suffix gets the chosen filter's."""
     suffixes = {_(caption): suffix for suffix, caption in formats.items()}
-    return choose_file(session, title, f"{session.name}-{stem}", suffixes)
-
-
-def choose_file(session: Session, title: str, name: str, suffixes: Mapping[str, str]) -> Path | None:
-    """`suffixes` are by filter. A name typed with no suffix gets the chosen filter's."""
     # What follows a dot in the name would pass for a suffix.
     return dialogs.choose_new_file(session.window, title, session.folder / name.replace(".", "-"), suffixes)
+
+
+def choose_target(session: Session, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
+    """The name offered is the project's and the stem."""
+    return choose_file(session, title, f"{session.name}-{stem}", formats)
+
+
+def write_aside(session: Session, path: Path, write: Callable[[], object]) -> None:
+    """Off the GUI thread. It says how that went."""
+    session.errands.compute(
+        path, write, lambda _written: tell_exported(session, path), partial(tell_failed, session, path)
+    )
 
 
 def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) -> None:
@@ -38,10 +46,14 @@ def save_picture(session: Session, stem: str, parts: Sequence[pictures.Part]) ->
             raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
         write_file(path, data)
     except FileError as error:
-        dialogs.report(session.window, _("“{name}” was not written.").format(name=path.name), str(error))
+        tell_failed(session, path, str(error))
     else:
         tell_exported(session, path)
 
 
 def tell_exported(session: Session, path: Path) -> None:
     session.status.emit(_("Exported to {path}").format(path=path))
+
+
+def tell_failed(session: Session, path: Path, reason: str) -> None:
+    dialogs.report(session.window, _("“{name}” was not written.").format(name=path.name), reason)

@@ -26,8 +26,8 @@ class Preview(QDialog):
         self.refusal.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.refusal.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.import_button = self.buttons.addButton(_("Import"), QDialogButtonBox.ButtonRole.AcceptRole)
-        named(self.import_button, "import").setDefault(True)
+        self.accept_button = self.buttons.addButton(_("Import"), QDialogButtonBox.ButtonRole.AcceptRole)
+        named(self.accept_button, "import").setDefault(True)
         # Enter imports, wherever the focus starts.
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.buttons.accepted.connect(self.accept)
@@ -36,7 +36,7 @@ class Preview(QDialog):
 
     def compute(self, work: Callable[[], Answer], then: Callable[[Answer], object]) -> None:
         self._awaited = work
-        self.import_button.setEnabled(False)
+        self.accept_button.setEnabled(False)
         self.session.errands.compute(
             id(self),
             work,

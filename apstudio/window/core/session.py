@@ -17,7 +17,7 @@ from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.editing.inner_editor import InnerEditor
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.changes import Change, SettingChange, alters_structure, restarts_history
 from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
@@ -30,10 +30,6 @@ from apstudio.window.core.live_run import LiveRun
 
 _CHECK_AFTER_MS = 300
 Feature = TypeVar("Feature", bound=QObject)
-
-
-def restarts_history(change: Change) -> bool:
-    return alters_structure(change) or (isinstance(change, SettingChange) and change.name == "tables")
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,26 @@
 """Small parts that panels are built from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QFrame, QLayout, QToolBar, QToolButton, QTreeWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLayout,
+    QToolBar,
+    QToolButton,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from apstudio import theme
 from apstudio.window.core.style import icon, named, plain_tooltip
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 
 
 class ButtonBar(QToolBar):
@@ -35,6 +48,43 @@ class ButtonBar(QToolBar):
         return action
 
 
+def tool_button(
+    name: str, sign: str, purpose: str, act: Callable[[], object] | None = None, caption: str = ""
+) -> QToolButton:
+    button = named(QToolButton(autoRaise=not caption), name, purpose)
+    button.setIcon(icon(sign))
+    button.setText(caption)
+    button.setAccessibleName(caption or purpose)
+    if caption:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    if act:
+        button.clicked.connect(lambda: act())
+    return button
+
+
+def chooser(name: str, purpose: str, letters: int) -> QComboBox:
+    """It asks for room for so many letters, however long its items are."""
+    combo = named(QComboBox(minimumContentsLength=letters), name, purpose)
+    combo.setAccessibleName(purpose)
+    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return combo
+
+
+def offer(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object) -> None:
+    """Each item is a caption and a value. It chooses the first wanted value that is there, or else the top.
+
+    An open list is left alone while its items stay.
+    """
+    listed = list(items)
+    values = [value for _caption, value in listed]
+    with QSignalBlocker(combo):
+        if listed != [(combo.itemText(row), combo.itemData(row)) for row in range(combo.count())]:
+            combo.clear()
+            for caption, value in listed:
+                combo.addItem(caption, value)
+        combo.setCurrentIndex(next((values.index(value) for value in wanted if value in values), 0))
+
+
 def flat_tree(name: str, columns: int) -> QTreeWidget:
     tree = named(QTreeWidget(columnCount=columns), name)
     tree.setRootIsDecorated(False)
@@ -58,7 +108,3 @@ def stack_up(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None 
 def severity_icon(severity: str) -> QIcon:
     colours = theme.current()
     return icon("close-circle", colours.error) if severity == "error" else icon("alert", colours.warning)
-
-
-def abridged(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest] + "…"

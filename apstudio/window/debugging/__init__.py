@@ -1,13 +1,12 @@
 """Debugging the program: steps, variables, watches, recording and tests."""
 
 from apstudio.i18n import N_
-from apstudio.window.core.extension import Extension
+from apstudio.window.core.extension import Extension, Panel
 from apstudio.window.debugging.recorder import Recorder
 from apstudio.window.debugging.stepping import Stepping
 from apstudio.window.debugging.testing import Testing, TestsPanel
 from apstudio.window.debugging.variables import VariablesPanel
 from apstudio.window.debugging.watches import WatchesPanel
-from apstudio.window.frame.docking import Panel
 
 EXTENSION = Extension(
     features=(Stepping, Recorder, Testing),

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.i18n import N_, _
-from apstudio.model.changes import Change, SettingChange
+from apstudio.model.changes import Change, SettingChange, restarts_history
 from apstudio.program.compiler import procedures_in
 from apstudio.simulation.testing import Suite, Verdict, is_test
+from apstudio.texts import abridged
 from apstudio.window.core.commands import Command
-from apstudio.window.core.session import Session, restarts_history
+from apstudio.window.core.session import Session
 from apstudio.window.core.style import icon, named, plain_label
-from apstudio.window.core.widgets import ButtonBar, abridged, flat_tree, severity_icon, stack_up
+from apstudio.window.core.widgets import ButtonBar, flat_tree, severity_icon, stack_up
 from apstudio.window.debugging.recorder import MAKE_TEST
 from apstudio.window.running.run_control import RunControl
 

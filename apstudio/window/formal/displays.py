@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
@@ -15,9 +15,9 @@ from apstudio.networks.formal.diagrams import venn
 from apstudio.networks.formal.diagrams.pictures import Ink, shown, venn_svg
 from apstudio.networks.formal.diagrams.results import Table
 from apstudio.theme import blend
+from apstudio.window.core.widgets import Index
 
 Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
 MOST_VENN_DIAGRAMS = 24
 _NO_TABLE = Table((), (), ())
 _ROOT = QModelIndex()

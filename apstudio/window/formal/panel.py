@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QSpinBox,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -20,10 +19,10 @@ from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal.diagrams.limits import LATEST_TIME
 from apstudio.networks.formal.diagrams.pictures import fits_venn
-from apstudio.window.core import dialogs
-from apstudio.window.core.exporting import choose_target, tell_exported
+from apstudio.window.core.exporting import choose_target, write_aside
 from apstudio.window.core.session import Session
-from apstudio.window.core.style import icon, named, plain_label, plain_tooltip
+from apstudio.window.core.style import named, plain_label, plain_tooltip
+from apstudio.window.core.widgets import chooser, offer, tool_button
 from apstudio.window.formal.displays import MOST_VENN_DIAGRAMS, TableDisplay, VennDisplay
 from apstudio.window.formal.feeding import FeedRow
 from apstudio.window.formal.questions import SORTS, Answer, Question
@@ -53,9 +52,9 @@ class FormalPanel(QWidget):
             QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
         )
         self._drift = _spin("drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams."))
-        self._as_venn = _button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
-        self._as_table = _button("table", "table", _("Show a table."))
-        self._export = _button("export", "export-variant", _("Export as SVG or CSV."))
+        self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
+        self._as_table = tool_button("table", "table", _("Show a table."))
+        self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
         self._venn, self._table = named(VennDisplay(), "picture"), named(TableDisplay(), "rows")
         self._reason = named(plain_label(role="help", wrap=True), "reason")
         self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,9 +73,7 @@ class FormalPanel(QWidget):
         self._follow_selection()
 
     def _combo(self, name: str, tooltip: str) -> QComboBox:
-        combo = named(QComboBox(), name, tooltip)
-        combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        combo.setMinimumContentsLength(4)
+        combo = chooser(name, tooltip, 4)
         combo.activated.connect(self._refresh)
         return combo
 
@@ -121,7 +118,8 @@ class FormalPanel(QWidget):
 
     def _show(self, node: str | None, neuron: str | None) -> None:
         project = self._session.project
-        _offer(self._node, [each.id for each in project.nodes if each.kind is formal.FORMAL], node)
+        nets = [(each.id, each.id) for each in project.nodes if each.kind is formal.FORMAL]
+        offer(self._node, nets, node, self._node.currentData())
         self._node.setVisible(self._node.count() > 1)
         self._feed.setEnabled(self._node.count() > 0)
         if not self._node.count():
@@ -131,8 +129,8 @@ class FormalPanel(QWidget):
         net = formal.net_of(project, self._node.currentText())
         self._feed.show_letters(self._node.currentText(), net.start)
         if self.isVisible():
-            names = [each.name for each in net.neurons]
-            _offer(self._neuron, names, neuron, net.neuron().name if names else None)
+            names = [(each.name, each.name) for each in net.neurons]
+            offer(self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name)
             self._ask(net)
 
     def _ask(self, net: formal.Net) -> None:
@@ -192,29 +190,8 @@ class FormalPanel(QWidget):
         formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
         stem = f"{self._node.currentText()}-{self._sort.currentData()}"
         if answer and (path := choose_target(session, _("Export the diagram"), stem, formats)):
-            session.errands.compute(
-                path,
-                partial(formal.export, answer.results, path, venn),
-                lambda _nothing: tell_exported(session, path),
-                partial(dialogs.report, self, _("The diagram was not exported.")),
-            )
+            write_aside(session, path, partial(formal.export, answer.results, path, venn))
 
 
 def _spin(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
     return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)
-
-
-def _button(name: str, picture: str, tooltip: str) -> QToolButton:
-    button = named(QToolButton(autoRaise=True), name, tooltip)
-    button.setIcon(icon(picture))
-    button.setAccessibleName(tooltip)
-    return button
-
-
-def _offer(combo: QComboBox, names: list[str], wanted: str | None, fallback: str | None = None) -> None:
-    """Fill the box, and choose the wanted name, or else the one that it showed."""
-    chosen = next((name for name in (wanted, combo.currentText(), fallback) if name and name in names), "")
-    if names != [combo.itemText(number) for number in range(combo.count())]:
-        combo.clear()
-        combo.addItems(names)
-    combo.setCurrentText(chosen)

@@ -10,6 +10,7 @@ from apstudio.networks.formal import Net, StateCycle, WordDiagram
 from apstudio.networks.formal.diagrams.pictures import shown
 from apstudio.networks.formal.diagrams.results import Table, moment, table_of
 from apstudio.networks.formal.parts import THRESHOLD
+from apstudio.texts import listed
 
 _MOST_NAMED = 8
 
@@ -96,7 +97,7 @@ def _reliability(diagrams: Sequence[WordDiagram]) -> str:
     words = sorted({word for diagram in diagrams for word in diagram.unreliable})
     if not words:
         return _("Every word is reliable.")
-    named = ", ".join(words[:_MOST_NAMED]) + ("…" if len(words) > _MOST_NAMED else "")
+    named = listed(words, _MOST_NAMED)
     message = _("Unreliable words, {count:,} of {total:,}: {words}")
     return message.format(count=len(words), total=len(diagrams[0]), words=named)
 

@@ -1,10 +1,8 @@
-"""Panels as data, and their arrangement round the canvas."""
+"""The arrangement of the panels round the canvas."""
 
 import zlib
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import partial
-from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
@@ -12,10 +10,10 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVB
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
 from apstudio.window.core.commands import Command
+from apstudio.window.core.extension import Panel, Place
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named
 
-Place: TypeAlias = Literal["left", "beside", "right", "below", "corner"]
 Area = Qt.DockWidgetArea
 
 # Each place's dock area and its share of the window's width. Places in one area stand side by side.
@@ -28,21 +26,6 @@ _PLACES: dict[Place, tuple[Area, float]] = {
 }
 _SHARE_BELOW = 0.44
 _LEAST_ABOVE = 495
-
-
-@dataclass(frozen=True)
-class Panel:
-    """Panels of one place share it as tabs. A panel changes its tab's text with `setWindowTitle`."""
-
-    id: str
-    title: str
-    place: Place
-    make: Callable[[Session], QWidget]
-    shortcut: str = ""
-    on_demand: bool = False
-    """It is made, and shown, only when it is first asked for."""
-    kinds: tuple[str, ...] = ()
-    """It is there while the project has a node of one of these kinds, and rises when one is selected."""
 
 
 def _grip(dock: QDockWidget) -> QWidget:

@@ -151,10 +151,10 @@ class Workspace(QWidget):
             levels, clamped = (diagram.levels(state), diagram.clamped(state)) if state else ({}, ())
             self.canvas.overlay.show_levels(levels, clamped)
         else:
-            self.canvas.show_snapshot(session.snapshot)
+            self.canvas.overlay.show_snapshot(session.snapshot)
 
     def _show_problems(self) -> None:
-        self.canvas.show_problems(() if self._session.inside else self._session.problems)
+        self.canvas.overlay.show_problems(() if self._session.inside else self._session.problems)
 
     def _follow_edit(self) -> None:
         project = self._session.project
@@ -181,7 +181,9 @@ class Workspace(QWidget):
         captions: dict[str, list[str]] = {}
         for action in armed.node_actions():
             captions.setdefault(action.node, []).append(armed_caption(action))
-        self.canvas.show_armed(set(armed.links), {node: ", ".join(each) for node, each in captions.items()})
+        self.canvas.overlay.show_armed(
+            set(armed.links), {node: ", ".join(each) for node, each in captions.items()}
+        )
 
     def _reveal(self, place: Problem) -> None:
         if place.line is None:

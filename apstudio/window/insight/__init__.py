@@ -1,8 +1,7 @@
 """Looking into a run: why a neuron fired, what a field holds, and exports."""
 
 from apstudio.i18n import N_
-from apstudio.window.core.extension import Extension
-from apstudio.window.frame.docking import Panel
+from apstudio.window.core.extension import Extension, Panel
 from apstudio.window.insight.field_panel import FieldPanel
 from apstudio.window.insight.inquiry import Inquiry
 from apstudio.window.insight.trace_export import TraceExport

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from time import perf_counter
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
-    QComboBox,
     QHBoxLayout,
     QProgressBar,
     QSizePolicy,
@@ -24,15 +24,17 @@ from apstudio.model.fields import ASSOCIATIVE
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
 from apstudio.views.field_views import Histogram, MatrixView
+from apstudio.views.lazy_view import LazyView
 from apstudio.views.notice import Notice
-from apstudio.views.snapshot_view import SnapshotView
 from apstudio.window.core.exporting import save_picture
 from apstudio.window.core.session import Session
-from apstudio.window.core.style import icon, named, plain_label
+from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import chooser, tool_button
 from apstudio.window.insight.memory_table import MemoryTable
 
 SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
 _PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
+_moment = attrgetter("clock", "latest", "status", "learned")
 _REST_SECONDS = 1
 _REST_PER_COST = 10
 """However costly a report is, most of the time goes to the run."""
@@ -64,7 +66,7 @@ def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
     return _Report(load, range(len(stored))[page], content, perf_counter() - began)
 
 
-class FieldPanel(SnapshotView):
+class FieldPanel(LazyView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -72,7 +74,7 @@ class FieldPanel(SnapshotView):
         self._summary = ""
         self._resting = QTimer(self, singleShot=True)
         self._resting.timeout.connect(self._catch_up_in_sight)
-        self.field = named(QComboBox(), "field", _("The associative field to look into"))
+        self.field = chooser("field", _("The associative field to look into"), 10)
         self.fill = named(
             QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
         )
@@ -99,7 +101,7 @@ class FieldPanel(SnapshotView):
         session.opened.connect(self._list_fields)
         session.edited.connect(self._list_fields)
         session.selection_changed.connect(self._follow_selection)
-        session.snapshot_changed.connect(self.show_snapshot)
+        session.snapshot_changed.connect(self._follow_run)
         self._snapshot = session.snapshot
         self._list_fields()
         self._follow_selection()
@@ -112,8 +114,6 @@ class FieldPanel(SnapshotView):
             (self.overlaps, _("Overlaps")),
         ):
             self.tabs.addTab(view, title)
-        self.field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.field.setMinimumContentsLength(10)
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.warning.hide()
         above, below = QHBoxLayout(), QHBoxLayout()
@@ -153,20 +153,16 @@ class FieldPanel(SnapshotView):
         self._turn_to(max(self._first + pages * _PAGE_SIZES[self.tabs.currentIndex()], 0))
 
     def _turn_to(self, first: int) -> None:
-        self._first, self._behind = first, True
+        self._first = first
         self._resting.stop()
-        self._catch_up_in_sight()
+        self._update(True)
 
     def _catch_up_in_sight(self) -> None:
-        self.show_snapshot(self._snapshot)
+        self._update(False)
 
-    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
-        return (old.clock, old.latest, old.status, old.learned) != (
-            new.clock,
-            new.latest,
-            new.status,
-            new.learned,
-        )
+    def _follow_run(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        self._update(_moment(before) != _moment(snapshot))
 
     def _catch_up(self) -> None:
         if not (self._snapshot.status == "running" and self._resting.isActive()):
@@ -228,8 +224,6 @@ class FieldPanel(SnapshotView):
 
 
 def _button(name: str, sign: str, purpose: str) -> QToolButton:
-    button = named(QToolButton(autoRaise=True), name, purpose)
-    button.setIcon(icon(sign))
-    button.setAccessibleName(purpose)
+    button = tool_button(name, sign, purpose)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button

@@ -11,9 +11,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QProgressDialog
 
 from apstudio.i18n import N_, _
-from apstudio.window.core import dialogs
 from apstudio.window.core.commands import Command
-from apstudio.window.core.exporting import choose_target, tell_exported
+from apstudio.window.core.exporting import choose_target, tell_exported, tell_failed
 from apstudio.window.core.session import Session
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ class TraceExport(QObject):
             if written:
                 tell_exported(session, path)
             elif failure:
-                dialogs.report(session.window, _("The trace was not written."), failure)
+                tell_failed(session, path, failure)
 
         progress.show()
         session.errands.compute(

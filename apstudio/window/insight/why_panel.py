@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, QUrl
 from PySide6.QtWidgets import (
-    QComboBox,
     QFrame,
     QHBoxLayout,
     QMenu,
@@ -22,8 +21,8 @@ from apstudio.i18n import _
 from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.core.session import Session
-from apstudio.window.core.style import icon, named, plain_caption, plain_label
-from apstudio.window.core.widgets import stack_up
+from apstudio.window.core.style import named, plain_caption, plain_label
+from apstudio.window.core.widgets import chooser, stack_up, tool_button
 from apstudio.window.insight.inquiry import Answer, Inquiry
 
 _MOST_OFFERED = 20
@@ -35,17 +34,12 @@ class WhyPanel(QWidget):
         super().__init__()
         self._session = session
         self._inquiry = inquiry = session.feature(Inquiry)
-        self.back = named(QToolButton(), "back", _("Return to the question before"))
-        self.back.setIcon(icon("arrow-left"))
-        self.back.setText(_("Back"))
-        self.back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.back = tool_button("back", "arrow-left", _("Return to the question before"), caption=_("Back"))
         self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
         self.neuron.setKeyboardTracking(False)
         self._caption = plain_label(_("Neuron"))
         self._caption.setBuddy(self.neuron)
-        self.name = named(QComboBox(), "neuron_name", _("Ask about another"))
-        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.name.setMinimumContentsLength(16)
+        self.name = chooser("neuron_name", _("Ask about another"), 16)
         self._names: Sequence[str] = ()
         self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
         self._cell_menu = QMenu(self)

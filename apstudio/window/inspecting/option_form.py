@@ -21,6 +21,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, Content, Flag, Integer, Number, Option, Text
+from apstudio.texts import numeral
 from apstudio.window.core.style import plain_label
 from apstudio.window.core.undo import share_undo
 
@@ -69,12 +70,11 @@ class LineBox(ValueBox):
 
     def value(self) -> object:
         text = self._line.text()
-        digits = "".join(text.split()).replace("−", "-")
         try:
             if isinstance(self.option, Integer):
-                return int(digits)
+                return int(numeral(text))
             if isinstance(self.option, Number):
-                return float(digits.replace(",", "."))
+                return float(numeral(text))
         except ValueError:
             pass  # The option refuses the text in its own words.
         return text

@@ -3,9 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from apstudio.i18n import N_
-from apstudio.window.core.extension import Extension
+from apstudio.window.core.extension import Extension, Panel
 from apstudio.window.core.session import Session
-from apstudio.window.frame.docking import Panel
 from apstudio.window.maps.commands import MapCommands
 
 

@@ -12,8 +12,8 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import pair_numbers
 from apstudio.networks.maps.wording import link_story, number_text
 from apstudio.window.core.style import plain_tooltip
+from apstudio.window.core.widgets import ROOT, Index
 from apstudio.window.maps.rows import Role, tint_of
-from apstudio.window.tables.table_model import ROOT, Index
 
 
 class MatrixModel(QAbstractTableModel):

@@ -39,7 +39,7 @@ class MergeDialog(Preview):
             _add_item(self._maps, caption, ticked)
         self._method, self._rescale = method_chooser(), rescale_box()
         self._summary = remark("summary", "")
-        self.import_button.setText(_("Merge"))
+        self.accept_button.setText(_("Merge"))
         self._lay_out()
         for signal in (
             self._maps.itemChanged,
@@ -88,7 +88,7 @@ class MergeDialog(Preview):
                     _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
         summary = _("{size} Disagreements of sign: {count:,}.")
         self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
-        self.import_button.setEnabled(True)
+        self.accept_button.setEnabled(True)
 
 
 def _merge(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Merge | None:

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QTabWidget
 from apstudio.i18n import _
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named
-from apstudio.window.maps.controls import button, chooser, offer, remark
+from apstudio.window.core.widgets import offer, tool_button
+from apstudio.window.maps.controls import remark, wide_chooser
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.pages.analysis import AnalysisPage
@@ -20,9 +21,9 @@ class MapPanel(Page):
         super().__init__(focus := Focus.of(session))
         self.column.setContentsMargins(0, 2, 0, 0)
         self.column.setSpacing(0)
-        self._map = chooser("which", _("The map that is shown"))
+        self._map = wide_chooser("which", _("The map that is shown"))
         self._map.activated.connect(lambda: focus.show_node(self._map.currentData()))
-        self._open = button(
+        self._open = tool_button(
             "open", "graph-outline", _("Show the concepts on the canvas"), self._enter, _("Open")
         )
         self.add_row(self._map, self._open)

@@ -14,7 +14,7 @@ from apstudio.formats.cells.formulas import guarded
 from apstudio.i18n import _
 from apstudio.networks.maps.wording import number_text
 from apstudio.window.core.style import faded, named, plain_tooltip
-from apstudio.window.tables.table_model import ROOT, Index
+from apstudio.window.core.widgets import ROOT, Index
 
 Role = Qt.ItemDataRole
 _SAMPLED_ROWS = 60

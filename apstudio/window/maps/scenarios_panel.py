@@ -19,8 +19,9 @@ from apstudio.i18n import _
 from apstudio.window.core.exporting import save_picture
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named, plain_tooltip
+from apstudio.window.core.widgets import tool_button
 from apstudio.window.maps.bar_chart import BarChart, Series
-from apstudio.window.maps.controls import button, remark
+from apstudio.window.maps.controls import remark
 from apstudio.window.maps.focus import BY_HAND, Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.pages.what_if import change_entries, level_entries
@@ -41,7 +42,7 @@ class ScenariosPanel(Page):
         self._legend.itemChanged.connect(self._tick)
         self.chart, self.view = named(BarChart(), "bars"), RowsView("changes")
         self._key = remark("key")
-        self._export = button("picture", "image-outline", _("Export a picture"), self._save_picture)
+        self._export = tool_button("picture", "image-outline", _("Export a picture"), self._save_picture)
         forms, stack = named(QTabBar(), "form"), QStackedWidget()
         for title, widget in ((_("Chart"), self.chart), (_("Table"), self.view)):
             forms.addTab(title)

@@ -1,9 +1,9 @@
 """The row of all that a memory keeps. Thumbnails are made only for those in view."""
 
 from collections.abc import Sequence, Set
-from typing import Any, TypeAlias
+from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
@@ -12,9 +12,9 @@ from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs
 from apstudio.window.core.style import plain_tooltip
+from apstudio.window.core.widgets import Index
 from apstudio.window.memories.pictures import frames, layer_image
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _SIDE = 32

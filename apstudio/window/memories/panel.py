@@ -5,13 +5,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from apstudio.i18n import _
 from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import Report, report_on
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import chooser
 from apstudio.window.memories.cue_row import CueRow
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
@@ -26,8 +27,7 @@ class MemoryPanel(QWidget):
         self._session = session
         self._drawing: Drawing | None = None
         self._report: Report | None = None
-        self._nodes = named(QComboBox(minimumContentsLength=7), "memory_node", _("The memory that is shown."))
-        self._nodes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._nodes = chooser("memory_node", _("The memory that is shown."), 7)
         self._gallery = named(Gallery(), "gallery")
         self._tools, self._cueing = PatternTools(session, self._gallery), CueRow(session, self._gallery)
         self.recalling = self._cueing.recalling

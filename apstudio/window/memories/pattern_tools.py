@@ -10,7 +10,8 @@ from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.window.core.dialogs import choose_files
 from apstudio.window.core.session import Session
-from apstudio.window.core.style import icon, named, plain_label
+from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import tool_button
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
 from apstudio.window.memories.pictures import image_suffixes
@@ -56,10 +57,7 @@ class PatternTools(QWidget):
         self.edit(edit, self._gallery.place, *details)
 
     def _add_button(self, name: str, picture: str, tooltip: str, act: Callable[[], object]) -> QToolButton:
-        button = named(QToolButton(autoRaise=True), name, tooltip)
-        button.setIcon(icon(picture))
-        button.setAccessibleName(tooltip)
-        button.clicked.connect(lambda: act())
+        button = tool_button(name, picture, tooltip, act)
         self._row.addWidget(button)
         return button
 

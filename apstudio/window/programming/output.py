@@ -9,9 +9,9 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.bench import Message
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.texts import abridged
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import code_font
-from apstudio.window.core.widgets import abridged
 from apstudio.window.programming.highlighter import text_format
 
 _MOST_LINES = 2000

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.program.assist import links_by_line
+from apstudio.texts import abridged
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named, plain_label
-from apstudio.window.core.widgets import abridged, stack_up
+from apstudio.window.core.widgets import stack_up
 from apstudio.window.programming.code_editor import CodeEditor
 from apstudio.window.programming.completion import Completer
 from apstudio.window.programming.highlighter import Highlighter

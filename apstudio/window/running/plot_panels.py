@@ -60,7 +60,7 @@ def make_charts(session: Session) -> QWidget:
 
     def show_snapshot(snapshot: Snapshot) -> None:
         nonlocal had_points
-        charts.show_snapshot(snapshot)
+        charts.show_series(snapshot.charts)
         if snapshot.charts and not had_points:
             session.panel_wanted.emit("charts")
         had_points = bool(snapshot.charts)

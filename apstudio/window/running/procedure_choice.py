@@ -1,7 +1,7 @@
 """The choice of what Step and Run do: a procedure with its arguments, or clocks by hand."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from apstudio.i18n import _
 from apstudio.program.compiler import procedures_in
@@ -9,6 +9,7 @@ from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import icon, named, plain_tooltip
+from apstudio.window.core.widgets import chooser
 
 
 class ProcedureChoice(QWidget):
@@ -23,8 +24,8 @@ class ProcedureChoice(QWidget):
         self._typed: dict[str | None, str] = {}
         self._under_way: str | None = None
         purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
-        self._combo = named(QComboBox(minimumContentsLength=9, maxVisibleItems=25), "procedure", purpose)
-        self._combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._combo = chooser("procedure", purpose, 9)
+        self._combo.setMaxVisibleItems(25)
         self._arguments = named(QLineEdit(), "arguments")
         self._arguments.setFixedWidth(150)
         row = QHBoxLayout(self)

@@ -1,14 +1,16 @@
 """The choice of what to sweep."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
 from apstudio.i18n import _
-from apstudio.program.compiler import Procedure, procedures_in
+from apstudio.program.compiler import procedures_in
+from apstudio.program.running.code import Procedure
 from apstudio.simulation.testing import is_test
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named, plain_label
+from apstudio.window.core.widgets import chooser
 from apstudio.window.sweeps.job import Request
 
 _USUAL_SEEDS = 5
@@ -24,8 +26,7 @@ class SweepForm(QWidget):
         self._procedures: dict[str, Procedure] = {}
         self._typed: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
-        self._procedure = named(QComboBox(), "swept", _("What to run at each point, on a new run."))
-        self._procedure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._procedure = chooser("swept", _("What to run at each point, on a new run."), 0)
         seeds_help = _("How many times each point is run, each with the next seed.")
         self._seeds = named(QSpinBox(minimum=1, maximum=100_000, value=_USUAL_SEEDS), "seeds", seeds_help)
         scheduler_help = _("The address of a dask.distributed scheduler, as tcp://HOST:PORT.")

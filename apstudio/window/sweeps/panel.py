@@ -22,10 +22,10 @@ from apstudio.analysis.sweep.file import write_csv
 from apstudio.analysis.sweep.summary import failure_text
 from apstudio.i18n import N_, _
 from apstudio.views.labels import one_line
-from apstudio.window.core import dialogs
-from apstudio.window.core.exporting import choose_target, save_picture, tell_exported
+from apstudio.window.core.exporting import choose_target, save_picture, write_aside
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import icon, named, plain_label
+from apstudio.window.core.widgets import chooser, offer
 from apstudio.window.sweeps.curves import Curves, curves_of
 from apstudio.window.sweeps.form import SweepForm
 from apstudio.window.sweeps.job import Job
@@ -52,7 +52,7 @@ class SweepPanel(QWidget):
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._message = named(plain_label(role="refusal", wrap=True), "sweep_message")
         spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
-        self._result = named(QComboBox(), "sweep_result", spread_help)
+        self._result = chooser("sweep_result", spread_help, 10)
         self._x = named(
             QComboBox(), "sweep_x", _("What runs along the bottom. The rest make separate curves.")
         )
@@ -92,10 +92,8 @@ class SweepPanel(QWidget):
         buttons.addWidget(self._export)
         left.addWidget(scroll, 1)
         left.addLayout(buttons)
-        for combo in (self._result, self._x):
-            combo.setMinimumContentsLength(10)
-            combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            choices.addWidget(combo)
+        choices.addWidget(self._result)
+        choices.addWidget(self._x)
         choices.addWidget(self._status, 1)
         right.addWidget(self.plot, 1)
         right.addWidget(self._message)
@@ -176,21 +174,11 @@ class SweepPanel(QWidget):
         session, sweep = self._session, self._job.sweep if self._job else None
         formats = {".csv": N_("Table (*.csv)")}
         if sweep and (path := choose_target(session, _("Export the sweep's rows"), "sweep", formats)):
-            failed = _("“{name}” was not written.").format(name=path.name)
-            session.errands.compute(
-                ("sweep rows", path),
-                partial(write_csv, path, sweep.plan, sweep.outcomes.copy()),
-                lambda _nothing: tell_exported(session, path),
-                partial(dialogs.report, session.window, failed),
-            )
+            write_aside(session, path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
 
 
 def _offer(combo: QComboBox, captions: dict[str | None, str], otherwise: str | None) -> None:
-    """Keeps the user's choice, and leaves an open list alone while its entries stay."""
+    """Keeps the user's choice."""
     combo.setVisible(len(captions) > 1)
-    if list(captions) != [combo.itemData(row) for row in range(combo.count())]:
-        chosen = combo.currentData() if combo.currentData() in captions else otherwise
-        combo.clear()
-        for value, caption in captions.items():
-            combo.addItem(one_line(caption), value)
-        combo.setCurrentIndex(list(captions).index(chosen) if chosen in captions else 0)
+    items = [(one_line(caption), value) for value, caption in captions.items()]
+    offer(combo, items, combo.currentData(), otherwise)

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.views.charts import MOST_SERIES, Charts
 from apstudio.views.labels import one_line
 from apstudio.window.core.style import faded, plain_tooltip
@@ -37,12 +36,11 @@ class SweepPlot(Charts):
 
     def show_curves(self, curves: Curves) -> None:
         self.curves = curves
-        charts = {title: tuple(point[:2] for point in points) for title, points in curves.series.items()}
-        self.show_snapshot(Snapshot(charts=charts))
-
-    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
-        """The spread can change while the means stay."""
-        return True
+        self._wanted = {
+            title: tuple(point[:2] for point in points) for title, points in curves.series.items()
+        }
+        # The spread can change while the means stay.
+        self._update(True)
 
     def _draw(self) -> None:
         while self.bars:

@@ -1,8 +1,7 @@
 """The project's tables: importing and editing."""
 
 from apstudio.i18n import N_
-from apstudio.window.core.extension import Extension
-from apstudio.window.frame.docking import Panel
+from apstudio.window.core.extension import Extension, Panel
 from apstudio.window.tables.importing import PANEL_ID, TableImport
 from apstudio.window.tables.panel import TablePanel
 

@@ -95,8 +95,8 @@ class TableDialog(Preview):
         message = _("The project has a table “{name}”. This one will take its place.")
         self._replacing.setText(message.format(name=self.name))
         self._replacing.setVisible(replacing)
-        self.import_button.setText(_("Replace") if replacing else _("Import"))
-        self.import_button.setEnabled(bool(self.name and self.table.columns))
+        self.accept_button.setText(_("Replace") if replacing else _("Import"))
+        self.accept_button.setEnabled(bool(self.name and self.table.columns))
 
 
 def _first_object(table: Table) -> str:

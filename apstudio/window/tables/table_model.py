@@ -1,15 +1,14 @@
 """A `Table` for Qt's views, which ask only for the cells in sight."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
+from apstudio.window.core.widgets import ROOT, Index
 
-Index: TypeAlias = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 NO_TABLE = Table((), ())
 
 

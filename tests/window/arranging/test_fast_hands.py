@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, Q
 from apstudio.formats.projects.project_file import dumps
 from apstudio.model.project import Project
 from apstudio.window.arranging.clipboard import MIME_TYPE
-from tests.canvas.hand import drag
+from tests.canvas.hand import drag, port_point
 
 
 def ends(user):
@@ -44,7 +44,7 @@ def test_typing_inside_a_node_names_the_new_one(inside, pick):
 
 def test_a_link_dropped_on_nothing_makes_its_target_in_one_step(tiny, pick):
     first = dumps(tiny.session.project)
-    drag(tiny.canvas, tiny.canvas.port_point("AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
+    drag(tiny.canvas, port_point(tiny.canvas, "AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
     pick("diff")
     assert (ends(tiny)[-1], tiny.session.project.links[-1].effect) == (("AF", "DF1"), "inhibit")
     tiny.keys("Ctrl+Z")

@@ -3,7 +3,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QToolButton
 
 from apstudio.formats.projects.project_file import dumps
-from tests.canvas.hand import drag
+from tests.canvas.hand import drag, port_point
 
 
 def arrows(user):
@@ -21,7 +21,7 @@ def test_a_double_click_opens_the_node_and_the_breadcrumb_leads_back(inside):
 
 def test_inner_edits_are_steps_of_the_projects_undo(inside):
     canvas, first = inside.canvas, dumps(inside.session.project)
-    drag(canvas, canvas.port_point("T0"), canvas.node_point("T2"), "i")
+    drag(canvas, port_point(canvas, "T0"), canvas.node_point("T2"), "i")
     assert arrows(inside)[-1] == (0, 2, -0.5)
     inside.enter("weight", "0.25")
     assert arrows(inside)[-1] == (0, 2, 0.25)

@@ -10,7 +10,7 @@ import apstudio as ap
 from apstudio.formats.projects.project_file import dumps
 from apstudio.model.interior import interior_of
 from apstudio.model.kinds import KINDS
-from tests.canvas.hand import drag
+from tests.canvas.hand import drag, port_point
 
 GESTURES = 2000
 MOST_NODES = 14
@@ -67,7 +67,7 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
         if session.diagram.node(source).kind.outputs:
             drag(
                 canvas,
-                canvas.port_point(source),
+                port_point(canvas, source),
                 canvas.node_point(node()) if to_node else spot(),
                 chance.choice(" i"),
             )

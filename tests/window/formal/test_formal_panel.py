@@ -7,6 +7,7 @@ import apstudio as ap
 from apstudio.examples import examples
 from apstudio.networks import formal
 from apstudio.networks.formal import Fibre, Net, Neuron, fibres_from
+from tests.canvas.hand import port_point
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -30,7 +31,7 @@ class Hand:
 
     def draw(self, source, target, keys=""):
         canvas = self.user.canvas
-        start, end = canvas.port_point(self.id(source)), canvas.node_point(self.id(target))
+        start, end = port_point(canvas, self.id(source)), canvas.node_point(self.id(target))
         QTest.mousePress(canvas.viewport(), LEFT, pos=start)
         for point in (start + QPoint(30, 30), end):
             QTest.mouseMove(canvas.viewport(), point)

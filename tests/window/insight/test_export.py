@@ -4,6 +4,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QProgressDialog
 
+from tests.views.bands import band_colour
+
 
 def export(user, what, *answers):
     user.answers += answers
@@ -47,7 +49,7 @@ def test_plots_and_charts_become_pictures_with_names_as_typed(with_program, tmp_
     plots, image = user.window.docks["plots"], QImage(str(tmp_path / "plots.png"))
     lane = plots.lanes[0]
     spot = lane.cell(0, 1).center() + lane.strip.pos() + lane.pos()
-    assert image.pixelColor(spot * 2) == QColor(plots.band_colour(lane.bands[0].name))
+    assert image.pixelColor(spot * 2) == QColor(band_colour(plots, lane.bands[0].name))
 
 
 def test_a_picture_of_another_type_is_refused(tiny, tmp_path):

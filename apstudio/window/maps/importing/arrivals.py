@@ -46,14 +46,13 @@ class Arrivals(QObject):
         session = self._session
         if not (projects := [path for path in paths if path.suffix.casefold() == ".aps"]):
             self._offer([Source(path) for path in paths])
-        elif files := session.findChild(Files):
-            files.open(projects[0])
+        else:
+            session.feature(Files).open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
                 session.status.emit(_("A project opens alone. Drop the other files afterwards."))
 
     def _offer(self, sources: list[Source]) -> None:
-        if map_files := self._session.findChild(MapFiles):
-            map_files.offer(sources, or_as_tables=True)
+        self._session.feature(MapFiles).offer(sources, or_as_tables=True)
 
 
 def _paths(data: QMimeData) -> list[Path]:

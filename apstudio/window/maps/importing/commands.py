@@ -16,7 +16,7 @@ from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import write_map
 from apstudio.window.core import dialogs
 from apstudio.window.core.commands import Command
-from apstudio.window.core.exporting import choose_file, tell_exported
+from apstudio.window.core.exporting import choose_file, write_aside
 from apstudio.window.core.session import Selection, Session
 from apstudio.window.core.source import GRID_FILES, Source, choose_sources
 from apstudio.window.maps.importing.batch import Batch, read_batch
@@ -37,9 +37,9 @@ EXPORT = Command(
 )
 
 _FORMATS = {
-    "csv": N_("Matrix as CSV (*.csv)"),
-    "xlsx": N_("Excel workbook (*.xlsx)"),
-    "graphml": N_("GraphML, with scenarios and experts (*.graphml)"),
+    ".csv": N_("Matrix as CSV (*.csv)"),
+    ".xlsx": N_("Excel workbook (*.xlsx)"),
+    ".graphml": N_("GraphML, with scenarios and experts (*.graphml)"),
 }
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 
@@ -132,11 +132,5 @@ class MapFiles(QObject):
         if (node := self._current()) is None:
             return
         name = _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
-        suffixes = {_(caption): suffix for suffix, caption in _FORMATS.items()}
-        if path := choose_file(session, _("Export the map"), name, suffixes):
-            session.errands.compute(
-                object(),
-                partial(write_map, map_of(node), path),
-                lambda _written: tell_exported(session, path),
-                partial(dialogs.report, session.window, _("The map was not exported.")),
-            )
+        if path := choose_file(session, _("Export the map"), name, _FORMATS):
+            write_aside(session, path, partial(write_map, map_of(node), path))

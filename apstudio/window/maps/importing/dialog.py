@@ -140,7 +140,7 @@ class MapDialog(Preview):
         as_table.setVisible(all(source.may_be_table for source in self._sources))
         for for_several in (self._list, self._merge, self._method):
             for_several.setVisible(count > 1)
-        for for_any in (self._sentence, self._transpose, self._view, self._size, self.import_button):
+        for for_any in (self._sentence, self._transpose, self._view, self._size, self.accept_button):
             for_any.setVisible(count > 0)
         for for_notes in (self._notes_title, self._notes):
             for_notes.setVisible(bool(self._batch.notes))
@@ -167,8 +167,8 @@ class MapDialog(Preview):
         errors = batch.errors
         self.fail("\n".join(errors[:_MOST_ERRORS] + ["…"] * (len(errors) > _MOST_ERRORS)))
         caption = ngettext("Import {count} map", "Import {count} maps", len(chosen))
-        self.import_button.setText(caption.format(count=len(chosen)))
-        self.import_button.setEnabled(bool(chosen))
+        self.accept_button.setText(caption.format(count=len(chosen)))
+        self.accept_button.setEnabled(bool(chosen))
         self._show_current()
 
     def _show_current(self) -> None:

@@ -12,7 +12,8 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.structure import Loop, feedback_loops, metrics
 from apstudio.networks.maps.what_if import confidence, influences
 from apstudio.networks.maps.wording import loop_text, loops_text, metrics_text, span_text
-from apstudio.window.maps.controls import chooser, offer, remark
+from apstudio.window.core.widgets import offer
+from apstudio.window.maps.controls import remark, wide_chooser
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.rows import Entry, Listing, Row, RowsView, figure
@@ -29,8 +30,8 @@ class AnalysisPage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
         self._kind, self._target = (
-            chooser("analysis", _("Analysis")),
-            chooser("target", _("The concept to move")),
+            wide_chooser("analysis", _("Analysis")),
+            wide_chooser("target", _("The concept to move")),
         )
         offer(self._kind, ((_(title), name) for name, (title, _work) in _ANALYSES.items()), None)
         self.add_row(self._kind, self._target)

@@ -10,16 +10,9 @@ from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import Ballot, joined, repooled
 from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.wording import link_story
+from apstudio.window.core.widgets import offer, tool_button
 from apstudio.window.maps.commands import MERGE
-from apstudio.window.maps.controls import (
-    button,
-    chooser,
-    method_chooser,
-    offer,
-    remark,
-    rescale_box,
-    typed_number,
-)
+from apstudio.window.maps.controls import method_chooser, remark, rescale_box, typed_number, wide_chooser
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.rows import Entry, Listing, Row, RowsView, figure
@@ -36,10 +29,12 @@ _MOST_VALUES = 100_000
 class ExpertsPage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
-        self._shown = chooser("shown", _("What to list"))
+        self._shown = wide_chooser("shown", _("What to list"))
         self._shown.activated.connect(self.renew)
-        self._join = button("join", "set-merge", _("Make the two one concept"), self._join_chosen, _("Join"))
-        merge = button(
+        self._join = tool_button(
+            "join", "set-merge", _("Make the two one concept"), self._join_chosen, _("Join")
+        )
+        merge = tool_button(
             "merge", MERGE.icon, _(MERGE.help), focus.session.commands[MERGE.id].trigger, _("Merge…")
         )
         self.add_row(self._shown, self._join, merge)

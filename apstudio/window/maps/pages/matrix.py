@@ -13,7 +13,8 @@ from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.views.labels import label_font
 from apstudio.window.core.style import named
-from apstudio.window.maps.controls import button, remark, typed_number
+from apstudio.window.core.widgets import tool_button
+from apstudio.window.maps.controls import remark, typed_number
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.heat_map import Overview, UprightHeader
 from apstudio.window.maps.matrix_model import MatrixModel
@@ -32,7 +33,7 @@ class MatrixPage(Page):
             self._finder("cause", _("Go to a cause")),
             self._finder("effect", _("Go to an effect")),
         )
-        self._whole = button(
+        self._whole = tool_button(
             "whole", "arrow-expand-all", _("Show the whole matrix as one picture"), lambda: None
         )
         self._whole.setCheckable(True)

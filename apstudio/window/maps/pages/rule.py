@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.window.core.widgets import offer
 from apstudio.window.inspecting.option_form import OptionForm
-from apstudio.window.maps.controls import chooser, offer
+from apstudio.window.maps.controls import wide_chooser
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.page import Page
 
@@ -17,7 +18,7 @@ class RulePage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
         self._recipes = {_("Extrapolation"): EXTRAPOLATION, _("As in Mental Modeler"): MENTAL_MODELER}
-        self._preset = chooser("recipe", _("A usual set of these settings"))
+        self._preset = wide_chooser("recipe", _("A usual set of these settings"))
         self._preset.activated.connect(self._choose)
         self._form = OptionForm(Recipe.options, self._apply)
         self._form.setContentsMargins(2, 4, 6, 4)

@@ -14,8 +14,9 @@ from apstudio.networks.maps.what_if import Effect
 from apstudio.networks.maps.wording import number_text, span_text
 from apstudio.views.activity.node_lanes import Cell
 from apstudio.window.core.style import named
+from apstudio.window.core.widgets import offer, tool_button
 from apstudio.window.insight.inquiry import Inquiry
-from apstudio.window.maps.controls import button, chooser, offer, remark, typed_number
+from apstudio.window.maps.controls import remark, typed_number, wide_chooser
 from apstudio.window.maps.focus import BY_HAND, Focus
 from apstudio.window.maps.page import Page
 from apstudio.window.maps.rows import Entry, Row, RowsView, figure
@@ -30,15 +31,17 @@ _FOUND_BY_EYE = 15
 class WhatIfPage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
-        self._scenario = chooser("scenario", _("Scenario"))
+        self._scenario = wide_chooser("scenario", _("Scenario"))
         self._scenario.activated.connect(lambda: focus.choose(self._scenario.currentData()))
-        keep = button("keep", "plus", _("Keep these clamps as a new scenario"), self._keep)
-        self._rename = button("rename", "pencil-outline", _("Rename the scenario"), self._give_name)
-        self._delete = button("delete", "delete-outline", _("Delete the scenario"), self._remove)
-        self._release = button("release", "pin-off-outline", _("Release all"), lambda: focus.set_clamps({}))
+        keep = tool_button("keep", "plus", _("Keep these clamps as a new scenario"), self._keep)
+        self._rename = tool_button("rename", "pencil-outline", _("Rename the scenario"), self._give_name)
+        self._delete = tool_button("delete", "delete-outline", _("Delete the scenario"), self._remove)
+        self._release = tool_button(
+            "release", "pin-off-outline", _("Release all"), lambda: focus.set_clamps({})
+        )
         tip = _("Take this run under the clock, to step back through it and see it in the plots")
-        play = button("play", "play-outline", tip, focus.play)
-        self._why = button(
+        play = tool_button("play", "play-outline", tip, focus.play)
+        self._why = tool_button(
             "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._ask
         )
         self.add_row(self._scenario, keep, self._rename, self._delete, self._release, play, self._why)

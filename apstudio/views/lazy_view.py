@@ -1,27 +1,25 @@
-"""The base of the views that draw snapshots."""
+"""The base of the views that follow a run."""
 
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
-from apstudio.simulation.live.snapshot import Snapshot
 
 
-class SnapshotView(QWidget):
+class LazyView(QWidget):
     """Draws only while it can be seen, and catches up when it is uncovered."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._snapshot = Snapshot()
         self._behind = False
         # Only a paint event tells that a tab was raised, and none comes to a widget that its children cover.
         self.setContentsMargins(0, 1, 0, 0)
         theme.changed.connect(self._take_colours)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._behind = self._behind or self._differ(self._snapshot, snapshot)
-        self._snapshot = snapshot
+    def _update(self, changed: bool) -> None:
+        """Call on getting something new to show, with whether it would be drawn differently."""
+        self._behind |= changed
         if self.in_sight:
             self._catch_up()
 
@@ -31,16 +29,11 @@ class SnapshotView(QWidget):
         place = self.rect().translated(self.mapTo(self.window(), QPoint()))
         return self.isVisible() and place.intersects(self.window().rect())
 
-    def _differ(self, old: Snapshot, new: Snapshot) -> bool:
-        """Whether this view would draw them differently."""
-        raise NotImplementedError
-
     def _draw(self) -> None:
         raise NotImplementedError
 
     def _take_colours(self) -> None:
-        self._behind = True
-        self.show_snapshot(self._snapshot)
+        self._update(True)
 
     def _catch_up(self) -> None:
         if self._behind:
