@@ -165,7 +165,7 @@ def test_selecting(trio):
 
 def test_moving_several_nodes_is_one_step(trio):
     start = trio.canvas.node_point("AF")
-    QTest.keyClick(trio.canvas, "a", CTRL)
+    trio.canvas.select_all()
     trio.drag(start, start + QPoint(40, -30))
     assert [node.at for node in trio.project.nodes] == [(40, -30), (340, -30), (340, 210)]
     trio.undo_stack.undo()
