@@ -115,7 +115,7 @@ BAD = [
     (HEAD + "title = \n", "line 2"),
     (HEAD + "nuerons = 5", "Did you mean “neurons”?"),
     (HEAD + 'neurons = "many"', "“neurons” must be a whole number"),
-    (HEAD + "seed = " + "9" * 5000, "valid TOML"),
+    (HEAD + "seed = " + "9" * 5000, "4,000 digits"),
     (HEAD + "nodes = 5", "[nodes.ID]"),
     (HEAD + '[links]\nfrom = "A"', "[[links]]"),
     (HEAD + "[nodes.A]\n", "[nodes.A]: The key “kind” is missing"),

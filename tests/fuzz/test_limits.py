@@ -19,6 +19,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 CONSTANTS = {
     "Project: Bytes of the file": "formats.projects.storage:MOST_BYTES",
     "Project: Values": "formats.projects.toml_reading:MOST_VALUES",
+    "Project: Digits": "formats.projects.toml_reading:MOST_DIGITS",
+    "Project: Backslashes": "formats.projects.toml_reading:MOST_BACKSLASHES",
     "Project: Nodes": "model.diagram:MOST_NODES",
     "Project: Links": "model.diagram:MOST_LINKS",
     "Project: Neurons": "model.elements:MOST_NEURONS",
@@ -112,6 +114,8 @@ PROJECTS = {
     "headers": (lambda: "".join(f"[k{number}]\n" for number in range(2_000_000)), "5,500,000 values"),
     "values": (lambda: "title = [" + "1," * 30_000_000 + "]", "5,500,000 values"),
     "empty lists": (lambda: "title = [" + "[]," * 20_000_000 + "]", "5,500,000 values"),
+    "escapes": (lambda: 'program = "' + '\\"' * 30_000_000 + '"', "10,000,000 backslashes"),
+    "digits": (lambda: "seed = 1." + "1" * 30_000_000, "Line 2 has a number of more than 4,000"),
     "neurons": (lambda: "neurons = 1000001", "to 1,000,000"),
     "synapses": (lambda: "neurons = 1000000\n" + nodes(1, "associative", 'synapses = "counting"'), "GB"),
     "concepts": (lambda: nodes(1, "map", f"map.concepts = {names(10_001)}"), "10,000 concepts"),

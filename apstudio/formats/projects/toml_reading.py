@@ -1,8 +1,9 @@
 """Parsing TOML, with what would take too long or too much memory refused beforehand."""
 
 import re
-import tomllib
 from typing import Any
+
+import tomli
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -11,7 +12,9 @@ DEEPEST = 100
 MOST_VALUES = 5_500_000
 """Room for the largest table that can be imported, or for the most nodes and links."""
 VALUES_PER_KEY = 5
-"""A key costs tomllib up to this many times the time of a value."""
+"""A key costs the parser up to this many times the time of a value."""
+MOST_DIGITS = 4_000
+MOST_BACKSLASHES = 10_000_000
 
 # A text runs on if it is never closed, so that nothing is scanned twice.
 _WORD = r"""(?: [\w+:-]++
@@ -22,7 +25,8 @@ _WORD = r"""(?: [\w+:-]++
 _DOT = r"[ \t]*+ \. [ \t]*+"
 # A value, a key, a header, a comment or a bracket. The bracket of a list counts with its first value.
 _PIECE = re.compile(
-    rf"""(?: (?P<bracket> \[ [ \t]*+ )?
+    rf"""(?: (?P<endless> \[?+ [ \t]*+ [+-]?+ \d [\w.+-]{{{MOST_DIGITS}}} )
+    | (?P<bracket> \[ [ \t]*+ )?
         (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{DEEPEST - 1}}} )
         (?: (?P<deeper> {_DOT} ) | (?P<key> [ \t]*+ (?(bracket) \]\]?+ (?![ \t]*+,) | = ) ) )?
     | \#.* | [\s\S] ) [^\w"'\#\[{{-]*+""",
@@ -34,7 +38,7 @@ _WORDS = re.compile(_WORD, re.VERBOSE)
 def parse(text: str) -> dict[str, Any]:
     check_bulk(text)
     try:
-        document = tomllib.loads(text)
+        document = tomli.loads(text)
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
@@ -49,11 +53,17 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def check_bulk(text: str) -> None:
-    """Refuse too many values, and endless dotted keys: tomllib's cost grows with their square."""
+    """Refuse too many values or escapes, and endless keys or numbers, which the parser is very slow to take."""
+    if text.count("\\") > MOST_BACKSLASHES:
+        message = _("A project file can hold at most {most:,} backslashes. Shorten its texts.")
+        raise ModelError(message.format(most=MOST_BACKSLASHES))
     values = 0
     for piece in _PIECE.finditer(text):
         if piece.lastgroup == "deeper":
             raise _too_deep()
+        if piece.lastgroup == "endless":
+            message = _("Line {line} has a number of more than {most:,} digits.")
+            raise ModelError(message.format(line=text.count("\n", 0, piece.start()) + 1, most=MOST_DIGITS))
         values += VALUES_PER_KEY * len(_WORDS.findall(piece["words"])) if piece.lastgroup == "key" else 1
         if values > MOST_VALUES:
             message = _(
