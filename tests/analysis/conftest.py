@@ -1,6 +1,7 @@
 import pytest
 
 import apstudio as ap
+from tests.structures import coder_and_field
 
 
 @pytest.fixture
@@ -11,10 +12,6 @@ def capacity(football_path):
 @pytest.fixture
 def with_program():
     def with_program(program):
-        project = ap.Project(neurons=256, assembly=16, program=program)
-        project.add("CU", "coder")
-        project.add("AF", "associative")
-        project.link("CU", "AF")
-        return project
+        return coder_and_field(neurons=256, assembly=16, program=program)
 
     return with_program

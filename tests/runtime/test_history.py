@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from tests.runtime.random_runs import as_actions, picture, random_clock, random_project
+from tests.structures import coder_and_field
 
 SMALL_PAGES = 2**21
 
@@ -33,11 +34,7 @@ def test_any_mix_of_steps_equals_a_straight_run(seed):
 
 @pytest.fixture
 def project():
-    project = ap.Project(neurons=1024, assembly=16)
-    project.add("CU", "coder")
-    project.add("AF", "associative")
-    project.link("CU", "AF")
-    return project
+    return coder_and_field(neurons=1024, assembly=16)
 
 
 def test_back_takes_away_labels_and_known_names(project):

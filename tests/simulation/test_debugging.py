@@ -9,6 +9,7 @@ from apstudio.simulation.live.runner import Runner
 from apstudio.simulation.live.snapshot import TraceRequest
 from tests.runtime.random_runs import picture
 from tests.simulation.test_runner import settled
+from tests.structures import coder_and_field
 
 PROGRAM = """\
 SEEN = []
@@ -33,11 +34,7 @@ def project():
 
 
 def small_project():
-    project = ap.Project(neurons=200, assembly=10, program=PROGRAM)
-    project.add("CU", "coder")
-    project.add("AF", "associative")
-    project.link("CU", "AF")
-    return project
+    return coder_and_field(neurons=200, assembly=10, program=PROGRAM)
 
 
 @pytest.fixture

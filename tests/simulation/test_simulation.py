@@ -9,6 +9,7 @@ import pytest
 import apstudio as ap
 from apstudio.model.words import WORDS
 from tests.runtime.random_runs import picture
+from tests.structures import coder_and_field
 
 WANDERER = """
 SEEN = []
@@ -28,11 +29,7 @@ def main():
 
 @pytest.fixture
 def project():
-    project = ap.Project(neurons=500, assembly=20, program=WANDERER)
-    project.add("CU", "coder")
-    project.add("AF", "associative")
-    project.link("CU", "AF")
-    return project
+    return coder_and_field(neurons=500, assembly=20, program=WANDERER)
 
 
 @pytest.fixture

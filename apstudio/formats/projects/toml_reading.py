@@ -53,7 +53,7 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def check_bulk(text: str) -> None:
-    """Refuse too many values or escapes, and endless keys or numbers, which the parser is very slow to take."""
+    """Refuse what the parser is very slow to take: too many values or escapes, endless keys or numbers."""
     if text.count("\\") > MOST_BACKSLASHES:
         message = _("A project file can hold at most {most:,} backslashes. Shorten its texts.")
         raise ModelError(message.format(most=MOST_BACKSLASHES))
