@@ -10,6 +10,8 @@ from apstudio.theme import blend
 
 # A line's state is the index here of the quotes that it leaves open.
 _OPEN_QUOTES = ("", '"""', "'''")
+# A longer line is data, and colouring all of it would make each key press in it slow.
+_MOST_COLOURED = 2000
 
 
 def qt_length(text: str) -> int:
@@ -56,6 +58,8 @@ class Highlighter(QSyntaxHighlighter):
             self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
+        if not any(marks in text for marks in _OPEN_QUOTES[1:]):
+            text = text[:_MOST_COLOURED]
         quotes = _OPEN_QUOTES[max(self.previousBlockState(), 0)]
         # The lexer sees one line, so a string left open above is opened again before it.
         prefix = f"x={quotes}" if quotes else ""
