@@ -7,13 +7,13 @@ from itertools import islice
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
-from apstudio.views.labels import Label, Margin, margin_width, one_line, row_height
+from apstudio.views.labels import margin_width, one_line, row_height, write
 from apstudio.views.lazy_view import LazyView
 from apstudio.views.notice import Notice
 from apstudio.views.pictures import Part
@@ -60,11 +60,7 @@ class Charts(LazyView):
         """The chart beside its whole legend. There are none while nothing is plotted."""
         if not self._drawn:
             return []
-        texts = [self.legend.item(row).text() for row in range(self.legend.count())]
-        labels = [Label(text, _look(number)[0], text) for number, text in enumerate(texts)]
-        key = Margin(title_share=0)
-        key.show_labels("", "", tuple(labels))
-        key.resize(key.width(), len(labels) * (row_height() + 4))
+        key = _Key([self.legend.item(row).text() for row in range(self.legend.count())])
         return [(self.plot, QPoint()), (key, QPoint(self.plot.width(), 8))]
 
     def show_series(self, series: Mapping[str, Points]) -> None:
@@ -107,6 +103,24 @@ class Charts(LazyView):
             self.legend.addItem(text.format(count=count))
 
 
+class _Key(QWidget):
+    """The legend for a picture: all of it, and with marks that stay shapes in SVG."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__()
+        self._names, self._pitch = names, row_height() + 4
+        self.resize(margin_width(), len(names) * self._pitch)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, pitch = theme.current(), self._pitch
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours.surface)
+            for number, name in enumerate(self._names):
+                write(painter, QRect(pitch, number * pitch, self.width() - pitch, pitch), name, colours.text)
+                if number < MOST_SERIES:
+                    _paint_mark(painter, QRect(0, number * pitch, pitch, pitch), *_look(number))
+
+
 class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -142,7 +156,13 @@ def _icon(colour: str, symbol: str) -> QIcon:
     pixmap = QPixmap(32, 32)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(16, 16)
-        drawSymbol(painter, symbol, 22, pg.mkPen(None), pg.mkBrush(colour))
+        _paint_mark(painter, pixmap.rect(), colour, symbol)
     return QIcon(pixmap)
+
+
+def _paint_mark(painter: QPainter, box: QRect, colour: str, symbol: str) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(QRectF(box).center())
+    drawSymbol(painter, symbol, 0.7 * box.height(), pg.mkPen(None), pg.mkBrush(colour))
+    painter.restore()

@@ -35,7 +35,7 @@ class Entry:
 
 
 def matching(entries: Sequence[Entry], text: str) -> list[Entry]:
-    """Those that hold every typed word: whole titles first, then beginnings, then matches in the help."""
+    """Those that hold every typed word: whole titles first, then beginnings of titles and of words."""
     typed = " ".join(text.casefold().split())
     ranked = []
     for entry in entries:
@@ -44,7 +44,8 @@ def matching(entries: Sequence[Entry], text: str) -> list[Entry]:
         misses = sum(not all(word in place for word in typed.split()) for place in places)
         if misses < len(places):
             exact = bool(typed) and typed in (title, aside)
-            ranked.append(((not entry.enabled, not exact, misses, not title.startswith(typed)), entry))
+            beginnings = title.startswith(typed) + (f" {typed}" in f" {title}")
+            ranked.append(((not entry.enabled, not exact, misses, -beginnings), entry))
     return [entry for _rank, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 

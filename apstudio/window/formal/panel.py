@@ -189,7 +189,7 @@ class FormalPanel(QWidget):
         session, answer, venn = self._session, self._answer, self._pages.currentWidget() is self._venn
         formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
         stem = f"{self._node.currentText()}-{self._sort.currentData()}"
-        if answer and (path := choose_target(session, _("Export the diagram"), stem, formats)):
+        if answer and (path := choose_target(session, _("Export this diagram"), stem, formats)):
             write_aside(session, path, partial(formal.export, answer.results, path, venn))
 
 

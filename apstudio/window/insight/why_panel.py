@@ -21,7 +21,7 @@ from apstudio.i18n import _
 from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.window.core.session import Session
-from apstudio.window.core.style import named, plain_caption, plain_label
+from apstudio.window.core.style import named, plain_caption, plain_label, plain_tooltip
 from apstudio.window.core.widgets import chooser, stack_up, tool_button
 from apstudio.window.insight.inquiry import Answer, Inquiry
 
@@ -77,7 +77,9 @@ class WhyPanel(QWidget):
         self.cell.setVisible(answer is not None and len(answer.fired) > 1)
         if answer is None:
             advice = _("Click any cell of a raster, lit or dark, to learn why that neuron fired or did not.")
-            self.text.setPlainText(inquiry.failure or advice)
+            # Plain text would take the format of the link that was clicked last.
+            self.text.setHtml(plain_tooltip(inquiry.failure or advice))
+            self.neuron.clear()
             return
         with QSignalBlocker(self.neuron):
             self.neuron.setMaximum(answer.width - 1)

@@ -144,7 +144,7 @@ class Focus(QObject):
             return
         self.chart = map_of(self.node) if self.node else CognitiveMap()
         if not (before and self.node and before.key == self.node.key):
-            self.scenario, self._playing = BY_HAND, False
+            self.scenario, self._playing = self._scenario_in_run(self.node) if self.node else BY_HAND, False
         else:
             self._tried = carried(self._tried, map_of(before), self.chart)
             if self.scenario not in self.chart.scenarios:
@@ -165,16 +165,21 @@ class Focus(QObject):
     def _take_saved_clamps(self) -> None:
         """A run that was saved with the project goes on with its clamps, so they are the ones to list."""
         for node in sorted(self.nodes, key=lambda node: node is self.node):
-            chart, state = map_of(node), self.session.snapshot.states.get(node.id)
-            if state is None or len(state["clamps"]) != len(chart.concepts):
-                continue
-            levels = zip(chart.concepts, state["clamps"].tolist(), strict=True)
-            held = {name: level for name, level in levels if not math.isnan(level)}
-            named = [title for title, clamps in chart.scenarios.items() if held and clamps == held]
-            if not named:
-                self._tried |= held
+            if (name := self._scenario_in_run(node)) == BY_HAND:
+                self._tried |= self._clamps_in_run(node)
             elif node is self.node:
-                self.scenario = named[0]
+                self.scenario = name
+
+    def _scenario_in_run(self, node: Node) -> str:
+        held, scenarios = self._clamps_in_run(node), map_of(node).scenarios
+        return next((name for name, clamps in scenarios.items() if held and clamps == held), BY_HAND)
+
+    def _clamps_in_run(self, node: Node) -> dict[str, float]:
+        concepts, state = map_of(node).concepts, self.session.snapshot.states.get(node.id)
+        if state is None or len(state["clamps"]) != len(concepts):
+            return {}
+        levels = zip(concepts, state["clamps"].tolist(), strict=True)
+        return {name: level for name, level in levels if not math.isnan(level)}
 
     def _compare(self) -> None:
         chart, tried = self.chart, self._by_hand

@@ -19,6 +19,8 @@ class Curves:
     axes: list[str] = field(default_factory=list)
     """What can run along the bottom."""
     x: str = ""
+    y: str = ""
+    """The result, if just one is drawn."""
     ticks: list[str] = field(default_factory=list)
     """The names of 0, 1, 2… along the bottom, if the values there are not numbers."""
     series: dict[str, list[tuple[float, float, float]]] = field(default_factory=dict)
@@ -46,6 +48,7 @@ def curves_of(plan: Plan, outcomes: Mapping[int, Outcome], result: str | None, x
         [*results, *([CLOCKS] if found else [])],
         list(varied),
         x,
+        drawn[0] if len(drawn) == 1 else "",
         list(map(name_of, along)) if named else [],
         {title: sorted(points) for title, points in series.items()},
     )

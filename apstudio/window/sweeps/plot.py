@@ -60,6 +60,9 @@ class SweepPlot(Charts):
         bottom.setTicks([ticks[:: 1 + len(ticks) // _MOST_TICKS]] if ticks else None)
         bottom.enableAutoSIPrefix(False)
         bottom.setLabel(html.escape(self.curves.x))
+        left = self.plot.getAxis("left")
+        left.enableAutoSIPrefix(False)
+        left.setLabel(html.escape(self.curves.y))
         if ticks:
             self.plot.setXRange(-0.5, len(ticks) - 0.5, padding=0)
         elif self._had_ticks:

@@ -209,3 +209,11 @@ def test_a_click_on_a_command_that_cannot_run_runs_no_other(football):
     football.click(listed.viewport(), listed.visualItemRect(ungroup).center())
     assert dumps(football.session.project) == first
     chooser.close()
+
+
+def test_the_start_of_a_word_goes_before_its_middle(football):
+    football.keys("Ctrl+K")
+    chooser = QApplication.activePopupWidget()
+    QTest.keyClicks(chooser.line, "light")
+    assert chooser.entries[0].title.endswith("Light")
+    chooser.close()

@@ -294,3 +294,18 @@ def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
     maps.answer("keep", "Wet")
     assert (maps.user.answers, maps.chart.scenarios) == ([], {})
     assert maps.user.find(QComboBox, "map", "scenario").currentText() == "Clamps by hand"
+
+
+def test_coming_back_to_a_map_shows_the_scenario_that_it_runs(maps):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}), Other=FARM)
+    maps.session.enter("Farm")
+    choice = maps.user.find(QComboBox, "map", "scenario")
+    choice.setCurrentText("Wet")
+    choice.activated.emit(choice.currentIndex())
+    shown = []
+    for node in ("Other", "Farm"):
+        maps.rest()
+        maps.session.enter(node)
+        maps.rest()
+        shown.append(choice.currentText())
+    assert shown == ["Clamps by hand", "Wet"]

@@ -44,6 +44,7 @@ def test_means_and_spread_are_plotted_and_the_rows_exported(user, football_path,
     user.wait()
     grid = {"load": [20, 40, 60], "neurons": [200, 300]}
     means = sweep(path, "score", grid, seeds=5, out=tmp_path / "rows.csv", run=False).means("measured")[4:]
+    assert panel.plot.plot.getAxis("left").labelText == panel.plot.curves.y != ""
     drawn = panel.plot.bars[2].opts
     assert list(drawn["x"]) == [200, 300]
     assert list(drawn["y"]) == [each.mean for each in means]
