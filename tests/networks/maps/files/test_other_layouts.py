@@ -118,3 +118,9 @@ def test_a_zero_is_a_corner_only_at_the_start_of_its_row():
     assert read("0,1,2,3\n1,0,2,0\n2,0,0,0\n3,0,0,0") == {"Pasted map": {("1", "2", 2)}}
     (chart,) = import_pasted("0,-1,0,0,1\n-1,2,0,0,0\n0,1,1,0,1\n1,0,0,1,1\n0,-1,1,1,1").maps
     assert len(chart.concepts) == 5
+
+
+@pytest.mark.parametrize("text", ["1,2,1\n2,3,-1\n3,1,1", "A,B,C\n1,2,1\n0,3,-1\n3,1,1", "1,2\n2,3"])
+def test_a_small_square_of_whole_numbers_is_not_guessed_at(text):
+    with pytest.raises(ap.Error, match="a matrix or a list"):
+        read(text)

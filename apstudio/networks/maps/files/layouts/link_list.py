@@ -139,8 +139,17 @@ def _are_numbered_links(layout: ListLayout) -> bool:
     if ends <= {"0", "1"} or ("weight" in layout.roles and not all(layout.cells("weight"))):
         return False
     columns = [layout.body.column(column) for column in layout.roles.values()]
-    could_be_matrix = len(layout.body) == len(columns)
-    return not could_be_matrix or all(_plain_id(column[index]) != "0" for index, column in enumerate(columns))
+    if len(layout.body) != len(columns):
+        return True
+    if any(_plain_id(column[index]) == "0" for index, column in enumerate(columns)):
+        return False
+    if all(cell.lstrip("+-−").isdecimal() for column in columns for cell in column):
+        message = _(
+            "These numbers may be a matrix or a list of links. "
+            "Label the rows and the columns, or head the columns Source, Target and Weight."
+        )
+        raise file_error(layout.body.place, message)
+    return True
 
 
 def _listed(layout: ListLayout, findings: Findings) -> list[CognitiveMap]:
