@@ -15,9 +15,7 @@ import apstudio
 from benchmarks.timing import fastest
 
 FOOTBALL = str(Path(__file__).parents[1] / "projects" / "football.aps")
-COMPILE = (
-    "import apstudio.runtime.compiling as compiling; raise SystemExit(compiling.start_compiler().wait())"
-)
+COMPILE = "from apstudio.runtime import compiling; compiling.compile_now(); assert compiling.is_compiled()"
 # The real command, ended as soon as the canvas has first been painted with the project in it.
 SHOW_WINDOW = f"""
 import os

@@ -18,6 +18,15 @@ ROOT = Path(__file__).parents[1]
 TESTS_RUN = count()
 
 
+@pytest.fixture(autouse=True, scope="session")
+def kernels():
+    """So that no test meets the first compile by the chance of its place in the order."""
+    from apstudio.runtime import compiling
+
+    if not compiling.is_compiled():
+        compiling.compile_now()
+
+
 @pytest.fixture(autouse=True)
 def collect_between_tests():
     """As in the window, no other thread may collect a Qt object."""

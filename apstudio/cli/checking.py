@@ -58,7 +58,7 @@ def _test(file: Path) -> int:
     refuse_errors(file, project)
     suite, failed = Suite(project), 0
     if tests := suite.tests:
-        console.announce_compiling()
+        console.compile_once()
     for verdict in suite.verdicts():
         for warning in verdict.warnings:
             console.complain(console.problem_text(file, warning))

@@ -49,8 +49,9 @@ def problem_text(file: Path, problem: Problem) -> str:
     return f"{file}: {problem.place}: {severity}: {problem.message}"
 
 
-def announce_compiling() -> None:
-    from apstudio.runtime.compiling import is_compiled
+def compile_once() -> None:
+    from apstudio.runtime.compiling import compile_now, is_compiled
 
     if not is_compiled():
         complain(_("Compiling the clock for this computer. Later runs start at once."))
+        compile_now()

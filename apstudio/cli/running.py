@@ -77,7 +77,7 @@ def run(
 def _new_run(
     file: Path, project: Project, on_print: Callable[[str], None], state: RunState | None
 ) -> Simulation:
-    console.announce_compiling()
+    console.compile_once()
     sim = Simulation(
         project,
         state,

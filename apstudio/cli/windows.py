@@ -31,7 +31,7 @@ def screenshot(
     ] = None,
 ) -> None:
     start_qt(file, offscreen=True)
-    console.announce_compiling()
+    console.compile_once()
     from apstudio.window.screenshot import take_screenshot
 
     try:

@@ -4,7 +4,11 @@ import hashlib
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +17,9 @@ import platformdirs
 from apstudio.model.kinds import KINDS
 
 _KERNELS = Path(__file__).with_name("kernels")
+# Two halves that take about as long, each for a core.
+_SHARES = {"clock": ("clock",), "rest": ("batch", "rasters", "tallies")}
+_LOOK_SECONDS = 0.05
 
 
 @cache
@@ -26,21 +33,47 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    return (cache_folder() / "complete").exists()
+    return all(_mark(share).exists() for share in _SHARES)
 
 
-def mark_compiled() -> None:
+@contextmanager
+def compilers() -> Iterator[Callable[[], bool]]:
+    """Fill the cache from other processes: on a thread, numba would hold the GIL and stall the window.
+
+    Gives a function that says whether they are still at work. Leaving the block ends them.
+    """
+    with ExitStack() as started:
+        processes = []
+        for share in _SHARES:
+            processes.append(started.enter_context(_start(share)))
+            started.callback(processes[-1].kill)
+        yield lambda: any(process.poll() is None for process in processes)
+
+
+def compile_now() -> None:
+    with compilers() as at_work:
+        while at_work():
+            time.sleep(_LOOK_SECONDS)
+
+
+def compile_share(share: str) -> None:
+    """The work of one process."""
+    behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
+    kernels = [f"apstudio.runtime.kernels.{name}" for name in _SHARES[share]]
+    for module in kernels + behaviours * (share == "rest"):
+        import_module(module)
     # numba makes the folder, unless it cannot write there and has fallen back on another.
-    if cache_folder().is_dir() and not is_compiled():
-        (cache_folder() / "complete").touch()
+    if cache_folder().is_dir():
+        _mark(share).touch()
 
 
-def start_compiler() -> "subprocess.Popen[bytes]":
-    """Fill the cache from another process: on a thread, numba would hold the GIL and stall the window."""
-    behaviours = (kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour)
-    modules = ["apstudio.runtime.kernels", *behaviours]
+def _mark(share: str) -> Path:
+    return cache_folder() / f"{share}-complete"
+
+
+def _start(share: str) -> "subprocess.Popen[bytes]":
+    work = f"from {__name__} import compile_share; compile_share({share!r})"
+    code = f"import sys; sys.path[:] = {sys.path!r}; {work}"
     return subprocess.Popen(
-        [sys.executable, "-c", f"import sys; sys.path[:] = {sys.path!r}; import {', '.join(modules)}"],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+        [sys.executable, "-c", code], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )

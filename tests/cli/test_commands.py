@@ -94,5 +94,5 @@ def test_ctrl_c_and_a_closed_pipe_end_quietly(project, status):
             process.send_signal(signal.SIGINT)
         else:
             process.stdout.close()
-        complaints = [line for line in process.stderr if not line.startswith(b"Compiling")]
+        complaints = list(process.stderr)
         assert (process.wait(), complaints) == (status, [])

@@ -14,8 +14,8 @@ def nothing_compiled(monkeypatch, tmp_path):
     ap.Simulation(ap.Project())
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     compiling.cache_folder.cache_clear()
-    started, start = [], compiling.start_compiler
-    monkeypatch.setattr(compiling, "start_compiler", lambda: started.append(start()) or started[-1])
+    started, start = [], compiling._start
+    monkeypatch.setattr(compiling, "_start", lambda share: started.append(start(share)) or started[-1])
     yield started
     compiling.cache_folder.cache_clear()
 
@@ -41,7 +41,9 @@ def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_pa
         user.pick("CU", "round")
         user.press(command, wait=False)
         user.press("run.clear", wait=False)
-    nothing_compiled.pop().terminate()
+    qtbot.waitUntil(lambda: len(nothing_compiled) == 2)
+    for compiler in nothing_compiled:
+        compiler.terminate()
     assert (user.wait().clock, user.session.snapshot.learned) == (5, {"AF"})
 
 

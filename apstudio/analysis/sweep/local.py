@@ -11,6 +11,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
@@ -22,7 +23,7 @@ from apstudio.analysis.sweep.plan import ERROR, Plan
 from apstudio.analysis.sweep.point import TICK_SECONDS, News, Outcome, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
-from apstudio.runtime.compiling import is_compiled, start_compiler
+from apstudio.runtime.compiling import compilers, is_compiled
 
 _PROCESS_BYTES = 250 * 10**6
 _ATTEMPTS = 2
@@ -66,14 +67,10 @@ def usual_workers(plan: Plan) -> int:
 
 def _compile() -> Generator[News, None, None]:
     """Once, rather than in every worker at the same time."""
-    with start_compiler() as compiler:
-        try:
-            while compiler.poll() is None:
-                yield _("Compiling the clock for this computer.")
-                with suppress(subprocess.TimeoutExpired):
-                    compiler.wait(TICK_SECONDS)
-        finally:
-            compiler.kill()
+    with compilers() as at_work:
+        while at_work():
+            yield _("Compiling the clock for this computer.")
+            time.sleep(TICK_SECONDS)
 
 
 class _Worker(threading.Thread):

@@ -239,11 +239,10 @@ class Runner:
         """Meanwhile the document can be opened, edited and saved."""
         if not compiling.is_compiled():
             self.snapshot = Snapshot(status="compiling")
-            with compiling.start_compiler() as compiler:
-                while compiler.poll() is None and not self._closing:
+            with compiling.compilers() as at_work:
+                while at_work() and not self._closing:
                     if command := self._next_without_kernels():
                         self._bench.attempt(command.work)
-                compiler.terminate()
             with self._changed:
                 self.snapshot = Snapshot()
         if not self._closing:
