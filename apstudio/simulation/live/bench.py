@@ -20,11 +20,10 @@ from apstudio.simulation.live.motion import Advance, Finish, Search
 from apstudio.simulation.live.pace import Pace
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.live.unsaved import Unsaved
-from apstudio.simulation.live.watching import Curves
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
 
-Observe: TypeAlias = Callable[[Simulation, TraceRequest, Curves], Snapshot]
+Observe: TypeAlias = Callable[[Simulation, TraceRequest, bool], Snapshot]
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,6 @@ class Bench:
         self.pace = Pace()
         self._observe: Observe | None = None
         self._request = TraceRequest()
-        self._curves = Curves()
         self._breakpoints: set[int] = set()
         self._motion: Advance | Search | Finish | None = None
         self._simulation: Simulation | None = None
@@ -216,7 +214,7 @@ class Bench:
         simulation = self._simulation
         if simulation is None or self._observe is None:
             return Snapshot(status="invalid", unsaved_learning=self._unsaved.learning)
-        seen = self._observe(simulation, self._request, self._curves)
+        seen = self._observe(simulation, self._request, self.running)
         ahead = self._unsaved.taught_ahead(simulation)
         return replace(
             seen,

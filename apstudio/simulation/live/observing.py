@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from apstudio.runtime.engine import Engine
 from apstudio.simulation.live.snapshot import Activity, Snapshot, TraceRequest
-from apstudio.simulation.live.tracing import trace
-from apstudio.simulation.live.watching import Curves, readings
+from apstudio.simulation.live.tracing import Tracer
+from apstudio.simulation.live.watching import readings
 from apstudio.simulation.simulation import Simulation
 
 _LINES_SHOWN = 2000
@@ -13,37 +13,41 @@ _LEAST_OVERLAP = 0.08
 _SILENT = Activity(0)
 
 
-def observe(simulation: Simulation, request: TraceRequest, curves: Curves) -> Snapshot:
-    engine, earliest = simulation.engine, simulation.earliest
-    signals = engine.history.signals_at(engine.clock)
-    verbs: dict[str, dict[str, None]] = defaultdict(dict)
-    for action in signals.on_nodes if signals else ():
-        verbs[action.node][action.verb] = None
-    activity = {node: _activity(engine, node, tuple(verbs.get(node, ()))) for node in engine.units}
-    carrying = [link for link in engine.always_open if activity[link.source].count]
-    charts = defaultdict(list)
-    for series, x, y in simulation.points:
-        charts[series].append((x, y))
-    return Snapshot(
-        status="paused",
-        clock=engine.clock,
-        earliest=earliest,
-        latest=simulation.latest,
-        activity=activity,
-        open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
-        procedure=simulation.procedure,
-        line=simulation.line,
-        failure=simulation.failure.message if simulation.failure else None,
-        watches=readings(simulation),
-        states={node: moment.state for node, moment in engine.components.moments.items()},
-        names=tuple(engine.fields.masks.known.assemblies),
-        output=tuple(simulation.output[-_LINES_SHOWN:]),
-        lines_printed=len(simulation.output),
-        warnings=tuple(simulation.warnings),
-        charts={series: tuple(points) for series, points in charts.items()},
-        learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
-        trace=trace(simulation, request, curves),
-    )
+class Observer:
+    def __init__(self) -> None:
+        self._tracer = Tracer()
+
+    def observe(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
+        engine, earliest = simulation.engine, simulation.earliest
+        signals = engine.history.signals_at(engine.clock)
+        verbs: dict[str, dict[str, None]] = defaultdict(dict)
+        for action in signals.on_nodes if signals else ():
+            verbs[action.node][action.verb] = None
+        activity = {node: _activity(engine, node, tuple(verbs.get(node, ()))) for node in engine.units}
+        carrying = [link for link in engine.always_open if activity[link.source].count]
+        charts = defaultdict(list)
+        for series, x, y in simulation.points:
+            charts[series].append((x, y))
+        return Snapshot(
+            status="paused",
+            clock=engine.clock,
+            earliest=earliest,
+            latest=simulation.latest,
+            activity=activity,
+            open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
+            procedure=simulation.procedure,
+            line=simulation.line,
+            failure=simulation.failure.message if simulation.failure else None,
+            watches=readings(simulation),
+            states={node: moment.state for node, moment in engine.components.moments.items()},
+            names=tuple(engine.fields.masks.known.assemblies),
+            output=tuple(simulation.output[-_LINES_SHOWN:]),
+            lines_printed=len(simulation.output),
+            warnings=tuple(simulation.warnings),
+            charts={series: tuple(points) for series, points in charts.items()},
+            learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
+            trace=self._tracer.trace(simulation, request, running),
+        )
 
 
 def _activity(engine: Engine, node: str, verbs: tuple[str, ...]) -> Activity:

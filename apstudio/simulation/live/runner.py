@@ -8,16 +8,19 @@ from concurrent.futures import Future
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
 from apstudio.runtime.state import RunState
-from apstudio.simulation.live.bench import Bench, Message, Observe
+from apstudio.simulation.live.bench import Bench, Message
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import Step
+
+if TYPE_CHECKING:
+    from apstudio.simulation.live.observing import Observer
 
 Answer = TypeVar("Answer")
 
@@ -33,12 +36,12 @@ class _Command(NamedTuple):
 
 
 @cache
-def _load_kernels() -> Observe:
-    from apstudio.simulation.live.observing import observe
+def _load_kernels() -> Callable[[], "Observer"]:
+    from apstudio.simulation.live.observing import Observer
 
     # numba's objects last for good, and every full collection would stall the window to comb through them.
     gc.freeze()
-    return observe
+    return Observer
 
 
 class Runner:
@@ -246,4 +249,8 @@ class Runner:
             with self._changed:
                 self.snapshot = Snapshot()
         if not self._closing:
-            self._bench.attempt(lambda: self._bench.use_kernels(_load_kernels()))
+            self._bench.attempt(self._use_kernels)
+
+    def _use_kernels(self) -> None:
+        new_observer = _load_kernels()
+        self._bench.use_kernels(new_observer().observe)

@@ -242,7 +242,8 @@ class Plots(LazyView):
             if isinstance(lane, RasterLane):
                 lane.mark(self._marked)
         self._draw_watches()
-        self.signal_lane.show_signals(trace.signals, trace.first_clock)
+        if self.toolbar.signals.isChecked():
+            self.signal_lane.show_signals(trace.signals, trace.first_clock)
         if self._signals_unseen and trace.signals:
             self._signals_unseen = False
             QTimer.singleShot(LAYOUT_MS, self, self._scroll_to_signals)
