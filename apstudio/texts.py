@@ -12,5 +12,5 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def numeral(typed: str) -> str:
-    """As Python writes numbers, from spaces between digits, a true minus sign or a decimal comma."""
-    return "".join(typed.split()).replace("−", "-").replace(",", ".")
+    """As Python writes numbers, from a true minus sign or a decimal comma."""
+    return typed.replace("−", "-").replace(",", ".")

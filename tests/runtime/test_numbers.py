@@ -30,7 +30,7 @@ def test_a_value_is_read_back(project, given, number):
     assert sim.value("AF", "Heat", at_least=0.2) == pytest.approx(number, abs=1)
 
 
-@pytest.mark.parametrize("given", [41, "warm", "nan"])
+@pytest.mark.parametrize("given", [41, "warm", "nan", "1 2"])
 def test_what_is_out_of_range_is_refused(project, given):
     with pytest.raises(ap.Error, match="takes numbers from -20 to 40"):
         ap.Simulation(project).tick(ap.present("Heat", given))

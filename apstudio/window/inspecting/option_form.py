@@ -70,11 +70,12 @@ class LineBox(ValueBox):
 
     def value(self) -> object:
         text = self._line.text()
+        digits = numeral("".join(text.split()))
         try:
             if isinstance(self.option, Integer):
-                return int(numeral(text))
+                return int(digits)
             if isinstance(self.option, Number):
-                return float(numeral(text))
+                return float(digits)
         except ValueError:
             pass  # The option refuses the text in its own words.
         return text

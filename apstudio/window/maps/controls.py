@@ -34,7 +34,7 @@ def remark(name: str, role: str = "help") -> QLabel:
 
 def typed_number(text: str) -> float | None:
     """None if nothing was typed."""
-    if not (digits := numeral(text)):
+    if not (digits := numeral("".join(text.split()))):
         return None
     try:
         return float(digits)

@@ -53,9 +53,7 @@ class SweepPanel(QWidget):
         self._message = named(plain_label(role="refusal", wrap=True), "sweep_message")
         spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
         self._result = chooser("sweep_result", spread_help, 10)
-        self._x = named(
-            QComboBox(), "sweep_x", _("What runs along the bottom. The rest make separate curves.")
-        )
+        self._x = chooser("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
         self._lay_out()
         self.setFocusProxy(self.form)
         menu = QMenu(self._export)
