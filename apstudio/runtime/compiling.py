@@ -17,8 +17,6 @@ import platformdirs
 from apstudio.model.kinds import KINDS
 
 _KERNELS = Path(__file__).with_name("kernels")
-# Two halves that take about as long, each for a core.
-_SHARES = {"clock": ("clock",), "rest": ("batch", "rasters", "tallies")}
 _LOOK_SECONDS = 0.05
 
 
@@ -33,7 +31,7 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    return all(_mark(share).exists() for share in _SHARES)
+    return all(_mark(share).exists() for share in _shares())
 
 
 @contextmanager
@@ -44,7 +42,7 @@ def compilers() -> Iterator[Callable[[], bool]]:
     """
     with ExitStack() as started:
         processes = []
-        for share in _SHARES:
+        for share in _shares():
             processes.append(started.enter_context(_start(share)))
             started.callback(processes[-1].kill)
         yield lambda: any(process.poll() is None for process in processes)
@@ -58,13 +56,18 @@ def compile_now() -> None:
 
 def compile_share(share: str) -> None:
     """The work of one process."""
-    behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
-    kernels = [f"apstudio.runtime.kernels.{name}" for name in _SHARES[share]]
-    for module in kernels + behaviours * (share == "rest"):
+    for module in _shares()[share]:
         import_module(module)
     # numba makes the folder, unless it cannot write there and has fallen back on another.
     if cache_folder().is_dir():
         _mark(share).touch()
+
+
+def _shares() -> dict[str, list[str]]:
+    """The modules, in two halves that take about as long, each for a core."""
+    clock, *others = (f"apstudio.runtime.kernels.{name}" for name in ("clock", "batch", "rasters", "tallies"))
+    behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
+    return {"clock": [clock], "rest": others + behaviours}
 
 
 def _mark(share: str) -> Path:

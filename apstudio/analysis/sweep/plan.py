@@ -10,11 +10,12 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import tomli
+
 from apstudio.analysis.sweep.cells import cell_of
 from apstudio.analysis.sweep.grid import MOST_POINTS, check_size
 from apstudio.errors import Error, ModelError, suggestion
 from apstudio.formats.projects.project_file import dumps, loads
-from apstudio.formats.projects.toml_reading import parse
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.options import Integer
@@ -59,7 +60,7 @@ class Plan:
     @cached_property
     def fingerprint(self) -> str:
         """It differs for plans whose results could. Moving a node or rewording a label leaves it alone."""
-        document = parse(self.project_text)
+        document = tomli.loads(self.project_text)
         for part in (document, *document.get("nodes", {}).values()):
             for key in _UNSEEN_BY_A_RUN:
                 part.pop(key, None)

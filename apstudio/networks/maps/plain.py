@@ -5,6 +5,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.diagram import plain_position
 from apstudio.model.options import check_keys
 from apstudio.networks.maps.cognitive_map import CognitiveMap, check_size
 from apstudio.networks.maps.editing import with_weights
@@ -104,7 +105,7 @@ def _matrix_text(chart: CognitiveMap) -> str:
 
 
 def _plain_concept(chart: CognitiveMap, name: str) -> str | dict[str, Any]:
-    at = [int(each) if each.is_integer() else each for each in chart.positions.get(name, ())]
+    at = plain_position(chart.positions[name]) if name in chart.positions else None
     known = {"at": at, "group": chart.groups.get(name), "notes": chart.notes.get(name)}
     details = {key: value for key, value in known.items() if value}
     return {"name": name, **details} if details else name

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -83,6 +83,18 @@ def offer(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object
             for caption, value in listed:
                 combo.addItem(caption, value)
         combo.setCurrentIndex(next((values.index(value) for value in wanted if value in values), 0))
+
+
+def add_menu_action(
+    view: QWidget, title: str, key: QKeySequence.StandardKey, act: Callable[[], object]
+) -> None:
+    """In the view's context menu, and on the key while the view has the focus."""
+    action = QAction(title, view)
+    action.setShortcut(key)
+    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    action.triggered.connect(lambda: act())
+    view.addAction(action)
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
 def flat_tree(name: str, columns: int) -> QTreeWidget:

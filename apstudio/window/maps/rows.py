@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from apstudio import theme
@@ -14,7 +14,7 @@ from apstudio.formats.cells.formulas import guarded
 from apstudio.i18n import _
 from apstudio.networks.maps.wording import number_text
 from apstudio.window.core.style import faded, named, plain_tooltip
-from apstudio.window.core.widgets import ROOT, Index
+from apstudio.window.core.widgets import ROOT, Index, add_menu_action
 
 Role = Qt.ItemDataRole
 _SAMPLED_ROWS = 60
@@ -152,12 +152,7 @@ class RowsView(QTableView):
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(lambda: self._reset(self.table.headers))
         self.selectionModel().currentRowChanged.connect(self._announce)
-        copy = QAction(_("Copy the table"), self)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        copy.triggered.connect(self.copy)
-        self.addAction(copy)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self.copy)
 
     @property
     def subject(self) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QStackedWidget, QTableView
 
 from apstudio.errors import ModelError
@@ -13,7 +13,7 @@ from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.views.labels import label_font
 from apstudio.window.core.style import named
-from apstudio.window.core.widgets import tool_button
+from apstudio.window.core.widgets import add_menu_action, tool_button
 from apstudio.window.maps.controls import remark, typed_number
 from apstudio.window.maps.focus import Focus
 from apstudio.window.maps.heat_map import Overview, UprightHeader
@@ -33,9 +33,7 @@ class MatrixPage(Page):
             self._finder("cause", _("Go to a cause")),
             self._finder("effect", _("Go to an effect")),
         )
-        self._whole = tool_button(
-            "whole", "arrow-expand-all", _("Show the whole matrix as one picture"), lambda: None
-        )
+        self._whole = tool_button("whole", "arrow-expand-all", _("Show the whole matrix as one picture"))
         self._whole.setCheckable(True)
         self.add_row(self._cause, self._effect, self._whole)
         self.view, self._overview, self._story = (
@@ -96,12 +94,7 @@ class MatrixPage(Page):
         view.clicked.connect(
             lambda index: self.focus.point_at(links=[self._ends(index.row(), index.column())])
         )
-        clear = QAction(_("Remove the selected links"), view)
-        clear.setShortcut(QKeySequence.StandardKey.Delete)
-        clear.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        clear.triggered.connect(self._clear)
-        view.addAction(clear)
-        view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        add_menu_action(view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._clear)
         return view
 
     def _ends(self, row: int, column: int) -> tuple[str, str]:
