@@ -71,7 +71,10 @@ def show(files: Files, only: Only = None, transpose: Transpose = False, as_json:
 def merge(
     files: Files,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help=_("Write it as .csv, .xlsx, .graphml or a new .aps."))
+        Path | None,
+        typer.Option(
+            "--out", "-o", help=_("Write it whole as .graphml or a new .aps, or in part as .xlsx or .csv.")
+        ),
     ] = None,
     method: Method = "sum",
     weights: Annotated[
@@ -92,12 +95,8 @@ def merge(
     merged = apstudio.merge_maps(
         maps, method, weights=weights or None, rescale=rescale, join=dict(map(_pair, joins or ()))
     )
-    if out and _is_project(out):
-        project = apstudio.Project()
-        project.add("Merged", MAP.name, map=merged)
-        apstudio.save(project, out)
-    elif out:
-        apstudio.write_map(merged, out)
+    if out:
+        _write(merged, out)
     disputes, alike = disagreements(merged), near_duplicates(merged)
     if as_json:
         more = {
@@ -210,6 +209,19 @@ def _read(files: Sequence[Path], only: Sequence[str] | None, transpose: bool) ->
         if name not in names:
             raise Error(_("There is no map “{name}”.").format(name=name) + suggestion(name, names))
     return [chart for chart in maps if not only or chart.name in only]
+
+
+def _write(merged: CognitiveMap, out: Path) -> None:
+    from apstudio.networks.maps.files import export_warning, write_map
+
+    if _is_project(out):
+        project = apstudio.Project()
+        project.add("Merged", MAP.name, map=merged)
+        apstudio.save(project, out)
+        return
+    if warning := export_warning(merged, out):
+        console.complain(f"{out}: {warning}")
+    write_map(merged, out, warn=False)
 
 
 def _is_project(file: Path) -> bool:

@@ -22,8 +22,23 @@ def test_merge_suggests_joins_and_writes(cli, files, tmp_path):
     done = cli("map", "merge", *files)
     assert '--join "Rains=Rain"' in done.err
     assert "ann: −1; bob: +0.25" in done.out
-    assert cli("map", "merge", *files, "--join", "Rains=Rain", "-o", tmp_path / "all.csv").err == ""
-    assert ap.read_maps(tmp_path / "all.csv")[0].weight("Rain", "Crops") == 1.5
+    assert cli("map", "merge", *files, "--join", "Rains=Rain", "-o", tmp_path / "all.graphml").err == ""
+    assert ap.read_maps(tmp_path / "all.graphml")[0].weight("Rain", "Crops") == 1.5
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", ["all.csv", "all.xlsx"])
+def test_merge_names_what_the_format_drops(cli, files, tmp_path, name):
+    done = cli("map", "merge", *files, "--method", "mean", "--json", "-o", tmp_path / name)
+    assert done.err.count("drops the experts' maps (2), the method of merging.") == 1
+    assert ap.read_maps(tmp_path / name)[0].concepts == json.loads(done.out)["concepts"]
+
+
+def test_infer_shows_no_change_where_no_path_leads(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("from,to,weight\nRain,Crops,1\nCrops,Crops,3\nMoon,Moon,1\n")
+    words = "map", "infer", tmp_path / "a.csv", "--clamp", "Rain=-1", "--squash", "sigmoid"
+    assert cli(*words).out.split()[-1] == "0"
+    assert json.loads(cli(*words, "--json").out)["change"][2] == 0
 
 
 def test_merge_destroys_neither_an_input_nor_a_project(cli, files, tmp_path):

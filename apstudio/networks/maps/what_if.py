@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
-from apstudio.networks.maps.links import Floats, Links
+from apstudio.networks.maps.links import Floats, Indices, Links
 from apstudio.networks.maps.merging import Ballot
 
 if TYPE_CHECKING:
@@ -20,7 +21,10 @@ _RUNS_AT_ONCE = 16
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """A scenario against the baseline, concept by concept. A clamped concept counts as unchanged."""
+    """A scenario against the baseline, concept by concept.
+
+    The change is 0 if it is within the tolerance, if the concept is clamped, or if no clamp has a path to it.
+    """
 
     run: "Run"
     change: Floats
@@ -53,7 +57,7 @@ class Confidence:
     high: Floats
     """Nine panels in ten fall between `low` and `high`."""
     agreement: Floats
-    """The share of panels in which the change has the same sign as here."""
+    """The share of panels in which the change has the same sign as here, or is also 0."""
     unsettled: float
     """The share of panels with a run that was not stable, whose mean was taken."""
 
@@ -74,7 +78,12 @@ def influences(
     """Each concept with a path to the target, the strongest first. The work stops once `wanted` says no."""
     number, others = chart.index(target), chart.clamps(clamp or {})
     others.pop(chart.concepts[number], None)
-    sources = [chart.concepts[source] for source in _ancestors(chart, number)]
+    causes, effects = chart.links.causes, chart.links.effects
+    ancestors = np.flatnonzero(_reached(chart, [number], effects, causes))
+    sources = [chart.concepts[source] for source in ancestors if source != number]
+    # A clamped concept ignores its causes, so a path through one carries nothing.
+    free = ~np.isin(effects, [chart.index(name) for name in others])
+    can_move = _reached(chart, [number], effects[free], causes[free])
     found: list[Influence] = []
     for first in range(0, len(sources), _RUNS_AT_ONCE):
         if not wanted():
@@ -83,7 +92,8 @@ def influences(
         runs = chart.infer_many(others | {name: end} for name in names for end in (1, chart.recipe.lowest))
         high, low = runs.means()[:, number].reshape(-1, 2).T
         steady = (runs.periods == 1).reshape(-1, 2).all(axis=1)
-        found += map(Influence, names, (high - low).tolist(), steady.tolist())
+        moves = np.where(can_move[list(map(chart.index, names))], high - low, 0)
+        found += map(Influence, names, _beyond(chart.recipe.tolerance, moves).tolist(), steady.tolist())
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
@@ -112,23 +122,34 @@ def confidence(
         if not wanted():
             break
     change = compare(chart, scenario).scenarios[""].change
-    signs, sign = (np.sign(each) * (np.abs(each) > chart.recipe.tolerance) for each in (changes, change))
+    agreement = (np.sign(changes) == np.sign(change)).mean(axis=0)
     low, high = np.quantile(changes, [0.05, 0.95], axis=0, method="nearest")
-    return Confidence(change, low, high, (signs == sign).mean(axis=0), unsettled / len(changes))
+    return Confidence(change, low, high, agreement, unsettled / len(changes))
 
 
 def _effect(run: "Run", baseline: "Run") -> Effect:
+    chart, tolerance = run.stepper.chart, run.stepper.recipe.tolerance
     ours, theirs = run.ending, baseline.ending
     change = ours.mean(axis=0) - theirs.mean(axis=0)
     least, greatest = ours.min(axis=0) - theirs.max(axis=0), ours.max(axis=0) - theirs.min(axis=0)
-    settled = greatest - least <= 2 * run.stepper.recipe.tolerance
+    settled = greatest - least <= 2 * tolerance
     least[settled] = greatest[settled] = change[settled]
-    change[run.clamped] = least[run.clamped] = greatest[run.clamped] = 0
-    return Effect(run, change, least, greatest)
+    # The two runs stop at different steps, so they can differ even where no clamp has any effect.
+    movable = _reached(chart, run.clamped, chart.links.causes, chart.links.effects)
+    movable[run.clamped] = False
+    return Effect(
+        run, *(_beyond(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
+    )
 
 
-def _ancestors(chart: CognitiveMap, target: int) -> list[int]:
-    reached = np.arange(len(chart.concepts)) == target
-    while not reached[causes := chart.links.causes[reached[chart.links.effects]]].all():
-        reached[causes] = True
-    return [number for number in np.flatnonzero(reached).tolist() if number != target]
+def _beyond(tolerance: float, changes: Floats) -> Floats:
+    """The changes, with 0 for each that is within the tolerance."""
+    return np.where(np.abs(changes) > tolerance, changes, 0.0)
+
+
+def _reached(chart: CognitiveMap, starts: ArrayLike, tails: Indices, heads: Indices) -> NDArray[np.bool_]:
+    """Whether each concept is one of `starts`, or has a path from one along the links `tails` → `heads`."""
+    reached = np.isin(np.arange(len(chart.concepts)), starts)
+    while not reached[ahead := heads[reached[tails]]].all():
+        reached[ahead] = True
+    return reached

@@ -309,3 +309,48 @@ def test_coming_back_to_a_map_shows_the_scenario_that_it_runs(maps):
         maps.rest()
         shown.append(choice.currentText())
     assert shown == ["Clamps by hand", "Wet"]
+
+
+@pytest.mark.parametrize(("level", "column", "marks"), [(-1, 1, "▼▽"), (-0.5, 1, "▼▽"), (2, 3, "▲△")])
+def test_an_arrow_keeps_a_saved_level_beyond_the_range(maps, level, column, marks):
+    saved = {"Odd": {"Rain": level}}
+    maps.open(Farm=FARM.replace(recipe=MENTAL_MODELER, scenarios=saved))
+    maps.choose("Odd", "scenario")
+    for mark, after in zip(marks, ({"Odd": {}}, saved), strict=True):
+        assert maps.column("concepts", column)[0] == mark
+        maps.click("concepts", 0, column)
+        assert maps.chart.scenarios == after
+    for other_and_back in (4 - column, column):
+        maps.click("concepts", 0, other_and_back)
+    maps.click("concepts", 1, 1)
+    assert maps.chart.scenarios == {"Odd": {"Rain": level, "Crops": 0}}
+
+
+def test_no_change_has_no_sign_to_agree_on(maps):
+    experts = [
+        ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Crops", 1), ("Moon", "Moon", weight)])
+        for weight in (1, -1, 0.8)
+    ]
+    maps.open(Farm=ap.merge_maps(experts, "mean").replace(recipe=MENTAL_MODELER))
+    maps.click("concepts", 0, 3)
+    maps.page("analyses")
+    maps.choose("confidence", "analysis")
+    assert [maps.column("findings", column)[1] for column in range(4)] == ["Moon", "0", "0", "—"]
+    assert maps.column("findings", 3)[0] == "100%"
+
+
+def test_export_keeps_everything_unless_the_user_agrees_to_less(maps):
+    user, folder = maps.user, maps.folder
+    maps.open(Farm=ap.merge_maps([FARM, FARM]).replace(name="Farm", scenarios={"Dry": {"Rain": -1}}))
+
+    def export(*answers):
+        user.answers = list(answers)
+        maps.session.commands["maps.export"].trigger()
+        maps.rest()
+        return sorted(path.name for path in folder.glob("out*"))
+
+    assert export(folder / "out.csv", "Cancel") == []
+    assert "drops the experts' maps (2), the scenarios (1)" in user.asked[-1]
+    assert export(folder / "out.xlsx", "Retry", folder / "out") == ["out.graphml"]
+    assert ap.read_maps(folder / "out.graphml") == [maps.chart]
+    assert export(folder / "out.csv", "Ignore") == ["out.csv", "out.graphml"]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -19,18 +20,55 @@ Row = Sequence[str | float]
 _WIDEST_MATRIX = 1_500
 _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 _CONCEPT_SHEET = "Concepts"
+_LONGEST_CELL = 32_767
 
 
-def write_map(chart: CognitiveMap, path: AnyPath) -> None:
-    """In the format that the name ends with: `.csv`, `.xlsx` or `.graphml`."""
+class ExportWarning(UserWarning):
+    """The format of a file has no place for some part of a map."""
+
+
+def write_map(chart: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
+    """In the format that the name ends with: `.graphml`, `.xlsx` or `.csv`.
+
+    Only GraphML keeps everything. An `ExportWarning` names what another would drop, before it is written,
+    unless `warn` is false.
+    """
     write = _WRITERS.get(Path(path).suffix.casefold())
     if write is None:
         raise file_error(
-            path, _("A map is written as .csv, .xlsx or .graphml. End the name with one of them.")
+            path, _("End the name with .graphml, which keeps the whole map, or with .xlsx or .csv.")
         )
     if not chart.concepts:
         raise file_error(path, _("The map has no concepts, so there is nothing to write."))
+    if warn and (warning := export_warning(chart, path)):
+        warnings.warn(f"{path}: {warning}", ExportWarning, stacklevel=2)
     write_file(path, lambda file: write(chart, file))
+
+
+def export_warning(chart: CognitiveMap, path: AnyPath) -> str:
+    """What a file of this name would drop from the map, in words. It is empty if all would be kept."""
+    suffix = Path(path).suffix.casefold()
+    if suffix not in (".csv", ".xlsx"):
+        return ""
+    parts: dict[str, object] = {
+        _("the experts' maps ({count:,})").format(count=len(chart.experts)): chart.experts,
+        _("the scenarios ({count:,})").format(count=len(chart.scenarios)): chart.scenarios,
+        _("the recipe by which it runs"): chart.recipe.plain(),
+        _("the method of merging"): chart.pooling.plain(),
+        _("the expert's weight"): chart.credibility != 1,
+        _("the description"): chart.description,
+        _("the notes on links"): chart.link_notes,
+    }
+    if suffix == ".csv":
+        parts[_("the notes on concepts")] = chart.notes
+        parts[_("the groups")] = chart.groups
+        parts[_("the positions")] = chart.positions
+    else:
+        too_long = any(len(note) > _LONGEST_CELL for note in chart.notes.values())
+        parts[_("the ends of notes that are too long for a cell")] = too_long
+    dropped = ", ".join(part for part, present in parts.items() if present)
+    message = _("A {suffix} file drops {parts}. A .graphml file keeps everything.")
+    return message.format(suffix=suffix, parts=dropped) if dropped else ""
 
 
 def _rows(chart: CognitiveMap) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 
@@ -13,7 +14,7 @@ from apstudio.model.arranging.layout import Point, pitch
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
-from apstudio.networks.maps.files import write_map
+from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.window.core import dialogs
 from apstudio.window.core.commands import Command
 from apstudio.window.core.exporting import choose_file, write_aside
@@ -33,13 +34,13 @@ PASTE = Command(
     "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
 )
 EXPORT = Command(
-    "maps.export", N_("&Export the map…"), N_("Save the selected map as CSV, xlsx or GraphML."), "export"
+    "maps.export", N_("&Export the map…"), N_("Save the selected map as GraphML, xlsx or CSV."), "export"
 )
 
 _FORMATS = {
-    ".csv": N_("Matrix as CSV (*.csv)"),
+    ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
     ".xlsx": N_("Excel workbook (*.xlsx)"),
-    ".graphml": N_("GraphML, with scenarios and experts (*.graphml)"),
+    ".csv": N_("Matrix as CSV (*.csv)"),
 }
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 
@@ -131,6 +132,20 @@ class MapFiles(QObject):
         session.finish_typing()
         if (node := self._current()) is None:
             return
-        name = _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
-        if path := choose_file(session, _("Export the map"), name, _FORMATS):
-            write_aside(session, path, partial(write_map, map_of(node), path))
+        chart, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
+        if path := self._choose_target(chart, name):
+            write_aside(session, path, partial(write_map, chart, path, warn=False))
+
+    def _choose_target(self, chart: CognitiveMap, name: str) -> Path | None:
+        """A file that keeps the whole map, or one whose losses the user has accepted."""
+        another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
+        answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
+        while path := choose_file(self._session, _("Export the map"), name, _FORMATS):
+            if not (warning := export_warning(chart, path)):
+                return path
+            question = _("Export only a part of the map?")
+            answer = dialogs.ask(self._session.window, question, warning, answers, another)
+            if answer != another:
+                return path if answer == anyway else None
+            name = path.stem
+        return None

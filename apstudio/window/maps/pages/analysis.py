@@ -135,7 +135,7 @@ def _confidence(question: _Question) -> Listing:
                 Entry(name),
                 figure(change, signed=True),
                 Entry(span_text(low, high, signed=True), high - low, (low / scale, high / scale)),
-                Entry(f"{agreement:.0%}", agreement),
+                _agreement_entry(change, agreement),
             ),
         )
         for name, change, low, high, agreement in zip(
@@ -148,6 +148,13 @@ def _confidence(question: _Question) -> Listing:
         summary += " " + _("{share:.0%} of them do not settle, and their mean is taken.")
     headers = _("Concept"), _("Change"), _("9 panels in 10"), _("Same sign")
     return Listing(headers, rows, summary.format(count=len(chart.experts), share=found.unsettled))
+
+
+def _agreement_entry(change: float, share: float) -> Entry:
+    if not change:
+        return Entry("—", tip=_("A change of 0 has no sign."), faint=True)
+    # Rounding must not make 199 panels of 200 look unanimous.
+    return Entry(f"{share if share == 1 else min(share, 0.99):.0%}", share)
 
 
 _ANALYSES: dict[str, tuple[str, Callable[[_Question], Listing]]] = {

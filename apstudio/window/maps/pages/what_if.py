@@ -54,6 +54,9 @@ class WhatIfPage(Page):
         self._outcome = remark("outcome")
         for widget in (self._find, self.view, self._outcome):
             self.column.addWidget(widget)
+        # The clamps that arrows have taken away, so that one beyond the squashing's range can be put back.
+        self._released: dict[tuple[object, ...], float] = {}
+        focus.session.opened.connect(self._released.clear)
 
     def refresh(self) -> None:
         focus, chart = self.focus, self.focus.chart
@@ -69,7 +72,12 @@ class WhatIfPage(Page):
         clamps, wanted = focus.clamps, name_key(self._find.text())
         rows = [
             Row(
-                name, (Entry(name, tip=chart.notes.get(name, "")), *self._clamping(clamps.get(name)), *result)
+                name,
+                (
+                    Entry(name, tip=chart.notes.get(name, "")),
+                    *self._clamping(name, clamps.get(name)),
+                    *result,
+                ),
             )
             for name, *result in zip(chart.concepts, levels, changes, strict=True)
             if not wanted or wanted in name_key(name)
@@ -78,17 +86,35 @@ class WhatIfPage(Page):
         self._why.setEnabled(self.view.subject is not None)
         self._show_outcome()
 
-    def _clamping(self, level: float | None) -> tuple[Entry, Entry, Entry]:
-        lowest = self.focus.chart.recipe.lowest
+    def _clamping(self, concept: str, level: float | None) -> tuple[Entry, Entry, Entry]:
+        low, high = (self._arrow_level(concept, column, level) for column in (_LOWER, _RAISE))
         tip = _("Clamp at {level}, or release")
-        down, up = level == lowest, level == 1
+        down, up = level == low, level == high
         return (
-            Entry(
-                "▼" if down else "▽", tint=-down, faint=not down, tip=tip.format(level=number_text(lowest))
-            ),
+            Entry("▼" if down else "▽", tint=-down, faint=not down, tip=tip.format(level=number_text(low))),
             Entry("", tip=_("Click to type a level")) if level is None else figure(level),
-            Entry("▲" if up else "△", tint=up, faint=not up, tip=tip.format(level=1)),
+            Entry("▲" if up else "△", tint=up, faint=not up, tip=tip.format(level=number_text(high))),
         )
+
+    def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
+        """The end of the squashing's range, or the concept's own clamp if that lies further out.
+
+        Mental Modeler's scenarios, for one, clamp at −1 under a sigmoid that ends at 0.
+        """
+        furthest, end = (max, 1.0) if column == _RAISE else (min, self.focus.chart.recipe.lowest)
+        if held is not None and furthest(held, end) == held:
+            return held
+        return furthest(end, self._released.get(self._arrow_key(concept, column), end))
+
+    def _arrow_key(self, concept: str, column: int) -> tuple[object, ...]:
+        return self.focus.node and self.focus.node.key, self.focus.scenario, concept, column
+
+    def _press_arrow(self, concept: str, column: int) -> None:
+        held = self.focus.clamps.get(concept)
+        if held is not None:
+            self._released[self._arrow_key(concept, _RAISE if held > 0 else _LOWER)] = held
+        level = self._arrow_level(concept, column, held)
+        self._clamp(concept, None if held == level else level)
 
     def _show_outcome(self) -> None:
         focus = self.focus
@@ -115,11 +141,7 @@ class WhatIfPage(Page):
         if index.column() == _CLAMP:
             self.view.edit(index)
         elif index.column() in (_LOWER, _RAISE):
-            concept, level = (
-                self.view.subject,
-                1 if index.column() == _RAISE else self.focus.chart.recipe.lowest,
-            )
-            self._clamp(concept, None if self.focus.clamps.get(concept) == level else level)
+            self._press_arrow(self.view.subject, index.column())
 
     def _type_clamp(self, concept: str, text: str) -> None:
         try:

@@ -1,4 +1,6 @@
 import csv
+import dataclasses
+import warnings
 import zipfile
 
 import numpy as np
@@ -8,8 +10,9 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER
-from apstudio.networks.maps.files import writing
+from apstudio.networks.maps.files import ExportWarning, export_warning, writing
 from apstudio.networks.maps.names import name_key
+from apstudio.networks.maps.recipe import Pooling
 
 SUFFIXES = ["csv", "xlsx", "graphml"]
 NAMES = st.sampled_from(
@@ -44,7 +47,7 @@ RICH = ap.CognitiveMap(
 
 
 def written(chart, path):
-    ap.write_map(chart, path)
+    ap.write_map(chart, path, warn=False)
     (back,) = ap.read_maps(path)
     return back
 
@@ -82,7 +85,7 @@ def test_a_wide_map_is_written_as_links(tmp_path, monkeypatch, suffix):
 
 
 def test_no_name_becomes_a_formula(tmp_path):
-    ap.write_map(RICH, tmp_path / "a.csv")
+    ap.write_map(RICH, tmp_path / "a.csv", warn=False)
     ap.write_map(RICH, tmp_path / "a.xlsx")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     assert rows[0][1] == rows[1][0] == "'=Rain"
@@ -91,9 +94,47 @@ def test_no_name_becomes_a_formula(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.doc", r"\.csv, \.xlsx or"), ("no/a.csv", "cannot be written")]
+    ("name", "message"), [("a.doc", r"with \.graphml"), ("no/a.csv", "cannot be written")]
 )
 def test_a_failure_is_a_file_error(tmp_path, name, message):
     with pytest.raises(ap.FileError, match=message):
-        ap.write_map(RICH, tmp_path / name)
+        ap.write_map(RICH, tmp_path / name, warn=False)
     assert not list(tmp_path.iterdir())
+
+
+PLAIN = ap.CognitiveMap.from_links([("Rain", "Crops", 0.5)], name="farm")
+DETAILS = [
+    ("description", "Our farm", "description"),
+    ("positions", {"Rain": (1, 2)}, "positions"),
+    ("groups", {"Rain": "Weather"}, "groups"),
+    ("notes", {"Rain": "In spring"}, "notes on concepts"),
+    ("notes", {"Rain": "wet" * 11_000}, "notes"),
+    ("link_notes", {("Rain", "Crops"): "Mostly"}, "notes on links"),
+    ("scenarios", {"Dry": {"Rain": -1}}, "scenarios (1)"),
+    ("recipe", MENTAL_MODELER, "recipe"),
+    ("experts", [PLAIN.replace(name="Ann"), PLAIN.replace(name="Bob")], "experts' maps (2)"),
+    ("pooling", Pooling("median"), "method of merging"),
+    ("credibility", 2, "expert's weight"),
+]
+
+
+def test_every_detail_of_a_map_is_tried_in_each_format():
+    fields = {field.name for field in dataclasses.fields(ap.CognitiveMap)}
+    assert fields - {"name", "concepts", "links"} == {field for field, *_rest in DETAILS}
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(("field", "value", "words"), DETAILS, ids=[words for *_rest, words in DETAILS])
+def test_a_detail_is_either_kept_or_named(tmp_path, suffix, field, value, words):
+    chart, path = PLAIN.replace(**{field: value}), tmp_path / f"farm.{suffix}"
+    if written(chart, path) == chart:
+        assert export_warning(chart, path) == ""
+    else:
+        assert words in export_warning(chart, path)
+
+
+def test_the_warning_comes_before_the_file_is_touched(tmp_path):
+    (path := tmp_path / "a.CSV").write_text("earlier")
+    with warnings.catch_warnings(action="error"), pytest.raises(ExportWarning, match="groups, the positions"):
+        ap.write_map(RICH, path)
+    assert path.read_text() == "earlier"
