@@ -59,6 +59,23 @@ def test_teach_takes_the_label_once(tiny):
     assert tiny.find(QLineEdit, "AF", "label").text() == ""
 
 
+def test_teach_takes_a_list_of_names_one_by_one(tiny):
+    tiny.type(tiny.find(QLineEdit, "CU", "names"), "round, red, sweet")
+    snapshot = tiny.press("run.teach")
+    assert (snapshot.clock, snapshot.warnings, snapshot.activity["AF"].count) == (6, (), 32)
+    for name in ("round", "red", "sweet"):
+        tiny.session.by_hand([ap.reset("AF")], [ap.present("CU", name, part=0.5)])
+        assert tiny.press("run.step").activity["AF"].leaders[0] == (name, 1)
+
+
+def test_teach_gives_no_label_to_several_names(tiny):
+    tiny.type(tiny.find(QLineEdit, "CU", "names"), "round, red")
+    tiny.tick("AF", "learn")
+    tiny.type(tiny.find(QLineEdit, "AF", "label"), "ball")
+    assert tiny.press("run.teach").clock == 0
+    assert "one assembly" in tiny.find(QLabel, "next_clock", "refusal").text()
+
+
 def test_negative_reinforcement_unlearns(tiny):
     tiny.teach()
     assert tiny.press("run.step").activity["AF"].count == 32
