@@ -15,6 +15,8 @@ from apstudio.model.words import WORDS, word
 Neurons = NDArray[np.int32]
 
 MOST_CLOCKS = 10**15
+_MOST_REPEATED_NUMBERS = 4
+"""A longer list of nothing but 0 and 1 is a row of the wrong length, not those two neurons repeated."""
 _WHOLE = int | np.integer
 _REAL = int | float | np.integer | np.floating
 
@@ -41,14 +43,44 @@ def name_text(name: object) -> str:
     raise ActionError(_("A name must be text, not {kind}.").format(kind=type(name).__name__) + hint)
 
 
-def neuron_numbers(neurons: Any, size: int = MOST_NEURONS) -> Neurons:
-    """Any collection of neuron numbers as an array, each of them below `size`."""
-    if not isinstance(neurons, np.ndarray):
-        listed = (
-            list(neurons) if isinstance(neurons, Iterable) and not isinstance(neurons, str) else [neurons]
-        )
-        whole = all(issubclass(kind, _WHOLE) for kind in set(map(type, listed)))
-        neurons = np.array(listed if whole else [None])
+def neuron_numbers(pattern: Any, size: int) -> Neurons:
+    """The neurons of a pattern in a field of that size, given by their numbers or as a row of 0s and 1s."""
+    array = _as_array(pattern)
+    if _is_binary(array):
+        integers = array.dtype.kind in "iu"
+        # The list [0, 1] names two neurons even in a field of two.
+        if len(array) == size and not (integers and size == 2 and array[0] != array[1]):
+            return np.flatnonzero(array).astype(np.int32)
+        if not integers or len(array) > _MOST_REPEATED_NUMBERS:
+            message = _("A row of 0s and 1s needs one value for each of the {n:,} neurons, not {length:,}.")
+            raise ActionError(message.format(n=size, length=len(array)))
+    return checked_numbers(array, size)
+
+
+def _as_array(pattern: Any) -> NDArray[Any]:
+    if isinstance(pattern, np.ndarray):
+        return pattern
+    listed = list(pattern) if isinstance(pattern, Iterable) and not isinstance(pattern, str) else [pattern]
+    numeric = all(issubclass(kind, _REAL | np.bool_) for kind in set(map(type, listed)))
+    return np.array(listed if numeric else [None])
+
+
+def _is_binary(array: NDArray[Any]) -> bool:
+    if array.ndim != 1 or len(array) < 2 or array.dtype.kind not in "biuf":
+        return False
+    return array.item(-1) in (0, 1) and bool(((array == 0) | (array == 1)).all())
+
+
+def _packed(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
+    """The arguments of `np.frombuffer`. Only the run knows the size that a row of 0s and 1s must have."""
+    array = _as_array(pattern)
+    is_row = array.dtype.kind not in "iu" and _is_binary(array)
+    array = array.astype(bool) if is_row else checked_numbers(array, MOST_NEURONS)
+    return array.tobytes(), array.dtype
+
+
+def checked_numbers(neurons: NDArray[Any], size: int) -> Neurons:
+    """The array as neuron numbers, each of them below `size`."""
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
     if neurons.size and not 0 <= neurons.min() <= neurons.max() < size:
@@ -112,12 +144,12 @@ def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
 
 @word("action", N_("Excite these neurons directly."), unites=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
-    return Action("force", node_text(field), (neuron_numbers(neurons).tobytes(),))
+    return Action("force", node_text(field), _packed(neurons))
 
 
 @word("action", N_("Inhibit these neurons directly."), unites=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
-    return Action("suppress", node_text(field), (neuron_numbers(neurons).tobytes(),))
+    return Action("suppress", node_text(field), _packed(neurons))
 
 
 @word("action", N_("Silence the whole field, and whatever arrives in this clock."))

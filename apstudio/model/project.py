@@ -12,7 +12,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MOST_NEURONS, Link, Node, offset
 from apstudio.model.kinds import Port
 from apstudio.model.options import Integer, Option, Text, accept_all
-from apstudio.model.renaming import rename_in_program
+from apstudio.model.renaming import rename_in_numbers, rename_in_program
 from apstudio.model.tables import Table
 from apstudio.model.watches import Watch
 
@@ -99,13 +99,16 @@ class Project(Diagram):
 
     def rename(self, node_id: str, new_id: str) -> None:
         """Give a node another ID, in the program and the watches too."""
+        codes_numbers = self.node(node_id).kind.name == "number"
+
+        def renamed(text: str) -> str:
+            text = rename_in_program(text, node_id, new_id)
+            return rename_in_numbers(text, node_id, new_id) if codes_numbers else text
+
         with self.recording():
             super().rename(node_id, new_id)
-            self.configure(program=rename_in_program(self.program, node_id, new_id))
-            self.set_watches(
-                replace(watch, expression=rename_in_program(watch.expression, node_id, new_id))
-                for watch in self.watches
-            )
+            self.configure(program=renamed(self.program))
+            self.set_watches(replace(watch, expression=renamed(watch.expression)) for watch in self.watches)
 
     def copy(self) -> "Project":
         """An equal project without listeners, which later edits of this one do not reach."""

@@ -38,6 +38,11 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     return _replaced(program, {word: new_id for number, word in enumerate(places) if number in chosen})
 
 
+def rename_in_numbers(program: str, old_id: str, new_id: str) -> str:
+    """The program with a number coder's new ID in strings such as "Heat=36.6" and f"Heat={x}"."""
+    return re.sub(rf"""(?<=["']){re.escape(old_id)}(?==[-−+.\d{{"'])""", new_id, program)
+
+
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
     """Each name that stands for a value, with the variables of the scopes around it."""
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (variables_of(tree),))]

@@ -155,9 +155,7 @@ class Engine:
         return commands
 
     def _adopt(self, state: RunState) -> list[NodeState]:
-        self.fields.clock = state.clock
-        for name in state.names:
-            self.fields.masks.known.put(name, self.fields.masks.of(name))
+        self.fields.resume(state)
         vacant = {Fit.of(self.project, node): node.id for node in self.project.nodes}
         misfits = []
         for saved in state.nodes:

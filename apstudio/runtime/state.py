@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -30,6 +30,23 @@ class Fit:
         return cls(node.key, node.kind.name, neurons, project.assembly, project.seed)
 
 
+class Calibration(NamedTuple):
+    """The range and spans that place a number coder's values, and the widest range that it has had since."""
+
+    lowest: float
+    highest: float
+    spans: int
+    least: float
+    greatest: float
+
+    def agrees_with(self, other: "Calibration") -> bool:
+        """Whether a number has the same mask under both."""
+        return self[:3] == other[:3]
+
+    def fits(self, project: Project) -> bool:
+        return (self.spans + 1) * project.assembly <= project.neurons
+
+
 @dataclass(frozen=True)
 class NodeState:
     """The arrays are the run's own, not copies: use them before its next clock."""
@@ -40,6 +57,8 @@ class NodeState:
     """Whether it holds more than passing activity."""
     arrays: Mapping[str, NDArray[Any]]
     labels: Mapping[str, Neurons] = field(default_factory=dict)
+    scales: Mapping[str, Calibration] | None = None
+    """By key, the number coders that a field's learning, or else its output, rests on. None if unrecorded."""
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import apstudio as ap
@@ -48,3 +50,104 @@ def test_options_that_cannot_work_are_errors_of_their_node(project, node, option
     project.edit(node, **options)
     [problem] = ap.validate(project)
     assert (problem.node, message in problem.message) == (node, True)
+
+
+def teach(sim, number):
+    sim.tick(ap.present("Heat", number))
+    sim.tick(ap.learn("AF"), ap.reset("AF"))
+
+
+def recalled(sim, number):
+    sim.tick(ap.reset("AF"))
+    sim.tick(ap.present("Heat", number, part=0.5))
+    sim.tick()
+    return sim.value("AF", "Heat")
+
+
+def edit(sim, **options):
+    project = sim.project.copy()
+    project.edit("Heat", **options)
+    sim.edit(project)
+
+
+def near(number):
+    return pytest.approx(number, abs=0.1)
+
+
+@pytest.fixture
+def taught(project):
+    sim = ap.Simulation(project, on_warning=None)
+    teach(sim, 36.6)
+    return sim
+
+
+@pytest.mark.parametrize(
+    "options", [{"highest": 200}, {"lowest": -200}, {"lowest": 30, "highest": 1e9}, {"spans": 20}]
+)
+def test_a_taught_number_keeps_its_meaning_under_another_range(taught, options, tmp_path):
+    ap.save(taught, tmp_path / "design.aps")
+    edit(taught, **options)
+    ap.save(taught.project, tmp_path / "design.aps")
+    ap.save(taught, tmp_path / "run.aps")
+    for sim in (taught, *(ap.resume(tmp_path / name, on_warning=None) for name in ("design.aps", "run.aps"))):
+        assert (recalled(sim, 36.6), sim.best("AF")) == (near(36.6), "Heat=36.6")
+        assert ["“spans” applies once" in each.message for each in sim.warnings] == [True] * (
+            "spans" in options
+        )
+
+
+def test_numbers_taught_in_a_wider_range_outlast_it(taught):
+    for number, options in ((150, {"highest": 200}), (-90, {"lowest": -100})):
+        edit(taught, **options)
+        teach(taught, number)
+    assert [recalled(taught, number) for number in (-90, 36.6, 150)] == near([-90, 36.6, 150])
+    edit(taught, lowest=0, highest=10)
+    assert (taught.value("AF", "Heat"), taught.overlap("AF", "Heat=150")) == (near(150), 1)
+
+
+def test_a_number_beyond_the_longest_ribbon_is_refused(taught):
+    edit(taught, highest=1000)
+    with pytest.raises(ap.Error, match="reaches from -20 to 325"):
+        taught.tick(ap.present("Heat", 326))
+
+
+def test_the_scale_comes_back_with_the_learning(taught):
+    edit(taught, highest=200)
+    before, other = taught.project, taught.project.copy()
+    other.seed = 2
+    taught.edit(other)
+    taught.edit(before)
+    assert recalled(taught, 36.6) == near(36.6)
+
+
+def test_with_nothing_learned_a_new_range_applies_at_once(taught):
+    taught.tick(ap.present("Heat", 10), ap.forget("AF"))
+    edit(taught, highest=1000)
+    assert taught.value("AF", "Heat") is None
+    assert taught.mask("Heat=900").tolist() == ap.Simulation(taught.project).mask("Heat=900").tolist()
+
+
+def test_a_state_that_records_no_scales_keeps_those_it_is_opened_with():
+    sim = ap.resume(Path(__file__).parents[1] / "fixtures" / "format-1.aps")
+    before, project = sim.mask("Scale=3.8").tolist(), sim.project.copy()
+    project.edit("Scale", highest=11)
+    sim.edit(project)
+    assert (sim.mask("Scale=3.8").tolist(), sim.run("measure", 3.8)) == (before, 1)
+
+
+def test_numbers_follow_a_renamed_coder(taught):
+    recalled(taught, 36.6)
+    project = taught.project.copy()
+    project.program = 'def ask(x):\n    return overlap(AF, "Heat=36.6"), overlap(AF, f"Heat={x}"), "Heat"\n'
+    project.rename("Heat", "Жар")
+    taught.edit(project)
+    assert (taught.best("AF"), taught.run("ask", 36.6)) == ("Жар=36.6", (1, 1, "Heat"))
+
+
+def test_the_range_holds_for_any_coder(project):
+    project.add("CU", "coder")
+    sim = ap.Simulation(project)
+    with pytest.raises(ap.Error, match="takes numbers from -20 to 40, not “40"):
+        sim.tick(ap.present("CU", "Heat=40.1"))
+    sim.tick(ap.present("CU", "Heat=unknown"))
+    assert (sim.clock, sim.best("CU")) == (1, "Heat=unknown")

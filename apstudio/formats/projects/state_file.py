@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from apstudio.formats.files import check_size, file_error, reading
 from apstudio.i18n import _
-from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
+from apstudio.runtime.state import Calibration, Fit, NodeState, RunState, aligned_zeros
 
 FORMAT = 1
 MOST_BYTES = 64 * 10**9
@@ -70,6 +70,7 @@ def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any
         },
         "labels": {label: len(neurons) for label, neurons in node.labels.items()},
         "labelled": _write_array(archive, f"{folder}/labelled", labelled),
+        "scales": node.scales,
     }
 
 
@@ -153,7 +154,18 @@ def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
         _checked(entry["learned"], bool),
         {name: _read_array(archive, each) for name, each in _checked(entry["arrays"], dict).items()},
         dict(zip(sizes, np.split(labelled, list(accumulate(sizes.values()))), strict=False)),
+        _read_scales(entry.get("scales")),
     )
+
+
+def _read_scales(entry: object) -> dict[str, Calibration] | None:
+    if entry is None:
+        return None
+    scales = {key: Calibration(*numbers) for key, numbers in _checked(entry, dict).items()}
+    for scale in scales.values():
+        _require(_count(scale.spans) > 0 and all(abs(number) < 2**62 for number in scale))
+        _require(scale.least <= scale.lowest < scale.highest <= scale.greatest)
+    return scales
 
 
 def _layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.errors import ActionError
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.model.fields import synapse_bits
@@ -19,7 +19,7 @@ from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import Memory, is_pattern
 from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.kernels import bits, layout
-from apstudio.runtime.state import Fit, NodeState, aligned_zeros
+from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
 from apstudio.runtime.unit import ranked
 
 _ROLES = {
@@ -30,6 +30,15 @@ _ROLES = {
     "associative": layout.ASSOCIATIVE,
 }
 _REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
+_MOST_ASSEMBLIES_IN_PATTERN = 2
+_OVERSIZED = N_(
+    "“{id}” learned a pattern of more than twice its m neurons, so it cannot recall it whole. "
+    "Teach the names one by one, or normalize the pattern in a buffer first."
+)
+_SPANS_IGNORED = N_(
+    "“{id}” keeps the scale that the fields learned with. "
+    "Its new “spans” applies once you forget the learning."
+)
 
 
 class Fields:
@@ -48,7 +57,23 @@ class Fields:
         self.memories: dict[str, Memory] = {}
         """Only of the fields that have learned."""
         self.clock = 0
+        self.mistakes: list[tuple[str, str]] = []
+        """Node IDs with untranslated warnings, for the caller to take."""
         self._counts = self.table["count"]
+        self._outputs_outdated = False
+
+    def resume(self, state: RunState) -> None:
+        """Take over the clock, the names and the number scales of an earlier run. `adopt` comes next."""
+        fits = {Fit.of(self.project, node) for node in self.project.nodes}
+        fitting = [saved for saved in state.nodes if saved.fit in fits]
+        self.clock = state.clock
+        self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
+        self.masks.restore(state.names, state.nodes)
+        # Under another scale, the neurons that are still active would read as other numbers.
+        self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in fitting)
+        self.mistakes += [
+            (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
+        ]
 
     def index(self, node: str) -> int:
         if not isinstance(node, str) or node not in self.index_of:
@@ -86,8 +111,8 @@ class Fields:
 
     def assembly(self, node: str, name: str) -> Neurons:
         """What a name means in this field: its own label stands before the mask."""
-        labelled = self.labels(node).get(name)
-        return self.masks.of(name) if labelled is None else labelled
+        known = self.labels(node).get(name, self.masks.known.assemblies.get(name))
+        return self.masks.of(name) if known is None else known
 
     def overlap(self, node: str, name: str) -> float:
         assembly, packed = self.assembly(node, name), np.zeros(self.outputs.shape[1], np.uint64)
@@ -124,8 +149,18 @@ class Fields:
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         memory = self.memories.get(node) or self.blank_memory(node)
-        batches.store(memory.synapses, Patterns.given(patterns, self.project.neurons))
+        given = Patterns.given(patterns, self.project.neurons)
+        batches.store(memory.synapses, given)
+        memory.scales.update(self.masks.calibrations())
         self.put_memory(node, memory)
+        self.check_size(node, np.diff(given.starts).max(initial=0))
+
+    def check_size(self, node: str, neurons: int, limit: int = 0) -> None:
+        """Warn if a learned pattern of that many neurons is far more than the regulator lets fire."""
+        index = self.index_of[node]
+        most = _MOST_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
+        if neurons > most and self.table["regulator"][index] != layout.FIXED:
+            self.mistakes.append((node, _OVERSIZED))
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> list[Neurons]:
         index, size = self.associative(node), self.project.neurons
@@ -143,6 +178,7 @@ class Fields:
             memory is not None,
             arrays | (memory.arrays() if memory else {}),
             dict(self.labels(node)),
+            dict(memory.scales) if memory else self.masks.calibrations(),
         )
 
     def adopt(self, node: str, state: NodeState) -> bool:
@@ -153,7 +189,15 @@ class Fields:
         if "synapses" in state.arrays:
             if not (memory := Memory.saved(state.arrays, state.labels, size, field["depth"])):
                 return False
+            # A state that recorded no scales is taken to have learned with the present ones.
+            memory.scales.update(
+                self.masks.calibrations(used_only=False) if state.scales is None else state.scales
+            )
+            if not self.masks.agree_with(memory.scales):
+                return False
             self.put_memory(node, memory)
+        if self._outputs_outdated:
+            return True
         bits.add_neurons(self.outputs[self.index_of[node]], output.copy())
         field["count"], field["threshold"] = len(output), threshold[0]
         return True

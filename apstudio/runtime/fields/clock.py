@@ -38,8 +38,7 @@ class FieldClock:
     def __init__(self, fields: Fields, history: History) -> None:
         self._fields, self._history = fields, history
         self.writer = CommandWriter(fields.project, fields.index_of, fields.masks)
-        self.mistakes: list[tuple[str, str]] = []
-        """Node IDs with untranslated warnings, for the caller to take."""
+        self.mistakes = fields.mistakes
         self.trail = np.empty(LONGEST_BLOCK, np.int64)
         """The watched field's fingerprint at each clock of the last block."""
         nodes, words = fields.outputs.shape
@@ -61,7 +60,7 @@ class FieldClock:
             for node, memory in [(node, fields.blank_memory(node)) for node in first]:
                 self._history.change(fields.put_memory, node, None, memory)
             for action in commands.lessons:
-                self._note_lesson(action)
+                self._note_lesson(action, commands)
         if commands.names:
             fields.masks.introduce(commands.names, self._history)
         if commands.normalizes and not len(self._shifts):
@@ -148,7 +147,7 @@ class FieldClock:
         fields = self._fields
         return action.verb == "learn" and action.node not in fields.memories and fields.count(action.node) > 0
 
-    def _note_lesson(self, action: Action) -> None:
+    def _note_lesson(self, action: Action, commands: Commands) -> None:
         fields, node = self._fields, action.node
         if (memory := fields.memories.get(node)) is None:
             return
@@ -162,6 +161,11 @@ class FieldClock:
             before = memory.labels.assemblies.get(label)
             if label is not None and (before is None or before.tobytes() != pattern):
                 change(memory.labels.put, label, before, neurons, neurons.nbytes)
+            for key, calibration in fields.masks.calibrations().items():
+                if memory.scales.get(key) != calibration:
+                    change(memory.put_scale, key, memory.scales.get(key), calibration)
+            if reinforcement > 0:
+                fields.check_size(node, len(neurons), commands.limits.get(node, 0))
 
     def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
         for action in lessons:

@@ -43,6 +43,7 @@ class Commands:
     names: tuple[str, ...]
     lessons: tuple[Action, ...]
     """The `learn` and `forget` actions, a part of which is done outside the kernel."""
+    limits: dict[str, int]
     normalizes: bool
     by_chance: bool
     """It presents a part or noise, drawn for one particular clock."""
@@ -62,6 +63,7 @@ class CommandWriter:
         pieces: list[Neurons] = []
         names: tuple[str, ...] = ()
         lessons: list[Action] = []
+        limits: dict[str, int] = {}
         filled, normalizes, by_chance = 0, False, False
         for action in signals.on_nodes:
             verb, node, details = action
@@ -83,6 +85,7 @@ class CommandWriter:
                 if reason := size_refusal(self._project.neurons, details[0]):
                     raise ActionError(reason)
                 others.append((layout.LIMIT, index, details[0], 0))
+                limits[node] = details[0]
             else:
                 others.append((_VERBS[verb], index, 0, 0))
                 normalizes |= verb == "normalize"
@@ -93,6 +96,7 @@ class CommandWriter:
             np.concatenate(pieces) if pieces else _NO_NEURONS,
             names,
             tuple(lessons),
+            limits,
             normalizes,
             by_chance,
             needs_python=bool(names or lessons or normalizes or by_chance),
@@ -105,7 +109,7 @@ class CommandWriter:
 
     def pieces(self, action: Action, clock: int) -> list[Neurons]:
         if action.verb != "present":
-            return [neuron_numbers(np.frombuffer(action.details[0], np.int32), self._project.neurons)]
+            return [neuron_numbers(np.frombuffer(*action.details), self._project.neurons)]
         _names, part, noise = action.details
         if (part, noise) == _WHOLE:
             return list(map(self._masks.of, self.names_in(action)))

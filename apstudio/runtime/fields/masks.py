@@ -1,36 +1,70 @@
 """The masks of names, and which names a run knows."""
 
-from contextlib import suppress
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from apstudio.errors import ActionError
 from apstudio.model.actions import Neurons
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import chance
 from apstudio.runtime.fields.catalogue import Catalogue
-from apstudio.runtime.fields.scales import Scale
+from apstudio.runtime.fields.scales import Scale, number_in
 from apstudio.runtime.history import History
+from apstudio.runtime.state import Calibration, NodeState
 
 _REMEMBERED_NEURONS = 2**23
 
 
 class Masks:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
+        """Number coders keep the scales that these fields `learned` with."""
         self._project = project
-        self.scales = {node.id: Scale(project, node) for node in project.nodes if node.kind is NUMBER_CODER}
+        self.scales = {
+            node.id: Scale(
+                project, node, [each.scales[node.key] for each in learned if node.key in (each.scales or {})]
+            )
+            for node in project.nodes
+            if node.kind is NUMBER_CODER
+        }
         self.of = lru_cache(_REMEMBERED_NEURONS // max(project.assembly, 128))(self._make)
         """A name's mask. The array is shared: do not write to it."""
         self.known = Catalogue(project.neurons)
-
-    def _make(self, name: str) -> Neurons:
-        coder, _equals, number = name.partition("=")
-        if coder in self.scales:
-            with suppress(ActionError):
-                return self.scales[coder].mask(number)
-        return chance.mask(self._project.seed, name, self._project.neurons, self._project.assembly)
 
     def introduce(self, names: tuple[str, ...], history: History) -> None:
         for name in names:
             if name not in self.known.assemblies:
                 history.change(self.known.put, name, None, self.of(name))
+
+    def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
+        """Know the names of an earlier run of these nodes. A number follows its coder to a new ID."""
+        ids = {scale.key: coder for coder, scale in self.scales.items()}
+        renamed = {saved.id: ids[saved.fit.key] for saved in nodes if saved.fit.key in ids}
+        for name in names:
+            coder, _equals, text = name.partition("=")
+            if (coder := renamed.get(coder, coder)) in self.scales and not math.isnan(number_in(text)):
+                spelled, mask = f"{coder}={text}", self.scales[coder].mask_on_ribbon(number_in(text))
+                self.known.put(spelled, self._drawn(spelled) if mask is None else mask)
+            else:
+                self.known.put(name, self.of(name))
+
+    def calibrations(self, used_only: bool = True) -> dict[str, Calibration]:
+        """By the key of each number coder."""
+        return {scale.key: scale.calibration for scale in self.scales.values() if scale.used or not used_only}
+
+    def agree_with(self, calibrations: Mapping[str, Calibration]) -> bool:
+        """Whether numbers have the same masks as they had under these."""
+        return all(
+            scale.calibration.agrees_with(calibrations[scale.key])
+            for scale in self.scales.values()
+            if scale.key in calibrations
+        )
+
+    def _make(self, name: str) -> Neurons:
+        coder, _equals, text = name.partition("=")
+        if coder in self.scales and not math.isnan(number_in(text)):
+            return self.scales[coder].mask(text)
+        return self._drawn(name)
+
+    def _drawn(self, name: str) -> Neurons:
+        return chance.mask(self._project.seed, name, self._project.neurons, self._project.assembly)

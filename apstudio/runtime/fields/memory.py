@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.runtime.fields.catalogue import Catalogue
 from apstudio.runtime.kernels.bits import words_for
-from apstudio.runtime.state import aligned_zeros
+from apstudio.runtime.state import Calibration, aligned_zeros
 
 MOST_LISTED = 5000
 _MOST_SYNAPSES_COUNTED = 2**28
@@ -25,6 +25,8 @@ class Memory:
     labels: Catalogue
     taught: dict[bytes, int] = field(default_factory=dict)
     """The neurons of the first `MOST_LISTED` patterns that it learned, each with its clock."""
+    scales: dict[str, Calibration] = field(default_factory=dict)
+    """By key, the number coders that were in use when it learned."""
 
     @classmethod
     def blank(cls, neurons: int, depth: int) -> "Memory":
@@ -76,6 +78,12 @@ class Memory:
             del self.taught[pattern]
         else:
             self.taught[pattern] = clock
+
+    def put_scale(self, key: str, calibration: Calibration | None) -> None:
+        if calibration is None:
+            del self.scales[key]
+        else:
+            self.scales[key] = calibration
 
     def block(self, rows: Neurons, columns: Neurons) -> NDArray[np.uint8]:
         octets = self.synapses.view(np.uint8)[:, rows[:, None], columns >> 3]

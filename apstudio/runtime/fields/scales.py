@@ -1,5 +1,7 @@
 """The code of a number coder: a ribbon of neurons, along which an assembly slides with the value."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from apstudio.errors import ActionError
@@ -8,25 +10,51 @@ from apstudio.model.actions import Neurons, name_text
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.runtime import chance
+from apstudio.runtime.state import Calibration
 from apstudio.texts import numeral
 
 
 class Scale:
-    def __init__(self, project: Project, node: Node) -> None:
+    """It follows the coder's options, unless fields have `learned` with another calibration."""
+
+    def __init__(self, project: Project, node: Node, learned: Sequence[Calibration] = ()) -> None:
         options = node.all_options()
-        self._id, self._assembly = node.id, project.assembly
+        self.key, self._id, self._assembly = node.key, node.id, project.assembly
         self._lowest: float = options["lowest"]
         self._highest: float = options["highest"]
-        self._travel: int = options["spans"] * project.assembly
-        key = f"{project.seed}:scale:{node.key}"
-        self._ribbon = chance.draws(key, project.neurons, self._travel + project.assembly)
+        self.used = False
+        """Whether the run has made a mask with it."""
+        own = Calibration(self._lowest, self._highest, options["spans"], self._lowest, self._highest)
+        kept = [each for each in learned if each.agrees_with(learned[0]) and each.fits(project)]
+        self.calibration = (kept[0] if kept else own)._replace(
+            least=min(each.least for each in (own, *kept)),
+            greatest=max(each.greatest for each in (own, *kept)),
+        )
+        self.ignores_spans = self.calibration.spans != own.spans
+        self._travel = self.calibration.spans * project.assembly
+        self._lay_ribbon(project)
 
     def name_of(self, text: str) -> str:
         """The name by which a run knows that number, such as `Heat=36.6`."""
         return f"{self._id}={name_text(self._number(text))}"
 
     def mask(self, text: str) -> Neurons:
-        start = round((self._number(text) - self._lowest) / (self._highest - self._lowest) * self._travel)
+        if (mask := self.mask_on_ribbon(self._number(text))) is None:
+            message = _(
+                "“{id}” keeps the scale that the fields learned with, which reaches from {lowest:g} to "
+                "{highest:g}. To use “{text}”, forget the learning and teach again."
+            )
+            lowest, highest = self._value_at(self._first), self._value_at(self._last)
+            raise ActionError(message.format(id=self._id, lowest=lowest, highest=highest, text=text[:60]))
+        return mask
+
+    def mask_on_ribbon(self, number: float) -> Neurons | None:
+        """The mask of any number that the ribbon reaches, even if the present range leaves it out."""
+        place = self._place_of(number)
+        if not self._first <= place <= self._last:
+            return None
+        self.used = True
+        start = int(place) - self._first
         return np.sort(self._ribbon[start : start + self._assembly])
 
     def read(self, active: Neurons, at_least: float) -> float | None:
@@ -36,17 +64,44 @@ class Scale:
         if not hits.max() or hits.max() < at_least * self._assembly:
             return None
         best = np.flatnonzero(hits == hits.max())
-        start = best[best <= best[0] + self._assembly].mean()
-        return self._lowest + float(start) / self._travel * (self._highest - self._lowest)
+        return self._value_at(self._first + float(best[best <= best[0] + self._assembly].mean()))
+
+    def _lay_ribbon(self, project: Project) -> None:
+        """Spare neurons go to the two ends in turn, so a place has the same neuron however the range grew."""
+        core = self._travel + self._assembly
+        room = (project.neurons - core) // 2
+        below = int(min(room, max(0, -self._place_of(self.calibration.least))))
+        above = int(min(room, max(0, self._place_of(self.calibration.greatest) - self._travel)))
+        drawn = chance.draws(
+            f"{project.seed}:scale:{self.key}", project.neurons, core + 2 * max(below, above)
+        )
+        self._ribbon = np.concatenate(
+            (drawn[core + 1 :: 2][:below][::-1], drawn[:core], drawn[core::2][:above])
+        )
+        self._first, self._last = -below, self._travel + above
+
+    def _place_of(self, number: float) -> float:
+        """A whole number, or an infinite one, that counts neurons from the calibration's lowest value."""
+        lowest, highest = self.calibration[:2]
+        return round((number - lowest) / (highest - lowest) * self._travel, 0)
+
+    def _value_at(self, place: float) -> float:
+        lowest, highest = self.calibration[:2]
+        return lowest + place / self._travel * (highest - lowest)
 
     def _number(self, text: str) -> float:
-        try:
-            number = float(numeral(text.removeprefix(f"{self._id}=")))
-        except ValueError:
-            number = np.nan
+        number = number_in(text.removeprefix(f"{self._id}="))
         if not self._lowest <= number <= self._highest:
             message = _("“{id}” takes numbers from {lowest:g} to {highest:g}, not “{text}”.")
             raise ActionError(
                 message.format(id=self._id, lowest=self._lowest, highest=self._highest, text=text[:60])
             )
         return number
+
+
+def number_in(text: str) -> float:
+    """The number that the text spells, or NaN."""
+    try:
+        return float(numeral(text))
+    except ValueError:
+        return np.nan
