@@ -164,7 +164,8 @@ class FieldClock:
             for key, calibration in fields.masks.calibrations().items():
                 if memory.scales.get(key) != calibration:
                     change(memory.put_scale, key, memory.scales.get(key), calibration)
-            if reinforcement > 0:
+            # Weak reinforcement of large patterns is how a field finds their common core.
+            if reinforcement == 1:
                 fields.check_size(node, len(neurons), commands.limits.get(node, 0))
 
     def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
