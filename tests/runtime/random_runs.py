@@ -73,7 +73,9 @@ def random_argument(rng, verb, project):
         return float(rng.choice([1, 1, 1, 1, 0.5, 0.1, 0, -0.3, -1]))
     if verb in ("force", "suppress"):
         most = project.neurons * 3 if rng.random() < 0.05 else project.assembly
-        return rng.integers(0, project.neurons, rng.integers(0, most + 1)).tolist()
+        neurons = rng.integers(0, project.neurons, rng.integers(0, most + 1)).tolist()
+        # With repeats, nothing but 0 and 1 would be read as a row of values.
+        return neurons if max(neurons, default=0) > 1 else sorted(set(neurons))
     return None
 
 
