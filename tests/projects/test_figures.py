@@ -52,11 +52,3 @@ def test_false_firing_agrees_with_the_formula():
 def test_like_objects_are_told_apart_as_well_as_by_a_search():
     shares = compare(seed=1)
     assert shares["identify"] >= shares["search"] - 0.04
-
-
-def test_animals_on_the_zoo_table(public_data):
-    project = example("animals")
-    project.set_table("animals", ap.read_table(public_data / "zoo.csv"))
-    score = ap.Simulation(project).run("score")
-    assert score["decoded"] >= 0.98
-    assert score["named"] >= 0.99

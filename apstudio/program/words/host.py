@@ -119,7 +119,8 @@ class Host:
 
     @word("query", N_("The name and the features of each row of a table."))
     def objects(self, table: str) -> list[tuple[str, list[str]]]:
-        return self._table(table).objects()
+        # Spelled as `best` and `names` give them back, so that a program can compare the two.
+        return [(name_text(name), [*map(name_text, row)]) for name, row in self._table(table).objects()]
 
     @word("query", N_("Each row of a table as a dict."))
     def rows(self, table: str) -> list[dict[str, Any]]:
