@@ -71,6 +71,8 @@ class Project(Diagram):
         )
         self.files_seen: dict[Path, Any] = {}
         """What each file held when this project, or a copy of it, was last loaded from it or saved to it."""
+        self.comments: Any = None
+        """The comments of the file that it was loaded from, which saving writes back."""
         self.configure(**settings)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -121,6 +123,7 @@ class Project(Diagram):
             "tables",
             "watches",
             "sheet",
+            "comments",
             "files_seen",
         )
         settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links

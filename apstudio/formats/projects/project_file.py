@@ -8,6 +8,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
+from apstudio.formats.projects.toml_comments import Identities, has_comments, read_comments, with_comments
 from apstudio.formats.projects.toml_reading import parse
 from apstudio.formats.projects.toml_writing import key_text, pairs, section
 from apstudio.i18n import _
@@ -28,7 +29,8 @@ _SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
 _FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
 
 
-def dumps(project: Project) -> str:
+def dumps(project: Project, comments: bool = True) -> str:
+    """With `comments`, the text has those of the file that the project was loaded from."""
     # Sizes and seed are always written, so that a file keeps its meaning if the defaults change.
     settings = {
         option.name: getattr(project, option.name)
@@ -44,7 +46,18 @@ def dumps(project: Project) -> str:
         *(_watch_text(watch) for watch in project.watches),
         *(_table_text(name, table) for name, table in sorted(project.tables.items())),
     ]
-    return "\n".join(filter(None, blocks))
+    text = "\n".join(filter(None, blocks))
+    if comments and project.comments:
+        return with_comments(text, project.comments, _identities(project))
+    return text
+
+
+def _identities(project: Project) -> Identities:
+    """A node keeps its comments when it is renamed, and a link when others are removed."""
+    return {
+        **{("nodes", node.id): ("node", node.key) for node in project.nodes},
+        **{("links", number): ("link", link.serial) for number, link in enumerate(project.links)},
+    }
 
 
 def _node_text(node: Node) -> str:
@@ -84,9 +97,9 @@ def _table_text(name: str, table: Table) -> str:
 
 def loads(text: str, source_name: str) -> Project:
     """The project in the text. It may break the rules of a structure: that is for validation to say."""
-    project = Project()
+    project, text = Project(), text.removeprefix("\ufeff")
     with _place(source_name):
-        document = _parse(text.removeprefix("\ufeff"))
+        document = _parse(text)
         check_keys(document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables"))
         for name, option in _SETTINGS.items():
             if name in document:
@@ -111,6 +124,8 @@ def loads(text: str, source_name: str) -> Project:
         with _place(source_name, f"[tables.{name:.60}]"):
             read[name] = _read_table(values)
     project.apply(SettingChange("tables", project.tables, read))
+    if has_comments(text):
+        project.comments = read_comments(text, _identities(project))
     return project
 
 

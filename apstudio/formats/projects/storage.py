@@ -113,7 +113,12 @@ def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
     if target.is_file():
         with suppress(FileError):
             on_disk = read_bytes(target, MOST_BYTES)
-            if on_disk == data or dumps(_decode(on_disk, target)).encode() == data:
+            if on_disk == data:
+                return on_disk
+            there = _decode(on_disk, target)
+            if dumps(there).encode() == data or (
+                there.comments and dumps(there, comments=False).encode() == data
+            ):
                 return on_disk
     return None
 

@@ -17,11 +17,11 @@ MOST_DIGITS = 4_000
 MOST_BACKSLASHES = 10_000_000
 
 # A text runs on if it is never closed, so that nothing is scanned twice.
-_WORD = r"""(?: [\w+:-]++
-    | "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
+STRING = r"""(?: "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
     | '{3} (?: [^']++ | '(?!'') )*+ '{0,5}
     | " (?: [^"\\\n]++ | \\. )*+ "?
     | ' [^'\n]*+ '? )"""
+_WORD = rf"(?: [\w+:-]++ | {STRING} )"
 _DOT = r"[ \t]*+ \. [ \t]*+"
 # A value, a key, a header, a comment or a bracket. The bracket of a list counts with its first value.
 _PIECE = re.compile(
