@@ -28,8 +28,8 @@ def choose_target(session: Session, title: str, stem: str, formats: Mapping[str,
 
 def write_aside(session: Session, path: Path, write: Callable[[], object]) -> None:
     """Off the GUI thread. It says how that went."""
-    session.errands.compute(
-        path, write, lambda _written: tell_exported(session, path), partial(tell_failed, session, path)
+    session.errands.write(
+        write, lambda _written: tell_exported(session, path), partial(tell_failed, session, path)
     )
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from apstudio import theme
+from apstudio.window.core.wheel import WheelSafeStyle
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -51,7 +52,7 @@ QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 
 
 def apply_theme(app: QApplication) -> None:
-    app.setStyle("Fusion")
+    app.setStyle(WheelSafeStyle("Fusion"))
     app.setPalette(palette())
 
 

@@ -12,7 +12,7 @@ from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import Report, report_on
 from apstudio.window.core.session import Session
 from apstudio.window.core.style import named, plain_label
-from apstudio.window.core.widgets import chooser
+from apstudio.window.core.widgets import chooser, stack_up
 from apstudio.window.memories.cue_row import CueRow
 from apstudio.window.memories.drawing import Drawing
 from apstudio.window.memories.gallery import Gallery
@@ -39,6 +39,9 @@ class MemoryPanel(QWidget):
         self._advice = named(plain_label(role="refusal", wrap=True), "advice")
         self._remedy = named(QToolButton(), "remedy")
         self._remedy.setText(_("Use projection"))
+        self._page = QWidget()
+        self._empty = plain_label(_("Add a Hopfield net or a BAM from the palette."), "help", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._lay_out()
         self._nodes.activated.connect(self._follow_project)
         self._gallery.chosen.connect(self._show_pattern)
@@ -67,7 +70,8 @@ class MemoryPanel(QWidget):
         pictures.setRowStretch(1, 1)
         load.addWidget(self._gauge, 1)
         load.addWidget(self._remedy)
-        column = QVBoxLayout(self)
+        stack_up(self, self._page, self._empty)
+        column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 6, 8, 6)
         column.setSpacing(4)
         column.addLayout(top)
@@ -105,6 +109,9 @@ class MemoryPanel(QWidget):
         # An equal one has its rows already, which are slow to make for a large memory.
         if drawing != self._drawing:
             self._drawing = self._tools.drawing = drawing
+        self._page.setVisible(drawing is not None)
+        self._page.setEnabled(drawing is not None)
+        self._empty.setVisible(drawing is None)
         if drawing is None:
             return
         self._cueing.node = drawing.node
