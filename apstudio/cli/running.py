@@ -19,6 +19,7 @@ from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.compiler import find_procedure
 from apstudio.runtime.state import RunState
+from apstudio.simulation.files import save_without_warning
 from apstudio.simulation.simulation import Simulation
 
 
@@ -60,8 +61,8 @@ def run(
             report["result"] = _run(sim, procedure, arguments, trace)
         finally:
             report["clocks"] = sim.clock - start
-        if save:
-            apstudio.save(sim, file)
+        if save and (old := save_without_warning(sim, file)):
+            console.complain(f"{file}: {old}")
     except Error as error:
         if as_json:
             _say_json(report | {"error": console.error_text(file, error)})

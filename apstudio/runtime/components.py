@@ -53,9 +53,9 @@ class Components:
                 arrivals[link.target].append(self._carry(link))
         return arrivals
 
-    def switch(self, states: dict[str, State], history: History) -> bool:
-        """Gives whether any memory changed."""
-        taught = False
+    def switch(self, states: dict[str, State], history: History) -> list[str]:
+        """Gives the nodes whose memory changed."""
+        taught = []
         for node, state in states.items():
             behaviour, before = self.behaviours[node], self.moments[node]
             fresh = {name for name, array in state.items() if array is not before.state.get(name)}
@@ -65,7 +65,8 @@ class Components:
                 after = Moment(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
                 history.change(self.moments.__setitem__, node, before, after, size)
-                taught |= learned
+                if learned:
+                    taught.append(node)
         return taught
 
     def states_between(self, node: str, history: History, now: int, first: int, last: int) -> list[State]:

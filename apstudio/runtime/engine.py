@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.clock import LONGEST_BLOCK, FieldClock
 from apstudio.runtime.fields.commands import Commands
 from apstudio.runtime.history import DEFAULT_BUDGET, History
+from apstudio.runtime.revisions import Revisions
 from apstudio.runtime.state import Fit, NodeState, RunState
 from apstudio.runtime.unit import Unit
 
@@ -40,10 +42,9 @@ class Engine:
             node.id: self.components if node.kind.behaviour else self.fields for node in project.nodes
         }
         self.always_open = project.always_open
+        self.revisions = Revisions()
         self.misfits = self._adopt(state or RunState())
         """The parts of the state that fit no node."""
-        self.memory_changed = False
-        """Set by whatever may have changed what is learned; the caller clears it."""
         self._plans: dict[tuple[Action, ...], Commands] = {}
         self._plan_bytes = 0
         self._start_history(budget)
@@ -69,11 +70,13 @@ class Engine:
         self.components.compute(commands.signals, self.clock + 1)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
-        """Take clocks with these actions, from the latest one. An error changes nothing."""
+        """Take clocks by hand with these actions, from the latest one. An error changes nothing."""
         while clocks > 0:
-            clocks -= self.take_block(actions, clocks)
+            clocks -= self.take_block(actions, clocks, by_hand=True)
 
-    def take_block(self, actions: tuple[Action, ...], most: int, watched: str | None = None) -> int:
+    def take_block(
+        self, actions: tuple[Action, ...], most: int, watched: str | None = None, by_hand: bool = False
+    ) -> int:
         """Take as many clocks as the kernel can at once, and give how many.
 
         The block ends early where the watched node repeats a state that it had in the block.
@@ -81,19 +84,23 @@ class Engine:
         commands = self._plans.get(actions) or self._plan(actions)
         clocks = most if most < LONGEST_BLOCK else LONGEST_BLOCK
         if commands.needs_python or self.components.behaviours:
-            clocks = self._prepare(commands, clocks)
+            clocks = self._prepare(commands, clocks, by_hand)
         return self.field_clock.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1
         )
 
-    def _prepare(self, commands: Commands, clocks: int) -> int:
+    def _prepare(self, commands: Commands, clocks: int, by_hand: bool) -> int:
         """Do the next clock's part outside the kernel. Gives how many clocks can follow without another."""
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.field_clock.prepare(commands)
-        if states:
-            self.memory_changed |= self.components.switch(states, self.history)
-        if commands.lessons:
-            self.memory_changed = True
+        for node in self.components.switch(states, self.history) if states else ():
+            verbs = {action.verb for action in commands.signals.on(node)}
+            self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
+        for lesson in commands.lessons:
+            if not self.fields.has_learned(lesson.node):
+                self.revisions.forget(lesson.node, self.history)
+            elif self.fields.count(lesson.node):
+                self.revisions.advance(lesson.node, self.history, by_hand)
         return 1 if states or commands.lessons or commands.by_chance else clocks
 
     def seek(self, clock: int) -> None:
@@ -101,21 +108,22 @@ class Engine:
         history = self.history
         if not isinstance(clock, int | np.integer) or not history.earliest <= clock <= history.latest:
             raise ActionError(_("Clock {clock} is not in the history.").format(clock=clock))
-        self.memory_changed |= history.replay_changes(self.clock, clock) | self.field_clock.seek(int(clock))
+        history.replay_changes(self.clock, clock)
+        self.field_clock.seek(int(clock))
 
     @contextmanager
     def visiting(self, clock: int) -> Iterator[None]:
         """Be at a recorded clock for the length of the block."""
-        present, changed = self.clock, self.memory_changed
+        present = self.clock
         self.seek(clock)
         try:
             yield
         finally:
             self.seek(present)
-            self.memory_changed = changed
 
     def drop_future(self) -> None:
         self.field_clock.drop_future()
+        self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:
         """A node's behaviour, which must be of that class, and its present state."""
@@ -131,11 +139,15 @@ class Engine:
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         self.unit(node).store(node, patterns)
-        self.memory_changed = True
+        self.revisions.drop_future()
+        self.revisions.advance(self.project.node(node).id, None, by_hand=True)
         self._start_history(self.history.budget)
 
     def state(self) -> RunState:
-        nodes = tuple(unit.state(node) for node, unit in self.units.items())
+        nodes = tuple(
+            replace(unit.state(node), revision=self.revisions.present.get(node))
+            for node, unit in self.units.items()
+        )
         return RunState(self.clock, tuple(self.fields.masks.known.assemblies), nodes)
 
     def _start_history(self, budget: int) -> None:
@@ -162,6 +174,8 @@ class Engine:
             node = vacant.get(saved.fit)
             if node is not None and self.units[node].adopt(node, saved):
                 del vacant[saved.fit]
+                if self.units[node].has_learned(node):
+                    self.revisions.adopt(node, saved.revision)
             else:
                 misfits.append(saved)
         return misfits

@@ -82,13 +82,12 @@ class History:
     def charge(self, size: int) -> None:
         self.pages[-1].charged += size
 
-    def replay_changes(self, origin: int, goal: int) -> bool:
-        """Undo or redo the changes between two clocks. Gives whether there were any."""
+    def replay_changes(self, origin: int, goal: int) -> None:
+        """Undo or redo the changes between two clocks."""
         first, beyond = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
         changes = self._changes[first:beyond]
         for change in changes if goal > origin else reversed(changes):
             change.put(change.key, change.after if goal > origin else change.before)
-        return bool(changes)
 
     def values_between(self, put: Put, key: Any, present: Any, now: int, first: int, last: int) -> list[Any]:
         """At each of these clocks, the value that `put` has given the key. At clock `now` it is `present`."""

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.runtime.revisions import Revision
 
 _CACHE_LINE = 64
 
@@ -59,6 +60,7 @@ class NodeState:
     labels: Mapping[str, Neurons] = field(default_factory=dict)
     scales: Mapping[str, Calibration] | None = None
     """By key, the number coders that a field's learning, or else its output, rests on. None if unrecorded."""
+    revision: Revision | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class RunState:
     clock: int = 0
     names: tuple[str, ...] = ()
     nodes: tuple[NodeState, ...] = ()
+
+    @property
+    def revisions(self) -> list[Revision]:
+        return [node.revision for node in self.nodes if node.revision]
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> NDArray[Any]:

@@ -115,7 +115,7 @@ class Driver:
     def excursion(self) -> Iterator[None]:
         """Whatever the block seeks, the run is afterwards where it was, even between two lines."""
         engine, base = self._host.engine, self._base
-        clock, changed = engine.clock, engine.memory_changed
+        clock = engine.clock
         here = self._freeze(base.driving) if self._recorded else None
         try:
             yield
@@ -126,7 +126,6 @@ class Driver:
                 self.seek(min(engine.clock, engine.history.latest - 1))
                 self._restore(here)
                 self._base = base
-            engine.memory_changed = changed
 
     def _drive(self, machine: Machine, goal: float, deadline: float, pause: Pause | None) -> bool:
         engine = self._host.engine

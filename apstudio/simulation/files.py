@@ -8,6 +8,7 @@ from typing import Any
 from apstudio.errors import FileError, RunWarning
 from apstudio.formats.files import AnyPath
 from apstudio.formats.projects import storage
+from apstudio.formats.projects.old_state import OldState
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.simulation.simulation import Simulation
@@ -25,13 +26,21 @@ def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> 
     """Save a design, leaving any learned state beside it alone, or a run with what it has learned.
 
     What others wrote there since the work was loaded or saved is kept, unless `overwrite`: the work is then
-    saved under another name, which a `FileError` gives.
+    saved under another name, which a `FileError` gives. Learning on disk that the run lacks is kept in an
+    old file, which a `RunWarning` names.
     """
+    if old := save_without_warning(work, path, overwrite):
+        warnings.warn(str(old), RunWarning, stacklevel=2)
+
+
+def save_without_warning(
+    work: Project | Simulation, path: AnyPath, overwrite: bool = False
+) -> OldState | None:
+    """As `save`, but the caller tells the user of the old file."""
     if not isinstance(work, Project | Simulation):
         raise FileError(_("Give what to save first and the path second: apstudio.save(project, path)."))
     if overwrite or not _would_destroy_changes(work, path):
-        _write(work, path)
-        return
+        return _write(work, path)
     names = (Path(path).with_name(f"{Path(path).stem}.run-{number}.aps") for number in count(1))
     beside = next(name for name in names if not (name.exists() or storage.state_path(name).exists()))
     _write(work, beside)
@@ -53,17 +62,17 @@ def _would_destroy_changes(work: Project | Simulation, path: AnyPath) -> bool:
     return Path(path) in changed if isinstance(work, Project) else bool(changed)
 
 
-def _write(work: Project | Simulation, path: AnyPath) -> None:
+def _write(work: Project | Simulation, path: AnyPath) -> OldState | None:
     files_seen, real = _project_of(work).files_seen, storage.real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
         # Learning that someone else saved meanwhile is still unseen.
         now = storage.stamp(path)
         files_seen[real] = now._replace(state=files_seen.get(real, now).state)
-    else:
-        storage.save(work.project, path, work.state(), keep_old_state=work.left_learning_out)
-        files_seen[real] = storage.stamp(path)
-        work.left_learning_out = False
+        return None
+    old = storage.save(work.project, path, work.state())
+    files_seen[real] = storage.stamp(path)
+    return old
 
 
 def _project_of(work: Project | Simulation) -> Project:

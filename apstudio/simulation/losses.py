@@ -1,9 +1,9 @@
 """What an edit of a project means for a run of it."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Sequence, Set
 
 from apstudio.i18n import _
-from apstudio.model.changes import Change, NodeChange, SettingChange, alters_structure
+from apstudio.model.changes import Change, alters_structure
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.runtime.state import Fit, NodeState
@@ -19,20 +19,23 @@ def _structure(project: Project) -> object:
     return project.neurons, project.assembly, project.seed, nodes, project.links
 
 
-def learning_lost(changes: Iterable[Change], project: Project, taught: Set[str]) -> list[str]:
+def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str]) -> list[str]:
     """Which of the `taught` nodes lose what they learned by these changes, which `project` already has."""
-    lost: set[str] = set()
-    for change in filter(alters_structure, changes):
-        match change:
-            case SettingChange():
-                lost |= taught
-            case NodeChange(before, after) if before:
-                if after is None or _memory_terms(project, before) != _memory_terms(project, after):
-                    lost.add(before.id)
-    return sorted(lost & taught)
+    if not taught or not any(map(alters_structure, changes)):
+        return []
+    before = project.copy()
+    before.revert(changes)
+    return sorted(
+        node.id
+        for node in before.nodes
+        if node.id in taught
+        and _memory_terms(before, node) != _memory_terms(project, project.node_keyed(node.key))
+    )
 
 
-def _memory_terms(project: Project, node: Node) -> object:
+def _memory_terms(project: Project, node: Node | None) -> object:
+    if node is None:
+        return None
     values = node.all_options()
     return Fit.of(project, node), [values[option.name] for option in node.kind.options if option.forgets]
 

@@ -27,8 +27,6 @@ from apstudio.simulation.stepping import Call, LineStop
 if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
-_STATES_SET_ASIDE = 16
-
 
 def _warn(problem: Problem) -> None:
     warnings.warn(str(problem), RunWarning, stacklevel=4)
@@ -62,9 +60,6 @@ class Simulation(Inspection):
         self.warnings: list[Problem] = []
         self.misfits = [describe_misfit(saved, project) for saved in self.engine.misfits]
         """What of `state` did not fit the project, as messages."""
-        self._set_aside = [saved for saved in self.engine.misfits if saved.learned]
-        self.left_learning_out = bool(self._set_aside)
-        """Whether some of that was learning, which saving this run must then not destroy."""
         self.breakpoints: set[int] = set()
         """The lines before which `proceed` pauses."""
         # With no cycle of references, the synapses are freed as soon as the run is dropped.
@@ -86,6 +81,11 @@ class Simulation(Inspection):
     def latest(self) -> int:
         """The last clock taken; after stepping back it is ahead of `clock`."""
         return self.engine.history.latest
+
+    @property
+    def set_aside(self) -> RunState:
+        """The learning that fits no node at present. Undoing the edit that displaced it brings it back."""
+        return RunState(nodes=tuple(saved for saved in self.engine.misfits if saved.learned))
 
     @property
     def procedure(self) -> str | None:
@@ -205,6 +205,7 @@ class Simulation(Inspection):
         """Learn many patterns at once, one a row. It takes no clock, and the history starts anew."""
         self.engine.store(node, patterns)
         self.driver.start_timeline()
+        self._report_mistakes(None)
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int = 1) -> Any:
         """What that many clocks of recall make of each cue. Links are ignored and the run is untouched."""
@@ -238,11 +239,8 @@ class Simulation(Inspection):
 
     def _rebuild(self, project: Project) -> None:
         state = self.state()
-        offered = sorted((*state.nodes, *self._set_aside), key=lambda saved: not saved.learned)
-        engine = _new_engine(project, replace(state, nodes=tuple(offered)), self.engine.history.budget)
-        engine.memory_changed, self.engine = self.engine.memory_changed, engine
-        # Kept so that undoing a deletion or a change of size brings the learning back.
-        self._set_aside = [saved for saved in engine.misfits if saved.learned][:_STATES_SET_ASIDE]
+        offered = sorted((*state.nodes, *self.set_aside.nodes), key=lambda saved: not saved.learned)
+        self.engine = _new_engine(project, replace(state, nodes=tuple(offered)), self.engine.history.budget)
         self.driver.program_changed()
         self.driver.start_timeline()
 

@@ -77,12 +77,12 @@ def test_a_history_is_read_as_the_run_was_and_left_as_it_is(tmp_path, football):
     live.start()
     proceed_with_trace(live, tmp_path / "live.csv")
     football.seek(40)
-    football.engine.memory_changed = False
+    revisions = football.state().revisions
     reader = HistoryReader(football)
     batches = iter(lambda: reader.next_batch(football), [])
     write_trace(tmp_path / "after.csv", reader.recording(frame for batch in batches for frame in batch))
     assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "live.csv").read_bytes()
-    assert (football.clock, football.latest, football.engine.memory_changed) == (40, 118, False)
+    assert (football.clock, football.latest, football.state().revisions) == (40, 118, revisions)
 
 
 def test_a_run_longer_than_its_history_is_whole_and_stays_within_memory(tmp_path, project, monkeypatch):

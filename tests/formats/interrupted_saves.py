@@ -14,6 +14,7 @@ import numpy as np
 from apstudio.errors import FileError
 from apstudio.formats.projects import storage
 from apstudio.model.project import Project
+from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import Fit, NodeState, RunState
 
 CHILDREN = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
@@ -25,9 +26,15 @@ def matrix(version):
 
 
 def save(path, version, keep_old_state=False):
-    node = NodeState("A", Fit("A", "associative", 512, 8, 1), True, {"synapses": matrix(version)})
+    """A state on a branch of its own does not descend from the saved one, which is then kept."""
+    revision = Revision(
+        str(version), ancestors=() if keep_old_state else tuple((str(n), 1) for n in range(version))
+    )
+    node = NodeState(
+        "A", Fit("A", "associative", 512, 8, 1), True, {"synapses": matrix(version)}, revision=revision
+    )
     project = Project(title=str(version), description="x" * 8000)
-    storage.save(project, path, RunState(version, (), (node,)), keep_old_state)
+    storage.save(project, path, RunState(version, (), (node,)))
 
 
 def opened(path):

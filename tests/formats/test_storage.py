@@ -13,15 +13,18 @@ from apstudio.formats.projects import state_file, storage, toml_reading
 from apstudio.formats.projects.storage import load, load_state, save
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
+from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
 
 FIT = Fit("A", "associative", 100, 5, 1)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
 
 
-def state(clock, **arrays):
+def state(clock, branch="main", **arrays):
     labels = {"кот": np.array([1, 5], np.int32), "dog": np.array([99], np.int32)}
-    return RunState(clock, ("кот",), (NodeState("A", FIT, True, arrays, labels),))
+    return RunState(
+        clock, ("кот",), (NodeState("A", FIT, True, arrays, labels, revision=Revision(branch, clock)),)
+    )
 
 
 def files_beside(path):
@@ -79,9 +82,9 @@ def test_comments_stay_while_the_project_is_the_same(path):
     assert load_state(path).clock == 2
 
 
-def test_old_states_can_be_kept(path):
+def test_old_states_are_kept(path):
     for clock in (2, 3):
-        save(Project(), path, state(clock), keep_old_state=True)
+        save(Project(), path, state(clock, branch=str(clock), bits=np.arange(clock)))
     kept = [
         state_file.read_state(path.with_name(name)).clock for name in ("a.old-1.apstate", "a.old-2.apstate")
     ]

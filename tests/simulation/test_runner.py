@@ -129,7 +129,7 @@ def test_saving_at_an_earlier_clock_keeps_what_was_saved_later(runner, football,
     runner.seek(0)
     runner.save(football, tmp_path / "run.aps").result()
     assert (tmp_path / "run.old-1.apstate").read_bytes() == later
-    assert "saved at clock 2 is kept" in runner.messages()[0].text
+    assert "kept in “run.old-1.apstate”" in runner.messages()[0].text
 
 
 def test_teaching_that_was_stepped_back_stays_unsaved(runner, football, tmp_path):

@@ -162,7 +162,8 @@ def test_state_that_does_not_fit_is_named_and_never_overwritten(project, taught,
     with pytest.warns(ap.RunWarning) as caught:
         resumed = ap.resume(path)
     assert "“AF” was left out: it was learned with seed = 1" in str(caught[-1].message)
-    ap.save(resumed, path)
+    with pytest.warns(ap.RunWarning, match="run.old-1.apstate"):
+        ap.save(resumed, path)
     assert learned in [file.read_bytes() for file in tmp_path.iterdir()]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from apstudio.model.changes import Change
+from apstudio.model.changes import Change, inverse
 from apstudio.model.diagram import Diagram
 
 
@@ -21,7 +21,7 @@ class Editor(QObject):
         self.diagram = diagram
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
-        """Asked after an edit's changes are made and before they are kept. False takes them back."""
+        """Asked once an edit, undo or redo has made its changes. False takes them back."""
         self.kept = False
         """Whether the last edit changed anything, and was not taken back."""
         self._editing = False
@@ -44,6 +44,24 @@ class Editor(QObject):
             self.diagram.revert(changes)
         self.kept = kept
 
+    def undo(self) -> None:
+        """Undo the last edit, if the guard agrees."""
+        if isinstance(edit := self.undo_stack.command(self.undo_stack.index() - 1), _Edit):
+            edit.undo()
+            if self.guard([inverse(change) for change in reversed(edit.changes)]):
+                self.undo_stack.undo()
+            else:
+                edit.redo()
+
+    def redo(self) -> None:
+        """Redo the next edit, if the guard agrees."""
+        if isinstance(edit := self.undo_stack.command(self.undo_stack.index()), _Edit):
+            edit.redo()
+            if self.guard(edit.changes):
+                self.undo_stack.redo()
+            else:
+                edit.undo()
+
     @contextmanager
     def _recording(self) -> Iterator[tuple[list[Change], bool]]:
         nested, self._editing, self.kept = self._editing, True, False
@@ -58,7 +76,7 @@ class _Edit(QUndoCommand):
     def __init__(self, title: str, diagram: Diagram, changes: list[Change], merge: object) -> None:
         super().__init__(title)
         self._diagram = diagram
-        self._changes = list(changes)
+        self.changes = list(changes)
         self._merge = merge
         self._applied = True
 
@@ -68,29 +86,30 @@ class _Edit(QUndoCommand):
     def mergeWith(self, other: QUndoCommand) -> bool:
         if not isinstance(other, _Edit) or other._merge != self._merge:
             return False
-        for change in other._changes:
+        for change in other.changes:
             self._append(change)
-        self.setObsolete(not self._changes)
+        self.setObsolete(not self.changes)
         return True
 
     def undo(self) -> None:
-        self._diagram.revert(self._changes)
+        if self._applied:
+            self._diagram.revert(self.changes)
         self._applied = False
 
     def redo(self) -> None:
-        # The stack calls this on a push too, when the changes are already made.
+        # After a push, and after the guard was asked, the stack calls this with the changes already made.
         if not self._applied:
-            for change in self._changes:
+            for change in self.changes:
                 self._diagram.apply(change)
         self._applied = True
 
     def _append(self, change: Change) -> None:
         """Fold a change into the one it continues, or typing would keep a copy of the text for each key."""
-        if self._changes and _continues(self._changes[-1], change):
-            first: Any = self._changes.pop().before
+        if self.changes and _continues(self.changes[-1], change):
+            first: Any = self.changes.pop().before
             change = replace(change, before=first)
         if change.before != change.after:
-            self._changes.append(change)
+            self.changes.append(change)
 
 
 def _continues(earlier: Change, later: Change) -> bool:

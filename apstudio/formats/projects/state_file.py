@@ -1,5 +1,6 @@
 """What a run has learned, as a zip of a JSON manifest and little-endian arrays in zstd."""
 
+import hashlib
 import json
 import math
 import zlib
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from apstudio.formats.files import check_size, file_error, reading
 from apstudio.i18n import _
+from apstudio.runtime.revisions import Lesson, Revision
 from apstudio.runtime.state import Calibration, Fit, NodeState, RunState, aligned_zeros
 
 FORMAT = 1
@@ -64,6 +66,7 @@ def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any
         "id": node.id,
         "fit": asdict(node.fit),
         "learned": bool(node.learned),
+        "revision": node.revision and node.revision._asdict(),
         "arrays": {
             name: _write_array(archive, f"{folder}/arrays/{name}", array)
             for name, array in node.arrays.items()
@@ -97,6 +100,12 @@ def project_digest_in(path: Path) -> str:
     """The digest of the project file that this state was saved with."""
     with _opened(path) as (_archive, manifest):
         return _checked(manifest["project"], str)
+
+
+def revisions_in(path: Path) -> list[Revision]:
+    """The revisions of the nodes that have learned. No array is read."""
+    with _opened(path) as (archive, manifest):
+        return [revision for entry in manifest["nodes"] if (revision := _read_revision(archive, entry))]
 
 
 def read_state(path: Path) -> RunState:
@@ -155,6 +164,7 @@ def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
         {name: _read_array(archive, each) for name, each in _checked(entry["arrays"], dict).items()},
         dict(zip(sizes, np.split(labelled, list(accumulate(sizes.values()))), strict=False)),
         _read_scales(entry.get("scales")),
+        _read_revision(archive, entry),
     )
 
 
@@ -166,6 +176,29 @@ def _read_scales(entry: object) -> dict[str, Calibration] | None:
         _require(_count(scale.spans) > 0 and all(abs(number) < 2**62 for number in scale))
         _require(scale.least <= scale.lowest < scale.highest <= scale.greatest)
     return scales
+
+
+def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
+    if not entry["learned"]:
+        return None
+    if (saved := entry.get("revision")) is None:
+        # State without a revision is named by its checksums, so that each reading gives the same one.
+        content = entry["id"], archive.getinfo(_MANIFEST).CRC, _checksums(archive, entry)
+        branch = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+        return Revision(branch, by_hand=(branch, 1))
+    return Revision(
+        *_lesson(saved["branch"], saved["number"]),
+        tuple(_lesson(*each) for each in saved["ancestors"]),
+        None if saved["by_hand"] is None else _lesson(*saved["by_hand"]),
+    )
+
+
+def _checksums(archive: ZipFile, entry: dict[str, Any]) -> list[int]:
+    return [archive.getinfo(array["member"]).CRC for array in _checked(entry["arrays"], dict).values()]
+
+
+def _lesson(branch: object, number: object) -> Lesson:
+    return _checked(branch, str), _count(number)
 
 
 def _layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:

@@ -9,6 +9,7 @@ import hashlib
 import os
 import shutil
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +17,12 @@ from typing import NamedTuple
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, reading, staged
 from apstudio.formats.projects import state_file
+from apstudio.formats.projects.old_state import OldState, dropped_learning
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.formats.projects.toml_reading import check_bulk
 from apstudio.i18n import _
 from apstudio.model.project import Project
+from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 
 MOST_BYTES = 200 * 10**6
@@ -48,6 +51,13 @@ def load_state(path: AnyPath) -> RunState | None:
     return state_file.read_state(source) if os.path.lexists(source) else None
 
 
+def saved_revisions(path: AnyPath) -> list[Revision]:
+    """The revisions saved beside the project at `path`. A missing or unreadable state has none."""
+    with suppress(FileError):
+        return state_file.revisions_in(_state_in_force(Path(path)))
+    return []
+
+
 def state_path(path: AnyPath) -> Path:
     """Where the project at `path` keeps what it has learned."""
     project = real_path(path)
@@ -66,12 +76,11 @@ def changed_since(seen: Stamp, path: AnyPath) -> list[Path]:
     return [file for file, now, then in files if now not in (None, then)]
 
 
-def save(
-    project: Project, path: AnyPath, state: RunState | None = None, keep_old_state: bool = False
-) -> None:
+def save(project: Project, path: AnyPath, state: RunState | None = None) -> OldState | None:
     """Save the design, and the state if one is given, so that a crash leaves the old pair or the new.
 
-    With `keep_old_state`, the state file that would be replaced stays as NAME.old-1.apstate or the like.
+    If the state on disk holds learning that `state` lacks, the old pair is kept as NAME.old-1.aps and
+    NAME.old-1.apstate, or the next free number. The caller must then tell the user.
     """
     target, data = real_path(path), _encode(project, path)
     try:
@@ -79,16 +88,17 @@ def save(
             move(pending, state_path(target))
         # Left there, the state of a save that was cut short would come to life with a later design.
         _pending(state_path(target)).unlink(missing_ok=True)
-        _replace(target, data, state, keep_old_state)
+        return _replace(target, data, state)
     except OSError as error:
         message = _("The project cannot be saved ({reason}). Try another folder or name.")
         raise file_error(path, message.format(reason=error.strerror or error)) from error
 
 
-def _replace(target: Path, data: bytes, state: RunState | None, keep_old_state: bool) -> None:
+def _replace(target: Path, data: bytes, state: RunState | None) -> OldState | None:
     """Write everything first, so that only renames can be cut short."""
     kept = _same_project_on_disk(target, data)
     learned = state_path(target)
+    old = None
     with ExitStack() as drafts:
         moves = [] if kept else [(drafts.enter_context(staged(target, data)), target)]
         if state is not None:
@@ -98,14 +108,22 @@ def _replace(target: Path, data: bytes, state: RunState | None, keep_old_state: 
                 staged(learned, lambda file: state_file.write_state(file, state, digest))
             )
             moves = [(draft, _pending(learned)), *moves, (_pending(learned), learned)]
-            if keep_old_state and learned.exists():
+            if (dropped := dropped_learning(learned, state)) is not None:
+                old = OldState(_free_old_name(learned), dropped)
                 # Copied and not renamed, so that the old project is never without its state.
-                names = (learned.with_suffix(f".old-{number}.apstate") for number in count(1))
-                with learned.open("rb") as old:
-                    copy = drafts.enter_context(staged(learned, lambda file: shutil.copyfileobj(old, file)))
-                moves.insert(0, (copy, next(name for name in names if not os.path.lexists(name))))
+                for source, name in ((target, old.path.with_suffix(".aps")), (learned, old.path)):
+                    if source.is_file():
+                        with source.open("rb") as file:
+                            copy = drafts.enter_context(staged(learned, partial(shutil.copyfileobj, file)))
+                        moves.insert(0, (copy, name))
         for source, destination in moves:
             move(source, destination)
+    return old
+
+
+def _free_old_name(learned: Path) -> Path:
+    names = (learned.with_suffix(f".old-{number}.apstate") for number in count(1))
+    return next(name for name in names if not any(map(os.path.lexists, (name, name.with_suffix(".aps")))))
 
 
 def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:

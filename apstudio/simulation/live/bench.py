@@ -3,7 +3,8 @@
 import logging
 import math
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,15 +12,17 @@ from typing import Literal, TypeAlias
 
 from apstudio.errors import Error, FileError, ModelError, ProgramError
 from apstudio.formats.projects import storage
+from apstudio.formats.projects.old_state import OldState
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
+from apstudio.runtime.revisions import included
 from apstudio.runtime.state import RunState
 from apstudio.simulation.live.motion import Advance, Finish, Search
 from apstudio.simulation.live.pace import Pace
+from apstudio.simulation.live.saved_learning import SavedLearning
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
-from apstudio.simulation.live.unsaved import Unsaved
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
 
@@ -79,18 +82,18 @@ class Bench:
         self.edit(self._project)
 
     def open(self, project: Project, path: Path | None) -> None:
-        self._unsaved = Unsaved()
         self._begin_anew()
         if path is not None:
             try:
                 self._waiting_state = storage.load_state(path)
             except FileError as error:
-                self._unsaved.keeps_old_state = True
                 self.messages.append(Message("notice", str(error)))
+        self._saved = SavedLearning(self.state().revisions)
         self.edit(project)
 
     def count_as_recovered(self, original: Path | None) -> None:
-        self._unsaved.note_recovered(self._project, self.state(), original)
+        """What was opened is a recovery copy, so only what the original file holds counts as saved."""
+        self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
 
     def edit(self, project: Project) -> None:
         self._project = project
@@ -111,18 +114,15 @@ class Bench:
         elif self._observe:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
             self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
-            self._unsaved.keeps_old_state |= self._simulation.left_learning_out
             self.messages.extend(Message("notice", text) for text in self._simulation.misfits)
 
-    def save(self, project: Project, path: Path) -> None:
-        run, unsaved = self._simulation, self._unsaved
-        # Looking back at an early clock must not cost the learning that was saved at a later one.
-        undone = run is not None and unsaved.is_before_saved_learning(run)
-        storage.save(project, path, self.state(), keep_old_state=unsaved.keeps_old_state or undone)
-        if run and undone:
-            text = _("Saved as at clock {clock}. What was saved at clock {later} is kept in an “old” file.")
-            self.messages.append(Message("notice", text.format(clock=run.clock, later=unsaved.saved_at)))
-        unsaved.note_saved(run)
+    def save(self, project: Project, path: Path) -> OldState | None:
+        state = self.state()
+        old = storage.save(project, path, state)
+        self._saved.note_save(state.revisions, self._simulation)
+        if old:
+            self.messages.append(Message("notice", str(old)))
+        return old
 
     def watch(self, request: TraceRequest) -> None:
         self._request = request
@@ -185,7 +185,6 @@ class Bench:
         self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
 
     def forget_learning(self) -> None:
-        self._unsaved.learning |= any(node.learned for node in self.state().nodes)
         self._begin_anew()
         self.edit(self._project)
 
@@ -213,26 +212,37 @@ class Bench:
     def snapshot(self) -> Snapshot:
         simulation = self._simulation
         if simulation is None or self._observe is None:
-            return Snapshot(status="invalid", unsaved_learning=self._unsaved.learning)
+            return Snapshot(
+                status="invalid", unsaved_learning=self._saved.differs_from(self.state().revisions)
+            )
         seen = self._observe(simulation, self._request, self.running)
-        ahead = self._unsaved.taught_ahead(simulation)
         return replace(
             seen,
             status="invalid" if self._errors else "running" if self.running else "paused",
-            unsaved_by_hand=self._unsaved.taught(simulation) & seen.learned | ahead,
-            taught_ahead=ahead,
-            unsaved_learning=self._unsaved.learning or simulation.engine.memory_changed or bool(ahead),
+            unsaved_by_hand=self._saved.taught_by_hand(simulation),
+            taught_ahead=self._saved.taught_ahead(simulation),
+            unsaved_learning=self._saved.is_behind(simulation),
         )
 
     def state(self) -> RunState:
         return self._simulation.state() if self._simulation else self._waiting_state or RunState()
 
+    @contextmanager
+    def latest_state(self) -> Iterator[RunState]:
+        """The state with the lessons that are stepped back, if there are any. It holds only in the block."""
+        if run := self._simulation:
+            present, latest = run.engine.revisions.present, run.engine.revisions.latest
+            if latest != present and not all(
+                included(each.lesson, present.values()) for each in latest.values()
+            ):
+                with run.engine.visiting(run.latest):
+                    yield run.state()
+                return
+        yield self.state()
+
     def _begin_anew(self) -> None:
         self.pause()
         self._simulation = self._waiting_state = None
-        self._unsaved.note_new_run()
 
     def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
         self.simulation.tick(*actions, clocks=clocks)
-        taught = (self._project.node(action.node).key for action in actions if action.teaches)
-        self._unsaved.note_taught(taught, self.simulation.clock)

@@ -46,6 +46,7 @@ class Observer:
             warnings=tuple(simulation.warnings),
             charts={series: tuple(points) for series, points in charts.items()},
             learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
+            revisions=frozenset(engine.revisions.present.values()),
             trace=self._tracer.trace(simulation, request, running),
         )
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from apstudio.formats.projects.old_state import OldState
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
@@ -76,7 +77,7 @@ class Runner:
         copy = project.copier()
         self._queue(lambda: self._bench.edit(copy()), needs_kernels=False)
 
-    def save(self, project: Project, path: Path) -> Future[None]:
+    def save(self, project: Project, path: Path) -> Future[OldState | None]:
         copy = project.copier()
         return self._promise(lambda: self._bench.save(copy(), path), needs_kernels=False)
 
@@ -85,8 +86,13 @@ class Runner:
         return self._promise(lambda: question(self._bench.simulation), shows=False)
 
     def ask_state(self, question: Callable[[RunState], Answer]) -> Future[Answer]:
-        """The same for what a save would write, which is there even while the structure cannot run."""
-        return self._promise(lambda: question(self._bench.state()), needs_kernels=False, shows=False)
+        """The same for the latest learning, also while stepped back or while the structure cannot run."""
+
+        def answer() -> Answer:
+            with self._bench.latest_state() as state:
+                return question(state)
+
+        return self._promise(answer, needs_kernels=False, shows=False)
 
     def count_as_recovered(self, original: Path | None) -> None:
         self._queue(lambda: self._bench.count_as_recovered(original), needs_kernels=False)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.problems import Problem
+from apstudio.runtime.revisions import Revision
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ class Snapshot:
     charts: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
     learned: frozenset[str] = frozenset()
     """IDs of the nodes that have learned something."""
+    revisions: frozenset[Revision] = frozenset()
+    """The revisions of what is learned at the present clock."""
     unsaved_by_hand: frozenset[str] = frozenset()
     """IDs of the nodes that were taught by hand since the last save."""
     taught_ahead: frozenset[str] = frozenset()

@@ -48,11 +48,11 @@ class LiveRun(QObject):
 
     @property
     def unsaved_learning(self) -> bool:
-        return self.snapshot.unsaved_learning or bool(self._taught_unseen)
+        return self.snapshot.unsaved_learning or bool(self._queued_lessons)
 
     @property
     def unsaved_by_hand(self) -> frozenset[str]:
-        return self.snapshot.unsaved_by_hand | self._taught_unseen
+        return self.snapshot.unsaved_by_hand | self._queued_lessons
 
     @property
     def starting_up(self) -> bool:
@@ -66,7 +66,7 @@ class LiveRun(QObject):
         )
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
-        self._taught_unseen |= {action.node for clock in clocks for action in clock if action.teaches}
+        self._queued_lessons |= {action.node for clock in clocks for action in clock if action.teaches}
         self.runner.by_hand(*clocks)
 
     def when_idle(self, then: Callable[[], object], once: bool = False) -> None:
@@ -104,7 +104,7 @@ class LiveRun(QObject):
         busy, snapshot = self.runner.busy, self.runner.snapshot
         if not busy:
             self._opening = False
-            self._taught_unseen.clear()
+            self._queued_lessons.clear()
         if self._opening and snapshot.status != "compiling":
             return  # The snapshot may still be of the document before.
         if snapshot is not self.snapshot:
@@ -125,7 +125,8 @@ class LiveRun(QObject):
     def _open_run(self, project: Project, path: Path | None) -> None:
         self.snapshot = Snapshot()
         self._opening = True
-        self._taught_unseen: set[str] = set()
+        self._queued_lessons: set[str] = set()
+        """The nodes with lessons by hand that wait in the runner's queue, which no snapshot shows yet."""
         self._waiting.clear()
         self.errands.drop_all()
         self.runner.open(project, path)

@@ -23,11 +23,11 @@ class UndoCommands(QObject):
 
     def undo(self) -> None:
         self._session.finish_typing()
-        self._session.editor.undo_stack.undo()
+        self._session.editor.undo()
 
     def redo(self) -> None:
         self._session.finish_typing()
-        self._session.editor.undo_stack.redo()
+        self._session.editor.redo()
 
     def _refresh(self) -> None:
         stack = self._session.editor.undo_stack

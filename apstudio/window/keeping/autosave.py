@@ -127,7 +127,12 @@ class Autosave(QObject):
         if self._design.is_due(DESIGN_SECONDS):
             self._design.begin(self._copy_design())
         self._follow(self._design)
-        if self._claim and session.unsaved_learning and self._learned_is_due():
+        # A state that was copied once is kept up to date, even when it is again the same as the saved one.
+        if (
+            self._claim
+            and self._learned_is_due()
+            and (session.unsaved_learning or self._claim.copy.has_state)
+        ):
             self._learned.begin(self._copy_learned(self._claim.copy))
         self._follow(self._learned)
 
@@ -190,4 +195,4 @@ class Autosave(QObject):
 
 def _moment_of(snapshot: Snapshot) -> object:
     """Snapshots come for a moved node or a scrolled plot too, and those teach nothing."""
-    return snapshot.earliest, snapshot.clock, snapshot.latest, snapshot.learned
+    return snapshot.earliest, snapshot.clock, snapshot.latest, snapshot.revisions

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu
 import apstudio
 from apstudio.errors import Error
 from apstudio.examples import examples
+from apstudio.formats.projects.old_state import OldState
 from apstudio.formats.projects.recovery import Origin
 from apstudio.formats.projects.storage import Stamp, changed_since, load, stamp
 from apstudio.i18n import N_, _
@@ -150,7 +151,7 @@ class Files(QObject):
         # The file dialog has asked about replacing a project, but knows nothing of a state file alone.
         return [] if os.path.lexists(path) else changed_since(Stamp(), path)
 
-    def _finish_save(self, outcome: "Future[None]", written: Stamp) -> None:
+    def _finish_save(self, outcome: "Future[OldState | None]", written: Stamp) -> None:
         session, path, then = self._session, self._saving, self._after_save
         self._saving = self._after_save = None
         assert path is not None
@@ -168,7 +169,8 @@ class Files(QObject):
         self._remember(path)
         session.poll()
         session.file_changed.emit()
-        session.status.emit(_("Saved “{name}”.").format(name=path.name))
+        done, old = _("Saved “{name}”.").format(name=path.name), outcome.result()
+        session.status.emit(f"{done} {old}" if old else done)
         if then:
             then()
 

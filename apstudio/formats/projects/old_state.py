@@ -1,0 +1,70 @@
+"""Finding the learning on disk that a save would drop, and telling the user where it is kept."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from apstudio.errors import FileError
+from apstudio.formats.projects import state_file
+from apstudio.i18n import _
+from apstudio.runtime.revisions import included
+from apstudio.runtime.state import NodeState, RunState
+from apstudio.texts import listed
+
+_MOST_NAMED = 8
+
+
+class OldState(NamedTuple):
+    """A copy of a state file that a save replaced."""
+
+    path: Path
+    nodes: list[str]
+    """The IDs of the nodes whose learning the save dropped. It is empty if the file was unreadable."""
+
+    def __str__(self) -> str:
+        if not self.nodes:
+            message = _("The earlier saved state could not be read. It is kept as “{file}”.")
+            return message.format(file=self.path.name)
+        message = _("This save leaves out what {nodes} had learned before. That is kept in “{file}”.")
+        text = message.format(nodes=listed(self.nodes, _MOST_NAMED), file=self.path.name)
+        if (design := self.path.with_suffix(".aps")).exists():
+            text += " " + _("To get it back, open “{file}”.").format(file=design.name)
+        return text
+
+
+def dropped_learning(path: Path, state: RunState) -> list[str] | None:
+    """The nodes that lose learning if `state` replaces this file, or None if the file need not be kept.
+
+    An unreadable file is kept, and gives an empty list.
+    """
+    if not path.is_file():
+        return None
+    revisions = state.revisions
+    try:
+        if all(included(saved.lesson, revisions) for saved in state_file.revisions_in(path)):
+            return None
+        on_disk = state_file.read_state(path)
+    except FileError:
+        return []
+    successors = {node.fit: node for node in state.nodes}
+    dropped = [
+        saved.id
+        for saved in on_disk.nodes
+        if saved.revision and not included(saved.revision.lesson, revisions)
+        if not (saved.fit in successors and _same_learning(saved, successors[saved.fit]))
+    ]
+    return dropped or None
+
+
+def _same_learning(saved: NodeState, new: NodeState) -> bool:
+    """Two runs of one program have unrelated revisions, and yet learn the same."""
+    if saved.scales and saved.scales != new.scales:
+        return False
+    names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)
+    return all(
+        name in new.arrays and np.array_equal(saved.arrays[name], new.arrays[name]) for name in names
+    ) and all(
+        label in new.labels and np.array_equal(neurons, new.labels[label])
+        for label, neurons in saved.labels.items()
+    )

@@ -1,0 +1,80 @@
+"""Revisions of what nodes have learned. They tell whether one state descends from another."""
+
+import secrets
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from apstudio.runtime.history import History
+
+Lesson: TypeAlias = tuple[str, int]
+"""A branch, and the number of the lesson on it."""
+
+
+class Revision(NamedTuple):
+    """A node's learned state, named by the last lesson that led to it."""
+
+    branch: str
+    number: int = 1
+    ancestors: tuple[Lesson, ...] = ()
+    """The last lesson on each earlier branch that it descends from."""
+    by_hand: Lesson | None = None
+    """The last lesson that was given by hand, which no program can repeat."""
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.branch, self.number
+
+    def includes(self, lesson: Lesson) -> bool:
+        branch, number = lesson
+        return any(own == branch and last >= number for own, last in (self.lesson, *self.ancestors))
+
+
+def included(lesson: Lesson, revisions: Iterable[Revision]) -> bool:
+    return any(revision.includes(lesson) for revision in revisions)
+
+
+class Revisions:
+    """The revision of each node of a run that has learned, by the node's ID."""
+
+    def __init__(self) -> None:
+        self.present: dict[str, Revision] = {}
+        self.latest: dict[str, Revision] = {}
+        """At the last recorded clock. They differ from the present ones only after stepping back."""
+        self._branches: dict[str, str] = {}
+        """The branch that each node may extend. Any other may have been continued elsewhere."""
+
+    def adopt(self, node: str, revision: Revision | None) -> None:
+        self.present[node] = self.latest[node] = revision or self._following(node, None)
+
+    def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
+        """Count a lesson, as a part of the history's next clock. With `anew`, earlier ones are forgotten."""
+        after = self._following(node, None if anew else self.present.get(node))
+        if by_hand:
+            after = Revision(after.branch, after.number, after.ancestors, after.lesson)
+        if history:
+            history.change(self._put, node, self.present.get(node), after)
+        self.present[node] = self.latest[node] = after
+
+    def forget(self, node: str, history: History) -> None:
+        if self.latest.pop(node, None):
+            history.change(self._put, node, self.present[node], None)
+
+    def drop_future(self) -> None:
+        for node in list(self._branches):
+            if self.latest.get(node) != self.present.get(node):
+                del self._branches[node]
+        self.latest = dict(self.present)
+
+    def _following(self, node: str, before: Revision | None) -> Revision:
+        if before and before.branch == self._branches.get(node):
+            return Revision(before.branch, before.number + 1, before.ancestors, before.by_hand)
+        branch = self._branches[node] = secrets.token_hex(8)
+        if before is None:
+            return Revision(branch)
+        return Revision(branch, 1, (*before.ancestors, before.lesson), before.by_hand)
+
+    def _put(self, node: str, revision: Revision | None) -> None:
+        if revision:
+            self.present[node] = revision
+        else:
+            del self.present[node]
