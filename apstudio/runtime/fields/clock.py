@@ -101,21 +101,17 @@ class FieldClock:
             self._collect_mistakes(commands.lessons)
         return taken
 
-    def seek(self, goal: int) -> bool:
-        """Gives whether any synapse changed on the way."""
+    def seek(self, goal: int) -> None:
         fields, history = self._fields, self._history
         first, last = sorted((fields.clock, goal))
         here, there = history.page_at(fields.clock), history.page_at(goal)
         skipped = self._cursor if here is there and goal >= fields.clock else 0
         shape = fields.project.neurons, fields.outputs.shape[1]
-        lessons = sum(
+        for page in history.pages_between(first, last):
             log.flip_between(page.log[skipped : page.used], fields.clock, goal, *shape)
-            for page in history.pages_between(first, last)
-        )
         entries = there.log[skipped : there.used]
         self._cursor = skipped + log.restore_outputs(entries, goal, fields.table, fields.outputs)
         fields.clock = goal
-        return lessons > 0
 
     def drop_future(self) -> None:
         self._history.drop_future(self._fields.clock, self._cursor)
