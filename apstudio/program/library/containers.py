@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
+from apstudio.program.library.iterators import Lazy, as_list, batches
 from apstudio.program.library.limits import HEAVIEST_VALUE, SCALARS, Meter, check_items, length_of
 from apstudio.program.library.sets import SETS, FrozenSet, Set
 from apstudio.program.library.values import kind_of, shown
@@ -46,9 +47,10 @@ def symmetric_difference(meter: Meter, a: Set, b: Set) -> Set:
 
 def update_set(meter: Meter, target: Set, *others: Any) -> None:
     for other in others:
-        for member in meter.hashed(meter.listed(other)):
-            target.members[member] = None
-        check_items(len(target))
+        for more in batches(meter, other, target):
+            for member in meter.hashed(more):
+                target.members[member] = None
+            check_items(len(target))
 
 
 def remove_from_set(meter: Meter, target: Set, *others: Any) -> None:
@@ -64,16 +66,33 @@ def new_dict(meter: Meter, pairs: list[Any]) -> dict[Any, Any]:
 
 
 def update_dict(meter: Meter, target: dict[Any, Any], other: Any = (), /, **named: Any) -> None:
-    pairs = meter.listed(other.items() if type(other) is dict else other)
-    more = new_dict(meter, [unpack(meter, pair, 2) for pair in (*pairs, *named.items())])
-    target.update(zip(meter.hashed(more), more.values(), strict=True))
-    check_items(len(target))
+    for pairs in batches(meter, other.items() if type(other) is dict else other, target):
+        more = new_dict(meter, [unpack(meter, pair, 2) for pair in pairs])
+        target.update(zip(meter.hashed(more), more.values(), strict=True))
+        check_items(len(target))
+    if named:
+        update_dict(meter, target, named)
 
 
 def extend_list(meter: Meter, target: list[Any], items: Any, /) -> None:
-    more = meter.listed(items)
-    check_items(len(target) + len(more))
-    target += more
+    for more in batches(meter, items, target):
+        check_items(len(target) + len(more))
+        target += more
+
+
+def add_item(meter: Meter, target: Any, item: Any) -> None:
+    """One turn of `extend` or `update`."""
+    if type(target) is list:
+        target.append(item)
+        check_items(len(target))
+    elif type(target) is dict:
+        set_item(meter, target, *unpack(meter, item, 2))
+    else:
+        set_item(meter, target.members, item, None)
+
+
+def discard(meter: Meter, target: Set, member: Any, /) -> None:
+    target.members.pop(meter.key(member), None)
 
 
 def become(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
@@ -109,9 +128,15 @@ def get_item(meter: Meter, items: Any, key: Any) -> Any:
         return items[key if type(key) in SCALARS else meter.key(key)]
     except LookupError:
         raise missing(items, key) from None
+    except TypeError:
+        if type(items) is not Lazy:
+            raise
+        return get_item(meter, items.as_list(meter), key)
 
 
 def set_item(meter: Meter, items: Any, key: Any, value: Any) -> None:
+    if type(items) is Lazy:
+        items = items.as_list(meter)
     try:
         items[meter.key(key)] = value
     except LookupError:
@@ -120,6 +145,7 @@ def set_item(meter: Meter, items: Any, key: Any, value: Any) -> None:
 
 
 def delete_item(meter: Meter, items: Any, key: Any) -> None:
+    items = as_list(meter, items)
     try:
         del items[meter.key(key)]
     except LookupError:
@@ -142,15 +168,17 @@ def _slice(items: Any, bounds: Any) -> slice:
 
 
 def get_slice(meter: Meter, items: Any, bounds: Any) -> Any:
-    return meter.made(items[_slice(items, bounds)])
+    return meter.made(as_list(meter, items)[_slice(items, bounds)])
 
 
 def set_slice(meter: Meter, items: Any, bounds: Any, value: Any) -> None:
+    items = as_list(meter, items)
     items[_slice(items, bounds)] = meter.listed(value)
     meter.made(items)
 
 
 def delete_slice(meter: Meter, items: Any, bounds: Any) -> None:
+    items = as_list(meter, items)
     del items[_slice(items, bounds)]
     meter.made(items)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library import containers, operators
-from apstudio.program.library.limits import MOST_DIGITS, MOST_ITEMS, NUMBERS, Meter, length_of
+from apstudio.program.library import containers, iterators, operators
+from apstudio.program.library.limits import MOST_DIGITS, NUMBERS, Meter
 from apstudio.program.library.sets import FrozenSet, Set
 from apstudio.program.library.text import converted, formatted
 
@@ -48,29 +48,11 @@ def _range(meter: Meter, start: Any, stop: Any = _ABSENT, step: Any = 1, /) -> r
     return meter.made(range(start) if stop is _ABSENT else range(start, stop, step))
 
 
-def _enumerate(meter: Meter, items: Any, start: Any = 0) -> list[tuple[int, Any]]:
-    listed = meter.listed(items)
-    meter.charge(len(listed) * (4 + meter.weigh(start)))
-    return list(enumerate(listed, start))
-
-
-def _zip(meter: Meter, *collections: Any, strict: Any = False) -> list[tuple[Any, ...]]:
-    lengths = set(map(length_of, collections))
-    if strict and len(lengths) > 1:
-        raise ProgramError(_("The collections given to zip differ in length."))
-    shortest = min(lengths, default=0)
-    meter.charge(4 * min(shortest, MOST_ITEMS))
-    cut = [
-        meter.listed(each[:shortest] if isinstance(each, range | list | str) else each)
-        for each in collections
-    ]
-    return list(zip(*cut, strict=False))
-
-
 def _sum(meter: Meter, items: Any, /, start: Any = 0) -> Any:
     listed = meter.listed(items)
     if type(start) in NUMBERS:
         return meter.made(sum(listed, start))
+    listed = [iterators.as_list(meter, each) for each in listed]
     if type(start) in (list, tuple) and all(type(each) is type(start) for each in listed):
         meter.items(len(start) + sum(map(len, listed)))
         return type(start)(item for each in (start, *listed) for item in each)
@@ -131,13 +113,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "chr": _plain(chr),
     "dict": _dict,
     "divmod": lambda meter, a, b, /: tuple(map(meter.made, divmod(a, b))),
-    "enumerate": _enumerate,
+    "enumerate": iterators.enumerated,
     "float": _float,
     "format": formatted,
     "frozenset": lambda meter, items=(), /: FrozenSet(containers.new_set(meter, items).members),
     "hex": _plain(hex),
     "int": _int,
-    "len": lambda _meter, items, /: length_of(items),
+    "len": iterators.length,
     "list": lambda meter, items=(), /: meter.listed(items),
     "max": _extreme("max"),
     "min": _extreme("min"),
@@ -145,12 +127,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "pow": operators.power,
     "range": _range,
     "repr": lambda meter, value, /: converted(meter, value, "r"),
-    "reversed": lambda meter, items, /: meter.listed(items)[::-1],
+    "reversed": iterators.in_reverse,
     "round": _round,
     "set": containers.new_set,
     "sorted": _sorted,
     "str": lambda meter, value="", /: converted(meter, value),
     "sum": _sum,
     "tuple": lambda meter, items=(), /: tuple(meter.listed(items)),
-    "zip": _zip,
+    "zip": iterators.zipped,
 }

@@ -36,6 +36,13 @@ _BATCH = 256
 Item = TypeVar("Item")
 
 
+class Deferred:
+    """The base of the classes in `iterators`. Their attributes are all that they hold."""
+
+    def listed(self, meter: "Meter") -> list[Any]:
+        raise NotImplementedError
+
+
 def check_items(count: int) -> None:
     if count > MOST_ITEMS:
         message = _("This value is too large: a list, dict or set can hold at most {most:,} items.")
@@ -94,7 +101,8 @@ def weight(value: Any, most: int = HEAVIEST_VALUE) -> int:
 
 def footprint(value: Any) -> int:
     """The cells that a value takes in memory: a part that occurs twice counts once."""
-    total, pending, seen = 0, [(value,)], set()
+    pending: list[Any] = [(value,)]
+    total, seen = 0, set()
     while pending:
         for item in pending.pop():
             kind = type(item)
@@ -104,6 +112,10 @@ def footprint(value: Any) -> int:
                 cells = len(item) >> 4
             elif kind in _WITHOUT_PARTS:
                 continue
+            elif isinstance(item, Deferred):
+                cells = _EMPTY_COLLECTION_CELLS
+                if id(item) not in seen:
+                    pending.append(tuple(vars(item).values()))
             else:
                 cells = len(item) + _EMPTY_COLLECTION_CELLS
                 if id(item) not in seen:
@@ -120,12 +132,14 @@ def footprint(value: Any) -> int:
 class Meter:
     """Counts the cells that operations make or visit, and refuses an operation before it gets out of hand."""
 
-    __slots__ = ("ceiling", "cells")
+    __slots__ = ("ceiling", "cells", "observing")
 
     def __init__(self) -> None:
         self.cells = 0
         self.ceiling = MOST_CELLS_AT_ONCE
         """The machine keeps raising it, so it only stops one instruction from doing too much."""
+        self.observing = False
+        """The values belong to another run, so its iterators are not to be used up."""
 
     def charge(self, cells: int) -> None:
         self.cells += cells
@@ -174,6 +188,8 @@ class Meter:
 
     def listed(self, items: Any) -> list[Any]:
         """A new list of whatever can be looped over."""
+        if isinstance(items, Deferred):
+            return items.listed(self)
         self.items(length_of(items))
         return list(items)
 

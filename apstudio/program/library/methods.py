@@ -13,6 +13,7 @@ from apstudio.program.library.containers import (
     become,
     delete_item,
     difference,
+    discard,
     extend_list,
     get_item,
     intersection,
@@ -26,6 +27,7 @@ from apstudio.program.library.containers import (
     update_set,
 )
 from apstudio.program.library.functions import in_order
+from apstudio.program.library.iterators import Lazy
 from apstudio.program.library.limits import Meter, check_items, check_text
 from apstudio.program.library.sets import FrozenSet, Keys, Set
 from apstudio.program.library.text import Template, joined
@@ -126,15 +128,6 @@ def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = N
     return table[key]
 
 
-def _pairs(meter: Meter, table: dict[Any, Any], /) -> list[tuple[Any, Any]]:
-    meter.charge(6 * len(table))
-    return list(table.items())
-
-
-def _discard(meter: Meter, members: Set, member: Any, /) -> None:
-    members.members.pop(meter.key(member), None)
-
-
 def _remove_member(meter: Meter, members: Set, member: Any, /) -> None:
     if meter.key(member) not in members:
         raise missing(members, member)
@@ -205,20 +198,20 @@ METHODS: dict[type, dict[str, Method]] = {
         "clear": lambda _meter, table, /: table.clear(),
         "copy": lambda meter, table, /: meter.made(table).copy(),
         "get": lambda meter, table, key, default=None, /: table.get(meter.key(key), default),
-        "items": _pairs,
+        "items": lambda _meter, table, /: Lazy("items", table),
         "keys": lambda _meter, table, /: Keys(table),
         "pop": _pop_key,
         "popitem": _pop_pair,
         "setdefault": _set_default,
         "update": update_dict,
-        "values": lambda meter, table, /: meter.listed(table.values()),
+        "values": lambda _meter, table, /: Lazy("values", table),
     },
     Set: {
         **_OF_ANY_SET,
         "add": lambda meter, members, member, /: set_item(meter, members.members, member, None),
         "clear": lambda _meter, members, /: members.members.clear(),
         "difference_update": remove_from_set,
-        "discard": _discard,
+        "discard": discard,
         "intersection_update": become(intersection),
         "pop": _pop_member,
         "remove": _remove_member,

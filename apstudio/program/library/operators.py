@@ -22,6 +22,7 @@ from apstudio.program.library.containers import (
     update_dict,
     update_set,
 )
+from apstudio.program.library.iterators import Lazy, as_list
 from apstudio.program.library.limits import (
     SCALARS,
     TEXTS,
@@ -36,18 +37,22 @@ from apstudio.program.library.text import percent
 Operator: TypeAlias = Callable[[Meter, Any, Any], Any]
 
 _SEQUENCES = TEXTS | {list, tuple}
-_SIZED = _SEQUENCES | SETS | {dict}
+_SIZED = _SEQUENCES | SETS | {dict, Lazy}
 _SMALL = 2**62
 
 
 def add(meter: Meter, a: Any, b: Any) -> Any:
-    result = a + b
+    try:
+        result = a + b
+    except TypeError:
+        result = as_list(meter, a) + as_list(meter, b)
     return result if type(result) is int and -_SMALL < result < _SMALL else meter.made(result)
 
 
 def multiply(meter: Meter, a: Any, b: Any) -> Any:
-    if type(a) in _SEQUENCES or type(b) in _SEQUENCES:
-        items, times = (a, b) if type(a) in _SEQUENCES else (b, a)
+    if type(a) in _SIZED or type(b) in _SIZED:
+        a, b = as_list(meter, a), as_list(meter, b)
+        items, times = (a, b) if type(a) in _SIZED else (b, a)
         if isinstance(times, int):
             (check_text if type(items) in TEXTS else check_items)(len(items) * times)
     return meter.made(a * b)
@@ -81,7 +86,9 @@ def _bit_or(meter: Meter, a: Any, b: Any) -> Any:
 def _on_numbers(apply: Callable[[Any, Any], Any], on_sets: Operator | None = None) -> Operator:
     def operate(meter: Meter, a: Any, b: Any) -> Any:
         if on_sets and type(a) in SETS and (type(b) in SETS or type(a) is Keys):
-            return on_sets(meter, a, b if type(b) in SETS else new_set(meter, b))
+            # With a view of a dict on either side, the result is never frozen.
+            first = Keys(a.members) if type(b) is Keys else a
+            return on_sets(meter, first, b if type(b) in SETS else new_set(meter, b))
         result = apply(a, b)
         return result if type(result) is int and -_SMALL < result < _SMALL else meter.made(result)
 
@@ -129,7 +136,9 @@ def augmented(sign: type[ast.operator]) -> Operator:
     plain, changes = BINARY[sign], _IN_PLACE.get(sign, {})
 
     def operate(meter: Meter, a: Any, b: Any) -> Any:
-        if type(a) not in changes or (type(a) is Set and type(b) not in SETS):
+        if type(a) not in changes or (type(a) is Set and type(b) not in (Set, FrozenSet)):
+            if type(a) is Lazy and list in changes:
+                return operate(meter, a.as_list(meter), b)
             return plain(meter, a, b)
         changes[type(a)](meter, a, b)
         return a
@@ -155,6 +164,10 @@ def _contains(meter: Meter, item: Any, items: Any) -> bool:
     kind = type(items)
     if kind is list or kind is tuple:
         allow_search(meter, items, item)
+    elif kind is Lazy:
+        if items.kind != "items":
+            return _contains(meter, item, meter.listed(items))
+        return meter.key(item) in items.contents()
     elif kind in TEXTS:
         meter.charge(len(items) >> 4)
     elif kind is range and not isinstance(item, int):
@@ -171,7 +184,9 @@ _equal = _comparison(operator.eq)
 def _same(meter: Meter, a: Any, b: Any) -> bool:
     """Values that cannot change are the same if equal: which are one object would not survive a step back."""
     if type(a) in SCALARS or type(a) in (tuple, range, FrozenSet):
-        return type(a) is type(b) and _equal(meter, a, b)
+        return type(a) is type(b) and (
+            _equal(meter, a, b) or (type(a) is float and math.isnan(a) and math.isnan(b))
+        )
     return a is b
 
 

@@ -22,7 +22,9 @@ class Set:
         return item in self.members
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Set) and len(self) == len(other) and self <= other
+        if not isinstance(other, Set):
+            return NotImplemented
+        return len(self) == len(other) and self <= other
 
     def __le__(self, other: "Set") -> bool:
         if not isinstance(other, Set):

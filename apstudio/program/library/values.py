@@ -9,6 +9,7 @@ import numpy as np
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.words import NodeName
+from apstudio.program.library.iterators import Lazy
 from apstudio.program.library.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
 from apstudio.program.library.sets import FrozenSet, Keys, Set
 from apstudio.texts import abridged
@@ -77,7 +78,7 @@ def to_python(value: Any, meter: Meter) -> Any:
             return {copied(key): copied(item) for key, item in part.items()}
         if kind is range:
             return part
-        return {Set: set, FrozenSet: frozenset, Keys: list}.get(kind, kind)(map(copied, part))
+        return {Set: set, FrozenSet: frozenset, Keys: list, Lazy: list}.get(kind, kind)(map(copied, part))
 
     meter.weigh(value)
     return copied(value)

@@ -2,25 +2,30 @@
 
 import ast
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.words import WORDS
+from apstudio.program.library.containers import add_item, discard
 from apstudio.program.library.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
+from apstudio.program.library.iterators import Lazy, as_list
 from apstudio.program.library.limits import CELLS_PER_STEP, MOST_PRINTED
 from apstudio.program.library.methods import METHOD_NAMES, method_of
 from apstudio.program.library.sets import SETS
 from apstudio.program.library.text import converted, joined
 from apstudio.program.lowering import loops
 from apstudio.program.lowering.arguments import arguments_of, has_stars, plain_arguments
-from apstudio.program.lowering.builder import Builder, lower, reader
+from apstudio.program.lowering.builder import Builder, constant, lower, reader
+from apstudio.program.lowering.streams import is_generator
 from apstudio.program.lowering.vocabulary import word_as_value, word_called
 from apstudio.program.running.code import Evaluate, Frame, Procedure, variables_for
 from apstudio.program.running.parameters import of_function
 
 _LINE_OVERHEAD = 50
+_LAZY_FUNCTIONS = ("enumerate", "zip")
+_SEARCHING_METHODS = ("isdisjoint", "issuperset")
+_FILLING_METHODS = {"extend": add_item, "update": add_item, "difference_update": discard}
 
 
 @lower.register
@@ -71,8 +76,10 @@ def _function(name: str, call: ast.Call, builder: Builder) -> Evaluate:
         parameters.bind(*plain_arguments(call))
         return loops.with_key(name, call, builder)
     match call:
-        case ast.Call(_, [ast.GeneratorExp() as items], []) if name in ("any", "all"):
+        case ast.Call(_, [items], []) if name in ("any", "all") and is_generator(items, builder):
             return loops.any_or_all(name, items, builder)
+        case ast.Call(_, [items], []) if name not in _LAZY_FUNCTIONS:
+            call = ast.Call(call.func, [loops.listed(items, builder)], [])
     arguments = arguments_of(call, parameters, builder)
 
     def apply(frame: Frame) -> Any:
@@ -99,11 +106,18 @@ def _method(attribute: ast.Attribute, call: ast.Call, builder: Builder) -> Evalu
         )
     if name == "sort" and _has_key(call):
         return loops.sort_with_key(attribute.value, call, builder)
+    match call:
+        case ast.Call(_, [items], []) if name in _FILLING_METHODS and is_generator(items, builder):
+            return _filling(attribute, items, builder)
+        case ast.Call(_, [items], []) if name in _SEARCHING_METHODS and is_generator(items, builder):
+            return loops.holds_for_each(attribute.value, name, items, builder)
     parts = (lambda: builder.expression(attribute.value), lambda: arguments_of(call, None, builder))
     owner, given = builder.in_order(part() for part in parts)
 
     def apply(frame: Frame) -> Any:
         value = owner(frame)
+        if type(value) is Lazy:
+            value = value.as_list(frame.meter)
         args, kwargs = given(frame)
         method = method_of(value, name)
         try:
@@ -113,6 +127,18 @@ def _method(attribute: ast.Attribute, call: ast.Call, builder: Builder) -> Evalu
             raise
 
     return apply
+
+
+def _filling(attribute: ast.Attribute, items: ast.expr, builder: Builder) -> Evaluate:
+    owner = builder.expression(attribute.value)
+
+    def target(frame: Frame) -> Any:
+        value = as_list(frame.meter, owner(frame))
+        method_of(value, attribute.attr)  # Refuses a value that has no such method.
+        return value
+
+    loops.fill(target, _FILLING_METHODS[attribute.attr], items, builder)
+    return constant(None)
 
 
 def _say(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
@@ -155,15 +181,19 @@ def _isinstance(call: ast.Call, builder: Builder) -> Evaluate:
         message = _("isinstance takes a value and one of these, or a tuple of them: {kinds}.")
         raise ProgramError(message.format(kinds=", ".join(TYPES)))
     evaluate, classes = builder.expression(value), tuple(wanted)
-    return lambda frame: (
-        type(found := evaluate(frame)) in classes or (type(found) not in SETS and isinstance(found, classes))
-    )
+
+    def test(frame: Frame) -> bool:
+        found = evaluate(frame)
+        kind = list if type(found) is Lazy else type(found)
+        return kind in classes or (kind not in SETS and issubclass(kind, classes))
+
+    return test
 
 
 SPECIAL_FUNCTIONS: dict[str, Callable[[ast.Call, Builder], Evaluate]] = {
-    "filter": partial(loops.map_or_filter, "filter"),
+    "filter": loops.stored_generator,
     "isinstance": _isinstance,
-    "map": partial(loops.map_or_filter, "map"),
+    "map": loops.stored_generator,
     "next": loops.first_of,
     "print": _print,
 }

@@ -51,8 +51,7 @@ def _subscript(node: ast.Subscript, builder: Builder) -> Evaluate:
     return applied(get, node.value, subscript_key(node.slice), builder)
 
 
-@lower.register
-def _compare(node: ast.Compare, builder: Builder) -> Evaluate:
+def comparison(node: ast.Compare, builder: Builder) -> Evaluate:
     tests = [operators.COMPARISONS[type(sign)] for sign in node.ops]
     if len(tests) == 1:
         return applied(tests[0], node.left, node.comparators[0], builder)

@@ -1,4 +1,4 @@
-"""Looping: the head of a `for`, comprehensions, and the functions that take a function or stop early."""
+"""Comprehensions, and the functions that take a function or go through a generator item by item."""
 
 import ast
 from collections.abc import Callable
@@ -6,78 +6,45 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.scopes import assigned_by
 from apstudio.program.library.containers import new_set, set_item
-from apstudio.program.library.functions import BY_KEYS, TYPES
-from apstudio.program.library.limits import TEXTS, check_items
+from apstudio.program.library.functions import BY_KEYS
+from apstudio.program.library.iterators import Generated, Lazy, as_list
+from apstudio.program.library.limits import Meter, check_items
 from apstudio.program.library.methods import method_of
+from apstudio.program.library.operators import COMPARISONS
 from apstudio.program.lowering.arguments import plain_arguments
-from apstudio.program.lowering.builder import Builder, Ready, constant, lower, reader, unsupported
-from apstudio.program.lowering.expressions import items_of, jump_unless
-from apstudio.program.lowering.names import assign
+from apstudio.program.lowering.builder import Builder, Ready, constant, lower, reader
+from apstudio.program.lowering.expressions import comparison, items_of
+from apstudio.program.lowering.streams import (
+    as_generator,
+    for_each,
+    is_generator,
+    loop_heads,
+    mapped,
+    next_item,
+    open_stream,
+    prepared,
+    variables_of,
+)
 from apstudio.program.running.code import Evaluate, Frame, Label
 from apstudio.program.running.parameters import of_function
 
-_INDEXED = TEXTS | {list, tuple, range}
 _NEXT = of_function("next", lambda items, default=None, /: None)
 _SORT = of_function("sort", lambda *, key=None, reverse=False: None)
-_MAPPING = {name: of_function(name, lambda function, items, /: None) for name in ("map", "filter")}
-
-
-def begin_loop(items: Evaluate, builder: Builder) -> str:
-    """The loop's cursor is a sequence and an index: Python's iterators cannot all be copied exactly."""
-    cursor = builder.temporary()
-
-    def begin(frame: Frame) -> list[Any]:
-        sequence = items(frame)
-        return [sequence if type(sequence) in _INDEXED else frame.meter.listed(sequence), 0]
-
-    builder.keep(begin, cursor)
-    return cursor
-
-
-def next_turn(cursor: str, target: ast.expr, end: Label, builder: Builder) -> None:
-    local = builder.locals.get(target.id) if isinstance(target, ast.Name) else None
-    name = local or builder.temporary()
-
-    def advance(frame: Frame) -> Label | None:
-        variables = frame.variables
-        place = variables[cursor]
-        try:
-            variables[name] = place[0][place[1]]
-        except IndexError:
-            del variables[cursor]
-            return end
-        place[1] += 1
-        return None
-
-    builder.emit(advance)
-    if not local:
-        assign(target, reader(name), builder)
 
 
 def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder: Builder) -> None:
-    if any(loop.is_async for loop in loops):
-        raise unsupported(loops[0])
-    outermost = builder.expression(loops[0].iter)
-    with builder.scope({name for loop in loops for name in assigned_by(loop.target)}):
-        again = end = Label()
-        for loop in loops:
-            cursor = begin_loop(outermost if loop is loops[0] else builder.expression(loop.iter), builder)
-            exhausted, again = again, Label()
-            builder.place(again)
-            next_turn(cursor, loop.target, exhausted, builder)
-            for test in loop.ifs:
-                jump_unless(test, again, builder)
+    outermost, again, end = open_stream(loops[0].iter, builder), Label(), Label()
+    with builder.scope(variables_of(loops)):
+        loop_heads(loops, outermost, again, end, builder)
         body()
-        builder.jump(again)
-        builder.place(end)
+    builder.jump(again)
+    builder.place(end)
 
 
 @lower.register(ast.ListComp)
 @lower.register(ast.SetComp)
-@lower.register(ast.GeneratorExp)
-def _list_comprehension(node: ast.ListComp | ast.SetComp | ast.GeneratorExp, builder: Builder) -> Evaluate:
+def _list_comprehension(node: ast.ListComp | ast.SetComp, builder: Builder) -> Evaluate:
     name = builder.temporary()
     found = builder.keep(lambda frame: [], name)
 
@@ -107,69 +74,164 @@ def _dict_comprehension(node: ast.DictComp, builder: Builder) -> Evaluate:
     return found
 
 
-def any_or_all(name: str, node: ast.GeneratorExp, builder: Builder) -> Evaluate:
-    result, end = builder.temporary(), Label()
-    leave = builder.jump_if if name == "any" else builder.jump_unless
-    builder.keep(constant(name == "any"), result)
-    _for_each(node.generators, lambda: leave(builder.expression(node.elt), end), builder)
-    builder.keep(constant(name != "any"), result)
-    builder.place(end)
+def listed(node: ast.expr, builder: Builder) -> ast.expr:
+    """A generator that is used up on the spot is compiled as a list comprehension."""
+    if not is_generator(node, builder):
+        return node
+    generator = as_generator(node, builder)
+    return ast.copy_location(ast.ListComp(generator.elt, generator.generators), node)
+
+
+@lower.register(ast.GeneratorExp)
+def stored_generator(node: ast.GeneratorExp | ast.Call, builder: Builder) -> Evaluate:
+    """A generator expression, `map` or `filter` that is kept as a value."""
+    generator = as_generator(node, builder)
+    first, *others = generator.generators
+    source = builder.temporary()
+    outermost = Ready(builder.keep(builder.expression(first.iter), source))
+    loops = [ast.comprehension(first.target, outermost, first.ifs, first.is_async), *others]
+    items = builder.expression(ast.ListComp(generator.elt, loops))
+    parts = [part for each in (generator.elt, *loops) for part in ast.walk(each)]
+    called = {part.func for part in parts if isinstance(part, ast.Call)}
+    names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
+    own = variables_of([part for part in parts if isinstance(part, ast.comprehension)])
+    own |= {part.arg for part in parts if isinstance(part, ast.arg)}
+    read = sorted(filter(builder.is_variable, names - own))
+    keys = [(name, builder.locals.get(name)) for name in read]
+    # The owner in `map(table.get, …)` is already evaluated.
+    values = [part.evaluate for part in parts if isinstance(part, Ready)]
+    kind = ast.unparse(node.func) if isinstance(node, ast.Call) else "(… for …)"
+
+    def make(frame: Frame) -> Lazy:
+        variables = [(frame.variables, key) if key else (frame.shared.globals, name) for name, key in keys]
+        variables += [({source: value(frame)}, source) for value in values]
+        generated = Generated(items(frame), variables, len(outermost.evaluate(frame)))
+        frame.meter.charge(len(generated.outline))
+        return Lazy(kind, generated)
+
+    return make
+
+
+def fill(
+    target: Evaluate, add: Callable[[Meter, Any, Any], None], items: ast.expr, builder: Builder
+) -> Evaluate:
+    """Add each item before the generator makes the next, since it may read what it fills."""
+    filled = builder.keep(target)
+    for_each(
+        open_stream(items, builder),
+        lambda item: builder.emit(lambda frame: add(frame.meter, filled(frame), item(frame))),
+        builder,
+    )
+    return filled
+
+
+def _search(items: ast.expr, test: Callable[[Frame, Any], Any], answer: bool, builder: Builder) -> Evaluate:
+    """Gives `answer` at the first item that passes the test, and its opposite if none does."""
+    result, found = builder.temporary(), Label()
+    builder.keep(constant(answer), result)
+    for_each(
+        open_stream(items, builder),
+        lambda item: builder.emit(lambda frame: found if test(frame, item(frame)) else None),
+        builder,
+    )
+    builder.keep(constant(not answer), result)
+    builder.place(found)
     return reader(result)
 
 
+def any_or_all(name: str, items: ast.expr, builder: Builder) -> Evaluate:
+    wanted = name == "any"
+    return _search(items, lambda _frame, item: bool(item) is wanted, wanted, builder)
+
+
+def holds_for_each(owner: ast.expr, method: str, items: ast.expr, builder: Builder) -> Evaluate:
+    """A set's `isdisjoint` or `issuperset`, which stops at the first item that decides it."""
+    members = builder.keep(builder.expression(owner))
+
+    def fails(frame: Frame, item: Any) -> bool:
+        return not method_of(members(frame), method)(frame.meter, members(frame), [item])
+
+    return _search(items, fails, False, builder)
+
+
+@lower.register
+def _compare(node: ast.Compare, builder: Builder) -> Evaluate:
+    match node:
+        case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [items]) if is_generator(items, builder):
+            wanted, contains = builder.keep(builder.expression(left)), COMPARISONS[ast.In]
+            answer = isinstance(sign, ast.In)
+            return _search(
+                items, lambda frame, item: contains(frame.meter, wanted(frame), [item]), answer, builder
+            )
+    return comparison(node, builder)
+
+
 def first_of(call: ast.Call, builder: Builder) -> Evaluate:
-    """`next` of a generator expression or of `iter(…)`."""
+    """`next` of a generator or of `iter(…)`."""
     given = _NEXT.bind(*plain_arguments(call))
     match given["items"]:
-        case ast.GeneratorExp() as search:
-            pass
         case ast.Call(ast.Name("iter"), [items], []):
-            search = _mapped(None, items)
-        case _:
+            pass
+        case items if not is_generator(items, builder):
             raise ProgramError(_("next works only as next(… for … in …) or next(iter(…))."))
-    result, end = builder.temporary(), Label()
-
-    def body() -> None:
-        builder.keep(builder.expression(search.elt), result)
-        builder.jump(end)
+    stream = open_stream(items, builder)
+    result, nothing, end = builder.temporary(), Label(), Label()
 
     def fail(frame: Frame) -> None:
         raise ProgramError(_("next found nothing. To allow that, give it a second argument."))
 
     if "default" in given:
         builder.keep(builder.expression(given["default"]), result)
-    _for_each(search.generators, body, builder)
+    builder.keep(next_item(stream, nothing, builder), result)
+    builder.jump(end)
+    builder.place(nothing)
     if "default" not in given:
         builder.emit(fail)
     builder.place(end)
     return reader(result)
 
 
-def map_or_filter(name: str, call: ast.Call, builder: Builder) -> Evaluate:
-    given = _MAPPING[name].bind(*plain_arguments(call))
-    mapped = _mapped(_prepared(given["function"], builder), given["items"])
-    if name == "filter":
-        loop = mapped.generators[0]
-        loop.ifs, mapped.elt = [mapped.elt], loop.target
-    return builder.expression(mapped)
-
-
 def with_key(name: str, call: ast.Call, builder: Builder) -> Evaluate:
     """`sorted`, `min` or `max` with `key=`."""
     args, named = plain_arguments(call)
-    listed = items_of(args if len(args) > 1 else [ast.Starred(args[0])], builder)
-    items = builder.keep(listed)
-    function = _prepared(named.pop("key"), builder)
+    in_turns = is_generator(args[0], builder) or _may_change_values(named["key"], builder)
+    if name != "sorted" and len(args) == 1 and in_turns:
+        items, source = _recorded(args[0], builder)
+    else:
+        written = args if len(args) > 1 else [ast.Starred(listed(args[0], builder))]
+        items = builder.keep(items_of(written, builder))
+        source = Ready(items)
+    function = prepared(named.pop("key"), builder)
     options = {option: builder.keep(builder.expression(value)) for option, value in named.items()}
-    keys, finish = builder.expression(_mapped(function, Ready(items))), BY_KEYS[name]
+    keys, finish = builder.expression(listed(mapped(function, source), builder)), BY_KEYS[name]
     return lambda frame: finish(
         frame.meter, items(frame), keys(frame), **{option: value(frame) for option, value in options.items()}
     )
 
 
+def _may_change_values(function: ast.expr, builder: Builder) -> bool:
+    for part in ast.walk(function):
+        match part:
+            case ast.Call(ast.Attribute()):
+                return True
+            case ast.Name(name) if name in builder.unit.procedures:
+                return True
+    return False
+
+
+def _recorded(generator: ast.expr, builder: Builder) -> tuple[Evaluate, ast.expr]:
+    """A list, and a generator that also adds each item to it. `min` and `max` take a key after each item."""
+    items = builder.keep(lambda frame: [])
+    record = mapped(ast.Attribute(Ready(items), "append"), generator)
+    loop = record.generators[0]
+    loop.ifs, record.elt = [ast.UnaryOp(ast.Not(), record.elt)], loop.target
+    return items, record
+
+
 def sort_with_key(owner: ast.expr, call: ast.Call, builder: Builder) -> Evaluate:
     _SORT.bind(*plain_arguments(call))
-    items = builder.keep(builder.expression(owner))
+    value = builder.expression(owner)
+    items = builder.keep(lambda frame: as_list(frame.meter, value(frame)))
     ordered = with_key("sorted", ast.Call(call.func, [Ready(items)], call.keywords), builder)
 
     def sort(frame: Frame) -> None:
@@ -177,34 +239,3 @@ def sort_with_key(owner: ast.expr, call: ast.Call, builder: Builder) -> Evaluate
         items(frame)[:] = ordered(frame)
 
     return sort
-
-
-# Its name cannot be typed, so it hides no variable, and `Frame.named_variables` leaves it out.
-_ITEM = ast.Name("#item", ast.Store())
-
-
-def _prepared(function: ast.expr, builder: Builder) -> ast.expr | None:
-    """In `table.get` the table is evaluated once. None stands for the item itself."""
-    match function:
-        case ast.Constant(None):
-            return None
-        case ast.Attribute(ast.Name(kind), method) if kind in TYPES and not builder.is_variable(kind):
-            unbound = ast.Call(ast.Attribute(_ITEM, method), [], [])
-            return ast.Lambda(ast.arguments([], [ast.arg(_ITEM.id)], None, [], [], None, []), unbound)
-        case ast.Attribute(owner, method):
-            return ast.Attribute(Ready(builder.keep(builder.expression(owner))), method)
-    return function
-
-
-def _mapped(function: ast.expr | None, items: ast.expr) -> ast.GeneratorExp:
-    """`function(item) for item in items`. Functions are not values, so the call is written out."""
-    target = _ITEM
-    result: ast.expr = _ITEM
-    if isinstance(function, ast.Lambda):
-        declared = [each for each in ast.walk(function.args) if isinstance(each, ast.arg)]
-        if len(declared) != 1 or declared != function.args.args:
-            raise ProgramError(_("This lambda must have exactly one parameter."))
-        target, result = ast.Name(declared[0].arg, ast.Store()), function.body
-    elif function:
-        result = ast.Call(function, [_ITEM], [])
-    return ast.GeneratorExp(result, [ast.comprehension(target, items, [], 0)])

@@ -7,12 +7,14 @@ from typing import Any
 from apstudio.errors import AssertError, ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import operators
+from apstudio.program.library.containers import add_item
 from apstudio.program.library.values import shown
 from apstudio.program.lowering import loops
 from apstudio.program.lowering.builder import Builder, Loop, Ready, WithBlock, constant, lower
 from apstudio.program.lowering.expressions import applied, binary_sign, jump_unless, pairs_of
 from apstudio.program.lowering.names import assign, delete, subscript_key, unassignable
 from apstudio.program.lowering.source import elif_of
+from apstudio.program.lowering.streams import is_generator, open_stream
 from apstudio.program.lowering.vocabulary import actions_of, is_action, word_called
 from apstudio.program.running.code import Frame, Label, Return
 from apstudio.program.running.parameters import defaults_of
@@ -99,7 +101,14 @@ def _augmented(node: ast.AugAssign, builder: Builder) -> None:
         target = ast.Subscript(
             owner, ast.Slice(*bounds) if isinstance(target.slice, ast.Slice) else Ready(key)
         )
-    assign(target, applied(operators.augmented(binary_sign(node.op)), target, node.value, builder), builder)
+    operate = operators.augmented(binary_sign(node.op))
+    if isinstance(node.op, ast.Add | ast.BitOr) and is_generator(node.value, builder):
+        # Operating with no items refuses a target that cannot be filled.
+        checked = applied(operate, target, ast.List([]), builder)
+        result = loops.fill(checked, add_item, node.value, builder)
+    else:
+        result = applied(operate, target, node.value, builder)
+    assign(target, result, builder)
 
 
 @lower.register
@@ -139,12 +148,16 @@ def _loop(node: ast.For | ast.While, builder: Builder) -> None:
     loop, exhausted = Loop(Label(), Label(), len(builder.with_blocks)), Label()
     if isinstance(node, ast.For):
         # The first turn has a head of its own, or a debugger would pause twice on entering the loop.
-        cursor, body = loops.begin_loop(builder.expression(node.iter), builder), Label()
-        loops.next_turn(cursor, node.target, exhausted, builder)
+        stream, head, body = open_stream(node.iter, builder), Label(), Label()
+        builder.place(head)
+        stream(node.target, exhausted)
         builder.jump(body)
         builder.place(loop.again)
         builder.start_statement()
-        loops.next_turn(cursor, node.target, exhausted, builder)
+        if is_generator(node.iter, builder):
+            builder.jump(head)
+        else:
+            stream(node.target, exhausted)
         builder.place(body)
     else:
         builder.place(loop.again)
@@ -184,7 +197,7 @@ def _assert(node: ast.Assert, builder: Builder) -> None:
         raise ProgramError(
             _("This assert would always hold. Remove the brackets round its test and message.")
         )
-    if isinstance(test, ast.Compare) and len(test.ops) == 1:
+    if isinstance(test, ast.Compare) and len(test.ops) == 1 and not _searches_generator(test, builder):
         sides = [builder.keep(builder.expression(side)) for side in (test.left, *test.comparators)]
         test = ast.Compare(Ready(sides[0]), test.ops, [Ready(sides[1])])
     builder.jump_if(builder.expression(test), holds)
@@ -196,6 +209,10 @@ def _assert(node: ast.Assert, builder: Builder) -> None:
 
     builder.emit(fail)
     builder.place(holds)
+
+
+def _searches_generator(test: ast.Compare, builder: Builder) -> bool:
+    return isinstance(test.ops[0], ast.In | ast.NotIn) and is_generator(test.comparators[0], builder)
 
 
 def _failure(written: str, sides: list[Any], note: Any) -> str:

@@ -12,6 +12,7 @@ from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.actions import Action
 from apstudio.model.words import WORDS, Word
+from apstudio.program.library.iterators import Lazy
 from apstudio.program.library.limits import CELLS_PER_STEP, MOST_ITEMS, SCALARS, TEXTS, Meter, footprint
 from apstudio.program.library.values import without_numpy
 from apstudio.program.lowering.arguments import Arguments, arguments_of, has_stars, plain_arguments
@@ -219,9 +220,12 @@ def _invoker(word: Word) -> Callable[..., Any]:
     collections = {name for name, each in declared.items() if get_origin(each.annotation) is Iterable}
 
     def safe(meter: Meter, name: str | None, value: Any) -> Any:
-        if name in collections:
-            return meter.listed(value)
-        meter.weigh(value, MOST_ITEMS)
+        if name in collections or type(value) is Lazy:
+            value = meter.listed(value)
+        else:
+            meter.weigh(value, MOST_ITEMS)
+        if type(value) in (list, tuple) and Lazy in map(type, value):
+            return [meter.listed(each) if type(each) is Lazy else each for each in value]
         return value
 
     def invoke(meter: Meter, args: list[Any], kwargs: dict[str, Any], *host: Any) -> Any:

@@ -6,6 +6,7 @@ The bytes are pickles, so they stay in memory: they are never written to a file 
 import pickle
 from typing import Any
 
+from apstudio.program.library.limits import Deferred
 from apstudio.program.library.sets import Keys, Set
 
 _NESTING = (list, dict, tuple, Set, Keys)
@@ -26,6 +27,8 @@ def thaw(frozen: bytes) -> Any:
 def _parts(value: Any) -> list[Any]:
     if type(value) is dict:
         return [part for pair in value.items() for part in pair]
+    if isinstance(value, Deferred):
+        return [vars(value)]
     return [value.members] if isinstance(value, Set) else list(value)
 
 
@@ -38,7 +41,7 @@ def _flattened(root: Any) -> list[tuple[type, list[Any]]]:
     for collection in collections:
         parts = _parts(collection)
         for place, part in enumerate(parts):
-            if type(part) in _NESTING:
+            if type(part) in _NESTING or isinstance(part, Deferred):
                 if id(part) not in numbers:
                     numbers[id(part)] = len(collections)
                     collections.append(part)
@@ -47,8 +50,8 @@ def _flattened(root: Any) -> list[tuple[type, list[Any]]]:
     return rows
 
 
-def _rebuilt(rows: list[tuple[type, list[Any]]]) -> Any:
-    built: list[Any] = [None if kind is tuple else kind({}) for kind, _parts in rows]
+def _rebuilt(rows: list[tuple[Any, list[Any]]]) -> Any:
+    built: list[Any] = [None if kind is tuple else kind.__new__(kind) for kind, _parts in rows]
 
     def resolved(parts: list[Any]) -> list[Any]:
         return [built[part[0]] if type(part) is list else part for part in parts]
@@ -69,6 +72,8 @@ def _rebuilt(rows: list[tuple[type, list[Any]]]) -> Any:
             collection.extend(items)
         elif kind is dict:
             collection.update(zip(items[::2], items[1::2], strict=True))
+        elif issubclass(kind, Deferred):
+            collection.__dict__ = items[0]
         elif kind is not tuple:
             collection.members = items[0]
     return built[0][0]

@@ -107,7 +107,7 @@ class Machine:
     def enter(self, name: str, variables: dict[str, Any]) -> None:
         """Begin a procedure with values of another machine as its variables, and with no top level."""
         self.stop()
-        self.procedure, self._top_level_done = name, True
+        self.procedure, self._top_level_done, self._meter.observing = name, True, True
         self.frames = [Frame(self.program.procedures[name], variables, self._shared, self._meter)]
 
     def stop(self) -> None:
