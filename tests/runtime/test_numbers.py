@@ -1,8 +1,12 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 import apstudio as ap
+from apstudio.formats.projects.storage import load_state
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.aps"
 
 
 @pytest.fixture
@@ -128,11 +132,22 @@ def test_with_nothing_learned_a_new_range_applies_at_once(taught):
 
 
 def test_a_state_that_records_no_scales_keeps_those_it_is_opened_with():
-    sim = ap.resume(Path(__file__).parents[1] / "fixtures" / "format-1.aps")
+    sim = ap.resume(FORMAT_1)
     before, project = sim.mask("Scale=3.8").tolist(), sim.project.copy()
     project.edit("Scale", highest=11)
     sim.edit(project)
-    assert (sim.mask("Scale=3.8").tolist(), sim.run("measure", 3.8)) == (before, 1)
+    for run in (sim, ap.Simulation(project, load_state(FORMAT_1))):
+        assert (run.mask("Scale=3.8").tolist(), run.run("measure", 3.8)) == (before, 1)
+
+
+@pytest.mark.parametrize(("highest", "left_out"), [(10, []), (20, ["Counts"])])
+def test_such_a_state_is_left_out_if_the_range_changed_without_it(highest, left_out, tmp_path):
+    project = ap.load(FORMAT_1)
+    project.edit("Scale", highest=highest, label="Edited")
+    ap.save(project, tmp_path / "edited.aps")
+    shutil.copy(FORMAT_1.with_suffix(".apstate"), tmp_path / "edited.apstate")
+    sim = ap.Simulation(project, load_state(tmp_path / "edited.aps"))
+    assert [saved.id for saved in sim.engine.misfits] == left_out
 
 
 def test_numbers_follow_a_renamed_coder(taught):

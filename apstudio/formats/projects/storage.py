@@ -22,6 +22,7 @@ from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.formats.projects.toml_reading import check_bulk
 from apstudio.i18n import _
 from apstudio.model.project import Project
+from apstudio.runtime.fields.scales import lacks_scales, with_scales_of
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 
@@ -48,7 +49,15 @@ def load(path: AnyPath) -> Project:
 def load_state(path: AnyPath) -> RunState | None:
     """What was saved beside the project at `path`, or None if nothing was."""
     source = _state_in_force(Path(path))
-    return state_file.read_state(source) if os.path.lexists(source) else None
+    if not os.path.lexists(source):
+        return None
+    state = state_file.read_state(source)
+    if lacks_scales(state):
+        with suppress(FileError):
+            design = read_bytes(Path(path), MOST_BYTES)
+            if state_file.project_digest_in(source) == _digest(design):
+                return with_scales_of(_decode(design, path), state)
+    return state
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:

@@ -189,7 +189,9 @@ class Fields:
         if "synapses" in state.arrays:
             if not (memory := Memory.saved(state.arrays, state.labels, size, field["depth"])):
                 return False
-            # A state that recorded no scales is taken to have learned with the present ones.
+            taught = (np.frombuffer(pattern, np.int32).copy() for pattern in memory.taught)
+            if state.scales is None and self.masks.contradict(taught):
+                return False
             memory.scales.update(
                 self.masks.calibrations(used_only=False) if state.scales is None else state.scales
             )

@@ -9,6 +9,7 @@ from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import chance
 from apstudio.runtime.fields.catalogue import Catalogue
+from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.fields.scales import Scale, number_in
 from apstudio.runtime.history import History
 from apstudio.runtime.state import Calibration, NodeState
@@ -20,10 +21,9 @@ class Masks:
     def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
         """Number coders keep the scales that these fields `learned` with."""
         self._project = project
+        recorded = [saved.scales for saved in learned if saved.scales]
         self.scales = {
-            node.id: Scale(
-                project, node, [each.scales[node.key] for each in learned if node.key in (each.scales or {})]
-            )
+            node.id: Scale(project, node, [scales[node.key] for scales in recorded if node.key in scales])
             for node in project.nodes
             if node.kind is NUMBER_CODER
         }
@@ -59,6 +59,19 @@ class Masks:
             for scale in self.scales.values()
             if scale.key in calibrations
         )
+
+    def contradict(self, patterns: Iterable[Neurons]) -> bool:
+        """Whether a taught pattern holds a whole number that is none of those that its coder presented.
+
+        This shows that a scale has changed since the teaching, where the scale itself was not recorded.
+        """
+        presented = {name.partition("=")[0] for name in self.known.assemblies if "=" in name}
+        coders = presented & self.scales.keys()
+        for pattern in patterns if coders else ():
+            named = {name.partition("=")[0] for name in self.known.peaks(Patterns.single(pattern), 1)}
+            if any(self.scales[coder].read(pattern, 1) is not None for coder in coders - named):
+                return True
+        return False
 
     def _make(self, name: str) -> Neurons:
         coder, _equals, text = name.partition("=")

@@ -1,6 +1,7 @@
 """The code of a number coder: a ribbon of neurons, along which an assembly slides with the value."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons, name_text
 from apstudio.model.elements import Node
+from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import chance
-from apstudio.runtime.state import Calibration
+from apstudio.runtime.state import Calibration, RunState
 from apstudio.texts import numeral
 
 
@@ -24,7 +26,7 @@ class Scale:
         self._highest: float = options["highest"]
         self.used = False
         """Whether the run has made a mask with it."""
-        own = Calibration(self._lowest, self._highest, options["spans"], self._lowest, self._highest)
+        own = _calibration_of(node)
         kept = [each for each in learned if each.agrees_with(learned[0]) and each.fits(project)]
         self.calibration = (kept[0] if kept else own)._replace(
             least=min(each.least for each in (own, *kept)),
@@ -97,6 +99,24 @@ class Scale:
                 message.format(id=self._id, lowest=self._lowest, highest=self._highest, text=text[:60])
             )
         return number
+
+
+def lacks_scales(state: RunState) -> bool:
+    """Whether it has a number coder that was saved before scales were recorded."""
+    return any(saved.fit.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
+
+
+def with_scales_of(project: Project, state: RunState) -> RunState:
+    """The state, with the scales of the project that it was saved with wherever it records none."""
+    scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
+    nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
+    return replace(state, nodes=tuple(nodes))
+
+
+def _calibration_of(coder: Node) -> Calibration:
+    options = coder.all_options()
+    ends = options["lowest"], options["highest"]
+    return Calibration(*ends, options["spans"], *ends)
 
 
 def number_in(text: str) -> float:
