@@ -16,7 +16,15 @@ from apstudio.simulation.driver import Driver
 from benchmarks.timing import fastest
 
 CLOCKS = 100_000
-PROGRAM = f"\ndef long_run():\n    while clock() < {CLOCKS}:\n        score()\n"
+# It teaches once, because each later teaching would put a copy of the synapses into the history.
+PROGRAM = f"""
+def long_run():
+    teach()
+    while clock() < {CLOCKS}:
+        for name, features in ANIMALS:
+            features_of(name)
+            name_of(features)
+"""
 
 
 def milliseconds(work: Callable[[], object]) -> float:
