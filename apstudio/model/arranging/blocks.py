@@ -42,11 +42,11 @@ def recognize_whole{n}():
     settle({Wholes})
     return best({Wholes}) if overlap({Wholes}, {Buffer}) >= 0.1 else None
 
-def parts_of_whole{n}(most=10):
-    found = []
+def parts_of_whole{n}():
+    wholes, found = names({Wholes}), []
     with hold({Wholes}):
         reset({Buffer})
-        while count({Wholes}) > 0 and len(found) < most:
+        while count({Wholes}) > 0:
             reset({base})
             send({Wholes}, {base})
             settle({base})
@@ -55,7 +55,12 @@ def parts_of_whole{n}(most=10):
             found.append(best({base}))
             send({base}, {Buffer})
             inhibit({Buffer}, {Wholes})
-    return found
+    # A part can be missed or mistaken, so ask whether these make the very same whole.
+    normalize({Buffer})
+    reset({Wholes})
+    send({Buffer}, {Wholes})
+    same = any([name] != found and overlap({Wholes}, name) == 1 for name in wholes)
+    return found if same else None
 """
 _SEQUENCE = """
 def begin_sequence{n}():
@@ -78,8 +83,11 @@ def recognize_sequence{n}():
 def item_at{n}(place):
     reset({base})
     send({Sequences}, {base}, shift=-place)
+    cue = set(active({base}))
     settle({base})
-    return best({base})
+    # An empty place recalls some item by chance, which holds little of the cue.
+    kept = cue.intersection(active({base}))
+    return best({base}) if names({Sequences}) and len(kept) > len(cue) / 10 else None
 """
 _PLACES = (1, 2, 3)
 
