@@ -118,6 +118,11 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
             monkeypatch.setattr(dialogs, "confirm_loss", self.answer)
             monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: dialogs.Button.Discard)
             user.open(self.path)
+            # From the first step there is saved learning, an edit to undo and unsaved learning.
+            self.teach("A", agrees=False)
+            self.save()
+            self.edit("C", agrees=False)
+            self.teach("B", agrees=False)
 
         def answer(self, *_):
             self.agreed = self.agrees
@@ -186,4 +191,4 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
             assert self.taught <= in_run | on_disk
             assert self.taught <= on_disk or session.unsaved
 
-    run_state_machine_as_test(Work, settings=settings(max_examples=12, stateful_step_count=30))
+    run_state_machine_as_test(Work, settings=settings(max_examples=25, stateful_step_count=30))
