@@ -30,6 +30,8 @@ class Driver:
         """The machine that has the project's present program, if any has."""
         self._recorded: tuple[list[str], list[tuple[str, float, float]]] | None = None
         """Only after stepping back: the output and the points as they are at the latest clock."""
+        self._has_arguments = False
+        """Whether a procedure was given arguments. The program alone cannot repeat what it then teaches."""
         self.start_timeline()
 
     @property
@@ -63,6 +65,7 @@ class Driver:
         if machine is None or machine is not self._up_to_date:
             machine = Machine(compile_program(self._host.project), self._host)
         machine.call(procedure, args, kwargs)
+        self._has_arguments |= bool(args or kwargs)
         self.machine = self._up_to_date = machine
         self.result = None
         self._checkpoint(driving=False)
@@ -141,10 +144,10 @@ class Driver:
                 if machine.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
                     self._checkpoint(driving=True)
                 if machine.clocks == 1:
-                    clocks = engine.take_block(machine.actions, 1)
+                    clocks = engine.take_block(machine.actions, 1, None, self._has_arguments)
                 else:
                     most = int(min(machine.clocks, goal - fields.clock, _CLOCKS_BETWEEN_LOOKS))
-                    clocks = engine.take_block(machine.actions, most, machine.watched)
+                    clocks = engine.take_block(machine.actions, most, machine.watched, self._has_arguments)
                 if mistakes:
                     self._on_mistakes(machine.line)
                 machine.took(clocks)

@@ -83,6 +83,15 @@ def test_the_recovery_copy_holds_teaching_that_is_stepped_back(with_program, sta
     assert user.wait().learned == set()
 
 
+def test_an_edit_asks_before_it_displaces_what_was_taught_through_arguments(with_program):
+    user = with_program("def teach(name):\n    present(CU, name)\n    learn(AF)\n")
+    user.session.start("teach", ("typed once",), {}, None)
+    user.wait()
+    user.answers = ["Cancel"]
+    user.enter("seed", "2")
+    assert (user.session.project.seed, user.wait().learned) == (1, {"AF"})
+
+
 def test_back_over_a_clock_that_taught_nothing_leaves_the_project_saved(tiny, tiny_path):
     tiny.teach()
     tiny.pick("CU", "red")
