@@ -20,10 +20,10 @@ from apstudio.model.actions import (
     suppress,
 )
 from apstudio.model.project import Project
-from apstudio.networks.formal.words import drift, feed
+from apstudio.networks.formal.builtins import drift, feed
 from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.networks.memories.words import cue, imprint
+from apstudio.networks.memories.builtins import cue, imprint
 from apstudio.program.validation import validate
 from apstudio.simulation.files import load, resume, save
 from apstudio.simulation.simulation import Simulation

@@ -12,10 +12,10 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
+from apstudio.app.application import application
+from apstudio.app.persistence import autosave
+from apstudio.app.persistence.recovery import Recovery
 from apstudio.formats.projects.recovery import Copy
-from apstudio.window.app import application
-from apstudio.window.keeping import autosave
-from apstudio.window.keeping.recovery import Recovery
 from benchmarks.scale import one_field
 from benchmarks.window import new_window
 

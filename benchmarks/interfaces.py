@@ -17,9 +17,9 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
+from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.main_window import MainWindow
 from apstudio.examples import examples
-from apstudio.window.app import USUAL_SIZE, application
-from apstudio.window.main_window import MainWindow
 from benchmarks.programs import structure, task
 from benchmarks.timing import fastest
 from benchmarks.window import new_window

@@ -13,8 +13,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 import apstudio as ap
-from apstudio.window.app import USUAL_SIZE, application
-from apstudio.window.main_window import MainWindow
+from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.main_window import MainWindow
 from benchmarks.programs import structure, task
 
 SECONDS = 4

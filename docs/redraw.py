@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 from xlsxwriter import Workbook
 
 import apstudio as ap
-from apstudio.window.app import USUAL_SIZE, application
-from apstudio.window.core.session import Selection
-from apstudio.window.core.source import Source
-from apstudio.window.debugging.stepping import Stepping
-from apstudio.window.main_window import MainWindow
-from apstudio.window.maps.importing.commands import MapFiles
+from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.import_source import Source
+from apstudio.app.main_window import MainWindow
+from apstudio.app.session import Selection
+from apstudio.panels.debugger.stepping import Stepping
+from apstudio.panels.maps.importing.commands import MapFiles
 
 DOCS = Path(__file__).parent
 SIZE = (1366, 820)

@@ -17,9 +17,9 @@ from typer.main import get_command
 
 import apstudio as ap
 from apstudio.cli import app
+from apstudio.model.builtins import BUILTINS
 from apstudio.model.kinds import KINDS
 from apstudio.model.options import Content
-from apstudio.model.words import WORDS
 from apstudio.program.compiler import procedures_in
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
@@ -162,7 +162,7 @@ def test_one_command_redraws_every_picture(tmp_path):
 
 def test_the_tables_of_words_are_the_declared_ones():
     lines = {line for page in PAGES for line in text(page).splitlines()}
-    assert {f"| `{word.name}{word.signature}` | {word.help} |" for word in WORDS.values()} - lines == set()
+    assert {f"| `{word.name}{word.signature}` | {word.help} |" for word in BUILTINS.values()} - lines == set()
 
 
 def test_every_function_and_method_is_listed():

@@ -19,8 +19,8 @@ WINDOW = """
 import collections, re, sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QDialogButtonBox
-from apstudio.window.app import application
-from apstudio.window.main_window import MainWindow
+from apstudio.app.application import application
+from apstudio.app.main_window import MainWindow
 
 application()
 window = MainWindow(QSettings(sys.argv[1], QSettings.Format.IniFormat))

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from apstudio.model.project import Project
-from apstudio.program.words.formulas import MOST_STORED, false_firing
+from apstudio.program.builtins.formulas import MAX_STORED, false_firing
 
 STRAYS_ALLOWED = 0.01
 """In one recall, for each neuron of the pattern."""
@@ -19,4 +19,4 @@ def capacity(neurons: int, assembly: int) -> int:
     def strays(stored: int) -> float:
         return (neurons - assembly) * false_firing(neurons, assembly, stored, (assembly + 1) // 2)
 
-    return bisect_right(range(1, MOST_STORED + 1), STRAYS_ALLOWED * assembly, key=strays)
+    return bisect_right(range(1, MAX_STORED + 1), STRAYS_ALLOWED * assembly, key=strays)

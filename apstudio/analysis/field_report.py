@@ -20,7 +20,7 @@ RECALLED_AT_LEAST = 0.9
 _FULLEST = 0.45
 """Objects that share features are confused at about this fill, long before stray neurons appear."""
 _RECALL_CLOCKS = 3
-_MOST_BARS = 160
+_MAX_BARS = 160
 _MATRIX_SIDE = 384
 
 
@@ -74,7 +74,7 @@ def load(sim: Simulation, field: str, assemblies: Sequence["Stored"]) -> Load:
 def sums(sim: Simulation, field: str) -> Sums:
     values, threshold = np.asarray(sim.sums(field), np.int64), sim.threshold(field)
     highest = max(int(values.max()), threshold)
-    step = highest // _MOST_BARS + 1
+    step = highest // _MAX_BARS + 1
     bars, count = values // step, highest // step + 1
     fired = np.bincount(bars[sim.active(field)], minlength=count)
     return Sums(sim.clock, step, fired, np.bincount(bars, minlength=count) - fired, threshold)

@@ -31,7 +31,7 @@ _BLACK_AND_WHITE = replace(
 _MARGIN = 8
 _UNITS_PER_INCH = 96
 _PNG_SCALE = 3
-_MOST_PIXELS = 60e6
+_MAX_PIXELS = 60e6
 # Qt paints no image wider than 32,767 pixels, and readers of PDF take no page over 200 inches.
 _LONGEST_SIDE = {".png": 30_000, ".pdf": 200 * _UNITS_PER_INCH, ".svg": math.inf}
 
@@ -58,7 +58,7 @@ def save_figure(
 def _drawn(scene: Scene, suffix: str) -> bytes:
     area = scene.extent().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
     scale = (
-        min(_PNG_SCALE, math.sqrt(_MOST_PIXELS / (area.width() * area.height()))) if suffix == ".png" else 1
+        min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (area.width() * area.height()))) if suffix == ".png" else 1
     )
     scale = min(scale, _LONGEST_SIDE[suffix] / max(area.width(), area.height()))
     size = (area.size() * scale).toSize().expandedTo(QSize(1, 1))

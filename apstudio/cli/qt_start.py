@@ -31,7 +31,7 @@ def start_qt(file: Path | None, offscreen: bool = False) -> None:
         from PySide6 import QtCore, QtWidgets  # noqa: F401 - QtWidgets loads the system's graphics libraries
     except ImportError as error:
         raise Error(_explanation(file, asked, str(error), can_draw=False)) from None
-    from apstudio.window.app import application
+    from apstudio.app.application import application
 
     remarks: list[str] = []
 

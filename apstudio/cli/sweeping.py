@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from apstudio.analysis.sweep.run import Sweep
 
 _INTERRUPTED = 130  # as a shell reports a program ended by Ctrl+C
-_MOST_FAILURES_TOLD = 5
+_MAX_FAILURES_TOLD = 5
 
 
 def sweep(
@@ -99,7 +99,7 @@ def _report(file: Path, made: "Sweep", to_stdout: bool) -> None:
     from apstudio.analysis.sweep.file import csv_lines
     from apstudio.analysis.sweep.summary import failure_text
 
-    for row in made.failed[:_MOST_FAILURES_TOLD]:
+    for row in made.failed[:_MAX_FAILURES_TOLD]:
         console.complain(f"{file}: {failure_text(row)}")
     if to_stdout and made.outcomes:
         for line in csv_lines(made.plan, made.outcomes):

@@ -18,7 +18,7 @@ def open_file(
     if file is not None:
         load(file)  # so that a bad file is told of in the terminal, with an exit status
     start_qt(file)
-    from apstudio.window.app import open_window
+    from apstudio.app.application import open_window
 
     raise typer.Exit(open_window(file))
 
@@ -32,7 +32,7 @@ def screenshot(
 ) -> None:
     start_qt(file, offscreen=True)
     console.compile_once()
-    from apstudio.window.screenshot import take_screenshot
+    from apstudio.app.screenshot import take_screenshot
 
     try:
         take_screenshot(file, out, procedure)

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.elements import MOST_NEURONS, SHIFT
-from apstudio.model.words import WORDS, word
+from apstudio.model.builtins import BUILTINS, builtin
+from apstudio.model.elements import MAX_NEURONS, SHIFT
 
 Neurons = NDArray[np.int32]
 
-MOST_CLOCKS = 10**15
-_MOST_REPEATED_NUMBERS = 4
+MAX_CLOCKS = 10**15
+_MAX_REPEATED_NUMBERS = 4
 """A longer list of nothing but 0 and 1 is a row of the wrong length, not those two neurons repeated."""
 _WHOLE = int | np.integer
 _REAL = int | float | np.integer | np.floating
@@ -30,7 +30,7 @@ class Action(NamedTuple):
 
     @property
     def teaches(self) -> bool:
-        return WORDS[self.verb].teaches
+        return BUILTINS[self.verb].teaches
 
 
 def name_text(name: object) -> str:
@@ -51,7 +51,7 @@ def neuron_numbers(pattern: Any, size: int) -> Neurons:
         # The list [0, 1] names two neurons even in a field of two.
         if len(array) == size and not (integers and size == 2 and array[0] != array[1]):
             return np.flatnonzero(array).astype(np.int32)
-        if not integers or len(array) > _MOST_REPEATED_NUMBERS:
+        if not integers or len(array) > _MAX_REPEATED_NUMBERS:
             message = _("A row of 0s and 1s needs one value for each of the {n:,} neurons, not {length:,}.")
             raise ActionError(message.format(n=size, length=len(array)))
     return checked_numbers(array, size)
@@ -75,7 +75,7 @@ def _packed(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
     """The arguments of `np.frombuffer`. Only the run knows the size that a row of 0s and 1s must have."""
     array = _as_array(pattern)
     is_row = array.dtype.kind not in "iu" and _is_binary(array)
-    array = array.astype(bool) if is_row else checked_numbers(array, MOST_NEURONS)
+    array = array.astype(bool) if is_row else checked_numbers(array, MAX_NEURONS)
     return array.tobytes(), array.dtype
 
 
@@ -100,7 +100,7 @@ def share_of(name: str, value: object) -> float:
     return float(value)
 
 
-def whole_number(name: str, value: object, lowest: int, highest: int = MOST_CLOCKS) -> int:
+def whole_number(name: str, value: object, lowest: int, highest: int = MAX_CLOCKS) -> int:
     if not isinstance(value, _WHOLE) or isinstance(value, bool) or not lowest <= value <= highest:
         message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
         raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
@@ -122,7 +122,7 @@ def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Ac
         raise ActionError(str(error)) from None
 
 
-@word(
+@builtin(
     "action",
     N_("The coder gives the masks of these names: all or a part, with a share of noise."),
     unites=True,
@@ -132,47 +132,47 @@ def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) 
     return Action("present", node_text(coder), details)
 
 
-@word("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
+@builtin("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
 def send(a: str, b: str, shift: int | str | None = None) -> Action:
     return _opening("send", a, b, shift)
 
 
-@word("action", N_("Open the inhibitory link from a to b. The shift chooses among several."))
+@builtin("action", N_("Open the inhibitory link from a to b. The shift chooses among several."))
 def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
     return _opening("inhibit", a, b, shift)
 
 
-@word("action", N_("Excite these neurons directly."), unites=True)
+@builtin("action", N_("Excite these neurons directly."), unites=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
     return Action("force", node_text(field), _packed(neurons))
 
 
-@word("action", N_("Inhibit these neurons directly."), unites=True)
+@builtin("action", N_("Inhibit these neurons directly."), unites=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
     return Action("suppress", node_text(field), _packed(neurons))
 
 
-@word("action", N_("Silence the whole field, and whatever arrives in this clock."))
+@builtin("action", N_("Silence the whole field, and whatever arrives in this clock."))
 def reset(field: str) -> Action:
     return Action("reset", node_text(field))
 
 
-@word("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
+@builtin("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
     return Action("hold", node_text(field))
 
 
-@word("action", N_("Cut the buffer's pattern down to m representatives."))
+@builtin("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
     return Action("normalize", node_text(buffer))
 
 
-@word("action", N_("Use this m, in place of the field's own, for recall or normalization."))
+@builtin("action", N_("Use this m, in place of the field's own, for recall or normalization."))
 def limit(field: str, m: int) -> Action:
-    return Action("limit", node_text(field), (whole_number("m", m, 1, MOST_NEURONS),))
+    return Action("limit", node_text(field), (whole_number("m", m, 1, MAX_NEURONS),))
 
 
-@word(
+@builtin(
     "action",
     N_("Join the neurons that were active before this clock. A label names the assembly."),
     teaches=True,
@@ -189,6 +189,6 @@ def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Act
     )
 
 
-@word("action", N_("Clear the field's synapses and labels."))
+@builtin("action", N_("Clear the field's synapses and labels."))
 def forget(field: str) -> Action:
     return Action("forget", node_text(field))

@@ -20,8 +20,8 @@ from apstudio.model.kinds import KINDS, Kind, kind_named
 from apstudio.model.options import Option, accept_all
 from apstudio.model.sheet import Sheet
 
-MOST_NODES = 20_000
-MOST_LINKS = 100_000
+MAX_NODES = 20_000
+MAX_LINKS = 100_000
 FARTHEST = 1e7
 
 
@@ -133,8 +133,8 @@ class Diagram:
         **options: object,
     ) -> Node:
         self._check_new_id(node_id)
-        if len(self._nodes) >= MOST_NODES:
-            raise ModelError(_("A diagram can hold at most {most:,} nodes.").format(most=MOST_NODES))
+        if len(self._nodes) >= MAX_NODES:
+            raise ModelError(_("A diagram can hold at most {most:,} nodes.").format(most=MAX_NODES))
         if key is None:
             candidates = (f"{node_id}~{number}" if number else node_id for number in count())
             key = next(name for name in candidates if name not in self._taken_keys)
@@ -172,8 +172,8 @@ class Diagram:
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
         """The link that `link` would add, not yet judged by `refusal`. An end is `node` or `node.port`."""
-        if len(self._links) >= MOST_LINKS:
-            raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MOST_LINKS))
+        if len(self._links) >= MAX_LINKS:
+            raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MAX_LINKS))
         source_id, _dot, source_port = str(source).partition(".")
         target_id, _dot, target_port = str(target).partition(".")
         source_kind, target_kind = self.node(source_id).kind, self.node(target_id).kind

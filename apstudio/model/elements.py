@@ -9,7 +9,7 @@ from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice, Integer, Option
 from apstudio.model.sheet import Sheet
 
-MOST_NEURONS = 1_000_000
+MAX_NEURONS = 1_000_000
 CROSS = "cross"
 
 
@@ -108,8 +108,8 @@ SHIFT = Shift(
     N_("Shift"),
     N_("Neuron i drives neuron i + shift, wrapping round. A crossed link shifts by half the field."),
     default=0,
-    lowest=-MOST_NEURONS,
-    highest=MOST_NEURONS,
+    lowest=-MAX_NEURONS,
+    highest=MAX_NEURONS,
 )
 
 LINK_OPTIONS: tuple[Option, ...] = (

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from apstudio.i18n import N_, _
-from apstudio.model.elements import MOST_NEURONS, Node
+from apstudio.model.elements import MAX_NEURONS, Node
 from apstudio.model.kinds import Kind, Port, declare
 from apstudio.model.options import Choice, Integer, Number
 from apstudio.model.project import size_refusal
@@ -15,7 +15,7 @@ SPIKES = N_("spikes")
 _INPUT = (Port("in", SPIKES, itemgetter("neurons")),)
 _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
 _DIRECT_DRIVE = ("force", "suppress", "reset")
-MOST_COUNT = 255
+MAX_COUNT = 255
 
 
 class _OwnAssembly(Integer):
@@ -42,7 +42,7 @@ _OWN_ASSEMBLY = _OwnAssembly(
     N_("The size of an assembly in this field. 0 means the project's."),
     default=0,
     lowest=0,
-    highest=MOST_NEURONS,
+    highest=MAX_NEURONS,
 )
 _RECALL_OPTIONS = (
     Choice(
@@ -61,7 +61,7 @@ _RECALL_OPTIONS = (
         N_("The least sum that fires under the fixed regulator."),
         default=1,
         lowest=1,
-        highest=MOST_NEURONS * MOST_COUNT,
+        highest=MAX_NEURONS * MAX_COUNT,
     ),
     Choice(
         "synapses",
@@ -174,4 +174,4 @@ NUMBER_CODER = declare(
 
 
 def synapse_bits(field: Node) -> int:
-    return MOST_COUNT.bit_length() if field.options.get("synapses") == "counting" else 1
+    return MAX_COUNT.bit_length() if field.options.get("synapses") == "counting" else 1

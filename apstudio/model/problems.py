@@ -5,8 +5,8 @@ from typing import Literal
 
 from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
+from apstudio.model.memory_limits import footprint_refusal, room_refusal
 from apstudio.model.project import Project, size_refusal
-from apstudio.model.room import footprint_refusal, room_refusal
 
 
 @dataclass(frozen=True)

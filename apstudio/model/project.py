@@ -9,7 +9,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
-from apstudio.model.elements import CROSS, MOST_NEURONS, Link, Node, offset
+from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, offset
 from apstudio.model.kinds import Port
 from apstudio.model.options import Integer, Option, Text, accept_all
 from apstudio.model.renaming import rename_in_numbers, rename_in_program
@@ -27,7 +27,7 @@ SETTINGS: tuple[Option, ...] = (
         N_("Neurons in each field. A field that has learned takes n² / 8 bytes."),
         default=16384,
         lowest=2,
-        highest=MOST_NEURONS,
+        highest=MAX_NEURONS,
     ),
     Integer(
         "assembly",
@@ -35,7 +35,7 @@ SETTINGS: tuple[Option, ...] = (
         N_("Neurons in one assembly. Keep it far below n."),
         default=128,
         lowest=1,
-        highest=MOST_NEURONS,
+        highest=MAX_NEURONS,
     ),
     Integer(
         "seed",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.scopes import MOST_CHARACTERS, assigned_by, body_of, variables_of
+from apstudio.model.scopes import MAX_CHARACTERS, assigned_by, body_of, variables_of
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -22,7 +22,7 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     places = [word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) == old_id]
     if not places:
         return program
-    if len(program) > MOST_CHARACTERS:
+    if len(program) > MAX_CHARACTERS:
         raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
     # `ast` misplaces names inside f-strings, so each candidate carries its own number into the tree.
     tagged = _replaced(program, {word: f"{old_id}__place{number}__" for number, word in enumerate(places)})

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 
-MOST_CHARACTERS = 500_000
+MAX_CHARACTERS = 500_000
 
 
 def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, offset
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project, port_named
-from apstudio.model.words import WORDS
 
 LINK_EFFECTS = {"send": "excite", "inhibit": "inhibit"}
 _OPPOSITES = {"learn": "forget", "forget": "learn"}
@@ -34,7 +34,7 @@ def resolve(project: Project, actions: Iterable[Action]) -> Signals:
             opened[link_opened_by(project, action)] = None
             continue
         check_suits(project, action.verb, action.node)
-        if not WORDS[action.verb].unites and told.setdefault((action.verb, action.node), action) != action:
+        if not BUILTINS[action.verb].unites and told.setdefault((action.verb, action.node), action) != action:
             message = _("“{id}” is told to {verb} in two different ways in one clock. Use two clocks.")
             raise ActionError(message.format(id=action.node, verb=action.verb))
         if (opposite := _OPPOSITES.get(action.verb, ""), action.node) in told:

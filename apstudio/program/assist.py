@@ -10,9 +10,9 @@ from typing import NamedTuple
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model import signals
+from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.model.words import WORDS
 from apstudio.program.compiler import examine
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
@@ -36,7 +36,7 @@ _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
 _LOOKED_BACK = 200
-_MOST_BROKEN_LINES = 3
+_MAX_BROKEN_LINES = 3
 
 
 class Completion(NamedTuple):
@@ -121,7 +121,7 @@ def _everything(project: Project, text: str, mentioned: set[str]) -> Iterator[Co
         yield Completion(name, name + parameters, _("A procedure of this program."))
     yield from map(_node, project.nodes)
     present_verbs = {*signals.LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
-    for name, word in WORDS.items():
+    for name, word in BUILTINS.items():
         if word.role != "action" or name in present_verbs:
             yield Completion(name, f"{name}{word.signature}", _(word.help))
     yield from (Completion(name, name) for name in _KEYWORDS)
@@ -149,7 +149,7 @@ def links_by_line(project: Project) -> dict[int, frozenset[int]]:
 def _without_broken_lines(text: str) -> str:
     """With a stand-in for each line that is half typed, so that the others can still be understood."""
     lines = text.split("\n")
-    for _attempt in range(_MOST_BROKEN_LINES):
+    for _attempt in range(_MAX_BROKEN_LINES):
         try:
             parse("\n".join(lines))
             break

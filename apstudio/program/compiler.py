@@ -6,8 +6,8 @@ from typing import Any
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
+from apstudio.model.memory_limits import room_refusal
 from apstudio.model.project import Project
-from apstudio.model.room import room_refusal
 from apstudio.model.scopes import variables_of
 
 # Importing `calls` and `statements` registers every kind of statement and expression with `lower`.

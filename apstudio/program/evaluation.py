@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.lowering.source import parse
 from apstudio.program.running import freezing
 from apstudio.program.running.machine import Machine, Wait
-from apstudio.program.words.host import Host
 
 _LONGEST_SECONDS = 1.0
 _PROCEDURE = "expression_"

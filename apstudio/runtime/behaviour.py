@@ -17,7 +17,7 @@ State: TypeAlias = Mapping[str, NDArray[Any]]
 """Never written to, so it is its own snapshot. Arrays that a step leaves alone cost no history."""
 
 
-class Arrival(NamedTuple):
+class Input(NamedTuple):
     link: Link
     values: NDArray[Any]
     """The source's output before this clock, already shifted."""
@@ -37,7 +37,7 @@ class Behaviour(ABC):
     def initial(self) -> State: ...
 
     @abstractmethod
-    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         """The state after clock number `clock`. Raising an `ActionError` leaves the whole run unchanged."""
 
     @abstractmethod
@@ -49,7 +49,7 @@ class Behaviour(ABC):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Arrival],
+        arrivals: Sequence[Input],
         actions: Sequence[Action],
         clock: int,
         neuron: int,

@@ -14,13 +14,13 @@ from apstudio.model.actions import Neurons
 from apstudio.model.elements import Link, offset
 from apstudio.model.project import Project
 from apstudio.model.signals import Signals
-from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.behaviour import Behaviour, Input, State
 from apstudio.runtime.history import History
-from apstudio.runtime.state import Fit, NodeState
+from apstudio.runtime.state import NodeState, StateKey
 from apstudio.runtime.unit import ranked
 
 
-class Moment(NamedTuple):
+class ComponentState(NamedTuple):
     state: State
     changed: bool = False
     learned: bool = False
@@ -34,7 +34,9 @@ class Components:
             for node in project.nodes
             if node.kind.behaviour
         }
-        self.moments = {node: Moment(behaviour.initial()) for node, behaviour in self.behaviours.items()}
+        self.moments = {
+            node: ComponentState(behaviour.initial()) for node, behaviour in self.behaviours.items()
+        }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
 
     def compute(self, signals: Signals, clock: int) -> dict[str, State]:
@@ -45,7 +47,7 @@ class Components:
             for node, behaviour in self.behaviours.items()
         }
 
-    def arrivals(self, signals: Signals) -> dict[str, list[Arrival]]:
+    def arrivals(self, signals: Signals) -> dict[str, list[Input]]:
         """What each node would get from the present outputs in a clock with these signals."""
         arrivals = defaultdict(list)
         for link in dict.fromkeys((*self._always_open, *signals.opened)):
@@ -62,7 +64,7 @@ class Components:
             if fresh or before.changed:
                 changed = not np.array_equal(self.output(node), self._output(node, state))
                 learned = bool(fresh & behaviour.memory)
-                after = Moment(state, changed, before.learned or learned)
+                after = ComponentState(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
                 history.change(self.moments.__setitem__, node, before, after, size)
                 if learned:
@@ -106,7 +108,7 @@ class Components:
         return self.moments[node].learned
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        self.moments[node] = Moment(
+        self.moments[node] = ComponentState(
             self.behaviours[node].store(self.moments[node].state, patterns), learned=True
         )
 
@@ -115,11 +117,13 @@ class Components:
 
     def state(self, node: str) -> NodeState:
         moment = self.moments[node]
-        return NodeState(node, Fit.of(self._project, self._project.node(node)), moment.learned, moment.state)
+        return NodeState(
+            node, StateKey.of(self._project, self._project.node(node)), moment.learned, moment.state
+        )
 
     def adopt(self, node: str, state: NodeState) -> bool:
         if (fitted := self.behaviours[node].fitted(state.arrays)) is not None:
-            self.moments[node] = Moment(fitted, learned=state.learned)
+            self.moments[node] = ComponentState(fitted, learned=state.learned)
         return fitted is not None
 
     def _overlaps(self, node: str) -> dict[str, float]:
@@ -129,6 +133,6 @@ class Components:
         behaviour = self.behaviours[node]
         return behaviour.output(state, port or behaviour.node.kind.outputs[0].name)
 
-    def _carry(self, link: Link) -> Arrival:
+    def _carry(self, link: Link) -> Input:
         values = self.output(link.source, link.source_port)
-        return Arrival(link, np.roll(values, offset(link.shift, len(values))) if link.shift else values)
+        return Input(link, np.roll(values, offset(link.shift, len(values))) if link.shift else values)

@@ -20,7 +20,7 @@ from apstudio.runtime.fields.clock import LONGEST_BLOCK, FieldClock
 from apstudio.runtime.fields.commands import Commands
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
-from apstudio.runtime.state import Fit, NodeState, RunState
+from apstudio.runtime.state import NodeState, RunState, StateKey
 from apstudio.runtime.unit import Unit
 
 SomeBehaviour = TypeVar("SomeBehaviour", bound=Behaviour)
@@ -168,7 +168,7 @@ class Engine:
 
     def _adopt(self, state: RunState) -> list[NodeState]:
         self.fields.resume(state)
-        vacant = {Fit.of(self.project, node): node.id for node in self.project.nodes}
+        vacant = {StateKey.of(self.project, node): node.id for node in self.project.nodes}
         misfits = []
         for saved in state.nodes:
             node = vacant.get(saved.fit)

@@ -18,7 +18,7 @@ from apstudio.runtime.kernels.clock import deliver
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.kernels.summing import add_up
 
-_MOST_ASSEMBLIES_NAMED = 4
+_MAX_ASSEMBLIES_NAMED = 4
 
 
 def explain(engine: Engine, node: str, neuron: int, clock: int) -> Explanation:
@@ -199,7 +199,7 @@ class _FieldCase:
             for stored in stored_in(self._fields, self._node)
             if self._neuron in stored.neurons
         ]
-        shares = sorted(shares, key=lambda share: -int(weights[share[0]].sum()))[:_MOST_ASSEMBLIES_NAMED]
+        shares = sorted(shares, key=lambda share: -int(weights[share[0]].sum()))[:_MAX_ASSEMBLIES_NAMED]
         parts = [
             (within, _("{sum} came from firing neurons of “{name}”, such as {neuron}."), name)
             for within, name in shares

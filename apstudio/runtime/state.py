@@ -16,7 +16,7 @@ _CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
-class Fit:
+class StateKey:
     """State has a meaning only for a node that agrees with it in all of these."""
 
     key: str
@@ -26,7 +26,7 @@ class Fit:
     seed: int
 
     @classmethod
-    def of(cls, project: Project, node: Node) -> "Fit":
+    def of(cls, project: Project, node: Node) -> "StateKey":
         neurons = project.settings_of(node)["neurons"]
         return cls(node.key, node.kind.name, neurons, project.assembly, project.seed)
 
@@ -53,7 +53,7 @@ class NodeState:
     """The arrays are the run's own, not copies: use them before its next clock."""
 
     id: str
-    fit: Fit
+    fit: StateKey
     learned: bool
     """Whether it holds more than passing activity."""
     arrays: Mapping[str, NDArray[Any]]

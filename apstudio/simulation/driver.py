@@ -7,9 +7,9 @@ from typing import Any
 
 from apstudio.errors import Error, ProgramError
 from apstudio.model.actions import Action
+from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.machine import Machine, Pause, Wait
-from apstudio.program.words.host import Host
 from apstudio.simulation.timeline import Checkpoint, Timeline
 
 # Checkpoints stand this far apart in the machine's work, or twice as far as it has bytes when frozen.

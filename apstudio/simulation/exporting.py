@@ -9,7 +9,7 @@ from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
 from apstudio.model.signals import opening_text, raised_by
-from apstudio.program.words.host import RECOGNIZED
+from apstudio.program.builtins.host import RECOGNIZED
 from apstudio.runtime.engine import Engine
 from apstudio.simulation.simulation import Simulation
 

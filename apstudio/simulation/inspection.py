@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.actions import neuron_numbers
-from apstudio.program.words.host import Host
+from apstudio.program.builtins.host import Host
 from apstudio.runtime.explanation import Explanation
 
 if TYPE_CHECKING:

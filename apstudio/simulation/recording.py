@@ -12,18 +12,18 @@ import numpy as np
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
-from apstudio.model.scopes import MOST_CHARACTERS
+from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.signals import Signals, links_for, opening
-from apstudio.model.words import WORDS, NodeName
 from apstudio.program.compiler import examine
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.testing import Trial
 
 _INDENT = "    "
-_MOST_NEURONS_LISTED = 32
-_MOST_SHARES_LISTED = 8
+_MAX_NEURONS_LISTED = 32
+_MAX_SHARES_LISTED = 8
 
 
 class Fact(NamedTuple):
@@ -111,14 +111,14 @@ def _outcome(run: Simulation) -> Iterator[Fact]:
             yield Fact("names({})", subject, names)
         elif (best := run.best(node.id)) is not None:
             yield Fact("best({})", subject, best)
-        elif firing > _MOST_NEURONS_LISTED:
+        elif firing > _MAX_NEURONS_LISTED:
             yield Fact("sum(active({}))", subject, int(run.active(node.id).sum()))
         elif firing:
             yield Fact("active({})", subject, run.active(node.id).tolist())
         yield Fact("count({})", subject, firing)
         if node.kind.behaviour:
             # Its values may be real numbers, of which a count says little.
-            for name, share in run.engine.unit(node.id).leaders(node.id, -math.inf)[:_MOST_SHARES_LISTED]:
+            for name, share in run.engine.unit(node.id).leaders(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
                 yield Fact("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
 
 
@@ -141,9 +141,9 @@ class _Writer:
         name = next(name for number in count(1) if (name := f"{stem}_{number}") not in taken)
         head = old.rstrip() + "\n\n" if old.strip() else ""
         program = f"{head}def {name}():\n" + "".join(f"{_INDENT}{line}\n" for line in body)
-        if len(program) > MOST_CHARACTERS:
+        if len(program) > MAX_CHARACTERS:
             message = _("These clocks would take the program past {most:,} characters. Record fewer.")
-            raise ActionError(message.format(most=MOST_CHARACTERS))
+            raise ActionError(message.format(most=MAX_CHARACTERS))
         if errors := examine(_with_program(self._project, program))[1].errors:
             message = _("These clocks cannot be written into this program. {reason}")
             raise ActionError(message.format(reason=errors[0].message))
@@ -194,7 +194,7 @@ class _Writer:
         if verb in self._unit.procedures:
             message = _("The procedure “{name}” hides the word that these clocks need. Rename it first.")
             raise ActionError(message.format(name=verb))
-        signature, parts = WORDS[verb].signature, list[str]()
+        signature, parts = BUILTINS[verb].signature, list[str]()
         for name, value in signature.bind(*args, **kwargs).arguments.items():
             parameter = signature.parameters[name]
             if parameter.kind is parameter.VAR_POSITIONAL:

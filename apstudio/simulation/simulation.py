@@ -14,14 +14,14 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, whole_number
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
+from apstudio.program.builtins.clocks import idle, settle
 from apstudio.program.evaluation import Evaluator
-from apstudio.program.words.clocks import idle, settle
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
 from apstudio.simulation import conditions, stepping
 from apstudio.simulation.driver import Driver
 from apstudio.simulation.inspection import Inspection
-from apstudio.simulation.losses import describe_misfit, same_structure
+from apstudio.simulation.state_compatibility import describe_misfit, same_structure
 from apstudio.simulation.stepping import Call, LineStop
 
 if TYPE_CHECKING:

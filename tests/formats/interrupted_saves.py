@@ -15,7 +15,7 @@ from apstudio.errors import FileError
 from apstudio.formats.projects import storage
 from apstudio.model.project import Project
 from apstudio.runtime.revisions import Revision
-from apstudio.runtime.state import Fit, NodeState, RunState
+from apstudio.runtime.state import NodeState, RunState, StateKey
 
 CHILDREN = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
 NOBODY = 65534
@@ -31,7 +31,7 @@ def save(path, version, keep_old_state=False):
         str(version), ancestors=() if keep_old_state else tuple((str(n), 1) for n in range(version))
     )
     node = NodeState(
-        "A", Fit("A", "associative", 512, 8, 1), True, {"synapses": matrix(version)}, revision=revision
+        "A", StateKey("A", "associative", 512, 8, 1), True, {"synapses": matrix(version)}, revision=revision
     )
     project = Project(title=str(version), description="x" * 8000)
     storage.save(project, path, RunState(version, (), (node,)))

@@ -14,9 +14,9 @@ from apstudio.formats.projects.storage import load, load_state, save
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.runtime.revisions import Revision
-from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
+from apstudio.runtime.state import NodeState, RunState, StateKey, aligned_zeros
 
-FIT = Fit("A", "associative", 100, 5, 1)
+FIT = StateKey("A", "associative", 100, 5, 1)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
 
 

@@ -7,7 +7,7 @@ import math
 import re
 from zipfile import ZipFile
 
-from apstudio.model.words import WORDS
+from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
 
@@ -136,8 +136,8 @@ def expression(chance):
 
 def call(chance):
     """A sound call of a word, with one argument made anything."""
-    name = chance.choice(sorted(WORDS))
-    parameters = WORDS[name].signature.parameters.values()
+    name = chance.choice(sorted(BUILTINS))
+    parameters = BUILTINS[name].signature.parameters.values()
     node = next((node for node, words in _WORDS_OF.items() if name in words.split()), "AF")
     values = {each: _SOUND.get(each.name, "1").replace("NODE", node) for each in parameters}
     values = {each: value for each, value in values.items() if each.default is each.empty}

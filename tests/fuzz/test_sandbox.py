@@ -6,7 +6,7 @@ import keyword
 import pytest
 
 import apstudio as ap
-from apstudio.model.words import WORDS
+from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.functions import FUNCTIONS, TYPES
 from apstudio.program.library.methods import METHOD_NAMES
 
@@ -73,7 +73,7 @@ def test_the_helper_lets_a_sound_line_through():
 
 
 def test_no_other_builtin_can_be_named():
-    others = set(dir(builtins)) - {*FUNCTIONS, *TYPES, *WORDS, *keyword.kwlist, "print"}
+    others = set(dir(builtins)) - {*FUNCTIONS, *TYPES, *BUILTINS, *keyword.kwlist, "print"}
     assert {"open", "eval", "exec", "getattr", "globals", "compile", "__import__"} <= others
     lines = [form.format(name) for name in others for form in ("x = {}", "x = {}()", "x = {}('a')")]
     assert [line for line in lines if not refused(line)] == []

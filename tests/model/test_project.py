@@ -3,10 +3,10 @@ import pytest
 
 import apstudio as ap
 from apstudio.formats.projects.project_file import dumps
+from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import LINK_OPTIONS
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import SETTINGS
-from apstudio.model.words import WORDS
 
 
 @pytest.fixture
@@ -74,5 +74,5 @@ def test_reverting_edits_gives_back_the_same_file(project):
 
 def test_everything_declared_has_help():
     options = [option for kind in KINDS.values() for option in kind.options]
-    for declared in (*KINDS.values(), *options, *LINK_OPTIONS, *SETTINGS, *WORDS.values()):
+    for declared in (*KINDS.values(), *options, *LINK_OPTIONS, *SETTINGS, *BUILTINS.values()):
         assert declared.help.endswith("."), declared.name

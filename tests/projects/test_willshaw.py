@@ -6,7 +6,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.analysis.capacity import capacity
-from apstudio.program.words.formulas import false_firing
+from apstudio.program.builtins.formulas import false_firing
 
 
 @pytest.mark.parametrize(("neurons", "assembly", "patterns"), [(1000, 10, 1769), (10_000, 100, 17_191)])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import apstudio as ap
-from apstudio.model.words import WORDS
+from apstudio.model.builtins import BUILTINS
 from tests.runtime.random_runs import picture
 from tests.structures import coder_and_field
 
@@ -185,7 +185,7 @@ def test_slips_in_calling_the_api_are_errors_with_the_remedy(project, taught):
 
 
 def test_every_action_is_exported():
-    assert {word.name for word in WORDS.values() if word.role == "action"} <= set(ap.__all__)
+    assert {word.name for word in BUILTINS.values() if word.role == "action"} <= set(ap.__all__)
     assert all(hasattr(ap, name) for name in ap.__all__)
 
 

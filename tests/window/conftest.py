@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.window.app import application
-from apstudio.window.main_window import MainWindow
+from apstudio.app.application import application
+from apstudio.app.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 COMPILING_MS = 240_000

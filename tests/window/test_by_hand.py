@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 
 import apstudio as ap
-from apstudio.window.by_hand.next_clock import MOST_ROWS
-from apstudio.window.by_hand.signal_rows import SignalRow, names_in, names_text
+from apstudio.panels.next_clock.panel import MAX_ROWS
+from apstudio.panels.next_clock.signal_rows import SignalRow, names_in, names_text
 from tests.canvas.hand import gate_point
 
 
@@ -155,7 +155,7 @@ def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_sel
     ap.save(project, tmp_path / "large.aps")
     user.open(tmp_path / "large.aps")
     user.find(SignalRow, "F0")
-    assert sum(row.isVisible() for row in user.window.findChildren(SignalRow)) == MOST_ROWS
+    assert sum(row.isVisible() for row in user.window.findChildren(SignalRow)) == MAX_ROWS
     assert "Select a node" in user.hint
     user.canvas.reveal(node="F150")
     user.tick("F150", "reset")

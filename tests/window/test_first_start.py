@@ -59,7 +59,7 @@ def test_a_later_start_reuses_the_compile(monkeypatch):
 def test_cycles_are_collected_on_the_gui_thread_alone():
     code = """
 import threading, time
-from apstudio.window.app import application
+from apstudio.app.application import application
 
 class Cycle:
     def __init__(self):
@@ -85,7 +85,7 @@ def test_no_panel_compiles_on_the_gui_thread():
 import importlib, pkgutil, sys
 from apstudio import window
 
-for module in pkgutil.walk_packages(window.__path__, "apstudio.window."):
+for module in pkgutil.walk_packages(window.__path__, "apstudio.app."):
     importlib.import_module(module.name)
 print("numba" in sys.modules)
 """

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 
 from tests.canvas.hand import drag, drop_kind, port_point
-from tests.views.bands import band_colour, band_rect
+from tests.plots.bands import band_colour, band_rect
 
 
 def lit_share(user, clock):

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.window.core.exporting import write_aside
-from apstudio.window.insight.trace_export import TraceExport
-from apstudio.window.main_window import PANELS
+from apstudio.app.exporting import write_aside
+from apstudio.app.main_window import PANELS
+from apstudio.panels.explain.trace_export import TraceExport
 
 
 def turn_wheel(widget, notches):
@@ -141,7 +141,7 @@ def test_comments_survive_an_edit_and_save_as(user, tiny_path):
 
 def test_closing_finishes_exports_and_abandons_other_jobs(tiny, tmp_path):
     release, ended = threading.Event(), threading.Event()
-    tiny.session.errands.compute("slow", lambda: (release.wait(20), ended.set()), print)
+    tiny.session.background_tasks.compute("slow", lambda: (release.wait(20), ended.set()), print)
     path = tmp_path / "export.txt"
     for text in ("first", "last"):
         write_aside(tiny.session, path, lambda text=text: (time.sleep(0.05), path.write_text(text)))
@@ -153,7 +153,7 @@ def test_closing_finishes_exports_and_abandons_other_jobs(tiny, tmp_path):
 def test_the_process_exits_while_a_job_is_running():
     script = """
 import threading
-from apstudio.window.core.errands import Errands
+from apstudio.app.background_tasks import Errands
 errands, started = Errands(None, None), threading.Event()
 errands.compute("endless", lambda: (started.set(), threading.Event().wait()), print)
 started.wait()

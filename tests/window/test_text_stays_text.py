@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from apstudio.app.main_window import PANELS
+from apstudio.app.session import Selection
 from apstudio.model.tables import Table
-from apstudio.window.core.session import Selection
-from apstudio.window.main_window import PANELS
 from tests.fuzz.named import MARKUP, named_project
 
 # The name without its tag before it, or without its ampersand.

@@ -58,7 +58,6 @@ def _share_out(
 
     # Local, so that it travels as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:
-        from apstudio.analysis.sweep.cluster import sweep_point
 
         return sweep_point(plan, point)
 

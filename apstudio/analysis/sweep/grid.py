@@ -8,7 +8,7 @@ from typing import Any
 from apstudio.errors import Error
 from apstudio.i18n import _
 
-MOST_POINTS = 1_000_000
+MAX_POINTS = 1_000_000
 
 _NUMBER = r"\s*([-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)\s*"
 _RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
@@ -35,9 +35,9 @@ def read_values(name: str, text: str, read_one: Callable[[str], Any]) -> list[An
 
 
 def check_size(points: int) -> None:
-    if points > MOST_POINTS:
+    if points > MAX_POINTS:
         message = _("A sweep can have at most {most:,} points. Take larger steps or fewer seeds.")
-        raise Error(message.format(most=MOST_POINTS))
+        raise Error(message.format(most=MAX_POINTS))
 
 
 def _items(text: str) -> Iterator[str]:

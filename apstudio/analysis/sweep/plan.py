@@ -13,7 +13,7 @@ from typing import Any
 import tomli
 
 from apstudio.analysis.sweep.cells import cell_of
-from apstudio.analysis.sweep.grid import MOST_POINTS, check_size
+from apstudio.analysis.sweep.grid import MAX_POINTS, check_size
 from apstudio.errors import Error, ModelError, suggestion
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
@@ -130,7 +130,7 @@ def _axis(name: str, given: Any, called: Procedure) -> Axis:
         raise Error(message.format(**details) + suggestion(str(name), known))
     given = given.tolist() if hasattr(given, "tolist") else given
     is_single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
-    values = [given] if is_single else list(islice(given, MOST_POINTS + 1))
+    values = [given] if is_single else list(islice(given, MAX_POINTS + 1))
     check_size(len(values))
     if not values:
         raise Error(_("“{name}” has no values to take.").format(name=name))
@@ -148,7 +148,7 @@ def _axis(name: str, given: Any, called: Procedure) -> Axis:
 
 
 def _seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
-    count = Integer("seeds", "", "", default=1, lowest=1, highest=MOST_POINTS).accept(count)
+    count = Integer("seeds", "", "", default=1, lowest=1, highest=MAX_POINTS).accept(count)
     if count == 1:
         return chosen
     if len(chosen) > 1:

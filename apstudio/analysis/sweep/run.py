@@ -18,7 +18,7 @@ from apstudio.formats.files import AnyPath
 from apstudio.i18n import _
 from apstudio.model.options import Integer
 
-MOST_RESULT_COLUMNS = 1000
+MAX_RESULT_COLUMNS = 1000
 _WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
 
 
@@ -127,11 +127,11 @@ class Sweep:
             self._save()
 
     def _add(self, point: int, outcome: Outcome) -> None:
-        if len(self._names) + sum(name not in self._names for name in outcome) > MOST_RESULT_COLUMNS:
+        if len(self._names) + sum(name not in self._names for name in outcome) > MAX_RESULT_COLUMNS:
             message = _(
                 "The results would have over {most:,} columns. Return a list in place of so many keys."
             )
-            outcome = {ERROR: message.format(most=MOST_RESULT_COLUMNS)}
+            outcome = {ERROR: message.format(most=MAX_RESULT_COLUMNS)}
         self.outcomes[point] = outcome
         self._names.update(outcome)
         if ERROR in outcome:

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.i18n import _
 
-_MOST_SHOWN = 200
+_MAX_SHOWN = 200
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -101,7 +101,7 @@ class Chooser(QFrame):
 
     def _fill(self) -> None:
         self._list.clear()
-        self.entries = self._entries_for(self.line.text())[:_MOST_SHOWN]
+        self.entries = self._entries_for(self.line.text())[:_MAX_SHOWN]
         for entry in self.entries:
             row = QTreeWidgetItem(self._list, [" ".join(entry.title[:120].split()), f"{entry.aside:.30}"])
             row.setForeground(1, QColor(theme.current().faint_text))

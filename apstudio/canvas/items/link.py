@@ -29,7 +29,7 @@ _CACHED = ("bounds", "spine", "_rails", "_head", "_marks")
 
 class LinkItem(Item):
     lit = False
-    armed = False
+    pending_actions = False
     pointed = False
     """Whether the program's line under the caret opens it."""
     hairlines = False
@@ -46,7 +46,7 @@ class LinkItem(Item):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
-        stands_out = self.selected or self.lit or self.armed or self.pointed
+        stands_out = self.selected or self.lit or self.pending_actions or self.pointed
         self._shown = self.drawn_by == "itself" or (self.drawn_by == "mesh" and stands_out)
         self.setVisible(self._shown)
         self.setOpacity(self.strength)
@@ -73,7 +73,7 @@ class LinkItem(Item):
 
     def colour(self) -> str:
         colours = style.colours()
-        if self.selected or self.armed or self.pointed:
+        if self.selected or self.pending_actions or self.pointed:
             return colours.accent
         return colours.excitation if self.lit and self.link.effect == "excite" else self.own_colour()
 
@@ -132,7 +132,7 @@ class LinkItem(Item):
         if exposed.contains(to_qt(self.curve.end)):
             self.draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
-            self.draw_marks(painter, colour, self.armed or self.lit)
+            self.draw_marks(painter, colour, self.pending_actions or self.lit)
 
     def _line_crosses(self, area: QRectF) -> bool:
         start, forward = self.curve.start, unit(self.curve.end - self.curve.start)

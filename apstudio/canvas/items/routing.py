@@ -12,7 +12,7 @@ _LANE = 30.0
 # Tags are wider than they are high, so upright lanes need more room.
 _UPRIGHT_LANE = 62.0
 # More links than this, as between collapsed groups, share the same width.
-_MOST_LANES = 8
+_MAX_LANES = 8
 # Downward first, as self-links stand above their nodes.
 _BENDS = (0, *(side * bend for bend in (25, 50, 80, 115, 155, 210, 280) for side in (1, -1)))
 _CLEARANCE = 16.0
@@ -108,7 +108,7 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
         return [_curve(source, target, 0, bend * side)]
     upright = abs(side.real)
     spacing = _LANE + (_UPRIGHT_LANE - _LANE) * upright**2
-    spacing *= min(1.0, _MOST_LANES / len(links))
+    spacing *= min(1.0, _MAX_LANES / len(links))
     widest = spacing * (len(links) - 1) / 2
     # Lanes that do not fit across the node crowd together at its edge and bow apart in the middle.
     room = min(abs(edge_point(end.form, 0, side)) for end in (source, target))

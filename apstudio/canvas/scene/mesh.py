@@ -86,7 +86,7 @@ class Mesh:
                     self._items[number].draw_marks(painter, self._colours[number])
 
 
-class Threads(QGraphicsRectItem):
+class DragPreview(QGraphicsRectItem):
     """Plain lines that stand in for the links of many nodes while these are dragged."""
 
     def __init__(self, pairs: Sequence[tuple[Body, Body]], bounds: QRectF) -> None:

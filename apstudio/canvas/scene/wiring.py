@@ -10,7 +10,7 @@ from apstudio.canvas.items.base import Body, link_ends
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.routing import route
-from apstudio.canvas.scene.mesh import Mesh, Threads
+from apstudio.canvas.scene.mesh import DragPreview, Mesh
 
 if TYPE_CHECKING:
     from apstudio.canvas.scene.scene import Scene
@@ -29,7 +29,7 @@ class Wiring:
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
         self._pairs_at: dict[Body, set[Pair]] = defaultdict(set)
         self._lifted: set[Pair] = set()
-        self._threads: Threads | None = None
+        self._threads: DragPreview | None = None
         self._mesh: Mesh | None = None
 
     @property
@@ -89,7 +89,7 @@ class Wiring:
             self._threads = None
         if len(self._lifted) > _FEW_LIFTED:
             ends = [self._ends[self._bundles[pair][0]] for pair in self._lifted]
-            self._threads = Threads(ends, self._scene.sceneRect())
+            self._threads = DragPreview(ends, self._scene.sceneRect())
             self._scene.addItem(self._threads)
         if changed := before ^ self._lifted:
             self._assign(item for pair in changed for item in self._bundles.get(pair, ()))

@@ -20,8 +20,8 @@ from apstudio.i18n import _
 Grid: TypeAlias = list[list[str]]
 """Rows as a spreadsheet numbers them, empty ones included. They may differ in length."""
 
-MOST_BYTES = 50 * 10**6
-MOST_CELLS = 5_000_000
+MAX_BYTES = 50 * 10**6
+MAX_CELLS = 5_000_000
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1251"]
 # On a draw the earlier wins: cells hold commas far more often than tabs or semicolons.
@@ -51,7 +51,7 @@ class Sheet:
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    return sheets_in(read_bytes(path, MOST_BYTES), str(path))
+    return sheets_in(read_bytes(path, MAX_BYTES), str(path))
 
 
 def sheets_in(data: bytes, source_name: str) -> list[Sheet]:
@@ -103,9 +103,9 @@ def parse_grid(text: str, source_name: str, wide: bool = False, separator: str =
 
 
 def check_cells(source_name: str, cells: int) -> None:
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         message = _("A file can hold at most {most:,} cells, with the empty ones between. Remove some.")
-        raise file_error(source_name, message.format(most=MOST_CELLS))
+        raise file_error(source_name, message.format(most=MAX_CELLS))
 
 
 def row_place(number: int) -> str:

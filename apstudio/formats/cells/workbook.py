@@ -12,11 +12,11 @@ from functools import reduce
 from apstudio.formats.files import check_size, file_error
 from apstudio.i18n import _
 
-MOST_UNPACKED = 300 * 10**6
+MAX_UNPACKED = 300 * 10**6
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_MOST_REMEMBERED = 10_000
+_MAX_REMEMBERED = 10_000
 _PIECE = 1 << 22
 
 # A cell that closes its own tag has a style and no value.
@@ -40,7 +40,7 @@ def cells_spanned(data: bytes, source_name: str) -> int:
         extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
         return sum(rows * columns for _top, rows, _left, columns in extents)
     with _failures_named(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(source_name, sum(member.file_size for member in archive.infolist()), MOST_UNPACKED)
+        check_size(source_name, sum(member.file_size for member in archive.infolist()), MAX_UNPACKED)
         if {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
             raise zipfile.BadZipFile
         cells = 0
@@ -69,7 +69,7 @@ def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
     known: dict[object, str] = {}
     grid = []
     for row in rows:
-        if len(known) < _MOST_REMEMBERED:
+        if len(known) < _MAX_REMEMBERED:
             known |= {
                 cell: _text(cell) for cell in {cell for cell in row if type(cell) is float}.difference(known)
             }

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import DTypeLike, NDArray
 
-_MOST_BYTES_WAITING = 16 * 2**20
+_MAX_BYTES_WAITING = 16 * 2**20
 
 
 class Growing:
@@ -41,7 +41,7 @@ class ArraySpool:
         for array in self._arrays.values():
             array.waiting += array.items
             self._waiting += len(array.items)
-        if self._waiting > _MOST_BYTES_WAITING:
+        if self._waiting > _MAX_BYTES_WAITING:
             self._spill()
 
     def write(self, file: BinaryIO, others: Mapping[str, NDArray[Any]]) -> None:

@@ -12,7 +12,7 @@ from apstudio.runtime.revisions import included
 from apstudio.runtime.state import NodeState, RunState
 from apstudio.texts import listed
 
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 class OldState(NamedTuple):
@@ -27,7 +27,7 @@ class OldState(NamedTuple):
             message = _("The earlier saved state could not be read. It is kept as “{file}”.")
             return message.format(file=self.path.name)
         message = _("This save leaves out what {nodes} had learned before. That is kept in “{file}”.")
-        text = message.format(nodes=listed(self.nodes, _MOST_NAMED), file=self.path.name)
+        text = message.format(nodes=listed(self.nodes, _MAX_NAMED), file=self.path.name)
         if (design := self.path.with_suffix(".aps")).exists():
             text += " " + _("To get it back, open “{file}”.").format(file=design.name)
         return text

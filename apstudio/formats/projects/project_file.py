@@ -13,7 +13,7 @@ from apstudio.formats.projects.toml_reading import parse
 from apstudio.formats.projects.toml_writing import key_text, pairs, section
 from apstudio.i18n import _
 from apstudio.model.changes import LinkChange, SettingChange
-from apstudio.model.diagram import MOST_LINKS, MOST_NODES, plain_position
+from apstudio.model.diagram import MAX_LINKS, MAX_NODES, plain_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
 from apstudio.model.options import Text, accept_all, check_keys
@@ -107,9 +107,9 @@ def loads(text: str, source_name: str) -> Project:
         nodes = _part(document, "nodes", dict, "[nodes.ID]")
         links = _part(document, "links", list, "[[links]]")
         # The diagram would refuse them too, but only after seconds of adding the others.
-        if len(nodes) > MOST_NODES or len(links) > MOST_LINKS:
+        if len(nodes) > MAX_NODES or len(links) > MAX_LINKS:
             message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
-            raise ModelError(message.format(nodes=MOST_NODES, links=MOST_LINKS))
+            raise ModelError(message.format(nodes=MAX_NODES, links=MAX_LINKS))
         tables = _part(document, "tables", dict, "[tables.NAME]")
         project.set_watches(map(_read_watch, _part(document, "watches", list, "[[watches]]")))
     for node_id, values in nodes.items():

@@ -19,15 +19,15 @@ from numpy.typing import NDArray
 from apstudio.formats.files import check_size, file_error, reading
 from apstudio.i18n import _
 from apstudio.runtime.revisions import Lesson, Revision
-from apstudio.runtime.state import Calibration, Fit, NodeState, RunState, aligned_zeros
+from apstudio.runtime.state import Calibration, NodeState, RunState, StateKey, aligned_zeros
 
 FORMAT = 1
-MOST_BYTES = 64 * 10**9
-MOST_MANIFEST_BYTES = 200 * 10**6
+MAX_BYTES = 64 * 10**9
+MAX_MANIFEST_BYTES = 200 * 10**6
 
 _MANIFEST = "manifest.json"
 _CHUNK = 1 << 17
-_MOST_DIMENSIONS = 8
+_MAX_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 _DAMAGE = (
     BadZipFile,
@@ -118,7 +118,7 @@ def read_state(path: Path) -> RunState:
         check_size(
             path,
             sum(math.prod(shape) * stored.itemsize for stored, shape in map(_layout, entries)),
-            MOST_BYTES,
+            MAX_BYTES,
         )
         return RunState(
             _count(manifest["clock"]),
@@ -132,9 +132,9 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
     with reading(path) as file:
         try:
             with ZipFile(file) as archive:
-                check_size(path, archive.getinfo(_MANIFEST).file_size, MOST_MANIFEST_BYTES)
+                check_size(path, archive.getinfo(_MANIFEST).file_size, MAX_MANIFEST_BYTES)
                 with archive.open(_MANIFEST) as stream:
-                    manifest = json.loads(stream.read(MOST_MANIFEST_BYTES))
+                    manifest = json.loads(stream.read(MAX_MANIFEST_BYTES))
                 if _count(manifest["format"]) > FORMAT:
                     message = _(
                         "The saved state is in format {version}, and this apstudio reads format {known}. "
@@ -150,8 +150,8 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
 
 
 def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
-    fit = Fit(**entry["fit"])
-    for name, expected in get_type_hints(Fit).items():
+    fit = StateKey(**entry["fit"])
+    for name, expected in get_type_hints(StateKey).items():
         _checked(getattr(fit, name), expected)
     sizes = {label: _count(size) for label, size in _checked(entry["labels"], dict).items()}
     labelled = _read_array(archive, entry["labelled"])
@@ -202,7 +202,7 @@ def _lesson(branch: object, number: object) -> Lesson:
 
 
 def _layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:
-    _require(entry["type"] in _TYPES and len(entry["shape"]) <= _MOST_DIMENSIONS)
+    _require(entry["type"] in _TYPES and len(entry["shape"]) <= _MAX_DIMENSIONS)
     return np.dtype(entry["type"]), tuple(map(_count, entry["shape"]))
 
 

@@ -26,7 +26,7 @@ from apstudio.runtime.fields.scales import lacks_scales, with_scales_of
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 
-MOST_BYTES = 200 * 10**6
+MAX_BYTES = 200 * 10**6
 
 _STATE_TAIL = 1 << 20
 
@@ -43,7 +43,7 @@ def load(path: AnyPath) -> Project:
     if Path(path).suffix.lower() == ".apstate":
         message = _("This holds what a project has learned. Open the project itself, “{name}”.")
         raise file_error(path, message.format(name=Path(path).with_suffix(".aps").name))
-    return _decode(read_bytes(Path(path), MOST_BYTES), path)
+    return _decode(read_bytes(Path(path), MAX_BYTES), path)
 
 
 def load_state(path: AnyPath) -> RunState | None:
@@ -54,7 +54,7 @@ def load_state(path: AnyPath) -> RunState | None:
     state = state_file.read_state(source)
     if lacks_scales(state):
         with suppress(FileError):
-            design = read_bytes(Path(path), MOST_BYTES)
+            design = read_bytes(Path(path), MAX_BYTES)
             if state_file.project_digest_in(source) == _digest(design):
                 return with_scales_of(_decode(design, path), state)
     return state
@@ -76,7 +76,7 @@ def state_path(path: AnyPath) -> Path:
 
 def stamp(path: AnyPath) -> Stamp:
     """Taken before a load or after a save, it lets `changed_since` notice what others write."""
-    return Stamp(_end_digest(Path(path), MOST_BYTES), _end_digest(_state_in_force(Path(path)), _STATE_TAIL))
+    return Stamp(_end_digest(Path(path), MAX_BYTES), _end_digest(_state_in_force(Path(path)), _STATE_TAIL))
 
 
 def changed_since(seen: Stamp, path: AnyPath) -> list[Path]:
@@ -111,7 +111,7 @@ def _replace(target: Path, data: bytes, state: RunState | None) -> OldState | No
     with ExitStack() as drafts:
         moves = [] if kept else [(drafts.enter_context(staged(target, data)), target)]
         if state is not None:
-            check_size(learned, state_file.size_of(state), state_file.MOST_BYTES)
+            check_size(learned, state_file.size_of(state), state_file.MAX_BYTES)
             digest = _digest(kept or data)
             draft = drafts.enter_context(
                 staged(learned, lambda file: state_file.write_state(file, state, digest))
@@ -139,7 +139,7 @@ def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
     """The file's own bytes, with the user's comments and layout, if they mean the same as `data`."""
     if target.is_file():
         with suppress(FileError):
-            on_disk = read_bytes(target, MOST_BYTES)
+            on_disk = read_bytes(target, MAX_BYTES)
             if on_disk == data:
                 return on_disk
             there = _decode(on_disk, target)
@@ -167,7 +167,7 @@ def _committed_pending(path: Path) -> Path | None:
     pending = _pending(state_path(path))
     if os.path.lexists(pending):
         with suppress(FileError):
-            if state_file.project_digest_in(pending) == _digest(read_bytes(path, MOST_BYTES)):
+            if state_file.project_digest_in(pending) == _digest(read_bytes(path, MAX_BYTES)):
                 return pending
     return None
 
@@ -177,7 +177,7 @@ def _encode(project: Project, path: AnyPath) -> bytes:
     text = dumps(project)
     try:
         data = text.encode()
-        check_size(path, len(data), MOST_BYTES)
+        check_size(path, len(data), MAX_BYTES)
         check_bulk(text)
     except UnicodeEncodeError as error:
         message = _("The project holds a broken character after “{text}”. Delete it and save again.")

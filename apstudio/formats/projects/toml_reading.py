@@ -9,12 +9,12 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 
 DEEPEST = 100
-MOST_VALUES = 5_500_000
+MAX_VALUES = 5_500_000
 """Room for the largest table that can be imported, or for the most nodes and links."""
 VALUES_PER_KEY = 5
 """A key costs the parser up to this many times the time of a value."""
-MOST_DIGITS = 4_000
-MOST_BACKSLASHES = 10_000_000
+MAX_DIGITS = 4_000
+MAX_BACKSLASHES = 10_000_000
 
 # A text runs on if it is never closed, so that nothing is scanned twice.
 STRING = r"""(?: "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
@@ -25,7 +25,7 @@ _WORD = rf"(?: [\w+:-]++ | {STRING} )"
 _DOT = r"[ \t]*+ \. [ \t]*+"
 # A value, a key, a header, a comment or a bracket. The bracket of a list counts with its first value.
 _PIECE = re.compile(
-    rf"""(?: (?P<endless> \[?+ [ \t]*+ [+-]?+ \d [\w.+-]{{{MOST_DIGITS}}} )
+    rf"""(?: (?P<endless> \[?+ [ \t]*+ [+-]?+ \d [\w.+-]{{{MAX_DIGITS}}} )
     | (?P<bracket> \[ [ \t]*+ )?
         (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{DEEPEST - 1}}} )
         (?: (?P<deeper> {_DOT} ) | (?P<key> [ \t]*+ (?(bracket) \]\]?+ (?![ \t]*+,) | = ) ) )?
@@ -54,23 +54,23 @@ def parse(text: str) -> dict[str, Any]:
 
 def check_bulk(text: str) -> None:
     """Refuse what the parser is very slow to take: too many values or escapes, endless keys or numbers."""
-    if text.count("\\") > MOST_BACKSLASHES:
+    if text.count("\\") > MAX_BACKSLASHES:
         message = _("A project file can hold at most {most:,} backslashes. Shorten its texts.")
-        raise ModelError(message.format(most=MOST_BACKSLASHES))
+        raise ModelError(message.format(most=MAX_BACKSLASHES))
     values = 0
     for piece in _PIECE.finditer(text):
         if piece.lastgroup == "deeper":
             raise _too_deep()
         if piece.lastgroup == "endless":
             message = _("Line {line} has a number of more than {most:,} digits.")
-            raise ModelError(message.format(line=text.count("\n", 0, piece.start()) + 1, most=MOST_DIGITS))
+            raise ModelError(message.format(line=text.count("\n", 0, piece.start()) + 1, most=MAX_DIGITS))
         values += VALUES_PER_KEY * len(_WORDS.findall(piece["words"])) if piece.lastgroup == "key" else 1
-        if values > MOST_VALUES:
+        if values > MAX_VALUES:
             message = _(
                 "A project file can hold at most {most:,} values, and each key counts as {weight}. "
                 "Remove a table or some nodes."
             )
-            raise ModelError(message.format(most=MOST_VALUES, weight=VALUES_PER_KEY))
+            raise ModelError(message.format(most=MAX_VALUES, weight=VALUES_PER_KEY))
 
 
 def _too_deep() -> ModelError:

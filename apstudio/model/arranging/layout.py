@@ -16,7 +16,7 @@ Cell = tuple[int, float]
 _CLEARANCE = 0.78
 _SHORTEST_STACK = 8
 # Past this many links, untangling a dense graph takes seconds and no longer helps.
-_MOST_UNTANGLED = 400
+_MAX_UNTANGLED = 400
 
 
 def pitch(diagram: Diagram) -> Point:
@@ -126,7 +126,7 @@ def _layers(graph: "nx.DiGraph[int]", numbers: list[int], inputs: set[int]) -> l
     edges = list(graph.edges(numbers))
     if not edges:
         return [numbers]
-    if len(edges) > _MOST_UNTANGLED:
+    if len(edges) > _MAX_UNTANGLED:
         part = nx.DiGraph(edges)
         if nx.is_directed_acyclic_graph(part):
             return list(nx.topological_generations(part))

@@ -1,5 +1,6 @@
 """Nets of formal neurons with feedback, and their diagrams in exact fractions."""
 
+from apstudio.networks.formal.builtins import drift, feed
 from apstudio.networks.formal.diagrams.exporting import export, to_csv, to_svg
 from apstudio.networks.formal.diagrams.limits import TooLargeError
 from apstudio.networks.formal.diagrams.one_neuron import (
@@ -15,7 +16,6 @@ from apstudio.networks.formal.kind import FORMAL
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.net_option import net_of
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, fibres_from
-from apstudio.networks.formal.words import drift, feed
 
 __all__ = [
     "FORMAL",

@@ -10,12 +10,12 @@ from apstudio.i18n import _, ngettext
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.carrying import former_places, keys_of
 from apstudio.networks.formal.circuit import Circuit, Values, meanings
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
-from apstudio.runtime import chance
-from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
+from apstudio.networks.state_migration import former_places, keys_of
+from apstudio.runtime import rng
+from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account, Cause
 
 LARGEST_VALUE = 1e100
@@ -100,7 +100,7 @@ class FormalNet(Behaviour):
         ]
         return {**blank, "lines": np.array(lines, float)[:, None], "draw": saved["draw"]}
 
-    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         fed = fed_values(self.net, actions)
         if _resets(actions):
             return {**self.initial(), "draw": np.array([clock * self._uncertain], np.int64)}
@@ -140,7 +140,7 @@ class FormalNet(Behaviour):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Arrival],
+        arrivals: Sequence[Input],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
@@ -213,7 +213,7 @@ class FormalNet(Behaviour):
     def _draw(self, clock: int) -> Values:
         key = f"{self.settings['seed']}:thresholds:{self.node.key}:{clock}"
         spans = ((each.name, each.thresholds) for each in self.net.neurons)
-        drawn = [span[chance.salt(f"{key}:{name}") % len(span)] for name, span in spans]
+        drawn = [span[rng.salt(f"{key}:{name}") % len(span)] for name, span in spans]
         return np.array(drawn, float)[:, None]
 
 
@@ -221,7 +221,7 @@ def _resets(actions: Sequence[Action]) -> bool:
     return any(action.verb == "reset" for action in actions)
 
 
-def _carried(arrival: Arrival, place: int, clock: int) -> Cause:
+def _carried(arrival: Input, place: int, clock: int) -> Cause:
     link = arrival.link
     text = _("The link {link} carried {value:.10g}.").format(link=link, value=arrival.values[place])
     # Only the first port's elements can be asked about in turn.

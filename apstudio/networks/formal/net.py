@@ -12,8 +12,8 @@ from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, Part
 
-MOST_PARTS = 5_000
-MOST_FIBRES = 50_000
+MAX_PARTS = 5_000
+MAX_FIBRES = 50_000
 
 
 class Tap(NamedTuple):
@@ -178,9 +178,9 @@ class Net:
 
     def _check(self) -> None:
         listed = self._listed()
-        if len(listed) > MOST_PARTS or len(self.fibres) > MOST_FIBRES:
+        if len(listed) > MAX_PARTS or len(self.fibres) > MAX_FIBRES:
             message = _("A net can hold at most {parts:,} parts and {fibres:,} fibres.")
-            raise ModelError(message.format(parts=MOST_PARTS, fibres=MOST_FIBRES))
+            raise ModelError(message.format(parts=MAX_PARTS, fibres=MAX_FIBRES))
         seen: set[str] = set()
         for part in listed:
             if part.name in seen:

@@ -11,7 +11,7 @@ from apstudio.model.diagram import FARTHEST
 from apstudio.model.options import Choice, Flag, Integer, Number, Option, Text
 
 LARGEST = 1_000_000
-MOST_TIERS = 100
+MAX_TIERS = 100
 LONGEST_NAME = 200
 
 _BOUND = Integer("threshold", "", "", 1, -LARGEST, LARGEST)
@@ -53,7 +53,7 @@ RANK = Integer(
     "rank", N_("Rank"), N_("0 works it out. A fibre from the same or a later rank is feedback."), 0, 0, 10_000
 )
 WEIGHT = Integer("weight", N_("Weight"), N_("What one impulse adds to the sum."), 1, -LARGEST, LARGEST)
-TIERS = Integer("tiers", N_("Tiers"), N_("Each delays the impulse by one more clock."), 0, 0, MOST_TIERS)
+TIERS = Integer("tiers", N_("Tiers"), N_("Each delays the impulse by one more clock."), 0, 0, MAX_TIERS)
 _FORBIDS = Flag("forbids", "", "", False)
 
 

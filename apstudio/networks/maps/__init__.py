@@ -1,10 +1,10 @@
 """Cognitive maps. A project holds one as `project.add("Map", "map", map=a_cognitive_map)`."""
 
+from apstudio.networks.maps.builtins import clamp, release, scenario
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.kind import MAP
 from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
-from apstudio.networks.maps.words import clamp, release, scenario
 
 __all__ = [
     "EXTRAPOLATION",

@@ -13,13 +13,13 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.carrying import digest, former_places
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.editing import concept_keys
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.runtime.behaviour import Arrival, Behaviour, State, same_layout
+from apstudio.networks.state_migration import digest, former_places
+from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
@@ -89,7 +89,7 @@ class MapBehaviour(Behaviour):
     def overlaps(self, state: State) -> Mapping[str, float]:
         return dict(zip(self.chart.concepts, state["levels"].tolist(), strict=True))
 
-    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         if _only_resets(actions):
             return self._initial
         state = self._told(state, actions)
@@ -105,7 +105,7 @@ class MapBehaviour(Behaviour):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Arrival],
+        arrivals: Sequence[Input],
         actions: Sequence[Action],
         clock: int,
         neuron: int,

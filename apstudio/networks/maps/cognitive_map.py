@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
-from apstudio.networks.maps.links import MOST_CONCEPTS, Floats, Links, numbers_of, pair_numbers
+from apstudio.networks.maps.links import MAX_CONCEPTS, Floats, Links, numbers_of, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
@@ -225,9 +225,9 @@ class CognitiveMap:
 
 
 def check_size(concepts: int) -> None:
-    if concepts > MOST_CONCEPTS:
+    if concepts > MAX_CONCEPTS:
         message = _("A map may have {most:,} concepts, and this one has {count:,}.")
-        raise ModelError(message.format(most=MOST_CONCEPTS, count=concepts))
+        raise ModelError(message.format(most=MAX_CONCEPTS, count=concepts))
 
 
 def _numbered(concepts: Sequence[str]) -> dict[str, int]:

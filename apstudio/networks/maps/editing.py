@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.carrying import former_places, keys_of
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Links, numbers_of, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
+from apstudio.networks.state_migration import former_places, keys_of
 
 Value = TypeVar("Value")
 

@@ -8,7 +8,7 @@ from apstudio.networks.maps.wording import number_text
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account, Cause
 
-_MOST_CAUSES = 12
+_MAX_CAUSES = 12
 
 
 def account_of(
@@ -34,7 +34,7 @@ def account_of(
         terms.append((concept, 1.0, _("Its own level of {level} gives {share}.")))
     terms.sort(key=lambda term: -abs(inputs[term[0]] * term[1]))
     causes = []
-    for cause, weight, text in terms[:_MOST_CAUSES]:
+    for cause, weight, text in terms[:_MAX_CAUSES]:
         text = text.format(
             name=chart.concepts[cause],
             level=number_text(levels[cause]),
@@ -47,7 +47,7 @@ def account_of(
             causes.append(Cause(text, node, cause, clock - 1))
         else:
             causes.append(Cause(text + " " + _("That is its starting level.")))
-    if rest := terms[_MOST_CAUSES:]:
+    if rest := terms[_MAX_CAUSES:]:
         share = number_text(sum(inputs[cause] * weight for cause, weight, _text in rest), signed=True)
         text = _("The weaker causes ({count}) give {share} together.")
         causes.append(Cause(text.format(count=len(rest), share=share)))

@@ -19,7 +19,7 @@ from apstudio.networks.maps.links import LARGEST_NUMBER
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.wording import link_text, number_text, opinions_text
 
-MOST_DRAWN_LINKS = 20_000
+MAX_DRAWN_LINKS = 20_000
 
 _NOTES = Text("notes", N_("Notes"), N_("What it means, or who said so."), "", multiline=True)
 _WEIGHT = Number(
@@ -52,7 +52,7 @@ class MapInterior(Interior):
         super().__init__()
         self._by_name: dict[str, Node] = {}
         chart = map_of(outer)
-        if len(chart.links) > MOST_DRAWN_LINKS:
+        if len(chart.links) > MAX_DRAWN_LINKS:
             message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
             raise ModelError(message.format(count=len(chart.links)))
         self._take(chart)

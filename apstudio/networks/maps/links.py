@@ -13,7 +13,7 @@ from apstudio.i18n import _
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 
-MOST_CONCEPTS = 10_000
+MAX_CONCEPTS = 10_000
 LARGEST_NUMBER = 1e12
 """Of a weight or a level. Below it no sum can overflow."""
 
@@ -39,7 +39,7 @@ class Links:
     @classmethod
     def at(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
         """From rising `pair_numbers`."""
-        causes, effects = np.divmod(pairs[weights != 0], MOST_CONCEPTS)
+        causes, effects = np.divmod(pairs[weights != 0], MAX_CONCEPTS)
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
 
     @classmethod
@@ -78,7 +78,7 @@ class Links:
 
 def pair_numbers(causes: ArrayLike, effects: ArrayLike) -> NDArray[np.int64]:
     """One number for each link, which sorts as links do."""
-    return np.asarray(causes, np.int64) * MOST_CONCEPTS + np.asarray(effects, np.int64)
+    return np.asarray(causes, np.int64) * MAX_CONCEPTS + np.asarray(effects, np.int64)
 
 
 def numbers_of(values: Any, refusal: str) -> Floats:

@@ -11,7 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
 from apstudio.networks.maps.editing import gathered, renamed
-from apstudio.networks.maps.links import MOST_CONCEPTS, Floats, Links
+from apstudio.networks.maps.links import MAX_CONCEPTS, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling
 
@@ -38,7 +38,7 @@ class Ballot:
         self._concepts, self._pooling = chart.concepts, chart.pooling
 
     def ends(self, column: int) -> tuple[str, str]:
-        cause, effect = divmod(self.pairs[column], MOST_CONCEPTS)
+        cause, effect = divmod(self.pairs[column], MAX_CONCEPTS)
         return self._concepts[cause], self._concepts[effect]
 
     def disputed(self) -> list[int]:

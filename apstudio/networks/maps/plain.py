@@ -24,12 +24,12 @@ _KEYS = [
     *_SETTINGS,
 ]
 # A map with more links than this, and few empty cells, is far smaller and quicker as a matrix.
-_MOST_LISTED_LINKS = 20_000
+_MAX_LISTED_LINKS = 20_000
 
 
 def to_plain(chart: CognitiveMap) -> dict[str, Any]:
     """With defaults left out. A concept is its name, or a table if more is known of it."""
-    is_full = len(chart.links) > max(_MOST_LISTED_LINKS, len(chart.concepts) ** 2 / 10)
+    is_full = len(chart.links) > max(_MAX_LISTED_LINKS, len(chart.concepts) ** 2 / 10)
     listed = [(*ends, chart.weight(*ends)) for ends in chart.link_notes] if is_full else chart.named_links()
     plain = {
         "name": chart.name,

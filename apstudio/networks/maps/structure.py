@@ -18,7 +18,7 @@ ROLES = {
     (True, True): N_("ordinary"),
     (False, False): N_("unconnected"),
 }
-_MOST_SEARCH_STEPS = 3_000_000
+_MAX_SEARCH_STEPS = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def _shortest_first(effects: list[list[int]]) -> Iterator[list[int]]:
         longer: list[list[int]] = []
         for path in paths:
             steps += len(effects[path[-1]]) * (len(path) + 3)
-            if steps > _MOST_SEARCH_STEPS:
+            if steps > _MAX_SEARCH_STEPS:
                 yield from (path for path in longer if path[0] in reaches[path[-1]])
                 return
             longer += [[*path, last] for last in effects[path[-1]] if last > path[0] and last not in path]

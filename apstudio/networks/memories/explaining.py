@@ -11,11 +11,11 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import offset
 from apstudio.model.project import Project
 from apstudio.networks.memories.signs import Signs
-from apstudio.runtime.behaviour import Arrival
+from apstudio.runtime.behaviour import Input
 from apstudio.runtime.explanation import Account, Cause
 
-_MOST_PATTERNS = 3
-_MOST_NEURONS = 5
+_MAX_PATTERNS = 3
+_MAX_NEURONS = 5
 _DRIVEN = {
     1: N_("What came from outside turned the neuron on."),
     -1: N_("What came from outside turned the neuron off."),
@@ -33,7 +33,7 @@ def driven(
     place: int,
     sign: int,
     cues: Sequence[tuple[Action, Signs]],
-    arrivals: Sequence[Arrival],
+    arrivals: Sequence[Input],
     clock: int,
 ) -> Account:
     """For the neuron at that place of a layer which cues or links have set."""
@@ -67,7 +67,7 @@ def summed(total: float, causes: Sequence[Cause]) -> Account:
 def pattern_causes(names: Sequence[str], pulls: NDArray[Any]) -> list[Cause]:
     text = _("The pattern “{name}” added {value:+.4g}.")
     return [
-        Cause(text.format(name=names[each], value=pulls[each])) for each in _largest(pulls, _MOST_PATTERNS)
+        Cause(text.format(name=names[each], value=pulls[each])) for each in _largest(pulls, _MAX_PATTERNS)
     ]
 
 
@@ -79,7 +79,7 @@ def neuron_causes(node: str, weights: NDArray[Any], values: NDArray[Any], clocks
         Cause(
             text.format(number=each, value=values[each], weight=weights[each]), node, each, int(clocks[each])
         )
-        for each in _largest(weights * values, _MOST_NEURONS)
+        for each in _largest(weights * values, _MAX_NEURONS)
     ]
 
 

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from apstudio.i18n import N_
-from apstudio.model.elements import MOST_NEURONS
+from apstudio.model.elements import MAX_NEURONS
 from apstudio.model.kinds import Kind, Port, declare
 from apstudio.model.options import Choice, Integer, Number
 from apstudio.networks.memories.patterns import Patterns
@@ -33,8 +33,8 @@ HOPFIELD = declare(
         outputs=(Port("out", SIGNS, itemgetter("neurons")),),
         actions=_ACTIONS,
         options=(
-            Integer("neurons", N_("Neurons"), N_("One for each cell of the picture."), 100, 2, MOST_NEURONS),
-            Integer("columns", N_("Columns"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Integer("neurons", N_("Neurons"), N_("One for each cell of the picture."), 100, 2, MAX_NEURONS),
+            Integer("columns", N_("Columns"), _COLUMNS_HELP, 0, 0, MAX_NEURONS),
             Choice(
                 "rule",
                 N_("Rule"),
@@ -82,12 +82,12 @@ BAM = declare(
         outputs=(Port("pair", SIGNS, lambda sizes: sizes["neurons"] + sizes["neurons_b"]), *_LAYERS),
         actions=_ACTIONS,
         options=(
-            Integer("neurons", N_("Neurons in A"), N_("The size of layer A."), 100, 1, MOST_NEURONS),
-            Integer("columns", N_("Columns of A"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Integer("neurons", N_("Neurons in A"), N_("The size of layer A."), 100, 1, MAX_NEURONS),
+            Integer("columns", N_("Columns of A"), _COLUMNS_HELP, 0, 0, MAX_NEURONS),
             Integer(
-                "neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MOST_NEURONS, forgets=True
+                "neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MAX_NEURONS, forgets=True
             ),
-            Integer("columns_b", N_("Columns of B"), _COLUMNS_HELP, 0, 0, MOST_NEURONS),
+            Integer("columns_b", N_("Columns of B"), _COLUMNS_HELP, 0, 0, MAX_NEURONS),
             Choice(
                 "coding",
                 N_("States"),

@@ -23,7 +23,7 @@ from apstudio.networks.memories.stored import (
     with_lesson,
     with_unnamed,
 )
-from apstudio.runtime.behaviour import Arrival, Behaviour, State
+from apstudio.runtime.behaviour import Behaviour, Input, State
 from apstudio.runtime.explanation import Account
 
 NO_RECALL = frozenset({"hold", "imprint", "forget"})
@@ -96,7 +96,7 @@ class Memory(Behaviour):
         )
         return saved if fits else None
 
-    def step(self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int) -> State:
+    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         self._check_sound()
         verbs = {action.verb for action in actions}
         inputs = self._inputs(state, arrivals, actions, clock)
@@ -123,7 +123,7 @@ class Memory(Behaviour):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Arrival],
+        arrivals: Sequence[Input],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
@@ -240,7 +240,7 @@ class Memory(Behaviour):
         return rows
 
     def _inputs(
-        self, state: State, arrivals: Sequence[Arrival], actions: Sequence[Action], clock: int
+        self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int
     ) -> dict[Layer, Signs]:
         """For each layer that gets any, the sign of the sum of its cues and of what its links bring."""
         inputs = {}
@@ -251,10 +251,10 @@ class Memory(Behaviour):
                 inputs[layer] = np.sign(np.sum(votes, axis=0)).astype(np.int8)
         return inputs
 
-    def _arriving(self, layer: Layer, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    def _arriving(self, layer: Layer, arrivals: Sequence[Input]) -> list[Input]:
         """Inhibitory links come inverted. A silent source does not count."""
         return [
-            Arrival(link, values if link.effect == "excite" else -values)
+            Input(link, values if link.effect == "excite" else -values)
             for link, values in arrivals
             if (link.target_port == "b") == (layer.name == "b") and values.any()
         ]

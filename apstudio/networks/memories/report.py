@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.i18n import N_, _
+from apstudio.networks.memories.builtins import memory_in
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.memory import Memory, Outcome
 from apstudio.networks.memories.stored import Stored
-from apstudio.networks.memories.words import memory_in
 from apstudio.runtime.behaviour import State
 from apstudio.simulation.simulation import Simulation
 from apstudio.texts import listed
 
-_MOST_CLOCKS = 60
-_MOST_NAMED = 6
+_MAX_CLOCKS = 60
+_MAX_NAMED = 6
 _OUTCOMES = {
     "silent": N_("No cue yet. Choose a pattern and press Recall."),
     "moving": N_("Not at rest yet. Nearest is “{nearest}”, overlap {overlap:.0%}."),
@@ -67,7 +67,7 @@ def report_on(run: Simulation, node: str) -> Report:
 
 
 def _last_cue(run: Simulation, node: str) -> int:
-    first = max(run.earliest, run.clock - _MOST_CLOCKS)
+    first = max(run.earliest, run.clock - _MAX_CLOCKS)
     for clock in range(run.clock, first, -1):
         signals = run.engine.history.signals_at(clock)
         if signals and (
@@ -105,4 +105,4 @@ def _advice(memory: Memory, count: int, unstable: list[str], projection_helps: b
         text = _("Not stable: {names}. Set the states to −1 and 1, or make the pairs less alike.")
     else:
         text = _("Not stable: {names}. Make the pairs less alike, with about half of the cells on.")
-    return text.format(names=listed([name[:20] for name in unstable], _MOST_NAMED))
+    return text.format(names=listed([name[:20] for name in unstable], _MAX_NAMED))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.runtime.chance import salt
+from apstudio.runtime.rng import salt
 
 Signs: TypeAlias = NDArray[np.int8]
 """1 is on, −1 is off and 0 is unknown."""

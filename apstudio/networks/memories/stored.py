@@ -17,7 +17,7 @@ from apstudio.i18n import _
 from apstudio.networks.memories.signs import Reals, Signs, signs_of
 from apstudio.runtime.behaviour import State
 
-MOST_VALUES = 200_000_000
+MAX_VALUES = 200_000_000
 _EXACT_IN_FLOAT32 = 2**24
 
 
@@ -109,6 +109,6 @@ def _taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
 
 
 def check_room(values: int) -> None:
-    if values > MOST_VALUES:
+    if values > MAX_VALUES:
         message = _("A memory holds at most {most:,} values, patterns times neurons. Use fewer of either.")
-        raise ActionError(message.format(most=MOST_VALUES))
+        raise ActionError(message.format(most=MAX_VALUES))

@@ -12,7 +12,7 @@ from apstudio.program.library.values import kind_of, shown
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]
 
-_MOST_SUGGESTED_KEYS = 5_000
+_MAX_SUGGESTED_KEYS = 5_000
 
 
 def new_set(meter: Meter, items: Any = (), /) -> Set:
@@ -115,7 +115,7 @@ def allow_search(meter: Meter, items: Any, wanted: Any) -> None:
 
 def missing(items: Any, key: Any) -> ProgramError:
     if type(items) is dict or type(items) in SETS:
-        texts = isinstance(key, str) and len(items) <= _MOST_SUGGESTED_KEYS
+        texts = isinstance(key, str) and len(items) <= _MAX_SUGGESTED_KEYS
         near = suggestion(key, (each[:200] for each in items if isinstance(each, str))) if texts else ""
         message = _("There is no {key} in this {kind}.")
         return ProgramError(message.format(key=shown(key), kind=kind_of(items)) + near)

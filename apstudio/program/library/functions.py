@@ -7,7 +7,7 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import containers, iterators, operators
-from apstudio.program.library.limits import MOST_DIGITS, NUMBERS, Meter
+from apstudio.program.library.limits import MAX_DIGITS, NUMBERS, Meter
 from apstudio.program.library.sets import FrozenSet, Set
 from apstudio.program.library.text import converted, formatted
 
@@ -40,7 +40,7 @@ def _float(meter: Meter, value: Any = 0, /) -> float:
 
 def _round(meter: Meter, number: Any, ndigits: Any = None) -> Any:
     # Python would first work out ten to that power.
-    digits = max(ndigits, -MOST_DIGITS - 2) if isinstance(ndigits, int) else ndigits
+    digits = max(ndigits, -MAX_DIGITS - 2) if isinstance(ndigits, int) else ndigits
     return meter.made(round(number, digits))
 
 

@@ -7,25 +7,25 @@ from typing import Any, TypeVar
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.words import NodeName
+from apstudio.model.builtins import NodeName
 from apstudio.program.library.sets import SETS
 
-MOST_STEPS = 10_000_000
-MOST_CALLS = 1_000
-MOST_ITEMS = 1_000_000
-MOST_TEXT = 10_000_000
-MOST_DIGITS = 4_000
+MAX_STEPS = 10_000_000
+MAX_CALLS = 1_000
+MAX_ITEMS = 1_000_000
+MAX_TEXT = 10_000_000
+MAX_DIGITS = 4_000
 FARTHEST_RANGE = 10**18
-MOST_PRINTED = 200_000_000
+MAX_PRINTED = 200_000_000
 DEEPEST_VALUE = 100
 HEAVIEST_VALUE = 5_000_000
-MOST_CELLS = 10_000_000
-MOST_CELLS_AT_ONCE = 20_000_000
+MAX_CELLS = 10_000_000
+MAX_CELLS_AT_ONCE = 20_000_000
 LONGEST_STEP_SECONDS = 4
 
 CELLS_PER_STEP = 16
 """Python handles about this many items in bulk in the time of one instruction."""
-MOST_BITS = (10**MOST_DIGITS).bit_length()
+MAX_BITS = (10**MAX_DIGITS).bit_length()
 TEXTS = frozenset({str, NodeName})
 NUMBERS = frozenset({int, float, bool})
 SCALARS = TEXTS | NUMBERS | {type(None)}
@@ -44,22 +44,22 @@ class Deferred:
 
 
 def check_items(count: int) -> None:
-    if count > MOST_ITEMS:
+    if count > MAX_ITEMS:
         message = _("This value is too large: a list, dict or set can hold at most {most:,} items.")
-        raise ProgramError(message.format(most=MOST_ITEMS))
+        raise ProgramError(message.format(most=MAX_ITEMS))
 
 
 def check_text(length: int) -> None:
-    if length > MOST_TEXT:
+    if length > MAX_TEXT:
         raise ProgramError(
-            _("This text is too long: the limit is {most:,} characters.").format(most=MOST_TEXT)
+            _("This text is too long: the limit is {most:,} characters.").format(most=MAX_TEXT)
         )
 
 
 def check_bits(bits: float) -> None:
-    if bits > MOST_BITS:
+    if bits > MAX_BITS:
         raise ProgramError(
-            _("This number is too large: the limit is {most:,} digits.").format(most=MOST_DIGITS)
+            _("This number is too large: the limit is {most:,} digits.").format(most=MAX_DIGITS)
         )
 
 
@@ -136,7 +136,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.cells = 0
-        self.ceiling = MOST_CELLS_AT_ONCE
+        self.ceiling = MAX_CELLS_AT_ONCE
         """The machine keeps raising it, so it only stops one instruction from doing too much."""
         self.observing = False
         """The values belong to another run, so its iterators are not to be used up."""

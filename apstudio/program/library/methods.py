@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
-from apstudio.model.words import NodeName
+from apstudio.model.builtins import NodeName
 from apstudio.program.library.containers import (
     SetOperation,
     allow_move,

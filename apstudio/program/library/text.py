@@ -7,7 +7,7 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library.limits import MOST_ITEMS, SCALARS, Meter, check_text
+from apstudio.program.library.limits import MAX_ITEMS, SCALARS, Meter, check_text
 
 WIDEST_FIELD = 10_000
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}
@@ -17,7 +17,7 @@ _PERCENT_FIELD = re.compile(r"%(\([^()]*+\))?+([-+ #\d.*]*+)(.?)", re.DOTALL)
 
 def converted(meter: Meter, value: Any, conversion: str = "s") -> str:
     if type(value) not in SCALARS:
-        meter.weigh(value, MOST_ITEMS)
+        meter.weigh(value, MAX_ITEMS)
     return meter.made(_CONVERSIONS[conversion](value))
 
 
@@ -45,7 +45,7 @@ def percent(meter: Meter, template: str, values: Any) -> str:
         named += bool(name)
     check_text(padding)
     # A named field can repeat a value any number of times.
-    meter.charge(meter.weigh(values, MOST_ITEMS // max(named, 1)) * named)
+    meter.charge(meter.weigh(values, MAX_ITEMS // max(named, 1)) * named)
     text: str = template % values
     return meter.made(text)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.words import NodeName
+from apstudio.model.builtins import NodeName
 from apstudio.program.library.iterators import Lazy
 from apstudio.program.library.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
 from apstudio.program.library.sets import FrozenSet, Keys, Set

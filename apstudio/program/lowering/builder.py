@@ -14,7 +14,7 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.program.running.code import HIDDEN, Evaluate, Frame, Instruction, Label, Procedure
 
-MOST_ERRORS = 50
+MAX_ERRORS = 50
 _LONGEST_QUOTE = 200
 
 _UNSUPPORTED: dict[type[ast.AST], str] = {
@@ -222,7 +222,7 @@ class Builder:
     def report(self, error: Error) -> None:
         message = error.message if isinstance(error, ProgramError) else str(error)
         self.unit.errors.append(ProgramError(message, self.line))
-        if len(self.unit.errors) >= MOST_ERRORS:
+        if len(self.unit.errors) >= MAX_ERRORS:
             raise TooManyErrorsError
 
     def at(self, node: ast.AST, build: Callable[..., Any], *args: Any) -> Any:

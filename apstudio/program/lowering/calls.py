@@ -6,11 +6,11 @@ from typing import Any
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
-from apstudio.model.words import WORDS
+from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.containers import add_item, discard
 from apstudio.program.library.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
 from apstudio.program.library.iterators import Lazy, as_list
-from apstudio.program.library.limits import CELLS_PER_STEP, MOST_PRINTED
+from apstudio.program.library.limits import CELLS_PER_STEP, MAX_PRINTED
 from apstudio.program.library.methods import METHOD_NAMES, method_of
 from apstudio.program.library.sets import SETS
 from apstudio.program.library.text import converted, joined
@@ -45,7 +45,7 @@ def _call(node: ast.Call, builder: Builder) -> Evaluate:
         return _function(name, node, builder)
     if builder.is_variable(name):
         raise ProgramError(_("“{name}” is a variable, and cannot be called.").format(name=name))
-    known = [*builder.unit.procedures, *WORDS, *FUNCTIONS, *SPECIAL_FUNCTIONS]
+    known = [*builder.unit.procedures, *BUILTINS, *FUNCTIONS, *SPECIAL_FUNCTIONS]
     message = _("There is no procedure, action or function “{name}”.").format(name=name)
     raise ProgramError(message + suggestion(name, known))
 
@@ -150,9 +150,9 @@ def _say(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: 
     *lines, unfinished = meter.made(joined(meter, "", [shared.unfinished_line, text, end]).split("\n"))
     meter.charge(len(lines) * 10 * CELLS_PER_STEP)
     shared.printed += len(text) + len(end) + len(lines) * _LINE_OVERHEAD
-    if shared.printed > MOST_PRINTED:
+    if shared.printed > MAX_PRINTED:
         message = _("The program has printed more than {most:,} characters. Print less, or less often.")
-        raise ProgramError(message.format(most=MOST_PRINTED))
+        raise ProgramError(message.format(most=MAX_PRINTED))
     shared.unfinished_line = unfinished
     for line in lines:
         shared.host.say(line)

@@ -5,8 +5,8 @@ from typing import Any
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
+from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Node
-from apstudio.model.words import WORDS, NodeName
 from apstudio.program.library import containers
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
@@ -46,7 +46,7 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
         return read_global
     if name in unit.project:
         return constant(NodeName(name))
-    if name in unit.procedures or name in WORDS or name in FUNCTIONS:
+    if name in unit.procedures or name in BUILTINS or name in FUNCTIONS:
         raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=name))
     if name == "__name__":
         raise ProgramError(_("There is no need to test __name__: running the program calls main."))

@@ -6,7 +6,7 @@ import warnings
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.scopes import MOST_CHARACTERS
+from apstudio.model.scopes import MAX_CHARACTERS
 
 DEEPEST_SOURCE = 100
 
@@ -18,9 +18,9 @@ _PARSING = threading.Lock()
 
 
 def parse(text: str) -> ast.Module:
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         message = _("The program is too long: the limit is {most:,} characters. Keep data in a table.")
-        raise ProgramError(message.format(most=MOST_CHARACTERS), 1)
+        raise ProgramError(message.format(most=MAX_CHARACTERS), 1)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ProgramError(_("This line holds an invisible null character. Type it anew."), line)

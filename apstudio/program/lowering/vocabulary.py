@@ -11,9 +11,10 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.actions import Action
-from apstudio.model.words import WORDS, Word
+from apstudio.model.builtins import BUILTINS, Builtin
+from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.library.iterators import Lazy
-from apstudio.program.library.limits import CELLS_PER_STEP, MOST_ITEMS, SCALARS, TEXTS, Meter, footprint
+from apstudio.program.library.limits import CELLS_PER_STEP, MAX_ITEMS, SCALARS, TEXTS, Meter, footprint
 from apstudio.program.library.values import without_numpy
 from apstudio.program.lowering.arguments import Arguments, arguments_of, has_stars, plain_arguments
 from apstudio.program.lowering.builder import ActionLine, Builder, Use, constant, reader
@@ -21,19 +22,18 @@ from apstudio.program.lowering.names import UNKNOWN, known_value
 from apstudio.program.running.code import Evaluate, Frame, Outcome
 from apstudio.program.running.faults import FAULTS, explained, top_level_clock
 from apstudio.program.running.parameters import Parameters, of_function
-from apstudio.program.words.clocks import Idling, Settling
 
 _NODE_PARAMETERS = ("node", "field", "coder", "buffer")
 _QUERY_CELLS = 10 * CELLS_PER_STEP
-_MOST_REMEMBERED = 4096
+_MAX_REMEMBERED = 4096
 _LONGEST_REMEMBERED = 1000
 
 
-def word_called(node: ast.expr, builder: Builder) -> Word | None:
+def word_called(node: ast.expr, builder: Builder) -> Builtin | None:
     """A procedure hides a word of the same name, so a new word breaks no program."""
     match node:
         case ast.Call(ast.Name(name)) if name not in builder.unit.procedures:
-            return WORDS.get(name)
+            return BUILTINS.get(name)
     return None
 
 
@@ -47,7 +47,7 @@ def _check_not_top_level(builder: Builder) -> None:
         raise top_level_clock()
 
 
-def word_as_value(word: Word, call: ast.Call, builder: Builder) -> Evaluate:
+def word_as_value(word: Builtin, call: ast.Call, builder: Builder) -> Evaluate:
     if word.role == "action":
         message = _("{name} is an action and has no value. Put it on a line of actions, or after “with”.")
         raise ProgramError(message.format(name=word.name))
@@ -141,7 +141,7 @@ def _action(call: ast.expr, uses: list[Use], builder: Builder) -> Evaluate:
     return _maker(word, arguments, builder.unit.made_actions)
 
 
-def _check_names(word: Word, call: ast.Call, node: object, builder: Builder) -> None:
+def _check_names(word: Builtin, call: ast.Call, node: object, builder: Builder) -> None:
     if word.check_name and isinstance(node, str):
         for part in (*call.args[1:], *(each.value for each in call.keywords if each.arg != "node")):
             value = known_value(part, builder)
@@ -150,7 +150,7 @@ def _check_names(word: Word, call: ast.Call, node: object, builder: Builder) -> 
                     word.check_name(builder.unit.project.node(node), name)
 
 
-def _maker(word: Word, arguments: Arguments, made: dict[tuple[Any, ...], Action]) -> Evaluate:
+def _maker(word: Builtin, arguments: Arguments, made: dict[tuple[Any, ...], Action]) -> Evaluate:
     """Making an action costs more than the rest of a clock, and most are made of a few recurring names."""
     verb, invoke = word.name, _invoker(word)
 
@@ -163,18 +163,18 @@ def _maker(word: Word, arguments: Arguments, made: dict[tuple[Any, ...], Action]
         if (action := made.get(key)) is None:
             action = invoke(frame.meter, args, kwargs)
             frame.meter.charge(cells := footprint(values))
-            if len(made) < _MOST_REMEMBERED and cells < _LONGEST_REMEMBERED:
+            if len(made) < _MAX_REMEMBERED and cells < _LONGEST_REMEMBERED:
                 made[key] = action
         return action
 
     return make
 
 
-def _parameters(word: Word) -> Parameters:
+def _parameters(word: Builtin) -> Parameters:
     return of_function(word.name, word.function, hidden=int(word.role == "query"))
 
 
-def _known_arguments(word: Word, call: ast.Call, builder: Builder) -> dict[str, Any]:
+def _known_arguments(word: Builtin, call: ast.Call, builder: Builder) -> dict[str, Any]:
     """By parameter, as far as a `*` lets one tell which is which."""
     written = {each.arg: each.value for each in call.keywords if each.arg}
     for name, node in zip(_parameters(word).positional, call.args, strict=False):
@@ -194,7 +194,7 @@ def _known_call(call: ast.Call, builder: Builder) -> tuple[list[Any], dict[str, 
     return None if any(value is UNKNOWN for value in (*args, *kwargs.values())) else (args, kwargs)
 
 
-def _caller(word: Word, call: ast.Call, builder: Builder) -> Callable[..., Any]:
+def _caller(word: Builtin, call: ast.Call, builder: Builder) -> Callable[..., Any]:
     """What it gives takes the frame, and for a query the host."""
     arguments, invoke = arguments_of(call, _parameters(word), builder), _invoker(word)
     match _known_call(call, builder):
@@ -204,7 +204,7 @@ def _caller(word: Word, call: ast.Call, builder: Builder) -> Callable[..., Any]:
     return lambda frame, *host: invoke(frame.meter, *arguments(frame), *host)
 
 
-def _made_now(word: Word, call: ast.Call, builder: Builder) -> Any:
+def _made_now(word: Builtin, call: ast.Call, builder: Builder) -> Any:
     """What the word's function gives, if all its arguments are known before the run; else None."""
     try:
         return (known := _known_call(call, builder)) and _invoker(word)(Meter(), *known)
@@ -213,7 +213,7 @@ def _made_now(word: Word, call: ast.Call, builder: Builder) -> Any:
 
 
 @cache
-def _invoker(word: Word) -> Callable[..., Any]:
+def _invoker(word: Builtin) -> Callable[..., Any]:
     """Calls a word's function with values that it can safely loop over or quote in a message."""
     function, positional = word.function, _parameters(word).positional
     declared = inspect.signature(function).parameters
@@ -223,7 +223,7 @@ def _invoker(word: Word) -> Callable[..., Any]:
         if name in collections or type(value) is Lazy:
             value = meter.listed(value)
         else:
-            meter.weigh(value, MOST_ITEMS)
+            meter.weigh(value, MAX_ITEMS)
         if type(value) in (list, tuple) and Lazy in map(type, value):
             return [meter.listed(each) if type(each) is Lazy else each for each in value]
         return value

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.program.builtins.clocks import Idling, Settling
+from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import Meter
 from apstudio.program.running.parameters import Parameters
-from apstudio.program.words.clocks import Idling, Settling
-from apstudio.program.words.host import Host
 
 HIDDEN = "#"
 """Among a frame's variables `#3` is a temporary, and `x#3` is the `x` of a comprehension."""

@@ -8,12 +8,14 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.program.builtins.clocks import Idling, Settling
+from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import (
     CELLS_PER_STEP,
-    MOST_CALLS,
-    MOST_CELLS,
-    MOST_CELLS_AT_ONCE,
-    MOST_STEPS,
+    MAX_CALLS,
+    MAX_CELLS,
+    MAX_CELLS_AT_ONCE,
+    MAX_STEPS,
     Meter,
     footprint,
 )
@@ -21,12 +23,10 @@ from apstudio.program.library.values import from_python, to_python
 from apstudio.program.running import freezing
 from apstudio.program.running.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
 from apstudio.program.running.faults import FAULTS, explained, top_level_clock
-from apstudio.program.words.clocks import Idling, Settling
-from apstudio.program.words.host import Host
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000
-_LEAST_WORK_BETWEEN_AUDITS = MOST_CELLS // 5
+_LEAST_WORK_BETWEEN_AUDITS = MAX_CELLS // 5
 
 
 class Wait(Enum):
@@ -231,7 +231,7 @@ class Machine:
                     self.actions, self.clocks = frame.held + outcome, 1
                     return _CLOCK
                 elif kind is Frame:
-                    if len(frames) >= MOST_CALLS:
+                    if len(frames) >= MAX_CALLS:
                         raise _runaway_recursion(outcome)
                     frames.append(outcome)
                     frame.pc, frame = pc, outcome
@@ -267,25 +267,25 @@ class Machine:
 
     def _check_limits(self) -> None:
         meter = self._meter
-        meter.ceiling = meter.cells + MOST_CELLS_AT_ONCE
+        meter.ceiling = meter.cells + MAX_CELLS_AT_ONCE
         spent = self._steps - self._steps_at_clock + (meter.cells - self._cells_at_clock) // CELLS_PER_STEP
-        if spent > MOST_STEPS:
+        if spent > MAX_STEPS:
             message = _(
                 "The program has gone {most:,} steps without taking a clock. "
                 "Is this loop endless? Queries take no clock: to wait for a change, use idle() or settle(…)."
             )
-            raise ProgramError(message.format(most=MOST_STEPS))
+            raise ProgramError(message.format(most=MAX_STEPS))
         if self.work >= self._next_audit:
             size = footprint([self._shared.globals, *(frame.variables for frame in self.frames)])
-            if size > MOST_CELLS:
+            if size > MAX_CELLS:
                 message = _(
                     "The program's variables have grown too large: the limit is {most:,} items in all."
                 )
-                raise ProgramError(message.format(most=MOST_CELLS))
+                raise ProgramError(message.format(most=MAX_CELLS))
             self._next_audit = self.work + max(_LEAST_WORK_BETWEEN_AUDITS, size // 2)
         self._next_check = self.work + _WORK_BETWEEN_CHECKS
 
 
 def _runaway_recursion(frame: Frame) -> ProgramError:
     message = _("Procedures call each other more than {most:,} deep. Does “{name}” call itself without end?")
-    return ProgramError(message.format(most=MOST_CALLS, name=frame.procedure.name))
+    return ProgramError(message.format(most=MAX_CALLS, name=frame.procedure.name))

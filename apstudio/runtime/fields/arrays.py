@@ -10,16 +10,16 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.model.fields import synapse_bits
+from apstudio.model.memory_limits import room_refusal
 from apstudio.model.project import Project
-from apstudio.model.room import room_refusal
-from apstudio.runtime import chance
+from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
 from apstudio.runtime.fields.catalogue import Peaks
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import Memory, is_pattern
 from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.kernels import bits, layout
-from apstudio.runtime.state import Fit, NodeState, RunState, aligned_zeros
+from apstudio.runtime.state import NodeState, RunState, StateKey, aligned_zeros
 from apstudio.runtime.unit import ranked
 
 _ROLES = {
@@ -30,7 +30,7 @@ _ROLES = {
     "associative": layout.ASSOCIATIVE,
 }
 _REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
-_MOST_ASSEMBLIES_IN_PATTERN = 2
+_MAX_ASSEMBLIES_IN_PATTERN = 2
 _OVERSIZED = N_(
     "“{id}” learned a pattern of more than twice its m neurons, so it cannot recall it whole. "
     "Teach the names one by one, or normalize the pattern in a buffer first."
@@ -64,7 +64,7 @@ class Fields:
 
     def resume(self, state: RunState) -> None:
         """Take over the clock, the names and the number scales of an earlier run. `adopt` comes next."""
-        fits = {Fit.of(self.project, node) for node in self.project.nodes}
+        fits = {StateKey.of(self.project, node) for node in self.project.nodes}
         fitting = [saved for saved in state.nodes if saved.fit in fits]
         self.clock = state.clock
         self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
@@ -158,7 +158,7 @@ class Fields:
     def check_size(self, node: str, neurons: int, limit: int = 0) -> None:
         """Warn if a learned pattern of that many neurons is far more than the regulator lets fire."""
         index = self.index_of[node]
-        most = _MOST_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
+        most = _MAX_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
         if neurons > most and self.table["regulator"][index] != layout.FIXED:
             self.mistakes.append((node, _OVERSIZED))
 
@@ -171,7 +171,7 @@ class Fields:
     def state(self, node: str) -> NodeState:
         index, memory = self.index_of[node], self.memories.get(node)
         arrays = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
-        fit = Fit.of(self.project, self.project.node(node))
+        fit = StateKey.of(self.project, self.project.node(node))
         return NodeState(
             node,
             fit,
@@ -219,5 +219,5 @@ class Fields:
         field["depth"] = synapse_bits(node)
         field["subtractive"] = options.get("thinning") == "subtractive"
         field["level"] = self.levels.index(options.get("level", 0))
-        field["salt"] = chance.salt(f"{self.project.seed}:learn:{node.key}")
+        field["salt"] = rng.salt(f"{self.project.seed}:learn:{node.key}")
         field["changed_at"] = -1

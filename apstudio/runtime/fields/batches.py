@@ -16,14 +16,14 @@ from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.state import aligned_zeros
 
 _WORDS_WORTH_A_THREAD = 2**21
-_MOST_BYTES_CACHED = 2**26
+_MAX_BYTES_CACHED = 2**26
 
 
 def store(synapses: Matrix, patterns: Patterns) -> None:
     depth, neurons, words = synapses.shape
 
     def store_rows(lowest: int, beyond: int) -> None:
-        if depth == 1 and synapses.nbytes > _MOST_BYTES_CACHED:
+        if depth == 1 and synapses.nbytes > _MAX_BYTES_CACHED:
             batch.store_by_rows(synapses, *patterns, lowest, beyond)
         else:
             batch.store_all(

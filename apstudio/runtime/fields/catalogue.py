@@ -11,7 +11,7 @@ from apstudio.runtime.kernels import bits, tallies
 from apstudio.runtime.kernels.jit import Bits
 from apstudio.runtime.unit import ranked
 
-_MOST_ANSWERS = 4096
+_MAX_ANSWERS = 4096
 _LONGEST_ANSWER = 16
 
 
@@ -53,7 +53,7 @@ class Catalogue:
         if (answer := self._answers.get(question)) is None:
             peaks = self.peaks(Patterns.single(bits.neurons_of(output)), at_least)
             answer = ranked([(name, share) for name, (share, _last) in peaks.items()])
-            if len(self._answers) >= _MOST_ANSWERS:
+            if len(self._answers) >= _MAX_ANSWERS:
                 self._answers.clear()
             if len(answer) <= _LONGEST_ANSWER:
                 self._answers[question] = answer

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import Action
-from apstudio.runtime import chance
+from apstudio.runtime import rng
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.commands import Commands, CommandWriter
-from apstudio.runtime.fields.memory import MOST_LISTED
+from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
@@ -65,7 +65,7 @@ class FieldClock:
             fields.masks.introduce(commands.names, self._history)
         if commands.normalizes and not len(self._shifts):
             seed, neurons = fields.project.seed, fields.project.neurons
-            self._shifts = np.array([chance.thinning_shifts(seed, level, neurons) for level in fields.levels])
+            self._shifts = np.array([rng.thinning_shifts(seed, level, neurons) for level in fields.levels])
 
     def advance(self, commands: Commands, clocks: int, watched: int) -> int:
         """Take clocks alike and record them: at least one, and at most that many. Gives how many."""
@@ -152,7 +152,7 @@ class FieldClock:
         elif fields.count(node):
             (reinforcement, label), neurons = action.details, fields.active(node)
             pattern, change = neurons.tobytes(), self._history.change
-            if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MOST_LISTED:
+            if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MAX_LISTED:
                 change(memory.put_taught, pattern, None, fields.clock + 1)
             before = memory.labels.assemblies.get(label)
             if label is not None and (before is None or before.tobytes() != pattern):

@@ -12,7 +12,7 @@ from apstudio.model.actions import Action, Neurons, neuron_numbers
 from apstudio.model.elements import Link, offset
 from apstudio.model.project import Project, size_refusal
 from apstudio.model.signals import Signals
-from apstudio.runtime import chance
+from apstudio.runtime import rng
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.learning import CERTAIN
@@ -126,9 +126,9 @@ class CommandWriter:
     def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
         neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"
         if part < 1:
-            neurons = chance.part_of(key, neurons, part)
+            neurons = rng.part_of(key, neurons, part)
         if noise > 0:
-            neurons = chance.with_noise(key, neurons, noise, self._project.neurons)
+            neurons = rng.with_noise(key, neurons, noise, self._project.neurons)
         return neurons
 
 

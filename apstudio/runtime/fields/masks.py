@@ -7,7 +7,7 @@ from functools import lru_cache
 from apstudio.model.actions import Neurons
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
-from apstudio.runtime import chance
+from apstudio.runtime import rng
 from apstudio.runtime.fields.catalogue import Catalogue
 from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.fields.scales import Scale, number_in
@@ -80,4 +80,4 @@ class Masks:
         return self._drawn(name)
 
     def _drawn(self, name: str) -> Neurons:
-        return chance.mask(self._project.seed, name, self._project.neurons, self._project.assembly)
+        return rng.mask(self._project.seed, name, self._project.neurons, self._project.assembly)

@@ -14,8 +14,8 @@ from apstudio.runtime.fields.catalogue import Catalogue
 from apstudio.runtime.kernels.bits import words_for
 from apstudio.runtime.state import Calibration, aligned_zeros
 
-MOST_LISTED = 5000
-_MOST_SYNAPSES_COUNTED = 2**28
+MAX_LISTED = 5000
+_MAX_SYNAPSES_COUNTED = 2**28
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Memory:
         if (
             lessons.shape[1:] != (2,)
             or lessons.dtype != np.int64
-            or len(lessons) > MOST_LISTED
+            or len(lessons) > MAX_LISTED
             or taught.ndim != 1
         ):
             return None
@@ -94,7 +94,7 @@ class Memory:
     def fill(self) -> float:
         """The share of synapses that are set. In a large field it is that of evenly spread rows."""
         neurons = self.synapses.shape[1]
-        rows = self.synapses[:, :: max(1, neurons * neurons // _MOST_SYNAPSES_COUNTED)]
+        rows = self.synapses[:, :: max(1, neurons * neurons // _MAX_SYNAPSES_COUNTED)]
         any_bit = rows[0] if len(rows) == 1 else np.bitwise_or.reduce(rows)
         return float(np.bitwise_count(any_bit).sum(dtype=np.int64) / (len(any_bit) * neurons))
 

@@ -11,7 +11,7 @@ from apstudio.model.actions import Neurons, name_text
 from apstudio.model.elements import Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
-from apstudio.runtime import chance
+from apstudio.runtime import rng
 from apstudio.runtime.state import Calibration, RunState
 from apstudio.texts import numeral
 
@@ -74,9 +74,7 @@ class Scale:
         room = (project.neurons - core) // 2
         below = int(min(room, max(0, -self._place_of(self.calibration.least))))
         above = int(min(room, max(0, self._place_of(self.calibration.greatest) - self._travel)))
-        drawn = chance.draws(
-            f"{project.seed}:scale:{self.key}", project.neurons, core + 2 * max(below, above)
-        )
+        drawn = rng.draws(f"{project.seed}:scale:{self.key}", project.neurons, core + 2 * max(below, above))
         self._ribbon = np.concatenate(
             (drawn[core + 1 :: 2][:below][::-1], drawn[:core], drawn[core::2][:above])
         )

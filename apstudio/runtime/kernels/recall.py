@@ -14,9 +14,9 @@ from apstudio.runtime.kernels.bits import (
 from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, inner
 from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.kernels.ranking import choose_lowest, narrow
-from apstudio.runtime.kernels.summing import MOST_PLANES, add_up
+from apstudio.runtime.kernels.summing import MAX_PLANES, add_up
 
-_TIED, _CHOSEN, _SPARE, SCRATCH_ROWS = range(MOST_PLANES + 1, MOST_PLANES + 5)
+_TIED, _CHOSEN, _SPARE, SCRATCH_ROWS = range(MAX_PLANES + 1, MAX_PLANES + 5)
 
 
 @inner

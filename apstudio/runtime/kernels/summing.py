@@ -9,7 +9,7 @@ from apstudio.runtime.kernels.intrinsics import LINE_BYTES, both, differ, either
 from apstudio.runtime.kernels.jit import BitRows, Bits, Matrix, Numbers, inner, kernel
 
 _GROUP = 16
-MOST_PLANES = 28
+MAX_PLANES = 28
 """Enough for a million neurons with synapses of eight bits."""
 
 

@@ -15,7 +15,7 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.runtime import compiling
 from apstudio.runtime.state import RunState
-from apstudio.simulation.live.bench import Bench, Message
+from apstudio.simulation.live.run_controller import Message, RunController
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import Step
@@ -50,7 +50,7 @@ class Runner:
 
     def __init__(self) -> None:
         self.snapshot = Snapshot()
-        self._bench = Bench()
+        self._bench = RunController()
         self._commands: deque[_Command] = deque()
         self._changed = threading.Condition()
         self._behind = True

@@ -123,7 +123,7 @@ def test_renaming_an_input_that_waits_to_be_fed_drops_it(user, shipped):
     hand.press("feed", "a")
     user.select(hand.id("a"))
     user.enter("label", "light")
-    assert (hand.net.start, bool(user.session.armed.now)) == (("y", "light"), False)
+    assert (hand.net.start, bool(user.session.pending_actions.now)) == (("y", "light"), False)
 
 
 def test_the_diagrams_in_time_and_the_cycles(shipped):

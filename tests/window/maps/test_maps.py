@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
+from apstudio.app.session import Selection
 from apstudio.examples import examples
 from apstudio.networks.maps import MENTAL_MODELER, map_of
-from apstudio.window.core.session import Selection
-from apstudio.window.maps.merge_dialog import MergeDialog
+from apstudio.panels.maps.merge_dialog import MergeDialog
 
 EXAMPLES = {path.stem: path for path in examples()}
 FARM = ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)])
@@ -137,7 +137,7 @@ def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
     maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
     maps.session.panel_wanted.emit("scenarios")
     maps.rest()
-    monkeypatch.setattr("apstudio.window.core.exporting.choose_target", lambda *_: maps.folder / "bars.svg")
+    monkeypatch.setattr("apstudio.app.exporting.choose_target", lambda *_: maps.folder / "bars.svg")
     maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
     drawing = (maps.folder / "bars.svg").read_text("utf-8")
     assert "Price" in drawing

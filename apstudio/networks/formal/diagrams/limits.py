@@ -5,10 +5,10 @@ from collections.abc import Sized
 from apstudio.errors import Error
 from apstudio.i18n import _
 
-MOST_LETTERS = 16
-MOST_LETTERS_OF_CYCLES = 12
-MOST_CELLS = 2**20
-MOST_STEPS = 500_000_000
+MAX_LETTERS = 16
+MAX_LETTERS_OF_CYCLES = 12
+MAX_CELLS = 2**20
+MAX_STEPS = 500_000_000
 LATEST_TIME = 1_000
 
 
@@ -16,7 +16,7 @@ class TooLargeError(Error):
     """An enumeration past the limits."""
 
 
-def count_words(letters: Sized, most: int = MOST_LETTERS) -> int:
+def count_words(letters: Sized, most: int = MAX_LETTERS) -> int:
     if len(letters) > most:
         message = _("The words have {count} letters, and at most {most} can be enumerated. Use fewer inputs.")
         raise TooLargeError(message.format(count=len(letters), most=most))
@@ -24,15 +24,15 @@ def count_words(letters: Sized, most: int = MOST_LETTERS) -> int:
 
 
 def check_cells(cells: int) -> None:
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         message = _(
             "The diagrams would have {count:,} cells, and the limit is {most:,}. Ask for an earlier time."
         )
-        raise TooLargeError(message.format(count=cells, most=MOST_CELLS))
+        raise TooLargeError(message.format(count=cells, most=MAX_CELLS))
 
 
 def check_steps(steps: int, remedy: str) -> None:
-    if steps > MOST_STEPS:
+    if steps > MAX_STEPS:
         count = f"{steps:,}" if steps < 10**15 else f"10^{int((steps.bit_length() - 1) * 0.30102)}"
         message = _("This would take {count} steps or more, and the limit is {most:,}.")
-        raise TooLargeError(f"{message.format(count=count, most=MOST_STEPS)} {remedy}")
+        raise TooLargeError(f"{message.format(count=count, most=MAX_STEPS)} {remedy}")

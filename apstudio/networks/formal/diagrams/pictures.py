@@ -10,7 +10,7 @@ from apstudio.networks.formal.diagrams import venn
 from apstudio.networks.formal.diagrams.limits import TooLargeError
 from apstudio.networks.formal.diagrams.results import Table, WordDiagram, words_of
 
-MOST_DRAWN_CELLS = 100_000
+MAX_DRAWN_CELLS = 100_000
 UNRELIABLE_SIGN = "*"
 
 _TITLE, _GAP, _LEGEND, _ROW = 30, 14, 26, 24
@@ -44,13 +44,13 @@ def shown(value: object, unreliable: bool = False) -> str:
 
 
 def fits_venn(table: Table) -> bool:
-    return bool(table.diagrams) and len(table.letters) <= venn.MOST_SETS
+    return bool(table.diagrams) and len(table.letters) <= venn.MAX_SETS
 
 
 def venn_svg(diagrams: Sequence[WordDiagram], ink: Ink = PRINT, across: int = 3) -> str:
-    if not diagrams or any(len(each.letters) > venn.MOST_SETS for each in diagrams):
+    if not diagrams or any(len(each.letters) > venn.MAX_SETS for each in diagrams):
         message = _("A Venn diagram shows the words of at most {most} inputs. Ask for a table.")
-        raise ModelError(message.format(most=venn.MOST_SETS))
+        raise ModelError(message.format(most=venn.MAX_SETS))
     across = min(across, len(diagrams))
     wide, high = venn.WIDTH + _GAP, venn.HEIGHT + _TITLE + _GAP // 2
     shapes = []
@@ -64,9 +64,9 @@ def venn_svg(diagrams: Sequence[WordDiagram], ink: Ink = PRINT, across: int = 3)
 
 def table_svg(table: Table) -> str:
     words, ink = words_of(len(table.letters)), PRINT
-    if (cells := len(words) * (len(table.letters) + len(table.columns))) > MOST_DRAWN_CELLS:
+    if (cells := len(words) * (len(table.letters) + len(table.columns))) > MAX_DRAWN_CELLS:
         message = _("The picture would have {count:,} cells, and the limit is {most:,}. Export CSV instead.")
-        raise TooLargeError(message.format(count=cells, most=MOST_DRAWN_CELLS))
+        raise TooLargeError(message.format(count=cells, most=MAX_DRAWN_CELLS))
     columns = [
         (letter, [(word[place], ink.paper) for word in words]) for place, letter in enumerate(table.letters)
     ]
@@ -111,7 +111,7 @@ def _venn(diagram: WordDiagram, ink: Ink) -> Iterator[str]:
         yield f'<ellipse {shape} fill="none" stroke="{colour}" stroke-width="2.2"/>'
         room = 2 * min(curve.name_at.real, venn.WIDTH - curve.name_at.real, 85) - 6
         yield _text(curve.name_at, letter, _fitting(letter, room, 19), colour, bold=True)
-    largest = 22 if len(curves) < venn.MOST_SETS else 15
+    largest = 22 if len(curves) < venn.MAX_SETS else 15
     for number, (word, region) in enumerate(zip(diagram.words, regions, strict=True)):
         text, roomy = shown(diagram[number], diagram.is_unreliable(number)), region.room >= 17
         size = _fitting(text, 1.9 * region.room, largest)

@@ -10,7 +10,7 @@ Points: TypeAlias = NDArray[np.complex128]
 """Each is x + iy."""
 
 WIDTH, HEIGHT = 400, 290
-MOST_SETS = 4
+MAX_SETS = 4
 _SAMPLES = 720
 _KEPT_EVERY = 6
 

@@ -67,7 +67,7 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
     """For each word of `net.start`, where the state begins to repeat, with intervals at their lower ends."""
     name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
     refuse_smooth(net.neurons)
-    count, circuit = limits.count_words(net.start, limits.MOST_LETTERS_OF_CYCLES), Circuit(net)
+    count, circuit = limits.count_words(net.start, limits.MAX_LETTERS_OF_CYCLES), Circuit(net)
     limits.check_steps(count * limit * circuit.work, _("Use fewer inputs or a smaller net."))
     going = np.arange(count)
     lines = _started(circuit, letter_values(net.start, going), count)

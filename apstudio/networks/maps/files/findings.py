@@ -8,11 +8,11 @@ from apstudio.errors import FileError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import MOST_CONCEPTS
+from apstudio.networks.maps.links import MAX_CONCEPTS
 from apstudio.networks.maps.names import distinct_names, tidy
 
-MOST_MAPS = 2_000
-_MOST_LISTED = 8
+MAX_MAPS = 2_000
+_MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
@@ -67,14 +67,14 @@ class Findings:
 
 def listed(names: Iterable[str]) -> str:
     distinct = dict.fromkeys(names)
-    text = ", ".join(_("“{name}”").format(name=name[:60]) for name in islice(distinct, _MOST_LISTED))
-    if len(distinct) > _MOST_LISTED:
-        return _("{names} and {count:,} more").format(names=text, count=len(distinct) - _MOST_LISTED)
+    text = ", ".join(_("“{name}”").format(name=name[:60]) for name in islice(distinct, _MAX_LISTED))
+    if len(distinct) > _MAX_LISTED:
+        return _("{names} and {count:,} more").format(names=text, count=len(distinct) - _MAX_LISTED)
     return text
 
 
 def check_counts(place: str, concepts: int = 0, maps: int = 0) -> None:
-    if concepts > MOST_CONCEPTS:
-        raise file_error(place, _("A map can have at most {most:,} concepts.").format(most=MOST_CONCEPTS))
-    if maps > MOST_MAPS:
-        raise file_error(place, _("A file can hold at most {most:,} maps.").format(most=MOST_MAPS))
+    if concepts > MAX_CONCEPTS:
+        raise file_error(place, _("A map can have at most {most:,} concepts.").format(most=MAX_CONCEPTS))
+    if maps > MAX_MAPS:
+        raise file_error(place, _("A file can hold at most {most:,} maps.").format(most=MAX_MAPS))

@@ -52,7 +52,7 @@ def read_maps(path: AnyPath, *, transpose: bool = False, scale: Scale | None = N
 def import_maps(path: AnyPath, *, transpose: bool = False, scale: Scale | None = None) -> MapImport:
     """As `read_maps`, with the notes and the terms given back beside the maps."""
     file, source = Path(path), str(path)
-    data = read_bytes(file, grid.MOST_BYTES)
+    data = read_bytes(file, grid.MAX_BYTES)
     return _imported(lambda findings: _maps_in(data, source, findings), source, file.stem, transpose, scale)
 
 

@@ -1,0 +1,53 @@
+"""The choice of language, and Qt's own texts in it."""
+
+from functools import cache
+
+from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTranslator
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+
+from apstudio import i18n
+from apstudio.app.appearance.choices import offer
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.i18n import N_, _
+
+LANGUAGE = Command(
+    "view.language", N_("&Language"), N_("Choose the language for the next start."), "translate", group=3
+)
+# Each is in its own language, for whoever cannot read the present one.
+_NEXT_START = {
+    "en": "apstudio will be in English from its next start.",
+    "ru": "Со следующего запуска apstudio будет на русском языке.",
+}
+
+
+@cache
+def translate_qt() -> None:
+    translator = QTranslator(QApplication.instance())
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if translator.load(f"qtbase_{i18n.language()}", folder):
+        QApplication.installTranslator(translator)
+
+
+class LanguageChoice(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._window = session.window
+        session.commands.add_submenu(LANGUAGE, self._fill)
+        translate_qt()
+
+    def _fill(self, menu: QMenu) -> None:
+        offer(menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.chosen_language() or "", self._choose)
+
+    def _choose(self, code: str) -> None:
+        try:
+            i18n.choose_language(code)
+            text = _NEXT_START.get(code) or _("apstudio will follow the system from its next start.")
+        except OSError as error:
+            text = _("Cannot keep the choice in “{path}”: {reason}. Set {variable} instead.").format(
+                path=i18n.choice_file(), reason=error.strerror, variable=i18n.VARIABLE
+            )
+        box = QMessageBox(QMessageBox.Icon.Information, "apstudio", text, parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

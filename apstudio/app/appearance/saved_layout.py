@@ -1,0 +1,78 @@
+"""The window's size and the places of its panels, kept from one start to the next."""
+
+import zlib
+
+from PySide6.QtCore import QByteArray, QEvent, QObject
+
+from apstudio.app.commands import Command
+from apstudio.app.frame.docking import Docks
+from apstudio.app.session import Session
+from apstudio.i18n import N_
+
+CANVAS_ONLY = Command(
+    "view.canvas_only",
+    N_("Canvas onl&y"),
+    N_("Give the whole window to the canvas, or bring the panels back."),
+    shortcuts=("F4",),
+    group=3,
+)
+RESET = Command(
+    "view.reset_layout", N_("&Reset layout"), N_("Put every panel back in its usual place and size."), group=3
+)
+_GEOMETRY, _PANELS = "layout/geometry", "layout/panels"
+
+
+class Arrangement(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._window, self._settings = session.window, session.settings
+        self._shown = False
+        self._put_away: QByteArray | None = None
+        """How the panels stood before the canvas got the whole window."""
+        self._canvas_only = session.commands.add_switch(CANVAS_ONLY, self._show_canvas_only)
+        session.commands.add(RESET, self._reset)
+        self._window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and not self._shown:
+            self._shown = True
+            self._restore()
+        elif event.type() == QEvent.Type.Close and self._shown:
+            self._store(_GEOMETRY, self._window.saveGeometry())
+            self._store(_PANELS, self._put_away or self._docks.arrangement())
+        return False
+
+    @property
+    def _docks(self) -> Docks:
+        docks = self._window.findChild(Docks)
+        assert docks is not None
+        return docks
+
+    def _restore(self) -> None:
+        if geometry := self._stored(_GEOMETRY):
+            self._window.restoreGeometry(geometry)
+            self._docks.share_out()
+        if panels := self._stored(_PANELS):
+            self._docks.arrange(panels)
+
+    def _store(self, key: str, data: QByteArray) -> None:
+        """Qt trusts what it restores. zlib's checksum keeps damaged bytes away from it."""
+        self._settings.setValue(key, zlib.compress(data.data()).hex())
+
+    def _stored(self, key: str) -> QByteArray | None:
+        try:
+            return QByteArray(zlib.decompress(bytes.fromhex(str(self._settings.value(key)))))
+        except (ValueError, zlib.error):
+            return None
+
+    def _show_canvas_only(self, on: bool) -> None:
+        if on:
+            self._put_away = self._docks.arrangement()
+            self._docks.hide_all()
+        elif self._put_away:
+            self._docks.arrange(self._put_away)
+            self._put_away = None
+
+    def _reset(self) -> None:
+        self._canvas_only.setChecked(False)
+        self._docks.reset()

@@ -1,0 +1,56 @@
+"""Light or dark, as the system is or as the user chose."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication, QMenu
+
+from apstudio import theme
+from apstudio.app.appearance.choices import offer
+from apstudio.app.appearance.recolouring import recolour
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.app.style import palette, style_sheet
+from apstudio.i18n import N_, _
+
+THEME = Command("view.theme", N_("&Theme"), N_("Choose light or dark colours."), "theme-light-dark", group=3)
+_CAPTIONS = {"system": N_("As the system"), "light": N_("Light"), "dark": N_("Dark")}
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
+
+class ThemeChoice(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.commands.add_submenu(THEME, self._fill)
+        theme.changed.connect(self._repaint)
+        QApplication.styleHints().colorSchemeChanged.connect(self._take_scheme)
+        self._apply()
+
+    @property
+    def _chosen(self) -> str:
+        stored = str(self._session.settings.value("theme"))
+        return stored if stored in _SCHEMES else "system"
+
+    def _fill(self, menu: QMenu) -> None:
+        offer(menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._choose)
+
+    def _choose(self, name: str) -> None:
+        self._session.settings.setValue("theme", name)
+        self._apply()
+
+    def _apply(self) -> None:
+        hints = QApplication.styleHints()
+        # The title bar and native dialogs follow this, on the platforms that heed it.
+        hints.setColorScheme(_SCHEMES.get(self._chosen, Qt.ColorScheme.Unknown))
+        self._take_scheme(hints.colorScheme())
+
+    def _take_scheme(self, of_system: Qt.ColorScheme) -> None:
+        dark = _SCHEMES.get(self._chosen, of_system) == Qt.ColorScheme.Dark
+        theme.use(theme.DARK if dark else theme.LIGHT)
+
+    def _repaint(self) -> None:
+        window = self._session.window
+        QApplication.setPalette(palette())
+        # Until a widget is polished, Qt goes on using the sheet that it had first.
+        window.ensurePolished()
+        window.setStyleSheet(style_sheet())
+        recolour(window)

@@ -1,0 +1,113 @@
+"""Adding nodes, notes and blocks, and drawing links, without the mouse."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from apstudio.app.canvas_commands.base import CanvasFeature
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.gestures.adding import add_note, insert_block, offer_target, offer_to_add
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.blocks import blocks_for
+from apstudio.model.arranging.layout import free_spots, pitch
+from apstudio.model.elements import Link, Node
+
+ADD = Command(
+    "edit.add",
+    N_("Add a n&ode…"),
+    N_("Add a node at the pointer. Just typing on the canvas does the same."),
+    "plus",
+    ("Ins",),
+    2,
+)
+NOTE = Command(
+    "edit.note", N_("Add a &note"), N_("Put free text on the canvas."), "note-outline", ("Ctrl+T",), 2
+)
+BLOCKS = Command("edit.blocks", N_("Insert a &block"), N_("Add ready nodes with their procedures."), group=2)
+RENAME = Command(
+    "edit.rename", N_("Rena&me"), N_("Type the name or the text of what is selected."), "", ("F2",), 2
+)
+LINK_TO = Command(
+    "edit.link_to",
+    N_("Lin&k to…"),
+    N_("Draw a link from the selected node, choosing its target by name."),
+    "",
+    ("Ctrl+L",),
+    3,
+)
+MOVE_HEAD = Command(
+    "edit.move_head",
+    N_("Change the link's tar&get…"),
+    N_("Lead the selected link to another node."),
+    "",
+    ("Ctrl+Shift+L",),
+    3,
+)
+MOVE_TAIL = Command(
+    "edit.move_tail",
+    N_("Change the link's &source…"),
+    N_("Lead the selected link from another node."),
+    group=3,
+)
+
+
+class Building(CanvasFeature):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(session, canvas)
+        self.add(ADD, lambda: offer_to_add(canvas))
+        self.add(NOTE, lambda: add_note(canvas, canvas.spot()))
+        session.commands.add_submenu(BLOCKS, self._list_blocks)
+        self.add(RENAME, canvas.naming_wanted.emit, lambda: len(canvas.diagram_scene.selection) == 1)
+        self.add(LINK_TO, self._link_to, lambda: len(session.selection.nodes) == 1)
+        for command, head in ((MOVE_HEAD, True), (MOVE_TAIL, False)):
+            self.add(command, partial(self._move_end, head), lambda: len(session.selection.links) == 1)
+
+    def _list_blocks(self, menu: QMenu) -> None:
+        for block in blocks_for(self.session.diagram):
+            action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
+            action.setStatusTip(_(block.help))
+
+    def _link_to(self) -> None:
+        canvas, diagram = self.canvas, self.session.diagram
+        [node], options = canvas.selected_nodes(), canvas.link_bar.options()
+
+        def draw(source: str, target: str) -> None:
+            if canvas.edits.add_link(source, target, options):
+                canvas.link_bar.reset()
+
+        x, y = canvas.diagram_scene.node_item(node.id).place
+        spot = complex(*next(free_spots(diagram, (x + pitch(diagram)[0], y), canvas.diagram_scene.places())))
+        entries = []
+        for source in _ends(node, output=True):
+            targets = [end for other in diagram.nodes for end in _ends(other, output=False)]
+            entries += self._entries([diagram.draft_link(source, each, **options) for each in targets], draw)
+            entries.append(Entry(_("A new node…"), partial(offer_target, canvas, source, options, spot)))
+        canvas.choose(_("Link to…"), partial(matching, entries))
+
+    def _move_end(self, head: bool) -> None:
+        diagram, [link] = self.session.diagram, self.canvas.selected_links()
+        source, target = link.ends
+        ends = [end for node in diagram.nodes for end in _ends(node, output=not head)]
+        drafts = [diagram.draft_move(link, *((source, end) if head else (end, target))) for end in ends]
+        entries = self._entries(drafts, partial(self.canvas.edits.move_link, link), head)
+        self.canvas.choose(_("Link to…") if head else _("Link from…"), partial(matching, entries))
+
+    def _entries(
+        self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
+    ) -> list[Entry]:
+        """One for each link that could stand, named after the end that is being chosen."""
+        diagram, entries = self.session.diagram, []
+        for link in drafts:
+            if not diagram.refusal(link):
+                node = diagram.node(link.target if head else link.source)
+                ports = " → ".join(link.ends) if link.source_port or link.target_port else _(node.kind.title)
+                entries.append(Entry(diagram.name(node), partial(draw, *link.ends), ports, node.label))
+        return entries
+
+
+def _ends(node: Node, output: bool) -> list[str]:
+    return [f"{node.id}.{port.name}" for port in (node.kind.outputs if output else node.kind.inputs)]

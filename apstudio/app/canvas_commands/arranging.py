@@ -1,0 +1,143 @@
+"""Automatic layout, aligning, snapping and groups."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from apstudio.app.canvas_commands.base import CanvasFeature
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.canvas.items.base import Body
+from apstudio.canvas.items.marks import GroupItem
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.aligning import Box, align, distribute, snap
+from apstudio.model.arranging.layout import arranged
+
+LAYOUT = Command(
+    "arrange.layout",
+    N_("&Lay out"),
+    N_("Place the selected nodes, or all, in layers from left to right."),
+    "sitemap-outline",
+    ("Ctrl+R",),
+)
+_LINE_UP = N_("Line up what is selected.")
+_SPREAD = N_("Make the gaps between the selected things equal.")
+ALIGNMENTS = (
+    (Command("arrange.left", N_("Align l&eft"), _LINE_UP, "align-horizontal-left", group=1), 1, -1),
+    (
+        Command(
+            "arrange.column", N_("Align in a &column"), _LINE_UP, "align-horizontal-center", ("Alt+C",), 1
+        ),
+        1,
+        0,
+    ),
+    (Command("arrange.right", N_("Align r&ight"), _LINE_UP, "align-horizontal-right", group=1), 1, 1),
+    (Command("arrange.top", N_("Align &top"), _LINE_UP, "align-vertical-top", group=1), 1j, -1),
+    (Command("arrange.row", N_("Align in a &row"), _LINE_UP, "align-vertical-center", ("Alt+W",), 1), 1j, 0),
+    (Command("arrange.bottom", N_("Align &bottom"), _LINE_UP, "align-vertical-bottom", group=1), 1j, 1),
+)
+DISTRIBUTIONS = (
+    (
+        Command(
+            "arrange.across", N_("Distribute &across"), _SPREAD, "distribute-horizontal-center", ("Alt+X",), 2
+        ),
+        1,
+    ),
+    (
+        Command("arrange.down", N_("Distribute &down"), _SPREAD, "distribute-vertical-center", ("Alt+Y",), 2),
+        1j,
+    ),
+)
+SNAP = Command(
+    "arrange.snap", N_("&Snap to the grid"), N_("Move what is selected to the nearest crossings."), group=2
+)
+SNAPPING = Command(
+    "arrange.snapping",
+    N_("Snap &while moving"),
+    N_("Keep nodes on the grid as they are moved."),
+    "",
+    ("Alt+S",),
+    2,
+)
+GROUP = Command(
+    "arrange.group", N_("&Group"), N_("Put a frame round the selected nodes."), "group", ("Ctrl+G",), 3
+)
+UNGROUP = Command(
+    "arrange.ungroup",
+    N_("&Ungroup"),
+    N_("Take the frame away and keep the nodes."),
+    "ungroup",
+    ("Ctrl+Shift+G",),
+    3,
+)
+FOLD = Command(
+    "arrange.fold",
+    N_("Collapse or e&xpand"),
+    N_("Show the group as one node, or in full."),
+    "",
+    ("Ctrl+E",),
+    3,
+)
+
+
+class Tidying(CanvasFeature):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(session, canvas)
+        self.add(LAYOUT, self._lay_out, lambda: session.diagram.graph)
+        for command, axis, side in ALIGNMENTS:
+            tidy = partial(self._tidy, _("Align"), partial(align, axis=axis, side=side))
+            self.add(command, tidy, lambda: self._count() > 1)
+        for command, axis in DISTRIBUTIONS:
+            tidy = partial(self._tidy, _("Distribute"), partial(distribute, axis=axis))
+            self.add(command, tidy, lambda: self._count() > 2)
+        self.add(SNAP, self._snap, self.has_bodies)
+        canvas.snapping = bool(session.settings.value("snapping", False, bool))
+        session.commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
+        # `canvas.edits` is another object for each diagram, so it is looked up at each call.
+        self.add(GROUP, lambda: canvas.edits.group(), self.has_bodies)
+        self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._groups)
+        self.add(FOLD, lambda: canvas.edits.fold(self._groups()), self._groups)
+
+    def _groups(self) -> list[GroupItem]:
+        return self.canvas.edits.chosen_groups()
+
+    def _count(self) -> int:
+        return len(self.session.selection.nodes) + len(self.session.selection.marks)
+
+    def _set_snapping(self, on: bool) -> None:
+        self.canvas.snapping = on
+        self.session.settings.setValue("snapping", on)
+
+    def _tidy(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
+        """A selected group moves as one thing, unless its nodes are selected too."""
+        chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, Body)]
+        bodies = [
+            body
+            for body in sorted(chosen, key=lambda body: body.place)
+            if not (isinstance(body, GroupItem) and any(member.selected for member in body.members))
+        ]
+        self._shift(bodies, title, offsets_for)
+
+    def _snap(self) -> None:
+        scene = self.canvas.diagram_scene
+        self._shift(scene.movers(scene.selection), _("Snap"), snap)
+
+    def _shift(
+        self, bodies: list[Body], title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]
+    ) -> None:
+        boxes = [
+            Box(body.centre, 2 * complex(body.form.half_width, body.form.half_height)) for body in bodies
+        ]
+        self.canvas.edits.shift(dict(zip(bodies, offsets_for(boxes), strict=True)), title)
+
+    def _lay_out(self) -> None:
+        scene = self.canvas.diagram_scene
+        chosen = scene.nodes_in(scene.selection)
+        items = chosen if len(chosen) > 1 else list(scene.nodes.values())
+        corner = complex(min(item.centre.real for item in items), min(item.centre.imag for item in items))
+        places = arranged(scene.diagram, {item.node.id for item in items})
+        self.canvas.edits.move(
+            {item: corner + complex(*places[item.node.id]) for item in items}, _("Lay out")
+        )
+        if len(items) == len(scene.nodes):
+            self.canvas.fit()

@@ -1,0 +1,85 @@
+"""Cut, copy, paste and duplicate. The system's clipboard carries the piece, so other windows can take it."""
+
+import json
+from functools import partial
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication
+
+from apstudio.app.canvas_commands.base import CanvasFeature
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.fragment import Fragment, extract, insert, middle
+from apstudio.model.arranging.layout import pitch
+
+CUT = Command(
+    "edit.cut", N_("Cu&t"), N_("Copy what is selected, and delete it."), "content-cut", ("Ctrl+X",), 1
+)
+COPY = Command(
+    "edit.copy",
+    N_("&Copy"),
+    N_("Copy the selected nodes with the links between them."),
+    "content-copy",
+    ("Ctrl+C",),
+    1,
+)
+PASTE = Command(
+    "edit.paste",
+    N_("&Paste"),
+    N_("Add what was copied, here or in another window."),
+    "content-paste",
+    ("Ctrl+V",),
+    1,
+)
+DUPLICATE = Command(
+    "edit.duplicate", N_("Dup&licate"), N_("Add a copy of what is selected, below it."), "", ("Ctrl+D",), 1
+)
+
+MIME_TYPE = "application/x-apstudio-diagram+json"
+
+
+class Clipboard(CanvasFeature):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(session, canvas)
+        self.add(CUT, self._cut, self.has_bodies)
+        self.add(COPY, self._copy, self.has_bodies)
+        self.add(PASTE, self._paste)
+        self.add(DUPLICATE, self._duplicate, self.has_bodies)
+
+    def _fragment(self) -> Fragment:
+        scene = self.canvas.diagram_scene
+        places = {item.node.id: item.place for item in scene.nodes_in(scene.selection)}
+        return extract(scene.diagram, places, self.canvas.selected_marks())
+
+    def _copy(self) -> None:
+        content = QMimeData()
+        content.setData(MIME_TYPE, json.dumps(self._fragment()).encode())
+        QApplication.clipboard().setMimeData(content)
+
+    def _cut(self) -> None:
+        self._copy()
+        self.canvas.edits.delete(_("Cut"))
+
+    def _paste(self) -> None:
+        content = QApplication.clipboard().mimeData()
+        try:
+            fragment = json.loads(bytes(content.data(MIME_TYPE).data()) if content else b"")
+        except ValueError:
+            self.session.status.emit(_("There are no nodes on the clipboard. Copy some first."))
+        else:
+            self._insert(_("Paste"), fragment, self.canvas.spot())
+
+    def _duplicate(self) -> None:
+        scene = self.canvas.diagram_scene
+        points = [each.place for each in scene.movers(scene.selection)]
+        x, y = middle(points)
+        height = 2 * (max(down for _across, down in points) - y)
+        self._insert(_("Duplicate"), self._fragment(), complex(x, y + height + pitch(scene.diagram)[1]))
+
+    def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
+        taken = [body.place for body in self.canvas.diagram_scene.solids()]
+        build = partial(insert, self.session.diagram, fragment, (centre.real, centre.imag), taken)
+        if self.canvas.edits.insert(title, build):
+            self.canvas.show_selection()

@@ -1,0 +1,119 @@
+"""Finding one's way: search, a node's links, the minimap, and highlighting what is related."""
+
+from functools import partial
+
+from apstudio.app.canvas_commands.base import CanvasFeature
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.items.marks import MarkItem
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.reach import Relation, related
+from apstudio.model.sheet import Note
+
+FIND = Command(
+    "edit.find",
+    N_("&Find a node…"),
+    N_("Go to a node, a group or a note by its name."),
+    "magnify",
+    ("Ctrl+F",),
+    4,
+)
+LINKS = Command(
+    "edit.links",
+    N_("Go to a l&ink…"),
+    N_("Select one of the links of the selected node."),
+    "",
+    ("Ctrl+J",),
+    4,
+)
+CANVAS = Command("view.canvas", N_("&Canvas"), N_("Give the keyboard to the canvas."), "", ("Alt+0",), 1)
+MINIMAP = Command(
+    "view.minimap",
+    N_("&Minimap"),
+    N_("Show the whole diagram in a corner when it does not fit."),
+    "",
+    ("Ctrl+M",),
+)
+HIGHLIGHTS: dict[Relation, Command] = {
+    "sources": Command(
+        "arrange.sources",
+        N_("Highlight what &feeds it"),
+        N_("Fade all that does not feed the selected node."),
+        "",
+        ("Alt+1",),
+        4,
+    ),
+    "targets": Command(
+        "arrange.targets",
+        N_("Highlight w&hat it feeds"),
+        N_("Fade all that the selected node does not feed."),
+        "",
+        ("Alt+2",),
+        4,
+    ),
+    "loops": Command(
+        "arrange.loops",
+        N_("Highlight its l&oops"),
+        N_("Fade all that is on no loop through the selected node."),
+        "",
+        ("Alt+3",),
+        4,
+    ),
+}
+
+
+class Finding(CanvasFeature):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__(session, canvas)
+        commands = session.commands
+        commands.add(FIND, self._find)
+        self.add(LINKS, self._list_links, lambda: len(session.selection.nodes) == 1)
+        commands.add(CANVAS, canvas.setFocus)
+        canvas.minimap.wanted = bool(session.settings.value("minimap", True, bool))
+        commands.add_switch(MINIMAP, self._want_minimap, canvas.minimap.wanted)
+        self._switches = {
+            relation: commands.add_switch(command, lambda _on: self._highlight())
+            for relation, command in HIGHLIGHTS.items()
+        }
+        session.selection_changed.connect(self._highlight)
+        session.edited.connect(self._highlight)
+
+    def _find(self) -> None:
+        canvas, diagram = self.canvas, self.session.diagram
+        entries = [
+            Entry(diagram.name(node), partial(canvas.reveal, node.id), _(node.kind.title), node.label)
+            for node in diagram.nodes
+        ]
+        for item in canvas.diagram_scene.marks.values():
+            mark = item.mark
+            text, sort = (mark.text, _("Note")) if isinstance(mark, Note) else (mark.title, _("Group"))
+            entries.append(Entry(text, partial(self._show_mark, item), sort))
+        canvas.setFocus()
+        canvas.choose(_("Find…"), partial(matching, entries))
+
+    def _show_mark(self, item: MarkItem) -> None:
+        self.canvas.diagram_scene.select([item])
+        self.canvas.show_selection(shrink=False)
+
+    def _list_links(self) -> None:
+        canvas, entries = self.canvas, []
+        for link in self.session.diagram.links_at(self.session.selection.nodes[0]):
+            title, *details = canvas.diagram_scene.links[link.serial].description()
+            entries.append(Entry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details)))
+        canvas.choose(_("Find…"), partial(matching, entries))
+
+    def _want_minimap(self, on: bool) -> None:
+        self.canvas.minimap.wanted = on
+        self.canvas.minimap.follow_view()
+        self.session.settings.setValue("minimap", on)
+
+    def _highlight(self) -> None:
+        relations = [relation for relation, action in self._switches.items() if action.isChecked()]
+        diagram = self.canvas.editor.diagram
+        chosen = [node_id for node_id in self.session.selection.nodes if node_id in diagram]
+        if relations and chosen:
+            self.canvas.overlay.show_related(*related(diagram, chosen, relations))
+        else:
+            self.canvas.overlay.show_related({}, {})

@@ -1,0 +1,47 @@
+"""A searchable list of all commands with their shortcuts."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtGui import QKeySequence
+
+from apstudio.app.commands import MENUS, Command
+from apstudio.app.session import Session
+from apstudio.canvas.controls.chooser import Chooser, Entry, matching
+from apstudio.i18n import N_, _
+
+SEARCH = Command(
+    "help.commands",
+    N_("&All commands…"),
+    N_("Find any command by typing, and see its shortcut."),
+    "magnify",
+    ("Ctrl+K", "Ctrl+Shift+P"),
+)
+
+
+class CommandSearch(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.commands.add(SEARCH, self._open)
+
+    def _open(self) -> None:
+        window, commands = self._session.window, self._session.commands
+        entries: list[Entry] = []
+        chooser = Chooser(window, _("Type a part of a command's name"), partial(matching, entries))
+        for command in sorted(commands, key=lambda each: (list(MENUS).index(each.menu), each.group)):
+            for action in commands.choices(command, chooser):
+                title = _unmarked(action.text())
+                if action is not commands[command.id]:
+                    title = f"{_unmarked(_(command.title))}: {title}"
+                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                help_text = f"{_unmarked(_(MENUS[command.menu]))} › {action.statusTip() or _(command.help)}"
+                entries.append(Entry(title, action.trigger, keys, help_text, action.isEnabled()))
+        # What has a shortcut comes first: the examples and recent files alone would fill the list.
+        entries.sort(key=lambda entry: not entry.aside)
+        chooser.open_at(window.mapToGlobal(QPoint((window.width() - chooser.width()) // 2, 60)))
+
+
+def _unmarked(caption: str) -> str:
+    return re.sub("&(.)", r"\1", caption)

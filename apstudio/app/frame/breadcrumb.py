@@ -1,0 +1,45 @@
+"""The way into a node's own graph, and back up."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_label
+from apstudio.i18n import N_, _
+
+ENTER = Command(
+    "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
+)
+LEAVE = Command(
+    "view.leave", N_("&Back to the structure"), N_("Leave the graph inside a node."), "arrow-up", ("Alt+Up",)
+)
+
+
+class Breadcrumb(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._enter = session.commands.add(ENTER, lambda: session.enter(session.current_node))
+        self._leave = session.commands.add(LEAVE, lambda: session.enter(None))
+        up = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id)
+        up.setIcon(icon("arrow-left"))
+        up.setText(_("Structure"))
+        up.setToolTip(self._leave.toolTip())
+        up.clicked.connect(self._leave.trigger)
+        self._name = named(plain_label(role="heading"), "inside")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 6, 0)
+        row.setSpacing(4)
+        for widget in (up, plain_label("›"), self._name):
+            row.addWidget(widget)
+        for signal in (session.opened, session.edited, session.diagram_changed, session.selection_changed):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self._session
+        inside, current = session.inside, session.current_node
+        self.setVisible(inside is not None)
+        self._name.setText(self.fontMetrics().elidedText(inside or "", Qt.TextElideMode.ElideRight, 110))
+        self._leave.setEnabled(inside is not None)
+        self._enter.setEnabled(bool(not inside and current and session.project.node(current).kind.interior))

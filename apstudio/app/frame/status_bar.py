@@ -1,0 +1,56 @@
+"""Hints and help, the busy sign of the first compile, and the count of problems."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_label
+from apstudio.app.widgets import severity_icon
+from apstudio.i18n import _, ngettext
+from apstudio.simulation.live.snapshot import Snapshot
+
+_MESSAGE_MS = 8000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self._state = named(plain_label(), "state")
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setFixedSize(120, 12)
+        self._problems = QToolButton(
+            autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+        )
+        for widget in (self._state, self._busy, self._problems):
+            self.addPermanentWidget(widget)
+        self._problems.clicked.connect(lambda: session.panel_wanted.emit("problems"))
+        session.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
+        session.opened.connect(self.clearMessage)
+        session.snapshot_changed.connect(self._show_state)
+        session.problems_changed.connect(self._count_problems)
+
+    def _show_state(self, snapshot: Snapshot) -> None:
+        if snapshot.status == "compiling":
+            text = _("Compiling for this computer, only this once. You can edit meanwhile.")
+        elif snapshot.status == "loading":
+            text = _("Loading…")
+        elif snapshot.procedure:
+            text = _("Running “{name}”") if snapshot.status == "running" else _("Paused in “{name}”")
+        else:
+            text = ""
+        self._state.setText(text.format(name=snapshot.procedure))
+        self._busy.setVisible(self._session.starting_up)
+
+    def _count_problems(self) -> None:
+        counts = Counter(problem.severity for problem in self._session.problems)
+        if count := counts["error"]:
+            text, sign = ngettext("{count} error", "{count} errors", count), severity_icon("error")
+        elif count := counts["warning"]:
+            text, sign = ngettext("{count} warning", "{count} warnings", count), severity_icon("warning")
+        else:
+            text, sign = _("No problems"), icon("check")
+        self._problems.setText(text.format(count=count))
+        self._problems.setIcon(sign)

@@ -1,0 +1,80 @@
+"""What the previews of tables and of maps share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView
+
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.i18n import _
+
+Answer = TypeVar("Answer")
+
+
+class Preview(QDialog):
+    """Reads off the GUI thread, and can be accepted only while it shows the answer to the last request."""
+
+    def __init__(self, session: Session, title: str, name: str) -> None:
+        super().__init__(session.window)
+        self.session = session
+        self.setObjectName(name)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.refusal = named(plain_label(role="refusal", wrap=True), "refusal")
+        self.refusal.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.refusal.hide()
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.accept_button = self.buttons.addButton(_("Import"), QDialogButtonBox.ButtonRole.AcceptRole)
+        named(self.accept_button, "import").setDefault(True)
+        # Enter imports, wherever the focus starts.
+        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self._awaited: object = None
+
+    def compute(self, work: Callable[[], Answer], then: Callable[[Answer], object]) -> None:
+        self._awaited = work
+        self.accept_button.setEnabled(False)
+        self.session.background_tasks.compute(
+            id(self),
+            work,
+            lambda answer: then(answer) if self._awaited is work else None,
+            lambda message: self.fail(message) if self._awaited is work else None,
+        )
+
+    def fail(self, message: str) -> None:
+        """An empty message clears the last one."""
+        self.refusal.setText(message)
+        self.refusal.setVisible(bool(message))
+
+    def done(self, result: int) -> None:
+        self._awaited = None
+        super().done(result)
+
+
+def compact(view: QTableView, model: QAbstractItemModel) -> QTableView:
+    """Rows of one fixed height, so that their number costs nothing."""
+    view.setModel(model)
+    rows = view.verticalHeader()
+    rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    rows.setDefaultSectionSize(view.fontMetrics().height() + 7)
+    columns = view.horizontalHeader()
+    columns.setResizeContentsPrecision(40)
+    columns.setMaximumSectionSize(280)
+    columns.setMinimumSectionSize(48)
+    # Or, to paint the header of a selected column, Qt would ask about each of its rows.
+    columns.setSelectionModel(QItemSelectionModel(model, view))
+    for header in (rows, columns):
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+    view.setWordWrap(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    return view
+
+
+def fit_columns(view: QTableView) -> None:
+    """The first ones only, since measuring thousands would hold up the window."""
+    for column in range(min(view.model().columnCount(), 60)):
+        view.resizeColumnToContents(column)

@@ -1,0 +1,98 @@
+"""The signals that the user has set by hand for the next clock."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.model.actions import Action
+from apstudio.model.changes import Change, LinkChange, NodeChange
+from apstudio.model.elements import Link, Node
+from apstudio.model.project import Project
+from apstudio.model.signals import opening
+
+
+@dataclass(frozen=True)
+class HandSignals:
+    on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
+    """By verb and node ID. A `present` may have no names yet: its part or noise was chosen first."""
+    links: frozenset[int] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.links or self.node_actions())
+
+    def node_actions(self) -> list[Action]:
+        return [action for action in self.on_nodes.values() if action.verb != "present" or action.details[0]]
+
+    def actions(self, project: Project) -> list[Action]:
+        return [*self.node_actions(), *(opening(project.link_numbered(each)) for each in sorted(self.links))]
+
+    @property
+    def presenting(self) -> set[str]:
+        return {action.node for action in self.node_actions() if action.verb == "present"}
+
+    @property
+    def is_cue(self) -> bool:
+        """Whether a name is presented in part or with noise."""
+        return any(
+            action.verb == "present" and action.details[1:] != (1, 0) for action in self.node_actions()
+        )
+
+    def with_actions(self, actions: Iterable[Action]) -> "HandSignals":
+        return replace(self, on_nodes={(action.verb, action.node): action for action in actions})
+
+    def after(self, change: Change) -> "HandSignals":
+        """These signals, following a renamed node and without what can no longer take them."""
+        match change:
+            case NodeChange(Node(id=old), None):
+                return self.with_actions(each for each in self.on_nodes.values() if each.node != old)
+            case NodeChange(Node(id=old), Node(id=new)) if old != new:
+                return self.with_actions(
+                    each._replace(node=new) if each.node == old else each for each in self.on_nodes.values()
+                )
+            case LinkChange(Link(serial=serial), None | Link(open="always")):
+                return replace(self, links=self.links - {serial})
+        return self
+
+
+class PendingActions(QObject):
+    """`now` waits for the next clock; `last` is what the last clock by hand was given."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.now = self.last = HandSignals()
+        self.keep = False
+        """Whether the signals stay set after their clock."""
+
+    def put(self, signals: HandSignals) -> None:
+        self.now = signals
+        self.changed.emit()
+
+    def set_action(self, action: Action) -> None:
+        self.put(self.now.with_actions([*self.now.on_nodes.values(), action]))
+
+    def drop_action(self, verb: str, node_id: str) -> None:
+        self.put(
+            self.now.with_actions(each for key, each in self.now.on_nodes.items() if key != (verb, node_id))
+        )
+
+    def toggle_link(self, serial: int) -> None:
+        self.put(replace(self.now, links=self.now.links ^ {serial}))
+
+    def spend(self) -> None:
+        """The signals have been given to a clock."""
+        self.last = self.now
+        self.put(self.now if self.keep else HandSignals())
+
+    def clear(self) -> None:
+        self.put(HandSignals())
+
+    def reset(self) -> None:
+        self.last, self.keep = HandSignals(), False
+        self.clear()
+
+    def follow(self, change: Change) -> None:
+        """Silent, since the edit may be half made: listeners look again when the session says `edited`."""
+        self.now, self.last = self.now.after(change), self.last.after(change)

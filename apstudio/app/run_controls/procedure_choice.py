@@ -1,0 +1,103 @@
+"""The choice of what Step and Run do: a procedure with its arguments, or clocks by hand."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_tooltip
+from apstudio.app.widgets import chooser
+from apstudio.i18n import _
+from apstudio.program.compiler import procedures_in
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.simulation.testing import is_test
+
+
+class ProcedureChoice(QWidget):
+    arguments_changed = Signal(str)
+    switched = Signal()
+    """The user chose something other than the procedure under way."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._parameters: dict[str, tuple[str, ...]] = {}
+        self._typed: dict[str | None, str] = {}
+        self._under_way: str | None = None
+        purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
+        self._combo = chooser("procedure", purpose, 9)
+        self._combo.setMaxVisibleItems(25)
+        self._arguments = named(QLineEdit(), "arguments")
+        self._arguments.setFixedWidth(150)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 4, 0)
+        row.setSpacing(4)
+        row.addWidget(self._combo)
+        row.addWidget(self._arguments)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._combo.activated.connect(self._choose)
+        self._arguments.textChanged.connect(self._keep_arguments)
+        self._arguments.returnPressed.connect(lambda: session.commands["run.run"].trigger())
+        session.opened.connect(self._start_anew)
+        session.problems_changed.connect(self._follow_program)
+        session.procedure_changed.connect(self._show_choice)
+        session.snapshot_changed.connect(self._follow_run)
+
+    def _start_anew(self) -> None:
+        self._parameters, self._typed = {}, {}
+        self._fill()
+
+    def _follow_program(self) -> None:
+        session = self._session
+        parameters = {each.name: tuple(each.parameters) for each in procedures_in(session.project.program)}
+        if not parameters and any(problem.line is not None for problem in session.problems):
+            # With nothing to choose, Run would take empty clocks and not tell of the mistake.
+            parameters = self._parameters or {"main": ()}
+        if parameters == self._parameters:
+            return
+        is_first, self._parameters = not self._parameters, parameters
+        self._fill()
+        if (is_first and not session.pending_actions.now) or session.procedure not in (None, *parameters):
+            # A test would start a new run, so only the user chooses one.
+            plain = (name for name in parameters if not is_test(name))
+            session.choose_procedure("main" if "main" in parameters else next(plain, None))
+
+    def _follow_run(self, snapshot: Snapshot) -> None:
+        """A step back can lead into another procedure than the chosen one."""
+        if snapshot.procedure != self._under_way:
+            self._under_way = snapshot.procedure
+            if snapshot.procedure in self._parameters:
+                self._session.choose_procedure(snapshot.procedure)
+
+    def _fill(self) -> None:
+        self._combo.clear()
+        self._combo.addItem(icon("hand-pointing-up"), _("By hand"), None)
+        sign, test_sign = icon("function"), icon("flask-outline")
+        for name in self._parameters:
+            self._combo.addItem(test_sign if is_test(name) else sign, name, name)
+        view = self._combo.view()
+        view.setMinimumWidth(view.sizeHintForColumn(0) + 30)
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        name = self._session.procedure
+        self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
+        parameters = ", ".join(self._parameters.get(name or "", ()))
+        self._arguments.setVisible(bool(parameters))
+        self._arguments.setPlaceholderText(parameters)
+        help_text = _('The arguments of {name}({parameters}), as in the program: "text", 3 or ["a", "b"].')
+        self._arguments.setToolTip(plain_tooltip(help_text.format(name=name, parameters=parameters)))
+        self._arguments.setText(self._typed.get(name, "") if parameters else "")
+
+    def _keep_arguments(self, text: str) -> None:
+        self._typed[self._session.procedure] = text
+        self.arguments_changed.emit(text)
+
+    def _choose(self) -> None:
+        session, name = self._session, self._combo.currentData()
+        if name != session.procedure:
+            self.switched.emit()
+        if name is None:
+            session.panel_wanted.emit("next_clock")
+        else:
+            session.pending_actions.clear()
+        session.choose_procedure(name)

@@ -1,0 +1,230 @@
+"""The commands that move the run: what Step and Run mean at each moment."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from apstudio import theme
+from apstudio.app import dialogs
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.app.style import icon
+from apstudio.errors import Error
+from apstudio.i18n import N_, _
+from apstudio.program.compiler import parse_arguments
+from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.simulation.testing import is_test
+
+BACK = Command(
+    "run.back", N_("&Back"), N_("Go back one clock, undoing its learning."), "step-backward", ("F9",)
+)
+STEP = Command("run.step", N_("&Step"), N_("Take one clock."), "step-forward", ("F10",))
+RUN = Command("run.run", N_("&Run"), N_("Run until the procedure ends, or pause."), "play", ("F5",))
+RUN_SOME = Command(
+    "run.some", N_("Run &N clocks"), N_("Run as many clocks as the box says."), "skip-forward", ("Ctrl+F5",)
+)
+STOP = Command("run.stop", N_("S&top"), N_("Pause and drop the procedure under way."), "stop", ("Shift+F5",))
+CLEAR = Command(
+    "run.clear",
+    N_("&Clear activity"),
+    N_("Silence every field. What was learned stays."),
+    "broom",
+    ("F8",),
+    2,
+)
+FORGET = Command(
+    "run.forget",
+    N_("&Forget learning"),
+    N_("Start again at clock 0 with nothing learned."),
+    "delete-restore",
+    (),
+    2,
+)
+
+
+def _confirm_leaving_saved(parent: QWidget) -> bool:
+    question = _("Start a new run for the test?")
+    details = _("What was learned stays in the saved project only until you save again.")
+    answers = {dialogs.Button.Ok: _("Start")}
+    return dialogs.ask(parent, question, details, answers, dialogs.Button.Cancel) == dialogs.Button.Ok
+
+
+class RunControl(QObject):
+    starting = Signal()
+    """A procedure is about to start, from the program as it is now."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.arguments = ""
+        """As typed between the brackets of a call."""
+        self.clocks = 10
+        self._holds_saved_learning = False
+        self._shows_pause: bool | None = None
+        self._chosen_at: int | None = None
+        """Choosing a procedure among stepped-back clocks means to start it there, not to repeat them."""
+        add = session.commands.add
+        add(BACK, self._back)
+        add(STEP, partial(self.advance, 1))
+        add(RUN, self._run_or_pause)
+        add(RUN_SOME, lambda: self.advance(self.clocks))
+        add(STOP, self.stop)
+        add(CLEAR, self._clear)
+        add(FORGET, self._forget)
+        session.snapshot_changed.connect(self._refresh)
+        session.procedure_changed.connect(self._note_choice)
+        session.pending_actions.changed.connect(self._turn_to_hand)
+
+    @property
+    def starts_anew(self) -> bool:
+        """Whether going forward means starting the chosen procedure."""
+        snapshot = self._session.snapshot
+        wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
+        return bool(self._session.procedure and not snapshot.procedure and wanted)
+
+    def when_paused(self, then: Callable[[], object]) -> None:
+        """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
+        self._session.finish_typing()
+        if self._running:
+            self._session.pause()
+        self._session.when_idle(partial(self._if_valid, then))
+
+    def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
+        """Start the procedure, and call `then` if it stands ready at its beginning."""
+        session = self._session
+        if procedure is None:
+            session.status.emit(_("Choose a procedure in the toolbar first."))
+            return
+
+        def if_started() -> None:
+            if session.snapshot.procedure == procedure:
+                then()
+
+        self._start(procedure, 0, if_started)
+
+    def _on_new_run(self, then: Callable[[], object]) -> None:
+        """Go to clock 0 with nothing learned, if the user agrees to lose what no program may bring back."""
+        session = self._session
+        if session.unsaved_by_hand:
+            agreed = dialogs.confirm_loss(session.window, session.unsaved_by_hand)
+        else:
+            agreed = not self._holds_saved_learning or _confirm_leaving_saved(session.window)
+        if agreed:
+            self._holds_saved_learning = False
+            session.runner.forget_learning()
+            session.when_idle(then)
+
+    def advance(self, clocks: int) -> None:
+        session = self._session
+        if session.starting_up and session.procedure is None:
+            session.finish_typing()
+            session.when_hand_is_free(partial(self._advance, clocks))
+        else:
+            self.when_paused(partial(self._advance, clocks))
+
+    def stop(self) -> None:
+        self._session.cancel_waiting()
+        if self._running or self._session.may_drop_future():
+            self._session.runner.stop()
+
+    @property
+    def _running(self) -> bool:
+        return self._session.snapshot.status == "running"
+
+    def _if_valid(self, then: Callable[[], object]) -> None:
+        session = self._session
+        if session.snapshot.status == "invalid":
+            session.status.emit(_("The structure has errors, so it cannot run. See Problems."))
+            session.panel_wanted.emit("problems")
+        else:
+            then()
+
+    def _advance(self, clocks: int | None) -> None:
+        session = self._session
+        if session.pending_actions.now:
+            self._advance_by_hand(clocks)
+        elif session.procedure and self.starts_anew:
+            self._start(session.procedure, clocks)
+        else:
+            session.runner.run(clocks)
+
+    def _advance_by_hand(self, clocks: int | None) -> None:
+        session = self._session
+        actions = session.pending_actions.now.actions(session.project)
+        session.by_hand(actions)
+        if clocks != 1:
+            session.runner.run(clocks and clocks - 1, actions if session.pending_actions.keep else ())
+        session.pending_actions.spend()
+
+    def _start(self, procedure: str, clocks: int | None, then: Callable[[], object] | None = None) -> None:
+        session = self._session
+        try:
+            args, kwargs = parse_arguments(self.arguments if procedure == session.procedure else "")
+        except Error as error:
+            session.noted.emit(Message("error", str(error), None))
+            return
+
+        def start() -> None:
+            self.starting.emit()
+            session.start(procedure, args, kwargs, clocks)
+            if then:
+                session.when_idle(then)
+
+        # A program with errors will not start, so nothing is thrown away for it.
+        if is_test(procedure) and not session.has_errors:
+            self._on_new_run(start)
+        elif session.may_drop_future():
+            start()
+
+    def _run_or_pause(self) -> None:
+        if self._running:
+            self._session.pause()
+        else:
+            self._session.finish_typing()
+            self._session.when_idle(self._run, once=True)
+
+    def _run(self) -> None:
+        self._if_valid(partial(self._advance, None))
+
+    def _back(self) -> None:
+        if self._running:
+            self._session.pause()
+        self._session.when_idle(self._session.runner.back)
+
+    def _clear(self) -> None:
+        self._session.pause()
+        if self._session.may_drop_future():
+            self._session.when_hand_is_free(self._session.runner.clear_activity)
+
+    def _forget(self) -> None:
+        session = self._session
+        session.pause()
+        session.poll()
+        if not session.unsaved_by_hand or dialogs.confirm_loss(session.window, session.unsaved_by_hand):
+            session.runner.forget_learning()
+
+    def _note_choice(self) -> None:
+        self._chosen_at = self._session.snapshot.clock
+
+    def _turn_to_hand(self) -> None:
+        if self._session.pending_actions.now and self._session.snapshot.procedure is None:
+            self._session.choose_procedure(None)
+
+    def _refresh(self, snapshot: Snapshot) -> None:
+        if snapshot.clock != self._chosen_at:
+            self._chosen_at = None
+        self._holds_saved_learning = bool(snapshot.learned) and (
+            self._holds_saved_learning or not snapshot.unsaved_learning
+        )
+        commands = self._session.commands
+        commands[BACK.id].setEnabled(snapshot.clock > snapshot.earliest)
+        commands[STOP.id].setEnabled(
+            self._running or snapshot.procedure is not None or snapshot.status == "compiling"
+        )
+        if self._running != self._shows_pause:
+            self._shows_pause = self._running
+            commands[RUN.id].setText(_("&Pause") if self._running else _(RUN.title))
+            commands[RUN.id].setIcon(icon("pause" if self._running else RUN.icon, theme.current().accent))

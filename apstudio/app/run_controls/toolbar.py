@@ -1,0 +1,121 @@
+"""The one toolbar: what to run, the buttons that move the clock, its speed and its number."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidget
+
+from apstudio.app.run_controls.procedure_choice import ProcedureChoice
+from apstudio.app.run_controls.run_commands import RunControl
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label, plain_tooltip
+from apstudio.app.widgets import ButtonBar
+from apstudio.i18n import _
+from apstudio.simulation.live.snapshot import Snapshot
+
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
+"""Clocks a second; None is unlimited."""
+_USUAL_SPEED = 8
+
+
+def speed_caption(speed: float | None) -> str:
+    if speed is None:
+        return _("unlimited")
+    if speed < 1:
+        return _("1 in {seconds:g} s").format(seconds=1 / speed)
+    return _("{speed:g} per s").format(speed=speed)
+
+
+class Transport(ButtonBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(icon_size=20)
+        self.setWindowTitle(_("Transport"))
+        self.setMovable(False)
+        self.setObjectName("transport")
+        self.toggleViewAction().setVisible(False)
+        self._session = session
+        self._control = session.feature(RunControl)
+        self._add_commands("file.open", "file.save", "edit.undo", "edit.redo")
+        self.addSeparator()
+        choice = ProcedureChoice(session)
+        choice.arguments_changed.connect(lambda text: setattr(self._control, "arguments", text))
+        choice.switched.connect(self._control.stop)
+        self.addWidget(choice)
+        self._add_commands("run.back")
+        _step, run = self._add_commands("run.step", "run.run", captions=True)
+        run.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
+        self._add_commands("run.stop", "debug.record")
+        self.addSeparator()
+        self._add_run_some()
+        self.addSeparator()
+        self._add_speed()
+        self.addSeparator()
+        self._clock = named(plain_label(role="heading"), "clock")
+        self._reach = named(plain_label(role="help"), "reach")
+        self._reach.setIndent(4)
+        self.addWidget(self._clock)
+        self.addWidget(self._reach)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        self._last_buttons = self._add_commands("run.clear", "run.forget", captions=True)
+        session.snapshot_changed.connect(self._show_clock)
+        session.procedure_changed.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where there is too little room, the last buttons lose their captions rather than their places."""
+        for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
+            for button in self._last_buttons:
+                button.setToolButtonStyle(style)
+            if self.sizeHint().width() <= self.width():
+                break
+
+    def _add_commands(self, *command_ids: str, captions: bool = False) -> list[QToolButton]:
+        return [self.add(self._session.commands[each], captions) for each in command_ids]
+
+    def _add_run_some(self) -> None:
+        self._add_commands("run.some")
+        clocks = named(QSpinBox(minimum=1, maximum=10_000_000, value=self._control.clocks), "clocks")
+        clocks.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 24)
+        clocks.setToolTip(_("How many clocks the button before it runs."))
+        clocks.valueChanged.connect(lambda count: setattr(self._control, "clocks", count))
+        self.addWidget(clocks)
+
+    def _add_speed(self) -> None:
+        slider = named(QSlider(Qt.Orientation.Horizontal), "speed")
+        slider.setMaximum(len(SPEEDS) - 1)
+        slider.setPageStep(1)
+        slider.setFixedWidth(100)
+        slider.setToolTip(_("How many clocks are taken in a second."))
+        self._speed = plain_label(role="help")
+        self._speed.setFixedWidth(
+            max(self.fontMetrics().horizontalAdvance(speed_caption(each)) for each in SPEEDS) + 4
+        )
+        slider.valueChanged.connect(self._set_speed)
+        slider.setValue(SPEEDS.index(_USUAL_SPEED))
+        for widget in (plain_label(_("Speed")), slider, self._speed):
+            self.addWidget(widget)
+
+    def _set_speed(self, index: int) -> None:
+        self._speed.setText(speed_caption(SPEEDS[index]))
+        self._session.runner.set_speed(SPEEDS[index])
+
+    def _show_clock(self, snapshot: Snapshot) -> None:
+        length = len(self._clock.text() + self._reach.text())
+        text = (
+            _("Clock {clock:,} of {latest:,}") if snapshot.clock < snapshot.latest else _("Clock {clock:,}")
+        )
+        self._clock.setText(text.format(clock=snapshot.clock, latest=snapshot.latest))
+        reach = _("history from {earliest:,}").format(earliest=snapshot.earliest) if snapshot.latest else ""
+        if reach != self._reach.text():
+            self._reach.setText(reach)
+            help_text = _(
+                "The history reaches back to clock {earliest:,}. When its memory is full, the oldest clocks "
+                "go first. An edit of the structure starts a new history."
+            )
+            self._reach.setToolTip(plain_tooltip(help_text.format(earliest=snapshot.earliest)))
+        if len(self._clock.text() + self._reach.text()) != length:
+            self._fit()

@@ -1,0 +1,55 @@
+"""Undo and redo, on the one stack that the canvas, the inspector and the program share."""
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from apstudio.app.commands import Command
+from apstudio.app.session import Session
+from apstudio.i18n import N_, _
+
+UNDO = Command("edit.undo", N_("&Undo"), N_("Take back the last edit."), "undo", ("Ctrl+Z",))
+REDO = Command("edit.redo", N_("&Redo"), N_("Make the edit again."), "redo", ("Ctrl+Shift+Z", "Ctrl+Y"))
+
+
+class UndoCommands(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._undo = session.commands.add(UNDO, self.undo)
+        self._redo = session.commands.add(REDO, self.redo)
+        session.opened.connect(self._refresh)
+        session.edited.connect(self._refresh)
+
+    def undo(self) -> None:
+        self._session.finish_typing()
+        self._session.editor.undo()
+
+    def redo(self) -> None:
+        self._session.finish_typing()
+        self._session.editor.redo()
+
+    def _refresh(self) -> None:
+        stack = self._session.editor.undo_stack
+        self._undo.setEnabled(stack.canUndo())
+        self._redo.setEnabled(stack.canRedo())
+        self._undo.setText(
+            _("&Undo: {edit}").format(edit=stack.undoText()) if stack.canUndo() else _(UNDO.title)
+        )
+        self._redo.setText(
+            _("&Redo: {edit}").format(edit=stack.redoText()) if stack.canRedo() else _(REDO.title)
+        )
+
+
+class _UndoKeys(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
+                QKeySequence.StandardKey.Redo
+            )
+        return False
+
+
+def share_undo(box: QWidget) -> None:
+    """Keep a text box from taking the undo and redo keys for a history of its own."""
+    box.installEventFilter(_UndoKeys(box))

@@ -1,0 +1,46 @@
+"""Whether a structure fits in this computer's memory. Allocation is lazy, so it would not tell."""
+
+from collections.abc import Iterable
+
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.model.fields import ASSOCIATIVE, synapse_bits
+from apstudio.model.project import Project
+from apstudio.texts import listed
+
+MAX_FOOTPRINT = 250 * 10**6
+
+_ALWAYS_FITS = 2**28
+
+
+def footprint_refusal(project: Project) -> str | None:
+    """Why the nodes, each within its own limits, are too much together."""
+    needed = sum(
+        node.kind.footprint(project.settings_of(node)) if node.kind.footprint else project.neurons // 8
+        for node in project.nodes
+    )
+    if needed <= MAX_FOOTPRINT:
+        return None
+    message = _(
+        "The nodes need {needed:,} MB before they learn anything, and the limit is {most:,} MB. "
+        "Use fewer nodes, neurons or patterns."
+    )
+    return message.format(needed=needed // 10**6, most=MAX_FOOTPRINT // 10**6)
+
+
+def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:
+    """Why these nodes cannot all learn, or None if they can."""
+    fields = [node for node in learning if node.kind is ASSOCIATIVE]
+    needed = sum(map(synapse_bits, fields)) * neurons * neurons // 8
+    if needed <= _ALWAYS_FITS:
+        return None
+    import psutil
+
+    if needed <= (installed := psutil.virtual_memory().total):
+        return None
+    message = _(
+        "The synapses of {fields} need {needed:,.1f} GB, and this computer has {installed:,.1f} GB. "
+        "Lower “neurons”."
+    )
+    names = listed([node.id for node in fields], 5)
+    return message.format(fields=names, needed=needed / 1e9, installed=installed / 1e9)

@@ -1,0 +1,64 @@
+"""The words of the program for nets of formal neurons."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ActionError, ModelError
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action, node_text
+from apstudio.model.builtins import builtin
+from apstudio.model.options import Integer
+from apstudio.networks.formal.behaviour import FormalNet
+from apstudio.networks.formal.parts import LARGEST
+from apstudio.program.builtins.host import Host
+
+_DRIFT = Integer("by", "", "", 1, -LARGEST, LARGEST)
+
+
+@builtin(
+    "action", N_("Fire these inputs or neurons of a net. A word, such as “01”, sets all inputs."), unites=True
+)
+def feed(node: str, *inputs: str | Sequence[float]) -> Action:
+    return Action("feed", node_text(node), tuple(map(_fed, inputs)))
+
+
+@builtin("action", N_("Raise every threshold of the net by that much, for this clock."))
+def drift(node: str, by: int = 1) -> Action:
+    try:
+        return Action("drift", node_text(node), (_DRIFT.accept(by),))
+    except ModelError as error:
+        raise ActionError(str(error)) from None
+
+
+@builtin(
+    "query", N_("The names that fire in a net. With a name: its 1 or 0, or the value of a smooth neuron.")
+)
+def fired(run: Host, node: str, name: str | None = None) -> list[str] | float:
+    behaviour, state = run.engine.component(node, FormalNet)
+    if name is None:
+        return [cell for cell in behaviour.net.cells if behaviour.value(state, cell) > 0]
+    value = behaviour.value(state, name)
+    return int(value) if value in (0, 1) else value
+
+
+@builtin("query", N_("The net's outputs as a word, such as “01”."), name="word")
+def output_word(run: Host, node: str) -> str:
+    behaviour, state = run.engine.component(node, FormalNet)
+    values = behaviour.output(state, "out")[: len(behaviour.net.outputs)]
+    return "".join("1" if value > 0 else "0" for value in values)
+
+
+def _fed(given: Any) -> str | tuple[float, ...]:
+    if isinstance(given, str):
+        return str(given)
+    values: Any = given.tolist() if isinstance(given, np.ndarray) else given
+    if isinstance(values, list | tuple) and all(
+        isinstance(each, int | float) and abs(each) <= LARGEST for each in values
+    ):
+        return tuple(map(float, values))
+    message = _(
+        'feed takes names, a word such as "01", or a list of numbers up to {most:,} in size, not {value}.'
+    )
+    raise ActionError(message.format(most=LARGEST, value=f"{given!r:.60}"))

@@ -1,0 +1,95 @@
+"""What a program can tell a map, and ask of it."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from apstudio.errors import ActionError
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action, name_text, node_text
+from apstudio.model.builtins import builtin
+from apstudio.model.elements import Node
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.content import map_of
+from apstudio.networks.maps.kind import MAP
+from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
+
+if TYPE_CHECKING:
+    from apstudio.program.builtins.host import Host
+
+
+def _check_concept(node: Node, name: str) -> None:
+    if node.kind is MAP:
+        map_of(node).index(name)
+
+
+def _check_scenario(node: Node, name: str) -> None:
+    if node.kind is MAP:
+        map_of(node).clamps(name)
+
+
+@builtin(
+    "action",
+    N_("Hold a concept, or each of a list, at this level until it is released."),
+    unites=True,
+    check_name=_check_concept,
+)
+def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
+    if isinstance(concepts, dict):
+        raise ActionError(_('clamp takes a concept and a level, such as clamp(Map, "Rain", 1), not a dict.'))
+    listed = not isinstance(concepts, str) and isinstance(concepts, Iterable)
+    names = tuple(map(name_text, concepts)) if listed else name_text(concepts)
+    return Action("clamp", node_text(node), (names, _number("level", level)))
+
+
+@builtin(
+    "action", N_("Free these concepts, or all if none is named."), unites=True, check_name=_check_concept
+)
+def release(node: str, *concepts: str) -> Action:
+    return Action("release", node_text(node), tuple(map(name_text, concepts)))
+
+
+@builtin(
+    "action",
+    N_("Start the map again with the clamps of that scenario, or with none: the baseline."),
+    check_name=_check_scenario,
+)
+def scenario(node: str, name: str | None = None) -> Action:
+    return Action("scenario", node_text(node), (None if name is None else name_text(name),))
+
+
+@builtin("query", N_("The level of a concept."), check_name=_check_concept)
+def level(run: "Host", node: str, concept: str) -> float:
+    chart, present = _present(run, node)
+    return float(present[chart.index(name_text(concept))])
+
+
+@builtin("query", N_("The level of every concept, as a dict."))
+def levels(run: "Host", node: str) -> dict[str, float]:
+    chart, present = _present(run, node)
+    return dict(zip(chart.concepts, present.tolist(), strict=True))
+
+
+@builtin("query", N_("The concepts above that level; by default above 0, or above 0.5 under the sigmoid."))
+def raised(run: "Host", node: str, above: float | None = None) -> list[str]:
+    chart, present = _present(run, node)
+    neutral = 0.5 if chart.recipe.squash == "sigmoid" else 0
+    bar = neutral if above is None else _number("above", above)
+    return [name for name, reached in zip(chart.concepts, present.tolist(), strict=True) if reached > bar]
+
+
+def _present(run: "Host", node: str) -> tuple[CognitiveMap, Floats]:
+    from apstudio.networks.maps.behaviour import MapBehaviour
+
+    behaviour, state = run.engine.component(node, MapBehaviour)
+    return behaviour.chart, state["levels"]
+
+
+def _number(name: str, value: Any) -> float:
+    if (
+        isinstance(value, int | float | np.integer | np.floating)
+        and -LARGEST_NUMBER <= value <= LARGEST_NUMBER
+    ):
+        return float(value)
+    raise ActionError(_("“{name}” must be a number, not {value}.").format(name=name, value=f"{value!r:.60}"))

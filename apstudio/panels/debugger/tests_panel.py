@@ -1,0 +1,202 @@
+"""The project's tests: running them beside the window's own run, and opening a failure in it."""
+
+from functools import partial
+from time import perf_counter
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
+
+from apstudio import theme
+from apstudio.app.commands import Command
+from apstudio.app.run_controls.run_commands import RunControl
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_label
+from apstudio.app.widgets import ButtonBar, flat_tree, severity_icon, stack_up
+from apstudio.i18n import N_, _
+from apstudio.model.changes import Change, SettingChange, restarts_history
+from apstudio.panels.debugger.recorder import MAKE_TEST
+from apstudio.program.compiler import procedures_in
+from apstudio.simulation.testing import Suite, Verdict, is_test
+from apstudio.texts import abridged
+
+RUN_TESTS = Command(
+    "debug.tests",
+    N_("Run &tests"),
+    N_("Run the project's tests, each on a new run of its own, or stop them."),
+    "flask-outline",
+    ("Shift+F7",),
+    3,
+)
+# Tests go in stretches this long, so stopping them, or closing the window, never waits longer.
+_STRETCH_SECONDS = 0.25
+_LONGEST_REASON = 300
+
+
+class Testing(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.verdicts: dict[str, Verdict] = {}
+        self.outdated = False
+        """Whether the project was edited after the tests began."""
+        self.suite: Suite | None = None
+        """While the tests run."""
+        self._action = session.commands.add(RUN_TESTS, self._run_or_stop)
+        session.opened.connect(self._start_anew)
+
+    def open_failure(self, verdict: Verdict) -> None:
+        """Take the test again in the window, at full speed, to where it fails."""
+        session = self._session
+        control = session.feature(RunControl)
+
+        def take() -> None:
+            session.pending_actions.clear()
+            session.runner.run_to_end()
+
+        control.when_paused(partial(control.prepare, verdict.test, take))
+
+    def _start_anew(self) -> None:
+        self._session.project.listeners.append(self._note_change)
+        self.verdicts, self.outdated = {}, False
+        self._set_suite(None)
+
+    def _note_change(self, change: Change) -> None:
+        is_typing = isinstance(change, SettingChange) and change.name == "program"
+        self.outdated |= is_typing or restarts_history(change)
+
+    def _run_or_stop(self) -> None:
+        session = self._session
+        session.panel_wanted.emit("tests")
+        if self.suite:
+            self._set_suite(None)
+            return
+        session.finish_typing()
+        if session.has_errors:
+            session.status.emit(_("The project has errors, so its tests cannot run. See Problems."))
+            session.panel_wanted.emit("problems")
+            return
+        suite = Suite(session.project)
+        self.verdicts, self.outdated = {}, False
+        self._set_suite(suite)
+        # The simulation answers only once the kernels are compiled.
+        session.background_tasks.ask("tests", lambda _run: [], partial(self._go_on, suite), self._give_up)
+
+    def _go_on(self, suite: Suite, verdicts: list[Verdict]) -> None:
+        if suite is not self.suite:
+            return
+        self.verdicts |= {verdict.test: verdict for verdict in verdicts}
+        if suite.current is None:
+            self._set_suite(None)
+            return
+        self.changed.emit()
+        self._session.background_tasks.compute(
+            "tests",
+            lambda: list(suite.verdicts(perf_counter() + _STRETCH_SECONDS)),
+            partial(self._go_on, suite),
+            self._give_up,
+        )
+
+    def _give_up(self, reason: str) -> None:
+        self._session.status.emit(reason)
+        self._set_suite(None)
+
+    def _set_suite(self, suite: Suite | None) -> None:
+        self.suite = suite
+        self._action.setText(_("Stop the &tests") if suite else _(RUN_TESTS.title))
+        self._action.setIcon(icon("stop" if suite else RUN_TESTS.icon))
+        self.changed.emit()
+
+
+class TestsPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._testing = session.feature(Testing)
+        self._names: list[str] = []
+        bar = ButtonBar()
+        bar.add(session.commands[RUN_TESTS.id], caption=True)
+        help_text = _("Run the test in the window, up to the clock at which it fails.")
+        self._open = bar.add_button(
+            "open_failure", "bug-outline", _("Open the failure"), self._activate, help_text
+        )
+        bar.add(session.commands[MAKE_TEST.id])
+        self._list = flat_tree("test_list", 2)
+        self._list.setHeaderHidden(True)
+        self._list.header().setStretchLastSection(False)
+        self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self._reason = plain_label(role="refusal", wrap=True)
+        self._summary = named(plain_label(role="help", wrap=True), "summary")
+        for label in (self._reason, self._summary):
+            label.setContentsMargins(6, 2, 6, 2)
+        stack_up(self, bar, self._list, self._reason, self._summary, filling=self._list)
+        self.setFocusProxy(self._list)
+        self._list.itemActivated.connect(self._activate)
+        self._list.currentItemChanged.connect(self._show_reason)
+        self._testing.changed.connect(self._refresh)
+        session.problems_changed.connect(self._follow_program)
+        self._follow_program()
+
+    def _follow_program(self) -> None:
+        session = self._session
+        names = [each.name for each in procedures_in(session.project.program) if is_test(each.name)]
+        half_typed = not names and any(problem.line is not None for problem in session.problems)
+        if names != self._names and not half_typed:
+            self._names = names
+            self._list.clear()
+            self._list.addTopLevelItems([QTreeWidgetItem([name]) for name in names])
+        self._refresh()
+
+    def _refresh(self) -> None:
+        testing, colours = self._testing, theme.current()
+        for row, name in enumerate(self._names):
+            item, verdict = self._list.topLevelItem(row), testing.verdicts.get(name)
+            assert item is not None
+            if verdict is None:
+                running = testing.suite is not None and testing.suite.current == name
+                sign, text = (icon("timer-sand"), _("running…")) if running else (icon("circle-outline"), "")
+            elif verdict.error:
+                sign, text = severity_icon("error"), _("failed at clock {clock:,}")
+                if self._chosen_failure is None:
+                    self._list.setCurrentItem(item)
+            else:
+                sign, text = icon("check-circle", colours.series[2]), _("passed")
+            item.setIcon(0, sign)
+            item.setText(1, text.format(clock=verdict and verdict.clock))
+        self._summary.setText(self._summary_text())
+        self._show_reason()
+
+    def _summary_text(self) -> str:
+        verdicts = self._testing.verdicts.values()
+        failed = sum(verdict.error is not None for verdict in verdicts)
+        if not self._names:
+            return _("No tests yet. A test is a procedure whose name starts with test_.")
+        if not verdicts:
+            return _("Each test gets a new run. The one in the window is left alone.")
+        if self._testing.outdated:
+            text = _("Before your last edits: {passed} passed, {failed} failed, of {total}.")
+        else:
+            text = _("{passed} passed, {failed} failed, of {total}.")
+        return text.format(passed=len(verdicts) - failed, failed=failed, total=len(self._names))
+
+    @property
+    def _chosen_failure(self) -> Verdict | None:
+        item = self._list.currentItem()
+        verdict = self._testing.verdicts.get(item.text(0)) if item else None
+        return verdict if verdict and verdict.error else None
+
+    def _show_reason(self) -> None:
+        failure = self._chosen_failure
+        self._open.setEnabled(failure is not None)
+        self._reason.setText(abridged(str(failure.error), _LONGEST_REASON) if failure else "")
+        self._reason.setVisible(failure is not None)
+
+    def _activate(self) -> None:
+        if failure := self._chosen_failure:
+            self._testing.open_failure(failure)
+        elif item := self._list.currentItem():
+            for procedure in procedures_in(self._session.project.program):
+                if procedure.name == item.text(0):
+                    self._session.go_to_line(procedure.line)

@@ -1,0 +1,159 @@
+"""Expressions that are followed from clock to clock: read, plotted, stopped on, or run to."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QColor, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
+
+from apstudio import theme
+from apstudio.app.run_controls.run_commands import RunControl
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label, plain_tooltip
+from apstudio.app.widgets import ButtonBar, flat_tree, stack_up
+from apstudio.i18n import _
+from apstudio.model.watches import Watch
+
+_EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
+
+
+def _tick(ticked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+
+
+class WatchesPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[Watch, ...] = ()
+        self._entry = named(QLineEdit(), "new_watch", _("An expression in the program's language."))
+        self._list = flat_tree("watch_list", 4)
+        self._set_up_columns()
+        self._bar = ButtonBar()
+        self._bar.addWidget(self._entry)
+        self._on_chosen = [
+            self._add_button(
+                "run_back_to",
+                "skip-previous",
+                _("Go back to the clock at which it last turned true."),
+                self._back,
+            ),
+            self._add_button(
+                "run_to", "skip-next", _("Run to the clock at which it turns true."), self._forward
+            ),
+            self._add_button("remove_watch", "delete-outline", _("Remove the watch."), self._remove),
+        ]
+        self._on_chosen[-1].setShortcut(QKeySequence("Del"))
+        self._on_chosen[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._list.addActions(self._on_chosen)
+        self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._reason = named(plain_label(role="refusal", wrap=True), "reason")
+        self._reason.setContentsMargins(6, 2, 6, 2)
+        stack_up(self, self._bar, self._list, self._reason, filling=self._list)
+        self.setFocusProxy(self._entry)
+        self._entry.returnPressed.connect(self._add)
+        self._list.itemChanged.connect(self._take_edit)
+        self._list.itemActivated.connect(lambda item: self._list.editItem(item, _EXPRESSION))
+        self._list.currentItemChanged.connect(self._show_readings)
+        session.opened.connect(self._follow_project)
+        session.edited.connect(self._follow_project)
+        session.snapshot_changed.connect(self._show_readings)
+        self._follow_project()
+
+    def _set_up_columns(self) -> None:
+        self._list.setHeaderLabels([_("Expression"), _("Value"), _("Plot"), _("Stop")])
+        self._list.setEditTriggers(self._list.EditTrigger.NoEditTriggers)
+        header, titles = self._list.header(), self._list.headerItem()
+        titles.setToolTip(_PLOT, _("Draw its number under the rasters."))
+        titles.setToolTip(_STOP, _("Pause any run at the clock at which it turns true."))
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(_EXPRESSION, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(_VALUE, QHeaderView.ResizeMode.Interactive)
+        header.resizeSection(_VALUE, 80)
+
+    def _add_button(self, name: str, sign: str, title: str, act: Callable[[int], None]) -> QAction:
+        return self._bar.add_button(name, sign, title, lambda: act(self._chosen))
+
+    @property
+    def _chosen(self) -> int:
+        return self._list.currentIndex().row()
+
+    def _follow_project(self) -> None:
+        project = self._session.project
+        example = next((node.id for node in project.nodes if node.kind.inputs), "Buffer")
+        self._entry.setPlaceholderText(_("Add a watch, such as count({id}) > 400").format(id=example))
+        chosen, self._shown = self._chosen, project.watches
+        with QSignalBlocker(self._list):
+            while self._list.topLevelItemCount() > len(self._shown):
+                self._list.takeTopLevelItem(len(self._shown))
+            for row, watch in enumerate(self._shown):
+                item = self._list.topLevelItem(row) or QTreeWidgetItem(self._list)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setText(_EXPRESSION, watch.expression)
+                item.setToolTip(_EXPRESSION, plain_tooltip(watch.expression))
+                item.setCheckState(_PLOT, _tick(watch.plotted))
+                item.setCheckState(_STOP, _tick(watch.stops))
+            self._choose(min(max(chosen, 0), len(self._shown) - 1))
+        self._show_readings()
+
+    def _choose(self, row: int) -> None:
+        if row != self._chosen and (item := self._list.topLevelItem(row)):
+            self._list.setCurrentItem(item)
+
+    def _show_readings(self) -> None:
+        readings, colours, reason = self._session.snapshot.watches, theme.current(), ""
+        with QSignalBlocker(self._list):
+            for row in range(len(self._shown)):
+                item = self._list.topLevelItem(row)
+                assert item is not None
+                reading = readings[row] if len(readings) == len(self._shown) else None
+                text, failed = (reading.text, reading.failed) if reading else ("", False)
+                item.setText(_VALUE, _("no value") if failed else text)
+                item.setToolTip(_VALUE, plain_tooltip(text))
+                item.setForeground(_VALUE, QColor(colours.error if failed else colours.text))
+                if failed and row == self._chosen:
+                    reason = text
+        self._reason.setText(reason)
+        self._reason.setVisible(bool(reason))
+        for action in self._on_chosen:
+            action.setEnabled(self._chosen >= 0)
+
+    def _add(self) -> None:
+        if expression := self._entry.text().strip():
+            self._put(_("Add a watch"), [*self._shown, Watch(expression)])
+            self._entry.clear()
+            self._choose(len(self._shown) - 1)
+
+    def _remove(self, row: int) -> None:
+        self._put(_("Remove a watch"), self._shown[:row] + self._shown[row + 1 :])
+
+    def _take_edit(self, item: QTreeWidgetItem) -> None:
+        row, watches = self._list.indexOfTopLevelItem(item), list(self._shown)
+        stops, plotted = (item.checkState(column) == Qt.CheckState.Checked for column in (_STOP, _PLOT))
+        watches[row] = Watch(item.text(_EXPRESSION).strip() or watches[row].expression, stops, plotted)
+        self._put(_("Change a watch"), watches)
+        # An edit that changes nothing, such as emptying the text, is not announced.
+        self._follow_project()
+
+    def _put(self, title: str, watches: Sequence[Watch]) -> None:
+        with self._session.editor.edit(title):
+            self._session.project.set_watches(watches)
+
+    def _back(self, row: int) -> None:
+        run = partial(self._session.runner.run_until, self._shown[row].expression, backwards=True)
+        self._session.feature(RunControl).when_paused(run)
+
+    def _forward(self, row: int) -> None:
+        session = self._session
+        control = session.feature(RunControl)
+        run = partial(session.runner.run_until, self._shown[row].expression)
+
+        def start_if_need_be() -> None:
+            if control.starts_anew:
+                control.prepare(session.procedure, run)
+            else:
+                run()
+
+        control.when_paused(start_if_need_be)

@@ -1,0 +1,229 @@
+"""One associative field from inside: how full it is, its sums, its synapses and what it remembers."""
+
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from time import perf_counter
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QProgressBar,
+    QSizePolicy,
+    QStackedLayout,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio.analysis import field_report
+from apstudio.analysis.field_report import NEAR_OVERLOAD, Checked, Load, Matrix, Sums
+from apstudio.app.exporting import save_picture
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import chooser, tool_button
+from apstudio.i18n import _
+from apstudio.model.fields import ASSOCIATIVE
+from apstudio.panels.explain.memory_table import MemoryTable
+from apstudio.plots.field_views import Histogram, MatrixView
+from apstudio.plots.lazy_view import LazyView
+from apstudio.plots.placeholder import Notice
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.simulation.simulation import Simulation
+
+SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
+_PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
+_moment = attrgetter("clock", "latest", "status", "learned")
+_REST_SECONDS = 1
+_REST_PER_COST = 10
+"""However costly a report is, most of the time goes to the run."""
+
+
+@dataclass(frozen=True)
+class _Report:
+    load: Load
+    page: range
+    """The numbers of the assemblies that it covers."""
+    content: Sums | Matrix | list[Checked]
+    seconds: float
+
+
+def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
+    began, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES[tab]
+    first = max(min(first, len(stored) - 1), 0) // size * size
+    page = slice(first, first + size)
+    content: Sums | Matrix | list[Checked]
+    if tab == SUMS:
+        content = field_report.sums(sim, field)
+    elif tab == SYNAPSES:
+        content = field_report.synapses(sim, field, stored[page])
+    elif tab == MEMORY:
+        content = field_report.check(sim, field, stored, page)
+    else:
+        content = field_report.overlaps(sim, stored[page])
+    load = field_report.load(sim, field, stored)
+    return _Report(load, range(len(stored))[page], content, perf_counter() - began)
+
+
+class FieldPanel(LazyView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._first = 0
+        self._summary = ""
+        self._resting = QTimer(self, singleShot=True)
+        self._resting.timeout.connect(self._catch_up_in_sight)
+        self.field = chooser("field", _("The associative field to look into"), 10)
+        self.fill = named(
+            QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
+        )
+        self.warning = named(plain_label(role="notice", wrap=True), "overload")
+        self.histogram = Histogram()
+        self.synapses = MatrixView(_("{row} → {column}: {share:.0%} of the synapses are set"))
+        self.memory = MemoryTable()
+        self.overlaps = MatrixView(_("{share:.0%} of {row} is in {column}"))
+        self.tabs = named(QTabWidget(documentMode=True), "views")
+        self.reading = plain_label(role="help")
+        self.place = plain_label()
+        self.earlier = _button("earlier", "chevron-left", _("Earlier assemblies"))
+        self.later = _button("later", "chevron-right", _("Later assemblies"))
+        self.picture = _button("picture", "image-outline", _("Export this picture as PNG or SVG"))
+        self.notice = Notice(_("Add an associative field to see its sums, its synapses and its memory here."))
+        self._lay_out()
+        self.field.currentIndexChanged.connect(lambda: self._turn_to(0))
+        self.tabs.currentChanged.connect(lambda: self._turn_to(self._first))
+        self.earlier.clicked.connect(partial(self._turn_page, -1))
+        self.later.clicked.connect(partial(self._turn_page, 1))
+        self.picture.clicked.connect(self._save_picture)
+        for view in (self.synapses, self.overlaps):
+            view.pointed.connect(lambda text: self.reading.setText(text or self._summary))
+        session.opened.connect(self._list_fields)
+        session.edited.connect(self._list_fields)
+        session.selection_changed.connect(self._follow_selection)
+        session.snapshot_changed.connect(self._follow_run)
+        self._snapshot = session.snapshot
+        self._list_fields()
+        self._follow_selection()
+
+    def _lay_out(self) -> None:
+        for view, title in (
+            (self.histogram, _("Sums")),
+            (self.synapses, _("Synapses")),
+            (self.memory, _("Memory")),
+            (self.overlaps, _("Overlaps")),
+        ):
+            self.tabs.addTab(view, title)
+        self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.warning.hide()
+        above, below = QHBoxLayout(), QHBoxLayout()
+        for widget in (self.field, self.fill, self.picture):
+            above.addWidget(widget, int(widget is self.fill))
+        below.addWidget(self.reading, 1)
+        for pager in (self.earlier, self.place, self.later):
+            below.addWidget(pager)
+        self._page = QWidget()
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(4, 4, 4, 2)
+        column.setSpacing(3)
+        column.addLayout(above)
+        column.addWidget(self.warning)
+        column.addWidget(self.tabs, 1)
+        column.addLayout(below)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._page)
+
+    def _list_fields(self) -> None:
+        fields = [node for node in self._session.project.nodes if node.kind is ASSOCIATIVE]
+        chosen = self.field.currentData()
+        with QSignalBlocker(self.field):
+            self.field.clear()
+            for node in fields:
+                self.field.addItem(node.id, node.key)
+            self.field.setCurrentIndex(max(self.field.findData(chosen), 0))
+        self._pages.setCurrentWidget(self._page if fields else self.notice)
+        self._behind = True
+
+    def _follow_selection(self) -> None:
+        if (index := self.field.findText(self._session.current_node or "")) >= 0:
+            self.field.setCurrentIndex(index)
+
+    def _turn_page(self, pages: int) -> None:
+        self._turn_to(max(self._first + pages * _PAGE_SIZES[self.tabs.currentIndex()], 0))
+
+    def _turn_to(self, first: int) -> None:
+        self._first = first
+        self._resting.stop()
+        self._update(True)
+
+    def _catch_up_in_sight(self) -> None:
+        self._update(False)
+
+    def _follow_run(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        self._update(_moment(before) != _moment(snapshot))
+
+    def _catch_up(self) -> None:
+        if not (self._snapshot.status == "running" and self._resting.isActive()):
+            super()._catch_up()
+
+    def _draw(self) -> None:
+        if self.field.count() and self._snapshot.status in ("paused", "running"):
+            self._resting.start(1000 * _REST_SECONDS)
+            tab = self.tabs.currentIndex()
+            question = partial(_report, self.field.currentText(), tab, self._first)
+            self._session.background_tasks.ask(self, question, partial(self._show, tab), self.reading.setText)
+
+    def _show(self, tab: int, report: _Report) -> None:
+        self._resting.start(round(1000 * max(_REST_SECONDS, _REST_PER_COST * report.seconds)))
+        self._show_load(report.load)
+        if tab != self.tabs.currentIndex():
+            return
+        match report.content:
+            case Sums() as sums:
+                self.histogram.show_sums(sums)
+                self._summary = _("A neuron's sum adds its synapses from active neurons.")
+            case Matrix() as matrix if tab == SYNAPSES:
+                self.synapses.show_matrix(matrix)
+                self._summary = _("From the rows to the columns.")
+            case Matrix() as matrix:
+                self.overlaps.show_matrix(matrix)
+                self._summary = _("The neurons that two assemblies share.")
+            case checked:
+                self._summary = self.memory.show_checked(checked)
+        if tab != SUMS and not report.load.assemblies:
+            self._summary = _("It has been taught no assembly.")
+        self.reading.setText(self._summary)
+        self.picture.setEnabled(tab != MEMORY)
+        self._show_place(report.page, report.load.assemblies if tab != SUMS else 0)
+
+    def _show_load(self, load: Load) -> None:
+        self.fill.setValue(round(self.fill.maximum() * min(load.fill / load.limit, 1)))
+        percent = f"{100 * load.fill:.3g}"
+        self.fill.setFormat(_("{percent}% of synapses set").format(percent=percent))
+        if load.fill >= load.limit:
+            text = _("Overloaded: recall is unreliable from about {limit:.0%}. Store less, or raise n.")
+        else:
+            text = _(
+                "Nearly overloaded: recall is unreliable from about {limit:.0%}. Store less, or raise n."
+            )
+        self.warning.setText(text.format(limit=load.limit))
+        self.warning.setVisible(load.fill >= NEAR_OVERLOAD * load.limit)
+
+    def _show_place(self, page: range, total: int) -> None:
+        place = _("{first}–{last} of {total}").format(first=page.start + 1, last=page.stop, total=total)
+        self.place.setText(place)
+        self.earlier.setEnabled(page.start > 0)
+        self.later.setEnabled(page.stop < total)
+        for widget in (self.earlier, self.place, self.later):
+            widget.setVisible(len(page) < total)
+
+    def _save_picture(self) -> None:
+        save_picture(self._session, self.field.currentText(), [(self.tabs.currentWidget(), QPoint())])
+
+
+def _button(name: str, sign: str, purpose: str) -> QToolButton:
+    button = tool_button(name, sign, purpose)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button

@@ -1,0 +1,144 @@
+"""The plain answer to why a neuron fired or did not, with causes that can be followed."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QUrl
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QSpinBox,
+    QTextBrowser,
+    QToolButton,
+    QWidget,
+)
+
+from apstudio import theme
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_caption, plain_label, plain_tooltip
+from apstudio.app.widgets import chooser, stack_up, tool_button
+from apstudio.i18n import _
+from apstudio.panels.explain.inquiry import Answer, Inquiry
+from apstudio.runtime.explanation import Cause
+from apstudio.simulation.live.snapshot import Snapshot
+
+_MAX_OFFERED = 20
+"""Of a cell's neurons that fired, and as many of those that did not."""
+
+
+class WhyPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._inquiry = inquiry = session.feature(Inquiry)
+        self.back = tool_button("back", "arrow-left", _("Return to the question before"), caption=_("Back"))
+        self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
+        self.neuron.setKeyboardTracking(False)
+        self._caption = plain_label(_("Neuron"))
+        self._caption.setBuddy(self.neuron)
+        self.name = chooser("neuron_name", _("Ask about another"), 16)
+        self._names: Sequence[str] = ()
+        self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
+        self._cell_menu = QMenu(self)
+        self._cell_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        self.cell.setMenu(self._cell_menu)
+        self.cell.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.text = named(QTextBrowser(openLinks=False), "answer")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text.document().setIndentWidth(16)
+        self.text.document().setDocumentMargin(6)
+        self.setFocusProxy(self.text)
+        self._lay_out()
+        self.back.clicked.connect(inquiry.go_back)
+        self.neuron.valueChanged.connect(inquiry.choose_neuron)
+        self.name.activated.connect(inquiry.choose_neuron)
+        self._cell_menu.aboutToShow.connect(self._offer_neurons)
+        self.text.anchorClicked.connect(self._follow)
+        inquiry.answered.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        controls = QHBoxLayout()
+        controls.setContentsMargins(4, 2, 4, 2)
+        controls.setSpacing(4)
+        for control in (self.back, self._caption, self.neuron, self.name, self.cell):
+            controls.addWidget(control)
+        controls.addStretch()
+        stack_up(self, controls, self.text)
+
+    def _show(self) -> None:
+        inquiry, answer = self._inquiry, self._inquiry.answer
+        self.back.setEnabled(len(inquiry.trail) > 1)
+        self.neuron.setEnabled(answer is not None)
+        self._offer_names(answer.names if answer else ())
+        self.cell.setVisible(answer is not None and len(answer.fired) > 1)
+        if answer is None:
+            advice = _("Click any cell of a raster, lit or dark, to learn why that neuron fired or did not.")
+            # Plain text would take the format of the link that was clicked last.
+            self.text.setHtml(plain_tooltip(inquiry.failure or advice))
+            self.neuron.clear()
+            return
+        with QSignalBlocker(self.neuron):
+            self.neuron.setMaximum(answer.width - 1)
+            self.neuron.setValue(answer.explanation.neuron)
+        self.name.setCurrentIndex(answer.explanation.neuron)
+        share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
+        self.cell.setText(f"{share} ")
+        self.text.setHtml(_page(answer, self._session.snapshot))
+
+    def _offer_names(self, names: Sequence[str]) -> None:
+        if names != self._names:
+            self._names = names
+            self.name.clear()
+            self.name.addItems(names)
+        self.name.setVisible(bool(names))
+        for by_number in (self._caption, self.neuron):
+            by_number.setVisible(not names)
+
+    def _offer_neurons(self) -> None:
+        self._cell_menu.clear()
+        if (answer := self._inquiry.answer) is None:
+            return
+        neurons = self._inquiry.trail[-1].cell.neurons
+        for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
+            for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MAX_OFFERED]].tolist():
+                choose = partial(self._inquiry.choose_neuron, neuron)
+                called = plain_caption(answer.names[neuron]) if answer.names else neuron
+                self._cell_menu.addAction(caption.format(neuron=called), choose)
+            self._cell_menu.addSeparator()
+
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() == "clock":
+            self._inquiry.shift_clock(int(link.path()))
+        elif answer := self._inquiry.answer:
+            cause = answer.explanation.causes[int(link.path())]
+            if cause.node is not None and cause.neuron is not None and cause.clock is not None:
+                self._inquiry.follow(cause.node, cause.neuron, cause.clock)
+
+
+def _page(answer: Answer, snapshot: Snapshot) -> str:
+    said = answer.explanation
+    name = answer.names[said.neuron] if answer.names else ""
+    title = _("{node}, “{name}”, clock {clock}") if name else _("{node}, clock {clock}")
+    title = html.escape(title.format(node=said.node, name=name, clock=said.clock))
+    steps = "".join(
+        f" &nbsp; {_link(f'clock:{step}', caption)}"
+        for step, caption in ((-1, _("‹ earlier")), (1, _("later ›")))
+        if snapshot.earliest <= said.clock + step <= snapshot.latest
+    )
+    causes = "".join(f"<li>{_cause(number, cause)}</li>" for number, cause in enumerate(said.causes))
+    return f"<b>{title}</b>{steps}<br>{html.escape(said.text)}<ul style='margin-top: 4px'>{causes}</ul>"
+
+
+def _cause(number: int, cause: Cause) -> str:
+    if None in (cause.node, cause.neuron, cause.clock):
+        return html.escape(cause.text)
+    return _link(f"cause:{number}", cause.text)
+
+
+def _link(target: str, text: str) -> str:
+    style = f"color: {theme.current().accent}; text-decoration: none"
+    return f"<a href='{target}' style='{style}'>{html.escape(text)}</a>"

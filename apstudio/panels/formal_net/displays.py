@@ -1,0 +1,135 @@
+"""The two ways of showing diagrams: as a table and as Venn diagrams."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
+
+from apstudio import theme
+from apstudio.app.widgets import Index
+from apstudio.i18n import _
+from apstudio.networks.formal import WordDiagram
+from apstudio.networks.formal.diagrams import venn
+from apstudio.networks.formal.diagrams.pictures import Ink, shown, venn_svg
+from apstudio.networks.formal.diagrams.results import Table
+from apstudio.theme import blend
+
+Role = Qt.ItemDataRole
+MAX_VENN_DIAGRAMS = 24
+_NO_TABLE = Table((), (), ())
+_ROOT = QModelIndex()
+_ROWS_MEASURED = 64
+
+
+def _ink() -> Ink:
+    colours = theme.current()
+    fires, unreliable = (blend(each, colours.surface, 0.24) for each in (colours.accent, colours.excitation))
+    return Ink(colours.surface, colours.text, colours.grid, fires, unreliable, colours.series)
+
+
+class _Rows(QAbstractTableModel):
+    table = _NO_TABLE
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.cells[0]) if self.table.cells else 0
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.letters) + len(self.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return (*self.table.letters, *self.table.columns)[section]
+        return None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        table, row, column = self.table, index.row(), index.column() - len(self.table.letters)
+        diagram = table.diagrams[column] if table.diagrams and column >= 0 else None
+        unreliable = diagram is not None and diagram.is_unreliable(row)
+        match role:
+            case Role.DisplayRole:
+                return (
+                    str(row >> (-column - 1) & 1)
+                    if column < 0
+                    else shown(table.cells[column][row], unreliable)
+                )
+            case Role.TextAlignmentRole:
+                return Qt.AlignmentFlag.AlignCenter
+            case Role.ForegroundRole if column < 0:
+                return QColor(theme.current().faint_text)
+            case Role.BackgroundRole if diagram:
+                return QColor(_ink().fill(diagram, row))
+            case Role.ToolTipRole if unreliable:
+                return _("Unreliable: it fires with some of the thresholds and not with others.")
+        return None
+
+
+class TableDisplay(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = _Rows(self)
+        self.setModel(self._rows)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setResizeContentsPrecision(_ROWS_MEASURED)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header.setStretchLastSection(True)
+
+    def show_table(self, table: Table) -> None:
+        self._rows.beginResetModel()
+        self._rows.table = table
+        self._rows.endResetModel()
+        self.resizeColumnsToContents()
+
+
+class VennDisplay(QAbstractScrollArea):
+    """One diagram fits the room. Several stand in rows, and scroll."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.diagrams: Sequence[WordDiagram] = ()
+        self._renderer = QSvgRenderer(self)
+        self._drawn: tuple[Ink, int] | None = None
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.verticalScrollBar().setSingleStep(24)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 90)
+
+    def show_diagrams(self, diagrams: Sequence[WordDiagram]) -> None:
+        self.diagrams, self._drawn = diagrams, None
+        self._fit()
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(theme.current().surface))
+            if self.diagrams:
+                self._renderer.render(painter, self._frame().translated(0, -self.verticalScrollBar().value()))
+
+    def _fit(self) -> None:
+        beyond = int(self._frame().height()) - self.viewport().height() if self.diagrams else 0
+        self.verticalScrollBar().setRange(0, max(beyond, 0))
+        self.verticalScrollBar().setPageStep(self.viewport().height())
+
+    def _frame(self) -> QRectF:
+        """Where the picture goes. It is drawn anew if the theme or the width calls for that."""
+        # Room for the scroll bar is always left, or its coming and going would change the fit.
+        wide, high = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
+        narrowest = venn.WIDTH * (0.45 if len(self.diagrams[0].letters) < 3 else 0.8)
+        across = max(int(wide / narrowest), 1)
+        if self._drawn != (_ink(), across):
+            self._drawn = _ink(), across
+            self._renderer.load(venn_svg(self.diagrams, *self._drawn).encode())
+        size = self._renderer.viewBoxF().size()
+        size *= min(wide / size.width(), high / size.height() if len(self.diagrams) <= across else 1)
+        left, top = (self.viewport().width() - size.width()) / 2, max(high - size.height(), 0) / 2
+        return QRectF(left, top, size.width(), size.height())

@@ -1,0 +1,199 @@
+"""The panel of a net of formal neurons: its inputs to feed, and its diagrams."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QSpinBox,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio.app.exporting import choose_target, write_aside
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label, plain_tooltip
+from apstudio.app.widgets import chooser, offer, tool_button
+from apstudio.i18n import N_, _
+from apstudio.networks import formal
+from apstudio.networks.formal.diagrams.limits import LATEST_TIME
+from apstudio.networks.formal.diagrams.pictures import fits_venn
+from apstudio.panels.formal_net.displays import MAX_VENN_DIAGRAMS, TableDisplay, VennDisplay
+from apstudio.panels.formal_net.feeding import FeedRow
+from apstudio.panels.formal_net.questions import SORTS, Answer, Question
+
+_FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
+
+
+class FormalPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._asked: Question | None = None
+        self._answer: Answer | None = None
+        self._prefers_venn = True
+        self._chosen_time = 0
+        self._node = self._combo("node", _("The net."))
+        self._feed = named(FeedRow(session), "feed")
+        self._sort = self._combo("sort", _("The diagram."))
+        for number, (name, sort) in enumerate(SORTS.items()):
+            self._sort.addItem(_(sort.title), name)
+            self._sort.setItemData(number, plain_tooltip(_(sort.help)), Qt.ItemDataRole.ToolTipRole)
+        self._neuron = self._combo("neuron", _("The neuron. Selecting one on the canvas chooses it too."))
+        self._time = _spin(
+            "time", "t + ", 0, LATEST_TIME, _("The clocks since the word stood at the inputs.")
+        )
+        self._previous = named(
+            QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
+        )
+        self._drift = _spin("drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams."))
+        self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
+        self._as_table = tool_button("table", "table", _("Show a table."))
+        self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
+        self._venn, self._table = named(VennDisplay(), "picture"), named(TableDisplay(), "rows")
+        self._reason = named(plain_label(role="help", wrap=True), "reason")
+        self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._note = named(plain_label(wrap=True), "note")
+        self._pages = QStackedWidget()
+        self._lay_out()
+        self._time.valueChanged.connect(self._choose_time)
+        self._drift.valueChanged.connect(self._refresh)
+        self._previous.clicked.connect(self._refresh)
+        self._export.clicked.connect(self._choose_file)
+        session.opened.connect(self._start_anew)
+        session.edited.connect(self._refresh)
+        session.selection_changed.connect(self._follow_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_selection()
+
+    def _combo(self, name: str, tooltip: str) -> QComboBox:
+        combo = chooser(name, tooltip, 4)
+        combo.activated.connect(self._refresh)
+        return combo
+
+    def _lay_out(self) -> None:
+        forms = QButtonGroup(self)
+        for button in (self._as_venn, self._as_table):
+            button.setCheckable(True)
+            forms.addButton(button)
+        self._as_venn.setChecked(True)
+        forms.buttonClicked.connect(self._choose_form)
+        for page in (self._reason, self._venn, self._table):
+            self._pages.addWidget(page)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 4, 8, 4)
+        column.setSpacing(4)
+        for entries in (
+            [(self._feed, 1), (self._node, 0)],
+            [(self._sort, 3), (self._neuron, 1), (self._as_venn, 0), (self._as_table, 0), (self._export, 0)],
+            [(self._drift, 0), (self._time, 0), (self._previous, 0), (QWidget(), 1)],
+        ):
+            row = QHBoxLayout()
+            for widget, stretch in entries:
+                row.addWidget(widget, stretch)
+            column.addLayout(row)
+        column.addWidget(self._pages, 1)
+        column.addWidget(self._note)
+
+    def _start_anew(self) -> None:
+        self._asked = None
+        self._node.clear()
+        self._neuron.clear()
+        self._drift.setValue(0)
+        self._refresh()
+
+    def _follow_selection(self) -> None:
+        session, selected = self._session, self._session.selection.nodes
+        inner = session.inside and len(selected) == 1 and selected[0] in session.diagram
+        self._show(session.current_node, session.diagram.node(selected[0]).label if inner else None)
+
+    def _refresh(self) -> None:
+        self._show(None, None)
+
+    def _show(self, node: str | None, neuron: str | None) -> None:
+        project = self._session.project
+        nets = [(each.id, each.id) for each in project.nodes if each.kind is formal.FORMAL]
+        offer(self._node, nets, node, self._node.currentData())
+        self._node.setVisible(self._node.count() > 1)
+        self._feed.setEnabled(self._node.count() > 0)
+        if not self._node.count():
+            self._asked = None
+            self._show_reason(_("Add a node of formal neurons from the palette to see its diagrams."))
+            return
+        net = formal.net_of(project, self._node.currentText())
+        self._feed.show_letters(self._node.currentText(), net.start)
+        if self.isVisible():
+            names = [(each.name, each.name) for each in net.neurons]
+            offer(self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name)
+            self._ask(net)
+
+    def _ask(self, net: formal.Net) -> None:
+        name, neuron = self._sort.currentData(), self._neuron.currentText() or None
+        sort = SORTS[name]
+        needs_time = name == "resulting" and neuron is not None and formal.has_loop(net, neuron)
+        self._time.blockSignals(True)
+        self._time.setMinimum(max(sort.earliest or 0, needs_time))
+        if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
+            self._time.setValue(shown)
+        self._time.blockSignals(False)
+        self._time.setSpecialValueText("" if self._time.minimum() else _("No delays"))
+        self._time.setVisible(sort.earliest is not None)
+        time = 0 if sort.earliest is None else self._time.value()
+        self._previous.setVisible(sort.has_cases and time > 0)
+        question = Question(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
+        if question != self._asked:
+            self._asked = question
+            self._export.setEnabled(False)
+            self._session.background_tasks.compute(
+                self, question.answer, self._show_answer, self._show_reason
+            )
+
+    def _show_answer(self, answer: Answer) -> None:
+        if self._asked is None:
+            return
+        self._answer = answer
+        drawable = fits_venn(answer.table) and len(answer.results) <= MAX_VENN_DIAGRAMS
+        self._venn.show_diagrams(answer.table.diagrams if drawable else ())
+        self._table.show_table(answer.table)
+        self._note.setText(answer.note)
+        self._turn_page()
+
+    def _show_reason(self, reason: str) -> None:
+        self._answer = None
+        self._reason.setText(reason)
+        self._note.clear()
+        self._turn_page()
+
+    def _choose_time(self, time: int) -> None:
+        """Kept apart from the box, so that one diagram's earliest time does not pass to the next."""
+        self._chosen_time = time
+        self._refresh()
+
+    def _choose_form(self) -> None:
+        self._prefers_venn = self._as_venn.isChecked()
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        self._export.setEnabled(self._answer is not None)
+        self._as_venn.setEnabled(bool(self._venn.diagrams))
+        venn = self._prefers_venn and self._venn.diagrams
+        button, page = (self._as_venn, self._venn) if venn else (self._as_table, self._table)
+        button.setChecked(True)
+        self._pages.setCurrentWidget(page if self._answer else self._reason)
+
+    def _choose_file(self) -> None:
+        session, answer, venn = self._session, self._answer, self._pages.currentWidget() is self._venn
+        formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
+        stem = f"{self._node.currentText()}-{self._sort.currentData()}"
+        if answer and (path := choose_target(session, _("Export this diagram"), stem, formats)):
+            write_aside(session, path, partial(formal.export, answer.results, path, venn))
+
+
+def _spin(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
+    return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)

@@ -1,0 +1,115 @@
+"""The options of what is selected or, with nothing selected, of the project."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from apstudio.app.canvas_commands.navigation import CANVAS
+from apstudio.app.session import Session
+from apstudio.app.style import plain_label
+from apstudio.canvas.editing.editor import Editor
+from apstudio.i18n import _
+from apstudio.model.options import Option
+from apstudio.panels.inspector.option_form import ENTER_KEYS, OptionForm
+from apstudio.panels.inspector.subjects import (
+    LinkSubject,
+    MarkSubject,
+    NodeSubject,
+    ProjectSubject,
+    SeveralSubject,
+    Subject,
+)
+
+
+class Inspector(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 32)
+        self._session = session
+        self._title = plain_label(role="heading", wrap=True)
+        self._help = plain_label(role="help", wrap=True)
+        self._subject: Subject = ProjectSubject(session.project)
+        self._form = OptionForm((), partial(self._apply, session.editor, self._subject))
+        self._identity: object = None
+        self._naming_box: QWidget | None = None
+        """The box to which the canvas lent the keyboard."""
+        page = QWidget()
+        self._column = QVBoxLayout(page)
+        for widget in (self._title, self._help, self._form):
+            self._column.addWidget(widget)
+        self._column.addStretch()
+        self.setWidget(page)
+        session.opened.connect(self._follow_selection)
+        session.selection_changed.connect(self._follow_selection)
+        session.edited.connect(self._refresh)
+        session.naming_wanted.connect(self._begin_naming)
+        session.typing_due.connect(lambda: self._form.commit())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        named = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._naming_box
+        if named or event.key() == Qt.Key.Key_Escape:
+            self._naming_box = None
+            self._session.commands[CANVAS.id].trigger()
+        else:
+            super().keyPressEvent(event)
+
+    def _begin_naming(self) -> None:
+        self._form.begin_typing()
+        self._naming_box = self._form.focusWidget()
+
+    def _follow_selection(self) -> None:
+        session = self._session
+        project, diagram, selection = session.project, session.diagram, session.selection
+        editor = session.diagram_editor
+        nodes = [diagram.node(node_id) for node_id in selection.nodes]
+        sorts: tuple[list[Subject], ...] = (
+            [NodeSubject(diagram, node) for node in nodes],
+            [LinkSubject(diagram, serial) for serial in selection.links],
+            [MarkSubject(diagram, number) for number in selection.marks],
+        )
+        if subjects := [subject for sort in sorts for subject in sort]:
+            subject = subjects[0] if len(subjects) == 1 else SeveralSubject(*sorts)
+            identity = (
+                diagram,
+                [node.key for node in nodes],
+                selection.links,
+                selection.marks,
+                subject.options,
+            )
+            self._inspect(identity, subject, editor)
+        elif session.inside:
+            node = project.node(session.inside)
+            self._inspect((project, node.key), NodeSubject(project, node), session.editor)
+        else:
+            self._inspect(project, ProjectSubject(project), editor)
+
+    def _inspect(self, identity: object, subject: Subject, editor: Editor) -> None:
+        if identity != self._identity:
+            old = self._form
+            self._identity, self._subject = identity, subject
+            self._form = OptionForm(subject.options, partial(self._apply, editor, subject))
+            self._column.replaceWidget(old, self._form)
+            self._form.show()
+            old.hide()
+            old.deleteLater()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        try:
+            values = self._subject.values()
+        except LookupError:
+            return  # It was deleted, and the selection is about to say so.
+        title, help_text = self._subject.heading()
+        self._title.setText(title)
+        self._help.setText(help_text)
+        self._help.setVisible(bool(help_text))
+        self._form.show_values(values)
+
+    def _apply(self, editor: Editor, subject: Subject, option: Option, value: object) -> None:
+        text = _("Change “{option}”").format(option=_(option.title))
+        with suppress(LookupError), editor.edit(text):
+            subject.change(option.name, value)

@@ -1,0 +1,155 @@
+"""What the inspector can show: the project, a node, a link, a note, a group, or several of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+from apstudio.i18n import N_, _, ngettext
+from apstudio.model.diagram import Diagram
+from apstudio.model.elements import Node
+from apstudio.model.interior import Interior, Name
+from apstudio.model.options import Option, Text, accept_all
+from apstudio.model.project import SETTINGS, Project
+from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
+from apstudio.panels.inspector.option_form import MIXED
+
+NODE_TEXTS = (
+    Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
+    Text("label", N_("Label"), N_("Free text, shown on the canvas."), default=""),
+)
+INNER_TEXTS = (
+    Text("id", N_("ID"), N_("Its name on the canvas and in the program."), default=""),
+    NODE_TEXTS[1],
+)
+
+
+class Subject(Protocol):
+    """What is being inspected. Once it is gone from the project, `values` raises `LookupError`."""
+
+    @property
+    def options(self) -> tuple[Option, ...]: ...
+
+    def heading(self) -> tuple[str, str]:
+        """A title and a line of help."""
+
+    def values(self) -> Mapping[str, object]: ...
+
+    def change(self, name: str, value: object) -> None: ...
+
+
+class ProjectSubject:
+    options = SETTINGS
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def heading(self) -> tuple[str, str]:
+        return _("Project"), ""
+
+    def values(self) -> Mapping[str, object]:
+        return {option.name: getattr(self._project, option.name) for option in SETTINGS}
+
+    def change(self, name: str, value: object) -> None:
+        self._project.configure(**{name: value})
+
+
+class NodeSubject:
+    def __init__(self, diagram: Diagram, node: Node) -> None:
+        self._diagram, self._key = diagram, node.key
+        texts: tuple[Option, ...] = NODE_TEXTS
+        if isinstance(diagram, Interior):
+            texts = (diagram.name_option,) if diagram.labelled else INNER_TEXTS
+        self.options = (*texts, *node.kind.options)
+
+    def heading(self) -> tuple[str, str]:
+        node = self._node()
+        return _(node.kind.title), "\n".join((_(node.kind.help), *self._diagram.describe(node)))
+
+    def values(self) -> Mapping[str, object]:
+        node = self._node()
+        return {"id": node.id, "label": node.label, **node.all_options()}
+
+    def change(self, name: str, value: object) -> None:
+        if name == "id":
+            self._diagram.rename(self._node().id, str(value).strip())
+        else:
+            self._diagram.edit(self._node().id, **{name: value})
+
+    def _node(self) -> Node:
+        """By its key, which outlives renaming."""
+        if node := self._diagram.node_keyed(self._key):
+            return node
+        raise LookupError(self._key)
+
+
+class LinkSubject:
+    def __init__(self, diagram: Diagram, serial: int) -> None:
+        self._diagram, self._serial = diagram, serial
+        self.options = diagram.link_options
+
+    def heading(self) -> tuple[str, str]:
+        diagram = self._diagram
+        link = diagram.link_numbered(self._serial)
+        source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
+        course = _("From {source} to {target}.").format(source=source, target=target)
+        return _("Link"), "\n".join((course, *diagram.describe(link)))
+
+    def values(self) -> Mapping[str, object]:
+        return self._diagram.link_values(self._diagram.link_numbered(self._serial))
+
+    def change(self, name: str, value: object) -> None:
+        self._diagram.edit_link(self._diagram.link_numbered(self._serial), **{name: value})
+
+
+class MarkSubject:
+    def __init__(self, diagram: Diagram, number: int) -> None:
+        self._diagram, self._number = diagram, number
+        self._is_note = isinstance(diagram.sheet.numbered(number), Note)
+        self.options: tuple[Option, ...] = NOTE_OPTIONS if self._is_note else GROUP_OPTIONS
+
+    def heading(self) -> tuple[str, str]:
+        title = _("Note") if self._is_note else _("Group")
+        return title, _("It is for readers, and changes nothing in a run.")
+
+    def values(self) -> Mapping[str, object]:
+        mark = vars(self._diagram.sheet.numbered(self._number))
+        return {option.name: mark[option.name] for option in self.options}
+
+    def change(self, name: str, value: object) -> None:
+        sheet = self._diagram.sheet
+        mark: Any = sheet.numbered(self._number)
+        self._diagram.set_sheet(sheet.with_mark(replace(mark, **accept_all(self.options, {name: value}, ""))))
+
+
+class SeveralSubject:
+    """Each sort offers the options that all its selected things have. Names are for one thing alone."""
+
+    def __init__(self, *sorts: Sequence[Subject]) -> None:
+        self._count = sum(map(len, sorts))
+        self._owners: dict[str, Sequence[Subject]] = {}
+        self.options: tuple[Option, ...] = ()
+        for subjects in filter(None, sorts):
+            for option in subjects[0].options:
+                fresh = option.name not in ("id", *self._owners) and not isinstance(option, Name)
+                if fresh and all(option in subject.options for subject in subjects):
+                    self._owners[option.name] = subjects
+                    self.options += (option,)
+
+    def heading(self) -> tuple[str, str]:
+        title = ngettext("{count} item selected", "{count} items selected", self._count)
+        advice = (
+            _("A change here is made to all that have the option.")
+            if self.options
+            else _("They have no option in common.")
+        )
+        return title.format(count=self._count), advice
+
+    def values(self) -> Mapping[str, object]:
+        subjects = {subject for owners in self._owners.values() for subject in owners}
+        held = {subject: subject.values() for subject in subjects}
+        found = {name: [held[subject][name] for subject in owners] for name, owners in self._owners.items()}
+        return {name: each[0] if each.count(each[0]) == len(each) else MIXED for name, each in found.items()}
+
+    def change(self, name: str, value: object) -> None:
+        for subject in self._owners[name]:
+            subject.change(name, value)

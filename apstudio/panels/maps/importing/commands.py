@@ -1,0 +1,151 @@
+"""Importing maps as nodes, and exporting the selected one."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from apstudio.app import dialogs
+from apstudio.app.commands import Command
+from apstudio.app.exporting import choose_file, write_aside
+from apstudio.app.import_source import GRID_FILES, Source, choose_sources
+from apstudio.app.session import Selection, Session
+from apstudio.errors import Error
+from apstudio.i18n import N_, _, ngettext
+from apstudio.model.arranging.layout import Point, pitch
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.files import export_warning, write_map
+from apstudio.panels.maps.importing.batch import Batch, read_batch
+from apstudio.panels.maps.importing.dialog import MapDialog
+from apstudio.panels.tables.importing import TableImport
+
+IMPORT = Command(
+    "maps.import",
+    N_("&Import maps…"),
+    N_("Add maps from matrices, lists of links, Mental Modeler, GraphML or NumPy files."),
+    "import",
+)
+PASTE = Command(
+    "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
+)
+EXPORT = Command(
+    "maps.export", N_("&Export the map…"), N_("Save the selected map as GraphML, xlsx or CSV."), "export"
+)
+
+_FORMATS = {
+    ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
+    ".xlsx": N_("Excel workbook (*.xlsx)"),
+    ".csv": N_("Matrix as CSV (*.csv)"),
+}
+_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+
+
+def _places_below(project: Project, count: int) -> Sequence[Point | None]:
+    """A square of places, row by row."""
+    taken = [node.at for node in project.nodes if node.at]
+    # Where the canvas has placed the others, only it knows what room is left.
+    if len(taken) < len(project.nodes):
+        return [None] * count
+    width, height = pitch(project)
+    left = min((x for x, _y in taken), default=0.0)
+    top = max((y + height for _x, y in taken), default=0.0)
+    across = math.ceil(math.sqrt(count))
+    return [(left + number % across * width, top + number // across * height) for number in range(count)]
+
+
+class MapFiles(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        session.commands.add(IMPORT, self._choose)
+        session.commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(session)]))))
+        self._export = session.commands.add(EXPORT, self._choose_and_export)
+        for signal in (session.opened, session.edited, session.selection_changed):
+            signal.connect(self._follow_selection)
+
+    def offer(self, sources: Sequence[Source], or_as_tables: bool = False) -> None:
+        """With `or_as_tables`, the user has not said that they are maps."""
+        if sources:
+            self._session.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
+            then = partial(self._preview, sources, or_as_tables)
+            self._session.background_tasks.compute(object(), partial(read_batch, sources, {}), then)
+
+    def _choose(self) -> None:
+        kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} *.mmp *.json *.graphml *.xml *.npy")
+        self.offer(choose_sources(self._session, _("Import maps"), kinds))
+
+    def _preview(self, sources: Sequence[Source], or_as_tables: bool, batch: Batch) -> None:
+        session = self._session
+        session.status.emit("")
+        remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
+        offer_tables = partial(
+            session.feature(TableImport).offer, batch.tables if or_as_tables else [], remark
+        )
+        if or_as_tables and batch.only_tables:
+            offer_tables()
+            return
+        dialog = MapDialog(session, sources, batch)
+        dialog.accepted.connect(lambda: self._add(dialog.maps))
+        dialog.accepted.connect(offer_tables)
+        dialog.open()
+
+    def _add(self, maps: Sequence[CognitiveMap]) -> None:
+        session, project = self._session, self._session.project
+        session.finish_typing()
+        session.enter(None)
+        places = _places_below(project, len(maps))
+        try:
+            with session.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
+                added = [
+                    project.add(
+                        project.free_id(MAP.abbreviation), MAP.name, label=chart.name, at=place, map=chart
+                    ).id
+                    for chart, place in zip(maps, places, strict=True)
+                ]
+        except Error as error:
+            dialogs.report(session.window, _("The maps were not imported."), str(error))
+            return
+        if not session.editor.kept:
+            return
+        session.selection_wanted.emit(Selection(tuple(added)))
+        if len(added) > 1:
+            session.commands["view.fit"].trigger()
+        session.status.emit(_("Double-click a map to see its concepts."))
+
+    def _current(self) -> Node | None:
+        """The map that is selected or open, or else the project's only one."""
+        project, node_id = self._session.project, self._session.current_node
+        nodes = [project.node(node_id)] if node_id else project.nodes
+        maps = [node for node in nodes if node.kind is MAP]
+        return maps[0] if len(maps) == 1 else None
+
+    def _follow_selection(self) -> None:
+        self._export.setEnabled(self._current() is not None)
+
+    def _choose_and_export(self) -> None:
+        session = self._session
+        session.finish_typing()
+        if (node := self._current()) is None:
+            return
+        chart, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
+        if path := self._choose_target(chart, name):
+            write_aside(session, path, partial(write_map, chart, path, warn=False))
+
+    def _choose_target(self, chart: CognitiveMap, name: str) -> Path | None:
+        """A file that keeps the whole map, or one whose losses the user has accepted."""
+        another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
+        answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
+        while path := choose_file(self._session, _("Export the map"), name, _FORMATS):
+            if not (warning := export_warning(chart, path)):
+                return path
+            question = _("Export only a part of the map?")
+            answer = dialogs.ask(self._session.window, question, warning, answers, another)
+            if answer != another:
+                return path if answer == anyway else None
+            name = path.stem
+        return None

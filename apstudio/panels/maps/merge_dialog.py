@@ -1,0 +1,123 @@
+"""Choosing the maps to merge, the method, and the names to join."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+)
+
+from apstudio.app.import_preview import Preview
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.i18n import _
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
+from apstudio.networks.maps.merging import disagreements, merge_maps
+from apstudio.networks.maps.recipe import METHOD
+from apstudio.networks.maps.wording import size_text
+from apstudio.panels.maps.controls import method_chooser, remark, rescale_box
+
+Check = Qt.CheckState
+_Merge = tuple[CognitiveMap, list[NearDuplicate], int]
+
+
+class MergeDialog(Preview):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, _("Merge maps"), "merge_dialog")
+        self.resize(680, 400)
+        self.merged = CognitiveMap()
+        self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
+        self._offered: list[CognitiveMap] = []
+        self._alike: list[NearDuplicate] = []
+        for caption, chart, ticked in _candidates(session):
+            self._offered.append(chart)
+            _add_item(self._maps, caption, ticked)
+        self._method, self._rescale = method_chooser(), rescale_box()
+        self._summary = remark("summary", "")
+        self.accept_button.setText(_("Merge"))
+        self._lay_out()
+        for signal in (
+            self._maps.itemChanged,
+            self._names.itemChanged,
+            self._method.activated,
+            self._rescale.clicked,
+        ):
+            signal.connect(self._work_out)
+        self._work_out()
+
+    def _lay_out(self) -> None:
+        grid, pooling = QGridLayout(self), QHBoxLayout()
+        grid.addWidget(plain_label(_("Maps"), "heading"), 0, 0)
+        grid.addWidget(plain_label(_("Similar names: tick those that are one concept"), "heading"), 0, 1)
+        grid.addWidget(self._maps, 1, 0)
+        grid.addWidget(self._names, 1, 1)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 3)
+        for widget in (plain_label(_(METHOD.title)), self._method, self._rescale):
+            pooling.addWidget(widget)
+        grid.addLayout(pooling, 2, 0, 1, 2)
+        grid.addWidget(self._summary, 3, 0, 1, 2)
+        grid.addWidget(self.refusal, 4, 0, 1, 2)
+        grid.addWidget(self.buttons, 5, 0, 1, 2)
+
+    def _joins(self) -> list[NearDuplicate]:
+        return [self._alike[row] for row in _ticked(self._names)]
+
+    def _work_out(self) -> None:
+        maps = [self._offered[row] for row in _ticked(self._maps)]
+        work = partial(_merge, maps, self._method.currentData(), self._rescale.isChecked(), self._joins())
+        self.compute(work, self._show)
+
+    def _show(self, merge: _Merge | None) -> None:
+        self.fail("")
+        if merge is None:
+            self._summary.setText(_("Tick two or more maps. Maps ▸ Import maps adds others to the project."))
+            return
+        joins = self._joins()
+        self.merged, alike, disputed = merge
+        if alike != self._alike:
+            self._alike = alike
+            with QSignalBlocker(self._names):
+                self._names.clear()
+                for pair in alike:
+                    _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
+        summary = _("{size} Disagreements of sign: {count:,}.")
+        self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
+        self.accept_button.setEnabled(True)
+
+
+def _merge(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Merge | None:
+    if len(maps) < 2:
+        return None
+    merged = merge_maps(maps, method, rescale=rescale)
+    alike = near_duplicates(merged)
+    if join := {pair.name: pair.like for pair in joins if pair in alike}:
+        merged = merge_maps(maps, method, rescale=rescale, join=join)
+    return merged, alike, len(disagreements(merged))
+
+
+def _candidates(session: Session) -> Iterator[tuple[str, CognitiveMap, bool]]:
+    """Each map, and each expert who is only inside a merged one, so that a newcomer can be added to them."""
+    nodes = [node for node in session.project.nodes if node.kind is MAP and map_of(node).concepts]
+    selected = set() if session.inside else {node.id for node in nodes} & set(session.selection.nodes)
+    maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
+    listed = {chart.name for chart in maps.values()}
+    for node_id, chart in maps.items():
+        yield chart.name, chart, node_id in selected if len(selected) > 1 else not chart.experts
+        for expert in chart.experts:
+            if expert.name not in listed:
+                listed.add(expert.name)
+                yield f"{chart.name} › {expert.name}", expert, len(selected) < 2
+
+
+def _add_item(listing: QListWidget, caption: str, ticked: bool) -> None:
+    QListWidgetItem(caption, listing).setCheckState(Check.Checked if ticked else Check.Unchecked)
+
+
+def _ticked(listing: QListWidget) -> list[int]:
+    return [row for row in range(listing.count()) if listing.item(row).checkState() == Check.Checked]

@@ -1,0 +1,145 @@
+"""The map's matrix, in step with the canvas."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QStackedWidget, QTableView
+
+from apstudio.app.style import named
+from apstudio.app.widgets import add_menu_action, tool_button
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.editing import with_weights
+from apstudio.networks.maps.interior import MapInterior
+from apstudio.panels.maps.controls import remark, typed_number
+from apstudio.panels.maps.focus import Focus
+from apstudio.panels.maps.heat_map import Overview, UprightHeader
+from apstudio.panels.maps.matrix_model import MatrixModel
+from apstudio.panels.maps.page import Page
+from apstudio.plots.labels import label_font
+
+_NAMES_WIDTH = 112
+_SEEN_AT_ONCE = 60
+
+
+class MatrixPage(Page):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
+        self.model = MatrixModel(self, self._type)
+        self._names = QStringListModel(self)
+        self._cause, self._effect = (
+            self._finder("cause", _("Go to a cause")),
+            self._finder("effect", _("Go to an effect")),
+        )
+        self._whole = tool_button("whole", "arrow-expand-all", _("Show the whole matrix as one picture"))
+        self._whole.setCheckable(True)
+        self.add_row(self._cause, self._effect, self._whole)
+        self.view, self._overview, self._story = (
+            self._make_view(),
+            named(Overview(), "overview"),
+            remark("story"),
+        )
+        self._story.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self._story.setAlignment(Qt.AlignmentFlag.AlignTop)
+        stack = QStackedWidget()
+        stack.addWidget(self.view)
+        stack.addWidget(self._overview)
+        self.column.addWidget(stack, 1)
+        self.column.addWidget(self._story)
+        self._whole.toggled.connect(stack.setCurrentIndex)
+        self._overview.pointed.connect(lambda *cell: self._story.setText(self.model.story(*cell)))
+        self._overview.chosen.connect(self._go_to)
+        focus.session.selection_changed.connect(self._follow_canvas)
+
+    def refresh(self) -> None:
+        chart = self.focus.chart
+        if (is_large := len(chart.concepts) > _SEEN_AT_ONCE) != (self.model.rowCount() > _SEEN_AT_ONCE):
+            self._whole.setChecked(is_large)
+        if chart.concepts != self.model.chart.concepts:
+            self._names.setStringList(chart.concepts)
+        self.model.show(chart)
+        self._overview.show_map(chart)
+        self.view.viewport().update()
+        self._tell(self.view.currentIndex())
+
+    def _finder(self, name: str, prompt: str) -> QLineEdit:
+        box = named(QLineEdit(placeholderText=prompt), name)
+        completer = QCompleter(self._names, box)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        box.setCompleter(completer)
+        completer.activated.connect(self._find)
+        box.returnPressed.connect(self._find)
+        return box
+
+    def _make_view(self) -> QTableView:
+        view = named(QTableView(), "weights")
+        view.setFont(label_font())
+        width, line = view.fontMetrics().horizontalAdvance("−0.88") + 9, view.fontMetrics().height()
+        view.setHorizontalHeader(UprightHeader())
+        view.setModel(self.model)
+        view.setWordWrap(False)
+        view.setCornerButtonEnabled(False)
+        for header, size in ((view.horizontalHeader(), width), (view.verticalHeader(), line + 7)):
+            header.setFont(view.font())
+            header.setMinimumSectionSize(size)
+            header.setDefaultSectionSize(size)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            header.setHighlightSections(False)
+        view.verticalHeader().setFixedWidth(_NAMES_WIDTH)
+        view.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        view.selectionModel().currentChanged.connect(self._tell)
+        view.clicked.connect(
+            lambda index: self.focus.point_at(links=[self._ends(index.row(), index.column())])
+        )
+        add_menu_action(view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._clear)
+        return view
+
+    def _ends(self, row: int, column: int) -> tuple[str, str]:
+        return self.model.chart.concepts[row], self.model.chart.concepts[column]
+
+    def _tell(self, index: QModelIndex) -> None:
+        advice = _("Rows are causes and columns are effects. Type in a cell to set a link.")
+        self._story.setText(self.model.story(index.row(), index.column()) if index.isValid() else advice)
+
+    def _type(self, row: int, column: int, text: str) -> None:
+        ends = self._ends(row, column)
+        self.focus.edit(
+            _("Change a weight"), lambda chart: with_weights(chart, [(*ends, typed_number(text) or 0)])
+        )
+
+    def _clear(self) -> None:
+        def selected(chart: CognitiveMap) -> Iterable[tuple[str, str, float]]:
+            causes, effects = chart.links.causes, chart.links.effects
+            for cells in self.view.selectionModel().selection():  # type: ignore[attr-defined]
+                inside = (cells.top() <= causes) & (causes <= cells.bottom())
+                inside &= (cells.left() <= effects) & (effects <= cells.right())
+                yield from (
+                    (*self._ends(*cell), 0) for cell in zip(causes[inside], effects[inside], strict=True)
+                )
+
+        self.focus.edit(_("Remove links"), lambda chart: with_weights(chart, selected(chart)))
+
+    def _find(self) -> None:
+        chart, current = self.model.chart, self.view.currentIndex()
+        places = (self._cause.text(), current.row()), (self._effect.text(), current.column())
+        try:
+            self._go_to(*(chart.index(name) if name.strip() else max(now, 0) for name, now in places))
+        except ModelError as error:
+            self._story.setText(str(error))
+
+    def _go_to(self, row: int, column: int) -> None:
+        self._whole.setChecked(False)
+        self.view.setCurrentIndex(self.model.index(row, column))
+        self.view.scrollTo(self.view.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
+        self.view.setFocus()
+
+    def _follow_canvas(self) -> None:
+        inner, links, chart = self.focus.session.diagram, self.focus.session.selection.links, self.model.chart
+        if isinstance(inner, MapInterior) and len(links) == 1 and self.isVisible():
+            link = inner.link_numbered(links[0])
+            names = [inner.node(end).label for end in (link.source, link.target)]
+            if all(name in chart for name in names):
+                self.view.setCurrentIndex(self.model.index(chart.index(names[0]), chart.index(names[1])))

@@ -1,0 +1,46 @@
+"""The recipe by which the map runs."""
+
+from dataclasses import asdict
+
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from apstudio.app.widgets import offer
+from apstudio.i18n import _
+from apstudio.model.options import Option
+from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.panels.inspector.option_form import OptionForm
+from apstudio.panels.maps.controls import wide_chooser
+from apstudio.panels.maps.focus import Focus
+from apstudio.panels.maps.page import Page
+
+
+class RulePage(Page):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
+        self._recipes = {_("Extrapolation"): EXTRAPOLATION, _("As in Mental Modeler"): MENTAL_MODELER}
+        self._preset = wide_chooser("recipe", _("A usual set of these settings"))
+        self._preset.activated.connect(self._choose)
+        self._form = OptionForm(Recipe.options, self._apply)
+        self._form.setContentsMargins(2, 4, 6, 4)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidget(self._form)
+        self.column.addWidget(self._preset)
+        self.column.addWidget(scroller)
+
+    def refresh(self) -> None:
+        recipe = self.focus.chart.recipe
+        usual = [title for title, each in self._recipes.items() if each == recipe]
+        titles = [*self._recipes] if usual else [*self._recipes, _("Your own settings")]
+        offer(self._preset, zip(titles, titles, strict=True), (usual or titles)[-1])
+        self._form.show_values(asdict(recipe))
+
+    def _choose(self) -> None:
+        self._use(self._recipes.get(self._preset.currentData(), self.focus.chart.recipe))
+
+    def _apply(self, option: Option, value: object) -> None:
+        self._use(self.focus.chart.recipe.with_values({option.name: value}))
+
+    def _use(self, recipe: Recipe) -> None:
+        self.focus.edit(_("Change how the map runs"), lambda chart: chart.replace(recipe=recipe))
+        self.refresh()

@@ -1,0 +1,76 @@
+"""The Map panel: its pages, and the choice of map."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from apstudio.app.session import Session
+from apstudio.app.style import named
+from apstudio.app.widgets import offer, tool_button
+from apstudio.i18n import _
+from apstudio.panels.maps.controls import remark, wide_chooser
+from apstudio.panels.maps.focus import Focus
+from apstudio.panels.maps.page import Page
+from apstudio.panels.maps.pages.analysis import AnalysisPage
+from apstudio.panels.maps.pages.experts import ExpertsPage
+from apstudio.panels.maps.pages.matrix import MatrixPage
+from apstudio.panels.maps.pages.rule import RulePage
+from apstudio.panels.maps.pages.what_if import WhatIfPage
+
+
+class MapPanel(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(focus := Focus.of(session))
+        self.column.setContentsMargins(0, 2, 0, 0)
+        self.column.setSpacing(0)
+        self._map = wide_chooser("which", _("The map that is shown"))
+        self._map.activated.connect(lambda: focus.show_node(self._map.currentData()))
+        self._open = tool_button(
+            "open", "graph-outline", _("Show the concepts on the canvas"), self._enter, _("Open")
+        )
+        self.add_row(self._map, self._open)
+        self.tabs = named(QTabWidget(documentMode=True), "pages")
+        for name, title, page in (
+            ("what_if", _("What if"), WhatIfPage),
+            ("matrix", _("Matrix"), MatrixPage),
+            ("experts", _("Experts"), ExpertsPage),
+            ("analyses", _("Analysis"), AnalysisPage),
+            ("settings", _("Rule"), RulePage),
+        ):
+            self.tabs.addTab(named(page(focus), name), title)
+        self._empty, self._refusal = remark("empty"), remark("refusal", "refusal")
+        self._empty.setText(_("This map has no concepts yet. Open it and drag some from the palette."))
+        for label in (self._empty, self._refusal):
+            label.setMargin(4)
+        self._refusal.hide()
+        self.column.addWidget(self.tabs, 1)
+        self.column.addWidget(self._empty, 1)
+        self.column.addWidget(self._refusal)
+        focus.refused.connect(self._show_refusal)
+        self.tabs.currentChanged.connect(self._refusal.hide)
+        session.opened.connect(self._refusal.hide)
+        for signal in (session.diagram_changed, session.edited):
+            signal.connect(self.renew)
+        self._current: str | None = None
+        session.selection_changed.connect(self._rise_for_a_map)
+
+    def refresh(self) -> None:
+        focus = self.focus
+        maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in focus.nodes]
+        shown = focus.node.id if focus.node else None
+        offer(self._map, maps, shown)
+        self._open.setVisible(is_shut := focus.session.inside != shown)
+        self._map.setVisible(is_shut or len(maps) > 1)
+        self.tabs.setVisible(bool(focus.chart.concepts))
+        self._empty.setVisible(not focus.chart.concepts)
+
+    def _rise_for_a_map(self) -> None:
+        session = self.focus.session
+        before, self._current = self._current, session.current_node
+        if self._current != before and any(node.id == self._current for node in self.focus.nodes):
+            session.panel_wanted.emit("map")
+
+    def _enter(self) -> None:
+        self.focus.session.enter(self._map.currentData())
+
+    def _show_refusal(self, text: str) -> None:
+        self._refusal.setText(text)
+        self._refusal.setVisible(bool(text))

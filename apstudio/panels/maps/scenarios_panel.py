@@ -1,0 +1,114 @@
+"""All the scenarios against the baseline, as a bar chart and as a table."""
+
+import html
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+)
+
+from apstudio import theme
+from apstudio.app.exporting import save_picture
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_tooltip
+from apstudio.app.widgets import tool_button
+from apstudio.i18n import _
+from apstudio.panels.maps.bar_chart import BarChart, Series
+from apstudio.panels.maps.controls import remark
+from apstudio.panels.maps.focus import BY_HAND, Focus
+from apstudio.panels.maps.page import Page
+from apstudio.panels.maps.pages.what_if import change_entries, level_entries
+from apstudio.panels.maps.rows import Entry, Row, RowsView
+
+_SIDE_WIDTH = 180
+
+
+class ScenariosPanel(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(Focus.of(session))
+        self._hidden: set[str] = set()
+        self._shown: list[Series] = []
+        self._legend = named(QListWidget(), "legend")
+        self._legend.setFixedWidth(_SIDE_WIDTH)
+        self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self._legend.itemChanged.connect(self._tick)
+        self.chart, self.view = named(BarChart(), "bars"), RowsView("changes")
+        self._key = remark("key")
+        self._export = tool_button("picture", "image-outline", _("Export a picture"), self._save_picture)
+        forms, stack = named(QTabBar(), "form"), QStackedWidget()
+        for title, widget in ((_("Chart"), self.chart), (_("Table"), self.view)):
+            forms.addTab(title)
+            stack.addWidget(widget)
+        forms.setFixedWidth(_SIDE_WIDTH)
+        forms.currentChanged.connect(stack.setCurrentIndex)
+        whole = QHBoxLayout()
+        whole.addLayout(side := QVBoxLayout())
+        whole.addLayout(main := QVBoxLayout(), 1)
+        side.addWidget(forms)
+        side.addWidget(self._legend, 1)
+        main.addWidget(stack, 1)
+        main.addLayout(below := QHBoxLayout())
+        below.addWidget(self._key, 1)
+        below.addWidget(self._export)
+        self.column.addLayout(whole)
+        theme.changed.connect(self.renew)
+
+    def refresh(self) -> None:
+        comparison, concepts = self.focus.comparison, self.focus.chart.concepts
+        if comparison is None:
+            return
+        palette = theme.current().series
+        effects = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == BY_HAND)
+        every = [
+            Series(name or _("Clamps by hand"), palette[number % len(palette)], effect)
+            for number, (name, effect) in enumerate(effects)
+            if len(effect.run.clamped)
+        ]
+        self._list(every)
+        self._shown = shown = [each for each in every if each.name not in self._hidden]
+        self.chart.show_series(concepts, shown)
+        columns = [level_entries(comparison.baseline), *(change_entries(each.effect) for each in shown)]
+        rows = [Row(name, (Entry(name), *entries)) for name, *entries in zip(concepts, *columns, strict=True)]
+        self.view.show_rows((_("Concept"), _("Baseline"), *(each.name for each in shown)), rows)
+        runs = [(_("Baseline"), comparison.baseline), *((each.name, each.effect.run) for each in shown)]
+        key = [_("◆ marks a clamped concept.")]
+        if unsettled := [f"{name}: {run}" for name, run in runs if run.period != 1]:
+            key += [_("A dashed bar is a swing, not a level."), *unsettled[:2]]
+        self._key.setText(" ".join(key))
+        self._key.setVisible(bool(shown))
+        self._export.setVisible(bool(shown))
+
+    def _save_picture(self) -> None:
+        chart, colours = self.chart.for_print(), theme.current()
+        names = " &nbsp; ".join(
+            f"<span style='color: {each.colour}'>■</span>&nbsp;{html.escape(each.name)}"
+            for each in self._shown
+        )
+        legend = QLabel(f"<p>{names}<br>{html.escape(self._key.text())}</p>", wordWrap=True, margin=6)
+        legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
+        legend.resize(chart.width(), legend.heightForWidth(chart.width()))
+        save_picture(
+            self.focus.session, "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
+        )
+
+    def _list(self, series: list[Series]) -> None:
+        with QSignalBlocker(self._legend):
+            self._legend.clear()
+            for name, colour, effect in series:
+                swatch = QPixmap(12, 12)
+                swatch.fill(QColor(colour))
+                item = QListWidgetItem(QIcon(swatch), name, self._legend)
+                item.setToolTip(plain_tooltip(f"{name}: {effect.run}"))
+                item.setCheckState(Qt.CheckState.Unchecked if name in self._hidden else Qt.CheckState.Checked)
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        self._hidden ^= {item.text()}
+        self.renew()

@@ -1,0 +1,124 @@
+"""The row of all that a memory keeps. Thumbnails are made only for those in view."""
+
+from collections.abc import Sequence, Set
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPixmap
+from PySide6.QtWidgets import QListView
+
+from apstudio import theme
+from apstudio.app.style import plain_tooltip
+from apstudio.app.widgets import Index
+from apstudio.i18n import _
+from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.signs import Signs
+from apstudio.panels.memory.pictures import frames, layer_image
+
+Role = Qt.ItemDataRole
+
+_SIDE = 32
+
+
+class PatternListModel(QAbstractListModel):
+    renamed = Signal(int, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers: Sequence[Layer] = ()
+        self.names: list[str] = []
+        self.rows: list[Signs] = []
+        self.drawn = 0
+        """So many at the front are in the project, and can be edited. A run was taught the rest."""
+        self.unstable: Set[str] = frozenset()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.names)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.row() < self.drawn else flags
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        if role in (Role.DisplayRole, Role.EditRole):
+            return name
+        if role == Role.DecorationRole:
+            return self._thumbnail(self.rows[index.row()], name in self.unstable)
+        if role == Role.ForegroundRole and name in self.unstable:
+            return QColor(theme.current().error)
+        if role == Role.ToolTipRole:
+            drawn = index.row() < self.drawn
+            text = _("“{name}”. Double-click to rename it.") if drawn else _("“{name}”, learned in this run.")
+            warning = " " + _("It is not stable.") if name in self.unstable else ""
+            return plain_tooltip(text.format(name=name) + warning)
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        self.renamed.emit(index.row(), value)
+        return True
+
+    def _thumbnail(self, signs: Signs, unstable: bool) -> QPixmap:
+        colours, size = theme.current(), QSize(_SIDE * len(self.layers), _SIDE)
+        sharpness = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        pixmap = QPixmap(size * sharpness)
+        pixmap.setDevicePixelRatio(sharpness)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        boxes = frames(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
+        with QPainter(pixmap) as painter:
+            painter.setPen(QColor(colours.error if unstable else colours.grid))
+            for layer, box in zip(self.layers, boxes, strict=True):
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, layer.columns > box.width())
+                painter.drawImage(box, layer_image(layer, signs))
+                painter.drawRect(box.adjusted(-1, -1, 0, 0))
+        return pixmap
+
+
+class Gallery(QListView):
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shelf = PatternListModel()
+        self.setModel(self.shelf)
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setWrapping(False)
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("QScrollBar:horizontal { height: 8px; }")
+        self._item_height = _SIDE + self.fontMetrics().height() + 6
+        self.setFixedHeight(self._item_height + 10)
+        self.selectionModel().currentChanged.connect(self.chosen)
+
+    @property
+    def place(self) -> int:
+        """Of the chosen pattern; −1 if there is none."""
+        return self.currentIndex().row()
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether the chosen pattern is a drawn one."""
+        return 0 <= self.place < self.shelf.drawn
+
+    def choose(self, place: int) -> None:
+        self.setCurrentIndex(self.shelf.index(min(max(place, 0), len(self.shelf.names) - 1)))
+
+    def show_patterns(self, layers: Sequence[Layer], names: list[str], rows: list[Signs], drawn: int) -> None:
+        shelf, place = self.shelf, self.place
+        is_new = (names, layers) != (shelf.names, shelf.layers)
+        if is_new:
+            shelf.beginResetModel()
+        shelf.layers, shelf.names, shelf.rows, shelf.drawn = layers, names, rows, drawn
+        if is_new:
+            shelf.endResetModel()
+            self.setIconSize(QSize(_SIDE * len(layers), _SIDE))
+            self.setGridSize(QSize(_SIDE * len(layers) + 12, self._item_height))
+            self.choose(place)
+        self.viewport().update()
+        self.chosen.emit()
+
+    def mark_unstable(self, names: Set[str]) -> None:
+        if names != self.shelf.unstable:
+            self.shelf.unstable = names
+            self.viewport().update()

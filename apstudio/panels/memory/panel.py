@@ -1,0 +1,171 @@
+"""The panel of Hopfield nets and BAMs: it shows one memory's patterns and how its recall is going."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import chooser, stack_up
+from apstudio.i18n import _
+from apstudio.networks.memories import BAM, HOPFIELD
+from apstudio.networks.memories.report import Report, report_on
+from apstudio.panels.memory.cue_row import CueRow
+from apstudio.panels.memory.drawing import Drawing
+from apstudio.panels.memory.gallery import Gallery
+from apstudio.panels.memory.meters import EnergyCurve, Gauge
+from apstudio.panels.memory.pattern_tools import PatternTools
+from apstudio.panels.memory.pixel_grid import PixelGrid
+
+
+class MemoryPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._drawing: Drawing | None = None
+        self._report: Report | None = None
+        self._nodes = chooser("memory_node", _("The memory that is shown."), 7)
+        self._gallery = named(Gallery(), "gallery")
+        self._tools, self._cueing = PatternTools(session, self._gallery), CueRow(session, self._gallery)
+        self.recalling = self._cueing.recalling
+        self._pattern = named(PixelGrid(rubbed_out=-1), "pattern")
+        self._now = named(PixelGrid(rubbed_out=0), "now", _("Draw a cue here. The right button erases."))
+        self._curve = named(EnergyCurve(), "energy", _("The energy at each clock since the last cue."))
+        self._verdict = named(plain_label(wrap=True), "verdict")
+        self._gauge = named(Gauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike."))
+        self._advice = named(plain_label(role="refusal", wrap=True), "advice")
+        self._remedy = named(QToolButton(), "remedy")
+        self._remedy.setText(_("Use projection"))
+        self._page = QWidget()
+        self._empty = plain_label(_("Add a Hopfield net or a BAM from the palette."), "help", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._lay_out()
+        self._nodes.activated.connect(self._follow_project)
+        self._gallery.chosen.connect(self._show_pattern)
+        self._pattern.drawn.connect(partial(self._tools.edit_chosen, Drawing.redraw))
+        self._now.drawn.connect(self._cueing.give_drawn)
+        self._remedy.clicked.connect(lambda: self._tools.edit(Drawing.use_projection))
+        session.opened.connect(self._start_anew)
+        session.edited.connect(self._follow_project)
+        session.selection_changed.connect(self._follow_selection)
+        session.snapshot_changed.connect(self._ask)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_project()
+        self._follow_selection()
+
+    def _lay_out(self) -> None:
+        top, pictures, load = QHBoxLayout(), QGridLayout(), QHBoxLayout()
+        top.addWidget(self._nodes)
+        top.addWidget(self._tools, 1)
+        pictures.setVerticalSpacing(1)
+        parts = ((_("Pattern"), self._pattern, 3), (_("Now"), self._now, 3), (_("Energy"), self._curve, 1))
+        for place, (title, widget, stretch) in enumerate(parts):
+            pictures.addWidget(plain_label(title, "help"), 0, place, Qt.AlignmentFlag.AlignHCenter)
+            pictures.addWidget(widget, 1, place)
+            pictures.setColumnStretch(place, stretch)
+        pictures.setRowStretch(1, 1)
+        load.addWidget(self._gauge, 1)
+        load.addWidget(self._remedy)
+        stack_up(self, self._page, self._empty)
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(8, 6, 8, 6)
+        column.setSpacing(4)
+        column.addLayout(top)
+        column.addWidget(self._tools.refusal)
+        column.addWidget(self._gallery)
+        column.addLayout(pictures, 1)
+        column.addWidget(self._cueing)
+        column.addWidget(self._verdict)
+        column.addLayout(load)
+        column.addWidget(self._advice)
+
+    def _start_anew(self) -> None:
+        self._nodes.clear()
+        self._drawing = self._tools.drawing = None
+        self._show_report(None)
+        self._follow_project()
+
+    def _follow_selection(self) -> None:
+        node = self._session.current_node
+        if node and self._nodes.findText(node) >= 0:
+            self._nodes.setCurrentText(node)
+            self._follow_project()
+
+    def _follow_project(self) -> None:
+        if not self.isVisible():
+            return
+        ids = [node.id for node in self._session.project.nodes if node.kind in (HOPFIELD, BAM)]
+        shown = self._nodes.currentText()
+        self._nodes.clear()
+        self._nodes.addItems(ids)
+        self._nodes.setCurrentText(shown)
+        self._nodes.setVisible(len(ids) > 1)
+        self._tools.refusal.hide()
+        drawing = Drawing.of(self._session, self._nodes.currentText()) if ids else None
+        # An equal one has its rows already, which are slow to make for a large memory.
+        if drawing != self._drawing:
+            self._drawing = self._tools.drawing = drawing
+        self._page.setVisible(drawing is not None)
+        self._page.setEnabled(drawing is not None)
+        self._empty.setVisible(drawing is None)
+        if drawing is None:
+            return
+        self._cueing.node = drawing.node
+        if self._report and not self._is_current(self._report):
+            self._report = None
+        self._fill_gallery()
+        self._show_report(self._report)
+        self._ask()
+
+    def _is_current(self, report: Report) -> bool:
+        drawing = self._drawing
+        return drawing is not None and (report.node, report.layers) == (drawing.node, drawing.layers)
+
+    def _ask(self) -> None:
+        if self.isVisible() and self._drawing and not self._session.starting_up:
+            question = partial(report_on, node=self._drawing.node)
+            self._session.background_tasks.ask("memory", question, self._take_report, self._verdict.setText)
+
+    def _take_report(self, report: Report) -> None:
+        if self._is_current(report):
+            is_new = self._report is None or self._report.stored is not report.stored
+            self._show_report(report)
+            if is_new:
+                self._fill_gallery()
+
+    def _show_report(self, report: Report | None) -> None:
+        self._report = report
+        self._cueing.is_moving = report is not None and report.outcome.kind == "moving"
+        if self._drawing:
+            self._now.show_shades(
+                self._drawing.layers, report.shades if report else np.zeros(self._drawing.size)
+            )
+        self._curve.show_energies(report.energies if report and report.outcome.kind != "silent" else ())
+        self._gallery.mark_unstable(report.unstable if report else frozenset())
+        self._verdict.setText(report.verdict if report else "")
+        self._advice.setText(report.advice if report else "")
+        self._advice.setVisible(bool(report and report.advice))
+        self._remedy.setVisible(bool(report and report.projection_helps))
+        self._gauge.setVisible(report is not None)
+        if report:
+            self._gauge.show_load(len(report.stored.names), len(report.unstable), report.capacity)
+
+    def _fill_gallery(self) -> None:
+        if self._drawing:
+            names, rows = [pattern.name for pattern in self._drawing.patterns], list(self._drawing.rows)
+            if self._report:
+                stored = self._report.stored
+                names += stored.names[stored.drawn :]
+                rows += list(stored.rows[stored.drawn :])
+            self._gallery.show_patterns(self._drawing.layers, names, rows, len(self._drawing.patterns))
+
+    def _show_pattern(self) -> None:
+        shelf, place = self._gallery.shelf, self._gallery.place
+        self._pattern.editable = self._gallery.is_editable
+        self._pattern.show_shades(
+            shelf.layers if place >= 0 else (), shelf.rows[place] if place >= 0 else np.empty(0)
+        )

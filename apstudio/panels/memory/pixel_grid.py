@@ -1,0 +1,94 @@
+"""A memory's layers as pictures that can be drawn on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from apstudio import theme
+from apstudio.app.style import faded
+from apstudio.networks.memories.layers import Layer
+from apstudio.panels.memory.pictures import frames, layer_image
+
+_GAP = 6
+_SMALLEST_RULED_CELL = 6
+
+
+class PixelGrid(QWidget):
+    """The left button turns cells on, or off if it starts on one that is on. The right one rubs out."""
+
+    drawn = Signal(object)
+    """The signs of all layers, at the end of a stroke."""
+
+    def __init__(self, rubbed_out: int) -> None:
+        super().__init__()
+        self.editable = True
+        self.shades: NDArray[Any] = np.empty(0)
+        self._rubbed_out = rubbed_out
+        self._layers: Sequence[Layer] = ()
+        self._stroke: tuple[int, QPointF] | None = None
+        self.setMinimumSize(60, 60)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+
+    def show_shades(self, layers: Sequence[Layer], shades: NDArray[Any]) -> None:
+        if self._stroke is None or layers != self._layers:
+            self._layers, self.shades, self._stroke = layers, shades, None
+            self.update()
+
+    def boxes(self) -> list[QRectF]:
+        return frames(self._layers, QRectF(self.rect()).adjusted(1, 1, -1, -1), _GAP) if self._layers else []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self) as painter:
+            for layer, box in zip(self._layers, self.boxes(), strict=True):
+                cell = box.width() / layer.columns
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell < 1)
+                painter.drawImage(box, layer_image(layer, self.shades))
+                if cell >= _SMALLEST_RULED_CELL:
+                    painter.setPen(faded(colours.outline, 0.3))
+                    for x in box.left() + cell * np.arange(1, layer.columns):
+                        painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+                    for y in box.top() + cell * np.arange(1, layer.rows):
+                        painter.drawLine(QLineF(box.left(), y, box.right(), y))
+                painter.setPen(QColor(colours.outline))
+                painter.drawRect(box)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        neuron = self._neuron_at(event.position())
+        if self.editable and neuron is not None:
+            inverse = -1 if self.shades[neuron] > 0 else 1
+            ink = self._rubbed_out if event.button() == Qt.MouseButton.RightButton else inverse
+            self.shades, self._stroke = np.sign(self.shades).astype(np.int8), (ink, event.position())
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._stroke is None:
+            return
+        ink, last = self._stroke
+        # A quick hand skips cells between two events.
+        path = QLineF(last, event.position())
+        for share in np.linspace(0, 1, int(path.length()) + 1):
+            if (neuron := self._neuron_at(path.pointAt(share))) is not None:
+                self.shades[neuron] = ink
+        self._stroke = ink, event.position()
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._stroke is not None:
+            self._stroke = None
+            self.drawn.emit(self.shades)
+
+    def _neuron_at(self, point: QPointF) -> int | None:
+        for layer, box in zip(self._layers, self.boxes(), strict=True):
+            place = (point - box.topLeft()) * (layer.columns / box.width())
+            neuron = int(place.y()) * layer.columns + int(place.x())
+            if 0 <= place.x() < layer.columns and place.y() >= 0 and neuron < layer.size:
+                return layer.start + neuron
+        return None

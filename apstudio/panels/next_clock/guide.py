@@ -1,0 +1,132 @@
+"""A line above the canvas that says what to do next, from an empty canvas to a recalled assembly."""
+
+import textwrap
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
+
+from apstudio import theme
+from apstudio.app.frame.breadcrumb import Breadcrumb
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_label
+from apstudio.i18n import _
+from apstudio.model.interior import Interior
+from apstudio.model.project import Project
+from apstudio.simulation.live.snapshot import Activity
+
+_WHOLE = 0.9
+_LONGEST_DESCRIPTION = 150
+# Whoever has drawn more nodes than this is past the first steps.
+_BEGINNERS_NODES = 10
+
+
+def next_hint(session: Session) -> str:
+    project, snapshot = session.project, session.snapshot
+    if snapshot.status == "invalid":
+        return _("The structure has errors, so it cannot run. See Problems.")
+    if isinstance(session.diagram, Interior):
+        return _(session.diagram.advice)
+    if session.procedure is not None:
+        if snapshot.clock and project.description.strip():
+            return textwrap.shorten(project.description, _LONGEST_DESCRIPTION, placeholder="…")
+        return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
+            name=session.procedure
+        )
+    if hint := _other_kind_hint(project):
+        return hint
+    missing_part = _missing_part_hint(project)
+    if missing_part and len(project.graph) <= _BEGINNERS_NODES:
+        return missing_part
+    if session.pending_actions.now and (missing_part or not session.pending_actions.now.presenting):
+        return _("Press Step to give these signals for one clock.")
+    if missing_part:
+        return _("Select a node or a link to set its signals in Next clock. Ctrl+F finds a node by name.")
+    fed = (link.target for link in project.links if link.source in session.pending_actions.last.presenting)
+    field = next((each for each in (*fed, *sorted(snapshot.learned)) if each in snapshot.learned), None)
+    if field is not None:
+        return _recall_hint(session, field, snapshot.activity.get(field, Activity(0)))
+    if session.pending_actions.now:
+        return _("Press Teach. One clock brings the pattern to the field, and in the next it learns.")
+    return _("In Next clock, pick a name for the coder to present, or type your own.")
+
+
+def _other_kind_hint(project: Project) -> str | None:
+    """For a project of maps, memories or nets, with no associative field."""
+    nodes = project.nodes
+    other = next((node for node in nodes if node.kind.behaviour), None)
+    if other is None or any("learn" in node.kind.actions for node in nodes):
+        return None
+    if other.kind.interior:
+        return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
+    return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
+
+
+def _missing_part_hint(project: Project) -> str | None:
+    """What the first structure still lacks: a coder, an associative field, or the link between them."""
+    nodes = project.nodes
+    coders = [node.id for node in nodes if "present" in node.kind.actions]
+    fields = [node.id for node in nodes if "learn" in node.kind.actions]
+    if not coders:
+        return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
+    if not fields:
+        return _("Drag an Associative field onto the canvas, to the right of the coder.")
+    if not any(project.graph.out_degree(coder) for coder in coders):
+        hint = _("Draw a link: drag from the dot on the right of {coder} to {field}.")
+        return hint.format(coder=coders[0], field=fields[0])
+    return None
+
+
+def _recall_hint(session: Session, field: str, activity: Activity) -> str:
+    now, last = session.pending_actions.now, session.pending_actions.last
+    name, share = activity.leaders[0] if activity.leaders else ("", 0.0)
+    if now.is_cue:
+        hint = (
+            _("Press Clear activity first, or what is active in {field} mixes with the cue.")
+            if activity.count
+            else _("Press Step to bring the cue to {field}.")
+        )
+    elif now:
+        hint = _("To test recall, change Whole to In part. Or press Teach to store this too.")
+    elif not activity.count:
+        hint = _("{field} is silent, but it remembers. Pick a name that it learned, to give it a cue.")
+    elif not last.is_cue or "learn" in activity.verbs:
+        hint = _("{field} has learned. Press Clear activity to silence it; what it learned stays.")
+    elif share < _WHOLE:
+        hint = _("{field} holds {share:.0%} of “{name}”. Press Step again to let it recall the rest.")
+    else:
+        hint = _("{field} recalled “{name}” from the cue. Teach it more names, or save it with Ctrl+S.")
+    return hint.format(field=field, name=f"{name:.40}", share=share)
+
+
+class Guide(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self._session = session
+        self._hint = named(plain_label(wrap=True), "hint")
+        # Always two lines high, so that the canvas never shifts under the pointer.
+        self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._bulb = QLabel()
+        self._draw_bulb()
+        theme.changed.connect(self._draw_bulb)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 2, 10, 2)
+        row.addWidget(Breadcrumb(session))
+        row.addWidget(self._bulb)
+        row.addWidget(self._hint, 1)
+        for signal in (
+            session.edited,
+            session.diagram_changed,
+            session.snapshot_changed,
+            session.procedure_changed,
+            session.pending_actions.changed,
+        ):
+            signal.connect(self._refresh)
+
+    def _draw_bulb(self) -> None:
+        self._bulb.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
+
+    def _refresh(self) -> None:
+        session = self._session
+        if session.inside or session.procedure is not None or session.snapshot.status != "running":
+            self._hint.setText(next_hint(session))

@@ -1,0 +1,206 @@
+"""The panel for running by hand: the signals of the next clock, and Teach."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from apstudio.app.commands import Command
+from apstudio.app.session import Selection, Session
+from apstudio.app.style import named, plain_label
+from apstudio.errors import ActionError
+from apstudio.i18n import N_, _
+from apstudio.model.elements import Link, Node
+from apstudio.panels.next_clock.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
+from apstudio.panels.next_clock.teaching import lesson
+from apstudio.simulation.live.snapshot import Snapshot
+
+TEACH = Command(
+    "run.teach",
+    N_("T&each"),
+    N_("Take two clocks: these signals, then learning in the associative fields that they reach."),
+    "school",
+    ("F6",),
+    1,
+)
+AGAIN = Command("run.again", N_("&Again"), N_("Set the signals that you gave last."), "repeat", ("F7",), 1)
+UNSET = Command(
+    "run.unset", N_("&Unset"), N_("Take back all signals set for the next clock."), "close", (), 1
+)
+
+MAX_ROWS = 10
+
+
+class Section(QWidget):
+    """Rows of one sort. However large the structure, only a few have widgets."""
+
+    def __init__(self, title: str, make_row: Callable[[Any], SignalRow]) -> None:
+        super().__init__()
+        self._make_row = make_row
+        self._rows: dict[Hashable, SignalRow] = {}
+        self._more = plain_label(role="help", wrap=True)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 4)
+        self._column.setSpacing(4)
+        self._column.addWidget(plain_label(title, "heading"))
+        self._column.addWidget(self._more)
+
+    def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
+        """Rows in view stay while there is room, so that none slips from under the pointer."""
+        in_view = {_identity(each) for each in elements} & self._rows.keys()
+        ranked = sorted(
+            elements, key=lambda each: (each.serial not in wanted, _identity(each) not in in_view)
+        )
+        shown = {_identity(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
+        for identity in self._rows.keys() - shown.keys():
+            self._remove(identity)
+        for place, (identity, element) in enumerate(shown.items(), 1):
+            if identity not in self._rows:
+                self._rows[identity] = self._make_row(element)
+                self._column.insertWidget(place, self._rows[identity])
+        more = _("And {count} more. Select one on the canvas to see it here.")
+        self._more.setText(more.format(count=len(elements) - len(shown)))
+        self._more.setVisible(len(elements) > len(shown))
+        self.setVisible(bool(shown))
+        self.refresh()
+
+    def refresh(self) -> None:
+        for row in self._rows.values():
+            row.refresh()
+
+    def clear(self) -> None:
+        for identity in list(self._rows):
+            self._remove(identity)
+
+    def _remove(self, identity: Hashable) -> None:
+        row = self._rows.pop(identity)
+        self._column.removeWidget(row)
+        row.hide()
+        row.deleteLater()
+
+
+def _identity(element: Node | Link) -> Hashable:
+    """All that its row was built from. When this changes, the row is built again."""
+    if isinstance(element, Link):
+        return element
+    options = element.options
+    return element.serial, element.id, element.label, options.get("lowest"), options.get("highest")
+
+
+def _may_teach(nodes: Sequence[Node]) -> bool:
+    """Not in a project of other kinds alone, which are taught in their own panels."""
+    return not nodes or any(node.kind.behaviour is None for node in nodes)
+
+
+class NextClock(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._names: tuple[str, ...] = ()
+        self._coders = Section(_("Present"), lambda node: CoderRow(session, node))
+        self._fields = Section(_("Tell the nodes"), lambda node: FieldRow(session, node))
+        self._links = Section(_("Open the links"), lambda link: LinkRow(session, link))
+        self._sections = (self._coders, self._fields, self._links)
+        self._empty = plain_label(
+            _("Coders, fields and links appear here as you draw them."), "help", wrap=True
+        )
+        self._refusal = named(plain_label(role="notice", wrap=True), "refusal")
+        self._keep = named(QCheckBox(_("Keep")), "keep")
+        self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
+        session.commands.add(TEACH, self._teach)
+        session.commands.add(AGAIN, lambda: session.pending_actions.put(session.pending_actions.last))
+        session.commands.add(UNSET, session.pending_actions.clear)
+        self._lay_out()
+        self._keep.toggled.connect(lambda keep: setattr(session.pending_actions, "keep", keep))
+        session.opened.connect(self._start_anew)
+        session.edited.connect(self._refresh)
+        session.selection_changed.connect(self._refresh)
+        session.snapshot_changed.connect(self._follow_names)
+        session.pending_actions.changed.connect(self._refresh)
+        session.pending_actions.changed.connect(self._refusal.hide)
+        session.edited.connect(self._refusal.hide)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        page = QWidget()
+        rows = QVBoxLayout(page)
+        for widget in (self._empty, *self._sections):
+            rows.addWidget(widget)
+        rows.addStretch()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(page)
+        buttons = QHBoxLayout()
+        buttons.setContentsMargins(8, 4, 8, 6)
+        buttons.setSpacing(4)
+        for command_id in ("run.step", TEACH.id, AGAIN.id, UNSET.id):
+            button = named(
+                QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), command_id
+            )
+            button.setDefaultAction(self._session.commands[command_id])
+            buttons.addWidget(button)
+        buttons.addStretch()
+        buttons.addWidget(self._keep)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(scroll)
+        column.addWidget(self._refusal)
+        column.addLayout(buttons)
+
+    def _teach(self) -> None:
+        session = self._session
+        session.finish_typing()
+        if session.runner.busy:
+            session.runner.pause()
+        session.when_hand_is_free(self._give_lesson)
+
+    def _give_lesson(self) -> None:
+        session = self._session
+        try:
+            clocks = lesson(session.project, session.pending_actions.now, session.snapshot.activity)
+        except ActionError as error:
+            self._refusal.setText(str(error))
+            self._refusal.show()
+            session.panel_wanted.emit("next_clock")
+        else:
+            session.by_hand(*clocks)
+            session.pending_actions.spend()
+
+    def _start_anew(self) -> None:
+        for section in self._sections:
+            section.clear()
+        self._keep.setChecked(False)
+        self._session.panel_wanted.emit("next_clock")
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, pending_actions = self._session, self._session.pending_actions.now
+        self._enable_commands()
+        if not self.isVisible():
+            return
+        nodes, links = session.project.nodes, session.project.links
+        selection = Selection() if session.inside else session.selection
+        ids = {*selection.nodes, *(action.node for action in pending_actions.node_actions())}
+        wanted = (
+            {node.serial for node in nodes if node.id in ids} | pending_actions.links | {*selection.links}
+        )
+        self._empty.setVisible(not nodes)
+        self._coders.show_rows([node for node in nodes if "present" in node.kind.actions], wanted)
+        self._fields.show_rows([node for node in nodes if set(TICKS).intersection(node.kind.actions)], wanted)
+        self._links.show_rows([link for link in links if link.open == "gated"], wanted)
+
+    def _enable_commands(self) -> None:
+        commands, pending_actions = self._session.commands, self._session.pending_actions
+        commands[TEACH.id].setEnabled(_may_teach(self._session.project.nodes))
+        commands[AGAIN.id].setEnabled(bool(pending_actions.last))
+        commands[UNSET.id].setEnabled(bool(pending_actions.now))
+
+    def _follow_names(self, snapshot: Snapshot) -> None:
+        if self.isVisible() and snapshot.names != self._names:
+            self._names = snapshot.names
+            self._coders.refresh()

@@ -1,0 +1,263 @@
+"""The rows of the Next clock panel. Each writes to the armed signals and shows what they hold."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from apstudio.app.pending_actions import HandSignals
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_caption, plain_label, plain_tooltip
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action, learn, name_text, present
+from apstudio.model.builtins import BUILTINS
+from apstudio.model.elements import Link, Node
+from apstudio.model.fields import NUMBER_CODER
+
+SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
+TICKS = ("learn", "hold", "reset", "normalize")
+_MANNERS = {"whole": (N_("Whole"), 100), "part": (N_("In part"), 50), "noise": (N_("With noise"), 30)}
+_NAME_WIDTH = 84
+_MAX_IN_MENU = 60
+
+
+def names_in(text: str) -> tuple[str, ...]:
+    """Names are parted by commas; one that holds a comma is put in quotes."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return tuple(dict.fromkeys(name_text(cell.strip()) for cell in cells if cell.strip()))
+
+
+def names_text(names: Iterable[str]) -> str:
+    return ", ".join('"' + name.replace('"', '""') + '"' if set(name) & set(',"') else name for name in names)
+
+
+def _sample_numbers(node: Node) -> list[str]:
+    """Only the offsets are rounded, or a narrow range far from zero would give one number four times."""
+    options, count = node.all_options(), len(SAMPLE_NAMES)
+    lowest, span = options["lowest"], options["highest"] - options["lowest"]
+    offsets = (Decimal(f"{span * step / (count + 1):g}") for step in range(1, count + 1))
+    return list(dict.fromkeys(f"{float(Decimal(str(lowest)) + offset):.15g}" for offset in offsets))
+
+
+class SignalRow(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._armed = session.pending_actions
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def _elided(self, text: str) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
+
+    def _name_label(self, node: Node) -> QLabel:
+        label = plain_label(self._elided(node.id))
+        label.setFixedWidth(_NAME_WIDTH)
+        label.setToolTip(plain_tooltip(f"{node.id} {node.label}"))
+        return label
+
+
+class CoderRow(SignalRow):
+    def __init__(self, session: Session, node: Node) -> None:
+        super().__init__(session)
+        self.setObjectName(node.id)
+        self._id = node.id
+        self._numeric = node.kind is NUMBER_CODER
+        self._offered = _sample_numbers(node) if self._numeric else [_(name) for name in SAMPLE_NAMES]
+        prompt = (
+            "{lowest:.15g} … {highest:.15g}".format(**node.all_options())
+            if self._numeric
+            else _("names, with commas")
+        )
+        self._names = named(QLineEdit(placeholderText=prompt), "names")
+        self._manner = named(
+            QComboBox(), "manner", _("Present each mask whole, a part of it, or with noise.")
+        )
+        for manner, (caption, _percent) in _MANNERS.items():
+            self._manner.addItem(_(caption), manner)
+        self._percent = named(QSpinBox(minimum=1, maximum=99, suffix="%", singleStep=5), "percent")
+        self._chips = [QToolButton() for _name in self._offered]
+        self._more = named(QToolButton(), "more", _("All names presented in this run."))
+        self._more.setText("…")
+        self._lay_out(node)
+        self._names.textEdited.connect(self._arm)
+        self._names.returnPressed.connect(lambda: session.commands["run.step"].trigger())
+        self._manner.activated.connect(self._choose_manner)
+        self._percent.valueChanged.connect(self._arm)
+        for index, chip in enumerate(self._chips):
+            chip.setCheckable(True)
+            chip.clicked.connect(partial(self._toggle_chip, index))
+        self._more.clicked.connect(self._offer_all)
+
+    def refresh(self) -> None:
+        names, part, noise = self._presentation(self._armed.now).details
+        if names_in(self._names.text()) != names:
+            self._names.setText(names_text(names))
+        manner = "part" if part < 1 else "noise" if noise else "whole"
+        self._manner.setCurrentIndex(self._manner.findData(manner))
+        self._percent.setVisible(manner != "whole")
+        self._show_percent(round(100 * (noise or part)))
+        self._offer(() if self._numeric else self._session.snapshot.names)
+        for chip, name in zip(self._chips, self._offered, strict=True):
+            chip.setText(plain_caption(self._elided(name)))
+            chip.setToolTip(plain_tooltip(name))
+            chip.setChecked(name in names)
+        self._fit_chips()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_chips()
+
+    def _presentation(self, signals: HandSignals) -> Action:
+        return signals.on_nodes.get(("present", self._id), present(self._id))
+
+    def _fit_chips(self) -> None:
+        """Better few names that can be read than all of them squeezed. The menu has the rest."""
+        room, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
+        for chip, name in zip(self._chips, self._offered, strict=True):
+            room -= chip.sizeHint().width() + self._grid.spacing()
+            chip.setVisible(room >= 0)
+            if room >= 0:
+                shown.add(name)
+        self._more.setVisible(not (self._numeric or shown.issuperset(self._session.snapshot.names)))
+
+    def _lay_out(self, node: Node) -> None:
+        top, chips = QHBoxLayout(), QHBoxLayout()
+        for widget in (self._names, self._manner, self._percent):
+            top.addWidget(widget)
+        for chip in (*self._chips, self._more):
+            chip.setProperty("role", "chip")
+            chip.setMinimumWidth(24)
+            chips.addWidget(chip)
+        chips.addStretch()
+        self._grid.addWidget(self._name_label(node), 0, 0)
+        self._grid.addLayout(top, 0, 1)
+        self._grid.addLayout(chips, 1, 1)
+
+    def _offer(self, known: Sequence[str]) -> None:
+        """The run's names take the places of unused samples, and those last given here come in front."""
+        count = len(self._chips)
+        last = self._presentation(self._armed.last).details[0][:count]
+        used = [name for name in self._offered if name in last or name in known]
+        others = [name for name in known[: 2 * count] if name not in used][: count - len(used)]
+        if fresh := [name for name in (*last, *others) if name not in used]:
+            self._offered = list(dict.fromkeys((*last, *fresh, *used, *self._offered)))[:count]
+
+    def _show_percent(self, percent: int) -> None:
+        if percent != self._percent.value():
+            with QSignalBlocker(self._percent):
+                self._percent.setValue(percent)
+
+    def _choose_manner(self) -> None:
+        self._show_percent(_MANNERS[self._manner.currentData()][1])
+        self._arm()
+
+    def _toggle_chip(self, index: int) -> None:
+        self._toggle(self._offered[index])
+
+    def _toggle(self, name: str) -> None:
+        names = names_in(self._names.text())
+        toggled = [each for each in names if each != name] if name in names else [*names, name]
+        self._names.setText(names_text(toggled))
+        self._arm()
+
+    def _offer_all(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        known = self._session.snapshot.names
+        for name in sorted(known[-_MAX_IN_MENU:]):
+            menu.addAction(plain_caption(name), partial(self._toggle, name))
+        if len(known) > _MAX_IN_MENU:
+            menu.addAction(_("Type the others.")).setEnabled(False)
+        menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
+
+    def _arm(self) -> None:
+        manner = self._manner.currentData()
+        shares = {} if manner == "whole" else {manner: self._percent.value() / 100}
+        self._armed.set_action(present(self._id, *names_in(self._names.text()), **shares))
+
+
+class FieldRow(SignalRow):
+    def __init__(self, session: Session, node: Node) -> None:
+        super().__init__(session)
+        self.setObjectName(node.id)
+        self._id = node.id
+        self._ticks = {
+            verb: named(QCheckBox(verb), verb, _(BUILTINS[verb].help))
+            for verb in TICKS
+            if verb in node.kind.actions
+        }
+        self._reinforcement = named(
+            QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.1, value=1), "reinforcement"
+        )
+        self._reinforcement.setToolTip(_("The chance that a synapse is set or, if negative, cleared."))
+        self._label = named(QLineEdit(placeholderText=_("label (optional)")), "label")
+        self._learning = QWidget()
+        ticks, learning = QHBoxLayout(), QHBoxLayout(self._learning)
+        for verb, tick in self._ticks.items():
+            tick.clicked.connect(partial(self._arm, verb))
+            ticks.addWidget(tick)
+        ticks.setSpacing(10)
+        ticks.addStretch()
+        learning.setContentsMargins(0, 0, 0, 0)
+        for widget in (plain_label(_("Reinforcement"), "help"), self._reinforcement, self._label):
+            learning.addWidget(widget)
+        self._grid.addWidget(self._name_label(node), 0, 0)
+        self._grid.addLayout(ticks, 0, 1)
+        self._grid.addWidget(self._learning, 1, 1)
+        self._reinforcement.valueChanged.connect(partial(self._arm, "learn"))
+        self._label.textEdited.connect(partial(self._arm, "learn"))
+
+    def refresh(self) -> None:
+        on_nodes = self._armed.now.on_nodes
+        for verb, tick in self._ticks.items():
+            tick.setChecked((verb, self._id) in on_nodes)
+        self._learning.setVisible(("learn", self._id) in on_nodes)
+        # Back to the defaults once spent, or the next assembly would take this one's label unnoticed.
+        action = on_nodes.get(("learn", self._id), learn(self._id))
+        if action != self._learn():
+            with QSignalBlocker(self._reinforcement):
+                self._reinforcement.setValue(action.details[0])
+            self._label.setText(action.details[1] or "")
+
+    def _learn(self) -> Action:
+        return learn(self._id, self._reinforcement.value(), self._label.text().strip() or None)
+
+    def _arm(self, verb: str, *_signal_values: object) -> None:
+        if not self._ticks[verb].isChecked():
+            self._armed.drop_action(verb, self._id)
+        else:
+            self._armed.set_action(self._learn() if verb == "learn" else Action(verb, self._id))
+
+
+class LinkRow(SignalRow):
+    def __init__(self, session: Session, link: Link) -> None:
+        super().__init__(session)
+        self._serial = link.serial
+        self._tick = named(QCheckBox(plain_caption(str(link))), f"link {link.serial}")
+        self._tick.setMinimumWidth(100)
+        self._tick.setToolTip(_("Open this link in the next clock. A click on its gate does the same."))
+        self._tick.clicked.connect(lambda: self._armed.toggle_link(self._serial))
+        self._grid.addWidget(self._tick)
+
+    def refresh(self) -> None:
+        self._tick.setChecked(self._serial in self._armed.now.links)

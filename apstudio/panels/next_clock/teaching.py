@@ -1,0 +1,80 @@
+"""The clocks of Teach: in one the signals bring a pattern, and in the next the fields learn it."""
+
+from collections.abc import Mapping
+
+from apstudio.app.pending_actions import HandSignals
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Action, learn, reset
+from apstudio.model.project import Project
+from apstudio.simulation.live.snapshot import Activity
+
+
+def lesson(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[list[Action]]:
+    """Two clocks for each name. A ticked `learn` waits for the second, with its reinforcement and label."""
+    actions = signals.actions(project)
+    first = [action for action in actions if action.verb != "learn"]
+    if not first:
+        raise ActionError(_("There is nothing to teach yet. Pick a name on a coder, or open a link."))
+    reached = _reached(project, signals, activity)
+    learners = [node_id for node_id in reached if "learn" in project.node(node_id).kind.actions]
+    if not learners:
+        raise ActionError(_why_none(reached))
+    kept = [node_id for node_id in learners if ("reset", node_id) not in signals.on_nodes]
+    if not kept:
+        raise ActionError(
+            _("“{id}” is told to reset, which silences what arrives. Untick it.").format(id=learners[0])
+        )
+    ticked = {action.node: action for action in actions if action.verb == "learn"}
+    learning = {node_id: learn(node_id) for node_id in kept} | ticked
+    patterns = _one_by_one(project, first, kept)
+    if len(patterns) > 1 and any(action.details[1] for action in ticked.values()):
+        raise ActionError(_("A label names one assembly. Teach one name at a time, or clear the label."))
+    # The reset keeps what a field recalls of one name out of the next.
+    between = [*learning.values(), *map(reset, kept)]
+    clocks = [clock for pattern in patterns for clock in (pattern, between)]
+    return [*clocks[:-1], list(learning.values())]
+
+
+def _one_by_one(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
+    """The actions, once for each name. Where several coders have lists, their names go together in order."""
+    lists = [
+        action
+        for action in actions
+        if action.verb == "present"
+        and len(action.details[0]) > 1
+        and any(project.links_between(action.node, learner) for learner in learners)
+    ]
+    if len({len(action.details[0]) for action in lists}) > 1:
+        raise ActionError(_("Teach takes the names one by one. Give each coder one name, or equally many."))
+    others = [action for action in actions if action not in lists]
+    singles = (
+        [action._replace(details=((name,), *action.details[1:])) for name in action.details[0]]
+        for action in lists
+    )
+    return [[*together, *others] for together in zip(*singles, strict=True)] or [actions]
+
+
+def _reached(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[str]:
+    """The nodes that the signals excite within one clock."""
+    presenting = signals.presenting
+
+    def fires(node_id: str) -> bool:
+        if "present" in project.node(node_id).kind.actions:
+            return node_id in presenting
+        return node_id in activity and activity[node_id].count > 0
+
+    carrying = (
+        link
+        for link in project.links
+        if (link.serial in signals.links and fires(link.source))
+        or (link.open == "always" and link.source in presenting)
+    )
+    return list(dict.fromkeys(link.target for link in carrying if link.effect == "excite"))
+
+
+def _why_none(reached: list[str]) -> str:
+    if reached:
+        message = _("These signals reach only “{id}”, which cannot learn. Step, then open a link from it.")
+        return message.format(id=reached[0])
+    return _("These signals reach no field. Draw a link from the coder, or open one from an active node.")

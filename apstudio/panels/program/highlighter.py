@@ -1,0 +1,82 @@
+"""Colours for the program: Python's tokens, with the product's own words and the node IDs marked."""
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Token, _TokenType, is_token_subtype
+from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
+
+from apstudio import theme
+from apstudio.model.builtins import BUILTINS
+from apstudio.theme import blend
+
+# A line's state is the index here of the quotes that it leaves open.
+_OPEN_QUOTES = ("", '"""', "'''")
+# A longer line is data, and colouring all of it would make each key press in it slow.
+_MAX_COLOURED = 2000
+
+
+def qt_length(text: str) -> int:
+    """Qt counts positions in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def text_format(colour: str, bold: bool = False, italic: bool = False) -> QTextCharFormat:
+    made = QTextCharFormat()
+    made.setForeground(QColor(colour))
+    made.setFontWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
+    made.setFontItalic(italic)
+    return made
+
+
+class Highlighter(QSyntaxHighlighter):
+    def __init__(self, document: QTextDocument) -> None:
+        super().__init__(document)
+        self._lexer = PythonLexer()
+        self._node_ids: frozenset[str] = frozenset()
+        self.take_colours()
+
+    def take_colours(self) -> None:
+        colours = theme.current()
+        # Thin letters need more contrast than the curves that these colours are made for.
+        orange, green = (blend(colour, colours.text, 0.75) for colour in colours.series[1:3])
+        self._node = text_format(orange)
+        self._clock_word = text_format(colours.accent, bold=True)
+        self._query = text_format(colours.accent)
+        self._by_token = {
+            Token.Keyword: text_format(colours.inhibition),
+            Token.Operator.Word: text_format(colours.inhibition),
+            Token.Name.Function: text_format(colours.text, bold=True),
+            Token.String: text_format(green),
+            Token.Number: text_format(colours.warning),
+            Token.Comment: text_format(colours.faint_text, italic=True),
+        }
+        self.rehighlight()
+
+    def mark_nodes(self, node_ids: frozenset[str]) -> None:
+        differing, self._node_ids = node_ids ^ self._node_ids, node_ids
+        text = self.document().toRawText() if differing else ""
+        if any(node_id in text for node_id in differing):
+            self.rehighlight()
+
+    def highlightBlock(self, text: str) -> None:
+        if not any(marks in text for marks in _OPEN_QUOTES[1:]):
+            text = text[:_MAX_COLOURED]
+        quotes = _OPEN_QUOTES[max(self.previousBlockState(), 0)]
+        # The lexer sees one line, so a string left open above is opened again before it.
+        prefix = f"x={quotes}" if quotes else ""
+        position, quotes = -len(prefix), ""
+        for _index, token, part in self._lexer.get_tokens_unprocessed(f"{prefix}{text}\n"):
+            if is_token_subtype(token, Token.String) and part in _OPEN_QUOTES[1:]:
+                quotes = "" if quotes == part else quotes or part
+            length = qt_length(part)
+            if position >= 0 and (found := self._format_of(token, part)):
+                self.setFormat(position, length, found)
+            position += length
+        self.setCurrentBlockState(_OPEN_QUOTES.index(quotes))
+
+    def _format_of(self, token: _TokenType, text: str) -> QTextCharFormat | None:
+        if is_token_subtype(token, Token.Name):
+            if text in self._node_ids:
+                return self._node
+            if text in BUILTINS:
+                return self._query if BUILTINS[text].role == "query" else self._clock_word
+        return next((found for kind, found in self._by_token.items() if is_token_subtype(token, kind)), None)

@@ -1,0 +1,132 @@
+"""What the program printed, its result, and the run's errors and warnings, which lead to their places."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from apstudio import theme
+from apstudio.app.session import Session
+from apstudio.app.style import code_font
+from apstudio.i18n import _
+from apstudio.model.problems import Problem
+from apstudio.panels.program.highlighter import text_format
+from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.texts import abridged
+
+_MAX_LINES = 2000
+_LONGEST_LINE = 5000
+
+
+class Output(QTextBrowser):
+    """A block's state is how many lines were printed when it was written, so a step back can unwrite it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(openLinks=False)
+        self.setPlaceholderText(_("What the program prints appears here."))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFont(code_font())
+        self.document().setMaximumBlockCount(_MAX_LINES)
+        self._session = session
+        self._printed = 0
+        self._went_back = False
+        self._warned: set[Problem] = set()
+        self._places: list[Problem] = []
+        self.anchorClicked.connect(self._jump)
+        session.opened.connect(self._start_anew)
+        session.snapshot_changed.connect(self._show_snapshot)
+        session.noted.connect(self._show_message)
+
+    def _start_anew(self) -> None:
+        self.clear()
+        self._printed, self._warned, self._places = 0, set(), []
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        self._went_back |= snapshot.clock < snapshot.latest
+        if snapshot.lines_printed < self._printed:
+            self._unwrite(snapshot.lines_printed)
+        if fresh := min(snapshot.lines_printed - self._printed, len(snapshot.output)):
+            batch, plain = QTextCursor(self.document()), text_format(theme.current().text)
+            batch.beginEditBlock()
+            for number, line in enumerate(snapshot.output[-fresh:], snapshot.lines_printed - fresh + 1):
+                self._write(line, plain, number)
+            batch.endEditBlock()
+            self._scroll_to_end()
+        self._printed = snapshot.lines_printed
+        for warning in snapshot.warnings:
+            if warning not in self._warned:
+                self._note(warning)
+                self._session.panel_wanted.emit("output")
+        self._warned = set(snapshot.warnings)
+
+    def _show_message(self, message: Message) -> None:
+        # Stepping over a run's end again tells nothing new.
+        if not (self._went_back and self.document().lastBlock().text().endswith(message.text)):
+            self._write_message(message)
+        self._went_back = False
+        if message.kind != "finished":
+            self._draw_attention(message)
+
+    def _write_message(self, message: Message) -> None:
+        if message.kind == "finished":
+            self._write(message.text, text_format(theme.current().faint_text, italic=True), self._printed)
+            self._scroll_to_end()
+        else:
+            self._note(
+                Problem("error" if message.kind == "error" else "warning", message.text, line=message.line)
+            )
+
+    def _draw_attention(self, message: Message) -> None:
+        """The variables and the watches share this corner, and must stay in view when they matter most."""
+        session = self._session
+        if message.text == session.snapshot.failure and session.program_in_run == session.project.program:
+            session.panel_wanted.emit("program")
+        elif message.kind == "arrival":
+            session.status.emit(message.text)
+        else:
+            session.panel_wanted.emit("output")
+
+    def _note(self, problem: Problem) -> None:
+        colours = theme.current()
+        look = text_format(colours.error if problem.severity == "error" else colours.warning)
+        if (problem.node, problem.link, problem.line) == (None, None, None):
+            self._write(problem.message, look, self._printed)
+        else:
+            link = QTextCharFormat(look)
+            link.setAnchor(True)
+            link.setAnchorHref(str(len(self._places)))
+            self._places.append(problem)
+            underlined = QTextCharFormat(link)
+            underlined.setFontUnderline(True)
+            self._write(problem.place, underlined, self._printed).insertText(f": {problem.message}", link)
+        self._scroll_to_end()
+
+    def _write(self, text: str, look: QTextCharFormat, number: int) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        if cursor.block().userState() >= 0:
+            cursor.insertBlock()
+        cursor.insertText("\u2028".join(abridged(text, _LONGEST_LINE).splitlines()), look)
+        cursor.block().setUserState(number)
+        return cursor
+
+    def _unwrite(self, printed: int) -> None:
+        kept = self.document().lastBlock()
+        while kept.isValid() and kept.userState() > printed:
+            kept = kept.previous()
+        self._printed = printed
+        if not kept.isValid():
+            self.clear()
+            return
+        number, cursor = kept.userState(), QTextCursor(kept)
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
+        cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        cursor.removeSelectedText()
+        cursor.block().setUserState(number)
+
+    def _scroll_to_end(self) -> None:
+        if not self.textCursor().hasSelection():
+            self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _jump(self, link: QUrl) -> None:
+        self._session.place_wanted.emit(self._places[int(link.toString())])

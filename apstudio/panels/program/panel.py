@@ -1,0 +1,181 @@
+"""The program. Each keystroke goes straight into the project, so there is never text left to take in."""
+
+import time
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QWidget
+
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import stack_up
+from apstudio.i18n import _
+from apstudio.model.problems import Problem
+from apstudio.panels.program.code_editor import CodeEditor
+from apstudio.panels.program.completion import Completer
+from apstudio.panels.program.highlighter import Highlighter
+from apstudio.panels.program.tools import ProgramTools
+from apstudio.program.assist import links_by_line
+from apstudio.texts import abridged
+
+_PAUSE_SECONDS = 2.0
+_LONGEST_COMPLAINT = 400
+_SAMPLE = """def main():
+    present(CU1, "round")
+    learn(AF1)
+    reset(AF1)
+    present(CU1, "round", part=0.5)
+    settle(AF1)
+    print(best(AF1))"""
+
+
+class TypingSteps:
+    """Splits typing into undo steps: at a new line, a pause, a jump, a paste, or a turn to deleting."""
+
+    def __init__(self) -> None:
+        self._step = 0
+        self._expected: tuple[int, int] | None = None
+        self._when = 0.0
+
+    def step_of(self, growth: int, caret: int, new_line: bool) -> int:
+        now = time.monotonic()
+        if new_line or now - self._when > _PAUSE_SECONDS or not self._continues(growth, caret):
+            self._step += 1
+        self._expected, self._when = (growth, caret), now
+        return self._step
+
+    def _continues(self, growth: int, caret: int) -> bool:
+        if self._expected is None or abs(growth) != 1:
+            return False
+        last_growth, last_caret = self._expected
+        if growth > 0:
+            return last_growth > 0 and caret == last_caret + 1
+        return last_growth == -1 and caret in (last_caret, last_caret - 1)
+
+
+class ProgramPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown = ""
+        """The project's program when the box last agreed with it."""
+        self._filling = False
+        self._steps = TypingSteps()
+        self.editor = CodeEditor()
+        self.editor.setPlaceholderText(_("# Optional. A line of actions is one clock:") + "\n\n" + _SAMPLE)
+        self.setFocusProxy(self.editor)
+        self._highlighter = Highlighter(self.editor.document())
+        self._outdated = plain_label(
+            _("The run goes on with the earlier text. Your edits apply from the next run."),
+            "notice",
+            wrap=True,
+        )
+        self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
+        self._complaint.setContentsMargins(8, 4, 8, 4)
+        self._complaint.hide()
+        self._marked: tuple[int | None, bool] = (None, False)
+        self._links: dict[int, frozenset[int]] = {}
+        self._pointed_at: frozenset[int] = frozenset()
+        Completer(self.editor, session)
+        tools = ProgramTools(session, self.editor)
+        stack_up(self, tools, self.editor, self._complaint, self._outdated, filling=self.editor)
+        self.editor.textChanged.connect(self._take_typing)
+        self.editor.cursorPositionChanged.connect(self._follow_caret)
+        self.editor.installEventFilter(self)
+        session.opened.connect(self._open)
+        session.problems_changed.connect(self._follow_check)
+        session.edited.connect(self._follow_edit)
+        session.snapshot_changed.connect(self._mark_running_line)
+        session.procedure_changed.connect(self._show_procedure)
+        session.place_wanted.connect(self._go_to)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._point_at_links()
+        elif event.type() == QEvent.Type.PaletteChange:
+            self._highlighter.take_colours()
+            self.editor.mark_line(*self._marked)
+            self.editor.underline(self._session.problems)
+        return False
+
+    def _open(self) -> None:
+        self._links = {}
+        self._filling = True
+        self.editor.clear()
+        self._shown = ""
+        self._follow_edit()
+        self.editor.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _follow_edit(self) -> None:
+        project = self._session.project
+        self._filling = True
+        if project.program != self._shown:
+            self._shown = project.program
+            self.editor.replace_text(project.program)
+        self._highlighter.mark_nodes(frozenset(project.graph))
+        self._filling = False
+        self._mark_running_line()
+
+    def _take_typing(self) -> None:
+        text = self.editor.text()
+        if self._filling or text == self._shown:
+            return
+        new_line = text.count("\n") > self._shown.count("\n")
+        step = self._steps.step_of(
+            len(text) - len(self._shown), self.editor.textCursor().position(), new_line
+        )
+        self._shown = text
+        with self._session.editor.edit(_("Typing"), merge=("program", step)):
+            self._session.project.configure(program=text)
+
+    def _mark_running_line(self) -> None:
+        session, snapshot = self._session, self._session.snapshot
+        outdated = snapshot.line is not None and session.program_in_run != session.project.program
+        self._outdated.setVisible(outdated and snapshot.failure is None)
+        line = None if outdated else snapshot.line
+        self._show_complaint()
+        if (marked := (line, snapshot.failure is not None)) != self._marked:
+            self._marked = marked
+            self.editor.mark_line(*marked)
+            being_read = snapshot.status == "running" and self.editor.underMouse()
+            if line is not None and not being_read:
+                self.editor.scroll_to_line(line)
+
+    def _follow_check(self) -> None:
+        self.editor.underline(self._session.problems)
+        self._show_complaint()
+        copy = self._session.project.copier()
+        self._session.background_tasks.compute(
+            "links of lines", lambda: links_by_line(copy()), self._take_links
+        )
+
+    def _take_links(self, links: dict[int, frozenset[int]]) -> None:
+        self._links = links
+        self._point_at_links()
+
+    def _follow_caret(self) -> None:
+        self._show_complaint()
+        self._point_at_links()
+
+    def _point_at_links(self) -> None:
+        line = self.editor.caret_line if self.editor.hasFocus() else 0
+        if (links := self._links.get(line, frozenset())) != self._pointed_at:
+            self._pointed_at = links
+            self._session.links_pointed_at.emit(links)
+
+    def _show_complaint(self) -> None:
+        """Why the run failed, or else what is wrong with the caret's line."""
+        session = self._session
+        failure = session.snapshot.failure if session.program_in_run == session.project.program else None
+        text = failure or " ".join(self.editor.complaints_about(self.editor.caret_line))
+        self._complaint.setText(abridged(text, _LONGEST_COMPLAINT))
+        self._complaint.setVisible(bool(text))
+
+    def _show_procedure(self) -> None:
+        if self._session.procedure is not None:
+            self._session.panel_wanted.emit("program")
+
+    def _go_to(self, place: Problem) -> None:
+        if place.line is not None:
+            self._session.panel_wanted.emit("program")
+            self.editor.go_to_line(place.line)

@@ -1,0 +1,101 @@
+"""The choice of what to sweep."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import chooser
+from apstudio.i18n import _
+from apstudio.panels.sweep.job import Request
+from apstudio.program.compiler import procedures_in
+from apstudio.program.running.code import Procedure
+from apstudio.simulation.testing import is_test
+
+_USUAL_SEEDS = 5
+_ROWS_AFTER_VALUES = 2
+
+
+class SweepForm(QWidget):
+    submitted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._procedures: dict[str, Procedure] = {}
+        self._typed: dict[str, str] = {}
+        self._boxes: dict[str, QLineEdit] = {}
+        self._procedure = chooser("swept", _("What to run at each point, on a new run."), 0)
+        seeds_help = _("How many times each point is run, each with the next seed.")
+        self._seeds = named(QSpinBox(minimum=1, maximum=100_000, value=_USUAL_SEEDS), "seeds", seeds_help)
+        scheduler_help = _("The address of a dask.distributed scheduler, as tcp://HOST:PORT.")
+        self._scheduler = named(QLineEdit(placeholderText=_("this computer")), "scheduler", scheduler_help)
+        self._scheduler.returnPressed.connect(self.submitted)
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 4, 0)
+        self._rows.setVerticalSpacing(3)
+        self._rows.addRow(_("Procedure"), self._procedure)
+        self._rows.addRow(_("Seeds"), self._seeds)
+        self._rows.addRow(_("Run on"), self._scheduler)
+        self.setFocusProxy(self._procedure)
+        self._procedure.activated.connect(self._show_boxes)
+        session.opened.connect(self._start_anew)
+        session.problems_changed.connect(self._follow_project)
+        self._follow_project()
+
+    def request(self) -> Request:
+        texts = {name: box.text() for name, box in self._boxes.items() if box.text().strip()}
+        scheduler = self._scheduler.text().strip() or None
+        return Request(self._procedure.currentText() or "main", texts, self._seeds.value(), scheduler)
+
+    def _start_anew(self) -> None:
+        self._procedures = {}
+        self._procedure.clear()
+        self._show_boxes()
+        self._typed = {}
+        for box in self._boxes.values():
+            box.clear()
+
+    def _follow_project(self) -> None:
+        found = {each.name: each for each in procedures_in(self._session.project.program)}
+        # A program that is half typed has none.
+        if found and _signatures(found) != _signatures(self._procedures):
+            chosen = self._procedure.currentText() or self._session.procedure or "main"
+            self._procedures = found
+            self._procedure.clear()
+            self._procedure.addItems(sorted(found, key=is_test))
+            self._procedure.setCurrentText(chosen)
+            self._show_boxes()
+        elif not self._boxes:
+            self._show_boxes()
+        self._show_defaults()
+
+    def _show_boxes(self) -> None:
+        self._typed |= {name: box.text() for name, box in self._boxes.items()}
+        while self._boxes:
+            self._boxes.popitem()
+            self._rows.removeRow(1)
+        called = self._procedures.get(self._procedure.currentText())
+        help_text = _("One value, a list such as 10, 20, 50, or FIRST:LAST:STEP such as 100:2000:100.")
+        settings = (name for name in SWEPT_SETTINGS if name != "seed")
+        previous: QWidget = self._procedure
+        for name in dict.fromkeys((*(called.parameters if called else ()), *settings)):
+            box = self._boxes[name] = named(QLineEdit(self._typed.get(name, "")), f"values:{name}", help_text)
+            box.returnPressed.connect(self.submitted)
+            self._rows.insertRow(self._rows.rowCount() - _ROWS_AFTER_VALUES, plain_label(name), box)
+            self.setTabOrder(previous, box)
+            previous = box
+        self._show_defaults()
+
+    def _show_defaults(self) -> None:
+        called = self._procedures.get(self._procedure.currentText())
+        for name, box in self._boxes.items():
+            if called and name in called.parameters:
+                box.setPlaceholderText(_("needs values") if name in called.required else _("its default"))
+            else:
+                box.setPlaceholderText(str(getattr(self._session.project, name)))
+
+
+def _signatures(procedures: dict[str, Procedure]) -> list[object]:
+    return [each.signature for each in procedures.values()]

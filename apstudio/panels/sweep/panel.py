@@ -1,0 +1,182 @@
+"""The Sweep panel: what to run, how far it has got, and the results so far."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio.analysis.sweep.file import write_csv
+from apstudio.analysis.sweep.summary import failure_text
+from apstudio.app.exporting import choose_target, save_picture, write_aside
+from apstudio.app.session import Session
+from apstudio.app.style import icon, named, plain_label
+from apstudio.app.widgets import chooser, offer
+from apstudio.i18n import N_, _
+from apstudio.panels.sweep.curves import Curves, curves_of
+from apstudio.panels.sweep.form import SweepForm
+from apstudio.panels.sweep.job import Job
+from apstudio.panels.sweep.plot import SweepPlot
+from apstudio.plots.labels import one_line
+
+_LOOK_MS = 250
+_FORM_WIDTH = 250
+_LONGEST_MESSAGE = 400
+_PARTING_SECONDS = 3
+
+
+class SweepPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._job: Job | None = None
+        self._drawn_for: object = None
+        self.form, self.plot = SweepForm(session), SweepPlot()
+        self._start = named(QPushButton(), "start_sweep")
+        self._export = named(QPushButton(_("Export")), "export_sweep")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedHeight(4)
+        self._status = named(plain_label(role="help"), "sweep_status")
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._message = named(plain_label(role="refusal", wrap=True), "sweep_message")
+        spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
+        self._result = chooser("sweep_result", spread_help, 10)
+        self._x = chooser("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
+        self._lay_out()
+        self.setFocusProxy(self.form)
+        menu = QMenu(self._export)
+        menu.addAction(_("Rows as CSV…"), self._export_rows)
+        menu.addAction(
+            _("Plot as a picture…"), lambda: save_picture(session, "sweep", self.plot.picture_parts())
+        )
+        self._export.setMenu(menu)
+        self._timer = QTimer(self, interval=_LOOK_MS)
+        self._timer.timeout.connect(self._look)
+        self._start.clicked.connect(self._start_or_stop)
+        self.form.submitted.connect(self._begin)
+        self._result.activated.connect(self._look)
+        self._x.activated.connect(self._look)
+        session.opened.connect(self._start_anew)
+        if app := QCoreApplication.instance():
+            app.aboutToQuit.connect(self._part)
+        self._start_anew()
+
+    @property
+    def running(self) -> bool:
+        return bool(self._job and self._job.is_alive())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._look()
+
+    def _lay_out(self) -> None:
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFixedWidth(_FORM_WIDTH)
+        scroll.setWidget(self.form)
+        buttons, left, choices, right = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        buttons.addWidget(self._start)
+        buttons.addWidget(self._export)
+        left.addWidget(scroll, 1)
+        left.addLayout(buttons)
+        choices.addWidget(self._result)
+        choices.addWidget(self._x)
+        choices.addWidget(self._status, 1)
+        right.addWidget(self.plot, 1)
+        right.addWidget(self._message)
+        right.addWidget(self._bar)
+        right.addLayout(choices)
+        whole = QHBoxLayout(self)
+        whole.setContentsMargins(6, 4, 4, 4)
+        whole.setSpacing(4)
+        whole.addLayout(left)
+        whole.addLayout(right, 1)
+
+    def _start_anew(self) -> None:
+        if self._job:
+            self._job.stopped.set()
+        self._job = None
+        self._show_curves(None, Curves())
+        self._look()
+
+    def _part(self) -> None:
+        if self._job:
+            self._job.stopped.set()
+            self._job.join(_PARTING_SECONDS)
+
+    def _start_or_stop(self) -> None:
+        # As the button reads: the sweep may have ended since.
+        if self._job and self._timer.isActive():
+            self._job.stopped.set()
+        else:
+            self._begin()
+
+    def _begin(self) -> None:
+        if self.running:
+            return
+        session = self._session
+        session.finish_typing()
+        folder = Path(session.settings.fileName()).with_name("sweeps")
+        self._job = job = Job(session.project.copier(), self.form.request(), folder)
+        self.destroyed.connect(job.stopped.set)
+        self._show_curves(job, Curves())
+        job.start()
+        self._timer.start()
+        self._look()
+
+    def _look(self) -> None:
+        job, running = self._job, self.running
+        sweep, progress = (job.sweep, job.progress) if job else (None, None)
+        if not running:
+            self._timer.stop()
+        self._start.setText(_("Stop") if running else _("Start"))
+        self._start.setIcon(icon("stop" if running else "play"))
+        self._export.setEnabled(bool(progress and progress.done))
+        self._bar.setVisible(running)
+        self._bar.setRange(0, progress.total if progress else 0)
+        self._bar.setValue(progress.done if progress else 0)
+        self._status.setText(str(progress or ""))
+        failure = sweep.first_failure if sweep else None
+        message = (job.error if job else "") or (failure_text(failure) if failure else "")
+        self._message.setText(" ".join(message[:_LONGEST_MESSAGE].splitlines()))
+        self._message.setVisible(bool(message))
+        choice = self._result.currentData(), self._x.currentData()
+        if sweep and self.isVisible() and (wanted := (job, sweep.progress, choice)) != self._drawn_for:
+            self._drawn_for = wanted
+            self._session.background_tasks.compute(
+                "sweep curves",
+                lambda: curves_of(sweep.plan, sweep.outcomes.copy(), *choice),
+                partial(self._show_curves, job),
+            )
+
+    def _show_curves(self, job: Job | None, curves: Curves) -> None:
+        if job is not self._job:
+            return
+        results = {None: _("All results")} | {name: name for name in curves.results}
+        _offer(self._result, results if curves.results else {}, None)
+        _offer(self._x, {name: _("against {name}").format(name=name) for name in curves.axes}, curves.x)
+        self.plot.show_curves(curves)
+
+    def _export_rows(self) -> None:
+        session, sweep = self._session, self._job.sweep if self._job else None
+        formats = {".csv": N_("Table (*.csv)")}
+        if sweep and (path := choose_target(session, _("Export the sweep's rows"), "sweep", formats)):
+            write_aside(session, path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
+
+
+def _offer(combo: QComboBox, captions: dict[str | None, str], otherwise: str | None) -> None:
+    """Keeps the user's choice."""
+    combo.setVisible(len(captions) > 1)
+    items = [(one_line(caption), value) for value, caption in captions.items()]
+    offer(combo, items, combo.currentData(), otherwise)

@@ -1,0 +1,247 @@
+"""One table as a spreadsheet: typing, copying, pasting, and adding or deleting rows and columns."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
+
+from apstudio.app.import_preview import compact, fit_columns
+from apstudio.app.session import Session
+from apstudio.app.style import icon
+from apstudio.errors import Error
+from apstudio.formats.cells.formulas import guarded, unguarded
+from apstudio.formats.cells.grid import check_cells, parse_grid
+from apstudio.i18n import _
+from apstudio.model.tables import Table
+from apstudio.panels.tables.table_model import NO_TABLE, TableModel
+
+Keys = QKeySequence.StandardKey
+
+
+def local_action(owner: QObject, name: str, title: str, picture: str) -> QAction:
+    action = QAction(icon(picture), title, owner)
+    action.setObjectName(name)
+    return action
+
+
+class GridEditor(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._name: str | None = None
+        self._model = TableModel(self, self._type)
+        compact(self, self._model)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._act("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)
+        self._act("cut", _("Cut"), "content-cut", self._cut, Keys.Cut)
+        self._act("paste", _("Paste"), "content-paste", self._paste, Keys.Paste)
+        self._act("clear", _("Clear the cells"), "eraser", self._clear, Keys.Delete)
+        self.shape_actions = [
+            self._act("add_row", _("Add a row"), "table-row-plus-after", self._add_row),
+            self._act("add_column", _("Add a column"), "table-column-plus-after", self._add_column),
+            self._act("delete_rows", _("Delete the rows"), "table-row-remove", self._delete_rows),
+            self._act("delete_columns", _("Delete the columns"), "table-column-remove", self._delete_columns),
+        ]
+        self._act("rename_column", _("Rename the column…"), "rename-box", self._rename_current_column)
+        self.horizontalHeader().sectionDoubleClicked.connect(self._rename_column)
+        session.typing_due.connect(self.finish_typing)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, name: str | None) -> None:
+        table = NO_TABLE if name is None else self._session.project.tables[name]
+        before, same, current = self.table, name == self._name, self.currentIndex()
+        row, column = current.row(), current.column()
+        self._name = name
+        if table is before:
+            return
+        scrolled = self.verticalScrollBar().value(), self.horizontalScrollBar().value()
+        if not same:
+            self._model.show(NO_TABLE)
+        self._model.show(table)
+        if not same or table.columns != before.columns:
+            fit_columns(self)
+        if same and not self.currentIndex().isValid():
+            self.updateGeometries()
+            self._go_to(row, column)
+            self.verticalScrollBar().setValue(scrolled[0])
+            self.horizontalScrollBar().setValue(scrolled[1])
+
+    def finish_typing(self) -> None:
+        if (box := self.indexWidget(self.currentIndex())) is not None:
+            self.commitData(box)
+            self.closeEditor(box, self.itemDelegate().EndEditHint.NoHint)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        # Enter goes down, as in a spreadsheet: else the next value typed would replace this one.
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self._go_to(self.currentIndex().row() + 1, self.currentIndex().column())
+
+    def _act(
+        self, name: str, title: str, picture: str, run: Callable[[], object], keys: Keys | None = None
+    ) -> QAction:
+        action = local_action(self, name, title, picture)
+        action.triggered.connect(lambda: self.finish_typing())
+        action.triggered.connect(lambda: run())
+        if keys is not None:
+            action.setShortcuts(keys)
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.addAction(action)
+        return action
+
+    def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:
+        """Whether the table changed."""
+        session = self._session
+        if self._name is None:
+            return False
+        try:
+            table = change(self.table)
+        except Error as error:
+            session.status.emit(str(error))
+            return False
+        with session.editor.edit(title):
+            if table != self.table:
+                session.project.set_table(self._name, table)
+        return session.editor.kept
+
+    def _chosen(self) -> tuple[range, range]:
+        """The selected rows and columns, from the selection's corners: listing its cells would be slow."""
+        selection = self.selectionModel().selection()
+        parts = [selection.at(number) for number in range(selection.count())]
+        if not parts:
+            return range(0), range(0)
+        rows = range(min(part.top() for part in parts), max(part.bottom() for part in parts) + 1)
+        return rows, range(min(part.left() for part in parts), max(part.right() for part in parts) + 1)
+
+    def _go_to(self, row: int, column: int) -> None:
+        index = self._model.index(
+            min(row, len(self.table.rows) - 1), min(column, len(self.table.columns) - 1)
+        )
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _type(self, row: int, column: int, text: str) -> None:
+        self._edit(_("Edit a cell"), lambda table: table.with_cells(row, column, [[text]]))
+
+    def _copy(self) -> None:
+        rows, columns = self._chosen()
+        if rows:
+            text = io.StringIO()
+            block = (row[columns.start : columns.stop] for row in self.table.rows[rows.start : rows.stop])
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                map(_copied, row) for row in block
+            )
+            QApplication.clipboard().setText(text.getvalue())
+
+    def _cut(self) -> None:
+        self._copy()
+        self._clear()
+
+    def _clear(self) -> None:
+        self._fill(_("Clear cells"), "")
+
+    def _fill(self, title: str, text: str) -> None:
+        rows, columns = self._chosen()
+        block = [[text] * len(columns)] * len(rows)
+        self._edit(title, lambda table: table.with_cells(rows.start, columns.start, block))
+
+    def _paste(self) -> None:
+        rows, columns = self._chosen()
+        text, source = QApplication.clipboard().text(), _("Pasted cells")
+
+        def pasted(table: Table) -> Table:
+            # Spreadsheets copy with tabs, so a comma here is part of a cell.
+            block = [list(map(unguarded, row)) or [""] for row in parse_grid(text, source, separator="\t")]
+            if len(block) == 1 == len(block[0]):
+                block = [block[0] * (len(columns) or 1)] * (len(rows) or 1)
+            top = rows.start if rows else len(table.rows)
+            width = max(len(table.columns), columns.start + max(map(len, block), default=0))
+            check_cells(source, width * max(len(table.rows), top + len(block)))
+            return table.with_cells(top, columns.start, block)
+
+        self._edit(_("Paste cells"), pasted)
+
+    def _add_row(self) -> None:
+        place = self._chosen()[0].stop or len(self.table.rows)
+        if self._edit(_("Add a row"), lambda table: table.with_new_rows(place)):
+            self._go_to(place, 0)
+            self.setFocus()
+
+    def _add_column(self) -> None:
+        rows, columns = self._chosen()
+        place = columns.stop or len(self.table.columns)
+        if self._edit(_("Add a column"), lambda table: table.with_new_columns(place)):
+            self._go_to(rows.start, place)
+            self._rename_column(place)
+
+    def _delete_rows(self) -> None:
+        self._edit(_("Delete rows"), lambda table: table.without_rows(self._chosen()[0]))
+
+    def _delete_columns(self) -> None:
+        self._edit(_("Delete columns"), lambda table: table.without_columns(self._chosen()[1]))
+
+    def _rename_current_column(self) -> None:
+        self._rename_column(self._chosen()[1].start)
+
+    def _rename_column(self, column: int) -> None:
+        """In a box laid over its header."""
+        header, name = self.horizontalHeader(), self._name
+        box = HeaderBox(self.table.columns[column], header)
+        box.setGeometry(
+            header.sectionViewportPosition(column), 0, max(header.sectionSize(column), 110), header.height()
+        )
+
+        def rename(text: str) -> None:
+            if name == self._name and column < len(self.table.columns):
+                self._edit(_("Rename a column"), lambda table: table.with_header(column, text))
+
+        box.entered.connect(rename)
+        self._session.typing_due.connect(box.finish)
+        box.show()
+        box.setFocus()
+
+
+class HeaderBox(QLineEdit):
+    """Enter or a click elsewhere gives its text, Escape does not, and either way it goes."""
+
+    entered = Signal(str)
+
+    def __init__(self, text: str, header: QHeaderView) -> None:
+        super().__init__(text, header)
+        self._header = header
+        self._open = True
+        self.setObjectName("header")
+        self.selectAll()
+
+    def finish(self, keep: bool = True) -> None:
+        if self._open:
+            self._open = False
+            if self.hasFocus() and (view := self._header.parentWidget()):
+                view.setFocus()
+            self.hide()
+            self.deleteLater()
+            if keep:
+                self.entered.emit(self.text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.finish(keep=event.key() != Qt.Key.Key_Escape)
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.finish()
+
+
+def _copied(cell: str) -> str:
+    """A spreadsheet is to read a signed number as a number, and to run nothing."""
+    return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else guarded(cell)

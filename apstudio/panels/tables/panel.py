@@ -1,0 +1,154 @@
+"""The project's tables, one at a time."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio.app.session import Session
+from apstudio.app.style import named, plain_label
+from apstudio.i18n import _
+from apstudio.model.tables import Table, free_names, rename_table_in
+from apstudio.panels.tables.grid_editor import GridEditor, local_action
+from apstudio.panels.tables.importing import IMPORT, PASTE, TableImport
+from apstudio.panels.tables.table_model import size_text
+
+Style = Qt.ToolButtonStyle
+
+_LIST_WIDTH = 170
+
+
+class TablePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._importer = session.feature(TableImport)
+        self._names: list[str] = []
+        self._list = named(QListWidget(), "names")
+        self._list.setFixedWidth(_LIST_WIDTH)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.grid = named(GridEditor(session), "cells")
+        self._size = named(plain_label(role="help"), "size")
+        self._empty = plain_label(
+            _("No tables yet. Import a CSV file or a workbook, paste cells, or drop a file on the window."),
+            "help",
+            wrap=True,
+        )
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        new = local_action(self, "new_table", _("New table"), "table-plus")
+        rename = local_action(self, "rename_table", _("Rename the table"), "rename-box")
+        delete = local_action(self, "delete_table", _("Delete the table"), "delete-outline")
+        self._need_table = [rename, delete, *self.grid.shape_actions]
+        self._list.addActions([rename, delete])
+        self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._lay_out([session.commands[IMPORT.id], session.commands[PASTE.id], new, rename, delete])
+        new.triggered.connect(self._add_new)
+        rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
+        delete.triggered.connect(self._delete)
+        self._list.currentRowChanged.connect(self._show_current)
+        self._list.itemDelegate().closeEditor.connect(self._follow_typed_name)
+        session.opened.connect(self._follow_project)
+        session.edited.connect(self._follow_project)
+        self._importer.added.connect(self._select)
+        self.setFocusProxy(self.grid)
+        self._follow_project()
+
+    @property
+    def current(self) -> str | None:
+        row = self._list.currentRow()
+        return self._names[row] if 0 <= row < len(self._names) else None
+
+    def _lay_out(self, table_actions: list[QAction]) -> None:
+        left_bar, right_bar = (
+            _bar(table_actions, Style.ToolButtonIconOnly),
+            _bar(self.grid.shape_actions, Style.ToolButtonTextBesideIcon),
+        )
+        right_bar.addWidget(self._size)
+        left, right = QVBoxLayout(), QVBoxLayout()
+        left.addLayout(left_bar)
+        left.addWidget(self._list)
+        right.addLayout(right_bar)
+        right.addWidget(self.grid, 1)
+        right.addWidget(self._empty, 1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 2, 6, 4)
+        row.setSpacing(4)
+        row.addLayout(left)
+        row.addLayout(right, 1)
+
+    def _follow_project(self) -> None:
+        tables, current, row = self._session.project.tables, self.current, self._list.currentRow()
+        if (names := sorted(tables)) != self._names:
+            # After an undo, the table that came back is the one to see.
+            arrived = [name for name in names if name not in self._names]
+            wanted = next(iter(arrived), current)
+            self._names = names
+            with QSignalBlocker(self._list):
+                self._list.clear()
+                for name in names:
+                    item = QListWidgetItem(name, self._list)
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                self._list.setCurrentRow(names.index(wanted) if wanted in names else min(row, len(names) - 1))
+        self._show_current()
+
+    def _show_current(self) -> None:
+        name = self.current
+        self.grid.show_table(name)
+        self.grid.setVisible(name is not None)
+        self._empty.setVisible(name is None)
+        self._size.setText("" if name is None else size_text(self.grid.table))
+        for action in self._need_table:
+            action.setEnabled(name is not None)
+
+    def _select(self, name: str) -> None:
+        if name in self._names:
+            self._list.setCurrentRow(self._names.index(name))
+            self.grid.setFocus()
+
+    def _add_new(self) -> None:
+        self._session.finish_typing()
+        blank = Table((_("name"), _("feature")), (("", ""),))
+        self._importer.add(free_names(_("table"), self._names)[0], blank, _("New table"))
+
+    def _delete(self) -> None:
+        session = self._session
+        session.finish_typing()
+        if (name := self.current) is not None:
+            with session.editor.edit(_("Delete a table")):
+                session.project.set_table(name, None)
+
+    def _follow_typed_name(self) -> None:
+        for row, name in enumerate(self._names):
+            if (typed := self._list.item(row).text()) != name:
+                self._list.item(row).setText(name)
+                self._rename(name, " ".join(typed.split()))
+                return
+
+    def _rename(self, old_name: str, new_name: str) -> None:
+        session, project = self._session, self._session.project
+        if not new_name or new_name in project.tables:
+            session.status.emit(_("A table needs a name that no other table has."))
+            return
+        session.finish_typing()
+        with session.editor.edit(_("Rename a table")):
+            project.set_table(new_name, project.tables[old_name])
+            project.set_table(old_name, None)
+            project.program = rename_table_in(project.program, old_name, new_name)
+
+
+def _bar(actions: list[QAction], style: Style) -> QHBoxLayout:
+    bar = QHBoxLayout()
+    bar.setSpacing(2)
+    for action in actions:
+        button = named(QToolButton(autoRaise=True), action.objectName())
+        button.setToolButtonStyle(style)
+        button.setDefaultAction(action)
+        bar.addWidget(button)
+    bar.addStretch(1)
+    return bar

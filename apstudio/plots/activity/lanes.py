@@ -1,0 +1,121 @@
+"""A row of the plots, which is a margin of labels beside a strip, and the two ways to draw in one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QWidget
+
+from apstudio import theme
+from apstudio.plots.activity.strips import Strip
+from apstudio.plots.labels import Margin
+from apstudio.plots.value_range import Scale
+
+LONGEST_SMOOTH = 80
+"""Over more clocks, smoothing the curves costs much and shows little."""
+
+
+class Lane(QWidget):
+    pointer_moved = Signal()
+
+    def __init__(self, strip: Strip, title_share: float) -> None:
+        super().__init__()
+        self.margin = Margin(title_share)
+        self.strip = strip
+        self._first_clock = 0
+        self.margin.pointer_moved.connect(self.pointer_moved)
+        self.strip.pointer_moved.connect(self.pointer_moved)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.margin)
+        layout.addWidget(self.strip)
+
+    def reading(self) -> str:
+        """What is under the pointer, in words; empty if it is elsewhere."""
+        raise NotImplementedError
+
+    def _column_at(self, x: int, columns: int) -> int | None:
+        column = self.strip.clock_at(x) - self._first_clock
+        return column if 0 <= column < columns else None
+
+    def _row_at(self, y: int, rows: int) -> int:
+        return min(max(((y + 1) * rows - 1) // self.height(), 0), rows - 1)
+
+    def _pixel_height(self) -> int:
+        return round(self.height() * self.devicePixelRatioF())
+
+
+class Columns:
+    """An image across a strip, with one column of pixels a clock."""
+
+    def __init__(self, strip: Strip) -> None:
+        self._strip = strip
+        self._item = strip.scene().addPixmap(QPixmap())
+
+    def draw(self, pixels: NDArray[np.uint8] | None, first_clock: int, height: int) -> None:
+        self._item.setVisible(pixels is not None)
+        if pixels is not None:
+            rows, clocks = pixels.shape[:2]
+            image = QImage(pixels.data, clocks, rows, QImage.Format.Format_RGBX8888)
+            self._item.setPixmap(QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_RGB32)))
+            left, clock_width = self._strip.x_of(first_clock), self._strip.clock_width()
+            self._item.setTransform(QTransform(clock_width, 0, 0, height / rows, left, 0))
+
+
+class Curves:
+    """Values over the clocks of a strip, on one scale."""
+
+    INSET = 4
+    SLOPE = 0.3
+    """The share of a clock, at each side, in which a curve changes. Upright steps hide each other."""
+
+    def __init__(self, strip: Strip) -> None:
+        self.scale = Scale()
+        self._strip = strip
+        self._height = 1
+        self._curves: list[pg.PlotCurveItem] = []
+        self._colours: dict[int, str] = {}
+        self._levels = {share: QGraphicsLineItem() for share in (0, 0.5, 1)}
+        for line in self._levels.values():
+            strip.addItem(line)
+
+    def y_of(self, value: float) -> float:
+        return self._y_of_share(self.scale.share(value))
+
+    def draw(
+        self, series: Sequence[NDArray[np.floating]], colours: Sequence[str], first_clock: int, height: int
+    ) -> None:
+        self._height = height
+        dashes = pg.mkPen(theme.current().grid, style=Qt.PenStyle.DashLine)
+        for share, line in self._levels.items():
+            line.setPen(dashes)
+            line.setLine(0, self._y_of_share(share), self._strip.width(), self._y_of_share(share))
+        while len(self._curves) < len(series):
+            self._curves.append(pg.PlotCurveItem(connect="finite"))
+            # Qt paints separate wide lines far faster than one wide path.
+            self._curves[-1].setSegmentedLineMode("on")
+            self._strip.addItem(self._curves[-1])
+        for row, curve in enumerate(self._curves):
+            curve.setVisible(row < len(series))
+        smooth = self._strip.axis.span <= LONGEST_SMOOTH
+        for row, (values, colour) in enumerate(zip(series, colours, strict=True)):
+            if self._colours.get(row) != colour:
+                self._colours[row] = colour
+                self._curves[row].setPen(colour, width=2)
+            self._curves[row].setData(*self._corners(values, first_clock), antialias=smooth)
+
+    def _y_of_share(self, share: float) -> float:
+        return self.INSET + (1 - share) * (self._height - 2 * self.INSET)
+
+    def _corners(self, values: NDArray[np.floating], first_clock: int) -> tuple[NDArray[np.floating], ...]:
+        """The corners of a curve in pixels. A level stretch is one line, however long."""
+        bottom, top = self._y_of_share(0), self._y_of_share(1)
+        heights = np.rint(bottom + self.scale.share(values.astype(np.float64)) * (top - bottom))
+        starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))
+        corners = np.column_stack((starts + self.SLOPE, np.append(starts[1:], len(heights)) - self.SLOPE))
+        across = self._strip.x_of(first_clock) + corners.ravel() * self._strip.clock_width()
+        return across, heights[starts].repeat(2)

@@ -1,0 +1,216 @@
+"""One node over time: a raster, or overlap curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QRect, QRectF, Signal
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from apstudio import theme
+from apstudio.i18n import _
+from apstudio.model.actions import Neurons
+from apstudio.model.elements import Node
+from apstudio.plots.activity.colours import AssemblyColours
+from apstudio.plots.activity.lanes import Columns, Curves, Lane
+from apstudio.plots.activity.strips import Strip
+from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.band_images import raster_image
+from apstudio.plots.labels import Label, one_line, row_extent, row_height
+from apstudio.plots.value_range import Scale
+from apstudio.simulation.live.snapshot import Band, Raster
+
+MAX_BANDS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A place in a raster. Where a band has more neurons than pixels, it stands for several."""
+
+    node: str
+    clock: int
+    neurons: Neurons
+    band: str | None = None
+
+
+class NodeLane(Lane):
+    def __init__(self, node: Node, axis: TimeAxis) -> None:
+        super().__init__(Strip(axis), title_share=0.4)
+        self.node = node
+        self.pins: tuple[str, ...] = ()
+        self.assembly_size = 1
+        self.bands: tuple[Band, ...] = ()
+        self._scale = Scale()
+
+    @property
+    def room_for_bands(self) -> int:
+        """How many assemblies can be labelled, beside the band of the rest."""
+        height = max(self.height(), self.minimumHeight())
+        return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
+
+    def show_raster(self, raster: Raster | None, first_clock: int, colours: AssemblyColours) -> None:
+        self.bands = self._bands_of(raster) if raster and len(raster.counts) else ()
+        self._first_clock = first_clock
+        if self._has_levels:
+            self._scale = Scale.holding(band.overlap for band in self.bands).balanced()
+        labels = tuple(
+            Label(self._caption(band), colours.of(band.name), band.name, band.name in self.pins)
+            for band in self.bands
+        )
+        self.margin.show_labels(self.node.id, self._subtitle(), labels)
+        self._draw([label.colour for label in labels])
+        self.strip.redraw()
+
+    def row_of(self, name: str | None) -> int | None:
+        return next((row for row, band in enumerate(self.bands) if band.name == name), None)
+
+    def reading(self) -> str:
+        if (label := self.margin.pointed) and label.name is not None:
+            pin = _("Click to unpin “{name}”.") if label.pinned else _("Click to pin “{name}”.")
+            return pin.format(name=one_line(label.name))
+        if self.strip.pointer is None or (column := self._column_under(self.strip.pointer)) is None:
+            return ""
+        band = self._band_at(self.strip.pointer.y(), column)
+        share = float(band.overlap[column])
+        size = len(band.neurons)
+        if band.name is None:
+            text = _("Clock {clock} · {node} · {name}: {firing:.0f} of {size} neurons")
+        elif self._has_levels:
+            text = _("Clock {clock} · {node} · {name}: {share:.3g}")
+        else:
+            text = _("Clock {clock} · {node} · {name}: overlap {share:.2f}, {firing:.0f} of {size} neurons")
+        clock, name = self._first_clock + column, one_line(self._caption(band))
+        return text.format(
+            clock=clock, node=self.node.id, name=name, share=share, firing=share * size, size=size
+        )
+
+    @property
+    def _has_levels(self) -> bool:
+        """Whether a named band is one signed number a clock, and not the spikes of an assembly."""
+        return self.node.kind.behaviour is not None
+
+    def _column_under(self, point: QPoint) -> int | None:
+        return self._column_at(point.x(), len(self.bands[0].overlap)) if self.bands else None
+
+    def _caption(self, band: Band) -> str:
+        if band.name is not None:
+            return band.name
+        if self._has_levels:
+            return _("above zero")
+        return _("the rest") if len(self.bands) > 1 else _("whole field")
+
+    def _subtitle(self) -> str:
+        return self.node.label if self._scale == Scale() else str(self._scale)
+
+    def _bands_of(self, raster: Raster) -> tuple[Band, ...]:
+        return raster.bands
+
+    def _band_at(self, y: int, column: int) -> Band:
+        raise NotImplementedError
+
+    def _draw(self, colours: list[str]) -> None:
+        raise NotImplementedError
+
+
+class RasterLane(NodeLane):
+    RING = 2
+    """The gap between a marked cell and its ring."""
+
+    cell_clicked = Signal(object)
+
+    def __init__(self, node: Node, axis: TimeAxis) -> None:
+        super().__init__(node, axis)
+        self._columns = Columns(self.strip)
+        self.ring = QGraphicsRectItem()
+        self.ring.hide()
+        self.strip.addItem(self.ring)
+        self.strip.clicked.connect(self._click)
+
+    @property
+    def room_for_rows(self) -> int:
+        """The device pixels of a band, while there are as many bands as now."""
+        return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
+
+    def cell(self, row: int, clock: int) -> QRect:
+        """In the strip."""
+        top, height = row_extent(row, len(self.bands), self.height())
+        column = self.strip.column(clock)
+        return QRect(column.left(), top, column.width(), height - 1)
+
+    def mark(self, cell: Cell | None) -> None:
+        """Ring the cell's first neuron: in the cell's own band, or else in the first band that has it."""
+        self.ring.hide()
+        if cell is None or cell.node != self.node.id or cell.clock not in self.strip.axis.shown:
+            return
+        for row in sorted(range(len(self.bands)), key=lambda row: self._is_not_own(row, cell)):
+            members = self.bands[row].neurons
+            if len(places := np.flatnonzero(members == cell.neurons[0])):
+                box = QRectF(self.cell(row, cell.clock))
+                height = box.height() / len(members)
+                box = QRectF(box.left(), box.top() + int(places[0]) * height, box.width(), height)
+                box.adjust(-self.RING, -self.RING - 1, self.RING, self.RING + 1)
+                self.ring.setRect(box.intersected(QRectF(self.strip.rect()).adjusted(1, 1, -1, -1)))
+                self.ring.setPen(pg.mkPen(theme.current().text, width=2))
+                self.ring.show()
+                return
+
+    def _is_not_own(self, row: int, cell: Cell) -> bool:
+        return cell.band is None or self.bands[row].name != cell.band
+
+    def _click(self, point: QPoint) -> None:
+        if (column := self._column_under(point)) is None:
+            return
+        row = self._row_at(point.y(), len(self.bands))
+        band = self.bands[row]
+        top, height = row_extent(row, len(self.bands), self.height())
+        # A pattern's band is about the whole output, which the last band has.
+        neurons = (
+            _neurons_at(band, point.y() - top, height - 1) if len(band.neurons) else self.bands[-1].neurons
+        )
+        if len(neurons):
+            self.cell_clicked.emit(Cell(self.node.id, self._first_clock + column, neurons, band.name))
+
+    def _band_at(self, y: int, column: int) -> Band:
+        return self.bands[self._row_at(y, len(self.bands))]
+
+    def _draw(self, colours: list[str]) -> None:
+        pixels = None
+        if self.bands:
+            full = max(len(self.bands[-1].neurons), 1) if self._has_levels else self.assembly_size
+            levels = self._scale if self._has_levels else None
+            pixels = raster_image(self.bands, colours, self._pixel_height(), full, levels)
+        self._columns.draw(pixels, self._first_clock, self.height())
+
+
+class OverlapLane(NodeLane):
+    """The labels are the legend of the curves."""
+
+    def __init__(self, node: Node, axis: TimeAxis) -> None:
+        super().__init__(node, axis)
+        self._curves = Curves(self.strip)
+        self.strip.clicked.connect(self.strip.go_to)
+
+    def y_of(self, overlap: float) -> float:
+        return self._curves.y_of(overlap)
+
+    def _subtitle(self) -> str:
+        return str(self._scale) if self._has_levels else _("overlap, 0–1")
+
+    def _bands_of(self, raster: Raster) -> tuple[Band, ...]:
+        return tuple(band for band in raster.bands if band.name is not None)
+
+    def _band_at(self, y: int, column: int) -> Band:
+        return min(self.bands, key=lambda band: abs(self.y_of(band.overlap[column]) - y))
+
+    def _draw(self, colours: list[str]) -> None:
+        self._curves.scale = self._scale
+        self._curves.draw([band.overlap for band in self.bands], colours, self._first_clock, self.height())
+
+
+def _neurons_at(band: Band, y: int, height: int) -> Neurons:
+    """Those that share this row of pixels, in a band that is drawn so high."""
+    height, rows, members = max(height, 1), len(band.spikes), len(band.neurons)
+    y = min(max(y, 0), height - 1)
+    first = y * rows // height
+    beyond = max((y + 1) * rows // height, first + 1)
+    return band.neurons[-(-first * members // rows) : -(-beyond * members // rows)]

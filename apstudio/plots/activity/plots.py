@@ -1,0 +1,300 @@
+"""Rasters and overlap curves of the chosen nodes, the watches and the signals, on one time axis."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
+
+from apstudio import theme
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.plots.activity.colours import AssemblyColours
+from apstudio.plots.activity.footer import TimeFooter
+from apstudio.plots.activity.lanes import Lane
+from apstudio.plots.activity.node_lanes import Cell, NodeLane, OverlapLane, RasterLane
+from apstudio.plots.activity.program_lanes import SignalLane, WatchLane
+from apstudio.plots.activity.shown_nodes import ShownNodes
+from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.activity.toolbar import Toolbar
+from apstudio.plots.image_export import Part
+from apstudio.plots.labels import Label, margin_width, row_height
+from apstudio.plots.lazy_view import LazyView
+from apstudio.plots.placeholder import Notice
+from apstudio.simulation.live.snapshot import RasterRequest, Snapshot, TraceRequest
+
+LANE_GAP = 1
+LAYOUT_MS = 30
+FEWEST_ROWS = 3
+FEWEST_ROWS_WITH_CURVES = 5
+
+
+class Plots(LazyView):
+    """It asks, by `request`, for just as much of the run as it has pixels to show."""
+
+    request_changed = Signal(object)
+    cell_clicked = Signal(object)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.request = TraceRequest()
+        self.axis = TimeAxis(self)
+        self.toolbar = Toolbar(self.axis)
+        self.notice = Notice()
+        self.lanes: list[NodeLane] = []
+        self.watch_lanes: list[WatchLane] = []
+        self.signal_lane = SignalLane(self.axis)
+        self._snapshot = Snapshot()
+        self._marked: Cell | None = None
+        self._signals_unseen = False
+        self._shown = ShownNodes(Project())
+        self._colours = AssemblyColours()
+        # One resize of the dock resizes every lane, and one refresh serves them all.
+        self._after_resize = QTimer(self, singleShot=True, interval=0)
+        self._after_resize.timeout.connect(self._refresh)
+        self._lay_out()
+        self.axis.steered.connect(self._refresh)
+        self.toolbar.style_changed.connect(self._arrange_lanes)
+        self.toolbar.signals.toggled.connect(self._show_signals)
+        self.toolbar.pin_asked.connect(self._pin_everywhere)
+        self.toolbar.nodes_menu.aboutToShow.connect(self._fill_nodes_menu)
+        self._arrange_lanes()
+
+    def _lay_out(self) -> None:
+        sheet = self._sheet = QWidget()
+        self._lane_stack = _tight(QVBoxLayout(sheet))
+        # The sheet shows between the lanes as the lines that part them.
+        sheet.setObjectName("sheet")
+        sheet.setStyleSheet(f"#sheet {{ background: {theme.current().outline}; }}")
+        self._lane_stack.setSpacing(LANE_GAP)
+        self._lane_stack.setContentsMargins(0, LANE_GAP, 0, LANE_GAP)
+        self._lane_stack.addWidget(self.signal_lane)
+        self.signal_lane.hide()
+        self.signal_lane.pointer_moved.connect(self._show_reading)
+        self.scroller = QScrollArea()
+        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setWidgetResizable(True)
+        self.scroller.setWidget(sheet)
+        self.footer = TimeFooter(self.axis)
+        self.ruler = self.footer.ruler
+        self.ruler.resized.connect(self._after_resize.start)
+        self._timeline = QWidget()
+        column = _tight(QVBoxLayout(self._timeline))
+        column.addWidget(self.scroller, 1)
+        column.addWidget(self.footer)
+        self._pages = QStackedLayout()
+        whole = _tight(QVBoxLayout(self))
+        whole.addWidget(self.toolbar)
+        whole.addLayout(self._pages, 1)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._timeline)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 340)
+
+    def set_project(self, project: Project) -> None:
+        """Start on a new document."""
+        self._shown = ShownNodes(project)
+        self._colours = AssemblyColours()
+        self._snapshot, self._marked = Snapshot(), None
+        self._arrange_lanes()
+        self.axis.chosen_span = None
+        self.axis.set_following(True)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        self._update(before.trace is not snapshot.trace or _moment(before) != _moment(snapshot))
+
+    def follow_edit(self) -> None:
+        self._shown.follow_edit()
+        self._arrange_lanes()
+
+    def show_node(self, node_id: str) -> None:
+        """Give the node a lane, if it has none, and scroll to it."""
+        self._set_shown(self._shown.project.node(node_id), True)
+        # A new lane has its place only after the layout has run.
+        QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
+
+    def mark(self, cell: Cell | None) -> None:
+        """Ring the cell of one neuron, and bring it into view."""
+        self._marked = cell
+        if cell and cell.node in self._shown.project:
+            self.show_node(cell.node)
+            self.axis.reveal(cell.clock)
+        self._draw()
+
+    def picture_parts(self) -> list[Part]:
+        """Every lane, also those scrolled out of sight, above the ruler. There are none without lanes."""
+        if self._pages.currentWidget() is self.notice:
+            return []
+        return [(self._sheet, QPoint()), (self.ruler, QPoint(margin_width(), self._sheet.height()))]
+
+    def _lanes_of(self, node_id: str) -> list[NodeLane]:
+        return [lane for lane in self.lanes if lane.node.id == node_id]
+
+    def _scroll_to(self, node_id: str) -> None:
+        for lane in reversed(self._lanes_of(node_id)):
+            self.scroller.ensureWidgetVisible(lane, 0, 0)
+
+    def _show_signals(self, shown: bool) -> None:
+        self.signal_lane.setVisible(shown)
+        self._signals_unseen = shown
+        self._refresh()
+
+    def _scroll_to_signals(self) -> None:
+        """Far enough to show half a panel of them, so that the last raster stays in view too."""
+        half = self.scroller.viewport().height() // 2
+        self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
+
+    def _fill_nodes_menu(self) -> None:
+        menu = self.toolbar.nodes_menu
+        menu.clear()
+        for node in self._shown.candidates():
+            action = menu.addAction(node.id)
+            action.setCheckable(True)
+            action.setChecked(node in self._shown.nodes)
+            action.toggled.connect(partial(self._set_shown, node))
+
+    def _set_shown(self, node: Node, shown: bool) -> None:
+        self._shown.set_shown(node, shown)
+        self._arrange_lanes()
+
+    def _pin_everywhere(self, name: str) -> None:
+        for node in self._shown.nodes:
+            self._shown.set_pinned(node, name, True)
+        self._arrange_lanes()
+
+    def _toggle_pin(self, node: Node, label: Label) -> None:
+        if label.name is not None:
+            self._shown.set_pinned(node, label.name, not label.pinned)
+            self._arrange_lanes()
+
+    def _arrange_lanes(self) -> None:
+        """Make the lanes match the choices, keeping those that stay."""
+        wanted = {RasterLane: self.toolbar.shows_rasters, OverlapLane: self.toolbar.shows_curves}
+        styles = [style for style, shown in wanted.items() if shown]
+        fewest_rows = FEWEST_ROWS_WITH_CURVES if self.toolbar.shows_curves else FEWEST_ROWS
+        spare = {(lane.node.key, type(lane)): lane for lane in self.lanes}
+        self.lanes = []
+        for node in self._shown.nodes:
+            for style in styles:
+                lane = spare.pop((node.key, style), None) or self._new_lane(style, node)
+                lane.node, lane.pins = node, self._shown.pins(node)
+                project = self._shown.project
+                lane.assembly_size = project.settings_of(node)["assembly"] or project.assembly
+                lane.setMinimumHeight(max(fewest_rows, len(lane.pins) + 2) * row_height())
+                if self._lane_stack.indexOf(lane) != len(self.lanes):
+                    self._lane_stack.insertWidget(len(self.lanes), lane, 1)
+                    lane.show()
+                self.lanes.append(lane)
+        for lane in spare.values():
+            self._remove(lane)
+        self.toolbar.nodes.setEnabled(bool(self.lanes or self._shown.candidates()))
+        self._refresh()
+
+    def _new_lane(self, style: type[NodeLane], node: Node) -> NodeLane:
+        lane = style(node, self.axis)
+        lane.margin.clicked.connect(partial(self._toggle_pin, node))
+        lane.pointer_moved.connect(self._show_reading)
+        lane.strip.resized.connect(self._after_resize.start)
+        if isinstance(lane, RasterLane):
+            lane.cell_clicked.connect(self.cell_clicked)
+        return lane
+
+    def _remove(self, lane: Lane) -> None:
+        self._lane_stack.removeWidget(lane)
+        lane.hide()
+        lane.deleteLater()
+
+    def _draw_watches(self) -> None:
+        trace = self._snapshot.trace
+        while len(self.watch_lanes) > len(trace.watches):
+            self._remove(self.watch_lanes.pop())
+        while len(self.watch_lanes) < len(trace.watches):
+            lane = WatchLane(self.axis)
+            lane.pointer_moved.connect(self._show_reading)
+            lane.strip.resized.connect(self._after_resize.start)
+            self._lane_stack.insertWidget(self._lane_stack.indexOf(self.signal_lane), lane, 1)
+            self.watch_lanes.append(lane)
+            QTimer.singleShot(LAYOUT_MS, lane, partial(self.scroller.ensureWidgetVisible, lane, 0, 0))
+        for lane, watch in zip(self.watch_lanes, trace.watches, strict=True):
+            lane.show_watch(watch, trace.first_clock)
+
+    def _refresh(self) -> None:
+        """After a change of the choices or the size."""
+        scroll_bar = self.scroller.width() - self.scroller.viewport().width()
+        self.footer.setContentsMargins(0, 0, scroll_bar, 0)
+        self.axis.pixels = int((self.scroller.viewport().width() - margin_width()) * self.devicePixelRatioF())
+        self._draw()
+
+    def _draw(self) -> None:
+        trace = self._snapshot.trace
+        self.axis.follow_run(self._snapshot)
+        self._colours.cover(
+            [[band.name for band in raster.bands if band.name is not None] for raster in trace.rasters]
+        )
+        for lane in self.lanes:
+            # Curves beside a raster in neuron order have an answer of their own, the node's second.
+            answers = [raster for raster in trace.rasters if raster.node == lane.node.id]
+            raster = answers[0 if isinstance(lane, RasterLane) else -1] if answers else None
+            lane.show_raster(raster, trace.first_clock, self._colours)
+            if isinstance(lane, RasterLane):
+                lane.mark(self._marked)
+        self._draw_watches()
+        if self.toolbar.signals.isChecked():
+            self.signal_lane.show_signals(trace.signals, trace.first_clock)
+        if self._signals_unseen and trace.signals:
+            self._signals_unseen = False
+            QTimer.singleShot(LAYOUT_MS, self, self._scroll_to_signals)
+        self.footer.redraw()
+        self.toolbar.show_axis()
+        self.toolbar.offer_names(self._snapshot.names)
+        self._show_reading()
+        self.notice.setText(self._advice())
+        self._pages.setCurrentWidget(self._timeline if self._all_lanes() else self.notice)
+        self._ask()
+
+    def _all_lanes(self) -> list[Lane]:
+        signals = [self.signal_lane] if self.toolbar.signals.isChecked() else []
+        return [*self.lanes, *self.watch_lanes, *signals]
+
+    def _advice(self) -> str:
+        if self.toolbar.nodes.isEnabled():
+            return _("No field is plotted. Choose one under “Nodes”, or add one from the palette.")
+        return _(
+            "Drag a field from the palette to the canvas. Its spikes will be shown here, clock by clock."
+        )
+
+    def _show_reading(self) -> None:
+        reading = next((text for lane in self._all_lanes() if (text := lane.reading())), "")
+        if not reading and self.lanes and self._snapshot.latest == self._snapshot.earliest:
+            reading = _("Press Step or Run: each clock adds a column.")
+        elif not reading and self.toolbar.shows_rasters and self.lanes:
+            reading = _("Click a cell to ask why.")
+        self.toolbar.reading.setText(reading)
+
+    def _ask(self) -> None:
+        rasters = [each for node in self._shown.nodes for each in self._requests_for(node)]
+        signals = self.toolbar.signals.isChecked()
+        request = TraceRequest(tuple(rasters), self.axis.clocks_wanted, self.axis.first_wanted, signals)
+        if request != self.request:
+            self.request = request
+            self.request_changed.emit(request)
+
+    def _requests_for(self, node: Node) -> list[RasterRequest]:
+        lanes = self._lanes_of(node.id)
+        most_bands = min(lane.room_for_bands for lane in lanes)
+        rows = lanes[0].room_for_rows if isinstance(lanes[0], RasterLane) else 1
+        orders = dict.fromkeys(self.toolbar.by_assembly or isinstance(lane, OverlapLane) for lane in lanes)
+        return [RasterRequest(node.id, order, self._shown.pins(node), most_bands, rows) for order in orders]
+
+
+def _moment(snapshot: Snapshot) -> tuple[int, int, int]:
+    return snapshot.clock, snapshot.earliest, snapshot.latest
+
+
+def _tight(layout: QVBoxLayout) -> QVBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return layout

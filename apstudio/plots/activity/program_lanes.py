@@ -1,0 +1,134 @@
+"""The lanes under the rasters: plotted watches, and the timing diagram of the control signals."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QPainter
+
+from apstudio import theme
+from apstudio.i18n import _
+from apstudio.plots.activity.lanes import Columns, Curves, Lane
+from apstudio.plots.activity.strips import Strip
+from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.band_images import pulse_image
+from apstudio.plots.labels import Label, one_line, row_extent, row_height, write
+from apstudio.plots.value_range import Scale
+from apstudio.simulation.live.snapshot import SignalRow, WatchCurve
+
+MAX_SIGNALS = 200
+LETTER_WIDTH = 7
+FEWEST_LETTERS = 9
+"""A text cut shorter than this says nothing."""
+
+
+class WatchLane(Lane):
+    """Each watch has a scale of its own, so that a count does not flatten an overlap."""
+
+    def __init__(self, axis: TimeAxis) -> None:
+        super().__init__(Strip(axis), title_share=0.98)
+        self._watch = WatchCurve("", np.empty(0))
+        self._curves = Curves(self.strip)
+        self.strip.clicked.connect(self.strip.go_to)
+        self.setMinimumHeight(3 * row_height())
+
+    def show_watch(self, watch: WatchCurve, first_clock: int) -> None:
+        self._watch, self._first_clock = watch, first_clock
+        self._curves.scale = Scale.holding([watch.values])
+        self.margin.show_labels(watch.expression, str(self._curves.scale), ())
+        self._curves.draw([watch.values], [theme.current().accent], first_clock, self.height())
+        self.strip.redraw()
+
+    def reading(self) -> str:
+        pointer, watch = self.strip.pointer, self._watch
+        if pointer is None or (column := self._column_at(pointer.x(), len(watch.values))) is None:
+            return ""
+        value = float(watch.values[column])
+        if math.isnan(value):
+            text = _("Clock {clock} · {expression} has no number")
+        else:
+            text = _("Clock {clock} · {expression} = {value:.6g}")
+        return text.format(
+            clock=self._first_clock + column, expression=one_line(watch.expression), value=value
+        )
+
+
+class _PulseStrip(Strip):
+    """Writes what a signal carries from the start of its pulse, wherever there is room before the next."""
+
+    def __init__(self, axis: TimeAxis) -> None:
+        super().__init__(axis)
+        self.rows: tuple[SignalRow, ...] = ()
+        self.first_clock = 0
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        ink = theme.current().text
+        clock_width, origin = self.clock_width(), self.x_of(self.first_clock)
+        for row, signal in enumerate(self.rows):
+            top, height = row_extent(row, len(self.rows), self.height())
+            details = signal.details
+            starts = sorted(column for column, text in details.items() if details.get(column - 1) != text)
+            for start, beyond in zip(starts, [*starts[1:], self.axis.span], strict=False):
+                room = round((beyond - start) * clock_width) - 4
+                if room >= LETTER_WIDTH * min(len(details[start]), FEWEST_LETTERS):
+                    box = QRect(round(origin + start * clock_width) + 2, top, room, height)
+                    write(painter, box, details[start], ink)
+
+
+class SignalLane(Lane):
+    def __init__(self, axis: TimeAxis) -> None:
+        self._pulses = _PulseStrip(axis)
+        super().__init__(self._pulses, title_share=0)
+        self._columns = Columns(self.strip)
+        self.strip.clicked.connect(self.strip.go_to)
+
+    @property
+    def rows(self) -> tuple[SignalRow, ...]:
+        return self._pulses.rows
+
+    def show_signals(self, signals: tuple[SignalRow, ...], first_clock: int) -> None:
+        if len(signals) > MAX_SIGNALS:
+            rest = signals[MAX_SIGNALS - 1 :]
+            name = _("Other signals: {count}").format(count=len(rest))
+            others = SignalRow(name, np.logical_or.reduce([signal.raised for signal in rest]), {})
+            signals = (*signals[: MAX_SIGNALS - 1], others)
+        self._pulses.rows = signals
+        self._first_clock = self._pulses.first_clock = first_clock
+        self.setMinimumHeight(max(len(signals), 1) * (row_height() + 2))
+        colours = [_colour(signal) for signal in signals]
+        labels = tuple(Label(signal.name, colour) for signal, colour in zip(signals, colours, strict=True))
+        nothing = Label(_("No signal is raised in these clocks"), theme.current().surface)
+        self.margin.show_labels("", "", labels or (nothing,))
+        height = max(self._pixel_height(), self.minimumHeight())
+        pixels = pulse_image([signal.raised for signal in signals], colours, height) if signals else None
+        self._columns.draw(pixels, first_clock, max(self.height(), self.minimumHeight()))
+        self.strip.redraw()
+
+    def reading(self) -> str:
+        pointer = self.strip.pointer
+        if pointer is None or not self.rows:
+            return ""
+        signal = self.rows[self._row_at(pointer.y(), len(self.rows))]
+        if (column := self._column_at(pointer.x(), len(signal.raised))) is None:
+            return ""
+        if column in signal.details:
+            text = _("Clock {clock} · {name}: {details}")
+        elif signal.raised[column]:
+            text = _("Clock {clock} · {name} is raised")
+        else:
+            text = _("Clock {clock} · {name} is not raised")
+        details = one_line(signal.details.get(column, ""))
+        return text.format(clock=self._first_clock + column, name=signal.name, details=details)
+
+
+def _colour(signal: SignalRow) -> str:
+    colours = theme.current()
+    by_verb = {
+        "send": colours.excitation,
+        "force": colours.excitation,
+        "inhibit": colours.inhibition,
+        "suppress": colours.inhibition,
+        "learn": colours.series[2],
+        "reset": colours.outline,
+    }
+    return by_verb.get(signal.name.partition("(")[0], colours.accent)

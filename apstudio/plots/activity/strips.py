@@ -1,0 +1,157 @@
+"""A plot across the shared time axis, and the gestures that steer that axis."""
+
+from typing import NamedTuple
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QGraphicsView, QSizePolicy
+
+from apstudio import theme
+from apstudio.plots.activity.time_axis import TimeAxis
+
+WHEEL_NOTCH = 120
+VEIL_OPACITY = 0.65
+CURSOR_REACH = 6
+EDGE_SCROLL_MS = 60
+
+
+class _Grip(NamedTuple):
+    start: QPoint
+    first: int
+    """The first clock in view when the button went down."""
+    on_cursor: bool
+
+
+class Strip(pg.GraphicsView):  # type: ignore[misc]
+    """A scene in pixels across the time axis, with a cursor at the present.
+
+    The wheel zooms. Dragging the cursor travels in time, and dragging elsewhere scrolls.
+    """
+
+    LEAD = 0.5
+    """By what share of a clock the cursor's handle lies after the middle of its column."""
+
+    pointer_moved = Signal()
+    resized = Signal()
+    clicked = Signal(QPoint)
+
+    # Painting that passes through no Python leaves the interpreter to the running program.
+    paintEvent = QGraphicsView.paintEvent  # noqa: N815
+
+    def __init__(self, axis: TimeAxis) -> None:
+        super().__init__()
+        self.axis = axis
+        self.pointer: QPoint | None = None
+        self._grip: _Grip | None = None
+        self._edge_timer = QTimer(self, interval=EDGE_SCROLL_MS)
+        self._edge_timer.timeout.connect(self._push_past_edge)
+        self._dragging = False
+        self._turned = 0
+        self._veil, self._mark = (self.scene().addRect(QRectF(), Qt.PenStyle.NoPen) for _part in range(2))
+        self._veil.setOpacity(VEIL_OPACITY)
+        self._veil.setZValue(1)
+        self._mark.setZValue(1)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._take_colours()
+        theme.changed.connect(self._take_colours)
+
+    def _take_colours(self) -> None:
+        self.setBackground(theme.current().surface)
+        self._veil.setBrush(QColor(theme.current().background))
+        self._mark.setBrush(QColor(theme.current().text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def x_of(self, clock: float) -> float:
+        return float((clock - self.axis.first) * self.width() / self.axis.span)
+
+    def clock_width(self) -> float:
+        return float(self.width() / self.axis.span)
+
+    def clock_at(self, x: int) -> int:
+        return self.axis.first + int((x + 0.5) * self.axis.span // self.width())
+
+    def column(self, clock: int) -> QRect:
+        left, right = round(self.x_of(clock)), round(self.x_of(clock + 1))
+        return QRect(left, 0, max(1, right - left), self.height())
+
+    def redraw(self) -> None:
+        edge = round(min(max(self.x_of(self.axis.present + 1), -2), self.width() + 2))
+        if self.axis.present in self.axis.shown:
+            edge = min(edge, self.width() - 2)
+        self._veil.setRect(edge, 0, self.width() + 2 - edge, self.height())
+        # The mark lies just after the present clock, so that it hides none of its spikes.
+        self._mark.setRect(edge, 0, 2, self.height())
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:
+            self.resized.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # A touchpad turns by a small part of a notch at a time.
+        self._turned += event.angleDelta().y()
+        if abs(self._turned) >= WHEEL_NOTCH:
+            self.axis.zoom(self._turned > 0, event.position().x() / self.width())
+            self._turned = 0
+        event.accept()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.pointer = event.position().toPoint()
+            self._grip = _Grip(self.pointer, self.axis.first, self._is_on_cursor(self.pointer.x()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position().toPoint()
+        if grip := self._grip:
+            moved = self.pointer.x() - grip.start.x()
+            self._dragging = self._dragging or abs(moved) >= QApplication.startDragDistance()
+            if self._dragging and grip.on_cursor:
+                self._drag_cursor(min(max(self.pointer.x(), 0), self.width() - 1))
+            elif self._dragging:
+                self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+                self.axis.scroll_to(grip.first - round(moved * self.axis.span / self.width()))
+        elif self._is_on_cursor(self.pointer.x()):
+            self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        else:
+            self.viewport().unsetCursor()
+        self.pointer_moved.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip and not self._dragging:
+            self.clicked.emit(self._grip.start)
+        self._grip, self._dragging = None, False
+        self._edge_timer.stop()
+        self.axis.drop_cursor()
+        self.viewport().unsetCursor()
+
+    def go_to(self, point: QPoint) -> None:
+        """What a click does on a plot that has nothing to explain."""
+        self.axis.drag_cursor(self.clock_at(point.x()))
+
+    def _is_on_cursor(self, x: int) -> bool:
+        return abs(x - self.x_of(self.axis.present + 1)) <= CURSOR_REACH
+
+    def _drag_cursor(self, x: int) -> None:
+        # The line stands after its clock, and snaps to the nearest gap between two.
+        self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.clock_width())))
+        if not self._edge_timer.isActive():
+            self._edge_timer.start()
+
+    def _push_past_edge(self) -> None:
+        """While the cursor is held beyond an edge the plots scroll, the faster the farther it is."""
+        if self.pointer is not None and not 0 <= self.pointer.x() < self.width():
+            self.axis.drag_cursor(self.clock_at(self.pointer.x()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.pointer_moved.emit()

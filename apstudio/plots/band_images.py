@@ -1,0 +1,86 @@
+"""Bands as pixels."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor
+
+from apstudio import theme
+from apstudio.plots.labels import row_extent
+from apstudio.plots.value_range import Scale
+from apstudio.simulation.live.snapshot import Band
+
+SHADES = 64
+FAINTEST_SPIKE = 0.25
+TINT = 0.06
+PULSE = 0.45
+HANGING = 0.6
+
+
+def raster_image(
+    bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: Scale | None
+) -> NDArray[np.uint8]:
+    """RGBA, `height` rows by the clocks. The bands share the rows, and the last row of each is left blank.
+
+    With `levels`, each named band is one number a clock, and is drawn as bars on that scale.
+    """
+    # The window opens before the kernels are compiled; there are no bands until they are.
+    from apstudio.runtime.kernels.rasters import shade_band
+
+    paper = theme.current().surface
+    image = np.full((height, len(bands[0].overlap)), _shades(paper, paper)[0])
+    for row, (band, colour) in enumerate(zip(bands, colours, strict=True)):
+        top, rows = row_extent(row, len(bands), height)
+        shades, pixels = _shades(colour, paper), image[top : top + max(rows - 1, 0)]
+        if levels and band.name is not None:
+            bars = np.maximum(_bars(band.overlap, levels, len(pixels)), TINT)
+            pixels[:] = shades[(bars * SHADES).astype(np.intp)]
+        else:
+            # The unnamed band, most of a field, is full when an assembly's worth of it fires.
+            gain = max(1, len(band.neurons) / assembly_size) if band.name is None else 1
+            spikes, overlap = np.ascontiguousarray(band.spikes), np.ascontiguousarray(band.overlap)
+            shade_band(spikes, overlap, gain, FAINTEST_SPIKE, shades, int(TINT * SHADES), pixels)
+    return _as_rgba(image)
+
+
+def pulse_image(
+    raised: Sequence[NDArray[np.bool_]], colours: Sequence[str], height: int
+) -> NDArray[np.uint8]:
+    """RGBA as above: for each signal a base line, on which a block stands wherever it is raised."""
+    paper, grid = theme.current().surface, theme.current().grid
+    image = np.full((height, len(raised[0])), _shades(paper, paper)[0])
+    for row, (pulses, colour) in enumerate(zip(raised, colours, strict=True)):
+        top, rows = row_extent(row, len(raised), height)
+        shades = _shades(colour, paper)
+        image[top + 1 : top + rows] = np.where(pulses, shades[int(PULSE * SHADES)], shades[0])
+        image[top + 1 : top + 2] = np.where(pulses, shades[-1], shades[0])
+        image[top + rows - 1] = np.where(pulses, shades[int(PULSE * SHADES)], _shades(grid, paper)[-1])
+    return _as_rgba(image)
+
+
+def share_image(shares: NDArray[np.floating], colour: str) -> NDArray[np.uint8]:
+    """RGBA, from the paper at 0 to the full colour at 1."""
+    return _as_rgba(_shades(colour, theme.current().surface)[np.ceil(shares * SHADES).astype(np.intp)])
+
+
+def _as_rgba(image: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(image).view(np.uint8).reshape(*image.shape, 4)
+
+
+def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.float64]:
+    """How much of each pixel a bar covers. It stands on zero or hangs from it, and is paler if it hangs."""
+    zero = round(rows * (1 - scale.share(0.0)))
+    tips = zero - np.nan_to_num(values, posinf=0, neginf=0) * np.float64(rows / (scale.high - scale.low))
+    tops = np.arange(rows)[:, None]
+    covered = np.minimum(np.maximum(tips, zero), tops + 1) - np.maximum(np.minimum(tips, zero), tops)
+    inked: NDArray[np.float64] = np.where(covered > 0, np.maximum(covered, FAINTEST_SPIKE), 0)
+    return inked * np.where(values < 0, HANGING, 1)
+
+
+@cache
+def _shades(colour: str, paper: str) -> NDArray[np.uint32]:
+    """From the paper to the full colour, each as the four bytes of a pixel."""
+    ramp = np.linspace(QColor(paper).getRgb(), QColor(colour).getRgb(), SHADES + 1)  # type: ignore[call-overload]
+    return np.asarray(ramp.round(), np.uint8).view(np.uint32).ravel()

@@ -1,0 +1,168 @@
+"""The charts that a program draws with `plot(series, x, y)`."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QStackedLayout, QWidget
+
+from apstudio import theme
+from apstudio.i18n import _, ngettext
+from apstudio.plots.image_export import Part
+from apstudio.plots.labels import margin_width, one_line, row_height, write
+from apstudio.plots.lazy_view import LazyView
+from apstudio.plots.placeholder import Notice
+
+SYMBOLS = ("o", "s", "t1", "d", "star")
+MAX_SERIES = 40
+MAX_MARKED_POINTS = 300
+
+Points = tuple[tuple[float, float], ...]
+
+
+class Charts(LazyView):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.notice = Notice(
+            _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
+        )
+        self.legend = QListWidget()
+        self.legend.setFrameShape(QFrame.Shape.NoFrame)
+        self.legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.legend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.legend.setFixedWidth(margin_width())
+        self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._series: list[pg.PlotDataItem] = []
+        self._wanted: Mapping[str, Points] = {}
+        self._drawn: dict[str, Points] = {}
+        self._page = QWidget()
+        self._row = QHBoxLayout(self._page)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self._row.addWidget(self.legend)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._page)
+
+    @cached_property
+    def plot(self) -> pg.PlotWidget:
+        """Made when first needed: most projects draw no chart."""
+        plot = ThemedPlot()
+        self._row.insertWidget(0, plot, 1)
+        return plot
+
+    def picture_parts(self) -> list[Part]:
+        """The chart beside its whole legend. There are none while nothing is plotted."""
+        if not self._drawn:
+            return []
+        key = _Key([self.legend.item(row).text() for row in range(self.legend.count())])
+        return [(self.plot, QPoint()), (key, QPoint(self.plot.width(), 8))]
+
+    def show_series(self, series: Mapping[str, Points]) -> None:
+        before, self._wanted = self._wanted, series
+        self._update(before != series)
+
+    def _draw(self) -> None:
+        charts = dict(islice(self._wanted.items(), MAX_SERIES))
+        if list(charts) != list(self._drawn):
+            self._start_series(list(charts))
+        for number, (name, points) in enumerate(charts.items()):
+            if points != self._drawn.get(name):
+                _set_points(self._series[number], number, points)
+        self._drawn = charts
+        self._show_unlisted(len(self._wanted) - len(charts))
+        self._pages.setCurrentWidget(self._page if charts else self.notice)
+
+    def _take_colours(self) -> None:
+        if self._drawn:
+            self._start_series(list(self._drawn))
+        super()._take_colours()
+
+    def _start_series(self, names: list[str]) -> None:
+        self.plot.clear()
+        self.plot.enableAutoRange()
+        self.legend.clear()
+        self._series, self._drawn = [], {}
+        for number, name in enumerate(names):
+            colour, symbol = _look(number)
+            series = self.plot.plot(symbolBrush=colour, symbolPen=None, symbolSize=8, symbol=symbol)
+            # Cached marks are pixmaps, which come out garbled in SVG.
+            series.opts["useCache"] = False
+            self._series.append(series)
+            self.legend.addItem(QListWidgetItem(_icon(colour, symbol), one_line(name)))
+
+    def _show_unlisted(self, count: int) -> None:
+        self.legend.takeItem(MAX_SERIES)
+        if count:
+            text = ngettext("{count} more is not drawn", "{count} more are not drawn", count)
+            self.legend.addItem(text.format(count=count))
+
+
+class _Key(QWidget):
+    """The legend for a picture: all of it, and with marks that stay shapes in SVG."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__()
+        self._names, self._pitch = names, row_height() + 4
+        self.resize(margin_width(), len(names) * self._pitch)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, pitch = theme.current(), self._pitch
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours.surface)
+            for number, name in enumerate(self._names):
+                write(painter, QRect(pitch, number * pitch, self.width() - pitch, pitch), name, colours.text)
+                if number < MAX_SERIES:
+                    _paint_mark(painter, QRect(0, number * pitch, pitch, pitch), *_look(number))
+
+
+class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.showGrid(x=True, y=True, alpha=0.15)
+        self.getPlotItem().setContentsMargins(4, 8, 8, 4)
+        self._take_colours()
+        theme.changed.connect(self._take_colours)
+
+    def _take_colours(self) -> None:
+        colours = theme.current()
+        self.setBackground(colours.surface)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colours.outline)
+            self.getAxis(side).setTextPen(colours.faint_text)
+
+
+def _look(number: int) -> tuple[str, str]:
+    colours = theme.current().series
+    return colours[number % len(colours)], SYMBOLS[number % len(SYMBOLS)]
+
+
+def _set_points(series: pg.PlotDataItem, number: int, points: Points) -> None:
+    colour, symbol = _look(number)
+    x, y = np.array(points, float).reshape(-1, 2).T
+    # Marks, and wide smooth lines, are slow to paint and only blur a long series.
+    few = len(points) <= MAX_MARKED_POINTS
+    pen = pg.mkPen(colour, width=2 if few else 1)
+    series.setData(x, y, pen=pen, symbol=symbol if few else None, antialias=few, connect="finite")
+
+
+def _icon(colour: str, symbol: str) -> QIcon:
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        _paint_mark(painter, pixmap.rect(), colour, symbol)
+    return QIcon(pixmap)
+
+
+def _paint_mark(painter: QPainter, box: QRect, colour: str, symbol: str) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(QRectF(box).center())
+    drawSymbol(painter, symbol, 0.7 * box.height(), pg.mkPen(None), pg.mkBrush(colour))
+    painter.restore()

@@ -1,0 +1,55 @@
+"""The words that take several clocks."""
+
+from dataclasses import dataclass, field
+
+from apstudio.i18n import N_
+from apstudio.model.actions import node_text, whole_number
+from apstudio.model.builtins import builtin
+from apstudio.program.builtins.host import Host
+
+MAX_SETTLING_CLOCKS = 1_000_000
+
+
+@dataclass(slots=True)
+class Idling:
+    clocks: int
+    """How many may be taken at once; 0 when it is over."""
+    watched: None = None
+    result: None = None
+    result_name: str = ""
+
+    def took(self, host: Host, clocks: int) -> None:
+        self.clocks -= clocks
+
+
+@dataclass(slots=True)
+class Settling:
+    clocks: int
+    watched: str
+    clocks_left: int
+    result: str | None = None
+    result_name: str = ""
+    last: int | None = None
+    seen: set[int] = field(default_factory=set)
+
+    def took(self, host: Host, clocks: int) -> None:
+        for state in host.engine.fingerprints(self.watched, clocks):
+            if state in self.seen:
+                self.result, self.clocks = "stable" if state == self.last else "cycle", 0
+                return
+            self.seen.add(state)
+            self.last = state
+        self.clocks_left -= clocks
+        # A block knows no state from before it, so only the first may have several clocks.
+        self.result, self.clocks = (None, 1) if self.clocks_left else ("limit", 0)
+
+
+@builtin("clocks", N_("Take clocks with no action."))
+def idle(clocks: int = 1) -> Idling:
+    return Idling(whole_number("clocks", clocks, 0))
+
+
+@builtin("clocks", N_("Take clocks until the node repeats a state. Gives “stable”, “cycle” or “limit”."))
+def settle(node: str, limit: int = 50) -> Settling:
+    limit = whole_number("limit", limit, 1, MAX_SETTLING_CLOCKS)
+    return Settling(limit, node_text(node), limit)

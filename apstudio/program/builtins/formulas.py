@@ -1,0 +1,45 @@
+"""What theory expects of a field, for programs to set beside what they measure."""
+
+from decimal import Context, Decimal, localcontext
+from math import comb
+from typing import TYPE_CHECKING
+
+from apstudio.i18n import N_
+from apstudio.model.actions import whole_number
+from apstudio.model.builtins import builtin
+
+if TYPE_CHECKING:
+    from apstudio.program.builtins.host import Host
+
+LARGEST_CUE = 1024
+MAX_STORED = 10**12
+# The smallest float is about 1e-324, and a power loses as many digits as its exponent has.
+_DIGITS_AFTER_POINT = 360
+
+
+def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
+    """The chance that a neuron outside a stored pattern has a synapse from each of `cue` neurons inside it.
+
+    This is exact for random patterns (Knoblauch, Palm and Sommer, 2010). Its terms alternate in sign and
+    reach 2**cue, so floats would leave nothing of the sum.
+    """
+    stored = whole_number("stored", stored, 1, MAX_STORED)
+    cue = whole_number("cue", cue, 1, min(assembly, LARGEST_CUE))
+    if stored == 1 or assembly >= neurons:
+        return 0.0
+    with localcontext(Context(prec=_DIGITS_AFTER_POINT + cue // 3)):
+        density = Decimal(assembly) / neurons
+        # `missed` is the chance that a pattern which holds the neuron has none of `size` given others.
+        total = missed = Decimal(1)
+        for size in range(1, cue + 1):
+            missed = missed * max(neurons - assembly - size + 1, 0) / (neurons - size)
+            total += (-1) ** size * comb(cue, size) * (1 - density * (1 - missed)) ** (stored - 1)
+    return max(0.0, float(total))
+
+
+@builtin(
+    "query", N_("The stray neurons that Willshaw's formula expects in one recall, at the project's n and m.")
+)
+def willshaw(run: "Host", stored: int, cue: int) -> float:
+    neurons, assembly = run.project.neurons, run.project.assembly
+    return (neurons - assembly) * false_firing(neurons, assembly, stored, cue)

@@ -1,0 +1,139 @@
+"""The run as a program sees it: the queries that it can ask, and the place where its results go."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from apstudio.errors import ActionError, suggestion
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of, whole_number
+from apstudio.model.builtins import BUILTINS, NodeName, builtin
+from apstudio.model.project import Project
+from apstudio.model.tables import Table
+from apstudio.runtime import rng
+
+if TYPE_CHECKING:
+    from apstudio.runtime.engine import Engine
+
+Item = TypeVar("Item")
+RECOGNIZED = 0.5
+MAX_POINTS = 1_000_000
+
+
+class Host:
+    """Queries take no clock. Each is declared here once, for the program and for Python alike."""
+
+    def __init__(self, project: Project, engine: "Engine") -> None:
+        self.project = project
+        self.engine = engine
+        self.output: list[str] = []
+        self.points: list[tuple[str, float, float]] = []
+        self.at_top_level = False
+        """The top level draws the same chance at any clock, so a resumed run sees the same data."""
+        self.last_draw: tuple[int, int] = (0, 0)
+        """The clock of the last draw, and how many were made in that clock."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """The queries that other node kinds declare are methods too."""
+        if name not in BUILTINS or BUILTINS[name].role != "query":
+            raise AttributeError(name)
+        return partial(BUILTINS[name].function, self)
+
+    def say(self, line: str) -> None:
+        self.output.append(line)
+
+    @builtin("query", N_("The number of clocks taken."), name="clock")
+    def present_clock(self) -> int:
+        return self.engine.clock
+
+    @builtin("query", N_("How many of the node's neurons fire."))
+    def count(self, node: str) -> int:
+        return self.engine.unit(node).count(node)
+
+    @builtin("query", N_("The numbers of the neurons that fire, in order."))
+    def active(self, node: str) -> Neurons:
+        return self.engine.unit(node).active(node)
+
+    @builtin("query", N_("The regulator's threshold in the last clock; 0 if it had no room to fill."))
+    def threshold(self, field: str) -> int:
+        return self.engine.fields.threshold(field)
+
+    @builtin("query", N_("Whether the last clock changed the node's output."))
+    def changed(self, node: str) -> bool:
+        return self.engine.unit(node).changed(node)
+
+    @builtin("query", N_("The share of that mask, labelled assembly or other node's output that fires here."))
+    def overlap(self, node: str, name_or_node: str) -> float:
+        unit, other = self.engine.unit(node), name_or_node
+        # From Python both are plain strings, and a name that the run knows comes first.
+        bare = type(other) is NodeName
+        if bare or (type(node) is not NodeName and other in self.project and not unit.knows(node, other)):
+            return self.engine.fields.overlap_with_node(node, other)
+        return unit.overlap(node, name_text(other))
+
+    @builtin("query", N_("The known name or label with most overlap, or None if it is below one half."))
+    def best(self, node: str) -> str | None:
+        leaders = self.engine.unit(node).leaders(node, RECOGNIZED)
+        return leaders[0][0] if leaders else None
+
+    @builtin("query", N_("All known names and labels that reach that overlap, in order of their spelling."))
+    def names(self, node: str, at_least: float = 0.9) -> list[str]:
+        leaders = self.engine.unit(node).leaders(node, share_of("at_least", at_least))
+        return sorted(name for name, _share in leaders)
+
+    @builtin("query", N_("The numbers of the neurons of a name's mask, in order."))
+    def mask(self, name: str) -> Neurons:
+        return self.engine.fields.masks.of(name_text(name)).copy()
+
+    @builtin(
+        "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
+    )
+    def value(self, field: str, coder: str, at_least: float = 0.5) -> float | None:
+        scales = self.engine.fields.masks.scales
+        if self.project.node(coder).id not in scales:
+            raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
+        return scales[coder].read(self.active(field), share_of("at_least", at_least))
+
+    @builtin("query", N_("k different items, picked by chance."))
+    def sample(self, items: Iterable[Item], k: int) -> list[Item]:
+        pool = list(items)
+        k = whole_number("k", k, 0, len(pool))
+        return [pool[index] for index in rng.draws(self._next_draw(), max(len(pool), 1), k)]
+
+    @builtin("query", N_("The neurons, with that share of them replaced by others, by chance."))
+    def noisy(self, neurons: Iterable[int], share: float) -> Neurons:
+        size = self.project.neurons
+        given, share = np.unique(neuron_numbers(neurons, size)), share_of("share", share)
+        return rng.with_noise(self._next_draw(), given, share, size)
+
+    @builtin("query", N_("Add a point to a chart of results."))
+    def plot(self, series: str, x: float, y: float) -> None:
+        if not all(isinstance(value, int | float | np.number) and math.isfinite(value) for value in (x, y)):
+            raise ActionError(_("The x and y of a point must be finite numbers."))
+        if len(self.points) >= MAX_POINTS:
+            raise ActionError(_("The charts can hold at most {most:,} points.").format(most=MAX_POINTS))
+        self.points.append((name_text(series), float(x), float(y)))
+
+    @builtin("query", N_("The name and the features of each row of a table."))
+    def objects(self, table: str) -> list[tuple[str, list[str]]]:
+        # Spelled as `best` and `names` give them back, so that a program can compare the two.
+        return [(name_text(name), [*map(name_text, row)]) for name, row in self._table(table).objects()]
+
+    @builtin("query", N_("Each row of a table as a dict."))
+    def rows(self, table: str) -> list[dict[str, Any]]:
+        return self._table(table).records()
+
+    def _table(self, name: str) -> Table:
+        tables, name = self.project.tables, name_text(name)
+        if name not in tables:
+            raise ActionError(_("There is no table “{name}”.").format(name=name) + suggestion(name, tables))
+        return tables[name]
+
+    def _next_draw(self) -> str:
+        moment = -1 if self.at_top_level else self.engine.clock
+        earlier = self.last_draw[1] if self.last_draw[0] == moment else 0
+        self.last_draw = (moment, earlier + 1)
+        return f"{self.project.seed}:chance:{moment}:{earlier}"

@@ -1,0 +1,118 @@
+"""The ways in which the window's run moves. Each goes in short slices, so that a command can come between."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from time import perf_counter
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model.actions import MAX_CLOCKS
+from apstudio.simulation.conditions import Condition, search
+from apstudio.simulation.live.pace import Pace
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.stepping import LineStop
+
+_HAND_CLOCKS_AT_ONCE = 16
+
+
+class Advance:
+    """On to clock `goal`, unless a line, a watch or the procedure's end comes first."""
+
+    def __init__(
+        self,
+        simulation: Simulation,
+        goal: float,
+        pace: Pace,
+        by_hand: Callable[[int], None] | None = None,
+        to: LineStop | None = None,
+    ) -> None:
+        self.goal, self.notice, self.wait = goal, "", pace.wait
+        self._simulation, self._pace, self._by_hand, self._to = simulation, pace, by_hand, to
+        self._asked_at = simulation.clock
+        pace.restart()
+        self.follow_watches()
+
+    def follow_watches(self) -> None:
+        self._conditions = []
+        for watch in self._simulation.project.watches:
+            # The watch's own reading says what is wrong with it.
+            with suppress(ProgramError):
+                self._conditions += [Condition(self._simulation, watch.expression)] if watch.stops else []
+
+    def go_on(self, deadline: float) -> bool:
+        """Take the clocks that are due, until the deadline. Gives whether there is more to do."""
+        simulation = self._simulation
+        began = simulation.clock
+        due = int(min(self.goal, began + self._pace.due(), MAX_CLOCKS))
+        try:
+            while True:
+                clocks = due - simulation.clock
+                if self._conditions:
+                    clocks = min(clocks, self._asked_at + 1 - simulation.clock)
+                if not self._take(clocks, deadline):
+                    return True
+                if self._is_over():
+                    return False
+                if simulation.clock >= due or perf_counter() > deadline:
+                    return True
+        finally:
+            self._pace.took(simulation.clock - began)
+
+    def _take(self, clocks: int, deadline: float) -> bool:
+        if self._by_hand is None:
+            return self._simulation.proceed(clocks, deadline=deadline, to=self._to)
+        self._by_hand(min(clocks, _HAND_CLOCKS_AT_ONCE))
+        return True
+
+    def _is_over(self) -> bool:
+        simulation = self._simulation
+        self._asked_at = simulation.clock
+        if turned := [condition.expression for condition in self._conditions if condition.turned_true()]:
+            self.notice = _turned_true(", ".join(turned), simulation.clock)
+        if turned or simulation.clock >= self.goal:
+            return True
+        at_end = not simulation.procedure and simulation.clock == simulation.latest
+        return self._by_hand is None and (at_end or simulation.before_line)
+
+
+class Search:
+    """At full speed, to where an expression turns true."""
+
+    def __init__(self, simulation: Simulation, expression: str, backwards: bool) -> None:
+        self._simulation, self._expression = simulation, expression
+        self._stretches = search(simulation, expression, backwards, MAX_CLOCKS)
+        self.notice = ""
+
+    def wait(self) -> float:
+        return 0.0
+
+    def go_on(self, deadline: float) -> bool:
+        for found in self._stretches:
+            if found:
+                self.notice = _turned_true(self._expression, self._simulation.clock)
+                return False
+            if perf_counter() > deadline:
+                return True
+        self.notice = _("There is no clock that way at which {expression} turns true.").format(
+            expression=self._expression
+        )
+        return False
+
+
+class Finish:
+    """At full speed, to the procedure's end."""
+
+    notice = ""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def wait(self) -> float:
+        return 0.0
+
+    def go_on(self, deadline: float) -> bool:
+        return not self._simulation.driver.proceed(MAX_CLOCKS, deadline, None)
+
+
+def _turned_true(expression: str, clock: int) -> str:
+    return _("{expression} turned true at clock {clock}.").format(expression=expression, clock=clock)

@@ -1,0 +1,54 @@
+"""What an edit of a project means for a run of it."""
+
+from collections.abc import Sequence, Set
+
+from apstudio.i18n import _
+from apstudio.model.changes import Change, alters_structure
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.runtime.state import NodeState, StateKey
+
+
+def same_structure(one: Project, other: Project) -> bool:
+    """Whether they differ only in what a run does not see, such as positions and text."""
+    return _structure(one) == _structure(other)
+
+
+def _structure(project: Project) -> object:
+    nodes = [node.essence() for node in project.nodes]
+    return project.neurons, project.assembly, project.seed, nodes, project.links
+
+
+def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str]) -> list[str]:
+    """Which of the `taught` nodes lose what they learned by these changes, which `project` already has."""
+    if not taught or not any(map(alters_structure, changes)):
+        return []
+    before = project.copy()
+    before.revert(changes)
+    return sorted(
+        node.id
+        for node in before.nodes
+        if node.id in taught
+        and _memory_terms(before, node) != _memory_terms(project, project.node_keyed(node.key))
+    )
+
+
+def _memory_terms(project: Project, node: Node | None) -> object:
+    if node is None:
+        return None
+    values = node.all_options()
+    return StateKey.of(project, node), [values[option.name] for option in node.kind.options if option.forgets]
+
+
+def describe_misfit(saved: NodeState, project: Project) -> str:
+    node = next((node for node in project.nodes if node.key == saved.fit.key), None)
+    if node is None:
+        return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
+            id=saved.id
+        )
+    was, now = vars(saved.fit), vars(StateKey.of(project, node))
+    differences = [f"{name} = {was[name]}" for name in was if was[name] != now[name]]
+    if not differences:
+        return _("The saved state of “{id}” was left out: it does not match the node.").format(id=node.id)
+    message = _("The saved state of “{id}” was left out: it was learned with {settings}.")
+    return message.format(id=node.id, settings=", ".join(differences))

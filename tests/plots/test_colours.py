@@ -1,0 +1,36 @@
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apstudio.plots.activity.colours import AssemblyColours
+
+lanes = st.lists(st.lists(st.sampled_from("abcdefghijklmnopqrst"), unique=True, max_size=16), max_size=3)
+
+
+@given(st.lists(lanes, max_size=6))
+def test_neighbouring_bands_differ_whatever_came_before(frames):
+    colours = AssemblyColours()
+    for frame in frames:
+        colours.cover(frame)
+        assert all(
+            colours.of(upper) != colours.of(lower) for lane in frame for upper, lower in pairwise(lane)
+        )
+
+
+def test_a_name_keeps_its_colour_as_others_come_and_go():
+    colours = AssemblyColours()
+    colours.cover([["round", "oval"]])
+    before = colours.of("oval")
+    colours.cover([["flat"]])
+    colours.cover([["juicy", "oval"], ["oval", "flat"]])
+    assert colours.of("oval") == before
+
+
+def test_a_name_that_comes_back_gives_way_to_one_in_sight():
+    colours = AssemblyColours()
+    colours.cover([["round"]])
+    colours.cover([["oval"]])
+    before = colours.of("oval")
+    colours.cover([["round", "oval"]])
+    assert colours.of("round") != colours.of("oval") == before
