@@ -86,7 +86,7 @@ def test_a_history_is_read_as_the_run_was_and_left_as_it_is(tmp_path, football):
 
 
 def test_a_run_longer_than_its_history_is_whole_and_stays_within_memory(tmp_path, project, monkeypatch):
-    monkeypatch.setattr(array_spool, "_MOST_BYTES_WAITING", 2**16)
+    monkeypatch.setattr(array_spool, "_MAX_BYTES_WAITING", 2**16)
     program = "def main():\n    for i in range(1200):\n        present(CU, i % 5), force(AF, range(1000))"
     sim = ap.Simulation(ap.load(project(program)), history_bytes=2**17)
     sim.start()

@@ -136,8 +136,8 @@ def test_what_cannot_be_read_or_written_is_a_file_error(path, monkeypatch):
     path.write_bytes('format = 1\ntitle = "Звери"'.encode("cp1251"))
     with pytest.raises(FileError, match="line 2: This is not UTF-8"):
         load(path)
-    monkeypatch.setattr(storage, "MOST_BYTES", 10)
-    monkeypatch.setattr(state_file, "MOST_BYTES", 10)
+    monkeypatch.setattr(storage, "MAX_BYTES", 10)
+    monkeypatch.setattr(state_file, "MAX_BYTES", 10)
     for read in (load, load_state):
         with pytest.raises(FileError, match="over the limit"):
             read(path)
@@ -151,7 +151,7 @@ def test_saving_and_opening_share_a_limit_in_which_a_cell_is_one_value(path, mon
         return project
 
     save(holding(1000), larger := path.with_name("larger.aps"))
-    monkeypatch.setattr(toml_reading, "MOST_VALUES", 1000)
+    monkeypatch.setattr(toml_reading, "MAX_VALUES", 1000)
     save(holding(920), path)
     for refused in (lambda: save(holding(1000), path), lambda: load(larger)):
         with pytest.raises(FileError, match=r"\.aps: A project file can hold at most 1,000 values"):

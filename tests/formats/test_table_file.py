@@ -96,10 +96,10 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(grid, "MOST_CELLS", 10)
+    monkeypatch.setattr(grid, "MAX_CELLS", 10)
     with pytest.raises(FileError, match="at most 10 cells"):
         read("a,b,c,d\n1,2\n3,4\n5,6\n")
-    monkeypatch.setattr(grid, "MOST_BYTES", 10)
+    monkeypatch.setattr(grid, "MAX_BYTES", 10)
     with pytest.raises(FileError, match="over the limit"):
         read(CLEAN)
 

@@ -95,10 +95,10 @@ def test_limits_hold_before_anything_is_loaded(tmp_path, monkeypatch):
     for path in (far, repeated):
         with pytest.raises(ap.FileError, match="at most 5,000,000 cells"):
             ap.read_table(path)
-    monkeypatch.setattr(grid, "MOST_CELLS", 8)
+    monkeypatch.setattr(grid, "MAX_CELLS", 8)
     with pytest.raises(ap.FileError, match="at most 8 cells"):
         ap.read_table(Path(__file__).with_name("pets.xls"))
-    monkeypatch.setattr(workbook, "MOST_UNPACKED", 1000)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED", 1000)
     with pytest.raises(ap.FileError, match="over the limit"):
         ap.read_table(far)
 

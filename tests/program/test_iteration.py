@@ -141,7 +141,7 @@ def test_known_cases_give_pythons_result(simulation_of, line):
     ],
 )
 def test_refusals(simulation_of, monkeypatch, line, message):
-    monkeypatch.setattr("apstudio.program.library.limits.MOST_ITEMS", 1000)
+    monkeypatch.setattr("apstudio.program.library.limits.MAX_ITEMS", 1000)
     with pytest.raises(ap.ProgramError, match=message):
         simulation_of(program_of([line])).run()
 

@@ -62,7 +62,7 @@ def test_a_loop_that_takes_no_clock_is_stopped(simulation_of, as_main):
 
 
 def test_a_clock_renews_the_allowance_of_steps(simulation_of, as_main, monkeypatch):
-    monkeypatch.setattr(machine, "MOST_STEPS", 5000)
+    monkeypatch.setattr(machine, "MAX_STEPS", 5000)
     program = as_main("for n in range(20):\n    x = [k for k in range(1000)]\n    idle()\nreturn clock()")
     assert simulation_of(program).run() == 20
 
