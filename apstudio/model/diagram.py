@@ -2,7 +2,7 @@
 
 import keyword
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -26,7 +26,7 @@ FARTHEST = 1e7
 
 
 class Diagram:
-    """`graph` has a vertex for each node ID and an edge keyed by each link's serial. Only `apply` writes."""
+    """A set of nodes and links, stored in a networkx graph and changed only through `apply`."""
 
     link_options: tuple[Option, ...] = LINK_OPTIONS
     compact = False
@@ -34,18 +34,29 @@ class Diagram:
     labelled = False
 
     def __init__(self) -> None:
-        self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        self._view = self._graph.copy(as_view=True)
         self.listeners: list[Callable[[Change], None]] = []
         self.sheet = Sheet()
-        self._nodes: dict[str, Node] = {}
-        self._by_key: dict[str, Node] = {}
-        self._links: dict[int, Link] = {}
+        # networkx finds a vertex only by ID and an edge only by its ends. These indexes point to the graph's
+        # own attribute dicts, so that a node is also found by its key and a link by its serial.
+        self._vertex_by_key: dict[str, dict[str, Node]] = {}
+        self._edge_by_serial: dict[int, dict[str, Link]] = {}
         self._last_serial = 0
         # Keys of deleted nodes stay taken, or a new node would inherit what the old one learned.
         self._taken_keys: set[str] = set()
 
     def __contains__(self, node_id: object) -> bool:
-        return node_id in self._nodes
+        return node_id in self._graph
+
+    @property
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """A frozen, live view of the diagram. Use `graph.copy()` for a graph that can be changed.
+
+        Each vertex is a node's ID, with the `Node` as its "node" attribute. Each edge is keyed by a link's
+        serial, with the `Link` as its "link" attribute.
+        """
+        return self._view
 
     @property
     def kinds(self) -> tuple[Kind, ...]:
@@ -53,35 +64,39 @@ class Diagram:
 
     @property
     def nodes(self) -> list[Node]:
-        return sorted(self._nodes.values(), key=attrgetter("serial"))
+        """The nodes in the order in which they were first added."""
+        return sorted([data["node"] for data in self._vertex_by_key.values()], key=attrgetter("serial"))
 
     @property
     def links(self) -> list[Link]:
-        return sorted(self._links.values(), key=attrgetter("serial"))
+        """The links in the order in which they were first added."""
+        return [self._edge_by_serial[serial]["link"] for serial in sorted(self._edge_by_serial)]
 
     @property
     def always_open(self) -> list[Link]:
         return [link for link in self.links if link.open == "always"]
 
     def node(self, node_id: str) -> Node:
-        if not isinstance(node_id, str) or node_id not in self._nodes:
+        try:
+            node: Node = self._graph.nodes[node_id]["node"]
+        except (KeyError, TypeError):
             message = _("There is no node “{id}”.").format(id=f"{node_id!s:.60}")
-            raise ModelError(message + suggestion(str(node_id), self._nodes))
-        return self._nodes[node_id]
+            raise ModelError(message + suggestion(str(node_id), self._graph)) from None
+        return node
 
     def node_keyed(self, key: str) -> Node | None:
-        return self._by_key.get(key)
+        return self._vertex_by_key[key]["node"] if key in self._vertex_by_key else None
 
     def link_numbered(self, serial: int) -> Link:
-        return self._links[serial]
+        return self._edge_by_serial[serial]["link"]
 
     def links_between(self, source: str, target: str) -> list[Link]:
-        serials: Iterable[Any] = self.graph.get_edge_data(source, target, default=())
-        return [self._links[serial] for serial in sorted(serials)]
+        parallel: Any = self._graph.get_edge_data(source, target, default={})
+        return [parallel[serial]["link"] for serial in sorted(parallel)]
 
     def links_at(self, node_id: str) -> list[Link]:
-        edges = [*self.graph.in_edges(node_id, keys=True), *self.graph.out_edges(node_id, keys=True)]
-        return [self._links[serial] for serial in sorted({edge[2] for edge in edges})]
+        edges = [*self._graph.in_edges(node_id, keys=True), *self._graph.out_edges(node_id, keys=True)]
+        return [self.link_numbered(serial) for serial in sorted({edge[2] for edge in edges})]
 
     def free_id(self, stem: str) -> str:
         candidates = (f"{stem}{number}" for number in count(1))
@@ -133,7 +148,7 @@ class Diagram:
         **options: object,
     ) -> Node:
         self._check_new_id(node_id)
-        if len(self._nodes) >= MAX_NODES:
+        if len(self._graph) >= MAX_NODES:
             raise ModelError(_("A diagram can hold at most {most:,} nodes.").format(most=MAX_NODES))
         if key is None:
             candidates = (f"{node_id}~{number}" if number else node_id for number in count())
@@ -172,7 +187,7 @@ class Diagram:
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
         """The link that `link` would add, not yet judged by `refusal`. An end is `node` or `node.port`."""
-        if len(self._links) >= MAX_LINKS:
+        if len(self._edge_by_serial) >= MAX_LINKS:
             raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MAX_LINKS))
         source_id, _dot, source_port = str(source).partition(".")
         target_id, _dot, target_port = str(target).partition(".")
@@ -196,7 +211,7 @@ class Diagram:
         return self._put_link(None, self.draft_link(source, target, **options))
 
     def edit_link(self, link: Link, **options: object) -> Link:
-        before = self._links[link.serial]
+        before = self.link_numbered(link.serial)
         return self._put_link(before, self.link_with(before, options))
 
     def draft_move(self, link: Link, source: str, target: str) -> Link:
@@ -207,11 +222,11 @@ class Diagram:
         return replace(moved, open=ends.open) if usual else moved
 
     def move_link(self, link: Link, source: str, target: str) -> Link:
-        before = self._links[link.serial]
+        before = self.link_numbered(link.serial)
         return self._put_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
-        self.apply(LinkChange(self._links[link.serial], None))
+        self.apply(LinkChange(self.link_numbered(link.serial), None))
 
     @contextmanager
     def recording(self) -> Iterator[list[Change]]:
@@ -249,10 +264,10 @@ class Diagram:
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         if before:
-            del self._by_key[before.key]
+            del self._vertex_by_key[before.key]
         if after:
-            self._nodes[after.id] = self._by_key[after.key] = after
-            self.graph.add_node(after.id, node=after)
+            self._graph.add_node(after.id, node=after)
+            self._vertex_by_key[after.key] = self._graph.nodes[after.id]
             self._taken_keys.add(after.key)
             self._last_serial = max(self._last_serial, after.serial)
         if before and not (after and after.id == before.id):
@@ -262,16 +277,17 @@ class Diagram:
                         after.id if end == before.id else end for end in (link.source, link.target)
                     )
                     self._write_link(link, replace(link, source=source, target=target))
-            del self._nodes[before.id]
-            self.graph.remove_node(before.id)
+            self._graph.remove_node(before.id)
 
     def _write_link(self, before: Link | None, after: Link | None) -> None:
         if before:
-            del self._links[before.serial]
-            self.graph.remove_edge(before.source, before.target, before.serial)
+            del self._edge_by_serial[before.serial]
+            self._graph.remove_edge(before.source, before.target, before.serial)
         if after:
-            self._links[after.serial] = after
-            self.graph.add_edge(after.source, after.target, after.serial, link=after)
+            self._graph.add_edge(after.source, after.target, after.serial, link=after)
+            self._edge_by_serial[after.serial] = self._graph.get_edge_data(
+                after.source, after.target, after.serial
+            )
             self._last_serial = max(self._last_serial, after.serial)
 
     def _with_values(self, link: Link, values: Mapping[str, Any]) -> Link:

@@ -159,6 +159,6 @@ def interior_of(outer: Node) -> Interior:
     """The node's graph, with its notes and groups."""
     if outer.kind.interior is None:
         raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
-    inner = outer.kind.interior(outer)
+    inner: Interior = outer.kind.interior(outer)
     inner.set_sheet(outer.sheet.translated({inner.name(node): node.key for node in inner.nodes}))
     return inner

@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
 from apstudio.model.options import Option
-
-if TYPE_CHECKING:
-    from apstudio.model.elements import Node
-    from apstudio.model.interior import Interior
 
 Shape: TypeAlias = Literal["arrow", "box", "chamfered", "circle", "rounded"]
 
@@ -44,7 +40,7 @@ class Kind:
     """The `module:Class` that steps it, imported only for a run. Fields have none: they share one kernel."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
     """About how many bytes a run starts with, from the same settings, where a few digits can ask for many."""
-    interior: "Callable[[Node], Interior] | None" = None
+    interior: Callable[[Any], Any] | None = None
     """Builds the graph that a double click on such a node opens."""
 
 

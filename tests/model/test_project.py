@@ -20,6 +20,31 @@ def test_the_structure_is_a_networkx_graph(project):
     assert nx.has_path(project.graph, "NameCoder", "Features")
 
 
+def test_the_graph_is_a_frozen_view_that_follows_edits(project):
+    graph, links = project.graph, project.links
+    for change in (graph.clear, graph.clear_edges, lambda: graph.remove_node("Buffer")):
+        with pytest.raises(nx.NetworkXError, match="Frozen"):
+            change()
+    graph.copy().clear()
+    assert project.links == links
+    assert graph.number_of_edges() == len(links)
+
+    node = project.add("Extra", "buffer")
+    link = project.link("Buffer", "Extra")
+    assert graph.nodes["Extra"]["node"] == node
+    assert graph.edges["Buffer", "Extra", link.serial]["link"] == link
+
+
+def test_undo_restores_the_order_of_nodes_and_links(project):
+    nodes, links = project.nodes, project.links
+    with project.recording() as changes:
+        project.rename(nodes[0].id, "Renamed")
+        project.remove("Buffer")
+    assert [node.key for node in project.nodes] == [node.key for node in nodes if node.id != "Buffer"]
+    project.revert(changes)
+    assert (project.nodes, project.links) == (nodes, links)
+
+
 def test_links_from_a_coder_are_open_and_others_gated(project):
     assert project.link("NameCoder", "Buffer").open == "always"
     assert project.link("Buffer", "Buffer").open == "gated"
