@@ -1,0 +1,144 @@
+"""Detect the format of a map file from its content, and read the formats that are not cells."""
+
+import io
+import json
+import math
+import re
+from collections.abc import Callable
+from tokenize import TokenError
+from xml.etree.ElementTree import Element, ParseError
+
+import numpy as np
+from defusedxml import DefusedXmlException, ElementTree
+
+from apstudio.errors import FileError
+from apstudio.formats.cells import grid
+from apstudio.formats.files import file_error
+from apstudio.i18n import N_, _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.findings import Findings, check_counts
+from apstudio.networks.maps.files.graphml import read_graphml
+from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
+from apstudio.networks.maps.files.mental_modeler import map_in_tree, tree_of
+from apstudio.networks.maps.files.weights import refusal
+
+_HEAD_LENGTH = 4096
+_XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
+_LEGACY_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
+_XML = r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml|gexf|xmile|mxfile|[\w:]+\s[^>]*xmlns)"
+_JSON = r'\{\s*("[^"\n]*"\s*:|\})|\[\s*\{\s*"[^"\n]*"\s*:'
+_OTHER_TOOLS_KEYS = {"links", "edges", "connections", "relations", "relationships", "weights", "matrix"}
+_RETYPE = N_("List its links in a spreadsheet, under the headers From, To and Weight, and import that.")
+_EXPORT = N_("Open it in a graph editor such as Gephi, yEd or Cytoscape, and export it as GraphML.")
+# Each format that is not read has a name, a pattern for the start of its text and a way out.
+_UNSUPPORTED_TEXTS = (
+    ("Vensim", r"\{UTF-8\}|(?s:.*?)^\\\\\\---///|[^~]*=[^~]*^\t~[^~]*~[^~|]*\|", _RETYPE),
+    ("Loopy", r'(https?://\S*loopy\S*data=)?\[\[\[\d+(,-?[\d.]+){3},("|%22)', _RETYPE),
+    ("GML", r"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[", _EXPORT),
+    ("Graphviz DOT", r'((//|#)[^\n]*\n\s*)*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', _EXPORT),
+    ("UCINET DL", r"dl[\s,]+n[rc]?\s*=", _EXPORT),
+    ("Netdraw VNA", r"\*node data", _EXPORT),
+    ("GDF", r"nodedef>", _EXPORT),
+    ("Tulip", r"\(tlp\s", _EXPORT),
+    ("Mermaid", r"(flowchart|graph) +(TB|TD|BT|LR|RL)\s*[\n;]", _RETYPE),
+)
+_UNSUPPORTED_XML_ROOTS = {
+    "xmile": ("Stella (XMILE)", _RETYPE),
+    "insightmakermodel": ("Insight Maker", _RETYPE),
+    "mxfile": ("draw.io", _RETYPE),
+    "mxgraphmodel": ("draw.io", _RETYPE),
+    "cmap": ("CmapTools (CXL)", _RETYPE),
+    "svg": ("SVG", _RETYPE),
+    "html": ("HTML", _RETYPE),
+    "graph": ("XGMML", _EXPORT),
+}
+
+
+def read_binary_format(data: bytes, source: str, findings: Findings) -> list[CognitiveMap] | None:
+    """Read a NumPy array, or XML that declares an encoding other than Unicode. Return None for the rest."""
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        return _read_array(data, source)
+    if not (declared := _LEGACY_ENCODING.match(data)):
+        return None
+    try:
+        text = data.decode(declared[1].decode())
+    except (LookupError, ValueError) as error:
+        raise _damaged_error(source, error) from error
+    return read_text_format(text, source, findings)
+
+
+def read_text_format(text: str, source: str, findings: Findings) -> list[CognitiveMap] | None:
+    """Read or refuse a text that has a format of its own. Return None if it has none and so is cells."""
+    text = text.lstrip()
+    head = text[:_HEAD_LENGTH]
+    readers: dict[str, Callable[[str, str, Findings], list[CognitiveMap]]] = {
+        _XML: _read_xml,
+        _JSON: _read_json,
+    }
+    for pattern, read in readers.items():
+        if re.match(pattern, head, re.IGNORECASE):
+            return read(text, source, findings)
+    for name, pattern, way_out in _UNSUPPORTED_TEXTS:
+        if re.match(pattern, head, re.IGNORECASE | re.MULTILINE):
+            raise _unsupported_error(source, name, way_out)
+    return None
+
+
+def _read_xml(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+    try:
+        root: Element = ElementTree.fromstring(_XML_DECLARATION.sub("", text))
+    except (ParseError, DefusedXmlException, UnicodeError) as error:
+        raise _damaged_error(source, error) from error
+    tag = root.tag.rpartition("}")[2].casefold()
+    if tag == "graphml":
+        return [read_graphml(_XML_DECLARATION.sub("", text).encode(), source, findings)]
+    if tag == "mentalmodeler":
+        return [map_in_tree(tree_of(root), source, findings)]
+    if tag in _UNSUPPORTED_XML_ROOTS:
+        raise _unsupported_error(source, *_UNSUPPORTED_XML_ROOTS[tag])
+    message = _("This XML is not GraphML, GEXF or Mental Modeler's. Save the map as GraphML, xlsx or CSV.")
+    raise file_error(source, message)
+
+
+def _read_json(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+    try:
+        tree = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise _damaged_error(source, error) from error
+    # Other tools also have "concepts", but they keep the links beside them and not inside each concept.
+    if not isinstance(tree, dict) or "concepts" not in tree or tree.keys() & _OTHER_TOOLS_KEYS:
+        message = _("This is the JSON of another tool, and only Mental Modeler's JSON is read.")
+        raise file_error(source, f"{message} {_(_RETYPE)}")
+    return [map_in_tree(tree, source, findings)]
+
+
+def _read_array(data: bytes, source: str) -> list[CognitiveMap]:
+    """Read one square matrix, or a stack of them with one for each expert."""
+    file, npy = io.BytesIO(data), np.lib.format
+    try:
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        )
+        shape, _order, dtype = read_header(file)
+        if dtype.kind not in "biuf" or len(shape) not in (2, 3) or shape[-1] != shape[-2] or min(shape) < 1:
+            message = _("The array holds {kind} in the shape {shape}. A map is a square matrix of numbers.")
+            raise file_error(source, message.format(kind=dtype.name, shape=shape))
+        grid.check_cells(source, math.prod(shape))
+        stack = np.load(io.BytesIO(data), allow_pickle=False).astype(float).reshape(-1, *shape[-2:])
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
+        raise _damaged_error(source, error) from error
+    check_counts(source, maps=len(stack))
+    names = numbered_names(shape[-1])
+    for expert, row, column in np.argwhere(~np.isfinite(stack))[:1]:
+        raise refusal(source, names[row], names[column], str(stack[expert, row, column]))
+    return [CognitiveMap(names, matrix) for matrix in stack]
+
+
+def _unsupported_error(source: str, name: str, way_out: str) -> FileError:
+    message = _("This file is in the format of {name}, which is not read.").format(name=name)
+    return file_error(source, f"{message} {_(way_out)}")
+
+
+def _damaged_error(source: str, error: Exception) -> FileError:
+    message = _("The file is damaged or cut short ({reason}). Save it again.")
+    return file_error(source, message.format(reason=f"{error!s:.120}"))
