@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QApplication
 
 from apstudio.app.dialogs import choose_files
 from apstudio.app.session import Session
-from apstudio.formats.cells.grid import Sheet, parse_grid, read_sheets
+from apstudio.formats.cells.grid import Sheet, parse_sheet, read_sheets
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.i18n import _
 
 GRID_FILES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
+TABLE_FILES = f"{GRID_FILES} *.arff *.tab *.data *.dat *.cxt"
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,13 @@ class Source:
 
     @property
     def may_be_table(self) -> bool:
-        return self.path is None or f"*{self.path.suffix.casefold()}" in GRID_FILES.split()
+        return self.path is None or f"*{self.path.suffix.casefold()}" in TABLE_FILES.split()
 
-    def sheets(self) -> list[Sheet]:
-        return read_sheets(self.path) if self.path else [Sheet(self.title, parse_grid(self.text, self.title))]
+    def sheets(self, options: ReadOptions = GUESS) -> list[Sheet]:
+        return read_sheets(self.path, options) if self.path else [parse_sheet(self.text, self.title, options)]
 
     def shortened(self, message: str) -> str:
-        """A message about it, without the folders."""
+        """Return the message with the file's name in place of its full path."""
         return message.replace(str(self.path), self.title) if self.path else message
 
 

@@ -1,35 +1,35 @@
-"""A file as grids of text cells: a workbook's sheets, or text whatever its encoding and separator."""
+"""Reading a workbook or a text file as grids of text cells."""
 
+import codecs
 import csv
 import io
-import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
-import charset_normalizer
-
+from apstudio.errors import suggestion
 from apstudio.formats.cells import workbook
+from apstudio.formats.cells.arff import ArffReader, is_arff
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.separators import guess_separator, split_lines
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
 
 Grid: TypeAlias = list[list[str]]
-"""Rows as a spreadsheet numbers them, empty ones included. They may differ in length."""
+"""Rows as a spreadsheet numbers them, including empty ones. They may differ in length."""
 
 MAX_BYTES = 50 * 10**6
 MAX_CELLS = 5_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1251"]
-# On a draw the earlier wins: cells hold commas far more often than tabs or semicolons.
-_SEPARATORS = "\t;|,"
-_SEPARATORS_COMMON_IN_TEXT = ": "
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)
+_NON_ASCII = re.compile(rb"[\x80-\xff]")
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
-# The fences round a pasted block and the rule under a table's header.
+# This matches Markdown's code fences and the rule under a table's header.
 _MARKDOWN = re.compile(r"^(```\w*|\|?( *:?-{3,}:? *\|)+ *:?-{3,}:? *\|?) *(?=\r?$)", re.MULTILINE)
 _END = "\0"
 
@@ -39,67 +39,95 @@ class Sheet:
     source_name: str
     grid: Grid
     name: str = ""
-    """Text has one sheet, without a name."""
+    """A text file has one sheet, whose name is empty."""
     hidden: bool = False
+    options: ReadOptions = GUESS
+    """The options that were given, with the sheet, encoding and separator that were used."""
+    kinds: tuple[str, ...] = ()
+    """The column types that an ARFF file declares: numeric, nominal, string or date."""
 
     @property
     def place(self) -> str:
-        """How a message names it."""
+        """The file and sheet, as an error message names them."""
         if not self.name:
             return self.source_name
         return _("{file}: sheet “{name}”").format(file=self.source_name, name=self.name)
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    return sheets_in(read_bytes(path, MAX_BYTES), str(path))
+def read_sheets(path: Path, options: ReadOptions = GUESS) -> list[Sheet]:
+    return sheets_in(read_bytes(path, MAX_BYTES), str(path), options)
 
 
-def sheets_in(data: bytes, source_name: str) -> list[Sheet]:
-    """By the content, whatever the file is called. A workbook's empty sheets are dropped."""
+def sheets_in(data: bytes, source_name: str, options: ReadOptions = GUESS) -> list[Sheet]:
+    """Return the sheets that are not empty. The content decides the format, whatever the file's name."""
     if not workbook.is_workbook(data):
-        return [Sheet(source_name, parse_grid(decoded_text(data, source_name), source_name))]
+        options = replace(options, encoding=options.encoding or detect_encoding(data))
+        return [parse_sheet(decoded_text(data, source_name, options.encoding), source_name, options)]
     check_cells(source_name, workbook.cells_spanned(data, source_name))
     sheets = [
-        Sheet(source_name, grid, name, hidden)
+        Sheet(source_name, grid, name, hidden, replace(options, sheet=name))
         for name, grid, hidden in workbook.sheets_of(data, source_name)
         if any(map(any, grid))
     ]
     return sheets or [Sheet(source_name, [])]
 
 
-def decoded_text(data: bytes, source_name: str) -> str:
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # Not the library's best(), which takes UTF-8 with a few rare signs for Windows-1251.
-    decoded = min(matches, key=lambda match: match.encoding == "cp1251", default=None)
-    if decoded is None or _END in str(decoded):
-        raise file_error(source_name, _("This is not a text table. Save it as CSV in UTF-8, or as xlsx."))
-    return str(decoded).removeprefix("\ufeff")
+def find_sheet(sheets: list[Sheet], name: str) -> Sheet:
+    for sheet in sheets:
+        if sheet.name.casefold() == name.casefold():
+            return sheet
+    message = _("There is no sheet “{name}” with anything in it.").format(name=name)
+    raise file_error(sheets[0].source_name, message + suggestion(name, (sheet.name for sheet in sheets)))
 
 
-def parse_grid(text: str, source_name: str, wide: bool = False, separator: str = "") -> Grid:
-    """`wide` says that it has several columns, so that spaces part them if nothing else does."""
+def detect_encoding(data: bytes) -> str:
+    """Return the encoding that XML declares, or else the one that chardet detects."""
+    import chardet
+
+    if declared := _XML_ENCODING.match(data):
+        return declared[1].decode().lower()
+    # chardet judges by the start of what it is given, so it starts at the first line that is not ASCII.
+    first = _NON_ASCII.search(data)
+    start = data.rfind(b"\n", 0, first.start()) + 1 if first and b"\0" not in data else 0
+    found = chardet.detect(data[start:], include_encodings=("ascii", *_ENCODINGS))["encoding"]
+    return "utf-8" if found in (None, "ascii") else codecs.lookup(str(found)).name.removesuffix("-sig")
+
+
+def decoded_text(data: bytes, source_name: str, encoding: str | None = None) -> str:
+    encoding = encoding or detect_encoding(data)
+    binary = _("This is not a text table. Save it as CSV in UTF-8, or as xlsx.")
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise file_error(source_name, _("There is no encoding “{name}”.").format(name=encoding)) from None
+    except ValueError:
+        message = _("The text is not in the encoding {name}. Choose another encoding.").format(name=encoding)
+        raise file_error(source_name, binary if b"\0\0" in data else message) from None
+    if _END in text:
+        raise file_error(source_name, binary)
+    return text.removeprefix("\ufeff")
+
+
+def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide: bool = False) -> Sheet:
+    """Split ARFF or delimited text into cells. `wide` says that there must be several columns."""
+    if is_arff(text):
+        reader = ArffReader(text, source_name)
+        grid = _collect_rows(chain([reader.columns], reader), source_name)
+        return Sheet(source_name, grid, options=options, kinds=tuple(reader.kinds))
     if "```" in text or "---" in text:
         text = _MARKDOWN.sub("", text)
     hint = _EXCEL_HINT.match(text)
     lines = io.StringIO(text[hint.end() :] if hint else text, newline=None)
     sample = list(islice(lines, _SAMPLE_LINES))
-    separator = separator or (hint[1] if hint else _separator(sample, wide))
-    grid: Grid = []
-    cells = 0
-    try:
-        # A quote that is never closed swallows the end mark with the rest of the file.
-        for row in _rows(chain(sample, lines, [_END]), separator):
-            if row == [_END]:
-                return grid
-            if row and _END in row[-1]:
-                break
-            cells += len(row) or 1
-            check_cells(source_name, cells)
-            grid.append([" ".join(cell.split()) for cell in row])
-    except csv.Error:
-        pass
-    message = _("A cell opens a quote that is never closed, or is far too long. Close or remove the quote.")
-    raise file_error(source_name, message, row_place(len(grid) + 1))
+    separator = options.separator or (hint[1] if hint else guess_separator(sample, source_name, wide))
+    if len(separator) != 1 or separator in '"\r\n\0':
+        raise file_error(source_name, _("The separator must be one character other than a quote."))
+    grid = _collect_rows(_parse_rows(chain(sample, lines), separator, source_name), source_name)
+    return Sheet(source_name, grid, options=replace(options, separator=separator))
+
+
+def parse_grid(text: str, source_name: str, wide: bool = False, separator: str | None = None) -> Grid:
+    return parse_sheet(text, source_name, ReadOptions(separator=separator), wide).grid
 
 
 def check_cells(source_name: str, cells: int) -> None:
@@ -112,20 +140,27 @@ def row_place(number: int) -> str:
     return _("row {number}").format(number=number)
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _collect_rows(rows: Iterable[list[str]], source_name: str) -> Grid:
+    grid, cells = [], 0
+    for row in rows:
+        cells += len(row) or 1
+        check_cells(source_name, cells)
+        grid.append(row)
+    return grid
 
 
-def _separator(sample: list[str], wide: bool) -> str:
-    """The one that splits most lines, and most alike. csv.Sniffer is misled by titles and decimal commas."""
-    lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
-
-    def splits(separator: str) -> tuple[int, int]:
-        lengths = Counter(len(row) for line in lines for row in _rows([line], separator) if len(row) > 1)
-        return lengths.total(), max(lengths.values(), default=0)
-
-    best = max(_SEPARATORS, key=lambda separator: sum(splits(separator)))
-    if splits(best)[0] * 3 >= len(lines):
-        return best
-    even = (each for each in _SEPARATORS_COMMON_IN_TEXT if splits(each)[1] >= 0.8 * len(lines))
-    return next(even, " " if wide else "\t")
+def _parse_rows(lines: Iterable[str], separator: str, source_name: str) -> Iterator[list[str]]:
+    number = 1
+    try:
+        # A quote that is never closed swallows the end mark along with the rest of the file.
+        for row in split_lines(chain(lines, [_END]), separator):
+            if row == [_END]:
+                return
+            if row and _END in row[-1]:
+                break
+            yield [" ".join(cell.split()) for cell in row]
+            number += 1
+    except csv.Error:
+        pass
+    message = _("A cell opens a quote that is never closed, or is far too long. Close or remove the quote.")
+    raise file_error(source_name, message, row_place(number))

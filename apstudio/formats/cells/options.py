@@ -1,0 +1,91 @@
+"""The options for reading a file of cells, and the error that asks for one of them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from apstudio.errors import FileError, suggestion
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+
+TABLE_OPTIONS = ("sheet", "encoding", "separator", "header", "missing", "names", "gather")
+SEPARATOR_NAMES = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a table or a map. The reader guesses each option that is None."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: int | Literal[False] | None = None
+    """The number of the header row, counted from 1, or False if there is no header."""
+    missing: tuple[str, ...] | None = None
+    """The marks that stand for a missing value."""
+    names: str | Literal[False] | None = None
+    """The column that names the rows, or False if there is none."""
+    gather: bool | None = None
+    """Whether rows with the same name are joined into one."""
+    layout: str | None = None
+    source: str | None = None
+    target: str | None = None
+    weight: str | Literal[False] | None = None
+    sign: str | Literal[False] | None = None
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any], allowed: Collection[str]) -> "ReadOptions":
+        """Create options from a caller's keyword arguments. A column may be given by its number."""
+        values = dict(keywords)
+        for name, value in keywords.items():
+            if name not in allowed:
+                raise TypeError(f"Unexpected keyword argument {name!r}.{suggestion(name, allowed)}")
+            if value is None:
+                continue
+            if name == "missing":
+                values[name] = (value,) if isinstance(value, str) else tuple(map(str, value or ()))
+            elif name == "separator":
+                values[name] = {"\\t": "\t", **SEPARATOR_NAMES}.get(value, value)
+            elif name == "header":
+                values[name] = int(value) if value is not False else False
+            elif type(value) is int and name != "gather":
+                values[name] = str(value)
+        return cls(**values)
+
+
+GUESS = ReadOptions()
+
+
+class AmbiguityError(FileError):
+    """A file with more than one likely reading. Giving `option` one of `values` settles it."""
+
+    def __init__(self, doubt: str, option: str, values: Sequence[object]) -> None:
+        super().__init__(doubt, option, values)
+        self.doubt = doubt
+        self.option = option
+        self.values = tuple(values)
+
+    def __str__(self) -> str:
+        return self.format_message(lambda option, value: f"{option}={value!r}")
+
+    def format_message(self, format_option: Callable[[str, object], str]) -> str:
+        """Return the doubt and its remedies, each spelled by `format_option`."""
+        remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
+        return self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
+
+
+def ambiguity_error(place: str, message: str, option: str, values: Sequence[object]) -> AmbiguityError:
+    return AmbiguityError(f"{place}: {message}", option, values)
+
+
+def find_column(headers: Sequence[str], column: str, place: str) -> int:
+    """Return the index of a column that is given by its header or by its number, counted from 1."""
+    if column in headers:
+        return headers.index(column)
+    folded = [header.casefold() for header in headers]
+    if column.casefold() in folded:
+        return folded.index(column.casefold())
+    if column.isdecimal() and 1 <= int(column[:9]) <= len(headers):
+        return int(column) - 1
+    message = _("There is no column “{name}”.").format(name=column)
+    raise file_error(place, message + suggestion(column, headers))
