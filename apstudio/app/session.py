@@ -44,7 +44,7 @@ class Session(LiveRun):
     opened = Signal()
     """Another document: `project` and `editor` are new objects."""
     edited = Signal()
-    """After each edit, undo and redo."""
+    """Emitted after each edit, undo and redo."""
     diagram_changed = Signal()
     """`diagram` is another object: a node was entered or left, or its interior was built afresh."""
     selection_wanted = Signal(object)

@@ -1,1 +1,1 @@
-"""The diagram on screen. `Camera` pans and zooms, `DiagramView` shows a scene, and `Canvas` takes input."""
+"""The node editor: `ZoomableView` pans and zooms, `DiagramView` shows a diagram, and `Canvas` takes input."""

@@ -1,4 +1,4 @@
-"""A view of an endless scene: zooming, panning and fitting."""
+"""A graphics view that zooms, pans and fits its contents."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Camera(QGraphicsView):
     def __init__(self) -> None:
         super().__init__()
         self.fitted = False
-        """While set, the diagram is fitted again when the view changes size."""
+        """Whether the view fits the diagram again each time it is resized."""
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
@@ -60,7 +60,7 @@ class Camera(QGraphicsView):
         self.fitted = viewpoint.fitted
 
     def extent(self) -> QRectF:
-        """The area of all that there is to see."""
+        """Return the scene rectangle that holds everything."""
         raise NotImplementedError
 
     def zoom_in(self) -> None:
@@ -70,7 +70,7 @@ class Camera(QGraphicsView):
         self.zoom_to(self.zoom / _STEP)
 
     def zoom_to(self, zoom: float, fixed: QPoint | None = None) -> None:
-        """The point under `fixed`, by default the middle, stays where it is."""
+        """Set the zoom, keeping the viewport point `fixed` (by default the middle) in place."""
         fixed = self.viewport().rect().center() if fixed is None else fixed
         point = self.mapToScene(fixed)
         zoom = min(LARGEST_ZOOM, max(SMALLEST_ZOOM, zoom))
@@ -84,7 +84,7 @@ class Camera(QGraphicsView):
         self.view_changed.emit()
 
     def pan_a_little_to(self, area: QRectF) -> bool:
-        """Uncover an area that the view's edge cuts. Says whether all of it is in view now."""
+        """Pan just enough to show a partly visible area. Return whether it is now wholly visible."""
         view, box = self.viewport().rect(), self.mapFromScene(area).boundingRect()
         if self.visible_area().contains(area):
             return True
@@ -95,7 +95,7 @@ class Camera(QGraphicsView):
         return True
 
     def fit(self) -> None:
-        """Show everything, at no more than its natural size."""
+        """Zoom so that everything is visible, but to no more than 100%."""
         area = self.extent()
         room = self.viewport().size()
         spans = ((room.width(), area.width()), (room.height(), area.height()))

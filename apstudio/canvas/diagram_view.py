@@ -1,6 +1,6 @@
-"""One diagram on screen: its scene, its selection, and where new things go. It takes no input."""
+"""The view of one diagram, with the selection and the operations that gestures call."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from itertools import islice
 
@@ -10,14 +10,15 @@ from PySide6.QtGui import QCursor, QPainter, QPixmapCache, QResizeEvent
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.camera import Camera, Viewpoint
-from apstudio.canvas.controls.hint import draw_welcome
+from apstudio.canvas.controls.chooser import Chooser, Entry
+from apstudio.canvas.controls.hint import Hint, draw_welcome
 from apstudio.canvas.controls.link_bar import link_bar_for
 from apstudio.canvas.controls.minimap import Minimap
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.editing.edits import Edits
 from apstudio.canvas.items.base import Item
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.items.marks import MarkItem
+from apstudio.canvas.items.marks import GroupItem, MarkItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.picking import Hit, pick
@@ -35,6 +36,10 @@ _PIXMAP_CACHE_KB = 128 * 1024
 class DiagramView(Camera):
     selection_changed = Signal()
     status = Signal(str)
+    gate_clicked = Signal(int)
+    node_activated = Signal(str)
+    naming_wanted = Signal()
+    """Emitted when the user wants to type the name or the text of the selected item."""
 
     editor: Editor
     diagram_scene: Scene
@@ -43,7 +48,8 @@ class DiagramView(Camera):
         super().__init__()
         blank = Editor(Diagram())
         self.link_bar = link_bar_for(blank.diagram, self)
-        self.minimap = Minimap(self)
+        self.minimap = Minimap(self, lambda: self.diagram_scene)
+        self.hint = Hint(self)
         self.snapping = False
         self._map_due = QTimer(self, singleShot=True)
         self._map_due.timeout.connect(self.minimap.follow_diagram)
@@ -59,7 +65,7 @@ class DiagramView(Camera):
         self.setViewportMargins(0, self.link_bar.sizeHint().height() + 4, 0, 0)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
-        """Without a viewpoint, the whole diagram is fitted."""
+        """Show the diagram of another editor, at `viewpoint` or else fitted to the view."""
         self.diagram_scene.detach()
         self.editor.edited.disconnect(self.diagram_scene.refresh_looks)
         if type(editor.diagram) is not type(self.editor.diagram):
@@ -114,14 +120,14 @@ class DiagramView(Camera):
         scene.select([*scene.bodies(), *(item for item in scene.links.values() if not scene.is_folded(item))])
 
     def select(self, nodes: Iterable[str] = (), links: Iterable[int] = ()) -> None:
-        """Those that are gone are passed over."""
+        """Select nodes by ID and links by serial, ignoring any that no longer exist."""
         scene = self.diagram_scene
         chosen: list[Item] = [scene.node_item(name) for name in nodes if name in scene.diagram]
         chosen += [scene.links[serial] for serial in links if serial in scene.links]
         scene.select(map(scene.shown_as, chosen))
 
     def reveal(self, node: str | None = None, link: int | None = None) -> None:
-        """Select it and bring it into view. One that is gone clears the selection."""
+        """Select a node or link and scroll to it. If it no longer exists, clear the selection."""
         if link is not None and link in self.diagram_scene.links:
             self.select(links=[link])
         else:
@@ -131,7 +137,7 @@ class DiagramView(Camera):
         self.show_selection(shrink=False)
 
     def show_selection(self, shrink: bool = True) -> None:
-        """Bring it into view. With `shrink`, a small diagram is fitted whole, unless a short pan will do."""
+        """Bring the selection into view. With `shrink`, zoom out if a short pan is not enough."""
         chosen = self.diagram_scene.selection
         boxes = (item.bounds if isinstance(item, LinkItem) else item.sceneBoundingRect() for item in chosen)
         area = reduce(QRectF.united, boxes, QRectF())
@@ -144,18 +150,42 @@ class DiagramView(Camera):
                 self.pan(self.viewport().rect().center() - self.mapFromScene(area.center()))
 
     def add_node(self, kind_name: str, position: QPoint | None = None) -> None:
-        """At that position in the viewport, or else at a free spot in view."""
+        """Add a node at a viewport position, or without one at a free visible position."""
         centre = self._free_spot() if position is None else self._settled(self.scene_point(position))
         if self.edits.add_node(kind_name, centre):
             if position is None:
                 self.show_selection()
             self.status.emit(_("Drag from the dot on a node's right side to link it to another."))
 
+    def choose(
+        self,
+        prompt: str,
+        entries_for: Callable[[str], Sequence[Entry]],
+        text: str = "",
+        at: complex | None = None,
+    ) -> None:
+        chooser = Chooser(self, prompt, entries_for)
+        corner = QPoint((self.width() - chooser.width()) // 2, 4) if at is None else self.view_point(at)
+        chooser.open_at(self.viewport().mapToGlobal(corner), text)
+
+    def activate(self, item: Item) -> None:
+        """Respond to a double click or Enter: open a node, collapse a group, toggle a gate or edit a note."""
+        self.diagram_scene.select([item])
+        match item:
+            case NodeItem():
+                self.node_activated.emit(item.node.id)
+            case GroupItem():
+                self.edits.fold([item])
+            case LinkItem() if item.gate is not None:
+                self.gate_clicked.emit(item.link.serial)
+            case _:
+                self.naming_wanted.emit()
+
     def delete_selection(self) -> None:
         self.edits.delete()
 
     def spot(self) -> complex:
-        """Where something new goes: under the pointer if that is free, or else at a free place in view."""
+        """Return the position for a new item: under the pointer if that is free, else elsewhere in view."""
         position = self.viewport().mapFromGlobal(QCursor.pos())
         point = self.scene_point(position)
         near = self.diagram_scene.items_in(style.square(point, 20))
@@ -172,7 +202,7 @@ class DiagramView(Camera):
         start = (area.left() + _ROOM.width() * 0.7, area.center().y())
         spots = list(islice(free_spots(self.editor.diagram, start, places), 60))
         in_view = (spot for spot in spots if area.contains(_ROOM.translated(*spot)))
-        # Along the row first: signals flow from left to right.
+        # Prefer the same row, because signals flow from left to right.
         return complex(*min(in_view, key=lambda spot: abs(spot[1] - start[1]), default=spots[0]))
 
     def _follow_diagram(self) -> None:

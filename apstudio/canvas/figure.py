@@ -1,4 +1,4 @@
-"""The diagram as a figure: SVG, PDF or PNG, in colour or in black and white."""
+"""Exporting the diagram as an SVG, PDF or PNG figure, in colour or in black and white."""
 
 import math
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ _LONGEST_SIDE = {".png": 30_000, ".pdf": 200 * _UNITS_PER_INCH, ".svg": math.inf
 def save_figure(
     diagram: Diagram, path: Path, black_and_white: bool = False, places: Mapping[str, Point] | None = None
 ) -> None:
-    """The suffix chooses the format. `places` are a canvas's automatic ones, so that the two look alike."""
+    """Write the diagram in the format that the suffix names. `places` positions nodes that have none."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))

@@ -18,7 +18,7 @@ from apstudio.model.problems import Problem
 
 Points = NDArray[np.complex128]
 
-# Below this zoom no text can be read, and items are only sketched.
+# Below this zoom text is unreadable, so items are drawn in low detail.
 SKETCH_ZOOM = 0.3
 TEXT_SIZE = 14
 DASH_PERIOD = 14.0
@@ -28,7 +28,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 
-# More than fits anywhere. Cutting first keeps a pasted page as cheap as a word.
+# No item has room for more characters. Truncating first keeps very long text cheap to measure.
 _LONGEST_TEXT = 120
 
 _papers: list[theme.Theme] = []
@@ -39,7 +39,7 @@ def colours() -> theme.Theme:
 
 
 def on_paper() -> bool:
-    """Whether a figure is being drawn: it has no ports, shadows or activity."""
+    """Return whether an exported figure is being drawn, which has no ports, shadows or activity."""
     return bool(_papers)
 
 
@@ -64,7 +64,7 @@ def font(size: int = TEXT_SIZE, bold: bool = False) -> QFont:
 
 @cache
 def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
-    """A width of 0 is one pixel at any zoom, and several times as quick to draw."""
+    """Return a cached pen. A width of 0 is one pixel at any zoom, and is several times faster to draw."""
     made = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
     if dashed:
         made.setDashPattern([share * DASH_PERIOD / max(width, 1) for share in (0.7, 0.3)])
@@ -72,7 +72,7 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
-    """By its place in the palette."""
+    """Return the colour of a node kind, which follows from its position in the palette."""
     series, names = colours().series, [each.name for each in palette]
     return series[names.index(kind.name) % len(series)]
 
@@ -96,7 +96,7 @@ def draw_text(
     size: int = TEXT_SIZE,
     bold: bool = False,
 ) -> None:
-    """One line, shortened to fit the box."""
+    """Draw one line of text, elided to fit the box."""
     shown = " ".join(text[:_LONGEST_TEXT].split())
     shown = _metrics(size, bold).elidedText(shown, Qt.TextElideMode.ElideRight, box.width())
     painter.setFont(font(size, bold))
@@ -105,14 +105,14 @@ def draw_text(
 
 
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
-    """A figure has no tooltips, so there text shrinks further before it is cut."""
+    """Return the largest font size at which the text fits. Figures have no tooltips, so allow smaller."""
     smallest = 7 if on_paper() else 11
     sizes = range(largest, smallest, -1)
     return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)
 
 
 def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
-    """Centred, on one line or on two smaller ones."""
+    """Draw centred text on one line or, if it is too wide, on two lines in a smaller font."""
     words = text[:_LONGEST_TEXT].split()
     if text_width(text) <= box.width() or len(words) < 2 or box.height() < 30:
         draw_text(painter, box, text, colour, CENTRE, fitting_size(text, box.width(), TEXT_SIZE))
@@ -125,7 +125,7 @@ def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str) -> None
 
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:
-    """An error is a disc and a warning a rounded square, so that colour is not all that tells them apart."""
+    """Draw the problem badge: a disc for an error and a square for a warning, so shape tells them apart."""
     ink = colours()
     error = any(problem.severity == "error" for problem in problems)
     box = square(centre, BADGE_RADIUS)
@@ -143,7 +143,7 @@ def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
 
 
 def blank_picture(size: QSize, sharpness: float) -> QPixmap:
-    """`sharpness` is the screen's pixels to each unit of `size`."""
+    """Return a transparent pixmap of this logical size and device pixel ratio."""
     picture = QPixmap(size * sharpness)
     picture.setDevicePixelRatio(sharpness)
     picture.fill(Qt.GlobalColor.transparent)

@@ -1,22 +1,17 @@
 """The canvas: it turns the mouse and keys into gestures, and gestures into edits."""
 
-from collections.abc import Callable, Sequence
-
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
 from apstudio.canvas.camera import Viewpoint
-from apstudio.canvas.controls.chooser import Chooser, Entry
-from apstudio.canvas.controls.hint import Hint, tooltip
+from apstudio.canvas.controls.hint import tooltip
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.gestures import keys
 from apstudio.canvas.gestures.dragging import ClickGate, Gesture, Move, Pan, RubberBand
 from apstudio.canvas.gestures.linking import DrawLink, MoveEnd
-from apstudio.canvas.items.base import Item
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.picking import Hit
 from apstudio.i18n import N_, _
@@ -34,20 +29,15 @@ _HOVER = {
 
 
 class Canvas(DiagramView):
-    gate_clicked = Signal(int)
-    node_activated = Signal(str)
-    naming_wanted = Signal()
-    """The user wants to type the name or the text of what is selected."""
     menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:
-        # First, because showing the blank diagram already calls `_follow_view`.
+        # This comes first, because the base class's constructor already calls `_on_view_changed`.
         self._gesture: Gesture | None = None
         super().__init__()
         self._button = Qt.MouseButton.NoButton
         self._space_held = False
         self._hovered = ""
-        self.hint = Hint(self)
         self._edge_watch = QTimer(self, interval=25)
         self._edge_watch.timeout.connect(self._scroll_at_edge)
         self.viewport().setMouseTracking(True)
@@ -55,30 +45,6 @@ class Canvas(DiagramView):
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
         self._cancel_gesture()
         super().set_editor(editor, viewpoint)
-
-    def choose(
-        self,
-        prompt: str,
-        entries_for: Callable[[str], Sequence[Entry]],
-        text: str = "",
-        at: complex | None = None,
-    ) -> None:
-        chooser = Chooser(self, prompt, entries_for)
-        corner = QPoint((self.width() - chooser.width()) // 2, 4) if at is None else self.view_point(at)
-        chooser.open_at(self.viewport().mapToGlobal(corner), text)
-
-    def activate(self, item: Item) -> None:
-        """What a double click or Enter does."""
-        self.diagram_scene.select([item])
-        match item:
-            case NodeItem():
-                self.node_activated.emit(item.node.id)
-            case GroupItem():
-                self.edits.fold([item])
-            case LinkItem() if item.gate is not None:
-                self.gate_clicked.emit(item.link.serial)
-            case _:
-                self.naming_wanted.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture and event.button() != self._button:
@@ -160,7 +126,7 @@ class Canvas(DiagramView):
         self._hovered = advice
 
     def event(self, event: QEvent) -> bool:
-        # In the middle of a drag, keys are the gesture's and not the window's shortcuts.
+        # During a drag, keys go to the gesture and do not trigger the window's shortcuts.
         if self._gesture and event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
@@ -218,6 +184,6 @@ class Canvas(DiagramView):
 
 
 def _pull(position: int, length: int) -> int:
-    """How far to pan for a pointer at this position: the further past the edge, the faster."""
+    """Return the autoscroll step for a pointer position, which grows with its distance past the edge."""
     past = max(0, _EDGE - position) - max(0, position - length + _EDGE)
     return max(-_FASTEST_SCROLL, min(_FASTEST_SCROLL, past))

@@ -1,4 +1,4 @@
-"""Bands as pixels."""
+"""Converts raster bands, signal pulses and matrices to RGBA images."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -22,9 +22,9 @@ HANGING = 0.6
 def raster_image(
     bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: Scale | None
 ) -> NDArray[np.uint8]:
-    """RGBA, `height` rows by the clocks. The bands share the rows, and the last row of each is left blank.
+    """Return an RGBA image of the bands, `height` rows by the clocks, with a blank row after each band.
 
-    With `levels`, each named band is one number a clock, and is drawn as bars on that scale.
+    With `levels`, each named band holds one value per clock and is drawn as bars on that range.
     """
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band
@@ -38,7 +38,8 @@ def raster_image(
             bars = np.maximum(_bars(band.overlap, levels, len(pixels)), TINT)
             pixels[:] = shades[(bars * SHADES).astype(np.intp)]
         else:
-            # The unnamed band, most of a field, is full when an assembly's worth of it fires.
+            # The unnamed band covers most of the field, so it is scaled to look full at one assembly's
+            # activity.
             gain = max(1, len(band.neurons) / assembly_size) if band.name is None else 1
             spikes, overlap = np.ascontiguousarray(band.spikes), np.ascontiguousarray(band.overlap)
             shade_band(spikes, overlap, gain, FAINTEST_SPIKE, shades, int(TINT * SHADES), pixels)
@@ -48,7 +49,7 @@ def raster_image(
 def pulse_image(
     raised: Sequence[NDArray[np.bool_]], colours: Sequence[str], height: int
 ) -> NDArray[np.uint8]:
-    """RGBA as above: for each signal a base line, on which a block stands wherever it is raised."""
+    """Return an RGBA image with a baseline for each signal and a block wherever the signal is raised."""
     paper, grid = theme.current().surface, theme.current().grid
     image = np.full((height, len(raised[0])), _shades(paper, paper)[0])
     for row, (pulses, colour) in enumerate(zip(raised, colours, strict=True)):
@@ -61,7 +62,7 @@ def pulse_image(
 
 
 def share_image(shares: NDArray[np.floating], colour: str) -> NDArray[np.uint8]:
-    """RGBA, from the paper at 0 to the full colour at 1."""
+    """Return an RGBA image that shades values from the background at 0 to the full colour at 1."""
     return _as_rgba(_shades(colour, theme.current().surface)[np.ceil(shares * SHADES).astype(np.intp)])
 
 
@@ -70,7 +71,7 @@ def _as_rgba(image: NDArray[np.uint32]) -> NDArray[np.uint8]:
 
 
 def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.float64]:
-    """How much of each pixel a bar covers. It stands on zero or hangs from it, and is paler if it hangs."""
+    """Return the intensity of each pixel of a bar chart. Negative bars hang from zero and are paler."""
     zero = round(rows * (1 - scale.share(0.0)))
     tips = zero - np.nan_to_num(values, posinf=0, neginf=0) * np.float64(rows / (scale.high - scale.low))
     tops = np.arange(rows)[:, None]
@@ -81,6 +82,6 @@ def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.fl
 
 @cache
 def _shades(colour: str, paper: str) -> NDArray[np.uint32]:
-    """From the paper to the full colour, each as the four bytes of a pixel."""
+    """Return a ramp of packed RGBA pixels from the background to the full colour."""
     ramp = np.linspace(QColor(paper).getRgb(), QColor(colour).getRgb(), SHADES + 1)  # type: ignore[call-overload]
     return np.asarray(ramp.round(), np.uint8).view(np.uint32).ravel()

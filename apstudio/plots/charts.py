@@ -51,13 +51,13 @@ class Charts(LazyView):
 
     @cached_property
     def plot(self) -> pg.PlotWidget:
-        """Made when first needed: most projects draw no chart."""
+        """The plot widget, created on first use because most projects draw no chart."""
         plot = ThemedPlot()
         self._row.insertWidget(0, plot, 1)
         return plot
 
     def picture_parts(self) -> list[Part]:
-        """The chart beside its whole legend. There are none while nothing is plotted."""
+        """Return the widgets to export, the chart and its legend, or none if nothing is plotted."""
         if not self._drawn:
             return []
         key = _Key([self.legend.item(row).text() for row in range(self.legend.count())])
@@ -104,7 +104,7 @@ class Charts(LazyView):
 
 
 class _Key(QWidget):
-    """The legend for a picture: all of it, and with marks that stay shapes in SVG."""
+    """The legend of an exported chart. It lists every series, with markers that stay vectors in SVG."""
 
     def __init__(self, names: list[str]) -> None:
         super().__init__()

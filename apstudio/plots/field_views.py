@@ -1,4 +1,4 @@
-"""Pictures of one field: the histogram of its sums, and a matrix by assembly."""
+"""Views of one field: a histogram of its neurons' sums, and a matrix ordered by assembly."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -15,10 +15,10 @@ from apstudio.plots.labels import PADDING, one_line, row_extent, row_height, wri
 
 
 class Histogram(QWidget):
-    """Counts are on a logarithmic scale: the few neurons that matter are lost among thousands otherwise."""
+    """A histogram of sums with logarithmic counts, so that a few neurons show beside thousands."""
 
     FLOOR = -0.4
-    """Where the bars stand, so that a single neuron has a height."""
+    """The log count at the base of the bars. It is below zero so that one neuron makes a visible bar."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class Histogram(QWidget):
         self._caption.setColor(colours.error)
 
     def show_sums(self, sums: Sums) -> None:
-        # The bars of those that fired lie over the bars of all.
+        # The bars of the neurons that fired are drawn over the bars of all neurons.
         for bars, counts in ((self.silent, sums.silent + sums.fired), (self.fired, sums.fired)):
             filled = np.flatnonzero(counts)
             heights = np.log10(counts[filled]) - self.FLOOR
@@ -74,13 +74,13 @@ class Histogram(QWidget):
 
 
 class MatrixView(QWidget):
-    """The columns are in the order of the rows, which are named at the left."""
+    """A square heat map whose rows are labelled at the left. The columns are in the same order."""
 
     pointed = Signal(str)
-    """The block under the pointer, in words."""
+    """Emitted with a description of the block under the pointer."""
 
     def __init__(self, reading: str) -> None:
-        """`reading` has the fields `row`, `column` and `share`."""
+        """`reading` is the template of the hover text, with the fields `row`, `column` and `share`."""
         super().__init__()
         self._reading = reading
         self.matrix = Matrix((), np.empty((0, 0)))

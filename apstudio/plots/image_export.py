@@ -1,4 +1,4 @@
-"""Plots as PNG and SVG."""
+"""Exporting plots as PNG and SVG."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from apstudio import theme
 
 Part: TypeAlias = tuple[QWidget, QPoint]
-"""A widget, and where its corner is in the picture."""
+"""A widget to export, and the position of its top-left corner in the image."""
 
 PNG_SCALE = 2
 
@@ -27,7 +27,7 @@ def png(parts: Sequence[Part]) -> bytes:
 
 
 def svg(parts: Sequence[Part]) -> bytes:
-    """Text and curves stay so; rasters and matrices are embedded images."""
+    """Return the widgets as SVG. Text and curves stay vectors; rasters are embedded as images."""
     buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setSize(_size(parts))

@@ -23,7 +23,7 @@ def label_font(bold: bool = False) -> QFont:
 
 @cache
 def row_height() -> int:
-    """The least that a label needs, and so the least that a band gets."""
+    """Return the height of one label in pixels, which is also the least height of a band."""
     return label_font().pixelSize() + 1
 
 
@@ -32,7 +32,7 @@ def margin_width() -> int:
 
 
 def row_extent(row: int, rows: int, height: int) -> tuple[int, int]:
-    """The top and the height of one of so many rows that share a height evenly."""
+    """Return the top and the height of a row when `height` is divided evenly among `rows`."""
     top = row * height // rows
     return top, (row + 1) * height // rows - top
 
@@ -42,7 +42,7 @@ class Label:
     text: str
     colour: str
     name: str | None = None
-    """The assembly that a click pins."""
+    """The name of the assembly that a click on the label pins."""
     pinned: bool = False
 
 
@@ -51,7 +51,7 @@ class Margin(QWidget):
     pointer_moved = Signal()
 
     def __init__(self, title_share: float) -> None:
-        """The title takes that share of the width, and the labels the rest."""
+        """The title takes the fraction `title_share` of the width, and the band labels take the rest."""
         super().__init__()
         self._title_width = int(margin_width() * title_share)
         self.title = self.subtitle = ""
@@ -92,7 +92,7 @@ class Margin(QWidget):
         if label.pinned:
             painter.fillRect(rect.adjusted(0, 0, -1, -1), colours.grid)
         painter.fillRect(swatch, label.colour)
-        # Until the answer to a new size comes, a lane can hold more bands than it has room to label.
+        # Just after a resize, a lane may still hold more bands than it has room to label.
         if rect.height() >= least_height:
             ink = colours.faint_text if label.name is None else colours.text
             room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
@@ -119,7 +119,7 @@ class Margin(QWidget):
 
 
 def one_line(text: str) -> str:
-    """A name can be any text, of any length."""
+    """Return the start of a user's text as a single line."""
     return " ".join(text[:200].splitlines())
 
 

@@ -1,4 +1,4 @@
-"""The base of the views that follow a run."""
+"""The base class of views that redraw only while visible, and the placeholder of an empty view."""
 
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
@@ -13,12 +13,12 @@ class LazyView(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._behind = False
-        # Only a paint event tells that a tab was raised, and none comes to a widget that its children cover.
+        # Raising a tab sends only a paint event, and this margin keeps children from covering the widget.
         self.setContentsMargins(0, 1, 0, 0)
         theme.changed.connect(self._take_colours)
 
     def _update(self, changed: bool) -> None:
-        """Call on getting something new to show, with whether it would be drawn differently."""
+        """Note that new data arrived, and redraw if it `changed` the picture and the view is visible."""
         self._behind |= changed
         if self.in_sight:
             self._catch_up()

@@ -1,4 +1,4 @@
-"""The range of values that the height of a plot stands for."""
+"""The range of values on a plot's vertical axis."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
@@ -15,12 +15,12 @@ class Scale(NamedTuple):
 
     @classmethod
     def holding(cls, series: Iterable[NDArray[np.floating]]) -> "Scale":
-        """At least from 0 to 1, so that overlaps keep their usual scale."""
+        """Return the range that covers all finite values and at least 0 to 1, the usual range of overlaps."""
         values = np.concatenate([(0, 1), *(each[np.isfinite(each)] for each in series)])
         return cls(float(values.min()), float(values.max()))
 
     def balanced(self) -> "Scale":
-        """With zero in the middle, if it has negative values."""
+        """Return the range made symmetric about zero, if it has negative values."""
         reach = max(self.high, -self.low)
         return Scale(-reach, reach) if self.low < 0 else self
 

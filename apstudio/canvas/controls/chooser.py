@@ -1,4 +1,4 @@
-"""A small list that narrows as one types: for kinds, nodes and commands alike."""
+"""A popup list that is filtered by typing, used to choose node kinds, nodes and commands."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -29,13 +29,13 @@ class Entry:
     title: str
     run: Callable[[], object]
     aside: str = ""
-    """Shown at the right, such as a shortcut."""
+    """Secondary text at the right of the row, such as a shortcut."""
     help: str = ""
     enabled: bool = True
 
 
 def matching(entries: Sequence[Entry], text: str) -> list[Entry]:
-    """Those that hold every typed word: whole titles first, then beginnings of titles and of words."""
+    """Return the entries that contain every typed word, with exact and prefix matches first."""
     typed = " ".join(text.casefold().split())
     ranked = []
     for entry in entries:
@@ -80,7 +80,7 @@ class Chooser(QFrame):
         self._list.currentItemChanged.connect(self._explain)
 
     def open_at(self, corner: QPoint, text: str = "") -> None:
-        """`corner` is on the screen, and the list stays there."""
+        """Open the popup at the global position `corner`, moved if needed to fit on the screen."""
         room = (QApplication.screenAt(corner) or self.screen()).availableGeometry()
         x = max(room.left(), min(corner.x(), room.right() - self.width()))
         self.move(x, max(room.top(), min(corner.y(), room.bottom() - self.height())))

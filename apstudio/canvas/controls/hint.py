@@ -1,4 +1,4 @@
-"""What the canvas says: a note beside the pointer, tooltips, and the first steps."""
+"""Help text on the canvas: the hint beside the pointer, tooltips, and the text of an empty canvas."""
 
 import html
 
@@ -26,7 +26,7 @@ class Hint(QLabel):
         self.hide()
 
     def show_beside(self, position: QPoint, text: str, refusal: bool) -> None:
-        """`position` is in the viewport, and the note stays inside it."""
+        """Show the hint next to a viewport position, keeping it inside the viewport."""
         room = self._viewport.rect()
         if text != self.text() or self.isHidden():
             colours = theme.current()

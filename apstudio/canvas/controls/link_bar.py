@@ -23,7 +23,7 @@ from apstudio.model.elements import CROSS, LINK_OPTIONS, SHIFT
 from apstudio.model.options import Choice, Flag, Integer, Number, Option
 from apstudio.theme import blend
 
-# The same key under a Latin and a Russian layout.
+# These are the same physical key in the Latin and Russian keyboard layouts.
 _CROSS_KEYS = (ord("X"), ord("Ч"))
 
 
@@ -40,24 +40,24 @@ class LinkBar(QFrame):
         theme.changed.connect(self._restyle)
 
     def options(self) -> dict[str, Any]:
-        """As `Diagram.link` takes them."""
+        """Return the chosen options as keyword arguments for `Diagram.link`."""
         raise NotImplementedError
 
     def choose(self, options: Mapping[str, Any]) -> None:
         raise NotImplementedError
 
     def reset(self) -> None:
-        """Called after each link that is drawn."""
+        """Restore the default options. This is called after each link is drawn."""
 
     def flip(self) -> None:
-        """Turn to the opposite sort of link."""
+        """Switch to the opposite type of link, such as from excitatory to inhibitory."""
         raise NotImplementedError
 
     def press_key(self, key: int, digits: str) -> None:
-        """A key pressed while drawing. `digits` are all that were typed in a row."""
+        """Handle a key pressed while a link is drawn. `digits` holds the number typed so far."""
 
     def advice(self) -> str:
-        """What would be drawn, and the keys that change it."""
+        """Return a description of the next link and of the keys that change it."""
         raise NotImplementedError
 
     def _chip(self, group: QButtonGroup | None, text: str, tip: str) -> QToolButton:
@@ -87,7 +87,7 @@ class LinkBar(QFrame):
 
 
 class BundleBar(LinkBar):
-    """The effect and the shift of a link between fields."""
+    """The link bar for links between fields, which sets their effect and shift."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -150,7 +150,7 @@ class BundleBar(LinkBar):
 
 
 class OptionBar(LinkBar):
-    """Made from declared options. The values stay from one link to the next."""
+    """A link bar built from declared options. It keeps its values from one link to the next."""
 
     def __init__(self, parent: QWidget, declared: Sequence[Option]) -> None:
         super().__init__(parent)

@@ -1,6 +1,6 @@
-"""The whole diagram in a corner of the canvas, with the part in view. A click or a drag goes there."""
+"""A small overview of the whole diagram in a corner of the canvas. Clicking it pans the view."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.camera import Camera
 from apstudio.canvas.items.node import NodeItem
+from apstudio.canvas.scene.scene import Scene
 from apstudio.i18n import _
-
-if TYPE_CHECKING:
-    from apstudio.canvas.diagram_view import DiagramView
 
 _SIZE = QSize(160, 100)
 _GAP = 8
@@ -20,11 +19,11 @@ _FEWEST_NODES = 8
 
 
 class Minimap(QWidget):
-    """It shows only while a diagram of some size is partly out of view."""
+    """The overview, which is visible only while a large diagram is partly out of view."""
 
-    def __init__(self, canvas: "DiagramView") -> None:
+    def __init__(self, canvas: Camera, scene: Callable[[], Scene]) -> None:
         super().__init__(canvas)
-        self._canvas = canvas
+        self._canvas, self._scene = canvas, scene
         self.wanted = True
         self._picture: QPixmap | None = None
         self._extent: QRectF | None = None
@@ -40,7 +39,7 @@ class Minimap(QWidget):
 
     def follow_view(self) -> None:
         canvas = self._canvas
-        useful = self.wanted and len(canvas.diagram_scene.nodes) >= _FEWEST_NODES
+        useful = self.wanted and len(self._scene().nodes) >= _FEWEST_NODES
         self.setVisible(useful and not canvas.visible_area().contains(self._whole()))
         self.move(canvas.width() - self.width() - _GAP, canvas.height() - self.height() - _GAP)
         self.update()
@@ -77,7 +76,7 @@ class Minimap(QWidget):
         picture = style.blank_picture(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:
-            for body in self._canvas.diagram_scene.solids():
+            for body in self._scene().solids():
                 colour = body.colour() if isinstance(body, NodeItem) else colours.outline
                 painter.fillRect(shrinking.mapRect(body.box()).adjusted(0, 0, 0.5, 0.5), QColor(colour))
         return picture

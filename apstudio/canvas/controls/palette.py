@@ -1,4 +1,4 @@
-"""The kinds of node, to be dragged to a canvas."""
+"""The list of node kinds, from which the user drags new nodes to the canvas."""
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
@@ -28,7 +28,7 @@ _GHOST_ZOOM = 0.6
 
 
 class Palette(QListWidget):
-    """It follows the mouse itself, since `QDrag` blocks in an event loop of its own."""
+    """The palette tracks the mouse itself, because `QDrag` would block in its own event loop."""
 
     kind_activated = Signal(str)
 
@@ -49,7 +49,7 @@ class Palette(QListWidget):
         theme.changed.connect(self._draw_icons)
 
     def offer(self, diagram: Diagram) -> None:
-        """Show the kinds that this diagram takes."""
+        """List the node kinds that this diagram accepts."""
         self._diagram = diagram
         if diagram.kinds == self._kinds:
             return
@@ -112,7 +112,7 @@ class Palette(QListWidget):
         return self._kinds[index.row()] if index.isValid() else None
 
     def _show_ghost(self, kind: Kind, position: QPoint) -> None:
-        # The palette may float in a window of its own, and the ghost must show in the canvas's.
+        # The palette may float in its own window, but the drag image must appear in the canvas's window.
         canvas = _canvas_at(position)
         window = (canvas or self).window()
         if self._ghost is None:

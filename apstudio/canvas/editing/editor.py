@@ -14,24 +14,24 @@ from apstudio.model.diagram import Diagram
 
 class Editor(QObject):
     edited = Signal()
-    """After each edit, undo and redo."""
+    """Emitted after each edit, undo and redo."""
 
     def __init__(self, diagram: Diagram) -> None:
         super().__init__()
         self.diagram = diagram
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
-        """Asked once an edit, undo or redo has made its changes. False takes them back."""
+        """Called with the changes of each edit, undo or redo. If it returns False, they are reverted."""
         self.kept = False
-        """Whether the last edit changed anything, and was not taken back."""
+        """Whether the last edit changed something and was not reverted."""
         self._editing = False
         self.undo_stack.indexChanged.connect(self.edited)
 
     @contextmanager
     def edit(self, title: str, merge: object = None) -> Iterator[None]:
-        """Make one undo step of the changes in the block. If it raises, they are all taken back.
+        """Record the changes made in the block as one undo step. If the block raises, revert them.
 
-        Edits in a row with an equal `merge` key join, and an edit inside another is part of it.
+        Consecutive edits with an equal `merge` key share one step. A nested edit is part of the outer one.
         """
         with self._recording() as (changes, nested):
             yield
@@ -104,7 +104,7 @@ class _Edit(QUndoCommand):
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Fold a change into the one it continues, or typing would keep a copy of the text for each key."""
+        """Add a change, merging it with the one that it continues so that typing stores one copy of the text."""
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)

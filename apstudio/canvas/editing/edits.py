@@ -1,4 +1,4 @@
-"""The edits made on the canvas. Each is one undo step, and leaves what it made selected."""
+"""The canvas's editing operations. Each is one undo step and selects what it creates."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -32,7 +32,7 @@ class Edits(QObject):
     def add_node(
         self, kind_name: str, centre: complex, label: str = "", then: Callable[[Node], object] | None = None
     ) -> Node | None:
-        """`then` makes more changes in the same step."""
+        """Add a node and return it. `then` may make further changes in the same undo step."""
 
         def add() -> Node:
             node_id = self._diagram.free_id(self._diagram.kind_named(kind_name).abbreviation)
@@ -56,7 +56,7 @@ class Edits(QObject):
         return bool(self._try(title, lambda: self._put(centres), merge))
 
     def shift(self, offsets: Mapping[Body, complex], title: str, merge: object = None) -> None:
-        """Move each by its offset, a group with all its nodes."""
+        """Move each item by its offset. A group moves together with its nodes."""
         movers = self._scene.movers
         centres = {each: each.centre + by for body, by in offsets.items() for each in movers([body]) if by}
         if centres:
@@ -86,7 +86,7 @@ class Edits(QObject):
         self._scene.select(item for item in members if not self._scene.is_folded(item))
 
     def fold(self, groups: list[GroupItem]) -> None:
-        """Collapse them all or, if they are collapsed, expand them."""
+        """Collapse the groups, or expand them if all are already collapsed."""
         collapsed, sheet = not all(item.mark.collapsed for item in groups), self._diagram.sheet
         for item in groups:
             sheet = sheet.with_mark(replace(item.mark, collapsed=collapsed))
@@ -94,13 +94,13 @@ class Edits(QObject):
         self._scene.select(groups)
 
     def chosen_groups(self) -> list[GroupItem]:
-        """Those selected, and those of the selected nodes."""
+        """Return the selected groups and the groups of the selected nodes."""
         scene = self._scene
         found = (scene.group_of(item) or item for item in scene.selection if isinstance(item, Body))
         return list({item for item in found if isinstance(item, GroupItem)})
 
     def delete(self, title: str = "") -> None:
-        """Delete what is selected. A group takes its nodes along."""
+        """Delete the selection. Deleting a group also deletes its nodes."""
         scene, diagram, chosen = self._scene, self._diagram, set(self._scene.selection)
 
         def remove() -> bool:
@@ -117,7 +117,7 @@ class Edits(QObject):
             scene.select(map(self._successor, chosen))
 
     def _successor(self, item: Item) -> Item:
-        """The item that shows the same thing after a deletion was taken back."""
+        """Return the item that replaced `item` when its deletion was reverted."""
         if isinstance(item, NodeItem):
             return self._scene.nodes[item.node.key]
         if isinstance(item, LinkItem):
@@ -137,12 +137,13 @@ class Edits(QObject):
         return link
 
     def _try(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
-        """What `change` gives, or None if the model or the editor's guard refuses it."""
+        """Run `change` as one undo step. Return its result, or None if the model or the guard rejects it."""
         try:
             with self._editor.edit(title, merge):
                 with self._diagram.recording() as changes:
                     outcome = change()
-                # Automatic places follow from the graph: unless fixed now, they differ on reopening.
+                # Automatic positions depend on the graph, so they are stored now or would differ on
+                # reopening.
                 if changes:
                     unplaced = (item for item in self._scene.nodes.values() if item.node.at is None)
                     self._put({item: item.centre for item in unplaced})

@@ -16,7 +16,7 @@ class InnerEditor(Editor):
         super().__init__(interior_of(outer))
         self.undo_stack = outer_editor.undo_stack
         self.outer = outer
-        """The node as the interior shows it."""
+        """The outer node, in the version whose contents are shown."""
         self._outer_editor = outer_editor
 
     @contextmanager
@@ -31,7 +31,10 @@ class InnerEditor(Editor):
             self.edited.emit()
 
     def catch_up(self, outer: Node) -> bool:
-        """Follow a change of the outer node. False if the graph itself differs, and must be opened anew."""
+        """Update the inner diagram from its changed outer node.
+
+        Return False if it must be rebuilt instead.
+        """
         if (outer.options, outer.sheet) != (self.outer.options, self.outer.sheet):
             shown, fresh = self.diagram, interior_of(outer)
             if _skeleton(shown) != _skeleton(fresh):

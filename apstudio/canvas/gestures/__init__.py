@@ -1,1 +1,1 @@
-"""What the mouse and the keys do. `Canvas` starts each gesture, and gestures end in its `edits`."""
+"""Mouse gestures and keyboard handling. `Canvas` starts them, and they edit through `DiagramView`."""

@@ -1,21 +1,18 @@
-"""Adding by typing: a node, a block or a note at the pointer, or the target of a link."""
+"""The popups that add a node, a block or a note at the pointer, or the target node of a new link."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.diagram_view import DiagramView
 from apstudio.i18n import _
 from apstudio.model.arranging.blocks import Block, blocks_for
 from apstudio.model.arranging.layout import pitch
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
 
-if TYPE_CHECKING:
-    from apstudio.canvas.view import Canvas
 
-
-def offer_to_add(canvas: "Canvas", text: str = "") -> None:
+def offer_to_add(canvas: DiagramView, text: str = "") -> None:
     centre = canvas.spot()
     others = [
         *(
@@ -28,8 +25,8 @@ def offer_to_add(canvas: "Canvas", text: str = "") -> None:
     canvas.choose(_("Add…"), entries, text, centre)
 
 
-def offer_target(canvas: "Canvas", source: str, options: Mapping[str, object], centre: complex) -> None:
-    """A new node there, linked from `source`, which is `node.port`."""
+def offer_target(canvas: DiagramView, source: str, options: Mapping[str, object], centre: complex) -> None:
+    """Let the user choose a new node at `centre`, and link `source` (written `node.port`) to it."""
     diagram = canvas.editor.diagram
 
     def link(node: Node) -> None:
@@ -46,13 +43,13 @@ def offer_target(canvas: "Canvas", source: str, options: Mapping[str, object], c
     canvas.choose(_("Link to a new…"), partial(_node_entries, canvas, kinds, centre, link, []), "", centre)
 
 
-def add_note(canvas: "Canvas", centre: complex) -> None:
+def add_note(canvas: DiagramView, centre: complex) -> None:
     if canvas.edits.add_note(centre):
         canvas.naming_wanted.emit()
 
 
-def insert_block(canvas: "Canvas", block: Block) -> None:
-    """Beside the field that it builds on, if there is room, or else below everything."""
+def insert_block(canvas: DiagramView, block: Block) -> None:
+    """Insert a block to the right of the selected field that it builds on, or else below the diagram."""
     diagram, scene = canvas.editor.diagram, canvas.diagram_scene
     base = next((node for node in reversed(canvas.selected_nodes()) if block.builds_on(node)), None)
     wide, high = pitch(diagram)
@@ -67,7 +64,7 @@ def insert_block(canvas: "Canvas", block: Block) -> None:
 
 
 def _node_entries(
-    canvas: "Canvas",
+    canvas: DiagramView,
     kinds: tuple[Kind, ...],
     centre: complex,
     then: Callable[[Node], object] | None,
@@ -82,7 +79,7 @@ def _node_entries(
     name = text.strip()
     if not (name and canvas.editor.diagram.labelled):
         return matching(plain + others, text)
-    # Where nodes go by free text, what is typed is the name, unless it begins the title of a kind.
+    # Where nodes have free-text names, the typed text is the name, unless it starts a kind's title.
     title = _("{kind} “{name}”")
     named = [
         Entry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))

@@ -1,6 +1,4 @@
-"""What a drag does. A gesture lasts from a press to its release, and edits the diagram only at the end."""
-
-from typing import TYPE_CHECKING
+"""Drag gestures. Each lasts from a press to its release, and edits the diagram only at the release."""
 
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent
@@ -8,28 +6,26 @@ from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.items.base import Body, Item
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.shapes import to_qt
 from apstudio.model.arranging.aligning import snapped
 
-if TYPE_CHECKING:
-    from apstudio.canvas.view import Canvas
-
 
 class Gesture:
     cursor = Qt.CursorShape.ArrowCursor
     scrolls = True
-    """Whether the view follows the pointer past its edge."""
+    """Whether the view scrolls when the pointer is dragged past its edge."""
 
-    def __init__(self, canvas: "Canvas", start: QPoint) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint) -> None:
         self.canvas = canvas
         self.scene = canvas.diagram_scene
         self.start = self.position = start
         self.origin = canvas.scene_point(start)
         self.dragged = False
-        """Whether the pointer has gone further than a shaky click does."""
+        """Whether the pointer has moved far enough to count as a drag and not a click."""
 
     @property
     def point(self) -> complex:
@@ -42,19 +38,19 @@ class Gesture:
             self.follow()
 
     def follow(self) -> None:
-        """Show what a release here would do."""
+        """Preview what releasing the button at the current position would do."""
 
     def press_key(self, event: QKeyEvent) -> None:
-        """Any key but Esc."""
+        """Handle a key other than Esc that is pressed during the gesture."""
 
     def press_other_button(self) -> None:
-        """A second button, while the first is held."""
+        """Handle a second mouse button that is pressed while the first is held."""
 
     def finish(self) -> None:
-        """The button was released."""
+        """Complete the gesture when the mouse button is released."""
 
     def cancel(self) -> None:
-        """Leave everything as it was before the press."""
+        """Abandon the gesture and restore the state from before the press."""
 
 
 class Pan(Gesture):
@@ -71,7 +67,7 @@ class ClickGate(Gesture):
     cursor = Qt.CursorShape.PointingHandCursor
     scrolls = False
 
-    def __init__(self, canvas: "Canvas", start: QPoint, item: LinkItem) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, item: LinkItem) -> None:
         super().__init__(canvas, start)
         self._item = item
 
@@ -83,7 +79,7 @@ class ClickGate(Gesture):
 class Move(Gesture):
     """Drags what is selected. A click with no drag selects just the item pressed."""
 
-    def __init__(self, canvas: "Canvas", start: QPoint, pressed: Item) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, pressed: Item) -> None:
         super().__init__(canvas, start)
         self._pressed = pressed
         if not pressed.selected:
@@ -118,9 +114,9 @@ class Move(Gesture):
 
 
 class RubberBand(Gesture):
-    """Selects the nodes that it touches, and the links whose middle it holds."""
+    """Selects the nodes that the rectangle touches, and the links whose midpoint it contains."""
 
-    def __init__(self, canvas: "Canvas", start: QPoint, adding: bool) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, adding: bool) -> None:
         super().__init__(canvas, start)
         self._before = set(self.scene.selection)
         self._kept = self._before if adding else set()

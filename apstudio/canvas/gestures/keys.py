@@ -1,19 +1,15 @@
-"""The canvas from the keyboard: arrows nudge, pan and select, Enter opens, and typing adds."""
-
-from typing import TYPE_CHECKING
+"""Keyboard control of the canvas: arrows nudge, pan and select, Enter opens, and typing adds a node."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
+from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.gestures.adding import offer_to_add
 from apstudio.canvas.items.base import Body
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.i18n import _
 from apstudio.model.arranging.aligning import GRID
-
-if TYPE_CHECKING:
-    from apstudio.canvas.view import Canvas
 
 Modifier = Qt.KeyboardModifier
 _DIRECTIONS: dict[int, complex] = {
@@ -25,8 +21,8 @@ _DIRECTIONS: dict[int, complex] = {
 _NUDGE = 5
 
 
-def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
-    """Whether the key meant anything."""
+def handle(canvas: DiagramView, event: QKeyEvent) -> bool:
+    """Act on a key press, and return whether the canvas used it."""
     selection, modifiers = canvas.diagram_scene.selection, event.modifiers()
     shifted = bool(modifiers & Modifier.ShiftModifier)
     if direction := _DIRECTIONS.get(event.key()):
@@ -43,8 +39,8 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
     return True
 
 
-def _nudge(canvas: "Canvas", by: complex) -> None:
-    """With nothing to move, the view moves."""
+def _nudge(canvas: DiagramView, by: complex) -> None:
+    """Move the selection by a small step, or pan the view if nothing is selected."""
     scene = canvas.diagram_scene
     if movers := scene.movers(scene.selection):
         canvas.edits.shift(dict.fromkeys(movers, by), _("Nudge"), merge=("nudge", frozenset(movers)))
@@ -55,8 +51,8 @@ def _nudge(canvas: "Canvas", by: complex) -> None:
         canvas.pan(QPoint(round(step.real), round(step.imag)))
 
 
-def _select_toward(canvas: "Canvas", direction: complex, adding: bool) -> None:
-    """The nearest thing that way from the selection's front or, with no selection, nearest the middle."""
+def _select_toward(canvas: DiagramView, direction: complex, adding: bool) -> None:
+    """Select the nearest item in that direction. With no selection, select the one nearest the middle."""
     scene = canvas.diagram_scene
     others = [body for body in scene.bodies() if not body.selected]
     points = [item.centre for item in scene.selection if isinstance(item, Body)]

@@ -1,12 +1,12 @@
-"""Drawing a link from an output port, and moving an end of one."""
+"""The gestures that draw a new link from an output port and that move one end of a link."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
 from apstudio.canvas import style
+from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.gestures.adding import offer_target
 from apstudio.canvas.gestures.dragging import Gesture
 from apstudio.canvas.items.base import link_ends
@@ -18,22 +18,25 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import Link
 
-if TYPE_CHECKING:
-    from apstudio.canvas.view import Canvas
-
-# The same key under a Latin and a Russian layout.
+# These are the same physical key in the Latin and Russian keyboard layouts.
 _INHIBIT_KEYS = (ord("I"), ord("Ш"))
-# A release this near the port, on its own node, is a change of mind and not a self-link.
+# A release this close to the starting port cancels the gesture instead of making a self-link.
 _DEAD_ZONE = 24
 
 
 class Stretch(Gesture):
-    """One end of a link is held at `anchor`, and the other follows the pointer in search of a node."""
+    """A drag in which one end of a link stays at `anchor` and the other follows the pointer."""
 
     cursor = Qt.CursorShape.CrossCursor
 
     def __init__(
-        self, canvas: "Canvas", start: QPoint, anchor: NodeItem, port: str, shown: Link, forward: bool = True
+        self,
+        canvas: DiagramView,
+        start: QPoint,
+        anchor: NodeItem,
+        port: str,
+        shown: Link,
+        forward: bool = True,
     ) -> None:
         super().__init__(canvas, start)
         self._anchor, self._port, self._forward = anchor, port, forward
@@ -121,7 +124,7 @@ class Stretch(Gesture):
 
 
 class DrawLink(Stretch):
-    def __init__(self, canvas: "Canvas", start: QPoint, source: NodeItem, port: str) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, source: NodeItem, port: str) -> None:
         blank = Link(source.node.id, source.node.id, 0, open=source.node.kind.links_open)
         self._bar = canvas.link_bar
         super().__init__(canvas, start, source, port, canvas.editor.diagram.link_with(blank, {}))
@@ -180,9 +183,9 @@ class DrawLink(Stretch):
 
 
 class MoveEnd(Stretch):
-    """A click with no drag selects the link, and a release on no node leaves it as it was."""
+    """Moves one end of a link to another node. A release over no node leaves the link unchanged."""
 
-    def __init__(self, canvas: "Canvas", start: QPoint, item: LinkItem, head: bool) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, item: LinkItem, head: bool) -> None:
         link = item.link
         held, port = (link.source, link.source_port) if head else (link.target, link.target_port)
         super().__init__(canvas, start, canvas.diagram_scene.node_item(held), port, link, head)

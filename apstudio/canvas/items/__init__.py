@@ -1,1 +1,1 @@
-"""What is drawn: nodes, links, notes and groups, with their outlines and courses. Items take no input."""
+"""The graphics items for nodes, links, notes and groups, and their geometry. Items take no input."""

@@ -1,4 +1,4 @@
-"""What nodes, links, notes and groups have in common on the canvas."""
+"""The base classes of the canvas's graphics items."""
 
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
@@ -18,7 +18,7 @@ class Item(QGraphicsRectItem):
 
     selected = False
     strength = 1.0
-    """Below 1 it is faded, so that others stand out."""
+    """The item's opacity, which is lowered to make other items stand out."""
     problems: tuple[Problem, ...] = ()
 
     def show_state(self, **state: object) -> None:
@@ -32,19 +32,19 @@ class Item(QGraphicsRectItem):
         self.update()
 
     def description(self) -> list[str]:
-        """The lines of its tooltip, as plain text."""
+        """Return the lines of the item's tooltip as plain text."""
         raise NotImplementedError
 
 
 class Body(Item):
-    """Whatever has a place of its own: a node, a note or a group."""
+    """An item that has its own position and outline: a node, a note or a group."""
 
     form: Form
     centre = 0j
 
     @property
     def place(self) -> Point:
-        """The centre, as the model takes it."""
+        """The item's centre as the (x, y) pair that the model stores."""
         return self.centre.real, self.centre.imag
 
     def move_to(self, centre: complex) -> None:

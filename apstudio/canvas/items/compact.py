@@ -40,7 +40,7 @@ class CompactItem(NodeItem):
         self._draw_rim(painter)
         inner = self.form.body.adjusted(7, 2, -16 if self.form.shape == "arrow" else -7, -2)
         if self.caption:
-            # A circle narrows towards its foot.
+            # A circle is narrow at the bottom, so its caption sits higher.
             lift = 27 if self.form.shape == "circle" else 20
             below = QRectF(inner.left(), inner.bottom() - lift, inner.width(), 15)
             ink = colours.text if self.level else colours.faint_text

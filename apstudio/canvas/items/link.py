@@ -1,4 +1,4 @@
-"""A link on the canvas, as a bundle in the textbook's notation or as a single line."""
+"""The graphics item for a link, drawn as the textbook's double line or as a single line."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -22,20 +22,20 @@ RAIL = 2.3
 
 _HEAD = 15.0
 _MARGIN = 19.0
-# Short of the middle, so that two links which cross do not put their marks on one spot.
+# Marks sit a little before the midpoint, so that those of two crossing links do not coincide.
 _MARKS_AT = 0.43
 _CACHED = ("bounds", "spine", "_rails", "_head", "_marks")
 
 
 class LinkItem(Item):
     lit = False
-    pending_actions = False
+    pending = False
     pointed = False
-    """Whether the program's line under the caret opens it."""
+    """Whether the program line under the text cursor opens this link."""
     hairlines = False
-    """Quicker to draw, for a crowded diagram."""
-    drawn_by: Literal["itself", "mesh", "sketch", "nobody"] = "itself"
-    """In the mesh it still draws itself while it stands out, but not in a sketch."""
+    """Whether to draw with one-pixel pens, which are faster in large diagrams."""
+    drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "itself"
+    """Who paints the link. A batched link still paints itself while highlighted, except in low detail."""
     curve = line(0, 1)
     _shown = True
 
@@ -46,14 +46,14 @@ class LinkItem(Item):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
-        stands_out = self.selected or self.lit or self.pending_actions or self.pointed
-        self._shown = self.drawn_by == "itself" or (self.drawn_by == "mesh" and stands_out)
+        stands_out = self.selected or self.lit or self.pending or self.pointed
+        self._shown = self.drawn_by == "itself" or (self.drawn_by == "batch" and stands_out)
         self.setVisible(self._shown)
         self.setOpacity(self.strength)
         self.set_curve(self.curve)
 
     def set_curve(self, curve: Curve) -> None:
-        """Only the bounds are worked out now; the rest waits until the link is seen."""
+        """Set the link's curve and update its bounds. Other geometry is computed when first painted."""
         self.curve = curve
         for name in _CACHED:
             vars(self).pop(name, None)
@@ -73,7 +73,7 @@ class LinkItem(Item):
 
     def colour(self) -> str:
         colours = style.colours()
-        if self.selected or self.pending_actions or self.pointed:
+        if self.selected or self.pending or self.pointed:
             return colours.accent
         return colours.excitation if self.lit and self.link.effect == "excite" else self.own_colour()
 
@@ -102,7 +102,7 @@ class LinkItem(Item):
 
     @property
     def reach(self) -> float:
-        """How far its marks may lie from `marked_at`."""
+        """The greatest distance from `mark_position` that the link's gate, label and badge may cover."""
         return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 5 * len(self._tag())
 
     @property
@@ -114,7 +114,7 @@ class LinkItem(Item):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         exposed = option.exposedRect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
-        # The bounds of a long, slanting link take in many views that the link itself misses.
+        # A long diagonal link has large bounds, so most repaints within them miss the line itself.
         if self.curve.straight and not (self._tag() or self._line_crosses(exposed)):
             return
         colours, colour = style.colours(), self.colour()
@@ -132,7 +132,7 @@ class LinkItem(Item):
         if exposed.contains(to_qt(self.curve.end)):
             self.draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
-            self.draw_marks(painter, colour, self.pending_actions or self.lit)
+            self.draw_marks(painter, colour, self.pending or self.lit)
 
     def _line_crosses(self, area: QRectF) -> bool:
         start, forward = self.curve.start, unit(self.curve.end - self.curve.start)
@@ -154,7 +154,7 @@ class LinkItem(Item):
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
             style.draw_text(painter, plate, self._tag(), colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
-            # A valve: its bar lies across the bundle when shut and along it when open.
+            # The gate is drawn as a valve: its bar lies across the link when shut and along it when open.
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
             painter.setBrush(QColor(colour if is_open else colours.surface))
             painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
@@ -185,7 +185,7 @@ class LinkItem(Item):
 
     @cached_property
     def _marks(self) -> dict[str, QRectF]:
-        """The boxes of the marks on the link, in a row or a column as it runs."""
+        """The rectangles of the link's gate, label and problem badge, lined up along the link."""
         widths = {}
         if self.link.open == "gated":
             widths["gate"] = 2 * GATE_RADIUS
@@ -226,7 +226,7 @@ class LinkItem(Item):
         return path
 
     def _course(self, aside: float) -> QPainterPath:
-        """The curve moved to one side, stopping at the head."""
+        """Return the link's path up to its head, offset sideways by `aside`."""
         spine = self.spine
         neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
         points = [to_qt(point + 1j * aside * unit(after - before)) for before, point, after in neighbours]
@@ -236,7 +236,7 @@ class LinkItem(Item):
 
     @cached_property
     def spine(self) -> list[complex]:
-        """Points along the curve, the last at the back of the head."""
+        """Points along the curve, from its start to the back of the arrowhead."""
         points, tip = self.curve.points(16 if self.hairlines else 48), self.curve.end
         while len(points) > 1 and abs(points[-1] - tip) < _HEAD:
             points.pop()

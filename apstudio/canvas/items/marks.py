@@ -68,7 +68,7 @@ class NoteItem(MarkItem):
 
 
 class GroupItem(MarkItem):
-    """A frame round its members or, collapsed, a node in their middle."""
+    """A group, drawn as a frame round its members or, when collapsed, as a single box."""
 
     mark: Group
 
@@ -91,7 +91,7 @@ class GroupItem(MarkItem):
         self.move_to(from_qt(area.center()))
 
     def covers(self, point: complex) -> bool:
-        """A frame is taken by its title, so that the space within it stays free for selecting."""
+        """Return whether a click at `point` hits the group. An expanded group is hit only on its title."""
         box = self.box()
         return box.contains(to_qt(point)) and (self.mark.collapsed or point.imag <= box.top() + _TITLE)
 
@@ -111,7 +111,7 @@ class GroupItem(MarkItem):
                 painter.drawRect(body.adjusted(depth, depth, depth - 8, depth - 8))
             self._draw_summary(painter, body.adjusted(6, 2, -14, -10))
             return
-        # No fill: in a crowd the links lie behind it.
+        # The frame has no fill, because batched links are painted behind it.
         painter.setPen(rim if self.selected else style.pen(colours.faint_text, 1, dashed=True))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(body, 10, 10)

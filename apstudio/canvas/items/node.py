@@ -1,4 +1,4 @@
-"""A node on the canvas."""
+"""The graphics items for nodes: full boxes in a structure, and compact ones inside a map or a net."""
 
 from typing import Literal
 
@@ -26,9 +26,9 @@ _PORT_NAME = 52.0
 class NodeItem(Body):
     activity = Activity(0)
     caption = ""
-    """What it is set by hand to do in the next clock."""
+    """The text under the node, such as the actions that the user has set for its next clock."""
     offer: Literal["", "possible", "chosen", "refused"] = ""
-    """How it stands to the link being drawn."""
+    """Whether the node can be, is, or cannot be the target of the link that is being drawn."""
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
         self.form = form_of(node.kind, diagram.compact, diagram.labelled)
@@ -126,7 +126,7 @@ class NodeItem(Body):
         header = QPainterPath()
         header.addRect(self.form.body.adjusted(-1, -1, 1, _HEADER - 2 * self.form.half_height))
         tint = blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
-        # Black and white has no tints.
+        # A black-and-white figure has no tinted header.
         if colour != colours.text:
             painter.fillPath(path.intersected(header), QColor(tint))
         self._draw_rim(painter)
@@ -182,7 +182,7 @@ class NodeItem(Body):
             row.translate(0, _ROW)
 
     def _draw_ports(self, painter: QPainter) -> None:
-        """A link may end anywhere on a node with one input, so that port is not drawn."""
+        """Draw the ports. A single input is not drawn, because a link may end anywhere on the node."""
         colours, kind = style.colours(), self.node.kind
         for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
             for port in ports:
@@ -199,7 +199,7 @@ class NodeItem(Body):
                     )
 
     def _draw_signals(self, painter: QPainter) -> None:
-        """Tabs under the node: what it was just told, in ink, then what it is set to do, in the accent."""
+        """Draw tabs under the node for the actions of the last clock and those set for the next one."""
         colours = style.colours()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]

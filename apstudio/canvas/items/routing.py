@@ -1,4 +1,4 @@
-"""The courses of links: from edge to edge of their nodes, side by side, and round the nodes between."""
+"""Routing of links: curves between node outlines that run side by side and avoid other nodes."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from apstudio.canvas.items.shapes import PORT_RADIUS, Form, edge_point
 from apstudio.canvas.style import Points, on_paper
 
 _LANE = 30.0
-# Tags are wider than they are high, so upright lanes need more room.
+# Labels are wider than they are high, so vertical links need wider spacing.
 _UPRIGHT_LANE = 62.0
-# More links than this, as between collapsed groups, share the same width.
+# More parallel links than this, as between collapsed groups, are squeezed into the same width.
 _MAX_LANES = 8
-# Downward first, as self-links stand above their nodes.
+# Downward bends are tried first, because self-links are drawn above their nodes.
 _BENDS = (0, *(side * bend for bend in (25, 50, 80, 115, 155, 210, 280) for side in (1, -1)))
 _CLEARANCE = 16.0
 _SAMPLES = np.linspace(0, 1, 41)
@@ -23,7 +23,7 @@ class End(NamedTuple):
     centre: complex
     form: Form
     port: complex | None = None
-    """The offset of the port that the link must use. With None it meets the node wherever it faces."""
+    """The offset of the port to connect to, or None to meet the outline wherever the link arrives."""
 
 
 class Curve(NamedTuple):
@@ -36,7 +36,7 @@ class Curve(NamedTuple):
     straight: bool = False
 
     def at(self, t: Any) -> Any:
-        """The point at `t` from 0 to 1, or the points at an array of them."""
+        """Return the point at parameter `t` from 0 to 1, or the points for an array of parameters."""
         s = 1 - t
         return s * s * (s * self.start + 3 * t * self.leaving) + t * t * (
             3 * s * self.arriving + t * self.end
@@ -61,9 +61,9 @@ def line(start: complex, end: complex) -> Curve:
 
 
 def route(links: Sequence[tuple[End, End]], nodes: Points | None) -> list[Curve]:
-    """Curves for all the links between one pair of nodes, given as (source, target).
+    """Return a curve for each (source, target) link between one pair of nodes.
 
-    They keep clear of the `nodes`, if any bend does.
+    The curves avoid the centres in `nodes` if one of the tried bends allows it.
     """
     source, target = links[0]
     ported = any(end.port is not None for link in links for end in link)
@@ -110,7 +110,7 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
     spacing = _LANE + (_UPRIGHT_LANE - _LANE) * upright**2
     spacing *= min(1.0, _MAX_LANES / len(links))
     widest = spacing * (len(links) - 1) / 2
-    # Lanes that do not fit across the node crowd together at its edge and bow apart in the middle.
+    # Parallel links that do not fit across the node converge at its edge and bow apart in the middle.
     room = min(abs(edge_point(end.form, 0, side)) for end in (source, target))
     squeeze = min(1.0, 0.72 * room / widest)
     curves = []
@@ -122,13 +122,13 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
 
 
 def _curve(source: End, target: End, inset: complex, bow: complex) -> Curve:
-    """`inset` moves the whole link sideways, and `bow` only its middle."""
+    """Return a link's curve. `inset` moves the whole link sideways, and `bow` moves only its middle."""
     span = target.centre - source.centre
     start = _meeting(source, inset, span / 2 + 1.2 * bow)
     end = _meeting(target, inset, -span / 2 + 1.2 * bow)
     if source.port is None and target.port is None and not bow:
         return line(start, end)
-    # What the ends have not already moved toward the bow is left for the middle.
+    # The ends have already moved toward the bow, so the control points make up only the rest.
     bow *= 1.15 if abs(span) > 4 * source.form.half_width else 0.9
     third, reach = (end - start) / 3, 40 + abs(bow)
     leaving = start + bow + (third if source.port is None else reach)
@@ -147,7 +147,7 @@ def _meeting(end: End, inset: complex, direction: complex) -> complex:
 
 
 def _loop(node: End, lane: int) -> Curve:
-    """Self-links nest above their node."""
+    """Return the curve of a self-link. Several self-links nest above their node."""
     half_span = node.form.half_width * (0.72 - 0.465 / (1 + 0.5 * lane))
     start, end = (node.centre + edge_point(node.form, x, -1j) for x in (half_span, -half_span))
     lift = complex(26 + 22 * lane, -72 - 40 * lane)

@@ -11,10 +11,10 @@ from apstudio.model.kinds import Kind, Port
 
 PORT_RADIUS = 6.5
 
-# As shares of half the height.
+# These sizes are fractions of half the node's height.
 _ROUNDING = 0.4
 _ARROW_TIP = 0.4
-# How much each shape lacks at a corner. For finding its edge, a rounded corner counts as a small cut.
+# How much is cut from each shape's corners. A rounded corner is approximated by a small cut.
 _CORNER_CUTS = {"box": 0.0, "chamfered": 0.28, "rounded": 0.5 * _ROUNDING}
 _CIRCLE_SIDES = 24
 
@@ -59,7 +59,7 @@ def outline(form: Form) -> QPainterPath:
 
 
 def edge_point(form: Form, inside: complex, direction: complex) -> complex:
-    """Where a ray from a point inside the shape leaves it."""
+    """Return the point where a ray from `inside` in `direction` crosses the outline."""
     nearest = 1e9
     for turn, distance in _sides(form):
         speed = (direction * turn).real
@@ -69,14 +69,14 @@ def edge_point(form: Form, inside: complex, direction: complex) -> complex:
 
 
 def port_offset(form: Form, ports: tuple[Port, ...], name: str, *, output: bool) -> complex:
-    """Outputs are spread down the right side and inputs down the left. An unknown name means the first."""
+    """Return a port's offset from the node's centre. Inputs are on the left and outputs on the right."""
     index = next((index for index, port in enumerate(ports) if port.name == name), 0)
     height = form.half_height * (2 * (index + 1) / (max(len(ports), 1) + 1) - 1)
     return edge_point(form, height * 1j, 1 if output else -1)
 
 
 def _corners(form: Form) -> list[complex]:
-    """Clockwise on screen."""
+    """Return the corners of the shape in clockwise order."""
     shape, x, y = form
     if shape == "circle":
         turns = (cmath.rect(1, cmath.tau * step / _CIRCLE_SIDES) for step in range(_CIRCLE_SIDES))
@@ -91,7 +91,7 @@ def _corners(form: Form) -> list[complex]:
 
 @cache
 def _sides(form: Form) -> list[tuple[complex, float]]:
-    """For each side, the turn that makes it face right, and its distance from the centre."""
+    """Return, for each side, the rotation that makes it face right and its distance from the centre."""
     corners = _corners(form)
     sides = []
     for start, end in zip(corners, corners[1:] + corners[:1], strict=True):

@@ -1,1 +1,1 @@
-"""The items of one diagram together: kept in step with it, batched in a crowd, marked and picked."""
+"""The graphics scene of a diagram: its items, link batching, run overlay and hit testing."""

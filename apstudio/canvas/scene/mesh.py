@@ -1,4 +1,4 @@
-"""Many links drawn in a few calls. Painting thousands of items one by one would take a tenth of a second."""
+"""Drawing many links in a few calls, because painting thousands of items one by one is too slow."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,13 +17,13 @@ from apstudio.canvas.style import Points
 from apstudio.theme import blend
 
 _HEAD_REACH = 20.0
-# With more ink than this share of the screen, single links cannot be followed and fine drawing is wasted.
+# Once lines cover this share of the screen, single links cannot be followed and detail is dropped.
 _TANGLE = 0.3
 _FEW_PIXELS = 150_000
 
 
 class Mesh:
-    """The links as they are now. It is made anew after any change."""
+    """The line segments of many links, drawn together. It is rebuilt after any change."""
 
     def __init__(self, items: Sequence[LinkItem], sketch: bool) -> None:
         self._items, self._sketch = items, sketch
@@ -51,7 +51,7 @@ class Mesh:
         self._area = max(1.0, float(np.ptp(self._tips.real) * np.ptp(self._tips.imag))) if items else 1.0
 
     def near(self, area: QRectF) -> list[LinkItem]:
-        """The links that run through the area, or whose head or marks may reach it."""
+        """Return the links that cross the area, or whose head or marks may lie in it."""
         crossing, _starts, _ends = _clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
         numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area, self._reach)}
         return [self._items[number] for number in sorted(numbers)]
@@ -71,7 +71,8 @@ class Mesh:
                 aside = RAIL * np.exp(1j * (np.angle(b - a) + np.pi / 2))
                 a, b = np.concatenate([a + aside, a - aside]), np.concatenate([b + aside, b - aside])
             elif dashed and not plain:
-                # Cut at whole dashes, so that they join up across the strips that panning uncovers.
+                # Lines are clipped at whole dashes, so that dashes join up across the strips that panning
+                # uncovers.
                 whole = self._starts[shown[chosen]]
                 a = a - abs(a - whole) % style.DASH_PERIOD * np.exp(1j * np.angle(b - whole))
             painter.setPen(style.pen(colour, 0) if plain else style.pen(colour, width or 0, dashed))
@@ -105,7 +106,7 @@ class DragPreview(QGraphicsRectItem):
 
 
 def _clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp], Points, Points]:
-    """The numbers of the segments that cross the area, and their parts within it."""
+    """Return the indices of the segments that cross the area, and their ends clipped to it."""
     spans = ends - starts
     enter, leave = np.zeros(len(starts)), np.ones(len(starts))
     for start, span, low, high in (

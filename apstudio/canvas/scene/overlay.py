@@ -14,7 +14,7 @@ _FAR, _UNRELATED = 0.6, 0.15
 
 
 class Overlay:
-    """Remembers which items carry each mark, so that showing the next touches only those that differ."""
+    """Sets display attributes on the scene's items, repainting only those whose value has changed."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -29,15 +29,15 @@ class Overlay:
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
 
     def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
-        """Signals set by hand for the next clock: the links to open, and a short caption for each node."""
-        self._show("armed", self._on_links(links))
+        """Show the pending actions of the next clock: the links to open, and a caption for each node."""
+        self._show("pending", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))
 
     def show_pointed(self, links: Iterable[int]) -> None:
         self._show("pointed", self._on_links(links))
 
     def show_related(self, nodes: Mapping[str, int], links: Mapping[int, int]) -> None:
-        """Fade all the rest, and a little those that are more than a link away. With no nodes, fade none."""
+        """Fade items by their distance in links from the selection. Items not listed fade the most."""
         scene = self._scene
         distances: dict[Item, int | None] = {item: nodes.get(item.node.id) for item in scene.nodes.values()}
         distances |= {item: links.get(serial) for serial, item in scene.links.items()}
@@ -62,7 +62,7 @@ class Overlay:
         if any(isinstance(item, LinkItem) for item in (*before, *found)):
             self._scene.wiring.restyle()
 
-    # A snapshot or a problem may speak of a node or a link that was deleted a moment ago.
+    # A snapshot or a problem may refer to a node or a link that has just been deleted.
     def _on_nodes(self, values: Mapping[str, object]) -> dict[Item, Any]:
         scene = self._scene
         return {scene.node_item(name): value for name, value in values.items() if name in scene.diagram}

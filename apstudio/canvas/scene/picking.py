@@ -1,4 +1,4 @@
-"""What lies under the pointer."""
+"""Hit testing: finding the item, and the part of it, under the pointer."""
 
 from typing import Literal, NamedTuple
 
@@ -24,14 +24,14 @@ class Hit(NamedTuple):
 def pick(scene: Scene, point: complex, zoom: float) -> Hit | None:
     slack = _SLACK / zoom
     near = scene.items_in(style.square(point, slack))
-    # Ports and gates are not drawn in a sketch, so they cannot be hit there.
+    # Ports and gates are not drawn in low detail, so they cannot be hit there.
     detailed = zoom >= style.SKETCH_ZOOM
     links = [item for item in near if isinstance(item, LinkItem)]
     if detailed and len(scene.selection) == 1:
         for link in (link for link in links if link.selected):
             if abs(link.curve.end - point) <= _GRIP / 2 + slack:
                 return Hit("head", link)
-            # Short of the port's dot, which goes on drawing new links.
+            # The handle stops short of the port's dot, so that the dot still starts new links.
             if abs(link.curve.start + _GRIP / 2 * link.curve.heading(0) - point) <= _GRIP / 2:
                 return Hit("tail", link)
     for node in (item for item in near if isinstance(item, NodeItem)):

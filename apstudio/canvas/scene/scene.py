@@ -1,4 +1,4 @@
-"""The items of one diagram, kept in step with it change by change."""
+"""The graphics scene that mirrors one diagram and follows each of its changes."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,7 +23,7 @@ from apstudio.model.diagram import FARTHEST, Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.theme import blend
 
-# With more nodes and links than this, detours round nodes are rarely to be found, and speed matters more.
+# Above this many nodes and links, speed matters more than routing round nodes, and links are batched.
 _CROWD = 200
 
 
@@ -32,17 +32,17 @@ class Scene(QGraphicsScene):
     diagram_changed = Signal()
 
     def __init__(self, diagram: Diagram, places: Mapping[str, Point] | None = None) -> None:
-        """`places` are by key, for the nodes that have none of their own."""
+        """Create the items. `places` maps node keys to positions, for nodes that store none."""
         super().__init__(-FARTHEST, -FARTHEST, 2 * FARTHEST, 2 * FARTHEST)
         # Keeping Qt's index up to date through a drag costs more than it saves in painting.
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.diagram = diagram
         self.nodes: dict[str, NodeItem] = {}
-        """By the node's key."""
+        """The node items, by node key."""
         self.links: dict[int, LinkItem] = {}
         self.marks: dict[int, MarkItem] = {}
         self.selection: set[Item] = set()
-        self.wiring = Wiring(self)
+        self.wiring = Wiring(self, self.solids, self.repaint_background)
         self.automatic_places = dict(places or {})
         self._group_of: dict[Body, GroupItem] = {}
         self._background_due = False
@@ -60,12 +60,12 @@ class Scene(QGraphicsScene):
         return self.nodes[self.diagram.node(node_id).key]
 
     def stand_in(self, body: Body) -> Body:
-        """The collapsed group that hides it, or else itself."""
+        """Return the collapsed group that hides `body`, or else `body` itself."""
         group = self._group_of.get(body)
         return group if group and group.mark.collapsed else body
 
     def shown_as(self, item: Item) -> Item:
-        """Itself, or the collapsed group that hides this node or link."""
+        """Return the collapsed group that hides this node or link, or else the item itself."""
         if isinstance(item, LinkItem) and item.drawn_by == "nobody":
             return self.stand_in(self.node_item(item.link.source))
         return self.stand_in(item) if isinstance(item, Body) else item
@@ -77,21 +77,21 @@ class Scene(QGraphicsScene):
         return self._group_of.get(body)
 
     def bodies(self) -> Iterator[Body]:
-        """All that are not hidden in a collapsed group."""
+        """Yield the nodes, notes and groups that are not hidden in a collapsed group."""
         yield from (item for item in self.nodes.values() if self.stand_in(item) is item)
         yield from self.marks.values()
 
     def solids(self) -> list[Body]:
-        """Those that links go round."""
+        """Return the visible nodes and collapsed groups, which links must avoid."""
         return list(dict.fromkeys(map(self.stand_in, self.nodes.values())))
 
     def movers(self, items: Iterable[Item]) -> list[Body]:
-        """The nodes and notes that move when these do."""
+        """Return the nodes and notes that move when `items` are dragged."""
         parts = (item.members if isinstance(item, GroupItem) else [item] for item in items)
         return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, Body)))
 
     def nodes_in(self, items: Iterable[Item]) -> list[NodeItem]:
-        """The nodes among these, and the members of the groups among them."""
+        """Return the nodes among `items`, including the members of any groups."""
         return [each for each in self.movers(items) if isinstance(each, NodeItem)]
 
     def places(self) -> list[Point]:
@@ -106,7 +106,7 @@ class Scene(QGraphicsScene):
         return reduce(QRectF.united, boxes, QRectF())
 
     def items_in(self, area: QRectF) -> list[Item]:
-        """Those that may touch the area, the topmost first."""
+        """Return the items that may touch the area, topmost first."""
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
         meshed = self.wiring.mesh().near(area) if self.wiring.meshed else []
         return list(dict.fromkeys(item for item in (*found, *meshed) if isinstance(item, Item)))
@@ -122,11 +122,11 @@ class Scene(QGraphicsScene):
             self.selection_changed.emit()
 
     def lift(self, bodies: Iterable[Body]) -> None:
-        """Say what is about to be dragged and, with none, that the drag is over."""
+        """Declare the items that are about to be dragged. An empty list ends the drag."""
         self.wiring.lift(map(self.stand_in, bodies))
 
     def move(self, centres: Mapping[Body, complex]) -> None:
-        """Move nodes and notes, and their links and groups with them. The diagram is not told."""
+        """Move items on screen, with their links and groups, without changing the diagram."""
         moved = [body for body, centre in centres.items() if centre != body.centre]
         solids = {self.stand_in(body) for body in moved}
         pairs = self._pairs_at(solids)
@@ -137,7 +137,7 @@ class Scene(QGraphicsScene):
         self.wiring.route(pairs | self._pairs_at(solids))
 
     def refresh_looks(self) -> None:
-        """A link's look may depend on the others, so all are asked again once an edit is whole."""
+        """Update every link's appearance after an edit, since it may depend on the other links."""
         changed = set()
         for item in self.links.values():
             if (look := self.diagram.look(item.link)) != item.look:
@@ -156,13 +156,13 @@ class Scene(QGraphicsScene):
                 view.viewport().update()
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        """The grid and the mesh, which the view keeps as a picture and scrolls."""
+        """Paint the grid and the batched links, which the view caches as its background."""
         self._background_due = False
         colours, zoom = style.colours(), painter.worldTransform().m11()
         painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(colours.background))
         if style.on_paper():
             return
-        # A slanting pan uncovers two thin strips, whose common bounds are the whole view.
+        # A diagonal pan uncovers two thin strips, whose bounding rectangle is the whole view.
         strips = list(cast(Iterable[QRect], painter.clipRegion())) if painter.hasClipping() else []
         for area in [QRectF(strip) for strip in strips] if len(strips) == 2 else [QRectF(exposed)]:
             painter.save()
@@ -208,7 +208,7 @@ class Scene(QGraphicsScene):
             self.addItem(item)
 
     def _place(self, nodes: list[Node]) -> None:
-        """Automatic places are remembered, so that no later edit, undo or redo makes a node jump."""
+        """Choose and remember positions for nodes that store none, so that later edits do not move them."""
         unplaced = [node.id for node in nodes if not node.at and node.key not in self.automatic_places]
         if unplaced:
             taken = self.places() + [node.at for node in nodes if node.at]
@@ -220,7 +220,7 @@ class Scene(QGraphicsScene):
 
     def _edit_node(self, before: Node, node: Node) -> None:
         item = self.nodes[node.key]
-        # On a full node the caption is the overlay's: the signals set by hand.
+        # The caption of a full-size node shows its pending actions, and the overlay sets it.
         caption = self.diagram.caption(node) if self.diagram.compact else item.caption
         item.show_state(node=node, caption=caption)
         if node.id != before.id:
@@ -253,7 +253,7 @@ class Scene(QGraphicsScene):
         return self.wiring.join(item, source, target)
 
     def _remove(self, item: Item) -> None:
-        # All at once, or redoing a large deletion would report a new selection for each item.
+        # The selection is cleared at once, or a large deletion would emit a signal for each item.
         if item.selected:
             self.select([])
         self.removeItem(item)
@@ -284,7 +284,7 @@ class Scene(QGraphicsScene):
         self._refold([item for item, was in were.items() if self.stand_in(item) is not was or was in moved])
 
     def _refold(self, nodes: list[NodeItem]) -> None:
-        """Hide or show these nodes, and lead their links to whatever now stands for them."""
+        """Hide or show these nodes after a group collapses or expands, and reattach their links."""
         pairs = set()
         for node in nodes:
             node.setVisible(self.stand_in(node) is node)

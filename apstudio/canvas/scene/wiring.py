@@ -1,10 +1,10 @@
-"""Which links run between which bodies, their courses, and who draws them."""
+"""Tracks the links between each pair of items, routes them, and decides which are batched."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas.items.base import Body, link_ends
 from apstudio.canvas.items.link import LinkItem
@@ -12,18 +12,17 @@ from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.routing import route
 from apstudio.canvas.scene.mesh import DragPreview, Mesh
 
-if TYPE_CHECKING:
-    from apstudio.canvas.scene.scene import Scene
-
-# Up to this many links of dragged nodes are drawn in full even in a crowd.
+# Up to this many links of dragged nodes are drawn in full, even in a large diagram.
 _FEW_LIFTED = 30
 
 Pair = frozenset[Body]
 
 
 class Wiring:
-    def __init__(self, scene: "Scene") -> None:
-        self._scene = scene
+    def __init__(
+        self, scene: QGraphicsScene, obstacles: Callable[[], list[Body]], repaint: Callable[[], None]
+    ) -> None:
+        self._scene, self._obstacles, self._repaint = scene, obstacles, repaint
         self.crowded = self.sketching = False
         self._ends: dict[LinkItem, tuple[Body, Body]] = {}
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
@@ -38,7 +37,7 @@ class Wiring:
 
     def mesh(self) -> Mesh:
         if self._mesh is None:
-            items = [item for item in self._ends if item.drawn_by in ("mesh", "sketch")]
+            items = [item for item in self._ends if item.drawn_by in ("batch", "low_detail")]
             self._mesh = Mesh(items, self.sketching)
         return self._mesh
 
@@ -47,7 +46,7 @@ class Wiring:
             self.crowded, self.sketching = crowded, sketching
             self._assign(self._ends)
             self._mesh = None
-            self._scene.repaint_background()
+            self._repaint()
 
     def join(self, item: LinkItem, source: Body, target: Body) -> Pair:
         pair = frozenset((source, target))
@@ -73,7 +72,7 @@ class Wiring:
         return frozenset(self._ends[item])
 
     def pairs_at(self, body: Body) -> set[Pair]:
-        """Those of its own links, and of any that may have to go round it."""
+        """Return the pairs of ends of the links that touch `body` or may have to go round it."""
         own = self._pairs_at.get(body, set())
         if self.crowded:
             return own
@@ -81,7 +80,7 @@ class Wiring:
         return own | {frozenset(ends) for item, ends in self._ends.items() if item.bounds.intersects(area)}
 
     def lift(self, bodies: Iterable[Body]) -> None:
-        """Take just the links of these out of the mesh, so that a drag need not draw it again."""
+        """Take the links of the dragged items out of the batch, so that the drag need not redraw it."""
         before = self._lifted
         self._lifted = {pair for body in bodies for pair in self._pairs_at.get(body, ()) if self.crowded}
         if self._threads:
@@ -102,7 +101,7 @@ class Wiring:
             return
         if not pairs:
             return
-        obstacles = None if self.crowded else np.array([body.centre for body in self._scene.solids()])
+        obstacles = None if self.crowded else np.array([body.centre for body in self._obstacles()])
         for pair in pairs & self._bundles.keys():
             items = sorted(self._bundles[pair], key=lambda item: item.link.serial)
             ends = [link_ends(item.link, *self._ends[item]) for item in items]
@@ -112,14 +111,14 @@ class Wiring:
             self.restyle()
 
     def repaint_sketch(self) -> None:
-        """Call after changing how links stand out, which in a sketch only the mesh shows."""
+        """Repaint the batch after links are highlighted, since in low detail they do not paint themselves."""
         if self.sketching:
             self.restyle()
 
     def restyle(self) -> None:
         if self.meshed:
             self._mesh = None
-            self._scene.repaint_background()
+            self._repaint()
 
     def _assign(self, items: Iterable[LinkItem]) -> None:
         for item in items:
@@ -129,5 +128,5 @@ class Wiring:
             elif self._lifted and frozenset((source, target)) in self._lifted:
                 drawer = "nobody" if self._threads else "itself"
             else:
-                drawer = "sketch" if self.sketching else "mesh" if self.crowded else "itself"
+                drawer = "low_detail" if self.sketching else "batch" if self.crowded else "itself"
             item.show_state(drawn_by=drawer, hairlines=self.crowded)

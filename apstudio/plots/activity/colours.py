@@ -1,4 +1,4 @@
-"""Which of the theme's series colours each assembly has."""
+"""Assigns one of the theme's series colours to each assembly."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,19 +8,19 @@ from apstudio import theme
 
 
 class AssemblyColours:
-    """A name has one colour in all lanes. It keeps it unless it comes to lie beside the same colour."""
+    """Gives a name one colour in all lanes, and changes it only if an adjacent band has the same."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._lanes: Sequence[Sequence[str]] = ()
 
     def of(self, name: str | None) -> str:
-        """The neurons of no assembly are grey."""
+        """Return an assembly's colour. None stands for the neurons of no assembly, which are grey."""
         colours = theme.current()
         return colours.outline if name is None else colours.series[self._numbers[name]]
 
     def cover(self, lanes: Sequence[Sequence[str]]) -> None:
-        """Give a colour to each name of these lanes, whose names run from top to bottom."""
+        """Give a colour to every name. Each lane lists its bands' names from top to bottom."""
         if lanes == self._lanes:
             return
         in_sight = {name for lane in self._lanes for name in lane}
@@ -31,7 +31,7 @@ class AssemblyColours:
                 neighbours[upper].add(lower)
                 neighbours[lower].add(upper)
         shown = dict.fromkeys(name for lane in lanes for name in lane)
-        # In a clash, a name that has just come back gives way to one that stayed in sight.
+        # In a clash, a name that has just reappeared is recoloured rather than one that stayed visible.
         for name in sorted(shown, key=lambda name: name in in_sight):
             if name in self._numbers and self._uses(neighbours[name])[self._numbers[name]]:
                 del self._numbers[name]
@@ -44,6 +44,6 @@ class AssemblyColours:
         return Counter(self._numbers[name] for name in names if name in self._numbers)
 
     def _rarest(self, *circles: set[str]) -> int:
-        """The colour least used in the first circle of names; on a draw, in the next."""
+        """Return the colour least used by the first set of names, with ties decided by the next sets."""
         uses = [self._uses(circle) for circle in circles]
         return min(range(len(theme.current().series)), key=lambda number: [each[number] for each in uses])

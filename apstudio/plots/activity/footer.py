@@ -1,4 +1,4 @@
-"""What lies under the lanes: the ruler, and the whole history as one slim bar."""
+"""The footer under the lanes: a ruler of clock numbers, and a bar for the whole history."""
 
 import math
 
@@ -14,7 +14,7 @@ from apstudio.plots.labels import PADDING, label_font, margin_width, row_height
 
 
 class Ruler(Strip):
-    """Clock numbers, each under the middle of its column. The cursor comes to wherever it is pressed."""
+    """Shows clock numbers under their columns. Pressing it moves the time cursor to that clock."""
 
     TICK = 3
     LEAD = 0
@@ -36,7 +36,7 @@ class Ruler(Strip):
             return round(float((clock + 0.5 - shown.start) * self.width() / len(shown)))
 
         def box_of(clock: int) -> QRect:
-            """For a clock's number, kept inside the ruler."""
+            """Return the rectangle for a clock's number, kept inside the ruler."""
             width = metrics.horizontalAdvance(f"{clock}0")
             left = max(0, min(middle_of(clock) - width // 2, self.width() - width))
             return QRect(left, self.TICK, width, self.height() - self.TICK - 1)
@@ -72,7 +72,7 @@ class Ruler(Strip):
 
 
 class Overview(QWidget):
-    """The stretch in view is a box on it. Pressing or dragging takes the cursor to any clock."""
+    """A bar for the whole history, on which the visible range is a box. Pressing it goes to a clock."""
 
     HEIGHT = 10
     NARROWEST_BOX = 6
@@ -114,7 +114,7 @@ class Overview(QWidget):
         return round(min(max((clock - self._axis.history.start) / self._clocks(), 0), 1) * self.width())
 
     def _clocks(self) -> int:
-        """A history that is all in view lines up with the ruler."""
+        """Return the clocks that the bar spans: at least the visible span, so that it aligns with the ruler."""
         return max(len(self._axis.history), self._axis.span)
 
 
@@ -127,7 +127,7 @@ class TimeFooter(QWidget):
         self.overview = Overview(axis)
         self.reach = QLabel(indent=PADDING)
         self.reach.setFont(label_font())
-        # Fixed both ways, or each new text would lay out the whole window again.
+        # The size is fixed, or each new text would lay out the whole window again.
         self.reach.setFixedSize(margin_width(), self.reach.fontMetrics().height())
         self.reach.setToolTip(_("How far back you can go. When the history is full, its oldest clocks go"))
         grid = QGridLayout(self)

@@ -1,4 +1,4 @@
-"""A row of the plots, which is a margin of labels beside a strip, and the two ways to draw in one."""
+"""A lane, which is one row of the activity plots, and the image and curve layers that draw in it."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from apstudio.plots.labels import Margin
 from apstudio.plots.value_range import Scale
 
 LONGEST_SMOOTH = 80
-"""Over more clocks, smoothing the curves costs much and shows little."""
+"""Curves over more clocks than this are not antialiased, which would be slow and barely visible."""
 
 
 class Lane(QWidget):
@@ -35,7 +35,7 @@ class Lane(QWidget):
         layout.addWidget(self.strip)
 
     def reading(self) -> str:
-        """What is under the pointer, in words; empty if it is elsewhere."""
+        """Return a description of what is under the pointer, or "" if the pointer is not in this lane."""
         raise NotImplementedError
 
     def _column_at(self, x: int, columns: int) -> int | None:
@@ -50,7 +50,7 @@ class Lane(QWidget):
 
 
 class Columns:
-    """An image across a strip, with one column of pixels a clock."""
+    """Draws an image in a plot, with one column of pixels for each clock."""
 
     def __init__(self, strip: Strip) -> None:
         self._strip = strip
@@ -67,11 +67,11 @@ class Columns:
 
 
 class Curves:
-    """Values over the clocks of a strip, on one scale."""
+    """Draws series of values against the clocks of a plot, all on one vertical range."""
 
     INSET = 4
     SLOPE = 0.3
-    """The share of a clock, at each side, in which a curve changes. Upright steps hide each other."""
+    """The fraction of a clock over which a step slopes, since vertical steps would hide each other."""
 
     def __init__(self, strip: Strip) -> None:
         self.scale = Scale()
@@ -112,7 +112,7 @@ class Curves:
         return self.INSET + (1 - share) * (self._height - 2 * self.INSET)
 
     def _corners(self, values: NDArray[np.floating], first_clock: int) -> tuple[NDArray[np.floating], ...]:
-        """The corners of a curve in pixels. A level stretch is one line, however long."""
+        """Return a curve's corner points in pixels, with each run of equal values as one segment."""
         bottom, top = self._y_of_share(0), self._y_of_share(1)
         heights = np.rint(bottom + self.scale.share(values.astype(np.float64)) * (top - bottom))
         starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))

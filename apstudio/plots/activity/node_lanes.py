@@ -1,4 +1,4 @@
-"""One node over time: a raster, or overlap curves."""
+"""The lanes that show one node over time, as a spike raster or as overlap curves."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ MAX_BANDS = 16
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A place in a raster. Where a band has more neurons than pixels, it stands for several."""
+    """A clicked point of a raster. It covers several neurons where a band has more neurons than pixels."""
 
     node: str
     clock: int
@@ -44,7 +44,7 @@ class NodeLane(Lane):
 
     @property
     def room_for_bands(self) -> int:
-        """How many assemblies can be labelled, beside the band of the rest."""
+        """The number of named bands that fit in the lane, besides the band of the remaining neurons."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
@@ -86,7 +86,7 @@ class NodeLane(Lane):
 
     @property
     def _has_levels(self) -> bool:
-        """Whether a named band is one signed number a clock, and not the spikes of an assembly."""
+        """Whether each named band shows one signed value per clock, rather than an assembly's spikes."""
         return self.node.kind.behaviour is not None
 
     def _column_under(self, point: QPoint) -> int | None:
@@ -114,7 +114,7 @@ class NodeLane(Lane):
 
 class RasterLane(NodeLane):
     RING = 2
-    """The gap between a marked cell and its ring."""
+    """The gap in pixels between a highlighted cell and its frame."""
 
     cell_clicked = Signal(object)
 
@@ -128,17 +128,17 @@ class RasterLane(NodeLane):
 
     @property
     def room_for_rows(self) -> int:
-        """The device pixels of a band, while there are as many bands as now."""
+        """The height of one band in device pixels, at the current number of bands."""
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
-        """In the strip."""
+        """Return the rectangle of a band at a clock, in the plot's coordinates."""
         top, height = row_extent(row, len(self.bands), self.height())
         column = self.strip.column(clock)
         return QRect(column.left(), top, column.width(), height - 1)
 
     def mark(self, cell: Cell | None) -> None:
-        """Ring the cell's first neuron: in the cell's own band, or else in the first band that has it."""
+        """Draw a frame round the cell's first neuron, in the cell's own band or the first band that has it."""
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.strip.axis.shown:
             return
@@ -163,7 +163,8 @@ class RasterLane(NodeLane):
         row = self._row_at(point.y(), len(self.bands))
         band = self.bands[row]
         top, height = row_extent(row, len(self.bands), self.height())
-        # A pattern's band is about the whole output, which the last band has.
+        # A pattern's band has no neurons of its own, so the click refers to the whole output in the last
+        # band.
         neurons = (
             _neurons_at(band, point.y() - top, height - 1) if len(band.neurons) else self.bands[-1].neurons
         )
@@ -183,7 +184,7 @@ class RasterLane(NodeLane):
 
 
 class OverlapLane(NodeLane):
-    """The labels are the legend of the curves."""
+    """Shows a node's overlap with each assembly as curves, with the margin's labels as their legend."""
 
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)
@@ -208,7 +209,7 @@ class OverlapLane(NodeLane):
 
 
 def _neurons_at(band: Band, y: int, height: int) -> Neurons:
-    """Those that share this row of pixels, in a band that is drawn so high."""
+    """Return the neurons drawn at pixel row `y` of a band that is `height` pixels high."""
     height, rows, members = max(height, 1), len(band.spikes), len(band.neurons)
     y = min(max(y, 0), height - 1)
     first = y * rows // height

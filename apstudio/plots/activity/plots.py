@@ -30,7 +30,7 @@ FEWEST_ROWS_WITH_CURVES = 5
 
 
 class Plots(LazyView):
-    """It asks, by `request`, for just as much of the run as it has pixels to show."""
+    """The activity plots. Through `request` they ask the run for only as much data as they can show."""
 
     request_changed = Signal(object)
     cell_clicked = Signal(object)
@@ -49,7 +49,7 @@ class Plots(LazyView):
         self._signals_unseen = False
         self._shown = ShownNodes(Project())
         self._colours = AssemblyColours()
-        # One resize of the dock resizes every lane, and one refresh serves them all.
+        # Resizing the dock resizes every lane, and this timer merges those events into one refresh.
         self._after_resize = QTimer(self, singleShot=True, interval=0)
         self._after_resize.timeout.connect(self._refresh)
         self._lay_out()
@@ -63,7 +63,7 @@ class Plots(LazyView):
     def _lay_out(self) -> None:
         sheet = self._sheet = QWidget()
         self._lane_stack = _tight(QVBoxLayout(sheet))
-        # The sheet shows between the lanes as the lines that part them.
+        # The container's background shows between the lanes as dividing lines.
         sheet.setObjectName("sheet")
         sheet.setStyleSheet(f"#sheet {{ background: {theme.current().outline}; }}")
         self._lane_stack.setSpacing(LANE_GAP)
@@ -94,7 +94,7 @@ class Plots(LazyView):
         return QSize(900, 340)
 
     def set_project(self, project: Project) -> None:
-        """Start on a new document."""
+        """Reset the lanes and the time axis for a newly opened project."""
         self._shown = ShownNodes(project)
         self._colours = AssemblyColours()
         self._snapshot, self._marked = Snapshot(), None
@@ -117,7 +117,7 @@ class Plots(LazyView):
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
     def mark(self, cell: Cell | None) -> None:
-        """Ring the cell of one neuron, and bring it into view."""
+        """Highlight one neuron's cell in its raster, and scroll it into view."""
         self._marked = cell
         if cell and cell.node in self._shown.project:
             self.show_node(cell.node)
@@ -125,7 +125,7 @@ class Plots(LazyView):
         self._draw()
 
     def picture_parts(self) -> list[Part]:
-        """Every lane, also those scrolled out of sight, above the ruler. There are none without lanes."""
+        """Return the widgets to export: all lanes, including those scrolled out of view, and the ruler."""
         if self._pages.currentWidget() is self.notice:
             return []
         return [(self._sheet, QPoint()), (self.ruler, QPoint(margin_width(), self._sheet.height()))]
@@ -143,7 +143,7 @@ class Plots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Far enough to show half a panel of them, so that the last raster stays in view too."""
+        """Scroll the signals into view, by at most half the panel so that the last raster stays visible."""
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 
@@ -171,7 +171,7 @@ class Plots(LazyView):
             self._arrange_lanes()
 
     def _arrange_lanes(self) -> None:
-        """Make the lanes match the choices, keeping those that stay."""
+        """Create and remove lanes to match the chosen nodes and plot styles, reusing existing lanes."""
         wanted = {RasterLane: self.toolbar.shows_rasters, OverlapLane: self.toolbar.shows_curves}
         styles = [style for style, shown in wanted.items() if shown]
         fewest_rows = FEWEST_ROWS_WITH_CURVES if self.toolbar.shows_curves else FEWEST_ROWS
@@ -222,7 +222,7 @@ class Plots(LazyView):
             lane.show_watch(watch, trace.first_clock)
 
     def _refresh(self) -> None:
-        """After a change of the choices or the size."""
+        """Redraw after the toolbar's settings or the widget's size have changed."""
         scroll_bar = self.scroller.width() - self.scroller.viewport().width()
         self.footer.setContentsMargins(0, 0, scroll_bar, 0)
         self.axis.pixels = int((self.scroller.viewport().width() - margin_width()) * self.devicePixelRatioF())
@@ -235,7 +235,7 @@ class Plots(LazyView):
             [[band.name for band in raster.bands if band.name is not None] for raster in trace.rasters]
         )
         for lane in self.lanes:
-            # Curves beside a raster in neuron order have an answer of their own, the node's second.
+            # With a raster in neuron order, the trace holds a second raster of the node for its curves.
             answers = [raster for raster in trace.rasters if raster.node == lane.node.id]
             raster = answers[0 if isinstance(lane, RasterLane) else -1] if answers else None
             lane.show_raster(raster, trace.first_clock, self._colours)

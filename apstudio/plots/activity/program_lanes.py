@@ -19,11 +19,11 @@ from apstudio.simulation.live.snapshot import SignalRow, WatchCurve
 MAX_SIGNALS = 200
 LETTER_WIDTH = 7
 FEWEST_LETTERS = 9
-"""A text cut shorter than this says nothing."""
+"""A signal's text is left out if fewer letters than this would fit."""
 
 
 class WatchLane(Lane):
-    """Each watch has a scale of its own, so that a count does not flatten an overlap."""
+    """Plots one watch expression on its own vertical range, so that a count does not flatten an overlap."""
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(Strip(axis), title_share=0.98)
@@ -54,7 +54,7 @@ class WatchLane(Lane):
 
 
 class _PulseStrip(Strip):
-    """Writes what a signal carries from the start of its pulse, wherever there is room before the next."""
+    """A plot that writes each signal's arguments at the start of its pulse, where there is room."""
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)

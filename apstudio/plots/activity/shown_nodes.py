@@ -1,4 +1,4 @@
-"""Which nodes have a lane, and what is pinned in each."""
+"""The user's choice of nodes to plot, and of the assemblies pinned in each lane."""
 
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
@@ -7,7 +7,7 @@ SHOWN_AT_FIRST = 4
 
 
 class ShownNodes:
-    """Nodes are held by their keys, so that the choices outlast renaming, and deleting with undo."""
+    """Stores the choices by node key, so that they survive renaming, and deleting followed by undo."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -24,7 +24,7 @@ class ShownNodes:
         room = SHOWN_AT_FIRST - sum(self._wanted.get(node.key, False) for node in candidates)
         for node in candidates:
             if node.key not in self._wanted:
-                # A coder, which has no inputs, only repeats what it is told.
+                # A coder has no inputs and only shows what is presented to it, so it gets no lane by default.
                 self._wanted[node.key] = room > 0 and bool(node.kind.inputs or node.kind.behaviour)
                 room -= self._wanted[node.key]
         self.nodes = [node for node in candidates if self._wanted[node.key]]

@@ -1,4 +1,4 @@
-"""A plot across the shared time axis, and the gestures that steer that axis."""
+"""The plot area of a lane, with the mouse gestures that zoom and scroll the shared time axis."""
 
 from typing import NamedTuple
 
@@ -19,24 +19,24 @@ EDGE_SCROLL_MS = 60
 class _Grip(NamedTuple):
     start: QPoint
     first: int
-    """The first clock in view when the button went down."""
+    """The first visible clock at the moment the button was pressed."""
     on_cursor: bool
 
 
 class Strip(pg.GraphicsView):  # type: ignore[misc]
-    """A scene in pixels across the time axis, with a cursor at the present.
+    """A plot area along the time axis, with a cursor at the current clock.
 
-    The wheel zooms. Dragging the cursor travels in time, and dragging elsewhere scrolls.
+    The wheel zooms. Dragging the cursor goes to another clock, and dragging elsewhere scrolls.
     """
 
     LEAD = 0.5
-    """By what share of a clock the cursor's handle lies after the middle of its column."""
+    """How far the cursor's line lies after the middle of its clock's column, as a fraction of a clock."""
 
     pointer_moved = Signal()
     resized = Signal()
     clicked = Signal(QPoint)
 
-    # Painting that passes through no Python leaves the interpreter to the running program.
+    # Painting without a Python override leaves the GIL to the running program.
     paintEvent = QGraphicsView.paintEvent  # noqa: N815
 
     def __init__(self, axis: TimeAxis) -> None:
@@ -85,7 +85,7 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
         if self.axis.present in self.axis.shown:
             edge = min(edge, self.width() - 2)
         self._veil.setRect(edge, 0, self.width() + 2 - edge, self.height())
-        # The mark lies just after the present clock, so that it hides none of its spikes.
+        # The cursor lies just after the current clock, so that it hides none of its spikes.
         self._mark.setRect(edge, 0, 2, self.height())
         self.viewport().update()
 
@@ -132,20 +132,20 @@ class Strip(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().unsetCursor()
 
     def go_to(self, point: QPoint) -> None:
-        """What a click does on a plot that has nothing to explain."""
+        """Move the time cursor to the clock under `point`."""
         self.axis.drag_cursor(self.clock_at(point.x()))
 
     def _is_on_cursor(self, x: int) -> bool:
         return abs(x - self.x_of(self.axis.present + 1)) <= CURSOR_REACH
 
     def _drag_cursor(self, x: int) -> None:
-        # The line stands after its clock, and snaps to the nearest gap between two.
+        # The cursor's line is drawn after its clock, so it snaps to the nearest gap between two columns.
         self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.clock_width())))
         if not self._edge_timer.isActive():
             self._edge_timer.start()
 
     def _push_past_edge(self) -> None:
-        """While the cursor is held beyond an edge the plots scroll, the faster the farther it is."""
+        """Scroll the plots while the cursor is held beyond an edge, faster the farther out it is."""
         if self.pointer is not None and not 0 <= self.pointer.x() < self.width():
             self.axis.drag_cursor(self.clock_at(self.pointer.x()))
 

@@ -1,4 +1,4 @@
-"""The stretch of clocks that all the plots show."""
+"""The range of clocks that all the activity plots show."""
 
 from bisect import bisect_left
 
@@ -12,31 +12,31 @@ LONGEST_SEEK_MS = 600
 
 
 class TimeAxis(QObject):
-    """Shows `span` clocks from `first`. Clock `c` takes up the stretch from `c` to `c + 1`."""
+    """The visible range: `span` clocks starting at `first`. Clock `c` covers `c` to `c + 1` on the axis."""
 
     steered = Signal()
-    """The user zoomed, scrolled or went back to following."""
+    """Emitted when the user zooms, scrolls or turns following on or off."""
     sought = Signal(int)
-    """The cursor was dragged to this clock."""
+    """Emitted with the clock to which the user has dragged the cursor."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.chosen_span: int | None = None
-        """With None the span grows with the run."""
+        """The span that the user chose, or None to let it grow with the run."""
         self.pixels = SPANS[-1]
         self._held_first: int | None = None
         self._parked = False
-        """It follows the run, but stands still for as long as the present clock is in view."""
+        """Whether the axis, though following the run, stays still while the current clock is visible."""
         self._dragged_to: int | None = None
         self._landing = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
-        """Runs while a dropped cursor waits for the snapshot of its clock."""
+        """A timeout that runs while a released cursor waits for the snapshot of its clock."""
         self._landing.timeout.connect(self._land)
         self._landing.timeout.connect(self.steered)
         self._snapshot = Snapshot()
 
     @property
     def present(self) -> int:
-        """While the cursor is dragged, it runs ahead of the snapshots."""
+        """The cursor's clock. During a drag this is the dragged-to clock, before its snapshot arrives."""
         return self._snapshot.clock if self._dragged_to is None else self._dragged_to
 
     @property
@@ -54,7 +54,7 @@ class TimeAxis(QObject):
 
     @property
     def clocks_wanted(self) -> int:
-        """Never more than the pixels, or a clock could fall between two."""
+        """The number of clocks to request: never more than the pixels, or some would be invisible."""
         return max(1, min(self.chosen_span or LONGEST_AUTOMATIC, self.pixels))
 
     @property
@@ -83,7 +83,7 @@ class TimeAxis(QObject):
             self._held_first, self._parked = None, False
 
     def drag_cursor(self, clock: int, centre: bool = False) -> None:
-        """The plots hold still under the pointer. They scroll only to keep the cursor in view."""
+        """Move the cursor to a clock, scrolling only as far as is needed to keep it visible."""
         clock = min(max(clock, self.history[0]), self.history[-1])
         self._landing.stop()
         if clock == self._dragged_to:
@@ -113,14 +113,14 @@ class TimeAxis(QObject):
         self.steered.emit()
 
     def scroll_to(self, first: int) -> None:
-        """Scrolling to the end of the run follows it again."""
+        """Scroll so that `first` is the first visible clock. Reaching the end resumes following the run."""
         first = self._within_history(first)
         at_end = first == self._within_history(self.history[-1])
         self._held_first, self._parked = None if at_end and self.present >= first else first, False
         self.steered.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
-        """Take the next span, keeping in place the clock that lies at this share of the width."""
+        """Zoom in or out by one step, keeping in place the clock at fraction `share` of the width."""
         anchor = self.first + share * self.span
         shorter = [span for span in SPANS if span < self.span]
         longer = [span for span in SPANS if self.span < span <= self.pixels]
