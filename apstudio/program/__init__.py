@@ -1,6 +1,6 @@
-"""The control language: checking, compiling, running and pausing."""
+"""The control language: its compiler, interpreter, built-in functions and editor support."""
 
-# Importing it declares its words.
+# Importing this module registers its builtins.
 from apstudio.program.builtins import formulas
 
 __all__ = ["formulas"]

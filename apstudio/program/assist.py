@@ -1,4 +1,4 @@
-"""What an editor wants to know of a program, whole or half typed."""
+"""Editor support for a possibly incomplete program: completion, breakpoint lines and links per line."""
 
 import ast
 import keyword
@@ -16,15 +16,15 @@ from apstudio.model.project import Project
 from apstudio.program.compiler import examine
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
-from apstudio.program.lowering.builder import Use
-from apstudio.program.lowering.source import parse
+from apstudio.program.lowering.builder import ActionUse
+from apstudio.program.lowering.parser import parse
 
 _KEYWORDS = (
     *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),
     *("is", "lambda", "not", "or", "pass", "return", "while", "with", "False", "None", "True"),
 )
-# Unlike Python's tokenizer, this reads text that is half typed.
-_PIECE = re.compile(
+# Unlike Python's tokenizer, this pattern accepts incomplete source text.
+_TOKEN = re.compile(
     r"""(?P<comment>\#.*)
     | (?P<long>(?P<triple>"{3}|'{3})(?s:.*?)(?:(?P=triple)|\Z))
     | (?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P<closed>(?P=quote))?
@@ -35,13 +35,13 @@ _FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
 _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
-_LOOKED_BACK = 200
+_LOOKBEHIND_CHARACTERS = 200
 _MAX_BROKEN_LINES = 3
 
 
 class Completion(NamedTuple):
     text: str
-    """It takes the place of what is typed so far."""
+    """The text that replaces the prefix typed so far."""
     caption: str
     help: str = ""
 
@@ -50,37 +50,44 @@ class Offer(NamedTuple):
     typed: str = ""
     choices: tuple[Completion, ...] = ()
     narrow: bool = False
-    """Only a few things can stand here, so they are worth showing before a letter is typed."""
+    """Whether only a few choices are valid here, so that they are shown before anything is typed."""
 
 
 def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> Offer:
-    """What could be typed at `caret`. `names` are those of things that the text may not mention."""
-    pieces = list(_PIECE.finditer(text))
-    here = next((piece for piece in pieces if piece.start() < caret <= piece.end()), None)
-    others = [piece for piece in pieces if piece is not here]
+    """Return the completions at `caret`. `names` are extra pattern names to suggest inside quotes."""
+    tokens = list(_TOKEN.finditer(text))
+    here = next((token for token in tokens if token.start() < caret <= token.end()), None)
+    others = [token for token in tokens if token is not here]
     if here and here["quote"] and caret <= here.end("text"):
         typed = text[here.start("text") : caret]
         unquotable = re.compile(rf"[\\\n{here['quote']}]")
-        quoted = (piece for piece in others if piece["closed"])
-        plain = (piece["text"] for piece in quoted if not text.endswith(("print(", "f"), 0, piece.start()))
+        quoted = (token for token in others if token["closed"])
+        plain = (token["text"] for token in quoted if not text.endswith(("print(", "f"), 0, token.start()))
         known = {*names, *project.tables, *plain}
         usable = (name for name in sorted(known) if name and not unquotable.search(name))
-        return _offer(typed, (Completion(name, name) for name in usable))
+        return _filter_completions(typed, (Completion(name, name) for name in usable))
     if here and not here["name"]:
         return Offer()
     start = here.start() if here else caret
-    typed, before = text[start:caret], text[max(start - _LOOKED_BACK, 0) : start].rpartition("\n")[2]
+    typed, before = (
+        text[start:caret],
+        text[max(start - _LOOKBEHIND_CHARACTERS, 0) : start].rpartition("\n")[2],
+    )
     if _NEW_NAME.search(before):
         return Offer()
     if before.endswith("."):
-        return _offer(typed, _members(project, before))
-    fitting = _offer(typed, map(_node, _fitting_nodes(project, before)), narrow=True)
+        return _filter_completions(typed, _attribute_completions(project, before))
+    fitting = _filter_completions(
+        typed, map(_node_completion, _nodes_valid_as_argument(project, before)), narrow=True
+    )
     if fitting.choices:
         return fitting
-    return _offer(typed, _everything(project, text, {piece["name"] for piece in others if piece["name"]}))
+    return _filter_completions(
+        typed, _global_completions(project, text, {token["name"] for token in others if token["name"]})
+    )
 
 
-def _offer(typed: str, choices: Iterable[Completion], narrow: bool = False) -> Offer:
+def _filter_completions(typed: str, choices: Iterable[Completion], narrow: bool = False) -> Offer:
     start, matching = typed.casefold(), dict[str, Completion]()
     for choice in choices:
         if choice.text.casefold().startswith(start):
@@ -89,65 +96,65 @@ def _offer(typed: str, choices: Iterable[Completion], narrow: bool = False) -> O
     return Offer(typed, tuple(in_order), narrow)
 
 
-def _node(node: Node) -> Completion:
+def _node_completion(node: Node) -> Completion:
     return Completion(node.id, node.id, _(node.kind.title))
 
 
-def _members(project: Project, before: str) -> list[Completion]:
+def _attribute_completions(project: Project, before: str) -> list[Completion]:
     if (owner := _OWNER.search(before)) and owner[1] in project:
         kind = project.node(owner[1]).kind
         return [Completion(port.name, port.name) for port in (*kind.inputs, *kind.outputs)]
     return [Completion(name, f"{name}(…)") for name in sorted(METHOD_NAMES)]
 
 
-def _fitting_nodes(project: Project, before: str) -> list[Node]:
+def _nodes_valid_as_argument(project: Project, before: str) -> list[Node]:
     if call := _LINK_TARGET.search(before):
-        links = _gated(project, call[1])
+        links = _gated_links(project, call[1])
         return [project.node(link.target) for link in links if link.source == call[2]]
     if not (call := _FIRST_ARGUMENT.search(before)):
         return []
     if call[1] in signals.LINK_EFFECTS:
-        return [project.node(link.source) for link in _gated(project, call[1])]
+        return [project.node(link.source) for link in _gated_links(project, call[1])]
     return [node for node in project.nodes if call[1] in node.kind.actions]
 
 
-def _gated(project: Project, verb: str) -> list[Link]:
+def _gated_links(project: Project, verb: str) -> list[Link]:
     effect = signals.LINK_EFFECTS[verb]
     return [link for link in project.links if link.effect == effect and link.open == "gated"]
 
 
-def _everything(project: Project, text: str, mentioned: set[str]) -> Iterator[Completion]:
+def _global_completions(project: Project, text: str, mentioned: set[str]) -> Iterator[Completion]:
     for name, parameters in re.findall(r"^def +(\w+)(\([^()\n]*\))", text, re.MULTILINE):
         yield Completion(name, name + parameters, _("A procedure of this program."))
-    yield from map(_node, project.nodes)
+    yield from map(_node_completion, project.nodes)
     present_verbs = {*signals.LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
-    for name, word in BUILTINS.items():
-        if word.role != "action" or name in present_verbs:
-            yield Completion(name, f"{name}{word.signature}", _(word.help))
+    for name, builtin in BUILTINS.items():
+        if builtin.role != "action" or name in present_verbs:
+            yield Completion(name, f"{name}{builtin.signature}", _(builtin.help))
     yield from (Completion(name, name) for name in _KEYWORDS)
     yield from (Completion(name, f"{name}(…)") for name in dict.fromkeys([*FUNCTIONS, "print"]))
     yield from (Completion(name, name) for name in sorted(mentioned) if not keyword.iskeyword(name))
 
 
 def links_by_line(project: Project) -> dict[int, frozenset[int]]:
-    """The serials of the links that each line opens or presents into; for a variable end, all that fit."""
+    """Map each program line to the serial numbers of the links that its actions may use."""
     unit = examine(project)[1]
     if unit.errors and not unit.action_lines:
-        mended = project.copier()()
-        mended.program = _without_broken_lines(project.program)
-        unit = examine(mended)[1]
+        patched = project.copier()()
+        patched.program = _patch_syntax_errors(project.program)
+        unit = examine(patched)[1]
     found: dict[int, frozenset[int]] = {}
-    by_use: dict[Use, frozenset[int]] = {}
+    by_use: dict[ActionUse, frozenset[int]] = {}
     for line in unit.action_lines:
         for use in line.uses:
             if use not in by_use:
-                by_use[use] = frozenset(link.serial for link in _links_of(project, use))
+                by_use[use] = frozenset(link.serial for link in _links_used_by(project, use))
             found[line.line] = found.get(line.line, frozenset()) | by_use[use]
     return found
 
 
-def _without_broken_lines(text: str) -> str:
-    """With a stand-in for each line that is half typed, so that the others can still be understood."""
+def _patch_syntax_errors(text: str) -> str:
+    """Replace the first few unparsable lines with placeholders, so that the rest can be compiled."""
     lines = text.split("\n")
     for _attempt in range(_MAX_BROKEN_LINES):
         try:
@@ -166,7 +173,7 @@ def _indent(line: str) -> str:
     return line.removesuffix(line.lstrip())
 
 
-def _links_of(project: Project, use: Use) -> list[Link]:
+def _links_used_by(project: Project, use: ActionUse) -> list[Link]:
     if use.verb == "present":
         return [link for link in project.always_open if link.source == use.node]
     if use.verb not in signals.LINK_EFFECTS:
@@ -174,12 +181,12 @@ def _links_of(project: Project, use: Use) -> list[Link]:
     if use.action:
         return [signals.link_opened_by(project, use.action)]
     source, target = use.ends
-    links = _gated(project, use.verb)
+    links = _gated_links(project, use.verb)
     return [link for link in links if source in (None, link.source) and target in (None, link.target)]
 
 
 def statement_line(text: str, line: int) -> int | None:
-    """Where a run can pause for this line: at the start of its statement, or else of the next one."""
+    """Return the first line of the statement at or after `line`, where a breakpoint can pause."""
     try:
         tree = parse(text)
     except ProgramError:
@@ -197,7 +204,7 @@ def statement_line(text: str, line: int) -> int | None:
 
 
 def follow_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
-    """Where these lines of the `old` text are in the `new` one. Those that were deleted are left out."""
+    """Return the line numbers that `lines` of the `old` text have in `new`, omitting deleted lines."""
     wanted = set(lines)
     if not wanted or old == new:
         return wanted

@@ -1,4 +1,4 @@
-"""From the text of a program to instructions. The text is only ever read with `ast`, never run by Python."""
+"""Compile a program's text to instructions. The text is parsed with `ast` and never run by Python."""
 
 import ast
 from contextlib import suppress
@@ -15,27 +15,27 @@ from apstudio.program.lowering import (
     calls,  # noqa: F401
     statements,  # noqa: F401
 )
-from apstudio.program.lowering.arguments import plain_arguments
-from apstudio.program.lowering.builder import Builder, TooManyErrorsError, Unit, constant
-from apstudio.program.lowering.source import parse
+from apstudio.program.lowering.arguments import split_arguments
+from apstudio.program.lowering.builder import CodeBuilder, CompilationUnit, TooManyErrorsError, constant
+from apstudio.program.lowering.parser import parse
 from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
-from apstudio.program.running.parameters import Parameters, of_definition
+from apstudio.program.running.signature import Signature, signature_of_definition
 
 _RETURN_NONE = constant(Return(None))
 
 
 def compile_program(project: Project) -> Program:
-    """Raises the first of the program's errors."""
+    """Compile the project's program, or raise its first `ProgramError`."""
     program, unit = examine(project)
     if unit.errors:
         raise unit.errors[0]
     return program
 
 
-def examine(project: Project) -> tuple[Program, Unit]:
-    """The program, which may be run only if there are no errors, and all that compiling it found."""
-    unit = Unit(project)
-    top_level = Procedure(TOP_LEVEL, 1, Parameters(TOP_LEVEL, (), (), (), None, None))
+def examine(project: Project) -> tuple[Program, CompilationUnit]:
+    """Return the program and its compilation unit. The program may run only if the unit has no errors."""
+    unit = CompilationUnit(project)
+    top_level = Procedure(TOP_LEVEL, 1, Signature(TOP_LEVEL, (), (), (), None, None))
     try:
         tree = parse(project.program)
     except ProgramError as error:
@@ -43,12 +43,12 @@ def examine(project: Project) -> tuple[Program, Unit]:
     else:
         with suppress(TooManyErrorsError):
             _compile(tree, top_level, unit)
-    _check_room(unit)
+    _check_memory_limit(unit)
     unit.errors.sort(key=lambda error: error.line or 0)
     return Program(top_level, unit.procedures), unit
 
 
-def _check_room(unit: Unit) -> None:
+def _check_memory_limit(unit: CompilationUnit) -> None:
     project = unit.project
     learning = {use.node: line.line for line in unit.action_lines for use in line.uses if use.verb == "learn"}
     fields = [node for node in project.nodes if node.id in learning]
@@ -57,16 +57,16 @@ def _check_room(unit: Unit) -> None:
 
 
 def procedures_in(text: str) -> list[Procedure]:
-    """Their names, lines and parameters, without code; none if the text has a syntax error."""
+    """Return the procedures that `text` defines, uncompiled, or an empty list on a syntax error."""
     try:
-        return list(_declared_in(text).values())
+        return list(_declare_procedures(text).values())
     except ProgramError:
         return []
 
 
 def find_procedure(project: Project, name: str) -> Procedure:
-    """Its line and parameters, or an error that says which procedures there are."""
-    procedures = _declared_in(project.program)
+    """Return the named procedure, uncompiled, or raise a `ProgramError` that lists those defined."""
+    procedures = _declare_procedures(project.program)
     if name not in procedures:
         message = _("The program has no procedure “{name}”.").format(name=name)
         listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
@@ -75,11 +75,11 @@ def find_procedure(project: Project, name: str) -> Procedure:
 
 
 def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
-    """What a user types between the brackets of a call. Only literal values are allowed."""
+    """Parse the argument list of a call, such as `"a", share=0.5`. Only literals are allowed."""
     with suppress(ProgramError, ValueError, TypeError, OverflowError):
         match parse(f"call({text}\n)").body:
             case [ast.Expr(ast.Call(ast.Name()) as call)]:
-                args, kwargs = plain_arguments(call)
+                args, kwargs = split_arguments(call)
                 named = {name: ast.literal_eval(value) for name, value in kwargs.items()}
                 return list(map(ast.literal_eval, args)), named
     raise ProgramError(_('Give plain values, with text in quotes, such as: "football", [1, 2], share=0.5'))
@@ -89,32 +89,32 @@ def _definitions(tree: ast.Module) -> list[ast.FunctionDef]:
     return [statement for statement in tree.body if isinstance(statement, ast.FunctionDef)]
 
 
-def _declared(definition: ast.FunctionDef) -> Procedure:
-    return Procedure(definition.name, definition.lineno, of_definition(definition))
+def _declare_procedure(definition: ast.FunctionDef) -> Procedure:
+    return Procedure(definition.name, definition.lineno, signature_of_definition(definition))
 
 
-def _declared_in(text: str) -> dict[str, Procedure]:
-    return {each.name: _declared(each) for each in _definitions(parse(text))}
+def _declare_procedures(text: str) -> dict[str, Procedure]:
+    return {each.name: _declare_procedure(each) for each in _definitions(parse(text))}
 
 
-def _compile(tree: ast.Module, top_level: Procedure, unit: Unit) -> None:
+def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> None:
     unit.globals = variables_of(tree)
-    declared = [(definition, _declared(definition)) for definition in _definitions(tree)]
+    declared = [(definition, _declare_procedure(definition)) for definition in _definitions(tree)]
     for _definition, procedure in declared:
         unit.procedures.setdefault(procedure.name, procedure)
-    _compile_body(tree.body, Builder(unit, top_level))
+    _compile_body(tree.body, CodeBuilder(unit, top_level))
     for definition, procedure in declared:
-        builder = Builder(unit, procedure, variables_of(definition))
+        builder = CodeBuilder(unit, procedure, variables_of(definition))
         names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg)]
         if (first := unit.procedures[procedure.name]) is not procedure:
             message = _("There is already a procedure “{name}”, on line {line}.")
-            builder.report(ProgramError(message.format(name=procedure.name, line=first.line)))
+            builder.report_error(ProgramError(message.format(name=procedure.name, line=first.line)))
         elif len(set(names)) < len(names):
-            builder.report(ProgramError(_("Two parameters have the same name.")))
+            builder.report_error(ProgramError(_("Two parameters have the same name.")))
         _compile_body(definition.body, builder)
 
 
-def _compile_body(body: list[ast.stmt], builder: Builder) -> None:
+def _compile_body(body: list[ast.stmt], builder: CodeBuilder) -> None:
     builder.block(body)
     if body:
         builder.line = body[-1].end_lineno or builder.line

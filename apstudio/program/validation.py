@@ -1,4 +1,4 @@
-"""All that can be said of a project without running it."""
+"""Static validation of a project's structure and program."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,26 +8,26 @@ from apstudio.model import signals
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project
 from apstudio.program.compiler import examine
-from apstudio.program.lowering.builder import ActionLine, Use
+from apstudio.program.lowering.builder import ActionLine, ActionUse
 
 
 def validate(project: Project) -> list[Problem]:
-    """Errors first, then warnings."""
+    """Return the problems that can be found without running the project: errors, then warnings."""
     unit = examine(project)[1]
     uses = [use for line in unit.action_lines for use in line.uses]
     problems = structure_errors(project)
     problems += dict.fromkeys(Problem("error", error.message, line=error.line) for error in unit.errors)
-    # A program with errors is only partly understood, and what it seems to leave out would be noise.
+    # A program with errors is only partly compiled, so warnings about what it omits would be false.
     if unit.procedures and not unit.errors:
         problems += _links_never_opened(project, uses)
     if unit.procedures or not unit.errors:
-        problems += _fields_out_of_reach(project, uses)
+        problems += _unreachable_fields(project, uses)
     for line in unit.action_lines:
         problems += _learning_too_early(project, line)
     return problems
 
 
-def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
+def _links_never_opened(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
     openings = [use for use in uses if use.verb in signals.LINK_EFFECTS]
     certain = {signals.link_opened_by(project, use.action) for use in openings if use.action}
     possible = {(signals.LINK_EFFECTS[use.verb], *use.ends) for use in openings if not use.action}
@@ -40,7 +40,7 @@ def _links_never_opened(project: Project, uses: list[Use]) -> Iterator[Problem]:
             yield Problem("warning", message.format(call=signals.opening_text(link)), link=link)
 
 
-def _fields_out_of_reach(project: Project, uses: list[Use]) -> Iterator[Problem]:
+def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
     forced = {use.node for use in uses if use.verb == "force"}
     reached = {
         node.id
@@ -78,7 +78,7 @@ def _learning_too_early(project: Project, line: ActionLine) -> Iterator[Problem]
             yield Problem("warning", message.format(id=field), line=line.line)
 
 
-def _brings_pattern(project: Project, use: Use, field: str) -> bool:
+def _brings_pattern(project: Project, use: ActionUse, field: str) -> bool:
     if use.verb == "present" and use.node:
         links = project.links_between(use.node, field)
         return any(link.effect == "excite" and link.open == "always" for link in links)

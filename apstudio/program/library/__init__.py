@@ -1,1 +1,1 @@
-"""The language's values and all that can be done with them, within limits."""
+"""The language's runtime library: its value types, and their operations under resource limits."""

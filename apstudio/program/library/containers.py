@@ -1,14 +1,14 @@
-"""Building, combining, indexing and unpacking lists, dicts and sets, each at its cost on the meter."""
+"""Metered operations that build, combine, index and unpack lists, dicts and sets."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
-from apstudio.program.library.iterators import Lazy, as_list, batches
-from apstudio.program.library.limits import HEAVIEST_VALUE, SCALARS, Meter, check_items, length_of
-from apstudio.program.library.sets import SETS, FrozenSet, Set
-from apstudio.program.library.values import kind_of, shown
+from apstudio.program.library.iterators import IteratorValue, as_list, batches
+from apstudio.program.library.limits import MAX_VALUE_CELLS, SCALAR_TYPES, Meter, check_item_count, length_of
+from apstudio.program.library.sets import SET_TYPES, FrozenSet, Set
+from apstudio.program.library.values import shown, type_name
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]
 
@@ -16,75 +16,75 @@ _MAX_SUGGESTED_KEYS = 5_000
 
 
 def new_set(meter: Meter, items: Any = (), /) -> Set:
-    return Set(dict.fromkeys(meter.hashed(meter.listed(items))))
+    return Set(dict.fromkeys(meter.charge_keys(meter.listed(items))))
 
 
 def _set_like(model: Set, members: list[Any]) -> Set:
-    check_items(len(members))
+    check_item_count(len(members))
     return (FrozenSet if type(model) is FrozenSet else Set)(dict.fromkeys(members))
 
 
-def _outside(meter: Meter, a: Set, b: Set) -> list[Any]:
-    return [member for member in meter.hashed(a) if member not in b.members]
+def _members_not_in(meter: Meter, a: Set, b: Set) -> list[Any]:
+    return [member for member in meter.charge_keys(a) if member not in b.members]
 
 
 def union(meter: Meter, a: Set, b: Set) -> Set:
-    return _set_like(a, [*meter.hashed(a), *_outside(meter, b, a)])
+    return _set_like(a, [*meter.charge_keys(a), *_members_not_in(meter, b, a)])
 
 
 def intersection(meter: Meter, a: Set, b: Set) -> Set:
     fewer, more = (a, b) if len(a) <= len(b) else (b, a)
-    return _set_like(a, [member for member in meter.hashed(fewer) if member in more.members])
+    return _set_like(a, [member for member in meter.charge_keys(fewer) if member in more.members])
 
 
 def difference(meter: Meter, a: Set, b: Set) -> Set:
-    return _set_like(a, _outside(meter, a, b))
+    return _set_like(a, _members_not_in(meter, a, b))
 
 
 def symmetric_difference(meter: Meter, a: Set, b: Set) -> Set:
-    return _set_like(a, _outside(meter, a, b) + _outside(meter, b, a))
+    return _set_like(a, _members_not_in(meter, a, b) + _members_not_in(meter, b, a))
 
 
 def update_set(meter: Meter, target: Set, *others: Any) -> None:
     for other in others:
         for more in batches(meter, other, target):
-            for member in meter.hashed(more):
+            for member in meter.charge_keys(more):
                 target.members[member] = None
-            check_items(len(target))
+            check_item_count(len(target))
 
 
 def remove_from_set(meter: Meter, target: Set, *others: Any) -> None:
     for other in others:
-        for member in meter.hashed(meter.listed(other)):
+        for member in meter.charge_keys(meter.listed(other)):
             target.members.pop(member, None)
 
 
 def new_dict(meter: Meter, pairs: list[Any]) -> dict[Any, Any]:
     meter.items(len(pairs))
-    keys = meter.hashed([key for key, _value in pairs])
+    keys = meter.charge_keys([key for key, _value in pairs])
     return dict(zip(keys, [value for _key, value in pairs], strict=True))
 
 
 def update_dict(meter: Meter, target: dict[Any, Any], other: Any = (), /, **named: Any) -> None:
     for pairs in batches(meter, other.items() if type(other) is dict else other, target):
         more = new_dict(meter, [unpack(meter, pair, 2) for pair in pairs])
-        target.update(zip(meter.hashed(more), more.values(), strict=True))
-        check_items(len(target))
+        target.update(zip(meter.charge_keys(more), more.values(), strict=True))
+        check_item_count(len(target))
     if named:
         update_dict(meter, target, named)
 
 
 def extend_list(meter: Meter, target: list[Any], items: Any, /) -> None:
     for more in batches(meter, items, target):
-        check_items(len(target) + len(more))
+        check_item_count(len(target) + len(more))
         target += more
 
 
 def add_item(meter: Meter, target: Any, item: Any) -> None:
-    """One turn of `extend` or `update`."""
+    """Add one item to a list, dict or set, as `extend` or `update` would."""
     if type(target) is list:
         target.append(item)
-        check_items(len(target))
+        check_item_count(len(target))
     elif type(target) is dict:
         set_item(meter, target, *unpack(meter, item, 2))
     else:
@@ -95,8 +95,8 @@ def discard(meter: Meter, target: Set, member: Any, /) -> None:
     target.members.pop(meter.key(member), None)
 
 
-def become(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
-    """A set operation that changes its first set."""
+def in_place(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
+    """Return a version of a set operation that stores the result in its first operand."""
 
     def change(meter: Meter, target: Set, other: Any, /) -> None:
         target.members = operation(meter, target, new_set(meter, other)).members
@@ -104,44 +104,44 @@ def become(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
     return change
 
 
-def allow_search(meter: Meter, items: Any, wanted: Any) -> None:
-    """Allow for comparing a value with each item of a list or tuple."""
-    worst = len(items) * meter.weigh(wanted)
-    if worst > HEAVIEST_VALUE:
-        meter.weigh(items)
+def charge_search(meter: Meter, items: Any, wanted: Any) -> None:
+    """Charge the meter for comparing `wanted` with each item of a list or tuple."""
+    worst = len(items) * meter.charge_traversal(wanted)
+    if worst > MAX_VALUE_CELLS:
+        meter.charge_traversal(items)
     else:
         meter.charge(len(items) + (worst >> 4))
 
 
-def missing(items: Any, key: Any) -> ProgramError:
-    if type(items) is dict or type(items) in SETS:
+def missing_key_error(items: Any, key: Any) -> ProgramError:
+    if type(items) is dict or type(items) in SET_TYPES:
         texts = isinstance(key, str) and len(items) <= _MAX_SUGGESTED_KEYS
         near = suggestion(key, (each[:200] for each in items if isinstance(each, str))) if texts else ""
         message = _("There is no {key} in this {kind}.")
-        return ProgramError(message.format(key=shown(key), kind=kind_of(items)) + near)
+        return ProgramError(message.format(key=shown(key), kind=type_name(items)) + near)
     message = _("There is no item {index} in this {kind}: its length is {length}, and items count from 0.")
-    return ProgramError(message.format(index=shown(key), kind=kind_of(items), length=length_of(items)))
+    return ProgramError(message.format(index=shown(key), kind=type_name(items), length=length_of(items)))
 
 
 def get_item(meter: Meter, items: Any, key: Any) -> Any:
     try:
-        return items[key if type(key) in SCALARS else meter.key(key)]
+        return items[key if type(key) in SCALAR_TYPES else meter.key(key)]
     except LookupError:
-        raise missing(items, key) from None
+        raise missing_key_error(items, key) from None
     except TypeError:
-        if type(items) is not Lazy:
+        if type(items) is not IteratorValue:
             raise
         return get_item(meter, items.as_list(meter), key)
 
 
 def set_item(meter: Meter, items: Any, key: Any, value: Any) -> None:
-    if type(items) is Lazy:
+    if type(items) is IteratorValue:
         items = items.as_list(meter)
     try:
         items[meter.key(key)] = value
     except LookupError:
-        raise missing(items, key) from None
-    check_items(len(items))
+        raise missing_key_error(items, key) from None
+    check_item_count(len(items))
 
 
 def delete_item(meter: Meter, items: Any, key: Any) -> None:
@@ -149,13 +149,13 @@ def delete_item(meter: Meter, items: Any, key: Any) -> None:
     try:
         del items[meter.key(key)]
     except LookupError:
-        raise missing(items, key) from None
+        raise missing_key_error(items, key) from None
     if type(items) is list:
-        allow_move(meter, items, key)
+        charge_shift(meter, items, key)
 
 
-def allow_move(meter: Meter, items: list[Any], index: Any) -> None:
-    """Allow for closing or opening a gap in a list, which is far quicker than visiting the items."""
+def charge_shift(meter: Meter, items: list[Any], index: Any) -> None:
+    """Charge the meter for shifting the items after `index`, which is far cheaper than visiting them."""
     if isinstance(index, int):
         meter.charge(max(0, len(items) - index if index >= 0 else min(-index, len(items))) >> 6)
 
@@ -168,23 +168,23 @@ def _slice(items: Any, bounds: Any) -> slice:
 
 
 def get_slice(meter: Meter, items: Any, bounds: Any) -> Any:
-    return meter.made(as_list(meter, items)[_slice(items, bounds)])
+    return meter.charge_result(as_list(meter, items)[_slice(items, bounds)])
 
 
 def set_slice(meter: Meter, items: Any, bounds: Any, value: Any) -> None:
     items = as_list(meter, items)
     items[_slice(items, bounds)] = meter.listed(value)
-    meter.made(items)
+    meter.charge_result(items)
 
 
 def delete_slice(meter: Meter, items: Any, bounds: Any) -> None:
     items = as_list(meter, items)
     del items[_slice(items, bounds)]
-    meter.made(items)
+    meter.charge_result(items)
 
 
 def unpack(meter: Meter, value: Any, count: int, star: int | None = None) -> Any:
-    """One value for each of `count` targets, of which the one at `star` takes a list of the rest."""
+    """Unpack `value` into `count` values. The one at index `star` is a list of the remaining items."""
     items = value if type(value) is tuple and star is None else meter.listed(value)
     if star is None and len(items) == count:
         return items

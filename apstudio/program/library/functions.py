@@ -1,4 +1,4 @@
-"""The plain functions of the language. Each takes the meter, then the arguments that Python's own takes."""
+"""The language's versions of Python's built-in functions. Each takes the meter as its first argument."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -7,15 +7,15 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import containers, iterators, operators
-from apstudio.program.library.limits import MAX_DIGITS, NUMBERS, Meter
+from apstudio.program.library.limits import MAX_DIGITS, NUMBER_TYPES, Meter
 from apstudio.program.library.sets import FrozenSet, Set
-from apstudio.program.library.text import converted, formatted
+from apstudio.program.library.text import format_value, to_string
 
 _ABSENT: Any = object()
 
 
-def _plain(function: Callable[[Any], Any]) -> Callable[..., Any]:
-    return lambda meter, value, /: meter.made(function(meter.key(value)))
+def _metered(function: Callable[[Any], Any]) -> Callable[..., Any]:
+    return lambda meter, value, /: meter.charge_result(function(meter.key(value)))
 
 
 def _dict(meter: Meter, pairs: Any = (), /, **named: Any) -> dict[Any, Any]:
@@ -25,33 +25,33 @@ def _dict(meter: Meter, pairs: Any = (), /, **named: Any) -> dict[Any, Any]:
 
 
 def from_keys(meter: Meter, keys: Any, value: Any = None, /) -> dict[Any, Any]:
-    return dict.fromkeys(meter.hashed(meter.listed(keys)), value)
+    return dict.fromkeys(meter.charge_keys(meter.listed(keys)), value)
 
 
 def _int(meter: Meter, value: Any = 0, /, base: Any = None) -> int:
-    meter.weigh(value)
-    return meter.made(int(value) if base is None else int(value, base))
+    meter.charge_traversal(value)
+    return meter.charge_result(int(value) if base is None else int(value, base))
 
 
 def _float(meter: Meter, value: Any = 0, /) -> float:
-    meter.weigh(value)
+    meter.charge_traversal(value)
     return float(value)
 
 
 def _round(meter: Meter, number: Any, ndigits: Any = None) -> Any:
-    # Python would first work out ten to that power.
+    # Clamp the digits, or Python would compute a huge power of ten.
     digits = max(ndigits, -MAX_DIGITS - 2) if isinstance(ndigits, int) else ndigits
-    return meter.made(round(number, digits))
+    return meter.charge_result(round(number, digits))
 
 
 def _range(meter: Meter, start: Any, stop: Any = _ABSENT, step: Any = 1, /) -> range:
-    return meter.made(range(start) if stop is _ABSENT else range(start, stop, step))
+    return meter.charge_result(range(start) if stop is _ABSENT else range(start, stop, step))
 
 
 def _sum(meter: Meter, items: Any, /, start: Any = 0) -> Any:
     listed = meter.listed(items)
-    if type(start) in NUMBERS:
-        return meter.made(sum(listed, start))
+    if type(start) in NUMBER_TYPES:
+        return meter.charge_result(sum(listed, start))
     listed = [iterators.as_list(meter, each) for each in listed]
     if type(start) in (list, tuple) and all(type(each) is type(start) for each in listed):
         meter.items(len(start) + sum(map(len, listed)))
@@ -59,8 +59,8 @@ def _sum(meter: Meter, items: Any, /, start: Any = 0) -> Any:
     return reduce(lambda total, each: operators.add(meter, total, each), listed, start)
 
 
-def in_order(meter: Meter, items: list[Any], keys: list[Any], reverse: Any = False) -> list[Any]:
-    meter.weigh(keys)
+def sort_by_keys(meter: Meter, items: list[Any], keys: list[Any], reverse: Any = False) -> list[Any]:
+    meter.charge_traversal(keys)
     meter.charge(len(keys) * len(keys).bit_length() // 2)
     if keys is items:
         return sorted(items, reverse=bool(reverse))
@@ -69,13 +69,13 @@ def in_order(meter: Meter, items: list[Any], keys: list[Any], reverse: Any = Fal
 
 def _sorted(meter: Meter, items: Any, /, *, key: None = None, reverse: Any = False) -> list[Any]:
     listed = meter.listed(items)
-    return in_order(meter, listed, listed, reverse)
+    return sort_by_keys(meter, listed, listed, reverse)
 
 
-def _extreme_by(pick: Callable[..., Any]) -> Callable[..., Any]:
+def _min_or_max_by_keys(pick: Callable[..., Any]) -> Callable[..., Any]:
     def extreme(meter: Meter, items: list[Any], keys: list[Any], default: Any = _ABSENT) -> Any:
         if items:
-            meter.weigh(keys)
+            meter.charge_traversal(keys)
             return items[pick(range(len(keys)), key=keys.__getitem__)]
         if default is _ABSENT:
             message = _("{function} has nothing to choose from. To allow that, give it default=….")
@@ -85,54 +85,54 @@ def _extreme_by(pick: Callable[..., Any]) -> Callable[..., Any]:
     return extreme
 
 
-def _extreme(name: str) -> Callable[..., Any]:
+def _min_or_max(name: str) -> Callable[..., Any]:
     def extreme(meter: Meter, items: Any, /, *more: Any, key: None = None, default: Any = _ABSENT) -> Any:
         listed = [items, *more] if more else meter.listed(items)
-        return BY_KEYS[name](meter, listed, listed, default)
+        return KEYED_FUNCTIONS[name](meter, listed, listed, default)
 
     return extreme
 
 
-BY_KEYS: dict[str, Callable[..., Any]] = {
-    "sorted": in_order,
-    "min": _extreme_by(min),
-    "max": _extreme_by(max),
+KEYED_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "sorted": sort_by_keys,
+    "min": _min_or_max_by_keys(min),
+    "max": _min_or_max_by_keys(max),
 }
-"""The functions that take `key=`, given a list of the items and a list of their keys."""
+"""The implementations used with `key=`. Each takes a list of items and a list of their keys."""
 
 TYPES: dict[str, type] = {
     kind.__name__: kind for kind in (bool, int, float, str, list, tuple, dict, Set, FrozenSet, range)
 }
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "abs": _plain(abs),
+    "abs": _metered(abs),
     "all": lambda meter, items, /: all(meter.listed(items)),
     "any": lambda meter, items, /: any(meter.listed(items)),
-    "bin": _plain(bin),
+    "bin": _metered(bin),
     "bool": lambda _meter, value=False, /: bool(value),
-    "chr": _plain(chr),
+    "chr": _metered(chr),
     "dict": _dict,
-    "divmod": lambda meter, a, b, /: tuple(map(meter.made, divmod(a, b))),
-    "enumerate": iterators.enumerated,
+    "divmod": lambda meter, a, b, /: tuple(map(meter.charge_result, divmod(a, b))),
+    "enumerate": iterators.make_enumerate,
     "float": _float,
-    "format": formatted,
+    "format": format_value,
     "frozenset": lambda meter, items=(), /: FrozenSet(containers.new_set(meter, items).members),
-    "hex": _plain(hex),
+    "hex": _metered(hex),
     "int": _int,
     "len": iterators.length,
     "list": lambda meter, items=(), /: meter.listed(items),
-    "max": _extreme("max"),
-    "min": _extreme("min"),
-    "ord": _plain(ord),
+    "max": _min_or_max("max"),
+    "min": _min_or_max("min"),
+    "ord": _metered(ord),
     "pow": operators.power,
     "range": _range,
-    "repr": lambda meter, value, /: converted(meter, value, "r"),
-    "reversed": iterators.in_reverse,
+    "repr": lambda meter, value, /: to_string(meter, value, "r"),
+    "reversed": iterators.make_reversed,
     "round": _round,
     "set": containers.new_set,
     "sorted": _sorted,
-    "str": lambda meter, value="", /: converted(meter, value),
+    "str": lambda meter, value="", /: to_string(meter, value),
     "sum": _sum,
     "tuple": lambda meter, items=(), /: tuple(meter.listed(items)),
-    "zip": iterators.zipped,
+    "zip": iterators.make_zip,
 }

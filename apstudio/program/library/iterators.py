@@ -1,7 +1,7 @@
-"""Iterators and dict views. Python's own cannot all be copied, and stepping back needs copies.
+"""Copyable iterators and dict views. Stepping back copies all values, and Python's cannot all be copied.
 
-A loop holds a sequence and an index. The sequences here work out an item only when the loop asks for it,
-so the loop sees changes to the collections behind them, as it does in Python.
+A loop holds a sequence and an index. These sequences compute an item only when the loop asks for it, so the
+loop sees changes to the underlying collections, as it does in Python.
 """
 
 import operator
@@ -12,17 +12,24 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library.limits import SCALARS, TEXTS, Deferred, Meter, check_items, length_of
+from apstudio.program.library.limits import (
+    SCALAR_TYPES,
+    STRING_TYPES,
+    LazySequence,
+    Meter,
+    check_item_count,
+    length_of,
+)
 from apstudio.program.library.sets import Set
 
-_INDEXED = TEXTS | {list, tuple, range}
+_INDEXED = STRING_TYPES | {list, tuple, range}
 _SINGLE_ITEM_CELLS = 64
-_LEAST_OUTLINED = 500
-_CHECKED_AT_EVERY_TURN = 10_000
+_MIN_FINGERPRINT_SIZE = 500
+_ALWAYS_CHECK_BELOW = 10_000
 
 
 @dataclass(eq=False)
-class Enumerated(Deferred):
+class Enumerated(LazySequence):
     source: Any
     start: int
 
@@ -37,7 +44,7 @@ class Enumerated(Deferred):
 
 
 @dataclass(eq=False)
-class Zipped(Deferred):
+class Zipped(LazySequence):
     sources: list[Any]
     strict: bool
 
@@ -59,7 +66,7 @@ class Zipped(Deferred):
 
 
 @dataclass(eq=False)
-class Reversed(Deferred):
+class Reversed(LazySequence):
     source: Any
     length: int
 
@@ -76,8 +83,8 @@ class Reversed(Deferred):
 
 
 @dataclass(eq=False)
-class Entries(Deferred):
-    """The keys that a dict had when a loop began, with their latest values."""
+class DictSnapshot(LazySequence):
+    """A sequence of a dict's values or items: the keys it had when a loop began, with current values."""
 
     table: dict[Any, Any]
     keys: list[Any]
@@ -97,16 +104,18 @@ class Entries(Deferred):
         return (key, value) if self.with_keys else value
 
 
-class Generated(Deferred):
-    """The items of a generator that is stored or passed on, which are worked out at once.
+class EagerGenerator(LazySequence):
+    """The items of a generator that is stored or passed on, which are all computed at once.
 
-    Python would work them out later, so they are refused once what they were made from has changed.
+    Python would compute them lazily, so using them after their inputs have changed raises an error.
     """
 
-    def __init__(self, items: list[Any], variables: list[tuple[dict[str, Any], str]], turns: int) -> None:
+    def __init__(
+        self, items: list[Any], variables: list[tuple[dict[str, Any], str]], iterations: int
+    ) -> None:
         self.items, self.variables = items, variables
-        self.most_outlined = _LEAST_OUTLINED + turns
-        self.outline = self._outline()
+        self.max_fingerprint_size = _MIN_FINGERPRINT_SIZE + iterations
+        self.fingerprint = self._compute_fingerprint()
 
     def __len__(self) -> int:
         return len(self.items)
@@ -115,44 +124,50 @@ class Generated(Deferred):
         return iter(self.items)
 
     def __getitem__(self, index: int) -> Any:
-        # Checks thin out in a long loop, which would otherwise spend most of its time on them.
-        size = len(self.outline)
-        if index * size < _CHECKED_AT_EVERY_TURN or index % size == 0 or index == len(self.items):
+        # Check less often in a long loop, which would otherwise spend most of its time checking.
+        size = len(self.fingerprint)
+        if index * size < _ALWAYS_CHECK_BELOW or index % size == 0 or index == len(self.items):
             self.check()
         return self.items[index]
 
     def check(self) -> None:
-        if self._outline() != self.outline:
+        if self._compute_fingerprint() != self.fingerprint:
             message = _(
                 "Something that this generator, map or filter reads has changed since it was made. "
                 "Write it where it is used, or put it in list(…)."
             )
             raise ProgramError(message)
 
-    def _outline(self) -> list[Any]:
-        """The first values and lengths inside the variables. It costs about as much as the generator."""
+    def _compute_fingerprint(self) -> list[Any]:
+        """Return a bounded sample of the values and lengths in the variables, to detect changes."""
         values: list[Any] = [scope.get(key) for scope, key in self.variables]
         for place, value in enumerate(values):
             kind = type(value)
             if kind is float:
                 values[place] = value.hex()  # A NaN is not equal to its copy.
-            elif kind not in SCALARS and kind is not range:
+            elif kind not in SCALAR_TYPES and kind is not range:
                 values[place] = len(value)
-                if len(values) < self.most_outlined:
-                    parts = value.contents() if kind is Lazy else value.items() if kind is dict else value
-                    values += islice(parts, self.most_outlined - len(values))
+                if len(values) < self.max_fingerprint_size:
+                    parts = (
+                        value.contents()
+                        if kind is IteratorValue
+                        else value.items()
+                        if kind is dict
+                        else value
+                    )
+                    values += islice(parts, self.max_fingerprint_size - len(values))
         return values
 
 
 @dataclass(eq=False, repr=False)
-class Lazy(Deferred):
-    """An iterator, or the `items` or `values` of a dict, as a program holds it.
+class IteratorValue(LazySequence):
+    """A program's value for an iterator, or for the `items` or `values` view of a dict.
 
     It turns into a list when it is used in a way that only a list allows, such as indexing.
     """
 
     kind: str
-    """The function or method that made it, or "list" once it has turned into one."""
+    """The name of the function or method that made it, or "list" once it has turned into a list."""
     source: Any
     used: bool = False
 
@@ -163,12 +178,12 @@ class Lazy(Deferred):
     def contents(self) -> Any:
         return getattr(self.source, self.kind)() if self.is_view else self.source
 
-    def opened(self, meter: Meter) -> Any:
-        """The sequence for one pass over it."""
+    def begin_iteration(self, meter: Meter) -> Any:
+        """Return the sequence for one pass, and mark a one-shot iterator as used."""
         if self.is_view:
             table = self.source
-            return Entries(table, meter.listed(table), list(table.values()), self.kind == "items")
-        if self.kind != "list" and not meter.observing:
+            return DictSnapshot(table, meter.listed(table), list(table.values()), self.kind == "items")
+        if self.kind != "list" and not meter.read_only:
             if self.used:
                 message = _(
                     "The result of {name} can be gone through only once. "
@@ -180,7 +195,7 @@ class Lazy(Deferred):
 
     def listed(self, meter: Meter) -> list[Any]:
         if not self.is_view:
-            _check_generators(self.opened(meter))
+            _check_generators(self.begin_iteration(meter))
         return self._copy(meter)
 
     def as_list(self, meter: Meter) -> list[Any]:
@@ -188,7 +203,7 @@ class Lazy(Deferred):
             items: list[Any] = self.source
         else:
             items = self._copy(meter)
-            if not meter.observing:
+            if not meter.read_only:
                 self.kind, self.source = "list", items
         return items
 
@@ -197,7 +212,7 @@ class Lazy(Deferred):
         if type(self.source) is Zipped:
             meter.charge(length * (4 + len(self.source.sources)))
         elif type(self.source) is Enumerated:
-            meter.charge(length * (4 + meter.weigh(self.source.start)))
+            meter.charge(length * (4 + meter.charge_traversal(self.source.start)))
         elif self.kind == "items":
             meter.charge(length * 5)
         return list(self.contents())
@@ -206,8 +221,8 @@ class Lazy(Deferred):
         return len(self.source)
 
     def __iter__(self) -> Iterator[Any]:
-        """For showing and comparing it, which do not use it up."""
-        check_items(len(self))
+        """Iterate without consuming the iterator, for printing and comparing."""
+        check_item_count(len(self))
         items: Iterable[Any] = self.contents()
         return iter(items)
 
@@ -215,12 +230,12 @@ class Lazy(Deferred):
         return repr(list(self))
 
     def _compare(self, other: Any, apply: Callable[[Any, Any], Any]) -> Any:
-        other_kind = other.kind if type(other) is Lazy else None
+        other_kind = other.kind if type(other) is IteratorValue else None
         if self.kind == "items" and other_kind == "items":
             return apply(self.contents(), other.contents())
         if self.kind == "items" and isinstance(other, Set):
             return apply(self.contents(), other.members.keys())
-        if type(other) not in (list, Lazy):
+        if type(other) not in (list, IteratorValue):
             return NotImplemented
         result = apply(list(self), list(other))
         has_view = self.is_view or (other_kind and other.is_view)
@@ -245,51 +260,51 @@ class Lazy(Deferred):
         return self._compare(other, operator.ge)
 
 
-# Python's own messages quote this name.
-Lazy.__name__ = "iterator"
+# Python's own error messages quote this name.
+IteratorValue.__name__ = "iterator"
 
 
-def _origins(sequence: Any) -> Iterator[Any]:
-    """The collections and generators that a sequence takes its items from."""
+def _underlying_sources(sequence: Any) -> Iterator[Any]:
+    """Yield the collections and generators from which a sequence takes its items."""
     match sequence:
         case Enumerated() | Reversed():
-            yield from _origins(sequence.source)
+            yield from _underlying_sources(sequence.source)
         case Zipped():
             for source in sequence.sources:
-                yield from _origins(source)
-        case Entries():
+                yield from _underlying_sources(source)
+        case DictSnapshot():
             yield sequence.table
         case _:
             yield sequence
 
 
 def _check_generators(sequence: Any) -> None:
-    for origin in _origins(sequence):
-        if type(origin) is Generated:
+    for origin in _underlying_sources(sequence):
+        if type(origin) is EagerGenerator:
             origin.check()
 
 
-def sequence_of(meter: Meter, items: Any) -> Any:
-    """What a loop over the items indexes, until it raises IndexError."""
+def as_sequence(meter: Meter, items: Any) -> Any:
+    """Return a sequence that a loop can index until it raises `IndexError`."""
     if type(items) in _INDEXED:
         return items
-    return items.opened(meter) if type(items) is Lazy else meter.listed(items)
+    return items.begin_iteration(meter) if type(items) is IteratorValue else meter.listed(items)
 
 
 def as_list(meter: Meter, value: Any) -> Any:
-    """Any other value than an iterator or a view is left as it is."""
-    return value.as_list(meter) if type(value) is Lazy else value
+    """Convert an iterator or dict view to a list, and return any other value unchanged."""
+    return value.as_list(meter) if type(value) is IteratorValue else value
 
 
 def batches(meter: Meter, items: Any, target: Any) -> Iterator[list[Any]]:
-    """The items for filling the target: all at once, or singly if they come from the target itself."""
-    if type(items) is not Lazy or items.kind == "list":
+    """Yield the items to add to `target`: in one list, or one by one if they are read from `target`."""
+    if type(items) is not IteratorValue or items.kind == "list":
         yield meter.listed(items)
-    elif not any(origin is target for origin in _origins(items.source)):
+    elif not any(origin is target for origin in _underlying_sources(items.source)):
         yield items.listed(meter)
         _check_generators(items.source)
     else:
-        sequence = items.opened(meter)
+        sequence = items.begin_iteration(meter)
         for index in count():
             try:
                 item = sequence[index]
@@ -300,17 +315,17 @@ def batches(meter: Meter, items: Any, target: Any) -> Iterator[list[Any]]:
 
 
 def length(meter: Meter, items: Any, /) -> int:
-    return length_of(items.as_list(meter) if type(items) is Lazy and not items.is_view else items)
+    return length_of(items.as_list(meter) if type(items) is IteratorValue and not items.is_view else items)
 
 
-def enumerated(meter: Meter, items: Any, start: Any = 0) -> Lazy:
-    return Lazy("enumerate", Enumerated(sequence_of(meter, items), operator.index(start)))
+def make_enumerate(meter: Meter, items: Any, start: Any = 0) -> IteratorValue:
+    return IteratorValue("enumerate", Enumerated(as_sequence(meter, items), operator.index(start)))
 
 
-def zipped(meter: Meter, *collections: Any, strict: Any = False) -> Lazy:
-    return Lazy("zip", Zipped([sequence_of(meter, each) for each in collections], bool(strict)))
+def make_zip(meter: Meter, *collections: Any, strict: Any = False) -> IteratorValue:
+    return IteratorValue("zip", Zipped([as_sequence(meter, each) for each in collections], bool(strict)))
 
 
-def in_reverse(meter: Meter, items: Any, /) -> Lazy:
+def make_reversed(meter: Meter, items: Any, /) -> IteratorValue:
     size = length(meter, items)
-    return Lazy("reversed", Reversed(sequence_of(meter, items), size))
+    return IteratorValue("reversed", Reversed(as_sequence(meter, items), size))

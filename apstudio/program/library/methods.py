@@ -1,4 +1,4 @@
-"""The methods that a program may call. Nothing else of Python's objects is in its reach."""
+"""The methods that a program may call. No other attribute of a Python object is accessible to it."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -8,16 +8,16 @@ from apstudio.i18n import _
 from apstudio.model.builtins import NodeName
 from apstudio.program.library.containers import (
     SetOperation,
-    allow_move,
-    allow_search,
-    become,
+    charge_search,
+    charge_shift,
     delete_item,
     difference,
     discard,
     extend_list,
     get_item,
+    in_place,
     intersection,
-    missing,
+    missing_key_error,
     new_set,
     remove_from_set,
     set_item,
@@ -26,25 +26,25 @@ from apstudio.program.library.containers import (
     update_dict,
     update_set,
 )
-from apstudio.program.library.functions import in_order
-from apstudio.program.library.iterators import Lazy
-from apstudio.program.library.limits import Meter, check_items, check_text
-from apstudio.program.library.sets import FrozenSet, Keys, Set
-from apstudio.program.library.text import Template, joined
-from apstudio.program.library.values import kind_of, shown
+from apstudio.program.library.functions import sort_by_keys
+from apstudio.program.library.iterators import IteratorValue
+from apstudio.program.library.limits import Meter, check_item_count, check_text_length
+from apstudio.program.library.sets import FrozenSet, KeysView, Set
+from apstudio.program.library.text import SafeFormatter, join_strings
+from apstudio.program.library.values import shown, type_name
 
 Method: TypeAlias = Callable[..., Any]
-"""Takes the meter, the value before the dot, and the arguments."""
+"""A method takes the meter, the receiver and then the call's arguments."""
 
 
-def _text(name: str, check: Callable[..., None] | None = None) -> Method:
+def _string_method(name: str, check: Callable[..., None] | None = None) -> Method:
     method = getattr(str, name)
 
     def call(meter: Meter, text: str, /, *args: Any, **kwargs: Any) -> Any:
-        meter.weigh((text, args))
+        meter.charge_traversal((text, args))
         if check:
             check(meter, text, *args, *kwargs.values())
-        result = meter.made(method(text, *args, **kwargs))
+        result = meter.charge_result(method(text, *args, **kwargs))
         if type(result) is list:
             meter.charge(len(text) >> 4)
         return result
@@ -53,7 +53,7 @@ def _text(name: str, check: Callable[..., None] | None = None) -> Method:
 
 
 def _check_padding(_meter: Meter, _text: str, width: Any = 0, *_rest: Any) -> None:
-    check_text(width if isinstance(width, int) else 0)
+    check_text_length(width if isinstance(width, int) else 0)
 
 
 def _check_replacing(
@@ -61,64 +61,64 @@ def _check_replacing(
 ) -> None:
     if isinstance(old, str) and isinstance(new, str) and isinstance(count, int):
         found = text.count(old)
-        check_text(len(text) + (found if count < 0 else min(found, count)) * (len(new) - len(old)))
+        check_text_length(len(text) + (found if count < 0 else min(found, count)) * (len(new) - len(old)))
 
 
 def _check_slow_search(meter: Meter, text: str, *args: Any) -> None:
-    """These methods may try the whole of their argument at each place of the text."""
+    """Charge for a method that may compare its whole argument at every position of the text."""
     meter.charge(len(text) * sum(len(each) for each in args if isinstance(each, str)) >> 6)
 
 
 def _append(meter: Meter, items: list[Any], item: Any, /) -> None:
-    check_items(len(items) + 1)
+    check_item_count(len(items) + 1)
     items.append(item)
 
 
 def _insert(meter: Meter, items: list[Any], index: Any, item: Any, /) -> None:
-    check_items(len(items) + 1)
-    allow_move(meter, items, index)
+    check_item_count(len(items) + 1)
+    charge_shift(meter, items, index)
     items.insert(index, item)
 
 
 def _pop_item(meter: Meter, items: list[Any], index: Any = -1, /) -> Any:
     if not items:
-        raise _empty(items)
+        raise _empty_pop_error(items)
     item = get_item(meter, items, index)
     delete_item(meter, items, index)
     return item
 
 
 def _count(meter: Meter, items: Any, wanted: Any, /) -> Any:
-    allow_search(meter, items, wanted)
+    charge_search(meter, items, wanted)
     return items.count(wanted)
 
 
 def _index(meter: Meter, items: Any, wanted: Any, /, *bounds: Any) -> Any:
-    allow_search(meter, items, wanted)
+    charge_search(meter, items, wanted)
     try:
         return items.index(wanted, *bounds)
     except ValueError:
         message = _("There is no {key} in this {kind}.")
-        raise ProgramError(message.format(key=shown(wanted), kind=kind_of(items))) from None
+        raise ProgramError(message.format(key=shown(wanted), kind=type_name(items))) from None
 
 
 def _sort(meter: Meter, items: list[Any], /, *, key: None = None, reverse: Any = False) -> None:
-    items[:] = in_order(meter, items, items, reverse)
+    items[:] = sort_by_keys(meter, items, items, reverse)
 
 
-def _empty(items: Any) -> ProgramError:
-    return ProgramError(_("Cannot pop from an empty {kind}.").format(kind=kind_of(items)))
+def _empty_pop_error(items: Any) -> ProgramError:
+    return ProgramError(_("Cannot pop from an empty {kind}.").format(kind=type_name(items)))
 
 
 def _pop_key(meter: Meter, table: dict[Any, Any], key: Any, /, *default: Any) -> Any:
     if meter.key(key) not in table and not default:
-        raise missing(table, key)
+        raise missing_key_error(table, key)
     return table.pop(key, *default)
 
 
 def _pop_pair(_meter: Meter, table: dict[Any, Any], /) -> tuple[Any, Any]:
     if not table:
-        raise _empty(table)
+        raise _empty_pop_error(table)
     return table.popitem()
 
 
@@ -130,17 +130,17 @@ def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = N
 
 def _remove_member(meter: Meter, members: Set, member: Any, /) -> None:
     if meter.key(member) not in members:
-        raise missing(members, member)
+        raise missing_key_error(members, member)
     del members.members[member]
 
 
 def _pop_member(_meter: Meter, members: Set, /) -> Any:
     if not members:
-        raise _empty(members)
+        raise _empty_pop_error(members)
     return members.members.popitem()[0]
 
 
-def _combining(operation: SetOperation) -> Method:
+def _variadic_set_method(operation: SetOperation) -> Method:
     def combine(meter: Meter, first: Set, /, *others: Any) -> Any:
         result = first if others else union(meter, first, Set({}))
         for other in others:
@@ -157,29 +157,31 @@ _PLAIN_TEXT_METHODS = (
 )
 _SLOW_TEXT_METHODS = ("strip", "lstrip", "rstrip", "rfind", "rindex", "rsplit", "rpartition")
 
-_OF_TEXT: dict[str, Method] = {
-    **{name: _text(name) for name in _PLAIN_TEXT_METHODS},
-    **{name: _text(name, _check_slow_search) for name in _SLOW_TEXT_METHODS},
-    **{name: _text(name, _check_padding) for name in ("center", "ljust", "rjust", "zfill")},
-    "replace": _text("replace", _check_replacing),
-    "join": lambda meter, separator, parts, /: joined(meter, separator, meter.listed(parts)),
-    "format": lambda meter, text, /, *args, **kwargs: meter.made(Template(meter).vformat(text, args, kwargs)),
+_STRING_METHODS: dict[str, Method] = {
+    **{name: _string_method(name) for name in _PLAIN_TEXT_METHODS},
+    **{name: _string_method(name, _check_slow_search) for name in _SLOW_TEXT_METHODS},
+    **{name: _string_method(name, _check_padding) for name in ("center", "ljust", "rjust", "zfill")},
+    "replace": _string_method("replace", _check_replacing),
+    "join": lambda meter, separator, parts, /: join_strings(meter, separator, meter.listed(parts)),
+    "format": lambda meter, text, /, *args, **kwargs: meter.charge_result(
+        SafeFormatter(meter).vformat(text, args, kwargs)
+    ),
 }
 
-_OF_ANY_SET: dict[str, Method] = {
+_COMMON_SET_METHODS: dict[str, Method] = {
     "copy": lambda meter, members, /: union(meter, members, Set({})),
-    "union": _combining(union),
-    "intersection": _combining(intersection),
-    "difference": _combining(difference),
-    "symmetric_difference": _combining(symmetric_difference),
+    "union": _variadic_set_method(union),
+    "intersection": _variadic_set_method(intersection),
+    "difference": _variadic_set_method(difference),
+    "symmetric_difference": _variadic_set_method(symmetric_difference),
     "issubset": lambda meter, members, other, /: members <= new_set(meter, other),
     "issuperset": lambda meter, members, other, /: new_set(meter, other) <= members,
     "isdisjoint": lambda meter, members, other, /: not intersection(meter, members, new_set(meter, other)),
 }
 
 METHODS: dict[type, dict[str, Method]] = {
-    str: _OF_TEXT,
-    NodeName: _OF_TEXT,
+    str: _STRING_METHODS,
+    NodeName: _STRING_METHODS,
     tuple: {"count": _count, "index": _index},
     list: {
         "append": _append,
@@ -191,45 +193,45 @@ METHODS: dict[type, dict[str, Method]] = {
         "insert": _insert,
         "pop": _pop_item,
         "remove": lambda meter, items, item, /: delete_item(meter, items, _index(meter, items, item)),
-        "reverse": lambda meter, items, /: meter.made(items).reverse(),
+        "reverse": lambda meter, items, /: meter.charge_result(items).reverse(),
         "sort": _sort,
     },
     dict: {
         "clear": lambda _meter, table, /: table.clear(),
-        "copy": lambda meter, table, /: meter.made(table).copy(),
+        "copy": lambda meter, table, /: meter.charge_result(table).copy(),
         "get": lambda meter, table, key, default=None, /: table.get(meter.key(key), default),
-        "items": lambda _meter, table, /: Lazy("items", table),
-        "keys": lambda _meter, table, /: Keys(table),
+        "items": lambda _meter, table, /: IteratorValue("items", table),
+        "keys": lambda _meter, table, /: KeysView(table),
         "pop": _pop_key,
         "popitem": _pop_pair,
         "setdefault": _set_default,
         "update": update_dict,
-        "values": lambda _meter, table, /: Lazy("values", table),
+        "values": lambda _meter, table, /: IteratorValue("values", table),
     },
     Set: {
-        **_OF_ANY_SET,
+        **_COMMON_SET_METHODS,
         "add": lambda meter, members, member, /: set_item(meter, members.members, member, None),
         "clear": lambda _meter, members, /: members.members.clear(),
         "difference_update": remove_from_set,
         "discard": discard,
-        "intersection_update": become(intersection),
+        "intersection_update": in_place(intersection),
         "pop": _pop_member,
         "remove": _remove_member,
-        "symmetric_difference_update": become(symmetric_difference),
+        "symmetric_difference_update": in_place(symmetric_difference),
         "update": update_set,
     },
-    FrozenSet: _OF_ANY_SET,
-    Keys: {"isdisjoint": _OF_ANY_SET["isdisjoint"]},
+    FrozenSet: _COMMON_SET_METHODS,
+    KeysView: {"isdisjoint": _COMMON_SET_METHODS["isdisjoint"]},
     float: {"is_integer": lambda _meter, number, /: number.is_integer()},
 }
 METHOD_NAMES = frozenset(name for table in METHODS.values() for name in table)
 
 
-def method_of(value: Any, name: str) -> Method:
+def lookup_method(value: Any, name: str) -> Method:
     try:
         return METHODS[type(value)][name]
     except KeyError:
         message = _("A value of the kind {kind} has no method “{name}”.").format(
-            kind=kind_of(value), name=name
+            kind=type_name(value), name=name
         )
         raise ProgramError(message + suggestion(name, METHODS.get(type(value), ()))) from None

@@ -1,4 +1,4 @@
-"""Python's operators, each allowing for the size of its result before making it."""
+"""Python's operators, with the size of each result checked and charged to the meter."""
 
 import ast
 import math
@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library.containers import (
-    allow_search,
-    become,
+    charge_search,
     difference,
     extend_list,
+    in_place,
     intersection,
     new_dict,
     new_set,
@@ -22,23 +22,23 @@ from apstudio.program.library.containers import (
     update_dict,
     update_set,
 )
-from apstudio.program.library.iterators import Lazy, as_list
+from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import (
-    SCALARS,
-    TEXTS,
+    SCALAR_TYPES,
+    STRING_TYPES,
     Meter,
-    check_bits,
-    check_items,
-    check_text,
+    check_bit_length,
+    check_item_count,
+    check_text_length,
 )
-from apstudio.program.library.sets import SETS, FrozenSet, Keys, Set
-from apstudio.program.library.text import percent
+from apstudio.program.library.sets import SET_TYPES, FrozenSet, KeysView, Set
+from apstudio.program.library.text import percent_format
 
 Operator: TypeAlias = Callable[[Meter, Any, Any], Any]
 
-_SEQUENCES = TEXTS | {list, tuple}
-_SIZED = _SEQUENCES | SETS | {dict, Lazy}
-_SMALL = 2**62
+_SEQUENCES = STRING_TYPES | {list, tuple}
+_SIZED = _SEQUENCES | SET_TYPES | {dict, IteratorValue}
+_SMALL_INT = 2**62
 
 
 def add(meter: Meter, a: Any, b: Any) -> Any:
@@ -46,7 +46,9 @@ def add(meter: Meter, a: Any, b: Any) -> Any:
         result = a + b
     except TypeError:
         result = as_list(meter, a) + as_list(meter, b)
-    return result if type(result) is int and -_SMALL < result < _SMALL else meter.made(result)
+    return (
+        result if type(result) is int and -_SMALL_INT < result < _SMALL_INT else meter.charge_result(result)
+    )
 
 
 def multiply(meter: Meter, a: Any, b: Any) -> Any:
@@ -54,27 +56,27 @@ def multiply(meter: Meter, a: Any, b: Any) -> Any:
         a, b = as_list(meter, a), as_list(meter, b)
         items, times = (a, b) if type(a) in _SIZED else (b, a)
         if isinstance(times, int):
-            (check_text if type(items) in TEXTS else check_items)(len(items) * times)
-    return meter.made(a * b)
+            (check_text_length if type(items) in STRING_TYPES else check_item_count)(len(items) * times)
+    return meter.charge_result(a * b)
 
 
 def power(meter: Meter, base: Any, exponent: Any) -> Any:
     if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1:
-        check_bits(min(exponent, _SMALL) * math.log2(abs(base)) if exponent > 0 else 0)
+        check_bit_length(min(exponent, _SMALL_INT) * math.log2(abs(base)) if exponent > 0 else 0)
     result = base**exponent
     if isinstance(result, complex):
         raise ProgramError(_("A negative number cannot be raised to a fractional power."))
-    return meter.made(result)
+    return meter.charge_result(result)
 
 
 def _shift_left(meter: Meter, a: Any, b: Any) -> Any:
     if a and isinstance(b, int):
-        check_bits(b)
-    return meter.made(a << b)
+        check_bit_length(b)
+    return meter.charge_result(a << b)
 
 
 def _remainder(meter: Meter, a: Any, b: Any) -> Any:
-    return percent(meter, a, b) if type(a) in TEXTS else meter.made(a % b)
+    return percent_format(meter, a, b) if type(a) in STRING_TYPES else meter.charge_result(a % b)
 
 
 def _bit_or(meter: Meter, a: Any, b: Any) -> Any:
@@ -83,33 +85,37 @@ def _bit_or(meter: Meter, a: Any, b: Any) -> Any:
     return _union_or_bits(meter, a, b)
 
 
-def _on_numbers(apply: Callable[[Any, Any], Any], on_sets: Operator | None = None) -> Operator:
+def _numeric_operator(apply: Callable[[Any, Any], Any], on_sets: Operator | None = None) -> Operator:
     def operate(meter: Meter, a: Any, b: Any) -> Any:
-        if on_sets and type(a) in SETS and (type(b) in SETS or type(a) is Keys):
-            # With a view of a dict on either side, the result is never frozen.
-            first = Keys(a.members) if type(b) is Keys else a
-            return on_sets(meter, first, b if type(b) in SETS else new_set(meter, b))
+        if on_sets and type(a) in SET_TYPES and (type(b) in SET_TYPES or type(a) is KeysView):
+            # If either operand is a dict's keys view, the result is never a frozenset.
+            first = KeysView(a.members) if type(b) is KeysView else a
+            return on_sets(meter, first, b if type(b) in SET_TYPES else new_set(meter, b))
         result = apply(a, b)
-        return result if type(result) is int and -_SMALL < result < _SMALL else meter.made(result)
+        return (
+            result
+            if type(result) is int and -_SMALL_INT < result < _SMALL_INT
+            else meter.charge_result(result)
+        )
 
     return operate
 
 
-_union_or_bits = _on_numbers(operator.or_, union)
+_union_or_bits = _numeric_operator(operator.or_, union)
 
 BINARY: dict[type[ast.operator], Operator] = {
     ast.Add: add,
-    ast.Sub: _on_numbers(operator.sub, difference),
+    ast.Sub: _numeric_operator(operator.sub, difference),
     ast.Mult: multiply,
-    ast.Div: _on_numbers(operator.truediv),
-    ast.FloorDiv: _on_numbers(operator.floordiv),
+    ast.Div: _numeric_operator(operator.truediv),
+    ast.FloorDiv: _numeric_operator(operator.floordiv),
     ast.Mod: _remainder,
     ast.Pow: power,
     ast.LShift: _shift_left,
-    ast.RShift: _on_numbers(operator.rshift),
+    ast.RShift: _numeric_operator(operator.rshift),
     ast.BitOr: _bit_or,
-    ast.BitAnd: _on_numbers(operator.and_, intersection),
-    ast.BitXor: _on_numbers(operator.xor, symmetric_difference),
+    ast.BitAnd: _numeric_operator(operator.and_, intersection),
+    ast.BitXor: _numeric_operator(operator.xor, symmetric_difference),
 }
 
 UNARY: dict[type[ast.unaryop], Callable[[Any], Any]] = {
@@ -126,18 +132,18 @@ _IN_PLACE: dict[type[ast.operator], dict[type, Callable[..., None]]] = {
     },
     ast.Sub: {Set: remove_from_set},
     ast.BitOr: {Set: update_set, dict: update_dict},
-    ast.BitAnd: {Set: become(intersection)},
-    ast.BitXor: {Set: become(symmetric_difference)},
+    ast.BitAnd: {Set: in_place(intersection)},
+    ast.BitXor: {Set: in_place(symmetric_difference)},
 }
 
 
-def augmented(sign: type[ast.operator]) -> Operator:
-    """`a += b` and its like, which change a list, dict or set in place."""
+def augmented_operator(sign: type[ast.operator]) -> Operator:
+    """Return the operator for `a += b` and the like, which changes a list, dict or set in place."""
     plain, changes = BINARY[sign], _IN_PLACE.get(sign, {})
 
     def operate(meter: Meter, a: Any, b: Any) -> Any:
         if type(a) not in changes or (type(a) is Set and type(b) not in (Set, FrozenSet)):
-            if type(a) is Lazy and list in changes:
+            if type(a) is IteratorValue and list in changes:
                 return operate(meter, a.as_list(meter), b)
             return plain(meter, a, b)
         changes[type(a)](meter, a, b)
@@ -149,12 +155,12 @@ def augmented(sign: type[ast.operator]) -> Operator:
 def _comparison(apply: Callable[[Any, Any], Any]) -> Operator:
     def compare(meter: Meter, a: Any, b: Any) -> Any:
         if type(a) in _SIZED and type(b) in _SIZED:
-            # The two are walked side by side, so either one bounds the cost.
+            # The operands are compared item by item, so the shorter one bounds the cost.
             shorter = a if len(a) <= len(b) else b
             if type(shorter) is str:
                 meter.charge(len(shorter) >> 4)
             else:
-                meter.weigh(shorter)
+                meter.charge_traversal(shorter)
         return apply(a, b)
 
     return compare
@@ -163,12 +169,12 @@ def _comparison(apply: Callable[[Any, Any], Any]) -> Operator:
 def _contains(meter: Meter, item: Any, items: Any) -> bool:
     kind = type(items)
     if kind is list or kind is tuple:
-        allow_search(meter, items, item)
-    elif kind is Lazy:
+        charge_search(meter, items, item)
+    elif kind is IteratorValue:
         if items.kind != "items":
             return _contains(meter, item, meter.listed(items))
         return meter.key(item) in items.contents()
-    elif kind in TEXTS:
+    elif kind in STRING_TYPES:
         meter.charge(len(items) >> 4)
     elif kind is range and not isinstance(item, int):
         # Python would try every number of the range.
@@ -181,9 +187,9 @@ def _contains(meter: Meter, item: Any, items: Any) -> bool:
 _equal = _comparison(operator.eq)
 
 
-def _same(meter: Meter, a: Any, b: Any) -> bool:
-    """Values that cannot change are the same if equal: which are one object would not survive a step back."""
-    if type(a) in SCALARS or type(a) in (tuple, range, FrozenSet):
+def _is_identical(meter: Meter, a: Any, b: Any) -> bool:
+    """Implement `is`. Immutable values compare by equality, since stepping back loses their identity."""
+    if type(a) in SCALAR_TYPES or type(a) in (tuple, range, FrozenSet):
         return type(a) is type(b) and (
             _equal(meter, a, b) or (type(a) is float and math.isnan(a) and math.isnan(b))
         )
@@ -199,6 +205,6 @@ COMPARISONS: dict[type[ast.cmpop], Operator] = {
     ast.GtE: _comparison(operator.ge),
     ast.In: _contains,
     ast.NotIn: lambda meter, item, items: not _contains(meter, item, items),
-    ast.Is: _same,
-    ast.IsNot: lambda meter, a, b: not _same(meter, a, b),
+    ast.Is: _is_identical,
+    ast.IsNot: lambda meter, a, b: not _is_identical(meter, a, b),
 }

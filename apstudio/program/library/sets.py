@@ -1,11 +1,11 @@
-"""The language's sets. Python's own order their members by hashes that differ from process to process."""
+"""Insertion-ordered sets. The order of Python's own sets differs from process to process."""
 
 from collections.abc import Iterator
 from typing import Any
 
 
 class Set:
-    """The keys of a dict, which keeps them in the order in which they came."""
+    """A set stored as the keys of a dict, which keeps them in insertion order."""
 
     __slots__ = ("members",)
 
@@ -50,8 +50,8 @@ class FrozenSet(Set):
         return f"frozenset({super().__repr__() if self else ''})"
 
 
-class Keys(Set):
-    """A view of a program's dict."""
+class KeysView(Set):
+    """The live view that `dict.keys()` returns in a program."""
 
     __slots__ = ()
 
@@ -60,5 +60,5 @@ class Keys(Set):
 
 
 # Python's own messages, such as "unhashable type", quote these names.
-Set.__name__, FrozenSet.__name__, Keys.__name__ = "set", "frozenset", "dict_keys"
-SETS = frozenset({Set, FrozenSet, Keys})
+Set.__name__, FrozenSet.__name__, KeysView.__name__ = "set", "frozenset", "dict_keys"
+SET_TYPES = frozenset({Set, FrozenSet, KeysView})

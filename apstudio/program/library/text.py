@@ -1,4 +1,4 @@
-"""Turning values into text: str, f-strings, `format` and `%`, none of which may grow without bound."""
+"""String conversion and formatting (`str`, f-strings, `format` and `%`) with bounded results."""
 
 import re
 import string
@@ -7,60 +7,60 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library.limits import MAX_ITEMS, SCALARS, Meter, check_text
+from apstudio.program.library.limits import MAX_ITEMS, SCALAR_TYPES, Meter, check_text_length
 
-WIDEST_FIELD = 10_000
+MAX_FIELD_WIDTH = 10_000
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}
 _DIGITS = re.compile(r"\d+")
 _PERCENT_FIELD = re.compile(r"%(\([^()]*+\))?+([-+ #\d.*]*+)(.?)", re.DOTALL)
 
 
-def converted(meter: Meter, value: Any, conversion: str = "s") -> str:
-    if type(value) not in SCALARS:
-        meter.weigh(value, MAX_ITEMS)
-    return meter.made(_CONVERSIONS[conversion](value))
+def to_string(meter: Meter, value: Any, conversion: str = "s") -> str:
+    if type(value) not in SCALAR_TYPES:
+        meter.charge_traversal(value, MAX_ITEMS)
+    return meter.charge_result(_CONVERSIONS[conversion](value))
 
 
-def formatted(meter: Meter, value: Any, spec: str = "", /) -> str:
+def format_value(meter: Meter, value: Any, spec: str = "", /) -> str:
     if spec == "":
-        return converted(meter, value)
-    meter.text(len(spec) + _width_of(spec))
-    return meter.made(format(value, spec))
+        return to_string(meter, value)
+    meter.text(len(spec) + _checked_width(spec))
+    return meter.charge_result(format(value, spec))
 
 
-def joined(meter: Meter, separator: str, parts: list[str]) -> str:
+def join_strings(meter: Meter, separator: str, parts: list[str]) -> str:
     if not all(isinstance(part, str) for part in parts):
         raise ProgramError(_("Only text can be joined. Turn each item into text with str(…) first."))
     meter.text(sum(map(len, parts)) + len(separator) * len(parts))
     return separator.join(parts)
 
 
-def percent(meter: Meter, template: str, values: Any) -> str:
+def percent_format(meter: Meter, template: str, values: Any) -> str:
     meter.items(template.count("%"))
     named = padding = 0
     for name, widths, letter in _PERCENT_FIELD.findall(template):
         if "*" in widths or letter == "(":
             raise ProgramError(_("This % format is not supported. Use an f-string."))
-        padding += _width_of(widths)
+        padding += _checked_width(widths)
         named += bool(name)
-    check_text(padding)
+    check_text_length(padding)
     # A named field can repeat a value any number of times.
-    meter.charge(meter.weigh(values, MAX_ITEMS // max(named, 1)) * named)
+    meter.charge(meter.charge_traversal(values, MAX_ITEMS // max(named, 1)) * named)
     text: str = template % values
-    return meter.made(text)
+    return meter.charge_result(text)
 
 
-def _width_of(spec: str) -> int:
-    """The largest number in a format, which must be a modest one."""
+def _checked_width(spec: str) -> int:
+    """Return the largest number in a format spec, or raise if it exceeds `MAX_FIELD_WIDTH`."""
     widest = max(map(int, _DIGITS.findall(spec)), default=0)
-    if widest > WIDEST_FIELD:
+    if widest > MAX_FIELD_WIDTH:
         message = _("This format is too wide: a width or a precision can be at most {most:,}.")
-        raise ProgramError(message.format(most=WIDEST_FIELD))
+        raise ProgramError(message.format(most=MAX_FIELD_WIDTH))
     return widest
 
 
-class Template(string.Formatter):
-    """`str.format` without its reach into attributes."""
+class SafeFormatter(string.Formatter):
+    """Implements `str.format` without attribute access or indexing in its fields."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
@@ -73,11 +73,11 @@ class Template(string.Formatter):
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:
         if conversion in _CONVERSIONS:
-            return converted(self._meter, value, conversion)
+            return to_string(self._meter, value, conversion)
         return super().convert_field(value, conversion)
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        text = formatted(self._meter, value, format_spec)
+        text = format_value(self._meter, value, format_spec)
         self._length += len(text) + 16
-        check_text(self._length)
+        check_text_length(self._length)
         return text

@@ -1,4 +1,4 @@
-"""A program's values as Python gives and takes them, and as messages show them."""
+"""Convert values between Python and the control language, and format them for messages."""
 
 import sys
 from collections.abc import Mapping
@@ -9,40 +9,46 @@ import numpy as np
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.builtins import NodeName
-from apstudio.program.library.iterators import Lazy
-from apstudio.program.library.limits import DEEPEST_VALUE, SCALARS, Meter, too_deep, weight
-from apstudio.program.library.sets import FrozenSet, Keys, Set
+from apstudio.program.library.iterators import IteratorValue
+from apstudio.program.library.limits import (
+    MAX_VALUE_DEPTH,
+    SCALAR_TYPES,
+    Meter,
+    too_deep_error,
+    traversal_cost,
+)
+from apstudio.program.library.sets import FrozenSet, KeysView, Set
 from apstudio.texts import abridged
 
-_LONGEST_SHOWN = 400
-_HEAVIEST_SHOWN = 50_000
+_MAX_REPR_LENGTH = 400
+_MAX_REPR_CELLS = 50_000
 
 
-def kind_of(value: object) -> str:
+def type_name(value: object) -> str:
     return {NodeName: "node", type(None): "None"}.get(type(value), type(value).__name__)
 
 
 def shown(value: object) -> str:
-    """Any value, however large, in a few lines at most."""
+    """Return the value's `repr`, shortened to a few lines however large the value is."""
     try:
-        weight(value, _HEAVIEST_SHOWN)
+        traversal_cost(value, _MAX_REPR_CELLS)
     except ProgramError:
-        return _("a very large {kind}").format(kind=kind_of(value))
+        return _("a very large {kind}").format(kind=type_name(value))
     text = str(value) if type(value) is NodeName else repr(value)
-    return abridged(text, _LONGEST_SHOWN)
+    return abridged(text, _MAX_REPR_LENGTH)
 
 
 def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
-    """A copy that holds nothing but the language's own kinds of value."""
+    """Return a deep copy of a Python value that contains only the language's own types."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if type(value) is str:
-        # Names recur, and one object for each makes every later copy of the program's variables quicker.
+        # Names recur, and interning them makes every later copy of the program's variables faster.
         value = sys.intern(value)
-    if type(value) in SCALARS or type(value) is range:
-        return meter.made(value)
-    if depth >= DEEPEST_VALUE:
-        raise too_deep()
+    if type(value) in SCALAR_TYPES or type(value) is range:
+        return meter.charge_result(value)
+    if depth >= MAX_VALUE_DEPTH:
+        raise too_deep_error()
     if not isinstance(value, list | tuple | set | frozenset | Mapping):
         message = _("A program cannot take a {kind}. Pass numbers, text, lists, tuples, dicts or sets.")
         raise ProgramError(message.format(kind=type(value).__name__))
@@ -56,8 +62,8 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
     return items if isinstance(value, list) else tuple(items)
 
 
-def without_numpy(answer: Any) -> Any:
-    """A query's answer. It is not copied, since it may hold the program's own lists, as `sample` does."""
+def numpy_to_lists(answer: Any) -> Any:
+    """Convert numpy values in a query's result. Lists in it are not copied: they may be the program's."""
     if isinstance(answer, np.ndarray | np.generic):
         return answer.tolist()
     if type(answer) in (list, tuple):
@@ -68,17 +74,19 @@ def without_numpy(answer: Any) -> Any:
 
 
 def to_python(value: Any, meter: Meter) -> Any:
-    """A copy made of ordinary Python values."""
+    """Return a deep copy of a program's value that contains only ordinary Python types."""
 
     def copied(part: Any) -> Any:
         kind = type(part)
-        if kind in SCALARS:
+        if kind in SCALAR_TYPES:
             return str(part) if kind is NodeName else part
         if kind is dict:
             return {copied(key): copied(item) for key, item in part.items()}
         if kind is range:
             return part
-        return {Set: set, FrozenSet: frozenset, Keys: list, Lazy: list}.get(kind, kind)(map(copied, part))
+        return {Set: set, FrozenSet: frozenset, KeysView: list, IteratorValue: list}.get(kind, kind)(
+            map(copied, part)
+        )
 
-    meter.weigh(value)
+    meter.charge_traversal(value)
     return copied(value)

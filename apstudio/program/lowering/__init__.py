@@ -1,1 +1,1 @@
-"""From the syntax tree to instructions, with the checks that need no run."""
+"""Lower the syntax tree to instructions, and make the checks that are possible at compile time."""

@@ -1,4 +1,4 @@
-"""The compiler's working state: what names mean, the instructions so far, and what was found on the way."""
+"""The compiler's working state: name scopes, the instructions emitted so far, and diagnostics."""
 
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,10 +12,10 @@ from apstudio.errors import Error, ProgramError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
-from apstudio.program.running.code import HIDDEN, Evaluate, Frame, Instruction, Label, Procedure
+from apstudio.program.running.code import HIDDEN, Frame, Instruction, JumpLabel, Procedure, Thunk
 
 MAX_ERRORS = 50
-_LONGEST_QUOTE = 200
+_MAX_SOURCE_SEGMENT = 200
 
 _UNSUPPORTED: dict[type[ast.AST], str] = {
     ast.Import: N_("A program cannot import anything."),
@@ -31,8 +31,8 @@ _UNSUPPORTED: dict[type[ast.AST], str] = {
 }
 
 
-class Use(NamedTuple):
-    """An action in the text, with as much of it as is known before the run."""
+class ActionUse(NamedTuple):
+    """One call of an action in the source. Fields that are unknown at compile time are None."""
 
     verb: str
     node: str | None
@@ -41,47 +41,47 @@ class Use(NamedTuple):
 
     @property
     def ends(self) -> tuple[str | None, ...]:
-        """The IDs of `node` and `target`, without their ports."""
+        """Return the node IDs of `node` and `target`, without their ports."""
         return tuple(end and end.partition(".")[0] for end in (self.node, self.target))
 
 
 class ActionLine(NamedTuple):
     line: int
-    uses: list[Use]
+    uses: list[ActionUse]
     is_with: bool
 
 
 @dataclass
-class Unit:
-    """A program while it is compiled."""
+class CompilationUnit:
+    """The state shared by all procedures while one program is compiled."""
 
     project: Project
     globals: set[str] = field(default_factory=set)
     procedures: dict[str, Procedure] = field(default_factory=dict)
     errors: list[ProgramError] = field(default_factory=list)
     action_lines: list[ActionLine] = field(default_factory=list)
-    made_actions: dict[tuple[Any, ...], Action] = field(default_factory=dict)
-    """Filled as the program runs, by the word and its arguments."""
+    action_cache: dict[tuple[Any, ...], Action] = field(default_factory=dict)
+    """Actions created at run time, keyed by the builtin's name and arguments."""
 
     @cached_property
     def _lines(self) -> list[bytes]:
         return self.project.program.encode().splitlines()
 
-    def quote(self, node: ast.expr) -> str:
-        """The start of an expression as it is written. `ast.get_source_segment` is slow on long texts."""
+    def source_segment(self, node: ast.expr) -> str:
+        """Return the start of an expression's source text. `ast.get_source_segment` is too slow."""
         lines = self._lines[node.lineno - 1 : node.end_lineno]
         lines[-1] = lines[-1][: node.end_col_offset]
         lines[0] = lines[0][node.col_offset :]
-        return b" ".join(map(bytes.strip, lines)).decode()[:_LONGEST_QUOTE]
+        return b" ".join(map(bytes.strip, lines)).decode()[:_MAX_SOURCE_SEGMENT]
 
 
 class TooManyErrorsError(Exception):
     pass
 
 
-class Loop(NamedTuple):
-    again: Label
-    end: Label
+class LoopContext(NamedTuple):
+    loop_head: JumpLabel
+    end: JumpLabel
     with_depth: int
 
 
@@ -90,14 +90,14 @@ class WithBlock(NamedTuple):
     known_actions: list[Action]
 
 
-class Ready(ast.expr):
-    """Stands in a rewritten tree for a part that is already compiled."""
+class CompiledExpr(ast.expr):
+    """A syntax tree node that wraps an expression which is already compiled."""
 
-    def __init__(self, evaluate: Evaluate) -> None:
+    def __init__(self, evaluate: Thunk) -> None:
         self.evaluate = evaluate
 
 
-class _Step(NamedTuple):
+class _EmittedInstruction(NamedTuple):
     instruction: Instruction
     line: int
 
@@ -106,42 +106,42 @@ _STATEMENT_START = None
 
 
 @singledispatch
-def lower(node: ast.AST, builder: "Builder") -> Any:
-    """Emit a node's instructions. For an expression, also give the function that finishes its evaluation."""
-    raise unsupported(node)
+def lower(node: ast.AST, builder: "CodeBuilder") -> Any:
+    """Emit a node's instructions. For an expression, also return the function that gives its value."""
+    raise unsupported_error(node)
 
 
-def unsupported(node: ast.AST) -> ProgramError:
+def unsupported_error(node: ast.AST) -> ProgramError:
     message = _UNSUPPORTED.get(type(node), N_("This part of Python is not in the program's language."))
     return ProgramError(_(message))
 
 
-@lower.register(Ready)
-def _ready(node: Ready, builder: "Builder") -> Evaluate:
+@lower.register(CompiledExpr)
+def _ready(node: CompiledExpr, builder: "CodeBuilder") -> Thunk:
     return node.evaluate
 
 
-def constant(value: Any) -> Evaluate:
+def constant(value: Any) -> Thunk:
     return lambda frame: value
 
 
-def reader(name: str) -> Evaluate:
-    """For a temporary, which is always set before it is read."""
+def load_temporary(name: str) -> Thunk:
+    """Return a function that reads a temporary variable from the frame."""
     return lambda frame: frame.variables[name]
 
 
-class Builder:
-    """Compiles one procedure, or the top level."""
+class CodeBuilder:
+    """Emits the instructions of one procedure, or of the program's top level."""
 
-    def __init__(self, unit: Unit, procedure: Procedure, variables: Iterable[str] = ()) -> None:
+    def __init__(self, unit: CompilationUnit, procedure: Procedure, variables: Iterable[str] = ()) -> None:
         self.unit = unit
         self.procedure = procedure
         self.line = procedure.line
         self.locals = {name: name for name in variables}
-        """The key of each variable in the frame."""
-        self.loops: list[Loop] = []
+        """Maps each local variable's name to its key in the frame."""
+        self.loops: list[LoopContext] = []
         self.with_blocks: list[WithBlock] = []
-        self._steps: list[_Step | Label | None] = []
+        self._emitted: list[_EmittedInstruction | JumpLabel | None] = []
         self._numbers = count()
 
     @property
@@ -151,14 +151,14 @@ class Builder:
     def is_variable(self, name: str) -> bool:
         return name in self.locals or name in self.unit.globals
 
-    def temporary(self, name: str = "") -> str:
+    def new_temporary(self, name: str = "") -> str:
         return f"{name}{HIDDEN}{next(self._numbers)}"
 
     @contextmanager
     def scope(self, names: Iterable[str]) -> Iterator[None]:
-        """Variables of a comprehension or a lambda, which hide others only inside it."""
+        """Declare the variables of a comprehension or lambda, which shadow others inside the block."""
         hidden = {name: self.locals.get(name) for name in names}
-        self.locals.update({name: self.temporary(name) for name in hidden})
+        self.locals.update({name: self.new_temporary(name) for name in hidden})
         try:
             yield
         finally:
@@ -169,89 +169,89 @@ class Builder:
                     self.locals[name] = key
 
     def emit(self, instruction: Instruction) -> None:
-        self._steps.append(_Step(instruction, self.line))
+        self._emitted.append(_EmittedInstruction(instruction, self.line))
 
-    def place(self, label: Label) -> None:
-        self._steps.append(label)
+    def place(self, label: JumpLabel) -> None:
+        self._emitted.append(label)
 
     def start_statement(self) -> None:
-        self._steps.append(_STATEMENT_START)
+        self._emitted.append(_STATEMENT_START)
 
-    def jump(self, label: Label) -> None:
+    def jump(self, label: JumpLabel) -> None:
         self.emit(lambda frame: label)
 
-    def jump_if(self, test: Evaluate, label: Label) -> None:
+    def jump_if(self, test: Thunk, label: JumpLabel) -> None:
         self.emit(lambda frame: label if test(frame) else None)
 
-    def jump_unless(self, test: Evaluate, label: Label) -> None:
+    def jump_unless(self, test: Thunk, label: JumpLabel) -> None:
         self.emit(lambda frame: None if test(frame) else label)
 
-    def keep(self, evaluate: Evaluate, name: str | None = None) -> Evaluate:
-        """Evaluate here and now, into a temporary."""
-        name = name or self.temporary()
-        self.emit(_keeping(evaluate, name))
-        return reader(name)
+    def store_temporary(self, evaluate: Thunk, name: str | None = None) -> Thunk:
+        """Emit an instruction that evaluates into a temporary, and return a function that reads it."""
+        name = name or self.new_temporary()
+        self.emit(_store_instruction(evaluate, name))
+        return load_temporary(name)
 
-    def expression(self, node: ast.expr) -> Evaluate:
-        """What it gives is to be called once, before anything else is emitted that could change its value."""
-        evaluate: Evaluate = self._lowered(node) or constant(None)
+    def expression(self, node: ast.expr) -> Thunk:
+        """Compile an expression. Call the result once, before any code that could change its value."""
+        evaluate: Thunk = self._lower_node(node) or constant(None)
         return evaluate
 
-    def operands(self, nodes: Sequence[ast.expr]) -> list[Evaluate]:
-        return self.in_order(self.expression(node) for node in nodes)
+    def operands(self, nodes: Sequence[ast.expr]) -> list[Thunk]:
+        return self.sequence_operands(self.expression(node) for node in nodes)
 
-    def in_order(self, compiled: Iterator[Evaluate]) -> list[Evaluate]:
-        """Operands, compiled lazily. Any before one that emits instructions is kept, for Python's order."""
-        found = [(evaluate, len(self._steps)) for evaluate in compiled]
+    def sequence_operands(self, compiled: Iterator[Thunk]) -> list[Thunk]:
+        """Compile operands left to right, saving any to a temporary if a later one emits instructions."""
+        found = [(evaluate, len(self._emitted)) for evaluate in compiled]
         operands = []
-        end_of_all = len(self._steps)
+        end_of_all = len(self._emitted)
         for evaluate, end in reversed(found):
             if end == end_of_all:
                 operands.append(evaluate)
             else:
-                name = self.temporary()
-                self._steps.insert(end, _Step(_keeping(evaluate, name), self.line))
-                operands.append(reader(name))
+                name = self.new_temporary()
+                self._emitted.insert(end, _EmittedInstruction(_store_instruction(evaluate, name), self.line))
+                operands.append(load_temporary(name))
         return operands[::-1]
 
     def block(self, statements: Iterable[ast.stmt]) -> None:
         for statement in statements:
             self.start_statement()
-            self._lowered(statement)
+            self._lower_node(statement)
 
-    def report(self, error: Error) -> None:
+    def report_error(self, error: Error) -> None:
         message = error.message if isinstance(error, ProgramError) else str(error)
         self.unit.errors.append(ProgramError(message, self.line))
         if len(self.unit.errors) >= MAX_ERRORS:
             raise TooManyErrorsError
 
-    def at(self, node: ast.AST, build: Callable[..., Any], *args: Any) -> Any:
-        """Build with the node's line. An error is noted and gives None, so that later ones are found too."""
+    def compile_at(self, node: ast.AST, build: Callable[..., Any], *args: Any) -> Any:
+        """Call `build` at the node's line. On an error, record it and return None so compiling goes on."""
         outer, self.line = self.line, getattr(node, "lineno", self.line)
         try:
             return build(*args)
         except Error as error:
-            return self.report(error)
+            return self.report_error(error)
         finally:
             self.line = outer
 
     def finish(self) -> None:
         procedure = self.procedure
-        for step in self._steps:
+        for step in self._emitted:
             if step is _STATEMENT_START:
                 procedure.statement_starts.add(len(procedure.code))
-            elif isinstance(step, Label):
+            elif isinstance(step, JumpLabel):
                 step.pc = len(procedure.code)
             elif step:
                 procedure.code.append(step.instruction)
                 procedure.lines.append(step.line)
 
-    def _lowered(self, node: ast.AST) -> Any:
-        return self.at(node, lower.dispatch(type(node)), node, self)
+    def _lower_node(self, node: ast.AST) -> Any:
+        return self.compile_at(node, lower.dispatch(type(node)), node, self)
 
 
-def _keeping(evaluate: Evaluate, name: str) -> Instruction:
-    def keep(frame: Frame) -> None:
+def _store_instruction(evaluate: Thunk, name: str) -> Instruction:
+    def store_temporary(frame: Frame) -> None:
         frame.variables[name] = evaluate(frame)
 
-    return keep
+    return store_temporary

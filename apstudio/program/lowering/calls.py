@@ -1,4 +1,4 @@
-"""Calls. Functions have a namespace of their own: procedures first, then words, then plain functions."""
+"""Compile calls. A name is looked up among procedures, then builtins, then Python's functions."""
 
 import ast
 from collections.abc import Callable
@@ -8,19 +8,19 @@ from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.containers import add_item, discard
-from apstudio.program.library.functions import BY_KEYS, FUNCTIONS, TYPES, from_keys
-from apstudio.program.library.iterators import Lazy, as_list
+from apstudio.program.library.functions import FUNCTIONS, KEYED_FUNCTIONS, TYPES, from_keys
+from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import CELLS_PER_STEP, MAX_PRINTED
-from apstudio.program.library.methods import METHOD_NAMES, method_of
-from apstudio.program.library.sets import SETS
-from apstudio.program.library.text import converted, joined
-from apstudio.program.lowering import loops
-from apstudio.program.lowering.arguments import arguments_of, has_stars, plain_arguments
-from apstudio.program.lowering.builder import Builder, constant, lower, reader
+from apstudio.program.library.methods import METHOD_NAMES, lookup_method
+from apstudio.program.library.sets import SET_TYPES
+from apstudio.program.library.text import join_strings, to_string
+from apstudio.program.lowering import comprehensions
+from apstudio.program.lowering.arguments import compile_arguments, has_unpacking, split_arguments
+from apstudio.program.lowering.builder import CodeBuilder, constant, load_temporary, lower
+from apstudio.program.lowering.builtin_calls import called_builtin, compile_builtin_call
 from apstudio.program.lowering.streams import is_generator
-from apstudio.program.lowering.vocabulary import word_as_value, word_called
-from apstudio.program.running.code import Evaluate, Frame, Procedure, variables_for
-from apstudio.program.running.parameters import of_function
+from apstudio.program.running.code import Frame, Procedure, Thunk, bind_arguments
+from apstudio.program.running.signature import signature_of_function
 
 _LINE_OVERHEAD = 50
 _LAZY_FUNCTIONS = ("enumerate", "zip")
@@ -29,20 +29,20 @@ _FILLING_METHODS = {"extend": add_item, "update": add_item, "difference_update":
 
 
 @lower.register
-def _call(node: ast.Call, builder: Builder) -> Evaluate:
+def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
     if isinstance(node.func, ast.Attribute):
-        return _method(node.func, node, builder)
+        return _method_call(node.func, node, builder)
     if not isinstance(node.func, ast.Name):
         raise ProgramError(_("Only a procedure or a function can be called, by its name."))
     name = node.func.id
     if name in builder.unit.procedures:
-        return _procedure(builder.unit.procedures[name], node, builder)
-    if word := word_called(node, builder):
-        return word_as_value(word, node, builder)
+        return _procedure_call(builder.unit.procedures[name], node, builder)
+    if builtin := called_builtin(node, builder):
+        return compile_builtin_call(builtin, node, builder)
     if name in SPECIAL_FUNCTIONS:
         return SPECIAL_FUNCTIONS[name](node, builder)
     if name in FUNCTIONS:
-        return _function(name, node, builder)
+        return _function_call(name, node, builder)
     if builder.is_variable(name):
         raise ProgramError(_("“{name}” is a variable, and cannot be called.").format(name=name))
     known = [*builder.unit.procedures, *BUILTINS, *FUNCTIONS, *SPECIAL_FUNCTIONS]
@@ -50,37 +50,37 @@ def _call(node: ast.Call, builder: Builder) -> Evaluate:
     raise ProgramError(message + suggestion(name, known))
 
 
-def _procedure(procedure: Procedure, call: ast.Call, builder: Builder) -> Evaluate:
-    signature, result = procedure.signature, builder.temporary()
-    arguments = arguments_of(call, signature, builder)
+def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) -> Thunk:
+    signature, result = procedure.signature, builder.new_temporary()
+    arguments = compile_arguments(call, signature, builder)
     names = signature.positional
-    irregular = has_stars(call) or call.keywords or signature.rest or signature.rest_of_keywords
+    irregular = has_unpacking(call) or call.keywords or signature.var_positional or signature.var_keyword
     exact = not irregular and len(call.args) == len(signature.names)
 
     def enter(frame: Frame) -> Frame:
         args, kwargs = arguments(frame)
         shared = frame.shared
         variables = (
-            dict(zip(names, args, strict=False)) if exact else variables_for(procedure, args, kwargs, shared)
+            dict(zip(names, args, strict=False)) if exact else bind_arguments(procedure, args, kwargs, shared)
         )
         return Frame(procedure, variables, shared, frame.meter, frame.held, result)
 
     builder.emit(enter)
-    return reader(result)
+    return load_temporary(result)
 
 
-def _function(name: str, call: ast.Call, builder: Builder) -> Evaluate:
+def _function_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
     function = FUNCTIONS[name]
-    parameters = of_function(name, function, hidden=1)
-    if name in BY_KEYS and _has_key(call):
-        parameters.bind(*plain_arguments(call))
-        return loops.with_key(name, call, builder)
+    parameters = signature_of_function(name, function, hidden=1)
+    if name in KEYED_FUNCTIONS and _has_key(call):
+        parameters.bind(*split_arguments(call))
+        return comprehensions.compile_keyed_call(name, call, builder)
     match call:
         case ast.Call(_, [items], []) if name in ("any", "all") and is_generator(items, builder):
-            return loops.any_or_all(name, items, builder)
+            return comprehensions.compile_any_or_all(name, items, builder)
         case ast.Call(_, [items], []) if name not in _LAZY_FUNCTIONS:
-            call = ast.Call(call.func, [loops.listed(items, builder)], [])
-    arguments = arguments_of(call, parameters, builder)
+            call = ast.Call(call.func, [comprehensions.as_list_comprehension(items, builder)], [])
+    arguments = compile_arguments(call, parameters, builder)
 
     def apply(frame: Frame) -> Any:
         args, kwargs = arguments(frame)
@@ -93,11 +93,13 @@ def _has_key(call: ast.Call) -> bool:
     return any(each.arg == "key" for each in call.keywords)
 
 
-def _method(attribute: ast.Attribute, call: ast.Call, builder: Builder) -> Evaluate:
+def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder) -> Thunk:
     name = attribute.attr
     match attribute.value:
         case ast.Name("dict") if name == "fromkeys" and not builder.is_variable("dict"):
-            arguments = arguments_of(call, of_function("dict.fromkeys", from_keys, hidden=1), builder)
+            arguments = compile_arguments(
+                call, signature_of_function("dict.fromkeys", from_keys, hidden=1), builder
+            )
             return lambda frame: from_keys(frame.meter, *arguments(frame)[0])
     if name not in METHOD_NAMES:
         builder.expression(attribute.value)
@@ -105,49 +107,51 @@ def _method(attribute: ast.Attribute, call: ast.Call, builder: Builder) -> Evalu
             _("There is no method “{name}”.").format(name=name) + suggestion(name, METHOD_NAMES)
         )
     if name == "sort" and _has_key(call):
-        return loops.sort_with_key(attribute.value, call, builder)
+        return comprehensions.compile_keyed_sort(attribute.value, call, builder)
     match call:
         case ast.Call(_, [items], []) if name in _FILLING_METHODS and is_generator(items, builder):
-            return _filling(attribute, items, builder)
+            return _fill_from_generator(attribute, items, builder)
         case ast.Call(_, [items], []) if name in _SEARCHING_METHODS and is_generator(items, builder):
-            return loops.holds_for_each(attribute.value, name, items, builder)
-    parts = (lambda: builder.expression(attribute.value), lambda: arguments_of(call, None, builder))
-    owner, given = builder.in_order(part() for part in parts)
+            return comprehensions.compile_set_predicate(attribute.value, name, items, builder)
+    parts = (lambda: builder.expression(attribute.value), lambda: compile_arguments(call, None, builder))
+    owner, given = builder.sequence_operands(part() for part in parts)
 
     def apply(frame: Frame) -> Any:
         value = owner(frame)
-        if type(value) is Lazy:
+        if type(value) is IteratorValue:
             value = value.as_list(frame.meter)
         args, kwargs = given(frame)
-        method = method_of(value, name)
+        method = lookup_method(value, name)
         try:
             return method(frame.meter, value, *args, **kwargs)
         except TypeError:
-            of_function(name, method, hidden=2).bind(args, kwargs)
+            signature_of_function(name, method, hidden=2).bind(args, kwargs)
             raise
 
     return apply
 
 
-def _filling(attribute: ast.Attribute, items: ast.expr, builder: Builder) -> Evaluate:
+def _fill_from_generator(attribute: ast.Attribute, items: ast.expr, builder: CodeBuilder) -> Thunk:
     owner = builder.expression(attribute.value)
 
     def target(frame: Frame) -> Any:
         value = as_list(frame.meter, owner(frame))
-        method_of(value, attribute.attr)  # Refuses a value that has no such method.
+        lookup_method(value, attribute.attr)  # Raises if the value has no such method.
         return value
 
-    loops.fill(target, _FILLING_METHODS[attribute.attr], items, builder)
+    comprehensions.compile_fill(target, _FILLING_METHODS[attribute.attr], items, builder)
     return constant(None)
 
 
-def _say(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
+def _print_values(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
     meter, shared = frame.meter, frame.shared
     sep, end = " " if sep is None else sep, "\n" if end is None else end
     if not isinstance(sep, str) or not isinstance(end, str):
         raise ProgramError(_("The sep and end of print must be text."))
-    text = joined(meter, sep, [converted(meter, value) for value in values])
-    *lines, unfinished = meter.made(joined(meter, "", [shared.unfinished_line, text, end]).split("\n"))
+    text = join_strings(meter, sep, [to_string(meter, value) for value in values])
+    *lines, unfinished = meter.charge_result(
+        join_strings(meter, "", [shared.unfinished_line, text, end]).split("\n")
+    )
     meter.charge(len(lines) * 10 * CELLS_PER_STEP)
     shared.printed += len(text) + len(end) + len(lines) * _LINE_OVERHEAD
     if shared.printed > MAX_PRINTED:
@@ -158,17 +162,17 @@ def _say(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: 
         shared.host.say(line)
 
 
-def _print(call: ast.Call, builder: Builder) -> Evaluate:
-    arguments = arguments_of(call, of_function("print", _say, hidden=1), builder)
+def _print(call: ast.Call, builder: CodeBuilder) -> Thunk:
+    arguments = compile_arguments(call, signature_of_function("print", _print_values, hidden=1), builder)
 
     def apply(frame: Frame) -> None:
         args, kwargs = arguments(frame)
-        _say(frame, *args, **kwargs)
+        _print_values(frame, *args, **kwargs)
 
     return apply
 
 
-def _isinstance(call: ast.Call, builder: Builder) -> Evaluate:
+def _isinstance(call: ast.Call, builder: CodeBuilder) -> Thunk:
     match call:
         case ast.Call(_, [value, ast.Tuple(kinds)], []):
             pass
@@ -184,17 +188,17 @@ def _isinstance(call: ast.Call, builder: Builder) -> Evaluate:
 
     def test(frame: Frame) -> bool:
         found = evaluate(frame)
-        kind = list if type(found) is Lazy else type(found)
-        return kind in classes or (kind not in SETS and issubclass(kind, classes))
+        kind = list if type(found) is IteratorValue else type(found)
+        return kind in classes or (kind not in SET_TYPES and issubclass(kind, classes))
 
     return test
 
 
-SPECIAL_FUNCTIONS: dict[str, Callable[[ast.Call, Builder], Evaluate]] = {
-    "filter": loops.stored_generator,
+SPECIAL_FUNCTIONS: dict[str, Callable[[ast.Call, CodeBuilder], Thunk]] = {
+    "filter": comprehensions.compile_generator_value,
     "isinstance": _isinstance,
-    "map": loops.stored_generator,
-    "next": loops.first_of,
+    "map": comprehensions.compile_generator_value,
+    "next": comprehensions.compile_next,
     "print": _print,
 }
-"""These need the frame, or their arguments as they are written."""
+"""Functions that need the frame or their arguments' syntax, and so are compiled specially."""

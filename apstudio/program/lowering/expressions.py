@@ -1,4 +1,4 @@
-"""Expressions. Those that choose what to evaluate become instructions; the rest, nested functions."""
+"""Compile expressions. Those that branch become instructions, and the rest become closures."""
 
 import ast
 from collections.abc import Sequence
@@ -7,76 +7,87 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import containers, operators, text
-from apstudio.program.library.limits import SCALARS, Meter, check_items
-from apstudio.program.lowering.builder import Builder, Ready, constant, lower, reader, unsupported
-from apstudio.program.lowering.names import assign, subscript_key
-from apstudio.program.running.code import Evaluate, Frame, Label
+from apstudio.program.library.limits import SCALAR_TYPES, Meter, check_item_count
+from apstudio.program.lowering.builder import (
+    CodeBuilder,
+    CompiledExpr,
+    constant,
+    load_temporary,
+    lower,
+    unsupported_error,
+)
+from apstudio.program.lowering.names import emit_assignment, subscript_key
+from apstudio.program.running.code import Frame, JumpLabel, Thunk
 
 
 @lower.register
-def _constant(node: ast.Constant, builder: Builder) -> Evaluate:
-    if type(node.value) not in SCALARS:
+def _constant(node: ast.Constant, builder: CodeBuilder) -> Thunk:
+    if type(node.value) not in SCALAR_TYPES:
         raise ProgramError(_("A program has numbers, text, True, False and None, but no value like this."))
-    return constant(Meter().made(node.value))
+    return constant(Meter().charge_result(node.value))
 
 
-def applied(operate: operators.Operator, left: ast.expr, right: ast.expr, builder: Builder) -> Evaluate:
+def compile_operation(
+    operate: operators.Operator, left: ast.expr, right: ast.expr, builder: CodeBuilder
+) -> Thunk:
     a, b = builder.operands([left, right])
     return lambda frame: operate(frame.meter, a(frame), b(frame))
 
 
-def binary_sign(sign: ast.operator) -> type[ast.operator]:
-    if type(sign) not in operators.BINARY:
-        raise unsupported(sign)
-    return type(sign)
+def binary_operator_type(op_node: ast.operator) -> type[ast.operator]:
+    if type(op_node) not in operators.BINARY:
+        raise unsupported_error(op_node)
+    return type(op_node)
 
 
 @lower.register
-def _binary(node: ast.BinOp, builder: Builder) -> Evaluate:
-    return applied(operators.BINARY[binary_sign(node.op)], node.left, node.right, builder)
+def _binary(node: ast.BinOp, builder: CodeBuilder) -> Thunk:
+    return compile_operation(operators.BINARY[binary_operator_type(node.op)], node.left, node.right, builder)
 
 
 @lower.register
-def _unary(node: ast.UnaryOp, builder: Builder) -> Evaluate:
+def _unary(node: ast.UnaryOp, builder: CodeBuilder) -> Thunk:
     operand = builder.expression(node.operand)
     if isinstance(node.op, ast.Not):
         return lambda frame: not operand(frame)
     operate = operators.UNARY[type(node.op)]
-    return lambda frame: frame.meter.made(operate(operand(frame)))
+    return lambda frame: frame.meter.charge_result(operate(operand(frame)))
 
 
 @lower.register
-def _subscript(node: ast.Subscript, builder: Builder) -> Evaluate:
+def _subscript(node: ast.Subscript, builder: CodeBuilder) -> Thunk:
     get = containers.get_slice if isinstance(node.slice, ast.Slice) else containers.get_item
-    return applied(get, node.value, subscript_key(node.slice), builder)
+    return compile_operation(get, node.value, subscript_key(node.slice), builder)
 
 
-def comparison(node: ast.Compare, builder: Builder) -> Evaluate:
-    tests = [operators.COMPARISONS[type(sign)] for sign in node.ops]
+def compile_comparison(node: ast.Compare, builder: CodeBuilder) -> Thunk:
+    tests = [operators.COMPARISONS[type(op_node)] for op_node in node.ops]
     if len(tests) == 1:
-        return applied(tests[0], node.left, node.comparators[0], builder)
-    result, end = builder.temporary(), Label()
-    left = Ready(builder.keep(builder.expression(node.left)))
+        return compile_operation(tests[0], node.left, node.comparators[0], builder)
+    result, end = builder.new_temporary(), JumpLabel()
+    left = CompiledExpr(builder.store_temporary(builder.expression(node.left)))
     for test, comparator in zip(tests, node.comparators, strict=True):
-        right = Ready(builder.keep(builder.expression(comparator)))
-        builder.jump_unless(builder.keep(applied(test, left, right, builder), result), end)
+        right = CompiledExpr(builder.store_temporary(builder.expression(comparator)))
+        builder.jump_unless(
+            builder.store_temporary(compile_operation(test, left, right, builder), result), end
+        )
         left = right
     builder.place(end)
-    return reader(result)
+    return load_temporary(result)
 
 
 @lower.register
-def _and_or(node: ast.BoolOp, builder: Builder) -> Evaluate:
-    result, end = builder.temporary(), Label()
+def _and_or(node: ast.BoolOp, builder: CodeBuilder) -> Thunk:
+    result, end = builder.new_temporary(), JumpLabel()
     leave = builder.jump_unless if isinstance(node.op, ast.And) else builder.jump_if
     for value in node.values[:-1]:
-        leave(builder.keep(builder.expression(value), result), end)
-    builder.keep(builder.expression(node.values[-1]), result)
+        leave(builder.store_temporary(builder.expression(value), result), end)
+    builder.store_temporary(builder.expression(node.values[-1]), result)
     builder.place(end)
-    return reader(result)
+    return load_temporary(result)
 
 
-def jump_unless(test: ast.expr, label: Label, builder: Builder) -> None:
+def jump_unless(test: ast.expr, label: JumpLabel, builder: CodeBuilder) -> None:
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
         for value in test.values:
             jump_unless(value, label, builder)
@@ -85,34 +96,34 @@ def jump_unless(test: ast.expr, label: Label, builder: Builder) -> None:
 
 
 @lower.register
-def _conditional(node: ast.IfExp, builder: Builder) -> Evaluate:
-    result, otherwise, end = builder.temporary(), Label(), Label()
+def _conditional(node: ast.IfExp, builder: CodeBuilder) -> Thunk:
+    result, otherwise, end = builder.new_temporary(), JumpLabel(), JumpLabel()
     jump_unless(node.test, otherwise, builder)
-    builder.keep(builder.expression(node.body), result)
+    builder.store_temporary(builder.expression(node.body), result)
     builder.jump(end)
     builder.place(otherwise)
-    builder.keep(builder.expression(node.orelse), result)
+    builder.store_temporary(builder.expression(node.orelse), result)
     builder.place(end)
-    return reader(result)
+    return load_temporary(result)
 
 
 @lower.register
-def _walrus(node: ast.NamedExpr, builder: Builder) -> Evaluate:
-    value = builder.keep(builder.expression(node.value))
-    assign(node.target, value, builder)
+def _walrus(node: ast.NamedExpr, builder: CodeBuilder) -> Thunk:
+    value = builder.store_temporary(builder.expression(node.value))
+    emit_assignment(node.target, value, builder)
     return value
 
 
-def items_of(nodes: Sequence[ast.expr], builder: Builder) -> Evaluate:
-    """A new list of the items of a display or the arguments of a call, with each `*` spread out."""
+def compile_items(nodes: Sequence[ast.expr], builder: CodeBuilder) -> Thunk:
+    """Compile the items of a display or call to a function that lists them, expanding each `*`."""
 
-    def part(node: ast.expr) -> Evaluate:
+    def part(node: ast.expr) -> Thunk:
         if not isinstance(node, ast.Starred):
             return builder.expression(node)
         items = builder.expression(node.value)
         return lambda frame: frame.meter.listed(items(frame))
 
-    parts = builder.in_order(map(part, nodes))
+    parts = builder.sequence_operands(map(part, nodes))
     starred = [isinstance(node, ast.Starred) for node in nodes]
 
     def spread(frame: Frame) -> list[Any]:
@@ -122,10 +133,10 @@ def items_of(nodes: Sequence[ast.expr], builder: Builder) -> Evaluate:
                 items += evaluate(frame)
             else:
                 items.append(evaluate(frame))
-        check_items(len(items))
+        check_item_count(len(items))
         return items
 
-    # In Python 3.11 a comprehension costs a call, which the commonest cases can do without.
+    # In Python 3.11 a comprehension costs a function call, so the commonest cases avoid one.
     match parts:
         case _ if any(starred):
             return spread
@@ -141,8 +152,8 @@ def items_of(nodes: Sequence[ast.expr], builder: Builder) -> Evaluate:
 @lower.register(ast.List)
 @lower.register(ast.Tuple)
 @lower.register(ast.Set)
-def _display(node: ast.List | ast.Tuple | ast.Set, builder: Builder) -> Evaluate:
-    items, kind, cells = items_of(node.elts, builder), type(node), len(node.elts)
+def _display(node: ast.List | ast.Tuple | ast.Set, builder: CodeBuilder) -> Thunk:
+    items, kind, cells = compile_items(node.elts, builder), type(node), len(node.elts)
     if kind is ast.Set:
         return lambda frame: containers.new_set(frame.meter, items(frame))
 
@@ -153,10 +164,10 @@ def _display(node: ast.List | ast.Tuple | ast.Set, builder: Builder) -> Evaluate
     return display
 
 
-def pairs_of(keys: Sequence[ast.expr | None], values: Sequence[ast.expr], builder: Builder) -> Evaluate:
-    """A list of the keys and values of a dict or of keyword arguments, with each `**` spread out."""
+def compile_pairs(keys: Sequence[ast.expr | None], values: Sequence[ast.expr], builder: CodeBuilder) -> Thunk:
+    """Compile dict entries or keyword arguments to a function that lists pairs, expanding each `**`."""
 
-    def spread(node: ast.expr) -> Evaluate:
+    def spread(node: ast.expr) -> Thunk:
         evaluate = builder.expression(node)
 
         def pairs(frame: Frame) -> list[Any]:
@@ -166,34 +177,34 @@ def pairs_of(keys: Sequence[ast.expr | None], values: Sequence[ast.expr], builde
 
         return pairs
 
-    def single(key: ast.expr, value: ast.expr) -> Evaluate:
+    def single(key: ast.expr, value: ast.expr) -> Thunk:
         first, second = builder.operands([key, value])
         return lambda frame: [(first(frame), second(frame))]
 
-    parts = builder.in_order(
+    parts = builder.sequence_operands(
         single(key, value) if key else spread(value) for key, value in zip(keys, values, strict=True)
     )
     return lambda frame: [pair for part in parts for pair in part(frame)]
 
 
 @lower.register
-def _dict(node: ast.Dict, builder: Builder) -> Evaluate:
-    pairs = pairs_of(node.keys, node.values, builder)
+def _dict(node: ast.Dict, builder: CodeBuilder) -> Thunk:
+    pairs = compile_pairs(node.keys, node.values, builder)
     return lambda frame: containers.new_dict(frame.meter, pairs(frame))
 
 
 @lower.register
-def _f_string(node: ast.JoinedStr, builder: Builder) -> Evaluate:
-    parts = items_of(node.values, builder)
-    return lambda frame: text.joined(frame.meter, "", parts(frame))
+def _f_string(node: ast.JoinedStr, builder: CodeBuilder) -> Thunk:
+    parts = compile_items(node.values, builder)
+    return lambda frame: text.join_strings(frame.meter, "", parts(frame))
 
 
 @lower.register
-def _field(node: ast.FormattedValue, builder: Builder) -> Evaluate:
+def _formatted_value(node: ast.FormattedValue, builder: CodeBuilder) -> Thunk:
     value, spec = builder.operands([node.value, node.format_spec or ast.Constant("")])
     if node.conversion == -1:
-        return lambda frame: text.formatted(frame.meter, value(frame), spec(frame))
+        return lambda frame: text.format_value(frame.meter, value(frame), spec(frame))
     conversion = chr(node.conversion)
-    return lambda frame: text.formatted(
-        frame.meter, text.converted(frame.meter, value(frame), conversion), spec(frame)
+    return lambda frame: text.format_value(
+        frame.meter, text.to_string(frame.meter, value(frame), conversion), spec(frame)
     )

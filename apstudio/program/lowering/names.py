@@ -1,4 +1,4 @@
-"""Reading and writing what a name stands for: a local variable, a global one or a node."""
+"""Resolve names to locals, globals or nodes, and compile loads, assignments and deletions."""
 
 import ast
 from typing import Any
@@ -10,18 +10,18 @@ from apstudio.model.elements import Node
 from apstudio.program.library import containers
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
-from apstudio.program.lowering.builder import Builder, Ready, constant, lower
-from apstudio.program.running.code import Evaluate, Frame, Store
+from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, lower
+from apstudio.program.running.code import Frame, Store, Thunk
 
-UNKNOWN: Any = object()
+NOT_CONSTANT: Any = object()
 
 
-def _unset(name: str) -> ProgramError:
+def _unbound_error(name: str) -> ProgramError:
     return ProgramError(_("The variable “{name}” has no value yet.").format(name=name))
 
 
 @lower.register
-def _name(node: ast.Name, builder: Builder) -> Evaluate:
+def _name(node: ast.Name, builder: CodeBuilder) -> Thunk:
     name, unit = node.id, builder.unit
     if name in builder.locals:
         key = builder.locals[name]
@@ -32,7 +32,7 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
             try:
                 return frame.variables[key]
             except KeyError:
-                raise ProgramError(_unset(name).message + note) from None
+                raise ProgramError(_unbound_error(name).message + note) from None
 
         return read_local
     if name in unit.globals:
@@ -41,7 +41,7 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
             try:
                 return frame.shared.globals[name]
             except KeyError:
-                raise _unset(name) from None
+                raise _unbound_error(name) from None
 
         return read_global
     if name in unit.project:
@@ -60,16 +60,16 @@ def _name(node: ast.Name, builder: Builder) -> Evaluate:
 
 
 @lower.register
-def _attribute(node: ast.Attribute, builder: Builder) -> Evaluate:
-    if (port := known_value(node, builder)) is not UNKNOWN:
+def _attribute(node: ast.Attribute, builder: CodeBuilder) -> Thunk:
+    if (port := constant_value(node, builder)) is not NOT_CONSTANT:
         return constant(port)
     if node.attr in METHOD_NAMES:
         raise ProgramError(_("“{name}” is not a value. To call it, write {name}(…).").format(name=node.attr))
     raise ProgramError(_("Values have no attributes, so “.{name}” cannot be read.").format(name=node.attr))
 
 
-def _link_end(node: Node, port: str) -> NodeName:
-    """Spelled as links spell it: an only input or output goes by the node's ID."""
+def _port_reference(node: Node, port: str) -> NodeName:
+    """Return `Node.port`, or just the node's ID if that is its only input or output, as links do."""
     inputs, outputs = ([each.name for each in side] for side in (node.kind.inputs, node.kind.outputs))
     if port not in inputs + outputs:
         message = _("“{id}” has no port “{port}”. Its ports are: {ports}.")
@@ -77,8 +77,8 @@ def _link_end(node: Node, port: str) -> NodeName:
     return NodeName(node.id if [port] in (inputs, outputs) else f"{node.id}.{port}")
 
 
-def known_value(node: ast.expr, builder: Builder) -> Any:
-    """The value of an expression that is the same in every run, or else `UNKNOWN`."""
+def constant_value(node: ast.expr, builder: CodeBuilder) -> Any:
+    """Return the value of a compile-time constant expression, or `NOT_CONSTANT`."""
     match node:
         case ast.Constant(None | int() | float() | str() as value):
             return value
@@ -86,16 +86,16 @@ def known_value(node: ast.expr, builder: Builder) -> Any:
             return -number
         case ast.Name(name) if name in builder.unit.project and not builder.is_variable(name):
             return NodeName(name)
-        case ast.Attribute(ast.Name() as owner, port) if known_value(owner, builder) is not UNKNOWN:
-            return _link_end(builder.unit.project.node(owner.id), port)
+        case ast.Attribute(ast.Name() as owner, port) if constant_value(owner, builder) is not NOT_CONSTANT:
+            return _port_reference(builder.unit.project.node(owner.id), port)
         case ast.List(items) | ast.Tuple(items):
-            values = [known_value(item, builder) for item in items]
-            if all(value is not UNKNOWN for value in values):
+            values = [constant_value(item, builder) for item in items]
+            if all(value is not NOT_CONSTANT for value in values):
                 return values if isinstance(node, ast.List) else tuple(values)
-    return UNKNOWN
+    return NOT_CONSTANT
 
 
-def storer(target: ast.Name, builder: Builder) -> Store:
+def compile_store(target: ast.Name, builder: CodeBuilder) -> Store:
     name, key = target.id, builder.locals.get(target.id, "")
 
     def store_local(frame: Frame, value: Any) -> None:
@@ -107,14 +107,14 @@ def storer(target: ast.Name, builder: Builder) -> Store:
     return store_local if key else store_global
 
 
-def assign(target: ast.expr, value: Evaluate, builder: Builder) -> None:
-    """Emit `target = value`, which evaluates the value first."""
+def emit_assignment(target: ast.expr, value: Thunk, builder: CodeBuilder) -> None:
+    """Emit `target = value`, evaluating the value first."""
     match target:
         case ast.Name():
-            store = storer(target, builder)
+            store = compile_store(target, builder)
             builder.emit(lambda frame: store(frame, value(frame)))
         case ast.Subscript(items, index):
-            new, owner, key = builder.operands([Ready(value), items, subscript_key(index)])
+            new, owner, key = builder.operands([CompiledExpr(value), items, subscript_key(index)])
             put = containers.set_slice if isinstance(index, ast.Slice) else containers.set_item
 
             def store_item(frame: Frame) -> None:
@@ -125,21 +125,23 @@ def assign(target: ast.expr, value: Evaluate, builder: Builder) -> None:
         case ast.Tuple(targets) | ast.List(targets):
             _unpack(targets, value, builder)
         case _:
-            raise unassignable()
+            raise unassignable_error()
 
 
-def unassignable() -> ProgramError:
+def unassignable_error() -> ProgramError:
     return ProgramError(_("Only a variable or an item of a list or dict can be changed."))
 
 
-def delete(target: ast.expr, builder: Builder) -> None:
+def emit_delete(target: ast.expr, builder: CodeBuilder) -> None:
     match target:
         case ast.Name(name):
             key = builder.locals.get(name)
 
             def delete_variable(frame: Frame) -> None:
-                if (frame.variables if key else frame.shared.globals).pop(key or name, UNKNOWN) is UNKNOWN:
-                    raise _unset(name)
+                if (frame.variables if key else frame.shared.globals).pop(
+                    key or name, NOT_CONSTANT
+                ) is NOT_CONSTANT:
+                    raise _unbound_error(name)
 
             builder.emit(delete_variable)
         case ast.Subscript(items, index):
@@ -148,25 +150,25 @@ def delete(target: ast.expr, builder: Builder) -> None:
             builder.emit(lambda frame: drop(frame.meter, owner(frame), place(frame)))
         case ast.Tuple(targets) | ast.List(targets):
             for each in targets:
-                delete(each, builder)
+                emit_delete(each, builder)
         case _:
-            raise unassignable()
+            raise unassignable_error()
 
 
 def subscript_key(index: ast.expr) -> ast.expr:
-    """A slice travels as the tuple of its bounds."""
+    """Return a subscript's key expression, with a slice rewritten as a tuple of its three bounds."""
     if not isinstance(index, ast.Slice):
         return index
     return ast.Tuple([bound or ast.Constant(None) for bound in (index.lower, index.upper, index.step)])
 
 
-def _unpack(targets: list[ast.expr], value: Evaluate, builder: Builder) -> None:
+def _unpack(targets: list[ast.expr], value: Thunk, builder: CodeBuilder) -> None:
     stars = [index for index, each in enumerate(targets) if isinstance(each, ast.Starred)]
     if len(stars) > 1:
         raise ProgramError(_("Only one of the names to fill can have a *."))
     star, count = next(iter(stars), None), len(targets)
     plain = [each.value if isinstance(each, ast.Starred) else each for each in targets]
-    stores = [storer(each, builder) for each in plain if isinstance(each, ast.Name)]
+    stores = [compile_store(each, builder) for each in plain if isinstance(each, ast.Name)]
 
     def parts(frame: Frame) -> Any:
         return containers.unpack(frame.meter, value(frame), count, star)
@@ -178,10 +180,10 @@ def _unpack(targets: list[ast.expr], value: Evaluate, builder: Builder) -> None:
     if len(stores) == count:
         builder.emit(store_all)
     else:
-        kept = builder.keep(parts)
+        kept = builder.store_temporary(parts)
         for index, each in enumerate(plain):
-            assign(each, _item_of(kept, index), builder)
+            emit_assignment(each, _item_of(kept, index), builder)
 
 
-def _item_of(items: Evaluate, index: int) -> Evaluate:
+def _item_of(items: Thunk, index: int) -> Thunk:
     return lambda frame: items(frame)[index]

@@ -1,4 +1,4 @@
-"""Statements."""
+"""Compile statements: action lines, assignments, branches, loops, `with`, `assert` and `def`."""
 
 import ast
 from functools import partial
@@ -9,24 +9,36 @@ from apstudio.i18n import _
 from apstudio.program.library import operators
 from apstudio.program.library.containers import add_item
 from apstudio.program.library.values import shown
-from apstudio.program.lowering import loops
-from apstudio.program.lowering.builder import Builder, Loop, Ready, WithBlock, constant, lower
-from apstudio.program.lowering.expressions import applied, binary_sign, jump_unless, pairs_of
-from apstudio.program.lowering.names import assign, delete, subscript_key, unassignable
-from apstudio.program.lowering.source import elif_of
+from apstudio.program.lowering import comprehensions
+from apstudio.program.lowering.builder import (
+    CodeBuilder,
+    CompiledExpr,
+    LoopContext,
+    WithBlock,
+    constant,
+    lower,
+)
+from apstudio.program.lowering.builtin_calls import called_builtin, compile_action_line, is_action
+from apstudio.program.lowering.expressions import (
+    binary_operator_type,
+    compile_operation,
+    compile_pairs,
+    jump_unless,
+)
+from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
+from apstudio.program.lowering.parser import elif_branch
 from apstudio.program.lowering.streams import is_generator, open_stream
-from apstudio.program.lowering.vocabulary import actions_of, is_action, word_called
-from apstudio.program.running.code import Frame, Label, Return
-from apstudio.program.running.parameters import defaults_of
+from apstudio.program.running.code import Frame, JumpLabel, Return
+from apstudio.program.running.signature import default_expressions
 
-_LONGEST_NOTE = 2000
+_MAX_ASSERT_MESSAGE = 2000
 
 
 @lower.register
-def _expression_line(node: ast.Expr, builder: Builder) -> None:
+def _expression_statement(node: ast.Expr, builder: CodeBuilder) -> None:
     parts = node.value.elts if isinstance(node.value, ast.Tuple) else [node.value]
     if any(is_action(part, builder) for part in parts):
-        builder.emit(actions_of(parts, builder, is_with=False)[0])
+        builder.emit(compile_action_line(parts, builder, is_with=False)[0])
         return
     match node.value:
         case ast.Constant():
@@ -36,7 +48,7 @@ def _expression_line(node: ast.Expr, builder: Builder) -> None:
                 _("The top level takes no clock. Delete this line: running calls main itself.")
             )
     evaluate = builder.expression(node.value)
-    if not _is_all_instructions(node.value, builder):
+    if not _runs_as_instructions(node.value, builder):
 
         def discard(frame: Frame) -> None:
             evaluate(frame)
@@ -44,20 +56,20 @@ def _expression_line(node: ast.Expr, builder: Builder) -> None:
         builder.emit(discard)
 
 
-def _is_all_instructions(node: ast.expr, builder: Builder) -> bool:
-    if word := word_called(node, builder):
-        return word.role == "clocks"
+def _runs_as_instructions(node: ast.expr, builder: CodeBuilder) -> bool:
+    if builtin := called_builtin(node, builder):
+        return builtin.role == "clocks"
     return isinstance(node, ast.Call) and getattr(node.func, "id", None) in builder.unit.procedures
 
 
 @lower.register
-def _with(node: ast.With, builder: Builder) -> None:
+def _with(node: ast.With, builder: CodeBuilder) -> None:
     if any(item.optional_vars for item in node.items):
-        builder.report(ProgramError(_("An action has no value, so “with” takes no “as”.")))
+        builder.report_error(ProgramError(_("An action has no value, so “with” takes no “as”.")))
     written = [item.context_expr for item in node.items]
-    compiled = builder.at(node, partial(actions_of, is_with=True), written, builder)
+    compiled = builder.compile_at(node, partial(compile_action_line, is_with=True), written, builder)
     actions, known = compiled or (constant(()), [])
-    outer = builder.temporary()
+    outer = builder.new_temporary()
 
     def enter(frame: Frame) -> None:
         frame.variables[outer] = frame.held
@@ -75,66 +87,66 @@ def _with(node: ast.With, builder: Builder) -> None:
 
 
 @lower.register
-def _assign(node: ast.Assign, builder: Builder) -> None:
+def _assign(node: ast.Assign, builder: CodeBuilder) -> None:
     value = builder.expression(node.value)
     if len(node.targets) > 1:
-        value = builder.keep(value)
+        value = builder.store_temporary(value)
     for target in node.targets:
-        assign(target, value, builder)
+        emit_assignment(target, value, builder)
 
 
 @lower.register
-def _annotated(node: ast.AnnAssign, builder: Builder) -> None:
+def _annotated(node: ast.AnnAssign, builder: CodeBuilder) -> None:
     if node.value:
-        assign(node.target, builder.expression(node.value), builder)
+        emit_assignment(node.target, builder.expression(node.value), builder)
 
 
 @lower.register
-def _augmented(node: ast.AugAssign, builder: Builder) -> None:
+def _augmented(node: ast.AugAssign, builder: CodeBuilder) -> None:
     target = node.target
     if isinstance(target, ast.Attribute):
-        raise unassignable()
+        raise unassignable_error()
     if isinstance(target, ast.Subscript):
-        owner = Ready(builder.keep(builder.expression(target.value)))
-        key = builder.keep(builder.expression(subscript_key(target.slice)))
-        bounds = [ast.Subscript(Ready(key), ast.Constant(index)) for index in range(3)]
+        owner = CompiledExpr(builder.store_temporary(builder.expression(target.value)))
+        key = builder.store_temporary(builder.expression(subscript_key(target.slice)))
+        bounds = [ast.Subscript(CompiledExpr(key), ast.Constant(index)) for index in range(3)]
         target = ast.Subscript(
-            owner, ast.Slice(*bounds) if isinstance(target.slice, ast.Slice) else Ready(key)
+            owner, ast.Slice(*bounds) if isinstance(target.slice, ast.Slice) else CompiledExpr(key)
         )
-    operate = operators.augmented(binary_sign(node.op))
+    operate = operators.augmented_operator(binary_operator_type(node.op))
     if isinstance(node.op, ast.Add | ast.BitOr) and is_generator(node.value, builder):
-        # Operating with no items refuses a target that cannot be filled.
-        checked = applied(operate, target, ast.List([]), builder)
-        result = loops.fill(checked, add_item, node.value, builder)
+        # Applying the operator to an empty list raises if the target cannot be extended.
+        checked = compile_operation(operate, target, ast.List([]), builder)
+        result = comprehensions.compile_fill(checked, add_item, node.value, builder)
     else:
-        result = applied(operate, target, node.value, builder)
-    assign(target, result, builder)
+        result = compile_operation(operate, target, node.value, builder)
+    emit_assignment(target, result, builder)
 
 
 @lower.register
-def _delete(node: ast.Delete, builder: Builder) -> None:
+def _delete(node: ast.Delete, builder: CodeBuilder) -> None:
     for target in node.targets:
-        delete(target, builder)
+        emit_delete(target, builder)
 
 
 @lower.register(ast.Pass)
 @lower.register(ast.Global)
-def _nothing(node: ast.Pass | ast.Global, builder: Builder) -> None:
+def _pass_or_global(node: ast.Pass | ast.Global, builder: CodeBuilder) -> None:
     if isinstance(node, ast.Pass):
         builder.emit(constant(None))
 
 
 @lower.register
-def _if(node: ast.If, builder: Builder) -> None:
-    end = Label()
+def _if(node: ast.If, builder: CodeBuilder) -> None:
+    end = JumpLabel()
     while True:
-        otherwise = Label()
+        otherwise = JumpLabel()
         jump_unless(node.test, otherwise, builder)
         builder.block(node.body)
         if node.orelse:
             builder.jump(end)
         builder.place(otherwise)
-        if not (following := elif_of(node)):
+        if not (following := elif_branch(node)):
             break
         node, builder.line = following, following.lineno
         builder.start_statement()
@@ -144,15 +156,15 @@ def _if(node: ast.If, builder: Builder) -> None:
 
 @lower.register(ast.For)
 @lower.register(ast.While)
-def _loop(node: ast.For | ast.While, builder: Builder) -> None:
-    loop, exhausted = Loop(Label(), Label(), len(builder.with_blocks)), Label()
+def _loop(node: ast.For | ast.While, builder: CodeBuilder) -> None:
+    loop, exhausted = LoopContext(JumpLabel(), JumpLabel(), len(builder.with_blocks)), JumpLabel()
     if isinstance(node, ast.For):
-        # The first turn has a head of its own, or a debugger would pause twice on entering the loop.
-        stream, head, body = open_stream(node.iter, builder), Label(), Label()
+        # The first iteration has its own loop head, or the debugger would pause twice on entry.
+        stream, head, body = open_stream(node.iter, builder), JumpLabel(), JumpLabel()
         builder.place(head)
         stream(node.target, exhausted)
         builder.jump(body)
-        builder.place(loop.again)
+        builder.place(loop.loop_head)
         builder.start_statement()
         if is_generator(node.iter, builder):
             builder.jump(head)
@@ -160,12 +172,12 @@ def _loop(node: ast.For | ast.While, builder: Builder) -> None:
             stream(node.target, exhausted)
         builder.place(body)
     else:
-        builder.place(loop.again)
+        builder.place(loop.loop_head)
         jump_unless(node.test, exhausted, builder)
     builder.loops.append(loop)
     builder.block(node.body)
     builder.loops.pop()
-    builder.jump(loop.again)
+    builder.jump(loop.loop_head)
     builder.place(exhausted)
     builder.block(node.orelse)
     builder.place(loop.end)
@@ -173,17 +185,17 @@ def _loop(node: ast.For | ast.While, builder: Builder) -> None:
 
 @lower.register(ast.Break)
 @lower.register(ast.Continue)
-def _leave_turn(node: ast.Break | ast.Continue, builder: Builder) -> None:
+def _break_or_continue(node: ast.Break | ast.Continue, builder: CodeBuilder) -> None:
     if not builder.loops:
         raise ProgramError(_("“break” and “continue” can only stand inside a loop."))
     loop = builder.loops[-1]
     for block in reversed(builder.with_blocks[loop.with_depth :]):
         builder.emit(block.leave)
-    builder.jump(loop.end if isinstance(node, ast.Break) else loop.again)
+    builder.jump(loop.end if isinstance(node, ast.Break) else loop.loop_head)
 
 
 @lower.register
-def _return(node: ast.Return, builder: Builder) -> None:
+def _return(node: ast.Return, builder: CodeBuilder) -> None:
     if builder.at_top_level:
         raise ProgramError(_("“return” can only stand inside a procedure."))
     value = builder.expression(node.value or ast.Constant(None))
@@ -191,48 +203,48 @@ def _return(node: ast.Return, builder: Builder) -> None:
 
 
 @lower.register
-def _assert(node: ast.Assert, builder: Builder) -> None:
-    test, sides, holds = node.test, [], Label()
+def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
+    test, sides, holds = node.test, [], JumpLabel()
     if isinstance(test, ast.Tuple) and test.elts:
         raise ProgramError(
             _("This assert would always hold. Remove the brackets round its test and message.")
         )
     if isinstance(test, ast.Compare) and len(test.ops) == 1 and not _searches_generator(test, builder):
-        sides = [builder.keep(builder.expression(side)) for side in (test.left, *test.comparators)]
-        test = ast.Compare(Ready(sides[0]), test.ops, [Ready(sides[1])])
+        sides = [builder.store_temporary(builder.expression(side)) for side in (test.left, *test.comparators)]
+        test = ast.Compare(CompiledExpr(sides[0]), test.ops, [CompiledExpr(sides[1])])
     builder.jump_if(builder.expression(test), holds)
     note = builder.expression(node.msg or ast.Constant(None))
-    written = builder.unit.quote(node.test)
+    written = builder.unit.source_segment(node.test)
 
     def fail(frame: Frame) -> None:
-        raise AssertError(_failure(written, [side(frame) for side in sides], note(frame)))
+        raise AssertError(_assertion_message(written, [side(frame) for side in sides], note(frame)))
 
     builder.emit(fail)
     builder.place(holds)
 
 
-def _searches_generator(test: ast.Compare, builder: Builder) -> bool:
+def _searches_generator(test: ast.Compare, builder: CodeBuilder) -> bool:
     return isinstance(test.ops[0], ast.In | ast.NotIn) and is_generator(test.comparators[0], builder)
 
 
-def _failure(written: str, sides: list[Any], note: Any) -> str:
+def _assertion_message(written: str, sides: list[Any], note: Any) -> str:
     sentences = [_("The assertion “{test}” failed.").format(test=written)]
     if sides:
         message = _("The left side is {left} and the right side is {right}.")
         sentences.append(message.format(left=shown(sides[0]), right=shown(sides[1])))
     if note is not None:
-        sentences.append(note[:_LONGEST_NOTE] if isinstance(note, str) else shown(note))
+        sentences.append(note[:_MAX_ASSERT_MESSAGE] if isinstance(note, str) else shown(note))
     return " ".join(sentences)
 
 
 @lower.register
-def _definition(node: ast.FunctionDef, builder: Builder) -> None:
-    """As in Python, defaults are evaluated once, here."""
+def _definition(node: ast.FunctionDef, builder: CodeBuilder) -> None:
+    """Compile a `def` statement, which evaluates the default values once, as in Python."""
     if node.col_offset or node.name not in builder.unit.procedures:
         raise ProgramError(_("A procedure cannot be defined inside a block. Start its “def” at the margin."))
     if node.decorator_list:
         raise ProgramError(_("A procedure cannot have a decorator."))
-    if defaults := defaults_of(node):
-        pairs = pairs_of([ast.Constant(name) for name in defaults], list(defaults.values()), builder)
+    if defaults := default_expressions(node):
+        pairs = compile_pairs([ast.Constant(name) for name in defaults], list(defaults.values()), builder)
         name = builder.unit.procedures[node.name].defaults_name
         builder.emit(lambda frame: frame.shared.globals.update({name: dict(pairs(frame))}))

@@ -1,4 +1,4 @@
-"""Taking items one at a time. A generator expression that is written in place becomes part of its loop."""
+"""Compile iteration. A generator expression written in place is inlined into the loop that uses it."""
 
 import ast
 from collections.abc import Callable
@@ -9,76 +9,84 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import assigned_by
 from apstudio.program.library.functions import TYPES
-from apstudio.program.library.iterators import sequence_of
-from apstudio.program.lowering.arguments import has_stars, plain_arguments
-from apstudio.program.lowering.builder import Builder, Ready, constant, reader, unsupported
+from apstudio.program.library.iterators import as_sequence
+from apstudio.program.lowering.arguments import has_unpacking, split_arguments
+from apstudio.program.lowering.builder import (
+    CodeBuilder,
+    CompiledExpr,
+    constant,
+    load_temporary,
+    unsupported_error,
+)
 from apstudio.program.lowering.expressions import jump_unless
-from apstudio.program.lowering.names import assign
-from apstudio.program.running.code import Evaluate, Frame, Label
-from apstudio.program.running.parameters import of_function
+from apstudio.program.lowering.names import emit_assignment
+from apstudio.program.running.code import Frame, JumpLabel, Thunk
+from apstudio.program.running.signature import signature_of_function
 
-Stream: TypeAlias = Callable[[ast.expr, Label], None]
-"""Emits the code that assigns the next item to a target, or jumps to the label if there is none."""
+Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
+"""A stream emits code that assigns the next item to a target, or jumps to a label when exhausted."""
 
-_MAPPING = {name: of_function(name, lambda function, items, /: None) for name in ("map", "filter")}
-# Its name cannot be typed, so it hides no variable, and `Frame.named_variables` leaves it out.
+_MAP_AND_FILTER = {
+    name: signature_of_function(name, lambda function, items, /: None) for name in ("map", "filter")
+}
+# No program can spell this name, so it shadows no variable, and the debugger does not show it.
 _ITEM = ast.Name("#item", ast.Store())
 
 
-def is_generator(node: ast.expr, builder: Builder) -> bool:
-    """Whether taking an item of this expression runs code of the program."""
+def is_generator(node: ast.expr, builder: CodeBuilder) -> bool:
+    """Return whether taking an item from this expression runs the program's own code."""
     match node:
         case ast.GeneratorExp():
             return True
         case ast.Call(ast.Name(name), args, keywords) if name not in builder.unit.procedures:
-            if name in _MAPPING:
+            if name in _MAP_AND_FILTER:
                 return True
             match name, [each.arg for each in keywords], len(args):
                 case ("zip", [], _) | ("enumerate", [], 1 | 2) | ("enumerate", ["start"], 1):
-                    return not has_stars(node) and any(is_generator(each, builder) for each in args)
+                    return not has_unpacking(node) and any(is_generator(each, builder) for each in args)
     return False
 
 
-def open_stream(node: ast.expr, builder: Builder) -> Stream:
-    """Emit what Python's `iter` does. The stream of a generator may be emitted only once."""
+def open_stream(node: ast.expr, builder: CodeBuilder) -> Stream:
+    """Emit the equivalent of `iter(node)` and return its stream. Call a generator's stream only once."""
     if not is_generator(node, builder):
-        return _indexing(builder.expression(node), builder)
+        return _index_stream(builder.expression(node), builder)
     match node:
         case ast.Call(ast.Name("zip"), args):
-            return _zipping([open_stream(each, builder) for each in args], builder)
+            return _zip_stream([open_stream(each, builder) for each in args], builder)
         case ast.Call(ast.Name("enumerate"), [items, *rest], keywords):
             stream = open_stream(items, builder)
             start = [*rest, *(each.value for each in keywords), ast.Constant(0)][0]
-            return _counting(stream, builder.expression(start), builder)
-    return _generating(as_generator(node, builder), builder)
+            return _enumerate_stream(stream, builder.expression(start), builder)
+    return _generator_stream(as_generator(node, builder), builder)
 
 
-def for_each(stream: Stream, body: Callable[[Evaluate], object], builder: Builder) -> None:
-    again, end = Label(), Label()
-    builder.place(again)
-    body(next_item(stream, end, builder))
-    builder.jump(again)
+def emit_for_each(stream: Stream, body: Callable[[Thunk], object], builder: CodeBuilder) -> None:
+    loop_head, end = JumpLabel(), JumpLabel()
+    builder.place(loop_head)
+    body(emit_next_item(stream, end, builder))
+    builder.jump(loop_head)
     builder.place(end)
 
 
-def next_item(stream: Stream, end: Label, builder: Builder) -> Evaluate:
-    name = builder.temporary()
+def emit_next_item(stream: Stream, end: JumpLabel, builder: CodeBuilder) -> Thunk:
+    name = builder.new_temporary()
     builder.locals[name] = name
     stream(ast.Name(name, ast.Store()), end)
     del builder.locals[name]
-    return reader(name)
+    return load_temporary(name)
 
 
-def _indexing(items: Evaluate, builder: Builder) -> Stream:
-    """The cursor is a sequence and an index: Python's iterators cannot all be copied exactly."""
-    cursor = builder.temporary()
-    builder.keep(lambda frame: [sequence_of(frame.meter, items(frame)), 0], cursor)
+def _index_stream(items: Thunk, builder: CodeBuilder) -> Stream:
+    """Return a stream that keeps a sequence and an index, which can be copied for stepping back."""
+    cursor = builder.new_temporary()
+    builder.store_temporary(lambda frame: [as_sequence(frame.meter, items(frame)), 0], cursor)
 
-    def stream(target: ast.expr, end: Label) -> None:
+    def stream(target: ast.expr, end: JumpLabel) -> None:
         local = builder.locals.get(target.id) if isinstance(target, ast.Name) else None
-        name = local or builder.temporary()
+        name = local or builder.new_temporary()
 
-        def advance(frame: Frame) -> Label | None:
+        def advance(frame: Frame) -> JumpLabel | None:
             variables = frame.variables
             place = variables[cursor]
             try:
@@ -91,92 +99,96 @@ def _indexing(items: Evaluate, builder: Builder) -> Stream:
 
         builder.emit(advance)
         if not local:
-            assign(target, reader(name), builder)
+            emit_assignment(target, load_temporary(name), builder)
 
     return stream
 
 
-def _zipping(streams: list[Stream], builder: Builder) -> Stream:
-    def stream(target: ast.expr, end: Label) -> None:
-        items = [next_item(each, end, builder) for each in streams]
-        assign(target, lambda frame: tuple([item(frame) for item in items]), builder)
+def _zip_stream(streams: list[Stream], builder: CodeBuilder) -> Stream:
+    def stream(target: ast.expr, end: JumpLabel) -> None:
+        items = [emit_next_item(each, end, builder) for each in streams]
+        emit_assignment(target, lambda frame: tuple([item(frame) for item in items]), builder)
 
     return stream
 
 
-def _counting(items: Stream, start: Evaluate, builder: Builder) -> Stream:
-    counter = builder.temporary()
-    builder.keep(lambda frame: index(start(frame)), counter)
+def _enumerate_stream(items: Stream, start: Thunk, builder: CodeBuilder) -> Stream:
+    counter = builder.new_temporary()
+    builder.store_temporary(lambda frame: index(start(frame)), counter)
 
-    def stream(target: ast.expr, end: Label) -> None:
-        item = next_item(items, end, builder)
+    def stream(target: ast.expr, end: JumpLabel) -> None:
+        item = emit_next_item(items, end, builder)
 
         def pair(frame: Frame) -> tuple[int, Any]:
             number = frame.variables[counter]
             frame.variables[counter] = number + 1
             return number, item(frame)
 
-        assign(target, pair, builder)
+        emit_assignment(target, pair, builder)
 
     return stream
 
 
-def _generating(node: ast.GeneratorExp, builder: Builder) -> Stream:
-    outermost, started = open_stream(node.generators[0].iter, builder), builder.temporary()
+def _generator_stream(node: ast.GeneratorExp, builder: CodeBuilder) -> Stream:
+    outermost, started = open_stream(node.generators[0].iter, builder), builder.new_temporary()
     nested = len(node.generators) > 1
     if nested:
-        builder.keep(constant(False), started)
+        builder.store_temporary(constant(False), started)
 
-    def stream(target: ast.expr, end: Label) -> None:
-        innermost = Label()
+    def stream(target: ast.expr, end: JumpLabel) -> None:
+        innermost = JumpLabel()
         if nested:
-            builder.jump_if(reader(started), innermost)
-            builder.keep(constant(True), started)
-        with builder.scope(variables_of(node.generators)):
-            loop_heads(node.generators, outermost, innermost, end, builder)
+            builder.jump_if(load_temporary(started), innermost)
+            builder.store_temporary(constant(True), started)
+        with builder.scope(loop_variables(node.generators)):
+            emit_loop_heads(node.generators, outermost, innermost, end, builder)
             item = builder.expression(node.elt)
-        assign(target, item, builder)
+        emit_assignment(target, item, builder)
 
     return stream
 
 
-def variables_of(loops: list[ast.comprehension]) -> set[str]:
+def loop_variables(loops: list[ast.comprehension]) -> set[str]:
     return {name for loop in loops for name in assigned_by(loop.target)}
 
 
-def loop_heads(
-    loops: list[ast.comprehension], outermost: Stream, innermost: Label, end: Label, builder: Builder
+def emit_loop_heads(
+    loops: list[ast.comprehension],
+    outermost: Stream,
+    innermost: JumpLabel,
+    end: JumpLabel,
+    builder: CodeBuilder,
 ) -> None:
-    """The `for` and `if` parts of a comprehension. A jump to `innermost` goes on to its next item."""
-    again = end
+    """Emit a comprehension's `for` and `if` clauses. Jumping to `innermost` takes the next item."""
+    loop_head = end
     for loop in loops:
         if loop.is_async:
-            raise unsupported(loop)
+            raise unsupported_error(loop)
         stream = outermost if loop is loops[0] else open_stream(loop.iter, builder)
-        exhausted, again = again, innermost if loop is loops[-1] else Label()
-        builder.place(again)
+        exhausted, loop_head = loop_head, innermost if loop is loops[-1] else JumpLabel()
+        builder.place(loop_head)
         stream(loop.target, exhausted)
         for test in loop.ifs:
-            jump_unless(test, again, builder)
+            jump_unless(test, loop_head, builder)
 
 
-def as_generator(node: ast.expr, builder: Builder) -> ast.GeneratorExp:
-    """A call of `map` or `filter` is written out as the generator expression that does the same."""
+def as_generator(node: ast.expr, builder: CodeBuilder) -> ast.GeneratorExp:
+    """Rewrite `map`, `filter` or any iterable as the equivalent generator expression."""
     match node:
         case ast.GeneratorExp():
             return node
-        case ast.Call(ast.Name(name)) if name in _MAPPING:
-            given = _MAPPING[name].bind(*plain_arguments(node))
-            generator = mapped(prepared(given["function"], builder), given["items"])
+        case ast.Call(ast.Name(name)) if name in _MAP_AND_FILTER:
+            given = _MAP_AND_FILTER[name].bind(*split_arguments(node))
+            generator = map_expression(prepare_callable(given["function"], builder), given["items"])
             if name == "filter":
                 loop = generator.generators[0]
                 loop.ifs, generator.elt = [generator.elt], loop.target
             return generator
-    return mapped(None, node)
+    return map_expression(None, node)
 
 
-def prepared(function: ast.expr, builder: Builder) -> ast.expr | None:
-    """In `table.get` the table is evaluated once. None stands for the item itself."""
+def prepare_callable(function: ast.expr, builder: CodeBuilder) -> ast.expr | None:
+    """Prepare a function argument, evaluating the receiver of `table.get` once. None means identity."""
     match function:
         case ast.Constant(None):
             return None
@@ -184,12 +196,12 @@ def prepared(function: ast.expr, builder: Builder) -> ast.expr | None:
             unbound = ast.Call(ast.Attribute(_ITEM, method), [], [])
             return ast.Lambda(ast.arguments([], [ast.arg(_ITEM.id)], None, [], [], None, []), unbound)
         case ast.Attribute(owner, method):
-            return ast.Attribute(Ready(builder.keep(builder.expression(owner))), method)
+            return ast.Attribute(CompiledExpr(builder.store_temporary(builder.expression(owner))), method)
     return function
 
 
-def mapped(function: ast.expr | None, items: ast.expr) -> ast.GeneratorExp:
-    """`function(item) for item in items`. Functions are not values, so the call is written out."""
+def map_expression(function: ast.expr | None, items: ast.expr) -> ast.GeneratorExp:
+    """Build `function(item) for item in items`. The call is inlined, as functions are not values."""
     target = _ITEM
     result: ast.expr = _ITEM
     if isinstance(function, ast.Lambda):

@@ -1,1 +1,1 @@
-"""Instructions and frames, and the machine that runs, pauses and copies them."""
+"""Instructions, stack frames, and the interpreter that runs, pauses and snapshots a program."""

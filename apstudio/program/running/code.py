@@ -1,8 +1,8 @@
-"""A compiled program, and the frames in which it runs.
+"""Compiled procedures and the stack frames in which they run.
 
-A procedure is a flat list of instructions. An instruction is a function of the frame; what it returns
-tells the machine how to go on. Nothing is kept on Python's stack between two instructions, so the frames
-are the whole place of a paused program.
+A procedure is a flat list of instructions. An instruction is a function of the frame, and its result tells
+the interpreter what to do next. Nothing stays on Python's stack between instructions, so the frames fully
+describe where a paused program is.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,14 +15,14 @@ from apstudio.model.actions import Action
 from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import Meter
-from apstudio.program.running.parameters import Parameters
+from apstudio.program.running.signature import Signature
 
 HIDDEN = "#"
-"""Among a frame's variables `#3` is a temporary, and `x#3` is the `x` of a comprehension."""
+"""Marks compiler-made variable keys: `#3` is a temporary, and `x#3` is a comprehension's `x`."""
 TOP_LEVEL = ""
 
 
-class Label:
+class JumpLabel:
     __slots__ = ("pc",)
     pc: int
 
@@ -31,10 +31,10 @@ class Return(NamedTuple):
     value: Any
 
 
-Outcome: TypeAlias = "Label | tuple[Action, ...] | Idling | Settling | Frame | Return | None"
-"""Jump, take one clock, take several, call, return, or just go on."""
-Instruction: TypeAlias = Callable[["Frame"], Outcome]
-Evaluate: TypeAlias = Callable[["Frame"], Any]
+InstructionResult: TypeAlias = "JumpLabel | tuple[Action, ...] | Idling | Settling | Frame | Return | None"
+"""In order, these mean: jump, take one clock, take several (two types), call, return, or continue."""
+Instruction: TypeAlias = Callable[["Frame"], InstructionResult]
+Thunk: TypeAlias = Callable[["Frame"], Any]
 Store: TypeAlias = Callable[["Frame", Any], None]
 
 
@@ -42,12 +42,12 @@ Store: TypeAlias = Callable[["Frame", Any], None]
 class Procedure:
     name: str
     line: int
-    signature: Parameters
+    signature: Signature
     code: list[Instruction] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-    """The line of each instruction."""
+    """The source line of each instruction."""
     statement_starts: set[int] = field(default_factory=set)
-    """The instructions at which a statement or a turn of a loop begins."""
+    """The indices of the instructions that begin a statement or a loop iteration."""
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -59,7 +59,7 @@ class Procedure:
 
     @property
     def defaults_name(self) -> str:
-        """The hidden global in which its `def` leaves the default values."""
+        """Return the name of the hidden global in which `def` stores the default argument values."""
         return HIDDEN + self.name
 
 
@@ -67,30 +67,30 @@ class Procedure:
 class Program:
     top_level: Procedure
     procedures: dict[str, Procedure]
-    """In the order of the text."""
+    """The procedures by name, in source order."""
 
 
 @dataclass(slots=True)
-class Shared:
-    """What all the frames of a machine have in common."""
+class GlobalState:
+    """The state that all stack frames of one interpreter share."""
 
     host: Host
     globals: dict[str, Any] = field(default_factory=dict)
     unfinished_line: str = ""
     printed: int = 0
-    """Characters, since the procedure was called."""
+    """The number of characters printed since the outermost procedure was called."""
 
 
 @dataclass(slots=True, eq=False)
 class Frame:
     procedure: Procedure
     variables: dict[str, Any]
-    shared: Shared
+    shared: GlobalState
     meter: Meter
     held: tuple[Action, ...] = ()
-    """The actions of all the `with` blocks that it is in, its callers' too."""
+    """The actions of all enclosing `with` blocks, including those of callers."""
     result_name: str = ""
-    """The variable of the caller that takes what it returns."""
+    """The caller's variable that receives the return value."""
     pc: int = 0
 
     @property
@@ -98,14 +98,14 @@ class Frame:
         return self.procedure.lines[self.pc]
 
     def named_variables(self) -> dict[str, Any]:
-        """The variables as the program's text names them."""
+        """Return the local variables under their source names, without temporaries."""
         return {key.partition(HIDDEN)[0]: value for key, value in self.variables.items() if key[0] != HIDDEN}
 
 
-def variables_for(
-    procedure: Procedure, args: Sequence[Any], kwargs: Mapping[str, Any], shared: Shared
+def bind_arguments(
+    procedure: Procedure, args: Sequence[Any], kwargs: Mapping[str, Any], shared: GlobalState
 ) -> dict[str, Any]:
-    """The first variables of a call: its arguments and defaults."""
+    """Return the initial local variables of a call: its arguments and default values."""
     variables = procedure.signature.bind(args, kwargs)
     defaults = shared.globals.get(procedure.defaults_name)
     if defaults is None and not all(name in variables for name in procedure.parameters):

@@ -1,4 +1,4 @@
-"""Running a compiled program from one clock to the next. The host takes the clocks."""
+"""The interpreter, which runs a compiled program until it needs a clock. Its caller runs the clocks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
@@ -12,21 +12,29 @@ from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import (
     CELLS_PER_STEP,
-    MAX_CALLS,
+    MAX_CALL_DEPTH,
     MAX_CELLS,
     MAX_CELLS_AT_ONCE,
     MAX_STEPS,
     Meter,
-    footprint,
+    memory_footprint,
 )
 from apstudio.program.library.values import from_python, to_python
 from apstudio.program.running import freezing
-from apstudio.program.running.code import TOP_LEVEL, Frame, Label, Program, Return, Shared, variables_for
-from apstudio.program.running.faults import FAULTS, explained, top_level_clock
+from apstudio.program.running.code import (
+    TOP_LEVEL,
+    Frame,
+    GlobalState,
+    JumpLabel,
+    Program,
+    Return,
+    bind_arguments,
+)
+from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000
-_LEAST_WORK_BETWEEN_AUDITS = MAX_CELLS // 5
+_MIN_WORK_BETWEEN_MEMORY_CHECKS = MAX_CELLS // 5
 
 
 class Wait(Enum):
@@ -37,7 +45,7 @@ class Wait(Enum):
 
 
 Pause: TypeAlias = Callable[[Frame, int], bool]
-"""Whether to pause before the statement at which this frame stands, that many calls deep."""
+"""Given a frame and the call depth, returns whether to pause before the frame's next statement."""
 
 _CLOCK = Wait.CLOCK
 
@@ -46,25 +54,25 @@ class Machine:
     def __init__(self, program: Program, host: Host) -> None:
         self.program = program
         self.frames: list[Frame] = []
-        """The calls under way, the innermost last. After an error they stay as they were."""
+        """The call stack, innermost last. It is left intact after an error."""
         self.procedure: str | None = None
         self.result: Any = None
         self.actions: tuple[Action, ...] = ()
-        """When it waits for a clock: the line's actions with those of the `with` blocks around it."""
+        """The actions for the awaited clock: those of the line and of the `with` blocks around it."""
         self.clocks = 0
-        """When it waits for a clock: how many such clocks may be taken at once. Otherwise 0."""
-        self._shared = Shared(host)
+        """How many clocks with these actions may be run at once, or 0 if no clock is awaited."""
+        self._shared = GlobalState(host)
         self._meter = Meter()
-        self._several: Idling | Settling | None = None
+        self._multi_clock: Idling | Settling | None = None
         self._top_level_done = False
         self._arguments: tuple[list[Any], dict[str, Any]] = ([], {})
-        """Of the call that waits for the top level."""
+        """The arguments of the call that begins once the program's top level has run."""
         self.fault: ProgramError | None = None
         self.at_break = False
-        """It has paused before a statement, and will not pause there again when it goes on."""
+        """Whether it is paused before a statement. On resuming it does not pause there again."""
         self._steps = 0
         self._steps_at_clock = self._cells_at_clock = 0
-        self._next_check = self._next_audit = 0
+        self._next_check = self._next_memory_check = 0
 
     @property
     def line(self) -> int | None:
@@ -72,12 +80,12 @@ class Machine:
 
     @property
     def watched(self) -> str | None:
-        """The node whose state it must see in each of the clocks that it waits for."""
-        return self._several.watched if self._several else None
+        """Return the node that `settle` must observe in each awaited clock, if there is one."""
+        return self._multi_clock.watched if self._multi_clock else None
 
     @property
     def work(self) -> int:
-        """Instructions run and cells of data handled. It only grows, even across `thaw`."""
+        """Return the instructions run plus the cells handled. The total never falls, even on `thaw`."""
         return self._steps + self._meter.cells
 
     @property
@@ -85,7 +93,7 @@ class Machine:
         return self._shared.globals
 
     def call(self, name: str, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None) -> None:
-        """Begin a procedure in place of any under way. A refused call changes nothing."""
+        """Start a procedure, abandoning any that is running. An invalid call raises and changes nothing."""
         procedures = self.program.procedures
         if name not in procedures:
             message = _("The program has no procedure “{name}”.").format(name=name)
@@ -93,32 +101,32 @@ class Machine:
         try:
             arguments = from_python(list(args), Meter()), from_python(kwargs or {}, Meter())
             procedures[name].signature.bind(*arguments)
-        except FAULTS as error:
-            raise explained(error, procedures[name].line) from None
+        except PROGRAM_EXCEPTIONS as error:
+            raise to_program_error(error, procedures[name].line) from None
         self.stop()
         self.procedure, self._arguments = name, arguments
         if self._top_level_done:
             self._enter_procedure(name)
         else:
-            # It may have been stopped half way before, and must then draw the same chance again.
+            # The top level may have been stopped halfway before, and must repeat the same random draws.
             self._shared.globals, self._shared.host.last_draw = {}, (-1, 0)
             self.frames = [Frame(self.program.top_level, {}, self._shared, self._meter)]
 
     def enter(self, name: str, variables: dict[str, Any]) -> None:
-        """Begin a procedure with values of another machine as its variables, and with no top level."""
+        """Start a procedure on another interpreter's variables, without running the top level."""
         self.stop()
-        self.procedure, self._top_level_done, self._meter.observing = name, True, True
+        self.procedure, self._top_level_done, self._meter.read_only = name, True, True
         self.frames = [Frame(self.program.procedures[name], variables, self._shared, self._meter)]
 
     def stop(self) -> None:
-        """Drop the procedure and keep the globals."""
+        """Abandon the running procedure but keep the global variables."""
         self.frames, self.procedure, self.result, self.fault = [], None, None, None
-        self.actions, self.clocks, self._several, self.at_break = (), 0, None, False
+        self.actions, self.clocks, self._multi_clock, self.at_break = (), 0, None, False
         self._shared.unfinished_line, self._shared.printed = "", 0
         self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
 
     def run(self, pause: Pause | None = None) -> Wait:
-        """On to the next clock or the end, but for no longer than a few milliseconds."""
+        """Run until a clock is needed, the program ends or pauses, or a few milliseconds have passed."""
         if self.clocks:
             return _CLOCK
         if self.fault:
@@ -127,27 +135,27 @@ class Machine:
             return Wait.DONE
         try:
             return self._execute(pause) if self._top_level_done else self._execute_top_level(pause)
-        except FAULTS as error:
-            self.fault = explained(error, self.line)
-            self._finish_printing()
+        except PROGRAM_EXCEPTIONS as error:
+            self.fault = to_program_error(error, self.line)
+            self._flush_output()
             raise self.fault from None
 
     def took(self, clocks: int = 1) -> None:
-        """The host has taken that many of the clocks that it waits for."""
+        """Record that the caller has run this many of the awaited clocks."""
         self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
-        frame, several = self.frames[-1], self._several
-        if several:
-            several.took(self._shared.host, clocks)
-            if several.clocks:
-                self.clocks = several.clocks
+        frame, multi_clock = self.frames[-1], self._multi_clock
+        if multi_clock:
+            multi_clock.took(self._shared.host, clocks)
+            if multi_clock.clocks:
+                self.clocks = multi_clock.clocks
                 return
-            frame.variables[several.result_name] = several.result
-            self._several = None
+            frame.variables[multi_clock.result_name] = multi_clock.result
+            self._multi_clock = None
         self.clocks = 0
         frame.pc += 1
 
     def freeze(self) -> bytes:
-        """The whole place and all variables."""
+        """Return a snapshot of the call stack and all variables."""
         shared = self._shared
         frames = [
             (each.procedure.name, each.variables, each.held, each.result_name, each.pc)
@@ -157,23 +165,29 @@ class Machine:
         return freezing.freeze(
             (
                 (frames, self.procedure, self._arguments, self._top_level_done, self.fault, spent),
-                (self.actions, self.clocks, self._several, self.at_break, self._next_audit - self.work),
+                (
+                    self.actions,
+                    self.clocks,
+                    self._multi_clock,
+                    self.at_break,
+                    self._next_memory_check - self.work,
+                ),
                 (shared.globals, shared.unfinished_line, shared.printed),
             )
         )
 
     def thaw(self, frozen: bytes) -> None:
-        """Go back to what `freeze` gave, on a machine with the same program."""
+        """Restore a snapshot that `freeze` took from an interpreter with the same program."""
         shared, meter = self._shared, self._meter
         place, waiting, (shared.globals, shared.unfinished_line, shared.printed) = freezing.thaw(frozen)
         frames, self.procedure, self._arguments, self._top_level_done, self.fault, spent = place
-        self.actions, self.clocks, self._several, self.at_break, until_audit = waiting
+        self.actions, self.clocks, self._multi_clock, self.at_break, until_memory_check = waiting
         procedures = {TOP_LEVEL: self.program.top_level, **self.program.procedures}
         self.frames = [
             Frame(procedures[name], variables, shared, meter, *rest) for name, variables, *rest in frames
         ]
         self._steps_at_clock, self._cells_at_clock = self._steps - spent[0], meter.cells - spent[1]
-        self._next_audit, self.result = self.work + until_audit, None
+        self._next_memory_check, self.result = self.work + until_memory_check, None
 
     def _execute_top_level(self, pause: Pause | None) -> Wait:
         host = self._shared.host
@@ -183,8 +197,8 @@ class Machine:
         finally:
             host.at_top_level = False
         if wait is _CLOCK:
-            self.actions, self.clocks, self._several = (), 0, None
-            raise ProgramError(top_level_clock().message, self.frames[0].line)
+            self.actions, self.clocks, self._multi_clock = (), 0, None
+            raise ProgramError(top_level_clock_error().message, self.frames[0].line)
         if wait is Wait.DONE and self.procedure:
             self._top_level_done = True
             self._enter_procedure(self.procedure)
@@ -193,7 +207,7 @@ class Machine:
 
     def _enter_procedure(self, name: str) -> None:
         procedure = self.program.procedures[name]
-        variables = variables_for(procedure, *self._arguments, self._shared)
+        variables = bind_arguments(procedure, *self._arguments, self._shared)
         self.frames, self._arguments = [Frame(procedure, variables, self._shared, self._meter)], ([], {})
 
     def _execute(self, pause: Pause | None) -> Wait:
@@ -208,7 +222,8 @@ class Machine:
                     self._steps, frame.pc = steps, pc
                     if steps + meter.cells >= self._next_check:
                         self._check_limits()
-                        # The time is first read here, so that the short way to a clock never pays for it.
+                        # The timer is first read here, so that a short run to the next clock never pays for
+                        # it.
                         if deadline and perf_counter() > deadline:
                             return Wait.BUSY
                         deadline = deadline or perf_counter() + SLICE_SECONDS
@@ -225,14 +240,14 @@ class Machine:
                 outcome: Any = code[pc](frame)
                 if outcome is None:
                     pc += 1
-                elif (kind := type(outcome)) is Label:
+                elif (kind := type(outcome)) is JumpLabel:
                     pc = outcome.pc
                 elif kind is tuple:
                     self.actions, self.clocks = frame.held + outcome, 1
                     return _CLOCK
                 elif kind is Frame:
-                    if len(frames) >= MAX_CALLS:
-                        raise _runaway_recursion(outcome)
+                    if len(frames) >= MAX_CALL_DEPTH:
+                        raise _recursion_error(outcome)
                     frames.append(outcome)
                     frame.pc, frame = pc, outcome
                     code, pc = frame.procedure.code, 0
@@ -245,7 +260,7 @@ class Machine:
                     frame.variables[result_name] = outcome.value
                     code, pc = frame.procedure.code, frame.pc + 1
                 elif outcome.clocks:
-                    self.actions, self.clocks, self._several = frame.held, outcome.clocks, outcome
+                    self.actions, self.clocks, self._multi_clock = frame.held, outcome.clocks, outcome
                     return _CLOCK
                 else:
                     frame.variables[outcome.result_name] = outcome.result
@@ -256,10 +271,10 @@ class Machine:
     def _finish(self, value: Any) -> None:
         if self._top_level_done:
             self.result, self.procedure = to_python(value, self._meter), None
-            self._finish_printing()
+            self._flush_output()
         self.frames = []
 
-    def _finish_printing(self) -> None:
+    def _flush_output(self) -> None:
         shared = self._shared
         if shared.unfinished_line:
             shared.host.say(shared.unfinished_line)
@@ -275,17 +290,17 @@ class Machine:
                 "Is this loop endless? Queries take no clock: to wait for a change, use idle() or settle(…)."
             )
             raise ProgramError(message.format(most=MAX_STEPS))
-        if self.work >= self._next_audit:
-            size = footprint([self._shared.globals, *(frame.variables for frame in self.frames)])
+        if self.work >= self._next_memory_check:
+            size = memory_footprint([self._shared.globals, *(frame.variables for frame in self.frames)])
             if size > MAX_CELLS:
                 message = _(
                     "The program's variables have grown too large: the limit is {most:,} items in all."
                 )
                 raise ProgramError(message.format(most=MAX_CELLS))
-            self._next_audit = self.work + max(_LEAST_WORK_BETWEEN_AUDITS, size // 2)
+            self._next_memory_check = self.work + max(_MIN_WORK_BETWEEN_MEMORY_CHECKS, size // 2)
         self._next_check = self.work + _WORK_BETWEEN_CHECKS
 
 
-def _runaway_recursion(frame: Frame) -> ProgramError:
+def _recursion_error(frame: Frame) -> ProgramError:
     message = _("Procedures call each other more than {most:,} deep. Does “{name}” call itself without end?")
-    return ProgramError(message.format(most=MAX_CALLS, name=frame.procedure.name))
+    return ProgramError(message.format(most=MAX_CALL_DEPTH, name=frame.procedure.name))

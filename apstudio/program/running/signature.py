@@ -1,4 +1,4 @@
-"""Matching the arguments of a call to the parameters of a procedure, a word or a function."""
+"""Bind the arguments of a call to the parameters of a procedure, builtin or function."""
 
 import ast
 import inspect
@@ -12,55 +12,55 @@ from apstudio.i18n import _
 
 
 @dataclass(frozen=True)
-class Parameters:
+class Signature:
     owner: str
     positional: tuple[str, ...]
     keywords: tuple[str, ...]
-    """Those that can be given by name."""
+    """The parameters that can be passed by keyword."""
     required: tuple[str, ...]
-    rest: str | None
-    rest_of_keywords: str | None
+    var_positional: str | None
+    var_keyword: str | None
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.positional + self.keywords))
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
-        """Each parameter's argument, without defaults. The arguments may be values or syntax."""
+        """Map parameters to arguments, without defaults. The arguments may be values or syntax nodes."""
         bound = dict(zip(self.positional, args, strict=False))
-        if self.rest:
-            bound[self.rest] = tuple(args[len(self.positional) :])
+        if self.var_positional:
+            bound[self.var_positional] = tuple(args[len(self.positional) :])
         elif len(args) > len(self.positional):
-            raise self._refusal(_("{call} is given too many arguments: {count}."), count=len(args))
-        if self.rest_of_keywords:
-            bound[self.rest_of_keywords] = {}
+            raise self._call_error(_("{call} is given too many arguments: {count}."), count=len(args))
+        if self.var_keyword:
+            bound[self.var_keyword] = {}
         for name, value in kwargs.items():
             if name in self.keywords:
                 if name in bound:
-                    raise self._refusal(_("{call} is given “{name}” twice."), name=name)
+                    raise self._call_error(_("{call} is given “{name}” twice."), name=name)
                 bound[name] = value
-            elif self.rest_of_keywords:
-                bound[self.rest_of_keywords][name] = value
+            elif self.var_keyword:
+                bound[self.var_keyword][name] = value
             else:
                 message = _("{call} has no argument “{name}”.")
-                raise self._refusal(message, suggestion(name, self.keywords), name=name)
+                raise self._call_error(message, suggestion(name, self.keywords), name=name)
         for name in self.required:
             if name not in bound:
-                raise self._refusal(_("{call} needs the argument “{name}”."), name=name)
+                raise self._call_error(_("{call} needs the argument “{name}”."), name=name)
         return bound
 
-    def _refusal(self, message: str, hint: str = "", **fields: object) -> ProgramError:
+    def _call_error(self, message: str, hint: str = "", **fields: object) -> ProgramError:
         names = [name if name in self.required else f"{name}=…" for name in self.names]
-        if self.rest:
-            names.insert(len(self.positional), f"*{self.rest}")
+        if self.var_positional:
+            names.insert(len(self.positional), f"*{self.var_positional}")
         return ProgramError(message.format(call=f"{self.owner}({', '.join(names)})", **fields) + hint)
 
 
-def of_definition(definition: ast.FunctionDef) -> Parameters:
+def signature_of_definition(definition: ast.FunctionDef) -> Signature:
     declared = definition.args
     positional = tuple(each.arg for each in declared.posonlyargs + declared.args)
-    optional = defaults_of(definition)
-    return Parameters(
+    optional = default_expressions(definition)
+    return Signature(
         definition.name,
         positional,
         tuple(each.arg for each in declared.args + declared.kwonlyargs),
@@ -74,7 +74,7 @@ def of_definition(definition: ast.FunctionDef) -> Parameters:
     )
 
 
-def defaults_of(definition: ast.FunctionDef) -> dict[str, ast.expr]:
+def default_expressions(definition: ast.FunctionDef) -> dict[str, ast.expr]:
     declared = definition.args
     positional = declared.posonlyargs + declared.args
     optional = positional[len(positional) - len(declared.defaults) :] + declared.kwonlyargs
@@ -83,8 +83,8 @@ def defaults_of(definition: ast.FunctionDef) -> dict[str, ast.expr]:
 
 
 @cache
-def of_function(name: str, function: Callable[..., Any], hidden: int = 0) -> Parameters:
-    """`hidden` counts the first parameters, which the machine fills."""
+def signature_of_function(name: str, function: Callable[..., Any], hidden: int = 0) -> Signature:
+    """Return a Python function's signature without its first `hidden` parameters, which are implicit."""
     declared = list(inspect.signature(function).parameters.values())[hidden:]
 
     def named(*kinds: object) -> tuple[str, ...]:
@@ -92,7 +92,7 @@ def of_function(name: str, function: Callable[..., Any], hidden: int = 0) -> Par
 
     kind = inspect.Parameter
     single = named(kind.POSITIONAL_ONLY, kind.POSITIONAL_OR_KEYWORD, kind.KEYWORD_ONLY)
-    return Parameters(
+    return Signature(
         name,
         named(kind.POSITIONAL_ONLY, kind.POSITIONAL_OR_KEYWORD),
         named(kind.POSITIONAL_OR_KEYWORD, kind.KEYWORD_ONLY),

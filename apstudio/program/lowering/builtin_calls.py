@@ -1,0 +1,254 @@
+"""Compile calls of builtins: actions, queries, and multi-clock commands such as `settle`."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain, repeat
+from typing import Any, get_origin
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model import signals
+from apstudio.model.actions import Action
+from apstudio.model.builtins import BUILTINS, Builtin
+from apstudio.program.builtins.clocks import Idling, Settling
+from apstudio.program.library.iterators import IteratorValue
+from apstudio.program.library.limits import (
+    CELLS_PER_STEP,
+    MAX_ITEMS,
+    SCALAR_TYPES,
+    STRING_TYPES,
+    Meter,
+    memory_footprint,
+)
+from apstudio.program.library.values import numpy_to_lists
+from apstudio.program.lowering.arguments import (
+    ArgumentEvaluator,
+    compile_arguments,
+    has_unpacking,
+    split_arguments,
+)
+from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temporary
+from apstudio.program.lowering.names import NOT_CONSTANT, constant_value
+from apstudio.program.running.code import Frame, InstructionResult, Thunk
+from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
+from apstudio.program.running.signature import Signature, signature_of_function
+
+_NODE_PARAMETERS = ("node", "field", "coder", "buffer")
+_QUERY_CELLS = 10 * CELLS_PER_STEP
+_MAX_CACHED_ACTIONS = 4096
+_MAX_CACHED_ACTION_CELLS = 1000
+
+
+def called_builtin(node: ast.expr, builder: CodeBuilder) -> Builtin | None:
+    """Return the builtin that `node` calls, or None. A procedure of the same name shadows a builtin."""
+    match node:
+        case ast.Call(ast.Name(name)) if name not in builder.unit.procedures:
+            return BUILTINS.get(name)
+    return None
+
+
+def is_action(node: ast.expr, builder: CodeBuilder) -> bool:
+    builtin = called_builtin(node, builder)
+    return builtin is not None and builtin.role == "action"
+
+
+def _check_not_top_level(builder: CodeBuilder) -> None:
+    if builder.at_top_level:
+        raise top_level_clock_error()
+
+
+def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Thunk:
+    if builtin.role == "action":
+        message = _("{name} is an action and has no value. Put it on a line of actions, or after “with”.")
+        raise ProgramError(message.format(name=builtin.name))
+    invoke = _compile_invocation(builtin, call, builder)
+    known = _constant_arguments(builtin, call, builder)
+    for name in _NODE_PARAMETERS:
+        if isinstance(node := known.get(name), str):
+            builder.unit.project.node(node.partition(".")[0])
+    _check_names(builtin, call, known.get("node"), builder)
+    if builtin.role == "query":
+
+        def ask(frame: Frame) -> Any:
+            meter = frame.meter
+            answer = invoke(frame, frame.shared.host)
+            meter.charge(_QUERY_CELLS)
+            if type(answer) not in SCALAR_TYPES:
+                answer = numpy_to_lists(answer)
+                meter.charge(memory_footprint(answer))
+            return answer
+
+        return ask
+    _check_not_top_level(builder)
+    _call_at_compile_time(builtin, call, builder)
+    result = builder.new_temporary()
+
+    def begin(frame: Frame) -> InstructionResult:
+        clocks: Idling | Settling = invoke(frame)
+        clocks.result_name = result
+        if clocks.watched is not None:
+            frame.shared.host.engine.unit(clocks.watched)  # Raises for an unknown node.
+        return clocks
+
+    builder.emit(begin)
+    return load_temporary(result)
+
+
+def compile_action_line(
+    nodes: list[ast.expr], builder: CodeBuilder, *, is_with: bool
+) -> tuple[Thunk, list[Action]]:
+    """Compile a line of actions. Return its evaluator and the actions known at compile time."""
+    _check_not_top_level(builder)
+    uses: list[ActionUse] = []
+    parts = builder.sequence_operands(
+        builder.compile_at(node, _compile_action, node, uses, builder) or constant(None) for node in nodes
+    )
+    builder.unit.action_lines.append(ActionLine(builder.line, uses, is_with))
+    known = [use.action for use in uses if use.action]
+    held = [action for block in builder.with_blocks for action in block.known_actions]
+    if len(held) + len(known) > 1:
+        signals.resolve(builder.unit.project, held + known)
+    if len(known) == len(nodes):
+        return constant(tuple(known)), known
+    if len(parts) == 1:
+        only = parts[0]
+        return (lambda frame: (only(frame),)), known
+    return (lambda frame: tuple([part(frame) for part in parts])), known
+
+
+def _compile_action(call: ast.expr, uses: list[ActionUse], builder: CodeBuilder) -> Thunk:
+    builtin = called_builtin(call, builder)
+    if not (builtin and builtin.role == "action" and isinstance(call, ast.Call)):
+        if builtin and builtin.role == "clocks":
+            message = _("{name} takes clocks of its own. To add actions to them, put it in a “with” block.")
+            raise ProgramError(message.format(name=builtin.name))
+        errors = len(builder.unit.errors)
+        builder.expression(call)
+        if len(builder.unit.errors) > errors:
+            return constant(None)
+        raise ProgramError(_("Only actions, such as send or hold, can share a line or stand after “with”."))
+    errors = len(builder.unit.errors)
+    arguments = compile_arguments(call, _parameters(builtin), builder)
+    known = _constant_arguments(builtin, call, builder)
+    ends = [known.get(name) for name in _parameters(builtin).positional[:2]]
+    node, target, *_rest = [end if isinstance(end, str) else None for end in (*ends, None, None)]
+    opens = builtin.name in signals.LINK_EFFECTS
+    uses.append(ActionUse(builtin.name, node, target if opens else None, None))
+    if len(builder.unit.errors) > errors:
+        return constant(None)
+    project = builder.unit.project
+    action = _call_at_compile_time(builtin, call, builder)
+    _check_names(builtin, call, node, builder)
+    if action:
+        signals.resolve(project, [action])
+        uses[-1] = uses[-1]._replace(action=action)
+        return constant(action)
+    if opens and node and target:
+        signals.links_for(project, builtin.name, node, target)
+    elif opens:
+        for end in filter(None, uses[-1].ends):
+            project.node(end)
+    elif node:
+        signals.check_suits(project, builtin.name, node)
+    return _cached_action_factory(builtin, arguments, builder.unit.action_cache)
+
+
+def _check_names(builtin: Builtin, call: ast.Call, node: object, builder: CodeBuilder) -> None:
+    if builtin.check_name and isinstance(node, str):
+        for part in (*call.args[1:], *(each.value for each in call.keywords if each.arg != "node")):
+            value = constant_value(part, builder)
+            for name in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(name, str):
+                    builtin.check_name(builder.unit.project.node(node), name)
+
+
+def _cached_action_factory(
+    builtin: Builtin, arguments: ArgumentEvaluator, action_cache: dict[tuple[Any, ...], Action]
+) -> Thunk:
+    """Return an evaluator that caches its actions, as creating one costs more than the rest of a clock."""
+    verb, invoke = builtin.name, _invoker(builtin)
+
+    def make(frame: Frame) -> Any:
+        args, kwargs = arguments(frame)
+        values = (*args, *kwargs.values())
+        if not STRING_TYPES.issuperset(map(type, values)):
+            return invoke(frame.meter, args, kwargs)
+        key = (verb, values, *kwargs)
+        if (action := action_cache.get(key)) is None:
+            action = invoke(frame.meter, args, kwargs)
+            frame.meter.charge(cells := memory_footprint(values))
+            if len(action_cache) < _MAX_CACHED_ACTIONS and cells < _MAX_CACHED_ACTION_CELLS:
+                action_cache[key] = action
+        return action
+
+    return make
+
+
+def _parameters(builtin: Builtin) -> Signature:
+    return signature_of_function(builtin.name, builtin.function, hidden=int(builtin.role == "query"))
+
+
+def _constant_arguments(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> dict[str, Any]:
+    """Map parameter names to constant arguments (or `NOT_CONSTANT`), stopping at the first `*`."""
+    written = {each.arg: each.value for each in call.keywords if each.arg}
+    for name, node in zip(_parameters(builtin).positional, call.args, strict=False):
+        if isinstance(node, ast.Starred):
+            break
+        written[name] = node
+    return {name: constant_value(node, builder) for name, node in written.items()}
+
+
+def _constant_call(call: ast.Call, builder: CodeBuilder) -> tuple[list[Any], dict[str, Any]] | None:
+    """Return `(args, kwargs)` if all arguments are compile-time constants, else None."""
+    if has_unpacking(call):
+        return None
+    positional, named = split_arguments(call)
+    args = [constant_value(node, builder) for node in positional]
+    kwargs = {name: constant_value(node, builder) for name, node in named.items()}
+    return None if any(value is NOT_CONSTANT for value in (*args, *kwargs.values())) else (args, kwargs)
+
+
+def _compile_invocation(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Callable[..., Any]:
+    """Return a function that calls the builtin, given the frame and, for a query, the host."""
+    arguments, invoke = compile_arguments(call, _parameters(builtin), builder), _invoker(builtin)
+    match _constant_call(call, builder):
+        case (args, kwargs) if not kwargs and SCALAR_TYPES.issuperset(map(type, args)):
+            function, known = builtin.function, tuple(args)
+            return lambda frame, *host: function(*host + known)
+    return lambda frame, *host: invoke(frame.meter, *arguments(frame), *host)
+
+
+def _call_at_compile_time(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Any:
+    """Call the builtin and return its result if all arguments are constants, else return None."""
+    try:
+        return (known := _constant_call(call, builder)) and _invoker(builtin)(Meter(), *known)
+    except PROGRAM_EXCEPTIONS as error:
+        raise to_program_error(error, builder.line) from None
+
+
+@cache
+def _invoker(builtin: Builtin) -> Callable[..., Any]:
+    """Return a wrapper that checks the size of arguments and lists iterators, then calls the builtin."""
+    function, positional = builtin.function, _parameters(builtin).positional
+    declared = inspect.signature(function).parameters
+    collections = {name for name, each in declared.items() if get_origin(each.annotation) is Iterable}
+
+    def safe(meter: Meter, name: str | None, value: Any) -> Any:
+        if name in collections or type(value) is IteratorValue:
+            value = meter.listed(value)
+        else:
+            meter.charge_traversal(value, MAX_ITEMS)
+        if type(value) in (list, tuple) and IteratorValue in map(type, value):
+            return [meter.listed(each) if type(each) is IteratorValue else each for each in value]
+        return value
+
+    def invoke(meter: Meter, args: list[Any], kwargs: dict[str, Any], *host: Any) -> Any:
+        if kwargs or not SCALAR_TYPES.issuperset(map(type, args)):
+            names = chain(positional, repeat(None))
+            args = [safe(meter, name, value) for name, value in zip(names, args, strict=False)]
+            kwargs = {name: safe(meter, name, value) for name, value in kwargs.items()}
+        return function(*host, *args, **kwargs)
+
+    return invoke
