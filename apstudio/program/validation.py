@@ -1,7 +1,8 @@
 """Static validation of a project's structure and program."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+
+import networkx as nx
 
 from apstudio.i18n import _
 from apstudio.model import signals
@@ -42,22 +43,17 @@ def _links_never_opened(project: Project, uses: list[ActionUse]) -> Iterator[Pro
 
 def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
     forced = {use.node for use in uses if use.verb == "force"}
-    reached = {
+    sources = {
         node.id
         for node in project.nodes
         if node.kind.behaviour
         or not node.kind.inputs
         or ("force" in node.kind.actions and not forced.isdisjoint({node.id, None}))
     }
-    excited: dict[str, set[str]] = defaultdict(set)
-    for link in project.links:
-        if link.effect == "excite":
-            excited[link.source].add(link.target)
-    pending = list(reached)
-    while pending:
-        for target in excited[pending.pop()] - reached:
-            reached.add(target)
-            pending.append(target)
+    excitatory = nx.subgraph_view(
+        project.graph, filter_edge=lambda *edge: project.link_numbered(edge[-1]).effect == "excite"
+    )
+    reached = {node_id for layer in nx.bfs_layers(excitatory, list(sources)) for node_id in layer}
     for node in project.nodes:
         if node.id not in reached:
             message = _(
