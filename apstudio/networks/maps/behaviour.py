@@ -7,6 +7,7 @@ close the cycle where it does, so that `settle`, which looks for an exact repeat
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
@@ -18,6 +19,7 @@ from apstudio.networks.maps.editing import concept_keys
 from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
+from apstudio.networks.maps.names import tidy
 from apstudio.networks.state_migration import digest, former_places
 from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account
@@ -38,18 +40,26 @@ class MapBehaviour(Behaviour):
         super().__init__(project, node)
         self.chart = chart = map_of(node)
         self._stepper = Stepper(chart, chart.recipe)
+        self._own_steppers = {
+            digest(name).tobytes(): Stepper(chart, recipe) for name, recipe in chart.scenario_recipes.items()
+        }
         self._start = np.full(len(chart.concepts), chart.recipe.start)
         self._free = np.full(len(chart.concepts), np.nan)
         self._concepts = digest(chart.concepts)
         self._keys = concept_keys(chart)
-        self._design = digest((chart.recipe, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
+        recipes = chart.recipe, *chart.scenario_recipes.items()
+        self._design = digest((*recipes, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
         self._initial = {**self._planned(self._start, self._free), **_NONE_REMOVED}
 
     def initial(self) -> State:
         return self._initial
 
+    def stepper(self, state: State) -> Stepper:
+        """Return the stepper for the recipe in force: the running scenario's own, or else the map's."""
+        return self._own_steppers.get(state["recipe"].tobytes(), self._stepper)
+
     def fitted(self, saved: State) -> State | None:
-        saved = {**_NONE_REMOVED, **saved}
+        saved = {**_NONE_REMOVED, "recipe": _NO_SCENARIO, **saved}
         if same_concepts := np.array_equal(saved.get("concepts", ()), self._concepts):
             saved = {**saved, "keys": self._keys}
         sizes = dict.fromkeys(_BY_CONCEPT, np.size(saved.get("keys", ())))
@@ -74,7 +84,7 @@ class MapBehaviour(Behaviour):
         for place in np.setdiff1d(_clamped(saved["clamps"]), before):
             removed[saved["keys"][place].item()] = saved["clamps"][place]
         return {
-            **self._planned(levels, clamps),
+            **self._planned(levels, clamps, saved["recipe"]),
             "scenario": saved["scenario"],
             "removed_keys": np.array(list(removed), np.uint64),
             "removed_clamps": np.array(list(removed.values()), float),
@@ -98,7 +108,7 @@ class MapBehaviour(Behaviour):
             return state
         if period > 1 and step + 1 >= steps:
             return {**state, "levels": state["anchor"], "course": np.array([steps - period, steps, period])}
-        levels = self._stepper.trace(state["levels"], _clamped(state["clamps"]), 1)[0]
+        levels = self.stepper(state).trace(state["levels"], _clamped(state["clamps"]), 1)[0]
         return {**state, "levels": levels, "course": np.array([min(step + 1, steps), steps, period])}
 
     def explain(
@@ -114,7 +124,7 @@ class MapBehaviour(Behaviour):
             text = _("The map was reset, which put “{name}” back at its starting level.")
             return Account("reset", text.format(name=self.chart.concepts[neuron]))
         told = self._told(before, actions)
-        return account_of(self._stepper, self.node.id, neuron, clock, before, told, after)
+        return account_of(self.stepper(told), self.node.id, neuron, clock, before, told, after)
 
     def _told(self, state: State, actions: Sequence[Action]) -> State:
         """The state from which this clock steps. After an edit of the map the run starts again."""
@@ -132,8 +142,11 @@ class MapBehaviour(Behaviour):
                 raise ActionError(str(error)) from None
         if releases_all:
             state = {**state, **_NONE_REMOVED}
+        if chosen or resets:
+            state = {**state, "recipe": digest(tidy(chosen[-1])) if chosen and chosen[-1] else _NO_SCENARIO}
         if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
-            planned = self._planned(self._start if restarts else state["levels"], clamps)
+            start = np.full_like(self._start, self.stepper(state).recipe.start)
+            planned = self._planned(start if restarts else state["levels"], clamps, state["recipe"])
             return {**state, **planned, "scenario": scenario}
         return state if continued else {**state, "scenario": scenario}
 
@@ -154,10 +167,11 @@ class MapBehaviour(Behaviour):
         clamps[list(named)] = np.array(list(named.values()), float)
         return clamps
 
-    def _planned(self, levels: Floats, clamps: Floats) -> State:
+    def _planned(self, levels: Floats, clamps: Floats, recipe: NDArray[np.uint8] = _NO_SCENARIO) -> State:
+        stepper = self.stepper({"recipe": recipe})
         start, clamped = np.where(np.isnan(clamps), levels, clamps), _clamped(clamps)
-        run = self._stepper.run_from(start[None], clamped, np.array([0, len(clamped)], np.int32))[0]
-        anchor = self._stepper.trace(start, clamped, run.steps - run.period)[0] if run.period else start
+        run = stepper.run_from(start[None], clamped, np.array([0, len(clamped)], np.int32))[0]
+        anchor = stepper.trace(start, clamped, run.steps - run.period)[0] if run.period else start
         idle_last_step = run.period == 1 and np.array_equal(anchor, run.final)
         return {
             "levels": start,
@@ -165,6 +179,7 @@ class MapBehaviour(Behaviour):
             "course": np.array([0, run.steps - idle_last_step, run.period]),
             "anchor": anchor,
             "scenario": _NO_SCENARIO,
+            "recipe": recipe,
             "concepts": self._concepts,
             "keys": self._keys,
             "design": self._design,

@@ -10,12 +10,12 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, name_text, node_text
 from apstudio.model.builtins import builtin
 from apstudio.model.elements import Node
-from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.kind import MAP
 from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
 
 if TYPE_CHECKING:
+    from apstudio.networks.maps.inference import Stepper
     from apstudio.program.builtins.host import Host
 
 
@@ -61,29 +61,29 @@ def scenario(node: str, name: str | None = None) -> Action:
 
 @builtin("query", N_("The level of a concept."), check_name=_check_concept)
 def level(run: "Host", node: str, concept: str) -> float:
-    chart, present = _present(run, node)
-    return float(present[chart.index(name_text(concept))])
+    stepper, present = _present(run, node)
+    return float(present[stepper.chart.index(name_text(concept))])
 
 
 @builtin("query", N_("The level of every concept, as a dict."))
 def levels(run: "Host", node: str) -> dict[str, float]:
-    chart, present = _present(run, node)
-    return dict(zip(chart.concepts, present.tolist(), strict=True))
+    stepper, present = _present(run, node)
+    return dict(zip(stepper.chart.concepts, present.tolist(), strict=True))
 
 
 @builtin("query", N_("The concepts above that level; by default above 0, or above 0.5 under the sigmoid."))
 def raised(run: "Host", node: str, above: float | None = None) -> list[str]:
-    chart, present = _present(run, node)
-    neutral = 0.5 if chart.recipe.squash == "sigmoid" else 0
+    stepper, present = _present(run, node)
+    chart, neutral = stepper.chart, 0.5 if stepper.recipe.squash == "sigmoid" else 0
     bar = neutral if above is None else _number("above", above)
     return [name for name, reached in zip(chart.concepts, present.tolist(), strict=True) if reached > bar]
 
 
-def _present(run: "Host", node: str) -> tuple[CognitiveMap, Floats]:
+def _present(run: "Host", node: str) -> tuple["Stepper", Floats]:
     from apstudio.networks.maps.behaviour import MapBehaviour
 
     behaviour, state = run.engine.component(node, MapBehaviour)
-    return behaviour.chart, state["levels"]
+    return behaviour.stepper(state), state["levels"]
 
 
 def _number(name: str, value: Any) -> float:

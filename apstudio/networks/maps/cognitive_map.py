@@ -38,6 +38,8 @@ class CognitiveMap:
     scenarios: Mapping[str, Clamps] = field(default_factory=dict)
     recipe: Recipe = EXTRAPOLATION
     """How it is run unless `infer` is told otherwise."""
+    scenario_recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """The recipes of the scenarios that do not run by `recipe`."""
     experts: tuple["CognitiveMap", ...] = ()
     """After a merge, who said what: the maps that went in, with their concepts spelled as here."""
     pooling: Pooling = field(default_factory=Pooling)
@@ -122,6 +124,11 @@ class CognitiveMap:
             return dict(self.scenarios[tidy(given)])
         return self._levels(given)
 
+    def for_scenario(self, scenario: Clamps | str | None) -> "CognitiveMap":
+        """Return the map with this scenario's own recipe as its only one, or itself if there is none."""
+        recipe = self.scenario_recipes.get(tidy(scenario)) if isinstance(scenario, str) else None
+        return self if recipe is None else self.replace(recipe=recipe, scenario_recipes={})
+
     def _levels(self, given: Clamps) -> dict[str, float]:
         refusal = _('Clamps are levels by concept, such as {"Rain": 1}.')
         if not isinstance(given, Mapping) or (levels := numbers_of(list(given.values()), refusal)).ndim != 1:
@@ -136,13 +143,21 @@ class CognitiveMap:
         self, initial: ArrayLike | Clamps | None = None, clamp: Clamps | str | None = None, **recipe: Any
     ) -> "Run":
         """Run until it is stable, cycles or reaches the limit. Keywords stand in for those of `recipe`."""
-        return self._stepper(recipe).run([{} if clamp is None else clamp], initial)[0]
+        return self.for_scenario(clamp)._stepper(recipe).run([{} if clamp is None else clamp], initial)[0]
 
     def infer_many(
         self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None, **recipe: Any
     ) -> "Runs":
         """A run for each set of clamps. `initial` may have a row for each."""
-        return self._stepper(recipe).run(scenarios, initial)
+        if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
+            raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
+        listed = list(scenarios)
+        runs = self._stepper(recipe).run(listed, initial)
+        for number, scenario in enumerate(listed if self.scenario_recipes else ()):
+            if self.for_scenario(scenario) is not self:
+                start = initial if initial is None or isinstance(initial, Mapping) else runs.starts[number]
+                runs.set_run(number, self.infer(start, scenario, **recipe))
+        return runs
 
     def replace(self, **changes: Any) -> "CognitiveMap":
         """A copy with these fields, or `weights`, changed."""
@@ -193,6 +208,7 @@ class CognitiveMap:
         link_notes: Mapping[tuple[str, str], str] = MappingProxyType({}),
         scenarios: Mapping[str, Clamps] = MappingProxyType({}),
         recipe: Recipe = EXTRAPOLATION,
+        scenario_recipes: Mapping[str, Recipe] = MappingProxyType({}),
         experts: Iterable["CognitiveMap"] = (),
         pooling: Pooling | None = None,
         credibility: float = 1.0,
@@ -218,6 +234,9 @@ class CognitiveMap:
             },
             "scenarios": {tidy(title): self._levels(clamps) for title, clamps in scenarios.items()},
             "recipe": recipe,
+            "scenario_recipes": {
+                tidy(title): own for title, own in scenario_recipes.items() if title in scenarios
+            },
             "experts": tuple(experts),
             "pooling": pooling or Pooling(),
             "credibility": float(trust),

@@ -24,7 +24,7 @@ class MapContent(Content):
         return to_plain(value)
 
     def essence(self, value: CognitiveMap) -> object:
-        return value.concepts, value.links, value.recipe, value.scenarios
+        return value.concepts, value.links, value.recipe, value.scenarios, value.scenario_recipes
 
 
 CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())

@@ -1,7 +1,7 @@
 """Runs of a map: one, a batch of scenarios, or step by step under the clock."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal, TypeAlias
@@ -46,8 +46,6 @@ class Stepper:
         )
 
     def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
-        if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
-            raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
         chart = self.chart
         listed = [each if type(each) is dict else chart.clamps(each) for each in scenarios]
         starts, sizes = self._starts(initial, len(listed)), list(map(len, listed))
@@ -161,6 +159,13 @@ class Runs:
     finals: Floats
     steps: Indices
     periods: Indices
+    _own_steppers: dict[int, Stepper] = field(default_factory=dict)
+
+    def set_run(self, number: int, run: Run) -> None:
+        """Replace one run by a run of the same clamps under another recipe."""
+        self._own_steppers[number] = run.stepper
+        self.starts[number], self.finals[number] = run.start, run.final
+        self.steps[number], self.periods[number] = run.steps, run.period
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -183,7 +188,8 @@ class Runs:
         number = range(len(self))[number]
         clamped = self.clamped[self.bounds[number] : self.bounds[number + 1]]
         steps, period = int(self.steps[number]), int(self.periods[number])
-        return Run(self.stepper, self.starts[number], clamped, self.finals[number], steps, period)
+        stepper = self._own_steppers.get(number, self.stepper)
+        return Run(stepper, self.starts[number], clamped, self.finals[number], steps, period)
 
 
 def _outcome(period: int) -> Outcome:

@@ -13,7 +13,7 @@ from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
 from apstudio.networks.maps.editing import gathered, renamed
 from apstudio.networks.maps.links import MAX_CONCEPTS, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
-from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling
+from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 
 @dataclass(frozen=True)
@@ -97,14 +97,15 @@ def merge_maps(
         )
         for each, title, credibility in zip(given, titles, trust, strict=True)
     ]
-    recipes = {each.recipe for each in voices}
+    recipes, scenarios = {each.recipe for each in voices}, _all_scenarios(voices)
     union = CognitiveMap(
         spellings.values(),
         name=_("Merged"),
         positions=next((each.positions for each in voices if len(each.positions) == len(spellings)), {}),
         groups={name: group for each in reversed(voices) for name, group in each.groups.items()},
         notes=gathered(note for each in voices for note in each.notes.items()),
-        scenarios=_all_scenarios(voices),
+        scenarios={title: clamps for title, (clamps, _recipe) in scenarios.items()},
+        scenario_recipes={title: recipe for title, (_clamps, recipe) in scenarios.items() if recipe},
         recipe=recipes.pop() if len(recipes) == 1 else EXTRAPOLATION,
         experts=[each.replace(scenarios={}) for each in voices],
         pooling=Pooling(method, rescale),
@@ -158,10 +159,11 @@ def _weighted_median(values: Floats, say: Floats) -> Floats:
     return medians
 
 
-def _all_scenarios(voices: Sequence[CognitiveMap]) -> dict[str, Clamps]:
-    scenarios: dict[str, Clamps] = {}
+def _all_scenarios(voices: Sequence[CognitiveMap]) -> dict[str, tuple[Clamps, Recipe | None]]:
+    scenarios: dict[str, tuple[Clamps, Recipe | None]] = {}
     for expert in voices:
         for title, clamps in expert.scenarios.items():
-            if clamps and scenarios.setdefault(title, clamps) != clamps:
-                scenarios[f"{title} ({expert.name})"] = clamps
+            scenario = clamps, expert.scenario_recipes.get(title)
+            if clamps and scenarios.setdefault(title, scenario) != scenario:
+                scenarios[f"{title} ({expert.name})"] = scenario
     return scenarios

@@ -11,7 +11,8 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap, check_size
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.recipe import Pooling, Recipe
 
-_SETTINGS = [option.name for option in (*Recipe.options, *Pooling.options)]
+_RECIPE_KEYS = [option.name for option in Recipe.options]
+_SETTINGS = [*_RECIPE_KEYS, *(option.name for option in Pooling.options)]
 _KEYS = [
     "name",
     "description",
@@ -43,7 +44,7 @@ def to_plain(chart: CognitiveMap) -> dict[str, Any]:
             for cause, effect, weight in listed
         ],
         "matrix": _matrix_text(chart) if is_full else "",
-        "scenarios": [{"name": name, "clamp": dict(clamps)} for name, clamps in chart.scenarios.items()],
+        "scenarios": [_plain_scenario(chart, name) for name in chart.scenarios],
         "experts": {expert.name: to_plain(expert.replace(name="")) for expert in chart.experts},
     }
     return {key: value for key, value in plain.items() if value or key in _SETTINGS}
@@ -54,7 +55,10 @@ def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
     check_size(len(_part(plain, "concepts", list)))
     concepts = [each if isinstance(each, dict) else {"name": each} for each in _part(plain, "concepts", list)]
     scenarios = _part(plain, "scenarios", list)
-    for entries, keys in ((concepts, ["name", "at", "group", "notes"]), (scenarios, ["name", "clamp"])):
+    for entries, keys in (
+        (concepts, ["name", "at", "group", "notes"]),
+        (scenarios, ["name", "clamp", "recipe"]),
+    ):
         for entry in entries:
             if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
                 raise ModelError(_("Each concept and each scenario of a map needs a name, in quotes."))
@@ -72,8 +76,12 @@ def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
     def detail(key: str) -> dict[str, Any]:
         return {concept["name"]: concept[key] for concept in concepts if key in concept}
 
-    def chosen(settings: type[Recipe | Pooling]) -> Any:
-        return settings(**{each.name: plain[each.name] for each in settings.options if each.name in plain})
+    def chosen(settings: type[Recipe | Pooling], table: Mapping[str, Any] = plain) -> Any:
+        return settings(**{each.name: table[each.name] for each in settings.options if each.name in table})
+
+    recipes = {each["name"]: _part(each, "recipe", dict) for each in scenarios if "recipe" in each}
+    for recipe in recipes.values():
+        check_keys(recipe, _RECIPE_KEYS)
 
     experts = _part(plain, "experts", dict)
     chart = CognitiveMap.from_links(
@@ -86,6 +94,7 @@ def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
         link_notes={(link[0], link[1]): link[3] for link in links if len(link) == 4},
         scenarios={scenario["name"]: scenario.get("clamp", {}) for scenario in scenarios},
         recipe=chosen(Recipe),
+        scenario_recipes={name: chosen(Recipe, recipe) for name, recipe in recipes.items()},
         pooling=chosen(Pooling),
         experts=[from_plain({**_part(experts, name, dict), "name": name}) for name in experts],
     )
@@ -109,6 +118,11 @@ def _plain_concept(chart: CognitiveMap, name: str) -> str | dict[str, Any]:
     known = {"at": at, "group": chart.groups.get(name), "notes": chart.notes.get(name)}
     details = {key: value for key, value in known.items() if value}
     return {"name": name, **details} if details else name
+
+
+def _plain_scenario(chart: CognitiveMap, name: str) -> dict[str, Any]:
+    own = {"recipe": chart.scenario_recipes[name].plain()} if name in chart.scenario_recipes else {}
+    return {"name": name, "clamp": dict(chart.scenarios[name]), **own}
 
 
 def _part(plain: Mapping[str, Any], key: str, shape: type) -> Any:

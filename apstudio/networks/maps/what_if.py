@@ -27,6 +27,8 @@ class Effect:
     """
 
     run: "Run"
+    baseline: "Run"
+    """The run without clamps, by the same recipe as `run`."""
     change: Floats
     """Where either run does not settle, the difference of their means."""
     least: Floats
@@ -64,9 +66,13 @@ class Confidence:
 
 def compare(chart: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
     """These scenarios, or all that the map has, against its run without clamps."""
-    named = chart.scenarios if scenarios is None else scenarios
+    named = {name: name for name in chart.scenarios} if scenarios is None else scenarios
     baseline, *runs = chart.infer_many([{}, *named.values()])
-    return Comparison(baseline, {name: _effect(run, baseline) for name, run in zip(named, runs, strict=True)})
+    effects = {
+        name: _effect(run, baseline if run.stepper is baseline.stepper else run.stepper.run([{}])[0])
+        for name, run in zip(named, runs, strict=True)
+    }
+    return Comparison(baseline, effects)
 
 
 def influences(
@@ -76,6 +82,7 @@ def influences(
     wanted: Callable[[], bool] = lambda: True,
 ) -> list[Influence]:
     """Each concept with a path to the target, the strongest first. The work stops once `wanted` says no."""
+    chart = chart.for_scenario(clamp)
     number, others = chart.index(target), chart.clamps(clamp or {})
     others.pop(chart.concepts[number], None)
     causes, effects = chart.links.causes, chart.links.effects
@@ -105,7 +112,7 @@ def confidence(
     wanted: Callable[[], bool] = lambda: True,
 ) -> Confidence:
     """Links that were changed by hand after the merge keep their weights in every panel."""
-    count = len(chart.experts)
+    chart, count = chart.for_scenario(clamp), len(chart.experts)
     if count < 2:
         raise ModelError(_("Resampling needs a map that was merged from two or more experts."))
     if not isinstance(panels, int) or panels < 1:
@@ -138,7 +145,7 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
     movable = _reached(chart, run.clamped, chart.links.causes, chart.links.effects)
     movable[run.clamped] = False
     return Effect(
-        run, *(_beyond(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
+        run, baseline, *(_beyond(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
     )
 
 

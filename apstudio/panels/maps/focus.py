@@ -12,7 +12,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import reset
 from apstudio.model.elements import Node
-from apstudio.networks.maps import MAP, CognitiveMap, clamp, map_of, scenario
+from apstudio.networks.maps import MAP, CognitiveMap, Recipe, clamp, map_of, scenario
 from apstudio.networks.maps.content import CONTENT
 from apstudio.networks.maps.editing import carried
 from apstudio.networks.maps.interior import MapInterior
@@ -50,6 +50,11 @@ class Focus(QObject):
     @property
     def clamps(self) -> dict[str, float]:
         return self._by_hand if self.scenario == BY_HAND else self.chart.clamps(self.scenario)
+
+    @property
+    def recipe(self) -> Recipe:
+        """The recipe by which the chosen scenario runs."""
+        return self.chart.scenario_recipes.get(self.scenario, self.chart.recipe)
 
     @property
     def _by_hand(self) -> dict[str, float]:
@@ -190,7 +195,7 @@ class Focus(QObject):
         # Until the run has started, the kernels may be compiling in another process.
         if self.node and self._started:
             self._asked = question
-            work = partial(compare, chart, {BY_HAND: tried, **chart.scenarios})
+            work = partial(compare, chart, {BY_HAND: tried} | {name: name for name in chart.scenarios})
             self.session.background_tasks.compute(self, work, partial(self._take, question))
 
     def _take(self, question: object, comparison: Comparison) -> None:

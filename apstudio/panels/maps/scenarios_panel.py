@@ -82,6 +82,10 @@ class ScenariosPanel(Page):
         key = [_("◆ marks a clamped concept.")]
         if unsettled := [f"{name}: {run}" for name, run in runs if run.period != 1]:
             key += [_("A dashed bar is a swing, not a level."), *unsettled[:2]]
+        if own := [each.name for each in shown if each.effect.baseline is not comparison.baseline]:
+            key.append(
+                _("Compared with the baseline of their own recipe: {names}.").format(names=", ".join(own))
+            )
         self._key.setText(" ".join(key))
         self._key.setVisible(bool(shown))
         self._export.setVisible(bool(shown))

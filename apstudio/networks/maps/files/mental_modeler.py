@@ -3,14 +3,15 @@
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, check_counts
 from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
-from apstudio.networks.maps.files.weights import SCALE, Weights, positions_in, refusal
+from apstudio.networks.maps.files.weights import SCALE, Weights, plain_number, positions_in, refusal
 from apstudio.networks.maps.names import distinct_names
-from apstudio.networks.maps.recipe import MENTAL_MODELER
+from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe
 
 Record = dict[str, Any]
 
@@ -18,6 +19,21 @@ _SCALE = {**SCALE, "M": 0.62, "H": 1.0}
 _LISTS = ("concepts", "relationships", "scenarios")
 _DEEPEST = 8
 _UNTITLED = ("", "model", "fcm")
+_SETTING_NAMES = {"rule": "rule", "squash": "squash", "lambda": "steepness"}
+_SETTING_VALUES = {
+    "k": "kosko",
+    "mk": "modified_kosko",
+    "modified": "modified_kosko",
+    "r": "rescale",
+    "rescaled": "rescale",
+    "rescaled_kosko": "rescale",
+    "sig": "sigmoid",
+    "logistic": "sigmoid",
+    "hyperbolic": "tanh",
+    "hyperbolic_tangent": "tanh",
+    "biv": "bivalent",
+    "triv": "trivalent",
+}
 
 
 def tree_of(element: Element, depth: int = 0) -> Any:
@@ -74,6 +90,14 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
     for clamp in resolved(clamps):
         if clamp.weight:
             levels[clamp.cause][clamp.effect] = clamp.weight
+    recipes = {}
+    for title, scenario in zip(titles, scenarios, strict=True):
+        try:
+            recipes[title] = _scenario_recipe(scenario, drawn)
+        except ModelError as error:
+            message = _("The scenario “{name}” was left out, since its settings cannot be followed. {reason}")
+            findings.note(message.format(name=title[:60], reason=error))
+            del levels[title]
     info = tree["info"] if isinstance(tree.get("info"), dict) else {}
     return map_of_links(drawn, source, findings, names).replace(
         name="" if _text(info, "name").casefold() in _UNTITLED else _text(info, "name"),
@@ -83,7 +107,22 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
         notes={name: _notes(concept) for name, concept in named.items()},
         scenarios=levels,
         recipe=MENTAL_MODELER,
+        scenario_recipes={title: recipe for title, recipe in recipes.items() if recipe != MENTAL_MODELER},
     )
+
+
+def _scenario_recipe(scenario: Record, links: list[GivenLink]) -> Recipe:
+    """Return Mental Modeler's recipe, changed by the scenario's `settings`."""
+    settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
+    noise = plain_number(_text(settings, "noiseThreshold")) or 0
+    if any(0 < abs(link.weight) <= noise for link in links):
+        raise ModelError(_("Its noise threshold of {level:g} would drop links.").format(level=noise))
+    values: dict[str, object] = {}
+    for key, name in _SETTING_NAMES.items():
+        if text := _text(settings, key):
+            word, number = "_".join(text.casefold().replace("-", " ").split()), plain_number(text)
+            values[name] = _SETTING_VALUES.get(word, word) if number is None else number
+    return MENTAL_MODELER.with_values(values)
 
 
 def _records(record: Record, key: str) -> list[Record]:

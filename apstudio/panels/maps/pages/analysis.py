@@ -44,7 +44,8 @@ class AnalysisPage(Page):
         self._asked: object = None
 
     def refresh(self) -> None:
-        chart, clamps, kind = self.focus.chart, self.focus.clamps, self._kind.currentData()
+        chart = self.focus.chart.for_scenario(self.focus.scenario)
+        clamps, kind = self.focus.clamps, self._kind.currentData()
         offer(self._target, ((name, name) for name in chart.concepts), self._target.currentData())
         self._target.setVisible(kind == "influence")
         target, background_tasks = self._target.currentData(), self.focus.session.background_tasks

@@ -9,7 +9,7 @@ from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
 from apstudio.panels.inspector.option_form import OptionForm
-from apstudio.panels.maps.controls import wide_chooser
+from apstudio.panels.maps.controls import remark, wide_chooser
 from apstudio.panels.maps.focus import Focus
 from apstudio.panels.maps.page import Page
 
@@ -25,22 +25,30 @@ class RulePage(Page):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(self._form)
+        self._scope = remark("scope")
+        self.column.addWidget(self._scope)
         self.column.addWidget(self._preset)
         self.column.addWidget(scroller)
 
     def refresh(self) -> None:
-        recipe = self.focus.chart.recipe
+        recipe = self.focus.recipe
+        self._scope.setText(
+            _("These settings are for the scenario “{name}” alone.").format(name=self.focus.scenario)
+        )
+        self._scope.setVisible(self.focus.scenario in self.focus.chart.scenario_recipes)
         usual = [title for title, each in self._recipes.items() if each == recipe]
         titles = [*self._recipes] if usual else [*self._recipes, _("Your own settings")]
         offer(self._preset, zip(titles, titles, strict=True), (usual or titles)[-1])
         self._form.show_values(asdict(recipe))
 
     def _choose(self) -> None:
-        self._use(self._recipes.get(self._preset.currentData(), self.focus.chart.recipe))
+        self._use(self._recipes.get(self._preset.currentData(), self.focus.recipe))
 
     def _apply(self, option: Option, value: object) -> None:
-        self._use(self.focus.chart.recipe.with_values({option.name: value}))
+        self._use(self.focus.recipe.with_values({option.name: value}))
 
     def _use(self, recipe: Recipe) -> None:
-        self.focus.edit(_("Change how the map runs"), lambda chart: chart.replace(recipe=recipe))
+        scenario, own = self.focus.scenario, self.focus.chart.scenario_recipes
+        change = {"scenario_recipes": {**own, scenario: recipe}} if scenario in own else {"recipe": recipe}
+        self.focus.edit(_("Change how the map runs"), lambda chart: chart.replace(**change))
         self.refresh()

@@ -101,7 +101,7 @@ class WhatIfPage(Page):
 
         Mental Modeler's scenarios, for one, clamp at −1 under a sigmoid that ends at 0.
         """
-        furthest, end = (max, 1.0) if column == _RAISE else (min, self.focus.chart.recipe.lowest)
+        furthest, end = (max, 1.0) if column == _RAISE else (min, self.focus.recipe.lowest)
         if held is not None and furthest(held, end) == held:
             return held
         return furthest(end, self._released.get(self._arrow_key(concept, column), end))
@@ -121,8 +121,11 @@ class WhatIfPage(Page):
         if focus.comparison is None:
             self._outcome.setText(_("Working…"))
             return
-        run, baseline = focus.comparison.scenarios[focus.scenario].run, focus.comparison.baseline
+        effect = focus.comparison.scenarios[focus.scenario]
+        run, baseline = effect.run, effect.baseline
         lines = [str(run)]
+        if focus.recipe != focus.chart.recipe:
+            lines.append(_("This scenario has its own recipe: {recipe}.").format(recipe=focus.recipe))
         if not focus.clamps:
             lines.append(_("Click △ or ▽ to clamp a concept."))
         elif baseline.period != 1:
@@ -158,9 +161,15 @@ class WhatIfPage(Page):
         focus, clamps = self.focus, self.focus.clamps
         proposed = ", ".join(f"{name} {number_text(level, signed=True)}" for name, level in clamps.items())
         name = self._new_name(_("New scenario"), proposed[:60])
-        if name and focus.edit(
-            _("Add a scenario"), lambda chart: chart.replace(scenarios={**chart.scenarios, name: clamps})
-        ):
+        own = {name: focus.recipe} if focus.scenario in focus.chart.scenario_recipes else {}
+
+        def add(chart: CognitiveMap) -> CognitiveMap:
+            return chart.replace(
+                scenarios={**chart.scenarios, name: clamps},
+                scenario_recipes={**chart.scenario_recipes, **own},
+            )
+
+        if name and focus.edit(_("Add a scenario"), add):
             if focus.scenario == BY_HAND:
                 focus.set_clamps({})
             focus.choose(name)
@@ -170,7 +179,10 @@ class WhatIfPage(Page):
 
         def rename(chart: CognitiveMap) -> CognitiveMap:
             return chart.replace(
-                scenarios={new if key == old else key: each for key, each in chart.scenarios.items()}
+                scenarios={new if key == old else key: each for key, each in chart.scenarios.items()},
+                scenario_recipes={
+                    new if key == old else key: each for key, each in chart.scenario_recipes.items()
+                },
             )
 
         new = self._new_name(_("Rename the scenario"), old, old)
