@@ -7,8 +7,8 @@ from apstudio import cli
 
 
 def main() -> None:
-    # numba and Qt make several hundred thousand lasting objects. Combing through them at start and at exit
-    # would take a third of a short command's time.
+    # numba and Qt create several hundred thousand long-lived objects. Scanning them for garbage at start and
+    # at exit would take a third of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     cli.main()

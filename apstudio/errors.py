@@ -7,23 +7,28 @@ from apstudio.i18n import _
 
 
 class Error(Exception):
-    """The base of every error that is the input's fault and not the product's."""
+    """The base class of all errors caused by bad input. Catch it to handle any of them."""
 
 
 class ModelError(Error):
-    """A structure, or an edit of one, that breaks the rules."""
+    """Raised for an invalid project or edit, such as an unknown node or a link between unequal ports."""
 
 
 class ActionError(Error):
-    """An action or a query that cannot be carried out. The run is unchanged."""
+    """Raised for an action or query that cannot be carried out. The run is unchanged."""
 
 
 class FileError(Error):
-    """A file that cannot be read or written."""
+    """Raised for a file that cannot be read or written. The message names the file."""
 
 
 class ProgramError(Error):
-    """A fault in the control program, found when checking or running it."""
+    """Raised for an error in the control program, found when checking or running it.
+
+    Attributes:
+        message: The description of the error, without its location.
+        line: The line of the program, counted from 1, or None if no line is at fault.
+    """
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message, line)
@@ -37,23 +42,23 @@ class ProgramError(Error):
 
 
 class AssertError(ProgramError):
-    """An `assert` of the control program that did not hold."""
+    """Raised when an `assert` in the control program fails."""
 
 
 class RunWarning(UserWarning):
-    """A legal clock that is probably not what its author meant."""
+    """Warns of something legal that is probably unintended, such as saved state that no longer fits."""
 
 
-_LATIN_TWINS = str.maketrans("авекмнорстух", "abekmhopctyx")
+_HOMOGLYPHS = str.maketrans("авекмнорстух", "abekmhopctyx")
 
 
-def _folded(word: str) -> str:
-    """Cyrillic letters count as the Latin ones that they look like, since the slip cannot be seen."""
-    return word.casefold().translate(_LATIN_TWINS)
+def _fold(word: str) -> str:
+    """Fold case, and replace Cyrillic letters with the Latin ones that look the same."""
+    return word.casefold().translate(_HOMOGLYPHS)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence, with its leading space, that offers the nearest known word; empty if none is near."""
-    by_folded = {_folded(name): name for name in known}
-    nearest = difflib.get_close_matches(_folded(word[:200]), by_folded, n=1)
+    """Return " Did you mean …?" with the closest known word, or "" if none is close."""
+    by_folded = {_fold(name): name for name in known}
+    nearest = difflib.get_close_matches(_fold(word[:200]), by_folded, n=1)
     return " " + _("Did you mean “{name}”?").format(name=by_folded[nearest[0]]) if nearest else ""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def examples() -> list[Path]:
-    """Their files, by name. A wheel keeps them inside the package, and a checkout beside it."""
+    """Return the example files, sorted. They are inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
     installed = package / "projects"
     folder = installed if installed.is_dir() else package.parent / "projects"

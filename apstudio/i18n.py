@@ -1,4 +1,4 @@
-"""Translation of everything that users read. The language is settled once, when the first text is needed."""
+"""Translation of the user interface. The language is fixed when the first text is translated."""
 
 import gettext
 import locale
@@ -26,38 +26,38 @@ def N_(text: str) -> str:  # noqa: N802 - the name that gettext's tools look for
 
 @cache
 def language() -> str:
-    return _known(os.environ.get(VARIABLE)) or chosen_language() or _system_language()
+    return _language_code(os.environ.get(VARIABLE)) or chosen_language() or _system_language()
 
 
 def chosen_language() -> str | None:
-    """None follows the system."""
+    """Return the language that the user saved, or None to follow the system."""
     try:
-        return _known(choice_file().read_text(encoding="utf-8", errors="replace"))
+        return _language_code(choice_file().read_text(encoding="utf-8", errors="replace"))
     except OSError:
         return None
 
 
 def choose_language(code: str | None) -> None:
-    """For the next start, of the window and of the command line alike."""
+    """Save the language for the next start of the window or the command line. None follows the system."""
     choice_file().parent.mkdir(parents=True, exist_ok=True)
     choice_file().write_text(code or "", encoding="utf-8")
 
 
 def choice_file() -> Path:
-    """Apart from the window's settings, which only Qt reads."""
+    """Return the file that stores the language. It is separate because only Qt reads the other settings."""
     from platformdirs import user_config_path
 
     return user_config_path("apstudio", appauthor=False) / "language"
 
 
 def _system_language() -> str:
-    # Windows sets none of these, and names its locales like Russian_Russia.
+    # Windows sets none of these variables, and names its locales like Russian_Russia.
     given = filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
-    wishes = next(given, None) or locale.setlocale(locale.LC_CTYPE)
-    return next(filter(None, map(_known, wishes.split(":"))), "en")
+    preferences = next(given, None) or locale.setlocale(locale.LC_CTYPE)
+    return next(filter(None, map(_language_code, preferences.split(":"))), "en")
 
 
-def _known(name: str | None) -> str | None:
+def _language_code(name: str | None) -> str | None:
     code = (name or "").strip().lower()[:2]
     return code if code in LANGUAGES else None
 

@@ -1,4 +1,4 @@
-"""Users' text, cut down for a message or read as a number."""
+"""Helpers that shorten text for messages and normalize typed numbers."""
 
 from collections.abc import Sequence
 
@@ -12,5 +12,5 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def numeral(typed: str) -> str:
-    """As Python writes numbers, from a true minus sign or a decimal comma."""
+    """Replace a Unicode minus sign and a decimal comma with the characters that Python expects."""
     return typed.replace("−", "-").replace(",", ".")

@@ -61,36 +61,36 @@ DARK = Theme(
 )
 
 
-class _Switch(QObject):
+class _ThemeState(QObject):
     changed = Signal()
     theme = LIGHT
 
 
-_switch = _Switch()
-changed = _switch.changed
-"""For a widget that keeps a picture or a pen. Connect a method, so that the connection ends with it."""
+_state = _ThemeState()
+changed = _state.changed
+"""Emitted when the theme changes. Connect a bound method, so that the connection ends with its widget."""
 
 
 def current() -> Theme:
-    """Ask at each painting; do not keep the answer."""
-    return _switch.theme
+    """Return the current theme. Call this at each painting, since the theme can change."""
+    return _state.theme
 
 
 def use(theme: Theme) -> None:
-    if theme is not _switch.theme:
-        _switch.theme = theme
+    if theme is not _state.theme:
+        _state.theme = theme
         changed.emit()
 
 
 def counterpart(colour: str) -> str:
-    """What plays that colour's role in the current theme. A colour of no theme stays as it is."""
+    """Convert a colour of the other theme to its role's colour in the current one. Others are unchanged."""
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)
 
 
 @cache
 def blend(colour: str, ground: str, share: float) -> str:
-    """That share of the colour, over the ground."""
+    """Mix `colour` into `ground`, where `share` is the fraction of `colour`."""
     top, bottom = QColor(colour), QColor(ground)
     pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
     red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)

@@ -1,1 +1,1 @@
-"""Studies of a field or a project that take no part in a run."""
+"""Analyses of fields and projects: capacity, reports on stored assemblies, and parameter sweeps."""

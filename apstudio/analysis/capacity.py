@@ -6,17 +6,26 @@ from apstudio.model.project import Project
 from apstudio.program.builtins.formulas import MAX_STORED, false_firing
 
 STRAYS_ALLOWED = 0.01
-"""In one recall, for each neuron of the pattern."""
+"""The number of spurious neurons tolerated in a recall, as a fraction of the pattern's size."""
 
 
 def capacity(neurons: int, assembly: int) -> int:
-    """The most random patterns that half of each still recalls, in one clock and at a fixed threshold.
+    """Estimate how many random patterns an associative field can store.
 
-    Raises a `ModelError` for sizes that no project can have. Gives `MOST_STORED` if no load is too much.
+    Args:
+        neurons: The number of neurons in the field.
+        assembly: The number of neurons in each pattern.
+
+    Returns:
+        The most patterns, up to `MAX_STORED`, for which half of one still recalls it in one clock at a
+        fixed threshold.
+
+    Raises:
+        ModelError: No project can have these sizes.
     """
     Project(neurons=neurons, assembly=assembly)
 
-    def strays(stored: int) -> float:
+    def spurious(stored: int) -> float:
         return (neurons - assembly) * false_firing(neurons, assembly, stored, (assembly + 1) // 2)
 
-    return bisect_right(range(1, MAX_STORED + 1), STRAYS_ALLOWED * assembly, key=strays)
+    return bisect_right(range(1, MAX_STORED + 1), STRAYS_ALLOWED * assembly, key=spurious)

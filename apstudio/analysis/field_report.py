@@ -1,4 +1,4 @@
-"""What an associative field holds, for the panel that shows it. Each report has a bounded cost."""
+"""Reports on the contents of an associative field, for its panel. Each report has a bounded cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from apstudio.runtime.fields.stored import Stored
 
 NEAR_OVERLOAD = 0.7
-"""As a share of the limit."""
+"""A field is reported as nearly overloaded at this fraction of its fill limit."""
 RECALLED_AT_LEAST = 0.9
-_FULLEST = 0.45
-"""Objects that share features are confused at about this fill, long before stray neurons appear."""
+_MAX_FILL = 0.45
+"""Objects that share features are confused at about this fill, long before spurious neurons appear."""
 _RECALL_CLOCKS = 3
 _MAX_BARS = 160
 _MATRIX_SIDE = 384
@@ -27,7 +27,6 @@ _MATRIX_SIDE = 384
 @dataclass(frozen=True)
 class Load:
     fill: float
-    """The share of synapses that are set."""
     limit: float
     """The fill at which recall begins to fail."""
     assemblies: int
@@ -35,7 +34,7 @@ class Load:
 
 @dataclass(frozen=True)
 class Sums:
-    """Bar `k` counts the neurons whose sum is at least `k * step` and less than the next bar's."""
+    """A histogram of input sums. Bar `k` counts the neurons with `k * step <= sum < (k + 1) * step`."""
 
     clock: int
     step: int
@@ -46,10 +45,10 @@ class Sums:
 
 @dataclass(frozen=True)
 class Matrix:
-    """A square of shares, whose rows and columns fall into named groups of equal size."""
+    """A square matrix of fractions, whose rows and columns form named groups of equal size."""
 
     names: tuple[str | None, ...]
-    """None is for neurons that are in none of the other groups."""
+    """None names the group of neurons that are in no other group."""
     shares: NDArray[np.float64]
 
 
@@ -58,17 +57,19 @@ class Checked:
     name: str
     size: int
     recalled: float
-    """How much of it comes back from half of it."""
+    """The fraction of the assembly that is recalled from half of it."""
     nearest: str | None
-    """The other assembly that has most of its neurons."""
+    """The other assembly that shares the most neurons with this one."""
     overlap: float
 
 
 def load(sim: Simulation, field: str, assemblies: Sequence["Stored"]) -> Load:
     neurons, size = sim.project.neurons, _assembly_size(sim, field)
-    # A stray neuron fires from half a cue if it has a synapse from all of that half.
-    stray_chance = STRAYS_ALLOWED * size / max(neurons - size, 1)
-    return Load(sim.fill(field), min(stray_chance ** (1 / ((size + 1) // 2)), _FULLEST), len(assemblies))
+    # A spurious neuron fires if it has a synapse from every neuron of the cue, which is half an assembly.
+    spurious_probability = STRAYS_ALLOWED * size / max(neurons - size, 1)
+    return Load(
+        sim.fill(field), min(spurious_probability ** (1 / ((size + 1) // 2)), _MAX_FILL), len(assemblies)
+    )
 
 
 def sums(sim: Simulation, field: str) -> Sums:
@@ -81,7 +82,7 @@ def sums(sim: Simulation, field: str) -> Sums:
 
 
 def synapses(sim: Simulation, field: str, page: Sequence["Stored"]) -> Matrix:
-    """An even sample of each assembly and of the other neurons. Counts are shares of the largest."""
+    """Sample the synapses evenly from each assembly and from the other neurons, scaled to at most 1."""
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
     for each in page:
@@ -95,7 +96,7 @@ def synapses(sim: Simulation, field: str, page: Sequence["Stored"]) -> Matrix:
 
 
 def overlaps(sim: Simulation, page: Sequence["Stored"]) -> Matrix:
-    """The share of each row's assembly that is in each column's."""
+    """Return the fraction of each row's assembly that is also in each column's assembly."""
     members = np.zeros((len(page), sim.project.neurons), np.bool_)
     for row, each in zip(members, page, strict=True):
         row[each.neurons] = True
@@ -104,7 +105,7 @@ def overlaps(sim: Simulation, page: Sequence["Stored"]) -> Matrix:
 
 
 def check(sim: Simulation, field: str, assemblies: Sequence["Stored"], page: slice) -> list[Checked]:
-    """Cue each assembly of the page with every second neuron, and compare it with all the others."""
+    """Recall each assembly in `page` from every second neuron, and find the assembly nearest to it."""
     numbers = range(len(assemblies))[page]
     if not numbers:
         return []
@@ -127,7 +128,7 @@ def check(sim: Simulation, field: str, assemblies: Sequence["Stored"], page: sli
 def _owners_by_neuron(
     assemblies: Sequence["Stored"], size: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Neuron `i` is in the assemblies `owners[starts[i]:starts[i + 1]]`."""
+    """Return `owners, starts`, where neuron `i` is in the assemblies `owners[starts[i]:starts[i + 1]]`."""
     neurons = np.concatenate([each.neurons for each in assemblies]).astype(np.int64)
     numbers = np.repeat(np.arange(len(assemblies)), [len(each.neurons) for each in assemblies])
     owners = np.sort(neurons << 32 | numbers) & 0xFFFFFFFF

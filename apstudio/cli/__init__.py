@@ -1,4 +1,4 @@
-"""The command line. What `import apstudio` leaves out, such as Qt, a command imports only when it runs."""
+"""The command line. Slow imports, such as Qt, are made only inside the commands that need them."""
 
 import io
 import sys
@@ -52,7 +52,7 @@ def _common_options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if not words or _names_a_file(words[0]):
+    if not words or _is_file_argument(words[0]):
         words.insert(0, "open")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -66,8 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(console.BAD_INPUT)
 
 
-def _names_a_file(word: str) -> bool:
-    """Any other word is left to be refused as a misspelt command."""
+def _is_file_argument(word: str) -> bool:
+    """Return whether the first argument looks like a file, and not like a command or a misspelt one."""
     path = Path(word)
     return (
         word not in (*_COMMANDS, "map") and not word.startswith("-") and (bool(path.suffix) or path.is_file())

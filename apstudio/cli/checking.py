@@ -1,4 +1,4 @@
-"""`apstudio check` and `apstudio test`. A bad file does not keep the others from their turn."""
+"""The commands `apstudio check` and `apstudio test`. A bad file does not stop the others."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +26,7 @@ def test(files: Files) -> None:
 
 
 def refuse_errors(file: Path, project: Project) -> None:
-    """Raise one error that lists all that keeps the project from running."""
+    """Raise one `FileError` that lists all the errors of the project, if it has any."""
     if errors := [problem for problem in validate(project) if problem.severity == "error"]:
         raise FileError("\n".join(console.problem_text(file, problem) for problem in errors))
 

@@ -1,4 +1,4 @@
-"""What the commands print, and their exit statuses. Results go to stdout and all else to stderr."""
+"""Console output and exit statuses. Results go to stdout and everything else to stderr."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
-_CLOSED_PIPE = 141  # as a shell reports a program ended by SIGPIPE
+_CLOSED_PIPE = 141  # This is the status that a shell reports for a program ended by SIGPIPE.
 
 
 def say(line: str) -> None:
@@ -25,7 +25,7 @@ def _write(line: str, stream: TextIO) -> None:
     try:
         print(line, file=stream, flush=True)
     except OSError as error:
-        # Or Python would fail again when it flushes on exit.
+        # Redirect the stream, or Python would fail again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(_CLOSED_PIPE)
@@ -34,12 +34,12 @@ def _write(line: str, stream: TextIO) -> None:
 
 
 def error_text(file: Path, error: Error) -> str:
-    """The message, with the project's file before it unless it names a file of its own."""
+    """Return the error's message, prefixed with the project's file unless it already names a file."""
     return str(error) if isinstance(error, FileError) else f"{file}: {error}"
 
 
 def failure(file: Path, error: Error) -> SystemExit:
-    """Tell of the error, and give the exit that it calls for."""
+    """Print the error, and return a `SystemExit` with the matching status for the caller to raise."""
     complain(error_text(file, error))
     return SystemExit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
 

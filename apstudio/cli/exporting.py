@@ -1,4 +1,4 @@
-"""`apstudio export`."""
+"""The command `apstudio export`, which saves the diagram as a figure."""
 
 from pathlib import Path
 from typing import Annotated

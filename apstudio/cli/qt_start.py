@@ -1,4 +1,4 @@
-"""Starting Qt, and saying why it cannot start. The cause is looked for only after a failure."""
+"""Starts Qt and, if that fails, finds and explains the cause."""
 
 import os
 import re
@@ -14,8 +14,8 @@ from apstudio.i18n import _
 
 _DISPLAYS = {"xcb": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 _NOT_FOUND = re.compile(r"^\s*(\S+) => not found", re.MULTILINE)
-_UNANSWERED = re.compile("connect to display|create wl_display")
-_ODD_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
+_NO_CONNECTION = re.compile("connect to display|create wl_display")
+_IRREGULAR_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
 
 
 def has_display() -> bool:
@@ -23,53 +23,55 @@ def has_display() -> bool:
 
 
 def start_qt(file: Path | None, offscreen: bool = False) -> None:
-    """Make the application. `file` is only for the commands that a failure suggests."""
-    asked = "offscreen" if offscreen else os.environ.get("QT_QPA_PLATFORM", "")
-    if not has_display() and (asked or "xcb").startswith(tuple(_DISPLAYS)):
-        raise Error(_explanation(file, asked, ""))
+    """Create the QApplication. `file` is used only in the commands that an error message suggests."""
+    platform = "offscreen" if offscreen else os.environ.get("QT_QPA_PLATFORM", "")
+    if not has_display() and (platform or "xcb").startswith(tuple(_DISPLAYS)):
+        raise Error(_explain_failure(file, platform, ""))
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401 - QtWidgets loads the system's graphics libraries
     except ImportError as error:
-        raise Error(_explanation(file, asked, str(error), can_draw=False)) from None
+        raise Error(_explain_failure(file, platform, str(error), can_draw=False)) from None
     from apstudio.app.application import application
 
-    remarks: list[str] = []
+    messages: list[str] = []
 
-    def listen(kind: QtCore.QtMsgType, _context: object, text: str) -> None:
+    def handle_message(kind: QtCore.QtMsgType, _context: object, text: str) -> None:
         if kind == QtCore.QtMsgType.QtFatalMsg:
             # Qt aborts the process as soon as this returns, and no exception gets past it.
-            console.complain(_explanation(file, asked, " ".join(remarks) or text, can_draw=not offscreen))
+            console.complain(
+                _explain_failure(file, platform, " ".join(messages) or text, can_draw=not offscreen)
+            )
             os._exit(console.BAD_INPUT)
-        remarks.append(text)
+        messages.append(text)
 
-    earlier = QtCore.qInstallMessageHandler(listen)
+    earlier = QtCore.qInstallMessageHandler(handle_message)
     try:
-        application(*(("-platform", asked) if offscreen else ()))
+        application(*(("-platform", platform) if offscreen else ()))
     finally:
         QtCore.qInstallMessageHandler(earlier)
-    for remark in remarks:
-        console.complain(remark)
+    for message in messages:
+        console.complain(message)
 
 
-def _explanation(file: Path | None, asked: str, qt_says: str, can_draw: bool = True) -> str:
-    """Qt's own words come last, since it blames libxcb-cursor for every failure to reach a display."""
-    platforms = [asked] if asked else [name for name, display in _DISPLAYS.items() if os.environ.get(display)]
+def _explain_failure(file: Path | None, platform: str, qt_message: str, can_draw: bool = True) -> str:
+    """Explain why Qt cannot start. Its own message is the last resort: it always blames libxcb-cursor."""
+    platforms = [platform] if platform else [name for name in _DISPLAYS if os.environ.get(_DISPLAYS[name])]
     displays = [_DISPLAYS[name] for name in platforms if name in _DISPLAYS]
     for_drawing = _missing_libraries("QtWidgets.*.so")
     missing = for_drawing.union(
         *(_missing_libraries(f"Qt/plugins/platforms/libq{name}*.so") for name in platforms)
     )
-    if not qt_says:
+    if not qt_message:
         cause = _("There is no display, so the window cannot open.")
     elif missing:
-        cause = _libraries_text(sorted(missing))
-    elif displays and _UNANSWERED.search(qt_says):
+        cause = _format_missing(sorted(missing))
+    elif displays and _NO_CONNECTION.search(qt_message):
         cause = _(
             "The window cannot open: no display answers at {settings}. "
             "Start apstudio from your desktop, or over ssh with -X."
         ).format(settings=", ".join(f"{name}={os.environ.get(name, '')}" for name in displays))
     else:
-        cause = _("Qt, which draws the window, cannot start: {reason}").format(reason=qt_says)
+        cause = _("Qt, which draws the window, cannot start: {reason}").format(reason=qt_message)
     commands = ["run {}", "test {}", "check {}"]
     if can_draw and not for_drawing:
         commands += ["screenshot {} OUT.png", "export {} OUT.svg"]
@@ -78,17 +80,17 @@ def _explanation(file: Path | None, asked: str, qt_says: str, can_draw: bool = T
 
 
 def _missing_libraries(pattern: str) -> set[str]:
-    """All that these files of PySide6 need and the system lacks. Loading one would name only the first."""
+    """Return all the system libraries that PySide6's files matching `pattern` need and cannot find."""
     spec, ldd = find_spec("PySide6"), shutil.which("ldd")
     files = list(Path(spec.origin).parent.glob(pattern)) if spec and spec.origin else []
-    # Elsewhere than on Linux there is no ldd, and PySide6 brings all that it needs.
+    # Only Linux has ldd. On other systems PySide6 includes all the libraries that it needs.
     if not (ldd and files):
         return set()
     listing = subprocess.run([ldd, *files], capture_output=True, text=True, errors="replace").stdout
     return set(_NOT_FOUND.findall(listing))
 
 
-def _libraries_text(libraries: list[str]) -> str:
+def _format_missing(libraries: list[str]) -> str:
     text = _("Qt, which draws the window, needs libraries that this computer lacks: {libraries}.")
     if shutil.which("apt-get"):
         command = "sudo apt-get install " + " ".join(dict.fromkeys(map(_debian_package, libraries)))
@@ -99,6 +101,6 @@ def _libraries_text(libraries: list[str]) -> str:
 
 
 def _debian_package(library: str) -> str:
-    """Debian names a library's package after its file: libxcb-cursor.so.0 is in libxcb-cursor0."""
+    """Return the Debian package of a library: libxcb-cursor.so.0 is in libxcb-cursor0."""
     name, _so, version = library.lower().partition(".so.")
-    return _ODD_PACKAGES.get(name) or name + ("-" if name[-1].isdigit() else "") + version
+    return _IRREGULAR_PACKAGES.get(name) or name + ("-" if name[-1].isdigit() else "") + version

@@ -1,4 +1,4 @@
-"""`apstudio run`."""
+"""The command `apstudio run`, which runs a procedure without a window."""
 
 import codecs
 import json
@@ -103,7 +103,7 @@ def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path
 def _prepare(
     file: Path, project: Project, procedure: str, values: list[str], seed: int | None, tables: list[str]
 ) -> dict[str, Any]:
-    """Lay the options over the project, check it, and give the procedure's arguments."""
+    """Apply the command's options to the project, validate it, and return the procedure's arguments."""
     called = find_procedure(project, procedure)
     settings, arguments = overrides.sort_values(overrides.named_texts("--set", values), called.parameters)
     for name in called.required:

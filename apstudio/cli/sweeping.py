@@ -1,4 +1,4 @@
-"""`apstudio sweep`."""
+"""The command `apstudio sweep`, which runs a procedure over a grid of values."""
 
 from collections.abc import Collection
 from functools import partial
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from apstudio.analysis.sweep.plan import Plan
     from apstudio.analysis.sweep.run import Sweep
 
-_INTERRUPTED = 130  # as a shell reports a program ended by Ctrl+C
+_INTERRUPTED = 130  # This is the status that a shell reports for a program ended by Ctrl+C.
 _MAX_FAILURES_TOLD = 5
 
 

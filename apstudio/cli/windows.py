@@ -1,4 +1,4 @@
-"""`apstudio [FILE]` and `apstudio screenshot`."""
+"""The commands that open the main window: `apstudio [FILE]` and `apstudio screenshot`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,7 @@ def open_file(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))] = None,
 ) -> None:
     if file is not None:
-        load(file)  # so that a bad file is told of in the terminal, with an exit status
+        load(file)  # A bad file is thus reported in the terminal, with an exit status.
     start_qt(file)
     from apstudio.app.application import open_window
 

@@ -1,1 +1,1 @@
-"""Project, state and table files."""
+"""Reading and writing of project, state, table and trace files."""

@@ -1,4 +1,4 @@
-"""Reading and replacing files, with failures as `FileError`."""
+"""Reading files and replacing them atomically. Failures are raised as `FileError`."""
 
 import os
 import secrets
@@ -14,8 +14,8 @@ from apstudio.i18n import _
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
-_DRAFT = ".apstudio-{}.tmp"
-_ABANDONED_SECONDS = 24 * 3600
+_TEMPORARY_NAME = ".apstudio-{}.tmp"
+_STALE_SECONDS = 24 * 3600
 
 
 def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
@@ -56,48 +56,48 @@ def unwritable(path: AnyPath, error: OSError) -> FileError:
 
 
 def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> None:
-    """The bytes, or what the function writes. A file that is there is replaced only by a whole one."""
+    """Atomically replace the file with `content`: bytes, or a function that writes to an open file."""
     target = Path(os.path.realpath(path))
     try:
-        with staged(target, content) as draft:
-            move(draft, target)
+        with staged(target, content) as temporary:
+            move(temporary, target)
     except OSError as error:
         raise unwritable(path, error) from error
 
 
 @contextmanager
 def staged(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
-    """A finished file beside `target`, with its mode, ready to be moved over it. Removed if it is not."""
+    """Write a temporary file beside `target`, with its permissions. It is deleted unless it is moved."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
-    _remove_abandoned_drafts(target.parent)
-    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
+    _remove_stale_temporary_files(target.parent)
+    temporary = target.with_name(_TEMPORARY_NAME.format(secrets.token_hex(6)))
     try:
-        with draft.open("xb") as file:
-            # Before the content, so that a private file is never open to others. Some disks have no modes.
+        with temporary.open("xb") as file:
+            # Set the mode first, so that private content is never exposed. Some disks have no modes.
             with suppress(OSError):
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             if isinstance(content, bytes):
                 file.write(content)
             else:
                 content(file)
             file.flush()
             os.fsync(file.fileno())
-        yield draft
+        yield temporary
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
-    """A crash leaves them, hidden and perhaps huge. A fresh one may be another process's."""
-    for draft in folder.glob(_DRAFT.format("*")):
+def _remove_stale_temporary_files(folder: Path) -> None:
+    """Delete day-old temporary files left by crashes. Newer ones may belong to another process."""
+    for temporary in folder.glob(_TEMPORARY_NAME.format("*")):
         with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
-                draft.unlink()
+            if time.time() - temporary.stat().st_mtime > _STALE_SECONDS:
+                temporary.unlink()
 
 
 def move(source: Path, target: Path) -> None:
-    """Rename, and have it on disk before whatever comes next."""
+    """Rename `source` to `target`, and flush the rename to disk before returning."""
     source.replace(target)
     # Windows and some network disks cannot sync a folder.
     with suppress(OSError):

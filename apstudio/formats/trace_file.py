@@ -1,4 +1,4 @@
-"""A run, clock by clock, as CSV, NPZ or VCD. Clocks are written as they come, so any number of them fits."""
+"""Writes the trace of a run as CSV, NPZ or VCD. Clocks are streamed, so there can be any number."""
 
 import csv
 import io
@@ -18,22 +18,22 @@ from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.formats.projects.array_spool import ArraySpool
 from apstudio.i18n import _
 
-_WIDEST_VECTOR = 1024
+_MAX_VCD_WIDTH = 1024
 
 
 class Track(NamedTuple):
-    """One output of one node."""
+    """One output port of one node in a trace."""
 
     name: str
     width: int
     numbers: bool = False
-    """Whether it gives a number for each neuron, and not a set of neurons that fire."""
+    """Whether the port gives a value for each neuron, and not a set of firing neurons."""
     neuron_names: tuple[str, ...] = ()
 
 
 class Sample(NamedTuple):
     output: NDArray[Any]
-    """The neurons that fire, or each neuron's number."""
+    """The indices of the firing neurons, or the value of each neuron."""
     firing: int
     best: str | None
     overlap: float
@@ -42,67 +42,66 @@ class Sample(NamedTuple):
 class Frame(NamedTuple):
     clock: int
     raised: Mapping[str, str]
-    """The signals of this clock, each with what it carries."""
+    """Maps the name of each signal of this clock to its arguments as text."""
     samples: Mapping[int, Sample]
-    """By the track's number. The first frame has them all, and later ones those that changed."""
+    """The samples by track index. The first frame has all, and later frames those that changed."""
 
 
 class Recording(NamedTuple):
     tracks: Sequence[Track]
     signals: Sequence[str]
-    """All that can be raised."""
     frames: Iterable[Frame]
 
 
-def write_trace(path: AnyPath, recording: Recording) -> None:
-    """The suffix chooses the format. A file that is there is replaced only by a whole one."""
+def write_trace(path: AnyPath, trace: Recording) -> None:
+    """Write the trace atomically, in the format that the path's suffix names."""
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
         raise file_error(path, _("A trace is written as .csv, .npz or .vcd. End its name with one of these."))
-    write_file(path, lambda file: write(file, recording))
+    write_file(path, lambda file: write(file, trace))
 
 
-def _write_csv(file: BinaryIO, recording: Recording) -> None:
+def _write_csv(file: BinaryIO, trace: Recording) -> None:
     # Without the byte order mark, Excel does not read the file as UTF-8.
     text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
-    table, tracks = csv.writer(text), recording.tracks
-    table.writerow(["clock", "signals", *(column for track in tracks for column in _columns(track))])
+    table, tracks = csv.writer(text), trace.tracks
+    table.writerow(["clock", "signals", *(column for track in tracks for column in _csv_columns(track))])
     cells = [""] * len(tracks)
-    for frame in recording.frames:
+    for frame in trace.frames:
         for number, sample in frame.samples.items():
-            cells[number] = _csv_line(_cells(tracks[number], sample))
-        signals = "; ".join(f"{name}: {load}" if load else name for name, load in frame.raised.items())
+            cells[number] = _csv_line(_csv_cells(tracks[number], sample))
+        signals = "; ".join(f"{name}: {args}" if args else name for name, args in frame.raised.items())
         text.write(",".join((_csv_line((frame.clock, signals)), *cells)) + "\r\n")
     text.detach()
 
 
 def _csv_line(cells: Iterable[object]) -> str:
-    """Quoting is most of the cost, so a node's cells are quoted once for all the clocks that repeat them."""
+    """Format cells as CSV. Quoting is slow, so callers reuse the result while a node is unchanged."""
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue().removesuffix("\r\n")
 
 
-def _columns(track: Track) -> list[str]:
+def _csv_columns(track: Track) -> list[str]:
     outputs = [f"{track.name}[{name}]" for name in track.neuron_names]
     whole = f"{track.name}.values" if track.numbers else f"{track.name}.active"
     return [f"{track.name}.count", f"{track.name}.best", f"{track.name}.overlap", *(outputs or [whole])]
 
 
-def _cells(track: Track, sample: Sample) -> list[object]:
+def _csv_cells(track: Track, sample: Sample) -> list[object]:
     output = sample.output.tolist()
-    # In brackets, so that no locale reads “12 345” or “12,345” as one number.
+    # The list is in brackets, so that no locale reads “12 345” or “12,345” as one number.
     outputs = output if track.neuron_names else [json.dumps(output, separators=(",", ":"))]
     best = ("", "") if sample.best is None else (guarded(sample.best), round(sample.overlap, 6))
     return [sample.firing, *best, *outputs]
 
 
-def _write_npz(file: BinaryIO, recording: Recording) -> None:
-    # Beside the trace, since the usual folder for temporary files may be in memory.
+def _write_npz(file: BinaryIO, trace: Recording) -> None:
+    # The scratch file goes beside the trace, since the usual temporary folder may be in memory.
     with TemporaryFile(dir=Path(file.name).parent) as scratch:
-        spool, tracks = ArraySpool(scratch), recording.tracks
+        spool, tracks = ArraySpool(scratch), trace.tracks
         clocks = spool.array("clock", np.int64)
-        signals = spool.array("signals", np.bool_, len(recording.signals))
+        signals = spool.array("signals", np.bool_, len(trace.signals))
         columns = [
             (
                 spool.array(f"{track.name}.count", np.int32),
@@ -114,9 +113,9 @@ def _write_npz(file: BinaryIO, recording: Recording) -> None:
             )
             for track in tracks
         ]
-        place = {name: number for number, name in enumerate(recording.signals)}
+        place = {name: number for number, name in enumerate(trace.signals)}
         names: dict[str, int] = {}
-        for frame in recording.frames:
+        for frame in trace.frames:
             raised = bytearray(len(place))
             for name in frame.raised:
                 raised[place[name]] = True
@@ -128,34 +127,34 @@ def _write_npz(file: BinaryIO, recording: Recording) -> None:
                 for column, value in zip(columns[number], values, strict=True):
                     column.set(value)
             spool.next_row()
-        texts = {"signal_names": recording.signals, "names": list(names)}
+        texts = {"signal_names": trace.signals, "names": list(names)}
         texts |= {f"{track.name}.names": track.neuron_names for track in tracks if track.neuron_names}
         spool.write(file, {name: np.array(listed, np.str_) for name, listed in texts.items()})
 
 
-def _write_vcd(file: BinaryIO, recording: Recording) -> None:
+def _write_vcd(file: BinaryIO, trace: Recording) -> None:
     text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="\n")
     dump: VCDWriter | None = None
-    for frame in recording.frames:
+    for frame in trace.frames:
         if dump is None:
             dump = VCDWriter(text, "1 s", "", "One second stands for one clock.", init_timestamp=frame.clock)
             wires = {
-                name: dump.register_var("signals", word, "wire", 1, 0)
-                for name, word in zip(recording.signals, _words(recording.signals), strict=True)
+                name: dump.register_var("signals", identifier, "wire", 1, 0)
+                for name, identifier in zip(trace.signals, _vcd_identifiers(trace.signals), strict=True)
             }
-            probes = [_Probe(dump, track) for track in recording.tracks]
+            vcd_tracks = [_VcdTrack(dump, track) for track in trace.tracks]
             before: Mapping[str, str] = {}
         for name in (*before, *frame.raised):
             dump.change(wires[name], frame.clock, name in frame.raised)
         for number, sample in frame.samples.items():
-            probes[number].change(frame.clock, sample)
+            vcd_tracks[number].change(frame.clock, sample)
         before = frame.raised
     if dump:
         dump.close(frame.clock + 1)
     text.detach()
 
 
-class _Probe:
+class _VcdTrack:
     """The variables of one track in a value change dump."""
 
     def __init__(self, dump: VCDWriter, track: Track) -> None:
@@ -166,9 +165,10 @@ class _Probe:
             for name, kind in (("count", "integer"), ("best", "string"), ("overlap", "real"))
         ]
         self._levels = [
-            dump.register_var((*scope, "values"), word, "real") for word in _words(track.neuron_names)
+            dump.register_var((*scope, "values"), identifier, "real")
+            for identifier in _vcd_identifiers(track.neuron_names)
         ]
-        fits = 0 < track.width <= _WIDEST_VECTOR
+        fits = 0 < track.width <= _MAX_VCD_WIDTH
         self._vector = dump.register_var(scope, "active", "wire", track.width) if fits else None
 
     def change(self, clock: int, sample: Sample) -> None:
@@ -182,16 +182,16 @@ class _Probe:
             self._dump.change(self._vector, clock, sum(1 << neuron for neuron in active.tolist()))
 
 
-def _words(names: Iterable[str]) -> list[str]:
-    """Distinct identifiers: the format has no room for spaces or brackets in a name."""
-    words: dict[str, None] = {}
+def _vcd_identifiers(names: Iterable[str]) -> list[str]:
+    """Convert names to distinct VCD identifiers, which cannot contain spaces or brackets."""
+    identifiers: dict[str, None] = {}
     for number, name in enumerate(names):
-        word = re.sub(r"\W+", "_", name).strip("_")
-        word = word if word[:1].isalpha() else f"_{word}"
-        while word in words:
-            word += f"_{number}"
-        words[word] = None
-    return list(words)
+        identifier = re.sub(r"\W+", "_", name).strip("_")
+        identifier = identifier if identifier[:1].isalpha() else f"_{identifier}"
+        while identifier in identifiers:
+            identifier += f"_{number}"
+        identifiers[identifier] = None
+    return list(identifiers)
 
 
 _WRITERS: dict[str, Callable[[BinaryIO, Recording], None]] = {

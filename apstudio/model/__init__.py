@@ -1,6 +1,6 @@
-"""The document: node kinds, links, the graph, its edits and its validation."""
+"""The project model: node kinds, the graph of nodes and links, its edits and its validation."""
 
-# Importing a module of kinds or of words declares them, kinds in the palette's order.
+# Importing these modules registers their actions and node kinds, the kinds in the palette's order.
 from apstudio.model import actions, fields
 
 __all__ = ["actions", "fields"]

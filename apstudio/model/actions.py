@@ -1,4 +1,4 @@
-"""The control signals of one clock. Each checks its own arguments; `signals` does the rest."""
+"""The actions that control one clock. Each validates its own arguments; `signals` checks them together."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -15,14 +15,14 @@ from apstudio.model.elements import MAX_NEURONS, SHIFT
 Neurons = NDArray[np.int32]
 
 MAX_CLOCKS = 10**15
-_MAX_REPEATED_NUMBERS = 4
-"""A longer list of nothing but 0 and 1 is a row of the wrong length, not those two neurons repeated."""
-_WHOLE = int | np.integer
+_MAX_BINARY_INDICES = 4
+"""A longer list of only 0s and 1s is taken as a binary vector of the wrong length, not as indices."""
+_INTEGER = int | np.integer
 _REAL = int | float | np.integer | np.floating
 
 
 class Action(NamedTuple):
-    """Hashable, so that a clock which recurs is checked and compiled once."""
+    """A command to one node for one clock. It is hashable, so that a repeated clock is compiled once."""
 
     verb: str
     node: str
@@ -34,7 +34,7 @@ class Action(NamedTuple):
 
 
 def name_text(name: object) -> str:
-    """The one spelling of a thing's name. A number stands for its digits."""
+    """Return a name as NFC text. A number is converted to its digits."""
     if isinstance(name, str):
         return unicodedata.normalize("NFC", str(name))
     if isinstance(name, _REAL) and not isinstance(name, bool):
@@ -44,14 +44,14 @@ def name_text(name: object) -> str:
 
 
 def neuron_numbers(pattern: Any, size: int) -> Neurons:
-    """The neurons of a pattern in a field of that size, given by their numbers or as a row of 0s and 1s."""
+    """Return the indices of a pattern that is given as indices or as a binary vector of length `size`."""
     array = _as_array(pattern)
     if _is_binary(array):
         integers = array.dtype.kind in "iu"
         # The list [0, 1] names two neurons even in a field of two.
         if len(array) == size and not (integers and size == 2 and array[0] != array[1]):
             return np.flatnonzero(array).astype(np.int32)
-        if not integers or len(array) > _MAX_REPEATED_NUMBERS:
+        if not integers or len(array) > _MAX_BINARY_INDICES:
             message = _("A row of 0s and 1s needs one value for each of the {n:,} neurons, not {length:,}.")
             raise ActionError(message.format(n=size, length=len(array)))
     return checked_numbers(array, size)
@@ -71,8 +71,8 @@ def _is_binary(array: NDArray[Any]) -> bool:
     return array.item(-1) in (0, 1) and bool(((array == 0) | (array == 1)).all())
 
 
-def _packed(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
-    """The arguments of `np.frombuffer`. Only the run knows the size that a row of 0s and 1s must have."""
+def _pack_pattern(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
+    """Return a pattern as hashable arguments for `np.frombuffer`. The run checks its length later."""
     array = _as_array(pattern)
     is_row = array.dtype.kind not in "iu" and _is_binary(array)
     array = array.astype(bool) if is_row else checked_numbers(array, MAX_NEURONS)
@@ -80,7 +80,7 @@ def _packed(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
 
 
 def checked_numbers(neurons: NDArray[Any], size: int) -> Neurons:
-    """The array as neuron numbers, each of them below `size`."""
+    """Return the array as int32 neuron indices, or raise `ActionError` unless all are below `size`."""
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
     if neurons.size and not 0 <= neurons.min() <= neurons.max() < size:
@@ -101,7 +101,7 @@ def share_of(name: str, value: object) -> float:
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int = MAX_CLOCKS) -> int:
-    if not isinstance(value, _WHOLE) or isinstance(value, bool) or not lowest <= value <= highest:
+    if not isinstance(value, _INTEGER) or isinstance(value, bool) or not lowest <= value <= highest:
         message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
         raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
     return int(value)
@@ -113,7 +113,7 @@ def node_text(node: object) -> str:
     return node
 
 
-def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Action:
+def _link_action(verb: str, source: str, target: str, shift: int | str | None) -> Action:
     try:
         return Action(
             verb, node_text(source), (node_text(target), None if shift is None else SHIFT.accept(shift))
@@ -128,47 +128,87 @@ def _opening(verb: str, source: str, target: str, shift: int | str | None) -> Ac
     unites=True,
 )
 def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) -> Action:
+    """Return an action that makes a coder output the masks of some names.
+
+    Args:
+        coder: The ID of the coder.
+        *names: The names, or the numbers for a number coder.
+        part: The fraction of each mask to output.
+        noise: The fraction of that part which is moved to other neurons.
+
+    Raises:
+        ActionError: A name is not text or a number, or a fraction is not from 0 to 1.
+    """
     details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
     return Action("present", node_text(coder), details)
 
 
 @builtin("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
 def send(a: str, b: str, shift: int | str | None = None) -> Action:
-    return _opening("send", a, b, shift)
+    """Return an action that opens the excitatory link from node `a` to node `b` for one clock.
+
+    Args:
+        a: The ID of the source, or "node.port".
+        b: The ID of the target, or "node.port".
+        shift: The shift of the link, needed only to choose among several links.
+
+    Raises:
+        ActionError: The shift is neither a whole number nor "cross".
+    """
+    return _link_action("send", a, b, shift)
 
 
 @builtin("action", N_("Open the inhibitory link from a to b. The shift chooses among several."))
 def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
-    return _opening("inhibit", a, b, shift)
+    """Return an action that opens an inhibitory link. The arguments and errors are those of `send`."""
+    return _link_action("inhibit", a, b, shift)
 
 
 @builtin("action", N_("Excite these neurons directly."), unites=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
-    return Action("force", node_text(field), _packed(neurons))
+    """Return an action that excites neurons directly.
+
+    Args:
+        field: The ID of the field.
+        neurons: The indices of the neurons, or a 0 or 1 for each neuron of the field.
+
+    Raises:
+        ActionError: `neurons` is in neither form.
+    """
+    return Action("force", node_text(field), _pack_pattern(neurons))
 
 
 @builtin("action", N_("Inhibit these neurons directly."), unites=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
-    return Action("suppress", node_text(field), _packed(neurons))
+    """Return an action that inhibits neurons directly. The arguments and errors are those of `force`."""
+    return Action("suppress", node_text(field), _pack_pattern(neurons))
 
 
 @builtin("action", N_("Silence the whole field, and whatever arrives in this clock."))
 def reset(field: str) -> Action:
+    """Return an action that silences the field with this ID, and whatever reaches it in the clock."""
     return Action("reset", node_text(field))
 
 
 @builtin("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
+    """Return an action that makes the field with this ID keep its output and add its input, not recall."""
     return Action("hold", node_text(field))
 
 
 @builtin("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
+    """Return an action that thins the pattern in the buffer with this ID to one assembly's size."""
     return Action("normalize", node_text(buffer))
 
 
 @builtin("action", N_("Use this m, in place of the field's own, for recall or normalization."))
 def limit(field: str, m: int) -> Action:
+    """Return an action that makes the field with this ID recall or normalize to `m` neurons.
+
+    Raises:
+        ActionError: `m` is not a whole number from 1 to `MAX_NEURONS`.
+    """
     return Action("limit", node_text(field), (whole_number("m", m, 1, MAX_NEURONS),))
 
 
@@ -178,6 +218,16 @@ def limit(field: str, m: int) -> Action:
     teaches=True,
 )
 def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Action:
+    """Return an action that stores, as an assembly, the neurons that were active before the clock.
+
+    Args:
+        field: The ID of the field.
+        reinforcement: The strength of learning, from -1 to 1. A negative value unlearns.
+        label: A name for the assembly.
+
+    Raises:
+        ActionError: The reinforcement is out of range, or the label is not text or a number.
+    """
     if not isinstance(reinforcement, _REAL):
         raise ActionError(_("The reinforcement must be a number. To name the assembly, write label=…."))
     if not -1 <= reinforcement <= 1:
@@ -191,4 +241,5 @@ def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Act
 
 @builtin("action", N_("Clear the field's synapses and labels."))
 def forget(field: str) -> Action:
+    """Return an action that clears the synapses and labels of the field with this ID."""
     return Action("forget", node_text(field))

@@ -1,4 +1,4 @@
-"""The vocabulary shared by the program, the Python API and the window."""
+"""The registry of built-in functions shared by the control language, the Python API and the window."""
 
 import inspect
 from collections.abc import Callable
@@ -13,28 +13,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class NodeName(str):
-    """A node's ID written bare in a program, as against the name of a thing, which is in quotes."""
+    """A node ID that a program wrote as an identifier, as distinct from a string in quotes."""
 
     __slots__ = ()
 
 
 @dataclass(frozen=True)
 class Builtin:
-    """The function of an action makes an `Action`. That of a query takes the run as its first argument."""
+    """A registered function. An action returns an `Action`; a query takes the run as its first argument."""
 
     name: str
     role: Role
     help: str
     function: Callable[..., Any]
     unites: bool
-    """Whether one node can take several such actions in a clock, with different details."""
+    """Whether one node can take this action several times in a clock, with different arguments."""
     teaches: bool
     check_name: Callable[[Node, str], None] | None
-    """Raises if a name that the program writes out in the call means nothing in that node."""
+    """Raises an error if a name written literally in the call is unknown to the node."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """As the program calls it."""
+        """The signature as a program sees it, without annotations or a query's first parameter."""
         parameters = list(inspect.signature(self.function).parameters.values())
         shown = parameters[1:] if self.role == "query" else parameters
         return inspect.Signature([each.replace(annotation=each.empty) for each in shown])

@@ -1,4 +1,4 @@
-"""The smallest edits. Every edit of a diagram is a list of these, and is undone by their inverses."""
+"""Atomic changes. Every edit of a diagram is a list of these, and is undone by applying their inverses."""
 
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -8,7 +8,7 @@ from apstudio.model.elements import Link, Node
 
 @dataclass(frozen=True)
 class NodeChange:
-    """An addition has no `before` and a removal no `after`. A change of ID carries the links along."""
+    """Adds a node (`before` is None), removes it (`after` is None) or edits it. Links follow a new ID."""
 
     before: Node | None
     after: Node | None
@@ -22,7 +22,7 @@ class LinkChange:
 
 @dataclass(frozen=True)
 class SettingChange:
-    """A change of one of the project's settings, its program or its tables, or of a diagram's sheet."""
+    """Replaces the attribute `name`: a setting, the program, the tables, the watches or the annotations."""
 
     name: str
     before: Any
@@ -39,7 +39,7 @@ def inverse(change: Change) -> Change:
 
 
 def alters_structure(change: Change) -> bool:
-    """Whether a run must be rebuilt for it. Moving, labelling and editing text do not count."""
+    """Return whether the run must be rebuilt after this change. Moves and edits of text do not count."""
     match change:
         case NodeChange(Node() as before, Node() as after):
             return before.essence() != after.essence()

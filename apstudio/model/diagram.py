@@ -1,4 +1,4 @@
-"""A graph of nodes and links that reports each change, so that views can follow and edits can be undone."""
+"""An editable graph of nodes and links that reports each change, for views and for undo."""
 
 import keyword
 import unicodedata
@@ -30,7 +30,7 @@ class Diagram:
 
     link_options: tuple[Option, ...] = LINK_OPTIONS
     compact = False
-    """Whether its nodes are drawn small."""
+    """Whether the nodes are drawn small."""
     labelled = False
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Diagram:
         self._vertex_by_key: dict[str, dict[str, Node]] = {}
         self._edge_by_serial: dict[int, dict[str, Link]] = {}
         self._last_serial = 0
-        # Keys of deleted nodes stay taken, or a new node would inherit what the old one learned.
+        # Keys of deleted nodes are never reused, or a new node would inherit what the old one learned.
         self._taken_keys: set[str] = set()
 
     def __contains__(self, node_id: object) -> bool:
@@ -77,6 +77,7 @@ class Diagram:
         return [link for link in self.links if link.open == "always"]
 
     def node(self, node_id: str) -> Node:
+        """Return the node with this ID, or raise `ModelError` if there is none."""
         try:
             node: Node = self._graph.nodes[node_id]["node"]
         except (KeyError, TypeError):
@@ -103,38 +104,37 @@ class Diagram:
         return next(name for name in candidates if name not in self and name not in self._taken_keys)
 
     def refusal(self, link: Link) -> str | None:
-        """Why this link cannot stand in the diagram, or None if it can."""
+        """Return the reason why this link is not allowed, or None if it is."""
         raise NotImplementedError
 
     def node_refusal(self, node: Node) -> str | None:
-        """Why a node that is being added or edited cannot stand, or None if it can."""
+        """Return the reason why a new or edited node is not allowed, or None if it is."""
         return None
 
     def kind_named(self, name: str) -> Kind:
         return kind_named(name, {kind.name: kind for kind in self.kinds})
 
     def name(self, node: Node) -> str:
-        """What users know the node by."""
+        """Return the name under which users see the node."""
         return node.id
 
     def free_label(self, kind: Kind, wanted: str = "") -> str:
-        """A label that a new node can have, as near the wanted one as may be."""
+        """Return a label that a new node may have, as close to `wanted` as possible."""
         return wanted
 
     def caption(self, node: Node) -> str:
-        """A few characters under a compact node's name, such as its threshold."""
+        """Return a short text to draw under a compact node's name, such as its threshold."""
         return ""
 
     def describe(self, element: Node | Link) -> list[str]:
-        """More lines for its tooltip and for the inspector."""
+        """Return extra lines about a node or link for its tooltip and the inspector."""
         return []
 
     def look(self, link: Link) -> LinkLook | None:
-        """None is a bundle in the textbook's notation."""
+        """Return how to draw the link as a single line, or None to draw it as a bundle of fibres."""
         return None
 
     def link_values(self, link: Link) -> dict[str, Any]:
-        """The value of each of `link_options`."""
         return {option.name: getattr(link, option.name) for option in self.link_options}
 
     def add(
@@ -147,6 +147,19 @@ class Diagram:
         key: str | None = None,
         **options: object,
     ) -> Node:
+        """Add a node and return it.
+
+        Args:
+            node_id: A Python identifier that no other node has.
+            kind: The name of a kind, such as "coder", "associative" or "buffer".
+            label: Free text shown with the node.
+            at: The position (x, y) on the canvas, or None to place the node automatically.
+            key: The permanent identity that learned state is tied to. The default is made from the ID.
+            **options: The options of the kind.
+
+        Raises:
+            ModelError: The ID, kind or an option is invalid, or the diagram has `MAX_NODES` nodes.
+        """
         self._check_new_id(node_id)
         if len(self._graph) >= MAX_NODES:
             raise ModelError(_("A diagram can hold at most {most:,} nodes.").format(most=MAX_NODES))
@@ -157,12 +170,16 @@ class Diagram:
             raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
         blank = Node(node_id, self.kind_named(kind), key, self._last_serial + 1)
         label = label or self.free_label(blank.kind)
-        return self._put_node(None, _edited(blank, {"label": label, "at": at, **options}))
+        return self._commit_node(None, _edit_node(blank, {"label": label, "at": at, **options}))
 
     def edit(self, node_id: str, **values: object) -> Node:
-        """Change a node's `label`, `at` or options."""
+        """Change a node's `label`, `at` or options, as `add` takes them, and return the new `Node`.
+
+        Raises:
+            ModelError: The node or an option is unknown, or a value is not allowed.
+        """
         before = self.node(node_id)
-        return self._put_node(before, _edited(before, values))
+        return self._commit_node(before, _edit_node(before, values))
 
     def rename(self, node_id: str, new_id: str) -> None:
         before = self.node(node_id)
@@ -171,6 +188,7 @@ class Diagram:
             self.apply(NodeChange(before, replace(before, id=new_id)))
 
     def remove(self, node_id: str) -> None:
+        """Remove a node and its links. Raise `ModelError` if there is no node with this ID."""
         node = self.node(node_id)
         for link in self.links_at(node_id):
             self.unlink(link)
@@ -186,7 +204,7 @@ class Diagram:
         return self.node(node_id)
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
-        """The link that `link` would add, not yet judged by `refusal`. An end is `node` or `node.port`."""
+        """Return the `Link` that `link` would add, without adding it or calling `validate_link`."""
         if len(self._edge_by_serial) >= MAX_LINKS:
             raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MAX_LINKS))
         source_id, _dot, source_port = str(source).partition(".")
@@ -203,34 +221,46 @@ class Diagram:
         return self.link_with(blank, options)
 
     def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
-        """The link as it would be with these options."""
+        """Return a copy of the link with these options. The diagram is not changed."""
         return self._with_values(link, accept_all(self.link_options, options, _("A link")))
 
     def link(self, source: str, target: str, **options: object) -> Link:
-        """Draw a link, with any of `link_options`: in a project `effect`, `shift` and `open`."""
-        return self._put_link(None, self.draft_link(source, target, **options))
+        """Add a link and return it.
+
+        Args:
+            source: The ID of the sending node, or "node.port" if it has several outputs.
+            target: The ID of the receiving node, or "node.port" if it has several inputs.
+            **options: In a project, `effect` ("excite" or "inhibit"), `shift` (a whole number or
+                "cross") and `open` ("gated" or "always").
+
+        Raises:
+            ModelError: An end or option is invalid, the ports do not match, or the link exists.
+        """
+        return self._commit_link(None, self.draft_link(source, target, **options))
 
     def edit_link(self, link: Link, **options: object) -> Link:
+        """Change a link's options and return the new `Link`. The options and errors are those of `link`."""
         before = self.link_numbered(link.serial)
-        return self._put_link(before, self.link_with(before, options))
+        return self._commit_link(before, self.link_with(before, options))
 
     def draft_move(self, link: Link, source: str, target: str) -> Link:
-        """The link between other ends. If it opened as was usual for its source, it still does."""
+        """Return a copy of the link with new ends. A default `open` becomes the new source's default."""
         ends = self.draft_link(source, target)
-        usual = link.open == self.draft_link(*link.ends).open
+        is_default = link.open == self.draft_link(*link.ends).open
         moved = self.link_with(replace(ends, serial=link.serial), self.link_values(link))
-        return replace(moved, open=ends.open) if usual else moved
+        return replace(moved, open=ends.open) if is_default else moved
 
     def move_link(self, link: Link, source: str, target: str) -> Link:
         before = self.link_numbered(link.serial)
-        return self._put_link(before, self.draft_move(before, source, target))
+        return self._commit_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
+        """Remove a link, given as `link` or `links` returned it."""
         self.apply(LinkChange(self.link_numbered(link.serial), None))
 
     @contextmanager
     def recording(self) -> Iterator[list[Change]]:
-        """Collect the changes made in the block. If it raises, they are all taken back."""
+        """Collect the changes made in a `with` block, and roll them back if it raises."""
         changes: list[Change] = []
         listener = changes.append
         self.listeners.append(listener)
@@ -247,13 +277,9 @@ class Diagram:
             self.apply(inverse(change))
 
     def apply(self, change: Change) -> None:
-        """Make a change without judging it: undo, redo and files may hold what validation objects to."""
-        if change.before != change.after:
-            self._write(change)
-            for listener in tuple(self.listeners):
-                listener(change)
-
-    def _write(self, change: Change) -> None:
+        """Apply a change and notify listeners. It is not validated: undo and files may hold errors."""
+        if change.before == change.after:
+            return
         match change:
             case NodeChange(before, after):
                 self._write_node(before, after)
@@ -261,6 +287,8 @@ class Diagram:
                 self._write_link(before, after)
             case SettingChange(name, _before, after):
                 vars(self)[name] = after
+        for listener in tuple(self.listeners):
+            listener(change)
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         if before:
@@ -293,13 +321,13 @@ class Diagram:
     def _with_values(self, link: Link, values: Mapping[str, Any]) -> Link:
         return replace(link, **values) if values else link
 
-    def _put_node(self, before: Node | None, after: Node) -> Node:
+    def _commit_node(self, before: Node | None, after: Node) -> Node:
         if reason := self.node_refusal(after):
             raise ModelError(reason)
         self.apply(NodeChange(before, after))
         return after
 
-    def _put_link(self, before: Link | None, after: Link) -> Link:
+    def _commit_link(self, before: Link | None, after: Link) -> Link:
         if reason := self.refusal(after):
             raise ModelError(reason)
         self.apply(LinkChange(before, after))
@@ -320,18 +348,18 @@ class Diagram:
             raise ModelError(_("There is already a node “{id}”.").format(id=node_id))
 
 
-def _edited(node: Node, values: Mapping[str, object]) -> Node:
+def _edit_node(node: Node, values: Mapping[str, object]) -> Node:
     given = dict(values)
     label, at = given.pop("label", node.label), given.pop("at", node.at)
     if not isinstance(label, str):
         raise ModelError(_("The label of “{id}” must be text.").format(id=node.id))
     options = node.all_options() | accept_all(node.kind.options, given, f"{_(node.kind.title)} “{node.id}”")
-    unusual = {
+    non_default = {
         option.name: options[option.name]
         for option in node.kind.options
         if options[option.name] != option.default
     }
-    return replace(node, label=label, at=None if at is None else position(at, node.id), options=unusual)
+    return replace(node, label=label, at=None if at is None else position(at, node.id), options=non_default)
 
 
 def plain_position(at: tuple[float, float]) -> list[float]:
@@ -340,9 +368,7 @@ def plain_position(at: tuple[float, float]) -> list[float]:
 
 def position(at: Any, node_id: str) -> tuple[float, float]:
     pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
-    if not all(isinstance(value, Real) for value in pair) or not all(
-        abs(value) <= FARTHEST for value in pair
-    ):
+    if not all(isinstance(value, Real) for value in pair) or not all(abs(x) <= FARTHEST for x in pair):
         raise ModelError(
             _("The position of “{id}” must be two numbers, such as [100, 50].").format(id=node_id)
         )

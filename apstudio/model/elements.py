@@ -1,4 +1,4 @@
-"""Nodes and links. Both are immutable, so an edit is just the pair of what was and what is."""
+"""Nodes and links. Both are immutable, so an edit is a pair of the old value and the new one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,26 +18,26 @@ class Node:
     id: str
     kind: Kind
     key: str
-    """Permanent: it outlives renaming, and ties the node to its learned state and its chance."""
+    """A permanent identity that survives renaming. Learned state and random streams are tied to it."""
     serial: int
-    """Its place in the file, which undoing a deletion gives back."""
+    """Orders the nodes in the file, so that undoing a deletion restores the order."""
     label: str = ""
     at: tuple[float, float] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Only those that differ from their defaults."""
+    """Holds only the options that differ from their defaults."""
     sheet: Sheet = field(default_factory=Sheet)
-    """The notes and groups of its interior, whose members go by `Interior.name`."""
+    """The notes and groups of the graph inside the node. Members are given by `Interior.name`."""
 
     def plain_options(self) -> dict[str, Any]:
-        """Those that differ from their defaults, as the data of a file."""
-        unusual = (option for option in self.kind.options if option.name in self.options)
-        return {option.name: option.plain(self.options[option.name]) for option in unusual}
+        """Return the options that differ from their defaults, as plain data for a file."""
+        non_default = (option for option in self.kind.options if option.name in self.options)
+        return {option.name: option.plain(self.options[option.name]) for option in non_default}
 
     def all_options(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
 
     def essence(self) -> object:
-        """What a run sees of it."""
+        """Return a comparable value of everything about the node that affects a run."""
         values = self.all_options()
         return (
             self.id,
@@ -52,19 +52,19 @@ class Link:
     source: str
     target: str
     serial: int
-    """Its identity in the diagram, and its place in the file."""
+    """Identifies the link in its diagram, and orders the links in the file."""
     effect: str = "excite"
     shift: int | str = 0
     open: str = "gated"
     source_port: str = ""
-    """Empty where the node has just one; so is `target_port`."""
+    """Each port name is empty if the node has only one such port."""
     target_port: str = ""
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """Inside a node: a value for each of `Interior.link_options`."""
+    """For a link inside a node, the value of each of `Interior.link_options`."""
 
     @property
     def ends(self) -> tuple[str, str]:
-        """As the file and the API spell them: `node` or `node.port`."""
+        """The source and the target as files and the API write them: "node" or "node.port"."""
         return (
             f"{self.source}.{self.source_port}".rstrip("."),
             f"{self.target}.{self.target_port}".rstrip("."),
@@ -77,19 +77,17 @@ class Link:
 
 
 class LinkLook(NamedTuple):
-    """How to draw a link as a single line."""
-
     width: float = 1.6
-    """From 1 to about 6."""
+    """The line's width ranges from 1 to about 6."""
     head: Literal["arrow", "circle", "bar"] = "arrow"
     tag: str = ""
-    """A few characters on the line, such as its weight."""
+    """A short text drawn on the line, such as the weight."""
     sign: int = 0
-    """1 and −1 have colours of their own. A negative arrow is dashed too."""
+    """Signs 1 and −1 have their own colours. A negative arrow is also dashed."""
 
 
 def offset(shift: int | str, neurons: int) -> int:
-    """How far a shift moves each neuron, from 0 to `neurons` − 1."""
+    """Return how far a shift moves each neuron, from 0 to `neurons` − 1."""
     return neurons // 2 if isinstance(shift, str) else shift % neurons
 
 

@@ -1,4 +1,4 @@
-"""The kinds of an associative-projective structure."""
+"""The node kinds of an associative-projective structure: coders and fields."""
 
 from collections.abc import Mapping
 from operator import itemgetter
@@ -14,21 +14,21 @@ SPIKES = N_("spikes")
 
 _INPUT = (Port("in", SPIKES, itemgetter("neurons")),)
 _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
-_DIRECT_DRIVE = ("force", "suppress", "reset")
+_DIRECT_ACTIONS = ("force", "suppress", "reset")
 MAX_COUNT = 255
 
 
-class _OwnAssembly(Integer):
+class _AssemblyOption(Integer):
     def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
         return size_refusal(settings["neurons"], value)
 
 
-class _Highest(Number):
+class _HighestOption(Number):
     def conflict(self, value: float, settings: Mapping[str, Any]) -> str | None:
         return None if settings["lowest"] < value else _("“lowest” must be below “highest”.")
 
 
-class _Spans(Integer):
+class _SpansOption(Integer):
     def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
         if (needed := (value + 1) * settings["assembly"]) <= settings["neurons"]:
             return None
@@ -36,7 +36,7 @@ class _Spans(Integer):
         return message.format(spans=value, needed=needed, n=settings["neurons"])
 
 
-_OWN_ASSEMBLY = _OwnAssembly(
+_ASSEMBLY_OPTION = _AssemblyOption(
     "assembly",
     N_("Own m"),
     N_("The size of an assembly in this field. 0 means the project's."),
@@ -113,8 +113,8 @@ ASSOCIATIVE = declare(
         shape="rounded",
         inputs=_INPUT,
         outputs=_OUTPUT,
-        actions=("learn", "hold", "forget", "limit", *_DIRECT_DRIVE),
-        options=(_OWN_ASSEMBLY, *_RECALL_OPTIONS),
+        actions=("learn", "hold", "forget", "limit", *_DIRECT_ACTIONS),
+        options=(_ASSEMBLY_OPTION, *_RECALL_OPTIONS),
     )
 )
 
@@ -127,8 +127,8 @@ BUFFER = declare(
         shape="box",
         inputs=_INPUT,
         outputs=_OUTPUT,
-        actions=("normalize", "limit", *_DIRECT_DRIVE),
-        options=(_OWN_ASSEMBLY, *_THINNING_OPTIONS),
+        actions=("normalize", "limit", *_DIRECT_ACTIONS),
+        options=(_ASSEMBLY_OPTION, *_THINNING_OPTIONS),
     )
 )
 
@@ -141,7 +141,7 @@ DIFFERENCE = declare(
         shape="chamfered",
         inputs=_INPUT,
         outputs=_OUTPUT,
-        actions=("hold", *_DIRECT_DRIVE),
+        actions=("hold", *_DIRECT_ACTIONS),
     )
 )
 
@@ -157,8 +157,10 @@ NUMBER_CODER = declare(
         actions=("present",),
         options=(
             Number("lowest", N_("Lowest"), N_("The least number that it takes."), 0.0, -1e15, 1e15),
-            _Highest("highest", N_("Highest"), N_("The greatest number that it takes."), 100.0, -1e15, 1e15),
-            _Spans(
+            _HighestOption(
+                "highest", N_("Highest"), N_("The greatest number that it takes."), 100.0, -1e15, 1e15
+            ),
+            _SpansOption(
                 "spans",
                 N_("Spans"),
                 N_("The range is cut into this many spans. Numbers a span apart share no neuron."),

@@ -1,38 +1,18 @@
 """The graph inside a node, such as the concepts of a map. It is edited on the same canvas as the project.
 
-To give a kind one, subclass `Interior` and pass the class as `Kind.interior`:
+To give a kind an inner graph, subclass `Interior` and pass the class as `Kind.interior`; `MapInterior` is an
+example. The constructor takes the outer node and adds the nodes and links that its options describe. Copying,
+layout, notes, groups and figures need nothing from a subclass.
 
-    CONCEPT = inner_kind("concept", "C", N_("Concept"), N_("A thing that rises or falls."))
+The outer node's options are the only storage. After each inner edit, the result of `to_options` is written to
+them as one undo step. When they change in any other way (undo, a panel), the interior is rebuilt. So:
 
-    class MapInterior(Interior):
-        kinds, link_options, labelled = (CONCEPT,), (WEIGHT,), True
-
-        def __init__(self, outer):
-            super().__init__()
-            for number, name in enumerate(outer.all_options()["map"].concepts):
-                self.add(f"C{number + 1}", "concept", label=name)    # `at` is optional
-            self.link("C1", "C2", weight=0.5)
-
-        def look(self, link):
-            weight = link.options["weight"]
-            return LinkLook(1 + 4 * abs(weight), tag=f"{weight:+g}", sign=1 if weight > 0 else -1)
-
-        def contents(self):
-            return {"map": ...}    # from self.nodes and self.links
-
-The outer node's options are the only record. After each inner edit `contents` is written to them, as one
-step of the project's undo stack. When they change in any other way (undo, a panel), the interior is built
-afresh. So `contents` must keep all that was drawn, each node's `at` too, and `refusal` and `node_refusal`
-must refuse what it cannot keep. A `ModelError` from `contents` refuses the edit, and one from the
-constructor (past `MOST_LINKS`, say) keeps the node shut; the user is shown the message.
-
-Give equal contents the same IDs each time, and the selection outlives undo. Data that rides along with
-a node or a link unseen belongs in a `Content` option, which the inspector and the link bar pass over.
-`Diagram.caption` and `describe` can be overridden for a note on a node and for more lines of help.
-`look` and `caption` are also asked of drafts that are not in the graph.
-Copying, layout, notes, groups and figures need nothing from a subclass.
-
-In the window, see `Session.enter`.
+- `to_options` must keep all that was drawn, positions too. `validate_link` and `validate_node` must reject
+  what it cannot keep.
+- A `ModelError` from `to_options` rejects the edit, and one from the constructor keeps the node closed.
+- Equal options should give the same IDs each time, so that the selection survives undo.
+- Hidden data of a node or link belongs in a `DataOption`, which the inspector and the link bar skip.
+- `link_style` and `caption` are also called for drafts that are not in the graph.
 """
 
 from collections.abc import Collection, Mapping
@@ -60,30 +40,27 @@ def inner_kind(
     takes: bool = True,
     gives: bool = True,
 ) -> Kind:
-    """A kind for `Interior.kinds`. New nodes get IDs from the abbreviation. A "circle" suits short names."""
+    """Return a kind for `Interior.kinds`. The IDs of new nodes start with the abbreviation."""
     inputs, outputs = (Port("in", "", lambda options: 1),), (Port("out", "", lambda options: 1),)
     return Kind(name, abbreviation, title, help_text, shape, inputs * takes, outputs * gives, (), options)
 
 
 class Name(Text):
-    """The label of a node that goes by it."""
+    """The option that holds a node's label when the label serves as its name."""
 
 
 class Interior(Diagram):
     kinds: tuple[Kind, ...] = ()
-    """Its own palette. These are not in `KINDS`."""
+    """The kinds in this graph's palette. They are not registered in `KINDS`."""
     link_options: tuple[Option, ...] = ()
-    """Each has its value in every `Link.options`. The "Next link" bar offers the choices, flags and numbers.
+    """The options of every link. The "Next link" bar shows the choices, flags and numbers among them.
 
-    While a link is drawn, I or a right click steps through the first choice or, with none, negates the
-    first number.
+    While a link is drawn, I or a right click cycles the first choice or else negates the first number.
     """
     labelled = False
-    """Whether nodes go by their labels, which are then unique and never empty. IDs are not shown."""
+    """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
     name_option = Name("label", N_("Name"), N_("Free text. No two can be the same."), default="")
-    """How the inspector offers such a label."""
     advice = N_("Drag a node from the palette, then drag from its dot to another node to link them.")
-    """What the guide says while this is open."""
     compact = True
 
     def __init__(self) -> None:
@@ -91,29 +68,31 @@ class Interior(Diagram):
         self._by_label: dict[str, Node] = {}
 
     def contents(self) -> dict[str, object]:
-        """The outer node's options that hold this graph, as `Diagram.edit` takes them."""
+        """Return this graph as options of the outer node, in the form that `Diagram.edit` takes."""
         raise NotImplementedError
 
     def follow(self, fresh: Self) -> None:
-        """The outer node has changed, and `fresh` has the same nodes and links. Take over whatever else was
-        read from it; the nodes and links are brought up to date next.
+        """Copy any data other than nodes and links from `fresh`, built after the outer node changed.
+
+        It has the same nodes and links as this graph. The caller updates their values afterwards.
         """
 
     def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
-        """Activation by inner ID, from the outer node's entry in `Snapshot.states`. It is shown as a number
-        and, from −1 to 1, as a fill. Just after an edit the state may be of the graph as it was: give {}.
+        """Return activations by inner node ID, given the outer node's entry in `Snapshot.states`.
+
+        Values from −1 to 1 also fill the node. Return {} if the state predates an edit of the graph.
         """
         return {}
 
     def clamped(self, state: Mapping[str, Any]) -> Collection[str]:
-        """The inner IDs whose levels are held from outside, given the same state. They are marked."""
+        """Return the IDs of the inner nodes that are clamped in this state. The canvas marks them."""
         return ()
 
     def look(self, link: Link) -> LinkLook:
         return LinkLook()
 
     def refusal(self, link: Link) -> str | None:
-        """Any link is allowed that has ports to join, parallel ones and self-loops too."""
+        """Allow any link from an output to an input, including parallel links and self-loops."""
         source, target = self.node(link.source), self.node(link.target)
         if not target.kind.inputs:
             return _("{kind} “{id}” takes no input.").format(kind=_(target.kind.title), id=self.name(target))
@@ -156,7 +135,7 @@ class Interior(Diagram):
 
 
 def interior_of(outer: Node) -> Interior:
-    """The node's graph, with its notes and groups."""
+    """Build the graph inside a node, with its notes and groups."""
     if outer.kind.interior is None:
         raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
     inner: Interior = outer.kind.interior(outer)

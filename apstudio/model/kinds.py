@@ -1,4 +1,4 @@
-"""What a node kind declares, and the register of kinds."""
+"""The description of a node kind, and the registry of kinds."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,17 +13,17 @@ Shape: TypeAlias = Literal["arrow", "box", "chamfered", "circle", "rounded"]
 
 @dataclass(frozen=True)
 class Port:
-    """An end for links. Two ports can be linked when they agree in signal and width."""
+    """An input or output of a node. Two ports can be linked if they have the same signal and width."""
 
     name: str
     signal: str
     width: Callable[[Mapping[str, Any]], int]
-    """From the node's options laid over the project's settings."""
+    """Computes the width from `Project.node_settings`."""
 
 
 @dataclass(frozen=True)
 class Kind:
-    """Everything that the palette, the inspector, validation, the file and the runtime know of a kind."""
+    """A type of node, as the palette, the inspector, validation, the file and the runtime know it."""
 
     name: str
     abbreviation: str
@@ -35,13 +35,13 @@ class Kind:
     actions: tuple[str, ...]
     options: tuple[Option, ...] = ()
     links_open: str = "gated"
-    """How a link from such a node opens unless it says otherwise."""
+    """The default `open` option of the links that start at such a node."""
     behaviour: str | None = None
-    """The `module:Class` that steps it, imported only for a run. Fields have none: they share one kernel."""
+    """The `module:Class` that steps such a node, imported on demand. Fields share a kernel and have none."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
-    """About how many bytes a run starts with, from the same settings, where a few digits can ask for many."""
+    """Estimates the bytes that a node needs before learning, from `Project.node_settings`."""
     interior: Callable[[Any], Any] | None = None
-    """Builds the graph that a double click on such a node opens."""
+    """Takes a `Node` and builds the `Interior` that a double click on it opens."""
 
 
 KINDS: dict[str, Kind] = {}

@@ -1,4 +1,4 @@
-"""Whether a structure fits in this computer's memory. Allocation is lazy, so it would not tell."""
+"""Checks that a project fits in memory. Allocation is lazy, so it would not fail until too late."""
 
 from collections.abc import Iterable
 
@@ -10,11 +10,11 @@ from apstudio.texts import listed
 
 MAX_FOOTPRINT = 250 * 10**6
 
-_ALWAYS_FITS = 2**28
+_UNCHECKED_BYTES = 2**28
 
 
 def footprint_refusal(project: Project) -> str | None:
-    """Why the nodes, each within its own limits, are too much together."""
+    """Return an error message if the nodes together need too much memory before learning, else None."""
     needed = sum(
         node.kind.footprint(project.settings_of(node)) if node.kind.footprint else project.neurons // 8
         for node in project.nodes
@@ -29,10 +29,10 @@ def footprint_refusal(project: Project) -> str | None:
 
 
 def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:
-    """Why these nodes cannot all learn, or None if they can."""
+    """Return an error message if the synapses of these nodes exceed this computer's memory, else None."""
     fields = [node for node in learning if node.kind is ASSOCIATIVE]
     needed = sum(map(synapse_bits, fields)) * neurons * neurons // 8
-    if needed <= _ALWAYS_FITS:
+    if needed <= _UNCHECKED_BYTES:
         return None
     import psutil
 

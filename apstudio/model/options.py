@@ -1,4 +1,4 @@
-"""Declared options. The inspector, the file, validation and the reference page all read these."""
+"""Typed option declarations, read by the inspector, the project file, validation and the reference page."""
 
 import operator
 from collections.abc import Collection, Iterable, Mapping
@@ -12,29 +12,28 @@ from apstudio.i18n import _
 
 @dataclass(frozen=True)
 class Option:
-    """`title`, `help` and the captions of choices are untranslated: show them through `_`."""
+    """A named, validated value. Translate `title`, `help` and the captions of choices when showing them."""
 
     name: str
     title: str
     help: str
     default: Any
     forgets: bool = field(default=False, kw_only=True)
-    """Whether changing it leaves what the node has learned without meaning."""
 
     def accept(self, value: object) -> Any:
-        """The value in its stored form, or a `ModelError` that says what is allowed."""
+        """Return the value in its stored form, or raise a `ModelError` that says what is allowed."""
         raise NotImplementedError
 
     def plain(self, value: Any) -> Any:
-        """The stored form as the data of a file, which `accept` takes back."""
+        """Convert a stored value to plain data for a file, in a form that `validate` accepts."""
         return value
 
     def conflict(self, value: Any, settings: Mapping[str, Any]) -> str | None:
-        """Why the value, sound in itself, cannot work with the node's other settings."""
+        """Return the reason why a valid value conflicts with the node's other settings, or None."""
         return None
 
     def essence(self, value: Any) -> object:
-        """What a run sees of the value. An edit that leaves it equal does not restart the history."""
+        """Return the part of the value that affects a run. Edits that keep it equal keep the history."""
         return value
 
     def refuse(self, value: object, allowed: str, hint: str = "") -> ModelError:
@@ -91,7 +90,7 @@ class Flag(Option):
 
 @dataclass(frozen=True)
 class Content(Option):
-    """An option too rich for the inspector, such as a graph. Values are immutable and comparable."""
+    """An option that the inspector does not show, such as a graph. Values are immutable and comparable."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ class Text(Option):
 
 
 def accept_all(declared: Iterable[Option], given: Mapping[str, object], owner: str) -> dict[str, Any]:
-    """The given values in their stored form. `owner` is named if one of them is not declared."""
+    """Validate the given values and return their stored forms. Errors for unknown options name `owner`."""
     by_name = {option.name: option for option in declared}
     for name in given.keys() - by_name.keys():
         message = _("{owner} has no option “{name}”.").format(owner=owner, name=name)

@@ -1,4 +1,4 @@
-"""Errors and warnings about a project, each tied to its place."""
+"""Errors and warnings about a project, and the validation of its structure."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +11,7 @@ from apstudio.model.project import Project, size_refusal
 
 @dataclass(frozen=True)
 class Problem:
-    """With no node, link or line, it concerns the project's settings."""
+    """An error or warning about a node, a link, a program line or, with none of these, the project."""
 
     severity: Literal["error", "warning"]
     message: str
@@ -34,7 +34,7 @@ class Problem:
 
 
 def structure_errors(project: Project) -> list[Problem]:
-    """What keeps the structure from running, whatever its program says."""
+    """Return the errors in the nodes, links and settings that prevent a run. The program is not checked."""
     too_large = [node for node in project.nodes if room_refusal(project.neurons, [node])]
     reasons = (
         size_refusal(project.neurons, project.assembly),
@@ -47,12 +47,12 @@ def structure_errors(project: Project) -> list[Problem]:
         *(
             Problem("error", reason, node=node.id)
             for node in project.nodes
-            if (reason := _conflict(project, node))
+            if (reason := _first_conflict(project, node))
         ),
     ]
 
 
-def _conflict(project: Project, node: Node) -> str | None:
+def _first_conflict(project: Project, node: Node) -> str | None:
     settings = project.settings_of(node)
     reasons = (option.conflict(settings[option.name], settings) for option in node.kind.options)
     return next(filter(None, reasons), None)

@@ -47,12 +47,18 @@ SETTINGS: tuple[Option, ...] = (
     ),
 )
 PROGRAM = Text("program", N_("Program"), N_("The control program."), default="", multiline=True)
+ALL_SETTINGS = (*SETTINGS, PROGRAM)
 
 
 class Project(Diagram):
-    """Keywords are the settings: `neurons`, `assembly`, `seed`, `title`, `description` and `program`.
+    """A diagram of nodes and links, with its settings, control program and tables.
 
-    Assigning to one of these attributes is the same as calling `configure`.
+    Args:
+        **settings: Any of `neurons` (in each field), `assembly` (neurons in one assembly), `seed`,
+            `title`, `description` and `program`. Assigning to such an attribute calls `configure`.
+
+    Raises:
+        ModelError: A setting is unknown or invalid, or `assembly` exceeds `neurons`.
     """
 
     title: str
@@ -66,33 +72,31 @@ class Project(Diagram):
 
     def __init__(self, **settings: object) -> None:
         super().__init__()
-        vars(self).update(
-            {option.name: option.default for option in (*SETTINGS, PROGRAM)}, tables={}, watches=()
-        )
+        vars(self).update({option.name: option.default for option in ALL_SETTINGS}, tables={}, watches=())
         self.files_seen: dict[Path, Any] = {}
-        """What each file held when this project, or a copy of it, was last loaded from it or saved to it."""
+        """The digests of each file when this project, or a copy of it, was last loaded or saved there."""
         self.comments: Any = None
-        """The comments of the file that it was loaded from, which saving writes back."""
+        """The comments of the file that the project was loaded from. Saving writes them back."""
         self.configure(**settings)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if any(option.name == name for option in (*SETTINGS, PROGRAM)):
+        if any(option.name == name for option in ALL_SETTINGS):
             self.configure(**{name: value})
         else:
             super().__setattr__(name, value)
 
     def configure(self, **settings: object) -> None:
-        accepted = accept_all((*SETTINGS, PROGRAM), settings, _("A project"))
+        """Change several settings at once. The arguments and errors are those of `Project`."""
+        accepted = accept_all(ALL_SETTINGS, settings, _("A project"))
         sizes = {"neurons": self.neurons, "assembly": self.assembly} | accepted
-        if accepted.keys() & {"neurons", "assembly"} and (
-            reason := size_refusal(sizes["neurons"], sizes["assembly"])
-        ):
+        reason = size_refusal(sizes["neurons"], sizes["assembly"])
+        if reason and accepted.keys() & {"neurons", "assembly"}:
             raise ModelError(reason)
         for name, value in accepted.items():
             self.apply(SettingChange(name, getattr(self, name), value))
 
     def set_table(self, name: str, table: Table | None) -> None:
-        """Add or replace a table, or remove it with None."""
+        """Add or replace the table `name` with a result of `read_table`, or remove it with None."""
         tables = {key: kept for key, kept in {**self.tables, name: table}.items() if kept is not None}
         self.apply(SettingChange("tables", self.tables, tables))
 
@@ -100,12 +104,16 @@ class Project(Diagram):
         self.apply(SettingChange("watches", self.watches, tuple(watches)))
 
     def rename(self, node_id: str, new_id: str) -> None:
-        """Give a node another ID, in the program and the watches too."""
-        codes_numbers = self.node(node_id).kind.name == "number"
+        """Change a node's ID, also in its links, the program and the watches.
+
+        Raises:
+            ModelError: The node is unknown, or `new_id` is invalid, in use or hidden by a variable.
+        """
+        is_number_coder = self.node(node_id).kind.name == "number"
 
         def renamed(text: str) -> str:
             text = rename_in_program(text, node_id, new_id)
-            return rename_in_numbers(text, node_id, new_id) if codes_numbers else text
+            return rename_in_numbers(text, node_id, new_id) if is_number_coder else text
 
         with self.recording():
             super().rename(node_id, new_id)
@@ -113,34 +121,27 @@ class Project(Diagram):
             self.set_watches(replace(watch, expression=renamed(watch.expression)) for watch in self.watches)
 
     def copy(self) -> "Project":
-        """An equal project without listeners, which later edits of this one do not reach."""
+        """Return an independent copy of the project, without its listeners."""
         return self.copier()()
 
     def copier(self) -> Callable[[], "Project"]:
-        """Notes the project as it is now, which is quick, and leaves building the copy to any thread."""
-        names = (
-            *(option.name for option in (*SETTINGS, PROGRAM)),
-            "tables",
-            "watches",
-            "sheet",
-            "comments",
-            "files_seen",
-        )
-        settings, nodes, links = {name: getattr(self, name) for name in names}, self.nodes, self.links
+        """Take a quick snapshot, and return a function that builds a copy from it on any thread."""
+        settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        nodes, links = self.nodes, self.links
 
         def build() -> Project:
-            twin = Project()
-            vars(twin).update(settings)
+            copy = Project()
+            vars(copy).update(settings, listeners=[])
             for node in nodes:
-                twin._write_node(None, node)
+                copy._write_node(None, node)
             for link in links:
-                twin._write_link(None, link)
-            return twin
+                copy._write_link(None, link)
+            return copy
 
         return build
 
     def settings_of(self, node: Node) -> dict[str, Any]:
-        """The node's options laid over the project's sizes and seed."""
+        """Return the project's sizes and seed, overridden by the node's options."""
         return {"neurons": self.neurons, "assembly": self.assembly, "seed": self.seed} | node.all_options()
 
     def refusal(self, link: Link) -> str | None:
@@ -163,14 +164,17 @@ class Project(Diagram):
         if link.shift == CROSS and width % 2:
             return _("A crossed link needs an even number of neurons, and n is {n}.").format(n=width)
         for other in self.links_between(link.source, link.target):
-            alike = (other.ends, other.effect) == (link.ends, link.effect) and other.serial != link.serial
-            if alike and offset(other.shift, width) == offset(link.shift, width):
+            is_parallel = (other.ends, other.effect) == (
+                link.ends,
+                link.effect,
+            ) and other.serial != link.serial
+            if is_parallel and offset(other.shift, width) == offset(link.shift, width):
                 return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
         return None
 
 
 def port_named(ports: tuple[Port, ...], name: str) -> Port | None:
-    """The port that a link's end means. An empty name means the only one."""
+    """Return the port with this name, or None. An empty name matches if there is only one port."""
     return next((port for port in ports if port.name == name or (not name and len(ports) == 1)), None)
 
 

@@ -11,22 +11,26 @@ from apstudio.model.scopes import MAX_CHARACTERS, assigned_by, body_of, variable
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
-# Not the prefix of a string, the letter of an escape or the conversion of an f-string's field.
+# Matches a word, unless it is a string prefix, an escape letter or an f-string conversion.
 _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
 _TAG = re.compile(r"__place(\d+)__$")
 _PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
-    """The program with `new_id` wherever `old_id` meant the node."""
-    places = [word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) == old_id]
-    if not places:
+    """Return the program with `new_id` wherever `old_id` refers to the node."""
+    occurrences = [
+        word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) == old_id
+    ]
+    if not occurrences:
         return program
     if len(program) > MAX_CHARACTERS:
         raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
-    # `ast` misplaces names inside f-strings, so each candidate carries its own number into the tree.
-    tagged = _replaced(program, {word: f"{old_id}__place{number}__" for number, word in enumerate(places)})
-    tree, broken = _readable_part(tagged)
+    # `ast` gives wrong positions inside f-strings, so each occurrence is tagged with its own number.
+    tagged = _replace_matches(
+        program, {word: f"{old_id}__place{number}__" for number, word in enumerate(occurrences)}
+    )
+    tree, broken = _parse_leniently(tagged)
     numbers = _untag(tree)
     chosen = {number for text in broken for number in _guess_nodes(text)}
     for name, variables in _names_with_variables(tree):
@@ -35,16 +39,18 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
                 message = _("The program has a variable “{id}”, which would hide the node. Pick another ID.")
                 raise ModelError(message.format(id=new_id))
             chosen.add(numbers[name])
-    return _replaced(program, {word: new_id for number, word in enumerate(places) if number in chosen})
+    return _replace_matches(
+        program, {word: new_id for number, word in enumerate(occurrences) if number in chosen}
+    )
 
 
 def rename_in_numbers(program: str, old_id: str, new_id: str) -> str:
-    """The program with a number coder's new ID in strings such as "Heat=36.6" and f"Heat={x}"."""
+    """Return the program with a number coder's new ID in strings such as "Heat=36.6" and f"Heat={x}"."""
     return re.sub(rf"""(?<=["']){re.escape(old_id)}(?==[-−+.\d{{"'])""", new_id, program)
 
 
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
-    """Each name that stands for a value, with the variables of the scopes around it."""
+    """Yield each name that is not used as a function, with the variables of its enclosing scopes."""
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (variables_of(tree),))]
     functions: set[ast.AST] = set()
     while pending:
@@ -62,12 +68,12 @@ def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[se
             pending += [(first.iter, outer), *((part, inner) for part in parts if part is not first)]
         else:
             if isinstance(node, ast.Call):
-                functions.update(_functions_in(node))
+                functions.update(_function_parts(node))
             pending += [(part, outer) for part in ast.iter_child_nodes(node)]
 
 
-def _functions_in(call: ast.Call) -> list[ast.expr]:
-    """The parts of a call that name functions, which have a namespace of their own."""
+def _function_parts(call: ast.Call) -> list[ast.expr]:
+    """Return the parts of a call that name functions, which have a namespace of their own."""
     match call.func:
         case ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort"):
             return [call.func, *(each.value for each in call.keywords if each.arg == "key")]
@@ -76,7 +82,7 @@ def _functions_in(call: ast.Call) -> list[ast.expr]:
     return [call.func]
 
 
-def _replaced(text: str, replacements: dict[re.Match[str], str]) -> str:
+def _replace_matches(text: str, replacements: dict[re.Match[str], str]) -> str:
     pieces, end = [], 0
     for word, replacement in replacements.items():
         pieces += [text[end : word.start()], replacement]
@@ -84,8 +90,8 @@ def _replaced(text: str, replacements: dict[re.Match[str], str]) -> str:
     return "".join(pieces) + text[end:]
 
 
-def _readable_part(text: str) -> tuple[ast.Module, list[str]]:
-    """The tree of the program or else of its sound procedures, and the text of the rest."""
+def _parse_leniently(text: str) -> tuple[ast.Module, list[str]]:
+    """Parse the program, or else each procedure alone. Return the tree and the parts that do not parse."""
     for parts in ([text], _PROCEDURE_START.split(text)):
         tree, broken = ast.Module([], []), []
         for part in parts:
@@ -111,7 +117,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """In text with a syntax error: the tagged names that are not attributes, keywords or functions."""
+    """Yield the tags of names that are not attributes, keywords or functions, in text that won't parse."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

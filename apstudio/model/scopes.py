@@ -1,4 +1,4 @@
-"""Which names of a program are variables. The compiler and renaming must agree on this."""
+"""Finds which names in a program are variables. The compiler and renaming share these rules."""
 
 import ast
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ MAX_CHARACTERS = 500_000
 
 
 def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
-    """The names that are variables throughout a scope, by Python's rules. They hide nodes."""
+    """Return the variables of a scope, by Python's rules. A variable hides a node of the same name."""
     if isinstance(scope, ast.Module):
         names = _assigned_and_global(scope.body)[0]
         for procedure in scope.body:

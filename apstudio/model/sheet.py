@@ -1,4 +1,4 @@
-"""Notes and groups: what is drawn on a diagram for its readers. A run sees none of it."""
+"""Annotations of a diagram: notes and groups of nodes. They do not affect a run."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ GROUP_OPTIONS = (
 @dataclass(frozen=True)
 class Note:
     number: int
-    """Its identity among the notes, and its place in the file."""
+    """Identifies the note among the annotations, and orders the notes in the file."""
     text: str
     at: tuple[float, float]
 
@@ -26,7 +26,7 @@ class Group:
     number: int
     title: str
     members: frozenset[str]
-    """The keys of its nodes. It has at least one, and no node is in two groups."""
+    """The keys of the group's nodes. There is at least one, and no node is in two groups."""
     collapsed: bool = False
 
 
@@ -45,7 +45,7 @@ class Sheet:
         return {each.number: each for each in marks}[number]
 
     def with_mark(self, mark: Note | Group) -> "Sheet":
-        """With this note or group added, or in place of the one of its number. It takes nodes from others."""
+        """Return a copy with this note or group added or replaced. A group takes its nodes from others."""
         if isinstance(mark, Note):
             notes = {each.number: each for each in (*self.notes, mark)}
             return replace(self, notes=tuple(notes.values()))
@@ -66,7 +66,7 @@ class Sheet:
         )
 
     def translated(self, names: Mapping[str, str]) -> "Sheet":
-        """With each member under its other name, such as its ID for its key. Those with none are left out."""
+        """Return a copy with group members renamed by `names`, dropping those that it lacks."""
         return self._with_groups(
             replace(each, members=frozenset(names[member] for member in each.members if member in names))
             for each in self.groups

@@ -1,4 +1,4 @@
-"""The rules for one clock's actions. The checker applies them to a program, the runtime to each clock."""
+"""Validation of one clock's actions against the project, used by both the compiler and the runtime."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _OPPOSITES = {"learn": "forget", "forget": "learn"}
 
 
 class Signals(NamedTuple):
-    """A clock's actions, found to suit the project and each other."""
+    """The validated actions of one clock: the links that they open and the actions on nodes."""
 
     opened: tuple[Link, ...]
     on_nodes: tuple[Action, ...]
@@ -28,16 +28,16 @@ class Signals(NamedTuple):
 def resolve(project: Project, actions: Iterable[Action]) -> Signals:
     opened: dict[Link, None] = {}
     on_nodes: dict[Action, None] = {}
-    told: dict[tuple[str, str], Action] = {}
+    seen: dict[tuple[str, str], Action] = {}
     for action in actions:
         if action.verb in LINK_EFFECTS:
             opened[link_opened_by(project, action)] = None
             continue
         check_suits(project, action.verb, action.node)
-        if not BUILTINS[action.verb].unites and told.setdefault((action.verb, action.node), action) != action:
+        if not BUILTINS[action.verb].unites and seen.setdefault((action.verb, action.node), action) != action:
             message = _("“{id}” is told to {verb} in two different ways in one clock. Use two clocks.")
             raise ActionError(message.format(id=action.node, verb=action.verb))
-        if (opposite := _OPPOSITES.get(action.verb, ""), action.node) in told:
+        if (opposite := _OPPOSITES.get(action.verb, ""), action.node) in seen:
             message = _("“{id}” cannot both {one} and {other} in one clock. Use two clocks.")
             raise ActionError(message.format(id=action.node, one=opposite, other=action.verb))
         on_nodes[action] = None
@@ -47,13 +47,13 @@ def resolve(project: Project, actions: Iterable[Action]) -> Signals:
 def check_suits(project: Project, verb: str, node_id: str) -> None:
     kind = project.node(node_id).kind
     if verb not in kind.actions:
-        suited = ", ".join(other.name for other in KINDS.values() if verb in other.actions)
+        supporting = ", ".join(other.name for other in KINDS.values() if verb in other.actions)
         message = _("{verb} does not suit “{id}”, whose kind is {kind}. It is for: {suited}.")
-        raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, suited=suited))
+        raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, supporting=supporting))
 
 
 def links_for(project: Project, verb: str, source: str, target: str) -> list[Link]:
-    """The links that `send` or `inhibit` could mean, whatever its shift; an error if there is none."""
+    """Return the links of any shift that `send` or `inhibit` could open. Raise if there are none."""
     source_id, _dot, source_port = source.partition(".")
     target_id, _dot, target_port = target.partition(".")
     outputs, inputs = project.node(source_id).kind.outputs, project.node(target_id).kind.inputs
@@ -76,8 +76,8 @@ def links_for(project: Project, verb: str, source: str, target: str) -> list[Lin
 
 def link_opened_by(project: Project, action: Action) -> Link:
     target, shift = action.details
-    drawn = links_for(project, action.verb, action.node, target)
-    chosen = [link for link in drawn if shift is None or _same_shift(project, link, shift)]
+    candidates = links_for(project, action.verb, action.node, target)
+    chosen = [link for link in candidates if shift is None or _same_shift(project, link, shift)]
     if len(chosen) == 1:
         return chosen[0]
     message = (
@@ -85,31 +85,31 @@ def link_opened_by(project: Project, action: Action) -> Link:
         if chosen
         else _("No link from “{source}” to “{target}” has that shift. Their shifts are: {shifts}.")
     )
-    shifts = ", ".join(repr(link.shift) for link in drawn)
+    shifts = ", ".join(repr(link.shift) for link in candidates)
     raise ActionError(message.format(source=action.node, target=target, shifts=shifts))
 
 
 def opening(link: Link) -> Action:
-    """The action that opens this very link."""
+    """Return the `send` or `inhibit` action that opens this link."""
     source, target = link.ends
     return Action("send" if link.effect == "excite" else "inhibit", source, (target, link.shift))
 
 
 def opening_text(link: Link) -> str:
-    """That action as a program writes it."""
+    """Return the call that opens this link, as a program would write it."""
     shift = f", shift={link.shift!r}" if link.shift else ""
     return f"{opening(link).verb}({', '.join(link.ends)}{shift})"
 
 
 def raised_by(signals: Signals) -> dict[str, str]:
-    """Each signal's name, with what it carries in this clock."""
-    carried: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
+    """Map the name of each signal of the clock, such as "present(CU)", to its arguments as text."""
+    arguments: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
     for action in signals.on_nodes:
-        carried.setdefault(f"{action.verb}({action.node})", []).extend(_carried(action))
-    return {name: ", ".join(parts) for name, parts in carried.items()}
+        arguments.setdefault(f"{action.verb}({action.node})", []).extend(_format_arguments(action))
+    return {name: ", ".join(parts) for name, parts in arguments.items()}
 
 
-def _carried(action: Action) -> list[str]:
+def _format_arguments(action: Action) -> list[str]:
     match action:
         case Action("present", details=(names, *_shares)):
             return list(names)

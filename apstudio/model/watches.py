@@ -1,4 +1,4 @@
-"""Expressions that the debugger keeps an eye on."""
+"""The debugger's watch expressions, which are saved with the project."""
 
 from dataclasses import dataclass
 

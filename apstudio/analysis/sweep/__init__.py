@@ -1,4 +1,4 @@
-"""Running a procedure over a grid of settings and arguments. Importing this loads none of the machinery."""
+"""Parameter sweeps: running a procedure over a grid of values. The submodules are imported on demand."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -24,16 +24,30 @@ def sweep(
     progress: "bool | Callable[[Progress], object]" = True,
     run: bool = True,
 ) -> "Sweep":
-    """Run the procedure once, on a new run, for each seed and each combination of the grid's values.
+    """Run a procedure in a new simulation for each seed and each combination of the grid's values.
 
-    `grid` gives the values of settings and arguments by name. Rows go to the CSV file `out` as they finish,
-    and the same call goes on from them. With `run=False` nothing runs until the result's own `run`.
+    Args:
+        project: A project, or the path of its file.
+        procedure: The name of the procedure to run.
+        grid: The values to try, by the name of a setting or of an argument of the procedure.
+        seeds: The number of seeds, counted up from the project's.
+        out: A CSV file that gets each row as it finishes. Repeating the call resumes from it.
+        scheduler: The address of a dask.distributed scheduler, or None to run on this computer.
+        workers: The number of local processes. The default is one for each core, as memory allows.
+        progress: True to show progress on stderr, False for silence, or a function that takes a `Progress`.
+        run: If false, nothing runs until `Sweep.run` is called.
+
+    Returns:
+        A `Sweep` with the `rows` and their `means`. A point that fails has a message under "error".
+
+    Raises:
+        Error: The project, grid or scheduler is unusable, or `out` holds anything but this sweep.
     """
     from apstudio.analysis.sweep.plan import make_plan
     from apstudio.analysis.sweep.run import Sweep
 
     design = project if isinstance(project, Project) else load(project)
-    made = Sweep(make_plan(design, procedure, grid or {}, seeds), out)
+    result = Sweep(make_plan(design, procedure, grid or {}, seeds), out)
     if run:
-        made.run(scheduler, workers, progress)
-    return made
+        result.run(scheduler, workers, progress)
+    return result

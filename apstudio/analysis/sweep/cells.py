@@ -1,4 +1,4 @@
-"""Values as the cells of a CSV file, in a form that reads back as the same value."""
+"""Encodes values as CSV cells that decode to the same values."""
 
 import json
 import re
@@ -6,18 +6,18 @@ from typing import Any
 
 from apstudio.formats.cells.results import name_of
 
-# What a spreadsheet would run or take for a number or a date, and what `value_in` would take for JSON.
-_NOT_PLAINLY_TEXT = re.compile(
+# Matches text that a spreadsheet would take for a formula, number or date, or `decode_cell` for JSON.
+_AMBIGUOUS_TEXT = re.compile(
     r"""\s*+(?:[-=+@'\[{].*|[\d\s.,:/%-]*+(?:e[-+]?\d++\s*+)?|(?:true|false|nan|inf|infinity)\s*+)""",
     re.IGNORECASE | re.DOTALL,
 )
 
 
 def cell_of(value: Any) -> str:
-    """An apostrophe marks text that could be taken for something else."""
+    """Return a value as a cell. Text that could be taken for something else gets a leading apostrophe."""
     if value is None:
         return ""
-    is_marked = isinstance(value, str) and _NOT_PLAINLY_TEXT.fullmatch(value)
+    is_marked = isinstance(value, str) and _AMBIGUOUS_TEXT.fullmatch(value)
     # A lone surrogate cannot be written as UTF-8.
     return ("'" + value if is_marked else name_of(value)).encode(errors="backslashreplace").decode()
 
@@ -25,4 +25,4 @@ def cell_of(value: Any) -> str:
 def value_in(cell: str) -> Any:
     if cell.startswith("'"):
         return cell[1:]
-    return json.loads(cell) if _NOT_PLAINLY_TEXT.fullmatch(cell) else cell
+    return json.loads(cell) if _AMBIGUOUS_TEXT.fullmatch(cell) else cell

@@ -1,4 +1,4 @@
-"""A sweep on the workers of a dask.distributed scheduler."""
+"""Runs a sweep on the workers of a dask.distributed scheduler."""
 
 import json
 import pickle
@@ -17,12 +17,12 @@ from apstudio.i18n import _
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 1
-_POINTS_A_THREAD = 2
+_POINTS_PER_THREAD = 2
 
 
 def run_on_cluster(plan: Plan, points: Sequence[int], address: str) -> Generator[News, None, None]:
-    """Closing the generator calls off the points that are out."""
-    dask = _distributed()
+    """Run the points on a cluster and yield events. Closing the generator cancels unfinished points."""
+    dask = _import_distributed()
     yield _("Connecting to the scheduler.")
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -30,11 +30,11 @@ def run_on_cluster(plan: Plan, points: Sequence[int], address: str) -> Generator
         message = _("No dask scheduler answers at “{address}” ({reason}). Give it as tcp://HOST:PORT.")
         raise Error(message.format(address=address, reason=error)) from None
     try:
-        # A task, unlike scattered data, is made again when the worker that held it dies.
-        share = partial(client.submit, bytes, pickle.dumps(plan), pure=False)
-        # A death counts against every point that the worker had, so each of those gets a turn alone.
-        suspects = yield from _share_out(client, share(), points, alone=False)
-        for point in (yield from _share_out(client, share(), suspects, alone=True)):
+        # The plan is sent as a task: unlike scattered data, it is recomputed if its worker dies.
+        submit_plan = partial(client.submit, bytes, pickle.dumps(plan), pure=False)
+        # A worker's death counts against all the points that it had, so each of those is retried alone.
+        suspects = yield from _submit_points(client, submit_plan(), points, alone=False)
+        for point in (yield from _submit_points(client, submit_plan(), suspects, alone=True)):
             yield point, {ERROR: _("Each worker that ran this point died. It may have run out of memory.")}
     except (OSError, CancelledError, dask.client.ClosedClientError):
         message = _("The scheduler at “{address}” was lost. Start the sweep again to go on.")
@@ -43,7 +43,7 @@ def run_on_cluster(plan: Plan, points: Sequence[int], address: str) -> Generator
         client.close()
 
 
-def _distributed() -> Any:
+def _import_distributed() -> Any:
     try:
         import distributed
     except ImportError:
@@ -51,26 +51,26 @@ def _distributed() -> Any:
     return distributed
 
 
-def _share_out(
-    client: Any, shared: Any, points: Sequence[int], alone: bool
+def _submit_points(
+    client: Any, plan_future: Any, points: Sequence[int], alone: bool
 ) -> Generator[News, None, list[int]]:
-    """Gives the points that the scheduler gave up on because their workers died."""
+    """Submit the points and yield events. Return the points that failed because their workers died."""
 
-    # Local, so that it travels as code. A worker that cannot import a task's function shuts down.
+    # A local function is pickled as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:
 
         return sweep_point(plan, point)
 
-    waiting, out, given_up = deque(points), dict[Any, int](), []
+    waiting, running, killed = deque(points), dict[Any, int](), []
     finished: SimpleQueue[Any] = SimpleQueue()
     threads, recount_at = 0, 0.0
-    while waiting or out:
+    while waiting or running:
         if monotonic() >= recount_at:
             threads, recount_at = sum(client.nthreads().values()), monotonic() + _RECOUNT_SECONDS
-        while waiting and len(out) < (1 if alone else threads * _POINTS_A_THREAD):
+        while waiting and len(running) < (1 if alone else threads * _POINTS_PER_THREAD):
             point = waiting.popleft()
-            future = client.submit(apstudio_sweep, shared, point, pure=False)
-            out[future] = point
+            future = client.submit(apstudio_sweep, plan_future, point, pure=False)
+            running[future] = point
             future.add_done_callback(finished.put)
         try:
             future = finished.get(timeout=TICK_SECONDS)
@@ -80,11 +80,11 @@ def _share_out(
         try:
             answer = future.result(timeout=_RECOUNT_SECONDS)
         except TimeoutError:
-            # Its worker died with the answer, and it is being run again.
+            # The worker died holding the result, and the scheduler is running the point again.
             finished.put(future)
             yield ""
-        except _distributed().KilledWorker:
-            given_up.append(out.pop(future))
+        except _import_distributed().KilledWorker:
+            killed.append(running.pop(future))
         except (OSError, CancelledError):
             raise
         except Exception as error:
@@ -94,15 +94,15 @@ def _share_out(
             )
             raise Error(message.format(reason=str(error).partition("\n")[0])) from None
         else:
-            yield out.pop(future), json.loads(answer)
-    return given_up
+            yield running.pop(future), json.loads(answer)
+    return killed
 
 
 def sweep_point(plan: bytes, point: int) -> str:
-    """Runs on a worker. Dask cannot stop a task, so this one watches for being called off."""
-    worker = _distributed().get_worker()
+    """Run one point on a worker. Dask cannot stop a running task, so this polls for cancellation."""
+    worker = _import_distributed().get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return run_point(_unpickled(plan), point, lambda: task.state != "cancelled")
+    return run_point(_load_plan(plan), point, lambda: task.state != "cancelled")
 
 
-_unpickled = lru_cache(maxsize=2)(pickle.loads)
+_load_plan = lru_cache(maxsize=2)(pickle.loads)

@@ -1,7 +1,7 @@
-"""A sweep's CSV file, which is also all that resuming needs.
+"""A sweep's CSV file, from which an interrupted sweep is also resumed.
 
-Each row ends in a check: the plan's fingerprint and a sum of the row's cells. So a file is taken up, and
-written over, only if this very sweep wrote every row of it.
+Each row ends in the plan's fingerprint and a checksum of its cells. A file is resumed or overwritten only if
+these show that this same sweep wrote every row.
 """
 
 import csv
@@ -21,11 +21,11 @@ from apstudio.errors import FileError
 from apstudio.formats.files import file_error, reading, unwritable, write_file
 from apstudio.i18n import _
 
-_LONGEST_CELL = 2**31 - 1
+_MAX_CELL_LENGTH = 2**31 - 1
 
 
 def columns_of(plan: Plan, outcomes: Mapping[int, Outcome]) -> list[str]:
-    """In an order that does not depend on which point finished first."""
+    """Return the column names, in an order that does not depend on which point finished first."""
     names = dict.fromkeys(name for point in sorted(outcomes) for name in outcomes[point])
     results = (name for name in names if name not in OWN_COLUMNS)
     own = (CLOCKS, WARNING, ERROR) if WARNING in names else (CLOCKS, ERROR)
@@ -34,9 +34,9 @@ def columns_of(plan: Plan, outcomes: Mapping[int, Outcome]) -> list[str]:
 
 def csv_lines(plan: Plan, outcomes: Mapping[int, Outcome]) -> Iterator[str]:
     columns = columns_of(plan, outcomes)
-    yield _line([*map(cell_of, columns), CHECK])
+    yield _format_line([*map(cell_of, columns), CHECK])
     for point in sorted(outcomes):
-        yield _row(plan, columns, point, outcomes[point])
+        yield _format_row(plan, columns, point, outcomes[point])
 
 
 def write_csv(path: Path, plan: Plan, outcomes: Mapping[int, Outcome]) -> None:
@@ -49,42 +49,42 @@ def write_csv(path: Path, plan: Plan, outcomes: Mapping[int, Outcome]) -> None:
 
 
 class SweepFile:
-    """Rows are added as they finish, and put in the grid's order at the end."""
+    """The output file of a running sweep. Rows are appended as they finish, and sorted at the end."""
 
     def __init__(self, path: Path, plan: Plan) -> None:
         self.path = path
         self._plan = plan
         self._columns: list[str] = []
-        self._as_left: tuple[int, int] | None = None
+        self._last_stamp: tuple[int, int] | None = None
 
-    def take_up(self) -> dict[int, Outcome]:
-        """The rows that it holds. A file that is anything else is refused."""
-        with _writing(self.path):
-            self._as_left = self._stamp()
-            if self._as_left is None:
+    def read_outcomes(self) -> dict[int, Outcome]:
+        """Return the outcomes already in the file. Raise `FileError` if this sweep did not write it."""
+        with _convert_os_errors(self.path):
+            self._last_stamp = self._stamp()
+            if self._last_stamp is None:
                 return {}
             if not self.path.is_file():
-                raise self._refusal(_("This is not a plain file."))
-        csv.field_size_limit(_LONGEST_CELL)
+                raise self._error(_("This is not a plain file."))
+        csv.field_size_limit(_MAX_CELL_LENGTH)
         with reading(self.path) as file, io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:
             try:
-                return dict(self._rows(csv.reader(text)))
+                return dict(self._read_rows(csv.reader(text)))
             except (csv.Error, ValueError, KeyError):
-                raise self._refusal(_("This file is not as a sweep wrote it.")) from None
+                raise self._error(_("This file is not as a sweep wrote it.")) from None
 
     def add(self, point: int, outcomes: Mapping[int, Outcome]) -> None:
         if not outcomes[point].keys() <= set(self._columns):
             self.rewrite(outcomes)
             return
-        with self._untouched(), self.path.open("ab") as file:
-            file.write(_row(self._plan, self._columns, point, outcomes[point]).encode())
+        with self._guard_against_changes(), self.path.open("ab") as file:
+            file.write(_format_row(self._plan, self._columns, point, outcomes[point]).encode())
 
     def rewrite(self, outcomes: Mapping[int, Outcome]) -> None:
-        with self._untouched():
+        with self._guard_against_changes():
             write_csv(self.path, self._plan, outcomes)
             self._columns = columns_of(self._plan, outcomes)
 
-    def _rows(self, reader: Iterator[list[str]]) -> Iterator[tuple[int, Outcome]]:
+    def _read_rows(self, reader: Iterator[list[str]]) -> Iterator[tuple[int, Outcome]]:
         header, axes = next(reader, None), self._plan.axes
         if header is None:
             return
@@ -94,23 +94,23 @@ class SweepFile:
         places = [{cell_of(value): place for place, value in enumerate(axis.values)} for axis in axes]
         rows = filter(any, reader)
         for row in rows:
-            if self._is_cut_short(row, len(header), places) and next(rows, None) is None:
+            if self._is_truncated(row, len(header), places) and next(rows, None) is None:
                 return
             cells = dict(zip(columns, row[:-1], strict=True))
             if not row[-1].startswith(self._plan.fingerprint):
-                raise self._refusal(_("This file holds a sweep of another project, procedure or grid."))
-            if row[-1] != _check(self._plan, cells):
+                raise self._error(_("This file holds a sweep of another project, procedure or grid."))
+            if row[-1] != _checksum(self._plan, cells):
                 raise ValueError
             point = 0
             for axis, place in zip(axes, places, strict=True):
                 point = point * len(axis.values) + place[cells.pop(axis.column)]
             yield point, {name: value_in(cell) for name, cell in cells.items() if cell}
 
-    def _is_cut_short(self, row: list[str], width: int, places: list[dict[str, int]]) -> bool:
-        """Whether it is the beginning of a row of this sweep, as a crash can leave at the file's end."""
+    def _is_truncated(self, row: list[str], width: int, places: list[dict[str, int]]) -> bool:
+        """Return whether the row is a truncated row of this sweep, as a crash can leave at the end."""
         fingerprint = self._plan.fingerprint
         if len(row) >= width:
-            is_short = len(row) == width and len(row[-1]) < len(_check(self._plan, {}))
+            is_short = len(row) == width and len(row[-1]) < len(_checksum(self._plan, {}))
             if not (is_short and fingerprint.startswith(row[-1][: len(fingerprint)])):
                 return False
         for cell, known in zip(row, places, strict=False):
@@ -121,44 +121,44 @@ class SweepFile:
             return file.read() != b"\n"
 
     @contextmanager
-    def _untouched(self) -> Iterator[None]:
-        with _writing(self.path):
-            if self._stamp() != self._as_left:
-                raise self._refusal(_("Something else has changed this file during the sweep."))
+    def _guard_against_changes(self) -> Iterator[None]:
+        with _convert_os_errors(self.path):
+            if self._stamp() != self._last_stamp:
+                raise self._error(_("Something else has changed this file during the sweep."))
             try:
                 yield
             finally:
-                self._as_left = self._stamp()
+                self._last_stamp = self._stamp()
 
     def _stamp(self) -> tuple[int, int] | None:
         status = self.path.stat() if self.path.exists() else None
         return (status.st_size, status.st_mtime_ns) if status else None
 
-    def _refusal(self, reason: str) -> FileError:
+    def _error(self, reason: str) -> FileError:
         return file_error(
             self.path, reason + " " + _("It is left alone. Choose another name, or move it away.")
         )
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def _convert_os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise unwritable(path, error) from error
 
 
-def _row(plan: Plan, columns: list[str], point: int, outcome: Outcome) -> str:
+def _format_row(plan: Plan, columns: list[str], point: int, outcome: Outcome) -> str:
     cells = {name: cell_of(value) for name, value in (plan.values(point) | outcome).items()}
-    return _line([*(cells.get(name, "") for name in columns), _check(plan, cells)])
+    return _format_line([*(cells.get(name, "") for name in columns), _checksum(plan, cells)])
 
 
-def _check(plan: Plan, cells: Mapping[str, str]) -> str:
+def _checksum(plan: Plan, cells: Mapping[str, str]) -> str:
     filled = sorted((cell_of(name), cell) for name, cell in cells.items() if cell)
     return f"{plan.fingerprint}-{zlib.crc32(json.dumps(filled).encode()):08x}"
 
 
-def _line(cells: Iterable[str]) -> str:
+def _format_line(cells: Iterable[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue()

@@ -1,4 +1,4 @@
-"""Reading the values that one name takes: `4096,16384`, `100:2000:100`, or both."""
+"""Parses the values of one sweep parameter: a list (`4096,16384`), a range (`100:2000:100`) or both."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -17,11 +17,11 @@ _TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){}
 
 
 def read_values(name: str, text: str, read_one: Callable[[str], Any]) -> list[Any]:
-    """`read_one` gives the value of an item that is not a range."""
+    """Expand a list of items and ranges into values. `read_one` parses an item that is not a range."""
     values: list[Any] = []
-    for item in map(str.strip, _items(text)):
+    for item in map(str.strip, _split_items(text)):
         if bounds := _RANGE.fullmatch(item):
-            values += _range(name, item, bounds[1], bounds[2], bounds[3] or "1")
+            values += _expand_range(name, item, bounds[1], bounds[2], bounds[3] or "1")
         elif not item or _MEANT_AS_RANGE.fullmatch(item):
             message = _(
                 "The values of “{name}” cannot be read: {text}. "
@@ -40,8 +40,8 @@ def check_size(points: int) -> None:
         raise Error(message.format(most=MAX_POINTS))
 
 
-def _items(text: str) -> Iterator[str]:
-    """The parts between the commas that are outside brackets and quotes."""
+def _split_items(text: str) -> Iterator[str]:
+    """Split the text at the commas that are outside brackets and quotes."""
     depth = start = 0
     for token in _TOKEN.finditer(text):
         depth += (token[0] in "[({") - (token[0] in "])}")
@@ -51,8 +51,8 @@ def _items(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _range(name: str, item: str, *bounds: str) -> list[float]:
-    """Counted exactly, so that 0.1:0.3:0.1 ends at 0.3."""
+def _expand_range(name: str, item: str, *bounds: str) -> list[float]:
+    """Expand a range with exact fractions, so that 0.1:0.3:0.1 ends at 0.3."""
     first, last, step = map(Fraction, bounds)
     if not step or (last - first) / step < 0:
         message = _("The range {text} of “{name}” never reaches its end. Write it as FIRST:LAST:STEP.")

@@ -1,4 +1,4 @@
-"""A sweep on this computer's cores.
+"""Runs a sweep on this computer's cores.
 
 The workers are new interpreters that read from a pipe. Those of `multiprocessing` would import the user's
 script again, and its pools cannot tell which point a dead process had.
@@ -27,66 +27,66 @@ from apstudio.runtime.compiling import compilers, is_compiled
 
 _PROCESS_BYTES = 250 * 10**6
 _ATTEMPTS = 2
-# Ctrl+C reaches every process of a terminal, and it is for the sweep to act on.
-_START = (
+# Workers ignore Ctrl+C, which reaches every process of a terminal, because the parent handles it.
+_WORKER_SCRIPT = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[2:]; "
     "from apstudio.analysis.sweep.local import serve; serve(int(sys.argv[1]))"
 )
 
 
 def run_locally(plan: Plan, points: Sequence[int], workers: int | None) -> Generator[News, None, None]:
-    """Closing the generator ends the processes."""
+    """Run the points in worker processes and yield events. Closing the generator kills the processes."""
     if not is_compiled():
         yield from _compile()
     waiting = deque(points)
     finished: SimpleQueue[News | OSError] = SimpleQueue()
-    crew = [
+    threads = [
         _Worker(plan, waiting, finished) for _n in range(min(workers or usual_workers(plan), len(points)))
     ]
     try:
-        for worker in crew:
+        for worker in threads:
             worker.start()
-        while any(worker.is_alive() for worker in crew) or not finished.empty():
+        while any(worker.is_alive() for worker in threads) or not finished.empty():
             try:
-                news = finished.get(timeout=TICK_SECONDS)
+                event = finished.get(timeout=TICK_SECONDS)
             except Empty:
-                news = ""
-            if isinstance(news, OSError):
-                raise Error(_("A process cannot be started ({reason}).").format(reason=news.strerror))
-            yield news
+                event = ""
+            if isinstance(event, OSError):
+                raise Error(_("A process cannot be started ({reason}).").format(reason=event.strerror))
+            yield event
     finally:
-        for worker in crew:
+        for worker in threads:
             worker.dismiss()
 
 
 def usual_workers(plan: Plan) -> int:
-    """One a core, or as many as fit in the free memory."""
+    """Return one worker for each core, or fewer if that many would not fit in the free memory."""
     fitting = psutil.virtual_memory().available // (plan.synapse_bytes + _PROCESS_BYTES)
     return max(1, min(os.cpu_count() or 1, fitting))
 
 
 def _compile() -> Generator[News, None, None]:
-    """Once, rather than in every worker at the same time."""
-    with compilers() as at_work:
-        while at_work():
+    """Compile the kernels once, so that the workers do not all compile them at the same time."""
+    with compilers() as is_compiling:
+        while is_compiling():
             yield _("Compiling the clock for this computer.")
             time.sleep(TICK_SECONDS)
 
 
 class _Worker(threading.Thread):
-    """Feeds points to one process, and starts another if that dies."""
+    """A thread that sends points to one worker process, and restarts the process if it dies."""
 
     def __init__(self, plan: Plan, waiting: deque[int], finished: SimpleQueue[News | OSError]) -> None:
         super().__init__(name="apstudio sweep worker", daemon=True)
         self._plan, self._waiting, self._finished = plan, waiting, finished
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        self._dismissed = False
+        self._stopped = False
 
     def run(self) -> None:
         try:
             with suppress(IndexError):
-                while not self._dismissed:
+                while not self._stopped:
                     point = self._waiting.popleft()
                     self._finished.put((point, self._outcome(point)))
         except OSError as error:
@@ -96,7 +96,7 @@ class _Worker(threading.Thread):
 
     def dismiss(self) -> None:
         with self._lock:
-            self._dismissed = True
+            self._stopped = True
             if process := self._process:
                 process.kill()
         if self.is_alive():
@@ -105,29 +105,29 @@ class _Worker(threading.Thread):
     def _outcome(self, point: int) -> Outcome:
         status = None
         for _attempt in range(_ATTEMPTS):
-            if (answer := self._ask(point)).endswith(b"\n"):
+            if (answer := self._request(point)).endswith(b"\n"):
                 outcome: Outcome = json.loads(answer)
                 return outcome
             status = self._end_process()
         message = _("The process that ran this point died (status {status}). It may have run out of memory.")
         return {ERROR: message.format(status=status)}
 
-    def _ask(self, point: int) -> bytes:
+    def _request(self, point: int) -> bytes:
         request = b"%d\n" % point
         with self._lock:
-            if self._dismissed:
+            if self._stopped:
                 return b""
             if self._process is None:
-                command = [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)]
+                command = [sys.executable, "-P", "-c", _WORKER_SCRIPT, str(os.getpid()), *map(str, sys.path)]
                 self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
                 request = pickle.dumps(self._plan) + request
-        to_it, from_it = self._process.stdin, self._process.stdout
-        assert to_it
-        assert from_it
+        stdin, stdout = self._process.stdin, self._process.stdout
+        assert stdin
+        assert stdout
         with suppress(OSError):
-            to_it.write(request)
-            to_it.flush()
-        return from_it.readline()
+            stdin.write(request)
+            stdin.flush()
+        return stdout.readline()
 
     def _end_process(self) -> int | None:
         process, self._process = self._process, None
@@ -139,13 +139,13 @@ class _Worker(threading.Thread):
 
 
 def serve(parent: int) -> None:
-    """A worker's whole life: it reads the plan, and then answers each point's number with a line."""
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    """Run a worker process: read the plan from stdin, then answer each point's number with a JSON line."""
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     answers, sys.stdout = sys.stdout, sys.stderr
     plan = pickle.load(sys.stdin.buffer)
     import apstudio.runtime.engine  # noqa: F401
 
-    # Or each collection would go through all of numba.
+    # Without this, every garbage collection would scan all of numba's objects.
     gc.freeze()
     for line in sys.stdin.buffer:
         try:
@@ -154,8 +154,8 @@ def serve(parent: int) -> None:
             os._exit(1)
 
 
-def _die_with(parent: int) -> None:
-    """A point may never end, and a sweep that is killed cannot end its workers."""
+def _exit_with_parent(parent: int) -> None:
+    """Exit when the parent process ends, since a parent that is killed cannot stop its workers."""
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
     os._exit(1)

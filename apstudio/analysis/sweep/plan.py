@@ -1,4 +1,4 @@
-"""What a sweep is to run: a project, a procedure and a checked grid of numbered points."""
+"""The plan of a sweep: a project, a procedure and a validated grid of numbered points."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ from apstudio.program.validation import validate
 
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
 CLOCKS, WARNING, ERROR, CHECK = OWN_COLUMNS = ("clocks", "warning", "error", "check")
-_UNSEEN_BY_A_RUN = ("title", "description", "watches", "notes", "groups", "at", "label")
+_COSMETIC_KEYS = ("title", "description", "watches", "notes", "groups", "at", "label")
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Axis:
     values: tuple[Any, ...]
     is_setting: bool
     column: str
-    """Its name, unless another column has that."""
+    """The name of the CSV column. It is `name`, with a prefix if another column has that name."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """It is all that a worker needs. The last axis, which changes fastest, is the project's seed."""
+    """Everything that a worker needs to run a point. The last axis is the seed, and changes fastest."""
 
     project_text: str
     procedure: str
@@ -50,7 +50,6 @@ class Plan:
         return math.prod(len(axis.values) for axis in self.axes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Without what is cached."""
         return Plan, (self.project_text, self.procedure, self.axes)
 
     @cached_property
@@ -59,10 +58,10 @@ class Plan:
 
     @cached_property
     def fingerprint(self) -> str:
-        """It differs for plans whose results could. Moving a node or rewording a label leaves it alone."""
+        """A hash of everything that can affect the results. Positions, labels and notes are left out."""
         document = tomli.loads(self.project_text)
         for part in (document, *document.get("nodes", {}).values()):
-            for key in _UNSEEN_BY_A_RUN:
+            for key in _COSMETIC_KEYS:
                 part.pop(key, None)
         grid = [
             (axis.column, [(type(value).__name__, cell_of(value)) for value in axis.values])
@@ -71,7 +70,7 @@ class Plan:
         return hashlib.sha256(json.dumps([document, self.procedure, grid]).encode()).hexdigest()[:16]
 
     def values(self, point: int) -> dict[str, Any]:
-        """By column."""
+        """Return the point's settings and arguments by column name."""
         values = []
         for axis in reversed(self.axes):
             point, position = divmod(point, len(axis.values))
@@ -79,14 +78,14 @@ class Plan:
         return dict(reversed(values))
 
     def call(self, point: int) -> tuple[Project, dict[str, Any]]:
-        """The project with the point's settings, and the procedure's arguments."""
+        """Return a copy of the project with the point's settings, and the procedure's arguments."""
         values, project = self.values(point), self.project.copy()
         project.configure(**{axis.name: values[axis.column] for axis in self.axes if axis.is_setting})
         return project, {axis.name: values[axis.column] for axis in self.axes if not axis.is_setting}
 
     @cached_property
     def synapse_bytes(self) -> int:
-        """The most that a point can need."""
+        """The most memory that the synapses of any one point can need."""
         sizes = (axis.values for axis in self.axes if axis.is_setting and axis.name == "neurons")
         neurons: int = max(next(sizes, [self.project.neurons]))
         bits = sum(synapse_bits(node) for node in self.project.nodes if node.kind is ASSOCIATIVE)
@@ -94,9 +93,9 @@ class Plan:
 
 
 def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> Plan:
-    """Refuses all that is sure to fail before anything runs."""
+    """Validate the project and the grid and return a plan. Raise `Error` for what is sure to fail."""
     called = find_procedure(project, procedure)
-    axes = {name: _axis(name, given, called) for name, given in grid.items()}
+    axes = {name: _create_axis(name, given, called) for name, given in grid.items()}
     for name in called.required:
         if name not in axes:
             message = _("“{procedure}” needs a value for “{name}”.")
@@ -104,12 +103,12 @@ def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: 
     chosen = axes.pop("seed").values if "seed" in axes and axes["seed"].is_setting else (project.seed,)
     column = "project.seed" if "seed" in axes else "seed"
     plan = Plan(
-        dumps(project), procedure, (*axes.values(), Axis("seed", _seeds(chosen, seeds), True, column))
+        dumps(project), procedure, (*axes.values(), Axis("seed", _expand_seeds(chosen, seeds), True, column))
     )
     # Not `len(plan)`, which would overflow on a huge grid.
     check_size(math.prod(len(axis.values) for axis in plan.axes))
     if errors := _errors(project):
-        # The grid's own sizes may mend what is wrong at the project's.
+        # The sizes in the grid may fix errors that the project has at its own sizes.
         with suppress(ModelError):
             errors = _errors(plan.call(0)[0])
     if errors:
@@ -121,7 +120,7 @@ def _errors(project: Project) -> list[str]:
     return [f"{each.place}: {each.message}" for each in validate(project) if each.severity == "error"]
 
 
-def _axis(name: str, given: Any, called: Procedure) -> Axis:
+def _create_axis(name: str, given: Any, called: Procedure) -> Axis:
     is_setting = name not in called.parameters
     if is_setting and name not in SWEPT_SETTINGS:
         known = [*called.parameters, *SWEPT_SETTINGS]
@@ -147,7 +146,7 @@ def _axis(name: str, given: Any, called: Procedure) -> Axis:
     )
 
 
-def _seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
+def _expand_seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
     count = Integer("seeds", "", "", default=1, lowest=1, highest=MAX_POINTS).accept(count)
     if count == 1:
         return chosen

@@ -14,41 +14,41 @@ from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation
 
 Outcome: TypeAlias = dict[str, Any]
-"""The cells of a row that come from the run, by column."""
+"""The cells of a row that come from the run, by column name."""
 News: TypeAlias = tuple[int, Outcome] | str
-"""A finished point, or what is being waited for, which is empty while points are running."""
+"""A finished point with its outcome, or a status text, which is empty while points are running."""
 TICK_SECONDS = 0.1
-"""The longest wait for news, so that a sweep can be stopped promptly."""
+"""The longest time between events, so that a sweep can be stopped promptly."""
 
 _HISTORY_BYTES = 16 * 2**20
-_WORTH_COLLECTING = 8 * 2**20
-_STRETCH_SECONDS = 0.5
+_COLLECT_ABOVE_BYTES = 8 * 2**20
+_POLL_SECONDS = 0.5
 
 
 def run_point(plan: Plan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
-    """The outcome as one line of JSON."""
+    """Run one point and return its outcome, or its error, as one line of JSON."""
     try:
-        return json.dumps(_outcome(plan, point, is_wanted))
+        return json.dumps(_simulate(plan, point, is_wanted))
     except Error as error:
         return json.dumps({ERROR: str(error)})
     except MemoryError:
         return json.dumps({ERROR: _("There is not enough memory for this point.")})
     except Exception as error:
-        # Even a fault of the product's must cost no more than its own row.
+        # Even a bug in apstudio must fail only this row, not the whole sweep.
         return json.dumps({ERROR: f"{type(error).__name__}: {error}"})
     finally:
-        # A run is a cycle of objects, so its synapses would stay while the next point makes its own.
-        if plan.synapse_bytes > _WORTH_COLLECTING:
+        # A simulation has reference cycles, so its synapses would stay allocated during the next point.
+        if plan.synapse_bytes > _COLLECT_ABOVE_BYTES:
             gc.collect()
 
 
-def _outcome(plan: Plan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
+def _simulate(plan: Plan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
     project, arguments = plan.call(point)
     if problems := structure_errors(project):
         raise Error(str(problems[0]))
     run = Simulation(project, on_print=None, on_warning=None, history_bytes=_HISTORY_BYTES)
     run.start(plan.procedure, (), arguments)
-    while not run.proceed(deadline=perf_counter() + _STRETCH_SECONDS):
+    while not run.proceed(deadline=perf_counter() + _POLL_SECONDS):
         if not is_wanted():
             raise Error(_("The sweep was stopped."))
     result = plain(run.result)

@@ -1,4 +1,4 @@
-"""How far a sweep has got, in words."""
+"""The progress of a sweep, and its display on stderr."""
 
 import sys
 from contextlib import suppress
@@ -15,7 +15,6 @@ class Progress(NamedTuple):
     total: int
     seconds_left: float | None = None
     note: str = ""
-    """What the sweep is waiting for."""
 
     def __str__(self) -> str:
         parts = [_("Points done: {done:,} of {total:,}.").format(done=self.done, total=self.total)]
@@ -29,7 +28,7 @@ class Progress(NamedTuple):
 
 
 class ProgressLine:
-    """On stderr: one line that changes in a terminal, and a line now and then in a log."""
+    """Shows progress on stderr: as one changing line in a terminal, or as occasional lines in a log."""
 
     def __init__(self) -> None:
         self._in_place = bool(sys.stderr and sys.stderr.isatty())

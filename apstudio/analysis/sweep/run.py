@@ -1,4 +1,4 @@
-"""A sweep under way, with the rows that it has so far."""
+"""The `Sweep` class, which runs a plan and collects its rows."""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -23,12 +23,12 @@ _WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
 
 
 class Sweep:
-    """With `out`, it starts from the rows that this same sweep left in that file."""
+    """A sweep and its results so far. With `out`, it resumes from the rows already in that file."""
 
     def __init__(self, plan: Plan, out: AnyPath | None = None) -> None:
         self.plan = plan
         self._file = None if out is None else SweepFile(Path(out), plan)
-        self.outcomes: dict[int, Outcome] = self._file.take_up() if self._file else {}
+        self.outcomes: dict[int, Outcome] = self._file.read_outcomes() if self._file else {}
         self._names = {name for outcome in self.outcomes.values() for name in outcome}
         self._failed = {point for point, outcome in self.outcomes.items() if ERROR in outcome}
 
@@ -41,7 +41,7 @@ class Sweep:
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """The finished points in the grid's order, each with every column; None is an empty cell."""
+        """The finished points in the grid's order, as dicts with every column. An empty cell is None."""
         empty = dict.fromkeys(self.columns)
         return [empty | self.plan.values(point) | self.outcomes[point] for point in sorted(self.outcomes)]
 
@@ -51,7 +51,7 @@ class Sweep:
 
     @property
     def first_failure(self) -> dict[str, Any] | None:
-        """Another thread may ask for this, and for `progress`, while the sweep runs."""
+        """The first failed row, or None. Like `progress`, it is safe to read from another thread."""
         point = min(self._failed.copy(), default=-1)
         outcome = self.outcomes.get(point)
         return self.plan.values(point) | outcome if outcome else None
@@ -61,7 +61,11 @@ class Sweep:
         return Progress(len(self.outcomes), len(self._failed), len(self.plan))
 
     def means(self, column: str = "result") -> list[Mean]:
-        """The mean and the spread over the seeds, at each place of the grid."""
+        """Return the mean and standard deviation of a column over the seeds, for each grid combination.
+
+        Raises:
+            Error: The results have no such column.
+        """
         if column not in self._names:
             message = _("The results have no column “{name}”.").format(name=column)
             raise Error(message + suggestion(column, self._names))
@@ -73,7 +77,7 @@ class Sweep:
         workers: int | None = None,
         progress: bool | Callable[[Progress], object] = True,
     ) -> None:
-        """Run the points that are missing or failed."""
+        """Run the points that are missing or failed. The arguments and errors are those of `sweep`."""
         steps = self.steps(scheduler, workers)
         line = ProgressLine() if progress is True else None
         show = line.show if line else progress
@@ -89,7 +93,7 @@ class Sweep:
     def steps(
         self, scheduler: str | None = None, workers: int | None = None
     ) -> Generator[Progress, None, None]:
-        """As `run`, with a step for each row and several a second between. Closing it stops the sweep."""
+        """Run like `run`, yielding progress several times a second. Close the generator to stop."""
         # Given no address, dask would start a cluster of its own.
         if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
             raise Error(_("Give the scheduler's address as tcp://HOST:PORT."))
@@ -97,14 +101,14 @@ class Sweep:
             raise Error(_("A scheduler has workers of its own. Leave out the number of workers."))
         workers = None if workers is None else _WORKERS.accept(workers)
         points = [p for p in range(len(self.plan)) if p not in self.outcomes or p in self._failed]
-        # Seed by seed, so that the whole grid is covered early and the time left can be told.
+        # Run seed by seed, so that the whole grid is covered early and the time left can be estimated.
         seeds = len(self.plan.axes[-1].values)
         points.sort(key=lambda point: point % seeds)
         if scheduler:
-            return self._follow(run_on_cluster(self.plan, points, scheduler.strip()), len(points))
-        return self._follow(run_locally(self.plan, points, workers), len(points))
+            return self._collect(run_on_cluster(self.plan, points, scheduler.strip()), len(points))
+        return self._collect(run_locally(self.plan, points, workers), len(points))
 
-    def _follow(self, source: Generator[News, None, None], count: int) -> Generator[Progress, None, None]:
+    def _collect(self, source: Generator[News, None, None], count: int) -> Generator[Progress, None, None]:
         while self._failed:
             del self.outcomes[self._failed.pop()]
         self._save()
@@ -114,13 +118,13 @@ class Sweep:
         finished, first_at, left = 0, 0.0, None
         try:
             with closing(source):
-                for news in source:
-                    note = news if isinstance(news, str) else ""
-                    if not isinstance(news, str):
-                        self._add(*news)
+                for event in source:
+                    note = event if isinstance(event, str) else ""
+                    if not isinstance(event, str):
+                        self._add(*event)
                         finished, first_at = finished + 1, first_at or monotonic()
                     if finished > 2:
-                        # Timed from the first row, since the workers take a while to start.
+                        # Time is measured from the first row, since the workers take a while to start.
                         left = (monotonic() - first_at) / (finished - 1) * (count - finished)
                     yield self.progress._replace(seconds_left=left, note=note)
         finally:

@@ -1,4 +1,4 @@
-"""A sweep's results in short: means, spread and failures."""
+"""Summaries of a sweep's results: means, standard deviations and descriptions of failures."""
 
 import math
 import sys
@@ -13,7 +13,6 @@ from apstudio.formats.cells.results import name_of
 
 class Mean(NamedTuple):
     at: dict[str, Any]
-    """The settings and arguments, by column."""
     mean: float
     spread: float
     """The sample's standard deviation, or 0 for a single run."""
@@ -21,12 +20,12 @@ class Mean(NamedTuple):
 
 
 def is_number(value: object) -> bool:
-    """True and False count as 1 and 0, so their mean is a share."""
+    """Return whether the value is a finite number. Booleans count, so that their mean is a fraction."""
     return isinstance(value, int | float) and abs(value) <= sys.float_info.max
 
 
 def means(plan: Plan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean]:
-    """Over the seeds, in the grid's order. Rows without a finite number in the column are left out."""
+    """Average a column over the seeds, in the grid's order. Rows without a finite number are skipped."""
     seeds = plan.axes[-1]
     samples: defaultdict[int, list[float]] = defaultdict(list)
     for point in sorted(outcomes):

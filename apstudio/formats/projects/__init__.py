@@ -1,1 +1,1 @@
-"""A project and its learned state on disk, and the copies that outlive a crash."""
+"""Saving and loading of projects and their learned state, and recovery copies for crashes."""

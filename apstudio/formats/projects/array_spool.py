@@ -1,4 +1,4 @@
-"""Many arrays that grow side by side, kept on disk until they become one NPZ file."""
+"""Builds an NPZ file from arrays that grow row by row, buffering them on disk."""
 
 from collections.abc import Mapping
 from typing import IO, Any, BinaryIO
@@ -12,14 +12,14 @@ _MAX_BYTES_WAITING = 16 * 2**20
 
 
 class Growing:
-    """Each row of the spool adds to it the items that were last set."""
+    """An array to which each `ArraySpool.next_row` appends the items that were last set."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width
         self.items = b""
-        self.waiting = bytearray()
+        self.buffer = bytearray()
         self.blocks: list[tuple[int, int]] = []
-        """Where each spilled part starts in the scratch file, and its length."""
+        """The offset and length of each part that was moved to the scratch file."""
 
     def set(self, items: Any) -> None:
         self.items = np.asarray(items, self.dtype).tobytes()
@@ -29,19 +29,19 @@ class ArraySpool:
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
         self._arrays: dict[str, Growing] = {}
-        self._rows = self._waiting = 0
+        self._rows = self._buffered_bytes = 0
 
     def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> Growing:
-        """A table of that many columns or, with no width, a flat array."""
+        """Create an array with `width` columns, or a flat array if `width` is None."""
         self._arrays[name] = Growing(dtype, width)
         return self._arrays[name]
 
     def next_row(self) -> None:
         self._rows += 1
         for array in self._arrays.values():
-            array.waiting += array.items
-            self._waiting += len(array.items)
-        if self._waiting > _MAX_BYTES_WAITING:
+            array.buffer += array.items
+            self._buffered_bytes += len(array.items)
+        if self._buffered_bytes > _MAX_BYTES_WAITING:
             self._spill()
 
     def write(self, file: BinaryIO, others: Mapping[str, NDArray[Any]]) -> None:
@@ -56,9 +56,9 @@ class ArraySpool:
 
     def _spill(self) -> None:
         for array in self._arrays.values():
-            array.blocks.append((self._scratch.tell(), self._scratch.write(array.waiting)))
-            array.waiting.clear()
-        self._waiting = 0
+            array.blocks.append((self._scratch.tell(), self._scratch.write(array.buffer)))
+            array.buffer.clear()
+        self._buffered_bytes = 0
 
     def _copy(self, array: Growing, member: IO[bytes]) -> None:
         items = sum(length for _start, length in array.blocks) // array.dtype.itemsize

@@ -1,4 +1,4 @@
-"""Finding the learning on disk that a save would drop, and telling the user where it is kept."""
+"""Detects learning on disk that a save would overwrite, and describes the backup that keeps it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _MAX_NAMED = 8
 
 
 class OldState(NamedTuple):
-    """A copy of a state file that a save replaced."""
+    """A backup of a state file that a save replaced."""
 
     path: Path
     nodes: list[str]
@@ -34,9 +34,9 @@ class OldState(NamedTuple):
 
 
 def dropped_learning(path: Path, state: RunState) -> list[str] | None:
-    """The nodes that lose learning if `state` replaces this file, or None if the file need not be kept.
+    """Return the IDs of the nodes that lose learning if `state` replaces this file.
 
-    An unreadable file is kept, and gives an empty list.
+    The result is None if the file needs no backup, and an empty list if it is unreadable.
     """
     if not path.is_file():
         return None
@@ -58,7 +58,7 @@ def dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Two runs of one program have unrelated revisions, and yet learn the same."""
+    """Compare learned content, since two runs of one program learn the same under unrelated revisions."""
     if saved.scales and saved.scales != new.scales:
         return False
     names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)

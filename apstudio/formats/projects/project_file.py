@@ -1,4 +1,4 @@
-"""A project as TOML text. An unchanged project gives the same text, and a small edit a small diff."""
+"""Converts a project to and from TOML. The text is stable, so a small edit gives a small diff."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ from apstudio.model.diagram import MAX_LINKS, MAX_NODES, plain_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import kind_named
 from apstudio.model.options import Text, accept_all, check_keys
-from apstudio.model.project import PROGRAM, SETTINGS, Project
+from apstudio.model.project import ALL_SETTINGS, SETTINGS, Project
 from apstudio.model.sheet import Group, Note
 from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
 from apstudio.model.tables import Table
@@ -25,12 +25,12 @@ from apstudio.model.watches import WATCH_OPTIONS, Watch
 
 FORMAT = 1
 
-_SETTINGS = {option.name: option for option in (*SETTINGS, PROGRAM)}
+_SETTINGS = {option.name: option for option in ALL_SETTINGS}
 _FORMAT_LINE = re.compile(r"^format *= *([0-9]{1,9})\b", re.MULTILINE)
 
 
 def dumps(project: Project, comments: bool = True) -> str:
-    """With `comments`, the text has those of the file that the project was loaded from."""
+    """Return the project as TOML, with the comments of its original file unless `comments` is false."""
     # Sizes and seed are always written, so that a file keeps its meaning if the defaults change.
     settings = {
         option.name: getattr(project, option.name)
@@ -40,11 +40,11 @@ def dumps(project: Project, comments: bool = True) -> str:
     blocks = [
         pairs({"format": FORMAT, **settings}),
         pairs({"program": project.program}) if project.program else "",
-        *(_node_text(node) for node in project.nodes),
-        *(_link_text(link, project) for link in project.links),
-        *_sheet_texts(project),
-        *(_watch_text(watch) for watch in project.watches),
-        *(_table_text(name, table) for name, table in sorted(project.tables.items())),
+        *(_format_node(node) for node in project.nodes),
+        *(_format_link(link, project) for link in project.links),
+        *_format_annotations(project),
+        *(_format_watch(watch) for watch in project.watches),
+        *(_format_table(name, table) for name, table in sorted(project.tables.items())),
     ]
     text = "\n".join(filter(None, blocks))
     if comments and project.comments:
@@ -53,14 +53,14 @@ def dumps(project: Project, comments: bool = True) -> str:
 
 
 def _identities(project: Project) -> Identities:
-    """A node keeps its comments when it is renamed, and a link when others are removed."""
+    """Map nodes and links to stable identities, so that their comments survive renames and removals."""
     return {
         **{("nodes", node.id): ("node", node.key) for node in project.nodes},
         **{("links", number): ("link", link.serial) for number, link in enumerate(project.links)},
     }
 
 
-def _node_text(node: Node) -> str:
+def _format_node(node: Node) -> str:
     values: dict[str, Any] = {"kind": node.kind.name}
     if node.key != node.id:
         values["key"] = node.key
@@ -71,14 +71,14 @@ def _node_text(node: Node) -> str:
     return section(f"nodes.{key_text(node.id)}", values | node.plain_options())
 
 
-def _link_text(link: Link, project: Project) -> str:
+def _format_link(link: Link, project: Project) -> str:
     defaults = {option.name: option.default for option in LINK_OPTIONS}
     defaults["open"] = project.node(link.source).kind.links_open
-    unusual = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
-    return "[[links]]\n" + pairs({"from": link.ends[0], "to": link.ends[1], **unusual})
+    non_default = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
+    return "[[links]]\n" + pairs({"from": link.ends[0], "to": link.ends[1], **non_default})
 
 
-def _sheet_texts(project: Project) -> Iterator[str]:
+def _format_annotations(project: Project) -> Iterator[str]:
     own = project.sheet.translated({node.key: node.id for node in project.nodes})
     sheets = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
     for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
@@ -86,42 +86,42 @@ def _sheet_texts(project: Project) -> Iterator[str]:
             yield from (header + pairs(place | values) for values in plain(sheet))
 
 
-def _watch_text(watch: Watch) -> str:
+def _format_watch(watch: Watch) -> str:
     flags = {name: value for name, value in vars(watch).items() if value}
     return "[[watches]]\n" + pairs({"expression": watch.expression, **flags})
 
 
-def _table_text(name: str, table: Table) -> str:
+def _format_table(name: str, table: Table) -> str:
     return section(f"tables.{key_text(name)}", {"columns": table.columns, "rows": table.rows})
 
 
 def loads(text: str, source_name: str) -> Project:
-    """The project in the text. It may break the rules of a structure: that is for validation to say."""
+    """Parse a project from TOML. The structure is not validated, so a project with errors still opens."""
     project, text = Project(), text.removeprefix("\ufeff")
-    with _place(source_name):
+    with _locate_errors(source_name):
         document = _parse(text)
         check_keys(document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables"))
         for name, option in _SETTINGS.items():
             if name in document:
                 project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
-        nodes = _part(document, "nodes", dict, "[nodes.ID]")
-        links = _part(document, "links", list, "[[links]]")
-        # The diagram would refuse them too, but only after seconds of adding the others.
+        nodes = _read_section(document, "nodes", dict, "[nodes.ID]")
+        links = _read_section(document, "links", list, "[[links]]")
+        # The diagram has the same limits, but would reach them only after seconds of adding.
         if len(nodes) > MAX_NODES or len(links) > MAX_LINKS:
             message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
             raise ModelError(message.format(nodes=MAX_NODES, links=MAX_LINKS))
-        tables = _part(document, "tables", dict, "[tables.NAME]")
-        project.set_watches(map(_read_watch, _part(document, "watches", list, "[[watches]]")))
+        tables = _read_section(document, "tables", dict, "[tables.NAME]")
+        project.set_watches(map(_read_watch, _read_section(document, "watches", list, "[[watches]]")))
     for node_id, values in nodes.items():
-        with _place(source_name, f"[nodes.{node_id:.60}]"):
+        with _locate_errors(source_name, f"[nodes.{node_id:.60}]"):
             _read_node(project, node_id, values)
     for number, values in enumerate(links, 1):
-        with _place(source_name, _("[[links]] number {number}").format(number=number)):
+        with _locate_errors(source_name, _("[[links]] number {number}").format(number=number)):
             _read_link(project, values)
-    _read_sheets(project, document, source_name)
+    _read_annotations(project, document, source_name)
     read = {}
     for name, values in tables.items():
-        with _place(source_name, f"[tables.{name:.60}]"):
+        with _locate_errors(source_name, f"[tables.{name:.60}]"):
             read[name] = _read_table(values)
     project.apply(SettingChange("tables", project.tables, read))
     if has_comments(text):
@@ -130,7 +130,7 @@ def loads(text: str, source_name: str) -> Project:
 
 
 @contextmanager
-def _place(source_name: str, place: str = "") -> Iterator[None]:
+def _locate_errors(source_name: str, place: str = "") -> Iterator[None]:
     try:
         yield
     except ModelError as error:
@@ -138,7 +138,7 @@ def _place(source_name: str, place: str = "") -> Iterator[None]:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    # A newer format need not even be TOML that this version can read.
+    # Check the version before parsing, since a newer format may not be TOML that this version can read.
     if (stated := _FORMAT_LINE.search(text.partition("'''")[0].partition('"""')[0])) is not None:
         _check_format(int(stated[1]))
     document = parse(text)
@@ -156,7 +156,7 @@ def _check_format(version: object) -> None:
         raise ModelError(message.format(version=version, known=FORMAT))
 
 
-def _part(document: Mapping[str, Any], name: str, shape: type, header: str) -> Any:
+def _read_section(document: Mapping[str, Any], name: str, shape: type, header: str) -> Any:
     part = document.get(name, shape())
     entries = part.values() if isinstance(part, dict) else part
     if type(part) is not shape or not all(isinstance(entry, dict) for entry in entries):
@@ -177,16 +177,18 @@ def _read_link(project: Project, values: dict[str, Any]) -> None:
     project.apply(LinkChange(None, project.draft_link(values.pop("from"), values.pop("to"), **values)))
 
 
-def _read_sheets(project: Project, document: Mapping[str, Any], source_name: str) -> None:
+def _read_annotations(project: Project, document: Mapping[str, Any], source_name: str) -> None:
     marks: dict[str | None, list[Note | Group]] = defaultdict(list)
     for name in ("groups", "notes"):
-        with _place(source_name):
-            entries = _part(document, name, list, f"[[{name}]]")
+        with _locate_errors(source_name):
+            entries = _read_section(document, name, list, f"[[{name}]]")
         for number, values in enumerate(entries, 1):
-            with _place(source_name, _("[[{name}]] number {number}").format(name=name, number=number)):
+            with _locate_errors(
+                source_name, _("[[{name}]] number {number}").format(name=name, number=number)
+            ):
                 inside = project.node(values["inside"]).id if "inside" in values else None
-                marks[inside].append(_read_mark(project, name, values, len(marks[inside]) + 1))
-    with _place(source_name, "[[groups]]"):
+                marks[inside].append(_read_annotation(project, name, values, len(marks[inside]) + 1))
+    with _locate_errors(source_name, "[[groups]]"):
         for inside, found in marks.items():
             if inside is None:
                 project.set_sheet(sheet_of(found).translated({node.id: node.key for node in project.nodes}))
@@ -194,7 +196,7 @@ def _read_sheets(project: Project, document: Mapping[str, Any], source_name: str
                 project.set_inner_sheet(inside, sheet_of(found))
 
 
-def _read_mark(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
+def _read_annotation(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
     if name == "notes":
         check_keys(values, ("inside", "text", "at"), ("text", "at"))
         return read_note(values, number)
@@ -212,12 +214,12 @@ def _read_watch(values: dict[str, Any]) -> Watch:
 
 def _read_table(values: dict[str, Any]) -> Table:
     check_keys(values, ("columns", "rows"), ("columns", "rows"))
-    columns = _cells(values["columns"])
+    columns = _read_row(values["columns"])
     if not columns or len(set(columns)) < len(columns):
         raise ModelError(_("“columns” must be a list of headers, each different from the others."))
     if not isinstance(values["rows"], list):
         raise ModelError(_("“rows” must be a list of rows."))
-    rows = tuple(map(_cells, values["rows"]))
+    rows = tuple(map(_read_row, values["rows"]))
     for number, row in enumerate(rows, 1):
         if len(row) != len(columns):
             message = _(
@@ -227,8 +229,8 @@ def _read_table(values: dict[str, Any]) -> Table:
     return Table(columns, rows)
 
 
-def _cells(row: object) -> tuple[str, ...]:
-    """A row as text, with what was typed without quotes. Empty if it is no row."""
+def _read_row(row: object) -> tuple[str, ...]:
+    """Return a row's cells as text, converting unquoted values. Return () if it is not a flat list."""
     if not isinstance(row, list) or not {list, dict}.isdisjoint(map(type, row)):
         return ()
     return tuple(cell if isinstance(cell, str) else str(cell).lower() for cell in row)

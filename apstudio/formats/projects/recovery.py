@@ -1,7 +1,7 @@
-"""Copies of unsaved work, each in a folder of its own, from which it is recovered after a crash.
+"""Autosaved copies of unsaved work, from which it is recovered after a crash.
 
-A copy is an ordinary project with a note of where it came from. Each of its files is replaced whole and by
-itself: state fits node by node, so a design may be newer than the state beside it.
+A copy is a folder with an ordinary project and a record of its origin. Each file is replaced atomically but
+separately. State is matched node by node, so the design may be newer than the state beside it.
 """
 
 import json
@@ -24,19 +24,19 @@ from apstudio.runtime.state import RunState
 class Origin:
     name: str
     path: str | None
-    """None for an untitled project."""
+    """The path is None for an untitled project."""
     stamp: Stamp
-    """Of the files at `path`, as the window last saw them."""
+    """The digests of the files at `path` when the window last loaded or saved them."""
 
 
 class Copy:
-    """Only one thread may write to it or remove it."""
+    """The folder of one autosaved project. Only one thread may write to it or remove it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.design = folder / "work.aps"
         self._state = state_path(self.design)
-        self._note = folder / "origin.json"
+        self._origin_file = folder / "origin.json"
         self._removed = False
 
     @classmethod
@@ -61,7 +61,7 @@ class Copy:
 
     @property
     def written(self) -> float:
-        """When it last changed, in seconds since the epoch."""
+        """The time of the last write, in seconds since the epoch."""
         seconds = 0.0
         with suppress(OSError):
             for file in (self.design, self._state):
@@ -70,10 +70,12 @@ class Copy:
 
     @property
     def origin(self) -> Origin:
-        """Without a readable note, the work is still there, as an untitled project."""
+        """The project that this is a copy of. If that record is unreadable, it counts as untitled."""
         try:
-            note = json.loads(self._note.read_bytes())
-            return Origin(str(note["name"]), note["path"] and str(note["path"]), Stamp(*note["stamp"]))
+            record = json.loads(self._origin_file.read_bytes())
+            return Origin(
+                str(record["name"]), record["path"] and str(record["path"]), Stamp(*record["stamp"])
+            )
         except (OSError, ValueError, LookupError, TypeError):
             return Origin(_("Untitled"), None, Stamp())
 
@@ -84,8 +86,8 @@ class Copy:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise unwritable(self.folder, error) from error
-        if not self._note.exists():
-            write_file(self._note, json.dumps(asdict(origin)).encode())
+        if not self._origin_file.exists():
+            write_file(self._origin_file, json.dumps(asdict(origin)).encode())
         write_file(self.design, dumps(project).encode(errors="replace"))
 
     def write_state(self, state: RunState) -> None:
@@ -93,9 +95,9 @@ class Copy:
             write_file(self._state, lambda file: state_file.write_state(file, state, project_digest=""))
 
     def remove(self) -> None:
-        """For good: a write that was already on its way is dropped."""
+        """Delete the copy, and ignore any later writes to it."""
         self._removed = True
-        # The design goes first, so that what a crash leaves of the rest is never offered.
+        # Delete the design first: without it, whatever a crash leaves here is not offered for recovery.
         with suppress(OSError):
             self.design.unlink()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""What a run has learned, as a zip of a JSON manifest and little-endian arrays in zstd."""
+"""The .apstate format for learned state: a zip of a JSON manifest and little-endian arrays in zstd."""
 
 import hashlib
 import json
@@ -29,7 +29,7 @@ _MANIFEST = "manifest.json"
 _CHUNK = 1 << 17
 _MAX_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
-_DAMAGE = (
+_CORRUPTION_ERRORS = (
     BadZipFile,
     zlib.error,
     zstandard.ZstdError,
@@ -80,10 +80,10 @@ def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any
 def _write_array(archive: ZipFile, member: str, array: NDArray[Any]) -> dict[str, Any]:
     stored = array.dtype.newbyteorder("<")
     # The zip's own deflate is ten times as slow on synapses.
-    packer = zstandard.ZstdCompressor(level=1)
+    compressor = zstandard.ZstdCompressor(level=1)
     with (
         archive.open(member, "w", force_zip64=True) as raw,
-        packer.stream_writer(raw, array.nbytes) as stream,
+        compressor.stream_writer(raw, array.nbytes) as stream,
     ):
         for chunk in _chunks(array):
             stream.write(np.ascontiguousarray(chunk, stored).data.cast("B"))
@@ -91,58 +91,57 @@ def _write_array(archive: ZipFile, member: str, array: NDArray[Any]) -> dict[str
 
 
 def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """Views, so that a large matrix is never copied."""
+    """Yield the array as flat views, so that a large matrix is never copied."""
     flat = array.reshape(-1)
     return (flat[start : start + _CHUNK] for start in range(0, len(flat), _CHUNK))
 
 
 def project_digest_in(path: Path) -> str:
-    """The digest of the project file that this state was saved with."""
-    with _opened(path) as (_archive, manifest):
-        return _checked(manifest["project"], str)
+    with _open_archive(path) as (_archive, manifest):
+        return _expect_type(manifest["project"], str)
 
 
 def revisions_in(path: Path) -> list[Revision]:
-    """The revisions of the nodes that have learned. No array is read."""
-    with _opened(path) as (archive, manifest):
+    """Return the revisions of the nodes that have learned, without reading any array."""
+    with _open_archive(path) as (archive, manifest):
         return [revision for entry in manifest["nodes"] if (revision := _read_revision(archive, entry))]
 
 
 def read_state(path: Path) -> RunState:
-    with _opened(path) as (archive, manifest):
+    with _open_archive(path) as (archive, manifest):
         entries = [
             each
             for node in manifest["nodes"]
-            for each in (node["labelled"], *_checked(node["arrays"], dict).values())
+            for each in (node["labelled"], *_expect_type(node["arrays"], dict).values())
         ]
         check_size(
             path,
-            sum(math.prod(shape) * stored.itemsize for stored, shape in map(_layout, entries)),
+            sum(math.prod(shape) * stored.itemsize for stored, shape in map(_read_layout, entries)),
             MAX_BYTES,
         )
         return RunState(
-            _count(manifest["clock"]),
-            tuple(_checked(name, str) for name in _checked(manifest["names"], list)),
+            _expect_count(manifest["clock"]),
+            tuple(_expect_type(name, str) for name in _expect_type(manifest["names"], list)),
             tuple(_read_node(archive, entry) for entry in manifest["nodes"]),
         )
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
+def _open_archive(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
     with reading(path) as file:
         try:
             with ZipFile(file) as archive:
                 check_size(path, archive.getinfo(_MANIFEST).file_size, MAX_MANIFEST_BYTES)
                 with archive.open(_MANIFEST) as stream:
                     manifest = json.loads(stream.read(MAX_MANIFEST_BYTES))
-                if _count(manifest["format"]) > FORMAT:
+                if _expect_count(manifest["format"]) > FORMAT:
                     message = _(
                         "The saved state is in format {version}, and this apstudio reads format {known}. "
                         "Update apstudio."
                     )
                     raise file_error(path, message.format(version=manifest["format"], known=FORMAT))
                 yield archive, manifest
-        except _DAMAGE as error:
+        except _CORRUPTION_ERRORS as error:
             message = _("The saved state is damaged. Restore it from a copy, or remove it and teach again.")
             raise file_error(path, message) from error
         except MemoryError:
@@ -152,16 +151,16 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
 def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
     fit = StateKey(**entry["fit"])
     for name, expected in get_type_hints(StateKey).items():
-        _checked(getattr(fit, name), expected)
-    sizes = {label: _count(size) for label, size in _checked(entry["labels"], dict).items()}
+        _expect_type(getattr(fit, name), expected)
+    sizes = {label: _expect_count(size) for label, size in _expect_type(entry["labels"], dict).items()}
     labelled = _read_array(archive, entry["labelled"])
     _require(labelled.dtype == np.int32 and labelled.shape == (sum(sizes.values()),))
     _require(bool(((labelled >= 0) & (labelled < fit.neurons)).all()))
     return NodeState(
-        _checked(entry["id"], str),
+        _expect_type(entry["id"], str),
         fit,
-        _checked(entry["learned"], bool),
-        {name: _read_array(archive, each) for name, each in _checked(entry["arrays"], dict).items()},
+        _expect_type(entry["learned"], bool),
+        {name: _read_array(archive, each) for name, each in _expect_type(entry["arrays"], dict).items()},
         dict(zip(sizes, np.split(labelled, list(accumulate(sizes.values()))), strict=False)),
         _read_scales(entry.get("scales")),
         _read_revision(archive, entry),
@@ -171,9 +170,9 @@ def _read_node(archive: ZipFile, entry: dict[str, Any]) -> NodeState:
 def _read_scales(entry: object) -> dict[str, Calibration] | None:
     if entry is None:
         return None
-    scales = {key: Calibration(*numbers) for key, numbers in _checked(entry, dict).items()}
+    scales = {key: Calibration(*numbers) for key, numbers in _expect_type(entry, dict).items()}
     for scale in scales.values():
-        _require(_count(scale.spans) > 0 and all(abs(number) < 2**62 for number in scale))
+        _require(_expect_count(scale.spans) > 0 and all(abs(number) < 2**62 for number in scale))
         _require(scale.least <= scale.lowest < scale.highest <= scale.greatest)
     return scales
 
@@ -182,51 +181,51 @@ def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
     if not entry["learned"]:
         return None
     if (saved := entry.get("revision")) is None:
-        # State without a revision is named by its checksums, so that each reading gives the same one.
+        # Derive a missing revision from the checksums, so that every read gives the same one.
         content = entry["id"], archive.getinfo(_MANIFEST).CRC, _checksums(archive, entry)
         branch = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         return Revision(branch, by_hand=(branch, 1))
     return Revision(
-        *_lesson(saved["branch"], saved["number"]),
-        tuple(_lesson(*each) for each in saved["ancestors"]),
-        None if saved["by_hand"] is None else _lesson(*saved["by_hand"]),
+        *_read_version(saved["branch"], saved["number"]),
+        tuple(_read_version(*each) for each in saved["ancestors"]),
+        None if saved["by_hand"] is None else _read_version(*saved["by_hand"]),
     )
 
 
 def _checksums(archive: ZipFile, entry: dict[str, Any]) -> list[int]:
-    return [archive.getinfo(array["member"]).CRC for array in _checked(entry["arrays"], dict).values()]
+    return [archive.getinfo(array["member"]).CRC for array in _expect_type(entry["arrays"], dict).values()]
 
 
-def _lesson(branch: object, number: object) -> Lesson:
-    return _checked(branch, str), _count(number)
+def _read_version(branch: object, number: object) -> Lesson:
+    return _expect_type(branch, str), _expect_count(number)
 
 
-def _layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:
+def _read_layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]:
     _require(entry["type"] in _TYPES and len(entry["shape"]) <= _MAX_DIMENSIONS)
-    return np.dtype(entry["type"]), tuple(map(_count, entry["shape"]))
+    return np.dtype(entry["type"]), tuple(map(_expect_count, entry["shape"]))
 
 
 def _read_array(archive: ZipFile, entry: dict[str, Any]) -> NDArray[Any]:
-    stored, shape = _layout(entry)
+    stored, shape = _read_layout(entry)
     array = aligned_zeros(shape, stored.newbyteorder("="))
     with zstandard.ZstdDecompressor().stream_reader(archive.open(entry["member"])) as stream:
         for chunk in _chunks(array):
             values = np.frombuffer(stream.read(chunk.nbytes), stored).reshape(chunk.shape)
-            # Pages that are never written take no memory.
+            # Skip chunks of zeros, since pages that are never written take no memory.
             if values.view(np.uint8).any():
                 chunk[...] = values
         _require(not stream.read(1))
     return array
 
 
-def _checked(value: object, expected: type[Expected]) -> Expected:
+def _expect_type(value: object, expected: type[Expected]) -> Expected:
     if not isinstance(value, expected):
         raise TypeError(f"{value!r:.60} is no {expected.__name__}")
     return value
 
 
-def _count(value: object) -> int:
-    number = _checked(value, int)
+def _expect_count(value: object) -> int:
+    number = _expect_type(value, int)
     _require(0 <= number < 2**62)
     return number
 

@@ -1,8 +1,8 @@
-"""A project on disk: NAME.aps, with what it has learned beside it in NAME.apstate.
+"""Crash-safe saving and loading of a project (NAME.aps) and its learned state (NAME.apstate).
 
-Two files cannot be replaced at once. So a save puts the new state under a pending name, replaces the
-project, and only then renames the state. A state carries the digest of its project file, which tells
-whether a pending one belongs to a save that got as far as the project.
+Two files cannot be replaced at once. So a save writes the new state under a pending name, replaces the
+project, and only then renames the state. A state holds the digest of its project file, which shows whether a
+pending state belongs to a save that got as far as replacing the project.
 """
 
 import hashlib
@@ -28,18 +28,18 @@ from apstudio.runtime.state import RunState
 
 MAX_BYTES = 200 * 10**6
 
-_STATE_TAIL = 1 << 20
+_TAIL_BYTES = 1 << 20
 
 
 class Stamp(NamedTuple):
-    """Digests of what a project's two files hold. A file that is missing or unreadable has None."""
+    """The digests of a project's two files. A file that is missing or unreadable has None."""
 
     design: str | None = None
     state: str | None = None
 
 
 def load(path: AnyPath) -> Project:
-    """The design in a project file. Loading runs nothing."""
+    """Read a project file, without its learned state. No program is run."""
     if Path(path).suffix.lower() == ".apstate":
         message = _("This holds what a project has learned. Open the project itself, “{name}”.")
         raise file_error(path, message.format(name=Path(path).with_suffix(".aps").name))
@@ -47,8 +47,8 @@ def load(path: AnyPath) -> Project:
 
 
 def load_state(path: AnyPath) -> RunState | None:
-    """What was saved beside the project at `path`, or None if nothing was."""
-    source = _state_in_force(Path(path))
+    """Return the learned state saved beside the project at `path`, or None if there is none."""
+    source = _current_state_path(Path(path))
     if not os.path.lexists(source):
         return None
     state = state_file.read_state(source)
@@ -61,26 +61,27 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """The revisions saved beside the project at `path`. A missing or unreadable state has none."""
+    """Return the revisions saved beside the project at `path`, or [] if no state can be read."""
     with suppress(FileError):
-        return state_file.revisions_in(_state_in_force(Path(path)))
+        return state_file.revisions_in(_current_state_path(Path(path)))
     return []
 
 
 def state_path(path: AnyPath) -> Path:
-    """Where the project at `path` keeps what it has learned."""
     project = real_path(path)
     stem = project.stem if project.suffix.lower() == ".aps" else project.name
     return real_path(project.parent / f"{stem}.apstate")
 
 
 def stamp(path: AnyPath) -> Stamp:
-    """Taken before a load or after a save, it lets `changed_since` notice what others write."""
-    return Stamp(_end_digest(Path(path), MAX_BYTES), _end_digest(_state_in_force(Path(path)), _STATE_TAIL))
+    """Return the digests of a project's files. Take them before a load or after a save."""
+    return Stamp(
+        _tail_digest(Path(path), MAX_BYTES), _tail_digest(_current_state_path(Path(path)), _TAIL_BYTES)
+    )
 
 
 def changed_since(seen: Stamp, path: AnyPath) -> list[Path]:
-    """The files whose content, unseen so far, a save at `path` would destroy."""
+    """Return the project's files that have changed since `seen`, and that a save would overwrite."""
     files = zip((Path(path), state_path(path)), stamp(path), seen, strict=True)
     return [file for file, now, then in files if now not in (None, then)]
 
@@ -95,63 +96,63 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> OldS
     try:
         if pending := _committed_pending(target):
             move(pending, state_path(target))
-        # Left there, the state of a save that was cut short would come to life with a later design.
-        _pending(state_path(target)).unlink(missing_ok=True)
-        return _replace(target, data, state)
+        # Delete the state of an interrupted save, or it could match a later design and be loaded.
+        _pending_path(state_path(target)).unlink(missing_ok=True)
+        return _replace_files(target, data, state)
     except OSError as error:
         message = _("The project cannot be saved ({reason}). Try another folder or name.")
         raise file_error(path, message.format(reason=error.strerror or error)) from error
 
 
-def _replace(target: Path, data: bytes, state: RunState | None) -> OldState | None:
-    """Write everything first, so that only renames can be cut short."""
-    kept = _same_project_on_disk(target, data)
-    learned = state_path(target)
+def _replace_files(target: Path, data: bytes, state: RunState | None) -> OldState | None:
+    """Write all temporary files and then rename them, so that a crash can interrupt only the renames."""
+    unchanged = _same_project_on_disk(target, data)
+    apstate = state_path(target)
     old = None
-    with ExitStack() as drafts:
-        moves = [] if kept else [(drafts.enter_context(staged(target, data)), target)]
+    with ExitStack() as stack:
+        moves = [] if unchanged else [(stack.enter_context(staged(target, data)), target)]
         if state is not None:
-            check_size(learned, state_file.size_of(state), state_file.MAX_BYTES)
-            digest = _digest(kept or data)
-            draft = drafts.enter_context(
-                staged(learned, lambda file: state_file.write_state(file, state, digest))
+            check_size(apstate, state_file.size_of(state), state_file.MAX_BYTES)
+            digest = _digest(unchanged or data)
+            temporary = stack.enter_context(
+                staged(apstate, lambda file: state_file.write_state(file, state, digest))
             )
-            moves = [(draft, _pending(learned)), *moves, (_pending(learned), learned)]
-            if (dropped := dropped_learning(learned, state)) is not None:
-                old = OldState(_free_old_name(learned), dropped)
-                # Copied and not renamed, so that the old project is never without its state.
-                for source, name in ((target, old.path.with_suffix(".aps")), (learned, old.path)):
+            moves = [(temporary, _pending_path(apstate)), *moves, (_pending_path(apstate), apstate)]
+            if (dropped := dropped_learning(apstate, state)) is not None:
+                old = OldState(_unused_backup_path(apstate), dropped)
+                # Copy instead of renaming, so that the old project is never without its state.
+                for source, name in ((target, old.path.with_suffix(".aps")), (apstate, old.path)):
                     if source.is_file():
                         with source.open("rb") as file:
-                            copy = drafts.enter_context(staged(learned, partial(shutil.copyfileobj, file)))
+                            copy = stack.enter_context(staged(apstate, partial(shutil.copyfileobj, file)))
                         moves.insert(0, (copy, name))
         for source, destination in moves:
             move(source, destination)
     return old
 
 
-def _free_old_name(learned: Path) -> Path:
-    names = (learned.with_suffix(f".old-{number}.apstate") for number in count(1))
+def _unused_backup_path(apstate: Path) -> Path:
+    names = (apstate.with_suffix(f".old-{number}.apstate") for number in count(1))
     return next(name for name in names if not any(map(os.path.lexists, (name, name.with_suffix(".aps")))))
 
 
 def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
-    """The file's own bytes, with the user's comments and layout, if they mean the same as `data`."""
+    """Return the file's bytes if they describe the same project as `data`, to keep the user's layout."""
     if target.is_file():
         with suppress(FileError):
             on_disk = read_bytes(target, MAX_BYTES)
             if on_disk == data:
                 return on_disk
-            there = _decode(on_disk, target)
-            if dumps(there).encode() == data or (
-                there.comments and dumps(there, comments=False).encode() == data
+            saved = _decode(on_disk, target)
+            if dumps(saved).encode() == data or (
+                saved.comments and dumps(saved, comments=False).encode() == data
             ):
                 return on_disk
     return None
 
 
-def _end_digest(path: Path, length: int) -> str | None:
-    """A zip ends with the checksums of all its members, so a huge state need not be read whole."""
+def _tail_digest(path: Path, length: int) -> str | None:
+    """Hash the last `length` bytes of a file. A zip ends with its checksums, so its end is enough."""
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that is closed to us
         with suppress(FileError), reading(path) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - length))
@@ -159,12 +160,12 @@ def _end_digest(path: Path, length: int) -> str | None:
     return None
 
 
-def _state_in_force(path: Path) -> Path:
+def _current_state_path(path: Path) -> Path:
     return _committed_pending(path) or state_path(path)
 
 
 def _committed_pending(path: Path) -> Path | None:
-    pending = _pending(state_path(path))
+    pending = _pending_path(state_path(path))
     if os.path.lexists(pending):
         with suppress(FileError):
             if state_file.project_digest_in(pending) == _digest(read_bytes(path, MAX_BYTES)):
@@ -173,7 +174,7 @@ def _committed_pending(path: Path) -> Path | None:
 
 
 def _encode(project: Project, path: AnyPath) -> bytes:
-    """Held to the limits of reading, so that whatever is saved opens again."""
+    """Return the project as UTF-8 TOML, checking the limits of reading so that it can be opened again."""
     text = dumps(project)
     try:
         data = text.encode()
@@ -196,8 +197,8 @@ def _decode(data: bytes, path: AnyPath) -> Project:
         raise file_error(path, message, line) from None
 
 
-def _pending(learned: Path) -> Path:
-    return learned.with_name(learned.name + ".pending")
+def _pending_path(apstate: Path) -> Path:
+    return apstate.with_name(apstate.name + ".pending")
 
 
 def _digest(data: bytes) -> str:

@@ -1,7 +1,4 @@
-"""The comments of a TOML text, each tied to its line, so that they can be put into a rewritten text.
-
-It takes one pass over the lines, and leaves both the parsing and the layout to others.
-"""
+"""Preserves the comments of a TOML text when it is rewritten, by tying each one to its line's keys."""
 
 import re
 from collections import defaultdict, deque
@@ -15,13 +12,13 @@ import tomli
 from apstudio.formats.projects.toml_reading import STRING
 
 KeyPath: TypeAlias = tuple[str | int, ...]
-"""The keys that lead to a line. A number is a position in an array, and the empty path is the whole file."""
+"""The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""
 Identities: TypeAlias = Mapping[KeyPath, KeyPath]
-"""For paths of two keys that an edit may change, such as a node's, a path that it does not."""
+"""Maps two-key paths that an edit may change, such as a node's, to paths that stay the same."""
 Side: TypeAlias = Literal["above", "beside", "below"]
 
 _NAMING_KEYS = ("title", "text", "expression")
-"""These tell a group, a note or a watch from the others in its array."""
+"""The keys that distinguish a group, a note or a watch from the others in its array."""
 
 _STRING = re.compile(STRING, re.VERBOSE)
 _UNTIL_COMMENT = re.compile(rf"""(?: [^\#"']++ | {STRING} )*+""", re.VERBOSE)
@@ -34,9 +31,9 @@ _WORD = re.compile(r"\w+")
 @dataclass(frozen=True)
 class Comments:
     lines: Sequence[tuple[KeyPath, Side, str]]
-    """Comment lines, and the blank lines among them, in the order of the file."""
+    """The comment lines, and the blank lines among them, in the order of the file."""
     arrays: Mapping[KeyPath, Sequence[str]]
-    """The items of each array that has comments, by which they are found again once they have moved."""
+    """The items of each array that has comments, used to find the items again after they move."""
 
 
 def has_comments(text: str) -> bool:
@@ -44,13 +41,13 @@ def has_comments(text: str) -> bool:
 
 
 def read_comments(text: str, identities: Identities) -> Comments:
-    """The text must be valid TOML."""
-    outline = _Outline(identities)
+    """Collect the comments of a valid TOML text."""
+    scanner = _LineScanner(identities)
     found: list[tuple[KeyPath, Side, str]] = []
     waiting: list[str] = []
     previous: KeyPath = ()
     follows_code = False
-    for path, _code, comment in outline.lines(text):
+    for path, _code, comment in scanner.lines(text):
         if path is not None:
             found += ((path if previous else (), "above", line) for line in waiting)
             if comment:
@@ -65,18 +62,18 @@ def read_comments(text: str, identities: Identities) -> Comments:
             waiting.append("")
     found += (((), "below", line) for line in waiting)
     commented = {path[:length] for path, _side, _line in found for length in range(len(path))}
-    return Comments(found, {path: items for path, items in outline.arrays.items() if path in commented})
+    return Comments(found, {path: items for path, items in scanner.arrays.items() if path in commented})
 
 
 def with_comments(text: str, comments: Comments, identities: Identities) -> str:
-    """A comment whose line is gone goes above the key or header that held it, or else to the end."""
-    outline = _Outline(identities)
-    lines = list(outline.lines(text))
+    """Insert comments into the text. One whose line is gone goes above its parent key, or to the end."""
+    scanner = _LineScanner(identities)
+    lines = list(scanner.lines(text))
     paths = {path for path, _code, _comment in lines}
-    moves = {path: _moves(old, outline.arrays.get(path, ())) for path, old in comments.arrays.items()}
+    moves = {path: _match_items(old, scanner.arrays.get(path, ())) for path, old in comments.arrays.items()}
     placed: dict[tuple[KeyPath, Side], list[str]] = defaultdict(list)
     for old_path, side, line in comments.lines:
-        path = nearest = _moved(old_path, moves)
+        path = nearest = _update_path(old_path, moves)
         while nearest and nearest not in paths:
             nearest = nearest[:-1]
         if nearest != path or (side == "beside" and (path, side) in placed):
@@ -97,15 +94,15 @@ def with_comments(text: str, comments: Comments, identities: Identities) -> str:
     return "\n".join(written).rstrip("\n") + "\n"
 
 
-class _Outline:
-    """It reads a text line by line, and notes the items of its arrays on the way."""
+class _LineScanner:
+    """Scans a TOML text line by line, and records the items of its arrays."""
 
     def __init__(self, identities: Identities) -> None:
         self.arrays: dict[KeyPath, list[str]] = defaultdict(list)
         self._identities = identities
 
     def lines(self, text: str) -> Iterator[tuple[KeyPath | None, str, str]]:
-        """Each line's path (None if it has no code), code and comment. A multi-line string is one line."""
+        """Yield each line's path (None without code), code and comment. A multi-line string is one line."""
         table: KeyPath = ()
         key: KeyPath = ()
         depth = 0
@@ -117,39 +114,41 @@ class _Outline:
             if depth:
                 path = self._add_item(key, stripped)
             elif stripped.startswith("[["):
-                path = table = self._add_item(_keys(stripped), "")
+                path = table = self._add_item(_split_keys(stripped), "")
             elif stripped.startswith("["):
-                path = table = _keys(stripped)
+                path = table = _split_keys(stripped)
             else:
                 name = _KEY.findall(stripped)[0]
-                path = key = table + _keys(name)
+                path = key = table + _split_keys(name)
                 if table and isinstance(table[-1], int) and key[-1] in _NAMING_KEYS:
-                    self.arrays[self._lasting(table[:-1])][-1] = stripped
+                    self.arrays[self._stable_path(table[:-1])][-1] = stripped
             bare = _STRING.sub("", code)
             depth += bare.count("[") + bare.count("{") - bare.count("]") - bare.count("}")
-            yield self._lasting(path), code, comment
+            yield self._stable_path(path), code, comment
 
     def _add_item(self, array: KeyPath, code: str) -> KeyPath:
-        items = self.arrays[self._lasting(array)]
+        items = self.arrays[self._stable_path(array)]
         items.append(code)
         return (*array, len(items) - 1)
 
-    def _lasting(self, path: KeyPath) -> KeyPath:
+    def _stable_path(self, path: KeyPath) -> KeyPath:
         return self._identities.get(path[:2], path[:2]) + path[2:]
 
 
 @lru_cache(maxsize=4096)
-def _keys(dotted: str) -> KeyPath:
+def _split_keys(dotted: str) -> KeyPath:
     parts = _KEY_PART.findall(dotted)
     return tuple(tomli.loads(f"key = {part}")["key"] if part[0] in "\"'" else part for part in parts)
 
 
-def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """The new position of each old item that is still there, unchanged or edited in its place."""
+def _match_items(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Map the old index of each item that remains, unchanged or edited in place, to its new index."""
     positions: dict[str, deque[int]] = defaultdict(deque)
     for position, item in enumerate(new):
-        positions[_words(item)].append(position)
-    moves = {number: same.popleft() for number, item in enumerate(old) if (same := positions[_words(item)])}
+        positions[_sorted_words(item)].append(position)
+    moves = {
+        number: same.popleft() for number, item in enumerate(old) if (same := positions[_sorted_words(item)])
+    }
     free = set(range(len(new))) - set(moves.values())
     expected = 0
     for number in range(len(old)):
@@ -160,13 +159,13 @@ def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     return moves
 
 
-def _words(code: str) -> str:
-    """What stays of an item when its quotes, spaces and order of keys change."""
+def _sorted_words(code: str) -> str:
+    """Return an item's sorted words, which do not depend on quotes, spaces or the order of keys."""
     return " ".join(sorted(_WORD.findall(code)))
 
 
-def _moved(path: KeyPath, moves: Mapping[KeyPath, Mapping[int, int]]) -> KeyPath:
-    """The path with its positions brought up to date. An item that is gone gets −1, which no line has."""
+def _update_path(path: KeyPath, moves: Mapping[KeyPath, Mapping[int, int]]) -> KeyPath:
+    """Return the path with updated array indices. A deleted item gets −1, which matches no line."""
     return tuple(
         moves[path[:length]].get(key, -1) if isinstance(key, int) and path[:length] in moves else key
         for length, key in enumerate(path)

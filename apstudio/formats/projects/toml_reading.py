@@ -1,4 +1,4 @@
-"""Parsing TOML, with what would take too long or too much memory refused beforehand."""
+"""Parses TOML, first rejecting input that would take too much time or memory."""
 
 import re
 from typing import Any
@@ -10,21 +10,21 @@ from apstudio.i18n import _
 
 DEEPEST = 100
 MAX_VALUES = 5_500_000
-"""Room for the largest table that can be imported, or for the most nodes and links."""
+"""This is enough for the largest table that can be imported, or for the most nodes and links."""
 VALUES_PER_KEY = 5
-"""A key costs the parser up to this many times the time of a value."""
+"""Parsing a key takes up to this many times as long as parsing a value."""
 MAX_DIGITS = 4_000
 MAX_BACKSLASHES = 10_000_000
 
-# A text runs on if it is never closed, so that nothing is scanned twice.
+# An unclosed string matches as far as it goes, so that nothing is scanned twice.
 STRING = r"""(?: "{3} (?: [^"\\]++ | \\[\s\S] | "(?!"") )*+ "{0,5}
     | '{3} (?: [^']++ | '(?!'') )*+ '{0,5}
     | " (?: [^"\\\n]++ | \\. )*+ "?
     | ' [^'\n]*+ '? )"""
 _WORD = rf"(?: [\w+:-]++ | {STRING} )"
 _DOT = r"[ \t]*+ \. [ \t]*+"
-# A value, a key, a header, a comment or a bracket. The bracket of a list counts with its first value.
-_PIECE = re.compile(
+# Matches a value, key, header, comment or bracket. A list's bracket counts with its first value.
+_TOKEN = re.compile(
     rf"""(?: (?P<endless> \[?+ [ \t]*+ [+-]?+ \d [\w.+-]{{{MAX_DIGITS}}} )
     | (?P<bracket> \[ [ \t]*+ )?
         (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{DEEPEST - 1}}} )
@@ -40,7 +40,7 @@ def parse(text: str) -> dict[str, Any]:
     try:
         document = tomli.loads(text)
     except RecursionError:
-        raise _too_deep() from None
+        raise _nesting_error() from None
     except ValueError as error:
         raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
     level: list[Any] = [document]
@@ -48,19 +48,19 @@ def parse(text: str) -> dict[str, Any]:
         contents = (part.values() if type(part) is dict else part for part in level)
         level = [item for items in contents for item in items if type(item) in (dict, list)]
     if level:
-        raise _too_deep()
+        raise _nesting_error()
     return document
 
 
 def check_bulk(text: str) -> None:
-    """Refuse what the parser is very slow to take: too many values or escapes, endless keys or numbers."""
+    """Reject text that is very slow to parse: too many values or escapes, or huge keys or numbers."""
     if text.count("\\") > MAX_BACKSLASHES:
         message = _("A project file can hold at most {most:,} backslashes. Shorten its texts.")
         raise ModelError(message.format(most=MAX_BACKSLASHES))
     values = 0
-    for piece in _PIECE.finditer(text):
+    for piece in _TOKEN.finditer(text):
         if piece.lastgroup == "deeper":
-            raise _too_deep()
+            raise _nesting_error()
         if piece.lastgroup == "endless":
             message = _("Line {line} has a number of more than {most:,} digits.")
             raise ModelError(message.format(line=text.count("\n", 0, piece.start()) + 1, most=MAX_DIGITS))
@@ -73,5 +73,5 @@ def check_bulk(text: str) -> None:
             raise ModelError(message.format(most=MAX_VALUES, weight=VALUES_PER_KEY))
 
 
-def _too_deep() -> ModelError:
+def _nesting_error() -> ModelError:
     return ModelError(_("Its keys or values are nested too deeply for a project."))

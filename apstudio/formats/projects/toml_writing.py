@@ -1,4 +1,4 @@
-"""TOML laid out for small diffs: a row of a list on each line, and long text as it is."""
+"""Writes TOML for small diffs: one row of a nested list on each line, and long text unescaped."""
 
 import re
 from collections.abc import Mapping
@@ -17,29 +17,35 @@ def section(name: str, values: Mapping[str, Any]) -> str:
 
 
 def pairs(values: Mapping[str, Any]) -> str:
-    return "".join(_pair(key_text(name), value) for name, value in values.items())
+    return "".join(_format_pair(key_text(name), value) for name, value in values.items())
 
 
-def _pair(name: str, value: Any) -> str:
+def _format_pair(name: str, value: Any) -> str:
     if isinstance(value, list | tuple) and any(isinstance(item, list | tuple | dict) for item in value):
-        return f"{name} = [\n" + "".join(f"    {_inline(item)},\n" for item in value) + "]\n"
+        return f"{name} = [\n" + "".join(f"    {_format_inline(item)},\n" for item in value) + "]\n"
     # Multi-line strings cannot keep a carriage return.
     if not isinstance(value, str) or "\n" not in value or "\r" in value:
-        return f"{name} = {_inline(value)}\n"
+        return f"{name} = {_format_inline(value)}\n"
     if "'''" in value or _CONTROL.search(value):
         return name + tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v")
     return f"{name} = '''\n{value}'''\n"
 
 
-def _inline(value: Any) -> str:
+def _format_inline(value: Any) -> str:
     # tomli-w would give each item of an array a line of its own.
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key_text(key)} = {_inline(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else _scalar(value)
+        return (
+            "{" + ", ".join(f"{key_text(key)} = {_format_inline(item)}" for key, item in value.items()) + "}"
+        )
+    return (
+        f"[{', '.join(map(_format_inline, value))}]"
+        if isinstance(value, list | tuple)
+        else _format_scalar(value)
+    )
 
 
 @lru_cache(maxsize=4096, typed=True)
-def _scalar(value: str | float) -> str:
+def _format_scalar(value: str | float) -> str:
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 

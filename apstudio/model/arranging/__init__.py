@@ -1,1 +1,1 @@
-"""Placing, finding, copying and building parts of a diagram, for those who draw one."""
+"""Editing aids for diagrams: layout, alignment, copy and paste, ready-made blocks and reachability."""

@@ -1,4 +1,4 @@
-"""Tidier places for chosen things. Each function takes their boxes and gives how far each should move."""
+"""Alignment of selected items. The functions take bounding boxes and return an offset for each."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -21,14 +21,14 @@ def snap(boxes: Sequence[Box]) -> list[complex]:
 
 
 def align(boxes: Sequence[Box], axis: complex, side: int) -> list[complex]:
-    """Along `axis`, 1 or 1j: to the lowest edge (`side` −1), the middle (0) or the highest edge (1)."""
+    """Align boxes along `axis` (1 or 1j) by their low edges (`side` −1), centres (0) or high edges (1)."""
     edges = [((box.centre + side * box.size / 2) / axis).real for box in boxes]
     goal = {-1: min(edges), 0: round((min(edges) + max(edges)) / 2), 1: max(edges)}[side]
     return [(goal - edge) * axis for edge in edges]
 
 
 def distribute(boxes: Sequence[Box], axis: complex) -> list[complex]:
-    """Equal gaps along `axis`. The first and the last stay."""
+    """Space boxes with equal gaps along `axis`, leaving the first and the last in place."""
     centres, sizes = ([(part / axis).real for part in parts] for parts in zip(*boxes, strict=True))
     order = sorted(range(len(boxes)), key=centres.__getitem__)
     low, high = centres[order[0]] - sizes[order[0]] / 2, centres[order[-1]] + sizes[order[-1]] / 2

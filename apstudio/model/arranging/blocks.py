@@ -1,4 +1,4 @@
-"""Ready blocks: a few linked nodes in a group, with the procedures that work them."""
+"""Ready-made blocks: groups of linked nodes, with the procedures that operate them."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from apstudio.model.project import Project
 from apstudio.model.sheet import Group
 
 # In these texts {n} is the block's number, and the other fields are the IDs of its nodes.
-_NAMES = """
+_NAMES_PROGRAM = """
 def teach_names{n}(words):
     for word in words:
         present({Coder}, word)
@@ -24,7 +24,7 @@ def show_name{n}(word):
     reset({Names})
     present({Coder}, word)
 """
-_LEVEL = """
+_LEVEL_PROGRAM = """
 def begin_whole{n}():
     reset({Buffer}), reset({Wholes})
 
@@ -62,7 +62,7 @@ def parts_of_whole{n}():
     same = any([name] != found and overlap({Wholes}, name) == 1 for name in wholes)
     return found if same else None
 """
-_SEQUENCE = """
+_SEQUENCE_PROGRAM = """
 def begin_sequence{n}():
     reset({Chain}), reset({Sequences})
 
@@ -89,35 +89,33 @@ def item_at{n}(place):
     kept = cue.intersection(active({base}))
     return best({base}) if names({Sequences}) and len(kept) > len(cue) / 10 else None
 """
-_PLACES = (1, 2, 3)
+_SEQUENCE_SHIFTS = (1, 2, 3)
 
 
-class _Site:
-    """A block being built, in a row from left to right."""
+class _BlockBuilder:
+    """Adds the nodes of one block in a row from left to right, and collects its procedures."""
 
     def __init__(self, diagram: Diagram, at: Point, base: Node | None) -> None:
         self.diagram, self._at = diagram, at
-        self.made: list[Node] = []
+        self.nodes: list[Node] = []
         self.names = {"base": base.id} if base else {}
         self.procedures = ""
-        used = {node.id for node in diagram.nodes} | set(
-            re.findall(r"[^\W\d]\w*", getattr(diagram, "program", ""))
-        )
+        used = {*diagram.graph, *re.findall(r"[^\W\d]\w*", getattr(diagram, "program", ""))}
         endings = {ending[0] for name in used if (ending := re.search(r"[0-9]+$", name))}
         self.number = next(number for number in count(1) if str(number) not in endings)
 
     def add(self, stem: str, kind: str, down: float = 0, **options: object) -> str:
-        wide, high = pitch(self.diagram)
-        at = self._at[0] + wide * len(self.made), self._at[1] + high * down
+        width, height = pitch(self.diagram)
+        at = self._at[0] + width * len(self.nodes), self._at[1] + height * down
         node_id = self.diagram.free_id(stem) if self.diagram.compact else f"{stem}{self.number}"
-        self.made.append(self.diagram.add(node_id, kind, at=at, label="", key=None, **options))
+        self.nodes.append(self.diagram.add(node_id, kind, at=at, label="", key=None, **options))
         self.names[stem] = node_id
         return node_id
 
     def base(self) -> str:
-        """The field to build on: the one chosen, or else a new one with a coder."""
+        """Return the ID of the field to build on. If none was selected, add one with a coder."""
         if "base" not in self.names:
-            _names(self)
+            _build_names(self)
         return self.names["base"]
 
 
@@ -126,86 +124,87 @@ class Block:
     name: str
     title: str
     help: str
-    build: Callable[[_Site], None]
+    build: Callable[[_BlockBuilder], None]
     stacks: bool = False
-    """Whether it is built on a selected associative field."""
 
     def insert(self, diagram: Diagram, at: Point, base: Node | None = None) -> Inserted:
-        """Its first node stands `at`. Call it within an edit."""
-        site = _Site(diagram, at, base if self.builds_on(base) else None)
-        self.build(site)
-        members = frozenset(node.key for node in site.made)
-        group = Group(diagram.sheet.free_number(), f"{_(self.title)} {site.number}", members)
+        """Add the block with its first node at `at`. The caller must roll back if this raises."""
+        builder = _BlockBuilder(diagram, at, base if self.builds_on(base) else None)
+        self.build(builder)
+        members = frozenset(node.key for node in builder.nodes)
+        group = Group(diagram.sheet.free_number(), f"{_(self.title)} {builder.number}", members)
         diagram.set_sheet(diagram.sheet.with_mark(group))
         if isinstance(diagram, Project):
-            text = site.procedures.format(n=site.number, **site.names)
+            text = builder.procedures.format(n=builder.number, **builder.names)
             diagram.program = (diagram.program.rstrip("\n") + "\n" + text).lstrip("\n")
-        return Inserted([node.id for node in site.made], [group.number])
+        return Inserted([node.id for node in builder.nodes], [group.number])
 
     def builds_on(self, node: Node | None) -> bool:
         return self.stacks and node is not None and node.kind.name == "associative"
 
 
-def _names(site: _Site) -> None:
-    site.diagram.link(site.add("Coder", "coder"), site.add("Names", "associative"))
-    site.names["base"] = site.names["Names"]
-    site.procedures += _NAMES
+def _build_names(builder: _BlockBuilder) -> None:
+    builder.diagram.link(builder.add("Coder", "coder"), builder.add("Names", "associative"))
+    builder.names["base"] = builder.names["Names"]
+    builder.procedures += _NAMES_PROGRAM
 
 
-def _level(site: _Site) -> None:
-    parts, link = site.base(), site.diagram.link
-    buffer = site.add("Buffer", "buffer", 1, level=site.number % 1000)
-    wholes = site.add("Wholes", "associative")
+def _build_level(builder: _BlockBuilder) -> None:
+    parts, link = builder.base(), builder.diagram.link
+    buffer = builder.add("Buffer", "buffer", 1, level=builder.number % 1000)
+    wholes = builder.add("Wholes", "associative")
     link(parts, buffer)
     link(buffer, wholes)
     link(buffer, wholes, effect="inhibit")
     link(wholes, parts)
-    site.procedures += _LEVEL
+    builder.procedures += _LEVEL_PROGRAM
 
 
-def _sequences(site: _Site) -> None:
-    items, link = site.base(), site.diagram.link
-    chain, sequences = site.add("Chain", "buffer", 1.5), site.add("Sequences", "associative")
+def _build_sequences(builder: _BlockBuilder) -> None:
+    items, link = builder.base(), builder.diagram.link
+    chain, sequences = builder.add("Chain", "buffer", 1.5), builder.add("Sequences", "associative")
     link(chain, sequences)
-    for place in _PLACES:
+    for place in _SEQUENCE_SHIFTS:
         link(items, chain, shift=place)
         link(sequences, items, shift=-place)
-    site.procedures += _SEQUENCE
+    builder.procedures += _SEQUENCE_PROGRAM
 
 
-def _chain(site: _Site, bend: float = 0) -> None:
-    kind = next(kind for kind in site.diagram.kinds if kind.inputs and kind.outputs)
-    for source, target in pairwise([site.add(kind.abbreviation, kind.name, down) for down in (0, bend, 0)]):
-        site.diagram.link(source, target)
+def _build_chain(builder: _BlockBuilder, bend: float = 0) -> None:
+    kind = next(kind for kind in builder.diagram.kinds if kind.inputs and kind.outputs)
+    for source, target in pairwise(
+        [builder.add(kind.abbreviation, kind.name, down) for down in (0, bend, 0)]
+    ):
+        builder.diagram.link(source, target)
 
 
-def _loop(site: _Site) -> None:
-    _chain(site, 1)
-    site.diagram.link(site.made[-1].id, site.made[0].id)
+def _build_loop(builder: _BlockBuilder) -> None:
+    _build_chain(builder, 1)
+    builder.diagram.link(builder.nodes[-1].id, builder.nodes[0].id)
 
 
-_OUTER = (
-    Block("names", N_("Memory of names"), N_("A coder and a field that learns its names."), _names),
+_PROJECT_BLOCKS = (
+    Block("names", N_("Memory of names"), N_("A coder and a field that learns its names."), _build_names),
     Block(
         "level",
         N_("Level of a hierarchy"),
         N_("Binds the assemblies of the selected field into wholes, recognizes them and takes them apart."),
-        _level,
+        _build_level,
         stacks=True,
     ),
     Block(
         "sequences",
         N_("Memory of sequences"),
         N_("Keeps up to three assemblies of the selected field in their order."),
-        _sequences,
+        _build_sequences,
         stacks=True,
     ),
 )
-_INNER = (
-    Block("chain", N_("Chain"), N_("Three nodes, each feeding the next."), _chain),
-    Block("loop", N_("Feedback loop"), N_("Three nodes in a ring."), _loop),
+_INTERIOR_BLOCKS = (
+    Block("chain", N_("Chain"), N_("Three nodes, each feeding the next."), _build_chain),
+    Block("loop", N_("Feedback loop"), N_("Three nodes in a ring."), _build_loop),
 )
 
 
 def blocks_for(diagram: Diagram) -> tuple[Block, ...]:
-    return _INNER if diagram.compact else _OUTER
+    return _INTERIOR_BLOCKS if diagram.compact else _PROJECT_BLOCKS

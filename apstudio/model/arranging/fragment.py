@@ -1,4 +1,4 @@
-"""A piece of a diagram as plain data: nodes with the links between them, notes and groups."""
+"""Copy and paste: a fragment is a part of a diagram (nodes, links, notes and groups) as plain data."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -23,7 +23,7 @@ class Inserted:
 
 
 def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int] = ()) -> Fragment:
-    """The nodes that `places` names, the notes among `marks`, and each group that is there in full."""
+    """Copy the nodes in `places`, the links and whole groups among them, and the notes in `marks`."""
     nodes = [node for node in diagram.nodes if node.id in places]
     ids = {node.key: node.id for node in nodes}
     sheet = Sheet(
@@ -31,20 +31,20 @@ def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int
         tuple(group for group in diagram.sheet.groups if group.members <= ids.keys()),
     )
     return {
-        "nodes": [_plain_node(node, places[node.id]) for node in nodes],
+        "nodes": [_serialize_node(node, places[node.id]) for node in nodes],
         "links": [
-            _plain_link(diagram, link)
+            _serialize_link(diagram, link)
             for link in diagram.links
             if link.source in places and link.target in places
         ],
-        "sheet": _plain_sheet(sheet.translated(ids)),
+        "sheet": _serialize_annotations(sheet.translated(ids)),
     }
 
 
 def insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()) -> Inserted:
-    """Add a copy with its middle there, or as near as is not `taken`. Call it within an edit.
+    """Paste a fragment as near to `centre` as the `taken` positions allow, keeping IDs that are unused.
 
-    IDs stay where they are free.
+    The caller must roll back if this raises.
     """
     try:
         return _insert(diagram, fragment, centre, taken)
@@ -58,7 +58,7 @@ def middle(points: Collection[Point]) -> Point:
 
 
 def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> Inserted:
-    sheet = _read_sheet(fragment["sheet"], diagram.sheet.free_number())
+    sheet = _read_annotations(fragment["sheet"], diagram.sheet.free_number())
     places = [position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
     from_x, from_y = middle(places + [note.at for note in sheet.notes])
     by_x, by_y = centre[0] - from_x, centre[1] - from_y
@@ -67,21 +67,21 @@ def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collecti
     def moved(at: Point) -> Point:
         return float(round(at[0] + by_x + aside_x)), float(round(at[1] + by_y + aside_y))
 
-    made = {
+    added = {
         entry["id"]: _add_node(diagram, entry, moved(at))
         for entry, at in zip(fragment["nodes"], places, strict=True)
     }
-    ids = {old: node.id for old, node in made.items()}
+    ids = {old: node.id for old, node in added.items()}
     for entry in fragment["links"]:
-        source, target = (_new_end(end, ids) for end in entry["ends"])
+        source, target = (_rename_end(end, ids) for end in entry["ends"])
         diagram.link(source, target, **entry["options"])
     notes = tuple(replace(note, at=moved(note.at)) for note in sheet.notes)
-    groups = sheet.translated({old: node.key for old, node in made.items()}).groups
+    groups = sheet.translated({old: node.key for old, node in added.items()}).groups
     diagram.set_sheet(Sheet(diagram.sheet.notes + notes, diagram.sheet.groups + groups))
     return Inserted(list(ids.values()), [each.number for each in notes] + [each.number for each in groups])
 
 
-def _new_end(end: str, ids: Mapping[str, str]) -> str:
+def _rename_end(end: str, ids: Mapping[str, str]) -> str:
     node_id, dot, port = end.partition(".")
     return ids[node_id] + dot + port
 
@@ -97,31 +97,31 @@ def _add_node(diagram: Diagram, entry: Fragment, at: Point) -> Node:
     node = diagram.add(
         node_id, kind.name, label=diagram.free_label(kind, entry["label"]), at=at, **entry["options"]
     )
-    return diagram.set_inner_sheet(node.id, _read_sheet(entry["sheet"], 1))
+    return diagram.set_inner_sheet(node.id, _read_annotations(entry["sheet"], 1))
 
 
-def _plain_node(node: Node, at: Point) -> Fragment:
+def _serialize_node(node: Node, at: Point) -> Fragment:
     return {
         "id": node.id,
         "kind": node.kind.name,
         "label": node.label,
         "at": list(at),
         "options": node.plain_options(),
-        "sheet": _plain_sheet(node.sheet),
+        "sheet": _serialize_annotations(node.sheet),
     }
 
 
-def _plain_link(diagram: Diagram, link: Link) -> Fragment:
+def _serialize_link(diagram: Diagram, link: Link) -> Fragment:
     values = diagram.link_values(link)
     options = {option.name: option.plain(values[option.name]) for option in diagram.link_options}
     return {"ends": list(link.ends), "options": options}
 
 
-def _plain_sheet(sheet: Sheet) -> Fragment:
+def _serialize_annotations(sheet: Sheet) -> Fragment:
     return {"notes": plain_notes(sheet), "groups": plain_groups(sheet)}
 
 
-def _read_sheet(values: Fragment, first: int) -> Sheet:
+def _read_annotations(values: Fragment, first: int) -> Sheet:
     notes: list[Note] = [read_note(each, number) for number, each in enumerate(values["notes"], first)]
     groups = [read_group(each, number) for number, each in enumerate(values["groups"], first + len(notes))]
     return sheet_of([*notes, *groups])

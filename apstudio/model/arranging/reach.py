@@ -1,4 +1,4 @@
-"""What feeds some nodes, what they feed, and the loops through them."""
+"""Finding the nodes upstream or downstream of given nodes, and the loops through them."""
 
 from collections.abc import Collection
 from typing import Literal, TypeAlias
@@ -13,13 +13,13 @@ Relation: TypeAlias = Literal["sources", "targets", "loops"]
 def related(
     diagram: Diagram, node_ids: Collection[str], relations: Collection[Relation]
 ) -> tuple[dict[str, int], dict[int, int]]:
-    """The related nodes by ID and links by serial, each with its distance in links. A loop counts as 1."""
+    """Return the distance in links to each related node (by ID) and link (by serial). Loops count as 1."""
     graph, links = diagram.graph, diagram.links
     nodes = dict.fromkeys(node_ids, 0)
     serials: dict[int, int] = {}
-    for relation, walked in (("sources", graph.reverse(copy=False)), ("targets", graph)):
+    for relation, directed in (("sources", graph.reverse(copy=False)), ("targets", graph)):
         if relation in relations:
-            layers = enumerate(nx.bfs_layers(walked, list(node_ids)))
+            layers = enumerate(nx.bfs_layers(directed, list(node_ids)))
             depths = {node_id: depth for depth, layer in layers for node_id in layer}
             nodes |= {node_id: min(depth, nodes.get(node_id, depth)) for node_id, depth in depths.items()}
             for link in links:
