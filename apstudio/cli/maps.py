@@ -10,7 +10,9 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, suggestion
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 app = typer.Typer(rich_markup_mode=None, help=_("Show, merge and run cognitive maps."))
 
 _LOOPS_PRINTED = 10
+MAP_OPTIONS = [name for name in asdict(GUESS) if name != "gather"]
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."))]
 Transpose = Annotated[bool, typer.Option("--transpose", help=_("Take a matrix's columns as the causes."))]
@@ -47,8 +50,15 @@ Only = Annotated[
 
 
 @app.command(help=_("List each map's links, metrics and feedback loops."))
-def show(files: Files, only: Only = None, transpose: Transpose = False, as_json: AsJson = False) -> None:
-    maps = _read(files, only, transpose)
+@with_read_options(MAP_OPTIONS)
+def show(
+    files: Files,
+    only: Only = None,
+    transpose: Transpose = False,
+    as_json: AsJson = False,
+    read_options: ReadOptions = GUESS,
+) -> None:
+    maps = _read(files, only, transpose, read_options)
     if as_json:
         _say_json({"maps": [_plain(chart) | _plain_structure(chart) for chart in maps]})
         return
@@ -68,6 +78,7 @@ def show(files: Files, only: Only = None, transpose: Transpose = False, as_json:
 
 
 @app.command(help=_("Merge all the maps in the files into one."))
+@with_read_options([name for name in MAP_OPTIONS if name != "weight"])
 def merge(
     files: Files,
     out: Annotated[
@@ -88,8 +99,9 @@ def merge(
     only: Only = None,
     transpose: Transpose = False,
     as_json: AsJson = False,
+    read_options: ReadOptions = GUESS,
 ) -> None:
-    maps = _read(files, only, transpose)
+    maps = _read(files, only, transpose, read_options)
     if out and (out.resolve() in {file.resolve() for file in files} or (_is_project(out) and out.exists())):
         raise file_error(out, _("Writing the merged map here would destroy this file. Give another name."))
     merged = apstudio.merge_maps(
@@ -119,6 +131,7 @@ def merge(
 
 
 @app.command(help=_("Run a map, and compare a scenario with the baseline. Several maps are merged first."))
+@with_read_options(MAP_OPTIONS)
 def infer(
     files: Files,
     clamps: Annotated[
@@ -141,13 +154,16 @@ def infer(
     only: Only = None,
     transpose: Transpose = False,
     as_json: AsJson = False,
+    read_options: ReadOptions = GUESS,
 ) -> None:
-    chart, *others = maps = _read(files, only, transpose)
+    chart, *others = maps = _read(files, only, transpose, read_options)
     if others:
         chart = apstudio.merge_maps(maps, method)
         console.complain(
             _("The {count} maps were merged. --map NAME takes just one.").format(count=len(maps))
         )
+    if scenario is not None:
+        chart = chart.for_scenario(scenario)
     given = {
         "rule": rule,
         "squash": squash,
@@ -186,8 +202,11 @@ def infer(
     )
 
 
-def _read(files: Sequence[Path], only: Sequence[str] | None, transpose: bool) -> list[CognitiveMap]:
-    from apstudio.networks.maps.files import import_maps
+def _read(
+    files: Sequence[Path], only: Sequence[str] | None, transpose: bool, options: ReadOptions
+) -> list[CognitiveMap]:
+    from apstudio.networks.maps.files.findings import Findings
+    from apstudio.networks.maps.files.reading import import_source
 
     maps: list[CognitiveMap] = []
     for file in files:
@@ -200,7 +219,7 @@ def _read(files: Sequence[Path], only: Sequence[str] | None, transpose: bool) ->
             found = [map_of(node).replace(name=map_of(node).name or node.id) for node in nodes]
             maps += [chart for chart in found if chart.experts or chart.name not in merged]
         else:
-            imported = import_maps(file, transpose=transpose)
+            imported = import_source(file, Findings({}, options, only or ()), transpose)
             maps += imported.maps
             for note in imported.notes:
                 console.complain(f"{file}: {note}")

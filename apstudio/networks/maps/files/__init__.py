@@ -1,4 +1,4 @@
-"""Cognitive maps in other people's files: reading all the usual kinds, and writing three."""
+"""Reading and writing the files of cognitive maps."""
 
 from apstudio.networks.maps.files.findings import ImportNote, MapImport, NotAMapError
 from apstudio.networks.maps.files.reading import import_maps, import_pasted, read_maps

@@ -1,16 +1,19 @@
-"""What an import gives, and what its readers gather on the way."""
+"""The result of an import, and the state that its readers share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from apstudio.errors import FileError
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import MAX_CONCEPTS
 from apstudio.networks.maps.names import distinct_names, tidy
 
+LAYOUTS = ("matrix", "links", "survey")
 MAX_MAPS = 2_000
 _MAX_LISTED = 8
 
@@ -38,19 +41,32 @@ class MapImport:
     """All that was left out, renamed or assumed, a sentence each."""
     terms: dict[str, float]
     """The linguistic terms that the file uses, with the strength that each was given."""
+    options: ReadOptions
+    """The options by which the first map was read, whether given or guessed."""
 
 
 @dataclass
 class Findings:
-    """Handed from reader to reader during one import."""
+    """The options of one import, and what its readers have found so far."""
 
     scale: Mapping[str, float]
+    options: ReadOptions = GUESS
+    wanted: Collection[str] = ()
+    """The names of the maps that were asked for, if not all. Faults in other sheets are only noted."""
+    used: dict[str, Any] = field(default_factory=dict)
+    """The value that each option had, whether given or guessed."""
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """The values that the file offers for each option, such as its columns."""
     notes: list[str] = field(default_factory=list)
     terms: dict[str, float] = field(default_factory=dict)
     sheet: str = ""
 
+    def record(self, **options: object) -> None:
+        """Record the options in use. Those of the first map stand for the file."""
+        self.used = options | self.used
+
     def note(self, message: str, names: Iterable[str] | None = None) -> None:
-        """With `names`, the message lists them in its field of that name, or is dropped if there are none."""
+        """Add a note. If `names` are given, they fill its field `{names}`, and none means no note."""
         if names is not None:
             if not (text := listed(names)):
                 return
@@ -58,7 +74,7 @@ class Findings:
         self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
 
     def distinct(self, names: Sequence[str]) -> list[str]:
-        """Concepts that share a name, or have none, are told apart by numbers."""
+        """Number the concepts that share a name or have none, and note it."""
         given = distinct_names(names)
         renamed = (new for old, new in zip(names, given, strict=True) if tidy(old) != new)
         self.note(_("Concepts with no name of their own were given one: {names}."), renamed)

@@ -1,4 +1,4 @@
-"""Links as a file gives them, one at a time, gathered into a map."""
+"""Building a map from the links that a file lists."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

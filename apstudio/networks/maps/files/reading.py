@@ -1,73 +1,87 @@
-"""From a file or pasted text to maps. The kind is told by the content, whatever the file is called."""
+"""Reading maps from a file or from pasted text. The content decides the format."""
 
 import re
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
-from apstudio.errors import ModelError
+from apstudio.errors import ModelError, suggestion
 from apstudio.formats.cells import grid
 from apstudio.formats.cells.formulas import unguarded
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import AnyPath, file_error, read_bytes
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.file_formats import read_binary_format, read_text_format
-from apstudio.networks.maps.files.findings import Findings, ImportNote, MapImport
+from apstudio.networks.maps.files.findings import LAYOUTS, Findings, ImportNote, MapImport, NotAMapError
 from apstudio.networks.maps.files.layouts.sheets import maps_in_sheets
 from apstudio.networks.maps.files.weights import checked_scale
 from apstudio.networks.maps.names import distinct_names
 
 Scale = Mapping[str, float]
 
+MAP_OPTIONS = [each.name for each in fields(ReadOptions) if each.name != "gather"]
+
+
 _NEXT_BRACKET = re.compile(r"(?<=[\d.][])}]), ?(?=[\[({])")
 _LEADING_COMMENTS = re.compile(r"(?:[#%] [^\n,;\t]*\n)+")
 
 
-def read_maps(path: AnyPath, *, transpose: bool = False, scale: Scale | None = None) -> list[CognitiveMap]:
-    """One map for each sheet, expert or file. Whatever is left out or renamed is an `ImportNote` warning.
+def read_maps(
+    path: AnyPath, *, transpose: bool = False, scale: Scale | None = None, **options: Any
+) -> list[CognitiveMap]:
+    """Read a map for each sheet, expert or file. What is left out or renamed gives an `ImportNote` warning.
 
     `transpose` takes columns as the causes, and `scale` gives terms other strengths, as in `{"VH": 0.9}`.
+    The other keywords, listed in `MAP_OPTIONS`, replace the reader's guesses. A file with two likely
+    readings raises a `FileError` that names the option to give.
     """
-    found = import_maps(path, transpose=transpose, scale=scale)
+    found = import_maps(path, transpose=transpose, scale=scale, **options)
     for note in found.notes:
         warnings.warn(f"{path}: {note}", ImportNote, stacklevel=2)
     return found.maps
 
 
-def import_maps(path: AnyPath, *, transpose: bool = False, scale: Scale | None = None) -> MapImport:
-    """As `read_maps`, with the notes and the terms given back beside the maps."""
-    file, source = Path(path), str(path)
-    data = read_bytes(file, grid.MAX_BYTES)
-    return _imported(lambda findings: _maps_in(data, source, findings), source, file.stem, transpose, scale)
-
-
-def import_pasted(text: str, *, transpose: bool = False, scale: Scale | None = None) -> MapImport:
-    source = _("Pasted cells")
-    return _imported(
-        lambda findings: _maps_in_text(text, source, findings), source, _("Pasted map"), transpose, scale
-    )
-
-
-def _imported(
-    read: Callable[[Findings], list[CognitiveMap]],
-    source: str,
-    name: str,
-    transpose: bool,
-    scale: Scale | None,
+def import_maps(
+    path: AnyPath, *, transpose: bool = False, scale: Scale | None = None, **options: Any
 ) -> MapImport:
-    findings = Findings(checked_scale(scale))
+    """Read maps as `read_maps` does, and return the notes, the terms and the options used beside them."""
+    findings = Findings(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
+    return import_source(Path(path), findings, transpose)
+
+
+def import_pasted(
+    text: str, *, transpose: bool = False, scale: Scale | None = None, **options: Any
+) -> MapImport:
+    findings = Findings(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
+    return import_source(text, findings, transpose)
+
+
+def import_source(content: Path | str, findings: Findings, transpose: bool = False) -> MapImport:
+    """Read a file or pasted text. If that fails, `findings` still holds the guesses that were made."""
+    source, name = (
+        (str(content), content.stem) if isinstance(content, Path) else (_("Pasted cells"), _("Pasted map"))
+    )
+    if (layout := findings.options.layout) not in (None, *LAYOUTS):
+        message = _("The layout must be matrix, links or survey.")
+        raise file_error(source, message + suggestion(str(layout), LAYOUTS))
     try:
-        maps = read(findings)
+        if isinstance(content, Path):
+            maps = _maps_in(read_bytes(content, grid.MAX_BYTES), source, findings)
+        else:
+            maps = _maps_in_text(content, source, findings)
     except ModelError as error:
         raise file_error(source, str(error)) from error
-    names = distinct_names(chart.name or name for chart in maps)
-    maps = [chart.replace(name=each) for chart, each in zip(maps, names, strict=True)]
+    names = distinct_names(each.name or name for each in maps)
+    maps = [each.replace(name=own_name) for each, own_name in zip(maps, names, strict=True)]
     return MapImport(
-        [chart.transposed() for chart in maps] if transpose else maps,
+        [each.transposed() for each in maps] if transpose else maps,
         list(dict.fromkeys(findings.notes)),
         dict(sorted(findings.terms.items(), key=lambda term: term[1])),
+        replace(findings.options, **findings.used),
     )
 
 
@@ -76,7 +90,8 @@ def _maps_in(data: bytes, source: str, findings: Findings) -> list[CognitiveMap]
         return maps
     if is_workbook(data):
         return maps_in_sheets(grid.sheets_in(data, source), findings)
-    return _maps_in_text(grid.decoded_text(data, source), source, findings)
+    findings.record(encoding=(encoding := findings.options.encoding or grid.detect_encoding(data)))
+    return _maps_in_text(grid.decoded_text(data, source, encoding), source, findings)
 
 
 def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
@@ -88,7 +103,12 @@ def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveM
         # Their words would pass for cells where spaces divide the columns. The rows keep their numbers.
         findings.note(_("Comments were left out: {names}."), comments[0].splitlines())
         text = "\n" * comments[0].count("\n") + text[comments.end() :]
-    sheet = grid.Sheet(source, grid.parse_grid(text, source, wide=True))
+    sheet = grid.parse_sheet(text, source, findings.options, wide=True)
+    if sheet.kinds:
+        raise NotAMapError(
+            source, _("This is a table in Weka's ARFF format, not a map. Import it as a table.")
+        )
+    findings.record(separator=sheet.options.separator)
     if "'" in text:
         sheet = replace(sheet, grid=[list(map(unguarded, row)) for row in sheet.grid])
     return maps_in_sheets([sheet], findings)

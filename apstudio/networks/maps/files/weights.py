@@ -14,13 +14,18 @@ from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
 
 SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
 
+SEVERAL_NUMBERS = re.compile(r"[(\[<]?(?:[-+−]?[\d.]+(?:[,;/] ?| )){1,7}[-+−]?[\d.]+[)\]>]?")
+
 _MINUSES = str.maketrans(dict.fromkeys("−–—‒‐‑﹣－", "-"))
 _NUMBER = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_PLUS = r"\+|positive(?:ly)?|pos|increases?|raises|same|положительн\w*|усиливает|увеличивает|повышает|прямая"
+_PLUS = (
+    r"\+|positive(?:ly)?|pos|increases?|raises|same|promotes?|activat(?:es?|ion)|plus"
+    r"|плюс|положительн\w*|усиливает|увеличивает|повышает|прямая"
+)
 _MINUS = (
-    r"-|negative(?:ly)?|neg|decreases?|lowers|reduces|opposite"
-    r"|отрицательн\w*|ослабляет|уменьшает|снижает|обратная"
+    r"-|negative(?:ly)?|neg|decreases?|lowers|reduces|opposite|inhibit(?:s|ion)?|minus"
+    r"|минус|отрицательн\w*|ослабляет|уменьшает|снижает|обратная"
 )
 _SIGN = re.compile(f"{_PLUS}|{_MINUS}")
 _SIGNED = re.compile(rf"(?:({_PLUS})|({_MINUS}))? ?(.*?) ?(?:({_PLUS})|({_MINUS}))?")
@@ -44,7 +49,7 @@ _YES_NO = {
     "ложь": 0.0,
 }
 _MISSING = {"na", "n/a", "<na>"}
-"""As R writes an empty cell."""
+"""The marks that R writes for an empty cell."""
 _NO_LINK = {*_MISSING, "none", "zero", "z", "no causality", "нет связи", "не влияет"}
 _UNSURE = {"unsure", "unknown", "don't know", "?", "не знаю"}
 _LONGEST = 60
@@ -71,17 +76,20 @@ class Weights:
     def is_weight(self, cell: str) -> bool:
         return self._read(cell, graded=True)[0] is not None
 
+    def is_negative(self, cell: str) -> bool:
+        return (self._read(cell, graded=True)[0] or 0) < 0
+
     def is_term(self, cell: str) -> bool:
-        """Also the answers that give no link, such as NA and Unsure."""
+        """Return whether the cell is a linguistic term, or an answer such as NA or Unsure."""
         return bool(self._read(cell)[1]) or _folded(cell) in _NO_LINK | _UNSURE
 
     def mostly(self, cells: Collection[str]) -> bool:
-        """Whether these are weights, but for slips. Empty cells do not count."""
+        """Return whether at least half of the filled cells are weights."""
         filled = [cell for cell in cells if cell][:_SAMPLE]
         return 2 * sum(self.is_weight(cell) or self.is_term(cell) for cell in filled) >= len(filled)
 
     def of(self, cells: Collection[str], in_terms: bool = False) -> dict[str, float]:
-        """The weight of each distinct cell. One that has none is missing, for `refusal` to explain."""
+        """Return the weight of each distinct cell, leaving out the cells that are no weights."""
         weights, others = {"": 0.0}, []
         for cell in cells:
             if (number := plain_number(cell)) is not None:
@@ -114,7 +122,7 @@ class Weights:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """The weight, and the term that gave it, if any."""
+        """Return the weight, and the term that gave it, if any."""
         text = _folded(cell)
         if not text or len(text) > _LONGEST:
             return None if text else 0.0, ""
@@ -143,13 +151,13 @@ class Weights:
 
 
 def are_signs(cells: Iterable[str]) -> bool:
-    """Whether most of the filled cells say only which way a link acts, as “+” and “decreases” do."""
+    """Return whether most of the filled cells say only which way a link acts, as “+” and “decreases” do."""
     filled = [cell for cell in cells if cell][:_SAMPLE]
     return 2 * sum(bool(_SIGN.fullmatch(_folded(cell))) for cell in filled) > len(filled)
 
 
 def plain_number(cell: str) -> float | None:
-    """As Python writes them, which is the quick way for most cells."""
+    """Parse a number in Python's own notation, which is quick and fits most cells."""
     try:
         number = float(cell)
     except ValueError:
@@ -158,7 +166,7 @@ def plain_number(cell: str) -> float | None:
 
 
 def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
-    """All the cells at once, if they are nothing but numbers with one decimal mark, and blanks."""
+    """Parse all the cells at once, if they are nothing but numbers with one decimal mark, and blanks."""
     text = "\t".join(map("\t".join, rows))
     if "_" in text:
         return None
@@ -171,12 +179,12 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark, as a percentage, or missing. Unlike a term or a sign, it is seldom a name."""
+    """Return whether the cell is a number with either decimal mark, a percentage or a missing mark."""
     return _folded(cell) in _MISSING or _typed_number(cell.removesuffix("%")) is not None
 
 
 def positions_in(records: Mapping[str, Mapping[str, object]]) -> dict[str, list[float | None]]:
-    """Of the concepts whose records have numbers under `x` and `y`."""
+    """Return the positions of the concepts whose records have numbers under `x` and `y`."""
     points = {name: [_typed_number(str(each.get(axis))) for axis in "xy"] for name, each in records.items()}
     return {name: point for name, point in points.items() if None not in point}
 
@@ -190,6 +198,8 @@ def refusal(source: str, row: str, column: str, cell: str) -> FileError:
         message = _("“{cell}” among numbers may mean −1 or no link. Write −1 or 0.")
     elif _THOUSANDS_OR_FRACTION.fullmatch(cell):
         message = _("“{cell}” has a comma where other cells have a decimal point. Write it with a point.")
+    elif SEVERAL_NUMBERS.fullmatch(cell):
+        message = _("“{cell}” holds several numbers, as a fuzzy weight does. Keep one, such as the middle.")
     else:
         message = _("“{cell}” is not a number. Write a weight such as −0.5, a sign, or a term from VL to VH.")
     place = _("row {row}, column {column}").format(row=row[:80], column=column[:80])

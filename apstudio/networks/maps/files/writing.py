@@ -28,7 +28,7 @@ class ExportWarning(UserWarning):
 
 
 def write_map(chart: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
-    """In the format that the name ends with: `.graphml`, `.xlsx` or `.csv`.
+    """Write the map in the format that the name ends with: `.graphml`, `.xlsx` or `.csv`.
 
     Only GraphML keeps everything. An `ExportWarning` names what another would drop, before it is written,
     unless `warn` is false.
@@ -46,7 +46,7 @@ def write_map(chart: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
 
 
 def export_warning(chart: CognitiveMap, path: AnyPath) -> str:
-    """What a file of this name would drop from the map, in words. It is empty if all would be kept."""
+    """Return a sentence that says what a file of this name would drop, or "" if it would keep all."""
     suffix = Path(path).suffix.casefold()
     if suffix not in (".csv", ".xlsx"):
         return ""

@@ -4,7 +4,6 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,19 +28,6 @@ def links_in(text, **choices):
 def renamed(*names):
     new = dict(zip(("Rain", "Crops", "Price"), names, strict=True))
     return {(new[cause], new[effect], weight) for cause, effect, weight in FARM}
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def write(**sheets):
-        with xlsxwriter.Workbook(tmp_path / "book.xlsx", {"strings_to_numbers": True}) as book:
-            for name, text in sheets.items():
-                sheet = book.add_worksheet(name)
-                for number, line in enumerate(text.splitlines()):
-                    sheet.write_row(number, 0, line.split(","))
-        return tmp_path / "book.xlsx"
-
-    return write
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "edges" in EXPECTED[name]])

@@ -1,1 +1,1 @@
-"""The ways in which people lay a map out in cells. `sheets` tries each in turn."""
+"""The layouts of a map in cells: matrices, lists of links and surveys."""

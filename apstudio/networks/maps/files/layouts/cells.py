@@ -1,11 +1,15 @@
 """The filled part of a sheet, and the words by which people head its columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from apstudio.errors import FileError
 from apstudio.formats.cells.grid import Sheet, check_cells
+from apstudio.formats.cells.options import find_column
+from apstudio.i18n import _
+from apstudio.networks.maps.files.findings import NotAMapError
 
 HEADER_DEPTH = 30
 """How many filled rows of titles may stand above a header."""
@@ -13,9 +17,11 @@ HEADER_DEPTH = 30
 _CONCEPT = r"(node|concept|factor|variable|component|vertex|id|name|label|концепт|фактор|вершина)?s?"
 _ROLES = {
     "cause": rf"{_CONCEPT}(source|from|cause|causal|src|origin|sender|influencing){_CONCEPT}"
-    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}|vertex1",
+    rf"|{_CONCEPT}(influencer|driver|predictor){_CONCEPT}"
+    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}|(vertex|node)1",
     "effect": rf"{_CONCEPT}(target|to|effect|dst|dest|destination|receiver|influenced|affected){_CONCEPT}"
-    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}|vertex2",
+    rf"|{_CONCEPT}(outcome|consequence){_CONCEPT}"
+    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}|(vertex|node)2",
     "weight": r"(edge|link|causal)?(weight|w|value|influence|strength|impact)s?"
     r"|(вес|сила|значение|влияние)(связи|влияния)?",
     "sign": r"sign|polarity|знак|полярность",
@@ -25,6 +31,8 @@ _ROLES = {
     "name": r"(node|concept|factor|variable|component)s?(name|label)?|names?|labels?"
     r"|название|имя|наименование|концепт|фактор|понятие|вершина",
     "group": r"group|category|type|cluster|группа|категория|тип",
+    "end": r"parent|child|head|tail|start|end|input|output|antecedent|consequent|(in)?dependent|response"
+    r"|(var|variable|concept|factor|концепт|фактор)[12ab]|результат|начало|конец",
     "x": r"x",
     "y": r"y",
 }
@@ -45,11 +53,13 @@ class Cells:
     place: str
     rows: list[list[str]]
     numbers: list[int]
-    """Of each row, as a spreadsheet shows them."""
+    """The number of each row, as a spreadsheet shows it."""
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Cells":
+    def of(cls, sheet: Sheet, missing: Collection[str] = ()) -> "Cells":
         grid = _unbracketed(sheet.grid)
+        if missing:
+            grid = [["" if cell in missing else cell for cell in row] for row in grid]
         filled = {number: row for number, row in enumerate(grid, 1) if any(row) and not _is_comment(row)}
         width = max(map(len, filled.values()), default=0)
         check_cells(sheet.place, width * len(filled))
@@ -61,12 +71,12 @@ class Cells:
     def below(self, index: int) -> "Cells":
         return Cells(self.place, self.rows[index + 1 :], self.numbers[index + 1 :])
 
-    def last_column_first(self) -> "Cells":
-        last = self.used_columns()[-1]
-        return Cells(self.place, [[row[last], *row[:last]] for row in self.rows], self.numbers)
+    def with_column_first(self, column: int) -> "Cells":
+        rows = [[row[column], *row[:column], *row[column + 1 :]] for row in self.rows]
+        return Cells(self.place, rows, self.numbers)
 
     def blocks(self) -> list["Cells"]:
-        """The parts that empty rows divide it into."""
+        """Split the cells at empty rows."""
         gaps = (at for at in range(1, len(self)) if self.numbers[at] > self.numbers[at - 1] + 1)
         cuts = pairwise((0, *gaps, len(self)))
         return [Cells(self.place, self.rows[start:end], self.numbers[start:end]) for start, end in cuts]
@@ -77,8 +87,34 @@ class Cells:
     def used_columns(self) -> list[int]:
         return [index for index, column in enumerate(zip(*self.rows, strict=True)) if any(column)]
 
+    def first_filled(self, column: int) -> tuple[int, str]:
+        """Return the row number and the text of the column's first filled cell."""
+        return next(pair for pair in zip(self.numbers, self.column(column), strict=True) if pair[1])
+
+    def find_column(self, header: Sequence[str], name: str) -> int:
+        """Return the index of the column that has this header, or else this number from 1."""
+        try:
+            return find_column(header, name, "")
+        except FileError as error:
+            raise NotAMapError(self.place, str(error)) from None
+
+    def find_label_column(self, name: str) -> int:
+        """Return the index of a matrix's column of labels, given by its number or by its corner cell."""
+        headers = (row for row in self.rows[:HEADER_DEPTH] if not name.isdecimal() and name in row)
+        return self.find_column(next(headers, [""] * len(self.rows[0])), name)
+
+    def header_candidates(self, header: int | None) -> Sequence[int]:
+        """Return the indexes of the rows that the option `header` allows to be the header."""
+        if header is None:
+            return range(min(len(self), HEADER_DEPTH))
+        if header and header not in self.numbers:
+            raise NotAMapError(
+                self.place, _("Row {number} is empty, so it is no header.").format(number=header)
+            )
+        return [self.numbers.index(header)] if header else []
+
     def headers(self) -> Iterator[tuple[int, dict[str, int]]]:
-        """Each row that might be a header, with the first column of each role that it names."""
+        """Yield each row that might be a header, with the first column of each role that it names."""
         for index, row in enumerate(self.rows[:HEADER_DEPTH]):
             roles = [(role_of(cell), column) for column, cell in enumerate(row[:HEADER_DEPTH]) if cell]
             yield index, {role: column for role, column in reversed(roles) if role}
@@ -90,7 +126,7 @@ def role_of(header: str) -> str:
 
 
 def is_summary(label: str) -> bool:
-    """Whether it labels figures about the concepts, such as totals, and is no concept itself."""
+    """Return whether the label heads figures about the concepts, such as totals."""
     return bool(_SUMMARY.fullmatch(_bare(label)))
 
 
@@ -107,7 +143,7 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _unbracketed(grid: list[list[str]]) -> list[list[str]]:
-    """Rows copied from a program, such as `('Rain', 'Crops', 1),` or `[0, 1],`, as plain cells."""
+    """Turn rows copied from a program, such as `('Rain', 'Crops', 1),`, into plain cells."""
 
     def is_bracketed(row: list[str]) -> bool:
         filled = [cell for cell in row if cell]

@@ -1,113 +1,268 @@
-"""The columns of a list of links, and the weights that they give."""
+"""Finding the header of a list of links, and which of its columns is which."""
 
-from collections import Counter
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from apstudio.formats.cells.grid import row_place
+from apstudio.formats.cells.options import AmbiguityError, ambiguity_error
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import Findings, listed
-from apstudio.networks.maps.files.layouts.cells import Cells, role_of
-from apstudio.networks.maps.files.weights import Weights, are_signs, refusal
+from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, role_of
+from apstudio.networks.maps.files.weights import SEVERAL_NUMBERS, Weights, are_signs, plain_number
+from apstudio.networks.maps.names import name_key
 
-_UNTICKED = {"", "0", "0.0", "0,0", "false", "no", "ложь", "нет"}
+ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
+
+_ROLE_OPTIONS = {"cause": "source", "effect": "target", "weight": "weight", "sign": "sign"}
+_ID_HEADER = re.compile(r"(.*[\W_]|edge|link|row)?(id|index)|[№#n]|unnamed.*")
+_WEIGHT_HEADER = re.compile(r"weight|value|strength|influence|impact|effect|coef|вес|сила|значени|влияни")
+_SIGN_HEADER = re.compile(
+    r"sign\b|polar|negative|positive|inhibit|type|kind|relation|interaction|effect|influence|direction|label"
+    r"|знак|полярн|тип|вид|связ|характер|влияни|направлен"
+)
+_NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
 
 
 @dataclass(frozen=True)
-class ListLayout:
+class LinkTable:
     header: list[str]
+    """Without a header row, the columns go by their numbers."""
     body: Cells
     roles: dict[str, int]
+    header_row: int = 0
 
-    def cells(self, role: str) -> list[str]:
+    def column(self, role: str) -> list[str]:
         return self.body.column(self.roles[role]) if role in self.roles else [""] * len(self.body)
 
+    def unassigned(self) -> list[int]:
+        """Return the headed columns that have no role."""
+        return [at for at, cell in enumerate(self.header) if cell and at not in self.roles.values()]
 
-def row_weights(layout: ListLayout, findings: Findings) -> list[float]:
-    """For each row: from a column of weights, of signs or both, or from a tick under one of several terms."""
-    reader, header, body, roles = Weights(findings), layout.header, layout.body, dict(layout.roles)
-    taken = {roles.get(role) for role in ("cause", "effect", "weight", "sign", "expert", "notes")}
-    spare = [column for column, cell in enumerate(header) if cell and column not in taken]
-    for column in set(body.used_columns()) - taken - set(spare):
-        if column > min(roles["cause"], roles["effect"]):
-            number, row = next(each for each in zip(body.numbers, body.rows, strict=True) if each[1][column])
+    def label(self, column: int) -> str:
+        return self.header[column] or str(column + 1)
+
+
+def find_headed_list(cells: Cells, findings: Findings) -> LinkTable | None:
+    """Return the list under a header that names the causes and the effects."""
+    options, weights = findings.options, Weights(findings)
+    for top in cells.header_candidates(options.header):
+        header, body = cells.rows[top], cells.below(top)
+        roles: dict[str, int] = {}
+        for at, role in enumerate(map(role_of, header[:100])):
+            # Between From and To, a column headed Effect may hold the signs.
+            if role in ("cause", "effect", "weight", "sign", "expert", "notes") and (
+                role not in roles or (role == "effect" and weights.mostly(body.column(roles[role])))
+            ):
+                roles[role] = at
+        keys = list(map(name_key, header))
+        for role, chosen in (("cause", options.source), ("effect", options.target)):
+            if chosen and name_key(chosen) in keys and not chosen.isdecimal():
+                roles.setdefault(role, keys.index(name_key(chosen)))
+        if "cause" in roles and "effect" in roles:
+            ends = roles["cause"], roles["effect"]
+            # A matrix may have concepts called Source and Target.
+            beside = {name_key(row[at]) for row in body.rows for at in range(min(ends))}
+            if not all(keys[end] in beside for end in ends):
+                return LinkTable(header, body, roles, cells.numbers[top])
+    return None
+
+
+def find_bare_list(cells: Cells, findings: Findings, required: bool) -> LinkTable | None:
+    """Return cause, effect and perhaps weight under an unknown header or none.
+
+    Unless a list is `required`, cells that look more like a matrix or a table give None.
+    """
+    weights, has_header = Weights(findings), findings.options.header
+    starts = cells.header_candidates(has_header or None)
+    top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
+    body = _split_at_arrows(cells.below(top - 1))
+    used = body.used_columns()
+    if len(used) < 2 or (len(used) > 3 and not required):
+        return None
+    if len(used) > 2 and not weights.mostly(body.column(used[2])) and weights.mostly(body.column(used[1])):
+        used[1:3] = used[2], used[1]
+    roles = dict(zip(("cause", "effect", "weight")[: 3 if len(used) == 3 else 2], used, strict=False))
+    first = [body.rows[0][at] for at in used]
+    first_recurs = any(row[at] in first[:2] for row in body.rows[1:] for at in used[:2])
+    in_doubt = False
+    if has_header is None:
+        has_header = all(first) and not first_recurs and not any(map(weights.is_weight, first[2:]))
+        in_doubt = has_header and len(used) == 2 and not any(map(role_of, first))
+        has_header &= len(body) > 1
+    if has_header:
+        table = LinkTable(body.rows[0], body.below(0), roles, body.numbers[0])
+    else:
+        table = LinkTable([str(at + 1) if at in used else "" for at in range(len(body.rows[0]))], body, roles)
+    if not (required or _looks_like_links(table, weights)):
+        return None
+    if in_doubt and has_header:
+        findings.record(layout="links")
+        message = _("{names} may be a header or the first link.").format(names=listed(first))
+        raise ambiguity_error(cells.place, message, "header", [table.header_row, False])
+    if has_header and not required:
+        findings.note(_("These columns were read as cause, effect and weight: {names}."), first)
+    return table
+
+
+def _split_at_arrows(body: Cells) -> Cells:
+    """Split a first column of cells like `Rain -> Crops` in two."""
+    rows = []
+    for row in body.rows:
+        if not (link := ARROW.fullmatch(row[0])):
+            return body
+        rows.append([link[1], link[2], *(row[1:] or [link[3] or ""])])
+    return replace(body, rows=rows)
+
+
+def plain_id(name: str) -> str:
+    """Return “1” for “1.0”, which is how NumPy and pandas write a concept's number."""
+    number = plain_number(name) if "." in name else None
+    return str(int(number)) if number is not None and number.is_integer() else name
+
+
+def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
+    causes, effects, strengths = map(table.column, ("cause", "effect", "weight"))
+    if not causes or not all(causes) or not weights.mostly(strengths):
+        return False
+    ends = set(map(plain_id, causes + effects))
+    if not all(map(str.isdecimal, ends)):
+        # Any table of two texts and a number looks the same, but there the columns share no names.
+        chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
+        return (chained or ("weight" in table.roles and not table.header_row)) and not weights.mostly(effects)
+    if ends <= {"0", "1"} or (not all(strengths) if "weight" in table.roles else table.header_row):
+        return False
+    columns = [table.body.column(at) for at in table.roles.values()]
+    if len(causes) != len(columns):
+        return True
+    if any(plain_id(column[index]) == "0" for index, column in enumerate(columns)):
+        return False
+    if all(cell.lstrip("+-−").isdecimal() for column in columns for cell in column):
+        message = _("These numbers may be a matrix or a list of links.")
+        raise ambiguity_error(table.body.place, message, "layout", ["matrix", "links"])
+    return True
+
+
+def apply_column_options(table: LinkTable, findings: Findings) -> LinkTable:
+    """Give each column that the options name its role, in place of the guess."""
+    roles = dict(table.roles)
+    findings.record(layout="links", header=table.header_row or False)
+    for option in _ROLE_OPTIONS.values():
+        findings.choices.setdefault(option, list(map(table.label, table.body.used_columns())))
+    for role, option in _ROLE_OPTIONS.items():
+        if (chosen := getattr(findings.options, option)) is False and role in ("weight", "sign"):
+            roles.pop(role, None)
+        elif chosen:
+            column = table.body.find_column(table.header, chosen)
+            roles = {other: at for other, at in roles.items() if at != column} | {role: column}
+    for role, other in (("cause", "effect"), ("effect", "cause")):
+        # Choosing the guessed target as the source swaps the two.
+        roles.setdefault(role, table.roles[other])
+    if len({roles["cause"], roles["effect"], roles.get("weight", -1), roles.get("sign", -2)}) < 4 or (
+        findings.options.source and findings.options.source == findings.options.target
+    ):
+        raise file_error(table.body.place, _("One column cannot have two roles. Choose another."))
+    findings.record(source=table.label(roles["cause"]), target=table.label(roles["effect"]))
+    return replace(table, roles=roles)
+
+
+def assign_weight_columns(table: LinkTable, findings: Findings) -> LinkTable:
+    """Settle the columns of weights and signs. Refuse to leave out one that could hold either."""
+    options, reader, header, body = findings.options, Weights(findings), table.header, table.body
+    roles = dict(table.roles)
+    cells = {at: column for at in table.unassigned() if any(column := body.column(at))}
+    signs = [at for at, column in cells.items() if _holds_signs(header[at], column)]
+    if len(signs) == 1 and "sign" not in roles and options.sign is None:
+        roles["sign"] = signs[0]
+        del cells[signs[0]]
+        findings.note(_("The signs of the links were taken from {names}."), [header[signs[0]]])
+    numeric = [at for at, column in cells.items() if _holds_weights(header[at], column, reader)]
+    if options.weight is None:
+        rivals = numeric
+        if "weight" in roles:
+            # Gephi and others fill Weight with ones when the real weights are in another column.
+            is_filler = len(body) > 1 and set(map(plain_id, table.column("weight"))) <= {"", "1"}
+            rivals = [roles["weight"]] + [
+                at
+                for at in numeric
+                if _WEIGHT_HEADER.search(header[at].casefold()) or (is_filler and len(set(cells[at])) > 1)
+            ]
+        if len(rivals) > 1:
+            raise _column_doubt(
+                table, _("The weights may be in any of the columns {names}."), "weight", rivals
+            )
+        if rivals and "weight" not in roles:
+            if "sign" in roles and not _WEIGHT_HEADER.search(header[rivals[0]].casefold()):
+                raise _column_doubt(table, _("The column {names} may hold the weights."), "weight", rivals)
+            roles["weight"] = rivals[0]
+            del cells[rivals[0]]
+            findings.note(_("The weights of the links were taken from {names}."), [header[rivals[0]]])
+    table = replace(table, roles=roles)
+    is_signed = "sign" in roles or _has_negatives(table.column("weight"), reader)
+    if options.sign is None and options.weight is not False and not is_signed:
+        doubtful = [
+            at
+            for at, column in cells.items()
+            if at in signs
+            or (at in numeric and _has_negatives(column, reader))
+            or _could_hold_signs(header[at], column, "weight" in roles)
+        ]
+        if doubtful:
+            raise _column_doubt(table, _("The signs of the links may be in {names}."), "sign", doubtful)
+    findings.record(**{role: role in roles and table.label(roles[role]) for role in ("weight", "sign")})
+    return table
+
+
+def _column_doubt(table: LinkTable, message: str, option: str, columns: list[int]) -> AmbiguityError:
+    labels = list(map(table.label, columns))
+    values = [*labels, False] if option == "sign" or len(labels) == 1 else labels
+    return ambiguity_error(table.body.place, message.format(names=listed(labels)), option, values)
+
+
+def _holds_signs(header: str, cells: list[str]) -> bool:
+    """Return whether the cells are signs. Dashes alone count only under Type or the like."""
+    has_more_than_dashes = any(cell.strip("-–—") for cell in cells)
+    return are_signs(spell_out_signs(cells)) and (has_more_than_dashes or role_of(header) == "group")
+
+
+def spell_out_signs(cells: list[str]) -> list[str]:
+    """Replace the S and O of causal loop diagrams. Among other weights, an O is more likely a slip for 0."""
+    signs = {"s": "+", "o": "-", "": ""}
+    return [signs[cell.lower()] for cell in cells] if set(map(str.lower, cells)) <= set(signs) else cells
+
+
+def _holds_weights(header: str, cells: list[str], reader: Weights) -> bool:
+    is_index = len(cells) > 2 and cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
+    is_flag = all(cell.casefold() in ("", "true", "false", "yes", "no", "да", "нет") for cell in cells)
+    if not _WEIGHT_HEADER.search(folded := header.casefold()) and (
+        is_index or is_flag or _ID_HEADER.fullmatch(folded) or _NO_SIGNS.issuperset(cells)
+    ):
+        return False
+    return reader.mostly(cells) or any(map(SEVERAL_NUMBERS.fullmatch, cells[:20]))
+
+
+def _has_negatives(cells: list[str], reader: Weights) -> bool:
+    return any(map(reader.is_negative, set(cells)))
+
+
+def _could_hold_signs(header: str, cells: list[str], has_weights: bool) -> bool:
+    """Return whether the column sorts the links into a few kinds, as “helps” and “hinders” would."""
+    kinds = {cell.casefold() for cell in cells} - _NO_SIGNS
+    if any(are_signs([kind]) for kind in kinds):
+        return True
+    if _SIGN_HEADER.search(header.casefold()):
+        return 2 <= len(kinds) <= 4 or (len(kinds) == 1 and not all(cells))
+    return len(kinds) == 2 and not has_weights and not _ID_HEADER.fullmatch(header.casefold())
+
+
+def check_headers(table: LinkTable) -> None:
+    """Refuse a cell without a header, which is often half of a number with a decimal comma."""
+    body, start = table.body, min(table.roles["cause"], table.roles["effect"])
+    for at in body.used_columns():
+        if at > start and not table.header[at] and at not in table.roles.values():
+            number, cell = body.first_filled(at)
             message = _(
                 "The cell “{cell}” has no header above it. "
                 "Head its column, and put quotes round a number with a decimal comma."
             )
-            raise file_error(body.place, message.format(cell=row[column][:60]), row_place(number))
-    signed = [each for each in spare if _holds_signs(header[each], body.column(each), reader)]
-    if len(signed) == 1 and "weight" in roles and "sign" not in roles:
-        roles["sign"] = signed[0]
-        spare.remove(signed[0])
-        findings.note(_("The signs of the links were taken from {names}."), [header[signed[0]]])
-    terms = [column for column in spare if reader.is_term(header[column])]
-    if "weight" in roles or len(terms) < 2:
-        terms = []
-    if not terms and roles.keys().isdisjoint(("weight", "sign")):
-        after = [column for column in spare if column > roles["cause"] and column != roles.get("id")]
-        likely = [each for each in after if any(body.column(each)) and reader.mostly(body.column(each))]
-        if len(likely) > 1:
-            message = _("The weights may be in any of the columns {names}. Head one of them Weight.")
-            raise file_error(body.place, message.format(names=listed(header[each] for each in likely)))
-        if likely:
-            roles["weight"] = likely[0]
-    unused = (header[column] for column in spare if column not in terms and column != roles.get("weight"))
-    findings.note(_("Columns were left out: {names}."), unused)
-    if terms:
-        weights = _ticked(layout, terms, reader)
-    elif "weight" in roles:
-        weights = _column(layout, roles["weight"], reader)
-        rows = zip(body.numbers, body.rows, strict=True)
-        blank = (
-            row_place(number) for number, row in rows if row[roles["effect"]] and not row[roles["weight"]]
-        )
-        findings.note(_("Links without a weight were left out: {names}."), blank)
-    else:
-        weights = [float(bool(effect)) for effect in layout.cells("effect")]
-        if "sign" not in roles:
-            findings.note(_("There is no column of weights, so every link has the weight 1."))
-    if "sign" in roles:
-        signs = _column(layout, roles["sign"], reader)
-        return [-abs(weight) if sign < 0 else weight for weight, sign in zip(weights, signs, strict=True)]
-    return weights
-
-
-def _holds_signs(header: str, cells: list[str], reader: Weights) -> bool:
-    """A column of nothing but dashes is an empty one, unless it is headed Type or the like."""
-    has_more_than_dashes = any(cell.strip("-–—") for cell in cells)
-    return (
-        are_signs(cells)
-        and not reader.is_term(header)
-        and (has_more_than_dashes or role_of(header) == "group")
-    )
-
-
-def _column(layout: ListLayout, column: int, reader: Weights) -> list[float]:
-    cells = layout.body.column(column)
-    weights = reader.of(set(cells))
-    for number, row, cell in zip(layout.body.numbers, layout.body.rows, cells, strict=True):
-        if cell not in weights:
-            link = f"{number} ({row[layout.roles['cause']]} → {row[layout.roles['effect']]})"
-            raise refusal(layout.body.place, link, layout.header[column], cell)
-    return [weights[cell] for cell in cells]
-
-
-def _ticked(layout: ListLayout, terms: list[int], reader: Weights) -> list[float]:
-    headers = [layout.header[column].strip("+ ").upper() for column in terms]
-    if twice := [header for header, times in Counter(headers).items() if times > 1]:
-        message = _("More than one column is headed {names}. Give each term its sign, as in −H and +H.")
-        raise file_error(layout.body.place, message.format(names=listed(twice)))
-    answers = []
-    for number, row in zip(layout.body.numbers, layout.body.rows, strict=True):
-        ticks = [column for column in terms if row[column].casefold() not in _UNTICKED]
-        if len(ticks) > 1:
-            message = _("More than one term is marked: {names}. Keep one.")
-            names = listed(layout.header[column] for column in ticks)
-            raise file_error(layout.body.place, message.format(names=names), row_place(number))
-        # Under a term without a sign, −1 marks a negative link.
-        answers.append(
-            (layout.header[ticks[0]], row[ticks[0]].startswith(("-", "−"))) if ticks else ("", False)
-        )
-    weights = reader.of({term for term, _negative in answers}, in_terms=True)
-    return [-abs(weights[term]) if negative else weights[term] for term, negative in answers]
+            raise file_error(body.place, message.format(cell=cell[:60]), row_place(number))

@@ -27,13 +27,21 @@ _CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a
 
 
 def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
-    """None unless the labels of one row come again down one column."""
-    if (corner := _corner(cells, Weights(findings))) is None:
+    """Read a matrix whose header comes again down one column, or return None if there is none."""
+    if (corner := _find_corner(cells, findings)) is None:
         return None
     top, side = corner
     header, body = cells.rows[top], cells.below(top)
     if side == 0 and _lacks_corner(header, body):
         header = ["", *header[:-1]]
+    labels = set(map(name_key, body.column(side))) - {""}
+    shared = [at for at, cell in enumerate(header) if at > side and name_key(cell) in labels][:HEADER_DEPTH]
+    sample = [row[at] for row in body.rows[:HEADER_DEPTH] for at in shared]
+    names = labels.union(map(name_key, filter(None, header)))
+    if not Weights(findings).mostly(sample) and not names.isdisjoint(map(name_key, sample)):
+        # Names where the weights should be show a list of some other kind.
+        return None
+    findings.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
     chart = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
     if list(map(role_of, _SLASH.split(header[side]))) != ["effect", "cause"]:
         return chart
@@ -42,9 +50,10 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
 
 
 def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
-    """Two or more labelled matrices, one below another with empty rows between, each named by its title."""
-    blocks, weights = cells.blocks(), Weights(findings)
-    corners = [_corner(block, weights) if len(block) > 2 else None for block in blocks]
+    """Read two or more labelled matrices with empty rows between them, naming each by its title."""
+    if findings.options.header is not None or len(blocks := cells.blocks()) < 2:
+        return []
+    corners = [_find_corner(block, findings) if len(block) > 2 else None for block in blocks]
     whole = [_is_whole(block, *corner) for block, corner in zip(blocks, corners, strict=True) if corner]
     if len(whole) < 2 or not all(whole):
         return []
@@ -62,7 +71,7 @@ def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
 
 
 def _is_whole(block: Cells, top: int, side: int) -> bool:
-    """Rather than one page of a larger matrix."""
+    """Return whether the block is a whole matrix, and not one page of a larger one."""
     across, down = (
         {_loose_key(label) for label in labels if label and not is_summary(label)}
         for labels in (block.rows[top][side + 1 :], block.below(top).column(side))
@@ -71,7 +80,7 @@ def _is_whole(block: Cells, top: int, side: int) -> bool:
 
 
 def _loose_key(label: str) -> str:
-    """R puts dots for the spaces and signs in a header, and C1 gets typed with a Latin or a Cyrillic C."""
+    """Return a key that ignores punctuation, which R turns into dots, and Cyrillic look-alikes."""
     key = name_key(label)
     return _PUNCTUATION.sub("", key).translate(_LOOKALIKES) if key[:1].isalpha() else key
 
@@ -82,22 +91,30 @@ def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
     return [cell if name_key(cell) in in_rows else unmatched.pop(_loose_key(cell), cell) for cell in header]
 
 
-def _corner(cells: Cells, weights: Weights) -> tuple[int, int] | None:
-    """The row and the column that share most labels."""
-    best, corner = 0, None
-    for side in cells.used_columns()[:_LABEL_DEPTH]:
+def _find_corner(cells: Cells, findings: Findings) -> tuple[int, int] | None:
+    """Return the row and the column that share most labels, among those that the options allow."""
+    weights, names, counts = Weights(findings), findings.options.names, {}
+    if names is False:
+        return None
+    for side in [cells.find_label_column(names)] if names else cells.used_columns()[:_LABEL_DEPTH]:
         last_seen = {_loose_key(cell): index for index, cell in enumerate(cells.column(side)) if cell}
-        for top, row in enumerate(cells.rows[:HEADER_DEPTH]):
+        for top in cells.header_candidates(findings.options.header):
+            row = cells.rows[top]
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
-            count = len(shared) + (_lacks_corner(row, cells.below(top)) if shared else 0)
-            if count > best and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
-                best, corner = count, (top, side)
-    return corner
+            if shared and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
+                counts[top, side] = len(shared) + _lacks_corner(row, cells.below(top))
+    if not counts:
+        return None
+    top, side = max(counts, key=counts.__getitem__)
+    # Numbers may frame the names, and a template has more numbers than names.
+    if counts.get((top + 1, side + 1), 0) > 1 and are_codes(list(filter(None, cells.rows[top][side + 2 :]))):
+        return top + 1, side + 1
+    return top, side
 
 
 def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: int, weights: Weights) -> bool:
-    """Weights repeat down a column too, so numbers count as labels only where all of them match."""
+    """Return whether the row is a header. Numbers count as labels only where all of them match."""
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
             2 * len(shared) >= min(len(labels), rows) and not any(map(is_number, set(labels) - set(shared)))
@@ -112,7 +129,7 @@ def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: i
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
-    """R and aligned text start the header one cell early."""
+    """Return whether the header starts one cell early, as R and aligned text write it."""
     if header[-1] or not header[0]:
         return False
     return name_key(header[0]) in map(name_key, body.column(0)) and (
@@ -145,7 +162,7 @@ def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) ->
 
 
 def _column_of_names(rows: Cells, side: int, weights: Weights) -> int | None:
-    """Where the labels are codes such as C1, the names may stand next to them."""
+    """Return the column of full names beside labels that are codes such as C1, if there is one."""
     if len(rows) > 1 and all(_CODE.fullmatch(name_key(label)) for label in rows.column(side)):
         for column in (side + 1, side - 1)[: 1 + (side > 0)]:
             cells = rows.column(column)
@@ -200,9 +217,7 @@ def _concept_columns(
         elif label:
             columns.append(column)
         else:
-            number, cell = next(
-                (number, cell) for number, cell in zip(rows.numbers, rows.column(column), strict=True) if cell
-            )
+            number, cell = rows.first_filled(column)
             message = _(
                 "The cell “{cell}” has no concept above it. "
                 "Name its column, and put quotes round a number with a decimal comma."
@@ -215,7 +230,7 @@ def _concept_columns(
 
 
 def _holds_weights(label: str, cells: list[str], weights: Weights) -> bool:
-    """For a column that has no row of its name. One of true and false is a property of the concepts."""
+    """Return whether a column without a row of its name holds weights. True and false do not count."""
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]
@@ -252,7 +267,7 @@ def weights_of(
     place: str,
     findings: Findings,
 ) -> Floats:
-    """`own_columns` says where each row meets the diagonal."""
+    """Parse a block of cells as weights. `own_columns` says where each row meets the diagonal."""
     diagonal = [
         (row, column) for row, column in zip(block, own_columns, strict=True) if column < len(columns)
     ]
@@ -273,7 +288,7 @@ def weights_of(
 
 
 def are_codes(labels: Sequence[str]) -> bool:
-    """Such as 1, 2, 3 or C0, C1, C2, in order."""
+    """Return whether the labels count up, as 1, 2, 3 or C0, C1, C2 do."""
     numbers = [int(code[1]) if (code := _CODE.fullmatch(name_key(label))) else -1 for label in labels]
     return len(labels) > 1 and numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
 

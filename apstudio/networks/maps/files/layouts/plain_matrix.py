@@ -1,6 +1,7 @@
-"""A matrix that only its shape gives away: labelled on one side or none, or with codes on one side."""
+"""Reading a matrix that has labels on one side or none, or only codes on one side."""
 
 import re
+from itertools import groupby
 
 from apstudio.errors import FileError
 from apstudio.i18n import _
@@ -20,6 +21,8 @@ def numbered_names(count: int) -> list[str]:
 
 def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
     header, body, side = _framed(cells, findings)
+    if side is None and not any(header):
+        body = _without_stray_columns(body, findings)
     size, above = len(body), [cell for cell in header if cell]
     beside = [] if side is None else body.column(side)
     used = [column for column in body.used_columns() if column != side]
@@ -41,6 +44,10 @@ def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
     if not (fills_square and left <= used[0] and used[-1] < left + size <= width):
         raise _not_square(cells, size, len(used), bool(above or beside))
     check_counts(cells.place, concepts=size)
+    header_row = max((number for number in cells.numbers if number < body.numbers[0]), default=False)
+    findings.record(
+        layout="matrix", header=bool(above) and header_row, names=side is not None and str(side + 1)
+    )
     order = _rows_by_columns(above, beside, cells, findings) if above and beside else range(size)
     beside = [beside[row] for row in order] if beside else []
     fullest = max(
@@ -55,15 +62,22 @@ def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
 
 
 def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | None]:
-    """The row that may be a header, the rows of weights, and their column of labels."""
-    weights = Weights(findings)
-    top = next((index for index, row in enumerate(cells.rows) if _has_weights(row, weights)), None)
+    """Return the row that may be a header, the rows of weights, and their column of labels."""
+    weights, options = Weights(findings), findings.options
+    start = cells.header_candidates(options.header)[0] + 1 if options.header else 0
+    top = next((at for at in range(start, len(cells)) if _has_weights(cells.rows[at], weights)), None)
     if top is None:
         raise no_map(cells)
-    header = cells.rows[top - 1] if top and filled_count(cells.rows[top - 1]) > 1 else []
+    if options.header is None:
+        header = cells.rows[top - 1] if top and filled_count(cells.rows[top - 1]) > 1 else []
+    else:
+        header = cells.rows[start - 1] if options.header else []
     body = cells.below(top - 1)
     first, *others = body.used_columns()
-    side = None if weights.mostly(body.column(first)) or not others else first
+    if options.names is None:
+        side = None if weights.mostly(body.column(first)) or not others else first
+    else:
+        side = cells.find_label_column(options.names) if options.names else None
     # A last row without weights is a remark, unless it labels a concept that causes nothing.
     end, most_labels = len(body), 0 if side is None else len(body.rows[0]) - side - 1
     while end > most_labels and not _has_weights(body.rows[end - 1], weights):
@@ -78,28 +92,62 @@ def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | N
         [row[column] for row in body.rows[:_SAMPLE] for column in columns[:_SAMPLE]]
     ):
         raise no_map(cells)
-    headed = filled_count(header) == len(columns)
+    headed = options.header is not None or filled_count(header) == len(columns)
     if (
         not headed
         and len(body) == len(columns) + 1
         and are_codes([body.rows[0][column] for column in columns])
     ):
         return body.rows[0], body.below(0), side
-    if side is None and len(body) + 1 == len(columns) and are_codes(body.column(first)):
+    if (
+        side is None
+        and options.names is None
+        and len(body) + 1 == len(columns)
+        and are_codes(body.column(first))
+    ):
         return header, body, first
-    if side is None and _has_blanks(body):
+    if side is None and _has_blanks(body) and not _has_zeros(body):
         body = _with_empty_rows(cells.numbers[top - 1] if header else None, body)
     return header, body, side
 
 
+def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
+    """Keep only the full square of a matrix whose zeros are written out, if other cells stand beside it."""
+    used = body.used_columns()
+    if not _has_zeros(body):
+        return body
+    runs = [
+        [at for _place, at in run] for _key, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0])
+    ]
+    squares = [run for run in runs if len(run) == len(body) > 1 and all(all(body.column(at)) for at in run)]
+    if len(runs) == 1:
+        return body
+    if len(squares) != 1:
+        message = _(
+            "An empty column divides the numbers, so some may be stray. Remove them, or label the matrix."
+        )
+        raise NotAMapError(body.place, message)
+    (square,) = squares
+    findings.note(
+        _("Columns beside the matrix were left out: {names}."),
+        map(str, (at + 1 for at in sorted({*used} - {*square}))),
+    )
+    return Cells(body.place, [row[square[0] : square[-1] + 1] for row in body.rows], body.numbers)
+
+
+def _has_zeros(body: Cells) -> bool:
+    """Return whether zeros are written out beyond the diagonal, so that an empty cell is no zero."""
+    return sum(row.count("0") + row.count("0.0") for row in body.rows) > len(body)
+
+
 def _has_weights(row: list[str], weights: Weights) -> bool:
-    """Its first cell may be a label."""
+    """Return whether the row holds weights, perhaps after a label."""
     filled = [cell for cell in row if cell]
     return weights.mostly(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
 
 def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[int]:
-    """For each column, its row, where one side reads “C1” and the other “C1: Rain”, or just “Rain”."""
+    """Return each column's row, where one side reads “C1” and the other “C1: Rain” or just “Rain”."""
     for short, full in ((above, beside), (beside, above)):
         number_of = {name_key(label): number for number, label in enumerate(short)}
         found = [next((number_of[part] for part in _parts(label) if part in number_of), -1) for label in full]
@@ -118,7 +166,7 @@ def _parts(label: str) -> list[str]:
 
 
 def _with_empty_rows(header_number: int | None, body: Cells) -> Cells:
-    """Where blanks are zeros and nothing labels the rows, a concept that causes nothing is an empty row."""
+    """Restore the empty rows of concepts that cause nothing, in a matrix with blanks for zeros."""
     width = len(body.rows[0])
     numbers = range(body.numbers[0] if header_number is None else header_number + 1, body.numbers[-1] + 1)
     if len(numbers) != width:

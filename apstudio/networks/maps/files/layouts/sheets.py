@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
-from apstudio.errors import suggestion
-from apstudio.formats.cells.grid import Sheet
+from apstudio.errors import FileError, suggestion
+from apstudio.formats.cells.grid import Sheet, find_sheet
+from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import Cells
-from apstudio.networks.maps.files.layouts.link_list import bare_links, headed_links, survey
-from apstudio.networks.maps.files.layouts.matrix import labelled_matrix, stacked_matrices
+from apstudio.networks.maps.files.findings import LAYOUTS, Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells
+from apstudio.networks.maps.files.layouts.link_columns import find_bare_list, find_headed_list
+from apstudio.networks.maps.files.layouts.link_list import read_link_list, read_survey
+from apstudio.networks.maps.files.layouts.matrix import labelled_matrix, no_map, stacked_matrices
 from apstudio.networks.maps.files.layouts.plain_matrix import plain_matrix
 from apstudio.networks.maps.files.weights import positions_in
 from apstudio.networks.maps.names import name_key
@@ -21,56 +24,108 @@ _UNNAMED_SHEET = re.compile(r"(sheet|лист|tabelle|feuil|hoja)\d*|edges?|link
 
 
 def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap]:
+    """Read the maps of every sheet, or of the sheet that the options name. Other sheets get a note."""
+    options, wanted = findings.options, findings.wanted
+    findings.choices |= {"sheet": [sheet.name for sheet in sheets if sheet.name], "layout": list(LAYOUTS)}
     shown = [sheet for sheet in sheets if not sheet.hidden] or sheets
-    hidden = [sheet.name for sheet in sheets if sheet.hidden] if shown is not sheets else []
-    findings.note(_("Hidden sheets were left out: {names}."), hidden)
+    chosen = shown if options.sheet is None else [find_sheet(sheets, options.sheet)]
+    if options.sheet is None and len(shown) < len(sheets):
+        findings.note(
+            _("Hidden sheets were left out: {names}."), (each.name for each in sheets if each.hidden)
+        )
     check_counts(sheets[0].source_name, maps=len(shown))
     found: list[tuple[Sheet, CognitiveMap]] = []
-    refusals: list[tuple[Sheet, NotAMapError]] = []
+    failures: list[tuple[Sheet, FileError]] = []
+    doubts: list[FileError] = []
     legend: _ConceptList | None = None
-    for sheet in shown:
-        findings.sheet = sheet.name if len(shown) > 1 else ""
-        cells, noted = Cells.of(sheet), len(findings.notes)
-        may_be_legend = legend is None and len(shown) > 1
-        signs_needed = 1 if _CONCEPT_SHEET.fullmatch(name_key(sheet.name)) else 2
-        if may_be_legend and (legend := _ConceptList.within(cells, signs_needed)):
+    has_labelled_map = False
+    for sheet in (each for each in sheets if not each.hidden or each in chosen):
+        findings.sheet = sheet.name if len(chosen) > 1 else ""
+        cells, noted, used = Cells.of(sheet, options.missing or ()), len(findings.notes), dict(findings.used)
+        may_be_legend = legend is None and len(shown) > 1 and chosen != [sheet]
+        least_roles = 1 if _CONCEPT_SHEET.fullmatch(name_key(sheet.name)) else 2
+        if (may_be_legend and (legend := _ConceptList.within(cells, least_roles))) or sheet not in chosen:
             continue
+        maps = None
+        findings.choices.setdefault("names", [str(at + 1) for at in cells.used_columns()[:HEADER_DEPTH]])
         try:
-            found += [(sheet, chart) for chart in _maps_in(cells, findings)]
-        except NotAMapError as refusal:
+            maps = _read_labelled(cells, findings)
+            has_labelled_map |= bool(maps)
+            found += [(sheet, each) for each in maps or _read_by_shape(cells, findings)]
+        except FileError as error:
+            # A fault in what is plainly a map must not cost the user an expert, unless others were asked for.
+            if not isinstance(error, NotAMapError) and (not wanted or sheet.name in wanted):
+                if maps is None or sheet.name in wanted:
+                    raise
+                doubts.append(error)
             del findings.notes[noted:]
-            if not (may_be_legend and (legend := _ConceptList.within(cells, 1))):
-                refusals.append((sheet, refusal))
+            if len(chosen) > 1:
+                findings.used = used
+            if not (
+                may_be_legend
+                and isinstance(error, NotAMapError)
+                and (legend := _ConceptList.within(cells, 1))
+            ):
+                failures.append((sheet, error))
         check_counts(sheet.source_name, maps=len(found))
-    if not found:
-        raise refusals[0][1]
-    for sheet, reason in refusals:
+    if not found or (doubts and not has_labelled_map):
+        raise doubts[0] if doubts else failures[0][1]
+    for sheet, failure in failures:
         findings.sheet = sheet.name
-        findings.note(_("The sheet was left out. {reason}").format(reason=reason.reason))
+        reason = str(failure).removeprefix(f"{sheet.place}: ")
+        findings.note(_("The sheet was left out. {reason}").format(reason=reason))
     findings.sheet = ""
-    maps = []
+    named_maps = []
     for sheet, chart in found:
         own_name = len(found) > 1 or not _UNNAMED_SHEET.fullmatch(name_key(sheet.name))
         named = chart.replace(name=chart.name or (sheet.name if own_name else ""))
-        maps.append(legend.applied(named, sheet.place, findings) if legend else named)
-    return maps
+        named_maps.append(legend.applied(named, sheet.place, findings) if legend else named)
+    return named_maps
 
 
-def _maps_in(cells: Cells, findings: Findings) -> list[CognitiveMap]:
-    """The surest signs come first: those of a list, then labels that match, and last the mere shape."""
+def _read_labelled(cells: Cells, findings: Findings) -> list[CognitiveMap]:
+    """Read the layout that the options name or that the labels show. Return no maps if there is neither."""
+    options = findings.options
+    layout = options.layout or ("links" if options.source or options.target else None)
     if not cells:
         raise file_error(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
-    if maps := headed_links(cells, findings) or survey(cells, findings) or bare_links(cells, findings):
+    if layout in (None, "links"):
+        table = find_headed_list(cells, findings) or (
+            layout and find_bare_list(cells, findings, required=True)
+        )
+        if table:
+            return read_link_list(table, findings)
+    if layout in (None, "survey") and (maps := read_survey(cells, findings)):
         return maps
+    if layout in ("links", "survey"):
+        raise no_map(cells)
+    if layout is None and _may_be_bare_list(cells, findings):
+        return []
     if maps := stacked_matrices(cells, findings):
         return maps
-    if chart := labelled_matrix(cells, findings):
-        return [chart]
+    matrix = labelled_matrix(cells, findings)
+    return [matrix] if matrix else []
+
+
+def _may_be_bare_list(cells: Cells, findings: Findings) -> bool:
+    try:
+        return find_bare_list(cells, findings, required=False) is not None
+    except AmbiguityError:
+        return True
+
+
+def _read_by_shape(cells: Cells, findings: Findings) -> list[CognitiveMap]:
+    if findings.options.layout is None and (table := find_bare_list(cells, findings, required=False)):
+        return read_link_list(table, findings)
     try:
         return [plain_matrix(cells, findings)]
     except NotAMapError:
-        if chart := labelled_matrix(cells.last_column_first(), findings):
-            return [chart]
+        names = findings.options.names
+        last = cells.find_label_column(names) if names else cells.used_columns()[-1]
+        moved = replace(findings, options=replace(findings.options, names=names and "1"), used={})
+        if matrix := labelled_matrix(cells.with_column_first(last), moved):
+            findings.record(**moved.used | {"names": str(last + 1)})
+            return [matrix]
         raise
 
 
@@ -99,7 +154,7 @@ class _ConceptList:
         return None
 
     def applied(self, chart: CognitiveMap, place: str, findings: Findings) -> CognitiveMap:
-        """The map with these concepts, in this order, and what is known of them."""
+        """Return the map with this list's concepts, in its order, and their groups, notes and positions."""
         keys = self._keys(chart)
         if not any(name_key(concept) in keys for concept in chart.concepts):
             findings.note(_("A list that names none of the concepts was left out: {names}."), [self._place])
@@ -127,7 +182,7 @@ class _ConceptList:
         )
 
     def _keys(self, chart: CognitiveMap) -> dict[str, None]:
-        """The codes or the names, whichever the map uses."""
+        """Return the codes or the names, whichever the map uses."""
         used = set(map(name_key, chart.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self._records]
