@@ -1,7 +1,8 @@
 """The command-line options that say how to read a table or a map."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from apstudio.formats.cells.options import SEPARATOR_NAMES, AmbiguityError, Read
 from apstudio.i18n import _
 
 _NONE = "none"
+# `map merge` uses --weight for the weight of an expert.
+_FLAGS = {"weight": "--weight-column"}
 _HELP = {
     "sheet": ("NAME", _("Read this sheet of a workbook.")),
     "encoding": ("NAME", _("The encoding of a text file, such as utf-8, cp1251 or cp1252.")),
@@ -20,7 +23,7 @@ _HELP = {
     "missing": ("MARKS", _("The marks of a missing value, with commas between, or none.")),
     "names": ("COLUMN", _("The column of names, or none.")),
     "gather": (None, _("Join the rows that have the same name.")),
-    "layout": ("LAYOUT", _("How the cells of a map are laid out.")),
+    "layout": ("LAYOUT", _("The layout of a map: matrix, links or survey.")),
     "source": ("COLUMN", _("The column of causes.")),
     "target": ("COLUMN", _("The column of effects.")),
     "weight": ("COLUMN", _("The column of weights, or none.")),
@@ -35,10 +38,8 @@ def with_read_options(names: Sequence[str]) -> Callable[[Callable[..., None]], C
         @wraps(command)
         def wrapper(**arguments: Any) -> None:
             values = {name: _parse(name, arguments.pop(f"read_{name}")) for name in names}
-            try:
+            with flags_in_errors():
                 command(**arguments, read_options=ReadOptions.from_keywords(values, names))
-            except AmbiguityError as error:
-                raise FileError(error.format_message(format_option)) from error
 
         own = inspect.signature(command).parameters
         parameters = [*(own[name] for name in own if name != "read_options"), *map(_create_parameter, names)]
@@ -49,6 +50,15 @@ def with_read_options(names: Sequence[str]) -> Callable[[Callable[..., None]], C
     return decorate
 
 
+@contextmanager
+def flags_in_errors() -> Iterator[None]:
+    """Make an `AmbiguityError` name its option as a command-line flag."""
+    try:
+        yield
+    except AmbiguityError as error:
+        raise FileError(error.format_message(format_option)) from error
+
+
 def format_option(name: str, value: object) -> str:
     """Return an option and its value as they are typed on the command line."""
     if name == "gather":
@@ -56,13 +66,14 @@ def format_option(name: str, value: object) -> str:
     if name == "separator":
         value = next((word for word, mark in SEPARATOR_NAMES.items() if mark == value), value)
     text = (",".join(value) if isinstance(value, tuple) else str(value or "")) or _NONE
-    return f"--{name} {text}" if text.replace("-", "").isalnum() else f'--{name} "{text}"'
+    flag = _FLAGS.get(name, f"--{name}")
+    return f"{flag} {text}" if text.replace("-", "").isalnum() else f'{flag} "{text}"'
 
 
 def _create_parameter(name: str) -> inspect.Parameter:
     metavar, help_text = _HELP[name]
     option = typer.Option(
-        f"--{name}" if metavar else f"--{name}/--no-{name}", metavar=metavar, help=help_text
+        _FLAGS.get(name, f"--{name}") if metavar else f"--{name}/--no-{name}", metavar=metavar, help=help_text
     )
     annotation: object = Annotated[str | None, option] if metavar else Annotated[bool | None, option]
     return inspect.Parameter(

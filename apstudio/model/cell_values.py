@@ -20,8 +20,12 @@ _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SHORTEST_WORD = 3
 
 
+def is_yes_or_no(cell: str) -> bool:
+    return cell.casefold() in _YES or cell.casefold() in _NO
+
+
 def features_of(header: str, cells: Sequence[str]) -> dict[str, str]:
-    """The feature that each cell of a column stands for, if any."""
+    """Map the cells of a column to their features. Empty cells and those that mean no are left out."""
     folded = {cell: cell.casefold() for cell in set(cells)}
     spellings = set(folded.values())
     # Alone, x and y each mean yes. Together they are two values.
@@ -31,7 +35,7 @@ def features_of(header: str, cells: Sequence[str]) -> dict[str, str]:
 
 
 def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
-    """For each filled cell, the column's commonest way of writing its value: 4.0 is 4, and Red is red."""
+    """Map each filled cell to the commonest spelling of its value, such as 4.0 to 4 or Red to red."""
     numerals = _numerals(cells)
     usual: dict[Value, str] = {}
     spellings = {}
@@ -48,7 +52,7 @@ def values_of(cells: Sequence[str]) -> Sequence[Value]:
 
 
 def _numerals(cells: Sequence[str]) -> dict[str, str]:
-    """Each filled cell as Python writes numbers. Empty unless all of them are numbers beyond doubt."""
+    """Map each filled cell to a Python numeral. Return nothing unless all are certainly numbers."""
     filled = set(cells) - {""}
     doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
     numerals, decimal_marks = {}, set()

@@ -9,6 +9,20 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 
 TABLE_OPTIONS = ("sheet", "encoding", "separator", "header", "missing", "names", "gather")
+MAP_OPTIONS = (
+    "sheet",
+    "encoding",
+    "separator",
+    "missing",
+    "layout",
+    "header",
+    "names",
+    "source",
+    "target",
+    "weight",
+    "sign",
+)
+MISSING_MARKS = ("NA", "?", "N/A", "NaN", "#N/A", "n/a", "nan", "<NA>", "#Н/Д")
 SEPARATOR_NAMES = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -59,8 +73,9 @@ GUESS = ReadOptions()
 class AmbiguityError(FileError):
     """A file with more than one likely reading. Giving `option` one of `values` settles it."""
 
-    def __init__(self, doubt: str, option: str, values: Sequence[object]) -> None:
-        super().__init__(doubt, option, values)
+    def __init__(self, doubt: str, option: str, values: Sequence[object], place: str = "") -> None:
+        super().__init__(doubt, option, values, place)
+        self.place = place
         self.doubt = doubt
         self.option = option
         self.values = tuple(values)
@@ -71,11 +86,12 @@ class AmbiguityError(FileError):
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
         """Return the doubt and its remedies, each spelled by `format_option`."""
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
-        return self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
+        message = self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
+        return str(file_error(self.place, message))
 
 
 def ambiguity_error(place: str, message: str, option: str, values: Sequence[object]) -> AmbiguityError:
-    return AmbiguityError(f"{place}: {message}", option, values)
+    return AmbiguityError(message, option, values, place)
 
 
 def find_column(headers: Sequence[str], column: str, place: str) -> int:

@@ -1,0 +1,155 @@
+"""The controls of an import preview: one for each reading option, showing the reader's guess."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QWidget
+
+from apstudio.app.style import named, plain_label
+from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError, ReadOptions
+from apstudio.i18n import N_, _
+
+Choices = Sequence[tuple[str, object]]
+"""The labels and values that a control lists."""
+
+_LABELS = {
+    "sheet": N_("Sheet:"),
+    "encoding": N_("Encoding:"),
+    "separator": N_("Separator:"),
+    "header": N_("Header:"),
+    "missing": N_("Missing values:"),
+    "names": N_("Names:"),
+    "gather": N_("Same name:"),
+    "layout": N_("Layout:"),
+    "source": N_("Causes:"),
+    "target": N_("Effects:"),
+    "weight": N_("Weights:"),
+    "sign": N_("Signs:"),
+}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1251": "Windows-1251",
+    "cp1252": "Windows-1252",
+    "cp1250": "Windows-1250",
+    "koi8-r": "KOI8-R",
+    "cp866": "DOS 866",
+    "mac-roman": "Mac Roman",
+    "gb18030": "GB 18030",
+    "cp932": "Shift JIS",
+}
+_HEADER_ROWS = 30
+_CONTROLS_PER_ROW = 3
+# Changing one of these options clears the user's choices that depend on it.
+_COLUMN_OPTIONS = ("names", "source", "target", "weight", "sign")
+_DEPENDENT = {
+    "sheet": ("header", "layout", "gather", *_COLUMN_OPTIONS),
+    **dict.fromkeys(("encoding", "separator", "header", "layout"), _COLUMN_OPTIONS),
+}
+
+
+class ReadOptionsForm(QWidget):
+    """Emits `changed` when the user sets an option. The owner reads again and calls `show_options`."""
+
+    changed = Signal()
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self._chosen: dict[str, Any] = {}
+        self._choices: dict[str, Choices] = {}
+        self._controls: dict[str, tuple[QLabel, QComboBox]] = {}
+        self._doubt = named(plain_label(role="notice", wrap=True), "doubt")
+        self._doubt.setParent(self)
+        self._doubt.hide()
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        for position in range(_CONTROLS_PER_ROW):
+            self._grid.setColumnStretch(2 * position + 1, 1)
+        for name in names:
+            label, box = plain_label(_(_LABELS[name])), named(QComboBox(), name)
+            for widget in (label, box):
+                widget.setParent(self)
+                widget.hide()
+            label.setBuddy(box)
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(12)
+            box.setPlaceholderText(_("Choose…"))
+            box.activated.connect(partial(self._choose, name))
+            self._controls[name] = label, box
+
+    @property
+    def options(self) -> ReadOptions:
+        """The options that the user has set. The others are left for the reader to guess."""
+        return ReadOptions(**self._chosen)
+
+    def show_options(
+        self, used: ReadOptions, choices: Mapping[str, Choices], doubt: AmbiguityError | None = None
+    ) -> None:
+        """Show each option that has a value and several choices, and the doubt below its control.
+
+        `choices` must list sheets, layouts and columns. The other options have standard choices.
+        """
+        shown = []
+        for name, (label, box) in self._controls.items():
+            value = self._chosen.get(name, getattr(used, name))
+            wanted = [] if value is None else [value]
+            if doubt and doubt.option == name:
+                value, wanted = None, list(doubt.values)
+            listed = list(choices.get(name, _standard_choices(name)))
+            listed += [(_format_value(each), each) for each in wanted if _find(listed, each) < 0]
+            self._choices[name] = listed
+            box.clear()
+            box.addItems([text for text, _value in listed])
+            box.setCurrentIndex(_find(listed, value))
+            visible = bool(wanted) and (len(listed) > 1 or value is None)
+            for widget in (label, box):
+                self._grid.removeWidget(widget)
+                widget.setVisible(visible)
+            if visible:
+                shown.append(name)
+        self._grid.removeWidget(self._doubt)
+        self._doubt.hide()
+        for index, name in enumerate(shown):
+            row, position = divmod(index, _CONTROLS_PER_ROW)
+            label, box = self._controls[name]
+            self._grid.addWidget(label, 2 * row, 2 * position)
+            self._grid.addWidget(box, 2 * row, 2 * position + 1)
+            if doubt and doubt.option == name:
+                self._doubt.setText(doubt.doubt)
+                self._grid.addWidget(self._doubt, 2 * row + 1, 0, 1, 2 * _CONTROLS_PER_ROW)
+                self._doubt.show()
+                box.setFocus()
+
+    def _choose(self, name: str, index: int) -> None:
+        value = self._choices[name][index][1]
+        for dependent in _DEPENDENT.get(name, ()):
+            self._chosen.pop(dependent, None)
+        self._chosen[name] = value
+        self.changed.emit()
+
+
+def _find(choices: Choices, value: object) -> int:
+    return next((index for index, (_label, each) in enumerate(choices) if each == value), -1)
+
+
+def _format_value(value: object) -> str:
+    return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or _("None")
+
+
+def _standard_choices(name: str) -> Choices:
+    if name == "encoding":
+        return [(label, encoding) for encoding, label in _ENCODINGS.items()]
+    if name == "separator":
+        words = (_("Comma"), _("Semicolon"), _("Tab character"), _("Spaces"), "|", ":")
+        return list(zip(words, ",;\t |:", strict=True))
+    if name == "header":
+        rows = [(_("Row {number}").format(number=number), number) for number in range(1, _HEADER_ROWS + 1)]
+        return [(_("No header"), False), *rows]
+    if name == "missing":
+        extended = [(mark, *MISSING_MARKS) for mark in ("-", ".", "NULL", "-999")]
+        return [(_format_value(marks), marks) for marks in (MISSING_MARKS, ("?",), (), *extended)]
+    if name == "gather":
+        return [(_("Keep rows apart"), False), (_("Gather into one row"), True)]
+    return []
