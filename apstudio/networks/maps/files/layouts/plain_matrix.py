@@ -1,7 +1,7 @@
 """Reading a matrix that has labels on one side or none, or only codes on one side."""
 
 import re
-from itertools import groupby
+from itertools import pairwise
 
 from apstudio.errors import FileError
 from apstudio.i18n import _
@@ -13,6 +13,7 @@ from apstudio.networks.maps.files.weights import Weights
 from apstudio.networks.maps.names import name_key
 
 _SAMPLE = 14
+_ERROR_VALUE = re.compile(r"#[A-ZА-Я/0]+[!?]?")
 
 
 def numbered_names(count: int) -> list[str]:
@@ -75,7 +76,8 @@ def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | N
     body = cells.below(top - 1)
     first, *others = body.used_columns()
     if options.names is None:
-        side = None if weights.mostly(body.column(first)) or not others else first
+        labels = [cell for cell in body.column(first) if not _ERROR_VALUE.fullmatch(cell)]
+        side = None if weights.mostly(labels) or not others else first
     else:
         side = cells.find_label_column(options.names) if options.names else None
     # A last row without weights is a remark, unless it labels a concept that causes nothing.
@@ -116,23 +118,18 @@ def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
     used = body.used_columns()
     if not _has_zeros(body):
         return body
-    runs = [
-        [at for _place, at in run] for _key, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0])
-    ]
-    squares = [run for run in runs if len(run) == len(body) > 1 and all(all(body.column(at)) for at in run)]
-    if len(runs) == 1:
-        return body
-    if len(squares) != 1:
-        message = _(
-            "An empty column divides the numbers, so some may be stray. Remove them, or label the matrix."
-        )
+    gaps = [index for index in range(1, len(used)) if used[index] > used[index - 1] + 1]
+    for start, end in pairwise((0, *gaps, len(used))) if gaps else ():
+        run = slice(used[start], used[end - 1] + 1)
+        rows = {number: row[run] for number, row in zip(body.numbers, body.rows, strict=True) if any(row[run])}
+        if len(rows) == end - start > len(used) / 2 and all(map(all, rows.values())):
+            strays = (str(at + 1) for at in used[:start] + used[end:])
+            findings.note(_("Columns beside the matrix were left out: {names}."), strays)
+            return Cells(body.place, list(rows.values()), list(rows))
+    if gaps:
+        message = _("An empty column divides the numbers, so some may be stray. Remove them, or label the matrix.")
         raise NotAMapError(body.place, message)
-    (square,) = squares
-    findings.note(
-        _("Columns beside the matrix were left out: {names}."),
-        map(str, (at + 1 for at in sorted({*used} - {*square}))),
-    )
-    return Cells(body.place, [row[square[0] : square[-1] + 1] for row in body.rows], body.numbers)
+    return body
 
 
 def _has_zeros(body: Cells) -> bool:
