@@ -17,9 +17,11 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import Findings, check_counts
+from apstudio.networks.maps.files.gexf import read_gexf
 from apstudio.networks.maps.files.graphml import read_graphml
 from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
 from apstudio.networks.maps.files.mental_modeler import map_in_tree, tree_of
+from apstudio.networks.maps.files.pajek import read_pajek
 from apstudio.networks.maps.files.weights import refusal
 
 _HEAD_LENGTH = 4096
@@ -27,6 +29,7 @@ _XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
 _LEGACY_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _XML = r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml|gexf|xmile|mxfile|[\w:]+\s[^>]*xmlns)"
 _JSON = r'\{\s*("[^"\n]*"\s*:|\})|\[\s*\{\s*"[^"\n]*"\s*:'
+_PAJEK = r"((%|\*network)[^\r\n]*[\r\n]\s*)*\*vertices\s"
 _OTHER_TOOLS_KEYS = {"links", "edges", "connections", "relations", "relationships", "weights", "matrix"}
 _RETYPE = N_("List its links in a spreadsheet, under the headers From, To and Weight, and import that.")
 _EXPORT = N_("Open it in a graph editor such as Gephi, yEd or Cytoscape, and export it as GraphML.")
@@ -58,7 +61,7 @@ def read_binary_format(data: bytes, source: str, findings: Findings) -> list[Cog
     """Read a NumPy array, or XML that declares an encoding other than Unicode. Return None for the rest."""
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         return _read_array(data, source)
-    if not (declared := _LEGACY_ENCODING.match(data)):
+    if findings.options.encoding or not (declared := _LEGACY_ENCODING.match(data)):
         return None
     try:
         text = data.decode(declared[1].decode())
@@ -74,6 +77,7 @@ def read_text_format(text: str, source: str, findings: Findings) -> list[Cogniti
     readers: dict[str, Callable[[str, str, Findings], list[CognitiveMap]]] = {
         _XML: _read_xml,
         _JSON: _read_json,
+        _PAJEK: read_pajek,
     }
     for pattern, read in readers.items():
         if re.match(pattern, head, re.IGNORECASE):
@@ -89,9 +93,13 @@ def _read_xml(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
         root: Element = ElementTree.fromstring(_XML_DECLARATION.sub("", text))
     except (ParseError, DefusedXmlException, UnicodeError) as error:
         raise _damaged_error(source, error) from error
-    tag = root.tag.rpartition("}")[2].casefold()
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    tag = root.tag.casefold()
     if tag == "graphml":
-        return [read_graphml(_XML_DECLARATION.sub("", text).encode(), source, findings)]
+        return read_graphml(root, source, findings)
+    if tag == "gexf":
+        return read_gexf(root, source, findings)
     if tag == "mentalmodeler":
         return [map_in_tree(tree_of(root), source, findings)]
     if tag in _UNSUPPORTED_XML_ROOTS:

@@ -1,60 +1,48 @@
-"""GraphML, as networkx, Gephi, yEd, Cytoscape and igraph write it."""
+"""Read and write GraphML.
 
-import io
+The reader walks the XML itself, because networkx drops yEd's arrowheads, generic edges and closed groups,
+defaults for all elements, and the direction of single edges.
+"""
+
 import json
 import re
-import warnings
-from collections.abc import Mapping
+from collections import defaultdict
 from typing import Any, BinaryIO
+from xml.etree.ElementTree import Element
 
 import networkx as nx
 
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, check_counts
-from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
-from apstudio.networks.maps.files.layouts.cells import role_of
-from apstudio.networks.maps.files.weights import Weights, positions_in, refusal
+from apstudio.networks.maps.files.edge_weights import ARROWHEAD, Attributes
+from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
+from apstudio.networks.maps.files.weights import are_signs, plain_number
 from apstudio.networks.maps.plain import from_plain, to_plain
 
 # Scenarios, the recipe and the experts, for which GraphML has no place, go as JSON under this key.
 _EXTRAS = "apstudio"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_YED_LABELS = ("NodeLabel", "EdgeLabel", "Label", "Label.Text")
 
 
-def read_graphml(data: bytes, source: str, findings: Findings) -> CognitiveMap:
+def read_graphml(root: Element, source: str, findings: Findings) -> list[CognitiveMap]:
+    """Return a map for each top-level graph. The elements' tags must have no namespaces."""
+    if root.find(".//hyperedge") is not None:
+        raise file_error(source, _("The graph has hyperedges. Replace each with links between two concepts."))
+    keys = _Keys(root)
+    elements = [graph for graph in root.findall("graph") if any(map(graph.findall, ("node", "edge")))]
+    graphs = [_read_graph(element, keys, source) for element in elements]
+    for graph, element in zip(graphs, elements, strict=True):
+        graph.name = keys.attributes(element).get("name", element.get("id", "") if len(graphs) > 1 else "")
+    maps = maps_from_graphs(graphs, source, findings)
+    extras = [keys.attributes(element).get(_EXTRAS) for element in elements]
     try:
-        with warnings.catch_warnings(action="ignore"):
-            graph: Any = nx.read_graphml(io.BytesIO(data), force_multigraph=True)
-    except (nx.NetworkXError, ValueError, KeyError, AttributeError, TypeError, RecursionError) as error:
-        message = _("The GraphML cannot be read ({reason}). Export it again.")
-        raise file_error(source, message.format(reason=f"{error!s:.120}")) from error
-    if not graph:
-        raise file_error(source, _("The graph has no nodes. A map needs one for each concept."))
-    check_counts(source, concepts=len(graph))
-    unused: dict[str, None] = {}
-    nodes = {
-        node: _by_role(
-            graph.graph.get("node_default", {}) | values, ("name", "group", "notes", "x", "y"), unused
-        )
-        for node, values in graph.nodes(data=True)
-    }
-    names = findings.distinct([values.get("name") or str(node) for node, values in nodes.items()])
-    name_of = dict(zip(nodes, names, strict=True))
-    given = _links(graph, name_of, source, findings, unused)
-    findings.note(_("Attributes were left out: {names}."), unused)
-    named = {name_of[node]: values for node, values in nodes.items()}
-    chart = map_of_links(given, source, findings, names).replace(
-        name=graph.graph.get("name", ""),
-        positions=positions_in(named),
-        groups={name: values.get("group", "") for name, values in named.items()},
-        notes={name: values.get("notes", "") for name, values in named.items()},
-    )
-    if _EXTRAS not in graph.graph:
-        return chart
-    try:
-        return from_plain(json.loads(graph.graph[_EXTRAS]) | to_plain(chart))
+        return [
+            from_plain(json.loads(text) | to_plain(each)) if text else each
+            for each, text in zip(maps, extras, strict=True)
+        ]
     except (ValueError, TypeError, RecursionError) as error:
         message = _("Its attribute “{name}” is damaged. Remove it.")
         raise file_error(source, message.format(name=_EXTRAS)) from error
@@ -80,45 +68,78 @@ def _xml_texts(**texts: Any) -> dict[str, str]:
     return {key: _NOT_IN_XML.sub("\ufffd", text) for key, text in texts.items() if text}
 
 
-def _by_role(values: Mapping[str, Any], roles: tuple[str, ...], unused: dict[str, None]) -> dict[str, str]:
-    """The attributes that have one of these roles. A label goes before a name."""
-    known: dict[str, str] = {}
-    for key in sorted(values, key=lambda key: str(key).casefold() != "label"):
-        role = role_of(str(key))
-        if role not in roles or role in known:
-            if role != "id":
-                unused[str(key)] = None
-        elif values[key] not in (None, ""):
-            known[role] = str(values[key])
-    return known
+class _Keys:
+    """The names and the defaults of the attributes that a file declares."""
+
+    def __init__(self, root: Element) -> None:
+        self._names: dict[tuple[str, str], str] = {}
+        self._defaults: dict[str, Attributes] = defaultdict(dict)
+        for key in root.iter("key"):
+            key_id, domain = key.get("id", ""), key.get("for", "all")
+            name = key.get("attr.name", key_id)
+            # Cytoscape gives one id to a key for nodes and a key for edges.
+            self._names[domain, key_id] = self._names["all", key_id] = name
+            if default := key.findtext("default", "").strip():
+                self._defaults[domain][name] = default
+
+    def attributes(self, element: Element) -> Attributes:
+        """Return the element's data over the defaults, with the labels and the position that yEd draws."""
+        values = self._defaults["all"] | self._defaults[element.tag]
+        for data in element.findall("data"):
+            key_id = data.get("key", "")
+            if len(data):
+                values |= _read_yed_graphics(data, element.tag)
+            elif data.text and data.text.strip():
+                values[self._names.get((element.tag, key_id)) or self._names.get(("all", key_id), key_id)] = (
+                    data.text
+                )
+        return values
 
 
-def _links(
-    graph: Any, name_of: Mapping[Any, str], source: str, findings: Findings, unused: dict[str, None]
-) -> list[GivenLink]:
-    reader, defaults = Weights(findings), graph.graph.get("edge_default", {})
-    edges, unweighted = [], []
-    for cause, effect, values in graph.edges(data=True):
-        known = _by_role(defaults | values, ("weight", "sign", "name", "notes"), unused)
-        label = known.get("name", "")
-        # In a drawing, the weight is what is written on the arrow.
-        cell = known.get("weight") or (label if reader.is_weight(label) else "") or known.get("sign")
-        if not cell:
-            unweighted.append(f"{name_of[cause]} → {name_of[effect]}")
-        edges.append((name_of[cause], name_of[effect], cell or "1", known))
-    findings.note(_("Links without a weight were given the weight 1: {names}."), unweighted)
-    weights = reader.of({cell for _cause, _effect, cell, _known in edges})
-    signs = reader.of({known.get("sign", "") for *_link, known in edges})
-    given = []
-    for cause, effect, cell, known in edges:
-        sign = known.get("sign", "")
-        if cell not in weights or sign not in signs:
-            raise refusal(source, cause, effect, sign if cell in weights else cell)
-        weight = -abs(weights[cell]) if signs[sign] < 0 else weights[cell]
-        given.append(GivenLink("", cause, effect, weight, known.get("notes", "")))
-    if given and not graph.is_directed():
-        findings.note(_("The graph is undirected, so every link runs both ways."))
-        given += [
-            link._replace(cause=link.effect, effect=link.cause) for link in given if link.cause != link.effect
-        ]
-    return given
+def _read_graph(top: Element, keys: _Keys, source: str) -> FileGraph:
+    """Read a graph, with the graphs nested in its nodes as groups."""
+    graph = FileGraph()
+    for node in top.iter("node"):
+        node_id = node.get("id", "")
+        if not node_id or node_id in graph.nodes:
+            raise file_error(source, _("A node has no id, or that of another node. Export the graph again."))
+        graph.nodes[node_id] = keys.attributes(node)
+        graph.parents |= {inner.get("id", ""): node_id for inner in node.findall("graph/node")}
+    for level in top.iter("graph"):
+        directed = level.get("edgedefault", top.get("edgedefault")) == "directed"
+        graph.edges += [_read_edge(edge, keys, directed, source) for edge in level.findall("edge")]
+    return graph
+
+
+def _read_edge(edge: Element, keys: _Keys, directed: bool, source: str) -> FileEdge:
+    tail, head, attributes = edge.get("source"), edge.get("target"), keys.attributes(edge)
+    if not (tail and head):
+        raise file_error(source, _("An edge lacks its source or its target. Export the graph again."))
+    if "directed" in edge.attrib:
+        directed = edge.attrib["directed"].casefold() in ("true", "1")
+    # yEd keeps the direction in which an edge was dragged, but its reader goes by the arrowheads.
+    if (arrows := edge.find("data//Arrows")) is not None:
+        at_tail, at_head = (arrows.get(end, "none") for end in ("source", "target"))
+        directed = (at_tail == "none") != (at_head == "none")
+        if directed and at_head == "none":
+            tail, head = head, tail
+        if "t_shape" in (at_tail, at_head):
+            attributes[ARROWHEAD] = "-"
+    return FileEdge(tail, head, attributes, directed)
+
+
+def _read_yed_graphics(data: Element, tag: str) -> Attributes:
+    """Return the labels and the centre of a node or an edge as yEd draws it."""
+    # A group has one drawing for when it is open and one for when it is closed. The first has its name.
+    drawing = next(iter(data.findall("*/Realizers/*")), data)
+    texts = [each.get("Text") or each.text or "" for each in drawing.iter() if each.tag in _YED_LABELS]
+    labels = [text.strip() for text in texts if text.strip()]
+    if tag == "edge":
+        # Of several labels, one that is a number goes first and a sign goes last.
+        labels.sort(key=lambda text: (are_signs([text]), not re.search(r"\d", text)))
+    values = {"label" if number == 1 else f"label {number}": text for number, text in enumerate(labels, 1)}
+    if (box := drawing.find(".//Geometry")) is not None:
+        for axis, extent in (("x", "width"), ("y", "height")):
+            if (corner := plain_number(box.get(axis, ""))) is not None:
+                values[axis] = str(corner + (plain_number(box.get(extent, "")) or 0) / 2)
+    return values
