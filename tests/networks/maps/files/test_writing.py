@@ -111,6 +111,7 @@ DETAILS = [
     ("notes", {"Rain": "wet" * 11_000}, "notes"),
     ("link_notes", {("Rain", "Crops"): "Mostly"}, "notes on links"),
     ("scenarios", {"Dry": {"Rain": -1}}, "scenarios (1)"),
+    ("scenario_recipes", {"Dry": MENTAL_MODELER}, "the scenarios"),
     ("recipe", MENTAL_MODELER, "recipe"),
     ("experts", [PLAIN.replace(name="Ann"), PLAIN.replace(name="Bob")], "experts' maps (2)"),
     ("pooling", Pooling("median"), "method of merging"),
@@ -126,7 +127,8 @@ def test_every_detail_of_a_map_is_tried_in_each_format():
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize(("field", "value", "words"), DETAILS, ids=[words for *_rest, words in DETAILS])
 def test_a_detail_is_either_kept_or_named(tmp_path, suffix, field, value, words):
-    chart, path = PLAIN.replace(**{field: value}), tmp_path / f"farm.{suffix}"
+    needed = {"scenarios": {"Dry": {}}} if field == "scenario_recipes" else {}
+    chart, path = PLAIN.replace(**{field: value}, **needed), tmp_path / f"farm.{suffix}"
     if written(chart, path) == chart:
         assert export_warning(chart, path) == ""
     else:
