@@ -1,7 +1,6 @@
-"""The other kinds of network, a package each: declaration, behaviour, words and files."""
+"""Networks that are nodes of a project: formal neurons, cognitive maps, Hopfield nets and BAMs."""
 
-# Importing a package declares its kinds and words, kinds in the palette's order.
-# isort: off
-from apstudio.networks import maps, memories, formal
+# Importing a package registers its node kinds and builtins. The palette lists kinds in this order.
+from apstudio.networks import formal, maps, memories
 
 __all__ = ["formal", "maps", "memories"]

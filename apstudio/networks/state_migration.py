@@ -1,4 +1,4 @@
-"""Finding a network's named elements again after an edit, so that their activity stays with them."""
+"""Match a network's named elements before and after an edit, so that they keep their activity."""
 
 import hashlib
 from collections.abc import Container, Iterable
@@ -11,17 +11,17 @@ def digest(value: object) -> NDArray[np.uint8]:
     return np.frombuffer(hashlib.blake2b(repr(value).encode(), digest_size=16).digest(), np.uint8)
 
 
-def keys_of(names: Iterable[object]) -> NDArray[np.uint64]:
-    """A number for each name, as a state holds nothing but numbers."""
+def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
+    """Return a 64-bit hash of each name, since a state can hold only numeric arrays."""
     return np.frombuffer(b"".join(digest(name)[:8].tobytes() for name in names), "<u8")
 
 
-def former_places(
+def match_previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
-    """From the present place of each element that was there before to the place that it had.
+    """Map the new index of each surviving element to its old index, given the hashes of their names.
 
-    A new name counts as a renaming only at a place that is `wired_alike`, among others that have not moved.
+    A new name counts as a renaming only if its index is in `wired_alike` and no other element has moved.
     """
     old = {key: place for place, key in enumerate(before.tolist())}
     kept = {place: old[key] for place, key in enumerate(now.tolist()) if key in old}

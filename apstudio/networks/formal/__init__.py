@@ -1,7 +1,7 @@
-"""Nets of formal neurons with feedback, and their diagrams in exact fractions."""
+"""Networks of formal (McCulloch–Pitts) neurons with feedback, and their diagrams in exact fractions."""
 
 from apstudio.networks.formal.builtins import drift, feed
-from apstudio.networks.formal.diagrams.exporting import export, to_csv, to_svg
+from apstudio.networks.formal.diagrams.export import export, to_csv, to_svg
 from apstudio.networks.formal.diagrams.limits import TooLargeError
 from apstudio.networks.formal.diagrams.one_neuron import (
     diagram_cycle,

@@ -1,4 +1,4 @@
-"""A net under the common clock."""
+"""The runtime behaviour of a formal net: its state, one clock's step, and explanations."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -10,29 +10,29 @@ from apstudio.i18n import _, ngettext
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.formal.circuit import Circuit, Values, meanings
+from apstudio.networks.formal.circuit import Circuit, Values, decode_layout
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
-from apstudio.networks.state_migration import former_places, keys_of
+from apstudio.networks.state_migration import match_previous_indices, name_hashes
 from apstudio.runtime import rng
 from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account, Cause
 
-LARGEST_VALUE = 1e100
+MAX_ACTIVATION = 1e100
 
 
-def cell_of(net: Net, name: str) -> str:
-    """The input or neuron that a name stands for."""
+def resolve_cell(net: Net, name: str) -> str:
+    """Return the name of the input or neuron that `name` refers to. An output refers to its neuron."""
     return net.neuron(name).name if isinstance(net.part(name), Output | Junction) else name
 
 
 def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
-    """What the `feed` actions give to each input or neuron. Where they differ, the greater value counts."""
+    """Return the value that the `feed` actions give each cell. If they conflict, the greatest wins."""
     values: dict[str, float] = {}
     for action in actions:
         for given in action.details if action.verb == "feed" else ():
             try:
-                for name, value in _read(net, given).items():
+                for name, value in _parse_feed_argument(net, given).items():
                     values[name] = max(value, values.get(name, value))
             except ModelError as error:
                 raise ActionError(
@@ -41,9 +41,9 @@ def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
     return values
 
 
-def _read(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
+def _parse_feed_argument(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
     if isinstance(given, str) and given.strip("01"):
-        return {cell_of(net, given): 1}
+        return {resolve_cell(net, given): 1}
     choices = dict.fromkeys((tuple(part.name for part in net.inputs), net.start))
     for letters in choices:
         if len(letters) == len(given):
@@ -54,22 +54,25 @@ def _read(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
 
 
 class FormalNet(Behaviour):
-    """The state is the circuit's `lines`, `layout` and `wiring`, the `keys` of its cells, and `draw`: the
-    clock that drew the thresholds."""
+    """Runs a formal net as a node of a project.
+
+    The state holds the circuit's `lines`, `layout` and `wiring`, the `keys` that identify its cells, and
+    `draw`, the clock at which the thresholds were last drawn from their intervals.
+    """
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
         self.net: Net = self.settings["net"]
         self._circuit = Circuit(self.net)
-        self._place = {name: place for place, name in enumerate(self.net.cells)}
-        keys = keys_of((name, place < self._circuit.inputs) for name, place in self._place.items())
+        self._cell_index = {name: place for place, name in enumerate(self.net.cells)}
+        keys = name_hashes((name, place < self._circuit.inputs) for name, place in self._cell_index.items())
         self._identity: State = {"keys": keys, "wiring": self._circuit.wiring}
-        self._shown = [
-            (row, self._place[each.source]) for row, each in enumerate(self.net.outputs) if each.source
+        self._output_cells = [
+            (row, self._cell_index[each.source]) for row, each in enumerate(self.net.outputs) if each.source
         ]
-        self._uncertain = any(len(each.thresholds) > 1 for each in self.net.neurons)
-        self._unbounded = any(each.function == "linear" for each in self.net.neurons)
-        self._drawn = lru_cache(maxsize=1)(self._draw)
+        self._has_threshold_intervals = any(len(each.thresholds) > 1 for each in self.net.neurons)
+        self._has_linear_neurons = any(each.function == "linear" for each in self.net.neurons)
+        self._cached_thresholds = lru_cache(maxsize=1)(self._draw_thresholds)
 
     def initial(self) -> State:
         return {
@@ -80,7 +83,7 @@ class FormalNet(Behaviour):
         }
 
     def fitted(self, saved: State) -> State | None:
-        # A state file need not have `keys` and `wiring`. Without them it is taken to be of this very net.
+        # A state file may lack `keys` and `wiring`, and is then assumed to belong to this net.
         blank, saved = self.initial(), {**self._identity, **saved}
         cells, delayed = saved["keys"].size, max(np.size(saved.get("layout", ())) - 2, 0)
         sized: State = {
@@ -90,20 +93,20 @@ class FormalNet(Behaviour):
         }
         if not same_layout(saved, {**blank, **sized}) or saved["layout"][1] != cells:
             return None
-        if (rows := meanings(saved["layout"])) is None:
+        if (rows := decode_layout(saved["layout"])) is None:
             return None
         alike = range(cells) if np.array_equal(saved["wiring"], blank["wiring"]) else ()
-        places = former_places(saved["keys"], blank["keys"], alike)
+        places = match_previous_indices(saved["keys"], blank["keys"], alike)
         held = dict(zip(rows, saved["lines"][:, 0].tolist(), strict=True))
         lines = [
-            held.get((places.get(self._place[name], -1), delay), 0) for name, delay in self._circuit.rows
+            held.get((places.get(self._cell_index[name], -1), delay), 0) for name, delay in self._circuit.rows
         ]
         return {**blank, "lines": np.array(lines, float)[:, None], "draw": saved["draw"]}
 
     def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         fed = fed_values(self.net, actions)
-        if _resets(actions):
-            return {**self.initial(), "draw": np.array([clock * self._uncertain], np.int64)}
+        if _has_reset(actions):
+            return {**self.initial(), "draw": np.array([clock * self._has_threshold_intervals], np.int64)}
         lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
         inputs = lines[: self._circuit.inputs, 0]
         if len(inputs):
@@ -113,11 +116,13 @@ class FormalNet(Behaviour):
                 else:
                     inputs += arrival.values
         for name, value in fed.items():
-            lines[self._place[name]] = value
-        if (self._unbounded or arrivals) and (beyond := np.flatnonzero(np.abs(lines) > LARGEST_VALUE)).size:
+            lines[self._cell_index[name]] = value
+        if (self._has_linear_neurons or arrivals) and (
+            beyond := np.flatnonzero(np.abs(lines) > MAX_ACTIVATION)
+        ).size:
             message = _("“{name}” in “{id}” has grown past {most:g}. Weaken its loop, or clear the activity.")
             raise ActionError(
-                message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=LARGEST_VALUE)
+                message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=MAX_ACTIVATION)
             )
         return state if np.array_equal(lines, state["lines"]) else {**state, "lines": lines}
 
@@ -126,12 +131,12 @@ class FormalNet(Behaviour):
         if port != "out":
             return cells if len(cells) else np.zeros(1)
         shown = np.zeros(max(len(self.net.outputs), 1))
-        for row, place in self._shown:
+        for row, place in self._output_cells:
             shown[row] = cells[place]
         return shown
 
     def value(self, state: State, name: str) -> float:
-        return float(state["lines"][self._place[cell_of(self.net, name)], 0])
+        return float(state["lines"][self._cell_index[resolve_cell(self.net, name)], 0])
 
     def neuron_names(self) -> Sequence[str]:
         return self.net.cells
@@ -149,12 +154,12 @@ class FormalNet(Behaviour):
             return Account("empty", _("The net is empty."))
         name = self.net.cells[neuron]
         fields = {"name": name, "value": self.value(after, name)}
-        if _resets(actions):
+        if _has_reset(actions):
             return Account("reset", _("{name} was silent because the net was reset.").format(**fields))
         if name in fed_values(self.net, actions):
             return Account("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
         if neuron < self._circuit.inputs:
-            if causes := tuple(_carried(each, neuron, clock) for each in arrivals if each.values[neuron]):
+            if causes := tuple(_link_cause(each, neuron, clock) for each in arrivals if each.values[neuron]):
                 return Account(
                     "linked",
                     _("Links gave the input {name} the value {value:.10g}.").format(**fields),
@@ -187,8 +192,8 @@ class FormalNet(Behaviour):
             ago = ngettext("{count} clock earlier", "{count} clocks earlier", tap.delay).format(
                 count=tap.delay
             )
-            told = text.format(source=tap.source, ago=ago, amount=amount)
-            return Cause(told, self.node.id, self._place[tap.source], clock - tap.delay)
+            sentence = text.format(source=tap.source, ago=ago, amount=amount)
+            return Cause(sentence, self.node.id, self._cell_index[tap.source], clock - tap.delay)
 
         causes = []
         for bundle in self.net.bundles[name]:
@@ -208,21 +213,21 @@ class FormalNet(Behaviour):
 
     def _thresholds(self, state: State, actions: Sequence[Action]) -> Values:
         drift: int = sum(action.details[0] for action in actions if action.verb == "drift")
-        return self._drawn(int(state["draw"][0])) + drift
+        return self._cached_thresholds(int(state["draw"][0])) + drift
 
-    def _draw(self, clock: int) -> Values:
+    def _draw_thresholds(self, clock: int) -> Values:
         key = f"{self.settings['seed']}:thresholds:{self.node.key}:{clock}"
         spans = ((each.name, each.thresholds) for each in self.net.neurons)
         drawn = [span[rng.salt(f"{key}:{name}") % len(span)] for name, span in spans]
         return np.array(drawn, float)[:, None]
 
 
-def _resets(actions: Sequence[Action]) -> bool:
+def _has_reset(actions: Sequence[Action]) -> bool:
     return any(action.verb == "reset" for action in actions)
 
 
-def _carried(arrival: Input, place: int, clock: int) -> Cause:
+def _link_cause(arrival: Input, place: int, clock: int) -> Cause:
     link = arrival.link
     text = _("The link {link} carried {value:.10g}.").format(link=link, value=arrival.values[place])
-    # Only the first port's elements can be asked about in turn.
+    # Only neurons of the source's first output port can be explained further.
     return Cause(text, link.source, None if link.source_port or link.shift else place, clock - 1)

@@ -1,4 +1,4 @@
-"""The words of the program for nets of formal neurons."""
+"""The actions and queries for formal nets."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,21 +11,26 @@ from apstudio.model.actions import Action, node_text
 from apstudio.model.builtins import builtin
 from apstudio.model.options import Integer
 from apstudio.networks.formal.behaviour import FormalNet
-from apstudio.networks.formal.parts import LARGEST
+from apstudio.networks.formal.parts import MAX_MAGNITUDE
 from apstudio.program.builtins.host import Host
 
-_DRIFT = Integer("by", "", "", 1, -LARGEST, LARGEST)
+_DRIFT = Integer("by", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 @builtin(
     "action", N_("Fire these inputs or neurons of a net. A word, such as “01”, sets all inputs."), unites=True
 )
 def feed(node: str, *inputs: str | Sequence[float]) -> Action:
-    return Action("feed", node_text(node), tuple(map(_fed, inputs)))
+    """Return an action that sets cells of the net for one clock.
+
+    Each of `inputs` is the name of a cell to fire, a word such as "01", or a list of numbers, one per input.
+    """
+    return Action("feed", node_text(node), tuple(map(_normalize_feed_argument, inputs)))
 
 
 @builtin("action", N_("Raise every threshold of the net by that much, for this clock."))
 def drift(node: str, by: int = 1) -> Action:
+    """Return an action that raises every threshold of the net by the integer `by` for one clock."""
     try:
         return Action("drift", node_text(node), (_DRIFT.accept(by),))
     except ModelError as error:
@@ -36,6 +41,7 @@ def drift(node: str, by: int = 1) -> Action:
     "query", N_("The names that fire in a net. With a name: its 1 or 0, or the value of a smooth neuron.")
 )
 def fired(run: Host, node: str, name: str | None = None) -> list[str] | float:
+    """Return the names of the net's firing cells or, given `name`, that cell's value."""
     behaviour, state = run.engine.component(node, FormalNet)
     if name is None:
         return [cell for cell in behaviour.net.cells if behaviour.value(state, cell) > 0]
@@ -45,20 +51,21 @@ def fired(run: Host, node: str, name: str | None = None) -> list[str] | float:
 
 @builtin("query", N_("The net's outputs as a word, such as “01”."), name="word")
 def output_word(run: Host, node: str) -> str:
+    """Return the net's outputs as a string of binary digits, such as "01"."""
     behaviour, state = run.engine.component(node, FormalNet)
     values = behaviour.output(state, "out")[: len(behaviour.net.outputs)]
     return "".join("1" if value > 0 else "0" for value in values)
 
 
-def _fed(given: Any) -> str | tuple[float, ...]:
+def _normalize_feed_argument(given: Any) -> str | tuple[float, ...]:
     if isinstance(given, str):
         return str(given)
     values: Any = given.tolist() if isinstance(given, np.ndarray) else given
     if isinstance(values, list | tuple) and all(
-        isinstance(each, int | float) and abs(each) <= LARGEST for each in values
+        isinstance(each, int | float) and abs(each) <= MAX_MAGNITUDE for each in values
     ):
         return tuple(map(float, values))
     message = _(
         'feed takes names, a word such as "01", or a list of numbers up to {most:,} in size, not {value}.'
     )
-    raise ActionError(message.format(most=LARGEST, value=f"{given!r:.60}"))
+    raise ActionError(message.format(most=MAX_MAGNITUDE, value=f"{given!r:.60}"))

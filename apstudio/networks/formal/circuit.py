@@ -1,4 +1,4 @@
-"""A net compiled to arrays. One clock of the studio and a million runs of a diagram take the same step."""
+"""A formal net compiled to arrays, stepped in the same way for one clock and for a batch of runs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
@@ -12,7 +12,7 @@ from apstudio.networks.state_migration import digest
 
 Values: TypeAlias = NDArray[np.float64]
 
-_SMOOTH: dict[str, Callable[[Values], Values]] = {
+_ACTIVATION_FUNCTIONS: dict[str, Callable[[Values], Values]] = {
     "linear": np.positive,
     "sigmoid": lambda sums: np.exp(-np.logaddexp(0, -sums)),
     "tanh": np.tanh,
@@ -20,9 +20,9 @@ _SMOOTH: dict[str, Callable[[Values], Values]] = {
 
 
 class Circuit:
-    """Lines have a column for each run, and a row for each value that some fibre has still to deliver.
+    """Steps a net's delay lines: an array with a column per run and a row per cell and delay.
 
-    The first rows are the present values of `net.cells`.
+    The first rows hold the current values of `net.cells`, and the rest hold their past values.
     """
 
     def __init__(self, net: Net) -> None:
@@ -32,9 +32,11 @@ class Circuit:
         for tap in dict.fromkeys(tap for bundle in bundles for tap in bundle.taps):
             for delay in range(2, tap.delay + 1):
                 self.rows.setdefault(Tap(tap.source, delay), len(self.rows))
-        self._younger = self._rows_of(Tap(source, delay - 1) for source, delay in self.rows if delay > 1)
-        self.layout = np.array([self.inputs, self.cells, *self._younger], np.int64)
-        """With the names of the cells, this says what each row of the lines means."""
+        self._previous_rows = self._rows_of(
+            Tap(source, delay - 1) for source, delay in self.rows if delay > 1
+        )
+        self.layout = np.array([self.inputs, self.cells, *self._previous_rows], np.int64)
+        """The counts of inputs and cells, then the row that each delayed row is copied from."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
@@ -42,54 +44,56 @@ class Circuit:
         fibres = self._term_rows.tolist(), self._weights.tolist(), self._forbidding_rows.tolist()
         sizes = [[(len(one.terms), len(one.forbidding)) for one in each] for each in net.bundles.values()]
         self.wiring = digest((self.layout.tolist(), fibres, sizes))
-        """Equal for two nets whose fibres differ only in the names of their ends."""
-        self._add_terms = _Adder([len(bundle.terms) for bundle in bundles])
-        self._add_forbidding = _Adder([len(bundle.forbidding) for bundle in bundles])
-        self._add_bundles = _Adder([len(each) for each in net.bundles.values()])
+        """A digest that is equal for two nets whose fibres differ only in the names of their ends."""
+        self._add_terms = _GroupSum([len(bundle.terms) for bundle in bundles])
+        self._add_forbidding = _GroupSum([len(bundle.forbidding) for bundle in bundles])
+        self._add_bundles = _GroupSum([len(each) for each in net.bundles.values()])
         self._biases = np.array([neuron.bias for neuron in net.neurons], float)[:, None]
         functions = np.array([neuron.function for neuron in net.neurons], str)
-        self._smooth = {name: np.flatnonzero(functions == name) for name in _SMOOTH if name in functions}
+        self._smooth = {
+            name: np.flatnonzero(functions == name) for name in _ACTIVATION_FUNCTIONS if name in functions
+        }
         self.lowest = np.array([neuron.thresholds[0] for neuron in net.neurons], float)[:, None]
         self.work = len(self.rows) + len(terms) + len(self._forbidding_rows) + len(bundles)
-        """About how many numbers a step handles for each run."""
+        """Roughly how many numbers one step processes for each run."""
 
     def at_rest(self, runs: int = 1) -> Values:
         return np.zeros((len(self.rows), runs))
 
     def sums(self, lines: Values) -> Values:
-        """Each neuron's sum in the coming clock."""
+        """Return each neuron's weighted sum for the next clock."""
         bundles = self._add_terms(lines[self._term_rows] * self._weights)
         if len(self._forbidding_rows):
             bundles[self._add_forbidding(np.maximum(lines[self._forbidding_rows], 0)) > 0] = 0
         return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
-        """New lines, a clock later, with silent inputs."""
+        """Return the delay lines one clock later, with all inputs set to 0."""
         sums, after = self.sums(lines), np.zeros_like(lines)
         neurons = after[self.inputs : self.cells]
         neurons[:] = sums >= thresholds
         for name, chosen in self._smooth.items():
-            neurons[chosen] = _SMOOTH[name](sums[chosen])
-        after[self.cells :] = lines[self._younger]
+            neurons[chosen] = _ACTIVATION_FUNCTIONS[name](sums[chosen])
+        after[self.cells :] = lines[self._previous_rows]
         return after
 
     def _rows_of(self, taps: Iterable[Tap]) -> NDArray[np.intp]:
         return np.array([self.rows[tap] for tap in taps], np.intp)
 
 
-def meanings(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
-    """For each row of the lines, the place of its cell and its delay. None if no circuit has that layout."""
-    _inputs, cells, *younger = layout.tolist()
+def decode_layout(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
+    """Return the cell index and delay of each row of the delay lines, or None if `layout` is invalid."""
+    _inputs, cells, *previous_rows = layout.tolist()
     rows = [(place, 1) for place in range(cells)]
-    for row in younger:
+    for row in previous_rows:
         if not 0 <= row < len(rows):
             return None
         rows.append((rows[row][0], rows[row][1] + 1))
     return rows
 
 
-class _Adder:
-    """Adds up consecutive groups of rows, of these sizes. `reduceat` alone goes wrong on an empty group."""
+class _GroupSum:
+    """Sums consecutive groups of rows of the given sizes. Unlike `reduceat`, it allows empty groups."""
 
     def __init__(self, sizes: Sequence[int]) -> None:
         self._groups, self._filled = len(sizes), np.flatnonzero(sizes)

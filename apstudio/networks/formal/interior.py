@@ -1,4 +1,4 @@
-"""A net on the canvas."""
+"""A formal net as a diagram that can be edited on the canvas."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from apstudio.model.elements import Link, LinkLook, Node
 from apstudio.model.interior import Interior, Name, inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice
-from apstudio.networks.formal.net import Net, fibre_refusal
+from apstudio.networks.formal.net import Net, validate_fibre
 from apstudio.networks.formal.net_option import NET
 from apstudio.networks.formal.parts import (
     BIAS,
@@ -26,7 +26,7 @@ from apstudio.networks.formal.parts import (
     Neuron,
     Output,
     Part,
-    name_refusal,
+    validate_part_name,
 )
 
 _KINDS: dict[type[Part], Kind] = {
@@ -50,7 +50,7 @@ _KINDS: dict[type[Part], Kind] = {
         "output", "d", N_("Output"), N_("Shows one neuron to the outside."), "box", gives=False
     ),
 }
-_SORTS = {kind.name: sort for sort, kind in _KINDS.items()}
+_PART_TYPES = {kind.name: part_type for part_type, kind in _KINDS.items()}
 
 EFFECT = Choice(
     "effect",
@@ -75,7 +75,7 @@ class NetInterior(Interior):
         super().__init__()
         self._net: Net = outer.all_options()[NET.name]
         ids = {name: f"P{number}" for number, name in enumerate(self._net.parts)}
-        places = _places_by_rank(self._net)
+        places = _layout_by_rank(self._net)
         for name, part in self._net.parts.items():
             kind = _KINDS[type(part)]
             options = {option.name: getattr(part, option.name) for option in kind.options}
@@ -90,13 +90,13 @@ class NetInterior(Interior):
 
     def contents(self) -> dict[str, object]:
         links = self.links
-        shown = {link.target: self.node(link.source).label for link in links if self._is_outlet(link)}
-        parts: dict[type[Part], list[Any]] = {sort: [] for sort in _KINDS}
+        shown = {link.target: self.node(link.source).label for link in links if self._leads_to_output(link)}
+        parts: dict[type[Part], list[Any]] = {part_type: [] for part_type in _KINDS}
         for node in self.nodes:
             values = {"source": shown[node.id]} if node.id in shown else node.options
-            sort = self._sort(node.id)
-            parts[sort].append(sort(node.label, at=node.at, **values))
-        fibres = [self._fibre(link) for link in links if not self._is_outlet(link)]
+            part_type = self._part_type(node.id)
+            parts[part_type].append(part_type(node.label, at=node.at, **values))
+        fibres = [self._fibre(link) for link in links if not self._leads_to_output(link)]
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}
 
@@ -104,14 +104,21 @@ class NetInterior(Interior):
         self._net = fresh._net
 
     def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
-        cells = [node.id for sort in (Input, Neuron) for node in self.nodes if self._sort(node.id) is sort]
+        cells = [
+            node.id
+            for part_type in (Input, Neuron)
+            for node in self.nodes
+            if self._part_type(node.id) is part_type
+        ]
         if len(state["lines"]) < len(cells):
             return {}
         levels = dict(zip(cells, state["lines"][: len(cells), 0].tolist(), strict=True))
-        return levels | {link.target: levels[link.source] for link in self.links if self._is_outlet(link)}
+        return levels | {
+            link.target: levels[link.source] for link in self.links if self._leads_to_output(link)
+        }
 
     def refusal(self, link: Link) -> str | None:
-        source, target = self._sort(link.source), self._sort(link.target)
+        source, target = self._part_type(link.source), self._part_type(link.target)
         if target is Output:
             taken = any(other.serial != link.serial for other in self.links_at(link.target))
             return _("An output shows just one neuron.") if source is not Neuron or taken else None
@@ -119,13 +126,13 @@ class NetInterior(Interior):
             other.source == link.source and other.serial != link.serial
             for other in self.links_at(link.source)
         )
-        return fibre_refusal(source, target, link.options["effect"] == "forbid", has_another)
+        return validate_fibre(source, target, link.options["effect"] == "forbid", has_another)
 
     def node_refusal(self, node: Node) -> str | None:
-        return super().node_refusal(node) or name_refusal(node.label)
+        return super().node_refusal(node) or validate_part_name(node.label)
 
     def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
-        return super().link_with(link, {} if self._is_outlet(link) else options)
+        return super().link_with(link, {} if self._leads_to_output(link) else options)
 
     def free_label(self, kind: Kind, wanted: str = "") -> str:
         if wanted and wanted not in self._by_label:
@@ -134,14 +141,16 @@ class NetInterior(Interior):
         return next(name for number in count(1) if (name := f"{stem}{number}") not in self._by_label)
 
     def look(self, link: Link) -> LinkLook:
-        if self._is_outlet(link):
+        if self._leads_to_output(link):
             return LinkLook()
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)
         delay = ngettext("{count} tier", "{count} tiers", tiers).format(count=tiers) if tiers else ""
         if effect == "forbid":
             return LinkLook(2, "bar", delay)
         joins = (
-            link.target in self and self._sort(link.target) is Junction and (effect, weight) == ("excite", 1)
+            link.target in self
+            and self._part_type(link.target) is Junction
+            and (effect, weight) == ("excite", 1)
         )
         amount = "" if joins else f"{'−' if effect == 'inhibit' else '+'}{weight}"
         tag, width = " · ".join(filter(None, (amount, delay))), 1 + 0.6 * min(weight, 6)
@@ -150,7 +159,7 @@ class NetInterior(Interior):
         return LinkLook(width, "arrow", tag, 0 if joins else 1)
 
     def caption(self, node: Node) -> str:
-        if _SORTS[node.kind.name] is not Neuron:
+        if _PART_TYPES[node.kind.name] is not Neuron:
             return ""
         options = node.all_options()
         if options[FUNCTION.name] != FUNCTION.default:
@@ -163,18 +172,18 @@ class NetInterior(Interior):
         if isinstance(element, Node):
             rank = ranks.get(element.label)
             return [_("It stands in rank {rank}.").format(rank=rank)] if rank else []
-        if self._is_outlet(element):
+        if self._leads_to_output(element):
             return [_("The way to an output has no weight and takes no time.")]
         source, target = self.node(element.source).label, self.node(element.target).label
         if source in ranks and target in ranks and self._net.is_feedback(source, target):
             return [_("This is feedback: it comes from the same or a later rank.")]
         return []
 
-    def _sort(self, node_id: str) -> type[Part]:
-        return _SORTS[self.node(node_id).kind.name]
+    def _part_type(self, node_id: str) -> type[Part]:
+        return _PART_TYPES[self.node(node_id).kind.name]
 
-    def _is_outlet(self, link: Link) -> bool:
-        return link.target in self and self._sort(link.target) is Output
+    def _leads_to_output(self, link: Link) -> bool:
+        return link.target in self and self._part_type(link.target) is Output
 
     def _fibre(self, link: Link) -> Fibre:
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)
@@ -182,8 +191,8 @@ class NetInterior(Interior):
         return Fibre(*ends, -weight if effect == "inhibit" else weight, tiers, effect == "forbid")
 
 
-def _places_by_rank(net: Net) -> dict[str, tuple[float, float]]:
-    """A column for each rank. A junction stands just before its neuron, and the outputs come last."""
+def _layout_by_rank(net: Net) -> dict[str, tuple[float, float]]:
+    """Return default positions: a column per rank, junctions before their neurons, and outputs last."""
     ranks: dict[str, float] = dict(net.ranks)
     ranks |= dict.fromkeys((output.name for output in net.outputs), max(ranks.values(), default=0) + 1)
     ranks |= dict.fromkeys((junction.name for junction in net.junctions), 0.5)

@@ -1,4 +1,4 @@
-"""The node kind that holds a net."""
+"""The declaration of the node kind that holds a formal net."""
 
 from apstudio.i18n import N_
 from apstudio.model.kinds import Kind, Port, declare
@@ -7,7 +7,7 @@ from apstudio.networks.formal.net_option import NET
 
 
 def _port(name: str, parts: str) -> Port:
-    # A port is never empty, so a net can be redrawn from nothing while it is linked.
+    # A port always has at least one element, so that a linked net can be emptied and redrawn.
     return Port(name, N_("numbers"), lambda options: max(len(getattr(options[NET.name], parts)), 1))
 
 

@@ -1,4 +1,4 @@
-"""A net of formal neurons as an immutable value."""
+"""An immutable network of formal neurons, with its derived structure: ranks, feedback and delays."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,14 +17,14 @@ MAX_FIBRES = 50_000
 
 
 class Tap(NamedTuple):
-    """What an input or a neuron gave `delay` clocks ago."""
+    """A reference to the value that an input or neuron had `delay` clocks ago."""
 
     source: str
     delay: int
 
 
 class Bundle(NamedTuple):
-    """Weighted taps that reach a neuron together, unless one of the forbidding taps is active."""
+    """Weighted taps that reach a neuron together, and are all blocked if any forbidding tap is active."""
 
     terms: tuple[tuple[Tap, int], ...]
     forbidding: tuple[Tap, ...] = ()
@@ -36,7 +36,11 @@ class Bundle(NamedTuple):
 
 @dataclass(frozen=True, init=False)
 class Net:
-    """A name may stand for an input, a neuron or a junction. Among the outputs it names the neuron shown."""
+    """An immutable network of formal neurons.
+
+    An input, neuron or junction may be given as just its name. A name in `outputs` is that of the neuron to
+    show. The constructor raises `ModelError` if names repeat or a fibre or output joins the wrong parts.
+    """
 
     inputs: tuple[Input, ...]
     neurons: tuple[Neuron, ...]
@@ -53,21 +57,21 @@ class Net:
         junctions: Iterable[Junction | str] = (),
     ) -> None:
         vars(self).update(
-            inputs=_parts(inputs, Input),
-            neurons=_parts(neurons, Neuron),
-            fibres=_parts(fibres, Fibre),
-            outputs=_parts(outputs, Output),
-            junctions=_parts(junctions, Junction),
+            inputs=_coerce_parts(inputs, Input),
+            neurons=_coerce_parts(neurons, Neuron),
+            fibres=_coerce_parts(fibres, Fibre),
+            outputs=_coerce_parts(outputs, Output),
+            junctions=_coerce_parts(junctions, Junction),
         )
-        self._check()
+        self._validate()
 
     @cached_property
     def parts(self) -> Mapping[str, Part]:
-        return {part.name: part for part in self._listed()}
+        return {part.name: part for part in self._all_parts()}
 
     @cached_property
     def cells(self) -> tuple[str, ...]:
-        """The names of all that can fire: the inputs, then the neurons."""
+        """Return the names of the parts that can fire: the inputs, then the neurons."""
         return tuple(part.name for part in (*self.inputs, *self.neurons))
 
     def part(self, name: str) -> Part:
@@ -77,7 +81,10 @@ class Net:
         return self.parts[name]
 
     def neuron(self, name: str | None = None) -> Neuron:
-        """The neuron of that name or at that output. With no name, that of the first output, or the last."""
+        """Return the neuron with that name or at that output, or raise `ModelError`.
+
+        The default is the neuron at the first output, or the last neuron if there is no output.
+        """
         if name is None:
             if not self.neurons:
                 raise ModelError(_("The net has no neurons yet. Open it with a double click and add one."))
@@ -91,7 +98,7 @@ class Net:
 
     @cached_property
     def bundles(self) -> Mapping[str, tuple[Bundle, ...]]:
-        """What reaches each neuron: first all its plain fibres, then each fibre that has a junction."""
+        """Map each neuron to its bundles: one of all direct fibres, then one for each junction."""
         ending: dict[str, list[Fibre]] = defaultdict(list)
         for fibre in self.fibres:
             ending[fibre.target].append(fibre)
@@ -121,7 +128,7 @@ class Net:
 
     @cached_property
     def graph(self) -> "nx.DiGraph[str]":
-        """An edge from each input or neuron to each neuron that it reaches."""
+        """Return a graph with an edge from each input or neuron to each neuron that it feeds."""
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_nodes_from(self.cells)
         graph.add_edges_from((tap.source, name) for name in self.bundles for tap in self.taps(name))
@@ -129,14 +136,14 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """0 for an input. A neuron comes after all that feed it, but for those that close a loop."""
+        """Map each cell to its rank: 0 for an input, else above all sources other than feedback."""
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}
         loops = nx.condensation(self.graph)
         for loop in nx.topological_sort(loops):
             members = loops.nodes[loop]["members"] - ranks.keys()
-            for name in sorted(members, key=lambda name: (distance.get(name, 0), self._places[name])):
+            for name in sorted(members, key=lambda name: (distance.get(name, 0), self._letter_order[name])):
                 before = (ranks.get(source, 0) for source in self.graph.predecessors(name))
                 ranks[name] = self.neuron(name).rank or 1 + max(before, default=0)
         return ranks
@@ -146,38 +153,39 @@ class Net:
 
     @cached_property
     def start(self) -> tuple[str, ...]:
-        """The letters of a word that starts a run: the neurons that feed back, then the inputs."""
+        """Return the letters of a word that starts a run: the neurons that feed back, then the inputs."""
         back = {source for source, target in self.graph.edges if self.is_feedback(source, target)}
         return self.in_order(back | {part.name for part in self.inputs})
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
-        """As the letters of a word stand: neurons before inputs, each as the net lists them."""
-        return tuple(sorted(set(names), key=self._places.__getitem__))
+        """Sort names into the order of a word's letters: neurons, then inputs, each in the net's order."""
+        return tuple(sorted(set(names), key=self._letter_order.__getitem__))
 
     def with_thresholds(self, thresholds: Mapping[str, int | tuple[int, int]]) -> "Net":
+        """Return a copy in which each named neuron has the given threshold or (low, high) interval."""
         changed = {self.neuron(name).name: threshold for name, threshold in thresholds.items()}
         neurons = [replace(each, threshold=changed.get(each.name, each.threshold)) for each in self.neurons]
         return replace(self, neurons=tuple(neurons))
 
     def drifted(self, by: int) -> "Net":
-        """The same net with every threshold raised."""
+        """Return a copy with every threshold raised by `by`."""
         spans = {each.name: (each.thresholds[0] + by, each.thresholds[-1] + by) for each in self.neurons}
         return self.with_thresholds(spans)
 
     @cached_property
     def essence(self) -> object:
-        """All but the places."""
-        return self.fibres, [(type(part), vars(part) | {"at": None}) for part in self._listed()]
+        """Return a value for comparing nets that ignores the parts' positions on the canvas."""
+        return self.fibres, [(type(part), vars(part) | {"at": None}) for part in self._all_parts()]
 
     @cached_property
-    def _places(self) -> Mapping[str, int]:
+    def _letter_order(self) -> Mapping[str, int]:
         return {part.name: place for place, part in enumerate((*self.neurons, *self.inputs))}
 
-    def _listed(self) -> tuple[Part, ...]:
+    def _all_parts(self) -> tuple[Part, ...]:
         return *self.inputs, *self.neurons, *self.junctions, *self.outputs
 
-    def _check(self) -> None:
-        listed = self._listed()
+    def _validate(self) -> None:
+        listed = self._all_parts()
         if len(listed) > MAX_PARTS or len(self.fibres) > MAX_FIBRES:
             message = _("A net can hold at most {parts:,} parts and {fibres:,} fibres.")
             raise ModelError(message.format(parts=MAX_PARTS, fibres=MAX_FIBRES))
@@ -194,14 +202,14 @@ class Net:
         stems: set[str] = set()
         for fibre in self.fibres:
             source, target = self.part(fibre.source), self.part(fibre.target)
-            if reason := fibre_refusal(type(source), type(target), fibre.forbids, fibre.source in stems):
+            if reason := validate_fibre(type(source), type(target), fibre.forbids, fibre.source in stems):
                 message = _("The fibre from “{source}” to “{target}” cannot be. {reason}")
                 raise ModelError(message.format(source=fibre.source, target=fibre.target, reason=reason))
             stems.add(fibre.source)
 
 
-def fibre_refusal(source: type[Part], target: type[Part], forbids: bool, has_another: bool) -> str | None:
-    """Why no fibre can join such parts. `has_another` says that one leaves the source already."""
+def validate_fibre(source: type[Part], target: type[Part], forbids: bool, has_another: bool) -> str | None:
+    """Return why a fibre cannot join such parts, or None. `has_another` means one leaves the source."""
     if source is Output or target in (Input, Output):
         return _("A fibre runs from an input, a neuron or a junction to a neuron or a junction.")
     if source is Junction and (target is Junction or has_another):
@@ -211,7 +219,7 @@ def fibre_refusal(source: type[Part], target: type[Part], forbids: bool, has_ano
     return None
 
 
-def _parts(given: Iterable[Any], sort: type) -> tuple[Any, ...]:
+def _coerce_parts(given: Iterable[Any], sort: type) -> tuple[Any, ...]:
     parts = []
     for each in [given] if isinstance(given, str) or not isinstance(given, Iterable) else given:
         if isinstance(each, str) and sort is not Fibre:

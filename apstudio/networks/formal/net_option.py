@@ -1,4 +1,4 @@
-"""A net as the data of a project file: one line for each part and each fibre."""
+"""The node option that holds a net, and its form in a project file."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
@@ -11,14 +11,14 @@ from apstudio.model.project import Project
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output
 
-_SORTS: dict[str, type] = {
+_PART_TYPES: dict[str, type] = {
     "inputs": Input,
     "neurons": Neuron,
     "junctions": Junction,
     "outputs": Output,
     "fibres": Fibre,
 }
-_KEYS = {"source": "from", "target": "to"}
+_FILE_KEYS = {"source": "from", "target": "to"}
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,13 @@ class NetOption(Content):
             return value
         if not isinstance(value, Mapping):
             raise self.refuse(value, _("a table of inputs, neurons, junctions, outputs and fibres"))
-        check_keys(value, _SORTS)
-        return Net(**{name: _read_list(name, entries) for name, entries in value.items()})
+        check_keys(value, _PART_TYPES)
+        return Net(**{name: _parse_parts(name, entries) for name, entries in value.items()})
 
     def plain(self, value: Net) -> dict[str, Any]:
-        return {name: list(map(_written, parts)) for name in _SORTS if (parts := getattr(value, name))}
+        return {
+            name: list(map(_part_to_dict, parts)) for name in _PART_TYPES if (parts := getattr(value, name))
+        }
 
     def essence(self, value: Net) -> object:
         return value.essence
@@ -47,32 +49,32 @@ NET = NetOption(
 
 
 def net_of(project: Project, node: str) -> Net:
-    """The net inside a project's node."""
+    """Return the net of the project's node with ID `node`, or raise `ModelError` if it has none."""
     net = project.node(node).all_options().get(NET.name)
     if not isinstance(net, Net):
         raise ModelError(_("“{id}” is not a net of formal neurons.").format(id=node))
     return net
 
 
-def _written(part: Any) -> dict[str, Any]:
+def _part_to_dict(part: Any) -> dict[str, Any]:
     own_first = sorted(fields(part), key=lambda field: field.kw_only is True)
     return {
-        _KEYS.get(field.name, field.name): _short(value)
+        _FILE_KEYS.get(field.name, field.name): _compact_value(value)
         for field in own_first
         if (value := getattr(part, field.name)) != field.default
     }
 
 
-def _short(value: Any) -> Any:
+def _compact_value(value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(map(_short, value))
+        return list(map(_compact_value, value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _read_list(name: str, entries: object) -> list[Any]:
+def _parse_parts(name: str, entries: object) -> list[Any]:
     if not isinstance(entries, list | tuple):
         raise ModelError(_("“{name}” of a net must be a list.").format(name=name))
-    declared = {_KEYS.get(field.name, field.name): field for field in fields(_SORTS[name])}
+    declared = {_FILE_KEYS.get(field.name, field.name): field for field in fields(_PART_TYPES[name])}
     parts = []
     for number, entry in enumerate(entries, 1):
         try:
@@ -80,7 +82,7 @@ def _read_list(name: str, entries: object) -> list[Any]:
                 check_keys(
                     entry, declared, [key for key, field in declared.items() if field.default is MISSING]
                 )
-                entry = _SORTS[name](**{declared[key].name: value for key, value in entry.items()})
+                entry = _PART_TYPES[name](**{declared[key].name: value for key, value in entry.items()})
         except ModelError as error:
             message = _("Entry {number} of “{name}”: {reason}")
             raise ModelError(message.format(number=number, name=name, reason=error)) from None

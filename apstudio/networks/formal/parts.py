@@ -1,4 +1,4 @@
-"""What a net is made of. Each part checks its own values; `Net` checks how they fit together."""
+"""The parts of a formal net. Each validates its own values, and `Net` validates their connections."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,18 +10,18 @@ from apstudio.i18n import N_, _
 from apstudio.model.diagram import FARTHEST
 from apstudio.model.options import Choice, Flag, Integer, Number, Option, Text
 
-LARGEST = 1_000_000
+MAX_MAGNITUDE = 1_000_000
 MAX_TIERS = 100
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 
-_BOUND = Integer("threshold", "", "", 1, -LARGEST, LARGEST)
+_BOUND = Integer("threshold", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 _COORDINATE = Number("at", "", "", 0, -FARTHEST, FARTHEST)
 _INTERVAL = re.compile(r"\s*([+-]?\d{1,9})\s*(?:(?:\.{2,3}|[…–,;:-])\s*([+-]?\d{1,9})\s*)?")
 
 
 @dataclass(frozen=True)
 class Threshold(Text):
-    """A whole number or an interval of them, kept as it is shown: `2` or `1…4`."""
+    """An option for an integer threshold or an interval of them, stored as text: `2` or `1…4`."""
 
     def bounds(self, value: Any) -> tuple[int, int]:
         ends = value
@@ -41,7 +41,7 @@ class Threshold(Text):
 THRESHOLD = Threshold(
     "threshold", N_("Threshold"), N_("The least sum at which it fires, or an interval such as 1..4."), "1"
 )
-BIAS = Number("bias", N_("Bias"), N_("Added to the sum in every clock."), 0.0, -LARGEST, LARGEST)
+BIAS = Number("bias", N_("Bias"), N_("Added to the sum in every clock."), 0.0, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 FUNCTION = Choice(
     "function",
     N_("Output"),
@@ -52,25 +52,27 @@ FUNCTION = Choice(
 RANK = Integer(
     "rank", N_("Rank"), N_("0 works it out. A fibre from the same or a later rank is feedback."), 0, 0, 10_000
 )
-WEIGHT = Integer("weight", N_("Weight"), N_("What one impulse adds to the sum."), 1, -LARGEST, LARGEST)
+WEIGHT = Integer(
+    "weight", N_("Weight"), N_("What one impulse adds to the sum."), 1, -MAX_MAGNITUDE, MAX_MAGNITUDE
+)
 TIERS = Integer("tiers", N_("Tiers"), N_("Each delays the impulse by one more clock."), 0, 0, MAX_TIERS)
 _FORBIDS = Flag("forbids", "", "", False)
 
 
-def _accept(part: object, *options: Option) -> None:
+def _coerce_fields(part: object, *options: Option) -> None:
     vars(part).update({option.name: option.accept(getattr(part, option.name)) for option in options})
 
 
-def name_refusal(name: object) -> str | None:
-    # The first letter keeps a name apart from a word such as 01, and from a spreadsheet's formulas.
-    if isinstance(name, str) and name[:1].isalpha() and name.isprintable() and len(name) <= LONGEST_NAME:
+def validate_part_name(name: object) -> str | None:
+    # Starting with a letter distinguishes a name from a word such as 01 and from a spreadsheet formula.
+    if isinstance(name, str) and name[:1].isalpha() and name.isprintable() and len(name) <= MAX_NAME_LENGTH:
         return None
     message = _("“{name}” cannot be a name in a net: start with a letter, and use at most {most} signs.")
-    return message.format(name=f"{name!s:.60}", most=LONGEST_NAME)
+    return message.format(name=f"{name!s:.60}", most=MAX_NAME_LENGTH)
 
 
 def _check_name(name: object) -> None:
-    if reason := name_refusal(name):
+    if reason := validate_part_name(name):
         raise ModelError(reason)
 
 
@@ -89,17 +91,17 @@ class Part:
 
 @dataclass(frozen=True)
 class Input(Part):
-    """A way into the net."""
+    """An input of the net, which is set by `feed` or by a link."""
 
 
 @dataclass(frozen=True)
 class Junction(Part):
-    """Where several inputs join into one fibre, and where that fibre can be forbidden. It takes no time."""
+    """A point where fibres merge into one without delay, and where a forbidding fibre can block them."""
 
 
 @dataclass(frozen=True)
 class Output(Part):
-    """A way out of the net. It shows the neuron `source` without delay."""
+    """An output of the net, which shows the neuron `source` without delay."""
 
     source: str = ""
 
@@ -111,6 +113,11 @@ class Output(Part):
 
 @dataclass(frozen=True)
 class Neuron(Part):
+    """A neuron that fires when its sum plus `bias` reaches `threshold`, a number or an interval.
+
+    With a `function` of "linear", "sigmoid" or "tanh" it outputs that function of the sum instead.
+    """
+
     threshold: int | tuple[int, int] = 1
     bias: float = 0.0
     function: str = "step"
@@ -118,7 +125,7 @@ class Neuron(Part):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _accept(self, BIAS, FUNCTION, RANK)
+        _coerce_fields(self, BIAS, FUNCTION, RANK)
         lowest, highest = THRESHOLD.bounds(self.threshold)
         vars(self)["threshold"] = lowest if lowest == highest else (lowest, highest)
 
@@ -134,7 +141,10 @@ class Neuron(Part):
 
 @dataclass(frozen=True)
 class Fibre:
-    """A negative weight inhibits. One that `forbids` ends on a junction, and its weight is of no account."""
+    """A connection that adds `weight` to its target's sum, after `tiers` extra clocks of delay.
+
+    A fibre that `forbids` ends on a junction and blocks it, and its weight is ignored.
+    """
 
     source: str
     target: str
@@ -145,9 +155,9 @@ class Fibre:
     def __post_init__(self) -> None:
         _check_name(self.source)
         _check_name(self.target)
-        _accept(self, WEIGHT, TIERS, _FORBIDS)
+        _coerce_fields(self, WEIGHT, TIERS, _FORBIDS)
 
 
 def fibres_from(sources: Iterable[str], target: str, weight: int = 1, tiers: int = 0) -> Sequence[Fibre]:
-    """A fibre with several inputs. They add, so it is the same as one fibre from each."""
+    """Return one fibre from each source, which is equivalent to one fibre with several inputs."""
     return [Fibre(source, target, weight, tiers) for source in sources]

@@ -1,4 +1,4 @@
-"""Cognitive maps. A project holds one as `project.add("Map", "map", map=a_cognitive_map)`."""
+"""Fuzzy cognitive maps. Add one to a project with `project.add("Map", "map", map=cognitive_map)`."""
 
 from apstudio.networks.maps.builtins import clamp, release, scenario
 from apstudio.networks.maps.cognitive_map import CognitiveMap

@@ -1,7 +1,7 @@
-"""A map under the common clock: one step of inference in each clock.
+"""The runtime behaviour of a cognitive map, which takes one inference step in each clock.
 
-Whenever the clamps change, the run that follows is inferred ahead. The clocks then retrace it, and rest or
-close the cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
+Whenever the clamps change, the whole run that follows is inferred ahead. The clocks then retrace it and stop
+or cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,25 +16,28 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.editing import concept_keys
-from apstudio.networks.maps.explaining import account_of
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.networks.maps.names import tidy
-from apstudio.networks.state_migration import digest, former_places
+from apstudio.networks.maps.wording import number_text
+from apstudio.networks.state_migration import digest, match_previous_indices
 from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Account, Cause
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
 _OUTDATED = np.array([-1, 0, 0])
-"""The course after an edit of the links or the recipe, until the next clock starts the run again."""
-_BY_CONCEPT = ("levels", "clamps", "anchor", "keys")
+"""The value of `course` after the links or recipe are edited, until the next clock restarts the run."""
+_PER_CONCEPT_ARRAYS = ("levels", "clamps", "anchor", "keys")
 _NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps": np.empty(0)}
 
 
 class MapBehaviour(Behaviour):
-    """In its state, `clamps` is NaN where a concept is free, and `course` is the step now reached, the steps
-    of the whole run and its period. `anchor` is where the cycle starts. `removed_keys` and `removed_clamps`
-    are of clamped concepts that an edit took away, in case it is undone. The rest are digests."""
+    """Runs a cognitive map as a node of a project.
+
+    In the state, `clamps` is NaN for a free concept, `course` is (current step, total steps, period), and
+    `anchor` is the first state of the cycle. `removed_keys` and `removed_clamps` remember clamped concepts
+    that an edit deleted, in case it is undone. The other arrays, apart from `levels`, are digests.
+    """
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
@@ -49,7 +52,7 @@ class MapBehaviour(Behaviour):
         self._keys = concept_keys(chart)
         recipes = chart.recipe, *chart.scenario_recipes.items()
         self._design = digest((*recipes, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
-        self._initial = {**self._planned(self._start, self._free), **_NONE_REMOVED}
+        self._initial = {**self._plan_run(self._start, self._free), **_NONE_REMOVED}
 
     def initial(self) -> State:
         return self._initial
@@ -62,29 +65,31 @@ class MapBehaviour(Behaviour):
         saved = {**_NONE_REMOVED, "recipe": _NO_SCENARIO, **saved}
         if same_concepts := np.array_equal(saved.get("concepts", ()), self._concepts):
             saved = {**saved, "keys": self._keys}
-        sizes = dict.fromkeys(_BY_CONCEPT, np.size(saved.get("keys", ())))
+        sizes = dict.fromkeys(_PER_CONCEPT_ARRAYS, np.size(saved.get("keys", ())))
         sizes |= dict.fromkeys(_NONE_REMOVED, saved["removed_keys"].size)
         sized = {name: np.zeros(size, self._initial[name].dtype) for name, size in sizes.items()}
         if not same_layout(saved, {**self._initial, **sized}):
             return None
         same_design = np.array_equal(saved["design"], self._design)
-        state = saved if same_concepts else self._carried(saved, same_design)
+        state = saved if same_concepts else self._migrate_state(saved, same_design)
         if same_design and not _is_outdated(saved):
             return state
         return {**state, "course": _OUTDATED, "design": self._design}
 
-    def _carried(self, saved: State, same_design: bool) -> State:
-        """With the levels and clamps of the concepts that are still there, or there again."""
-        places = former_places(saved["keys"], self._keys, range(len(self._keys)) if same_design else ())
+    def _migrate_state(self, saved: State, same_design: bool) -> State:
+        """Return a state that keeps the levels and clamps of the concepts that survive an edit."""
+        places = match_previous_indices(
+            saved["keys"], self._keys, range(len(self._keys)) if same_design else ()
+        )
         now, before = list(places), list(places.values())
         removed = dict(zip(saved["removed_keys"].tolist(), saved["removed_clamps"].tolist(), strict=True))
         levels = self._start.copy()
         clamps = np.array([removed.pop(key, np.nan) for key in self._keys.tolist()])
         levels[now], clamps[now] = saved["levels"][before], saved["clamps"][before]
-        for place in np.setdiff1d(_clamped(saved["clamps"]), before):
+        for place in np.setdiff1d(_clamped_indices(saved["clamps"]), before):
             removed[saved["keys"][place].item()] = saved["clamps"][place]
         return {
-            **self._planned(levels, clamps, saved["recipe"]),
+            **self._plan_run(levels, clamps, saved["recipe"]),
             "scenario": saved["scenario"],
             "removed_keys": np.array(list(removed), np.uint64),
             "removed_clamps": np.array(list(removed.values()), float),
@@ -102,13 +107,13 @@ class MapBehaviour(Behaviour):
     def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
         if _only_resets(actions):
             return self._initial
-        state = self._told(state, actions)
+        state = self._apply_actions(state, actions)
         step, steps, period = state["course"].tolist()
         if period == 1 and step >= steps:
             return state
         if period > 1 and step + 1 >= steps:
             return {**state, "levels": state["anchor"], "course": np.array([steps - period, steps, period])}
-        levels = self.stepper(state).trace(state["levels"], _clamped(state["clamps"]), 1)[0]
+        levels = self.stepper(state).trace(state["levels"], _clamped_indices(state["clamps"]), 1)[0]
         return {**state, "levels": levels, "course": np.array([min(step + 1, steps), steps, period])}
 
     def explain(
@@ -123,21 +128,21 @@ class MapBehaviour(Behaviour):
         if _only_resets(actions):
             text = _("The map was reset, which put “{name}” back at its starting level.")
             return Account("reset", text.format(name=self.chart.concepts[neuron]))
-        told = self._told(before, actions)
-        return account_of(self.stepper(told), self.node.id, neuron, clock, before, told, after)
+        prepared = self._apply_actions(before, actions)
+        return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
-    def _told(self, state: State, actions: Sequence[Action]) -> State:
-        """The state from which this clock steps. After an edit of the map the run starts again."""
+    def _apply_actions(self, state: State, actions: Sequence[Action]) -> State:
+        """Return the state that this clock steps from, with the actions applied and any restart made."""
         chosen = [action.details[0] for action in actions if action.verb == "scenario"]
         scenario = digest(chosen) if chosen else _NO_SCENARIO
-        # In a `with` block the same scenario comes in every clock, and only the first starts it.
+        # A `with` block repeats the same scenario in every clock, and only the first starts it.
         continued = np.array_equal(scenario, state["scenario"])
         resets = any(action.verb == "reset" for action in actions)
         restarts = resets or (chosen and not continued) or _is_outdated(state)
         clamps, releases_all = state["clamps"], any(map(_releases_all, actions))
         if actions:
             try:
-                clamps = self._clamps(self._free if releases_all else clamps, actions)
+                clamps = self._updated_clamps(self._free if releases_all else clamps, actions)
             except ModelError as error:
                 raise ActionError(str(error)) from None
         if releases_all:
@@ -146,12 +151,12 @@ class MapBehaviour(Behaviour):
             state = {**state, "recipe": digest(tidy(chosen[-1])) if chosen and chosen[-1] else _NO_SCENARIO}
         if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
             start = np.full_like(self._start, self.stepper(state).recipe.start)
-            planned = self._planned(start if restarts else state["levels"], clamps, state["recipe"])
+            planned = self._plan_run(start if restarts else state["levels"], clamps, state["recipe"])
             return {**state, **planned, "scenario": scenario}
         return state if continued else {**state, "scenario": scenario}
 
-    def _clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
-        """A scenario comes first; the concepts that are named then go their own way."""
+    def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
+        """Return the clamps after the actions. `clamp` and `release` override a scenario."""
         chart, clamps = self.chart, present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
@@ -167,9 +172,9 @@ class MapBehaviour(Behaviour):
         clamps[list(named)] = np.array(list(named.values()), float)
         return clamps
 
-    def _planned(self, levels: Floats, clamps: Floats, recipe: NDArray[np.uint8] = _NO_SCENARIO) -> State:
+    def _plan_run(self, levels: Floats, clamps: Floats, recipe: NDArray[np.uint8] = _NO_SCENARIO) -> State:
         stepper = self.stepper({"recipe": recipe})
-        start, clamped = np.where(np.isnan(clamps), levels, clamps), _clamped(clamps)
+        start, clamped = np.where(np.isnan(clamps), levels, clamps), _clamped_indices(clamps)
         run = stepper.run_from(start[None], clamped, np.array([0, len(clamped)], np.int32))[0]
         anchor = stepper.trace(start, clamped, run.steps - run.period)[0] if run.period else start
         idle_last_step = run.period == 1 and np.array_equal(anchor, run.final)
@@ -198,5 +203,59 @@ def _releases_all(action: Action) -> bool:
     return action.verb in ("reset", "scenario") or (action.verb == "release" and not action.details)
 
 
-def _clamped(clamps: Floats) -> Indices:
+def _clamped_indices(clamps: Floats) -> Indices:
     return np.flatnonzero(~np.isnan(clamps)).astype(np.int32)
+
+
+_MAX_CAUSES = 12
+
+
+def explain_concept(
+    stepper: Stepper, node: str, concept: int, clock: int, before: State, prepared: State, after: State
+) -> Account:
+    """Explain a concept's level by its causes. `prepared` is `before` with the clock's actions applied."""
+    chart, recipe, links = stepper.chart, stepper.recipe, stepper.chart.links
+    facts = {"name": chart.concepts[concept], "level": number_text(after["levels"][concept])}
+    if not np.isnan(after["clamps"][concept]):
+        return Account("clamped", _("“{name}” is clamped at {level}.").format(**facts))
+    if concept in stepper.frozen:
+        return Account("frozen", _("“{name}” has no causes and is frozen at {level}.").format(**facts))
+
+    levels, incoming = prepared["levels"], links.effects == concept
+    inputs = 2 * levels - 1 if recipe.rule == "rescale" else levels
+    terms = [
+        (cause, weight, _("“{name}” at {level}, through a link of {weight}, gives {share}."))
+        for cause, weight in zip(
+            links.causes[incoming].tolist(), links.weights[incoming].tolist(), strict=True
+        )
+    ]
+    if recipe.rule != "kosko":
+        terms.append((concept, 1.0, _("Its own level of {level} gives {share}.")))
+    terms.sort(key=lambda term: -abs(inputs[term[0]] * term[1]))
+    causes = []
+    for cause, weight, text in terms[:_MAX_CAUSES]:
+        text = text.format(
+            name=chart.concepts[cause],
+            level=number_text(levels[cause]),
+            weight=number_text(weight, signed=True),
+            share=number_text(inputs[cause] * weight, signed=True),
+        )
+        if not np.isnan(prepared["clamps"][cause]):
+            causes.append(Cause(text, node, cause, clock))
+        elif levels[cause] == before["levels"][cause]:
+            causes.append(Cause(text, node, cause, clock - 1))
+        else:
+            causes.append(Cause(text + " " + _("That is its starting level.")))
+    if rest := terms[_MAX_CAUSES:]:
+        share = number_text(sum(inputs[cause] * weight for cause, weight, _text in rest), signed=True)
+        text = _("The weaker causes ({count}) give {share} together.")
+        causes.append(Cause(text.format(count=len(rest), share=share)))
+
+    total = round(float(stepper.sums(levels)[concept]), 12)
+    if not terms:
+        reason, text = "no_causes", _("“{name}” has no causes, and a sum of 0 gives {level}.")
+    elif recipe.squash == "trivalent" and not after["levels"][concept]:
+        reason, text = "undetermined", _("“{name}” is undetermined: its causes sum to 0.")
+    else:
+        reason, text = "summed", _("“{name}” is at {level} because its causes sum to {sum}.")
+    return Account(reason, text.format(**facts, sum=number_text(total, signed=True)), tuple(causes), total)

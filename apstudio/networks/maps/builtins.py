@@ -1,4 +1,4 @@
-"""What a program can tell a map, and ask of it."""
+"""The actions and queries for cognitive maps."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,7 @@ def _check_scenario(node: Node, name: str) -> None:
     check_name=_check_concept,
 )
 def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
+    """Return an action that holds one concept of the map, or several, at `level` until released."""
     if isinstance(concepts, dict):
         raise ActionError(_('clamp takes a concept and a level, such as clamp(Map, "Rain", 1), not a dict.'))
     listed = not isinstance(concepts, str) and isinstance(concepts, Iterable)
@@ -47,6 +48,7 @@ def clamp(node: str, concepts: str | Iterable[str], level: float = 1) -> Action:
     "action", N_("Free these concepts, or all if none is named."), unites=True, check_name=_check_concept
 )
 def release(node: str, *concepts: str) -> Action:
+    """Return an action that frees the named concepts from their clamps, or all if none is named."""
     return Action("release", node_text(node), tuple(map(name_text, concepts)))
 
 
@@ -56,30 +58,36 @@ def release(node: str, *concepts: str) -> Action:
     check_name=_check_scenario,
 )
 def scenario(node: str, name: str | None = None) -> Action:
+    """Return an action that restarts the map with a scenario's clamps, or with none if `name` is None."""
     return Action("scenario", node_text(node), (None if name is None else name_text(name),))
 
 
 @builtin("query", N_("The level of a concept."), check_name=_check_concept)
 def level(run: "Host", node: str, concept: str) -> float:
-    stepper, present = _present(run, node)
-    return float(present[stepper.chart.index(name_text(concept))])
+    """Return a concept's current level, or raise `ModelError` if the map has no such concept."""
+    stepper, current = _map_and_levels(run, node)
+    return float(current[stepper.chart.index(name_text(concept))])
 
 
 @builtin("query", N_("The level of every concept, as a dict."))
 def levels(run: "Host", node: str) -> dict[str, float]:
-    stepper, present = _present(run, node)
-    return dict(zip(stepper.chart.concepts, present.tolist(), strict=True))
+    """Return the current level of each concept of the map, by name."""
+    stepper, current = _map_and_levels(run, node)
+    return dict(zip(stepper.chart.concepts, current.tolist(), strict=True))
 
 
 @builtin("query", N_("The concepts above that level; by default above 0, or above 0.5 under the sigmoid."))
 def raised(run: "Host", node: str, above: float | None = None) -> list[str]:
-    stepper, present = _present(run, node)
+    """Return the concepts whose level exceeds `above`, which defaults to 0, or 0.5 for the sigmoid."""
+    stepper, current = _map_and_levels(run, node)
     chart, neutral = stepper.chart, 0.5 if stepper.recipe.squash == "sigmoid" else 0
-    bar = neutral if above is None else _number("above", above)
-    return [name for name, reached in zip(chart.concepts, present.tolist(), strict=True) if reached > bar]
+    threshold = neutral if above is None else _number("above", above)
+    return [
+        name for name, reached in zip(chart.concepts, current.tolist(), strict=True) if reached > threshold
+    ]
 
 
-def _present(run: "Host", node: str) -> tuple["Stepper", Floats]:
+def _map_and_levels(run: "Host", node: str) -> tuple["Stepper", Floats]:
     from apstudio.networks.maps.behaviour import MapBehaviour
 
     behaviour, state = run.engine.component(node, MapBehaviour)

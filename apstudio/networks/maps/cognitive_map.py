@@ -1,67 +1,77 @@
-"""A signed, weighted digraph of concepts, with all that a file or a merge knows about it."""
+"""A fuzzy cognitive map: a signed, weighted digraph of concepts, with its scenarios and annotations."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.i18n import _
-from apstudio.networks.maps.links import MAX_CONCEPTS, Floats, Links, numbers_of, pair_numbers
+from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links, finite_array, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run, Runs, Stepper
 
-Clamps: TypeAlias = Mapping[str, float]
-
 
 @dataclass(frozen=True, init=False, repr=False)
 class CognitiveMap:
-    """Immutable. A concept may be named in any letter case and spacing, so two may not differ only in those:
-    `names.distinct_names` numbers the repeats. All that follows `links` is given by keyword."""
+    """An immutable fuzzy cognitive map.
+
+    Concept names match regardless of letter case and spacing, so two may not differ only in those. Methods
+    raise `ModelError` for a concept or scenario that the map does not have.
+    """
 
     concepts: list[str]
     links: Links
     name: str = ""
     description: str = ""
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """The centres of concepts on the canvas. Those without one are placed automatically."""
+    """The centre of each concept on the canvas. Concepts without one are placed automatically."""
     groups: Mapping[str, str] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
     link_notes: Mapping[tuple[str, str], str] = field(default_factory=dict)
     scenarios: Mapping[str, Clamps] = field(default_factory=dict)
     recipe: Recipe = EXTRAPOLATION
-    """How it is run unless `infer` is told otherwise."""
+    """The inference settings, which keywords of `infer` can override."""
     scenario_recipes: Mapping[str, Recipe] = field(default_factory=dict)
     """The recipes of the scenarios that do not run by `recipe`."""
     experts: tuple["CognitiveMap", ...] = ()
-    """After a merge, who said what: the maps that went in, with their concepts spelled as here."""
+    """For a merged map, the experts' own maps, with concepts spelled as in this one."""
     pooling: Pooling = field(default_factory=Pooling)
     credibility: float = 1.0
-    """Its weight among other experts in a merge."""
+    """The weight of this map when it is merged with those of other experts."""
 
     def __init__(
         self, concepts: Iterable[str] = (), weights: ArrayLike | Links | None = None, **details: Any
     ) -> None:
-        """`weights` is a square matrix whose rows are causes."""
+        """Create a map, or raise `ModelError` if names repeat or the weights do not fit.
+
+        Args:
+            concepts: The names of the concepts.
+            weights: A square matrix with a row for each cause and a column for each effect.
+            **details: Values of the other fields, such as `name`, `scenarios` or `recipe`.
+        """
         if isinstance(concepts, str) or not isinstance(concepts, Iterable):
             raise ModelError(_("The concepts of a map are given as a list of names."))
         own = vars(self)
         own["concepts"] = list(map(tidy, concepts))
-        own["links"] = _links_of(details.pop("links", weights), len(self._by_key))
-        own.update(self._accepted(**details))
+        own["links"] = _to_links(details.pop("links", weights), len(self._by_key))
+        own.update(self._validate_details(**details))
 
     @classmethod
     def from_links(
         cls, links: Iterable[tuple[str, str, float]], concepts: Iterable[str] = (), **details: Any
     ) -> "CognitiveMap":
-        """From (cause, effect, weight). Names not among `concepts` follow them, and repeated links add up."""
+        """Create a map from (cause, effect, weight) triples, adding up repeated links.
+
+        Names that are not in `concepts` are appended to them. `details` are as for the constructor.
+        """
         names = list(concepts)
         by_key = {name_key(name): number for number, name in enumerate(names)}
         by_spelling: dict[str, int] = {}
@@ -74,19 +84,19 @@ class CognitiveMap:
             return by_spelling[name]
 
         rows = [(number_of(cause), number_of(effect), weight) for cause, effect, weight in links]
-        table = numbers_of(rows, _("The weights of links must be numbers.")).reshape(-1, 3)
+        table = finite_array(rows, _("The weights of links must be numbers.")).reshape(-1, 3)
         return cls(names, Links.summed(*table.T), **details)
 
     @cached_property
     def weights(self) -> Floats:
-        """A square array that cannot be written to; `weights[i, j]` runs from cause `i` to effect `j`."""
+        """Return a read-only matrix in which `weights[i, j]` is the link from cause `i` to effect `j`."""
         matrix = np.zeros((len(self.concepts),) * 2)
         matrix[self.links.causes, self.links.effects] = self.links.weights
         matrix.flags.writeable = False
         return matrix
 
     def named_links(self) -> Iterator[tuple[str, str, float]]:
-        """Each as (cause, effect, weight)."""
+        """Yield each link as (cause, effect, weight)."""
         names, links = self.concepts, self.links
         rows = zip(links.causes.tolist(), links.effects.tolist(), links.weights.tolist(), strict=True)
         return ((names[cause], names[effect], weight) for cause, effect, weight in rows)
@@ -95,6 +105,7 @@ class CognitiveMap:
         return name_key(concept) in self._by_key
 
     def index(self, concept: str) -> int:
+        """Return the concept's position in `concepts`."""
         if isinstance(concept, str) and concept in self._by_name:
             return self._by_name[concept]
         if (number := self._by_key.get(name_key(concept))) is None:
@@ -103,36 +114,40 @@ class CognitiveMap:
         return number
 
     def spelled(self, concept: str) -> str:
-        """The concept's name as this map writes it."""
+        """Return the concept's name as this map spells it."""
         return self.concepts[self.index(concept)]
 
     def weight(self, cause: str, effect: str) -> float:
+        """Return the weight of the link from `cause` to `effect`, or 0 if there is none."""
         return float(self.links.weights_at(pair_numbers(self.index(cause), self.index(effect))))
 
     def opinions(self, cause: str, effect: str) -> dict[str, float]:
-        """What each expert who drew this link gave it."""
+        """Return the weight that each expert who drew this link gave it, by the expert's name."""
         ends = self.spelled(cause), self.spelled(effect)
-        said = {each.name: each.weight(*ends) for each in self.experts if all(end in each for end in ends)}
-        return {expert: weight for expert, weight in said.items() if weight}
+        weights = {each.name: each.weight(*ends) for each in self.experts if all(end in each for end in ends)}
+        return {expert: weight for expert, weight in weights.items() if weight}
 
     def clamps(self, given: Clamps | str) -> dict[str, float]:
-        """Checked levels by concept, from such levels or from the name of a scenario."""
+        """Return validated levels by concept, given such levels or the name of a scenario."""
         if isinstance(given, str):
             if tidy(given) not in self.scenarios:
                 message = _("The map has no scenario “{name}”.").format(name=given[:80])
                 raise ModelError(message + suggestion(given, self.scenarios))
             return dict(self.scenarios[tidy(given)])
-        return self._levels(given)
+        return self._validate_clamps(given)
 
     def for_scenario(self, scenario: Clamps | str | None) -> "CognitiveMap":
         """Return the map with this scenario's own recipe as its only one, or itself if there is none."""
         recipe = self.scenario_recipes.get(tidy(scenario)) if isinstance(scenario, str) else None
         return self if recipe is None else self.replace(recipe=recipe, scenario_recipes={})
 
-    def _levels(self, given: Clamps) -> dict[str, float]:
-        refusal = _('Clamps are levels by concept, such as {"Rain": 1}.')
-        if not isinstance(given, Mapping) or (levels := numbers_of(list(given.values()), refusal)).ndim != 1:
-            raise ModelError(refusal)
+    def _validate_clamps(self, given: Clamps) -> dict[str, float]:
+        error_text = _('Clamps are levels by concept, such as {"Rain": 1}.')
+        if (
+            not isinstance(given, Mapping)
+            or (levels := finite_array(list(given.values()), error_text)).ndim != 1
+        ):
+            raise ModelError(error_text)
         clamps: dict[str, float] = {}
         for concept, level in zip(map(self.spelled, given), levels.tolist(), strict=True):
             if clamps.setdefault(concept, level) != level:
@@ -142,13 +157,25 @@ class CognitiveMap:
     def infer(
         self, initial: ArrayLike | Clamps | None = None, clamp: Clamps | str | None = None, **recipe: Any
     ) -> "Run":
-        """Run until it is stable, cycles or reaches the limit. Keywords stand in for those of `recipe`."""
+        """Run the map until it is stable, cycles or reaches the step limit, and return the `Run`.
+
+        Args:
+            initial: The starting levels, as one number per concept or by concept name.
+            clamp: The levels to hold fixed by concept name, or the name of a scenario.
+            **recipe: Overrides for fields of `Recipe`, such as `squash="tanh"`.
+
+        Raises:
+            ModelError: If a name is unknown or a value is invalid.
+        """
         return self.for_scenario(clamp)._stepper(recipe).run([{} if clamp is None else clamp], initial)[0]
 
     def infer_many(
         self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None, **recipe: Any
     ) -> "Runs":
-        """A run for each set of clamps. `initial` may have a row for each."""
+        """Return a run for each scenario name or set of clamps, as `infer` would.
+
+        `initial` may also have a row for each run.
+        """
         if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
             raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
         listed = list(scenarios)
@@ -160,13 +187,13 @@ class CognitiveMap:
         return runs
 
     def replace(self, **changes: Any) -> "CognitiveMap":
-        """A copy with these fields, or `weights`, changed."""
+        """Return a copy with the given fields, or `weights`, replaced."""
         if "weights" in changes:
             changes["links"] = changes.pop("weights")
         return replace(self, **changes)
 
     def transposed(self) -> "CognitiveMap":
-        """With every link turned round, for a matrix whose columns were the causes."""
+        """Return a copy with every link reversed, as is needed if a matrix had causes as its columns."""
         return self.replace(
             links=Links.summed(self.links.effects, self.links.causes, self.links.weights),
             link_notes={(effect, cause): note for (cause, effect), note in self.link_notes.items()},
@@ -180,7 +207,7 @@ class CognitiveMap:
         return hash((self.name, *self.concepts))
 
     def _stepper(self, changes: dict[str, Any]) -> "Stepper":
-        """The last one is kept, since making it costs more than a run of a small map."""
+        """Return a stepper, caching the last one, since making it costs more than running a small map."""
         known: tuple[object, Stepper] | None = vars(self).get("_last_stepper")
         if known is None or known[0] != repr(changes):
             # Imported here, so that numba loads only when something runs.
@@ -192,13 +219,13 @@ class CognitiveMap:
 
     @cached_property
     def _by_key(self) -> dict[str, int]:
-        return _numbered(self.concepts)
+        return _index_by_key(self.concepts)
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.concepts)}
 
-    def _accepted(
+    def _validate_details(
         self,
         name: str = "",
         description: str = "",
@@ -213,14 +240,14 @@ class CognitiveMap:
         pooling: Pooling | None = None,
         credibility: float = 1.0,
     ) -> dict[str, Any]:
-        """The details as they are kept: checked, copied, and with concepts spelled as here."""
-        refusal = _("The position of a concept must be two numbers.")
-        points = numbers_of(list(positions.values()), refusal)
+        """Return the optional fields validated and copied, with concepts spelled as in this map."""
+        error_text = _("The position of a concept must be two numbers.")
+        points = finite_array(list(positions.values()), error_text)
         if positions and points.shape[1:] != (2,):
-            raise ModelError(refusal)
-        refusal = _("An expert's weight must be a number above zero.")
-        if (trust := numbers_of(credibility, refusal)).ndim or trust <= 0:
-            raise ModelError(refusal)
+            raise ModelError(error_text)
+        error_text = _("An expert's weight must be a number above zero.")
+        if (expert_weight := finite_array(credibility, error_text)).ndim or expert_weight <= 0:
+            raise ModelError(error_text)
         return {
             "name": tidy(name),
             "description": str(description),
@@ -232,25 +259,25 @@ class CognitiveMap:
                 for (cause, effect), note in link_notes.items()
                 if note and self.weight(cause, effect)
             },
-            "scenarios": {tidy(title): self._levels(clamps) for title, clamps in scenarios.items()},
+            "scenarios": {tidy(title): self._validate_clamps(clamps) for title, clamps in scenarios.items()},
             "recipe": recipe,
             "scenario_recipes": {
                 tidy(title): own for title, own in scenario_recipes.items() if title in scenarios
             },
             "experts": tuple(experts),
             "pooling": pooling or Pooling(),
-            "credibility": float(trust),
+            "credibility": float(expert_weight),
         }
 
 
-def check_size(concepts: int) -> None:
+def check_concept_count(concepts: int) -> None:
     if concepts > MAX_CONCEPTS:
         message = _("A map may have {most:,} concepts, and this one has {count:,}.")
         raise ModelError(message.format(most=MAX_CONCEPTS, count=concepts))
 
 
-def _numbered(concepts: Sequence[str]) -> dict[str, int]:
-    check_size(len(concepts))
+def _index_by_key(concepts: Sequence[str]) -> dict[str, int]:
+    check_concept_count(len(concepts))
     numbers: dict[str, int] = {}
     for number, name in enumerate(concepts):
         if not name:
@@ -261,13 +288,15 @@ def _numbered(concepts: Sequence[str]) -> dict[str, int]:
     return numbers
 
 
-def _links_of(weights: ArrayLike | Links | None, count: int) -> Links:
+def _to_links(weights: ArrayLike | Links | None, count: int) -> Links:
     if isinstance(weights, Links):
         return weights
     if weights is None:
         return Links.summed([], [], [])
-    refusal = _("The weights must be a square table of numbers, {count} by {count}: a row for each concept.")
-    matrix = numbers_of(weights, refusal.format(count=count))
+    error_text = _(
+        "The weights must be a square table of numbers, {count} by {count}: a row for each concept."
+    )
+    matrix = finite_array(weights, error_text.format(count=count))
     if matrix.shape != (count, count) and (count or matrix.size):
-        raise ModelError(refusal.format(count=count))
+        raise ModelError(error_text.format(count=count))
     return Links.of_matrix(matrix.reshape(count, count))

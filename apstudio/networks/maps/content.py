@@ -1,4 +1,4 @@
-"""A map as an option of a node."""
+"""The node option that holds a cognitive map."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from apstudio.networks.maps.plain import from_plain, to_plain
 
 
 @dataclass(frozen=True)
-class MapContent(Content):
+class MapOption(Content):
     def accept(self, value: object) -> CognitiveMap:
         if isinstance(value, CognitiveMap):
             return value
@@ -27,7 +27,7 @@ class MapContent(Content):
         return value.concepts, value.links, value.recipe, value.scenarios, value.scenario_recipes
 
 
-CONTENT = MapContent("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
+CONTENT = MapOption("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
 
 
 def map_of(node: Node) -> CognitiveMap:

@@ -1,4 +1,4 @@
-"""Edits of a map. Each gives a new one."""
+"""Editing operations on a cognitive map. Each returns a new map."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,18 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Links, numbers_of, pair_numbers
+from apstudio.networks.maps.links import Links, finite_array, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
-from apstudio.networks.state_migration import former_places, keys_of
+from apstudio.networks.state_migration import match_previous_indices, name_hashes
 
 Value = TypeVar("Value")
 
 
 def with_weights(chart: CognitiveMap, links: Iterable[tuple[str, str, float]]) -> CognitiveMap:
-    """With these (cause, effect, weight) set. A weight of zero takes the link away."""
+    """Return the map with these (cause, effect, weight) links set. A zero weight removes the link."""
     wanted = {(chart.index(cause), chart.index(effect)): weight for cause, effect, weight in links}
     causes, effects = np.array(list(wanted), np.int32).reshape(-1, 2).T
-    weights = numbers_of(list(wanted.values()), _("The weights of links must be numbers."))
+    weights = finite_array(list(wanted.values()), _("The weights of links must be numbers."))
     old = chart.links
     kept = ~np.isin(old.pairs, pair_numbers(causes, effects))
     parts: Iterable[tuple[ArrayLike, ArrayLike]]
@@ -30,64 +30,64 @@ def with_weights(chart: CognitiveMap, links: Iterable[tuple[str, str, float]]) -
 
 
 def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMap:
-    """Concepts that get one name become one, and their links add up. One that gets None is removed."""
+    """Rename concepts. Those given one name merge and their links add up, and None removes a concept."""
     wanted = {chart.spelled(old): new if new is None else tidy(new) for old, new in names.items()}
     spellings = {name_key(new): new for new in wanted.values() if new is not None}
-    becomes = {
+    new_names = {
         old: spellings.setdefault(name_key(new), new)
         for old in chart.concepts
         if (new := wanted.get(old, old)) is not None
     }
-    if list(becomes.values()) == chart.concepts:
+    if list(new_names.values()) == chart.concepts:
         return chart
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(becomes.values()))}
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(new_names.values()))}
 
-    def moved(details: Mapping[str, Value]) -> dict[str, Value]:
-        """Of several that are joined, the one that keeps its name has the last word."""
-        order = sorted((old for old in details if old in becomes), key=lambda old: becomes[old] == old)
-        return {becomes[old]: details[old] for old in order}
+    def rekeyed(details: Mapping[str, Value]) -> dict[str, Value]:
+        """Re-key by the new names. When concepts merge, the one that keeps its name takes precedence."""
+        order = sorted((old for old in details if old in new_names), key=lambda old: new_names[old] == old)
+        return {new_names[old]: details[old] for old in order}
 
     for title, clamps in chart.scenarios.items():
-        joined = moved(clamps)
-        for old in clamps.keys() & becomes.keys():
-            if joined[becomes[old]] != clamps[old]:
+        joined = rekeyed(clamps)
+        for old in clamps.keys() & new_names.keys():
+            if joined[new_names[old]] != clamps[old]:
                 message = _("The scenario “{title}” would clamp “{name}” at two levels. Change it first.")
-                raise ModelError(message.format(title=title, name=becomes[old]))
+                raise ModelError(message.format(title=title, name=new_names[old]))
     return chart.replace(
         concepts=list(numbers),
         links=chart.links.renumbered(
-            [numbers[becomes[old]] if old in becomes else -1 for old in chart.concepts]
+            [numbers[new_names[old]] if old in new_names else -1 for old in chart.concepts]
         ),
-        positions=moved(chart.positions),
-        groups=moved(chart.groups),
-        notes=gathered((becomes[old], note) for old, note in chart.notes.items() if old in becomes),
-        link_notes=gathered(
-            ((becomes[cause], becomes[effect]), note)
+        positions=rekeyed(chart.positions),
+        groups=rekeyed(chart.groups),
+        notes=merge_notes((new_names[old], note) for old, note in chart.notes.items() if old in new_names),
+        link_notes=merge_notes(
+            ((new_names[cause], new_names[effect]), note)
             for (cause, effect), note in chart.link_notes.items()
-            if cause in becomes and effect in becomes
+            if cause in new_names and effect in new_names
         ),
-        scenarios={title: moved(clamps) for title, clamps in chart.scenarios.items()},
+        scenarios={title: rekeyed(clamps) for title, clamps in chart.scenarios.items()},
         experts=[
-            renamed(expert, {old: becomes.get(old) for old in expert.concepts}) for expert in chart.experts
+            renamed(expert, {old: new_names.get(old) for old in expert.concepts}) for expert in chart.experts
         ],
     )
 
 
 def concept_keys(chart: CognitiveMap) -> NDArray[np.uint64]:
-    return keys_of(map(name_key, chart.concepts))
+    return name_hashes(map(name_key, chart.concepts))
 
 
 def carried(clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap) -> dict[str, float]:
-    """The clamps, under the new names of the concepts that an edit has only renamed."""
+    """Return the clamps under the concepts' new names, if an edit did nothing but rename concepts."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)
-    places = former_places(concept_keys(before), concept_keys(after), range(len(after.concepts)))
+    places = match_previous_indices(concept_keys(before), concept_keys(after), range(len(after.concepts)))
     names = {name_key(before.concepts[was]): after.concepts[place] for place, was in places.items()}
     return {names.get(name_key(name), name): level for name, level in clamps.items()}
 
 
-def gathered(notes: Iterable[tuple[Value, str]]) -> dict[Value, str]:
-    """All the different notes on each subject, a line each."""
+def merge_notes(notes: Iterable[tuple[Value, str]]) -> dict[Value, str]:
+    """Group (subject, note) pairs by subject, joining the distinct notes with newlines."""
     by_subject: dict[Value, dict[str, None]] = defaultdict(dict)
     for subject, note in notes:
         by_subject[subject][note] = None

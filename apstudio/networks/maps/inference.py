@@ -1,37 +1,47 @@
-"""Runs of a map: one, a batch of scenarios, or step by step under the clock."""
+"""Inference on a cognitive map: a single run, a batch of scenarios, or one step at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from apstudio.errors import ModelError
-from apstudio.i18n import _
+from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import kernels
-from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
-from apstudio.networks.maps.links import Floats, Indices, numbers_of
+from apstudio.networks.maps.links import Clamps, Floats, Indices, Links, finite_array
 from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.maps.wording import outcome_text, span_text
+from apstudio.networks.maps.wording import format_levels
 
 Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
 
 _ROUNDING = 1e-12
-_NONE = np.empty(0, np.int32)
-_LAST_STEPS = 32
+_NO_INDICES = np.empty(0, np.int32)
+_TAIL_STEPS = 32
+
+
+class ConceptGraph(Protocol):
+    """The part of `CognitiveMap` that inference reads."""
+
+    @property
+    def concepts(self) -> list[str]: ...
+    @property
+    def links(self) -> Links: ...
+    def index(self, concept: str) -> int: ...
+    def clamps(self, given: Clamps | str) -> dict[str, float]: ...
 
 
 class Stepper:
-    """A map made ready for the kernels."""
+    """Runs a map under one recipe by calling the compiled kernels."""
 
-    def __init__(self, chart: CognitiveMap, recipe: Recipe) -> None:
+    def __init__(self, chart: ConceptGraph, recipe: Recipe) -> None:
         self.chart, self.recipe = chart, recipe
         links = chart.links
         inflow = np.bincount(links.effects, np.abs(links.weights), len(chart.concepts))
-        self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NONE
+        self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NO_INDICES
         rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
         noise: Floats = _ROUNDING * inflow.astype(np.float64)
         self._wiring = (
@@ -48,18 +58,18 @@ class Stepper:
     def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
         chart = self.chart
         listed = [each if type(each) is dict else chart.clamps(each) for each in scenarios]
-        starts, sizes = self._starts(initial, len(listed)), list(map(len, listed))
+        starts, sizes = self._initial_levels(initial, len(listed)), list(map(len, listed))
         clamped = np.array([chart.index(name) for each in listed for name in each], np.int32)
         if len(clamped):
-            refusal = _("The level of a clamp must be a number.")
-            held = numbers_of([level for each in listed for level in each.values()], refusal)
+            error_text = _("The level of a clamp must be a number.")
+            held = finite_array([level for each in listed for level in each.values()], error_text)
             if held.ndim != 1:
-                raise ModelError(refusal)
+                raise ModelError(error_text)
             places = np.arange(len(listed)).repeat(sizes), clamped
             starts[places] = held
             if (starts[places] != held).any():
                 for each in listed:
-                    chart.clamps(each)  # names the concept that was given twice
+                    chart.clamps(each)  # Raises, naming the concept that was given twice.
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
@@ -71,18 +81,18 @@ class Stepper:
         return Runs(self, starts, clamped, bounds, finals, steps, periods)
 
     def trace(self, start: Floats, clamped: Indices, first: int, count: int = 1) -> Floats:
-        """The levels after `first` steps and after each of the next, a row each."""
+        """Return `count` rows of levels: after `first` steps, and after each following step."""
         states = np.empty((count, len(start)))
         kernels.trace(self._wiring, clamped, start, first, states)
         return states
 
     def sums(self, levels: Floats) -> Floats:
-        """What the next step would squash."""
+        """Return each concept's weighted sum for the next step, before squashing."""
         sums = np.empty(len(levels))
         kernels.sum_causes(self._wiring, levels, sums)
         return sums
 
-    def _starts(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
+    def _initial_levels(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
         count = len(self.chart.concepts)
         starts = np.empty((runs, count))
         starts.fill(self.recipe.start)
@@ -90,15 +100,17 @@ class Stepper:
             for name, level in self.chart.clamps(initial).items():
                 starts[:, self.chart.index(name)] = level
         elif initial is not None:
-            refusal = _("“initial” must be {count} numbers, one for each concept.").format(count=count)
-            if (given := numbers_of(initial, refusal)).shape not in ((count,), (runs, count)):
-                raise ModelError(refusal)
+            error_text = _("“initial” must be {count} numbers, one for each concept.").format(count=count)
+            if (given := finite_array(initial, error_text)).shape not in ((count,), (runs, count)):
+                raise ModelError(error_text)
             starts[:] = given
         return starts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
+    """The result of one inference run."""
+
     stepper: Stepper
     start: Floats
     clamped: Indices
@@ -106,7 +118,7 @@ class Run:
     """The levels after the last step. They are a steady state only if the outcome is `stable`."""
     steps: int
     period: int
-    """1 if stable, and 0 at the limit. A cycle starts at step `steps - period`."""
+    """The cycle's length, 1 if stable, or 0 at the limit. A cycle starts at step `steps - period`."""
 
     @property
     def outcome(self) -> Outcome:
@@ -114,35 +126,50 @@ class Run:
 
     @property
     def levels(self) -> dict[str, float]:
-        """`final` by concept."""
+        """Return the final level of each concept, by name."""
         return dict(zip(self.stepper.chart.concepts, self.final.tolist(), strict=True))
 
     @property
     def cycle(self) -> list[Floats]:
-        """The states that repeat, in order; empty unless the outcome is `cycle`."""
+        """Return the states that repeat, in order, or an empty list unless the outcome is `cycle`."""
         return list(self.ending) if self.period > 1 else []
 
     @cached_property
     def trajectory(self) -> Floats:
-        """The start and the levels after each step, a row each."""
+        """Return an array with a row for the starting levels and a row for each step."""
         return self.stepper.trace(self.start, self.clamped, 0, self.steps + 1)
 
     @cached_property
     def ending(self) -> Floats:
-        """The states among which it ends, a row each: the stable one, the cycle, or the last few."""
+        """Return the run's last states as rows: the stable state, the cycle, or the last few steps."""
         if self.period == 1:
             return self.final[None]
         if self.period:
             return self.stepper.trace(self.start, self.clamped, self.steps - self.period, self.period)
-        count = min(_LAST_STEPS, self.steps + 1)
+        count = min(_TAIL_STEPS, self.steps + 1)
         return self.stepper.trace(self.start, self.clamped, self.steps + 1 - count, count)
 
     def level_texts(self) -> list[str]:
         """Each concept's level, or the two between which it swings."""
-        return list(map(span_text, self.ending.min(axis=0).tolist(), self.ending.max(axis=0).tolist()))
+        return format_levels(self.ending)
 
     def __str__(self) -> str:
-        return outcome_text(self.steps, self.period)
+        steps, period = self.steps, self.period
+        if period > 1:
+            text = ngettext(
+                "No steady state: a cycle of {period} step from step {start}.",
+                "No steady state: a cycle of {period} steps from step {start}.",
+                period,
+            )
+        elif period:
+            text = ngettext("Stable after {steps} step.", "Stable after {steps} steps.", steps)
+        else:
+            text = ngettext(
+                "No steady state: still moving at the limit of {steps} step.",
+                "No steady state: still moving at the limit of {steps} steps.",
+                steps,
+            )
+        return text.format(steps=steps, period=period, start=steps - period)
 
     def __repr__(self) -> str:
         return f"<Run: {self}>"
@@ -150,7 +177,7 @@ class Run:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Runs:
-    """A batch: index it for one `Run`, or read the arrays, which have a row for each."""
+    """A batch of runs. Index it for one `Run`, or read its arrays, which have a row per run."""
 
     stepper: Stepper
     starts: Floats
@@ -172,7 +199,7 @@ class Runs:
         return list(map(_outcome, self.periods.tolist()))
 
     def means(self) -> Floats:
-        """`finals`, but with the mean of its `ending` for each run that is not stable."""
+        """Return `finals`, with the mean of its last states for each run that is not stable."""
         means = self.finals.copy()
         for number in np.flatnonzero(self.periods != 1):
             means[number] = self[number].ending.mean(axis=0)

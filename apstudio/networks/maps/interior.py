@@ -1,4 +1,4 @@
-"""A map's concepts and links as a diagram, to be edited on the canvas."""
+"""A cognitive map as a diagram that can be edited on the canvas."""
 
 from collections.abc import Collection, Mapping
 from itertools import chain, count
@@ -55,8 +55,8 @@ class MapInterior(Interior):
         if len(chart.links) > MAX_DRAWN_LINKS:
             message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
             raise ModelError(message.format(count=len(chart.links)))
-        self._take(chart)
-        ids = {name: key for key, name in self._origins.items()}
+        self._set_source(chart)
+        ids = {name: key for key, name in self._source_names.items()}
         for name, node_id in ids.items():
             self.add(
                 node_id,
@@ -76,7 +76,7 @@ class MapInterior(Interior):
             self._source,
             {
                 name: node.label if (node := self.node_keyed(key)) else None
-                for key, name in self._origins.items()
+                for key, name in self._source_names.items()
             },
         )
         ends = [(names[link.source], names[link.target]) for link in links]
@@ -94,7 +94,7 @@ class MapInterior(Interior):
         return {"map": chart}
 
     def follow(self, fresh: Self) -> None:
-        self._take(fresh._source)
+        self._set_source(fresh._source)
 
     def concept_named(self, name: str) -> Node | None:
         return self._by_name.get(name_key(name))
@@ -119,8 +119,12 @@ class MapInterior(Interior):
         if isinstance(element, Node):
             return []
         cause, effect = self.node(element.source), self.node(element.target)
-        is_known = cause.key in self._origins and effect.key in self._origins
-        said = self._source.opinions(self._origins[cause.key], self._origins[effect.key]) if is_known else {}
+        is_known = cause.key in self._source_names and effect.key in self._source_names
+        said = (
+            self._source.opinions(self._source_names[cause.key], self._source_names[effect.key])
+            if is_known
+            else {}
+        )
         return [link_text(cause.label, effect.label, element.options["weight"]), *opinions_text(said)]
 
     def refusal(self, link: Link) -> str | None:
@@ -143,10 +147,10 @@ class MapInterior(Interior):
             label for label in chain([wanted], numbered) if tidy(label) and not self.concept_named(label)
         )
 
-    def _take(self, chart: CognitiveMap) -> None:
+    def _set_source(self, chart: CognitiveMap) -> None:
         self._source = chart
-        self._origins = {_inner_id(number): name for number, name in enumerate(chart.concepts)}
-        """By key, what each concept is called in the source, whatever has been drawn since."""
+        self._source_names = {_inner_id(number): name for number, name in enumerate(chart.concepts)}
+        """Maps each node's key to its concept's name in the source map, regardless of later edits."""
         self._strongest = float(np.abs(chart.links.weights).max(initial=1))
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:

@@ -1,6 +1,6 @@
-"""The one implementation of a step and of a run. Importing it loads numba.
+"""The numba kernels for an inference step and a whole run. Importing this module loads numba.
 
-numba notices an edit only in a function's own file, so all that these kernels call is here.
+numba's cache notices edits only in a function's own file, so everything these kernels call is here.
 """
 
 import math
@@ -13,36 +13,47 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels.jit import Numbers, Shares, inner, kernel
 
 _VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
-_PLACES = numba.types.Array(numba.int32, 1, "C", readonly=True)
+_INDEX_VECTOR = numba.types.Array(numba.int32, 1, "C", readonly=True)
 Vector: TypeAlias = Annotated[NDArray[np.float64], _VECTOR]
 Rows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
-Places: TypeAlias = Annotated[NDArray[np.int32], _PLACES]
+IndexVector: TypeAlias = Annotated[NDArray[np.int32], _INDEX_VECTOR]
 
 RULES = {"kosko": (KOSKO := 0), "modified_kosko": 1, "rescale": (RESCALE := 2)}
 SQUASHES = {"trivalent": (TRIVALENT := 0), "bivalent": 1, "sigmoid": (SIGMOID := 2), "tanh": (TANH := 3)}
 
 
 Wiring: TypeAlias = Annotated[
-    tuple[Places, Places, Vector, Vector, Places, int, int, float],
-    numba.types.Tuple((_PLACES, _PLACES, _VECTOR, _VECTOR, _PLACES, numba.int64, numba.int64, numba.float64)),
+    tuple[IndexVector, IndexVector, Vector, Vector, IndexVector, int, int, float],
+    numba.types.Tuple(
+        (
+            _INDEX_VECTOR,
+            _INDEX_VECTOR,
+            _VECTOR,
+            _VECTOR,
+            _INDEX_VECTOR,
+            numba.int64,
+            numba.int64,
+            numba.float64,
+        )
+    ),
 ]
-"""Causes, effects, weights, noise, frozen concepts, rule, squash, steepness.
+"""A map as (causes, effects, weights, noise, frozen concepts, rule, squash, steepness).
 
-A sum within its concept's noise is zero but for rounding, as 0.1 + 0.2 − 0.3 is.
+A sum no larger than its concept's noise is rounding error and counts as zero, as 0.1 + 0.2 − 0.3 does.
 """
 Real: TypeAlias = Annotated[float, numba.float64]
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
-# A swing that loses less than this share of itself in a period is not dying away.
-_LASTING = 1e-7
-# Failing that, one that keeps this share of itself through the second half of a long look.
-_STEADY, _LONG_LOOK = 0.99, 1000
+# An oscillation that loses less than this fraction of its amplitude in a period is a true cycle.
+_MIN_DECAY = 1e-7
+# So is one that keeps this fraction of its amplitude through the second half of the lookahead.
+_SUSTAINED_RATIO, _MIN_LOOKAHEAD = 0.99, 1000
 
 
 @inner
 def _expm1(x: float) -> float:
-    """eˣ − 1 to a few units in the last place. Unlike the C library's, it lets a loop use SIMD."""
+    """Return eˣ − 1 to within a few ulps. Unlike the C library's, this lets a loop use SIMD."""
     x = min(max(x, -700.0), 700.0)
     doublings = np.rint(x * (1 / math.log(2)))
     rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
@@ -65,8 +76,8 @@ def _sum(wiring: Wiring, levels: Vector, sums: Shares) -> None:
 
 
 @inner
-def _step(wiring: Wiring, clamped: Places, before: Vector, after: Shares) -> None:
-    """Clamped and frozen concepts keep the level that they have."""
+def _step(wiring: Wiring, clamped: IndexVector, before: Vector, after: Shares) -> None:
+    """Write the next levels to `after`. Clamped and frozen concepts keep their levels."""
     _causes, _effects, _weights, noise, frozen, _rule, squash, steepness = wiring
     _sum(wiring, before, after)
     if squash == SIGMOID:
@@ -103,51 +114,57 @@ def _copy(source: Vector, target: Shares) -> None:
 
 
 @inner
-def _fate(
-    wiring: Wiring, clamped: Places, tolerance: float, most: int, final: Shares, spare: Rows
+def _find_period(
+    wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: Shares, scratch: Rows
 ) -> tuple[int, int]:
-    """Run from `spare[0]`. Gives the steps and the period: 1 if stable and 0 if it goes nowhere.
+    """Run from `scratch[0]` and return the steps and the period: 1 if stable, 0 at the limit.
 
-    Cycles are found as Brent does, against an anchor that moves on after ever longer stretches. A swing that
-    is dying away also returns within the tolerance, so the run looks past `most` to tell the two apart.
+    Cycles are found by Brent's algorithm. A decaying oscillation also returns within the tolerance, so the
+    run looks beyond `max_steps` to tell the two apart.
     """
-    now, ahead, anchor = spare[1], spare[2], spare[3]
-    _copy(spare[0], now)
+    now, ahead, anchor = scratch[1], scratch[2], scratch[3]
+    _copy(scratch[0], now)
     _copy(now, anchor)
-    anchored, period, swing, earlier_swing = 0, 0, 0.0, 0.0
-    for step in range(1, 4 * max(most, _LONG_LOOK)):
+    anchored, period, amplitude, earlier_amplitude = 0, 0, 0.0, 0.0
+    for step in range(1, 4 * max(max_steps, _MIN_LOOKAHEAD)):
         _step(wiring, clamped, now, ahead)
         moved = _distance(now, ahead)
         now, ahead = ahead, now
-        if moved <= tolerance and step <= most:
+        if moved <= tolerance and step <= max_steps:
             _copy(now, final)
             return step, 1
         if moved <= tolerance:
-            return most, 0
-        if step == most:
+            return max_steps, 0
+        if step == max_steps:
             _copy(now, final)
-        swing, missed = max(swing, moved), _distance(now, anchor)
-        if missed <= tolerance and period == 0:
+        amplitude, gap = max(amplitude, moved), _distance(now, anchor)
+        if gap <= tolerance and period == 0:
             period = step - anchored
-        if missed <= min(tolerance, _LASTING * swing):
-            return most, period
-        if step - anchored > min(anchored, most):
-            if anchored >= most and (anchored >= _LONG_LOOK or period == 0):
+        if gap <= min(tolerance, _MIN_DECAY * amplitude):
+            return max_steps, period
+        if step - anchored > min(anchored, max_steps):
+            if anchored >= max_steps and (anchored >= _MIN_LOOKAHEAD or period == 0):
                 break
-            if 2 * step <= max(most, _LONG_LOOK):
-                earlier_swing = swing
+            if 2 * step <= max(max_steps, _MIN_LOOKAHEAD):
+                earlier_amplitude = amplitude
             _copy(now, anchor)
-            anchored, period, swing = step, 0, 0.0
-    return most, period * (swing >= _STEADY * earlier_swing)
+            anchored, period, amplitude = step, 0, 0.0
+    return max_steps, period * (amplitude >= _SUSTAINED_RATIO * earlier_amplitude)
 
 
 @inner
-def _first_return(
-    wiring: Wiring, clamped: Places, tolerance: float, most: int, period: int, final: Shares, spare: Rows
+def _find_cycle_start(
+    wiring: Wiring,
+    clamped: IndexVector,
+    tolerance: float,
+    max_steps: int,
+    period: int,
+    final: Shares,
+    scratch: Rows,
 ) -> tuple[int, int]:
-    behind, now, ahead = spare[0], spare[1], spare[2]
+    behind, now, ahead = scratch[0], scratch[1], scratch[2]
     _copy(behind, now)
-    for step in range(1, most + 1):
+    for step in range(1, max_steps + 1):
         _step(wiring, clamped, now, ahead)
         now, ahead = ahead, now
         if step > period:
@@ -156,33 +173,33 @@ def _first_return(
         if step >= period and _distance(behind, now) <= tolerance:
             _copy(now, final)
             return step, period
-    return most, 0
+    return max_steps, 0
 
 
 @kernel
 def run_all(
     wiring: Wiring,
-    clamped: Places,
-    bounds: Places,
+    clamped: IndexVector,
+    bounds: IndexVector,
     tolerance: Real,
-    most: int,
+    max_steps: int,
     levels: Rows,
     steps: Numbers,
     periods: Numbers,
 ) -> None:
-    """Each row of `levels` goes from its start to its end. Its clamps lie between two of `bounds`."""
-    spare = np.empty((4, levels.shape[1]))
+    """Run each row of `levels` to its end, in place. Row i's clamps are `clamped[bounds[i]:bounds[i+1]]`."""
+    scratch = np.empty((4, levels.shape[1]))
     for run in range(len(levels)):
         own, final = clamped[bounds[run] : bounds[run + 1]], levels[run]
-        _copy(final, spare[0])
-        taken, period = _fate(wiring, own, tolerance, most, final, spare)
+        _copy(final, scratch[0])
+        taken, period = _find_period(wiring, own, tolerance, max_steps, final, scratch)
         if period > 1:
-            taken, period = _first_return(wiring, own, tolerance, most, period, final, spare)
+            taken, period = _find_cycle_start(wiring, own, tolerance, max_steps, period, final, scratch)
         steps[run], periods[run] = taken, period
 
 
 @kernel
-def trace(wiring: Wiring, clamped: Places, start: Vector, skipped: int, states: Rows) -> None:
+def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, states: Rows) -> None:
     """Fill `states` with the levels after `skipped` steps, one more step, and so on."""
     ahead = np.empty(len(start))
     _copy(start, states[0])

@@ -1,4 +1,4 @@
-"""The node that holds a cognitive map."""
+"""The declaration of the node kind that holds a cognitive map."""
 
 from apstudio.i18n import N_
 from apstudio.model.kinds import Kind, Port, declare

@@ -1,4 +1,4 @@
-"""Names that probably mean one concept. They are only ever suggested: joining is the user's decision."""
+"""Find concept names that probably mean the same. They are only suggested, never merged unasked."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,26 +8,29 @@ from typing import NamedTuple
 
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 
-_ALIKE = 0.8
+_MIN_SIMILARITY = 0.8
 _CANDIDATES = 8
 _COMMON_TRIGRAM = 200
-_LONGEST_COMPARED = 200
+_MAX_COMPARED_LENGTH = 200
 
 
 class NearDuplicate(NamedTuple):
     name: str
     like: str
-    """The spelling that more experts used, or that came first."""
+    """The similar name to keep: the one that more experts used, or else the earlier one."""
     likeness: float
 
 
 def near_duplicates(chart: CognitiveMap) -> list[NearDuplicate]:
-    """The likeliest first. Names that one expert uses side by side, or with other numbers, are different."""
+    """Return the pairs of similar concept names, most similar first.
+
+    Two names are never paired if one expert uses both, or if they contain different numbers.
+    """
     users: dict[str, set[int]] = defaultdict(set)
     for number, expert in enumerate(chart.experts):
         for name in expert.concepts:
             users[name].add(number)
-    forms = {name: _forms(name) for name in chart.concepts}
+    forms = {name: _normal_forms(name) for name in chart.concepts}
     by_trigram: dict[tuple[str, ...], list[str]] = defaultdict(list)
     found = []
     for name in sorted(chart.concepts, key=lambda name: -len(users[name])):
@@ -36,11 +39,11 @@ def near_duplicates(chart: CognitiveMap) -> list[NearDuplicate]:
         holders = [by_trigram[trigram] for trigram in trigrams]
         shared = Counter(chain.from_iterable(each for each in holders if len(each) < _COMMON_TRIGRAM))
         scored = [
-            NearDuplicate(name, other, max(map(_likeness, forms[name], forms[other])))
+            NearDuplicate(name, other, max(map(_similarity, forms[name], forms[other])))
             for other, _count in shared.most_common(_CANDIDATES)
             if users[name].isdisjoint(users[other])
         ]
-        if scored and (best := max(scored, key=lambda pair: pair.likeness)).likeness >= _ALIKE:
+        if scored and (best := max(scored, key=lambda pair: pair.likeness)).likeness >= _MIN_SIMILARITY:
             found.append(best)
         else:
             for each in holders:
@@ -48,12 +51,12 @@ def near_duplicates(chart: CognitiveMap) -> list[NearDuplicate]:
     return sorted(found, key=lambda pair: -pair.likeness)
 
 
-def _forms(name: str) -> tuple[str, str]:
-    """Its words as written and in alphabetical order, so that “war threat” meets “threat of war”."""
-    words = re.findall(r"\w+", name[:_LONGEST_COMPARED].casefold().replace("ё", "е")) or [name]
+def _normal_forms(name: str) -> tuple[str, str]:
+    """Return the name's words as written and sorted, so that “war threat” matches “threat of war”."""
+    words = re.findall(r"\w+", name[:_MAX_COMPARED_LENGTH].casefold().replace("ё", "е")) or [name]
     return " ".join(words), " ".join(sorted(words))
 
 
-def _likeness(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     matcher = SequenceMatcher(None, one, other, autojunk=False)
-    return matcher.ratio() if matcher.quick_ratio() >= _ALIKE else 0.0
+    return matcher.ratio() if matcher.quick_ratio() >= _MIN_SIMILARITY else 0.0

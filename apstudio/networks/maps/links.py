@@ -1,5 +1,6 @@
-"""A map's links as three parallel arrays, so that a sparse map costs only what it holds."""
+"""A cognitive map's links, stored as three parallel arrays so that a sparse map stays small."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,15 +13,16 @@ from apstudio.i18n import _
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
+Clamps: TypeAlias = Mapping[str, float]
 
 MAX_CONCEPTS = 10_000
 LARGEST_NUMBER = 1e12
-"""Of a weight or a level. Below it no sum can overflow."""
+"""The largest absolute weight or level, chosen so that no sum can overflow."""
 
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Ordered by cause and then by effect. No pair comes twice and no weight is zero."""
+    """Weighted links, sorted by cause and then effect, with no repeated pair and no zero weight."""
 
     causes: Indices
     effects: Indices
@@ -32,13 +34,13 @@ class Links:
 
     @classmethod
     def summed(cls, causes: ArrayLike, effects: ArrayLike, weights: ArrayLike) -> "Links":
-        """From links in any order. Those of one pair add up."""
+        """Create links from arrays in any order, adding up the weights of repeated pairs."""
         pairs, places = np.unique(pair_numbers(causes, effects), return_inverse=True)
         return cls.at(pairs, np.bincount(places, np.asarray(weights, float), len(pairs)).astype(float))
 
     @classmethod
     def at(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
-        """From rising `pair_numbers`."""
+        """Create links from ascending `pair_keys` and their weights, dropping zero weights."""
         causes, effects = np.divmod(pairs[weights != 0], MAX_CONCEPTS)
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
 
@@ -52,14 +54,14 @@ class Links:
         return pair_numbers(self.causes, self.effects)
 
     def weights_at(self, pairs: ArrayLike) -> Floats:
-        """Zero where there is no link."""
+        """Return the weight for each pair key, or zero where there is no link."""
         if not len(self):
             return np.zeros(np.shape(pairs))
         places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)
         return np.where(self.pairs[places] == pairs, self.weights[places], 0.0)
 
     def renumbered(self, numbers: ArrayLike) -> "Links":
-        """Concept `i` becomes `numbers[i]`, or goes with its links if that is negative."""
+        """Return the links with concept `i` renumbered to `numbers[i]`, or removed if that is negative."""
         numbers = np.asarray(numbers, np.int32)
         causes, effects = numbers[self.causes], numbers[self.effects]
         kept = (causes >= 0) & (effects >= 0)
@@ -77,17 +79,17 @@ class Links:
 
 
 def pair_numbers(causes: ArrayLike, effects: ArrayLike) -> NDArray[np.int64]:
-    """One number for each link, which sorts as links do."""
+    """Encode each (cause, effect) pair as one integer that sorts in the order of `Links`."""
     return np.asarray(causes, np.int64) * MAX_CONCEPTS + np.asarray(effects, np.int64)
 
 
-def numbers_of(values: Any, refusal: str) -> Floats:
-    """The values as a new array of finite numbers; `refusal` says what was wanted if they are not."""
+def finite_array(values: Any, error_text: str) -> Floats:
+    """Return the values as a new array of finite floats, or raise `ModelError` with `error_text`."""
     try:
         array = np.array(values, float, order="C")
     except (TypeError, ValueError, OverflowError):
-        raise ModelError(refusal) from None
+        raise ModelError(error_text) from None
     if array.size and not np.abs(array).max() <= LARGEST_NUMBER:
         message = _("Each must be finite and within ±{largest:g}.")
-        raise ModelError(refusal + " " + message.format(largest=LARGEST_NUMBER))
+        raise ModelError(error_text + " " + message.format(largest=LARGEST_NUMBER))
     return array

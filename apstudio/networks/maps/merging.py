@@ -1,4 +1,4 @@
-"""Many experts' maps as one, which remembers who said what."""
+"""Merge several experts' cognitive maps into one that keeps each expert's opinions."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
-from apstudio.networks.maps.editing import gathered, renamed
-from apstudio.networks.maps.links import MAX_CONCEPTS, Floats, Links
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.editing import merge_notes, renamed
+from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """A link that some experts drew as raising and others as lowering."""
+    """A link that some experts gave a positive weight and others a negative one."""
 
     cause: str
     effect: str
@@ -27,7 +27,7 @@ class Disagreement:
 
 
 class Ballot:
-    """Each expert's value (a row) for each link that any of them drew (a column)."""
+    """The experts' weights in a merged map, with a row per expert and a column per link."""
 
     def __init__(self, chart: CognitiveMap) -> None:
         drawn = [each.links.renumbered(list(map(chart.index, each.concepts))) for each in chart.experts]
@@ -42,29 +42,29 @@ class Ballot:
         return self._concepts[cause], self._concepts[effect]
 
     def disputed(self) -> list[int]:
-        """The columns with values of both signs, the most evenly split first."""
+        """Return the columns that have weights of both signs, the most evenly split first."""
         minority = np.minimum((self.values > 0).sum(axis=0), (self.values < 0).sum(axis=0))
         columns: list[int] = np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)].tolist()
         return columns
 
     @property
     def by_hand(self) -> NDArray[np.bool_]:
-        """Where the map's present weight is not what its experts give."""
+        """Return, for each link, whether its current weight differs from the experts' pooled weight."""
         return ~np.isclose(self.present, self.pooled(), rtol=1e-9, atol=1e-12)
 
     def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
-        """The weight of each link, with each expert counted that many times."""
-        values, say, method = self.values, self.credibility * turnout, self._pooling.method
+        """Return each link's pooled weight, counting each expert `turnout` times."""
+        values, influence, method = self.values, self.credibility * turnout, self._pooling.method
         if method == "median":
-            weights = _weighted_median(values, say)
+            weights = _weighted_median(values, influence)
         else:
-            weights = say @ values
+            weights = influence @ values
             # Opinions that cancel, such as 0.1, 0.2 and −0.3, leave no link.
-            weights[np.abs(weights) <= 1e-12 * (say @ np.abs(values))] = 0
+            weights[np.abs(weights) <= 1e-12 * (influence @ np.abs(values))] = 0
         if method == "mean":
-            weights /= say.sum()
+            weights /= influence.sum()
         elif method == "mean_nonzero":
-            np.divide(weights, say @ (values != 0), out=weights, where=weights != 0)
+            np.divide(weights, influence @ (values != 0), out=weights, where=weights != 0)
         return weights / np.abs(weights).max() if self._pooling.rescale and weights.any() else weights
 
 
@@ -76,49 +76,57 @@ def merge_maps(
     rescale: bool = False,
     join: Mapping[str, str] | None = None,
 ) -> CognitiveMap:
-    """The union of the concepts, matched by name, with zero for each link that an expert did not draw.
+    """Return one map with all the experts' concepts, matched by name, and their pooled links.
 
-    `weights` has one for each expert. `join` gives the name that each near-duplicate is to take.
+    Args:
+        maps: One map for each expert. A link that an expert did not draw counts as zero.
+        method: How weights are pooled: "sum", "mean", "mean_nonzero" or "median".
+        weights: A positive weight for each expert. The default is each map's `credibility`.
+        rescale: Whether to divide all weights by that of the strongest link.
+        join: New names for concepts that are to be treated as one.
+
+    Raises:
+        ModelError: If there are no maps, or another argument is invalid.
     """
     given = list(maps) if isinstance(maps, Iterable) else []
     if not given or not all(isinstance(each, CognitiveMap) for each in given):
         raise ModelError(_("A merge takes a list of one or more maps."))
-    trust = [each.credibility for each in given] if weights is None else weights
-    if np.shape(trust) != (len(given),):
+    credibilities = [each.credibility for each in given] if weights is None else weights
+    if np.shape(credibilities) != (len(given),):
         raise ModelError(_("Give one weight for each of the {count} maps.").format(count=len(given)))
     spellings: dict[str, str] = {}
     titles = distinct_names(
         each.name or _("Expert {number}").format(number=number) for number, each in enumerate(given, 1)
     )
-    voices = [
+    experts = [
         renamed(
             each.replace(name=title, credibility=credibility, experts=()),
             {name: spellings.setdefault(name_key(name), name) for name in each.concepts},
         )
-        for each, title, credibility in zip(given, titles, trust, strict=True)
+        for each, title, credibility in zip(given, titles, credibilities, strict=True)
     ]
-    recipes, scenarios = {each.recipe for each in voices}, _all_scenarios(voices)
+    recipes, scenarios = {each.recipe for each in experts}, _all_scenarios(experts)
     union = CognitiveMap(
         spellings.values(),
         name=_("Merged"),
-        positions=next((each.positions for each in voices if len(each.positions) == len(spellings)), {}),
-        groups={name: group for each in reversed(voices) for name, group in each.groups.items()},
-        notes=gathered(note for each in voices for note in each.notes.items()),
+        positions=next((each.positions for each in experts if len(each.positions) == len(spellings)), {}),
+        groups={name: group for each in reversed(experts) for name, group in each.groups.items()},
+        notes=merge_notes(note for each in experts for note in each.notes.items()),
         scenarios={title: clamps for title, (clamps, _recipe) in scenarios.items()},
         scenario_recipes={title: recipe for title, (_clamps, recipe) in scenarios.items() if recipe},
         recipe=recipes.pop() if len(recipes) == 1 else EXTRAPOLATION,
-        experts=[each.replace(scenarios={}) for each in voices],
+        experts=[each.replace(scenarios={}) for each in experts],
         pooling=Pooling(method, rescale),
     )
     if join:
         union = renamed(union, join)
-    ballot = Ballot(union)
-    notes = gathered(note for expert in union.experts for note in expert.link_notes.items())
-    return union.replace(links=Links.at(ballot.pairs, ballot.pooled()), link_notes=notes)
+    matrix = Ballot(union)
+    notes = merge_notes(note for expert in union.experts for note in expert.link_notes.items())
+    return union.replace(links=Links.at(matrix.pairs, matrix.pooled()), link_notes=notes)
 
 
 def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
-    """With another `pooling` or other `experts`. Links that were changed by hand stay as they are."""
+    """Return the map pooled again with a new `pooling` or `experts`, keeping manually edited links."""
     before, changed = Ballot(chart), chart.replace(**changes)
     after = Ballot(changed)
     by_hand = np.isin(after.pairs, before.pairs[before.by_hand])
@@ -126,42 +134,45 @@ def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
 
 
 def joined(chart: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
-    """Each concept takes the given name, and the links of those that then share one add up.
+    """Return the map with concepts renamed by `names`, adding up the links of those that become one.
 
-    In a merged map they add up for each expert, and the experts are pooled again.
+    In a merged map the links are added for each expert, and the experts are then pooled again.
     """
     summed = renamed(chart, names)
     if not chart.experts or chart.pooling == Pooling():
         return summed
-    ballot, after = Ballot(chart), Ballot(summed)
-    edits = Links.at(ballot.pairs, (ballot.present - ballot.pooled()) * ballot.by_hand)
+    matrix, after = Ballot(chart), Ballot(summed)
+    edits = Links.at(matrix.pairs, (matrix.present - matrix.pooled()) * matrix.by_hand)
     edits = renamed(CognitiveMap(chart.concepts, edits), names).links
     return summed.replace(links=Links.at(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
 
 
 def disagreements(chart: CognitiveMap) -> list[Disagreement]:
-    """The most evenly split first. Those whose values cancel, and so leave no link, are among them."""
+    """Return the links on whose sign experts disagree, even if they cancel, most evenly split first."""
     if not chart.experts:
         return []
-    ballot, found = Ballot(chart), []
-    for column in ballot.disputed():
-        said = zip(chart.experts, ballot.values[:, column].tolist(), strict=True)
-        opinions = {expert.name: value for expert, value in said if value}
-        found.append(Disagreement(*ballot.ends(column), float(ballot.present[column]), opinions))
+    matrix, found = Ballot(chart), []
+    for column in matrix.disputed():
+        values = zip(chart.experts, matrix.values[:, column].tolist(), strict=True)
+        opinions = {expert.name: value for expert, value in values if value}
+        found.append(Disagreement(*matrix.ends(column), float(matrix.present[column]), opinions))
     return found
 
 
-def _weighted_median(values: Floats, say: Floats) -> Floats:
+def _weighted_median(values: Floats, influence: Floats) -> Floats:
     order = np.argsort(values, axis=0)
-    ranked, reached = np.take_along_axis(values, order, 0), np.cumsum(say[order], axis=0) / say.sum()
+    ranked, reached = (
+        np.take_along_axis(values, order, 0),
+        np.cumsum(influence[order], axis=0) / influence.sum(),
+    )
     middles = np.array([np.argmax(reached > half, axis=0) for half in (0.5 - 1e-12, 0.5 + 1e-12)])
     medians: Floats = np.take_along_axis(ranked, middles, 0).mean(axis=0)
     return medians
 
 
-def _all_scenarios(voices: Sequence[CognitiveMap]) -> dict[str, tuple[Clamps, Recipe | None]]:
+def _all_scenarios(experts: Sequence[CognitiveMap]) -> dict[str, tuple[Clamps, Recipe | None]]:
     scenarios: dict[str, tuple[Clamps, Recipe | None]] = {}
-    for expert in voices:
+    for expert in experts:
         for title, clamps in expert.scenarios.items():
             scenario = clamps, expert.scenario_recipes.get(title)
             if clamps and scenarios.setdefault(title, scenario) != scenario:

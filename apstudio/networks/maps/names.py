@@ -1,4 +1,4 @@
-"""The names of concepts, which match whatever their letter case and spacing."""
+"""Normalize concept names, which match regardless of letter case and spacing."""
 
 import unicodedata
 from collections import Counter
@@ -8,17 +8,17 @@ from apstudio.i18n import _
 
 
 def tidy(name: object) -> str:
-    """The name on one line, as it is kept and shown."""
+    """Return the name in Unicode NFC with its whitespace collapsed, as it is stored and shown."""
     return unicodedata.normalize("NFC", " ".join(str(name).split()))
 
 
 def name_key(name: object) -> str:
-    """Equal for two spellings of one concept."""
+    """Return a key that is equal for names that differ only in letter case and spacing."""
     return tidy(name).casefold().replace(" ", "")
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:
-    """The names with each repeat numbered, as in “Fish (2)”, so that two concepts stay two."""
+    """Return the names with repeats numbered, as in “Fish (2)”, so that all are distinct."""
     tidied = [tidy(name) or _("Unnamed") for name in names]
     taken = set(map(name_key, tidied))
     seen: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""How a map is run, and how experts' maps are pooled. A map carries both, so that they travel with it."""
+"""The settings for running a map (`Recipe`) and for merging experts' maps (`Pooling`)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -81,14 +81,14 @@ class _Settings:
         return type(self)(**vars(self) | accept_all(self.options, values, _("A map")))
 
     def plain(self) -> dict[str, Any]:
-        """Only the values that differ from their defaults."""
+        """Return the settings that differ from their defaults."""
         values = vars(self)
         return {each.name: values[each.name] for each in self.options if values[each.name] != each.default}
 
 
 @dataclass(frozen=True)
 class Recipe(_Settings):
-    """The defaults are extrapolation: free concepts start undetermined and follow the sign of their sum."""
+    """Inference settings. By default, free concepts start at 0 and take the sign of their sum."""
 
     options = _RECIPE_OPTIONS
     rule: str = "kosko"
@@ -101,7 +101,7 @@ class Recipe(_Settings):
 
     @property
     def lowest(self) -> float:
-        """The least level that the squashing gives; the greatest is always 1."""
+        """Return the lowest level that the squashing function gives. The highest is always 1."""
         return -1.0 if self.squash in ("trivalent", "tanh") else 0.0
 
     def __str__(self) -> str:

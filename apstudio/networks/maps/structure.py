@@ -1,4 +1,4 @@
-"""What can be said of a map without running it: its metrics and its feedback loops."""
+"""Static analysis of a cognitive map: its graph metrics and feedback loops."""
 
 import math
 from collections.abc import Iterator
@@ -23,14 +23,14 @@ _MAX_SEARCH_STEPS = 3_000_000
 
 @dataclass(frozen=True, eq=False)
 class Metrics:
-    """The arrays and `roles` follow the map's concepts."""
+    """A map's graph metrics. `roles` and the arrays have an item for each concept, in the map's order."""
 
     concepts: int
     links: int
     density: float
     links_per_concept: float
     complexity: float | None
-    """Receivers per driver; None where there is no driver."""
+    """The number of receivers per driver, or None if there is no driver."""
     drivers: list[str]
     receivers: list[str]
     roles: list[str]
@@ -42,18 +42,19 @@ class Metrics:
 class Loop(NamedTuple):
     concepts: tuple[str, ...]
     sign: int
-    """1 if it reinforces a change, −1 if it balances one."""
+    """The loop's polarity: 1 if it reinforces a change, −1 if it balances one."""
     strength: float
-    """The product of its weights."""
+    """The product of the loop's weights."""
 
 
-class Loops(NamedTuple):
+class FeedbackLoops(NamedTuple):
     found: list[Loop]
-    """The shortest first, and among those the strongest."""
+    """The loops, sorted by length and then by decreasing strength."""
     complete: bool
 
 
 def metrics(chart: CognitiveMap) -> Metrics:
+    """Return the map's density, drivers and receivers, and each concept's weighted degrees."""
     links, count = chart.links, len(chart.concepts)
     out, into = (
         np.bincount(ends, np.abs(links.weights), count).astype(np.float64)
@@ -79,14 +80,14 @@ def metrics(chart: CognitiveMap) -> Metrics:
     )
 
 
-def feedback_loops(chart: CognitiveMap, most: int = 1000) -> Loops:
-    """All of them if there are no more than `most`, or else the shortest that a bounded search finds."""
+def feedback_loops(chart: CognitiveMap, most: int = 1000) -> FeedbackLoops:
+    """Return all feedback loops if there are at most `most`, or else the shortest that can be found."""
     import networkx as nx
 
     links, count = chart.links, len(chart.concepts)
     bounds = np.searchsorted(links.causes, np.arange(count + 1)).tolist()
     effects = [links.effects[first:last].tolist() for first, last in pairwise(bounds)]
-    paths = list(islice(_shortest_first(effects), most + 1))
+    paths = list(islice(_shortest_loops(effects), most + 1))
     if complete := len(paths) <= most:
         # Johnson's algorithm is quick on few loops, however long, but gives them in no useful order.
         graph = nx.DiGraph((cause, effect) for cause, each in enumerate(effects) for effect in each)
@@ -99,11 +100,11 @@ def feedback_loops(chart: CognitiveMap, most: int = 1000) -> Loops:
         names = tuple(chart.concepts[number] for number in path[first:] + path[:first])
         weights = [chart.weight(*ends) for ends in pairwise((*names, names[0]))]
         loops.append(Loop(names, (-1) ** sum(weight < 0 for weight in weights), math.prod(weights)))
-    return Loops(sorted(loops, key=lambda loop: (len(loop.concepts), -abs(loop.strength))), complete)
+    return FeedbackLoops(sorted(loops, key=lambda loop: (len(loop.concepts), -abs(loop.strength))), complete)
 
 
-def _shortest_first(effects: list[list[int]]) -> Iterator[list[int]]:
-    """Loops by length, each from its lowest concept, until the search has taken too many steps."""
+def _shortest_loops(effects: list[list[int]]) -> Iterator[list[int]]:
+    """Yield loops in order of length, each from its lowest concept, until the search limit is reached."""
     reaches = [set(each) for each in effects]
     paths = [[start] for start in range(len(effects))]
     steps = 0

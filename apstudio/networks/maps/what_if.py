@@ -1,4 +1,4 @@
-"""Questions answered by running a map many times. A run that does not settle is never taken as steady."""
+"""What-if analysis by running a map many times: scenarios, influences and their confidence."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,19 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import Clamps, CognitiveMap
-from apstudio.networks.maps.links import Floats, Indices, Links
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import Clamps, Floats, Indices, Links
 from apstudio.networks.maps.merging import Ballot
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
 
-_RUNS_AT_ONCE = 16
+_BATCH_SIZE = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """A scenario against the baseline, concept by concept.
+    """The change in each concept between the baseline run and a scenario's run.
 
     The change is 0 if it is within the tolerance, if the concept is clamped, or if no clamp has a path to it.
     """
@@ -30,10 +30,10 @@ class Effect:
     baseline: "Run"
     """The run without clamps, by the same recipe as `run`."""
     change: Floats
-    """Where either run does not settle, the difference of their means."""
+    """The change in each concept. If a run does not settle, its mean level is used."""
     least: Floats
     greatest: Floats
-    """These two bound the change, and differ only for a concept that does not settle."""
+    """`least` and `greatest` bound the change, and differ only for a concept that does not settle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +45,30 @@ class Comparison:
 class Influence(NamedTuple):
     concept: str
     effect: float
-    """The target's level with this concept clamped at its highest, less that with it at its lowest."""
+    """The target's level with this concept clamped at its highest, minus that with it at its lowest."""
     steady: bool
-    """If not, a run did not settle and its mean was taken."""
+    """Whether both runs settled. If one did not, its mean level was used."""
 
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
-    """A scenario's change of each concept, over panels drawn from the experts with replacement."""
+    """A bootstrap of a scenario's changes, over panels drawn from the experts with replacement."""
 
     change: Floats
     low: Floats
     high: Floats
-    """Nine panels in ten fall between `low` and `high`."""
+    """`low` and `high` are the 5th and 95th percentiles of the change over the panels."""
     agreement: Floats
-    """The share of panels in which the change has the same sign as here, or is also 0."""
+    """The fraction of panels in which the change has the same sign as `change`, or is also 0."""
     unsettled: float
-    """The share of panels with a run that was not stable, whose mean was taken."""
+    """The fraction of panels in which a run did not settle, so that its mean level was used."""
 
 
 def compare(chart: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
-    """These scenarios, or all that the map has, against its run without clamps."""
+    """Compare each scenario, by default all of the map's own, with a run without clamps.
+
+    `scenarios` maps a title to clamps or to a scenario's name. An unknown name raises `ModelError`.
+    """
     named = {name: name for name in chart.scenarios} if scenarios is None else scenarios
     baseline, *runs = chart.infer_many([{}, *named.values()])
     effects = {
@@ -81,26 +84,29 @@ def influences(
     clamp: Clamps | str | None = None,
     wanted: Callable[[], bool] = lambda: True,
 ) -> list[Influence]:
-    """Each concept with a path to the target, the strongest first. The work stops once `wanted` says no."""
+    """Return the influence on `target` of each concept that has a path to it, strongest first.
+
+    `clamp` holds other concepts fixed meanwhile. The work stops early if `wanted()` returns False.
+    """
     chart = chart.for_scenario(clamp)
     number, others = chart.index(target), chart.clamps(clamp or {})
     others.pop(chart.concepts[number], None)
     causes, effects = chart.links.causes, chart.links.effects
-    ancestors = np.flatnonzero(_reached(chart, [number], effects, causes))
+    ancestors = np.flatnonzero(_reachable(len(chart.concepts), [number], effects, causes))
     sources = [chart.concepts[source] for source in ancestors if source != number]
     # A clamped concept ignores its causes, so a path through one carries nothing.
     free = ~np.isin(effects, [chart.index(name) for name in others])
-    can_move = _reached(chart, [number], effects[free], causes[free])
+    can_move = _reachable(len(chart.concepts), [number], effects[free], causes[free])
     found: list[Influence] = []
-    for first in range(0, len(sources), _RUNS_AT_ONCE):
+    for first in range(0, len(sources), _BATCH_SIZE):
         if not wanted():
             break
-        names = sources[first : first + _RUNS_AT_ONCE]
+        names = sources[first : first + _BATCH_SIZE]
         runs = chart.infer_many(others | {name: end} for name in names for end in (1, chart.recipe.lowest))
         high, low = runs.means()[:, number].reshape(-1, 2).T
         steady = (runs.periods == 1).reshape(-1, 2).all(axis=1)
         moves = np.where(can_move[list(map(chart.index, names))], high - low, 0)
-        found += map(Influence, names, _beyond(chart.recipe.tolerance, moves).tolist(), steady.tolist())
+        found += map(Influence, names, _zero_within(chart.recipe.tolerance, moves).tolist(), steady.tolist())
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
@@ -111,18 +117,22 @@ def confidence(
     seed: int = 1,
     wanted: Callable[[], bool] = lambda: True,
 ) -> Confidence:
-    """Links that were changed by hand after the merge keep their weights in every panel."""
+    """Estimate how far a scenario's changes depend on which experts were asked, by bootstrapping.
+
+    Manually edited links keep their weights in every panel. The work stops early if `wanted()` returns False.
+    `ModelError` is raised unless the map was merged from at least two experts.
+    """
     chart, count = chart.for_scenario(clamp), len(chart.experts)
     if count < 2:
         raise ModelError(_("Resampling needs a map that was merged from two or more experts."))
     if not isinstance(panels, int) or panels < 1:
         raise ModelError(_("The number of panels must be a whole number, at least 1."))
-    scenario, ballot = {"": chart.clamps(clamp)}, Ballot(chart)
-    present, by_hand = ballot.present, ballot.by_hand
+    scenario, matrix = {"": chart.clamps(clamp)}, Ballot(chart)
+    present, by_hand = matrix.present, matrix.by_hand
     bare = CognitiveMap(chart.concepts, recipe=chart.recipe)
     changes, unsettled = [], 0
     for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):
-        links = Links.at(ballot.pairs, np.where(by_hand, present, ballot.pooled(turnout)))
+        links = Links.at(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
         comparison = compare(bare.replace(links=links), scenario)
         changes.append(comparison.scenarios[""].change)
         unsettled += comparison.baseline.period != 1 or comparison.scenarios[""].run.period != 1
@@ -142,21 +152,23 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
     settled = greatest - least <= 2 * tolerance
     least[settled] = greatest[settled] = change[settled]
     # The two runs stop at different steps, so they can differ even where no clamp has any effect.
-    movable = _reached(chart, run.clamped, chart.links.causes, chart.links.effects)
+    movable = _reachable(len(chart.concepts), run.clamped, chart.links.causes, chart.links.effects)
     movable[run.clamped] = False
     return Effect(
-        run, baseline, *(_beyond(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
+        run,
+        baseline,
+        *(_zero_within(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest)),
     )
 
 
-def _beyond(tolerance: float, changes: Floats) -> Floats:
-    """The changes, with 0 for each that is within the tolerance."""
+def _zero_within(tolerance: float, changes: Floats) -> Floats:
+    """Return the changes, with 0 in place of each that is within the tolerance."""
     return np.where(np.abs(changes) > tolerance, changes, 0.0)
 
 
-def _reached(chart: CognitiveMap, starts: ArrayLike, tails: Indices, heads: Indices) -> NDArray[np.bool_]:
-    """Whether each concept is one of `starts`, or has a path from one along the links `tails` → `heads`."""
-    reached = np.isin(np.arange(len(chart.concepts)), starts)
+def _reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> NDArray[np.bool_]:
+    """Return a mask of the concepts reachable from `starts` along the links `tails` → `heads`."""
+    reached = np.isin(np.arange(count), starts)
     while not reached[ahead := heads[reached[tails]]].all():
         reached[ahead] = True
     return reached

@@ -1,42 +1,27 @@
-"""Outcomes, numbers, links and metrics in words."""
+"""Format a cognitive map's numbers, links, metrics and loops as text for the user."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from apstudio.i18n import _, ngettext
+from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-
-if TYPE_CHECKING:
-    from apstudio.networks.maps.structure import Loop, Loops, Metrics
-
-
-def outcome_text(steps: int, period: int) -> str:
-    if period > 1:
-        text = ngettext(
-            "No steady state: a cycle of {period} step from step {start}.",
-            "No steady state: a cycle of {period} steps from step {start}.",
-            period,
-        )
-    elif period:
-        text = ngettext("Stable after {steps} step.", "Stable after {steps} steps.", steps)
-    else:
-        text = ngettext(
-            "No steady state: still moving at the limit of {steps} step.",
-            "No steady state: still moving at the limit of {steps} steps.",
-            steps,
-        )
-    return text.format(steps=steps, period=period, start=steps - period)
+from apstudio.networks.maps.links import Floats
+from apstudio.networks.maps.structure import FeedbackLoops, Loop, Metrics
 
 
 def number_text(number: float, signed: bool = False) -> str:
-    """A weight or a level in three figures, with a true minus."""
+    """Format a weight or level to three significant figures, with a typographic minus."""
     text = f"{number:,.0f}" if abs(number) >= 1000 else f"{number + 0.0:.3g}"
     return ("+" if signed and number > 0 else "") + text.replace("-", "−")
 
 
 def span_text(least: float, greatest: float, signed: bool = False) -> str:
-    """One number, or the two between which a concept swings."""
+    """Format a range as “a … b”, or as one number if both ends look the same."""
     return " … ".join(dict.fromkeys(number_text(end, signed) for end in (least, greatest)))
+
+
+def format_levels(ending: Floats) -> list[str]:
+    """Format each concept's level in a run's `ending`, as a range if it oscillates."""
+    return list(map(span_text, ending.min(axis=0).tolist(), ending.max(axis=0).tolist()))
 
 
 def opinions_text(opinions: Mapping[str, float]) -> list[str]:
@@ -52,7 +37,7 @@ def link_text(cause: str, effect: str, weight: float) -> str:
 
 
 def link_story(chart: CognitiveMap, cause: str, effect: str) -> str:
-    """What the link does, and then what each expert who drew it said."""
+    """Describe the link's effect, followed by the weight that each expert gave it."""
     opinions = "; ".join(opinions_text(chart.opinions(cause, effect)))
     return f"{link_text(cause, effect, chart.weight(cause, effect))} {opinions}".strip()
 
@@ -62,7 +47,7 @@ def size_text(chart: CognitiveMap) -> str:
     return text.format(concepts=len(chart.concepts), links=len(chart.links))
 
 
-def metrics_text(found: "Metrics") -> str:
+def metrics_text(found: Metrics) -> str:
     return _(
         "Concepts: {concepts:,}. Links: {links:,} ({each:.3g} per concept). Density: {density:.3g}. "
         "Drivers: {drivers:,}. Receivers: {receivers:,}. Complexity: {complexity}."
@@ -77,11 +62,11 @@ def metrics_text(found: "Metrics") -> str:
     )
 
 
-def loop_text(loop: "Loop") -> str:
+def loop_text(loop: Loop) -> str:
     return " → ".join((*loop.concepts, loop.concepts[0]))
 
 
-def loops_text(loops: "Loops") -> str:
+def loops_text(loops: FeedbackLoops) -> str:
     text = (
         _("Feedback loops: {count:,} ({up:,} reinforcing, {down:,} balancing).")
         if loops.complete

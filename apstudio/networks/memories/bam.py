@@ -1,4 +1,4 @@
-"""The bidirectional associative memory. A clock is a half-step: one layer answers the other."""
+"""The bidirectional associative memory (BAM). In each clock one layer is updated from the other."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.networks.memories import explaining
+from apstudio.networks.memories import explanations
 from apstudio.networks.memories.layers import Layer
-from apstudio.networks.memories.memory import NO_RECALL, Memory
-from apstudio.networks.memories.signs import Reals, Signs, decided, signs_of
-from apstudio.networks.memories.stored import Stored
+from apstudio.networks.memories.memory import NO_RECALL, AttractorMemory
+from apstudio.networks.memories.signs import Reals, Signs, sign_or_previous, signs_of
+from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account
 
 
-class Bam(Memory):
-    """The phase is the number of the layer that speaks in the next clock: 0 for A, 1 for B."""
+class Bam(AttractorMemory):
+    """Runs a BAM. The state's `phase` is the layer that drives the next clock: 0 for A, 1 for B."""
 
     @property
     def capacity(self) -> float:
@@ -31,14 +31,14 @@ class Bam(Memory):
         if not rows.any():
             return state
         after = self._half_step(stored, rows, phase)
-        # At rest the phase stands still too, or `settle` would see a cycle.
+        # At a fixed point the phase must not change either, or `settle` would report a cycle.
         if np.array_equal(after, rows) and np.array_equal(self._half_step(stored, rows, 1 - phase), rows):
             return state
-        return {**state, **self._started(after[0], 1 - phase)}
+        return {**state, **self._activity(after[0], 1 - phase)}
 
     def recall(self, state: State, cues: Iterable[Any], clocks: int) -> Signs:
-        self._check_sound()
-        stored, rows = self.stored(state), self._rows(cues)
+        self._require_valid_patterns()
+        stored, rows = self.stored(state), self._parse_rows(cues)
         from_b = ~rows[:, self.layers[0].span].any(axis=1)
         for phase, chosen in enumerate((~from_b, from_b)):
             now = rows[chosen]
@@ -54,56 +54,56 @@ class Bam(Memory):
         a, b = (self._overlaps(stored, rows, layer).astype(float) for layer in self.layers)
         return 0 - float(a @ b)
 
-    def weights(self, stored: Stored) -> Reals:
+    def weights(self, stored: PatternMatrix) -> Reals:
         a, b = (stored.by_neuron[layer.span] for layer in self.layers)
         return a @ b.T
 
-    def _overlaps(self, stored: Stored, rows: Signs, layer: Layer) -> Reals:
+    def _overlaps(self, stored: PatternMatrix, rows: Signs, layer: Layer) -> Reals:
         values = self.coded(rows[..., layer.span]).astype(stored.matrix.dtype)
         overlaps: Reals = values @ stored.matrix[:, layer.span].T
         return overlaps
 
-    def _half_step(self, stored: Stored, rows: Signs, phase: int) -> Signs:
+    def _half_step(self, stored: PatternMatrix, rows: Signs, phase: int) -> Signs:
         target, rows = self.layers[1 - phase].span, rows.copy()
         source, matrix = self.layers[phase].span, stored.matrix
         values = self.coded(rows[:, source]).astype(matrix.dtype)
         sums = np.linalg.multi_dot([values, matrix[:, source].T, matrix[:, target]])
-        signs = decided(sums, rows[:, target])
+        signs = sign_or_previous(sums, rows[:, target])
         rows[:, target] = signs_of(signs > 0) if self.bits else signs
         return rows
 
-    def _disturbed(self, stored: Stored) -> NDArray[np.bool_]:
+    def _unstable_mask(self, stored: PatternMatrix) -> NDArray[np.bool_]:
         a, b = (self._half_step(stored, stored.rows, phase) != stored.rows for phase in (0, 1))
         return np.asarray((a | b).any(axis=1))
 
-    def _driven(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
+    def _apply_inputs(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
         phase = 0 if self.layers[0] in inputs else 1
-        speaker = self.layers[phase]
-        is_new = "cue" in verbs or not np.array_equal(inputs[speaker], state["signs"][speaker.span])
+        active_layer = self.layers[phase]
+        is_new = "cue" in verbs or not np.array_equal(inputs[active_layer], state["signs"][active_layer.span])
         if is_new or len(inputs) > 1:
             signs = [inputs.get(layer, np.zeros(layer.size, np.int8)) for layer in self.layers]
-            return {**state, **self._started(np.concatenate(signs), phase)}
+            return {**state, **self._activity(np.concatenate(signs), phase)}
         if verbs & NO_RECALL:
             return state
-        # A link that stays open holds its layer, and the other one answers.
+        # A link that stays open clamps its layer, and the other layer is updated from it.
         answered = self._half_step(self.stored(state), state["signs"][None], phase)[0]
-        return {**state, **self._started(answered, 1 - phase)}
+        return {**state, **self._activity(answered, 1 - phase)}
 
-    def _recalling_from(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
+    def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
         return {**state, "phase": np.array(int(self.layers[1] in inputs))} if inputs else state
 
-    def _rows(self, given: Iterable[Any]) -> Signs:
-        """Each is a pair, in which None leaves a layer unknown, or a row for both layers or for one."""
+    def _parse_rows(self, given: Iterable[Any]) -> Signs:
+        """Convert pairs (None leaves a layer unknown), or rows for one or both layers, to full rows."""
         if not np.iterable(given):
             raise ActionError(_("Give a list of pairs, or of rows."))
-        pairs = [self._halves(each) for each in given]
+        pairs = [self._split_pair(each) for each in given]
         rows = np.zeros((len(pairs), self.size), np.int8)
         for side, layer in enumerate(self.layers):
             known = [number for number, pair in enumerate(pairs) if pair[side] is not None]
-            rows[known, layer.span] = self._decoded([pairs[number][side] for number in known], layer.size)
+            rows[known, layer.span] = self._decode([pairs[number][side] for number in known], layer.size)
         return rows
 
-    def _halves(self, given: Any) -> tuple[Any, Any]:
+    def _split_pair(self, given: Any) -> tuple[Any, Any]:
         a, b = self.layers
         count = len(given) if isinstance(given, list | tuple) or np.ndim(given) else 0
         if count == 2 and not np.isscalar(given[0]):
@@ -116,15 +116,15 @@ class Bam(Memory):
         raise ActionError(message.format(count=count, id=self.node.id, a=a.size, b=b.size))
 
     def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account:
-        speaker, stored = self.layers[int(before["phase"]) % 2], self.stored(before)
-        if speaker == self.layer_of(neuron) and self.relax(before, clock) is before:
-            speaker = self.layers[1 - self.layers.index(speaker)]
-        if speaker == self.layer_of(neuron):
+        active_layer, stored = self.layers[int(before["phase"]) % 2], self.stored(before)
+        if active_layer == self.layer_of(neuron) and self.relax(before, clock) is before:
+            active_layer = self.layers[1 - self.layers.index(active_layer)]
+        if active_layer == self.layer_of(neuron):
             text = _("It was the other layer's turn, so the neuron stayed as it was.")
-            return explaining.kept("other_turn", text, self.node.id, neuron, clock)
+            return explanations.explain_unchanged("other_turn", text, self.node.id, neuron, clock)
         weights = np.zeros(self.size)
-        weights[speaker.span] = stored.by_neuron[speaker.span] @ stored.by_neuron[neuron]
-        pulls = self._overlaps(stored, before["signs"], speaker) * stored.by_neuron[neuron]
-        causes = explaining.pattern_causes(stored.names, pulls)
-        causes += explaining.neuron_causes(self.node.id, weights, self.values(before), clock - 1)
-        return explaining.summed(float(pulls.sum()), causes)
+        weights[active_layer.span] = stored.by_neuron[active_layer.span] @ stored.by_neuron[neuron]
+        contributions = self._overlaps(stored, before["signs"], active_layer) * stored.by_neuron[neuron]
+        causes = explanations.pattern_causes(stored.names, contributions)
+        causes += explanations.neuron_causes(self.node.id, weights, self.values(before), clock - 1)
+        return explanations.explain_sum(float(contributions.sum()), causes)

@@ -11,22 +11,22 @@ from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, name_text, node_text, share_of
 from apstudio.model.builtins import builtin
-from apstudio.networks.memories.memory import Memory
-from apstudio.networks.memories.signs import Signs, checked_values, damaged
+from apstudio.networks.memories.memory import AttractorMemory
+from apstudio.networks.memories.signs import Signs, corrupt_cue, parse_signs
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State
 
 MAX_WEIGHTS = 25_000_000
 
 
-def _side(side: object) -> str:
+def _parse_side(side: object) -> str:
     if not isinstance(side, str) or side.lower() not in ("a", "b"):
         raise ActionError(_("The side must be “a” or “b”, not {value}.").format(value=f"{side!r:.60}"))
     return side.lower()
 
 
 def _values(given: Any) -> tuple[int, ...]:
-    return tuple(checked_values(given).tolist())
+    return tuple(parse_signs(given).tolist())
 
 
 def _action(verb: str, node: str, *details: object) -> Action:
@@ -39,9 +39,21 @@ def _action(verb: str, node: str, *details: object) -> Action:
     unites=True,
 )
 def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str = "a") -> Action:
+    """Return an action that sets a memory's neurons to a pattern, from which recall starts.
+
+    Args:
+        node: The ID of a Hopfield net or BAM.
+        pattern: A stored pattern's name, or a value for each neuron: 1, −1, or 0 for unknown.
+        noise: The fraction of neurons to invert at random.
+        erase: The fraction of neurons, at the end, to make unknown.
+        side: The layer of a BAM, "a" or "b".
+
+    Raises:
+        ActionError: If an argument is invalid.
+    """
     is_name = isinstance(pattern, str) or not np.iterable(pattern)
     given = name_text(pattern) if is_name else _values(pattern)
-    return _action("cue", node, given, share_of("noise", noise), share_of("erase", erase), _side(side))
+    return _action("cue", node, given, share_of("noise", noise), share_of("erase", erase), _parse_side(side))
 
 
 @builtin(
@@ -51,6 +63,10 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
     teaches=True,
 )
 def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
+    """Return an action that stores a pattern under `name`, replacing a learned one of that name.
+
+    `a` and `b` are the values of the layers. Each defaults to what the layer held before the clock.
+    """
     if re.fullmatch(r"(#\d+)?", name := name_text(name)):
         raise ActionError(_("Give the pattern a name. Those such as “#1” are kept for patterns without one."))
     return _action("imprint", node, name, *(None if each is None else _values(each) for each in (a, b)))
@@ -58,44 +74,54 @@ def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
 
 @builtin("query", N_("The energy of the memory's present state."))
 def energy(run: Host, node: str) -> float:
-    memory, state = memory_in(run, node)
+    """Return the energy of the memory's current state."""
+    memory, state = get_memory(run, node)
     return memory.energy(state)
 
 
 @builtin("query", N_("Where recall has come to, and the name of the pattern or None."))
 def outcome(run: Host, node: str) -> tuple[str, str | None]:
-    memory, state = memory_in(run, node)
+    """Return how recall stands, and the name of the pattern reached or None.
+
+    The first is "pattern", "inverse", "spurious", "cycle", "moving" or "silent".
+    """
+    memory, state = get_memory(run, node)
     kind, name = memory.outcome(state)
     return kind, name
 
 
 @builtin("query", N_("The value of each neuron of a memory's layer."))
 def states(run: Host, node: str, side: str = "a") -> NDArray[Any]:
-    memory, state = memory_in(run, node)
-    return memory.values(state)[memory.layer(_side(side)).span].copy()
+    """Return the value of each neuron in layer `side` ("a" or "b") of the memory."""
+    memory, state = get_memory(run, node)
+    return memory.values(state)[memory.layer(_parse_side(side)).span].copy()
 
 
 @builtin("query", N_("The values of a pattern that the memory keeps."))
 def pattern(run: Host, node: str, name: str, side: str = "a") -> Signs:
-    memory, state = memory_in(run, node)
-    return memory.coded(memory.pattern(state, name_text(name)))[memory.layer(_side(side)).span].copy()
+    """Return layer `side` of the stored pattern `name`, or raise `ActionError` if there is none."""
+    memory, state = get_memory(run, node)
+    return memory.coded(memory.pattern(state, name_text(name)))[memory.layer(_parse_side(side)).span].copy()
 
 
 @builtin("query", N_("The names of the patterns that the memory keeps: the drawn ones, then the imprinted."))
 def memorized(run: Host, node: str) -> list[str]:
-    memory, state = memory_in(run, node)
+    """Return the names of the memory's patterns: the drawn ones, then the imprinted ones."""
+    memory, state = get_memory(run, node)
     return list(memory.stored(state).names)
 
 
 @builtin("query", N_("The names of the kept patterns that recall leads away from."))
 def unstable(run: Host, node: str) -> list[str]:
-    memory, state = memory_in(run, node)
+    """Return the names of the stored patterns that are not fixed points of recall."""
+    memory, state = get_memory(run, node)
     return memory.unstable(state)
 
 
 @builtin("query", N_("The memory's weights. Row i, column j runs from neuron i to neuron j."))
 def weights(run: Host, node: str) -> NDArray[Any]:
-    memory, state = memory_in(run, node)
+    """Return the weight matrix, with a row for each source neuron, or raise `ActionError` if it is huge."""
+    memory, state = get_memory(run, node)
     if memory.layers[0].size * memory.layers[-1].size > MAX_WEIGHTS:
         message = _("“{id}” has more than {most:,} weights, which is too many to list.")
         raise ActionError(message.format(id=node, most=MAX_WEIGHTS))
@@ -104,10 +130,11 @@ def weights(run: Host, node: str) -> NDArray[Any]:
 
 @builtin("query", N_("The ±1 values with a share inverted by chance, and a share at the end erased to 0."))
 def corrupt(run: Host, values: Iterable[int], noise: float = 0, erase: float = 0) -> Signs:
-    signs = checked_values(values)
+    """Return ±1 `values` with a random `noise` fraction inverted and the last `erase` fraction set to 0."""
+    signs = parse_signs(values)
     flipped = run.sample(range(len(signs)), round(share_of("noise", noise) * len(signs)))
-    return damaged(signs, flipped, share_of("erase", erase))
+    return corrupt_cue(signs, flipped, share_of("erase", erase))
 
 
-def memory_in(run: Host, node: str) -> tuple[Memory, State]:
-    return run.engine.component(node, Memory)  # type: ignore[type-abstract]
+def get_memory(run: Host, node: str) -> tuple[AttractorMemory, State]:
+    return run.engine.component(node, AttractorMemory)  # type: ignore[type-abstract]

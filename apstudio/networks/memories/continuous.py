@@ -1,4 +1,4 @@
-"""Descent of H = −½ Σₖ (x·xᵏ)² + (α/2) Σⱼ (xⱼ² − 1)²."""
+"""The continuous Hopfield rule: gradient descent on H = −½ Σₖ (x·xᵏ)² + (α/2) Σⱼ (xⱼ² − 1)²."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from apstudio.networks.memories.signs import Reals
 
 ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4
-_REST = 1e-3
+_CONVERGENCE_TOLERANCE = 1e-3
 
 
 def alpha_at(age: int, first: float, final: float) -> float:
-    """That many clocks after a cue."""
+    """Return α at `age` clocks after a cue, as it moves geometrically from `first` to `final`."""
     return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
 
 
@@ -19,10 +19,10 @@ def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
 
 
 def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
-    """One clock for a row of levels, or for several rows.
+    """Return the levels after one clock of descent, for one row of levels or several.
 
-    The convex quartic term is taken at the end of a step and the concave rest at its start,
-    so H falls whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
+    The convex quartic term is taken at the end of a step and the concave rest at its start, so H falls
+    whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
     """
     time = 1 / len(by_neuron)
     cubic = 2 * alpha * time
@@ -33,6 +33,8 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
     return levels
 
 
-def at_rest(before: Reals, after: Reals) -> np.ndarray:
-    """For each row, whether no level has moved by more than a thousandth of the largest."""
-    return np.asarray(np.abs(after - before).max(axis=-1) <= _REST * np.abs(before).max(axis=-1))
+def has_converged(before: Reals, after: Reals) -> np.ndarray:
+    """Return, for each row, whether no level has moved by more than a thousandth of the largest."""
+    return np.asarray(
+        np.abs(after - before).max(axis=-1) <= _CONVERGENCE_TOLERANCE * np.abs(before).max(axis=-1)
+    )

@@ -1,4 +1,4 @@
-"""The Hopfield net under its four rules and two ways of updating."""
+"""The Hopfield net: four learning rules, with synchronous or asynchronous updating."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,30 +9,30 @@ from numpy.typing import NDArray
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.memories import continuous, explaining
-from apstudio.networks.memories.kernels import recall_at_once, update_in_turn
-from apstudio.networks.memories.memory import Memory
-from apstudio.networks.memories.signs import ZERO, Reals, Signs, decided, shuffled
-from apstudio.networks.memories.stored import Stored
+from apstudio.networks.memories import continuous, explanations
+from apstudio.networks.memories.kernels import recall_synchronously, update_asynchronously
+from apstudio.networks.memories.memory import AttractorMemory
+from apstudio.networks.memories.signs import ZERO_TOLERANCE, Reals, Signs, shuffled, sign_or_previous
+from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Account
 
 _CRITICAL_LOAD = 0.138
-# Past this load a neuron's weight on itself outweighs the rest: patterns stay, but nothing is mended.
+# Above this load a neuron's self-weight dominates: patterns stay stable, but no errors are corrected.
 _PROJECTION_LOAD = 0.5
-_CLOCKS_TO_JUDGE_STABILITY = 50
-# So few that their overlaps stay in the processor's cache through a sweep.
-_ROWS_IN_A_SWEEP = 64
-_ENDLESS = 2**62
+_STABILITY_TEST_CLOCKS = 50
+# A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
+_BATCH_ROWS = 64
+_MAX_CLOCKS = 2**62
 
 
-class Hopfield(Memory):
-    """Every rule has weights of the form F·Fᵀ − d·I. The phase counts clocks while α changes."""
+class Hopfield(AttractorMemory):
+    """Runs a Hopfield net. Each rule's weights are F·Fᵀ − d·I. `phase` counts clocks while α changes."""
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
         self._rule = self.settings["rule"]
-        self._in_turn = self.settings["updating"] == "asynchronous"
+        self._asynchronous = self.settings["updating"] == "asynchronous"
         self._alpha_clocks = continuous.ALPHA_CLOCKS if self.settings["final_alpha"] else 0
 
     @property
@@ -43,13 +43,13 @@ class Hopfield(Memory):
         if not state["signs"].any():
             return state
         if self._rule == "continuous":
-            return self._descended(state)
-        signs = self._updated(self.stored(state), state["signs"][None], clock)[0]
-        return state if np.array_equal(signs, state["signs"]) else {**state, **self._started(signs)}
+            return self._descend(state)
+        signs = self._update(self.stored(state), state["signs"][None], clock)[0]
+        return state if np.array_equal(signs, state["signs"]) else {**state, **self._activity(signs)}
 
     def recall(self, state: State, cues: Iterable[Any], clocks: int) -> Signs:
-        self._check_sound()
-        return self._recalled(self.stored(state), self._rows(cues), clocks)
+        self._require_valid_patterns()
+        return self._recall_rows(self.stored(state), self._parse_rows(cues), clocks)
 
     def values(self, state: State) -> NDArray[Any]:
         return state["levels"] if self._rule == "continuous" and state["levels"].size else state["signs"]
@@ -61,117 +61,117 @@ class Hopfield(Memory):
         overlaps = values @ self._factor(stored)
         return float(self._diagonal(stored) * (values @ values) - overlaps @ overlaps) / 2
 
-    def weights(self, stored: Stored) -> Reals:
+    def weights(self, stored: PatternMatrix) -> Reals:
         factor = self._factor(stored)
         weights: Reals = factor @ factor.T - self._diagonal(stored) * np.eye(self.size)
         return weights
 
-    def _factor(self, stored: Stored) -> NDArray[np.float64]:
+    def _factor(self, stored: PatternMatrix) -> NDArray[np.float64]:
         return stored.basis if self._rule == "projection" else stored.by_neuron
 
-    def _diagonal(self, stored: Stored) -> int:
+    def _diagonal(self, stored: PatternMatrix) -> int:
         return len(stored.rows) if self._rule == "hebb" else 0
 
     def _alpha(self, age: int) -> float:
         return continuous.alpha_at(max(age, 0), self.settings["alpha"], self.settings["final_alpha"])
 
-    def _order(self, clock: int) -> NDArray[np.int64]:
-        return shuffled(self._key("order", clock), self.size)
+    def _update_order(self, clock: int) -> NDArray[np.int64]:
+        return shuffled(self._rng_key("order", clock), self.size)
 
-    def _suits_bits(self, stored: Stored) -> bool:
-        """Projection's sums are not whole numbers. With more patterns than neurons, products are quicker."""
+    def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
+        """Return whether sums are integers and the patterns are few enough for bits to be faster."""
         return self._rule != "projection" and 0 < len(stored.rows) <= self.size
 
-    def _by_bits(self, stored: Stored, rows: Signs, clocks: int) -> Signs:
-        rows, clocks = rows.copy(), min(clocks, _ENDLESS + clocks % 2)
+    def _recall_with_bits(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
+        rows, clocks = rows.copy(), min(clocks, _MAX_CLOCKS + clocks % 2)
         overlaps, sums = np.empty(len(stored.rows), np.int64), np.empty(self.size, np.int64)
         earlier = np.empty(self.size, np.int8)
-        recall_at_once(*stored.packed, self._diagonal(stored), clocks, rows, overlaps, sums, earlier)
+        recall_synchronously(*stored.packed, self._diagonal(stored), clocks, rows, overlaps, sums, earlier)
         return rows
 
-    def _at_once(self, stored: Stored, rows: Signs) -> Signs:
-        if self._suits_bits(stored):
-            return self._by_bits(stored, rows, 1)
+    def _update_synchronously(self, stored: PatternMatrix, rows: Signs) -> Signs:
+        if self._can_use_bit_kernel(stored):
+            return self._recall_with_bits(stored, rows, 1)
         factor = stored.basis if self._rule == "projection" else stored.matrix.T
         values = rows.astype(factor.dtype)
         sums = np.linalg.multi_dot([values, factor, factor.T])
         values *= self._diagonal(stored)
         sums -= values
-        return decided(sums, rows)
+        return sign_or_previous(sums, rows)
 
-    def _updated(self, stored: Stored, rows: Signs, clock: int) -> Signs:
-        if not self._in_turn:
-            return self._at_once(stored, rows)
-        factor, order, rows = self._factor(stored), self._order(clock), rows.copy()
-        for start in range(0, len(rows), _ROWS_IN_A_SWEEP):
-            part = rows[start : start + _ROWS_IN_A_SWEEP]
+    def _update(self, stored: PatternMatrix, rows: Signs, clock: int) -> Signs:
+        if not self._asynchronous:
+            return self._update_synchronously(stored, rows)
+        factor, order, rows = self._factor(stored), self._update_order(clock), rows.copy()
+        for start in range(0, len(rows), _BATCH_ROWS):
+            part = rows[start : start + _BATCH_ROWS]
             overlaps = np.zeros((len(part), factor.shape[1]))
-            update_in_turn(factor, self._diagonal(stored), order, part, overlaps)
+            update_asynchronously(factor, self._diagonal(stored), order, part, overlaps)
         return rows
 
-    def _descended(self, state: State) -> State:
+    def _descend(self, state: State) -> State:
         age, before = int(state["phase"]), self.values(state).astype(float)
         levels = continuous.descend(before, self.stored(state).by_neuron, self._alpha(age + 1))
-        if age >= self._alpha_clocks and continuous.at_rest(before, levels):
+        if age >= self._alpha_clocks and continuous.has_converged(before, levels):
             return state
-        started = self._started(decided(levels, state["signs"]), min(age + 1, self._alpha_clocks))
+        started = self._activity(sign_or_previous(levels, state["signs"]), min(age + 1, self._alpha_clocks))
         return {**state, **started, "levels": levels}
 
-    def _recalled(self, stored: Stored, rows: Signs, clocks: int) -> Signs:
-        """A row is dropped from the work once it rests or swings, so many clocks cost nothing."""
+    def _recall_rows(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
+        """Recall each row for `clocks` clocks, dropping rows that reach a fixed point or a 2-cycle."""
         if self._rule == "continuous":
-            return self._recalled_by_descent(stored, rows, clocks)
-        if self._suits_bits(stored) and not self._in_turn:
-            return self._by_bits(stored, rows, clocks)
-        before, now = rows, self._updated(stored, rows, 1)
+            return self._recall_by_descent(stored, rows, clocks)
+        if self._can_use_bit_kernel(stored) and not self._asynchronous:
+            return self._recall_with_bits(stored, rows, clocks)
+        before, now = rows, self._update(stored, rows, 1)
         result, moving = now.copy(), np.arange(len(rows))
         for clock in range(2, clocks + 1):
             changed = (now != before).any(axis=1)
             if not changed.any():
                 break
             moving, before, now = moving[changed], before[changed], now[changed]
-            result[moving] = after = self._updated(stored, now, clock)
-            swings = (after == before).all(axis=1)
+            result[moving] = after = self._update(stored, now, clock)
+            oscillates = (after == before).all(axis=1)
             if (clocks - clock) % 2:
-                result[moving[swings]] = now[swings]
-            moving, before, now = moving[~swings], now[~swings], after[~swings]
+                result[moving[oscillates]] = now[oscillates]
+            moving, before, now = moving[~oscillates], now[~oscillates], after[~oscillates]
         return result
 
-    def _recalled_by_descent(self, stored: Stored, rows: Signs, clocks: int) -> Signs:
+    def _recall_by_descent(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
         levels, moving = rows.astype(float), np.arange(len(rows))
         for age in range(clocks):
             after = continuous.descend(levels[moving], stored.by_neuron, self._alpha(age + 1))
-            going = ~continuous.at_rest(levels[moving], after) | (age < self._alpha_clocks)
+            going = ~continuous.has_converged(levels[moving], after) | (age < self._alpha_clocks)
             moving = moving[going]
             if not len(moving):
                 break
             levels[moving] = after[going]
-        return decided(levels, rows)
+        return sign_or_previous(levels, rows)
 
-    def _disturbed(self, stored: Stored) -> NDArray[np.bool_]:
+    def _unstable_mask(self, stored: PatternMatrix) -> NDArray[np.bool_]:
         if self._rule == "continuous":
-            after = self._recalled(stored, stored.rows, _CLOCKS_TO_JUDGE_STABILITY)
+            after = self._recall_rows(stored, stored.rows, _STABILITY_TEST_CLOCKS)
         else:
-            after = self._at_once(stored, stored.rows)
+            after = self._update_synchronously(stored, stored.rows)
         return np.asarray((after != stored.rows).any(axis=1))
 
     def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account:
         stored, values = self.stored(before), self.values(before).astype(float)
         clocks = np.full(self.size, clock - 1)
-        if self._in_turn and self._rule != "continuous":
-            order = self._order(clock)
+        if self._asynchronous and self._rule != "continuous":
+            order = self._update_order(clock)
             earlier = order[: np.flatnonzero(order == neuron)[0]]
             values[earlier], clocks[earlier] = after["signs"][earlier], clock
         factor = self._factor(stored)
         weights = factor @ factor[neuron]
         weights[neuron] -= self._diagonal(stored)
         total = float(weights @ values)
-        causes = explaining.neuron_causes(self.node.id, weights, values, clocks)
+        causes = explanations.neuron_causes(self.node.id, weights, values, clocks)
         if self._rule != "projection":
             own = values[neuron] if self._rule == "hebb" else 0
-            causes[:0] = explaining.pattern_causes(stored.names, values @ factor * factor[neuron] - own)
+            causes[:0] = explanations.pattern_causes(stored.names, values @ factor * factor[neuron] - own)
         if self._rule != "continuous":
-            return explaining.summed(total if abs(total) > ZERO else 0, causes)
+            return explanations.explain_sum(total if abs(total) > ZERO_TOLERANCE else 0, causes)
         text = _("The patterns pulled with {sum:.4g}, and its level went from {old:.4g} to {new:.4g}.")
         text = text.format(sum=total, old=values[neuron], new=self.values(after)[neuron])
         return Account("descent", text, tuple(causes), total)

@@ -1,4 +1,4 @@
-"""Compiled recall for the Hopfield net: all at once on packed bits, and one neuron at a time."""
+"""Numba kernels for Hopfield recall: synchronous on packed bits, and asynchronous on floats."""
 
 from typing import Annotated, TypeAlias
 
@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.networks.memories.signs import ZERO
+from apstudio.networks.memories.signs import ZERO_TOLERANCE
 from apstudio.runtime.kernels.intrinsics import popcount
 from apstudio.runtime.kernels.jit import BitRows, ShareRows, Shares, Stream, inner, kernel
 
@@ -21,8 +21,8 @@ def _add_counts(totals: Stream, times: int, words: NDArray[np.uint64], mask: int
 
 
 @inner
-def _find_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> None:
-    """With a pattern's bits b, its overlap is 2·Σ b·x − Σ x."""
+def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> None:
+    """Fill `overlaps`. For a pattern with bits b and the state x, the overlap is 2·Σ b·x − Σ x."""
     total = 0
     for neuron in range(len(signs)):
         total += signs[neuron]
@@ -37,8 +37,8 @@ def _find_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> Non
 
 
 @inner
-def _find_sums(by_neuron: BitRows, overlaps: Stream, sums: Stream) -> None:
-    """The overlaps are taken a binary digit at a time, in two's complement, 64 patterns at once."""
+def _compute_sums(by_neuron: BitRows, overlaps: Stream, sums: Stream) -> None:
+    """Fill `sums`, taking the overlaps one two's-complement bit plane and 64 patterns at a time."""
     total = 0
     for pattern in range(len(overlaps)):
         total += overlaps[pattern]
@@ -56,7 +56,7 @@ def _find_sums(by_neuron: BitRows, overlaps: Stream, sums: Stream) -> None:
 
 
 @kernel
-def recall_at_once(
+def recall_synchronously(
     by_pattern: BitRows,
     by_neuron: BitRows,
     diagonal: int,
@@ -66,13 +66,13 @@ def recall_at_once(
     sums: Stream,
     earlier: SignRow,
 ) -> None:
-    """Update each row that many times under W = XᵀX − diagonal·I. The last three are room to work in."""
+    """Update each row `clocks` times under W = XᵀX − diagonal·I. The last three arrays are scratch."""
     for row in range(len(rows)):
         signs, left = rows[row], clocks
         earlier[:] = 2
         while left:
-            _find_overlaps(by_pattern, signs, overlaps)
-            _find_sums(by_neuron, overlaps, sums)
+            _compute_overlaps(by_pattern, signs, overlaps)
+            _compute_sums(by_neuron, overlaps, sums)
             moved, differs = False, False
             for neuron in range(len(signs)):
                 old = signs[neuron]
@@ -104,10 +104,10 @@ def _add(overlaps: Shares, times: float, weights: Shares) -> None:
 
 
 @kernel
-def update_in_turn(
+def update_asynchronously(
     factor: ShareRows, diagonal: int, order: Stream, signs: SignRows, overlaps: ShareRows
 ) -> None:
-    """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeros to work in."""
+    """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeroed scratch."""
     for neuron in range(len(factor)):
         for row in range(len(signs)):
             _add(overlaps[row], float(signs[row, neuron]), factor[neuron])
@@ -115,7 +115,7 @@ def update_in_turn(
         for row in range(len(signs)):
             old = signs[row, neuron]
             total = _dot(factor[neuron], overlaps[row]) - diagonal * old
-            new = 1 if total > ZERO else -1 if total < -ZERO else old
+            new = 1 if total > ZERO_TOLERANCE else -1 if total < -ZERO_TOLERANCE else old
             if new != old:
                 signs[row, neuron] = new
                 _add(overlaps[row], float(new - old), factor[neuron])

@@ -1,4 +1,4 @@
-"""The Hopfield net and the bidirectional associative memory, as the palette and the file know them."""
+"""The declarations of the node kinds for the Hopfield net and the bidirectional associative memory."""
 
 from collections.abc import Mapping
 from operator import itemgetter
@@ -8,7 +8,7 @@ from apstudio.i18n import N_
 from apstudio.model.elements import MAX_NEURONS
 from apstudio.model.kinds import Kind, Port, declare
 from apstudio.model.options import Choice, Integer, Number
-from apstudio.networks.memories.patterns import Patterns
+from apstudio.networks.memories.patterns import PatternsOption
 
 SIGNS = N_("signs")
 
@@ -18,7 +18,7 @@ _LAYERS = (Port("a", SIGNS, itemgetter("neurons")), Port("b", SIGNS, itemgetter(
 
 
 def _footprint(settings: Mapping[str, Any]) -> int:
-    """A small picture is scaled up to its layer, however large that is."""
+    """Estimate the bytes of the stored patterns, each of which is scaled to the full layer size."""
     return int(settings["neurons"] + settings.get("neurons_b", 0)) * (len(settings["patterns"]) + 1)
 
 
@@ -63,7 +63,7 @@ HOPFIELD = declare(
                 lowest=0,
                 highest=1e9,
             ),
-            Patterns("patterns", N_("Patterns"), N_("The drawn patterns."), default=(), paired=False),
+            PatternsOption("patterns", N_("Patterns"), N_("The drawn patterns."), default=(), paired=False),
         ),
         footprint=_footprint,
         behaviour="apstudio.networks.memories.hopfield:Hopfield",
@@ -78,7 +78,7 @@ BAM = declare(
         help=N_("A bidirectional associative memory keeps pairs, and recalls either half from the other."),
         shape="rounded",
         inputs=_LAYERS,
-        # Rasters and explanations follow the first output, so it has both layers.
+        # Rasters and explanations use the first output, so it holds both layers.
         outputs=(Port("pair", SIGNS, lambda sizes: sizes["neurons"] + sizes["neurons_b"]), *_LAYERS),
         actions=_ACTIONS,
         options=(
@@ -95,7 +95,7 @@ BAM = declare(
                 default="signs",
                 captions={"signs": N_("−1 and 1"), "bits": N_("0 and 1")},
             ),
-            Patterns("patterns", N_("Pairs"), N_("The drawn pairs."), default=(), paired=True),
+            PatternsOption("patterns", N_("Pairs"), N_("The drawn pairs."), default=(), paired=True),
         ),
         footprint=_footprint,
         behaviour="apstudio.networks.memories.bam:Bam",

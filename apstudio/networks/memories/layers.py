@@ -1,4 +1,4 @@
-"""A layer of neurons, and its layout as a picture."""
+"""A layer of a Hopfield net or BAM, and its layout as a grid of cells."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 class Layer:
     name: str
     start: int
-    """A memory keeps its layers end to end in one row."""
+    """The index of the layer's first neuron. A memory stores its layers end to end in one row."""
     size: int
     columns: int
 
@@ -26,13 +26,13 @@ class Layer:
         return math.ceil(self.size / self.columns)
 
     def picture(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Its part of a memory's row, in rows and columns. Zeros fill a short last row."""
+        """Return this layer's part of `values` as a 2-D array, padding the last row with zeros."""
         cells = np.pad(values[self.span], (0, self.rows * self.columns - self.size))
         return cells.reshape(self.rows, self.columns)
 
 
 def layers_of(options: Mapping[str, Any]) -> tuple[Layer, ...]:
-    """The one layer of a Hopfield net, or the two of a BAM."""
+    """Return the one layer of a Hopfield net, or the two of a BAM, given the node's options."""
     first = _layer("a", 0, options["neurons"], options["columns"])
     if "neurons_b" not in options:
         return (first,)

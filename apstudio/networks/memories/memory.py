@@ -1,4 +1,4 @@
-"""What a Hopfield net and a BAM share: cues, lessons, links, outcomes and most of an explanation."""
+"""The base class of Hopfield nets and BAMs: cues, learning, links, outcomes and explanations."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,16 +12,16 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.memories import explaining
+from apstudio.networks.memories import explanations
 from apstudio.networks.memories.layers import Layer, layers_of
-from apstudio.networks.memories.signs import Reals, Signs, checked_rows, damaged, shuffled, signs_of
+from apstudio.networks.memories.signs import Reals, Signs, corrupt_cue, parse_sign_rows, shuffled, signs_of
 from apstudio.networks.memories.stored import (
-    Stored,
+    PatternMatrix,
+    add_named_pattern,
+    add_unnamed_patterns,
     check_room,
-    has_sound_lessons,
-    nothing_taught,
-    with_lesson,
-    with_unnamed,
+    empty_taught_state,
+    has_valid_taught_state,
 )
 from apstudio.runtime.behaviour import Behaviour, Input, State
 from apstudio.runtime.explanation import Account
@@ -30,13 +30,13 @@ NO_RECALL = frozenset({"hold", "imprint", "forget"})
 _NO_LEVELS = np.empty(0)
 
 
-class Outcome(NamedTuple):
+class RecallOutcome(NamedTuple):
     kind: Literal["pattern", "inverse", "spurious", "cycle", "moving", "silent"]
     name: str | None = None
 
 
-class Memory(Behaviour):
-    """The state has the `signs` of all neurons, their real `levels` if they have any, and a `phase`."""
+class AttractorMemory(Behaviour):
+    """Runs a memory. Its state has each neuron's `signs`, real `levels` if any, and a `phase`."""
 
     memory = frozenset({"taught", "names"})
 
@@ -47,7 +47,7 @@ class Memory(Behaviour):
         self.size = sum(layer.size for layer in self.layers)
         self.bits = self.settings.get("coding") == "bits"
         self.fault: str | None = None
-        """Why the drawn patterns cannot be used. No clock is taken until that is mended."""
+        """Why the drawn patterns cannot be used, or None. If it is set, every clock raises it."""
         patterns = self.settings["patterns"]
         try:
             check_room(len(patterns) * self.size)
@@ -56,34 +56,34 @@ class Memory(Behaviour):
             self.fault, patterns, drawn = f"{node.id}: {error}", (), []
         self._drawn_names = [pattern.name for pattern in patterns]
         self._drawn = np.array(drawn, np.int8).reshape(len(drawn), self.size)
-        self._stored: tuple[object, Stored] | None = None
-        self._resting: State | None = None
-        self._unstable: tuple[Stored, list[str]] | None = None
+        self._stored: tuple[object, PatternMatrix] | None = None
+        self._fixed_point: State | None = None
+        self._unstable: tuple[PatternMatrix, list[str]] | None = None
 
     @property
     @abstractmethod
     def capacity(self) -> float:
-        """About how many random patterns it can keep."""
+        """Return roughly how many random patterns the memory can store."""
 
     @abstractmethod
     def relax(self, state: State, clock: int) -> State:
-        """One clock of recall. At rest it gives the very state that it was given."""
+        """Return the state after one clock of recall, or the same object at a fixed point."""
 
     @abstractmethod
     def energy(self, state: State) -> float: ...
 
     @abstractmethod
-    def weights(self, stored: Stored) -> Reals: ...
+    def weights(self, stored: PatternMatrix) -> Reals: ...
 
     @abstractmethod
-    def _disturbed(self, stored: Stored) -> NDArray[np.bool_]:
-        """For each pattern, whether recall leads away from it."""
+    def _unstable_mask(self, stored: PatternMatrix) -> NDArray[np.bool_]:
+        """Return, for each stored pattern, whether recall leads away from it."""
 
     @abstractmethod
     def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account: ...
 
     def initial(self) -> State:
-        return {**self._silent(), **nothing_taught(self.size)}
+        return {**self._blank_activity(), **empty_taught_state(self.size)}
 
     def fitted(self, saved: State) -> State | None:
         blank = self.initial()
@@ -92,23 +92,23 @@ class Memory(Behaviour):
             and all(saved[name].dtype == blank[name].dtype for name in blank)
             and (saved["signs"].shape, saved["phase"].shape) == ((self.size,), ())
             and saved["levels"].shape in ((0,), (self.size,))
-            and has_sound_lessons(saved, self.size)
+            and has_valid_taught_state(saved, self.size)
         )
         return saved if fits else None
 
     def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
-        self._check_sound()
+        self._require_valid_patterns()
         verbs = {action.verb for action in actions}
-        inputs = self._inputs(state, arrivals, actions, clock)
-        state = self._after_lessons(state, actions)
+        inputs = self._layer_inputs(state, arrivals, actions, clock)
+        state = self._apply_learning(state, actions)
         if "reset" in verbs:
-            return {**state, **self._silent()}
+            return {**state, **self._blank_activity()}
         if inputs:
-            return self._driven(state, inputs, verbs)
-        if verbs & NO_RECALL or state is self._resting:
+            return self._apply_inputs(state, inputs, verbs)
+        if verbs & NO_RECALL or state is self._fixed_point:
             return state
         if (after := self.relax(state, clock)) is state:
-            self._resting = state
+            self._fixed_point = state
         return after
 
     def output(self, state: State, port: str) -> Signs:
@@ -129,36 +129,36 @@ class Memory(Behaviour):
         neuron: int,
     ) -> Account:
         verbs, layer = {action.verb for action in actions}, self.layer_of(neuron)
-        inputs = self._inputs(before, arrivals, actions, clock)
+        inputs = self._layer_inputs(before, arrivals, actions, clock)
         if "reset" in verbs:
             return Account("reset", _("The memory was reset, so the neuron is unknown."))
         if layer in inputs:
             cues = [action for action in actions if self._cued_layer(action) == layer]
-            return explaining.driven(
+            return explanations.explain_input(
                 self.project,
                 neuron - layer.start,
                 int(after["signs"][neuron]),
                 [(cue, self._cue(before, cue, clock)) for cue in cues],
-                self._arriving(layer, arrivals),
+                self._link_inputs(layer, arrivals),
                 clock,
             )
         if inputs and not after["signs"][layer.span].any():
             return Account("cleared", _("The other layer was given a cue, which made this one unknown."))
         if verbs & NO_RECALL:
             text = _("There was no recall in this clock, so the neuron stayed as it was.")
-            return explaining.kept("held", text, self.node.id, neuron, clock)
-        return self._explain_recall(self._recalling_from(before, inputs), after, clock, neuron)
+            return explanations.explain_unchanged("held", text, self.node.id, neuron, clock)
+        return self._explain_recall(self._recall_origin(before, inputs), after, clock, neuron)
 
     def store(self, state: State, patterns: Iterable[Any]) -> State:
-        return with_unnamed(state, self._whole(self._rows(patterns)))
+        return add_unnamed_patterns(state, self._require_complete(self._parse_rows(patterns)))
 
-    def stored(self, state: State) -> Stored:
+    def stored(self, state: State) -> PatternMatrix:
         if self._stored is None or self._stored[0] is not state["taught"]:
-            self._stored = state["taught"], Stored(self._drawn_names, self._drawn, state)
+            self._stored = state["taught"], PatternMatrix(self._drawn_names, self._drawn, state)
         return self._stored[1]
 
     def pattern(self, state: State, name: str) -> Signs:
-        self._check_sound()
+        self._require_valid_patterns()
         stored = self.stored(state)
         if name not in stored.places:
             message = _("“{id}” keeps no pattern called “{name}”.").format(id=self.node.id, name=name)
@@ -166,31 +166,34 @@ class Memory(Behaviour):
         row: Signs = stored.rows[stored.places[name]]
         return row
 
-    def outcome(self, state: State) -> Outcome:
+    def outcome(self, state: State) -> RecallOutcome:
         signs = state["signs"]
         if not signs.any():
-            return Outcome("silent")
+            return RecallOutcome("silent")
         if (following := self.relax(state, 0)) is not state:
             # Symmetric weights allow no cycle longer than two clocks.
             third = self.relax(following, 0)
             returns = all(np.array_equal(third[name], state[name]) for name in ("signs", "levels", "phase"))
-            return Outcome("cycle" if returns else "moving")
+            return RecallOutcome("cycle" if returns else "moving")
         stored = self.stored(state)
         matches = stored.matrix @ signs
         if self.size in matches:
-            return Outcome("pattern", stored.names[matches.argmax()])
+            return RecallOutcome("pattern", stored.names[matches.argmax()])
         if -self.size in matches:
-            return Outcome("inverse", stored.names[matches.argmin()])
-        return Outcome("spurious")
+            return RecallOutcome("inverse", stored.names[matches.argmin()])
+        return RecallOutcome("spurious")
 
     def unstable(self, state: State) -> list[str]:
         stored = self.stored(state)
         if self._unstable is None or self._unstable[0] is not stored:
-            self._unstable = stored, [stored.names[each] for each in np.flatnonzero(self._disturbed(stored))]
+            self._unstable = (
+                stored,
+                [stored.names[each] for each in np.flatnonzero(self._unstable_mask(stored))],
+            )
         return list(self._unstable[1])
 
     def values(self, state: State) -> NDArray[Any]:
-        """What each neuron counts for in the sums."""
+        """Return the value that each neuron contributes to the weighted sums."""
         return self.coded(state["signs"])
 
     def coded(self, signs: Signs) -> Signs:
@@ -205,32 +208,32 @@ class Memory(Behaviour):
     def layer_of(self, neuron: int) -> Layer:
         return self.layers[0] if neuron < self.layers[0].size else self.layers[1]
 
-    def _check_sound(self) -> None:
+    def _require_valid_patterns(self) -> None:
         if self.fault:
             raise ActionError(self.fault)
 
-    def _started(self, signs: Signs, phase: int = 0) -> State:
+    def _activity(self, signs: Signs, phase: int = 0) -> State:
         return {"signs": signs, "levels": _NO_LEVELS, "phase": np.array(phase, np.int64)}
 
-    def _silent(self) -> State:
-        return self._started(np.zeros(self.size, np.int8))
+    def _blank_activity(self) -> State:
+        return self._activity(np.zeros(self.size, np.int8))
 
-    def _driven(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
-        """The state after a clock in which cues or links set these layers."""
-        return {**state, **self._started(inputs[self.layers[0]])}
+    def _apply_inputs(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
+        """Return the state after a clock in which cues or links set the given layers."""
+        return {**state, **self._activity(inputs[self.layers[0]])}
 
-    def _recalling_from(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        """The state from which the layers without an input recall."""
+    def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
+        """Return the state from which the layers that have no input are updated."""
         return state
 
-    def _rows(self, given: Iterable[Any]) -> Signs:
-        return self._decoded(given, self.size)
+    def _parse_rows(self, given: Iterable[Any]) -> Signs:
+        return self._decode(given, self.size)
 
-    def _decoded(self, given: Any, width: int) -> Signs:
-        rows = checked_rows(given, width)
+    def _decode(self, given: Any, width: int) -> Signs:
+        rows = parse_sign_rows(given, width)
         return signs_of(rows > 0) if self.bits else rows
 
-    def _whole(self, rows: Signs) -> Signs:
+    def _require_complete(self, rows: Signs) -> Signs:
         if not rows.all():
             message = _(
                 "A pattern for “{id}” to keep needs 1 or −1 for every neuron; 0 means unknown. "
@@ -239,20 +242,20 @@ class Memory(Behaviour):
             raise ActionError(message.format(id=self.node.id))
         return rows
 
-    def _inputs(
+    def _layer_inputs(
         self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int
     ) -> dict[Layer, Signs]:
-        """For each layer that gets any, the sign of the sum of its cues and of what its links bring."""
+        """Map each layer that has cues or link inputs to the sign of their sum."""
         inputs = {}
         for layer in self.layers if arrivals or actions else ():
             votes = [self._cue(state, each, clock) for each in actions if self._cued_layer(each) == layer]
-            votes += [arrival.values for arrival in self._arriving(layer, arrivals)]
+            votes += [arrival.values for arrival in self._link_inputs(layer, arrivals)]
             if votes:
                 inputs[layer] = np.sign(np.sum(votes, axis=0)).astype(np.int8)
         return inputs
 
-    def _arriving(self, layer: Layer, arrivals: Sequence[Input]) -> list[Input]:
-        """Inhibitory links come inverted. A silent source does not count."""
+    def _link_inputs(self, layer: Layer, arrivals: Sequence[Input]) -> list[Input]:
+        """Return the layer's link inputs, with inhibitory ones negated and all-zero ones left out."""
         return [
             Input(link, values if link.effect == "excite" else -values)
             for link, values in arrivals
@@ -268,24 +271,24 @@ class Memory(Behaviour):
         if isinstance(given, str):
             values = self.pattern(state, given)[layer.span]
         else:
-            values = self._decoded([given], layer.size)[0]
+            values = self._decode([given], layer.size)[0]
         order = shuffled(
-            self._key(f"noise:{side}:{given if isinstance(given, str) else ''}", clock), layer.size
+            self._rng_key(f"noise:{side}:{given if isinstance(given, str) else ''}", clock), layer.size
         )
-        return damaged(values, order[: round(noise * layer.size)], erase)
+        return corrupt_cue(values, order[: round(noise * layer.size)], erase)
 
-    def _key(self, purpose: str, clock: int) -> str:
+    def _rng_key(self, purpose: str, clock: int) -> str:
         return f"{self.settings['seed']}:{self.node.key}:{clock}:{purpose}"
 
-    def _after_lessons(self, state: State, actions: Sequence[Action]) -> State:
+    def _apply_learning(self, state: State, actions: Sequence[Action]) -> State:
         if any(action.verb == "forget" for action in actions):
-            state = {**state, **nothing_taught(self.size)}
+            state = {**state, **empty_taught_state(self.size)}
         for action in actions:
             if action.verb == "imprint":
-                state = self._imprinted(state, *action.details)
+                state = self._imprint(state, *action.details)
         return state
 
-    def _imprinted(self, state: State, name: str, a: Any, b: Any) -> State:
+    def _imprint(self, state: State, name: str, a: Any, b: Any) -> State:
         if name in self._drawn_names:
             message = _("“{id}” has a drawn pattern called “{name}”. Choose another name.")
             raise ActionError(message.format(id=self.node.id, name=name))
@@ -293,8 +296,8 @@ class Memory(Behaviour):
         for side, given in (("a", a), ("b", b)):
             if given is not None:
                 layer = self.layer(side)
-                row[layer.span] = self._whole(self._decoded([given], layer.size))[0]
+                row[layer.span] = self._require_complete(self._decode([given], layer.size))[0]
         if not row.all():
             message = _("Some neurons of “{id}” are unknown. Give imprint the values, or give a cue first.")
             raise ActionError(message.format(id=self.node.id))
-        return with_lesson(state, name, row)
+        return add_named_pattern(state, name, row)

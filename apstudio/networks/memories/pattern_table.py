@@ -1,4 +1,4 @@
-"""Patterns from a table: one a row, or pictures laid out in the cells."""
+"""Read patterns from a table file: one per row, or as pictures laid out in the cells."""
 
 import re
 from collections.abc import Sequence
@@ -20,16 +20,16 @@ class _Row(NamedTuple):
     number: int
     cells: list[str]
     values: list[list[bool]]
-    """For each cell: one value, or a run of them such as 101010, or none if it is other text."""
+    """Each cell's values: one, several for a cell such as 101010, or none for other text."""
 
 
 def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
-    """Names and values from every sheet. A pattern that has no name takes its sheet's or the file's."""
+    """Return (name, values) from all visible sheets. Unnamed patterns get the sheet's or file's name."""
     sheets = [sheet for sheet in read_sheets(path) if not sheet.hidden]
     found = [
         each
         for sheet in sheets
-        for each in _patterns(sheet, sheet.name if len(sheets) > 1 else path.stem, layers)
+        for each in _sheet_patterns(sheet, sheet.name if len(sheets) > 1 else path.stem, layers)
     ]
     if not found:
         message = _("No pattern was found. Write 1 for a neuron that is on, and 0 or −1 for off.")
@@ -37,26 +37,26 @@ def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]
     return found
 
 
-def _patterns(sheet: Sheet, name: str, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
-    rows = _body(sheet.grid)
+def _sheet_patterns(sheet: Sheet, name: str, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
+    rows = _data_rows(sheet.grid)
     if not rows:
         return []
     size = sum(layer.size for layer in layers)
     if len(layers) == 1 and layers[0].rows > 1 and len(rows) % layers[0].rows == 0:
-        lines = [_joined(row.values) for row in rows]
+        lines = [_flatten(row.values) for row in rows]
         if all(
             len(line) == layers[0].columns and all(row.values) for line, row in zip(lines, rows, strict=True)
         ):
             pictures = signs_of(lines).reshape(-1, layers[0].rows * layers[0].columns)
             return [(name, picture[:size]) for picture in pictures]
     # In one table either every row starts with a name or none does.
-    named = not all(row.values[0] for row in rows) or len(_joined(rows[0].values[1:])) == size
-    return [((named and row.cells[0]) or name, _signs(sheet, row, int(named), size)) for row in rows]
+    named = not all(row.values[0] for row in rows) or len(_flatten(rows[0].values[1:])) == size
+    return [((named and row.cells[0]) or name, _row_signs(sheet, row, int(named), size)) for row in rows]
 
 
-def _body(grid: Grid) -> list[_Row]:
-    """The rows below any title and header, without the columns that are empty throughout."""
-    meanings = {cell: _meaning(cell) for cell in {cell for cells in grid for cell in cells}}
+def _data_rows(grid: Grid) -> list[_Row]:
+    """Return the rows below any title and header, without columns that are entirely empty."""
+    meanings = {cell: _parse_cell(cell) for cell in {cell for cells in grid for cell in cells}}
     filled = [(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
     starts = (place for place, (_number, cells) in enumerate(filled) if _is_data(cells, meanings))
     body = filled[next(starts, len(filled)) :]
@@ -66,29 +66,29 @@ def _body(grid: Grid) -> list[_Row]:
 
 
 def _is_data(cells: list[str], meanings: dict[str, list[bool]]) -> bool:
-    """A row with one slip in it is still data, so that it is refused and not skipped as a header."""
+    """Return whether most cells are values, so that a row with a typo is reported, not skipped."""
     filled = [cell for cell in cells if cell]
     judged = filled[1:] or filled
     return 2 * sum(bool(meanings[cell]) for cell in judged) > len(judged)
 
 
-def _meaning(cell: str) -> list[bool]:
+def _parse_cell(cell: str) -> list[bool]:
     if _ON.fullmatch(cell) or _OFF.fullmatch(cell):
         return [bool(_ON.fullmatch(cell))]
     return [mark in "1#+" for mark in cell] if _RUN.fullmatch(cell) else []
 
 
-def _joined(values: list[list[bool]]) -> list[bool]:
+def _flatten(values: list[list[bool]]) -> list[bool]:
     return [value for cell in values for value in cell]
 
 
-def _signs(sheet: Sheet, row: _Row, first: int, size: int) -> Signs:
+def _row_signs(sheet: Sheet, row: _Row, first: int, size: int) -> Signs:
     place = row_place(row.number)
     for cell, values in zip(row.cells[first:], row.values[first:], strict=True):
         if not values:
             message = _("The cell “{cell}” is neither on nor off. Write 1 for on, and 0 or −1 for off.")
             raise file_error(sheet.place, message.format(cell=cell[:60]), place)
-    found = _joined(row.values[first:])
+    found = _flatten(row.values[first:])
     if len(found) != size:
         message = _(
             "The row has {count} values, but the memory has {size} neurons. "

@@ -1,4 +1,4 @@
-"""The patterns that are drawn for a memory and kept in its project, as pictures in text."""
+"""The patterns that a user draws for a memory, which the project stores as text pictures."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,17 +21,19 @@ _SPELLINGS = str.maketrans("1+xX*0-−", "#####...", " \t")
 class Pattern:
     name: str
     pictures: tuple[tuple[str, ...], ...]
-    """For each layer its lines, in which # is on and . is off."""
+    """The lines of each layer's picture, in which # is on and . is off."""
 
     @classmethod
     def of(cls, name: str, signs: Signs, layers: Sequence[Layer]) -> "Pattern":
-        return cls(name, tuple(_lines(signs[layer.span], layer.columns) for layer in layers))
+        return cls(name, tuple(_to_lines(signs[layer.span], layer.columns) for layer in layers))
 
     def signs(self, layers: Sequence[Layer]) -> Signs:
-        """Pictures of another size are scaled to the layers. A single line cannot be, and is refused."""
-        return np.concatenate([self._fitted(*pair) for pair in zip(self.pictures, layers, strict=True)])
+        """Return the ±1 values, scaling pictures to the layers. A single line of the wrong size raises."""
+        return np.concatenate(
+            [self._scale_to_layer(*pair) for pair in zip(self.pictures, layers, strict=True)]
+        )
 
-    def misfit(self, lines: tuple[str, ...], size: int) -> str | None:
+    def validate_size(self, lines: tuple[str, ...], size: int) -> str | None:
         if len(lines) > 1 or len(lines[0]) == size:
             return None
         message = _(
@@ -40,36 +42,38 @@ class Pattern:
         )
         return message.format(name=self.name, count=len(lines[0]), size=size)
 
-    def _fitted(self, lines: tuple[str, ...], layer: Layer) -> Signs:
+    def _scale_to_layer(self, lines: tuple[str, ...], layer: Layer) -> Signs:
         on = np.frombuffer("".join(lines).encode(), np.uint8) == ord("#")
         if len(on) != layer.size:
-            if reason := self.misfit(lines, layer.size):
+            if reason := self.validate_size(lines, layer.size):
                 raise ActionError(reason)
             drawn = Layer("", 0, len(on), len(lines[0]))
-            nearest = np.ix_(_middles(layer.rows, drawn.rows), _middles(layer.columns, drawn.columns))
+            nearest = np.ix_(
+                _nearest_indices(layer.rows, drawn.rows), _nearest_indices(layer.columns, drawn.columns)
+            )
             on = drawn.picture(on)[nearest].ravel()[: layer.size]
         return signs_of(on)
 
 
-def _middles(wanted: int, present: int) -> Any:
+def _nearest_indices(wanted: int, present: int) -> Any:
     return (2 * np.arange(wanted) + 1) * present // (2 * wanted)
 
 
-def _lines(values: Any, columns: int) -> tuple[str, ...]:
+def _to_lines(values: Any, columns: int) -> tuple[str, ...]:
     text = np.where(values > 0, ord("#"), ord(".")).astype(np.uint8).tobytes().decode()
     return tuple(text[start : start + columns] for start in range(0, len(text), columns))
 
 
 @dataclass(frozen=True)
-class Patterns(Content):
-    """A tuple of `Pattern`. As data it maps names to pictures, or to pairs of them."""
+class PatternsOption(Content):
+    """The option that holds a tuple of `Pattern`. In a file it maps names to pictures or their pairs."""
 
     paired: bool
 
     def accept(self, value: object) -> tuple[Pattern, ...]:
         if isinstance(value, Mapping):
             patterns = tuple(self._pattern(name, given) for name, given in value.items())
-        elif isinstance(value, tuple) and all(self._suits(each) for each in value):
+        elif isinstance(value, tuple) and all(self._is_valid_pattern(each) for each in value):
             patterns = value
         else:
             raise self.refuse(value, _("a table of names and their pictures"))
@@ -88,11 +92,13 @@ class Patterns(Content):
     def conflict(self, value: tuple[Pattern, ...], settings: Mapping[str, Any]) -> str | None:
         sizes = [settings[name] for name in ("neurons", "neurons_b")[: 1 + self.paired]]
         reasons = (
-            pattern.misfit(*layer) for pattern in value for layer in zip(pattern.pictures, sizes, strict=True)
+            pattern.validate_size(*layer)
+            for pattern in value
+            for layer in zip(pattern.pictures, sizes, strict=True)
         )
         return next(filter(None, reasons), None)
 
-    def _suits(self, pattern: object) -> bool:
+    def _is_valid_pattern(self, pattern: object) -> bool:
         return isinstance(pattern, Pattern) and len(pattern.pictures) == 1 + self.paired
 
     def _pattern(self, name: object, given: Any) -> Pattern:
@@ -103,20 +109,20 @@ class Patterns(Content):
             given = [given["a"], given["b"]]
         elif not (isinstance(given, list | tuple) and len(given) == 2):
             raise ModelError(_("The pair “{name}” needs two pictures, a and b.").format(name=name))
-        return Pattern(name, tuple(_picture(name, part) for part in given))
+        return Pattern(name, tuple(_parse_picture(name, part) for part in given))
 
 
 def _text(lines: tuple[str, ...]) -> str:
     return lines[0] if len(lines) == 1 else "\n".join(lines) + "\n"
 
 
-def _picture(name: str, given: Any) -> tuple[str, ...]:
+def _parse_picture(name: str, given: Any) -> tuple[str, ...]:
     if isinstance(given, str):
         lines = tuple(given.replace("-1", "0").replace("+1", "1").translate(_SPELLINGS).split())
     else:
         cells = np.array(given, object)
         usable = cells.ndim in (1, 2) and cells.size and all(np.isscalar(cell) for cell in cells.flat)
-        lines = _lines(cells.ravel(), cells.shape[-1]) if usable and {*cells.flat} <= {-1, 0, 1} else ()
+        lines = _to_lines(cells.ravel(), cells.shape[-1]) if usable and {*cells.flat} <= {-1, 0, 1} else ()
     if not re.fullmatch(r"[#.]+", "".join(lines)):
         message = _("The pattern “{name}” must be made of # and . or of the numbers 1 and −1, or 1 and 0.")
         raise ModelError(message.format(name=name))

@@ -1,4 +1,4 @@
-"""A memory at the present clock, in the form that its panel shows."""
+"""A summary of a memory at the current clock, for display in its panel."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.i18n import N_, _
-from apstudio.networks.memories.builtins import memory_in
+from apstudio.networks.memories.builtins import get_memory
 from apstudio.networks.memories.layers import Layer
-from apstudio.networks.memories.memory import Memory, Outcome
-from apstudio.networks.memories.stored import Stored
+from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
+from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.simulation.simulation import Simulation
 from apstudio.texts import listed
@@ -31,12 +31,12 @@ _OUTCOMES = {
 class Report:
     node: str
     layers: tuple[Layer, ...]
-    stored: Stored
+    stored: PatternMatrix
     shades: NDArray[Any]
-    """Each neuron from −1 to 1."""
+    """Each neuron's value, scaled to the range −1 to 1."""
     energies: tuple[float, ...]
-    """Clock by clock, since the last cue."""
-    outcome: Outcome
+    """The energy at each clock since the last cue."""
+    outcome: RecallOutcome
     verdict: str
     capacity: float
     unstable: frozenset[str]
@@ -45,8 +45,8 @@ class Report:
 
 
 def report_on(run: Simulation, node: str) -> Report:
-    memory, state = memory_in(run, node)
-    recent = run.engine.states_between(node, _last_cue(run, node), run.clock)
+    memory, state = get_memory(run, node)
+    recent = run.engine.states_between(node, _last_cue_clock(run, node), run.clock)
     energies = {id(each): memory.energy(each) for each in {id(each): each for each in recent}.values()}
     values, outcome, unstable = memory.values(state), memory.outcome(state), memory.unstable(state)
     stored = memory.stored(state)
@@ -58,15 +58,15 @@ def report_on(run: Simulation, node: str) -> Report:
         values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],
         tuple(energies[id(each)] for each in recent),
         outcome,
-        memory.fault or _verdict(memory, outcome, recent, run.clock),
+        memory.fault or _describe_outcome(memory, outcome, recent, run.clock),
         memory.capacity,
         frozenset(unstable),
-        _advice(memory, len(stored.rows), unstable, projection_helps),
+        _stability_advice(memory, len(stored.rows), unstable, projection_helps),
         projection_helps,
     )
 
 
-def _last_cue(run: Simulation, node: str) -> int:
+def _last_cue_clock(run: Simulation, node: str) -> int:
     first = max(run.earliest, run.clock - _MAX_CLOCKS)
     for clock in range(run.clock, first, -1):
         signals = run.engine.history.signals_at(clock)
@@ -78,7 +78,9 @@ def _last_cue(run: Simulation, node: str) -> int:
     return first
 
 
-def _verdict(memory: Memory, outcome: Outcome, recent: list[State], clock: int) -> str:
+def _describe_outcome(
+    memory: AttractorMemory, outcome: RecallOutcome, recent: list[State], clock: int
+) -> str:
     overlaps = memory.overlaps(recent[-1])
     if not overlaps:
         return _("Nothing is kept yet. Type some letters, draw a new pattern or import one.")
@@ -93,7 +95,9 @@ def _verdict(memory: Memory, outcome: Outcome, recent: list[State], clock: int) 
     )
 
 
-def _advice(memory: Memory, count: int, unstable: list[str], projection_helps: bool) -> str:
+def _stability_advice(
+    memory: AttractorMemory, count: int, unstable: list[str], projection_helps: bool
+) -> str:
     overloaded = count > memory.capacity
     if not unstable:
         return _("All are stable, but the load is past capacity. Add neurons.") if overloaded else ""

@@ -1,4 +1,4 @@
-"""Rows of signs: making them, checking those that users give, and damaging a cue."""
+"""Arrays of ±1 neuron states: creating them, validating user input, and corrupting cues."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -11,28 +11,28 @@ from apstudio.i18n import _
 from apstudio.runtime.rng import salt
 
 Signs: TypeAlias = NDArray[np.int8]
-"""1 is on, −1 is off and 0 is unknown."""
+"""Neuron states, in which 1 is on, −1 is off and 0 is unknown."""
 Reals: TypeAlias = NDArray[np.floating[Any]]
 
-ZERO = 1e-9
-"""Sums are whole numbers except under the projection rule, where rounding must not tip a neuron."""
+ZERO_TOLERANCE = 1e-9
+"""A smaller sum counts as zero, so that rounding under the projection rule cannot flip a neuron."""
 
 
 def signs_of(on: Any) -> Signs:
-    """Truth values as ±1."""
+    """Convert booleans to ±1."""
     signs: Signs = 2 * np.asarray(on, np.int8) - 1
     return signs
 
 
-def decided(sums: Reals, old: Signs) -> Signs:
-    """The sign of each sum. A zero sum keeps the old state."""
-    signs: Signs = (sums > ZERO).view(np.int8) - (sums < -ZERO).view(np.int8)
+def sign_or_previous(sums: Reals, old: Signs) -> Signs:
+    """Return the sign of each sum, or the neuron's old state where the sum is zero."""
+    signs: Signs = (sums > ZERO_TOLERANCE).view(np.int8) - (sums < -ZERO_TOLERANCE).view(np.int8)
     signs += old * (signs == 0)
     return signs
 
 
-def checked_rows(given: Any, width: int | None = None) -> Signs:
-    """Rows of −1, 0 and 1, all of that width."""
+def parse_sign_rows(given: Any, width: int | None = None) -> Signs:
+    """Convert rows of −1, 0 and 1 to an array, or raise `ActionError` for other values or widths."""
     try:
         rows = np.asarray(given if isinstance(given, np.ndarray) else list(given))
     except (TypeError, ValueError):
@@ -53,18 +53,18 @@ def checked_rows(given: Any, width: int | None = None) -> Signs:
     return rows.astype(np.int8, order="C")
 
 
-def checked_values(given: Iterable[int]) -> Signs:
-    values: Signs = checked_rows([list(given) if np.iterable(given) else given])[0]
+def parse_signs(given: Iterable[int]) -> Signs:
+    values: Signs = parse_sign_rows([list(given) if np.iterable(given) else given])[0]
     return values
 
 
 def shuffled(key: str, count: int) -> NDArray[np.int64]:
-    """The raw stream of a bit generator, unlike numpy's shuffles, is the same in every version."""
+    """Return a permutation seeded by `key`. Unlike numpy's shuffle, it is the same in every version."""
     return np.random.PCG64(salt(key)).random_raw(count).argsort().astype(np.int64, copy=False)
 
 
-def damaged(values: Signs, flipped: Any, erase: float) -> Signs:
-    """With those neurons inverted, and that share of all unknown: the bottom of the picture."""
+def corrupt_cue(values: Signs, flipped: Any, erase: float) -> Signs:
+    """Return a copy with the `flipped` neurons inverted and the last `erase` fraction set to 0."""
     result = values.copy()
     result[flipped] *= -1
     result[len(values) - round(erase * len(values)) :] = 0

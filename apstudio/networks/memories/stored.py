@@ -1,7 +1,7 @@
-"""All that a memory keeps. Its weights are never built: every sum is taken through the patterns.
+"""The patterns that a memory stores. Recall sums through them and never builds a weight matrix.
 
-What a run was taught is in its state. `taught` has one bit a neuron, so that a lesson adds little to the
-history. `names` is a list in JSON, with an empty name for a pattern that goes by its number.
+Patterns learned during a run are part of its state. `taught` has one bit per neuron, so that learning adds
+little to the history. `names` is a JSON list, with an empty name for a pattern known by its number.
 """
 
 import json
@@ -21,8 +21,8 @@ MAX_VALUES = 200_000_000
 _EXACT_IN_FLOAT32 = 2**24
 
 
-class Stored:
-    """The drawn patterns, then those that the run was taught."""
+class PatternMatrix:
+    """All patterns of a memory, drawn ones first, in the array forms that recall needs."""
 
     def __init__(self, drawn_names: Sequence[str], drawn: Signs, state: State) -> None:
         taught = np.unpackbits(state["taught"], axis=1, count=drawn.shape[1])
@@ -34,7 +34,7 @@ class Stored:
 
     @cached_property
     def places(self) -> dict[str, int]:
-        """Of two with one name, the drawn one has it."""
+        """Map each name to its row. If a drawn and a learned pattern share a name, the drawn one wins."""
         places: dict[str, int] = {}
         for place, name in enumerate(self.names):
             places.setdefault(name, place)
@@ -42,7 +42,7 @@ class Stored:
 
     @cached_property
     def matrix(self) -> Reals:
-        """The rows in the narrowest type that holds every sum exactly."""
+        """Return the patterns in the narrowest float type that holds every sum exactly."""
         return self.rows.astype(np.float32 if self.rows.size < _EXACT_IN_FLOAT32 else np.float64)
 
     @cached_property
@@ -51,13 +51,13 @@ class Stored:
 
     @cached_property
     def packed(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-        """The bits with a column for each pattern, and with a column for each neuron."""
+        """Return the packed bits twice: with a column per pattern, and with a column per neuron."""
         on = self.rows > 0
         return _packed_columns(on), _packed_columns(np.ascontiguousarray(on.T))
 
     @cached_property
     def basis(self) -> NDArray[np.float64]:
-        """Orthonormal columns Q that span the patterns, so that X⁺X = QQᵀ."""
+        """Return orthonormal columns Q that span the patterns, so that X⁺X = QQᵀ."""
         vectors, strengths, _mixtures = np.linalg.svd(self.by_neuron, full_matrices=False)
         return np.ascontiguousarray(vectors[:, strengths > 1e-10 * strengths.max(initial=0)])
 
@@ -67,17 +67,17 @@ def _packed_columns(rows: NDArray[np.bool_]) -> NDArray[np.uint64]:
     return np.ascontiguousarray(np.packbits(whole_words, axis=1, bitorder="little").view("<u8").T, np.uint64)
 
 
-def nothing_taught(size: int) -> State:
+def empty_taught_state(size: int) -> State:
     return _taught_arrays([], np.empty((0, math.ceil(size / 8)), np.uint8))
 
 
-def with_unnamed(state: State, rows: Signs) -> State:
+def add_unnamed_patterns(state: State, rows: Signs) -> State:
     packed = np.concatenate([state["taught"], np.packbits(rows > 0, axis=1)])
     return {**state, **_taught_arrays(_taught_names(state) + [""] * len(rows), packed)}
 
 
-def with_lesson(state: State, name: str, row: Signs) -> State:
-    """It takes the place of an earlier one of that name."""
+def add_named_pattern(state: State, name: str, row: Signs) -> State:
+    """Return the state with a learned pattern added, replacing any earlier one of that name."""
     names, taught = _taught_names(state), state["taught"]
     place = names.index(name) if name in names else len(names)
     names[place : place + 1] = [name]
@@ -85,8 +85,8 @@ def with_lesson(state: State, name: str, row: Signs) -> State:
     return {**state, **_taught_arrays(names, packed)}
 
 
-def has_sound_lessons(saved: State, size: int) -> bool:
-    """Whether a state from a file has a name for each taught pattern, and patterns of that size."""
+def has_valid_taught_state(saved: State, size: int) -> bool:
+    """Return whether a loaded state has one name per learned pattern, and patterns of `size` neurons."""
     try:
         names = _taught_names(saved)
     except (ValueError, RecursionError):

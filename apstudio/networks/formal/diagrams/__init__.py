@@ -1,1 +1,1 @@
-"""Tables and pictures of what a neuron or a net does for every input."""
+"""Tables and pictures of a neuron's or a net's response to every binary input word."""

@@ -1,4 +1,4 @@
-"""How much may be enumerated. Each check comes before any of the work."""
+"""Limits on enumerating input words, which are checked before any work is done."""
 
 from collections.abc import Sized
 
@@ -13,7 +13,7 @@ LATEST_TIME = 1_000
 
 
 class TooLargeError(Error):
-    """An enumeration past the limits."""
+    """Raised when a diagram would exceed a limit on its size or on the work to compute it."""
 
 
 def count_words(letters: Sized, most: int = MAX_LETTERS) -> int:

@@ -1,4 +1,4 @@
-"""The values that the analysis of a net gives, and the table that each makes."""
+"""The result types of analysing a formal net, and their layout as a table."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,22 +9,22 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 
 
-def words_of(letters: int) -> list[str]:
-    """All words in binary order."""
+def all_words(letters: int) -> list[str]:
+    """Return all binary words of `letters` digits, in ascending order."""
     return [format(number, f"0{letters}b")[:letters] for number in range(2**letters)]
 
 
 @dataclass(frozen=True)
 class WordDiagram:
-    """A number for each word over `letters`, in binary order with the first letter highest."""
+    """A value for each binary word over `letters`, in ascending order with the first letter highest."""
 
     title: str
     letters: tuple[str, ...]
     values: tuple[Fraction, ...]
     thresholds: range | None = None
-    """Those of the neuron, if the values are its sums."""
+    """The neuron's possible thresholds if the values are its sums, else None."""
     shares: bool = False
-    """Whether the values are shares of thresholds at which it fires."""
+    """Whether the values are firing probabilities."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -33,7 +33,7 @@ class WordDiagram:
         return iter(self.values)
 
     def __getitem__(self, word: str | int) -> Fraction:
-        """By a word such as `"011"`, or by its number."""
+        """Return the value for a word such as `"011"`, or for the word with that number."""
         if not isinstance(word, str):
             return self.values[word]
         if len(word) != len(self.letters) or word.strip("01"):
@@ -46,15 +46,15 @@ class WordDiagram:
 
     @property
     def words(self) -> list[str]:
-        return words_of(len(self.letters))
+        return all_words(len(self.letters))
 
     @property
     def unreliable(self) -> list[str]:
-        """The words at which the neuron fires with some of the thresholds and not with others."""
+        """Return the words for which the neuron fires at some of its thresholds but not at all."""
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """The share of thresholds at which that word fires; 0 for a neuron that has none."""
+        """Return the firing probability for word `number`, or 0 for a neuron without a threshold."""
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -65,7 +65,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """From time t + `start` on, each neuron's set of Tᵢ-diagrams repeats with this period."""
+    """Says that from time t + `start` on, each neuron's set of Tᵢ-diagrams repeats with this `period`."""
 
     start: int
     period: int
@@ -73,7 +73,7 @@ class DiagramCycle(NamedTuple):
 
 @dataclass(frozen=True)
 class StateCycle:
-    """The run that a word starts at time t. At the limit it has no `start` and no `period`."""
+    """The run that one word starts at time t. `start` and `period` are None if it reached the limit."""
 
     letters: tuple[str, ...]
     word: str
@@ -82,23 +82,23 @@ class StateCycle:
     period: int | None
     neuron: str
     trace: str
-    """The neuron's output from t on, until the net's state is about to repeat."""
+    """The neuron's output as digits, from time t until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """The neuron's output in that many clocks from t on, as far as it is known."""
+        """Return the neuron's output for `clocks` clocks from time t, as far as it is known."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
 
 class Table(NamedTuple):
-    """A row for each word: its letters, then a cell for each of the other columns."""
+    """A table of results with a row for each word: its letters, then a cell for each of `columns`."""
 
     letters: tuple[str, ...]
     columns: tuple[str, ...]
     cells: Sequence[Sequence[Fraction | str]]
-    """Column by column."""
+    """The cells, as one sequence per column."""
     diagrams: Sequence[WordDiagram] = ()
-    """Those that the columns are, if they are."""
+    """The diagram that each column shows, or nothing for a table of state cycles."""
 
     def by_column(self) -> Iterator[tuple[str, Sequence[Fraction | str], WordDiagram | None]]:
         for number, title in enumerate(self.columns):
@@ -115,7 +115,7 @@ def table_of(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> Table:
         return Table(
             letters, tuple(each.title for each in diagrams), [each.values for each in diagrams], diagrams
         )
-    if [each.word for each in cycles] != words_of(len(letters)):
+    if [each.word for each in cycles] != all_words(len(letters)):
         raise ModelError(_("A table of cycles needs the cycles of all words, in their order."))
     clocks = min(max(len(each.trace) + (each.period or 0) + 1 for each in cycles), 32)
     return Table(

@@ -1,4 +1,4 @@
-"""The shape of a Venn diagram of up to four sets. Regions are outlines, since Qt's SVG has no clipping."""
+"""The geometry of Venn diagrams of up to four sets. Regions are polygons, as Qt's SVG cannot clip."""
 
 from functools import cache
 from typing import NamedTuple, TypeAlias
@@ -7,93 +7,93 @@ import numpy as np
 from numpy.typing import NDArray
 
 Points: TypeAlias = NDArray[np.complex128]
-"""Each is x + iy."""
+"""Points in the plane, each stored as x + iy."""
 
 WIDTH, HEIGHT = 400, 290
 MAX_SETS = 4
 _SAMPLES = 720
-_KEPT_EVERY = 6
+_OUTLINE_STRIDE = 6
 
 
-class Curve(NamedTuple):
+class VennEllipse(NamedTuple):
     centre: complex
     radii: tuple[float, float]
     degrees: float
-    name_at: complex
+    label_position: complex
 
     def points(self) -> Points:
         angles = np.linspace(0, 2 * np.pi, _SAMPLES, endpoint=False)
         upright = self.radii[0] * np.cos(angles) + 1j * self.radii[1] * np.sin(angles)
         return np.asarray(self.centre + upright * np.exp(1j * np.radians(self.degrees)))
 
-    def holds(self, points: Points) -> NDArray[np.bool_]:
+    def contains(self, points: Points) -> NDArray[np.bool_]:
         upright = (points - self.centre) * np.exp(-1j * np.radians(self.degrees))
         return np.asarray(np.hypot(upright.real / self.radii[0], upright.imag / self.radii[1]) < 1)
 
 
-class Region(NamedTuple):
+class VennRegion(NamedTuple):
     outline: Points
-    """Empty for the region outside all curves."""
+    """The region's boundary, which is empty for the region outside all ellipses."""
     middle: complex
-    room: float
-    """The distance from the middle to the nearest curve."""
+    clearance: float
+    """The distance from `middle` to the boundary."""
 
 
-CURVES: tuple[tuple[Curve, ...], ...] = (
+ELLIPSES: tuple[tuple[VennEllipse, ...], ...] = (
     (),
-    (Curve(200 + 150j, (100, 100), 0, 200 + 32j),),
-    (Curve(148 + 150j, (100, 100), 0, 110 + 36j), Curve(252 + 150j, (100, 100), 0, 290 + 36j)),
+    (VennEllipse(200 + 150j, (100, 100), 0, 200 + 32j),),
+    (VennEllipse(148 + 150j, (100, 100), 0, 110 + 36j), VennEllipse(252 + 150j, (100, 100), 0, 290 + 36j)),
     (
-        Curve(153 + 104j, (88, 88), 0, 45 + 40j),
-        Curve(247 + 104j, (88, 88), 0, 355 + 40j),
-        Curve(200 + 186j, (88, 88), 0, 315 + 252j),
+        VennEllipse(153 + 104j, (88, 88), 0, 45 + 40j),
+        VennEllipse(247 + 104j, (88, 88), 0, 355 + 40j),
+        VennEllipse(200 + 186j, (88, 88), 0, 315 + 252j),
     ),
     (
-        Curve(144 + 170j, (136, 81), 38, 36 + 56j),
-        Curve(182 + 133j, (136, 81), 38, 108 + 16j),
-        Curve(218 + 133j, (136, 81), -38, 292 + 16j),
-        Curve(256 + 170j, (136, 81), -38, 364 + 56j),
+        VennEllipse(144 + 170j, (136, 81), 38, 36 + 56j),
+        VennEllipse(182 + 133j, (136, 81), 38, 108 + 16j),
+        VennEllipse(218 + 133j, (136, 81), -38, 292 + 16j),
+        VennEllipse(256 + 170j, (136, 81), -38, 364 + 56j),
     ),
 )
-"""By the number of sets."""
+"""The ellipses of each diagram, indexed by its number of sets."""
 
 
 @cache
-def regions(sets: int) -> list[Region]:
-    """One for each word, in binary order with the first set highest."""
-    curves = CURVES[sets]
-    found = [Region(np.empty(0, complex), 34 + 262j if curves else complex(WIDTH / 2, HEIGHT / 2), 30)]
+def regions(sets: int) -> list[VennRegion]:
+    """Return the region of each word, in ascending order with the first set as the highest digit."""
+    curves = ELLIPSES[sets]
+    found = [VennRegion(np.empty(0, complex), 34 + 262j if curves else complex(WIDTH / 2, HEIGHT / 2), 30)]
     grid = (np.arange(0, WIDTH, 2) + 1j * np.arange(0, HEIGHT, 2)[:, None]).ravel()
     words = _words_at(curves, grid)
     for word in range(1, 2**sets):
-        outline, inside = _joined(_arcs(curves, word)), grid[words == word]
-        room = np.abs(inside[:, None] - outline).min(axis=1)
-        found.append(Region(outline, complex(inside[room.argmax()]), float(room.max())))
+        outline, inside = _join_arcs(_arcs(curves, word)), grid[words == word]
+        clearance = np.abs(inside[:, None] - outline).min(axis=1)
+        found.append(VennRegion(outline, complex(inside[clearance.argmax()]), float(clearance.max())))
     return found
 
 
-def _words_at(curves: tuple[Curve, ...], points: Points) -> NDArray[np.int64]:
+def _words_at(curves: tuple[VennEllipse, ...], points: Points) -> NDArray[np.int64]:
     words = np.zeros(len(points), np.int64)
     for curve in curves:
-        words = 2 * words + curve.holds(points)
+        words = 2 * words + curve.contains(points)
     return words
 
 
-def _arcs(curves: tuple[Curve, ...], word: int) -> list[Points]:
-    """The stretches of the curves that border on a word's region."""
+def _arcs(curves: tuple[VennEllipse, ...], word: int) -> list[Points]:
+    """Return the arcs of the ellipses that bound a word's region."""
     arcs = []
     for place, curve in enumerate(reversed(curves)):
         points, own = curve.points(), 1 << place
         borders = (_words_at(curves, points) | own) == (word | own)
-        # Begin outside a stretch, so that none is cut in two.
+        # Start outside any arc, so that none is cut in two.
         order = np.roll(np.arange(_SAMPLES), -int(borders.argmin()))
         for run in np.split(order, np.flatnonzero(np.diff(borders[order])) + 1):
             if borders[run[0]]:
-                arcs.append(points[[*run[:-1:_KEPT_EVERY], run[-1]]])
+                arcs.append(points[[*run[:-1:_OUTLINE_STRIDE], run[-1]]])
     return arcs
 
 
-def _joined(arcs: list[Points]) -> Points:
+def _join_arcs(arcs: list[Points]) -> Points:
     chain = [arcs.pop()]
     while arcs:
         ends = np.array([(arc[0], arc[-1]) for arc in arcs])

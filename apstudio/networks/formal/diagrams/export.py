@@ -1,4 +1,4 @@
-"""Diagrams and cycles of states as CSV and SVG."""
+"""Export diagrams and state cycles as CSV and SVG."""
 
 import csv
 import io
@@ -9,15 +9,18 @@ from typing import TypeAlias
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.formal.diagrams.pictures import fits_venn, table_svg, venn_svg
-from apstudio.networks.formal.diagrams.results import StateCycle, Table, WordDiagram, table_of, words_of
+from apstudio.networks.formal.diagrams.results import StateCycle, Table, WordDiagram, all_words, table_of
 
 Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 
 
 def to_csv(results: Results) -> str:
-    """A row for each word. A spreadsheet reads 1/2 as a date, so a fraction has columns for its two parts."""
-    table = _table(results)
-    words = words_of(len(table.letters))
+    """Return diagrams or state cycles as CSV text, with a row for each input word.
+
+    Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date.
+    """
+    table = _as_table(results)
+    words = all_words(len(table.letters))
     columns: list[Sequence[object]] = [
         [letter, *(word[place] for word in words)] for place, letter in enumerate(table.letters)
     ]
@@ -39,13 +42,20 @@ def to_csv(results: Results) -> str:
 
 
 def to_svg(results: Results, venn: bool | None = None) -> str:
-    """Venn diagrams where there are at most four inputs, and otherwise a table, unless `venn` chooses."""
-    table = _table(results)
+    """Return diagrams or state cycles as SVG text.
+
+    `venn` chooses Venn diagrams or a table. By default, diagrams of up to four inputs are Venn diagrams.
+    """
+    table = _as_table(results)
     return venn_svg(table.diagrams) if (fits_venn(table) if venn is None else venn) else table_svg(table)
 
 
 def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
-    """Write a `.csv` or an `.svg` file."""
+    """Write `to_csv` or `to_svg` of the results to `path`, according to its suffix.
+
+    Raises:
+        FileError: If the suffix is neither `.csv` nor `.svg`, or the file cannot be written.
+    """
     match Path(path).suffix.lower():
         case ".csv":
             data = to_csv(results).encode("utf-8-sig")
@@ -58,5 +68,5 @@ def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
     write_file(path, data)
 
 
-def _table(results: Results) -> Table:
+def _as_table(results: Results) -> Table:
     return table_of([results] if isinstance(results, WordDiagram) else results)

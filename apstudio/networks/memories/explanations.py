@@ -1,4 +1,4 @@
-"""The sentences and causes of a memory's answer to “why?”."""
+"""Build the explanation of why a neuron of a Hopfield net or BAM has its value."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,19 +16,19 @@ from apstudio.runtime.explanation import Account, Cause
 
 _MAX_PATTERNS = 3
 _MAX_NEURONS = 5
-_DRIVEN = {
+_INPUT_TEXTS = {
     1: N_("What came from outside turned the neuron on."),
     -1: N_("What came from outside turned the neuron off."),
     0: N_("What came from outside adds up to 0 here, so the neuron is unknown."),
 }
-_SUMMED = {
+_SUM_TEXTS = {
     1: ("positive_sum", N_("Its weighted sum was {sum:.4g}, above 0, so the neuron is on.")),
     -1: ("negative_sum", N_("Its weighted sum was {sum:.4g}, below 0, so the neuron is off.")),
     0: ("zero_sum", N_("Its weighted sum was 0, so the neuron stayed as it was.")),
 }
 
 
-def driven(
+def explain_input(
     project: Project,
     place: int,
     sign: int,
@@ -36,7 +36,7 @@ def driven(
     arrivals: Sequence[Input],
     clock: int,
 ) -> Account:
-    """For the neuron at that place of a layer which cues or links have set."""
+    """Explain the neuron at index `place` of a layer that cues or links set in this clock."""
     causes = []
     for action, values in cues:
         given, noise, erase, _side = action.details
@@ -52,27 +52,28 @@ def driven(
             origin += project.settings_of(project.node(link.source))["neurons"]
         text = _("The link {link} gave {value:g}.").format(link=link, value=values[place])
         causes.append(Cause(text, link.source, origin, clock - 1))
-    return Account("cued", _(_DRIVEN[sign]), tuple(causes))
+    return Account("cued", _(_INPUT_TEXTS[sign]), tuple(causes))
 
 
-def kept(reason: str, text: str, node: str, neuron: int, clock: int) -> Account:
+def explain_unchanged(reason: str, text: str, node: str, neuron: int, clock: int) -> Account:
     return Account(reason, text, (Cause(_("The same neuron one clock earlier."), node, neuron, clock - 1),))
 
 
-def summed(total: float, causes: Sequence[Cause]) -> Account:
-    reason, text = _SUMMED[int(np.sign(total))]
+def explain_sum(total: float, causes: Sequence[Cause]) -> Account:
+    reason, text = _SUM_TEXTS[int(np.sign(total))]
     return Account(reason, _(text).format(sum=total), tuple(causes), total, 0)
 
 
-def pattern_causes(names: Sequence[str], pulls: NDArray[Any]) -> list[Cause]:
+def pattern_causes(names: Sequence[str], contributions: NDArray[Any]) -> list[Cause]:
     text = _("The pattern “{name}” added {value:+.4g}.")
     return [
-        Cause(text.format(name=names[each], value=pulls[each])) for each in _largest(pulls, _MAX_PATTERNS)
+        Cause(text.format(name=names[each], value=contributions[each]))
+        for each in _largest(contributions, _MAX_PATTERNS)
     ]
 
 
 def neuron_causes(node: str, weights: NDArray[Any], values: NDArray[Any], clocks: Any) -> list[Cause]:
-    """The neurons that added most. `clocks` says when all of them, or each, took the value that counted."""
+    """Return causes for the largest terms of the sum. `clocks` is when each neuron took its value."""
     text = _("Neuron {number} was {value:.4g}, with the weight {weight:.4g}.")
     clocks = np.broadcast_to(clocks, len(values))
     return [
