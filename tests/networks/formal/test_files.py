@@ -80,7 +80,7 @@ def test_svg_is_a_venn_diagram_up_to_four_inputs_and_then_a_table(three):
 @pytest.mark.parametrize("sets", [1, 2, 3, 4])
 def test_each_word_is_written_inside_just_its_own_curves(sets):
     for number, region in enumerate(venn.regions(sets)):
-        word = "".join(str(int(curve.holds(region.middle))) for curve in venn.ELLIPSES[sets])
+        word = "".join(str(int(curve.contains(region.middle))) for curve in venn.ELLIPSES[sets])
         assert (int(word, 2), region.room > 8) == (number, True)
 
 
