@@ -12,7 +12,7 @@ import apstudio
 from apstudio.cli import console
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, suggestion
-from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
@@ -21,6 +21,7 @@ from apstudio.networks.maps.merging import disagreements
 from apstudio.networks.maps.structure import feedback_loops, metrics
 from apstudio.networks.maps.what_if import compare
 from apstudio.networks.maps.wording import (
+    format_levels,
     loop_text,
     loops_text,
     metrics_text,
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
 app = typer.Typer(rich_markup_mode=None, help=_("Show, merge and run cognitive maps."))
 
 _LOOPS_PRINTED = 10
-MAP_OPTIONS = [name for name in asdict(GUESS) if name != "gather"]
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."))]
 Transpose = Annotated[bool, typer.Option("--transpose", help=_("Take a matrix's columns as the causes."))]
@@ -78,7 +78,7 @@ def show(
 
 
 @app.command(help=_("Merge all the maps in the files into one."))
-@with_read_options([name for name in MAP_OPTIONS if name != "weight"])
+@with_read_options(MAP_OPTIONS)
 def merge(
     files: Files,
     out: Annotated[
@@ -196,7 +196,9 @@ def infer(
         _("clamped") if name in held else span_text(least, greatest, signed=True)
         for name, least, greatest in zip(chart.concepts, effect.least, effect.greatest, strict=True)
     ]
-    columns = (chart.concepts, effect.run.level_texts(), baseline.level_texts(), changes)[: 4 if held else 2]
+    columns = (chart.concepts, format_levels(effect.run.ending), format_levels(baseline.ending), changes)[
+        : 4 if held else 2
+    ]
     _say_table(
         (_("Concept"), _("Level"), _("Baseline"), _("Change"))[: len(columns)], zip(*columns, strict=True)
     )

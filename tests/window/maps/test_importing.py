@@ -4,6 +4,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
+    QComboBox,
     QDoubleSpinBox,
     QLabel,
     QListWidget,
@@ -54,6 +55,18 @@ def test_the_preview_follows_the_switch_and_the_scale(user, drop):
     assert user.find(QLabel, "sentence").text() == "Crops raises Rain (+0.9)."
     (chart,) = accept(user)
     assert (chart.name, list(chart.named_links())) == ("farm", [("Crops", "Rain", 0.9)])
+
+
+def test_a_doubt_is_settled_at_its_control(user, drop):
+    drop({"farm.csv": "from,to,weight,edge_value\nRain,Crops,1,-0.5\nCrops,Price,1,1\n"})
+    assert "“weight”, “edge_value”" in user.find(QLabel, "map_import", "doubt").text()
+    assert not user.find(QPushButton, "import").isEnabled()
+    for option, column in (("weight", "edge_value"), ("source", "to")):
+        box = user.find(QComboBox, "map_import", option)
+        box.activated.emit(box.findText(column))
+        user.wait()
+    assert user.find(QComboBox, "map_import", "target").currentText() == "from"
+    assert accept(user)[0].weight("Crops", "Rain") == -0.5
 
 
 def test_several_maps_are_one_undo_step(user, drop):

@@ -3,14 +3,14 @@
 import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from apstudio.errors import ModelError, suggestion
 from apstudio.formats.cells import grid
 from apstudio.formats.cells.formulas import unguarded
-from apstudio.formats.cells.options import ReadOptions
+from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import AnyPath, file_error, read_bytes
 from apstudio.i18n import _
@@ -22,8 +22,6 @@ from apstudio.networks.maps.files.weights import checked_scale
 from apstudio.networks.maps.names import distinct_names
 
 Scale = Mapping[str, float]
-
-MAP_OPTIONS = [each.name for each in fields(ReadOptions) if each.name != "gather"]
 
 
 _NEXT_BRACKET = re.compile(r"(?<=[\d.][])}]), ?(?=[\[({])")

@@ -1,11 +1,11 @@
 """The preview of maps before they join the project."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,8 +22,10 @@ from PySide6.QtWidgets import (
 
 from apstudio.app.import_preview import Preview, compact
 from apstudio.app.import_source import Source
+from apstudio.app.read_options_form import Choices, ReadOptionsForm
 from apstudio.app.session import Session
 from apstudio.app.style import named, plain_label
+from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import pair_numbers
@@ -35,6 +37,7 @@ from apstudio.panels.maps.matrix_model import MatrixModel
 from apstudio.panels.tables.importing import TableImport
 
 _MAX_ERRORS = 4
+_MAX_COLUMNS = 200
 
 
 class ScaleRow(QWidget):
@@ -74,10 +77,11 @@ class MapDialog(Preview):
         title = _("Import maps: {source}").format(source=sources[0].title if len(sources) == 1 else several)
         super().__init__(session, title, "map_import")
         self.maps: list[CognitiveMap] = []
-        """What accepting it adds: a node for each."""
+        """The maps that accepting the dialog adds, a node for each."""
         self._sources = sources
         self._batch = batch
-        self._turned: list[CognitiveMap] = []
+        self._options = ReadOptionsForm(MAP_OPTIONS)
+        self._shown_maps: list[CognitiveMap] = []
         self._model = MatrixModel(self)
         self._list = named(QListWidget(), "maps")
         self._view = named(compact(QTableView(), self._model), "weights")
@@ -93,29 +97,24 @@ class MapDialog(Preview):
         self._method = method_chooser()
         self._method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._lay_out()
-        for position, chart in enumerate(batch.maps):
-            self._list.insertItem(position, item := QListWidgetItem(chart.name))
-            item.setCheckState(Qt.CheckState.Checked)
-        self._list.setCurrentRow(0)
+        self._show_batch(batch)
         self._list.currentRowChanged.connect(self._show_current)
         for signal in (
             self._list.itemChanged,
             self._transpose.toggled,
             self._merge.toggled,
             self._method.activated,
+            self._scale.changed,
+            self._options.changed,
         ):
-            signal.connect(self._follow_choices)
-        self._scale.changed.connect(self._follow_choices)
-        self._scale.show_terms(batch.terms)
-        self._notes.setPlainText("\n".join(batch.notes))
-        self._follow_choices()
+            signal.connect(self._update_preview)
+        self._update_preview()
 
     def _lay_out(self) -> None:
         self._view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self._view.verticalHeader().setMaximumWidth(190)
         self._list.setFixedWidth(160)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._notes.setFixedHeight(min(len(self._batch.notes) + 1, 5) * self.fontMetrics().lineSpacing() + 12)
         as_table = self.buttons.addButton(_("Import as a table…"), QDialogButtonBox.ButtonRole.ActionRole)
         as_table.setAutoDefault(False)
         named(as_table, "as_table").clicked.connect(self._offer_as_tables)
@@ -131,54 +130,88 @@ class MapDialog(Preview):
         bottom.addWidget(self._method)
         bottom.addWidget(self.buttons, 1)
         column = QVBoxLayout(self)
+        column.addWidget(self._options)
         column.addWidget(self.refusal)
         column.addLayout(body, 1)
         for widget in (self._scale, self._notes_title, self._notes):
             column.addWidget(widget)
         column.addLayout(bottom)
-        count = len(self._batch.maps)
         as_table.setVisible(all(source.may_be_table for source in self._sources))
-        for for_several in (self._list, self._merge, self._method):
-            for_several.setVisible(count > 1)
-        for for_any in (self._sentence, self._transpose, self._view, self._size, self.accept_button):
-            for_any.setVisible(count > 0)
-        for for_notes in (self._notes_title, self._notes):
-            for_notes.setVisible(bool(self._batch.notes))
-        self.resize(*((900, 600) if count else (560, 120)))
+        self.resize(*((900, 640) if self._batch.maps or self._batch.findings.choices else (560, 120)))
 
-    def _follow_choices(self) -> None:
-        last, sources, scale = self._batch, self._sources, dict(self._scale.edited)
+    def _show_batch(self, batch: Batch) -> None:
+        """Show the guesses, the names of the maps and the notes of a new reading."""
+        self._batch, count = batch, len(batch.maps)
+        self._options.show_options(_used_options(batch), _option_choices(batch), batch.doubt)
+        unticked = self._unticked()
+        with QSignalBlocker(self._list):
+            row = max(0, min(self._list.currentRow(), count - 1))
+            self._list.clear()
+            for each in batch.maps:
+                self._list.addItem(item := QListWidgetItem(each.name))
+                ticked = count == 1 or each.name not in unticked
+                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+            self._list.setCurrentRow(row)
+        self._scale.show_terms(batch.terms)
+        self._notes.setPlainText("\n".join(batch.notes))
+        self._notes.setFixedHeight(min(len(batch.notes) + 1, 5) * self.fontMetrics().lineSpacing() + 12)
+        for widget in (self._list, self._merge, self._method):
+            widget.setVisible(count > 1)
+        for widget in (self._sentence, self._transpose, self._size):
+            widget.setVisible(count > 0)
+        for widget in (self._view, self.accept_button):
+            widget.setVisible(bool(count or batch.findings.choices))
+        for widget in (self._notes_title, self._notes):
+            widget.setVisible(bool(batch.notes))
+
+    def _unticked(self) -> set[str]:
         items = map(self._list.item, range(self._list.count()))
-        ticked = [item.checkState() == Qt.CheckState.Checked for item in items]
+        return {item.text() for item in items if item.checkState() == Qt.CheckState.Unchecked}
+
+    def _update_preview(self) -> None:
+        last, sources, scale = self._batch, self._sources, dict(self._scale.edited)
+        options, unticked = self._options.options, self._unticked()
         transpose = self._transpose.isChecked()
         method = self._method.currentData() if self._merge.isChecked() else None
         self._method.setEnabled(bool(method))
 
         def arranged() -> tuple[Batch, list[CognitiveMap], list[CognitiveMap]]:
-            batch = last if last.scale == scale else read_batch(sources, scale)
+            batch = (
+                last
+                if (last.scale, last.options) == (scale, options)
+                else read_batch(sources, scale, options)
+            )
             turned = [chart.transposed() for chart in batch.maps] if transpose else batch.maps
-            chosen = list(compress(turned, ticked))
-            return batch, turned, [merge_maps(chosen, method)] if method and chosen else chosen
+            chosen = [each for each in turned if len(turned) == 1 or each.name not in unticked]
+            return (
+                batch,
+                turned,
+                [merge_maps(chosen, method)] if method and chosen and len(turned) > 1 else chosen,
+            )
 
         self.compute(arranged, lambda outcome: self._show_maps(*outcome))
 
     def _show_maps(self, batch: Batch, turned: list[CognitiveMap], chosen: list[CognitiveMap]) -> None:
-        self._batch, self._turned, self.maps = batch, turned, chosen
+        if batch is not self._batch:
+            self._show_batch(batch)
+        self._shown_maps, self.maps = turned, chosen
         errors = batch.errors
         self.fail("\n".join(errors[:_MAX_ERRORS] + ["…"] * (len(errors) > _MAX_ERRORS)))
         caption = ngettext("Import {count} map", "Import {count} maps", len(chosen))
-        self.accept_button.setText(caption.format(count=len(chosen)))
+        self.accept_button.setText(caption.format(count=len(chosen)) if chosen else _("Import"))
         self.accept_button.setEnabled(bool(chosen))
         self._show_current()
 
     def _show_current(self) -> None:
-        merged = self._merge.isChecked() and bool(self.maps)
-        if shown := self.maps if merged else self._turned[max(self._list.currentRow(), 0) :]:
+        merged = self._merge.isChecked() and bool(self.maps) and len(self._shown_maps) > 1
+        if shown := self.maps if merged else self._shown_maps[max(self._list.currentRow(), 0) :]:
             self._model.show(shown[0])
             self._view.viewport().update()
             self._fit_columns(shown[0].concepts)
             self._sentence.setText(_sample_sentence(shown[0]))
             self._size.setText(_summary(shown[0], merged=bool(merged)))
+        else:
+            self._model.show(CognitiveMap())
 
     def _fit_columns(self, names: list[str]) -> None:
         header = self._view.horizontalHeader()
@@ -190,6 +223,33 @@ class MapDialog(Preview):
         self.session.feature(TableImport).offer(self._sources)
 
 
+def _used_options(batch: Batch) -> ReadOptions:
+    """Return the reader's guesses. Cells that gave no map still get the controls that could help."""
+    findings = batch.findings
+    defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
+    return replace(defaults if "layout" in findings.choices else findings.options, **findings.used)
+
+
+def _option_choices(batch: Batch) -> dict[str, Choices]:
+    found = batch.findings.choices
+    choices: dict[str, list[tuple[str, object]]] = {
+        option: [
+            (_("Column {number}").format(number=name) if name.isdecimal() else name, name)
+            for name in found.get(option, [])[:_MAX_COLUMNS]
+        ]
+        for option in ("names", "source", "target", "weight", "sign")
+    }
+    for option in ("names", "weight", "sign"):
+        choices[option].insert(0, (_("None"), False))
+    sheets = [(name, name) for name in found.get("sheet", [])]
+    return {
+        **choices,
+        "sheet": [(_("All sheets"), ""), *sheets] if len(sheets) > 1 else [("", "")],
+        "layout": [(_("Matrix"), "matrix"), (_("List of links"), "links"), (_("Survey"), "survey")],
+        "missing": [("NA", ()), *((f"NA, {mark}", (mark,)) for mark in ("-", "?", "x", "NaN", "#N/A"))],
+    }
+
+
 def _summary(chart: CognitiveMap, merged: bool) -> str:
     scenarios = _("Scenarios: {count:,}.").format(count=len(chart.scenarios)) if chart.scenarios else ""
     parts = _("Merged.") if merged else "", size_text(chart), scenarios, _("Rows are causes.")
@@ -197,7 +257,7 @@ def _summary(chart: CognitiveMap, merged: bool) -> str:
 
 
 def _sample_sentence(chart: CognitiveMap) -> str:
-    """Of a strong link that has no twin running back, so that turning the map round changes what it says."""
+    """Describe a strong one-way link, so that transposing the map changes the sentence."""
     links = chart.links
     if not len(links):
         return _("The map has no links.")

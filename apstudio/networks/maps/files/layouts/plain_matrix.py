@@ -121,13 +121,17 @@ def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
     gaps = [index for index in range(1, len(used)) if used[index] > used[index - 1] + 1]
     for start, end in pairwise((0, *gaps, len(used))) if gaps else ():
         run = slice(used[start], used[end - 1] + 1)
-        rows = {number: row[run] for number, row in zip(body.numbers, body.rows, strict=True) if any(row[run])}
+        rows = {
+            number: row[run] for number, row in zip(body.numbers, body.rows, strict=True) if any(row[run])
+        }
         if len(rows) == end - start > len(used) / 2 and all(map(all, rows.values())):
             strays = (str(at + 1) for at in used[:start] + used[end:])
             findings.note(_("Columns beside the matrix were left out: {names}."), strays)
             return Cells(body.place, list(rows.values()), list(rows))
     if gaps:
-        message = _("An empty column divides the numbers, so some may be stray. Remove them, or label the matrix.")
+        message = _(
+            "An empty column divides the numbers, so some may be stray. Remove them, or label the matrix."
+        )
         raise NotAMapError(body.place, message)
     return body
 

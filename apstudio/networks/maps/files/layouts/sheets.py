@@ -28,8 +28,8 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
     options, wanted = findings.options, findings.wanted
     findings.choices |= {"sheet": [sheet.name for sheet in sheets if sheet.name], "layout": list(LAYOUTS)}
     shown = [sheet for sheet in sheets if not sheet.hidden] or sheets
-    chosen = shown if options.sheet is None else [find_sheet(sheets, options.sheet)]
-    if options.sheet is None and len(shown) < len(sheets):
+    chosen = [find_sheet(sheets, options.sheet)] if options.sheet else shown
+    if not options.sheet and len(shown) < len(sheets):
         findings.note(
             _("Hidden sheets were left out: {names}."), (each.name for each in sheets if each.hidden)
         )
