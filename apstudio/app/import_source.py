@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from apstudio.app.dialogs import choose_files
 from apstudio.app.session import Session
-from apstudio.formats.cells.grid import Sheet, parse_sheet, read_sheets
+from apstudio.formats.cells.grid import MAX_BYTES, Sheet, detect_encoding, parse_sheet, read_sheets
 from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.workbook import is_workbook
+from apstudio.formats.files import read_bytes
 from apstudio.i18n import _
 
 GRID_FILES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods"
@@ -37,6 +39,11 @@ class Source:
 
     def sheets(self, options: ReadOptions = GUESS) -> list[Sheet]:
         return read_sheets(self.path, options) if self.path else [parse_sheet(self.text, self.title, options)]
+
+    def guess_encoding(self) -> str | None:
+        """Return the encoding of a text file, or None for a workbook or pasted cells."""
+        data = read_bytes(self.path, MAX_BYTES) if self.path else b""
+        return detect_encoding(data) if data and not is_workbook(data) else None
 
     def shortened(self, message: str) -> str:
         """Return the message with the file's name in place of its full path."""

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import checking, console, exporting, maps, running, sweeping, windows
+from apstudio.cli import checking, console, exporting, maps, running, sweeping, tables, windows
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "sweep": (sweeping.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
     "test": (checking.test, _("Run the test_* procedures of projects, each on a new run.")),
     "check": (checking.check, _("List the errors and warnings of projects, and run nothing.")),
+    "table": (tables.show_table, _("Show how a table is read, as CSV or JSON.")),
     "screenshot": (windows.screenshot, _("Save a picture of the window. It needs no display.")),
     "export": (exporting.export, _("Save the diagram as SVG, PDF or PNG.")),
 }

@@ -3,18 +3,20 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from apstudio.cli.read_options import flags_in_errors
 from apstudio.errors import Error, ProgramError, suggestion
-from apstudio.formats.cells.table_file import read_table
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.table_file import read_table_file
 from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
 from apstudio.program.compiler import parse_arguments
 
-_WORDS = {"true": True, "false": False}
+_BOOLEANS = {"true": True, "false": False}
 
 
 def named_texts(option: str, given: Iterable[str]) -> dict[str, str]:
-    """The NAME=VALUE words of an option that may be repeated."""
+    """Parse the NAME=VALUE arguments of an option that may be repeated."""
     texts = {}
     for word in given:
         name, sign, text = word.partition("=")
@@ -28,7 +30,7 @@ def named_texts(option: str, given: Iterable[str]) -> dict[str, str]:
 def sort_values(
     texts: Mapping[str, str], parameters: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The project's settings and the procedure's arguments. A name that could be both is an argument."""
+    """Split values into settings and arguments. A name that could be either is an argument."""
     options = {option.name: option for option in SETTINGS}
     settings, arguments = {}, {}
     for name, text in texts.items():
@@ -46,9 +48,9 @@ def sort_values(
 
 
 def _value(name: str, text: str) -> Any:
-    """A literal of the program's language; else the text itself, since shells strip its quotes."""
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
+    """Parse a literal of the control language. Other text is a string, since shells strip quotes."""
+    if text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
     try:
         values, named = parse_arguments(text)
     except ProgramError:
@@ -62,8 +64,12 @@ def _value(name: str, text: str) -> Any:
     return values[0] if len(values) == 1 and not named else text
 
 
-def import_tables(project: Project, files: Mapping[str, str], values: Collection[object]) -> None:
-    """Any of the `values` given to the procedure may be the name of a table."""
+def import_tables(
+    project: Project, files: Mapping[str, str], values: Collection[object], options: ReadOptions
+) -> None:
+    """Replace the project's tables with files. Any of the procedure's `values` may name a table."""
+    if options != GUESS and not files:
+        raise Error(_("Options for reading a table need --table NAME=FILE."))
     for name, file in files.items():
         # Under a misspelt name the run would quietly use the project's own table.
         in_program = any(f"{quote}{name}{quote}" in project.program for quote in "\"'")
@@ -72,4 +78,5 @@ def import_tables(project: Project, files: Mapping[str, str], values: Collection
             if project.tables:
                 message += " " + _("Its tables: {names}.").format(names=", ".join(project.tables))
             raise Error(message)
-        project.set_table(name, read_table(file))
+        with flags_in_errors():
+            project.set_table(name, read_table_file(file, options).table)

@@ -65,6 +65,8 @@ def format_option(name: str, value: object) -> str:
         return "--gather" if value else "--no-gather"
     if name == "separator":
         value = next((word for word, mark in SEPARATOR_NAMES.items() if mark == value), value)
+    if name == "names" and value == "":
+        value = 1  # Only the first column can lack a header.
     text = (",".join(value) if isinstance(value, tuple) else str(value or "")) or _NONE
     flag = _FLAGS.get(name, f"--{name}")
     return f"{flag} {text}" if text.replace("-", "").isalnum() else f'{flag} "{text}"'

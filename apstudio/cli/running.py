@@ -12,7 +12,9 @@ import typer
 import apstudio
 from apstudio.cli import console, overrides
 from apstudio.cli.checking import refuse_errors
+from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
+from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.results import plain
 from apstudio.formats.projects import storage
 from apstudio.i18n import _
@@ -23,6 +25,7 @@ from apstudio.simulation.files import save_without_warning
 from apstudio.simulation.simulation import Simulation
 
 
+@with_read_options(TABLE_OPTIONS)
 def run(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
     procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
@@ -39,7 +42,7 @@ def run(
     tables: Annotated[
         list[str] | None,
         typer.Option(
-            "--table", metavar="NAME=FILE", help=_("Take this table from a CSV, TSV or workbook file.")
+            "--table", metavar="NAME=FILE", help=_("Take this table from a text, ARFF or workbook file.")
         ),
     ] = None,
     trace: Annotated[
@@ -49,11 +52,12 @@ def run(
     as_json: Annotated[
         bool, typer.Option("--json", help=_("Print one object with the result, the clocks and the output."))
     ] = False,
+    read_options: ReadOptions = GUESS,
 ) -> None:
     report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
     try:
         project = apstudio.load(file)
-        arguments = _prepare(file, project, procedure, values or [], seed, tables or [])
+        arguments = _prepare(file, project, procedure, values or [], seed, tables or [], read_options)
         on_print = report["output"].append if as_json else console.say
         sim = _new_run(file, project, on_print, _saved_state(file) if resume else None)
         start = sim.clock
@@ -101,7 +105,13 @@ def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path
 
 
 def _prepare(
-    file: Path, project: Project, procedure: str, values: list[str], seed: int | None, tables: list[str]
+    file: Path,
+    project: Project,
+    procedure: str,
+    values: list[str],
+    seed: int | None,
+    tables: list[str],
+    read_options: ReadOptions,
 ) -> dict[str, Any]:
     """Apply the command's options to the project, validate it, and return the procedure's arguments."""
     called = find_procedure(project, procedure)
@@ -111,7 +121,9 @@ def _prepare(
             message = _("“{procedure}” needs a value for “{name}”. Add --set {name}=VALUE.")
             raise Error(message.format(procedure=procedure, name=name))
     project.configure(**(settings if seed is None else settings | {"seed": seed}))
-    overrides.import_tables(project, overrides.named_texts("--table", tables), arguments.values())
+    overrides.import_tables(
+        project, overrides.named_texts("--table", tables), arguments.values(), read_options
+    )
     refuse_errors(file, project)
     return arguments
 

@@ -9,7 +9,9 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
+from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.i18n import _
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ _INTERRUPTED = 130  # This is the status that a shell reports for a program ende
 _MAX_FAILURES_TOLD = 5
 
 
+@with_read_options(TABLE_OPTIONS)
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
     procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
@@ -37,7 +40,7 @@ def sweep(
     tables: Annotated[
         list[str] | None,
         typer.Option(
-            "--table", metavar="NAME=FILE", help=_("Take this table from a CSV, TSV or workbook file.")
+            "--table", metavar="NAME=FILE", help=_("Take this table from a text, ARFF or workbook file.")
         ),
     ] = None,
     out: Annotated[
@@ -53,11 +56,12 @@ def sweep(
         str | None,
         typer.Option("--scheduler", metavar="ADDRESS", help=_("Run on this dask.distributed scheduler.")),
     ] = None,
+    read_options: ReadOptions = GUESS,
 ) -> None:
     from apstudio.analysis.sweep.run import Sweep
 
     try:
-        made = Sweep(_plan(file, procedure, values or [], seeds, tables or []), out)
+        made = Sweep(_plan(file, procedure, values or [], seeds, tables or [], read_options), out)
         try:
             made.run(scheduler, workers)
         except KeyboardInterrupt:
@@ -71,7 +75,9 @@ def sweep(
         raise SystemExit(console.FAILED)
 
 
-def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: list[str]) -> "Plan":
+def _plan(
+    file: Path, procedure: str, values: list[str], seeds: int, tables: list[str], read_options: ReadOptions
+) -> "Plan":
     from apstudio.analysis.sweep.grid import read_values
     from apstudio.analysis.sweep.plan import make_plan
     from apstudio.cli import overrides
@@ -84,7 +90,7 @@ def _plan(file: Path, procedure: str, values: list[str], seeds: int, tables: lis
         for name, text in overrides.named_texts("--set", [word]).items():
             grid.setdefault(name, []).extend(read_values(name, text, partial(_value, name, parameters)))
     every_value = [value for each in grid.values() for value in each]
-    overrides.import_tables(project, overrides.named_texts("--table", tables), every_value)
+    overrides.import_tables(project, overrides.named_texts("--table", tables), every_value, read_options)
     return make_plan(project, procedure, grid, seeds)
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from apstudio.errors import FileError
 from apstudio.formats.cells import grid
-from apstudio.formats.cells.table_file import read_table, table_in
+from apstudio.formats.cells.table_file import parse_table, read_table
 from apstudio.model.tables import Table
 
 CLEAN = "зверь,шерсть,лапы,дом\nкошка,да,4,двор\nёж,нет,4,\nщука,нет,0,тихая река\n"
@@ -16,10 +16,10 @@ TABLE = Table(
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
-        path = tmp_path / "table.csv"
+    def read(content, name="table.csv", **options):
+        path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path)
+        return read_table(path, **options)
 
     return read
 
@@ -107,10 +107,10 @@ def test_limits(read, monkeypatch):
 @given(st.text('ab1,;\t" \n\r', max_size=30))
 def test_any_text_gives_a_rectangle_or_a_file_error(text):
     try:
-        table = table_in(grid.parse_grid(text, "pasted"), "pasted")
+        table = parse_table(grid.parse_sheet(text, "pasted")).table
     except FileError:
         return
-    assert all(len(row) == len(table.columns) and any(row) for row in table.rows)
+    assert all(len(row) == len(table.columns) for row in table.rows)
 
 
 def test_the_zoo(public_data):

@@ -6,6 +6,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def guarded(name: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 

@@ -26,7 +26,8 @@ MAX_CELLS = 5_000_000
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)
-_NON_ASCII = re.compile(rb"[\x80-\xff]")
+_NON_ASCII_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*")
+_SAMPLE_WORDS = 20_000
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
 # This matches Markdown's code fences and the rule under a table's header.
@@ -45,6 +46,8 @@ class Sheet:
     """The options that were given, with the sheet, encoding and separator that were used."""
     kinds: tuple[str, ...] = ()
     """The column types that an ARFF file declares: numeric, nominal, string or date."""
+    quoted: bool = False
+    """Whether the text starts with a quote, as the files that R writes do."""
 
     @property
     def place(self) -> str:
@@ -86,11 +89,12 @@ def detect_encoding(data: bytes) -> str:
 
     if declared := _XML_ENCODING.match(data):
         return declared[1].decode().lower()
-    # chardet judges by the start of what it is given, so it starts at the first line that is not ASCII.
-    first = _NON_ASCII.search(data)
-    start = data.rfind(b"\n", 0, first.start()) + 1 if first and b"\0" not in data else 0
-    found = chardet.detect(data[start:], include_encodings=("ascii", *_ENCODINGS))["encoding"]
-    return "utf-8" if found in (None, "ascii") else codecs.lookup(str(found)).name.removesuffix("-sig")
+    # ASCII words are left out, since thousands of them would drown the few that show the encoding.
+    text = b"" if data.isascii() else data
+    words = (match[0] for match in islice(_NON_ASCII_WORD.finditer(text), _SAMPLE_WORDS))
+    sample = data if b"\0" in data else b" ".join(words)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
 
 
 def decoded_text(data: bytes, source_name: str, encoding: str | None = None) -> str:
@@ -123,7 +127,9 @@ def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide:
     if len(separator) != 1 or separator in '"\r\n\0':
         raise file_error(source_name, _("The separator must be one character other than a quote."))
     grid = _collect_rows(_parse_rows(chain(sample, lines), separator, source_name), source_name)
-    return Sheet(source_name, grid, options=replace(options, separator=separator))
+    return Sheet(
+        source_name, grid, options=replace(options, separator=separator), quoted=text.startswith('"')
+    )
 
 
 def parse_grid(text: str, source_name: str, wide: bool = False, separator: str | None = None) -> Grid:

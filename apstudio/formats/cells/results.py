@@ -6,7 +6,7 @@ from typing import Any
 
 
 def plain(value: Any) -> Any:
-    """A program's value in the types that JSON has, the same in every process."""
+    """Convert a program's value to JSON types, with the same result in every process."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
         return {name_of(key): plain(item) for key, item in value.items()}

@@ -1,85 +1,274 @@
-"""The table in a grid of cells: where its header is, and which rows and columns hold something."""
+"""Reading a table from a sheet: its header, its column of names and its missing values."""
 
+import re
 from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from statistics import median_high
+from typing import Any, Literal
 
-from apstudio.errors import suggestion
-from apstudio.formats.cells.grid import Grid, Sheet, check_cells, read_sheets, row_place
+from apstudio.formats.cells.gathering import gather_rows
+from apstudio.formats.cells.grid import Grid, Sheet, check_cells, find_sheet, read_sheets, row_place
+from apstudio.formats.cells.headers import (
+    NAME_HEADERS,
+    Rows,
+    cell_at,
+    find_header,
+    is_number,
+    is_units_row,
+    parse_orange_header,
+    used_columns,
+)
+from apstudio.formats.cells.options import (
+    MISSING_MARKS,
+    TABLE_OPTIONS,
+    ReadOptions,
+    ambiguity_error,
+    find_column,
+)
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
+from apstudio.model.cell_values import is_yes_or_no
 from apstudio.model.tables import Table
 
+_TICKS = frozenset("xXхХ✓+")
+_CODE = re.compile(r"[A-Z]{2}")
+_OTHER_FORMATS = {
+    "JSON": re.compile(r'\[? ?\{ ?"|[\[{]$'),
+    "XML": re.compile(r"<\?xml|<!doctype|<html", re.I),
+}
 
-def read_table(path: AnyPath, sheet: str | None = None) -> Table:
-    """From text or a workbook. Without `sheet`, from the first one that looks like a table."""
-    sheets = read_sheets(Path(path))
-    chosen = main_sheet(sheets) if sheet is None else _sheet_named(sheets, sheet)
-    return table_in(chosen.grid, chosen.place)
+
+@dataclass(frozen=True)
+class TableReading:
+    """A table, with how it was read."""
+
+    table: Table
+    options: ReadOptions
+    headers: tuple[str, ...]
+    """The headers in the file's order, any of which can be the column of names."""
+    kinds: dict[str, str]
+    """The type that an ARFF file declares for each column."""
+    notes: tuple[str, ...]
+    """Sentences that say what was left out."""
 
 
-def main_sheet(sheets: list[Sheet]) -> Sheet:
-    """The first that is shown and has several rows of several cells, which a cover page has not."""
+def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table:
+    """Read a table from delimited text, ARFF or a workbook.
+
+    The options are `sheet`, `encoding`, `separator`, `header`, `missing`, `names` and `gather`. Those left
+    out are guessed. If two readings are likely, a `FileError` names the option that settles it.
+    """
+    return read_table_file(path, ReadOptions.from_keywords({"sheet": sheet, **options}, TABLE_OPTIONS)).table
+
+
+def read_table_file(path: AnyPath, options: ReadOptions) -> TableReading:
+    return parse_table(select_sheet(read_sheets(Path(path), options), options.sheet))
+
+
+def select_sheet(sheets: list[Sheet], name: str | None) -> Sheet:
+    """Return the named sheet, or else the first visible one that is more than a cover page."""
 
     def is_cover(sheet: Sheet) -> bool:
         wide_rows = (row for row in sheet.grid if len(row) - row.count("") > 1)
         return len(list(islice(wide_rows, 2))) < 2
 
+    if name is not None:
+        return find_sheet(sheets, name)
     return min(sheets, key=lambda sheet: (sheet.hidden, is_cover(sheet)))
 
 
-def _sheet_named(sheets: list[Sheet], name: str) -> Sheet:
-    for sheet in sheets:
-        if sheet.name.casefold() == name.casefold():
-            return sheet
-    message = _("There is no sheet “{name}” with anything in it.").format(name=name)
-    raise file_error(sheets[0].source_name, message + suggestion(name, (sheet.name for sheet in sheets)))
+def parse_table(sheet: Sheet) -> TableReading:
+    """Read the table in a sheet, following the sheet's options."""
+    return _TableParser(sheet).parse()
 
 
-def table_in(grid: Grid, source_name: str) -> Table:
-    rows = {number: row for number, row in enumerate(grid, 1) if any(row)}
-    if not rows:
-        raise file_error(source_name, _("The table is empty. It needs a header and a row for each thing."))
-    top = _header_number(rows)
-    header = rows[top]
-    body = {number: row for number, row in rows.items() if number > top}
-    used = _used_columns([header, *body.values()])
-    check_cells(source_name, len(used) * len(body))
-    # Only the column of names may lack a header. Elsewhere that is the sign of a split cell or a title.
-    for index in used[1:]:
-        if not _cell(header, index):
-            number, stray = next((number, row[index]) for number, row in body.items() if _cell(row, index))
-            message = _(
-                "The cell “{cell}” has no header above it in row {top}. "
-                "Give every column a header, and put quotes round a cell that holds the separator."
+class _TableParser:
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._options = sheet.options
+        self._headers: list[str] = []
+        self._rows: Grid = []
+        self._notes: list[str] = []
+        self._text_columns: list[str] = []
+        # In a plain table with a header the names come first. Tools that write data sets have no such rule.
+        self._names_come_first = False
+
+    def parse(self) -> TableReading:
+        sheet = self._sheet
+        if sheet.kinds:
+            self._headers, *self._rows = (row.copy() for row in sheet.grid)
+            # ARFF has its own mark for a missing value, and any other text is a value.
+            self._options = replace(self._options, header=None, missing=self._options.missing or ())
+        else:
+            self._split_header()
+        self._check_headers_differ()
+        headers = tuple(self._headers)
+        kinds = dict(zip(headers, sheet.kinds, strict=False))
+        names = self._find_names()
+        if names is not False:
+            for row in (self._headers, *self._rows):
+                row.insert(0, row.pop(names))
+        self._clear_missing(first_column=int(names is not False))
+        if not self._options.gather:
+            table = Table(tuple(self._headers), tuple(map(tuple, self._rows)), names is not False)
+        elif names is False:
+            raise file_error(sheet.place, _("Rows are gathered by name. Choose a column of names."))
+        else:
+            table = gather_rows(self._headers, self._rows, sheet.place)
+        used = replace(
+            self._options,
+            names=False if names is False else headers[names],
+            gather=bool(self._options.gather),
+        )
+        return TableReading(table, used, headers, kinds, tuple(self._notes))
+
+    def _split_header(self) -> None:
+        sheet, given = self._sheet, self._options.header
+        rows = {number: row for number, row in enumerate(sheet.grid, 1) if any(row)}
+        if not rows:
+            raise file_error(
+                sheet.place, _("The table is empty. It needs a header and a row for each thing.")
             )
-            raise file_error(source_name, message.format(cell=stray[:60], top=top), row_place(number))
-    columns = tuple(header[index] for index in used)
-    repeated, times = Counter(columns).most_common(1)[0]
-    if times > 1:
-        message = _("More than one column is headed “{header}”. Check the header, and rename one of them.")
-        raise file_error(source_name, message.format(header=repeated[:60]), row_place(top))
-    return Table(columns, tuple(tuple([_cell(row, index) for index in used]) for row in body.values()))
+        self._check_format(rows)
+        top, has_header = find_header(sheet, rows) if given is None else (given or min(rows), given != 0)
+        if top not in rows:
+            raise file_error(sheet.place, _("Row {number} is empty, so it is no header.").format(number=top))
+        self._options = replace(self._options, header=top if has_header else False)
+        if top > min(rows):
+            self._notes.append(_("The rows above row {number} are left out.").format(number=top))
+        header, flags, height = parse_orange_header(sheet, top) if has_header else ([], [], 0)
+        if height and self._options.missing is None:
+            self._options = replace(self._options, missing=(*MISSING_MARKS, "~"))
+        self._text_columns = [name for name, flag in zip(header, flags, strict=True) if "S" in flag]
+        self._names_come_first = has_header and not height
+        body = {number: row for number, row in rows.items() if number >= top + (height or has_header)}
+        if has_header and self._lacks_row_names_header(header, body):
+            header = ["", *header]
+        used = [index for index in used_columns([header, *body.values()]) if "i" not in cell_at(flags, index)]
+        if not used:
+            raise file_error(
+                sheet.place, _("The table is empty. It needs a header and a row for each thing.")
+            )
+        check_cells(sheet.place, len(used) * len(body))
+        self._rows = [[cell_at(row, index) for index in used] for row in body.values()]
+        if not has_header:
+            self._headers = [f"column {number}" for number in range(1, len(used) + 1)]
+            self._names_come_first = bool(self._options.gather)
+            return
+        self._check_row_widths(header, body, used)
+        self._headers = [cell_at(header, index) for index in used]
+        if len(body) > 1 and is_units_row(self._rows[0], self._rows[1:]):
+            del self._rows[0]
+            self._notes.append(_("Row {number} holds units and is left out.").format(number=min(body)))
+        self._drop_row_numbers()
 
+    def _check_format(self, rows: Rows) -> None:
+        first = [" ".join(row) for row in islice(rows.values(), 3)]
+        found = [name for name, start in _OTHER_FORMATS.items() if start.match(first[0])]
+        if first[0] == "B" and self._sheet.source_name.casefold().endswith(".cxt"):
+            found.append("Burmeister (.cxt)")
+        if found:
+            message = _("The format {format} is not read as a table. Export the data as CSV.")
+            raise file_error(self._sheet.place, message.format(format=found[0]))
 
-def _cell(row: list[str], index: int) -> str:
-    return row[index] if index < len(row) else ""
+    def _lacks_row_names_header(self, header: list[str], body: Rows) -> bool:
+        """Return whether this is the output of R's write.table, whose header is one cell short."""
+        if self._options.gather or not body or not header[-1]:
+            return False
+        if any(len(row) != len(header) + 1 for row in body.values()) or not any(r[-1] for r in body.values()):
+            return False
+        names = [row[0] for row in body.values()]
+        if len(set(names)) < len(names):
+            return False
+        if all(map(str.isdecimal, names)):
+            return True
+        # The last column of a table that merely has a short header holds features, not measurements.
+        ends_in_values = all(is_number(row[-1]) or is_yes_or_no(row[-1]) for row in body.values())
+        is_spaced = self._options.separator in (" ", "\t")
+        return header[0].casefold() not in NAME_HEADERS and (
+            is_spaced or (ends_in_values and self._sheet.quoted)
+        )
 
+    def _check_row_widths(self, header: list[str], body: Rows, used: list[int]) -> None:
+        """Refuse a cell with no header. It is the sign of a split cell, a title or a list of features."""
+        bare = [index for index in used[1:] if not cell_at(header, index)]
+        if not bare or (self._options.gather and len(used) - len(bare) <= 2):
+            return
+        wide = [number for number, row in body.items() if any(cell_at(row, index) for index in bare)]
+        if len(wide) > 1 and len(used) - len(bare) <= 2 and self._options.gather is None:
+            message = _("The rows are wider than the header. Each may be a name with a list of features.")
+            raise ambiguity_error(self._sheet.place, message, "gather", (True,))
+        stray = next(cell for index in bare if (cell := cell_at(body[wide[0]], index)))
+        message = _(
+            "The cell “{cell}” has no header above it in row {top}. "
+            "Give every column a header, and put quotes round a cell that holds the separator."
+        ).format(cell=stray[:60], top=self._options.header)
+        if len(wide) * 2 > len(body) and bare[0] >= len(header):
+            message = _("The rows are wider than the header.") + " " + message
+        raise file_error(self._sheet.place, message, row_place(wide[0]))
 
-def _used_columns(rows: list[list[str]]) -> list[int]:
-    return sorted({index for row in rows for index, cell in enumerate(row) if cell})
+    def _drop_row_numbers(self) -> None:
+        """Remove the row numbers that R and pandas write under an empty header."""
+        if self._headers[0] or len(self._headers) < 2 or self._options.names in ("", "1"):
+            return
+        numbers = [row[0] for row in self._rows]
+        if not numbers or not all(map(str.isdecimal, numbers)) or len(set(numbers)) < len(numbers):
+            return
+        # Years or codes are names. A subset of R's rows keeps its numbers, but R puts them in quotes.
+        if numbers[0] in ("0", "1") or self._sheet.quoted:
+            for row in (self._headers, *self._rows):
+                del row[0]
+            self._names_come_first = False
+            self._notes.append(_("The column of row numbers is left out."))
 
+    def _check_headers_differ(self) -> None:
+        headers = filter(None, self._headers) if self._options.gather else self._headers
+        for repeated, times in Counter(headers).most_common(1):
+            if times > 1:
+                message = _(
+                    "More than one column is headed “{header}”. Check the header, and rename one of them."
+                )
+                place = row_place(self._options.header) if self._options.header else ""
+                raise file_error(self._sheet.place, message.format(header=repeated[:60]), place)
 
-def _header_number(rows: dict[int, list[str]]) -> int:
-    """The first row that is no title: one much narrower than the table, or narrower and set apart."""
-    filled = {number: len(row) - row.count("") for number, row in rows.items()}
-    usual = median_high([count for count in filled.values() if count > 1] or [1])
-    first_column = _used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
+    def _find_names(self) -> int | Literal[False]:
+        """Return the index of the column of names, or False if there is none."""
+        given = self._options.names
+        if given is not None:
+            return given is not False and find_column(self._headers, given, self._sheet.place)
+        if self._names_come_first or self._options.gather or not self._headers[0]:
+            return 0
+        declared = [index for index, name in enumerate(self._headers) if name in self._text_columns]
+        headed = [index for index, name in enumerate(self._headers) if name.casefold() in NAME_HEADERS]
+        for index in (*headed, *declared, 0):
+            cells = [row[index] for row in self._rows]
+            is_text = not all(
+                is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in cells
+            )
+            # A few names may be repeated, as in the zoo data set.
+            if all(cells) and (is_text or index in headed) and len(set(cells)) >= 0.9 * len(cells):
+                return index
+        return False
 
-    def is_title(number: int) -> bool:
-        # A header may leave the corner above the names empty.
-        width = filled[number] + (not any(rows[number][: first_column + 1]))
-        return width * 2 <= usual or (width < usual and number + 1 not in rows)
-
-    return next(number for number in rows if not is_title(number))
+    def _clear_missing(self, first_column: int) -> None:
+        """Empty the cells that hold a mark of a missing value."""
+        is_guess = self._options.missing is None
+        marks = MISSING_MARKS if self._options.missing is None else self._options.missing
+        self._options = replace(self._options, missing=marks)
+        for index in range(first_column, len(self._headers) if marks else 0):
+            cells = {row[index] for row in self._rows}
+            values = cells.difference(marks, [""])
+            if cells.isdisjoint(marks):
+                continue
+            if is_guess and "NA" in cells and len(values) > 1 and all(map(_CODE.fullmatch, values)):
+                message = _("In the column “{header}”, NA may be a missing value or a code like the others.")
+                others = tuple(mark for mark in marks if mark != "NA" and mark in cells)
+                doubt = message.format(header=self._headers[index][:60])
+                raise ambiguity_error(self._sheet.place, doubt, "missing", (("NA", *others), others))
+            replacements = dict.fromkeys(marks, "")
+            # In a column of ticks an empty cell means no, which must stay distinct from missing.
+            if values and values <= _TICKS:
+                replacements[""] = "-"
+            for row in self._rows:
+                row[index] = replacements.get(row[index], row[index])

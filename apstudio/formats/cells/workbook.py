@@ -1,4 +1,4 @@
-"""The sheets of an xlsx, xls or ods workbook, and their size as it can be told before they are loaded."""
+"""Reading the sheets of an xlsx, xls or ods workbook, and measuring them before they are loaded."""
 
 import io
 import re
@@ -16,8 +16,8 @@ MAX_UNPACKED = 300 * 10**6
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_MAX_REMEMBERED = 10_000
-_PIECE = 1 << 22
+_MAX_CACHED = 10_000
+_CHUNK = 1 << 22
 
 # A cell that closes its own tag has a style and no value.
 _XLSX_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d+["'][^>/]*>""")
@@ -35,11 +35,11 @@ def is_workbook(data: bytes) -> bool:
 
 
 def cells_spanned(data: bytes, source_name: str) -> int:
-    """From each sheet's corner to its last filled row and column. calamine takes memory for all of them."""
+    """Count the cells up to each sheet's last filled row and column, since calamine allocates them all."""
     if data.startswith(_COMPOUND_FILE):
         extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
         return sum(rows * columns for _top, rows, _left, columns in extents)
-    with _failures_named(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with _as_file_errors(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_size(source_name, sum(member.file_size for member in archive.infolist()), MAX_UNPACKED)
         if {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
             raise zipfile.BadZipFile
@@ -53,10 +53,10 @@ def cells_spanned(data: bytes, source_name: str) -> int:
 
 
 def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool]]:
-    """Each sheet's name, its cells as text, and whether it is hidden."""
+    """Yield each sheet's name, its cells as text, and whether it is hidden."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    with _failures_named(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+    with _as_file_errors(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
@@ -65,11 +65,11 @@ def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[st
 
 
 def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
-    """Numbers are spelt once each, unless the sheet proves to have too many for that to pay."""
+    """Convert cells to text. Formatted numbers are cached until there are too many different ones."""
     known: dict[object, str] = {}
     grid = []
     for row in rows:
-        if len(known) < _MAX_REMEMBERED:
+        if len(known) < _MAX_CACHED:
             known |= {
                 cell: _text(cell) for cell in {cell for cell in row if type(cell) is float}.difference(known)
             }
@@ -91,7 +91,7 @@ def _text(cell: object) -> str:
 
 
 @contextmanager
-def _failures_named(source_name: str) -> Iterator[None]:
+def _as_file_errors(source_name: str) -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
 
     try:
@@ -112,8 +112,8 @@ def _xlsx_cells(content: bytes) -> int:
         return 0
     letters: set[bytes] = set()
     rows = 0
-    for start in range(0, len(content), _PIECE):
-        end = start + _PIECE + 1000
+    for start in range(0, len(content), _CHUNK):
+        end = start + _CHUNK + 1000
         letters.update(_XLSX_COLUMN.findall(content, start, end))
         rows = max([rows, *map(int, set(_XLSX_ROW.findall(content, start, end)))])
     columns = (reduce(lambda number, letter: number * 26 + letter % 32, name, 0) for name in letters)

@@ -92,7 +92,8 @@ def _format_watch(watch: Watch) -> str:
 
 
 def _format_table(name: str, table: Table) -> str:
-    return section(f"tables.{key_text(name)}", {"columns": table.columns, "rows": table.rows})
+    named = {} if table.named else {"named": False}
+    return section(f"tables.{key_text(name)}", {**named, "columns": table.columns, "rows": table.rows})
 
 
 def loads(text: str, source_name: str) -> Project:
@@ -213,7 +214,7 @@ def _read_watch(values: dict[str, Any]) -> Watch:
 
 
 def _read_table(values: dict[str, Any]) -> Table:
-    check_keys(values, ("columns", "rows"), ("columns", "rows"))
+    check_keys(values, ("named", "columns", "rows"), ("columns", "rows"))
     columns = _read_row(values["columns"])
     if not columns or len(set(columns)) < len(columns):
         raise ModelError(_("“columns” must be a list of headers, each different from the others."))
@@ -226,7 +227,9 @@ def _read_table(values: dict[str, Any]) -> Table:
                 'Row {number} must be a list with a cell for each column ({count}). An empty cell is "".'
             )
             raise ModelError(message.format(number=number, count=len(columns)))
-    return Table(columns, rows)
+    if not isinstance(named := values.get("named", True), bool):
+        raise ModelError(_("“named” must be true or false."))
+    return Table(columns, rows, named)
 
 
 def _read_row(row: object) -> tuple[str, ...]:

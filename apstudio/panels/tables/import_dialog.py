@@ -1,59 +1,71 @@
-"""The preview of a table before it joins the project."""
+"""The preview of a table before it is imported."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout
 
 from apstudio.app.import_preview import Preview, compact, fit_columns
 from apstudio.app.import_source import Source
+from apstudio.app.read_options_form import Choices, ReadOptionsForm
 from apstudio.app.session import Session
 from apstudio.app.style import named, plain_label
-from apstudio.errors import ActionError
+from apstudio.errors import ActionError, FileError
 from apstudio.formats.cells.grid import Sheet
-from apstudio.formats.cells.table_file import main_sheet, table_in
+from apstudio.formats.cells.options import TABLE_OPTIONS, AmbiguityError, ReadOptions
+from apstudio.formats.cells.table_file import parse_table, select_sheet
 from apstudio.i18n import _
 from apstudio.model.tables import Table, free_names
 from apstudio.panels.tables.table_model import NO_TABLE, TableModel, size_text
 
 _SAMPLE_ROWS = 1_000
+_SAMPLE_COLUMNS = 100
 _SAMPLE_FEATURES = 8
+_MAX_NAME_CHOICES = 2_000
+
+
+@dataclass(frozen=True)
+class _Result:
+    table: Table
+    options: ReadOptions
+    choices: dict[str, Choices]
+    summary: str = ""
+    error: FileError | None = None
 
 
 class TableDialog(Preview):
     def __init__(self, session: Session, source: Source, remark: str = "") -> None:
         super().__init__(session, _("Import a table: {source}").format(source=source.title), "table_import")
         self._source = source
-        self._sheets: list[Sheet] = []
+        self._is_ready = False
         self._model = TableModel(self)
         stem = source.path.stem if source.path else free_names(_("table"), session.project.tables)[0]
         self._name = named(QLineEdit(stem), "name")
-        self._sheet = named(QComboBox(), "sheet")
-        self._sheet_label = plain_label(_("Sheet:"))
+        self._form = ReadOptionsForm(TABLE_OPTIONS)
         self._size = named(plain_label(_("Reading…"), "help"), "size")
         self._view = named(compact(QTableView(), self._model), "cells")
         self._sample = named(plain_label(role="help", wrap=True), "sample")
         self._replacing = named(plain_label(role="notice", wrap=True), "replacing")
         top = QHBoxLayout()
-        for widget in (plain_label(_("Name:")), self._name, self._sheet_label, self._sheet):
-            top.addWidget(widget)
+        top.addWidget(plain_label(_("Table name:")))
+        top.addWidget(self._name)
         top.addStretch(1)
         top.addWidget(self._size)
         column = QVBoxLayout(self)
         if remark:
             column.addWidget(plain_label(remark, "notice", wrap=True))
         column.addLayout(top)
+        column.addWidget(self._form)
         column.addWidget(self.refusal)
         column.addWidget(self._view, 1)
         for below in (self._sample, self._replacing, self.buttons):
             column.addWidget(below)
-        self._sheet.hide()
-        self._sheet_label.hide()
         self._name.setMinimumWidth(200)
-        self.resize(820, 520)
-        self._name.textChanged.connect(self._follow_name)
-        self._sheet.activated.connect(self._read_sheet)
-        self._follow_name()
-        self.compute(source.sheets, self._list_sheets)
+        self.resize(880, 560)
+        self._name.textChanged.connect(self._update_import_button)
+        self._form.changed.connect(self._read)
+        self._update_import_button()
+        self._read()
 
     @property
     def name(self) -> str:
@@ -68,41 +80,65 @@ class TableDialog(Preview):
         if message:
             self._size.clear()
 
-    def _list_sheets(self, sheets: list[Sheet]) -> None:
-        self._sheets = sheets
-        for sheet in sheets:
-            self._sheet.addItem(_("{name} (hidden)").format(name=sheet.name) if sheet.hidden else sheet.name)
-        self._sheet.setCurrentIndex(sheets.index(main_sheet(sheets)))
-        self._sheet.setVisible(len(sheets) > 1)
-        self._sheet_label.setVisible(len(sheets) > 1)
-        self._read_sheet()
+    def _read(self) -> None:
+        self._is_ready = False
+        self._size.setText(_("Reading…"))
+        self.compute(partial(_read_source, self._source, self._form.options), self._show)
 
-    def _read_sheet(self) -> None:
-        sheet = self._sheets[self._sheet.currentIndex()]
-        self._show(NO_TABLE)
-        self.compute(partial(table_in, sheet.grid, sheet.place), self._show)
-
-    def _show(self, table: Table) -> None:
-        self.fail("")
-        self._model.show(table)
+    def _show(self, result: _Result) -> None:
+        self._is_ready = result.error is None
+        doubt = result.error if isinstance(result.error, AmbiguityError) else None
+        self.fail("" if self._is_ready or doubt else str(result.error))
+        self._form.show_options(result.options, result.choices, doubt)
+        self._model.show(result.table)
         fit_columns(self._view)
-        self._size.setText(size_text(table) if table.columns else _("Reading…"))
-        self._sample.setText(_first_object(table))
-        self._follow_name()
+        self._size.setText(size_text(result.table) if self._is_ready else "")
+        self._sample.setText(result.summary)
+        self._update_import_button()
 
-    def _follow_name(self) -> None:
+    def _update_import_button(self) -> None:
         replacing = self.name in self.session.project.tables
         message = _("The project has a table “{name}”. This one will take its place.")
         self._replacing.setText(message.format(name=self.name))
         self._replacing.setVisible(replacing)
         self.accept_button.setText(_("Replace") if replacing else _("Import"))
-        self.accept_button.setEnabled(bool(self.name and self.table.columns))
+        self.accept_button.setEnabled(bool(self.name) and self._is_ready)
 
 
-def _first_object(table: Table) -> str:
-    """How the program will see the first row."""
+def _read_source(source: Source, options: ReadOptions) -> _Result:
+    """Read the table. After an error, return the raw cells and the options that might mend it."""
+    choices: dict[str, Choices] = {}
+    sheet = None
     try:
-        objects = Table(table.columns[:100], tuple(row[:100] for row in table.rows[:_SAMPLE_ROWS])).objects()
+        sheets = source.sheets(options)
+        hidden = _("{name} (hidden)")
+        choices["sheet"] = [(hidden.format(name=s.name) if s.hidden else s.name, s.name) for s in sheets]
+        sheet = select_sheet(sheets, options.sheet)
+        reading = parse_table(sheet)
+    except FileError as error:
+        if sheet is None:
+            return _Result(NO_TABLE, replace(options, encoding=source.guess_encoding()), choices, error=error)
+        # The user can choose the header even though the reader did not get as far as a guess.
+        used = sheet.options if sheet.kinds else replace(sheet.options, header=options.header or 1)
+        return _Result(_raw_cells(sheet), used, choices, error=error)
+    columns = [(header or _("First column"), header) for header in reading.headers[:_MAX_NAME_CHOICES]]
+    choices["names"] = [(_("No names"), False), *columns]
+    summary = " ".join([*reading.notes, _describe_first_row(reading.table)])
+    return _Result(reading.table, reading.options, choices, summary)
+
+
+def _raw_cells(sheet: Sheet) -> Table:
+    rows = [row[:_SAMPLE_COLUMNS] for row in sheet.grid[:_SAMPLE_ROWS]]
+    width = max(map(len, rows), default=0)
+    padded = tuple((*row, *[""] * (width - len(row))) for row in rows)
+    return Table(tuple(str(number + 1) for number in range(width)), padded)
+
+
+def _describe_first_row(table: Table) -> str:
+    """Return a sentence that says how the program will see the first row."""
+    rows = tuple(row[:_SAMPLE_COLUMNS] for row in table.rows[:_SAMPLE_ROWS])
+    try:
+        objects = Table(table.columns[:_SAMPLE_COLUMNS], rows, table.named).objects()
     except ActionError as error:
         return str(error)
     if not objects or not objects[0][1]:
@@ -110,6 +146,8 @@ def _first_object(table: Table) -> str:
     name, features = objects[0]
     shown = ", ".join(feature[:40] for feature in features[:_SAMPLE_FEATURES])
     more = "…" if len(features) > _SAMPLE_FEATURES else "."
-    return _("The first column gives the names: “{name}” has {features}").format(
-        name=name[:60], features=shown + more
-    )
+    if table.named:
+        message = _("The first column gives the names: “{name}” has {features}")
+    else:
+        message = _("The rows are named by their numbers: “{name}” has {features}")
+    return message.format(name=name[:60], features=shown + more)

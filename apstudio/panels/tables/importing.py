@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.app.commands import Command
-from apstudio.app.import_source import GRID_FILES, Source, choose_sources
+from apstudio.app.import_source import TABLE_FILES, Source, choose_sources
 from apstudio.app.session import Session
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
@@ -63,7 +63,7 @@ class TableImport(QObject):
         )
 
     def _choose(self) -> None:
-        kinds = _("Tables ({patterns})").format(patterns=GRID_FILES)
+        kinds = _("Tables ({patterns})").format(patterns=TABLE_FILES)
         self.offer(choose_sources(self._session, _("Import a table"), kinds))
 
     def _finish(self, accepted: int) -> None:

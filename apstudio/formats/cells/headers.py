@@ -1,0 +1,168 @@
+"""Finding a table's header, and the rows below it that describe the columns: units and Orange's types."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from statistics import median_high
+from typing import Literal, TypeAlias
+
+from apstudio.formats.cells.grid import Sheet
+from apstudio.formats.cells.options import MISSING_MARKS, ambiguity_error
+from apstudio.i18n import _
+from apstudio.model.cell_values import is_yes_or_no
+
+Rows: TypeAlias = dict[int, list[str]]
+"""The rows that are not empty, by their number in the file."""
+
+NAME_HEADERS = frozenset(
+    {"name", "id", "concept", "object", "item", "word", "имя", "название", "понятие", "объект", "слово"}
+)
+_SAMPLE_ROWS = 1_000
+_NUMBER = re.compile(r"[-+−]?([0-9][0-9 .,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|units?|ед\.?( ?изм\.?)?|единиц.*|[%$€£₽#]|°.?|count|pcs|years?|days?|min|sec|h|lbs?|ft|in"
+    r"|usd|eur|шт\.?|лет|руб\.?|мин|ч|([kcmµn]?[gmsl]|[кмс]?[гмсл])[23²³]?(/\w+)?",
+    re.IGNORECASE,
+)
+_ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|time|text|numeric")
+_ORANGE_FLAGS = re.compile(r"(([cmiw]|class|meta|ignore|weight|[^ =]+=\S*)( |$))*")
+_ORANGE_PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(\S.*)")
+
+
+def cell_at(row: Sequence[str], index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def used_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    return sorted({index for row in rows for index, cell in enumerate(row) if cell})
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
+    """Return the number of the first row below any titles, and whether that row is a header."""
+    top = _skip_titles(rows)
+    first, above = rows[top], rows.get(top - 1, [])
+    body = [row for number, row in islice(rows.items(), top + _SAMPLE_ROWS) if number > top and row != first]
+    verdict = _classify_row(first, body)
+    if verdict == "header" or parse_orange_header(sheet, top)[2]:
+        return top, True
+    if _first_cell(above).casefold() in NAME_HEADERS:
+        return top - 1, True
+    if len(above) - above.count("") > 1:
+        message = _("The rows are wider than row {number}, which may be a short header or a title.")
+        raise ambiguity_error(sheet.place, message.format(number=top - 1), "header", (top - 1, top))
+    # Files of the UCI repository that end in .data have no header.
+    if verdict == "data" or (verdict == "unclear" and sheet.source_name.endswith(".data")):
+        return top, False
+    if verdict == "unclear":
+        message = _("The header seems to be missing: row {number} looks like the rows below it.")
+        raise ambiguity_error(sheet.place, message.format(number=top), "header", (False, top))
+    return top, True
+
+
+def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
+    """Return whether a row has no name and holds only text above the columns of numbers."""
+    columns = zip(row, _sample_columns(len(row), body[:_SAMPLE_ROWS]), strict=True)
+    above_numbers = [cell for cell, values in columns if values and all(map(is_number, values))]
+    units = [cell for cell in above_numbers if cell not in MISSING_MARKS and not is_yes_or_no(cell)]
+    if not units or any(map(is_number, row)):
+        return False
+    name = row[0].strip("-–—")
+    all_known = all(_UNIT.fullmatch(cell) for cell in row[1:] if cell.strip("-–—"))
+    return not name or bool(_UNIT.fullmatch(name)) or (all_known and name.casefold() in ("text", "string"))
+
+
+def parse_orange_header(sheet: Sheet, top: int) -> tuple[list[str], list[str], int]:
+    """Return the headers, each column's flags, and the height of Orange's header, or 0 if it is not one.
+
+    Flags are Orange's letters, of which S means text and i a column to ignore.
+    """
+    header, types, roles = (*sheet.grid[top - 1 : top + 2], [], [])[:3]
+    # A type may also be a list of values with spaces between them.
+    if (
+        any(map(_ORANGE_TYPE.fullmatch, types))
+        and all(_ORANGE_TYPE.fullmatch(cell) or " " in cell or not cell for cell in types)
+        and all(map(_ORANGE_FLAGS.fullmatch, roles))
+        and len(sheet.grid) > top + 1
+        and (
+            sheet.options.separator == "\t"
+            or any(len(cell) > 3 for cell in filter(_ORANGE_TYPE.fullmatch, types))
+            or any(roles)
+        )
+    ):
+        flags = [
+            "S" * (cell_at(types, index) in ("s", "string", "text"))
+            + "i" * bool({"i", "ignore"} & set(cell_at(roles, index).split()))
+            for index in range(len(header))
+        ]
+        return header, flags, 3
+    matches = [_ORANGE_PREFIX.fullmatch(cell) for cell in header]
+    names = [match[2] if match else cell for match, cell in zip(matches, header, strict=True)]
+    return names, [match[1] if match else "" for match in matches], int(any(matches))
+
+
+def _first_cell(row: list[str]) -> str:
+    return next(filter(None, row), "")
+
+
+def _skip_titles(rows: Rows) -> int:
+    """Return the first row that is not a title. A title is much narrower, or narrower and set apart."""
+    filled = {number: len(row) - row.count("") for number, row in rows.items()}
+    usual = median_high([count for count in filled.values() if count > 1] or [1])
+    first_column = used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
+
+    def is_title(number: int) -> bool:
+        # A header may leave the corner above the names empty.
+        width = filled[number] + (not any(rows[number][: first_column + 1]))
+        return width * 2 <= usual or (width < usual and number + 1 not in rows)
+
+    return next(number for number in rows if not is_title(number))
+
+
+def _sample_columns(width: int, body: Sequence[list[str]]) -> list[set[str]]:
+    """Return the values that occur in each column, without the missing ones."""
+    return [{cell_at(row, index) for row in body}.difference(("", *MISSING_MARKS)) for index in range(width)]
+
+
+def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "data", "unclear", "text"]:
+    """Compare a first row with the rows below. "text" means that nothing tells either way."""
+    if _first_cell(row).casefold() in NAME_HEADERS:
+        return "header"
+    numbers, repeated = [], 0
+    below = body[1:] if len(body) > 1 and is_units_row(body[0], body[1:]) else body
+    for cell, values in zip(row, _sample_columns(len(row), below), strict=True):
+        if cell in values or cell in MISSING_MARKS:
+            repeated += 1
+        elif cell and values and all(is_number(value) or is_yes_or_no(value) for value in values):
+            if is_number(cell):
+                numbers.append(cell)
+            elif not is_yes_or_no(cell):
+                return "header"
+    filled = [cell for cell in row if cell]
+    if _is_series([cell for cell in filled if is_number(cell)]) and (numbers or not row[0]):
+        return "header" if not (is_number(row[0]) and len(filled) < 4) else "unclear"
+    alike = len(numbers) + repeated
+    if alike > 1 and alike * 3 >= len(filled) * 2 and (repeated or not _is_rising(numbers)):
+        return "data"
+    return "unclear" if numbers or (repeated and repeated * 2 >= len(filled)) else "text"
+
+
+def _is_series(numbers: list[str]) -> bool:
+    """Return whether numbers look like headers: years, or at least three that count up by one."""
+    if not numbers or not all(cell.isdecimal() and len(cell) < 5 for cell in numbers):
+        return False
+    steps = {int(second) - int(first) for first, second in pairwise(numbers)}
+    are_years = all(1800 <= int(cell) <= 2100 for cell in numbers) and 0 not in steps
+    return are_years or (len(numbers) > 2 and steps == {1})
+
+
+def _is_rising(numbers: list[str]) -> bool:
+    """Return whether numbers rise, as they do in a header of doses or wavelengths."""
+    try:
+        values = [float(cell.replace(",", ".")) for cell in numbers]
+    except ValueError:
+        return False
+    return all(first < second for first, second in pairwise(values))
