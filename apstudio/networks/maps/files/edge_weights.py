@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from apstudio.errors import suggestion
+from apstudio.formats.cells.grid import check_cells
 from apstudio.formats.cells.options import ambiguity_error
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
@@ -48,6 +49,7 @@ class EdgeWeights:
                 or ("label" in name.casefold() and any(map(_SIGNED_TEXT.search, cells)))
             )
         ]
+        check_cells(source, len(candidates) * len(edges))
         options = findings.options
         self._label = next((name for name in candidates if _LABEL.fullmatch(name)), "")
         self._sign = self._guess_sign(candidates) if options.sign is None else self._find(options.sign)

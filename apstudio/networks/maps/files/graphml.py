@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
+from apstudio.formats.cells.grid import check_cells
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -31,6 +32,11 @@ def read_graphml(root: Element, source: str, findings: Findings) -> list[Cogniti
     """Return a map for each top-level graph. The elements' tags must have no namespaces."""
     if root.find(".//hyperedge") is not None:
         raise file_error(source, _("The graph has hyperedges. Replace each with links between two concepts."))
+    # Every default is copied to every node and edge.
+    check_cells(
+        source,
+        len(root.findall("key/default")) * (len(root.findall(".//node")) + len(root.findall(".//edge"))),
+    )
     keys = _Keys(root)
     elements = [graph for graph in root.findall("graph") if any(map(graph.findall, ("node", "edge")))]
     graphs = [_read_graph(element, keys, source) for element in elements]
