@@ -81,7 +81,7 @@ def test_svg_is_a_venn_diagram_up_to_four_inputs_and_then_a_table(three):
 def test_each_word_is_written_inside_just_its_own_curves(sets):
     for number, region in enumerate(venn.regions(sets)):
         word = "".join(str(int(curve.contains(region.middle))) for curve in venn.ELLIPSES[sets])
-        assert (int(word, 2), region.room > 8) == (number, True)
+        assert (int(word, 2), region.clearance > 8) == (number, True)
 
 
 @pytest.mark.parametrize(("name", "reason"), [("y.png", "csv or .svg"), ("missing/y.svg", "cannot be")])
