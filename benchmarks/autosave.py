@@ -39,14 +39,14 @@ def measure(neurons, folder):
     del sim
 
     window = new_window(folder)
-    session, recovery = window.session, window.findChild(Recovery)
+    recovery = window.findChild(Recovery)
     window.files.open(folder / "a.aps")
-    session.by_hand([ap.present("CU", "round")], [ap.learn("AF")])
-    longest_turn(lambda: session.idle)
+    window.run.step_by_hand([ap.present("CU", "round")], [ap.learn("AF")])
+    longest_turn(lambda: window.run.idle)
     recovery.start(folder / "copies")
     turn = longest_turn(lambda: any(copy.has_state for copy in Copy.all_in(folder / "copies")))
     stall = window.findChild(autosave.Autosave).stalled
-    session.close()
+    window.shut_down()
     recovery.close()
     every = max(autosave.RUNNING_SECONDS, autosave.RUN_PER_STALL * stall)
     print(

@@ -69,14 +69,13 @@ def on_the_command_line(path: Path) -> None:
 
 
 def in_the_window(window: MainWindow, path: Path) -> None:
-    session = window.session
-    session.open(ap.load(path))
-    session.runner.set_speed(None)
-    session.start("main", (), {}, None)
-    while not session.idle:
+    window.document.open(ap.load(path))
+    window.run.set_speed(None)
+    window.run.start("main", (), {}, None)
+    while not window.run.idle:
         time.sleep(0.004)
         QApplication.processEvents()
-    assert session.snapshot.clock > 0
+    assert window.run.snapshot.clock > 0
 
 
 def main(folder: Path) -> None:
@@ -91,7 +90,7 @@ def main(folder: Path) -> None:
         ways = in_python, on_the_command_line, partial(in_the_window, window)
         times = fastest(*(partial(way, path) for way in ways), rounds=2)
         print(f"{path.stem:16}" + "".join(f"{seconds:10.3f}" for seconds in times), flush=True)
-    window.session.close()
+    window.shut_down()
 
 
 if __name__ == "__main__":

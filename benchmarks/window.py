@@ -15,6 +15,8 @@ from PySide6.QtWidgets import QWidget
 import apstudio as ap
 from apstudio.app.application import USUAL_SIZE, application
 from apstudio.app.main_window import MainWindow
+from apstudio.app.services import Navigator
+from apstudio.panels import EXTENSION
 from benchmarks.programs import structure, task
 
 SECONDS = 4
@@ -35,7 +37,7 @@ class Frames(QObject):
 
 
 def new_window(folder: Path) -> MainWindow:
-    return MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat))
+    return MainWindow(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat), EXTENSION)
 
 
 def spin(seconds: float) -> float:
@@ -60,20 +62,19 @@ def without_window(project: ap.Project, given: tuple) -> float:
 
 def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, float, float]:
     window = new_window(folder)
-    session = window.session
     window.show_at(*USUAL_SIZE)
-    session.open(project.copy())
-    session.plot_wanted.emit("Coder")
-    while not session.idle:
+    window.document.open(project.copy())
+    window.get(Navigator).plot_requested.emit("Coder")
+    while not window.run.idle:
         spin(0.2)
-    session.runner.set_speed(None)
-    session.start("for_ever", given, {}, None)
+    window.run.set_speed(None)
+    window.run.start("for_ever", given, {}, None)
     spin(1)
-    assert len(session.snapshot.trace.rasters) == 4
-    frames, clock = Frames(window.docks["plots"].lanes[0].strip.viewport()), session.snapshot.clock
+    assert len(window.run.snapshot.trace.rasters) == 4
+    frames, clock = Frames(window.docks["plots"].lanes[0].strip.viewport()), window.run.snapshot.clock
     pause = spin(SECONDS)
-    speed = (session.snapshot.clock - clock) / SECONDS
-    session.close()
+    speed = (window.run.snapshot.clock - clock) / SECONDS
+    window.shut_down()
     window.hide()
     return speed, frames.count / SECONDS, pause
 

@@ -21,8 +21,9 @@ import apstudio as ap
 from apstudio.app.application import USUAL_SIZE, application
 from apstudio.app.import_source import Source
 from apstudio.app.main_window import MainWindow
-from apstudio.app.session import Selection
-from apstudio.panels.debugger.stepping import Stepping
+from apstudio.app.run_controls.stepping import Stepping
+from apstudio.app.services import Navigator, Selection
+from apstudio.panels import EXTENSION
 from apstudio.panels.maps.importing.commands import MapFiles
 
 DOCS = Path(__file__).parent
@@ -35,7 +36,8 @@ class Studio:
     """A window with an example open, and the moves that the scenes share."""
 
     def __init__(self, window: MainWindow, scratch: Path, out: Path) -> None:
-        self.window, self.session, self.scratch, self._out = window, window.session, scratch, out
+        self.window, self.scratch, self._out = window, scratch, out
+        self.document, self.run, self.navigator = window.document, window.run, window.get(Navigator)
 
     def wait(self, until: Callable[[], object] = lambda: True) -> None:
         deadline = time.monotonic() + 120
@@ -45,20 +47,20 @@ class Studio:
                 raise TimeoutError("The window did not come to rest.")
             time.sleep(0.01)
             QApplication.processEvents()
-            quiet = quiet + 1 if self.session.idle and until() else 0
+            quiet = quiet + 1 if self.run.idle and until() else 0
 
     def open(self, example: str) -> None:
-        self.session.open(ap.load(DOCS.parent / "projects" / f"{example}.aps"), name=example)
-        self.session.runner.set_speed(None)
+        self.document.open(ap.load(DOCS.parent / "projects" / f"{example}.aps"), name=example)
+        self.run.set_speed(None)
         self.wait()
 
-    def run(self) -> None:
-        self.session.start("main", (), {}, None)
+    def run_main(self) -> None:
+        self.run.start("main", (), {}, None)
         self.wait()
 
     def show(self, *panels: str) -> None:
         for panel in panels:
-            self.session.panel_wanted.emit(panel)
+            self.navigator.panel_requested.emit(panel)
         self.wait()
 
     def find(self, panel: str, kind: type[Widget], name: str) -> Widget:
@@ -90,27 +92,27 @@ class Studio:
 def football(studio: Studio) -> None:
     studio.window.show_at(*USUAL_SIZE)
     studio.open("football")
-    studio.run()
+    studio.run_main()
     studio.save_window("football")
 
 
 def debugger(studio: Studio) -> None:
     studio.open("football")
-    lines = [line.strip() for line in studio.session.project.program.split("\n")]
+    lines = [line.strip() for line in studio.document.project.program.split("\n")]
     studio.window.findChild(Stepping).toggle_breakpoint(lines.index("send(field, Buffer)") + 1)
-    studio.run()
+    studio.run_main()
     studio.show("program", "variables")
     studio.save_window("debugger")
 
 
 def why(studio: Studio) -> None:
     """The walk of why.md."""
-    session, plots = studio.session, studio.window.docks["plots"]
+    window, plots = studio.window, studio.window.docks["plots"]
     studio.open("football")
-    right, wrong = session.project.copy(), session.project.copy()
+    right, wrong = window.document.project.copy(), window.document.project.copy()
     wrong.program = right.program.replace("with hold(Objects):", "if True:")
-    session.open(wrong)
-    studio.run()
+    window.document.open(wrong)
+    studio.run_main()
     studio.save_below("why-symptom", "plots", with_corner=True)
     _look_closely(studio, INHIBITED_AT + 1)
     lane = plots.lanes[0]
@@ -126,8 +128,8 @@ def why(studio: Studio) -> None:
     studio.wait()
     studio.save_below("why-recalled", "plots", with_corner=True)
     _save_field(studio)
-    session.open(right)
-    studio.run()
+    window.document.open(right)
+    studio.run_main()
     _look_closely(studio, INHIBITED_AT + 12)
     studio.save_below("why-held", "plots")
 
@@ -140,7 +142,7 @@ def _look_closely(studio: Studio, present: int) -> None:
     for action in menu.actions():
         action.setChecked(action.text() == "Objects")
     plots.toolbar.signals.setChecked(True)
-    studio.session.runner.seek(present)
+    studio.run.seek(present)
     plots.axis.choose_span(20)
     studio.wait()
     plots.axis.scroll_to(INHIBITED_AT - 7)
@@ -163,7 +165,7 @@ def _save_field(studio: Studio) -> None:
 
 def maps(studio: Studio) -> None:
     studio.open("experts")
-    studio.session.enter("Merged")
+    studio.document.enter_node("Merged")
     studio.show("map", "scenarios")
     studio.choose("map", "scenario", "Dearer parking")
     studio.save_window("maps")
@@ -194,7 +196,7 @@ def map_import(studio: Studio) -> None:
 
 def memories(studio: Studio) -> None:
     studio.open("bam")
-    studio.session.selection_wanted.emit(Selection(("Pairs",)))
+    studio.navigator.selection_requested.emit(Selection(("Pairs",)))
     studio.show("memory")
     studio.find("memory", QAbstractButton, "recall").click()
     studio.wait(until=lambda: not studio.window.docks["memory"].recalling)
@@ -203,8 +205,8 @@ def memories(studio: Studio) -> None:
 
 def formal_neurons(studio: Studio) -> None:
     studio.open("reliable-net")
-    studio.run()
-    studio.session.enter("Shaky")
+    studio.run_main()
+    studio.document.enter_node("Shaky")
     studio.show("formal")
     studio.choose("formal", "sort", "Resulting")
     studio.save_window("formal-neurons")
@@ -227,12 +229,14 @@ SCENES = (football, debugger, why, maps, map_import, memories, formal_neurons, s
 @contextmanager
 def new_studio(out: Path) -> Iterator[Studio]:
     with TemporaryDirectory() as folder:
-        window = MainWindow(QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat))
+        window = MainWindow(
+            QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), EXTENSION
+        )
         try:
             window.show_at(*SIZE)
             yield Studio(window, Path(folder), out)
         finally:
-            window.session.close()
+            window.shut_down()
             window.hide()
 
 

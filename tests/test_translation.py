@@ -21,14 +21,15 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QDialogButtonBox
 from apstudio.app.application import application
 from apstudio.app.main_window import MainWindow
+from apstudio.panels import EXTENSION
 
 application()
-window = MainWindow(QSettings(sys.argv[1], QSettings.Format.IniFormat))
+window = MainWindow(QSettings(sys.argv[1], QSettings.Format.IniFormat), EXTENSION)
 box, bar = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel), window.menuBar()
 print(box.buttons()[0].text())
 for menu in (bar, *(action.menu() for action in bar.actions())):
     print("|".join(action.text() for action in menu.actions()))
-window.session.close()
+window.shut_down()
 """
 
 

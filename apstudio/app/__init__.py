@@ -1,1 +1,1 @@
-"""The main window, its panels and its commands."""
+"""The main window and the services that its panels use."""

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio import theme
+from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
 from apstudio.app.persistence.exception_dialog import Failures
 from apstudio.app.persistence.recovery import Recovery
@@ -34,17 +35,17 @@ def _collector() -> object:
     return GarbageCollector()
 
 
-def open_window(path: Path | None) -> int:
+def open_window(path: Path | None, extension: Extension) -> int:
     app = application()
     app.setWindowIcon(icon("graph-outline", theme.current().accent))
     window = MainWindow(
-        QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio")
+        QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio"), extension
     )
     room = window.screen().availableGeometry()
     window.show_at(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - _TITLE_BAR))
     # Ctrl+C in the terminal closes as the window's button does, asking about unsaved work.
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
-    recovery = window.session.feature(Recovery)
+    recovery = window.get(Recovery)
     recovery.start(user_state_path("apstudio", appauthor=False) / "recovery")
     with Failures(window, window.files).caught():
         if path is not None:

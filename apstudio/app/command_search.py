@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
 
-from apstudio.app.commands import MENUS, Command
-from apstudio.app.session import Session
+from apstudio.app.services import MENUS, Command, Commands
 from apstudio.canvas.controls.chooser import Chooser, Entry, matching
 from apstudio.i18n import N_, _
 
@@ -21,13 +21,13 @@ SEARCH = Command(
 
 
 class CommandSearch(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        session.commands.add(SEARCH, self._open)
+    def __init__(self, commands: Commands, window: QWidget) -> None:
+        super().__init__()
+        self._commands, self._window = commands, window
+        commands.add(SEARCH, self._open)
 
     def _open(self) -> None:
-        window, commands = self._session.window, self._session.commands
+        window, commands = self._window, self._commands
         entries: list[Entry] = []
         chooser = Chooser(window, _("Type a part of a command's name"), partial(matching, entries))
         for command in sorted(commands, key=lambda each: (list(MENUS).index(each.menu), each.group)):

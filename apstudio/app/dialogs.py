@@ -1,22 +1,16 @@
-"""Questions, error reports and the choice of files. Text is plain, and the safe answer is the default."""
+"""Message boxes for questions and errors. Their text is plain, and the safe answer is the default."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from apstudio.i18n import _
 from apstudio.texts import listed
 
-if TYPE_CHECKING:
-    from apstudio.app.session import Session
-
 Button = QMessageBox.StandardButton
 _MAX_NAMED = 8
-_LONGEST_FILTER = 100
-_IMPORT_FOLDER = "import_folder"
 
 
 def report(parent: QWidget, what: str, why: str) -> None:
@@ -59,40 +53,6 @@ def ask(parent: QWidget, question: str, details: str, answers: Mapping[Button, s
         (box.button(button) or box.addButton(button)).setText(caption)
     box.setDefaultButton(safe)
     return _ask(box)
-
-
-def choose_files(
-    session: "Session", title: str, kinds: str, many: bool = False, folder: Path | None = None
-) -> list[Path]:
-    """Files to read; none if cancelled. `kinds` is a translated filter, such as `Tables (*.csv *.tsv)`.
-
-    Without a `folder`, it starts where the last import was, or else beside the project.
-    """
-    start = folder or session.settings.value(_IMPORT_FOLDER, str(session.folder))
-    dialog = QFileDialog(session.window, title, str(start))
-    dialog.setNameFilters([kinds, _("All files (*)")])
-    dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(kinds) > _LONGEST_FILTER)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
-    chosen = _chosen(dialog)
-    if chosen and folder is None:
-        session.settings.setValue(_IMPORT_FOLDER, str(chosen[0].parent))
-    return chosen
-
-
-def choose_new_file(parent: QWidget, title: str, offered: Path, suffixes: Mapping[str, str]) -> Path | None:
-    """A file to write. `suffixes` are by filter: a name typed with no suffix gets the chosen filter's."""
-    dialog = QFileDialog(parent, title, str(offered.parent), ";;".join(suffixes))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile(offered.name)
-    dialog.setDefaultSuffix(next(iter(suffixes.values())))
-    dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
-    return next(iter(_chosen(dialog)), None)
-
-
-def _chosen(dialog: QFileDialog) -> list[Path]:
-    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
-    dialog.deleteLater()
-    return chosen
 
 
 def _box(parent: QWidget, sign: QMessageBox.Icon, text: str, details: str, buttons: Button) -> QMessageBox:

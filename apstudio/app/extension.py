@@ -1,33 +1,58 @@
-"""What a package of the window adds to it."""
+"""How features and panels are declared, and how they get the services that they ask for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from pkgutil import resolve_name
+from typing import Any, Literal, TypeAlias, TypeVar, cast, get_type_hints
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.session import Session
-
 Place: TypeAlias = Literal["left", "beside", "right", "below", "corner"]
+Features: TypeAlias = tuple[Callable[..., object], ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Panels of one place share it as tabs. A panel changes its tab's text with `setWindowTitle`."""
+    """Declares a dock. Panels of one place are tabs, and `setWindowTitle` changes a tab's text."""
 
     id: str
     title: str
     place: Place
-    make: Callable[[Session], QWidget]
+    factory: Callable[..., QWidget] | str
+    """A class or function, or its "module:name" to put off a slow import until the panel is shown."""
     shortcut: str = ""
     on_demand: bool = False
-    """It is made, and shown, only when it is first asked for."""
+    """Whether the panel is created only when it is first asked for."""
     kinds: tuple[str, ...] = ()
-    """It is there while the project has a node of one of these kinds, and rises when one is selected."""
+    """The panel is shown while the project has a node of these kinds, and raised when one is selected."""
 
 
 @dataclass(frozen=True)
 class Extension:
-    features: tuple[Callable[[Session], object], ...] = ()
-    """Made before the panels. Each takes the session, becomes its child and adds its commands."""
-    panels: tuple[Panel, ...] = ()
+    """What is added to the main window. Features have no widget of their own, and are created first."""
+
+    features: Features
+    panels: tuple[Panel, ...]
+
+
+class Injector:
+    """Calls constructors, passing for each parameter the window's one object of the annotated class."""
+
+    def __init__(self, window: QWidget, instances: Mapping[type, object]) -> None:
+        self._window = window
+        self._instances: dict[Any, object] = {QWidget: window, **instances}
+
+    def get(self, factory: Callable[..., T]) -> T:
+        """Return the one object that this class or function makes, creating it on first use."""
+        if factory not in self._instances:
+            hints = get_type_hints(factory.__init__ if isinstance(factory, type) else factory)  # type: ignore[misc]
+            made = factory(**{name: self.get(kind) for name, kind in hints.items() if name != "return"})
+            if isinstance(made, QObject) and not isinstance(made, QWidget):
+                made.setParent(self._window)
+            self._instances[factory] = made
+        return cast(T, self._instances[factory])
+
+    def create_panel(self, panel: Panel) -> QWidget:
+        return self.get(resolve_name(panel.factory) if isinstance(panel.factory, str) else panel.factory)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 
@@ -16,9 +16,9 @@ Answer = TypeVar("Answer")
 class Preview(QDialog):
     """Reads off the GUI thread, and can be accepted only while it shows the answer to the last request."""
 
-    def __init__(self, session: Session, title: str, name: str) -> None:
-        super().__init__(session.window)
-        self.session = session
+    def __init__(self, tasks: BackgroundTasks, window: QWidget, title: str, name: str) -> None:
+        super().__init__(window)
+        self._tasks = tasks
         self.setObjectName(name)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,7 +37,7 @@ class Preview(QDialog):
     def compute(self, work: Callable[[], Answer], then: Callable[[Answer], object]) -> None:
         self._awaited = work
         self.accept_button.setEnabled(False)
-        self.session.background_tasks.compute(
+        self._tasks.compute(
             id(self),
             work,
             lambda answer: then(answer) if self._awaited is work else None,

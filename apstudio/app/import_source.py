@@ -5,8 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from apstudio.app.dialogs import choose_files
-from apstudio.app.session import Session
+from apstudio.app.services import FileDialogs, Notifier
 from apstudio.formats.cells.grid import MAX_BYTES, Sheet, detect_encoding, parse_sheet, read_sheets
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
@@ -23,10 +22,10 @@ class Source:
     text: str = ""
 
     @classmethod
-    def pasted(cls, session: Session) -> "Source | None":
+    def pasted(cls, notifier: Notifier) -> "Source | None":
         if (text := QApplication.clipboard().text()).strip():
             return cls(text=text)
-        session.status.emit(_("The clipboard holds no cells. Copy some in a spreadsheet first."))
+        notifier.status.emit(_("The clipboard holds no cells. Copy some in a spreadsheet first."))
         return None
 
     @property
@@ -50,5 +49,5 @@ class Source:
         return message.replace(str(self.path), self.title) if self.path else message
 
 
-def choose_sources(session: Session, title: str, kinds: str) -> list[Source]:
-    return [Source(path) for path in choose_files(session, title, kinds, many=True)]
+def choose_sources(file_dialogs: FileDialogs, title: str, kinds: str) -> list[Source]:
+    return [Source(path) for path in file_dialogs.choose_files(title, kinds, many=True)]

@@ -11,8 +11,9 @@ from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
-from apstudio.app.session import Session
+from apstudio.app.services import LiveRun, Notifier
 from apstudio.errors import Error, FileError
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
@@ -22,23 +23,25 @@ from apstudio.simulation.live.run_controller import Message
 _QUIET_TURNS = 10
 
 
-def take_screenshot(path: Path, out: Path, procedure: str | None) -> None:
+def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Extension) -> None:
     project = load(path)
     application("-platform", "offscreen")
     with _quiet_qt(), TemporaryDirectory() as folder:
-        window = MainWindow(QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat))
+        window = MainWindow(
+            QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), extension
+        )
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.show_at(*USUAL_SIZE)
-            window.session.open(project, path)
-            _wait(window.session)
+            window.document.open(project, path)
+            _wait(window.run)
             if procedure is not None:
-                _run(window.session, procedure)
+                _run(window.run, window.get(Notifier), procedure)
             window.workspace.canvas.fit()
-            _wait(window.session)
+            _wait(window.run)
             picture = window.grab().toImage()
         finally:
-            window.session.close()
+            window.shut_down()
             window.hide()
             window.deleteLater()
     writer = QImageWriter(str(out), b"" if out.suffix else b"png")
@@ -57,22 +60,22 @@ def _quiet_qt() -> Iterator[None]:
         qInstallMessageHandler(earlier)
 
 
-def _run(session: Session, procedure: str) -> None:
+def _run(run: LiveRun, notifier: Notifier, procedure: str) -> None:
     messages: list[Message] = []
-    session.noted.connect(messages.append)
-    session.choose_procedure(procedure)
-    session.runner.set_speed(None)
-    session.start(procedure, (), {}, None)
-    _wait(session)
+    notifier.output.connect(messages.append)
+    run.choose_procedure(procedure)
+    run.set_speed(None)
+    run.start(procedure, (), {}, None)
+    _wait(run)
     for message in messages:
         if message.kind == "error":
             raise message.error or Error(message.text)
 
 
-def _wait(session: Session) -> None:
+def _wait(run: LiveRun) -> None:
     quiet = 0
     while quiet < _QUIET_TURNS:
         time.sleep(0.01)
-        session.poll()
+        run.poll()
         QApplication.processEvents()
-        quiet = quiet + 1 if session.idle else 0
+        quiet = quiet + 1 if run.idle else 0

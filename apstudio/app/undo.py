@@ -4,8 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.i18n import N_, _
 
 UNDO = Command("edit.undo", N_("&Undo"), N_("Take back the last edit."), "undo", ("Ctrl+Z",))
@@ -13,24 +12,24 @@ REDO = Command("edit.redo", N_("&Redo"), N_("Make the edit again."), "redo", ("C
 
 
 class UndoCommands(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._undo = session.commands.add(UNDO, self.undo)
-        self._redo = session.commands.add(REDO, self.redo)
-        session.opened.connect(self._refresh)
-        session.edited.connect(self._refresh)
+    def __init__(self, document: Document, commands: Commands) -> None:
+        super().__init__()
+        self._document = document
+        self._undo = commands.add(UNDO, self.undo)
+        self._redo = commands.add(REDO, self.redo)
+        document.opened.connect(self._refresh)
+        document.edited.connect(self._refresh)
 
     def undo(self) -> None:
-        self._session.finish_typing()
-        self._session.editor.undo()
+        self._document.finish_typing()
+        self._document.editor.undo()
 
     def redo(self) -> None:
-        self._session.finish_typing()
-        self._session.editor.redo()
+        self._document.finish_typing()
+        self._document.editor.redo()
 
     def _refresh(self) -> None:
-        stack = self._session.editor.undo_stack
+        stack = self._document.editor.undo_stack
         self._undo.setEnabled(stack.canUndo())
         self._redo.setEnabled(stack.canRedo())
         self._undo.setText(

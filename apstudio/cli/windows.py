@@ -19,8 +19,9 @@ def open_file(
         load(file)  # A bad file is thus reported in the terminal, with an exit status.
     start_qt(file)
     from apstudio.app.application import open_window
+    from apstudio.panels import EXTENSION
 
-    raise typer.Exit(open_window(file))
+    raise typer.Exit(open_window(file, EXTENSION))
 
 
 def screenshot(
@@ -33,8 +34,9 @@ def screenshot(
     start_qt(file, offscreen=True)
     console.compile_once()
     from apstudio.app.screenshot import take_screenshot
+    from apstudio.panels import EXTENSION
 
     try:
-        take_screenshot(file, out, procedure)
+        take_screenshot(file, out, procedure, EXTENSION)
     except Error as error:
         raise console.failure(file, error) from None

@@ -1,15 +1,12 @@
-"""The rasters and the charts, tied to the session."""
+"""The rasters and the charts, connected to the run."""
 
 from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.commands import Command
-from apstudio.app.exporting import save_picture
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, FileDialogs, LiveRun, Navigator
 from apstudio.i18n import N_
-from apstudio.panels.explain.inquiry import Inquiry
 from apstudio.plots.activity.plots import Plots
 from apstudio.plots.charts import Charts
 from apstudio.simulation.live.snapshot import Snapshot
@@ -23,38 +20,40 @@ EXPORT_CHARTS = Command(
 _DRAWN_AFTER_MS = 300
 
 
-def make_plots(session: Session) -> QWidget:
-    plots, inquiry = Plots(), session.feature(Inquiry)
+def make_plots(
+    document: Document, run: LiveRun, commands: Commands, navigator: Navigator, file_dialogs: FileDialogs
+) -> QWidget:
+    plots = Plots()
     sought = 0
 
     def start_anew() -> None:
-        plots.set_project(session.project)
-        session.runner.watch(plots.request)
+        plots.set_project(document.project)
+        run.watch(plots.request)
 
     def show_node(node_id: str) -> None:
         plots.show_node(node_id)
-        session.panel_wanted.emit("plots")
+        navigator.panel_requested.emit("plots")
 
     def seek(clock: int) -> None:
         """It waits for the runner to come free, and then goes to where the cursor has got meanwhile."""
         nonlocal sought
         sought = clock
-        session.cancel_waiting()
-        session.background_tasks.ask("seek", lambda _sim: None, lambda _nothing: session.runner.seek(sought))
+        run.cancel_callbacks()
+        run.ask("seek", lambda _sim: None, lambda _nothing: run.seek(sought))
 
     plots.axis.sought.connect(seek)
-    plots.cell_clicked.connect(inquiry.begin)
-    inquiry.marked.connect(plots.mark)
-    session.commands.add(EXPORT_PLOTS, partial(_export, session, "plots", "activity", plots))
-    plots.request_changed.connect(lambda request: session.runner.watch(request))
-    session.opened.connect(start_anew)
-    session.edited.connect(plots.follow_edit)
-    session.frame_due.connect(plots.show_snapshot)
-    session.plot_wanted.connect(show_node)
+    plots.cell_clicked.connect(navigator.explanation_requested)
+    navigator.neuron_explained.connect(plots.mark)
+    commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
+    plots.request_changed.connect(lambda request: run.watch(request))
+    document.opened.connect(start_anew)
+    document.edited.connect(plots.follow_edit)
+    run.frame_ready.connect(plots.show_snapshot)
+    navigator.plot_requested.connect(show_node)
     return plots
 
 
-def make_charts(session: Session) -> QWidget:
+def make_charts(run: LiveRun, commands: Commands, navigator: Navigator, file_dialogs: FileDialogs) -> QWidget:
     charts = Charts()
     had_points = False
 
@@ -62,22 +61,24 @@ def make_charts(session: Session) -> QWidget:
         nonlocal had_points
         charts.show_series(snapshot.charts)
         if snapshot.charts and not had_points:
-            session.panel_wanted.emit("charts")
+            navigator.panel_requested.emit("charts")
         had_points = bool(snapshot.charts)
 
-    session.snapshot_changed.connect(show_snapshot)
-    session.commands.add(EXPORT_CHARTS, partial(_export, session, "charts", "charts", charts))
+    run.snapshot_changed.connect(show_snapshot)
+    commands.add(EXPORT_CHARTS, partial(_export, navigator, file_dialogs, "charts", "charts", charts))
     return charts
 
 
-def _export(session: Session, panel: str, stem: str, view: Plots | Charts) -> None:
+def _export(
+    navigator: Navigator, file_dialogs: FileDialogs, panel: str, stem: str, view: Plots | Charts
+) -> None:
     """A panel that was out of sight has first to be laid out and drawn."""
 
     def save() -> None:
-        save_picture(session, stem, view.picture_parts())
+        file_dialogs.export_picture(stem, view.picture_parts())
 
     if view.in_sight:
         save()
     else:
-        session.panel_wanted.emit(panel)
+        navigator.panel_requested.emit(panel)
         QTimer.singleShot(_DRAWN_AFTER_MS, view, save)

@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.app.application import application
 from apstudio.app.main_window import MainWindow
+from apstudio.app.services import BackgroundTasks, FileDialogs, Navigator, Notifier
+from apstudio.panels import EXTENSION
 
 LEFT = Qt.MouseButton.LeftButton
 COMPILING_MS = 240_000
@@ -30,8 +32,11 @@ class User:
 
     def __init__(self, qtbot, settings):
         self.qtbot = qtbot
-        self.window = MainWindow(settings)
-        self.session = self.window.session
+        self.window = MainWindow(settings, EXTENSION)
+        self.settings = settings
+        self.document, self.run, self.commands = self.window.document, self.window.run, self.window.commands
+        self.navigator, self.notifier = self.window.get(Navigator), self.window.get(Notifier)
+        self.tasks, self.file_dialogs = self.window.get(BackgroundTasks), self.window.get(FileDialogs)
         self.canvas = self.window.workspace.canvas
         self.editor = self.window.docks["program"].editor
         self.answers = []
@@ -48,11 +53,11 @@ class User:
 
     def wait(self):
         def settled():
-            self.session.poll()
-            return self.session.idle and not self.window.files.saving
+            self.run.poll()
+            return self.run.idle and not self.window.files.saving
 
         self.qtbot.waitUntil(settled, timeout=COMPILING_MS)
-        return self.session.snapshot
+        return self.run.snapshot
 
     def open(self, path):
         self.window.files.open(path)
@@ -178,7 +183,7 @@ def user(qtbot, tmp_path, no_leaked_thread):
     user = User(qtbot, QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
     yield user
     user.dialog_watch.stop()
-    user.session.close()
+    user.window.shut_down()
     user.window.hide()
     user.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -27,7 +27,7 @@ def test_a_name_is_presented_in_part_or_with_noise(tiny, manner, count, share):
 
 
 def test_a_click_on_a_gate_opens_the_link_for_one_clock(tiny):
-    link = tiny.session.project.links[1]
+    link = tiny.document.project.links[1]
     tiny.teach()
     tiny.click(tiny.canvas.viewport(), gate_point(tiny.canvas, link.serial))
     snapshot = tiny.press("run.step")
@@ -42,7 +42,7 @@ def test_ticks_hold_normalize_and_reset(tiny):
     tiny.pick("CU", "red")
     tiny.tick("AF", "hold")
     assert tiny.press("run.step").activity["AF"].count > 55
-    tiny.tick(f"link {tiny.session.project.links[1].serial}")
+    tiny.tick(f"link {tiny.document.project.links[1].serial}")
     tiny.tick("BF", "normalize")
     assert tiny.press("run.step").activity["BF"].count == 32
     tiny.tick("BF", "reset")
@@ -64,7 +64,7 @@ def test_teach_takes_a_list_of_names_one_by_one(tiny):
     snapshot = tiny.press("run.teach")
     assert (snapshot.clock, snapshot.warnings, snapshot.activity["AF"].count) == (6, (), 32)
     for name in ("round", "red", "sweet"):
-        tiny.session.by_hand([ap.reset("AF")], [ap.present("CU", name, part=0.5)])
+        tiny.run.step_by_hand([ap.reset("AF")], [ap.present("CU", name, part=0.5)])
         assert tiny.press("run.step").activity["AF"].leaders[0] == (name, 1)
 
 
@@ -86,11 +86,11 @@ def test_negative_reinforcement_unlearns(tiny):
 
 def test_teach_says_why_it_cannot(tiny):
     def refusal():
-        clock = tiny.session.snapshot.clock
+        clock = tiny.run.snapshot.clock
         assert tiny.press("run.teach").clock == clock
         return tiny.find(QLabel, "next_clock", "refusal").text()
 
-    gate = f"link {tiny.session.project.links[1].serial}"
+    gate = f"link {tiny.document.project.links[1].serial}"
     assert "nothing to teach" in refusal()
     tiny.tick(gate)
     assert "reach no field" in refusal()
@@ -116,7 +116,7 @@ def test_signals_repeat_in_a_run_only_if_kept(tiny, keep, count):
 def test_armed_signals_follow_renaming_and_deleting(tiny):
     tiny.pick("CU", "round")
     tiny.tick("BF", "reset")
-    tiny.tick(f"link {tiny.session.project.links[1].serial}")
+    tiny.tick(f"link {tiny.document.project.links[1].serial}")
     tiny.select("CU")
     tiny.enter("id", "Eye")
     tiny.select("BF")
@@ -141,11 +141,11 @@ def test_an_edit_asks_before_it_loses_unsaved_teaching(tiny):
     tiny.answers = ["Cancel"]
     tiny.enter("seed", "2")
     assert "AF" in tiny.asked[0]
-    assert (tiny.session.project.seed, tiny.find(QLineEdit, "seed").text()) == (1, "1")
+    assert (tiny.document.project.seed, tiny.find(QLineEdit, "seed").text()) == (1, "1")
     assert tiny.wait().learned == {"AF"}
     tiny.press("file.save")
     tiny.enter("seed", "2")
-    assert (tiny.session.project.seed, tiny.wait().learned) == (2, frozenset())
+    assert (tiny.document.project.seed, tiny.wait().learned) == (2, frozenset())
 
 
 def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_selected(user, tmp_path):
@@ -180,7 +180,7 @@ def test_names_with_commas_and_quotes_survive_the_box():
 def test_a_number_coder_offers_numbers_that_differ(user, lowest, highest, samples):
     project = ap.Project(neurons=1024, assembly=32)
     project.add("NC", "number", lowest=lowest, highest=highest)
-    user.session.open(project)
+    user.document.open(project)
     assert [chip.text() for chip in user.chips("NC") if chip.isCheckable()] == samples
     user.type(user.find(QLineEdit, "NC", "names"), f"{lowest:.1f}")
     assert user.press("run.step").activity["NC"].count == 32

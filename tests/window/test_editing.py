@@ -11,11 +11,11 @@ def test_the_inspector_shows_a_refusal_in_place(tiny):
     assert "a whole number" in tiny.texts("inspector")
     tiny.enter("assembly", "16")
     assert "a whole number" not in tiny.texts("inspector")
-    assert (tiny.session.project.assembly, tiny.session.editor.undo_stack.count()) == (16, 1)
+    assert (tiny.document.project.assembly, tiny.document.editor.undo_stack.count()) == (16, 1)
 
 
 def test_the_inspector_edits_a_link(tiny):
-    project = tiny.session.project
+    project = tiny.document.project
     tiny.canvas.reveal(link=project.links[1].serial)
     tiny.choose("Inhibits", "effect")
     tiny.enter("shift", "-3")
@@ -34,12 +34,12 @@ def test_typing_and_renaming_undo_in_one_order(tiny):
     tiny.type(tiny.editor, "#")
     texts = ["#", "def main():\n    reset(Memory)", "def main():\n    reset(AF)", "def main():", ""]
     for text in texts:
-        assert tiny.editor.text() == tiny.session.project.program == text
+        assert tiny.editor.text() == tiny.document.project.program == text
         tiny.keys("Ctrl+Z")
     assert "*" not in tiny.window.windowTitle()
     for text in reversed(texts[:-1]):
         tiny.keys("Ctrl+Shift+Z")
-        assert tiny.editor.text() == tiny.session.project.program == text
+        assert tiny.editor.text() == tiny.document.project.program == text
 
 
 def test_a_program_runs_as_soon_as_it_is_typed(tiny):
@@ -53,12 +53,12 @@ def test_text_being_typed_goes_to_its_own_node(tiny):
     tiny.select("AF")
     tiny.type(tiny.find(QLineEdit, "inspector", "label"), "<b>x</b>")
     tiny.select("BF")
-    assert [node.label for node in tiny.session.project.nodes] == ["", "<b>x</b>", ""]
+    assert [node.label for node in tiny.document.project.nodes] == ["", "<b>x</b>", ""]
 
 
 def test_every_shortcut_is_unique_and_in_the_manual(user):
     manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    shortcuts = [keys for command in user.session.commands for keys in command.shortcuts]
+    shortcuts = [keys for command in user.commands for keys in command.shortcuts]
     assert len(shortcuts) == len(set(shortcuts))
     assert set(shortcuts) <= set(re.findall("`([^`\n]+)`", manual))
 

@@ -22,7 +22,7 @@ def nothing_compiled(monkeypatch, tmp_path):
 
 def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, tiny_path, qtbot):
     user.window.files.open(tiny_path)
-    qtbot.waitUntil(lambda: user.session.snapshot.status == "compiling")
+    qtbot.waitUntil(lambda: user.run.snapshot.status == "compiling")
     assert "Compiling" in user.find(QLabel, "state").text()
     assert user.window.statusBar().findChild(QProgressBar).isVisible()
     user.press("run.step", wait=False)
@@ -36,7 +36,7 @@ def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, 
 
 def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_path, qtbot, nothing_compiled):
     user.window.files.open(tiny_path)
-    qtbot.waitUntil(lambda: user.session.snapshot.status == "compiling")
+    qtbot.waitUntil(lambda: user.run.snapshot.status == "compiling")
     for command in ("run.teach", "run.step"):
         user.pick("CU", "round")
         user.press(command, wait=False)
@@ -44,7 +44,7 @@ def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_pa
     qtbot.waitUntil(lambda: len(nothing_compiled) == 2)
     for compiler in nothing_compiled:
         compiler.terminate()
-    assert (user.wait().clock, user.session.snapshot.learned) == (5, {"AF"})
+    assert (user.wait().clock, user.run.snapshot.learned) == (5, {"AF"})
 
 
 def test_a_later_start_reuses_the_compile(monkeypatch):
@@ -83,10 +83,11 @@ print(*collected_on)
 def test_no_panel_compiles_on_the_gui_thread():
     code = """
 import importlib, pkgutil, sys
-from apstudio import window
+from apstudio import app, panels
 
-for module in pkgutil.walk_packages(window.__path__, "apstudio.app."):
-    importlib.import_module(module.name)
+for package in (app, panels):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
 print("numba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

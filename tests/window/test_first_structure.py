@@ -57,7 +57,7 @@ def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path
 
     user.answers = [tmp_path / "first.aps"]
     user.press("file.save")
-    user.window.session.commands["file.new"].trigger()
+    user.window.commands["file.new"].trigger()
     assert user.wait().learned == frozenset()
     user.answers = [tmp_path / "first.aps"]
     assert user.press("file.open").learned == {"AF1"}

@@ -6,9 +6,9 @@ def test_tab_and_shift_tab_move_whole_lines(with_program):
     user.keys("Ctrl+3")
     user.keys("Ctrl+A")
     user.keys("Tab")
-    assert user.session.project.program == "    a = 1\n    b = 2\n"
+    assert user.document.project.program == "    a = 1\n    b = 2\n"
     user.keys("Shift+Backtab")
-    assert user.session.project.program == "a = 1\nb = 2\n"
+    assert user.document.project.program == "a = 1\nb = 2\n"
 
 
 def test_words_and_nodes_are_marked_but_not_within_strings(with_program):
@@ -31,16 +31,16 @@ def test_problems_lead_to_their_places(with_program):
     listed = user.window.docks["problems"]
 
     def click(wanted):
-        row = next(row for row, problem in enumerate(user.session.problems) if wanted(problem))
+        row = next(row for row, problem in enumerate(user.document.problems) if wanted(problem))
         listed.scrollToItem(listed.item(row))
         user.click(listed.viewport(), listed.visualItemRect(listed.item(row)).center())
 
     click(lambda problem: problem.line)
     assert user.editor.textCursor().blockNumber() == 2
     user.type(user.editor, "def main():\nidle()")
-    user.qtbot.waitUntil(lambda: all(problem.line is None for problem in user.session.problems))
+    user.qtbot.waitUntil(lambda: all(problem.line is None for problem in user.document.problems))
     click(lambda problem: problem.link)
-    assert user.canvas.selected_links() == [user.session.project.links[1]]
+    assert user.canvas.selected_links() == [user.document.project.links[1]]
 
 
 def test_a_line_of_data_is_coloured_only_at_its_start(with_program):

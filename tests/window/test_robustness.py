@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.app.exporting import write_aside
-from apstudio.app.main_window import PANELS
+from apstudio.panels import PANELS
 from apstudio.panels.explain.trace_export import TraceExport
 
 
@@ -40,14 +39,14 @@ def test_the_wheel_over_a_list_scrolls_the_inspector(tiny):
     before = inspector.verticalScrollBar().value()
     turn_wheel(combo, -1)
     assert inspector.verticalScrollBar().value() > before
-    assert not tiny.session.unsaved
+    assert not tiny.run.unsaved_work
 
 
 @pytest.mark.parametrize("kind", ["hopfield", "formal", "map"])
 def test_the_wheel_changes_no_list_number_or_slider(user, kind):
     project = ap.Project()
     project.add("N", kind, at=(0, 0))
-    user.session.open(project)
+    user.document.open(project)
     user.wait()
     user.select("N")
     user.wait()
@@ -64,7 +63,7 @@ def test_the_wheel_changes_no_list_number_or_slider(user, kind):
             before = value()
             turn_wheel(control, notches)
             assert value() == before, control.objectName()
-    assert not user.session.unsaved
+    assert not user.run.unsaved_work
 
 
 @pytest.mark.parametrize("kind", [None, "coder", "hopfield", "formal", "map"])
@@ -79,19 +78,19 @@ def test_every_button_and_command_can_be_pressed_in_any_project(user, qtbot, kin
     project = ap.Project(neurons=256, assembly=8)
     if kind:
         project.add("N", kind, at=(0, 0))
-    user.session.open(project)
+    user.document.open(project)
     user.wait()
     pressed = []
 
     def press(name, act):
         pressed.append(name)
         act()
-        user.session.pause()
+        user.run.pause()
         user.wait()
 
     with qtbot.captureExceptions() as failures:
         for panel in PANELS:
-            user.session.commands[f"view.{panel.id}"].trigger()
+            user.commands[f"view.{panel.id}"].trigger()
             widget = user.window.docks[panel.id]
             QApplication.processEvents()
             # The palette would add the nodes whose absence is being tested.
@@ -101,9 +100,9 @@ def test_every_button_and_command_can_be_pressed_in_any_project(user, qtbot, kin
             for line in widget.findChildren(QLineEdit):
                 if line in widget.findChildren(QLineEdit) and line.isVisible():
                     press(panel.id, lambda line=line: QTest.keyClick(line, Qt.Key.Key_Return))
-        for command in user.session.commands:
+        for command in user.commands:
             if command.id not in ("file.quit", "file.new") and command.menu != "help":
-                press(command.id, user.session.commands[command.id].trigger)
+                press(command.id, user.commands[command.id].trigger)
     canceller.stop()
     # Qt's offscreen clipboard would free what Copy put there after Python has exited, and crash.
     QApplication.clipboard().clear()
@@ -119,7 +118,7 @@ def test_a_job_that_fails_unexpectedly_ends_its_dialog(tiny, qtbot, tmp_path, mo
     monkeypatch.setattr(TraceExport, "_write", fail)
     tiny.answers = [tmp_path / "trace.csv", "Ok"]
     with qtbot.captureExceptions() as failures:
-        tiny.session.commands["file.export_trace"].trigger()
+        tiny.commands["file.export_trace"].trigger()
         tiny.dialog_watch.stop()
         qtbot.waitUntil(lambda: not any(t.name == "apstudio errand" for t in threading.enumerate()))
         tiny.dialog_watch.start()
@@ -134,17 +133,17 @@ def test_comments_survive_an_edit_and_save_as(user, tiny_path):
     user.open(tiny_path)
     user.enter("title", "Edited")
     user.answers = [copy := tiny_path.with_name("copy.aps")]
-    user.session.commands["file.save_as"].trigger()
+    user.commands["file.save_as"].trigger()
     user.wait()
     assert copy.read_text() == tiny_path.read_text().replace("format = 1", 'format = 1\ntitle = "Edited"')
 
 
 def test_closing_finishes_exports_and_abandons_other_jobs(tiny, tmp_path):
     release, ended = threading.Event(), threading.Event()
-    tiny.session.background_tasks.compute("slow", lambda: (release.wait(20), ended.set()), print)
+    tiny.tasks.compute("slow", lambda: (release.wait(20), ended.set()), print)
     path = tmp_path / "export.txt"
     for text in ("first", "last"):
-        write_aside(tiny.session, path, lambda text=text: (time.sleep(0.05), path.write_text(text)))
+        tiny.file_dialogs.export(path, lambda text=text: (time.sleep(0.05), path.write_text(text)))
     assert tiny.window.close()
     assert (path.read_text(), ended.is_set()) == ("last", False)
     release.set()
@@ -153,10 +152,10 @@ def test_closing_finishes_exports_and_abandons_other_jobs(tiny, tmp_path):
 def test_the_process_exits_while_a_job_is_running():
     script = """
 import threading
-from apstudio.app.background_tasks import Errands
-errands, started = Errands(None, None), threading.Event()
-errands.compute("endless", lambda: (started.set(), threading.Event().wait()), print)
+from apstudio.app.services import BackgroundTasks
+tasks, started = BackgroundTasks(None), threading.Event()
+tasks.compute("endless", lambda: (started.set(), threading.Event().wait()), print)
 started.wait()
-errands.close()
+tasks.close()
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0

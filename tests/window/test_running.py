@@ -77,7 +77,7 @@ def test_run_n_clocks_pause_and_stop(with_program, qtbot):
     user.type(user.find(QSpinBox, "clocks"), "25")
     assert user.press("run.some").clock == 25
     user.press("run.run", wait=False)
-    qtbot.waitUntil(lambda: user.session.snapshot.clock > 100)
+    qtbot.waitUntil(lambda: user.run.snapshot.clock > 100)
     assert user.press("run.run").procedure == "forever"
     assert user.press("run.stop").procedure is None
 
@@ -95,7 +95,7 @@ def test_typing_during_a_run_keeps_the_caret_and_drops_the_mark(with_program):
 def test_editing_the_structure_during_a_run_keeps_learning(tiny, qtbot):
     tiny.teach()
     tiny.press("run.run", wait=False)
-    qtbot.waitUntil(lambda: tiny.session.snapshot.status == "running")
+    qtbot.waitUntil(lambda: tiny.run.snapshot.status == "running")
     tiny.select("BF")
     tiny.keys("Del")
     tiny.keys("Shift+F5")
@@ -107,7 +107,7 @@ def test_closing_during_a_run_ends_the_thread(with_program, qtbot):
     user = with_program(THREE_CLOCKS)
     user.choose("forever", "procedure")
     user.press("run.run", wait=False)
-    qtbot.waitUntil(lambda: user.session.snapshot.status == "running")
+    qtbot.waitUntil(lambda: user.run.snapshot.status == "running")
     user.keys("Ctrl+Q")
     assert not user.window.isVisible()
 
@@ -125,7 +125,7 @@ def test_a_new_document_shows_nothing_of_the_old_run(with_program):
     user = with_program(THREE_CLOCKS)
     user.press("run.run")
     seen = []
-    user.session.snapshot_changed.connect(seen.append)
+    user.run.snapshot_changed.connect(seen.append)
     user.answers = ["Discard"]
     user.keys("Ctrl+N")
     seen.clear()
@@ -164,7 +164,7 @@ def test_an_edit_asks_before_it_drops_teaching_that_was_stepped_back(tiny):
     tiny.press("run.back")
     tiny.answers = ["Cancel"]
     tiny.canvas.add_node("buffer")
-    assert (len(tiny.asked), len(tiny.session.project.nodes)) == (1, 3)
+    assert (len(tiny.asked), len(tiny.document.project.nodes)) == (1, 3)
     assert tiny.press("run.step").learned == {"AF"}
 
 

@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.main_window import PANELS
-from apstudio.app.session import Selection
+from apstudio.app.services import Selection
 from apstudio.model.tables import Table
+from apstudio.panels import PANELS
 from tests.fuzz.named import MARKUP, named_project
 
 # The name without its tag before it, or without its ampersand.
@@ -135,15 +135,15 @@ def test_the_sweep_notices_markup_that_is_drawn(sweep):
 
 
 def test_names_stay_text_all_over_the_window(sweep):
-    user, session = sweep.user, sweep.user.session
+    user, window = sweep.user, sweep.user.window
     sweep.look()
     user.press("run.run")
     for menu in user.window.findChildren(QMenu):
         menu.aboutToShow.emit()
     for panel in PANELS:
         user.window.docks.show(panel.id)
-    for node in session.project.nodes:
-        session.select(Selection(nodes=(node.id,)))
+    for node in window.document.project.nodes:
+        window.document.select(Selection(nodes=(node.id,)))
         sweep.look()
         for panel in PANELS:
             if node.kind.name in panel.kinds or (node.id == "AF" and not panel.kinds):
@@ -156,9 +156,9 @@ def test_names_stay_text_all_over_the_window(sweep):
                         sweep.look(page)
     sweep.look(user.canvas)
     for inside in ("CM", "FN"):
-        session.enter(inside)
-        for node in session.diagram.nodes:
-            session.select(Selection(nodes=(node.id,)))
+        window.document.enter_node(inside)
+        for node in window.document.diagram.nodes:
+            window.document.select(Selection(nodes=(node.id,)))
             sweep.look()
         sweep.look(user.canvas)
     assert len(sweep.seen) > 30
@@ -179,7 +179,7 @@ def test_names_stay_text_in_the_previews_of_imports(sweep, command):
     QApplication.clipboard().setText(
         f"\t{first}\t{second}\t{extra}\n{first}\t0\t1\t{extra}\n{second}\t1\t0\t\n"
     )
-    user.session.commands[command].trigger()
+    user.commands[command].trigger()
     user.wait()
     dialog = next(each for each in user.window.findChildren(QDialog) if each.isVisible())
     sweep.look(dialog)
@@ -189,8 +189,8 @@ def test_names_stay_text_in_the_previews_of_imports(sweep, command):
 
 def test_copied_cells_are_no_formulas_and_paste_back_as_they_were(sweep):
     user, rows = sweep.user, (("=1+1", "-2.5"), ("'=x", "+"))
-    project = user.session.project
-    with user.session.editor.edit(""):
+    project = user.document.project
+    with user.document.editor.edit(""):
         project.set_table(next(iter(project.tables)), Table(("name", "size"), rows))
     user.window.docks.show("tables")
     grid = user.find(QTableView, "tables", "cells")

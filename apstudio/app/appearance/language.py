@@ -3,12 +3,11 @@
 from functools import cache
 
 from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTranslator
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from apstudio import i18n
 from apstudio.app.appearance.choices import offer
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands
 from apstudio.i18n import N_, _
 
 LANGUAGE = Command(
@@ -30,10 +29,10 @@ def translate_qt() -> None:
 
 
 class LanguageChoice(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._window = session.window
-        session.commands.add_submenu(LANGUAGE, self._fill)
+    def __init__(self, commands: Commands, window: QWidget) -> None:
+        super().__init__()
+        self._window = window
+        commands.add_submenu(LANGUAGE, self._fill)
         translate_qt()
 
     def _fill(self, menu: QMenu) -> None:

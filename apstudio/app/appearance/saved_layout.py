@@ -2,11 +2,11 @@
 
 import zlib
 
-from PySide6.QtCore import QByteArray, QEvent, QObject
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings
+from PySide6.QtWidgets import QWidget
 
-from apstudio.app.commands import Command
 from apstudio.app.frame.docking import Docks
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands
 from apstudio.i18n import N_
 
 CANVAS_ONLY = Command(
@@ -23,15 +23,15 @@ _GEOMETRY, _PANELS = "layout/geometry", "layout/panels"
 
 
 class Arrangement(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._window, self._settings = session.window, session.settings
+    def __init__(self, commands: Commands, settings: QSettings, window: QWidget) -> None:
+        super().__init__()
+        self._settings, self._window = settings, window
         self._shown = False
         self._put_away: QByteArray | None = None
         """How the panels stood before the canvas got the whole window."""
-        self._canvas_only = session.commands.add_switch(CANVAS_ONLY, self._show_canvas_only)
-        session.commands.add(RESET, self._reset)
-        self._window.installEventFilter(self)
+        self._canvas_only = commands.add_switch(CANVAS_ONLY, self._show_canvas_only)
+        commands.add(RESET, self._reset)
+        window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and not self._shown:

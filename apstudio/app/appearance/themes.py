@@ -1,13 +1,12 @@
 """Light or dark, as the system is or as the user chose."""
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from apstudio import theme
 from apstudio.app.appearance.choices import offer
 from apstudio.app.appearance.recolouring import recolour
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands
 from apstudio.app.style import palette, style_sheet
 from apstudio.i18n import N_, _
 
@@ -17,24 +16,24 @@ _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
 class ThemeChoice(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        session.commands.add_submenu(THEME, self._fill)
+    def __init__(self, commands: Commands, settings: QSettings, window: QWidget) -> None:
+        super().__init__()
+        self._settings, self._window = settings, window
+        commands.add_submenu(THEME, self._fill)
         theme.changed.connect(self._repaint)
         QApplication.styleHints().colorSchemeChanged.connect(self._take_scheme)
         self._apply()
 
     @property
     def _chosen(self) -> str:
-        stored = str(self._session.settings.value("theme"))
+        stored = str(self._settings.value("theme"))
         return stored if stored in _SCHEMES else "system"
 
     def _fill(self, menu: QMenu) -> None:
         offer(menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._choose)
 
     def _choose(self, name: str) -> None:
-        self._session.settings.setValue("theme", name)
+        self._settings.setValue("theme", name)
         self._apply()
 
     def _apply(self) -> None:
@@ -48,7 +47,7 @@ class ThemeChoice(QObject):
         theme.use(theme.DARK if dark else theme.LIGHT)
 
     def _repaint(self) -> None:
-        window = self._session.window
+        window = self._window
         QApplication.setPalette(palette())
         # Until a widget is polished, Qt goes on using the sheet that it had first.
         window.ensurePolished()

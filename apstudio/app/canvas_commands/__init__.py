@@ -1,6 +1,1 @@
-"""Commands that find, copy, arrange and export the diagram. The workspace adds those that need its canvas."""
-
-from apstudio.app.command_search import CommandSearch
-from apstudio.app.extension import Extension
-
-EXTENSION = Extension(features=(CommandSearch,))
+"""Commands that add to, search, copy, arrange and export the diagram on the canvas."""

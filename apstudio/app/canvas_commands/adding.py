@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.canvas.gestures.adding import add_note, insert_block, offer_target, offer_to_add
 from apstudio.canvas.view import Canvas
@@ -56,23 +55,23 @@ MOVE_TAIL = Command(
 
 
 class Building(CanvasFeature):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
+    def __init__(self, document: Document, commands: Commands, canvas: Canvas) -> None:
+        super().__init__(document, commands, canvas)
         self.add(ADD, lambda: offer_to_add(canvas))
         self.add(NOTE, lambda: add_note(canvas, canvas.spot()))
-        session.commands.add_submenu(BLOCKS, self._list_blocks)
+        commands.add_submenu(BLOCKS, self._list_blocks)
         self.add(RENAME, canvas.naming_wanted.emit, lambda: len(canvas.diagram_scene.selection) == 1)
-        self.add(LINK_TO, self._link_to, lambda: len(session.selection.nodes) == 1)
+        self.add(LINK_TO, self._link_to, lambda: len(document.selection.nodes) == 1)
         for command, head in ((MOVE_HEAD, True), (MOVE_TAIL, False)):
-            self.add(command, partial(self._move_end, head), lambda: len(session.selection.links) == 1)
+            self.add(command, partial(self._move_end, head), lambda: len(document.selection.links) == 1)
 
     def _list_blocks(self, menu: QMenu) -> None:
-        for block in blocks_for(self.session.diagram):
+        for block in blocks_for(self._document.diagram):
             action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
             action.setStatusTip(_(block.help))
 
     def _link_to(self) -> None:
-        canvas, diagram = self.canvas, self.session.diagram
+        canvas, diagram = self.canvas, self._document.diagram
         [node], options = canvas.selected_nodes(), canvas.link_bar.options()
 
         def draw(source: str, target: str) -> None:
@@ -89,7 +88,7 @@ class Building(CanvasFeature):
         canvas.choose(_("Link to…"), partial(matching, entries))
 
     def _move_end(self, head: bool) -> None:
-        diagram, [link] = self.session.diagram, self.canvas.selected_links()
+        diagram, [link] = self._document.diagram, self.canvas.selected_links()
         source, target = link.ends
         ends = [end for node in diagram.nodes for end in _ends(node, output=not head)]
         drafts = [diagram.draft_move(link, *((source, end) if head else (end, target))) for end in ends]
@@ -100,7 +99,7 @@ class Building(CanvasFeature):
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
     ) -> list[Entry]:
         """One for each link that could stand, named after the end that is being chosen."""
-        diagram, entries = self.session.diagram, []
+        diagram, entries = self._document.diagram, []
         for link in drafts:
             if not diagram.refusal(link):
                 node = diagram.node(link.target if head else link.source)

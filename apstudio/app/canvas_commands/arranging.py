@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import QSettings
+
 from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.canvas.items.base import Body
 from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.view import Canvas
@@ -81,9 +82,10 @@ FOLD = Command(
 
 
 class Tidying(CanvasFeature):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
-        self.add(LAYOUT, self._lay_out, lambda: session.diagram.graph)
+    def __init__(self, document: Document, commands: Commands, settings: QSettings, canvas: Canvas) -> None:
+        super().__init__(document, commands, canvas)
+        self._settings = settings
+        self.add(LAYOUT, self._lay_out, lambda: document.diagram.graph)
         for command, axis, side in ALIGNMENTS:
             tidy = partial(self._tidy, _("Align"), partial(align, axis=axis, side=side))
             self.add(command, tidy, lambda: self._count() > 1)
@@ -91,8 +93,8 @@ class Tidying(CanvasFeature):
             tidy = partial(self._tidy, _("Distribute"), partial(distribute, axis=axis))
             self.add(command, tidy, lambda: self._count() > 2)
         self.add(SNAP, self._snap, self.has_bodies)
-        canvas.snapping = bool(session.settings.value("snapping", False, bool))
-        session.commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
+        canvas.snapping = bool(settings.value("snapping", False, bool))
+        commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
         # `canvas.edits` is another object for each diagram, so it is looked up at each call.
         self.add(GROUP, lambda: canvas.edits.group(), self.has_bodies)
         self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._groups)
@@ -102,11 +104,11 @@ class Tidying(CanvasFeature):
         return self.canvas.edits.chosen_groups()
 
     def _count(self) -> int:
-        return len(self.session.selection.nodes) + len(self.session.selection.marks)
+        return len(self._document.selection.nodes) + len(self._document.selection.marks)
 
     def _set_snapping(self, on: bool) -> None:
         self.canvas.snapping = on
-        self.session.settings.setValue("snapping", on)
+        self._settings.setValue("snapping", on)
 
     def _tidy(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
         """A selected group moves as one thing, unless its nodes are selected too."""

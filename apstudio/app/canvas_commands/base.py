@@ -5,17 +5,17 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.canvas.view import Canvas
 
 
 class CanvasFeature(QObject):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session)
-        self.session, self.canvas = session, canvas
+    def __init__(self, document: Document, commands: Commands, canvas: Canvas) -> None:
+        super().__init__()
+        self._document, self._commands = document, commands
+        self.canvas = canvas
         self._conditions: dict[QAction, Callable[[], object]] = {}
-        for signal in (session.opened, session.edited, session.selection_changed):
+        for signal in (document.opened, document.edited, document.selection_changed):
             signal.connect(self._enable)
 
     def add(
@@ -24,15 +24,15 @@ class CanvasFeature(QObject):
         """Its keys work while the canvas has the focus, and it is enabled `when` that gives something."""
 
         def run_after_typing() -> None:
-            self.session.typing_due.emit()
+            self._document.commit_requested.emit()
             run()
 
-        action = self.session.commands.add(command, run_after_typing, scope=self.canvas)
+        action = self._commands.add(command, run_after_typing, scope=self.canvas)
         if when:
             self._conditions[action] = when
 
     def has_bodies(self) -> bool:
-        return bool(self.session.selection.nodes or self.session.selection.marks)
+        return bool(self._document.selection.nodes or self._document.selection.marks)
 
     def _enable(self) -> None:
         for action, when in self._conditions.items():

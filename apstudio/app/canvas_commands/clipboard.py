@@ -7,8 +7,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, Notifier
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.fragment import Fragment, extract, insert, middle
@@ -41,8 +40,9 @@ MIME_TYPE = "application/x-apstudio-diagram+json"
 
 
 class Clipboard(CanvasFeature):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
+    def __init__(self, document: Document, commands: Commands, notifier: Notifier, canvas: Canvas) -> None:
+        super().__init__(document, commands, canvas)
+        self._notifier = notifier
         self.add(CUT, self._cut, self.has_bodies)
         self.add(COPY, self._copy, self.has_bodies)
         self.add(PASTE, self._paste)
@@ -67,7 +67,7 @@ class Clipboard(CanvasFeature):
         try:
             fragment = json.loads(bytes(content.data(MIME_TYPE).data()) if content else b"")
         except ValueError:
-            self.session.status.emit(_("There are no nodes on the clipboard. Copy some first."))
+            self._notifier.status.emit(_("There are no nodes on the clipboard. Copy some first."))
         else:
             self._insert(_("Paste"), fragment, self.canvas.spot())
 
@@ -80,6 +80,6 @@ class Clipboard(CanvasFeature):
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
         taken = [body.place for body in self.canvas.diagram_scene.solids()]
-        build = partial(insert, self.session.diagram, fragment, (centre.real, centre.imag), taken)
+        build = partial(insert, self._document.diagram, fragment, (centre.real, centre.imag), taken)
         if self.canvas.edits.insert(title, build):
             self.canvas.show_selection()

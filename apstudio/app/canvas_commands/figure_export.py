@@ -3,9 +3,7 @@
 from functools import partial
 
 from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.commands import Command
-from apstudio.app.exporting import choose_file, tell_exported, tell_failed
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, FileDialogs
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -29,22 +27,27 @@ _FORMATS = {".svg": "SVG (*.svg)", ".pdf": "PDF (*.pdf)", ".png": "PNG (*.png)"}
 
 
 class Figures(CanvasFeature):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
-        session.commands.add(FIGURE, partial(self._export, False))
-        session.commands.add(PLAIN_FIGURE, partial(self._export, True))
+    def __init__(
+        self, document: Document, commands: Commands, file_dialogs: FileDialogs, canvas: Canvas
+    ) -> None:
+        super().__init__(document, commands, canvas)
+        self._file_dialogs = file_dialogs
+        commands.add(FIGURE, partial(self._export, False))
+        commands.add(PLAIN_FIGURE, partial(self._export, True))
 
     def _export(self, black_and_white: bool) -> None:
         from apstudio.canvas.figure import save_figure
 
-        session = self.session
-        session.finish_typing()
-        if path := choose_file(session, _("Export the diagram"), session.inside or session.name, _FORMATS):
+        document, file_dialogs = self._document, self._file_dialogs
+        document.finish_typing()
+        if path := file_dialogs.choose_named(
+            _("Export the diagram"), document.entered_node or document.name, _FORMATS
+        ):
             try:
                 save_figure(
-                    session.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
+                    document.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
                 )
             except Error as error:
-                tell_failed(session, path, str(error))
+                file_dialogs.report_failure(path, str(error))
             else:
-                tell_exported(session, path)
+                file_dialogs.report_success(path)

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSettings
+
 from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.canvas.controls.chooser import Entry, matching
 from apstudio.canvas.items.marks import MarkItem
 from apstudio.canvas.view import Canvas
@@ -65,23 +66,23 @@ HIGHLIGHTS: dict[Relation, Command] = {
 
 
 class Finding(CanvasFeature):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
-        commands = session.commands
+    def __init__(self, document: Document, commands: Commands, settings: QSettings, canvas: Canvas) -> None:
+        super().__init__(document, commands, canvas)
+        self._settings = settings
         commands.add(FIND, self._find)
-        self.add(LINKS, self._list_links, lambda: len(session.selection.nodes) == 1)
+        self.add(LINKS, self._list_links, lambda: len(document.selection.nodes) == 1)
         commands.add(CANVAS, canvas.setFocus)
-        canvas.minimap.wanted = bool(session.settings.value("minimap", True, bool))
+        canvas.minimap.wanted = bool(settings.value("minimap", True, bool))
         commands.add_switch(MINIMAP, self._want_minimap, canvas.minimap.wanted)
         self._switches = {
             relation: commands.add_switch(command, lambda _on: self._highlight())
             for relation, command in HIGHLIGHTS.items()
         }
-        session.selection_changed.connect(self._highlight)
-        session.edited.connect(self._highlight)
+        document.selection_changed.connect(self._highlight)
+        document.edited.connect(self._highlight)
 
     def _find(self) -> None:
-        canvas, diagram = self.canvas, self.session.diagram
+        canvas, diagram = self.canvas, self._document.diagram
         entries = [
             Entry(diagram.name(node), partial(canvas.reveal, node.id), _(node.kind.title), node.label)
             for node in diagram.nodes
@@ -99,7 +100,7 @@ class Finding(CanvasFeature):
 
     def _list_links(self) -> None:
         canvas, entries = self.canvas, []
-        for link in self.session.diagram.links_at(self.session.selection.nodes[0]):
+        for link in self._document.diagram.links_at(self._document.selection.nodes[0]):
             title, *details = canvas.diagram_scene.links[link.serial].description()
             entries.append(Entry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details)))
         canvas.choose(_("Find…"), partial(matching, entries))
@@ -107,12 +108,12 @@ class Finding(CanvasFeature):
     def _want_minimap(self, on: bool) -> None:
         self.canvas.minimap.wanted = on
         self.canvas.minimap.follow_view()
-        self.session.settings.setValue("minimap", on)
+        self._settings.setValue("minimap", on)
 
     def _highlight(self) -> None:
         relations = [relation for relation, action in self._switches.items() if action.isChecked()]
         diagram = self.canvas.editor.diagram
-        chosen = [node_id for node_id in self.session.selection.nodes if node_id in diagram]
+        chosen = [node_id for node_id in self._document.selection.nodes if node_id in diagram]
         if relations and chosen:
             self.canvas.overlay.show_related(*related(diagram, chosen, relations))
         else:

@@ -3,8 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.app.style import icon, named, plain_label
 from apstudio.i18n import N_, _
 
@@ -17,11 +16,11 @@ LEAVE = Command(
 
 
 class Breadcrumb(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, commands: Commands) -> None:
         super().__init__()
-        self._session = session
-        self._enter = session.commands.add(ENTER, lambda: session.enter(session.current_node))
-        self._leave = session.commands.add(LEAVE, lambda: session.enter(None))
+        self._document = document
+        self._enter = commands.add(ENTER, lambda: document.enter_node(document.current_node))
+        self._leave = commands.add(LEAVE, lambda: document.enter_node(None))
         up = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id)
         up.setIcon(icon("arrow-left"))
         up.setText(_("Structure"))
@@ -33,13 +32,18 @@ class Breadcrumb(QWidget):
         row.setSpacing(4)
         for widget in (up, plain_label("›"), self._name):
             row.addWidget(widget)
-        for signal in (session.opened, session.edited, session.diagram_changed, session.selection_changed):
+        for signal in (
+            document.opened,
+            document.edited,
+            document.diagram_changed,
+            document.selection_changed,
+        ):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session = self._session
-        inside, current = session.inside, session.current_node
+        document = self._document
+        inside, current = document.entered_node, document.current_node
         self.setVisible(inside is not None)
         self._name.setText(self.fontMetrics().elidedText(inside or "", Qt.TextElideMode.ElideRight, 110))
         self._leave.setEnabled(inside is not None)
-        self._enter.setEnabled(bool(not inside and current and session.project.node(current).kind.interior))
+        self._enter.setEnabled(bool(not inside and current and document.project.node(current).kind.interior))

@@ -1,15 +1,14 @@
 """The arrangement of the panels round the canvas."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from apstudio.app.commands import Command
 from apstudio.app.extension import Panel, Place
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document
 from apstudio.app.style import named
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
@@ -36,10 +35,17 @@ def _grip(dock: QDockWidget) -> QWidget:
 
 
 class Docks(QObject):
-    def __init__(self, window: QMainWindow, session: Session, panels: Iterable[Panel]) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        document: Document,
+        commands: Commands,
+        create_panel: Callable[[Panel], QWidget],
+        panels: Iterable[Panel],
+    ) -> None:
         super().__init__(window)
-        self._window = window
-        self._session = session
+        self._window, self._create_panel = window, create_panel
+        self._document, self._commands = document, commands
         self._panels = {panel.id: panel for panel in panels}
         self._served: set[str] = set()
         self._opening = False
@@ -67,11 +73,10 @@ class Docks(QObject):
             dock.raise_()
         self._tidy_titles()
         self._usual = self.arrangement()
-        session.panel_wanted.connect(self.show)
-        session.opened.connect(self._follow_opening)
-        session.problems_changed.connect(self._end_opening)
-        session.edited.connect(self._follow_kinds)
-        session.selection_changed.connect(self._follow_selection)
+        document.opened.connect(self._follow_opening)
+        document.problems_changed.connect(self._end_opening)
+        document.edited.connect(self._follow_kinds)
+        document.selection_changed.connect(self._follow_selection)
 
     def __getitem__(self, panel_id: str) -> QWidget:
         return self._docks[panel_id].widget() or self._fill(panel_id)
@@ -124,11 +129,11 @@ class Docks(QObject):
         dock.toggleViewAction().triggered.connect(lambda on: self.show(panel.id) if on else None)
         keys = (panel.shortcut,) if panel.shortcut else ()
         command = Command(f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1)
-        self._session.commands.add(command, partial(self._focus, panel.id))
+        self._commands.add(command, partial(self._focus, panel.id))
         return dock
 
     def _fill(self, panel_id: str) -> QWidget:
-        dock, widget = self._docks[panel_id], self._panels[panel_id].make(self._session)
+        dock, widget = self._docks[panel_id], self._create_panel(self._panels[panel_id])
         dock.setWidget(widget)
         widget.windowTitleChanged.connect(dock.setWindowTitle)
         return widget
@@ -153,7 +158,7 @@ class Docks(QObject):
                 self.show(panel_id)
 
     def _follow_kinds(self) -> None:
-        before, self._served = self._served, set(self._serving(self._session.project.nodes))
+        before, self._served = self._served, set(self._serving(self._document.project.nodes))
         for panel_id in reversed(self._panels):
             if panel_id in self._served - before:
                 self.show(panel_id)
@@ -163,7 +168,7 @@ class Docks(QObject):
                     self._first[self._panels[panel_id].place].raise_()
 
     def _follow_selection(self) -> None:
-        project, selected = self._session.project, self._session.selection.nodes
+        project, selected = self._document.project, self._document.selection.nodes
         if len(selected) == 1 and selected[0] in project:
             serving = self._serving([project.node(selected[0])])
             if serving and all(self._docks[each].visibleRegion().isEmpty() for each in serving):

@@ -5,7 +5,7 @@ from collections import Counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import severity_icon
 from apstudio.i18n import _, ngettext
@@ -15,9 +15,9 @@ _MESSAGE_MS = 8000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._session = session
+        self._document, self._run = document, run
         self._state = named(plain_label(), "state")
         self._busy = QProgressBar(maximum=0, textVisible=False)
         self._busy.setFixedSize(120, 12)
@@ -26,11 +26,11 @@ class StatusBar(QStatusBar):
         )
         for widget in (self._state, self._busy, self._problems):
             self.addPermanentWidget(widget)
-        self._problems.clicked.connect(lambda: session.panel_wanted.emit("problems"))
-        session.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
-        session.opened.connect(self.clearMessage)
-        session.snapshot_changed.connect(self._show_state)
-        session.problems_changed.connect(self._count_problems)
+        self._problems.clicked.connect(lambda: navigator.panel_requested.emit("problems"))
+        notifier.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
+        document.opened.connect(self.clearMessage)
+        run.snapshot_changed.connect(self._show_state)
+        document.problems_changed.connect(self._count_problems)
 
     def _show_state(self, snapshot: Snapshot) -> None:
         if snapshot.status == "compiling":
@@ -42,10 +42,10 @@ class StatusBar(QStatusBar):
         else:
             text = ""
         self._state.setText(text.format(name=snapshot.procedure))
-        self._busy.setVisible(self._session.starting_up)
+        self._busy.setVisible(self._run.starting_up)
 
     def _count_problems(self) -> None:
-        counts = Counter(problem.severity for problem in self._session.problems)
+        counts = Counter(problem.severity for problem in self._document.problems)
         if count := counts["error"]:
             text, sign = ngettext("{count} error", "{count} errors", count), severity_icon("error")
         elif count := counts["warning"]:

@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, QTimer
 from apstudio.app.persistence.file_commands import Files
 from apstudio.app.persistence.recovery_lock import RecoveryLock
 from apstudio.app.persistence.state_buffer import StateBuffer
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun, Notifier
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery import Copy, Origin
 from apstudio.formats.projects.state_file import size_of
@@ -71,20 +71,23 @@ class _Part:
 
 
 class Autosave(QObject):
-    def __init__(self, session: Session, files: Files, store: Path) -> None:
-        super().__init__(session)
-        self._session, self._files, self._store = session, files, store
+    def __init__(
+        self, document: Document, run: LiveRun, notifier: Notifier, files: Files, store: Path
+    ) -> None:
+        super().__init__(files)
+        self._document, self._run, self._notifier = document, run, notifier
+        self._files, self._store = files, store
         self._writer = ThreadPoolExecutor(1, "apstudio autosave")
         self._claim: RecoveryLock | None = None
         self._design, self._learned = _Part(), _Part()
-        self._moment = _moment_of(session.snapshot)
+        self._moment = _moment_of(run.snapshot)
         self.stalled = 0.0
         """The seconds for which the run stood still for the last copy of its state."""
         self._warned = False
-        session.opened.connect(self._drop_copy)
+        document.opened.connect(self._drop_copy)
         files.saved.connect(self._drop_copy)
-        session.edited.connect(self._note_edit)
-        session.snapshot_changed.connect(self._note_clocks)
+        document.edited.connect(self._note_edit)
+        run.snapshot_changed.connect(self._note_clocks)
         self._timer = QTimer(self, interval=TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -117,11 +120,10 @@ class Autosave(QObject):
         self._moment = moment
 
     def _tick(self) -> None:
-        session = self._session
         # During a save the work counts as saved, though it is not on disk yet.
         if self._files.saving:
             return
-        if not session.unsaved:
+        if not self._run.unsaved_work:
             self._drop_copy()
             return
         if self._design.is_due(DESIGN_SECONDS):
@@ -131,33 +133,32 @@ class Autosave(QObject):
         if (
             self._claim
             and self._learned_is_due()
-            and (session.unsaved_learning or self._claim.copy.has_state)
+            and (self._run.unsaved_learning or self._claim.copy.has_state)
         ):
             self._learned.begin(self._copy_learned(self._claim.copy))
         self._follow(self._learned)
 
     def _learned_is_due(self) -> bool:
-        session, learned = self._session, self._learned
-        if session.starting_up:
+        learned = self._learned
+        if self._run.starting_up:
             return False
-        if session.runner.busy:
+        if self._run.busy:
             return learned.is_due(max(RUNNING_SECONDS, RUN_PER_STALL * self.stalled))
         return learned.is_due(PAUSED_SECONDS)
 
     def _copy_design(self) -> _Job:
-        session = self._session
+        document = self._document
         if self._claim is None:
             self._claim = RecoveryLock(Copy.new_in(self._store))
             self._claim.take()
-        copy, project = self._claim.copy, session.project.copier()
-        origin = Origin(session.name, str(session.path) if session.path else None, self._files.stamp)
+        copy, project = self._claim.copy, document.project.copier()
+        origin = Origin(document.name, str(document.path) if document.path else None, self._files.stamp)
         yield self._write(self._design, lambda: copy.write_design(project(), origin))
 
     def _copy_learned(self, copy: Copy) -> _Job:
-        runner = self._session.runner
-        size = yield runner.ask_state(size_of)
+        size = yield self._run.query_state(size_of)
         spare = yield self._writer.submit(StateBuffer.if_there_is_room, size)
-        written = yield runner.ask_state(partial(self._take_state, copy, self._learned, spare))
+        written = yield self._run.query_state(partial(self._take_state, copy, self._learned, spare))
         yield written
 
     def _take_state(
@@ -191,8 +192,8 @@ class Autosave(QObject):
         if not self._warned:
             self._warned = True
             text = _("Autosave does not work, so save your work yourself. {reason}").format(reason=error)
-            self._session.noted.emit(Message("notice", text))
-            self._session.status.emit(text)
+            self._notifier.output.emit(Message("notice", text))
+            self._notifier.status.emit(text)
 
 
 def _moment_of(snapshot: Snapshot) -> object:

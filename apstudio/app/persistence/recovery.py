@@ -6,15 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.commands import Command
 from apstudio.app.dialogs import Button
 from apstudio.app.persistence.autosave import Autosave
 from apstudio.app.persistence.file_commands import Files
 from apstudio.app.persistence.recovery_lock import RecoveryLock, abandoned
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, LiveRun, Notifier
 from apstudio.app.style import plain_caption
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery import Copy
@@ -32,24 +31,32 @@ RECOVER = Command(
 class Recovery(QObject):
     """It touches no folder until `start`, so a window made for a picture or a test leaves nothing."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._files = session.feature(Files)
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        notifier: Notifier,
+        window: QWidget,
+        files: Files,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._notifier, self._window = document, run, notifier, window
+        self._files = files
         self._store: Path | None = None
         self._put_off: set[Path] = set()
-        session.commands.add_submenu(RECOVER, self._list)
+        commands.add_submenu(RECOVER, self._list)
 
     def start(self, store: Path) -> None:
         """Autosave into this folder from now on, and offer what lies abandoned there."""
         self._store = store
-        self._autosave = Autosave(self._session, self._files, store)
+        self._autosave = Autosave(self._document, self._run, self._notifier, self._files, store)
         QTimer.singleShot(0, self, self._offer_at_start)
 
     def close(self) -> None:
         """A window that is still open was never asked about its work, so the copy then stays."""
         if self._store:
-            self._autosave.close(keep_copy=self._session.window.isVisible())
+            self._autosave.close(keep_copy=self._window.isVisible())
 
     def _abandoned(self) -> list[Copy]:
         return abandoned(self._store) if self._store else []
@@ -64,15 +71,15 @@ class Recovery(QObject):
         for copy in sorted(self._abandoned(), key=self._is_of_open_file, reverse=True):
             if self._offer(copy):
                 break
-        self._session.opened.connect(lambda: QTimer.singleShot(0, self, self._offer_for_file))
+        self._document.opened.connect(lambda: QTimer.singleShot(0, self, self._offer_for_file))
 
     def _offer_for_file(self) -> None:
         for copy in filter(self._is_of_open_file, self._abandoned()):
-            if copy.folder in self._put_off or self._session.unsaved_edits or self._offer(copy):
+            if copy.folder in self._put_off or self._document.unsaved_edits or self._offer(copy):
                 return
 
     def _is_of_open_file(self, copy: Copy) -> bool:
-        return self._session.path is not None and copy.origin.path == str(self._session.path)
+        return self._document.path is not None and copy.origin.path == str(self._document.path)
 
     def _offer(self, copy: Copy) -> bool:
         """Gives False if the copy is gone, so that there is room to offer another."""
@@ -90,9 +97,7 @@ class Recovery(QObject):
             details.append(_("There is more under File ▸ Recover unsaved work."))
         answers = {Button.Open: _("&Recover"), Button.Discard: _("Throw it away"), Button.Cancel: _("&Later")}
         question = _("Recover unsaved work on “{name}”?").format(name=origin.name)
-        answer = dialogs.ask(
-            self._session.window, question, " ".join(filter(None, details)), answers, Button.Open
-        )
+        answer = dialogs.ask(self._window, question, " ".join(filter(None, details)), answers, Button.Open)
         if answer == Button.Discard:
             self._if_free(copy, RecoveryLock.discard)
             return False
@@ -107,7 +112,7 @@ class Recovery(QObject):
             then(claim)
         else:
             claim.release()
-            self._session.status.emit(_("Another window has already taken that work."))
+            self._notifier.status.emit(_("Another window has already taken that work."))
 
     def _recover(self, claim: RecoveryLock) -> None:
         copy = claim.copy
@@ -115,11 +120,11 @@ class Recovery(QObject):
             project = load(copy.design)
         except Error as error:
             claim.release()
-            dialogs.report(self._session.window, _("The work could not be recovered."), str(error))
+            dialogs.report(self._window, _("The work could not be recovered."), str(error))
             return
         self._files.restore(project, copy.origin, copy.design if copy.has_state else None)
         self._autosave.carry_on_in(claim)
-        self._session.status.emit(_("The work is recovered. Save it to keep it."))
+        self._notifier.status.emit(_("The work is recovered. Save it to keep it."))
 
 
 def _when(copy: Copy) -> str:

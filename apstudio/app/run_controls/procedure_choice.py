@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Commands, Document, LiveRun, Navigator
 from apstudio.app.style import icon, named, plain_tooltip
 from apstudio.app.widgets import chooser
 from apstudio.i18n import _
@@ -17,9 +17,9 @@ class ProcedureChoice(QWidget):
     switched = Signal()
     """The user chose something other than the procedure under way."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, commands: Commands, navigator: Navigator) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._navigator = document, run, navigator
         self._parameters: dict[str, tuple[str, ...]] = {}
         self._typed: dict[str | None, str] = {}
         self._under_way: str | None = None
@@ -36,37 +36,39 @@ class ProcedureChoice(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self._combo.activated.connect(self._choose)
         self._arguments.textChanged.connect(self._keep_arguments)
-        self._arguments.returnPressed.connect(lambda: session.commands["run.run"].trigger())
-        session.opened.connect(self._start_anew)
-        session.problems_changed.connect(self._follow_program)
-        session.procedure_changed.connect(self._show_choice)
-        session.snapshot_changed.connect(self._follow_run)
+        self._arguments.returnPressed.connect(lambda: commands["run.run"].trigger())
+        document.opened.connect(self._start_anew)
+        document.problems_changed.connect(self._follow_program)
+        run.procedure_changed.connect(self._show_choice)
+        run.snapshot_changed.connect(self._follow_run)
 
     def _start_anew(self) -> None:
         self._parameters, self._typed = {}, {}
         self._fill()
 
     def _follow_program(self) -> None:
-        session = self._session
-        parameters = {each.name: tuple(each.parameters) for each in procedures_in(session.project.program)}
-        if not parameters and any(problem.line is not None for problem in session.problems):
+        run = self._run
+        parameters = {
+            each.name: tuple(each.parameters) for each in procedures_in(self._document.project.program)
+        }
+        if not parameters and any(problem.line is not None for problem in self._document.problems):
             # With nothing to choose, Run would take empty clocks and not tell of the mistake.
             parameters = self._parameters or {"main": ()}
         if parameters == self._parameters:
             return
         is_first, self._parameters = not self._parameters, parameters
         self._fill()
-        if (is_first and not session.pending_actions.now) or session.procedure not in (None, *parameters):
+        if (is_first and not run.pending_actions.now) or run.procedure not in (None, *parameters):
             # A test would start a new run, so only the user chooses one.
             plain = (name for name in parameters if not is_test(name))
-            session.choose_procedure("main" if "main" in parameters else next(plain, None))
+            run.choose_procedure("main" if "main" in parameters else next(plain, None))
 
     def _follow_run(self, snapshot: Snapshot) -> None:
         """A step back can lead into another procedure than the chosen one."""
         if snapshot.procedure != self._under_way:
             self._under_way = snapshot.procedure
             if snapshot.procedure in self._parameters:
-                self._session.choose_procedure(snapshot.procedure)
+                self._run.choose_procedure(snapshot.procedure)
 
     def _fill(self) -> None:
         self._combo.clear()
@@ -79,7 +81,7 @@ class ProcedureChoice(QWidget):
         self._show_choice()
 
     def _show_choice(self) -> None:
-        name = self._session.procedure
+        name = self._run.procedure
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
         parameters = ", ".join(self._parameters.get(name or "", ()))
         self._arguments.setVisible(bool(parameters))
@@ -89,15 +91,16 @@ class ProcedureChoice(QWidget):
         self._arguments.setText(self._typed.get(name, "") if parameters else "")
 
     def _keep_arguments(self, text: str) -> None:
-        self._typed[self._session.procedure] = text
+        self._typed[self._run.procedure] = text
         self.arguments_changed.emit(text)
 
     def _choose(self) -> None:
-        session, name = self._session, self._combo.currentData()
-        if name != session.procedure:
+        run = self._run
+        name = self._combo.currentData()
+        if name != run.procedure:
             self.switched.emit()
         if name is None:
-            session.panel_wanted.emit("next_clock")
+            self._navigator.panel_requested.emit("next_clock")
         else:
-            session.pending_actions.clear()
-        session.choose_procedure(name)
+            run.pending_actions.clear()
+        run.choose_procedure(name)

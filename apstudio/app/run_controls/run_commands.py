@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.app import dialogs
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import icon
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -56,9 +55,18 @@ class RunControl(QObject):
     starting = Signal()
     """A procedure is about to start, from the program as it is now."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        navigator: Navigator,
+        notifier: Notifier,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
+        self._notifier, self._window = notifier, window
         self.arguments = ""
         """As typed between the brackets of a call."""
         self.clocks = 10
@@ -66,7 +74,7 @@ class RunControl(QObject):
         self._shows_pause: bool | None = None
         self._chosen_at: int | None = None
         """Choosing a procedure among stepped-back clocks means to start it there, not to repeat them."""
-        add = session.commands.add
+        add = commands.add
         add(BACK, self._back)
         add(STEP, partial(self.advance, 1))
         add(RUN, self._run_or_pause)
@@ -74,144 +82,142 @@ class RunControl(QObject):
         add(STOP, self.stop)
         add(CLEAR, self._clear)
         add(FORGET, self._forget)
-        session.snapshot_changed.connect(self._refresh)
-        session.procedure_changed.connect(self._note_choice)
-        session.pending_actions.changed.connect(self._turn_to_hand)
+        run.snapshot_changed.connect(self._refresh)
+        run.procedure_changed.connect(self._note_choice)
+        run.pending_actions.changed.connect(self._turn_to_hand)
 
     @property
     def starts_anew(self) -> bool:
         """Whether going forward means starting the chosen procedure."""
-        snapshot = self._session.snapshot
+        snapshot = self._run.snapshot
         wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
-        return bool(self._session.procedure and not snapshot.procedure and wanted)
+        return bool(self._run.procedure and not snapshot.procedure and wanted)
 
     def when_paused(self, then: Callable[[], object]) -> None:
         """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
-        self._session.finish_typing()
+        self._document.finish_typing()
         if self._running:
-            self._session.pause()
-        self._session.when_idle(partial(self._if_valid, then))
+            self._run.pause()
+        self._run.when_idle(partial(self._if_valid, then))
 
     def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
         """Start the procedure, and call `then` if it stands ready at its beginning."""
-        session = self._session
         if procedure is None:
-            session.status.emit(_("Choose a procedure in the toolbar first."))
+            self._notifier.status.emit(_("Choose a procedure in the toolbar first."))
             return
 
         def if_started() -> None:
-            if session.snapshot.procedure == procedure:
+            if self._run.snapshot.procedure == procedure:
                 then()
 
         self._start(procedure, 0, if_started)
 
     def _on_new_run(self, then: Callable[[], object]) -> None:
         """Go to clock 0 with nothing learned, if the user agrees to lose what no program may bring back."""
-        session = self._session
-        if session.unsaved_by_hand:
-            agreed = dialogs.confirm_loss(session.window, session.unsaved_by_hand)
+        run = self._run
+        if run.unsaved_by_hand:
+            agreed = dialogs.confirm_loss(self._window, run.unsaved_by_hand)
         else:
-            agreed = not self._holds_saved_learning or _confirm_leaving_saved(session.window)
+            agreed = not self._holds_saved_learning or _confirm_leaving_saved(self._window)
         if agreed:
             self._holds_saved_learning = False
-            session.runner.forget_learning()
-            session.when_idle(then)
+            run.forget_learning()
+            run.when_idle(then)
 
     def advance(self, clocks: int) -> None:
-        session = self._session
-        if session.starting_up and session.procedure is None:
-            session.finish_typing()
-            session.when_hand_is_free(partial(self._advance, clocks))
+        run = self._run
+        if run.starting_up and run.procedure is None:
+            self._document.finish_typing()
+            run.when_idle_or_compiling(partial(self._advance, clocks))
         else:
             self.when_paused(partial(self._advance, clocks))
 
     def stop(self) -> None:
-        self._session.cancel_waiting()
-        if self._running or self._session.may_drop_future():
-            self._session.runner.stop()
+        self._run.cancel_callbacks()
+        if self._running or self._run.confirm_dropping_future():
+            self._run.stop()
 
     @property
     def _running(self) -> bool:
-        return self._session.snapshot.status == "running"
+        return self._run.snapshot.status == "running"
 
     def _if_valid(self, then: Callable[[], object]) -> None:
-        session = self._session
-        if session.snapshot.status == "invalid":
-            session.status.emit(_("The structure has errors, so it cannot run. See Problems."))
-            session.panel_wanted.emit("problems")
+        if self._run.snapshot.status == "invalid":
+            self._notifier.status.emit(_("The structure has errors, so it cannot run. See Problems."))
+            self._navigator.panel_requested.emit("problems")
         else:
             then()
 
     def _advance(self, clocks: int | None) -> None:
-        session = self._session
-        if session.pending_actions.now:
+        run = self._run
+        if run.pending_actions.now:
             self._advance_by_hand(clocks)
-        elif session.procedure and self.starts_anew:
-            self._start(session.procedure, clocks)
+        elif run.procedure and self.starts_anew:
+            self._start(run.procedure, clocks)
         else:
-            session.runner.run(clocks)
+            run.advance(clocks)
 
     def _advance_by_hand(self, clocks: int | None) -> None:
-        session = self._session
-        actions = session.pending_actions.now.actions(session.project)
-        session.by_hand(actions)
+        run = self._run
+        actions = run.pending_actions.now.actions(self._document.project)
+        run.step_by_hand(actions)
         if clocks != 1:
-            session.runner.run(clocks and clocks - 1, actions if session.pending_actions.keep else ())
-        session.pending_actions.spend()
+            run.advance(clocks and clocks - 1, actions if run.pending_actions.keep else ())
+        run.pending_actions.spend()
 
     def _start(self, procedure: str, clocks: int | None, then: Callable[[], object] | None = None) -> None:
-        session = self._session
+        run = self._run
         try:
-            args, kwargs = parse_arguments(self.arguments if procedure == session.procedure else "")
+            args, kwargs = parse_arguments(self.arguments if procedure == run.procedure else "")
         except Error as error:
-            session.noted.emit(Message("error", str(error), None))
+            self._notifier.output.emit(Message("error", str(error), None))
             return
 
         def start() -> None:
             self.starting.emit()
-            session.start(procedure, args, kwargs, clocks)
+            run.start(procedure, args, kwargs, clocks)
             if then:
-                session.when_idle(then)
+                run.when_idle(then)
 
         # A program with errors will not start, so nothing is thrown away for it.
-        if is_test(procedure) and not session.has_errors:
+        if is_test(procedure) and not self._document.has_errors:
             self._on_new_run(start)
-        elif session.may_drop_future():
+        elif run.confirm_dropping_future():
             start()
 
     def _run_or_pause(self) -> None:
         if self._running:
-            self._session.pause()
+            self._run.pause()
         else:
-            self._session.finish_typing()
-            self._session.when_idle(self._run, once=True)
+            self._document.finish_typing()
+            self._run.when_idle(self._run_freely, once=True)
 
-    def _run(self) -> None:
+    def _run_freely(self) -> None:
         self._if_valid(partial(self._advance, None))
 
     def _back(self) -> None:
         if self._running:
-            self._session.pause()
-        self._session.when_idle(self._session.runner.back)
+            self._run.pause()
+        self._run.when_idle(self._run.back)
 
     def _clear(self) -> None:
-        self._session.pause()
-        if self._session.may_drop_future():
-            self._session.when_hand_is_free(self._session.runner.clear_activity)
+        self._run.pause()
+        if self._run.confirm_dropping_future():
+            self._run.when_idle_or_compiling(self._run.clear_activity)
 
     def _forget(self) -> None:
-        session = self._session
-        session.pause()
-        session.poll()
-        if not session.unsaved_by_hand or dialogs.confirm_loss(session.window, session.unsaved_by_hand):
-            session.runner.forget_learning()
+        run = self._run
+        run.pause()
+        run.poll()
+        if not run.unsaved_by_hand or dialogs.confirm_loss(self._window, run.unsaved_by_hand):
+            run.forget_learning()
 
     def _note_choice(self) -> None:
-        self._chosen_at = self._session.snapshot.clock
+        self._chosen_at = self._run.snapshot.clock
 
     def _turn_to_hand(self) -> None:
-        if self._session.pending_actions.now and self._session.snapshot.procedure is None:
-            self._session.choose_procedure(None)
+        if self._run.pending_actions.now and self._run.snapshot.procedure is None:
+            self._run.choose_procedure(None)
 
     def _refresh(self, snapshot: Snapshot) -> None:
         if snapshot.clock != self._chosen_at:
@@ -219,7 +225,7 @@ class RunControl(QObject):
         self._holds_saved_learning = bool(snapshot.learned) and (
             self._holds_saved_learning or not snapshot.unsaved_learning
         )
-        commands = self._session.commands
+        commands = self._commands
         commands[BACK.id].setEnabled(snapshot.clock > snapshot.earliest)
         commands[STOP.id].setEnabled(
             self._running or snapshot.procedure is not None or snapshot.status == "compiling"

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidg
 
 from apstudio.app.run_controls.procedure_choice import ProcedureChoice
 from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.session import Session
+from apstudio.app.services import Commands, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.app.widgets import ButtonBar
 from apstudio.i18n import _
@@ -26,23 +26,24 @@ def speed_caption(speed: float | None) -> str:
 
 
 class Transport(ButtonBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, run: LiveRun, commands: Commands, control: RunControl, choice: ProcedureChoice
+    ) -> None:
         super().__init__(icon_size=20)
         self.setWindowTitle(_("Transport"))
         self.setMovable(False)
         self.setObjectName("transport")
         self.toggleViewAction().setVisible(False)
-        self._session = session
-        self._control = session.feature(RunControl)
+        self._run, self._commands = run, commands
+        self._control = control
         self._add_commands("file.open", "file.save", "edit.undo", "edit.redo")
         self.addSeparator()
-        choice = ProcedureChoice(session)
         choice.arguments_changed.connect(lambda text: setattr(self._control, "arguments", text))
         choice.switched.connect(self._control.stop)
         self.addWidget(choice)
         self._add_commands("run.back")
-        _step, run = self._add_commands("run.step", "run.run", captions=True)
-        run.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
+        _step, run_button = self._add_commands("run.step", "run.run", captions=True)
+        run_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
         self._add_commands("run.stop", "debug.record")
         self.addSeparator()
         self._add_run_some()
@@ -58,8 +59,8 @@ class Transport(ButtonBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
         self._last_buttons = self._add_commands("run.clear", "run.forget", captions=True)
-        session.snapshot_changed.connect(self._show_clock)
-        session.procedure_changed.connect(self._fit)
+        run.snapshot_changed.connect(self._show_clock)
+        run.procedure_changed.connect(self._fit)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -74,7 +75,7 @@ class Transport(ButtonBar):
                 break
 
     def _add_commands(self, *command_ids: str, captions: bool = False) -> list[QToolButton]:
-        return [self.add(self._session.commands[each], captions) for each in command_ids]
+        return [self.add(self._commands[each], captions) for each in command_ids]
 
     def _add_run_some(self) -> None:
         self._add_commands("run.some")
@@ -101,7 +102,7 @@ class Transport(ButtonBar):
 
     def _set_speed(self, index: int) -> None:
         self._speed.setText(speed_caption(SPEEDS[index]))
-        self._session.runner.set_speed(SPEEDS[index])
+        self._run.set_speed(SPEEDS[index])
 
     def _show_clock(self, snapshot: Snapshot) -> None:
         length = len(self._clock.text() + self._reach.text())

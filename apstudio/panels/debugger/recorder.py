@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from apstudio import theme
-from apstudio.app.commands import Command
 from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Command, Commands, Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import icon
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
@@ -47,29 +46,38 @@ Write = Callable[[Project, Recording], Addition]
 class Recorder(QObject):
     """The history already holds every clock's signals, so recording only notes where to begin."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._control = session.feature(RunControl)
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        notifier: Notifier,
+        control: RunControl,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
+        self._notifier = notifier
+        self._control = control
         self._since: int | None = None
-        self._button = session.commands.add(RECORD, lambda: self._control.when_paused(self._toggle))
+        self._button = commands.add(RECORD, lambda: self._control.when_paused(self._toggle))
         self._button.setCheckable(True)
         # A press only asks: the button shows what has come of it.
         self._button.triggered.connect(lambda: self._set_since(self._since))
-        session.commands.add(WRITE_HISTORY, partial(self._write, as_procedure, 0))
-        session.commands.add(MAKE_TEST, self._make_test)
-        session.opened.connect(lambda: self._set_since(None))
-        session.snapshot_changed.connect(self._follow_run)
+        commands.add(WRITE_HISTORY, partial(self._write, as_procedure, 0))
+        commands.add(MAKE_TEST, self._make_test)
+        document.opened.connect(lambda: self._set_since(None))
+        run.snapshot_changed.connect(self._follow_run)
 
     def _toggle(self) -> None:
-        session = self._session
         if self._since is None:
-            self._set_since(session.snapshot.clock)
-            session.status.emit(_("Recording. Take some clocks, then press Record again."))
+            self._set_since(self._run.snapshot.clock)
+            self._notifier.status.emit(_("Recording. Take some clocks, then press Record again."))
         else:
             self._write(as_procedure, self._since)
             # A program with errors takes no procedure, so the recording goes on until it is mended.
-            if not any(each.severity == "error" and each.line for each in session.problems):
+            if not any(each.severity == "error" and each.line for each in self._document.problems):
                 self._set_since(None)
 
     def _set_since(self, clock: int | None) -> None:
@@ -83,45 +91,41 @@ class Recorder(QObject):
             self._since = min(self._since, snapshot.clock)
 
     def _make_test(self) -> None:
-        session = self._session
-        call = f"{session.procedure}({self._control.arguments})" if session.procedure else "main()"
+        call = f"{self._run.procedure}({self._control.arguments})" if self._run.procedure else "main()"
         self._write(partial(as_test, calls=[call]), 0)
 
     def _write(self, write: Write, since: int) -> None:
-        session = self._session
 
         def ask() -> None:
             question = partial(record, since=since)
-            session.background_tasks.ask(
-                "record", question, partial(self._compose, write, since), self._refuse
-            )
+            self._run.ask("record", question, partial(self._compose, write, since), self._refuse)
 
         self._control.when_paused(ask)
 
     def _compose(self, write: Write, since: int, recording: Recording) -> None:
-        session = self._session
-        copy, text = session.project.copier(), session.project.program
+        document = self._document
+        copy, text = document.project.copier(), document.project.program
 
         def add(addition: Addition) -> None:
-            if session.project.program != text:
+            if document.project.program != text:
                 self._compose(write, since, recording)
                 return
             self._add(addition)
             if write is as_procedure and recording.first > since:
                 message = _("{name} starts from clock {clock}: the history holds nothing earlier.")
-                session.noted.emit(
+                self._notifier.output.emit(
                     Message("notice", message.format(name=addition.name, clock=recording.first))
                 )
 
-        session.background_tasks.compute("write", lambda: write(copy(), recording), add, self._refuse)
+        self._tasks.compute("write", lambda: write(copy(), recording), add, self._refuse)
 
     def _add(self, addition: Addition) -> None:
-        session = self._session
-        with session.editor.edit(_("Add {name}").format(name=addition.name)):
-            session.project.configure(program=addition.program)
-        session.finish_typing()
-        session.go_to_line(addition.line)
-        session.status.emit(_("{name} was added to the program.").format(name=addition.name))
+        document = self._document
+        with document.editor.edit(_("Add {name}").format(name=addition.name)):
+            document.project.configure(program=addition.program)
+        document.finish_typing()
+        self._navigator.go_to_line(addition.line)
+        self._notifier.status.emit(_("{name} was added to the program.").format(name=addition.name))
 
     def _refuse(self, reason: str) -> None:
-        self._session.noted.emit(Message("error", reason))
+        self._notifier.output.emit(Message("error", reason))

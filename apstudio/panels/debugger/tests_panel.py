@@ -7,9 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
-from apstudio.app.commands import Command
 from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Command, Commands, Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import ButtonBar, flat_tree, severity_icon, stack_up
 from apstudio.i18n import N_, _
@@ -35,30 +34,39 @@ _LONGEST_REASON = 300
 class Testing(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        notifier: Notifier,
+        control: RunControl,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
+        self._notifier, self._control = notifier, control
         self.verdicts: dict[str, Verdict] = {}
         self.outdated = False
         """Whether the project was edited after the tests began."""
         self.suite: Suite | None = None
         """While the tests run."""
-        self._action = session.commands.add(RUN_TESTS, self._run_or_stop)
-        session.opened.connect(self._start_anew)
+        self._action = commands.add(RUN_TESTS, self._run_or_stop)
+        document.opened.connect(self._start_anew)
 
     def open_failure(self, verdict: Verdict) -> None:
         """Take the test again in the window, at full speed, to where it fails."""
-        session = self._session
-        control = session.feature(RunControl)
+        control = self._control
 
         def take() -> None:
-            session.pending_actions.clear()
-            session.runner.run_to_end()
+            self._run.pending_actions.clear()
+            self._run.run_to_end()
 
         control.when_paused(partial(control.prepare, verdict.test, take))
 
     def _start_anew(self) -> None:
-        self._session.project.listeners.append(self._note_change)
+        self._document.project.listeners.append(self._note_change)
         self.verdicts, self.outdated = {}, False
         self._set_suite(None)
 
@@ -67,21 +75,21 @@ class Testing(QObject):
         self.outdated |= is_typing or restarts_history(change)
 
     def _run_or_stop(self) -> None:
-        session = self._session
-        session.panel_wanted.emit("tests")
+        document = self._document
+        self._navigator.panel_requested.emit("tests")
         if self.suite:
             self._set_suite(None)
             return
-        session.finish_typing()
-        if session.has_errors:
-            session.status.emit(_("The project has errors, so its tests cannot run. See Problems."))
-            session.panel_wanted.emit("problems")
+        document.finish_typing()
+        if document.has_errors:
+            self._notifier.status.emit(_("The project has errors, so its tests cannot run. See Problems."))
+            self._navigator.panel_requested.emit("problems")
             return
-        suite = Suite(session.project)
+        suite = Suite(document.project)
         self.verdicts, self.outdated = {}, False
         self._set_suite(suite)
         # The simulation answers only once the kernels are compiled.
-        session.background_tasks.ask("tests", lambda _run: [], partial(self._go_on, suite), self._give_up)
+        self._run.ask("tests", lambda _run: [], partial(self._go_on, suite), self._give_up)
 
     def _go_on(self, suite: Suite, verdicts: list[Verdict]) -> None:
         if suite is not self.suite:
@@ -91,7 +99,7 @@ class Testing(QObject):
             self._set_suite(None)
             return
         self.changed.emit()
-        self._session.background_tasks.compute(
+        self._tasks.compute(
             "tests",
             lambda: list(suite.verdicts(perf_counter() + _STRETCH_SECONDS)),
             partial(self._go_on, suite),
@@ -99,7 +107,7 @@ class Testing(QObject):
         )
 
     def _give_up(self, reason: str) -> None:
-        self._session.status.emit(reason)
+        self._notifier.status.emit(reason)
         self._set_suite(None)
 
     def _set_suite(self, suite: Suite | None) -> None:
@@ -110,18 +118,20 @@ class Testing(QObject):
 
 
 class TestsPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, document: Document, commands: Commands, navigator: Navigator, testing: Testing
+    ) -> None:
         super().__init__()
-        self._session = session
-        self._testing = session.feature(Testing)
+        self._document, self._navigator = document, navigator
+        self._testing = testing
         self._names: list[str] = []
         bar = ButtonBar()
-        bar.add(session.commands[RUN_TESTS.id], caption=True)
+        bar.add(commands[RUN_TESTS.id], caption=True)
         help_text = _("Run the test in the window, up to the clock at which it fails.")
         self._open = bar.add_button(
             "open_failure", "bug-outline", _("Open the failure"), self._activate, help_text
         )
-        bar.add(session.commands[MAKE_TEST.id])
+        bar.add(commands[MAKE_TEST.id])
         self._list = flat_tree("test_list", 2)
         self._list.setHeaderHidden(True)
         self._list.header().setStretchLastSection(False)
@@ -136,13 +146,12 @@ class TestsPanel(QWidget):
         self._list.itemActivated.connect(self._activate)
         self._list.currentItemChanged.connect(self._show_reason)
         self._testing.changed.connect(self._refresh)
-        session.problems_changed.connect(self._follow_program)
+        document.problems_changed.connect(self._follow_program)
         self._follow_program()
 
     def _follow_program(self) -> None:
-        session = self._session
-        names = [each.name for each in procedures_in(session.project.program) if is_test(each.name)]
-        half_typed = not names and any(problem.line is not None for problem in session.problems)
+        names = [each.name for each in procedures_in(self._document.project.program) if is_test(each.name)]
+        half_typed = not names and any(problem.line is not None for problem in self._document.problems)
         if names != self._names and not half_typed:
             self._names = names
             self._list.clear()
@@ -197,6 +206,6 @@ class TestsPanel(QWidget):
         if failure := self._chosen_failure:
             self._testing.open_failure(failure)
         elif item := self._list.currentItem():
-            for procedure in procedures_in(self._session.project.program):
+            for procedure in procedures_in(self._document.project.program):
                 if procedure.name == item.text(0):
-                    self._session.go_to_line(procedure.line)
+                    self._navigator.go_to_line(procedure.line)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun, Navigator
 from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.widgets import flat_tree, stack_up
 from apstudio.i18n import _
@@ -35,9 +35,9 @@ def _scopes(run: Simulation) -> list[Scope]:
 
 
 class VariablesPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, navigator: Navigator) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._navigator = document, run, navigator
         self._shown: list[Scope] = []
         self._folded: set[tuple[int, str]] = set()
         self._tree = flat_tree("stack", 2)
@@ -51,17 +51,17 @@ class VariablesPanel(QWidget):
         self.setFocusProxy(self._tree)
         self._tree.itemClicked.connect(self._go_to_call)
         self._tree.itemActivated.connect(self._go_to_call)
-        session.snapshot_changed.connect(self._ask)
+        run.snapshot_changed.connect(self._ask)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
 
     def _ask(self) -> None:
-        session = self._session
-        self._tree.setEnabled(session.snapshot.status != "running")
-        if session.snapshot.status == "paused" and self.isVisible():
-            session.background_tasks.ask("variables", _scopes, self._show, lambda _reason: self._show([]))
-        elif session.snapshot.status != "running":
+        run = self._run
+        self._tree.setEnabled(run.snapshot.status != "running")
+        if run.snapshot.status == "paused" and self.isVisible():
+            run.ask("variables", _scopes, self._show, lambda _reason: self._show([]))
+        elif run.snapshot.status != "running":
             self._show([])
 
     def _show(self, scopes: list[Scope]) -> None:
@@ -109,7 +109,6 @@ class VariablesPanel(QWidget):
         head.setExpanded(scope.key not in self._folded)
 
     def _go_to_call(self, item: QTreeWidgetItem) -> None:
-        session = self._session
         if line := item.data(0, _LINE):
-            for moved in follow_lines(session.program_in_run, session.project.program, [line]):
-                session.go_to_line(moved)
+            for moved in follow_lines(self._run.running_program, self._document.project.program, [line]):
+                self._navigator.go_to_line(moved)

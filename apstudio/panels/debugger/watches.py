@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.app.widgets import ButtonBar, flat_tree, stack_up
 from apstudio.i18n import _
@@ -23,9 +23,9 @@ def _tick(ticked: bool) -> Qt.CheckState:
 
 
 class WatchesPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, control: RunControl) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._control = document, run, control
         self._shown: tuple[Watch, ...] = ()
         self._entry = named(QLineEdit(), "new_watch", _("An expression in the program's language."))
         self._list = flat_tree("watch_list", 4)
@@ -56,9 +56,9 @@ class WatchesPanel(QWidget):
         self._list.itemChanged.connect(self._take_edit)
         self._list.itemActivated.connect(lambda item: self._list.editItem(item, _EXPRESSION))
         self._list.currentItemChanged.connect(self._show_readings)
-        session.opened.connect(self._follow_project)
-        session.edited.connect(self._follow_project)
-        session.snapshot_changed.connect(self._show_readings)
+        document.opened.connect(self._follow_project)
+        document.edited.connect(self._follow_project)
+        run.snapshot_changed.connect(self._show_readings)
         self._follow_project()
 
     def _set_up_columns(self) -> None:
@@ -81,7 +81,7 @@ class WatchesPanel(QWidget):
         return self._list.currentIndex().row()
 
     def _follow_project(self) -> None:
-        project = self._session.project
+        project = self._document.project
         example = next((node.id for node in project.nodes if node.kind.inputs), "Buffer")
         self._entry.setPlaceholderText(_("Add a watch, such as count({id}) > 400").format(id=example))
         chosen, self._shown = self._chosen, project.watches
@@ -103,7 +103,7 @@ class WatchesPanel(QWidget):
             self._list.setCurrentItem(item)
 
     def _show_readings(self) -> None:
-        readings, colours, reason = self._session.snapshot.watches, theme.current(), ""
+        readings, colours, reason = self._run.snapshot.watches, theme.current(), ""
         with QSignalBlocker(self._list):
             for row in range(len(self._shown)):
                 item = self._list.topLevelItem(row)
@@ -138,22 +138,21 @@ class WatchesPanel(QWidget):
         self._follow_project()
 
     def _put(self, title: str, watches: Sequence[Watch]) -> None:
-        with self._session.editor.edit(title):
-            self._session.project.set_watches(watches)
+        with self._document.editor.edit(title):
+            self._document.project.set_watches(watches)
 
     def _back(self, row: int) -> None:
-        run = partial(self._session.runner.run_until, self._shown[row].expression, backwards=True)
-        self._session.feature(RunControl).when_paused(run)
+        search = partial(self._run.run_until, self._shown[row].expression, backwards=True)
+        self._control.when_paused(search)
 
     def _forward(self, row: int) -> None:
-        session = self._session
-        control = session.feature(RunControl)
-        run = partial(session.runner.run_until, self._shown[row].expression)
+        control = self._control
+        search = partial(self._run.run_until, self._shown[row].expression)
 
         def start_if_need_be() -> None:
             if control.starts_anew:
-                control.prepare(session.procedure, run)
+                control.prepare(self._run.procedure, search)
             else:
-                run()
+                search()
 
         control.when_paused(start_if_need_be)

@@ -19,8 +19,7 @@ from PySide6.QtWidgets import (
 
 from apstudio.analysis import field_report
 from apstudio.analysis.field_report import NEAR_OVERLOAD, Checked, Load, Matrix, Sums
-from apstudio.app.exporting import save_picture
-from apstudio.app.session import Session
+from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import chooser, tool_button
 from apstudio.i18n import _
@@ -67,9 +66,9 @@ def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
 
 
 class FieldPanel(LazyView):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, file_dialogs: FileDialogs) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._file_dialogs = document, run, file_dialogs
         self._first = 0
         self._summary = ""
         self._resting = QTimer(self, singleShot=True)
@@ -98,11 +97,11 @@ class FieldPanel(LazyView):
         self.picture.clicked.connect(self._save_picture)
         for view in (self.synapses, self.overlaps):
             view.pointed.connect(lambda text: self.reading.setText(text or self._summary))
-        session.opened.connect(self._list_fields)
-        session.edited.connect(self._list_fields)
-        session.selection_changed.connect(self._follow_selection)
-        session.snapshot_changed.connect(self._follow_run)
-        self._snapshot = session.snapshot
+        document.opened.connect(self._list_fields)
+        document.edited.connect(self._list_fields)
+        document.selection_changed.connect(self._follow_selection)
+        run.snapshot_changed.connect(self._follow_run)
+        self._snapshot = run.snapshot
         self._list_fields()
         self._follow_selection()
 
@@ -135,7 +134,7 @@ class FieldPanel(LazyView):
         self._pages.addWidget(self._page)
 
     def _list_fields(self) -> None:
-        fields = [node for node in self._session.project.nodes if node.kind is ASSOCIATIVE]
+        fields = [node for node in self._document.project.nodes if node.kind is ASSOCIATIVE]
         chosen = self.field.currentData()
         with QSignalBlocker(self.field):
             self.field.clear()
@@ -146,7 +145,7 @@ class FieldPanel(LazyView):
         self._behind = True
 
     def _follow_selection(self) -> None:
-        if (index := self.field.findText(self._session.current_node or "")) >= 0:
+        if (index := self.field.findText(self._document.current_node or "")) >= 0:
             self.field.setCurrentIndex(index)
 
     def _turn_page(self, pages: int) -> None:
@@ -173,7 +172,7 @@ class FieldPanel(LazyView):
             self._resting.start(1000 * _REST_SECONDS)
             tab = self.tabs.currentIndex()
             question = partial(_report, self.field.currentText(), tab, self._first)
-            self._session.background_tasks.ask(self, question, partial(self._show, tab), self.reading.setText)
+            self._run.ask(self, question, partial(self._show, tab), self.reading.setText)
 
     def _show(self, tab: int, report: _Report) -> None:
         self._resting.start(round(1000 * max(_REST_SECONDS, _REST_PER_COST * report.seconds)))
@@ -220,7 +219,7 @@ class FieldPanel(LazyView):
             widget.setVisible(len(page) < total)
 
     def _save_picture(self) -> None:
-        save_picture(self._session, self.field.currentText(), [(self.tabs.currentWidget(), QPoint())])
+        self._file_dialogs.export_picture(self.field.currentText(), [(self.tabs.currentWidget(), QPoint())])
 
 
 def _button(name: str, sign: str, purpose: str) -> QToolButton:

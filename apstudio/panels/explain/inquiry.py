@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun, Navigator
 from apstudio.plots.activity.node_lanes import Cell
 from apstudio.runtime.explanation import Explanation
 from apstudio.simulation.live.snapshot import Snapshot
@@ -34,24 +34,23 @@ class Answer:
 
 class Inquiry(QObject):
     answered = Signal()
-    marked = Signal(object)
-    """The `Cell` of the one neuron that is now explained, or None."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, document: Document, run: LiveRun, navigator: Navigator) -> None:
+        super().__init__()
+        self._run, self._navigator = run, navigator
         self.trail: list[Question] = []
         """From the cell that was clicked, through the causes that were followed."""
         self.answer: Answer | None = None
         self.failure = ""
         self._history: tuple[int, bool] | None = None
-        session.opened.connect(self._forget)
-        session.snapshot_changed.connect(self._follow_run)
+        navigator.explanation_requested.connect(self.begin)
+        document.opened.connect(self._forget)
+        run.snapshot_changed.connect(self._follow_run)
 
     def begin(self, cell: Cell) -> None:
         self.trail = [Question(cell)]
         self._ask()
-        self._session.panel_wanted.emit("why")
+        self._navigator.panel_requested.emit("why")
 
     def follow(self, node: str, neuron: int, clock: int) -> None:
         self.trail.append(Question(Cell(node, clock, np.array([neuron], np.int32)), neuron))
@@ -74,7 +73,7 @@ class Inquiry(QObject):
     def _forget(self) -> None:
         self.trail, self.answer, self.failure = [], None, ""
         self.answered.emit()
-        self.marked.emit(None)
+        self._navigator.neuron_explained.emit(None)
 
     def _follow_run(self, snapshot: Snapshot) -> None:
         """An answer stands until its clock leaves the history, or a new future may have replaced it."""
@@ -90,27 +89,29 @@ class Inquiry(QObject):
     def _ask(self, mark: bool = True) -> None:
         question = self.trail[-1]
         show, refuse = partial(self._show, question, mark), partial(self._refuse, question)
-        self._session.background_tasks.ask("why", partial(_answer, question), show, refuse)
+        self._run.ask("why", partial(_answer, question), show, refuse)
 
     def _is_open(self, question: Question) -> bool:
         return bool(self.trail) and self.trail[-1] is question
 
     def _show(self, question: Question, mark: bool, answer: Answer) -> None:
         if self._is_open(question):
-            neuron, snapshot = answer.explanation.neuron, self._session.snapshot
+            neuron, snapshot = answer.explanation.neuron, self._run.snapshot
             if question.neuron is None:
                 self.trail[-1] = replace(question, neuron=neuron)
             self.answer, self.failure = answer, ""
             self._history = snapshot.latest, snapshot.clock < question.cell.clock
             self.answered.emit()
             if mark:
-                self.marked.emit(replace(question.cell, neurons=np.array([neuron], np.int32)))
+                self._navigator.neuron_explained.emit(
+                    replace(question.cell, neurons=np.array([neuron], np.int32))
+                )
 
     def _refuse(self, question: Question, failure: str) -> None:
         if self._is_open(question):
             self.answer, self.failure = None, failure
             self.answered.emit()
-            self.marked.emit(None)
+            self._navigator.neuron_explained.emit(None)
 
 
 def _answer(question: Question, sim: Simulation) -> Answer:

@@ -8,11 +8,9 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QProgressDialog
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from apstudio.app.commands import Command
-from apstudio.app.exporting import choose_target, tell_exported, tell_failed
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Command, Commands, FileDialogs, LiveRun
 from apstudio.i18n import N_, _
 
 if TYPE_CHECKING:
@@ -35,18 +33,25 @@ _FORMATS = {
 class TraceExport(QObject):
     _progressed = Signal(int)
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        session.commands.add(EXPORT_TRACE, self._export)
+    def __init__(
+        self,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        file_dialogs: FileDialogs,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._run, self._tasks, self._file_dialogs, self._window = run, tasks, file_dialogs, window
+        commands.add(EXPORT_TRACE, self._export)
 
     def _export(self) -> None:
-        session = self._session
-        session.pause()
-        if (path := choose_target(session, _("Export the trace"), "trace", _FORMATS)) is None:
+        file_dialogs = self._file_dialogs
+        self._run.pause()
+        if (path := file_dialogs.choose_export(_("Export the trace"), "trace", _FORMATS)) is None:
             return
         # It blocks the window, so that nothing changes the history while it is read.
-        progress = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, session.window)
+        progress = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, self._window)
         progress.setWindowModality(Qt.WindowModality.WindowModal)
         progress.setAutoReset(False)
         cancelled = Event()
@@ -58,12 +63,12 @@ class TraceExport(QObject):
             progress.hide()
             progress.deleteLater()
             if written:
-                tell_exported(session, path)
+                file_dialogs.report_success(path)
             elif failure:
-                tell_failed(session, path, failure)
+                file_dialogs.report_failure(path, failure)
 
         progress.show()
-        session.background_tasks.compute(
+        self._tasks.compute(
             progress, lambda: self._write(path, cancelled), end, lambda failure: end(failure=failure)
         )
 
@@ -72,14 +77,14 @@ class TraceExport(QObject):
         from apstudio.formats.trace_file import write_trace
         from apstudio.simulation.exporting import HistoryReader
 
-        reader = self._session.runner.ask(HistoryReader).result()
+        reader = self._run.query(HistoryReader).result()
         with suppress(CancelledError):
             write_trace(path, reader.recording(self._frames(reader, cancelled)))
             return True
         return False
 
     def _frames(self, reader: "HistoryReader", cancelled: Event) -> Iterator["Frame"]:
-        while batch := self._session.runner.ask(reader.next_batch).result():
+        while batch := self._run.query(reader.next_batch).result():
             for frame in batch:
                 if cancelled.is_set():
                     raise CancelledError

@@ -6,18 +6,10 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QUrl
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QSpinBox,
-    QTextBrowser,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSpinBox, QTextBrowser, QToolButton, QWidget
 
 from apstudio import theme
-from apstudio.app.session import Session
+from apstudio.app.services import LiveRun
 from apstudio.app.style import named, plain_caption, plain_label, plain_tooltip
 from apstudio.app.widgets import chooser, stack_up, tool_button
 from apstudio.i18n import _
@@ -30,10 +22,10 @@ _MAX_OFFERED = 20
 
 
 class WhyPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, run: LiveRun, inquiry: Inquiry) -> None:
         super().__init__()
-        self._session = session
-        self._inquiry = inquiry = session.feature(Inquiry)
+        self._run = run
+        self._inquiry = inquiry
         self.back = tool_button("back", "arrow-left", _("Return to the question before"), caption=_("Back"))
         self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
         self.neuron.setKeyboardTracking(False)
@@ -87,7 +79,7 @@ class WhyPanel(QWidget):
         self.name.setCurrentIndex(answer.explanation.neuron)
         share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
         self.cell.setText(f"{share} ")
-        self.text.setHtml(_page(answer, self._session.snapshot))
+        self.text.setHtml(_page(answer, self._run.snapshot))
 
     def _offer_names(self, names: Sequence[str]) -> None:
         if names != self._names:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Commands, LiveRun
 from apstudio.app.style import named, plain_caption, plain_label
 from apstudio.i18n import _
 from apstudio.model.actions import Action
@@ -15,9 +15,9 @@ _ROOM_FOR_CHIPS = 220
 class FeedRow(QWidget):
     """A chip for each letter of the starting word. Those that do not fit are in a menu."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, run: LiveRun, commands: Commands) -> None:
         super().__init__()
-        self._session = session
+        self._run = run
         self._node, self._letters = "", tuple[str, ...]()
         self._chips: dict[str, QToolButton] = {}
         self._more = self._chip("…", _("The other inputs."))
@@ -26,14 +26,14 @@ class FeedRow(QWidget):
         self._more.setMenu(self._menu)
         self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         step = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), "step")
-        step.setDefaultAction(session.commands["run.step"])
+        step.setDefaultAction(commands["run.step"])
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(4)
         for widget in (plain_label(_("Feed"), "heading"), self._more, step):
             self._row.addWidget(widget)
         self._row.addStretch()
-        session.pending_actions.changed.connect(self._show_armed)
+        run.pending_actions.changed.connect(self._show_armed)
 
     def show_letters(self, node: str, letters: tuple[str, ...]) -> None:
         self._node = node
@@ -75,7 +75,7 @@ class FeedRow(QWidget):
             entry.triggered.connect(lambda _on=False, name=name: self._toggle(name))
 
     def _fed(self) -> tuple[str, ...]:
-        return self._session.pending_actions.now.on_nodes.get(
+        return self._run.pending_actions.now.on_nodes.get(
             ("feed", self._node), Action("feed", self._node)
         ).details
 
@@ -84,9 +84,9 @@ class FeedRow(QWidget):
 
     def _arm(self, names: list[str]) -> None:
         if names:
-            self._session.pending_actions.set_action(feed(self._node, *names))
+            self._run.pending_actions.set_action(feed(self._node, *names))
         else:
-            self._session.pending_actions.drop_action("feed", self._node)
+            self._run.pending_actions.drop_action("feed", self._node)
 
     def _show_armed(self) -> None:
         for name, chip in self._chips.items():

@@ -15,8 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.exporting import choose_target, write_aside
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Commands, Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.app.widgets import chooser, offer, tool_button
 from apstudio.i18n import N_, _
@@ -31,15 +30,22 @@ _FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
 
 
 class FormalPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        file_dialogs: FileDialogs,
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
         self._asked: Question | None = None
         self._answer: Answer | None = None
         self._prefers_venn = True
         self._chosen_time = 0
         self._node = self._combo("node", _("The net."))
-        self._feed = named(FeedRow(session), "feed")
+        self._feed = named(FeedRow(run, commands), "feed")
         self._sort = self._combo("sort", _("The diagram."))
         for number, (name, sort) in enumerate(SORTS.items()):
             self._sort.addItem(_(sort.title), name)
@@ -65,9 +71,9 @@ class FormalPanel(QWidget):
         self._drift.valueChanged.connect(self._refresh)
         self._previous.clicked.connect(self._refresh)
         self._export.clicked.connect(self._choose_file)
-        session.opened.connect(self._start_anew)
-        session.edited.connect(self._refresh)
-        session.selection_changed.connect(self._follow_selection)
+        document.opened.connect(self._start_anew)
+        document.edited.connect(self._refresh)
+        document.selection_changed.connect(self._follow_selection)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_selection()
@@ -109,15 +115,16 @@ class FormalPanel(QWidget):
         self._refresh()
 
     def _follow_selection(self) -> None:
-        session, selected = self._session, self._session.selection.nodes
-        inner = session.inside and len(selected) == 1 and selected[0] in session.diagram
-        self._show(session.current_node, session.diagram.node(selected[0]).label if inner else None)
+        document = self._document
+        selected = document.selection.nodes
+        inner = document.entered_node and len(selected) == 1 and selected[0] in document.diagram
+        self._show(document.current_node, document.diagram.node(selected[0]).label if inner else None)
 
     def _refresh(self) -> None:
         self._show(None, None)
 
     def _show(self, node: str | None, neuron: str | None) -> None:
-        project = self._session.project
+        project = self._document.project
         nets = [(each.id, each.id) for each in project.nodes if each.kind is formal.FORMAL]
         offer(self._node, nets, node, self._node.currentData())
         self._node.setVisible(self._node.count() > 1)
@@ -150,9 +157,7 @@ class FormalPanel(QWidget):
         if question != self._asked:
             self._asked = question
             self._export.setEnabled(False)
-            self._session.background_tasks.compute(
-                self, question.answer, self._show_answer, self._show_reason
-            )
+            self._tasks.compute(self, question.answer, self._show_answer, self._show_reason)
 
     def _show_answer(self, answer: Answer) -> None:
         if self._asked is None:
@@ -188,11 +193,11 @@ class FormalPanel(QWidget):
         self._pages.setCurrentWidget(page if self._answer else self._reason)
 
     def _choose_file(self) -> None:
-        session, answer, venn = self._session, self._answer, self._pages.currentWidget() is self._venn
+        answer, venn = self._answer, self._pages.currentWidget() is self._venn
         formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
         stem = f"{self._node.currentText()}-{self._sort.currentData()}"
-        if answer and (path := choose_target(session, _("Export this diagram"), stem, formats)):
-            write_aside(session, path, partial(formal.export, answer.results, path, venn))
+        if answer and (path := self._file_dialogs.choose_export(_("Export this diagram"), stem, formats)):
+            self._file_dialogs.export(path, partial(formal.export, answer.results, path, venn))
 
 
 def _spin(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:

@@ -8,12 +8,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from apstudio.app.canvas_commands.navigation import CANVAS
-from apstudio.app.session import Session
+from apstudio.app.option_form import ENTER_KEYS, OptionForm
+from apstudio.app.services import Commands, Document, Navigator
 from apstudio.app.style import plain_label
 from apstudio.canvas.editing.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
-from apstudio.panels.inspector.option_form import ENTER_KEYS, OptionForm
 from apstudio.panels.inspector.subjects import (
     LinkSubject,
     MarkSubject,
@@ -25,15 +25,15 @@ from apstudio.panels.inspector.subjects import (
 
 
 class Inspector(QScrollArea):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, commands: Commands, navigator: Navigator) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 32)
-        self._session = session
+        self._document, self._commands = document, commands
         self._title = plain_label(role="heading", wrap=True)
         self._help = plain_label(role="help", wrap=True)
-        self._subject: Subject = ProjectSubject(session.project)
-        self._form = OptionForm((), partial(self._apply, session.editor, self._subject))
+        self._subject: Subject = ProjectSubject(document.project)
+        self._form = OptionForm((), partial(self._apply, document.editor, self._subject))
         self._identity: object = None
         self._naming_box: QWidget | None = None
         """The box to which the canvas lent the keyboard."""
@@ -43,17 +43,17 @@ class Inspector(QScrollArea):
             self._column.addWidget(widget)
         self._column.addStretch()
         self.setWidget(page)
-        session.opened.connect(self._follow_selection)
-        session.selection_changed.connect(self._follow_selection)
-        session.edited.connect(self._refresh)
-        session.naming_wanted.connect(self._begin_naming)
-        session.typing_due.connect(lambda: self._form.commit())
+        document.opened.connect(self._follow_selection)
+        document.selection_changed.connect(self._follow_selection)
+        document.edited.connect(self._refresh)
+        navigator.rename_requested.connect(self._begin_naming)
+        document.commit_requested.connect(lambda: self._form.commit())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         named = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._naming_box
         if named or event.key() == Qt.Key.Key_Escape:
             self._naming_box = None
-            self._session.commands[CANVAS.id].trigger()
+            self._commands[CANVAS.id].trigger()
         else:
             super().keyPressEvent(event)
 
@@ -62,9 +62,9 @@ class Inspector(QScrollArea):
         self._naming_box = self._form.focusWidget()
 
     def _follow_selection(self) -> None:
-        session = self._session
-        project, diagram, selection = session.project, session.diagram, session.selection
-        editor = session.diagram_editor
+        document = self._document
+        project, diagram, selection = document.project, document.diagram, document.selection
+        editor = document.diagram_editor
         nodes = [diagram.node(node_id) for node_id in selection.nodes]
         sorts: tuple[list[Subject], ...] = (
             [NodeSubject(diagram, node) for node in nodes],
@@ -81,9 +81,9 @@ class Inspector(QScrollArea):
                 subject.options,
             )
             self._inspect(identity, subject, editor)
-        elif session.inside:
-            node = project.node(session.inside)
-            self._inspect((project, node.key), NodeSubject(project, node), session.editor)
+        elif document.entered_node:
+            node = project.node(document.entered_node)
+            self._inspect((project, node.key), NodeSubject(project, node), document.editor)
         else:
             self._inspect(project, ProjectSubject(project), editor)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
+from apstudio.app.option_form import MIXED
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
@@ -11,7 +12,6 @@ from apstudio.model.interior import Interior, Name
 from apstudio.model.options import Option, Text, accept_all
 from apstudio.model.project import SETTINGS, Project
 from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
-from apstudio.panels.inspector.option_form import MIXED
 
 NODE_TEXTS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),

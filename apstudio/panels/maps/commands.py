@@ -1,10 +1,10 @@
 """Merging maps, and joining concepts."""
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.commands import Command
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Command, Commands, Document, Navigator
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.layout import layered
@@ -25,47 +25,57 @@ JOIN = Command(
 
 
 class MapCommands(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._merge = session.commands.add(MERGE, self._offer_merge)
-        self._join = session.commands.add(JOIN, self._join_selected)
-        for signal in (session.opened, session.edited, session.selection_changed):
+    def __init__(
+        self,
+        document: Document,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._tasks, self._navigator, self._window = document, tasks, navigator, window
+        self._merge = commands.add(MERGE, self._offer_merge)
+        self._join = commands.add(JOIN, self._join_selected)
+        for signal in (document.opened, document.edited, document.selection_changed):
             signal.connect(self._follow)
 
     def _follow(self) -> None:
-        session = self._session
-        self._merge.setEnabled(any(node.kind is MAP for node in session.project.nodes))
-        self._join.setEnabled(isinstance(session.diagram, MapInterior) and len(session.selection.nodes) > 1)
+        document = self._document
+        self._merge.setEnabled(any(node.kind is MAP for node in document.project.nodes))
+        self._join.setEnabled(isinstance(document.diagram, MapInterior) and len(document.selection.nodes) > 1)
 
     def _offer_merge(self) -> None:
         from apstudio.panels.maps.merge_dialog import MergeDialog
 
-        self._session.finish_typing()
-        dialog = MergeDialog(self._session)
+        self._document.finish_typing()
+        dialog = MergeDialog(self._document, self._tasks, self._window)
         dialog.accepted.connect(lambda: self._add(dialog.merged))
         dialog.open()
 
     def _add(self, merged: CognitiveMap) -> None:
-        session, project = self._session, self._session.project
-        session.enter(None)
+        document = self._document
+        project = document.project
+        document.enter_node(None)
         places = [node.at for node in project.nodes]
-        with session.editor.edit(_("Merge maps")):
+        with document.editor.edit(_("Merge maps")):
             node_id = project.add(project.free_id("Merged"), MAP.name, map=merged).id
             if all(places):
                 project.edit(node_id, at=layered(project, [node_id], list(filter(None, places)))[node_id])
-        if session.editor.kept:
-            session.enter(node_id)
-            session.panel_wanted.emit("map")
+        if document.editor.kept:
+            document.enter_node(node_id)
+            self._navigator.panel_requested.emit("map")
 
     def _join_selected(self) -> None:
-        session = self._session
-        session.finish_typing()
-        names = [node.label for node in session.diagram.nodes if node.id in session.selection.nodes]
-        if session.inside and names:
-            chart = map_of(session.project.node(session.inside))
+        document = self._document
+        document.finish_typing()
+        names = [node.label for node in document.diagram.nodes if node.id in document.selection.nodes]
+        if document.entered_node and names:
+            chart = map_of(document.project.node(document.entered_node))
             try:
-                with session.editor.edit(_("Join concepts")):
-                    session.project.edit(session.inside, map=joined(chart, dict.fromkeys(names, names[0])))
+                with document.editor.edit(_("Join concepts")):
+                    document.project.edit(
+                        document.entered_node, map=joined(chart, dict.fromkeys(names, names[0]))
+                    )
             except ModelError as error:
-                dialogs.report(session.window, _("The concepts were not joined."), str(error))
+                dialogs.report(self._window, _("The concepts were not joined."), str(error))

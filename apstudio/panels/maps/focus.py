@@ -7,7 +7,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from apstudio.app.session import Selection, Session
+from apstudio.app.services import (
+    BackgroundTasks,
+    Commands,
+    Document,
+    FileDialogs,
+    LiveRun,
+    Navigator,
+    Selection,
+)
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import reset
@@ -30,22 +38,27 @@ class Focus(QObject):
     refused = Signal(str)
     """Why an edit was not made, or nothing once one was."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.session = session
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        file_dialogs: FileDialogs,
+    ) -> None:
+        super().__init__()
+        self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
+        self.navigator, self.file_dialogs = navigator, file_dialogs
         self._start_anew()
-        session.opened.connect(self._start_anew)
-        for signal in (session.edited, session.selection_changed):
+        document.opened.connect(self._start_anew)
+        for signal in (document.edited, document.selection_changed):
             signal.connect(self._follow)
-        session.snapshot_changed.connect(self._follow_start)
-
-    @staticmethod
-    def of(session: Session) -> "Focus":
-        return session.findChild(Focus) or Focus(session)
+        run.snapshot_changed.connect(self._follow_start)
 
     @property
     def nodes(self) -> list[Node]:
-        return [node for node in self.session.project.nodes if node.kind is MAP]
+        return [node for node in self.document.project.nodes if node.kind is MAP]
 
     @property
     def clamps(self) -> dict[str, float]:
@@ -62,10 +75,10 @@ class Focus(QObject):
         return {self.chart.spelled(name): level for name, level in self._tried.items() if name in self.chart}
 
     def show_node(self, node_id: str) -> None:
-        if self.session.inside:
-            self.session.enter(node_id)
+        if self.document.entered_node:
+            self.document.enter_node(node_id)
         else:
-            self.session.selection_wanted.emit(Selection((node_id,)))
+            self.navigator.selection_requested.emit(Selection((node_id,)))
 
     def choose(self, name: str) -> None:
         self.scenario, self._playing = name, True
@@ -83,29 +96,29 @@ class Focus(QObject):
 
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
         """One step of the undo stack. Gives whether it was kept; a refusal goes to `refused`."""
-        self.session.finish_typing()
+        self.document.finish_typing()
         if self.node is None:
             return False
         try:
-            with self.session.editor.edit(title):
-                self.session.project.edit(self.node.id, map=change(self.chart))
+            with self.document.editor.edit(title):
+                self.document.project.edit(self.node.id, map=change(self.chart))
         except ModelError as error:
             self.refused.emit(str(error))
             return False
         self.refused.emit("")
-        return self.session.editor.kept
+        return self.document.editor.kept
 
     def point_at(self, concepts: Iterable[str] = (), links: Iterable[tuple[str, str]] = ()) -> None:
         """Select these on the canvas, if the map is open there."""
-        inner = self.session.diagram
-        if isinstance(inner, MapInterior) and self.node and self.session.inside == self.node.id:
+        inner = self.document.diagram
+        if isinstance(inner, MapInterior) and self.node and self.document.entered_node == self.node.id:
 
             def ids(names: Iterable[str]) -> tuple[str, ...]:
                 return tuple(node.id for name in names if (node := inner.concept_named(name)))
 
             pairs = (pair for pair in map(ids, links) if len(pair) == 2)
             serials = tuple(link.serial for pair in pairs for link in inner.links_between(*pair))
-            self.session.selection_wanted.emit(Selection(ids(concepts), serials))
+            self.navigator.selection_requested.emit(Selection(ids(concepts), serials))
 
     def play(self) -> None:
         """Take the chosen scenario's run under the common clock, where it can be stepped back through."""
@@ -114,11 +127,11 @@ class Focus(QObject):
             first = [scenario(node, self.scenario or None)]
             if self.scenario == BY_HAND:
                 first += [clamp(node, name, level) for name, level in self.clamps.items()]
-            self.session.by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
+            self.run.step_by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
 
     def is_played(self) -> bool:
         """Whether the present clock shows the end of the chosen scenario's run."""
-        state = self.session.snapshot.states.get(self.node.id) if self.node else None
+        state = self.run.snapshot.states.get(self.node.id) if self.node else None
         if state is None or self.comparison is None or len(state["levels"]) != len(self.chart.concepts):
             return False
         run = self.comparison.scenarios[self.scenario].run
@@ -142,7 +155,7 @@ class Focus(QObject):
 
     def _follow(self) -> None:
         nodes, before = self.nodes, self.node
-        wanted = [node for node in nodes if node.id == self.session.current_node]
+        wanted = [node for node in nodes if node.id == self.document.current_node]
         wanted += [node for node in nodes if before and node.key == before.key]
         self.node = next(iter(wanted + nodes), None)
         if self.node is before:
@@ -161,7 +174,7 @@ class Focus(QObject):
         self.changed.emit()
 
     def _follow_start(self) -> None:
-        if not (self._started or self.session.starting_up):
+        if not (self._started or self.run.starting_up):
             self._started = True
             if not self._playing:
                 self._take_saved_clamps()
@@ -180,7 +193,7 @@ class Focus(QObject):
         return next((name for name, clamps in scenarios.items() if held and clamps == held), BY_HAND)
 
     def _clamps_in_run(self, node: Node) -> dict[str, float]:
-        concepts, state = map_of(node).concepts, self.session.snapshot.states.get(node.id)
+        concepts, state = map_of(node).concepts, self.run.snapshot.states.get(node.id)
         if state is None or len(state["clamps"]) != len(concepts):
             return {}
         levels = zip(concepts, state["clamps"].tolist(), strict=True)
@@ -196,7 +209,7 @@ class Focus(QObject):
         if self.node and self._started:
             self._asked = question
             work = partial(compare, chart, {BY_HAND: tried} | {name: name for name in chart.scenarios})
-            self.session.background_tasks.compute(self, work, partial(self._take, question))
+            self.tasks.compute(self, work, partial(self._take, question))
 
     def _take(self, question: object, comparison: Comparison) -> None:
         if question is self._asked:
@@ -206,10 +219,10 @@ class Focus(QObject):
 
     def _keep_up(self) -> None:
         if self._playing:
-            self.session.when_idle(self._play_if_free, once=True)
+            self.run.when_idle(self._play_if_free, once=True)
 
     def _play_if_free(self) -> None:
         """A procedure under way, and clocks that were stepped back, are left alone."""
-        now = self.session.snapshot
+        now = self.run.snapshot
         if now.status == "paused" and not now.procedure and now.clock == now.latest and not self.is_played():
             self.play()

@@ -4,15 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
-)
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from apstudio.app.import_preview import Preview
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
@@ -27,14 +22,14 @@ _Merge = tuple[CognitiveMap, list[NearDuplicate], int]
 
 
 class MergeDialog(Preview):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, _("Merge maps"), "merge_dialog")
+    def __init__(self, document: Document, tasks: BackgroundTasks, window: QWidget) -> None:
+        super().__init__(tasks, window, _("Merge maps"), "merge_dialog")
         self.resize(680, 400)
         self.merged = CognitiveMap()
         self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
         self._offered: list[CognitiveMap] = []
         self._alike: list[NearDuplicate] = []
-        for caption, chart, ticked in _candidates(session):
+        for caption, chart, ticked in _candidates(document):
             self._offered.append(chart)
             _add_item(self._maps, caption, ticked)
         self._method, self._rescale = method_chooser(), rescale_box()
@@ -101,10 +96,10 @@ def _merge(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[Nea
     return merged, alike, len(disagreements(merged))
 
 
-def _candidates(session: Session) -> Iterator[tuple[str, CognitiveMap, bool]]:
+def _candidates(document: Document) -> Iterator[tuple[str, CognitiveMap, bool]]:
     """Each map, and each expert who is only inside a merged one, so that a newcomer can be added to them."""
-    nodes = [node for node in session.project.nodes if node.kind is MAP and map_of(node).concepts]
-    selected = set() if session.inside else {node.id for node in nodes} & set(session.selection.nodes)
+    nodes = [node for node in document.project.nodes if node.kind is MAP and map_of(node).concepts]
+    selected = set() if document.entered_node else {node.id for node in nodes} & set(document.selection.nodes)
     maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
     listed = {chart.name for chart in maps.values()}
     for node_id, chart in maps.items():

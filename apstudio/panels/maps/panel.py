@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QTabWidget
 
-from apstudio.app.session import Session
 from apstudio.app.style import named
 from apstudio.app.widgets import offer, tool_button
 from apstudio.i18n import _
@@ -17,8 +16,8 @@ from apstudio.panels.maps.pages.what_if import WhatIfPage
 
 
 class MapPanel(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(focus := Focus.of(session))
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
         self.column.setContentsMargins(0, 2, 0, 0)
         self.column.setSpacing(0)
         self._map = wide_chooser("which", _("The map that is shown"))
@@ -46,30 +45,29 @@ class MapPanel(Page):
         self.column.addWidget(self._refusal)
         focus.refused.connect(self._show_refusal)
         self.tabs.currentChanged.connect(self._refusal.hide)
-        session.opened.connect(self._refusal.hide)
-        for signal in (session.diagram_changed, session.edited):
+        focus.document.opened.connect(self._refusal.hide)
+        for signal in (focus.document.diagram_changed, focus.document.edited):
             signal.connect(self.renew)
         self._current: str | None = None
-        session.selection_changed.connect(self._rise_for_a_map)
+        focus.document.selection_changed.connect(self._rise_for_a_map)
 
     def refresh(self) -> None:
         focus = self.focus
         maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in focus.nodes]
         shown = focus.node.id if focus.node else None
         offer(self._map, maps, shown)
-        self._open.setVisible(is_shut := focus.session.inside != shown)
+        self._open.setVisible(is_shut := focus.document.entered_node != shown)
         self._map.setVisible(is_shut or len(maps) > 1)
         self.tabs.setVisible(bool(focus.chart.concepts))
         self._empty.setVisible(not focus.chart.concepts)
 
     def _rise_for_a_map(self) -> None:
-        session = self.focus.session
-        before, self._current = self._current, session.current_node
+        before, self._current = self._current, self.focus.document.current_node
         if self._current != before and any(node.id == self._current for node in self.focus.nodes):
-            session.panel_wanted.emit("map")
+            self.focus.navigator.panel_requested.emit("map")
 
     def _enter(self) -> None:
-        self.focus.session.enter(self._map.currentData())
+        self.focus.document.enter_node(self._map.currentData())
 
     def _show_refusal(self, text: str) -> None:
         self._refusal.setText(text)

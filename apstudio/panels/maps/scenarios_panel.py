@@ -15,8 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio import theme
-from apstudio.app.exporting import save_picture
-from apstudio.app.session import Session
 from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
@@ -31,8 +29,8 @@ _SIDE_WIDTH = 180
 
 
 class ScenariosPanel(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(Focus.of(session))
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
         self._hidden: set[str] = set()
         self._shown: list[Series] = []
         self._legend = named(QListWidget(), "legend")
@@ -99,8 +97,8 @@ class ScenariosPanel(Page):
         legend = QLabel(f"<p>{names}<br>{html.escape(self._key.text())}</p>", wordWrap=True, margin=6)
         legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
         legend.resize(chart.width(), legend.heightForWidth(chart.width()))
-        save_picture(
-            self.focus.session, "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
+        self.focus.file_dialogs.export_picture(
+            "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
         )
 
     def _list(self, series: list[Series]) -> None:

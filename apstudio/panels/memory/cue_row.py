@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
@@ -15,11 +15,12 @@ from apstudio.panels.memory.recalling import Recalling
 class CueRow(QWidget):
     """The panel sets `node`, and `is_moving` while that memory has not come to rest."""
 
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, document: Document, run: LiveRun, gallery: Gallery) -> None:
         super().__init__()
         self.node, self.is_moving = "", False
-        self.recalling = Recalling(session, self)
-        self._session, self._gallery = session, gallery
+        self.recalling = Recalling(document, run, self)
+        self._run = run
+        self._gallery = gallery
         self._noise = _percent("noise", _("Noise "), 20, _("The share of the cue's cells that are inverted."))
         self._erase = _percent("erase", _("Erase "), 0, _("The share of the cue that is erased, from below."))
         self._side = named(QComboBox(), "side", _("The layer that takes the cue."))
@@ -47,7 +48,7 @@ class CueRow(QWidget):
 
     def _give(self, actions: list[Action]) -> None:
         self.recalling.stop()
-        self._session.by_hand(actions)
+        self._run.step_by_hand(actions)
 
     def _start_recall(self) -> None:
         cues = [] if self.is_moving else [self._chosen_cue()]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import name_text
@@ -25,15 +25,15 @@ from apstudio.panels.memory.pictures import image_signs, image_suffixes, letter_
 class Drawing:
     """One node's patterns as they are now. An edit changes the project, and leaves this behind."""
 
-    session: Session
+    document: Document
     node: str
     layers: tuple[Layer, ...]
     patterns: tuple[Pattern, ...]
 
     @classmethod
-    def of(cls, session: Session, node: str) -> "Drawing":
-        options = session.project.node(node).all_options()
-        return cls(session, node, layers_of(options), options["patterns"])
+    def of(cls, document: Document, node: str) -> "Drawing":
+        options = document.project.node(node).all_options()
+        return cls(document, node, layers_of(options), options["patterns"])
 
     @property
     def size(self) -> int:
@@ -87,8 +87,8 @@ class Drawing:
         self._replace(_("Remove a pattern"), place)
 
     def use_projection(self) -> None:
-        with self.session.editor.edit(_("Use the projection rule")):
-            self.session.project.edit(self.node, rule="projection")
+        with self.document.editor.edit(_("Use the projection rule")):
+            self.document.project.edit(self.node, rule="projection")
 
     def _row(self, pattern: Pattern) -> Signs:
         """One that does not fit is shown as unknown, and the report says why."""
@@ -111,5 +111,5 @@ class Drawing:
         self._put(title, (*self.patterns[:place], *patterns, *self.patterns[place + 1 :]))
 
     def _put(self, title: str, patterns: Iterable[Pattern]) -> None:
-        with self.session.editor.edit(title):
-            self.session.project.edit(self.node, patterns=tuple(patterns))
+        with self.document.editor.edit(title):
+            self.document.project.edit(self.node, patterns=tuple(patterns))

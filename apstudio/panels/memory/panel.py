@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import chooser, stack_up
 from apstudio.i18n import _
@@ -22,14 +22,17 @@ from apstudio.panels.memory.pixel_grid import PixelGrid
 
 
 class MemoryPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, file_dialogs: FileDialogs) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run = document, run
         self._drawing: Drawing | None = None
         self._report: Report | None = None
         self._nodes = chooser("memory_node", _("The memory that is shown."), 7)
         self._gallery = named(Gallery(), "gallery")
-        self._tools, self._cueing = PatternTools(session, self._gallery), CueRow(session, self._gallery)
+        self._tools, self._cueing = (
+            PatternTools(file_dialogs, self._gallery),
+            CueRow(document, run, self._gallery),
+        )
         self.recalling = self._cueing.recalling
         self._pattern = named(PixelGrid(rubbed_out=-1), "pattern")
         self._now = named(PixelGrid(rubbed_out=0), "now", _("Draw a cue here. The right button erases."))
@@ -48,10 +51,10 @@ class MemoryPanel(QWidget):
         self._pattern.drawn.connect(partial(self._tools.edit_chosen, Drawing.redraw))
         self._now.drawn.connect(self._cueing.give_drawn)
         self._remedy.clicked.connect(lambda: self._tools.edit(Drawing.use_projection))
-        session.opened.connect(self._start_anew)
-        session.edited.connect(self._follow_project)
-        session.selection_changed.connect(self._follow_selection)
-        session.snapshot_changed.connect(self._ask)
+        document.opened.connect(self._start_anew)
+        document.edited.connect(self._follow_project)
+        document.selection_changed.connect(self._follow_selection)
+        run.snapshot_changed.connect(self._ask)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_project()
@@ -90,7 +93,7 @@ class MemoryPanel(QWidget):
         self._follow_project()
 
     def _follow_selection(self) -> None:
-        node = self._session.current_node
+        node = self._document.current_node
         if node and self._nodes.findText(node) >= 0:
             self._nodes.setCurrentText(node)
             self._follow_project()
@@ -98,14 +101,14 @@ class MemoryPanel(QWidget):
     def _follow_project(self) -> None:
         if not self.isVisible():
             return
-        ids = [node.id for node in self._session.project.nodes if node.kind in (HOPFIELD, BAM)]
+        ids = [node.id for node in self._document.project.nodes if node.kind in (HOPFIELD, BAM)]
         shown = self._nodes.currentText()
         self._nodes.clear()
         self._nodes.addItems(ids)
         self._nodes.setCurrentText(shown)
         self._nodes.setVisible(len(ids) > 1)
         self._tools.refusal.hide()
-        drawing = Drawing.of(self._session, self._nodes.currentText()) if ids else None
+        drawing = Drawing.of(self._document, self._nodes.currentText()) if ids else None
         # An equal one has its rows already, which are slow to make for a large memory.
         if drawing != self._drawing:
             self._drawing = self._tools.drawing = drawing
@@ -126,9 +129,9 @@ class MemoryPanel(QWidget):
         return drawing is not None and (report.node, report.layers) == (drawing.node, drawing.layers)
 
     def _ask(self) -> None:
-        if self.isVisible() and self._drawing and not self._session.starting_up:
+        if self.isVisible() and self._drawing and not self._run.starting_up:
             question = partial(report_on, node=self._drawing.node)
-            self._session.background_tasks.ask("memory", question, self._take_report, self._verdict.setText)
+            self._run.ask("memory", question, self._take_report, self._verdict.setText)
 
     def _take_report(self, report: Report) -> None:
         if self._is_current(report):

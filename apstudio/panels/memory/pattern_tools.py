@@ -6,8 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QWidget
 
-from apstudio.app.dialogs import choose_files
-from apstudio.app.session import Session
+from apstudio.app.services import FileDialogs
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import tool_button
 from apstudio.errors import Error
@@ -22,12 +21,13 @@ _TABLE_SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xls", "ods")
 class PatternTools(QWidget):
     """The panel sets `drawing`, and gives `refusal` a place."""
 
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, file_dialogs: FileDialogs, gallery: Gallery) -> None:
         super().__init__()
         self.drawing: Drawing | None = None
         self.refusal = named(plain_label(role="notice", wrap=True), "refusal")
         self.refusal.hide()
-        self._session, self._gallery = session, gallery
+        self._file_dialogs = file_dialogs
+        self._gallery = gallery
         self._letters = named(QLineEdit(maxLength=200), "letters")
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
@@ -90,4 +90,4 @@ class PatternTools(QWidget):
 
     def _choose(self, sort: str, suffixes: list[str], many: bool) -> list[Path]:
         kinds = f"{sort} ({' '.join(f'*.{suffix}' for suffix in suffixes)})"
-        return choose_files(self._session, _("Import patterns"), kinds, many)
+        return self._file_dialogs.choose_files(_("Import patterns"), kinds, many)

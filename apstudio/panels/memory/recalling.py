@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.model.actions import Action
 from apstudio.simulation.simulation import Simulation
 
@@ -15,16 +15,16 @@ _MAX_CLOCKS = 200
 class Recalling(QObject):
     """It gives way as soon as anything else moves the clock."""
 
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, document: Document, run: LiveRun, parent: QObject) -> None:
         super().__init__(parent)
-        self._session = session
+        self._run = run
         self._node: str | None = None
         self._taken = 0
         self._expected: int | None = None
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._ask)
-        session.opened.connect(self.stop)
-        session.edited.connect(self.stop)
+        document.opened.connect(self.stop)
+        document.edited.connect(self.stop)
 
     def __bool__(self) -> bool:
         return self._node is not None
@@ -38,7 +38,7 @@ class Recalling(QObject):
         self._pause.stop()
 
     def _take(self, *actions: Action) -> None:
-        self._session.by_hand(actions)
+        self._run.step_by_hand(actions)
         self._pause.start(max(round(_FIRST_PAUSE_MS * _QUICKENING**self._taken), _SHORTEST_PAUSE_MS))
         self._taken += 1
 
@@ -48,13 +48,13 @@ class Recalling(QObject):
         def look(run: Simulation) -> tuple[int, bool]:
             return run.clock, run.clock == run.latest and run.outcome(node)[0] == "moving"
 
-        self._session.background_tasks.ask("memory recall", look, self._go_on, lambda _reason: self.stop())
+        self._run.ask("memory recall", look, self._go_on, lambda _reason: self.stop())
 
     def _go_on(self, seen: tuple[int, bool]) -> None:
         clock, moving = seen
         if self._pause.isActive():
             return
-        undisturbed = self._expected in (None, clock) and self._session.snapshot.status == "paused"
+        undisturbed = self._expected in (None, clock) and self._run.snapshot.status == "paused"
         if self and moving and undisturbed and self._taken < _MAX_CLOCKS:
             self._expected = clock + 1
             self._take()

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.commands import Command
-from apstudio.app.session import Selection, Session
+from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Selection
 from apstudio.app.style import named, plain_label
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
@@ -95,13 +94,13 @@ def _may_teach(nodes: Sequence[Node]) -> bool:
 
 
 class NextClock(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, commands: Commands, navigator: Navigator) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._names: tuple[str, ...] = ()
-        self._coders = Section(_("Present"), lambda node: CoderRow(session, node))
-        self._fields = Section(_("Tell the nodes"), lambda node: FieldRow(session, node))
-        self._links = Section(_("Open the links"), lambda link: LinkRow(session, link))
+        self._coders = Section(_("Present"), lambda node: CoderRow(run, commands, node))
+        self._fields = Section(_("Tell the nodes"), lambda node: FieldRow(run, node))
+        self._links = Section(_("Open the links"), lambda link: LinkRow(run, link))
         self._sections = (self._coders, self._fields, self._links)
         self._empty = plain_label(
             _("Coders, fields and links appear here as you draw them."), "help", wrap=True
@@ -109,18 +108,18 @@ class NextClock(QWidget):
         self._refusal = named(plain_label(role="notice", wrap=True), "refusal")
         self._keep = named(QCheckBox(_("Keep")), "keep")
         self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
-        session.commands.add(TEACH, self._teach)
-        session.commands.add(AGAIN, lambda: session.pending_actions.put(session.pending_actions.last))
-        session.commands.add(UNSET, session.pending_actions.clear)
+        commands.add(TEACH, self._teach)
+        commands.add(AGAIN, lambda: run.pending_actions.put(run.pending_actions.last))
+        commands.add(UNSET, run.pending_actions.clear)
         self._lay_out()
-        self._keep.toggled.connect(lambda keep: setattr(session.pending_actions, "keep", keep))
-        session.opened.connect(self._start_anew)
-        session.edited.connect(self._refresh)
-        session.selection_changed.connect(self._refresh)
-        session.snapshot_changed.connect(self._follow_names)
-        session.pending_actions.changed.connect(self._refresh)
-        session.pending_actions.changed.connect(self._refusal.hide)
-        session.edited.connect(self._refusal.hide)
+        self._keep.toggled.connect(lambda keep: setattr(run.pending_actions, "keep", keep))
+        document.opened.connect(self._start_anew)
+        document.edited.connect(self._refresh)
+        document.selection_changed.connect(self._refresh)
+        run.snapshot_changed.connect(self._follow_names)
+        run.pending_actions.changed.connect(self._refresh)
+        run.pending_actions.changed.connect(self._refusal.hide)
+        document.edited.connect(self._refusal.hide)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -141,7 +140,7 @@ class NextClock(QWidget):
             button = named(
                 QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), command_id
             )
-            button.setDefaultAction(self._session.commands[command_id])
+            button.setDefaultAction(self._commands[command_id])
             buttons.addWidget(button)
         buttons.addStretch()
         buttons.addWidget(self._keep)
@@ -153,38 +152,39 @@ class NextClock(QWidget):
         column.addLayout(buttons)
 
     def _teach(self) -> None:
-        session = self._session
-        session.finish_typing()
-        if session.runner.busy:
-            session.runner.pause()
-        session.when_hand_is_free(self._give_lesson)
+        run = self._run
+        self._document.finish_typing()
+        if run.busy:
+            run.pause(keep_callbacks=True)
+        run.when_idle_or_compiling(self._give_lesson)
 
     def _give_lesson(self) -> None:
-        session = self._session
+        run = self._run
         try:
-            clocks = lesson(session.project, session.pending_actions.now, session.snapshot.activity)
+            clocks = lesson(self._document.project, run.pending_actions.now, run.snapshot.activity)
         except ActionError as error:
             self._refusal.setText(str(error))
             self._refusal.show()
-            session.panel_wanted.emit("next_clock")
+            self._navigator.panel_requested.emit("next_clock")
         else:
-            session.by_hand(*clocks)
-            session.pending_actions.spend()
+            run.step_by_hand(*clocks)
+            run.pending_actions.spend()
 
     def _start_anew(self) -> None:
         for section in self._sections:
             section.clear()
         self._keep.setChecked(False)
-        self._session.panel_wanted.emit("next_clock")
+        self._navigator.panel_requested.emit("next_clock")
         self._refresh()
 
     def _refresh(self) -> None:
-        session, pending_actions = self._session, self._session.pending_actions.now
+        document = self._document
+        pending_actions = self._run.pending_actions.now
         self._enable_commands()
         if not self.isVisible():
             return
-        nodes, links = session.project.nodes, session.project.links
-        selection = Selection() if session.inside else session.selection
+        nodes, links = document.project.nodes, document.project.links
+        selection = Selection() if document.entered_node else document.selection
         ids = {*selection.nodes, *(action.node for action in pending_actions.node_actions())}
         wanted = (
             {node.serial for node in nodes if node.id in ids} | pending_actions.links | {*selection.links}
@@ -195,8 +195,8 @@ class NextClock(QWidget):
         self._links.show_rows([link for link in links if link.open == "gated"], wanted)
 
     def _enable_commands(self) -> None:
-        commands, pending_actions = self._session.commands, self._session.pending_actions
-        commands[TEACH.id].setEnabled(_may_teach(self._session.project.nodes))
+        commands, pending_actions = self._commands, self._run.pending_actions
+        commands[TEACH.id].setEnabled(_may_teach(self._document.project.nodes))
         commands[AGAIN.id].setEnabled(bool(pending_actions.last))
         commands[UNSET.id].setEnabled(bool(pending_actions.now))
 

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.pending_actions import HandSignals
-from apstudio.app.session import Session
+from apstudio.app.services import Commands, LiveRun
+from apstudio.app.services.pending_actions import HandSignals
 from apstudio.app.style import named, plain_caption, plain_label, plain_tooltip
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, learn, name_text, present
@@ -56,10 +56,9 @@ def _sample_numbers(node: Node) -> list[str]:
 
 
 class SignalRow(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, run: LiveRun) -> None:
         super().__init__()
-        self._session = session
-        self._armed = session.pending_actions
+        self._run, self._armed = run, run.pending_actions
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
@@ -78,8 +77,8 @@ class SignalRow(QWidget):
 
 
 class CoderRow(SignalRow):
-    def __init__(self, session: Session, node: Node) -> None:
-        super().__init__(session)
+    def __init__(self, run: LiveRun, commands: Commands, node: Node) -> None:
+        super().__init__(run)
         self.setObjectName(node.id)
         self._id = node.id
         self._numeric = node.kind is NUMBER_CODER
@@ -101,7 +100,7 @@ class CoderRow(SignalRow):
         self._more.setText("…")
         self._lay_out(node)
         self._names.textEdited.connect(self._arm)
-        self._names.returnPressed.connect(lambda: session.commands["run.step"].trigger())
+        self._names.returnPressed.connect(lambda: commands["run.step"].trigger())
         self._manner.activated.connect(self._choose_manner)
         self._percent.valueChanged.connect(self._arm)
         for index, chip in enumerate(self._chips):
@@ -117,7 +116,7 @@ class CoderRow(SignalRow):
         self._manner.setCurrentIndex(self._manner.findData(manner))
         self._percent.setVisible(manner != "whole")
         self._show_percent(round(100 * (noise or part)))
-        self._offer(() if self._numeric else self._session.snapshot.names)
+        self._offer(() if self._numeric else self._run.snapshot.names)
         for chip, name in zip(self._chips, self._offered, strict=True):
             chip.setText(plain_caption(self._elided(name)))
             chip.setToolTip(plain_tooltip(name))
@@ -138,7 +137,7 @@ class CoderRow(SignalRow):
             chip.setVisible(room >= 0)
             if room >= 0:
                 shown.add(name)
-        self._more.setVisible(not (self._numeric or shown.issuperset(self._session.snapshot.names)))
+        self._more.setVisible(not (self._numeric or shown.issuperset(self._run.snapshot.names)))
 
     def _lay_out(self, node: Node) -> None:
         top, chips = QHBoxLayout(), QHBoxLayout()
@@ -183,7 +182,7 @@ class CoderRow(SignalRow):
     def _offer_all(self) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        known = self._session.snapshot.names
+        known = self._run.snapshot.names
         for name in sorted(known[-_MAX_IN_MENU:]):
             menu.addAction(plain_caption(name), partial(self._toggle, name))
         if len(known) > _MAX_IN_MENU:
@@ -197,8 +196,8 @@ class CoderRow(SignalRow):
 
 
 class FieldRow(SignalRow):
-    def __init__(self, session: Session, node: Node) -> None:
-        super().__init__(session)
+    def __init__(self, run: LiveRun, node: Node) -> None:
+        super().__init__(run)
         self.setObjectName(node.id)
         self._id = node.id
         self._ticks = {
@@ -250,8 +249,8 @@ class FieldRow(SignalRow):
 
 
 class LinkRow(SignalRow):
-    def __init__(self, session: Session, link: Link) -> None:
-        super().__init__(session)
+    def __init__(self, run: LiveRun, link: Link) -> None:
+        super().__init__(run)
         self._serial = link.serial
         self._tick = named(QCheckBox(plain_caption(str(link))), f"link {link.serial}")
         self._tick.setMinimumWidth(100)

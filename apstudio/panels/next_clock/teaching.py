@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from apstudio.app.pending_actions import HandSignals
+from apstudio.app.services.pending_actions import HandSignals
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, learn, reset

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QListWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import stack_up
 from apstudio.panels.program.code_editor import CodeEditor
@@ -23,10 +23,11 @@ _SHIFTS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltG
 class Completer(QFrame):
     """Tab takes the marked choice. Enter does so only once the user has turned to the list."""
 
-    def __init__(self, editor: CodeEditor, session: Session) -> None:
-        super().__init__(session.window, frameShape=QFrame.Shape.StyledPanel)
+    def __init__(self, editor: CodeEditor, document: Document, run: LiveRun, window: QWidget) -> None:
+        super().__init__(window, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
-        self._editor, self._session = editor, session
+        self._editor = editor
+        self._document, self._run, self._window = document, run, window
         self._offer = Offer()
         self._wanted = False
         self._list = named(QListWidget(), "completions")
@@ -75,10 +76,12 @@ class Completer(QFrame):
         return True
 
     def _refresh(self) -> None:
-        session, editor = self._session, self._editor
+        editor = self._editor
         head = editor.textCursor()
         head.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
-        offer = complete(session.project, editor.text(), len(head.selectedText()), session.snapshot.names)
+        offer = complete(
+            self._document.project, editor.text(), len(head.selectedText()), self._run.snapshot.names
+        )
         unfinished = all(choice.text != offer.typed for choice in offer.choices)
         begun = offer.narrow or len(offer.typed) >= _LETTERS_BEFORE_OFFER
         if not offer.choices or not (self._wanted or (begun and unfinished)):
@@ -103,7 +106,7 @@ class Completer(QFrame):
             self.hide()
 
     def _place(self) -> None:
-        editor, window = self._editor, self._session.window
+        editor, window = self._editor, self._window
         caret = editor.cursorRect().translated(editor.viewport().mapTo(window, QPoint()))
         height = self._list.height() + 2 * self.frameWidth()
         height += self._help.heightForWidth(_WIDTH) if self._help.text() else 0

@@ -5,7 +5,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from apstudio import theme
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import code_font
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
@@ -21,21 +21,21 @@ _LONGEST_LINE = 5000
 class Output(QTextBrowser):
     """A block's state is how many lines were printed when it was written, so a step back can unwrite it."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(openLinks=False)
         self.setPlaceholderText(_("What the program prints appears here."))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(code_font())
         self.document().setMaximumBlockCount(_MAX_LINES)
-        self._session = session
+        self._document, self._run, self._navigator, self._notifier = document, run, navigator, notifier
         self._printed = 0
         self._went_back = False
         self._warned: set[Problem] = set()
         self._places: list[Problem] = []
         self.anchorClicked.connect(self._jump)
-        session.opened.connect(self._start_anew)
-        session.snapshot_changed.connect(self._show_snapshot)
-        session.noted.connect(self._show_message)
+        document.opened.connect(self._start_anew)
+        run.snapshot_changed.connect(self._show_snapshot)
+        notifier.output.connect(self._show_message)
 
     def _start_anew(self) -> None:
         self.clear()
@@ -56,7 +56,7 @@ class Output(QTextBrowser):
         for warning in snapshot.warnings:
             if warning not in self._warned:
                 self._note(warning)
-                self._session.panel_wanted.emit("output")
+                self._navigator.panel_requested.emit("output")
         self._warned = set(snapshot.warnings)
 
     def _show_message(self, message: Message) -> None:
@@ -78,13 +78,15 @@ class Output(QTextBrowser):
 
     def _draw_attention(self, message: Message) -> None:
         """The variables and the watches share this corner, and must stay in view when they matter most."""
-        session = self._session
-        if message.text == session.snapshot.failure and session.program_in_run == session.project.program:
-            session.panel_wanted.emit("program")
+        if (
+            message.text == self._run.snapshot.failure
+            and self._run.running_program == self._document.project.program
+        ):
+            self._navigator.panel_requested.emit("program")
         elif message.kind == "arrival":
-            session.status.emit(message.text)
+            self._notifier.status.emit(message.text)
         else:
-            session.panel_wanted.emit("output")
+            self._navigator.panel_requested.emit("output")
 
     def _note(self, problem: Problem) -> None:
         colours = theme.current()
@@ -129,4 +131,4 @@ class Output(QTextBrowser):
             self.moveCursor(QTextCursor.MoveOperation.End)
 
     def _jump(self, link: QUrl) -> None:
-        self._session.place_wanted.emit(self._places[int(link.toString())])
+        self._navigator.location_requested.emit(self._places[int(link.toString())])

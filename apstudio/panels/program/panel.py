@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.run_controls.stepping import Stepping
+from apstudio.app.services import BackgroundTasks, Commands, Document, LiveRun, Navigator
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import stack_up
 from apstudio.i18n import _
@@ -54,9 +55,18 @@ class TypingSteps:
 
 
 class ProgramPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        window: QWidget,
+        stepping: Stepping,
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
         self._shown = ""
         """The project's program when the box last agreed with it."""
         self._filling = False
@@ -76,18 +86,18 @@ class ProgramPanel(QWidget):
         self._marked: tuple[int | None, bool] = (None, False)
         self._links: dict[int, frozenset[int]] = {}
         self._pointed_at: frozenset[int] = frozenset()
-        Completer(self.editor, session)
-        tools = ProgramTools(session, self.editor)
+        Completer(self.editor, document, run, window)
+        tools = ProgramTools(commands, stepping, self.editor)
         stack_up(self, tools, self.editor, self._complaint, self._outdated, filling=self.editor)
         self.editor.textChanged.connect(self._take_typing)
         self.editor.cursorPositionChanged.connect(self._follow_caret)
         self.editor.installEventFilter(self)
-        session.opened.connect(self._open)
-        session.problems_changed.connect(self._follow_check)
-        session.edited.connect(self._follow_edit)
-        session.snapshot_changed.connect(self._mark_running_line)
-        session.procedure_changed.connect(self._show_procedure)
-        session.place_wanted.connect(self._go_to)
+        document.opened.connect(self._open)
+        document.problems_changed.connect(self._follow_check)
+        document.edited.connect(self._follow_edit)
+        run.snapshot_changed.connect(self._mark_running_line)
+        run.procedure_changed.connect(self._show_procedure)
+        navigator.location_requested.connect(self._go_to)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
@@ -95,7 +105,7 @@ class ProgramPanel(QWidget):
         elif event.type() == QEvent.Type.PaletteChange:
             self._highlighter.take_colours()
             self.editor.mark_line(*self._marked)
-            self.editor.underline(self._session.problems)
+            self.editor.underline(self._document.problems)
         return False
 
     def _open(self) -> None:
@@ -107,7 +117,7 @@ class ProgramPanel(QWidget):
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _follow_edit(self) -> None:
-        project = self._session.project
+        project = self._document.project
         self._filling = True
         if project.program != self._shown:
             self._shown = project.program
@@ -125,12 +135,12 @@ class ProgramPanel(QWidget):
             len(text) - len(self._shown), self.editor.textCursor().position(), new_line
         )
         self._shown = text
-        with self._session.editor.edit(_("Typing"), merge=("program", step)):
-            self._session.project.configure(program=text)
+        with self._document.editor.edit(_("Typing"), merge=("program", step)):
+            self._document.project.configure(program=text)
 
     def _mark_running_line(self) -> None:
-        session, snapshot = self._session, self._session.snapshot
-        outdated = snapshot.line is not None and session.program_in_run != session.project.program
+        snapshot = self._run.snapshot
+        outdated = snapshot.line is not None and self._run.running_program != self._document.project.program
         self._outdated.setVisible(outdated and snapshot.failure is None)
         line = None if outdated else snapshot.line
         self._show_complaint()
@@ -142,12 +152,10 @@ class ProgramPanel(QWidget):
                 self.editor.scroll_to_line(line)
 
     def _follow_check(self) -> None:
-        self.editor.underline(self._session.problems)
+        self.editor.underline(self._document.problems)
         self._show_complaint()
-        copy = self._session.project.copier()
-        self._session.background_tasks.compute(
-            "links of lines", lambda: links_by_line(copy()), self._take_links
-        )
+        copy = self._document.project.copier()
+        self._tasks.compute("links of lines", lambda: links_by_line(copy()), self._take_links)
 
     def _take_links(self, links: dict[int, frozenset[int]]) -> None:
         self._links = links
@@ -161,21 +169,24 @@ class ProgramPanel(QWidget):
         line = self.editor.caret_line if self.editor.hasFocus() else 0
         if (links := self._links.get(line, frozenset())) != self._pointed_at:
             self._pointed_at = links
-            self._session.links_pointed_at.emit(links)
+            self._navigator.highlight_requested.emit(links)
 
     def _show_complaint(self) -> None:
         """Why the run failed, or else what is wrong with the caret's line."""
-        session = self._session
-        failure = session.snapshot.failure if session.program_in_run == session.project.program else None
+        failure = (
+            self._run.snapshot.failure
+            if self._run.running_program == self._document.project.program
+            else None
+        )
         text = failure or " ".join(self.editor.complaints_about(self.editor.caret_line))
         self._complaint.setText(abridged(text, _LONGEST_COMPLAINT))
         self._complaint.setVisible(bool(text))
 
     def _show_procedure(self) -> None:
-        if self._session.procedure is not None:
-            self._session.panel_wanted.emit("program")
+        if self._run.procedure is not None:
+            self._navigator.panel_requested.emit("program")
 
     def _go_to(self, place: Problem) -> None:
         if place.line is not None:
-            self._session.panel_wanted.emit("program")
+            self._navigator.panel_requested.emit("program")
             self.editor.go_to_line(place.line)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 
-from apstudio.app.session import Session
+from apstudio.app.services import Document, Navigator
 from apstudio.app.widgets import severity_icon
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
@@ -12,21 +12,21 @@ _MAX_LISTED = 200
 
 
 class ProblemList(QListWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, navigator: Navigator) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWordWrap(True)
         self.setSpacing(2)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._session = session
+        self._document, self._navigator = document, navigator
         self._problems: list[Problem] | None = None
         self.itemClicked.connect(self._jump)
         self.itemActivated.connect(self._jump)
-        session.problems_changed.connect(self._refresh)
+        document.problems_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        problems = self._session.problems
+        problems = self._document.problems
         if problems == self._problems:
             return
         self._problems = problems
@@ -48,4 +48,4 @@ class ProblemList(QListWidget):
 
     def _jump(self, item: QListWidgetItem) -> None:
         if self._problems and item.flags() & Qt.ItemFlag.ItemIsEnabled:
-            self._session.place_wanted.emit(self._problems[self.row(item)])
+            self._navigator.location_requested.emit(self._problems[self.row(item)])

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from apstudio.app.session import Session
+from apstudio.app.run_controls import stepping
+from apstudio.app.services import Commands
 from apstudio.app.widgets import ButtonBar
 from apstudio.i18n import N_, _
-from apstudio.panels.debugger import stepping
 from apstudio.panels.program.code_editor import CodeEditor
 
 _PANELS = (
@@ -15,20 +15,19 @@ _PANELS = (
 )
 
 
-def _go_to(session: Session, panel: str) -> None:
+def _go_to(commands: Commands, panel: str) -> None:
     """The keyboard goes along, so that a watch typed next does not land in the program."""
-    session.commands[f"view.{panel}"].trigger()
+    commands[f"view.{panel}"].trigger()
 
 
 class ProgramTools(ButtonBar):
-    def __init__(self, session: Session, editor: CodeEditor) -> None:
+    def __init__(self, commands: Commands, steps: stepping.Stepping, editor: CodeEditor) -> None:
         super().__init__()
-        commands, steps = session.commands, session.feature(stepping.Stepping)
         for command in (stepping.OVER, stepping.INTO, stepping.OUT, stepping.TO_CURSOR):
             self.add(commands[command.id])
         self.addSeparator()
         for panel, sign, title, help_text in _PANELS:
-            show = partial(_go_to, session, panel)
+            show = partial(_go_to, commands, panel)
             self.add_button(f"show.{panel}", sign, _(title), show, _(help_text))
         editor.menu_actions += [commands[stepping.TO_CURSOR.id], commands[stepping.BREAKPOINT.id]]
         editor.gutter_clicked.connect(steps.toggle_breakpoint)

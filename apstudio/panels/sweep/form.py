@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import chooser
 from apstudio.i18n import _
@@ -20,9 +20,9 @@ _ROWS_AFTER_VALUES = 2
 class SweepForm(QWidget):
     submitted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._run = document, run
         self._procedures: dict[str, Procedure] = {}
         self._typed: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
@@ -40,8 +40,8 @@ class SweepForm(QWidget):
         self._rows.addRow(_("Run on"), self._scheduler)
         self.setFocusProxy(self._procedure)
         self._procedure.activated.connect(self._show_boxes)
-        session.opened.connect(self._start_anew)
-        session.problems_changed.connect(self._follow_project)
+        document.opened.connect(self._start_anew)
+        document.problems_changed.connect(self._follow_project)
         self._follow_project()
 
     def request(self) -> Request:
@@ -58,10 +58,10 @@ class SweepForm(QWidget):
             box.clear()
 
     def _follow_project(self) -> None:
-        found = {each.name: each for each in procedures_in(self._session.project.program)}
+        found = {each.name: each for each in procedures_in(self._document.project.program)}
         # A program that is half typed has none.
         if found and _signatures(found) != _signatures(self._procedures):
-            chosen = self._procedure.currentText() or self._session.procedure or "main"
+            chosen = self._procedure.currentText() or self._run.procedure or "main"
             self._procedures = found
             self._procedure.clear()
             self._procedure.addItems(sorted(found, key=is_test))
@@ -94,7 +94,7 @@ class SweepForm(QWidget):
             if called and name in called.parameters:
                 box.setPlaceholderText(_("needs values") if name in called.required else _("its default"))
             else:
-                box.setPlaceholderText(str(getattr(self._session.project, name)))
+                box.setPlaceholderText(str(getattr(self._document.project, name)))
 
 
 def _signatures(procedures: dict[str, Procedure]) -> list[object]:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtCore import QCoreApplication, QSettings, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -20,8 +20,7 @@ from PySide6.QtWidgets import (
 
 from apstudio.analysis.sweep.file import write_csv
 from apstudio.analysis.sweep.summary import failure_text
-from apstudio.app.exporting import choose_target, save_picture, write_aside
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import chooser, offer
 from apstudio.i18n import N_, _
@@ -38,12 +37,20 @@ _PARTING_SECONDS = 3
 
 
 class SweepPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        tasks: BackgroundTasks,
+        file_dialogs: FileDialogs,
+        settings: QSettings,
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
+        self._settings = settings
         self._job: Job | None = None
         self._drawn_for: object = None
-        self.form, self.plot = SweepForm(session), SweepPlot()
+        self.form, self.plot = SweepForm(document, run), SweepPlot()
         self._start = named(QPushButton(), "start_sweep")
         self._export = named(QPushButton(_("Export")), "export_sweep")
         self._bar = QProgressBar(textVisible=False)
@@ -59,7 +66,7 @@ class SweepPanel(QWidget):
         menu = QMenu(self._export)
         menu.addAction(_("Rows as CSV…"), self._export_rows)
         menu.addAction(
-            _("Plot as a picture…"), lambda: save_picture(session, "sweep", self.plot.picture_parts())
+            _("Plot as a picture…"), lambda: file_dialogs.export_picture("sweep", self.plot.picture_parts())
         )
         self._export.setMenu(menu)
         self._timer = QTimer(self, interval=_LOOK_MS)
@@ -68,7 +75,7 @@ class SweepPanel(QWidget):
         self.form.submitted.connect(self._begin)
         self._result.activated.connect(self._look)
         self._x.activated.connect(self._look)
-        session.opened.connect(self._start_anew)
+        document.opened.connect(self._start_anew)
         if app := QCoreApplication.instance():
             app.aboutToQuit.connect(self._part)
         self._start_anew()
@@ -125,10 +132,9 @@ class SweepPanel(QWidget):
     def _begin(self) -> None:
         if self.running:
             return
-        session = self._session
-        session.finish_typing()
-        folder = Path(session.settings.fileName()).with_name("sweeps")
-        self._job = job = Job(session.project.copier(), self.form.request(), folder)
+        self._document.finish_typing()
+        folder = Path(self._settings.fileName()).with_name("sweeps")
+        self._job = job = Job(self._document.project.copier(), self.form.request(), folder)
         self.destroyed.connect(job.stopped.set)
         self._show_curves(job, Curves())
         job.start()
@@ -154,7 +160,7 @@ class SweepPanel(QWidget):
         choice = self._result.currentData(), self._x.currentData()
         if sweep and self.isVisible() and (wanted := (job, sweep.progress, choice)) != self._drawn_for:
             self._drawn_for = wanted
-            self._session.background_tasks.compute(
+            self._tasks.compute(
                 "sweep curves",
                 lambda: curves_of(sweep.plan, sweep.outcomes.copy(), *choice),
                 partial(self._show_curves, job),
@@ -169,10 +175,12 @@ class SweepPanel(QWidget):
         self.plot.show_curves(curves)
 
     def _export_rows(self) -> None:
-        session, sweep = self._session, self._job.sweep if self._job else None
+        sweep = self._job.sweep if self._job else None
         formats = {".csv": N_("Table (*.csv)")}
-        if sweep and (path := choose_target(session, _("Export the sweep's rows"), "sweep", formats)):
-            write_aside(session, path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
+        if sweep and (
+            path := self._file_dialogs.choose_export(_("Export the sweep's rows"), "sweep", formats)
+        ):
+            self._file_dialogs.export(path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
 
 
 def _offer(combo: QComboBox, captions: dict[str | None, str], otherwise: str | None) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
 from apstudio.app.import_preview import compact, fit_columns
-from apstudio.app.session import Session
+from apstudio.app.services import Document, Notifier
 from apstudio.app.style import icon
 from apstudio.errors import Error
 from apstudio.formats.cells.formulas import guarded, unguarded
@@ -29,9 +29,9 @@ def local_action(owner: QObject, name: str, title: str, picture: str) -> QAction
 
 
 class GridEditor(QTableView):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, notifier: Notifier) -> None:
         super().__init__()
-        self._session = session
+        self._document, self._notifier = document, notifier
         self._name: str | None = None
         self._model = TableModel(self, self._type)
         compact(self, self._model)
@@ -49,14 +49,14 @@ class GridEditor(QTableView):
         ]
         self._act("rename_column", _("Rename the column…"), "rename-box", self._rename_current_column)
         self.horizontalHeader().sectionDoubleClicked.connect(self._rename_column)
-        session.typing_due.connect(self.finish_typing)
+        document.commit_requested.connect(self.finish_typing)
 
     @property
     def table(self) -> Table:
         return self._model.table
 
     def show_table(self, name: str | None) -> None:
-        table = NO_TABLE if name is None else self._session.project.tables[name]
+        table = NO_TABLE if name is None else self._document.project.tables[name]
         before, same, current = self.table, name == self._name, self.currentIndex()
         row, column = current.row(), current.column()
         self._name = name
@@ -99,18 +99,18 @@ class GridEditor(QTableView):
 
     def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:
         """Whether the table changed."""
-        session = self._session
+        document = self._document
         if self._name is None:
             return False
         try:
             table = change(self.table)
         except Error as error:
-            session.status.emit(str(error))
+            self._notifier.status.emit(str(error))
             return False
-        with session.editor.edit(title):
+        with document.editor.edit(title):
             if table != self.table:
-                session.project.set_table(self._name, table)
-        return session.editor.kept
+                document.project.set_table(self._name, table)
+        return document.editor.kept
 
     def _chosen(self) -> tuple[range, range]:
         """The selected rows and columns, from the selection's corners: listing its cells would be slow."""
@@ -203,7 +203,7 @@ class GridEditor(QTableView):
                 self._edit(_("Rename a column"), lambda table: table.with_header(column, text))
 
         box.entered.connect(rename)
-        self._session.typing_due.connect(box.finish)
+        self._document.commit_requested.connect(box.finish)
         box.show()
         box.setFocus()
 

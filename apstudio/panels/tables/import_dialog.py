@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from apstudio.app.import_preview import Preview, compact, fit_columns
 from apstudio.app.import_source import Source
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
 from apstudio.errors import ActionError, FileError
 from apstudio.formats.cells.grid import Sheet
@@ -34,12 +34,17 @@ class _Result:
 
 
 class TableDialog(Preview):
-    def __init__(self, session: Session, source: Source, remark: str = "") -> None:
-        super().__init__(session, _("Import a table: {source}").format(source=source.title), "table_import")
+    def __init__(
+        self, document: Document, tasks: BackgroundTasks, window: QWidget, source: Source, remark: str = ""
+    ) -> None:
+        super().__init__(
+            tasks, window, _("Import a table: {source}").format(source=source.title), "table_import"
+        )
+        self._document = document
         self._source = source
         self._is_ready = False
         self._model = TableModel(self)
-        stem = source.path.stem if source.path else free_names(_("table"), session.project.tables)[0]
+        stem = source.path.stem if source.path else free_names(_("table"), document.project.tables)[0]
         self._name = named(QLineEdit(stem), "name")
         self._form = ReadOptionsForm(TABLE_OPTIONS)
         self._size = named(plain_label(_("Reading…"), "help"), "size")
@@ -97,7 +102,7 @@ class TableDialog(Preview):
         self._update_import_button()
 
     def _update_import_button(self) -> None:
-        replacing = self.name in self.session.project.tables
+        replacing = self.name in self._document.project.tables
         message = _("The project has a table “{name}”. This one will take its place.")
         self._replacing.setText(message.format(name=self.name))
         self._replacing.setVisible(replacing)

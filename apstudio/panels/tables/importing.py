@@ -4,15 +4,21 @@ from collections import deque
 from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
-from apstudio.app.commands import Command
 from apstudio.app.import_source import TABLE_FILES, Source, choose_sources
-from apstudio.app.session import Session
+from apstudio.app.services import (
+    BackgroundTasks,
+    Command,
+    Commands,
+    Document,
+    FileDialogs,
+    Navigator,
+    Notifier,
+)
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
 from apstudio.panels.tables.import_dialog import TableDialog
-
-PANEL_ID = "tables"
 
 IMPORT = Command(
     "file.import_table",
@@ -33,38 +39,49 @@ PASTE = Command(
 class TableImport(QObject):
     added = Signal(str)
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(
+        self,
+        document: Document,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        notifier: Notifier,
+        file_dialogs: FileDialogs,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._tasks, self._navigator, self._notifier = document, tasks, navigator, notifier
+        self._file_dialogs, self._window = file_dialogs, window
         self._waiting: deque[tuple[Source, str]] = deque()
         self._dialog: TableDialog | None = None
-        session.commands.add(IMPORT, self._choose)
-        session.commands.add(PASTE, lambda: self.offer(filter(None, [Source.pasted(session)])))
+        navigator.table_import_requested.connect(self.offer)
+        commands.add(IMPORT, self._choose)
+        commands.add(PASTE, lambda: self.offer(filter(None, [Source.pasted(notifier)])))
 
     def offer(self, sources: Iterable[Source], remark: str = "") -> None:
         """Show their previews, one after another."""
         self._waiting.extend((source, remark) for source in sources)
         if self._waiting and self._dialog is None:
-            self._dialog = TableDialog(self._session, *self._waiting.popleft())
+            self._dialog = TableDialog(self._document, self._tasks, self._window, *self._waiting.popleft())
             self._dialog.finished.connect(self._finish)
             self._dialog.open()
 
     def add(self, name: str, table: Table, title: str) -> None:
-        session = self._session
-        session.finish_typing()
-        with session.editor.edit(title):
-            session.project.set_table(name, table)
-        if session.project.tables.get(name) != table:
+        document = self._document
+        document.finish_typing()
+        with document.editor.edit(title):
+            document.project.set_table(name, table)
+        if document.project.tables.get(name) != table:
             return  # The user kept what the edit would have thrown away.
-        session.panel_wanted.emit(PANEL_ID)
+        self._navigator.panel_requested.emit("tables")
         self.added.emit(name)
-        session.status.emit(
+        self._notifier.status.emit(
             _('The program can read it as objects("{name}") or rows("{name}").').format(name=name)
         )
 
     def _choose(self) -> None:
         kinds = _("Tables ({patterns})").format(patterns=TABLE_FILES)
-        self.offer(choose_sources(self._session, _("Import a table"), kinds))
+        self.offer(choose_sources(self._file_dialogs, _("Import a table"), kinds))
 
     def _finish(self, accepted: int) -> None:
         dialog, self._dialog = self._dialog, None

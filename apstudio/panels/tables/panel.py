@@ -2,16 +2,9 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.session import Session
+from apstudio.app.services import Commands, Document, Notifier
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 from apstudio.model.tables import Table, free_names, rename_table_in
@@ -25,15 +18,17 @@ _LIST_WIDTH = 170
 
 
 class TablePanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, document: Document, commands: Commands, notifier: Notifier, importer: TableImport
+    ) -> None:
         super().__init__()
-        self._session = session
-        self._importer = session.feature(TableImport)
+        self._document, self._notifier = document, notifier
+        self._importer = importer
         self._names: list[str] = []
         self._list = named(QListWidget(), "names")
         self._list.setFixedWidth(_LIST_WIDTH)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.grid = named(GridEditor(session), "cells")
+        self.grid = named(GridEditor(document, notifier), "cells")
         self._size = named(plain_label(role="help"), "size")
         self._empty = plain_label(
             _("No tables yet. Import a CSV file or a workbook, paste cells, or drop a file on the window."),
@@ -47,14 +42,14 @@ class TablePanel(QWidget):
         self._need_table = [rename, delete, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._lay_out([session.commands[IMPORT.id], session.commands[PASTE.id], new, rename, delete])
+        self._lay_out([commands[IMPORT.id], commands[PASTE.id], new, rename, delete])
         new.triggered.connect(self._add_new)
         rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
         delete.triggered.connect(self._delete)
         self._list.currentRowChanged.connect(self._show_current)
         self._list.itemDelegate().closeEditor.connect(self._follow_typed_name)
-        session.opened.connect(self._follow_project)
-        session.edited.connect(self._follow_project)
+        document.opened.connect(self._follow_project)
+        document.edited.connect(self._follow_project)
         self._importer.added.connect(self._select)
         self.setFocusProxy(self.grid)
         self._follow_project()
@@ -83,7 +78,7 @@ class TablePanel(QWidget):
         row.addLayout(right, 1)
 
     def _follow_project(self) -> None:
-        tables, current, row = self._session.project.tables, self.current, self._list.currentRow()
+        tables, current, row = self._document.project.tables, self.current, self._list.currentRow()
         if (names := sorted(tables)) != self._names:
             # After an undo, the table that came back is the one to see.
             arrived = [name for name in names if name not in self._names]
@@ -112,16 +107,16 @@ class TablePanel(QWidget):
             self.grid.setFocus()
 
     def _add_new(self) -> None:
-        self._session.finish_typing()
+        self._document.finish_typing()
         blank = Table((_("name"), _("feature")), (("", ""),))
         self._importer.add(free_names(_("table"), self._names)[0], blank, _("New table"))
 
     def _delete(self) -> None:
-        session = self._session
-        session.finish_typing()
+        document = self._document
+        document.finish_typing()
         if (name := self.current) is not None:
-            with session.editor.edit(_("Delete a table")):
-                session.project.set_table(name, None)
+            with document.editor.edit(_("Delete a table")):
+                document.project.set_table(name, None)
 
     def _follow_typed_name(self) -> None:
         for row, name in enumerate(self._names):
@@ -131,12 +126,13 @@ class TablePanel(QWidget):
                 return
 
     def _rename(self, old_name: str, new_name: str) -> None:
-        session, project = self._session, self._session.project
+        document = self._document
+        project = document.project
         if not new_name or new_name in project.tables:
-            session.status.emit(_("A table needs a name that no other table has."))
+            self._notifier.status.emit(_("A table needs a name that no other table has."))
             return
-        session.finish_typing()
-        with session.editor.edit(_("Rename a table")):
+        document.finish_typing()
+        with document.editor.edit(_("Rename a table")):
             project.set_table(new_name, project.tables[old_name])
             project.set_table(old_name, None)
             project.program = rename_table_in(project.program, old_name, new_name)

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDockWidget
 
-from apstudio.app.main_window import PANELS
 from apstudio.examples import examples
+from apstudio.panels import PANELS
 
 LEFT = Qt.DockWidgetArea.LeftDockWidgetArea
 
@@ -25,7 +25,7 @@ def test_panels_and_size_are_remembered_and_the_panels_can_be_reset(user, start_
     usual = in_front(user.window)
     user.window.addDockWidget(LEFT, dock(user.window, "output"))
     dock(user.window, "inspector").close()
-    user.session.commands["view.watches"].trigger()
+    user.commands["view.watches"].trigger()
     user.window.resize(1366, 700)
     arranged = in_front(user.window)
     user.window.close()
@@ -36,7 +36,7 @@ def test_panels_and_size_are_remembered_and_the_panels_can_be_reset(user, start_
     assert dock(window, "watches").widget() is not None
     assert window.height() == 700
 
-    window.session.commands["view.reset_layout"].trigger()
+    window.commands["view.reset_layout"].trigger()
     assert in_front(window) == usual
     assert window.dockWidgetArea(dock(window, "output")) != LEFT
 
@@ -47,7 +47,7 @@ def test_panels_and_size_are_remembered_and_the_panels_can_be_reset(user, start_
     ids=["cut", "altered", "foreign"],
 )
 def test_a_damaged_layout_gives_the_usual_one(user, start_again, damage):
-    usual, settings = in_front(user.window), user.session.settings
+    usual, settings = in_front(user.window), user.settings
     dock(user.window, "inspector").close()
     user.window.close()
     for key in ("layout/geometry", "layout/panels"):
@@ -70,7 +70,7 @@ def test_the_canvas_takes_the_whole_window_for_a_while(user, start_again):
 def test_a_kinds_panel_is_in_front_when_its_project_opens_and_gone_at_the_next_start(user, start_again):
     for name, panel in (("hopfield", "memory"), ("bam", "memory"), ("cognitive-map", "map")):
         user.open(example(name))
-        assert user.session.procedure == "main"
+        assert user.run.procedure == "main"
         assert panel in in_front(user.window)
     user.window.close()
     assert dock(start_again(), "map").isHidden()

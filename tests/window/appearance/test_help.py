@@ -2,13 +2,13 @@
 
 import sys
 
-from apstudio.app.main_window import PANELS
 from apstudio.locale import catalogue
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Option
 from apstudio.model.project import SETTINGS, Project
 from apstudio.model.watches import WATCH_OPTIONS
+from apstudio.panels import PANELS
 
 
 def declarations(value):
@@ -40,7 +40,7 @@ def test_every_option_kind_command_and_word_has_help(user):
     marked = catalogue.extracted()
     lacking = [
         (getattr(each, "name", None) or each.id, each.help)
-        for each in (*declared, *user.session.commands, *BUILTINS.values())
+        for each in (*declared, *user.commands, *BUILTINS.values())
         if not each.help.endswith((".", "?")) or each.help not in marked
     ]
     assert lacking == []

@@ -41,11 +41,11 @@ def test_the_theme_follows_the_system_until_one_is_chosen(user):
     choose(user, "view.theme", "Light")
     system_turns(Qt.ColorScheme.Dark)
     assert theme.current() is theme.LIGHT
-    assert user.session.settings.value("theme") == "light"
+    assert user.settings.value("theme") == "light"
 
 
 def test_a_window_starts_in_the_chosen_theme(user, start_again):
-    user.session.settings.setValue("theme", "dark")
+    user.settings.setValue("theme", "dark")
     inks = {
         label.palette().color(label.foregroundRole()).name() for label in start_again().findChildren(QLabel)
     }

@@ -10,7 +10,7 @@ from tests.canvas.hand import drag
 
 
 def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(football):
-    scene, session = football.canvas.diagram_scene, football.session
+    scene, window = football.canvas.diagram_scene, football.window
     football.press("run.step")
     football.canvas.select(["Buffer", "Objects"])
     football.keys("Ctrl+G")
@@ -22,10 +22,10 @@ def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(
     tips = [end for item in shown for end in (item.curve.start, item.curve.end)]
     assert (len(shown), sum(touching.contains(tip.real, tip.imag) for tip in tips)) == (6, 4)
     football.keys("Shift+Down")
-    assert session.project.node("Objects").at == (780, 195)
+    assert window.document.project.node("Objects").at == (780, 195)
     snapshot = football.wait()
     assert (snapshot.earliest, snapshot.clock, snapshot.procedure) == (0, 1, "main")
-    assert loads(dumps(session.project), "saved").sheet == session.project.sheet
+    assert loads(dumps(window.document.project), "saved").sheet == window.document.project.sheet
     football.keys("Ctrl+Shift+G")
     assert all(item.isVisible() for item in scene.items())
 
@@ -38,7 +38,7 @@ def test_notes_and_groups_inside_a_node_are_saved(inside):
     inside.keys("Ctrl+G")
     inside.select("T0")
     inside.enter("label", "Snow")
-    sheet = loads(dumps(inside.session.project), "saved").node("Net").sheet
+    sheet = loads(dumps(inside.document.project), "saved").node("Net").sheet
     assert (sheet.notes[0].text, sheet.groups[0].members) == ("Dry <b>year</b>\nin May", {"Snow", "Crops"})
 
 
@@ -63,7 +63,7 @@ def test_blocks_stack_into_a_hierarchy_whose_procedures_work(user):
     insert("Level of a hierarchy")
     user.canvas.select(["Names1"])
     insert("Memory of sequences")
-    project = user.session.project.copy()
+    project = user.document.project.copy()
     project.program += """
 def whole(words):
     begin_whole1()
@@ -97,8 +97,8 @@ def main():
     return found + [recognize_whole1(), sorted(parts_of_whole1())]
 """
     assert ap.Simulation(project).run("main") == [["ab", "cd"], "cba", "a", "cd", ["c", "d"]]
-    user.session.check()
-    assert not [each for each in user.session.problems if each.severity == "error"]
+    user.document.validate()
+    assert not [each for each in user.document.problems if each.severity == "error"]
 
 
 def test_what_feeds_a_node_what_it_feeds_and_its_loops_stand_out(football):
@@ -122,13 +122,13 @@ def crowd(user):
         project.add(f"B{number}", "buffer", at=(280 * (number % 15), 170 * (number // 15)))
     for source, target in {(chance.randrange(150), chance.randrange(150)) for _link in range(450)}:
         project.link(f"B{source}", f"B{target}")
-    user.session.open(project)
+    user.document.open(project)
     user.canvas.setFocus()
     return user
 
 
 def test_a_tangle_is_laid_out_in_one_step(crowd):
-    project = crowd.session.project
+    project = crowd.document.project
     first = dumps(project)
     crowd.keys("Ctrl+R")
     assert dumps(project) != first
@@ -138,7 +138,7 @@ def test_a_tangle_is_laid_out_in_one_step(crowd):
 
 
 def test_a_crowd_is_dragged_picked_and_crossed_by_the_minimap(crowd):
-    canvas, project = crowd.canvas, crowd.session.project
+    canvas, project = crowd.canvas, crowd.document.project
     assert not canvas.minimap.isVisible()
     canvas.reveal("B50")
     canvas.select(f"B{number}" for number in range(40, 70))

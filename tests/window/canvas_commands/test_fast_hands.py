@@ -11,11 +11,11 @@ from tests.canvas.hand import drag, port_point
 
 
 def ends(user):
-    return [link.ends for link in user.session.diagram.links]
+    return [link.ends for link in user.document.diagram.links]
 
 
 def places(user, *ids):
-    return [user.session.project.node(each).at for each in ids]
+    return [user.document.project.node(each).at for each in ids]
 
 
 def test_a_structure_is_built_from_the_keyboard_alone(user, pick):
@@ -43,17 +43,17 @@ def test_typing_inside_a_node_names_the_new_one(inside, pick):
 
 
 def test_a_link_dropped_on_nothing_makes_its_target_in_one_step(tiny, pick):
-    first = dumps(tiny.session.project)
+    first = dumps(tiny.document.project)
     drag(tiny.canvas, port_point(tiny.canvas, "AF"), tiny.canvas.node_point("BF") + QPoint(0, 100), "i")
     pick("diff")
-    assert (ends(tiny)[-1], tiny.session.project.links[-1].effect) == (("AF", "DF1"), "inhibit")
+    assert (ends(tiny)[-1], tiny.document.project.links[-1].effect) == (("AF", "DF1"), "inhibit")
     tiny.keys("Ctrl+Z")
-    assert dumps(tiny.session.project) == first
+    assert dumps(tiny.document.project) == first
 
 
 def test_either_end_of_a_link_is_moved(tiny, pick):
     canvas = tiny.canvas
-    item = canvas.diagram_scene.links[tiny.session.project.links[0].serial]
+    item = canvas.diagram_scene.links[tiny.document.project.links[0].serial]
     drag(canvas, canvas.view_point(item.curve.end - 9), canvas.node_point("BF"))
     assert ends(tiny)[0] == ("CU", "BF")
     drag(canvas, canvas.view_point(item.curve.start + 8 * item.curve.heading(0)), canvas.node_point("BF"))
@@ -69,9 +69,9 @@ def test_copies_keep_inner_links_and_cross_to_another_project(football):
     assert ends(football)[8:] == [("Buffer1", "Objects1")] * 2
     football.keys("Ctrl+X")
     assert len(ends(football)) == 8
-    football.session.open(Project())
+    football.document.open(Project())
     football.keys("Ctrl+V")
-    assert [(link.ends, link.effect) for link in football.session.project.links] == [
+    assert [(link.ends, link.effect) for link in football.document.project.links] == [
         (("Buffer1", "Objects1"), "excite"),
         (("Buffer1", "Objects1"), "inhibit"),
     ]
@@ -79,7 +79,7 @@ def test_copies_keep_inner_links_and_cross_to_another_project(football):
 
 def test_what_does_not_belong_is_not_pasted(inside):
     said = []
-    inside.session.status.connect(said.append)
+    inside.notifier.status.connect(said.append)
     inside.keys("Ctrl+A")
     inside.keys("Ctrl+C")
     inside.keys("Ctrl+V")
@@ -92,12 +92,12 @@ def test_what_does_not_belong_is_not_pasted(inside):
     QApplication.clipboard().setMimeData(content)
     inside.keys("Ctrl+V")
     assert "not a part of a diagram" in said[-1]
-    assert len(inside.session.project.nodes) == 1
+    assert len(inside.document.project.nodes) == 1
     QApplication.clipboard().clear()
 
 
 def test_many_are_edited_at_once(football):
-    project = football.session.project
+    project = football.document.project
     football.canvas.select(["Names", "Buffer"])
     assert football.find(QLineEdit, "inspector", "label").placeholderText() == "several values"
     football.enter("assembly", "64")
@@ -128,12 +128,12 @@ def test_aligning_distributing_nudging_and_snapping(football):
 def test_nodes_and_commands_are_found_by_typing(football, pick):
     football.keys("Ctrl+F")
     pick("af(o)")
-    assert football.session.selection.nodes == ("Objects",)
+    assert football.document.selection.nodes == ("Objects",)
     football.keys("Ctrl+K")
     QTest.keyClicks(QApplication.activePopupWidget().line, "dupl")
     assert QApplication.activePopupWidget().entries[0].aside == "Ctrl+D"
     pick()
-    assert football.session.selection.nodes == ("Objects1",)
+    assert football.document.selection.nodes == ("Objects1",)
 
 
 def test_a_drag_at_the_edge_scrolls(tiny, qtbot):
@@ -165,12 +165,12 @@ def test_naming_gives_the_keyboard_back_unless_the_name_is_refused(football):
     QTest.keyClicks(QApplication.focusWidget(), "2")
     football.keys("Esc")
     assert football.canvas.hasFocus()
-    assert football.session.selection.nodes == ("Buffer",)
+    assert football.document.selection.nodes == ("Buffer",)
     football.keys("Ctrl+T")
     QTest.keyClicks(QApplication.focusWidget(), "Keep this")
     football.keys("Esc")
     assert football.canvas.hasFocus()
-    assert [note.text for note in football.session.project.sheet.notes] == ["Keep this"]
+    assert [note.text for note in football.document.project.sheet.notes] == ["Keep this"]
 
 
 def test_a_node_nudged_past_the_edge_moves_the_view_only_as_far(football):
@@ -200,14 +200,14 @@ def test_a_short_form_is_not_spread_over_a_tall_inspector(football):
 
 def test_a_click_on_a_command_that_cannot_run_runs_no_other(football):
     football.select("Names")
-    first = dumps(football.session.project)
+    first = dumps(football.document.project)
     football.keys("Ctrl+K")
     chooser = QApplication.activePopupWidget()
     QTest.keyClicks(chooser.line, "group")
     listed = chooser.findChild(QTreeWidget)
     [ungroup] = listed.findItems("Ungroup", Qt.MatchFlag.MatchExactly)
     football.click(listed.viewport(), listed.visualItemRect(ungroup).center())
-    assert dumps(football.session.project) == first
+    assert dumps(football.document.project) == first
     chooser.close()
 
 

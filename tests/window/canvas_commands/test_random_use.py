@@ -23,7 +23,7 @@ COMMANDS = (
 
 
 def assert_scene_shows_model(user):
-    scene, diagram = user.canvas.diagram_scene, user.session.diagram
+    scene, diagram = user.canvas.diagram_scene, user.document.diagram
     assert scene.diagram is diagram
     assert {key: item.node for key, item in scene.nodes.items()} == {node.key: node for node in diagram.nodes}
     assert all(item.node.at in (None, item.pos().toTuple()) for item in scene.nodes.values())
@@ -35,8 +35,8 @@ def assert_scene_shows_model(user):
     for item in scene.links.values():
         target = scene.stand_in(scene.node_item(item.link.target))
         assert target.box().adjusted(-15, -15, 15, 15).contains(item.curve.end.real, item.curve.end.imag)
-    if user.session.inside:
-        stored = interior_of(user.session.project.node(user.session.inside))
+    if user.document.entered_node:
+        stored = interior_of(user.document.project.node(user.document.entered_node))
         assert {(each.label, each.at) for each in stored.nodes if each.at} >= {
             (each.label, each.at) for each in diagram.nodes if each.at
         }
@@ -50,21 +50,21 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
     ap.save(project, tiny_path)
     first = tiny_path.read_bytes()
     user.open(tiny_path)
-    session, canvas, chance = user.session, user.canvas, random.Random(7)
-    stack = session.editor.undo_stack
+    window, canvas, chance = user.window, user.canvas, random.Random(7)
+    stack = window.document.editor.undo_stack
 
     def spot():
         return QPoint(chance.randrange(20, 500), chance.randrange(20, 280))
 
     def node():
-        return chance.choice(session.diagram.nodes).id
+        return chance.choice(window.document.diagram.nodes).id
 
     def add():
-        canvas.add_node(chance.choice(session.diagram.kinds).name, spot())
+        canvas.add_node(chance.choice(window.document.diagram.kinds).name, spot())
 
     def draw(to_node=True):
         source = node()
-        if session.diagram.node(source).kind.outputs:
+        if window.document.diagram.node(source).kind.outputs:
             drag(
                 canvas,
                 port_point(canvas, source),
@@ -74,23 +74,23 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
 
     def drag_head():
         for item in chance.sample(
-            list(canvas.diagram_scene.links.values()), min(1, len(session.diagram.links))
+            list(canvas.diagram_scene.links.values()), min(1, len(window.document.diagram.links))
         ):
             canvas.select(links=[item.link.serial])
             drag(canvas, canvas.view_point(item.curve.end), canvas.node_point(node()))
 
     def enter():
-        openable = [each.id for each in session.project.nodes if each.kind.interior]
-        session.enter(chance.choice([*openable, None]))
+        openable = [each.id for each in window.document.project.nodes if each.kind.interior]
+        window.document.enter_node(chance.choice([*openable, None]))
 
     def rename():
-        with session.diagram_editor.edit("Rename"):
-            session.diagram.rename(node(), session.diagram.free_id("R"))
+        with window.document.diagram_editor.edit("Rename"):
+            window.document.diagram.rename(node(), window.document.diagram.free_id("R"))
 
     def save():
         user.window.files.save()
         user.wait()
-        assert tiny_path.read_text("utf-8") == dumps(session.project) == dumps(ap.load(tiny_path))
+        assert tiny_path.read_text("utf-8") == dumps(window.document.project) == dumps(ap.load(tiny_path))
 
     gestures = {
         add: 4,
@@ -101,14 +101,14 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
         (lambda: drag(canvas, spot(), spot())): 6,
         (lambda: QTest.keyClick(canvas, chance.choice([Qt.Key.Key_Left, Qt.Key.Key_Down]))): 3,
         (lambda: QTest.keyClick(canvas, Qt.Key.Key_Delete)): 2,
-        (lambda: session.commands[chance.choice(COMMANDS)].trigger()): 40,
+        (lambda: window.commands[chance.choice(COMMANDS)].trigger()): 40,
         (lambda: chance.choice(user.submenu("edit.blocks")).trigger()): 0.5,
         enter: 1,
         rename: 1,
         save: 0.5,
     }
     for step in range(GESTURES):
-        nodes = session.diagram.nodes
+        nodes = window.document.diagram.nodes
         if len(nodes) > MAX_NODES:
             canvas.select(each.id for each in chance.sample(nodes[2:], len(nodes) // 2))
             canvas.delete_selection()

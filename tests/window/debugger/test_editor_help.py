@@ -16,7 +16,7 @@ def test_tab_completes_an_action_its_node_and_a_name(with_program):
     user.type(user.editor, "pres", replace=False)
     assert offered(user) == ["present(coder, *names, part=1, noise=0)"]
     user.type(user.editor, '\t(\t, "ro\t")', replace=False)
-    assert user.session.project.program.endswith('    present(CU, "round")')
+    assert user.document.project.program.endswith('    present(CU, "round")')
     assert offered(user) == []
 
 
@@ -47,10 +47,10 @@ def test_an_error_is_underlined_while_typing_until_it_is_mended(with_program, qt
 def test_the_line_under_the_caret_points_at_its_links(with_program):
     user = with_program("def main():\n    send(AF, BF)\n    idle()\n")
     seen = []
-    user.session.links_pointed_at.connect(seen.append)
+    user.navigator.highlight_requested.connect(seen.append)
     user.editor.go_to_line(2)
     user.keys("Down")
-    assert seen == [{user.session.project.links_between("AF", "BF")[0].serial}, set()]
+    assert seen == [{user.document.project.links_between("AF", "BF")[0].serial}, set()]
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ def test_clocks_by_hand_become_a_procedure_in_one_undo_step(tiny):
     tiny.press("run.step")
     tiny.press("debug.record")
     tiny.teach()
-    assert tiny.session.commands["debug.record"].isChecked()
+    assert tiny.commands["debug.record"].isChecked()
     tiny.press("debug.record")
-    assert not tiny.session.commands["debug.record"].isChecked()
+    assert not tiny.commands["debug.record"].isChecked()
     assert tiny.editor.isVisible()
     assert tiny.editor.text().startswith('def recorded_1():\n    present(CU, "round")\n    learn(AF)')
     tiny.keys("Ctrl+Z")
-    assert tiny.session.project.program == ""
+    assert tiny.document.project.program == ""
 
 
 def test_the_outcome_becomes_a_test_that_passes(tiny):
@@ -34,8 +34,8 @@ def test_a_structure_edit_cuts_the_history_and_the_refusal_says_so(tiny):
     tiny.keys("Del")
     clock = tiny.wait().clock
     assert tiny.find(QLabel, "reach").text() == f"history from {clock}"
-    with tiny.session.editor.edit("cue"):
-        tiny.session.project.configure(
+    with tiny.document.editor.edit("cue"):
+        tiny.document.project.configure(
             program='def main():\n    present(CU, "round", part=0.5)\n    idle()\n'
         )
     tiny.full_speed()

@@ -51,7 +51,7 @@ def test_verdicts_say_when_the_project_was_edited_since(with_program):
     user.keys("Shift+F7")
     user.wait()
     user.type(user.editor, "# note\n", replace=False)
-    user.session.finish_typing()
+    user.document.finish_typing()
     assert "Before your last edits: 1 passed, 1 failed" in user.texts("tests")
 
 

@@ -44,13 +44,13 @@ def test_running_forwards_and_backwards_to_a_condition(watching):
 def test_a_watch_stops_a_run_and_every_change_can_be_undone(watching):
     tick(watching, 3)
     tick(watching, 2)
-    assert watching.session.project.watches == (Watch("count(AF) > 0", stops=True, plotted=True),)
+    assert watching.document.project.watches == (Watch("count(AF) > 0", stops=True, plotted=True),)
     assert watching.press("run.run").clock == 5
     watching.press("remove_watch")
-    assert watching.session.project.watches == ()
+    assert watching.document.project.watches == ()
     for _edit in range(3):
         watching.press("edit.undo")
-    assert watching.session.project.watches == (Watch("count(AF) > 0"),)
+    assert watching.document.project.watches == (Watch("count(AF) > 0"),)
 
 
 def test_an_edited_watch_with_a_mistake_says_why(watching):
@@ -60,7 +60,7 @@ def test_an_edited_watch_with_a_mistake_says_why(watching):
     watching.type(QApplication.focusWidget(), "count(AFF)\n")
     QApplication.processEvents()
     watching.wait()
-    assert watching.session.project.watches == (Watch("count(AFF)"),)
+    assert watching.document.project.watches == (Watch("count(AFF)"),)
     assert "Did you mean “AF”?" in watching.texts("watches")
 
 

@@ -21,8 +21,8 @@ def long_run(with_program):
 
 
 def test_the_cursor_is_dragged_on_a_raster_with_few_seeks(football, monkeypatch):
-    seeks, seek = [], football.session.runner.seek
-    monkeypatch.setattr(football.session.runner, "seek", lambda clock: (seeks.append(clock), seek(clock)))
+    seeks, seek = [], football.run.seek
+    monkeypatch.setattr(football.run, "seek", lambda clock: (seeks.append(clock), seek(clock)))
     strip = football.window.docks["plots"].lanes[1].strip
     snapshot = drag(football, strip.viewport(), *range(round(strip.x_of(119)), round(strip.x_of(41)) - 1, -1))
     assert (snapshot.clock, snapshot.latest, snapshot.procedure) == (40, 118, "main")
@@ -35,7 +35,7 @@ def test_the_ruler_takes_the_cursor_and_the_plots_hold_still(long_run):
     assert drag(long_run, plots.ruler.viewport(), plots.ruler.column(2820).center().x()).clock == 2820
     assert plots.axis.first == first
     assert plots.toolbar.follow.isChecked()
-    long_run.session.runner.seek(100)
+    long_run.run.seek(100)
     long_run.qtbot.waitUntil(lambda: long_run.wait().clock in plots.axis.shown)
 
 
@@ -43,7 +43,7 @@ def test_holding_the_cursor_past_the_edge_scrolls(long_run):
     plots = long_run.window.docks["plots"]
     QTest.mousePress(plots.ruler.viewport(), LEFT, pos=QPoint(50, 5))
     QTest.mouseMove(plots.ruler.viewport(), QPoint(-200, 5))
-    long_run.qtbot.waitUntil(lambda: long_run.session.snapshot.clock < 2700)
+    long_run.qtbot.waitUntil(lambda: long_run.run.snapshot.clock < 2700)
     QTest.mouseRelease(plots.ruler.viewport(), LEFT, pos=QPoint(-200, 5))
     assert long_run.wait().clock in plots.axis.shown
 

@@ -9,7 +9,7 @@ from tests.plots.bands import band_colour
 
 def export(user, what, *answers):
     user.answers += answers
-    user.session.commands[f"file.export_{what}"].trigger()
+    user.commands[f"file.export_{what}"].trigger()
     user.qtbot.waitUntil(lambda: not user.answers)
 
 
@@ -18,11 +18,11 @@ def texts_of(path):
 
 
 def test_the_whole_history_is_exported_and_the_run_stays_where_it_is(football, tmp_path):
-    football.session.runner.seek(50)
+    football.run.seek(50)
     football.wait()
     export(football, "trace", tmp_path / "all.npz")
     football.dialog_watch.stop()
-    assert (football.wait().clock, football.session.snapshot.latest) == (50, 118)
+    assert (football.wait().clock, football.run.snapshot.latest) == (50, 118)
     assert np.load(tmp_path / "all.npz")["Buffer.count"][[0, -1]].tolist() == [0, 509]
     assert "all.npz" in football.window.statusBar().currentMessage()
 

@@ -6,7 +6,7 @@ from apstudio.analysis import field_report
 
 
 def open_tab(user, title):
-    user.session.commands["view.field"].trigger()
+    user.commands["view.field"].trigger()
     panel = user.window.docks["field"]
     bar = panel.tabs.tabBar()
     user.click(bar, bar.tabRect([bar.tabText(tab) for tab in range(bar.count())].index(title)).center())
@@ -42,9 +42,9 @@ def test_the_views_of_the_selected_field(football):
 
 def test_the_histogram_follows_the_cursor(football):
     football.select("Objects")
-    football.session.runner.seek(80)
+    football.run.seek(80)
     histogram = open_tab(football, "Sums").histogram
-    threshold = football.session.runner.ask(lambda sim: sim.threshold("Objects")).result()
+    threshold = football.run.query(lambda sim: sim.threshold("Objects")).result()
     assert histogram.threshold.value() == threshold - 0.5 > 0
     assert histogram.fired.opts["x"].min() == threshold
     assert np.sum(10 ** (histogram.fired.opts["height"] + histogram.FLOOR)) == pytest.approx(128)
@@ -60,7 +60,7 @@ def test_an_overloaded_field_says_so_and_lists_what_it_lost_by_pages(with_progra
     user.click(user.find(QToolButton, "field", "later"))
     user.wait()
     assert listed(panel)[0][0] == "100"
-    user.session.runner.seek(2 * 450)
+    user.run.seek(2 * 450)
     user.wait()
     assert panel.warning.text().startswith("Nearly")
     assert panel.reading.text() == "Still recalled: 100 of these 100."
@@ -74,11 +74,11 @@ def test_it_asks_seldom_during_a_run_and_never_while_hidden(with_program, monkey
     user = with_program("def main():\n    while True:\n        present(CU, clock() % 2)")
     panel = open_tab(user, "Sums")
     frames = []
-    user.session.snapshot_changed.connect(frames.append)
+    user.run.snapshot_changed.connect(frames.append)
     user.press("run.run", wait=False)
     user.qtbot.waitUntil(lambda: len(frames) > 15, timeout=60_000)
     assert user.press("run.run").clock == asked[-1]
     assert len(asked) < len(frames) / 2
-    user.session.commands["view.program"].trigger()
+    user.commands["view.program"].trigger()
     user.qtbot.waitUntil(lambda: not panel.in_sight)
     assert user.press("run.step").clock == asked[-1] + 1

@@ -20,7 +20,7 @@ def asked(user):
 
 
 def explained(user, node, neuron, clock):
-    return user.session.runner.ask(lambda sim: sim.explain(node, neuron, clock)).result()
+    return user.run.query(lambda sim: sim.explain(node, neuron, clock)).result()
 
 
 def click_link(user, target):
@@ -31,7 +31,7 @@ def click_link(user, target):
 
 
 def test_a_cell_is_explained_and_marked_and_its_cause_followed_and_back(tiny):
-    tiny.session.by_hand([ap.present("CU", "<b>x</b>")], [ap.learn("AF"), ap.send("AF", "BF")], [])
+    tiny.run.step_by_hand([ap.present("CU", "<b>x</b>")], [ap.learn("AF"), ap.send("AF", "BF")], [])
     tiny.wait()
     lane = click_cell(tiny, "BF", "<b>x</b>", 2)
     neuron, answer = first = asked(tiny)
@@ -49,7 +49,7 @@ def test_a_cell_is_explained_and_marked_and_its_cause_followed_and_back(tiny):
 
 
 def test_a_row_of_many_neurons_picks_one_that_fired_and_offers_the_others(tiny):
-    tiny.session.by_hand([], [ap.force("BF", [500])])
+    tiny.run.step_by_hand([], [ap.force("BF", [500])])
     tiny.wait()
     lane = click_cell(tiny, "BF", None, 1)
     assert not explained(tiny, "BF", asked(tiny)[0], 1).fired
@@ -69,7 +69,7 @@ def test_a_row_of_many_neurons_picks_one_that_fired_and_offers_the_others(tiny):
 
 
 def test_the_same_neuron_is_asked_about_a_clock_later(tiny):
-    tiny.session.by_hand([ap.force("BF", range(1024))], [])
+    tiny.run.step_by_hand([ap.force("BF", range(1024))], [])
     tiny.wait()
     click_cell(tiny, "BF", None, 1)
     neuron = asked(tiny)[0]
@@ -80,15 +80,15 @@ def test_the_same_neuron_is_asked_about_a_clock_later(tiny):
 
 
 def test_an_answer_does_not_outlast_its_future(tiny):
-    tiny.session.by_hand([], [ap.force("BF", range(1024))])
+    tiny.run.step_by_hand([], [ap.force("BF", range(1024))])
     tiny.wait()
     click_cell(tiny, "BF", None, 2)
     neuron, before = asked(tiny)
     tiny.press("run.back")
-    tiny.session.by_hand([ap.reset("BF")])
+    tiny.run.step_by_hand([ap.reset("BF")])
     tiny.wait()
     assert asked(tiny)[1] != before
     assert explained(tiny, "BF", neuron, 2).text in asked(tiny)[1]
-    tiny.session.runner.forget_learning()
+    tiny.run.forget_learning()
     tiny.wait()
     assert "Click any cell" in asked(tiny)[1]

@@ -19,15 +19,15 @@ class Hand:
         self.user, self.node = user, node
         user.open(path)
         QTest.mouseDClick(user.canvas.viewport(), LEFT, pos=user.canvas.node_point(node))
-        user.session.panel_wanted.emit("formal")
+        user.navigator.panel_requested.emit("formal")
         user.wait()
 
     @property
     def net(self):
-        return formal.net_of(self.user.session.project, self.node)
+        return formal.net_of(self.user.document.project, self.node)
 
     def id(self, name):
-        return next(node.id for node in self.user.session.diagram.nodes if node.label == name)
+        return next(node.id for node in self.user.document.diagram.nodes if node.label == name)
 
     def draw(self, source, target, keys=""):
         canvas = self.user.canvas
@@ -87,15 +87,15 @@ def test_each_sort_of_fibre_is_drawn_by_mouse_and_undone(user, inside):
     drawn = (Fibre("a", "j"), Fibre("j", "y"), Fibre("y", "y", -1), Fibre("b₁", "j", forbids=True))
     assert (hand.net.fibres, hand.net.outputs[0].source) == (drawn, "y")
     assert hand.column() == ["0", "0", "1", "0", "−1", "−1", "0", "−1"]
-    user.session.editor.undo_stack.undo()
-    assert (hand.net.outputs[0].source, len(user.session.diagram.links)) == ("", 4)
+    user.document.editor.undo_stack.undo()
+    assert (hand.net.outputs[0].source, len(user.document.diagram.links)) == ("", 4)
 
 
 def test_new_parts_get_names_and_the_interior_keeps_everything(user, shipped):
     hand = shipped("formal-neuron", "Cell")
-    assert user.session.diagram.contents() == {"net": hand.net}
+    assert user.document.diagram.contents() == {"net": hand.net}
     for kind in ("input", "neuron", "junction", "output"):
-        user.session.node_wanted.emit(kind)
+        user.canvas.add_node(kind)
     assert {"a1", "y1", "j1", "d1"} < hand.net.parts.keys()
 
 
@@ -114,7 +114,7 @@ def test_feeding_by_hand_lights_the_net(user, shipped):
     hand.press("feed", "a")
     hand.press("feed", "step")
     hand.press("feed", "step")
-    levels = user.session.diagram.levels(user.session.snapshot.states["Cell"])
+    levels = user.document.diagram.levels(user.run.snapshot.states["Cell"])
     assert [levels[hand.id(name)] for name in ("a", "y", "out")] == [0, 1, 1]
 
 
@@ -123,7 +123,7 @@ def test_renaming_an_input_that_waits_to_be_fed_drops_it(user, shipped):
     hand.press("feed", "a")
     user.select(hand.id("a"))
     user.enter("label", "light")
-    assert (hand.net.start, bool(user.session.pending_actions.now)) == (("y", "light"), False)
+    assert (hand.net.start, bool(user.run.pending_actions.now)) == (("y", "light"), False)
 
 
 def test_the_diagrams_in_time_and_the_cycles(shipped):

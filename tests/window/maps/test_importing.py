@@ -42,7 +42,7 @@ def accept(user):
     user.wait()
     user.click(user.find(QPushButton, "import"))
     user.wait()
-    return [map_of(node) for node in user.session.project.nodes]
+    return [map_of(node) for node in user.document.project.nodes]
 
 
 def test_the_preview_follows_the_switch_and_the_scale(user, drop):
@@ -74,9 +74,9 @@ def test_several_maps_are_one_undo_step(user, drop):
     assert user.find(QLabel, "map_import", "refusal").text().startswith("bad.csv: row Rain, column Crops")
     user.find(QListWidget, "map_import", "maps").item(1).setCheckState(Qt.CheckState.Unchecked)
     assert [chart.name for chart in accept(user)] == ["anna", "vera"]
-    assert len({node.at for node in user.session.project.nodes}) == 2
+    assert len({node.at for node in user.document.project.nodes}) == 2
     user.press("edit.undo")
-    assert user.session.project.nodes == []
+    assert user.document.project.nodes == []
 
 
 def test_merging_on_the_way_in(user, drop):
@@ -91,7 +91,7 @@ def test_pasting_cells(user, by_menu):
     user.dialog_watch.stop()
     QApplication.clipboard().setText(FARM.replace(",", "\t"))
     if by_menu:
-        user.session.commands["maps.paste"].trigger()
+        user.commands["maps.paste"].trigger()
     else:
         user.canvas.setFocus()
         user.keys("Ctrl+V")
@@ -99,7 +99,7 @@ def test_pasting_cells(user, by_menu):
 
 
 def test_import_and_export_by_menu(user, tmp_path):
-    commands = user.session.commands
+    commands = user.commands
     assert not commands["maps.export"].isEnabled()
     (tmp_path / "farm.csv").write_text(FARM)
     user.answers = [tmp_path / "farm.csv"]
@@ -116,16 +116,16 @@ def test_import_and_export_by_menu(user, tmp_path):
 def test_a_dropped_table_is_offered_as_one(user, drop):
     drop({"pets.csv": "name,fur,legs\ncat,yes,4\nhen,no,2\n"})
     assert accept(user) == []
-    assert user.session.project.tables["pets"].columns == ("name", "fur", "legs")
+    assert user.document.project.tables["pets"].columns == ("name", "fur", "legs")
 
 
 def test_a_map_can_be_taken_as_a_table(user, drop):
     drop({"farm.csv": FARM})
     user.click(user.find(QPushButton, "as_table"))
     assert accept(user) == []
-    assert list(user.session.project.tables) == ["farm"]
+    assert list(user.document.project.tables) == ["farm"]
 
 
 def test_a_dropped_project_opens(user, drop, tiny_path):
     drop({tiny_path.name: None})
-    assert user.session.path == tiny_path
+    assert user.document.path == tiny_path

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.app.session import Selection
+from apstudio.app.services import Selection
 from apstudio.examples import examples
 from apstudio.networks.maps import MENTAL_MODELER, map_of
 from apstudio.panels.maps.merge_dialog import MergeDialog
@@ -24,7 +24,8 @@ FARM = ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)]
 
 class MapUser:
     def __init__(self, user, tmp_path):
-        self.user, self.session, self.folder = user, user.session, tmp_path
+        self.user, self.folder = user, tmp_path
+        self.document, self.run, self.commands = user.document, user.run, user.commands
 
     def open(self, **maps):
         project = ap.Project(neurons=64, assembly=4)
@@ -32,7 +33,7 @@ class MapUser:
             project.add(name, "map", at=(250 * number, 0), map=chart)
         ap.save(project, self.folder / "maps.aps")
         self.user.open(self.folder / "maps.aps")
-        self.session.enter(next(iter(maps)))
+        self.document.enter_node(next(iter(maps)))
         self.rest()
 
     def rest(self):
@@ -84,8 +85,8 @@ class MapUser:
         self.rest()
 
     def rename(self, concept_id, name):
-        with self.session.diagram_editor.edit("Rename"):
-            self.session.diagram.edit(concept_id, label=name)
+        with self.document.diagram_editor.edit("Rename"):
+            self.document.diagram.edit(concept_id, label=name)
         self.rest()
 
     def column(self, table, column):
@@ -97,7 +98,7 @@ class MapUser:
 
     @property
     def chart(self):
-        return map_of(self.session.project.node(self.session.inside))
+        return map_of(self.document.project.node(self.document.entered_node))
 
 
 @pytest.fixture
@@ -109,8 +110,8 @@ def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
     maps.open(Farm=FARM)
     maps.click("concepts", 0, 3)
     assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
-    assert maps.session.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
-    assert not maps.session.unsaved_edits
+    assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
+    assert not maps.document.unsaved_edits
     maps.click("concepts", 2, 0)
     maps.press("why")
     assert "“Crops” at 1" in maps.user.find(QWidget, "answer").toPlainText()
@@ -123,7 +124,7 @@ def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
 def test_why_chooses_among_concepts_by_name(maps):
     maps.open(Farm=FARM)
     maps.click("concepts", 0, 3)
-    assert maps.session.diagram.clamped(maps.session.snapshot.states["Farm"]) == ["C1"]
+    assert maps.document.diagram.clamped(maps.run.snapshot.states["Farm"]) == ["C1"]
     maps.click("concepts", 2, 0)
     maps.press("why")
     names = maps.user.find(QComboBox, "neuron_name")
@@ -135,9 +136,9 @@ def test_why_chooses_among_concepts_by_name(maps):
 
 def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
     maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
-    maps.session.panel_wanted.emit("scenarios")
+    maps.user.navigator.panel_requested.emit("scenarios")
     maps.rest()
-    monkeypatch.setattr("apstudio.app.exporting.choose_target", lambda *_: maps.folder / "bars.svg")
+    monkeypatch.setattr(maps.user.file_dialogs, "choose_export", lambda *_: maps.folder / "bars.svg")
     maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
     drawing = (maps.folder / "bars.svg").read_text("utf-8")
     assert "Price" in drawing
@@ -172,18 +173,18 @@ def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
     maps.open(Farm=FARM)
     maps.page("matrix")
     maps.type("weights", 2, 0, "-0.25")
-    assert [link.options["weight"] for link in maps.session.diagram.links] == [1, -1, -0.25]
-    with maps.session.diagram_editor.edit("Change"):
-        maps.session.diagram.edit_link(maps.session.diagram.links[0], weight=0.5)
+    assert [link.options["weight"] for link in maps.document.diagram.links] == [1, -1, -0.25]
+    with maps.document.diagram_editor.edit("Change"):
+        maps.document.diagram.edit_link(maps.document.diagram.links[0], weight=0.5)
     maps.rest()
     assert maps.column("weights", 1) == ["0.5", "", ""]
     maps.user.activate()
     maps.click("weights", 1, 2).setFocus()
     maps.user.keys("Del")
     assert (len(maps.chart.links), len(maps.chart.concepts)) == (2, 3)
-    maps.session.editor.undo_stack.setIndex(0)
+    maps.document.editor.undo_stack.setIndex(0)
     assert maps.chart == FARM
-    assert maps.session.diagram.describe(maps.session.diagram.links[0]) == ["Rain raises Crops (+1)."]
+    assert maps.document.diagram.describe(maps.document.diagram.links[0]) == ["Rain raises Crops (+1)."]
 
 
 def test_drawing_keeps_what_the_panel_changed(maps):
@@ -196,17 +197,17 @@ def test_drawing_keeps_what_the_panel_changed(maps):
 
 def test_a_map_drawn_from_nothing_keeps_what_the_panel_changed(maps):
     maps.open(Blank=ap.CognitiveMap())
-    with maps.session.editor.edit("Rule"):
-        maps.session.project.edit("Blank", map=maps.chart.replace(recipe=MENTAL_MODELER))
-    with maps.session.diagram_editor.edit("Add"):
-        maps.session.diagram.add("C1", "concept", label="Rain")
+    with maps.document.editor.edit("Rule"):
+        maps.document.project.edit("Blank", map=maps.chart.replace(recipe=MENTAL_MODELER))
+    with maps.document.diagram_editor.edit("Add"):
+        maps.document.diagram.add("C1", "concept", label="Rain")
     assert (maps.chart.recipe, maps.chart.concepts) == (MENTAL_MODELER, ["Rain"])
 
 
 def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
     maps.open(Ann=FARM, Bob=ap.CognitiveMap.from_links([("Rains", "Crops", 1), ("Crop", "Price", 0.5)]))
     maps.user.dialog_watch.stop()
-    maps.session.commands["maps.merge"].trigger()
+    maps.commands["maps.merge"].trigger()
     maps.rest()
     dialog = maps.user.window.findChild(MergeDialog)
     [crop] = dialog.findChild(QWidget, "names").findItems("Rains → Rain", Qt.MatchFlag.MatchExactly)
@@ -215,9 +216,9 @@ def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
     dialog.accept()
     maps.rest()
     assert maps.chart.concepts == ["Rain", "Crops", "Price", "Crop"]
-    assert maps.session.diagram.describe(maps.session.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
-    maps.session.select(Selection(("C2", "C4")))
-    maps.session.commands["maps.join"].trigger()
+    assert maps.document.diagram.describe(maps.document.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
+    maps.document.select(Selection(("C2", "C4")))
+    maps.commands["maps.join"].trigger()
     maps.page("experts")
     assert [maps.column("opinions", column) for column in (1, 2, 3)] == [["−0.5"], ["−1"], ["+0.5"]]
     maps.choose("experts", "shown")
@@ -233,7 +234,7 @@ def test_the_analyses(maps):
     assert maps.column("findings", 0)[0] == "Car traffic"
     maps.choose("loops", "analysis")
     maps.click("findings", 0, 0)
-    assert len(maps.session.selection.links) == 2
+    assert len(maps.document.selection.links) == 2
     maps.choose("influence", "analysis")
     maps.choose("Air quality", "target")
     assert maps.column("findings", 0)[0] == "Car traffic"
@@ -244,15 +245,15 @@ def test_the_analyses(maps):
 
 def test_a_matrix_too_full_to_draw_is_still_edited(maps):
     maps.open(Full=ap.CognitiveMap([f"C{number}" for number in range(200)], np.ones((200, 200))))
-    assert maps.session.inside is None
-    maps.session.panel_wanted.emit("map")
+    assert maps.document.entered_node is None
+    maps.user.navigator.panel_requested.emit("map")
     maps.page("matrix")
     maps.user.click(maps.user.find(QWidget, "overview"))
     cell = maps.user.find(QTableView, "weights").currentIndex()
     assert maps.user.window.focusWidget().objectName() == "weights"
     assert 95 < cell.row() < 105
     maps.type("weights", cell.row(), cell.column(), "7")
-    assert map_of(maps.session.project.node("Full")).weights[cell.row(), cell.column()] == 7
+    assert map_of(maps.document.project.node("Full")).weights[cell.row(), cell.column()] == 7
 
 
 @pytest.mark.parametrize("concepts", [[], ["Moon"]], ids=["linked", "unlinked"])
@@ -265,17 +266,17 @@ def test_a_clamp_by_hand_follows_its_concept_through_a_renaming_and_its_undoing(
     maps.user.press("edit.undo")
     maps.rest()
     assert (maps.column("concepts", 2)[0], maps.column("concepts", 4)) == ("1", levels)
-    assert maps.session.snapshot.states["Farm"]["clamps"][0] == 1
+    assert maps.run.snapshot.states["Farm"]["clamps"][0] == 1
 
 
 @pytest.mark.parametrize(("level", "shown"), [("0.5", "Clamps by hand"), ("1", "Wet")])
 def test_a_reopened_project_lists_the_clamps_of_its_run(maps, level, shown):
     maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}))
     maps.type("concepts", 0, 2, level)
-    maps.session.commands["file.save"].trigger()
+    maps.commands["file.save"].trigger()
     maps.rest()
     maps.user.open(maps.folder / "maps.aps")
-    maps.session.enter("Farm")
+    maps.document.enter_node("Farm")
     maps.rest()
     assert maps.user.find(QComboBox, "map", "scenario").currentText() == shown
     assert maps.column("concepts", 2) == [level, "", ""]
@@ -283,12 +284,12 @@ def test_a_reopened_project_lists_the_clamps_of_its_run(maps, level, shown):
 
 
 def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
-    with maps.session.editor.edit("Add"):
-        maps.session.project.add("Farm", "map", map=FARM)
+    with maps.document.editor.edit("Add"):
+        maps.document.project.add("Farm", "map", map=FARM)
     maps.user.teach()
     maps.user.press("run.back")
-    maps.session.enter("Farm")
-    maps.session.panel_wanted.emit("map")
+    maps.document.enter_node("Farm")
+    maps.user.navigator.panel_requested.emit("map")
     maps.rest()
     maps.user.answers = ["Cancel"]
     maps.answer("keep", "Wet")
@@ -298,14 +299,14 @@ def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
 
 def test_coming_back_to_a_map_shows_the_scenario_that_it_runs(maps):
     maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}), Other=FARM)
-    maps.session.enter("Farm")
+    maps.document.enter_node("Farm")
     choice = maps.user.find(QComboBox, "map", "scenario")
     choice.setCurrentText("Wet")
     choice.activated.emit(choice.currentIndex())
     shown = []
     for node in ("Other", "Farm"):
         maps.rest()
-        maps.session.enter(node)
+        maps.document.enter_node(node)
         maps.rest()
         shown.append(choice.currentText())
     assert shown == ["Clamps by hand", "Wet"]
@@ -345,7 +346,7 @@ def test_export_keeps_everything_unless_the_user_agrees_to_less(maps):
 
     def export(*answers):
         user.answers = list(answers)
-        maps.session.commands["maps.export"].trigger()
+        maps.commands["maps.export"].trigger()
         maps.rest()
         return sorted(path.name for path in folder.glob("out*"))
 

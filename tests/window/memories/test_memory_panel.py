@@ -23,7 +23,7 @@ def press(user, name):
 
 def open_memory(user, path):
     user.open(path)
-    user.session.panel_wanted.emit("memory")
+    user.navigator.panel_requested.emit("memory")
     user.wait()
 
 
@@ -35,7 +35,7 @@ def open_new(user, tmp_path, kind, **options):
 
 
 def drawn(user):
-    return {each.name: each.pictures for each in user.session.project.node("M").all_options()["patterns"]}
+    return {each.name: each.pictures for each in user.document.project.node("M").all_options()["patterns"]}
 
 
 def type_letters(user, text):
@@ -64,7 +64,7 @@ def test_a_noisy_letter_mends_while_the_energy_falls_and_steps_back(user):
     assert part(user, "verdict").text() == "Reached “A”."
     energies = part(user, "energy").energies
     assert energies[0] > energies[-1] == min(energies)
-    user.session.runner.seek(1)
+    user.run.seek(1)
     user.wait()
     assert (part(user, "now").shades != part(user, "pattern").shades).sum() == 20
 
@@ -82,7 +82,7 @@ def test_drawing_renaming_and_removing_can_be_undone(user, tmp_path):
     press(user, "remove")
     assert drawn(user) == {}
     for _edit in range(3):
-        user.session.editor.undo_stack.undo()
+        user.document.editor.undo_stack.undo()
     assert drawn(user) == {"new": (("...",) * 3,)}
 
 
@@ -93,7 +93,7 @@ def test_a_part_rubbed_out_by_hand_comes_back(user):
     stroke(user, "now", (0.05, 0.65), (0.95, 0.65), Qt.MouseButton.RightButton)
     assert np.flatnonzero(part(user, "now").shades == 0).tolist() == list(range(60, 70))
     press(user, "recall")
-    assert (part(user, "verdict").text(), user.session.snapshot.clock) == ("Reached “A”.", 3)
+    assert (part(user, "verdict").text(), user.run.snapshot.clock) == ("Reached “A”.", 3)
 
 
 def test_the_gauge_names_unstable_letters_and_its_remedy_works(user, tmp_path):
@@ -158,8 +158,8 @@ def test_it_shows_the_selected_memory_and_not_a_namesake_inside_another_node(use
     ap.save(project, tmp_path / "three.aps")
     open_memory(user, tmp_path / "three.aps")
     user.select("M")
-    user.session.enter("N")
+    user.document.enter_node("N")
     user.select("P0")
-    user.session.panel_wanted.emit("memory")
-    assert user.session.selection.nodes == ("P0",)
+    user.navigator.panel_requested.emit("memory")
+    assert user.document.selection.nodes == ("P0",)
     assert part(user, "memory_node").currentText() == "M"

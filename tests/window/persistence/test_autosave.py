@@ -74,7 +74,7 @@ def test_a_slow_disk_holds_up_neither_the_window_nor_the_run(tiny, start, store,
     start()
     qtbot.waitUntil(writing.is_set)
     monkeypatch.setattr(autosave, "PAUSED_SECONDS", 1000)
-    tiny.session.by_hand([ap.present("CU", "plum")], [ap.learn("AF")])
+    tiny.run.step_by_hand([ap.present("CU", "plum")], [ap.learn("AF")])
     assert tiny.wait().clock == clock + 2
     disk.set()
     qtbot.waitUntil(lambda: kept(store) == [("", clock)])
@@ -93,11 +93,11 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
     start()
     qtbot.waitUntil(lambda: kept(store) == [("", clock)])
     tiny.full_speed()
-    tiny.session.runner.run()
-    qtbot.waitUntil(lambda: tiny.session.snapshot.clock > clock)
+    tiny.run.advance()
+    qtbot.waitUntil(lambda: tiny.run.snapshot.clock > clock)
     tiny.enter("title", "Running")
     qtbot.waitUntil(lambda: kept(store) == [("Running", clock)])
-    tiny.session.runner.pause()
+    tiny.run.pause(keep_callbacks=True)
     later = tiny.wait().clock
     qtbot.waitUntil(lambda: kept(store) == [("Running", later)])
 
@@ -116,7 +116,7 @@ def test_untitled_work_comes_back_with_its_learning(user, left_behind, start, st
     left_behind("Draft", taught="plum")
     start("Open")
     assert "“Draft”" in user.asked[0]
-    assert (user.window.windowTitle(), user.session.snapshot.learned) == ("Draft* — apstudio", {"AF"})
+    assert (user.window.windowTitle(), user.run.snapshot.learned) == ("Draft* — apstudio", {"AF"})
     qtbot.wait(50)
     assert (kept(store), abandoned(store)) == ([("Draft", 2)], [])
     user.answers = [tmp_path / "mine.aps"]
@@ -150,7 +150,7 @@ def test_work_that_is_put_off_stays_in_the_menu(user, left_behind, start, store)
     (action,) = user.submenu("file.recover")
     user.answers = ["Open"]
     action.trigger()
-    assert kept(store) == [(user.session.project.title, None)]
+    assert kept(store) == [(user.document.project.title, None)]
     assert [each.isEnabled() for each in user.submenu("file.recover")] == [False]
 
 
@@ -161,7 +161,7 @@ def test_another_window_s_work_is_offered_only_once_that_is_gone(user, tiny_path
     other_window.release()
     user.answers = ["Open"]
     user.open(tiny_path)
-    qtbot.waitUntil(lambda: user.session.project.title == "Theirs")
+    qtbot.waitUntil(lambda: user.document.project.title == "Theirs")
 
 
 def test_a_damaged_copy_is_reported_and_kept(user, left_behind, start, store):

@@ -22,9 +22,10 @@ folder, role = Path(sys.argv[1]), sys.argv[2]
 platformdirs.user_state_path = lambda *args, **kwargs: folder
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
 
-from apstudio.app import app
+from apstudio.app import application as app
 from apstudio.app.persistence import autosave
 from apstudio.app.main_window import MainWindow
+from apstudio.panels import EXTENSION
 
 autosave.TICK_MS, autosave.RUNNING_SECONDS = 20, 0
 qt = app.application()
@@ -35,14 +36,13 @@ def answer():
 
 def acts():
     window = next(each for each in qt.topLevelWidgets() if isinstance(each, MainWindow))
-    session = window.session
-    while not session.idle or session.starting_up:
+    while not window.run.idle or window.run.starting_up:
         yield
-    session.runner.set_speed(None)
+    window.run.set_speed(None)
     if role == "crash":
-        session.by_hand([ap.present("CU", "plum")], [ap.learn("AF")])
-    session.runner.run()
-    while session.snapshot.status != "running" or not list(folder.glob("recovery/*/work.apstate")):
+        window.run.step_by_hand([ap.present("CU", "plum")], [ap.learn("AF")])
+    window.run.advance()
+    while window.run.snapshot.status != "running" or not list(folder.glob("recovery/*/work.apstate")):
         yield
     if role == "crash":
         print("kept", flush=True)
@@ -53,7 +53,7 @@ steps = acts()
 timers = QTimer(interval=10, timeout=answer), QTimer(interval=10, timeout=lambda: next(steps, None))
 for timer in timers:
     timer.start()
-sys.exit(app.open_window(folder / "tiny.aps"))
+sys.exit(app.open_window(folder / "tiny.aps", EXTENSION))
 """
 
 

@@ -24,7 +24,7 @@ def in_the_run(user):
 PLACES = {
     "window": lambda user: QTimer.singleShot(0, fail),
     "thread": lambda user: threading.Thread(target=fail).start(),
-    "errand": lambda user: user.session.background_tasks.compute("topic", fail, print),
+    "errand": lambda user: user.tasks.compute("topic", fail, print),
     "run": in_the_run,
 }
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 
 import apstudio as ap
 from apstudio.app.screenshot import take_screenshot
+from apstudio.panels import EXTENSION
 
 
 def test_saving_takes_in_text_being_typed(tiny, tiny_path):
@@ -49,7 +50,7 @@ def test_new_asks_even_before_the_lesson_shows(tiny):
     tiny.press("run.teach", wait=False)
     tiny.answers = ["Discard"]
     tiny.keys("Ctrl+N")
-    assert (tiny.session.project.nodes, tiny.wait().learned) == ([], frozenset())
+    assert (tiny.document.project.nodes, tiny.wait().learned) == ([], frozenset())
     assert tiny.window.windowTitle() == "Untitled — apstudio"
 
 
@@ -62,7 +63,7 @@ def test_a_failed_save_keeps_the_window_and_the_work(tiny, tiny_path):
     tiny.wait()
     assert "was not saved" in tiny.asked[-1]
     assert tiny.window.isVisible()
-    assert (tiny.session.project.title, tiny.window.windowTitle()) == ("Precious", "tiny* — apstudio")
+    assert (tiny.document.project.title, tiny.window.windowTitle()) == ("Precious", "tiny* — apstudio")
 
 
 def test_a_file_of_a_newer_format_is_refused(tiny, tmp_path):
@@ -70,7 +71,7 @@ def test_a_file_of_a_newer_format_is_refused(tiny, tmp_path):
     tiny.answers = [tmp_path / "newer.aps", "Ok"]
     tiny.keys("Ctrl+O")
     assert "99" in tiny.asked[-1]
-    assert "AF" in tiny.session.project
+    assert "AF" in tiny.document.project
 
 
 def test_an_example_opens_as_an_untitled_copy(user, tmp_path):
@@ -98,14 +99,14 @@ def test_a_structure_trained_elsewhere_opens_with_its_learning(user, tiny_path):
     sim.tick(ap.learn("AF"))
     ap.save(sim, tiny_path)
     user.open(tiny_path)
-    assert (user.session.snapshot.clock, user.session.snapshot.learned) == (2, {"AF"})
+    assert (user.run.snapshot.clock, user.run.snapshot.learned) == (2, {"AF"})
     assert user.chips("CU")[0].text() == "plum"
 
 
 def test_a_screenshot_shows_the_run_and_writes_nothing_else(football_path, tmp_path):
     path = shutil.copy(football_path, tmp_path / football_path.name)
-    take_screenshot(path, tmp_path / "before.png", None)
-    take_screenshot(path, tmp_path / "after.png", "main")
+    take_screenshot(path, tmp_path / "before.png", None, EXTENSION)
+    take_screenshot(path, tmp_path / "after.png", "main", EXTENSION)
     before, after = (QImage(str(tmp_path / name)) for name in ("before.png", "after.png"))
     assert (after.width(), after.height()) == (1600, 1000)
     assert before != after
@@ -117,4 +118,4 @@ def test_a_screenshot_shows_the_run_and_writes_nothing_else(football_path, tmp_p
 )
 def test_a_screenshot_that_cannot_be_made_is_an_error(tiny_path, tmp_path, out, procedure, said):
     with pytest.raises(ap.Error, match=said):
-        take_screenshot(tiny_path, tmp_path / out, procedure)
+        take_screenshot(tiny_path, tmp_path / out, procedure, EXTENSION)

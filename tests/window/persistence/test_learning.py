@@ -18,7 +18,7 @@ def labels_in(state):
 
 
 def teach(user, label, field="AF"):
-    user.session.by_hand([ap.force(field, range(8))], [ap.learn(field, label=label)])
+    user.run.step_by_hand([ap.force(field, range(8))], [ap.learn(field, label=label)])
     user.wait()
 
 
@@ -54,18 +54,21 @@ def test_undo_brings_back_any_number_of_trained_fields(user, tmp_path):
     user.keys("Ctrl+A")
     user.keys("Del")
     assert user.wait().learned == set()
-    assert (undo(user).learned, user.session.unsaved) == (fields, False)
+    assert (undo(user).learned, user.run.unsaved_work) == (fields, False)
 
 
 def test_undo_and_redo_ask_before_they_drop_teaching_that_is_stepped_back(tiny):
-    with tiny.session.editor.edit("Add"):
-        tiny.session.project.add("Extra", "buffer")
+    with tiny.document.editor.edit("Add"):
+        tiny.document.project.add("Extra", "buffer")
     for keys, has_extra in (("Ctrl+Z", True), ("Ctrl+Y", False)):
         clock = tiny.teach().clock
         tiny.press("run.back")
-        assert (undo(tiny, "Cancel", keys=keys).latest, "Extra" in tiny.session.project) == (clock, has_extra)
+        assert (undo(tiny, "Cancel", keys=keys).latest, "Extra" in tiny.document.project) == (
+            clock,
+            has_extra,
+        )
         assert undo(tiny, "Discard", keys=keys).latest == clock - 1
-        assert ("Extra" in tiny.session.project) != has_extra
+        assert ("Extra" in tiny.document.project) != has_extra
 
 
 @pytest.mark.parametrize("by_hand", [True, False])
@@ -74,7 +77,7 @@ def test_the_recovery_copy_holds_teaching_that_is_stepped_back(with_program, sta
     if by_hand:
         teach(user, "late")
     else:
-        user.session.start("main", (), {}, None)
+        user.run.start("main", (), {}, None)
         user.wait()
     assert user.press("run.back").learned == set()
     start()
@@ -85,11 +88,11 @@ def test_the_recovery_copy_holds_teaching_that_is_stepped_back(with_program, sta
 
 def test_an_edit_asks_before_it_displaces_what_was_taught_through_arguments(with_program):
     user = with_program("def teach(name):\n    present(CU, name)\n    learn(AF)\n")
-    user.session.start("teach", ("typed once",), {}, None)
+    user.run.start("teach", ("typed once",), {}, None)
     user.wait()
     user.answers = ["Cancel"]
     user.enter("seed", "2")
-    assert (user.session.project.seed, user.wait().learned) == (1, {"AF"})
+    assert (user.document.project.seed, user.wait().learned) == (1, {"AF"})
 
 
 def test_back_over_a_clock_that_taught_nothing_leaves_the_project_saved(tiny, tiny_path):
@@ -98,18 +101,18 @@ def test_back_over_a_clock_that_taught_nothing_leaves_the_project_saved(tiny, ti
     tiny.press("run.step")
     tiny.press("file.save")
     tiny.press("run.back")
-    assert not tiny.session.unsaved
+    assert not tiny.run.unsaved_work
     tiny.press("file.save")
     assert not list(tiny_path.parent.glob("*.old-*"))
     tiny.press("run.back")
-    assert tiny.session.unsaved
-    tiny.session.runner.run(1)
+    assert tiny.run.unsaved_work
+    tiny.run.advance(1)
     tiny.wait()
-    assert not tiny.session.unsaved
+    assert not tiny.run.unsaved_work
 
 
 def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
-    session, files, numbers = user.session, user.window.files, count()
+    window, files, numbers = user.window, user.window.files, count()
 
     class Work(RuleBasedStateMachine):
         """Each lesson has a label of its own, by which it is found in the run and in the files."""
@@ -143,14 +146,14 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
         @rule(field=st.sampled_from("AB"), agrees=st.booleans())
         def teach(self, field, agrees):
             self.agrees = agrees
-            if field in session.project and session.may_drop_future():
+            if field in window.document.project and window.run.confirm_dropping_future():
                 self.taught.add(label := f"lesson {next(numbers)}")
                 teach(user, label, field)
 
         @rule(what=st.sampled_from(["seed", "neurons", "A", "B", "C"]), agrees=st.booleans())
         def edit(self, what, agrees):
-            self.agrees, project = agrees, session.project
-            with session.editor.edit("Edit"):
+            self.agrees, project = agrees, window.document.project
+            with window.document.editor.edit("Edit"):
                 if what in ("seed", "neurons"):
                     project.configure(**{what: getattr(project, what) ^ 128})
                 elif what in project:
@@ -161,11 +164,11 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
         @rule(command=st.sampled_from(["undo", "redo"]), agrees=st.booleans())
         def undo_or_redo(self, command, agrees):
             self.agrees = agrees
-            session.commands[f"edit.{command}"].trigger()
+            window.commands[f"edit.{command}"].trigger()
 
         @rule(clocks=st.sampled_from([1, 2, 3, -2]))
         def back(self, clocks):
-            session.runner.back(clocks)
+            window.run.back(clocks)
 
         @rule()
         def save(self):
@@ -178,26 +181,26 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
 
         @rule()
         def reopen(self):
-            self.agreed = session.unsaved
+            self.agreed = window.run.unsaved_work
             user.open(self.path)
 
         @rule()
         def crash_and_recover(self):
-            if session.unsaved:
+            if window.run.unsaved_work:
                 copy, origin = Copy.new_in(tmp_path / "copies"), Origin("work", str(self.path), files.stamp)
-                copy.write_design(session.project, origin)
-                if session.unsaved_learning:
-                    session.runner.ask_state(copy.write_state).result()
+                copy.write_design(window.document.project, origin)
+                if window.run.unsaved_learning:
+                    window.run.query_state(copy.write_state).result()
                 files.restore(ap.load(copy.design), origin, copy.design if copy.has_state else None)
 
         @invariant()
         def every_lesson_is_somewhere(self):
             user.wait()
-            on_disk, in_run = self.labels_on_disk(), session.runner.ask_state(labels_in).result()
+            on_disk, in_run = self.labels_on_disk(), window.run.query_state(labels_in).result()
             if self.agreed:
                 self.taught, self.agreed = self.taught & (in_run | on_disk), False
             assert self.saved <= on_disk
             assert self.taught <= in_run | on_disk
-            assert self.taught <= on_disk or session.unsaved
+            assert self.taught <= on_disk or window.run.unsaved_work
 
     run_state_machine_as_test(Work, settings=settings(max_examples=25, stateful_step_count=30))

@@ -60,8 +60,8 @@ def test_a_program_with_errors_saves_and_opens_with_the_learning(tiny, tiny_path
     tiny.press("file.save")
     tiny.keys("Ctrl+N")
     tiny.open(tiny_path)
-    assert (tiny.editor.toPlainText(), tiny.session.snapshot.learned) == (typed, {"AF"})
-    assert [problem.line for problem in tiny.session.problems if problem.severity == "error"] == [1]
+    assert (tiny.editor.toPlainText(), tiny.run.snapshot.learned) == (typed, {"AF"})
+    assert [problem.line for problem in tiny.document.problems if problem.severity == "error"] == [1]
 
 
 def test_an_unknown_key_is_reported(user, tiny_path):

@@ -5,7 +5,7 @@ from apstudio.analysis.sweep import sweep
 
 
 def open_panel(user):
-    user.session.commands["run.sweep"].trigger()
+    user.commands["run.sweep"].trigger()
     return user.window.docks["sweep"]
 
 
@@ -70,7 +70,7 @@ def test_it_plots_while_it_runs_stops_and_goes_on(with_program):
     wait_for_the_end(user)
     press(user)
     user.qtbot.waitUntil(lambda: "1 of 3" in user.texts("sweep") or "2 of 3" in user.texts("sweep"))
-    user.open(user.session.path)
+    user.open(user.document.path)
     assert not panel.plot.curves.series
     assert "of 3" not in user.texts("sweep")
 

@@ -22,7 +22,7 @@ PETS = Table(("name", "fur"), (("cat", "yes"), ("hen", "no")))
 def preview_pasted(user, text):
     user.dialog_watch.stop()
     QApplication.clipboard().setText(text)
-    user.session.commands["file.paste_table"].trigger()
+    user.commands["file.paste_table"].trigger()
     user.wait()
 
 
@@ -55,8 +55,8 @@ def pets(user):
         program='def main(table="pets"):\n    return "pets", objects(table), rows(\'pets\')\n'
     )
     project.set_table("pets", PETS)
-    user.session.open(project)
-    user.session.panel_wanted.emit("tables")
+    user.document.open(project)
+    user.navigator.panel_requested.emit("tables")
     user.wait()
     return user
 
@@ -68,18 +68,18 @@ def test_a_sheet_is_chosen_previewed_and_kept_in_the_project(user, tmp_path):
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row)
     user.answers = [tmp_path / "farm.xlsx"]
-    user.session.commands["file.import_table"].trigger()
+    user.commands["file.import_table"].trigger()
     user.dialog_watch.stop()
     user.wait()
     QTest.keyClick(user.find(QComboBox, "table_import", "sheet"), Qt.Key.Key_Down)
     user.wait()
     assert "“cat” has fur" in user.find(QLabel, "sample").text()
     accept(user)
-    ap.save(user.session.project, tmp_path / "farm.aps")
+    ap.save(user.document.project, tmp_path / "farm.aps")
     assert ap.load(tmp_path / "farm.aps").tables == {"farm": PETS}
     assert user.find(QLabel, "tables", "size").text() == "2 rows, 2 columns"
     user.press("edit.undo")
-    assert user.session.project.tables == {}
+    assert user.document.project.tables == {}
 
 
 def test_a_doubtful_table_cannot_be_imported(user):
@@ -93,14 +93,14 @@ def test_replacing_is_announced(pets):
     pets.find(QLineEdit, "table_import", "name").setText("pets")
     assert pets.find(QPushButton, "table_import", "import").text() == "Replace"
     accept(pets)
-    assert pets.session.project.tables["pets"].columns == ("name", "legs")
+    assert pets.document.project.tables["pets"].columns == ("name", "legs")
 
 
 def test_each_edit_is_one_undo_step(pets):
     tables = []
 
     def note():
-        tables.append(pets.session.project.tables["pets"])
+        tables.append(pets.document.project.tables["pets"])
         return tables[-1]
 
     note()
@@ -125,10 +125,10 @@ def test_each_edit_is_one_undo_step(pets):
     use(pets, "add_column")
     note()
     type_on("legs")
-    assert pets.session.project.tables["pets"].columns == ("name", "legs", "column")
+    assert pets.document.project.tables["pets"].columns == ("name", "legs", "column")
     for table in reversed(tables):
         pets.keys("Ctrl+Z")
-        assert pets.session.project.tables["pets"] == table
+        assert pets.document.project.tables["pets"] == table
 
 
 def test_copying_cells(pets):
@@ -140,14 +140,14 @@ def test_copying_cells(pets):
 
 def test_a_cell_still_being_typed_is_saved(pets, tmp_path):
     QTest.keyClick(click_cell(pets, 0, 0), "b")
-    pets.session.path = tmp_path / "a.aps"
+    pets.document.path = tmp_path / "a.aps"
     pets.window.files.save()
     pets.wait()
     assert ap.load(tmp_path / "a.aps").tables["pets"].rows[0] == ("b", "yes")
 
 
 def test_renaming_follows_into_the_program_and_deleting_is_undone(pets):
-    project = pets.session.project
+    project = pets.document.project
     use(pets, "rename_table")
     type_on("Ann's")
     assert project.tables == {"Ann's": PETS}
@@ -167,7 +167,7 @@ def test_a_name_in_use_is_refused(pets):
     use(pets, "new_table")
     use(pets, "rename_table")
     type_on("pets")
-    assert pets.session.project.tables["pets"] == PETS
+    assert pets.document.project.tables["pets"] == PETS
     assert pets.find(QListWidget, "tables", "names").currentItem().text() == "table"
 
 
@@ -178,27 +178,27 @@ def test_an_imported_table_takes_the_keyboard_and_enter_goes_down(user):
     for name in ("dog", "owl"):
         QTest.keyClick(QApplication.focusWidget(), name[0])
         type_on(name[1:])
-    [table] = user.session.project.tables.values()
+    [table] = user.document.project.tables.values()
     assert table.rows == (("dog", "4"), ("owl", "2"))
 
 
 @pytest.mark.parametrize("button", ["add_column", "new_table"])
 def test_an_edit_asks_before_it_drops_teaching_that_was_stepped_back(tiny, button):
-    tiny.session.panel_wanted.emit("tables")
+    tiny.navigator.panel_requested.emit("tables")
     use(tiny, "new_table")
-    before = tiny.session.project.tables
+    before = tiny.document.project.tables
     tiny.teach()
     tiny.press("run.back")
     tiny.window.statusBar().clearMessage()
     tiny.answers = ["Cancel"]
     use(tiny, button)
-    assert tiny.session.project.tables == before
+    assert tiny.document.project.tables == before
     assert "can read it" not in tiny.window.statusBar().currentMessage()
     assert tiny.press("run.step").learned == {"AF"}
 
 
 def test_a_typed_cell_asks_once_before_it_drops_teaching(tiny):
-    tiny.session.panel_wanted.emit("tables")
+    tiny.navigator.panel_requested.emit("tables")
     use(tiny, "new_table")
     tiny.teach()
     tiny.press("run.back")
@@ -206,7 +206,7 @@ def test_a_typed_cell_asks_once_before_it_drops_teaching(tiny):
         tiny.answers = [answer]
         QTest.keyClick(click_cell(tiny, 0, 0), "o")
         type_on("x")
-        assert tiny.session.project.tables["table"].rows == ((cell, ""),)
+        assert tiny.document.project.tables["table"].rows == ((cell, ""),)
 
 
 @pytest.mark.parametrize(("table", "seed"), [("zoo", 4), ("tables/named/audiology", 5)])

@@ -7,12 +7,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.commands import Command
-from apstudio.app.exporting import choose_file, write_aside
 from apstudio.app.import_source import GRID_FILES, Source, choose_sources
-from apstudio.app.session import Selection, Session
+from apstudio.app.services import (
+    BackgroundTasks,
+    Command,
+    Commands,
+    Document,
+    FileDialogs,
+    Navigator,
+    Notifier,
+    Selection,
+)
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.arranging.layout import Point, pitch
@@ -22,7 +30,6 @@ from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.panels.maps.importing.batch import Batch, read_batch
 from apstudio.panels.maps.importing.dialog import MapDialog
-from apstudio.panels.tables.importing import TableImport
 
 IMPORT = Command(
     "maps.import",
@@ -42,6 +49,9 @@ _FORMATS = {
     ".xlsx": N_("Excel workbook (*.xlsx)"),
     ".csv": N_("Matrix as CSV (*.csv)"),
 }
+_MAP_FILES = (
+    "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
+)
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 
 
@@ -59,48 +69,58 @@ def _places_below(project: Project, count: int) -> Sequence[Point | None]:
 
 
 class MapFiles(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        session.commands.add(IMPORT, self._choose)
-        session.commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(session)]))))
-        self._export = session.commands.add(EXPORT, self._choose_and_export)
-        for signal in (session.opened, session.edited, session.selection_changed):
+    def __init__(
+        self,
+        document: Document,
+        commands: Commands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        notifier: Notifier,
+        file_dialogs: FileDialogs,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
+        self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
+        commands.add(IMPORT, self._choose)
+        commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(notifier)]))))
+        self._export = commands.add(EXPORT, self._choose_and_export)
+        for signal in (document.opened, document.edited, document.selection_changed):
             signal.connect(self._follow_selection)
 
     def offer(self, sources: Sequence[Source], or_as_tables: bool = False) -> None:
         """With `or_as_tables`, the user has not said that they are maps."""
         if sources:
-            self._session.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
+            self._notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
             then = partial(self._preview, sources, or_as_tables)
-            self._session.background_tasks.compute(object(), partial(read_batch, sources, {}), then)
+            self._tasks.compute(object(), partial(read_batch, sources, {}), then)
 
     def _choose(self) -> None:
-        kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} *.mmp *.json *.graphml *.xml *.npy")
-        self.offer(choose_sources(self._session, _("Import maps"), kinds))
+        kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
+        self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
 
     def _preview(self, sources: Sequence[Source], or_as_tables: bool, batch: Batch) -> None:
-        session = self._session
-        session.status.emit("")
+        self._notifier.status.emit("")
         remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
         offer_tables = partial(
-            session.feature(TableImport).offer, batch.tables if or_as_tables else [], remark
+            self._navigator.table_import_requested.emit, batch.tables if or_as_tables else [], remark
         )
         if or_as_tables and batch.only_tables:
             offer_tables()
             return
-        dialog = MapDialog(session, sources, batch)
+        dialog = MapDialog(self._tasks, self._navigator, self._window, sources, batch)
         dialog.accepted.connect(lambda: self._add(dialog.maps))
         dialog.accepted.connect(offer_tables)
         dialog.open()
 
     def _add(self, maps: Sequence[CognitiveMap]) -> None:
-        session, project = self._session, self._session.project
-        session.finish_typing()
-        session.enter(None)
+        document = self._document
+        project = document.project
+        document.finish_typing()
+        document.enter_node(None)
         places = _places_below(project, len(maps))
         try:
-            with session.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
+            with document.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
                 added = [
                     project.add(
                         project.free_id(MAP.abbreviation), MAP.name, label=chart.name, at=place, map=chart
@@ -108,18 +128,18 @@ class MapFiles(QObject):
                     for chart, place in zip(maps, places, strict=True)
                 ]
         except Error as error:
-            dialogs.report(session.window, _("The maps were not imported."), str(error))
+            dialogs.report(self._window, _("The maps were not imported."), str(error))
             return
-        if not session.editor.kept:
+        if not document.editor.kept:
             return
-        session.selection_wanted.emit(Selection(tuple(added)))
+        self._navigator.selection_requested.emit(Selection(tuple(added)))
         if len(added) > 1:
-            session.commands["view.fit"].trigger()
-        session.status.emit(_("Double-click a map to see its concepts."))
+            self._commands["view.fit"].trigger()
+        self._notifier.status.emit(_("Double-click a map to see its concepts."))
 
     def _current(self) -> Node | None:
         """The map that is selected or open, or else the project's only one."""
-        project, node_id = self._session.project, self._session.current_node
+        project, node_id = self._document.project, self._document.current_node
         nodes = [project.node(node_id)] if node_id else project.nodes
         maps = [node for node in nodes if node.kind is MAP]
         return maps[0] if len(maps) == 1 else None
@@ -128,23 +148,22 @@ class MapFiles(QObject):
         self._export.setEnabled(self._current() is not None)
 
     def _choose_and_export(self) -> None:
-        session = self._session
-        session.finish_typing()
+        self._document.finish_typing()
         if (node := self._current()) is None:
             return
         chart, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
         if path := self._choose_target(chart, name):
-            write_aside(session, path, partial(write_map, chart, path, warn=False))
+            self._file_dialogs.export(path, partial(write_map, chart, path, warn=False))
 
     def _choose_target(self, chart: CognitiveMap, name: str) -> Path | None:
         """A file that keeps the whole map, or one whose losses the user has accepted."""
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
         answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
-        while path := choose_file(self._session, _("Export the map"), name, _FORMATS):
+        while path := self._file_dialogs.choose_named(_("Export the map"), name, _FORMATS):
             if not (warning := export_warning(chart, path)):
                 return path
             question = _("Export only a part of the map?")
-            answer = dialogs.ask(self._session.window, question, warning, answers, another)
+            answer = dialogs.ask(self._window, question, warning, answers, another)
             if answer != another:
                 return path if answer == anyway else None
             name = path.stem

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from apstudio.app.import_preview import Preview, compact
 from apstudio.app.import_source import Source
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
-from apstudio.app.session import Session
+from apstudio.app.services import BackgroundTasks, Navigator
 from apstudio.app.style import named, plain_label
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.i18n import _, ngettext
@@ -34,7 +34,6 @@ from apstudio.networks.maps.wording import link_text, size_text
 from apstudio.panels.maps.controls import method_chooser
 from apstudio.panels.maps.importing.batch import Batch, read_batch
 from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.tables.importing import TableImport
 
 _MAX_ERRORS = 4
 _MAX_COLUMNS = 200
@@ -72,10 +71,18 @@ class ScaleRow(QWidget):
 
 
 class MapDialog(Preview):
-    def __init__(self, session: Session, sources: Sequence[Source], batch: Batch) -> None:
+    def __init__(
+        self,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        window: QWidget,
+        sources: Sequence[Source],
+        batch: Batch,
+    ) -> None:
         several = ngettext("{count} file", "{count} files", len(sources)).format(count=len(sources))
         title = _("Import maps: {source}").format(source=sources[0].title if len(sources) == 1 else several)
-        super().__init__(session, title, "map_import")
+        super().__init__(tasks, window, title, "map_import")
+        self._navigator = navigator
         self.maps: list[CognitiveMap] = []
         """The maps that accepting the dialog adds, a node for each."""
         self._sources = sources
@@ -220,7 +227,7 @@ class MapDialog(Preview):
 
     def _offer_as_tables(self) -> None:
         self.reject()
-        self.session.feature(TableImport).offer(self._sources)
+        self._navigator.table_import_requested.emit(self._sources, "")
 
 
 def _used_options(batch: Batch) -> ReadOptions:

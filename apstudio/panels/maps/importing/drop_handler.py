@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QGraphicsView
+from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from apstudio.app.import_source import Source
 from apstudio.app.persistence.file_commands import Files
-from apstudio.app.session import Session
+from apstudio.app.services import Notifier
 from apstudio.i18n import _
 from apstudio.panels.maps.importing.commands import MapFiles
 
@@ -17,17 +17,17 @@ Type = QEvent.Type
 
 
 class DropHandler(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        session.window.setAcceptDrops(True)
-        session.window.installEventFilter(self)
+    def __init__(self, notifier: Notifier, window: QWidget, files: Files, map_files: MapFiles) -> None:
+        super().__init__()
+        self._notifier, self._window, self._files, self._map_files = notifier, window, files, map_files
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind == Type.Show and watched is self._session.window:
+        if kind == Type.Show and watched is self._window:
             # The native window hears of a drop before any text box, which would take the path as text.
-            self._session.window.windowHandle().installEventFilter(self)
+            self._window.windowHandle().installEventFilter(self)
         elif isinstance(event, QDropEvent) and (paths := _paths(event.mimeData())):
             if kind == Type.Drop:
                 # Later, or the program that the files came from would wait on our questions.
@@ -43,16 +43,15 @@ class DropHandler(QObject):
         return False
 
     def _take(self, paths: list[Path]) -> None:
-        session = self._session
         if not (projects := [path for path in paths if path.suffix.casefold() == ".aps"]):
             self._offer([Source(path) for path in paths])
         else:
-            session.feature(Files).open(projects[0])
+            self._files.open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
-                session.status.emit(_("A project opens alone. Drop the other files afterwards."))
+                self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
 
     def _offer(self, sources: list[Source]) -> None:
-        self._session.feature(MapFiles).offer(sources, or_as_tables=True)
+        self._map_files.offer(sources, or_as_tables=True)
 
 
 def _paths(data: QMimeData) -> list[Path]:

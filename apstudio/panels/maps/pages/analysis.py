@@ -48,7 +48,7 @@ class AnalysisPage(Page):
         clamps, kind = self.focus.clamps, self._kind.currentData()
         offer(self._target, ((name, name) for name in chart.concepts), self._target.currentData())
         self._target.setVisible(kind == "influence")
-        target, background_tasks = self._target.currentData(), self.focus.session.background_tasks
+        target, background_tasks = self._target.currentData(), self.focus.tasks
         asked = kind, chart.concepts, chart.links, chart.recipe, chart.experts, chart.pooling, clamps, target
         runs = kind in ("influence", "confidence")
         if asked == self._asked or (runs and self.focus.comparison is None):

@@ -34,9 +34,7 @@ class ExpertsPage(Page):
         self._join = tool_button(
             "join", "set-merge", _("Make the two one concept"), self._join_chosen, _("Join")
         )
-        merge = tool_button(
-            "merge", MERGE.icon, _(MERGE.help), focus.session.commands[MERGE.id].trigger, _("Merge…")
-        )
+        merge = tool_button("merge", MERGE.icon, _(MERGE.help), focus.commands[MERGE.id].trigger, _("Merge…"))
         self.add_row(self._shown, self._join, merge)
         self.view, self._remark = RowsView("opinions"), remark("summary")
         self.view.picked.connect(self._pick)
@@ -59,9 +57,7 @@ class ExpertsPage(Page):
         shown = self._shown.currentData()
         if (question := (shown, chart.concepts, chart.links, chart.experts)) != self._asked:
             self._asked = question
-            self.focus.session.background_tasks.compute(
-                self, partial(_listing, shown, chart), partial(self._show, shown)
-            )
+            self.focus.tasks.compute(self, partial(_listing, shown, chart), partial(self._show, shown))
 
     def _show(self, shown: str, listing: Listing) -> None:
         headers, rows, summary, lines = listing

@@ -51,7 +51,7 @@ class MatrixPage(Page):
         self._whole.toggled.connect(stack.setCurrentIndex)
         self._overview.pointed.connect(lambda *cell: self._story.setText(self.model.story(*cell)))
         self._overview.chosen.connect(self._go_to)
-        focus.session.selection_changed.connect(self._follow_canvas)
+        focus.document.selection_changed.connect(self._follow_canvas)
 
     def refresh(self) -> None:
         chart = self.focus.chart
@@ -137,7 +137,11 @@ class MatrixPage(Page):
         self.view.setFocus()
 
     def _follow_canvas(self) -> None:
-        inner, links, chart = self.focus.session.diagram, self.focus.session.selection.links, self.model.chart
+        inner, links, chart = (
+            self.focus.document.diagram,
+            self.focus.document.selection.links,
+            self.model.chart,
+        )
         if isinstance(inner, MapInterior) and len(links) == 1 and self.isVisible():
             link = inner.link_numbered(links[0])
             names = [inner.node(end).label for end in (link.source, link.target)]

@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from apstudio.app.option_form import OptionForm
 from apstudio.app.widgets import offer
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
-from apstudio.panels.inspector.option_form import OptionForm
 from apstudio.panels.maps.controls import remark, wide_chooser
 from apstudio.panels.maps.focus import Focus
 from apstudio.panels.maps.page import Page

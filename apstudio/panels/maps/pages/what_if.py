@@ -13,8 +13,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.names import name_key, tidy
 from apstudio.networks.maps.what_if import Effect
-from apstudio.networks.maps.wording import number_text, span_text
-from apstudio.panels.explain.inquiry import Inquiry
+from apstudio.networks.maps.wording import format_levels, number_text, span_text
 from apstudio.panels.maps.controls import remark, typed_number, wide_chooser
 from apstudio.panels.maps.focus import BY_HAND, Focus
 from apstudio.panels.maps.page import Page
@@ -56,7 +55,7 @@ class WhatIfPage(Page):
             self.column.addWidget(widget)
         # The clamps that arrows have taken away, so that one beyond the squashing's range can be put back.
         self._released: dict[tuple[object, ...], float] = {}
-        focus.session.opened.connect(self._released.clear)
+        focus.document.opened.connect(self._released.clear)
 
     def refresh(self) -> None:
         focus, chart = self.focus, self.focus.chart
@@ -204,17 +203,19 @@ class WhatIfPage(Page):
         return name
 
     def _ask(self) -> None:
-        focus, session = self.focus, self.focus.session
+        focus = self.focus
         if focus.node is None or self.view.subject is None:
             return
         node, concept = focus.node.id, np.array([focus.chart.index(self.view.subject)], np.int32)
-        if not (focus.is_played() and session.snapshot.clock):
+        if not (focus.is_played() and focus.run.snapshot.clock):
             focus.play()
-        session.when_idle(lambda: session.feature(Inquiry).begin(Cell(node, session.snapshot.clock, concept)))
+        focus.run.when_idle(
+            lambda: focus.navigator.explanation_requested.emit(Cell(node, focus.run.snapshot.clock, concept))
+        )
 
 
 def level_entries(run: "Run") -> list[Entry]:
-    return list(map(Entry, run.level_texts(), run.ending.mean(axis=0).tolist()))
+    return list(map(Entry, format_levels(run.ending), run.ending.mean(axis=0).tolist()))
 
 
 def change_entries(effect: Effect) -> list[Entry]:

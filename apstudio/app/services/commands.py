@@ -44,8 +44,8 @@ class Command:
 class Commands(QObject):
     """The commands of one window, each with its action."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._commands: list[Command] = []
         self._actions: dict[str, QAction] = {}
         self._fillers: dict[str, Callable[[QMenu], None]] = {}

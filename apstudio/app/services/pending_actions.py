@@ -94,5 +94,5 @@ class PendingActions(QObject):
         self.clear()
 
     def follow(self, change: Change) -> None:
-        """Silent, since the edit may be half made: listeners look again when the session says `edited`."""
+        """Apply a change of the project. No signal is emitted, since the edit may be half made."""
         self.now, self.last = self.now.after(change), self.last.after(change)

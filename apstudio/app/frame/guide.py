@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
 
 from apstudio import theme
 from apstudio.app.frame.breadcrumb import Breadcrumb
-from apstudio.app.session import Session
+from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
 from apstudio.i18n import _
 from apstudio.model.interior import Interior
@@ -20,32 +20,32 @@ _LONGEST_DESCRIPTION = 150
 _BEGINNERS_NODES = 10
 
 
-def next_hint(session: Session) -> str:
-    project, snapshot = session.project, session.snapshot
+def next_hint(document: Document, run: LiveRun) -> str:
+    project, snapshot = document.project, run.snapshot
     if snapshot.status == "invalid":
         return _("The structure has errors, so it cannot run. See Problems.")
-    if isinstance(session.diagram, Interior):
-        return _(session.diagram.advice)
-    if session.procedure is not None:
+    if isinstance(document.diagram, Interior):
+        return _(document.diagram.advice)
+    if run.procedure is not None:
         if snapshot.clock and project.description.strip():
             return textwrap.shorten(project.description, _LONGEST_DESCRIPTION, placeholder="…")
         return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
-            name=session.procedure
+            name=run.procedure
         )
     if hint := _other_kind_hint(project):
         return hint
     missing_part = _missing_part_hint(project)
     if missing_part and len(project.graph) <= _BEGINNERS_NODES:
         return missing_part
-    if session.pending_actions.now and (missing_part or not session.pending_actions.now.presenting):
+    if run.pending_actions.now and (missing_part or not run.pending_actions.now.presenting):
         return _("Press Step to give these signals for one clock.")
     if missing_part:
         return _("Select a node or a link to set its signals in Next clock. Ctrl+F finds a node by name.")
-    fed = (link.target for link in project.links if link.source in session.pending_actions.last.presenting)
+    fed = (link.target for link in project.links if link.source in run.pending_actions.last.presenting)
     field = next((each for each in (*fed, *sorted(snapshot.learned)) if each in snapshot.learned), None)
     if field is not None:
-        return _recall_hint(session, field, snapshot.activity.get(field, Activity(0)))
-    if session.pending_actions.now:
+        return _recall_hint(run, field, snapshot.activity.get(field, Activity(0)))
+    if run.pending_actions.now:
         return _("Press Teach. One clock brings the pattern to the field, and in the next it learns.")
     return _("In Next clock, pick a name for the coder to present, or type your own.")
 
@@ -76,8 +76,8 @@ def _missing_part_hint(project: Project) -> str | None:
     return None
 
 
-def _recall_hint(session: Session, field: str, activity: Activity) -> str:
-    now, last = session.pending_actions.now, session.pending_actions.last
+def _recall_hint(run: LiveRun, field: str, activity: Activity) -> str:
+    now, last = run.pending_actions.now, run.pending_actions.last
     name, share = activity.leaders[0] if activity.leaders else ("", 0.0)
     if now.is_cue:
         hint = (
@@ -99,10 +99,10 @@ def _recall_hint(session: Session, field: str, activity: Activity) -> str:
 
 
 class Guide(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, run: LiveRun, breadcrumb: Breadcrumb) -> None:
         super().__init__()
         self.setProperty("role", "banner")
-        self._session = session
+        self._document, self._run = document, run
         self._hint = named(plain_label(wrap=True), "hint")
         # Always two lines high, so that the canvas never shifts under the pointer.
         self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
@@ -111,15 +111,15 @@ class Guide(QFrame):
         theme.changed.connect(self._draw_bulb)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 2, 10, 2)
-        row.addWidget(Breadcrumb(session))
+        row.addWidget(breadcrumb)
         row.addWidget(self._bulb)
         row.addWidget(self._hint, 1)
         for signal in (
-            session.edited,
-            session.diagram_changed,
-            session.snapshot_changed,
-            session.procedure_changed,
-            session.pending_actions.changed,
+            document.edited,
+            document.diagram_changed,
+            run.snapshot_changed,
+            run.procedure_changed,
+            run.pending_actions.changed,
         ):
             signal.connect(self._refresh)
 
@@ -127,6 +127,6 @@ class Guide(QFrame):
         self._bulb.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
 
     def _refresh(self) -> None:
-        session = self._session
-        if session.inside or session.procedure is not None or session.snapshot.status != "running":
-            self._hint.setText(next_hint(session))
+        run = self._run
+        if self._document.entered_node or run.procedure is not None or run.snapshot.status != "running":
+            self._hint.setText(next_hint(self._document, run))

@@ -6,9 +6,8 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from apstudio.app.commands import Command
 from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.session import Session
+from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
 from apstudio.program.assist import follow_lines, statement_line
 from apstudio.simulation.live.snapshot import Snapshot
@@ -56,25 +55,34 @@ class Stepping(QObject):
 
     breakpoints_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
-        self._control = session.feature(RunControl)
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: Commands,
+        navigator: Navigator,
+        notifier: Notifier,
+        control: RunControl,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
+        self._notifier = notifier
+        self._control = control
         self.caret_line = 1
         self.breakpoints: set[int] = set()
         self._text = self._text_in_run = ""
         self._lines_in_run: set[int] = set()
         self._variables_offered = False
-        add = session.commands.add
+        add = commands.add
         add(OVER, partial(self._step, "over"))
         add(INTO, partial(self._step, "into"))
         add(OUT, partial(self._step, "out"))
         add(TO_CURSOR, self._run_to_cursor)
         add(BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
         add(NO_BREAKPOINTS, lambda: self._set_breakpoints(set()))
-        session.opened.connect(self._start_anew)
-        session.edited.connect(self._follow_edit)
-        session.snapshot_changed.connect(self._follow_run)
+        document.opened.connect(self._start_anew)
+        document.edited.connect(self._follow_edit)
+        run.snapshot_changed.connect(self._follow_run)
         self._control.starting.connect(lambda: self._tell_runner(self._text))
 
     def toggle_breakpoint(self, line: int) -> None:
@@ -85,35 +93,34 @@ class Stepping(QObject):
     def _statement_at(self, line: int) -> int | None:
         found = statement_line(self._text, line)
         if found is None:
-            self._session.status.emit(_("There is no statement to pause at, on this line or below it."))
+            self._notifier.status.emit(_("There is no statement to pause at, on this line or below it."))
         return found
 
     def _start_anew(self) -> None:
-        self._text = self._session.project.program
+        self._text = self._document.project.program
         self._set_breakpoints(set())
 
     def _follow_edit(self) -> None:
-        old, self._text = self._text, self._session.project.program
+        old, self._text = self._text, self._document.project.program
         if old != self._text and self.breakpoints:
             self._set_breakpoints(follow_lines(old, self._text, self.breakpoints))
 
     def _set_breakpoints(self, lines: set[int]) -> None:
         self.breakpoints = lines
-        self._session.commands[NO_BREAKPOINTS.id].setEnabled(bool(lines))
-        self._tell_runner(self._session.program_in_run)
+        self._commands[NO_BREAKPOINTS.id].setEnabled(bool(lines))
+        self._tell_runner(self._run.running_program)
         self.breakpoints_changed.emit()
 
     def _tell_runner(self, text_in_run: str) -> None:
         self._text_in_run = text_in_run
         if (lines := follow_lines(self._text, text_in_run, self.breakpoints)) != self._lines_in_run:
             self._lines_in_run = lines
-            self._session.runner.set_breakpoints(lines)
+            self._run.set_breakpoints(lines)
 
     def _follow_run(self, snapshot: Snapshot) -> None:
-        session = self._session
-        session.commands[OUT.id].setEnabled(snapshot.procedure is not None)
-        if self.breakpoints and session.program_in_run != self._text_in_run:
-            self._tell_runner(session.program_in_run)
+        self._commands[OUT.id].setEnabled(snapshot.procedure is not None)
+        if self.breakpoints and self._run.running_program != self._text_in_run:
+            self._tell_runner(self._run.running_program)
         if snapshot.status == "paused" and snapshot.line in self.breakpoints:
             self._offer_variables()
 
@@ -121,35 +128,36 @@ class Stepping(QObject):
         """Once, so that it does not keep covering the output."""
         if not self._variables_offered:
             self._variables_offered = True
-            self._session.panel_wanted.emit("variables")
+            self._navigator.panel_requested.emit("variables")
 
     def _step(self, how: Literal["into", "over", "out"]) -> None:
-        step_line = self._session.runner.step_line
+        step_line = self._run.step_line
         self._move(partial(step_line, how), partial(step_line, "into"))
 
     def _run_to_cursor(self) -> None:
-        session = self._session
         if (line := self._statement_at(self.caret_line)) is None:
             return
 
         def run() -> None:
-            if lines := follow_lines(self._text, session.program_in_run, [line]):
-                session.runner.run_to_line(*lines)
+            if lines := follow_lines(self._text, self._run.running_program, [line]):
+                self._run.run_to_line(*lines)
             else:
-                session.status.emit(_("This line is not in the text that is running. Stop the run first."))
+                self._notifier.status.emit(
+                    _("This line is not in the text that is running. Stop the run first.")
+                )
 
         self._move(run, run)
 
     def _move(self, under_way: Callable[[], object], from_start: Callable[[], object]) -> None:
-        session = self._session
+        run = self._run
 
         def move() -> None:
-            if session.snapshot.procedure:
+            if run.snapshot.procedure:
                 under_way()
             else:
-                self._control.prepare(session.procedure, from_start)
-            if session.procedure:
-                session.panel_wanted.emit("program")
+                self._control.prepare(run.procedure, from_start)
+            if run.procedure:
+                self._navigator.panel_requested.emit("program")
                 self._offer_variables()
 
         self._control.when_paused(move)

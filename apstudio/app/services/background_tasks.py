@@ -1,0 +1,108 @@
+"""Runs work off the GUI thread and delivers its result on the GUI thread."""
+
+import sys
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from threading import Semaphore, Thread
+from typing import Any, NamedTuple, TypeVar
+
+from apstudio.app.services.requests import Notifier
+from apstudio.errors import Error
+from apstudio.i18n import _
+
+Result = TypeVar("Result")
+
+
+class Task(NamedTuple):
+    """How to start a piece of work, and what to call with its result or with the text of its error."""
+
+    start: Callable[[], Future[Any]]
+    on_result: Callable[[Any], object]
+    on_error: Callable[[str], object] | None
+
+
+class BackgroundTasks:
+    """Runs one task for each key at a time. Of the tasks submitted meanwhile, only the last runs next.
+
+    A panel may therefore submit at every snapshot. An error with no `on_error` goes to the status bar.
+    """
+
+    def __init__(self, notifier: Notifier) -> None:
+        self._notifier = notifier
+        self._workers = Semaphore(2)
+        self._writer = ThreadPoolExecutor(1, "apstudio export")
+        self._closed = False
+        self._running: dict[Hashable, tuple[Task, Future[Any]]] = {}
+        self._queued: dict[Hashable, Task] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._running)
+
+    def submit(self, key: Hashable, task: Task) -> None:
+        if key in self._running:
+            self._queued[key] = task
+        else:
+            self._running[key] = task, task.start()
+
+    def compute(
+        self,
+        key: Hashable,
+        work: Callable[[], Result],
+        on_result: Callable[[Result], object],
+        on_error: Callable[[str], object] | None = None,
+    ) -> None:
+        """Call `work` on a worker thread. It must read only data that never changes."""
+        self.submit(key, Task(partial(self._start_thread, work), on_result, on_error))
+
+    def write(
+        self,
+        work: Callable[[], Result],
+        on_done: Callable[[Result], object],
+        on_error: Callable[[str], object],
+    ) -> None:
+        """Call `work`, which writes a file, on a worker thread. It is never skipped, even by closing."""
+        self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error))
+
+    def deliver(self) -> None:
+        """Call the callbacks of the tasks that have finished."""
+        for key in list(self._running):
+            # An earlier callback may have opened a dialog, whose event loop also delivers tasks.
+            if key not in self._running or not self._running[key][1].done():
+                continue
+            task, future = self._running.pop(key)
+            if key in self._queued:
+                self.submit(key, self._queued.pop(key))
+            if (error := future.exception()) is None:
+                task.on_result(future.result())
+                continue
+            reason = str(error)
+            if not isinstance(error, Error):
+                sys.excepthook(type(error), error, error.__traceback__)
+                reason = _("Something went wrong inside apstudio: {error}").format(error=repr(error))
+            (task.on_error or self._notifier.status.emit)(reason)
+
+    def drop_all(self) -> None:
+        self._running.clear()
+        self._queued.clear()
+
+    def close(self) -> None:
+        """Wait for the files that are being written, and abandon all other work."""
+        self._closed = True
+        self.drop_all()
+        self._writer.shutdown()
+
+    def _start_thread(self, work: Callable[[], Result]) -> Future[Result]:
+        future = Future[Result]()
+
+        def run() -> None:
+            with self._workers:
+                try:
+                    if not self._closed:
+                        future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)
+
+        # Python would wait for an executor's threads before it exits, but not for a daemon.
+        Thread(target=run, name="apstudio task", daemon=True).start()
+        return future

@@ -1,0 +1,153 @@
+"""The open project with its file, undo stack, selection and problems."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from apstudio.app.services.requests import Notifier
+from apstudio.canvas.editing.editor import Editor
+from apstudio.canvas.editing.inner_editor import InnerEditor
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.diagram import Diagram
+from apstudio.model.problems import Problem
+from apstudio.model.project import Project
+from apstudio.program.validation import validate
+
+_VALIDATION_DELAY_MS = 300
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The IDs of the selected nodes, and the serial numbers of the selected links, notes and groups."""
+
+    nodes: tuple[str, ...] = ()
+    links: tuple[int, ...] = ()
+    marks: tuple[int, ...] = ()
+
+
+class Document(QObject):
+    """The project that the window edits. It knows nothing of the run.
+
+    The canvas shows `diagram`, which is the project or, after `enter_node`, the graph inside one node.
+    `selection` and `diagram_editor` belong to that diagram. `editor` always edits the project, and an
+    open inner graph is updated after its edits.
+    """
+
+    opened = Signal()
+    """Another project was opened, so `project` and `editor` are new objects."""
+    edited = Signal()
+    """An edit was made, undone or redone."""
+    diagram_changed = Signal()
+    """`diagram` is another object, because a node was entered or left or its inner graph was rebuilt."""
+    selection_changed = Signal()
+    problems_changed = Signal()
+    file_changed = Signal()
+    """The file's name, or whether there are unsaved edits, may have changed."""
+    commit_requested = Signal()
+    """Each widget that holds half-typed text must write it to the project now."""
+
+    def __init__(self, notifier: Notifier) -> None:
+        super().__init__()
+        self._notifier = notifier
+        self._validation_timer = QTimer(self, interval=_VALIDATION_DELAY_MS, singleShot=True)
+        self._validation_timer.timeout.connect(self.validate)
+        self.open(Project())
+
+    def open(self, project: Project, path: Path | None = None, name: str = "") -> None:
+        """Replace the open project. `name` is the title of a project that has no `path`."""
+        self.project = project
+        self.path = path
+        self._untitled_name = name or _("Untitled")
+        self.editor = Editor(project)
+        self._inner: InnerEditor | None = None
+        self.editor.edited.connect(self._on_edited)
+        self.editor.undo_stack.cleanChanged.connect(self.file_changed)
+        self.selection = Selection()
+        self.problems: list[Problem] = []
+        project.listeners.append(self._schedule_validation)
+        self.opened.emit()
+        self.validate()
+
+    def close(self) -> None:
+        self._validation_timer.stop()
+        # The undo stack emits `cleanChanged` even while it is being destroyed.
+        self.editor.undo_stack.blockSignals(True)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self._untitled_name
+
+    @property
+    def entered_node(self) -> str | None:
+        """The ID of the node whose inner graph is on the canvas, if any."""
+        return self._inner.outer.id if self._inner else None
+
+    @property
+    def diagram_editor(self) -> Editor:
+        return self._inner or self.editor
+
+    @property
+    def diagram(self) -> Diagram:
+        return self.diagram_editor.diagram
+
+    @property
+    def current_node(self) -> str | None:
+        """The ID of the entered node, or else of the project's only selected node."""
+        selected = self.selection.nodes
+        current = self.entered_node or (selected[0] if len(selected) == 1 else None)
+        return current if current in self.project else None
+
+    @property
+    def unsaved_edits(self) -> bool:
+        return not self.editor.undo_stack.isClean()
+
+    @property
+    def has_errors(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
+
+    def finish_typing(self) -> None:
+        """Write all half-typed text to the project, and bring `problems` up to date."""
+        self.commit_requested.emit()
+        if self._validation_timer.isActive():
+            self.validate()
+
+    def select(self, selection: Selection) -> None:
+        """Record what is selected on the canvas. To change that, use `Navigator.selection_requested`."""
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def enter_node(self, node_id: str | None) -> None:
+        """Put the graph inside this node on the canvas, or the project if `node_id` is None."""
+        if node_id != self.entered_node:
+            self.commit_requested.emit()
+            self._set_diagram(node_id)
+
+    def validate(self) -> None:
+        self._validation_timer.stop()
+        self.problems = validate(self.project)
+        self.problems_changed.emit()
+
+    def _schedule_validation(self, change: Change) -> None:
+        if change.name != "sheet" if isinstance(change, SettingChange) else alters_structure(change):
+            self._validation_timer.start()
+
+    def _on_edited(self) -> None:
+        if self._inner:
+            outer = self.project.node_keyed(self._inner.outer.key)
+            if not (outer and self._inner.catch_up(outer)):
+                self._set_diagram(outer.id if outer else None)
+        self.edited.emit()
+
+    def _set_diagram(self, node_id: str | None) -> None:
+        try:
+            self._inner = None if node_id is None else InnerEditor(self.editor, self.project.node(node_id))
+        except ModelError as error:
+            self._inner = None
+            self._notifier.status.emit(str(error))
+        self.selection = Selection()
+        self.diagram_changed.emit()
+        self.selection_changed.emit()

@@ -1,0 +1,110 @@
+"""Choosing files to import or export, and reporting how an export went."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from apstudio.app import dialogs
+from apstudio.app.services.background_tasks import BackgroundTasks
+from apstudio.app.services.document import Document
+from apstudio.app.services.requests import Notifier
+from apstudio.errors import FileError
+from apstudio.formats.files import write_file
+from apstudio.i18n import N_, _
+from apstudio.plots import image_export
+
+_PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
+_MAX_FILTER_LENGTH = 100
+_IMPORT_FOLDER_KEY = "import_folder"
+
+
+class FileDialogs:
+    """Asks for files, starting in the project's folder. `formats` map suffixes to untranslated filters."""
+
+    def __init__(
+        self,
+        document: Document,
+        tasks: BackgroundTasks,
+        notifier: Notifier,
+        settings: QSettings,
+        window: QWidget,
+    ) -> None:
+        self._document, self._tasks, self._notifier = document, tasks, notifier
+        self._settings, self._window = settings, window
+
+    def choose_files(
+        self, title: str, kinds: str, many: bool = False, folder: Path | None = None
+    ) -> list[Path]:
+        """Ask for files to read. `kinds` is a translated filter, such as `Tables (*.csv *.tsv)`.
+
+        Without a `folder`, the dialog starts where the last import was. Cancelling returns an empty list.
+        """
+        start = folder or self._settings.value(_IMPORT_FOLDER_KEY, str(self._folder))
+        dialog = QFileDialog(self._window, title, str(start))
+        dialog.setNameFilters([kinds, _("All files (*)")])
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(kinds) > _MAX_FILTER_LENGTH)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+        chosen = _exec(dialog)
+        if chosen and folder is None:
+            self._settings.setValue(_IMPORT_FOLDER_KEY, str(chosen[0].parent))
+        return chosen
+
+    def choose_save_path(self, title: str, suggested: Path, formats: Mapping[str, str]) -> Path | None:
+        """Ask for a file to write. A name typed with no suffix gets the suffix of the chosen filter."""
+        suffixes = {_(caption): suffix for suffix, caption in formats.items()}
+        dialog = QFileDialog(self._window, title, str(suggested.parent), ";;".join(suffixes))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(suggested.name)
+        dialog.setDefaultSuffix(next(iter(formats)))
+        dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
+        return next(iter(_exec(dialog)), None)
+
+    def choose_named(self, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
+        """Ask for a file to write, suggesting `name` in the project's folder."""
+        # Text after a dot in the name would be taken for a suffix.
+        return self.choose_save_path(title, self._folder / name.replace(".", "-"), formats)
+
+    def choose_export(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
+        """Ask for a file to write, suggesting the project's name followed by `stem`."""
+        return self.choose_named(title, f"{self._document.name}-{stem}", formats)
+
+    def export(self, path: Path, write: Callable[[], object]) -> None:
+        """Call `write` off the GUI thread, and then report whether `path` was written."""
+        self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
+
+    def export_picture(self, stem: str, parts: Sequence[image_export.Part]) -> None:
+        """Ask for a PNG or SVG file, and draw these widgets into it."""
+        if not parts:
+            self._notifier.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
+            return
+        # The picture is drawn first, because the run goes on behind the dialog.
+        drawn = {".png": image_export.png(parts), ".svg": image_export.svg(parts)}
+        if (path := self.choose_export(_("Export a picture"), stem, _PICTURE_FORMATS)) is None:
+            return
+        try:
+            if (data := drawn.get(path.suffix.lower())) is None:
+                raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
+            write_file(path, data)
+        except FileError as error:
+            self.report_failure(path, str(error))
+        else:
+            self.report_success(path)
+
+    def report_success(self, path: Path) -> None:
+        self._notifier.status.emit(_("Exported to {path}").format(path=path))
+
+    def report_failure(self, path: Path, reason: str) -> None:
+        dialogs.report(self._window, _("“{name}” was not written.").format(name=path.name), reason)
+
+    @property
+    def _folder(self) -> Path:
+        return self._document.path.parent if self._document.path else Path.home()
+
+
+def _exec(dialog: QFileDialog) -> list[Path]:
+    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    return chosen

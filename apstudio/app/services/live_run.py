@@ -1,0 +1,245 @@
+"""The run of the open project, as the GUI thread sees and controls it."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from time import monotonic
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from apstudio.app import dialogs
+from apstudio.app.services.background_tasks import BackgroundTasks, Task
+from apstudio.app.services.document import Document
+from apstudio.app.services.pending_actions import PendingActions
+from apstudio.app.services.requests import Notifier
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.changes import Change, SettingChange, restarts_history
+from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.state_compatibility import learning_lost
+
+_FRAME_MS = 15
+# Above this many clocks a frame, text is updated only at the interval below. Nobody could read it
+# anyway, and painting it takes the GIL from the run.
+_FAST_CLOCKS = 10
+_FAST_UPDATE_SECONDS = 0.25
+Result = TypeVar("Result")
+
+
+class LiveRun(QObject):
+    """Owns the `Runner` thread, sends it the document's edits, and polls it for snapshots."""
+
+    snapshot_changed = Signal(object)
+    """There is a new `Snapshot`. During a fast run this is emitted only a few times a second."""
+    frame_ready = Signal(object)
+    """There is a new `Snapshot`. This is emitted for every one, for the plots."""
+    procedure_changed = Signal()
+
+    snapshot: Snapshot
+    procedure: str | None
+    """The procedure that Step and Run would start, or None for clocks by hand."""
+    _programs: dict[int, str]
+    """Each program text that was run, by the clock at which it came into use."""
+    _emitted_at: float
+
+    def __init__(
+        self, document: Document, tasks: BackgroundTasks, notifier: Notifier, window: QWidget
+    ) -> None:
+        super().__init__()
+        self._document, self._tasks, self._notifier, self._window = document, tasks, notifier, window
+        self._runner = runner = Runner()
+        # These commands need nothing from the GUI thread, so they are the runner's own methods.
+        self.advance, self.back, self.seek, self.stop = runner.run, runner.back, runner.seek, runner.stop
+        self.set_speed, self.watch = runner.set_speed, runner.watch
+        self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
+        self.set_breakpoints, self.step_line = runner.set_breakpoints, runner.step_line
+        self.run_to_line, self.run_to_end = runner.run_to_line, runner.run_to_end
+        self.run_until = runner.run_until
+        self.query, self.query_state = runner.ask, runner.ask_state
+        self.save, self.mark_recovered = runner.save, runner.count_as_recovered
+        self.pending_actions = PendingActions(self)
+        self._idle_callbacks: deque[Callable[[], object]] = deque()
+        self._poll_timer = QTimer(self, interval=_FRAME_MS)
+        self._poll_timer.timeout.connect(self.poll)
+        self._poll_timer.start()
+        # The run is created before any panel, so these slots are called before the panels' own.
+        document.opened.connect(self._on_opened)
+        document.problems_changed.connect(self._emit_first_snapshot)
+        document.edited.connect(self._on_edited)
+        self._on_opened()
+
+    def close(self) -> None:
+        self._poll_timer.stop()
+        self._tasks.close()
+        self._runner.close()
+
+    @property
+    def unsaved_learning(self) -> bool:
+        return self.snapshot.unsaved_learning or bool(self._queued_learners)
+
+    @property
+    def unsaved_by_hand(self) -> frozenset[str]:
+        """The IDs of the nodes that were taught by hand since the last save."""
+        return self.snapshot.unsaved_by_hand | self._queued_learners
+
+    @property
+    def unsaved_work(self) -> bool:
+        return self._document.unsaved_edits or self.unsaved_learning
+
+    @property
+    def starting_up(self) -> bool:
+        return self.snapshot.status in ("compiling", "loading")
+
+    @property
+    def busy(self) -> bool:
+        """Whether the run's thread has commands or clocks left to do."""
+        return self._runner.busy
+
+    @property
+    def idle(self) -> bool:
+        """Whether every command and background task is finished, and the latest snapshot is shown."""
+        has_work = self._idle_callbacks or self.busy or self._tasks
+        return not has_work and self.snapshot is self._runner.snapshot
+
+    @property
+    def running_program(self) -> str:
+        """The program text that the snapshot's line refers to, even after stepping back to an earlier run."""
+        used = (text for clock, text in reversed(self._programs.items()) if clock <= self.snapshot.clock)
+        return next(used, "")
+
+    def choose_procedure(self, name: str | None) -> None:
+        if name != self.procedure:
+            self.procedure = name
+            self.procedure_changed.emit()
+
+    def start(
+        self, procedure: str, args: Sequence[Any], kwargs: Mapping[str, Any], clocks: int | None
+    ) -> None:
+        """Start a procedure of the current program, and take `clocks` clocks, or all if it is None."""
+        now = self.snapshot.clock
+        earlier = {clock: text for clock, text in self._programs.items() if clock < now}
+        self._programs = earlier | {now: self._document.project.program}
+        self._send_project()
+        self._runner.start(procedure, args, kwargs, clocks)
+
+    def step_by_hand(self, *clocks: Sequence[Action]) -> None:
+        """Take one clock for each sequence of actions."""
+        self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
+        self._runner.by_hand(*clocks)
+
+    def pause(self, keep_callbacks: bool = False) -> None:
+        """Pause the run and, unless `keep_callbacks` is set, drop what `when_idle` has queued."""
+        if not keep_callbacks:
+            self.cancel_callbacks()
+        self._runner.pause()
+
+    def ask(
+        self,
+        key: Hashable,
+        question: Callable[[Simulation], Result],
+        on_result: Callable[[Result], object],
+        on_error: Callable[[str], object] | None = None,
+    ) -> None:
+        """Call `question` on the run's thread between two clocks, as a background task with this key."""
+        self._tasks.submit(key, Task(partial(self.query, question), on_result, on_error))
+
+    def when_idle(self, callback: Callable[[], object], once: bool = False) -> None:
+        """Call back when the snapshot shows all earlier commands. With `once`, do not queue it twice."""
+        if not (once and callback in self._idle_callbacks):
+            self._idle_callbacks.append(callback)
+        self._report_compiling()
+        self.poll()
+
+    def when_idle_or_compiling(self, callback: Callable[[], object]) -> None:
+        """Like `when_idle`, but call back at once while the kernels compile.
+
+        A command that takes the pending actions must take them as they are now, not after a long compile.
+        """
+        if self.snapshot.status == "compiling" and not self._idle_callbacks:
+            self._report_compiling()
+            callback()
+        else:
+            self.when_idle(callback, once=True)
+
+    def cancel_callbacks(self) -> None:
+        self._idle_callbacks.clear()
+
+    def confirm_dropping_future(self) -> bool:
+        """Return whether the stepped-back clocks may go, asking if they hold unsaved teaching by hand."""
+        taught = self.snapshot.taught_ahead
+        return not taught or dialogs.confirm_loss(self._window, taught)
+
+    def poll(self) -> None:
+        """Deliver finished tasks, the latest snapshot, the run's messages and one idle callback."""
+        self._tasks.deliver()
+        # `busy` is read first, so that if it is false the snapshot is the final one.
+        busy, snapshot = self.busy, self._runner.snapshot
+        if not busy:
+            self._opening = False
+            self._queued_learners.clear()
+        if self._opening and snapshot.status != "compiling":
+            return  # The snapshot may still belong to the previous project.
+        if snapshot is not self.snapshot:
+            before, self.snapshot = self.snapshot, snapshot
+            self.frame_ready.emit(snapshot)
+            running = before.status == snapshot.status == "running"
+            is_fast = running and snapshot.clock - before.clock > _FAST_CLOCKS
+            if not is_fast or monotonic() - self._emitted_at > _FAST_UPDATE_SECONDS:
+                self._emit_snapshot()
+        # Messages wait until the run rests, so that its closing message follows its last prints.
+        for message in self._runner.messages() if not busy else ():
+            self._notifier.output.emit(message)
+        if self._idle_callbacks and not busy:
+            self._idle_callbacks.popleft()()
+
+    def _on_opened(self) -> None:
+        project = self._document.project
+        self.snapshot = Snapshot()
+        self.procedure = None
+        self._programs = {0: project.program}
+        self._queued_learners: set[str] = set()
+        """The nodes whose teaching by hand is still in the runner's queue, and so in no snapshot."""
+        self._opening, self._project_changed, self._emitted_at = True, False, 0.0
+        self._document.editor.guard = self._confirm_edit
+        project.listeners += [self.pending_actions.follow, self._on_change]
+        self.cancel_callbacks()
+        self._tasks.drop_all()
+        self._runner.open(project, self._document.path)
+        self.pending_actions.reset()
+
+    def _emit_first_snapshot(self) -> None:
+        """Show the empty snapshot of a new project, once every panel has handled `Document.opened`."""
+        if not self._emitted_at:
+            self.frame_ready.emit(self.snapshot)
+            self._emit_snapshot()
+
+    def _emit_snapshot(self) -> None:
+        self._emitted_at = monotonic()
+        self.snapshot_changed.emit(self.snapshot)
+
+    def _report_compiling(self) -> None:
+        if self.snapshot.status == "compiling":
+            self._notifier.status.emit(_("This will be done as soon as compiling ends."))
+
+    def _confirm_edit(self, changes: list[Change]) -> bool:
+        lost = set(learning_lost(changes, self._document.project, self.unsaved_by_hand))
+        if any(map(restarts_history, changes)):
+            lost |= self.snapshot.taught_ahead
+        return not lost or dialogs.confirm_loss(self._window, lost)
+
+    def _on_change(self, change: Change) -> None:
+        # The runner copies the whole project, so it gets the program when a run starts, not at each key.
+        if not (isinstance(change, SettingChange) and change.name in ("sheet", "program")):
+            self._project_changed = True
+
+    def _on_edited(self) -> None:
+        if self._project_changed:
+            self._send_project()
+
+    def _send_project(self) -> None:
+        self._project_changed = False
+        self._runner.edit(self._document.project)

@@ -1,0 +1,40 @@
+"""Signals by which one part of the window asks another to show something, without knowing it."""
+
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.model.problems import Problem
+
+
+class Navigator(QObject):
+    """Carries requests to bring a panel, a node or a line of the program into view."""
+
+    panel_requested = Signal(str)
+    """Show and raise the panel with this ID."""
+    location_requested = Signal(object)
+    """Show the node, link or program line of this `Problem`."""
+    selection_requested = Signal(object)
+    """Select this `Selection` on the canvas and scroll to it."""
+    highlight_requested = Signal(object)
+    """Highlight the links with these serial numbers on the canvas."""
+    rename_requested = Signal()
+    """Put the caret into the inspector's first box."""
+    plot_requested = Signal(str)
+    """Show the node with this ID in the Activity panel."""
+    explanation_requested = Signal(object)
+    """Explain the neurons of this raster `Cell` in the Why? panel."""
+    neuron_explained = Signal(object)
+    """The Why? panel shows the neuron of this `Cell`, or nothing if it is None."""
+    table_import_requested = Signal(object, str)
+    """Preview these sources as tables, with this remark above each."""
+
+    def go_to_line(self, line: int) -> None:
+        self.location_requested.emit(Problem("warning", "", line=line))
+
+
+class Notifier(QObject):
+    """Carries messages for the user."""
+
+    status = Signal(str)
+    """Show this text in the status bar for a few seconds."""
+    output = Signal(object)
+    """Add this `Message` to the Output panel."""
