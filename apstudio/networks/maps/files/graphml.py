@@ -54,18 +54,20 @@ def read_graphml(root: Element, source: str, findings: Findings) -> list[Cogniti
         raise file_error(source, message.format(name=_EXTRAS)) from error
 
 
-def write_graphml(chart: CognitiveMap, file: BinaryIO) -> None:
+def write_graphml(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
     drawn = ("name", "concepts", "links")
-    extras = {key: value for key, value in to_plain(chart).items() if key not in drawn}
+    extras = {key: value for key, value in to_plain(cognitive_map).items() if key not in drawn}
     graph: Any = nx.DiGraph()
-    graph.graph.update(_xml_texts(name=chart.name, **{_EXTRAS: extras and json.dumps(extras)}))
-    for number, name in enumerate(chart.concepts):
-        point = dict(zip("xy", chart.positions.get(name, ()), strict=False))
-        details = _xml_texts(label=name, group=chart.groups.get(name), notes=chart.notes.get(name))
+    graph.graph.update(_xml_texts(name=cognitive_map.name, **{_EXTRAS: extras and json.dumps(extras)}))
+    for number, name in enumerate(cognitive_map.concepts):
+        point = dict(zip("xy", cognitive_map.positions.get(name, ()), strict=False))
+        details = _xml_texts(
+            label=name, group=cognitive_map.groups.get(name), notes=cognitive_map.notes.get(name)
+        )
         graph.add_node(name if not _NOT_IN_XML.search(name) else f"n{number}", **details, **point)
-    node_of = dict(zip(chart.concepts, graph, strict=True))
-    for cause, effect, weight in chart.named_links():
-        note = _xml_texts(notes=chart.link_notes.get((cause, effect)))
+    node_of = dict(zip(cognitive_map.concepts, graph, strict=True))
+    for cause, effect, weight in cognitive_map.named_links():
+        note = _xml_texts(notes=cognitive_map.link_notes.get((cause, effect)))
         graph.add_edge(node_of[cause], node_of[effect], weight=weight, **note)
     nx.write_graphml_xml(graph, file, named_key_ids=False)
 

@@ -1,4 +1,4 @@
-"""Mental Modeler's `.mmp`: one tree, written as XML or as JSON."""
+"""Read Mental Modeler's `.mmp` files, which hold the same tree as XML or as JSON."""
 
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -37,7 +37,7 @@ _SETTING_VALUES = {
 
 
 def tree_of(element: Element, depth: int = 0) -> Any:
-    """The XML as its JSON twin would be."""
+    """Convert the XML to the dicts and lists that the JSON form has."""
     tag = element.tag.casefold()
     if depth > _DEEPEST:
         return ""
@@ -139,13 +139,13 @@ def _text(record: Record, key: str) -> str:
 
 
 def _influence(entry: Record) -> str:
-    """An arrow that was never given a strength holds what JavaScript makes of nothing."""
+    """Return the strength as text. Mental Modeler writes “undefined” or “null” where none was set."""
     text = _text(entry, "influence")
     return "" if text in ("undefined", "null") else text
 
 
 def _group(tree: Record, number: str) -> str:
-    """Every concept starts in group 0, which counts only once it has a name."""
+    """Return the name of a group. Group 0 is the default, and counts only if it has a name."""
     titles = tree.get("groupNames")
     if isinstance(titles, list):
         titles = {str(index): title for index, title in enumerate(titles)}
