@@ -1,15 +1,14 @@
 """The window's look, made from the theme, and labels that show users' text as it was typed."""
 
 import html
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import qtawesome
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLabel, QProxyStyle, QSlider, QWidget
 
 from apstudio import theme
-from apstudio.app.wheel import WheelSafeStyle
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -49,6 +48,24 @@ QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItem
 QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
 QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 """
+
+
+class WheelSafeStyle(QProxyStyle):
+    """A style meets every widget once. A filter on the application would take the GIL for every event."""
+
+    def polish(self, target: Any) -> Any:
+        if isinstance(target, QComboBox | QAbstractSpinBox | QSlider):
+            target.installEventFilter(self)
+            if target.focusPolicy() == Qt.FocusPolicy.WheelFocus:
+                target.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        return super().polish(target)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        # Qt offers an ignored event to the parent.
+        event.ignore()
+        return True
 
 
 def apply_theme(app: QApplication) -> None:

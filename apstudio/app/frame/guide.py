@@ -2,14 +2,13 @@
 
 import textwrap
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QToolButton, QWidget
 
 from apstudio import theme
-from apstudio.app.frame.breadcrumb import Breadcrumb
-from apstudio.app.services import Document, LiveRun
+from apstudio.app.services import Command, Commands, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity
@@ -18,6 +17,46 @@ _WHOLE = 0.9
 _LONGEST_DESCRIPTION = 150
 # Whoever has drawn more nodes than this is past the first steps.
 _BEGINNERS_NODES = 10
+ENTER = Command(
+    "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
+)
+LEAVE = Command(
+    "view.leave", N_("&Back to the structure"), N_("Leave the graph inside a node."), "arrow-up", ("Alt+Up",)
+)
+
+
+class Breadcrumb(QWidget):
+    def __init__(self, document: Document, commands: Commands) -> None:
+        super().__init__()
+        self._document = document
+        self._enter = commands.add(ENTER, lambda: document.enter_node(document.current_node))
+        self._leave = commands.add(LEAVE, lambda: document.enter_node(None))
+        up = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id)
+        up.setIcon(icon("arrow-left"))
+        up.setText(_("Structure"))
+        up.setToolTip(self._leave.toolTip())
+        up.clicked.connect(self._leave.trigger)
+        self._name = named(plain_label(role="heading"), "inside")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 6, 0)
+        row.setSpacing(4)
+        for widget in (up, plain_label("›"), self._name):
+            row.addWidget(widget)
+        for signal in (
+            document.opened,
+            document.edited,
+            document.diagram_changed,
+            document.selection_changed,
+        ):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document = self._document
+        inside, current = document.entered_node, document.current_node
+        self.setVisible(inside is not None)
+        self._name.setText(self.fontMetrics().elidedText(inside or "", Qt.TextElideMode.ElideRight, 110))
+        self._leave.setEnabled(inside is not None)
+        self._enter.setEnabled(bool(not inside and current and document.project.node(current).kind.interior))
 
 
 def next_hint(document: Document, run: LiveRun) -> str:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeAlias
 
+import numpy as np
+import psutil
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer
 
 from apstudio.app.persistence.file_commands import Files
 from apstudio.app.persistence.recovery_lock import RecoveryLock
-from apstudio.app.persistence.state_buffer import StateBuffer
 from apstudio.app.services import Document, LiveRun, Notifier
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery import Copy, Origin
@@ -35,6 +37,36 @@ RUN_PER_STALL = 1000
 
 _Job: TypeAlias = Generator[Future[Any], Any, None]
 """Yields what it waits for, and is sent the result on the GUI thread."""
+_LARGE_BYTES = 1 << 16
+
+
+class StateBuffer:
+    def __init__(self, size: int) -> None:
+        # Filled, because the first touch of fresh pages costs many times what copying into them does.
+        self._free: NDArray[np.uint8] = np.ones(size, np.uint8)
+
+    @classmethod
+    def if_there_is_room(cls, size: int) -> "StateBuffer | None":
+        return cls(size) if size < psutil.virtual_memory().available / 4 else None
+
+    def copy_of(self, state: RunState) -> RunState:
+        nodes = tuple(
+            replace(
+                node,
+                arrays={name: self._copy(array) for name, array in node.arrays.items()},
+                labels={label: neurons.copy() for label, neurons in node.labels.items()},
+            )
+            for node in state.nodes
+        )
+        return replace(state, nodes=nodes)
+
+    def _copy(self, array: NDArray[Any]) -> NDArray[Any]:
+        if not _LARGE_BYTES <= array.nbytes <= len(self._free):
+            return array.copy()
+        taken, self._free = self._free[: array.nbytes], self._free[array.nbytes :]
+        twin = taken.view(array.dtype).reshape(array.shape)
+        twin[...] = array
+        return twin
 
 
 @dataclass

@@ -24,10 +24,9 @@ from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRu
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import chooser, offer
 from apstudio.i18n import N_, _
-from apstudio.panels.sweep.curves import Curves, curves_of
 from apstudio.panels.sweep.form import SweepForm
 from apstudio.panels.sweep.job import Job
-from apstudio.panels.sweep.plot import SweepPlot
+from apstudio.panels.sweep.plot import Curves, SweepPlot, curves_of
 from apstudio.plots.labels import one_line
 
 _LOOK_MS = 250
