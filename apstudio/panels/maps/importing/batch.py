@@ -38,12 +38,15 @@ def read_batch(sources: Sequence[Source], scale: Mapping[str, float], options: R
     for source, findings in zip(sources, all_findings, strict=True):
         try:
             found = import_source(source.path or source.text, findings)
-        except FileError as error:
-            message = source.shortened(error.doubt if isinstance(error, AmbiguityError) else str(error))
-            if isinstance(error, AmbiguityError) and not batch.doubt:
-                batch.findings, batch.doubt = findings, AmbiguityError(message, error.option, error.values)
-            else:
+        except AmbiguityError as error:
+            message = source.shortened(f"{error.place}: {error.doubt}")
+            if batch.doubt:
                 batch.errors.append(message)
+            else:
+                batch.findings, batch.doubt = findings, AmbiguityError(message, error.option, error.values)
+            continue
+        except FileError as error:
+            batch.errors.append(source.shortened(str(error)))
             if isinstance(error, NotAMapError):
                 batch.tables.append(source)
             continue

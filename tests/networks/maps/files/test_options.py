@@ -95,6 +95,8 @@ def test_options_replace_the_guesses(text, options):
         ("from,to,weight,sign\nA,B,2,1\nB,C,3,0", {}, "which links are negative"),
         ("from,to,w\n" + LINKS, {"weight": "ww"}, "no column “ww”"),
         ("from,to,w\n" + LINKS, {"source": "to", "target": "to"}, "two roles"),
+        ("0,NaN,0\n0,0,-1\n0,0.25,0", {}, "row 1, column 2: “NaN”"),
+        ("name,fur,mass\ncat,yes,4.5\nhen,no,NA\nyeti,NA,80\nemu,?,?", {}, "No map was found|rows against"),
         (MATRIX, {"header": 9}, "Row 9 is empty"),
         (MATRIX, {"layout": "list"}, "matrix, links or survey"),
     ],

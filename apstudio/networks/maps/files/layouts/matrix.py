@@ -121,6 +121,8 @@ def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: i
         )
     if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
         return False
+    if any(map(is_number, before[:-1])) or len(shared) < min(2, rows):
+        return False
     if not (corner := before[-1]):
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
     # An array of numbers has no empty cell to put in the corner.
