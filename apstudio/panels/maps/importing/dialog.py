@@ -162,6 +162,7 @@ class MapDialog(Preview):
         self._scale.show_terms(batch.terms)
         self._notes.setPlainText("\n".join(batch.notes))
         self._notes.setFixedHeight(min(len(batch.notes) + 1, 5) * self.fontMetrics().lineSpacing() + 12)
+        widget: QWidget
         for widget in (self._list, self._merge, self._method):
             widget.setVisible(count > 1)
         for widget in (self._sentence, self._transpose, self._size):

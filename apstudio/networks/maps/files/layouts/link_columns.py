@@ -19,6 +19,7 @@ _ID_HEADER = re.compile(r"(.*[\W_]|edge|link|row)?(id|index)|[№#n]|unnamed.*")
 _WEIGHT_HEADER = re.compile(r"weight|value|strength|influence|impact|effect|coef|вес|сила|значени|влияни")
 _SIGN_HEADER = re.compile(
     r"sign\b|polar|negative|positive|inhibit|type|kind|relation|interaction|effect|influence|direction|label"
+    r"|colou?r|цвет"
     r"|знак|полярн|тип|вид|связ|характер|влияни|направлен"
 )
 _NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
@@ -40,7 +41,9 @@ class LinkTable:
         return [at for at, cell in enumerate(self.header) if cell and at not in self.roles.values()]
 
     def label(self, column: int) -> str:
-        return self.header[column] or str(column + 1)
+        """Return the column's header, or its number if the header is empty or repeated."""
+        name = self.header[column]
+        return name if name and self.header.count(name) == 1 else str(column + 1)
 
 
 def find_headed_list(cells: Cells, findings: Findings) -> LinkTable | None:
@@ -78,12 +81,12 @@ def find_bare_list(cells: Cells, findings: Findings, required: bool) -> LinkTabl
     top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
     body = _split_at_arrows(cells.below(top - 1))
     used = body.used_columns()
-    if len(used) < 2 or (len(used) > 3 and not required):
+    if len(used) < 2 or (len(used) > 4 and not required):
         return None
     if len(used) > 2 and not weights.mostly(body.column(used[2])) and weights.mostly(body.column(used[1])):
         used[1:3] = used[2], used[1]
     roles = dict(zip(("cause", "effect", "weight")[: 3 if len(used) == 3 else 2], used, strict=False))
-    first = [body.rows[0][at] for at in used]
+    first = [spell_out_signs(body.column(at))[0] if at in used[2:] else body.rows[0][at] for at in used]
     first_recurs = any(row[at] in first[:2] for row in body.rows[1:] for at in used[:2])
     in_doubt = False
     if has_header is None:
@@ -123,14 +126,17 @@ def plain_id(name: str) -> str:
 
 def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
     causes, effects, strengths = map(table.column, ("cause", "effect", "weight"))
-    if not causes or not all(causes) or not weights.mostly(strengths):
+    others = [strengths, *map(table.body.column, table.unassigned())]
+    if not causes or not all(causes) or not all(weights.mostly(spell_out_signs(each)) for each in others):
         return False
     ends = set(map(plain_id, causes + effects))
     if not all(map(str.isdecimal, ends)):
         # Any table of two texts and a number looks the same, but there the columns share no names.
         chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
         return (chained or ("weight" in table.roles and not table.header_row)) and not weights.mostly(effects)
-    if ends <= {"0", "1"} or (not all(strengths) if "weight" in table.roles else table.header_row):
+    if len(others) > 1 or ends <= {"0", "1"}:
+        return False
+    if not all(strengths) if "weight" in table.roles else table.header_row:
         return False
     columns = [table.body.column(at) for at in table.roles.values()]
     if len(causes) != len(columns):
@@ -170,7 +176,9 @@ def assign_weight_columns(table: LinkTable, findings: Findings) -> LinkTable:
     """Settle the columns of weights and signs. Refuse to leave out one that could hold either."""
     options, reader, header, body = findings.options, Weights(findings), table.header, table.body
     roles = dict(table.roles)
-    cells = {at: column for at in table.unassigned() if any(column := body.column(at))}
+    if any(notes := table.column("notes")) and all(map(reader.is_weight, notes)):
+        del roles["notes"]
+    cells = {at: column for at in replace(table, roles=roles).unassigned() if any(column := body.column(at))}
     signs = [at for at, column in cells.items() if _holds_signs(header[at], column)]
     if len(signs) == 1 and "sign" not in roles and options.sign is None:
         roles["sign"] = signs[0]
@@ -181,11 +189,11 @@ def assign_weight_columns(table: LinkTable, findings: Findings) -> LinkTable:
         rivals = numeric
         if "weight" in roles:
             # Gephi and others fill Weight with ones when the real weights are in another column.
-            is_filler = len(body) > 1 and set(map(plain_id, table.column("weight"))) <= {"", "1"}
+            is_filler = set(map(plain_id, table.column("weight"))) <= {"", "1"}
             rivals = [roles["weight"]] + [
                 at
                 for at in numeric
-                if _WEIGHT_HEADER.search(header[at].casefold()) or (is_filler and len(set(cells[at])) > 1)
+                if _WEIGHT_HEADER.search(header[at].casefold()) or (is_filler and set(cells[at]) != {"1"})
             ]
         if len(rivals) > 1:
             raise _column_doubt(

@@ -19,7 +19,7 @@ from apstudio.networks.maps.files.layouts.link_columns import (
     plain_id,
     spell_out_signs,
 )
-from apstudio.networks.maps.files.weights import Weights, refusal
+from apstudio.networks.maps.files.weights import Weights, plain_number, refusal
 from apstudio.networks.maps.likeness import near_duplicates
 
 _UNDIRECTED = {"undirected", "mutual"}
@@ -132,7 +132,9 @@ def _row_weights(table: LinkTable, findings: Findings) -> list[float]:
     """Return each row's weight, from a column of weights, of signs or both, or from a tick under a term."""
     reader, header, body = Weights(findings), table.header, table.body
     terms = [at for at in table.unassigned() if reader.is_term(header[at])]
-    if len(terms) < 2 or "weight" in table.roles or findings.options.weight is False:
+    # Low, Medium and High may also head the three numbers of a fuzzy weight.
+    has_fractions = any((plain_number(cell) or 0) % 1 for at in terms for cell in set(body.column(at)))
+    if len(terms) < 2 or has_fractions or "weight" in table.roles or findings.options.weight is False:
         table, terms = assign_weight_columns(table, findings), []
     findings.note(
         _("Columns were left out: {names}."), (header[at] for at in table.unassigned() if at not in terms)

@@ -102,6 +102,9 @@ def _find_corner(cells: Cells, findings: Findings) -> tuple[int, int] | None:
             row = cells.rows[top]
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
+            if len(shared) == 1 and any(filled_count(each) >= filled_count(row) for each in cells.rows[:top]):
+                # One match in the middle of a table is chance.
+                continue
             if shared and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
                 counts[top, side] = len(shared) + _lacks_corner(row, cells.below(top))
     if not counts:
