@@ -16,7 +16,7 @@ def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(digest(name)[:8].tobytes() for name in names), "<u8")
 
 
-def match_previous_indices(
+def previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
     """Map the new index of each surviving element to its old index, given the hashes of their names.

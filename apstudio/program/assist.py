@@ -35,7 +35,7 @@ _FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
 _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
-_LOOKBEHIND_CHARACTERS = 200
+_LOOKBEHIND = 200
 _MAX_BROKEN_LINES = 3
 
 
@@ -65,29 +65,25 @@ def complete(project: Project, text: str, caret: int, names: Iterable[str] = ())
         plain = (token["text"] for token in quoted if not text.endswith(("print(", "f"), 0, token.start()))
         known = {*names, *project.tables, *plain}
         usable = (name for name in sorted(known) if name and not unquotable.search(name))
-        return _filter_completions(typed, (Completion(name, name) for name in usable))
+        return _matching(typed, (Completion(name, name) for name in usable))
     if here and not here["name"]:
         return Offer()
     start = here.start() if here else caret
-    typed, before = (
-        text[start:caret],
-        text[max(start - _LOOKBEHIND_CHARACTERS, 0) : start].rpartition("\n")[2],
-    )
+    typed = text[start:caret]
+    before = text[max(start - _LOOKBEHIND, 0) : start].rpartition("\n")[2]
     if _NEW_NAME.search(before):
         return Offer()
     if before.endswith("."):
-        return _filter_completions(typed, _attribute_completions(project, before))
-    fitting = _filter_completions(
-        typed, map(_node_completion, _nodes_valid_as_argument(project, before)), narrow=True
-    )
+        return _matching(typed, _attribute_completions(project, before))
+    fitting = _matching(typed, map(_node_completion, _argument_nodes(project, before)), narrow=True)
     if fitting.choices:
         return fitting
-    return _filter_completions(
+    return _matching(
         typed, _global_completions(project, text, {token["name"] for token in others if token["name"]})
     )
 
 
-def _filter_completions(typed: str, choices: Iterable[Completion], narrow: bool = False) -> Offer:
+def _matching(typed: str, choices: Iterable[Completion], narrow: bool = False) -> Offer:
     start, matching = typed.casefold(), dict[str, Completion]()
     for choice in choices:
         if choice.text.casefold().startswith(start):
@@ -107,7 +103,7 @@ def _attribute_completions(project: Project, before: str) -> list[Completion]:
     return [Completion(name, f"{name}(…)") for name in sorted(METHOD_NAMES)]
 
 
-def _nodes_valid_as_argument(project: Project, before: str) -> list[Node]:
+def _argument_nodes(project: Project, before: str) -> list[Node]:
     if call := _LINK_TARGET.search(before):
         links = _gated_links(project, call[1])
         return [project.node(link.target) for link in links if link.source == call[2]]

@@ -19,7 +19,7 @@ from apstudio.program.lowering.arguments import split_arguments
 from apstudio.program.lowering.builder import CodeBuilder, CompilationUnit, TooManyErrorsError, constant
 from apstudio.program.lowering.parser import parse
 from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
-from apstudio.program.running.signature import Signature, signature_of_definition
+from apstudio.program.running.signature import Signature, procedure_signature
 
 _RETURN_NONE = constant(Return(None))
 
@@ -90,7 +90,7 @@ def _definitions(tree: ast.Module) -> list[ast.FunctionDef]:
 
 
 def _declare_procedure(definition: ast.FunctionDef) -> Procedure:
-    return Procedure(definition.name, definition.lineno, signature_of_definition(definition))
+    return Procedure(definition.name, definition.lineno, procedure_signature(definition))
 
 
 def _declare_procedures(text: str) -> dict[str, Procedure]:

@@ -13,7 +13,7 @@ from apstudio.model.project import Project
 from apstudio.networks.formal.circuit import Circuit, Values, decode_layout
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
-from apstudio.networks.state_migration import match_previous_indices, name_hashes
+from apstudio.networks.state_migration import name_hashes, previous_indices
 from apstudio.runtime import rng
 from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account, Cause
@@ -64,11 +64,11 @@ class FormalNet(Behaviour):
         super().__init__(project, node)
         self.net: Net = self.settings["net"]
         self._circuit = Circuit(self.net)
-        self._cell_index = {name: place for place, name in enumerate(self.net.cells)}
-        keys = name_hashes((name, place < self._circuit.inputs) for name, place in self._cell_index.items())
+        self._index = {name: place for place, name in enumerate(self.net.cells)}
+        keys = name_hashes((name, place < self._circuit.inputs) for name, place in self._index.items())
         self._identity: State = {"keys": keys, "wiring": self._circuit.wiring}
         self._output_cells = [
-            (row, self._cell_index[each.source]) for row, each in enumerate(self.net.outputs) if each.source
+            (row, self._index[each.source]) for row, each in enumerate(self.net.outputs) if each.source
         ]
         self._has_threshold_intervals = any(len(each.thresholds) > 1 for each in self.net.neurons)
         self._has_linear_neurons = any(each.function == "linear" for each in self.net.neurons)
@@ -96,10 +96,10 @@ class FormalNet(Behaviour):
         if (rows := decode_layout(saved["layout"])) is None:
             return None
         alike = range(cells) if np.array_equal(saved["wiring"], blank["wiring"]) else ()
-        places = match_previous_indices(saved["keys"], blank["keys"], alike)
+        places = previous_indices(saved["keys"], blank["keys"], alike)
         held = dict(zip(rows, saved["lines"][:, 0].tolist(), strict=True))
         lines = [
-            held.get((places.get(self._cell_index[name], -1), delay), 0) for name, delay in self._circuit.rows
+            held.get((places.get(self._index[name], -1), delay), 0) for name, delay in self._circuit.rows
         ]
         return {**blank, "lines": np.array(lines, float)[:, None], "draw": saved["draw"]}
 
@@ -116,7 +116,7 @@ class FormalNet(Behaviour):
                 else:
                     inputs += arrival.values
         for name, value in fed.items():
-            lines[self._cell_index[name]] = value
+            lines[self._index[name]] = value
         if (self._has_linear_neurons or arrivals) and (
             beyond := np.flatnonzero(np.abs(lines) > MAX_ACTIVATION)
         ).size:
@@ -136,7 +136,7 @@ class FormalNet(Behaviour):
         return shown
 
     def value(self, state: State, name: str) -> float:
-        return float(state["lines"][self._cell_index[resolve_cell(self.net, name)], 0])
+        return float(state["lines"][self._index[resolve_cell(self.net, name)], 0])
 
     def neuron_names(self) -> Sequence[str]:
         return self.net.cells
@@ -193,7 +193,7 @@ class FormalNet(Behaviour):
                 count=tap.delay
             )
             sentence = text.format(source=tap.source, ago=ago, amount=amount)
-            return Cause(sentence, self.node.id, self._cell_index[tap.source], clock - tap.delay)
+            return Cause(sentence, self.node.id, self._index[tap.source], clock - tap.delay)
 
         causes = []
         for bundle in self.net.bundles[name]:

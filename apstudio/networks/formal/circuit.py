@@ -12,7 +12,7 @@ from apstudio.networks.state_migration import digest
 
 Values: TypeAlias = NDArray[np.float64]
 
-_ACTIVATION_FUNCTIONS: dict[str, Callable[[Values], Values]] = {
+_ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
     "linear": np.positive,
     "sigmoid": lambda sums: np.exp(-np.logaddexp(0, -sums)),
     "tanh": np.tanh,
@@ -50,9 +50,7 @@ class Circuit:
         self._add_bundles = _GroupSum([len(each) for each in net.bundles.values()])
         self._biases = np.array([neuron.bias for neuron in net.neurons], float)[:, None]
         functions = np.array([neuron.function for neuron in net.neurons], str)
-        self._smooth = {
-            name: np.flatnonzero(functions == name) for name in _ACTIVATION_FUNCTIONS if name in functions
-        }
+        self._smooth = {name: np.flatnonzero(functions == name) for name in _ACTIVATIONS if name in functions}
         self.lowest = np.array([neuron.thresholds[0] for neuron in net.neurons], float)[:, None]
         self.work = len(self.rows) + len(terms) + len(self._forbidding_rows) + len(bundles)
         """Roughly how many numbers one step processes for each run."""
@@ -73,7 +71,7 @@ class Circuit:
         neurons = after[self.inputs : self.cells]
         neurons[:] = sums >= thresholds
         for name, chosen in self._smooth.items():
-            neurons[chosen] = _ACTIVATION_FUNCTIONS[name](sums[chosen])
+            neurons[chosen] = _ACTIVATIONS[name](sums[chosen])
         after[self.cells :] = lines[self._previous_rows]
         return after
 

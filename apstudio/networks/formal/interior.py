@@ -90,13 +90,13 @@ class NetInterior(Interior):
 
     def contents(self) -> dict[str, object]:
         links = self.links
-        shown = {link.target: self.node(link.source).label for link in links if self._leads_to_output(link)}
+        shown = {link.target: self.node(link.source).label for link in links if self._is_to_output(link)}
         parts: dict[type[Part], list[Any]] = {part_type: [] for part_type in _KINDS}
         for node in self.nodes:
             values = {"source": shown[node.id]} if node.id in shown else node.options
             part_type = self._part_type(node.id)
             parts[part_type].append(part_type(node.label, at=node.at, **values))
-        fibres = [self._fibre(link) for link in links if not self._leads_to_output(link)]
+        fibres = [self._fibre(link) for link in links if not self._is_to_output(link)]
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}
 
@@ -113,9 +113,7 @@ class NetInterior(Interior):
         if len(state["lines"]) < len(cells):
             return {}
         levels = dict(zip(cells, state["lines"][: len(cells), 0].tolist(), strict=True))
-        return levels | {
-            link.target: levels[link.source] for link in self.links if self._leads_to_output(link)
-        }
+        return levels | {link.target: levels[link.source] for link in self.links if self._is_to_output(link)}
 
     def refusal(self, link: Link) -> str | None:
         source, target = self._part_type(link.source), self._part_type(link.target)
@@ -132,7 +130,7 @@ class NetInterior(Interior):
         return super().node_refusal(node) or validate_part_name(node.label)
 
     def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
-        return super().link_with(link, {} if self._leads_to_output(link) else options)
+        return super().link_with(link, {} if self._is_to_output(link) else options)
 
     def free_label(self, kind: Kind, wanted: str = "") -> str:
         if wanted and wanted not in self._by_label:
@@ -141,7 +139,7 @@ class NetInterior(Interior):
         return next(name for number in count(1) if (name := f"{stem}{number}") not in self._by_label)
 
     def look(self, link: Link) -> LinkLook:
-        if self._leads_to_output(link):
+        if self._is_to_output(link):
             return LinkLook()
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)
         delay = ngettext("{count} tier", "{count} tiers", tiers).format(count=tiers) if tiers else ""
@@ -172,7 +170,7 @@ class NetInterior(Interior):
         if isinstance(element, Node):
             rank = ranks.get(element.label)
             return [_("It stands in rank {rank}.").format(rank=rank)] if rank else []
-        if self._leads_to_output(element):
+        if self._is_to_output(element):
             return [_("The way to an output has no weight and takes no time.")]
         source, target = self.node(element.source).label, self.node(element.target).label
         if source in ranks and target in ranks and self._net.is_feedback(source, target):
@@ -182,7 +180,7 @@ class NetInterior(Interior):
     def _part_type(self, node_id: str) -> type[Part]:
         return _PART_TYPES[self.node(node_id).kind.name]
 
-    def _leads_to_output(self, link: Link) -> bool:
+    def _is_to_output(self, link: Link) -> bool:
         return link.target in self and self._part_type(link.target) is Output
 
     def _fibre(self, link: Link) -> Fibre:

@@ -32,9 +32,7 @@ class NetOption(Content):
         return Net(**{name: _parse_parts(name, entries) for name, entries in value.items()})
 
     def plain(self, value: Net) -> dict[str, Any]:
-        return {
-            name: list(map(_part_to_dict, parts)) for name in _PART_TYPES if (parts := getattr(value, name))
-        }
+        return {name: list(map(_to_dict, parts)) for name in _PART_TYPES if (parts := getattr(value, name))}
 
     def essence(self, value: Net) -> object:
         return value.essence
@@ -56,7 +54,7 @@ def net_of(project: Project, node: str) -> Net:
     return net
 
 
-def _part_to_dict(part: Any) -> dict[str, Any]:
+def _to_dict(part: Any) -> dict[str, Any]:
     own_first = sorted(fields(part), key=lambda field: field.kw_only is True)
     return {
         _FILE_KEYS.get(field.name, field.name): _compact_value(value)

@@ -20,7 +20,7 @@ from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.networks.maps.names import tidy
 from apstudio.networks.maps.wording import number_text
-from apstudio.networks.state_migration import digest, match_previous_indices
+from apstudio.networks.state_migration import digest, previous_indices
 from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
 from apstudio.runtime.explanation import Account, Cause
 
@@ -78,9 +78,7 @@ class MapBehaviour(Behaviour):
 
     def _migrate_state(self, saved: State, same_design: bool) -> State:
         """Return a state that keeps the levels and clamps of the concepts that survive an edit."""
-        places = match_previous_indices(
-            saved["keys"], self._keys, range(len(self._keys)) if same_design else ()
-        )
+        places = previous_indices(saved["keys"], self._keys, range(len(self._keys)) if same_design else ())
         now, before = list(places), list(places.values())
         removed = dict(zip(saved["removed_keys"].tolist(), saved["removed_clamps"].tolist(), strict=True))
         levels = self._start.copy()

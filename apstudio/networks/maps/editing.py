@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Links, finite_array, pair_numbers
 from apstudio.networks.maps.names import name_key, tidy
-from apstudio.networks.state_migration import match_previous_indices, name_hashes
+from apstudio.networks.state_migration import name_hashes, previous_indices
 
 Value = TypeVar("Value")
 
@@ -81,7 +81,7 @@ def carried(clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveM
     """Return the clamps under the concepts' new names, if an edit did nothing but rename concepts."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)
-    places = match_previous_indices(concept_keys(before), concept_keys(after), range(len(after.concepts)))
+    places = previous_indices(concept_keys(before), concept_keys(after), range(len(after.concepts)))
     names = {name_key(before.concepts[was]): after.concepts[place] for place, was in places.items()}
     return {names.get(name_key(name), name): level for name, level in clamps.items()}
 

@@ -44,16 +44,8 @@ class Stepper:
         self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NO_INDICES
         rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
         noise: Floats = _ROUNDING * inflow.astype(np.float64)
-        self._wiring = (
-            links.causes,
-            links.effects,
-            links.weights,
-            noise,
-            self.frozen,
-            rule,
-            squash,
-            recipe.steepness,
-        )
+        arrays = links.causes, links.effects, links.weights, noise, self.frozen
+        self._wiring = (*arrays, rule, squash, recipe.steepness)
 
     def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
         chart = self.chart

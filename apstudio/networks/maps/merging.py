@@ -161,10 +161,8 @@ def disagreements(chart: CognitiveMap) -> list[Disagreement]:
 
 def _weighted_median(values: Floats, influence: Floats) -> Floats:
     order = np.argsort(values, axis=0)
-    ranked, reached = (
-        np.take_along_axis(values, order, 0),
-        np.cumsum(influence[order], axis=0) / influence.sum(),
-    )
+    ranked = np.take_along_axis(values, order, 0)
+    reached = np.cumsum(influence[order], axis=0) / influence.sum()
     middles = np.array([np.argmax(reached > half, axis=0) for half in (0.5 - 1e-12, 0.5 + 1e-12)])
     medians: Floats = np.take_along_axis(ranked, middles, 0).mean(axis=0)
     return medians

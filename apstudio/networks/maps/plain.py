@@ -13,17 +13,7 @@ from apstudio.networks.maps.recipe import Pooling, Recipe
 
 _RECIPE_KEYS = [option.name for option in Recipe.options]
 _SETTINGS = [*_RECIPE_KEYS, *(option.name for option in Pooling.options)]
-_KEYS = [
-    "name",
-    "description",
-    "credibility",
-    "concepts",
-    "links",
-    "matrix",
-    "scenarios",
-    "experts",
-    *_SETTINGS,
-]
+_KEYS = ["name", "description", "credibility", "concepts", "links", "matrix", "scenarios", "experts"]
 # A dense map with more links than this is much smaller and faster to store as a matrix.
 _MAX_LISTED_LINKS = 20_000
 
@@ -51,7 +41,7 @@ def to_plain(chart: CognitiveMap) -> dict[str, Any]:
 
 
 def from_plain(plain: Mapping[str, Any]) -> CognitiveMap:
-    check_keys(plain, _KEYS)
+    check_keys(plain, _KEYS + _SETTINGS)
     check_concept_count(len(_typed_field(plain, "concepts", list)))
     concepts = [
         each if isinstance(each, dict) else {"name": each} for each in _typed_field(plain, "concepts", list)

@@ -124,7 +124,7 @@ class Bam(AttractorMemory):
             return explanations.explain_unchanged("other_turn", text, self.node.id, neuron, clock)
         weights = np.zeros(self.size)
         weights[active_layer.span] = stored.by_neuron[active_layer.span] @ stored.by_neuron[neuron]
-        contributions = self._overlaps(stored, before["signs"], active_layer) * stored.by_neuron[neuron]
-        causes = explanations.pattern_causes(stored.names, contributions)
+        terms = self._overlaps(stored, before["signs"], active_layer) * stored.by_neuron[neuron]
+        causes = explanations.pattern_causes(stored.names, terms)
         causes += explanations.neuron_causes(self.node.id, weights, self.values(before), clock - 1)
-        return explanations.explain_sum(float(contributions.sum()), causes)
+        return explanations.explain_sum(float(terms.sum()), causes)

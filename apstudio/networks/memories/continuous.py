@@ -6,7 +6,7 @@ from apstudio.networks.memories.signs import Reals
 
 ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4
-_CONVERGENCE_TOLERANCE = 1e-3
+_TOLERANCE = 1e-3
 
 
 def alpha_at(age: int, first: float, final: float) -> float:
@@ -35,6 +35,4 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
 
 def has_converged(before: Reals, after: Reals) -> np.ndarray:
     """Return, for each row, whether no level has moved by more than a thousandth of the largest."""
-    return np.asarray(
-        np.abs(after - before).max(axis=-1) <= _CONVERGENCE_TOLERANCE * np.abs(before).max(axis=-1)
-    )
+    return np.asarray(np.abs(after - before).max(axis=-1) <= _TOLERANCE * np.abs(before).max(axis=-1))

@@ -64,11 +64,10 @@ def explain_sum(total: float, causes: Sequence[Cause]) -> Account:
     return Account(reason, _(text).format(sum=total), tuple(causes), total, 0)
 
 
-def pattern_causes(names: Sequence[str], contributions: NDArray[Any]) -> list[Cause]:
+def pattern_causes(names: Sequence[str], terms: NDArray[Any]) -> list[Cause]:
     text = _("The pattern “{name}” added {value:+.4g}.")
     return [
-        Cause(text.format(name=names[each], value=contributions[each]))
-        for each in _largest(contributions, _MAX_PATTERNS)
+        Cause(text.format(name=names[each], value=terms[each])) for each in _largest(terms, _MAX_PATTERNS)
     ]
 
 

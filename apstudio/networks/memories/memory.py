@@ -186,10 +186,8 @@ class AttractorMemory(Behaviour):
     def unstable(self, state: State) -> list[str]:
         stored = self.stored(state)
         if self._unstable is None or self._unstable[0] is not stored:
-            self._unstable = (
-                stored,
-                [stored.names[each] for each in np.flatnonzero(self._unstable_mask(stored))],
-            )
+            names = [stored.names[each] for each in np.flatnonzero(self._unstable_mask(stored))]
+            self._unstable = stored, names
         return list(self._unstable[1])
 
     def values(self, state: State) -> NDArray[Any]:

@@ -48,14 +48,12 @@ class Pattern:
             if reason := self.validate_size(lines, layer.size):
                 raise ActionError(reason)
             drawn = Layer("", 0, len(on), len(lines[0]))
-            nearest = np.ix_(
-                _nearest_indices(layer.rows, drawn.rows), _nearest_indices(layer.columns, drawn.columns)
-            )
+            nearest = np.ix_(_resample(layer.rows, drawn.rows), _resample(layer.columns, drawn.columns))
             on = drawn.picture(on)[nearest].ravel()[: layer.size]
         return signs_of(on)
 
 
-def _nearest_indices(wanted: int, present: int) -> Any:
+def _resample(wanted: int, present: int) -> Any:
     return (2 * np.arange(wanted) + 1) * present // (2 * wanted)
 
 

@@ -12,14 +12,8 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library.limits import (
-    SCALAR_TYPES,
-    STRING_TYPES,
-    LazySequence,
-    Meter,
-    check_item_count,
-    length_of,
-)
+from apstudio.program.library import limits
+from apstudio.program.library.limits import SCALAR_TYPES, STRING_TYPES, LazySequence, Meter
 from apstudio.program.library.sets import Set
 
 _INDEXED = STRING_TYPES | {list, tuple, range}
@@ -222,7 +216,7 @@ class IteratorValue(LazySequence):
 
     def __iter__(self) -> Iterator[Any]:
         """Iterate without consuming the iterator, for printing and comparing."""
-        check_item_count(len(self))
+        limits.check_item_count(len(self))
         items: Iterable[Any] = self.contents()
         return iter(items)
 
@@ -315,7 +309,9 @@ def batches(meter: Meter, items: Any, target: Any) -> Iterator[list[Any]]:
 
 
 def length(meter: Meter, items: Any, /) -> int:
-    return length_of(items.as_list(meter) if type(items) is IteratorValue and not items.is_view else items)
+    return limits.length_of(
+        items.as_list(meter) if type(items) is IteratorValue and not items.is_view else items
+    )
 
 
 def make_enumerate(meter: Meter, items: Any, start: Any = 0) -> IteratorValue:

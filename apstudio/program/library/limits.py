@@ -51,16 +51,14 @@ def check_item_count(count: int) -> None:
 
 def check_text_length(length: int) -> None:
     if length > MAX_TEXT:
-        raise ProgramError(
-            _("This text is too long: the limit is {most:,} characters.").format(most=MAX_TEXT)
-        )
+        message = _("This text is too long: the limit is {most:,} characters.")
+        raise ProgramError(message.format(most=MAX_TEXT))
 
 
 def check_bit_length(bits: float) -> None:
     if bits > MAX_BITS:
-        raise ProgramError(
-            _("This number is too large: the limit is {most:,} digits.").format(most=MAX_DIGITS)
-        )
+        message = _("This number is too large: the limit is {most:,} digits.")
+        raise ProgramError(message.format(most=MAX_DIGITS))
 
 
 def too_deep_error() -> ProgramError:
@@ -170,9 +168,8 @@ class Meter:
             isinstance(value, range)
             and max(map(abs, (value.start, value.stop, value.step))) > MAX_RANGE_BOUND
         ):
-            raise ProgramError(
-                _("The numbers of a range can be at most {most:,}.").format(most=MAX_RANGE_BOUND)
-            )
+            message = _("The numbers of a range can be at most {most:,}.")
+            raise ProgramError(message.format(most=MAX_RANGE_BOUND))
         return value
 
     def charge_traversal(self, value: Any, most: int = MAX_VALUE_CELLS) -> int:

@@ -6,26 +6,8 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError, suggestion
 from apstudio.i18n import _
 from apstudio.model.builtins import NodeName
-from apstudio.program.library.containers import (
-    SetOperation,
-    charge_search,
-    charge_shift,
-    delete_item,
-    difference,
-    discard,
-    extend_list,
-    get_item,
-    in_place,
-    intersection,
-    missing_key_error,
-    new_set,
-    remove_from_set,
-    set_item,
-    symmetric_difference,
-    union,
-    update_dict,
-    update_set,
-)
+from apstudio.program.library import containers
+from apstudio.program.library.containers import SetOperation
 from apstudio.program.library.functions import sort_by_keys
 from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import Meter, check_item_count, check_text_length
@@ -76,25 +58,25 @@ def _append(meter: Meter, items: list[Any], item: Any, /) -> None:
 
 def _insert(meter: Meter, items: list[Any], index: Any, item: Any, /) -> None:
     check_item_count(len(items) + 1)
-    charge_shift(meter, items, index)
+    containers.charge_shift(meter, items, index)
     items.insert(index, item)
 
 
 def _pop_item(meter: Meter, items: list[Any], index: Any = -1, /) -> Any:
     if not items:
         raise _empty_pop_error(items)
-    item = get_item(meter, items, index)
-    delete_item(meter, items, index)
+    item = containers.get_item(meter, items, index)
+    containers.delete_item(meter, items, index)
     return item
 
 
 def _count(meter: Meter, items: Any, wanted: Any, /) -> Any:
-    charge_search(meter, items, wanted)
+    containers.charge_search(meter, items, wanted)
     return items.count(wanted)
 
 
 def _index(meter: Meter, items: Any, wanted: Any, /, *bounds: Any) -> Any:
-    charge_search(meter, items, wanted)
+    containers.charge_search(meter, items, wanted)
     try:
         return items.index(wanted, *bounds)
     except ValueError:
@@ -112,7 +94,7 @@ def _empty_pop_error(items: Any) -> ProgramError:
 
 def _pop_key(meter: Meter, table: dict[Any, Any], key: Any, /, *default: Any) -> Any:
     if meter.key(key) not in table and not default:
-        raise missing_key_error(table, key)
+        raise containers.missing_key_error(table, key)
     return table.pop(key, *default)
 
 
@@ -124,13 +106,13 @@ def _pop_pair(_meter: Meter, table: dict[Any, Any], /) -> tuple[Any, Any]:
 
 def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
     if meter.key(key) not in table:
-        set_item(meter, table, key, default)
+        containers.set_item(meter, table, key, default)
     return table[key]
 
 
 def _remove_member(meter: Meter, members: Set, member: Any, /) -> None:
     if meter.key(member) not in members:
-        raise missing_key_error(members, member)
+        raise containers.missing_key_error(members, member)
     del members.members[member]
 
 
@@ -142,9 +124,9 @@ def _pop_member(_meter: Meter, members: Set, /) -> Any:
 
 def _variadic_set_method(operation: SetOperation) -> Method:
     def combine(meter: Meter, first: Set, /, *others: Any) -> Any:
-        result = first if others else union(meter, first, Set({}))
+        result = first if others else containers.union(meter, first, Set({}))
         for other in others:
-            result = operation(meter, result, new_set(meter, other))
+            result = operation(meter, result, containers.new_set(meter, other))
         return result
 
     return combine
@@ -169,14 +151,16 @@ _STRING_METHODS: dict[str, Method] = {
 }
 
 _COMMON_SET_METHODS: dict[str, Method] = {
-    "copy": lambda meter, members, /: union(meter, members, Set({})),
-    "union": _variadic_set_method(union),
-    "intersection": _variadic_set_method(intersection),
-    "difference": _variadic_set_method(difference),
-    "symmetric_difference": _variadic_set_method(symmetric_difference),
-    "issubset": lambda meter, members, other, /: members <= new_set(meter, other),
-    "issuperset": lambda meter, members, other, /: new_set(meter, other) <= members,
-    "isdisjoint": lambda meter, members, other, /: not intersection(meter, members, new_set(meter, other)),
+    "copy": lambda meter, members, /: containers.union(meter, members, Set({})),
+    "union": _variadic_set_method(containers.union),
+    "intersection": _variadic_set_method(containers.intersection),
+    "difference": _variadic_set_method(containers.difference),
+    "symmetric_difference": _variadic_set_method(containers.symmetric_difference),
+    "issubset": lambda meter, members, other, /: members <= containers.new_set(meter, other),
+    "issuperset": lambda meter, members, other, /: containers.new_set(meter, other) <= members,
+    "isdisjoint": lambda meter, members, other, /: (
+        not containers.intersection(meter, members, containers.new_set(meter, other))
+    ),
 }
 
 METHODS: dict[type, dict[str, Method]] = {
@@ -188,11 +172,13 @@ METHODS: dict[type, dict[str, Method]] = {
         "clear": lambda _meter, items, /: items.clear(),
         "copy": lambda meter, items, /: meter.listed(items),
         "count": _count,
-        "extend": extend_list,
+        "extend": containers.extend_list,
         "index": _index,
         "insert": _insert,
         "pop": _pop_item,
-        "remove": lambda meter, items, item, /: delete_item(meter, items, _index(meter, items, item)),
+        "remove": lambda meter, items, item, /: containers.delete_item(
+            meter, items, _index(meter, items, item)
+        ),
         "reverse": lambda meter, items, /: meter.charge_result(items).reverse(),
         "sort": _sort,
     },
@@ -205,20 +191,20 @@ METHODS: dict[type, dict[str, Method]] = {
         "pop": _pop_key,
         "popitem": _pop_pair,
         "setdefault": _set_default,
-        "update": update_dict,
+        "update": containers.update_dict,
         "values": lambda _meter, table, /: IteratorValue("values", table),
     },
     Set: {
         **_COMMON_SET_METHODS,
-        "add": lambda meter, members, member, /: set_item(meter, members.members, member, None),
+        "add": lambda meter, members, member, /: containers.set_item(meter, members.members, member, None),
         "clear": lambda _meter, members, /: members.members.clear(),
-        "difference_update": remove_from_set,
-        "discard": discard,
-        "intersection_update": in_place(intersection),
+        "difference_update": containers.remove_from_set,
+        "discard": containers.discard,
+        "intersection_update": containers.in_place(containers.intersection),
         "pop": _pop_member,
         "remove": _remove_member,
-        "symmetric_difference_update": in_place(symmetric_difference),
-        "update": update_set,
+        "symmetric_difference_update": containers.in_place(containers.symmetric_difference),
+        "update": containers.update_set,
     },
     FrozenSet: _COMMON_SET_METHODS,
     KeysView: {"isdisjoint": _COMMON_SET_METHODS["isdisjoint"]},

@@ -8,20 +8,7 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library.containers import (
-    charge_search,
-    difference,
-    extend_list,
-    in_place,
-    intersection,
-    new_dict,
-    new_set,
-    remove_from_set,
-    symmetric_difference,
-    union,
-    update_dict,
-    update_set,
-)
+from apstudio.program.library import containers
 from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import (
     SCALAR_TYPES,
@@ -81,7 +68,7 @@ def _remainder(meter: Meter, a: Any, b: Any) -> Any:
 
 def _bit_or(meter: Meter, a: Any, b: Any) -> Any:
     if type(a) is dict and type(b) is dict:
-        return new_dict(meter, [*a.items(), *b.items()])
+        return containers.new_dict(meter, [*a.items(), *b.items()])
     return _union_or_bits(meter, a, b)
 
 
@@ -90,7 +77,7 @@ def _numeric_operator(apply: Callable[[Any, Any], Any], on_sets: Operator | None
         if on_sets and type(a) in SET_TYPES and (type(b) in SET_TYPES or type(a) is KeysView):
             # If either operand is a dict's keys view, the result is never a frozenset.
             first = KeysView(a.members) if type(b) is KeysView else a
-            return on_sets(meter, first, b if type(b) in SET_TYPES else new_set(meter, b))
+            return on_sets(meter, first, b if type(b) in SET_TYPES else containers.new_set(meter, b))
         result = apply(a, b)
         return (
             result
@@ -101,11 +88,11 @@ def _numeric_operator(apply: Callable[[Any, Any], Any], on_sets: Operator | None
     return operate
 
 
-_union_or_bits = _numeric_operator(operator.or_, union)
+_union_or_bits = _numeric_operator(operator.or_, containers.union)
 
 BINARY: dict[type[ast.operator], Operator] = {
     ast.Add: add,
-    ast.Sub: _numeric_operator(operator.sub, difference),
+    ast.Sub: _numeric_operator(operator.sub, containers.difference),
     ast.Mult: multiply,
     ast.Div: _numeric_operator(operator.truediv),
     ast.FloorDiv: _numeric_operator(operator.floordiv),
@@ -114,8 +101,8 @@ BINARY: dict[type[ast.operator], Operator] = {
     ast.LShift: _shift_left,
     ast.RShift: _numeric_operator(operator.rshift),
     ast.BitOr: _bit_or,
-    ast.BitAnd: _numeric_operator(operator.and_, intersection),
-    ast.BitXor: _numeric_operator(operator.xor, symmetric_difference),
+    ast.BitAnd: _numeric_operator(operator.and_, containers.intersection),
+    ast.BitXor: _numeric_operator(operator.xor, containers.symmetric_difference),
 }
 
 UNARY: dict[type[ast.unaryop], Callable[[Any], Any]] = {
@@ -126,14 +113,14 @@ UNARY: dict[type[ast.unaryop], Callable[[Any], Any]] = {
 
 
 _IN_PLACE: dict[type[ast.operator], dict[type, Callable[..., None]]] = {
-    ast.Add: {list: extend_list},
+    ast.Add: {list: containers.extend_list},
     ast.Mult: {
         list: lambda meter, items, times: items.__setitem__(slice(None), multiply(meter, items, times))
     },
-    ast.Sub: {Set: remove_from_set},
-    ast.BitOr: {Set: update_set, dict: update_dict},
-    ast.BitAnd: {Set: in_place(intersection)},
-    ast.BitXor: {Set: in_place(symmetric_difference)},
+    ast.Sub: {Set: containers.remove_from_set},
+    ast.BitOr: {Set: containers.update_set, dict: containers.update_dict},
+    ast.BitAnd: {Set: containers.in_place(containers.intersection)},
+    ast.BitXor: {Set: containers.in_place(containers.symmetric_difference)},
 }
 
 
@@ -169,7 +156,7 @@ def _comparison(apply: Callable[[Any, Any], Any]) -> Operator:
 def _contains(meter: Meter, item: Any, items: Any) -> bool:
     kind = type(items)
     if kind is list or kind is tuple:
-        charge_search(meter, items, item)
+        containers.charge_search(meter, items, item)
     elif kind is IteratorValue:
         if items.kind != "items":
             return _contains(meter, item, meter.listed(items))

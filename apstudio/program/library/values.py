@@ -9,14 +9,9 @@ import numpy as np
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.builtins import NodeName
+from apstudio.program.library import limits
 from apstudio.program.library.iterators import IteratorValue
-from apstudio.program.library.limits import (
-    MAX_VALUE_DEPTH,
-    SCALAR_TYPES,
-    Meter,
-    too_deep_error,
-    traversal_cost,
-)
+from apstudio.program.library.limits import SCALAR_TYPES, Meter
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
 from apstudio.texts import abridged
 
@@ -31,7 +26,7 @@ def type_name(value: object) -> str:
 def shown(value: object) -> str:
     """Return the value's `repr`, shortened to a few lines however large the value is."""
     try:
-        traversal_cost(value, _MAX_REPR_CELLS)
+        limits.traversal_cost(value, _MAX_REPR_CELLS)
     except ProgramError:
         return _("a very large {kind}").format(kind=type_name(value))
     text = str(value) if type(value) is NodeName else repr(value)
@@ -47,8 +42,8 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
         value = sys.intern(value)
     if type(value) in SCALAR_TYPES or type(value) is range:
         return meter.charge_result(value)
-    if depth >= MAX_VALUE_DEPTH:
-        raise too_deep_error()
+    if depth >= limits.MAX_VALUE_DEPTH:
+        raise limits.too_deep_error()
     if not isinstance(value, list | tuple | set | frozenset | Mapping):
         message = _("A program cannot take a {kind}. Pass numbers, text, lists, tuples, dicts or sets.")
         raise ProgramError(message.format(kind=type(value).__name__))

@@ -125,7 +125,7 @@ def constant(value: Any) -> Thunk:
     return lambda frame: value
 
 
-def load_temporary(name: str) -> Thunk:
+def load_temp(name: str) -> Thunk:
     """Return a function that reads a temporary variable from the frame."""
     return lambda frame: frame.variables[name]
 
@@ -151,14 +151,14 @@ class CodeBuilder:
     def is_variable(self, name: str) -> bool:
         return name in self.locals or name in self.unit.globals
 
-    def new_temporary(self, name: str = "") -> str:
+    def new_temp(self, name: str = "") -> str:
         return f"{name}{HIDDEN}{next(self._numbers)}"
 
     @contextmanager
     def scope(self, names: Iterable[str]) -> Iterator[None]:
         """Declare the variables of a comprehension or lambda, which shadow others inside the block."""
         hidden = {name: self.locals.get(name) for name in names}
-        self.locals.update({name: self.new_temporary(name) for name in hidden})
+        self.locals.update({name: self.new_temp(name) for name in hidden})
         try:
             yield
         finally:
@@ -186,11 +186,11 @@ class CodeBuilder:
     def jump_unless(self, test: Thunk, label: JumpLabel) -> None:
         self.emit(lambda frame: None if test(frame) else label)
 
-    def store_temporary(self, evaluate: Thunk, name: str | None = None) -> Thunk:
+    def store_temp(self, evaluate: Thunk, name: str | None = None) -> Thunk:
         """Emit an instruction that evaluates into a temporary, and return a function that reads it."""
-        name = name or self.new_temporary()
+        name = name or self.new_temp()
         self.emit(_store_instruction(evaluate, name))
-        return load_temporary(name)
+        return load_temp(name)
 
     def expression(self, node: ast.expr) -> Thunk:
         """Compile an expression. Call the result once, before any code that could change its value."""
@@ -209,9 +209,9 @@ class CodeBuilder:
             if end == end_of_all:
                 operands.append(evaluate)
             else:
-                name = self.new_temporary()
+                name = self.new_temp()
                 self._emitted.insert(end, _EmittedInstruction(_store_instruction(evaluate, name), self.line))
-                operands.append(load_temporary(name))
+                operands.append(load_temp(name))
         return operands[::-1]
 
     def block(self, statements: Iterable[ast.stmt]) -> None:
@@ -251,7 +251,7 @@ class CodeBuilder:
 
 
 def _store_instruction(evaluate: Thunk, name: str) -> Instruction:
-    def store_temporary(frame: Frame) -> None:
+    def store_temp(frame: Frame) -> None:
         frame.variables[name] = evaluate(frame)
 
-    return store_temporary
+    return store_temp

@@ -13,15 +13,9 @@ from apstudio.model import signals
 from apstudio.model.actions import Action
 from apstudio.model.builtins import BUILTINS, Builtin
 from apstudio.program.builtins.clocks import Idling, Settling
+from apstudio.program.library import limits
 from apstudio.program.library.iterators import IteratorValue
-from apstudio.program.library.limits import (
-    CELLS_PER_STEP,
-    MAX_ITEMS,
-    SCALAR_TYPES,
-    STRING_TYPES,
-    Meter,
-    memory_footprint,
-)
+from apstudio.program.library.limits import SCALAR_TYPES, STRING_TYPES, Meter
 from apstudio.program.library.values import numpy_to_lists
 from apstudio.program.lowering.arguments import (
     ArgumentEvaluator,
@@ -29,14 +23,14 @@ from apstudio.program.lowering.arguments import (
     has_unpacking,
     split_arguments,
 )
-from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temporary
+from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temp
 from apstudio.program.lowering.names import NOT_CONSTANT, constant_value
 from apstudio.program.running.code import Frame, InstructionResult, Thunk
 from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
-from apstudio.program.running.signature import Signature, signature_of_function
+from apstudio.program.running.signature import Signature, function_signature
 
 _NODE_PARAMETERS = ("node", "field", "coder", "buffer")
-_QUERY_CELLS = 10 * CELLS_PER_STEP
+_QUERY_CELLS = 10 * limits.CELLS_PER_STEP
 _MAX_CACHED_ACTIONS = 4096
 _MAX_CACHED_ACTION_CELLS = 1000
 
@@ -77,13 +71,13 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
             meter.charge(_QUERY_CELLS)
             if type(answer) not in SCALAR_TYPES:
                 answer = numpy_to_lists(answer)
-                meter.charge(memory_footprint(answer))
+                meter.charge(limits.memory_footprint(answer))
             return answer
 
         return ask
     _check_not_top_level(builder)
     _call_at_compile_time(builtin, call, builder)
-    result = builder.new_temporary()
+    result = builder.new_temp()
 
     def begin(frame: Frame) -> InstructionResult:
         clocks: Idling | Settling = invoke(frame)
@@ -93,7 +87,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
         return clocks
 
     builder.emit(begin)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 def compile_action_line(
@@ -178,7 +172,7 @@ def _cached_action_factory(
         key = (verb, values, *kwargs)
         if (action := action_cache.get(key)) is None:
             action = invoke(frame.meter, args, kwargs)
-            frame.meter.charge(cells := memory_footprint(values))
+            frame.meter.charge(cells := limits.memory_footprint(values))
             if len(action_cache) < _MAX_CACHED_ACTIONS and cells < _MAX_CACHED_ACTION_CELLS:
                 action_cache[key] = action
         return action
@@ -187,7 +181,7 @@ def _cached_action_factory(
 
 
 def _parameters(builtin: Builtin) -> Signature:
-    return signature_of_function(builtin.name, builtin.function, hidden=int(builtin.role == "query"))
+    return function_signature(builtin.name, builtin.function, hidden=int(builtin.role == "query"))
 
 
 def _constant_arguments(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> dict[str, Any]:
@@ -239,7 +233,7 @@ def _invoker(builtin: Builtin) -> Callable[..., Any]:
         if name in collections or type(value) is IteratorValue:
             value = meter.listed(value)
         else:
-            meter.charge_traversal(value, MAX_ITEMS)
+            meter.charge_traversal(value, limits.MAX_ITEMS)
         if type(value) in (list, tuple) and IteratorValue in map(type, value):
             return [meter.listed(each) if type(each) is IteratorValue else each for each in value]
         return value

@@ -16,11 +16,11 @@ from apstudio.program.library.sets import SET_TYPES
 from apstudio.program.library.text import join_strings, to_string
 from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.arguments import compile_arguments, has_unpacking, split_arguments
-from apstudio.program.lowering.builder import CodeBuilder, constant, load_temporary, lower
+from apstudio.program.lowering.builder import CodeBuilder, constant, load_temp, lower
 from apstudio.program.lowering.builtin_calls import called_builtin, compile_builtin_call
 from apstudio.program.lowering.streams import is_generator
 from apstudio.program.running.code import Frame, Procedure, Thunk, bind_arguments
-from apstudio.program.running.signature import signature_of_function
+from apstudio.program.running.signature import function_signature
 
 _LINE_OVERHEAD = 50
 _LAZY_FUNCTIONS = ("enumerate", "zip")
@@ -51,7 +51,7 @@ def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
 
 
 def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) -> Thunk:
-    signature, result = procedure.signature, builder.new_temporary()
+    signature, result = procedure.signature, builder.new_temp()
     arguments = compile_arguments(call, signature, builder)
     names = signature.positional
     irregular = has_unpacking(call) or call.keywords or signature.var_positional or signature.var_keyword
@@ -66,12 +66,12 @@ def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) 
         return Frame(procedure, variables, shared, frame.meter, frame.held, result)
 
     builder.emit(enter)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 def _function_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
     function = FUNCTIONS[name]
-    parameters = signature_of_function(name, function, hidden=1)
+    parameters = function_signature(name, function, hidden=1)
     if name in KEYED_FUNCTIONS and _has_key(call):
         parameters.bind(*split_arguments(call))
         return comprehensions.compile_keyed_call(name, call, builder)
@@ -98,7 +98,7 @@ def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder)
     match attribute.value:
         case ast.Name("dict") if name == "fromkeys" and not builder.is_variable("dict"):
             arguments = compile_arguments(
-                call, signature_of_function("dict.fromkeys", from_keys, hidden=1), builder
+                call, function_signature("dict.fromkeys", from_keys, hidden=1), builder
             )
             return lambda frame: from_keys(frame.meter, *arguments(frame)[0])
     if name not in METHOD_NAMES:
@@ -125,7 +125,7 @@ def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder)
         try:
             return method(frame.meter, value, *args, **kwargs)
         except TypeError:
-            signature_of_function(name, method, hidden=2).bind(args, kwargs)
+            function_signature(name, method, hidden=2).bind(args, kwargs)
             raise
 
     return apply
@@ -163,7 +163,7 @@ def _print_values(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n"
 
 
 def _print(call: ast.Call, builder: CodeBuilder) -> Thunk:
-    arguments = compile_arguments(call, signature_of_function("print", _print_values, hidden=1), builder)
+    arguments = compile_arguments(call, function_signature("print", _print_values, hidden=1), builder)
 
     def apply(frame: Frame) -> None:
         args, kwargs = arguments(frame)

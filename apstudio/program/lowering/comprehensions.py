@@ -12,31 +12,21 @@ from apstudio.program.library.iterators import EagerGenerator, IteratorValue, as
 from apstudio.program.library.limits import Meter, check_item_count
 from apstudio.program.library.methods import lookup_method
 from apstudio.program.library.operators import COMPARISONS
+from apstudio.program.lowering import streams
 from apstudio.program.lowering.arguments import split_arguments
-from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temporary, lower
+from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
 from apstudio.program.lowering.expressions import compile_comparison, compile_items
-from apstudio.program.lowering.streams import (
-    as_generator,
-    emit_for_each,
-    emit_loop_heads,
-    emit_next_item,
-    is_generator,
-    loop_variables,
-    map_expression,
-    open_stream,
-    prepare_callable,
-)
 from apstudio.program.running.code import Frame, JumpLabel, Thunk
-from apstudio.program.running.signature import signature_of_function
+from apstudio.program.running.signature import function_signature
 
-_NEXT = signature_of_function("next", lambda items, default=None, /: None)
-_SORT = signature_of_function("sort", lambda *, key=None, reverse=False: None)
+_NEXT = function_signature("next", lambda items, default=None, /: None)
+_SORT = function_signature("sort", lambda *, key=None, reverse=False: None)
 
 
 def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder: CodeBuilder) -> None:
-    outermost, loop_head, end = open_stream(loops[0].iter, builder), JumpLabel(), JumpLabel()
-    with builder.scope(loop_variables(loops)):
-        emit_loop_heads(loops, outermost, loop_head, end, builder)
+    outermost, loop_head, end = streams.open_stream(loops[0].iter, builder), JumpLabel(), JumpLabel()
+    with builder.scope(streams.loop_variables(loops)):
+        streams.emit_loop_heads(loops, outermost, loop_head, end, builder)
         body()
     builder.jump(loop_head)
     builder.place(end)
@@ -45,8 +35,8 @@ def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder:
 @lower.register(ast.ListComp)
 @lower.register(ast.SetComp)
 def _list_comprehension(node: ast.ListComp | ast.SetComp, builder: CodeBuilder) -> Thunk:
-    name = builder.new_temporary()
-    found = builder.store_temporary(lambda frame: [], name)
+    name = builder.new_temp()
+    found = builder.store_temp(lambda frame: [], name)
 
     def body() -> None:
         item = builder.expression(node.elt)
@@ -64,7 +54,7 @@ def _list_comprehension(node: ast.ListComp | ast.SetComp, builder: CodeBuilder) 
 
 @lower.register
 def _dict_comprehension(node: ast.DictComp, builder: CodeBuilder) -> Thunk:
-    found = builder.store_temporary(lambda frame: {})
+    found = builder.store_temp(lambda frame: {})
 
     def body() -> None:
         key, value = builder.operands([node.key, node.value])
@@ -76,25 +66,25 @@ def _dict_comprehension(node: ast.DictComp, builder: CodeBuilder) -> Thunk:
 
 def as_list_comprehension(node: ast.expr, builder: CodeBuilder) -> ast.expr:
     """Rewrite a generator that is consumed at once as a list comprehension. Return other nodes as is."""
-    if not is_generator(node, builder):
+    if not streams.is_generator(node, builder):
         return node
-    generator = as_generator(node, builder)
+    generator = streams.as_generator(node, builder)
     return ast.copy_location(ast.ListComp(generator.elt, generator.generators), node)
 
 
 @lower.register(ast.GeneratorExp)
 def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuilder) -> Thunk:
     """Compile a generator expression, `map` or `filter` that is stored or passed as a value."""
-    generator = as_generator(node, builder)
+    generator = streams.as_generator(node, builder)
     first, *others = generator.generators
-    source = builder.new_temporary()
-    outermost = CompiledExpr(builder.store_temporary(builder.expression(first.iter), source))
+    source = builder.new_temp()
+    outermost = CompiledExpr(builder.store_temp(builder.expression(first.iter), source))
     loops = [ast.comprehension(first.target, outermost, first.ifs, first.is_async), *others]
     items = builder.expression(ast.ListComp(generator.elt, loops))
     parts = [part for each in (generator.elt, *loops) for part in ast.walk(each)]
     called = {part.func for part in parts if isinstance(part, ast.Call)}
     names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
-    own = loop_variables([part for part in parts if isinstance(part, ast.comprehension)])
+    own = streams.loop_variables([part for part in parts if isinstance(part, ast.comprehension)])
     own |= {part.arg for part in parts if isinstance(part, ast.arg)}
     read = sorted(filter(builder.is_variable, names - own))
     keys = [(name, builder.locals.get(name)) for name in read]
@@ -116,9 +106,9 @@ def compile_fill(
     target: Thunk, add: Callable[[Meter, Any, Any], None], items: ast.expr, builder: CodeBuilder
 ) -> Thunk:
     """Emit a loop that adds each item to `target` before generating the next, which may read `target`."""
-    filled = builder.store_temporary(target)
-    emit_for_each(
-        open_stream(items, builder),
+    filled = builder.store_temp(target)
+    streams.emit_for_each(
+        streams.open_stream(items, builder),
         lambda item: builder.emit(lambda frame: add(frame.meter, filled(frame), item(frame))),
         builder,
     )
@@ -127,16 +117,16 @@ def compile_fill(
 
 def _search(items: ast.expr, test: Callable[[Frame, Any], Any], answer: bool, builder: CodeBuilder) -> Thunk:
     """Emit a loop whose value is `answer` at the first item that passes `test`, else `not answer`."""
-    result, found = builder.new_temporary(), JumpLabel()
-    builder.store_temporary(constant(answer), result)
-    emit_for_each(
-        open_stream(items, builder),
+    result, found = builder.new_temp(), JumpLabel()
+    builder.store_temp(constant(answer), result)
+    streams.emit_for_each(
+        streams.open_stream(items, builder),
         lambda item: builder.emit(lambda frame: found if test(frame, item(frame)) else None),
         builder,
     )
-    builder.store_temporary(constant(not answer), result)
+    builder.store_temp(constant(not answer), result)
     builder.place(found)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 def compile_any_or_all(name: str, items: ast.expr, builder: CodeBuilder) -> Thunk:
@@ -146,7 +136,7 @@ def compile_any_or_all(name: str, items: ast.expr, builder: CodeBuilder) -> Thun
 
 def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder: CodeBuilder) -> Thunk:
     """Compile a set's `isdisjoint` or `issuperset` so that it stops at the first deciding item."""
-    members = builder.store_temporary(builder.expression(owner))
+    members = builder.store_temp(builder.expression(owner))
 
     def fails(frame: Frame, item: Any) -> bool:
         return not lookup_method(members(frame), method)(frame.meter, members(frame), [item])
@@ -157,8 +147,10 @@ def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder
 @lower.register
 def _compare(node: ast.Compare, builder: CodeBuilder) -> Thunk:
     match node:
-        case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [items]) if is_generator(items, builder):
-            wanted, contains = builder.store_temporary(builder.expression(left)), COMPARISONS[ast.In]
+        case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [items]) if streams.is_generator(
+            items, builder
+        ):
+            wanted, contains = builder.store_temp(builder.expression(left)), COMPARISONS[ast.In]
             answer = isinstance(sign, ast.In)
             return _search(
                 items, lambda frame, item: contains(frame.meter, wanted(frame), [item]), answer, builder
@@ -172,41 +164,39 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
     match given["items"]:
         case ast.Call(ast.Name("iter"), [items], []):
             pass
-        case items if not is_generator(items, builder):
+        case items if not streams.is_generator(items, builder):
             raise ProgramError(_("next works only as next(… for … in …) or next(iter(…))."))
-    stream = open_stream(items, builder)
-    result, nothing, end = builder.new_temporary(), JumpLabel(), JumpLabel()
+    stream = streams.open_stream(items, builder)
+    result, nothing, end = builder.new_temp(), JumpLabel(), JumpLabel()
 
     def fail(frame: Frame) -> None:
         raise ProgramError(_("next found nothing. To allow that, give it a second argument."))
 
     if "default" in given:
-        builder.store_temporary(builder.expression(given["default"]), result)
-    builder.store_temporary(emit_next_item(stream, nothing, builder), result)
+        builder.store_temp(builder.expression(given["default"]), result)
+    builder.store_temp(streams.emit_next_item(stream, nothing, builder), result)
     builder.jump(end)
     builder.place(nothing)
     if "default" not in given:
         builder.emit(fail)
     builder.place(end)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 def compile_keyed_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
     """Compile a call of `sorted`, `min` or `max` that has `key=`."""
     args, named = split_arguments(call)
-    interleaved = is_generator(args[0], builder) or _may_change_values(named["key"], builder)
+    interleaved = streams.is_generator(args[0], builder) or _may_change_values(named["key"], builder)
     if name != "sorted" and len(args) == 1 and interleaved:
         items, source = _tee_into_list(args[0], builder)
     else:
         written = args if len(args) > 1 else [ast.Starred(as_list_comprehension(args[0], builder))]
-        items = builder.store_temporary(compile_items(written, builder))
+        items = builder.store_temp(compile_items(written, builder))
         source = CompiledExpr(items)
-    function = prepare_callable(named.pop("key"), builder)
-    options = {option: builder.store_temporary(builder.expression(value)) for option, value in named.items()}
-    keys, finish = (
-        builder.expression(as_list_comprehension(map_expression(function, source), builder)),
-        KEYED_FUNCTIONS[name],
-    )
+    function = streams.prepare_callable(named.pop("key"), builder)
+    options = {option: builder.store_temp(builder.expression(value)) for option, value in named.items()}
+    keys = builder.expression(as_list_comprehension(streams.map_expression(function, source), builder))
+    finish = KEYED_FUNCTIONS[name]
     return lambda frame: finish(
         frame.meter, items(frame), keys(frame), **{option: value(frame) for option, value in options.items()}
     )
@@ -224,8 +214,8 @@ def _may_change_values(function: ast.expr, builder: CodeBuilder) -> bool:
 
 def _tee_into_list(generator: ast.expr, builder: CodeBuilder) -> tuple[Thunk, ast.expr]:
     """Return a list and a generator that appends to it, so `min` and `max` can interleave key calls."""
-    items = builder.store_temporary(lambda frame: [])
-    record = map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)
+    items = builder.store_temp(lambda frame: [])
+    record = streams.map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)
     loop = record.generators[0]
     loop.ifs, record.elt = [ast.UnaryOp(ast.Not(), record.elt)], loop.target
     return items, record
@@ -234,7 +224,7 @@ def _tee_into_list(generator: ast.expr, builder: CodeBuilder) -> tuple[Thunk, as
 def compile_keyed_sort(owner: ast.expr, call: ast.Call, builder: CodeBuilder) -> Thunk:
     _SORT.bind(*split_arguments(call))
     value = builder.expression(owner)
-    items = builder.store_temporary(lambda frame: as_list(frame.meter, value(frame)))
+    items = builder.store_temp(lambda frame: as_list(frame.meter, value(frame)))
     ordered = compile_keyed_call("sorted", ast.Call(call.func, [CompiledExpr(items)], call.keywords), builder)
 
     def sort(frame: Frame) -> None:

@@ -12,7 +12,7 @@ from apstudio.program.lowering.builder import (
     CodeBuilder,
     CompiledExpr,
     constant,
-    load_temporary,
+    load_temp,
     lower,
     unsupported_error,
 )
@@ -34,7 +34,7 @@ def compile_operation(
     return lambda frame: operate(frame.meter, a(frame), b(frame))
 
 
-def binary_operator_type(op_node: ast.operator) -> type[ast.operator]:
+def operator_type(op_node: ast.operator) -> type[ast.operator]:
     if type(op_node) not in operators.BINARY:
         raise unsupported_error(op_node)
     return type(op_node)
@@ -42,7 +42,7 @@ def binary_operator_type(op_node: ast.operator) -> type[ast.operator]:
 
 @lower.register
 def _binary(node: ast.BinOp, builder: CodeBuilder) -> Thunk:
-    return compile_operation(operators.BINARY[binary_operator_type(node.op)], node.left, node.right, builder)
+    return compile_operation(operators.BINARY[operator_type(node.op)], node.left, node.right, builder)
 
 
 @lower.register
@@ -64,27 +64,25 @@ def compile_comparison(node: ast.Compare, builder: CodeBuilder) -> Thunk:
     tests = [operators.COMPARISONS[type(op_node)] for op_node in node.ops]
     if len(tests) == 1:
         return compile_operation(tests[0], node.left, node.comparators[0], builder)
-    result, end = builder.new_temporary(), JumpLabel()
-    left = CompiledExpr(builder.store_temporary(builder.expression(node.left)))
+    result, end = builder.new_temp(), JumpLabel()
+    left = CompiledExpr(builder.store_temp(builder.expression(node.left)))
     for test, comparator in zip(tests, node.comparators, strict=True):
-        right = CompiledExpr(builder.store_temporary(builder.expression(comparator)))
-        builder.jump_unless(
-            builder.store_temporary(compile_operation(test, left, right, builder), result), end
-        )
+        right = CompiledExpr(builder.store_temp(builder.expression(comparator)))
+        builder.jump_unless(builder.store_temp(compile_operation(test, left, right, builder), result), end)
         left = right
     builder.place(end)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 @lower.register
 def _and_or(node: ast.BoolOp, builder: CodeBuilder) -> Thunk:
-    result, end = builder.new_temporary(), JumpLabel()
+    result, end = builder.new_temp(), JumpLabel()
     leave = builder.jump_unless if isinstance(node.op, ast.And) else builder.jump_if
     for value in node.values[:-1]:
-        leave(builder.store_temporary(builder.expression(value), result), end)
-    builder.store_temporary(builder.expression(node.values[-1]), result)
+        leave(builder.store_temp(builder.expression(value), result), end)
+    builder.store_temp(builder.expression(node.values[-1]), result)
     builder.place(end)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 def jump_unless(test: ast.expr, label: JumpLabel, builder: CodeBuilder) -> None:
@@ -97,19 +95,19 @@ def jump_unless(test: ast.expr, label: JumpLabel, builder: CodeBuilder) -> None:
 
 @lower.register
 def _conditional(node: ast.IfExp, builder: CodeBuilder) -> Thunk:
-    result, otherwise, end = builder.new_temporary(), JumpLabel(), JumpLabel()
+    result, otherwise, end = builder.new_temp(), JumpLabel(), JumpLabel()
     jump_unless(node.test, otherwise, builder)
-    builder.store_temporary(builder.expression(node.body), result)
+    builder.store_temp(builder.expression(node.body), result)
     builder.jump(end)
     builder.place(otherwise)
-    builder.store_temporary(builder.expression(node.orelse), result)
+    builder.store_temp(builder.expression(node.orelse), result)
     builder.place(end)
-    return load_temporary(result)
+    return load_temp(result)
 
 
 @lower.register
 def _walrus(node: ast.NamedExpr, builder: CodeBuilder) -> Thunk:
-    value = builder.store_temporary(builder.expression(node.value))
+    value = builder.store_temp(builder.expression(node.value))
     emit_assignment(node.target, value, builder)
     return value
 

@@ -180,7 +180,7 @@ def _unpack(targets: list[ast.expr], value: Thunk, builder: CodeBuilder) -> None
     if len(stores) == count:
         builder.emit(store_all)
     else:
-        kept = builder.store_temporary(parts)
+        kept = builder.store_temp(parts)
         for index, each in enumerate(plain):
             emit_assignment(each, _item_of(kept, index), builder)
 

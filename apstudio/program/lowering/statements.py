@@ -19,12 +19,7 @@ from apstudio.program.lowering.builder import (
     lower,
 )
 from apstudio.program.lowering.builtin_calls import called_builtin, compile_action_line, is_action
-from apstudio.program.lowering.expressions import (
-    binary_operator_type,
-    compile_operation,
-    compile_pairs,
-    jump_unless,
-)
+from apstudio.program.lowering.expressions import compile_operation, compile_pairs, jump_unless, operator_type
 from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
 from apstudio.program.lowering.parser import elif_branch
 from apstudio.program.lowering.streams import is_generator, open_stream
@@ -69,7 +64,7 @@ def _with(node: ast.With, builder: CodeBuilder) -> None:
     written = [item.context_expr for item in node.items]
     compiled = builder.compile_at(node, partial(compile_action_line, is_with=True), written, builder)
     actions, known = compiled or (constant(()), [])
-    outer = builder.new_temporary()
+    outer = builder.new_temp()
 
     def enter(frame: Frame) -> None:
         frame.variables[outer] = frame.held
@@ -90,7 +85,7 @@ def _with(node: ast.With, builder: CodeBuilder) -> None:
 def _assign(node: ast.Assign, builder: CodeBuilder) -> None:
     value = builder.expression(node.value)
     if len(node.targets) > 1:
-        value = builder.store_temporary(value)
+        value = builder.store_temp(value)
     for target in node.targets:
         emit_assignment(target, value, builder)
 
@@ -107,13 +102,13 @@ def _augmented(node: ast.AugAssign, builder: CodeBuilder) -> None:
     if isinstance(target, ast.Attribute):
         raise unassignable_error()
     if isinstance(target, ast.Subscript):
-        owner = CompiledExpr(builder.store_temporary(builder.expression(target.value)))
-        key = builder.store_temporary(builder.expression(subscript_key(target.slice)))
+        owner = CompiledExpr(builder.store_temp(builder.expression(target.value)))
+        key = builder.store_temp(builder.expression(subscript_key(target.slice)))
         bounds = [ast.Subscript(CompiledExpr(key), ast.Constant(index)) for index in range(3)]
         target = ast.Subscript(
             owner, ast.Slice(*bounds) if isinstance(target.slice, ast.Slice) else CompiledExpr(key)
         )
-    operate = operators.augmented_operator(binary_operator_type(node.op))
+    operate = operators.augmented_operator(operator_type(node.op))
     if isinstance(node.op, ast.Add | ast.BitOr) and is_generator(node.value, builder):
         # Applying the operator to an empty list raises if the target cannot be extended.
         checked = compile_operation(operate, target, ast.List([]), builder)
@@ -210,7 +205,7 @@ def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
             _("This assert would always hold. Remove the brackets round its test and message.")
         )
     if isinstance(test, ast.Compare) and len(test.ops) == 1 and not _searches_generator(test, builder):
-        sides = [builder.store_temporary(builder.expression(side)) for side in (test.left, *test.comparators)]
+        sides = [builder.store_temp(builder.expression(side)) for side in (test.left, *test.comparators)]
         test = ast.Compare(CompiledExpr(sides[0]), test.ops, [CompiledExpr(sides[1])])
     builder.jump_if(builder.expression(test), holds)
     note = builder.expression(node.msg or ast.Constant(None))

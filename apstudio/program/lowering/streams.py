@@ -15,19 +15,19 @@ from apstudio.program.lowering.builder import (
     CodeBuilder,
     CompiledExpr,
     constant,
-    load_temporary,
+    load_temp,
     unsupported_error,
 )
 from apstudio.program.lowering.expressions import jump_unless
 from apstudio.program.lowering.names import emit_assignment
 from apstudio.program.running.code import Frame, JumpLabel, Thunk
-from apstudio.program.running.signature import signature_of_function
+from apstudio.program.running.signature import function_signature
 
 Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
 """A stream emits code that assigns the next item to a target, or jumps to a label when exhausted."""
 
 _MAP_AND_FILTER = {
-    name: signature_of_function(name, lambda function, items, /: None) for name in ("map", "filter")
+    name: function_signature(name, lambda function, items, /: None) for name in ("map", "filter")
 }
 # No program can spell this name, so it shadows no variable, and the debugger does not show it.
 _ITEM = ast.Name("#item", ast.Store())
@@ -70,21 +70,21 @@ def emit_for_each(stream: Stream, body: Callable[[Thunk], object], builder: Code
 
 
 def emit_next_item(stream: Stream, end: JumpLabel, builder: CodeBuilder) -> Thunk:
-    name = builder.new_temporary()
+    name = builder.new_temp()
     builder.locals[name] = name
     stream(ast.Name(name, ast.Store()), end)
     del builder.locals[name]
-    return load_temporary(name)
+    return load_temp(name)
 
 
 def _index_stream(items: Thunk, builder: CodeBuilder) -> Stream:
     """Return a stream that keeps a sequence and an index, which can be copied for stepping back."""
-    cursor = builder.new_temporary()
-    builder.store_temporary(lambda frame: [as_sequence(frame.meter, items(frame)), 0], cursor)
+    cursor = builder.new_temp()
+    builder.store_temp(lambda frame: [as_sequence(frame.meter, items(frame)), 0], cursor)
 
     def stream(target: ast.expr, end: JumpLabel) -> None:
         local = builder.locals.get(target.id) if isinstance(target, ast.Name) else None
-        name = local or builder.new_temporary()
+        name = local or builder.new_temp()
 
         def advance(frame: Frame) -> JumpLabel | None:
             variables = frame.variables
@@ -99,7 +99,7 @@ def _index_stream(items: Thunk, builder: CodeBuilder) -> Stream:
 
         builder.emit(advance)
         if not local:
-            emit_assignment(target, load_temporary(name), builder)
+            emit_assignment(target, load_temp(name), builder)
 
     return stream
 
@@ -113,8 +113,8 @@ def _zip_stream(streams: list[Stream], builder: CodeBuilder) -> Stream:
 
 
 def _enumerate_stream(items: Stream, start: Thunk, builder: CodeBuilder) -> Stream:
-    counter = builder.new_temporary()
-    builder.store_temporary(lambda frame: index(start(frame)), counter)
+    counter = builder.new_temp()
+    builder.store_temp(lambda frame: index(start(frame)), counter)
 
     def stream(target: ast.expr, end: JumpLabel) -> None:
         item = emit_next_item(items, end, builder)
@@ -130,16 +130,16 @@ def _enumerate_stream(items: Stream, start: Thunk, builder: CodeBuilder) -> Stre
 
 
 def _generator_stream(node: ast.GeneratorExp, builder: CodeBuilder) -> Stream:
-    outermost, started = open_stream(node.generators[0].iter, builder), builder.new_temporary()
+    outermost, started = open_stream(node.generators[0].iter, builder), builder.new_temp()
     nested = len(node.generators) > 1
     if nested:
-        builder.store_temporary(constant(False), started)
+        builder.store_temp(constant(False), started)
 
     def stream(target: ast.expr, end: JumpLabel) -> None:
         innermost = JumpLabel()
         if nested:
-            builder.jump_if(load_temporary(started), innermost)
-            builder.store_temporary(constant(True), started)
+            builder.jump_if(load_temp(started), innermost)
+            builder.store_temp(constant(True), started)
         with builder.scope(loop_variables(node.generators)):
             emit_loop_heads(node.generators, outermost, innermost, end, builder)
             item = builder.expression(node.elt)
@@ -196,7 +196,7 @@ def prepare_callable(function: ast.expr, builder: CodeBuilder) -> ast.expr | Non
             unbound = ast.Call(ast.Attribute(_ITEM, method), [], [])
             return ast.Lambda(ast.arguments([], [ast.arg(_ITEM.id)], None, [], [], None, []), unbound)
         case ast.Attribute(owner, method):
-            return ast.Attribute(CompiledExpr(builder.store_temporary(builder.expression(owner))), method)
+            return ast.Attribute(CompiledExpr(builder.store_temp(builder.expression(owner))), method)
     return function
 
 

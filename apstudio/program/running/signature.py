@@ -56,7 +56,7 @@ class Signature:
         return ProgramError(message.format(call=f"{self.owner}({', '.join(names)})", **fields) + hint)
 
 
-def signature_of_definition(definition: ast.FunctionDef) -> Signature:
+def procedure_signature(definition: ast.FunctionDef) -> Signature:
     declared = definition.args
     positional = tuple(each.arg for each in declared.posonlyargs + declared.args)
     optional = default_expressions(definition)
@@ -83,7 +83,7 @@ def default_expressions(definition: ast.FunctionDef) -> dict[str, ast.expr]:
 
 
 @cache
-def signature_of_function(name: str, function: Callable[..., Any], hidden: int = 0) -> Signature:
+def function_signature(name: str, function: Callable[..., Any], hidden: int = 0) -> Signature:
     """Return a Python function's signature without its first `hidden` parameters, which are implicit."""
     declared = list(inspect.signature(function).parameters.values())[hidden:]
 

@@ -28,9 +28,9 @@ def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
         ModelError: If the net has no such neuron.
         TooLargeError: If there are too many words.
     """
-    neuron_sums = _NeuronSums(net, net.neuron(neuron))
-    return neuron_sums.diagram(
-        _("Sum of {neuron}").format(neuron=neuron_sums.neuron.name), neuron_sums.sums_where(lambda tap: True)
+    sums = _NeuronSums(net, net.neuron(neuron))
+    return sums.diagram(
+        _("Sum of {neuron}").format(neuron=sums.neuron.name), sums.sums_where(lambda tap: True)
     )
 
 
@@ -42,14 +42,14 @@ def time_diagrams(
     There is one for each time τ at which the neurons that feed it may have fired, or only for τ = `time` − 1
     if `previous_only` is set. It raises as `threshold_diagram` does.
     """
-    neuron_sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.accept(time)
-    firing_times = neuron_sums.firing_times(time, previous_only)
-    limits.check_cells(len(firing_times) * neuron_sums.words)
-    neuron_sums.check_steps(len(firing_times))
+    sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.accept(time)
+    firing_times = sums.firing_times(time, previous_only)
+    limits.check_cells(len(firing_times) * sums.words)
+    sums.check_steps(len(firing_times))
     return [
-        neuron_sums.diagram(
-            moment(time) + (f", τ = {tau}" if neuron_sums.neuron_delays else ""),
-            neuron_sums.sums_at_ages(time, time - tau),
+        sums.diagram(
+            moment(time) + (f", τ = {tau}" if sums.neuron_delays else ""),
+            sums.sums_at_ages(time, time - tau),
         )
         for tau in firing_times
     ]

@@ -13,14 +13,8 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.options import Integer
 from apstudio.networks.formal.circuit import Circuit, Values
-from apstudio.networks.formal.diagrams import limits
-from apstudio.networks.formal.diagrams.one_neuron import (
-    TIME,
-    Sums,
-    letter_values,
-    require_step_neurons,
-    sum_bundles,
-)
+from apstudio.networks.formal.diagrams import limits, one_neuron
+from apstudio.networks.formal.diagrams.one_neuron import Sums
 from apstudio.networks.formal.diagrams.results import StateCycle, WordDiagram, all_words, moment
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Neuron
@@ -43,13 +37,13 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
     """
     name = net.neuron(neuron).name
     upstream = _upstream_neurons(net, name)
-    require_step_neurons(upstream)
+    one_neuron.require_step_neurons(upstream)
     title = _("Result of {neuron}").format(neuron=name)
     if time is None:
         letters = tuple(part.name for part in net.inputs)
         run_batch, width = _undelayed_run(net, upstream, name)
     else:
-        letters, time = net.start, TIME.accept(time)
+        letters, time = net.start, one_neuron.TIME.accept(time)
         title = _("Result of {neuron} at {time}").format(neuron=name, time=moment(time))
         run_batch, width = _timed_run(net, name, time)
     words, assignments = limits.count_words(letters), math.prod(len(each.thresholds) for each in upstream)
@@ -62,7 +56,9 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
         for each in upstream:
             assignment, place = np.divmod(assignment, len(each.thresholds))
             thresholds[each.name] = each.thresholds.start + place
-        np.add.at(fired, word[run_batch(letter_values(letters, word), thresholds, len(word)) > 0], 1)
+        np.add.at(
+            fired, word[run_batch(one_neuron.letter_values(letters, word), thresholds, len(word)) > 0], 1
+        )
     shares = tuple(Fraction(count, assignments) for count in fired.tolist())
     return WordDiagram(title, letters, shares, shares=True)
 
@@ -83,11 +79,11 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
         TooLargeError: If there are too many words.
     """
     name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
-    require_step_neurons(net.neurons)
+    one_neuron.require_step_neurons(net.neurons)
     count, circuit = limits.count_words(net.start, limits.MAX_LETTERS_OF_CYCLES), Circuit(net)
     limits.check_steps(count * limit * circuit.work, _("Use fewer inputs or a smaller net."))
     active = np.arange(count)
-    lines = _initial_lines(circuit, letter_values(net.start, active), count)
+    lines = _initial_lines(circuit, one_neuron.letter_values(net.start, active), count)
     seen: list[dict[bytes, int]] = [{} for _word in range(count)]
     traces, starts = [""] * count, dict[int, int]()
     for time in range(limit + 1):
@@ -130,7 +126,7 @@ def _undelayed_run(net: Net, upstream: Sequence[Neuron], name: str) -> tuple[Bat
 
     def run_batch(values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> Sums:
         for each in order:
-            sums = sum_bundles(net.bundles[each], lambda tap: values[tap.source], runs)
+            sums = one_neuron.sum_bundles(net.bundles[each], lambda tap: values[tap.source], runs)
             values[each] = (sums + math.floor(net.neuron(each).bias) >= thresholds[each]).astype(np.int64)
         return values[name]
 
