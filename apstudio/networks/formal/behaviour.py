@@ -65,7 +65,7 @@ class FormalNet(Behaviour):
         self.net: Net = self.settings["net"]
         self._circuit = Circuit(self.net)
         self._index = {name: place for place, name in enumerate(self.net.cells)}
-        keys = name_hashes((name, place < self._circuit.inputs) for name, place in self._index.items())
+        keys = name_hashes((name, place < self._circuit.input_count) for name, place in self._index.items())
         self._identity: State = {"keys": keys, "wiring": self._circuit.wiring}
         self._output_cells = [
             (row, self._index[each.source]) for row, each in enumerate(self.net.outputs) if each.source
@@ -76,7 +76,7 @@ class FormalNet(Behaviour):
 
     def initial(self) -> State:
         return {
-            "lines": self._circuit.at_rest(),
+            "lines": self._circuit.zero_lines(),
             "draw": np.zeros(1, np.int64),
             "layout": self._circuit.layout,
             **self._identity,
@@ -108,7 +108,7 @@ class FormalNet(Behaviour):
         if _has_reset(actions):
             return {**self.initial(), "draw": np.array([clock * self._has_threshold_intervals], np.int64)}
         lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
-        inputs = lines[: self._circuit.inputs, 0]
+        inputs = lines[: self._circuit.input_count, 0]
         if len(inputs):
             for arrival in sorted(arrivals, key=lambda each: each.link.effect == "inhibit"):
                 if arrival.link.effect == "inhibit":
@@ -127,7 +127,7 @@ class FormalNet(Behaviour):
         return state if np.array_equal(lines, state["lines"]) else {**state, "lines": lines}
 
     def output(self, state: State, port: str) -> Values:
-        cells: Values = state["lines"][: self._circuit.cells, 0]
+        cells: Values = state["lines"][: self._circuit.cell_count, 0]
         if port != "out":
             return cells if len(cells) else np.zeros(1)
         shown = np.zeros(max(len(self.net.outputs), 1))
@@ -158,7 +158,7 @@ class FormalNet(Behaviour):
             return Account("reset", _("{name} was silent because the net was reset.").format(**fields))
         if name in fed_values(self.net, actions):
             return Account("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
-        if neuron < self._circuit.inputs:
+        if neuron < self._circuit.input_count:
             if causes := tuple(_link_cause(each, neuron, clock) for each in arrivals if each.values[neuron]):
                 return Account(
                     "linked",
@@ -166,7 +166,7 @@ class FormalNet(Behaviour):
                     causes,
                 )
             return Account("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
-        row, part = neuron - self._circuit.inputs, self.net.neuron(name)
+        row, part = neuron - self._circuit.input_count, self.net.neuron(name)
         total, causes = float(self._circuit.sums(before["lines"])[row, 0]), self._causes(before, name, clock)
         if part.smooth:
             text = _("{name} gave {value:.10g}: the {function} output for the sum {sum:.10g}.")

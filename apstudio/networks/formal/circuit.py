@@ -26,7 +26,7 @@ class Circuit:
     """
 
     def __init__(self, net: Net) -> None:
-        self.cells, self.inputs = len(net.cells), len(net.inputs)
+        self.cell_count, self.input_count = len(net.cells), len(net.inputs)
         self.rows = {Tap(name, 1): row for row, name in enumerate(net.cells)}
         bundles = [bundle for each in net.bundles.values() for bundle in each]
         for tap in dict.fromkeys(tap for bundle in bundles for tap in bundle.taps):
@@ -35,7 +35,7 @@ class Circuit:
         self._previous_rows = self._rows_of(
             Tap(source, delay - 1) for source, delay in self.rows if delay > 1
         )
-        self.layout = np.array([self.inputs, self.cells, *self._previous_rows], np.int64)
+        self.layout = np.array([self.input_count, self.cell_count, *self._previous_rows], np.int64)
         """The counts of inputs and cells, then the row that each delayed row is copied from."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
@@ -52,10 +52,10 @@ class Circuit:
         functions = np.array([neuron.function for neuron in net.neurons], str)
         self._smooth = {name: np.flatnonzero(functions == name) for name in _ACTIVATIONS if name in functions}
         self.lowest = np.array([neuron.thresholds[0] for neuron in net.neurons], float)[:, None]
-        self.work = len(self.rows) + len(terms) + len(self._forbidding_rows) + len(bundles)
+        self.step_cost = len(self.rows) + len(terms) + len(self._forbidding_rows) + len(bundles)
         """Roughly how many numbers one step processes for each run."""
 
-    def at_rest(self, runs: int = 1) -> Values:
+    def zero_lines(self, runs: int = 1) -> Values:
         return np.zeros((len(self.rows), runs))
 
     def sums(self, lines: Values) -> Values:
@@ -68,11 +68,11 @@ class Circuit:
     def step(self, lines: Values, thresholds: Values) -> Values:
         """Return the delay lines one clock later, with all inputs set to 0."""
         sums, after = self.sums(lines), np.zeros_like(lines)
-        neurons = after[self.inputs : self.cells]
+        neurons = after[self.input_count : self.cell_count]
         neurons[:] = sums >= thresholds
         for name, chosen in self._smooth.items():
             neurons[chosen] = _ACTIVATIONS[name](sums[chosen])
-        after[self.cells :] = lines[self._previous_rows]
+        after[self.cell_count :] = lines[self._previous_rows]
         return after
 
     def _rows_of(self, taps: Iterable[Tap]) -> NDArray[np.intp]:

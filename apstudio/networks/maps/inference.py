@@ -14,7 +14,6 @@ from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.links import Clamps, Floats, Indices, Links, finite_array
 from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.maps.wording import format_levels
 
 Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
 
@@ -140,10 +139,6 @@ class Run:
             return self.stepper.trace(self.start, self.clamped, self.steps - self.period, self.period)
         count = min(_TAIL_STEPS, self.steps + 1)
         return self.stepper.trace(self.start, self.clamped, self.steps + 1 - count, count)
-
-    def level_texts(self) -> list[str]:
-        """Each concept's level, or the two between which it swings."""
-        return format_levels(self.ending)
 
     def __str__(self) -> str:
         steps, period = self.steps, self.period

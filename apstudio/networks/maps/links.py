@@ -36,10 +36,10 @@ class Links:
     def summed(cls, causes: ArrayLike, effects: ArrayLike, weights: ArrayLike) -> "Links":
         """Create links from arrays in any order, adding up the weights of repeated pairs."""
         pairs, places = np.unique(pair_numbers(causes, effects), return_inverse=True)
-        return cls.at(pairs, np.bincount(places, np.asarray(weights, float), len(pairs)).astype(float))
+        return cls.from_keys(pairs, np.bincount(places, np.asarray(weights, float), len(pairs)).astype(float))
 
     @classmethod
-    def at(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
+    def from_keys(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
         """Create links from ascending `pair_keys` and their weights, dropping zero weights."""
         causes, effects = np.divmod(pairs[weights != 0], MAX_CONCEPTS)
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])

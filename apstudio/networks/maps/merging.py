@@ -122,7 +122,7 @@ def merge_maps(
         union = renamed(union, join)
     matrix = Ballot(union)
     notes = merge_notes(note for expert in union.experts for note in expert.link_notes.items())
-    return union.replace(links=Links.at(matrix.pairs, matrix.pooled()), link_notes=notes)
+    return union.replace(links=Links.from_keys(matrix.pairs, matrix.pooled()), link_notes=notes)
 
 
 def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
@@ -130,7 +130,9 @@ def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
     before, changed = Ballot(chart), chart.replace(**changes)
     after = Ballot(changed)
     by_hand = np.isin(after.pairs, before.pairs[before.by_hand])
-    return changed.replace(links=Links.at(after.pairs, np.where(by_hand, after.present, after.pooled())))
+    return changed.replace(
+        links=Links.from_keys(after.pairs, np.where(by_hand, after.present, after.pooled()))
+    )
 
 
 def joined(chart: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
@@ -142,9 +144,9 @@ def joined(chart: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
     if not chart.experts or chart.pooling == Pooling():
         return summed
     matrix, after = Ballot(chart), Ballot(summed)
-    edits = Links.at(matrix.pairs, (matrix.present - matrix.pooled()) * matrix.by_hand)
+    edits = Links.from_keys(matrix.pairs, (matrix.present - matrix.pooled()) * matrix.by_hand)
     edits = renamed(CognitiveMap(chart.concepts, edits), names).links
-    return summed.replace(links=Links.at(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
+    return summed.replace(links=Links.from_keys(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
 
 
 def disagreements(chart: CognitiveMap) -> list[Disagreement]:

@@ -132,7 +132,7 @@ def confidence(
     bare = CognitiveMap(chart.concepts, recipe=chart.recipe)
     changes, unsettled = [], 0
     for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):
-        links = Links.at(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
+        links = Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
         comparison = compare(bare.replace(links=links), scenario)
         changes.append(comparison.scenarios[""].change)
         unsettled += comparison.baseline.period != 1 or comparison.scenarios[""].run.period != 1

@@ -60,7 +60,7 @@ def remove_from_set(meter: Meter, target: Set, *others: Any) -> None:
 
 
 def new_dict(meter: Meter, pairs: list[Any]) -> dict[Any, Any]:
-    meter.items(len(pairs))
+    meter.charge_items(len(pairs))
     keys = meter.charge_keys([key for key, _value in pairs])
     return dict(zip(keys, [value for _key, value in pairs], strict=True))
 
@@ -92,7 +92,7 @@ def add_item(meter: Meter, target: Any, item: Any) -> None:
 
 
 def discard(meter: Meter, target: Set, member: Any, /) -> None:
-    target.members.pop(meter.key(member), None)
+    target.members.pop(meter.charge_key(member), None)
 
 
 def in_place(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
@@ -125,7 +125,7 @@ def missing_key_error(items: Any, key: Any) -> ProgramError:
 
 def get_item(meter: Meter, items: Any, key: Any) -> Any:
     try:
-        return items[key if type(key) in SCALAR_TYPES else meter.key(key)]
+        return items[key if type(key) in SCALAR_TYPES else meter.charge_key(key)]
     except LookupError:
         raise missing_key_error(items, key) from None
     except TypeError:
@@ -138,7 +138,7 @@ def set_item(meter: Meter, items: Any, key: Any, value: Any) -> None:
     if type(items) is IteratorValue:
         items = items.as_list(meter)
     try:
-        items[meter.key(key)] = value
+        items[meter.charge_key(key)] = value
     except LookupError:
         raise missing_key_error(items, key) from None
     check_item_count(len(items))
@@ -147,7 +147,7 @@ def set_item(meter: Meter, items: Any, key: Any, value: Any) -> None:
 def delete_item(meter: Meter, items: Any, key: Any) -> None:
     items = as_list(meter, items)
     try:
-        del items[meter.key(key)]
+        del items[meter.charge_key(key)]
     except LookupError:
         raise missing_key_error(items, key) from None
     if type(items) is list:

@@ -15,7 +15,7 @@ _ABSENT: Any = object()
 
 
 def _metered(function: Callable[[Any], Any]) -> Callable[..., Any]:
-    return lambda meter, value, /: meter.charge_result(function(meter.key(value)))
+    return lambda meter, value, /: meter.charge_result(function(meter.charge_key(value)))
 
 
 def _dict(meter: Meter, pairs: Any = (), /, **named: Any) -> dict[Any, Any]:
@@ -54,7 +54,7 @@ def _sum(meter: Meter, items: Any, /, start: Any = 0) -> Any:
         return meter.charge_result(sum(listed, start))
     listed = [iterators.as_list(meter, each) for each in listed]
     if type(start) in (list, tuple) and all(type(each) is type(start) for each in listed):
-        meter.items(len(start) + sum(map(len, listed)))
+        meter.charge_items(len(start) + sum(map(len, listed)))
         return type(start)(item for each in (start, *listed) for item in each)
     return reduce(lambda total, each: operators.add(meter, total, each), listed, start)
 

@@ -202,7 +202,7 @@ class IteratorValue(LazySequence):
         return items
 
     def _copy(self, meter: Meter) -> list[Any]:
-        meter.items(length := len(self))
+        meter.charge_items(length := len(self))
         if type(self.source) is Zipped:
             meter.charge(length * (4 + len(self.source.sources)))
         elif type(self.source) is Enumerated:

@@ -144,12 +144,12 @@ class Meter:
         if self.cells > self.ceiling:
             raise ProgramError(_("This line handles too much data at once. Split it into smaller steps."))
 
-    def items(self, count: int) -> None:
+    def charge_items(self, count: int) -> None:
         """Check and charge for a new collection of `count` items."""
         check_item_count(count)
         self.charge(count + _EMPTY_COLLECTION_CELLS)
 
-    def text(self, length: int) -> None:
+    def charge_text(self, length: int) -> None:
         """Check and charge for a new string of `length` characters."""
         check_text_length(length)
         self.charge(length >> 4)
@@ -161,9 +161,9 @@ class Meter:
                 check_bit_length(bits)
                 self.charge(bits >> 4)
         elif isinstance(value, str):
-            self.text(len(value))
+            self.charge_text(len(value))
         elif isinstance(value, list | tuple | dict):
-            self.items(len(value))
+            self.charge_items(len(value))
         elif (
             isinstance(value, range)
             and max(map(abs, (value.start, value.stop, value.step))) > MAX_RANGE_BOUND
@@ -178,7 +178,7 @@ class Meter:
         self.charge(cells)
         return cells
 
-    def key(self, value: Item) -> Item:
+    def charge_key(self, value: Item) -> Item:
         """Charge for hashing a value, and return the value."""
         if type(value) not in SCALAR_TYPES:
             self.charge_traversal(value)
@@ -188,7 +188,7 @@ class Meter:
         """Return a new list of the items of any iterable value."""
         if isinstance(items, LazySequence):
             return items.listed(self)
-        self.items(length_of(items))
+        self.charge_items(length_of(items))
         return list(items)
 
     def charge_keys(self, items: Iterable[Any]) -> Iterator[Any]:

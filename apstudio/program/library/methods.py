@@ -93,7 +93,7 @@ def _empty_pop_error(items: Any) -> ProgramError:
 
 
 def _pop_key(meter: Meter, table: dict[Any, Any], key: Any, /, *default: Any) -> Any:
-    if meter.key(key) not in table and not default:
+    if meter.charge_key(key) not in table and not default:
         raise containers.missing_key_error(table, key)
     return table.pop(key, *default)
 
@@ -105,13 +105,13 @@ def _pop_pair(_meter: Meter, table: dict[Any, Any], /) -> tuple[Any, Any]:
 
 
 def _set_default(meter: Meter, table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
-    if meter.key(key) not in table:
+    if meter.charge_key(key) not in table:
         containers.set_item(meter, table, key, default)
     return table[key]
 
 
 def _remove_member(meter: Meter, members: Set, member: Any, /) -> None:
-    if meter.key(member) not in members:
+    if meter.charge_key(member) not in members:
         raise containers.missing_key_error(members, member)
     del members.members[member]
 
@@ -185,7 +185,7 @@ METHODS: dict[type, dict[str, Method]] = {
     dict: {
         "clear": lambda _meter, table, /: table.clear(),
         "copy": lambda meter, table, /: meter.charge_result(table).copy(),
-        "get": lambda meter, table, key, default=None, /: table.get(meter.key(key), default),
+        "get": lambda meter, table, key, default=None, /: table.get(meter.charge_key(key), default),
         "items": lambda _meter, table, /: IteratorValue("items", table),
         "keys": lambda _meter, table, /: KeysView(table),
         "pop": _pop_key,

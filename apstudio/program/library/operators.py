@@ -160,14 +160,14 @@ def _contains(meter: Meter, item: Any, items: Any) -> bool:
     elif kind is IteratorValue:
         if items.kind != "items":
             return _contains(meter, item, meter.listed(items))
-        return meter.key(item) in items.contents()
+        return meter.charge_key(item) in items.contents()
     elif kind in STRING_TYPES:
         meter.charge(len(items) >> 4)
     elif kind is range and not isinstance(item, int):
         # Python would try every number of the range.
         return type(item) is float and item.is_integer() and int(item) in items
     else:
-        meter.key(item)
+        meter.charge_key(item)
     return item in items
 
 

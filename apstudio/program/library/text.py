@@ -24,19 +24,19 @@ def to_string(meter: Meter, value: Any, conversion: str = "s") -> str:
 def format_value(meter: Meter, value: Any, spec: str = "", /) -> str:
     if spec == "":
         return to_string(meter, value)
-    meter.text(len(spec) + _checked_width(spec))
+    meter.charge_text(len(spec) + _checked_width(spec))
     return meter.charge_result(format(value, spec))
 
 
 def join_strings(meter: Meter, separator: str, parts: list[str]) -> str:
     if not all(isinstance(part, str) for part in parts):
         raise ProgramError(_("Only text can be joined. Turn each item into text with str(…) first."))
-    meter.text(sum(map(len, parts)) + len(separator) * len(parts))
+    meter.charge_text(sum(map(len, parts)) + len(separator) * len(parts))
     return separator.join(parts)
 
 
 def percent_format(meter: Meter, template: str, values: Any) -> str:
-    meter.items(template.count("%"))
+    meter.charge_items(template.count("%"))
     named = padding = 0
     for name, widths, letter in _PERCENT_FIELD.findall(template):
         if "*" in widths or letter == "(":

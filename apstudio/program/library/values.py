@@ -47,7 +47,7 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
     if not isinstance(value, list | tuple | set | frozenset | Mapping):
         message = _("A program cannot take a {kind}. Pass numbers, text, lists, tuples, dicts or sets.")
         raise ProgramError(message.format(kind=type(value).__name__))
-    meter.items(len(value))
+    meter.charge_items(len(value))
     items = [from_python(item, meter, depth + 1) for item in value]
     if isinstance(value, Mapping):
         return dict(zip(items, from_python(list(value.values()), meter, depth), strict=True))

@@ -171,7 +171,7 @@ class CodeBuilder:
     def emit(self, instruction: Instruction) -> None:
         self._emitted.append(_EmittedInstruction(instruction, self.line))
 
-    def place(self, label: JumpLabel) -> None:
+    def place_label(self, label: JumpLabel) -> None:
         self._emitted.append(label)
 
     def start_statement(self) -> None:

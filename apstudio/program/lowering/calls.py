@@ -63,7 +63,7 @@ def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) 
         variables = (
             dict(zip(names, args, strict=False)) if exact else bind_arguments(procedure, args, kwargs, shared)
         )
-        return Frame(procedure, variables, shared, frame.meter, frame.held, result)
+        return Frame(procedure, variables, shared, frame.meter, frame.with_actions, result)
 
     builder.emit(enter)
     return load_temp(result)

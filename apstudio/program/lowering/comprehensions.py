@@ -29,7 +29,7 @@ def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder:
         streams.emit_loop_heads(loops, outermost, loop_head, end, builder)
         body()
     builder.jump(loop_head)
-    builder.place(end)
+    builder.place_label(end)
 
 
 @lower.register(ast.ListComp)
@@ -125,7 +125,7 @@ def _search(items: ast.expr, test: Callable[[Frame, Any], Any], answer: bool, bu
         builder,
     )
     builder.store_temp(constant(not answer), result)
-    builder.place(found)
+    builder.place_label(found)
     return load_temp(result)
 
 
@@ -176,10 +176,10 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
         builder.store_temp(builder.expression(given["default"]), result)
     builder.store_temp(streams.emit_next_item(stream, nothing, builder), result)
     builder.jump(end)
-    builder.place(nothing)
+    builder.place_label(nothing)
     if "default" not in given:
         builder.emit(fail)
-    builder.place(end)
+    builder.place_label(end)
     return load_temp(result)
 
 

@@ -70,7 +70,7 @@ def compile_comparison(node: ast.Compare, builder: CodeBuilder) -> Thunk:
         right = CompiledExpr(builder.store_temp(builder.expression(comparator)))
         builder.jump_unless(builder.store_temp(compile_operation(test, left, right, builder), result), end)
         left = right
-    builder.place(end)
+    builder.place_label(end)
     return load_temp(result)
 
 
@@ -81,7 +81,7 @@ def _and_or(node: ast.BoolOp, builder: CodeBuilder) -> Thunk:
     for value in node.values[:-1]:
         leave(builder.store_temp(builder.expression(value), result), end)
     builder.store_temp(builder.expression(node.values[-1]), result)
-    builder.place(end)
+    builder.place_label(end)
     return load_temp(result)
 
 
@@ -99,9 +99,9 @@ def _conditional(node: ast.IfExp, builder: CodeBuilder) -> Thunk:
     jump_unless(node.test, otherwise, builder)
     builder.store_temp(builder.expression(node.body), result)
     builder.jump(end)
-    builder.place(otherwise)
+    builder.place_label(otherwise)
     builder.store_temp(builder.expression(node.orelse), result)
-    builder.place(end)
+    builder.place_label(end)
     return load_temp(result)
 
 
@@ -156,7 +156,7 @@ def _display(node: ast.List | ast.Tuple | ast.Set, builder: CodeBuilder) -> Thun
         return lambda frame: containers.new_set(frame.meter, items(frame))
 
     def display(frame: Frame) -> Any:
-        frame.meter.items(cells)
+        frame.meter.charge_items(cells)
         return items(frame) if kind is ast.List else tuple(items(frame))
 
     return display

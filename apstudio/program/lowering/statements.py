@@ -67,12 +67,12 @@ def _with(node: ast.With, builder: CodeBuilder) -> None:
     outer = builder.new_temp()
 
     def enter(frame: Frame) -> None:
-        frame.variables[outer] = frame.held
-        frame.held += actions(frame)
-        frame.meter.items(len(frame.held))
+        frame.variables[outer] = frame.with_actions
+        frame.with_actions += actions(frame)
+        frame.meter.charge_items(len(frame.with_actions))
 
     def leave(frame: Frame) -> None:
-        frame.held = frame.variables.pop(outer)
+        frame.with_actions = frame.variables.pop(outer)
 
     builder.emit(enter)
     builder.with_blocks.append(WithBlock(leave, known))
@@ -140,13 +140,13 @@ def _if(node: ast.If, builder: CodeBuilder) -> None:
         builder.block(node.body)
         if node.orelse:
             builder.jump(end)
-        builder.place(otherwise)
+        builder.place_label(otherwise)
         if not (following := elif_branch(node)):
             break
         node, builder.line = following, following.lineno
         builder.start_statement()
     builder.block(node.orelse)
-    builder.place(end)
+    builder.place_label(end)
 
 
 @lower.register(ast.For)
@@ -156,26 +156,26 @@ def _loop(node: ast.For | ast.While, builder: CodeBuilder) -> None:
     if isinstance(node, ast.For):
         # The first iteration has its own loop head, or the debugger would pause twice on entry.
         stream, head, body = open_stream(node.iter, builder), JumpLabel(), JumpLabel()
-        builder.place(head)
+        builder.place_label(head)
         stream(node.target, exhausted)
         builder.jump(body)
-        builder.place(loop.loop_head)
+        builder.place_label(loop.loop_head)
         builder.start_statement()
         if is_generator(node.iter, builder):
             builder.jump(head)
         else:
             stream(node.target, exhausted)
-        builder.place(body)
+        builder.place_label(body)
     else:
-        builder.place(loop.loop_head)
+        builder.place_label(loop.loop_head)
         jump_unless(node.test, exhausted, builder)
     builder.loops.append(loop)
     builder.block(node.body)
     builder.loops.pop()
     builder.jump(loop.loop_head)
-    builder.place(exhausted)
+    builder.place_label(exhausted)
     builder.block(node.orelse)
-    builder.place(loop.end)
+    builder.place_label(loop.end)
 
 
 @lower.register(ast.Break)
@@ -215,7 +215,7 @@ def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
         raise AssertError(_assertion_message(written, [side(frame) for side in sides], note(frame)))
 
     builder.emit(fail)
-    builder.place(holds)
+    builder.place_label(holds)
 
 
 def _searches_generator(test: ast.Compare, builder: CodeBuilder) -> bool:

@@ -63,10 +63,10 @@ def open_stream(node: ast.expr, builder: CodeBuilder) -> Stream:
 
 def emit_for_each(stream: Stream, body: Callable[[Thunk], object], builder: CodeBuilder) -> None:
     loop_head, end = JumpLabel(), JumpLabel()
-    builder.place(loop_head)
+    builder.place_label(loop_head)
     body(emit_next_item(stream, end, builder))
     builder.jump(loop_head)
-    builder.place(end)
+    builder.place_label(end)
 
 
 def emit_next_item(stream: Stream, end: JumpLabel, builder: CodeBuilder) -> Thunk:
@@ -166,7 +166,7 @@ def emit_loop_heads(
             raise unsupported_error(loop)
         stream = outermost if loop is loops[0] else open_stream(loop.iter, builder)
         exhausted, loop_head = loop_head, innermost if loop is loops[-1] else JumpLabel()
-        builder.place(loop_head)
+        builder.place_label(loop_head)
         stream(loop.target, exhausted)
         for test in loop.ifs:
             jump_unless(test, loop_head, builder)

@@ -87,7 +87,7 @@ class Frame:
     variables: dict[str, Any]
     shared: GlobalState
     meter: Meter
-    held: tuple[Action, ...] = ()
+    with_actions: tuple[Action, ...] = ()
     """The actions of all enclosing `with` blocks, including those of callers."""
     result_name: str = ""
     """The caller's variable that receives the return value."""

@@ -158,7 +158,7 @@ class Machine:
         """Return a snapshot of the call stack and all variables."""
         shared = self._shared
         frames = [
-            (each.procedure.name, each.variables, each.held, each.result_name, each.pc)
+            (each.procedure.name, each.variables, each.with_actions, each.result_name, each.pc)
             for each in self.frames
         ]
         spent = self._steps - self._steps_at_clock, self._meter.cells - self._cells_at_clock
@@ -243,7 +243,7 @@ class Machine:
                 elif (kind := type(outcome)) is JumpLabel:
                     pc = outcome.pc
                 elif kind is tuple:
-                    self.actions, self.clocks = frame.held + outcome, 1
+                    self.actions, self.clocks = frame.with_actions + outcome, 1
                     return _CLOCK
                 elif kind is Frame:
                     if len(frames) >= MAX_CALL_DEPTH:
@@ -260,7 +260,7 @@ class Machine:
                     frame.variables[result_name] = outcome.value
                     code, pc = frame.procedure.code, frame.pc + 1
                 elif outcome.clocks:
-                    self.actions, self.clocks, self._multi_clock = frame.held, outcome.clocks, outcome
+                    self.actions, self.clocks, self._multi_clock = frame.with_actions, outcome.clocks, outcome
                     return _CLOCK
                 else:
                     frame.variables[outcome.result_name] = outcome.result

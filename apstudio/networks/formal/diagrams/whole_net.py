@@ -81,7 +81,7 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
     name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
     one_neuron.require_step_neurons(net.neurons)
     count, circuit = limits.count_words(net.start, limits.MAX_LETTERS_OF_CYCLES), Circuit(net)
-    limits.check_steps(count * limit * circuit.work, _("Use fewer inputs or a smaller net."))
+    limits.check_steps(count * limit * circuit.step_cost, _("Use fewer inputs or a smaller net."))
     active = np.arange(count)
     lines = _initial_lines(circuit, one_neuron.letter_values(net.start, active), count)
     seen: list[dict[bytes, int]] = [{} for _word in range(count)]
@@ -139,7 +139,7 @@ def _timed_run(net: Net, name: str, time: int) -> tuple[BatchRun, int]:
     def run_batch(values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> Values:
         lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
         for each, chosen in thresholds.items():
-            threshold_rows[circuit.rows[Tap(each, 1)] - circuit.inputs] = chosen
+            threshold_rows[circuit.rows[Tap(each, 1)] - circuit.input_count] = chosen
         # Smooth neurons that do not feed this one may overflow without affecting it.
         with np.errstate(all="ignore"):
             for _clock in range(time):
@@ -147,11 +147,11 @@ def _timed_run(net: Net, name: str, time: int) -> tuple[BatchRun, int]:
         output: Values = lines[circuit.rows[Tap(name, 1)]]
         return output
 
-    return run_batch, circuit.work
+    return run_batch, circuit.step_cost
 
 
 def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> Values:
-    lines = circuit.at_rest(runs)
+    lines = circuit.zero_lines(runs)
     for name, digits in values.items():
         lines[circuit.rows[Tap(name, 1)]] = digits
     return lines
