@@ -188,7 +188,7 @@ def map_import(studio: Studio) -> None:
     studio.window.findChild(MapFiles).offer([Source(path)])
     studio.wait(until=QApplication.activeModalWidget)
     dialog = QApplication.activeModalWidget()
-    dialog.resize(800, 380)
+    dialog.resize(800, 440)
     studio.wait()
     studio.save("map-import", dialog.grab())
     dialog.close()
