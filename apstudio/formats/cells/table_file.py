@@ -31,6 +31,7 @@ from apstudio.i18n import _
 from apstudio.model.cell_values import is_yes_or_no
 from apstudio.model.tables import Table
 
+_MAX_NAME_LENGTH = 100
 _TICKS = frozenset("xXхХ✓+")
 _CODE = re.compile(r"[A-Z]{2}")
 _OTHER_FORMATS = {
@@ -247,7 +248,11 @@ class _TableParser:
                 is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in cells
             )
             # A few names may be repeated, as in the zoo data set.
-            if all(cells) and (is_text or index in headed) and len(set(cells)) >= 0.9 * len(cells):
+            if (
+                all(0 < len(cell) <= _MAX_NAME_LENGTH for cell in cells)
+                and (is_text or index in headed)
+                and len(set(cells)) >= 0.9 * len(cells)
+            ):
                 return index
         return False
 

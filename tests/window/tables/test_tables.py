@@ -88,6 +88,18 @@ def test_a_doubtful_table_cannot_be_imported(user):
     assert not user.find(QPushButton, "table_import", "import").isEnabled()
 
 
+def test_a_doubt_waits_for_a_choice_and_the_preview_follows_the_options(user):
+    preview_pasted(user, "4\tcat\n2\then\n")
+    assert "header seems to be missing" in user.find(QLabel, "table_import", "doubt").text()
+    assert not user.find(QPushButton, "table_import", "import").isEnabled()
+    user.choose("No header", "table_import", "header")
+    user.wait()
+    user.choose("column 2", "table_import", "names")
+    user.wait()
+    accept(user)
+    assert user.document.project.tables["table"].rows == (("cat", "4"), ("hen", "2"))
+
+
 def test_replacing_is_announced(pets):
     preview_pasted(pets, "name\tlegs\ncat\t4\n")
     pets.find(QLineEdit, "table_import", "name").setText("pets")
