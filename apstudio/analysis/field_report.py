@@ -12,7 +12,7 @@ from apstudio.model.actions import Neurons
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
-    from apstudio.runtime.fields.stored import Stored
+    from apstudio.runtime.state import Stored
 
 NEAR_OVERLOAD = 0.7
 """A field is reported as nearly overloaded at this fraction of its fill limit."""

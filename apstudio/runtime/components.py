@@ -1,9 +1,10 @@
 """The nodes that run by a `Behaviour` of their own, under the same clock as the fields."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +12,29 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, suggestion
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
-from apstudio.model.elements import Link, offset
+from apstudio.model.elements import offset
 from apstudio.model.project import Project
 from apstudio.model.signals import Signals
 from apstudio.runtime.behaviour import Behaviour, Input, State
+from apstudio.runtime.explanation import Account
 from apstudio.runtime.history import History
+from apstudio.runtime.raster import Raster, RasterRequest, behaviour_raster
 from apstudio.runtime.state import NodeState, StateKey
 from apstudio.runtime.unit import ranked
 
 
-class ComponentState(NamedTuple):
+@dataclass(slots=True, eq=False)
+class ComponentState:
     state: State
     changed: bool = False
     learned: bool = False
 
 
 class Components:
+    """The `Unit` that runs every node whose kind has a `Behaviour`."""
+
+    graded = True
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self.behaviours: dict[str, Behaviour] = {
@@ -41,19 +49,11 @@ class Components:
 
     def compute(self, signals: Signals, clock: int) -> dict[str, State]:
         """Every node's next state, from the present ones. Nothing changes until `switch`."""
-        arrivals = self.arrivals(signals)
+        arrivals = self._inputs(signals, lambda node: self.moments[node].state)
         return {
             node: behaviour.step(self.moments[node].state, arrivals[node], signals.on(node), clock)
             for node, behaviour in self.behaviours.items()
         }
-
-    def arrivals(self, signals: Signals) -> dict[str, list[Input]]:
-        """What each node would get from the present outputs in a clock with these signals."""
-        arrivals = defaultdict(list)
-        for link in dict.fromkeys((*self._always_open, *signals.opened)):
-            if link.source in self.behaviours:
-                arrivals[link.target].append(self._carry(link))
-        return arrivals
 
     def switch(self, states: dict[str, State], history: History) -> list[str]:
         """Gives the nodes whose memory changed."""
@@ -77,6 +77,40 @@ class Components:
 
     def output(self, node: str, port: str = "") -> NDArray[Any]:
         return self._output(node, self.moments[node].state, port)
+
+    def width(self, node: str, port: str = "") -> int:
+        return len(self.output(node, port))
+
+    def neuron_names(self, node: str) -> Sequence[str]:
+        return self.behaviours[node].neuron_names()
+
+    def sample(self, node: str, port: str) -> tuple[NDArray[Any], int]:
+        output = self.output(node, port)
+        return output.astype(np.int8) if output.dtype == np.bool_ else output, int(
+            np.count_nonzero(output > 0)
+        )
+
+    def version(self, node: str) -> object:
+        return self.moments[node]
+
+    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+        def before(each: str) -> State:
+            return self.states_between(each, history, now, now - 1, now - 1)[0]
+
+        after, inputs = self.moments[node].state, self._inputs(signals, before)[node]
+        return self.behaviours[node].explain(before(node), after, inputs, signals.on(node), now, neuron)
+
+    def raster(
+        self,
+        request: RasterRequest,
+        history: History,
+        now: int,
+        first: int,
+        last: int,
+        cache: dict[object, Any],
+    ) -> Raster:
+        states = self.states_between(request.node, history, now, first, last)
+        return behaviour_raster(self.behaviours[request.node], states, request)
 
     def count(self, node: str) -> int:
         return len(self.active(node))
@@ -133,6 +167,12 @@ class Components:
         behaviour = self.behaviours[node]
         return behaviour.output(state, port or behaviour.node.kind.outputs[0].name)
 
-    def _carry(self, link: Link) -> Input:
-        values = self.output(link.source, link.source_port)
-        return Input(link, np.roll(values, offset(link.shift, len(values))) if link.shift else values)
+    def _inputs(self, signals: Signals, state_of: Callable[[str], State]) -> dict[str, list[Input]]:
+        """Return what each node receives through its links in a clock with these signals."""
+        inputs = defaultdict(list)
+        for link in dict.fromkeys((*self._always_open, *signals.opened)):
+            if link.source in self.behaviours:
+                values = self._output(link.source, state_of(link.source), link.source_port)
+                shifted = np.roll(values, offset(link.shift, len(values))) if link.shift else values
+                inputs[link.target].append(Input(link, shifted))
+        return inputs

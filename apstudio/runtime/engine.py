@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,9 +16,9 @@ from apstudio.model.project import Project
 from apstudio.model.signals import resolve
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.components import Components
-from apstudio.runtime.fields.arrays import Fields
-from apstudio.runtime.fields.clock import LONGEST_BLOCK, FieldClock
+from apstudio.runtime.explanation import Account, Explanation
 from apstudio.runtime.fields.commands import Commands
+from apstudio.runtime.fields.unit import LONGEST_BLOCK, FieldUnit
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
 from apstudio.runtime.state import NodeState, RunState, StateKey
@@ -36,7 +37,7 @@ class Engine:
         if errors := structure_errors(project):
             raise ModelError("\n".join(map(str, errors)))
         self.project = project
-        self.fields = Fields(project)
+        self.fields = FieldUnit(project)
         self.components = Components(project)
         self.units: dict[str, Unit] = {
             node.id: self.components if node.kind.behaviour else self.fields for node in project.nodes
@@ -61,7 +62,7 @@ class Engine:
 
     def fingerprints(self, node: str, clocks: int) -> list[int]:
         """The node's in each of the last clocks. Several must be one block that watched it."""
-        trail: list[int] = self.field_clock.trail[:clocks].tolist()
+        trail: list[int] = self.fields.trail[:clocks].tolist()
         return trail if clocks > 1 else [self.unit(node).fingerprint(node)]
 
     def check(self, actions: tuple[Action, ...]) -> None:
@@ -85,14 +86,14 @@ class Engine:
         clocks = most if most < LONGEST_BLOCK else LONGEST_BLOCK
         if commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
-        return self.field_clock.advance(
-            commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1
+        return self.fields.advance(
+            commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
         )
 
     def _prepare(self, commands: Commands, clocks: int, by_hand: bool) -> int:
         """Do the next clock's part outside the kernel. Gives how many clocks can follow without another."""
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
-        self.field_clock.prepare(commands)
+        self.fields.prepare(commands, self.history)
         for node in self.components.switch(states, self.history) if states else ():
             verbs = {action.verb for action in commands.signals.on(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
@@ -109,7 +110,7 @@ class Engine:
         if not isinstance(clock, int | np.integer) or not history.earliest <= clock <= history.latest:
             raise ActionError(_("Clock {clock} is not in the history.").format(clock=clock))
         history.replay_changes(self.clock, clock)
-        self.field_clock.seek(int(clock))
+        self.fields.seek(int(clock), self.history)
 
     @contextmanager
     def visiting(self, clock: int) -> Iterator[None]:
@@ -121,8 +122,24 @@ class Engine:
         finally:
             self.seek(present)
 
+    def explain(self, node: str, neuron: int, clock: int) -> Explanation:
+        unit = self.unit(node)
+        if not isinstance(neuron, Integral) or not 0 <= neuron < unit.width(node):
+            message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
+            raise ActionError(message.format(number=neuron, last=unit.width(node) - 1))
+        neuron = int(neuron)
+        with self.visiting(clock):
+            fired, signals = neuron in unit.active(node), self.history.signals_at(clock)
+            if signals is None:
+                account = Account(
+                    "start", _("The history begins at this clock, so there is no cause to show.")
+                )
+            else:
+                account = unit.explain(node, neuron, self.history, self.clock, signals)
+        return Explanation(**vars(account), node=node, neuron=neuron, clock=int(clock), fired=fired)
+
     def drop_future(self) -> None:
-        self.field_clock.drop_future()
+        self.fields.drop_future(self.history)
         self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:
@@ -152,10 +169,10 @@ class Engine:
 
     def _start_history(self, budget: int) -> None:
         self.history = History(budget)
-        self.field_clock = FieldClock(self.fields, self.history)
+        self.fields.start_history(self.history)
 
     def _plan(self, actions: tuple[Action, ...]) -> Commands:
-        commands = self.field_clock.writer.write(resolve(self.project, actions), self.clock + 1)
+        commands = self.fields.writer.write(resolve(self.project, actions), self.clock + 1)
         size = _PLAN_BYTES + commands.neurons.nbytes
         self.history.charge(size)
         if self._plan_bytes > _REMEMBERED_PLAN_BYTES:

@@ -48,6 +48,11 @@ class Calibration(NamedTuple):
         return (self.spans + 1) * project.assembly <= project.neurons
 
 
+class Stored(NamedTuple):
+    name: str
+    neurons: Neurons
+
+
 @dataclass(frozen=True)
 class NodeState:
     """The arrays are the run's own, not copies: use them before its next clock."""

@@ -6,10 +6,42 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
+from apstudio.model.signals import Signals
+from apstudio.runtime.explanation import Account
+from apstudio.runtime.history import History
+from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.state import NodeState
 
 
 class Unit(Protocol):
+    graded: bool
+    """True if outputs are a number for each neuron, and False if they are spikes."""
+
+    def width(self, node: str, port: str = "") -> int:
+        """Return the number of neurons at an output port, by default the first."""
+
+    def neuron_names(self, node: str) -> Sequence[str]: ...
+
+    def sample(self, node: str, port: str) -> tuple[NDArray[Any], int]:
+        """Return a port's output as a trace file stores it, and the number of neurons that fire."""
+
+    def version(self, node: str) -> object:
+        """Return a value that compares equal to an earlier one only if the node's outputs are the same."""
+
+    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+        """Explain a neuron's output at the present clock, `now`, which was taken with these signals."""
+
+    def raster(
+        self,
+        request: RasterRequest,
+        history: History,
+        now: int,
+        first: int,
+        last: int,
+        cache: dict[object, Any],
+    ) -> Raster:
+        """Return a raster of the clocks `first` to `last`. Its bands may be kept in `cache` and reused."""
+
     def count(self, node: str) -> int: ...
 
     def active(self, node: str) -> Neurons: ...

@@ -40,6 +40,15 @@ class Driver:
         return self._timeline.earliest(history.earliest, history.latest)
 
     @property
+    def clock(self) -> int:
+        return self._host.engine.clock
+
+    @property
+    def at_end(self) -> bool:
+        """Whether there is neither a recorded clock nor a procedure to go on with."""
+        return not self.under_way and self.clock == self._host.engine.history.latest
+
+    @property
     def under_way(self) -> Machine | None:
         machine = self.machine
         return machine if machine and machine.procedure and not machine.fault else None
@@ -132,7 +141,7 @@ class Driver:
 
     def _drive(self, machine: Machine, goal: float, deadline: float, pause: Pause | None) -> bool:
         engine = self._host.engine
-        fields, mistakes = engine.fields, engine.field_clock.mistakes
+        fields, mistakes = engine.fields, engine.fields.mistakes
         began = fields.clock
         while (wait := machine.run(pause)) is not Wait.DONE:
             if wait is Wait.CLOCK:

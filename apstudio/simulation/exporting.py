@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from time import perf_counter
 
-import numpy as np
-
 from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import Frame, Recording, Sample, Track, write_trace
@@ -45,15 +43,12 @@ class _Reader:
         self._names_known = 0
 
     def recording(self, frames: Iterable[Frame]) -> Recording:
-        project, behaviours, tracks = self._engine.project, self._engine.components.behaviours, []
+        project, tracks = self._engine.project, []
         for node, port in self._ports:
-            name = node.id if port is node.kind.outputs[0] else f"{node.id}.{port.name}"
-            if behaviour := behaviours.get(node.id):
-                names = behaviour.neuron_names() if name == node.id else ()
-                width = len(self._engine.components.output(node.id, port.name))
-                tracks.append(Track(name, width, True, tuple(names)))
-            else:
-                tracks.append(Track(name, project.neurons))
+            unit, is_main = self._engine.unit(node.id), port is node.kind.outputs[0]
+            name = node.id if is_main else f"{node.id}.{port.name}"
+            names = tuple(unit.neuron_names(node.id)) if is_main else ()
+            tracks.append(Track(name, unit.width(node.id, port.name), unit.graded, names))
         signals = [f"{verb}({node.id})" for node in project.nodes for verb in node.kind.actions]
         return Recording(tracks, [*signals, *dict.fromkeys(map(opening_text, project.links))], frames)
 
@@ -76,21 +71,14 @@ class _Reader:
         return Frame(engine.clock, raised_by(signals) if signals else {}, samples)
 
     def _has_changed(self, node: str) -> bool:
-        before, moment = self._seen.get(node), self._engine.components.moments.get(node)
-        now = self._seen[node] = moment or self._engine.fields.fingerprint(node)
-        return now is not before if moment else now != before
+        before = self._seen.get(node)
+        self._seen[node] = self._engine.unit(node).version(node)
+        return self._seen[node] != before
 
     def _sample(self, node: str, port: str, is_main: bool) -> Sample:
-        engine, unit = self._engine, self._engine.units[node]
-        if unit is engine.components:
-            output = engine.components.output(node, port)
-            output = output.astype(np.int8) if output.dtype == np.bool_ else output
-            firing = int(np.count_nonzero(output > 0))
-        else:
-            output = unit.active(node)
-            firing = len(output)
+        unit = self._engine.unit(node)
         leaders = unit.leaders(node, RECOGNIZED) if is_main else []
-        return Sample(output, firing, *(leaders[0] if leaders else (None, 0.0)))
+        return Sample(*unit.sample(node, port), *(leaders[0] if leaders else (None, 0.0)))
 
 
 class HistoryReader(_Reader):

@@ -1,39 +1,49 @@
 """Questions about a run that the debugger asks and a program does not."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.actions import neuron_numbers
+from apstudio.networks.formal import builtins as formal
+from apstudio.networks.maps import builtins as maps
+from apstudio.networks.memories import builtins as memories
+from apstudio.program.builtins import formulas
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.explanation import Explanation
-
-if TYPE_CHECKING:
-    from apstudio.runtime.fields.stored import Stored
+from apstudio.runtime.state import Stored
 
 
 class Inspection(Host):
-    """Its imports wait until they are needed, because they load numba."""
+    """The methods of `Simulation` that read a run: the queries of every node kind, and the debugger's."""
+
+    willshaw = formulas.willshaw
+    level = maps.level
+    levels = maps.levels
+    raised = maps.raised
+    energy = memories.energy
+    outcome = memories.outcome
+    states = memories.states
+    pattern = memories.pattern
+    memorized = memories.memorized
+    unstable = memories.unstable
+    weights = memories.weights
+    corrupt = memories.corrupt
+    fired = formal.fired
+    word = formal.output_word
 
     def explain(self, node: str, neuron: int, clock: int | None = None) -> Explanation:
         """Why the neuron fired or stayed silent at that clock of the history, by default the present one."""
-        from apstudio.runtime.explaining import explain
-
-        return explain(self.engine, node, neuron, self.engine.clock if clock is None else clock)
+        return self.engine.explain(node, neuron, self.engine.clock if clock is None else clock)
 
     def sums(self, field: str) -> NDArray[np.int64]:
         """Each neuron's sum in the last clock; all 0 at the first clock of the history."""
-        from apstudio.runtime.explaining import last_sums
+        return self.engine.fields.last_sums(field, self.engine.history)
 
-        return last_sums(self.engine, field)
-
-    def assemblies(self, field: str) -> list["Stored"]:
+    def assemblies(self, field: str) -> list[Stored]:
         """What the field was taught by `learn`, named by label, by mask or by clock."""
-        from apstudio.runtime.fields.stored import stored_in
-
-        return stored_in(self.engine.fields, field)
+        return self.engine.fields.stored_assemblies(field)
 
     def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:
         """The synapses from each neuron of `rows` onto each of `columns`."""

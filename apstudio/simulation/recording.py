@@ -104,7 +104,8 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
 
 def _outcome(run: Simulation) -> Iterator[Fact]:
     for node in run.project.nodes:
-        if not (node.kind.inputs or node.kind.behaviour):
+        unit = run.engine.unit(node.id)
+        if not (node.kind.inputs or unit.graded):
             continue
         subject, firing = (NodeName(node.id),), run.count(node.id)
         if names := run.names(node.id):
@@ -116,9 +117,9 @@ def _outcome(run: Simulation) -> Iterator[Fact]:
         elif firing:
             yield Fact("active({})", subject, run.active(node.id).tolist())
         yield Fact("count({})", subject, firing)
-        if node.kind.behaviour:
+        if unit.graded:
             # Its values may be real numbers, of which a count says little.
-            for name, share in run.engine.unit(node.id).leaders(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
+            for name, share in unit.leaders(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
                 yield Fact("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
 
 

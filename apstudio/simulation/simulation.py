@@ -3,7 +3,7 @@
 import math
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -123,7 +123,7 @@ class Simulation(Inspection):
             clocks = whole_number("clocks", clocks, 1)
         self.driver.before_hand_clock(actions)
         self.engine.advance(actions, clocks)
-        if self.engine.field_clock.mistakes:
+        if self.engine.fields.mistakes:
             self._report_mistakes(None)
 
     def idle(self, clocks: int = 1) -> None:
@@ -169,7 +169,14 @@ class Simulation(Inspection):
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
         """Go to the next or the previous clock at which the expression turns true, within `limit` clocks."""
-        return any(conditions.search(self, expression, backwards, limit))
+        return any(self.search(expression, backwards, limit))
+
+    def search(self, expression: str, backwards: bool, limit: int) -> Iterator[bool]:
+        """Do what `run_until` does in short steps, yielding after each whether the clock has been found."""
+        condition = conditions.Condition(self.evaluate, expression)
+        if backwards:
+            return conditions.search_backward(self.driver, condition, limit)
+        return conditions.search_forward(self.driver, condition, limit, self.tick)
 
     def stop(self) -> None:
         """Drop the procedure that is under way."""
@@ -245,7 +252,7 @@ class Simulation(Inspection):
         self.driver.start_timeline()
 
     def _report_mistakes(self, line: int | None) -> None:
-        mistakes = self.engine.field_clock.mistakes
+        mistakes = self.engine.fields.mistakes
         while mistakes:
             node, text = mistakes.pop(0)
             problem = Problem("warning", _(text).format(id=node), node=node, line=line)

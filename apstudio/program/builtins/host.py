@@ -1,8 +1,7 @@
 """The run as a program sees it: the queries that it can ask, and the place where its results go."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from apstudio.errors import ActionError, suggestion
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of, whole_number
-from apstudio.model.builtins import BUILTINS, NodeName, builtin
+from apstudio.model.builtins import NodeName, builtin
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.runtime import rng
@@ -35,12 +34,6 @@ class Host:
         """The top level draws the same chance at any clock, so a resumed run sees the same data."""
         self.last_draw: tuple[int, int] = (0, 0)
         """The clock of the last draw, and how many were made in that clock."""
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        """The queries that other node kinds declare are methods too."""
-        if name not in BUILTINS or BUILTINS[name].role != "query":
-            raise AttributeError(name)
-        return partial(BUILTINS[name].function, self)
 
     def say(self, line: str) -> None:
         self.output.append(line)

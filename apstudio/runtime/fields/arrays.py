@@ -1,6 +1,6 @@
 """The coders and fields of a project as arrays, and what can be read from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import Memory, is_pattern
 from apstudio.runtime.fields.patterns import Patterns
 from apstudio.runtime.kernels import bits, layout
-from apstudio.runtime.state import NodeState, RunState, StateKey, aligned_zeros
+from apstudio.runtime.state import NodeState, RunState, StateKey, Stored, aligned_zeros
 from apstudio.runtime.unit import ranked
 
 _ROLES = {
@@ -43,6 +43,8 @@ _SPANS_IGNORED = N_(
 
 class Fields:
     """Row `index_of[node]` of `table` and of `outputs` is that node's. `FieldClock` advances them."""
+
+    graded = False
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -88,6 +90,15 @@ class Fields:
         else:
             del self.memories[node]
 
+    def width(self, node: str, port: str = "") -> int:
+        return self.project.neurons
+
+    def neuron_names(self, node: str) -> Sequence[str]:
+        return ()
+
+    def sample(self, node: str, port: str) -> tuple[Neurons, int]:
+        return self.active(node), self.count(node)
+
     def count(self, node: str) -> int:
         return int(self._counts.item(self.index_of[node]))
 
@@ -102,6 +113,8 @@ class Fields:
 
     def fingerprint(self, node: str) -> int:
         return bits.digest(self.outputs[self.index_of[node]])
+
+    version = fingerprint
 
     def knows(self, node: str, name: str) -> bool:
         return name in self.masks.known.assemblies or name in self.labels(node)
@@ -138,6 +151,22 @@ class Fields:
             masks = [leader for leader in leaders if leader[0] not in labels]
             return ranked(masks + self.memories[node].labels.leaders(output, at_least))
         return leaders
+
+    def stored_assemblies(self, node: str) -> list[Stored]:
+        """Return the assemblies that the field learned, each named by its label, its mask or its clock."""
+        self.associative(node)
+        if (memory := self.memories.get(node)) is None:
+            return []
+        labels = {neurons.tobytes(): label for label, neurons in sorted(memory.labels.assemblies.items())}
+        names = {neurons.tobytes(): name for name, neurons in self.masks.known.assemblies.items()} | labels
+        unnamed = _("learned at clock {clock}")
+        return [
+            Stored(
+                names.get(pattern) or unnamed.format(clock=memory.taught.get(pattern)),
+                np.frombuffer(pattern, np.int32),
+            )
+            for pattern in {**memory.taught, **labels}
+        ]
 
     def has_learned(self, node: str) -> bool:
         return node in self.memories

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from apstudio.runtime.engine import Engine
+from apstudio.runtime.unit import Unit
 from apstudio.simulation.live.snapshot import Activity, Snapshot, TraceRequest
 from apstudio.simulation.live.tracing import Tracer
 from apstudio.simulation.live.watching import readings
@@ -23,7 +23,9 @@ class Observer:
         verbs: dict[str, dict[str, None]] = defaultdict(dict)
         for action in signals.on_nodes if signals else ():
             verbs[action.node][action.verb] = None
-        activity = {node: _activity(engine, node, tuple(verbs.get(node, ()))) for node in engine.units}
+        activity = {
+            node: _activity(unit, node, tuple(verbs.get(node, ()))) for node, unit in engine.units.items()
+        }
         carrying = [link for link in engine.always_open if activity[link.source].count]
         charts = defaultdict(list)
         for series, x, y in simulation.points:
@@ -51,8 +53,7 @@ class Observer:
         )
 
 
-def _activity(engine: Engine, node: str, verbs: tuple[str, ...]) -> Activity:
-    unit = engine.units[node]
+def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> Activity:
     count = unit.count(node)
     if not count and not verbs:
         return _SILENT

@@ -1,32 +1,30 @@
-"""An open document's run, as the `Runner`'s thread handles it: through edits, invalid moments and saves."""
+"""The loop of the simulation's thread: it runs queued commands between clocks and publishes snapshots."""
 
+import gc
 import logging
-import math
+import threading
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache, partial, wraps
+from importlib import import_module
+from time import perf_counter
+from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
-from apstudio.errors import Error, FileError, ModelError, ProgramError
-from apstudio.formats.projects import storage
-from apstudio.formats.projects.old_state import OldState
+from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
-from apstudio.model.actions import Action, reset
-from apstudio.model.problems import structure_errors
-from apstudio.model.project import Project
-from apstudio.runtime.revisions import included
-from apstudio.runtime.state import RunState
-from apstudio.simulation.live.pace import Pace
+from apstudio.runtime import compiling
 from apstudio.simulation.live.run_mode import Advance, Finish, Search
-from apstudio.simulation.live.saved_learning import SavedLearning
-from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
-from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.stepping import LineStop, Step, line_stop
+from apstudio.simulation.live.snapshot import Snapshot
 
-Observe: TypeAlias = Callable[[Simulation, TraceRequest, bool], Snapshot]
+Answer = TypeVar("Answer")
+Loop = TypeVar("Loop", bound="CommandLoop")
+Arguments = ParamSpec("Arguments")
+
+_FRAME_SECONDS = 1 / 31
+_SLICE_SECONDS = 0.008
 
 
 @dataclass(frozen=True)
@@ -37,32 +35,74 @@ class Message:
     error: Error | None = None
 
 
-class RunController:
+class _Command(NamedTuple):
+    work: Callable[[], None]
+    needs_kernels: bool
+    shows: bool
+    """Whether a new snapshot must follow it."""
+
+
+@cache
+def _load_kernels() -> None:
+    import_module("apstudio.runtime.engine")
+    # numba's objects are never freed, and every full collection would stall the window to scan them.
+    gc.freeze()
+
+
+def queued(
+    method: Callable[Concatenate[Loop, Arguments], None],
+) -> Callable[Concatenate[Loop, Arguments], None]:
+    """Make a method return at once and run later on the loop's thread, once the kernels are loaded."""
+
+    @wraps(method)
+    def queue(self: Loop, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        self._queue(partial(method, self, *args, **kwargs))
+
+    return queue
+
+
+class CommandLoop(ABC):
+    """A thread that alternates between queued commands and short slices of the run mode, if one is set."""
+
     def __init__(self) -> None:
-        self.messages: deque[Message] = deque()
-        self.pace = Pace()
-        self._observe: Observe | None = None
-        self._request = TraceRequest()
-        self._breakpoints: set[int] = set()
-        self._motion: Advance | Search | Finish | None = None
-        self._simulation: Simulation | None = None
-        self._waiting_state: RunState | None = None
-        """Loaded from the file, for a structure that cannot run yet."""
-        self.open(Project(), None)
+        self.snapshot = Snapshot()
+        self._mode: Advance | Search | Finish | None = None
+        self._messages: deque[Message] = deque()
+        self._commands: deque[_Command] = deque()
+        self._changed = threading.Condition()
+        self._behind = True
+        self._closing = False
+        self._thread = threading.Thread(target=self._serve, name="apstudio run", daemon=True)
 
     @property
-    def running(self) -> bool:
-        return self._motion is not None
+    def busy(self) -> bool:
+        """Commands are queued, or clocks are running, or the snapshot does not show their outcome yet."""
+        return self._behind
 
-    @property
-    def simulation(self) -> Simulation:
-        if self._simulation is None or self._errors:
-            raise ModelError(
-                _("The structure cannot run until this is mended: {problem}").format(problem=self._errors)
-            )
-        return self._simulation
+    def messages(self) -> list[Message]:
+        """Remove and return the messages that are waiting to be shown."""
+        return [self._messages.popleft() for _index in range(len(self._messages))]
 
-    def attempt(self, work: Callable[[], None]) -> None:
+    def close(self) -> None:
+        """End the thread and wait for it. A save that has begun is finished first."""
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    @abstractmethod
+    def _on_kernels_loaded(self) -> None: ...
+
+    @abstractmethod
+    def _advance(self, deadline: float) -> None: ...
+
+    @abstractmethod
+    def _create_snapshot(self) -> Snapshot: ...
+
+    def _pause(self) -> None:
+        self._mode = None
+
+    def _attempt(self, work: Callable[[], None]) -> None:
         """Whatever goes wrong pauses the run and becomes a message; the work can still be saved."""
         try:
             work()
@@ -74,175 +114,91 @@ class RunController:
         except Exception as error:
             logging.getLogger(__name__).exception("The run failed")
             message = Message("error", _("Unexpected failure: {details}").format(details=repr(error)))
-        self.pause()
-        self.messages.append(message)
+        self._pause()
+        self._messages.append(message)
 
-    def use_kernels(self, observe: Observe) -> None:
-        self._observe = observe
-        self.edit(self._project)
+    def _promise(
+        self, work: Callable[[], Answer], needs_kernels: bool = True, shows: bool = True
+    ) -> Future[Answer]:
+        outcome = Future[Answer]()
 
-    def open(self, project: Project, path: Path | None) -> None:
-        self._begin_anew()
-        if path is not None:
+        def fulfil() -> None:
             try:
-                self._waiting_state = storage.load_state(path)
-            except FileError as error:
-                self.messages.append(Message("notice", str(error)))
-        self._saved = SavedLearning(self.state().revisions)
-        self.edit(project)
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
 
-    def count_as_recovered(self, original: Path | None) -> None:
-        """What was opened is a recovery copy, so only what the original file holds counts as saved."""
-        self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
+        self._queue(fulfil, needs_kernels, shows)
+        return outcome
 
-    def edit(self, project: Project) -> None:
-        self._project = project
-        self._errors = "\n".join(map(str, structure_errors(project)))
-        if self._errors:
-            self.pause()
-        elif self._simulation:
-            under_way = self._simulation.procedure
-            self._simulation.edit(project)
-            if isinstance(self._motion, Advance):
-                self._motion.follow_watches()
-            else:
-                self.pause()
-            if under_way and not self._simulation.procedure:
-                self.pause()
-                text = _("{procedure} was stopped, because a node was renamed.").format(procedure=under_way)
-                self.messages.append(Message("notice", text))
-        elif self._observe:
-            self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
-            self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
-            self.messages.extend(Message("notice", text) for text in self._simulation.misfits)
+    def _queue(self, work: Callable[[], None], needs_kernels: bool = True, shows: bool = True) -> None:
+        with self._changed:
+            self._commands.append(_Command(work, needs_kernels, shows))
+            self._behind = True
+            self._changed.notify()
 
-    def save(self, project: Project, path: Path) -> OldState | None:
-        state = self.state()
-        old = storage.save(project, path, state)
-        self._saved.note_save(state.revisions, self._simulation)
-        if old:
-            self.messages.append(Message("notice", str(old)))
-        return old
+    def _serve(self) -> None:
+        self._wait_for_kernels()
+        next_frame, unseen = 0.0, True
+        while not self._closing:
+            if self._commands:
+                command = self._commands.popleft()
+                self._attempt(command.work)
+                unseen |= command.shows
+            if self._mode and not self._mode.wait():
+                until = min(perf_counter() + _SLICE_SECONDS, next_frame)
+                self._attempt(partial(self._advance, until))
+                unseen = True
+            resting = not self._commands and not self._mode
+            if unseen and (resting or perf_counter() >= next_frame):
+                began = perf_counter()
+                self._attempt(self._publish)
+                # However costly a picture is, most of the time goes to the run.
+                next_frame, unseen = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
+            self._sleep(next_frame - perf_counter() if unseen else _FRAME_SECONDS)
 
-    def watch(self, request: TraceRequest) -> None:
-        self._request = request
+    def _publish(self) -> None:
+        self.snapshot = self._create_snapshot()
 
-    def set_breakpoints(self, lines: set[int]) -> None:
-        self._breakpoints = lines
-        if self._simulation:
-            self._simulation.breakpoints = lines
-
-    def start(
-        self, procedure: str, args: Sequence[object], kwargs: Mapping[str, object], clocks: int | None
-    ) -> None:
-        self.pause()
-        self.simulation.start(procedure, args, kwargs)
-        if clocks != 0:
-            self.run(clocks, ())
-
-    def run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
-        simulation = self.simulation
-        # Steps that come faster than they are taken add up.
-        goal = self._motion.goal if isinstance(self._motion, Advance) else math.inf
-        goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
-        by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
-        self._motion = Advance(simulation, goal, self.pace, partial(self._tick, held) if by_hand else None)
-
-    def step_line(self, how: Step) -> None:
-        self._motion = Advance(
-            self.simulation, math.inf, Pace(), to=line_stop(self.simulation.driver.machine, how)
-        )
-
-    def run_to_line(self, line: int) -> None:
-        self._motion = Advance(self.simulation, math.inf, Pace(), to=LineStop(line))
-
-    def run_to_end(self) -> None:
-        self._motion = Finish(self.simulation)
-
-    def run_until(self, expression: str, backwards: bool) -> None:
-        self._motion = Search(self.simulation, expression, backwards)
-
-    def by_hand(self, clocks: Sequence[tuple[Action, ...]]) -> None:
-        self.pause()
-        for actions in clocks:
-            self._tick(actions, 1)
-
-    def pause(self) -> None:
-        self._motion = None
-
-    def stop(self) -> None:
-        self.pause()
-        if self._simulation:
-            self._simulation.stop()
-
-    def seek(self, clock: int) -> None:
-        self.pause()
-        simulation = self.simulation
-        simulation.seek(min(max(clock, simulation.earliest), simulation.latest))
-
-    def clear_activity(self) -> None:
-        self.stop()
-        self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
-
-    def forget_learning(self) -> None:
-        self._begin_anew()
-        self.edit(self._project)
-
-    def wait(self) -> float:
-        """The seconds until there is something to `advance`."""
-        return self._motion.wait() if self._motion else 0.0
-
-    def advance(self, deadline: float) -> None:
-        simulation, motion = self.simulation, self._motion
-        procedure = simulation.procedure
-        if motion is None or motion.go_on(deadline):
-            return
-        self.pause()
-        if motion.notice:
-            self.messages.append(Message("arrival", motion.notice))
-        if procedure and not simulation.procedure and not simulation.failure:
-            text = _("{procedure} finished at clock {clock}.")
-            if simulation.result is not None:
-                text = _("{procedure} finished at clock {clock} and returned {result}")
-            result = f"{simulation.result!r:.2000}"
-            self.messages.append(
-                Message("finished", text.format(procedure=procedure, clock=simulation.clock, result=result))
-            )
-
-    def snapshot(self) -> Snapshot:
-        simulation = self._simulation
-        if simulation is None or self._observe is None:
-            return Snapshot(
-                status="invalid", unsaved_learning=self._saved.differs_from(self.state().revisions)
-            )
-        seen = self._observe(simulation, self._request, self.running)
-        return replace(
-            seen,
-            status="invalid" if self._errors else "running" if self.running else "paused",
-            unsaved_by_hand=self._saved.taught_by_hand(simulation),
-            taught_ahead=self._saved.taught_ahead(simulation),
-            unsaved_learning=self._saved.is_behind(simulation),
-        )
-
-    def state(self) -> RunState:
-        return self._simulation.state() if self._simulation else self._waiting_state or RunState()
-
-    @contextmanager
-    def latest_state(self) -> Iterator[RunState]:
-        """The state with the lessons that are stepped back, if there are any. It holds only in the block."""
-        if run := self._simulation:
-            present, latest = run.engine.revisions.present, run.engine.revisions.latest
-            if latest != present and not all(
-                included(each.lesson, present.values()) for each in latest.values()
-            ):
-                with run.engine.visiting(run.latest):
-                    yield run.state()
+    def _sleep(self, longest_while_running: float) -> None:
+        with self._changed:
+            if self._commands or self._closing:
                 return
-        yield self.state()
+            if not self._mode:
+                self._behind = False
+                self._changed.wait()
+            elif (seconds := min(self._mode.wait(), longest_while_running)) > 0:
+                self._changed.wait(seconds)
 
-    def _begin_anew(self) -> None:
-        self.pause()
-        self._simulation = self._waiting_state = None
+    def _next_without_kernels(self) -> _Command | None:
+        with self._changed:
+            command = next((each for each in self._commands if not each.needs_kernels), None)
+            if command:
+                self._commands.remove(command)
+            else:
+                self._changed.wait(_FRAME_SECONDS)
+        return command
 
-    def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
-        self.simulation.tick(*actions, clocks=clocks)
+    def _drop_waiting_clocks(self) -> None:
+        """Those asked for during the first compile, which later commands overtake."""
+        with self._changed:
+            if self.snapshot.status == "compiling":
+                for command in [each for each in self._commands if each.needs_kernels and each.shows]:
+                    self._commands.remove(command)
+
+    def _wait_for_kernels(self) -> None:
+        """Meanwhile the document can be opened, edited and saved."""
+        if not compiling.is_compiled():
+            self.snapshot = Snapshot(status="compiling")
+            with compiling.compilers() as at_work:
+                while at_work() and not self._closing:
+                    if command := self._next_without_kernels():
+                        self._attempt(command.work)
+            with self._changed:
+                self.snapshot = Snapshot()
+        if not self._closing:
+            self._attempt(self._use_kernels)
+
+    def _use_kernels(self) -> None:
+        _load_kernels()
+        self._on_kernels_loaded()

@@ -1,5 +1,6 @@
 """The ways in which the window's run moves. Each goes in short slices, so that a command can come between."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
@@ -7,12 +8,40 @@ from time import perf_counter
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.actions import MAX_CLOCKS
-from apstudio.simulation.conditions import Condition, search
-from apstudio.simulation.live.pace import Pace
+from apstudio.simulation.conditions import Condition
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop
 
 _HAND_CLOCKS_AT_ONCE = 16
+_LONGEST_CATCH_UP_SECONDS = 0.1
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._period = 0.0
+        self._last_clock_at = -math.inf
+
+    def set_speed(self, clocks_per_second: float | None) -> None:
+        self._period = 1 / clocks_per_second if clocks_per_second else 0.0
+
+    def restart(self) -> None:
+        """The first clock of a run is due at once."""
+        self._last_clock_at = -math.inf
+
+    def wait(self) -> float:
+        return max(self._last_clock_at + self._period - perf_counter(), 0.0)
+
+    def due(self) -> float:
+        """How many clocks may be taken now; at least one."""
+        if not self._period:
+            return math.inf
+        late = min(perf_counter() - self._last_clock_at, _LONGEST_CATCH_UP_SECONDS)
+        return max(late // self._period, 1) if self._last_clock_at > -math.inf else 1
+
+    def took(self, clocks: int) -> None:
+        planned, now = self._last_clock_at + clocks * self._period, perf_counter()
+        if clocks:
+            self._last_clock_at = planned if now - planned < _LONGEST_CATCH_UP_SECONDS else now
 
 
 class Advance:
@@ -37,7 +66,9 @@ class Advance:
         for watch in self._simulation.project.watches:
             # The watch's own reading says what is wrong with it.
             with suppress(ProgramError):
-                self._conditions += [Condition(self._simulation, watch.expression)] if watch.stops else []
+                self._conditions += (
+                    [Condition(self._simulation.evaluate, watch.expression)] if watch.stops else []
+                )
 
     def go_on(self, deadline: float) -> bool:
         """Take the clocks that are due, until the deadline. Gives whether there is more to do."""
@@ -71,8 +102,7 @@ class Advance:
             self.notice = _turned_true(", ".join(turned), simulation.clock)
         if turned or simulation.clock >= self.goal:
             return True
-        at_end = not simulation.procedure and simulation.clock == simulation.latest
-        return self._by_hand is None and (at_end or simulation.before_line)
+        return self._by_hand is None and (simulation.driver.at_end or simulation.before_line)
 
 
 class Search:
@@ -80,7 +110,7 @@ class Search:
 
     def __init__(self, simulation: Simulation, expression: str, backwards: bool) -> None:
         self._simulation, self._expression = simulation, expression
-        self._stretches = search(simulation, expression, backwards, MAX_CLOCKS)
+        self._stretches = simulation.search(expression, backwards, MAX_CLOCKS)
         self.notice = ""
 
     def wait(self) -> float:

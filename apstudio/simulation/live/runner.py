@@ -1,102 +1,84 @@
-"""The thread that alone owns a simulation. Commands queue between clocks, and snapshots come back."""
+"""The thread that owns the window's simulation, and the commands that the window sends to it."""
 
-import gc
-import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from functools import cache, partial
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from apstudio.errors import FileError, ModelError
+from apstudio.formats.projects import storage
 from apstudio.formats.projects.old_state import OldState
-from apstudio.model.actions import Action
+from apstudio.i18n import _
+from apstudio.model.actions import Action, reset
+from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.runtime import compiling
+from apstudio.runtime.revisions import included
 from apstudio.runtime.state import RunState
-from apstudio.simulation.live.run_controller import Message, RunController
+from apstudio.simulation.live.observing import Observer
+from apstudio.simulation.live.run_controller import Answer, CommandLoop, Message, queued
+from apstudio.simulation.live.run_mode import Advance, Finish, Pace, Search
+from apstudio.simulation.live.saved_learning import SavedLearning
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.stepping import Step
-
-if TYPE_CHECKING:
-    from apstudio.simulation.live.observing import Observer
-
-Answer = TypeVar("Answer")
-
-_FRAME_SECONDS = 1 / 31
-_SLICE_SECONDS = 0.008
+from apstudio.simulation.stepping import LineStop, Step, line_stop
 
 
-class _Command(NamedTuple):
-    work: Callable[[], None]
-    needs_kernels: bool
-    shows: bool
-    """Whether a new snapshot must follow it."""
+class Runner(CommandLoop):
+    """Runs an open document's simulation through edits, invalid structures and saves.
 
-
-@cache
-def _load_kernels() -> Callable[[], "Observer"]:
-    from apstudio.simulation.live.observing import Observer
-
-    # numba's objects last for good, and every full collection would stall the window to comb through them.
-    gc.freeze()
-    return Observer
-
-
-class Runner:
-    """Every method returns at once, and may be called from any one other thread."""
+    Public methods queue their work and return at once. Private ones run only on the simulation's thread.
+    """
 
     def __init__(self) -> None:
-        self.snapshot = Snapshot()
-        self._bench = RunController()
-        self._commands: deque[_Command] = deque()
-        self._changed = threading.Condition()
-        self._behind = True
-        self._closing = False
-        self._thread = threading.Thread(target=self._serve, name="apstudio run", daemon=True)
+        super().__init__()
+        self._pace, self._observer, self._request = Pace(), Observer(), TraceRequest()
+        self._kernels_loaded = False
+        self._breakpoints: set[int] = set()
+        self._simulation: Simulation | None = None
+        self._waiting_state: RunState | None = None
+        """The state loaded from the file, kept until the structure can run."""
+        self._open(Project(), None)
         self._thread.start()
-
-    @property
-    def busy(self) -> bool:
-        """Commands are queued, or clocks are running, or the snapshot does not show their outcome yet."""
-        return self._behind
-
-    def messages(self) -> list[Message]:
-        waiting = self._bench.messages
-        return [waiting.popleft() for _index in range(len(waiting))]
 
     def open(self, project: Project, path: Path | None = None) -> None:
         """Begin with another document. With a path, its saved state is loaded."""
         copy = project.copier()
         self._drop_waiting_clocks()
-        self._queue(lambda: self._bench.open(copy(), path), needs_kernels=False)
+        self._queue(lambda: self._open(copy(), path), needs_kernels=False)
 
     def edit(self, project: Project) -> None:
         copy = project.copier()
-        self._queue(lambda: self._bench.edit(copy()), needs_kernels=False)
+        self._queue(lambda: self._edit(copy()), needs_kernels=False)
 
     def save(self, project: Project, path: Path) -> Future[OldState | None]:
         copy = project.copier()
-        return self._promise(lambda: self._bench.save(copy(), path), needs_kernels=False)
+        return self._promise(lambda: self._save(copy(), path), needs_kernels=False)
 
     def ask(self, question: Callable[[Simulation], Answer]) -> Future[Answer]:
         """Put a question to the simulation between two clocks. The answer must share nothing that changes."""
-        return self._promise(lambda: question(self._bench.simulation), shows=False)
+        return self._promise(lambda: question(self._runnable), shows=False)
 
     def ask_state(self, question: Callable[[RunState], Answer]) -> Future[Answer]:
         """The same for the latest learning, also while stepped back or while the structure cannot run."""
 
         def answer() -> Answer:
-            with self._bench.latest_state() as state:
+            with self._latest_state() as state:
                 return question(state)
 
         return self._promise(answer, needs_kernels=False, shows=False)
 
     def count_as_recovered(self, original: Path | None) -> None:
-        self._queue(lambda: self._bench.count_as_recovered(original), needs_kernels=False)
+        """Treat what was opened as a recovery copy: only what the original file holds counts as saved."""
 
+        def count() -> None:
+            self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
+
+        self._queue(count, needs_kernels=False)
+
+    @queued
     def start(
         self,
         procedure: str,
@@ -109,154 +91,211 @@ class Runner:
         With 0 clocks it runs no line, so that a line step can follow. Give the clocks here and not in
         a `run` after it: by then the procedure may have failed or ended.
         """
-        self._queue(lambda: self._bench.start(procedure, args, kwargs, clocks))
+        self._pause()
+        self._runnable.start(procedure, args, kwargs)
+        if clocks != 0:
+            self._run(clocks, ())
 
     def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
         """Take that many clocks, or go on until paused.
 
         After a step back they are the recorded ones; else the procedure's; else they have the `held` actions.
         """
-        actions = tuple(held)
-        self._queue(lambda: self._bench.run(clocks, actions))
+        self._queue(partial(self._run, clocks, tuple(held)))
 
     def set_breakpoints(self, lines: Iterable[int]) -> None:
-        chosen = set(lines)
-        self._queue(lambda: self._bench.set_breakpoints(chosen), needs_kernels=False, shows=False)
+        self._queue(partial(self._set_breakpoints, set(lines)), needs_kernels=False, shows=False)
 
+    @queued
     def step_line(self, how: Step) -> None:
-        self._queue(lambda: self._bench.step_line(how))
+        self._mode = Advance(
+            self._runnable, math.inf, Pace(), to=line_stop(self._runnable.driver.machine, how)
+        )
 
+    @queued
     def run_to_line(self, line: int) -> None:
-        self._queue(lambda: self._bench.run_to_line(line))
+        self._mode = Advance(self._runnable, math.inf, Pace(), to=LineStop(line))
 
+    @queued
     def run_to_end(self) -> None:
-        """Let the procedure finish at full speed, past any breakpoints and watches."""
-        self._queue(self._bench.run_to_end)
+        """Finish the procedure at full speed, ignoring breakpoints and watches."""
+        self._mode = Finish(self._runnable)
 
+    @queued
     def run_until(self, expression: str, backwards: bool = False) -> None:
         """Go at full speed to the next, or the previous, clock at which the expression turns true."""
-        self._queue(lambda: self._bench.run_until(expression, backwards))
+        self._mode = Search(self._runnable, expression, backwards)
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
-        copies = [tuple(actions) for actions in clocks]
-        self._queue(lambda: self._bench.by_hand(copies))
+        """Take one clock for each of these lists of actions."""
+        self._queue(partial(self._tick_each, [tuple(actions) for actions in clocks]))
 
     def pause(self) -> None:
-        self._queue(self._bench.pause, needs_kernels=False)
+        self._queue(self._pause, needs_kernels=False)
 
     def stop(self) -> None:
         self._drop_waiting_clocks()
-        self._queue(self._bench.stop, needs_kernels=False)
+        self._queue(self._stop, needs_kernels=False)
 
+    @queued
     def back(self, clocks: int = 1) -> None:
-        self._queue(lambda: self._bench.seek(self._bench.simulation.clock - clocks))
+        self._seek(self._runnable.clock - clocks)
 
+    @queued
     def seek(self, clock: int) -> None:
-        self._queue(lambda: self._bench.seek(clock))
+        self._seek(clock)
 
     def set_speed(self, clocks_per_second: float | None) -> None:
         """None is unlimited."""
-        self._queue(lambda: self._bench.pace.set_speed(clocks_per_second), needs_kernels=False)
+        self._queue(lambda: self._pace.set_speed(clocks_per_second), needs_kernels=False)
 
+    @queued
     def clear_activity(self) -> None:
-        self._queue(self._bench.clear_activity)
+        self._stop()
+        self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
 
     def forget_learning(self) -> None:
         self._drop_waiting_clocks()
-        self._queue(self._bench.forget_learning, needs_kernels=False)
+        self._queue(self._forget_learning, needs_kernels=False)
 
     def watch(self, request: TraceRequest) -> None:
-        self._queue(lambda: self._bench.watch(request), needs_kernels=False)
+        """Choose the rasters and the range of clocks that snapshots include."""
+        self._queue(partial(setattr, self, "_request", request), needs_kernels=False)
 
-    def close(self) -> None:
-        """End the thread and wait for it. A save that has begun is finished first."""
-        with self._changed:
-            self._closing = True
-            self._changed.notify()
-        self._thread.join()
+    @property
+    def _runnable(self) -> Simulation:
+        if self._simulation is None or self._errors:
+            raise ModelError(
+                _("The structure cannot run until this is mended: {problem}").format(problem=self._errors)
+            )
+        return self._simulation
 
-    def _promise(
-        self, work: Callable[[], Answer], needs_kernels: bool = True, shows: bool = True
-    ) -> Future[Answer]:
-        outcome = Future[Answer]()
+    def _on_kernels_loaded(self) -> None:
+        self._kernels_loaded = True
+        self._edit(self._project)
 
-        def fulfil() -> None:
+    def _open(self, project: Project, path: Path | None) -> None:
+        self._begin_anew()
+        if path is not None:
             try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
+                self._waiting_state = storage.load_state(path)
+            except FileError as error:
+                self._messages.append(Message("notice", str(error)))
+        self._saved = SavedLearning(self._state().revisions)
+        self._edit(project)
 
-        self._queue(fulfil, needs_kernels, shows)
-        return outcome
-
-    def _queue(self, work: Callable[[], None], needs_kernels: bool = True, shows: bool = True) -> None:
-        with self._changed:
-            self._commands.append(_Command(work, needs_kernels, shows))
-            self._behind = True
-            self._changed.notify()
-
-    def _serve(self) -> None:
-        self._wait_for_kernels()
-        bench, next_frame, unseen = self._bench, 0.0, True
-        while not self._closing:
-            if self._commands:
-                command = self._commands.popleft()
-                bench.attempt(command.work)
-                unseen |= command.shows
-            if bench.running and not bench.wait():
-                until = min(perf_counter() + _SLICE_SECONDS, next_frame)
-                bench.attempt(partial(bench.advance, until))
-                unseen = True
-            resting = not self._commands and not bench.running
-            if unseen and (resting or perf_counter() >= next_frame):
-                began = perf_counter()
-                bench.attempt(self._publish)
-                # However costly a picture is, most of the time goes to the run.
-                next_frame, unseen = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
-            self._sleep(next_frame - perf_counter() if unseen else _FRAME_SECONDS)
-
-    def _publish(self) -> None:
-        self.snapshot = self._bench.snapshot()
-
-    def _sleep(self, longest_while_running: float) -> None:
-        with self._changed:
-            if self._commands or self._closing:
-                return
-            if not self._bench.running:
-                self._behind = False
-                self._changed.wait()
-            elif (seconds := min(self._bench.wait(), longest_while_running)) > 0:
-                self._changed.wait(seconds)
-
-    def _next_without_kernels(self) -> _Command | None:
-        with self._changed:
-            command = next((each for each in self._commands if not each.needs_kernels), None)
-            if command:
-                self._commands.remove(command)
+    def _edit(self, project: Project) -> None:
+        self._project = project
+        self._errors = "\n".join(map(str, structure_errors(project)))
+        if self._errors:
+            self._pause()
+        elif self._simulation:
+            under_way = self._simulation.procedure
+            self._simulation.edit(project)
+            if isinstance(self._mode, Advance):
+                self._mode.follow_watches()
             else:
-                self._changed.wait(_FRAME_SECONDS)
-        return command
+                self._pause()
+            if under_way and not self._simulation.procedure:
+                self._pause()
+                text = _("{procedure} was stopped, because a node was renamed.").format(procedure=under_way)
+                self._messages.append(Message("notice", text))
+        elif self._kernels_loaded:
+            self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
+            self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
+            self._messages.extend(Message("notice", text) for text in self._simulation.misfits)
 
-    def _drop_waiting_clocks(self) -> None:
-        """Those asked for during the first compile, which later commands overtake."""
-        with self._changed:
-            if self.snapshot.status == "compiling":
-                for command in [each for each in self._commands if each.needs_kernels and each.shows]:
-                    self._commands.remove(command)
+    def _save(self, project: Project, path: Path) -> OldState | None:
+        state = self._state()
+        old = storage.save(project, path, state)
+        self._saved.note_save(state.revisions, self._simulation)
+        if old:
+            self._messages.append(Message("notice", str(old)))
+        return old
 
-    def _wait_for_kernels(self) -> None:
-        """Meanwhile the document can be opened, edited and saved."""
-        if not compiling.is_compiled():
-            self.snapshot = Snapshot(status="compiling")
-            with compiling.compilers() as at_work:
-                while at_work() and not self._closing:
-                    if command := self._next_without_kernels():
-                        self._bench.attempt(command.work)
-            with self._changed:
-                self.snapshot = Snapshot()
-        if not self._closing:
-            self._bench.attempt(self._use_kernels)
+    def _set_breakpoints(self, lines: set[int]) -> None:
+        self._breakpoints = lines
+        if self._simulation:
+            self._simulation.breakpoints = lines
 
-    def _use_kernels(self) -> None:
-        new_observer = _load_kernels()
-        self._bench.use_kernels(new_observer().observe)
+    def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
+        simulation = self._runnable
+        # Steps that come faster than they are taken add up.
+        goal = self._mode.goal if isinstance(self._mode, Advance) else math.inf
+        goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
+        by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
+        self._mode = Advance(simulation, goal, self._pace, partial(self._tick, held) if by_hand else None)
+
+    def _tick_each(self, clocks: Sequence[tuple[Action, ...]]) -> None:
+        self._pause()
+        for actions in clocks:
+            self._tick(actions, 1)
+
+    def _stop(self) -> None:
+        self._pause()
+        if self._simulation:
+            self._simulation.stop()
+
+    def _seek(self, clock: int) -> None:
+        self._pause()
+        simulation = self._runnable
+        simulation.seek(min(max(clock, simulation.earliest), simulation.latest))
+
+    def _forget_learning(self) -> None:
+        self._begin_anew()
+        self._edit(self._project)
+
+    def _advance(self, deadline: float) -> None:
+        simulation, mode = self._runnable, self._mode
+        procedure = simulation.procedure
+        if mode is None or mode.go_on(deadline):
+            return
+        self._pause()
+        if mode.notice:
+            self._messages.append(Message("arrival", mode.notice))
+        if procedure and not simulation.procedure and not simulation.failure:
+            text = _("{procedure} finished at clock {clock}.")
+            if simulation.result is not None:
+                text = _("{procedure} finished at clock {clock} and returned {result}")
+            result = f"{simulation.result!r:.2000}"
+            self._messages.append(
+                Message("finished", text.format(procedure=procedure, clock=simulation.clock, result=result))
+            )
+
+    def _create_snapshot(self) -> Snapshot:
+        simulation = self._simulation
+        if simulation is None:
+            return Snapshot(
+                status="invalid", unsaved_learning=self._saved.differs_from(self._state().revisions)
+            )
+        seen = self._observer.observe(simulation, self._request, self._mode is not None)
+        return replace(
+            seen,
+            status="invalid" if self._errors else "running" if self._mode else "paused",
+            unsaved_by_hand=self._saved.taught_by_hand(simulation),
+            taught_ahead=self._saved.taught_ahead(simulation),
+            unsaved_learning=self._saved.is_behind(simulation),
+        )
+
+    def _state(self) -> RunState:
+        return self._simulation.state() if self._simulation else self._waiting_state or RunState()
+
+    @contextmanager
+    def _latest_state(self) -> Iterator[RunState]:
+        """The state with the lessons that are stepped back, if there are any. It holds only in the block."""
+        if run := self._simulation:
+            present, latest = run.engine.revisions.present, run.engine.revisions.latest
+            if latest != present and not all(
+                included(each.lesson, present.values()) for each in latest.values()
+            ):
+                with run.engine.visiting(run.latest):
+                    yield run.state()
+                return
+        yield self._state()
+
+    def _begin_anew(self) -> None:
+        self._pause()
+        self._simulation = self._waiting_state = None
+
+    def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
+        self._runnable.tick(*actions, clocks=clocks)

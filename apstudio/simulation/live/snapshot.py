@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.problems import Problem
+from apstudio.runtime.raster import Band as Band
+from apstudio.runtime.raster import Raster as Raster
+from apstudio.runtime.raster import RasterRequest as RasterRequest
 from apstudio.runtime.revisions import Revision
 
 
@@ -23,42 +26,12 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class RasterRequest:
-    node: str
-    by_assembly: bool = True
-    pinned: tuple[str, ...] = ()
-    most_bands: int = 6
-    rows: int = 128
-    """The most rows in a band. More neurons than that are shrunk by maximum, so that no spike vanishes."""
-
-
-@dataclass(frozen=True)
 class TraceRequest:
     rasters: tuple[RasterRequest, ...] = ()
     clocks: int = 200
     first_clock: int | None = None
     """Where the shown stretch starts. With None it follows the present clock."""
     signals: bool = False
-
-
-@dataclass(frozen=True)
-class Band:
-    """The neurons of one assembly, or with no name all the others, over the shown clocks."""
-
-    name: str | None
-    spikes: NDArray[np.bool_]
-    """Rows by clocks."""
-    overlap: NDArray[np.float32]
-    """For each clock, the share of the band's neurons that fire."""
-    neurons: NDArray[np.int32]
-    """In the order of the rows, which share them out evenly."""
-
-
-@dataclass(frozen=True)
-class Raster:
-    node: str
-    bands: tuple[Band, ...]
-    counts: NDArray[np.int32]
 
 
 @dataclass(frozen=True)

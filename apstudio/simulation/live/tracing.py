@@ -1,57 +1,18 @@
 """Rasters of a stretch of the history, sorted into bands by assembly."""
 
-from heapq import nlargest
-from itertools import pairwise
+from collections import defaultdict
 from time import monotonic
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from apstudio.model.actions import Neurons
-from apstudio.runtime.engine import Engine
-from apstudio.runtime.fields.patterns import Patterns
-from apstudio.runtime.kernels.rasters import draw_bands
-from apstudio.simulation.live.component_tracing import component_raster
-from apstudio.simulation.live.signal_tracing import signal_rows
-from apstudio.simulation.live.snapshot import Band, Raster, RasterRequest, Trace, TraceRequest
+from apstudio.model.signals import raised_by
+from apstudio.runtime.history import History
+from apstudio.simulation.live.snapshot import SignalRow, Trace, TraceRequest
 from apstudio.simulation.live.watching import Curves
 from apstudio.simulation.simulation import Simulation
 
-_WORTH_A_BAND = 0.12
-# Names that all won at some time count as equal, and then the more recent lead.
-_AS_GOOD_AS_WHOLE = 0.9
 _HELD_SECONDS = 0.25
-
-
-class _Bands(NamedTuple):
-    """How a field's neurons are shared out among the rows of its raster."""
-
-    names: list[str]
-    members: list[Neurons]
-    """Of each name, and last of none."""
-    joined: Patterns
-    tops: NDArray[np.int64]
-
-    @classmethod
-    def chosen_for(cls, engine: Engine, request: RasterRequest, outputs: Patterns) -> "_Bands":
-        names = _band_names(engine, request, outputs) if request.by_assembly else []
-        members = [engine.fields.assembly(request.node, name) for name in names]
-        unnamed = np.ones(engine.project.neurons, np.bool_)
-        if members:
-            unnamed[np.concatenate(members)] = False
-        members.append(np.flatnonzero(unnamed).astype(np.int32))
-        sizes = list(map(len, members))
-        tops = np.cumsum([0, *(max(min(size, request.rows), 1) for size in sizes)])
-        return cls(names, members, Patterns.sized(np.concatenate(members), sizes), tops)
-
-    def drawn(self, outputs: Patterns, shown: NDArray[np.int64], neurons: int) -> tuple[Band, ...]:
-        spikes = np.zeros((self.tops[-1], len(outputs.starts) - 1), np.bool_)
-        overlaps = np.empty((len(self.members), spikes.shape[1]))
-        draw_bands(*self.joined, self.tops, np.full(neurons, -1, np.int32), *outputs, spikes, overlaps)
-        spikes, shares = spikes.take(shown, axis=1), overlaps.take(shown, axis=1).astype(np.float32)
-        pictures = (spikes[top:beyond] for top, beyond in pairwise(self.tops.tolist()))
-        return tuple(map(Band, (*self.names, None), pictures, shares, self.members))
 
 
 class Tracer:
@@ -59,7 +20,7 @@ class Tracer:
 
     def __init__(self) -> None:
         self._curves = Curves()
-        self._bands: dict[tuple[RasterRequest, int], _Bands] = {}
+        self._bands: dict[object, Any] = {}
         self._chosen_at = 0.0
         self._last_shown = 0
 
@@ -70,23 +31,12 @@ class Tracer:
             self._bands, self._chosen_at = {}, monotonic()
         self._last_shown = last
         rasters = tuple(
-            self._raster(engine, wanted, first, last)
+            engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, self._bands)
             for wanted in request.rasters
             if wanted.node in engine.units
         )
-        signals = signal_rows(engine.history, first, last) if request.signals else ()
+        signals = _signal_rows(engine.history, first, last) if request.signals else ()
         return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
-
-    def _raster(self, engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:
-        if request.node not in engine.fields.index_of:
-            return component_raster(engine, request, first, last)
-        outputs, shown = engine.field_clock.outputs_between(request.node, first, last)
-        # With the size, because an edit may change it during a run and the kernel checks no bounds.
-        key = request, engine.project.neurons
-        if key not in self._bands:
-            self._bands[key] = _Bands.chosen_for(engine, request, outputs)
-        bands = self._bands[key].drawn(outputs, shown, engine.project.neurons)
-        return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
 
 def _stretch(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
@@ -98,10 +48,19 @@ def _stretch(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
     return first, min(first + span - 1, latest)
 
 
-def _band_names(engine: Engine, request: RasterRequest, outputs: Patterns) -> list[str]:
-    """The pinned names, then the leading ones in the order that the run met them, so bands do not swap."""
-    peaks = engine.fields.peaks(request.node, outputs, _WORTH_A_BAND, _AS_GOOD_AS_WHOLE)
-    for name in request.pinned:
-        peaks.pop(name, None)
-    leading = set(nlargest(request.most_bands - len(request.pinned), peaks, key=peaks.__getitem__))
-    return [*request.pinned, *filter(leading.__contains__, peaks)]
+def _signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...]:
+    """One for each signal that was raised in these clocks, in order of their names."""
+    details: dict[str, dict[int, str]] = defaultdict(dict)
+    named: dict[int, dict[str, str]] = {}
+    for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
+        if signals:
+            if id(signals) not in named:
+                named[id(signals)] = raised_by(signals)
+            for name, detail in named[id(signals)].items():
+                details[name][column] = detail
+    rows = []
+    for name, by_column in sorted(details.items()):
+        raised = np.zeros(last + 1 - first, np.bool_)
+        raised[list(by_column)] = True
+        rows.append(SignalRow(name, raised, {column: text for column, text in by_column.items() if text}))
+    return tuple(rows)

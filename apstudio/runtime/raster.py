@@ -1,17 +1,47 @@
-"""Rasters of nodes that are not fields: a band for each pattern or named neuron, and one for the output."""
+"""Rasters: a node's output over a range of clocks, with its neurons grouped into bands."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.runtime.engine import Engine
-from apstudio.simulation.live.snapshot import Band, Raster, RasterRequest
+from apstudio.runtime.behaviour import Behaviour, State
 
 _NO_NEURONS = np.empty(0, np.int32)
 
 
-def component_raster(engine: Engine, request: RasterRequest, first: int, last: int) -> Raster:
-    behaviour = engine.components.behaviours[request.node]
-    states = engine.states_between(request.node, first, last)
+@dataclass(frozen=True)
+class RasterRequest:
+    node: str
+    by_assembly: bool = True
+    pinned: tuple[str, ...] = ()
+    most_bands: int = 6
+    rows: int = 128
+    """The most rows in a band. More neurons than that are shrunk by maximum, so that no spike vanishes."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """The neurons of one assembly, or with no name all the others, over the shown clocks."""
+
+    name: str | None
+    spikes: NDArray[np.bool_]
+    """Rows by clocks."""
+    overlap: NDArray[np.float32]
+    """For each clock, the share of the band's neurons that fire."""
+    neurons: NDArray[np.int32]
+    """In the order of the rows, which share them out evenly."""
+
+
+@dataclass(frozen=True)
+class Raster:
+    node: str
+    bands: tuple[Band, ...]
+    counts: NDArray[np.int32]
+
+
+def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterRequest) -> Raster:
+    """Return the raster of these states: a band for each pattern or named neuron, and one for the output."""
     distinct = {id(state): state for state in states}
     place = {identity: number for number, identity in enumerate(distinct)}
     shown = np.array([place[id(state)] for state in states])

@@ -1,18 +1,17 @@
 """Why a neuron did what it did: facts from the history and the clock's own kernels, put into words."""
 
-from numbers import Integral
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Link, offset
 from apstudio.model.signals import Signals
-from apstudio.runtime.engine import Engine
-from apstudio.runtime.explanation import Account, Cause, Explanation
-from apstudio.runtime.fields.stored import stored_in
+from apstudio.runtime.explanation import Account, Cause
+from apstudio.runtime.fields.arrays import Fields
+from apstudio.runtime.fields.commands import CommandWriter
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.clock import deliver
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
@@ -21,57 +20,35 @@ from apstudio.runtime.kernels.summing import add_up
 _MAX_ASSEMBLIES_NAMED = 4
 
 
-def explain(engine: Engine, node: str, neuron: int, clock: int) -> Explanation:
-    unit = engine.unit(node)
-    size = engine.project.neurons if unit is engine.fields else len(engine.components.output(node))
-    if not isinstance(neuron, Integral) or not 0 <= neuron < size:
-        message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
-        raise ActionError(message.format(number=neuron, last=size - 1))
-    neuron = int(neuron)
-    with engine.visiting(clock):
-        fired, signals = neuron in unit.active(node), engine.history.signals_at(clock)
-        if signals is None:
-            account = Account("start", _("The history begins at this clock, so there is no cause to show."))
-        elif unit is engine.fields:
-            account = _FieldCase(engine, node, neuron, signals, fired).account()
-        else:
-            account = _component_account(engine, node, neuron, signals)
-    return Explanation(**vars(account), node=node, neuron=neuron, clock=int(clock), fired=fired)
-
-
-def last_sums(engine: Engine, node: str) -> NDArray[np.int64]:
-    fields, size = engine.fields, engine.project.neurons
-    fields.associative(node)
+def synaptic_sums(fields: Fields, node: str, firing: Neurons) -> NDArray[np.int64]:
+    """Return the sum that each neuron of the field gets from the `firing` neurons."""
+    size = fields.project.neurons
     sums = np.zeros(size, np.int64)
-    if node in fields.memories and engine.clock > engine.history.earliest:
-        previous = np.zeros_like(fields.outputs[0])
-        planes = np.zeros((SCRATCH_ROWS, len(previous)), np.uint64)
-        bits.add_neurons(previous, _output_before(engine, node))
-        used = add_up(fields.memories[node].synapses, previous, np.empty(size, np.int32), planes)
+    if node in fields.memories:
+        packed = np.zeros_like(fields.outputs[0])
+        planes = np.zeros((SCRATCH_ROWS, len(packed)), np.uint64)
+        bits.add_neurons(packed, firing)
+        used = add_up(fields.memories[node].synapses, packed, np.empty(size, np.int32), planes)
         for plane in planes[:used][::-1]:
             sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
     return sums
 
 
-def _output_before(engine: Engine, node: str) -> Neurons:
-    return engine.field_clock.outputs_between(node, engine.clock - 1, engine.clock - 1)[0].neurons
+class FieldExplainer:
+    """Explains the output of one neuron of a coder or a field at the present clock."""
 
-
-def _component_account(engine: Engine, node: str, neuron: int, signals: Signals) -> Account:
-    components, clock = engine.components, engine.clock
-    after = components.moments[node].state
-    with engine.visiting(clock - 1):
-        before, arrivals = components.moments[node].state, components.arrivals(signals)[node]
-    return components.behaviours[node].explain(before, after, arrivals, signals.on(node), clock, neuron)
-
-
-class _FieldCase:
-    """One neuron of a coder or a field, at the engine's present clock."""
-
-    def __init__(self, engine: Engine, node: str, neuron: int, signals: Signals, fired: bool) -> None:
-        self._engine, self._fields, self._clock = engine, engine.fields, engine.clock
-        self._node, self._neuron, self._fired = node, neuron, fired
-        self._signals, self._actions = signals, signals.on(node)
+    def __init__(
+        self,
+        fields: Fields,
+        writer: CommandWriter,
+        output_before: Callable[[str], Neurons],
+        node: str,
+        neuron: int,
+        signals: Signals,
+    ) -> None:
+        self._fields, self._writer, self._output_before = fields, writer, output_before
+        self._node, self._neuron, self._fired = node, neuron, neuron in fields.active(node)
+        self._clock, self._signals, self._actions = fields.clock, signals, signals.on(node)
 
     def account(self) -> Account:
         role, verbs = self._role(self._node), {action.verb for action in self._actions}
@@ -83,7 +60,7 @@ class _FieldCase:
         if inhibited:
             text = _("It is silent because it was inhibited, which wins over all else.")
             return Account("inhibited", text, (*inhibited, *excited))
-        previous, keeps = _output_before(self._engine, self._node), role == layout.BUFFER or "hold" in verbs
+        previous, keeps = self._output_before(self._node), role == layout.BUFFER or "hold" in verbs
         kept = [Cause(_("It fired a clock before."), self._node, self._neuron, self._clock - 1)]
         causes = (*excited, *(kept if keeps and self._neuron in previous else ()))
         if causes and not self._fired:
@@ -110,7 +87,7 @@ class _FieldCase:
         return int(self._fields.table["role"][self._fields.index_of[node]])
 
     def _presentation(self) -> Account:
-        writer = self._engine.field_clock.writer
+        writer = self._writer
         names = [
             name
             for action in self._actions
@@ -127,7 +104,7 @@ class _FieldCase:
     def _arrivals(self) -> tuple[list[Cause], list[Cause]]:
         """What excited it and what inhibited it, found by delivering each signal of the clock on its own."""
         found: tuple[list[Cause], list[Cause]] = [], []
-        for link in dict.fromkeys((*self._engine.always_open, *self._signals.opened)):
+        for link in dict.fromkeys((*self._fields.project.always_open, *self._signals.opened)):
             if link.target == self._node and self._reaches(Signals((link,), ()), link.source):
                 found[link.effect == "inhibit"].append(self._through(link))
         for action in self._actions:
@@ -142,13 +119,11 @@ class _FieldCase:
         inboxes = np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64)
         if source is not None:
             neurons = (
-                fields.active(source)
-                if self._sent_at(source) == self._clock
-                else _output_before(self._engine, source)
+                fields.active(source) if self._sent_at(source) == self._clock else self._output_before(source)
             )
             bits.add_neurons(outputs[fields.index_of[source]], neurons)
             table["count"][fields.index_of[source]] = len(neurons)
-        commands = self._engine.field_clock.writer.write(signal, self._clock)
+        commands = self._writer.write(signal, self._clock)
         deliver(commands.others, commands.neurons, table, outputs, inboxes, fields.project.neurons)
         words = inboxes[2 * fields.index_of[self._node] :][:2, self._neuron >> 6]
         return any(word >> (self._neuron & 63) & 1 for word in words.tolist())
@@ -157,7 +132,7 @@ class _FieldCase:
         return self._clock - (self._role(source) != layout.CODER)
 
     def _through(self, link: Link) -> Cause:
-        size = self._engine.project.neurons
+        size = self._fields.project.neurons
         neuron = (self._neuron - offset(link.shift, size)) % size
         text = (
             _("Neuron {neuron} of “{source}” excited it through the link {link}.")
@@ -172,7 +147,10 @@ class _FieldCase:
         )
 
     def _recall(self, previous: Neurons) -> Account:
-        sums, threshold = last_sums(self._engine, self._node), self._fields.threshold(self._node)
+        sums, threshold = (
+            synaptic_sums(self._fields, self._node, previous),
+            self._fields.threshold(self._node),
+        )
         total = int(sums[self._neuron])
         if self._fired:
             reason, text = "recalled", _("It was recalled, with sum {sum} against threshold {threshold}.")
@@ -196,7 +174,7 @@ class _FieldCase:
         givers, weights = previous[onto > 0], onto[onto > 0]
         shares = [
             (np.isin(givers, stored.neurons), stored.name)
-            for stored in stored_in(self._fields, self._node)
+            for stored in self._fields.stored_assemblies(self._node)
             if self._neuron in stored.neurons
         ]
         shares = sorted(shares, key=lambda share: -int(weights[share[0]].sum()))[:_MAX_ASSEMBLIES_NAMED]

@@ -1,0 +1,212 @@
+"""Moving the fields through time: forward by the clock kernel, and to any recorded clock by the log."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import N_
+from apstudio.model.actions import Action, Neurons
+from apstudio.model.signals import Signals
+from apstudio.runtime import rng
+from apstudio.runtime.explanation import Account
+from apstudio.runtime.fields.arrays import Fields
+from apstudio.runtime.fields.bands import BandLayout
+from apstudio.runtime.fields.commands import Commands, CommandWriter
+from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
+from apstudio.runtime.fields.memory import MAX_LISTED
+from apstudio.runtime.fields.patterns import Patterns
+from apstudio.runtime.history import History
+from apstudio.runtime.kernels import layout, log
+from apstudio.runtime.kernels.clock import advance
+from apstudio.runtime.kernels.jit import unchecked
+from apstudio.runtime.kernels.recall import SCRATCH_ROWS
+from apstudio.runtime.raster import Raster, RasterRequest
+from apstudio.runtime.state import aligned_zeros
+
+LONGEST_BLOCK = 4096
+_SIGNAL_BYTES = 8
+_advance = unchecked(advance)
+
+_MISTAKES = {
+    layout.NOTHING_ACTIVE: N_(
+        "“{id}” was told to learn with nothing active. Bring the pattern in one clock and learn in the next."
+    ),
+    layout.PATTERN_ARRIVING: N_(
+        "“{id}” was told to learn in the clock that brings a pattern, so it learned what it held before. "
+        "To learn the new pattern, learn in the next clock."
+    ),
+}
+
+
+class FieldUnit(Fields):
+    """The `Unit` that runs all coders and fields together, in one kernel.
+
+    It keeps no reference to the history, which refers to it: a cycle would delay freeing the synapses.
+    """
+
+    def start_history(self, history: History) -> None:
+        """Allocate the kernel's buffers and record the present outputs. Call it before the first clock."""
+        self.writer = CommandWriter(self.project, self.index_of, self.masks)
+        self.trail = np.empty(LONGEST_BLOCK, np.int64)
+        """The watched field's fingerprint at each clock of the last block."""
+        nodes, words = self.outputs.shape
+        self._always = self.writer.always_open()
+        self._inboxes = aligned_zeros((2 * nodes, words))
+        self._scratch = aligned_zeros((SCRATCH_ROWS, words))
+        self._numbers = np.empty(self.project.neurons, np.int32)
+        self._shifts = np.empty((0, 0), np.int32)
+        self._mistake_codes = self.table["mistake"]
+        self._clock_words = nodes * (log.HEADER + words)
+        self._turn_page(0, history)
+
+    def prepare(self, commands: Commands, history: History) -> None:
+        """Do the part of the next clock that is outside the kernel."""
+        if commands.lessons:
+            # Allocating can fail, so it comes before any change.
+            first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
+            for node, memory in [(node, self.blank_memory(node)) for node in first]:
+                history.change(self.put_memory, node, None, memory)
+            for action in commands.lessons:
+                self._note_lesson(action, commands, history)
+        if commands.names:
+            self.masks.introduce(commands.names, history)
+        if commands.normalizes and not len(self._shifts):
+            seed, neurons = self.project.seed, self.project.neurons
+            self._shifts = np.array([rng.thinning_shifts(seed, level, neurons) for level in self.levels])
+
+    def advance(self, commands: Commands, clocks: int, watched: int, history: History) -> int:
+        """Take clocks alike and record them: at least one, and at most that many. Gives how many."""
+        start, taken = self.clock, 0
+        while not taken:
+            page = history.pages[-1]
+            self.clock, page.used, lacking = _advance(
+                commands.presented,
+                commands.others,
+                commands.neurons,
+                self._always,
+                self.table,
+                self.outputs,
+                self._inboxes,
+                self._shifts,
+                self._numbers,
+                self._scratch,
+                page.log,
+                page.used,
+                start,
+                start + clocks,
+                watched,
+                self.trail,
+            )
+            taken = self.clock - start
+            self._cursor = page.used
+            history.signals += [commands.signals] * taken
+            page.charged += _SIGNAL_BYTES * taken
+            if lacking or page.charged > history.page_bytes:
+                self._turn_page(lacking, history)
+        if commands.lessons:
+            self._collect_mistakes(commands.lessons)
+        return taken
+
+    def seek(self, goal: int, history: History) -> None:
+        first, last = sorted((self.clock, goal))
+        here, there = history.page_at(self.clock), history.page_at(goal)
+        skipped = self._cursor if here is there and goal >= self.clock else 0
+        shape = self.project.neurons, self.outputs.shape[1]
+        for page in history.pages_between(first, last):
+            log.flip_between(page.log[skipped : page.used], self.clock, goal, *shape)
+        entries = there.log[skipped : there.used]
+        self._cursor = skipped + log.restore_outputs(entries, goal, self.table, self.outputs)
+        self.clock = goal
+
+    def drop_future(self, history: History) -> None:
+        history.drop_future(self.clock, self._cursor)
+
+    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+        output_before = partial(self._output_before, history)
+        return FieldExplainer(self, self.writer, output_before, node, neuron, signals).account()
+
+    def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
+        """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
+        self.associative(node)
+        known = self.clock > history.earliest
+        return synaptic_sums(
+            self, node, self._output_before(history, node) if known else np.empty(0, np.int32)
+        )
+
+    def raster(
+        self,
+        request: RasterRequest,
+        history: History,
+        now: int,
+        first: int,
+        last: int,
+        cache: dict[object, Any],
+    ) -> Raster:
+        outputs, shown = self._outputs_between(request.node, history, first, last)
+        # The key has the size, because an edit may change it during a run and the kernel checks no bounds.
+        key = request, self.project.neurons
+        if key not in cache:
+            cache[key] = BandLayout.chosen_for(self, request, outputs)
+        bands = cache[key].drawn(outputs, shown, self.project.neurons)
+        return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
+
+    def _output_before(self, history: History, node: str) -> Neurons:
+        return self._outputs_between(node, history, self.clock - 1, self.clock - 1)[0].neurons
+
+    def _outputs_between(
+        self, node: str, history: History, first: int, last: int
+    ) -> tuple[Patterns, NDArray[np.int64]]:
+        """The field's outputs over these clocks, repeats left out, and which of them each clock had."""
+        index, words = self.index(node), self.outputs.shape[1]
+        pieces, sizes, is_new = [], [], []
+        pages = history.pages_between(first, last + 1)
+        bounds = [first, *(page.start for page in pages[1:]), last + 1]
+        for page, (begin, beyond) in zip(pages, pairwise(bounds), strict=True):
+            entries, counts = np.empty((2, beyond - begin), np.int64)
+            log.find_outputs(page.entries, index, begin, entries, counts)
+            new = np.diff(entries, prepend=-1) != 0
+            neurons = np.empty(counts[new].sum(), np.int32)
+            log.list_outputs(page.entries, entries[new], words, neurons)
+            pieces.append(neurons)
+            sizes.append(counts[new])
+            is_new.append(new)
+        outputs = Patterns.sized(np.concatenate(pieces), np.concatenate(sizes))
+        return outputs, np.concatenate(is_new).cumsum() - 1
+
+    def _turn_page(self, lacking: int, history: History) -> None:
+        page = history.open_page(self.clock, 4 * self._clock_words + lacking)
+        self._cursor = page.used = log.open_page(page.log, self.clock, self.table, self.outputs)
+
+    def _is_first_lesson(self, action: Action) -> bool:
+        return action.verb == "learn" and action.node not in self.memories and self.count(action.node) > 0
+
+    def _note_lesson(self, action: Action, commands: Commands, history: History) -> None:
+        node = action.node
+        if (memory := self.memories.get(node)) is None:
+            return
+        if action.verb == "forget":
+            history.change(self.put_memory, node, memory, None, memory.synapses.nbytes)
+        elif self.count(node):
+            (reinforcement, label), neurons = action.details, self.active(node)
+            pattern, change = neurons.tobytes(), history.change
+            if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MAX_LISTED:
+                change(memory.put_taught, pattern, None, self.clock + 1)
+            before = memory.labels.assemblies.get(label)
+            if label is not None and (before is None or before.tobytes() != pattern):
+                change(memory.labels.put, label, before, neurons, neurons.nbytes)
+            for key, calibration in self.masks.calibrations().items():
+                if memory.scales.get(key) != calibration:
+                    change(memory.put_scale, key, memory.scales.get(key), calibration)
+            # Weak reinforcement of large patterns is how a field finds their common core.
+            if reinforcement == 1:
+                self.check_size(node, len(neurons), commands.limits.get(node, 0))
+
+    def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
+        for action in lessons:
+            index = self.index_of[action.node]
+            if mistake := self._mistake_codes.item(index):
+                self.mistakes.append((action.node, _MISTAKES[mistake]))
+                self._mistake_codes[index] = 0
