@@ -11,8 +11,8 @@ from apstudio.networks.memories.builtins import get_memory
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
 from apstudio.networks.memories.stored import PatternMatrix
+from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State
-from apstudio.simulation.simulation import Simulation
 from apstudio.texts import listed
 
 _MAX_CLOCKS = 60
@@ -44,9 +44,9 @@ class Report:
     projection_helps: bool
 
 
-def report_on(run: Simulation, node: str) -> Report:
+def report_on(run: Host, node: str) -> Report:
     memory, state = get_memory(run, node)
-    recent = run.engine.states_between(node, _last_cue_clock(run, node), run.clock)
+    recent = run.engine.states_between(node, _last_cue_clock(run, node), run.engine.clock)
     energies = {id(each): memory.energy(each) for each in {id(each): each for each in recent}.values()}
     values, outcome, unstable = memory.values(state), memory.outcome(state), memory.unstable(state)
     stored = memory.stored(state)
@@ -58,7 +58,7 @@ def report_on(run: Simulation, node: str) -> Report:
         values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],
         tuple(energies[id(each)] for each in recent),
         outcome,
-        memory.fault or _describe_outcome(memory, outcome, recent, run.clock),
+        memory.fault or _describe_outcome(memory, outcome, recent, run.engine.clock),
         memory.capacity,
         frozenset(unstable),
         _stability_advice(memory, len(stored.rows), unstable, projection_helps),
@@ -66,9 +66,9 @@ def report_on(run: Simulation, node: str) -> Report:
     )
 
 
-def _last_cue_clock(run: Simulation, node: str) -> int:
-    first = max(run.earliest, run.clock - _MAX_CLOCKS)
-    for clock in range(run.clock, first, -1):
+def _last_cue_clock(run: Host, node: str) -> int:
+    first = max(run.engine.history.earliest, run.engine.clock - _MAX_CLOCKS)
+    for clock in range(run.engine.clock, first, -1):
         signals = run.engine.history.signals_at(clock)
         if signals and (
             any(link.target == node for link in signals.opened)
