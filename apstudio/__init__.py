@@ -36,7 +36,7 @@ else:
     _ON_DEMAND = {"read_maps": _MAP_FILES, "write_map": _MAP_FILES, "sweep": "apstudio.analysis.sweep"}
 
     def __getattr__(name: str) -> object:
-        """These would add to the time of every import."""
+        """Import these names on first use, because they would slow down `import apstudio`."""
         if name not in _ON_DEMAND:
             raise AttributeError(f"module 'apstudio' has no attribute {name!r}")
         return getattr(import_module(_ON_DEMAND[name]), name)

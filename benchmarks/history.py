@@ -12,7 +12,7 @@ import numpy as np
 
 import apstudio as ap
 from apstudio.runtime.history import History
-from apstudio.simulation.driver import Driver
+from apstudio.simulation.scheduler import ProgramScheduler
 from benchmarks.timing import fastest
 
 CLOCKS = 100_000
@@ -50,7 +50,9 @@ def main(table: Path | None) -> None:
             patch.object(History, "open_page", lambda history, clock, words: page),
             patch.object(History, "change", lambda history, put, key, before, after, *_: put(key, after)),
             patch.object(
-                Driver, "_checkpoint", lambda driver, driving: setattr(driver, "_checkpoint_due", np.inf)
+                ProgramScheduler,
+                "_checkpoint",
+                lambda scheduler, by_program: setattr(scheduler, "_checkpoint_due", np.inf),
             ),
         ):
             sim.run("long_run")

@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 
 import apstudio as ap
-from apstudio.simulation.live.observing import Observer
 from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
+from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
 from benchmarks.timing import fastest
 
 TEACHER = """
@@ -121,7 +121,7 @@ def large_field() -> None:
     with stage("step back over 10 lessons"):
         sim.back(320)
     with stage("draw"):
-        Observer().observe(sim, TraceRequest((RasterRequest("AF"),)), running=False)
+        SnapshotBuilder().build(sim, TraceRequest((RasterRequest("AF"),)), running=False)
     history = sim.engine.history.size / 1e6
     with tempfile.TemporaryDirectory() as folder:
         with stage("save"):

@@ -1,4 +1,4 @@
-"""The base of every kind that is not a field. A kind names its subclass in `Kind.behaviour`."""
+"""The base class for running a node kind that is not a field. `Kind.behaviour` names the subclass."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from apstudio.model.project import Project
 from apstudio.runtime.explanation import Account
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
-"""Never written to, so it is its own snapshot. Arrays that a step leaves alone cost no history."""
+"""A node's arrays by name. They are never modified, so the history keeps them without copying."""
 
 
 class Input(NamedTuple):
@@ -24,10 +24,10 @@ class Input(NamedTuple):
 
 
 class Behaviour(ABC):
-    """Pure functions of a state. Stepping back, settling and saving all follow from them."""
+    """Defines a kind by pure functions of its state, which gives it stepping back, settling and saving."""
 
     memory: ClassVar[frozenset[str]] = frozenset()
-    """The arrays of the state that are learned; the others are passing activity."""
+    """The names of the state's arrays that hold learning. The others hold transient activity."""
 
     def __init__(self, project: Project, node: Node) -> None:
         self.node = node
@@ -38,11 +38,11 @@ class Behaviour(ABC):
 
     @abstractmethod
     def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
-        """The state after clock number `clock`. Raising an `ActionError` leaves the whole run unchanged."""
+        """Return the state after clock number `clock`. Raising `ActionError` leaves the run unchanged."""
 
     @abstractmethod
     def output(self, state: State, port: str) -> NDArray[Any]:
-        """A neuron counts as active where its value at the first port is above zero."""
+        """Return the values at an output port. A neuron fires if its value at the first port is above 0."""
 
     @abstractmethod
     def explain(
@@ -54,32 +54,32 @@ class Behaviour(ABC):
         clock: int,
         neuron: int,
     ) -> Account:
-        """Why that element of the first output is what it is after `step` was given these."""
+        """Explain a neuron's value at the first port, given the arguments and the result of `step`."""
 
     def neuron_names(self) -> Sequence[str]:
-        """If the elements of the first output have names, each gets a band of its own in the raster."""
+        """Return the names of the first port's neurons, if any. Each gets its own band in the raster."""
         return ()
 
     def overlaps(self, state: State) -> Mapping[str, float]:
-        """How near the output is to each pattern that the node knows by name."""
+        """Return the overlap of the output with each pattern that the node knows by name."""
         return {}
 
     def fitted(self, saved: State) -> State | None:
-        """A state from a file, or from before an edit, as `step` can take it. None if it has no meaning."""
+        """Adapt a state from a file or from before an edit to this node. Return None if it cannot be used."""
         return saved if same_layout(saved, self.initial()) else None
 
     def store(self, state: State, patterns: Iterable[Any]) -> State:
-        raise self._has_no_memory()
+        raise self._no_memory_error()
 
     def recall(self, state: State, cues: Iterable[Any], clocks: int) -> NDArray[Any]:
-        raise self._has_no_memory()
+        raise self._no_memory_error()
 
-    def _has_no_memory(self) -> ActionError:
+    def _no_memory_error(self) -> ActionError:
         return ActionError(_("“{id}” has no memory for patterns.").format(id=self.node.id))
 
 
 def same_layout(one: State, other: State) -> bool:
-    """Whether they have arrays of the same names, shapes and types."""
+    """Return whether two states have arrays of the same names, shapes and types."""
     return _layout(one) == _layout(other)
 
 

@@ -1,4 +1,4 @@
-"""Where compiled kernels are kept, and the first-ever compile. This module does not import numba."""
+"""The cache of compiled kernels, and the first compile that fills it. It does not import numba."""
 
 import hashlib
 import os
@@ -17,12 +17,12 @@ import platformdirs
 from apstudio.model.kinds import KINDS
 
 _KERNELS = Path(__file__).with_name("kernels")
-_LOOK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 @cache
 def cache_folder() -> Path:
-    """Named after all the kernels' sources, because numba notices a change only in a function's own file."""
+    """Return a folder that changes with any kernel's source: numba checks only a function's own file."""
     numba = find_spec("numba")
     sources = [*sorted(_KERNELS.glob("*.py")), Path(str(numba and numba.origin))]
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
@@ -31,46 +31,46 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    return all(_mark(share).exists() for share in _shares())
+    return all(_marker_file(share).exists() for share in _module_groups())
 
 
 @contextmanager
 def compilers() -> Iterator[Callable[[], bool]]:
-    """Fill the cache from other processes: on a thread, numba would hold the GIL and stall the window.
+    """Compile the kernels in subprocesses, because on a thread numba would hold the GIL.
 
-    Gives a function that says whether they are still at work. Leaving the block ends them.
+    Yields a function that returns whether they are still running. Leaving the block kills them.
     """
     with ExitStack() as started:
         processes = []
-        for share in _shares():
+        for share in _module_groups():
             processes.append(started.enter_context(_start(share)))
             started.callback(processes[-1].kill)
         yield lambda: any(process.poll() is None for process in processes)
 
 
 def compile_now() -> None:
-    with compilers() as at_work:
-        while at_work():
-            time.sleep(_LOOK_SECONDS)
+    with compilers() as is_running:
+        while is_running():
+            time.sleep(_POLL_SECONDS)
 
 
 def compile_share(share: str) -> None:
-    """The work of one process."""
-    for module in _shares()[share]:
+    """Compile one group of modules and mark it complete. Each subprocess runs this."""
+    for module in _module_groups()[share]:
         import_module(module)
-    # numba makes the folder, unless it cannot write there and has fallen back on another.
+    # The folder is missing if numba could not write there and used another.
     if cache_folder().is_dir():
-        _mark(share).touch()
+        _marker_file(share).touch()
 
 
-def _shares() -> dict[str, list[str]]:
-    """The modules, in two halves that take about as long, each for a core."""
+def _module_groups() -> dict[str, list[str]]:
+    """Return the modules to compile, in two groups that take about equally long."""
     clock, *others = (f"apstudio.runtime.kernels.{name}" for name in ("clock", "batch", "rasters", "tallies"))
     behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
     return {"clock": [clock], "rest": others + behaviours}
 
 
-def _mark(share: str) -> Path:
+def _marker_file(share: str) -> Path:
     return cache_folder() / f"{share}-complete"
 
 

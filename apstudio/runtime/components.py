@@ -1,4 +1,4 @@
-"""The nodes that run by a `Behaviour` of their own, under the same clock as the fields."""
+"""Components: the nodes that are run by a `Behaviour`, under the same clock as the fields."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +20,7 @@ from apstudio.runtime.explanation import Account
 from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest, behaviour_raster
 from apstudio.runtime.state import NodeState, StateKey
-from apstudio.runtime.unit import ranked
+from apstudio.runtime.unit import sort_by_overlap
 
 
 @dataclass(slots=True, eq=False)
@@ -42,41 +42,41 @@ class Components:
             for node in project.nodes
             if node.kind.behaviour
         }
-        self.moments = {
+        self.states = {
             node: ComponentState(behaviour.initial()) for node, behaviour in self.behaviours.items()
         }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
 
     def compute(self, signals: Signals, clock: int) -> dict[str, State]:
-        """Every node's next state, from the present ones. Nothing changes until `switch`."""
-        arrivals = self._inputs(signals, lambda node: self.moments[node].state)
+        """Return every component's next state, without changing anything."""
+        arrivals = self._inputs(signals, lambda node: self.states[node].state)
         return {
-            node: behaviour.step(self.moments[node].state, arrivals[node], signals.on(node), clock)
+            node: behaviour.step(self.states[node].state, arrivals[node], signals.on(node), clock)
             for node, behaviour in self.behaviours.items()
         }
 
-    def switch(self, states: dict[str, State], history: History) -> list[str]:
-        """Gives the nodes whose memory changed."""
+    def commit(self, states: dict[str, State], history: History) -> list[str]:
+        """Make these the present states, and return the IDs of the nodes whose memory changed."""
         taught = []
         for node, state in states.items():
-            behaviour, before = self.behaviours[node], self.moments[node]
+            behaviour, before = self.behaviours[node], self.states[node]
             fresh = {name for name, array in state.items() if array is not before.state.get(name)}
             if fresh or before.changed:
                 changed = not np.array_equal(self.output(node), self._output(node, state))
                 learned = bool(fresh & behaviour.memory)
                 after = ComponentState(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
-                history.change(self.moments.__setitem__, node, before, after, size)
+                history.change(self.states.__setitem__, node, before, after, size)
                 if learned:
                     taught.append(node)
         return taught
 
     def states_between(self, node: str, history: History, now: int, first: int, last: int) -> list[State]:
-        moments = history.values_between(self.moments.__setitem__, node, self.moments[node], now, first, last)
-        return [moment.state for moment in moments]
+        states = history.values_between(self.states.__setitem__, node, self.states[node], now, first, last)
+        return [current.state for current in states]
 
     def output(self, node: str, port: str = "") -> NDArray[Any]:
-        return self._output(node, self.moments[node].state, port)
+        return self._output(node, self.states[node].state, port)
 
     def width(self, node: str, port: str = "") -> int:
         return len(self.output(node, port))
@@ -91,13 +91,13 @@ class Components:
         )
 
     def version(self, node: str) -> object:
-        return self.moments[node]
+        return self.states[node]
 
     def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
         def before(each: str) -> State:
             return self.states_between(each, history, now, now - 1, now - 1)[0]
 
-        after, inputs = self.moments[node].state, self._inputs(signals, before)[node]
+        after, inputs = self.states[node].state, self._inputs(signals, before)[node]
         return self.behaviours[node].explain(before(node), after, inputs, signals.on(node), now, neuron)
 
     def raster(
@@ -119,10 +119,10 @@ class Components:
         return np.flatnonzero(self.output(node) > 0).astype(np.int32)
 
     def changed(self, node: str) -> bool:
-        return self.moments[node].changed
+        return self.states[node].changed
 
     def fingerprint(self, node: str) -> int:
-        memory, state = self.behaviours[node].memory, self.moments[node].state
+        memory, state = self.behaviours[node].memory, self.states[node].state
         return hash(b"".join(array.tobytes() for name, array in state.items() if name not in memory))
 
     def knows(self, node: str, name: str) -> bool:
@@ -136,32 +136,32 @@ class Components:
         return overlaps[name]
 
     def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
-        return ranked(pair for pair in self._overlaps(node).items() if pair[1] >= at_least)
+        return sort_by_overlap(pair for pair in self._overlaps(node).items() if pair[1] >= at_least)
 
     def has_learned(self, node: str) -> bool:
-        return self.moments[node].learned
+        return self.states[node].learned
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        self.moments[node] = ComponentState(
-            self.behaviours[node].store(self.moments[node].state, patterns), learned=True
+        self.states[node] = ComponentState(
+            self.behaviours[node].store(self.states[node].state, patterns), learned=True
         )
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> NDArray[Any]:
-        return self.behaviours[node].recall(self.moments[node].state, cues, clocks)
+        return self.behaviours[node].recall(self.states[node].state, cues, clocks)
 
     def state(self, node: str) -> NodeState:
-        moment = self.moments[node]
+        current = self.states[node]
         return NodeState(
-            node, StateKey.of(self._project, self._project.node(node)), moment.learned, moment.state
+            node, StateKey.of(self._project, self._project.node(node)), current.learned, current.state
         )
 
-    def adopt(self, node: str, state: NodeState) -> bool:
+    def load_state(self, node: str, state: NodeState) -> bool:
         if (fitted := self.behaviours[node].fitted(state.arrays)) is not None:
-            self.moments[node] = ComponentState(fitted, learned=state.learned)
+            self.states[node] = ComponentState(fitted, learned=state.learned)
         return fitted is not None
 
     def _overlaps(self, node: str) -> dict[str, float]:
-        return dict(self.behaviours[node].overlaps(self.moments[node].state))
+        return dict(self.behaviours[node].overlaps(self.states[node].state))
 
     def _output(self, node: str, state: State, port: str = "") -> NDArray[Any]:
         behaviour = self.behaviours[node]

@@ -1,4 +1,4 @@
-"""A structure under one clock: it advances every node, and can return to any recorded clock."""
+"""The engine, which advances all nodes under one clock and can return to any recorded clock."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,8 +17,8 @@ from apstudio.model.signals import resolve
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.components import Components
 from apstudio.runtime.explanation import Account, Explanation
-from apstudio.runtime.fields.commands import Commands
-from apstudio.runtime.fields.unit import LONGEST_BLOCK, FieldUnit
+from apstudio.runtime.fields.commands import ClockCommands
+from apstudio.runtime.fields.unit import MAX_BLOCK_CLOCKS, FieldUnit
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
 from apstudio.runtime.state import NodeState, RunState, StateKey
@@ -27,11 +27,11 @@ from apstudio.runtime.unit import Unit
 SomeBehaviour = TypeVar("SomeBehaviour", bound=Behaviour)
 
 _PLAN_BYTES = 1000
-_REMEMBERED_PLAN_BYTES = 32 * 2**20
+_MAX_CACHED_PLAN_BYTES = 32 * 2**20
 
 
 class Engine:
-    """The project must not be edited afterwards. The engine takes the state's arrays for its own."""
+    """Runs a project, which must not be edited afterwards. It takes ownership of the arrays of `state`."""
 
     def __init__(self, project: Project, state: RunState | None = None, budget: int = DEFAULT_BUDGET) -> None:
         if errors := structure_errors(project):
@@ -44,9 +44,9 @@ class Engine:
         }
         self.always_open = project.always_open
         self.revisions = Revisions()
-        self.misfits = self._adopt(state or RunState())
-        """The parts of the state that fit no node."""
-        self._plans: dict[tuple[Action, ...], Commands] = {}
+        self.misfits = self._load_state(state or RunState())
+        """The saved node states that match no node of the project."""
+        self._plans: dict[tuple[Action, ...], ClockCommands] = {}
         self._plan_bytes = 0
         self._start_history(budget)
 
@@ -61,40 +61,43 @@ class Engine:
             return self.units[self.project.node(node).id]
 
     def fingerprints(self, node: str, clocks: int) -> list[int]:
-        """The node's in each of the last clocks. Several must be one block that watched it."""
-        trail: list[int] = self.fields.trail[:clocks].tolist()
-        return trail if clocks > 1 else [self.unit(node).fingerprint(node)]
+        """Return a hash of the node's state for each of the last `clocks` clocks.
+
+        More than one is known only for the node that the last kernel call watched.
+        """
+        output_hashes: list[int] = self.fields.output_hashes[:clocks].tolist()
+        return output_hashes if clocks > 1 else [self.unit(node).fingerprint(node)]
 
     def check(self, actions: tuple[Action, ...]) -> None:
-        """Raise the error that a clock with these actions would."""
+        """Raise any error that a clock with these actions would raise, without taking the clock."""
         commands = self._plans.get(actions) or self._plan(actions)
         self.components.compute(commands.signals, self.clock + 1)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
-        """Take clocks by hand with these actions, from the latest one. An error changes nothing."""
+        """Take that many clocks with these actions, given manually. An error changes nothing."""
         while clocks > 0:
-            clocks -= self.take_block(actions, clocks, by_hand=True)
+            clocks -= self.advance_block(actions, clocks, by_hand=True)
 
-    def take_block(
+    def advance_block(
         self, actions: tuple[Action, ...], most: int, watched: str | None = None, by_hand: bool = False
     ) -> int:
-        """Take as many clocks as the kernel can at once, and give how many.
+        """Take up to `most` clocks in one kernel call, and return how many were taken.
 
-        The block ends early where the watched node repeats a state that it had in the block.
+        The call ends early if the `watched` node repeats a state that it had during the call.
         """
         commands = self._plans.get(actions) or self._plan(actions)
-        clocks = most if most < LONGEST_BLOCK else LONGEST_BLOCK
+        clocks = most if most < MAX_BLOCK_CLOCKS else MAX_BLOCK_CLOCKS
         if commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
         return self.fields.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
         )
 
-    def _prepare(self, commands: Commands, clocks: int, by_hand: bool) -> int:
-        """Do the next clock's part outside the kernel. Gives how many clocks can follow without another."""
+    def _prepare(self, commands: ClockCommands, clocks: int, by_hand: bool) -> int:
+        """Do the Python part of the next clock. Return how many clocks the kernel may then take."""
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.fields.prepare(commands, self.history)
-        for node in self.components.switch(states, self.history) if states else ():
+        for node in self.components.commit(states, self.history) if states else ():
             verbs = {action.verb for action in commands.signals.on(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
         for lesson in commands.lessons:
@@ -102,7 +105,7 @@ class Engine:
                 self.revisions.forget(lesson.node, self.history)
             elif self.fields.count(lesson.node):
                 self.revisions.advance(lesson.node, self.history, by_hand)
-        return 1 if states or commands.lessons or commands.by_chance else clocks
+        return 1 if states or commands.lessons or commands.is_random else clocks
 
     def seek(self, clock: int) -> None:
         """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""
@@ -114,7 +117,7 @@ class Engine:
 
     @contextmanager
     def visiting(self, clock: int) -> Iterator[None]:
-        """Be at a recorded clock for the length of the block."""
+        """Go to a recorded clock, and return to the present one on leaving the block."""
         present = self.clock
         self.seek(clock)
         try:
@@ -143,15 +146,15 @@ class Engine:
         self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:
-        """A node's behaviour, which must be of that class, and its present state."""
+        """Return a node's behaviour and state. Raise `ActionError` unless the behaviour is of that class."""
         behaviour = self.components.behaviours.get(self.project.node(node).id)
         if not isinstance(behaviour, kind):
             message = _("This cannot be asked of “{id}”, whose kind is {kind}.")
             raise ActionError(message.format(id=node, kind=self.project.node(node).kind.name))
-        return behaviour, self.components.moments[node].state
+        return behaviour, self.components.states[node].state
 
     def states_between(self, node: str, first: int, last: int) -> list[State]:
-        """The states of a node with a behaviour, at each of these recorded clocks."""
+        """Return a component's state at each recorded clock from `first` to `last`."""
         return self.components.states_between(node, self.history, self.clock, first, last)
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
@@ -171,28 +174,28 @@ class Engine:
         self.history = History(budget)
         self.fields.start_history(self.history)
 
-    def _plan(self, actions: tuple[Action, ...]) -> Commands:
-        commands = self.fields.writer.write(resolve(self.project, actions), self.clock + 1)
+    def _plan(self, actions: tuple[Action, ...]) -> ClockCommands:
+        commands = self.fields.compiler.write(resolve(self.project, actions), self.clock + 1)
         size = _PLAN_BYTES + commands.neurons.nbytes
         self.history.charge(size)
-        if self._plan_bytes > _REMEMBERED_PLAN_BYTES:
+        if self._plan_bytes > _MAX_CACHED_PLAN_BYTES:
             self._plans.clear()
             self._plan_bytes = 0
-        if not commands.by_chance:
+        if not commands.is_random:
             self._plans[actions] = commands
             self._plan_bytes += size
         return commands
 
-    def _adopt(self, state: RunState) -> list[NodeState]:
+    def _load_state(self, state: RunState) -> list[NodeState]:
         self.fields.resume(state)
-        vacant = {StateKey.of(self.project, node): node.id for node in self.project.nodes}
+        unclaimed = {StateKey.of(self.project, node): node.id for node in self.project.nodes}
         misfits = []
         for saved in state.nodes:
-            node = vacant.get(saved.fit)
-            if node is not None and self.units[node].adopt(node, saved):
-                del vacant[saved.fit]
+            node = unclaimed.get(saved.fit)
+            if node is not None and self.units[node].load_state(node, saved):
+                del unclaimed[saved.fit]
                 if self.units[node].has_learned(node):
-                    self.revisions.adopt(node, saved.revision)
+                    self.revisions.load_state(node, saved.revision)
             else:
                 misfits.append(saved)
         return misfits

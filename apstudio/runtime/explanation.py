@@ -1,11 +1,14 @@
-"""The answer to “why did this neuron do that?”."""
+"""The data that explains why a neuron fired or stayed silent."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Cause:
-    """With a node, a neuron and a clock, it can be followed: ask why of that neuron in turn."""
+    """One cause of a neuron's output.
+
+    If it names a node, a neuron and a clock, it can be explained in turn.
+    """
 
     text: str
     node: str | None = None
@@ -16,7 +19,7 @@ class Cause:
 @dataclass(frozen=True)
 class Account:
     reason: str
-    """A word for programs, such as `forced` or `lost_tie`."""
+    """A code for programs to test, such as `forced` or `lost_tie`."""
     text: str
     causes: tuple[Cause, ...] = ()
     sum: float | None = None

@@ -1,4 +1,4 @@
-"""The past clocks of a run, kept within a memory budget. The oldest page goes first."""
+"""The past clocks of a run, kept in pages within a memory budget. The oldest page is dropped first."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from apstudio.model.signals import Signals
 
-Put: TypeAlias = Callable[[Any, Any], None]
+Setter: TypeAlias = Callable[[Any, Any], None]
 
 DEFAULT_BUDGET = 512 * 2**20
 _PAGES_IN_BUDGET = 2048
@@ -19,14 +19,14 @@ _CHANGE_BYTES = 200
 
 
 @dataclass(slots=True)
-class Page:
-    """The fields' outputs at clock `start`, then the clocks after it, as `kernels.log` lays them out."""
+class LogPage:
+    """A page of the log: the fields' outputs at clock `start`, then the entries of the following clocks."""
 
     start: int
     log: NDArray[np.int64]
     used: int = 0
     charged: int = 0
-    """Bytes that these clocks keep alive outside the log."""
+    """The bytes that this page's clocks keep alive outside the log."""
 
     @property
     def entries(self) -> NDArray[np.int64]:
@@ -35,7 +35,7 @@ class Page:
 
 class _Change(NamedTuple):
     clock: int
-    put: Put
+    put: Setter
     key: Any
     before: Any
     after: Any
@@ -46,14 +46,14 @@ _clock = attrgetter("clock")
 
 
 class History:
-    """Outputs and synapse flips go into the pages. All else that a clock changes goes through `change`."""
+    """Records clocks. The kernel logs outputs and synapse flips; any other change goes through `change`."""
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self.page_bytes = budget // _PAGES_IN_BUDGET
-        self.pages: list[Page] = []
+        self.pages: list[LogPage] = []
         self.signals: list[Signals] = []
-        """Those of each clock after the earliest."""
+        """The signals of each clock after the earliest."""
         self._changes: list[_Change] = []
         self._closed_bytes = 0
 
@@ -70,11 +70,14 @@ class History:
         return self._closed_bytes + _size(self.pages[-1])
 
     def signals_at(self, clock: int) -> Signals | None:
-        """The signals of the clock that ended at `clock`, while the history holds it."""
+        """Return the signals of the clock that led to `clock`, or None if the history lacks it."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
-    def change(self, put: Put, key: Any, before: Any, after: Any, size: int = 0) -> None:
-        """Call `put(key, after)` as a part of the next clock. Stepping back over it puts `before`."""
+    def change(self, put: Setter, key: Any, before: Any, after: Any, size: int = 0) -> None:
+        """Call `put(key, after)` as part of the next clock.
+
+        Stepping back over it calls `put(key, before)`.
+        """
         put(key, after)
         self._changes.append(_Change(self.latest + 1, put, key, before, after))
         self.charge(size + _CHANGE_BYTES)
@@ -84,31 +87,33 @@ class History:
 
     def replay_changes(self, origin: int, goal: int) -> None:
         """Undo or redo the changes between two clocks."""
-        first, beyond = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
-        changes = self._changes[first:beyond]
+        first, stop = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
+        changes = self._changes[first:stop]
         for change in changes if goal > origin else reversed(changes):
             change.put(change.key, change.after if goal > origin else change.before)
 
-    def values_between(self, put: Put, key: Any, present: Any, now: int, first: int, last: int) -> list[Any]:
-        """At each of these clocks, the value that `put` has given the key. At clock `now` it is `present`."""
-        begin, beyond = (
+    def values_between(
+        self, put: Setter, key: Any, present: Any, now: int, first: int, last: int
+    ) -> list[Any]:
+        """Return the key's value at each clock from `first` to `last`, given its `present` value at `now`."""
+        begin, stop = (
             bisect_right(self._changes, clock, key=_clock) for clock in (min(first, now), max(last, now))
         )
-        changes = [each for each in self._changes[begin:beyond] if each.put == put and each.key == key]
+        changes = [each for each in self._changes[begin:stop] if each.put == put and each.key == key]
         values = [changes[0].before if changes else present, *(change.after for change in changes)]
         return [values[bisect_right(changes, clock, key=_clock)] for clock in range(first, last + 1)]
 
-    def page_at(self, clock: int) -> Page:
+    def page_at(self, clock: int) -> LogPage:
         return self.pages[bisect_right(self.pages, clock, key=_start) - 1]
 
-    def pages_between(self, first: int, last: int) -> list[Page]:
+    def pages_between(self, first: int, last: int) -> list[LogPage]:
         begin = bisect_right(self.pages, first, key=_start) - 1
         return self.pages[begin : max(bisect_left(self.pages, last, key=_start), begin + 1)]
 
-    def open_page(self, clock: int, least_words: int) -> Page:
+    def open_page(self, clock: int, least_words: int) -> LogPage:
         if self.pages:
             self._closed_bytes += _size(self.pages[-1])
-        page = Page(clock, np.empty(max(least_words, self.page_bytes // 8), np.int64))
+        page = LogPage(clock, np.empty(max(least_words, self.page_bytes // 8), np.int64))
         self.pages.append(page)
         while self.size > self.budget and len(self.pages) > 1:
             oldest = self.pages.pop(0)
@@ -118,7 +123,7 @@ class History:
         return page
 
     def drop_future(self, clock: int, used: int) -> None:
-        """Forget the clocks after `clock`, whose entries begin at `used` in its page."""
+        """Discard the clocks after `clock`. Their entries begin at offset `used` of that clock's page."""
         del self.pages[bisect_right(self.pages, clock, key=_start) :]
         del self.signals[clock - self.earliest :]
         del self._changes[bisect_right(self._changes, clock, key=_clock) :]
@@ -126,5 +131,5 @@ class History:
         self._closed_bytes = sum(map(_size, self.pages[:-1]))
 
 
-def _size(page: Page) -> int:
+def _size(page: LogPage) -> int:
     return page.log.nbytes + page.charged

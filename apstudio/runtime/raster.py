@@ -17,20 +17,20 @@ class RasterRequest:
     pinned: tuple[str, ...] = ()
     most_bands: int = 6
     rows: int = 128
-    """The most rows in a band. More neurons than that are shrunk by maximum, so that no spike vanishes."""
+    """The most rows in a band. If it has more neurons, a row is lit when any of its neurons fires."""
 
 
 @dataclass(frozen=True)
 class Band:
-    """The neurons of one assembly, or with no name all the others, over the shown clocks."""
+    """The part of a raster for one assembly's neurons or, if `name` is None, for all the others."""
 
     name: str | None
     spikes: NDArray[np.bool_]
-    """Rows by clocks."""
+    """Whether each row fires at each clock, indexed as `[row, clock]`."""
     overlap: NDArray[np.float32]
     """For each clock, the share of the band's neurons that fire."""
     neurons: NDArray[np.int32]
-    """In the order of the rows, which share them out evenly."""
+    """The band's neurons from top to bottom, divided evenly among the rows."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterR
             overlaps = [behaviour.overlaps(state) for state in distinct.values()]
             names = list(overlaps[-1])
             levels = np.array([[each.get(name, 0) for name in names] for each in overlaps])
-        for index in _leading(names, levels, request):
+        for index in _band_indices(names, levels, request):
             level = levels[shown, index].astype(np.float32)
             neuron = np.array([index], np.int32) if levels is outputs else _NO_NEURONS
             bands.append(Band(names[index], (level != 0)[None], level, neuron))
@@ -68,7 +68,7 @@ def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterR
     return Raster(request.node, tuple(bands), firing.sum(axis=0, dtype=np.int32))
 
 
-def _leading(names: list[str], levels: NDArray[np.float64], request: RasterRequest) -> list[int]:
+def _band_indices(names: list[str], levels: NDArray[np.float64], request: RasterRequest) -> list[int]:
     pinned = [names.index(name) for name in request.pinned if name in names]
     ranked = [
         index

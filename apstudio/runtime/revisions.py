@@ -1,4 +1,4 @@
-"""Revisions of what nodes have learned. They tell whether one state descends from another."""
+"""Revisions identify what a node has learned, and show whether one learned state descends from another."""
 
 import secrets
 from collections.abc import Iterable
@@ -7,18 +7,18 @@ from typing import NamedTuple, TypeAlias
 from apstudio.runtime.history import History
 
 Lesson: TypeAlias = tuple[str, int]
-"""A branch, and the number of the lesson on it."""
+"""One act of learning, identified by its branch and its number on that branch."""
 
 
 class Revision(NamedTuple):
-    """A node's learned state, named by the last lesson that led to it."""
+    """A version of a node's learned state, identified by the last lesson that led to it."""
 
     branch: str
     number: int = 1
     ancestors: tuple[Lesson, ...] = ()
-    """The last lesson on each earlier branch that it descends from."""
+    """The last lesson on each earlier branch that this revision descends from."""
     by_hand: Lesson | None = None
-    """The last lesson that was given by hand, which no program can repeat."""
+    """The last lesson that was given manually, which rerunning the program cannot repeat."""
 
     @property
     def lesson(self) -> Lesson:
@@ -34,21 +34,21 @@ def included(lesson: Lesson, revisions: Iterable[Revision]) -> bool:
 
 
 class Revisions:
-    """The revision of each node of a run that has learned, by the node's ID."""
+    """Tracks the revision of each node that has learned something, by node ID."""
 
     def __init__(self) -> None:
         self.present: dict[str, Revision] = {}
         self.latest: dict[str, Revision] = {}
-        """At the last recorded clock. They differ from the present ones only after stepping back."""
+        """The revisions at the last recorded clock. They differ from `present` only after stepping back."""
         self._branches: dict[str, str] = {}
-        """The branch that each node may extend. Any other may have been continued elsewhere."""
+        """The branch that each node may extend. Any other branch may have been continued by another run."""
 
-    def adopt(self, node: str, revision: Revision | None) -> None:
-        self.present[node] = self.latest[node] = revision or self._following(node, None)
+    def load_state(self, node: str, revision: Revision | None) -> None:
+        self.present[node] = self.latest[node] = revision or self._next_revision(node, None)
 
     def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
-        """Count a lesson, as a part of the history's next clock. With `anew`, earlier ones are forgotten."""
-        after = self._following(node, None if anew else self.present.get(node))
+        """Count a lesson as part of the next clock. With `anew`, the revision has no ancestors."""
+        after = self._next_revision(node, None if anew else self.present.get(node))
         if by_hand:
             after = Revision(after.branch, after.number, after.ancestors, after.lesson)
         if history:
@@ -65,7 +65,7 @@ class Revisions:
                 del self._branches[node]
         self.latest = dict(self.present)
 
-    def _following(self, node: str, before: Revision | None) -> Revision:
+    def _next_revision(self, node: str, before: Revision | None) -> Revision:
         if before and before.branch == self._branches.get(node):
             return Revision(before.branch, before.number + 1, before.ancestors, before.by_hand)
         branch = self._branches[node] = secrets.token_hex(8)

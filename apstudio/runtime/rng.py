@@ -1,4 +1,4 @@
-"""Masks and all other chance. They come from SHAKE-256, so they never depend on numpy's version."""
+"""Masks and all other random draws. They use SHAKE-256, so they do not depend on numpy's version."""
 
 import hashlib
 from functools import lru_cache
@@ -13,7 +13,7 @@ def _digest(key: str, size: int) -> bytes:
 
 
 def draws(key: str, modulus: int, count: int) -> Neurons:
-    """The first `count` distinct values of the key's 32-bit words, each taken modulo `modulus`."""
+    """Return `count` distinct random numbers below `modulus`, determined by the key."""
     words = count + count // 8 + 8
     while True:
         values = np.frombuffer(_digest(key, 4 * words), "<u4") % modulus
@@ -24,7 +24,7 @@ def draws(key: str, modulus: int, count: int) -> Neurons:
 
 
 def salt(key: str) -> int:
-    """Sixty-four bits for a kernel to draw from."""
+    """Return a 64-bit seed for a kernel, determined by the key."""
     return int.from_bytes(_digest(key, 8), "little")
 
 
@@ -44,7 +44,7 @@ def part_of(key: str, neurons: Neurons, share: float) -> Neurons:
 
 
 def with_noise(key: str, neurons: Neurons, share: float, size: int) -> Neurons:
-    """The distinct `neurons`, with that share of them moved to others of the field, as far as it has any."""
+    """Replace that share of the distinct `neurons` with others below `size`, as far as there are any."""
     moved = min(round(share * len(neurons)), size - len(neurons))
     kept = np.delete(neurons, draws(f"{key}:from", max(len(neurons), 1), moved))
     candidates = draws(f"{key}:to", size, len(neurons) + moved)

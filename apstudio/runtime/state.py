@@ -1,4 +1,4 @@
-"""What a run has learned, in the form that is saved to disk and carried across an edit of the structure."""
+"""The state of a run, in the form that is saved to disk and carried across an edit of the structure."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _CACHE_LINE = 64
 
 @dataclass(frozen=True)
 class StateKey:
-    """State has a meaning only for a node that agrees with it in all of these."""
+    """What a node must have in common with a saved state in order to use it."""
 
     key: str
     kind: str
@@ -32,7 +32,7 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """The range and spans that place a number coder's values, and the widest range that it has had since."""
+    """The range and the spans that fix a number coder's masks, and the widest range that it has had."""
 
     lowest: float
     highest: float
@@ -41,7 +41,7 @@ class Calibration(NamedTuple):
     greatest: float
 
     def agrees_with(self, other: "Calibration") -> bool:
-        """Whether a number has the same mask under both."""
+        """Return whether every number has the same mask under both calibrations."""
         return self[:3] == other[:3]
 
     def fits(self, project: Project) -> bool:
@@ -55,16 +55,16 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class NodeState:
-    """The arrays are the run's own, not copies: use them before its next clock."""
+    """One node's state. The arrays are the run's own, not copies, so use them before its next clock."""
 
     id: str
     fit: StateKey
     learned: bool
-    """Whether it holds more than passing activity."""
+    """Whether the state holds learning, and not just transient activity."""
     arrays: Mapping[str, NDArray[Any]]
     labels: Mapping[str, Neurons] = field(default_factory=dict)
     scales: Mapping[str, Calibration] | None = None
-    """By key, the number coders that a field's learning, or else its output, rests on. None if unrecorded."""
+    """The number coders' calibrations that the state depends on, by key. None if they were not saved."""
     revision: Revision | None = None
 
 
@@ -80,7 +80,7 @@ class RunState:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> NDArray[Any]:
-    """Zeros that start on a cache line, so no vector load straddles two. Untouched pages are free."""
+    """Return an array of zeros that starts on a cache line, so that no vector load straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE

@@ -1,4 +1,4 @@
-"""What the engine asks of whatever runs a node, be it the fields' shared kernel or a kind's own behaviour."""
+"""The interface of whatever runs nodes: `FieldUnit` for coders and fields, `Components` for the rest."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
@@ -49,14 +49,14 @@ class Unit(Protocol):
     def changed(self, node: str) -> bool: ...
 
     def fingerprint(self, node: str) -> int:
-        """A 64-bit digest of the node's whole passing state."""
+        """Return a 64-bit hash of the node's state, leaving out what it has learned."""
 
     def knows(self, node: str, name: str) -> bool: ...
 
     def overlap(self, node: str, name: str) -> float: ...
 
     def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
-        """Names with their overlaps, the greatest first and equal ones by code point."""
+        """Return the names that overlap the output by `at_least`, best first and then in sorted order."""
 
     def has_learned(self, node: str) -> bool: ...
 
@@ -68,9 +68,9 @@ class Unit(Protocol):
 
     def state(self, node: str) -> NodeState: ...
 
-    def adopt(self, node: str, state: NodeState) -> bool:
-        """Take over a saved state before the first clock, unless its arrays are not what the node needs."""
+    def load_state(self, node: str, state: NodeState) -> bool:
+        """Load a saved state before the first clock. Return False if its arrays do not suit the node."""
 
 
-def ranked(overlaps: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+def sort_by_overlap(overlaps: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
     return sorted(overlaps, key=lambda pair: (-pair[1], pair[0]))

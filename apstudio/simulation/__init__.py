@@ -1,1 +1,1 @@
-"""A run as users hold it: the runtime together with the program."""
+"""A run of a project: the engine together with the control program."""

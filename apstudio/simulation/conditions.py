@@ -1,22 +1,22 @@
-"""Expressions over time: their values at past clocks, and the clocks at which they turn true."""
+"""Finds the clock at which an expression turns true. A search yields after each step whether it has."""
 
 from collections.abc import Callable, Iterator
 
 from apstudio.program.evaluation import NoValueError
-from apstudio.simulation.driver import Driver
+from apstudio.simulation.scheduler import ProgramScheduler
 
 _CLOCKS_SEARCHED_AT_ONCE = 400
 
 
 class Condition:
-    """Follows an expression from clock to clock. Where it has no value, it is false."""
+    """Tracks an expression from clock to clock. Where it has no value, it counts as false."""
 
     def __init__(self, evaluate: Callable[[str], object], expression: str) -> None:
         self._evaluate, self.expression = evaluate, expression
         self._held = self._holds()
 
     def turned_true(self) -> bool:
-        """Ask once after each clock."""
+        """Return whether the expression is true and was false at the last call. Call it once a clock."""
         before, self._held = self._held, self._holds()
         return self._held and not before
 
@@ -28,34 +28,34 @@ class Condition:
 
 
 def search_forward(
-    driver: Driver, condition: Condition, limit: int, tick: Callable[[], None]
+    scheduler: ProgramScheduler, condition: Condition, limit: int, tick: Callable[[], None]
 ) -> Iterator[bool]:
     """Take the recorded clocks and the procedure's, or call `tick` for idle ones if there are neither."""
-    idling = driver.at_end
+    idling = scheduler.at_end
     for _clock in range(limit):
         if idling:
             tick()
-        elif driver.at_end:
+        elif scheduler.at_end:
             return
         else:
-            goal = driver.clock + 1
-            while not driver.proceed(goal, 0, None):
+            goal = scheduler.clock + 1
+            while not scheduler.proceed(goal, 0, None):
                 yield False
         yield condition.turned_true()
 
 
-def search_backward(driver: Driver, condition: Condition, limit: int) -> Iterator[bool]:
-    """It comes back to where it began if there is no such clock."""
-    origin = driver.clock
-    last, earliest = origin - 1, max(driver.earliest, origin - limit - 1)
+def search_backward(scheduler: ProgramScheduler, condition: Condition, limit: int) -> Iterator[bool]:
+    """Search the earlier clocks, and return to the starting clock if none is found."""
+    origin = scheduler.clock
+    last, earliest = origin - 1, max(scheduler.earliest, origin - limit - 1)
     while last > earliest:
         first, turns = max(earliest, last - _CLOCKS_SEARCHED_AT_ONCE), []
         for clock in range(first, last + 1):
-            driver.seek(clock)
+            scheduler.seek(clock)
             if condition.turned_true() and clock > first:
                 turns.append(clock)
         if turns:
-            driver.seek(turns[-1])
+            scheduler.seek(turns[-1])
         yield bool(turns)
         last = first
-    driver.seek(origin)
+    scheduler.seek(origin)

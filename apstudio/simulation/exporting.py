@@ -1,4 +1,4 @@
-"""Reading a run clock by clock for a trace file: as it goes, or afterwards from its history."""
+"""Reads a run clock by clock for a trace file, either as it runs or from its history."""
 
 from collections.abc import Iterable, Iterator
 from time import perf_counter
@@ -16,8 +16,8 @@ _BATCH_BYTES = 32 * 2**20
 
 
 def proceed_with_trace(sim: Simulation, path: AnyPath) -> None:
-    """Run the procedure under way to its end, writing each clock. One that fails still leaves its trace."""
-    reader, failures = _Reader(sim.engine), list[Error]()
+    """Run the current procedure to its end and write a trace of it, even if the procedure fails."""
+    reader, failures = _FrameReader(sim.engine), list[Error]()
 
     def frames() -> Iterator[Frame]:
         yield reader.frame()
@@ -35,7 +35,7 @@ def proceed_with_trace(sim: Simulation, path: AnyPath) -> None:
         raise failures[0]
 
 
-class _Reader:
+class _FrameReader:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._ports = [(node, port) for node in engine.project.nodes for port in node.kind.outputs]
@@ -55,7 +55,7 @@ class _Reader:
     def frame(self) -> Frame:
         engine = self._engine
         signals = engine.history.signals_at(engine.clock)
-        # A new name or label can change what an unchanged output is called.
+        # A new name or label can change the best match of an output that has not changed.
         if self._names_known != (known := len(engine.fields.masks.known.assemblies)):
             self._names_known = known
             self._seen.clear()
@@ -81,8 +81,8 @@ class _Reader:
         return Sample(*unit.sample(node, port), *(leaders[0] if leaders else (None, 0.0)))
 
 
-class HistoryReader(_Reader):
-    """Gives the whole history in batches. The run must stand still until the last."""
+class HistoryReader(_FrameReader):
+    """Reads the whole history in batches. The run must stay paused until the last batch."""
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim.engine)
@@ -94,7 +94,7 @@ class HistoryReader(_Reader):
         return self._read / len(self._clocks)
 
     def next_batch(self, sim: Simulation) -> list[Frame]:
-        """Empty once all is read."""
+        """Return the frames of the next clocks, or an empty list once all are read."""
         frames: list[Frame] = []
         if left := self._clocks[self._read :]:
             with sim.engine.visiting(left[0]):

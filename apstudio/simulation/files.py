@@ -1,4 +1,4 @@
-"""Loading a design, saving a design or a run, and carrying a run on."""
+"""The public `load`, `save` and `resume`."""
 
 import warnings
 from itertools import count
@@ -15,7 +15,10 @@ from apstudio.simulation.simulation import Simulation
 
 
 def load(path: AnyPath) -> Project:
-    """The design in a project file. Loading runs nothing."""
+    """Return the project in an `.aps` file, without its learned state and without running its program.
+
+    Raises `FileError` if the file cannot be read or is not a valid project.
+    """
     seen = storage.stamp(path)
     project = storage.load(path)
     project.files_seen[storage.real_path(path)] = seen
@@ -23,11 +26,13 @@ def load(path: AnyPath) -> Project:
 
 
 def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> None:
-    """Save a design, leaving any learned state beside it alone, or a run with what it has learned.
+    """Save a project's design, or a simulation's design and learned state, to the `.aps` file at `path`.
 
-    What others wrote there since the work was loaded or saved is kept, unless `overwrite`: the work is then
-    saved under another name, which a `FileError` gives. Learning on disk that the run lacks is kept in an
-    old file, which a `RunWarning` names.
+    Saving a project leaves any learned state on disk alone. Saved learning that a simulation lacks is moved
+    to a backup file, which a `RunWarning` names.
+
+    Raises `FileError` if the file cannot be written, or if someone else has changed it and `overwrite` is
+    false. In that case the work is saved under another name, which the error gives.
     """
     if old := save_without_warning(work, path, overwrite):
         warnings.warn(str(old), RunWarning, stacklevel=2)
@@ -36,10 +41,10 @@ def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> 
 def save_without_warning(
     work: Project | Simulation, path: AnyPath, overwrite: bool = False
 ) -> OldState | None:
-    """As `save`, but the caller tells the user of the old file."""
+    """Do what `save` does, but return the backup of the old state, if any, instead of warning of it."""
     if not isinstance(work, Project | Simulation):
         raise FileError(_("Give what to save first and the path second: apstudio.save(project, path)."))
-    if overwrite or not _would_destroy_changes(work, path):
+    if overwrite or not _changed_on_disk(work, path):
         return _write(work, path)
     names = (Path(path).with_name(f"{Path(path).stem}.run-{number}.aps") for number in count(1))
     beside = next(name for name in names if not (name.exists() or storage.state_path(name).exists()))
@@ -49,14 +54,18 @@ def save_without_warning(
 
 
 def resume(path: AnyPath, **options: Any) -> Simulation:
-    """Carry on from what was saved. State that no longer fits is named in a warning, and the rest opens."""
+    """Return a simulation of the project at `path`, with the clock and the learned state that were saved.
+
+    `options` are those of `Simulation`. State that does not match the project is left out, with a
+    `RunWarning`. Raises `FileError` if a file cannot be read, and `ModelError` if the structure has errors.
+    """
     simulation = Simulation(load(path), storage.load_state(path), **options)
     for message in simulation.misfits:
         warnings.warn(message, RunWarning, stacklevel=2)
     return simulation
 
 
-def _would_destroy_changes(work: Project | Simulation, path: AnyPath) -> bool:
+def _changed_on_disk(work: Project | Simulation, path: AnyPath) -> bool:
     seen = _project_of(work).files_seen.get(storage.real_path(path))
     changed = storage.changed_since(seen, path) if seen else []
     return Path(path) in changed if isinstance(work, Project) else bool(changed)
@@ -66,7 +75,7 @@ def _write(work: Project | Simulation, path: AnyPath) -> OldState | None:
     files_seen, real = _project_of(work).files_seen, storage.real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
-        # Learning that someone else saved meanwhile is still unseen.
+        # Keep the old stamp of the state file: this work has not seen what others saved there.
         now = storage.stamp(path)
         files_seen[real] = now._replace(state=files_seen.get(real, now).state)
         return None

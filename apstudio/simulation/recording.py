@@ -1,4 +1,4 @@
-"""Writing recorded clocks back as text of the program: a procedure that repeats them, or a test."""
+"""Turns recorded clocks into program text: a procedure that repeats them, or a test of their outcome."""
 
 import json
 import math
@@ -11,7 +11,7 @@ import numpy as np
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.model.actions import Action
+from apstudio.model.actions import Action, neuron_numbers
 from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
@@ -19,29 +19,29 @@ from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.signals import Signals, links_for, opening
 from apstudio.program.compiler import examine
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.testing import Trial
+from apstudio.simulation.testing import TestRun
 
 _INDENT = "    "
 _MAX_NEURONS_LISTED = 32
 _MAX_SHARES_LISTED = 8
 
 
-class Fact(NamedTuple):
+class QueryResult(NamedTuple):
     query: str
-    """With a `{}` for each argument."""
+    """The text of a query, with a `{}` for each argument."""
     arguments: tuple[str, ...]
     answer: object
 
 
 @dataclass(frozen=True)
 class Recording:
-    """A stretch of a run. It shares nothing with the run, so any thread may write it down."""
+    """A copy of some clocks of a run. It shares nothing with the run, so any thread may use it."""
 
     first: int
-    """The clock that it starts from."""
+    """The clock before the first recorded one."""
     clocks: tuple[Signals, ...]
-    outcome: tuple[Fact, ...]
-    """What the nodes held after the last clock."""
+    outcome: tuple[QueryResult, ...]
+    """The nodes' outputs after the last clock, as queries with their answers."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Addition:
 
 
 def record(run: Simulation, since: int = 0) -> Recording:
-    """The clocks after `since` up to the present one, as far as the history holds them."""
+    """Return the clocks after `since` up to the present one, as far as the history holds them."""
     history = run.engine.history
     first = min(max(since, history.earliest), run.clock)
     clocks = history.signals[first - history.earliest : run.clock - history.earliest]
@@ -61,16 +61,18 @@ def record(run: Simulation, since: int = 0) -> Recording:
 
 
 def as_procedure(project: Project, recording: Recording) -> Addition:
-    writer = _Writer(project)
+    """Return the program with a new procedure that repeats the clocks, or raise `ActionError`."""
+    writer = _ProgramWriter(project)
     return writer.add("recorded", writer.clocks(recording))
 
 
 def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -> Addition:
-    """A test of the outcome that has passed on a new run, or an `ActionError` that says why there is none.
+    """Return the program with a new test of the outcome, which has passed on a new simulation.
 
-    If one of the `calls`, such as `main()`, leads to the same clock and outcome, it stands for the clocks.
+    If one of the `calls`, such as `main()`, reaches the same clock and outcome, the test uses it instead of
+    listing the clocks. Raises `ActionError` if no passing test can be written.
     """
-    writer = _Writer(project)
+    writer = _ProgramWriter(project)
     if not recording.outcome:
         raise ActionError(_("There is no outcome to test: the structure has no field."))
     checks = list(map(writer.check, recording.outcome))
@@ -80,13 +82,13 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
         yield from (([call], last) for call in calls if last and writer.compiles(call))
         yield writer.clocks(recording), taken
         if recording.first:
-            # Chance is drawn by the clock's number.
+            # Random draws depend on the clock's number, so the test idles up to the same clock.
             yield [f"idle({recording.first})", *writer.clocks(recording)], last
 
     reason = ""
     for body, clocks in attempts():
         addition = writer.add("test_outcome", body + checks)
-        verdict = Trial(_with_program(project, addition.program), addition.name).advance(clocks)
+        verdict = TestRun(_with_program(project, addition.program), addition.name).advance(clocks)
         if verdict and verdict.error:
             reason = verdict.error.message
         elif verdict and verdict.clock == clocks:
@@ -102,25 +104,25 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
     raise ActionError(f"{message} {cause.format(clock=recording.first)}")
 
 
-def _outcome(run: Simulation) -> Iterator[Fact]:
+def _outcome(run: Simulation) -> Iterator[QueryResult]:
     for node in run.project.nodes:
         unit = run.engine.unit(node.id)
         if not (node.kind.inputs or unit.graded):
             continue
         subject, firing = (NodeName(node.id),), run.count(node.id)
         if names := run.names(node.id):
-            yield Fact("names({})", subject, names)
+            yield QueryResult("names({})", subject, names)
         elif (best := run.best(node.id)) is not None:
-            yield Fact("best({})", subject, best)
+            yield QueryResult("best({})", subject, best)
         elif firing > _MAX_NEURONS_LISTED:
-            yield Fact("sum(active({}))", subject, int(run.active(node.id).sum()))
+            yield QueryResult("sum(active({}))", subject, int(run.active(node.id).sum()))
         elif firing:
-            yield Fact("active({})", subject, run.active(node.id).tolist())
-        yield Fact("count({})", subject, firing)
+            yield QueryResult("active({})", subject, run.active(node.id).tolist())
+        yield QueryResult("count({})", subject, firing)
         if unit.graded:
-            # Its values may be real numbers, of which a count says little.
+            # A count says little about outputs that are real numbers, so check the overlaps too.
             for name, share in unit.leaders(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
-                yield Fact("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
+                yield QueryResult("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
 
 
 def _with_program(project: Project, program: str) -> Project:
@@ -129,7 +131,7 @@ def _with_program(project: Project, program: str) -> Project:
     return twin
 
 
-class _Writer:
+class _ProgramWriter:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._unit = examine(project)[1]
@@ -175,7 +177,7 @@ class _Writer:
                 lines += [f"with {line}:", _INDENT + self._call("idle", times)]
         return lines
 
-    def check(self, fact: Fact) -> str:
+    def check(self, fact: QueryResult) -> str:
         return f"assert {fact.query.format(*map(self._value, fact.arguments))} == {self._value(fact.answer)}"
 
     def _opening(self, link: Link) -> str:
@@ -188,10 +190,13 @@ class _Writer:
         if action.verb == "present":
             names, part, noise = action.details
             return self._call("present", node, *names, part=part, noise=noise)
+        if action.verb in ("force", "suppress"):
+            neurons = neuron_numbers(np.frombuffer(*action.details), self._project.neurons)
+            return self._call(action.verb, node, neurons.tolist())
         return self._call(action.verb, node, *action.details)
 
     def _call(self, verb: str, /, *args: object, **kwargs: object) -> str:
-        """Optional arguments are written by name, and left out where they have their default."""
+        """Return the text of a call. Optional arguments are named, or left out if they are the default."""
         if verb in self._unit.procedures:
             message = _("The procedure “{name}” hides the word that these clocks need. Rename it first.")
             raise ActionError(message.format(name=verb))
@@ -208,13 +213,11 @@ class _Writer:
 
     def _value(self, value: object) -> str:
         match value:
-            # A node that a variable hides can still be named in quotes.
+            # A node's ID is written bare, unless a variable hides it.
             case NodeName() if value.partition(".")[0] not in self._unit.globals:
                 return str(value)
             case str():
                 return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(str(value))
-            case bytes():
-                return str(np.frombuffer(value, np.int32).tolist())
             case list() | tuple():
                 return f"[{', '.join(map(self._value, value))}]"
             case np.generic():

@@ -1,4 +1,4 @@
-"""A run of a project: clocks taken by hand or by the program, and the way back through them."""
+"""`Simulation`, the public interface for running a project and stepping through its history."""
 
 import math
 import warnings
@@ -19,9 +19,9 @@ from apstudio.program.evaluation import Evaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
 from apstudio.simulation import conditions, stepping
-from apstudio.simulation.driver import Driver
-from apstudio.simulation.inspection import Inspection
-from apstudio.simulation.state_compatibility import describe_misfit, same_structure
+from apstudio.simulation.queries import Queries
+from apstudio.simulation.scheduler import ProgramScheduler
+from apstudio.simulation.state_compatibility import describe_incompatible, same_structure
 from apstudio.simulation.stepping import Call, LineStop
 
 if TYPE_CHECKING:
@@ -32,15 +32,22 @@ def _warn(problem: Problem) -> None:
     warnings.warn(str(problem), RunWarning, stacklevel=4)
 
 
-def _new_engine(project: Project, state: RunState | None, budget: int) -> "Engine":
+def _create_engine(project: Project, state: RunState | None, budget: int) -> "Engine":
     # Imported here, so that numba loads only when something runs.
     from apstudio.runtime.engine import Engine
 
     return Engine(project, state, budget)
 
 
-class Simulation(Inspection):
-    """A new run at clock 0, or one that carries on from `state`. It works on its own copy of the project."""
+class Simulation(Queries):
+    """A run of its own copy of `project`, from clock 0 or from a saved `state`.
+
+    `on_print` gets each line that the program prints and `on_warning` each warning; None turns either off.
+    `history_bytes` is the memory for stepping back. Raises `ModelError` if the structure has errors.
+
+    Methods take nodes by ID. They raise `ModelError` for an unknown node, and `ActionError` for a node of the
+    wrong kind or any other bad argument.
+    """
 
     def __init__(
         self,
@@ -56,205 +63,230 @@ class Simulation(Inspection):
                 _("A simulation is made from a project. To open a file, use apstudio.load(path).")
             )
         project = project.copy()
-        super().__init__(project, _new_engine(project, state, history_bytes))
+        super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
-        self.misfits = [describe_misfit(saved, project) for saved in self.engine.misfits]
-        """What of `state` did not fit the project, as messages."""
+        self.misfits = [describe_incompatible(saved, project) for saved in self.engine.misfits]
+        """A message for each part of `state` that did not match the project and was left out."""
         self.breakpoints: set[int] = set()
-        """The lines before which `proceed` pauses."""
-        # With no cycle of references, the synapses are freed as soon as the run is dropped.
+        """The numbers of the program's lines before which `proceed` pauses."""
+        # A weak reference avoids a cycle, so the synapses are freed as soon as the run is dropped.
         itself = weakref.proxy(self)
-        self.driver = Driver(itself, partial(Simulation._report_mistakes, itself))
+        self.scheduler = ProgramScheduler(itself, partial(Simulation._report_warnings, itself))
         self._on_print, self._on_warning = on_print, on_warning
         self._evaluator = Evaluator(self)
 
     @property
     def clock(self) -> int:
+        """The number of clocks taken, less any that were stepped back."""
         return self.engine.fields.clock
 
     @property
     def earliest(self) -> int:
         """The first clock that the history can still return to."""
-        return self.driver.earliest
+        return self.scheduler.earliest
 
     @property
     def latest(self) -> int:
-        """The last clock taken; after stepping back it is ahead of `clock`."""
+        """The last clock taken. After stepping back it is greater than `clock`."""
         return self.engine.history.latest
 
     @property
     def set_aside(self) -> RunState:
-        """The learning that fits no node at present. Undoing the edit that displaced it brings it back."""
+        """The learned state that matches no node since an edit. Undoing that edit restores it."""
         return RunState(nodes=tuple(saved for saved in self.engine.misfits if saved.learned))
 
     @property
     def procedure(self) -> str | None:
-        """The procedure that is under way."""
-        machine = self.driver.under_way
+        """The name of the procedure in progress, or None."""
+        machine = self.scheduler.running_machine
         return machine.procedure if machine else None
 
     @property
     def line(self) -> int | None:
-        """The line of the program that comes next, or the one that failed."""
-        return self.driver.machine.line if self.driver.machine else None
+        """The number of the program's next line, or of the line that failed, or None."""
+        return self.scheduler.machine.line if self.scheduler.machine else None
 
     @property
     def before_line(self) -> bool:
-        """Whether it has paused at a breakpoint or after a line step, and not for a clock."""
-        return bool(self.driver.machine and self.driver.machine.at_break)
+        """Whether the procedure is paused before a line, by a breakpoint or a line step."""
+        return bool(self.scheduler.machine and self.scheduler.machine.at_break)
 
     @property
     def result(self) -> Any:
-        """What the last procedure returned."""
-        return self.driver.result
+        """The value that the last procedure returned."""
+        return self.scheduler.result
 
     @property
     def failure(self) -> ProgramError | None:
-        """What ended the last procedure, if it failed. Its calls and variables can still be seen."""
-        return self.driver.machine.fault if self.driver.machine else None
+        """The error that ended the last procedure, or None. `stack` still shows its calls."""
+        return self.scheduler.machine.fault if self.scheduler.machine else None
 
     def tick(self, *actions: Action, clocks: int = 1) -> None:
-        """Take a clock with these actions. A paused procedure stays paused."""
+        """Take `clocks` clocks, each with all these actions, such as `apstudio.learn("AF")`.
+
+        A paused procedure stays paused. Raises `ActionError`, changing nothing, if an action is invalid.
+        """
         for action in actions:
             if type(action) is not Action:
                 message = _('tick takes actions, such as apstudio.learn("AF"), not {value}.')
                 raise ActionError(message.format(value=f"{action!r:.60}"))
         if type(clocks) is not int or clocks < 1:
             clocks = whole_number("clocks", clocks, 1)
-        self.driver.before_hand_clock(actions)
+        self.scheduler.before_manual_clock(actions)
         self.engine.advance(actions, clocks)
-        if self.engine.fields.mistakes:
-            self._report_mistakes(None)
+        if self.engine.fields.warnings:
+            self._report_warnings(None)
 
     def idle(self, clocks: int = 1) -> None:
-        """Take clocks with no action."""
+        """Take that many clocks with no action."""
         if idling := idle(clocks).clocks:
             self.tick(clocks=idling)
 
     def settle(self, node: str, limit: int = 50) -> str | None:
-        """Take clocks until the node repeats a state. Gives "stable", "cycle" or "limit"."""
+        """Take up to `limit` clocks until the node repeats a state. Return "stable", "cycle" or "limit"."""
         settling = settle(node, limit)
-        self.engine.unit(node)  # Refuses an unknown node before any clock.
+        self.engine.unit(node)  # Raises for an unknown node before any clock is taken.
         while settling.clocks:
-            self.driver.before_hand_clock(())
-            settling.took(self, self.engine.take_block((), settling.clocks, node))
+            self.scheduler.before_manual_clock(())
+            settling.took(self, self.engine.advance_block((), settling.clocks, node))
         return settling.result
 
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
-        """Run a procedure to its end, and give what it returns."""
-        self.driver.start(procedure, args, kwargs)
-        self.driver.proceed(math.inf, math.inf, None)
+        """Call a procedure of the program with these arguments, run it to its end and return its result.
+
+        Raises `ProgramError` if the program is invalid or fails, or its subclass `AssertError` for an
+        `assert`.
+        """
+        self.scheduler.start(procedure, args, kwargs)
+        self.scheduler.proceed(math.inf, math.inf, None)
         return self.result
 
     def start(
         self, procedure: str = "main", args: Sequence[object] = (), kwargs: Mapping[str, object] = {}
     ) -> None:
-        """Begin a procedure, in place of any under way. `proceed` runs it."""
-        self.driver.start(procedure, args, kwargs)
+        """Start a procedure for `proceed` to run, replacing any in progress. Raises `ProgramError`."""
+        self.scheduler.start(procedure, args, kwargs)
 
     def proceed(
         self, clocks: int | None = None, *, deadline: float = math.inf, to: LineStop | None = None
     ) -> bool:
         """Take that many clocks, or all: first any that were stepped back, then the procedure's.
 
-        It pauses before the next clock, or sooner at a breakpoint or where `to` says. It gives False if
-        `deadline`, a time of `time.perf_counter`, came first.
+        It pauses early at a breakpoint or at the line `to`. Returns False if `deadline`, a value of
+        `time.perf_counter`, came first, and otherwise True. Raises `ProgramError` if the procedure fails.
         """
         goal = math.inf if clocks is None else self.clock + whole_number("clocks", clocks, 0)
-        return self.driver.proceed(goal, deadline, stepping.pause_for(self.breakpoints, to))
+        return self.scheduler.proceed(goal, deadline, stepping.create_pause_test(self.breakpoints, to))
 
     def step(self, how: stepping.Step = "over") -> None:
-        """Go on to the next line: `into` a procedure that it calls, `over` it, or `out` of this one."""
-        self.proceed(to=stepping.line_stop(self.driver.machine, how))
+        """Run to the next line, stepping "into", "over" or "out" of a call. Raises as `proceed` does."""
+        self.proceed(to=stepping.line_stop(self.scheduler.machine, how))
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
-        """Go to the next or the previous clock at which the expression turns true, within `limit` clocks."""
+        """Go to the next, or the previous, clock at which the expression turns true.
+
+        Returns whether there is one within `limit` clocks. Raises `ProgramError` for a faulty expression.
+        """
         return any(self.search(expression, backwards, limit))
 
     def search(self, expression: str, backwards: bool, limit: int) -> Iterator[bool]:
         """Do what `run_until` does in short steps, yielding after each whether the clock has been found."""
         condition = conditions.Condition(self.evaluate, expression)
         if backwards:
-            return conditions.search_backward(self.driver, condition, limit)
-        return conditions.search_forward(self.driver, condition, limit, self.tick)
+            return conditions.search_backward(self.scheduler, condition, limit)
+        return conditions.search_forward(self.scheduler, condition, limit, self.tick)
 
     def stop(self) -> None:
-        """Drop the procedure that is under way."""
-        self.driver.stop()
+        """Abandon the procedure in progress, if there is one."""
+        self.scheduler.stop()
 
     def back(self, clocks: int = 1) -> None:
-        """Make everything as it was that many clocks ago."""
+        """Step back that many clocks, learning included. Raises `ActionError` before `earliest`."""
         self.seek(self.clock - whole_number("clocks", clocks, 0))
 
     def forward(self, clocks: int = 1) -> None:
-        """Go forward again through clocks that were stepped back."""
+        """Redo that many of the clocks that were stepped back. Raises `ActionError` past `latest`."""
         self.seek(self.clock + whole_number("clocks", clocks, 0))
 
     def seek(self, clock: int) -> None:
-        """Go to any clock from `earliest` to `latest`. Acting there starts a new future."""
+        """Go to a clock from `earliest` to `latest`. Taking a new clock there discards the later ones."""
         if not isinstance(clock, Integral) or not self.earliest <= clock <= self.latest:
             message = _("Cannot go to clock {clock}: the history reaches from clock {earliest} to {latest}.")
             raise ActionError(message.format(clock=clock, earliest=self.earliest, latest=self.latest))
-        self.driver.seek(int(clock))
+        self.scheduler.seek(int(clock))
 
     def evaluate(self, expression: str) -> Any:
-        """The value of an expression, with the program's present variables. It changes nothing."""
-        return self._evaluator.evaluate(expression, *stepping.scopes(self.driver.machine))
+        """Return the value of an expression of the control language, or raise `ProgramError`.
+
+        The expression sees the program's present variables, and changes nothing.
+        """
+        return self._evaluator.evaluate(expression, *stepping.scopes(self.scheduler.machine))
 
     def stack(self) -> list[Call]:
-        """The calls under way, the innermost last."""
-        return stepping.calls(self.driver.machine)
+        """Return the `procedure`, `line` and `variables` of each call in progress, the innermost last."""
+        return stepping.call_stack(self.scheduler.machine)
 
     def global_variables(self) -> dict[str, str]:
-        return stepping.global_variables(self.driver.machine)
+        """Return the program's global variables, with their values as text."""
+        return stepping.global_variables(self.scheduler.machine)
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        """Learn many patterns at once, one a row. It takes no clock, and the history starts anew."""
+        """Learn many patterns at once, without taking a clock, and start a new history.
+
+        For a field, each pattern is a row of neuron numbers, or a row of 0s and 1s for all its neurons.
+        """
         self.engine.store(node, patterns)
-        self.driver.start_timeline()
-        self._report_mistakes(None)
+        self.scheduler.reset_checkpoints()
+        self._report_warnings(None)
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int = 1) -> Any:
-        """What that many clocks of recall make of each cue. Links are ignored and the run is untouched."""
+        """Return the pattern that each cue leads to after that many clocks of recall.
+
+        Cues are given like the patterns of `store`. Links are ignored, and the run does not change.
+        """
         return self.engine.unit(node).recall(node, cues, whole_number("clocks", clocks, 1))
 
     def state(self) -> RunState:
+        """Return the outputs and the learning. The arrays are not copies: use them before the next clock."""
         return self.engine.state()
 
     def edit(self, project: Project) -> None:
-        """Carry on with an edited project, keeping what was learned wherever it still has a meaning.
+        """Switch to a copy of an edited project, keeping the learning of each node that still matches.
 
-        An edit of the structure starts a new history. An edit of the program applies from the next `start`.
+        An edit of the structure starts a new history, and raises `ModelError` if the structure has errors. An
+        edit of the program applies from the next `start`.
         """
         before, project = self.project, project.copy()
-        # Stepping back runs the program again, and it must then read the tables that it read.
+        # Tables count too: stepping back reruns the program, which must read the same data again.
         if not same_structure(before, project) or before.tables != project.tables:
             self._rebuild(project)
-            # The program under way knows nodes by their old IDs.
+            # A renamed node stops the procedure in progress, which still uses the old ID.
             ids = {node.key: node.id for node in project.nodes}
             if any(ids.get(node.key, node.id) != node.id for node in before.nodes):
                 self.stop()
         elif before.program != project.program:
-            self.driver.program_changed()
+            self.scheduler.program_changed()
         self.project = project
         self._evaluator = Evaluator(self)
 
     def say(self, line: str) -> None:
         super().say(line)
-        if self._on_print and not self.driver.replaying:
+        if self._on_print and not self.scheduler.replaying:
             self._on_print(line)
 
     def _rebuild(self, project: Project) -> None:
         state = self.state()
         offered = sorted((*state.nodes, *self.set_aside.nodes), key=lambda saved: not saved.learned)
-        self.engine = _new_engine(project, replace(state, nodes=tuple(offered)), self.engine.history.budget)
-        self.driver.program_changed()
-        self.driver.start_timeline()
+        self.engine = _create_engine(
+            project, replace(state, nodes=tuple(offered)), self.engine.history.budget
+        )
+        self.scheduler.program_changed()
+        self.scheduler.reset_checkpoints()
 
-    def _report_mistakes(self, line: int | None) -> None:
-        mistakes = self.engine.fields.mistakes
-        while mistakes:
-            node, text = mistakes.pop(0)
+    def _report_warnings(self, line: int | None) -> None:
+        warnings = self.engine.fields.warnings
+        while warnings:
+            node, text = warnings.pop(0)
             problem = Problem("warning", _(text).format(id=node), node=node, line=line)
             if problem not in self.warnings:
                 self.warnings.append(problem)

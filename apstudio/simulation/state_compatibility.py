@@ -1,4 +1,4 @@
-"""What an edit of a project means for a run of it."""
+"""Decides which edits of a project rebuild a run, and which learned state survives them."""
 
 from collections.abc import Sequence, Set
 
@@ -10,7 +10,7 @@ from apstudio.runtime.state import NodeState, StateKey
 
 
 def same_structure(one: Project, other: Project) -> bool:
-    """Whether they differ only in what a run does not see, such as positions and text."""
+    """Return whether the projects differ only in what a run ignores, such as positions and labels."""
     return _structure(one) == _structure(other)
 
 
@@ -20,7 +20,7 @@ def _structure(project: Project) -> object:
 
 
 def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str]) -> list[str]:
-    """Which of the `taught` nodes lose what they learned by these changes, which `project` already has."""
+    """Return the IDs among `taught` whose learning is lost by these changes, already made to `project`."""
     if not taught or not any(map(alters_structure, changes)):
         return []
     before = project.copy()
@@ -29,18 +29,18 @@ def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str])
         node.id
         for node in before.nodes
         if node.id in taught
-        and _memory_terms(before, node) != _memory_terms(project, project.node_keyed(node.key))
+        and _learning_settings(before, node) != _learning_settings(project, project.node_keyed(node.key))
     )
 
 
-def _memory_terms(project: Project, node: Node | None) -> object:
+def _learning_settings(project: Project, node: Node | None) -> object:
     if node is None:
         return None
     values = node.all_options()
     return StateKey.of(project, node), [values[option.name] for option in node.kind.options if option.forgets]
 
 
-def describe_misfit(saved: NodeState, project: Project) -> str:
+def describe_incompatible(saved: NodeState, project: Project) -> str:
     node = next((node for node in project.nodes if node.key == saved.fit.key), None)
     if node is None:
         return _("The saved state of “{id}” was left out: the project no longer has that node.").format(

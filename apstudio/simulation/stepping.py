@@ -1,4 +1,4 @@
-"""Where a program pauses between its lines, and what can be seen of it there."""
+"""Line stepping and breakpoints, and the call stack and variables of a paused program."""
 
 import math
 from collections.abc import Mapping, Set
@@ -14,7 +14,7 @@ Step: TypeAlias = Literal["into", "over", "out"]
 
 
 class LineStop(NamedTuple):
-    """Before `line`, or before any line of a procedure that is at most `depth` calls deep."""
+    """Where to pause: before `line`, or before any line that is at most `depth` calls deep."""
 
     line: int | None = None
     depth: float = 0
@@ -34,7 +34,7 @@ def line_stop(machine: Machine | None, how: Step) -> LineStop:
     return LineStop(depth=depths[how])
 
 
-def pause_for(breakpoints: Set[int], stop: LineStop | None) -> Pause | None:
+def create_pause_test(breakpoints: Set[int], stop: LineStop | None) -> Pause | None:
     if not breakpoints and stop is None:
         return None
     line, deepest = stop or LineStop()
@@ -47,18 +47,20 @@ def pause_for(breakpoints: Set[int], stop: LineStop | None) -> Pause | None:
 
 
 def scopes(machine: Machine | None) -> list[Mapping[str, Any]]:
-    """The variables that the next line sees, the nearest first."""
+    """Return the scopes of variables that the next line sees, the innermost first."""
     return [*(frame.named_variables() for frame in machine.frames[-1:]), machine.globals] if machine else []
 
 
-def calls(machine: Machine | None) -> list[Call]:
+def call_stack(machine: Machine | None) -> list[Call]:
     frames = machine.frames if machine else ()
-    return [Call(frame.procedure.name, frame.line, _shown(frame.named_variables())) for frame in frames]
+    return [
+        Call(frame.procedure.name, frame.line, _format_variables(frame.named_variables())) for frame in frames
+    ]
 
 
 def global_variables(machine: Machine | None) -> dict[str, str]:
-    return _shown(machine.globals) if machine else {}
+    return _format_variables(machine.globals) if machine else {}
 
 
-def _shown(variables: Mapping[str, Any]) -> dict[str, str]:
+def _format_variables(variables: Mapping[str, Any]) -> dict[str, str]:
     return {name: shown(value) for name, value in variables.items() if HIDDEN not in name}

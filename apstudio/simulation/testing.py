@@ -1,4 +1,4 @@
-"""Running a project's tests, each on a new run. The command line and the window both use this."""
+"""Runs the `test_` procedures of a project, each on a new simulation."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from apstudio.model.project import Project
 from apstudio.program.compiler import procedures_in
 from apstudio.simulation.simulation import Simulation
 
-# Nobody steps back through a trial, so it need not compete with the window's run for memory.
+# A test is never stepped back, so a small history is enough.
 _HISTORY_BYTES = 64 * 2**20
 
 
@@ -19,14 +19,14 @@ _HISTORY_BYTES = 64 * 2**20
 class Verdict:
     test: str
     clock: int
-    """At which the test ended or failed."""
+    """The clock at which the test ended or failed."""
     error: ProgramError | None
     output: tuple[str, ...]
     warnings: tuple[Problem, ...]
 
 
-class Trial:
-    """One test under way. It can be taken in short stretches, and dropped between them."""
+class TestRun:
+    """One test in progress. It can be run in short slices and abandoned between them."""
 
     def __init__(self, project: Project, test: str) -> None:
         self.test = test
@@ -34,7 +34,7 @@ class Trial:
         self._started = False
 
     def advance(self, clocks: int | None = None, deadline: float = math.inf) -> Verdict | None:
-        """None while the test is unfinished after that many clocks, or at that time of `perf_counter`."""
+        """Run that many clocks, or until the deadline. Return the result, or None if the test goes on."""
         run, error = self._run, None
         try:
             if not self._started:
@@ -48,23 +48,23 @@ class Trial:
 
 
 class Suite:
-    """All the tests of the project as it is now, in the order of the text."""
+    """The tests of a copy of the project, in the order that the program defines them."""
 
     def __init__(self, project: Project) -> None:
         self.tests = [each.name for each in procedures_in(project.program) if is_test(each.name)]
         self._copy = project.copier()
         self._done = 0
-        self._trial: Trial | None = None
+        self._trial: TestRun | None = None
 
     @property
     def current(self) -> str | None:
-        """The test that is under way, or next."""
+        """The name of the test that is running or next, or None after the last."""
         return self.tests[self._done] if self._done < len(self.tests) else None
 
     def verdicts(self, deadline: float = math.inf) -> Iterator[Verdict]:
-        """Go on until the tests end, or until that time of `perf_counter`."""
+        """Run the remaining tests and yield their results, pausing at `deadline`, a `perf_counter` value."""
         while (test := self.current) and perf_counter() < deadline:
-            self._trial = self._trial or Trial(self._copy(), test)
+            self._trial = self._trial or TestRun(self._copy(), test)
             if verdict := self._trial.advance(deadline=deadline):
                 self._done += 1
                 self._trial = None

@@ -131,7 +131,7 @@ def test_any_mix_of_debugging_equals_a_straight_run(moves):
             sim.seek(number % (sim.latest + 1))
         elif move == "look":
             place = picture(sim), sim.stack()
-            with sim.driver.excursion():
+            with sim.scheduler.preserving_position():
                 sim.seek(number % (sim.latest + 1))
             assert (picture(sim), sim.stack()) == place
     for each in (straight, sim):

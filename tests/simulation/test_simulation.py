@@ -1,4 +1,5 @@
 import gc
+import inspect
 import subprocess
 import sys
 import weakref
@@ -224,3 +225,12 @@ def test_saving_a_design_leaves_anothers_learning_guarded(project, tmp_path):
     with pytest.raises(ap.FileError, match="changed on disk"):
         ap.save(ap.Simulation(project), path)
     assert recalls(ap.resume(path))
+
+
+def test_every_query_is_a_documented_method():
+    queries = {name: each.function for name, each in BUILTINS.items() if each.role == "query"}
+    del queries["clock"]  # A property in Python.
+    assert {name: getattr(ap.Simulation, name, None) for name in queries} == queries
+    assert all(
+        method.__doc__ for name, method in inspect.getmembers(ap.Simulation, callable) if name in queries
+    )

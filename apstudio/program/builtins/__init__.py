@@ -1,1 +1,1 @@
-"""The queries and the words of several clocks that every project has."""
+"""The control language's built-in queries, and the built-ins that take several clocks."""

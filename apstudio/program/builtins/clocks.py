@@ -1,4 +1,4 @@
-"""The words that take several clocks."""
+"""`idle` and `settle`, the built-ins that take several clocks."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ MAX_SETTLING_CLOCKS = 1_000_000
 @dataclass(slots=True)
 class Idling:
     clocks: int
-    """How many may be taken at once; 0 when it is over."""
+    """How many clocks may be taken at once. It is 0 when the built-in has finished."""
     watched: None = None
     result: None = None
     result_name: str = ""
@@ -40,7 +40,7 @@ class Settling:
             self.seen.add(state)
             self.last = state
         self.clocks_left -= clocks
-        # A block knows no state from before it, so only the first may have several clocks.
+        # The kernel detects repeats only within one call, so later calls take one clock each.
         self.result, self.clocks = (None, 1) if self.clocks_left else ("limit", 0)
 
 

@@ -1,4 +1,4 @@
-"""What theory expects of a field, for programs to set beside what they measure."""
+"""Willshaw's formula for recall errors, for programs to compare with what they measure."""
 
 from decimal import Context, Decimal, localcontext
 from math import comb
@@ -18,10 +18,10 @@ _DIGITS_AFTER_POINT = 360
 
 
 def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
-    """The chance that a neuron outside a stored pattern has a synapse from each of `cue` neurons inside it.
+    """Return the probability that a neuron outside a stored pattern has synapses from all of a cue.
 
-    This is exact for random patterns (Knoblauch, Palm and Sommer, 2010). Its terms alternate in sign and
-    reach 2**cue, so floats would leave nothing of the sum.
+    This is exact for random patterns (Knoblauch, Palm and Sommer, 2010). It uses decimals because the terms
+    alternate in sign and reach 2**cue, which would cancel all the digits of a float.
     """
     stored = whole_number("stored", stored, 1, MAX_STORED)
     cue = whole_number("cue", cue, 1, min(assembly, LARGEST_CUE))
@@ -41,5 +41,6 @@ def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
     "query", N_("The stray neurons that Willshaw's formula expects in one recall, at the project's n and m.")
 )
 def willshaw(run: "Host", stored: int, cue: int) -> float:
+    """Return how many stray neurons fire when a cue of `cue` neurons recalls one of `stored` patterns."""
     neurons, assembly = run.project.neurons, run.project.assembly
     return (neurons - assembly) * false_firing(neurons, assembly, stored, cue)

@@ -1,4 +1,4 @@
-"""The run as a program sees it: the queries that it can ask, and the place where its results go."""
+"""The simulation as a program sees it: its queries, and the lists that collect its output."""
 
 import math
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ MAX_POINTS = 1_000_000
 
 
 class Host:
-    """Queries take no clock. Each is declared here once, for the program and for Python alike."""
+    """Declares each core query once, for the control language and for Python. A query takes no clock."""
 
     def __init__(self, project: Project, engine: "Engine") -> None:
         self.project = project
@@ -31,9 +31,12 @@ class Host:
         self.output: list[str] = []
         self.points: list[tuple[str, float, float]] = []
         self.at_top_level = False
-        """The top level draws the same chance at any clock, so a resumed run sees the same data."""
+        """True while the program's top level runs.
+
+        Its random draws ignore the clock, so resuming repeats them.
+        """
         self.last_draw: tuple[int, int] = (0, 0)
-        """The clock of the last draw, and how many were made in that clock."""
+        """The clock of the last random draw, and how many draws were made in that clock."""
 
     def say(self, line: str) -> None:
         self.output.append(line)
@@ -44,24 +47,29 @@ class Host:
 
     @builtin("query", N_("How many of the node's neurons fire."))
     def count(self, node: str) -> int:
+        """Return how many of the node's neurons fire."""
         return self.engine.unit(node).count(node)
 
     @builtin("query", N_("The numbers of the neurons that fire, in order."))
     def active(self, node: str) -> Neurons:
+        """Return the sorted numbers of the node's neurons that fire."""
         return self.engine.unit(node).active(node)
 
     @builtin("query", N_("The regulator's threshold in the last clock; 0 if it had no room to fill."))
     def threshold(self, field: str) -> int:
+        """Return an associative field's threshold in the last clock, or 0 if it had no room to fill."""
         return self.engine.fields.threshold(field)
 
     @builtin("query", N_("Whether the last clock changed the node's output."))
     def changed(self, node: str) -> bool:
+        """Return whether the last clock changed the node's output."""
         return self.engine.unit(node).changed(node)
 
     @builtin("query", N_("The share of that mask, labelled assembly or other node's output that fires here."))
     def overlap(self, node: str, name_or_node: str) -> float:
+        """Return the share, 0 to 1, of a mask, a label or another field's output that fires in the node."""
         unit, other = self.engine.unit(node), name_or_node
-        # From Python both are plain strings, and a name that the run knows comes first.
+        # From Python, names and node IDs are both plain strings, and a known name wins.
         bare = type(other) is NodeName
         if bare or (type(node) is not NodeName and other in self.project and not unit.knows(node, other)):
             return self.engine.fields.overlap_with_node(node, other)
@@ -69,22 +77,26 @@ class Host:
 
     @builtin("query", N_("The known name or label with most overlap, or None if it is below one half."))
     def best(self, node: str) -> str | None:
+        """Return the known name or label with the most overlap, or None if that is below one half."""
         leaders = self.engine.unit(node).leaders(node, RECOGNIZED)
         return leaders[0][0] if leaders else None
 
     @builtin("query", N_("All known names and labels that reach that overlap, in order of their spelling."))
     def names(self, node: str, at_least: float = 0.9) -> list[str]:
+        """Return the sorted names and labels whose overlap with the node's output is `at_least` or more."""
         leaders = self.engine.unit(node).leaders(node, share_of("at_least", at_least))
         return sorted(name for name, _share in leaders)
 
     @builtin("query", N_("The numbers of the neurons of a name's mask, in order."))
     def mask(self, name: str) -> Neurons:
+        """Return the sorted numbers of the neurons that encode a name."""
         return self.engine.fields.masks.of(name_text(name)).copy()
 
     @builtin(
         "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
     )
     def value(self, field: str, coder: str, at_least: float = 0.5) -> float | None:
+        """Return the number coder's value that best matches the field, or None below that overlap."""
         scales = self.engine.fields.masks.scales
         if self.project.node(coder).id not in scales:
             raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
@@ -92,18 +104,21 @@ class Host:
 
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
+        """Return `k` different items, chosen at random from the project's seed and the clock."""
         pool = list(items)
         k = whole_number("k", k, 0, len(pool))
-        return [pool[index] for index in rng.draws(self._next_draw(), max(len(pool), 1), k)]
+        return [pool[index] for index in rng.draws(self._next_random_key(), max(len(pool), 1), k)]
 
     @builtin("query", N_("The neurons, with that share of them replaced by others, by chance."))
     def noisy(self, neurons: Iterable[int], share: float) -> Neurons:
+        """Return the neurons with that share of them, 0 to 1, replaced by random others."""
         size = self.project.neurons
         given, share = np.unique(neuron_numbers(neurons, size)), share_of("share", share)
-        return rng.with_noise(self._next_draw(), given, share, size)
+        return rng.with_noise(self._next_random_key(), given, share, size)
 
     @builtin("query", N_("Add a point to a chart of results."))
     def plot(self, series: str, x: float, y: float) -> None:
+        """Append the point (x, y), two finite numbers, to a series of `points`."""
         if not all(isinstance(value, int | float | np.number) and math.isfinite(value) for value in (x, y)):
             raise ActionError(_("The x and y of a point must be finite numbers."))
         if len(self.points) >= MAX_POINTS:
@@ -112,11 +127,13 @@ class Host:
 
     @builtin("query", N_("The name and the features of each row of a table."))
     def objects(self, table: str) -> list[tuple[str, list[str]]]:
-        # Spelled as `best` and `names` give them back, so that a program can compare the two.
+        """Return the name and the features of each row of one of the project's tables."""
+        # Names are normalized as in `best` and `names`, so that a program can compare them.
         return [(name_text(name), [*map(name_text, row)]) for name, row in self._table(table).objects()]
 
     @builtin("query", N_("Each row of a table as a dict."))
     def rows(self, table: str) -> list[dict[str, Any]]:
+        """Return each row of one of the project's tables as a dict by column name."""
         return self._table(table).records()
 
     def _table(self, name: str) -> Table:
@@ -125,7 +142,7 @@ class Host:
             raise ActionError(_("There is no table “{name}”.").format(name=name) + suggestion(name, tables))
         return tables[name]
 
-    def _next_draw(self) -> str:
+    def _next_random_key(self) -> str:
         moment = -1 if self.at_top_level else self.engine.clock
         earlier = self.last_draw[1] if self.last_draw[0] == moment else 0
         self.last_draw = (moment, earlier + 1)

@@ -1,1 +1,1 @@
-"""Coders and fields: their arrays, what they learn and know by name, and their clock."""
+"""The runtime of coders and fields: their arrays, memories, masks and clock."""

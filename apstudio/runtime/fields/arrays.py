@@ -1,4 +1,4 @@
-"""The coders and fields of a project as arrays, and what can be read from them."""
+"""The coders and fields of a project as arrays, with the queries that read them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -14,13 +14,13 @@ from apstudio.model.memory_limits import room_refusal
 from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
-from apstudio.runtime.fields.catalogue import Peaks
+from apstudio.runtime.fields.assembly_index import Peaks
 from apstudio.runtime.fields.masks import Masks
-from apstudio.runtime.fields.memory import Memory, is_pattern
-from apstudio.runtime.fields.patterns import Patterns
+from apstudio.runtime.fields.memory import FieldMemory, is_pattern
+from apstudio.runtime.fields.patterns import PatternBatch
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.state import NodeState, RunState, StateKey, Stored, aligned_zeros
-from apstudio.runtime.unit import ranked
+from apstudio.runtime.unit import sort_by_overlap
 
 _ROLES = {
     "coder": layout.CODER,
@@ -42,7 +42,7 @@ _SPANS_IGNORED = N_(
 
 
 class Fields:
-    """Row `index_of[node]` of `table` and of `outputs` is that node's. `FieldClock` advances them."""
+    """The state of all coders and fields. A node has row `index_of[node]` of `table` and of `outputs`."""
 
     graded = False
 
@@ -56,24 +56,24 @@ class Fields:
         self.levels: list[int] = sorted({node.options.get("level", 0) for node in nodes})
         for field, node in zip(self.table, nodes, strict=True):
             self._configure(field, node)
-        self.memories: dict[str, Memory] = {}
-        """Only of the fields that have learned."""
+        self.memories: dict[str, FieldMemory] = {}
+        """The memory of each field that has learned something."""
         self.clock = 0
-        self.mistakes: list[tuple[str, str]] = []
-        """Node IDs with untranslated warnings, for the caller to take."""
+        self.warnings: list[tuple[str, str]] = []
+        """Pairs of a node ID and an untranslated warning, which the simulation removes and reports."""
         self._counts = self.table["count"]
         self._outputs_outdated = False
 
     def resume(self, state: RunState) -> None:
-        """Take over the clock, the names and the number scales of an earlier run. `adopt` comes next."""
+        """Restore the clock, the names and the number scales of a saved run, before its nodes' states."""
         fits = {StateKey.of(self.project, node) for node in self.project.nodes}
         fitting = [saved for saved in state.nodes if saved.fit in fits]
         self.clock = state.clock
         self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
         self.masks.restore(state.names, state.nodes)
-        # Under another scale, the neurons that are still active would read as other numbers.
+        # If a scale has changed, the saved outputs would decode as wrong numbers, so they are dropped.
         self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in fitting)
-        self.mistakes += [
+        self.warnings += [
             (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
         ]
 
@@ -82,7 +82,7 @@ class Fields:
             raise ActionError(_("“{id}” is not a field.").format(id=self.project.node(node).id))
         return self.index_of[node]
 
-    def put_memory(self, node: str, memory: Memory | None) -> None:
+    def set_memory(self, node: str, memory: FieldMemory | None) -> None:
         field = self.table[self.index_of[node]]
         field["synapses"], field["resting"] = memory.synapses.ctypes.data if memory else 0, False
         if memory:
@@ -109,7 +109,7 @@ class Fields:
         return bool(self.table["changed_at"][self.index_of[node]] == self.clock)
 
     def threshold(self, node: str) -> int:
-        return int(self.table["threshold"][self.associative(node)])
+        return int(self.table["threshold"][self.associative_index(node)])
 
     def fingerprint(self, node: str) -> int:
         return bits.digest(self.outputs[self.index_of[node]])
@@ -123,7 +123,7 @@ class Fields:
         return self.memories[node].labels.assemblies if node in self.memories else {}
 
     def assembly(self, node: str, name: str) -> Neurons:
-        """What a name means in this field: its own label stands before the mask."""
+        """Return the neurons that a name stands for in this field: its label if it has one, else its mask."""
         known = self.labels(node).get(name, self.masks.known.assemblies.get(name))
         return self.masks.of(name) if known is None else known
 
@@ -136,8 +136,8 @@ class Fields:
         common = bits.count_common(self.outputs[self.index(node)], self.outputs[self.index(other)])
         return common / self.count(other) if common else 0.0
 
-    def peaks(self, node: str, patterns: Patterns, at_least: float, at_most: float) -> Peaks:
-        """Those of the names and labels, over these outputs of the field."""
+    def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
+        """Return the peak overlaps of the known names and the field's labels with these outputs."""
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
             masks = {name: peak for name, peak in peaks.items() if name not in labels}
@@ -149,12 +149,12 @@ class Fields:
         leaders = self.masks.known.leaders(output, at_least)
         if labels := self.labels(node):
             masks = [leader for leader in leaders if leader[0] not in labels]
-            return ranked(masks + self.memories[node].labels.leaders(output, at_least))
+            return sort_by_overlap(masks + self.memories[node].labels.leaders(output, at_least))
         return leaders
 
     def stored_assemblies(self, node: str) -> list[Stored]:
         """Return the assemblies that the field learned, each named by its label, its mask or its clock."""
-        self.associative(node)
+        self.associative_index(node)
         if (memory := self.memories.get(node)) is None:
             return []
         labels = {neurons.tobytes(): label for label, neurons in sorted(memory.labels.assemblies.items())}
@@ -171,30 +171,30 @@ class Fields:
     def has_learned(self, node: str) -> bool:
         return node in self.memories
 
-    def blank_memory(self, node: str) -> Memory:
+    def allocate_memory(self, node: str) -> FieldMemory:
         if reason := room_refusal(self.project.neurons, map(self.project.node, {*self.memories, node})):
             raise ActionError(reason)
-        return Memory.blank(self.project.neurons, int(self.table["depth"][self.associative(node)]))
+        return FieldMemory.blank(self.project.neurons, int(self.table["depth"][self.associative_index(node)]))
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        memory = self.memories.get(node) or self.blank_memory(node)
-        given = Patterns.given(patterns, self.project.neurons)
+        memory = self.memories.get(node) or self.allocate_memory(node)
+        given = PatternBatch.given(patterns, self.project.neurons)
         batches.store(memory.synapses, given)
         memory.scales.update(self.masks.calibrations())
-        self.put_memory(node, memory)
-        self.check_size(node, np.diff(given.starts).max(initial=0))
+        self.set_memory(node, memory)
+        self.warn_if_oversized(node, np.diff(given.starts).max(initial=0))
 
-    def check_size(self, node: str, neurons: int, limit: int = 0) -> None:
-        """Warn if a learned pattern of that many neurons is far more than the regulator lets fire."""
+    def warn_if_oversized(self, node: str, neurons: int, limit: int = 0) -> None:
+        """Warn if a learned pattern has far more neurons than the regulator lets fire."""
         index = self.index_of[node]
         most = _MAX_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
         if neurons > most and self.table["regulator"][index] != layout.FIXED:
-            self.mistakes.append((node, _OVERSIZED))
+            self.warnings.append((node, _OVERSIZED))
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> list[Neurons]:
-        index, size = self.associative(node), self.project.neurons
+        index, size = self.associative_index(node), self.project.neurons
         return batches.recall(
-            self.table, index, size, Patterns.given(cues, size), clocks, self.table["assembly"][index]
+            self.table, index, size, PatternBatch.given(cues, size), clocks, self.table["assembly"][index]
         )
 
     def state(self, node: str) -> NodeState:
@@ -210,30 +210,30 @@ class Fields:
             dict(memory.scales) if memory else self.masks.calibrations(),
         )
 
-    def adopt(self, node: str, state: NodeState) -> bool:
+    def load_state(self, node: str, state: NodeState) -> bool:
         field, size = self.table[self.index_of[node]], self.project.neurons
         output, threshold = (state.arrays.get(name, np.empty(0)) for name in ("output", "threshold"))
         if not is_pattern(output, size) or threshold.shape != (1,) or threshold.dtype != np.int64:
             return False
         if "synapses" in state.arrays:
-            if not (memory := Memory.saved(state.arrays, state.labels, size, field["depth"])):
+            if not (memory := FieldMemory.saved(state.arrays, state.labels, size, field["depth"])):
                 return False
             taught = (np.frombuffer(pattern, np.int32).copy() for pattern in memory.taught)
-            if state.scales is None and self.masks.contradict(taught):
+            if state.scales is None and self.masks.detect_changed_scale(taught):
                 return False
             memory.scales.update(
                 self.masks.calibrations(used_only=False) if state.scales is None else state.scales
             )
             if not self.masks.agree_with(memory.scales):
                 return False
-            self.put_memory(node, memory)
+            self.set_memory(node, memory)
         if self._outputs_outdated:
             return True
         bits.add_neurons(self.outputs[self.index_of[node]], output.copy())
         field["count"], field["threshold"] = len(output), threshold[0]
         return True
 
-    def associative(self, node: str) -> int:
+    def associative_index(self, node: str) -> int:
         index = self.index(node)
         if self.table[index]["role"] != layout.ASSOCIATIVE:
             raise ActionError(_("“{id}” is not an associative field.").format(id=node))

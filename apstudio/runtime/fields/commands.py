@@ -1,4 +1,4 @@
-"""A clock's signals compiled into the arrays that the clock kernel takes."""
+"""Compiles a clock's signals into the arrays that the clock kernel takes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,8 +26,8 @@ _VERBS = {
     "normalize": layout.NORMALIZE,
 }
 _EFFECTS = {"excite": layout.EXCITE, "inhibit": layout.INHIBIT}
-_WHOLE = (1, 0)
-"""The part and the noise of a mask that is presented as it is."""
+_UNDISTORTED = (1, 0)
+"""The `part` and `noise` arguments of `present` that leave a mask unchanged."""
 _NO_ROWS = np.empty((0, 4), np.int64)
 _NO_NEURONS = np.empty(0, np.int32)
 
@@ -35,7 +35,7 @@ Row = tuple[int, int, int, int]
 
 
 @dataclass(slots=True)
-class Commands:
+class ClockCommands:
     signals: Signals
     presented: NDArray[np.int64]
     others: NDArray[np.int64]
@@ -45,38 +45,38 @@ class Commands:
     """The `learn` and `forget` actions, a part of which is done outside the kernel."""
     limits: dict[str, int]
     normalizes: bool
-    by_chance: bool
-    """It presents a part or noise, drawn for one particular clock."""
+    is_random: bool
+    """Whether it presents a random part or noise, which makes it valid for one clock only."""
     needs_python: bool
 
 
-class CommandWriter:
+class CommandCompiler:
     def __init__(self, project: Project, index_of: dict[str, int], masks: Masks) -> None:
         self._project, self._index_of, self._masks = project, index_of, masks
 
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
 
-    def write(self, signals: Signals, clock: int) -> Commands:
+    def write(self, signals: Signals, clock: int) -> ClockCommands:
         presented: list[Row] = []
         others = self._link_rows(signals.opened)
-        pieces: list[Neurons] = []
+        patterns: list[Neurons] = []
         names: tuple[str, ...] = ()
         lessons: list[Action] = []
         limits: dict[str, int] = {}
-        filled, normalizes, by_chance = 0, False, False
+        filled, normalizes, is_random = 0, False, False
         for action in signals.on_nodes:
             verb, node, details = action
             if (index := self._index_of.get(node)) is None:
                 continue
             if verb in ("present", "force", "suppress"):
-                added = self.pieces(action, clock)
+                added = self.patterns(action, clock)
                 start, filled = filled, filled + sum(map(len, added))
-                pieces += added
+                patterns += added
                 (presented if verb == "present" else others).append((_VERBS[verb], index, start, filled))
                 if verb == "present":
                     names += self.names_in(action)
-                    by_chance |= details[1:] != _WHOLE
+                    is_random |= details[1:] != _UNDISTORTED
             elif verb in ("learn", "forget"):
                 lessons.append(action)
                 if verb == "learn":
@@ -89,17 +89,17 @@ class CommandWriter:
             else:
                 others.append((_VERBS[verb], index, 0, 0))
                 normalizes |= verb == "normalize"
-        return Commands(
+        return ClockCommands(
             signals,
             _table(presented),
             _table(others),
-            np.concatenate(pieces) if pieces else _NO_NEURONS,
+            np.concatenate(patterns) if patterns else _NO_NEURONS,
             names,
             tuple(lessons),
             limits,
             normalizes,
-            by_chance,
-            needs_python=bool(names or lessons or normalizes or by_chance),
+            is_random,
+            needs_python=bool(names or lessons or normalizes or is_random),
         )
 
     def names_in(self, presenting: Action) -> tuple[str, ...]:
@@ -107,13 +107,13 @@ class CommandWriter:
         scale = self._masks.scales.get(presenting.node)
         return tuple(map(scale.name_of, names)) if scale else names
 
-    def pieces(self, action: Action, clock: int) -> list[Neurons]:
+    def patterns(self, action: Action, clock: int) -> list[Neurons]:
         if action.verb != "present":
             return [neuron_numbers(np.frombuffer(*action.details), self._project.neurons)]
         _names, part, noise = action.details
-        if (part, noise) == _WHOLE:
+        if (part, noise) == _UNDISTORTED:
             return list(map(self._masks.of, self.names_in(action)))
-        return [self._distorted(name, part, noise, clock) for name in self.names_in(action)]
+        return [self._distort(name, part, noise, clock) for name in self.names_in(action)]
 
     def _link_rows(self, links: Iterable[Link]) -> list[Row]:
         index_of, size = self._index_of, self._project.neurons
@@ -123,7 +123,7 @@ class CommandWriter:
             if link.source in index_of
         ]
 
-    def _distorted(self, name: str, part: float, noise: float, clock: int) -> Neurons:
+    def _distort(self, name: str, part: float, noise: float, clock: int) -> Neurons:
         neurons, key = self._masks.of(name), f"{self._project.seed}:present:{clock}:{name}"
         if part < 1:
             neurons = rng.part_of(key, neurons, part)

@@ -1,4 +1,4 @@
-"""Why a neuron did what it did: facts from the history and the clock's own kernels, put into words."""
+"""Explains why a neuron of a coder or a field fired or stayed silent."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from apstudio.model.elements import Link, offset
 from apstudio.model.signals import Signals
 from apstudio.runtime.explanation import Account, Cause
 from apstudio.runtime.fields.arrays import Fields
-from apstudio.runtime.fields.commands import CommandWriter
+from apstudio.runtime.fields.commands import CommandCompiler
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.clock import deliver
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
@@ -40,21 +40,21 @@ class FieldExplainer:
     def __init__(
         self,
         fields: Fields,
-        writer: CommandWriter,
+        compiler: CommandCompiler,
         output_before: Callable[[str], Neurons],
         node: str,
         neuron: int,
         signals: Signals,
     ) -> None:
-        self._fields, self._writer, self._output_before = fields, writer, output_before
+        self._fields, self._compiler, self._output_before = fields, compiler, output_before
         self._node, self._neuron, self._fired = node, neuron, neuron in fields.active(node)
         self._clock, self._signals, self._actions = fields.clock, signals, signals.on(node)
 
     def account(self) -> Account:
         role, verbs = self._role(self._node), {action.verb for action in self._actions}
         if role == layout.CODER:
-            return self._presentation()
-        excited, inhibited = self._arrivals()
+            return self._explain_coder()
+        excited, inhibited = self._input_causes()
         if "reset" in verbs:
             return Account("reset", _("It is silent because the whole field was reset."))
         if inhibited:
@@ -81,17 +81,19 @@ class FieldExplainer:
             return Account("no_input", _("It is silent: it did not fire before, and nothing excited it."))
         if role == layout.DIFFERENCE:
             return Account("no_input", _("It is silent: nothing excited it in this clock."))
-        return self._recall(previous)
+        return self._explain_recall(previous)
 
     def _role(self, node: str) -> int:
         return int(self._fields.table["role"][self._fields.index_of[node]])
 
-    def _presentation(self) -> Account:
-        writer = self._writer
+    def _explain_coder(self) -> Account:
+        compiler = self._compiler
         names = [
             name
             for action in self._actions
-            for name, neurons in zip(writer.names_in(action), writer.pieces(action, self._clock), strict=True)
+            for name, neurons in zip(
+                compiler.names_in(action), compiler.patterns(action, self._clock), strict=True
+            )
             if self._neuron in neurons
         ]
         if not names:
@@ -101,12 +103,12 @@ class FieldExplainer:
         causes = tuple(Cause(_("“{name}” was presented.").format(name=name)) for name in names)
         return Account("presented", _("It fires because it is a part of what was presented."), causes)
 
-    def _arrivals(self) -> tuple[list[Cause], list[Cause]]:
-        """What excited it and what inhibited it, found by delivering each signal of the clock on its own."""
+    def _input_causes(self) -> tuple[list[Cause], list[Cause]]:
+        """Return what excited the neuron and what inhibited it, by delivering each signal separately."""
         found: tuple[list[Cause], list[Cause]] = [], []
         for link in dict.fromkeys((*self._fields.project.always_open, *self._signals.opened)):
             if link.target == self._node and self._reaches(Signals((link,), ()), link.source):
-                found[link.effect == "inhibit"].append(self._through(link))
+                found[link.effect == "inhibit"].append(self._link_cause(link))
         for action in self._actions:
             if action.verb in ("force", "suppress") and self._reaches(Signals((), (action,)), None):
                 text = _("The action {verb} named it.").format(verb=action.verb)
@@ -123,7 +125,7 @@ class FieldExplainer:
             )
             bits.add_neurons(outputs[fields.index_of[source]], neurons)
             table["count"][fields.index_of[source]] = len(neurons)
-        commands = self._writer.write(signal, self._clock)
+        commands = self._compiler.write(signal, self._clock)
         deliver(commands.others, commands.neurons, table, outputs, inboxes, fields.project.neurons)
         words = inboxes[2 * fields.index_of[self._node] :][:2, self._neuron >> 6]
         return any(word >> (self._neuron & 63) & 1 for word in words.tolist())
@@ -131,7 +133,7 @@ class FieldExplainer:
     def _sent_at(self, source: str) -> int:
         return self._clock - (self._role(source) != layout.CODER)
 
-    def _through(self, link: Link) -> Cause:
+    def _link_cause(self, link: Link) -> Cause:
         size = self._fields.project.neurons
         neuron = (self._neuron - offset(link.shift, size)) % size
         text = (
@@ -146,7 +148,7 @@ class FieldExplainer:
             self._sent_at(link.source),
         )
 
-    def _recall(self, previous: Neurons) -> Account:
+    def _explain_recall(self, previous: Neurons) -> Account:
         sums, threshold = (
             synaptic_sums(self._fields, self._node, previous),
             self._fields.threshold(self._node),
@@ -166,14 +168,14 @@ class FieldExplainer:
                 "It lost a tie: its sum {sum} equals the threshold, but not all such neurons fit. "
                 "Those joined to the lowest-numbered of them go first, then those already firing."
             )
-        causes = self._sources_of_sum(previous) if total else ()
+        causes = self._sum_causes(previous) if total else ()
         return Account(reason, text.format(sum=total, threshold=threshold), causes, total, threshold)
 
-    def _sources_of_sum(self, previous: Neurons) -> tuple[Cause, ...]:
+    def _sum_causes(self, previous: Neurons) -> tuple[Cause, ...]:
         onto = self._fields.memories[self._node].block(previous, np.array([self._neuron], np.int32))[:, 0]
-        givers, weights = previous[onto > 0], onto[onto > 0]
+        sources, weights = previous[onto > 0], onto[onto > 0]
         shares = [
-            (np.isin(givers, stored.neurons), stored.name)
+            (np.isin(sources, stored.neurons), stored.name)
             for stored in self._fields.stored_assemblies(self._node)
             if self._neuron in stored.neurons
         ]
@@ -182,13 +184,13 @@ class FieldExplainer:
             (within, _("{sum} came from firing neurons of “{name}”, such as {neuron}."), name)
             for within, name in shares
         ]
-        rest = ~np.any([np.zeros(len(givers), np.bool_), *(within for within, _name in shares)], axis=0)
+        rest = ~np.any([np.zeros(len(sources), np.bool_), *(within for within, _name in shares)], axis=0)
         parts.append((rest, _("{sum} came from other firing neurons, such as {neuron}."), ""))
         causes = []
         for within, text, name in parts:
             if within.any():
-                # Following a neuron's synapse onto itself would go round in a circle.
-                example = int(min(givers[within], key=lambda giver: (giver == self._neuron, giver)))
+                # Prefer another neuron as the example: following its own synapse would lead in a circle.
+                example = int(min(sources[within], key=lambda giver: (giver == self._neuron, giver)))
                 wording = text.format(sum=weights[within].sum(), name=name, neuron=example)
                 causes.append(Cause(wording, self._node, example, self._clock - 1))
         return tuple(causes)

@@ -1,4 +1,4 @@
-"""The masks of names, and which names a run knows."""
+"""Maps names and numbers to their masks, and tracks the names that a run has seen."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,76 +8,78 @@ from apstudio.model.actions import Neurons
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import rng
-from apstudio.runtime.fields.catalogue import Catalogue
-from apstudio.runtime.fields.patterns import Patterns
-from apstudio.runtime.fields.scales import Scale, number_in
+from apstudio.runtime.fields.assembly_index import AssemblyIndex
+from apstudio.runtime.fields.patterns import PatternBatch
+from apstudio.runtime.fields.scales import NumberScale, parse_number
 from apstudio.runtime.history import History
 from apstudio.runtime.state import Calibration, NodeState
 
-_REMEMBERED_NEURONS = 2**23
+_MAX_CACHED_NEURONS = 2**23
 
 
 class Masks:
     def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
-        """Number coders keep the scales that these fields `learned` with."""
+        """`learned` holds saved fields. Number coders keep the scales that those fields learned with."""
         self._project = project
         recorded = [saved.scales for saved in learned if saved.scales]
         self.scales = {
-            node.id: Scale(project, node, [scales[node.key] for scales in recorded if node.key in scales])
+            node.id: NumberScale(
+                project, node, [scales[node.key] for scales in recorded if node.key in scales]
+            )
             for node in project.nodes
             if node.kind is NUMBER_CODER
         }
-        self.of = lru_cache(_REMEMBERED_NEURONS // max(project.assembly, 128))(self._make)
-        """A name's mask. The array is shared: do not write to it."""
-        self.known = Catalogue(project.neurons)
+        self.of = lru_cache(_MAX_CACHED_NEURONS // max(project.assembly, 128))(self._make)
+        """Returns a name's mask. The array is shared, so do not modify it."""
+        self.known = AssemblyIndex(project.neurons)
 
-    def introduce(self, names: tuple[str, ...], history: History) -> None:
+    def register_names(self, names: tuple[str, ...], history: History) -> None:
         for name in names:
             if name not in self.known.assemblies:
                 history.change(self.known.put, name, None, self.of(name))
 
     def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
-        """Know the names of an earlier run of these nodes. A number follows its coder to a new ID."""
+        """Register the names of a saved run, updating those of numbers whose coder was renamed."""
         ids = {scale.key: coder for coder, scale in self.scales.items()}
         renamed = {saved.id: ids[saved.fit.key] for saved in nodes if saved.fit.key in ids}
         for name in names:
             coder, _equals, text = name.partition("=")
-            if (coder := renamed.get(coder, coder)) in self.scales and not math.isnan(number_in(text)):
-                spelled, mask = f"{coder}={text}", self.scales[coder].mask_on_ribbon(number_in(text))
-                self.known.put(spelled, self._drawn(spelled) if mask is None else mask)
+            if (coder := renamed.get(coder, coder)) in self.scales and not math.isnan(parse_number(text)):
+                spelled, mask = f"{coder}={text}", self.scales[coder].mask_on_ribbon(parse_number(text))
+                self.known.put(spelled, self._random_mask(spelled) if mask is None else mask)
             else:
                 self.known.put(name, self.of(name))
 
     def calibrations(self, used_only: bool = True) -> dict[str, Calibration]:
-        """By the key of each number coder."""
+        """Return the calibration of each number coder, by the coder's key."""
         return {scale.key: scale.calibration for scale in self.scales.values() if scale.used or not used_only}
 
     def agree_with(self, calibrations: Mapping[str, Calibration]) -> bool:
-        """Whether numbers have the same masks as they had under these."""
+        """Return whether numbers have the same masks now as under these calibrations."""
         return all(
             scale.calibration.agrees_with(calibrations[scale.key])
             for scale in self.scales.values()
             if scale.key in calibrations
         )
 
-    def contradict(self, patterns: Iterable[Neurons]) -> bool:
-        """Whether a taught pattern holds a whole number that is none of those that its coder presented.
+    def detect_changed_scale(self, patterns: Iterable[Neurons]) -> bool:
+        """Return whether a taught pattern contains the full mask of a number that was never presented.
 
-        This shows that a scale has changed since the teaching, where the scale itself was not recorded.
+        This detects a changed scale in a saved state that does not record its scales.
         """
         presented = {name.partition("=")[0] for name in self.known.assemblies if "=" in name}
         coders = presented & self.scales.keys()
         for pattern in patterns if coders else ():
-            named = {name.partition("=")[0] for name in self.known.peaks(Patterns.single(pattern), 1)}
+            named = {name.partition("=")[0] for name in self.known.peaks(PatternBatch.single(pattern), 1)}
             if any(self.scales[coder].read(pattern, 1) is not None for coder in coders - named):
                 return True
         return False
 
     def _make(self, name: str) -> Neurons:
         coder, _equals, text = name.partition("=")
-        if coder in self.scales and not math.isnan(number_in(text)):
+        if coder in self.scales and not math.isnan(parse_number(text)):
             return self.scales[coder].mask(text)
-        return self._drawn(name)
+        return self._random_mask(name)
 
-    def _drawn(self, name: str) -> Neurons:
+    def _random_mask(self, name: str) -> Neurons:
         return rng.mask(self._project.seed, name, self._project.neurons, self._project.assembly)

@@ -1,4 +1,4 @@
-"""What one associative field has learned."""
+"""The synapses, labels and taught patterns of one associative field."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
-from apstudio.runtime.fields.catalogue import Catalogue
+from apstudio.runtime.fields.assembly_index import AssemblyIndex
 from apstudio.runtime.kernels.bits import words_for
 from apstudio.runtime.state import Calibration, aligned_zeros
 
@@ -19,19 +19,19 @@ _MAX_SYNAPSES_COUNTED = 2**28
 
 
 @dataclass(frozen=True)
-class Memory:
+class FieldMemory:
     synapses: NDArray[np.uint64]
     """`synapses[d, j]` is bit `d` of the synapses from neuron `j`."""
-    labels: Catalogue
+    labels: AssemblyIndex
     taught: dict[bytes, int] = field(default_factory=dict)
-    """The neurons of the first `MOST_LISTED` patterns that it learned, each with its clock."""
+    """The clock at which each of the first `MAX_LISTED` patterns was learned, by the pattern's bytes."""
     scales: dict[str, Calibration] = field(default_factory=dict)
-    """By key, the number coders that were in use when it learned."""
+    """The calibration of each number coder that was in use when the field learned, by the coder's key."""
 
     @classmethod
-    def blank(cls, neurons: int, depth: int) -> "Memory":
+    def blank(cls, neurons: int, depth: int) -> "FieldMemory":
         try:
-            return cls(aligned_zeros((depth, neurons, words_for(neurons))), Catalogue(neurons))
+            return cls(aligned_zeros((depth, neurons, words_for(neurons))), AssemblyIndex(neurons))
         except MemoryError:
             message = _(
                 "The synapses of {n:,} neurons need {size:.1f} GB, more than there is. Lower “neurons”."
@@ -41,8 +41,8 @@ class Memory:
     @classmethod
     def saved(
         cls, arrays: Mapping[str, NDArray[Any]], labels: Mapping[str, Neurons], neurons: int, depth: int
-    ) -> "Memory | None":
-        """The memory that `arrays` gave, or None if they are not that of such a field."""
+    ) -> "FieldMemory | None":
+        """Rebuild a memory from saved arrays. Return None if they do not suit a field of this size."""
         synapses, lessons, taught = (
             arrays.get(name, np.empty(0)) for name in ("synapses", "lessons", "taught")
         )
@@ -59,7 +59,9 @@ class Memory:
         if not all(len(each) and is_pattern(each, neurons) for each in (*patterns, *labels.values())):
             return None
         memory = cls(
-            synapses, Catalogue(neurons), dict(zip(map(bytes, patterns), lessons[:, 0].tolist(), strict=True))
+            synapses,
+            AssemblyIndex(neurons),
+            dict(zip(map(bytes, patterns), lessons[:, 0].tolist(), strict=True)),
         )
         for label, assembly in labels.items():
             memory.labels.put(label, assembly.copy())
@@ -73,13 +75,13 @@ class Memory:
             "taught": np.frombuffer(b"".join(self.taught), np.int32),
         }
 
-    def put_taught(self, pattern: bytes, clock: int | None) -> None:
+    def set_taught(self, pattern: bytes, clock: int | None) -> None:
         if clock is None:
             del self.taught[pattern]
         else:
             self.taught[pattern] = clock
 
-    def put_scale(self, key: str, calibration: Calibration | None) -> None:
+    def set_scale(self, key: str, calibration: Calibration | None) -> None:
         if calibration is None:
             del self.scales[key]
         else:
@@ -92,7 +94,7 @@ class Memory:
         )
 
     def fill(self) -> float:
-        """The share of synapses that are set. In a large field it is that of evenly spread rows."""
+        """Return the share of synapses that are set. A large field is estimated from evenly spaced rows."""
         neurons = self.synapses.shape[1]
         rows = self.synapses[:, :: max(1, neurons * neurons // _MAX_SYNAPSES_COUNTED)]
         any_bit = rows[0] if len(rows) == 1 else np.bitwise_or.reduce(rows)
@@ -100,7 +102,7 @@ class Memory:
 
 
 def is_pattern(neurons: Neurons, size: int) -> bool:
-    """The kernels check no bounds, so nothing from a file reaches them unchecked."""
+    """Return whether these are ascending neuron numbers below `size`. The kernels check no bounds."""
     if neurons.dtype != np.int32 or neurons.ndim != 1:
         return False
     return not len(neurons) or bool(

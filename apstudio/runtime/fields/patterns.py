@@ -1,4 +1,4 @@
-"""Many patterns of neuron numbers in the one flat form that the kernels take."""
+"""Many patterns of neuron numbers packed into one flat array, as the kernels take them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -11,25 +11,25 @@ from apstudio.i18n import _
 from apstudio.model.actions import Neurons, checked_numbers, neuron_numbers
 
 
-class Patterns(NamedTuple):
+class PatternBatch(NamedTuple):
     """Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
 
     neurons: Neurons
     starts: NDArray[np.int64]
 
     @classmethod
-    def single(cls, neurons: Neurons) -> "Patterns":
+    def single(cls, neurons: Neurons) -> "PatternBatch":
         return cls(neurons, np.array((0, len(neurons)), np.int64))
 
     @classmethod
-    def sized(cls, neurons: Neurons, sizes: Sequence[int] | NDArray[np.int64]) -> "Patterns":
+    def sized(cls, neurons: Neurons, sizes: Sequence[int] | NDArray[np.int64]) -> "PatternBatch":
         starts = np.zeros(len(sizes) + 1, np.int64)
         np.cumsum(sizes, out=starts[1:])
         return cls(neurons, starts)
 
     @classmethod
-    def given(cls, rows: Iterable[Any], size: int) -> "Patterns":
-        """From a user's table or list of rows, checked against a field of that size."""
+    def given(cls, rows: Iterable[Any], size: int) -> "PatternBatch":
+        """Pack a user's array or list of rows, validating it for a field of that size."""
         if isinstance(rows, np.ndarray) and rows.ndim == 2 and _lists_numbers(rows):
             flat, sizes = rows.ravel(), [rows.shape[1]] * len(rows)
         else:
@@ -43,12 +43,12 @@ class Patterns(NamedTuple):
 
 
 def _lists_numbers(table: NDArray[Any]) -> bool:
-    """A quick proof that no row is one of 0s and 1s: of any three different neurons, one is above 1."""
+    """Return True if every row surely lists neuron numbers, not 0s and 1s, judging by its first three."""
     return table.dtype.kind in "iu" and bool((table[:, :3] > 1).any(axis=1).all())
 
 
 def _is_plainly_numbers(row: Any) -> bool:
-    """The same for one row. It spares most rows of a long list a check of their own."""
+    """Return True if the row surely lists neuron numbers, not 0s and 1s, judging by its last element."""
     return (
         isinstance(row, np.ndarray)
         and row.ndim == 1

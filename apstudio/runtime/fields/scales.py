@@ -1,4 +1,4 @@
-"""The code of a number coder: a ribbon of neurons, along which an assembly slides with the value."""
+"""Encodes numbers: a value's mask is a window that slides along a random sequence of neurons, the ribbon."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,8 +16,8 @@ from apstudio.runtime.state import Calibration, RunState
 from apstudio.texts import numeral
 
 
-class Scale:
-    """It follows the coder's options, unless fields have `learned` with another calibration."""
+class NumberScale:
+    """A number coder's masks. It uses the coder's options, unless fields have `learned` with others."""
 
     def __init__(self, project: Project, node: Node, learned: Sequence[Calibration] = ()) -> None:
         options = node.all_options()
@@ -25,7 +25,7 @@ class Scale:
         self._lowest: float = options["lowest"]
         self._highest: float = options["highest"]
         self.used = False
-        """Whether the run has made a mask with it."""
+        """Whether the run has encoded a number with this scale."""
         own = _calibration_of(node)
         kept = [each for each in learned if each.agrees_with(learned[0]) and each.fits(project)]
         self.calibration = (kept[0] if kept else own)._replace(
@@ -34,10 +34,10 @@ class Scale:
         )
         self.ignores_spans = self.calibration.spans != own.spans
         self._travel = self.calibration.spans * project.assembly
-        self._lay_ribbon(project)
+        self._create_ribbon(project)
 
     def name_of(self, text: str) -> str:
-        """The name by which a run knows that number, such as `Heat=36.6`."""
+        """Return the name under which a run knows the number, such as `Heat=36.6`."""
         return f"{self._id}={name_text(self._number(text))}"
 
     def mask(self, text: str) -> Neurons:
@@ -51,7 +51,7 @@ class Scale:
         return mask
 
     def mask_on_ribbon(self, number: float) -> Neurons | None:
-        """The mask of any number that the ribbon reaches, even if the present range leaves it out."""
+        """Return a number's mask, even outside the coder's range, or None if the ribbon does not reach it."""
         place = self._place_of(number)
         if not self._first <= place <= self._last:
             return None
@@ -60,7 +60,7 @@ class Scale:
         return np.sort(self._ribbon[start : start + self._assembly])
 
     def read(self, active: Neurons, at_least: float) -> float | None:
-        """The value whose assembly holds most of these neurons; the middle one, if a run of them do."""
+        """Return the value whose mask has most of these neurons, or the middle one of tied neighbours."""
         passed = np.concatenate(([0], np.isin(self._ribbon, active).cumsum()))
         hits = passed[self._assembly :] - passed[: -self._assembly]
         if not hits.max() or hits.max() < at_least * self._assembly:
@@ -68,8 +68,8 @@ class Scale:
         best = np.flatnonzero(hits == hits.max())
         return self._value_at(self._first + float(best[best <= best[0] + self._assembly].mean()))
 
-    def _lay_ribbon(self, project: Project) -> None:
-        """Spare neurons go to the two ends in turn, so a place has the same neuron however the range grew."""
+    def _create_ribbon(self, project: Project) -> None:
+        """Draw the ribbon. Its two ends take extra neurons in turn, so widening the range changes no mask."""
         core = self._travel + self._assembly
         room = (project.neurons - core) // 2
         below = int(min(room, max(0, -self._place_of(self.calibration.least))))
@@ -81,7 +81,7 @@ class Scale:
         self._first, self._last = -below, self._travel + above
 
     def _place_of(self, number: float) -> float:
-        """A whole number, or an infinite one, that counts neurons from the calibration's lowest value."""
+        """Return the position of a number's mask, in neurons from the lowest value's. It may be infinite."""
         lowest, highest = self.calibration[:2]
         return round((number - lowest) / (highest - lowest) * self._travel, 0)
 
@@ -90,7 +90,7 @@ class Scale:
         return lowest + place / self._travel * (highest - lowest)
 
     def _number(self, text: str) -> float:
-        number = number_in(text.removeprefix(f"{self._id}="))
+        number = parse_number(text.removeprefix(f"{self._id}="))
         if not self._lowest <= number <= self._highest:
             message = _("“{id}” takes numbers from {lowest:g} to {highest:g}, not “{text}”.")
             raise ActionError(
@@ -100,12 +100,12 @@ class Scale:
 
 
 def lacks_scales(state: RunState) -> bool:
-    """Whether it has a number coder that was saved before scales were recorded."""
+    """Return whether the state has a number coder that was saved without its scale."""
     return any(saved.fit.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
 
 
 def with_scales_of(project: Project, state: RunState) -> RunState:
-    """The state, with the scales of the project that it was saved with wherever it records none."""
+    """Return the state with any missing scales taken from the project that it was saved with."""
     scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
     nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
     return replace(state, nodes=tuple(nodes))
@@ -117,8 +117,8 @@ def _calibration_of(coder: Node) -> Calibration:
     return Calibration(*ends, options["spans"], *ends)
 
 
-def number_in(text: str) -> float:
-    """The number that the text spells, or NaN."""
+def parse_number(text: str) -> float:
+    """Return the number written in the text, or NaN."""
     try:
         return float(numeral(text))
     except ValueError:

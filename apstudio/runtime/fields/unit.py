@@ -1,4 +1,4 @@
-"""Moving the fields through time: forward by the clock kernel, and to any recorded clock by the log."""
+"""Advances the fields by the clock kernel, and restores them to any recorded clock from the log."""
 
 from functools import partial
 from itertools import pairwise
@@ -14,10 +14,10 @@ from apstudio.runtime import rng
 from apstudio.runtime.explanation import Account
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
-from apstudio.runtime.fields.commands import Commands, CommandWriter
+from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
-from apstudio.runtime.fields.patterns import Patterns
+from apstudio.runtime.fields.patterns import PatternBatch
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
@@ -26,11 +26,11 @@ from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.state import aligned_zeros
 
-LONGEST_BLOCK = 4096
+MAX_BLOCK_CLOCKS = 4096
 _SIGNAL_BYTES = 8
 _advance = unchecked(advance)
 
-_MISTAKES = {
+_WARNINGS = {
     layout.NOTHING_ACTIVE: N_(
         "“{id}” was told to learn with nothing active. Bring the pattern in one clock and learn in the next."
     ),
@@ -49,40 +49,40 @@ class FieldUnit(Fields):
 
     def start_history(self, history: History) -> None:
         """Allocate the kernel's buffers and record the present outputs. Call it before the first clock."""
-        self.writer = CommandWriter(self.project, self.index_of, self.masks)
-        self.trail = np.empty(LONGEST_BLOCK, np.int64)
-        """The watched field's fingerprint at each clock of the last block."""
+        self.compiler = CommandCompiler(self.project, self.index_of, self.masks)
+        self.output_hashes = np.empty(MAX_BLOCK_CLOCKS, np.int64)
+        """The hash of the watched field's output at each clock of the last kernel call."""
         nodes, words = self.outputs.shape
-        self._always = self.writer.always_open()
+        self._always = self.compiler.always_open()
         self._inboxes = aligned_zeros((2 * nodes, words))
         self._scratch = aligned_zeros((SCRATCH_ROWS, words))
         self._numbers = np.empty(self.project.neurons, np.int32)
         self._shifts = np.empty((0, 0), np.int32)
-        self._mistake_codes = self.table["mistake"]
+        self._warning_codes = self.table["mistake"]
         self._clock_words = nodes * (log.HEADER + words)
-        self._turn_page(0, history)
+        self._start_page(0, history)
 
-    def prepare(self, commands: Commands, history: History) -> None:
-        """Do the part of the next clock that is outside the kernel."""
+    def prepare(self, commands: ClockCommands, history: History) -> None:
+        """Do the Python part of the next clock: allocate memories, and record labels and new names."""
         if commands.lessons:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
-            for node, memory in [(node, self.blank_memory(node)) for node in first]:
-                history.change(self.put_memory, node, None, memory)
+            for node, memory in [(node, self.allocate_memory(node)) for node in first]:
+                history.change(self.set_memory, node, None, memory)
             for action in commands.lessons:
-                self._note_lesson(action, commands, history)
+                self._record_lesson(action, commands, history)
         if commands.names:
-            self.masks.introduce(commands.names, history)
+            self.masks.register_names(commands.names, history)
         if commands.normalizes and not len(self._shifts):
             seed, neurons = self.project.seed, self.project.neurons
             self._shifts = np.array([rng.thinning_shifts(seed, level, neurons) for level in self.levels])
 
-    def advance(self, commands: Commands, clocks: int, watched: int, history: History) -> int:
-        """Take clocks alike and record them: at least one, and at most that many. Gives how many."""
+    def advance(self, commands: ClockCommands, clocks: int, watched: int, history: History) -> int:
+        """Take and record from 1 to `clocks` clocks with these commands. Return how many were taken."""
         start, taken = self.clock, 0
         while not taken:
             page = history.pages[-1]
-            self.clock, page.used, lacking = _advance(
+            self.clock, page.used, words_needed = _advance(
                 commands.presented,
                 commands.others,
                 commands.neurons,
@@ -98,16 +98,16 @@ class FieldUnit(Fields):
                 start,
                 start + clocks,
                 watched,
-                self.trail,
+                self.output_hashes,
             )
             taken = self.clock - start
             self._cursor = page.used
             history.signals += [commands.signals] * taken
             page.charged += _SIGNAL_BYTES * taken
-            if lacking or page.charged > history.page_bytes:
-                self._turn_page(lacking, history)
+            if words_needed or page.charged > history.page_bytes:
+                self._start_page(words_needed, history)
         if commands.lessons:
-            self._collect_mistakes(commands.lessons)
+            self._collect_warnings(commands.lessons)
         return taken
 
     def seek(self, goal: int, history: History) -> None:
@@ -126,11 +126,11 @@ class FieldUnit(Fields):
 
     def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
         output_before = partial(self._output_before, history)
-        return FieldExplainer(self, self.writer, output_before, node, neuron, signals).account()
+        return FieldExplainer(self, self.compiler, output_before, node, neuron, signals).account()
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
-        self.associative(node)
+        self.associative_index(node)
         known = self.clock > history.earliest
         return synaptic_sums(
             self, node, self._output_before(history, node) if known else np.empty(0, np.int32)
@@ -149,7 +149,7 @@ class FieldUnit(Fields):
         # The key has the size, because an edit may change it during a run and the kernel checks no bounds.
         key = request, self.project.neurons
         if key not in cache:
-            cache[key] = BandLayout.chosen_for(self, request, outputs)
+            cache[key] = BandLayout.choose(self, request, outputs)
         bands = cache[key].drawn(outputs, shown, self.project.neurons)
         return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
@@ -158,55 +158,55 @@ class FieldUnit(Fields):
 
     def _outputs_between(
         self, node: str, history: History, first: int, last: int
-    ) -> tuple[Patterns, NDArray[np.int64]]:
-        """The field's outputs over these clocks, repeats left out, and which of them each clock had."""
+    ) -> tuple[PatternBatch, NDArray[np.int64]]:
+        """Return the field's outputs over these clocks without repeats, and each clock's index into them."""
         index, words = self.index(node), self.outputs.shape[1]
-        pieces, sizes, is_new = [], [], []
+        patterns, sizes, is_new = [], [], []
         pages = history.pages_between(first, last + 1)
         bounds = [first, *(page.start for page in pages[1:]), last + 1]
-        for page, (begin, beyond) in zip(pages, pairwise(bounds), strict=True):
-            entries, counts = np.empty((2, beyond - begin), np.int64)
+        for page, (begin, stop) in zip(pages, pairwise(bounds), strict=True):
+            entries, counts = np.empty((2, stop - begin), np.int64)
             log.find_outputs(page.entries, index, begin, entries, counts)
             new = np.diff(entries, prepend=-1) != 0
             neurons = np.empty(counts[new].sum(), np.int32)
             log.list_outputs(page.entries, entries[new], words, neurons)
-            pieces.append(neurons)
+            patterns.append(neurons)
             sizes.append(counts[new])
             is_new.append(new)
-        outputs = Patterns.sized(np.concatenate(pieces), np.concatenate(sizes))
+        outputs = PatternBatch.sized(np.concatenate(patterns), np.concatenate(sizes))
         return outputs, np.concatenate(is_new).cumsum() - 1
 
-    def _turn_page(self, lacking: int, history: History) -> None:
-        page = history.open_page(self.clock, 4 * self._clock_words + lacking)
+    def _start_page(self, words_needed: int, history: History) -> None:
+        page = history.open_page(self.clock, 4 * self._clock_words + words_needed)
         self._cursor = page.used = log.open_page(page.log, self.clock, self.table, self.outputs)
 
     def _is_first_lesson(self, action: Action) -> bool:
         return action.verb == "learn" and action.node not in self.memories and self.count(action.node) > 0
 
-    def _note_lesson(self, action: Action, commands: Commands, history: History) -> None:
+    def _record_lesson(self, action: Action, commands: ClockCommands, history: History) -> None:
         node = action.node
         if (memory := self.memories.get(node)) is None:
             return
         if action.verb == "forget":
-            history.change(self.put_memory, node, memory, None, memory.synapses.nbytes)
+            history.change(self.set_memory, node, memory, None, memory.synapses.nbytes)
         elif self.count(node):
             (reinforcement, label), neurons = action.details, self.active(node)
             pattern, change = neurons.tobytes(), history.change
             if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MAX_LISTED:
-                change(memory.put_taught, pattern, None, self.clock + 1)
+                change(memory.set_taught, pattern, None, self.clock + 1)
             before = memory.labels.assemblies.get(label)
             if label is not None and (before is None or before.tobytes() != pattern):
                 change(memory.labels.put, label, before, neurons, neurons.nbytes)
             for key, calibration in self.masks.calibrations().items():
                 if memory.scales.get(key) != calibration:
-                    change(memory.put_scale, key, memory.scales.get(key), calibration)
-            # Weak reinforcement of large patterns is how a field finds their common core.
+                    change(memory.set_scale, key, memory.scales.get(key), calibration)
+            # Weak reinforcement of large patterns is a valid way to extract their common core.
             if reinforcement == 1:
-                self.check_size(node, len(neurons), commands.limits.get(node, 0))
+                self.warn_if_oversized(node, len(neurons), commands.limits.get(node, 0))
 
-    def _collect_mistakes(self, lessons: tuple[Action, ...]) -> None:
+    def _collect_warnings(self, lessons: tuple[Action, ...]) -> None:
         for action in lessons:
             index = self.index_of[action.node]
-            if mistake := self._mistake_codes.item(index):
-                self.mistakes.append((action.node, _MISTAKES[mistake]))
-                self._mistake_codes[index] = 0
+            if code := self._warning_codes.item(index):
+                self.warnings.append((action.node, _WARNINGS[code]))
+                self._warning_codes[index] = 0

@@ -1,1 +1,1 @@
-"""The run behind the window: its thread, the ways it moves, and the snapshots that it publishes."""
+"""The window's simulation: its thread, its run modes and the snapshots that it publishes."""

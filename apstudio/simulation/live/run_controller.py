@@ -16,10 +16,10 @@ from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
 from apstudio.runtime import compiling
-from apstudio.simulation.live.run_mode import Advance, Finish, Search
+from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil
 from apstudio.simulation.live.snapshot import Snapshot
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 Loop = TypeVar("Loop", bound="CommandLoop")
 Arguments = ParamSpec("Arguments")
 
@@ -38,8 +38,8 @@ class Message:
 class _Command(NamedTuple):
     work: Callable[[], None]
     needs_kernels: bool
-    shows: bool
-    """Whether a new snapshot must follow it."""
+    updates_snapshot: bool
+    """Whether a new snapshot must be published after the command."""
 
 
 @cache
@@ -66,18 +66,18 @@ class CommandLoop(ABC):
 
     def __init__(self) -> None:
         self.snapshot = Snapshot()
-        self._mode: Advance | Search | Finish | None = None
+        self._mode: PacedRun | RunUntil | RunToEnd | None = None
         self._messages: deque[Message] = deque()
         self._commands: deque[_Command] = deque()
         self._changed = threading.Condition()
-        self._behind = True
+        self._busy = True
         self._closing = False
-        self._thread = threading.Thread(target=self._serve, name="apstudio run", daemon=True)
+        self._thread = threading.Thread(target=self._run_loop, name="apstudio run", daemon=True)
 
     @property
     def busy(self) -> bool:
-        """Commands are queued, or clocks are running, or the snapshot does not show their outcome yet."""
-        return self._behind
+        """Whether commands are queued, clocks are running, or the snapshot is out of date."""
+        return self._busy
 
     def messages(self) -> list[Message]:
         """Remove and return the messages that are waiting to be shown."""
@@ -103,7 +103,7 @@ class CommandLoop(ABC):
         self._mode = None
 
     def _attempt(self, work: Callable[[], None]) -> None:
-        """Whatever goes wrong pauses the run and becomes a message; the work can still be saved."""
+        """Call `work`. Any exception pauses the run and becomes a message, so the user can still save."""
         try:
             work()
             return
@@ -117,45 +117,47 @@ class CommandLoop(ABC):
         self._pause()
         self._messages.append(message)
 
-    def _promise(
-        self, work: Callable[[], Answer], needs_kernels: bool = True, shows: bool = True
-    ) -> Future[Answer]:
-        outcome = Future[Answer]()
+    def _submit(
+        self, work: Callable[[], Result], needs_kernels: bool = True, updates_snapshot: bool = True
+    ) -> Future[Result]:
+        outcome = Future[Result]()
 
-        def fulfil() -> None:
+        def resolve() -> None:
             try:
                 outcome.set_result(work())
             except Exception as error:
                 outcome.set_exception(error)
 
-        self._queue(fulfil, needs_kernels, shows)
+        self._queue(resolve, needs_kernels, updates_snapshot)
         return outcome
 
-    def _queue(self, work: Callable[[], None], needs_kernels: bool = True, shows: bool = True) -> None:
+    def _queue(
+        self, work: Callable[[], None], needs_kernels: bool = True, updates_snapshot: bool = True
+    ) -> None:
         with self._changed:
-            self._commands.append(_Command(work, needs_kernels, shows))
-            self._behind = True
+            self._commands.append(_Command(work, needs_kernels, updates_snapshot))
+            self._busy = True
             self._changed.notify()
 
-    def _serve(self) -> None:
+    def _run_loop(self) -> None:
         self._wait_for_kernels()
-        next_frame, unseen = 0.0, True
+        next_frame, stale = 0.0, True
         while not self._closing:
             if self._commands:
                 command = self._commands.popleft()
                 self._attempt(command.work)
-                unseen |= command.shows
+                stale |= command.updates_snapshot
             if self._mode and not self._mode.wait():
                 until = min(perf_counter() + _SLICE_SECONDS, next_frame)
                 self._attempt(partial(self._advance, until))
-                unseen = True
+                stale = True
             resting = not self._commands and not self._mode
-            if unseen and (resting or perf_counter() >= next_frame):
+            if stale and (resting or perf_counter() >= next_frame):
                 began = perf_counter()
                 self._attempt(self._publish)
-                # However costly a picture is, most of the time goes to the run.
-                next_frame, unseen = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
-            self._sleep(next_frame - perf_counter() if unseen else _FRAME_SECONDS)
+                # Slow snapshots are made less often, so that most of the time goes to the run.
+                next_frame, stale = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
+            self._sleep(next_frame - perf_counter() if stale else _FRAME_SECONDS)
 
     def _publish(self) -> None:
         self.snapshot = self._create_snapshot()
@@ -165,7 +167,7 @@ class CommandLoop(ABC):
             if self._commands or self._closing:
                 return
             if not self._mode:
-                self._behind = False
+                self._busy = False
                 self._changed.wait()
             elif (seconds := min(self._mode.wait(), longest_while_running)) > 0:
                 self._changed.wait(seconds)
@@ -180,18 +182,20 @@ class CommandLoop(ABC):
         return command
 
     def _drop_waiting_clocks(self) -> None:
-        """Those asked for during the first compile, which later commands overtake."""
+        """Drop the commands that wait for the first compile, because the next command overtakes them."""
         with self._changed:
             if self.snapshot.status == "compiling":
-                for command in [each for each in self._commands if each.needs_kernels and each.shows]:
+                for command in [
+                    each for each in self._commands if each.needs_kernels and each.updates_snapshot
+                ]:
                     self._commands.remove(command)
 
     def _wait_for_kernels(self) -> None:
-        """Meanwhile the document can be opened, edited and saved."""
+        """Wait for the first compile, running meanwhile the commands that need no kernels."""
         if not compiling.is_compiled():
             self.snapshot = Snapshot(status="compiling")
-            with compiling.compilers() as at_work:
-                while at_work() and not self._closing:
+            with compiling.compilers() as is_running:
+                while is_running() and not self._closing:
                     if command := self._next_without_kernels():
                         self._attempt(command.work)
             with self._changed:

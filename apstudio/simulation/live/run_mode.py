@@ -1,4 +1,4 @@
-"""The ways in which the window's run moves. Each goes in short slices, so that a command can come between."""
+"""The ways in which the window's simulation runs. Each works in short slices, between commands."""
 
 import math
 from collections.abc import Callable
@@ -12,11 +12,11 @@ from apstudio.simulation.conditions import Condition
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop
 
-_HAND_CLOCKS_AT_ONCE = 16
-_LONGEST_CATCH_UP_SECONDS = 0.1
+_MANUAL_CLOCKS_AT_ONCE = 16
+_MAX_CATCH_UP_SECONDS = 0.1
 
 
-class Pace:
+class SpeedLimiter:
     def __init__(self) -> None:
         self._period = 0.0
         self._last_clock_at = -math.inf
@@ -25,53 +25,53 @@ class Pace:
         self._period = 1 / clocks_per_second if clocks_per_second else 0.0
 
     def restart(self) -> None:
-        """The first clock of a run is due at once."""
+        """Make the next clock due at once."""
         self._last_clock_at = -math.inf
 
     def wait(self) -> float:
         return max(self._last_clock_at + self._period - perf_counter(), 0.0)
 
     def due(self) -> float:
-        """How many clocks may be taken now; at least one."""
+        """Return how many clocks may be taken now, which is at least one."""
         if not self._period:
             return math.inf
-        late = min(perf_counter() - self._last_clock_at, _LONGEST_CATCH_UP_SECONDS)
+        late = min(perf_counter() - self._last_clock_at, _MAX_CATCH_UP_SECONDS)
         return max(late // self._period, 1) if self._last_clock_at > -math.inf else 1
 
     def took(self, clocks: int) -> None:
         planned, now = self._last_clock_at + clocks * self._period, perf_counter()
         if clocks:
-            self._last_clock_at = planned if now - planned < _LONGEST_CATCH_UP_SECONDS else now
+            self._last_clock_at = planned if now - planned < _MAX_CATCH_UP_SECONDS else now
 
 
-class Advance:
-    """On to clock `goal`, unless a line, a watch or the procedure's end comes first."""
+class PacedRun:
+    """Runs at the chosen speed to clock `goal`, or to a breakpoint, a watch or the procedure's end."""
 
     def __init__(
         self,
         simulation: Simulation,
         goal: float,
-        pace: Pace,
+        pace: SpeedLimiter,
         by_hand: Callable[[int], None] | None = None,
         to: LineStop | None = None,
     ) -> None:
         self.goal, self.notice, self.wait = goal, "", pace.wait
-        self._simulation, self._pace, self._by_hand, self._to = simulation, pace, by_hand, to
-        self._asked_at = simulation.clock
+        self._simulation, self._pace, self._manual_tick, self._to = simulation, pace, by_hand, to
+        self._checked_at = simulation.clock
         pace.restart()
-        self.follow_watches()
+        self.reload_watches()
 
-    def follow_watches(self) -> None:
+    def reload_watches(self) -> None:
         self._conditions = []
         for watch in self._simulation.project.watches:
-            # The watch's own reading says what is wrong with it.
+            # A faulty watch is skipped here, because the watch panel shows its error.
             with suppress(ProgramError):
                 self._conditions += (
                     [Condition(self._simulation.evaluate, watch.expression)] if watch.stops else []
                 )
 
-    def go_on(self, deadline: float) -> bool:
-        """Take the clocks that are due, until the deadline. Gives whether there is more to do."""
+    def run_slice(self, deadline: float) -> bool:
+        """Take the clocks that are due, until the deadline. Return whether there is more to do."""
         simulation = self._simulation
         began = simulation.clock
         due = int(min(self.goal, began + self._pace.due(), MAX_CLOCKS))
@@ -79,7 +79,7 @@ class Advance:
             while True:
                 clocks = due - simulation.clock
                 if self._conditions:
-                    clocks = min(clocks, self._asked_at + 1 - simulation.clock)
+                    clocks = min(clocks, self._checked_at + 1 - simulation.clock)
                 if not self._take(clocks, deadline):
                     return True
                 if self._is_over():
@@ -90,36 +90,36 @@ class Advance:
             self._pace.took(simulation.clock - began)
 
     def _take(self, clocks: int, deadline: float) -> bool:
-        if self._by_hand is None:
+        if self._manual_tick is None:
             return self._simulation.proceed(clocks, deadline=deadline, to=self._to)
-        self._by_hand(min(clocks, _HAND_CLOCKS_AT_ONCE))
+        self._manual_tick(min(clocks, _MANUAL_CLOCKS_AT_ONCE))
         return True
 
     def _is_over(self) -> bool:
         simulation = self._simulation
-        self._asked_at = simulation.clock
+        self._checked_at = simulation.clock
         if turned := [condition.expression for condition in self._conditions if condition.turned_true()]:
-            self.notice = _turned_true(", ".join(turned), simulation.clock)
+            self.notice = _format_turned_true(", ".join(turned), simulation.clock)
         if turned or simulation.clock >= self.goal:
             return True
-        return self._by_hand is None and (simulation.driver.at_end or simulation.before_line)
+        return self._manual_tick is None and (simulation.scheduler.at_end or simulation.before_line)
 
 
-class Search:
-    """At full speed, to where an expression turns true."""
+class RunUntil:
+    """Runs at full speed to the clock at which an expression turns true."""
 
     def __init__(self, simulation: Simulation, expression: str, backwards: bool) -> None:
         self._simulation, self._expression = simulation, expression
-        self._stretches = simulation.search(expression, backwards, MAX_CLOCKS)
+        self._steps = simulation.search(expression, backwards, MAX_CLOCKS)
         self.notice = ""
 
     def wait(self) -> float:
         return 0.0
 
-    def go_on(self, deadline: float) -> bool:
-        for found in self._stretches:
+    def run_slice(self, deadline: float) -> bool:
+        for found in self._steps:
             if found:
-                self.notice = _turned_true(self._expression, self._simulation.clock)
+                self.notice = _format_turned_true(self._expression, self._simulation.clock)
                 return False
             if perf_counter() > deadline:
                 return True
@@ -129,8 +129,8 @@ class Search:
         return False
 
 
-class Finish:
-    """At full speed, to the procedure's end."""
+class RunToEnd:
+    """Runs at full speed to the end of the procedure."""
 
     notice = ""
 
@@ -140,9 +140,9 @@ class Finish:
     def wait(self) -> float:
         return 0.0
 
-    def go_on(self, deadline: float) -> bool:
-        return not self._simulation.driver.proceed(MAX_CLOCKS, deadline, None)
+    def run_slice(self, deadline: float) -> bool:
+        return not self._simulation.scheduler.proceed(MAX_CLOCKS, deadline, None)
 
 
-def _turned_true(expression: str, clock: int) -> str:
+def _format_turned_true(expression: str, clock: int) -> str:
     return _("{expression} turned true at clock {clock}.").format(expression=expression, clock=clock)

@@ -17,11 +17,11 @@ from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.revisions import included
 from apstudio.runtime.state import RunState
-from apstudio.simulation.live.observing import Observer
-from apstudio.simulation.live.run_controller import Answer, CommandLoop, Message, queued
-from apstudio.simulation.live.run_mode import Advance, Finish, Pace, Search
+from apstudio.simulation.live.run_controller import CommandLoop, Message, Result, queued
+from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil, SpeedLimiter
 from apstudio.simulation.live.saved_learning import SavedLearning
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
 
@@ -34,7 +34,7 @@ class Runner(CommandLoop):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pace, self._observer, self._request = Pace(), Observer(), TraceRequest()
+        self._pace, self._snapshot_builder, self._request = SpeedLimiter(), SnapshotBuilder(), TraceRequest()
         self._kernels_loaded = False
         self._breakpoints: set[int] = set()
         self._simulation: Simulation | None = None
@@ -44,7 +44,7 @@ class Runner(CommandLoop):
         self._thread.start()
 
     def open(self, project: Project, path: Path | None = None) -> None:
-        """Begin with another document. With a path, its saved state is loaded."""
+        """Switch to another project. If `path` is given, load the state saved with that file."""
         copy = project.copier()
         self._drop_waiting_clocks()
         self._queue(lambda: self._open(copy(), path), needs_kernels=False)
@@ -55,20 +55,23 @@ class Runner(CommandLoop):
 
     def save(self, project: Project, path: Path) -> Future[OldState | None]:
         copy = project.copier()
-        return self._promise(lambda: self._save(copy(), path), needs_kernels=False)
+        return self._submit(lambda: self._save(copy(), path), needs_kernels=False)
 
-    def ask(self, question: Callable[[Simulation], Answer]) -> Future[Answer]:
-        """Put a question to the simulation between two clocks. The answer must share nothing that changes."""
-        return self._promise(lambda: question(self._runnable), shows=False)
+    def ask(self, question: Callable[[Simulation], Result]) -> Future[Result]:
+        """Call a function on the simulation between two clocks.
 
-    def ask_state(self, question: Callable[[RunState], Answer]) -> Future[Answer]:
-        """The same for the latest learning, also while stepped back or while the structure cannot run."""
+        It must return nothing that the run changes.
+        """
+        return self._submit(lambda: question(self._runnable), updates_snapshot=False)
 
-        def answer() -> Answer:
+    def ask_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
+        """Call a function on the latest learned state, even while stepped back or unable to run."""
+
+        def answer() -> Result:
             with self._latest_state() as state:
                 return question(state)
 
-        return self._promise(answer, needs_kernels=False, shows=False)
+        return self._submit(answer, needs_kernels=False, updates_snapshot=False)
 
     def count_as_recovered(self, original: Path | None) -> None:
         """Treat what was opened as a recovery copy: only what the original file holds counts as saved."""
@@ -86,10 +89,10 @@ class Runner(CommandLoop):
         kwargs: Mapping[str, object] = {},
         clocks: int | None = 0,
     ) -> None:
-        """Begin a procedure and take that many of its clocks, or with None go on until paused.
+        """Start a procedure and take that many of its clocks, or with None run until paused.
 
-        With 0 clocks it runs no line, so that a line step can follow. Give the clocks here and not in
-        a `run` after it: by then the procedure may have failed or ended.
+        With 0 clocks no line runs, so that a line step can follow. Pass the clocks here rather than to a
+        later `run`, by which time the procedure may have failed or ended.
         """
         self._pause()
         self._runnable.start(procedure, args, kwargs)
@@ -97,34 +100,34 @@ class Runner(CommandLoop):
             self._run(clocks, ())
 
     def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
-        """Take that many clocks, or go on until paused.
+        """Take that many clocks, or run until paused.
 
-        After a step back they are the recorded ones; else the procedure's; else they have the `held` actions.
+        Recorded clocks come first, then the procedure's. With neither, each clock takes the `held` actions.
         """
         self._queue(partial(self._run, clocks, tuple(held)))
 
     def set_breakpoints(self, lines: Iterable[int]) -> None:
-        self._queue(partial(self._set_breakpoints, set(lines)), needs_kernels=False, shows=False)
+        self._queue(partial(self._set_breakpoints, set(lines)), needs_kernels=False, updates_snapshot=False)
 
     @queued
     def step_line(self, how: Step) -> None:
-        self._mode = Advance(
-            self._runnable, math.inf, Pace(), to=line_stop(self._runnable.driver.machine, how)
+        self._mode = PacedRun(
+            self._runnable, math.inf, SpeedLimiter(), to=line_stop(self._runnable.scheduler.machine, how)
         )
 
     @queued
     def run_to_line(self, line: int) -> None:
-        self._mode = Advance(self._runnable, math.inf, Pace(), to=LineStop(line))
+        self._mode = PacedRun(self._runnable, math.inf, SpeedLimiter(), to=LineStop(line))
 
     @queued
     def run_to_end(self) -> None:
         """Finish the procedure at full speed, ignoring breakpoints and watches."""
-        self._mode = Finish(self._runnable)
+        self._mode = RunToEnd(self._runnable)
 
     @queued
     def run_until(self, expression: str, backwards: bool = False) -> None:
         """Go at full speed to the next, or the previous, clock at which the expression turns true."""
-        self._mode = Search(self._runnable, expression, backwards)
+        self._mode = RunUntil(self._runnable, expression, backwards)
 
     def by_hand(self, *clocks: Sequence[Action]) -> None:
         """Take one clock for each of these lists of actions."""
@@ -146,7 +149,7 @@ class Runner(CommandLoop):
         self._seek(clock)
 
     def set_speed(self, clocks_per_second: float | None) -> None:
-        """None is unlimited."""
+        """Limit the speed of the run. None means no limit."""
         self._queue(lambda: self._pace.set_speed(clocks_per_second), needs_kernels=False)
 
     @queued
@@ -190,15 +193,17 @@ class Runner(CommandLoop):
         if self._errors:
             self._pause()
         elif self._simulation:
-            under_way = self._simulation.procedure
+            running_machine = self._simulation.procedure
             self._simulation.edit(project)
-            if isinstance(self._mode, Advance):
-                self._mode.follow_watches()
+            if isinstance(self._mode, PacedRun):
+                self._mode.reload_watches()
             else:
                 self._pause()
-            if under_way and not self._simulation.procedure:
+            if running_machine and not self._simulation.procedure:
                 self._pause()
-                text = _("{procedure} was stopped, because a node was renamed.").format(procedure=under_way)
+                text = _("{procedure} was stopped, because a node was renamed.").format(
+                    procedure=running_machine
+                )
                 self._messages.append(Message("notice", text))
         elif self._kernels_loaded:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
@@ -208,7 +213,7 @@ class Runner(CommandLoop):
     def _save(self, project: Project, path: Path) -> OldState | None:
         state = self._state()
         old = storage.save(project, path, state)
-        self._saved.note_save(state.revisions, self._simulation)
+        self._saved.record_save(state.revisions, self._simulation)
         if old:
             self._messages.append(Message("notice", str(old)))
         return old
@@ -220,11 +225,11 @@ class Runner(CommandLoop):
 
     def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
         simulation = self._runnable
-        # Steps that come faster than they are taken add up.
-        goal = self._mode.goal if isinstance(self._mode, Advance) else math.inf
+        # Steps that are requested faster than they are taken add up.
+        goal = self._mode.goal if isinstance(self._mode, PacedRun) else math.inf
         goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
         by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
-        self._mode = Advance(simulation, goal, self._pace, partial(self._tick, held) if by_hand else None)
+        self._mode = PacedRun(simulation, goal, self._pace, partial(self._tick, held) if by_hand else None)
 
     def _tick_each(self, clocks: Sequence[tuple[Action, ...]]) -> None:
         self._pause()
@@ -248,7 +253,7 @@ class Runner(CommandLoop):
     def _advance(self, deadline: float) -> None:
         simulation, mode = self._runnable, self._mode
         procedure = simulation.procedure
-        if mode is None or mode.go_on(deadline):
+        if mode is None or mode.run_slice(deadline):
             return
         self._pause()
         if mode.notice:
@@ -268,13 +273,13 @@ class Runner(CommandLoop):
             return Snapshot(
                 status="invalid", unsaved_learning=self._saved.differs_from(self._state().revisions)
             )
-        seen = self._observer.observe(simulation, self._request, self._mode is not None)
+        seen = self._snapshot_builder.build(simulation, self._request, self._mode is not None)
         return replace(
             seen,
             status="invalid" if self._errors else "running" if self._mode else "paused",
-            unsaved_by_hand=self._saved.taught_by_hand(simulation),
+            unsaved_by_hand=self._saved.unsaved_manual_nodes(simulation),
             taught_ahead=self._saved.taught_ahead(simulation),
-            unsaved_learning=self._saved.is_behind(simulation),
+            unsaved_learning=self._saved.has_unsaved_learning(simulation),
         )
 
     def _state(self) -> RunState:
@@ -282,7 +287,7 @@ class Runner(CommandLoop):
 
     @contextmanager
     def _latest_state(self) -> Iterator[RunState]:
-        """The state with the lessons that are stepped back, if there are any. It holds only in the block."""
+        """Yield the state to save, including any lessons that are stepped back. Use it within the block."""
         if run := self._simulation:
             present, latest = run.engine.revisions.present, run.engine.revisions.latest
             if latest != present and not all(

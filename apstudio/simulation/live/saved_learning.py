@@ -1,4 +1,4 @@
-"""What an open document has saved. What is unsaved follows from comparing a run's revisions with it."""
+"""Finds unsaved learning, by comparing a run's revisions with those that were saved."""
 
 from collections.abc import Iterable, Mapping
 
@@ -9,36 +9,36 @@ from apstudio.simulation.simulation import Simulation
 class SavedLearning:
     def __init__(self, in_file: Iterable[Revision] = ()) -> None:
         self._in_file = set(in_file)
-        self._left_ahead: set[Revision] = set()
-        """The latest revisions at the last save, which a save at an earlier clock leaves out."""
+        self._latest_at_save: set[Revision] = set()
+        """The latest revisions at the time of the last save, which omits them if the run was stepped back."""
         self._written = set(self._in_file)
-        """All that were ever saved. Each is still on disk, since a save keeps what it drops."""
+        """Every revision ever saved. Each is still on disk, because a save backs up what it replaces."""
 
-    def note_save(self, written: Iterable[Revision], run: Simulation | None) -> None:
+    def record_save(self, written: Iterable[Revision], run: Simulation | None) -> None:
         self._in_file = set(written)
         self._written |= self._in_file
-        self._left_ahead = set(run.engine.revisions.latest.values()) if run else set()
+        self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
     def differs_from(self, present: Iterable[Revision], set_aside: Iterable[Revision] = ()) -> bool:
-        """Whether anything was learned or forgotten. State that is set aside for Undo is not forgotten."""
+        """Return whether anything was learned or forgotten. State kept for Undo is not forgotten."""
         held = set(present)
         return bool(held - self._in_file or self._in_file.difference(held, set_aside))
 
-    def is_behind(self, run: Simulation) -> bool:
-        """Whether the run holds unsaved learning, at its present clock or in clocks stepped back."""
+    def has_unsaved_learning(self, run: Simulation) -> bool:
+        """Return whether the run has unsaved learning, at its present clock or in clocks stepped back."""
         revisions = run.engine.revisions
         return (
             self.differs_from(revisions.present.values(), run.set_aside.revisions)
-            or not set(revisions.latest.values()) <= self._in_file | self._left_ahead
+            or not set(revisions.latest.values()) <= self._in_file | self._latest_at_save
             or bool(self.taught_ahead(run))
         )
 
-    def taught_by_hand(self, run: Simulation) -> frozenset[str]:
-        """The IDs of the nodes with unsaved lessons by hand."""
+    def unsaved_manual_nodes(self, run: Simulation) -> frozenset[str]:
+        """Return the IDs of the nodes that were taught manually and not saved since."""
         return self._unsaved_by_hand(run.engine.revisions.present) | self.taught_ahead(run)
 
     def taught_ahead(self, run: Simulation) -> frozenset[str]:
-        """The IDs of the nodes with unsaved lessons by hand in clocks that are stepped back."""
+        """Return the IDs of the nodes with unsaved manual lessons in clocks that are stepped back."""
         present, latest = run.engine.revisions.present, run.engine.revisions.latest
         return self._unsaved_by_hand(
             {

@@ -1,23 +1,23 @@
-"""Making a `Snapshot` of a simulation."""
+"""Builds a `Snapshot` of a simulation."""
 
 from collections import defaultdict
 
 from apstudio.runtime.unit import Unit
 from apstudio.simulation.live.snapshot import Activity, Snapshot, TraceRequest
-from apstudio.simulation.live.tracing import Tracer
-from apstudio.simulation.live.watching import readings
+from apstudio.simulation.live.trace_builder import TraceBuilder
+from apstudio.simulation.live.watches import evaluate_watches
 from apstudio.simulation.simulation import Simulation
 
 _LINES_SHOWN = 2000
-_LEAST_OVERLAP = 0.08
+_MIN_OVERLAP = 0.08
 _SILENT = Activity(0)
 
 
-class Observer:
+class SnapshotBuilder:
     def __init__(self) -> None:
-        self._tracer = Tracer()
+        self._trace_builder = TraceBuilder()
 
-    def observe(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
+    def build(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
         engine, earliest = simulation.engine, simulation.earliest
         signals = engine.history.signals_at(engine.clock)
         verbs: dict[str, dict[str, None]] = defaultdict(dict)
@@ -40,8 +40,8 @@ class Observer:
             procedure=simulation.procedure,
             line=simulation.line,
             failure=simulation.failure.message if simulation.failure else None,
-            watches=readings(simulation),
-            states={node: moment.state for node, moment in engine.components.moments.items()},
+            watches=evaluate_watches(simulation),
+            states={node: component.state for node, component in engine.components.states.items()},
             names=tuple(engine.fields.masks.known.assemblies),
             output=tuple(simulation.output[-_LINES_SHOWN:]),
             lines_printed=len(simulation.output),
@@ -49,7 +49,7 @@ class Observer:
             charts={series: tuple(points) for series, points in charts.items()},
             learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
             revisions=frozenset(engine.revisions.present.values()),
-            trace=self._tracer.trace(simulation, request, running),
+            trace=self._trace_builder.trace(simulation, request, running),
         )
 
 
@@ -57,4 +57,4 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> Activity:
     count = unit.count(node)
     if not count and not verbs:
         return _SILENT
-    return Activity(count, tuple(unit.leaders(node, _LEAST_OVERLAP)[:3]), verbs)
+    return Activity(count, tuple(unit.leaders(node, _MIN_OVERLAP)[:3]), verbs)

@@ -1,4 +1,4 @@
-"""The program's side of the history: paused copies of it, from which any clock can be reached again."""
+"""Checkpoints: frozen copies of the program, from which it can be rerun to any recorded clock."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ class Checkpoint:
     clock: int
     machine: Machine | None
     frozen: bytes
-    driving: bool
-    """Whether the program took the clocks from here to the next checkpoint. If not, it stood still."""
+    by_program: bool
+    """Whether the program took the clocks from here to the next checkpoint, rather than the user."""
     result: Any
     lines_printed: int
     points_plotted: int
@@ -24,15 +24,15 @@ class Checkpoint:
 _clock = attrgetter("clock")
 
 
-class Timeline:
-    """At most one checkpoint a clock: the latest word on how the run went on from it."""
+class CheckpointList:
+    """The checkpoints in order of their clocks, at most one for each clock."""
 
     def __init__(self, first: Checkpoint) -> None:
         self._checkpoints = [first]
         self.last = first
 
     def add(self, checkpoint: Checkpoint, earliest: int) -> None:
-        """It replaces those of its own clock and after. Those of no use from `earliest` on are dropped."""
+        """Add a checkpoint in place of those from its clock on. Drop those not needed from `earliest` on."""
         del self._checkpoints[self._position(checkpoint.clock - 1) + 1 :]
         self._checkpoints.append(checkpoint)
         self.last = checkpoint
@@ -45,9 +45,9 @@ class Timeline:
         return self._checkpoints[self._position(checkpoint.clock) + 1]
 
     def earliest(self, recorded_from: int, latest: int) -> int:
-        """The first clock that can be restored. A driving checkpoint is of no use without its own clock."""
+        """Return the first clock that can be restored: a program is rerun only from a recorded clock."""
         checkpoint = self.before(recorded_from)
-        if checkpoint.clock == recorded_from or not checkpoint.driving:
+        if checkpoint.clock == recorded_from or not checkpoint.by_program:
             return recorded_from
         return latest if checkpoint is self.last else self.after(checkpoint).clock
 

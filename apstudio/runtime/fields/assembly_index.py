@@ -1,4 +1,4 @@
-"""Named assemblies, indexed by neuron so that a query's cost follows the activity and not the names."""
+"""An index from neurons to named assemblies, so that a query's cost depends on the active neurons."""
 
 from typing import Any, TypeAlias
 
@@ -6,20 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
-from apstudio.runtime.fields.patterns import Patterns
+from apstudio.runtime.fields.patterns import PatternBatch
 from apstudio.runtime.kernels import bits, tallies
 from apstudio.runtime.kernels.jit import Bits
-from apstudio.runtime.unit import ranked
+from apstudio.runtime.unit import sort_by_overlap
 
-_MAX_ANSWERS = 4096
-_LONGEST_ANSWER = 16
+_MAX_CACHED_ANSWERS = 4096
+_MAX_CACHED_LENGTH = 16
 
 
 Peaks: TypeAlias = dict[str, tuple[float, float]]
-"""By name, the greatest overlap and the last of the patterns that has it."""
+"""For each name, its greatest overlap and the index of the last pattern that has that overlap."""
 
 
-class Catalogue:
+class AssemblyIndex:
     def __init__(self, neurons: int) -> None:
         self.assemblies: dict[str, Neurons] = {}
         self._neurons = neurons
@@ -30,37 +30,37 @@ class Catalogue:
         """Add or replace an assembly, or remove it with None."""
         self._answers.clear()
         self.assemblies.pop(name, None)
-        self._waiting.pop(name, None)
+        self._unindexed.pop(name, None)
         if name in self._slot_of:
             self._sizes[self._slot_of.pop(name)] = tallies.REMOVED
         if neurons is not None:
-            self.assemblies[name] = self._waiting[name] = neurons
+            self.assemblies[name] = self._unindexed[name] = neurons
 
-    def peaks(self, patterns: Patterns, at_least: float, at_most: float = 1) -> Peaks:
-        """The assemblies whose overlap with one of the patterns reaches `at_least`, cut to `at_most`."""
+    def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
+        """Return the assemblies that overlap a pattern by `at_least`, capping overlaps at `at_most`."""
         if not self.assemblies:
             return {}
-        if self._waiting:
-            self._index_waiting()
+        if self._unindexed:
+            self._update_index()
         rows = tallies.peak_overlaps(
             self._heads, self._chain, self._used_sizes, *patterns, at_least, at_most, self._found
         )
         return {self._names[int(slot)]: (share, last) for slot, share, last in self._found[:rows].tolist()}
 
     def leaders(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
-        """The same for one output, ranked. Short answers are kept: fields return to their attractors."""
+        """Return the names that overlap an output by `at_least`, best first. Short answers are cached."""
         question = bits.digest(output), at_least
         if (answer := self._answers.get(question)) is None:
-            peaks = self.peaks(Patterns.single(bits.neurons_of(output)), at_least)
-            answer = ranked([(name, share) for name, (share, _last) in peaks.items()])
-            if len(self._answers) >= _MAX_ANSWERS:
+            peaks = self.peaks(PatternBatch.single(bits.neurons_of(output)), at_least)
+            answer = sort_by_overlap([(name, share) for name, (share, _last) in peaks.items()])
+            if len(self._answers) >= _MAX_CACHED_ANSWERS:
                 self._answers.clear()
-            if len(answer) <= _LONGEST_ANSWER:
+            if len(answer) <= _MAX_CACHED_LENGTH:
                 self._answers[question] = answer
         return answer.copy()
 
     def _start_index(self) -> None:
-        self._waiting = dict(self.assemblies)
+        self._unindexed = dict(self.assemblies)
         self._slot_of: dict[str, int] = {}
         self._names: list[str] = []
         self._sizes = self._used_sizes = np.empty(0)
@@ -69,23 +69,23 @@ class Catalogue:
         self._chain = np.empty((0, 2), np.int32)
         self._used = 0
 
-    def _index_waiting(self) -> None:
+    def _update_index(self) -> None:
         if len(self._names) > 2 * len(self.assemblies):
             self._start_index()
         if not self._names:
             self._heads = np.full(self._neurons, tallies.END, np.int32)
-        self._sizes = _with_room(self._sizes, len(self._names) + len(self._waiting))
-        self._chain = _with_room(self._chain, self._used + sum(map(len, self._waiting.values())))
-        for name, neurons in self._waiting.items():
+        self._sizes = _grow(self._sizes, len(self._names) + len(self._unindexed))
+        self._chain = _grow(self._chain, self._used + sum(map(len, self._unindexed.values())))
+        for name, neurons in self._unindexed.items():
             slot = self._slot_of[name] = len(self._names)
             self._names.append(name)
             self._sizes[slot] = len(neurons)
             tallies.index_assembly(self._heads, self._chain, self._used, slot, neurons)
             self._used += len(neurons)
-        self._waiting.clear()
+        self._unindexed.clear()
         self._used_sizes = self._sizes[: len(self._names)]
-        self._found = _with_room(self._found, len(self._names))
+        self._found = _grow(self._found, len(self._names))
 
 
-def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
+def _grow(array: NDArray[Any], rows: int) -> NDArray[Any]:
     return array if rows <= len(array) else np.resize(array, (2 * rows, *array.shape[1:]))

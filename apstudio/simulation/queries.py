@@ -1,4 +1,4 @@
-"""Questions about a run that the debugger asks and a program does not."""
+"""The read-only methods of `Simulation`. Each kind's queries are declared in its own `builtins` module."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.state import Stored
 
 
-class Inspection(Host):
+class Queries(Host):
     """The methods of `Simulation` that read a run: the queries of every node kind, and the debugger's."""
 
     willshaw = formulas.willshaw
@@ -34,24 +34,24 @@ class Inspection(Host):
     word = formal.output_word
 
     def explain(self, node: str, neuron: int, clock: int | None = None) -> Explanation:
-        """Why the neuron fired or stayed silent at that clock of the history, by default the present one."""
+        """Return why the neuron fired or stayed silent at a clock of the history, by default the present."""
         return self.engine.explain(node, neuron, self.engine.clock if clock is None else clock)
 
     def sums(self, field: str) -> NDArray[np.int64]:
-        """Each neuron's sum in the last clock; all 0 at the first clock of the history."""
+        """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
         return self.engine.fields.last_sums(field, self.engine.history)
 
     def assemblies(self, field: str) -> list[Stored]:
-        """What the field was taught by `learn`, named by label, by mask or by clock."""
+        """Return the `name` and the `neurons` of each assembly that `learn` taught an associative field."""
         return self.engine.fields.stored_assemblies(field)
 
     def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:
-        """The synapses from each neuron of `rows` onto each of `columns`."""
-        memory = self.engine.fields.memories.get(field) or self.engine.fields.blank_memory(field)
+        """Return the matrix of synapses from each neuron of `rows` onto each neuron of `columns`."""
+        memory = self.engine.fields.memories.get(field) or self.engine.fields.allocate_memory(field)
         return memory.block(*(neuron_numbers(each, self.project.neurons) for each in (rows, columns)))
 
     def fill(self, field: str) -> float:
-        """The share of the field's synapses that are set."""
-        self.engine.fields.associative(field)
+        """Return the share, 0 to 1, of an associative field's synapses that are set."""
+        self.engine.fields.associative_index(field)
         memory = self.engine.fields.memories.get(field)
         return memory.fill() if memory else 0.0

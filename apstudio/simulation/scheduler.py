@@ -1,0 +1,234 @@
+"""Runs the control program against the engine, and restores both to any recorded clock."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+from apstudio.errors import Error, ProgramError
+from apstudio.model.actions import Action
+from apstudio.program.builtins.host import Host
+from apstudio.program.compiler import compile_program
+from apstudio.program.running.machine import Machine, Pause, Wait
+from apstudio.simulation.checkpoints import Checkpoint, CheckpointList
+
+# Checkpoints are this many steps of the program apart, or twice a checkpoint's bytes if that is more.
+_MIN_CHECKPOINT_SPACING = 3000
+_WORK_PER_CLOCK = 8
+_CLOCKS_PER_DEADLINE_CHECK = 64
+
+
+class ProgramScheduler:
+    """Interleaves the program with the engine's clocks, and keeps checkpoints for stepping back."""
+
+    def __init__(self, host: Host, on_warnings: Callable[[int | None], None]) -> None:
+        self._host, self._on_warnings = host, on_warnings
+        self.machine: Machine | None = None
+        self.result: Any = None
+        self.replaying = False
+        self.epoch = 0
+        """A counter that grows whenever recorded clocks are replaced, so that caches of them can expire."""
+        self._current_machine: Machine | None = None
+        """The interpreter compiled from the project's current program, if there is one."""
+        self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
+        """The output and the points as of the latest clock. It is None unless the run is stepped back."""
+        self._has_arguments = False
+        """Whether a procedure was given arguments. What it then teaches counts as taught manually."""
+        self.reset_checkpoints()
+
+    @property
+    def earliest(self) -> int:
+        history = self._host.engine.history
+        return self._checkpoints.earliest(history.earliest, history.latest)
+
+    @property
+    def clock(self) -> int:
+        return self._host.engine.clock
+
+    @property
+    def at_end(self) -> bool:
+        """Whether there is neither a recorded clock nor a procedure to go on with."""
+        return not self.running_machine and self.clock == self._host.engine.history.latest
+
+    @property
+    def running_machine(self) -> Machine | None:
+        machine = self.machine
+        return machine if machine and machine.procedure and not machine.fault else None
+
+    def reset_checkpoints(self) -> None:
+        """Discard all checkpoints. Call it when the engine starts a new history."""
+        self._latest_output = None
+        self.epoch += 1
+        self._last_checkpoint = self._capture(by_program=False)
+        """The last checkpoint that the program passed."""
+        self._checkpoints = CheckpointList(self._last_checkpoint)
+
+    def program_changed(self) -> None:
+        self._current_machine = None
+
+    def before_manual_clock(self, actions: tuple[Action, ...]) -> None:
+        if self._last_checkpoint.by_program or self._latest_output:
+            self._host.engine.check(actions)
+            self._checkpoint(by_program=False)
+
+    def start(self, procedure: str, args: Sequence[object], kwargs: Mapping[str, object]) -> None:
+        machine = self.machine
+        if machine is None or machine is not self._current_machine:
+            machine = Machine(compile_program(self._host.project), self._host)
+        machine.call(procedure, args, kwargs)
+        self._has_arguments |= bool(args or kwargs)
+        self.machine = self._current_machine = machine
+        self.result = None
+        self._checkpoint(by_program=False)
+
+    def stop(self) -> None:
+        if self.machine and self.machine.procedure:
+            self.machine.stop()
+            self._checkpoint(by_program=False)
+
+    def proceed(self, goal: float, deadline: float, pause: Pause | None) -> bool:
+        """Run to clock `goal`, replaying recorded clocks first. Return False if the deadline came first."""
+        while self._latest_output:
+            following = self._checkpoints.after(self._last_checkpoint)
+            if self._replay(int(min(goal, following.clock)), pause) is Wait.BREAK:
+                return True
+            if self._host.engine.clock < following.clock:
+                return True
+            self._restore(following)
+            if self.machine and self.machine.fault:
+                raise self.machine.fault
+            if perf_counter() > deadline:
+                return False
+        if (machine := self.running_machine) is None:
+            return True
+        if not self._last_checkpoint.by_program:
+            self._checkpoint(by_program=True)
+        try:
+            return self._run_live(machine, goal, deadline, pause)
+        except Error as error:
+            machine.fault = (
+                error if isinstance(error, ProgramError) else ProgramError(str(error), machine.line)
+            )
+            self._checkpoint(by_program=False)
+            raise machine.fault from None
+
+    def seek(self, clock: int) -> None:
+        host = self._host
+        if clock == host.engine.clock:
+            return
+        if self._latest_output is None:
+            self._checkpoint(self._last_checkpoint.by_program)
+            self._latest_output = list(host.output), list(host.points)
+        checkpoint = self._checkpoints.before(clock)
+        if checkpoint is not self._last_checkpoint or clock < host.engine.clock:
+            self._restore(checkpoint, at=checkpoint.clock if checkpoint.by_program else clock)
+        if self._latest_output:
+            self._replay(clock, None)
+
+    @contextmanager
+    def preserving_position(self) -> Iterator[None]:
+        """On leaving the block, return to the present clock and to the same line of the program."""
+        engine, base = self._host.engine, self._last_checkpoint
+        clock = engine.clock
+        here = self._freeze(base.by_program) if self._latest_output else None
+        try:
+            yield
+        finally:
+            if here is None:
+                self.seek(clock)
+            else:
+                self.seek(min(engine.clock, engine.history.latest - 1))
+                self._restore(here)
+                self._last_checkpoint = base
+
+    def _run_live(self, machine: Machine, goal: float, deadline: float, pause: Pause | None) -> bool:
+        engine = self._host.engine
+        fields, warnings = engine.fields, engine.fields.warnings
+        began = fields.clock
+        while (wait := machine.run(pause)) is not Wait.DONE:
+            if wait is Wait.CLOCK:
+                if fields.clock >= goal:
+                    return True
+                # The deadline is checked here, so that a pause falls on the line that takes the next clock.
+                if perf_counter() > deadline and fields.clock > began:
+                    return False
+                if machine.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
+                    self._checkpoint(by_program=True)
+                if machine.clocks == 1:
+                    clocks = engine.advance_block(machine.actions, 1, None, self._has_arguments)
+                else:
+                    most = int(min(machine.clocks, goal - fields.clock, _CLOCKS_PER_DEADLINE_CHECK))
+                    clocks = engine.advance_block(machine.actions, most, machine.watched, self._has_arguments)
+                if warnings:
+                    self._on_warnings(machine.line)
+                machine.took(clocks)
+            elif wait is Wait.BREAK:
+                return True
+            elif perf_counter() > deadline:
+                return False
+        self.result = machine.result
+        self._checkpoint(by_program=False)
+        return True
+
+    def _replay(self, goal: int, pause: Pause | None) -> Wait:
+        """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""
+        engine, machine = self._host.engine, self.machine
+        if machine is None or not self._last_checkpoint.by_program:
+            engine.seek(goal)
+            return Wait.CLOCK
+        self.replaying = True
+        try:
+            while (wait := machine.run(pause)) is Wait.BUSY or (wait is Wait.CLOCK and engine.clock < goal):
+                if wait is Wait.CLOCK:
+                    clocks = 1 if machine.watched else min(machine.clocks, goal - engine.clock)
+                    engine.seek(engine.clock + clocks)
+                    machine.took(clocks)
+        except ProgramError:
+            # The program can fail only after its last recorded clock, whose checkpoint holds the failure.
+            return Wait.DONE
+        finally:
+            self.replaying = False
+        return wait
+
+    def _restore(self, checkpoint: Checkpoint, at: int | None = None) -> None:
+        host = self._host
+        output, points = self._latest_output or (host.output, host.points)
+        _cut_or_extend(host.output, output, checkpoint.lines_printed)
+        _cut_or_extend(host.points, points, checkpoint.points_plotted)
+        self._last_checkpoint, self.machine, self.result = checkpoint, checkpoint.machine, checkpoint.result
+        host.last_draw = checkpoint.last_draw
+        if self.machine:
+            self.machine.thaw(checkpoint.frozen)
+        host.engine.seek(checkpoint.clock if at is None else at)
+        if checkpoint is self._checkpoints.last:
+            self._latest_output = None
+
+    def _checkpoint(self, by_program: bool) -> None:
+        """Add a checkpoint at the present clock, and discard any clocks recorded after it."""
+        engine = self._host.engine
+        if self._latest_output:
+            engine.drop_future()
+            self._latest_output = None
+            self.epoch += 1
+        self._last_checkpoint = self._capture(by_program)
+        self._checkpoints.add(self._last_checkpoint, engine.history.earliest)
+
+    def _capture(self, by_program: bool) -> Checkpoint:
+        checkpoint = self._freeze(by_program)
+        self._host.engine.history.charge(len(checkpoint.frozen))
+        spacing = max(_MIN_CHECKPOINT_SPACING, 2 * len(checkpoint.frozen))
+        work = self.machine.work if self.machine else 0
+        self._checkpoint_due = work + _WORK_PER_CLOCK * checkpoint.clock + spacing
+        return checkpoint
+
+    def _freeze(self, by_program: bool) -> Checkpoint:
+        host, machine = self._host, self.machine
+        frozen = machine.freeze() if machine else b""
+        printed, plotted = len(host.output), len(host.points)
+        return Checkpoint(
+            host.engine.clock, machine, frozen, by_program, self.result, printed, plotted, host.last_draw
+        )
+
+
+def _cut_or_extend(shown: list[Any], whole: list[Any], length: int) -> None:
+    shown[min(len(shown), length) :] = whole[len(shown) : length]
