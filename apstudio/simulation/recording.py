@@ -19,7 +19,7 @@ from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.signals import Signals, links_for, opening
 from apstudio.program.compiler import examine
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.testing import TestRun
+from apstudio.simulation.testing import RunningTest
 
 _INDENT = "    "
 _MAX_NEURONS_LISTED = 32
@@ -88,7 +88,7 @@ def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -
     reason = ""
     for body, clocks in attempts():
         addition = writer.add("test_outcome", body + checks)
-        verdict = TestRun(_with_program(project, addition.program), addition.name).advance(clocks)
+        verdict = RunningTest(_with_program(project, addition.program), addition.name).advance(clocks)
         if verdict and verdict.error:
             reason = verdict.error.message
         elif verdict and verdict.clock == clocks:

@@ -25,7 +25,7 @@ class Verdict:
     warnings: tuple[Problem, ...]
 
 
-class TestRun:
+class RunningTest:
     """One test in progress. It can be run in short slices and abandoned between them."""
 
     def __init__(self, project: Project, test: str) -> None:
@@ -54,7 +54,7 @@ class Suite:
         self.tests = [each.name for each in procedures_in(project.program) if is_test(each.name)]
         self._copy = project.copier()
         self._done = 0
-        self._trial: TestRun | None = None
+        self._trial: RunningTest | None = None
 
     @property
     def current(self) -> str | None:
@@ -64,7 +64,7 @@ class Suite:
     def verdicts(self, deadline: float = math.inf) -> Iterator[Verdict]:
         """Run the remaining tests and yield their results, pausing at `deadline`, a `perf_counter` value."""
         while (test := self.current) and perf_counter() < deadline:
-            self._trial = self._trial or TestRun(self._copy(), test)
+            self._trial = self._trial or RunningTest(self._copy(), test)
             if verdict := self._trial.advance(deadline=deadline):
                 self._done += 1
                 self._trial = None

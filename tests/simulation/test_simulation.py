@@ -1,5 +1,4 @@
 import gc
-import inspect
 import subprocess
 import sys
 import weakref

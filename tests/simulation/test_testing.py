@@ -1,5 +1,5 @@
 import apstudio as ap
-from apstudio.simulation.testing import Suite, TestRun
+from apstudio.simulation.testing import RunningTest, Suite
 
 PROGRAM = """def test_first():
     idle(3)
@@ -22,6 +22,6 @@ def test_each_test_gets_a_new_run_and_a_verdict():
 
 
 def test_a_test_can_be_taken_in_stretches():
-    trial = TestRun(ap.Project(program=PROGRAM), "test_first")
+    trial = RunningTest(ap.Project(program=PROGRAM), "test_first")
     assert trial.advance(2) is None
     assert trial.advance(2).clock == 3

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.simulation.live import trace_builder
+from apstudio.simulation.live import snapshot_builder
 from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
 from tests.structures import coder_and_field
 
@@ -18,10 +18,10 @@ from tests.structures import coder_and_field
 def test_bands_are_held_only_briefly_while_whole_views_race_past(
     monkeypatch, clocks, seconds, running, names
 ):
-    sim, tracer = ap.Simulation(coder_and_field()), trace_builder.TraceBuilder()
+    sim, tracer = ap.Simulation(coder_and_field()), snapshot_builder.TraceBuilder()
 
     def raster_after(name, clocks, now, running):
-        monkeypatch.setattr(trace_builder, "monotonic", lambda: now)
+        monkeypatch.setattr(snapshot_builder, "monotonic", lambda: now)
         sim.tick(ap.present("CU", name), clocks=clocks)
         return tracer.trace(sim, TraceRequest((RasterRequest("CU"),), clocks=10), running).rasters[0]
 

@@ -15,9 +15,9 @@ from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
 from apstudio.runtime.fields.assembly_index import Peaks
+from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import FieldMemory, is_pattern
-from apstudio.runtime.fields.patterns import PatternBatch
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.state import NodeState, RunState, StateKey, Stored, aligned_zeros
 from apstudio.runtime.unit import sort_by_overlap

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
-from apstudio.runtime.fields.patterns import PatternBatch
+from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.kernels import bits, tallies
 from apstudio.runtime.kernels.jit import Bits
 from apstudio.runtime.unit import sort_by_overlap

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
 from apstudio.runtime.fields.arrays import Fields
-from apstudio.runtime.fields.patterns import PatternBatch
+from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.kernels.rasters import draw_bands
 from apstudio.runtime.raster import Band, RasterRequest
 

@@ -14,10 +14,10 @@ from apstudio.runtime import rng
 from apstudio.runtime.explanation import Account
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
+from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
-from apstudio.runtime.fields.patterns import PatternBatch
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance

@@ -193,17 +193,15 @@ class Runner(CommandLoop):
         if self._errors:
             self._pause()
         elif self._simulation:
-            running_machine = self._simulation.procedure
+            procedure = self._simulation.procedure
             self._simulation.edit(project)
             if isinstance(self._mode, PacedRun):
                 self._mode.reload_watches()
             else:
                 self._pause()
-            if running_machine and not self._simulation.procedure:
+            if procedure and not self._simulation.procedure:
                 self._pause()
-                text = _("{procedure} was stopped, because a node was renamed.").format(
-                    procedure=running_machine
-                )
+                text = _("{procedure} was stopped, because a node was renamed.").format(procedure=procedure)
                 self._messages.append(Message("notice", text))
         elif self._kernels_loaded:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)

@@ -1,11 +1,26 @@
 """Builds a `Snapshot` of a simulation."""
 
+import math
 from collections import defaultdict
+from collections.abc import Sequence
+from time import monotonic
+from typing import Any
 
+import numpy as np
+
+from apstudio.errors import ProgramError
+from apstudio.model.signals import raised_by
+from apstudio.runtime.history import History
 from apstudio.runtime.unit import Unit
-from apstudio.simulation.live.snapshot import Activity, Snapshot, TraceRequest
-from apstudio.simulation.live.trace_builder import TraceBuilder
-from apstudio.simulation.live.watches import evaluate_watches
+from apstudio.simulation.live.snapshot import (
+    Activity,
+    Reading,
+    SignalRow,
+    Snapshot,
+    Trace,
+    TraceRequest,
+    WatchCurve,
+)
 from apstudio.simulation.simulation import Simulation
 
 _LINES_SHOWN = 2000
@@ -40,7 +55,7 @@ class SnapshotBuilder:
             procedure=simulation.procedure,
             line=simulation.line,
             failure=simulation.failure.message if simulation.failure else None,
-            watches=evaluate_watches(simulation),
+            watches=_evaluate_watches(simulation),
             states={node: component.state for node, component in engine.components.states.items()},
             names=tuple(engine.fields.masks.known.assemblies),
             output=tuple(simulation.output[-_LINES_SHOWN:]),
@@ -58,3 +73,112 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> Activity:
     if not count and not verbs:
         return _SILENT
     return Activity(count, tuple(unit.leaders(node, _MIN_OVERLAP)[:3]), verbs)
+
+
+_KEEP_BANDS_SECONDS = 0.25
+
+
+class TraceBuilder:
+    """Builds a `Trace`. In a fast run it keeps each raster's bands for a moment, so that they can be read."""
+
+    def __init__(self) -> None:
+        self._curves = WatchCurveCache()
+        self._bands: dict[object, Any] = {}
+        self._chosen_at = 0.0
+        self._last_shown = 0
+
+    def trace(self, simulation: Simulation, request: TraceRequest, running: bool) -> Trace:
+        engine = simulation.engine
+        first, last = _clock_range(simulation, request)
+        if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
+            self._bands, self._chosen_at = {}, monotonic()
+        self._last_shown = last
+        rasters = tuple(
+            engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, self._bands)
+            for wanted in request.rasters
+            if wanted.node in engine.units
+        )
+        signals = _signal_rows(engine.history, first, last) if request.signals else ()
+        return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
+
+
+def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
+    latest, span, first = simulation.latest, max(request.clocks, 1), request.first_clock
+    if first is None:
+        # After stepping back, up to half of the range shows the clocks ahead.
+        first = min(latest, simulation.clock + span // 2) - span + 1
+    first = min(max(first, simulation.earliest), latest)
+    return first, min(first + span - 1, latest)
+
+
+def _signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...]:
+    """Return a row of the timing diagram for each signal raised in these clocks, sorted by name."""
+    details: dict[str, dict[int, str]] = defaultdict(dict)
+    named: dict[int, dict[str, str]] = {}
+    for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
+        if signals:
+            if id(signals) not in named:
+                named[id(signals)] = raised_by(signals)
+            for name, detail in named[id(signals)].items():
+                details[name][column] = detail
+    rows = []
+    for name, by_column in sorted(details.items()):
+        raised = np.zeros(last + 1 - first, np.bool_)
+        raised[list(by_column)] = True
+        rows.append(SignalRow(name, raised, {column: text for column, text in by_column.items() if text}))
+    return tuple(rows)
+
+
+_MAX_VALUE_LENGTH = 400
+
+
+def _evaluate_watches(simulation: Simulation) -> tuple[Reading, ...]:
+    return tuple(_evaluate_watch(simulation, watch.expression) for watch in simulation.project.watches)
+
+
+def _evaluate_watch(simulation: Simulation, expression: str) -> Reading:
+    try:
+        value = simulation.evaluate(expression)
+    except ProgramError as error:
+        return Reading(error.message, failed=True)
+    return Reading(f"{value:.6g}" if isinstance(value, float) else f"{value!r:.{_MAX_VALUE_LENGTH}}")
+
+
+class WatchCurveCache:
+    """Computes the curves of plotted watches by revisiting past clocks, and caches the values in view."""
+
+    def __init__(self) -> None:
+        self._cache_key: object = None
+        self._values: dict[int, list[float]] = {}
+
+    def between(self, simulation: Simulation, first: int, last: int) -> tuple[WatchCurve, ...]:
+        expressions = [watch.expression for watch in simulation.project.watches if watch.plotted]
+        if not expressions:
+            return ()
+        subject = simulation.scheduler, simulation.scheduler.epoch, expressions
+        clocks, now = range(first, last + 1), simulation.clock
+        known = self._values if subject == self._cache_key else {}
+        values = {clock: known[clock] for clock in clocks if clock in known}
+        values[now] = _numbers(simulation, expressions)
+        if missing := [clock for clock in clocks if clock not in values]:
+            with simulation.scheduler.preserving_position():
+                for clock in missing:
+                    simulation.scheduler.seek(clock)
+                    values[clock] = _numbers(simulation, expressions)
+        table = np.array([values[clock] for clock in clocks])
+        # The present value is not cached, because the program may still change it within this clock.
+        del values[now]
+        self._cache_key, self._values = subject, values
+        return tuple(map(WatchCurve, expressions, table.T))
+
+
+def _numbers(simulation: Simulation, expressions: Sequence[str]) -> list[float]:
+    return [_number(simulation, expression) for expression in expressions]
+
+
+def _number(simulation: Simulation, expression: str) -> float:
+    try:
+        value = simulation.evaluate(expression)
+        return float(value) if isinstance(value, int | float) else math.nan
+    except (ProgramError, OverflowError):
+        return math.nan
