@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Cause:
-    """One cause of a neuron's output.
-
-    If it names a node, a neuron and a clock, it can be explained in turn.
-    """
+    """One cause of a neuron's output. If it names a neuron and a clock, it can be explained in turn."""
 
     text: str
     node: str | None = None

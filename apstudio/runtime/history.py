@@ -74,10 +74,7 @@ class History:
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
     def change(self, put: Setter, key: Any, before: Any, after: Any, size: int = 0) -> None:
-        """Call `put(key, after)` as part of the next clock.
-
-        Stepping back over it calls `put(key, before)`.
-        """
+        """Call `put(key, after)` as part of the next clock. Stepping back calls `put(key, before)`."""
         put(key, after)
         self._changes.append(_Change(self.latest + 1, put, key, before, after))
         self.charge(size + _CHANGE_BYTES)

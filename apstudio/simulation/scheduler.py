@@ -14,6 +14,11 @@ from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.machine import Machine, Pause, Wait
 
+# Checkpoints are this many steps of the program apart, or twice a checkpoint's bytes if that is more.
+_MIN_CHECKPOINT_SPACING = 3000
+_WORK_PER_CLOCK = 8
+_CLOCKS_PER_DEADLINE_CHECK = 64
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -60,12 +65,6 @@ class CheckpointList:
 
     def _position(self, clock: int) -> int:
         return bisect_right(self._checkpoints, clock, key=_clock) - 1
-
-
-# Checkpoints are this many steps of the program apart, or twice a checkpoint's bytes if that is more.
-_MIN_CHECKPOINT_SPACING = 3000
-_WORK_PER_CLOCK = 8
-_CLOCKS_PER_DEADLINE_CHECK = 64
 
 
 class ProgramScheduler:

@@ -230,6 +230,4 @@ def test_every_query_is_a_documented_method():
     queries = {name: each.function for name, each in BUILTINS.items() if each.role == "query"}
     del queries["clock"]  # A property in Python.
     assert {name: getattr(ap.Simulation, name, None) for name in queries} == queries
-    assert all(
-        method.__doc__ for name, method in inspect.getmembers(ap.Simulation, callable) if name in queries
-    )
+    assert all(method.__doc__ for method in queries.values())

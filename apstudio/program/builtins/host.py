@@ -31,10 +31,7 @@ class Host:
         self.output: list[str] = []
         self.points: list[tuple[str, float, float]] = []
         self.at_top_level = False
-        """True while the program's top level runs.
-
-        Its random draws ignore the clock, so resuming repeats them.
-        """
+        """True while the program's top level runs, whose random draws must not depend on the clock."""
         self.last_draw: tuple[int, int] = (0, 0)
         """The clock of the last random draw, and how many draws were made in that clock."""
 

@@ -1,4 +1,4 @@
-"""Stores and recalls many patterns at once, on several threads."""
+"""Batches of patterns: packing them for the kernels, and storing and recalling them on several threads."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +17,9 @@ from apstudio.runtime.kernels.bits import words_for
 from apstudio.runtime.kernels.jit import Matrix
 from apstudio.runtime.kernels.layout import Table
 from apstudio.runtime.state import aligned_zeros
+
+_MIN_WORDS_PER_THREAD = 2**21
+_MAX_BYTES_CACHED = 2**26
 
 
 class PatternBatch(NamedTuple):
@@ -64,10 +67,6 @@ def _is_plainly_numbers(row: Any) -> bool:
         and row.size > 0
         and row.item(-1) > 1
     )
-
-
-_MIN_WORDS_PER_THREAD = 2**21
-_MAX_BYTES_CACHED = 2**26
 
 
 def store(synapses: Matrix, patterns: PatternBatch) -> None:

@@ -58,10 +58,7 @@ class Runner(CommandLoop):
         return self._submit(lambda: self._save(copy(), path), needs_kernels=False)
 
     def ask(self, question: Callable[[Simulation], Result]) -> Future[Result]:
-        """Call a function on the simulation between two clocks.
-
-        It must return nothing that the run changes.
-        """
+        """Call a function on the simulation between clocks. It must return nothing that the run changes."""
         return self._submit(lambda: question(self._runnable), updates_snapshot=False)
 
     def ask_state(self, question: Callable[[RunState], Result]) -> Future[Result]:

@@ -25,6 +25,8 @@ from apstudio.simulation.simulation import Simulation
 
 _LINES_SHOWN = 2000
 _MIN_OVERLAP = 0.08
+_KEEP_BANDS_SECONDS = 0.25
+_MAX_VALUE_LENGTH = 400
 _SILENT = Activity(0)
 
 
@@ -73,9 +75,6 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> Activity:
     if not count and not verbs:
         return _SILENT
     return Activity(count, tuple(unit.leaders(node, _MIN_OVERLAP)[:3]), verbs)
-
-
-_KEEP_BANDS_SECONDS = 0.25
 
 
 class TraceBuilder:
@@ -127,9 +126,6 @@ def _signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ..
         raised[list(by_column)] = True
         rows.append(SignalRow(name, raised, {column: text for column, text in by_column.items() if text}))
     return tuple(rows)
-
-
-_MAX_VALUE_LENGTH = 400
 
 
 def _evaluate_watches(simulation: Simulation) -> tuple[Reading, ...]:
