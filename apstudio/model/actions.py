@@ -222,7 +222,7 @@ def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Act
 
     Args:
         field: The ID of the field.
-        reinforcement: The strength of learning, from -1 to 1. A negative value unlearns.
+        reinforcement: The strength of learning, from -1 to 1. A negative value weakens the assembly.
         label: A name for the assembly.
 
     Raises:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from numbers import Real
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import networkx as nx
@@ -42,6 +42,8 @@ class Diagram:
         # own attribute dicts, so that a node is also found by its key and a link by its serial.
         self._vertex_by_key: dict[str, dict[str, Node]] = {}
         self._edge_by_serial: dict[int, dict[str, Link]] = {}
+        self._sorted_nodes: list[Node] | None = None
+        self._sorted_links: list[Link] | None = None
         self._last_serial = 0
         # Keys of deleted nodes are never reused, or a new node would inherit what the old one learned.
         self._taken_keys: set[str] = set()
@@ -65,12 +67,18 @@ class Diagram:
     @property
     def nodes(self) -> list[Node]:
         """The nodes in the order in which they were first added."""
-        return sorted([data["node"] for data in self._vertex_by_key.values()], key=attrgetter("serial"))
+        if self._sorted_nodes is None:
+            nodes = map(itemgetter("node"), self._vertex_by_key.values())
+            self._sorted_nodes = sorted(nodes, key=attrgetter("serial"))
+        return self._sorted_nodes.copy()
 
     @property
     def links(self) -> list[Link]:
         """The links in the order in which they were first added."""
-        return [self._edge_by_serial[serial]["link"] for serial in sorted(self._edge_by_serial)]
+        if self._sorted_links is None:
+            links = map(itemgetter("link"), self._edge_by_serial.values())
+            self._sorted_links = sorted(links, key=attrgetter("serial"))
+        return self._sorted_links.copy()
 
     @property
     def always_open(self) -> list[Link]:
@@ -291,6 +299,7 @@ class Diagram:
             listener(change)
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
+        self._sorted_nodes = None
         if before:
             del self._vertex_by_key[before.key]
         if after:
@@ -308,6 +317,7 @@ class Diagram:
             self._graph.remove_node(before.id)
 
     def _write_link(self, before: Link | None, after: Link | None) -> None:
+        self._sorted_links = None
         if before:
             del self._edge_by_serial[before.serial]
             self._graph.remove_edge(before.source, before.target, before.serial)

@@ -48,6 +48,7 @@ SETTINGS: tuple[Option, ...] = (
 )
 PROGRAM = Text("program", N_("Program"), N_("The control program."), default="", multiline=True)
 ALL_SETTINGS = (*SETTINGS, PROGRAM)
+_SETTING_NAMES = frozenset(option.name for option in ALL_SETTINGS)
 
 
 class Project(Diagram):
@@ -80,7 +81,7 @@ class Project(Diagram):
         self.configure(**settings)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if any(option.name == name for option in ALL_SETTINGS):
+        if name in _SETTING_NAMES:
             self.configure(**{name: value})
         else:
             super().__setattr__(name, value)

@@ -80,9 +80,9 @@ def _format_link(link: Link, project: Project) -> str:
 
 def _format_annotations(project: Project) -> Iterator[str]:
     own = project.sheet.translated({node.key: node.id for node in project.nodes})
-    sheets = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
+    scopes = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
     for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
-        for place, sheet in sheets:
+        for place, sheet in scopes:
             yield from (header + pairs(place | values) for values in plain(sheet))
 
 

@@ -37,7 +37,7 @@ def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int
             for link in diagram.links
             if link.source in places and link.target in places
         ],
-        "sheet": _serialize_annotations(sheet.translated(ids)),
+        "annotations": _serialize_annotations(sheet.translated(ids)),
     }
 
 
@@ -58,7 +58,7 @@ def middle(points: Collection[Point]) -> Point:
 
 
 def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> Inserted:
-    sheet = _read_annotations(fragment["sheet"], diagram.sheet.free_number())
+    sheet = _read_annotations(fragment["annotations"], diagram.sheet.free_number())
     places = [position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
     from_x, from_y = middle(places + [note.at for note in sheet.notes])
     by_x, by_y = centre[0] - from_x, centre[1] - from_y
@@ -97,7 +97,7 @@ def _add_node(diagram: Diagram, entry: Fragment, at: Point) -> Node:
     node = diagram.add(
         node_id, kind.name, label=diagram.free_label(kind, entry["label"]), at=at, **entry["options"]
     )
-    return diagram.set_inner_sheet(node.id, _read_annotations(entry["sheet"], 1))
+    return diagram.set_inner_sheet(node.id, _read_annotations(entry["annotations"], 1))
 
 
 def _serialize_node(node: Node, at: Point) -> Fragment:
@@ -107,7 +107,7 @@ def _serialize_node(node: Node, at: Point) -> Fragment:
         "label": node.label,
         "at": list(at),
         "options": node.plain_options(),
-        "sheet": _serialize_annotations(node.sheet),
+        "annotations": _serialize_annotations(node.sheet),
     }
 
 
