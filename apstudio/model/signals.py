@@ -49,7 +49,7 @@ def check_suits(project: Project, verb: str, node_id: str) -> None:
     if verb not in kind.actions:
         supporting = ", ".join(other.name for other in KINDS.values() if verb in other.actions)
         message = _("{verb} does not suit “{id}”, whose kind is {kind}. It is for: {suited}.")
-        raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, supporting=supporting))
+        raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, suited=supporting))
 
 
 def links_for(project: Project, verb: str, source: str, target: str) -> list[Link]:
