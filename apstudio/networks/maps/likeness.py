@@ -1,6 +1,7 @@
 """Find concept names that probably mean the same. They are only suggested, never merged unasked."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from itertools import chain
@@ -53,7 +54,8 @@ def near_duplicates(chart: CognitiveMap) -> list[NearDuplicate]:
 
 def _normal_forms(name: str) -> tuple[str, str]:
     """Return the name's words as written and sorted, so that “war threat” matches “threat of war”."""
-    words = re.findall(r"\w+", name[:_MAX_COMPARED_LENGTH].casefold().replace("ё", "е")) or [name]
+    folded = unicodedata.normalize("NFKC", name[:_MAX_COMPARED_LENGTH]).casefold().replace("ё", "е")
+    words = re.findall(r"\w+", folded) or [name]
     return " ".join(words), " ".join(sorted(words))
 
 

@@ -10,15 +10,15 @@ FARM = ap.CognitiveMap.from_links(
 )
 
 
-def running(chart=FARM, program="def main():\n    return settle(M, 2000)\n"):
+def running(cognitive_map=FARM, program="def main():\n    return settle(M, 2000)\n"):
     project = ap.Project(neurons=64, assembly=4, program=program)
-    project.add("M", "map", map=chart)
+    project.add("M", "map", map=cognitive_map)
     return ap.Simulation(project)
 
 
-def edit(sim, chart):
+def edit(sim, cognitive_map):
     project = sim.project.copy()
-    project.edit("M", map=chart)
+    project.edit("M", map=cognitive_map)
     sim.edit(project)
 
 
@@ -26,8 +26,8 @@ def edit(sim, chart):
 def test_the_clock_retraces_infer_and_settle_agrees_with_it(recipe):
     rng, outcomes = np.random.default_rng(3), set()
     for _ in range(25):
-        chart = ap.CognitiveMap(list("ABCDE"), rng.uniform(-1, 1, (5, 5)), recipe=recipe)
-        run, sim = chart.infer(clamp={"A": 1}), running(chart)
+        cognitive_map = ap.CognitiveMap(list("ABCDE"), rng.uniform(-1, 1, (5, 5)), recipe=recipe)
+        run, sim = cognitive_map.infer(clamp={"A": 1}), running(cognitive_map)
         sim.tick(ap.clamp("M", "A", 1))
         assert list(sim.levels("M").values()) == run.trajectory[1].tolist()
         if run.outcome != "limit":
@@ -97,7 +97,7 @@ def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("chart", "rain"),
+    ("cognitive_map", "rain"),
     [
         (ap.CognitiveMap.from_links(FARM.named_links(), [*FARM.concepts, "Sun"]), "Rain"),
         (ap.CognitiveMap.from_links(FARM.named_links(), FARM.concepts[::-1]), "Rain"),
@@ -106,39 +106,39 @@ def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
     ],
     ids=["added", "reordered", "removed", "renamed"],
 )
-def test_clamps_and_levels_follow_their_concepts_through_an_edit_and_back(chart, rain, tmp_path):
+def test_clamps_and_levels_follow_their_concepts_through_an_edit_and_back(cognitive_map, rain, tmp_path):
     sim = running()
     sim.tick(ap.clamp("M", "Rain", 0.5), clocks=5)
     ap.save(sim, tmp_path / "farm.aps")
-    for shown, name in ((chart, rain), (FARM, "Rain")):
+    for shown, name in ((cognitive_map, rain), (FARM, "Rain")):
         edit(sim, shown)
         assert (sim.level("M", name), sim.level("M", "Price")) == (0.5, -1)
         assert (sim.run(), sim.levels("M")) == ("stable", shown.infer(clamp={name: 0.5}).levels)
-    edit(sim, chart)
+    edit(sim, cognitive_map)
     ap.save(sim.project, tmp_path / "farm.aps")
     resumed = ap.resume(tmp_path / "farm.aps")
     assert (resumed.run(), resumed.level("M", rain)) == ("stable", 0.5)
 
 
 @pytest.mark.parametrize(
-    "chart",
+    "cognitive_map",
     [
         ap.CognitiveMap.from_links([("Tax", "Price", 1)], ["Tax", *FARM.concepts[1:]]),
         ap.CognitiveMap(list("ABCD"), FARM.weights),
     ],
 )
-def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(chart):
+def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(cognitive_map):
     sim = running()
     sim.tick(ap.clamp("M", "Rain"), clocks=5)
-    edit(sim, chart)
+    edit(sim, cognitive_map)
     sim.run()
     assert set(sim.levels("M").values()) == {0}
 
 
 def test_a_concept_without_links_keeps_its_clamp_under_a_new_name():
-    sim = running(chart := ap.CognitiveMap.from_links(FARM.named_links(), ["Moon"]))
+    sim = running(cognitive_map := ap.CognitiveMap.from_links(FARM.named_links(), ["Moon"]))
     sim.tick(ap.clamp("M", "Moon", 0.5))
-    edit(sim, renamed(chart, {"Moon": "Sun"}))
+    edit(sim, renamed(cognitive_map, {"Moon": "Sun"}))
     assert (sim.run(), sim.level("M", "Sun")) == ("stable", 0.5)
 
 
