@@ -41,6 +41,7 @@ _ENCODINGS = {
     "cp932": "Shift JIS",
 }
 _HEADER_ROWS = 30
+_SHOWN_MARKS = 4
 _CONTROLS_PER_ROW = 3
 # Changing one of these options clears the user's choices that depend on it.
 _COLUMN_OPTIONS = ("names", "source", "target", "weight", "sign")
@@ -135,7 +136,9 @@ def _find(choices: Choices, value: object) -> int:
 
 
 def _format_value(value: object) -> str:
-    return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or _("None")
+    if isinstance(value, tuple):
+        value = ", ".join(value[:_SHOWN_MARKS]) + "…" * (len(value) > _SHOWN_MARKS)
+    return str(value or _("None"))
 
 
 def _standard_choices(name: str) -> Choices:
@@ -148,7 +151,7 @@ def _standard_choices(name: str) -> Choices:
         rows = [(_("Row {number}").format(number=number), number) for number in range(1, _HEADER_ROWS + 1)]
         return [(_("No header"), False), *rows]
     if name == "missing":
-        extended = [(mark, *MISSING_MARKS) for mark in ("-", ".", "NULL", "-999")]
+        extended = [(mark, *MISSING_MARKS) for mark in ("-", ".", "NULL", "-1", "-99", "-999", "unknown")]
         return [(_format_value(marks), marks) for marks in (MISSING_MARKS, ("?",), (), *extended)]
     if name == "gather":
         return [(_("Keep rows apart"), False), (_("Gather into one row"), True)]

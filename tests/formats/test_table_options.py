@@ -35,6 +35,7 @@ def write(tmp_path):
         "fur\tlegs\tanimal\tjunk\n0 1\tc\tstring\td\n\tclass\tmeta\ti\n1\t4\tcat\ta\n~\t2\then\tb\n",
         "name\tfur\tlegs\ns\td\tc\n\ncat\t1\t4\nhen\t0\t2\n",
         "D#fur,cC#legs,mS#animal\n1,4,cat\n0,2,hen\n",
+        "name,fur,legs\n,-,-\ncat,1,4\nhen,0,2\nTotal,1,6\n",
         "name,fur,legs\n,,pcs\ncat,1,4\nhen,#N/A,2\n",
     ],
 )

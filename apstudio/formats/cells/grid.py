@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -32,6 +33,7 @@ _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
 # This matches Markdown's code fences and the rule under a table's header.
 _MARKDOWN = re.compile(r"^(```\w*|\|?( *:?-{3,}:? *\|)+ *:?-{3,}:? *\|?) *(?=\r?$)", re.MULTILINE)
+_FULL_WIDTH = re.compile(r"[\uff0e\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 _END = "\0"
 
 
@@ -114,6 +116,9 @@ def decoded_text(data: bytes, source_name: str, encoding: str | None = None) -> 
 
 def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide: bool = False) -> Sheet:
     """Split ARFF or delimited text into cells. `wide` says that there must be several columns."""
+    # A Mac may write é or й as two characters, which would make two names of one.
+    text = unicodedata.normalize("NFC", text)
+    text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     if is_arff(text):
         reader = ArffReader(text, source_name)
         grid = _collect_rows(chain([reader.columns], reader), source_name)

@@ -1,5 +1,6 @@
-"""Finding a table's header, and the rows below it that describe the columns: units and Orange's types."""
+"""Finding a table's header, and the other rows that are not data: units, totals and Orange's types."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import islice, pairwise
@@ -9,7 +10,7 @@ from typing import Literal, TypeAlias
 from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import MISSING_MARKS, ambiguity_error
 from apstudio.i18n import _
-from apstudio.model.cell_values import is_yes_or_no
+from apstudio.model.cell_values import is_yes_or_no, values_of
 
 Rows: TypeAlias = dict[int, list[str]]
 """The rows that are not empty, by their number in the file."""
@@ -17,6 +18,7 @@ Rows: TypeAlias = dict[int, list[str]]
 NAME_HEADERS = frozenset(
     {"name", "id", "concept", "object", "item", "word", "имя", "название", "понятие", "объект", "слово"}
 )
+_TOTAL_NAMES = ("total", "totals", "grand total", "sum", "итого", "итог", "всего", "сумма")
 _SAMPLE_ROWS = 1_000
 _NUMBER = re.compile(r"[-+−]?([0-9][0-9 .,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _UNIT = re.compile(
@@ -68,11 +70,25 @@ def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
     columns = zip(row, _sample_columns(len(row), body[:_SAMPLE_ROWS]), strict=True)
     above_numbers = [cell for cell, values in columns if values and all(map(is_number, values))]
     units = [cell for cell in above_numbers if cell not in MISSING_MARKS and not is_yes_or_no(cell)]
-    if not units or any(map(is_number, row)):
+    if not any(row[1:]) or any(map(is_number, row)):
         return False
+    if not units:
+        return not row[0] and bool(above_numbers) and not any(cell.strip("-–—") for cell in row)
     name = row[0].strip("-–—")
     all_known = all(_UNIT.fullmatch(cell) for cell in row[1:] if cell.strip("-–—"))
     return not name or bool(_UNIT.fullmatch(name)) or (all_known and name.casefold() in ("text", "string"))
+
+
+def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:
+    """Return whether a row is called a total and holds the sum of a column."""
+    if row[0].casefold().rstrip(":") not in _TOTAL_NAMES:
+        return False
+    for index in range(1, len(row)):
+        *values, total = values_of([each[index] for each in (*body, row)])
+        numbers = [value for value in values if isinstance(value, int | float)]
+        if isinstance(total, int | float) and math.isclose(sum(numbers), total, rel_tol=1e-3):
+            return True
+    return False
 
 
 def parse_orange_header(sheet: Sheet, top: int) -> tuple[list[str], list[str], int]:

@@ -15,6 +15,7 @@ from apstudio.formats.cells.headers import (
     cell_at,
     find_header,
     is_number,
+    is_totals_row,
     is_units_row,
     parse_orange_header,
     used_columns,
@@ -99,8 +100,7 @@ class _TableParser:
         sheet = self._sheet
         if sheet.kinds:
             self._headers, *self._rows = (row.copy() for row in sheet.grid)
-            # ARFF has its own mark for a missing value, and any other text is a value.
-            self._options = replace(self._options, header=None, missing=self._options.missing or ())
+            self._options = replace(self._options, header=None)
         else:
             self._split_header()
         self._check_headers_differ()
@@ -110,7 +110,9 @@ class _TableParser:
         if names is not False:
             for row in (self._headers, *self._rows):
                 row.insert(0, row.pop(names))
-        self._clear_missing(first_column=int(names is not False))
+        # ARFF has its own mark for a missing value, and any other text is a value.
+        if self._options.missing or not sheet.kinds:
+            self._clear_missing(first_column=int(names is not False))
         if not self._options.gather:
             table = Table(tuple(self._headers), tuple(map(tuple, self._rows)), names is not False)
         elif names is False:
@@ -162,6 +164,9 @@ class _TableParser:
         if len(body) > 1 and is_units_row(self._rows[0], self._rows[1:]):
             del self._rows[0]
             self._notes.append(_("Row {number} holds units and is left out.").format(number=min(body)))
+        if len(self._rows) > 2 and is_totals_row(self._rows[-1], self._rows[:-1]):
+            del self._rows[-1]
+            self._notes.append(_("Row {number} holds totals and is left out.").format(number=max(body)))
         self._drop_row_numbers()
 
     def _check_format(self, rows: Rows) -> None:
