@@ -1,4 +1,4 @@
-"""Starting the window."""
+"""Creates the Qt application and runs the main window."""
 
 import signal
 from functools import cache
@@ -17,7 +17,7 @@ from apstudio.app.persistence.recovery import Recovery
 from apstudio.app.style import apply_theme, icon
 
 USUAL_SIZE = (1600, 1000)
-_TITLE_BAR = 32
+_TITLE_BAR_HEIGHT = 32
 
 
 def application(*qt_options: str) -> QApplication:
@@ -25,13 +25,13 @@ def application(*qt_options: str) -> QApplication:
     if not isinstance(app, QApplication):
         app = QApplication(["apstudio", *qt_options])
     apply_theme(app)
-    _collector()
+    _install_garbage_collector()
     return app
 
 
 @cache
-def _collector() -> object:
-    """Python collects cycles on any thread, and destroying a Qt object off the GUI thread can deadlock."""
+def _install_garbage_collector() -> object:
+    """Collect garbage on the GUI thread only, because destroying a Qt object elsewhere can deadlock."""
     return GarbageCollector()
 
 
@@ -41,9 +41,11 @@ def open_window(path: Path | None, extension: Extension) -> int:
     window = MainWindow(
         QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio"), extension
     )
-    room = window.screen().availableGeometry()
-    window.show_at(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - _TITLE_BAR))
-    # Ctrl+C in the terminal closes as the window's button does, asking about unsaved work.
+    available = window.screen().availableGeometry()
+    window.show_at(
+        min(USUAL_SIZE[0], available.width()), min(USUAL_SIZE[1], available.height() - _TITLE_BAR_HEIGHT)
+    )
+    # Ctrl+C in the terminal closes the window normally, so it asks about unsaved work.
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
     recovery = window.get(Recovery)
     recovery.start(user_state_path("apstudio", appauthor=False) / "recovery")

@@ -32,16 +32,18 @@ class CommandSearch(QObject):
         chooser = Chooser(window, _("Type a part of a command's name"), partial(matching, entries))
         for command in sorted(commands, key=lambda each: (list(MENUS).index(each.menu), each.group)):
             for action in commands.choices(command, chooser):
-                title = _unmarked(action.text())
+                title = _strip_mnemonic(action.text())
                 if action is not commands[command.id]:
-                    title = f"{_unmarked(_(command.title))}: {title}"
+                    title = f"{_strip_mnemonic(_(command.title))}: {title}"
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-                help_text = f"{_unmarked(_(MENUS[command.menu]))} › {action.statusTip() or _(command.help)}"
+                help_text = (
+                    f"{_strip_mnemonic(_(MENUS[command.menu]))} › {action.statusTip() or _(command.help)}"
+                )
                 entries.append(Entry(title, action.trigger, keys, help_text, action.isEnabled()))
-        # What has a shortcut comes first: the examples and recent files alone would fill the list.
+        # List commands with shortcuts first, or examples and recent files would fill the visible rows.
         entries.sort(key=lambda entry: not entry.aside)
         chooser.open_at(window.mapToGlobal(QPoint((window.width() - chooser.width()) // 2, 60)))
 
 
-def _unmarked(caption: str) -> str:
+def _strip_mnemonic(caption: str) -> str:
     return re.sub("&(.)", r"\1", caption)

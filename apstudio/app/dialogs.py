@@ -13,23 +13,23 @@ Button = QMessageBox.StandardButton
 _MAX_NAMED = 8
 
 
-def report(parent: QWidget, what: str, why: str) -> None:
-    _ask(_box(parent, QMessageBox.Icon.Critical, what, why, Button.Ok))
+def report(parent: QWidget, summary: str, reason: str) -> None:
+    _exec_message_box(_create_message_box(parent, QMessageBox.Icon.Critical, summary, reason, Button.Ok))
 
 
 def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
     question = _("Save “{name}” first?").format(name=name)
-    box = _box(
+    box = _create_message_box(
         parent, QMessageBox.Icon.Warning, question, details, Button.Save | Button.Discard | Button.Cancel
     )
-    # Qt's Russian for Discard reads much like Cancel.
+    # Qt's Russian caption for Discard is easily confused with Cancel.
     box.button(Button.Discard).setText(_("Don't save"))
     box.setDefaultButton(Button.Save)
-    return _ask(box)
+    return _exec_message_box(box)
 
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
-    """Whether to go on with something that throws away what these nodes were taught by hand."""
+    """Ask whether to discard what these nodes were taught by hand, and return True if the user agrees."""
     nodes = listed(sorted(node_ids), _MAX_NAMED)
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
     question = _("Throw away what was learned?")
@@ -38,7 +38,7 @@ def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
 
 
 def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
-    """Save is to save under another name, and Discard to write over the other changes."""
+    """Ask about files changed on disk. Return Save for "Save as", Discard for "Overwrite", or Cancel."""
     details = _(
         "Another person, window or program has written {files}. Saving here would destroy those changes."
     ).format(files=", ".join(f"“{path.name}”" for path in changed))
@@ -47,21 +47,23 @@ def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
 
 
 def ask(parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button) -> Button:
-    """A question whose buttons have captions of their own. Cancel is always among them."""
-    box = _box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
+    """Ask a question with custom button captions plus Cancel, and return the button pressed."""
+    box = _create_message_box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
     for button, caption in answers.items():
         (box.button(button) or box.addButton(button)).setText(caption)
     box.setDefaultButton(safe)
-    return _ask(box)
+    return _exec_message_box(box)
 
 
-def _box(parent: QWidget, sign: QMessageBox.Icon, text: str, details: str, buttons: Button) -> QMessageBox:
+def _create_message_box(
+    parent: QWidget, sign: QMessageBox.Icon, text: str, details: str, buttons: Button
+) -> QMessageBox:
     box = QMessageBox(sign, "apstudio", f"{text}\n\n{details}", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
 
-def _ask(box: QMessageBox) -> Button:
+def _exec_message_box(box: QMessageBox) -> Button:
     answer = Button(box.exec())
     box.deleteLater()
     return answer

@@ -51,8 +51,8 @@ class MainWindow(QMainWindow):
         self.docks = Docks(self, self.document, self.commands, injector.create_panel, extension.panels)
         get(Navigator).panel_requested.connect(self.docks.show)
         self.commands.build_menus(self.menuBar())
-        self.document.file_changed.connect(self._show_title)
-        self.run.snapshot_changed.connect(self._show_title)
+        self.document.file_changed.connect(self._update_title)
+        self.run.snapshot_changed.connect(self._update_title)
         self.document.open(Project())
 
     def show_at(self, width: int, height: int) -> None:
@@ -77,6 +77,6 @@ class MainWindow(QMainWindow):
         # This does nothing inside `closeEvent`, but closes the window if a save had to finish first.
         self.close()
 
-    def _show_title(self) -> None:
+    def _update_title(self) -> None:
         star = "*" if self.run.unsaved_work else ""
         self.setWindowTitle(f"{self.document.name}{star} — apstudio")

@@ -1,4 +1,4 @@
-"""A form made from declared options. Each row has its help, and shows a refusal where it was caused."""
+"""A form generated from option declarations. Each row shows its help and its validation error."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -28,11 +28,11 @@ from apstudio.texts import numeral
 _TITLE_GAP = 6
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 MIXED = object()
-"""In place of a value on which several selected things differ."""
+"""Stands for the value of an option on which the selected items differ."""
 
 
-class ValueBox(QWidget):
-    """Edits one option. It says `entered` when the user is done with a value."""
+class OptionEditor(QWidget):
+    """The base of widgets that edit one option. It emits `entered` when the user finishes a value."""
 
     entered = Signal()
 
@@ -51,7 +51,7 @@ class ValueBox(QWidget):
     def show_mixed(self) -> None:
         raise NotImplementedError
 
-    def _hold(self, widget: QWidget) -> None:
+    def _add_widget(self, widget: QWidget) -> None:
         widget.setObjectName(self.option.name)
         widget.setAccessibleName(_(self.option.title))
         share_undo(widget)
@@ -59,14 +59,14 @@ class ValueBox(QWidget):
         self.setFocusProxy(widget)
 
 
-class LineBox(ValueBox):
-    """Numbers are typed too: a spin box cannot hold a seed, and would make an edit of each step."""
+class LineEditor(OptionEditor):
+    """Edits text or a number. A spin box cannot hold a seed, and would make each step an undo entry."""
 
     def __init__(self, option: Option) -> None:
         super().__init__(option)
         self._line = QLineEdit()
         self._line.editingFinished.connect(self.entered)
-        self._hold(self._line)
+        self._add_widget(self._line)
 
     def value(self) -> object:
         text = self._line.text()
@@ -77,7 +77,7 @@ class LineBox(ValueBox):
             if isinstance(self.option, Number):
                 return float(digits)
         except ValueError:
-            pass  # The option refuses the text in its own words.
+            pass  # The option's own validation reports the error.
         return text
 
     def show_value(self, value: Any) -> None:
@@ -90,7 +90,7 @@ class LineBox(ValueBox):
         self._line.setPlaceholderText(_("several values"))
 
 
-class ShiftBox(LineBox):
+class ShiftEditor(LineEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
         self._crossed = QCheckBox(_("Crossed"))
@@ -110,7 +110,7 @@ class ShiftBox(LineBox):
         super().show_mixed()
 
 
-class ChoiceBox(ValueBox):
+class ChoiceEditor(OptionEditor):
     def __init__(self, option: Choice) -> None:
         super().__init__(option)
         self._combo = QComboBox(minimumContentsLength=2)
@@ -119,7 +119,7 @@ class ChoiceBox(ValueBox):
         for value, caption in option.captions.items():
             self._combo.addItem(_(caption), value)
         self._combo.activated.connect(self.entered)
-        self._hold(self._combo)
+        self._add_widget(self._combo)
 
     def value(self) -> object:
         return self._combo.currentData()
@@ -132,14 +132,14 @@ class ChoiceBox(ValueBox):
         self._combo.setCurrentIndex(-1)
 
 
-class ParagraphBox(ValueBox):
+class MultilineEditor(OptionEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
         self._text = QPlainTextEdit(tabChangesFocus=True)
         self._text.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 12)
         self._text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._text.installEventFilter(self)
-        self._hold(self._text)
+        self._add_widget(self._text)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -158,50 +158,54 @@ class ParagraphBox(ValueBox):
         self._text.setPlaceholderText(_("several values"))
 
 
-class FlagBox(ValueBox):
+class FlagEditor(OptionEditor):
     def __init__(self, option: Option) -> None:
         super().__init__(option)
-        self._tick = QCheckBox()
-        self._tick.clicked.connect(self.entered)
-        self._hold(self._tick)
+        self._checkbox = QCheckBox()
+        self._checkbox.clicked.connect(self.entered)
+        self._add_widget(self._checkbox)
 
     def value(self) -> object:
-        return MIXED if self._tick.checkState() == Qt.CheckState.PartiallyChecked else self._tick.isChecked()
+        return (
+            MIXED
+            if self._checkbox.checkState() == Qt.CheckState.PartiallyChecked
+            else self._checkbox.isChecked()
+        )
 
     def show_value(self, value: Any) -> None:
-        self._tick.setCheckState(Qt.CheckState.Checked if value else Qt.CheckState.Unchecked)
-        self._tick.setTristate(False)
+        self._checkbox.setCheckState(Qt.CheckState.Checked if value else Qt.CheckState.Unchecked)
+        self._checkbox.setTristate(False)
 
     def show_mixed(self) -> None:
-        self._tick.setCheckState(Qt.CheckState.PartiallyChecked)
+        self._checkbox.setCheckState(Qt.CheckState.PartiallyChecked)
 
 
-def box_for(option: Option) -> ValueBox:
+def create_editor(option: Option) -> OptionEditor:
     match option:
         case Choice():
-            return ChoiceBox(option)
+            return ChoiceEditor(option)
         case Flag():
-            return FlagBox(option)
+            return FlagEditor(option)
         case Shift():
-            return ShiftBox(option)
+            return ShiftEditor(option)
         case Text(multiline=True):
-            return ParagraphBox(option)
-    return LineBox(option)
+            return MultilineEditor(option)
+    return LineEditor(option)
 
 
 class OptionRow(QWidget):
     def __init__(self, option: Option, apply: Callable[[Option, object], None], title_width: int) -> None:
         super().__init__()
         self._apply = apply
-        self._box = box_for(option)
-        self._box.entered.connect(self.commit)
-        self.setFocusProxy(self._box)
+        self._editor = create_editor(option)
+        self._editor.entered.connect(self.commit)
+        self.setFocusProxy(self._editor)
         self._stored: object = None
-        self._settled: object = self._box.value()
-        """What the box held when it was last filled or judged; anything else is still being typed."""
+        self._committed: object = self._editor.value()
+        """The editor's value when it was last filled or committed. Any other value is uncommitted."""
         self._help = plain_label(_(option.help), "help", wrap=True)
-        self._refusal = plain_label(role="refusal", wrap=True)
-        self._refusal.hide()
+        self._error_label = plain_label(role="refusal", wrap=True)
+        self._error_label.hide()
         title = plain_label(_(option.title))
         title.setMinimumWidth(title_width)
         grid = QGridLayout(self)
@@ -209,51 +213,51 @@ class OptionRow(QWidget):
         grid.setSpacing(3)
         grid.addWidget(title, 0, 0)
         if isinstance(option, Text):
-            grid.addWidget(self._box, 1, 0, 1, 2)
+            grid.addWidget(self._editor, 1, 0, 1, 2)
         else:
-            grid.addWidget(self._box, 0, 1)
-        grid.addWidget(self._refusal, 2, 0, 1, 2)
+            grid.addWidget(self._editor, 0, 1)
+        grid.addWidget(self._error_label, 2, 0, 1, 2)
         grid.addWidget(self._help, 3, 0, 1, 2)
         grid.setColumnStretch(1, 1)
 
     def show_value(self, value: object) -> None:
         if value != self._stored:
             self._stored = value
-            self._fill()
+            self._revert()
 
     def commit(self) -> None:
-        value = self._box.value()
-        if value == self._settled:
+        value = self._editor.value()
+        if value == self._committed:
             return
-        # Set first: a question about this edit takes the focus, which enters the value again.
-        self._settled = value
+        # Set this first: a confirmation dialog would take the focus, which calls `commit` again.
+        self._committed = value
         try:
-            self._apply(self._box.option, value)
+            self._apply(self._editor.option, value)
         except ModelError as error:
-            if isinstance(self._box, ChoiceBox):
-                self._fill()
-            self._refusal.setText(str(error))
-            self._refusal.show()
+            if isinstance(self._editor, ChoiceEditor):
+                self._revert()
+            self._error_label.setText(str(error))
+            self._error_label.show()
         else:
-            self._fill()
+            self._revert()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Escape drops a typed line, though not a paragraph. A key goes on up unless its value is refused."""
-        if event.key() == Qt.Key.Key_Escape and not isinstance(self._box, ParagraphBox):
-            self._fill()
-        event.setAccepted(not self._refusal.isHidden() and event.key() in ENTER_KEYS)
+        """Revert a single-line editor on Escape. Pass keys to the parent, except Enter after an error."""
+        if event.key() == Qt.Key.Key_Escape and not isinstance(self._editor, MultilineEditor):
+            self._revert()
+        event.setAccepted(not self._error_label.isHidden() and event.key() in ENTER_KEYS)
 
-    def _fill(self) -> None:
+    def _revert(self) -> None:
         if self._stored is MIXED:
-            self._box.show_mixed()
+            self._editor.show_mixed()
         else:
-            self._box.show_value(self._stored)
-        self._settled = self._box.value()
-        self._refusal.hide()
+            self._editor.show_value(self._stored)
+        self._committed = self._editor.value()
+        self._error_label.hide()
 
 
 class OptionForm(QWidget):
-    """`apply` makes the edit or raises `ModelError`. The owner then calls `show_values`."""
+    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it."""
 
     def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A picture of the real window, drawn with no display."""
+"""Takes a screenshot of the main window without a display."""
 
 import time
 from collections.abc import Iterator
@@ -19,14 +19,14 @@ from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 from apstudio.simulation.live.run_controller import Message
 
-# Plots ask for a new trace once they know their size, and the layout takes a few turns to settle.
-_QUIET_TURNS = 10
+# Wait for several idle polls, because plots request new data once the layout has settled.
+_IDLE_POLLS = 10
 
 
 def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Extension) -> None:
     project = load(path)
     application("-platform", "offscreen")
-    with _quiet_qt(), TemporaryDirectory() as folder:
+    with _suppress_qt_messages(), TemporaryDirectory() as folder:
         window = MainWindow(
             QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), extension
         )
@@ -34,11 +34,11 @@ def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Ext
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.show_at(*USUAL_SIZE)
             window.document.open(project, path)
-            _wait(window.run)
+            _wait_until_idle(window.run)
             if procedure is not None:
-                _run(window.run, window.get(Notifier), procedure)
+                _run_procedure(window.run, window.get(Notifier), procedure)
             window.workspace.canvas.fit()
-            _wait(window.run)
+            _wait_until_idle(window.run)
             picture = window.grab().toImage()
         finally:
             window.shut_down()
@@ -51,8 +51,8 @@ def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Ext
 
 
 @contextmanager
-def _quiet_qt() -> Iterator[None]:
-    """The offscreen platform remarks on each thing that it cannot do, such as raising a window."""
+def _suppress_qt_messages() -> Iterator[None]:
+    """Silence the offscreen platform's warnings about unsupported calls, such as raising a window."""
     earlier = qInstallMessageHandler(lambda *_message: None)
     try:
         yield
@@ -60,21 +60,21 @@ def _quiet_qt() -> Iterator[None]:
         qInstallMessageHandler(earlier)
 
 
-def _run(run: LiveRun, notifier: Notifier, procedure: str) -> None:
+def _run_procedure(run: LiveRun, notifier: Notifier, procedure: str) -> None:
     messages: list[Message] = []
     notifier.output.connect(messages.append)
     run.choose_procedure(procedure)
     run.set_speed(None)
     run.start(procedure, (), {}, None)
-    _wait(run)
+    _wait_until_idle(run)
     for message in messages:
         if message.kind == "error":
             raise message.error or Error(message.text)
 
 
-def _wait(run: LiveRun) -> None:
+def _wait_until_idle(run: LiveRun) -> None:
     quiet = 0
-    while quiet < _QUIET_TURNS:
+    while quiet < _IDLE_POLLS:
         time.sleep(0.01)
         run.poll()
         QApplication.processEvents()

@@ -1,4 +1,4 @@
-"""The window's look, made from the theme, and labels that show users' text as it was typed."""
+"""The window's style sheet, palette and icons, and helpers that show users' text without markup."""
 
 import html
 from typing import Any, TypeVar
@@ -38,7 +38,7 @@ QToolButton[role="chip"]:hover, QToolButton[role="chip"]:focus {{ border-color: 
 QToolButton[role="chip"]:checked {{ background: {accent}; border-color: {accent}; color: {surface}; }}
 QToolButton[role="chip"]::menu-indicator {{ image: none; }}
 """
-# Fusion marks these with a shade darker than the window, which a dark window hides.
+# Fusion draws these a shade darker than the window, which is invisible in the dark theme.
 _DARK_SHEET = """
 QToolButton:checked, QPushButton:checked {{ color: {accent}; }}
 QMenu {{ border: 1px solid {grid}; }}
@@ -51,7 +51,10 @@ QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 
 
 class WheelSafeStyle(QProxyStyle):
-    """A style meets every widget once. A filter on the application would take the GIL for every event."""
+    """Stops the wheel from changing combo boxes, spin boxes and sliders while a panel is scrolled.
+
+    The style sees each widget once. A filter on the application would take the GIL for every event.
+    """
 
     def polish(self, target: Any) -> Any:
         if isinstance(target, QComboBox | QAbstractSpinBox | QSlider):
@@ -63,7 +66,7 @@ class WheelSafeStyle(QProxyStyle):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Wheel:
             return False
-        # Qt offers an ignored event to the parent.
+        # Qt passes an ignored event on to the parent, which scrolls.
         event.ignore()
         return True
 
@@ -104,29 +107,29 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    """By its name among the Material Design icons. It follows the theme, if its colour is a theme's."""
+    """Return a Material Design icon by name. If its colour is a theme colour, it follows the theme."""
     colours = theme.current()
-    ink, pale = _ink(colour or colours.outline), _ink(colours.grid)
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=ink, color_disabled=pale)
+    ink, disabled = _shared_colour(colour or colours.outline), _shared_colour(colours.grid)
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=ink, color_disabled=disabled)
     return made
 
 
-# qtawesome reads an icon's colour at each painting, so changing one of these in place changes its icons.
-_inks: list[QColor] = []
+# qtawesome reads an icon's colour at each paint, so changing these in place recolours the icons.
+_icon_colours: list[QColor] = []
 
 
-def _ink(colour: str) -> QColor:
-    if QColor(colour) not in _inks:
-        _inks.append(QColor(colour))
-    return _inks[_inks.index(QColor(colour))]
+def _shared_colour(colour: str) -> QColor:
+    if QColor(colour) not in _icon_colours:
+        _icon_colours.append(QColor(colour))
+    return _icon_colours[_icon_colours.index(QColor(colour))]
 
 
-def _change_inks() -> None:
-    for ink in _inks:
+def _update_icon_colours() -> None:
+    for ink in _icon_colours:
         ink.setRgb(QColor(theme.counterpart(ink.name())).rgb())
 
 
-theme.changed.connect(_change_inks)
+theme.changed.connect(_update_icon_colours)
 
 
 def code_font() -> QFont:
@@ -137,7 +140,7 @@ def code_font() -> QFont:
 
 
 def named(widget: Widget, name: str, tooltip: str = "") -> Widget:
-    """Give it the stable name by which style sheets, tests and saved layouts know it."""
+    """Set the widget's tooltip and its object name, which style sheets and tests use, and return it."""
     widget.setObjectName(name)
     widget.setToolTip(plain_tooltip(tooltip) if tooltip else "")
     return widget
@@ -156,5 +159,5 @@ def plain_tooltip(text: str) -> str:
 
 
 def plain_caption(text: str) -> str:
-    """For a button or a menu, where & would mark a key."""
+    """Escape "&", which would mark a shortcut key in the caption of a button or menu."""
     return text.replace("&", "&&")

@@ -40,7 +40,7 @@ class UndoCommands(QObject):
         )
 
 
-class _UndoKeys(QObject):
+class _UndoKeyFilter(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
@@ -50,5 +50,5 @@ class _UndoKeys(QObject):
 
 
 def share_undo(box: QWidget) -> None:
-    """Keep a text box from taking the undo and redo keys for a history of its own."""
-    box.installEventFilter(_UndoKeys(box))
+    """Make a text box leave the undo and redo keys to the window's undo stack."""
+    box.installEventFilter(_UndoKeyFilter(box))

@@ -1,4 +1,4 @@
-"""Small parts that panels are built from."""
+"""Small widgets and layout helpers that the panels share."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -37,43 +37,43 @@ class ButtonBar(QToolBar):
         return button
 
     def add_button(
-        self, name: str, sign: str, title: str, act: Callable[[], object], help_text: str = ""
+        self, name: str, icon_name: str, title: str, slot: Callable[[], object], help_text: str = ""
     ) -> QAction:
-        """One that is no command of the window. With help for its tooltip, it shows its title."""
-        action = QAction(icon(sign), title, self)
+        """Add a button that is not a menu command. It shows its title only if `help_text` is given."""
+        action = QAction(icon(icon_name), title, self)
         action.setObjectName(name)
         action.setToolTip(plain_tooltip(help_text or title))
-        action.triggered.connect(lambda: act())
+        action.triggered.connect(lambda: slot())
         self.add(action, caption=bool(help_text))
         return action
 
 
 def tool_button(
-    name: str, sign: str, purpose: str, act: Callable[[], object] | None = None, caption: str = ""
+    name: str, icon_name: str, tooltip: str, slot: Callable[[], object] | None = None, caption: str = ""
 ) -> QToolButton:
-    button = named(QToolButton(autoRaise=not caption), name, purpose)
-    button.setIcon(icon(sign))
+    button = named(QToolButton(autoRaise=not caption), name, tooltip)
+    button.setIcon(icon(icon_name))
     button.setText(caption)
-    button.setAccessibleName(caption or purpose)
+    button.setAccessibleName(caption or tooltip)
     if caption:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    if act:
-        button.clicked.connect(lambda: act())
+    if slot:
+        button.clicked.connect(lambda: slot())
     return button
 
 
-def chooser(name: str, purpose: str, letters: int) -> QComboBox:
-    """It asks for room for so many letters, however long its items are."""
-    combo = named(QComboBox(minimumContentsLength=letters), name, purpose)
-    combo.setAccessibleName(purpose)
+def chooser(name: str, tooltip: str, min_chars: int) -> QComboBox:
+    """Return a combo box whose minimum width is `min_chars` characters, however long its items are."""
+    combo = named(QComboBox(minimumContentsLength=min_chars), name, tooltip)
+    combo.setAccessibleName(tooltip)
     combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return combo
 
 
 def offer(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object) -> None:
-    """Each item is a caption and a value. It chooses the first wanted value that is there, or else the top.
+    """Fill the combo box with (caption, value) items, and select the first `wanted` value among them.
 
-    An open list is left alone while its items stay.
+    If the items are unchanged they are not replaced, so an open list stays as it is.
     """
     listed = list(items)
     values = [value for _caption, value in listed]
@@ -86,13 +86,13 @@ def offer(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object
 
 
 def add_menu_action(
-    view: QWidget, title: str, key: QKeySequence.StandardKey, act: Callable[[], object]
+    view: QWidget, title: str, key: QKeySequence.StandardKey, slot: Callable[[], object]
 ) -> None:
-    """In the view's context menu, and on the key while the view has the focus."""
+    """Add an action to the view's context menu, with a shortcut that works while it has the focus."""
     action = QAction(title, view)
     action.setShortcut(key)
     action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    action.triggered.connect(lambda: act())
+    action.triggered.connect(lambda: slot())
     view.addAction(action)
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
@@ -106,7 +106,7 @@ def flat_tree(name: str, columns: int) -> QTreeWidget:
 
 
 def stack_up(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
-    """One under another with no gaps. `filling` is the one that takes the spare height."""
+    """Lay out `parts` in a column with no gaps. The widget `filling` takes the extra height."""
     column = QVBoxLayout(panel)
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)

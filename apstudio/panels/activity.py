@@ -1,4 +1,4 @@
-"""The rasters and the charts, connected to the run."""
+"""The Activity and Charts panels, which connect the plot widgets to the run."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ EXPORT_PLOTS = Command(
 EXPORT_CHARTS = Command(
     "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=5
 )
-_DRAWN_AFTER_MS = 300
+_EXPORT_DELAY_MS = 300
 
 
 def make_plots(
@@ -26,7 +26,7 @@ def make_plots(
     plots = Plots()
     sought = 0
 
-    def start_anew() -> None:
+    def on_project_opened() -> None:
         plots.set_project(document.project)
         run.watch(plots.request)
 
@@ -35,7 +35,7 @@ def make_plots(
         navigator.panel_requested.emit("plots")
 
     def seek(clock: int) -> None:
-        """It waits for the runner to come free, and then goes to where the cursor has got meanwhile."""
+        """Wait until the run's thread is free, then seek to the clock that was requested last."""
         nonlocal sought
         sought = clock
         run.cancel_callbacks()
@@ -46,7 +46,7 @@ def make_plots(
     navigator.neuron_explained.connect(plots.mark)
     commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
     plots.request_changed.connect(lambda request: run.watch(request))
-    document.opened.connect(start_anew)
+    document.opened.connect(on_project_opened)
     document.edited.connect(plots.follow_edit)
     run.frame_ready.connect(plots.show_snapshot)
     navigator.plot_requested.connect(show_node)
@@ -72,7 +72,7 @@ def make_charts(run: LiveRun, commands: Commands, navigator: Navigator, file_dia
 def _export(
     navigator: Navigator, file_dialogs: FileDialogs, panel: str, stem: str, view: Plots | Charts
 ) -> None:
-    """A panel that was out of sight has first to be laid out and drawn."""
+    """Export the view as an image. A hidden panel is shown first, so that it gets drawn."""
 
     def save() -> None:
         file_dialogs.export_picture(stem, view.picture_parts())
@@ -81,4 +81,4 @@ def _export(
         save()
     else:
         navigator.panel_requested.emit(panel)
-        QTimer.singleShot(_DRAWN_AFTER_MS, view, save)
+        QTimer.singleShot(_EXPORT_DELAY_MS, view, save)

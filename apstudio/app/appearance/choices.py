@@ -1,4 +1,4 @@
-"""A submenu of which one entry is ticked."""
+"""A menu of mutually exclusive choices."""
 
 from collections.abc import Callable, Mapping
 

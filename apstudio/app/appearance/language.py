@@ -1,4 +1,4 @@
-"""The choice of language, and Qt's own texts in it."""
+"""The Language menu, and the translation of Qt's own texts."""
 
 from functools import cache
 
@@ -13,15 +13,15 @@ from apstudio.i18n import N_, _
 LANGUAGE = Command(
     "view.language", N_("&Language"), N_("Choose the language for the next start."), "translate", group=3
 )
-# Each is in its own language, for whoever cannot read the present one.
-_NEXT_START = {
+# Each message is in the chosen language, since the user may not read the current one.
+_RESTART_MESSAGES = {
     "en": "apstudio will be in English from its next start.",
     "ru": "Со следующего запуска apstudio будет на русском языке.",
 }
 
 
 @cache
-def translate_qt() -> None:
+def install_qt_translator() -> None:
     translator = QTranslator(QApplication.instance())
     folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if translator.load(f"qtbase_{i18n.language()}", folder):
@@ -32,16 +32,18 @@ class LanguageChoice(QObject):
     def __init__(self, commands: Commands, window: QWidget) -> None:
         super().__init__()
         self._window = window
-        commands.add_submenu(LANGUAGE, self._fill)
-        translate_qt()
+        commands.add_submenu(LANGUAGE, self._fill_menu)
+        install_qt_translator()
 
-    def _fill(self, menu: QMenu) -> None:
-        offer(menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.chosen_language() or "", self._choose)
+    def _fill_menu(self, menu: QMenu) -> None:
+        offer(
+            menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.chosen_language() or "", self._set_language
+        )
 
-    def _choose(self, code: str) -> None:
+    def _set_language(self, code: str) -> None:
         try:
             i18n.choose_language(code)
-            text = _NEXT_START.get(code) or _("apstudio will follow the system from its next start.")
+            text = _RESTART_MESSAGES.get(code) or _("apstudio will follow the system from its next start.")
         except OSError as error:
             text = _("Cannot keep the choice in “{path}”: {reason}. Set {variable} instead.").format(
                 path=i18n.choice_file(), reason=error.strerror, variable=i18n.VARIABLE

@@ -1,4 +1,4 @@
-"""Qt's own containers keep the colours that they were given. Here each is exchanged for its counterpart."""
+"""Updates the colours that style sheets, documents and item views still hold after a theme change."""
 
 import re
 from collections.abc import Iterator
@@ -16,62 +16,62 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 
-# With or without two digits of opacity in front.
+# Matches #rrggbb and #aarrggbb.
 _COLOUR = re.compile(r"#([0-9a-f]{2})?([0-9a-f]{6})\b")
 
 
 def recolour(window: QWidget) -> None:
     for widget in window.findChildren(QWidget):
         if sheet := widget.styleSheet():
-            widget.setStyleSheet(_in_markup(sheet))
+            widget.setStyleSheet(_recolour_markup(sheet))
         if isinstance(widget, QTextBrowser):
             _recolour_text(widget.document())
         elif isinstance(widget, QTreeWidget):
             _recolour_rows(widget)
         elif isinstance(widget, QGraphicsView):
-            _drop_pictures(widget)
+            _clear_view_cache(widget)
         QWidget.update(widget)
 
 
-def _in_markup(text: str) -> str:
+def _recolour_markup(text: str) -> str:
     return _COLOUR.sub(lambda found: f"#{found[1] or ''}{theme.counterpart(f'#{found[2]}')[1:]}", text)
 
 
-def _counterpart(brush: QBrush) -> QColor:
-    return QColor(_in_markup(brush.color().name(QColor.NameFormat.HexArgb)))
+def _recolour_brush(brush: QBrush) -> QColor:
+    return QColor(_recolour_markup(brush.color().name(QColor.NameFormat.HexArgb)))
 
 
 def _recolour_text(document: QTextDocument) -> None:
     cursor, block = QTextCursor(document), document.firstBlock()
     cursor.beginEditBlock()
     while block.isValid():
-        for stretch in block.textFormats():
-            look = stretch.format
-            if look.foreground().style() != Qt.BrushStyle.NoBrush:
-                look.setForeground(_counterpart(look.foreground()))
-                start = block.position() + stretch.start
+        for span in block.textFormats():
+            char_format = span.format
+            if char_format.foreground().style() != Qt.BrushStyle.NoBrush:
+                char_format.setForeground(_recolour_brush(char_format.foreground()))
+                start = block.position() + span.start
                 cursor.setPosition(start)
-                cursor.setPosition(start + stretch.length, QTextCursor.MoveMode.KeepAnchor)
-                cursor.setCharFormat(look)
+                cursor.setPosition(start + span.length, QTextCursor.MoveMode.KeepAnchor)
+                cursor.setCharFormat(char_format)
         block = block.next()
     cursor.endEditBlock()
 
 
 def _recolour_rows(tree: QTreeWidget) -> None:
-    # A new colour is no edit by the user.
+    # Block signals, so that a new colour is not taken for an edit by the user.
     with QSignalBlocker(tree):
-        for row in _rows(tree):
+        for row in _tree_items(tree):
             for column in range(row.columnCount()):
                 for role in (Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.BackgroundRole):
                     if (kept := row.data(column, role)) is not None:
-                        row.setData(column, role, QBrush(_counterpart(QBrush(kept))))
+                        row.setData(column, role, QBrush(_recolour_brush(QBrush(kept))))
 
 
-def _rows(tree: QTreeWidget) -> Iterator[QTreeWidgetItem]:
+def _tree_items(tree: QTreeWidget) -> Iterator[QTreeWidgetItem]:
     return (each.value() for each in QTreeWidgetItemIterator(tree))  # type: ignore[attr-defined]
 
 
-def _drop_pictures(view: QGraphicsView) -> None:
+def _clear_view_cache(view: QGraphicsView) -> None:
     view.resetCachedContent()
     for item in view.items():
         item.update()

@@ -1,4 +1,4 @@
-"""The window's size and the places of its panels, kept from one start to the next."""
+"""Saves and restores the window's geometry and the layout of its panels."""
 
 import zlib
 
@@ -27,8 +27,8 @@ class Arrangement(QObject):
         super().__init__()
         self._settings, self._window = settings, window
         self._shown = False
-        self._put_away: QByteArray | None = None
-        """How the panels stood before the canvas got the whole window."""
+        self._hidden_layout: QByteArray | None = None
+        """The layout to restore when "Canvas only" is switched off."""
         self._canvas_only = commands.add_switch(CANVAS_ONLY, self._show_canvas_only)
         commands.add(RESET, self._reset)
         window.installEventFilter(self)
@@ -38,8 +38,8 @@ class Arrangement(QObject):
             self._shown = True
             self._restore()
         elif event.type() == QEvent.Type.Close and self._shown:
-            self._store(_GEOMETRY, self._window.saveGeometry())
-            self._store(_PANELS, self._put_away or self._docks.arrangement())
+            self._write_setting(_GEOMETRY, self._window.saveGeometry())
+            self._write_setting(_PANELS, self._hidden_layout or self._docks.arrangement())
         return False
 
     @property
@@ -49,17 +49,17 @@ class Arrangement(QObject):
         return docks
 
     def _restore(self) -> None:
-        if geometry := self._stored(_GEOMETRY):
+        if geometry := self._read_setting(_GEOMETRY):
             self._window.restoreGeometry(geometry)
             self._docks.share_out()
-        if panels := self._stored(_PANELS):
+        if panels := self._read_setting(_PANELS):
             self._docks.arrange(panels)
 
-    def _store(self, key: str, data: QByteArray) -> None:
-        """Qt trusts what it restores. zlib's checksum keeps damaged bytes away from it."""
+    def _write_setting(self, key: str, data: QByteArray) -> None:
+        """Store the data compressed. Qt does not validate a layout, so zlib's checksum detects damage."""
         self._settings.setValue(key, zlib.compress(data.data()).hex())
 
-    def _stored(self, key: str) -> QByteArray | None:
+    def _read_setting(self, key: str) -> QByteArray | None:
         try:
             return QByteArray(zlib.decompress(bytes.fromhex(str(self._settings.value(key)))))
         except (ValueError, zlib.error):
@@ -67,11 +67,11 @@ class Arrangement(QObject):
 
     def _show_canvas_only(self, on: bool) -> None:
         if on:
-            self._put_away = self._docks.arrangement()
+            self._hidden_layout = self._docks.arrangement()
             self._docks.hide_all()
-        elif self._put_away:
-            self._docks.arrange(self._put_away)
-            self._put_away = None
+        elif self._hidden_layout:
+            self._docks.arrange(self._hidden_layout)
+            self._hidden_layout = None
 
     def _reset(self) -> None:
         self._canvas_only.setChecked(False)

@@ -1,4 +1,4 @@
-"""Light or dark, as the system is or as the user chose."""
+"""The Theme menu, which chooses the light, dark or system colours."""
 
 from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -19,9 +19,9 @@ class ThemeChoice(QObject):
     def __init__(self, commands: Commands, settings: QSettings, window: QWidget) -> None:
         super().__init__()
         self._settings, self._window = settings, window
-        commands.add_submenu(THEME, self._fill)
+        commands.add_submenu(THEME, self._fill_menu)
         theme.changed.connect(self._repaint)
-        QApplication.styleHints().colorSchemeChanged.connect(self._take_scheme)
+        QApplication.styleHints().colorSchemeChanged.connect(self._on_scheme_changed)
         self._apply()
 
     @property
@@ -29,27 +29,27 @@ class ThemeChoice(QObject):
         stored = str(self._settings.value("theme"))
         return stored if stored in _SCHEMES else "system"
 
-    def _fill(self, menu: QMenu) -> None:
-        offer(menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._choose)
+    def _fill_menu(self, menu: QMenu) -> None:
+        offer(menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._set_theme)
 
-    def _choose(self, name: str) -> None:
+    def _set_theme(self, name: str) -> None:
         self._settings.setValue("theme", name)
         self._apply()
 
     def _apply(self) -> None:
         hints = QApplication.styleHints()
-        # The title bar and native dialogs follow this, on the platforms that heed it.
+        # This sets the colours of the title bar and native dialogs, on platforms that support it.
         hints.setColorScheme(_SCHEMES.get(self._chosen, Qt.ColorScheme.Unknown))
-        self._take_scheme(hints.colorScheme())
+        self._on_scheme_changed(hints.colorScheme())
 
-    def _take_scheme(self, of_system: Qt.ColorScheme) -> None:
-        dark = _SCHEMES.get(self._chosen, of_system) == Qt.ColorScheme.Dark
+    def _on_scheme_changed(self, system_scheme: Qt.ColorScheme) -> None:
+        dark = _SCHEMES.get(self._chosen, system_scheme) == Qt.ColorScheme.Dark
         theme.use(theme.DARK if dark else theme.LIGHT)
 
     def _repaint(self) -> None:
         window = self._window
         QApplication.setPalette(palette())
-        # Until a widget is polished, Qt goes on using the sheet that it had first.
+        # Polish first, because an unpolished widget keeps using its first style sheet.
         window.ensurePolished()
         window.setStyleSheet(style_sheet())
         recolour(window)

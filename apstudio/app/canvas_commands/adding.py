@@ -1,4 +1,4 @@
-"""Adding nodes, notes and blocks, and drawing links, without the mouse."""
+"""The commands that add nodes, notes, blocks and links from the keyboard."""
 
 from collections.abc import Callable
 from functools import partial
@@ -38,7 +38,7 @@ LINK_TO = Command(
     ("Ctrl+L",),
     3,
 )
-MOVE_HEAD = Command(
+CHANGE_TARGET = Command(
     "edit.move_head",
     N_("Change the link's tar&get…"),
     N_("Lead the selected link to another node."),
@@ -46,7 +46,7 @@ MOVE_HEAD = Command(
     ("Ctrl+Shift+L",),
     3,
 )
-MOVE_TAIL = Command(
+CHANGE_SOURCE = Command(
     "edit.move_tail",
     N_("Change the link's &source…"),
     N_("Lead the selected link from another node."),
@@ -59,13 +59,13 @@ class Building(CanvasFeature):
         super().__init__(document, commands, canvas)
         self.add(ADD, lambda: offer_to_add(canvas))
         self.add(NOTE, lambda: add_note(canvas, canvas.spot()))
-        commands.add_submenu(BLOCKS, self._list_blocks)
+        commands.add_submenu(BLOCKS, self._fill_blocks_menu)
         self.add(RENAME, canvas.naming_wanted.emit, lambda: len(canvas.diagram_scene.selection) == 1)
         self.add(LINK_TO, self._link_to, lambda: len(document.selection.nodes) == 1)
-        for command, head in ((MOVE_HEAD, True), (MOVE_TAIL, False)):
+        for command, head in ((CHANGE_TARGET, True), (CHANGE_SOURCE, False)):
             self.add(command, partial(self._move_end, head), lambda: len(document.selection.links) == 1)
 
-    def _list_blocks(self, menu: QMenu) -> None:
+    def _fill_blocks_menu(self, menu: QMenu) -> None:
         for block in blocks_for(self._document.diagram):
             action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
             action.setStatusTip(_(block.help))
@@ -81,24 +81,26 @@ class Building(CanvasFeature):
         x, y = canvas.diagram_scene.node_item(node.id).place
         spot = complex(*next(free_spots(diagram, (x + pitch(diagram)[0], y), canvas.diagram_scene.places())))
         entries = []
-        for source in _ends(node, output=True):
-            targets = [end for other in diagram.nodes for end in _ends(other, output=False)]
-            entries += self._entries([diagram.draft_link(source, each, **options) for each in targets], draw)
+        for source in _port_names(node, output=True):
+            targets = [end for other in diagram.nodes for end in _port_names(other, output=False)]
+            entries += self._link_entries(
+                [diagram.draft_link(source, each, **options) for each in targets], draw
+            )
             entries.append(Entry(_("A new node…"), partial(offer_target, canvas, source, options, spot)))
         canvas.choose(_("Link to…"), partial(matching, entries))
 
     def _move_end(self, head: bool) -> None:
         diagram, [link] = self._document.diagram, self.canvas.selected_links()
         source, target = link.ends
-        ends = [end for node in diagram.nodes for end in _ends(node, output=not head)]
+        ends = [end for node in diagram.nodes for end in _port_names(node, output=not head)]
         drafts = [diagram.draft_move(link, *((source, end) if head else (end, target))) for end in ends]
-        entries = self._entries(drafts, partial(self.canvas.edits.move_link, link), head)
+        entries = self._link_entries(drafts, partial(self.canvas.edits.move_link, link), head)
         self.canvas.choose(_("Link to…") if head else _("Link from…"), partial(matching, entries))
 
-    def _entries(
+    def _link_entries(
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
     ) -> list[Entry]:
-        """One for each link that could stand, named after the end that is being chosen."""
+        """Return a chooser entry for each valid link in `drafts`, named after the end being chosen."""
         diagram, entries = self._document.diagram, []
         for link in drafts:
             if not diagram.refusal(link):
@@ -108,5 +110,5 @@ class Building(CanvasFeature):
         return entries
 
 
-def _ends(node: Node, output: bool) -> list[str]:
+def _port_names(node: Node, output: bool) -> list[str]:
     return [f"{node.id}.{port.name}" for port in (node.kind.outputs if output else node.kind.inputs)]

@@ -1,4 +1,4 @@
-"""Automatic layout, aligning, snapping and groups."""
+"""The commands for automatic layout, alignment, snapping and groups."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,21 +21,19 @@ LAYOUT = Command(
     "sitemap-outline",
     ("Ctrl+R",),
 )
-_LINE_UP = N_("Line up what is selected.")
+_ALIGN = N_("Line up what is selected.")
 _SPREAD = N_("Make the gaps between the selected things equal.")
 ALIGNMENTS = (
-    (Command("arrange.left", N_("Align l&eft"), _LINE_UP, "align-horizontal-left", group=1), 1, -1),
+    (Command("arrange.left", N_("Align l&eft"), _ALIGN, "align-horizontal-left", group=1), 1, -1),
     (
-        Command(
-            "arrange.column", N_("Align in a &column"), _LINE_UP, "align-horizontal-center", ("Alt+C",), 1
-        ),
+        Command("arrange.column", N_("Align in a &column"), _ALIGN, "align-horizontal-center", ("Alt+C",), 1),
         1,
         0,
     ),
-    (Command("arrange.right", N_("Align r&ight"), _LINE_UP, "align-horizontal-right", group=1), 1, 1),
-    (Command("arrange.top", N_("Align &top"), _LINE_UP, "align-vertical-top", group=1), 1j, -1),
-    (Command("arrange.row", N_("Align in a &row"), _LINE_UP, "align-vertical-center", ("Alt+W",), 1), 1j, 0),
-    (Command("arrange.bottom", N_("Align &bottom"), _LINE_UP, "align-vertical-bottom", group=1), 1j, 1),
+    (Command("arrange.right", N_("Align r&ight"), _ALIGN, "align-horizontal-right", group=1), 1, 1),
+    (Command("arrange.top", N_("Align &top"), _ALIGN, "align-vertical-top", group=1), 1j, -1),
+    (Command("arrange.row", N_("Align in a &row"), _ALIGN, "align-vertical-center", ("Alt+W",), 1), 1j, 0),
+    (Command("arrange.bottom", N_("Align &bottom"), _ALIGN, "align-vertical-bottom", group=1), 1j, 1),
 )
 DISTRIBUTIONS = (
     (
@@ -87,31 +85,31 @@ class Tidying(CanvasFeature):
         self._settings = settings
         self.add(LAYOUT, self._lay_out, lambda: document.diagram.graph)
         for command, axis, side in ALIGNMENTS:
-            tidy = partial(self._tidy, _("Align"), partial(align, axis=axis, side=side))
-            self.add(command, tidy, lambda: self._count() > 1)
+            arrange = partial(self._arrange, _("Align"), partial(align, axis=axis, side=side))
+            self.add(command, arrange, lambda: self._selected_count() > 1)
         for command, axis in DISTRIBUTIONS:
-            tidy = partial(self._tidy, _("Distribute"), partial(distribute, axis=axis))
-            self.add(command, tidy, lambda: self._count() > 2)
+            arrange = partial(self._arrange, _("Distribute"), partial(distribute, axis=axis))
+            self.add(command, arrange, lambda: self._selected_count() > 2)
         self.add(SNAP, self._snap, self.has_bodies)
         canvas.snapping = bool(settings.value("snapping", False, bool))
         commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
-        # `canvas.edits` is another object for each diagram, so it is looked up at each call.
+        # `canvas.edits` is replaced for each diagram, so look it up at each call.
         self.add(GROUP, lambda: canvas.edits.group(), self.has_bodies)
-        self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._groups)
-        self.add(FOLD, lambda: canvas.edits.fold(self._groups()), self._groups)
+        self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._selected_groups)
+        self.add(FOLD, lambda: canvas.edits.fold(self._selected_groups()), self._selected_groups)
 
-    def _groups(self) -> list[GroupItem]:
+    def _selected_groups(self) -> list[GroupItem]:
         return self.canvas.edits.chosen_groups()
 
-    def _count(self) -> int:
+    def _selected_count(self) -> int:
         return len(self._document.selection.nodes) + len(self._document.selection.marks)
 
     def _set_snapping(self, on: bool) -> None:
         self.canvas.snapping = on
         self._settings.setValue("snapping", on)
 
-    def _tidy(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
-        """A selected group moves as one thing, unless its nodes are selected too."""
+    def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
+        """Move the selected items by `offsets_for`. A group is skipped if any of its nodes is selected."""
         chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, Body)]
         bodies = [
             body

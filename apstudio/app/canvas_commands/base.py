@@ -1,4 +1,4 @@
-"""What the groups of canvas commands share."""
+"""The base class for groups of canvas commands."""
 
 from collections.abc import Callable
 
@@ -16,12 +16,12 @@ class CanvasFeature(QObject):
         self.canvas = canvas
         self._conditions: dict[QAction, Callable[[], object]] = {}
         for signal in (document.opened, document.edited, document.selection_changed):
-            signal.connect(self._enable)
+            signal.connect(self._update_actions)
 
     def add(
         self, command: Command, run: Callable[[], object], when: Callable[[], object] | None = None
     ) -> None:
-        """Its keys work while the canvas has the focus, and it is enabled `when` that gives something."""
+        """Add a command whose shortcuts work on the canvas. It is enabled while `when()` is true."""
 
         def run_after_typing() -> None:
             self._document.commit_requested.emit()
@@ -34,6 +34,6 @@ class CanvasFeature(QObject):
     def has_bodies(self) -> bool:
         return bool(self._document.selection.nodes or self._document.selection.marks)
 
-    def _enable(self) -> None:
+    def _update_actions(self) -> None:
         for action, when in self._conditions.items():
             action.setEnabled(bool(when()))

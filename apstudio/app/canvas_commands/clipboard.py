@@ -1,4 +1,4 @@
-"""Cut, copy, paste and duplicate. The system's clipboard carries the piece, so other windows can take it."""
+"""Cut, copy, paste and duplicate. They use the system clipboard, so they work between windows."""
 
 import json
 from functools import partial
@@ -48,14 +48,14 @@ class Clipboard(CanvasFeature):
         self.add(PASTE, self._paste)
         self.add(DUPLICATE, self._duplicate, self.has_bodies)
 
-    def _fragment(self) -> Fragment:
+    def _selected_fragment(self) -> Fragment:
         scene = self.canvas.diagram_scene
         places = {item.node.id: item.place for item in scene.nodes_in(scene.selection)}
         return extract(scene.diagram, places, self.canvas.selected_marks())
 
     def _copy(self) -> None:
         content = QMimeData()
-        content.setData(MIME_TYPE, json.dumps(self._fragment()).encode())
+        content.setData(MIME_TYPE, json.dumps(self._selected_fragment()).encode())
         QApplication.clipboard().setMimeData(content)
 
     def _cut(self) -> None:
@@ -76,7 +76,9 @@ class Clipboard(CanvasFeature):
         points = [each.place for each in scene.movers(scene.selection)]
         x, y = middle(points)
         height = 2 * (max(down for _across, down in points) - y)
-        self._insert(_("Duplicate"), self._fragment(), complex(x, y + height + pitch(scene.diagram)[1]))
+        self._insert(
+            _("Duplicate"), self._selected_fragment(), complex(x, y + height + pitch(scene.diagram)[1])
+        )
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
         taken = [body.place for body in self.canvas.diagram_scene.solids()]

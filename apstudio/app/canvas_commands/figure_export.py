@@ -8,7 +8,7 @@ from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 
-FIGURE = Command(
+EXPORT_FIGURE = Command(
     "file.figure",
     N_("Export the &diagram…"),
     N_("Save it as SVG, PDF or PNG."),
@@ -16,7 +16,7 @@ FIGURE = Command(
     ("Ctrl+Shift+E",),
     5,
 )
-PLAIN_FIGURE = Command(
+EXPORT_MONOCHROME = Command(
     "file.plain_figure",
     N_("Export the diagram in &black and white…"),
     N_("Save it for print, with no colour."),
@@ -32,8 +32,8 @@ class Figures(CanvasFeature):
     ) -> None:
         super().__init__(document, commands, canvas)
         self._file_dialogs = file_dialogs
-        commands.add(FIGURE, partial(self._export, False))
-        commands.add(PLAIN_FIGURE, partial(self._export, True))
+        commands.add(EXPORT_FIGURE, partial(self._export, False))
+        commands.add(EXPORT_MONOCHROME, partial(self._export, True))
 
     def _export(self, black_and_white: bool) -> None:
         from apstudio.canvas.figure import save_figure

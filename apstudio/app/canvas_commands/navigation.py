@@ -1,4 +1,4 @@
-"""Finding one's way: search, a node's links, the minimap, and highlighting what is related."""
+"""The commands that find nodes and links, toggle the minimap, and highlight related nodes."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ FIND = Command(
     ("Ctrl+F",),
     4,
 )
-LINKS = Command(
+GO_TO_LINK = Command(
     "edit.links",
     N_("Go to a l&ink…"),
     N_("Select one of the links of the selected node."),
@@ -70,16 +70,16 @@ class Finding(CanvasFeature):
         super().__init__(document, commands, canvas)
         self._settings = settings
         commands.add(FIND, self._find)
-        self.add(LINKS, self._list_links, lambda: len(document.selection.nodes) == 1)
+        self.add(GO_TO_LINK, self._list_links, lambda: len(document.selection.nodes) == 1)
         commands.add(CANVAS, canvas.setFocus)
         canvas.minimap.wanted = bool(settings.value("minimap", True, bool))
-        commands.add_switch(MINIMAP, self._want_minimap, canvas.minimap.wanted)
+        commands.add_switch(MINIMAP, self._toggle_minimap, canvas.minimap.wanted)
         self._switches = {
-            relation: commands.add_switch(command, lambda _on: self._highlight())
+            relation: commands.add_switch(command, lambda _on: self._update_highlight())
             for relation, command in HIGHLIGHTS.items()
         }
-        document.selection_changed.connect(self._highlight)
-        document.edited.connect(self._highlight)
+        document.selection_changed.connect(self._update_highlight)
+        document.edited.connect(self._update_highlight)
 
     def _find(self) -> None:
         canvas, diagram = self.canvas, self._document.diagram
@@ -89,8 +89,8 @@ class Finding(CanvasFeature):
         ]
         for item in canvas.diagram_scene.marks.values():
             mark = item.mark
-            text, sort = (mark.text, _("Note")) if isinstance(mark, Note) else (mark.title, _("Group"))
-            entries.append(Entry(text, partial(self._show_mark, item), sort))
+            text, category = (mark.text, _("Note")) if isinstance(mark, Note) else (mark.title, _("Group"))
+            entries.append(Entry(text, partial(self._show_mark, item), category))
         canvas.setFocus()
         canvas.choose(_("Find…"), partial(matching, entries))
 
@@ -105,12 +105,12 @@ class Finding(CanvasFeature):
             entries.append(Entry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details)))
         canvas.choose(_("Find…"), partial(matching, entries))
 
-    def _want_minimap(self, on: bool) -> None:
+    def _toggle_minimap(self, on: bool) -> None:
         self.canvas.minimap.wanted = on
         self.canvas.minimap.follow_view()
         self._settings.setValue("minimap", on)
 
-    def _highlight(self) -> None:
+    def _update_highlight(self) -> None:
         relations = [relation for relation, action in self._switches.items() if action.isChecked()]
         diagram = self.canvas.editor.diagram
         chosen = [node_id for node_id in self._document.selection.nodes if node_id in diagram]

@@ -1,1 +1,1 @@
-"""What surrounds the panels: the canvas with its bars, the docks and the status bar."""
+"""The parts of the main window around the panels: the canvas area, the docks and the status bar."""

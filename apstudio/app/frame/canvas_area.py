@@ -1,4 +1,4 @@
-"""The middle of the window: the canvas with its commands, the guide and, while it is empty, the examples."""
+"""The central widget: the canvas, the hint bar and, for an empty project, buttons for examples."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -39,10 +39,10 @@ _CONTEXT_MENU = (
     ("arrange.group", "arrange.ungroup", "arrange.fold", "arrange.layout"),
     ("edit.add", "edit.note", "view.leave"),
 )
-_OFFERED = ("football", "hopfield", "cognitive-map")
+_STARTER_EXAMPLES = ("football", "hopfield", "cognitive-map")
 
 
-def armed_caption(action: Action) -> str:
+def format_action(action: Action) -> str:
     if action.verb != "present":
         return action.verb
     names, part, noise = action.details
@@ -52,13 +52,13 @@ def armed_caption(action: Action) -> str:
     return caption.format(names=", ".join(names), share=noise or part)
 
 
-class ExampleOffer(QWidget):
+class ExampleButtons(QWidget):
     def __init__(self, files: Files) -> None:
         super().__init__()
         row = QHBoxLayout(self)
         row.addStretch()
         row.addWidget(plain_label(_("Or start from an example:")))
-        for path in [path for name in _OFFERED for path in examples() if path.stem == name]:
+        for path in [path for name in _STARTER_EXAMPLES for path in examples() if path.stem == name]:
             button = named(QPushButton(icon("school-outline"), plain_caption(example_title(path))), path.stem)
             button.clicked.connect(partial(lambda path: files.open_example(path), path))
             row.addWidget(button)
@@ -75,35 +75,35 @@ class Workspace(QWidget):
         notifier: Notifier,
         canvas: Canvas,
         guide: Guide,
-        examples_row: ExampleOffer,
+        examples_row: ExampleButtons,
     ) -> None:
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
-        self.canvas, self._offer = canvas, examples_row
+        self.canvas, self._examples = canvas, examples_row
         self._shown: str | None = None
         """The key of the node whose interior is on the canvas."""
         self._viewpoints: dict[str | None, Viewpoint] = {}
-        stack_up(self, guide, canvas, self._offer, filling=canvas)
+        stack_up(self, guide, canvas, self._examples, filling=canvas)
         commands.add(DELETE, canvas.delete_selection, scope=canvas)
         commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
         commands.add(ZOOM_IN, canvas.zoom_in)
         commands.add(ZOOM_OUT, canvas.zoom_out)
         commands.add(FIT, canvas.fit)
         canvas.menu_wanted.connect(self._show_context_menu)
-        canvas.naming_wanted.connect(self._name_selection)
-        navigator.highlight_requested.connect(self._point_at)
-        canvas.selection_changed.connect(self._announce_selection)
+        canvas.naming_wanted.connect(self._rename_selection)
+        navigator.highlight_requested.connect(self._highlight_links)
+        canvas.selection_changed.connect(self._publish_selection)
         canvas.gate_clicked.connect(self._toggle_gate)
-        canvas.node_activated.connect(self._activate)
+        canvas.node_activated.connect(self._on_node_activated)
         canvas.status.connect(notifier.status)
-        document.opened.connect(self._start_anew)
-        document.edited.connect(self._follow_edit)
+        document.opened.connect(self._on_project_opened)
+        document.edited.connect(self._on_edited)
         run.snapshot_changed.connect(self._show_run)
-        document.diagram_changed.connect(self._follow_diagram)
+        document.diagram_changed.connect(self._on_diagram_changed)
         navigator.selection_requested.connect(self._select)
         document.problems_changed.connect(self._show_problems)
         navigator.location_requested.connect(self._reveal)
-        run.pending_actions.changed.connect(self._show_armed)
+        run.pending_actions.changed.connect(self._show_pending_actions)
 
     def _show_context_menu(self, position: QPoint) -> None:
         menu = QMenu(self.canvas)
@@ -113,12 +113,12 @@ class Workspace(QWidget):
             menu.addSeparator()
         menu.popup(position)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self._shown, self._viewpoints = None, {}
         self.canvas.set_editor(self._document.editor)
-        self._follow_edit()
+        self._on_edited()
 
-    def _follow_diagram(self) -> None:
+    def _on_diagram_changed(self) -> None:
         document = self._document
         canvas, left = self.canvas, self._shown
         self._shown = document.project.node(document.entered_node).key if document.entered_node else None
@@ -134,22 +134,22 @@ class Workspace(QWidget):
                 canvas.select([outer.id])
         self._show_run()
         self._show_problems()
-        self._show_armed()
+        self._show_pending_actions()
 
-    def _activate(self, node_id: str) -> None:
+    def _on_node_activated(self, node_id: str) -> None:
         document = self._document
         if document.entered_node:
-            self._name_selection()
+            self._rename_selection()
         elif document.project.node(node_id).kind.interior:
             document.enter_node(node_id)
         else:
             self._navigator.plot_requested.emit(node_id)
 
-    def _name_selection(self) -> None:
+    def _rename_selection(self) -> None:
         self._navigator.panel_requested.emit("inspector")
         self._navigator.rename_requested.emit()
 
-    def _point_at(self, serials: Iterable[int]) -> None:
+    def _highlight_links(self, serials: Iterable[int]) -> None:
         self.canvas.overlay.show_pointed(() if self._document.entered_node else serials)
 
     def _select(self, selection: Selection) -> None:
@@ -168,13 +168,13 @@ class Workspace(QWidget):
     def _show_problems(self) -> None:
         self.canvas.overlay.show_problems(() if self._document.entered_node else self._document.problems)
 
-    def _follow_edit(self) -> None:
+    def _on_edited(self) -> None:
         project = self._document.project
-        self._offer.setVisible(not project.graph and not project.program)
-        self._announce_selection()
-        self._show_armed()
+        self._examples.setVisible(not project.graph and not project.program)
+        self._publish_selection()
+        self._show_pending_actions()
 
-    def _announce_selection(self) -> None:
+    def _publish_selection(self) -> None:
         nodes, links = self.canvas.selected_nodes(), self.canvas.selected_links()
         marks = tuple(self.canvas.selected_marks())
         self._document.select(
@@ -186,13 +186,13 @@ class Workspace(QWidget):
         self._run.pending_actions.toggle_link(serial)
         self._navigator.panel_requested.emit("next_clock")
 
-    def _show_armed(self) -> None:
+    def _show_pending_actions(self) -> None:
         if self._document.entered_node:
             return
         pending_actions = self._run.pending_actions.now
         captions: dict[str, list[str]] = {}
         for action in pending_actions.node_actions():
-            captions.setdefault(action.node, []).append(armed_caption(action))
+            captions.setdefault(action.node, []).append(format_action(action))
         self.canvas.overlay.show_armed(
             set(pending_actions.links), {node: ", ".join(each) for node, each in captions.items()}
         )

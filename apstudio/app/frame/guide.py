@@ -1,4 +1,4 @@
-"""A line above the canvas that says what to do next, from an empty canvas to a recalled assembly."""
+"""The hint bar above the canvas, which tells a beginner what to do next."""
 
 import textwrap
 
@@ -13,10 +13,10 @@ from apstudio.model.interior import Interior
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import Activity
 
-_WHOLE = 0.9
-_LONGEST_DESCRIPTION = 150
-# Whoever has drawn more nodes than this is past the first steps.
-_BEGINNERS_NODES = 10
+_RECALL_THRESHOLD = 0.9
+_MAX_DESCRIPTION_LENGTH = 150
+# A project with more nodes than this gets no hints about missing parts.
+_MAX_BEGINNER_NODES = 10
 ENTER = Command(
     "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
 )
@@ -67,14 +67,14 @@ def next_hint(document: Document, run: LiveRun) -> str:
         return _(document.diagram.advice)
     if run.procedure is not None:
         if snapshot.clock and project.description.strip():
-            return textwrap.shorten(project.description, _LONGEST_DESCRIPTION, placeholder="…")
+            return textwrap.shorten(project.description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
         return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
             name=run.procedure
         )
     if hint := _other_kind_hint(project):
         return hint
     missing_part = _missing_part_hint(project)
-    if missing_part and len(project.graph) <= _BEGINNERS_NODES:
+    if missing_part and len(project.graph) <= _MAX_BEGINNER_NODES:
         return missing_part
     if run.pending_actions.now and (missing_part or not run.pending_actions.now.presenting):
         return _("Press Step to give these signals for one clock.")
@@ -90,7 +90,7 @@ def next_hint(document: Document, run: LiveRun) -> str:
 
 
 def _other_kind_hint(project: Project) -> str | None:
-    """For a project of maps, memories or nets, with no associative field."""
+    """Return the hint for a project that has maps, memories or nets but no associative field."""
     nodes = project.nodes
     other = next((node for node in nodes if node.kind.behaviour), None)
     if other is None or any("learn" in node.kind.actions for node in nodes):
@@ -101,7 +101,7 @@ def _other_kind_hint(project: Project) -> str | None:
 
 
 def _missing_part_hint(project: Project) -> str | None:
-    """What the first structure still lacks: a coder, an associative field, or the link between them."""
+    """Return a hint to add a coder, an associative field or the link between them, if one is missing."""
     nodes = project.nodes
     coders = [node.id for node in nodes if "present" in node.kind.actions]
     fields = [node.id for node in nodes if "learn" in node.kind.actions]
@@ -130,7 +130,7 @@ def _recall_hint(run: LiveRun, field: str, activity: Activity) -> str:
         hint = _("{field} is silent, but it remembers. Pick a name that it learned, to give it a cue.")
     elif not last.is_cue or "learn" in activity.verbs:
         hint = _("{field} has learned. Press Clear activity to silence it; what it learned stays.")
-    elif share < _WHOLE:
+    elif share < _RECALL_THRESHOLD:
         hint = _("{field} holds {share:.0%} of “{name}”. Press Step again to let it recall the rest.")
     else:
         hint = _("{field} recalled “{name}” from the cue. Teach it more names, or save it with Ctrl+S.")
@@ -143,15 +143,15 @@ class Guide(QFrame):
         self.setProperty("role", "banner")
         self._document, self._run = document, run
         self._hint = named(plain_label(wrap=True), "hint")
-        # Always two lines high, so that the canvas never shifts under the pointer.
+        # The height is fixed at two lines, so that the canvas never shifts under the pointer.
         self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self._bulb = QLabel()
-        self._draw_bulb()
-        theme.changed.connect(self._draw_bulb)
+        self._icon = QLabel()
+        self._update_icon()
+        theme.changed.connect(self._update_icon)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 2, 10, 2)
         row.addWidget(breadcrumb)
-        row.addWidget(self._bulb)
+        row.addWidget(self._icon)
         row.addWidget(self._hint, 1)
         for signal in (
             document.edited,
@@ -162,8 +162,8 @@ class Guide(QFrame):
         ):
             signal.connect(self._refresh)
 
-    def _draw_bulb(self) -> None:
-        self._bulb.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
+    def _update_icon(self) -> None:
+        self._icon.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
 
     def _refresh(self) -> None:
         run = self._run

@@ -1,4 +1,4 @@
-"""Hints and help, the busy sign of the first compile, and the count of problems."""
+"""The status bar: messages, a busy indicator during startup, and the number of problems."""
 
 from collections import Counter
 
@@ -30,7 +30,7 @@ class StatusBar(QStatusBar):
         notifier.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
         document.opened.connect(self.clearMessage)
         run.snapshot_changed.connect(self._show_state)
-        document.problems_changed.connect(self._count_problems)
+        document.problems_changed.connect(self._update_problem_count)
 
     def _show_state(self, snapshot: Snapshot) -> None:
         if snapshot.status == "compiling":
@@ -44,7 +44,7 @@ class StatusBar(QStatusBar):
         self._state.setText(text.format(name=snapshot.procedure))
         self._busy.setVisible(self._run.starting_up)
 
-    def _count_problems(self) -> None:
+    def _update_problem_count(self) -> None:
         counts = Counter(problem.severity for problem in self._document.problems)
         if count := counts["error"]:
             text, sign = ngettext("{count} error", "{count} errors", count), severity_icon("error")

@@ -1,1 +1,1 @@
-"""Autosave, recovery and unexpected failures."""
+"""Opening and saving projects, autosave, crash recovery and the report of unexpected exceptions."""

@@ -1,4 +1,4 @@
-"""Keeps a copy of whatever is unsaved. A thread of its own does the writing."""
+"""Autosave, which writes a recovery copy of unsaved work on a background thread."""
 
 import math
 from collections.abc import Callable, Generator
@@ -31,18 +31,18 @@ PAUSED_SECONDS = 2.0
 RUNNING_SECONDS = 30.0
 RETRY_SECONDS = 15.0
 REST_PER_WRITE = 10
-"""After a copy that took a second to write, the next waits at least this many."""
+"""The interval between copies is at least this many times the duration of the last write."""
 RUN_PER_STALL = 1000
-"""And this many, while clocks are running, for each second that it held them up."""
+"""During a run, the interval is at least this many times as long as the last copy paused the run."""
 
 _Job: TypeAlias = Generator[Future[Any], Any, None]
-"""Yields what it waits for, and is sent the result on the GUI thread."""
+"""A coroutine that yields futures, and is resumed with their results on the GUI thread."""
 _LARGE_BYTES = 1 << 16
 
 
 class StateBuffer:
     def __init__(self, size: int) -> None:
-        # Filled, because the first touch of fresh pages costs many times what copying into them does.
+        # Fill the array now, because the first write to fresh pages costs far more than the copy itself.
         self._free: NDArray[np.uint8] = np.ones(size, np.uint8)
 
     @classmethod
@@ -64,30 +64,30 @@ class StateBuffer:
         if not _LARGE_BYTES <= array.nbytes <= len(self._free):
             return array.copy()
         taken, self._free = self._free[: array.nbytes], self._free[array.nbytes :]
-        twin = taken.view(array.dtype).reshape(array.shape)
-        twin[...] = array
-        return twin
+        duplicate = taken.view(array.dtype).reshape(array.shape)
+        duplicate[...] = array
+        return duplicate
 
 
 @dataclass
-class _Part:
-    """The design or the learned state, and how its last copy went."""
+class _AutosavePart:
+    """The autosave status of one part of the work: the design or the learned state."""
 
     changed: bool = True
     job: _Job | None = None
     awaited: Future[Any] | None = None
-    began: float = -math.inf
-    took: float = 0.0
+    started: float = -math.inf
+    duration: float = 0.0
     failed: bool = False
 
     def is_due(self, seconds: float) -> bool:
-        wait = max(seconds, REST_PER_WRITE * self.took, RETRY_SECONDS if self.failed else 0)
-        return self.changed and self.job is None and monotonic() - self.began >= wait
+        wait = max(seconds, REST_PER_WRITE * self.duration, RETRY_SECONDS if self.failed else 0)
+        return self.changed and self.job is None and monotonic() - self.started >= wait
 
     def begin(self, job: _Job) -> None:
-        self.changed, self.job, self.awaited, self.began = False, job, None, monotonic()
+        self.changed, self.job, self.awaited, self.started = False, job, None, monotonic()
 
-    def go_on(self) -> None:
+    def resume(self) -> None:
         job, self.job = self.job, None
         if job is None:
             return
@@ -98,7 +98,7 @@ class _Part:
         except StopIteration:
             self.failed = False
         finally:
-            # A finished step may hold a copy of all the synapses.
+            # Release the finished future, which may hold a copy of all the synapses.
             self.awaited = self.awaited if self.job else None
 
 
@@ -110,65 +110,65 @@ class Autosave(QObject):
         self._document, self._run, self._notifier = document, run, notifier
         self._files, self._store = files, store
         self._writer = ThreadPoolExecutor(1, "apstudio autosave")
-        self._claim: RecoveryLock | None = None
-        self._design, self._learned = _Part(), _Part()
-        self._moment = _moment_of(run.snapshot)
+        self._lock: RecoveryLock | None = None
+        self._design, self._learned = _AutosavePart(), _AutosavePart()
+        self._version = _state_version(run.snapshot)
         self.stalled = 0.0
-        """The seconds for which the run stood still for the last copy of its state."""
+        """How many seconds the run was paused for the last copy of its state."""
         self._warned = False
-        document.opened.connect(self._drop_copy)
-        files.saved.connect(self._drop_copy)
-        document.edited.connect(self._note_edit)
-        run.snapshot_changed.connect(self._note_clocks)
+        document.opened.connect(self._discard_copy)
+        files.saved.connect(self._discard_copy)
+        document.edited.connect(self._on_edited)
+        run.snapshot_changed.connect(self._on_snapshot)
         self._timer = QTimer(self, interval=TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
-    def carry_on_in(self, claim: RecoveryLock) -> None:
-        """Recovered work stays in its copy until it is saved, so that a second crash loses nothing."""
-        self._drop_copy()
-        self._claim = claim
+    def carry_on_in(self, lock: RecoveryLock) -> None:
+        """Keep autosaving into the recovered copy, so that a second crash loses nothing."""
+        self._discard_copy()
+        self._lock = lock
 
     def close(self, keep_copy: bool) -> None:
         self._timer.stop()
         if not keep_copy:
-            self._drop_copy()
+            self._discard_copy()
         self._writer.shutdown()
-        if self._claim:
-            self._claim.release()
+        if self._lock:
+            self._lock.release()
 
-    def _drop_copy(self) -> None:
-        if self._claim:
-            self._writer.submit(self._claim.discard)
-        self._claim = None
-        self._design, self._learned = _Part(), _Part(began=monotonic())
+    def _discard_copy(self) -> None:
+        if self._lock:
+            self._writer.submit(self._lock.discard)
+        self._lock = None
+        self._design, self._learned = _AutosavePart(), _AutosavePart(started=monotonic())
 
-    def _note_edit(self) -> None:
+    def _on_edited(self) -> None:
         self._design.changed = True
 
-    def _note_clocks(self, snapshot: Snapshot) -> None:
-        moment = _moment_of(snapshot)
-        self._learned.changed |= moment != self._moment
-        self._moment = moment
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        version = _state_version(snapshot)
+        self._learned.changed |= version != self._version
+        self._version = version
 
     def _tick(self) -> None:
-        # During a save the work counts as saved, though it is not on disk yet.
+        # During a save the work counts as saved but is not on disk yet, so keep the copy.
         if self._files.saving:
             return
         if not self._run.unsaved_work:
-            self._drop_copy()
+            self._discard_copy()
             return
         if self._design.is_due(DESIGN_SECONDS):
             self._design.begin(self._copy_design())
-        self._follow(self._design)
-        # A state that was copied once is kept up to date, even when it is again the same as the saved one.
+        self._resume(self._design)
+        # Once a state has been copied, keep it current, even if it equals the saved state again.
         if (
-            self._claim
+            self._lock
             and self._learned_is_due()
-            and (self._run.unsaved_learning or self._claim.copy.has_state)
+            and (self._run.unsaved_learning or self._lock.copy.has_state)
         ):
-            self._learned.begin(self._copy_learned(self._claim.copy))
-        self._follow(self._learned)
+            self._learned.begin(self._copy_learned(self._lock.copy))
+        self._resume(self._learned)
 
     def _learned_is_due(self) -> bool:
         learned = self._learned
@@ -180,46 +180,46 @@ class Autosave(QObject):
 
     def _copy_design(self) -> _Job:
         document = self._document
-        if self._claim is None:
-            self._claim = RecoveryLock(Copy.new_in(self._store))
-            self._claim.take()
-        copy, project = self._claim.copy, document.project.copier()
+        if self._lock is None:
+            self._lock = RecoveryLock(Copy.new_in(self._store))
+            self._lock.take()
+        copy, project = self._lock.copy, document.project.copier()
         origin = Origin(document.name, str(document.path) if document.path else None, self._files.stamp)
         yield self._write(self._design, lambda: copy.write_design(project(), origin))
 
     def _copy_learned(self, copy: Copy) -> _Job:
         size = yield self._run.query_state(size_of)
-        spare = yield self._writer.submit(StateBuffer.if_there_is_room, size)
-        written = yield self._run.query_state(partial(self._take_state, copy, self._learned, spare))
+        buffer = yield self._writer.submit(StateBuffer.if_there_is_room, size)
+        written = yield self._run.query_state(partial(self._capture_state, copy, self._learned, buffer))
         yield written
 
-    def _take_state(
-        self, copy: Copy, part: _Part, spare: StateBuffer | None, state: RunState
+    def _capture_state(
+        self, copy: Copy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
     ) -> Future[None]:
-        """Between two clocks, on the run's thread, which waits for the disk only if memory is short."""
-        began = monotonic()
-        written = self._write(part, partial(copy.write_state, spare.copy_of(state) if spare else state))
-        if spare is None:
+        """Copy the state on the run's thread and queue its write. With no buffer, wait for the write."""
+        started = monotonic()
+        written = self._write(part, partial(copy.write_state, buffer.copy_of(state) if buffer else state))
+        if buffer is None:
             written.result()
-        self.stalled = monotonic() - began
+        self.stalled = monotonic() - started
         return written
 
-    def _write(self, part: _Part, write: Callable[[], None]) -> Future[None]:
+    def _write(self, part: _AutosavePart, write: Callable[[], None]) -> Future[None]:
         def timed() -> None:
-            began = monotonic()
+            started = monotonic()
             write()
-            part.took = monotonic() - began
+            part.duration = monotonic() - started
 
         return self._writer.submit(timed)
 
-    def _follow(self, part: _Part) -> None:
+    def _resume(self, part: _AutosavePart) -> None:
         try:
-            part.go_on()
+            part.resume()
         except Error as error:
-            self._fail(part, error)
+            self._on_error(part, error)
         self._warned &= self._design.failed or self._learned.failed
 
-    def _fail(self, part: _Part, error: Error) -> None:
+    def _on_error(self, part: _AutosavePart, error: Error) -> None:
         part.changed = part.failed = True
         if not self._warned:
             self._warned = True
@@ -228,6 +228,6 @@ class Autosave(QObject):
             self._notifier.status.emit(text)
 
 
-def _moment_of(snapshot: Snapshot) -> object:
-    """Snapshots come for a moved node or a scrolled plot too, and those teach nothing."""
+def _state_version(snapshot: Snapshot) -> object:
+    """Return a value that changes with the run's state, but not when a node or plot is only moved."""
     return snapshot.earliest, snapshot.clock, snapshot.latest, snapshot.revisions

@@ -1,4 +1,4 @@
-"""An exception that nothing expected, on any thread, becomes a dialog, and the window lives on."""
+"""Shows uncaught exceptions from any thread in a dialog, and keeps the window running."""
 
 import logging
 import math
@@ -26,12 +26,12 @@ _log = logging.getLogger("apstudio")
 
 
 class FailureDialog(QDialog):
-    """Not modal: whatever keeps failing, it never stands between the user and Save."""
+    """Shows tracebacks. It is not modal, so a recurring exception cannot keep the user from saving."""
 
     def __init__(self, window: QWidget, files: Files) -> None:
         super().__init__(window)
         self.setWindowTitle(_("Unexpected failure"))
-        words = plain_label(
+        message = plain_label(
             _(
                 "Something went wrong inside apstudio, and the last thing it did may be unfinished. "
                 "Your work is still here. Save it under a new name, then start apstudio again. "
@@ -48,38 +48,38 @@ class FailureDialog(QDialog):
         save = buttons.addButton(_("Save &as…"), QDialogButtonBox.ButtonRole.ActionRole)
         save.clicked.connect(lambda: files.save(choose=True))
         layout = QVBoxLayout(self)
-        for widget in (words, self.details, buttons):
+        for widget in (message, self.details, buttons):
             layout.addWidget(widget)
         self.resize(760, 420)
         self._shown: set[str] = set()
 
-    def add(self, place: str, details: str) -> None:
+    def add(self, location: str, details: str) -> None:
         if not self.isVisible():
             self._shown.clear()
-            self.details.setPlainText(_versions())
+            self.details.setPlainText(_format_versions())
             self.show()
-        if place not in self._shown and len(self._shown) < _MAX_SHOWN:
-            self._shown.add(place)
+        if location not in self._shown and len(self._shown) < _MAX_SHOWN:
+            self._shown.add(location)
             self.details.appendPlainText(details)
             self.details.ensureCursorVisible()
 
 
 class Failures(QObject):
-    _happened = Signal(str, str)
+    _exception_raised = Signal(str, str)
 
     def __init__(self, window: QWidget, files: Files) -> None:
         super().__init__(window)
         self._window, self._files = window, files
         self._dialog: FailureDialog | None = None
         self._last_seen: dict[str, float] = {}
-        # Queued, since it may come from another thread, or from the middle of painting.
-        self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        # The connection is queued, because the signal may come from another thread or during painting.
+        self._exception_raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     @contextmanager
     def caught(self) -> Iterator[None]:
-        """Whatever is uncaught, or caught and logged with its traceback, goes to stderr and the dialog."""
+        """Within this context, send uncaught and logged exceptions to stderr and to the dialog."""
         hooks = sys.excepthook, threading.excepthook
-        handlers = logging.StreamHandler(), _Forwarder(self)
+        handlers = logging.StreamHandler(), _ReporterLogHandler(self)
         sys.excepthook = _log_uncaught
         threading.excepthook = lambda args: _log_uncaught(args.exc_type, args.exc_value, args.exc_traceback)
         for handler in handlers:
@@ -92,26 +92,26 @@ class Failures(QObject):
                 _log.removeHandler(handler)
 
     def report(self, error: BaseException) -> None:
-        place = "".join(traceback.format_tb(error.__traceback__)[-1:]) + type(error).__name__
-        self._happened.emit(place, "".join(traceback.format_exception(error)))
+        location = "".join(traceback.format_tb(error.__traceback__)[-1:]) + type(error).__name__
+        self._exception_raised.emit(location, "".join(traceback.format_exception(error)))
 
-    def _show(self, place: str, details: str) -> None:
-        # A fault in painting or in a timer comes many times a second, and must not bring the dialog back.
-        repeats = monotonic() - self._last_seen.get(place, -math.inf) < _QUIET_SECONDS
-        self._last_seen[place] = monotonic()
+    def _show(self, location: str, details: str) -> None:
+        # An exception in painting or in a timer repeats rapidly, and must not keep reopening the dialog.
+        repeats = monotonic() - self._last_seen.get(location, -math.inf) < _QUIET_SECONDS
+        self._last_seen[location] = monotonic()
         if not repeats:
             self._dialog = self._dialog or FailureDialog(self._window, self._files)
-            self._dialog.add(place, details)
+            self._dialog.add(location, details)
 
 
-class _Forwarder(logging.Handler):
-    def __init__(self, failures: Failures) -> None:
+class _ReporterLogHandler(logging.Handler):
+    def __init__(self, reporter: Failures) -> None:
         super().__init__(logging.ERROR)
-        self._failures = failures
+        self._reporter = reporter
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and record.exc_info[1]:
-            self._failures.report(record.exc_info[1])
+            self._reporter.report(record.exc_info[1])
 
 
 def _log_uncaught(
@@ -121,6 +121,6 @@ def _log_uncaught(
         _log.error("Uncaught exception", exc_info=error)
 
 
-def _versions() -> str:
+def _format_versions() -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("apstudio", "numpy", "numba"))
     return f"{libraries}, Qt {qVersion()}, Python {platform.python_version()}, {platform.platform()}\n"

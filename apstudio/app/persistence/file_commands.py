@@ -45,15 +45,15 @@ QUIT = Command("file.quit", N_("&Quit"), N_("Close the window."), "", ("Ctrl+Q",
 
 _PROJECTS = N_("Projects (*.aps)")
 _MAX_RECENT = 10
-Then = Callable[[], object]
+Callback = Callable[[], object]
 
 
 def example_title(path: Path) -> str:
     return path.stem.replace("_", " ").replace("-", " ").capitalize()
 
 
-def is_installed(path: Path) -> bool:
-    """Whether the file lies inside the package, where nothing may be written."""
+def is_inside_package(path: Path) -> bool:
+    """Return whether the file is inside the installed package, where nothing may be written."""
     return path.resolve().is_relative_to(Path(apstudio.__file__).resolve().parent)
 
 
@@ -75,14 +75,14 @@ class Files(QObject):
         self._document, self._run, self._notifier, self._file_dialogs = document, run, notifier, file_dialogs
         self._settings, self._window = settings, window
         self.stamp = Stamp()
-        """Of the project's files, when they were last opened or saved here."""
+        """The stamp of the project's files when last opened or saved, used to detect outside changes."""
         self._saving: Path | None = None
-        self._after_save: Then | None = None
+        self._after_save: Callback | None = None
         self._save_ended.connect(self._finish_save, Qt.ConnectionType.QueuedConnection)
         commands.add(NEW, lambda: self.when_safe(lambda: document.open(Project())))
         commands.add(OPEN, self._choose_and_open)
-        commands.add_submenu(RECENT, self._list_recent)
-        commands.add_submenu(EXAMPLES, self._list_examples)
+        commands.add_submenu(RECENT, self._fill_recent_menu)
+        commands.add_submenu(EXAMPLES, self._fill_examples_menu)
         commands.add(SAVE, self.save)
         commands.add(SAVE_AS, partial(self.save, choose=True))
         commands.add(QUIT, window.close)
@@ -92,13 +92,13 @@ class Files(QObject):
         return self._saving is not None
 
     def open(self, path: Path) -> None:
-        self.when_safe(partial(self._load, path, as_copy=is_installed(path)))
+        self.when_safe(partial(self._load, path, as_copy=is_inside_package(path)))
 
     def open_example(self, path: Path) -> None:
         self.when_safe(partial(self._load, path, as_copy=True))
 
     def restore(self, project: Project, origin: Origin, learned_at: Path | None) -> None:
-        """Open recovered work as unsaved. Its state lies beside `learned_at`, or else its own file."""
+        """Open recovered work as unsaved, with the state beside `learned_at`, or else beside the original."""
         document = self._document
         path = Path(origin.path) if origin.path else None
         document.open(project, learned_at or path, origin.name)
@@ -107,8 +107,8 @@ class Files(QObject):
         document.path, self.stamp = path, origin.stamp
         document.editor.undo_stack.resetClean()
 
-    def when_safe(self, then: Then) -> None:
-        """Call `then` once the work is saved or given up; never if the user cancels or the save fails."""
+    def when_safe(self, then: Callback) -> None:
+        """Ask to save any unsaved work, then call `then`, unless the user cancels or the save fails."""
         document, run = self._document, self._run
         if self.saving:
             self._after_save = partial(self.when_safe, then)
@@ -126,18 +126,18 @@ class Files(QObject):
         )
         answer = dialogs.ask_to_save(self._window, document.name, details)
         if answer == dialogs.Button.Save:
-            self.save(then=partial(self._go_on_unless_changed, then))
+            self.save(then=partial(self._continue_after_save, then))
         elif answer == dialogs.Button.Discard:
             then()
 
-    def save(self, choose: bool = False, then: Then | None = None) -> None:
+    def save(self, choose: bool = False, then: Callback | None = None) -> None:
         document = self._document
         if self.saving:
             self._after_save = partial(self.save, choose, then)
             return
         document.finish_typing()
         path = self._choose_target() if choose or document.path is None else document.path
-        while path and (changed := self._unseen_changes(path)):
+        while path and (changed := self._external_changes(path)):
             answer = dialogs.ask_to_overwrite(self._window, changed)
             if answer == dialogs.Button.Discard:
                 break
@@ -145,18 +145,18 @@ class Files(QObject):
         if path is None:
             return
         self._saving, self._after_save = path, then
-        # Marked now, so that edits made while the file is being written still count as unsaved.
+        # Mark the stack clean now, so that edits made during the write still count as unsaved.
         document.editor.undo_stack.setClean()
         self._notifier.status.emit(_("Saving “{name}”…").format(name=path.name))
         self._run.save(document.project, path).add_done_callback(
             lambda outcome: self._save_ended.emit(outcome, stamp(path))
         )
 
-    def _unseen_changes(self, path: Path) -> list[Path]:
+    def _external_changes(self, path: Path) -> list[Path]:
         own = self._document.path
         if own and os.path.realpath(own) == os.path.realpath(path):
             return changed_since(self.stamp, path)
-        # The file dialog has asked about replacing a project, but knows nothing of a state file alone.
+        # The file dialog confirms replacing a project file, but does not notice a leftover state file.
         return [] if os.path.lexists(path) else changed_since(Stamp(), path)
 
     def _finish_save(self, outcome: "Future[OldState | None]", written: Stamp) -> None:
@@ -173,7 +173,7 @@ class Files(QObject):
             return
         document.path, self.stamp = path, written
         self.saved.emit()
-        self._remember(path)
+        self._add_recent(path)
         self._run.poll()
         document.file_changed.emit()
         done, old = _("Saved “{name}”.").format(name=path.name), outcome.result()
@@ -181,8 +181,8 @@ class Files(QObject):
         if then:
             then()
 
-    def _go_on_unless_changed(self, then: Then) -> None:
-        """The window stays usable during a save, so there may be new work to ask about."""
+    def _continue_after_save(self, then: Callback) -> None:
+        """Call `then`, first asking about any work that was done while the save was in progress."""
         if self._run.starting_up:
             self.when_safe(then)
         else:
@@ -190,16 +190,18 @@ class Files(QObject):
             self._run.when_idle(partial(self.when_safe, then))
 
     def _choose_target(self) -> Path | None:
-        offered = self._document.path or self._folder() / f"{self._document.name}.aps"
-        path = self._file_dialogs.choose_save_path(_("Save the project"), offered, {".aps": _PROJECTS})
-        if path and is_installed(path):
+        suggested = self._document.path or self._default_folder() / f"{self._document.name}.aps"
+        path = self._file_dialogs.choose_save_path(_("Save the project"), suggested, {".aps": _PROJECTS})
+        if path and is_inside_package(path):
             why = _("That folder belongs to apstudio itself. Choose one of your own.")
             dialogs.report(self._window, _("The project was not saved. Your work is still here."), why)
             return None
         return path
 
     def _choose_and_open(self) -> None:
-        for path in self._file_dialogs.choose_files(_("Open a project"), _(_PROJECTS), folder=self._folder()):
+        for path in self._file_dialogs.choose_files(
+            _("Open a project"), _(_PROJECTS), folder=self._default_folder()
+        ):
             self.open(path)
 
     def _load(self, path: Path, as_copy: bool) -> None:
@@ -214,27 +216,27 @@ class Files(QObject):
         else:
             self.stamp = seen
             self._document.open(project, path.absolute())
-            self._remember(path.absolute())
+            self._add_recent(path.absolute())
 
-    def _recent(self) -> list[Path]:
+    def _recent_files(self) -> list[Path]:
         stored = self._settings.value("recent", [], list)
         return [Path(each) for each in stored if isinstance(each, str)] if isinstance(stored, list) else []
 
-    def _remember(self, path: Path) -> None:
-        recent = list(dict.fromkeys([path, *self._recent()]))[:_MAX_RECENT]
+    def _add_recent(self, path: Path) -> None:
+        recent = list(dict.fromkeys([path, *self._recent_files()]))[:_MAX_RECENT]
         self._settings.setValue("recent", [str(each) for each in recent])
 
-    def _folder(self) -> Path:
+    def _default_folder(self) -> Path:
         documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        folders = (*(path.parent for path in self._recent()), documents)
+        folders = (*(path.parent for path in self._recent_files()), documents)
         return next((folder for folder in folders if folder.is_dir()), Path.home())
 
-    def _list_recent(self, menu: QMenu) -> None:
-        for path in self._recent():
+    def _fill_recent_menu(self, menu: QMenu) -> None:
+        for path in self._recent_files():
             menu.addAction(plain_caption(f"{path.name}  —  {path.parent}"), partial(self.open, path))
         if menu.isEmpty():
             menu.addAction(_("No files yet")).setEnabled(False)
 
-    def _list_examples(self, menu: QMenu) -> None:
+    def _fill_examples_menu(self, menu: QMenu) -> None:
         for path in examples():
             menu.addAction(plain_caption(example_title(path)), partial(self.open_example, path))

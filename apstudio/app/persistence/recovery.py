@@ -1,4 +1,4 @@
-"""Offering the work that a crash left behind."""
+"""Crash recovery, which offers to restore the copies that autosave left behind."""
 
 import time
 from collections.abc import Callable
@@ -29,7 +29,7 @@ RECOVER = Command(
 
 
 class Recovery(QObject):
-    """It touches no folder until `start`, so a window made for a picture or a test leaves nothing."""
+    """Starts autosave and restores its copies. It touches no files until `start` is called."""
 
     def __init__(
         self,
@@ -44,49 +44,52 @@ class Recovery(QObject):
         self._document, self._run, self._notifier, self._window = document, run, notifier, window
         self._files = files
         self._store: Path | None = None
-        self._put_off: set[Path] = set()
-        commands.add_submenu(RECOVER, self._list)
+        self._postponed: set[Path] = set()
+        commands.add_submenu(RECOVER, self._fill_menu)
 
     def start(self, store: Path) -> None:
-        """Autosave into this folder from now on, and offer what lies abandoned there."""
+        """Start autosaving into `store`, and offer to recover the abandoned copies there."""
         self._store = store
         self._autosave = Autosave(self._document, self._run, self._notifier, self._files, store)
-        QTimer.singleShot(0, self, self._offer_at_start)
+        QTimer.singleShot(0, self, self._check_at_startup)
 
     def close(self) -> None:
-        """A window that is still open was never asked about its work, so the copy then stays."""
+        """Stop autosave. Keep the copy if the window is still open, as the user was never asked to save."""
         if self._store:
             self._autosave.close(keep_copy=self._window.isVisible())
 
     def _abandoned(self) -> list[Copy]:
         return abandoned(self._store) if self._store else []
 
-    def _list(self, menu: QMenu) -> None:
+    def _fill_menu(self, menu: QMenu) -> None:
         for copy in self._abandoned():
-            menu.addAction(plain_caption(f"{copy.origin.name}  —  {_when(copy)}"), partial(self._offer, copy))
+            menu.addAction(
+                plain_caption(f"{copy.origin.name}  —  {_format_time(copy)}"),
+                partial(self._ask_to_recover, copy),
+            )
         if menu.isEmpty():
             menu.addAction(_("Nothing to recover")).setEnabled(False)
 
-    def _offer_at_start(self) -> None:
+    def _check_at_startup(self) -> None:
         for copy in sorted(self._abandoned(), key=self._is_of_open_file, reverse=True):
-            if self._offer(copy):
+            if self._ask_to_recover(copy):
                 break
-        self._document.opened.connect(lambda: QTimer.singleShot(0, self, self._offer_for_file))
+        self._document.opened.connect(lambda: QTimer.singleShot(0, self, self._check_open_file))
 
-    def _offer_for_file(self) -> None:
+    def _check_open_file(self) -> None:
         for copy in filter(self._is_of_open_file, self._abandoned()):
-            if copy.folder in self._put_off or self._document.unsaved_edits or self._offer(copy):
+            if copy.folder in self._postponed or self._document.unsaved_edits or self._ask_to_recover(copy):
                 return
 
     def _is_of_open_file(self, copy: Copy) -> bool:
         return self._document.path is not None and copy.origin.path == str(self._document.path)
 
-    def _offer(self, copy: Copy) -> bool:
-        """Gives False if the copy is gone, so that there is room to offer another."""
+    def _ask_to_recover(self, copy: Copy) -> bool:
+        """Ask whether to recover the copy. Return False if the user chose to discard it."""
         origin = copy.origin
         details = [
             _("apstudio ended before this work was saved. A copy was kept at {time}.").format(
-                time=_when(copy)
+                time=_format_time(copy)
             ),
             _("It includes what was learned.") if copy.has_state else "",
             _("The file {path} stays as it is until you save.").format(path=origin.path)
@@ -99,33 +102,33 @@ class Recovery(QObject):
         question = _("Recover unsaved work on “{name}”?").format(name=origin.name)
         answer = dialogs.ask(self._window, question, " ".join(filter(None, details)), answers, Button.Open)
         if answer == Button.Discard:
-            self._if_free(copy, RecoveryLock.discard)
+            self._with_lock(copy, RecoveryLock.discard)
             return False
-        self._put_off.add(copy.folder)
+        self._postponed.add(copy.folder)
         if answer == Button.Open:
-            self._files.when_safe(partial(self._if_free, copy, self._recover))
+            self._files.when_safe(partial(self._with_lock, copy, self._recover))
         return True
 
-    def _if_free(self, copy: Copy, then: Callable[[RecoveryLock], None]) -> None:
-        claim = RecoveryLock(copy)
-        if claim.take() and copy.has_design:
-            then(claim)
+    def _with_lock(self, copy: Copy, then: Callable[[RecoveryLock], None]) -> None:
+        lock = RecoveryLock(copy)
+        if lock.take() and copy.has_design:
+            then(lock)
         else:
-            claim.release()
+            lock.release()
             self._notifier.status.emit(_("Another window has already taken that work."))
 
-    def _recover(self, claim: RecoveryLock) -> None:
-        copy = claim.copy
+    def _recover(self, lock: RecoveryLock) -> None:
+        copy = lock.copy
         try:
             project = load(copy.design)
         except Error as error:
-            claim.release()
+            lock.release()
             dialogs.report(self._window, _("The work could not be recovered."), str(error))
             return
         self._files.restore(project, copy.origin, copy.design if copy.has_state else None)
-        self._autosave.carry_on_in(claim)
+        self._autosave.carry_on_in(lock)
         self._notifier.status.emit(_("The work is recovered. Save it to keep it."))
 
 
-def _when(copy: Copy) -> str:
+def _format_time(copy: Copy) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.written))

@@ -1,4 +1,4 @@
-"""Which window a copy of unsaved work belongs to. A copy that none holds was left by a crash."""
+"""The lock by which a window owns a recovery copy. An unlocked copy was left by a crash."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,8 +7,8 @@ from PySide6.QtCore import QLockFile
 
 from apstudio.formats.projects.recovery import Copy
 
-# Qt never takes a lock from a live process, whatever its age. With a short time, one whose process ID has
-# since been given to another process is freed too.
+# Qt never takes a lock from a live process, whatever its age. A short stale time also frees a lock whose
+# process ID has been reused by another process.
 _STALE_MS = 1000
 
 
@@ -19,7 +19,7 @@ class RecoveryLock:
         self._lock.setStaleLockTime(_STALE_MS)
 
     def take(self) -> bool:
-        """False if another window holds it. A disk with no room for a lock withholds no work."""
+        """Return False only if another window holds the lock, so that a full disk does not block recovery."""
         return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
 
     def release(self) -> None:
@@ -31,17 +31,17 @@ class RecoveryLock:
 
 
 def abandoned(store: Path) -> list[Copy]:
-    """The newest first. Those that a crash left with no design in them are cleared away."""
+    """Return the unlocked recovery copies, newest first, and delete those that hold no design."""
     return sorted(_abandoned(store), key=lambda copy: copy.written, reverse=True)
 
 
 def _abandoned(store: Path) -> Iterator[Copy]:
     for copy in Copy.all_in(store):
-        claim = RecoveryLock(copy)
-        if not claim.take():
+        lock = RecoveryLock(copy)
+        if not lock.take():
             continue
         if copy.has_design:
-            claim.release()
+            lock.release()
             yield copy
         else:
-            claim.discard()
+            lock.discard()

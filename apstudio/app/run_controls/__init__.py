@@ -1,1 +1,1 @@
-"""Starting and steering a run, and the panels that plot it."""
+"""The commands and the toolbar that start, step and stop a run."""

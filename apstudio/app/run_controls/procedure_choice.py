@@ -1,4 +1,4 @@
-"""The choice of what Step and Run do: a procedure with its arguments, or clocks by hand."""
+"""The toolbar's selector of what Step and Run do: a procedure with arguments, or manual clocks."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
@@ -15,14 +15,14 @@ from apstudio.simulation.testing import is_test
 class ProcedureChoice(QWidget):
     arguments_changed = Signal(str)
     switched = Signal()
-    """The user chose something other than the procedure under way."""
+    """Emitted when the user chooses something other than the current procedure."""
 
     def __init__(self, document: Document, run: LiveRun, commands: Commands, navigator: Navigator) -> None:
         super().__init__()
         self._document, self._run, self._navigator = document, run, navigator
         self._parameters: dict[str, tuple[str, ...]] = {}
         self._typed: dict[str | None, str] = {}
-        self._under_way: str | None = None
+        self._running: str | None = None
         purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
         self._combo = chooser("procedure", purpose, 9)
         self._combo.setMaxVisibleItems(25)
@@ -34,53 +34,53 @@ class ProcedureChoice(QWidget):
         row.addWidget(self._combo)
         row.addWidget(self._arguments)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self._combo.activated.connect(self._choose)
-        self._arguments.textChanged.connect(self._keep_arguments)
+        self._combo.activated.connect(self._on_activated)
+        self._arguments.textChanged.connect(self._on_arguments_edited)
         self._arguments.returnPressed.connect(lambda: commands["run.run"].trigger())
-        document.opened.connect(self._start_anew)
-        document.problems_changed.connect(self._follow_program)
-        run.procedure_changed.connect(self._show_choice)
-        run.snapshot_changed.connect(self._follow_run)
+        document.opened.connect(self._on_project_opened)
+        document.problems_changed.connect(self._update_from_program)
+        run.procedure_changed.connect(self._update_selection)
+        run.snapshot_changed.connect(self._on_snapshot)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self._parameters, self._typed = {}, {}
-        self._fill()
+        self._fill_combo()
 
-    def _follow_program(self) -> None:
+    def _update_from_program(self) -> None:
         run = self._run
         parameters = {
             each.name: tuple(each.parameters) for each in procedures_in(self._document.project.program)
         }
         if not parameters and any(problem.line is not None for problem in self._document.problems):
-            # With nothing to choose, Run would take empty clocks and not tell of the mistake.
+            # Keep a procedure listed despite the syntax error, so that Run reports the error.
             parameters = self._parameters or {"main": ()}
         if parameters == self._parameters:
             return
         is_first, self._parameters = not self._parameters, parameters
-        self._fill()
+        self._fill_combo()
         if (is_first and not run.pending_actions.now) or run.procedure not in (None, *parameters):
-            # A test would start a new run, so only the user chooses one.
+            # Never choose a test automatically, because running one starts a new run.
             plain = (name for name in parameters if not is_test(name))
             run.choose_procedure("main" if "main" in parameters else next(plain, None))
 
-    def _follow_run(self, snapshot: Snapshot) -> None:
-        """A step back can lead into another procedure than the chosen one."""
-        if snapshot.procedure != self._under_way:
-            self._under_way = snapshot.procedure
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        """Select the procedure that the run is in, which stepping back can change."""
+        if snapshot.procedure != self._running:
+            self._running = snapshot.procedure
             if snapshot.procedure in self._parameters:
                 self._run.choose_procedure(snapshot.procedure)
 
-    def _fill(self) -> None:
+    def _fill_combo(self) -> None:
         self._combo.clear()
         self._combo.addItem(icon("hand-pointing-up"), _("By hand"), None)
-        sign, test_sign = icon("function"), icon("flask-outline")
+        procedure_icon, test_icon = icon("function"), icon("flask-outline")
         for name in self._parameters:
-            self._combo.addItem(test_sign if is_test(name) else sign, name, name)
+            self._combo.addItem(test_icon if is_test(name) else procedure_icon, name, name)
         view = self._combo.view()
         view.setMinimumWidth(view.sizeHintForColumn(0) + 30)
-        self._show_choice()
+        self._update_selection()
 
-    def _show_choice(self) -> None:
+    def _update_selection(self) -> None:
         name = self._run.procedure
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
         parameters = ", ".join(self._parameters.get(name or "", ()))
@@ -90,11 +90,11 @@ class ProcedureChoice(QWidget):
         self._arguments.setToolTip(plain_tooltip(help_text.format(name=name, parameters=parameters)))
         self._arguments.setText(self._typed.get(name, "") if parameters else "")
 
-    def _keep_arguments(self, text: str) -> None:
+    def _on_arguments_edited(self, text: str) -> None:
         self._typed[self._run.procedure] = text
         self.arguments_changed.emit(text)
 
-    def _choose(self) -> None:
+    def _on_activated(self) -> None:
         run = self._run
         name = self._combo.currentData()
         if name != run.procedure:

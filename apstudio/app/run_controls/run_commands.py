@@ -1,4 +1,4 @@
-"""The commands that move the run: what Step and Run mean at each moment."""
+"""The Run menu's commands: Step, Run, Back, Stop, Clear activity and Forget learning."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +22,7 @@ BACK = Command(
 )
 STEP = Command("run.step", N_("&Step"), N_("Take one clock."), "step-forward", ("F10",))
 RUN = Command("run.run", N_("&Run"), N_("Run until the procedure ends, or pause."), "play", ("F5",))
-RUN_SOME = Command(
+RUN_N_CLOCKS = Command(
     "run.some", N_("Run &N clocks"), N_("Run as many clocks as the box says."), "skip-forward", ("Ctrl+F5",)
 )
 STOP = Command("run.stop", N_("S&top"), N_("Pause and drop the procedure under way."), "stop", ("Shift+F5",))
@@ -44,7 +44,7 @@ FORGET = Command(
 )
 
 
-def _confirm_leaving_saved(parent: QWidget) -> bool:
+def _confirm_new_run(parent: QWidget) -> bool:
     question = _("Start a new run for the test?")
     details = _("What was learned stays in the saved project only until you save again.")
     answers = {dialogs.Button.Ok: _("Start")}
@@ -53,7 +53,7 @@ def _confirm_leaving_saved(parent: QWidget) -> bool:
 
 class RunControl(QObject):
     starting = Signal()
-    """A procedure is about to start, from the program as it is now."""
+    """Emitted just before a procedure starts with the current text of the program."""
 
     def __init__(
         self,
@@ -68,40 +68,40 @@ class RunControl(QObject):
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._notifier, self._window = notifier, window
         self.arguments = ""
-        """As typed between the brackets of a call."""
+        """The procedure's arguments, as they would be typed between the brackets of a call."""
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
         self._chosen_at: int | None = None
-        """Choosing a procedure among stepped-back clocks means to start it there, not to repeat them."""
+        """The clock at which the procedure was chosen. A step from there starts it instead of replaying."""
         add = commands.add
         add(BACK, self._back)
         add(STEP, partial(self.advance, 1))
         add(RUN, self._run_or_pause)
-        add(RUN_SOME, lambda: self.advance(self.clocks))
+        add(RUN_N_CLOCKS, lambda: self.advance(self.clocks))
         add(STOP, self.stop)
-        add(CLEAR, self._clear)
-        add(FORGET, self._forget)
+        add(CLEAR, self._clear_activity)
+        add(FORGET, self._forget_learning)
         run.snapshot_changed.connect(self._refresh)
-        run.procedure_changed.connect(self._note_choice)
-        run.pending_actions.changed.connect(self._turn_to_hand)
+        run.procedure_changed.connect(self._on_procedure_changed)
+        run.pending_actions.changed.connect(self._switch_to_manual)
 
     @property
     def starts_anew(self) -> bool:
-        """Whether going forward means starting the chosen procedure."""
+        """Whether the next Step or Run starts the chosen procedure, rather than continuing."""
         snapshot = self._run.snapshot
         wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
         return bool(self._run.procedure and not snapshot.procedure and wanted)
 
     def when_paused(self, then: Callable[[], object]) -> None:
-        """Pause, and go on when the snapshot shows where, unless the structure cannot run."""
+        """Pause the run and call `then` once it is idle. If the structure is invalid, report that instead."""
         self._document.finish_typing()
         if self._running:
             self._run.pause()
         self._run.when_idle(partial(self._if_valid, then))
 
     def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
-        """Start the procedure, and call `then` if it stands ready at its beginning."""
+        """Start the procedure paused at its beginning, and call `then` if it started."""
         if procedure is None:
             self._notifier.status.emit(_("Choose a procedure in the toolbar first."))
             return
@@ -112,13 +112,13 @@ class RunControl(QObject):
 
         self._start(procedure, 0, if_started)
 
-    def _on_new_run(self, then: Callable[[], object]) -> None:
-        """Go to clock 0 with nothing learned, if the user agrees to lose what no program may bring back."""
+    def _reset_run_then(self, then: Callable[[], object]) -> None:
+        """Restart at clock 0 with nothing learned and call `then`, asking first if learning would be lost."""
         run = self._run
         if run.unsaved_by_hand:
             agreed = dialogs.confirm_loss(self._window, run.unsaved_by_hand)
         else:
-            agreed = not self._holds_saved_learning or _confirm_leaving_saved(self._window)
+            agreed = not self._holds_saved_learning or _confirm_new_run(self._window)
         if agreed:
             self._holds_saved_learning = False
             run.forget_learning()
@@ -179,9 +179,9 @@ class RunControl(QObject):
             if then:
                 run.when_idle(then)
 
-        # A program with errors will not start, so nothing is thrown away for it.
+        # A program with errors will not start, so do not discard the run for it.
         if is_test(procedure) and not self._document.has_errors:
-            self._on_new_run(start)
+            self._reset_run_then(start)
         elif run.confirm_dropping_future():
             start()
 
@@ -200,22 +200,22 @@ class RunControl(QObject):
             self._run.pause()
         self._run.when_idle(self._run.back)
 
-    def _clear(self) -> None:
+    def _clear_activity(self) -> None:
         self._run.pause()
         if self._run.confirm_dropping_future():
             self._run.when_idle_or_compiling(self._run.clear_activity)
 
-    def _forget(self) -> None:
+    def _forget_learning(self) -> None:
         run = self._run
         run.pause()
         run.poll()
         if not run.unsaved_by_hand or dialogs.confirm_loss(self._window, run.unsaved_by_hand):
             run.forget_learning()
 
-    def _note_choice(self) -> None:
+    def _on_procedure_changed(self) -> None:
         self._chosen_at = self._run.snapshot.clock
 
-    def _turn_to_hand(self) -> None:
+    def _switch_to_manual(self) -> None:
         if self._run.pending_actions.now and self._run.snapshot.procedure is None:
             self._run.choose_procedure(None)
 

@@ -1,4 +1,4 @@
-"""Moving through the program line by line, and its breakpoints."""
+"""Stepping through the program line by line, and breakpoints."""
 
 from collections.abc import Callable
 from functools import partial
@@ -40,7 +40,7 @@ BREAKPOINT = Command(
     ("Ctrl+F12",),
     1,
 )
-NO_BREAKPOINTS = Command(
+CLEAR_BREAKPOINTS = Command(
     "debug.no_breakpoints",
     N_("Remove &all breakpoints"),
     N_("Let the program run without pausing at any line."),
@@ -51,7 +51,7 @@ NO_BREAKPOINTS = Command(
 
 
 class Stepping(QObject):
-    """Breakpoints are lines of the text as it is now; the run gets them as lines of the text that it runs."""
+    """Owns the step commands and the breakpoints, whose lines it maps from edited to running text."""
 
     breakpoints_changed = Signal()
 
@@ -70,20 +70,20 @@ class Stepping(QObject):
         self._control = control
         self.caret_line = 1
         self.breakpoints: set[int] = set()
-        self._text = self._text_in_run = ""
-        self._lines_in_run: set[int] = set()
-        self._variables_offered = False
+        self._text = self._running_text = ""
+        self._sent_lines: set[int] = set()
+        self._variables_shown = False
         add = commands.add
         add(OVER, partial(self._step, "over"))
         add(INTO, partial(self._step, "into"))
         add(OUT, partial(self._step, "out"))
         add(TO_CURSOR, self._run_to_cursor)
         add(BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
-        add(NO_BREAKPOINTS, lambda: self._set_breakpoints(set()))
-        document.opened.connect(self._start_anew)
-        document.edited.connect(self._follow_edit)
-        run.snapshot_changed.connect(self._follow_run)
-        self._control.starting.connect(lambda: self._tell_runner(self._text))
+        add(CLEAR_BREAKPOINTS, lambda: self._set_breakpoints(set()))
+        document.opened.connect(self._on_project_opened)
+        document.edited.connect(self._on_edited)
+        run.snapshot_changed.connect(self._on_snapshot)
+        self._control.starting.connect(lambda: self._send_breakpoints(self._text))
 
     def toggle_breakpoint(self, line: int) -> None:
         target = line if line in self.breakpoints else self._statement_at(line)
@@ -96,43 +96,43 @@ class Stepping(QObject):
             self._notifier.status.emit(_("There is no statement to pause at, on this line or below it."))
         return found
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self._text = self._document.project.program
         self._set_breakpoints(set())
 
-    def _follow_edit(self) -> None:
+    def _on_edited(self) -> None:
         old, self._text = self._text, self._document.project.program
         if old != self._text and self.breakpoints:
             self._set_breakpoints(follow_lines(old, self._text, self.breakpoints))
 
     def _set_breakpoints(self, lines: set[int]) -> None:
         self.breakpoints = lines
-        self._commands[NO_BREAKPOINTS.id].setEnabled(bool(lines))
-        self._tell_runner(self._run.running_program)
+        self._commands[CLEAR_BREAKPOINTS.id].setEnabled(bool(lines))
+        self._send_breakpoints(self._run.running_program)
         self.breakpoints_changed.emit()
 
-    def _tell_runner(self, text_in_run: str) -> None:
-        self._text_in_run = text_in_run
-        if (lines := follow_lines(self._text, text_in_run, self.breakpoints)) != self._lines_in_run:
-            self._lines_in_run = lines
+    def _send_breakpoints(self, running_text: str) -> None:
+        self._running_text = running_text
+        if (lines := follow_lines(self._text, running_text, self.breakpoints)) != self._sent_lines:
+            self._sent_lines = lines
             self._run.set_breakpoints(lines)
 
-    def _follow_run(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
         self._commands[OUT.id].setEnabled(snapshot.procedure is not None)
-        if self.breakpoints and self._run.running_program != self._text_in_run:
-            self._tell_runner(self._run.running_program)
+        if self.breakpoints and self._run.running_program != self._running_text:
+            self._send_breakpoints(self._run.running_program)
         if snapshot.status == "paused" and snapshot.line in self.breakpoints:
-            self._offer_variables()
+            self._show_variables_once()
 
-    def _offer_variables(self) -> None:
-        """Once, so that it does not keep covering the output."""
-        if not self._variables_offered:
-            self._variables_offered = True
+    def _show_variables_once(self) -> None:
+        """Raise the Variables panel the first time only, so that it does not keep covering the output."""
+        if not self._variables_shown:
+            self._variables_shown = True
             self._navigator.panel_requested.emit("variables")
 
     def _step(self, how: Literal["into", "over", "out"]) -> None:
         step_line = self._run.step_line
-        self._move(partial(step_line, how), partial(step_line, "into"))
+        self._continue_or_start(partial(step_line, how), partial(step_line, "into"))
 
     def _run_to_cursor(self) -> None:
         if (line := self._statement_at(self.caret_line)) is None:
@@ -146,18 +146,18 @@ class Stepping(QObject):
                     _("This line is not in the text that is running. Stop the run first.")
                 )
 
-        self._move(run, run)
+        self._continue_or_start(run, run)
 
-    def _move(self, under_way: Callable[[], object], from_start: Callable[[], object]) -> None:
+    def _continue_or_start(self, if_running: Callable[[], object], if_stopped: Callable[[], object]) -> None:
         run = self._run
 
         def move() -> None:
             if run.snapshot.procedure:
-                under_way()
+                if_running()
             else:
-                self._control.prepare(run.procedure, from_start)
+                self._control.prepare(run.procedure, if_stopped)
             if run.procedure:
                 self._navigator.panel_requested.emit("program")
-                self._offer_variables()
+                self._show_variables_once()
 
         self._control.when_paused(move)

@@ -1,4 +1,4 @@
-"""The one toolbar: what to run, the buttons that move the clock, its speed and its number."""
+"""The main toolbar: the procedure selector, the run buttons, the speed and the clock number."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -13,11 +13,11 @@ from apstudio.i18n import _
 from apstudio.simulation.live.snapshot import Snapshot
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
-"""Clocks a second; None is unlimited."""
-_USUAL_SPEED = 8
+"""The speeds of the slider in clocks per second. None is unlimited."""
+_DEFAULT_SPEED = 8
 
 
-def speed_caption(speed: float | None) -> str:
+def format_speed(speed: float | None) -> str:
     if speed is None:
         return _("unlimited")
     if speed < 1:
@@ -46,28 +46,28 @@ class Transport(ButtonBar):
         run_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
         self._add_commands("run.stop", "debug.record")
         self.addSeparator()
-        self._add_run_some()
+        self._add_clock_count()
         self.addSeparator()
         self._add_speed()
         self.addSeparator()
         self._clock = named(plain_label(role="heading"), "clock")
-        self._reach = named(plain_label(role="help"), "reach")
-        self._reach.setIndent(4)
+        self._history_label = named(plain_label(role="help"), "reach")
+        self._history_label.setIndent(4)
         self.addWidget(self._clock)
-        self.addWidget(self._reach)
+        self.addWidget(self._history_label)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
         self._last_buttons = self._add_commands("run.clear", "run.forget", captions=True)
         run.snapshot_changed.connect(self._show_clock)
-        run.procedure_changed.connect(self._fit)
+        run.procedure_changed.connect(self._fit_captions)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self._fit_captions()
 
-    def _fit(self) -> None:
-        """Where there is too little room, the last buttons lose their captions rather than their places."""
+    def _fit_captions(self) -> None:
+        """Hide the captions of the last buttons if the toolbar is too narrow for them."""
         for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
             for button in self._last_buttons:
                 button.setToolButtonStyle(style)
@@ -77,7 +77,7 @@ class Transport(ButtonBar):
     def _add_commands(self, *command_ids: str, captions: bool = False) -> list[QToolButton]:
         return [self.add(self._commands[each], captions) for each in command_ids]
 
-    def _add_run_some(self) -> None:
+    def _add_clock_count(self) -> None:
         self._add_commands("run.some")
         clocks = named(QSpinBox(minimum=1, maximum=10_000_000, value=self._control.clocks), "clocks")
         clocks.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 24)
@@ -93,30 +93,30 @@ class Transport(ButtonBar):
         slider.setToolTip(_("How many clocks are taken in a second."))
         self._speed = plain_label(role="help")
         self._speed.setFixedWidth(
-            max(self.fontMetrics().horizontalAdvance(speed_caption(each)) for each in SPEEDS) + 4
+            max(self.fontMetrics().horizontalAdvance(format_speed(each)) for each in SPEEDS) + 4
         )
         slider.valueChanged.connect(self._set_speed)
-        slider.setValue(SPEEDS.index(_USUAL_SPEED))
+        slider.setValue(SPEEDS.index(_DEFAULT_SPEED))
         for widget in (plain_label(_("Speed")), slider, self._speed):
             self.addWidget(widget)
 
     def _set_speed(self, index: int) -> None:
-        self._speed.setText(speed_caption(SPEEDS[index]))
+        self._speed.setText(format_speed(SPEEDS[index]))
         self._run.set_speed(SPEEDS[index])
 
     def _show_clock(self, snapshot: Snapshot) -> None:
-        length = len(self._clock.text() + self._reach.text())
+        length = len(self._clock.text() + self._history_label.text())
         text = (
             _("Clock {clock:,} of {latest:,}") if snapshot.clock < snapshot.latest else _("Clock {clock:,}")
         )
         self._clock.setText(text.format(clock=snapshot.clock, latest=snapshot.latest))
-        reach = _("history from {earliest:,}").format(earliest=snapshot.earliest) if snapshot.latest else ""
-        if reach != self._reach.text():
-            self._reach.setText(reach)
+        history = _("history from {earliest:,}").format(earliest=snapshot.earliest) if snapshot.latest else ""
+        if history != self._history_label.text():
+            self._history_label.setText(history)
             help_text = _(
                 "The history reaches back to clock {earliest:,}. When its memory is full, the oldest clocks "
                 "go first. An edit of the structure starts a new history."
             )
-            self._reach.setToolTip(plain_tooltip(help_text.format(earliest=snapshot.earliest)))
-        if len(self._clock.text() + self._reach.text()) != length:
-            self._fit()
+            self._history_label.setToolTip(plain_tooltip(help_text.format(earliest=snapshot.earliest)))
+        if len(self._clock.text() + self._history_label.text()) != length:
+            self._fit_captions()

@@ -1,4 +1,4 @@
-"""Commands as data. Menus and toolbars are built from them, and their IDs never change."""
+"""Command declarations, from which menus and toolbars are built. A command's ID never changes."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ MENUS = {
 
 @dataclass(frozen=True)
 class Command:
-    """`title` and `help` are untranslated. Within a menu, groups stand in order with a line between."""
+    """A menu command. `title` and `help` are untranslated; `group` orders the sections of its menu."""
 
     id: str
     title: str
@@ -37,12 +37,12 @@ class Command:
 
     @property
     def menu(self) -> str:
-        """The first part of the ID: `file.save` is in the menu `file`."""
+        """The name of the command's menu, which is the first part of its ID: `file` for `file.save`."""
         return self.id.partition(".")[0]
 
 
 class Commands(QObject):
-    """The commands of one window, each with its action."""
+    """Holds the window's commands, and gives the `QAction` of each by its ID."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ class Commands(QObject):
         return iter(self._commands)
 
     def add(self, command: Command, run: Callable[[], object], scope: QWidget | None = None) -> QAction:
-        """With a `scope`, the shortcuts work only while the focus is in that widget."""
+        """Register a command. With `scope`, its shortcuts work only while that widget has the focus."""
         action = self._register(command)
         action.triggered.connect(lambda: run())
         if scope is not None:
@@ -65,15 +65,15 @@ class Commands(QObject):
             scope.addAction(action)
         return action
 
-    def add_switch(self, command: Command, turn: Callable[[bool], object], on: bool = False) -> QAction:
+    def add_switch(self, command: Command, on_toggled: Callable[[bool], object], on: bool = False) -> QAction:
         action = self._register(command)
         action.setCheckable(True)
         action.setChecked(on)
-        action.toggled.connect(turn)
+        action.toggled.connect(on_toggled)
         return action
 
     def choices(self, command: Command, parent: QWidget) -> list[QAction]:
-        """What can be run under this command: its own action, or all in its submenu, which `parent` keeps."""
+        """Return the command's action or, for a submenu, its actions, which `parent` then owns."""
         if command.id not in self._fillers:
             return [self[command.id]]
         menu = QMenu(parent)
@@ -81,7 +81,7 @@ class Commands(QObject):
         return [action for action in menu.actions() if not action.isSeparator()]
 
     def add_submenu(self, command: Command, fill: Callable[[QMenu], None]) -> None:
-        """`fill` is given the emptied submenu each time that it opens."""
+        """Register a submenu. Each time it opens, it is cleared and passed to `fill`."""
         self._register(command)
         self._fillers[command.id] = fill
 
@@ -93,7 +93,7 @@ class Commands(QObject):
             listed = sorted((command for command in self if command.menu == name), key=by_group)
             for _group, commands in groupby(listed, by_group):
                 for command in commands:
-                    self._put(command, menu)
+                    self._add_to_menu(command, menu)
                 menu.addSeparator()
 
     def _register(self, command: Command) -> QAction:
@@ -109,17 +109,17 @@ class Commands(QObject):
         self._actions[command.id] = action
         return action
 
-    def _put(self, command: Command, menu: QMenu) -> None:
+    def _add_to_menu(self, command: Command, menu: QMenu) -> None:
         action = self[command.id]
         if fill := self._fillers.get(command.id):
             submenu = named(QMenu(action.text(), menu), command.id)
             submenu.setIcon(action.icon())
             menu.addMenu(submenu)
-            submenu.aboutToShow.connect(lambda: _refill(submenu, fill))
+            submenu.aboutToShow.connect(lambda: _refill_menu(submenu, fill))
         else:
             menu.addAction(action)
 
 
-def _refill(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
+def _refill_menu(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
     menu.clear()
     fill(menu)

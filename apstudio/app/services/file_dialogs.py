@@ -36,16 +36,16 @@ class FileDialogs:
         self._settings, self._window = settings, window
 
     def choose_files(
-        self, title: str, kinds: str, many: bool = False, folder: Path | None = None
+        self, title: str, name_filter: str, many: bool = False, folder: Path | None = None
     ) -> list[Path]:
-        """Ask for files to read. `kinds` is a translated filter, such as `Tables (*.csv *.tsv)`.
+        """Ask for files to read. `name_filter` is translated, and looks like `Tables (*.csv *.tsv)`.
 
         Without a `folder`, the dialog starts where the last import was. Cancelling returns an empty list.
         """
         start = folder or self._settings.value(_IMPORT_FOLDER_KEY, str(self._folder))
         dialog = QFileDialog(self._window, title, str(start))
-        dialog.setNameFilters([kinds, _("All files (*)")])
-        dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(kinds) > _MAX_FILTER_LENGTH)
+        dialog.setNameFilters([name_filter, _("All files (*)")])
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(name_filter) > _MAX_FILTER_LENGTH)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
         chosen = _exec(dialog)
         if chosen and folder is None:

@@ -15,7 +15,7 @@ from apstudio.model.signals import opening
 @dataclass(frozen=True)
 class HandSignals:
     on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
-    """By verb and node ID. A `present` may have no names yet: its part or noise was chosen first."""
+    """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
     links: frozenset[int] = frozenset()
 
     def __bool__(self) -> bool:
@@ -42,7 +42,7 @@ class HandSignals:
         return replace(self, on_nodes={(action.verb, action.node): action for action in actions})
 
     def after(self, change: Change) -> "HandSignals":
-        """These signals, following a renamed node and without what can no longer take them."""
+        """Return these signals updated for a renamed or deleted node, or a deleted or ungated link."""
         match change:
             case NodeChange(Node(id=old), None):
                 return self.with_actions(each for each in self.on_nodes.values() if each.node != old)
@@ -56,7 +56,7 @@ class HandSignals:
 
 
 class PendingActions(QObject):
-    """`now` waits for the next clock; `last` is what the last clock by hand was given."""
+    """Holds the signals set by hand: `now` for the next clock, and `last` as given most recently."""
 
     changed = Signal()
 
@@ -82,7 +82,7 @@ class PendingActions(QObject):
         self.put(replace(self.now, links=self.now.links ^ {serial}))
 
     def spend(self) -> None:
-        """The signals have been given to a clock."""
+        """Record that a clock used the signals, and clear them unless `keep` is set."""
         self.last = self.now
         self.put(self.now if self.keep else HandSignals())
 

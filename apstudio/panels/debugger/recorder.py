@@ -40,11 +40,11 @@ MAKE_TEST = Command(
     2,
 )
 
-Write = Callable[[Project, Recording], Addition]
+CodeWriter = Callable[[Project, Recording], Addition]
 
 
 class Recorder(QObject):
-    """The history already holds every clock's signals, so recording only notes where to begin."""
+    """Turns clocks of the history into program code. Recording only stores the starting clock."""
 
     def __init__(
         self,
@@ -60,66 +60,66 @@ class Recorder(QObject):
         self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
         self._notifier = notifier
         self._control = control
-        self._since: int | None = None
-        self._button = commands.add(RECORD, lambda: self._control.when_paused(self._toggle))
-        self._button.setCheckable(True)
-        # A press only asks: the button shows what has come of it.
-        self._button.triggered.connect(lambda: self._set_since(self._since))
-        commands.add(WRITE_HISTORY, partial(self._write, as_procedure, 0))
+        self._start_clock: int | None = None
+        self._action = commands.add(RECORD, lambda: self._control.when_paused(self._toggle))
+        self._action.setCheckable(True)
+        # Undo Qt's own toggling: the button is checked only once recording has really started.
+        self._action.triggered.connect(lambda: self._set_start_clock(self._start_clock))
+        commands.add(WRITE_HISTORY, partial(self._write_recording, as_procedure, 0))
         commands.add(MAKE_TEST, self._make_test)
-        document.opened.connect(lambda: self._set_since(None))
-        run.snapshot_changed.connect(self._follow_run)
+        document.opened.connect(lambda: self._set_start_clock(None))
+        run.snapshot_changed.connect(self._on_snapshot)
 
     def _toggle(self) -> None:
-        if self._since is None:
-            self._set_since(self._run.snapshot.clock)
+        if self._start_clock is None:
+            self._set_start_clock(self._run.snapshot.clock)
             self._notifier.status.emit(_("Recording. Take some clocks, then press Record again."))
         else:
-            self._write(as_procedure, self._since)
-            # A program with errors takes no procedure, so the recording goes on until it is mended.
+            self._write_recording(as_procedure, self._start_clock)
+            # Nothing can be added to a program with errors, so keep recording until they are fixed.
             if not any(each.severity == "error" and each.line for each in self._document.problems):
-                self._set_since(None)
+                self._set_start_clock(None)
 
-    def _set_since(self, clock: int | None) -> None:
-        self._since = clock
-        self._button.setChecked(clock is not None)
-        self._button.setIcon(icon(RECORD.icon, None if clock is None else theme.current().error))
+    def _set_start_clock(self, clock: int | None) -> None:
+        self._start_clock = clock
+        self._action.setChecked(clock is not None)
+        self._action.setIcon(icon(RECORD.icon, None if clock is None else theme.current().error))
 
-    def _follow_run(self, snapshot: Snapshot) -> None:
-        """Going back past the beginning, or to a new run, takes the beginning along."""
-        if self._since is not None:
-            self._since = min(self._since, snapshot.clock)
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        """Move the start of the recording back if the run has gone back past it."""
+        if self._start_clock is not None:
+            self._start_clock = min(self._start_clock, snapshot.clock)
 
     def _make_test(self) -> None:
         call = f"{self._run.procedure}({self._control.arguments})" if self._run.procedure else "main()"
-        self._write(partial(as_test, calls=[call]), 0)
+        self._write_recording(partial(as_test, calls=[call]), 0)
 
-    def _write(self, write: Write, since: int) -> None:
+    def _write_recording(self, write: CodeWriter, since: int) -> None:
 
         def ask() -> None:
             question = partial(record, since=since)
-            self._run.ask("record", question, partial(self._compose, write, since), self._refuse)
+            self._run.ask("record", question, partial(self._generate_code, write, since), self._show_error)
 
         self._control.when_paused(ask)
 
-    def _compose(self, write: Write, since: int, recording: Recording) -> None:
+    def _generate_code(self, write: CodeWriter, since: int, recording: Recording) -> None:
         document = self._document
         copy, text = document.project.copier(), document.project.program
 
         def add(addition: Addition) -> None:
             if document.project.program != text:
-                self._compose(write, since, recording)
+                self._generate_code(write, since, recording)
                 return
-            self._add(addition)
+            self._add_to_program(addition)
             if write is as_procedure and recording.first > since:
                 message = _("{name} starts from clock {clock}: the history holds nothing earlier.")
                 self._notifier.output.emit(
                     Message("notice", message.format(name=addition.name, clock=recording.first))
                 )
 
-        self._tasks.compute("write", lambda: write(copy(), recording), add, self._refuse)
+        self._tasks.compute("write", lambda: write(copy(), recording), add, self._show_error)
 
-    def _add(self, addition: Addition) -> None:
+    def _add_to_program(self, addition: Addition) -> None:
         document = self._document
         with document.editor.edit(_("Add {name}").format(name=addition.name)):
             document.project.configure(program=addition.program)
@@ -127,5 +127,5 @@ class Recorder(QObject):
         self._navigator.go_to_line(addition.line)
         self._notifier.status.emit(_("{name} was added to the program.").format(name=addition.name))
 
-    def _refuse(self, reason: str) -> None:
+    def _show_error(self, reason: str) -> None:
         self._notifier.output.emit(Message("error", reason))

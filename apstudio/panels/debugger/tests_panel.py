@@ -1,4 +1,4 @@
-"""The project's tests: running them beside the window's own run, and opening a failure in it."""
+"""The Tests panel, which runs the project's tests in the background and replays failures."""
 
 from functools import partial
 from time import perf_counter
@@ -26,9 +26,9 @@ RUN_TESTS = Command(
     ("Shift+F7",),
     3,
 )
-# Tests go in stretches this long, so stopping them, or closing the window, never waits longer.
-_STRETCH_SECONDS = 0.25
-_LONGEST_REASON = 300
+# Tests run in time slices, so stopping them or closing the window waits for one slice at most.
+_TIME_SLICE_SECONDS = 0.25
+_MAX_ERROR_LENGTH = 300
 
 
 class Testing(QObject):
@@ -51,26 +51,26 @@ class Testing(QObject):
         self.outdated = False
         """Whether the project was edited after the tests began."""
         self.suite: Suite | None = None
-        """While the tests run."""
+        """The suite that is running, or None."""
         self._action = commands.add(RUN_TESTS, self._run_or_stop)
-        document.opened.connect(self._start_anew)
+        document.opened.connect(self._on_project_opened)
 
     def open_failure(self, verdict: Verdict) -> None:
-        """Take the test again in the window, at full speed, to where it fails."""
+        """Rerun the failed test in the window at full speed, up to the point where it fails."""
         control = self._control
 
-        def take() -> None:
+        def run_test() -> None:
             self._run.pending_actions.clear()
             self._run.run_to_end()
 
-        control.when_paused(partial(control.prepare, verdict.test, take))
+        control.when_paused(partial(control.prepare, verdict.test, run_test))
 
-    def _start_anew(self) -> None:
-        self._document.project.listeners.append(self._note_change)
+    def _on_project_opened(self) -> None:
+        self._document.project.listeners.append(self._on_change)
         self.verdicts, self.outdated = {}, False
         self._set_suite(None)
 
-    def _note_change(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         is_typing = isinstance(change, SettingChange) and change.name == "program"
         self.outdated |= is_typing or restarts_history(change)
 
@@ -88,10 +88,10 @@ class Testing(QObject):
         suite = Suite(document.project)
         self.verdicts, self.outdated = {}, False
         self._set_suite(suite)
-        # The simulation answers only once the kernels are compiled.
-        self._run.ask("tests", lambda _run: [], partial(self._go_on, suite), self._give_up)
+        # This empty query returns only once the kernels are compiled, and then the tests start.
+        self._run.ask("tests", lambda _run: [], partial(self._run_next_slice, suite), self._on_error)
 
-    def _go_on(self, suite: Suite, verdicts: list[Verdict]) -> None:
+    def _run_next_slice(self, suite: Suite, verdicts: list[Verdict]) -> None:
         if suite is not self.suite:
             return
         self.verdicts |= {verdict.test: verdict for verdict in verdicts}
@@ -101,12 +101,12 @@ class Testing(QObject):
         self.changed.emit()
         self._tasks.compute(
             "tests",
-            lambda: list(suite.verdicts(perf_counter() + _STRETCH_SECONDS)),
-            partial(self._go_on, suite),
-            self._give_up,
+            lambda: list(suite.verdicts(perf_counter() + _TIME_SLICE_SECONDS)),
+            partial(self._run_next_slice, suite),
+            self._on_error,
         )
 
-    def _give_up(self, reason: str) -> None:
+    def _on_error(self, reason: str) -> None:
         self._notifier.status.emit(reason)
         self._set_suite(None)
 
@@ -123,13 +123,13 @@ class TestsPanel(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._navigator = document, navigator
-        self._testing = testing
+        self._tests = testing
         self._names: list[str] = []
         bar = ButtonBar()
         bar.add(commands[RUN_TESTS.id], caption=True)
         help_text = _("Run the test in the window, up to the clock at which it fails.")
         self._open = bar.add_button(
-            "open_failure", "bug-outline", _("Open the failure"), self._activate, help_text
+            "open_failure", "bug-outline", _("Open the failure"), self._on_activated, help_text
         )
         bar.add(commands[MAKE_TEST.id])
         self._list = flat_tree("test_list", 2)
@@ -137,19 +137,19 @@ class TestsPanel(QWidget):
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self._reason = plain_label(role="refusal", wrap=True)
+        self._error_label = plain_label(role="refusal", wrap=True)
         self._summary = named(plain_label(role="help", wrap=True), "summary")
-        for label in (self._reason, self._summary):
+        for label in (self._error_label, self._summary):
             label.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, bar, self._list, self._reason, self._summary, filling=self._list)
+        stack_up(self, bar, self._list, self._error_label, self._summary, filling=self._list)
         self.setFocusProxy(self._list)
-        self._list.itemActivated.connect(self._activate)
-        self._list.currentItemChanged.connect(self._show_reason)
-        self._testing.changed.connect(self._refresh)
-        document.problems_changed.connect(self._follow_program)
-        self._follow_program()
+        self._list.itemActivated.connect(self._on_activated)
+        self._list.currentItemChanged.connect(self._update_error_label)
+        self._tests.changed.connect(self._refresh)
+        document.problems_changed.connect(self._update_from_program)
+        self._update_from_program()
 
-    def _follow_program(self) -> None:
+    def _update_from_program(self) -> None:
         names = [each.name for each in procedures_in(self._document.project.program) if is_test(each.name)]
         half_typed = not names and any(problem.line is not None for problem in self._document.problems)
         if names != self._names and not half_typed:
@@ -159,7 +159,7 @@ class TestsPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        testing, colours = self._testing, theme.current()
+        testing, colours = self._tests, theme.current()
         for row, name in enumerate(self._names):
             item, verdict = self._list.topLevelItem(row), testing.verdicts.get(name)
             assert item is not None
@@ -168,43 +168,43 @@ class TestsPanel(QWidget):
                 sign, text = (icon("timer-sand"), _("running…")) if running else (icon("circle-outline"), "")
             elif verdict.error:
                 sign, text = severity_icon("error"), _("failed at clock {clock:,}")
-                if self._chosen_failure is None:
+                if self._selected_failure is None:
                     self._list.setCurrentItem(item)
             else:
                 sign, text = icon("check-circle", colours.series[2]), _("passed")
             item.setIcon(0, sign)
             item.setText(1, text.format(clock=verdict and verdict.clock))
         self._summary.setText(self._summary_text())
-        self._show_reason()
+        self._update_error_label()
 
     def _summary_text(self) -> str:
-        verdicts = self._testing.verdicts.values()
+        verdicts = self._tests.verdicts.values()
         failed = sum(verdict.error is not None for verdict in verdicts)
         if not self._names:
             return _("No tests yet. A test is a procedure whose name starts with test_.")
         if not verdicts:
             return _("Each test gets a new run. The one in the window is left alone.")
-        if self._testing.outdated:
+        if self._tests.outdated:
             text = _("Before your last edits: {passed} passed, {failed} failed, of {total}.")
         else:
             text = _("{passed} passed, {failed} failed, of {total}.")
         return text.format(passed=len(verdicts) - failed, failed=failed, total=len(self._names))
 
     @property
-    def _chosen_failure(self) -> Verdict | None:
+    def _selected_failure(self) -> Verdict | None:
         item = self._list.currentItem()
-        verdict = self._testing.verdicts.get(item.text(0)) if item else None
+        verdict = self._tests.verdicts.get(item.text(0)) if item else None
         return verdict if verdict and verdict.error else None
 
-    def _show_reason(self) -> None:
-        failure = self._chosen_failure
+    def _update_error_label(self) -> None:
+        failure = self._selected_failure
         self._open.setEnabled(failure is not None)
-        self._reason.setText(abridged(str(failure.error), _LONGEST_REASON) if failure else "")
-        self._reason.setVisible(failure is not None)
+        self._error_label.setText(abridged(str(failure.error), _MAX_ERROR_LENGTH) if failure else "")
+        self._error_label.setVisible(failure is not None)
 
-    def _activate(self) -> None:
-        if failure := self._chosen_failure:
-            self._testing.open_failure(failure)
+    def _on_activated(self) -> None:
+        if failure := self._selected_failure:
+            self._tests.open_failure(failure)
         elif item := self._list.currentItem():
             for procedure in procedures_in(self._document.project.program):
                 if procedure.name == item.text(0):

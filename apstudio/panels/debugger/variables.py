@@ -1,4 +1,4 @@
-"""The call stack, innermost first, with the variables of each call and then the global ones."""
+"""The Variables panel: the call stack, innermost first, with local and global variables."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -19,77 +19,76 @@ _MAX_CALLS = 50
 _LINE = Qt.ItemDataRole.UserRole
 
 
-class Scope(NamedTuple):
+class StackScope(NamedTuple):
     key: tuple[int, str]
-    """Its depth and procedure, by which it is known again after a step."""
+    """The call's depth and procedure name, which identify it from one step to the next."""
     line: int | None
     variables: Mapping[str, str]
 
 
-def _scopes(run: Simulation) -> list[Scope]:
+def _read_scopes(run: Simulation) -> list[StackScope]:
     calls = [
-        Scope((depth, each.procedure), each.line, each.variables) for depth, each in enumerate(run.stack())
+        StackScope((depth, each.procedure), each.line, each.variables)
+        for depth, each in enumerate(run.stack())
     ]
     shared = run.global_variables()
-    return calls[::-1] + [Scope((-1, ""), None, shared)] * bool(shared)
+    return calls[::-1] + [StackScope((-1, ""), None, shared)] * bool(shared)
 
 
 class VariablesPanel(QWidget):
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator) -> None:
         super().__init__()
         self._document, self._run, self._navigator = document, run, navigator
-        self._shown: list[Scope] = []
-        self._folded: set[tuple[int, str]] = set()
+        self._shown: list[StackScope] = []
+        self._collapsed: set[tuple[int, str]] = set()
         self._tree = flat_tree("stack", 2)
         self._tree.setRootIsDecorated(True)
         self._tree.setHeaderHidden(True)
         self._tree.setIndentation(14)
         self._tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        self._remark = plain_label(role="help", wrap=True)
-        self._remark.setContentsMargins(6, 4, 6, 4)
-        stack_up(self, self._tree, self._remark, filling=self._tree)
+        self._hint = plain_label(role="help", wrap=True)
+        self._hint.setContentsMargins(6, 4, 6, 4)
+        stack_up(self, self._tree, self._hint, filling=self._tree)
         self.setFocusProxy(self._tree)
         self._tree.itemClicked.connect(self._go_to_call)
         self._tree.itemActivated.connect(self._go_to_call)
-        run.snapshot_changed.connect(self._ask)
+        run.snapshot_changed.connect(self._request_scopes)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
+        self._request_scopes()
 
-    def _ask(self) -> None:
+    def _request_scopes(self) -> None:
         run = self._run
         self._tree.setEnabled(run.snapshot.status != "running")
         if run.snapshot.status == "paused" and self.isVisible():
-            run.ask("variables", _scopes, self._show, lambda _reason: self._show([]))
+            run.ask("variables", _read_scopes, self._show_scopes, lambda _reason: self._show_scopes([]))
         elif run.snapshot.status != "running":
-            self._show([])
+            self._show_scopes([])
 
-    def _show(self, scopes: list[Scope]) -> None:
+    def _show_scopes(self, scopes: list[StackScope]) -> None:
         calls = sum(scope.line is not None for scope in scopes)
         if calls > _MAX_CALLS:
             scopes = scopes[:_MAX_CALLS] + scopes[calls:]
-            self._remark.setText(
-                _("Outer calls that are not shown: {count}.").format(count=calls - _MAX_CALLS)
-            )
+            self._hint.setText(_("Outer calls that are not shown: {count}.").format(count=calls - _MAX_CALLS))
         else:
-            self._remark.setText(_("No procedure is under way. Step into one, or set a breakpoint."))
-        self._remark.setVisible(not 0 < calls <= _MAX_CALLS)
+            self._hint.setText(_("No procedure is under way. Step into one, or set a breakpoint."))
+        self._hint.setVisible(not 0 < calls <= _MAX_CALLS)
         if scopes == self._shown:
             return
         for row, scope in enumerate(self._shown):
             item = self._tree.topLevelItem(row)
-            (self._folded.discard if item and item.isExpanded() else self._folded.add)(scope.key)
+            (self._collapsed.discard if item and item.isExpanded() else self._collapsed.add)(scope.key)
         before = {scope.key: scope.variables for scope in self._shown}
         same_call = scopes and self._shown and scopes[0].key == self._shown[0].key
-        place = self._tree.verticalScrollBar().value() if same_call else 0
+        scroll_position = self._tree.verticalScrollBar().value() if same_call else 0
         self._shown = scopes
         self._tree.clear()
         for scope in scopes:
-            self._add(scope, before.get(scope.key, scope.variables))
+            self._add_scope(scope, before.get(scope.key, scope.variables))
         self._tree.doItemsLayout()
-        self._tree.verticalScrollBar().setValue(place)
+        self._tree.verticalScrollBar().setValue(scroll_position)
 
-    def _add(self, scope: Scope, before: Mapping[str, str]) -> None:
+    def _add_scope(self, scope: StackScope, before: Mapping[str, str]) -> None:
         if scope.line is None:
             title = _("Global variables")
         else:
@@ -106,7 +105,7 @@ class VariablesPanel(QWidget):
             item.setToolTip(1, plain_tooltip(value))
             if before.get(name) != value:
                 item.setBackground(1, QColor(theme.current().running_line))
-        head.setExpanded(scope.key not in self._folded)
+        head.setExpanded(scope.key not in self._collapsed)
 
     def _go_to_call(self, item: QTreeWidgetItem) -> None:
         if line := item.data(0, _LINE):

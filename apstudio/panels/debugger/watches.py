@@ -1,4 +1,4 @@
-"""Expressions that are followed from clock to clock: read, plotted, stopped on, or run to."""
+"""The Watches panel: expressions that are evaluated each clock, and can be plotted or pause the run."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,8 +18,8 @@ from apstudio.model.watches import Watch
 _EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
 
 
-def _tick(ticked: bool) -> Qt.CheckState:
-    return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+def _check_state(checked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
 
 
 class WatchesPanel(QWidget):
@@ -32,34 +32,34 @@ class WatchesPanel(QWidget):
         self._set_up_columns()
         self._bar = ButtonBar()
         self._bar.addWidget(self._entry)
-        self._on_chosen = [
+        self._row_actions = [
             self._add_button(
                 "run_back_to",
                 "skip-previous",
                 _("Go back to the clock at which it last turned true."),
-                self._back,
+                self._run_back_to,
             ),
             self._add_button(
-                "run_to", "skip-next", _("Run to the clock at which it turns true."), self._forward
+                "run_to", "skip-next", _("Run to the clock at which it turns true."), self._run_to
             ),
-            self._add_button("remove_watch", "delete-outline", _("Remove the watch."), self._remove),
+            self._add_button("remove_watch", "delete-outline", _("Remove the watch."), self._remove_watch),
         ]
-        self._on_chosen[-1].setShortcut(QKeySequence("Del"))
-        self._on_chosen[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._list.addActions(self._on_chosen)
+        self._row_actions[-1].setShortcut(QKeySequence("Del"))
+        self._row_actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._list.addActions(self._row_actions)
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._reason = named(plain_label(role="refusal", wrap=True), "reason")
-        self._reason.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, self._bar, self._list, self._reason, filling=self._list)
+        self._error_label = named(plain_label(role="refusal", wrap=True), "reason")
+        self._error_label.setContentsMargins(6, 2, 6, 2)
+        stack_up(self, self._bar, self._list, self._error_label, filling=self._list)
         self.setFocusProxy(self._entry)
-        self._entry.returnPressed.connect(self._add)
-        self._list.itemChanged.connect(self._take_edit)
+        self._entry.returnPressed.connect(self._add_watch)
+        self._list.itemChanged.connect(self._on_item_changed)
         self._list.itemActivated.connect(lambda item: self._list.editItem(item, _EXPRESSION))
-        self._list.currentItemChanged.connect(self._show_readings)
-        document.opened.connect(self._follow_project)
-        document.edited.connect(self._follow_project)
-        run.snapshot_changed.connect(self._show_readings)
-        self._follow_project()
+        self._list.currentItemChanged.connect(self._update_values)
+        document.opened.connect(self._update_from_project)
+        document.edited.connect(self._update_from_project)
+        run.snapshot_changed.connect(self._update_values)
+        self._update_from_project()
 
     def _set_up_columns(self) -> None:
         self._list.setHeaderLabels([_("Expression"), _("Value"), _("Plot"), _("Stop")])
@@ -74,17 +74,17 @@ class WatchesPanel(QWidget):
         header.resizeSection(_VALUE, 80)
 
     def _add_button(self, name: str, sign: str, title: str, act: Callable[[int], None]) -> QAction:
-        return self._bar.add_button(name, sign, title, lambda: act(self._chosen))
+        return self._bar.add_button(name, sign, title, lambda: act(self._current_row))
 
     @property
-    def _chosen(self) -> int:
+    def _current_row(self) -> int:
         return self._list.currentIndex().row()
 
-    def _follow_project(self) -> None:
+    def _update_from_project(self) -> None:
         project = self._document.project
         example = next((node.id for node in project.nodes if node.kind.inputs), "Buffer")
         self._entry.setPlaceholderText(_("Add a watch, such as count({id}) > 400").format(id=example))
-        chosen, self._shown = self._chosen, project.watches
+        chosen, self._shown = self._current_row, project.watches
         with QSignalBlocker(self._list):
             while self._list.topLevelItemCount() > len(self._shown):
                 self._list.takeTopLevelItem(len(self._shown))
@@ -93,16 +93,16 @@ class WatchesPanel(QWidget):
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setText(_EXPRESSION, watch.expression)
                 item.setToolTip(_EXPRESSION, plain_tooltip(watch.expression))
-                item.setCheckState(_PLOT, _tick(watch.plotted))
-                item.setCheckState(_STOP, _tick(watch.stops))
-            self._choose(min(max(chosen, 0), len(self._shown) - 1))
-        self._show_readings()
+                item.setCheckState(_PLOT, _check_state(watch.plotted))
+                item.setCheckState(_STOP, _check_state(watch.stops))
+            self._select_row(min(max(chosen, 0), len(self._shown) - 1))
+        self._update_values()
 
-    def _choose(self, row: int) -> None:
-        if row != self._chosen and (item := self._list.topLevelItem(row)):
+    def _select_row(self, row: int) -> None:
+        if row != self._current_row and (item := self._list.topLevelItem(row)):
             self._list.setCurrentItem(item)
 
-    def _show_readings(self) -> None:
+    def _update_values(self) -> None:
         readings, colours, reason = self._run.snapshot.watches, theme.current(), ""
         with QSignalBlocker(self._list):
             for row in range(len(self._shown)):
@@ -113,46 +113,46 @@ class WatchesPanel(QWidget):
                 item.setText(_VALUE, _("no value") if failed else text)
                 item.setToolTip(_VALUE, plain_tooltip(text))
                 item.setForeground(_VALUE, QColor(colours.error if failed else colours.text))
-                if failed and row == self._chosen:
+                if failed and row == self._current_row:
                     reason = text
-        self._reason.setText(reason)
-        self._reason.setVisible(bool(reason))
-        for action in self._on_chosen:
-            action.setEnabled(self._chosen >= 0)
+        self._error_label.setText(reason)
+        self._error_label.setVisible(bool(reason))
+        for action in self._row_actions:
+            action.setEnabled(self._current_row >= 0)
 
-    def _add(self) -> None:
+    def _add_watch(self) -> None:
         if expression := self._entry.text().strip():
-            self._put(_("Add a watch"), [*self._shown, Watch(expression)])
+            self._set_watches(_("Add a watch"), [*self._shown, Watch(expression)])
             self._entry.clear()
-            self._choose(len(self._shown) - 1)
+            self._select_row(len(self._shown) - 1)
 
-    def _remove(self, row: int) -> None:
-        self._put(_("Remove a watch"), self._shown[:row] + self._shown[row + 1 :])
+    def _remove_watch(self, row: int) -> None:
+        self._set_watches(_("Remove a watch"), self._shown[:row] + self._shown[row + 1 :])
 
-    def _take_edit(self, item: QTreeWidgetItem) -> None:
+    def _on_item_changed(self, item: QTreeWidgetItem) -> None:
         row, watches = self._list.indexOfTopLevelItem(item), list(self._shown)
         stops, plotted = (item.checkState(column) == Qt.CheckState.Checked for column in (_STOP, _PLOT))
         watches[row] = Watch(item.text(_EXPRESSION).strip() or watches[row].expression, stops, plotted)
-        self._put(_("Change a watch"), watches)
-        # An edit that changes nothing, such as emptying the text, is not announced.
-        self._follow_project()
+        self._set_watches(_("Change a watch"), watches)
+        # A rejected edit, such as empty text, emits no signal, so restore the row here.
+        self._update_from_project()
 
-    def _put(self, title: str, watches: Sequence[Watch]) -> None:
+    def _set_watches(self, title: str, watches: Sequence[Watch]) -> None:
         with self._document.editor.edit(title):
             self._document.project.set_watches(watches)
 
-    def _back(self, row: int) -> None:
+    def _run_back_to(self, row: int) -> None:
         search = partial(self._run.run_until, self._shown[row].expression, backwards=True)
         self._control.when_paused(search)
 
-    def _forward(self, row: int) -> None:
+    def _run_to(self, row: int) -> None:
         control = self._control
         search = partial(self._run.run_until, self._shown[row].expression)
 
-        def start_if_need_be() -> None:
+        def start_or_continue() -> None:
             if control.starts_anew:
                 control.prepare(self._run.procedure, search)
             else:
                 search()
 
-        control.when_paused(start_if_need_be)
+        control.when_paused(start_or_continue)

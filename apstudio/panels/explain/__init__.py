@@ -1,1 +1,1 @@
-"""Looking into a run: why a neuron fired, what a field holds, and exports."""
+"""Panels that explain a run (Why? and Field), and the export of traces."""

@@ -1,4 +1,4 @@
-"""One associative field from inside: how full it is, its sums, its synapses and what it remembers."""
+"""The Field panel: an associative field's load, input sums, synapses and stored assemblies."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -33,23 +33,23 @@ from apstudio.simulation.simulation import Simulation
 
 SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
 _PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
-_moment = attrgetter("clock", "latest", "status", "learned")
-_REST_SECONDS = 1
-_REST_PER_COST = 10
-"""However costly a report is, most of the time goes to the run."""
+_run_position = attrgetter("clock", "latest", "status", "learned")
+_MIN_REFRESH_SECONDS = 1
+_REFRESH_COST_FACTOR = 10
+"""During a run, the next report waits this many times as long as the last one took to compute."""
 
 
 @dataclass(frozen=True)
-class _Report:
+class _FieldReport:
     load: Load
     page: range
-    """The numbers of the assemblies that it covers."""
+    """The indices of the assemblies that the report covers."""
     content: Sums | Matrix | list[Checked]
     seconds: float
 
 
-def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
-    began, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES[tab]
+def _create_report(field: str, tab: int, first: int, sim: Simulation) -> _FieldReport:
+    started, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES[tab]
     first = max(min(first, len(stored) - 1), 0) // size * size
     page = slice(first, first + size)
     content: Sums | Matrix | list[Checked]
@@ -62,7 +62,7 @@ def _report(field: str, tab: int, first: int, sim: Simulation) -> _Report:
     else:
         content = field_report.overlaps(sim, stored[page])
     load = field_report.load(sim, field, stored)
-    return _Report(load, range(len(stored))[page], content, perf_counter() - began)
+    return _FieldReport(load, range(len(stored))[page], content, perf_counter() - started)
 
 
 class FieldPanel(LazyView):
@@ -71,8 +71,8 @@ class FieldPanel(LazyView):
         self._document, self._run, self._file_dialogs = document, run, file_dialogs
         self._first = 0
         self._summary = ""
-        self._resting = QTimer(self, singleShot=True)
-        self._resting.timeout.connect(self._catch_up_in_sight)
+        self._throttle = QTimer(self, singleShot=True)
+        self._throttle.timeout.connect(self._on_throttle_ended)
         self.field = chooser("field", _("The associative field to look into"), 10)
         self.fill = named(
             QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
@@ -85,27 +85,27 @@ class FieldPanel(LazyView):
         self.tabs = named(QTabWidget(documentMode=True), "views")
         self.reading = plain_label(role="help")
         self.place = plain_label()
-        self.earlier = _button("earlier", "chevron-left", _("Earlier assemblies"))
-        self.later = _button("later", "chevron-right", _("Later assemblies"))
-        self.picture = _button("picture", "image-outline", _("Export this picture as PNG or SVG"))
+        self.earlier = _create_button("earlier", "chevron-left", _("Earlier assemblies"))
+        self.later = _create_button("later", "chevron-right", _("Later assemblies"))
+        self.picture = _create_button("picture", "image-outline", _("Export this picture as PNG or SVG"))
         self.notice = Notice(_("Add an associative field to see its sums, its synapses and its memory here."))
-        self._lay_out()
-        self.field.currentIndexChanged.connect(lambda: self._turn_to(0))
-        self.tabs.currentChanged.connect(lambda: self._turn_to(self._first))
+        self._create_layout()
+        self.field.currentIndexChanged.connect(lambda: self._go_to_assembly(0))
+        self.tabs.currentChanged.connect(lambda: self._go_to_assembly(self._first))
         self.earlier.clicked.connect(partial(self._turn_page, -1))
         self.later.clicked.connect(partial(self._turn_page, 1))
         self.picture.clicked.connect(self._save_picture)
         for view in (self.synapses, self.overlaps):
             view.pointed.connect(lambda text: self.reading.setText(text or self._summary))
-        document.opened.connect(self._list_fields)
-        document.edited.connect(self._list_fields)
-        document.selection_changed.connect(self._follow_selection)
-        run.snapshot_changed.connect(self._follow_run)
+        document.opened.connect(self._update_fields)
+        document.edited.connect(self._update_fields)
+        document.selection_changed.connect(self._on_selection_changed)
+        run.snapshot_changed.connect(self._on_snapshot)
         self._snapshot = run.snapshot
-        self._list_fields()
-        self._follow_selection()
+        self._update_fields()
+        self._on_selection_changed()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         for view, title in (
             (self.histogram, _("Sums")),
             (self.synapses, _("Synapses")),
@@ -133,7 +133,7 @@ class FieldPanel(LazyView):
         self._pages.addWidget(self.notice)
         self._pages.addWidget(self._page)
 
-    def _list_fields(self) -> None:
+    def _update_fields(self) -> None:
         fields = [node for node in self._document.project.nodes if node.kind is ASSOCIATIVE]
         chosen = self.field.currentData()
         with QSignalBlocker(self.field):
@@ -144,38 +144,38 @@ class FieldPanel(LazyView):
         self._pages.setCurrentWidget(self._page if fields else self.notice)
         self._behind = True
 
-    def _follow_selection(self) -> None:
+    def _on_selection_changed(self) -> None:
         if (index := self.field.findText(self._document.current_node or "")) >= 0:
             self.field.setCurrentIndex(index)
 
     def _turn_page(self, pages: int) -> None:
-        self._turn_to(max(self._first + pages * _PAGE_SIZES[self.tabs.currentIndex()], 0))
+        self._go_to_assembly(max(self._first + pages * _PAGE_SIZES[self.tabs.currentIndex()], 0))
 
-    def _turn_to(self, first: int) -> None:
+    def _go_to_assembly(self, first: int) -> None:
         self._first = first
-        self._resting.stop()
+        self._throttle.stop()
         self._update(True)
 
-    def _catch_up_in_sight(self) -> None:
+    def _on_throttle_ended(self) -> None:
         self._update(False)
 
-    def _follow_run(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
-        self._update(_moment(before) != _moment(snapshot))
+        self._update(_run_position(before) != _run_position(snapshot))
 
     def _catch_up(self) -> None:
-        if not (self._snapshot.status == "running" and self._resting.isActive()):
+        if not (self._snapshot.status == "running" and self._throttle.isActive()):
             super()._catch_up()
 
     def _draw(self) -> None:
         if self.field.count() and self._snapshot.status in ("paused", "running"):
-            self._resting.start(1000 * _REST_SECONDS)
+            self._throttle.start(1000 * _MIN_REFRESH_SECONDS)
             tab = self.tabs.currentIndex()
-            question = partial(_report, self.field.currentText(), tab, self._first)
-            self._run.ask(self, question, partial(self._show, tab), self.reading.setText)
+            question = partial(_create_report, self.field.currentText(), tab, self._first)
+            self._run.ask(self, question, partial(self._show_report, tab), self.reading.setText)
 
-    def _show(self, tab: int, report: _Report) -> None:
-        self._resting.start(round(1000 * max(_REST_SECONDS, _REST_PER_COST * report.seconds)))
+    def _show_report(self, tab: int, report: _FieldReport) -> None:
+        self._throttle.start(round(1000 * max(_MIN_REFRESH_SECONDS, _REFRESH_COST_FACTOR * report.seconds)))
         self._show_load(report.load)
         if tab != self.tabs.currentIndex():
             return
@@ -195,7 +195,7 @@ class FieldPanel(LazyView):
             self._summary = _("It has been taught no assembly.")
         self.reading.setText(self._summary)
         self.picture.setEnabled(tab != MEMORY)
-        self._show_place(report.page, report.load.assemblies if tab != SUMS else 0)
+        self._update_pager(report.page, report.load.assemblies if tab != SUMS else 0)
 
     def _show_load(self, load: Load) -> None:
         self.fill.setValue(round(self.fill.maximum() * min(load.fill / load.limit, 1)))
@@ -210,7 +210,7 @@ class FieldPanel(LazyView):
         self.warning.setText(text.format(limit=load.limit))
         self.warning.setVisible(load.fill >= NEAR_OVERLOAD * load.limit)
 
-    def _show_place(self, page: range, total: int) -> None:
+    def _update_pager(self, page: range, total: int) -> None:
         place = _("{first}–{last} of {total}").format(first=page.start + 1, last=page.stop, total=total)
         self.place.setText(place)
         self.earlier.setEnabled(page.start > 0)
@@ -222,7 +222,7 @@ class FieldPanel(LazyView):
         self._file_dialogs.export_picture(self.field.currentText(), [(self.tabs.currentWidget(), QPoint())])
 
 
-def _button(name: str, sign: str, purpose: str) -> QToolButton:
+def _create_button(name: str, sign: str, purpose: str) -> QToolButton:
     button = tool_button(name, sign, purpose)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button

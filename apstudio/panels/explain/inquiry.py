@@ -1,4 +1,4 @@
-"""The neurons that the user has asked about, shared by the rasters and the Why? panel."""
+"""Requests explanations of why a neuron fired, for the rasters and the Why? panel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,20 +16,20 @@ from apstudio.simulation.simulation import Simulation
 
 
 @dataclass(frozen=True)
-class Question:
+class NeuronQuery:
     cell: Cell
     neuron: int | None = None
-    """None leaves the choice open: one that fired, if any of the cell did."""
+    """The neuron to explain. None picks one of the raster cell's neurons, preferring one that fired."""
 
 
 @dataclass(frozen=True)
 class Answer:
     explanation: Explanation
     names: Sequence[str]
-    """Of all the node's neurons, or empty where they go by number."""
+    """The names of all the node's neurons, or empty if they have only numbers."""
     width: int
     fired: NDArray[np.bool_]
-    """For each neuron of the cell."""
+    """Whether each neuron of the raster cell fired."""
 
 
 class Inquiry(QObject):
@@ -38,64 +38,64 @@ class Inquiry(QObject):
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator) -> None:
         super().__init__()
         self._run, self._navigator = run, navigator
-        self.trail: list[Question] = []
-        """From the cell that was clicked, through the causes that were followed."""
+        self.trail: list[NeuronQuery] = []
+        """The navigation history: the clicked cell first, then each cause that the user followed."""
         self.answer: Answer | None = None
         self.failure = ""
         self._history: tuple[int, bool] | None = None
         navigator.explanation_requested.connect(self.begin)
-        document.opened.connect(self._forget)
-        run.snapshot_changed.connect(self._follow_run)
+        document.opened.connect(self._clear)
+        run.snapshot_changed.connect(self._on_snapshot)
 
     def begin(self, cell: Cell) -> None:
-        self.trail = [Question(cell)]
-        self._ask()
+        self.trail = [NeuronQuery(cell)]
+        self._request_answer()
         self._navigator.panel_requested.emit("why")
 
     def follow(self, node: str, neuron: int, clock: int) -> None:
-        self.trail.append(Question(Cell(node, clock, np.array([neuron], np.int32)), neuron))
-        self._ask()
+        self.trail.append(NeuronQuery(Cell(node, clock, np.array([neuron], np.int32)), neuron))
+        self._request_answer()
 
     def shift_clock(self, clocks: int) -> None:
-        """Ask about the same neuron at another clock."""
+        """Explain the same neuron `clocks` clocks later, or earlier if it is negative."""
         question = self.trail[-1]
         self.trail.append(replace(question, cell=replace(question.cell, clock=question.cell.clock + clocks)))
-        self._ask()
+        self._request_answer()
 
     def choose_neuron(self, neuron: int) -> None:
         self.trail[-1] = replace(self.trail[-1], neuron=neuron)
-        self._ask()
+        self._request_answer()
 
     def go_back(self) -> None:
         self.trail.pop()
-        self._ask()
+        self._request_answer()
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self.trail, self.answer, self.failure = [], None, ""
         self.answered.emit()
         self._navigator.neuron_explained.emit(None)
 
-    def _follow_run(self, snapshot: Snapshot) -> None:
-        """An answer stands until its clock leaves the history, or a new future may have replaced it."""
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        """Clear the answer if its clock left the history, and recompute it if that clock was rerun."""
         if self.trail and self.answer and self.answer.explanation.clock == self.trail[-1].cell.clock:
             clock = self.answer.explanation.clock
             before, self._history = self._history, (snapshot.latest, snapshot.clock < clock)
-            overtaken = before is not None and before[1] and before != self._history
+            rewritten = before is not None and before[1] and before != self._history
             if not snapshot.earliest <= clock <= snapshot.latest:
-                self._forget()
-            elif overtaken or (before is not None and snapshot.latest < before[0]):
-                self._ask(mark=False)
+                self._clear()
+            elif rewritten or (before is not None and snapshot.latest < before[0]):
+                self._request_answer(mark=False)
 
-    def _ask(self, mark: bool = True) -> None:
+    def _request_answer(self, mark: bool = True) -> None:
         question = self.trail[-1]
-        show, refuse = partial(self._show, question, mark), partial(self._refuse, question)
-        self._run.ask("why", partial(_answer, question), show, refuse)
+        show, fail = partial(self._on_answer, question, mark), partial(self._on_error, question)
+        self._run.ask("why", partial(_explain_neuron, question), show, fail)
 
-    def _is_open(self, question: Question) -> bool:
+    def _is_current(self, question: NeuronQuery) -> bool:
         return bool(self.trail) and self.trail[-1] is question
 
-    def _show(self, question: Question, mark: bool, answer: Answer) -> None:
-        if self._is_open(question):
+    def _on_answer(self, question: NeuronQuery, mark: bool, answer: Answer) -> None:
+        if self._is_current(question):
             neuron, snapshot = answer.explanation.neuron, self._run.snapshot
             if question.neuron is None:
                 self.trail[-1] = replace(question, neuron=neuron)
@@ -107,14 +107,14 @@ class Inquiry(QObject):
                     replace(question.cell, neurons=np.array([neuron], np.int32))
                 )
 
-    def _refuse(self, question: Question, failure: str) -> None:
-        if self._is_open(question):
+    def _on_error(self, question: NeuronQuery, failure: str) -> None:
+        if self._is_current(question):
             self.answer, self.failure = None, failure
             self.answered.emit()
             self._navigator.neuron_explained.emit(None)
 
 
-def _answer(question: Question, sim: Simulation) -> Answer:
+def _explain_neuron(question: NeuronQuery, sim: Simulation) -> Answer:
     cell, engine = question.cell, sim.engine
     with engine.visiting(cell.clock):
         fired = np.isin(cell.neurons, engine.unit(cell.node).active(cell.node))

@@ -1,4 +1,4 @@
-"""The list of a field's assemblies: whether each is still recalled, and which other is most like it."""
+"""The table of a field's assemblies: whether each is still recalled, and the most similar one."""
 
 from collections.abc import Sequence
 
@@ -31,17 +31,17 @@ class MemoryTable(QTreeWidget):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
 
     def show_checked(self, checked: Sequence[Checked]) -> str:
-        """Gives a sentence that sums them up."""
+        """Fill the table, and return a sentence that says how many assemblies are still recalled."""
         scrolled = self.verticalScrollBar().value()
         self.clear()
-        self.addTopLevelItems([_row(each) for each in checked])
+        self.addTopLevelItems([_create_row(each) for each in checked])
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
         recalled = sum(each.recalled >= RECALLED_AT_LEAST for each in checked)
         return _("Still recalled: {recalled} of these {total}.").format(recalled=recalled, total=len(checked))
 
 
-def _row(checked: Checked) -> QTreeWidgetItem:
+def _create_row(checked: Checked) -> QTreeWidgetItem:
     kept = checked.recalled >= RECALLED_AT_LEAST
     verdict = (_("yes, {share:.0%}") if kept else _("no, {share:.0%}")).format(share=checked.recalled)
     nearest = ["", ""] if checked.nearest is None else [one_line(checked.nearest), f"{checked.overlap:.0%}"]

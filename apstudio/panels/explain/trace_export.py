@@ -1,4 +1,4 @@
-"""The command that writes the whole history to a file, while the window stays alive."""
+"""The command that exports the run's history to a trace file, in the background."""
 
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -31,7 +31,7 @@ _FORMATS = {
 
 
 class TraceExport(QObject):
-    _progressed = Signal(int)
+    _progress_changed = Signal(int)
 
     def __init__(
         self,
@@ -50,16 +50,16 @@ class TraceExport(QObject):
         self._run.pause()
         if (path := file_dialogs.choose_export(_("Export the trace"), "trace", _FORMATS)) is None:
             return
-        # It blocks the window, so that nothing changes the history while it is read.
+        # The dialog is modal, so that nothing changes the history while it is read.
         progress = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, self._window)
         progress.setWindowModality(Qt.WindowModality.WindowModal)
         progress.setAutoReset(False)
         cancelled = Event()
         progress.canceled.connect(cancelled.set)
-        self._progressed.connect(progress.setValue)
+        self._progress_changed.connect(progress.setValue)
 
-        def end(written: bool = False, failure: str = "") -> None:
-            self._progressed.disconnect(progress.setValue)
+        def finish(written: bool = False, failure: str = "") -> None:
+            self._progress_changed.disconnect(progress.setValue)
             progress.hide()
             progress.deleteLater()
             if written:
@@ -69,11 +69,11 @@ class TraceExport(QObject):
 
         progress.show()
         self._tasks.compute(
-            progress, lambda: self._write(path, cancelled), end, lambda failure: end(failure=failure)
+            progress, lambda: self._write(path, cancelled), finish, lambda failure: finish(failure=failure)
         )
 
     def _write(self, path: Path, cancelled: Event) -> bool:
-        """On an errand's thread. The run's own thread only reads the clocks, a batch at a time."""
+        """Write the trace on a worker thread, and return False if the user cancelled."""
         from apstudio.formats.trace_file import write_trace
         from apstudio.simulation.exporting import HistoryReader
 
@@ -89,4 +89,4 @@ class TraceExport(QObject):
                 if cancelled.is_set():
                     raise CancelledError
                 yield frame
-            self._progressed.emit(int(100 * reader.share_read))
+            self._progress_changed.emit(int(100 * reader.share_read))

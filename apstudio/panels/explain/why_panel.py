@@ -1,4 +1,4 @@
-"""The plain answer to why a neuron fired or did not, with causes that can be followed."""
+"""The Why? panel, which explains why a neuron fired or did not, with a link to each cause."""
 
 import html
 from collections.abc import Sequence
@@ -17,15 +17,15 @@ from apstudio.panels.explain.inquiry import Answer, Inquiry
 from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
 
-_MAX_OFFERED = 20
-"""Of a cell's neurons that fired, and as many of those that did not."""
+_MAX_MENU_NEURONS = 20
+"""The menu of a raster cell lists up to this many neurons that fired, and as many silent ones."""
 
 
 class WhyPanel(QWidget):
-    def __init__(self, run: LiveRun, inquiry: Inquiry) -> None:
+    def __init__(self, run: LiveRun, explainer: Inquiry) -> None:
         super().__init__()
         self._run = run
-        self._inquiry = inquiry
+        self._explainer = explainer
         self.back = tool_button("back", "arrow-left", _("Return to the question before"), caption=_("Back"))
         self.neuron = named(QSpinBox(), "neuron", _("Ask about another neuron"))
         self.neuron.setKeyboardTracking(False)
@@ -43,16 +43,16 @@ class WhyPanel(QWidget):
         self.text.document().setIndentWidth(16)
         self.text.document().setDocumentMargin(6)
         self.setFocusProxy(self.text)
-        self._lay_out()
-        self.back.clicked.connect(inquiry.go_back)
-        self.neuron.valueChanged.connect(inquiry.choose_neuron)
-        self.name.activated.connect(inquiry.choose_neuron)
-        self._cell_menu.aboutToShow.connect(self._offer_neurons)
-        self.text.anchorClicked.connect(self._follow)
-        inquiry.answered.connect(self._show)
-        self._show()
+        self._create_layout()
+        self.back.clicked.connect(explainer.go_back)
+        self.neuron.valueChanged.connect(explainer.choose_neuron)
+        self.name.activated.connect(explainer.choose_neuron)
+        self._cell_menu.aboutToShow.connect(self._fill_cell_menu)
+        self.text.anchorClicked.connect(self._on_link_clicked)
+        explainer.answered.connect(self._show_answer)
+        self._show_answer()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         controls = QHBoxLayout()
         controls.setContentsMargins(4, 2, 4, 2)
         controls.setSpacing(4)
@@ -61,16 +61,16 @@ class WhyPanel(QWidget):
         controls.addStretch()
         stack_up(self, controls, self.text)
 
-    def _show(self) -> None:
-        inquiry, answer = self._inquiry, self._inquiry.answer
-        self.back.setEnabled(len(inquiry.trail) > 1)
+    def _show_answer(self) -> None:
+        explainer, answer = self._explainer, self._explainer.answer
+        self.back.setEnabled(len(explainer.trail) > 1)
         self.neuron.setEnabled(answer is not None)
-        self._offer_names(answer.names if answer else ())
+        self._update_names(answer.names if answer else ())
         self.cell.setVisible(answer is not None and len(answer.fired) > 1)
         if answer is None:
             advice = _("Click any cell of a raster, lit or dark, to learn why that neuron fired or did not.")
-            # Plain text would take the format of the link that was clicked last.
-            self.text.setHtml(plain_tooltip(inquiry.failure or advice))
+            # Use HTML, because plain text would inherit the format of the last clicked link.
+            self.text.setHtml(plain_tooltip(explainer.failure or advice))
             self.neuron.clear()
             return
         with QSignalBlocker(self.neuron):
@@ -79,9 +79,9 @@ class WhyPanel(QWidget):
         self.name.setCurrentIndex(answer.explanation.neuron)
         share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
         self.cell.setText(f"{share} ")
-        self.text.setHtml(_page(answer, self._run.snapshot))
+        self.text.setHtml(_format_answer(answer, self._run.snapshot))
 
-    def _offer_names(self, names: Sequence[str]) -> None:
+    def _update_names(self, names: Sequence[str]) -> None:
         if names != self._names:
             self._names = names
             self.name.clear()
@@ -90,47 +90,47 @@ class WhyPanel(QWidget):
         for by_number in (self._caption, self.neuron):
             by_number.setVisible(not names)
 
-    def _offer_neurons(self) -> None:
+    def _fill_cell_menu(self) -> None:
         self._cell_menu.clear()
-        if (answer := self._inquiry.answer) is None:
+        if (answer := self._explainer.answer) is None:
             return
-        neurons = self._inquiry.trail[-1].cell.neurons
+        neurons = self._explainer.trail[-1].cell.neurons
         for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
-            for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MAX_OFFERED]].tolist():
-                choose = partial(self._inquiry.choose_neuron, neuron)
-                called = plain_caption(answer.names[neuron]) if answer.names else neuron
-                self._cell_menu.addAction(caption.format(neuron=called), choose)
+            for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MAX_MENU_NEURONS]].tolist():
+                choose = partial(self._explainer.choose_neuron, neuron)
+                label = plain_caption(answer.names[neuron]) if answer.names else neuron
+                self._cell_menu.addAction(caption.format(neuron=label), choose)
             self._cell_menu.addSeparator()
 
-    def _follow(self, link: QUrl) -> None:
+    def _on_link_clicked(self, link: QUrl) -> None:
         if link.scheme() == "clock":
-            self._inquiry.shift_clock(int(link.path()))
-        elif answer := self._inquiry.answer:
+            self._explainer.shift_clock(int(link.path()))
+        elif answer := self._explainer.answer:
             cause = answer.explanation.causes[int(link.path())]
             if cause.node is not None and cause.neuron is not None and cause.clock is not None:
-                self._inquiry.follow(cause.node, cause.neuron, cause.clock)
+                self._explainer.follow(cause.node, cause.neuron, cause.clock)
 
 
-def _page(answer: Answer, snapshot: Snapshot) -> str:
-    said = answer.explanation
-    name = answer.names[said.neuron] if answer.names else ""
+def _format_answer(answer: Answer, snapshot: Snapshot) -> str:
+    result = answer.explanation
+    name = answer.names[result.neuron] if answer.names else ""
     title = _("{node}, “{name}”, clock {clock}") if name else _("{node}, clock {clock}")
-    title = html.escape(title.format(node=said.node, name=name, clock=said.clock))
+    title = html.escape(title.format(node=result.node, name=name, clock=result.clock))
     steps = "".join(
-        f" &nbsp; {_link(f'clock:{step}', caption)}"
+        f" &nbsp; {_format_link(f'clock:{step}', caption)}"
         for step, caption in ((-1, _("‹ earlier")), (1, _("later ›")))
-        if snapshot.earliest <= said.clock + step <= snapshot.latest
+        if snapshot.earliest <= result.clock + step <= snapshot.latest
     )
-    causes = "".join(f"<li>{_cause(number, cause)}</li>" for number, cause in enumerate(said.causes))
-    return f"<b>{title}</b>{steps}<br>{html.escape(said.text)}<ul style='margin-top: 4px'>{causes}</ul>"
+    causes = "".join(f"<li>{_format_cause(number, cause)}</li>" for number, cause in enumerate(result.causes))
+    return f"<b>{title}</b>{steps}<br>{html.escape(result.text)}<ul style='margin-top: 4px'>{causes}</ul>"
 
 
-def _cause(number: int, cause: Cause) -> str:
+def _format_cause(number: int, cause: Cause) -> str:
     if None in (cause.node, cause.neuron, cause.clock):
         return html.escape(cause.text)
-    return _link(f"cause:{number}", cause.text)
+    return _format_link(f"cause:{number}", cause.text)
 
 
-def _link(target: str, text: str) -> str:
+def _format_link(target: str, text: str) -> str:
     style = f"color: {theme.current().accent}; text-decoration: none"
     return f"<a href='{target}' style='{style}'>{html.escape(text)}</a>"

@@ -1,1 +1,1 @@
-"""Formal-neuron nets in the window."""
+"""The Formal net panel, for nets of formal neurons."""

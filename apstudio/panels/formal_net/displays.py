@@ -1,4 +1,4 @@
-"""The two ways of showing diagrams: as a table and as Venn diagrams."""
+"""Widgets that show a formal net's diagrams as a table or as Venn diagrams."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,13 +24,13 @@ _ROOT = QModelIndex()
 _ROWS_MEASURED = 64
 
 
-def _ink() -> Ink:
+def _venn_colours() -> Ink:
     colours = theme.current()
     fires, unreliable = (blend(each, colours.surface, 0.24) for each in (colours.accent, colours.excitation))
     return Ink(colours.surface, colours.text, colours.grid, fires, unreliable, colours.series)
 
 
-class _Rows(QAbstractTableModel):
+class _DiagramTableModel(QAbstractTableModel):
     table = _NO_TABLE
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -60,7 +60,7 @@ class _Rows(QAbstractTableModel):
             case Role.ForegroundRole if column < 0:
                 return QColor(theme.current().faint_text)
             case Role.BackgroundRole if diagram:
-                return QColor(_ink().fill(diagram, row))
+                return QColor(_venn_colours().fill(diagram, row))
             case Role.ToolTipRole if unreliable:
                 return _("Unreliable: it fires with some of the thresholds and not with others.")
         return None
@@ -69,8 +69,8 @@ class _Rows(QAbstractTableModel):
 class TableDisplay(QTableView):
     def __init__(self) -> None:
         super().__init__()
-        self._rows = _Rows(self)
-        self.setModel(self._rows)
+        self._model = _DiagramTableModel(self)
+        self.setModel(self._model)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.verticalHeader().hide()
@@ -81,20 +81,20 @@ class TableDisplay(QTableView):
         header.setStretchLastSection(True)
 
     def show_table(self, table: Table) -> None:
-        self._rows.beginResetModel()
-        self._rows.table = table
-        self._rows.endResetModel()
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
         self.resizeColumnsToContents()
 
 
 class VennDisplay(QAbstractScrollArea):
-    """One diagram fits the room. Several stand in rows, and scroll."""
+    """Shows Venn diagrams. One row is scaled to fit the widget, and several rows scroll."""
 
     def __init__(self) -> None:
         super().__init__()
         self.diagrams: Sequence[WordDiagram] = ()
         self._renderer = QSvgRenderer(self)
-        self._drawn: tuple[Ink, int] | None = None
+        self._svg_key: tuple[Ink, int] | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.verticalScrollBar().setSingleStep(24)
 
@@ -102,34 +102,38 @@ class VennDisplay(QAbstractScrollArea):
         return QSize(120, 90)
 
     def show_diagrams(self, diagrams: Sequence[WordDiagram]) -> None:
-        self.diagrams, self._drawn = diagrams, None
-        self._fit()
+        self.diagrams, self._svg_key = diagrams, None
+        self._update_scroll_range()
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        self._update_scroll_range()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(theme.current().surface))
             if self.diagrams:
-                self._renderer.render(painter, self._frame().translated(0, -self.verticalScrollBar().value()))
+                self._renderer.render(
+                    painter, self._picture_rect().translated(0, -self.verticalScrollBar().value())
+                )
 
-    def _fit(self) -> None:
-        beyond = int(self._frame().height()) - self.viewport().height() if self.diagrams else 0
-        self.verticalScrollBar().setRange(0, max(beyond, 0))
+    def _update_scroll_range(self) -> None:
+        overflow = int(self._picture_rect().height()) - self.viewport().height() if self.diagrams else 0
+        self.verticalScrollBar().setRange(0, max(overflow, 0))
         self.verticalScrollBar().setPageStep(self.viewport().height())
 
-    def _frame(self) -> QRectF:
-        """Where the picture goes. It is drawn anew if the theme or the width calls for that."""
-        # Room for the scroll bar is always left, or its coming and going would change the fit.
-        wide, high = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
+    def _picture_rect(self) -> QRectF:
+        """Return the rectangle to draw in, after rebuilding the SVG if the theme or columns changed."""
+        # Always reserve the scroll bar's width, or showing and hiding it would change the layout.
+        free_width, free_height = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
         narrowest = venn.WIDTH * (0.45 if len(self.diagrams[0].letters) < 3 else 0.8)
-        across = max(int(wide / narrowest), 1)
-        if self._drawn != (_ink(), across):
-            self._drawn = _ink(), across
-            self._renderer.load(venn_svg(self.diagrams, *self._drawn).encode())
+        per_row = max(int(free_width / narrowest), 1)
+        if self._svg_key != (_venn_colours(), per_row):
+            self._svg_key = _venn_colours(), per_row
+            self._renderer.load(venn_svg(self.diagrams, *self._svg_key).encode())
         size = self._renderer.viewBoxF().size()
-        size *= min(wide / size.width(), high / size.height() if len(self.diagrams) <= across else 1)
-        left, top = (self.viewport().width() - size.width()) / 2, max(high - size.height(), 0) / 2
+        size *= min(
+            free_width / size.width(), free_height / size.height() if len(self.diagrams) <= per_row else 1
+        )
+        left, top = (self.viewport().width() - size.width()) / 2, max(free_height - size.height(), 0) / 2
         return QRectF(left, top, size.width(), size.height())

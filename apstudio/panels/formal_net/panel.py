@@ -40,64 +40,68 @@ class FormalPanel(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
-        self._asked: Question | None = None
+        self._query: Question | None = None
         self._answer: Answer | None = None
         self._prefers_venn = True
         self._chosen_time = 0
-        self._node = self._combo("node", _("The net."))
+        self._node = self._create_combo("node", _("The net."))
         self._feed = named(FeedRow(run, commands), "feed")
-        self._sort = self._combo("sort", _("The diagram."))
-        for number, (name, sort) in enumerate(SORTS.items()):
-            self._sort.addItem(_(sort.title), name)
-            self._sort.setItemData(number, plain_tooltip(_(sort.help)), Qt.ItemDataRole.ToolTipRole)
-        self._neuron = self._combo("neuron", _("The neuron. Selecting one on the canvas chooses it too."))
-        self._time = _spin(
+        self._type = self._create_combo("sort", _("The diagram."))
+        for number, (name, diagram_type) in enumerate(SORTS.items()):
+            self._type.addItem(_(diagram_type.title), name)
+            self._type.setItemData(number, plain_tooltip(_(diagram_type.help)), Qt.ItemDataRole.ToolTipRole)
+        self._neuron = self._create_combo(
+            "neuron", _("The neuron. Selecting one on the canvas chooses it too.")
+        )
+        self._time = _create_spin_box(
             "time", "t + ", 0, LATEST_TIME, _("The clocks since the word stood at the inputs.")
         )
         self._previous = named(
             QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
         )
-        self._drift = _spin("drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams."))
+        self._drift = _create_spin_box(
+            "drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams.")
+        )
         self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
         self._as_table = tool_button("table", "table", _("Show a table."))
         self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
         self._venn, self._table = named(VennDisplay(), "picture"), named(TableDisplay(), "rows")
-        self._reason = named(plain_label(role="help", wrap=True), "reason")
-        self._reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._message = named(plain_label(role="help", wrap=True), "reason")
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._note = named(plain_label(wrap=True), "note")
         self._pages = QStackedWidget()
-        self._lay_out()
-        self._time.valueChanged.connect(self._choose_time)
+        self._create_layout()
+        self._time.valueChanged.connect(self._on_time_changed)
         self._drift.valueChanged.connect(self._refresh)
         self._previous.clicked.connect(self._refresh)
-        self._export.clicked.connect(self._choose_file)
-        document.opened.connect(self._start_anew)
+        self._export.clicked.connect(self._export_diagram)
+        document.opened.connect(self._on_project_opened)
         document.edited.connect(self._refresh)
-        document.selection_changed.connect(self._follow_selection)
+        document.selection_changed.connect(self._on_selection_changed)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow_selection()
+        self._on_selection_changed()
 
-    def _combo(self, name: str, tooltip: str) -> QComboBox:
+    def _create_combo(self, name: str, tooltip: str) -> QComboBox:
         combo = chooser(name, tooltip, 4)
         combo.activated.connect(self._refresh)
         return combo
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         forms = QButtonGroup(self)
         for button in (self._as_venn, self._as_table):
             button.setCheckable(True)
             forms.addButton(button)
         self._as_venn.setChecked(True)
-        forms.buttonClicked.connect(self._choose_form)
-        for page in (self._reason, self._venn, self._table):
+        forms.buttonClicked.connect(self._on_view_chosen)
+        for page in (self._message, self._venn, self._table):
             self._pages.addWidget(page)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 4, 8, 4)
         column.setSpacing(4)
         for entries in (
             [(self._feed, 1), (self._node, 0)],
-            [(self._sort, 3), (self._neuron, 1), (self._as_venn, 0), (self._as_table, 0), (self._export, 0)],
+            [(self._type, 3), (self._neuron, 1), (self._as_venn, 0), (self._as_table, 0), (self._export, 0)],
             [(self._drift, 0), (self._time, 0), (self._previous, 0), (QWidget(), 1)],
         ):
             row = QHBoxLayout()
@@ -107,98 +111,98 @@ class FormalPanel(QWidget):
         column.addWidget(self._pages, 1)
         column.addWidget(self._note)
 
-    def _start_anew(self) -> None:
-        self._asked = None
+    def _on_project_opened(self) -> None:
+        self._query = None
         self._node.clear()
         self._neuron.clear()
         self._drift.setValue(0)
         self._refresh()
 
-    def _follow_selection(self) -> None:
+    def _on_selection_changed(self) -> None:
         document = self._document
         selected = document.selection.nodes
         inner = document.entered_node and len(selected) == 1 and selected[0] in document.diagram
-        self._show(document.current_node, document.diagram.node(selected[0]).label if inner else None)
+        self._show_net(document.current_node, document.diagram.node(selected[0]).label if inner else None)
 
     def _refresh(self) -> None:
-        self._show(None, None)
+        self._show_net(None, None)
 
-    def _show(self, node: str | None, neuron: str | None) -> None:
+    def _show_net(self, node: str | None, neuron: str | None) -> None:
         project = self._document.project
         nets = [(each.id, each.id) for each in project.nodes if each.kind is formal.FORMAL]
         offer(self._node, nets, node, self._node.currentData())
         self._node.setVisible(self._node.count() > 1)
         self._feed.setEnabled(self._node.count() > 0)
         if not self._node.count():
-            self._asked = None
-            self._show_reason(_("Add a node of formal neurons from the palette to see its diagrams."))
+            self._query = None
+            self._show_message(_("Add a node of formal neurons from the palette to see its diagrams."))
             return
         net = formal.net_of(project, self._node.currentText())
         self._feed.show_letters(self._node.currentText(), net.start)
         if self.isVisible():
             names = [(each.name, each.name) for each in net.neurons]
             offer(self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name)
-            self._ask(net)
+            self._request_diagram(net)
 
-    def _ask(self, net: formal.Net) -> None:
-        name, neuron = self._sort.currentData(), self._neuron.currentText() or None
-        sort = SORTS[name]
+    def _request_diagram(self, net: formal.Net) -> None:
+        name, neuron = self._type.currentData(), self._neuron.currentText() or None
+        diagram_type = SORTS[name]
         needs_time = name == "resulting" and neuron is not None and formal.has_loop(net, neuron)
         self._time.blockSignals(True)
-        self._time.setMinimum(max(sort.earliest or 0, needs_time))
+        self._time.setMinimum(max(diagram_type.earliest or 0, needs_time))
         if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
             self._time.setValue(shown)
         self._time.blockSignals(False)
         self._time.setSpecialValueText("" if self._time.minimum() else _("No delays"))
-        self._time.setVisible(sort.earliest is not None)
-        time = 0 if sort.earliest is None else self._time.value()
-        self._previous.setVisible(sort.has_cases and time > 0)
+        self._time.setVisible(diagram_type.earliest is not None)
+        time = 0 if diagram_type.earliest is None else self._time.value()
+        self._previous.setVisible(diagram_type.has_cases and time > 0)
         question = Question(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
-        if question != self._asked:
-            self._asked = question
+        if question != self._query:
+            self._query = question
             self._export.setEnabled(False)
-            self._tasks.compute(self, question.answer, self._show_answer, self._show_reason)
+            self._tasks.compute(self, question.answer, self._show_answer, self._show_message)
 
     def _show_answer(self, answer: Answer) -> None:
-        if self._asked is None:
+        if self._query is None:
             return
         self._answer = answer
         drawable = fits_venn(answer.table) and len(answer.results) <= MAX_VENN_DIAGRAMS
         self._venn.show_diagrams(answer.table.diagrams if drawable else ())
         self._table.show_table(answer.table)
         self._note.setText(answer.note)
-        self._turn_page()
+        self._update_page()
 
-    def _show_reason(self, reason: str) -> None:
+    def _show_message(self, reason: str) -> None:
         self._answer = None
-        self._reason.setText(reason)
+        self._message.setText(reason)
         self._note.clear()
-        self._turn_page()
+        self._update_page()
 
-    def _choose_time(self, time: int) -> None:
-        """Kept apart from the box, so that one diagram's earliest time does not pass to the next."""
+    def _on_time_changed(self, time: int) -> None:
+        """Store the user's time apart from the spin box, whose minimum depends on the diagram type."""
         self._chosen_time = time
         self._refresh()
 
-    def _choose_form(self) -> None:
+    def _on_view_chosen(self) -> None:
         self._prefers_venn = self._as_venn.isChecked()
-        self._turn_page()
+        self._update_page()
 
-    def _turn_page(self) -> None:
+    def _update_page(self) -> None:
         self._export.setEnabled(self._answer is not None)
         self._as_venn.setEnabled(bool(self._venn.diagrams))
         venn = self._prefers_venn and self._venn.diagrams
         button, page = (self._as_venn, self._venn) if venn else (self._as_table, self._table)
         button.setChecked(True)
-        self._pages.setCurrentWidget(page if self._answer else self._reason)
+        self._pages.setCurrentWidget(page if self._answer else self._message)
 
-    def _choose_file(self) -> None:
+    def _export_diagram(self) -> None:
         answer, venn = self._answer, self._pages.currentWidget() is self._venn
         formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
-        stem = f"{self._node.currentText()}-{self._sort.currentData()}"
+        stem = f"{self._node.currentText()}-{self._type.currentData()}"
         if answer and (path := self._file_dialogs.choose_export(_("Export this diagram"), stem, formats)):
             self._file_dialogs.export(path, partial(formal.export, answer.results, path, venn))
 
 
-def _spin(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
+def _create_spin_box(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
     return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)

@@ -1,4 +1,4 @@
-"""The diagrams that the panel offers, each with the sentence that sums it up."""
+"""The types of diagram in the Formal net panel, and the functions that compute and summarise them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Question:
     net: Net
     neuron: str | None
     time: int
-    """0 where delays are ignored."""
+    """The number of clocks after the input word, or 0 to ignore delays."""
     previous_only: bool
     drift: int
 
@@ -42,18 +42,16 @@ class Sort(NamedTuple):
     help: str
     work: Callable[[Question, Net], tuple[Sequence[WordDiagram] | Sequence[StateCycle], str]]
     earliest: int | None = None
-    """The least time that it takes; None if it takes none."""
+    """The smallest time that this diagram accepts, or None if it has no time parameter."""
     has_cases: bool = False
 
 
-def _sums(question: Question, net: Net) -> list[WordDiagram]:
-    return formal.time_diagrams(
-        net, question.neuron, time=question.time, previous_only=question.previous_only
-    )
+def _time_diagrams(query: Question, net: Net) -> list[WordDiagram]:
+    return formal.time_diagrams(net, query.neuron, time=query.time, previous_only=query.previous_only)
 
 
-def _threshold(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
-    neuron = net.neuron(question.neuron)
+def _compute_threshold(query: Question, net: Net) -> tuple[list[WordDiagram], str]:
+    neuron = net.neuron(query.neuron)
     message = (
         _("{neuron} has a smooth output.")
         if neuron.smooth
@@ -63,37 +61,37 @@ def _threshold(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
     return [formal.threshold_diagram(net, neuron.name)], note
 
 
-def _in_time(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
+def _compute_time(query: Question, net: Net) -> tuple[list[WordDiagram], str]:
     try:
-        start, period = formal.diagram_cycle(net, previous_only=question.previous_only)
+        start, period = formal.diagram_cycle(net, previous_only=query.previous_only)
         message = _("The net's cycle of diagrams starts at {start} and has period {period}.")
         note = message.format(start=moment(start), period=period)
     except formal.TooLargeError as error:
         note = _("The net's cycle of diagrams is out of reach. {reason}").format(reason=error)
-    return _sums(question, net), note
+    return _time_diagrams(query, net), note
 
 
-def _probability(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
-    if question.time:
-        diagrams = list(map(formal.probabilities, _sums(question, net)))
+def _compute_probability(query: Question, net: Net) -> tuple[list[WordDiagram], str]:
+    if query.time:
+        diagrams = list(map(formal.probabilities, _time_diagrams(query, net)))
     else:
-        diagrams = [formal.probability_diagram(net, question.neuron)]
-    return diagrams, _reliability(diagrams)
+        diagrams = [formal.probability_diagram(net, query.neuron)]
+    return diagrams, _describe_reliability(diagrams)
 
 
-def _resulting(question: Question, net: Net) -> tuple[list[WordDiagram], str]:
-    diagrams = [formal.resulting_diagram(net, question.neuron, time=question.time or None)]
-    return diagrams, _reliability(diagrams)
+def _compute_resulting(query: Question, net: Net) -> tuple[list[WordDiagram], str]:
+    diagrams = [formal.resulting_diagram(net, query.neuron, time=query.time or None)]
+    return diagrams, _describe_reliability(diagrams)
 
 
-def _states(question: Question, net: Net) -> tuple[list[StateCycle], str]:
+def _compute_cycles(query: Question, net: Net) -> tuple[list[StateCycle], str]:
     note = _("Each word stands at t, and then the net is left alone.")
     if any(len(neuron.thresholds) > 1 for neuron in net.neurons):
         note += " " + _("Each interval of thresholds stands at its lower end.")
-    return formal.state_cycles(net, question.neuron), note
+    return formal.state_cycles(net, query.neuron), note
 
 
-def _reliability(diagrams: Sequence[WordDiagram]) -> str:
+def _describe_reliability(diagrams: Sequence[WordDiagram]) -> str:
     words = sorted({word for diagram in diagrams for word in diagram.unreliable})
     if not words:
         return _("Every word is reliable.")
@@ -104,29 +102,29 @@ def _reliability(diagrams: Sequence[WordDiagram]) -> str:
 
 SORTS = {
     "threshold": Sort(
-        N_("Threshold diagram"), N_("The neuron's sum for each word, delays ignored."), _threshold
+        N_("Threshold diagram"), N_("The neuron's sum for each word, delays ignored."), _compute_threshold
     ),
     "time": Sort(
         N_("Tᵢ-diagrams"),
         N_("The sums at t + i. The inputs fire at t, and the neurons that feed this one at t + τ."),
-        _in_time,
+        _compute_time,
         earliest=1,
         has_cases=True,
     ),
     "probability": Sort(
         N_("Probability diagram"),
         N_("The share of the neuron's thresholds at which each word fires."),
-        _probability,
+        _compute_probability,
         earliest=0,
         has_cases=True,
     ),
     "resulting": Sort(
         N_("Resulting diagram"),
         N_("The mean output for each word of the net, over all assignments of thresholds."),
-        _resulting,
+        _compute_resulting,
         earliest=0,
     ),
     "states": Sort(
-        N_("Cycles of states"), N_("Where the run that each word starts begins to repeat."), _states
+        N_("Cycles of states"), N_("Where the run that each word starts begins to repeat."), _compute_cycles
     ),
 }

@@ -1,1 +1,1 @@
-"""The inspector, whose forms are made from declared options."""
+"""The Inspector panel, whose forms are generated from option declarations."""

@@ -1,4 +1,4 @@
-"""The options of what is selected or, with nothing selected, of the project."""
+"""The Inspector panel, which edits the options of the selection, or else of the project."""
 
 from contextlib import suppress
 from functools import partial
@@ -35,44 +35,44 @@ class Inspector(QScrollArea):
         self._subject: Subject = ProjectSubject(document.project)
         self._form = OptionForm((), partial(self._apply, document.editor, self._subject))
         self._identity: object = None
-        self._naming_box: QWidget | None = None
-        """The box to which the canvas lent the keyboard."""
+        self._rename_editor: QWidget | None = None
+        """The editor focused by Rename. Pressing Enter in it returns the focus to the canvas."""
         page = QWidget()
         self._column = QVBoxLayout(page)
         for widget in (self._title, self._help, self._form):
             self._column.addWidget(widget)
         self._column.addStretch()
         self.setWidget(page)
-        document.opened.connect(self._follow_selection)
-        document.selection_changed.connect(self._follow_selection)
+        document.opened.connect(self._on_selection_changed)
+        document.selection_changed.connect(self._on_selection_changed)
         document.edited.connect(self._refresh)
-        navigator.rename_requested.connect(self._begin_naming)
+        navigator.rename_requested.connect(self._start_rename)
         document.commit_requested.connect(lambda: self._form.commit())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        named = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._naming_box
-        if named or event.key() == Qt.Key.Key_Escape:
-            self._naming_box = None
+        renamed = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._rename_editor
+        if renamed or event.key() == Qt.Key.Key_Escape:
+            self._rename_editor = None
             self._commands[CANVAS.id].trigger()
         else:
             super().keyPressEvent(event)
 
-    def _begin_naming(self) -> None:
+    def _start_rename(self) -> None:
         self._form.begin_typing()
-        self._naming_box = self._form.focusWidget()
+        self._rename_editor = self._form.focusWidget()
 
-    def _follow_selection(self) -> None:
+    def _on_selection_changed(self) -> None:
         document = self._document
         project, diagram, selection = document.project, document.diagram, document.selection
         editor = document.diagram_editor
         nodes = [diagram.node(node_id) for node_id in selection.nodes]
-        sorts: tuple[list[Subject], ...] = (
+        groups: tuple[list[Subject], ...] = (
             [NodeSubject(diagram, node) for node in nodes],
             [LinkSubject(diagram, serial) for serial in selection.links],
             [MarkSubject(diagram, number) for number in selection.marks],
         )
-        if subjects := [subject for sort in sorts for subject in sort]:
-            subject = subjects[0] if len(subjects) == 1 else SeveralSubject(*sorts)
+        if subjects := [subject for group in groups for subject in group]:
+            subject = subjects[0] if len(subjects) == 1 else SeveralSubject(*groups)
             identity = (
                 diagram,
                 [node.key for node in nodes],
@@ -102,7 +102,7 @@ class Inspector(QScrollArea):
         try:
             values = self._subject.values()
         except LookupError:
-            return  # It was deleted, and the selection is about to say so.
+            return  # The item was deleted, and a change of selection follows.
         title, help_text = self._subject.heading()
         self._title.setText(title)
         self._help.setText(help_text)

@@ -1,4 +1,4 @@
-"""What the inspector can show: the project, a node, a link, a note, a group, or several of them."""
+"""Adapters through which the inspector edits the project, nodes, links, notes and groups."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,24 +13,24 @@ from apstudio.model.options import Option, Text, accept_all
 from apstudio.model.project import SETTINGS, Project
 from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
 
-NODE_TEXTS = (
+NODE_NAME_OPTIONS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
     Text("label", N_("Label"), N_("Free text, shown on the canvas."), default=""),
 )
-INNER_TEXTS = (
+INNER_NAME_OPTIONS = (
     Text("id", N_("ID"), N_("Its name on the canvas and in the program."), default=""),
-    NODE_TEXTS[1],
+    NODE_NAME_OPTIONS[1],
 )
 
 
 class Subject(Protocol):
-    """What is being inspected. Once it is gone from the project, `values` raises `LookupError`."""
+    """An item that the inspector edits. `values` raises `LookupError` once it has been deleted."""
 
     @property
     def options(self) -> tuple[Option, ...]: ...
 
     def heading(self) -> tuple[str, str]:
-        """A title and a line of help."""
+        """Return the title and the help text to show above the form."""
 
     def values(self) -> Mapping[str, object]: ...
 
@@ -56,9 +56,9 @@ class ProjectSubject:
 class NodeSubject:
     def __init__(self, diagram: Diagram, node: Node) -> None:
         self._diagram, self._key = diagram, node.key
-        texts: tuple[Option, ...] = NODE_TEXTS
+        texts: tuple[Option, ...] = NODE_NAME_OPTIONS
         if isinstance(diagram, Interior):
-            texts = (diagram.name_option,) if diagram.labelled else INNER_TEXTS
+            texts = (diagram.name_option,) if diagram.labelled else INNER_NAME_OPTIONS
         self.options = (*texts, *node.kind.options)
 
     def heading(self) -> tuple[str, str]:
@@ -76,7 +76,7 @@ class NodeSubject:
             self._diagram.edit(self._node().id, **{name: value})
 
     def _node(self) -> Node:
-        """By its key, which outlives renaming."""
+        """Return the node, looked up by its key, which stays the same when it is renamed."""
         if node := self._diagram.node_keyed(self._key):
             return node
         raise LookupError(self._key)
@@ -91,8 +91,8 @@ class LinkSubject:
         diagram = self._diagram
         link = diagram.link_numbered(self._serial)
         source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
-        course = _("From {source} to {target}.").format(source=source, target=target)
-        return _("Link"), "\n".join((course, *diagram.describe(link)))
+        direction = _("From {source} to {target}.").format(source=source, target=target)
+        return _("Link"), "\n".join((direction, *diagram.describe(link)))
 
     def values(self) -> Mapping[str, object]:
         return self._diagram.link_values(self._diagram.link_numbered(self._serial))
@@ -122,16 +122,16 @@ class MarkSubject:
 
 
 class SeveralSubject:
-    """Each sort offers the options that all its selected things have. Names are for one thing alone."""
+    """Edits several items at once, through the options common to each type of item, except names."""
 
-    def __init__(self, *sorts: Sequence[Subject]) -> None:
-        self._count = sum(map(len, sorts))
+    def __init__(self, *groups: Sequence[Subject]) -> None:
+        self._count = sum(map(len, groups))
         self._owners: dict[str, Sequence[Subject]] = {}
         self.options: tuple[Option, ...] = ()
-        for subjects in filter(None, sorts):
+        for subjects in filter(None, groups):
             for option in subjects[0].options:
-                fresh = option.name not in ("id", *self._owners) and not isinstance(option, Name)
-                if fresh and all(option in subject.options for subject in subjects):
+                is_new = option.name not in ("id", *self._owners) and not isinstance(option, Name)
+                if is_new and all(option in subject.options for subject in subjects):
                     self._owners[option.name] = subjects
                     self.options += (option,)
 
@@ -146,8 +146,10 @@ class SeveralSubject:
 
     def values(self) -> Mapping[str, object]:
         subjects = {subject for owners in self._owners.values() for subject in owners}
-        held = {subject: subject.values() for subject in subjects}
-        found = {name: [held[subject][name] for subject in owners] for name, owners in self._owners.items()}
+        values_of = {subject: subject.values() for subject in subjects}
+        found = {
+            name: [values_of[subject][name] for subject in owners] for name, owners in self._owners.items()
+        }
         return {name: each[0] if each.count(each[0]) == len(each) else MIXED for name, each in found.items()}
 
     def change(self, name: str, value: object) -> None:

@@ -1,1 +1,1 @@
-"""Cognitive maps in the window."""
+"""The panels and commands for cognitive maps."""

@@ -1,4 +1,4 @@
-"""Each scenario's change of each concept, as groups of bars."""
+"""A bar chart of how much each scenario changes each concept from the baseline."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from apstudio.networks.maps.wording import number_text, span_text
 from apstudio.plots.labels import label_font
 
 Align = Qt.AlignmentFlag
-_AXIS_WIDTH, _LEAST_GROUP, _WIDEST_BAR = 52, 58, 34
+_AXIS_WIDTH, _MIN_GROUP_WIDTH, _MAX_BAR_WIDTH = 52, 58, 34
 
 
 class Series(NamedTuple):
@@ -38,7 +38,7 @@ class BarChart(QWidget):
         self.update()
 
     def for_print(self) -> "BarChart":
-        """A copy of a size that suits its bars, whatever room the panel has."""
+        """Return a copy that is sized for its bars rather than for the panel."""
         copy = BarChart()
         copy.show_series(self._concepts, self._series)
         group = max(100, 16 * len(self._series))
@@ -49,12 +49,14 @@ class BarChart(QWidget):
         return QSize(200, 110)
 
     def shown_concepts(self) -> list[int]:
-        """Those that change most, if not all fit."""
+        """Return the indices of the concepts to draw. If not all fit, keep those that change most."""
         if not self._series:
             return []
-        room = max(1, int(self._plot().width() // max(_LEAST_GROUP, 6 * len(self._series))))
-        reach = np.abs([(each.effect.least, each.effect.greatest) for each in self._series]).max(axis=(0, 1))
-        return sorted(np.argsort(-reach, kind="stable")[:room].tolist())
+        capacity = max(1, int(self._plot_rect().width() // max(_MIN_GROUP_WIDTH, 6 * len(self._series))))
+        magnitude = np.abs([(each.effect.least, each.effect.greatest) for each in self._series]).max(
+            axis=(0, 1)
+        )
+        return sorted(np.argsort(-magnitude, kind="stable")[:capacity].tolist())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -68,9 +70,9 @@ class BarChart(QWidget):
                 painter.drawText(self.rect(), Align.AlignCenter | Qt.TextFlag.TextWordWrap, advice)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        plot, shown = self._plot(), self.shown_concepts()
-        if 0 <= (place := (event.position().x() - plot.left()) / plot.width() * len(shown)) < len(shown):
-            concept = shown[int(place)]
+        plot, shown = self._plot_rect(), self.shown_concepts()
+        if 0 <= (slot := (event.position().x() - plot.left()) / plot.width() * len(shown)) < len(shown):
+            concept = shown[int(slot)]
             lines = [self._concepts[concept]]
             for name, _colour, effect in self._series:
                 change = span_text(effect.least[concept], effect.greatest[concept], signed=True)
@@ -78,23 +80,23 @@ class BarChart(QWidget):
             tip = "".join(f"<div>{plain_tooltip(line)}</div>" for line in lines)
             QToolTip.showText(event.globalPosition().toPoint(), tip, self)
 
-    def _plot(self) -> QRectF:
+    def _plot_rect(self) -> QRectF:
         line = self.fontMetrics().height()
         return QRectF(self.rect()).adjusted(_AXIS_WIDTH, 1.8 * line, -8, -2 * line - 8)
 
-    def _two_lines(self, name: str, width: int) -> str:
-        measure, words = self.fontMetrics(), name.split()
+    def _wrap_label(self, name: str, width: int) -> str:
+        metrics, words = self.fontMetrics(), name.split()
         fitting = (
             end
             for end in range(len(words), 1, -1)
-            if measure.horizontalAdvance(" ".join(words[:end])) <= width
+            if metrics.horizontalAdvance(" ".join(words[:end])) <= width
         )
         cut = next(fitting, 1)
         lines = " ".join(words[:cut]), " ".join(words[cut:])
-        return "\n".join(measure.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
+        return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
 
     def _draw(self, painter: QPainter, shown: list[int]) -> None:
-        colours, plot, line = theme.current(), self._plot(), self.fontMetrics().height()
+        colours, plot, line = theme.current(), self._plot_rect(), self.fontMetrics().height()
         title = _("Change from the baseline")
         if len(shown) < len(self._concepts):
             title = _("Change from the baseline: the {shown} of {count:,} concepts that change most")
@@ -112,15 +114,15 @@ class BarChart(QWidget):
             tick = QRectF(0, height(value) - line / 2, _AXIS_WIDTH - 5, line)
             painter.drawText(tick, Align.AlignRight | Align.AlignVCenter, number_text(value, signed=True))
         group = plot.width() / len(shown)
-        width = min(0.8 * group / len(self._series), _WIDEST_BAR)
-        for place, concept in enumerate(shown):
-            if place % 2:
-                stripe = QRectF(plot.left() + place * group, plot.top(), group, plot.height())
+        width = min(0.8 * group / len(self._series), _MAX_BAR_WIDTH)
+        for slot, concept in enumerate(shown):
+            if slot % 2:
+                stripe = QRectF(plot.left() + slot * group, plot.top(), group, plot.height())
                 painter.fillRect(stripe, faded(colours.grid, 0.3))
             painter.setPen(QColor(colours.text))
-            label = QRectF(plot.left() + place * group + 2, plot.bottom() + 5, group - 4, 2 * line)
+            label = QRectF(plot.left() + slot * group + 2, plot.bottom() + 5, group - 4, 2 * line)
             painter.drawText(
-                label, Align.AlignHCenter, self._two_lines(self._concepts[concept], int(label.width()))
+                label, Align.AlignHCenter, self._wrap_label(self._concepts[concept], int(label.width()))
             )
             for number, (_name, colour, effect) in enumerate(self._series):
                 left = label.center().x() + (number - len(self._series) / 2) * width

@@ -1,4 +1,4 @@
-"""Merging maps, and joining concepts."""
+"""The commands that merge cognitive maps and join concepts."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -35,25 +35,25 @@ class MapCommands(QObject):
     ) -> None:
         super().__init__()
         self._document, self._tasks, self._navigator, self._window = document, tasks, navigator, window
-        self._merge = commands.add(MERGE, self._offer_merge)
+        self._merge = commands.add(MERGE, self._open_merge_dialog)
         self._join = commands.add(JOIN, self._join_selected)
         for signal in (document.opened, document.edited, document.selection_changed):
-            signal.connect(self._follow)
+            signal.connect(self._update_actions)
 
-    def _follow(self) -> None:
+    def _update_actions(self) -> None:
         document = self._document
         self._merge.setEnabled(any(node.kind is MAP for node in document.project.nodes))
         self._join.setEnabled(isinstance(document.diagram, MapInterior) and len(document.selection.nodes) > 1)
 
-    def _offer_merge(self) -> None:
+    def _open_merge_dialog(self) -> None:
         from apstudio.panels.maps.merge_dialog import MergeDialog
 
         self._document.finish_typing()
         dialog = MergeDialog(self._document, self._tasks, self._window)
-        dialog.accepted.connect(lambda: self._add(dialog.merged))
+        dialog.accepted.connect(lambda: self._add_merged(dialog.merged))
         dialog.open()
 
-    def _add(self, merged: CognitiveMap) -> None:
+    def _add_merged(self, merged: CognitiveMap) -> None:
         document = self._document
         project = document.project
         document.enter_node(None)

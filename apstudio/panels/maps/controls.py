@@ -33,7 +33,7 @@ def remark(name: str, role: str = "help") -> QLabel:
 
 
 def typed_number(text: str) -> float | None:
-    """None if nothing was typed."""
+    """Return the number in `text`, or None if it is blank. Raise `ModelError` for anything else."""
     if not (digits := numeral("".join(text.split()))):
         return None
     try:

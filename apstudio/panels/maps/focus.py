@@ -1,4 +1,4 @@
-"""The map that the panels show, its chosen scenario, and what follows from that."""
+"""The state that the map panels share: the current map, its scenario and the computed results."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -27,16 +27,16 @@ from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.what_if import Comparison, compare
 
 BY_HAND = ""
-"""The name of the scenario whose clamps are only being tried, and are not in the project."""
+"""The name of the "Clamps by hand" scenario, which is not saved in the project."""
 _MAX_PLAYED_CLOCKS = 1000
 
 
 class Focus(QObject):
     changed = Signal()
-    """Another map, an edit of it, or other clamps."""
+    """Emitted when another map is chosen, the map is edited, or the clamps change."""
     compared = Signal()
     refused = Signal(str)
-    """Why an edit was not made, or nothing once one was."""
+    """Emitted with the error message of a failed edit, or with "" after a successful one."""
 
     def __init__(
         self,
@@ -50,11 +50,11 @@ class Focus(QObject):
         super().__init__()
         self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
         self.navigator, self.file_dialogs = navigator, file_dialogs
-        self._start_anew()
-        document.opened.connect(self._start_anew)
+        self._on_project_opened()
+        document.opened.connect(self._on_project_opened)
         for signal in (document.edited, document.selection_changed):
-            signal.connect(self._follow)
-        run.snapshot_changed.connect(self._follow_start)
+            signal.connect(self._update_node)
+        run.snapshot_changed.connect(self._check_run_started)
 
     @property
     def nodes(self) -> list[Node]:
@@ -62,17 +62,21 @@ class Focus(QObject):
 
     @property
     def clamps(self) -> dict[str, float]:
-        return self._by_hand if self.scenario == BY_HAND else self.chart.clamps(self.scenario)
+        return self._manual_clamps if self.scenario == BY_HAND else self.chart.clamps(self.scenario)
 
     @property
     def recipe(self) -> Recipe:
-        """The recipe by which the chosen scenario runs."""
+        """The inference settings of the current scenario."""
         return self.chart.scenario_recipes.get(self.scenario, self.chart.recipe)
 
     @property
-    def _by_hand(self) -> dict[str, float]:
-        """They stay as the user goes from map to map, and hold in each that has their concepts."""
-        return {self.chart.spelled(name): level for name, level in self._tried.items() if name in self.chart}
+    def _manual_clamps(self) -> dict[str, float]:
+        """The manual clamps on this map's concepts. They carry over from map to map by concept name."""
+        return {
+            self.chart.spelled(name): level
+            for name, level in self._manual_levels.items()
+            if name in self.chart
+        }
 
     def show_node(self, node_id: str) -> None:
         if self.document.entered_node:
@@ -81,21 +85,21 @@ class Focus(QObject):
             self.navigator.selection_requested.emit(Selection((node_id,)))
 
     def choose(self, name: str) -> None:
-        self.scenario, self._playing = name, True
-        self._announce()
-        self._keep_up()
+        self.scenario, self._auto_play = name, True
+        self._notify_changed()
+        self._schedule_play()
 
     def set_clamps(self, clamps: dict[str, float]) -> None:
-        self._playing = True
+        self._auto_play = True
         if self.scenario == BY_HAND:
-            self._tried = self.chart.clamps(clamps)
-            self._announce()
+            self._manual_levels = self.chart.clamps(clamps)
+            self._notify_changed()
         else:
             scenarios = {**self.chart.scenarios, self.scenario: clamps}
             self.edit(_("Change a scenario"), lambda chart: chart.replace(scenarios=scenarios))
 
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
-        """One step of the undo stack. Gives whether it was kept; a refusal goes to `refused`."""
+        """Apply `change` as one undo step and return whether it succeeded. Errors go to `edit_failed`."""
         self.document.finish_typing()
         if self.node is None:
             return False
@@ -109,7 +113,7 @@ class Focus(QObject):
         return self.document.editor.kept
 
     def point_at(self, concepts: Iterable[str] = (), links: Iterable[tuple[str, str]] = ()) -> None:
-        """Select these on the canvas, if the map is open there."""
+        """Select these concepts and links on the canvas, if the map is open there."""
         inner = self.document.diagram
         if isinstance(inner, MapInterior) and self.node and self.document.entered_node == self.node.id:
 
@@ -121,7 +125,7 @@ class Focus(QObject):
             self.navigator.selection_requested.emit(Selection(ids(concepts), serials))
 
     def play(self) -> None:
-        """Take the chosen scenario's run under the common clock, where it can be stepped back through."""
+        """Replay the current scenario in the main run, so that the user can step back through it."""
         if self.node and self.comparison:
             node, run = self.node.id, self.comparison.scenarios[self.scenario].run
             first = [scenario(node, self.scenario or None)]
@@ -130,7 +134,7 @@ class Focus(QObject):
             self.run.step_by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
 
     def is_played(self) -> bool:
-        """Whether the present clock shows the end of the chosen scenario's run."""
+        """Return whether the main run is at the final state of the current scenario."""
         state = self.run.snapshot.states.get(self.node.id) if self.node else None
         if state is None or self.comparison is None or len(state["levels"]) != len(self.chart.concepts):
             return False
@@ -138,22 +142,22 @@ class Focus(QObject):
         same_clamps = set(np.flatnonzero(~np.isnan(state["clamps"]))) == set(run.clamped)
         return same_clamps and bool((run.ending == state["levels"]).all(axis=1).any())
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self.node: Node | None = None
         self.chart = CognitiveMap()
         self.scenario = BY_HAND
         self.comparison: Comparison | None = None
-        """Of all the map's scenarios and the one by hand. It is None while it is being worked out."""
-        self._tried = {}
-        self._playing = False
-        """Once the user has tried a scenario, the run on the canvas keeps up with it."""
-        self._asked: object = None
+        """The results of all scenarios, including the manual one, or None while they are computed."""
+        self._manual_levels = {}
+        self._auto_play = False
+        """Whether changes are replayed in the main run, as they are once the user tries a scenario."""
+        self._request: object = None
         self._started = False
-        self._follow()
-        self._follow_start()
+        self._update_node()
+        self._check_run_started()
         self.changed.emit()
 
-    def _follow(self) -> None:
+    def _update_node(self) -> None:
         nodes, before = self.nodes, self.node
         wanted = [node for node in nodes if node.id == self.document.current_node]
         wanted += [node for node in nodes if before and node.key == before.key]
@@ -162,29 +166,29 @@ class Focus(QObject):
             return
         self.chart = map_of(self.node) if self.node else CognitiveMap()
         if not (before and self.node and before.key == self.node.key):
-            self.scenario, self._playing = self._scenario_in_run(self.node) if self.node else BY_HAND, False
+            self.scenario, self._auto_play = self._scenario_in_run(self.node) if self.node else BY_HAND, False
         else:
-            self._tried = carried(self._tried, map_of(before), self.chart)
+            self._manual_levels = carried(self._manual_levels, map_of(before), self.chart)
             if self.scenario not in self.chart.scenarios:
                 self.scenario = BY_HAND
-        self._announce()
+        self._notify_changed()
 
-    def _announce(self) -> None:
+    def _notify_changed(self) -> None:
         self._compare()
         self.changed.emit()
 
-    def _follow_start(self) -> None:
+    def _check_run_started(self) -> None:
         if not (self._started or self.run.starting_up):
             self._started = True
-            if not self._playing:
-                self._take_saved_clamps()
-            self._announce()
+            if not self._auto_play:
+                self._restore_clamps()
+            self._notify_changed()
 
-    def _take_saved_clamps(self) -> None:
-        """A run that was saved with the project goes on with its clamps, so they are the ones to list."""
+    def _restore_clamps(self) -> None:
+        """Adopt the clamps of the run that was saved with the project, so that the panel lists them."""
         for node in sorted(self.nodes, key=lambda node: node is self.node):
             if (name := self._scenario_in_run(node)) == BY_HAND:
-                self._tried |= self._clamps_in_run(node)
+                self._manual_levels |= self._clamps_in_run(node)
             elif node is self.node:
                 self.scenario = name
 
@@ -200,29 +204,29 @@ class Focus(QObject):
         return {name: level for name, level in levels if not math.isnan(level)}
 
     def _compare(self) -> None:
-        chart, tried = self.chart, self._by_hand
-        question = CONTENT.essence(chart), tried
-        if question == self._asked:
+        chart, manual = self.chart, self._manual_clamps
+        request = CONTENT.essence(chart), manual
+        if request == self._request:
             return
-        self.comparison = self._asked = None
-        # Until the run has started, the kernels may be compiling in another process.
+        self.comparison = self._request = None
+        # Wait for the run to start, since another process may still be compiling the kernels.
         if self.node and self._started:
-            self._asked = question
-            work = partial(compare, chart, {BY_HAND: tried} | {name: name for name in chart.scenarios})
-            self.tasks.compute(self, work, partial(self._take, question))
+            self._request = request
+            work = partial(compare, chart, {BY_HAND: manual} | {name: name for name in chart.scenarios})
+            self.tasks.compute(self, work, partial(self._on_compared, request))
 
-    def _take(self, question: object, comparison: Comparison) -> None:
-        if question is self._asked:
+    def _on_compared(self, request: object, comparison: Comparison) -> None:
+        if request is self._request:
             self.comparison = comparison
             self.compared.emit()
-            self._keep_up()
+            self._schedule_play()
 
-    def _keep_up(self) -> None:
-        if self._playing:
-            self.run.when_idle(self._play_if_free, once=True)
+    def _schedule_play(self) -> None:
+        if self._auto_play:
+            self.run.when_idle(self._play_if_idle, once=True)
 
-    def _play_if_free(self) -> None:
-        """A procedure under way, and clocks that were stepped back, are left alone."""
+    def _play_if_idle(self) -> None:
+        """Replay the scenario, unless a procedure is running or the user has stepped back."""
         now = self.run.snapshot
         if now.status == "paused" and not now.procedure and now.clock == now.latest and not self.is_played():
             self.play()

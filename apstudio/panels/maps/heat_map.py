@@ -1,4 +1,4 @@
-"""What lets a large matrix be seen: upright names above it, and all of it as one picture."""
+"""Widgets for large weight matrices: a header with rotated names, and a heat map."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
@@ -9,11 +9,11 @@ from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
 from apstudio.panels.maps.rows import sign_colour
 
-_LEAST_SPOT = 2
+_MIN_BLOCK_PIXELS = 2
 
 
 class UprightHeader(QHeaderView):
-    """Names that read upwards, so that columns can be narrow."""
+    """A header that draws its names vertically, so that columns can be narrow."""
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -32,16 +32,16 @@ class UprightHeader(QHeaderView):
         painter.setPen(QColor(colours.text))
         painter.translate(rect.bottomLeft())
         painter.rotate(-90)
-        room = QRect(4, 0, rect.height() - 4, rect.width())
+        text_rect = QRect(4, 0, rect.height() - 4, rect.width())
         flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
-        if not room.contains(self.fontMetrics().boundingRect(room, flags, name)):
-            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room.width())
-        painter.drawText(room, flags, name)
+        if not text_rect.contains(self.fontMetrics().boundingRect(text_rect, flags, name)):
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, text_rect.width())
+        painter.drawText(text_rect, flags, name)
         painter.restore()
 
 
 class Overview(QWidget):
-    """Where many cells share a spot, the strongest shows, so that no link vanishes."""
+    """Draws the whole weight matrix. Where cells share a block of pixels, the strongest link is shown."""
 
     pointed = Signal(int, int)
     chosen = Signal(int, int)
@@ -50,25 +50,25 @@ class Overview(QWidget):
         super().__init__()
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self._chart = CognitiveMap()
-        self._picture: QImage | None = None
-        theme.changed.connect(self._drop_picture)
+        self._map = CognitiveMap()
+        self._image: QImage | None = None
+        theme.changed.connect(self._clear_image)
 
-    def _drop_picture(self) -> None:
-        self._picture = None
+    def _clear_image(self) -> None:
+        self._image = None
 
     def show_map(self, chart: CognitiveMap) -> None:
-        if chart.links is not self._chart.links or chart.concepts != self._chart.concepts:
-            self._chart, self._picture = chart, None
+        if chart.links is not self._map.links or chart.concepts != self._map.concepts:
+            self._map, self._image = chart, None
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        spots = max(1, min(len(self._chart.concepts), int(self._square().width()) // _LEAST_SPOT))
-        if self._picture is None or self._picture.width() != spots:
-            self._picture = self._drawn(spots)
+        blocks = max(1, min(len(self._map.concepts), int(self._square().width()) // _MIN_BLOCK_PIXELS))
+        if self._image is None or self._image.width() != blocks:
+            self._image = self._render_image(blocks)
         with QPainter(self) as painter:
             painter.fillRect(self._square(), QColor(theme.current().surface))
-            painter.drawImage(self._square(), self._picture)
+            painter.drawImage(self._square(), self._image)
             painter.setPen(QColor(theme.current().grid))
             painter.drawRect(self._square())
 
@@ -85,26 +85,26 @@ class Overview(QWidget):
         return QRectF((self.width() - side) // 2, 0, side, side)
 
     def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
-        """The strongest link of the spot under the point, or else the plain cell."""
-        square, links, count = self._square(), self._chart.links, len(self._chart.concepts)
+        """Return the row and column of the strongest link near `point`, or else of the cell under it."""
+        square, links, count = self._square(), self._map.links, len(self._map.concepts)
         row, column = (int(each / square.width() * count) for each in (point.y(), point.x() - square.left()))
         if not (square.contains(point) and max(row, column) < count):
             return None
-        reach = int(_LEAST_SPOT * count / square.width())
-        near = np.flatnonzero((abs(links.causes - row) <= reach) & (abs(links.effects - column) <= reach))
+        radius = int(_MIN_BLOCK_PIXELS * count / square.width())
+        near = np.flatnonzero((abs(links.causes - row) <= radius) & (abs(links.effects - column) <= radius))
         if not len(near):
             return row, column
         link = near[np.abs(links.weights[near]).argmax()]
         return int(links.causes[link]), int(links.effects[link])
 
-    def _drawn(self, spots: int) -> QImage:
-        links, count = self._chart.links, max(len(self._chart.concepts), 1)
-        places = links.causes * spots // count, links.effects * spots // count
-        rising, falling = np.zeros((2, spots, spots))
-        np.maximum.at(rising, places, links.weights)
-        np.maximum.at(falling, places, -links.weights)
-        strength = np.maximum(rising, falling)
+    def _render_image(self, blocks: int) -> QImage:
+        links, count = self._map.links, max(len(self._map.concepts), 1)
+        places = links.causes * blocks // count, links.effects * blocks // count
+        positive, negative = np.zeros((2, blocks, blocks))
+        np.maximum.at(positive, places, links.weights)
+        np.maximum.at(negative, places, -links.weights)
+        strength = np.maximum(positive, negative)
         up, down = (sign_colour(sign).rgb() & 0xFFFFFF for sign in (1, -1))
         opacity = (strength > 0) * (70 + 185 * strength / (strength.max() or 1))
-        pixels = opacity.astype(np.uint32) << 24 | np.where(rising >= falling, up, down).astype(np.uint32)
-        return QImage(pixels.tobytes(), spots, spots, QImage.Format.Format_ARGB32).copy()
+        pixels = opacity.astype(np.uint32) << 24 | np.where(positive >= negative, up, down).astype(np.uint32)
+        return QImage(pixels.tobytes(), blocks, blocks, QImage.Format.Format_ARGB32).copy()

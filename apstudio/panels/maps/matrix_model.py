@@ -1,4 +1,4 @@
-"""A map's weights as coloured cells, for Qt's views. Rows are causes."""
+"""A Qt table model of a cognitive map's weights. Rows are causes and columns are effects."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,18 +17,18 @@ from apstudio.panels.maps.rows import Role, tint_of
 
 
 class MatrixModel(QAbstractTableModel):
-    """With `typed`, cells can be edited, and it is given each one's row, column and new text."""
+    """Cells are editable if `on_edit` is given. It is called with the row, column and new text."""
 
-    def __init__(self, parent: QObject, typed: Callable[[int, int, str], object] | None = None) -> None:
+    def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)
-        self.chart, self._strongest, self._typed = CognitiveMap(), 1.0, typed
+        self.chart, self._max_weight, self._on_edit = CognitiveMap(), 1.0, on_edit
 
     def show(self, chart: CognitiveMap) -> None:
-        """With the same concepts the view keeps its place, and must be repainted."""
-        if others := chart.concepts != self.chart.concepts:
+        """Set the map. If its concepts are unchanged there is no reset, and the caller must repaint."""
+        if needs_reset := chart.concepts != self.chart.concepts:
             self.beginResetModel()
-        self.chart, self._strongest = chart, float(np.abs(chart.links.weights).max(initial=1))
-        if others:
+        self.chart, self._max_weight = chart, float(np.abs(chart.links.weights).max(initial=1))
+        if needs_reset:
             self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -52,21 +52,21 @@ class MatrixModel(QAbstractTableModel):
         weight = float(self.chart.links.weights_at(pair_numbers(index.row(), index.column())))
         if role == Role.BackgroundRole:
             plain = QColor(theme.current().background) if index.row() == index.column() else None
-            return tint_of(weight / self._strongest) or plain
+            return tint_of(weight / self._max_weight) or plain
         if not weight:
             return ""
         if role == Role.EditRole:
             return f"{weight:.12g}"
-        # The cells that are typed in are narrow.
-        return number_text(round(weight, 2) or weight) if self._typed else number_text(weight, signed=True)
+        # The editable matrix has narrow cells, so it rounds the weights.
+        return number_text(round(weight, 2) or weight) if self._on_edit else number_text(weight, signed=True)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
-        return usual | Qt.ItemFlag.ItemIsEditable if self._typed else usual
+        return usual | Qt.ItemFlag.ItemIsEditable if self._on_edit else usual
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if self._typed and value != self.data(index, Role.EditRole):
-            self._typed(index.row(), index.column(), value)
+        if self._on_edit and value != self.data(index, Role.EditRole):
+            self._on_edit(index.row(), index.column(), value)
         return True
 
     def story(self, cause: int, effect: int) -> str:

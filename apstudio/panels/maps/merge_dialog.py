@@ -1,4 +1,4 @@
-"""Choosing the maps to merge, the method, and the names to join."""
+"""The dialog that chooses the maps to merge, the method, and the similar names to join."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,7 +18,7 @@ from apstudio.networks.maps.wording import size_text
 from apstudio.panels.maps.controls import method_chooser, remark, rescale_box
 
 Check = Qt.CheckState
-_Merge = tuple[CognitiveMap, list[NearDuplicate], int]
+_MergeResult = tuple[CognitiveMap, list[NearDuplicate], int]
 
 
 class MergeDialog(Preview):
@@ -27,25 +27,25 @@ class MergeDialog(Preview):
         self.resize(680, 400)
         self.merged = CognitiveMap()
         self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
-        self._offered: list[CognitiveMap] = []
-        self._alike: list[NearDuplicate] = []
-        for caption, chart, ticked in _candidates(document):
-            self._offered.append(chart)
-            _add_item(self._maps, caption, ticked)
+        self._available: list[CognitiveMap] = []
+        self._similar: list[NearDuplicate] = []
+        for caption, chart, checked in _candidates(document):
+            self._available.append(chart)
+            _add_item(self._maps, caption, checked)
         self._method, self._rescale = method_chooser(), rescale_box()
         self._summary = remark("summary", "")
         self.accept_button.setText(_("Merge"))
-        self._lay_out()
+        self._create_layout()
         for signal in (
             self._maps.itemChanged,
             self._names.itemChanged,
             self._method.activated,
             self._rescale.clicked,
         ):
-            signal.connect(self._work_out)
-        self._work_out()
+            signal.connect(self._update_preview)
+        self._update_preview()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         grid, pooling = QGridLayout(self), QHBoxLayout()
         grid.addWidget(plain_label(_("Maps"), "heading"), 0, 0)
         grid.addWidget(plain_label(_("Similar names: tick those that are one concept"), "heading"), 0, 1)
@@ -61,43 +61,45 @@ class MergeDialog(Preview):
         grid.addWidget(self.buttons, 5, 0, 1, 2)
 
     def _joins(self) -> list[NearDuplicate]:
-        return [self._alike[row] for row in _ticked(self._names)]
+        return [self._similar[row] for row in _checked_rows(self._names)]
 
-    def _work_out(self) -> None:
-        maps = [self._offered[row] for row in _ticked(self._maps)]
+    def _update_preview(self) -> None:
+        maps = [self._available[row] for row in _checked_rows(self._maps)]
         work = partial(_merge, maps, self._method.currentData(), self._rescale.isChecked(), self._joins())
-        self.compute(work, self._show)
+        self.compute(work, self._show_preview)
 
-    def _show(self, merge: _Merge | None) -> None:
+    def _show_preview(self, merge: _MergeResult | None) -> None:
         self.fail("")
         if merge is None:
             self._summary.setText(_("Tick two or more maps. Maps ▸ Import maps adds others to the project."))
             return
         joins = self._joins()
-        self.merged, alike, disputed = merge
-        if alike != self._alike:
-            self._alike = alike
+        self.merged, similar, disputed = merge
+        if similar != self._similar:
+            self._similar = similar
             with QSignalBlocker(self._names):
                 self._names.clear()
-                for pair in alike:
+                for pair in similar:
                     _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
         summary = _("{size} Disagreements of sign: {count:,}.")
         self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
         self.accept_button.setEnabled(True)
 
 
-def _merge(maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]) -> _Merge | None:
+def _merge(
+    maps: list[CognitiveMap], method: str, rescale: bool, joins: list[NearDuplicate]
+) -> _MergeResult | None:
     if len(maps) < 2:
         return None
     merged = merge_maps(maps, method, rescale=rescale)
-    alike = near_duplicates(merged)
-    if join := {pair.name: pair.like for pair in joins if pair in alike}:
+    similar = near_duplicates(merged)
+    if join := {pair.name: pair.like for pair in joins if pair in similar}:
         merged = merge_maps(maps, method, rescale=rescale, join=join)
-    return merged, alike, len(disagreements(merged))
+    return merged, similar, len(disagreements(merged))
 
 
 def _candidates(document: Document) -> Iterator[tuple[str, CognitiveMap, bool]]:
-    """Each map, and each expert who is only inside a merged one, so that a newcomer can be added to them."""
+    """Yield the caption, map and initial check state of each map, and of each expert in a merged map."""
     nodes = [node for node in document.project.nodes if node.kind is MAP and map_of(node).concepts]
     selected = set() if document.entered_node else {node.id for node in nodes} & set(document.selection.nodes)
     maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
@@ -110,9 +112,9 @@ def _candidates(document: Document) -> Iterator[tuple[str, CognitiveMap, bool]]:
                 yield f"{chart.name} › {expert.name}", expert, len(selected) < 2
 
 
-def _add_item(listing: QListWidget, caption: str, ticked: bool) -> None:
-    QListWidgetItem(caption, listing).setCheckState(Check.Checked if ticked else Check.Unchecked)
+def _add_item(list_widget: QListWidget, caption: str, checked: bool) -> None:
+    QListWidgetItem(caption, list_widget).setCheckState(Check.Checked if checked else Check.Unchecked)
 
 
-def _ticked(listing: QListWidget) -> list[int]:
-    return [row for row in range(listing.count()) if listing.item(row).checkState() == Check.Checked]
+def _checked_rows(list_widget: QListWidget) -> list[int]:
+    return [row for row in range(list_widget.count()) if list_widget.item(row).checkState() == Check.Checked]

@@ -1,4 +1,4 @@
-"""The base of the map's panels and of their pages."""
+"""The base class of the cognitive map panels and their tabs."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -8,7 +8,7 @@ from apstudio.panels.maps.focus import Focus
 
 
 class Page(QWidget):
-    """It is refreshed only while it shows, and once for any number of changes in a row."""
+    """A widget that refreshes lazily: only while visible, and once for a burst of changes."""
 
     def __init__(self, focus: Focus) -> None:
         super().__init__()
@@ -17,8 +17,8 @@ class Page(QWidget):
         self.column.setContentsMargins(4, 4, 4, 2)
         self.column.setSpacing(4)
         self._stale = True
-        self._soon = QTimer(self, singleShot=True)
-        self._soon.timeout.connect(self._refresh_if_due)
+        self._refresh_timer = QTimer(self, singleShot=True)
+        self._refresh_timer.timeout.connect(self._refresh_if_stale)
         focus.changed.connect(self.renew)
         focus.compared.connect(self.renew)
 
@@ -27,10 +27,10 @@ class Page(QWidget):
 
     def renew(self) -> None:
         self._stale = True
-        self._soon.start()
+        self._refresh_timer.start()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh_if_due()
+        self._refresh_if_stale()
 
     def add_row(self, *widgets: QWidget) -> None:
         row = QHBoxLayout()
@@ -39,7 +39,7 @@ class Page(QWidget):
             row.addWidget(widget)
         self.column.addLayout(row)
 
-    def _refresh_if_due(self) -> None:
+    def _refresh_if_stale(self) -> None:
         if self._stale and self.isVisible():
             self._stale = False
             self.refresh()

@@ -1,4 +1,4 @@
-"""The Map panel: its pages, and the choice of map."""
+"""The Map panel, which holds the map selector and the tabs."""
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -23,7 +23,7 @@ class MapPanel(Page):
         self._map = wide_chooser("which", _("The map that is shown"))
         self._map.activated.connect(lambda: focus.show_node(self._map.currentData()))
         self._open = tool_button(
-            "open", "graph-outline", _("Show the concepts on the canvas"), self._enter, _("Open")
+            "open", "graph-outline", _("Show the concepts on the canvas"), self._open_on_canvas, _("Open")
         )
         self.add_row(self._map, self._open)
         self.tabs = named(QTabWidget(documentMode=True), "pages")
@@ -35,40 +35,40 @@ class MapPanel(Page):
             ("settings", _("Rule"), RulePage),
         ):
             self.tabs.addTab(named(page(focus), name), title)
-        self._empty, self._refusal = remark("empty"), remark("refusal", "refusal")
+        self._empty, self._error_label = remark("empty"), remark("refusal", "refusal")
         self._empty.setText(_("This map has no concepts yet. Open it and drag some from the palette."))
-        for label in (self._empty, self._refusal):
+        for label in (self._empty, self._error_label):
             label.setMargin(4)
-        self._refusal.hide()
+        self._error_label.hide()
         self.column.addWidget(self.tabs, 1)
         self.column.addWidget(self._empty, 1)
-        self.column.addWidget(self._refusal)
-        focus.refused.connect(self._show_refusal)
-        self.tabs.currentChanged.connect(self._refusal.hide)
-        focus.document.opened.connect(self._refusal.hide)
+        self.column.addWidget(self._error_label)
+        focus.refused.connect(self._show_error)
+        self.tabs.currentChanged.connect(self._error_label.hide)
+        focus.document.opened.connect(self._error_label.hide)
         for signal in (focus.document.diagram_changed, focus.document.edited):
             signal.connect(self.renew)
         self._current: str | None = None
-        focus.document.selection_changed.connect(self._rise_for_a_map)
+        focus.document.selection_changed.connect(self._raise_if_map_selected)
 
     def refresh(self) -> None:
         focus = self.focus
         maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in focus.nodes]
         shown = focus.node.id if focus.node else None
         offer(self._map, maps, shown)
-        self._open.setVisible(is_shut := focus.document.entered_node != shown)
-        self._map.setVisible(is_shut or len(maps) > 1)
+        self._open.setVisible(is_closed := focus.document.entered_node != shown)
+        self._map.setVisible(is_closed or len(maps) > 1)
         self.tabs.setVisible(bool(focus.chart.concepts))
         self._empty.setVisible(not focus.chart.concepts)
 
-    def _rise_for_a_map(self) -> None:
+    def _raise_if_map_selected(self) -> None:
         before, self._current = self._current, self.focus.document.current_node
         if self._current != before and any(node.id == self._current for node in self.focus.nodes):
             self.focus.navigator.panel_requested.emit("map")
 
-    def _enter(self) -> None:
+    def _open_on_canvas(self) -> None:
         self.focus.document.enter_node(self._map.currentData())
 
-    def _show_refusal(self, text: str) -> None:
-        self._refusal.setText(text)
-        self._refusal.setVisible(bool(text))
+    def _show_error(self, text: str) -> None:
+        self._error_label.setText(text)
+        self._error_label.setVisible(bool(text))

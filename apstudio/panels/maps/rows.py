@@ -24,14 +24,14 @@ _NAME_WIDTH = 130
 class Entry(NamedTuple):
     text: str
     number: float | None = None
-    """What it sorts by and is copied as."""
+    """The value used for sorting and copying."""
     bar: tuple[float, float] | None = None
-    """Its two ends, from −1 to 1."""
+    """The two ends of the bar drawn in the cell, each from −1 to 1."""
     tint: float = 0
     tip: str = ""
     faint: bool = False
     is_name: bool = False
-    """It stands to the left, as the first column does."""
+    """Whether the text is left-aligned, like the first column."""
 
 
 class Row(NamedTuple):
@@ -44,11 +44,11 @@ class Listing(NamedTuple):
     rows: list[Row]
     summary: str
     lines: int = 1
-    """Of text in a row."""
+    """The height of a row, in lines of text."""
 
 
-def figure(number: float, signed: bool = False, **looks: Any) -> Entry:
-    return Entry(number_text(number, signed), float(number), **looks)
+def figure(number: float, signed: bool = False, **style: Any) -> Entry:
+    return Entry(number_text(number, signed), float(number), **style)
 
 
 def sign_colour(value: float, strength: float = 1) -> QColor:
@@ -60,11 +60,11 @@ def tint_of(share: float) -> QColor | None:
     return sign_colour(share, 0.1 + 0.45 * min(abs(share), 1)) if share else None
 
 
-class RowsModel(QAbstractTableModel):
+class ResultModel(QAbstractTableModel):
     headers: Sequence[str] = ()
     rows: Sequence[Row] = ()
-    typed: Callable[[Any, str], object] | None = None
-    typed_column = -1
+    on_edit: Callable[[Any, str], object] | None = None
+    editable_column = -1
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -98,46 +98,46 @@ class RowsModel(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
-        return usual | Qt.ItemFlag.ItemIsEditable if index.column() == self.typed_column else usual
+        return usual | Qt.ItemFlag.ItemIsEditable if index.column() == self.editable_column else usual
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if self.typed and value != self.data(index, Role.EditRole):
-            self.typed(self.rows[index.row()].subject, value)
+        if self.on_edit and value != self.data(index, Role.EditRole):
+            self.on_edit(self.rows[index.row()].subject, value)
         return True
 
 
-class _Bars(QStyledItemDelegate):
+class _BarDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model = index.model()
-        # The usual highlight would hide the tints and the bars.
+        # Draw a translucent selection, because the standard one would hide the tints and bars.
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(theme.current().surface))
             painter.fillRect(option.rect, faded(theme.current().accent, 0.14))
             option = QStyleOptionViewItem(option)
             option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
-        if isinstance(model, RowsModel) and (ends := model.entry(index).bar):
-            room = QRectF(option.rect).adjusted(3, 3, -3, -3)
-            left, right = (room.center().x() + end * room.width() / 2 for end in sorted(ends))
-            middle = room.center().x()
+        if isinstance(model, ResultModel) and (ends := model.entry(index).bar):
+            area = QRectF(option.rect).adjusted(3, 3, -3, -3)
+            left, right = (area.center().x() + end * area.width() / 2 for end in sorted(ends))
+            middle = area.center().x()
             for start, end, sign in ((left, min(right, middle), -1), (max(left, middle), right, 1)):
                 if end > start:
                     painter.fillRect(
-                        QRectF(start, room.top(), end - start, room.height()), sign_colour(sign, 0.45)
+                        QRectF(start, area.top(), end - start, area.height()), sign_colour(sign, 0.45)
                     )
         super().paint(painter, option, index)
 
 
 class RowsView(QTableView):
     picked = Signal(object)
-    """The subject of the row that the user has gone to."""
+    """Emitted with the `subject` of the row that became current."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         named(self, name)
-        self.table = RowsModel(self)
-        self._given: Sequence[Row] = ()
+        self.table = ResultModel(self)
+        self._unsorted: Sequence[Row] = ()
         self.setModel(self.table)
-        self.setItemDelegate(_Bars(self))
+        self.setItemDelegate(_BarDelegate(self))
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -151,7 +151,7 @@ class RowsView(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(lambda: self._reset(self.table.headers))
-        self.selectionModel().currentRowChanged.connect(self._announce)
+        self.selectionModel().currentRowChanged.connect(self._on_current_changed)
         add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self.copy)
 
     @property
@@ -159,14 +159,14 @@ class RowsView(QTableView):
         row = self.currentIndex().row()
         return self.table.rows[row].subject if row >= 0 else None
 
-    def allow_typing(self, column: int, typed: Callable[[Any, str], object] | None) -> None:
-        self.table.typed_column, self.table.typed = column if typed else -1, typed
+    def allow_typing(self, column: int, on_edit: Callable[[Any, str], object] | None) -> None:
+        self.table.editable_column, self.table.on_edit = column if on_edit else -1, on_edit
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[Row], lines: int = 1) -> None:
-        """With the same subjects as before, the order, the selection and any typing stay as they are."""
+        """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
         self.setWordWrap(lines > 1)
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
-        table, before, self._given = self.table, self._given, rows
+        table, before, self._unsorted = self.table, self._unsorted, rows
         if headers == table.headers and [row.subject for row in rows] == [row.subject for row in before]:
             fresh = {id(old): new for old, new in zip(before, rows, strict=True)}
             table.rows = [fresh[id(row)] for row in table.rows]
@@ -179,16 +179,16 @@ class RowsView(QTableView):
         self._reset(headers)
 
     def copy(self) -> None:
-        """As cells that a spreadsheet takes."""
+        """Copy the whole table to the clipboard as tab-separated text."""
         text = io.StringIO()
         writer = csv.writer(text, "excel-tab", lineterminator="\n")
         writer.writerow(map(guarded, self.table.headers))
-        writer.writerows(map(_copied, row.entries) for row in self.table.rows)
+        writer.writerows(map(_clipboard_value, row.entries) for row in self.table.rows)
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_width()
+        self._stretch_first_column()
 
     def _fit_columns(self) -> None:
         header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
@@ -196,12 +196,13 @@ class RowsView(QTableView):
         for column, title in enumerate(self.table.headers[1:], 1):
             entries = [row.entries[column] for row in rows]
             widest = max((measure(entry.text) for entry in entries), default=0)
-            least = 84 if any(entry.bar for entry in entries) else 0
-            header.resizeSection(column, max(least, min(max(widest, measure(title)), 2 * _NAME_WIDTH) + 14))
-        self._share_width()
+            min_width = 84 if any(entry.bar for entry in entries) else 0
+            header.resizeSection(
+                column, max(min_width, min(max(widest, measure(title)), 2 * _NAME_WIDTH) + 14)
+            )
+        self._stretch_first_column()
 
-    def _share_width(self) -> None:
-        """The first column takes what the others leave."""
+    def _stretch_first_column(self) -> None:
         header = self.horizontalHeader()
         if header.count():
             others = header.length() - header.sectionSize(0)
@@ -209,25 +210,25 @@ class RowsView(QTableView):
 
     def _reset(self, headers: Sequence[str]) -> None:
         header, table = self.horizontalHeader(), self.table
-        column, rows = header.sortIndicatorSection(), list(self._given)
+        column, rows = header.sortIndicatorSection(), list(self._unsorted)
         if sorted_by := 0 <= column < len(headers):
-            falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            rows.sort(key=lambda row: _order(row.entries[column]), reverse=falling)
+            descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            rows.sort(key=lambda row: _sort_key(row.entries[column]), reverse=descending)
         header.setSortIndicatorShown(sorted_by)
         table.beginResetModel()
         table.headers, table.rows = headers, rows
         table.endResetModel()
         self._fit_columns()
 
-    def _announce(self) -> None:
+    def _on_current_changed(self) -> None:
         if self.subject is not None:
             self.picked.emit(self.subject)
 
 
-def _order(entry: Entry) -> tuple[float, str]:
+def _sort_key(entry: Entry) -> tuple[float, str]:
     return entry.number or 0, entry.text.casefold()
 
 
-def _copied(entry: Entry) -> str | float:
-    """A swing is copied as its text, so that it cannot pass for a steady value."""
+def _clipboard_value(entry: Entry) -> str | float:
+    """Return the value to copy. A range is copied as text, so that it is not taken for a steady value."""
     return guarded(entry.text) if entry.number is None or "…" in entry.text else entry.number

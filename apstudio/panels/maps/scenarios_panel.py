@@ -1,4 +1,4 @@
-"""All the scenarios against the baseline, as a bar chart and as a table."""
+"""The Scenarios panel, which compares all scenarios with the baseline in a bar chart and a table."""
 
 import html
 
@@ -37,24 +37,24 @@ class ScenariosPanel(Page):
         self._legend.setFixedWidth(_SIDE_WIDTH)
         self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self._legend.itemChanged.connect(self._tick)
+        self._legend.itemChanged.connect(self._toggle_scenario)
         self.chart, self.view = named(BarChart(), "bars"), RowsView("changes")
-        self._key = remark("key")
+        self._footnote = remark("key")
         self._export = tool_button("picture", "image-outline", _("Export a picture"), self._save_picture)
-        forms, stack = named(QTabBar(), "form"), QStackedWidget()
+        tabs, stack = named(QTabBar(), "form"), QStackedWidget()
         for title, widget in ((_("Chart"), self.chart), (_("Table"), self.view)):
-            forms.addTab(title)
+            tabs.addTab(title)
             stack.addWidget(widget)
-        forms.setFixedWidth(_SIDE_WIDTH)
-        forms.currentChanged.connect(stack.setCurrentIndex)
+        tabs.setFixedWidth(_SIDE_WIDTH)
+        tabs.currentChanged.connect(stack.setCurrentIndex)
         whole = QHBoxLayout()
         whole.addLayout(side := QVBoxLayout())
         whole.addLayout(main := QVBoxLayout(), 1)
-        side.addWidget(forms)
+        side.addWidget(tabs)
         side.addWidget(self._legend, 1)
         main.addWidget(stack, 1)
         main.addLayout(below := QHBoxLayout())
-        below.addWidget(self._key, 1)
+        below.addWidget(self._footnote, 1)
         below.addWidget(self._export)
         self.column.addLayout(whole)
         theme.changed.connect(self.renew)
@@ -65,13 +65,13 @@ class ScenariosPanel(Page):
             return
         palette = theme.current().series
         effects = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == BY_HAND)
-        every = [
+        all_series = [
             Series(name or _("Clamps by hand"), palette[number % len(palette)], effect)
             for number, (name, effect) in enumerate(effects)
             if len(effect.run.clamped)
         ]
-        self._list(every)
-        self._shown = shown = [each for each in every if each.name not in self._hidden]
+        self._fill_legend(all_series)
+        self._shown = shown = [each for each in all_series if each.name not in self._hidden]
         self.chart.show_series(concepts, shown)
         columns = [level_entries(comparison.baseline), *(change_entries(each.effect) for each in shown)]
         rows = [Row(name, (Entry(name), *entries)) for name, *entries in zip(concepts, *columns, strict=True)]
@@ -84,8 +84,8 @@ class ScenariosPanel(Page):
             key.append(
                 _("Compared with the baseline of their own recipe: {names}.").format(names=", ".join(own))
             )
-        self._key.setText(" ".join(key))
-        self._key.setVisible(bool(shown))
+        self._footnote.setText(" ".join(key))
+        self._footnote.setVisible(bool(shown))
         self._export.setVisible(bool(shown))
 
     def _save_picture(self) -> None:
@@ -94,14 +94,14 @@ class ScenariosPanel(Page):
             f"<span style='color: {each.colour}'>■</span>&nbsp;{html.escape(each.name)}"
             for each in self._shown
         )
-        legend = QLabel(f"<p>{names}<br>{html.escape(self._key.text())}</p>", wordWrap=True, margin=6)
+        legend = QLabel(f"<p>{names}<br>{html.escape(self._footnote.text())}</p>", wordWrap=True, margin=6)
         legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
         legend.resize(chart.width(), legend.heightForWidth(chart.width()))
         self.focus.file_dialogs.export_picture(
             "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
         )
 
-    def _list(self, series: list[Series]) -> None:
+    def _fill_legend(self, series: list[Series]) -> None:
         with QSignalBlocker(self._legend):
             self._legend.clear()
             for name, colour, effect in series:
@@ -111,6 +111,6 @@ class ScenariosPanel(Page):
                 item.setToolTip(plain_tooltip(f"{name}: {effect.run}"))
                 item.setCheckState(Qt.CheckState.Unchecked if name in self._hidden else Qt.CheckState.Checked)
 
-    def _tick(self, item: QListWidgetItem) -> None:
+    def _toggle_scenario(self, item: QListWidgetItem) -> None:
         self._hidden ^= {item.text()}
         self.renew()

@@ -1,1 +1,1 @@
-"""Hopfield nets and BAMs in the window."""
+"""The Memory panel, for Hopfield nets and BAMs."""

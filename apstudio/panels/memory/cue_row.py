@@ -1,4 +1,4 @@
-"""The row that damages the chosen pattern, gives it as a cue, and starts recall."""
+"""The controls that add noise to the selected pattern, present it as a cue, and start recall."""
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
@@ -12,23 +12,23 @@ from apstudio.networks.memories.signs import Signs
 from apstudio.panels.memory.gallery import Gallery
 from apstudio.simulation.simulation import Simulation
 
-_FIRST_PAUSE_MS = 450
-_SHORTEST_PAUSE_MS = 40
-_QUICKENING = 0.85
+_FIRST_DELAY_MS = 450
+_MIN_DELAY_MS = 40
+_DELAY_FACTOR = 0.85
 _MAX_CLOCKS = 200
 
 
-class Recalling(QObject):
-    """It gives way as soon as anything else moves the clock."""
+class RecallAnimation(QObject):
+    """Takes one clock at a time until the memory converges or oscillates, or something else steps."""
 
     def __init__(self, document: Document, run: LiveRun, parent: QObject) -> None:
         super().__init__(parent)
         self._run = run
         self._node: str | None = None
-        self._taken = 0
-        self._expected: int | None = None
-        self._pause = QTimer(self, singleShot=True)
-        self._pause.timeout.connect(self._ask)
+        self._steps = 0
+        self._expected_clock: int | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._request_state)
         document.opened.connect(self.stop)
         document.edited.connect(self.stop)
 
@@ -36,49 +36,53 @@ class Recalling(QObject):
         return self._node is not None
 
     def start(self, node: str, *cues: Action) -> None:
-        self._node, self._taken, self._expected = node, 0, None
-        self._take(*cues)
+        self._node, self._steps, self._expected_clock = node, 0, None
+        self._step(*cues)
 
     def stop(self) -> None:
         self._node = None
-        self._pause.stop()
+        self._timer.stop()
 
-    def _take(self, *actions: Action) -> None:
+    def _step(self, *actions: Action) -> None:
         self._run.step_by_hand(actions)
-        self._pause.start(max(round(_FIRST_PAUSE_MS * _QUICKENING**self._taken), _SHORTEST_PAUSE_MS))
-        self._taken += 1
+        self._timer.start(max(round(_FIRST_DELAY_MS * _DELAY_FACTOR**self._steps), _MIN_DELAY_MS))
+        self._steps += 1
 
-    def _ask(self) -> None:
+    def _request_state(self) -> None:
         node = self._node
 
-        def look(run: Simulation) -> tuple[int, bool]:
+        def read_state(run: Simulation) -> tuple[int, bool]:
             return run.clock, run.clock == run.latest and run.outcome(node)[0] == "moving"
 
-        self._run.ask("memory recall", look, self._go_on, lambda _reason: self.stop())
+        self._run.ask("memory recall", read_state, self._on_state, lambda _reason: self.stop())
 
-    def _go_on(self, seen: tuple[int, bool]) -> None:
-        clock, moving = seen
-        if self._pause.isActive():
+    def _on_state(self, state: tuple[int, bool]) -> None:
+        clock, moving = state
+        if self._timer.isActive():
             return
-        undisturbed = self._expected in (None, clock) and self._run.snapshot.status == "paused"
-        if self and moving and undisturbed and self._taken < _MAX_CLOCKS:
-            self._expected = clock + 1
-            self._take()
+        undisturbed = self._expected_clock in (None, clock) and self._run.snapshot.status == "paused"
+        if self and moving and undisturbed and self._steps < _MAX_CLOCKS:
+            self._expected_clock = clock + 1
+            self._step()
         else:
             self.stop()
 
 
 class CueRow(QWidget):
-    """The panel sets `node`, and `is_moving` while that memory has not come to rest."""
+    """The Memory panel sets `node`, and sets `is_moving` while that memory has not yet converged."""
 
     def __init__(self, document: Document, run: LiveRun, gallery: Gallery) -> None:
         super().__init__()
         self.node, self.is_moving = "", False
-        self.recalling = Recalling(document, run, self)
+        self.recalling = RecallAnimation(document, run, self)
         self._run = run
         self._gallery = gallery
-        self._noise = _percent("noise", _("Noise "), 20, _("The share of the cue's cells that are inverted."))
-        self._erase = _percent("erase", _("Erase "), 0, _("The share of the cue that is erased, from below."))
+        self._noise = _create_percent_box(
+            "noise", _("Noise "), 20, _("The share of the cue's cells that are inverted.")
+        )
+        self._erase = _create_percent_box(
+            "erase", _("Erase "), 0, _("The share of the cue that is erased, from below.")
+        )
         self._side = named(QComboBox(), "side", _("The layer that takes the cue."))
         self._side.addItems([_("From A"), _("From B")])
         self._cue = named(QToolButton(), "cue", _("Take one clock: give the pattern as a cue."))
@@ -93,33 +97,33 @@ class CueRow(QWidget):
         for widget in (self._noise, self._erase, self._side, self._cue, self._recall):
             row.addWidget(widget)
         row.insertStretch(row.indexOf(self._cue))
-        self._cue.clicked.connect(lambda: self._give([self._chosen_cue()]))
+        self._cue.clicked.connect(lambda: self._apply_cue([self._current_cue()]))
         self._recall.clicked.connect(self._start_recall)
-        gallery.chosen.connect(self._follow_gallery)
+        gallery.chosen.connect(self._update_controls)
 
     def give_drawn(self, signs: Signs) -> None:
         layers = [layer for layer in self._gallery.shelf.layers if signs[layer.span].any()]
         cues = [cue(self.node, signs[layer.span], side=layer.name) for layer in layers]
-        self._give(cues or [reset(self.node)])
+        self._apply_cue(cues or [reset(self.node)])
 
-    def _give(self, actions: list[Action]) -> None:
+    def _apply_cue(self, actions: list[Action]) -> None:
         self.recalling.stop()
         self._run.step_by_hand(actions)
 
     def _start_recall(self) -> None:
-        cues = [] if self.is_moving else [self._chosen_cue()]
+        cues = [] if self.is_moving else [self._current_cue()]
         self.recalling.start(self.node, *cues)
 
-    def _chosen_cue(self) -> Action:
+    def _current_cue(self) -> Action:
         shelf, noise, erase = self._gallery.shelf, self._noise.value() / 100, self._erase.value() / 100
         side = shelf.layers[min(self._side.currentIndex(), len(shelf.layers) - 1)].name
         return cue(self.node, shelf.names[self._gallery.place], noise, erase, side)
 
-    def _follow_gallery(self) -> None:
+    def _update_controls(self) -> None:
         self._side.setVisible(len(self._gallery.shelf.layers) > 1)
         self._cue.setEnabled(self._gallery.place >= 0)
         self._recall.setEnabled(self._gallery.place >= 0)
 
 
-def _percent(name: str, prefix: str, value: int, tooltip: str) -> QSpinBox:
+def _create_percent_box(name: str, prefix: str, value: int, tooltip: str) -> QSpinBox:
     return named(QSpinBox(prefix=prefix, suffix="%", maximum=100, singleStep=5, value=value), name, tooltip)

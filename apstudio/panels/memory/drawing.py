@@ -1,4 +1,4 @@
-"""The edits of a memory's drawn patterns. Each is one step to undo."""
+"""Undoable edits of the patterns that a Hopfield net or BAM stores in the project."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ from apstudio.panels.memory.pictures import image_signs, image_suffixes, letter_
 
 @dataclass(frozen=True)
 class Drawing:
-    """One node's patterns as they are now. An edit changes the project, and leaves this behind."""
+    """Edits one node's patterns. An edit changes the project, not this object, which is then stale."""
 
     document: Document
     node: str
@@ -41,24 +41,24 @@ class Drawing:
 
     @cached_property
     def rows(self) -> list[Signs]:
-        return list(map(self._row, self.patterns))
+        return list(map(self._signs_or_blank, self.patterns))
 
     def add_blank(self) -> None:
         self._add(_("Add a pattern"), [(_("new"), np.full(self.size, -1, np.int8))])
 
     def add_letters(self, text: str) -> None:
-        """A pattern for each letter. A pair is typed as A=1, or else is the letter in its two cases."""
+        """Add a pattern for each letter. For a BAM, "A=1" gives a pair, and "A" pairs A with a."""
         text = name_text(text)
         if len(self.layers) == 1:
             texts: list[tuple[str, ...]] = [(letter,) for letter in re.findall(r"[^\s,]", text)]
         else:
             found = re.findall(r"([^\s,=]+) *= *([^\s,=]+)|([^\s,])", text)
-            texts = [(a or lone, b or lone.swapcase()) for a, b, lone in found]
+            texts = [(a or single, b or single.swapcase()) for a, b, single in found]
         named = [(each[0], np.concatenate(list(map(letter_signs, each, self.layers)))) for each in texts]
         self._add(_("Add letters"), named)
 
     def add_files(self, paths: Iterable[Path]) -> None:
-        """An image fills layer A. The other half of its pair is a code, to be kept or drawn over."""
+        """Add patterns from images and tables. In a BAM an image fills layer A, and B gets a random code."""
         named, layer = [], self.layers[0]
         for path in paths:
             if path.suffix[1:].lower() in image_suffixes():
@@ -69,29 +69,29 @@ class Drawing:
                 named += read_patterns(path, self.layers)
         self._add(_("Import patterns"), named)
 
-    def fill_partner(self, place: int, path: Path) -> None:
-        """Layer B of that pair, from an image."""
-        signs, layer = self.rows[place].copy(), self.layers[-1]
+    def fill_partner(self, index: int, path: Path) -> None:
+        """Replace layer B of the pair at `index` with an image."""
+        signs, layer = self.rows[index].copy(), self.layers[-1]
         signs[layer.span] = image_signs(path, layer)
-        self.redraw(place, signs)
+        self.redraw(index, signs)
 
-    def redraw(self, place: int, signs: Signs) -> None:
-        self._replace(_("Draw a pattern"), place, Pattern.of(self.patterns[place].name, signs, self.layers))
+    def redraw(self, index: int, signs: Signs) -> None:
+        self._replace(_("Draw a pattern"), index, Pattern.of(self.patterns[index].name, signs, self.layers))
 
-    def rename(self, place: int, name: str) -> None:
+    def rename(self, index: int, name: str) -> None:
         self._replace(
-            _("Rename a pattern"), place, replace(self.patterns[place], name=name_text(name.strip()))
+            _("Rename a pattern"), index, replace(self.patterns[index], name=name_text(name.strip()))
         )
 
-    def remove(self, place: int) -> None:
-        self._replace(_("Remove a pattern"), place)
+    def remove(self, index: int) -> None:
+        self._replace(_("Remove a pattern"), index)
 
     def use_projection(self) -> None:
         with self.document.editor.edit(_("Use the projection rule")):
             self.document.project.edit(self.node, rule="projection")
 
-    def _row(self, pattern: Pattern) -> Signs:
-        """One that does not fit is shown as unknown, and the report says why."""
+    def _signs_or_blank(self, pattern: Pattern) -> Signs:
+        """Return the pattern's ±1 values, or zeros if it does not fit the layers."""
         try:
             return pattern.signs(self.layers)
         except ActionError:
@@ -105,11 +105,11 @@ class Drawing:
             candidates = map(name_text, chain([stem], (f"{stem} {number}" for number in numbers[stem])))
             name = next(each for each in candidates if each not in patterns)
             patterns[name] = Pattern.of(name, signs, self.layers)
-        self._put(title, patterns.values())
+        self._set_patterns(title, patterns.values())
 
-    def _replace(self, title: str, place: int, *patterns: Pattern) -> None:
-        self._put(title, (*self.patterns[:place], *patterns, *self.patterns[place + 1 :]))
+    def _replace(self, title: str, index: int, *patterns: Pattern) -> None:
+        self._set_patterns(title, (*self.patterns[:index], *patterns, *self.patterns[index + 1 :]))
 
-    def _put(self, title: str, patterns: Iterable[Pattern]) -> None:
+    def _set_patterns(self, title: str, patterns: Iterable[Pattern]) -> None:
         with self.document.editor.edit(title):
             self.document.project.edit(self.node, patterns=tuple(patterns))

@@ -1,4 +1,4 @@
-"""The row of all that a memory keeps. Thumbnails are made only for those in view."""
+"""The list of a memory's stored patterns. Thumbnails are drawn only for the visible ones."""
 
 from collections.abc import Sequence, Set
 from typing import Any
@@ -17,7 +17,7 @@ from apstudio.panels.memory.pictures import frames, layer_image
 
 Role = Qt.ItemDataRole
 
-_SIDE = 32
+_THUMBNAIL_SIZE = 32
 
 
 class PatternListModel(QAbstractListModel):
@@ -29,7 +29,7 @@ class PatternListModel(QAbstractListModel):
         self.names: list[str] = []
         self.rows: list[Signs] = []
         self.drawn = 0
-        """So many at the front are in the project, and can be edited. A run was taught the rest."""
+        """The number of leading patterns that are stored in the project. The rest were learned in the run."""
         self.unstable: Set[str] = frozenset()
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -59,10 +59,10 @@ class PatternListModel(QAbstractListModel):
         return True
 
     def _thumbnail(self, signs: Signs, unstable: bool) -> QPixmap:
-        colours, size = theme.current(), QSize(_SIDE * len(self.layers), _SIDE)
-        sharpness = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
-        pixmap = QPixmap(size * sharpness)
-        pixmap.setDevicePixelRatio(sharpness)
+        colours, size = theme.current(), QSize(_THUMBNAIL_SIZE * len(self.layers), _THUMBNAIL_SIZE)
+        pixel_ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        pixmap = QPixmap(size * pixel_ratio)
+        pixmap.setDevicePixelRatio(pixel_ratio)
         pixmap.fill(Qt.GlobalColor.transparent)
         boxes = frames(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
         with QPainter(pixmap) as painter:
@@ -87,18 +87,18 @@ class Gallery(QListView):
         self.setUniformItemSizes(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setStyleSheet("QScrollBar:horizontal { height: 8px; }")
-        self._item_height = _SIDE + self.fontMetrics().height() + 6
+        self._item_height = _THUMBNAIL_SIZE + self.fontMetrics().height() + 6
         self.setFixedHeight(self._item_height + 10)
         self.selectionModel().currentChanged.connect(self.chosen)
 
     @property
     def place(self) -> int:
-        """Of the chosen pattern; −1 if there is none."""
+        """The index of the selected pattern, or −1 if there is none."""
         return self.currentIndex().row()
 
     @property
     def is_editable(self) -> bool:
-        """Whether the chosen pattern is a drawn one."""
+        """Whether the selected pattern is stored in the project, rather than learned in the run."""
         return 0 <= self.place < self.shelf.drawn
 
     def choose(self, place: int) -> None:
@@ -112,8 +112,8 @@ class Gallery(QListView):
         shelf.layers, shelf.names, shelf.rows, shelf.drawn = layers, names, rows, drawn
         if is_new:
             shelf.endResetModel()
-            self.setIconSize(QSize(_SIDE * len(layers), _SIDE))
-            self.setGridSize(QSize(_SIDE * len(layers) + 12, self._item_height))
+            self.setIconSize(QSize(_THUMBNAIL_SIZE * len(layers), _THUMBNAIL_SIZE))
+            self.setGridSize(QSize(_THUMBNAIL_SIZE * len(layers) + 12, self._item_height))
             self.choose(place)
         self.viewport().update()
         self.chosen.emit()

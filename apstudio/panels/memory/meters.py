@@ -1,4 +1,4 @@
-"""The curve of the energy, and the gauge of load against capacity."""
+"""The Memory panel's energy curve and capacity gauge."""
 
 from collections.abc import Sequence
 
@@ -10,10 +10,10 @@ from apstudio import theme
 from apstudio.app.style import faded
 from apstudio.i18n import _
 
-_LEAST_CLOCKS = 5
+_MIN_CLOCKS = 5
 _MAX_DOTS = 20
-_CAPACITY_AT = 0.8
-_TICK = 5
+_CAPACITY_POSITION = 0.8
+_TICK_LENGTH = 5
 
 
 class EnergyCurve(QWidget):
@@ -35,13 +35,13 @@ class EnergyCurve(QWidget):
             painter.drawRect(frame)
             if not self.energies:
                 return
-            first, last = (_figure(self.energies[index]) for index in (0, -1))
-            room, align = frame.adjusted(5, 2, -5, -2), Qt.AlignmentFlag
+            first, last = (_format_energy(self.energies[index]) for index in (0, -1))
+            area, align = frame.adjusted(5, 2, -5, -2), Qt.AlignmentFlag
             painter.setPen(QColor(colours.faint_text))
-            painter.drawText(room, align.AlignTop | align.AlignLeft, first if len(self.energies) > 1 else "")
+            painter.drawText(area, align.AlignTop | align.AlignLeft, first if len(self.energies) > 1 else "")
             painter.setPen(QColor(colours.text))
-            painter.drawText(room, align.AlignBottom | align.AlignRight, last)
-            points = self._points(room.adjusted(2, line + 4, -2, -line - 4))
+            painter.drawText(area, align.AlignBottom | align.AlignRight, last)
+            points = self._points(area.adjusted(2, line + 4, -2, -line - 4))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(colours.accent), 1.5))
             painter.setBrush(QColor(colours.accent))
@@ -49,21 +49,21 @@ class EnergyCurve(QWidget):
             for point in points if len(points) <= _MAX_DOTS else points[-1:]:
                 painter.drawEllipse(point, 2, 2)
 
-    def _points(self, room: QRectF) -> list[QPointF]:
-        high, step = max(self.energies), room.width() / max(len(self.energies) - 1, _LEAST_CLOCKS)
-        scale = room.height() / (high - min(self.energies) or 1)
+    def _points(self, area: QRectF) -> list[QPointF]:
+        high, step = max(self.energies), area.width() / max(len(self.energies) - 1, _MIN_CLOCKS)
+        scale = area.height() / (high - min(self.energies) or 1)
         return [
-            QPointF(room.left() + clock * step, room.top() + (high - energy) * scale)
+            QPointF(area.left() + clock * step, area.top() + (high - energy) * scale)
             for clock, energy in enumerate(self.energies)
         ]
 
 
-def _figure(energy: float) -> str:
+def _format_energy(energy: float) -> str:
     return (f"{energy:.0f}" if 1000 <= abs(energy) < 1e8 else f"{energy:.4g}").replace("-", "−")
 
 
 class Gauge(QWidget):
-    """A bar with a mark at the capacity. The patterns that are not stable make its far end."""
+    """A bar of the number of stored patterns, with a mark at the capacity and unstable ones in red."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,17 +82,19 @@ class Gauge(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, bar = theme.current(), QRectF(self.rect()).adjusted(0, 0, -1, -1)
-        each = bar.width() / max(self._capacity / _CAPACITY_AT, self._count)
-        stable = each * (self._count - self._unstable)
+        unit_width = bar.width() / max(self._capacity / _CAPACITY_POSITION, self._count)
+        stable = unit_width * (self._count - self._unstable)
         tint = colours.warning if self._count > self._capacity else colours.accent
         with QPainter(self) as painter:
             painter.fillRect(bar, QColor(colours.surface))
             painter.fillRect(QRectF(0, 0, stable, bar.height()), faded(tint, 0.25))
             painter.fillRect(
-                QRectF(stable, 0, each * self._unstable, bar.height()), faded(colours.error, 0.3)
+                QRectF(stable, 0, unit_width * self._unstable, bar.height()), faded(colours.error, 0.3)
             )
-            for top in (0, bar.height() - _TICK):
-                painter.fillRect(QRectF(each * self._capacity - 1, top, 2, _TICK), QColor(colours.outline))
+            for top in (0, bar.height() - _TICK_LENGTH):
+                painter.fillRect(
+                    QRectF(unit_width * self._capacity - 1, top, 2, _TICK_LENGTH), QColor(colours.outline)
+                )
             painter.setPen(QColor(colours.grid))
             painter.drawRect(bar)
             painter.setPen(QColor(colours.text))

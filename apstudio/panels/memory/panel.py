@@ -1,4 +1,4 @@
-"""The panel of Hopfield nets and BAMs: it shows one memory's patterns and how its recall is going."""
+"""The Memory panel, which shows the patterns of a Hopfield net or BAM and the progress of recall."""
 
 from functools import partial
 
@@ -25,54 +25,60 @@ class MemoryPanel(QWidget):
     def __init__(self, document: Document, run: LiveRun, file_dialogs: FileDialogs) -> None:
         super().__init__()
         self._document, self._run = document, run
-        self._drawing: Drawing | None = None
+        self._editor: Drawing | None = None
         self._report: Report | None = None
         self._nodes = chooser("memory_node", _("The memory that is shown."), 7)
         self._gallery = named(Gallery(), "gallery")
-        self._tools, self._cueing = (
+        self._tools, self._cue_row = (
             PatternTools(file_dialogs, self._gallery),
             CueRow(document, run, self._gallery),
         )
-        self.recalling = self._cueing.recalling
-        self._pattern = named(PixelGrid(rubbed_out=-1), "pattern")
-        self._now = named(PixelGrid(rubbed_out=0), "now", _("Draw a cue here. The right button erases."))
+        self.recalling = self._cue_row.recalling
+        self._pattern = named(PixelGrid(erased_value=-1), "pattern")
+        self._state_grid = named(
+            PixelGrid(erased_value=0), "now", _("Draw a cue here. The right button erases.")
+        )
         self._curve = named(EnergyCurve(), "energy", _("The energy at each clock since the last cue."))
         self._verdict = named(plain_label(wrap=True), "verdict")
         self._gauge = named(Gauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike."))
         self._advice = named(plain_label(role="refusal", wrap=True), "advice")
-        self._remedy = named(QToolButton(), "remedy")
-        self._remedy.setText(_("Use projection"))
+        self._projection_button = named(QToolButton(), "remedy")
+        self._projection_button.setText(_("Use projection"))
         self._page = QWidget()
         self._empty = plain_label(_("Add a Hopfield net or a BAM from the palette."), "help", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._lay_out()
-        self._nodes.activated.connect(self._follow_project)
+        self._create_layout()
+        self._nodes.activated.connect(self._update_from_project)
         self._gallery.chosen.connect(self._show_pattern)
         self._pattern.drawn.connect(partial(self._tools.edit_chosen, Drawing.redraw))
-        self._now.drawn.connect(self._cueing.give_drawn)
-        self._remedy.clicked.connect(lambda: self._tools.edit(Drawing.use_projection))
-        document.opened.connect(self._start_anew)
-        document.edited.connect(self._follow_project)
-        document.selection_changed.connect(self._follow_selection)
-        run.snapshot_changed.connect(self._ask)
+        self._state_grid.drawn.connect(self._cue_row.give_drawn)
+        self._projection_button.clicked.connect(lambda: self._tools.edit(Drawing.use_projection))
+        document.opened.connect(self._on_project_opened)
+        document.edited.connect(self._update_from_project)
+        document.selection_changed.connect(self._on_selection_changed)
+        run.snapshot_changed.connect(self._request_report)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow_project()
-        self._follow_selection()
+        self._update_from_project()
+        self._on_selection_changed()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         top, pictures, load = QHBoxLayout(), QGridLayout(), QHBoxLayout()
         top.addWidget(self._nodes)
         top.addWidget(self._tools, 1)
         pictures.setVerticalSpacing(1)
-        parts = ((_("Pattern"), self._pattern, 3), (_("Now"), self._now, 3), (_("Energy"), self._curve, 1))
+        parts = (
+            (_("Pattern"), self._pattern, 3),
+            (_("Now"), self._state_grid, 3),
+            (_("Energy"), self._curve, 1),
+        )
         for place, (title, widget, stretch) in enumerate(parts):
             pictures.addWidget(plain_label(title, "help"), 0, place, Qt.AlignmentFlag.AlignHCenter)
             pictures.addWidget(widget, 1, place)
             pictures.setColumnStretch(place, stretch)
         pictures.setRowStretch(1, 1)
         load.addWidget(self._gauge, 1)
-        load.addWidget(self._remedy)
+        load.addWidget(self._projection_button)
         stack_up(self, self._page, self._empty)
         column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 6, 8, 6)
@@ -81,24 +87,24 @@ class MemoryPanel(QWidget):
         column.addWidget(self._tools.refusal)
         column.addWidget(self._gallery)
         column.addLayout(pictures, 1)
-        column.addWidget(self._cueing)
+        column.addWidget(self._cue_row)
         column.addWidget(self._verdict)
         column.addLayout(load)
         column.addWidget(self._advice)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self._nodes.clear()
-        self._drawing = self._tools.drawing = None
+        self._editor = self._tools.drawing = None
         self._show_report(None)
-        self._follow_project()
+        self._update_from_project()
 
-    def _follow_selection(self) -> None:
+    def _on_selection_changed(self) -> None:
         node = self._document.current_node
         if node and self._nodes.findText(node) >= 0:
             self._nodes.setCurrentText(node)
-            self._follow_project()
+            self._update_from_project()
 
-    def _follow_project(self) -> None:
+    def _update_from_project(self) -> None:
         if not self.isVisible():
             return
         ids = [node.id for node in self._document.project.nodes if node.kind in (HOPFIELD, BAM)]
@@ -109,31 +115,31 @@ class MemoryPanel(QWidget):
         self._nodes.setVisible(len(ids) > 1)
         self._tools.refusal.hide()
         drawing = Drawing.of(self._document, self._nodes.currentText()) if ids else None
-        # An equal one has its rows already, which are slow to make for a large memory.
-        if drawing != self._drawing:
-            self._drawing = self._tools.drawing = drawing
+        # Keep an equal editor, because its cached rows are slow to rebuild for a large memory.
+        if drawing != self._editor:
+            self._editor = self._tools.drawing = drawing
         self._page.setVisible(drawing is not None)
         self._page.setEnabled(drawing is not None)
         self._empty.setVisible(drawing is None)
         if drawing is None:
             return
-        self._cueing.node = drawing.node
+        self._cue_row.node = drawing.node
         if self._report and not self._is_current(self._report):
             self._report = None
         self._fill_gallery()
         self._show_report(self._report)
-        self._ask()
+        self._request_report()
 
     def _is_current(self, report: Report) -> bool:
-        drawing = self._drawing
+        drawing = self._editor
         return drawing is not None and (report.node, report.layers) == (drawing.node, drawing.layers)
 
-    def _ask(self) -> None:
-        if self.isVisible() and self._drawing and not self._run.starting_up:
-            question = partial(report_on, node=self._drawing.node)
-            self._run.ask("memory", question, self._take_report, self._verdict.setText)
+    def _request_report(self) -> None:
+        if self.isVisible() and self._editor and not self._run.starting_up:
+            question = partial(report_on, node=self._editor.node)
+            self._run.ask("memory", question, self._on_report, self._verdict.setText)
 
-    def _take_report(self, report: Report) -> None:
+    def _on_report(self, report: Report) -> None:
         if self._is_current(report):
             is_new = self._report is None or self._report.stored is not report.stored
             self._show_report(report)
@@ -142,29 +148,29 @@ class MemoryPanel(QWidget):
 
     def _show_report(self, report: Report | None) -> None:
         self._report = report
-        self._cueing.is_moving = report is not None and report.outcome.kind == "moving"
-        if self._drawing:
-            self._now.show_shades(
-                self._drawing.layers, report.shades if report else np.zeros(self._drawing.size)
+        self._cue_row.is_moving = report is not None and report.outcome.kind == "moving"
+        if self._editor:
+            self._state_grid.show_shades(
+                self._editor.layers, report.shades if report else np.zeros(self._editor.size)
             )
         self._curve.show_energies(report.energies if report and report.outcome.kind != "silent" else ())
         self._gallery.mark_unstable(report.unstable if report else frozenset())
         self._verdict.setText(report.verdict if report else "")
         self._advice.setText(report.advice if report else "")
         self._advice.setVisible(bool(report and report.advice))
-        self._remedy.setVisible(bool(report and report.projection_helps))
+        self._projection_button.setVisible(bool(report and report.projection_helps))
         self._gauge.setVisible(report is not None)
         if report:
             self._gauge.show_load(len(report.stored.names), len(report.unstable), report.capacity)
 
     def _fill_gallery(self) -> None:
-        if self._drawing:
-            names, rows = [pattern.name for pattern in self._drawing.patterns], list(self._drawing.rows)
+        if self._editor:
+            names, rows = [pattern.name for pattern in self._editor.patterns], list(self._editor.rows)
             if self._report:
                 stored = self._report.stored
                 names += stored.names[stored.drawn :]
                 rows += list(stored.rows[stored.drawn :])
-            self._gallery.show_patterns(self._drawing.layers, names, rows, len(self._drawing.patterns))
+            self._gallery.show_patterns(self._editor.layers, names, rows, len(self._editor.patterns))
 
     def _show_pattern(self) -> None:
         shelf, place = self._gallery.shelf, self._gallery.place

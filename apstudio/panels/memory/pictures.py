@@ -1,4 +1,4 @@
-"""Patterns to and from pixels: letters, image files, and the image of a layer."""
+"""Conversions between ±1 patterns and pixels: rendered letters, image files and layer images."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,12 +15,12 @@ from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs, signs_of
 
-# Letters that fill the picture differ more, but a narrow one stretched to a block cannot be read.
+# Stretching letters to fill the grid makes them more distinct, but too much makes them unreadable.
 _MAX_STRETCH = 1.5
 _LETTER_PIXELS = 256
-# Plain strokes break up on a coarse grid, and bold letters are too much alike.
-_THICKENING = 0.05
-_LEAST_CONTRAST = 16
+# Thin strokes break up on a coarse grid, while bold letters overlap too much.
+_STROKE_WIDTH = 0.05
+_MIN_CONTRAST = 16
 
 
 def image_suffixes() -> list[str]:
@@ -35,18 +35,18 @@ def letter_signs(text: str, layer: Layer) -> Signs:
     box = outline.boundingRect()
     width = max(box.width(), box.height() * layer.columns / layer.rows / _MAX_STRETCH, 1)
     height = max(box.height(), box.width() * layer.rows / layer.columns / _MAX_STRETCH, 1)
-    fitting = QTransform.fromScale(_LETTER_PIXELS / width, _LETTER_PIXELS / height)
-    fitting.translate(width / 2 - box.center().x(), height / 2 - box.center().y())
-    page = _white_page(_LETTER_PIXELS, _LETTER_PIXELS)
+    transform = QTransform.fromScale(_LETTER_PIXELS / width, _LETTER_PIXELS / height)
+    transform.translate(width / 2 - box.center().x(), height / 2 - box.center().y())
+    page = _white_image(_LETTER_PIXELS, _LETTER_PIXELS)
     with QPainter(page) as painter:
-        painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _THICKENING))
+        painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _STROKE_WIDTH))
         painter.setBrush(Qt.GlobalColor.black)
-        painter.drawPath(fitting.map(outline))
-    return _dark_cells(page, layer)
+        painter.drawPath(transform.map(outline))
+    return _binarize(page, layer)
 
 
 def image_signs(path: Path, layer: Layer) -> Signs:
-    """The image is stretched over the layer. Dark is on, and transparent is light."""
+    """Return the image scaled to the layer as ±1 values. Dark is +1; light or transparent is −1."""
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)
     reader.setDecideFormatFromContent(True)
@@ -54,14 +54,14 @@ def image_signs(path: Path, layer: Layer) -> Signs:
     if image.isNull():
         message = _("This image cannot be read ({reason}). Save it as PNG.")
         raise file_error(path, message.format(reason=reader.errorString()))
-    page = _white_page(image.width(), image.height())
+    page = _white_image(image.width(), image.height())
     with QPainter(page) as painter:
         painter.drawImage(page.rect(), image)
-    return _dark_cells(page, layer)
+    return _binarize(page, layer)
 
 
 def layer_image(layer: Layer, shades: NDArray[Any]) -> QImage:
-    """A pixel for each neuron. Ink is 1, paper is −1, and what is unknown lies between."""
+    """Return an image with a pixel for each neuron: +1 in the text colour, −1 in the background colour."""
     colours = theme.current()
     paper, ink = (np.array(QColor(each).getRgb()) for each in (colours.surface, colours.text))
     share = (layer.picture(shades)[..., None] + 1) / 2
@@ -70,30 +70,30 @@ def layer_image(layer: Layer, shades: NDArray[Any]) -> QImage:
     return QImage(pixels.data, layer.columns, layer.rows, QImage.Format.Format_RGBA8888).copy()
 
 
-def frames(layers: Sequence[Layer], room: QRectF, gap: float) -> list[QRectF]:
-    """The layers side by side in the middle of the room, with cells of one size, whole pixels if it can."""
-    across = room.width() - gap * (len(layers) - 1)
+def frames(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRectF]:
+    """Return a rectangle for each layer, side by side and centred in `area`, with cells of equal size."""
+    free_width = area.width() - gap * (len(layers) - 1)
     columns = sum(layer.columns for layer in layers)
-    cell = max(min(across / columns, room.height() / max(layer.rows for layer in layers)), 0.001)
+    cell = max(min(free_width / columns, area.height() / max(layer.rows for layer in layers)), 0.001)
     cell = int(cell) if cell >= 3 else cell
-    left, boxes = round(room.left() + (across - cell * columns) / 2), []
+    left, boxes = round(area.left() + (free_width - cell * columns) / 2), []
     for layer in layers:
-        top = round(room.center().y() - cell * layer.rows / 2)
+        top = round(area.center().y() - cell * layer.rows / 2)
         boxes.append(QRectF(left, top, cell * layer.columns, cell * layer.rows))
         left = round(boxes[-1].right() + gap)
     return boxes
 
 
-def _white_page(width: int, height: int) -> QImage:
+def _white_image(width: int, height: int) -> QImage:
     page = QImage(width, height, QImage.Format.Format_RGB32)
     page.fill(Qt.GlobalColor.white)
     return page
 
 
-def _dark_cells(page: QImage, layer: Layer) -> Signs:
+def _binarize(page: QImage, layer: Layer) -> Signs:
     small = page.scaled(layer.columns, layer.rows, mode=Qt.TransformationMode.SmoothTransformation)
     small = small.convertToFormat(QImage.Format.Format_Grayscale8)
     lines = np.frombuffer(small.constBits(), np.uint8).reshape(layer.rows, small.bytesPerLine())
     greys = lines[:, : layer.columns].ravel()[: layer.size].astype(int)
-    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _LEAST_CONTRAST else 128
+    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _MIN_CONTRAST else 128
     return signs_of(greys < middle)

@@ -1,4 +1,4 @@
-"""A memory's layers as pictures that can be drawn on."""
+"""A widget that shows a memory's layers as grids of pixels that the user can draw on."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,20 +15,20 @@ from apstudio.networks.memories.layers import Layer
 from apstudio.panels.memory.pictures import frames, layer_image
 
 _GAP = 6
-_SMALLEST_RULED_CELL = 6
+_MIN_CELL_FOR_GRID = 6
 
 
 class PixelGrid(QWidget):
-    """The left button turns cells on, or off if it starts on one that is on. The right one rubs out."""
+    """Dragging with the left button paints the inverse of the first cell. The right button erases."""
 
     drawn = Signal(object)
-    """The signs of all layers, at the end of a stroke."""
+    """Emitted at the end of a stroke with the values of all layers."""
 
-    def __init__(self, rubbed_out: int) -> None:
+    def __init__(self, erased_value: int) -> None:
         super().__init__()
         self.editable = True
         self.shades: NDArray[Any] = np.empty(0)
-        self._rubbed_out = rubbed_out
+        self._erased_value = erased_value
         self._layers: Sequence[Layer] = ()
         self._stroke: tuple[int, QPointF] | None = None
         self.setMinimumSize(60, 60)
@@ -51,7 +51,7 @@ class PixelGrid(QWidget):
                 cell = box.width() / layer.columns
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell < 1)
                 painter.drawImage(box, layer_image(layer, self.shades))
-                if cell >= _SMALLEST_RULED_CELL:
+                if cell >= _MIN_CELL_FOR_GRID:
                     painter.setPen(faded(colours.outline, 0.3))
                     for x in box.left() + cell * np.arange(1, layer.columns):
                         painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
@@ -64,7 +64,7 @@ class PixelGrid(QWidget):
         neuron = self._neuron_at(event.position())
         if self.editable and neuron is not None:
             inverse = -1 if self.shades[neuron] > 0 else 1
-            ink = self._rubbed_out if event.button() == Qt.MouseButton.RightButton else inverse
+            ink = self._erased_value if event.button() == Qt.MouseButton.RightButton else inverse
             self.shades, self._stroke = np.sign(self.shades).astype(np.int8), (ink, event.position())
             self.mouseMoveEvent(event)
 
@@ -72,7 +72,7 @@ class PixelGrid(QWidget):
         if self._stroke is None:
             return
         ink, last = self._stroke
-        # A quick hand skips cells between two events.
+        # Interpolate, because a fast drag skips cells between two mouse events.
         path = QLineF(last, event.position())
         for share in np.linspace(0, 1, int(path.length()) + 1):
             if (neuron := self._neuron_at(path.pointAt(share))) is not None:

@@ -1,1 +1,1 @@
-"""Running without a program: the signals set by hand, teaching, and the hints that lead through it."""
+"""Running without a program: the Next clock panel, the Teach command and the hints for beginners."""

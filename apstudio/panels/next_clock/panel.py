@@ -1,4 +1,4 @@
-"""The panel for running by hand: the signals of the next clock, and Teach."""
+"""The Next clock panel, where the user sets the next clock's signals by hand, and the Teach command."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
@@ -32,12 +32,12 @@ UNSET = Command(
 MAX_ROWS = 10
 
 
-class Section(QWidget):
-    """Rows of one sort. However large the structure, only a few have widgets."""
+class ActionSection(QWidget):
+    """A titled list of rows for coders, fields or links. At most `MAX_ROWS` of them get widgets."""
 
-    def __init__(self, title: str, make_row: Callable[[Any], SignalRow]) -> None:
+    def __init__(self, title: str, create_row: Callable[[Any], SignalRow]) -> None:
         super().__init__()
-        self._make_row = make_row
+        self._create_row = create_row
         self._rows: dict[Hashable, SignalRow] = {}
         self._more = plain_label(role="help", wrap=True)
         self._column = QVBoxLayout(self)
@@ -47,18 +47,16 @@ class Section(QWidget):
         self._column.addWidget(self._more)
 
     def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
-        """Rows in view stay while there is room, so that none slips from under the pointer."""
-        in_view = {_identity(each) for each in elements} & self._rows.keys()
-        ranked = sorted(
-            elements, key=lambda each: (each.serial not in wanted, _identity(each) not in in_view)
-        )
-        shown = {_identity(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
+        """Show rows for `elements`, preferring the `wanted` serials and then the rows already shown."""
+        in_view = {_row_key(each) for each in elements} & self._rows.keys()
+        ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
+        shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
         for identity in self._rows.keys() - shown.keys():
             self._remove(identity)
-        for place, (identity, element) in enumerate(shown.items(), 1):
+        for position, (identity, element) in enumerate(shown.items(), 1):
             if identity not in self._rows:
-                self._rows[identity] = self._make_row(element)
-                self._column.insertWidget(place, self._rows[identity])
+                self._rows[identity] = self._create_row(element)
+                self._column.insertWidget(position, self._rows[identity])
         more = _("And {count} more. Select one on the canvas to see it here.")
         self._more.setText(more.format(count=len(elements) - len(shown)))
         self._more.setVisible(len(elements) > len(shown))
@@ -80,16 +78,16 @@ class Section(QWidget):
         row.deleteLater()
 
 
-def _identity(element: Node | Link) -> Hashable:
-    """All that its row was built from. When this changes, the row is built again."""
+def _row_key(element: Node | Link) -> Hashable:
+    """Return the data that an element's row depends on. The row is rebuilt when this changes."""
     if isinstance(element, Link):
         return element
     options = element.options
     return element.serial, element.id, element.label, options.get("lowest"), options.get("highest")
 
 
-def _may_teach(nodes: Sequence[Node]) -> bool:
-    """Not in a project of other kinds alone, which are taught in their own panels."""
+def _can_teach(nodes: Sequence[Node]) -> bool:
+    """Return whether Teach applies. It does not if all nodes are maps, memories or formal nets."""
     return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 
@@ -98,33 +96,33 @@ class NextClock(QWidget):
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._names: tuple[str, ...] = ()
-        self._coders = Section(_("Present"), lambda node: CoderRow(run, commands, node))
-        self._fields = Section(_("Tell the nodes"), lambda node: FieldRow(run, node))
-        self._links = Section(_("Open the links"), lambda link: LinkRow(run, link))
+        self._coders = ActionSection(_("Present"), lambda node: CoderRow(run, commands, node))
+        self._fields = ActionSection(_("Tell the nodes"), lambda node: FieldRow(run, node))
+        self._links = ActionSection(_("Open the links"), lambda link: LinkRow(run, link))
         self._sections = (self._coders, self._fields, self._links)
         self._empty = plain_label(
             _("Coders, fields and links appear here as you draw them."), "help", wrap=True
         )
-        self._refusal = named(plain_label(role="notice", wrap=True), "refusal")
+        self._error_label = named(plain_label(role="notice", wrap=True), "refusal")
         self._keep = named(QCheckBox(_("Keep")), "keep")
         self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
         commands.add(TEACH, self._teach)
         commands.add(AGAIN, lambda: run.pending_actions.put(run.pending_actions.last))
         commands.add(UNSET, run.pending_actions.clear)
-        self._lay_out()
+        self._create_layout()
         self._keep.toggled.connect(lambda keep: setattr(run.pending_actions, "keep", keep))
-        document.opened.connect(self._start_anew)
+        document.opened.connect(self._on_project_opened)
         document.edited.connect(self._refresh)
         document.selection_changed.connect(self._refresh)
-        run.snapshot_changed.connect(self._follow_names)
+        run.snapshot_changed.connect(self._on_snapshot)
         run.pending_actions.changed.connect(self._refresh)
-        run.pending_actions.changed.connect(self._refusal.hide)
-        document.edited.connect(self._refusal.hide)
+        run.pending_actions.changed.connect(self._error_label.hide)
+        document.edited.connect(self._error_label.hide)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         page = QWidget()
         rows = QVBoxLayout(page)
         for widget in (self._empty, *self._sections):
@@ -148,7 +146,7 @@ class NextClock(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(scroll)
-        column.addWidget(self._refusal)
+        column.addWidget(self._error_label)
         column.addLayout(buttons)
 
     def _teach(self) -> None:
@@ -156,21 +154,21 @@ class NextClock(QWidget):
         self._document.finish_typing()
         if run.busy:
             run.pause(keep_callbacks=True)
-        run.when_idle_or_compiling(self._give_lesson)
+        run.when_idle_or_compiling(self._run_teaching_clocks)
 
-    def _give_lesson(self) -> None:
+    def _run_teaching_clocks(self) -> None:
         run = self._run
         try:
             clocks = lesson(self._document.project, run.pending_actions.now, run.snapshot.activity)
         except ActionError as error:
-            self._refusal.setText(str(error))
-            self._refusal.show()
+            self._error_label.setText(str(error))
+            self._error_label.show()
             self._navigator.panel_requested.emit("next_clock")
         else:
             run.step_by_hand(*clocks)
             run.pending_actions.spend()
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         for section in self._sections:
             section.clear()
         self._keep.setChecked(False)
@@ -180,7 +178,7 @@ class NextClock(QWidget):
     def _refresh(self) -> None:
         document = self._document
         pending_actions = self._run.pending_actions.now
-        self._enable_commands()
+        self._update_actions()
         if not self.isVisible():
             return
         nodes, links = document.project.nodes, document.project.links
@@ -194,13 +192,13 @@ class NextClock(QWidget):
         self._fields.show_rows([node for node in nodes if set(TICKS).intersection(node.kind.actions)], wanted)
         self._links.show_rows([link for link in links if link.open == "gated"], wanted)
 
-    def _enable_commands(self) -> None:
+    def _update_actions(self) -> None:
         commands, pending_actions = self._commands, self._run.pending_actions
-        commands[TEACH.id].setEnabled(_may_teach(self._document.project.nodes))
+        commands[TEACH.id].setEnabled(_can_teach(self._document.project.nodes))
         commands[AGAIN.id].setEnabled(bool(pending_actions.last))
         commands[UNSET.id].setEnabled(bool(pending_actions.now))
 
-    def _follow_names(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
         if self.isVisible() and snapshot.names != self._names:
             self._names = snapshot.names
             self._coders.refresh()

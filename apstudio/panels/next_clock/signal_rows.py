@@ -1,4 +1,4 @@
-"""The rows of the Next clock panel. Each writes to the armed signals and shows what they hold."""
+"""The rows of the Next clock panel. Each shows and edits the pending actions of a node or link."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -32,13 +32,13 @@ from apstudio.model.fields import NUMBER_CODER
 
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 TICKS = ("learn", "hold", "reset", "normalize")
-_MANNERS = {"whole": (N_("Whole"), 100), "part": (N_("In part"), 50), "noise": (N_("With noise"), 30)}
+_PRESENT_MODES = {"whole": (N_("Whole"), 100), "part": (N_("In part"), 50), "noise": (N_("With noise"), 30)}
 _NAME_WIDTH = 84
 _MAX_IN_MENU = 60
 
 
 def names_in(text: str) -> tuple[str, ...]:
-    """Names are parted by commas; one that holds a comma is put in quotes."""
+    """Split comma-separated names, dropping duplicates. A name that contains a comma is quoted."""
     cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
     return tuple(dict.fromkeys(name_text(cell.strip()) for cell in cells if cell.strip()))
 
@@ -48,7 +48,7 @@ def names_text(names: Iterable[str]) -> str:
 
 
 def _sample_numbers(node: Node) -> list[str]:
-    """Only the offsets are rounded, or a narrow range far from zero would give one number four times."""
+    """Return sample values across a number coder's range. Only offsets are rounded, so they differ."""
     options, count = node.all_options(), len(SAMPLE_NAMES)
     lowest, span = options["lowest"], options["highest"] - options["lowest"]
     offsets = (Decimal(f"{span * step / (count + 1):g}") for step in range(1, count + 1))
@@ -58,7 +58,7 @@ def _sample_numbers(node: Node) -> list[str]:
 class SignalRow(QWidget):
     def __init__(self, run: LiveRun) -> None:
         super().__init__()
-        self._run, self._armed = run, run.pending_actions
+        self._run, self._pending = run, run.pending_actions
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
@@ -82,42 +82,40 @@ class CoderRow(SignalRow):
         self.setObjectName(node.id)
         self._id = node.id
         self._numeric = node.kind is NUMBER_CODER
-        self._offered = _sample_numbers(node) if self._numeric else [_(name) for name in SAMPLE_NAMES]
+        self._suggestions = _sample_numbers(node) if self._numeric else [_(name) for name in SAMPLE_NAMES]
         prompt = (
             "{lowest:.15g} … {highest:.15g}".format(**node.all_options())
             if self._numeric
             else _("names, with commas")
         )
         self._names = named(QLineEdit(placeholderText=prompt), "names")
-        self._manner = named(
-            QComboBox(), "manner", _("Present each mask whole, a part of it, or with noise.")
-        )
-        for manner, (caption, _percent) in _MANNERS.items():
-            self._manner.addItem(_(caption), manner)
+        self._mode = named(QComboBox(), "manner", _("Present each mask whole, a part of it, or with noise."))
+        for mode, (caption, _percent) in _PRESENT_MODES.items():
+            self._mode.addItem(_(caption), mode)
         self._percent = named(QSpinBox(minimum=1, maximum=99, suffix="%", singleStep=5), "percent")
-        self._chips = [QToolButton() for _name in self._offered]
+        self._chips = [QToolButton() for _name in self._suggestions]
         self._more = named(QToolButton(), "more", _("All names presented in this run."))
         self._more.setText("…")
-        self._lay_out(node)
-        self._names.textEdited.connect(self._arm)
+        self._create_layout(node)
+        self._names.textEdited.connect(self._update_action)
         self._names.returnPressed.connect(lambda: commands["run.step"].trigger())
-        self._manner.activated.connect(self._choose_manner)
-        self._percent.valueChanged.connect(self._arm)
+        self._mode.activated.connect(self._on_mode_chosen)
+        self._percent.valueChanged.connect(self._update_action)
         for index, chip in enumerate(self._chips):
             chip.setCheckable(True)
             chip.clicked.connect(partial(self._toggle_chip, index))
-        self._more.clicked.connect(self._offer_all)
+        self._more.clicked.connect(self._show_names_menu)
 
     def refresh(self) -> None:
-        names, part, noise = self._presentation(self._armed.now).details
+        names, part, noise = self._presentation(self._pending.now).details
         if names_in(self._names.text()) != names:
             self._names.setText(names_text(names))
-        manner = "part" if part < 1 else "noise" if noise else "whole"
-        self._manner.setCurrentIndex(self._manner.findData(manner))
-        self._percent.setVisible(manner != "whole")
+        mode = "part" if part < 1 else "noise" if noise else "whole"
+        self._mode.setCurrentIndex(self._mode.findData(mode))
+        self._percent.setVisible(mode != "whole")
         self._show_percent(round(100 * (noise or part)))
-        self._offer(() if self._numeric else self._run.snapshot.names)
-        for chip, name in zip(self._chips, self._offered, strict=True):
+        self._update_suggestions(() if self._numeric else self._run.snapshot.names)
+        for chip, name in zip(self._chips, self._suggestions, strict=True):
             chip.setText(plain_caption(self._elided(name)))
             chip.setToolTip(plain_tooltip(name))
             chip.setChecked(name in names)
@@ -130,18 +128,18 @@ class CoderRow(SignalRow):
         return signals.on_nodes.get(("present", self._id), present(self._id))
 
     def _fit_chips(self) -> None:
-        """Better few names that can be read than all of them squeezed. The menu has the rest."""
-        room, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
-        for chip, name in zip(self._chips, self._offered, strict=True):
-            room -= chip.sizeHint().width() + self._grid.spacing()
-            chip.setVisible(room >= 0)
-            if room >= 0:
+        """Show only the name buttons that fit at full width. The menu lists the rest."""
+        free_width, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
+        for chip, name in zip(self._chips, self._suggestions, strict=True):
+            free_width -= chip.sizeHint().width() + self._grid.spacing()
+            chip.setVisible(free_width >= 0)
+            if free_width >= 0:
                 shown.add(name)
         self._more.setVisible(not (self._numeric or shown.issuperset(self._run.snapshot.names)))
 
-    def _lay_out(self, node: Node) -> None:
+    def _create_layout(self, node: Node) -> None:
         top, chips = QHBoxLayout(), QHBoxLayout()
-        for widget in (self._names, self._manner, self._percent):
+        for widget in (self._names, self._mode, self._percent):
             top.addWidget(widget)
         for chip in (*self._chips, self._more):
             chip.setProperty("role", "chip")
@@ -152,34 +150,34 @@ class CoderRow(SignalRow):
         self._grid.addLayout(top, 0, 1)
         self._grid.addLayout(chips, 1, 1)
 
-    def _offer(self, known: Sequence[str]) -> None:
-        """The run's names take the places of unused samples, and those last given here come in front."""
+    def _update_suggestions(self, known: Sequence[str]) -> None:
+        """Replace unused sample names with the run's own names, putting the last presented ones first."""
         count = len(self._chips)
-        last = self._presentation(self._armed.last).details[0][:count]
-        used = [name for name in self._offered if name in last or name in known]
+        last = self._presentation(self._pending.last).details[0][:count]
+        used = [name for name in self._suggestions if name in last or name in known]
         others = [name for name in known[: 2 * count] if name not in used][: count - len(used)]
         if fresh := [name for name in (*last, *others) if name not in used]:
-            self._offered = list(dict.fromkeys((*last, *fresh, *used, *self._offered)))[:count]
+            self._suggestions = list(dict.fromkeys((*last, *fresh, *used, *self._suggestions)))[:count]
 
     def _show_percent(self, percent: int) -> None:
         if percent != self._percent.value():
             with QSignalBlocker(self._percent):
                 self._percent.setValue(percent)
 
-    def _choose_manner(self) -> None:
-        self._show_percent(_MANNERS[self._manner.currentData()][1])
-        self._arm()
+    def _on_mode_chosen(self) -> None:
+        self._show_percent(_PRESENT_MODES[self._mode.currentData()][1])
+        self._update_action()
 
     def _toggle_chip(self, index: int) -> None:
-        self._toggle(self._offered[index])
+        self._toggle(self._suggestions[index])
 
     def _toggle(self, name: str) -> None:
         names = names_in(self._names.text())
         toggled = [each for each in names if each != name] if name in names else [*names, name]
         self._names.setText(names_text(toggled))
-        self._arm()
+        self._update_action()
 
-    def _offer_all(self) -> None:
+    def _show_names_menu(self) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         known = self._run.snapshot.names
@@ -189,10 +187,10 @@ class CoderRow(SignalRow):
             menu.addAction(_("Type the others.")).setEnabled(False)
         menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
 
-    def _arm(self) -> None:
-        manner = self._manner.currentData()
-        shares = {} if manner == "whole" else {manner: self._percent.value() / 100}
-        self._armed.set_action(present(self._id, *names_in(self._names.text()), **shares))
+    def _update_action(self) -> None:
+        mode = self._mode.currentData()
+        shares = {} if mode == "whole" else {mode: self._percent.value() / 100}
+        self._pending.set_action(present(self._id, *names_in(self._names.text()), **shares))
 
 
 class FieldRow(SignalRow):
@@ -200,7 +198,7 @@ class FieldRow(SignalRow):
         super().__init__(run)
         self.setObjectName(node.id)
         self._id = node.id
-        self._ticks = {
+        self._checkboxes = {
             verb: named(QCheckBox(verb), verb, _(BUILTINS[verb].help))
             for verb in TICKS
             if verb in node.kind.actions
@@ -211,52 +209,52 @@ class FieldRow(SignalRow):
         self._reinforcement.setToolTip(_("The chance that a synapse is set or, if negative, cleared."))
         self._label = named(QLineEdit(placeholderText=_("label (optional)")), "label")
         self._learning = QWidget()
-        ticks, learning = QHBoxLayout(), QHBoxLayout(self._learning)
-        for verb, tick in self._ticks.items():
-            tick.clicked.connect(partial(self._arm, verb))
-            ticks.addWidget(tick)
-        ticks.setSpacing(10)
-        ticks.addStretch()
+        checkboxes, learning = QHBoxLayout(), QHBoxLayout(self._learning)
+        for verb, checkbox in self._checkboxes.items():
+            checkbox.clicked.connect(partial(self._update_action, verb))
+            checkboxes.addWidget(checkbox)
+        checkboxes.setSpacing(10)
+        checkboxes.addStretch()
         learning.setContentsMargins(0, 0, 0, 0)
         for widget in (plain_label(_("Reinforcement"), "help"), self._reinforcement, self._label):
             learning.addWidget(widget)
         self._grid.addWidget(self._name_label(node), 0, 0)
-        self._grid.addLayout(ticks, 0, 1)
+        self._grid.addLayout(checkboxes, 0, 1)
         self._grid.addWidget(self._learning, 1, 1)
-        self._reinforcement.valueChanged.connect(partial(self._arm, "learn"))
-        self._label.textEdited.connect(partial(self._arm, "learn"))
+        self._reinforcement.valueChanged.connect(partial(self._update_action, "learn"))
+        self._label.textEdited.connect(partial(self._update_action, "learn"))
 
     def refresh(self) -> None:
-        on_nodes = self._armed.now.on_nodes
-        for verb, tick in self._ticks.items():
-            tick.setChecked((verb, self._id) in on_nodes)
+        on_nodes = self._pending.now.on_nodes
+        for verb, checkbox in self._checkboxes.items():
+            checkbox.setChecked((verb, self._id) in on_nodes)
         self._learning.setVisible(("learn", self._id) in on_nodes)
-        # Back to the defaults once spent, or the next assembly would take this one's label unnoticed.
+        # Reset to the defaults after use, or the next assembly would silently get this one's label.
         action = on_nodes.get(("learn", self._id), learn(self._id))
-        if action != self._learn():
+        if action != self._learn_action():
             with QSignalBlocker(self._reinforcement):
                 self._reinforcement.setValue(action.details[0])
             self._label.setText(action.details[1] or "")
 
-    def _learn(self) -> Action:
+    def _learn_action(self) -> Action:
         return learn(self._id, self._reinforcement.value(), self._label.text().strip() or None)
 
-    def _arm(self, verb: str, *_signal_values: object) -> None:
-        if not self._ticks[verb].isChecked():
-            self._armed.drop_action(verb, self._id)
+    def _update_action(self, verb: str, *_signal_values: object) -> None:
+        if not self._checkboxes[verb].isChecked():
+            self._pending.drop_action(verb, self._id)
         else:
-            self._armed.set_action(self._learn() if verb == "learn" else Action(verb, self._id))
+            self._pending.set_action(self._learn_action() if verb == "learn" else Action(verb, self._id))
 
 
 class LinkRow(SignalRow):
     def __init__(self, run: LiveRun, link: Link) -> None:
         super().__init__(run)
         self._serial = link.serial
-        self._tick = named(QCheckBox(plain_caption(str(link))), f"link {link.serial}")
-        self._tick.setMinimumWidth(100)
-        self._tick.setToolTip(_("Open this link in the next clock. A click on its gate does the same."))
-        self._tick.clicked.connect(lambda: self._armed.toggle_link(self._serial))
-        self._grid.addWidget(self._tick)
+        self._checkbox = named(QCheckBox(plain_caption(str(link))), f"link {link.serial}")
+        self._checkbox.setMinimumWidth(100)
+        self._checkbox.setToolTip(_("Open this link in the next clock. A click on its gate does the same."))
+        self._checkbox.clicked.connect(lambda: self._pending.toggle_link(self._serial))
+        self._grid.addWidget(self._checkbox)
 
     def refresh(self) -> None:
-        self._tick.setChecked(self._serial in self._armed.now.links)
+        self._checkbox.setChecked(self._serial in self._pending.now.links)

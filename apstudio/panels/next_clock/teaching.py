@@ -1,4 +1,4 @@
-"""The clocks of Teach: in one the signals bring a pattern, and in the next the fields learn it."""
+"""Builds the clocks of the Teach command: one presents a pattern, and in the next the fields learn."""
 
 from collections.abc import Mapping
 
@@ -11,33 +11,33 @@ from apstudio.simulation.live.snapshot import Activity
 
 
 def lesson(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[list[Action]]:
-    """Two clocks for each name. A ticked `learn` waits for the second, with its reinforcement and label."""
+    """Return the actions of two clocks for each name. Any `learn` set by the user moves to the second."""
     actions = signals.actions(project)
     first = [action for action in actions if action.verb != "learn"]
     if not first:
         raise ActionError(_("There is nothing to teach yet. Pick a name on a coder, or open a link."))
-    reached = _reached(project, signals, activity)
+    reached = _excited_nodes(project, signals, activity)
     learners = [node_id for node_id in reached if "learn" in project.node(node_id).kind.actions]
     if not learners:
-        raise ActionError(_why_none(reached))
+        raise ActionError(_no_learner_message(reached))
     kept = [node_id for node_id in learners if ("reset", node_id) not in signals.on_nodes]
     if not kept:
         raise ActionError(
             _("“{id}” is told to reset, which silences what arrives. Untick it.").format(id=learners[0])
         )
-    ticked = {action.node: action for action in actions if action.verb == "learn"}
-    learning = {node_id: learn(node_id) for node_id in kept} | ticked
-    patterns = _one_by_one(project, first, kept)
-    if len(patterns) > 1 and any(action.details[1] for action in ticked.values()):
+    explicit = {action.node: action for action in actions if action.verb == "learn"}
+    learning = {node_id: learn(node_id) for node_id in kept} | explicit
+    patterns = _split_by_name(project, first, kept)
+    if len(patterns) > 1 and any(action.details[1] for action in explicit.values()):
         raise ActionError(_("A label names one assembly. Teach one name at a time, or clear the label."))
-    # The reset keeps what a field recalls of one name out of the next.
+    # Reset between names, so that the activity left by one is not learned with the next.
     between = [*learning.values(), *map(reset, kept)]
     clocks = [clock for pattern in patterns for clock in (pattern, between)]
     return [*clocks[:-1], list(learning.values())]
 
 
-def _one_by_one(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
-    """The actions, once for each name. Where several coders have lists, their names go together in order."""
+def _split_by_name(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
+    """Return a list of actions for each name. The names of several coders are paired in order."""
     lists = [
         action
         for action in actions
@@ -55,8 +55,8 @@ def _one_by_one(project: Project, actions: list[Action], learners: list[str]) ->
     return [[*together, *others] for together in zip(*singles, strict=True)] or [actions]
 
 
-def _reached(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[str]:
-    """The nodes that the signals excite within one clock."""
+def _excited_nodes(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[str]:
+    """Return the IDs of the nodes that the signals excite within one clock."""
     presenting = signals.presenting
 
     def fires(node_id: str) -> bool:
@@ -64,16 +64,16 @@ def _reached(project: Project, signals: HandSignals, activity: Mapping[str, Acti
             return node_id in presenting
         return node_id in activity and activity[node_id].count > 0
 
-    carrying = (
+    active_links = (
         link
         for link in project.links
         if (link.serial in signals.links and fires(link.source))
         or (link.open == "always" and link.source in presenting)
     )
-    return list(dict.fromkeys(link.target for link in carrying if link.effect == "excite"))
+    return list(dict.fromkeys(link.target for link in active_links if link.effect == "excite"))
 
 
-def _why_none(reached: list[str]) -> str:
+def _no_learner_message(reached: list[str]) -> str:
     if reached:
         message = _("These signals reach only “{id}”, which cannot learn. Step, then open a link from it.")
         return message.format(id=reached[0])

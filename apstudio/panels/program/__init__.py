@@ -1,1 +1,1 @@
-"""The program's editor with its completions and buttons, its output and its problems."""
+"""The Program, Output and Problems panels."""

@@ -1,4 +1,4 @@
-"""A text box for code: line numbers, indentation, marks and underlines. It has no undo history of its own."""
+"""A code editor with line numbers, indentation, breakpoints and error underlines, but no undo stack."""
 
 import re
 from collections.abc import Iterable
@@ -28,14 +28,14 @@ from apstudio.panels.program.highlighter import qt_length
 from apstudio.program.assist import common_start
 
 INDENT = 4
-_KEEP = QTextCursor.MoveMode.KeepAnchor
+_KEEP_ANCHOR = QTextCursor.MoveMode.KeepAnchor
 _GUTTER_PADDING = 6
-_DOT = 10
+_BREAKPOINT_SIZE = 10
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 
 
-def _culprit(line: str, message: str) -> tuple[int, int]:
-    """The stretch of the line that the message quotes, or else all of its text."""
+def _error_span(line: str, message: str) -> tuple[int, int]:
+    """Return the span of the line that the message quotes, or else of the line without its indent."""
     for quoted in re.findall("[“«](.+?)[”»]", message):
         if found := re.search(rf"(?<!\w){re.escape(quoted)}(?!\w)", line):
             return found.span()
@@ -49,7 +49,7 @@ class CodeEditor(QPlainTextEdit):
         super().__init__()
         self.marked_line: int | None = None
         self.menu_actions: list[QAction] = []
-        """Added to the context menu."""
+        """Extra actions for the context menu."""
         self._failed = False
         self._breakpoints: frozenset[int] = frozenset()
         self._line_marks: list[QTextEdit.ExtraSelection] = []
@@ -63,7 +63,7 @@ class CodeEditor(QPlainTextEdit):
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * INDENT))
         self.setUndoRedoEnabled(False)
         share_undo(self)
-        self.blockCountChanged.connect(self._place_gutter)
+        self.blockCountChanged.connect(self._update_gutter)
         self.updateRequest.connect(lambda: self._gutter.update())
 
     @property
@@ -71,17 +71,17 @@ class CodeEditor(QPlainTextEdit):
         return self.textCursor().blockNumber() + 1
 
     def text(self) -> str:
-        """`toPlainText` would turn a no-break space in a name into a plain one."""
+        """Return the text. Unlike `toPlainText`, this keeps no-break spaces, which may occur in names."""
         return self.document().toRawText().replace("\u2029", "\n")
 
     def replace_text(self, new: str) -> None:
-        """Change only the stretch that differs, so that the view stays put; the caret goes to its end."""
+        """Set the text by replacing only the part that differs, so that the view does not scroll."""
         old = self.text()
         head = common_start(old, new)
         tail = common_start(old[head:][::-1], new[head:][::-1])
         cursor = QTextCursor(self.document())
         cursor.setPosition(qt_length(old[:head]))
-        cursor.setPosition(qt_length(old[: len(old) - tail]), _KEEP)
+        cursor.setPosition(qt_length(old[: len(old) - tail]), _KEEP_ANCHOR)
         cursor.insertText(new[head : len(new) - tail])
         if self.hasFocus():
             self.setTextCursor(cursor)
@@ -99,7 +99,7 @@ class CodeEditor(QPlainTextEdit):
             mark.format.setBackground(faded(colours.error, 0.16) if failed else QColor(colours.running_line))
             mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
             self._line_marks.append(mark)
-        self._show_marks()
+        self._update_selections()
 
     def show_breakpoints(self, lines: Iterable[int]) -> None:
         self._breakpoints = frozenset(lines)
@@ -112,9 +112,9 @@ class CodeEditor(QPlainTextEdit):
                 continue
             cursor = self._cursor_at(problem.line)
             text, start = cursor.block().text(), cursor.position()
-            begin, end = _culprit(text, problem.message)
+            begin, end = _error_span(text, problem.message)
             cursor.setPosition(start + qt_length(text[:begin]))
-            cursor.setPosition(start + qt_length(text[:end]), _KEEP)
+            cursor.setPosition(start + qt_length(text[:end]), _KEEP_ANCHOR)
             mark = QTextEdit.ExtraSelection()
             colour = colours.error if problem.severity == "error" else colours.warning
             mark.cursor = cursor
@@ -122,13 +122,13 @@ class CodeEditor(QPlainTextEdit):
             mark.format.setUnderlineColor(QColor(colour))
             mark.format.setBackground(faded(colour, 0.08))
             self._underlines.append((mark, problem.message))
-        self._show_marks()
+        self._update_selections()
 
     def complaints_about(self, line: int) -> list[str]:
         return [message for mark, message in self._underlines if mark.cursor.blockNumber() + 1 == line]
 
     def scroll_to_line(self, line: int) -> None:
-        """Bring it into view without moving the caret."""
+        """Scroll the line into view without moving the caret."""
         bar = self.verticalScrollBar()
         if not bar.value() < line <= bar.value() + bar.pageStep():
             bar.setValue(line - 1 - bar.pageStep() // 2)
@@ -137,17 +137,17 @@ class CodeEditor(QPlainTextEdit):
         cursor, key = self.textCursor(), event.key()
         head = QTextCursor(cursor)
         head.setPosition(cursor.selectionStart())
-        head.movePosition(QTextCursor.MoveOperation.StartOfBlock, _KEEP)
+        head.movePosition(QTextCursor.MoveOperation.StartOfBlock, _KEEP_ANCHOR)
         before = head.selectedText()
         if key == Qt.Key.Key_Backtab or (key == Qt.Key.Key_Tab and cursor.hasSelection()):
-            self._shift_lines(outward=key == Qt.Key.Key_Backtab)
+            self._indent_lines(dedent=key == Qt.Key.Key_Backtab)
         elif key == Qt.Key.Key_Tab:
             self.insertPlainText(" " * (INDENT - len(before) % INDENT))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             margin = before[: len(before) - len(before.lstrip())]
             self.insertPlainText("\n" + margin + " " * INDENT * before.rstrip().endswith(":"))
         elif key == Qt.Key.Key_Backspace and set(before) == {" "} and not cursor.hasSelection():
-            cursor.movePosition(QTextCursor.MoveOperation.Left, _KEEP, (len(before) - 1) % INDENT + 1)
+            cursor.movePosition(QTextCursor.MoveOperation.Left, _KEEP_ANCHOR, (len(before) - 1) % INDENT + 1)
             cursor.removeSelectedText()
         else:
             super().keyPressEvent(event)
@@ -168,17 +168,17 @@ class CodeEditor(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._place_gutter()
-        # A message that appears below must not cover the line that it is about.
+        self._update_gutter()
+        # Keep the current line visible when an error label appears below and shrinks the editor.
         for line in filter(None, (self.hasFocus() and self.caret_line, self.marked_line)):
-            place = self.cursorRect(self._cursor_at(line))
-            if event.size().height() <= place.bottom() and place.top() < event.oldSize().height():
+            bounds = self.cursorRect(self._cursor_at(line))
+            if event.size().height() <= bounds.bottom() and bounds.top() < event.oldSize().height():
                 self.scroll_to_line(line)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            complaints = self.complaints_about(self.cursorForPosition(event.pos()).blockNumber() + 1)
-            QToolTip.showText(event.globalPos(), plain_tooltip(" ".join(complaints)) if complaints else "")
+            messages = self.complaints_about(self.cursorForPosition(event.pos()).blockNumber() + 1)
+            QToolTip.showText(event.globalPos(), plain_tooltip(" ".join(messages)) if messages else "")
             return True
         return super().viewportEvent(event)
 
@@ -191,14 +191,14 @@ class CodeEditor(QPlainTextEdit):
             return True
         return super().eventFilter(watched, event)
 
-    def _show_marks(self) -> None:
+    def _update_selections(self) -> None:
         self.setExtraSelections([*self._line_marks, *(mark for mark, _message in self._underlines)])
         self._gutter.update()
 
     def _cursor_at(self, line: int) -> QTextCursor:
         return QTextCursor(self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1))
 
-    def _shift_lines(self, outward: bool) -> None:
+    def _indent_lines(self, dedent: bool) -> None:
         cursor = self.textCursor()
         start, document = cursor.selectionStart(), self.document()
         first, last = (
@@ -208,17 +208,17 @@ class CodeEditor(QPlainTextEdit):
         for number in range(first, last + 1):
             line = self._cursor_at(number + 1)
             text = line.block().text()
-            if outward:
+            if dedent:
                 width = 1 if text.startswith("\t") else min(INDENT, len(text) - len(text.lstrip(" ")))
-                line.movePosition(QTextCursor.MoveOperation.Right, _KEEP, width)
+                line.movePosition(QTextCursor.MoveOperation.Right, _KEEP_ANCHOR, width)
                 line.removeSelectedText()
             elif text:
                 line.insertText(" " * INDENT)
         cursor.endEditBlock()
 
-    def _place_gutter(self) -> None:
+    def _update_gutter(self) -> None:
         digits = self.fontMetrics().horizontalAdvance(str(max(self.blockCount(), 99)))
-        width = _DOT + digits + 2 * _GUTTER_PADDING
+        width = _BREAKPOINT_SIZE + digits + 2 * _GUTTER_PADDING
         self.setViewportMargins(width, 0, 0, 0)
         self._gutter.setGeometry(0, 0, width, self.viewport().height())
 
@@ -230,11 +230,11 @@ class CodeEditor(QPlainTextEdit):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             block = self.firstVisibleBlock()
             while block.isValid():
-                place = self.blockBoundingGeometry(block).translated(self.contentOffset()).toRect()
-                if place.top() > area.bottom():
+                bounds = self.blockBoundingGeometry(block).translated(self.contentOffset()).toRect()
+                if bounds.top() > area.bottom():
                     break
                 row, number = (
-                    QRect(0, place.top(), area.width(), self.fontMetrics().height()),
+                    QRect(0, bounds.top(), area.width(), self.fontMetrics().height()),
                     block.blockNumber() + 1,
                 )
                 if number == self.marked_line:
@@ -242,7 +242,9 @@ class CodeEditor(QPlainTextEdit):
                 if number in self._breakpoints:
                     painter.setPen(Qt.PenStyle.NoPen)
                     painter.setBrush(QColor(colours.error))
-                    painter.drawEllipse(3, row.center().y() - _DOT // 2 + 1, _DOT, _DOT)
+                    painter.drawEllipse(
+                        3, row.center().y() - _BREAKPOINT_SIZE // 2 + 1, _BREAKPOINT_SIZE, _BREAKPOINT_SIZE
+                    )
                 painter.setPen(QColor(colours.text if number == self.marked_line else colours.faint_text))
                 painter.drawText(
                     row.adjusted(0, 0, -_GUTTER_PADDING, 0), Qt.AlignmentFlag.AlignRight, str(number)

@@ -1,4 +1,4 @@
-"""The list of completions under the caret. It is no popup window, so the window's shortcuts keep working."""
+"""Code completion. The list is a child widget, not a popup window, so shortcuts keep working."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
@@ -14,22 +14,22 @@ from apstudio.program.assist import Offer, complete
 _ROWS = 6
 _MAX_LISTED = 200
 _WIDTH = 380
-_LETTERS_BEFORE_OFFER = 2
-_MOVES = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+_MIN_PREFIX_LENGTH = 2
+_ARROW_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_SHIFTS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
+_MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 
 
 class Completer(QFrame):
-    """Tab takes the marked choice. Enter does so only once the user has turned to the list."""
+    """Tab accepts the selected completion. Enter does so only after Ctrl+Space or an arrow key."""
 
     def __init__(self, editor: CodeEditor, document: Document, run: LiveRun, window: QWidget) -> None:
         super().__init__(window, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
         self._editor = editor
         self._document, self._run, self._window = document, run, window
-        self._offer = Offer()
-        self._wanted = False
+        self._completions = Offer()
+        self._explicit = False
         self._list = named(QListWidget(), "completions")
         self._list.setFrameShape(QFrame.Shape.NoFrame)
         self._list.setFont(editor.font())
@@ -42,35 +42,35 @@ class Completer(QFrame):
         self._list.itemClicked.connect(self._accept)
         editor.installEventFilter(self)
         editor.cursorPositionChanged.connect(self.hide)
-        editor.verticalScrollBar().valueChanged.connect(self._follow_scroll)
+        editor.verticalScrollBar().valueChanged.connect(self._on_scrolled)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide):
             self.hide()
         elif event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            return self._take_key(event)
+            return self._handle_key(event)
         return False
 
-    def _take_key(self, event: QKeyEvent) -> bool:
+    def _handle_key(self, event: QKeyEvent) -> bool:
         key, is_open = Qt.Key(event.key()), self.isVisible()
-        # Control, whichever of the two names Qt gives it on this system.
+        # Qt reports the Control key as Meta on macOS.
         control = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
         if key == Qt.Key.Key_Space and event.modifiers() & control:
-            self._wanted = True
+            self._explicit = True
             self._refresh()
-        elif is_open and key in _MOVES:
-            self._wanted = True
-            self._mark((self._list.currentRow() + _MOVES[key]) % self._list.count())
-        elif is_open and (key == Qt.Key.Key_Tab or (key in _ENTER and self._wanted)):
+        elif is_open and key in _ARROW_STEPS:
+            self._explicit = True
+            self._select_row((self._list.currentRow() + _ARROW_STEPS[key]) % self._list.count())
+        elif is_open and (key == Qt.Key.Key_Tab or (key in _ENTER and self._explicit)):
             self._accept()
         elif is_open and key == Qt.Key.Key_Escape:
             self.hide()
         elif (event.text() and event.text().isprintable()) or (is_open and key == Qt.Key.Key_Backspace):
-            self._wanted &= is_open and (event.text().isalnum() or key == Qt.Key.Key_Backspace)
+            self._explicit &= is_open and (event.text().isalnum() or key == Qt.Key.Key_Backspace)
             self._editor.keyPressEvent(event)
             self._refresh()
         else:
-            if key not in _SHIFTS:
+            if key not in _MODIFIER_KEYS:
                 self.hide()
             return False
         return True
@@ -79,38 +79,38 @@ class Completer(QFrame):
         editor = self._editor
         head = editor.textCursor()
         head.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
-        offer = complete(
+        completions = complete(
             self._document.project, editor.text(), len(head.selectedText()), self._run.snapshot.names
         )
-        unfinished = all(choice.text != offer.typed for choice in offer.choices)
-        begun = offer.narrow or len(offer.typed) >= _LETTERS_BEFORE_OFFER
-        if not offer.choices or not (self._wanted or (begun and unfinished)):
+        unfinished = all(choice.text != completions.typed for choice in completions.choices)
+        begun = completions.narrow or len(completions.typed) >= _MIN_PREFIX_LENGTH
+        if not completions.choices or not (self._explicit or (begun and unfinished)):
             self.hide()
             return
-        self._offer = offer
+        self._completions = completions
         self._list.clear()
-        self._list.addItems([choice.caption for choice in offer.choices[:_MAX_LISTED]])
+        self._list.addItems([choice.caption for choice in completions.choices[:_MAX_LISTED]])
         self._list.setFixedHeight(min(self._list.count(), _ROWS) * self._list.sizeHintForRow(0))
-        self._mark(0)
+        self._select_row(0)
 
-    def _mark(self, row: int) -> None:
+    def _select_row(self, row: int) -> None:
         self._list.setCurrentRow(row)
-        self._help.setText(self._offer.choices[row].help)
+        self._help.setText(self._completions.choices[row].help)
         self._help.setVisible(bool(self._help.text()))
-        self._place()
+        self._show_at_caret()
 
-    def _follow_scroll(self) -> None:
+    def _on_scrolled(self) -> None:
         if self.isVisible() and self._editor.viewport().rect().intersects(self._editor.cursorRect()):
-            self._place()
+            self._show_at_caret()
         else:
             self.hide()
 
-    def _place(self) -> None:
+    def _show_at_caret(self) -> None:
         editor, window = self._editor, self._window
         caret = editor.cursorRect().translated(editor.viewport().mapTo(window, QPoint()))
         height = self._list.height() + 2 * self.frameWidth()
         height += self._help.heightForWidth(_WIDTH) if self._help.text() else 0
-        left = caret.left() - editor.fontMetrics().horizontalAdvance(self._offer.typed) - 4
+        left = caret.left() - editor.fontMetrics().horizontalAdvance(self._completions.typed) - 4
         top = caret.bottom() + 1 if caret.bottom() + height < window.height() else caret.top() - height
         self.setGeometry(min(left, window.width() - _WIDTH), top, _WIDTH, height)
         self.show()
@@ -118,7 +118,9 @@ class Completer(QFrame):
 
     def _accept(self) -> None:
         cursor = self._editor.textCursor()
-        cursor.setPosition(cursor.position() - qt_length(self._offer.typed), QTextCursor.MoveMode.KeepAnchor)
-        cursor.insertText(self._offer.choices[self._list.currentRow()].text)
+        cursor.setPosition(
+            cursor.position() - qt_length(self._completions.typed), QTextCursor.MoveMode.KeepAnchor
+        )
+        cursor.insertText(self._completions.choices[self._list.currentRow()].text)
         self._editor.setTextCursor(cursor)
         self.hide()

@@ -1,4 +1,4 @@
-"""Colours for the program: Python's tokens, with the product's own words and the node IDs marked."""
+"""Syntax highlighting for the program: Python's tokens, the built-in functions and node IDs."""
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, _TokenType, is_token_subtype
@@ -8,23 +8,23 @@ from apstudio import theme
 from apstudio.model.builtins import BUILTINS
 from apstudio.theme import blend
 
-# A line's state is the index here of the quotes that it leaves open.
+# A block's state is the index in this tuple of the triple quotes that it leaves open.
 _OPEN_QUOTES = ("", '"""', "'''")
-# A longer line is data, and colouring all of it would make each key press in it slow.
+# Colour only the start of a very long line, or each key press in it would be slow.
 _MAX_COLOURED = 2000
 
 
 def qt_length(text: str) -> int:
-    """Qt counts positions in UTF-16."""
+    """Return the length of `text` in UTF-16 code units, in which Qt counts positions."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def text_format(colour: str, bold: bool = False, italic: bool = False) -> QTextCharFormat:
-    made = QTextCharFormat()
-    made.setForeground(QColor(colour))
-    made.setFontWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
-    made.setFontItalic(italic)
-    return made
+    result = QTextCharFormat()
+    result.setForeground(QColor(colour))
+    result.setFontWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
+    result.setFontItalic(italic)
+    return result
 
 
 class Highlighter(QSyntaxHighlighter):
@@ -36,11 +36,11 @@ class Highlighter(QSyntaxHighlighter):
 
     def take_colours(self) -> None:
         colours = theme.current()
-        # Thin letters need more contrast than the curves that these colours are made for.
+        # Blend with the text colour, because thin letters need more contrast than plot curves.
         orange, green = (blend(colour, colours.text, 0.75) for colour in colours.series[1:3])
-        self._node = text_format(orange)
-        self._clock_word = text_format(colours.accent, bold=True)
-        self._query = text_format(colours.accent)
+        self._node_format = text_format(orange)
+        self._action_format = text_format(colours.accent, bold=True)
+        self._query_format = text_format(colours.accent)
         self._by_token = {
             Token.Keyword: text_format(colours.inhibition),
             Token.Operator.Word: text_format(colours.inhibition),
@@ -61,7 +61,7 @@ class Highlighter(QSyntaxHighlighter):
         if not any(marks in text for marks in _OPEN_QUOTES[1:]):
             text = text[:_MAX_COLOURED]
         quotes = _OPEN_QUOTES[max(self.previousBlockState(), 0)]
-        # The lexer sees one line, so a string left open above is opened again before it.
+        # The lexer sees one line at a time, so reopen a string that an earlier line left open.
         prefix = f"x={quotes}" if quotes else ""
         position, quotes = -len(prefix), ""
         for _index, token, part in self._lexer.get_tokens_unprocessed(f"{prefix}{text}\n"):
@@ -76,7 +76,7 @@ class Highlighter(QSyntaxHighlighter):
     def _format_of(self, token: _TokenType, text: str) -> QTextCharFormat | None:
         if is_token_subtype(token, Token.Name):
             if text in self._node_ids:
-                return self._node
+                return self._node_format
             if text in BUILTINS:
-                return self._query if BUILTINS[text].role == "query" else self._clock_word
+                return self._query_format if BUILTINS[text].role == "query" else self._action_format
         return next((found for kind, found in self._by_token.items() if is_token_subtype(token, kind)), None)

@@ -1,4 +1,4 @@
-"""What the program printed, its result, and the run's errors and warnings, which lead to their places."""
+"""The Output panel: the program's prints and result, and errors and warnings with links."""
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextCharFormat, QTextCursor
@@ -15,11 +15,11 @@ from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.texts import abridged
 
 _MAX_LINES = 2000
-_LONGEST_LINE = 5000
+_MAX_LINE_LENGTH = 5000
 
 
 class Output(QTextBrowser):
-    """A block's state is how many lines were printed when it was written, so a step back can unwrite it."""
+    """Each text block stores the count of lines printed so far, so that stepping back can remove it."""
 
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(openLinks=False)
@@ -31,53 +31,55 @@ class Output(QTextBrowser):
         self._printed = 0
         self._went_back = False
         self._warned: set[Problem] = set()
-        self._places: list[Problem] = []
-        self.anchorClicked.connect(self._jump)
-        document.opened.connect(self._start_anew)
+        self._linked_problems: list[Problem] = []
+        self.anchorClicked.connect(self._on_link_clicked)
+        document.opened.connect(self._on_project_opened)
         run.snapshot_changed.connect(self._show_snapshot)
         notifier.output.connect(self._show_message)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self.clear()
-        self._printed, self._warned, self._places = 0, set(), []
+        self._printed, self._warned, self._linked_problems = 0, set(), []
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
         self._went_back |= snapshot.clock < snapshot.latest
         if snapshot.lines_printed < self._printed:
-            self._unwrite(snapshot.lines_printed)
-        if fresh := min(snapshot.lines_printed - self._printed, len(snapshot.output)):
+            self._truncate(snapshot.lines_printed)
+        if new_lines := min(snapshot.lines_printed - self._printed, len(snapshot.output)):
             batch, plain = QTextCursor(self.document()), text_format(theme.current().text)
             batch.beginEditBlock()
-            for number, line in enumerate(snapshot.output[-fresh:], snapshot.lines_printed - fresh + 1):
+            for number, line in enumerate(
+                snapshot.output[-new_lines:], snapshot.lines_printed - new_lines + 1
+            ):
                 self._write(line, plain, number)
             batch.endEditBlock()
             self._scroll_to_end()
         self._printed = snapshot.lines_printed
         for warning in snapshot.warnings:
             if warning not in self._warned:
-                self._note(warning)
+                self._write_problem(warning)
                 self._navigator.panel_requested.emit("output")
         self._warned = set(snapshot.warnings)
 
     def _show_message(self, message: Message) -> None:
-        # Stepping over a run's end again tells nothing new.
+        # Do not repeat the last message when the user steps over the end of a run again.
         if not (self._went_back and self.document().lastBlock().text().endswith(message.text)):
             self._write_message(message)
         self._went_back = False
         if message.kind != "finished":
-            self._draw_attention(message)
+            self._raise_panel_for(message)
 
     def _write_message(self, message: Message) -> None:
         if message.kind == "finished":
             self._write(message.text, text_format(theme.current().faint_text, italic=True), self._printed)
             self._scroll_to_end()
         else:
-            self._note(
+            self._write_problem(
                 Problem("error" if message.kind == "error" else "warning", message.text, line=message.line)
             )
 
-    def _draw_attention(self, message: Message) -> None:
-        """The variables and the watches share this corner, and must stay in view when they matter most."""
+    def _raise_panel_for(self, message: Message) -> None:
+        """Show the message where it belongs, raising Output over the debugger's panels only if needed."""
         if (
             message.text == self._run.snapshot.failure
             and self._run.running_program == self._document.project.program
@@ -88,31 +90,31 @@ class Output(QTextBrowser):
         else:
             self._navigator.panel_requested.emit("output")
 
-    def _note(self, problem: Problem) -> None:
+    def _write_problem(self, problem: Problem) -> None:
         colours = theme.current()
-        look = text_format(colours.error if problem.severity == "error" else colours.warning)
+        style = text_format(colours.error if problem.severity == "error" else colours.warning)
         if (problem.node, problem.link, problem.line) == (None, None, None):
-            self._write(problem.message, look, self._printed)
+            self._write(problem.message, style, self._printed)
         else:
-            link = QTextCharFormat(look)
+            link = QTextCharFormat(style)
             link.setAnchor(True)
-            link.setAnchorHref(str(len(self._places)))
-            self._places.append(problem)
+            link.setAnchorHref(str(len(self._linked_problems)))
+            self._linked_problems.append(problem)
             underlined = QTextCharFormat(link)
             underlined.setFontUnderline(True)
             self._write(problem.place, underlined, self._printed).insertText(f": {problem.message}", link)
         self._scroll_to_end()
 
-    def _write(self, text: str, look: QTextCharFormat, number: int) -> QTextCursor:
+    def _write(self, text: str, style: QTextCharFormat, number: int) -> QTextCursor:
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         if cursor.block().userState() >= 0:
             cursor.insertBlock()
-        cursor.insertText("\u2028".join(abridged(text, _LONGEST_LINE).splitlines()), look)
+        cursor.insertText("\u2028".join(abridged(text, _MAX_LINE_LENGTH).splitlines()), style)
         cursor.block().setUserState(number)
         return cursor
 
-    def _unwrite(self, printed: int) -> None:
+    def _truncate(self, printed: int) -> None:
         kept = self.document().lastBlock()
         while kept.isValid() and kept.userState() > printed:
             kept = kept.previous()
@@ -130,5 +132,5 @@ class Output(QTextBrowser):
         if not self.textCursor().hasSelection():
             self.moveCursor(QTextCursor.MoveOperation.End)
 
-    def _jump(self, link: QUrl) -> None:
-        self._navigator.location_requested.emit(self._places[int(link.toString())])
+    def _on_link_clicked(self, link: QUrl) -> None:
+        self._navigator.location_requested.emit(self._linked_problems[int(link.toString())])

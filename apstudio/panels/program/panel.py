@@ -1,4 +1,4 @@
-"""The program. Each keystroke goes straight into the project, so there is never text left to take in."""
+"""The Program panel. Each keystroke is written to the project at once, as an undoable edit."""
 
 import time
 from functools import partial
@@ -21,7 +21,7 @@ from apstudio.program.assist import links_by_line
 from apstudio.texts import abridged
 
 _PAUSE_SECONDS = 2.0
-_LONGEST_COMPLAINT = 400
+_MAX_ERROR_LENGTH = 400
 _SAMPLE = """def main():
     present(CU1, "round")
     learn(AF1)
@@ -37,11 +37,11 @@ _PANELS = (
 
 
 def _go_to(commands: Commands, panel: str) -> None:
-    """The keyboard goes along, so that a watch typed next does not land in the program."""
+    """Show the panel and focus it, so that what is typed next does not go into the program."""
     commands[f"view.{panel}"].trigger()
 
 
-class ProgramTools(ButtonBar):
+class DebugToolBar(ButtonBar):
     def __init__(self, commands: Commands, steps: stepping.Stepping, editor: CodeEditor) -> None:
         super().__init__()
         for command in (stepping.OVER, stepping.INTO, stepping.OUT, stepping.TO_CURSOR):
@@ -56,8 +56,8 @@ class ProgramTools(ButtonBar):
         steps.breakpoints_changed.connect(lambda: editor.show_breakpoints(steps.breakpoints))
 
 
-class TypingSteps:
-    """Splits typing into undo steps: at a new line, a pause, a jump, a paste, or a turn to deleting."""
+class TypingUndoGrouper:
+    """Starts a new undo step at a new line, a pause, a caret jump, a paste, or a switch to deleting."""
 
     def __init__(self) -> None:
         self._step = 0
@@ -94,9 +94,9 @@ class ProgramPanel(QWidget):
         super().__init__()
         self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
         self._shown = ""
-        """The project's program when the box last agreed with it."""
-        self._filling = False
-        self._steps = TypingSteps()
+        """The program text at the time when the editor and the project were last in sync."""
+        self._updating = False
+        self._steps = TypingUndoGrouper()
         self.editor = CodeEditor()
         self.editor.setPlaceholderText(_("# Optional. A line of actions is one clock:") + "\n\n" + _SAMPLE)
         self.setFocusProxy(self.editor)
@@ -106,55 +106,55 @@ class ProgramPanel(QWidget):
             "notice",
             wrap=True,
         )
-        self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
-        self._complaint.setContentsMargins(8, 4, 8, 4)
-        self._complaint.hide()
+        self._error_label = named(plain_label(role="refusal", wrap=True), "complaint")
+        self._error_label.setContentsMargins(8, 4, 8, 4)
+        self._error_label.hide()
         self._marked: tuple[int | None, bool] = (None, False)
         self._links: dict[int, frozenset[int]] = {}
-        self._pointed_at: frozenset[int] = frozenset()
+        self._highlighted: frozenset[int] = frozenset()
         Completer(self.editor, document, run, window)
-        tools = ProgramTools(commands, stepping, self.editor)
-        stack_up(self, tools, self.editor, self._complaint, self._outdated, filling=self.editor)
-        self.editor.textChanged.connect(self._take_typing)
-        self.editor.cursorPositionChanged.connect(self._follow_caret)
+        tools = DebugToolBar(commands, stepping, self.editor)
+        stack_up(self, tools, self.editor, self._error_label, self._outdated, filling=self.editor)
+        self.editor.textChanged.connect(self._on_text_changed)
+        self.editor.cursorPositionChanged.connect(self._on_caret_moved)
         self.editor.installEventFilter(self)
-        document.opened.connect(self._open)
-        document.problems_changed.connect(self._follow_check)
-        document.edited.connect(self._follow_edit)
+        document.opened.connect(self._on_project_opened)
+        document.problems_changed.connect(self._on_problems_changed)
+        document.edited.connect(self._on_edited)
         run.snapshot_changed.connect(self._mark_running_line)
         run.procedure_changed.connect(self._show_procedure)
         navigator.location_requested.connect(self._go_to)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
-            self._point_at_links()
+            self._highlight_links()
         elif event.type() == QEvent.Type.PaletteChange:
             self._highlighter.take_colours()
             self.editor.mark_line(*self._marked)
             self.editor.underline(self._document.problems)
         return False
 
-    def _open(self) -> None:
+    def _on_project_opened(self) -> None:
         self._links = {}
-        self._filling = True
+        self._updating = True
         self.editor.clear()
         self._shown = ""
-        self._follow_edit()
+        self._on_edited()
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
 
-    def _follow_edit(self) -> None:
+    def _on_edited(self) -> None:
         project = self._document.project
-        self._filling = True
+        self._updating = True
         if project.program != self._shown:
             self._shown = project.program
             self.editor.replace_text(project.program)
         self._highlighter.mark_nodes(frozenset(project.graph))
-        self._filling = False
+        self._updating = False
         self._mark_running_line()
 
-    def _take_typing(self) -> None:
+    def _on_text_changed(self) -> None:
         text = self.editor.text()
-        if self._filling or text == self._shown:
+        if self._updating or text == self._shown:
             return
         new_line = text.count("\n") > self._shown.count("\n")
         step = self._steps.step_of(
@@ -169,7 +169,7 @@ class ProgramPanel(QWidget):
         outdated = snapshot.line is not None and self._run.running_program != self._document.project.program
         self._outdated.setVisible(outdated and snapshot.failure is None)
         line = None if outdated else snapshot.line
-        self._show_complaint()
+        self._update_error_label()
         if (marked := (line, snapshot.failure is not None)) != self._marked:
             self._marked = marked
             self.editor.mark_line(*marked)
@@ -177,36 +177,36 @@ class ProgramPanel(QWidget):
             if line is not None and not being_read:
                 self.editor.scroll_to_line(line)
 
-    def _follow_check(self) -> None:
+    def _on_problems_changed(self) -> None:
         self.editor.underline(self._document.problems)
-        self._show_complaint()
+        self._update_error_label()
         copy = self._document.project.copier()
-        self._tasks.compute("links of lines", lambda: links_by_line(copy()), self._take_links)
+        self._tasks.compute("links of lines", lambda: links_by_line(copy()), self._set_line_links)
 
-    def _take_links(self, links: dict[int, frozenset[int]]) -> None:
+    def _set_line_links(self, links: dict[int, frozenset[int]]) -> None:
         self._links = links
-        self._point_at_links()
+        self._highlight_links()
 
-    def _follow_caret(self) -> None:
-        self._show_complaint()
-        self._point_at_links()
+    def _on_caret_moved(self) -> None:
+        self._update_error_label()
+        self._highlight_links()
 
-    def _point_at_links(self) -> None:
+    def _highlight_links(self) -> None:
         line = self.editor.caret_line if self.editor.hasFocus() else 0
-        if (links := self._links.get(line, frozenset())) != self._pointed_at:
-            self._pointed_at = links
+        if (links := self._links.get(line, frozenset())) != self._highlighted:
+            self._highlighted = links
             self._navigator.highlight_requested.emit(links)
 
-    def _show_complaint(self) -> None:
-        """Why the run failed, or else what is wrong with the caret's line."""
+    def _update_error_label(self) -> None:
+        """Show the run's error, or else the problems of the line under the caret."""
         failure = (
             self._run.snapshot.failure
             if self._run.running_program == self._document.project.program
             else None
         )
         text = failure or " ".join(self.editor.complaints_about(self.editor.caret_line))
-        self._complaint.setText(abridged(text, _LONGEST_COMPLAINT))
-        self._complaint.setVisible(bool(text))
+        self._error_label.setText(abridged(text, _MAX_ERROR_LENGTH))
+        self._error_label.setVisible(bool(text))
 
     def _show_procedure(self) -> None:
         if self._run.procedure is not None:

@@ -1,4 +1,4 @@
-"""The project's errors and warnings. Choosing one shows its node, link or line."""
+"""The Problems panel, which lists errors and warnings. A click goes to the node, link or line."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
@@ -21,8 +21,8 @@ class ProblemList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._document, self._navigator = document, navigator
         self._problems: list[Problem] | None = None
-        self.itemClicked.connect(self._jump)
-        self.itemActivated.connect(self._jump)
+        self.itemClicked.connect(self._go_to_problem)
+        self.itemActivated.connect(self._go_to_problem)
         document.problems_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -30,22 +30,22 @@ class ProblemList(QListWidget):
         if problems == self._problems:
             return
         self._problems = problems
-        signs = {severity: severity_icon(severity) for severity in ("error", "warning")}
+        icons = {severity: severity_icon(severity) for severity in ("error", "warning")}
         self.clear()
         for problem in problems[:_MAX_LISTED]:
-            self.addItem(QListWidgetItem(signs[problem.severity], str(problem)))
+            self.addItem(QListWidgetItem(icons[problem.severity], str(problem)))
         if not problems:
-            self._add_remark(_("No problems."))
+            self._add_placeholder(_("No problems."))
         elif len(problems) > _MAX_LISTED:
-            self._add_remark(_("And {count} more.").format(count=len(problems) - _MAX_LISTED))
+            self._add_placeholder(_("And {count} more.").format(count=len(problems) - _MAX_LISTED))
         self.setWindowTitle(
             _("Problems ({count})").format(count=len(problems)) if problems else _("Problems")
         )
 
-    def _add_remark(self, text: str) -> None:
-        remark = QListWidgetItem(text, self)
-        remark.setFlags(Qt.ItemFlag.NoItemFlags)
+    def _add_placeholder(self, text: str) -> None:
+        placeholder = QListWidgetItem(text, self)
+        placeholder.setFlags(Qt.ItemFlag.NoItemFlags)
 
-    def _jump(self, item: QListWidgetItem) -> None:
+    def _go_to_problem(self, item: QListWidgetItem) -> None:
         if self._problems and item.flags() & Qt.ItemFlag.ItemIsEnabled:
             self._navigator.location_requested.emit(self._problems[self.row(item)])

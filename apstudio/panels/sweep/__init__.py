@@ -1,4 +1,4 @@
-"""Sweeps in the window."""
+"""The Sweep panel and its command, for parameter sweeps."""
 
 from apstudio.app.services import Command, Commands
 from apstudio.i18n import N_

@@ -1,4 +1,4 @@
-"""The choice of what to sweep."""
+"""The form that chooses a sweep's procedure, parameter values, seeds and scheduler."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
@@ -13,7 +13,7 @@ from apstudio.program.compiler import procedures_in
 from apstudio.program.running.code import Procedure
 from apstudio.simulation.testing import is_test
 
-_USUAL_SEEDS = 5
+_DEFAULT_SEEDS = 5
 _ROWS_AFTER_VALUES = 2
 
 
@@ -28,7 +28,7 @@ class SweepForm(QWidget):
         self._boxes: dict[str, QLineEdit] = {}
         self._procedure = chooser("swept", _("What to run at each point, on a new run."), 0)
         seeds_help = _("How many times each point is run, each with the next seed.")
-        self._seeds = named(QSpinBox(minimum=1, maximum=100_000, value=_USUAL_SEEDS), "seeds", seeds_help)
+        self._seeds = named(QSpinBox(minimum=1, maximum=100_000, value=_DEFAULT_SEEDS), "seeds", seeds_help)
         scheduler_help = _("The address of a dask.distributed scheduler, as tcp://HOST:PORT.")
         self._scheduler = named(QLineEdit(placeholderText=_("this computer")), "scheduler", scheduler_help)
         self._scheduler.returnPressed.connect(self.submitted)
@@ -39,60 +39,60 @@ class SweepForm(QWidget):
         self._rows.addRow(_("Seeds"), self._seeds)
         self._rows.addRow(_("Run on"), self._scheduler)
         self.setFocusProxy(self._procedure)
-        self._procedure.activated.connect(self._show_boxes)
-        document.opened.connect(self._start_anew)
-        document.problems_changed.connect(self._follow_project)
-        self._follow_project()
+        self._procedure.activated.connect(self._create_value_boxes)
+        document.opened.connect(self._on_project_opened)
+        document.problems_changed.connect(self._update_from_project)
+        self._update_from_project()
 
     def request(self) -> Request:
         texts = {name: box.text() for name, box in self._boxes.items() if box.text().strip()}
         scheduler = self._scheduler.text().strip() or None
         return Request(self._procedure.currentText() or "main", texts, self._seeds.value(), scheduler)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         self._procedures = {}
         self._procedure.clear()
-        self._show_boxes()
+        self._create_value_boxes()
         self._typed = {}
         for box in self._boxes.values():
             box.clear()
 
-    def _follow_project(self) -> None:
+    def _update_from_project(self) -> None:
         found = {each.name: each for each in procedures_in(self._document.project.program)}
-        # A program that is half typed has none.
+        # Keep the old list while a syntax error hides the program's procedures.
         if found and _signatures(found) != _signatures(self._procedures):
             chosen = self._procedure.currentText() or self._run.procedure or "main"
             self._procedures = found
             self._procedure.clear()
             self._procedure.addItems(sorted(found, key=is_test))
             self._procedure.setCurrentText(chosen)
-            self._show_boxes()
+            self._create_value_boxes()
         elif not self._boxes:
-            self._show_boxes()
-        self._show_defaults()
+            self._create_value_boxes()
+        self._update_placeholders()
 
-    def _show_boxes(self) -> None:
+    def _create_value_boxes(self) -> None:
         self._typed |= {name: box.text() for name, box in self._boxes.items()}
         while self._boxes:
             self._boxes.popitem()
             self._rows.removeRow(1)
-        called = self._procedures.get(self._procedure.currentText())
+        selected = self._procedures.get(self._procedure.currentText())
         help_text = _("One value, a list such as 10, 20, 50, or FIRST:LAST:STEP such as 100:2000:100.")
         settings = (name for name in SWEPT_SETTINGS if name != "seed")
         previous: QWidget = self._procedure
-        for name in dict.fromkeys((*(called.parameters if called else ()), *settings)):
+        for name in dict.fromkeys((*(selected.parameters if selected else ()), *settings)):
             box = self._boxes[name] = named(QLineEdit(self._typed.get(name, "")), f"values:{name}", help_text)
             box.returnPressed.connect(self.submitted)
             self._rows.insertRow(self._rows.rowCount() - _ROWS_AFTER_VALUES, plain_label(name), box)
             self.setTabOrder(previous, box)
             previous = box
-        self._show_defaults()
+        self._update_placeholders()
 
-    def _show_defaults(self) -> None:
-        called = self._procedures.get(self._procedure.currentText())
+    def _update_placeholders(self) -> None:
+        selected = self._procedures.get(self._procedure.currentText())
         for name, box in self._boxes.items():
-            if called and name in called.parameters:
-                box.setPlaceholderText(_("needs values") if name in called.required else _("its default"))
+            if selected and name in selected.parameters:
+                box.setPlaceholderText(_("needs values") if name in selected.required else _("its default"))
             else:
                 box.setPlaceholderText(str(getattr(self._document.project, name)))
 

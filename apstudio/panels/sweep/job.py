@@ -1,4 +1,4 @@
-"""A sweep on a thread of its own, which the panel looks in on."""
+"""The thread that runs a sweep. The Sweep panel polls it for progress."""
 
 import threading
 from collections.abc import Callable
@@ -18,20 +18,20 @@ from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.compiler import parse_arguments
 
-_SWEEPS_KEPT = 20
+_MAX_RESULT_FILES = 20
 
 
 @dataclass(frozen=True)
 class Request:
     procedure: str
     texts: dict[str, str]
-    """The values of each name, as typed."""
+    """The text typed for each parameter's values, by parameter name."""
     seeds: int
     scheduler: str | None
 
 
 class Job(threading.Thread):
-    """Its rows go to a file in `folder` as they finish, so closing the window loses none."""
+    """Runs a sweep and writes each finished row to a file in `folder`, so closing loses no results."""
 
     def __init__(self, project: Callable[[], Project], request: Request, folder: Path) -> None:
         super().__init__(name="apstudio sweep", daemon=True)
@@ -40,16 +40,17 @@ class Job(threading.Thread):
         self.error = ""
         self._project, self._request, self._folder = project, request, folder
         self.stopped = threading.Event()
-        """Set it to stop the sweep."""
+        """Set this event to stop the sweep."""
 
     def run(self) -> None:
         request = self._request
         try:
             grid = {
-                name: read_values(name, text, partial(_value, name)) for name, text in request.texts.items()
+                name: read_values(name, text, partial(_parse_value, name))
+                for name, text in request.texts.items()
             }
             plan = make_plan(self._project(), request.procedure, grid, request.seeds)
-            self.sweep = Sweep(plan, self._kept_file(plan.fingerprint))
+            self.sweep = Sweep(plan, self._prepare_results_file(plan.fingerprint))
             with closing(self.sweep.steps(request.scheduler)) as steps:
                 for progress in steps:
                     self.progress = progress
@@ -59,18 +60,18 @@ class Job(threading.Thread):
             self.error = str(error)
         self.progress = self.sweep.progress if self.sweep else None
 
-    def _kept_file(self, fingerprint: str) -> Path:
+    def _prepare_results_file(self, fingerprint: str) -> Path:
         path = self._folder / f"sweep-{version('apstudio')}-{fingerprint}.csv"
-        # If the folder is of no use, writing the file will say so.
+        # Ignore errors here: if the folder is unusable, writing the results reports it.
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             others = set(self._folder.glob("sweep-*.csv")) - {path}
-            for old in sorted(others, key=lambda each: -each.stat().st_mtime)[_SWEEPS_KEPT - 1 :]:
+            for old in sorted(others, key=lambda each: -each.stat().st_mtime)[_MAX_RESULT_FILES - 1 :]:
                 old.unlink()
         return path
 
 
-def _value(name: str, text: str) -> Any:
+def _parse_value(name: str, text: str) -> Any:
     with suppress(ProgramError, ValueError):
         (value,), _named = parse_arguments(text)
         return value

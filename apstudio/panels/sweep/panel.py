@@ -29,10 +29,10 @@ from apstudio.panels.sweep.job import Job
 from apstudio.panels.sweep.plot import Curves, SweepPlot, curves_of
 from apstudio.plots.labels import one_line
 
-_LOOK_MS = 250
+_POLL_MS = 250
 _FORM_WIDTH = 250
-_LONGEST_MESSAGE = 400
-_PARTING_SECONDS = 3
+_MAX_MESSAGE_LENGTH = 400
+_SHUTDOWN_SECONDS = 3
 
 
 class SweepPanel(QWidget):
@@ -60,7 +60,7 @@ class SweepPanel(QWidget):
         spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
         self._result = chooser("sweep_result", spread_help, 10)
         self._x = chooser("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
-        self._lay_out()
+        self._create_layout()
         self.setFocusProxy(self.form)
         menu = QMenu(self._export)
         menu.addAction(_("Rows as CSV…"), self._export_rows)
@@ -68,25 +68,25 @@ class SweepPanel(QWidget):
             _("Plot as a picture…"), lambda: file_dialogs.export_picture("sweep", self.plot.picture_parts())
         )
         self._export.setMenu(menu)
-        self._timer = QTimer(self, interval=_LOOK_MS)
-        self._timer.timeout.connect(self._look)
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
         self._start.clicked.connect(self._start_or_stop)
-        self.form.submitted.connect(self._begin)
-        self._result.activated.connect(self._look)
-        self._x.activated.connect(self._look)
-        document.opened.connect(self._start_anew)
+        self.form.submitted.connect(self._start_sweep)
+        self._result.activated.connect(self._poll)
+        self._x.activated.connect(self._poll)
+        document.opened.connect(self._on_project_opened)
         if app := QCoreApplication.instance():
-            app.aboutToQuit.connect(self._part)
-        self._start_anew()
+            app.aboutToQuit.connect(self._shut_down)
+        self._on_project_opened()
 
     @property
     def running(self) -> bool:
         return bool(self._job and self._job.is_alive())
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._look()
+        self._poll()
 
-    def _lay_out(self) -> None:
+    def _create_layout(self) -> None:
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFixedWidth(_FORM_WIDTH)
@@ -109,26 +109,26 @@ class SweepPanel(QWidget):
         whole.addLayout(left)
         whole.addLayout(right, 1)
 
-    def _start_anew(self) -> None:
+    def _on_project_opened(self) -> None:
         if self._job:
             self._job.stopped.set()
         self._job = None
         self._show_curves(None, Curves())
-        self._look()
+        self._poll()
 
-    def _part(self) -> None:
+    def _shut_down(self) -> None:
         if self._job:
             self._job.stopped.set()
-            self._job.join(_PARTING_SECONDS)
+            self._job.join(_SHUTDOWN_SECONDS)
 
     def _start_or_stop(self) -> None:
-        # As the button reads: the sweep may have ended since.
+        # Go by the timer, which matches the button's caption. The thread may have just ended.
         if self._job and self._timer.isActive():
             self._job.stopped.set()
         else:
-            self._begin()
+            self._start_sweep()
 
-    def _begin(self) -> None:
+    def _start_sweep(self) -> None:
         if self.running:
             return
         self._document.finish_typing()
@@ -138,9 +138,9 @@ class SweepPanel(QWidget):
         self._show_curves(job, Curves())
         job.start()
         self._timer.start()
-        self._look()
+        self._poll()
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         job, running = self._job, self.running
         sweep, progress = (job.sweep, job.progress) if job else (None, None)
         if not running:
@@ -154,7 +154,7 @@ class SweepPanel(QWidget):
         self._status.setText(str(progress or ""))
         failure = sweep.first_failure if sweep else None
         message = (job.error if job else "") or (failure_text(failure) if failure else "")
-        self._message.setText(" ".join(message[:_LONGEST_MESSAGE].splitlines()))
+        self._message.setText(" ".join(message[:_MAX_MESSAGE_LENGTH].splitlines()))
         self._message.setVisible(bool(message))
         choice = self._result.currentData(), self._x.currentData()
         if sweep and self.isVisible() and (wanted := (job, sweep.progress, choice)) != self._drawn_for:
@@ -169,8 +169,10 @@ class SweepPanel(QWidget):
         if job is not self._job:
             return
         results = {None: _("All results")} | {name: name for name in curves.results}
-        _offer(self._result, results if curves.results else {}, None)
-        _offer(self._x, {name: _("against {name}").format(name=name) for name in curves.axes}, curves.x)
+        _update_combo(self._result, results if curves.results else {}, None)
+        _update_combo(
+            self._x, {name: _("against {name}").format(name=name) for name in curves.axes}, curves.x
+        )
         self.plot.show_curves(curves)
 
     def _export_rows(self) -> None:
@@ -182,8 +184,8 @@ class SweepPanel(QWidget):
             self._file_dialogs.export(path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
 
 
-def _offer(combo: QComboBox, captions: dict[str | None, str], otherwise: str | None) -> None:
-    """Keeps the user's choice."""
+def _update_combo(combo: QComboBox, captions: dict[str | None, str], default: str | None) -> None:
+    """Fill the combo box, keeping its current value, and hide it if there is nothing to choose."""
     combo.setVisible(len(captions) > 1)
     items = [(one_line(caption), value) for value, caption in captions.items()]
-    offer(combo, items, combo.currentData(), otherwise)
+    offer(combo, items, combo.currentData(), default)

@@ -1,4 +1,4 @@
-"""Means as curves, with bars of one standard deviation each way."""
+"""The plot of a sweep's means, with error bars of one standard deviation."""
 
 import html
 from collections import defaultdict
@@ -21,49 +21,51 @@ from apstudio.i18n import _
 from apstudio.plots.charts import MAX_SERIES, Charts
 from apstudio.plots.labels import one_line
 
-_LONGEST_TICK = 20
+_MAX_TICK_LENGTH = 20
 _MAX_TICKS = 12
-_CAP_SHARE = 0.012
+_ERROR_BAR_CAP = 0.012
 
 
 @dataclass(frozen=True)
 class Curves:
     results: list[str] = field(default_factory=list)
-    """The columns that hold numbers."""
+    """The names of the numeric result columns."""
     axes: list[str] = field(default_factory=list)
-    """What can run along the bottom."""
+    """The names of the varied parameters, any of which can be the x axis."""
     x: str = ""
     y: str = ""
-    """The result, if just one is drawn."""
+    """The name of the plotted result, or "" if several are plotted."""
     ticks: list[str] = field(default_factory=list)
-    """The names of 0, 1, 2… along the bottom, if the values there are not numbers."""
+    """The labels at x = 0, 1, 2…, if the x values are not numbers."""
     series: dict[str, list[tuple[float, float, float]]] = field(default_factory=dict)
-    """X, mean and spread."""
+    """The points of each curve by its title, as (x, mean, standard deviation)."""
 
 
 def curves_of(plan: Plan, outcomes: Mapping[int, Outcome], result: str | None, x: str | None) -> Curves:
-    """With no `result`, all are drawn; with no `x`, against the name that has most values."""
+    """Return the curves of `result` (default: all) against `x` (default: the one with most values)."""
     found = {name: None for p in sorted(outcomes) for name, value in outcomes[p].items() if is_number(value)}
     results = [name for name in found if name != CLOCKS]
     drawn = [result] if result in found and result is not None else results[:MAX_SERIES] or list(found)
     varied = {axis.column: axis.values for axis in plan.axes[:-1] if len(axis.values) > 1}
     if x is None or x not in varied:
         x = max(varied, key=lambda name: len(varied[name]), default="")
-    along = varied.get(x, (plan.procedure,))
-    named = not all(is_number(value) and not isinstance(value, bool) for value in along)
-    places = {cell_of(value): place if named else value for place, value in enumerate(along)}
+    x_values = varied.get(x, (plan.procedure,))
+    categorical = not all(is_number(value) and not isinstance(value, bool) for value in x_values)
+    positions = {
+        cell_of(value): position if categorical else value for position, value in enumerate(x_values)
+    }
     series = defaultdict(list)
     for column in drawn:
         for at, mean, spread, _runs in means(plan, outcomes, column):
             others = place_text({name: at[name] for name in varied if name != x})
             title = f"{column}, {others}" if others and len(drawn) > 1 else others or column
-            series[title].append((float(places[cell_of(at[x])] if x else 0), mean, spread))
+            series[title].append((float(positions[cell_of(at[x])] if x else 0), mean, spread))
     return Curves(
         [*results, *([CLOCKS] if found else [])],
         list(varied),
         x,
         drawn[0] if len(drawn) == 1 else "",
-        list(map(name_of, along)) if named else [],
+        list(map(name_of, x_values)) if categorical else [],
         {title: sorted(points) for title, points in series.items()},
     )
 
@@ -88,7 +90,7 @@ class SweepPlot(Charts):
         self._wanted = {
             title: tuple(point[:2] for point in points) for title, points in curves.series.items()
         }
-        # The spread can change while the means stay.
+        # Force a redraw, because the error bars can change while the means stay the same.
         self._update(True)
 
     def _draw(self) -> None:
@@ -100,11 +102,13 @@ class SweepPlot(Charts):
             x, mean, spread = np.array(points).T
             pen = pg.mkPen(faded(colours[number % len(colours)], 0.7), width=1)
             self.bars.append(
-                pg.ErrorBarItem(x=x, y=mean, height=2 * spread, beam=np.ptp(x) * _CAP_SHARE, pen=pen)
+                pg.ErrorBarItem(x=x, y=mean, height=2 * spread, beam=np.ptp(x) * _ERROR_BAR_CAP, pen=pen)
             )
             self.plot.addItem(self.bars[-1])
             self.legend.item(number).setToolTip(plain_tooltip(title))
-        ticks = [(place, one_line(name)[:_LONGEST_TICK]) for place, name in enumerate(self.curves.ticks)]
+        ticks = [
+            (position, one_line(name)[:_MAX_TICK_LENGTH]) for position, name in enumerate(self.curves.ticks)
+        ]
         bottom = self.plot.getAxis("bottom")
         bottom.setTicks([ticks[:: 1 + len(ticks) // _MAX_TICKS]] if ticks else None)
         bottom.enableAutoSIPrefix(False)

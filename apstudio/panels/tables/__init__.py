@@ -1,1 +1,1 @@
-"""The project's tables: importing and editing."""
+"""The Tables panel and the import of tables."""

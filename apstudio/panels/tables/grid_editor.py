@@ -1,4 +1,4 @@
-"""One table as a spreadsheet: typing, copying, pasting, and adding or deleting rows and columns."""
+"""A spreadsheet editor for one table, with copy, paste, and adding or deleting rows and columns."""
 
 import csv
 import io
@@ -22,8 +22,8 @@ from apstudio.panels.tables.table_model import NO_TABLE, TableModel
 Keys = QKeySequence.StandardKey
 
 
-def local_action(owner: QObject, name: str, title: str, picture: str) -> QAction:
-    action = QAction(icon(picture), title, owner)
+def local_action(owner: QObject, name: str, title: str, icon_name: str) -> QAction:
+    action = QAction(icon(icon_name), title, owner)
     action.setObjectName(name)
     return action
 
@@ -33,21 +33,23 @@ class GridEditor(QTableView):
         super().__init__()
         self._document, self._notifier = document, notifier
         self._name: str | None = None
-        self._model = TableModel(self, self._type)
+        self._model = TableModel(self, self._set_cell)
         compact(self, self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._act("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)
-        self._act("cut", _("Cut"), "content-cut", self._cut, Keys.Cut)
-        self._act("paste", _("Paste"), "content-paste", self._paste, Keys.Paste)
-        self._act("clear", _("Clear the cells"), "eraser", self._clear, Keys.Delete)
+        self._add_action("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)
+        self._add_action("cut", _("Cut"), "content-cut", self._cut, Keys.Cut)
+        self._add_action("paste", _("Paste"), "content-paste", self._paste, Keys.Paste)
+        self._add_action("clear", _("Clear the cells"), "eraser", self._clear, Keys.Delete)
         self.shape_actions = [
-            self._act("add_row", _("Add a row"), "table-row-plus-after", self._add_row),
-            self._act("add_column", _("Add a column"), "table-column-plus-after", self._add_column),
-            self._act("delete_rows", _("Delete the rows"), "table-row-remove", self._delete_rows),
-            self._act("delete_columns", _("Delete the columns"), "table-column-remove", self._delete_columns),
+            self._add_action("add_row", _("Add a row"), "table-row-plus-after", self._add_row),
+            self._add_action("add_column", _("Add a column"), "table-column-plus-after", self._add_column),
+            self._add_action("delete_rows", _("Delete the rows"), "table-row-remove", self._delete_rows),
+            self._add_action(
+                "delete_columns", _("Delete the columns"), "table-column-remove", self._delete_columns
+            ),
         ]
-        self._act("rename_column", _("Rename the column…"), "rename-box", self._rename_current_column)
+        self._add_action("rename_column", _("Rename the column…"), "rename-box", self._rename_current_column)
         self.horizontalHeader().sectionDoubleClicked.connect(self._rename_column)
         document.commit_requested.connect(self.finish_typing)
 
@@ -81,14 +83,14 @@ class GridEditor(QTableView):
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         super().closeEditor(editor, hint)
-        # Enter goes down, as in a spreadsheet: else the next value typed would replace this one.
+        # Enter moves down, as in a spreadsheet. Otherwise the next value typed would replace this one.
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
             self._go_to(self.currentIndex().row() + 1, self.currentIndex().column())
 
-    def _act(
-        self, name: str, title: str, picture: str, run: Callable[[], object], keys: Keys | None = None
+    def _add_action(
+        self, name: str, title: str, icon_name: str, run: Callable[[], object], keys: Keys | None = None
     ) -> QAction:
-        action = local_action(self, name, title, picture)
+        action = local_action(self, name, title, icon_name)
         action.triggered.connect(lambda: self.finish_typing())
         action.triggered.connect(lambda: run())
         if keys is not None:
@@ -98,7 +100,7 @@ class GridEditor(QTableView):
         return action
 
     def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:
-        """Whether the table changed."""
+        """Apply `change` as one undo step, and return whether the table changed."""
         document = self._document
         if self._name is None:
             return False
@@ -112,8 +114,8 @@ class GridEditor(QTableView):
                 document.project.set_table(self._name, table)
         return document.editor.kept
 
-    def _chosen(self) -> tuple[range, range]:
-        """The selected rows and columns, from the selection's corners: listing its cells would be slow."""
+    def _selected_ranges(self) -> tuple[range, range]:
+        """Return the selected rows and columns. This uses the corners, since listing all cells is slow."""
         selection = self.selectionModel().selection()
         parts = [selection.at(number) for number in range(selection.count())]
         if not parts:
@@ -127,16 +129,16 @@ class GridEditor(QTableView):
         )
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
-    def _type(self, row: int, column: int, text: str) -> None:
+    def _set_cell(self, row: int, column: int, text: str) -> None:
         self._edit(_("Edit a cell"), lambda table: table.with_cells(row, column, [[text]]))
 
     def _copy(self) -> None:
-        rows, columns = self._chosen()
+        rows, columns = self._selected_ranges()
         if rows:
             text = io.StringIO()
             block = (row[columns.start : columns.stop] for row in self.table.rows[rows.start : rows.stop])
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                map(_copied, row) for row in block
+                map(_clipboard_text, row) for row in block
             )
             QApplication.clipboard().setText(text.getvalue())
 
@@ -148,16 +150,16 @@ class GridEditor(QTableView):
         self._fill(_("Clear cells"), "")
 
     def _fill(self, title: str, text: str) -> None:
-        rows, columns = self._chosen()
+        rows, columns = self._selected_ranges()
         block = [[text] * len(columns)] * len(rows)
         self._edit(title, lambda table: table.with_cells(rows.start, columns.start, block))
 
     def _paste(self) -> None:
-        rows, columns = self._chosen()
+        rows, columns = self._selected_ranges()
         text, source = QApplication.clipboard().text(), _("Pasted cells")
 
         def pasted(table: Table) -> Table:
-            # Spreadsheets copy with tabs, so a comma here is part of a cell.
+            # Spreadsheets copy with tabs, so a comma is part of a cell.
             block = [list(map(unguarded, row)) or [""] for row in parse_grid(text, source, separator="\t")]
             if len(block) == 1 == len(block[0]):
                 block = [block[0] * (len(columns) or 1)] * (len(rows) or 1)
@@ -169,31 +171,31 @@ class GridEditor(QTableView):
         self._edit(_("Paste cells"), pasted)
 
     def _add_row(self) -> None:
-        place = self._chosen()[0].stop or len(self.table.rows)
-        if self._edit(_("Add a row"), lambda table: table.with_new_rows(place)):
-            self._go_to(place, 0)
+        position = self._selected_ranges()[0].stop or len(self.table.rows)
+        if self._edit(_("Add a row"), lambda table: table.with_new_rows(position)):
+            self._go_to(position, 0)
             self.setFocus()
 
     def _add_column(self) -> None:
-        rows, columns = self._chosen()
-        place = columns.stop or len(self.table.columns)
-        if self._edit(_("Add a column"), lambda table: table.with_new_columns(place)):
-            self._go_to(rows.start, place)
-            self._rename_column(place)
+        rows, columns = self._selected_ranges()
+        position = columns.stop or len(self.table.columns)
+        if self._edit(_("Add a column"), lambda table: table.with_new_columns(position)):
+            self._go_to(rows.start, position)
+            self._rename_column(position)
 
     def _delete_rows(self) -> None:
-        self._edit(_("Delete rows"), lambda table: table.without_rows(self._chosen()[0]))
+        self._edit(_("Delete rows"), lambda table: table.without_rows(self._selected_ranges()[0]))
 
     def _delete_columns(self) -> None:
-        self._edit(_("Delete columns"), lambda table: table.without_columns(self._chosen()[1]))
+        self._edit(_("Delete columns"), lambda table: table.without_columns(self._selected_ranges()[1]))
 
     def _rename_current_column(self) -> None:
-        self._rename_column(self._chosen()[1].start)
+        self._rename_column(self._selected_ranges()[1].start)
 
     def _rename_column(self, column: int) -> None:
-        """In a box laid over its header."""
+        """Open an editor over the column's header to rename it."""
         header, name = self.horizontalHeader(), self._name
-        box = HeaderBox(self.table.columns[column], header)
+        box = HeaderEditor(self.table.columns[column], header)
         box.setGeometry(
             header.sectionViewportPosition(column), 0, max(header.sectionSize(column), 110), header.height()
         )
@@ -208,8 +210,8 @@ class GridEditor(QTableView):
         box.setFocus()
 
 
-class HeaderBox(QLineEdit):
-    """Enter or a click elsewhere gives its text, Escape does not, and either way it goes."""
+class HeaderEditor(QLineEdit):
+    """A temporary editor over a header. Enter or losing the focus emits `entered`; Escape cancels."""
 
     entered = Signal(str)
 
@@ -242,6 +244,6 @@ class HeaderBox(QLineEdit):
             self.finish()
 
 
-def _copied(cell: str) -> str:
-    """A spreadsheet is to read a signed number as a number, and to run nothing."""
+def _clipboard_text(cell: str) -> str:
+    """Escape a cell that a spreadsheet would run as a formula, but leave signed numbers as they are."""
     return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else guarded(cell)

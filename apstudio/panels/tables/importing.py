@@ -1,4 +1,4 @@
-"""The commands that bring a table into the project."""
+"""The commands that import a table from a file or the clipboard."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -52,18 +52,18 @@ class TableImport(QObject):
         super().__init__()
         self._document, self._tasks, self._navigator, self._notifier = document, tasks, navigator, notifier
         self._file_dialogs, self._window = file_dialogs, window
-        self._waiting: deque[tuple[Source, str]] = deque()
+        self._queue: deque[tuple[Source, str]] = deque()
         self._dialog: TableDialog | None = None
         navigator.table_import_requested.connect(self.offer)
-        commands.add(IMPORT, self._choose)
+        commands.add(IMPORT, self._choose_and_import)
         commands.add(PASTE, lambda: self.offer(filter(None, [Source.pasted(notifier)])))
 
     def offer(self, sources: Iterable[Source], remark: str = "") -> None:
-        """Show their previews, one after another."""
-        self._waiting.extend((source, remark) for source in sources)
-        if self._waiting and self._dialog is None:
-            self._dialog = TableDialog(self._document, self._tasks, self._window, *self._waiting.popleft())
-            self._dialog.finished.connect(self._finish)
+        """Queue the sources and show an import dialog for each in turn."""
+        self._queue.extend((source, remark) for source in sources)
+        if self._queue and self._dialog is None:
+            self._dialog = TableDialog(self._document, self._tasks, self._window, *self._queue.popleft())
+            self._dialog.finished.connect(self._on_dialog_finished)
             self._dialog.open()
 
     def add(self, name: str, table: Table, title: str) -> None:
@@ -72,18 +72,18 @@ class TableImport(QObject):
         with document.editor.edit(title):
             document.project.set_table(name, table)
         if document.project.tables.get(name) != table:
-            return  # The user kept what the edit would have thrown away.
+            return  # The user cancelled the edit to keep what was learned.
         self._navigator.panel_requested.emit("tables")
         self.added.emit(name)
         self._notifier.status.emit(
             _('The program can read it as objects("{name}") or rows("{name}").').format(name=name)
         )
 
-    def _choose(self) -> None:
+    def _choose_and_import(self) -> None:
         kinds = _("Tables ({patterns})").format(patterns=TABLE_FILES)
         self.offer(choose_sources(self._file_dialogs, _("Import a table"), kinds))
 
-    def _finish(self, accepted: int) -> None:
+    def _on_dialog_finished(self, accepted: int) -> None:
         dialog, self._dialog = self._dialog, None
         if accepted and dialog:
             self.add(dialog.name, dialog.table, _("Import a table"))

@@ -1,4 +1,4 @@
-"""The project's tables, one at a time."""
+"""The Tables panel, which lists the project's tables and edits the selected one."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
@@ -39,30 +39,30 @@ class TablePanel(QWidget):
         new = local_action(self, "new_table", _("New table"), "table-plus")
         rename = local_action(self, "rename_table", _("Rename the table"), "rename-box")
         delete = local_action(self, "delete_table", _("Delete the table"), "delete-outline")
-        self._need_table = [rename, delete, *self.grid.shape_actions]
+        self._table_actions = [rename, delete, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._lay_out([commands[IMPORT.id], commands[PASTE.id], new, rename, delete])
+        self._create_layout([commands[IMPORT.id], commands[PASTE.id], new, rename, delete])
         new.triggered.connect(self._add_new)
         rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
         delete.triggered.connect(self._delete)
         self._list.currentRowChanged.connect(self._show_current)
-        self._list.itemDelegate().closeEditor.connect(self._follow_typed_name)
-        document.opened.connect(self._follow_project)
-        document.edited.connect(self._follow_project)
+        self._list.itemDelegate().closeEditor.connect(self._on_name_edited)
+        document.opened.connect(self._update_from_project)
+        document.edited.connect(self._update_from_project)
         self._importer.added.connect(self._select)
         self.setFocusProxy(self.grid)
-        self._follow_project()
+        self._update_from_project()
 
     @property
     def current(self) -> str | None:
         row = self._list.currentRow()
         return self._names[row] if 0 <= row < len(self._names) else None
 
-    def _lay_out(self, table_actions: list[QAction]) -> None:
+    def _create_layout(self, table_actions: list[QAction]) -> None:
         left_bar, right_bar = (
-            _bar(table_actions, Style.ToolButtonIconOnly),
-            _bar(self.grid.shape_actions, Style.ToolButtonTextBesideIcon),
+            _create_button_row(table_actions, Style.ToolButtonIconOnly),
+            _create_button_row(self.grid.shape_actions, Style.ToolButtonTextBesideIcon),
         )
         right_bar.addWidget(self._size)
         left, right = QVBoxLayout(), QVBoxLayout()
@@ -77,12 +77,12 @@ class TablePanel(QWidget):
         row.addLayout(left)
         row.addLayout(right, 1)
 
-    def _follow_project(self) -> None:
+    def _update_from_project(self) -> None:
         tables, current, row = self._document.project.tables, self.current, self._list.currentRow()
         if (names := sorted(tables)) != self._names:
-            # After an undo, the table that came back is the one to see.
-            arrived = [name for name in names if name not in self._names]
-            wanted = next(iter(arrived), current)
+            # Select a table that has just appeared, for example after an undo.
+            new_names = [name for name in names if name not in self._names]
+            wanted = next(iter(new_names), current)
             self._names = names
             with QSignalBlocker(self._list):
                 self._list.clear()
@@ -98,7 +98,7 @@ class TablePanel(QWidget):
         self.grid.setVisible(name is not None)
         self._empty.setVisible(name is None)
         self._size.setText("" if name is None else size_text(self.grid.table))
-        for action in self._need_table:
+        for action in self._table_actions:
             action.setEnabled(name is not None)
 
     def _select(self, name: str) -> None:
@@ -118,7 +118,7 @@ class TablePanel(QWidget):
             with document.editor.edit(_("Delete a table")):
                 document.project.set_table(name, None)
 
-    def _follow_typed_name(self) -> None:
+    def _on_name_edited(self) -> None:
         for row, name in enumerate(self._names):
             if (typed := self._list.item(row).text()) != name:
                 self._list.item(row).setText(name)
@@ -138,7 +138,7 @@ class TablePanel(QWidget):
             project.program = rename_table_in(project.program, old_name, new_name)
 
 
-def _bar(actions: list[QAction], style: Style) -> QHBoxLayout:
+def _create_button_row(actions: list[QAction], style: Style) -> QHBoxLayout:
     bar = QHBoxLayout()
     bar.setSpacing(2)
     for action in actions:

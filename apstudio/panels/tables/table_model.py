@@ -1,4 +1,4 @@
-"""A `Table` for Qt's views, which ask only for the cells in sight."""
+"""A Qt table model for a `Table`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,15 +13,15 @@ NO_TABLE = Table((), ())
 
 
 class TableModel(QAbstractTableModel):
-    """With `typed`, cells can be edited, and it is given each one's row, column and new text."""
+    """Cells are editable if `on_edit` is given. It is called with the row, column and new text."""
 
-    def __init__(self, parent: QObject, typed: Callable[[int, int, str], object] | None = None) -> None:
+    def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)
         self.table = NO_TABLE
-        self._typed = typed
+        self._on_edit = on_edit
 
     def show(self, table: Table) -> None:
-        """While the shape stays, so do the selection and the scrolling."""
+        """Set the table. If its columns and row count are unchanged, the view keeps its selection."""
         if table.columns == self.table.columns and len(table.rows) == len(self.table.rows) > 0:
             self.table = table
             self.dataChanged.emit(self.index(0, 0), self.index(len(table.rows) - 1, len(table.columns) - 1))
@@ -47,17 +47,17 @@ class TableModel(QAbstractTableModel):
         return self.table.columns[section] if orientation == Qt.Orientation.Horizontal else section + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _EDITABLE if self._typed else _SHOWN
+        return _EDITABLE if self._on_edit else _READ_ONLY
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if self._typed:
-            self._typed(index.row(), index.column(), str(value))
-        return bool(self._typed)
+        if self._on_edit:
+            self._on_edit(index.row(), index.column(), str(value))
+        return bool(self._on_edit)
 
 
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
-_SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_EDITABLE = _SHOWN | Qt.ItemFlag.ItemIsEditable
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 def size_text(table: Table) -> str:

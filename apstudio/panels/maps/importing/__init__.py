@@ -1,1 +1,1 @@
-"""Cognitive maps in and out of the window: by menu, by dropping files and by pasting cells."""
+"""Import and export of cognitive maps: by menu, by dropping files and by pasting cells."""

@@ -55,17 +55,17 @@ _MAP_FILES = (
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 
 
-def _places_below(project: Project, count: int) -> Sequence[Point | None]:
-    """A square of places, row by row."""
+def _free_positions(project: Project, count: int) -> Sequence[Point | None]:
+    """Return `count` positions in a square grid below the existing nodes."""
     taken = [node.at for node in project.nodes if node.at]
-    # Where the canvas has placed the others, only it knows what room is left.
+    # If some nodes are placed automatically, only the canvas knows which space is free.
     if len(taken) < len(project.nodes):
         return [None] * count
     width, height = pitch(project)
     left = min((x for x, _y in taken), default=0.0)
     top = max((y + height for _x, y in taken), default=0.0)
-    across = math.ceil(math.sqrt(count))
-    return [(left + number % across * width, top + number // across * height) for number in range(count)]
+    columns = math.ceil(math.sqrt(count))
+    return [(left + number % columns * width, top + number // columns * height) for number in range(count)]
 
 
 class MapFiles(QObject):
@@ -82,20 +82,20 @@ class MapFiles(QObject):
         super().__init__()
         self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
         self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
-        commands.add(IMPORT, self._choose)
+        commands.add(IMPORT, self._choose_and_import)
         commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(notifier)]))))
         self._export = commands.add(EXPORT, self._choose_and_export)
         for signal in (document.opened, document.edited, document.selection_changed):
-            signal.connect(self._follow_selection)
+            signal.connect(self._on_selection_changed)
 
     def offer(self, sources: Sequence[Source], or_as_tables: bool = False) -> None:
-        """With `or_as_tables`, the user has not said that they are maps."""
+        """Read the sources and preview them. With `or_as_tables`, those with no map become tables."""
         if sources:
             self._notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
             then = partial(self._preview, sources, or_as_tables)
             self._tasks.compute(object(), partial(read_batch, sources, {}), then)
 
-    def _choose(self) -> None:
+    def _choose_and_import(self) -> None:
         kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
         self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
 
@@ -109,16 +109,16 @@ class MapFiles(QObject):
             offer_tables()
             return
         dialog = MapDialog(self._tasks, self._navigator, self._window, sources, batch)
-        dialog.accepted.connect(lambda: self._add(dialog.maps))
+        dialog.accepted.connect(lambda: self._add_maps(dialog.maps))
         dialog.accepted.connect(offer_tables)
         dialog.open()
 
-    def _add(self, maps: Sequence[CognitiveMap]) -> None:
+    def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
         document = self._document
         project = document.project
         document.finish_typing()
         document.enter_node(None)
-        places = _places_below(project, len(maps))
+        places = _free_positions(project, len(maps))
         try:
             with document.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
                 added = [
@@ -137,26 +137,26 @@ class MapFiles(QObject):
             self._commands["view.fit"].trigger()
         self._notifier.status.emit(_("Double-click a map to see its concepts."))
 
-    def _current(self) -> Node | None:
-        """The map that is selected or open, or else the project's only one."""
+    def _current_map(self) -> Node | None:
+        """Return the map node that is selected or open, or else the project's only map."""
         project, node_id = self._document.project, self._document.current_node
         nodes = [project.node(node_id)] if node_id else project.nodes
         maps = [node for node in nodes if node.kind is MAP]
         return maps[0] if len(maps) == 1 else None
 
-    def _follow_selection(self) -> None:
-        self._export.setEnabled(self._current() is not None)
+    def _on_selection_changed(self) -> None:
+        self._export.setEnabled(self._current_map() is not None)
 
     def _choose_and_export(self) -> None:
         self._document.finish_typing()
-        if (node := self._current()) is None:
+        if (node := self._current_map()) is None:
             return
         chart, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
         if path := self._choose_target(chart, name):
             self._file_dialogs.export(path, partial(write_map, chart, path, warn=False))
 
     def _choose_target(self, chart: CognitiveMap, name: str) -> Path | None:
-        """A file that keeps the whole map, or one whose losses the user has accepted."""
+        """Ask for the file to export to, and for confirmation if its format would lose data."""
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
         answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
         while path := self._file_dialogs.choose_named(_("Export the map"), name, _FORMATS):

@@ -1,4 +1,4 @@
-"""Files dropped on the window, and cells pasted onto the canvas."""
+"""Handles files dropped on the window and spreadsheet cells pasted onto the canvas."""
 
 from functools import partial
 from pathlib import Path
@@ -26,40 +26,40 @@ class DropHandler(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == Type.Show and watched is self._window:
-            # The native window hears of a drop before any text box, which would take the path as text.
+            # Filter the native window, which gets a drop before a text box can insert the path as text.
             self._window.windowHandle().installEventFilter(self)
-        elif isinstance(event, QDropEvent) and (paths := _paths(event.mimeData())):
+        elif isinstance(event, QDropEvent) and (paths := _local_paths(event.mimeData())):
             if kind == Type.Drop:
-                # Later, or the program that the files came from would wait on our questions.
-                QTimer.singleShot(0, self, partial(self._take, paths))
+                # Defer this, or the application that started the drag would be blocked by our dialogs.
+                QTimer.singleShot(0, self, partial(self._open_dropped, paths))
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             return True
-        elif kind in (Type.ShortcutOverride, Type.KeyPress) and (cells := _cells_pasted(event)):
+        elif kind in (Type.ShortcutOverride, Type.KeyPress) and (cells := _pasted_cells(event)):
             if kind == Type.KeyPress:
-                self._offer([Source(text=cells)])
+                self._import([Source(text=cells)])
             event.accept()
             return True
         return False
 
-    def _take(self, paths: list[Path]) -> None:
+    def _open_dropped(self, paths: list[Path]) -> None:
         if not (projects := [path for path in paths if path.suffix.casefold() == ".aps"]):
-            self._offer([Source(path) for path in paths])
+            self._import([Source(path) for path in paths])
         else:
             self._files.open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
                 self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
 
-    def _offer(self, sources: list[Source]) -> None:
+    def _import(self, sources: list[Source]) -> None:
         self._map_files.offer(sources, or_as_tables=True)
 
 
-def _paths(data: QMimeData) -> list[Path]:
+def _local_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-def _cells_pasted(event: QEvent) -> str:
-    """The clipboard's text, if this is Paste on the canvas and the text is rows of cells."""
+def _pasted_cells(event: QEvent) -> str:
+    """Return the clipboard's text if the event is Paste on the canvas and the text is tabular, or ""."""
     is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
     if not is_paste or not isinstance(QApplication.focusWidget(), QGraphicsView):
         return ""

@@ -1,4 +1,4 @@
-"""Metrics, feedback loops, what moves a concept, and how sure a result is."""
+"""The Analysis tab: metrics, feedback loops, influences on a concept, and confidence intervals."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ from apstudio.panels.maps.page import Page
 from apstudio.panels.maps.rows import Entry, Listing, Row, RowsView, figure
 
 
-class _Question(NamedTuple):
+class _AnalysisQuery(NamedTuple):
     chart: CognitiveMap
     clamps: dict[str, float]
     target: str
@@ -40,8 +40,8 @@ class AnalysisPage(Page):
         self.column.addWidget(self._summary)
         self._kind.activated.connect(self.renew)
         self._target.activated.connect(self.renew)
-        self.view.picked.connect(self._pick)
-        self._asked: object = None
+        self.view.picked.connect(self._on_row_selected)
+        self._request: object = None
 
     def refresh(self) -> None:
         chart = self.focus.chart.for_scenario(self.focus.scenario)
@@ -49,35 +49,46 @@ class AnalysisPage(Page):
         offer(self._target, ((name, name) for name in chart.concepts), self._target.currentData())
         self._target.setVisible(kind == "influence")
         target, background_tasks = self._target.currentData(), self.focus.tasks
-        asked = kind, chart.concepts, chart.links, chart.recipe, chart.experts, chart.pooling, clamps, target
+        request = (
+            kind,
+            chart.concepts,
+            chart.links,
+            chart.recipe,
+            chart.experts,
+            chart.pooling,
+            clamps,
+            target,
+        )
         runs = kind in ("influence", "confidence")
-        if asked == self._asked or (runs and self.focus.comparison is None):
+        if request == self._request or (runs and self.focus.comparison is None):
             return
-        self._asked = asked
+        self._request = request
         self.view.setEnabled(False)
         self._summary.setText(_("Working…"))
-        # With no errand out, the window has closed or opened another project.
-        question = _Question(chart, clamps, target, lambda: self._asked is asked and bool(background_tasks))
-        show = partial(self._show, asked)
+        # If no task is running, the window has closed or opened another project, so stop the work.
+        query = _AnalysisQuery(
+            chart, clamps, target, lambda: self._request is request and bool(background_tasks)
+        )
+        show = partial(self._show_result, request)
         background_tasks.compute(
-            self, partial(_ANALYSES[kind][1], question), show, lambda why: show(Listing((), [], why))
+            self, partial(_ANALYSES[kind][1], query), show, lambda why: show(Listing((), [], why))
         )
 
-    def _show(self, asked: object, listing: Listing) -> None:
-        if asked is self._asked:
+    def _show_result(self, request: object, listing: Listing) -> None:
+        if request is self._request:
             self.view.setEnabled(True)
             self.view.show_rows(listing.headers, listing.rows, listing.lines)
             self._summary.setText(listing.summary)
 
-    def _pick(self, subject: str | Loop) -> None:
+    def _on_row_selected(self, subject: str | Loop) -> None:
         if isinstance(subject, Loop):
             self.focus.point_at(subject.concepts, pairwise((*subject.concepts, subject.concepts[0])))
         else:
             self.focus.point_at([subject])
 
 
-def _metrics(question: _Question) -> Listing:
-    found, names = metrics(question.chart), question.chart.concepts
+def _list_metrics(query: _AnalysisQuery) -> Listing:
+    found, names = metrics(query.chart), query.chart.concepts
     degrees = found.out_degree, found.in_degree, found.centrality
     rows = [
         Row(
@@ -89,8 +100,8 @@ def _metrics(question: _Question) -> Listing:
     return Listing((_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")), rows, metrics_text(found))
 
 
-def _loops(question: _Question) -> Listing:
-    loops = feedback_loops(question.chart)
+def _list_loops(query: _AnalysisQuery) -> Listing:
+    loops = feedback_loops(query.chart)
     kinds = {1: Entry(_("reinforces"), 1, tint=0.3), -1: Entry(_("balances"), -1, tint=-0.3)}
     rows = [
         Row(loop, (Entry(loop_text(loop)), kinds[loop.sign], figure(loop.strength, signed=True)))
@@ -99,8 +110,8 @@ def _loops(question: _Question) -> Listing:
     return Listing((_("Loop"), _("Kind"), _("Strength")), rows, loops_text(loops), lines=3)
 
 
-def _influence(question: _Question) -> Listing:
-    found = influences(question.chart, question.target, question.clamps, question.wanted)
+def _list_influences(query: _AnalysisQuery) -> Listing:
+    found = influences(query.chart, query.target, query.clamps, query.wanted)
     scale = max((abs(each.effect) for each in found), default=0) or 1
     rows = [
         Row(
@@ -120,14 +131,14 @@ def _influence(question: _Question) -> Listing:
     )
     if not all(each.steady for each in found):
         summary += " " + _("For a run that does not settle, its mean is taken.")
-    return Listing((_("Concept"), "", _("Effect")), rows, summary.format(name=question.target))
+    return Listing((_("Concept"), "", _("Effect")), rows, summary.format(name=query.target))
 
 
-def _confidence(question: _Question) -> Listing:
-    chart = question.chart
-    if len(chart.experts) > 1 and not question.clamps:
+def _list_confidence(query: _AnalysisQuery) -> Listing:
+    chart = query.chart
+    if len(chart.experts) > 1 and not query.clamps:
         return Listing((), [], _("First clamp some concepts, or choose a scenario, under What if."))
-    found = confidence(chart, question.clamps, wanted=question.wanted)
+    found = confidence(chart, query.clamps, wanted=query.wanted)
     scale = np.abs([found.low, found.high]).max() or 1
     rows = [
         Row(
@@ -136,13 +147,13 @@ def _confidence(question: _Question) -> Listing:
                 Entry(name),
                 figure(change, signed=True),
                 Entry(span_text(low, high, signed=True), high - low, (low / scale, high / scale)),
-                _agreement_entry(change, agreement),
+                _agreement_cell(change, agreement),
             ),
         )
         for name, change, low, high, agreement in zip(
             chart.concepts, found.change, found.low, found.high, found.agreement, strict=True
         )
-        if name not in question.clamps
+        if name not in query.clamps
     ]
     summary = _("The chosen scenario under many panels, drawn again by chance from the {count} experts.")
     if found.unsettled:
@@ -151,16 +162,16 @@ def _confidence(question: _Question) -> Listing:
     return Listing(headers, rows, summary.format(count=len(chart.experts), share=found.unsettled))
 
 
-def _agreement_entry(change: float, share: float) -> Entry:
+def _agreement_cell(change: float, share: float) -> Entry:
     if not change:
         return Entry("—", tip=_("A change of 0 has no sign."), faint=True)
-    # Rounding must not make 199 panels of 200 look unanimous.
+    # Cap at 99%, so that rounding does not show 199 of 200 as unanimous.
     return Entry(f"{share if share == 1 else min(share, 0.99):.0%}", share)
 
 
-_ANALYSES: dict[str, tuple[str, Callable[[_Question], Listing]]] = {
-    "metrics": (N_("Metrics"), _metrics),
-    "loops": (N_("Feedback loops"), _loops),
-    "influence": (N_("What moves…"), _influence),
-    "confidence": (N_("How sure is the result?"), _confidence),
+_ANALYSES: dict[str, tuple[str, Callable[[_AnalysisQuery], Listing]]] = {
+    "metrics": (N_("Metrics"), _list_metrics),
+    "loops": (N_("Feedback loops"), _list_loops),
+    "influence": (N_("What moves…"), _list_influences),
+    "confidence": (N_("How sure is the result?"), _list_confidence),
 }

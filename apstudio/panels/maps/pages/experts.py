@@ -1,4 +1,4 @@
-"""Who said what in a merged map, where they disagree, and which names may be one concept."""
+"""The Experts tab: each expert's weights in a merged map, their disagreements, and similar names."""
 
 from functools import partial
 
@@ -32,19 +32,19 @@ class ExpertsPage(Page):
         self._shown = wide_chooser("shown", _("What to list"))
         self._shown.activated.connect(self.renew)
         self._join = tool_button(
-            "join", "set-merge", _("Make the two one concept"), self._join_chosen, _("Join")
+            "join", "set-merge", _("Make the two one concept"), self._join_selected, _("Join")
         )
         merge = tool_button("merge", MERGE.icon, _(MERGE.help), focus.commands[MERGE.id].trigger, _("Merge…"))
         self.add_row(self._shown, self._join, merge)
-        self.view, self._remark = RowsView("opinions"), remark("summary")
-        self.view.picked.connect(self._pick)
+        self.view, self._summary = RowsView("opinions"), remark("summary")
+        self.view.picked.connect(self._on_row_selected)
         self.column.addWidget(self.view, 1)
-        self.column.addWidget(self._remark)
+        self.column.addWidget(self._summary)
         self._method, self._rescale = method_chooser(), rescale_box()
-        self._method.activated.connect(self._pool)
-        self._rescale.clicked.connect(self._pool)
+        self._method.activated.connect(self._on_pooling_changed)
+        self._rescale.clicked.connect(self._on_pooling_changed)
         self.add_row(self._method, self._rescale)
-        self._asked: object = None
+        self._request: object = None
 
     def refresh(self) -> None:
         chart = self.focus.chart
@@ -55,36 +55,38 @@ class ExpertsPage(Page):
         for each in (self._method, self._rescale):
             each.setVisible(bool(chart.experts))
         shown = self._shown.currentData()
-        if (question := (shown, chart.concepts, chart.links, chart.experts)) != self._asked:
-            self._asked = question
-            self.focus.tasks.compute(self, partial(_listing, shown, chart), partial(self._show, shown))
+        if (request := (shown, chart.concepts, chart.links, chart.experts)) != self._request:
+            self._request = request
+            self.focus.tasks.compute(
+                self, partial(_create_table, shown, chart), partial(self._show_result, shown)
+            )
 
-    def _show(self, shown: str, listing: Listing) -> None:
+    def _show_result(self, shown: str, listing: Listing) -> None:
         headers, rows, summary, lines = listing
-        self.view.allow_typing(1, self._weigh if shown == "experts" else None)
+        self.view.allow_typing(1, self._set_expert_weight if shown == "experts" else None)
         self.view.show_rows(headers, rows, lines)
-        self._remark.setText(summary)
+        self._summary.setText(summary)
         self._join.setVisible(shown == "names")
         self._join.setEnabled(self.view.subject is not None)
 
-    def _pick(self, subject: object) -> None:
+    def _on_row_selected(self, subject: object) -> None:
         if isinstance(subject, NearDuplicate):
             self._join.setEnabled(True)
             self.focus.point_at(subject[:2])
         elif isinstance(subject, tuple):
             self.focus.point_at(links=[subject])
             if all(name in self.focus.chart for name in subject):
-                self._remark.setText(link_story(self.focus.chart, *subject))
+                self._summary.setText(link_story(self.focus.chart, *subject))
 
-    def _join_chosen(self) -> None:
+    def _join_selected(self) -> None:
         if isinstance(pair := self.view.subject, NearDuplicate):
             self.focus.edit(_("Join concepts"), lambda chart: joined(chart, {pair.name: pair.like}))
 
-    def _pool(self) -> None:
+    def _on_pooling_changed(self) -> None:
         pooling = Pooling(self._method.currentData(), self._rescale.isChecked())
         self.focus.edit(_("Merge in another way"), lambda chart: repooled(chart, pooling=pooling))
 
-    def _weigh(self, name: str, text: str) -> None:
+    def _set_expert_weight(self, name: str, text: str) -> None:
         def reweighed(chart: CognitiveMap) -> CognitiveMap:
             weight = typed_number(text)
             experts = [
@@ -95,7 +97,7 @@ class ExpertsPage(Page):
         self.focus.edit(_("Change an expert's weight"), reweighed)
 
 
-def _listing(shown: str, chart: CognitiveMap) -> Listing:
+def _create_table(shown: str, chart: CognitiveMap) -> Listing:
     if shown == "names":
         rows = [
             Row(pair, (Entry(pair.name), Entry(pair.like, is_name=True))) for pair in near_duplicates(chart)
@@ -128,13 +130,13 @@ def _listing(shown: str, chart: CognitiveMap) -> Listing:
     else:
         columns, summary = list(range(len(ballot.pairs))), _("Links that any expert drew: {count:,}.")
     summary = summary.format(count=len(columns))
-    if len(columns) > (most := _MAX_VALUES // len(chart.experts)):
-        summary += " " + _("The first {count:,} are listed.").format(count=most)
+    if len(columns) > (limit := _MAX_VALUES // len(chart.experts)):
+        summary += " " + _("The first {count:,} are listed.").format(count=limit)
     scale, rows = np.abs(ballot.values).max(initial=0), []
-    for column in columns[:most]:
+    for column in columns[:limit]:
         ends = ballot.ends(column)
-        said = ballot.values[:, column].tolist()
-        values = (figure(value, signed=True, tint=value / scale) if value else Entry("") for value in said)
+        weights = ballot.values[:, column].tolist()
+        values = (figure(value, signed=True, tint=value / scale) if value else Entry("") for value in weights)
         rows.append(
             Row(ends, (Entry("\n→ ".join(ends)), figure(ballot.present[column], signed=True), *values))
         )

@@ -1,4 +1,4 @@
-"""The map's matrix, in step with the canvas."""
+"""The Matrix tab, which edits the map's weights and follows the selection on the canvas."""
 
 from collections.abc import Iterable
 
@@ -21,50 +21,54 @@ from apstudio.panels.maps.page import Page
 from apstudio.plots.labels import label_font
 
 _NAMES_WIDTH = 112
-_SEEN_AT_ONCE = 60
+_HEAT_MAP_THRESHOLD = 60
 
 
 class MatrixPage(Page):
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)
-        self.model = MatrixModel(self, self._type)
+        self.model = MatrixModel(self, self._set_weight)
         self._names = QStringListModel(self)
         self._cause, self._effect = (
-            self._finder("cause", _("Go to a cause")),
-            self._finder("effect", _("Go to an effect")),
+            self._create_search_box("cause", _("Go to a cause")),
+            self._create_search_box("effect", _("Go to an effect")),
         )
-        self._whole = tool_button("whole", "arrow-expand-all", _("Show the whole matrix as one picture"))
-        self._whole.setCheckable(True)
-        self.add_row(self._cause, self._effect, self._whole)
-        self.view, self._overview, self._story = (
-            self._make_view(),
+        self._heat_map_button = tool_button(
+            "whole", "arrow-expand-all", _("Show the whole matrix as one picture")
+        )
+        self._heat_map_button.setCheckable(True)
+        self.add_row(self._cause, self._effect, self._heat_map_button)
+        self.view, self._heat_map, self._description = (
+            self._create_view(),
             named(Overview(), "overview"),
             remark("story"),
         )
-        self._story.setFixedHeight(2 * self.fontMetrics().lineSpacing())
-        self._story.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._description.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
         stack = QStackedWidget()
         stack.addWidget(self.view)
-        stack.addWidget(self._overview)
+        stack.addWidget(self._heat_map)
         self.column.addWidget(stack, 1)
-        self.column.addWidget(self._story)
-        self._whole.toggled.connect(stack.setCurrentIndex)
-        self._overview.pointed.connect(lambda *cell: self._story.setText(self.model.story(*cell)))
-        self._overview.chosen.connect(self._go_to)
-        focus.document.selection_changed.connect(self._follow_canvas)
+        self.column.addWidget(self._description)
+        self._heat_map_button.toggled.connect(stack.setCurrentIndex)
+        self._heat_map.pointed.connect(lambda *cell: self._description.setText(self.model.story(*cell)))
+        self._heat_map.chosen.connect(self._go_to)
+        focus.document.selection_changed.connect(self._on_selection_changed)
 
     def refresh(self) -> None:
         chart = self.focus.chart
-        if (is_large := len(chart.concepts) > _SEEN_AT_ONCE) != (self.model.rowCount() > _SEEN_AT_ONCE):
-            self._whole.setChecked(is_large)
+        if (is_large := len(chart.concepts) > _HEAT_MAP_THRESHOLD) != (
+            self.model.rowCount() > _HEAT_MAP_THRESHOLD
+        ):
+            self._heat_map_button.setChecked(is_large)
         if chart.concepts != self.model.chart.concepts:
             self._names.setStringList(chart.concepts)
         self.model.show(chart)
-        self._overview.show_map(chart)
+        self._heat_map.show_map(chart)
         self.view.viewport().update()
-        self._tell(self.view.currentIndex())
+        self._describe_cell(self.view.currentIndex())
 
-    def _finder(self, name: str, prompt: str) -> QLineEdit:
+    def _create_search_box(self, name: str, prompt: str) -> QLineEdit:
         box = named(QLineEdit(placeholderText=prompt), name)
         completer = QCompleter(self._names, box)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -74,7 +78,7 @@ class MatrixPage(Page):
         box.returnPressed.connect(self._find)
         return box
 
-    def _make_view(self) -> QTableView:
+    def _create_view(self) -> QTableView:
         view = named(QTableView(), "weights")
         view.setFont(label_font())
         width, line = view.fontMetrics().horizontalAdvance("−0.88") + 9, view.fontMetrics().height()
@@ -90,27 +94,31 @@ class MatrixPage(Page):
             header.setHighlightSections(False)
         view.verticalHeader().setFixedWidth(_NAMES_WIDTH)
         view.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
-        view.selectionModel().currentChanged.connect(self._tell)
+        view.selectionModel().currentChanged.connect(self._describe_cell)
         view.clicked.connect(
             lambda index: self.focus.point_at(links=[self._ends(index.row(), index.column())])
         )
-        add_menu_action(view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._clear)
+        add_menu_action(
+            view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._remove_selected
+        )
         return view
 
     def _ends(self, row: int, column: int) -> tuple[str, str]:
         return self.model.chart.concepts[row], self.model.chart.concepts[column]
 
-    def _tell(self, index: QModelIndex) -> None:
+    def _describe_cell(self, index: QModelIndex) -> None:
         advice = _("Rows are causes and columns are effects. Type in a cell to set a link.")
-        self._story.setText(self.model.story(index.row(), index.column()) if index.isValid() else advice)
+        self._description.setText(
+            self.model.story(index.row(), index.column()) if index.isValid() else advice
+        )
 
-    def _type(self, row: int, column: int, text: str) -> None:
+    def _set_weight(self, row: int, column: int, text: str) -> None:
         ends = self._ends(row, column)
         self.focus.edit(
             _("Change a weight"), lambda chart: with_weights(chart, [(*ends, typed_number(text) or 0)])
         )
 
-    def _clear(self) -> None:
+    def _remove_selected(self) -> None:
         def selected(chart: CognitiveMap) -> Iterable[tuple[str, str, float]]:
             causes, effects = chart.links.causes, chart.links.effects
             for cells in self.view.selectionModel().selection():  # type: ignore[attr-defined]
@@ -128,15 +136,15 @@ class MatrixPage(Page):
         try:
             self._go_to(*(chart.index(name) if name.strip() else max(now, 0) for name, now in places))
         except ModelError as error:
-            self._story.setText(str(error))
+            self._description.setText(str(error))
 
     def _go_to(self, row: int, column: int) -> None:
-        self._whole.setChecked(False)
+        self._heat_map_button.setChecked(False)
         self.view.setCurrentIndex(self.model.index(row, column))
         self.view.scrollTo(self.view.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
         self.view.setFocus()
 
-    def _follow_canvas(self) -> None:
+    def _on_selection_changed(self) -> None:
         inner, links, chart = (
             self.focus.document.diagram,
             self.focus.document.selection.links,

@@ -1,4 +1,4 @@
-"""The recipe by which the map runs."""
+"""The Rule tab, which edits the settings of the map's inference."""
 
 from dataclasses import asdict
 
@@ -19,16 +19,16 @@ class RulePage(Page):
         super().__init__(focus)
         self._recipes = {_("Extrapolation"): EXTRAPOLATION, _("As in Mental Modeler"): MENTAL_MODELER}
         self._preset = wide_chooser("recipe", _("A usual set of these settings"))
-        self._preset.activated.connect(self._choose)
+        self._preset.activated.connect(self._on_preset_chosen)
         self._form = OptionForm(Recipe.options, self._apply)
         self._form.setContentsMargins(2, 4, 6, 4)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(self._form)
+        scroll_area = QScrollArea(widgetResizable=True)
+        scroll_area.setFrameShape(QFrame.Shape.NoFrame)
+        scroll_area.setWidget(self._form)
         self._scope = remark("scope")
         self.column.addWidget(self._scope)
         self.column.addWidget(self._preset)
-        self.column.addWidget(scroller)
+        self.column.addWidget(scroll_area)
 
     def refresh(self) -> None:
         recipe = self.focus.recipe
@@ -36,18 +36,18 @@ class RulePage(Page):
             _("These settings are for the scenario “{name}” alone.").format(name=self.focus.scenario)
         )
         self._scope.setVisible(self.focus.scenario in self.focus.chart.scenario_recipes)
-        usual = [title for title, each in self._recipes.items() if each == recipe]
-        titles = [*self._recipes] if usual else [*self._recipes, _("Your own settings")]
-        offer(self._preset, zip(titles, titles, strict=True), (usual or titles)[-1])
+        matching = [title for title, each in self._recipes.items() if each == recipe]
+        titles = [*self._recipes] if matching else [*self._recipes, _("Your own settings")]
+        offer(self._preset, zip(titles, titles, strict=True), (matching or titles)[-1])
         self._form.show_values(asdict(recipe))
 
-    def _choose(self) -> None:
-        self._use(self._recipes.get(self._preset.currentData(), self.focus.recipe))
+    def _on_preset_chosen(self) -> None:
+        self._set_recipe(self._recipes.get(self._preset.currentData(), self.focus.recipe))
 
     def _apply(self, option: Option, value: object) -> None:
-        self._use(self.focus.recipe.with_values({option.name: value}))
+        self._set_recipe(self.focus.recipe.with_values({option.name: value}))
 
-    def _use(self, recipe: Recipe) -> None:
+    def _set_recipe(self, recipe: Recipe) -> None:
         scenario, own = self.focus.scenario, self.focus.chart.scenario_recipes
         change = {"scenario_recipes": {**own, scenario: recipe}} if scenario in own else {"recipe": recipe}
         self.focus.edit(_("Change how the map runs"), lambda chart: chart.replace(**change))

@@ -1,4 +1,4 @@
-"""Clamp concepts and see at once what follows."""
+"""The What if tab, where the user clamps concepts and sees the effect on the others."""
 
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
 
 _LOWER, _CLAMP, _RAISE = 1, 2, 3
-_FOUND_BY_EYE = 15
+_SEARCH_THRESHOLD = 15
 
 
 class WhatIfPage(Page):
@@ -32,28 +32,32 @@ class WhatIfPage(Page):
         super().__init__(focus)
         self._scenario = wide_chooser("scenario", _("Scenario"))
         self._scenario.activated.connect(lambda: focus.choose(self._scenario.currentData()))
-        keep = tool_button("keep", "plus", _("Keep these clamps as a new scenario"), self._keep)
-        self._rename = tool_button("rename", "pencil-outline", _("Rename the scenario"), self._give_name)
-        self._delete = tool_button("delete", "delete-outline", _("Delete the scenario"), self._remove)
+        keep = tool_button("keep", "plus", _("Keep these clamps as a new scenario"), self._add_scenario)
+        self._rename = tool_button(
+            "rename", "pencil-outline", _("Rename the scenario"), self._rename_scenario
+        )
+        self._delete = tool_button(
+            "delete", "delete-outline", _("Delete the scenario"), self._delete_scenario
+        )
         self._release = tool_button(
             "release", "pin-off-outline", _("Release all"), lambda: focus.set_clamps({})
         )
         tip = _("Take this run under the clock, to step back through it and see it in the plots")
         play = tool_button("play", "play-outline", tip, focus.play)
         self._why = tool_button(
-            "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._ask
+            "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._explain_level
         )
         self.add_row(self._scenario, keep, self._rename, self._delete, self._release, play, self._why)
-        self._find = named(QLineEdit(placeholderText=_("Find a concept"), clearButtonEnabled=True), "find")
-        self._find.textChanged.connect(self.renew)
+        self._search = named(QLineEdit(placeholderText=_("Find a concept"), clearButtonEnabled=True), "find")
+        self._search.textChanged.connect(self.renew)
         self.view = RowsView("concepts")
-        self.view.allow_typing(_CLAMP, self._type_clamp)
-        self.view.clicked.connect(self._click)
-        self.view.picked.connect(self._pick)
+        self.view.allow_typing(_CLAMP, self._on_clamp_edited)
+        self.view.clicked.connect(self._on_clicked)
+        self.view.picked.connect(self._on_row_selected)
         self._outcome = remark("outcome")
-        for widget in (self._find, self.view, self._outcome):
+        for widget in (self._search, self.view, self._outcome):
             self.column.addWidget(widget)
-        # The clamps that arrows have taken away, so that one beyond the squashing's range can be put back.
+        # Remember the clamps that the arrows removed, so that one outside the usual range can be restored.
         self._released: dict[tuple[object, ...], float] = {}
         focus.document.opened.connect(self._released.clear)
 
@@ -64,17 +68,17 @@ class WhatIfPage(Page):
         for each in (self._rename, self._delete):
             each.setEnabled(focus.scenario != BY_HAND)
         self._release.setEnabled(bool(focus.clamps))
-        self._find.setVisible(len(chart.concepts) > _FOUND_BY_EYE or bool(self._find.text()))
+        self._search.setVisible(len(chart.concepts) > _SEARCH_THRESHOLD or bool(self._search.text()))
         effect = focus.comparison.scenarios[focus.scenario] if focus.comparison else None
         blank = [Entry("")] * len(chart.concepts)
         levels, changes = (level_entries(effect.run), change_entries(effect)) if effect else (blank, blank)
-        clamps, wanted = focus.clamps, name_key(self._find.text())
+        clamps, wanted = focus.clamps, name_key(self._search.text())
         rows = [
             Row(
                 name,
                 (
                     Entry(name, tip=chart.notes.get(name, "")),
-                    *self._clamping(name, clamps.get(name)),
+                    *self._clamp_cells(name, clamps.get(name)),
                     *result,
                 ),
             )
@@ -85,7 +89,7 @@ class WhatIfPage(Page):
         self._why.setEnabled(self.view.subject is not None)
         self._show_outcome()
 
-    def _clamping(self, concept: str, level: float | None) -> tuple[Entry, Entry, Entry]:
+    def _clamp_cells(self, concept: str, level: float | None) -> tuple[Entry, Entry, Entry]:
         low, high = (self._arrow_level(concept, column, level) for column in (_LOWER, _RAISE))
         tip = _("Clamp at {level}, or release")
         down, up = level == low, level == high
@@ -96,9 +100,9 @@ class WhatIfPage(Page):
         )
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """The end of the squashing's range, or the concept's own clamp if that lies further out.
+        """Return the level that an arrow sets: the limit of the activation range, or a clamp beyond it.
 
-        Mental Modeler's scenarios, for one, clamp at −1 under a sigmoid that ends at 0.
+        For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
         """
         furthest, end = (max, 1.0) if column == _RAISE else (min, self.focus.recipe.lowest)
         if held is not None and furthest(held, end) == held:
@@ -113,7 +117,7 @@ class WhatIfPage(Page):
         if held is not None:
             self._released[self._arrow_key(concept, _RAISE if held > 0 else _LOWER)] = held
         level = self._arrow_level(concept, column, held)
-        self._clamp(concept, None if held == level else level)
+        self._set_clamp(concept, None if held == level else level)
 
     def _show_outcome(self) -> None:
         focus = self.focus
@@ -133,33 +137,33 @@ class WhatIfPage(Page):
         self._outcome.setProperty("role", "help" if run.period == baseline.period == 1 else "notice")
         self._outcome.style().polish(self._outcome)
 
-    def _pick(self, concept: str) -> None:
+    def _on_row_selected(self, concept: str) -> None:
         self._why.setEnabled(True)
-        # The canvas zooms to what is pointed at, and a clamp is best watched on the whole map.
+        # Select only from the name column: the canvas zooms in, but clamps are best seen on the whole map.
         if not self.view.currentIndex().column():
             self.focus.point_at([concept])
 
-    def _click(self, index: QModelIndex) -> None:
+    def _on_clicked(self, index: QModelIndex) -> None:
         if index.column() == _CLAMP:
             self.view.edit(index)
         elif index.column() in (_LOWER, _RAISE):
             self._press_arrow(self.view.subject, index.column())
 
-    def _type_clamp(self, concept: str, text: str) -> None:
+    def _on_clamp_edited(self, concept: str, text: str) -> None:
         try:
-            self._clamp(concept, typed_number(text))
+            self._set_clamp(concept, typed_number(text))
         except ModelError as error:
             self.focus.refused.emit(str(error))
 
-    def _clamp(self, concept: str, level: float | None) -> None:
+    def _set_clamp(self, concept: str, level: float | None) -> None:
         others = {name: held for name, held in self.focus.clamps.items() if name != concept}
         self.focus.refused.emit("")
         self.focus.set_clamps(others if level is None else others | {concept: level})
 
-    def _keep(self) -> None:
+    def _add_scenario(self) -> None:
         focus, clamps = self.focus, self.focus.clamps
         proposed = ", ".join(f"{name} {number_text(level, signed=True)}" for name, level in clamps.items())
-        name = self._new_name(_("New scenario"), proposed[:60])
+        name = self._ask_name(_("New scenario"), proposed[:60])
         own = {name: focus.recipe} if focus.scenario in focus.chart.scenario_recipes else {}
 
         def add(chart: CognitiveMap) -> CognitiveMap:
@@ -173,7 +177,7 @@ class WhatIfPage(Page):
                 focus.set_clamps({})
             focus.choose(name)
 
-    def _give_name(self) -> None:
+    def _rename_scenario(self) -> None:
         old = self.focus.scenario
 
         def rename(chart: CognitiveMap) -> CognitiveMap:
@@ -184,17 +188,17 @@ class WhatIfPage(Page):
                 },
             )
 
-        new = self._new_name(_("Rename the scenario"), old, old)
+        new = self._ask_name(_("Rename the scenario"), old, old)
         if new and self.focus.edit(_("Rename a scenario"), rename):
             self.focus.choose(new)
 
-    def _remove(self) -> None:
+    def _delete_scenario(self) -> None:
         kept = {
             name: each for name, each in self.focus.chart.scenarios.items() if name != self.focus.scenario
         }
         self.focus.edit(_("Delete a scenario"), lambda chart: chart.replace(scenarios=kept))
 
-    def _new_name(self, title: str, proposed: str, own: str = "") -> str:
+    def _ask_name(self, title: str, proposed: str, own: str = "") -> str:
         text, accepted = QInputDialog.getText(self, title, _("The scenario's name:"), text=proposed)
         name = tidy(text) if accepted else ""
         if name != own and name in self.focus.chart.scenarios:
@@ -202,7 +206,7 @@ class WhatIfPage(Page):
             return ""
         return name
 
-    def _ask(self) -> None:
+    def _explain_level(self) -> None:
         focus = self.focus
         if focus.node is None or self.view.subject is None:
             return
@@ -219,7 +223,7 @@ def level_entries(run: "Run") -> list[Entry]:
 
 
 def change_entries(effect: Effect) -> list[Entry]:
-    """A concept that does not settle shows both ends of its swing."""
+    """Return a cell with each concept's change from the baseline, as a range if it oscillates."""
     scale = max(np.abs(effect.least).max(initial=0), np.abs(effect.greatest).max(initial=0)) or 1
     entries = [
         Entry(span_text(least, most, signed=True), change, (min(least, 0) / scale, max(most, 0) / scale))
