@@ -87,6 +87,7 @@ def test_a_refusal_gives_the_real_reason(write, text, message):
         ("low,big,no\nlow,small,no\nhigh,big,yes\n", ("low", "big", "no")),
         ("city,2023,2024\nKyiv,5,6\nLviv,7,8\n", ("Kyiv", "5", "6")),
         ("Animal name\nred fox\npolar bear\n", ("red fox",)),
+        ('"x"\n"1" 4\n"2" 5\n', ("4",)),
     ],
 )
 def test_the_first_row_is_kept_only_if_it_is_data(write, text, first_row):

@@ -51,7 +51,9 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
     verdict = _classify_row(first, body)
     if verdict == "header" or parse_orange_header(sheet, top)[2]:
         return top, True
-    if _first_cell(above).casefold() in NAME_HEADERS:
+    # R's write.table gives a single column a header of one cell, which looks like a title.
+    is_r_vector = sheet.quoted and sheet.options.separator == " " and top == len(first) == 2
+    if is_r_vector or _first_cell(above).casefold() in NAME_HEADERS:
         return top - 1, True
     if len(above) - above.count("") > 1:
         message = _("The rows are wider than row {number}, which may be a short header or a title.")
