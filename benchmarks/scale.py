@@ -15,7 +15,8 @@ import numpy as np
 import psutil
 
 import apstudio as ap
-from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
+from apstudio.runtime.raster import RasterRequest
+from apstudio.simulation.live.snapshot import TraceRequest
 from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
 from benchmarks.timing import fastest
 

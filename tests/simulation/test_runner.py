@@ -4,8 +4,9 @@ import pytest
 
 import apstudio as ap
 from apstudio.runtime import compiling
+from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live.runner import Runner
-from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
+from apstudio.simulation.live.snapshot import TraceRequest
 
 TEACH_ROUND = [ap.present("FeatureCoder", "round")], [ap.learn("Features")]
 

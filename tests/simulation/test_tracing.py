@@ -1,8 +1,9 @@
 import pytest
 
 import apstudio as ap
+from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live import snapshot_builder
-from apstudio.simulation.live.snapshot import RasterRequest, TraceRequest
+from apstudio.simulation.live.snapshot import TraceRequest
 from tests.structures import coder_and_field
 
 
