@@ -116,11 +116,9 @@ class Inquiry(QObject):
 
 def _explain_neuron(question: NeuronQuery, sim: Simulation) -> Answer:
     cell, engine = question.cell, sim.engine
+    unit = engine.unit(cell.node)
     with engine.visiting(cell.clock):
-        fired = np.isin(cell.neurons, engine.unit(cell.node).active(cell.node))
+        fired = np.isin(cell.neurons, unit.active(cell.node))
     neuron = int(cell.neurons[fired.argmax()]) if question.neuron is None else question.neuron
-    behaviour = engine.components.behaviours.get(cell.node)
-    names = behaviour.neuron_names() if behaviour else ()
-    width = len(engine.components.output(cell.node)) if behaviour else sim.project.neurons
     explanation = sim.explain(cell.node, neuron, cell.clock)
-    return Answer(explanation, names, width, fired)
+    return Answer(explanation, unit.neuron_names(cell.node), unit.width(cell.node), fired)

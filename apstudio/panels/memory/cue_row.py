@@ -49,7 +49,8 @@ class RecallAnimation(QObject):
         self._steps += 1
 
     def _request_state(self) -> None:
-        node = self._node
+        if (node := self._node) is None:
+            return
 
         def read_state(run: Simulation) -> tuple[int, bool]:
             return run.clock, run.clock == run.latest and run.outcome(node)[0] == "moving"

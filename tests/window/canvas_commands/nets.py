@@ -56,6 +56,9 @@ class Still(Behaviour):
     def output(self, state, port):
         return state["levels"]
 
+    def explain(self, *args):
+        raise NotImplementedError
+
 
 NET = replace(
     KINDS["buffer"],
