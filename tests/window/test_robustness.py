@@ -149,6 +149,14 @@ def test_closing_finishes_exports_and_abandons_other_jobs(tiny, tmp_path):
     release.set()
 
 
+def test_a_task_counts_as_running_from_its_first_line(tiny):
+    seen = []
+    for _ in range(20):
+        tiny.tasks.compute("probe", lambda: bool(tiny.tasks), seen.append)
+        tiny.wait()
+    assert seen == [True] * 20
+
+
 def test_the_process_exits_while_a_job_is_running():
     script = """
 import threading

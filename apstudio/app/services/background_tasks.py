@@ -43,6 +43,8 @@ class BackgroundTasks:
         if key in self._running:
             self._queued[key] = task
         else:
+            # The task counts as running before its thread starts, because its work may check that at once.
+            self._running[key] = task, Future()
             self._running[key] = task, task.start()
 
     def compute(
