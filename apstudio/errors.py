@@ -57,7 +57,7 @@ def _fold(word: str) -> str:
     return word.casefold().translate(_HOMOGLYPHS)
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return " Did you mean …?" with the closest known word, or "" if none is close."""
     by_folded = {_fold(name): name for name in known}
     nearest = difflib.get_close_matches(_fold(word[:200]), by_folded, n=1)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 LANGUAGES = {"en": "English", "ru": "Русский"}
-VARIABLE = "APSTUDIO_LANGUAGE"
+LANGUAGE_VARIABLE = "APSTUDIO_LANGUAGE"
 
 
 def _(text: str) -> str:
@@ -26,10 +26,10 @@ def N_(text: str) -> str:  # noqa: N802 - the name that gettext's tools look for
 
 @cache
 def language() -> str:
-    return _language_code(os.environ.get(VARIABLE)) or chosen_language() or _system_language()
+    return _language_code(os.environ.get(LANGUAGE_VARIABLE)) or saved_language() or _system_language()
 
 
-def chosen_language() -> str | None:
+def saved_language() -> str | None:
     """Return the language that the user saved, or None to follow the system."""
     try:
         return _language_code(choice_file().read_text(encoding="utf-8", errors="replace"))
@@ -37,7 +37,7 @@ def chosen_language() -> str | None:
         return None
 
 
-def choose_language(code: str | None) -> None:
+def save_language(code: str | None) -> None:
     """Save the language for the next start of the window or the command line. None follows the system."""
     choice_file().parent.mkdir(parents=True, exist_ok=True)
     choice_file().write_text(code or "", encoding="utf-8")

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 
-def abridged(text: str, longest: int) -> str:
+def truncate(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[:longest] + "…"
 
 
-def listed(names: Sequence[str], most: int) -> str:
+def join_names(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + "…" * (len(names) > most)
 
 
-def numeral(typed: str) -> str:
+def normalize_number(typed: str) -> str:
     """Replace a Unicode minus sign and a decimal comma with the characters that Python expects."""
     return typed.replace("−", "-").replace(",", ".")

@@ -76,13 +76,13 @@ def current() -> Theme:
     return _state.theme
 
 
-def use(theme: Theme) -> None:
+def set_current(theme: Theme) -> None:
     if theme is not _state.theme:
         _state.theme = theme
         changed.emit()
 
 
-def counterpart(colour: str) -> str:
+def to_current_theme(colour: str) -> str:
     """Convert a colour of the other theme to its role's colour in the current one. Others are unchanged."""
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)

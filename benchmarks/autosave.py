@@ -12,10 +12,10 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.app.application import application
+from apstudio.app.application import create_application
 from apstudio.app.persistence import autosave
-from apstudio.app.persistence.recovery import Recovery
-from apstudio.formats.projects.recovery import Copy
+from apstudio.app.persistence.recovery import CrashRecovery
+from apstudio.formats.projects.recovery import RecoveryCopy
 from benchmarks.scale import one_field
 from benchmarks.window import new_window
 
@@ -39,16 +39,16 @@ def measure(neurons, folder):
     del sim
 
     window = new_window(folder)
-    recovery = window.findChild(Recovery)
+    recovery = window.findChild(CrashRecovery)
     window.files.open(folder / "a.aps")
     window.run.step_by_hand([ap.present("CU", "round")], [ap.learn("AF")])
     longest_turn(lambda: window.run.idle)
     recovery.start(folder / "copies")
-    turn = longest_turn(lambda: any(copy.has_state for copy in Copy.all_in(folder / "copies")))
+    turn = longest_turn(lambda: any(copy.has_state for copy in RecoveryCopy.find_all(folder / "copies")))
     stall = window.findChild(autosave.Autosave).stalled
     window.shut_down()
     recovery.close()
-    every = max(autosave.RUNNING_SECONDS, autosave.RUN_PER_STALL * stall)
+    every = max(autosave.RUNNING_SECONDS, autosave.STALL_BACKOFF_FACTOR * stall)
     print(
         f"{neurons:>6} neurons: a save {plain * 1000:.0f} ms; autosave holds the run {stall * 1000:.0f} ms "
         f"every {every:.0f} s; the window's longest turn {turn * 1000:.0f} ms"
@@ -57,7 +57,7 @@ def measure(neurons, folder):
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application()
+    create_application()
     for size in (16384, 65536):
         with TemporaryDirectory() as scratch:
             measure(size, Path(scratch))

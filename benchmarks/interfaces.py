@@ -17,7 +17,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.application import DEFAULT_SIZE, create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.examples import examples
 from benchmarks.programs import structure, task
@@ -84,7 +84,7 @@ def main(folder: Path) -> None:
         paths.append(folder / f"{name}.aps")
         ap.save(project, paths[-1])
     window = new_window(folder)
-    window.show_at(*USUAL_SIZE)
+    window.show_at(*DEFAULT_SIZE)
     print(f"{'seconds':16}{'Python':>10}{'command':>10}{'window':>10}")
     for path in paths:
         ways = in_python, on_the_command_line, partial(in_the_window, window)
@@ -94,6 +94,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    app = application()
+    app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

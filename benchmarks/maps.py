@@ -28,7 +28,7 @@ def compare(count: int) -> str:
         matrix[cause, rng.choice(count, 4, replace=False)] = rng.uniform(-1, 1, 4)
     initial = rng.random(count)
     scenarios = [{names[rng.integers(count)]: rng.random()} for _ in range(SCENARIOS)]
-    chart = ap.CognitiveMap(names, matrix)
+    cognitive_map = ap.CognitiveMap(names, matrix)
 
     def peer_input(clamps: dict[str, float]) -> tuple[dict[str, float], pd.DataFrame]:
         # FCMpy freezes a concept without causes, which is how it is made to clamp one.
@@ -44,9 +44,11 @@ def compare(count: int) -> str:
     free, clamped = peer_input({}), [peer_input(each) for each in scenarios[:PEER_SCENARIOS]]
     contenders = (
         lambda: peer(*free),
-        lambda: chart.infer(initial, freeze_drivers=True, **RECIPE).final,
+        lambda: cognitive_map.infer(initial, freeze_drivers=True, **RECIPE).final,
         lambda: [peer(*each) for each in clamped],
-        lambda: chart.infer_many(scenarios, initial, freeze_drivers=True, **RECIPE).finals[:PEER_SCENARIOS],
+        lambda: cognitive_map.infer_many(scenarios, initial, freeze_drivers=True, **RECIPE).finals[
+            :PEER_SCENARIOS
+        ],
     )
     results = [np.array(contender()) for contender in contenders]
     gap = max(np.abs(results[0] - results[1]).max(), np.abs(results[2] - results[3]).max())

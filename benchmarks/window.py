@@ -13,7 +13,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 import apstudio as ap
-from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.application import DEFAULT_SIZE, create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import Navigator
 from apstudio.panels import EXTENSION
@@ -62,7 +62,7 @@ def without_window(project: ap.Project, given: tuple) -> float:
 
 def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, float, float]:
     window = new_window(folder)
-    window.show_at(*USUAL_SIZE)
+    window.show_at(*DEFAULT_SIZE)
     window.document.open(project.copy())
     window.get(Navigator).plot_requested.emit("Coder")
     while not window.run.idle:
@@ -71,7 +71,7 @@ def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, f
     window.run.start("for_ever", given, {}, None)
     spin(1)
     assert len(window.run.snapshot.trace.rasters) == 4
-    frames, clock = Frames(window.docks["plots"].lanes[0].strip.viewport()), window.run.snapshot.clock
+    frames, clock = Frames(window.docks["plots"].lanes[0].plot.viewport()), window.run.snapshot.clock
     pause = spin(SECONDS)
     speed = (window.run.snapshot.clock - clock) / SECONDS
     window.shut_down()
@@ -91,7 +91,7 @@ def compare(n: int, m: int, folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    app = application()
+    app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         for size in sys.argv[1:] or ["4096:64", "16384:128"]:
             print(compare(*map(int, size.split(":")), Path(scratch)))

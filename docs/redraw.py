@@ -18,13 +18,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 from xlsxwriter import Workbook
 
 import apstudio as ap
-from apstudio.app.application import USUAL_SIZE, application
-from apstudio.app.import_source import Source
+from apstudio.app.application import DEFAULT_SIZE, create_application
+from apstudio.app.import_source import ImportSource
 from apstudio.app.main_window import MainWindow
-from apstudio.app.run_controls.stepping import Stepping
+from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import Navigator, Selection
 from apstudio.panels import EXTENSION
-from apstudio.panels.maps.importing.commands import MapFiles
+from apstudio.panels.maps.importing.commands import MapFileCommands
 
 DOCS = Path(__file__).parent
 SIZE = (1366, 820)
@@ -90,7 +90,7 @@ class Studio:
 
 
 def football(studio: Studio) -> None:
-    studio.window.show_at(*USUAL_SIZE)
+    studio.window.show_at(*DEFAULT_SIZE)
     studio.open("football")
     studio.run_main()
     studio.save_window("football")
@@ -99,7 +99,7 @@ def football(studio: Studio) -> None:
 def debugger(studio: Studio) -> None:
     studio.open("football")
     lines = [line.strip() for line in studio.document.project.program.split("\n")]
-    studio.window.findChild(Stepping).toggle_breakpoint(lines.index("send(field, Buffer)") + 1)
+    studio.window.findChild(Debugger).toggle_breakpoint(lines.index("send(field, Buffer)") + 1)
     studio.run_main()
     studio.show("program", "variables")
     studio.save_window("debugger")
@@ -117,7 +117,7 @@ def why(studio: Studio) -> None:
     _look_closely(studio, INHIBITED_AT + 1)
     lane = plots.lanes[0]
     cell = lane.cell(lane.row_of("football"), INHIBITED_AT)
-    QTest.mouseClick(lane.strip.viewport(), Qt.MouseButton.LeftButton, pos=cell.center())
+    QTest.mouseClick(lane.plot.viewport(), Qt.MouseButton.LeftButton, pos=cell.center())
     studio.wait()
     menu = studio.window.docks["why"].cell.menu()
     menu.aboutToShow.emit()
@@ -185,7 +185,7 @@ def map_import(studio: Studio) -> None:
             sheet = book.add_worksheet(expert)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row[:width])
-    studio.window.findChild(MapFiles).offer([Source(path)])
+    studio.window.findChild(MapFileCommands).offer([ImportSource(path)])
     studio.wait(until=QApplication.activeModalWidget)
     dialog = QApplication.activeModalWidget()
     dialog.resize(800, 440)
@@ -241,7 +241,7 @@ def new_studio(out: Path) -> Iterator[Studio]:
 
 
 def main(out: str | Path = DOCS / "images") -> None:
-    application("-platform", "offscreen")
+    create_application("-platform", "offscreen")
     # The offscreen platform remarks on each thing that it cannot do, such as raising a window.
     qInstallMessageHandler(lambda *_message: None)
     for scene in SCENES:

@@ -19,11 +19,11 @@ import apstudio as ap
 from apstudio.cli import app
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.kinds import KINDS
-from apstudio.model.options import Content
-from apstudio.program.compiler import procedures_in
+from apstudio.model.options import DataOption
+from apstudio.program.compiler import list_procedures
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
-from apstudio.program.lowering.calls import SPECIAL_FUNCTIONS
+from apstudio.program.lowering.calls import SPECIAL_FORMS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -78,7 +78,7 @@ class Reader:
         project.link("CU1", "AF1")
         assert ap.validate(project) == []
         printed = []
-        for procedure in procedures_in(block):
+        for procedure in list_procedures(block):
             ap.Simulation(project, on_print=printed.append).run(procedure.name)
         assert printed == re.findall(r"print\(.*# (.*)", block)
 
@@ -166,7 +166,7 @@ def test_the_tables_of_words_are_the_declared_ones():
 
 
 def test_every_function_and_method_is_listed():
-    assert {*FUNCTIONS, *SPECIAL_FUNCTIONS, *METHOD_NAMES} <= set(re.findall(r"`(\w+)`", text("language.md")))
+    assert {*FUNCTIONS, *SPECIAL_FORMS, *METHOD_NAMES} <= set(re.findall(r"`(\w+)`", text("language.md")))
 
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=list(KINDS))
@@ -174,7 +174,7 @@ def test_the_options_of_a_kind_are_the_declared_ones(kind):
     cell = re.search(rf"^\| `{kind.name}` \|(.*?)\|", text("file-format.md"), re.MULTILINE)[1]
     stated = re.findall("`(.*?)`", cell)
     assert [each.split()[0] for each in stated] == [option.name for option in kind.options]
-    defaults = {option.name: option.default for option in kind.options if not isinstance(option, Content)}
+    defaults = {option.name: option.default for option in kind.options if not isinstance(option, DataOption)}
     assert tomllib.loads("\n".join(each for each in stated if "=" in each)) == defaults
 
 

@@ -88,7 +88,7 @@ def test_the_variable_wins_over_the_choice_and_that_over_the_system(
     others = {name: value for name, value in os.environ.items() if name not in VARIABLES}
     monkeypatch.setattr(os, "environ", others | environment)
     monkeypatch.setattr(i18n, "choice_file", lambda: tmp_path / "language")
-    i18n.choose_language(chosen)
+    i18n.save_language(chosen)
     assert i18n.language.__wrapped__() == expected
 
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.analysis.capacity import STRAYS_ALLOWED
+from apstudio.analysis.capacity import MAX_SPURIOUS_FRACTION
 from apstudio.model.actions import Neurons
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
-    from apstudio.runtime.state import Stored
+    from apstudio.runtime.state import StoredAssembly
 
 NEAR_OVERLOAD = 0.7
 """A field is reported as nearly overloaded at this fraction of its fill limit."""
-RECALLED_AT_LEAST = 0.9
+MIN_RECALL = 0.9
 _MAX_FILL = 0.45
 """Objects that share features are confused at about this fill, long before spurious neurons appear."""
 _RECALL_CLOCKS = 3
@@ -25,7 +25,7 @@ _MATRIX_SIDE = 384
 
 
 @dataclass(frozen=True)
-class Load:
+class FieldLoad:
     fill: float
     limit: float
     """The fill at which recall begins to fail."""
@@ -33,7 +33,7 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Sums:
+class SumHistogram:
     """A histogram of input sums. Bar `k` counts the neurons with `k * step <= sum < (k + 1) * step`."""
 
     clock: int
@@ -44,7 +44,7 @@ class Sums:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class GroupedMatrix:
     """A square matrix of fractions, whose rows and columns form named groups of equal size."""
 
     names: tuple[str | None, ...]
@@ -53,7 +53,7 @@ class Matrix:
 
 
 @dataclass(frozen=True)
-class Checked:
+class RecallCheck:
     name: str
     size: int
     recalled: float
@@ -63,25 +63,25 @@ class Checked:
     overlap: float
 
 
-def load(sim: Simulation, field: str, assemblies: Sequence["Stored"]) -> Load:
+def measure_load(sim: Simulation, field: str, assemblies: Sequence["StoredAssembly"]) -> FieldLoad:
     neurons, size = sim.project.neurons, _assembly_size(sim, field)
     # A spurious neuron fires if it has a synapse from every neuron of the cue, which is half an assembly.
-    spurious_probability = STRAYS_ALLOWED * size / max(neurons - size, 1)
-    return Load(
+    spurious_probability = MAX_SPURIOUS_FRACTION * size / max(neurons - size, 1)
+    return FieldLoad(
         sim.fill(field), min(spurious_probability ** (1 / ((size + 1) // 2)), _MAX_FILL), len(assemblies)
     )
 
 
-def sums(sim: Simulation, field: str) -> Sums:
+def sum_histogram(sim: Simulation, field: str) -> SumHistogram:
     values, threshold = np.asarray(sim.sums(field), np.int64), sim.threshold(field)
     highest = max(int(values.max()), threshold)
     step = highest // _MAX_BARS + 1
     bars, count = values // step, highest // step + 1
     fired = np.bincount(bars[sim.active(field)], minlength=count)
-    return Sums(sim.clock, step, fired, np.bincount(bars, minlength=count) - fired, threshold)
+    return SumHistogram(sim.clock, step, fired, np.bincount(bars, minlength=count) - fired, threshold)
 
 
-def synapses(sim: Simulation, field: str, page: Sequence["Stored"]) -> Matrix:
+def sample_synapses(sim: Simulation, field: str, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
     """Sample the synapses evenly from each assembly and from the other neurons, scaled to at most 1."""
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
@@ -92,19 +92,21 @@ def synapses(sim: Simulation, field: str, page: Sequence["Stored"]) -> Matrix:
     side = min(_MATRIX_SIDE // len(groups), max(len(neurons) for _name, neurons in groups))
     order = np.concatenate([neurons[np.arange(side) * len(neurons) // side] for _name, neurons in groups])
     block = sim.synapses(field, order, order)
-    return Matrix(tuple(name for name, _neurons in groups), block / max(int(block.max()), 1))
+    return GroupedMatrix(tuple(name for name, _neurons in groups), block / max(int(block.max()), 1))
 
 
-def overlaps(sim: Simulation, page: Sequence["Stored"]) -> Matrix:
+def overlap_matrix(sim: Simulation, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
     """Return the fraction of each row's assembly that is also in each column's assembly."""
     members = np.zeros((len(page), sim.project.neurons), np.bool_)
     for row, each in zip(members, page, strict=True):
         row[each.neurons] = True
     shares = np.array([members[:, each.neurons].mean(axis=1) for each in page]).reshape(len(page), len(page))
-    return Matrix(tuple(each.name for each in page), shares)
+    return GroupedMatrix(tuple(each.name for each in page), shares)
 
 
-def check(sim: Simulation, field: str, assemblies: Sequence["Stored"], page: slice) -> list[Checked]:
+def check_recall(
+    sim: Simulation, field: str, assemblies: Sequence["StoredAssembly"], page: slice
+) -> list[RecallCheck]:
     """Recall each assembly in `page` from every second neuron, and find the assembly nearest to it."""
     numbers = range(len(assemblies))[page]
     if not numbers:
@@ -121,12 +123,12 @@ def check(sim: Simulation, field: str, assemblies: Sequence["Stored"], page: sli
         shared = np.bincount(owners[places])
         shared[number] = 0
         nearest = assemblies[int(shared.argmax())].name if shared.any() else None
-        checked.append(Checked(name, len(neurons), recalled, nearest, int(shared.max()) / len(neurons)))
+        checked.append(RecallCheck(name, len(neurons), recalled, nearest, int(shared.max()) / len(neurons)))
     return checked
 
 
 def _owners_by_neuron(
-    assemblies: Sequence["Stored"], size: int
+    assemblies: Sequence["StoredAssembly"], size: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return `owners, starts`, where neuron `i` is in the assemblies `owners[starts[i]:starts[i + 1]]`."""
     neurons = np.concatenate([each.neurons for each in assemblies]).astype(np.int64)

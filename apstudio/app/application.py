@@ -12,15 +12,15 @@ from PySide6.QtWidgets import QApplication
 from apstudio import theme
 from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
-from apstudio.app.persistence.exception_dialog import Failures
-from apstudio.app.persistence.recovery import Recovery
+from apstudio.app.persistence.exception_dialog import ExceptionReporter
+from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.style import apply_theme, icon
 
-USUAL_SIZE = (1600, 1000)
+DEFAULT_SIZE = (1600, 1000)
 _TITLE_BAR_HEIGHT = 32
 
 
-def application(*qt_options: str) -> QApplication:
+def create_application(*qt_options: str) -> QApplication:
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         app = QApplication(["apstudio", *qt_options])
@@ -36,20 +36,20 @@ def _install_garbage_collector() -> object:
 
 
 def open_window(path: Path | None, extension: Extension) -> int:
-    app = application()
+    app = create_application()
     app.setWindowIcon(icon("graph-outline", theme.current().accent))
     window = MainWindow(
         QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio"), extension
     )
     available = window.screen().availableGeometry()
     window.show_at(
-        min(USUAL_SIZE[0], available.width()), min(USUAL_SIZE[1], available.height() - _TITLE_BAR_HEIGHT)
+        min(DEFAULT_SIZE[0], available.width()), min(DEFAULT_SIZE[1], available.height() - _TITLE_BAR_HEIGHT)
     )
     # Ctrl+C in the terminal closes the window normally, so it asks about unsaved work.
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
-    recovery = window.get(Recovery)
+    recovery = window.get(CrashRecovery)
     recovery.start(user_state_path("apstudio", appauthor=False) / "recovery")
-    with Failures(window, window.files).caught():
+    with ExceptionReporter(window, window.files).installed():
         if path is not None:
             window.files.open(path)
         status = app.exec()

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.services import MENUS, Command, Commands
-from apstudio.canvas.controls.chooser import Chooser, Entry, matching
+from apstudio.app.services import MENUS, Command, CommandRegistry
+from apstudio.canvas.controls.search_popup import SearchEntry, SearchPopup, filter_entries
 from apstudio.i18n import N_, _
 
 SEARCH = Command(
@@ -21,15 +21,15 @@ SEARCH = Command(
 
 
 class CommandSearch(QObject):
-    def __init__(self, commands: Commands, window: QWidget) -> None:
+    def __init__(self, commands: CommandRegistry, window: QWidget) -> None:
         super().__init__()
         self._commands, self._window = commands, window
         commands.add(SEARCH, self._open)
 
     def _open(self) -> None:
         window, commands = self._window, self._commands
-        entries: list[Entry] = []
-        chooser = Chooser(window, _("Type a part of a command's name"), partial(matching, entries))
+        entries: list[SearchEntry] = []
+        chooser = SearchPopup(window, _("Type a part of a command's name"), partial(filter_entries, entries))
         for command in sorted(commands, key=lambda each: (list(MENUS).index(each.menu), each.group)):
             for action in commands.choices(command, chooser):
                 title = _strip_mnemonic(action.text())
@@ -39,9 +39,9 @@ class CommandSearch(QObject):
                 help_text = (
                     f"{_strip_mnemonic(_(MENUS[command.menu]))} › {action.statusTip() or _(command.help)}"
                 )
-                entries.append(Entry(title, action.trigger, keys, help_text, action.isEnabled()))
+                entries.append(SearchEntry(title, action.trigger, keys, help_text, action.isEnabled()))
         # List commands with shortcuts first, or examples and recent files would fill the visible rows.
-        entries.sort(key=lambda entry: not entry.aside)
+        entries.sort(key=lambda entry: not entry.detail)
         chooser.open_at(window.mapToGlobal(QPoint((window.width() - chooser.width()) // 2, 60)))
 
 

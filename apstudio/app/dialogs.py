@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from apstudio.i18n import _
-from apstudio.texts import listed
+from apstudio.texts import join_names
 
 Button = QMessageBox.StandardButton
 _MAX_NAMED = 8
 
 
-def report(parent: QWidget, summary: str, reason: str) -> None:
+def show_error(parent: QWidget, summary: str, reason: str) -> None:
     _exec_message_box(_create_message_box(parent, QMessageBox.Icon.Critical, summary, reason, Button.Ok))
 
 
@@ -30,11 +30,11 @@ def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
     """Ask whether to discard what these nodes were taught by hand, and return True if the user agrees."""
-    nodes = listed(sorted(node_ids), _MAX_NAMED)
+    nodes = join_names(sorted(node_ids), _MAX_NAMED)
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
     question = _("Throw away what was learned?")
     answers = {Button.Discard: _("Throw it away")}
-    return ask(parent, question, details, answers, Button.Cancel) == Button.Discard
+    return ask_question(parent, question, details, answers, Button.Cancel) == Button.Discard
 
 
 def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
@@ -43,10 +43,12 @@ def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
         "Another person, window or program has written {files}. Saving here would destroy those changes."
     ).format(files=", ".join(f"“{path.name}”" for path in changed))
     answers = {Button.Save: _("Save &as…"), Button.Discard: _("&Overwrite")}
-    return ask(parent, _("The project was changed on disk."), details, answers, Button.Save)
+    return ask_question(parent, _("The project was changed on disk."), details, answers, Button.Save)
 
 
-def ask(parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button) -> Button:
+def ask_question(
+    parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button
+) -> Button:
     """Ask a question with custom button captions plus Cancel, and return the button pressed."""
     box = _create_message_box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
     for button, caption in answers.items():

@@ -8,18 +8,18 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast, get_type_hints
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-Place: TypeAlias = Literal["left", "beside", "right", "below", "corner"]
+DockPlace: TypeAlias = Literal["left", "beside", "right", "below", "corner"]
 Features: TypeAlias = tuple[Callable[..., object], ...]
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Panel:
+class PanelSpec:
     """Declares a dock. Panels of one place are tabs, and `setWindowTitle` changes a tab's text."""
 
     id: str
     title: str
-    place: Place
+    place: DockPlace
     factory: Callable[..., QWidget] | str
     """A class or function, or its "module:name" to put off a slow import until the panel is shown."""
     shortcut: str = ""
@@ -34,7 +34,7 @@ class Extension:
     """What is added to the main window. Features have no widget of their own, and are created first."""
 
     features: Features
-    panels: tuple[Panel, ...]
+    panels: tuple[PanelSpec, ...]
 
 
 class Injector:
@@ -54,5 +54,5 @@ class Injector:
             self._instances[factory] = made
         return cast(T, self._instances[factory])
 
-    def create_panel(self, panel: Panel) -> QWidget:
+    def create_panel(self, panel: PanelSpec) -> QWidget:
         return self.get(resolve_name(panel.factory) if isinstance(panel.factory, str) else panel.factory)

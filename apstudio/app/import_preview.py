@@ -13,7 +13,7 @@ from apstudio.i18n import _
 Answer = TypeVar("Answer")
 
 
-class Preview(QDialog):
+class PreviewDialog(QDialog):
     """Reads off the GUI thread, and can be accepted only while it shows the answer to the last request."""
 
     def __init__(self, tasks: BackgroundTasks, window: QWidget, title: str, name: str) -> None:
@@ -54,7 +54,7 @@ class Preview(QDialog):
         super().done(result)
 
 
-def compact(view: QTableView, model: QAbstractItemModel) -> QTableView:
+def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableView:
     """Rows of one fixed height, so that their number costs nothing."""
     view.setModel(model)
     rows = view.verticalHeader()

@@ -17,12 +17,12 @@ TABLE_FILES = f"{GRID_FILES} *.arff *.tab *.data *.dat *.cxt"
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     path: Path | None = None
     text: str = ""
 
     @classmethod
-    def pasted(cls, notifier: Notifier) -> "Source | None":
+    def pasted(cls, notifier: Notifier) -> "ImportSource | None":
         if (text := QApplication.clipboard().text()).strip():
             return cls(text=text)
         notifier.status.emit(_("The clipboard holds no cells. Copy some in a spreadsheet first."))
@@ -49,5 +49,5 @@ class Source:
         return message.replace(str(self.path), self.title) if self.path else message
 
 
-def choose_sources(file_dialogs: FileDialogs, title: str, kinds: str) -> list[Source]:
-    return [Source(path) for path in file_dialogs.choose_files(title, kinds, many=True)]
+def choose_sources(file_dialogs: FileDialogs, title: str, kinds: str) -> list[ImportSource]:
+    return [ImportSource(path) for path in file_dialogs.choose_files(title, kinds, many=True)]

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.app.style import plain_label
-from apstudio.app.undo import share_undo
+from apstudio.app.undo import use_global_undo
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
-from apstudio.model.options import Choice, Content, Flag, Integer, Number, Option, Text
-from apstudio.texts import numeral
+from apstudio.model.options import Choice, DataOption, Flag, Integer, Number, Option, Text
+from apstudio.texts import normalize_number
 
 _TITLE_GAP = 6
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -54,7 +54,7 @@ class OptionEditor(QWidget):
     def _add_widget(self, widget: QWidget) -> None:
         widget.setObjectName(self.option.name)
         widget.setAccessibleName(_(self.option.title))
-        share_undo(widget)
+        use_global_undo(widget)
         self._row.addWidget(widget)
         self.setFocusProxy(widget)
 
@@ -70,7 +70,7 @@ class LineEditor(OptionEditor):
 
     def value(self) -> object:
         text = self._line.text()
-        digits = numeral("".join(text.split()))
+        digits = normalize_number("".join(text.split()))
         try:
             if isinstance(self.option, Integer):
                 return int(digits)
@@ -261,7 +261,7 @@ class OptionForm(QWidget):
 
     def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()
-        options = [option for option in options if not isinstance(option, Content)]
+        options = [option for option in options if not isinstance(option, DataOption)]
         widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
         title_width = max(widths, default=0) + _TITLE_GAP
         self._rows = {option.name: OptionRow(option, apply, title_width) for option in options}
@@ -271,7 +271,7 @@ class OptionForm(QWidget):
         for row in self._rows.values():
             column.addWidget(row)
 
-    def begin_typing(self) -> None:
+    def focus_first_row(self) -> None:
         for row in list(self._rows.values())[:1]:
             row.setFocus(Qt.FocusReason.TabFocusReason)
 

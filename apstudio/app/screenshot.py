@@ -10,14 +10,14 @@ from PySide6.QtCore import QSettings, Qt, qInstallMessageHandler
 from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
-from apstudio.app.application import USUAL_SIZE, application
+from apstudio.app.application import DEFAULT_SIZE, create_application
 from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import LiveRun, Notifier
 from apstudio.errors import Error, FileError
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
-from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.command_loop import RunMessage
 
 # Wait for several idle polls, because plots request new data once the layout has settled.
 _IDLE_POLLS = 10
@@ -25,14 +25,14 @@ _IDLE_POLLS = 10
 
 def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Extension) -> None:
     project = load(path)
-    application("-platform", "offscreen")
+    create_application("-platform", "offscreen")
     with _suppress_qt_messages(), TemporaryDirectory() as folder:
         window = MainWindow(
             QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), extension
         )
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            window.show_at(*USUAL_SIZE)
+            window.show_at(*DEFAULT_SIZE)
             window.document.open(project, path)
             _wait_until_idle(window.run)
             if procedure is not None:
@@ -61,7 +61,7 @@ def _suppress_qt_messages() -> Iterator[None]:
 
 
 def _run_procedure(run: LiveRun, notifier: Notifier, procedure: str) -> None:
-    messages: list[Message] = []
+    messages: list[RunMessage] = []
     notifier.output.connect(messages.append)
     run.choose_procedure(procedure)
     run.set_speed(None)

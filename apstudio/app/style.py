@@ -73,10 +73,10 @@ class WheelSafeStyle(QProxyStyle):
 
 def apply_theme(app: QApplication) -> None:
     app.setStyle(WheelSafeStyle("Fusion"))
-    app.setPalette(palette())
+    app.setPalette(create_qt_palette())
 
 
-def palette() -> QPalette:
+def create_qt_palette() -> QPalette:
     colours, role = theme.current(), QPalette.ColorRole
     made = QPalette(QColor(colours.background))
     for roles, colour in (
@@ -126,7 +126,7 @@ def _shared_colour(colour: str) -> QColor:
 
 def _update_icon_colours() -> None:
     for ink in _icon_colours:
-        ink.setRgb(QColor(theme.counterpart(ink.name())).rgb())
+        ink.setRgb(QColor(theme.to_current_theme(ink.name())).rgb())
 
 
 theme.changed.connect(_update_icon_colours)
@@ -158,6 +158,6 @@ def plain_tooltip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
 
 
-def plain_caption(text: str) -> str:
+def escape_mnemonic(text: str) -> str:
     """Escape "&", which would mark a shortcut key in the caption of a button or menu."""
     return text.replace("&", "&&")

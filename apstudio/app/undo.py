@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.services import Command, Commands, Document
+from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.i18n import N_, _
 
 UNDO = Command("edit.undo", N_("&Undo"), N_("Take back the last edit."), "undo", ("Ctrl+Z",))
@@ -12,7 +12,7 @@ REDO = Command("edit.redo", N_("&Redo"), N_("Make the edit again."), "redo", ("C
 
 
 class UndoCommands(QObject):
-    def __init__(self, document: Document, commands: Commands) -> None:
+    def __init__(self, document: Document, commands: CommandRegistry) -> None:
         super().__init__()
         self._document = document
         self._undo = commands.add(UNDO, self.undo)
@@ -49,6 +49,6 @@ class _UndoKeyFilter(QObject):
         return False
 
 
-def share_undo(box: QWidget) -> None:
+def use_global_undo(box: QWidget) -> None:
     """Make a text box leave the undo and redo keys to the window's undo stack."""
     box.installEventFilter(_UndoKeyFilter(box))

@@ -62,7 +62,7 @@ def tool_button(
     return button
 
 
-def chooser(name: str, tooltip: str, min_chars: int) -> QComboBox:
+def create_combo(name: str, tooltip: str, min_chars: int) -> QComboBox:
     """Return a combo box whose minimum width is `min_chars` characters, however long its items are."""
     combo = named(QComboBox(minimumContentsLength=min_chars), name, tooltip)
     combo.setAccessibleName(tooltip)
@@ -70,7 +70,7 @@ def chooser(name: str, tooltip: str, min_chars: int) -> QComboBox:
     return combo
 
 
-def offer(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object) -> None:
+def set_combo_items(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object) -> None:
     """Fill the combo box with (caption, value) items, and select the first `wanted` value among them.
 
     If the items are unchanged they are not replaced, so an open list stays as it is.
@@ -97,7 +97,7 @@ def add_menu_action(
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
-def flat_tree(name: str, columns: int) -> QTreeWidget:
+def create_flat_tree(name: str, columns: int) -> QTreeWidget:
     tree = named(QTreeWidget(columnCount=columns), name)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
@@ -105,7 +105,7 @@ def flat_tree(name: str, columns: int) -> QTreeWidget:
     return tree
 
 
-def stack_up(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
+def stack_vertically(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
     """Lay out `parts` in a column with no gaps. The widget `filling` takes the extra height."""
     column = QVBoxLayout(panel)
     column.setContentsMargins(0, 0, 0, 0)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.scene.scene import Scene
+from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
 from apstudio.model.arranging.layout import Point
@@ -43,19 +43,19 @@ def save_figure(
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))
-    if not (diagram.graph or diagram.sheet.notes):
+    if not (diagram.graph or diagram.annotations.notes):
         raise file_error(path, _("The diagram is empty, so there is nothing to draw."))
-    with style.paper(_BLACK_AND_WHITE if black_and_white else _COLOUR):
-        scene = Scene(diagram, places)
+    with style.export_theme(_BLACK_AND_WHITE if black_and_white else _COLOUR):
+        scene = DiagramScene(diagram, places)
         scene.detach()
-        scene.wiring.set_manner(crowded=False, sketching=False)
+        scene.link_manager.set_detail(large=False, low_detail=False)
         for item in scene.nodes.values():
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        content = _drawn(scene, suffix)
+        content = _render(scene, suffix)
     write_file(path, content)
 
 
-def _drawn(scene: Scene, suffix: str) -> bytes:
+def _render(scene: DiagramScene, suffix: str) -> bytes:
     area = scene.extent().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
     scale = (
         min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (area.width() * area.height()))) if suffix == ".png" else 1
@@ -89,7 +89,7 @@ def _drawn(scene: Scene, suffix: str) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _paint(scene: Scene, area: QRectF, device: QPaintDevice, page: QRectF) -> None:
+def _paint(scene: DiagramScene, area: QRectF, device: QPaintDevice, page: QRectF) -> None:
     with QPainter(device) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         scene.render(painter, page, area)

@@ -19,7 +19,7 @@ from apstudio.model.problems import Problem
 Points = NDArray[np.complex128]
 
 # Below this zoom text is unreadable, so items are drawn in low detail.
-SKETCH_ZOOM = 0.3
+LOW_DETAIL_ZOOM = 0.3
 TEXT_SIZE = 14
 DASH_PERIOD = 14.0
 BADGE_RADIUS = 10.0
@@ -31,25 +31,25 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 # No item has room for more characters. Truncating first keeps very long text cheap to measure.
 _LONGEST_TEXT = 120
 
-_papers: list[theme.Theme] = []
+_export_themes: list[theme.Theme] = []
 
 
 def colours() -> theme.Theme:
-    return _papers[-1] if _papers else theme.current()
+    return _export_themes[-1] if _export_themes else theme.current()
 
 
-def on_paper() -> bool:
+def is_exporting() -> bool:
     """Return whether an exported figure is being drawn, which has no ports, shadows or activity."""
-    return bool(_papers)
+    return bool(_export_themes)
 
 
 @contextmanager
-def paper(inks: theme.Theme) -> Iterator[None]:
-    _papers.append(inks)
+def export_theme(inks: theme.Theme) -> Iterator[None]:
+    _export_themes.append(inks)
     try:
         yield
     finally:
-        _papers.pop()
+        _export_themes.pop()
 
 
 @cache
@@ -77,7 +77,7 @@ def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
     return series[names.index(kind.name) % len(series)]
 
 
-def value_line(option: Option, value: Any) -> str:
+def format_option(option: Option, value: Any) -> str:
     if isinstance(option, Choice):
         value = _(option.captions[value])
     return f"{_(option.title)}: {value:.4g}" if isinstance(value, float) else f"{_(option.title)}: {value}"
@@ -106,7 +106,7 @@ def draw_text(
 
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
     """Return the largest font size at which the text fits. Figures have no tooltips, so allow smaller."""
-    smallest = 7 if on_paper() else 11
+    smallest = 7 if is_exporting() else 11
     sizes = range(largest, smallest, -1)
     return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)
 
@@ -142,10 +142,10 @@ def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
         painter.drawLines(list(map(QLineF, *parts)))
 
 
-def blank_picture(size: QSize, sharpness: float) -> QPixmap:
+def blank_pixmap(size: QSize, pixel_ratio: float) -> QPixmap:
     """Return a transparent pixmap of this logical size and device pixel ratio."""
-    picture = QPixmap(size * sharpness)
-    picture.setDevicePixelRatio(sharpness)
+    picture = QPixmap(size * pixel_ratio)
+    picture.setDevicePixelRatio(pixel_ratio)
     picture.fill(Qt.GlobalColor.transparent)
     return picture
 

@@ -4,16 +4,22 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
-from apstudio.canvas.camera import Viewpoint
-from apstudio.canvas.controls.hint import tooltip
+from apstudio.canvas.controls.hint import tooltip_html
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.gestures import keys
-from apstudio.canvas.gestures.dragging import ClickGate, Gesture, Move, Pan, RubberBand
-from apstudio.canvas.gestures.linking import DrawLink, MoveEnd
+from apstudio.canvas.gestures.dragging import (
+    GateClickGesture,
+    Gesture,
+    MoveGesture,
+    PanGesture,
+    RubberBandGesture,
+)
+from apstudio.canvas.gestures.linking import DrawLinkGesture, MoveLinkEndGesture
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.scene.picking import Hit
+from apstudio.canvas.scene.hit_testing import Hit
+from apstudio.canvas.zoomable_view import Viewpoint
 from apstudio.i18n import N_, _
 
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -29,7 +35,7 @@ _HOVER = {
 
 
 class Canvas(DiagramView):
-    menu_wanted = Signal(QPoint)
+    menu_requested = Signal(QPoint)
 
     def __init__(self) -> None:
         # This comes first, because the base class's constructor already calls `_on_view_changed`.
@@ -38,8 +44,8 @@ class Canvas(DiagramView):
         self._button = Qt.MouseButton.NoButton
         self._space_held = False
         self._hovered = ""
-        self._edge_watch = QTimer(self, interval=25)
-        self._edge_watch.timeout.connect(self._scroll_at_edge)
+        self._autoscroll_timer = QTimer(self, interval=25)
+        self._autoscroll_timer.timeout.connect(self._autoscroll)
         self.viewport().setMouseTracking(True)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
@@ -55,7 +61,7 @@ class Canvas(DiagramView):
         self._gesture = self._gesture_for(event)
         if self._gesture:
             self.viewport().setCursor(self._gesture.cursor)
-            self._edge_watch.start()
+            self._autoscroll_timer.start()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self._gesture:
@@ -64,37 +70,39 @@ class Canvas(DiagramView):
             hit = self.hit_at(event.pos())
             if not (hit and hit.item.selected):
                 self.diagram_scene.select([hit.item] if hit else [])
-        self.menu_wanted.emit(event.globalPos())
+        self.menu_requested.emit(event.globalPos())
 
-    def _scroll_at_edge(self) -> None:
+    def _autoscroll(self) -> None:
         gesture = self._gesture
         if gesture is None:
-            self._edge_watch.stop()
+            self._autoscroll_timer.stop()
         elif gesture.dragged and gesture.scrolls:
             x, y = gesture.position.x(), gesture.position.y()
-            by = QPoint(_pull(x, self.viewport().width()), _pull(y, self.viewport().height()))
+            by = QPoint(
+                _autoscroll_step(x, self.viewport().width()), _autoscroll_step(y, self.viewport().height())
+            )
             if not by.isNull():
                 self.pan(by)
 
     def _gesture_for(self, event: QMouseEvent) -> Gesture | None:
         position, adding = event.position().toPoint(), bool(event.modifiers() & _ADDING)
         if event.button() == Qt.MouseButton.MiddleButton or self._space_held:
-            return Pan(self, position)
+            return PanGesture(self, position)
         if event.button() != Qt.MouseButton.LeftButton:
             return None
         match self.hit_at(position):
             case Hit("port", NodeItem() as node, port):
-                return DrawLink(self, position, node, port)
+                return DrawLinkGesture(self, position, node, port)
             case Hit("gate", LinkItem() as link) if not adding:
-                return ClickGate(self, position, link)
+                return GateClickGesture(self, position, link)
             case Hit("head" | "tail" as part, LinkItem() as link) if not adding:
-                return MoveEnd(self, position, link, part == "head")
+                return MoveLinkEndGesture(self, position, link, part == "head")
             case Hit(item=item) if adding:
                 self.diagram_scene.select(self.diagram_scene.selection ^ {item})
                 return None
             case Hit(item=item):
-                return Move(self, position, item)
-        return RubberBand(self, position, adding)
+                return MoveGesture(self, position, item)
+        return RubberBandGesture(self, position, adding)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & _ADDING
@@ -144,7 +152,7 @@ class Canvas(DiagramView):
             self._hold_space(True)
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete_selection()
-        elif not keys.handle(self, event):
+        elif not keys.handle_key(self, event):
             super().keyPressEvent(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -166,24 +174,24 @@ class Canvas(DiagramView):
             gesture.cancel()
             self.viewport().unsetCursor()
 
-    def _follow_diagram(self) -> None:
+    def _on_diagram_changed(self) -> None:
         self._cancel_gesture()
-        super()._follow_diagram()
+        super()._on_diagram_changed()
 
-    def _follow_view(self) -> None:
-        super()._follow_view()
+    def _on_view_changed(self) -> None:
+        super()._on_view_changed()
         if self._gesture:
             self._gesture.move(self._gesture.position)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             hit = self.hit_at(event.pos())
-            QToolTip.showText(event.globalPos(), tooltip(hit) if hit else "", self.viewport())
+            QToolTip.showText(event.globalPos(), tooltip_html(hit) if hit else "", self.viewport())
             return True
         return super().viewportEvent(event)
 
 
-def _pull(position: int, length: int) -> int:
+def _autoscroll_step(position: int, length: int) -> int:
     """Return the autoscroll step for a pointer position, which grows with its distance past the edge."""
     past = max(0, _EDGE - position) - max(0, position - length + _EDGE)
     return max(-_FASTEST_SCROLL, min(_FASTEST_SCROLL, past))

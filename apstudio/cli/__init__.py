@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import checking, console, exporting, maps, running, sweeping, tables, windows
+from apstudio.cli import check, console, export, maps, run, sweep, tables, window
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -20,14 +20,14 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
-    "open": (windows.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
-    "run": (running.run, _("Run a procedure without a window.")),
-    "sweep": (sweeping.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
-    "test": (checking.test, _("Run the test_* procedures of projects, each on a new run.")),
-    "check": (checking.check, _("List the errors and warnings of projects, and run nothing.")),
+    "open": (window.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
+    "run": (run.run, _("Run a procedure without a window.")),
+    "sweep": (sweep.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
+    "test": (check.test, _("Run the test_* procedures of projects, each on a new run.")),
+    "check": (check.check, _("List the errors and warnings of projects, and run nothing.")),
     "table": (tables.show_table, _("Show how a table is read, as CSV or JSON.")),
-    "screenshot": (windows.screenshot, _("Save a picture of the window. It needs no display.")),
-    "export": (exporting.export, _("Save the diagram as SVG, PDF or PNG.")),
+    "screenshot": (window.screenshot, _("Save a picture of the window. It needs no display.")),
+    "export": (export.export, _("Save the diagram as SVG, PDF or PNG.")),
 }
 for _name, (_function, _help) in _COMMANDS.items():
     app.command(_name, help=_help, short_help=_help)(_function)
@@ -38,7 +38,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        console.say(f"apstudio {version('apstudio')}")
+        console.print_result(f"apstudio {version('apstudio')}")
         raise typer.Exit
 
 
@@ -60,10 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(words, prog_name="apstudio")
     except Error as error:
-        console.complain(str(error))
+        console.print_error(str(error))
         sys.exit(console.BAD_INPUT)
     except MemoryError:
-        console.complain(_("There is not enough memory for this. Use fewer nodes or neurons."))
+        console.print_error(_("There is not enough memory for this. Use fewer nodes or neurons."))
         sys.exit(console.BAD_INPUT)
 
 

@@ -13,11 +13,11 @@ DONE, FAILED, BAD_INPUT = 0, 1, 2
 _CLOSED_PIPE = 141  # This is the status that a shell reports for a program ended by SIGPIPE.
 
 
-def say(line: str) -> None:
+def print_result(line: str) -> None:
     _write(line, sys.stdout)
 
 
-def complain(line: str) -> None:
+def print_error(line: str) -> None:
     _write(line, sys.stderr)
 
 
@@ -29,22 +29,22 @@ def _write(line: str, stream: TextIO) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(_CLOSED_PIPE)
-        complain(_("The output cannot be written ({reason}).").format(reason=error.strerror))
+        print_error(_("The output cannot be written ({reason}).").format(reason=error.strerror))
         sys.exit(BAD_INPUT)
 
 
-def error_text(file: Path, error: Error) -> str:
+def format_error(file: Path, error: Error) -> str:
     """Return the error's message, prefixed with the project's file unless it already names a file."""
     return str(error) if isinstance(error, FileError) else f"{file}: {error}"
 
 
-def failure(file: Path, error: Error) -> SystemExit:
+def report_failure(file: Path, error: Error) -> SystemExit:
     """Print the error, and return a `SystemExit` with the matching status for the caller to raise."""
-    complain(error_text(file, error))
+    print_error(format_error(file, error))
     return SystemExit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
 
 
-def problem_text(file: Path, problem: Problem) -> str:
+def format_problem(file: Path, problem: Problem) -> str:
     severity = _("error") if problem.severity == "error" else _("warning")
     return f"{file}: {problem.place}: {severity}: {problem.message}"
 
@@ -53,5 +53,5 @@ def compile_once() -> None:
     from apstudio.runtime.compiling import compile_now, is_compiled
 
     if not is_compiled():
-        complain(_("Compiling the clock for this computer. Later runs start at once."))
+        print_error(_("Compiling the clock for this computer. Later runs start at once."))
         compile_now()

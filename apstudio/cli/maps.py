@@ -11,26 +11,26 @@ import typer
 import apstudio
 from apstudio.cli import console
 from apstudio.cli.read_options import with_read_options
-from apstudio.errors import Error, suggestion
+from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.formatting import (
+    describe_loops,
+    describe_metrics,
+    describe_size,
+    format_levels,
+    format_loop,
+    format_number,
+    format_opinions,
+    format_range,
+)
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
 from apstudio.networks.maps.structure import feedback_loops, metrics
 from apstudio.networks.maps.what_if import compare
-from apstudio.networks.maps.wording import (
-    format_levels,
-    loop_text,
-    loops_text,
-    metrics_text,
-    number_text,
-    opinions_text,
-    size_text,
-    span_text,
-)
-from apstudio.texts import numeral
+from apstudio.texts import normalize_number
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
@@ -60,21 +60,23 @@ def show(
 ) -> None:
     maps = _read(files, only, transpose, read_options)
     if as_json:
-        _say_json({"maps": [_plain(chart) | _plain_structure(chart) for chart in maps]})
+        _say_json(
+            {"maps": [_plain(cognitive_map) | _plain_structure(cognitive_map) for cognitive_map in maps]}
+        )
         return
-    for chart in maps:
-        found, loops = metrics(chart), feedback_loops(chart)
-        console.say(f"{chart.name}: {metrics_text(found)}")
-        _say_links(chart)
-        degrees = (map(number_text, each) for each in (found.out_degree, found.in_degree, found.centrality))
+    for cognitive_map in maps:
+        found, loops = metrics(cognitive_map), feedback_loops(cognitive_map)
+        console.print_result(f"{cognitive_map.name}: {describe_metrics(found)}")
+        _say_links(cognitive_map)
+        degrees = (map(format_number, each) for each in (found.out_degree, found.in_degree, found.centrality))
         _say_table(
             (_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")),
-            zip(chart.concepts, map(_, found.roles), *degrees, strict=True),
+            zip(cognitive_map.concepts, map(_, found.roles), *degrees, strict=True),
         )
-        console.say("\n" + loops_text(loops))
+        console.print_result("\n" + describe_loops(loops))
         for loop in loops.found[:_LOOPS_PRINTED]:
-            console.say(f"  {'+' if loop.sign > 0 else '−'} {loop_text(loop)}")
-        console.say("")
+            console.print_result(f"  {'+' if loop.sign > 0 else '−'} {format_loop(loop)}")
+        console.print_result("")
 
 
 @app.command(help=_("Merge all the maps in the files into one."))
@@ -118,16 +120,18 @@ def merge(
         }
         _say_json(_plain(merged) | more)
         return
-    console.say(_("Maps merged: {count}. {size}").format(count=len(maps), size=size_text(merged)))
+    console.print_result(
+        _("Maps merged: {count}. {size}").format(count=len(maps), size=describe_size(merged))
+    )
     if not out:
         _say_links(merged)
     _say_table(
         (_("Experts disagree on"), _("Values")),
-        ((f"{each.cause} → {each.effect}", "; ".join(opinions_text(each.opinions))) for each in disputes),
+        ((f"{each.cause} → {each.effect}", "; ".join(format_opinions(each.opinions))) for each in disputes),
     )
     for name, like, _likeness in alike:
         message = _('“{name}” looks like “{like}”. To make them one, add --join "{name}={like}".')
-        console.complain(message.format(name=name, like=like))
+        console.print_error(message.format(name=name, like=like))
 
 
 @app.command(help=_("Run a map, and compare a scenario with the baseline. Several maps are merged first."))
@@ -156,14 +160,14 @@ def infer(
     as_json: AsJson = False,
     read_options: ReadOptions = GUESS,
 ) -> None:
-    chart, *others = maps = _read(files, only, transpose, read_options)
+    cognitive_map, *others = maps = _read(files, only, transpose, read_options)
     if others:
-        chart = apstudio.merge_maps(maps, method)
-        console.complain(
+        cognitive_map = apstudio.merge_maps(maps, method)
+        console.print_error(
             _("The {count} maps were merged. --map NAME takes just one.").format(count=len(maps))
         )
     if scenario is not None:
-        chart = chart.for_scenario(scenario)
+        cognitive_map = cognitive_map.for_scenario(scenario)
     given = {
         "rule": rule,
         "squash": squash,
@@ -173,14 +177,18 @@ def infer(
         "max_steps": max_steps,
         "freeze_drivers": freeze_drivers,
     }
-    recipe = chart.recipe.with_values({name: value for name, value in given.items() if value is not None})
-    held = chart.clamps({} if scenario is None else scenario) | chart.clamps(dict(map(_clamp, clamps or ())))
-    comparison = compare(chart.replace(recipe=recipe), {"": held})
+    recipe = cognitive_map.recipe.with_values(
+        {name: value for name, value in given.items() if value is not None}
+    )
+    held = cognitive_map.clamps({} if scenario is None else scenario) | cognitive_map.clamps(
+        dict(map(_clamp, clamps or ()))
+    )
+    comparison = compare(cognitive_map.replace(recipe=recipe), {"": held})
     baseline, effect = comparison.baseline, comparison.scenarios[""]
     if as_json:
         steady = effect.run.period == baseline.period == 1
         report = {
-            "concepts": chart.concepts,
+            "concepts": cognitive_map.concepts,
             "recipe": asdict(recipe),
             "clamp": held,
             **_plain_run(effect.run),
@@ -189,16 +197,19 @@ def infer(
             report | {"baseline": _plain_run(baseline), "change": effect.change.tolist() if steady else None}
         )
         return
-    console.say(f"{chart.name} ({recipe})\n{effect.run}")
+    console.print_result(f"{cognitive_map.name} ({recipe})\n{effect.run}")
     if held and baseline.period != 1:
-        console.say(_("Baseline: {outcome}").format(outcome=baseline))
+        console.print_result(_("Baseline: {outcome}").format(outcome=baseline))
     changes = [
-        _("clamped") if name in held else span_text(least, greatest, signed=True)
-        for name, least, greatest in zip(chart.concepts, effect.least, effect.greatest, strict=True)
+        _("clamped") if name in held else format_range(least, greatest, signed=True)
+        for name, least, greatest in zip(cognitive_map.concepts, effect.least, effect.greatest, strict=True)
     ]
-    columns = (chart.concepts, format_levels(effect.run.ending), format_levels(baseline.ending), changes)[
-        : 4 if held else 2
-    ]
+    columns = (
+        cognitive_map.concepts,
+        format_levels(effect.run.final_states),
+        format_levels(baseline.final_states),
+        changes,
+    )[: 4 if held else 2]
     _say_table(
         (_("Concept"), _("Level"), _("Baseline"), _("Change"))[: len(columns)], zip(*columns, strict=True)
     )
@@ -219,17 +230,21 @@ def _read(
             # The experts of a merged map may be nodes too, and must not be counted twice.
             merged = {expert.name for node in nodes for expert in map_of(node).experts if not only}
             found = [map_of(node).replace(name=map_of(node).name or node.id) for node in nodes]
-            maps += [chart for chart in found if chart.experts or chart.name not in merged]
+            maps += [
+                cognitive_map
+                for cognitive_map in found
+                if cognitive_map.experts or cognitive_map.name not in merged
+            ]
         else:
             imported = import_source(file, Findings({}, options, only or ()), transpose)
             maps += imported.maps
             for note in imported.notes:
-                console.complain(f"{file}: {note}")
-    names = [chart.name for chart in maps]
+                console.print_error(f"{file}: {note}")
+    names = [cognitive_map.name for cognitive_map in maps]
     for name in only or ():
         if name not in names:
-            raise Error(_("There is no map “{name}”.").format(name=name) + suggestion(name, names))
-    return [chart for chart in maps if not only or chart.name in only]
+            raise Error(_("There is no map “{name}”.").format(name=name) + did_you_mean(name, names))
+    return [cognitive_map for cognitive_map in maps if not only or cognitive_map.name in only]
 
 
 def _write(merged: CognitiveMap, out: Path) -> None:
@@ -241,7 +256,7 @@ def _write(merged: CognitiveMap, out: Path) -> None:
         apstudio.save(project, out)
         return
     if warning := export_warning(merged, out):
-        console.complain(f"{out}: {warning}")
+        console.print_error(f"{out}: {warning}")
     write_map(merged, out, warn=False)
 
 
@@ -259,20 +274,25 @@ def _pair(text: str) -> tuple[str, str]:
 def _clamp(text: str) -> tuple[str, float]:
     name, level = _pair(text)
     try:
-        return name, float(numeral(level))
+        return name, float(normalize_number(level))
     except ValueError:
         raise Error(_("The level in “{text}” must be a number, as in Rain=1.").format(text=text)) from None
 
 
-def _plain(chart: CognitiveMap) -> dict[str, Any]:
-    links = list(chart.named_links())
-    return {"name": chart.name, "concepts": chart.concepts, "links": links, "scenarios": chart.scenarios}
+def _plain(cognitive_map: CognitiveMap) -> dict[str, Any]:
+    links = list(cognitive_map.named_links())
+    return {
+        "name": cognitive_map.name,
+        "concepts": cognitive_map.concepts,
+        "links": links,
+        "scenarios": cognitive_map.scenarios,
+    }
 
 
-def _plain_structure(chart: CognitiveMap) -> dict[str, Any]:
-    loops = feedback_loops(chart)
+def _plain_structure(cognitive_map: CognitiveMap) -> dict[str, Any]:
+    loops = feedback_loops(cognitive_map)
     found = [loop._asdict() for loop in loops.found]
-    return {"metrics": asdict(metrics(chart)), "loops": found, "all_loops": loops.complete}
+    return {"metrics": asdict(metrics(cognitive_map)), "loops": found, "all_loops": loops.complete}
 
 
 def _plain_run(run: "Run") -> dict[str, Any]:
@@ -280,12 +300,13 @@ def _plain_run(run: "Run") -> dict[str, Any]:
 
 
 def _say_json(report: dict[str, Any]) -> None:
-    console.say(json.dumps(report, default=lambda array: array.tolist()))
+    console.print_result(json.dumps(report, default=lambda array: array.tolist()))
 
 
-def _say_links(chart: CognitiveMap) -> None:
+def _say_links(cognitive_map: CognitiveMap) -> None:
     rows = (
-        (cause, effect, number_text(weight, signed=True)) for cause, effect, weight in chart.named_links()
+        (cause, effect, format_number(weight, signed=True))
+        for cause, effect, weight in cognitive_map.named_links()
     )
     _say_table((_("Cause"), _("Effect"), _("Weight")), rows)
 
@@ -293,4 +314,6 @@ def _say_links(chart: CognitiveMap) -> None:
 def _say_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if len(table := [headers, *rows]) > 1:
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        console.say("\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
+        console.print_result(
+            "\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from apstudio.cli.read_options import flags_in_errors
-from apstudio.errors import Error, ProgramError, suggestion
+from apstudio.errors import Error, ProgramError, did_you_mean
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.i18n import _
@@ -15,7 +15,7 @@ from apstudio.program.compiler import parse_arguments
 _BOOLEANS = {"true": True, "false": False}
 
 
-def named_texts(option: str, given: Iterable[str]) -> dict[str, str]:
+def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
     """Parse the NAME=VALUE arguments of an option that may be repeated."""
     texts = {}
     for word in given:
@@ -27,7 +27,7 @@ def named_texts(option: str, given: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def sort_values(
+def split_values(
     texts: Mapping[str, str], parameters: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split values into settings and arguments. A name that could be either is an argument."""
@@ -43,7 +43,7 @@ def sort_values(
             message = _(
                 "“{name}” is neither an argument of the procedure nor a setting. --set takes {known}."
             )
-            raise Error(message.format(name=name, known=", ".join(known)) + suggestion(name, known))
+            raise Error(message.format(name=name, known=", ".join(known)) + did_you_mean(name, known))
     return settings, arguments
 
 

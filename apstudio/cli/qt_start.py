@@ -31,14 +31,14 @@ def start_qt(file: Path | None, offscreen: bool = False) -> None:
         from PySide6 import QtCore, QtWidgets  # noqa: F401 - QtWidgets loads the system's graphics libraries
     except ImportError as error:
         raise Error(_explain_failure(file, platform, str(error), can_draw=False)) from None
-    from apstudio.app.application import application
+    from apstudio.app.application import create_application
 
     messages: list[str] = []
 
     def handle_message(kind: QtCore.QtMsgType, _context: object, text: str) -> None:
         if kind == QtCore.QtMsgType.QtFatalMsg:
             # Qt aborts the process as soon as this returns, and no exception gets past it.
-            console.complain(
+            console.print_error(
                 _explain_failure(file, platform, " ".join(messages) or text, can_draw=not offscreen)
             )
             os._exit(console.BAD_INPUT)
@@ -46,11 +46,11 @@ def start_qt(file: Path | None, offscreen: bool = False) -> None:
 
     earlier = QtCore.qInstallMessageHandler(handle_message)
     try:
-        application(*(("-platform", platform) if offscreen else ()))
+        create_application(*(("-platform", platform) if offscreen else ()))
     finally:
         QtCore.qInstallMessageHandler(earlier)
     for message in messages:
-        console.complain(message)
+        console.print_error(message)
 
 
 def _explain_failure(file: Path | None, platform: str, qt_message: str, can_draw: bool = True) -> str:

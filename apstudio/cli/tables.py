@@ -10,7 +10,7 @@ import typer
 
 from apstudio.cli import console
 from apstudio.cli.read_options import format_option, with_read_options
-from apstudio.formats.cells.formulas import guarded
+from apstudio.formats.cells.formulas import escape_formula
 from apstudio.formats.cells.headers import is_number
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
@@ -30,15 +30,15 @@ def show_table(
     used = {name: value for name in TABLE_OPTIONS if (value := getattr(reading.options, name)) is not None}
     if as_json:
         report = {"columns": table.columns, "rows": table.rows, "options": used, "notes": reading.notes}
-        console.say(json.dumps(report, ensure_ascii=False))
+        console.print_result(json.dumps(report, ensure_ascii=False))
         return
     # These go to standard error so that the output can be saved as a CSV file.
     flags = " ".join(format_option(name, value) for name, value in used.items())
     for line in (_("Read with {options}").format(options=flags), *reading.notes):
-        console.complain(line)
+        console.print_error(line)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [cell if is_number(cell) or len(cell) == 1 else guarded(cell) for cell in row]
+        [cell if is_number(cell) or len(cell) == 1 else escape_formula(cell) for cell in row]
         for row in (table.columns, *table.rows)
     )
-    console.say(text.getvalue().removesuffix("\n"))
+    console.print_result(text.getvalue().removesuffix("\n"))

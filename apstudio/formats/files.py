@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from apstudio.errors import FileError, suggestion
+from apstudio.errors import FileError, did_you_mean
 from apstudio.i18n import _
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -23,13 +23,13 @@ def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def open_for_reading(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
-        raise file_error(path, _("There is no such file.") + suggestion(path.name, neighbours)) from None
+        raise file_error(path, _("There is no such file.") + did_you_mean(path.name, neighbours)) from None
     except OSError as error:
         message = _("The file cannot be read ({reason}).")
         raise file_error(path, message.format(reason=error.strerror or error)) from error
@@ -37,7 +37,7 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 
 def read_bytes(path: Path, most: int) -> bytes:
     data = bytearray()
-    with reading(path) as file:
+    with open_for_reading(path) as file:
         while chunk := file.read(1 << 20):
             data += chunk
             check_size(path, len(data), most)
@@ -50,7 +50,7 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
         raise file_error(name, message.format(megabytes=most // 10**6))
 
 
-def unwritable(path: AnyPath, error: OSError) -> FileError:
+def write_error(path: AnyPath, error: OSError) -> FileError:
     message = _("The file cannot be written ({reason}). Try another folder or name.")
     return file_error(path, message.format(reason=error.strerror or error))
 
@@ -59,14 +59,14 @@ def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> 
     """Atomically replace the file with `content`: bytes, or a function that writes to an open file."""
     target = Path(os.path.realpath(path))
     try:
-        with staged(target, content) as temporary:
-            move(temporary, target)
+        with staged_file(target, content) as temporary:
+            durable_rename(temporary, target)
     except OSError as error:
-        raise unwritable(path, error) from error
+        raise write_error(path, error) from error
 
 
 @contextmanager
-def staged(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
+def staged_file(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
     """Write a temporary file beside `target`, with its permissions. It is deleted unless it is moved."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
@@ -96,7 +96,7 @@ def _remove_stale_temporary_files(folder: Path) -> None:
                 temporary.unlink()
 
 
-def move(source: Path, target: Path) -> None:
+def durable_rename(source: Path, target: Path) -> None:
     """Rename `source` to `target`, and flush the rename to disk before returning."""
     source.replace(target)
     # Windows and some network disks cannot sync a folder.

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from vcd import VCDWriter
 
-from apstudio.formats.cells.formulas import guarded
+from apstudio.formats.cells.formulas import escape_formula
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.formats.projects.array_spool import ArraySpool
 from apstudio.i18n import _
@@ -21,17 +21,17 @@ from apstudio.i18n import _
 _MAX_VCD_WIDTH = 1024
 
 
-class Track(NamedTuple):
+class TraceTrack(NamedTuple):
     """One output port of one node in a trace."""
 
     name: str
     width: int
-    numbers: bool = False
+    real_valued: bool = False
     """Whether the port gives a value for each neuron, and not a set of firing neurons."""
     neuron_names: tuple[str, ...] = ()
 
 
-class Sample(NamedTuple):
+class TraceSample(NamedTuple):
     output: NDArray[Any]
     """The indices of the firing neurons, or the value of each neuron."""
     firing: int
@@ -39,21 +39,21 @@ class Sample(NamedTuple):
     overlap: float
 
 
-class Frame(NamedTuple):
+class TraceFrame(NamedTuple):
     clock: int
-    raised: Mapping[str, str]
+    signals: Mapping[str, str]
     """Maps the name of each signal of this clock to its arguments as text."""
-    samples: Mapping[int, Sample]
+    samples: Mapping[int, TraceSample]
     """The samples by track index. The first frame has all, and later frames those that changed."""
 
 
-class Recording(NamedTuple):
-    tracks: Sequence[Track]
+class TraceData(NamedTuple):
+    tracks: Sequence[TraceTrack]
     signals: Sequence[str]
-    frames: Iterable[Frame]
+    frames: Iterable[TraceFrame]
 
 
-def write_trace(path: AnyPath, trace: Recording) -> None:
+def write_trace(path: AnyPath, trace: TraceData) -> None:
     """Write the trace atomically, in the format that the path's suffix names."""
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
@@ -61,7 +61,7 @@ def write_trace(path: AnyPath, trace: Recording) -> None:
     write_file(path, lambda file: write(file, trace))
 
 
-def _write_csv(file: BinaryIO, trace: Recording) -> None:
+def _write_csv(file: BinaryIO, trace: TraceData) -> None:
     # Without the byte order mark, Excel does not read the file as UTF-8.
     text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
     table, tracks = csv.writer(text), trace.tracks
@@ -70,7 +70,7 @@ def _write_csv(file: BinaryIO, trace: Recording) -> None:
     for frame in trace.frames:
         for number, sample in frame.samples.items():
             cells[number] = _csv_line(_csv_cells(tracks[number], sample))
-        signals = "; ".join(f"{name}: {args}" if args else name for name, args in frame.raised.items())
+        signals = "; ".join(f"{name}: {args}" if args else name for name, args in frame.signals.items())
         text.write(",".join((_csv_line((frame.clock, signals)), *cells)) + "\r\n")
     text.detach()
 
@@ -82,21 +82,21 @@ def _csv_line(cells: Iterable[object]) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def _csv_columns(track: Track) -> list[str]:
+def _csv_columns(track: TraceTrack) -> list[str]:
     outputs = [f"{track.name}[{name}]" for name in track.neuron_names]
-    whole = f"{track.name}.values" if track.numbers else f"{track.name}.active"
+    whole = f"{track.name}.values" if track.real_valued else f"{track.name}.active"
     return [f"{track.name}.count", f"{track.name}.best", f"{track.name}.overlap", *(outputs or [whole])]
 
 
-def _csv_cells(track: Track, sample: Sample) -> list[object]:
+def _csv_cells(track: TraceTrack, sample: TraceSample) -> list[object]:
     output = sample.output.tolist()
     # The list is in brackets, so that no locale reads “12 345” or “12,345” as one number.
     outputs = output if track.neuron_names else [json.dumps(output, separators=(",", ":"))]
-    best = ("", "") if sample.best is None else (guarded(sample.best), round(sample.overlap, 6))
+    best = ("", "") if sample.best is None else (escape_formula(sample.best), round(sample.overlap, 6))
     return [sample.firing, *best, *outputs]
 
 
-def _write_npz(file: BinaryIO, trace: Recording) -> None:
+def _write_npz(file: BinaryIO, trace: TraceData) -> None:
     # The scratch file goes beside the trace, since the usual temporary folder may be in memory.
     with TemporaryFile(dir=Path(file.name).parent) as scratch:
         spool, tracks = ArraySpool(scratch), trace.tracks
@@ -108,7 +108,7 @@ def _write_npz(file: BinaryIO, trace: Recording) -> None:
                 spool.array(f"{track.name}.best", np.int32),
                 spool.array(f"{track.name}.overlap", np.float64),
                 spool.array(f"{track.name}.values", np.float64, track.width)
-                if track.numbers
+                if track.real_valued
                 else spool.array(f"{track.name}.active", np.int32),
             )
             for track in tracks
@@ -117,7 +117,7 @@ def _write_npz(file: BinaryIO, trace: Recording) -> None:
         names: dict[str, int] = {}
         for frame in trace.frames:
             raised = bytearray(len(place))
-            for name in frame.raised:
+            for name in frame.signals:
                 raised[place[name]] = True
             clocks.set(frame.clock)
             signals.set(raised)
@@ -132,7 +132,7 @@ def _write_npz(file: BinaryIO, trace: Recording) -> None:
         spool.write(file, {name: np.array(listed, np.str_) for name, listed in texts.items()})
 
 
-def _write_vcd(file: BinaryIO, trace: Recording) -> None:
+def _write_vcd(file: BinaryIO, trace: TraceData) -> None:
     text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="\n")
     dump: VCDWriter | None = None
     for frame in trace.frames:
@@ -144,11 +144,11 @@ def _write_vcd(file: BinaryIO, trace: Recording) -> None:
             }
             vcd_tracks = [_VcdTrack(dump, track) for track in trace.tracks]
             before: Mapping[str, str] = {}
-        for name in (*before, *frame.raised):
-            dump.change(wires[name], frame.clock, name in frame.raised)
+        for name in (*before, *frame.signals):
+            dump.change(wires[name], frame.clock, name in frame.signals)
         for number, sample in frame.samples.items():
             vcd_tracks[number].change(frame.clock, sample)
-        before = frame.raised
+        before = frame.signals
     if dump:
         dump.close(frame.clock + 1)
     text.detach()
@@ -157,7 +157,7 @@ def _write_vcd(file: BinaryIO, trace: Recording) -> None:
 class _VcdTrack:
     """The variables of one track in a value change dump."""
 
-    def __init__(self, dump: VCDWriter, track: Track) -> None:
+    def __init__(self, dump: VCDWriter, track: TraceTrack) -> None:
         self._dump, self._track = dump, track
         scope = ("nodes", *track.name.split("."))
         self._summary = [
@@ -171,14 +171,14 @@ class _VcdTrack:
         fits = 0 < track.width <= _MAX_VCD_WIDTH
         self._vector = dump.register_var(scope, "active", "wire", track.width) if fits else None
 
-    def change(self, clock: int, sample: Sample) -> None:
+    def change(self, clock: int, sample: TraceSample) -> None:
         values: tuple[float | str, ...] = sample.firing, sample.best or "", sample.overlap
         for variable, value in zip(self._summary, values, strict=True):
             self._dump.change(variable, clock, value)
         for variable, level in zip(self._levels, sample.output.tolist() if self._levels else (), strict=True):
             self._dump.change(variable, clock, level)
         if self._vector:
-            active = np.flatnonzero(sample.output > 0) if self._track.numbers else sample.output
+            active = np.flatnonzero(sample.output > 0) if self._track.real_valued else sample.output
             self._dump.change(self._vector, clock, sum(1 << neuron for neuron in active.tolist()))
 
 
@@ -194,7 +194,7 @@ def _vcd_identifiers(names: Iterable[str]) -> list[str]:
     return list(identifiers)
 
 
-_WRITERS: dict[str, Callable[[BinaryIO, Recording], None]] = {
+_WRITERS: dict[str, Callable[[BinaryIO, TraceData], None]] = {
     ".csv": _write_csv,
     ".npz": _write_npz,
     ".vcd": _write_vcd,

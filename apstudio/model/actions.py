@@ -33,7 +33,7 @@ class Action(NamedTuple):
         return BUILTINS[self.verb].teaches
 
 
-def name_text(name: object) -> str:
+def normalize_name(name: object) -> str:
     """Return a name as NFC text. A number is converted to its digits."""
     if isinstance(name, str):
         return unicodedata.normalize("NFC", str(name))
@@ -43,7 +43,7 @@ def name_text(name: object) -> str:
     raise ActionError(_("A name must be text, not {kind}.").format(kind=type(name).__name__) + hint)
 
 
-def neuron_numbers(pattern: Any, size: int) -> Neurons:
+def pattern_indices(pattern: Any, size: int) -> Neurons:
     """Return the indices of a pattern that is given as indices or as a binary vector of length `size`."""
     array = _as_array(pattern)
     if _is_binary(array):
@@ -54,7 +54,7 @@ def neuron_numbers(pattern: Any, size: int) -> Neurons:
         if not integers or len(array) > _MAX_BINARY_INDICES:
             message = _("A row of 0s and 1s needs one value for each of the {n:,} neurons, not {length:,}.")
             raise ActionError(message.format(n=size, length=len(array)))
-    return checked_numbers(array, size)
+    return validate_indices(array, size)
 
 
 def _as_array(pattern: Any) -> NDArray[Any]:
@@ -75,11 +75,11 @@ def _pack_pattern(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
     """Return a pattern as hashable arguments for `np.frombuffer`. The run checks its length later."""
     array = _as_array(pattern)
     is_row = array.dtype.kind not in "iu" and _is_binary(array)
-    array = array.astype(bool) if is_row else checked_numbers(array, MAX_NEURONS)
+    array = array.astype(bool) if is_row else validate_indices(array, MAX_NEURONS)
     return array.tobytes(), array.dtype
 
 
-def checked_numbers(neurons: NDArray[Any], size: int) -> Neurons:
+def validate_indices(neurons: NDArray[Any], size: int) -> Neurons:
     """Return the array as int32 neuron indices, or raise `ActionError` unless all are below `size`."""
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
@@ -93,21 +93,21 @@ def checked_numbers(neurons: NDArray[Any], size: int) -> Neurons:
     return np.ascontiguousarray(neurons.ravel(), np.int32)
 
 
-def share_of(name: str, value: object) -> float:
+def validate_fraction(name: str, value: object) -> float:
     if not isinstance(value, _REAL) or not 0 <= value <= 1:
         message = _("“{name}” must be a number from 0 to 1, not {value}.")
         raise ActionError(message.format(name=name, value=f"{value!r:.60}"))
     return float(value)
 
 
-def whole_number(name: str, value: object, lowest: int, highest: int = MAX_CLOCKS) -> int:
+def validate_integer(name: str, value: object, lowest: int, highest: int = MAX_CLOCKS) -> int:
     if not isinstance(value, _INTEGER) or isinstance(value, bool) or not lowest <= value <= highest:
         message = _("“{name}” must be a whole number from {lowest} to {highest:,}, not {value}.")
         raise ActionError(message.format(name=name, lowest=lowest, highest=highest, value=f"{value!r:.60}"))
     return int(value)
 
 
-def node_text(node: object) -> str:
+def validate_node_id(node: object) -> str:
     if not isinstance(node, str):
         raise ActionError(_("A node is given by its ID, not by a {kind}.").format(kind=type(node).__name__))
     return node
@@ -116,7 +116,9 @@ def node_text(node: object) -> str:
 def _link_action(verb: str, source: str, target: str, shift: int | str | None) -> Action:
     try:
         return Action(
-            verb, node_text(source), (node_text(target), None if shift is None else SHIFT.accept(shift))
+            verb,
+            validate_node_id(source),
+            (validate_node_id(target), None if shift is None else SHIFT.validate(shift)),
         )
     except ModelError as error:
         raise ActionError(str(error)) from None
@@ -125,7 +127,7 @@ def _link_action(verb: str, source: str, target: str, shift: int | str | None) -
 @builtin(
     "action",
     N_("The coder gives the masks of these names: all or a part, with a share of noise."),
-    unites=True,
+    combinable=True,
 )
 def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) -> Action:
     """Return an action that makes a coder output the masks of some names.
@@ -139,8 +141,12 @@ def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) 
     Raises:
         ActionError: A name is not text or a number, or a fraction is not from 0 to 1.
     """
-    details = tuple(map(name_text, names)), share_of("part", part), share_of("noise", noise)
-    return Action("present", node_text(coder), details)
+    details = (
+        tuple(map(normalize_name, names)),
+        validate_fraction("part", part),
+        validate_fraction("noise", noise),
+    )
+    return Action("present", validate_node_id(coder), details)
 
 
 @builtin("action", N_("Open the excitatory link from a to b. The shift chooses among several."))
@@ -164,7 +170,7 @@ def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
     return _link_action("inhibit", a, b, shift)
 
 
-@builtin("action", N_("Excite these neurons directly."), unites=True)
+@builtin("action", N_("Excite these neurons directly."), combinable=True)
 def force(field: str, neurons: Iterable[int]) -> Action:
     """Return an action that excites neurons directly.
 
@@ -175,31 +181,31 @@ def force(field: str, neurons: Iterable[int]) -> Action:
     Raises:
         ActionError: `neurons` is in neither form.
     """
-    return Action("force", node_text(field), _pack_pattern(neurons))
+    return Action("force", validate_node_id(field), _pack_pattern(neurons))
 
 
-@builtin("action", N_("Inhibit these neurons directly."), unites=True)
+@builtin("action", N_("Inhibit these neurons directly."), combinable=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
     """Return an action that inhibits neurons directly. The arguments and errors are those of `force`."""
-    return Action("suppress", node_text(field), _pack_pattern(neurons))
+    return Action("suppress", validate_node_id(field), _pack_pattern(neurons))
 
 
 @builtin("action", N_("Silence the whole field, and whatever arrives in this clock."))
 def reset(field: str) -> Action:
     """Return an action that silences the field with this ID, and whatever reaches it in the clock."""
-    return Action("reset", node_text(field))
+    return Action("reset", validate_node_id(field))
 
 
 @builtin("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
     """Return an action that makes the field with this ID keep its output and add its input, not recall."""
-    return Action("hold", node_text(field))
+    return Action("hold", validate_node_id(field))
 
 
 @builtin("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
     """Return an action that thins the pattern in the buffer with this ID to one assembly's size."""
-    return Action("normalize", node_text(buffer))
+    return Action("normalize", validate_node_id(buffer))
 
 
 @builtin("action", N_("Use this m, in place of the field's own, for recall or normalization."))
@@ -209,7 +215,7 @@ def limit(field: str, m: int) -> Action:
     Raises:
         ActionError: `m` is not a whole number from 1 to `MAX_NEURONS`.
     """
-    return Action("limit", node_text(field), (whole_number("m", m, 1, MAX_NEURONS),))
+    return Action("limit", validate_node_id(field), (validate_integer("m", m, 1, MAX_NEURONS),))
 
 
 @builtin(
@@ -235,11 +241,13 @@ def learn(field: str, reinforcement: float = 1, label: str | None = None) -> Act
             _("The reinforcement must be from -1 to 1, not {value}.").format(value=reinforcement)
         )
     return Action(
-        "learn", node_text(field), (float(reinforcement), None if label is None else name_text(label))
+        "learn",
+        validate_node_id(field),
+        (float(reinforcement), None if label is None else normalize_name(label)),
     )
 
 
 @builtin("action", N_("Clear the field's synapses and labels."))
 def forget(field: str) -> Action:
     """Return an action that clears the synapses and labels of the field with this ID."""
-    return Action("forget", node_text(field))
+    return Action("forget", validate_node_id(field))

@@ -26,7 +26,7 @@ class Builtin:
     role: Role
     help: str
     function: Callable[..., Any]
-    unites: bool
+    combinable: bool
     """Whether one node can take this action several times in a clock, with different arguments."""
     teaches: bool
     check_name: Callable[[Node, str], None] | None
@@ -47,14 +47,14 @@ def builtin(
     role: Role,
     help_text: str,
     name: str | None = None,
-    unites: bool = False,
+    combinable: bool = False,
     teaches: bool = False,
     check_name: Callable[[Node, str], None] | None = None,
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         called = name or function.__name__
         function.__doc__ = function.__doc__ or help_text
-        BUILTINS[called] = Builtin(called, role, help_text, function, unites, teaches, check_name)
+        BUILTINS[called] = Builtin(called, role, help_text, function, combinable, teaches, check_name)
         return function
 
     return declare

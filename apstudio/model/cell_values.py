@@ -24,7 +24,7 @@ def is_yes_or_no(cell: str) -> bool:
     return cell.casefold() in _YES or cell.casefold() in _NO
 
 
-def features_of(header: str, cells: Sequence[str]) -> dict[str, str]:
+def column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
     """Map the cells of a column to their features. Empty cells and those that mean no are left out."""
     folded = {cell: cell.casefold() for cell in set(cells)}
     spellings = set(folded.values())
@@ -46,7 +46,7 @@ def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
     return spellings
 
 
-def values_of(cells: Sequence[str]) -> Sequence[Value]:
+def column_values(cells: Sequence[str]) -> Sequence[Value]:
     numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
     return [numbers.get(cell) for cell in cells] if numbers else cells
 

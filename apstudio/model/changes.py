@@ -42,7 +42,7 @@ def alters_structure(change: Change) -> bool:
     """Return whether the run must be rebuilt after this change. Moves and edits of text do not count."""
     match change:
         case NodeChange(Node() as before, Node() as after):
-            return before.essence() != after.essence()
+            return before.runtime_value() != after.runtime_value()
         case SettingChange(name):
             return name in ("neurons", "assembly", "seed")
     return True

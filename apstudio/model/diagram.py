@@ -12,17 +12,17 @@ from typing import Any
 
 import networkx as nx
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
+from apstudio.model.annotations import Annotations
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange, inverse
-from apstudio.model.elements import LINK_OPTIONS, Link, LinkLook, Node
-from apstudio.model.kinds import KINDS, Kind, kind_named
-from apstudio.model.options import Option, accept_all
-from apstudio.model.sheet import Sheet
+from apstudio.model.elements import LINK_OPTIONS, Link, LinkStyle, Node
+from apstudio.model.kinds import KINDS, Kind, get_kind
+from apstudio.model.options import Option, validate_options
 
 MAX_NODES = 20_000
 MAX_LINKS = 100_000
-FARTHEST = 1e7
+MAX_COORDINATE = 1e7
 
 
 class Diagram:
@@ -37,7 +37,7 @@ class Diagram:
         self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self._view = self._graph.copy(as_view=True)
         self.listeners: list[Callable[[Change], None]] = []
-        self.sheet = Sheet()
+        self.annotations = Annotations()
         # networkx finds a vertex only by ID and an edge only by its ends. These indexes point to the graph's
         # own attribute dicts, so that a node is also found by its key and a link by its serial.
         self._vertex_by_key: dict[str, dict[str, Node]] = {}
@@ -90,13 +90,13 @@ class Diagram:
             node: Node = self._graph.nodes[node_id]["node"]
         except (KeyError, TypeError):
             message = _("There is no node “{id}”.").format(id=f"{node_id!s:.60}")
-            raise ModelError(message + suggestion(str(node_id), self._graph)) from None
+            raise ModelError(message + did_you_mean(str(node_id), self._graph)) from None
         return node
 
-    def node_keyed(self, key: str) -> Node | None:
+    def node_by_key(self, key: str) -> Node | None:
         return self._vertex_by_key[key]["node"] if key in self._vertex_by_key else None
 
-    def link_numbered(self, serial: int) -> Link:
+    def link_by_serial(self, serial: int) -> Link:
         return self._edge_by_serial[serial]["link"]
 
     def links_between(self, source: str, target: str) -> list[Link]:
@@ -105,28 +105,28 @@ class Diagram:
 
     def links_at(self, node_id: str) -> list[Link]:
         edges = [*self._graph.in_edges(node_id, keys=True), *self._graph.out_edges(node_id, keys=True)]
-        return [self.link_numbered(serial) for serial in sorted({edge[2] for edge in edges})]
+        return [self.link_by_serial(serial) for serial in sorted({edge[2] for edge in edges})]
 
-    def free_id(self, stem: str) -> str:
+    def unique_id(self, stem: str) -> str:
         candidates = (f"{stem}{number}" for number in count(1))
         return next(name for name in candidates if name not in self and name not in self._taken_keys)
 
-    def refusal(self, link: Link) -> str | None:
+    def validate_link(self, link: Link) -> str | None:
         """Return the reason why this link is not allowed, or None if it is."""
         raise NotImplementedError
 
-    def node_refusal(self, node: Node) -> str | None:
+    def validate_node(self, node: Node) -> str | None:
         """Return the reason why a new or edited node is not allowed, or None if it is."""
         return None
 
-    def kind_named(self, name: str) -> Kind:
-        return kind_named(name, {kind.name: kind for kind in self.kinds})
+    def get_kind(self, name: str) -> Kind:
+        return get_kind(name, {kind.name: kind for kind in self.kinds})
 
     def name(self, node: Node) -> str:
         """Return the name under which users see the node."""
         return node.id
 
-    def free_label(self, kind: Kind, wanted: str = "") -> str:
+    def unique_label(self, kind: Kind, wanted: str = "") -> str:
         """Return a label that a new node may have, as close to `wanted` as possible."""
         return wanted
 
@@ -138,7 +138,7 @@ class Diagram:
         """Return extra lines about a node or link for its tooltip and the inspector."""
         return []
 
-    def look(self, link: Link) -> LinkLook | None:
+    def link_style(self, link: Link) -> LinkStyle | None:
         """Return how to draw the link as a single line, or None to draw it as a bundle of fibres."""
         return None
 
@@ -176,8 +176,8 @@ class Diagram:
             key = next(name for name in candidates if name not in self._taken_keys)
         elif not isinstance(key, str) or key in self._taken_keys:
             raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
-        blank = Node(node_id, self.kind_named(kind), key, self._last_serial + 1)
-        label = label or self.free_label(blank.kind)
+        blank = Node(node_id, self.get_kind(kind), key, self._last_serial + 1)
+        label = label or self.unique_label(blank.kind)
         return self._commit_node(None, _edit_node(blank, {"label": label, "at": at, **options}))
 
     def edit(self, node_id: str, **values: object) -> Node:
@@ -200,15 +200,15 @@ class Diagram:
         node = self.node(node_id)
         for link in self.links_at(node_id):
             self.unlink(link)
-        self.set_sheet(self.sheet.without_member(node.key))
+        self.set_annotations(self.annotations.without_member(node.key))
         self.apply(NodeChange(node, None))
 
-    def set_sheet(self, sheet: Sheet) -> None:
-        self.apply(SettingChange("sheet", self.sheet, sheet))
+    def set_annotations(self, annotations: Annotations) -> None:
+        self.apply(SettingChange("annotations", self.annotations, annotations))
 
-    def set_inner_sheet(self, node_id: str, sheet: Sheet) -> Node:
+    def set_inner_annotations(self, node_id: str, annotations: Annotations) -> Node:
         before = self.node(node_id)
-        self.apply(NodeChange(before, replace(before, sheet=sheet)))
+        self.apply(NodeChange(before, replace(before, annotations=annotations)))
         return self.node(node_id)
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
@@ -224,13 +224,13 @@ class Diagram:
             self._last_serial + 1,
             source_port="" if [source_port] == [port.name for port in source_kind.outputs] else source_port,
             target_port="" if [target_port] == [port.name for port in target_kind.inputs] else target_port,
-            open=source_kind.links_open,
+            open=source_kind.default_open,
         )
-        return self.link_with(blank, options)
+        return self.with_link_options(blank, options)
 
-    def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
+    def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
         """Return a copy of the link with these options. The diagram is not changed."""
-        return self._with_values(link, accept_all(self.link_options, options, _("A link")))
+        return self._with_values(link, validate_options(self.link_options, options, _("A link")))
 
     def link(self, source: str, target: str, **options: object) -> Link:
         """Add a link and return it.
@@ -248,26 +248,26 @@ class Diagram:
 
     def edit_link(self, link: Link, **options: object) -> Link:
         """Change a link's options and return the new `Link`. The options and errors are those of `link`."""
-        before = self.link_numbered(link.serial)
-        return self._commit_link(before, self.link_with(before, options))
+        before = self.link_by_serial(link.serial)
+        return self._commit_link(before, self.with_link_options(before, options))
 
     def draft_move(self, link: Link, source: str, target: str) -> Link:
         """Return a copy of the link with new ends. A default `open` becomes the new source's default."""
         ends = self.draft_link(source, target)
         is_default = link.open == self.draft_link(*link.ends).open
-        moved = self.link_with(replace(ends, serial=link.serial), self.link_values(link))
+        moved = self.with_link_options(replace(ends, serial=link.serial), self.link_values(link))
         return replace(moved, open=ends.open) if is_default else moved
 
     def move_link(self, link: Link, source: str, target: str) -> Link:
-        before = self.link_numbered(link.serial)
+        before = self.link_by_serial(link.serial)
         return self._commit_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
         """Remove a link, given as `link` or `links` returned it."""
-        self.apply(LinkChange(self.link_numbered(link.serial), None))
+        self.apply(LinkChange(self.link_by_serial(link.serial), None))
 
     @contextmanager
-    def recording(self) -> Iterator[list[Change]]:
+    def transaction(self) -> Iterator[list[Change]]:
         """Collect the changes made in a `with` block, and roll them back if it raises."""
         changes: list[Change] = []
         listener = changes.append
@@ -332,13 +332,13 @@ class Diagram:
         return replace(link, **values) if values else link
 
     def _commit_node(self, before: Node | None, after: Node) -> Node:
-        if reason := self.node_refusal(after):
+        if reason := self.validate_node(after):
             raise ModelError(reason)
         self.apply(NodeChange(before, after))
         return after
 
     def _commit_link(self, before: Link | None, after: Link) -> Link:
-        if reason := self.refusal(after):
+        if reason := self.validate_link(after):
             raise ModelError(reason)
         self.apply(LinkChange(before, after))
         return after
@@ -363,22 +363,26 @@ def _edit_node(node: Node, values: Mapping[str, object]) -> Node:
     label, at = given.pop("label", node.label), given.pop("at", node.at)
     if not isinstance(label, str):
         raise ModelError(_("The label of “{id}” must be text.").format(id=node.id))
-    options = node.all_options() | accept_all(node.kind.options, given, f"{_(node.kind.title)} “{node.id}”")
+    options = node.all_options() | validate_options(
+        node.kind.options, given, f"{_(node.kind.title)} “{node.id}”"
+    )
     non_default = {
         option.name: options[option.name]
         for option in node.kind.options
         if options[option.name] != option.default
     }
-    return replace(node, label=label, at=None if at is None else position(at, node.id), options=non_default)
+    return replace(
+        node, label=label, at=None if at is None else validate_position(at, node.id), options=non_default
+    )
 
 
-def plain_position(at: tuple[float, float]) -> list[float]:
+def serialize_position(at: tuple[float, float]) -> list[float]:
     return [int(number) if float(number).is_integer() else number for number in at]
 
 
-def position(at: Any, node_id: str) -> tuple[float, float]:
+def validate_position(at: Any, node_id: str) -> tuple[float, float]:
     pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
-    if not all(isinstance(value, Real) for value in pair) or not all(abs(x) <= FARTHEST for x in pair):
+    if not all(isinstance(value, Real) for value in pair) or not all(abs(x) <= MAX_COORDINATE for x in pair):
         raise ModelError(
             _("The position of “{id}” must be two numbers, such as [100, 50].").format(id=node_id)
         )

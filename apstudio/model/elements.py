@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from apstudio.i18n import N_, _
+from apstudio.model.annotations import Annotations
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice, Integer, Option
-from apstudio.model.sheet import Sheet
 
 MAX_NEURONS = 1_000_000
 CROSS = "cross"
@@ -25,25 +25,25 @@ class Node:
     at: tuple[float, float] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """Holds only the options that differ from their defaults."""
-    sheet: Sheet = field(default_factory=Sheet)
+    annotations: Annotations = field(default_factory=Annotations)
     """The notes and groups of the graph inside the node. Members are given by `Interior.name`."""
 
-    def plain_options(self) -> dict[str, Any]:
+    def serialize_options(self) -> dict[str, Any]:
         """Return the options that differ from their defaults, as plain data for a file."""
         non_default = (option for option in self.kind.options if option.name in self.options)
-        return {option.name: option.plain(self.options[option.name]) for option in non_default}
+        return {option.name: option.serialize(self.options[option.name]) for option in non_default}
 
     def all_options(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
 
-    def essence(self) -> object:
+    def runtime_value(self) -> object:
         """Return a comparable value of everything about the node that affects a run."""
         values = self.all_options()
         return (
             self.id,
             self.key,
             self.kind.name,
-            [each.essence(values[each.name]) for each in self.kind.options],
+            [each.runtime_value(values[each.name]) for each in self.kind.options],
         )
 
 
@@ -76,7 +76,7 @@ class Link:
         return f" {arrow} ".join(self.ends) + shift
 
 
-class LinkLook(NamedTuple):
+class LinkStyle(NamedTuple):
     width: float = 1.6
     """The line's width ranges from 1 to about 6."""
     head: Literal["arrow", "circle", "bar"] = "arrow"
@@ -86,18 +86,18 @@ class LinkLook(NamedTuple):
     """Signs 1 and −1 have their own colours. A negative arrow is also dashed."""
 
 
-def offset(shift: int | str, neurons: int) -> int:
+def shift_offset(shift: int | str, neurons: int) -> int:
     """Return how far a shift moves each neuron, from 0 to `neurons` − 1."""
     return neurons // 2 if isinstance(shift, str) else shift % neurons
 
 
 @dataclass(frozen=True)
 class Shift(Integer):
-    def accept(self, value: object) -> Any:
+    def validate(self, value: object) -> Any:
         if not isinstance(value, str):
-            return super().accept(value)
+            return super().validate(value)
         if value != CROSS:
-            raise self.refuse(value, _("a whole number or “cross”"))
+            raise self.invalid_value_error(value, _("a whole number or “cross”"))
         return value
 
 

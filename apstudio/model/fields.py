@@ -6,9 +6,9 @@ from typing import Any
 
 from apstudio.i18n import N_, _
 from apstudio.model.elements import MAX_NEURONS, Node
-from apstudio.model.kinds import Kind, Port, declare
+from apstudio.model.kinds import Kind, Port, register_kind
 from apstudio.model.options import Choice, Integer, Number
-from apstudio.model.project import size_refusal
+from apstudio.model.project import validate_sizes
 
 SPIKES = N_("spikes")
 
@@ -19,17 +19,17 @@ MAX_COUNT = 255
 
 
 class _AssemblyOption(Integer):
-    def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
-        return size_refusal(settings["neurons"], value)
+    def find_conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
+        return validate_sizes(settings["neurons"], value)
 
 
 class _HighestOption(Number):
-    def conflict(self, value: float, settings: Mapping[str, Any]) -> str | None:
+    def find_conflict(self, value: float, settings: Mapping[str, Any]) -> str | None:
         return None if settings["lowest"] < value else _("“lowest” must be below “highest”.")
 
 
 class _SpansOption(Integer):
-    def conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
+    def find_conflict(self, value: int, settings: Mapping[str, Any]) -> str | None:
         if (needed := (value + 1) * settings["assembly"]) <= settings["neurons"]:
             return None
         message = _("{spans} spans need {needed:,} neurons, and n is {n:,}. Lower “spans”.")
@@ -69,7 +69,7 @@ _RECALL_OPTIONS = (
         N_("A counting synapse counts the patterns that held both its neurons, up to 255. It takes 8 bits."),
         default="binary",
         captions={"binary": N_("Binary"), "counting": N_("Counting")},
-        forgets=True,
+        resets_learning=True,
     ),
 )
 _THINNING_OPTIONS = (
@@ -90,7 +90,7 @@ _THINNING_OPTIONS = (
     ),
 )
 
-CODER = declare(
+CODER = register_kind(
     Kind(
         name="coder",
         abbreviation="CU",
@@ -100,11 +100,11 @@ CODER = declare(
         inputs=(),
         outputs=_OUTPUT,
         actions=("present",),
-        links_open="always",
+        default_open="always",
     )
 )
 
-ASSOCIATIVE = declare(
+ASSOCIATIVE = register_kind(
     Kind(
         name="associative",
         abbreviation="AF",
@@ -118,7 +118,7 @@ ASSOCIATIVE = declare(
     )
 )
 
-BUFFER = declare(
+BUFFER = register_kind(
     Kind(
         name="buffer",
         abbreviation="BF",
@@ -132,7 +132,7 @@ BUFFER = declare(
     )
 )
 
-DIFFERENCE = declare(
+DIFFERENCE = register_kind(
     Kind(
         name="difference",
         abbreviation="DF",
@@ -145,7 +145,7 @@ DIFFERENCE = declare(
     )
 )
 
-NUMBER_CODER = declare(
+NUMBER_CODER = register_kind(
     Kind(
         name="number",
         abbreviation="NU",
@@ -169,7 +169,7 @@ NUMBER_CODER = declare(
                 10_000,
             ),
         ),
-        links_open="always",
+        default_open="always",
         footprint=lambda settings: 8 * settings["neurons"],
     )
 )

@@ -22,14 +22,14 @@ from typing import Any, Self
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.diagram import Diagram
-from apstudio.model.elements import Link, LinkLook, Node
+from apstudio.model.elements import Link, LinkStyle, Node
 from apstudio.model.kinds import Kind, Port, Shape
 from apstudio.model.options import Option, Text
 
-__all__ = ["Interior", "LinkLook", "Name", "inner_kind", "interior_of"]
+__all__ = ["Interior", "LinkStyle", "NameOption", "create_inner_kind", "create_interior"]
 
 
-def inner_kind(
+def create_inner_kind(
     name: str,
     abbreviation: str,
     title: str,
@@ -45,7 +45,7 @@ def inner_kind(
     return Kind(name, abbreviation, title, help_text, shape, inputs * takes, outputs * gives, (), options)
 
 
-class Name(Text):
+class NameOption(Text):
     """The option that holds a node's label when the label serves as its name."""
 
 
@@ -59,25 +59,25 @@ class Interior(Diagram):
     """
     labelled = False
     """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
-    name_option = Name("label", N_("Name"), N_("Free text. No two can be the same."), default="")
-    advice = N_("Drag a node from the palette, then drag from its dot to another node to link them.")
+    name_option = NameOption("label", N_("Name"), N_("Free text. No two can be the same."), default="")
+    guide_hint = N_("Drag a node from the palette, then drag from its dot to another node to link them.")
     compact = True
 
     def __init__(self) -> None:
         super().__init__()
         self._by_label: dict[str, Node] = {}
 
-    def contents(self) -> dict[str, object]:
+    def to_options(self) -> dict[str, object]:
         """Return this graph as options of the outer node, in the form that `Diagram.edit` takes."""
         raise NotImplementedError
 
-    def follow(self, fresh: Self) -> None:
+    def update_from(self, fresh: Self) -> None:
         """Copy any data other than nodes and links from `fresh`, built after the outer node changed.
 
         It has the same nodes and links as this graph. The caller updates their values afterwards.
         """
 
-    def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
+    def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         """Return activations by inner node ID, given the outer node's entry in `Snapshot.states`.
 
         Values from −1 to 1 also fill the node. Return {} if the state predates an edit of the graph.
@@ -88,10 +88,10 @@ class Interior(Diagram):
         """Return the IDs of the inner nodes that are clamped in this state. The canvas marks them."""
         return ()
 
-    def look(self, link: Link) -> LinkLook:
-        return LinkLook()
+    def link_style(self, link: Link) -> LinkStyle:
+        return LinkStyle()
 
-    def refusal(self, link: Link) -> str | None:
+    def validate_link(self, link: Link) -> str | None:
         """Allow any link from an output to an input, including parallel links and self-loops."""
         source, target = self.node(link.source), self.node(link.target)
         if not target.kind.inputs:
@@ -100,7 +100,7 @@ class Interior(Diagram):
             return _("{kind} “{id}” gives no output.").format(kind=_(source.kind.title), id=self.name(source))
         return None
 
-    def node_refusal(self, node: Node) -> str | None:
+    def validate_node(self, node: Node) -> str | None:
         if not self.labelled:
             return None
         if not node.label.strip():
@@ -112,7 +112,7 @@ class Interior(Diagram):
     def name(self, node: Node) -> str:
         return node.label if self.labelled else node.id
 
-    def free_label(self, kind: Kind, wanted: str = "") -> str:
+    def unique_label(self, kind: Kind, wanted: str = "") -> str:
         if not self.labelled or (wanted and wanted not in self._by_label):
             return wanted
         candidates = (f"{wanted or _(kind.title)} {number}" for number in count(2 if wanted else 1))
@@ -134,10 +134,12 @@ class Interior(Diagram):
             self._by_label[after.label] = after
 
 
-def interior_of(outer: Node) -> Interior:
+def create_interior(outer: Node) -> Interior:
     """Build the graph inside a node, with its notes and groups."""
     if outer.kind.interior is None:
         raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
     inner: Interior = outer.kind.interior(outer)
-    inner.set_sheet(outer.sheet.translated({inner.name(node): node.key for node in inner.nodes}))
+    inner.set_annotations(
+        outer.annotations.rename_members({inner.name(node): node.key for node in inner.nodes})
+    )
     return inner

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.options import Option
 
@@ -34,7 +34,7 @@ class Kind:
     outputs: tuple[Port, ...]
     actions: tuple[str, ...]
     options: tuple[Option, ...] = ()
-    links_open: str = "gated"
+    default_open: str = "gated"
     """The default `open` option of the links that start at such a node."""
     behaviour: str | None = None
     """The `module:Class` that steps such a node, imported on demand. Fields share a kernel and have none."""
@@ -47,15 +47,15 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def declare(kind: Kind) -> Kind:
+def register_kind(kind: Kind) -> Kind:
     KINDS[kind.name] = kind
     return kind
 
 
-def kind_named(name: str, kinds: Mapping[str, Kind] = KINDS) -> Kind:
+def get_kind(name: str, kinds: Mapping[str, Kind] = KINDS) -> Kind:
     if not isinstance(name, str) or name not in kinds:
         message = _("There is no node kind “{name}”. The kinds are {kinds}.")
         raise ModelError(
-            message.format(name=f"{name!s:.60}", kinds=", ".join(kinds)) + suggestion(str(name), kinds)
+            message.format(name=f"{name!s:.60}", kinds=", ".join(kinds)) + did_you_mean(str(name), kinds)
         )
     return kinds[name]

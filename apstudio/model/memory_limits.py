@@ -6,17 +6,17 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.project import Project
-from apstudio.texts import listed
+from apstudio.texts import join_names
 
 MAX_FOOTPRINT = 250 * 10**6
 
 _UNCHECKED_BYTES = 2**28
 
 
-def footprint_refusal(project: Project) -> str | None:
+def validate_footprint(project: Project) -> str | None:
     """Return an error message if the nodes together need too much memory before learning, else None."""
     needed = sum(
-        node.kind.footprint(project.settings_of(node)) if node.kind.footprint else project.neurons // 8
+        node.kind.footprint(project.node_settings(node)) if node.kind.footprint else project.neurons // 8
         for node in project.nodes
     )
     if needed <= MAX_FOOTPRINT:
@@ -28,7 +28,7 @@ def footprint_refusal(project: Project) -> str | None:
     return message.format(needed=needed // 10**6, most=MAX_FOOTPRINT // 10**6)
 
 
-def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:
+def validate_synapse_memory(neurons: int, learning: Iterable[Node]) -> str | None:
     """Return an error message if the synapses of these nodes exceed this computer's memory, else None."""
     fields = [node for node in learning if node.kind is ASSOCIATIVE]
     needed = sum(map(synapse_bits, fields)) * neurons * neurons // 8
@@ -42,5 +42,5 @@ def room_refusal(neurons: int, learning: Iterable[Node]) -> str | None:
         "The synapses of {fields} need {needed:,.1f} GB, and this computer has {installed:,.1f} GB. "
         "Lower “neurons”."
     )
-    names = listed([node.id for node in fields], 5)
+    names = join_names([node.id for node in fields], 5)
     return message.format(fields=names, needed=needed / 1e9, installed=installed / 1e9)

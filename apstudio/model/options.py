@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
 
 
@@ -18,25 +18,25 @@ class Option:
     title: str
     help: str
     default: Any
-    forgets: bool = field(default=False, kw_only=True)
+    resets_learning: bool = field(default=False, kw_only=True)
 
-    def accept(self, value: object) -> Any:
+    def validate(self, value: object) -> Any:
         """Return the value in its stored form, or raise a `ModelError` that says what is allowed."""
         raise NotImplementedError
 
-    def plain(self, value: Any) -> Any:
+    def serialize(self, value: Any) -> Any:
         """Convert a stored value to plain data for a file, in a form that `validate` accepts."""
         return value
 
-    def conflict(self, value: Any, settings: Mapping[str, Any]) -> str | None:
+    def find_conflict(self, value: Any, settings: Mapping[str, Any]) -> str | None:
         """Return the reason why a valid value conflicts with the node's other settings, or None."""
         return None
 
-    def essence(self, value: Any) -> object:
+    def runtime_value(self, value: Any) -> object:
         """Return the part of the value that affects a run. Edits that keep it equal keep the history."""
         return value
 
-    def refuse(self, value: object, allowed: str, hint: str = "") -> ModelError:
+    def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:
         message = _("“{name}” must be {allowed}, not {value}.")
         return ModelError(message.format(name=self.name, allowed=allowed, value=f"{value!r:.60}") + hint)
 
@@ -46,13 +46,13 @@ class Integer(Option):
     lowest: int
     highest: int
 
-    def accept(self, value: object) -> int:
+    def validate(self, value: object) -> int:
         if isinstance(value, Integral) and not isinstance(value, bool):
             number = operator.index(value)
             if self.lowest <= number <= self.highest:
                 return number
         allowed = _("a whole number from {lowest:,} to {highest:,}")
-        raise self.refuse(value, allowed.format(lowest=self.lowest, highest=self.highest))
+        raise self.invalid_value_error(value, allowed.format(lowest=self.lowest, highest=self.highest))
 
 
 @dataclass(frozen=True)
@@ -60,36 +60,36 @@ class Number(Option):
     lowest: float
     highest: float
 
-    def accept(self, value: object) -> float:
+    def validate(self, value: object) -> float:
         if isinstance(value, Real) and not isinstance(value, bool):
             number: Any = value
             if self.lowest <= number <= self.highest:
                 return float(number)
         allowed = _("a number from {lowest:g} to {highest:g}")
-        raise self.refuse(value, allowed.format(lowest=self.lowest, highest=self.highest))
+        raise self.invalid_value_error(value, allowed.format(lowest=self.lowest, highest=self.highest))
 
 
 @dataclass(frozen=True)
 class Choice(Option):
     captions: Mapping[str, str]
 
-    def accept(self, value: object) -> str:
+    def validate(self, value: object) -> str:
         if isinstance(value, str) and value in self.captions:
             return value
         allowed = _("one of {choices}").format(choices=", ".join(self.captions))
-        raise self.refuse(value, allowed, suggestion(str(value), self.captions))
+        raise self.invalid_value_error(value, allowed, did_you_mean(str(value), self.captions))
 
 
 @dataclass(frozen=True)
 class Flag(Option):
-    def accept(self, value: object) -> bool:
+    def validate(self, value: object) -> bool:
         if isinstance(value, bool):
             return value
-        raise self.refuse(value, _("true or false"))
+        raise self.invalid_value_error(value, _("true or false"))
 
 
 @dataclass(frozen=True)
-class Content(Option):
+class DataOption(Option):
     """An option that the inspector does not show, such as a graph. Values are immutable and comparable."""
 
 
@@ -97,19 +97,19 @@ class Content(Option):
 class Text(Option):
     multiline: bool = False
 
-    def accept(self, value: object) -> str:
+    def validate(self, value: object) -> str:
         if isinstance(value, str):
             return value
-        raise self.refuse(value, _("text"))
+        raise self.invalid_value_error(value, _("text"))
 
 
-def accept_all(declared: Iterable[Option], given: Mapping[str, object], owner: str) -> dict[str, Any]:
+def validate_options(declared: Iterable[Option], given: Mapping[str, object], owner: str) -> dict[str, Any]:
     """Validate the given values and return their stored forms. Errors for unknown options name `owner`."""
     by_name = {option.name: option for option in declared}
     for name in given.keys() - by_name.keys():
         message = _("{owner} has no option “{name}”.").format(owner=owner, name=name)
-        raise ModelError(message + suggestion(name, by_name))
-    return {name: by_name[name].accept(value) for name, value in given.items()}
+        raise ModelError(message + did_you_mean(name, by_name))
+    return {name: by_name[name].validate(value) for name, value in given.items()}
 
 
 def check_keys(values: Mapping[Any, object], known: Collection[str], required: Collection[str] = ()) -> None:
@@ -117,7 +117,7 @@ def check_keys(values: Mapping[Any, object], known: Collection[str], required: C
         if key not in known:
             listed = " " + _("The keys here are {keys}.").format(keys=", ".join(known))
             message = _("The key “{key}” is unknown.").format(key=f"{key!s:.60}")
-            raise ModelError(message + (suggestion(str(key), known) or listed))
+            raise ModelError(message + (did_you_mean(str(key), known) or listed))
     for key in required:
         if key not in values:
             raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))

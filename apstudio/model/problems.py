@@ -5,8 +5,8 @@ from typing import Literal
 
 from apstudio.i18n import _
 from apstudio.model.elements import Link, Node
-from apstudio.model.memory_limits import footprint_refusal, room_refusal
-from apstudio.model.project import Project, size_refusal
+from apstudio.model.memory_limits import validate_footprint, validate_synapse_memory
+from apstudio.model.project import Project, validate_sizes
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,19 @@ class Problem:
 
 def structure_errors(project: Project) -> list[Problem]:
     """Return the errors in the nodes, links and settings that prevent a run. The program is not checked."""
-    too_large = [node for node in project.nodes if room_refusal(project.neurons, [node])]
+    too_large = [node for node in project.nodes if validate_synapse_memory(project.neurons, [node])]
     reasons = (
-        size_refusal(project.neurons, project.assembly),
-        footprint_refusal(project),
-        room_refusal(project.neurons, too_large),
+        validate_sizes(project.neurons, project.assembly),
+        validate_footprint(project),
+        validate_synapse_memory(project.neurons, too_large),
     )
     return [
         *(Problem("error", reason) for reason in reasons if reason),
-        *(Problem("error", reason, link=link) for link in project.links if (reason := project.refusal(link))),
+        *(
+            Problem("error", reason, link=link)
+            for link in project.links
+            if (reason := project.validate_link(link))
+        ),
         *(
             Problem("error", reason, node=node.id)
             for node in project.nodes
@@ -53,6 +57,6 @@ def structure_errors(project: Project) -> list[Problem]:
 
 
 def _first_conflict(project: Project, node: Node) -> str | None:
-    settings = project.settings_of(node)
-    reasons = (option.conflict(settings[option.name], settings) for option in node.kind.options)
+    settings = project.node_settings(node)
+    reasons = (option.find_conflict(settings[option.name], settings) for option in node.kind.options)
     return next(filter(None, reasons), None)

@@ -9,9 +9,9 @@ from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
-from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, offset
+from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, shift_offset
 from apstudio.model.kinds import Port
-from apstudio.model.options import Integer, Option, Text, accept_all
+from apstudio.model.options import Integer, Option, Text, validate_options
 from apstudio.model.renaming import rename_in_numbers, rename_in_program
 from apstudio.model.tables import Table
 from apstudio.model.watches import Watch
@@ -74,7 +74,7 @@ class Project(Diagram):
     def __init__(self, **settings: object) -> None:
         super().__init__()
         vars(self).update({option.name: option.default for option in ALL_SETTINGS}, tables={}, watches=())
-        self.files_seen: dict[Path, Any] = {}
+        self.file_stamps: dict[Path, Any] = {}
         """The digests of each file when this project, or a copy of it, was last loaded or saved there."""
         self.comments: Any = None
         """The comments of the file that the project was loaded from. Saving writes them back."""
@@ -88,9 +88,9 @@ class Project(Diagram):
 
     def configure(self, **settings: object) -> None:
         """Change several settings at once. The arguments and errors are those of `Project`."""
-        accepted = accept_all(ALL_SETTINGS, settings, _("A project"))
+        accepted = validate_options(ALL_SETTINGS, settings, _("A project"))
         sizes = {"neurons": self.neurons, "assembly": self.assembly} | accepted
-        reason = size_refusal(sizes["neurons"], sizes["assembly"])
+        reason = validate_sizes(sizes["neurons"], sizes["assembly"])
         if reason and accepted.keys() & {"neurons", "assembly"}:
             raise ModelError(reason)
         for name, value in accepted.items():
@@ -116,16 +116,16 @@ class Project(Diagram):
             text = rename_in_program(text, node_id, new_id)
             return rename_in_numbers(text, node_id, new_id) if is_number_coder else text
 
-        with self.recording():
+        with self.transaction():
             super().rename(node_id, new_id)
             self.configure(program=renamed(self.program))
             self.set_watches(replace(watch, expression=renamed(watch.expression)) for watch in self.watches)
 
     def copy(self) -> "Project":
         """Return an independent copy of the project, without its listeners."""
-        return self.copier()()
+        return self.deferred_copy()()
 
-    def copier(self) -> Callable[[], "Project"]:
+    def deferred_copy(self) -> Callable[[], "Project"]:
         """Take a quick snapshot, and return a function that builds a copy from it on any thread."""
         settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         nodes, links = self.nodes, self.links
@@ -141,11 +141,11 @@ class Project(Diagram):
 
         return build
 
-    def settings_of(self, node: Node) -> dict[str, Any]:
+    def node_settings(self, node: Node) -> dict[str, Any]:
         """Return the project's sizes and seed, overridden by the node's options."""
         return {"neurons": self.neurons, "assembly": self.assembly, "seed": self.seed} | node.all_options()
 
-    def refusal(self, link: Link) -> str | None:
+    def validate_link(self, link: Link) -> str | None:
         source, target = self.node(link.source), self.node(link.target)
         if not target.kind.inputs:
             return _("{kind} “{id}” takes no input.").format(kind=_(target.kind.title), id=target.id)
@@ -154,10 +154,10 @@ class Project(Diagram):
             (source, source.kind.outputs, link.source_port),
             (target, target.kind.inputs, link.target_port),
         ):
-            if (port := port_named(ports, name)) is None:
+            if (port := find_port(ports, name)) is None:
                 choices = ", ".join(f"{node.id}.{port.name}" for port in ports)
                 return _("Name one of the ports of “{id}”: {choices}.").format(id=node.id, choices=choices)
-            ends.append((port.width(self.settings_of(node)), _(port.signal)))
+            ends.append((port.width(self.node_settings(node)), _(port.signal)))
         if ends[0] != ends[1]:
             message = _("“{source}” gives {given[0]} {given[1]}, but “{target}” takes {taken[0]} {taken[1]}.")
             return message.format(source=source.id, target=target.id, given=ends[0], taken=ends[1])
@@ -169,17 +169,17 @@ class Project(Diagram):
                 link.ends,
                 link.effect,
             ) and other.serial != link.serial
-            if is_parallel and offset(other.shift, width) == offset(link.shift, width):
+            if is_parallel and shift_offset(other.shift, width) == shift_offset(link.shift, width):
                 return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
         return None
 
 
-def port_named(ports: tuple[Port, ...], name: str) -> Port | None:
+def find_port(ports: tuple[Port, ...], name: str) -> Port | None:
     """Return the port with this name, or None. An empty name matches if there is only one port."""
     return next((port for port in ports if port.name == name or (not name and len(ports) == 1)), None)
 
 
-def size_refusal(neurons: int, assembly: int) -> str | None:
+def validate_sizes(neurons: int, assembly: int) -> str | None:
     if assembly <= neurons:
         return None
     message = _(

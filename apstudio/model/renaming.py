@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.scopes import MAX_CHARACTERS, assigned_by, body_of, variables_of
+from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -51,7 +51,7 @@ def rename_in_numbers(program: str, old_id: str, new_id: str) -> str:
 
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
     """Yield each name that is not used as a function, with the variables of its enclosing scopes."""
-    pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (variables_of(tree),))]
+    pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (scope_variables(tree),))]
     functions: set[ast.AST] = set()
     while pending:
         node, outer = pending.pop()
@@ -59,10 +59,10 @@ def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[se
             if node not in functions:
                 yield node, outer
         elif isinstance(node, ast.FunctionDef | ast.Lambda):
-            inner = (*outer, variables_of(node))
-            pending += [(node.args, outer), *((part, inner) for part in body_of(node))]
+            inner = (*outer, scope_variables(node))
+            pending += [(node.args, outer), *((part, inner) for part in scope_body(node))]
         elif isinstance(node, COMPREHENSIONS):
-            inner = (*outer, {name for loop in node.generators for name in assigned_by(loop.target)})
+            inner = (*outer, {name for loop in node.generators for name in assigned_names(loop.target)})
             first = node.generators[0]
             parts = [*ast.iter_child_nodes(node), *first.ifs]
             pending += [(first.iter, outer), *((part, inner) for part in parts if part is not first)]

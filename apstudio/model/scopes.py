@@ -6,7 +6,7 @@ from collections.abc import Iterable
 MAX_CHARACTERS = 500_000
 
 
-def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
+def scope_variables(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
     """Return the variables of a scope, by Python's rules. A variable hides a node of the same name."""
     if isinstance(scope, ast.Module):
         names = _assigned_and_global(scope.body)[0]
@@ -14,15 +14,15 @@ def variables_of(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
             if isinstance(procedure, ast.FunctionDef):
                 names |= set.intersection(*_assigned_and_global(procedure.body))
         return names
-    assigned, shared = _assigned_and_global(body_of(scope))
+    assigned, shared = _assigned_and_global(scope_body(scope))
     return assigned - shared | {each.arg for each in ast.walk(scope.args) if isinstance(each, ast.arg)}
 
 
-def assigned_by(target: ast.expr) -> set[str]:
+def assigned_names(target: ast.expr) -> set[str]:
     return _assigned_and_global([target])[0]
 
 
-def body_of(scope: ast.FunctionDef | ast.Lambda) -> list[ast.AST]:
+def scope_body(scope: ast.FunctionDef | ast.Lambda) -> list[ast.AST]:
     return [scope.body] if isinstance(scope, ast.Lambda) else [*scope.body]
 
 

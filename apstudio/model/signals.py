@@ -7,44 +7,47 @@ from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.builtins import BUILTINS
-from apstudio.model.elements import Link, offset
+from apstudio.model.elements import Link, shift_offset
 from apstudio.model.kinds import KINDS
-from apstudio.model.project import Project, port_named
+from apstudio.model.project import Project, find_port
 
 LINK_EFFECTS = {"send": "excite", "inhibit": "inhibit"}
 _OPPOSITES = {"learn": "forget", "forget": "learn"}
 
 
-class Signals(NamedTuple):
+class ClockSignals(NamedTuple):
     """The validated actions of one clock: the links that they open and the actions on nodes."""
 
     opened: tuple[Link, ...]
     on_nodes: tuple[Action, ...]
 
-    def on(self, node: str) -> list[Action]:
+    def actions_for(self, node: str) -> list[Action]:
         return [action for action in self.on_nodes if action.node == node]
 
 
-def resolve(project: Project, actions: Iterable[Action]) -> Signals:
+def resolve_actions(project: Project, actions: Iterable[Action]) -> ClockSignals:
     opened: dict[Link, None] = {}
     on_nodes: dict[Action, None] = {}
     seen: dict[tuple[str, str], Action] = {}
     for action in actions:
         if action.verb in LINK_EFFECTS:
-            opened[link_opened_by(project, action)] = None
+            opened[find_link(project, action)] = None
             continue
-        check_suits(project, action.verb, action.node)
-        if not BUILTINS[action.verb].unites and seen.setdefault((action.verb, action.node), action) != action:
+        validate_verb(project, action.verb, action.node)
+        if (
+            not BUILTINS[action.verb].combinable
+            and seen.setdefault((action.verb, action.node), action) != action
+        ):
             message = _("“{id}” is told to {verb} in two different ways in one clock. Use two clocks.")
             raise ActionError(message.format(id=action.node, verb=action.verb))
         if (opposite := _OPPOSITES.get(action.verb, ""), action.node) in seen:
             message = _("“{id}” cannot both {one} and {other} in one clock. Use two clocks.")
             raise ActionError(message.format(id=action.node, one=opposite, other=action.verb))
         on_nodes[action] = None
-    return Signals(tuple(opened), tuple(on_nodes))
+    return ClockSignals(tuple(opened), tuple(on_nodes))
 
 
-def check_suits(project: Project, verb: str, node_id: str) -> None:
+def validate_verb(project: Project, verb: str, node_id: str) -> None:
     kind = project.node(node_id).kind
     if verb not in kind.actions:
         supporting = ", ".join(other.name for other in KINDS.values() if verb in other.actions)
@@ -52,7 +55,7 @@ def check_suits(project: Project, verb: str, node_id: str) -> None:
         raise ActionError(message.format(verb=verb, id=node_id, kind=kind.name, suited=supporting))
 
 
-def links_for(project: Project, verb: str, source: str, target: str) -> list[Link]:
+def candidate_links(project: Project, verb: str, source: str, target: str) -> list[Link]:
     """Return the links of any shift that `send` or `inhibit` could open. Raise if there are none."""
     source_id, _dot, source_port = source.partition(".")
     target_id, _dot, target_port = target.partition(".")
@@ -61,8 +64,8 @@ def links_for(project: Project, verb: str, source: str, target: str) -> list[Lin
         link
         for link in project.links_between(source_id, target_id)
         if link.effect == LINK_EFFECTS[verb]
-        and (not source_port or port_named(outputs, source_port) == port_named(outputs, link.source_port))
-        and (not target_port or port_named(inputs, target_port) == port_named(inputs, link.target_port))
+        and (not source_port or find_port(outputs, source_port) == find_port(outputs, link.source_port))
+        and (not target_port or find_port(inputs, target_port) == find_port(inputs, link.target_port))
     ]
     if not links:
         message = (
@@ -74,9 +77,9 @@ def links_for(project: Project, verb: str, source: str, target: str) -> list[Lin
     return links
 
 
-def link_opened_by(project: Project, action: Action) -> Link:
+def find_link(project: Project, action: Action) -> Link:
     target, shift = action.details
-    candidates = links_for(project, action.verb, action.node, target)
+    candidates = candidate_links(project, action.verb, action.node, target)
     chosen = [link for link in candidates if shift is None or _same_shift(project, link, shift)]
     if len(chosen) == 1:
         return chosen[0]
@@ -89,21 +92,21 @@ def link_opened_by(project: Project, action: Action) -> Link:
     raise ActionError(message.format(source=action.node, target=target, shifts=shifts))
 
 
-def opening(link: Link) -> Action:
+def link_action(link: Link) -> Action:
     """Return the `send` or `inhibit` action that opens this link."""
     source, target = link.ends
     return Action("send" if link.effect == "excite" else "inhibit", source, (target, link.shift))
 
 
-def opening_text(link: Link) -> str:
+def format_link_action(link: Link) -> str:
     """Return the call that opens this link, as a program would write it."""
     shift = f", shift={link.shift!r}" if link.shift else ""
-    return f"{opening(link).verb}({', '.join(link.ends)}{shift})"
+    return f"{link_action(link).verb}({', '.join(link.ends)}{shift})"
 
 
-def raised_by(signals: Signals) -> dict[str, str]:
+def describe_signals(signals: ClockSignals) -> dict[str, str]:
     """Map the name of each signal of the clock, such as "present(CU)", to its arguments as text."""
-    arguments: dict[str, list[str]] = {opening_text(link): [] for link in signals.opened}
+    arguments: dict[str, list[str]] = {format_link_action(link): [] for link in signals.opened}
     for action in signals.on_nodes:
         arguments.setdefault(f"{action.verb}({action.node})", []).extend(_format_arguments(action))
     return {name: ", ".join(parts) for name, parts in arguments.items()}
@@ -120,8 +123,8 @@ def _format_arguments(action: Action) -> list[str]:
 
 def _same_shift(project: Project, link: Link, shift: int | str) -> bool:
     source = project.node(link.source)
-    port = port_named(source.kind.outputs, link.source_port)
+    port = find_port(source.kind.outputs, link.source_port)
     if port is None:
-        raise ModelError(project.refusal(link))
-    width = port.width(project.settings_of(source))
-    return offset(link.shift, width) == offset(shift, width)
+        raise ModelError(project.validate_link(link))
+    width = port.width(project.node_settings(source))
+    return shift_offset(link.shift, width) == shift_offset(shift, width)

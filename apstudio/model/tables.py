@@ -7,7 +7,7 @@ from itertools import count, islice
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
-from apstudio.model.cell_values import Value, features_of, values_of
+from apstudio.model.cell_values import Value, column_features, column_values
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Table:
             if not row[0]:
                 message = _("Row {number} of the table has no name in its first column. Fill it in.")
                 raise ActionError(message.format(number=number))
-        meanings = [features_of(header, cells) for header, cells in self._by_column()[int(self.named) :]]
+        meanings = [column_features(header, cells) for header, cells in self._by_column()[int(self.named) :]]
         return [
             (name, [meaning[cell] for meaning, cell in zip(meanings, cells, strict=True) if cell in meaning])
             for name, *cells in rows
@@ -34,7 +34,7 @@ class Table:
 
     def records(self) -> list[dict[str, Value]]:
         """Return each row as a dict. A column of numbers gives numbers, and None where it is empty."""
-        columns = [values_of(cells) for _header, cells in self._by_column()]
+        columns = [column_values(cells) for _header, cells in self._by_column()]
         return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def with_cells(self, top: int, left: int, block: Sequence[Sequence[str]]) -> "Table":
@@ -56,7 +56,7 @@ class Table:
         return replace(self, rows=self.rows[:before] + (blank,) * added + self.rows[before:])
 
     def with_new_columns(self, before: int, added: int = 1) -> "Table":
-        headers = free_names(_("column"), self.columns, added)
+        headers = unused_names(_("column"), self.columns, added)
         rows = tuple(row[:before] + ("",) * added + row[before:] for row in self.rows)
         return Table((*self.columns[:before], *headers, *self.columns[before:]), rows, self.named)
 
@@ -80,13 +80,13 @@ class Table:
         return list(zip(self.columns, zip(*self.rows, strict=True), strict=False))
 
 
-def free_names(stem: str, taken: Iterable[str], wanted: int = 1) -> list[str]:
+def unused_names(stem: str, taken: Iterable[str], wanted: int = 1) -> list[str]:
     """Return the first `wanted` of `stem`, `stem 2` and so on that are not taken."""
     names, used = (f"{stem} {number}" if number > 1 else stem for number in count(1)), set(taken)
     return list(islice((name for name in names if name not in used), wanted))
 
 
-def rename_table_in(program: str, old_name: str, new_name: str) -> str:
+def rename_table_in_program(program: str, old_name: str, new_name: str) -> str:
     """Rename a table where the program passes it to `objects` or `rows`, directly or in a variable."""
     reading = r"\b(?:objects|rows)\(\s*(?:table\s*=\s*)?"
     variables = set(re.findall(reading + r"(\w+)\s*\)", program))

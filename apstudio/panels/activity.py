@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.services import Command, Commands, Document, FileDialogs, LiveRun, Navigator
+from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Navigator
 from apstudio.i18n import N_
-from apstudio.plots.activity.plots import Plots
+from apstudio.plots.activity.plots import ActivityPlots
 from apstudio.plots.charts import Charts
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -20,10 +20,14 @@ EXPORT_CHARTS = Command(
 _EXPORT_DELAY_MS = 300
 
 
-def make_plots(
-    document: Document, run: LiveRun, commands: Commands, navigator: Navigator, file_dialogs: FileDialogs
+def create_activity_panel(
+    document: Document,
+    run: LiveRun,
+    commands: CommandRegistry,
+    navigator: Navigator,
+    file_dialogs: FileDialogs,
 ) -> QWidget:
-    plots = Plots()
+    plots = ActivityPlots()
     sought = 0
 
     def on_project_opened() -> None:
@@ -41,19 +45,21 @@ def make_plots(
         run.cancel_callbacks()
         run.ask("seek", lambda _sim: None, lambda _nothing: run.seek(sought))
 
-    plots.axis.sought.connect(seek)
+    plots.axis.seek_requested.connect(seek)
     plots.cell_clicked.connect(navigator.explanation_requested)
-    navigator.neuron_explained.connect(plots.mark)
+    navigator.neuron_explained.connect(plots.highlight)
     commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
     plots.request_changed.connect(lambda request: run.watch(request))
     document.opened.connect(on_project_opened)
-    document.edited.connect(plots.follow_edit)
+    document.edited.connect(plots.on_project_edited)
     run.frame_ready.connect(plots.show_snapshot)
     navigator.plot_requested.connect(show_node)
     return plots
 
 
-def make_charts(run: LiveRun, commands: Commands, navigator: Navigator, file_dialogs: FileDialogs) -> QWidget:
+def create_charts_panel(
+    run: LiveRun, commands: CommandRegistry, navigator: Navigator, file_dialogs: FileDialogs
+) -> QWidget:
     charts = Charts()
     had_points = False
 
@@ -70,14 +76,14 @@ def make_charts(run: LiveRun, commands: Commands, navigator: Navigator, file_dia
 
 
 def _export(
-    navigator: Navigator, file_dialogs: FileDialogs, panel: str, stem: str, view: Plots | Charts
+    navigator: Navigator, file_dialogs: FileDialogs, panel: str, stem: str, view: ActivityPlots | Charts
 ) -> None:
     """Export the view as an image. A hidden panel is shown first, so that it gets drawn."""
 
     def save() -> None:
-        file_dialogs.export_picture(stem, view.picture_parts())
+        file_dialogs.export_picture(stem, view.export_parts())
 
-    if view.in_sight:
+    if view.is_on_screen:
         save()
     else:
         navigator.panel_requested.emit(panel)

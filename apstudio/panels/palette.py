@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import Document
-from apstudio.canvas.controls.palette import Palette
+from apstudio.canvas.palette import Palette
 from apstudio.canvas.view import Canvas
 
 
@@ -12,5 +12,5 @@ def create_palette(document: Document, canvas: Canvas) -> QWidget:
     palette.setMinimumWidth(palette.sizeHint().width())
     palette.kind_activated.connect(canvas.add_node)
     for signal in (document.opened, document.diagram_changed):
-        signal.connect(lambda: palette.offer(document.diagram))
+        signal.connect(lambda: palette.set_diagram(document.diagram))
     return palette

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from apstudio import theme
 from apstudio.plots.labels import row_extent
-from apstudio.plots.value_range import Scale
+from apstudio.plots.value_range import ValueRange
 from apstudio.simulation.live.snapshot import Band
 
 SHADES = 64
@@ -20,7 +20,7 @@ HANGING = 0.6
 
 
 def raster_image(
-    bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: Scale | None
+    bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: ValueRange | None
 ) -> NDArray[np.uint8]:
     """Return an RGBA image of the bands, `height` rows by the clocks, with a blank row after each band.
 
@@ -29,11 +29,11 @@ def raster_image(
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band
 
-    paper = theme.current().surface
-    image = np.full((height, len(bands[0].overlap)), _shades(paper, paper)[0])
+    background = theme.current().surface
+    image = np.full((height, len(bands[0].overlap)), _shades(background, background)[0])
     for row, (band, colour) in enumerate(zip(bands, colours, strict=True)):
         top, rows = row_extent(row, len(bands), height)
-        shades, pixels = _shades(colour, paper), image[top : top + max(rows - 1, 0)]
+        shades, pixels = _shades(colour, background), image[top : top + max(rows - 1, 0)]
         if levels and band.name is not None:
             bars = np.maximum(_bars(band.overlap, levels, len(pixels)), TINT)
             pixels[:] = shades[(bars * SHADES).astype(np.intp)]
@@ -50,14 +50,14 @@ def pulse_image(
     raised: Sequence[NDArray[np.bool_]], colours: Sequence[str], height: int
 ) -> NDArray[np.uint8]:
     """Return an RGBA image with a baseline for each signal and a block wherever the signal is raised."""
-    paper, grid = theme.current().surface, theme.current().grid
-    image = np.full((height, len(raised[0])), _shades(paper, paper)[0])
+    background, grid = theme.current().surface, theme.current().grid
+    image = np.full((height, len(raised[0])), _shades(background, background)[0])
     for row, (pulses, colour) in enumerate(zip(raised, colours, strict=True)):
         top, rows = row_extent(row, len(raised), height)
-        shades = _shades(colour, paper)
+        shades = _shades(colour, background)
         image[top + 1 : top + rows] = np.where(pulses, shades[int(PULSE * SHADES)], shades[0])
         image[top + 1 : top + 2] = np.where(pulses, shades[-1], shades[0])
-        image[top + rows - 1] = np.where(pulses, shades[int(PULSE * SHADES)], _shades(grid, paper)[-1])
+        image[top + rows - 1] = np.where(pulses, shades[int(PULSE * SHADES)], _shades(grid, background)[-1])
     return _as_rgba(image)
 
 
@@ -70,9 +70,9 @@ def _as_rgba(image: NDArray[np.uint32]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(image).view(np.uint8).reshape(*image.shape, 4)
 
 
-def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.float64]:
+def _bars(values: NDArray[np.float32], scale: ValueRange, rows: int) -> NDArray[np.float64]:
     """Return the intensity of each pixel of a bar chart. Negative bars hang from zero and are paler."""
-    zero = round(rows * (1 - scale.share(0.0)))
+    zero = round(rows * (1 - scale.fraction(0.0)))
     tips = zero - np.nan_to_num(values, posinf=0, neginf=0) * np.float64(rows / (scale.high - scale.low))
     tops = np.arange(rows)[:, None]
     covered = np.minimum(np.maximum(tips, zero), tops + 1) - np.maximum(np.minimum(tips, zero), tops)
@@ -81,7 +81,7 @@ def _bars(values: NDArray[np.float32], scale: Scale, rows: int) -> NDArray[np.fl
 
 
 @cache
-def _shades(colour: str, paper: str) -> NDArray[np.uint32]:
+def _shades(colour: str, background: str) -> NDArray[np.uint32]:
     """Return a ramp of packed RGBA pixels from the background to the full colour."""
-    ramp = np.linspace(QColor(paper).getRgb(), QColor(colour).getRgb(), SHADES + 1)  # type: ignore[call-overload]
+    ramp = np.linspace(QColor(background).getRgb(), QColor(colour).getRgb(), SHADES + 1)  # type: ignore[call-overload]
     return np.asarray(ramp.round(), np.uint8).view(np.uint32).ravel()

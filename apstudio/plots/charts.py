@@ -13,10 +13,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem,
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
-from apstudio.plots.image_export import Part
-from apstudio.plots.labels import margin_width, one_line, row_height, write
-from apstudio.plots.lazy_view import LazyView
-from apstudio.plots.placeholder import Notice
+from apstudio.plots.image_export import ExportPart
+from apstudio.plots.labels import draw_label, margin_width, one_line, row_height
+from apstudio.plots.lazy_view import LazyView, Placeholder
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
 MAX_SERIES = 40
@@ -28,7 +27,7 @@ Points = tuple[tuple[float, float], ...]
 class Charts(LazyView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.notice = Notice(
+        self.placeholder = Placeholder(
             _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
         )
         self.legend = QListWidget()
@@ -46,7 +45,7 @@ class Charts(LazyView):
         self._row.setSpacing(0)
         self._row.addWidget(self.legend)
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._page)
 
     @cached_property
@@ -56,11 +55,11 @@ class Charts(LazyView):
         self._row.insertWidget(0, plot, 1)
         return plot
 
-    def picture_parts(self) -> list[Part]:
+    def export_parts(self) -> list[ExportPart]:
         """Return the widgets to export, the chart and its legend, or none if nothing is plotted."""
         if not self._drawn:
             return []
-        key = _Key([self.legend.item(row).text() for row in range(self.legend.count())])
+        key = _ExportLegend([self.legend.item(row).text() for row in range(self.legend.count())])
         return [(self.plot, QPoint()), (key, QPoint(self.plot.width(), 8))]
 
     def show_series(self, series: Mapping[str, Points]) -> None:
@@ -76,12 +75,12 @@ class Charts(LazyView):
                 _set_points(self._series[number], number, points)
         self._drawn = charts
         self._show_unlisted(len(self._wanted) - len(charts))
-        self._pages.setCurrentWidget(self._page if charts else self.notice)
+        self._pages.setCurrentWidget(self._page if charts else self.placeholder)
 
-    def _take_colours(self) -> None:
+    def _apply_theme(self) -> None:
         if self._drawn:
             self._start_series(list(self._drawn))
-        super()._take_colours()
+        super()._apply_theme()
 
     def _start_series(self, names: list[str]) -> None:
         self.plot.clear()
@@ -89,7 +88,7 @@ class Charts(LazyView):
         self.legend.clear()
         self._series, self._drawn = [], {}
         for number, name in enumerate(names):
-            colour, symbol = _look(number)
+            colour, symbol = _series_style(number)
             series = self.plot.plot(symbolBrush=colour, symbolPen=None, symbolSize=8, symbol=symbol)
             # Cached marks are pixmaps, which come out garbled in SVG.
             series.opts["useCache"] = False
@@ -103,7 +102,7 @@ class Charts(LazyView):
             self.legend.addItem(text.format(count=count))
 
 
-class _Key(QWidget):
+class _ExportLegend(QWidget):
     """The legend of an exported chart. It lists every series, with markers that stay vectors in SVG."""
 
     def __init__(self, names: list[str]) -> None:
@@ -116,9 +115,11 @@ class _Key(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours.surface)
             for number, name in enumerate(self._names):
-                write(painter, QRect(pitch, number * pitch, self.width() - pitch, pitch), name, colours.text)
+                draw_label(
+                    painter, QRect(pitch, number * pitch, self.width() - pitch, pitch), name, colours.text
+                )
                 if number < MAX_SERIES:
-                    _paint_mark(painter, QRect(0, number * pitch, pitch, pitch), *_look(number))
+                    _paint_mark(painter, QRect(0, number * pitch, pitch, pitch), *_series_style(number))
 
 
 class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
@@ -127,10 +128,10 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.showGrid(x=True, y=True, alpha=0.15)
         self.getPlotItem().setContentsMargins(4, 8, 8, 4)
-        self._take_colours()
-        theme.changed.connect(self._take_colours)
+        self._apply_theme()
+        theme.changed.connect(self._apply_theme)
 
-    def _take_colours(self) -> None:
+    def _apply_theme(self) -> None:
         colours = theme.current()
         self.setBackground(colours.surface)
         for side in ("left", "bottom"):
@@ -138,13 +139,13 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
             self.getAxis(side).setTextPen(colours.faint_text)
 
 
-def _look(number: int) -> tuple[str, str]:
+def _series_style(number: int) -> tuple[str, str]:
     colours = theme.current().series
     return colours[number % len(colours)], SYMBOLS[number % len(SYMBOLS)]
 
 
 def _set_points(series: pg.PlotDataItem, number: int, points: Points) -> None:
-    colour, symbol = _look(number)
+    colour, symbol = _series_style(number)
     x, y = np.array(points, float).reshape(-1, 2).T
     # Marks, and wide smooth lines, are slow to paint and only blur a long series.
     few = len(points) <= MAX_MARKED_POINTS

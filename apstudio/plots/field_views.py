@@ -7,11 +7,11 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from apstudio import theme
-from apstudio.analysis.field_report import Matrix, Sums
+from apstudio.analysis.field_report import GroupedMatrix, SumHistogram
 from apstudio.i18n import _
 from apstudio.plots.band_images import share_image
 from apstudio.plots.charts import ThemedPlot
-from apstudio.plots.labels import PADDING, one_line, row_extent, row_height, write
+from apstudio.plots.labels import PADDING, draw_label, one_line, row_extent, row_height
 
 
 class Histogram(QWidget):
@@ -41,10 +41,10 @@ class Histogram(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.plot)
-        self._take_colours()
-        theme.changed.connect(self._take_colours)
+        self._apply_theme()
+        theme.changed.connect(self._apply_theme)
 
-    def _take_colours(self) -> None:
+    def _apply_theme(self) -> None:
         colours = theme.current()
         self._legend.setBrush(colours.surface)
         for _sample, label in self._legend.items:
@@ -54,7 +54,7 @@ class Histogram(QWidget):
         self.threshold.setPen(colours.error, style=Qt.PenStyle.DashLine)
         self._caption.setColor(colours.error)
 
-    def show_sums(self, sums: Sums) -> None:
+    def show_sums(self, sums: SumHistogram) -> None:
         # The bars of the neurons that fired are drawn over the bars of all neurons.
         for bars, counts in ((self.silent, sums.silent + sums.fired), (self.fired, sums.fired)):
             filled = np.flatnonzero(counts)
@@ -76,17 +76,17 @@ class Histogram(QWidget):
 class MatrixView(QWidget):
     """A square heat map whose rows are labelled at the left. The columns are in the same order."""
 
-    pointed = Signal(str)
+    hovered = Signal(str)
     """Emitted with a description of the block under the pointer."""
 
     def __init__(self, reading: str) -> None:
         """`reading` is the template of the hover text, with the fields `row`, `column` and `share`."""
         super().__init__()
         self._reading = reading
-        self.matrix = Matrix((), np.empty((0, 0)))
+        self.matrix = GroupedMatrix((), np.empty((0, 0)))
         self.setMouseTracking(True)
 
-    def show_matrix(self, matrix: Matrix) -> None:
+    def show_matrix(self, matrix: GroupedMatrix) -> None:
         self.matrix = matrix
         self.update()
 
@@ -113,15 +113,15 @@ class MatrixView(QWidget):
                 painter.drawLine(square.left() + top, square.top(), square.left() + top, square.bottom())
                 if row % rows_a_label == 0:
                     box = QRect(PADDING, square.top() + top, square.left() - 2 * PADDING, height)
-                    write(painter, box, name, colours.text, at_right=True)
+                    draw_label(painter, box, name, colours.text, at_right=True)
             painter.setPen(QColor(colours.outline))
             painter.drawRect(square)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(self._reading_at(event.position().toPoint()))
+        self.hovered.emit(self._reading_at(event.position().toPoint()))
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.pointed.emit("")
+        self.hovered.emit("")
 
     def _captions(self) -> list[str]:
         return [_("other neurons") if name is None else one_line(name) for name in self.matrix.names]

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 
-Part: TypeAlias = tuple[QWidget, QPoint]
+ExportPart: TypeAlias = tuple[QWidget, QPoint]
 """A widget to export, and the position of its top-left corner in the image."""
 
 PNG_SCALE = 2
 
 
-def png(parts: Sequence[Part]) -> bytes:
+def render_png(parts: Sequence[ExportPart]) -> bytes:
     image = QImage(_size(parts) * PNG_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(PNG_SCALE)
     with QPainter(image) as painter:
@@ -26,7 +26,7 @@ def png(parts: Sequence[Part]) -> bytes:
     return bytes(buffer.data().data())
 
 
-def svg(parts: Sequence[Part]) -> bytes:
+def render_svg(parts: Sequence[ExportPart]) -> bytes:
     """Return the widgets as SVG. Text and curves stay vectors; rasters are embedded as images."""
     buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
@@ -41,14 +41,14 @@ def svg(parts: Sequence[Part]) -> bytes:
     return bytes(buffer.data().data()).translate(None, bytes(set(range(32)) - set(b"\t\n\r")))
 
 
-def _size(parts: Sequence[Part]) -> QSize:
+def _size(parts: Sequence[ExportPart]) -> QSize:
     whole = QRect(0, 0, 1, 1)
     for widget, corner in parts:
         whole |= QRect(corner, widget.size())
     return whole.size()
 
 
-def _paint(painter: QPainter, parts: Sequence[Part]) -> None:
+def _paint(painter: QPainter, parts: Sequence[ExportPart]) -> None:
     painter.fillRect(QRect(QPoint(), _size(parts)), QColor(theme.current().surface))
     for widget, corner in parts:
         painter.save()

@@ -38,7 +38,7 @@ def row_extent(row: int, rows: int, height: int) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Label:
+class BandLabel:
     text: str
     colour: str
     name: str | None = None
@@ -46,7 +46,7 @@ class Label:
     pinned: bool = False
 
 
-class Margin(QWidget):
+class LaneMargin(QWidget):
     clicked = Signal(object)
     pointer_moved = Signal()
 
@@ -55,19 +55,19 @@ class Margin(QWidget):
         super().__init__()
         self._title_width = int(margin_width() * title_share)
         self.title = self.subtitle = ""
-        self.labels: tuple[Label, ...] = ()
+        self.labels: tuple[BandLabel, ...] = ()
         self._pointer_y: int | None = None
         self.setFixedWidth(margin_width())
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     @property
-    def pointed(self) -> Label | None:
+    def hovered_label(self) -> BandLabel | None:
         if self._pointer_y is None or not self.labels or not 0 <= self._pointer_y < self.height():
             return None
         return self.labels[self._pointer_y * len(self.labels) // self.height()]
 
-    def show_labels(self, title: str, subtitle: str, labels: tuple[Label, ...]) -> None:
+    def show_labels(self, title: str, subtitle: str, labels: tuple[BandLabel, ...]) -> None:
         if (title, subtitle, labels) != (self.title, self.subtitle, self.labels):
             self.title, self.subtitle, self.labels = title, subtitle, labels
             self.update()
@@ -81,12 +81,12 @@ class Margin(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours.surface)
             line = QRect(PADDING, 2, self._title_width - PADDING, least_height + 2)
-            write(painter, line, self.title, colours.text, bold=True)
-            write(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text)
+            draw_label(painter, line, self.title, colours.text, bold=True)
+            draw_label(painter, line.translated(0, line.height()), self.subtitle, colours.faint_text)
             for row, label in enumerate(self.labels):
                 self._paint_label(painter, self.label_rect(row), label, least_height)
 
-    def _paint_label(self, painter: QPainter, rect: QRect, label: Label, least_height: int) -> None:
+    def _paint_label(self, painter: QPainter, rect: QRect, label: BandLabel, least_height: int) -> None:
         colours = theme.current()
         swatch = QRect(rect.right() - SWATCH, rect.top(), SWATCH, rect.height() - 1)
         if label.pinned:
@@ -96,18 +96,22 @@ class Margin(QWidget):
         if rect.height() >= least_height:
             ink = colours.faint_text if label.name is None else colours.text
             room = rect.adjusted(2, -1, -SWATCH - PADDING, -1)
-            write(painter, room, label.text, ink, at_right=True, bold=label.pinned)
+            draw_label(painter, room, label.text, ink, at_right=True, bold=label.pinned)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
-        clickable = self.pointed and self.pointed.name is not None
+        clickable = self.hovered_label and self.hovered_label.name is not None
         self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
         self.pointer_moved.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
-        if event.button() == Qt.MouseButton.LeftButton and self.pointed and self.pointed.name is not None:
-            self.clicked.emit(self.pointed)
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and self.hovered_label
+            and self.hovered_label.name is not None
+        ):
+            self.clicked.emit(self.hovered_label)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer_y = None
@@ -123,7 +127,7 @@ def one_line(text: str) -> str:
     return " ".join(text[:200].splitlines())
 
 
-def write(
+def draw_label(
     painter: QPainter, rect: QRect, text: str, ink: str, at_right: bool = False, bold: bool = False
 ) -> None:
     line, offset = _laid_out(text, rect.width(), rect.height(), at_right, bold)

@@ -1,8 +1,8 @@
 """The base class of views that redraw only while visible, and the placeholder of an empty view."""
 
-from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from apstudio import theme
 
@@ -12,19 +12,19 @@ class LazyView(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._behind = False
+        self._stale = False
         # Raising a tab sends only a paint event, and this margin keeps children from covering the widget.
         self.setContentsMargins(0, 1, 0, 0)
-        theme.changed.connect(self._take_colours)
+        theme.changed.connect(self._apply_theme)
 
     def _update(self, changed: bool) -> None:
         """Note that new data arrived, and redraw if it `changed` the picture and the view is visible."""
-        self._behind |= changed
-        if self.in_sight:
-            self._catch_up()
+        self._stale |= changed
+        if self.is_on_screen:
+            self._redraw_if_stale()
 
     @property
-    def in_sight(self) -> bool:
+    def is_on_screen(self) -> bool:
         # A dock behind another's tab counts as visible: Qt only moves it out of the window.
         place = self.rect().translated(self.mapTo(self.window(), QPoint()))
         return self.isVisible() and place.intersects(self.window().rect())
@@ -32,17 +32,27 @@ class LazyView(QWidget):
     def _draw(self) -> None:
         raise NotImplementedError
 
-    def _take_colours(self) -> None:
+    def _apply_theme(self) -> None:
         self._update(True)
 
-    def _catch_up(self) -> None:
-        if self._behind:
-            self._behind = False
+    def _redraw_if_stale(self) -> None:
+        if self._stale:
+            self._stale = False
             self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up()
+        self._redraw_if_stale()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._behind:
-            QTimer.singleShot(0, self, self._catch_up)
+        if self._stale:
+            QTimer.singleShot(0, self, self._redraw_if_stale)
+
+
+class Placeholder(QLabel):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setWordWrap(True)
+        colours = theme.current()
+        self.setStyleSheet(f"background: {colours.surface}; color: {colours.faint_text};")

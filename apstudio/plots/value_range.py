@@ -9,22 +9,22 @@ from numpy.typing import NDArray
 Values = TypeVar("Values", float, NDArray[np.float64])
 
 
-class Scale(NamedTuple):
+class ValueRange(NamedTuple):
     low: float = 0
     high: float = 1
 
     @classmethod
-    def holding(cls, series: Iterable[NDArray[np.floating]]) -> "Scale":
+    def covering(cls, series: Iterable[NDArray[np.floating]]) -> "ValueRange":
         """Return the range that covers all finite values and at least 0 to 1, the usual range of overlaps."""
         values = np.concatenate([(0, 1), *(each[np.isfinite(each)] for each in series)])
         return cls(float(values.min()), float(values.max()))
 
-    def balanced(self) -> "Scale":
+    def symmetric(self) -> "ValueRange":
         """Return the range made symmetric about zero, if it has negative values."""
         reach = max(self.high, -self.low)
-        return Scale(-reach, reach) if self.low < 0 else self
+        return ValueRange(-reach, reach) if self.low < 0 else self
 
-    def share(self, value: Values) -> Values:
+    def fraction(self, value: Values) -> Values:
         return (value - self.low) / (self.high - self.low)
 
     def __str__(self) -> str:

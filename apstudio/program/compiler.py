@@ -4,11 +4,11 @@ import ast
 from contextlib import suppress
 from typing import Any
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
-from apstudio.model.memory_limits import room_refusal
+from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
-from apstudio.model.scopes import variables_of
+from apstudio.model.scopes import scope_variables
 
 # Importing `calls` and `statements` registers every kind of statement and expression with `lower`.
 from apstudio.program.lowering import (
@@ -26,13 +26,13 @@ _RETURN_NONE = constant(Return(None))
 
 def compile_program(project: Project) -> Program:
     """Compile the project's program, or raise its first `ProgramError`."""
-    program, unit = examine(project)
+    program, unit = compile_with_diagnostics(project)
     if unit.errors:
         raise unit.errors[0]
     return program
 
 
-def examine(project: Project) -> tuple[Program, CompilationUnit]:
+def compile_with_diagnostics(project: Project) -> tuple[Program, CompilationUnit]:
     """Return the program and its compilation unit. The program may run only if the unit has no errors."""
     unit = CompilationUnit(project)
     top_level = Procedure(TOP_LEVEL, 1, Signature(TOP_LEVEL, (), (), (), None, None))
@@ -52,11 +52,11 @@ def _check_memory_limit(unit: CompilationUnit) -> None:
     project = unit.project
     learning = {use.node: line.line for line in unit.action_lines for use in line.uses if use.verb == "learn"}
     fields = [node for node in project.nodes if node.id in learning]
-    if len(fields) > 1 and (reason := room_refusal(project.neurons, fields)):
+    if len(fields) > 1 and (reason := validate_synapse_memory(project.neurons, fields)):
         unit.errors.append(ProgramError(reason, learning[fields[-1].id]))
 
 
-def procedures_in(text: str) -> list[Procedure]:
+def list_procedures(text: str) -> list[Procedure]:
     """Return the procedures that `text` defines, uncompiled, or an empty list on a syntax error."""
     try:
         return list(_declare_procedures(text).values())
@@ -70,7 +70,7 @@ def find_procedure(project: Project, name: str) -> Procedure:
     if name not in procedures:
         message = _("The program has no procedure “{name}”.").format(name=name)
         listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
-        raise ProgramError(f"{message} {listed}".strip() + suggestion(name, procedures))
+        raise ProgramError(f"{message} {listed}".strip() + did_you_mean(name, procedures))
     return procedures[name]
 
 
@@ -98,13 +98,13 @@ def _declare_procedures(text: str) -> dict[str, Procedure]:
 
 
 def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> None:
-    unit.globals = variables_of(tree)
+    unit.globals = scope_variables(tree)
     declared = [(definition, _declare_procedure(definition)) for definition in _definitions(tree)]
     for _definition, procedure in declared:
         unit.procedures.setdefault(procedure.name, procedure)
     _compile_body(tree.body, CodeBuilder(unit, top_level))
     for definition, procedure in declared:
-        builder = CodeBuilder(unit, procedure, variables_of(definition))
+        builder = CodeBuilder(unit, procedure, scope_variables(definition))
         names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg)]
         if (first := unit.procedures[procedure.name]) is not procedure:
             message = _("There is already a procedure “{name}”, on line {line}.")

@@ -13,7 +13,7 @@ from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.lowering.parser import parse
 from apstudio.program.running import freezing
-from apstudio.program.running.machine import Machine, Wait
+from apstudio.program.running.interpreter import Interpreter, StopReason
 
 _TIMEOUT_SECONDS = 1.0
 _PROCEDURE = "expression_"
@@ -29,12 +29,12 @@ class _ParsedExpression(NamedTuple):
     may_mutate: bool
 
 
-class Evaluator:
+class ExpressionEvaluator:
     def __init__(self, run: Host) -> None:
         # A separate host keeps an expression's printing, plotting and random draws out of the run.
         self._host = Host(run.project, run.engine)
         self._parsed: dict[str, _ParsedExpression] = {}
-        self._interpreters: dict[tuple[str, ...], Machine] = {}
+        self._interpreters: dict[tuple[str, ...], Interpreter] = {}
 
     def evaluate(self, expression: str, *scopes: Mapping[str, Any]) -> Any:
         """Return the expression's value. Each variable is read from the first scope that has it."""
@@ -45,15 +45,17 @@ class Evaluator:
                 raise NoValueError(_("“{name}” has no value here.").format(name=name))
         key = (parsed.source, *sorted(given))
         interpreter = self._interpreters.get(key) or self._interpreters.setdefault(key, self._compile(*key))
-        interpreter.enter(_PROCEDURE, freezing.thaw(freezing.freeze(given)) if parsed.may_mutate else given)
+        interpreter.call_with_variables(
+            _PROCEDURE, freezing.thaw(freezing.freeze(given)) if parsed.may_mutate else given
+        )
         self._host.output, self._host.points, self._host.last_draw = [], [], (0, 0)
         deadline = perf_counter() + _TIMEOUT_SECONDS
         try:
-            while (wait := interpreter.run()) is Wait.BUSY and perf_counter() < deadline:
+            while (wait := interpreter.run()) is StopReason.BUSY and perf_counter() < deadline:
                 pass
         except ProgramError as error:
             raise NoValueError(error.message) from None
-        if wait is not Wait.DONE:
+        if wait is not StopReason.DONE:
             raise ProgramError(_("An expression here must be quick, and cannot take clocks."))
         return interpreter.result
 
@@ -63,11 +65,11 @@ class Evaluator:
             return _bound_names(parse(self._host.project.program))
         return set()
 
-    def _compile(self, source: str, *variables: str) -> Machine:
+    def _compile(self, source: str, *variables: str) -> Interpreter:
         project = self._host.project.copy()
         project.program = f"def {_PROCEDURE}({', '.join(variables)}):\n    return ({source})\n"
         try:
-            return Machine(compile_program(project), self._host)
+            return Interpreter(compile_program(project), self._host)
         except ProgramError as error:
             raise ProgramError(error.message) from None
 

@@ -8,13 +8,13 @@ from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project
-from apstudio.program.compiler import examine
+from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.program.lowering.builder import ActionLine, ActionUse
 
 
 def validate(project: Project) -> list[Problem]:
     """Return the problems that can be found without running the project: errors, then warnings."""
-    unit = examine(project)[1]
+    unit = compile_with_diagnostics(project)[1]
     uses = [use for line in unit.action_lines for use in line.uses]
     problems = structure_errors(project)
     problems += dict.fromkeys(Problem("error", error.message, line=error.line) for error in unit.errors)
@@ -30,7 +30,7 @@ def validate(project: Project) -> list[Problem]:
 
 def _links_never_opened(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
     openings = [use for use in uses if use.verb in signals.LINK_EFFECTS]
-    certain = {signals.link_opened_by(project, use.action) for use in openings if use.action}
+    certain = {signals.find_link(project, use.action) for use in openings if use.action}
     possible = {(signals.LINK_EFFECTS[use.verb], *use.ends) for use in openings if not use.action}
     for link in project.links:
         fitting = {
@@ -38,7 +38,7 @@ def _links_never_opened(project: Project, uses: list[ActionUse]) -> Iterator[Pro
         }
         if link.open == "gated" and link not in certain and fitting.isdisjoint(possible):
             message = _("The program never opens this link. Add {call} to it, or set the link always open.")
-            yield Problem("warning", message.format(call=signals.opening_text(link)), link=link)
+            yield Problem("warning", message.format(call=signals.format_link_action(link)), link=link)
 
 
 def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
@@ -51,7 +51,7 @@ def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Pro
         or ("force" in node.kind.actions and not forced.isdisjoint({node.id, None}))
     }
     excitatory = nx.subgraph_view(
-        project.graph, filter_edge=lambda *edge: project.link_numbered(edge[-1]).effect == "excite"
+        project.graph, filter_edge=lambda *edge: project.link_by_serial(edge[-1]).effect == "excite"
     )
     reached = {node_id for layer in nx.bfs_layers(excitatory, list(sources)) for node_id in layer}
     for node in project.nodes:

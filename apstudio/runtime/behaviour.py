@@ -11,13 +11,13 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Explanation
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
 """A node's arrays by name. They are never modified, so the history keeps them without copying."""
 
 
-class Input(NamedTuple):
+class LinkInput(NamedTuple):
     link: Link
     values: NDArray[Any]
     """The source's output before this clock, already shifted."""
@@ -31,13 +31,15 @@ class Behaviour(ABC):
 
     def __init__(self, project: Project, node: Node) -> None:
         self.node = node
-        self.settings = project.settings_of(node)
+        self.settings = project.node_settings(node)
 
     @abstractmethod
     def initial(self) -> State: ...
 
     @abstractmethod
-    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
+    def step(
+        self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
+    ) -> State:
         """Return the state after clock number `clock`. Raising `ActionError` leaves the run unchanged."""
 
     @abstractmethod
@@ -49,11 +51,11 @@ class Behaviour(ABC):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Input],
+        link_inputs: Sequence[LinkInput],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
-    ) -> Account:
+    ) -> Explanation:
         """Explain a neuron's value at the first port, given the arguments and the result of `step`."""
 
     def neuron_names(self) -> Sequence[str]:
@@ -64,7 +66,7 @@ class Behaviour(ABC):
         """Return the overlap of the output with each pattern that the node knows by name."""
         return {}
 
-    def fitted(self, saved: State) -> State | None:
+    def adapt_state(self, saved: State) -> State | None:
         """Adapt a state from a file or from before an edit to this node. Return None if it cannot be used."""
         return saved if same_layout(saved, self.initial()) else None
 

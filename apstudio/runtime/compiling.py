@@ -65,7 +65,9 @@ def compile_share(share: str) -> None:
 
 def _module_groups() -> dict[str, list[str]]:
     """Return the modules to compile, in two groups that take about equally long."""
-    clock, *others = (f"apstudio.runtime.kernels.{name}" for name in ("clock", "batch", "rasters", "tallies"))
+    clock, *others = (
+        f"apstudio.runtime.kernels.{name}" for name in ("clock", "batch", "rasters", "overlaps")
+    )
     behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
     return {"clock": [clock], "rest": others + behaviours}
 

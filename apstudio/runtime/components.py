@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.errors import ActionError, suggestion
+from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
-from apstudio.model.elements import offset
+from apstudio.model.elements import shift_offset
 from apstudio.model.project import Project
-from apstudio.model.signals import Signals
-from apstudio.runtime.behaviour import Behaviour, Input, State
-from apstudio.runtime.explanation import Account
+from apstudio.model.signals import ClockSignals
+from apstudio.runtime.behaviour import Behaviour, LinkInput, State
+from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest, behaviour_raster
 from apstudio.runtime.state import NodeState, StateKey
@@ -47,11 +47,11 @@ class Components:
         }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
 
-    def compute(self, signals: Signals, clock: int) -> dict[str, State]:
+    def compute(self, signals: ClockSignals, clock: int) -> dict[str, State]:
         """Return every component's next state, without changing anything."""
-        arrivals = self._inputs(signals, lambda node: self.states[node].state)
+        link_inputs = self._inputs(signals, lambda node: self.states[node].state)
         return {
-            node: behaviour.step(self.states[node].state, arrivals[node], signals.on(node), clock)
+            node: behaviour.step(self.states[node].state, link_inputs[node], signals.actions_for(node), clock)
             for node, behaviour in self.behaviours.items()
         }
 
@@ -93,12 +93,16 @@ class Components:
     def version(self, node: str) -> object:
         return self.states[node]
 
-    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+    def explain(
+        self, node: str, neuron: int, history: History, now: int, signals: ClockSignals
+    ) -> Explanation:
         def before(each: str) -> State:
             return self.states_between(each, history, now, now - 1, now - 1)[0]
 
         after, inputs = self.states[node].state, self._inputs(signals, before)[node]
-        return self.behaviours[node].explain(before(node), after, inputs, signals.on(node), now, neuron)
+        return self.behaviours[node].explain(
+            before(node), after, inputs, signals.actions_for(node), now, neuron
+        )
 
     def raster(
         self,
@@ -132,10 +136,10 @@ class Components:
         overlaps = self._overlaps(node)
         if name not in overlaps:
             message = _("“{id}” knows nothing called “{name}”.").format(id=node, name=name)
-            raise ActionError(message + suggestion(name, overlaps))
+            raise ActionError(message + did_you_mean(name, overlaps))
         return overlaps[name]
 
-    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+    def best_matches(self, node: str, at_least: float) -> list[tuple[str, float]]:
         return sort_by_overlap(pair for pair in self._overlaps(node).items() if pair[1] >= at_least)
 
     def has_learned(self, node: str) -> bool:
@@ -156,7 +160,7 @@ class Components:
         )
 
     def load_state(self, node: str, state: NodeState) -> bool:
-        if (fitted := self.behaviours[node].fitted(state.arrays)) is not None:
+        if (fitted := self.behaviours[node].adapt_state(state.arrays)) is not None:
             self.states[node] = ComponentState(fitted, learned=state.learned)
         return fitted is not None
 
@@ -167,12 +171,12 @@ class Components:
         behaviour = self.behaviours[node]
         return behaviour.output(state, port or behaviour.node.kind.outputs[0].name)
 
-    def _inputs(self, signals: Signals, state_of: Callable[[str], State]) -> dict[str, list[Input]]:
+    def _inputs(self, signals: ClockSignals, state_of: Callable[[str], State]) -> dict[str, list[LinkInput]]:
         """Return what each node receives through its links in a clock with these signals."""
         inputs = defaultdict(list)
         for link in dict.fromkeys((*self._always_open, *signals.opened)):
             if link.source in self.behaviours:
                 values = self._output(link.source, state_of(link.source), link.source_port)
-                shifted = np.roll(values, offset(link.shift, len(values))) if link.shift else values
-                inputs[link.target].append(Input(link, shifted))
+                shifted = np.roll(values, shift_offset(link.shift, len(values))) if link.shift else values
+                inputs[link.target].append(LinkInput(link, shifted))
         return inputs

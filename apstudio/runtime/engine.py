@@ -13,10 +13,10 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.model.signals import resolve
+from apstudio.model.signals import resolve_actions
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.components import Components
-from apstudio.runtime.explanation import Account, Explanation
+from apstudio.runtime.explanation import Explanation, NeuronExplanation
 from apstudio.runtime.fields.commands import ClockCommands
 from apstudio.runtime.fields.unit import MAX_BLOCK_CLOCKS, FieldUnit
 from apstudio.runtime.history import DEFAULT_BUDGET, History
@@ -44,7 +44,7 @@ class Engine:
         }
         self.always_open = project.always_open
         self.revisions = Revisions()
-        self.misfits = self._load_state(state or RunState())
+        self.incompatible = self._load_state(state or RunState())
         """The saved node states that match no node of the project."""
         self._plans: dict[tuple[Action, ...], ClockCommands] = {}
         self._plan_bytes = 0
@@ -98,7 +98,7 @@ class Engine:
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.fields.prepare(commands, self.history)
         for node in self.components.commit(states, self.history) if states else ():
-            verbs = {action.verb for action in commands.signals.on(node)}
+            verbs = {action.verb for action in commands.signals.actions_for(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
         for lesson in commands.lessons:
             if not self.fields.has_learned(lesson.node):
@@ -125,7 +125,7 @@ class Engine:
         finally:
             self.seek(present)
 
-    def explain(self, node: str, neuron: int, clock: int) -> Explanation:
+    def explain(self, node: str, neuron: int, clock: int) -> NeuronExplanation:
         unit = self.unit(node)
         if not isinstance(neuron, Integral) or not 0 <= neuron < unit.width(node):
             message = _("There is no neuron {number}: they are numbered from 0 to {last}.")
@@ -134,12 +134,12 @@ class Engine:
         with self.visiting(clock):
             fired, signals = neuron in unit.active(node), self.history.signals_at(clock)
             if signals is None:
-                account = Account(
+                explanation = Explanation(
                     "start", _("The history begins at this clock, so there is no cause to show.")
                 )
             else:
-                account = unit.explain(node, neuron, self.history, self.clock, signals)
-        return Explanation(**vars(account), node=node, neuron=neuron, clock=int(clock), fired=fired)
+                explanation = unit.explain(node, neuron, self.history, self.clock, signals)
+        return NeuronExplanation(**vars(explanation), node=node, neuron=neuron, clock=int(clock), fired=fired)
 
     def drop_future(self) -> None:
         self.fields.drop_future(self.history)
@@ -175,7 +175,7 @@ class Engine:
         self.fields.start_history(self.history)
 
     def _plan(self, actions: tuple[Action, ...]) -> ClockCommands:
-        commands = self.fields.compiler.write(resolve(self.project, actions), self.clock + 1)
+        commands = self.fields.compiler.write(resolve_actions(self.project, actions), self.clock + 1)
         size = _PLAN_BYTES + commands.neurons.nbytes
         self.history.charge(size)
         if self._plan_bytes > _MAX_CACHED_PLAN_BYTES:
@@ -189,13 +189,13 @@ class Engine:
     def _load_state(self, state: RunState) -> list[NodeState]:
         self.fields.resume(state)
         unclaimed = {StateKey.of(self.project, node): node.id for node in self.project.nodes}
-        misfits = []
+        incompatible = []
         for saved in state.nodes:
-            node = unclaimed.get(saved.fit)
+            node = unclaimed.get(saved.state_key)
             if node is not None and self.units[node].load_state(node, saved):
-                del unclaimed[saved.fit]
+                del unclaimed[saved.state_key]
                 if self.units[node].has_learned(node):
                     self.revisions.load_state(node, saved.revision)
             else:
-                misfits.append(saved)
-        return misfits
+                incompatible.append(saved)
+        return incompatible

@@ -14,7 +14,7 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Account:
+class Explanation:
     reason: str
     """A code for programs to test, such as `forced` or `lost_tie`."""
     text: str
@@ -24,7 +24,7 @@ class Account:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation(Account):
+class NeuronExplanation(Explanation):
     node: str
     neuron: int
     clock: int

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.model.signals import Signals
+from apstudio.model.signals import ClockSignals
 
 Setter: TypeAlias = Callable[[Any, Any], None]
 
@@ -52,7 +52,7 @@ class History:
         self.budget = budget
         self.page_bytes = budget // _PAGES_IN_BUDGET
         self.pages: list[LogPage] = []
-        self.signals: list[Signals] = []
+        self.signals: list[ClockSignals] = []
         """The signals of each clock after the earliest."""
         self._changes: list[_Change] = []
         self._closed_bytes = 0
@@ -69,7 +69,7 @@ class History:
     def size(self) -> int:
         return self._closed_bytes + _size(self.pages[-1])
 
-    def signals_at(self, clock: int) -> Signals | None:
+    def signals_at(self, clock: int) -> ClockSignals | None:
         """Return the signals of the clock that led to `clock`, or None if the history lacks it."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 

@@ -15,7 +15,7 @@ class RasterRequest:
     node: str
     by_assembly: bool = True
     pinned: tuple[str, ...] = ()
-    most_bands: int = 6
+    max_bands: int = 6
     rows: int = 128
     """The most rows in a band. If it has more neurons, a row is lit when any of its neurons fires."""
 
@@ -75,4 +75,4 @@ def _band_indices(names: list[str], levels: NDArray[np.float64], request: Raster
         for index in np.argsort(-np.abs(levels).max(axis=0), kind="stable").tolist()
         if index not in pinned
     ]
-    return [*pinned, *sorted(ranked[: max(request.most_bands - len(pinned), 0)])]
+    return [*pinned, *sorted(ranked[: max(request.max_bands - len(pinned), 0)])]

@@ -29,7 +29,7 @@ class Revision(NamedTuple):
         return any(own == branch and last >= number for own, last in (self.lesson, *self.ancestors))
 
 
-def included(lesson: Lesson, revisions: Iterable[Revision]) -> bool:
+def any_includes(lesson: Lesson, revisions: Iterable[Revision]) -> bool:
     return any(revision.includes(lesson) for revision in revisions)
 
 

@@ -27,7 +27,7 @@ class StateKey:
 
     @classmethod
     def of(cls, project: Project, node: Node) -> "StateKey":
-        neurons = project.settings_of(node)["neurons"]
+        neurons = project.node_settings(node)["neurons"]
         return cls(node.key, node.kind.name, neurons, project.assembly, project.seed)
 
 
@@ -48,7 +48,7 @@ class Calibration(NamedTuple):
         return (self.spans + 1) * project.assembly <= project.neurons
 
 
-class Stored(NamedTuple):
+class StoredAssembly(NamedTuple):
     name: str
     neurons: Neurons
 
@@ -58,7 +58,7 @@ class NodeState:
     """One node's state. The arrays are the run's own, not copies, so use them before its next clock."""
 
     id: str
-    fit: StateKey
+    state_key: StateKey
     learned: bool
     """Whether the state holds learning, and not just transient activity."""
     arrays: Mapping[str, NDArray[Any]]

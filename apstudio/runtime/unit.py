@@ -6,8 +6,8 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
-from apstudio.model.signals import Signals
-from apstudio.runtime.explanation import Account
+from apstudio.model.signals import ClockSignals
+from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.state import NodeState
@@ -28,7 +28,9 @@ class Unit(Protocol):
     def version(self, node: str) -> object:
         """Return a value that compares equal to an earlier one only if the node's outputs are the same."""
 
-    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+    def explain(
+        self, node: str, neuron: int, history: History, now: int, signals: ClockSignals
+    ) -> Explanation:
         """Explain a neuron's output at the present clock, `now`, which was taken with these signals."""
 
     def raster(
@@ -55,7 +57,7 @@ class Unit(Protocol):
 
     def overlap(self, node: str, name: str) -> float: ...
 
-    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+    def best_matches(self, node: str, at_least: float) -> list[tuple[str, float]]:
         """Return the names that overlap the output by `at_least`, best first and then in sorted order."""
 
     def has_learned(self, node: str) -> bool: ...

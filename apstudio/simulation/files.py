@@ -8,7 +8,7 @@ from typing import Any
 from apstudio.errors import FileError, RunWarning
 from apstudio.formats.files import AnyPath
 from apstudio.formats.projects import storage
-from apstudio.formats.projects.old_state import OldState
+from apstudio.formats.projects.state_backup import StateBackup
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.simulation.simulation import Simulation
@@ -19,9 +19,9 @@ def load(path: AnyPath) -> Project:
 
     Raises `FileError` if the file cannot be read or is not a valid project.
     """
-    seen = storage.stamp(path)
+    seen = storage.read_stamp(path)
     project = storage.load(path)
-    project.files_seen[storage.real_path(path)] = seen
+    project.file_stamps[storage.real_path(path)] = seen
     return project
 
 
@@ -40,7 +40,7 @@ def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> 
 
 def save_without_warning(
     work: Project | Simulation, path: AnyPath, overwrite: bool = False
-) -> OldState | None:
+) -> StateBackup | None:
     """Do what `save` does, but return the backup of the old state, if any, instead of warning of it."""
     if not isinstance(work, Project | Simulation):
         raise FileError(_("Give what to save first and the path second: apstudio.save(project, path)."))
@@ -60,27 +60,27 @@ def resume(path: AnyPath, **options: Any) -> Simulation:
     `RunWarning`. Raises `FileError` if a file cannot be read, and `ModelError` if the structure has errors.
     """
     simulation = Simulation(load(path), storage.load_state(path), **options)
-    for message in simulation.misfits:
+    for message in simulation.incompatible:
         warnings.warn(message, RunWarning, stacklevel=2)
     return simulation
 
 
 def _changed_on_disk(work: Project | Simulation, path: AnyPath) -> bool:
-    seen = _project_of(work).files_seen.get(storage.real_path(path))
+    seen = _project_of(work).file_stamps.get(storage.real_path(path))
     changed = storage.changed_since(seen, path) if seen else []
     return Path(path) in changed if isinstance(work, Project) else bool(changed)
 
 
-def _write(work: Project | Simulation, path: AnyPath) -> OldState | None:
-    files_seen, real = _project_of(work).files_seen, storage.real_path(path)
+def _write(work: Project | Simulation, path: AnyPath) -> StateBackup | None:
+    file_stamps, real = _project_of(work).file_stamps, storage.real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
         # Keep the old stamp of the state file: this work has not seen what others saved there.
-        now = storage.stamp(path)
-        files_seen[real] = now._replace(state=files_seen.get(real, now).state)
+        now = storage.read_stamp(path)
+        file_stamps[real] = now._replace(state=file_stamps.get(real, now).state)
         return None
     old = storage.save(work.project, path, work.state())
-    files_seen[real] = storage.stamp(path)
+    file_stamps[real] = storage.read_stamp(path)
     return old
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.model.actions import neuron_numbers
+from apstudio.model.actions import pattern_indices
 from apstudio.networks.formal import builtins as formal
 from apstudio.networks.maps import builtins as maps
 from apstudio.networks.memories import builtins as memories
 from apstudio.program.builtins import formulas
 from apstudio.program.builtins.host import Host
-from apstudio.runtime.explanation import Explanation
-from apstudio.runtime.state import Stored
+from apstudio.runtime.explanation import NeuronExplanation
+from apstudio.runtime.state import StoredAssembly
 
 
 class Queries(Host):
@@ -33,7 +33,7 @@ class Queries(Host):
     fired = formal.fired
     word = formal.output_word
 
-    def explain(self, node: str, neuron: int, clock: int | None = None) -> Explanation:
+    def explain(self, node: str, neuron: int, clock: int | None = None) -> NeuronExplanation:
         """Return why the neuron fired or stayed silent at a clock of the history, by default the present."""
         return self.engine.explain(node, neuron, self.engine.clock if clock is None else clock)
 
@@ -41,14 +41,14 @@ class Queries(Host):
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
         return self.engine.fields.last_sums(field, self.engine.history)
 
-    def assemblies(self, field: str) -> list[Stored]:
+    def assemblies(self, field: str) -> list[StoredAssembly]:
         """Return the `name` and the `neurons` of each assembly that `learn` taught an associative field."""
         return self.engine.fields.stored_assemblies(field)
 
     def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:
         """Return the matrix of synapses from each neuron of `rows` onto each neuron of `columns`."""
         memory = self.engine.fields.memories.get(field) or self.engine.fields.allocate_memory(field)
-        return memory.block(*(neuron_numbers(each, self.project.neurons) for each in (rows, columns)))
+        return memory.block(*(pattern_indices(each, self.project.neurons) for each in (rows, columns)))
 
     def fill(self, field: str) -> float:
         """Return the share, 0 to 1, of an associative field's synapses that are set."""

@@ -11,13 +11,13 @@ import numpy as np
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.model.actions import Action, neuron_numbers
+from apstudio.model.actions import Action, pattern_indices
 from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import MAX_CHARACTERS
-from apstudio.model.signals import Signals, links_for, opening
-from apstudio.program.compiler import examine
+from apstudio.model.signals import ClockSignals, candidate_links, link_action
+from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.testing import RunningTest
 
@@ -34,39 +34,39 @@ class QueryResult(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recording:
+class ClockRecording:
     """A copy of some clocks of a run. It shares nothing with the run, so any thread may use it."""
 
     first: int
     """The clock before the first recorded one."""
-    clocks: tuple[Signals, ...]
+    clocks: tuple[ClockSignals, ...]
     outcome: tuple[QueryResult, ...]
     """The nodes' outputs after the last clock, as queries with their answers."""
 
 
 @dataclass(frozen=True)
-class Addition:
+class GeneratedProcedure:
     name: str
     program: str
     """The whole program, with the new procedure at its end."""
     line: int
 
 
-def record(run: Simulation, since: int = 0) -> Recording:
+def record(run: Simulation, since: int = 0) -> ClockRecording:
     """Return the clocks after `since` up to the present one, as far as the history holds them."""
     history = run.engine.history
     first = min(max(since, history.earliest), run.clock)
     clocks = history.signals[first - history.earliest : run.clock - history.earliest]
-    return Recording(first, tuple(clocks), tuple(_outcome(run)))
+    return ClockRecording(first, tuple(clocks), tuple(_outcome(run)))
 
 
-def as_procedure(project: Project, recording: Recording) -> Addition:
+def as_procedure(project: Project, recording: ClockRecording) -> GeneratedProcedure:
     """Return the program with a new procedure that repeats the clocks, or raise `ActionError`."""
     writer = _ProgramWriter(project)
     return writer.add("recorded", writer.clocks(recording))
 
 
-def as_test(project: Project, recording: Recording, calls: Iterable[str] = ()) -> Addition:
+def as_test(project: Project, recording: ClockRecording, calls: Iterable[str] = ()) -> GeneratedProcedure:
     """Return the program with a new test of the outcome, which has passed on a new simulation.
 
     If one of the `calls`, such as `main()`, reaches the same clock and outcome, the test uses it instead of
@@ -121,7 +121,7 @@ def _outcome(run: Simulation) -> Iterator[QueryResult]:
         yield QueryResult("count({})", subject, firing)
         if unit.graded:
             # A count says little about outputs that are real numbers, so check the overlaps too.
-            for name, share in unit.leaders(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
+            for name, share in unit.best_matches(node.id, -math.inf)[:_MAX_SHARES_LISTED]:
                 yield QueryResult("round(overlap({}, {}), 4)", (*subject, name), round(float(share), 4))
 
 
@@ -134,11 +134,11 @@ def _with_program(project: Project, program: str) -> Project:
 class _ProgramWriter:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._unit = examine(project)[1]
+        self._unit = compile_with_diagnostics(project)[1]
         if self._unit.errors:
             raise ActionError(_("Mend the program first: {problem}").format(problem=self._unit.errors[0]))
 
-    def add(self, stem: str, body: Sequence[str]) -> Addition:
+    def add(self, stem: str, body: Sequence[str]) -> GeneratedProcedure:
         unit, old = self._unit, self._project.program
         taken = {*unit.procedures, *unit.globals, *self._project.graph}
         name = next(name for number in count(1) if (name := f"{stem}_{number}") not in taken)
@@ -147,10 +147,10 @@ class _ProgramWriter:
         if len(program) > MAX_CHARACTERS:
             message = _("These clocks would take the program past {most:,} characters. Record fewer.")
             raise ActionError(message.format(most=MAX_CHARACTERS))
-        if errors := examine(_with_program(self._project, program))[1].errors:
+        if errors := compile_with_diagnostics(_with_program(self._project, program))[1].errors:
             message = _("These clocks cannot be written into this program. {reason}")
             raise ActionError(message.format(reason=errors[0].message))
-        return Addition(name, program, head.count("\n") + 1)
+        return GeneratedProcedure(name, program, head.count("\n") + 1)
 
     def compiles(self, call: str) -> bool:
         try:
@@ -159,11 +159,11 @@ class _ProgramWriter:
             return False
         return True
 
-    def clocks(self, recording: Recording) -> list[str]:
+    def clocks(self, recording: ClockRecording) -> list[str]:
         if not recording.clocks:
             raise ActionError(_("There is no clock to write down yet. Take some first."))
         lines: list[str] = []
-        written: dict[Signals, str] = {}
+        written: dict[ClockSignals, str] = {}
         for signals, alike in groupby(recording.clocks):
             if signals not in written:
                 calls = [*map(self._action, signals.on_nodes), *map(self._opening, signals.opened)]
@@ -181,8 +181,8 @@ class _ProgramWriter:
         return f"assert {fact.query.format(*map(self._value, fact.arguments))} == {self._value(fact.answer)}"
 
     def _opening(self, link: Link) -> str:
-        verb, (source, target) = opening(link).verb, link.ends
-        several = len(links_for(self._project, verb, source, target)) > 1
+        verb, (source, target) = link_action(link).verb, link.ends
+        several = len(candidate_links(self._project, verb, source, target)) > 1
         return self._call(verb, NodeName(source), NodeName(target), shift=link.shift if several else None)
 
     def _action(self, action: Action) -> str:
@@ -191,7 +191,7 @@ class _ProgramWriter:
             names, part, noise = action.details
             return self._call("present", node, *names, part=part, noise=noise)
         if action.verb in ("force", "suppress"):
-            neurons = neuron_numbers(np.frombuffer(*action.details), self._project.neurons)
+            neurons = pattern_indices(np.frombuffer(*action.details), self._project.neurons)
             return self._call(action.verb, node, neurons.tolist())
         return self._call(action.verb, node, *action.details)
 

@@ -12,7 +12,7 @@ from apstudio.errors import Error, ProgramError
 from apstudio.model.actions import Action
 from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
-from apstudio.program.running.machine import Machine, Pause, Wait
+from apstudio.program.running.interpreter import Interpreter, PausePredicate, StopReason
 
 # Checkpoints are this many steps of the program apart, or twice a checkpoint's bytes if that is more.
 _MIN_CHECKPOINT_SPACING = 3000
@@ -23,7 +23,7 @@ _CLOCKS_PER_DEADLINE_CHECK = 64
 @dataclass(frozen=True)
 class Checkpoint:
     clock: int
-    machine: Machine | None
+    machine: Interpreter | None
     frozen: bytes
     by_program: bool
     """Whether the program took the clocks from here to the next checkpoint, rather than the user."""
@@ -72,12 +72,12 @@ class ProgramScheduler:
 
     def __init__(self, host: Host, on_warnings: Callable[[int | None], None]) -> None:
         self._host, self._on_warnings = host, on_warnings
-        self.machine: Machine | None = None
+        self.machine: Interpreter | None = None
         self.result: Any = None
         self.replaying = False
         self.epoch = 0
         """A counter that grows whenever recorded clocks are replaced, so that caches of them can expire."""
-        self._current_machine: Machine | None = None
+        self._current_machine: Interpreter | None = None
         """The interpreter compiled from the project's current program, if there is one."""
         self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
         """The output and the points as of the latest clock. It is None unless the run is stepped back."""
@@ -100,9 +100,9 @@ class ProgramScheduler:
         return not self.running_machine and self.clock == self._host.engine.history.latest
 
     @property
-    def running_machine(self) -> Machine | None:
+    def running_machine(self) -> Interpreter | None:
         machine = self.machine
-        return machine if machine and machine.procedure and not machine.fault else None
+        return machine if machine and machine.procedure and not machine.error else None
 
     def reset_checkpoints(self) -> None:
         """Discard all checkpoints. Call it when the engine starts a new history."""
@@ -123,7 +123,7 @@ class ProgramScheduler:
     def start(self, procedure: str, args: Sequence[object], kwargs: Mapping[str, object]) -> None:
         machine = self.machine
         if machine is None or machine is not self._current_machine:
-            machine = Machine(compile_program(self._host.project), self._host)
+            machine = Interpreter(compile_program(self._host.project), self._host)
         machine.call(procedure, args, kwargs)
         self._has_arguments |= bool(args or kwargs)
         self.machine = self._current_machine = machine
@@ -135,17 +135,17 @@ class ProgramScheduler:
             self.machine.stop()
             self._checkpoint(by_program=False)
 
-    def proceed(self, goal: float, deadline: float, pause: Pause | None) -> bool:
+    def proceed(self, goal: float, deadline: float, pause: PausePredicate | None) -> bool:
         """Run to clock `goal`, replaying recorded clocks first. Return False if the deadline came first."""
         while self._latest_output:
             following = self._checkpoints.after(self._last_checkpoint)
-            if self._replay(int(min(goal, following.clock)), pause) is Wait.BREAK:
+            if self._replay(int(min(goal, following.clock)), pause) is StopReason.BREAK:
                 return True
             if self._host.engine.clock < following.clock:
                 return True
             self._restore(following)
-            if self.machine and self.machine.fault:
-                raise self.machine.fault
+            if self.machine and self.machine.error:
+                raise self.machine.error
             if perf_counter() > deadline:
                 return False
         if (machine := self.running_machine) is None:
@@ -155,11 +155,11 @@ class ProgramScheduler:
         try:
             return self._run_live(machine, goal, deadline, pause)
         except Error as error:
-            machine.fault = (
+            machine.error = (
                 error if isinstance(error, ProgramError) else ProgramError(str(error), machine.line)
             )
             self._checkpoint(by_program=False)
-            raise machine.fault from None
+            raise machine.error from None
 
     def seek(self, clock: int) -> None:
         host = self._host
@@ -190,12 +190,14 @@ class ProgramScheduler:
                 self._restore(here)
                 self._last_checkpoint = base
 
-    def _run_live(self, machine: Machine, goal: float, deadline: float, pause: Pause | None) -> bool:
+    def _run_live(
+        self, machine: Interpreter, goal: float, deadline: float, pause: PausePredicate | None
+    ) -> bool:
         engine = self._host.engine
         fields, warnings = engine.fields, engine.fields.warnings
         began = fields.clock
-        while (wait := machine.run(pause)) is not Wait.DONE:
-            if wait is Wait.CLOCK:
+        while (wait := machine.run(pause)) is not StopReason.DONE:
+            if wait is StopReason.CLOCK:
                 if fields.clock >= goal:
                     return True
                 # The deadline is checked here, so that a pause falls on the line that takes the next clock.
@@ -210,8 +212,8 @@ class ProgramScheduler:
                     clocks = engine.advance_block(machine.actions, most, machine.watched, self._has_arguments)
                 if warnings:
                     self._on_warnings(machine.line)
-                machine.took(clocks)
-            elif wait is Wait.BREAK:
+                machine.complete_clocks(clocks)
+            elif wait is StopReason.BREAK:
                 return True
             elif perf_counter() > deadline:
                 return False
@@ -219,22 +221,24 @@ class ProgramScheduler:
         self._checkpoint(by_program=False)
         return True
 
-    def _replay(self, goal: int, pause: Pause | None) -> Wait:
+    def _replay(self, goal: int, pause: PausePredicate | None) -> StopReason:
         """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""
         engine, machine = self._host.engine, self.machine
         if machine is None or not self._last_checkpoint.by_program:
             engine.seek(goal)
-            return Wait.CLOCK
+            return StopReason.CLOCK
         self.replaying = True
         try:
-            while (wait := machine.run(pause)) is Wait.BUSY or (wait is Wait.CLOCK and engine.clock < goal):
-                if wait is Wait.CLOCK:
+            while (wait := machine.run(pause)) is StopReason.BUSY or (
+                wait is StopReason.CLOCK and engine.clock < goal
+            ):
+                if wait is StopReason.CLOCK:
                     clocks = 1 if machine.watched else min(machine.clocks, goal - engine.clock)
                     engine.seek(engine.clock + clocks)
-                    machine.took(clocks)
+                    machine.complete_clocks(clocks)
         except ProgramError:
             # The program can fail only after its last recorded clock, whose checkpoint holds the failure.
-            return Wait.DONE
+            return StopReason.DONE
         finally:
             self.replaying = False
         return wait

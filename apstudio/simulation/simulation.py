@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from apstudio.errors import ActionError, ModelError, ProgramError, RunWarning
 from apstudio.i18n import _
-from apstudio.model.actions import Action, whole_number
+from apstudio.model.actions import Action, validate_integer
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.builtins.clocks import idle, settle
-from apstudio.program.evaluation import Evaluator
+from apstudio.program.evaluation import ExpressionEvaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
 from apstudio.simulation import conditions, stepping
@@ -65,7 +65,7 @@ class Simulation(Queries):
         project = project.copy()
         super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
-        self.misfits = [describe_incompatible(saved, project) for saved in self.engine.misfits]
+        self.incompatible = [describe_incompatible(saved, project) for saved in self.engine.incompatible]
         """A message for each part of `state` that did not match the project and was left out."""
         self.breakpoints: set[int] = set()
         """The numbers of the program's lines before which `proceed` pauses."""
@@ -73,7 +73,7 @@ class Simulation(Queries):
         itself = weakref.proxy(self)
         self.scheduler = ProgramScheduler(itself, partial(Simulation._report_warnings, itself))
         self._on_print, self._on_warning = on_print, on_warning
-        self._evaluator = Evaluator(self)
+        self._evaluator = ExpressionEvaluator(self)
 
     @property
     def clock(self) -> int:
@@ -91,9 +91,9 @@ class Simulation(Queries):
         return self.engine.history.latest
 
     @property
-    def set_aside(self) -> RunState:
+    def displaced_state(self) -> RunState:
         """The learned state that matches no node since an edit. Undoing that edit restores it."""
-        return RunState(nodes=tuple(saved for saved in self.engine.misfits if saved.learned))
+        return RunState(nodes=tuple(saved for saved in self.engine.incompatible if saved.learned))
 
     @property
     def procedure(self) -> str | None:
@@ -119,7 +119,7 @@ class Simulation(Queries):
     @property
     def failure(self) -> ProgramError | None:
         """The error that ended the last procedure, or None. `stack` still shows its calls."""
-        return self.scheduler.machine.fault if self.scheduler.machine else None
+        return self.scheduler.machine.error if self.scheduler.machine else None
 
     def tick(self, *actions: Action, clocks: int = 1) -> None:
         """Take `clocks` clocks, each with all these actions, such as `apstudio.learn("AF")`.
@@ -131,7 +131,7 @@ class Simulation(Queries):
                 message = _('tick takes actions, such as apstudio.learn("AF"), not {value}.')
                 raise ActionError(message.format(value=f"{action!r:.60}"))
         if type(clocks) is not int or clocks < 1:
-            clocks = whole_number("clocks", clocks, 1)
+            clocks = validate_integer("clocks", clocks, 1)
         self.scheduler.before_manual_clock(actions)
         self.engine.advance(actions, clocks)
         if self.engine.fields.warnings:
@@ -175,7 +175,7 @@ class Simulation(Queries):
         It pauses early at a breakpoint or at the line `to`. Returns False if `deadline`, a value of
         `time.perf_counter`, came first, and otherwise True. Raises `ProgramError` if the procedure fails.
         """
-        goal = math.inf if clocks is None else self.clock + whole_number("clocks", clocks, 0)
+        goal = math.inf if clocks is None else self.clock + validate_integer("clocks", clocks, 0)
         return self.scheduler.proceed(goal, deadline, stepping.create_pause_test(self.breakpoints, to))
 
     def step(self, how: stepping.Step = "over") -> None:
@@ -202,11 +202,11 @@ class Simulation(Queries):
 
     def back(self, clocks: int = 1) -> None:
         """Step back that many clocks, learning included. Raises `ActionError` before `earliest`."""
-        self.seek(self.clock - whole_number("clocks", clocks, 0))
+        self.seek(self.clock - validate_integer("clocks", clocks, 0))
 
     def forward(self, clocks: int = 1) -> None:
         """Redo that many of the clocks that were stepped back. Raises `ActionError` past `latest`."""
-        self.seek(self.clock + whole_number("clocks", clocks, 0))
+        self.seek(self.clock + validate_integer("clocks", clocks, 0))
 
     def seek(self, clock: int) -> None:
         """Go to a clock from `earliest` to `latest`. Taking a new clock there discards the later ones."""
@@ -244,7 +244,7 @@ class Simulation(Queries):
 
         Cues are given like the patterns of `store`. Links are ignored, and the run does not change.
         """
-        return self.engine.unit(node).recall(node, cues, whole_number("clocks", clocks, 1))
+        return self.engine.unit(node).recall(node, cues, validate_integer("clocks", clocks, 1))
 
     def state(self) -> RunState:
         """Return the outputs and the learning. The arrays are not copies: use them before the next clock."""
@@ -267,16 +267,16 @@ class Simulation(Queries):
         elif before.program != project.program:
             self.scheduler.program_changed()
         self.project = project
-        self._evaluator = Evaluator(self)
+        self._evaluator = ExpressionEvaluator(self)
 
-    def say(self, line: str) -> None:
-        super().say(line)
+    def print_line(self, line: str) -> None:
+        super().print_line(line)
         if self._on_print and not self.scheduler.replaying:
             self._on_print(line)
 
     def _rebuild(self, project: Project) -> None:
         state = self.state()
-        offered = sorted((*state.nodes, *self.set_aside.nodes), key=lambda saved: not saved.learned)
+        offered = sorted((*state.nodes, *self.displaced_state.nodes), key=lambda saved: not saved.learned)
         self.engine = _create_engine(
             project, replace(state, nodes=tuple(offered)), self.engine.history.budget
         )

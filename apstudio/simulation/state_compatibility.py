@@ -15,11 +15,11 @@ def same_structure(one: Project, other: Project) -> bool:
 
 
 def _structure(project: Project) -> object:
-    nodes = [node.essence() for node in project.nodes]
+    nodes = [node.runtime_value() for node in project.nodes]
     return project.neurons, project.assembly, project.seed, nodes, project.links
 
 
-def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str]) -> list[str]:
+def nodes_losing_learning(changes: Sequence[Change], project: Project, taught: Set[str]) -> list[str]:
     """Return the IDs among `taught` whose learning is lost by these changes, already made to `project`."""
     if not taught or not any(map(alters_structure, changes)):
         return []
@@ -29,7 +29,7 @@ def learning_lost(changes: Sequence[Change], project: Project, taught: Set[str])
         node.id
         for node in before.nodes
         if node.id in taught
-        and _learning_settings(before, node) != _learning_settings(project, project.node_keyed(node.key))
+        and _learning_settings(before, node) != _learning_settings(project, project.node_by_key(node.key))
     )
 
 
@@ -37,16 +37,18 @@ def _learning_settings(project: Project, node: Node | None) -> object:
     if node is None:
         return None
     values = node.all_options()
-    return StateKey.of(project, node), [values[option.name] for option in node.kind.options if option.forgets]
+    return StateKey.of(project, node), [
+        values[option.name] for option in node.kind.options if option.resets_learning
+    ]
 
 
 def describe_incompatible(saved: NodeState, project: Project) -> str:
-    node = next((node for node in project.nodes if node.key == saved.fit.key), None)
+    node = next((node for node in project.nodes if node.key == saved.state_key.key), None)
     if node is None:
         return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
             id=saved.id
         )
-    was, now = vars(saved.fit), vars(StateKey.of(project, node))
+    was, now = vars(saved.state_key), vars(StateKey.of(project, node))
     differences = [f"{name} = {was[name]}" for name in was if was[name] != now[name]]
     if not differences:
         return _("The saved state of “{id}” was left out: it does not match the node.").format(id=node.id)

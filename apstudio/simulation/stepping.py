@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.program.library.values import shown
-from apstudio.program.running.code import HIDDEN, TOP_LEVEL, Frame
-from apstudio.program.running.machine import Machine, Pause
+from apstudio.program.library.values import short_repr
+from apstudio.program.running.code import HIDDEN_MARKER, TOP_LEVEL, StackFrame
+from apstudio.program.running.interpreter import Interpreter, PausePredicate
 
 Step: TypeAlias = Literal["into", "over", "out"]
 
@@ -26,7 +26,7 @@ class Call(NamedTuple):
     variables: dict[str, str]
 
 
-def line_stop(machine: Machine | None, how: Step) -> LineStop:
+def line_stop(machine: Interpreter | None, how: Step) -> LineStop:
     depth = len(machine.frames) if machine else 0
     depths = {"into": math.inf, "over": depth, "out": depth - 1}
     if how not in depths:
@@ -34,33 +34,33 @@ def line_stop(machine: Machine | None, how: Step) -> LineStop:
     return LineStop(depth=depths[how])
 
 
-def create_pause_test(breakpoints: Set[int], stop: LineStop | None) -> Pause | None:
+def create_pause_test(breakpoints: Set[int], stop: LineStop | None) -> PausePredicate | None:
     if not breakpoints and stop is None:
         return None
     line, deepest = stop or LineStop()
 
-    def pauses(frame: Frame, depth: int) -> bool:
+    def pauses(frame: StackFrame, depth: int) -> bool:
         stepped = depth <= deepest and frame.procedure.name != TOP_LEVEL
         return stepped or frame.line == line or frame.line in breakpoints
 
     return pauses
 
 
-def scopes(machine: Machine | None) -> list[Mapping[str, Any]]:
+def scopes(machine: Interpreter | None) -> list[Mapping[str, Any]]:
     """Return the scopes of variables that the next line sees, the innermost first."""
     return [*(frame.named_variables() for frame in machine.frames[-1:]), machine.globals] if machine else []
 
 
-def call_stack(machine: Machine | None) -> list[Call]:
+def call_stack(machine: Interpreter | None) -> list[Call]:
     frames = machine.frames if machine else ()
     return [
         Call(frame.procedure.name, frame.line, _format_variables(frame.named_variables())) for frame in frames
     ]
 
 
-def global_variables(machine: Machine | None) -> dict[str, str]:
+def global_variables(machine: Interpreter | None) -> dict[str, str]:
     return _format_variables(machine.globals) if machine else {}
 
 
 def _format_variables(variables: Mapping[str, Any]) -> dict[str, str]:
-    return {name: shown(value) for name, value in variables.items() if HIDDEN not in name}
+    return {name: short_repr(value) for name, value in variables.items() if HIDDEN_MARKER not in name}

@@ -8,7 +8,7 @@ from time import perf_counter
 from apstudio.errors import ProgramError
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
-from apstudio.program.compiler import procedures_in
+from apstudio.program.compiler import list_procedures
 from apstudio.simulation.simulation import Simulation
 
 # A test is never stepped back, so a small history is enough.
@@ -51,8 +51,8 @@ class Suite:
     """The tests of a copy of the project, in the order that the program defines them."""
 
     def __init__(self, project: Project) -> None:
-        self.tests = [each.name for each in procedures_in(project.program) if is_test(each.name)]
-        self._copy = project.copier()
+        self.tests = [each.name for each in list_procedures(project.program) if is_test(each.name)]
+        self._copy = project.deferred_copy()
         self._done = 0
         self._trial: RunningTest | None = None
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.analysis.sweep import sweep
-from apstudio.analysis.sweep.cells import cell_of, value_in
+from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
 from apstudio.analysis.sweep.grid import read_values
 
 GRID = {"neurons": [200, 300], "load": np.arange(10, 40, 10)}
@@ -219,6 +219,6 @@ def test_lists_and_ranges(text, values):
     | st.lists(st.text())
 )
 def test_a_cell_reads_back_as_it_was_and_text_is_never_a_formula(value):
-    cell = cell_of(value)
-    assert (value_in(cell), type(value_in(cell))) == (value, type(value))
+    cell = encode_cell(value)
+    assert (decode_cell(cell), type(decode_cell(cell))) == (value, type(value))
     assert not (isinstance(value, str) and cell.lstrip().startswith(("=", "+", "-", "@")))

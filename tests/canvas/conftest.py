@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
-from apstudio.canvas.controls.palette import Palette
 from apstudio.canvas.editing.editor import Editor
+from apstudio.canvas.palette import Palette
 from apstudio.canvas.view import Canvas
 from apstudio.formats.projects.storage import load
 from apstudio.model.kinds import KINDS

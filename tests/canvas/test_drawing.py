@@ -10,7 +10,7 @@ from apstudio import theme
 from apstudio.canvas import style
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
-from apstudio.simulation.live.snapshot import Activity, Snapshot
+from apstudio.simulation.live.snapshot import NodeActivity, Snapshot
 from tests.canvas.hand import gate_point, port_point
 
 
@@ -94,21 +94,21 @@ def test_open_and_armed_links_show_and_go_back(football):
     canvas.overlay.show_snapshot(Snapshot(open_links=frozenset({serial, 999})))
     assert colours.excitation in colours_in(football.picture(gate))
     canvas.overlay.show_snapshot(Snapshot())
-    canvas.overlay.show_armed({serial}, {"Names": "learn", "Gone": "hold"})
+    canvas.overlay.show_pending({serial}, {"Names": "learn", "Gone": "hold"})
     assert colours.accent in colours_in(football.picture(gate))
-    canvas.overlay.show_armed(set(), {})
+    canvas.overlay.show_pending(set(), {})
     assert football.picture() == before
 
 
 def test_each_part_of_the_activity_shows(football):
     pictures = []
     for activity in (
-        Activity(0),
-        Activity(128),
-        Activity(127),
-        Activity(127, (("round", 1.0),)),
-        Activity(127, (("round", 0.5),)),
-        Activity(127, (("round", 0.5),), ("learn",)),
+        NodeActivity(0),
+        NodeActivity(128),
+        NodeActivity(127),
+        NodeActivity(127, (("round", 1.0),)),
+        NodeActivity(127, (("round", 0.5),)),
+        NodeActivity(127, (("round", 0.5),), ("learn",)),
     ):
         football.canvas.overlay.show_snapshot(Snapshot(activity={"Objects": activity}))
         pictures.append(football.picture())
@@ -118,7 +118,7 @@ def test_each_part_of_the_activity_shows(football):
 def test_a_snapshot_repaints_only_what_changed(football):
     def show(count):
         football.canvas.overlay.show_snapshot(
-            Snapshot(activity={"Names": Activity(5), "Objects": Activity(count)})
+            Snapshot(activity={"Names": NodeActivity(5), "Objects": NodeActivity(count)})
         )
         QApplication.processEvents()
 

@@ -96,7 +96,7 @@ def test_a_target_that_refuses_says_why_and_the_others_light_up(trio, qtbot):
     trio.hold(port_point(canvas, "AF"), end)
     assert canvas.hint.isVisible()
     assert "takes no input" in canvas.hint.text()
-    assert [item.offer for item in trio.scene.nodes.values()] == ["refused", "possible", "possible"]
+    assert [item.target_state for item in trio.scene.nodes.values()] == ["refused", "possible", "possible"]
     with qtbot.waitSignal(canvas.status, check_params_cb=lambda text: "takes no input" in text):
         trio.release(end)
     assert not links(trio)
@@ -263,7 +263,7 @@ def test_random_gestures_keep_scene_and_model_in_agreement(football):
 
     def rename():
         with desk.editor.edit("Rename"):
-            desk.project.rename(node(), desk.project.free_id("R"))
+            desk.project.rename(node(), desk.project.unique_id("R"))
 
     gestures = [
         lambda: desk.drop_kind(chance.choice(list(KINDS)), spot()),

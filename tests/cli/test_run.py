@@ -65,7 +65,7 @@ def test_what_is_saved_can_be_resumed(cli, project):
 def test_an_edit_made_during_the_run_is_not_overwritten(cli, project, monkeypatch):
     path = project('def main():\n    present(CU, "a")\n    learn(AF)\n    print("edit now")')
     edited = path.read_text("utf-8").replace("edit now", "edited")
-    monkeypatch.setattr("apstudio.cli.console.say", lambda line: path.write_text(edited, "utf-8"))
+    monkeypatch.setattr("apstudio.cli.console.print_result", lambda line: path.write_text(edited, "utf-8"))
     done = cli("run", path, "--save")
     assert (done.status, "p.run-1.aps" in done.err, path.read_text("utf-8")) == (2, True, edited)
     assert ap.resume(path.with_name("p.run-1.aps")).best("AF") == "a"

@@ -10,7 +10,7 @@ from vcd.reader import TokenKind, tokenize
 import apstudio as ap
 from apstudio.formats.projects import array_spool
 from apstudio.formats.trace_file import write_trace
-from apstudio.simulation.exporting import HistoryReader, proceed_with_trace
+from apstudio.simulation.trace_export import HistoryReader, proceed_with_trace
 
 FOOTBALL = Path(__file__).parents[2] / "projects" / "football.aps"
 

@@ -49,7 +49,7 @@ def test_state_comes_back(path):
     save(Project(), path, state(9, **arrays))
     back = load_state(path)
     (node,) = back.nodes
-    assert (back.clock, back.names, node.id, node.fit, node.learned) == (9, ("кот",), "A", FIT, True)
+    assert (back.clock, back.names, node.id, node.state_key, node.learned) == (9, ("кот",), "A", FIT, True)
     assert {label: list(neurons) for label, neurons in node.labels.items()} == {"кот": [1, 5], "dog": [99]}
     assert all(np.array_equal(node.arrays[name], array) for name, array in arrays.items())
     assert node.arrays["matrix"].ctypes.data % 64 == 0
@@ -205,7 +205,7 @@ def test_the_state_of_a_save_cut_short_never_comes_to_life(path):
 
 
 def test_a_change_by_others_is_told_by_content(path):
-    seen, learned = storage.stamp(path), path.with_suffix(".apstate")
+    seen, learned = storage.read_stamp(path), path.with_suffix(".apstate")
     os.utime(learned, (1, 1))
     path.write_bytes(path.read_bytes())
     assert storage.changed_since(seen, path) == []

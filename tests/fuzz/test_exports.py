@@ -56,10 +56,10 @@ def test_a_trace(named, tmp_path):
 def test_a_map(named, tmp_path):
     ap.write_map(map_of(ap.load(named(MARKUP)).node("CM")), tmp_path / "a.graphml")
     assert_shows_markup(tmp_path / "a.graphml")
-    chart = map_of(ap.load(named(FORMULA)).node("CM"))
+    cognitive_map = map_of(ap.load(named(FORMULA)).node("CM"))
     for name in ("a.csv", "a.xlsx"):
-        ap.write_map(chart, tmp_path / name)
-        assert ap.read_maps(tmp_path / name)[0].concepts == chart.concepts
+        ap.write_map(cognitive_map, tmp_path / name)
+        assert ap.read_maps(tmp_path / name)[0].concepts == cognitive_map.concepts
     assert_has_no_formula(tmp_path / "a.csv")
     with ZipFile(tmp_path / "a.xlsx") as book:
         assert [name for name in book.namelist() if b"<f>" in book.read(name)] == []

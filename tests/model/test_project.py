@@ -37,7 +37,7 @@ def test_the_graph_is_a_frozen_view_that_follows_edits(project):
 
 def test_undo_restores_the_order_of_nodes_and_links(project):
     nodes, links = project.nodes, project.links
-    with project.recording() as changes:
+    with project.transaction() as changes:
         project.rename(nodes[0].id, "Renamed")
         project.remove("Buffer")
     assert [node.key for node in project.nodes] == [node.key for node in nodes if node.id != "Buffer"]
@@ -84,7 +84,7 @@ def test_an_odd_field_with_a_crossed_link_cannot_run(project):
 
 def test_reverting_edits_gives_back_the_same_file(project):
     before = dumps(project)
-    with project.recording() as changes:
+    with project.transaction() as changes:
         project.rename("Buffer", "Буфер")
         project.link("Буфер", "Буфер", shift=3)
         project.rename("Буфер", "Store")

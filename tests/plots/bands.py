@@ -13,7 +13,7 @@ def band_rect(plots, node, name, clock):
     lane, row = _band(plots, node, name)
     if row is None:
         return QRect()
-    return lane.cell(row, clock).intersected(lane.strip.rect()).translated(lane.strip.mapTo(plots, QPoint()))
+    return lane.cell(row, clock).intersected(lane.plot.rect()).translated(lane.plot.mapTo(plots, QPoint()))
 
 
 def label_rect(plots, node, name):

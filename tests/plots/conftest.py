@@ -4,8 +4,8 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.plots.activity.plots import Plots
-from apstudio.simulation.live.runner import Runner
+from apstudio.plots.activity.plots import ActivityPlots
+from apstudio.simulation.live.simulation_thread import SimulationThread
 from tests.plots.bands import band_colour, band_rect
 
 
@@ -20,12 +20,12 @@ class Bench:
 
     def __init__(self, qtbot, project):
         self.qtbot, self.project = qtbot, project
-        self.runner = Runner()
-        self.plots = Plots()
+        self.runner = SimulationThread()
+        self.plots = ActivityPlots()
         qtbot.addWidget(self.plots)
         self.runner.open(project)
         self.runner.set_speed(None)
-        self.plots.request_changed.connect(self.runner.watch)
+        self.plots.request_changed.connect(self.runner.set_trace_request)
         self.plots.set_project(project)
         self.plots.resize(1400, 380)
         self.plots.show()
@@ -42,7 +42,7 @@ class Bench:
         self.qtbot.waitUntil(at_rest, timeout=200_000)
 
     def take(self, *clocks):
-        self.runner.by_hand(*clocks)
+        self.runner.tick_manually(*clocks)
         self.settle()
 
     def show(self, *names, **options):
@@ -50,7 +50,7 @@ class Bench:
 
     def edited(self):
         self.runner.edit(self.project)
-        self.plots.follow_edit()
+        self.plots.on_project_edited()
         self.settle()
 
     def lanes(self):

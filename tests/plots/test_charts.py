@@ -22,7 +22,7 @@ def legend(charts):
 
 
 def test_each_series_is_drawn_in_its_colour_under_its_name_as_typed(charts, pixels, qapp):
-    assert "plot(" in charts.notice.text()
+    assert "plot(" in charts.placeholder.text()
     charts.show_series({"<b>up</b>": ((0, 0),), "down": ((0, 1),)})
     charts.show_series({"<b>up</b>": ((0, 0), (5, 1)), "down": ((0, 1), (5, 0))})
     qapp.processEvents()
@@ -35,10 +35,10 @@ def test_each_series_is_drawn_in_its_colour_under_its_name_as_typed(charts, pixe
 
 def test_a_new_run_clears_the_chart(charts):
     charts.show_series({"a": ((0, 0), (1, float("nan")), (2, float("inf")))})
-    assert not charts.notice.isVisible()
+    assert not charts.placeholder.isVisible()
     charts.grab()
     charts.show_series({})
-    assert charts.notice.isVisible()
+    assert charts.placeholder.isVisible()
     assert legend(charts) == []
 
 

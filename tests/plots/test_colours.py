@@ -12,7 +12,7 @@ lanes = st.lists(st.lists(st.sampled_from("abcdefghijklmnopqrst"), unique=True, 
 def test_neighbouring_bands_differ_whatever_came_before(frames):
     colours = AssemblyColours()
     for frame in frames:
-        colours.cover(frame)
+        colours.assign(frame)
         assert all(
             colours.of(upper) != colours.of(lower) for lane in frame for upper, lower in pairwise(lane)
         )
@@ -20,17 +20,17 @@ def test_neighbouring_bands_differ_whatever_came_before(frames):
 
 def test_a_name_keeps_its_colour_as_others_come_and_go():
     colours = AssemblyColours()
-    colours.cover([["round", "oval"]])
+    colours.assign([["round", "oval"]])
     before = colours.of("oval")
-    colours.cover([["flat"]])
-    colours.cover([["juicy", "oval"], ["oval", "flat"]])
+    colours.assign([["flat"]])
+    colours.assign([["juicy", "oval"], ["oval", "flat"]])
     assert colours.of("oval") == before
 
 
 def test_a_name_that_comes_back_gives_way_to_one_in_sight():
     colours = AssemblyColours()
-    colours.cover([["round"]])
-    colours.cover([["oval"]])
+    colours.assign([["round"]])
+    colours.assign([["oval"]])
     before = colours.of("oval")
-    colours.cover([["round", "oval"]])
+    colours.assign([["round", "oval"]])
     assert colours.of("round") != colours.of("oval") == before

@@ -10,13 +10,13 @@ def choose(bench, node):
 
 def test_an_empty_project_says_what_to_do_until_a_field_is_drawn(open_bench):
     bench = open_bench(ap.Project())
-    assert bench.plots.notice.isVisible()
-    assert "palette" in bench.plots.notice.text()
+    assert bench.plots.placeholder.isVisible()
+    assert "palette" in bench.plots.placeholder.text()
     bench.project.add("AF", "associative")
     bench.edited()
     assert bench.lanes() == ["AF"]
-    assert not bench.plots.notice.isVisible()
-    assert "Step" in bench.plots.toolbar.reading.text()
+    assert not bench.plots.placeholder.isVisible()
+    assert "Step" in bench.plots.toolbar.hover_label.text()
 
 
 def test_new_fields_appear_up_to_four(bench):
@@ -31,7 +31,7 @@ def test_a_renamed_node_keeps_its_lane_and_a_deleted_one_returns_with_undo(bench
     bench.project.rename("CU", "Eye")
     bench.edited()
     assert bench.lanes() == ["Eye", "DF"]
-    with bench.project.recording() as changes:
+    with bench.project.transaction() as changes:
         bench.project.remove("Eye")
     bench.edited()
     assert bench.lanes() == ["DF"]
@@ -45,7 +45,7 @@ def test_a_node_taken_out_in_the_menu_stays_out(bench):
     choose(bench, "DF")
     bench.edited()
     assert bench.plots.request.rasters == ()
-    assert "Nodes" in bench.plots.notice.text()
+    assert "Nodes" in bench.plots.placeholder.text()
     choose(bench, "CU")
     assert bench.lanes() == ["CU"]
 

@@ -7,8 +7,8 @@ from apstudio.model.watches import Watch
 
 
 def reading_at(bench, lane, clock, y):
-    bench.qtbot.mouseMove(lane.strip.viewport(), QPoint(lane.strip.column(clock).center().x(), y))
-    return bench.plots.toolbar.reading.text()
+    bench.qtbot.mouseMove(lane.plot.viewport(), QPoint(lane.plot.column(clock).center().x(), y))
+    return bench.plots.toolbar.hover_label.text()
 
 
 def test_the_timing_diagram_shows_each_signal_in_its_clocks(bench, pixels):
@@ -20,8 +20,8 @@ def test_the_timing_diagram_shows_each_signal_in_its_clocks(bench, pixels):
     assert lane.y() > bench.plots.lanes[-1].y()
     names = [label.text for label in lane.margin.labels]
     y = lane.margin.label_rect(names.index("hold(DF)")).center().y()
-    row = pixels(lane.strip)[y]
-    assert [clock for clock in range(5) if row[lane.strip.column(clock).center().x()].min() < 250] == [2, 4]
+    row = pixels(lane.plot)[y]
+    assert [clock for clock in range(5) if row[lane.plot.column(clock).center().x()].min() < 250] == [2, 4]
     y = lane.margin.label_rect(names.index("present(CU)")).center().y()
     assert reading_at(bench, lane, 1, y) == "Clock 1 · present(CU): round"
 

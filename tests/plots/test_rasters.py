@@ -31,7 +31,7 @@ def test_a_lone_spike_shows_among_a_whole_field_and_many_clocks(bench):
     bench.plots.toolbar.order.setCurrentIndex(1)
     bench.plots.axis.choose_span(2000)
     bench.take(*[[]] * 300, [ap.force("DF", [8192])], *[[]] * 100)
-    assert bench.plots.request.clocks <= bench.plots.lanes[0].strip.width()
+    assert bench.plots.request.clocks <= bench.plots.lanes[0].plot.width()
     assert bench.labels() == ["whole field"]
     ink = bench.ink("DF", None, 301)
     assert np.flatnonzero(ink > 0.2) / len(ink) == pytest.approx([0.5], abs=0.03)
@@ -83,7 +83,7 @@ def test_a_curve_has_its_bands_colour_and_the_height_of_the_overlap(bench, pixel
         bench.plots.toolbar.plot.setCurrentText("Both")
         bench.plots.toolbar.order.setCurrentIndex(order)
         bench.settle()
-        strip = bench.plots.lanes[1].strip
+        strip = bench.plots.lanes[1].plot
         for clock, overlap in enumerate((0, 1, 0.5)):
             rows = np.flatnonzero((pixels(strip)[:, strip.column(clock).center().x()] == colour).all(axis=1))
             assert 1 - rows.mean() / strip.height() == pytest.approx(overlap, abs=0.05)
@@ -117,11 +117,11 @@ def test_a_typed_name_is_pinned_whatever_its_case(bench, qtbot):
 def test_hovering_tells_the_clock_the_assembly_and_the_overlap_as_plain_text(bench, qtbot):
     bench.show("<b>x</b>")
     bench.show("<b>x</b>", part=0.5)
-    viewport = bench.plots.lanes[0].strip.viewport()
+    viewport = bench.plots.lanes[0].plot.viewport()
     qtbot.mouseMove(
         viewport, viewport.mapFrom(bench.plots, band_rect(bench.plots, "DF", "<b>x</b>", 2).center())
     )
-    reading = bench.plots.toolbar.reading
+    reading = bench.plots.toolbar.hover_label
     qtbot.waitUntil(lambda: reading.text() == "Clock 2 · DF · <b>x</b>: overlap 0.50, 64 of 128 neurons")
     assert reading.textFormat() == Qt.TextFormat.PlainText
 
@@ -129,10 +129,10 @@ def test_hovering_tells_the_clock_the_assembly_and_the_overlap_as_plain_text(ben
 def test_frames_reuse_their_items_and_hidden_plots_wait(bench):
     bench.show("round")
     lane = bench.plots.lanes[0]
-    items, bands = lane.strip.items(), lane.bands
+    items, bands = lane.plot.items(), lane.bands
     bench.plots.hide()
     bench.show("oval")
     assert lane.bands is bands
     bench.plots.show()
     assert bench.ink("DF", "oval", 2).min() > 0.95
-    assert lane.strip.items() == items
+    assert lane.plot.items() == items

@@ -7,7 +7,7 @@ from tests.plots.bands import band_rect
 
 
 def viewport(bench):
-    return bench.plots.lanes[0].strip.viewport()
+    return bench.plots.lanes[0].plot.viewport()
 
 
 def drag(bench, start, end):
@@ -62,7 +62,7 @@ def test_dragging_to_the_end_or_starting_anew_follows_again(bench):
 
 def test_the_wheel_zooms_about_the_pointer(bench):
     bench.take(*[[]] * 49, [ap.present("CU", "round")], *[[]] * 60)
-    strip = bench.plots.lanes[0].strip
+    strip = bench.plots.lanes[0].plot
     before = strip.column(50)
     turn_wheel(bench, before.center().x(), 1)
     turn_wheel(bench, before.center().x(), 1)

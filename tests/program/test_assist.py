@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.program.assist import complete, follow_lines, links_by_line, statement_line
+from apstudio.program.editor_support import breakpoint_line, complete, links_by_line, remap_lines
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_a_line_knows_its_links(football):
     def links(line):
         serials = found[lines.index(line) + 1]
         return sorted(
-            (link.source, link.target, link.effect) for link in map(football.link_numbered, serials)
+            (link.source, link.target, link.effect) for link in map(football.link_by_serial, serials)
         )
 
     assert links("inhibit(Buffer, Objects)") == [("Buffer", "Objects", "inhibit")]
@@ -53,7 +53,7 @@ def test_a_line_knows_its_links(football):
 
 def test_a_run_pauses_at_statements():
     text = 'def main():\n    """Help."""\n\n    x = [\n        1]\n    if x:\n        idle()\n# end\n'
-    assert [statement_line(text, line) for line in range(1, 9)] == [4, 4, 4, 4, 4, 6, 7, None]
+    assert [breakpoint_line(text, line) for line in range(1, 9)] == [4, 4, 4, 4, 4, 6, 7, None]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_run_pauses_at_statements():
     ],
 )
 def test_lines_are_followed_through_an_edit(new, lines):
-    assert follow_lines("a\nb\nc\nd", new, {2, 4}) == lines
+    assert remap_lines("a\nb\nc\nd", new, {2, 4}) == lines
 
 
 @pytest.mark.parametrize("half_typed", ["def x():\n    send(Features,", "def x(", "def x():", "x = 'a"])

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.program.compiler import parse_arguments, procedures_in
+from apstudio.program.compiler import list_procedures, parse_arguments
 
 BEFORE_THE_RUN = [
     ("found = 1; print(fuond)", "Did you mean “found”"),
@@ -111,12 +111,12 @@ def test_an_unknown_procedure_or_a_missing_argument(simulation_of):
 
 
 def test_procedures_are_listed_for_menus():
-    listed = procedures_in("def a(x, y=1): unknown()\n\ndef b(): pass")
+    listed = list_procedures("def a(x, y=1): unknown()\n\ndef b(): pass")
     assert [(each.name, each.line, each.parameters, each.required) for each in listed] == [
         ("a", 1, ("x", "y"), ("x",)),
         ("b", 3, (), ()),
     ]
-    assert procedures_in("def a(:") == []
+    assert list_procedures("def a(:") == []
 
 
 def test_typed_arguments_are_literals():

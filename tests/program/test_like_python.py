@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.program.compiler import compile_program
-from apstudio.program.running.machine import Machine, Wait
+from apstudio.program.running.interpreter import Interpreter, StopReason
 
 # t(x) takes a clock and leaves a trace, so it shows both the order of evaluation and every place to pause.
 TRACE = """
@@ -165,19 +165,19 @@ def by_python(program):
 def thawed_at_every_clock(simulation):
     """Each clock is taken by a new machine, which has only the bytes of the last."""
     program = compile_program(simulation.project)
-    machine = Machine(program, simulation)
+    machine = Interpreter(program, simulation)
     machine.call("main", (), {})
     while True:
-        frozen, machine = machine.freeze(), Machine(program, simulation)
+        frozen, machine = machine.freeze(), Interpreter(program, simulation)
         machine.thaw(frozen)
         wait = machine.run()
-        if wait is Wait.DONE:
+        if wait is StopReason.DONE:
             return machine.result, simulation.output
-        if wait is Wait.CLOCK:
-            frozen, machine = machine.freeze(), Machine(program, simulation)
+        if wait is StopReason.CLOCK:
+            frozen, machine = machine.freeze(), Interpreter(program, simulation)
             machine.thaw(frozen)
             simulation.tick(*machine.actions)
-            machine.took(1)
+            machine.complete_clocks(1)
 
 
 def assert_like_python(program, simulation_of):

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.program.running import machine
+from apstudio.program.running import interpreter
 
 DOUBLED = "a = b = ()\nfor n in range(90):\n    a, b = (a, a), (b, b)\n"
 DEEP = "a = ()\nfor n in range(5000):\n    a = (a,)\n"
@@ -62,7 +62,7 @@ def test_a_loop_that_takes_no_clock_is_stopped(simulation_of, as_main):
 
 
 def test_a_clock_renews_the_allowance_of_steps(simulation_of, as_main, monkeypatch):
-    monkeypatch.setattr(machine, "MAX_STEPS", 5000)
+    monkeypatch.setattr(interpreter, "MAX_STEPS", 5000)
     program = as_main("for n in range(20):\n    x = [k for k in range(1000)]\n    idle()\nreturn clock()")
     assert simulation_of(program).run() == 20
 

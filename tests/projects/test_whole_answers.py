@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import apstudio as ap
-from apstudio.model.arranging.blocks import blocks_for
+from apstudio.model.arranging.blocks import available_blocks
 
 PROJECTS = Path(__file__).parents[2] / "projects"
 BLOCK_PROCEDURES = """
@@ -28,7 +28,7 @@ def example(name, more=""):
 
 def block(name, more):
     project = ap.Project()
-    next(each for each in blocks_for(project) if each.name == name).insert(project, (0, 0))
+    next(each for each in available_blocks(project) if each.name == name).insert(project, (0, 0))
     project.program += more
     return ap.Simulation(project)
 

@@ -6,7 +6,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.analysis.capacity import capacity
-from apstudio.program.builtins.formulas import false_firing
+from apstudio.program.builtins.formulas import false_firing_probability
 
 
 @pytest.mark.parametrize(("neurons", "assembly", "patterns"), [(1000, 10, 1769), (10_000, 100, 17_191)])
@@ -21,13 +21,13 @@ def test_the_formula_counts_every_way_to_store_three_more_patterns(neurons, asse
         {neuron for pattern in others if outsider in pattern for neuron in pattern} >= set(range(cue))
         for others in product(combinations(range(neurons), assembly), repeat=3)
     ]
-    assert false_firing(neurons, assembly, 4, cue) == pytest.approx(sum(fired) / len(fired))
+    assert false_firing_probability(neurons, assembly, 4, cue) == pytest.approx(sum(fired) / len(fired))
 
 
 def test_a_tiny_chance_survives_the_cancelling_terms():
     # The one other pattern must hold the whole cue and the outsider.
     exact = Fraction(comb(16384 - 65, 128 - 65), comb(16384, 128))
-    assert false_firing(16384, 128, 2, 64) == pytest.approx(float(exact), rel=1e-12, abs=0)
+    assert false_firing_probability(16384, 128, 2, 64) == pytest.approx(float(exact), rel=1e-12, abs=0)
 
 
 @pytest.mark.parametrize(("arguments", "named"), [("0, 5", "stored"), ("2.5, 5", "stored"), ("9, 11", "cue")])

@@ -147,7 +147,7 @@ def test_such_a_state_is_left_out_if_the_range_changed_without_it(highest, left_
     ap.save(project, tmp_path / "edited.aps")
     shutil.copy(FORMAT_1.with_suffix(".apstate"), tmp_path / "edited.apstate")
     sim = ap.Simulation(project, load_state(tmp_path / "edited.aps"))
-    assert [saved.id for saved in sim.engine.misfits] == left_out
+    assert [saved.id for saved in sim.engine.incompatible] == left_out
 
 
 def test_numbers_follow_a_renamed_coder(taught):

@@ -9,20 +9,20 @@ import apstudio as ap
 from apstudio.model.kinds import KINDS, Kind, Port
 from apstudio.model.options import Integer
 from apstudio.runtime.behaviour import Behaviour
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Explanation
 
 
 class Halver(Behaviour):
     def initial(self):
         return {"level": np.arange(self.settings["width"], dtype=float)}
 
-    def step(self, state, arrivals, actions, clock):
+    def step(self, state, link_inputs, actions, clock):
         if any(action.verb == "reset" for action in actions):
             return {"level": np.zeros_like(state["level"])}
-        return {"level": state["level"] // 2 + sum(arrival.values for arrival in arrivals)}
+        return {"level": state["level"] // 2 + sum(link_input.values for link_input in link_inputs)}
 
-    def explain(self, before, after, arrivals, actions, clock, neuron):
-        return Account("halved", f"Half of {before['level'][neuron]:g} and what arrived.")
+    def explain(self, before, after, link_inputs, actions, clock, neuron):
+        return Explanation("halved", f"Half of {before['level'][neuron]:g} and what arrived.")
 
     def output(self, state, port):
         return -state["level"] if port == "minus" else state["level"]

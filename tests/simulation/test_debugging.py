@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.model.watches import Watch
-from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import TraceRequest
 from tests.runtime.random_runs import picture
 from tests.simulation.test_runner import settled
@@ -148,9 +148,9 @@ def runner(project):
     project.set_watches(
         [Watch('best(AF) == "b"', stops=True), Watch("len(SEEN)", plotted=True), Watch("turn +")]
     )
-    runner = Runner()
+    runner = SimulationThread()
     runner.open(project)
-    runner.watch(TraceRequest(signals=True))
+    runner.set_trace_request(TraceRequest(signals=True))
     yield runner
     runner.close()
 
@@ -158,7 +158,7 @@ def runner(project):
 def test_a_watch_stops_the_run_and_has_a_curve_and_signals_a_diagram(runner):
     runner.start("main", clocks=None)
     seen = settled(runner)
-    assert [message.text for message in runner.messages()] == ['best(AF) == "b" turned true at clock 3.']
+    assert [message.text for message in runner.take_messages()] == ['best(AF) == "b" turned true at clock 3.']
     assert [(reading.text[:6], reading.failed) for reading in seen.watches] == [
         ("True", False),
         ("1", False),

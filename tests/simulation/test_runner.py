@@ -5,7 +5,7 @@ import pytest
 import apstudio as ap
 from apstudio.runtime import compiling
 from apstudio.runtime.raster import RasterRequest
-from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import TraceRequest
 
 TEACH_ROUND = [ap.present("FeatureCoder", "round")], [ap.learn("Features")]
@@ -18,7 +18,7 @@ def football(football_path):
 
 @pytest.fixture
 def runner(football):
-    runner = Runner()
+    runner = SimulationThread()
     runner.open(football)
     yield runner
     runner.close()
@@ -38,8 +38,8 @@ def test_a_procedure_runs_to_its_end_and_says_so(runner):
     runner.start("main", clocks=None)
     seen = settled(runner)
     assert (seen.clock, seen.status, seen.procedure, seen.lines_printed) == (118, "paused", None, 2)
-    assert [message.text for message in runner.messages()] == ["main finished at clock 118."]
-    assert (seen.unsaved_learning, seen.unsaved_by_hand) == (True, frozenset())
+    assert [message.text for message in runner.take_messages()] == ["main finished at clock 118."]
+    assert (seen.unsaved_learning, seen.unsaved_manual_nodes) == (True, frozenset())
 
 
 def test_quick_steps_add_up_and_go_back_and_forth(runner):
@@ -67,7 +67,7 @@ def test_stop_always_works(runner, football, body):
     runner.start("main", clocks=None)
     wait_for(lambda: runner.snapshot.status == "running")
     runner.stop()
-    assert (settled(runner).procedure, runner.messages()) == (None, [])
+    assert (settled(runner).procedure, runner.take_messages()) == (None, [])
 
 
 def test_an_error_is_a_message_and_takes_no_clock(runner, football):
@@ -75,13 +75,13 @@ def test_an_error_is_a_message_and_takes_no_clock(runner, football):
     runner.edit(football)
     runner.start("main", clocks=None)
     assert settled(runner).clock == 0
-    assert [(message.kind, message.line) for message in runner.messages()] == [("error", 2)]
+    assert [(message.kind, message.line) for message in runner.take_messages()] == [("error", 2)]
 
 
 def test_learning_outlives_an_invalid_structure_and_is_saved_from_it(runner, football, tmp_path):
-    runner.by_hand(*TEACH_ROUND)
-    assert settled(runner).unsaved_by_hand == {"Features"}
-    with football.recording() as changes:
+    runner.tick_manually(*TEACH_ROUND)
+    assert settled(runner).unsaved_manual_nodes == {"Features"}
+    with football.transaction() as changes:
         football.link("Buffer", "Buffer", shift="cross")
         football.neurons = 16385
     runner.edit(football)
@@ -95,7 +95,7 @@ def test_learning_outlives_an_invalid_structure_and_is_saved_from_it(runner, foo
 
 
 def test_clearing_activity_and_forgetting_are_apart(runner):
-    runner.by_hand(*TEACH_ROUND)
+    runner.tick_manually(*TEACH_ROUND)
     runner.clear_activity()
     assert (settled(runner).activity["Features"].count, runner.snapshot.learned) == (0, {"Features"})
     runner.forget_learning()
@@ -103,9 +103,11 @@ def test_clearing_activity_and_forgetting_are_apart(runner):
 
 
 def test_a_raster_has_a_band_for_each_assembly_and_loses_no_spike(runner):
-    runner.watch(TraceRequest((RasterRequest("Features", pinned=("flat",), rows=16),)))
-    runner.by_hand(*TEACH_ROUND, [ap.reset("Features")], [ap.present("FeatureCoder", "round", part=0.5)], [])
-    runner.by_hand([ap.reset("Features")], [ap.force("Features", [16383])])
+    runner.set_trace_request(TraceRequest((RasterRequest("Features", pinned=("flat",), rows=16),)))
+    runner.tick_manually(
+        *TEACH_ROUND, [ap.reset("Features")], [ap.present("FeatureCoder", "round", part=0.5)], []
+    )
+    runner.tick_manually([ap.reset("Features")], [ap.force("Features", [16383])])
     flat, round_, rest = settled(runner).trace.rasters[0].bands
     assert [flat.name, round_.name, rest.name] == ["flat", "round", None]
     assert round_.overlap.tolist() == [0, 1, 1, 0, 0.5, 1, 0, 0]
@@ -115,7 +117,7 @@ def test_a_raster_has_a_band_for_each_assembly_and_loses_no_spike(runner):
 def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(compiling, "cache_folder", compiling.cache_folder.__wrapped__)
-    runner = Runner()
+    runner = SimulationThread()
     runner.open(football)
     runner.save(football, tmp_path / "early.aps").result()
     status = runner.snapshot.status
@@ -124,29 +126,29 @@ def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypa
 
 
 def test_saving_at_an_earlier_clock_keeps_what_was_saved_later(runner, football, tmp_path):
-    runner.by_hand(*TEACH_ROUND)
+    runner.tick_manually(*TEACH_ROUND)
     runner.save(football, tmp_path / "run.aps").result()
     later = (tmp_path / "run.apstate").read_bytes()
     runner.seek(0)
     runner.save(football, tmp_path / "run.aps").result()
     assert (tmp_path / "run.old-1.apstate").read_bytes() == later
-    assert "kept in “run.old-1.apstate”" in runner.messages()[0].text
+    assert "kept in “run.old-1.apstate”" in runner.take_messages()[0].text
 
 
 def test_teaching_that_was_stepped_back_stays_unsaved(runner, football, tmp_path):
-    runner.by_hand(*TEACH_ROUND)
+    runner.tick_manually(*TEACH_ROUND)
     runner.seek(0)
     runner.save(football, tmp_path / "run.aps").result()
-    assert (settled(runner).taught_ahead, runner.snapshot.unsaved_learning) == ({"Features"}, True)
+    assert (settled(runner).unsaved_future_nodes, runner.snapshot.unsaved_learning) == ({"Features"}, True)
 
 
 def test_recovered_learning_is_unsaved_and_spares_a_damaged_original(runner, football, tmp_path):
-    runner.by_hand(*TEACH_ROUND)
+    runner.tick_manually(*TEACH_ROUND)
     runner.save(football, tmp_path / "copy.aps").result()
     ap.save(football, tmp_path / "own.aps")
     (tmp_path / "own.apstate").write_bytes(b"damaged")
     runner.open(football, tmp_path / "copy.aps")
-    runner.count_as_recovered(tmp_path / "own.aps")
-    assert (settled(runner).unsaved_by_hand, runner.snapshot.unsaved_learning) == ({"Features"}, True)
+    runner.mark_recovered(tmp_path / "own.aps")
+    assert (settled(runner).unsaved_manual_nodes, runner.snapshot.unsaved_learning) == ({"Features"}, True)
     runner.save(football, tmp_path / "own.aps").result()
     assert (tmp_path / "own.old-1.apstate").read_bytes() == b"damaged"

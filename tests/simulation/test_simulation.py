@@ -126,7 +126,7 @@ def test_edits_keep_learning_and_undoing_a_deletion_brings_it_back(project, taug
     taught.edit(project)
     assert recalls(taught, "Memory")
     assert (taught.earliest, taught.best("Memory")) == (2, "ball")
-    with project.recording() as deletion:
+    with project.transaction() as deletion:
         project.remove("Memory")
     taught.edit(project)
     project.revert(deletion)

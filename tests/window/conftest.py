@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.app.application import application
+from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import BackgroundTasks, FileDialogs, Navigator, Notifier
 from apstudio.panels import EXTENSION
@@ -166,7 +166,7 @@ class User:
 
 @pytest.fixture(scope="session", autouse=True)
 def themed(qapp):
-    application()
+    create_application()
 
 
 @pytest.fixture(autouse=True)

@@ -2,14 +2,14 @@ import pytest
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 
 import apstudio as ap
+from apstudio.panels.next_clock.action_rows import ActionRow, format_names, parse_names
 from apstudio.panels.next_clock.panel import MAX_ROWS
-from apstudio.panels.next_clock.signal_rows import SignalRow, names_in, names_text
 from tests.canvas.hand import gate_point
 
 
 def test_signals_last_one_clock_and_come_again(tiny):
     tiny.type(tiny.find(QLineEdit, "CU", "names"), "big, blue")
-    assert {name for name, share in tiny.press("run.step").activity["CU"].leaders} == {"big", "blue"}
+    assert {name for name, share in tiny.press("run.step").activity["CU"].best_matches} == {"big", "blue"}
     assert tiny.press("run.step").activity["CU"].count == 0
     tiny.press("run.again")
     assert tiny.find(QLineEdit, "CU", "names").text() == "big, blue"
@@ -23,7 +23,7 @@ def test_a_name_is_presented_in_part_or_with_noise(tiny, manner, count, share):
     tiny.pick("CU", "red")
     tiny.type(tiny.find(QSpinBox, "CU", "percent"), "25")
     coder = tiny.press("run.step").activity["CU"]
-    assert (coder.count, coder.leaders[0]) == (count, ("red", pytest.approx(share, abs=0.04)))
+    assert (coder.count, coder.best_matches[0]) == (count, ("red", pytest.approx(share, abs=0.04)))
 
 
 def test_a_click_on_a_gate_opens_the_link_for_one_clock(tiny):
@@ -54,7 +54,7 @@ def test_teach_takes_the_label_once(tiny):
     tiny.type(tiny.find(QLineEdit, "AF", "label"), "ball")
     snapshot = tiny.teach()
     assert (snapshot.clock, snapshot.learned, snapshot.warnings) == (2, {"AF"}, ())
-    assert ("ball", 1) in snapshot.activity["AF"].leaders
+    assert ("ball", 1) in snapshot.activity["AF"].best_matches
     tiny.tick("AF", "learn")
     assert tiny.find(QLineEdit, "AF", "label").text() == ""
 
@@ -65,7 +65,7 @@ def test_teach_takes_a_list_of_names_one_by_one(tiny):
     assert (snapshot.clock, snapshot.warnings, snapshot.activity["AF"].count) == (6, (), 32)
     for name in ("round", "red", "sweet"):
         tiny.run.step_by_hand([ap.reset("AF")], [ap.present("CU", name, part=0.5)])
-        assert tiny.press("run.step").activity["AF"].leaders[0] == (name, 1)
+        assert tiny.press("run.step").activity["AF"].best_matches[0] == (name, 1)
 
 
 def test_teach_gives_no_label_to_several_names(tiny):
@@ -118,7 +118,7 @@ def test_armed_signals_follow_renaming_and_deleting(tiny):
     tiny.tick("BF", "reset")
     tiny.tick(f"link {tiny.document.project.links[1].serial}")
     tiny.select("CU")
-    tiny.enter("id", "Eye")
+    tiny.call_with_variables("id", "Eye")
     tiny.select("BF")
     tiny.keys("Del")
     assert tiny.press("run.step").activity["Eye"].count == 32
@@ -139,12 +139,12 @@ def test_clear_keeps_learning_and_forget_asks(tiny):
 def test_an_edit_asks_before_it_loses_unsaved_teaching(tiny):
     tiny.teach()
     tiny.answers = ["Cancel"]
-    tiny.enter("seed", "2")
+    tiny.call_with_variables("seed", "2")
     assert "AF" in tiny.asked[0]
     assert (tiny.document.project.seed, tiny.find(QLineEdit, "seed").text()) == (1, "1")
     assert tiny.wait().learned == {"AF"}
     tiny.press("file.save")
-    tiny.enter("seed", "2")
+    tiny.call_with_variables("seed", "2")
     assert (tiny.document.project.seed, tiny.wait().learned) == (2, frozenset())
 
 
@@ -154,8 +154,8 @@ def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_sel
         project.add(f"F{number}", "buffer", at=(number % 20 * 250, number // 20 * 150))
     ap.save(project, tmp_path / "large.aps")
     user.open(tmp_path / "large.aps")
-    user.find(SignalRow, "F0")
-    assert sum(row.isVisible() for row in user.window.findChildren(SignalRow)) == MAX_ROWS
+    user.find(ActionRow, "F0")
+    assert sum(row.isVisible() for row in user.window.findChildren(ActionRow)) == MAX_ROWS
     assert "Select a node" in user.hint
     user.canvas.reveal(node="F150")
     user.tick("F150", "reset")
@@ -165,8 +165,8 @@ def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_sel
 
 def test_names_with_commas_and_quotes_survive_the_box():
     names = ("a, b", 'say "x"', "круглый")
-    assert names_in(names_text(names)) == names
-    assert names_in(" a ,, b,a") == ("a", "b")
+    assert parse_names(format_names(names)) == names
+    assert parse_names(" a ,, b,a") == ("a", "b")
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, 
     assert "Compiling" in user.find(QLabel, "state").text()
     assert user.window.statusBar().findChild(QProgressBar).isVisible()
     user.press("run.step", wait=False)
-    user.enter("title", "Meanwhile")
+    user.call_with_variables("title", "Meanwhile")
     user.answers = ["Save"]
     user.keys("Ctrl+Q")
     qtbot.waitUntil(lambda: not user.window.isVisible())
@@ -59,7 +59,7 @@ def test_a_later_start_reuses_the_compile(monkeypatch):
 def test_cycles_are_collected_on_the_gui_thread_alone():
     code = """
 import threading, time
-from apstudio.app.application import application
+from apstudio.app.application import create_application
 
 class Cycle:
     def __init__(self):
@@ -68,7 +68,7 @@ class Cycle:
     def __del__(self):
         collected_on.add(threading.current_thread().name)
 
-app, collected_on = application(), set()
+app, collected_on = create_application(), set()
 worker = threading.Thread(target=lambda: [Cycle() and None for _ in range(50_000)])
 worker.start()
 worker.join()

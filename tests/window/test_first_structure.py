@@ -32,7 +32,10 @@ def recall(user):
     assert "50% of “round”" in user.hint
     recalled = user.press("run.step")
     assert "recalled “round”" in user.hint
-    assert [each.activity["AF1"].leaders for each in (cued, recalled)] == [(("round", 0.5),), (("round", 1),)]
+    assert [each.activity["AF1"].best_matches for each in (cued, recalled)] == [
+        (("round", 0.5),),
+        (("round", 1),),
+    ]
     silent, part, whole = (lit_share(user, recalled.clock - back) for back in (2, 1, 0))
     assert silent < 0.1
     assert 0.35 < part < 0.7
@@ -68,5 +71,5 @@ def test_the_program_of_the_tutorial_recalls(with_program):
     tutorial = (Path(__file__).parents[2] / "docs" / "first-structure.md").read_text("utf-8")
     program = tutorial.split("```python\n")[1].split("```")[0]
     user = with_program(program.replace("CU1", "CU").replace("AF1", "AF"))
-    assert user.press("run.run").activity["AF"].leaders == (("round", 1),)
+    assert user.press("run.run").activity["AF"].best_matches == (("round", 1),)
     assert user.output.startswith("round\n")

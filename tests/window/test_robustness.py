@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 import apstudio as ap
 from apstudio.panels import PANELS
-from apstudio.panels.explain.trace_export import TraceExport
+from apstudio.panels.explain.trace_export import TraceExporter
 
 
 def turn_wheel(widget, notches):
@@ -115,7 +115,7 @@ def test_a_job_that_fails_unexpectedly_ends_its_dialog(tiny, qtbot, tmp_path, mo
     def fail(*_arguments):
         raise failure
 
-    monkeypatch.setattr(TraceExport, "_write", fail)
+    monkeypatch.setattr(TraceExporter, "_write", fail)
     tiny.answers = [tmp_path / "trace.csv", "Ok"]
     with qtbot.captureExceptions() as failures:
         tiny.commands["file.export_trace"].trigger()
@@ -131,7 +131,7 @@ def test_a_job_that_fails_unexpectedly_ends_its_dialog(tiny, qtbot, tmp_path, mo
 def test_comments_survive_an_edit_and_save_as(user, tiny_path):
     tiny_path.write_text("# Mine\n" + tiny_path.read_text().replace('"buffer"', '"buffer"  # holds'))
     user.open(tiny_path)
-    user.enter("title", "Edited")
+    user.call_with_variables("title", "Edited")
     user.answers = [copy := tiny_path.with_name("copy.aps")]
     user.commands["file.save_as"].trigger()
     user.wait()

@@ -43,11 +43,11 @@ def sweep(
     Raises:
         Error: The project, grid or scheduler is unusable, or `out` holds anything but this sweep.
     """
-    from apstudio.analysis.sweep.plan import make_plan
+    from apstudio.analysis.sweep.plan import create_plan
     from apstudio.analysis.sweep.run import Sweep
 
     design = project if isinstance(project, Project) else load(project)
-    result = Sweep(make_plan(design, procedure, grid or {}, seeds), out)
+    result = Sweep(create_plan(design, procedure, grid or {}, seeds), out)
     if run:
         result.run(scheduler, workers, progress)
     return result

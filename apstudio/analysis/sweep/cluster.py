@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
-from apstudio.analysis.sweep.plan import ERROR, Plan
-from apstudio.analysis.sweep.point import TICK_SECONDS, News, run_point
+from apstudio.analysis.sweep.plan import ERROR, SweepPlan
+from apstudio.analysis.sweep.point import TICK_SECONDS, SweepEvent, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -20,7 +20,7 @@ _RECOUNT_SECONDS = 1
 _POINTS_PER_THREAD = 2
 
 
-def run_on_cluster(plan: Plan, points: Sequence[int], address: str) -> Generator[News, None, None]:
+def run_on_cluster(plan: SweepPlan, points: Sequence[int], address: str) -> Generator[SweepEvent, None, None]:
     """Run the points on a cluster and yield events. Closing the generator cancels unfinished points."""
     dask = _import_distributed()
     yield _("Connecting to the scheduler.")
@@ -53,7 +53,7 @@ def _import_distributed() -> Any:
 
 def _submit_points(
     client: Any, plan_future: Any, points: Sequence[int], alone: bool
-) -> Generator[News, None, list[int]]:
+) -> Generator[SweepEvent, None, list[int]]:
     """Submit the points and yield events. Return the points that failed because their workers died."""
 
     # A local function is pickled as code. A worker that cannot import a task's function shuts down.

@@ -19,8 +19,8 @@ from queue import Empty, SimpleQueue
 
 import psutil
 
-from apstudio.analysis.sweep.plan import ERROR, Plan
-from apstudio.analysis.sweep.point import TICK_SECONDS, News, Outcome, run_point
+from apstudio.analysis.sweep.plan import ERROR, SweepPlan
+from apstudio.analysis.sweep.point import TICK_SECONDS, Outcome, SweepEvent, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.runtime.compiling import compilers, is_compiled
@@ -34,14 +34,17 @@ _WORKER_SCRIPT = (
 )
 
 
-def run_locally(plan: Plan, points: Sequence[int], workers: int | None) -> Generator[News, None, None]:
+def run_locally(
+    plan: SweepPlan, points: Sequence[int], workers: int | None
+) -> Generator[SweepEvent, None, None]:
     """Run the points in worker processes and yield events. Closing the generator kills the processes."""
     if not is_compiled():
         yield from _compile()
     waiting = deque(points)
-    finished: SimpleQueue[News | OSError] = SimpleQueue()
+    finished: SimpleQueue[SweepEvent | OSError] = SimpleQueue()
     threads = [
-        _Worker(plan, waiting, finished) for _n in range(min(workers or usual_workers(plan), len(points)))
+        _Worker(plan, waiting, finished)
+        for _n in range(min(workers or default_worker_count(plan), len(points)))
     ]
     try:
         for worker in threads:
@@ -59,13 +62,13 @@ def run_locally(plan: Plan, points: Sequence[int], workers: int | None) -> Gener
             worker.dismiss()
 
 
-def usual_workers(plan: Plan) -> int:
+def default_worker_count(plan: SweepPlan) -> int:
     """Return one worker for each core, or fewer if that many would not fit in the free memory."""
     fitting = psutil.virtual_memory().available // (plan.synapse_bytes + _PROCESS_BYTES)
     return max(1, min(os.cpu_count() or 1, fitting))
 
 
-def _compile() -> Generator[News, None, None]:
+def _compile() -> Generator[SweepEvent, None, None]:
     """Compile the kernels once, so that the workers do not all compile them at the same time."""
     with compilers() as is_compiling:
         while is_compiling():
@@ -76,7 +79,9 @@ def _compile() -> Generator[News, None, None]:
 class _Worker(threading.Thread):
     """A thread that sends points to one worker process, and restarts the process if it dies."""
 
-    def __init__(self, plan: Plan, waiting: deque[int], finished: SimpleQueue[News | OSError]) -> None:
+    def __init__(
+        self, plan: SweepPlan, waiting: deque[int], finished: SimpleQueue[SweepEvent | OSError]
+    ) -> None:
         super().__init__(name="apstudio sweep worker", daemon=True)
         self._plan, self._waiting, self._finished = plan, waiting, finished
         self._process: subprocess.Popen[bytes] | None = None

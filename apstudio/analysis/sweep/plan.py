@@ -12,9 +12,9 @@ from typing import Any
 
 import tomli
 
-from apstudio.analysis.sweep.cells import cell_of
+from apstudio.analysis.sweep.csv_cells import encode_cell
 from apstudio.analysis.sweep.grid import MAX_POINTS, check_size
-from apstudio.errors import Error, ModelError, suggestion
+from apstudio.errors import Error, ModelError, did_you_mean
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
@@ -30,7 +30,7 @@ _COSMETIC_KEYS = ("title", "description", "watches", "notes", "groups", "at", "l
 
 
 @dataclass(frozen=True)
-class Axis:
+class SweepAxis:
     name: str
     values: tuple[Any, ...]
     is_setting: bool
@@ -39,18 +39,18 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     """Everything that a worker needs to run a point. The last axis is the seed, and changes fastest."""
 
     project_text: str
     procedure: str
-    axes: tuple[Axis, ...]
+    axes: tuple[SweepAxis, ...]
 
     def __len__(self) -> int:
         return math.prod(len(axis.values) for axis in self.axes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Plan, (self.project_text, self.procedure, self.axes)
+        return SweepPlan, (self.project_text, self.procedure, self.axes)
 
     @cached_property
     def project(self) -> Project:
@@ -64,7 +64,7 @@ class Plan:
             for key in _COSMETIC_KEYS:
                 part.pop(key, None)
         grid = [
-            (axis.column, [(type(value).__name__, cell_of(value)) for value in axis.values])
+            (axis.column, [(type(value).__name__, encode_cell(value)) for value in axis.values])
             for axis in self.axes
         ]
         return hashlib.sha256(json.dumps([document, self.procedure, grid]).encode()).hexdigest()[:16]
@@ -77,7 +77,7 @@ class Plan:
             values.append((axis.column, axis.values[position]))
         return dict(reversed(values))
 
-    def call(self, point: int) -> tuple[Project, dict[str, Any]]:
+    def prepare_point(self, point: int) -> tuple[Project, dict[str, Any]]:
         """Return a copy of the project with the point's settings, and the procedure's arguments."""
         values, project = self.values(point), self.project.copy()
         project.configure(**{axis.name: values[axis.column] for axis in self.axes if axis.is_setting})
@@ -92,7 +92,7 @@ class Plan:
         return bits * neurons**2 // 8
 
 
-def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> Plan:
+def create_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> SweepPlan:
     """Validate the project and the grid and return a plan. Raise `Error` for what is sure to fail."""
     called = find_procedure(project, procedure)
     axes = {name: _create_axis(name, given, called) for name, given in grid.items()}
@@ -102,15 +102,17 @@ def make_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: 
             raise Error(message.format(procedure=procedure, name=name))
     chosen = axes.pop("seed").values if "seed" in axes and axes["seed"].is_setting else (project.seed,)
     column = "project.seed" if "seed" in axes else "seed"
-    plan = Plan(
-        dumps(project), procedure, (*axes.values(), Axis("seed", _expand_seeds(chosen, seeds), True, column))
+    plan = SweepPlan(
+        dumps(project),
+        procedure,
+        (*axes.values(), SweepAxis("seed", _expand_seeds(chosen, seeds), True, column)),
     )
     # Not `len(plan)`, which would overflow on a huge grid.
     check_size(math.prod(len(axis.values) for axis in plan.axes))
     if errors := _errors(project):
         # The sizes in the grid may fix errors that the project has at its own sizes.
         with suppress(ModelError):
-            errors = _errors(plan.call(0)[0])
+            errors = _errors(plan.prepare_point(0)[0])
     if errors:
         raise Error("\n".join(errors))
     return plan
@@ -120,13 +122,13 @@ def _errors(project: Project) -> list[str]:
     return [f"{each.place}: {each.message}" for each in validate(project) if each.severity == "error"]
 
 
-def _create_axis(name: str, given: Any, called: Procedure) -> Axis:
+def _create_axis(name: str, given: Any, called: Procedure) -> SweepAxis:
     is_setting = name not in called.parameters
     if is_setting and name not in SWEPT_SETTINGS:
         known = [*called.parameters, *SWEPT_SETTINGS]
         message = _("“{name}” cannot be swept. A sweep of “{procedure}” takes {known}.")
         details = {"name": name, "procedure": called.name, "known": ", ".join(known)}
-        raise Error(message.format(**details) + suggestion(str(name), known))
+        raise Error(message.format(**details) + did_you_mean(str(name), known))
     given = given.tolist() if hasattr(given, "tolist") else given
     is_single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
     values = [given] if is_single else list(islice(given, MAX_POINTS + 1))
@@ -134,20 +136,20 @@ def _create_axis(name: str, given: Any, called: Procedure) -> Axis:
     if not values:
         raise Error(_("“{name}” has no values to take.").format(name=name))
     if is_setting:
-        values = list(map(SWEPT_SETTINGS[name].accept, values))
+        values = list(map(SWEPT_SETTINGS[name].validate, values))
     try:
         # A value that is given twice would count twice in a mean.
-        distinct = {cell_of(value): value for value in values}
+        distinct = {encode_cell(value): value for value in values}
     except (TypeError, ValueError, RecursionError):
         message = _("The values of “{name}” must be numbers, text, lists, tuples, dicts or sets.")
         raise Error(message.format(name=name)) from None
-    return Axis(
+    return SweepAxis(
         name, tuple(distinct.values()), is_setting, f"argument.{name}" if name in OWN_COLUMNS else name
     )
 
 
 def _expand_seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
-    count = Integer("seeds", "", "", default=1, lowest=1, highest=MAX_POINTS).accept(count)
+    count = Integer("seeds", "", "", default=1, lowest=1, highest=MAX_POINTS).validate(count)
     if count == 1:
         return chosen
     if len(chosen) > 1:

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from apstudio.analysis.sweep.plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, Plan
+from apstudio.analysis.sweep.plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
 from apstudio.errors import Error
-from apstudio.formats.cells.results import plain
+from apstudio.formats.cells.results import to_json_value
 from apstudio.i18n import _
 from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation
 
 Outcome: TypeAlias = dict[str, Any]
 """The cells of a row that come from the run, by column name."""
-News: TypeAlias = tuple[int, Outcome] | str
+SweepEvent: TypeAlias = tuple[int, Outcome] | str
 """A finished point with its outcome, or a status text, which is empty while points are running."""
 TICK_SECONDS = 0.1
 """The longest time between events, so that a sweep can be stopped promptly."""
@@ -25,7 +25,7 @@ _COLLECT_ABOVE_BYTES = 8 * 2**20
 _POLL_SECONDS = 0.5
 
 
-def run_point(plan: Plan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
+def run_point(plan: SweepPlan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
     """Run one point and return its outcome, or its error, as one line of JSON."""
     try:
         return json.dumps(_simulate(plan, point, is_wanted))
@@ -42,8 +42,8 @@ def run_point(plan: Plan, point: int, is_wanted: Callable[[], bool] = lambda: Tr
             gc.collect()
 
 
-def _simulate(plan: Plan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
-    project, arguments = plan.call(point)
+def _simulate(plan: SweepPlan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
+    project, arguments = plan.prepare_point(point)
     if problems := structure_errors(project):
         raise Error(str(problems[0]))
     run = Simulation(project, on_print=None, on_warning=None, history_bytes=_HISTORY_BYTES)
@@ -51,7 +51,7 @@ def _simulate(plan: Plan, point: int, is_wanted: Callable[[], bool]) -> Outcome:
     while not run.proceed(deadline=perf_counter() + _POLL_SECONDS):
         if not is_wanted():
             raise Error(_("The sweep was stopped."))
-    result = plain(run.result)
+    result = to_json_value(run.result)
     taken = {*OWN_COLUMNS, *(axis.column for axis in plan.axes)}
     outcome: Outcome = {}
     for name, value in (result if isinstance(result, dict) else {"result": result}).items():

@@ -7,13 +7,13 @@ from time import monotonic
 from typing import Any
 
 from apstudio.analysis.sweep.cluster import run_on_cluster
-from apstudio.analysis.sweep.file import SweepFile, columns_of
+from apstudio.analysis.sweep.csv_file import SweepFile, column_names
 from apstudio.analysis.sweep.local import run_locally
-from apstudio.analysis.sweep.plan import ERROR, Plan
-from apstudio.analysis.sweep.point import News, Outcome
+from apstudio.analysis.sweep.plan import ERROR, SweepPlan
+from apstudio.analysis.sweep.point import Outcome, SweepEvent
 from apstudio.analysis.sweep.progress import Progress, ProgressLine
 from apstudio.analysis.sweep.summary import Mean, means
-from apstudio.errors import Error, suggestion
+from apstudio.errors import Error, did_you_mean
 from apstudio.formats.files import AnyPath
 from apstudio.i18n import _
 from apstudio.model.options import Integer
@@ -25,7 +25,7 @@ _WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
 class Sweep:
     """A sweep and its results so far. With `out`, it resumes from the rows already in that file."""
 
-    def __init__(self, plan: Plan, out: AnyPath | None = None) -> None:
+    def __init__(self, plan: SweepPlan, out: AnyPath | None = None) -> None:
         self.plan = plan
         self._file = None if out is None else SweepFile(Path(out), plan)
         self.outcomes: dict[int, Outcome] = self._file.read_outcomes() if self._file else {}
@@ -37,7 +37,7 @@ class Sweep:
 
     @property
     def columns(self) -> list[str]:
-        return columns_of(self.plan, self.outcomes)
+        return column_names(self.plan, self.outcomes)
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -68,7 +68,7 @@ class Sweep:
         """
         if column not in self._names:
             message = _("The results have no column “{name}”.").format(name=column)
-            raise Error(message + suggestion(column, self._names))
+            raise Error(message + did_you_mean(column, self._names))
         return means(self.plan, self.outcomes, column)
 
     def run(
@@ -99,7 +99,7 @@ class Sweep:
             raise Error(_("Give the scheduler's address as tcp://HOST:PORT."))
         if scheduler and workers is not None:
             raise Error(_("A scheduler has workers of its own. Leave out the number of workers."))
-        workers = None if workers is None else _WORKERS.accept(workers)
+        workers = None if workers is None else _WORKERS.validate(workers)
         points = [p for p in range(len(self.plan)) if p not in self.outcomes or p in self._failed]
         # Run seed by seed, so that the whole grid is covered early and the time left can be estimated.
         seeds = len(self.plan.axes[-1].values)
@@ -108,7 +108,9 @@ class Sweep:
             return self._collect(run_on_cluster(self.plan, points, scheduler.strip()), len(points))
         return self._collect(run_locally(self.plan, points, workers), len(points))
 
-    def _collect(self, source: Generator[News, None, None], count: int) -> Generator[Progress, None, None]:
+    def _collect(
+        self, source: Generator[SweepEvent, None, None], count: int
+    ) -> Generator[Progress, None, None]:
         while self._failed:
             del self.outcomes[self._failed.pop()]
         self._save()

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from apstudio.analysis.sweep.plan import ERROR, Plan
+from apstudio.analysis.sweep.plan import ERROR, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.formats.cells.results import name_of
+from apstudio.formats.cells.results import format_key
 
 
 class Mean(NamedTuple):
@@ -24,7 +24,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) <= sys.float_info.max
 
 
-def means(plan: Plan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean]:
+def means(plan: SweepPlan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean]:
     """Average a column over the seeds, in the grid's order. Rows without a finite number are skipped."""
     seeds = plan.axes[-1]
     samples: defaultdict[int, list[float]] = defaultdict(list)
@@ -41,9 +41,9 @@ def means(plan: Plan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean
     return found
 
 
-def place_text(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={name_of(value):.60}" for name, value in values.items())
+def format_point(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={format_key(value):.60}" for name, value in values.items())
 
 
-def failure_text(row: Mapping[str, Any]) -> str:
-    return f"{place_text({name: value for name, value in row.items() if name != ERROR})}: {row[ERROR]}"
+def format_failure(row: Mapping[str, Any]) -> str:
+    return f"{format_point({name: value for name, value in row.items() if name != ERROR})}: {row[ERROR]}"

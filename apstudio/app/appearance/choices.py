@@ -6,7 +6,9 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 
-def offer(menu: QMenu, captions: Mapping[str, str], chosen: str, choose: Callable[[str], None]) -> None:
+def fill_radio_menu(
+    menu: QMenu, captions: Mapping[str, str], chosen: str, choose: Callable[[str], None]
+) -> None:
     group = menu.findChild(QActionGroup) or QActionGroup(menu)
     for name, caption in captions.items():
         action = group.addAction(menu.addAction(caption))

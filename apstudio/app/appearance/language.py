@@ -6,8 +6,8 @@ from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTranslator
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from apstudio import i18n
-from apstudio.app.appearance.choices import offer
-from apstudio.app.services import Command, Commands
+from apstudio.app.appearance.choices import fill_radio_menu
+from apstudio.app.services import Command, CommandRegistry
 from apstudio.i18n import N_, _
 
 LANGUAGE = Command(
@@ -28,25 +28,25 @@ def install_qt_translator() -> None:
         QApplication.installTranslator(translator)
 
 
-class LanguageChoice(QObject):
-    def __init__(self, commands: Commands, window: QWidget) -> None:
+class LanguageMenu(QObject):
+    def __init__(self, commands: CommandRegistry, window: QWidget) -> None:
         super().__init__()
         self._window = window
         commands.add_submenu(LANGUAGE, self._fill_menu)
         install_qt_translator()
 
     def _fill_menu(self, menu: QMenu) -> None:
-        offer(
-            menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.chosen_language() or "", self._set_language
+        fill_radio_menu(
+            menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.saved_language() or "", self._set_language
         )
 
     def _set_language(self, code: str) -> None:
         try:
-            i18n.choose_language(code)
+            i18n.save_language(code)
             text = _RESTART_MESSAGES.get(code) or _("apstudio will follow the system from its next start.")
         except OSError as error:
             text = _("Cannot keep the choice in “{path}”: {reason}. Set {variable} instead.").format(
-                path=i18n.choice_file(), reason=error.strerror, variable=i18n.VARIABLE
+                path=i18n.choice_file(), reason=error.strerror, variable=i18n.LANGUAGE_VARIABLE
             )
         box = QMessageBox(QMessageBox.Icon.Information, "apstudio", text, parent=self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)

@@ -34,7 +34,7 @@ def recolour(window: QWidget) -> None:
 
 
 def _recolour_markup(text: str) -> str:
-    return _COLOUR.sub(lambda found: f"#{found[1] or ''}{theme.counterpart(f'#{found[2]}')[1:]}", text)
+    return _COLOUR.sub(lambda found: f"#{found[1] or ''}{theme.to_current_theme(f'#{found[2]}')[1:]}", text)
 
 
 def _recolour_brush(brush: QBrush) -> QColor:

@@ -5,8 +5,8 @@ import zlib
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.frame.docking import Docks
-from apstudio.app.services import Command, Commands
+from apstudio.app.frame.docking import DockManager
+from apstudio.app.services import Command, CommandRegistry
 from apstudio.i18n import N_
 
 CANVAS_ONLY = Command(
@@ -22,14 +22,14 @@ RESET = Command(
 _GEOMETRY, _PANELS = "layout/geometry", "layout/panels"
 
 
-class Arrangement(QObject):
-    def __init__(self, commands: Commands, settings: QSettings, window: QWidget) -> None:
+class LayoutManager(QObject):
+    def __init__(self, commands: CommandRegistry, settings: QSettings, window: QWidget) -> None:
         super().__init__()
         self._settings, self._window = settings, window
         self._shown = False
         self._hidden_layout: QByteArray | None = None
         """The layout to restore when "Canvas only" is switched off."""
-        self._canvas_only = commands.add_switch(CANVAS_ONLY, self._show_canvas_only)
+        self._canvas_only = commands.add_toggle(CANVAS_ONLY, self._show_canvas_only)
         commands.add(RESET, self._reset)
         window.installEventFilter(self)
 
@@ -39,21 +39,21 @@ class Arrangement(QObject):
             self._restore()
         elif event.type() == QEvent.Type.Close and self._shown:
             self._write_setting(_GEOMETRY, self._window.saveGeometry())
-            self._write_setting(_PANELS, self._hidden_layout or self._docks.arrangement())
+            self._write_setting(_PANELS, self._hidden_layout or self._docks.save_state())
         return False
 
     @property
-    def _docks(self) -> Docks:
-        docks = self._window.findChild(Docks)
+    def _docks(self) -> DockManager:
+        docks = self._window.findChild(DockManager)
         assert docks is not None
         return docks
 
     def _restore(self) -> None:
         if geometry := self._read_setting(_GEOMETRY):
             self._window.restoreGeometry(geometry)
-            self._docks.share_out()
+            self._docks.apply_default_sizes()
         if panels := self._read_setting(_PANELS):
-            self._docks.arrange(panels)
+            self._docks.restore_state(panels)
 
     def _write_setting(self, key: str, data: QByteArray) -> None:
         """Store the data compressed. Qt does not validate a layout, so zlib's checksum detects damage."""
@@ -67,10 +67,10 @@ class Arrangement(QObject):
 
     def _show_canvas_only(self, on: bool) -> None:
         if on:
-            self._hidden_layout = self._docks.arrangement()
+            self._hidden_layout = self._docks.save_state()
             self._docks.hide_all()
         elif self._hidden_layout:
-            self._docks.arrange(self._hidden_layout)
+            self._docks.restore_state(self._hidden_layout)
             self._hidden_layout = None
 
     def _reset(self) -> None:

@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from apstudio import theme
-from apstudio.app.appearance.choices import offer
+from apstudio.app.appearance.choices import fill_radio_menu
 from apstudio.app.appearance.recolouring import recolour
-from apstudio.app.services import Command, Commands
-from apstudio.app.style import palette, style_sheet
+from apstudio.app.services import Command, CommandRegistry
+from apstudio.app.style import create_qt_palette, style_sheet
 from apstudio.i18n import N_, _
 
 THEME = Command("view.theme", N_("&Theme"), N_("Choose light or dark colours."), "theme-light-dark", group=3)
@@ -15,8 +15,8 @@ _CAPTIONS = {"system": N_("As the system"), "light": N_("Light"), "dark": N_("Da
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
-class ThemeChoice(QObject):
-    def __init__(self, commands: Commands, settings: QSettings, window: QWidget) -> None:
+class ThemeMenu(QObject):
+    def __init__(self, commands: CommandRegistry, settings: QSettings, window: QWidget) -> None:
         super().__init__()
         self._settings, self._window = settings, window
         commands.add_submenu(THEME, self._fill_menu)
@@ -30,7 +30,9 @@ class ThemeChoice(QObject):
         return stored if stored in _SCHEMES else "system"
 
     def _fill_menu(self, menu: QMenu) -> None:
-        offer(menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._set_theme)
+        fill_radio_menu(
+            menu, {name: _(caption) for name, caption in _CAPTIONS.items()}, self._chosen, self._set_theme
+        )
 
     def _set_theme(self, name: str) -> None:
         self._settings.setValue("theme", name)
@@ -44,11 +46,11 @@ class ThemeChoice(QObject):
 
     def _on_scheme_changed(self, system_scheme: Qt.ColorScheme) -> None:
         dark = _SCHEMES.get(self._chosen, system_scheme) == Qt.ColorScheme.Dark
-        theme.use(theme.DARK if dark else theme.LIGHT)
+        theme.set_current(theme.DARK if dark else theme.LIGHT)
 
     def _repaint(self) -> None:
         window = self._window
-        QApplication.setPalette(palette())
+        QApplication.setPalette(create_qt_palette())
         # Polish first, because an unpolished widget keeps using its first style sheet.
         window.ensurePolished()
         window.setStyleSheet(style_sheet())

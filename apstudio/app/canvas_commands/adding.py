@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.services import Command, Commands, Document
-from apstudio.canvas.controls.chooser import Entry, matching
-from apstudio.canvas.gestures.adding import add_note, insert_block, offer_target, offer_to_add
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
+from apstudio.canvas.gestures.adding import add_note, insert_block, show_add_popup, show_target_popup
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.blocks import blocks_for
-from apstudio.model.arranging.layout import free_spots, pitch
+from apstudio.model.arranging.blocks import available_blocks
+from apstudio.model.arranging.layout import free_positions, node_spacing
 from apstudio.model.elements import Link, Node
 
 ADD = Command(
@@ -54,19 +54,19 @@ CHANGE_SOURCE = Command(
 )
 
 
-class Building(CanvasFeature):
-    def __init__(self, document: Document, commands: Commands, canvas: Canvas) -> None:
+class AddCommands(CanvasCommands):
+    def __init__(self, document: Document, commands: CommandRegistry, canvas: Canvas) -> None:
         super().__init__(document, commands, canvas)
-        self.add(ADD, lambda: offer_to_add(canvas))
-        self.add(NOTE, lambda: add_note(canvas, canvas.spot()))
+        self.add(ADD, lambda: show_add_popup(canvas))
+        self.add(NOTE, lambda: add_note(canvas, canvas.insertion_point()))
         commands.add_submenu(BLOCKS, self._fill_blocks_menu)
-        self.add(RENAME, canvas.naming_wanted.emit, lambda: len(canvas.diagram_scene.selection) == 1)
+        self.add(RENAME, canvas.rename_requested.emit, lambda: len(canvas.diagram_scene.selection) == 1)
         self.add(LINK_TO, self._link_to, lambda: len(document.selection.nodes) == 1)
         for command, head in ((CHANGE_TARGET, True), (CHANGE_SOURCE, False)):
             self.add(command, partial(self._move_end, head), lambda: len(document.selection.links) == 1)
 
     def _fill_blocks_menu(self, menu: QMenu) -> None:
-        for block in blocks_for(self._document.diagram):
+        for block in available_blocks(self._document.diagram):
             action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
             action.setStatusTip(_(block.help))
 
@@ -79,15 +79,19 @@ class Building(CanvasFeature):
                 canvas.link_bar.reset()
 
         x, y = canvas.diagram_scene.node_item(node.id).place
-        spot = complex(*next(free_spots(diagram, (x + pitch(diagram)[0], y), canvas.diagram_scene.places())))
+        spot = complex(
+            *next(free_positions(diagram, (x + node_spacing(diagram)[0], y), canvas.diagram_scene.places()))
+        )
         entries = []
         for source in _port_names(node, output=True):
             targets = [end for other in diagram.nodes for end in _port_names(other, output=False)]
             entries += self._link_entries(
                 [diagram.draft_link(source, each, **options) for each in targets], draw
             )
-            entries.append(Entry(_("A new node…"), partial(offer_target, canvas, source, options, spot)))
-        canvas.choose(_("Link to…"), partial(matching, entries))
+            entries.append(
+                SearchEntry(_("A new node…"), partial(show_target_popup, canvas, source, options, spot))
+            )
+        canvas.show_search_popup(_("Link to…"), partial(filter_entries, entries))
 
     def _move_end(self, head: bool) -> None:
         diagram, [link] = self._document.diagram, self.canvas.selected_links()
@@ -95,18 +99,20 @@ class Building(CanvasFeature):
         ends = [end for node in diagram.nodes for end in _port_names(node, output=not head)]
         drafts = [diagram.draft_move(link, *((source, end) if head else (end, target))) for end in ends]
         entries = self._link_entries(drafts, partial(self.canvas.edits.move_link, link), head)
-        self.canvas.choose(_("Link to…") if head else _("Link from…"), partial(matching, entries))
+        self.canvas.show_search_popup(
+            _("Link to…") if head else _("Link from…"), partial(filter_entries, entries)
+        )
 
     def _link_entries(
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
-    ) -> list[Entry]:
+    ) -> list[SearchEntry]:
         """Return a chooser entry for each valid link in `drafts`, named after the end being chosen."""
         diagram, entries = self._document.diagram, []
         for link in drafts:
-            if not diagram.refusal(link):
+            if not diagram.validate_link(link):
                 node = diagram.node(link.target if head else link.source)
                 ports = " → ".join(link.ends) if link.source_port or link.target_port else _(node.kind.title)
-                entries.append(Entry(diagram.name(node), partial(draw, *link.ends), ports, node.label))
+                entries.append(SearchEntry(diagram.name(node), partial(draw, *link.ends), ports, node.label))
         return entries
 
 

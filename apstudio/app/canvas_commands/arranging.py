@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QSettings
 
-from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.services import Command, Commands, Document
-from apstudio.canvas.items.base import Body
-from apstudio.canvas.items.marks import GroupItem
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.canvas.items.annotations import GroupItem
+from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.aligning import Box, align, distribute, snap
-from apstudio.model.arranging.layout import arranged
+from apstudio.model.arranging.alignment import Box, align, distribute, snap
+from apstudio.model.arranging.layout import grouped_layout
 
 LAYOUT = Command(
     "arrange.layout",
@@ -79,8 +79,10 @@ FOLD = Command(
 )
 
 
-class Tidying(CanvasFeature):
-    def __init__(self, document: Document, commands: Commands, settings: QSettings, canvas: Canvas) -> None:
+class ArrangeCommands(CanvasCommands):
+    def __init__(
+        self, document: Document, commands: CommandRegistry, settings: QSettings, canvas: Canvas
+    ) -> None:
         super().__init__(document, commands, canvas)
         self._settings = settings
         self.add(LAYOUT, self._lay_out, lambda: document.diagram.graph)
@@ -90,16 +92,16 @@ class Tidying(CanvasFeature):
         for command, axis in DISTRIBUTIONS:
             arrange = partial(self._arrange, _("Distribute"), partial(distribute, axis=axis))
             self.add(command, arrange, lambda: self._selected_count() > 2)
-        self.add(SNAP, self._snap, self.has_bodies)
+        self.add(SNAP, self._snap, self.has_movable_selection)
         canvas.snapping = bool(settings.value("snapping", False, bool))
-        commands.add_switch(SNAPPING, self._set_snapping, canvas.snapping)
+        commands.add_toggle(SNAPPING, self._set_snapping, canvas.snapping)
         # `canvas.edits` is replaced for each diagram, so look it up at each call.
-        self.add(GROUP, lambda: canvas.edits.group(), self.has_bodies)
+        self.add(GROUP, lambda: canvas.edits.group(), self.has_movable_selection)
         self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._selected_groups)
-        self.add(FOLD, lambda: canvas.edits.fold(self._selected_groups()), self._selected_groups)
+        self.add(FOLD, lambda: canvas.edits.toggle_collapsed(self._selected_groups()), self._selected_groups)
 
     def _selected_groups(self) -> list[GroupItem]:
-        return self.canvas.edits.chosen_groups()
+        return self.canvas.edits.selected_groups()
 
     def _selected_count(self) -> int:
         return len(self._document.selection.nodes) + len(self._document.selection.marks)
@@ -110,7 +112,7 @@ class Tidying(CanvasFeature):
 
     def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
         """Move the selected items by `offsets_for`. A group is skipped if any of its nodes is selected."""
-        chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, Body)]
+        chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, BoxItem)]
         bodies = [
             body
             for body in sorted(chosen, key=lambda body: body.place)
@@ -120,22 +122,22 @@ class Tidying(CanvasFeature):
 
     def _snap(self) -> None:
         scene = self.canvas.diagram_scene
-        self._shift(scene.movers(scene.selection), _("Snap"), snap)
+        self._shift(scene.movable_items(scene.selection), _("Snap"), snap)
 
     def _shift(
-        self, bodies: list[Body], title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]
+        self, bodies: list[BoxItem], title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]
     ) -> None:
         boxes = [
             Box(body.centre, 2 * complex(body.form.half_width, body.form.half_height)) for body in bodies
         ]
-        self.canvas.edits.shift(dict(zip(bodies, offsets_for(boxes), strict=True)), title)
+        self.canvas.edits.move_by(dict(zip(bodies, offsets_for(boxes), strict=True)), title)
 
     def _lay_out(self) -> None:
         scene = self.canvas.diagram_scene
         chosen = scene.nodes_in(scene.selection)
         items = chosen if len(chosen) > 1 else list(scene.nodes.values())
         corner = complex(min(item.centre.real for item in items), min(item.centre.imag for item in items))
-        places = arranged(scene.diagram, {item.node.id for item in items})
+        places = grouped_layout(scene.diagram, {item.node.id for item in items})
         self.canvas.edits.move(
             {item: corner + complex(*places[item.node.id]) for item in items}, _("Lay out")
         )

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from apstudio.app.services import Command, Commands, Document
+from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.canvas.view import Canvas
 
 
-class CanvasFeature(QObject):
-    def __init__(self, document: Document, commands: Commands, canvas: Canvas) -> None:
+class CanvasCommands(QObject):
+    def __init__(self, document: Document, commands: CommandRegistry, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._commands = document, commands
         self.canvas = canvas
@@ -31,7 +31,7 @@ class CanvasFeature(QObject):
         if when:
             self._conditions[action] = when
 
-    def has_bodies(self) -> bool:
+    def has_movable_selection(self) -> bool:
         return bool(self._document.selection.nodes or self._document.selection.marks)
 
     def _update_actions(self) -> None:

@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
-from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.services import Command, Commands, Document, Notifier
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.services import Command, CommandRegistry, Document, Notifier
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.fragment import Fragment, extract, insert, middle
-from apstudio.model.arranging.layout import pitch
+from apstudio.model.arranging.fragment import Fragment, bounding_centre, extract, insert
+from apstudio.model.arranging.layout import node_spacing
 
 CUT = Command(
     "edit.cut", N_("Cu&t"), N_("Copy what is selected, and delete it."), "content-cut", ("Ctrl+X",), 1
@@ -39,14 +39,16 @@ DUPLICATE = Command(
 MIME_TYPE = "application/x-apstudio-diagram+json"
 
 
-class Clipboard(CanvasFeature):
-    def __init__(self, document: Document, commands: Commands, notifier: Notifier, canvas: Canvas) -> None:
+class ClipboardCommands(CanvasCommands):
+    def __init__(
+        self, document: Document, commands: CommandRegistry, notifier: Notifier, canvas: Canvas
+    ) -> None:
         super().__init__(document, commands, canvas)
         self._notifier = notifier
-        self.add(CUT, self._cut, self.has_bodies)
-        self.add(COPY, self._copy, self.has_bodies)
+        self.add(CUT, self._cut, self.has_movable_selection)
+        self.add(COPY, self._copy, self.has_movable_selection)
         self.add(PASTE, self._paste)
-        self.add(DUPLICATE, self._duplicate, self.has_bodies)
+        self.add(DUPLICATE, self._duplicate, self.has_movable_selection)
 
     def _selected_fragment(self) -> Fragment:
         scene = self.canvas.diagram_scene
@@ -69,19 +71,19 @@ class Clipboard(CanvasFeature):
         except ValueError:
             self._notifier.status.emit(_("There are no nodes on the clipboard. Copy some first."))
         else:
-            self._insert(_("Paste"), fragment, self.canvas.spot())
+            self._insert(_("Paste"), fragment, self.canvas.insertion_point())
 
     def _duplicate(self) -> None:
         scene = self.canvas.diagram_scene
-        points = [each.place for each in scene.movers(scene.selection)]
-        x, y = middle(points)
+        points = [each.place for each in scene.movable_items(scene.selection)]
+        x, y = bounding_centre(points)
         height = 2 * (max(down for _across, down in points) - y)
         self._insert(
-            _("Duplicate"), self._selected_fragment(), complex(x, y + height + pitch(scene.diagram)[1])
+            _("Duplicate"), self._selected_fragment(), complex(x, y + height + node_spacing(scene.diagram)[1])
         )
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
-        taken = [body.place for body in self.canvas.diagram_scene.solids()]
+        taken = [body.place for body in self.canvas.diagram_scene.obstacles()]
         build = partial(insert, self._document.diagram, fragment, (centre.real, centre.imag), taken)
         if self.canvas.edits.insert(title, build):
             self.canvas.show_selection()

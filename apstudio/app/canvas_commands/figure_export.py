@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.services import Command, Commands, Document, FileDialogs
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -26,9 +26,9 @@ EXPORT_MONOCHROME = Command(
 _FORMATS = {".svg": "SVG (*.svg)", ".pdf": "PDF (*.pdf)", ".png": "PNG (*.png)"}
 
 
-class Figures(CanvasFeature):
+class FigureCommands(CanvasCommands):
     def __init__(
-        self, document: Document, commands: Commands, file_dialogs: FileDialogs, canvas: Canvas
+        self, document: Document, commands: CommandRegistry, file_dialogs: FileDialogs, canvas: Canvas
     ) -> None:
         super().__init__(document, commands, canvas)
         self._file_dialogs = file_dialogs

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QSettings
 
-from apstudio.app.canvas_commands.base import CanvasFeature
-from apstudio.app.services import Command, Commands, Document
-from apstudio.canvas.controls.chooser import Entry, matching
-from apstudio.canvas.items.marks import MarkItem
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
+from apstudio.canvas.items.annotations import AnnotationItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.reach import Relation, related
-from apstudio.model.sheet import Note
+from apstudio.model.annotations import Note
+from apstudio.model.arranging.reachability import Relation, find_related
 
 FIND = Command(
     "edit.find",
@@ -29,7 +29,9 @@ GO_TO_LINK = Command(
     ("Ctrl+J",),
     4,
 )
-CANVAS = Command("view.canvas", N_("&Canvas"), N_("Give the keyboard to the canvas."), "", ("Alt+0",), 1)
+FOCUS_CANVAS = Command(
+    "view.canvas", N_("&Canvas"), N_("Give the keyboard to the canvas."), "", ("Alt+0",), 1
+)
 MINIMAP = Command(
     "view.minimap",
     N_("&Minimap"),
@@ -65,17 +67,19 @@ HIGHLIGHTS: dict[Relation, Command] = {
 }
 
 
-class Finding(CanvasFeature):
-    def __init__(self, document: Document, commands: Commands, settings: QSettings, canvas: Canvas) -> None:
+class NavigationCommands(CanvasCommands):
+    def __init__(
+        self, document: Document, commands: CommandRegistry, settings: QSettings, canvas: Canvas
+    ) -> None:
         super().__init__(document, commands, canvas)
         self._settings = settings
         commands.add(FIND, self._find)
         self.add(GO_TO_LINK, self._list_links, lambda: len(document.selection.nodes) == 1)
-        commands.add(CANVAS, canvas.setFocus)
-        canvas.minimap.wanted = bool(settings.value("minimap", True, bool))
-        commands.add_switch(MINIMAP, self._toggle_minimap, canvas.minimap.wanted)
+        commands.add(FOCUS_CANVAS, canvas.setFocus)
+        canvas.minimap.enabled = bool(settings.value("minimap", True, bool))
+        commands.add_toggle(MINIMAP, self._toggle_minimap, canvas.minimap.enabled)
         self._switches = {
-            relation: commands.add_switch(command, lambda _on: self._update_highlight())
+            relation: commands.add_toggle(command, lambda _on: self._update_highlight())
             for relation, command in HIGHLIGHTS.items()
         }
         document.selection_changed.connect(self._update_highlight)
@@ -84,30 +88,32 @@ class Finding(CanvasFeature):
     def _find(self) -> None:
         canvas, diagram = self.canvas, self._document.diagram
         entries = [
-            Entry(diagram.name(node), partial(canvas.reveal, node.id), _(node.kind.title), node.label)
+            SearchEntry(diagram.name(node), partial(canvas.reveal, node.id), _(node.kind.title), node.label)
             for node in diagram.nodes
         ]
-        for item in canvas.diagram_scene.marks.values():
+        for item in canvas.diagram_scene.annotations.values():
             mark = item.mark
             text, category = (mark.text, _("Note")) if isinstance(mark, Note) else (mark.title, _("Group"))
-            entries.append(Entry(text, partial(self._show_mark, item), category))
+            entries.append(SearchEntry(text, partial(self._show_mark, item), category))
         canvas.setFocus()
-        canvas.choose(_("Find…"), partial(matching, entries))
+        canvas.show_search_popup(_("Find…"), partial(filter_entries, entries))
 
-    def _show_mark(self, item: MarkItem) -> None:
+    def _show_mark(self, item: AnnotationItem) -> None:
         self.canvas.diagram_scene.select([item])
         self.canvas.show_selection(shrink=False)
 
     def _list_links(self) -> None:
         canvas, entries = self.canvas, []
         for link in self._document.diagram.links_at(self._document.selection.nodes[0]):
-            title, *details = canvas.diagram_scene.links[link.serial].description()
-            entries.append(Entry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details)))
-        canvas.choose(_("Find…"), partial(matching, entries))
+            title, *details = canvas.diagram_scene.links[link.serial].tooltip_lines()
+            entries.append(
+                SearchEntry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details))
+            )
+        canvas.show_search_popup(_("Find…"), partial(filter_entries, entries))
 
     def _toggle_minimap(self, on: bool) -> None:
-        self.canvas.minimap.wanted = on
-        self.canvas.minimap.follow_view()
+        self.canvas.minimap.enabled = on
+        self.canvas.minimap.update_view()
         self._settings.setValue("minimap", on)
 
     def _update_highlight(self) -> None:
@@ -115,6 +121,6 @@ class Finding(CanvasFeature):
         diagram = self.canvas.editor.diagram
         chosen = [node_id for node_id in self._document.selection.nodes if node_id in diagram]
         if relations and chosen:
-            self.canvas.overlay.show_related(*related(diagram, chosen, relations))
+            self.canvas.overlay.show_related(*find_related(diagram, chosen, relations))
         else:
             self.canvas.overlay.show_related({}, {})

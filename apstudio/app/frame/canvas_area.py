@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
 
-from apstudio.app.frame.guide import Guide
-from apstudio.app.persistence.file_commands import Files, example_title
-from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Notifier, Selection
-from apstudio.app.style import icon, named, plain_caption, plain_label
-from apstudio.app.widgets import stack_up
-from apstudio.canvas.camera import Viewpoint
+from apstudio.app.frame.hint_bar import HintBar
+from apstudio.app.persistence.file_commands import FileCommands, example_title
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier, Selection
+from apstudio.app.style import escape_mnemonic, icon, named, plain_label
+from apstudio.app.widgets import stack_vertically
 from apstudio.canvas.view import Canvas
+from apstudio.canvas.zoomable_view import Viewpoint
 from apstudio.examples import examples
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
@@ -53,28 +53,30 @@ def format_action(action: Action) -> str:
 
 
 class ExampleButtons(QWidget):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: FileCommands) -> None:
         super().__init__()
         row = QHBoxLayout(self)
         row.addStretch()
         row.addWidget(plain_label(_("Or start from an example:")))
         for path in [path for name in _STARTER_EXAMPLES for path in examples() if path.stem == name]:
-            button = named(QPushButton(icon("school-outline"), plain_caption(example_title(path))), path.stem)
+            button = named(
+                QPushButton(icon("school-outline"), escape_mnemonic(example_title(path))), path.stem
+            )
             button.clicked.connect(partial(lambda path: files.open_example(path), path))
             row.addWidget(button)
         row.addStretch()
 
 
-class Workspace(QWidget):
+class CanvasArea(QWidget):
     def __init__(
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         navigator: Navigator,
         notifier: Notifier,
         canvas: Canvas,
-        guide: Guide,
+        guide: HintBar,
         examples_row: ExampleButtons,
     ) -> None:
         super().__init__()
@@ -83,14 +85,14 @@ class Workspace(QWidget):
         self._shown: str | None = None
         """The key of the node whose interior is on the canvas."""
         self._viewpoints: dict[str | None, Viewpoint] = {}
-        stack_up(self, guide, canvas, self._examples, filling=canvas)
+        stack_vertically(self, guide, canvas, self._examples, filling=canvas)
         commands.add(DELETE, canvas.delete_selection, scope=canvas)
         commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
         commands.add(ZOOM_IN, canvas.zoom_in)
         commands.add(ZOOM_OUT, canvas.zoom_out)
         commands.add(FIT, canvas.fit)
-        canvas.menu_wanted.connect(self._show_context_menu)
-        canvas.naming_wanted.connect(self._rename_selection)
+        canvas.menu_requested.connect(self._show_context_menu)
+        canvas.rename_requested.connect(self._rename_selection)
         navigator.highlight_requested.connect(self._highlight_links)
         canvas.selection_changed.connect(self._publish_selection)
         canvas.gate_clicked.connect(self._toggle_gate)
@@ -130,7 +132,7 @@ class Workspace(QWidget):
             canvas.select(selected, [link.serial for link in document.diagram.links if link.ends in links])
         else:
             canvas.setFocus()
-            if left and not self._shown and (outer := document.project.node_keyed(left)):
+            if left and not self._shown and (outer := document.project.node_by_key(left)):
                 canvas.select([outer.id])
         self._show_run()
         self._show_problems()
@@ -150,7 +152,7 @@ class Workspace(QWidget):
         self._navigator.rename_requested.emit()
 
     def _highlight_links(self, serials: Iterable[int]) -> None:
-        self.canvas.overlay.show_pointed(() if self._document.entered_node else serials)
+        self.canvas.overlay.show_referenced(() if self._document.entered_node else serials)
 
     def _select(self, selection: Selection) -> None:
         self.canvas.reveal(next(iter(selection.nodes), None), next(iter(selection.links), None))
@@ -160,7 +162,7 @@ class Workspace(QWidget):
         diagram = self._document.diagram
         if isinstance(diagram, Interior):
             state = self._run.snapshot.states.get(self._document.entered_node or "")
-            levels, clamped = (diagram.levels(state), diagram.clamped(state)) if state else ({}, ())
+            levels, clamped = (diagram.activations(state), diagram.clamped(state)) if state else ({}, ())
             self.canvas.overlay.show_levels(levels, clamped)
         else:
             self.canvas.overlay.show_snapshot(self._run.snapshot)
@@ -193,7 +195,7 @@ class Workspace(QWidget):
         captions: dict[str, list[str]] = {}
         for action in pending_actions.node_actions():
             captions.setdefault(action.node, []).append(format_action(action))
-        self.canvas.overlay.show_armed(
+        self.canvas.overlay.show_pending(
             set(pending_actions.links), {node: ", ".join(each) for node, each in captions.items()}
         )
 

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from apstudio.app.extension import Panel, Place
-from apstudio.app.services import Command, Commands, Document
+from apstudio.app.extension import DockPlace, PanelSpec
+from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.app.style import named
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
@@ -16,7 +16,7 @@ from apstudio.model.elements import Node
 Area = Qt.DockWidgetArea
 
 # Each place's dock area and its share of the window's width. Places in one area stand side by side.
-_PLACES: dict[Place, tuple[Area, float]] = {
+_PLACES: dict[DockPlace, tuple[Area, float]] = {
     "left": (Area.LeftDockWidgetArea, 0.097),
     "beside": (Area.RightDockWidgetArea, 0.31),
     "right": (Area.RightDockWidgetArea, 0.155),
@@ -34,14 +34,14 @@ def _create_grip(dock: QDockWidget) -> QWidget:
     return grip
 
 
-class Docks(QObject):
+class DockManager(QObject):
     def __init__(
         self,
         window: QMainWindow,
         document: Document,
-        commands: Commands,
-        create_panel: Callable[[Panel], QWidget],
-        panels: Iterable[Panel],
+        commands: CommandRegistry,
+        create_panel: Callable[[PanelSpec], QWidget],
+        panels: Iterable[PanelSpec],
     ) -> None:
         super().__init__(window)
         self._window, self._create_panel = window, create_panel
@@ -52,7 +52,7 @@ class Docks(QObject):
         # The version makes Qt reject a layout that was saved with a different set of panels.
         self._version = zlib.crc32(" ".join(self._panels).encode()) >> 1
         self._docks: dict[str, QDockWidget] = {}
-        self._first: dict[Place, QDockWidget] = {}
+        self._first: dict[DockPlace, QDockWidget] = {}
         self._title_timer = QTimer(self, singleShot=True)
         self._title_timer.timeout.connect(self._update_title_bars)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -72,7 +72,7 @@ class Docks(QObject):
         for dock in self._first.values():
             dock.raise_()
         self._update_title_bars()
-        self._default_state = self.arrangement()
+        self._default_state = self.save_state()
         document.opened.connect(self._on_project_opened)
         document.problems_changed.connect(self._on_problems_changed)
         document.edited.connect(self._update_kind_panels)
@@ -87,10 +87,10 @@ class Docks(QObject):
         self._docks[panel_id].show()
         self._docks[panel_id].raise_()
 
-    def arrangement(self) -> QByteArray:
+    def save_state(self) -> QByteArray:
         return self._window.saveState(self._version)
 
-    def arrange(self, arrangement: QByteArray) -> None:
+    def restore_state(self, arrangement: QByteArray) -> None:
         """Restore a saved layout, but show the panels of node kinds only if the project needs them."""
         if not self._window.restoreState(arrangement, self._version):
             return
@@ -104,14 +104,14 @@ class Docks(QObject):
         self._raise_kind_panels()
 
     def reset(self) -> None:
-        self.arrange(self._default_state)
-        self.share_out()
+        self.restore_state(self._default_state)
+        self.apply_default_sizes()
 
     def hide_all(self) -> None:
         for dock in self._docks.values():
             dock.hide()
 
-    def share_out(self) -> None:
+    def apply_default_sizes(self) -> None:
         """Resize the docks to their default shares of the window's current size."""
         window = self._window
         below = min(round(window.height() * _BOTTOM_HEIGHT_SHARE), window.height() - _MIN_TOP_HEIGHT)
@@ -119,7 +119,7 @@ class Docks(QObject):
         window.resizeDocks(list(self._first.values()), widths, Qt.Orientation.Horizontal)
         window.resizeDocks([self._first["below"]], [below], Qt.Orientation.Vertical)
 
-    def _create_dock(self, panel: Panel) -> QDockWidget:
+    def _create_dock(self, panel: PanelSpec) -> QDockWidget:
         dock = self._docks[panel.id] = named(QDockWidget(_(panel.title), self._window), panel.id)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable

@@ -14,15 +14,15 @@ import psutil
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer
 
-from apstudio.app.persistence.file_commands import Files
+from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.persistence.recovery_lock import RecoveryLock
 from apstudio.app.services import Document, LiveRun, Notifier
 from apstudio.errors import Error
-from apstudio.formats.projects.recovery import Copy, Origin
-from apstudio.formats.projects.state_file import size_of
+from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
+from apstudio.formats.projects.state_file import state_size
 from apstudio.i18n import _
 from apstudio.runtime.state import RunState
-from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 
 TICK_MS = 200
@@ -30,9 +30,9 @@ DESIGN_SECONDS = 2.0
 PAUSED_SECONDS = 2.0
 RUNNING_SECONDS = 30.0
 RETRY_SECONDS = 15.0
-REST_PER_WRITE = 10
+WRITE_BACKOFF_FACTOR = 10
 """The interval between copies is at least this many times the duration of the last write."""
-RUN_PER_STALL = 1000
+STALL_BACKOFF_FACTOR = 1000
 """During a run, the interval is at least this many times as long as the last copy paused the run."""
 
 _Job: TypeAlias = Generator[Future[Any], Any, None]
@@ -46,7 +46,7 @@ class StateBuffer:
         self._free: NDArray[np.uint8] = np.ones(size, np.uint8)
 
     @classmethod
-    def if_there_is_room(cls, size: int) -> "StateBuffer | None":
+    def try_allocate(cls, size: int) -> "StateBuffer | None":
         return cls(size) if size < psutil.virtual_memory().available / 4 else None
 
     def copy_of(self, state: RunState) -> RunState:
@@ -81,7 +81,7 @@ class _AutosavePart:
     failed: bool = False
 
     def is_due(self, seconds: float) -> bool:
-        wait = max(seconds, REST_PER_WRITE * self.duration, RETRY_SECONDS if self.failed else 0)
+        wait = max(seconds, WRITE_BACKOFF_FACTOR * self.duration, RETRY_SECONDS if self.failed else 0)
         return self.changed and self.job is None and monotonic() - self.started >= wait
 
     def begin(self, job: _Job) -> None:
@@ -104,7 +104,7 @@ class _AutosavePart:
 
 class Autosave(QObject):
     def __init__(
-        self, document: Document, run: LiveRun, notifier: Notifier, files: Files, store: Path
+        self, document: Document, run: LiveRun, notifier: Notifier, files: FileCommands, store: Path
     ) -> None:
         super().__init__(files)
         self._document, self._run, self._notifier = document, run, notifier
@@ -124,7 +124,7 @@ class Autosave(QObject):
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
-    def carry_on_in(self, lock: RecoveryLock) -> None:
+    def adopt_copy(self, lock: RecoveryLock) -> None:
         """Keep autosaving into the recovered copy, so that a second crash loses nothing."""
         self._discard_copy()
         self._lock = lock
@@ -175,26 +175,28 @@ class Autosave(QObject):
         if self._run.starting_up:
             return False
         if self._run.busy:
-            return learned.is_due(max(RUNNING_SECONDS, RUN_PER_STALL * self.stalled))
+            return learned.is_due(max(RUNNING_SECONDS, STALL_BACKOFF_FACTOR * self.stalled))
         return learned.is_due(PAUSED_SECONDS)
 
     def _copy_design(self) -> _Job:
         document = self._document
         if self._lock is None:
-            self._lock = RecoveryLock(Copy.new_in(self._store))
-            self._lock.take()
-        copy, project = self._lock.copy, document.project.copier()
-        origin = Origin(document.name, str(document.path) if document.path else None, self._files.stamp)
+            self._lock = RecoveryLock(RecoveryCopy.create(self._store))
+            self._lock.acquire()
+        copy, project = self._lock.copy, document.project.deferred_copy()
+        origin = RecoveryOrigin(
+            document.name, str(document.path) if document.path else None, self._files.stamp
+        )
         yield self._write(self._design, lambda: copy.write_design(project(), origin))
 
-    def _copy_learned(self, copy: Copy) -> _Job:
-        size = yield self._run.query_state(size_of)
-        buffer = yield self._writer.submit(StateBuffer.if_there_is_room, size)
+    def _copy_learned(self, copy: RecoveryCopy) -> _Job:
+        size = yield self._run.query_state(state_size)
+        buffer = yield self._writer.submit(StateBuffer.try_allocate, size)
         written = yield self._run.query_state(partial(self._capture_state, copy, self._learned, buffer))
         yield written
 
     def _capture_state(
-        self, copy: Copy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
+        self, copy: RecoveryCopy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
     ) -> Future[None]:
         """Copy the state on the run's thread and queue its write. With no buffer, wait for the write."""
         started = monotonic()
@@ -224,7 +226,7 @@ class Autosave(QObject):
         if not self._warned:
             self._warned = True
             text = _("Autosave does not work, so save your work yourself. {reason}").format(reason=error)
-            self._notifier.output.emit(Message("notice", text))
+            self._notifier.output.emit(RunMessage("notice", text))
             self._notifier.status.emit(text)
 
 

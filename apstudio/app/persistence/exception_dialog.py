@@ -16,7 +16,7 @@ from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
-from apstudio.app.persistence.file_commands import Files
+from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.style import code_font, plain_label
 from apstudio.i18n import _
 
@@ -25,10 +25,10 @@ _MAX_SHOWN = 20
 _log = logging.getLogger("apstudio")
 
 
-class FailureDialog(QDialog):
+class ExceptionDialog(QDialog):
     """Shows tracebacks. It is not modal, so a recurring exception cannot keep the user from saving."""
 
-    def __init__(self, window: QWidget, files: Files) -> None:
+    def __init__(self, window: QWidget, files: FileCommands) -> None:
         super().__init__(window)
         self.setWindowTitle(_("Unexpected failure"))
         message = plain_label(
@@ -64,19 +64,19 @@ class FailureDialog(QDialog):
             self.details.ensureCursorVisible()
 
 
-class Failures(QObject):
+class ExceptionReporter(QObject):
     _exception_raised = Signal(str, str)
 
-    def __init__(self, window: QWidget, files: Files) -> None:
+    def __init__(self, window: QWidget, files: FileCommands) -> None:
         super().__init__(window)
         self._window, self._files = window, files
-        self._dialog: FailureDialog | None = None
+        self._dialog: ExceptionDialog | None = None
         self._last_seen: dict[str, float] = {}
         # The connection is queued, because the signal may come from another thread or during painting.
         self._exception_raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     @contextmanager
-    def caught(self) -> Iterator[None]:
+    def installed(self) -> Iterator[None]:
         """Within this context, send uncaught and logged exceptions to stderr and to the dialog."""
         hooks = sys.excepthook, threading.excepthook
         handlers = logging.StreamHandler(), _ReporterLogHandler(self)
@@ -100,12 +100,12 @@ class Failures(QObject):
         repeats = monotonic() - self._last_seen.get(location, -math.inf) < _QUIET_SECONDS
         self._last_seen[location] = monotonic()
         if not repeats:
-            self._dialog = self._dialog or FailureDialog(self._window, self._files)
+            self._dialog = self._dialog or ExceptionDialog(self._window, self._files)
             self._dialog.add(location, details)
 
 
 class _ReporterLogHandler(logging.Handler):
-    def __init__(self, reporter: Failures) -> None:
+    def __init__(self, reporter: ExceptionReporter) -> None:
         super().__init__(logging.ERROR)
         self._reporter = reporter
 

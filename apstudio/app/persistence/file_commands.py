@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 import apstudio
 from apstudio.app import dialogs
-from apstudio.app.services import Command, Commands, Document, FileDialogs, LiveRun, Notifier
-from apstudio.app.style import plain_caption
+from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Notifier
+from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
 from apstudio.examples import examples
-from apstudio.formats.projects.old_state import OldState
-from apstudio.formats.projects.recovery import Origin
-from apstudio.formats.projects.storage import Stamp, changed_since, load, stamp
+from apstudio.formats.projects.recovery import RecoveryOrigin
+from apstudio.formats.projects.state_backup import StateBackup
+from apstudio.formats.projects.storage import FileStamp, changed_since, load, read_stamp
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
 
@@ -57,7 +57,7 @@ def is_inside_package(path: Path) -> bool:
     return path.resolve().is_relative_to(Path(apstudio.__file__).resolve().parent)
 
 
-class Files(QObject):
+class FileCommands(QObject):
     saved = Signal()
     _save_ended = Signal(object, object)
 
@@ -65,7 +65,7 @@ class Files(QObject):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         notifier: Notifier,
         file_dialogs: FileDialogs,
         settings: QSettings,
@@ -74,12 +74,12 @@ class Files(QObject):
         super().__init__()
         self._document, self._run, self._notifier, self._file_dialogs = document, run, notifier, file_dialogs
         self._settings, self._window = settings, window
-        self.stamp = Stamp()
+        self.stamp = FileStamp()
         """The stamp of the project's files when last opened or saved, used to detect outside changes."""
         self._saving: Path | None = None
         self._after_save: Callback | None = None
         self._save_ended.connect(self._finish_save, Qt.ConnectionType.QueuedConnection)
-        commands.add(NEW, lambda: self.when_safe(lambda: document.open(Project())))
+        commands.add(NEW, lambda: self.maybe_save(lambda: document.open(Project())))
         commands.add(OPEN, self._choose_and_open)
         commands.add_submenu(RECENT, self._fill_recent_menu)
         commands.add_submenu(EXAMPLES, self._fill_examples_menu)
@@ -92,12 +92,12 @@ class Files(QObject):
         return self._saving is not None
 
     def open(self, path: Path) -> None:
-        self.when_safe(partial(self._load, path, as_copy=is_inside_package(path)))
+        self.maybe_save(partial(self._load, path, as_copy=is_inside_package(path)))
 
     def open_example(self, path: Path) -> None:
-        self.when_safe(partial(self._load, path, as_copy=True))
+        self.maybe_save(partial(self._load, path, as_copy=True))
 
-    def restore(self, project: Project, origin: Origin, learned_at: Path | None) -> None:
+    def restore(self, project: Project, origin: RecoveryOrigin, learned_at: Path | None) -> None:
         """Open recovered work as unsaved, with the state beside `learned_at`, or else beside the original."""
         document = self._document
         path = Path(origin.path) if origin.path else None
@@ -107,11 +107,11 @@ class Files(QObject):
         document.path, self.stamp = path, origin.stamp
         document.editor.undo_stack.resetClean()
 
-    def when_safe(self, then: Callback) -> None:
+    def maybe_save(self, then: Callback) -> None:
         """Ask to save any unsaved work, then call `then`, unless the user cancels or the save fails."""
         document, run = self._document, self._run
         if self.saving:
-            self._after_save = partial(self.when_safe, then)
+            self._after_save = partial(self.maybe_save, then)
             return
         document.finish_typing()
         run.pause()
@@ -149,7 +149,7 @@ class Files(QObject):
         document.editor.undo_stack.setClean()
         self._notifier.status.emit(_("Saving “{name}”…").format(name=path.name))
         self._run.save(document.project, path).add_done_callback(
-            lambda outcome: self._save_ended.emit(outcome, stamp(path))
+            lambda outcome: self._save_ended.emit(outcome, read_stamp(path))
         )
 
     def _external_changes(self, path: Path) -> list[Path]:
@@ -157,9 +157,9 @@ class Files(QObject):
         if own and os.path.realpath(own) == os.path.realpath(path):
             return changed_since(self.stamp, path)
         # The file dialog confirms replacing a project file, but does not notice a leftover state file.
-        return [] if os.path.lexists(path) else changed_since(Stamp(), path)
+        return [] if os.path.lexists(path) else changed_since(FileStamp(), path)
 
-    def _finish_save(self, outcome: "Future[OldState | None]", written: Stamp) -> None:
+    def _finish_save(self, outcome: "Future[StateBackup | None]", written: FileStamp) -> None:
         document = self._document
         path, then = self._saving, self._after_save
         self._saving = self._after_save = None
@@ -169,7 +169,9 @@ class Files(QObject):
             self._notifier.status.emit("")
             if not isinstance(error, Error):
                 logging.getLogger(__name__).error("The save failed", exc_info=error)
-            dialogs.report(self._window, _("The project was not saved. Your work is still here."), str(error))
+            dialogs.show_error(
+                self._window, _("The project was not saved. Your work is still here."), str(error)
+            )
             return
         document.path, self.stamp = path, written
         self.saved.emit()
@@ -184,17 +186,17 @@ class Files(QObject):
     def _continue_after_save(self, then: Callback) -> None:
         """Call `then`, first asking about any work that was done while the save was in progress."""
         if self._run.starting_up:
-            self.when_safe(then)
+            self.maybe_save(then)
         else:
             self._run.pause(keep_callbacks=True)
-            self._run.when_idle(partial(self.when_safe, then))
+            self._run.when_idle(partial(self.maybe_save, then))
 
     def _choose_target(self) -> Path | None:
         suggested = self._document.path or self._default_folder() / f"{self._document.name}.aps"
         path = self._file_dialogs.choose_save_path(_("Save the project"), suggested, {".aps": _PROJECTS})
         if path and is_inside_package(path):
             why = _("That folder belongs to apstudio itself. Choose one of your own.")
-            dialogs.report(self._window, _("The project was not saved. Your work is still here."), why)
+            dialogs.show_error(self._window, _("The project was not saved. Your work is still here."), why)
             return None
         return path
 
@@ -205,11 +207,11 @@ class Files(QObject):
             self.open(path)
 
     def _load(self, path: Path, as_copy: bool) -> None:
-        seen = stamp(path)
+        seen = read_stamp(path)
         try:
             project = load(path)
         except Error as error:
-            dialogs.report(self._window, _("The project could not be opened."), str(error))
+            dialogs.show_error(self._window, _("The project could not be opened."), str(error))
             return
         if as_copy:
             self._document.open(project, name=path.stem)
@@ -233,10 +235,10 @@ class Files(QObject):
 
     def _fill_recent_menu(self, menu: QMenu) -> None:
         for path in self._recent_files():
-            menu.addAction(plain_caption(f"{path.name}  —  {path.parent}"), partial(self.open, path))
+            menu.addAction(escape_mnemonic(f"{path.name}  —  {path.parent}"), partial(self.open, path))
         if menu.isEmpty():
             menu.addAction(_("No files yet")).setEnabled(False)
 
     def _fill_examples_menu(self, menu: QMenu) -> None:
         for path in examples():
-            menu.addAction(plain_caption(example_title(path)), partial(self.open_example, path))
+            menu.addAction(escape_mnemonic(example_title(path)), partial(self.open_example, path))

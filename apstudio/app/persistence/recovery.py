@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from apstudio.app import dialogs
 from apstudio.app.dialogs import Button
 from apstudio.app.persistence.autosave import Autosave
-from apstudio.app.persistence.file_commands import Files
-from apstudio.app.persistence.recovery_lock import RecoveryLock, abandoned
-from apstudio.app.services import Command, Commands, Document, LiveRun, Notifier
-from apstudio.app.style import plain_caption
+from apstudio.app.persistence.file_commands import FileCommands
+from apstudio.app.persistence.recovery_lock import RecoveryLock, find_abandoned
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Notifier
+from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
-from apstudio.formats.projects.recovery import Copy
+from apstudio.formats.projects.recovery import RecoveryCopy
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import N_, _
 
@@ -28,17 +28,17 @@ RECOVER = Command(
 )
 
 
-class Recovery(QObject):
+class CrashRecovery(QObject):
     """Starts autosave and restores its copies. It touches no files until `start` is called."""
 
     def __init__(
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         notifier: Notifier,
         window: QWidget,
-        files: Files,
+        files: FileCommands,
     ) -> None:
         super().__init__()
         self._document, self._run, self._notifier, self._window = document, run, notifier, window
@@ -58,13 +58,13 @@ class Recovery(QObject):
         if self._store:
             self._autosave.close(keep_copy=self._window.isVisible())
 
-    def _abandoned(self) -> list[Copy]:
-        return abandoned(self._store) if self._store else []
+    def _abandoned(self) -> list[RecoveryCopy]:
+        return find_abandoned(self._store) if self._store else []
 
     def _fill_menu(self, menu: QMenu) -> None:
         for copy in self._abandoned():
             menu.addAction(
-                plain_caption(f"{copy.origin.name}  —  {_format_time(copy)}"),
+                escape_mnemonic(f"{copy.origin.name}  —  {_format_time(copy)}"),
                 partial(self._ask_to_recover, copy),
             )
         if menu.isEmpty():
@@ -81,10 +81,10 @@ class Recovery(QObject):
             if copy.folder in self._postponed or self._document.unsaved_edits or self._ask_to_recover(copy):
                 return
 
-    def _is_of_open_file(self, copy: Copy) -> bool:
+    def _is_of_open_file(self, copy: RecoveryCopy) -> bool:
         return self._document.path is not None and copy.origin.path == str(self._document.path)
 
-    def _ask_to_recover(self, copy: Copy) -> bool:
+    def _ask_to_recover(self, copy: RecoveryCopy) -> bool:
         """Ask whether to recover the copy. Return False if the user chose to discard it."""
         origin = copy.origin
         details = [
@@ -100,18 +100,20 @@ class Recovery(QObject):
             details.append(_("There is more under File ▸ Recover unsaved work."))
         answers = {Button.Open: _("&Recover"), Button.Discard: _("Throw it away"), Button.Cancel: _("&Later")}
         question = _("Recover unsaved work on “{name}”?").format(name=origin.name)
-        answer = dialogs.ask(self._window, question, " ".join(filter(None, details)), answers, Button.Open)
+        answer = dialogs.ask_question(
+            self._window, question, " ".join(filter(None, details)), answers, Button.Open
+        )
         if answer == Button.Discard:
             self._with_lock(copy, RecoveryLock.discard)
             return False
         self._postponed.add(copy.folder)
         if answer == Button.Open:
-            self._files.when_safe(partial(self._with_lock, copy, self._recover))
+            self._files.maybe_save(partial(self._with_lock, copy, self._recover))
         return True
 
-    def _with_lock(self, copy: Copy, then: Callable[[RecoveryLock], None]) -> None:
+    def _with_lock(self, copy: RecoveryCopy, then: Callable[[RecoveryLock], None]) -> None:
         lock = RecoveryLock(copy)
-        if lock.take() and copy.has_design:
+        if lock.acquire() and copy.has_design:
             then(lock)
         else:
             lock.release()
@@ -123,12 +125,12 @@ class Recovery(QObject):
             project = load(copy.design)
         except Error as error:
             lock.release()
-            dialogs.report(self._window, _("The work could not be recovered."), str(error))
+            dialogs.show_error(self._window, _("The work could not be recovered."), str(error))
             return
         self._files.restore(project, copy.origin, copy.design if copy.has_state else None)
-        self._autosave.carry_on_in(lock)
+        self._autosave.adopt_copy(lock)
         self._notifier.status.emit(_("The work is recovered. Save it to keep it."))
 
 
-def _format_time(copy: Copy) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.written))
+def _format_time(copy: RecoveryCopy) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.modified_time))

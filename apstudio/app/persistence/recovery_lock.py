@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from apstudio.formats.projects.recovery import Copy
+from apstudio.formats.projects.recovery import RecoveryCopy
 
 # Qt never takes a lock from a live process, whatever its age. A short stale time also frees a lock whose
 # process ID has been reused by another process.
@@ -13,12 +13,12 @@ _STALE_MS = 1000
 
 
 class RecoveryLock:
-    def __init__(self, copy: Copy) -> None:
+    def __init__(self, copy: RecoveryCopy) -> None:
         self.copy = copy
         self._lock = QLockFile(str(copy.folder.with_suffix(".lock")))
         self._lock.setStaleLockTime(_STALE_MS)
 
-    def take(self) -> bool:
+    def acquire(self) -> bool:
         """Return False only if another window holds the lock, so that a full disk does not block recovery."""
         return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
 
@@ -30,15 +30,15 @@ class RecoveryLock:
         self.release()
 
 
-def abandoned(store: Path) -> list[Copy]:
+def find_abandoned(store: Path) -> list[RecoveryCopy]:
     """Return the unlocked recovery copies, newest first, and delete those that hold no design."""
-    return sorted(_abandoned(store), key=lambda copy: copy.written, reverse=True)
+    return sorted(_iter_abandoned(store), key=lambda copy: copy.modified_time, reverse=True)
 
 
-def _abandoned(store: Path) -> Iterator[Copy]:
-    for copy in Copy.all_in(store):
+def _iter_abandoned(store: Path) -> Iterator[RecoveryCopy]:
+    for copy in RecoveryCopy.find_all(store):
         lock = RecoveryLock(copy)
-        if not lock.take():
+        if not lock.acquire():
             continue
         if copy.has_design:
             lock.release()

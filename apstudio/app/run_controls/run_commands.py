@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.app import dialogs
-from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Notifier
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import icon
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.program.compiler import parse_arguments
-from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
 
@@ -48,10 +48,12 @@ def _confirm_new_run(parent: QWidget) -> bool:
     question = _("Start a new run for the test?")
     details = _("What was learned stays in the saved project only until you save again.")
     answers = {dialogs.Button.Ok: _("Start")}
-    return dialogs.ask(parent, question, details, answers, dialogs.Button.Cancel) == dialogs.Button.Ok
+    return (
+        dialogs.ask_question(parent, question, details, answers, dialogs.Button.Cancel) == dialogs.Button.Ok
+    )
 
 
-class RunControl(QObject):
+class RunCommands(QObject):
     starting = Signal()
     """Emitted just before a procedure starts with the current text of the program."""
 
@@ -59,7 +61,7 @@ class RunControl(QObject):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         navigator: Navigator,
         notifier: Notifier,
         window: QWidget,
@@ -87,7 +89,7 @@ class RunControl(QObject):
         run.pending_actions.changed.connect(self._switch_to_manual)
 
     @property
-    def starts_anew(self) -> bool:
+    def will_start_procedure(self) -> bool:
         """Whether the next Step or Run starts the chosen procedure, rather than continuing."""
         snapshot = self._run.snapshot
         wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
@@ -115,8 +117,8 @@ class RunControl(QObject):
     def _reset_run_then(self, then: Callable[[], object]) -> None:
         """Restart at clock 0 with nothing learned and call `then`, asking first if learning would be lost."""
         run = self._run
-        if run.unsaved_by_hand:
-            agreed = dialogs.confirm_loss(self._window, run.unsaved_by_hand)
+        if run.unsaved_manual_nodes:
+            agreed = dialogs.confirm_loss(self._window, run.unsaved_manual_nodes)
         else:
             agreed = not self._holds_saved_learning or _confirm_new_run(self._window)
         if agreed:
@@ -152,7 +154,7 @@ class RunControl(QObject):
         run = self._run
         if run.pending_actions.now:
             self._advance_by_hand(clocks)
-        elif run.procedure and self.starts_anew:
+        elif run.procedure and self.will_start_procedure:
             self._start(run.procedure, clocks)
         else:
             run.advance(clocks)
@@ -163,14 +165,14 @@ class RunControl(QObject):
         run.step_by_hand(actions)
         if clocks != 1:
             run.advance(clocks and clocks - 1, actions if run.pending_actions.keep else ())
-        run.pending_actions.spend()
+        run.pending_actions.consume()
 
     def _start(self, procedure: str, clocks: int | None, then: Callable[[], object] | None = None) -> None:
         run = self._run
         try:
             args, kwargs = parse_arguments(self.arguments if procedure == run.procedure else "")
         except Error as error:
-            self._notifier.output.emit(Message("error", str(error), None))
+            self._notifier.output.emit(RunMessage("error", str(error), None))
             return
 
         def start() -> None:
@@ -209,7 +211,7 @@ class RunControl(QObject):
         run = self._run
         run.pause()
         run.poll()
-        if not run.unsaved_by_hand or dialogs.confirm_loss(self._window, run.unsaved_by_hand):
+        if not run.unsaved_manual_nodes or dialogs.confirm_loss(self._window, run.unsaved_manual_nodes):
             run.forget_learning()
 
     def _on_procedure_changed(self) -> None:

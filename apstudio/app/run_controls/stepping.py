@@ -6,33 +6,33 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Notifier
+from apstudio.app.run_controls.run_commands import RunCommands
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
-from apstudio.program.assist import follow_lines, statement_line
+from apstudio.program.editor_support import breakpoint_line, remap_lines
 from apstudio.simulation.live.snapshot import Snapshot
 
-OVER = Command(
+STEP_OVER = Command(
     "debug.over", N_("Step &over"), N_("Run this line, with all that it calls."), "debug-step-over", ("F12",)
 )
-INTO = Command(
+STEP_INTO = Command(
     "debug.into",
     N_("Step &into"),
     N_("Run this line, or enter the procedure that it calls."),
     "debug-step-into",
     ("F11",),
 )
-OUT = Command(
+STEP_OUT = Command(
     "debug.out", N_("Step o&ut"), N_("Run until this procedure returns."), "debug-step-out", ("Shift+F11",)
 )
-TO_CURSOR = Command(
+RUN_TO_CURSOR = Command(
     "debug.to_cursor",
     N_("Run to the &cursor"),
     N_("Run until the line that the cursor is on."),
     "arrow-collapse-right",
     ("Ctrl+F11",),
 )
-BREAKPOINT = Command(
+TOGGLE_BREAKPOINT = Command(
     "debug.breakpoint",
     N_("Toggle &breakpoint"),
     N_("Pause, or no longer pause, before the line that the cursor is on."),
@@ -50,7 +50,7 @@ CLEAR_BREAKPOINTS = Command(
 )
 
 
-class Stepping(QObject):
+class Debugger(QObject):
     """Owns the step commands and the breakpoints, whose lines it maps from edited to running text."""
 
     breakpoints_changed = Signal()
@@ -59,10 +59,10 @@ class Stepping(QObject):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         navigator: Navigator,
         notifier: Notifier,
-        control: RunControl,
+        control: RunCommands,
     ) -> None:
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
@@ -74,11 +74,11 @@ class Stepping(QObject):
         self._sent_lines: set[int] = set()
         self._variables_shown = False
         add = commands.add
-        add(OVER, partial(self._step, "over"))
-        add(INTO, partial(self._step, "into"))
-        add(OUT, partial(self._step, "out"))
-        add(TO_CURSOR, self._run_to_cursor)
-        add(BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
+        add(STEP_OVER, partial(self._step, "over"))
+        add(STEP_INTO, partial(self._step, "into"))
+        add(STEP_OUT, partial(self._step, "out"))
+        add(RUN_TO_CURSOR, self._run_to_cursor)
+        add(TOGGLE_BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
         add(CLEAR_BREAKPOINTS, lambda: self._set_breakpoints(set()))
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._on_edited)
@@ -91,7 +91,7 @@ class Stepping(QObject):
             self._set_breakpoints(self.breakpoints ^ {target})
 
     def _statement_at(self, line: int) -> int | None:
-        found = statement_line(self._text, line)
+        found = breakpoint_line(self._text, line)
         if found is None:
             self._notifier.status.emit(_("There is no statement to pause at, on this line or below it."))
         return found
@@ -103,7 +103,7 @@ class Stepping(QObject):
     def _on_edited(self) -> None:
         old, self._text = self._text, self._document.project.program
         if old != self._text and self.breakpoints:
-            self._set_breakpoints(follow_lines(old, self._text, self.breakpoints))
+            self._set_breakpoints(remap_lines(old, self._text, self.breakpoints))
 
     def _set_breakpoints(self, lines: set[int]) -> None:
         self.breakpoints = lines
@@ -113,12 +113,12 @@ class Stepping(QObject):
 
     def _send_breakpoints(self, running_text: str) -> None:
         self._running_text = running_text
-        if (lines := follow_lines(self._text, running_text, self.breakpoints)) != self._sent_lines:
+        if (lines := remap_lines(self._text, running_text, self.breakpoints)) != self._sent_lines:
             self._sent_lines = lines
             self._run.set_breakpoints(lines)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        self._commands[OUT.id].setEnabled(snapshot.procedure is not None)
+        self._commands[STEP_OUT.id].setEnabled(snapshot.procedure is not None)
         if self.breakpoints and self._run.running_program != self._running_text:
             self._send_breakpoints(self._run.running_program)
         if snapshot.status == "paused" and snapshot.line in self.breakpoints:
@@ -139,7 +139,7 @@ class Stepping(QObject):
             return
 
         def run() -> None:
-            if lines := follow_lines(self._text, self._run.running_program, [line]):
+            if lines := remap_lines(self._text, self._run.running_program, [line]):
                 self._run.run_to_line(*lines)
             else:
                 self._notifier.status.emit(

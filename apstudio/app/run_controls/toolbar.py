@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidget
 
-from apstudio.app.run_controls.procedure_choice import ProcedureChoice
-from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.services import Commands, LiveRun
+from apstudio.app.run_controls.procedure_selector import ProcedureSelector
+from apstudio.app.run_controls.run_commands import RunCommands
+from apstudio.app.services import CommandRegistry, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.app.widgets import ButtonBar
 from apstudio.i18n import _
@@ -25,9 +25,9 @@ def format_speed(speed: float | None) -> str:
     return _("{speed:g} per s").format(speed=speed)
 
 
-class Transport(ButtonBar):
+class RunToolBar(ButtonBar):
     def __init__(
-        self, run: LiveRun, commands: Commands, control: RunControl, choice: ProcedureChoice
+        self, run: LiveRun, commands: CommandRegistry, control: RunCommands, choice: ProcedureSelector
     ) -> None:
         super().__init__(icon_size=20)
         self.setWindowTitle(_("Transport"))

@@ -1,7 +1,7 @@
 """The document, the run and the other services that panels and features ask for in their constructors."""
 
 from apstudio.app.services.background_tasks import BackgroundTasks
-from apstudio.app.services.commands import MENUS, Command, Commands
+from apstudio.app.services.commands import MENUS, Command, CommandRegistry
 from apstudio.app.services.document import Document, Selection
 from apstudio.app.services.file_dialogs import FileDialogs
 from apstudio.app.services.live_run import LiveRun
@@ -11,7 +11,7 @@ __all__ = [
     "MENUS",
     "BackgroundTasks",
     "Command",
-    "Commands",
+    "CommandRegistry",
     "Document",
     "FileDialogs",
     "LiveRun",

@@ -41,7 +41,7 @@ class Command:
         return self.id.partition(".")[0]
 
 
-class Commands(QObject):
+class CommandRegistry(QObject):
     """Holds the window's commands, and gives the `QAction` of each by its ID."""
 
     def __init__(self) -> None:
@@ -65,7 +65,7 @@ class Commands(QObject):
             scope.addAction(action)
         return action
 
-    def add_switch(self, command: Command, on_toggled: Callable[[bool], object], on: bool = False) -> QAction:
+    def add_toggle(self, command: Command, on_toggled: Callable[[bool], object], on: bool = False) -> QAction:
         action = self._register(command)
         action.setCheckable(True)
         action.setChecked(on)

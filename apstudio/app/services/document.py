@@ -6,8 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from apstudio.app.services.requests import Notifier
-from apstudio.canvas.editing.editor import Editor
-from apstudio.canvas.editing.inner_editor import InnerEditor
+from apstudio.canvas.editing.editor import Editor, InnerEditor
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.changes import Change, SettingChange, alters_structure
@@ -137,8 +136,8 @@ class Document(QObject):
 
     def _on_edited(self) -> None:
         if self._inner:
-            outer = self.project.node_keyed(self._inner.outer.key)
-            if not (outer and self._inner.catch_up(outer)):
+            outer = self.project.node_by_key(self._inner.outer.key)
+            if not (outer and self._inner.sync_with(outer)):
                 self._set_diagram(outer.id if outer else None)
         self.edited.emit()
 

@@ -75,13 +75,13 @@ class FileDialogs:
         """Call `write` off the GUI thread, and then report whether `path` was written."""
         self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
 
-    def export_picture(self, stem: str, parts: Sequence[image_export.Part]) -> None:
+    def export_picture(self, stem: str, parts: Sequence[image_export.ExportPart]) -> None:
         """Ask for a PNG or SVG file, and draw these widgets into it."""
         if not parts:
             self._notifier.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
             return
         # The picture is drawn first, because the run goes on behind the dialog.
-        drawn = {".png": image_export.png(parts), ".svg": image_export.svg(parts)}
+        drawn = {".png": image_export.render_png(parts), ".svg": image_export.render_svg(parts)}
         if (path := self.choose_export(_("Export a picture"), stem, _PICTURE_FORMATS)) is None:
             return
         try:
@@ -97,7 +97,7 @@ class FileDialogs:
         self._notifier.status.emit(_("Exported to {path}").format(path=path))
 
     def report_failure(self, path: Path, reason: str) -> None:
-        dialogs.report(self._window, _("“{name}” was not written.").format(name=path.name), reason)
+        dialogs.show_error(self._window, _("“{name}” was not written.").format(name=path.name), reason)
 
     @property
     def _folder(self) -> Path:

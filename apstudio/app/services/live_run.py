@@ -17,10 +17,10 @@ from apstudio.app.services.requests import Notifier
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.changes import Change, SettingChange, restarts_history
-from apstudio.simulation.live.runner import Runner
+from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.state_compatibility import learning_lost
+from apstudio.simulation.state_compatibility import nodes_losing_learning
 
 _FRAME_MS = 15
 # Above this many clocks a frame, text is updated only at the interval below. Nobody could read it
@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 
 
 class LiveRun(QObject):
-    """Owns the `Runner` thread, sends it the document's edits, and polls it for snapshots."""
+    """Owns the `SimulationThread` thread, sends it the document's edits, and polls it for snapshots."""
 
     snapshot_changed = Signal(object)
     """There is a new `Snapshot`. During a fast run this is emitted only a few times a second."""
@@ -51,16 +51,16 @@ class LiveRun(QObject):
     ) -> None:
         super().__init__()
         self._document, self._tasks, self._notifier, self._window = document, tasks, notifier, window
-        self._runner = runner = Runner()
+        self._runner = runner = SimulationThread()
         # These commands need nothing from the GUI thread, so they are the runner's own methods.
         self.advance, self.back, self.seek, self.stop = runner.run, runner.back, runner.seek, runner.stop
-        self.set_speed, self.watch = runner.set_speed, runner.watch
+        self.set_speed, self.watch = runner.set_speed, runner.set_trace_request
         self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
         self.set_breakpoints, self.step_line = runner.set_breakpoints, runner.step_line
         self.run_to_line, self.run_to_end = runner.run_to_line, runner.run_to_end
         self.run_until = runner.run_until
         self.query, self.query_state = runner.ask, runner.ask_state
-        self.save, self.mark_recovered = runner.save, runner.count_as_recovered
+        self.save, self.mark_recovered = runner.save, runner.mark_recovered
         self.pending_actions = PendingActions(self)
         self._idle_callbacks: deque[Callable[[], object]] = deque()
         self._poll_timer = QTimer(self, interval=_FRAME_MS)
@@ -82,9 +82,9 @@ class LiveRun(QObject):
         return self.snapshot.unsaved_learning or bool(self._queued_learners)
 
     @property
-    def unsaved_by_hand(self) -> frozenset[str]:
+    def unsaved_manual_nodes(self) -> frozenset[str]:
         """The IDs of the nodes that were taught by hand since the last save."""
-        return self.snapshot.unsaved_by_hand | self._queued_learners
+        return self.snapshot.unsaved_manual_nodes | self._queued_learners
 
     @property
     def unsaved_work(self) -> bool:
@@ -129,7 +129,7 @@ class LiveRun(QObject):
     def step_by_hand(self, *clocks: Sequence[Action]) -> None:
         """Take one clock for each sequence of actions."""
         self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
-        self._runner.by_hand(*clocks)
+        self._runner.tick_manually(*clocks)
 
     def pause(self, keep_callbacks: bool = False) -> None:
         """Pause the run and, unless `keep_callbacks` is set, drop what `when_idle` has queued."""
@@ -170,7 +170,7 @@ class LiveRun(QObject):
 
     def confirm_dropping_future(self) -> bool:
         """Return whether the stepped-back clocks may go, asking if they hold unsaved teaching by hand."""
-        taught = self.snapshot.taught_ahead
+        taught = self.snapshot.unsaved_future_nodes
         return not taught or dialogs.confirm_loss(self._window, taught)
 
     def poll(self) -> None:
@@ -191,7 +191,7 @@ class LiveRun(QObject):
             if not is_fast or monotonic() - self._emitted_at > _FAST_UPDATE_SECONDS:
                 self._emit_snapshot()
         # Messages wait until the run rests, so that its closing message follows its last prints.
-        for message in self._runner.messages() if not busy else ():
+        for message in self._runner.take_messages() if not busy else ():
             self._notifier.output.emit(message)
         if self._idle_callbacks and not busy:
             self._idle_callbacks.popleft()()
@@ -205,7 +205,7 @@ class LiveRun(QObject):
         """The nodes whose teaching by hand is still in the runner's queue, and so in no snapshot."""
         self._opening, self._project_changed, self._emitted_at = True, False, 0.0
         self._document.editor.guard = self._confirm_edit
-        project.listeners += [self.pending_actions.follow, self._on_change]
+        project.listeners += [self.pending_actions.on_change, self._on_change]
         self.cancel_callbacks()
         self._tasks.drop_all()
         self._runner.open(project, self._document.path)
@@ -226,9 +226,9 @@ class LiveRun(QObject):
             self._notifier.status.emit(_("This will be done as soon as compiling ends."))
 
     def _confirm_edit(self, changes: list[Change]) -> bool:
-        lost = set(learning_lost(changes, self._document.project, self.unsaved_by_hand))
+        lost = set(nodes_losing_learning(changes, self._document.project, self.unsaved_manual_nodes))
         if any(map(restarts_history, changes)):
-            lost |= self.snapshot.taught_ahead
+            lost |= self.snapshot.unsaved_future_nodes
         return not lost or dialogs.confirm_loss(self._window, lost)
 
     def _on_change(self, change: Change) -> None:

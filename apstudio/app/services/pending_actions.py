@@ -9,11 +9,11 @@ from apstudio.model.actions import Action
 from apstudio.model.changes import Change, LinkChange, NodeChange
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.model.signals import opening
+from apstudio.model.signals import link_action
 
 
 @dataclass(frozen=True)
-class HandSignals:
+class ManualSignals:
     on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
     """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
     links: frozenset[int] = frozenset()
@@ -25,7 +25,10 @@ class HandSignals:
         return [action for action in self.on_nodes.values() if action.verb != "present" or action.details[0]]
 
     def actions(self, project: Project) -> list[Action]:
-        return [*self.node_actions(), *(opening(project.link_numbered(each)) for each in sorted(self.links))]
+        return [
+            *self.node_actions(),
+            *(link_action(project.link_by_serial(each)) for each in sorted(self.links)),
+        ]
 
     @property
     def presenting(self) -> set[str]:
@@ -38,10 +41,10 @@ class HandSignals:
             action.verb == "present" and action.details[1:] != (1, 0) for action in self.node_actions()
         )
 
-    def with_actions(self, actions: Iterable[Action]) -> "HandSignals":
+    def with_actions(self, actions: Iterable[Action]) -> "ManualSignals":
         return replace(self, on_nodes={(action.verb, action.node): action for action in actions})
 
-    def after(self, change: Change) -> "HandSignals":
+    def after_change(self, change: Change) -> "ManualSignals":
         """Return these signals updated for a renamed or deleted node, or a deleted or ungated link."""
         match change:
             case NodeChange(Node(id=old), None):
@@ -62,18 +65,18 @@ class PendingActions(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.now = self.last = HandSignals()
+        self.now = self.last = ManualSignals()
         self.keep = False
         """Whether the signals stay set after their clock."""
 
-    def put(self, signals: HandSignals) -> None:
+    def put(self, signals: ManualSignals) -> None:
         self.now = signals
         self.changed.emit()
 
     def set_action(self, action: Action) -> None:
         self.put(self.now.with_actions([*self.now.on_nodes.values(), action]))
 
-    def drop_action(self, verb: str, node_id: str) -> None:
+    def remove_action(self, verb: str, node_id: str) -> None:
         self.put(
             self.now.with_actions(each for key, each in self.now.on_nodes.items() if key != (verb, node_id))
         )
@@ -81,18 +84,18 @@ class PendingActions(QObject):
     def toggle_link(self, serial: int) -> None:
         self.put(replace(self.now, links=self.now.links ^ {serial}))
 
-    def spend(self) -> None:
+    def consume(self) -> None:
         """Record that a clock used the signals, and clear them unless `keep` is set."""
         self.last = self.now
-        self.put(self.now if self.keep else HandSignals())
+        self.put(self.now if self.keep else ManualSignals())
 
     def clear(self) -> None:
-        self.put(HandSignals())
+        self.put(ManualSignals())
 
     def reset(self) -> None:
-        self.last, self.keep = HandSignals(), False
+        self.last, self.keep = ManualSignals(), False
         self.clear()
 
-    def follow(self, change: Change) -> None:
+    def on_change(self, change: Change) -> None:
         """Apply a change of the project. No signal is emitted, since the edit may be half made."""
-        self.now, self.last = self.now.after(change), self.last.after(change)
+        self.now, self.last = self.now.after_change(change), self.last.after_change(change)

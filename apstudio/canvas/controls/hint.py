@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.scene.picking import Hit
+from apstudio.canvas.scene.hit_testing import Hit
 from apstudio.i18n import _
 
-_WIDEST = 300
+_MAX_WIDTH = 300
 _GAP = 18
 
 
-class Hint(QLabel):
+class PointerHint(QLabel):
     def __init__(self, view: QAbstractScrollArea) -> None:
         super().__init__(view)
         self._viewport = view.viewport()
@@ -25,16 +25,16 @@ class Hint(QLabel):
         self.setMargin(6)
         self.hide()
 
-    def show_beside(self, position: QPoint, text: str, refusal: bool) -> None:
+    def show_beside(self, position: QPoint, text: str, error: bool) -> None:
         """Show the hint next to a viewport position, keeping it inside the viewport."""
         room = self._viewport.rect()
         if text != self.text() or self.isHidden():
             colours = theme.current()
-            ground = colours.error if refusal else colours.text
+            ground = colours.error if error else colours.text
             self.setStyleSheet(f"background: {ground}; color: {colours.surface}; border-radius: 6px;")
             self.setText(text)
             natural = self.fontMetrics().size(0, text).width() + 2 * self.margin() + 12
-            width = min(natural, _WIDEST, room.width())
+            width = min(natural, _MAX_WIDTH, room.width())
             self.resize(width, self.heightForWidth(width))
         x = max(0, min(position.x() + _GAP, room.width() - self.width()))
         y = position.y() + _GAP
@@ -45,9 +45,9 @@ class Hint(QLabel):
         self.raise_()
 
 
-def tooltip(hit: Hit) -> str:
+def tooltip_html(hit: Hit) -> str:
     item = hit.item
-    lines = [*(problem.message for problem in item.problems), *item.description()]
+    lines = [*(problem.message for problem in item.problems), *item.tooltip_lines()]
     if hit.part == "port":
         lines = [_("Output “{port}”. Drag it to a node to draw a link.").format(port=hit.port)]
     text = "\n".join(line[:500] for line in lines if line)

@@ -43,7 +43,7 @@ class LinkBar(QFrame):
         """Return the chosen options as keyword arguments for `Diagram.link`."""
         raise NotImplementedError
 
-    def choose(self, options: Mapping[str, Any]) -> None:
+    def set_options(self, options: Mapping[str, Any]) -> None:
         raise NotImplementedError
 
     def reset(self) -> None:
@@ -56,11 +56,11 @@ class LinkBar(QFrame):
     def press_key(self, key: int, digits: str) -> None:
         """Handle a key pressed while a link is drawn. `digits` holds the number typed so far."""
 
-    def advice(self) -> str:
+    def hint_text(self) -> str:
         """Return a description of the next link and of the keys that change it."""
         raise NotImplementedError
 
-    def _chip(self, group: QButtonGroup | None, text: str, tip: str) -> QToolButton:
+    def _add_button(self, group: QButtonGroup | None, text: str, tip: str) -> QToolButton:
         chip = QToolButton(self)
         chip.setText(text)
         chip.setToolTip(tip)
@@ -86,22 +86,22 @@ class LinkBar(QFrame):
         """)
 
 
-class BundleBar(LinkBar):
+class FieldLinkBar(LinkBar):
     """The link bar for links between fields, which sets their effect and shift."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         effects, shifts = QButtonGroup(self), QButtonGroup(self)
-        self.excite = self._chip(effects, _("→ Excite"), _("The next link makes neurons fire."))
-        self.inhibit = self._chip(
+        self.excite = self._add_button(effects, _("→ Excite"), _("The next link makes neurons fire."))
+        self.inhibit = self._add_button(
             effects, _("⊸ Inhibit"), _("The next link silences neurons. While drawing, press I.")
         )
         self._row.addSpacing(10)
-        self.direct = self._chip(shifts, _("Direct"), _("Neuron i drives neuron i."))
-        self.crossed = self._chip(
+        self.direct = self._add_button(shifts, _("Direct"), _("Neuron i drives neuron i."))
+        self.crossed = self._add_button(
             shifts, _("× Crossed"), _("The halves of the field change places. While drawing, press X.")
         )
-        self.shifted = self._chip(
+        self.shifted = self._add_button(
             shifts, _("Shifted"), _("Neuron i drives neuron i + s. While drawing, type s in digits.")
         )
         self.shift = QSpinBox(self, prefix="s=", minimum=SHIFT.lowest, maximum=SHIFT.highest, value=1)
@@ -118,7 +118,7 @@ class BundleBar(LinkBar):
         shift = CROSS if self.crossed.isChecked() else self.shift.value() if self.shifted.isChecked() else 0
         return {"effect": "inhibit" if self.inhibit.isChecked() else "excite", "shift": shift}
 
-    def choose(self, options: Mapping[str, Any]) -> None:
+    def set_options(self, options: Mapping[str, Any]) -> None:
         (self.inhibit if options["effect"] == "inhibit" else self.excite).setChecked(True)
         chip = {0: self.direct, CROSS: self.crossed}.get(options["shift"], self.shifted)
         chip.setChecked(True)
@@ -126,7 +126,7 @@ class BundleBar(LinkBar):
             self.shift.setValue(options["shift"])
 
     def reset(self) -> None:
-        self.choose({"effect": "excite", "shift": 0})
+        self.set_options({"effect": "excite", "shift": 0})
 
     def flip(self) -> None:
         (self.excite if self.inhibit.isChecked() else self.inhibit).setChecked(True)
@@ -135,9 +135,9 @@ class BundleBar(LinkBar):
         if key in _CROSS_KEYS:
             (self.direct if self.crossed.isChecked() else self.crossed).setChecked(True)
         elif (digits or key == Qt.Key.Key_Backspace) and int(digits or 0) <= SHIFT.highest:
-            self.choose(self.options() | {"shift": int(digits or 0)})
+            self.set_options(self.options() | {"shift": int(digits or 0)})
 
-    def advice(self) -> str:
+    def hint_text(self) -> str:
         return self._summary() + "\n" + _("I or right click: inhibit · X: cross\nDigits: shift · Esc: cancel")
 
     def _summary(self) -> str:
@@ -149,7 +149,7 @@ class BundleBar(LinkBar):
         return plain.get(shift, _("Inhibitory link, shifted by {s}").format(s=shift))
 
 
-class OptionBar(LinkBar):
+class OptionLinkBar(LinkBar):
     """A link bar built from declared options. It keeps its values from one link to the next."""
 
     def __init__(self, parent: QWidget, declared: Sequence[Option]) -> None:
@@ -161,18 +161,18 @@ class OptionBar(LinkBar):
             if isinstance(option, Choice):
                 self._add_choice(option)
             elif isinstance(option, Flag):
-                chip = self._chip(None, _(option.title), _(option.help))
+                chip = self._add_button(None, _(option.title), _(option.help))
                 self._getters[option.name], self._setters[option.name] = chip.isChecked, chip.setChecked
             else:
                 self._add_number(option)
             self._row.addSpacing(8)
         self._row.addStretch()
-        self.choose({option.name: option.default for option in self._declared})
+        self.set_options({option.name: option.default for option in self._declared})
 
     def options(self) -> dict[str, Any]:
         return {name: get() for name, get in self._getters.items()}
 
-    def choose(self, options: Mapping[str, Any]) -> None:
+    def set_options(self, options: Mapping[str, Any]) -> None:
         for name, put in self._setters.items():
             put(options[name])
 
@@ -186,14 +186,16 @@ class OptionBar(LinkBar):
             else:
                 self._setters[option.name](not value if isinstance(option, Flag) else -value)
 
-    def advice(self) -> str:
+    def hint_text(self) -> str:
         values = self.options()
-        summary = " · ".join(style.value_line(option, values[option.name]) for option in self._declared)
+        summary = " · ".join(style.format_option(option, values[option.name]) for option in self._declared)
         return summary + "\n" + _("I or right click: the opposite link · Esc: cancel")
 
     def _add_choice(self, option: Choice) -> None:
         group = QButtonGroup(self)
-        chips = {value: self._chip(group, _(text), _(option.help)) for value, text in option.captions.items()}
+        chips = {
+            value: self._add_button(group, _(text), _(option.help)) for value, text in option.captions.items()
+        }
         self._getters[option.name] = lambda: next(value for value in chips if chips[value].isChecked())
         self._setters[option.name] = lambda value: chips[value].setChecked(True)
 
@@ -211,6 +213,6 @@ class OptionBar(LinkBar):
         self._getters[option.name], self._setters[option.name] = box.value, box.setValue
 
 
-def link_bar_for(diagram: Diagram, parent: QWidget) -> LinkBar:
+def create_link_bar(diagram: Diagram, parent: QWidget) -> LinkBar:
     declared = diagram.link_options
-    return BundleBar(parent) if declared is LINK_OPTIONS else OptionBar(parent, declared)
+    return FieldLinkBar(parent) if declared is LINK_OPTIONS else OptionLinkBar(parent, declared)

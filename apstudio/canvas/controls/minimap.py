@@ -8,23 +8,23 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.camera import Camera
 from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.scene.scene import Scene
+from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.canvas.zoomable_view import ZoomableView
 from apstudio.i18n import _
 
 _SIZE = QSize(160, 100)
 _GAP = 8
-_FEWEST_NODES = 8
+_MIN_NODES = 8
 
 
 class Minimap(QWidget):
     """The overview, which is visible only while a large diagram is partly out of view."""
 
-    def __init__(self, canvas: Camera, scene: Callable[[], Scene]) -> None:
+    def __init__(self, canvas: ZoomableView, scene: Callable[[], DiagramScene]) -> None:
         super().__init__(canvas)
         self._canvas, self._scene = canvas, scene
-        self.wanted = True
+        self.enabled = True
         self._picture: QPixmap | None = None
         self._extent: QRectF | None = None
         self.setAccessibleName(_("Minimap"))
@@ -33,14 +33,14 @@ class Minimap(QWidget):
         self.setFixedSize(_SIZE)
         self.hide()
 
-    def follow_diagram(self) -> None:
+    def invalidate(self) -> None:
         self._picture = self._extent = None
-        self.follow_view()
+        self.update_view()
 
-    def follow_view(self) -> None:
+    def update_view(self) -> None:
         canvas = self._canvas
-        useful = self.wanted and len(self._scene().nodes) >= _FEWEST_NODES
-        self.setVisible(useful and not canvas.visible_area().contains(self._whole()))
+        useful = self.enabled and len(self._scene().nodes) >= _MIN_NODES
+        self.setVisible(useful and not canvas.visible_area().contains(self._scene_extent()))
         self.move(canvas.width() - self.width() - _GAP, canvas.height() - self.height() - _GAP)
         self.update()
 
@@ -50,33 +50,33 @@ class Minimap(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setPen(style.pen(colours.accent, 2))
-            painter.drawRect(self._shrinking().mapRect(self._canvas.visible_area()))
+            painter.drawRect(self._scene_transform().mapRect(self._canvas.visible_area()))
             painter.setPen(style.pen(colours.outline))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        canvas, (enlarging, _invertible) = self._canvas, self._shrinking().inverted()
+        canvas, (enlarging, _invertible) = self._canvas, self._scene_transform().inverted()
         canvas.pan(canvas.viewport().rect().center() - canvas.mapFromScene(enlarging.map(event.position())))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
-    def _whole(self) -> QRectF:
+    def _scene_extent(self) -> QRectF:
         self._extent = self._extent or self._canvas.extent()
         return self._extent
 
-    def _shrinking(self) -> QTransform:
-        whole = self._whole().adjusted(-1, -1, 1, 1)
+    def _scene_transform(self) -> QTransform:
+        whole = self._scene_extent().adjusted(-1, -1, 1, 1)
         scale = min((self.width() - _GAP) / whole.width(), (self.height() - _GAP) / whole.height())
         transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
         return transform.translate(-whole.center().x(), -whole.center().y())
 
     def _draw(self) -> QPixmap:
-        colours, shrinking = theme.current(), self._shrinking()
-        picture = style.blank_picture(self.size(), self.devicePixelRatioF())
+        colours, shrinking = theme.current(), self._scene_transform()
+        picture = style.blank_pixmap(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:
-            for body in self._scene().solids():
+            for body in self._scene().obstacles():
                 colour = body.colour() if isinstance(body, NodeItem) else colours.outline
                 painter.fillRect(shrinking.mapRect(body.box()).adjusted(0, 0, 0.5, 0.5), QColor(colour))
         return picture

@@ -8,8 +8,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from apstudio.model.changes import Change, inverse
+from apstudio.model.changes import Change, LinkChange, NodeChange, inverse
 from apstudio.model.diagram import Diagram
+from apstudio.model.elements import Node
+from apstudio.model.interior import Interior, create_interior
 
 
 class Editor(QObject):
@@ -22,7 +24,7 @@ class Editor(QObject):
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
         """Called with the changes of each edit, undo or redo. If it returns False, they are reverted."""
-        self.kept = False
+        self.last_edit_applied = False
         """Whether the last edit changed something and was not reverted."""
         self._editing = False
         self.undo_stack.indexChanged.connect(self.edited)
@@ -42,7 +44,7 @@ class Editor(QObject):
             self.undo_stack.push(_Edit(title, self.diagram, changes, merge))
         else:
             self.diagram.revert(changes)
-        self.kept = kept
+        self.last_edit_applied = kept
 
     def undo(self) -> None:
         """Undo the last edit, if the guard agrees."""
@@ -64,9 +66,9 @@ class Editor(QObject):
 
     @contextmanager
     def _recording(self) -> Iterator[tuple[list[Change], bool]]:
-        nested, self._editing, self.kept = self._editing, True, False
+        nested, self._editing, self.last_edit_applied = self._editing, True, False
         try:
-            with self.diagram.recording() as changes:
+            with self.diagram.transaction() as changes:
                 yield changes, nested
         finally:
             self._editing = nested
@@ -115,3 +117,62 @@ class _Edit(QUndoCommand):
 def _continues(earlier: Change, later: Change) -> bool:
     same_setting = getattr(earlier, "name", None) == getattr(later, "name", None)
     return same_setting and later.before is not None and earlier.after == later.before
+
+
+class InnerEditor(Editor):
+    diagram: Interior
+
+    def __init__(self, outer_editor: Editor, outer: Node) -> None:
+        super().__init__(create_interior(outer))
+        self.undo_stack = outer_editor.undo_stack
+        self.outer = outer
+        """The outer node, in the version whose contents are shown."""
+        self._outer_editor = outer_editor
+
+    @contextmanager
+    def edit(self, title: str, merge: object = None) -> Iterator[None]:
+        with self._recording() as (changes, nested):
+            yield
+            if not nested:
+                self.last_edit_applied = bool(changes) and self._store(title, merge)
+                if not self.last_edit_applied:
+                    self.diagram.revert(list(changes))
+        if not nested:
+            self.edited.emit()
+
+    def sync_with(self, outer: Node) -> bool:
+        """Update the inner diagram from its changed outer node.
+
+        Return False if it must be rebuilt instead.
+        """
+        if (outer.options, outer.annotations) != (self.outer.options, self.outer.annotations):
+            shown, fresh = self.diagram, create_interior(outer)
+            if _topology(shown) != _topology(fresh):
+                return False
+            shown.update_from(fresh)
+            for before, after in zip(shown.nodes, fresh.nodes, strict=True):
+                shown.apply(NodeChange(before, after))
+            for old, new in zip(shown.links, fresh.links, strict=True):
+                shown.apply(LinkChange(old, new))
+            shown.set_annotations(fresh.annotations)
+            self.edited.emit()
+        self.outer = outer
+        return True
+
+    def _store(self, title: str, merge: object) -> bool:
+        before, editor = self.outer, self._outer_editor
+        with editor.edit(title, merge):
+            inner = self.diagram
+            editor.diagram.edit(before.id, **inner.to_options())
+            names = {node.key: inner.name(node) for node in inner.nodes}
+            self.outer = editor.diagram.set_inner_annotations(
+                before.id, inner.annotations.rename_members(names)
+            )
+        if not editor.last_edit_applied:
+            self.outer = before
+        return editor.last_edit_applied
+
+
+def _topology(diagram: Interior) -> object:
+    nodes = [(node.id, node.key, node.serial, node.kind.name) for node in diagram.nodes]
+    return nodes, [(link.source, link.target, link.serial) for link in diagram.links]

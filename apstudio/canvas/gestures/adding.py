@@ -3,29 +3,31 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from apstudio.canvas.controls.chooser import Entry, matching
+from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.i18n import _
-from apstudio.model.arranging.blocks import Block, blocks_for
-from apstudio.model.arranging.layout import pitch
+from apstudio.model.arranging.blocks import Block, available_blocks
+from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
 
 
-def offer_to_add(canvas: DiagramView, text: str = "") -> None:
-    centre = canvas.spot()
+def show_add_popup(canvas: DiagramView, text: str = "") -> None:
+    centre = canvas.insertion_point()
     others = [
         *(
-            Entry(_(block.title), partial(insert_block, canvas, block), _("block"), _(block.help))
-            for block in blocks_for(canvas.editor.diagram)
+            SearchEntry(_(block.title), partial(insert_block, canvas, block), _("block"), _(block.help))
+            for block in available_blocks(canvas.editor.diagram)
         ),
-        Entry(_("Note"), partial(add_note, canvas, centre), "", _("Free text, shown on the canvas.")),
+        SearchEntry(_("Note"), partial(add_note, canvas, centre), "", _("Free text, shown on the canvas.")),
     ]
     entries = partial(_node_entries, canvas, canvas.editor.diagram.kinds, centre, None, others)
-    canvas.choose(_("Add…"), entries, text, centre)
+    canvas.show_search_popup(_("Add…"), entries, text, centre)
 
 
-def offer_target(canvas: DiagramView, source: str, options: Mapping[str, object], centre: complex) -> None:
+def show_target_popup(
+    canvas: DiagramView, source: str, options: Mapping[str, object], centre: complex
+) -> None:
     """Let the user choose a new node at `centre`, and link `source` (written `node.port`) to it."""
     diagram = canvas.editor.diagram
 
@@ -33,26 +35,28 @@ def offer_target(canvas: DiagramView, source: str, options: Mapping[str, object]
         drafts = [
             diagram.draft_link(source, f"{node.id}.{port.name}", **options) for port in node.kind.inputs
         ]
-        fitting = next((draft for draft in drafts if not diagram.refusal(draft)), drafts[0])
+        fitting = next((draft for draft in drafts if not diagram.validate_link(draft)), drafts[0])
         diagram.link(fitting.ends[0], fitting.ends[1], **options)
         canvas.link_bar.reset()
 
     outputs = diagram.node(source.partition(".")[0]).kind.outputs
     signals = {port.signal for port in outputs}
     kinds = tuple(kind for kind in diagram.kinds if any(port.signal in signals for port in kind.inputs))
-    canvas.choose(_("Link to a new…"), partial(_node_entries, canvas, kinds, centre, link, []), "", centre)
+    canvas.show_search_popup(
+        _("Link to a new…"), partial(_node_entries, canvas, kinds, centre, link, []), "", centre
+    )
 
 
 def add_note(canvas: DiagramView, centre: complex) -> None:
     if canvas.edits.add_note(centre):
-        canvas.naming_wanted.emit()
+        canvas.rename_requested.emit()
 
 
 def insert_block(canvas: DiagramView, block: Block) -> None:
     """Insert a block to the right of the selected field that it builds on, or else below the diagram."""
     diagram, scene = canvas.editor.diagram, canvas.diagram_scene
     base = next((node for node in reversed(canvas.selected_nodes()) if block.builds_on(node)), None)
-    wide, high = pitch(diagram)
+    wide, high = node_spacing(diagram)
     extent = scene.extent()
     at = (round(extent.left() + wide / 2), round(extent.bottom() + high)) if scene.nodes else (0, 0)
     if base:
@@ -68,22 +72,24 @@ def _node_entries(
     kinds: tuple[Kind, ...],
     centre: complex,
     then: Callable[[Node], object] | None,
-    others: list[Entry],
+    others: list[SearchEntry],
     text: str,
-) -> list[Entry]:
+) -> list[SearchEntry]:
     def add(kind: Kind, label: str = "") -> None:
         if canvas.edits.add_node(kind.name, centre, label, then):
             canvas.show_selection()
 
-    plain = [Entry(_(kind.title), partial(add, kind), kind.abbreviation, _(kind.help)) for kind in kinds]
+    plain = [
+        SearchEntry(_(kind.title), partial(add, kind), kind.abbreviation, _(kind.help)) for kind in kinds
+    ]
     name = text.strip()
     if not (name and canvas.editor.diagram.labelled):
-        return matching(plain + others, text)
+        return filter_entries(plain + others, text)
     # Where nodes have free-text names, the typed text is the name, unless it starts a kind's title.
     title = _("{kind} “{name}”")
     named = [
-        Entry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))
+        SearchEntry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))
         for kind in kinds
     ]
     begun = [each for each in plain if len(name) > 2 and each.title.casefold().startswith(name.casefold())]
-    return begun + named + matching(others, text)
+    return begun + named + filter_entries(others, text)

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.diagram_view import DiagramView
-from apstudio.canvas.items.base import Body, Item
+from apstudio.canvas.items.annotations import GroupItem
+from apstudio.canvas.items.base import BoxItem, CanvasItem
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.items.marks import GroupItem
 from apstudio.canvas.items.shapes import to_qt
-from apstudio.model.arranging.aligning import snapped
+from apstudio.model.arranging.alignment import snap_point
 
 
 class Gesture:
@@ -35,9 +35,9 @@ class Gesture:
         self.position = position
         self.dragged |= (position - self.start).manhattanLength() >= QApplication.startDragDistance() / 2
         if self.dragged:
-            self.follow()
+            self.update_preview()
 
-    def follow(self) -> None:
+    def update_preview(self) -> None:
         """Preview what releasing the button at the current position would do."""
 
     def press_key(self, event: QKeyEvent) -> None:
@@ -53,7 +53,7 @@ class Gesture:
         """Abandon the gesture and restore the state from before the press."""
 
 
-class Pan(Gesture):
+class PanGesture(Gesture):
     cursor = Qt.CursorShape.ClosedHandCursor
     scrolls = False
 
@@ -63,7 +63,7 @@ class Pan(Gesture):
             self.canvas.pan(by)
 
 
-class ClickGate(Gesture):
+class GateClickGesture(Gesture):
     cursor = Qt.CursorShape.PointingHandCursor
     scrolls = False
 
@@ -76,44 +76,44 @@ class ClickGate(Gesture):
             self.canvas.gate_clicked.emit(self._item.link.serial)
 
 
-class Move(Gesture):
+class MoveGesture(Gesture):
     """Drags what is selected. A click with no drag selects just the item pressed."""
 
-    def __init__(self, canvas: DiagramView, start: QPoint, pressed: Item) -> None:
+    def __init__(self, canvas: DiagramView, start: QPoint, pressed: CanvasItem) -> None:
         super().__init__(canvas, start)
         self._pressed = pressed
         if not pressed.selected:
             self.scene.select([pressed])
-        self._homes = {item: item.centre for item in self.scene.movers(self.scene.selection)}
-        leaders = self.scene.movers([pressed]) or self._homes
-        self._lead = next((item.centre for item in leaders), 0j)
-        self._lifted = False
+        self._start_centres = {item: item.centre for item in self.scene.movable_items(self.scene.selection)}
+        best_matches = self.scene.movable_items([pressed]) or self._start_centres
+        self._lead = next((item.centre for item in best_matches), 0j)
+        self._drag_started = False
 
-    def follow(self) -> None:
-        if not self._lifted:
-            self._lifted = True
-            self.scene.lift(self._homes)
+    def update_preview(self) -> None:
+        if not self._drag_started:
+            self._drag_started = True
+            self.scene.set_dragged(self._start_centres)
         by = self.point - self.origin
         by = complex(round(by.real), round(by.imag))
         if self.canvas.snapping:
-            by = snapped(self._lead + by) - self._lead
-        self.scene.move({item: home + by for item, home in self._homes.items()})
+            by = snap_point(self._lead + by) - self._lead
+        self.scene.move({item: home + by for item, home in self._start_centres.items()})
 
     def finish(self) -> None:
         if not self.dragged:
             self.scene.select([self._pressed])
             return
-        self.scene.lift(())
-        moved = {item: item.centre for item, home in self._homes.items() if item.centre != home}
+        self.scene.set_dragged(())
+        moved = {item: item.centre for item, home in self._start_centres.items() if item.centre != home}
         if moved and not self.canvas.edits.move(moved):
             self.cancel()
 
     def cancel(self) -> None:
-        self.scene.lift(())
-        self.scene.move({item: home for item, home in self._homes.items() if item.scene()})
+        self.scene.set_dragged(())
+        self.scene.move({item: home for item, home in self._start_centres.items() if item.scene()})
 
 
-class RubberBand(Gesture):
+class RubberBandGesture(Gesture):
     """Selects the nodes that the rectangle touches, and the links whose midpoint it contains."""
 
     def __init__(self, canvas: DiagramView, start: QPoint, adding: bool) -> None:
@@ -129,10 +129,12 @@ class RubberBand(Gesture):
         self.scene.addItem(self._band)
         self.scene.select(self._kept)
 
-    def follow(self) -> None:
+    def update_preview(self) -> None:
         area = QRectF(to_qt(self.origin), to_qt(self.point)).normalized()
         self._band.setRect(area)
-        self.scene.select(self._kept | {item for item in self.scene.items_in(area) if _caught(item, area)})
+        self.scene.select(
+            self._kept | {item for item in self.scene.items_in(area) if _is_in_rubber_band(item, area)}
+        )
 
     def finish(self) -> None:
         self.scene.removeItem(self._band)
@@ -142,9 +144,9 @@ class RubberBand(Gesture):
         self.scene.select(item for item in self._before if item.scene())
 
 
-def _caught(item: Item, area: QRectF) -> bool:
+def _is_in_rubber_band(item: CanvasItem, area: QRectF) -> bool:
     if isinstance(item, LinkItem):
         return area.contains(to_qt(item.curve.at(0.5)))
     if isinstance(item, GroupItem) and not item.mark.collapsed:
         return area.contains(item.box())
-    return isinstance(item, Body) and area.intersects(item.box())
+    return isinstance(item, BoxItem) and area.intersects(item.box())

@@ -4,12 +4,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
 from apstudio.canvas.diagram_view import DiagramView
-from apstudio.canvas.gestures.adding import offer_to_add
-from apstudio.canvas.items.base import Body
+from apstudio.canvas.gestures.adding import show_add_popup
+from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.i18n import _
-from apstudio.model.arranging.aligning import GRID
+from apstudio.model.arranging.alignment import GRID_SIZE
 
 Modifier = Qt.KeyboardModifier
 _DIRECTIONS: dict[int, complex] = {
@@ -21,7 +21,7 @@ _DIRECTIONS: dict[int, complex] = {
 _NUDGE = 5
 
 
-def handle(canvas: DiagramView, event: QKeyEvent) -> bool:
+def handle_key(canvas: DiagramView, event: QKeyEvent) -> bool:
     """Act on a key press, and return whether the canvas used it."""
     selection, modifiers = canvas.diagram_scene.selection, event.modifiers()
     shifted = bool(modifiers & Modifier.ShiftModifier)
@@ -29,11 +29,11 @@ def handle(canvas: DiagramView, event: QKeyEvent) -> bool:
         if modifiers & Modifier.ControlModifier:
             _select_toward(canvas, direction, adding=shifted)
         else:
-            _nudge(canvas, direction * (GRID if shifted or canvas.snapping else _NUDGE))
+            _nudge(canvas, direction * (GRID_SIZE if shifted or canvas.snapping else _NUDGE))
     elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and len(selection) == 1:
         canvas.activate(next(iter(selection)))
     elif event.text().isalnum() and not modifiers & (Modifier.ControlModifier | Modifier.AltModifier):
-        offer_to_add(canvas, event.text())
+        show_add_popup(canvas, event.text())
     else:
         return False
     return True
@@ -42,20 +42,20 @@ def handle(canvas: DiagramView, event: QKeyEvent) -> bool:
 def _nudge(canvas: DiagramView, by: complex) -> None:
     """Move the selection by a small step, or pan the view if nothing is selected."""
     scene = canvas.diagram_scene
-    if movers := scene.movers(scene.selection):
-        canvas.edits.shift(dict.fromkeys(movers, by), _("Nudge"), merge=("nudge", frozenset(movers)))
+    if movers := scene.movable_items(scene.selection):
+        canvas.edits.move_by(dict.fromkeys(movers, by), _("Nudge"), merge=("nudge", frozenset(movers)))
         if len(movers) == 1:
             canvas.show_selection(shrink=False)
     else:
-        step = -by / abs(by) * GRID
+        step = -by / abs(by) * GRID_SIZE
         canvas.pan(QPoint(round(step.real), round(step.imag)))
 
 
 def _select_toward(canvas: DiagramView, direction: complex, adding: bool) -> None:
     """Select the nearest item in that direction. With no selection, select the one nearest the middle."""
     scene = canvas.diagram_scene
-    others = [body for body in scene.bodies() if not body.selected]
-    points = [item.centre for item in scene.selection if isinstance(item, Body)]
+    others = [body for body in scene.boxes() if not body.selected]
+    points = [item.centre for item in scene.selection if isinstance(item, BoxItem)]
     points += [item.curve.at(0.5) for item in scene.selection if isinstance(item, LinkItem)]
     if points:
         front = max(points, key=lambda point: (point / direction).real)

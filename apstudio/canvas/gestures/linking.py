@@ -7,12 +7,12 @@ from PySide6.QtGui import QKeyEvent
 
 from apstudio.canvas import style
 from apstudio.canvas.diagram_view import DiagramView
-from apstudio.canvas.gestures.adding import offer_target
+from apstudio.canvas.gestures.adding import show_target_popup
 from apstudio.canvas.gestures.dragging import Gesture
 from apstudio.canvas.items.base import link_ends
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.items.routing import Curve, line, route, unit
+from apstudio.canvas.items.routing import Bezier, route, straight_curve, unit_vector
 from apstudio.canvas.items.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -24,7 +24,7 @@ _INHIBIT_KEYS = (ord("I"), ord("Ш"))
 _DEAD_ZONE = 24
 
 
-class Stretch(Gesture):
+class LinkEndGesture(Gesture):
     """A drag in which one end of a link stays at `anchor` and the other follows the pointer."""
 
     cursor = Qt.CursorShape.CrossCursor
@@ -40,8 +40,8 @@ class Stretch(Gesture):
     ) -> None:
         super().__init__(canvas, start)
         self._anchor, self._port, self._forward = anchor, port, forward
-        self._refusals: dict[tuple[NodeItem, str | None], str | None] = {}
-        self._offered: set[NodeItem] = set()
+        self._link_errors: dict[tuple[NodeItem, str | None], str | None] = {}
+        self._highlighted: set[NodeItem] = set()
         self._preview = LinkItem(shown, self.scene.diagram)
         self._preview.selected = True
         self._preview.setZValue(2)
@@ -51,35 +51,37 @@ class Stretch(Gesture):
     def draft(self, source: str, target: str) -> Link:
         raise NotImplementedError
 
-    def advice(self) -> str:
+    def hint_text(self) -> str:
         raise NotImplementedError
 
-    def follow(self) -> None:
+    def update_preview(self) -> None:
         target = self._target()
         in_view = {
             item for item in self.scene.items(self.canvas.visible_area()) if isinstance(item, NodeItem)
         }
-        for node in self._offered - in_view:
-            node.show_state(offer="")
-        self._offered = in_view
+        for node in self._highlighted - in_view:
+            node.set_state(target_state="")
+        self._highlighted = in_view
         for node in in_view - {target}:
             ports = node.node.kind.inputs if self._forward else node.node.kind.outputs
-            node.show_state(
-                offer="possible" if any(not self._refusal(node, port.name) for port in ports) else ""
+            node.set_state(
+                target_state="possible"
+                if any(not self._link_error(node, port.name) for port in ports)
+                else ""
             )
         port = self._port_on(target) if target else None
-        refusal = self._refusal(target, port) if target else None
+        refusal = self._link_error(target, port) if target else None
         if target:
-            target.show_state(offer="refused" if refusal else "chosen")
+            target.set_state(target_state="refused" if refusal else "chosen")
         self._preview.set_curve(
-            self._curve_to(target, port or "") if target and not refusal else self._loose()
+            self._curve_to(target, port or "") if target and not refusal else self._curve_to_pointer()
         )
         self._preview.show()
-        self.canvas.hint.show_beside(self.position, refusal or self.advice(), refusal is not None)
+        self.canvas.hint.show_beside(self.position, refusal or self.hint_text(), refusal is not None)
 
     def cancel(self) -> None:
-        for node in self._offered:
-            node.show_state(offer="")
+        for node in self._highlighted:
+            node.set_state(target_state="")
         self.scene.removeItem(self._preview)
         self.canvas.hint.hide()
 
@@ -101,42 +103,42 @@ class Stretch(Gesture):
         held, found = f"{self._anchor.node.id}.{self._port}", f"{target.node.id}.{port or ''}"
         return (held, found) if self._forward else (found, held)
 
-    def _refusal(self, target: NodeItem, port: str | None) -> str | None:
-        if (target, port) not in self._refusals:
+    def _link_error(self, target: NodeItem, port: str | None) -> str | None:
+        if (target, port) not in self._link_errors:
             try:
-                reason = self.scene.diagram.refusal(self.draft(*self._ends(target, port)))
+                reason = self.scene.diagram.validate_link(self.draft(*self._ends(target, port)))
             except ModelError as error:
                 reason = str(error)
-            self._refusals[target, port] = reason
-        return self._refusals[target, port]
+            self._link_errors[target, port] = reason
+        return self._link_errors[target, port]
 
-    def _curve_to(self, target: NodeItem, port: str) -> Curve:
+    def _curve_to(self, target: NodeItem, port: str) -> Bezier:
         link = self.draft(*self._ends(target, port))
         source, target = (self._anchor, target) if self._forward else (target, self._anchor)
         return route([link_ends(link, source, target)], None)[0]
 
-    def _loose(self) -> Curve:
+    def _curve_to_pointer(self) -> Bezier:
         anchor, point = self._anchor, self.point
         origin = anchor.port(self._port, output=self._forward)
         if not anchor.covers(point) and (not self._forward or point.real < origin.real):
-            origin = anchor.centre + edge_point(anchor.form, 0, unit(point - anchor.centre))
-        return line(origin, point) if self._forward else line(point, origin)
+            origin = anchor.centre + edge_point(anchor.form, 0, unit_vector(point - anchor.centre))
+        return straight_curve(origin, point) if self._forward else straight_curve(point, origin)
 
 
-class DrawLink(Stretch):
+class DrawLinkGesture(LinkEndGesture):
     def __init__(self, canvas: DiagramView, start: QPoint, source: NodeItem, port: str) -> None:
-        blank = Link(source.node.id, source.node.id, 0, open=source.node.kind.links_open)
+        blank = Link(source.node.id, source.node.id, 0, open=source.node.kind.default_open)
         self._bar = canvas.link_bar
-        super().__init__(canvas, start, source, port, canvas.editor.diagram.link_with(blank, {}))
+        super().__init__(canvas, start, source, port, canvas.editor.diagram.with_link_options(blank, {}))
         self._options_before = self._bar.options()
         self._digits = ""
-        self._dress_preview()
+        self._style_preview()
 
     def draft(self, source: str, target: str) -> Link:
         return self.scene.diagram.draft_link(source, target, **self._bar.options())
 
-    def advice(self) -> str:
-        return self._bar.advice()
+    def hint_text(self) -> str:
+        return self._bar.hint_text()
 
     def press_key(self, event: QKeyEvent) -> None:
         key = event.key()
@@ -148,11 +150,11 @@ class DrawLink(Stretch):
             else:
                 self._digits = self._digits[:-1] if key == Qt.Key.Key_Backspace else ""
             self._bar.press_key(key, self._digits)
-        self._follow_bar()
+        self._on_options_changed()
 
     def press_other_button(self) -> None:
         self._bar.flip()
-        self._follow_bar()
+        self._on_options_changed()
 
     def finish(self) -> None:
         target, options = self._target(), self._bar.options()
@@ -160,7 +162,7 @@ class DrawLink(Stretch):
         on_empty = self._in_view() and not self._near_anchor() and not (hit and hit.part == "mark")
         self.cancel()
         if target is None and on_empty:
-            offer_target(self.canvas, f"{self._anchor.node.id}.{self._port}", options, self.point)
+            show_target_popup(self.canvas, f"{self._anchor.node.id}.{self._port}", options, self.point)
         elif target and self.canvas.edits.add_link(*self._ends(target, self._port_on(target)), options):
             self._bar.reset()
         elif target is None:
@@ -168,21 +170,21 @@ class DrawLink(Stretch):
 
     def cancel(self) -> None:
         super().cancel()
-        self._bar.choose(self._options_before)
+        self._bar.set_options(self._options_before)
 
-    def _follow_bar(self) -> None:
-        self._refusals.clear()
-        self._dress_preview()
-        self.follow()
+    def _on_options_changed(self) -> None:
+        self._link_errors.clear()
+        self._style_preview()
+        self.update_preview()
 
-    def _dress_preview(self) -> None:
+    def _style_preview(self) -> None:
         diagram = self.scene.diagram
         with suppress(ModelError):
-            self._preview.link = diagram.link_with(self._preview.link, self._bar.options())
-        self._preview.look = diagram.look(self._preview.link)
+            self._preview.link = diagram.with_link_options(self._preview.link, self._bar.options())
+        self._preview.look = diagram.link_style(self._preview.link)
 
 
-class MoveEnd(Stretch):
+class MoveLinkEndGesture(LinkEndGesture):
     """Moves one end of a link to another node. A release over no node leaves the link unchanged."""
 
     def __init__(self, canvas: DiagramView, start: QPoint, item: LinkItem, head: bool) -> None:
@@ -195,12 +197,12 @@ class MoveEnd(Stretch):
     def draft(self, source: str, target: str) -> Link:
         return self.scene.diagram.draft_move(self._item.link, source, target)
 
-    def advice(self) -> str:
+    def hint_text(self) -> str:
         return _("Let go over the node for this end. Esc: cancel")
 
-    def follow(self) -> None:
+    def update_preview(self) -> None:
         self._item.setOpacity(0.25)
-        super().follow()
+        super().update_preview()
 
     def finish(self) -> None:
         target = self._target()

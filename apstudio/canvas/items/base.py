@@ -3,43 +3,43 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from apstudio.canvas.items.routing import End
-from apstudio.canvas.items.shapes import Form, to_qt
+from apstudio.canvas.items.routing import LinkEnd
+from apstudio.canvas.items.shapes import NodeShape, to_qt
 from apstudio.model.arranging.layout import Point
 from apstudio.model.elements import Link
 from apstudio.model.problems import Problem
 
 
-class Item(QGraphicsRectItem):
+class CanvasItem(QGraphicsRectItem):
     """Items only draw: the view takes the events and the scene keeps the selection.
 
     Qt asks for bounds far more often than it paints, and a rectangle item answers without calling Python.
     """
 
     selected = False
-    strength = 1.0
+    emphasis = 1.0
     """The item's opacity, which is lowered to make other items stand out."""
     problems: tuple[Problem, ...] = ()
 
-    def show_state(self, **state: object) -> None:
+    def set_state(self, **state: object) -> None:
         """Set attributes, and repaint if any of them changed."""
         if any(getattr(self, name) != value for name, value in state.items()):
             vars(self).update(state)
             self.refresh()
 
     def refresh(self) -> None:
-        self.setOpacity(self.strength)
+        self.setOpacity(self.emphasis)
         self.update()
 
-    def description(self) -> list[str]:
+    def tooltip_lines(self) -> list[str]:
         """Return the lines of the item's tooltip as plain text."""
         raise NotImplementedError
 
 
-class Body(Item):
+class BoxItem(CanvasItem):
     """An item that has its own position and outline: a node, a note or a group."""
 
-    form: Form
+    form: NodeShape
     centre = 0j
 
     @property
@@ -57,9 +57,9 @@ class Body(Item):
     def covers(self, point: complex) -> bool:
         return self.box().contains(to_qt(point))
 
-    def end(self, port: str, *, output: bool) -> End:
-        return End(self.centre, self.form)
+    def end(self, port: str, *, output: bool) -> LinkEnd:
+        return LinkEnd(self.centre, self.form)
 
 
-def link_ends(link: Link, source: Body, target: Body) -> tuple[End, End]:
+def link_ends(link: Link, source: BoxItem, target: BoxItem) -> tuple[LinkEnd, LinkEnd]:
     return source.end(link.source_port, output=True), target.end(link.target_port, output=False)

@@ -9,16 +9,16 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.items.base import Item
-from apstudio.canvas.items.routing import Curve, line, unit
+from apstudio.canvas.items.base import CanvasItem
+from apstudio.canvas.items.routing import Bezier, straight_curve, unit_vector
 from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, Link
-from apstudio.model.options import Choice, Content
+from apstudio.model.options import Choice, DataOption
 from apstudio.theme import blend
 
 GATE_RADIUS = 9.5
-RAIL = 2.3
+DOUBLE_LINE_OFFSET = 2.3
 
 _HEAD = 15.0
 _MARGIN = 19.0
@@ -27,32 +27,32 @@ _MARKS_AT = 0.43
 _CACHED = ("bounds", "spine", "_rails", "_head", "_marks")
 
 
-class LinkItem(Item):
-    lit = False
+class LinkItem(CanvasItem):
+    active = False
     pending = False
-    pointed = False
+    referenced = False
     """Whether the program line under the text cursor opens this link."""
     hairlines = False
     """Whether to draw with one-pixel pens, which are faster in large diagrams."""
     drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "itself"
     """Who paints the link. A batched link still paints itself while highlighted, except in low detail."""
-    curve = line(0, 1)
+    curve = straight_curve(0, 1)
     _shown = True
 
     def __init__(self, link: Link, diagram: Diagram) -> None:
         super().__init__()
         self.link, self.diagram = link, diagram
-        self.look = diagram.look(link)
+        self.look = diagram.link_style(link)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def refresh(self) -> None:
-        stands_out = self.selected or self.lit or self.pending or self.pointed
+        stands_out = self.selected or self.active or self.pending or self.referenced
         self._shown = self.drawn_by == "itself" or (self.drawn_by == "batch" and stands_out)
         self.setVisible(self._shown)
-        self.setOpacity(self.strength)
+        self.setOpacity(self.emphasis)
         self.set_curve(self.curve)
 
-    def set_curve(self, curve: Curve) -> None:
+    def set_curve(self, curve: Bezier) -> None:
         """Set the link's curve and update its bounds. Other geometry is computed when first painted."""
         self.curve = curve
         for name in _CACHED:
@@ -73,9 +73,9 @@ class LinkItem(Item):
 
     def colour(self) -> str:
         colours = style.colours()
-        if self.selected or self.pending or self.pointed:
+        if self.selected or self.pending or self.referenced:
             return colours.accent
-        return colours.excitation if self.lit and self.link.effect == "excite" else self.own_colour()
+        return colours.excitation if self.active and self.link.effect == "excite" else self.own_colour()
 
     def own_colour(self) -> str:
         colours = style.colours()
@@ -85,14 +85,14 @@ class LinkItem(Item):
             return colours.excitation
         return colours.outline
 
-    def description(self) -> list[str]:
+    def tooltip_lines(self) -> list[str]:
         link, diagram = self.link, self.diagram
         ends = (diagram.name(diagram.node(end)) for end in (link.source, link.target))
         values = diagram.link_values(link)
         shown = [
-            style.value_line(option, values[option.name])
+            style.format_option(option, values[option.name])
             for option in diagram.link_options
-            if isinstance(option, Choice) or (self.look and not isinstance(option, Content))
+            if isinstance(option, Choice) or (self.look and not isinstance(option, DataOption))
         ]
         return [" → ".join(ends) if self.look else str(link), *shown, *diagram.describe(link)]
 
@@ -101,13 +101,13 @@ class LinkItem(Item):
         return bool(self.look and self.look.sign < 0 and self.look.head == "arrow")
 
     @property
-    def reach(self) -> float:
+    def mark_radius(self) -> float:
         """The greatest distance from `mark_position` that the link's gate, label and badge may cover."""
-        return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 5 * len(self._tag())
+        return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 5 * len(self._label())
 
     @property
-    def marked_at(self) -> complex | None:
-        marked = self.link.open == "gated" or self._tag() or self.problems
+    def mark_position(self) -> complex | None:
+        marked = self.link.open == "gated" or self._label() or self.problems
         return self.curve.at(_MARKS_AT) if marked else None
 
     def paint(
@@ -115,27 +115,27 @@ class LinkItem(Item):
     ) -> None:
         exposed = option.exposedRect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         # A long diagonal link has large bounds, so most repaints within them miss the line itself.
-        if self.curve.straight and not (self._tag() or self._line_crosses(exposed)):
+        if self.curve.straight and not (self._label() or self._line_crosses(exposed)):
             return
         colours, colour = style.colours(), self.colour()
-        if self.lit or self.selected or self.pointed:
+        if self.active or self.selected or self.referenced:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
-            spine = self._course(0)
-            glow = blend(colour if self.selected or self.pointed else signal, colours.background, 0.25)
+            spine = self._offset_path(0)
+            glow = blend(colour if self.selected or self.referenced else signal, colours.background, 0.25)
             painter.strokePath(spine, style.pen(glow, 14))
-            if self.lit:
-                painter.strokePath(spine, style.pen(signal, 2 * RAIL))
+            if self.active:
+                painter.strokePath(spine, style.pen(signal, 2 * DOUBLE_LINE_OFFSET))
         if look := self.look:
-            painter.strokePath(self._course(0), style.pen(colour, look.width, self.dashed))
+            painter.strokePath(self._offset_path(0), style.pen(colour, look.width, self.dashed))
         else:
-            painter.strokePath(self._rails, style.pen(colour, 0 if self.hairlines else 1.4))
+            painter.strokePath(self._double_line, style.pen(colour, 0 if self.hairlines else 1.4))
         if exposed.contains(to_qt(self.curve.end)):
             self.draw_head(painter, colour)
         if any(map(exposed.intersects, self._marks.values())):
-            self.draw_marks(painter, colour, self.pending or self.lit)
+            self.draw_marks(painter, colour, self.pending or self.active)
 
     def _line_crosses(self, area: QRectF) -> bool:
-        start, forward = self.curve.start, unit(self.curve.end - self.curve.start)
+        start, forward = self.curve.start, unit_vector(self.curve.end - self.curve.start)
         aside = abs(((from_qt(area.center()) - start) / forward).imag)
         return 2 * aside <= area.width() * abs(forward.imag) + area.height() * abs(forward.real)
 
@@ -152,7 +152,7 @@ class LinkItem(Item):
         if plate := self._marks.get("tag"):
             painter.fillRect(plate, QColor(colours.background))
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
-            style.draw_text(painter, plate, self._tag(), colours.text, style.CENTRE, size)
+            style.draw_text(painter, plate, self._label(), colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
             # The gate is drawn as a valve: its bar lies across the link when shut and along it when open.
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
@@ -164,7 +164,7 @@ class LinkItem(Item):
         if badge := self._marks.get("badge"):
             style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
-    def _tag(self) -> str:
+    def _label(self) -> str:
         if self.look:
             return self.look.tag
         return "×" if self.link.shift == CROSS else f"s={self.link.shift}" if self.link.shift else ""
@@ -178,7 +178,7 @@ class LinkItem(Item):
         xs, ys = [point.real for point in points], [point.imag for point in points]
         left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
         bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
-        if self._tag() or self.problems:
+        if self._label() or self.problems:
             for box in self._marks.values():
                 bounds |= box.adjusted(-3, -3, 3, 3)
         return bounds
@@ -189,8 +189,8 @@ class LinkItem(Item):
         widths = {}
         if self.link.open == "gated":
             widths["gate"] = 2 * GATE_RADIUS
-        if self._tag():
-            widths["tag"] = 21 if self.link.shift == CROSS else style.text_width(self._tag()) + 4
+        if self._label():
+            widths["tag"] = 21 if self.link.shift == CROSS else style.text_width(self._label()) + 4
         if self.problems:
             widths["badge"] = 2 * style.BADGE_RADIUS
         heading = self.curve.heading(_MARKS_AT)
@@ -199,20 +199,22 @@ class LinkItem(Item):
         point = self.curve.at(_MARKS_AT) - along * sum(lengths.values()) / 2
         boxes = {}
         for name, length in lengths.items():
-            spare = widths[name] / 2 - GATE_RADIUS
-            boxes[name] = style.square(point + along * length / 2, GATE_RADIUS).adjusted(-spare, 0, spare, 0)
+            overhang = widths[name] / 2 - GATE_RADIUS
+            boxes[name] = style.square(point + along * length / 2, GATE_RADIUS).adjusted(
+                -overhang, 0, overhang, 0
+            )
             point += along * length
         return boxes
 
     @cached_property
-    def _rails(self) -> QPainterPath:
-        path = self._course(RAIL)
-        path.addPath(self._course(-RAIL))
+    def _double_line(self) -> QPainterPath:
+        path = self._offset_path(DOUBLE_LINE_OFFSET)
+        path.addPath(self._offset_path(-DOUBLE_LINE_OFFSET))
         return path
 
     @cached_property
     def _head(self) -> QPainterPath:
-        tip, forward = self.curve.end, unit(self.curve.end - self.spine[-1])
+        tip, forward = self.curve.end, unit_vector(self.curve.end - self.polyline[-1])
         path = QPainterPath()
         if self._head_shape() == "circle":
             path.addEllipse(style.square(tip - forward * (_HEAD / 2 + 0.5), _HEAD / 2 - 1))
@@ -225,22 +227,24 @@ class LinkItem(Item):
             path.addPolygon(QPolygonF([to_qt(tip + forward * corner) for corner in corners]))
         return path
 
-    def _course(self, aside: float) -> QPainterPath:
+    def _offset_path(self, aside: float) -> QPainterPath:
         """Return the link's path up to its head, offset sideways by `aside`."""
-        spine = self.spine
+        spine = self.polyline
         neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
-        points = [to_qt(point + 1j * aside * unit(after - before)) for before, point, after in neighbours]
+        points = [
+            to_qt(point + 1j * aside * unit_vector(after - before)) for before, point, after in neighbours
+        ]
         path = QPainterPath()
         path.addPolygon(QPolygonF(points))
         return path
 
     @cached_property
-    def spine(self) -> list[complex]:
+    def polyline(self) -> list[complex]:
         """Points along the curve, from its start to the back of the arrowhead."""
         points, tip = self.curve.points(16 if self.hairlines else 48), self.curve.end
         while len(points) > 1 and abs(points[-1] - tip) < _HEAD:
             points.pop()
-        return [*points, tip + (_HEAD - 2) * unit(points[-1] - tip)]
+        return [*points, tip + (_HEAD - 2) * unit_vector(points[-1] - tip)]
 
 
 def _distance(point: complex, start: complex, end: complex) -> float:

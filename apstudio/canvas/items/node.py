@@ -7,13 +7,13 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
-from apstudio.canvas.items.base import Body
-from apstudio.canvas.items.routing import End
-from apstudio.canvas.items.shapes import PORT_RADIUS, form_of, outline, port_offset, to_qt
+from apstudio.canvas.items.base import BoxItem
+from apstudio.canvas.items.routing import LinkEnd
+from apstudio.canvas.items.shapes import PORT_RADIUS, node_shape, outline, port_offset, to_qt
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
-from apstudio.simulation.live.snapshot import Activity
+from apstudio.simulation.live.snapshot import NodeActivity
 from apstudio.theme import blend
 
 _PADDING = 11.0
@@ -23,15 +23,15 @@ _TITLE_SIZES = (16, 15, 14, 13)
 _PORT_NAME = 52.0
 
 
-class NodeItem(Body):
-    activity = Activity(0)
+class NodeItem(BoxItem):
+    activity = NodeActivity(0)
     caption = ""
     """The text under the node, such as the actions that the user has set for its next clock."""
-    offer: Literal["", "possible", "chosen", "refused"] = ""
+    target_state: Literal["", "possible", "chosen", "refused"] = ""
     """Whether the node can be, is, or cannot be the target of the link that is being drawn."""
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
-        self.form = form_of(node.kind, diagram.compact, diagram.labelled)
+        self.form = node_shape(node.kind, diagram.compact, diagram.labelled)
         aside = _PORT_NAME + 6 if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 10
         super().__init__(self.form.body.adjusted(-aside, -12, aside, 20))
         self.node, self.diagram = node, diagram
@@ -51,36 +51,36 @@ class NodeItem(Body):
         names = (port.name for port in ports)
         return min(names, key=lambda name: abs(self.port(name, output=output) - point), default=None)
 
-    def end(self, port: str, *, output: bool) -> End:
+    def end(self, port: str, *, output: bool) -> LinkEnd:
         offset = self.port(port, output=output) - self.centre if port else None
-        return End(self.centre, self.form, offset)
+        return LinkEnd(self.centre, self.form, offset)
 
     def covers(self, point: complex) -> bool:
         offset = point - self.centre
         on_badge = bool(self.problems) and abs(offset - self._badge) < style.BADGE_RADIUS
         return on_badge or outline(self.form).contains(to_qt(offset))
 
-    def description(self) -> list[str]:
+    def tooltip_lines(self) -> list[str]:
         node = self.node
-        leaders = [f"{name}: {overlap:.0%}" for name, overlap in self.activity.leaders]
+        best_matches = [f"{name}: {overlap:.0%}" for name, overlap in self.activity.best_matches]
         count = _("Active neurons: {count:,}").format(count=self.activity.count)
-        return [f"{node.id} — {_(node.kind.title)}", node.label, count, *leaders, self.caption]
+        return [f"{node.id} — {_(node.kind.title)}", node.label, count, *best_matches, self.caption]
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         if (
-            not style.on_paper()
-            and option.levelOfDetailFromTransform(painter.worldTransform()) < style.SKETCH_ZOOM
+            not style.is_exporting()
+            and option.levelOfDetailFromTransform(painter.worldTransform()) < style.LOW_DETAIL_ZOOM
         ):
-            self._sketch(painter)
+            self._draw_low_detail(painter)
         else:
             self.draw(painter)
 
     def colour(self) -> str:
         return style.kind_colour(self.node.kind, self.diagram.kinds)
 
-    def sketch_fill(self) -> str:
+    def fill_colour(self) -> str:
         return blend(self.colour(), style.colours().surface, 0.9 if self.activity.count else 0.25)
 
     def draw(self, painter: QPainter) -> None:
@@ -88,7 +88,7 @@ class NodeItem(Body):
         inner = self.form.body.adjusted(_PADDING, 0, -_PADDING, 0)
         if self.node.kind.shape == "arrow":
             inner.adjust(-2, 0, -12, 0)
-        if style.on_paper():
+        if style.is_exporting():
             self._draw_names(painter, inner)
         else:
             self._draw_header(painter, inner)
@@ -99,23 +99,23 @@ class NodeItem(Body):
             style.draw_badge(painter, self._badge, self.problems)
 
     def _ring_colour(self) -> str | None:
-        if self.offer == "refused":
+        if self.target_state == "refused":
             return style.colours().error
-        return style.colours().accent if self.selected or self.offer else None
+        return style.colours().accent if self.selected or self.target_state else None
 
-    def _sketch(self, painter: QPainter) -> None:
+    def _draw_low_detail(self, painter: QPainter) -> None:
         colours, colour = style.colours(), self.colour()
         ring = self._ring_colour() or (colours.error if self.problems else None)
         painter.setPen(style.pen(ring, 18) if ring else style.pen(colour, 0))
-        painter.setBrush(QColor(self.sketch_fill()))
+        painter.setBrush(QColor(self.fill_colour()))
         painter.drawPath(outline(self.form))
 
     def _draw_halo(self, painter: QPainter) -> None:
         colours, path, ring = style.colours(), outline(self.form), self._ring_colour()
         if ring:
-            glow = 0.2 if self.offer == "possible" else 0.35
+            glow = 0.2 if self.target_state == "possible" else 0.35
             painter.strokePath(path, style.pen(blend(ring, colours.background, glow), 12))
-        elif not style.on_paper():
+        elif not style.is_exporting():
             shadow = blend(colours.text, colours.background, 0.09)
             painter.fillPath(path.translated(0, 3), QColor(shadow))
 
@@ -129,10 +129,10 @@ class NodeItem(Body):
         # A black-and-white figure has no tinted header.
         if colour != colours.text:
             painter.fillPath(path.intersected(header), QColor(tint))
-        self._draw_rim(painter)
+        self._draw_border(painter)
 
-    def _draw_rim(self, painter: QPainter) -> None:
-        firm = self._ring_colour() if self.offer != "possible" else None
+    def _draw_border(self, painter: QPainter) -> None:
+        firm = self._ring_colour() if self.target_state != "possible" else None
         painter.strokePath(
             outline(self.form), style.pen(firm, 2.5) if firm else style.pen(self.colour(), 1.5)
         )
@@ -164,14 +164,14 @@ class NodeItem(Body):
     def _draw_leaders(self, painter: QPainter, inner: QRectF) -> None:
         colours = style.colours()
         row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
-        if not self.activity.leaders:
+        if not self.activity.best_matches:
             note = _("no known name") if self.activity.count else _("silent")
             if self.node.kind.interior:
                 note = _("double-click to open")
             style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
         bar_colour = QColor(blend(self.colour(), colours.surface, 0.34))
         painter.setPen(Qt.PenStyle.NoPen)
-        for name, overlap in self.activity.leaders:
+        for name, overlap in self.activity.best_matches:
             bar = row.adjusted(-2, 1, 2, -1)
             painter.fillRect(bar, QColor(colours.background))
             bar.setWidth(bar.width() * overlap)
@@ -189,7 +189,7 @@ class NodeItem(Body):
                 centre = port_offset(self.form, ports, port.name, output=output)
                 painter.setPen(style.pen(colours.surface, 1.5))
                 painter.setBrush(QColor(self.colour() if output else colours.outline))
-                if len(ports) > 1 or not style.on_paper():
+                if len(ports) > 1 or not style.is_exporting():
                     painter.drawEllipse(style.square(centre, PORT_RADIUS))
                 if len(ports) > 1:
                     left = centre.real + 5 if output else centre.real - 5 - _PORT_NAME
@@ -213,3 +213,58 @@ class NodeItem(Body):
             painter.drawRoundedRect(box, 7, 7)
             style.draw_text(painter, box.adjusted(5, 0, -5, 0), text, colours.surface, style.CENTRE)
             left += width * shrink
+
+
+class CompactNodeItem(NodeItem):
+    level: float | None = None
+    clamped = False
+
+    def tooltip_lines(self) -> list[str]:
+        node, diagram = self.node, self.diagram
+        name = diagram.name(node)
+        level = "" if self.level is None else _("Activation: {level:.4g}").format(level=self.level)
+        if level and self.clamped:
+            level = _("Clamped at {level:.4g}").format(level=self.level)
+        label = "" if node.label == name else node.label
+        return [f"{name} — {_(node.kind.title)}", label, level, *diagram.describe(node)]
+
+    def fill_colour(self) -> str:
+        colours, level = style.colours(), self.level or 0.0
+        if level < 0:
+            return blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
+        if level > 0:
+            return blend(colours.excitation, colours.surface, round(0.6 * min(1, level), 2))
+        return colours.surface
+
+    def draw(self, painter: QPainter) -> None:
+        colours, path = style.colours(), outline(self.form)
+        self._draw_halo(painter)
+        painter.fillPath(path, QColor(self.fill_colour()))
+        self._draw_border(painter)
+        inner = self.form.body.adjusted(7, 2, -16 if self.form.shape == "arrow" else -7, -2)
+        if self.caption:
+            # A circle is narrow at the bottom, so its caption sits higher.
+            lift = 27 if self.form.shape == "circle" else 20
+            below = QRectF(inner.left(), inner.bottom() - lift, inner.width(), 15)
+            ink = colours.text if self.level else colours.faint_text
+            style.draw_text(painter, below, self.caption, ink, style.CENTRE, 12)
+            inner.setBottom(below.top() + 3)
+        style.draw_wrapped(painter, inner, self.diagram.name(self.node), colours.text)
+        self._draw_ports(painter)
+        if self.level is not None:
+            text = f"◆ {_level_text(self.level)}" if self.clamped else _level_text(self.level)
+            width = style.text_width(text, 12) + 12
+            tab = QRectF(-width / 2, self.form.half_height - 3, width, 16)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.accent if self.clamped else colours.text))
+            painter.drawRoundedRect(tab, 6, 6)
+            style.draw_text(painter, tab, text, colours.surface, style.CENTRE, 12)
+
+
+def _level_text(level: float) -> str:
+    text = f"{round(level, 2) + 0.0:g}" if abs(level) < 1e4 else f"{level:.2g}"
+    return text.replace("-", "−")
+
+
+def create_node_item(node: Node, diagram: Diagram) -> NodeItem:
+    return CompactNodeItem(node, diagram) if diagram.compact else NodeItem(node, diagram)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from apstudio.canvas.items.shapes import PORT_RADIUS, Form, edge_point
-from apstudio.canvas.style import Points, on_paper
+from apstudio.canvas.items.shapes import PORT_RADIUS, NodeShape, edge_point
+from apstudio.canvas.style import Points, is_exporting
 
 _LANE = 30.0
 # Labels are wider than they are high, so vertical links need wider spacing.
@@ -19,14 +19,14 @@ _CLEARANCE = 16.0
 _SAMPLES = np.linspace(0, 1, 41)
 
 
-class End(NamedTuple):
+class LinkEnd(NamedTuple):
     centre: complex
-    form: Form
+    form: NodeShape
     port: complex | None = None
     """The offset of the port to connect to, or None to meet the outline wherever the link arrives."""
 
 
-class Curve(NamedTuple):
+class Bezier(NamedTuple):
     """A cubic Bézier curve."""
 
     start: complex
@@ -43,7 +43,7 @@ class Curve(NamedTuple):
         )
 
     def heading(self, t: float) -> complex:
-        return unit(self.at(t + 0.001) - self.at(t - 0.001))
+        return unit_vector(self.at(t + 0.001) - self.at(t - 0.001))
 
     def points(self, pieces: int) -> list[complex]:
         if self.straight:
@@ -51,16 +51,16 @@ class Curve(NamedTuple):
         return [self.at(step / pieces) for step in range(pieces + 1)]
 
 
-def unit(vector: complex) -> complex:
+def unit_vector(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1
 
 
-def line(start: complex, end: complex) -> Curve:
+def straight_curve(start: complex, end: complex) -> Bezier:
     third = (end - start) / 3
-    return Curve(start, start + third, end - third, end, True)
+    return Bezier(start, start + third, end - third, end, True)
 
 
-def route(links: Sequence[tuple[End, End]], nodes: Points | None) -> list[Curve]:
+def route(links: Sequence[tuple[LinkEnd, LinkEnd]], nodes: Points | None) -> list[Bezier]:
     """Return a curve for each (source, target) link between one pair of nodes.
 
     The curves avoid the centres in `nodes` if one of the tried bends allows it.
@@ -69,14 +69,14 @@ def route(links: Sequence[tuple[End, End]], nodes: Points | None) -> list[Curve]
     ported = any(end.port is not None for link in links for end in link)
     if source.centre == target.centre and not ported:
         return [_loop(source, lane) for lane in range(len(links))]
-    direct = _lanes(links, 0)
+    direct = _parallel_curves(links, 0)
     if nodes is None and not ported:
         return direct
     own = np.array([source.centre, target.centre])
     others = own[:0] if nodes is None else nodes[(nodes != own[0]) & (nodes != own[1])]
     fallback = None
     for bend in _BENDS:
-        curves = _lanes(links, bend) if bend else direct
+        curves = _parallel_curves(links, bend) if bend else direct
         points = np.concatenate([curve.at(_SAMPLES) for curve in curves])
         if ported and any(
             _touches(_clear_of_ends(curve), own, source.form, _CLEARANCE / 2) for curve in curves
@@ -88,20 +88,20 @@ def route(links: Sequence[tuple[End, End]], nodes: Points | None) -> list[Curve]
     return fallback or direct
 
 
-def _clear_of_ends(curve: Curve) -> Points:
+def _clear_of_ends(curve: Bezier) -> Points:
     points: Points = curve.at(_SAMPLES)
     return points[np.minimum(abs(points - curve.start), abs(points - curve.end)) > 2 * _CLEARANCE]
 
 
-def _touches(points: Points, centres: Points, form: Form, margin: float) -> bool:
+def _touches(points: Points, centres: Points, form: NodeShape, margin: float) -> bool:
     gaps = points[:, None] - centres
     across, down = abs(gaps.real) < form.half_width + margin, abs(gaps.imag) < form.half_height + margin
     return bool((across & down).any())
 
 
-def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
+def _parallel_curves(links: Sequence[tuple[LinkEnd, LinkEnd]], bend: float) -> list[Bezier]:
     source, target = links[0]
-    side = 1j * unit(target.centre - source.centre)
+    side = 1j * unit_vector(target.centre - source.centre)
     if side.imag < 0:
         bend = -bend
     if len(links) == 1:
@@ -121,34 +121,34 @@ def _lanes(links: Sequence[tuple[End, End]], bend: float) -> list[Curve]:
     return curves
 
 
-def _curve(source: End, target: End, inset: complex, bow: complex) -> Curve:
+def _curve(source: LinkEnd, target: LinkEnd, inset: complex, bow: complex) -> Bezier:
     """Return a link's curve. `inset` moves the whole link sideways, and `bow` moves only its middle."""
     span = target.centre - source.centre
-    start = _meeting(source, inset, span / 2 + 1.2 * bow)
-    end = _meeting(target, inset, -span / 2 + 1.2 * bow)
+    start = _attachment_point(source, inset, span / 2 + 1.2 * bow)
+    end = _attachment_point(target, inset, -span / 2 + 1.2 * bow)
     if source.port is None and target.port is None and not bow:
-        return line(start, end)
+        return straight_curve(start, end)
     # The ends have already moved toward the bow, so the control points make up only the rest.
     bow *= 1.15 if abs(span) > 4 * source.form.half_width else 0.9
     third, reach = (end - start) / 3, 40 + abs(bow)
     leaving = start + bow + (third if source.port is None else reach)
     arriving = end + bow - (third if target.port is None else reach)
-    return Curve(start, leaving, arriving, end)
+    return Bezier(start, leaving, arriving, end)
 
 
-def _meeting(end: End, inset: complex, direction: complex) -> complex:
+def _attachment_point(end: LinkEnd, inset: complex, direction: complex) -> complex:
     if end.port is not None:
         return end.centre + end.port + (PORT_RADIUS if end.port.real > 0 else -PORT_RADIUS)
-    direction = unit(direction)
+    direction = unit_vector(direction)
     point = edge_point(end.form, inset, direction)
-    if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS and not on_paper():
+    if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS and not is_exporting():
         point += PORT_RADIUS * direction
     return end.centre + point
 
 
-def _loop(node: End, lane: int) -> Curve:
+def _loop(node: LinkEnd, lane: int) -> Bezier:
     """Return the curve of a self-link. Several self-links nest above their node."""
     half_span = node.form.half_width * (0.72 - 0.465 / (1 + 0.5 * lane))
     start, end = (node.centre + edge_point(node.form, x, -1j) for x in (half_span, -half_span))
     lift = complex(26 + 22 * lane, -72 - 40 * lane)
-    return Curve(start, start + lift, end - lift.conjugate(), end)
+    return Bezier(start, start + lift, end - lift.conjugate(), end)

@@ -19,7 +19,7 @@ _CORNER_CUTS = {"box": 0.0, "chamfered": 0.28, "rounded": 0.5 * _ROUNDING}
 _CIRCLE_SIDES = 24
 
 
-class Form(NamedTuple):
+class NodeShape(NamedTuple):
     shape: str
     half_width: float = 86.0
     half_height: float = 50.0
@@ -29,12 +29,12 @@ class Form(NamedTuple):
         return QRectF(-self.half_width, -self.half_height, 2 * self.half_width, 2 * self.half_height)
 
 
-def form_of(kind: Kind, compact: bool, labelled: bool) -> Form:
+def node_shape(kind: Kind, compact: bool, labelled: bool) -> NodeShape:
     if not compact:
-        return Form(kind.shape)
+        return NodeShape(kind.shape)
     if kind.shape == "circle":
-        return Form(kind.shape, 32.0, 32.0)
-    return Form(kind.shape, 70.0, 26.0) if labelled else Form(kind.shape, 44.0, 24.0)
+        return NodeShape(kind.shape, 32.0, 32.0)
+    return NodeShape(kind.shape, 70.0, 26.0) if labelled else NodeShape(kind.shape, 44.0, 24.0)
 
 
 def to_qt(point: complex) -> QPointF:
@@ -46,7 +46,7 @@ def from_qt(point: QPointF) -> complex:
 
 
 @cache
-def outline(form: Form) -> QPainterPath:
+def outline(form: NodeShape) -> QPainterPath:
     path = QPainterPath()
     if form.shape == "rounded":
         path.addRoundedRect(form.body, _ROUNDING * form.half_height, _ROUNDING * form.half_height)
@@ -58,7 +58,7 @@ def outline(form: Form) -> QPainterPath:
     return path
 
 
-def edge_point(form: Form, inside: complex, direction: complex) -> complex:
+def edge_point(form: NodeShape, inside: complex, direction: complex) -> complex:
     """Return the point where a ray from `inside` in `direction` crosses the outline."""
     nearest = 1e9
     for turn, distance in _sides(form):
@@ -68,14 +68,14 @@ def edge_point(form: Form, inside: complex, direction: complex) -> complex:
     return inside + nearest * direction
 
 
-def port_offset(form: Form, ports: tuple[Port, ...], name: str, *, output: bool) -> complex:
+def port_offset(form: NodeShape, ports: tuple[Port, ...], name: str, *, output: bool) -> complex:
     """Return a port's offset from the node's centre. Inputs are on the left and outputs on the right."""
     index = next((index for index, port in enumerate(ports) if port.name == name), 0)
     height = form.half_height * (2 * (index + 1) / (max(len(ports), 1) + 1) - 1)
     return edge_point(form, height * 1j, 1 if output else -1)
 
 
-def _corners(form: Form) -> list[complex]:
+def _corners(form: NodeShape) -> list[complex]:
     """Return the corners of the shape in clockwise order."""
     shape, x, y = form
     if shape == "circle":
@@ -90,7 +90,7 @@ def _corners(form: Form) -> list[complex]:
 
 
 @cache
-def _sides(form: Form) -> list[tuple[complex, float]]:
+def _sides(form: NodeShape) -> list[tuple[complex, float]]:
     """Return, for each side, the rotation that makes it face right and its distance from the centre."""
     corners = _corners(form)
     sides = []

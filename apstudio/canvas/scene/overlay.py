@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from apstudio.canvas.items.base import Item
+from apstudio.canvas.items.base import CanvasItem
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.scene.scene import Scene
+from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -16,42 +16,44 @@ _FAR, _UNRELATED = 0.6, 0.15
 class Overlay:
     """Sets display attributes on the scene's items, repainting only those whose value has changed."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: DiagramScene) -> None:
         self._scene = scene
-        self._shown: dict[str, dict[Item, Any]] = defaultdict(dict)
+        self._shown: dict[str, dict[CanvasItem, Any]] = defaultdict(dict)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._show("activity", self._on_nodes(snapshot.activity))
-        self._show("lit", self._on_links(snapshot.open_links))
+        self._show("active", self._on_links(snapshot.open_links))
 
     def show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
         self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
 
-    def show_armed(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
+    def show_pending(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
         """Show the pending actions of the next clock: the links to open, and a caption for each node."""
         self._show("pending", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))
 
-    def show_pointed(self, links: Iterable[int]) -> None:
-        self._show("pointed", self._on_links(links))
+    def show_referenced(self, links: Iterable[int]) -> None:
+        self._show("referenced", self._on_links(links))
 
     def show_related(self, nodes: Mapping[str, int], links: Mapping[int, int]) -> None:
         """Fade items by their distance in links from the selection. Items not listed fade the most."""
         scene = self._scene
-        distances: dict[Item, int | None] = {item: nodes.get(item.node.id) for item in scene.nodes.values()}
+        distances: dict[CanvasItem, int | None] = {
+            item: nodes.get(item.node.id) for item in scene.nodes.values()
+        }
         distances |= {item: links.get(serial) for serial, item in scene.links.items()}
         faded = {
             item: _UNRELATED if distance is None else _FAR
             for item, distance in distances.items()
             if nodes and (distance is None or distance > 1)
         }
-        if faded != self._shown["strength"]:
-            self._show("strength", faded)
-            scene.wiring.restyle()
+        if faded != self._shown["emphasis"]:
+            self._show("emphasis", faded)
+            scene.link_manager.restyle()
 
     def show_problems(self, problems: Iterable[Problem]) -> None:
-        found: dict[Item, tuple[Problem, ...]] = defaultdict(tuple)
+        found: dict[CanvasItem, tuple[Problem, ...]] = defaultdict(tuple)
         for problem in problems:
             if problem.link and problem.link.serial in self._scene.links:
                 found[self._scene.links[problem.link.serial]] += (problem,)
@@ -60,21 +62,21 @@ class Overlay:
         before = self._shown["problems"]
         self._show("problems", found)
         if any(isinstance(item, LinkItem) for item in (*before, *found)):
-            self._scene.wiring.restyle()
+            self._scene.link_manager.restyle()
 
     # A snapshot or a problem may refer to a node or a link that has just been deleted.
-    def _on_nodes(self, values: Mapping[str, object]) -> dict[Item, Any]:
+    def _on_nodes(self, values: Mapping[str, object]) -> dict[CanvasItem, Any]:
         scene = self._scene
         return {scene.node_item(name): value for name, value in values.items() if name in scene.diagram}
 
-    def _on_links(self, serials: Iterable[int]) -> dict[Item, Any]:
+    def _on_links(self, serials: Iterable[int]) -> dict[CanvasItem, Any]:
         return {self._scene.links[serial]: True for serial in serials if serial in self._scene.links}
 
-    def _show(self, attribute: str, values: dict[Item, Any]) -> None:
+    def _show(self, attribute: str, values: dict[CanvasItem, Any]) -> None:
         before, self._shown[attribute] = self._shown[attribute], values
         changed = {item: value for item, value in values.items() if before.get(item) != value}
         changed |= {item: getattr(type(item), attribute) for item in before.keys() - values.keys()}
         for item, value in changed.items():
-            item.show_state(**{attribute: value})
+            item.set_state(**{attribute: value})
         if any(isinstance(item, LinkItem) for item in changed):
-            self._scene.wiring.repaint_sketch()
+            self._scene.link_manager.repaint_highlights()

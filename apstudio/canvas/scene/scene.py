@@ -10,89 +10,88 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas import style
-from apstudio.canvas.items.base import Body, Item
-from apstudio.canvas.items.compact import item_for
+from apstudio.canvas.items.annotations import AnnotationItem, GroupItem, NoteItem
+from apstudio.canvas.items.base import BoxItem, CanvasItem
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.items.marks import GroupItem, MarkItem, NoteItem
-from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.scene.wiring import Pair, Wiring
-from apstudio.model.arranging.aligning import GRID
-from apstudio.model.arranging.layout import Point, layered
+from apstudio.canvas.items.node import NodeItem, create_node_item
+from apstudio.canvas.scene.link_manager import LinkManager, Pair
+from apstudio.model.arranging.alignment import GRID_SIZE
+from apstudio.model.arranging.layout import Point, layered_layout
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
-from apstudio.model.diagram import FARTHEST, Diagram
+from apstudio.model.diagram import MAX_COORDINATE, Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.theme import blend
 
 # Above this many nodes and links, speed matters more than routing round nodes, and links are batched.
-_CROWD = 200
+_LARGE_DIAGRAM = 200
 
 
-class Scene(QGraphicsScene):
+class DiagramScene(QGraphicsScene):
     selection_changed = Signal()
     diagram_changed = Signal()
 
     def __init__(self, diagram: Diagram, places: Mapping[str, Point] | None = None) -> None:
         """Create the items. `places` maps node keys to positions, for nodes that store none."""
-        super().__init__(-FARTHEST, -FARTHEST, 2 * FARTHEST, 2 * FARTHEST)
+        super().__init__(-MAX_COORDINATE, -MAX_COORDINATE, 2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
         # Keeping Qt's index up to date through a drag costs more than it saves in painting.
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.diagram = diagram
         self.nodes: dict[str, NodeItem] = {}
         """The node items, by node key."""
         self.links: dict[int, LinkItem] = {}
-        self.marks: dict[int, MarkItem] = {}
-        self.selection: set[Item] = set()
-        self.wiring = Wiring(self, self.solids, self.repaint_background)
+        self.annotations: dict[int, AnnotationItem] = {}
+        self.selection: set[CanvasItem] = set()
+        self.link_manager = LinkManager(self, self.obstacles, self.repaint_background)
         self.automatic_places = dict(places or {})
-        self._group_of: dict[Body, GroupItem] = {}
+        self._group_of: dict[BoxItem, GroupItem] = {}
         self._background_due = False
         nodes, links = diagram.nodes, diagram.links
-        self.wiring.set_manner(len(nodes) + len(links) > _CROWD, sketching=False)
+        self.link_manager.set_detail(len(nodes) + len(links) > _LARGE_DIAGRAM, low_detail=False)
         self._add_nodes(nodes)
-        self._show_sheet()
-        self.wiring.route({self._add_link(link) for link in links})
-        diagram.listeners.append(self._follow)
+        self._update_annotations()
+        self.link_manager.route({self._add_link(link) for link in links})
+        diagram.listeners.append(self._on_change)
 
     def detach(self) -> None:
-        self.diagram.listeners.remove(self._follow)
+        self.diagram.listeners.remove(self._on_change)
 
     def node_item(self, node_id: str) -> NodeItem:
         return self.nodes[self.diagram.node(node_id).key]
 
-    def stand_in(self, body: Body) -> Body:
+    def visible_box(self, body: BoxItem) -> BoxItem:
         """Return the collapsed group that hides `body`, or else `body` itself."""
         group = self._group_of.get(body)
         return group if group and group.mark.collapsed else body
 
-    def shown_as(self, item: Item) -> Item:
+    def visible_item(self, item: CanvasItem) -> CanvasItem:
         """Return the collapsed group that hides this node or link, or else the item itself."""
         if isinstance(item, LinkItem) and item.drawn_by == "nobody":
-            return self.stand_in(self.node_item(item.link.source))
-        return self.stand_in(item) if isinstance(item, Body) else item
+            return self.visible_box(self.node_item(item.link.source))
+        return self.visible_box(item) if isinstance(item, BoxItem) else item
 
-    def is_folded(self, item: Item) -> bool:
-        return self.shown_as(item) is not item
+    def is_in_collapsed_group(self, item: CanvasItem) -> bool:
+        return self.visible_item(item) is not item
 
-    def group_of(self, body: Body) -> GroupItem | None:
+    def group_of(self, body: BoxItem) -> GroupItem | None:
         return self._group_of.get(body)
 
-    def bodies(self) -> Iterator[Body]:
+    def boxes(self) -> Iterator[BoxItem]:
         """Yield the nodes, notes and groups that are not hidden in a collapsed group."""
-        yield from (item for item in self.nodes.values() if self.stand_in(item) is item)
-        yield from self.marks.values()
+        yield from (item for item in self.nodes.values() if self.visible_box(item) is item)
+        yield from self.annotations.values()
 
-    def solids(self) -> list[Body]:
+    def obstacles(self) -> list[BoxItem]:
         """Return the visible nodes and collapsed groups, which links must avoid."""
-        return list(dict.fromkeys(map(self.stand_in, self.nodes.values())))
+        return list(dict.fromkeys(map(self.visible_box, self.nodes.values())))
 
-    def movers(self, items: Iterable[Item]) -> list[Body]:
+    def movable_items(self, items: Iterable[CanvasItem]) -> list[BoxItem]:
         """Return the nodes and notes that move when `items` are dragged."""
         parts = (item.members if isinstance(item, GroupItem) else [item] for item in items)
-        return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, Body)))
+        return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, BoxItem)))
 
-    def nodes_in(self, items: Iterable[Item]) -> list[NodeItem]:
+    def nodes_in(self, items: Iterable[CanvasItem]) -> list[NodeItem]:
         """Return the nodes among `items`, including the members of any groups."""
-        return [each for each in self.movers(items) if isinstance(each, NodeItem)]
+        return [each for each in self.movable_items(items) if isinstance(each, NodeItem)]
 
     def places(self) -> list[Point]:
         return [item.place for item in self.nodes.values()]
@@ -100,53 +99,53 @@ class Scene(QGraphicsScene):
     def extent(self) -> QRectF:
         curves = (item.bounds for item in self.links.values() if item.drawn_by != "nobody")
         boxes = [
-            *(body.sceneBoundingRect() for body in self.bodies()),
-            *(() if self.wiring.crowded else curves),
+            *(body.sceneBoundingRect() for body in self.boxes()),
+            *(() if self.link_manager.large else curves),
         ]
         return reduce(QRectF.united, boxes, QRectF())
 
-    def items_in(self, area: QRectF) -> list[Item]:
+    def items_in(self, area: QRectF) -> list[CanvasItem]:
         """Return the items that may touch the area, topmost first."""
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
-        meshed = self.wiring.mesh().near(area) if self.wiring.meshed else []
-        return list(dict.fromkeys(item for item in (*found, *meshed) if isinstance(item, Item)))
+        meshed = self.link_manager.batch().near(area) if self.link_manager.batched else []
+        return list(dict.fromkeys(item for item in (*found, *meshed) if isinstance(item, CanvasItem)))
 
-    def select(self, items: Iterable[Item]) -> None:
+    def select(self, items: Iterable[CanvasItem]) -> None:
         chosen = set(items)
         changed, self.selection = chosen ^ self.selection, chosen
         for item in changed:
-            item.show_state(selected=item in chosen)
+            item.set_state(selected=item in chosen)
         if any(isinstance(item, LinkItem) for item in changed):
-            self.wiring.repaint_sketch()
+            self.link_manager.repaint_highlights()
         if changed:
             self.selection_changed.emit()
 
-    def lift(self, bodies: Iterable[Body]) -> None:
+    def set_dragged(self, bodies: Iterable[BoxItem]) -> None:
         """Declare the items that are about to be dragged. An empty list ends the drag."""
-        self.wiring.lift(map(self.stand_in, bodies))
+        self.link_manager.set_dragged(map(self.visible_box, bodies))
 
-    def move(self, centres: Mapping[Body, complex]) -> None:
+    def move(self, centres: Mapping[BoxItem, complex]) -> None:
         """Move items on screen, with their links and groups, without changing the diagram."""
         moved = [body for body, centre in centres.items() if centre != body.centre]
-        solids = {self.stand_in(body) for body in moved}
+        solids = {self.visible_box(body) for body in moved}
         pairs = self._pairs_at(solids)
         for body in moved:
             body.move_to(centres[body])
         for group in {self._group_of[body] for body in moved if body in self._group_of}:
             group.refit()
-        self.wiring.route(pairs | self._pairs_at(solids))
+        self.link_manager.route(pairs | self._pairs_at(solids))
 
-    def refresh_looks(self) -> None:
+    def refresh_link_styles(self) -> None:
         """Update every link's appearance after an edit, since it may depend on the other links."""
         changed = set()
         for item in self.links.values():
-            if (look := self.diagram.look(item.link)) != item.look:
+            if (look := self.diagram.link_style(item.link)) != item.look:
                 item.look = look
-                changed.add(self.wiring.pair_of(item))
-        self.wiring.route(changed)
+                changed.add(self.link_manager.pair_of(item))
+        self.link_manager.route(changed)
 
     def set_zoom(self, zoom: float) -> None:
-        self.wiring.set_manner(self.wiring.crowded, zoom < style.SKETCH_ZOOM)
+        self.link_manager.set_detail(self.link_manager.large, zoom < style.LOW_DETAIL_ZOOM)
 
     def repaint_background(self) -> None:
         if not self._background_due:
@@ -160,7 +159,7 @@ class Scene(QGraphicsScene):
         self._background_due = False
         colours, zoom = style.colours(), painter.worldTransform().m11()
         painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(colours.background))
-        if style.on_paper():
+        if style.is_exporting():
             return
         # A diagonal pan uncovers two thin strips, whose bounding rectangle is the whole view.
         strips = list(cast(Iterable[QRect], painter.clipRegion())) if painter.hasClipping() else []
@@ -170,40 +169,42 @@ class Scene(QGraphicsScene):
                 painter.setClipRect(area.adjusted(-1, -1, 1, 1), Qt.ClipOperation.IntersectClip)
                 painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(colours.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            if not self.wiring.sketching:
+            if not self.link_manager.low_detail:
                 painter.setPen(style.pen(blend(colours.grid, colours.background, 0.5), 0))
                 painter.drawLines(_grid_lines(area.adjusted(-2, -2, 2, 2)))
-            if self.wiring.meshed:
-                self.wiring.mesh().draw(painter, area, zoom)
+            if self.link_manager.batched:
+                self.link_manager.batch().draw(painter, area, zoom)
             painter.restore()
 
-    def _follow(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         match change:
             case NodeChange(None, Node() as node):
                 self._add_nodes([node])
-                self.wiring.route(self._pairs_at([self.nodes[node.key]]))
+                self.link_manager.route(self._pairs_at([self.nodes[node.key]]))
             case NodeChange(Node() as node, None):
                 item = self.nodes.pop(node.key)
-                self.wiring.route(self._pairs_at([item]))
+                self.link_manager.route(self._pairs_at([item]))
                 self._remove(item)
             case NodeChange(Node() as before, Node() as node):
                 self._edit_node(before, node)
             case LinkChange(before, after):
                 self._change_link(before, after)
-            case SettingChange("sheet"):
-                self._show_sheet()
+            case SettingChange("annotations"):
+                self._update_annotations()
             case _:
                 return
-        self.wiring.set_manner(len(self.nodes) + len(self.links) > _CROWD, self.wiring.sketching)
+        self.link_manager.set_detail(
+            len(self.nodes) + len(self.links) > _LARGE_DIAGRAM, self.link_manager.low_detail
+        )
         self.diagram_changed.emit()
 
-    def _pairs_at(self, bodies: Iterable[Body]) -> set[Pair]:
-        return {pair for body in bodies for pair in self.wiring.pairs_at(body)}
+    def _pairs_at(self, bodies: Iterable[BoxItem]) -> set[Pair]:
+        return {pair for body in bodies for pair in self.link_manager.pairs_at(body)}
 
     def _add_nodes(self, nodes: list[Node]) -> None:
         self._place(nodes)
         for node in nodes:
-            item = self.nodes[node.key] = item_for(node, self.diagram)
+            item = self.nodes[node.key] = create_node_item(node, self.diagram)
             item.move_to(self._centre_of(node))
             self.addItem(item)
 
@@ -212,7 +213,7 @@ class Scene(QGraphicsScene):
         unplaced = [node.id for node in nodes if not node.at and node.key not in self.automatic_places]
         if unplaced:
             taken = self.places() + [node.at for node in nodes if node.at]
-            for node_id, place in layered(self.diagram, unplaced, taken).items():
+            for node_id, place in layered_layout(self.diagram, unplaced, taken).items():
                 self.automatic_places[self.diagram.node(node_id).key] = place
 
     def _centre_of(self, node: Node) -> complex:
@@ -222,7 +223,7 @@ class Scene(QGraphicsScene):
         item = self.nodes[node.key]
         # The caption of a full-size node shows its pending actions, and the overlay sets it.
         caption = self.diagram.caption(node) if self.diagram.compact else item.caption
-        item.show_state(node=node, caption=caption)
+        item.set_state(node=node, caption=caption)
         if node.id != before.id:
             for link in self.diagram.links_at(node.id):
                 self.links[link.serial].link = link
@@ -230,75 +231,81 @@ class Scene(QGraphicsScene):
         self.move({item: self._centre_of(node)})
 
     def _change_link(self, before: Link | None, after: Link | None) -> None:
-        pairs = {self.wiring.part(self.links[before.serial])} if before else set()
+        pairs = {self.link_manager.detach(self.links[before.serial])} if before else set()
         if before and after:
             item = self.links[after.serial]
-            item.link, item.look = after, self.diagram.look(after)
-            pairs.add(self._join(item))
+            item.link, item.look = after, self.diagram.link_style(after)
+            pairs.add(self._attach_link(item))
         elif after:
             pairs.add(self._add_link(after))
         gone = self.links.pop(before.serial) if before and not after else None
-        self.wiring.route(pairs)
+        self.link_manager.route(pairs)
         if gone:
             self._remove(gone)
 
     def _add_link(self, link: Link) -> Pair:
         item = self.links[link.serial] = LinkItem(link, self.diagram)
-        pair = self._join(item)
+        pair = self._attach_link(item)
         self.addItem(item)
         return pair
 
-    def _join(self, item: LinkItem) -> Pair:
-        source, target = (self.stand_in(self.node_item(end)) for end in (item.link.source, item.link.target))
-        return self.wiring.join(item, source, target)
+    def _attach_link(self, item: LinkItem) -> Pair:
+        source, target = (
+            self.visible_box(self.node_item(end)) for end in (item.link.source, item.link.target)
+        )
+        return self.link_manager.attach(item, source, target)
 
-    def _remove(self, item: Item) -> None:
+    def _remove(self, item: CanvasItem) -> None:
         # The selection is cleared at once, or a large deletion would emit a signal for each item.
         if item.selected:
             self.select([])
         self.removeItem(item)
 
-    def _show_sheet(self) -> None:
-        sheet, old = self.diagram.sheet, self.marks
-        were = {item: self.stand_in(item) for item in self.nodes.values()}
+    def _update_annotations(self) -> None:
+        annotations, old = self.diagram.annotations, self.annotations
+        were = {item: self.visible_box(item) for item in self.nodes.values()}
         places = {body: body.centre for body in were.values()}
-        self.marks = {}
-        for note in sheet.notes:
+        self.annotations = {}
+        for note in annotations.notes:
             kept = old.get(note.number)
-            self.marks[note.number] = note_item = kept if isinstance(kept, NoteItem) else NoteItem(note)
+            self.annotations[note.number] = note_item = kept if isinstance(kept, NoteItem) else NoteItem(note)
             if note_item.mark != note:
                 note_item.show_note(note)
         self._group_of = {}
-        for group in sheet.groups:
+        for group in annotations.groups:
             kept, members = old.get(group.number), [self.nodes[key] for key in sorted(group.members)]
             frame = kept if isinstance(kept, GroupItem) else GroupItem(group, members)
-            self.marks[group.number] = frame
+            self.annotations[group.number] = frame
             if frame.mark != group:
                 frame.show_group(group, members)
             self._group_of |= dict.fromkeys(members, frame)
-        for item in set(self.marks.values()) - set(old.values()):
+        for item in set(self.annotations.values()) - set(old.values()):
             self.addItem(item)
-        for item in set(old.values()) - set(self.marks.values()):
+        for item in set(old.values()) - set(self.annotations.values()):
             self._remove(item)
         moved = {body for body, centre in places.items() if body.centre != centre}
-        self._refold([item for item, was in were.items() if self.stand_in(item) is not was or was in moved])
+        self._update_collapsed(
+            [item for item, was in were.items() if self.visible_box(item) is not was or was in moved]
+        )
 
-    def _refold(self, nodes: list[NodeItem]) -> None:
+    def _update_collapsed(self, nodes: list[NodeItem]) -> None:
         """Hide or show these nodes after a group collapses or expands, and reattach their links."""
         pairs = set()
         for node in nodes:
-            node.setVisible(self.stand_in(node) is node)
+            node.setVisible(self.visible_box(node) is node)
         for serial in {link.serial for node in nodes for link in self.diagram.links_at(node.node.id)}:
             if item := self.links.get(serial):
-                pairs |= {self.wiring.part(item), self._join(item)}
-        self.wiring.route(pairs)
+                pairs |= {self.link_manager.detach(item), self._attach_link(item)}
+        self.link_manager.route(pairs)
         if nodes:
-            self.select(item for item in self.selection if not self.is_folded(item))
+            self.select(item for item in self.selection if not self.is_in_collapsed_group(item))
 
 
 def _grid_lines(area: QRectF) -> list[QLineF]:
     def marks(low: float, high: float) -> list[float]:
-        return [step * GRID for step in range(math.floor(low / GRID), math.ceil(high / GRID) + 1)]
+        return [
+            step * GRID_SIZE for step in range(math.floor(low / GRID_SIZE), math.ceil(high / GRID_SIZE) + 1)
+        ]
 
     left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
     upright = [QLineF(x, top, x, bottom) for x in marks(left, right)]

@@ -5,10 +5,10 @@ import re
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
-def guarded(name: str) -> str:
+def escape_formula(name: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 
-def unguarded(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

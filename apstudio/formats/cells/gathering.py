@@ -1,9 +1,9 @@
 """Gathering a long table, which has a row for each feature, into one with a row for each name."""
 
-from apstudio.formats.cells.grid import Grid, check_cells
+from apstudio.formats.cells.grid import Grid, check_cell_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.model.tables import Table, free_names
+from apstudio.model.tables import Table, unused_names
 
 _VALUE_HEADERS = ("value", "значение")
 
@@ -32,9 +32,9 @@ def gather_rows(headers: list[str], rows: Grid, place: str) -> Table:
             if values.setdefault(feature, value) != value:
                 message = _("“{name}” has two different values of “{feature}”. Keep one of them.")
                 raise file_error(place, message.format(name=name[:60], feature=feature[:60]))
-    check_cells(place, len(gathered) * len(features))
+    check_cell_count(place, len(gathered) * len(features))
     absent = "" if has_values else "0"
     return Table(
-        (*free_names(headers[0] or "name", features), *features),
+        (*unused_names(headers[0] or "name", features), *features),
         tuple((name, *(values.get(each, absent) for each in features)) for name, values in gathered.items()),
     )

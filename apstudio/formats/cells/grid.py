@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
-from apstudio.errors import suggestion
+from apstudio.errors import did_you_mean
 from apstudio.formats.cells import workbook
 from apstudio.formats.cells.arff import ArffReader, is_arff
 from apstudio.formats.cells.options import GUESS, ReadOptions
@@ -60,18 +60,18 @@ class Sheet:
 
 
 def read_sheets(path: Path, options: ReadOptions = GUESS) -> list[Sheet]:
-    return sheets_in(read_bytes(path, MAX_BYTES), str(path), options)
+    return parse_sheets(read_bytes(path, MAX_BYTES), str(path), options)
 
 
-def sheets_in(data: bytes, source_name: str, options: ReadOptions = GUESS) -> list[Sheet]:
+def parse_sheets(data: bytes, source_name: str, options: ReadOptions = GUESS) -> list[Sheet]:
     """Return the sheets that are not empty. The content decides the format, whatever the file's name."""
     if not workbook.is_workbook(data):
         options = replace(options, encoding=options.encoding or detect_encoding(data))
-        return [parse_sheet(decoded_text(data, source_name, options.encoding), source_name, options)]
-    check_cells(source_name, workbook.cells_spanned(data, source_name))
+        return [parse_sheet(decode_text(data, source_name, options.encoding), source_name, options)]
+    check_cell_count(source_name, workbook.count_cells(data, source_name))
     sheets = [
         Sheet(source_name, grid, name, hidden, replace(options, sheet=name))
-        for name, grid, hidden in workbook.sheets_of(data, source_name)
+        for name, grid, hidden in workbook.load_sheets(data, source_name)
         if any(map(any, grid))
     ]
     return sheets or [Sheet(source_name, [])]
@@ -82,7 +82,7 @@ def find_sheet(sheets: list[Sheet], name: str) -> Sheet:
         if sheet.name.casefold() == name.casefold():
             return sheet
     message = _("There is no sheet “{name}” with anything in it.").format(name=name)
-    raise file_error(sheets[0].source_name, message + suggestion(name, (sheet.name for sheet in sheets)))
+    raise file_error(sheets[0].source_name, message + did_you_mean(name, (sheet.name for sheet in sheets)))
 
 
 def detect_encoding(data: bytes) -> str:
@@ -99,7 +99,7 @@ def detect_encoding(data: bytes) -> str:
     return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
 
 
-def decoded_text(data: bytes, source_name: str, encoding: str | None = None) -> str:
+def decode_text(data: bytes, source_name: str, encoding: str | None = None) -> str:
     encoding = encoding or detect_encoding(data)
     binary = _("This is not a text table. Save it as CSV in UTF-8, or as xlsx.")
     try:
@@ -141,7 +141,7 @@ def parse_grid(text: str, source_name: str, wide: bool = False, separator: str |
     return parse_sheet(text, source_name, ReadOptions(separator=separator), wide).grid
 
 
-def check_cells(source_name: str, cells: int) -> None:
+def check_cell_count(source_name: str, cells: int) -> None:
     if cells > MAX_CELLS:
         message = _("A file can hold at most {most:,} cells, with the empty ones between. Remove some.")
         raise file_error(source_name, message.format(most=MAX_CELLS))
@@ -155,7 +155,7 @@ def _collect_rows(rows: Iterable[list[str]], source_name: str) -> Grid:
     grid, cells = [], 0
     for row in rows:
         cells += len(row) or 1
-        check_cells(source_name, cells)
+        check_cell_count(source_name, cells)
         grid.append(row)
     return grid
 

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import MISSING_MARKS, ambiguity_error
 from apstudio.i18n import _
-from apstudio.model.cell_values import is_yes_or_no, values_of
+from apstudio.model.cell_values import column_values, is_yes_or_no
 
 Rows: TypeAlias = dict[int, list[str]]
 """The rows that are not empty, by their number in the file."""
@@ -86,7 +86,7 @@ def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:
     if row[0].casefold().rstrip(":") not in _TOTAL_NAMES:
         return False
     for index in range(1, len(row)):
-        *values, total = values_of([each[index] for each in (*body, row)])
+        *values, total = column_values([each[index] for each in (*body, row)])
         numbers = [value for value in values if isinstance(value, int | float)]
         if isinstance(total, int | float) and math.isclose(sum(numbers), total, rel_tol=1e-3):
             return True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from apstudio.errors import FileError, suggestion
+from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 
@@ -53,7 +53,7 @@ class ReadOptions:
         values = dict(keywords)
         for name, value in keywords.items():
             if name not in allowed:
-                raise TypeError(f"Unexpected keyword argument {name!r}.{suggestion(name, allowed)}")
+                raise TypeError(f"Unexpected keyword argument {name!r}.{did_you_mean(name, allowed)}")
             if value is None:
                 continue
             if name == "missing":
@@ -104,4 +104,4 @@ def find_column(headers: Sequence[str], column: str, place: str) -> int:
     if column.isdecimal() and 1 <= int(column[:9]) <= len(headers):
         return int(column) - 1
     message = _("There is no column “{name}”.").format(name=column)
-    raise file_error(place, message + suggestion(column, headers))
+    raise file_error(place, message + did_you_mean(column, headers))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from apstudio.formats.cells.gathering import gather_rows
-from apstudio.formats.cells.grid import Grid, Sheet, check_cells, find_sheet, read_sheets, row_place
+from apstudio.formats.cells.grid import Grid, Sheet, check_cell_count, find_sheet, read_sheets, row_place
 from apstudio.formats.cells.headers import (
     NAME_HEADERS,
     Rows,
@@ -153,7 +153,7 @@ class _TableParser:
             raise file_error(
                 sheet.place, _("The table is empty. It needs a header and a row for each thing.")
             )
-        check_cells(sheet.place, len(used) * len(body))
+        check_cell_count(sheet.place, len(used) * len(body))
         self._rows = [[cell_at(row, index) for index in used] for row in body.values()]
         if not has_header:
             self._headers = [f"column {number}" for number in range(1, len(used) + 1)]

@@ -34,7 +34,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def cells_spanned(data: bytes, source_name: str) -> int:
+def count_cells(data: bytes, source_name: str) -> int:
     """Count the cells up to each sheet's last filled row and column, since calamine allocates them all."""
     if data.startswith(_COMPOUND_FILE):
         extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
@@ -52,7 +52,7 @@ def cells_spanned(data: bytes, source_name: str) -> int:
         return cells
 
 
-def sheets_of(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool]]:
+def load_sheets(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool]]:
     """Yield each sheet's name, its cells as text, and whether it is hidden."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 

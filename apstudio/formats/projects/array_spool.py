@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 _MAX_BYTES_WAITING = 16 * 2**20
 
 
-class Growing:
+class SpooledArray:
     """An array to which each `ArraySpool.next_row` appends the items that were last set."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
@@ -28,12 +28,12 @@ class Growing:
 class ArraySpool:
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
-        self._arrays: dict[str, Growing] = {}
+        self._arrays: dict[str, SpooledArray] = {}
         self._rows = self._buffered_bytes = 0
 
-    def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> Growing:
+    def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> SpooledArray:
         """Create an array with `width` columns, or a flat array if `width` is None."""
-        self._arrays[name] = Growing(dtype, width)
+        self._arrays[name] = SpooledArray(dtype, width)
         return self._arrays[name]
 
     def next_row(self) -> None:
@@ -60,7 +60,7 @@ class ArraySpool:
             array.buffer.clear()
         self._buffered_bytes = 0
 
-    def _copy(self, array: Growing, member: IO[bytes]) -> None:
+    def _copy(self, array: SpooledArray, member: IO[bytes]) -> None:
         items = sum(length for _start, length in array.blocks) // array.dtype.itemsize
         shape = (items,) if array.width is None else (self._rows, array.width)
         npy.write_array_header_1_0(member, {"descr": array.dtype.str, "fortran_order": False, "shape": shape})

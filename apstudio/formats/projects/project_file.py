@@ -8,18 +8,24 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
-from apstudio.formats.projects.toml_comments import Identities, has_comments, read_comments, with_comments
+from apstudio.formats.projects.toml_comments import Identities, has_comments, insert_comments, read_comments
 from apstudio.formats.projects.toml_reading import parse
-from apstudio.formats.projects.toml_writing import key_text, pairs, section
+from apstudio.formats.projects.toml_writing import format_key, format_pairs, format_section
 from apstudio.i18n import _
+from apstudio.model.annotation_data import (
+    create_annotations,
+    read_group,
+    read_note,
+    serialize_groups,
+    serialize_notes,
+)
+from apstudio.model.annotations import Group, Note
 from apstudio.model.changes import LinkChange, SettingChange
-from apstudio.model.diagram import MAX_LINKS, MAX_NODES, plain_position
+from apstudio.model.diagram import MAX_LINKS, MAX_NODES, serialize_position
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
-from apstudio.model.kinds import kind_named
-from apstudio.model.options import Text, accept_all, check_keys
+from apstudio.model.kinds import get_kind
+from apstudio.model.options import Text, check_keys, validate_options
 from apstudio.model.project import ALL_SETTINGS, SETTINGS, Project
-from apstudio.model.sheet import Group, Note
-from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
 from apstudio.model.tables import Table
 from apstudio.model.watches import WATCH_OPTIONS, Watch
 
@@ -38,8 +44,8 @@ def dumps(project: Project, comments: bool = True) -> str:
         if getattr(project, option.name) or not isinstance(option, Text)
     }
     blocks = [
-        pairs({"format": FORMAT, **settings}),
-        pairs({"program": project.program}) if project.program else "",
+        format_pairs({"format": FORMAT, **settings}),
+        format_pairs({"program": project.program}) if project.program else "",
         *(_format_node(node) for node in project.nodes),
         *(_format_link(link, project) for link in project.links),
         *_format_annotations(project),
@@ -48,7 +54,7 @@ def dumps(project: Project, comments: bool = True) -> str:
     ]
     text = "\n".join(filter(None, blocks))
     if comments and project.comments:
-        return with_comments(text, project.comments, _identities(project))
+        return insert_comments(text, project.comments, _identities(project))
     return text
 
 
@@ -67,33 +73,35 @@ def _format_node(node: Node) -> str:
     if node.label:
         values["label"] = node.label
     if node.at is not None:
-        values["at"] = plain_position(node.at)
-    return section(f"nodes.{key_text(node.id)}", values | node.plain_options())
+        values["at"] = serialize_position(node.at)
+    return format_section(f"nodes.{format_key(node.id)}", values | node.serialize_options())
 
 
 def _format_link(link: Link, project: Project) -> str:
     defaults = {option.name: option.default for option in LINK_OPTIONS}
-    defaults["open"] = project.node(link.source).kind.links_open
+    defaults["open"] = project.node(link.source).kind.default_open
     non_default = {name: getattr(link, name) for name in defaults if getattr(link, name) != defaults[name]}
-    return "[[links]]\n" + pairs({"from": link.ends[0], "to": link.ends[1], **non_default})
+    return "[[links]]\n" + format_pairs({"from": link.ends[0], "to": link.ends[1], **non_default})
 
 
 def _format_annotations(project: Project) -> Iterator[str]:
-    own = project.sheet.translated({node.key: node.id for node in project.nodes})
-    scopes = [({}, own), *(({"inside": node.id}, node.sheet) for node in project.nodes)]
-    for header, plain in (("[[groups]]\n", plain_groups), ("[[notes]]\n", plain_notes)):
-        for place, sheet in scopes:
-            yield from (header + pairs(place | values) for values in plain(sheet))
+    own = project.annotations.rename_members({node.key: node.id for node in project.nodes})
+    scopes = [({}, own), *(({"inside": node.id}, node.annotations) for node in project.nodes)]
+    for header, plain in (("[[groups]]\n", serialize_groups), ("[[notes]]\n", serialize_notes)):
+        for place, annotations in scopes:
+            yield from (header + format_pairs(place | values) for values in plain(annotations))
 
 
 def _format_watch(watch: Watch) -> str:
     flags = {name: value for name, value in vars(watch).items() if value}
-    return "[[watches]]\n" + pairs({"expression": watch.expression, **flags})
+    return "[[watches]]\n" + format_pairs({"expression": watch.expression, **flags})
 
 
 def _format_table(name: str, table: Table) -> str:
     named = {} if table.named else {"named": False}
-    return section(f"tables.{key_text(name)}", {**named, "columns": table.columns, "rows": table.rows})
+    return format_section(
+        f"tables.{format_key(name)}", {**named, "columns": table.columns, "rows": table.rows}
+    )
 
 
 def loads(text: str, source_name: str) -> Project:
@@ -104,7 +112,7 @@ def loads(text: str, source_name: str) -> Project:
         check_keys(document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables"))
         for name, option in _SETTINGS.items():
             if name in document:
-                project.apply(SettingChange(name, getattr(project, name), option.accept(document[name])))
+                project.apply(SettingChange(name, getattr(project, name), option.validate(document[name])))
         nodes = _read_section(document, "nodes", dict, "[nodes.ID]")
         links = _read_section(document, "links", list, "[[links]]")
         # The diagram has the same limits, but would reach them only after seconds of adding.
@@ -168,7 +176,7 @@ def _read_section(document: Mapping[str, Any], name: str, shape: type, header: s
 
 
 def _read_node(project: Project, node_id: str, values: dict[str, Any]) -> None:
-    options = kind_named(values["kind"]).options if "kind" in values else ()
+    options = get_kind(values["kind"]).options if "kind" in values else ()
     check_keys(values, ("kind", "key", "label", "at", *(option.name for option in options)), ("kind",))
     project.add(node_id, **{"key": node_id, **values})
 
@@ -192,9 +200,11 @@ def _read_annotations(project: Project, document: Mapping[str, Any], source_name
     with _locate_errors(source_name, "[[groups]]"):
         for inside, found in marks.items():
             if inside is None:
-                project.set_sheet(sheet_of(found).translated({node.id: node.key for node in project.nodes}))
+                project.set_annotations(
+                    create_annotations(found).rename_members({node.id: node.key for node in project.nodes})
+                )
             else:
-                project.set_inner_sheet(inside, sheet_of(found))
+                project.set_inner_annotations(inside, create_annotations(found))
 
 
 def _read_annotation(project: Project, name: str, values: dict[str, Any], number: int) -> Note | Group:
@@ -210,7 +220,7 @@ def _read_annotation(project: Project, name: str, values: dict[str, Any], number
 
 def _read_watch(values: dict[str, Any]) -> Watch:
     check_keys(values, [option.name for option in WATCH_OPTIONS], ("expression",))
-    return Watch(**accept_all(WATCH_OPTIONS, values, _("A watch")))
+    return Watch(**validate_options(WATCH_OPTIONS, values, _("A watch")))
 
 
 def _read_table(values: dict[str, Any]) -> Table:

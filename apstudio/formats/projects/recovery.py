@@ -11,25 +11,25 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from apstudio.formats.files import unwritable, write_file
+from apstudio.formats.files import write_error, write_file
 from apstudio.formats.projects import state_file
 from apstudio.formats.projects.project_file import dumps
-from apstudio.formats.projects.storage import Stamp, state_path
+from apstudio.formats.projects.storage import FileStamp, state_path
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
 
 
 @dataclass(frozen=True)
-class Origin:
+class RecoveryOrigin:
     name: str
     path: str | None
     """The path is None for an untitled project."""
-    stamp: Stamp
+    stamp: FileStamp
     """The digests of the files at `path` when the window last loaded or saved them."""
 
 
-class Copy:
+class RecoveryCopy:
     """The folder of one autosaved project. Only one thread may write to it or remove it."""
 
     def __init__(self, folder: Path) -> None:
@@ -40,15 +40,15 @@ class Copy:
         self._removed = False
 
     @classmethod
-    def new_in(cls, store: Path) -> "Copy":
+    def create(cls, store: Path) -> "RecoveryCopy":
         try:
             store.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise unwritable(store, error) from error
+            raise write_error(store, error) from error
         return cls(store / f"work-{secrets.token_hex(6)}")
 
     @classmethod
-    def all_in(cls, store: Path) -> list["Copy"]:
+    def find_all(cls, store: Path) -> list["RecoveryCopy"]:
         return [cls(folder) for folder in store.glob("work-*") if not folder.suffix]
 
     @property
@@ -60,7 +60,7 @@ class Copy:
         return self._state.exists()
 
     @property
-    def written(self) -> float:
+    def modified_time(self) -> float:
         """The time of the last write, in seconds since the epoch."""
         seconds = 0.0
         with suppress(OSError):
@@ -69,23 +69,23 @@ class Copy:
         return seconds
 
     @property
-    def origin(self) -> Origin:
+    def origin(self) -> RecoveryOrigin:
         """The project that this is a copy of. If that record is unreadable, it counts as untitled."""
         try:
             record = json.loads(self._origin_file.read_bytes())
-            return Origin(
-                str(record["name"]), record["path"] and str(record["path"]), Stamp(*record["stamp"])
+            return RecoveryOrigin(
+                str(record["name"]), record["path"] and str(record["path"]), FileStamp(*record["stamp"])
             )
         except (OSError, ValueError, LookupError, TypeError):
-            return Origin(_("Untitled"), None, Stamp())
+            return RecoveryOrigin(_("Untitled"), None, FileStamp())
 
-    def write_design(self, project: Project, origin: Origin) -> None:
+    def write_design(self, project: Project, origin: RecoveryOrigin) -> None:
         if self._removed:
             return
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise unwritable(self.folder, error) from error
+            raise write_error(self.folder, error) from error
         if not self._origin_file.exists():
             write_file(self._origin_file, json.dumps(asdict(origin)).encode())
         write_file(self.design, dumps(project).encode(errors="replace"))

@@ -16,7 +16,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from apstudio.formats.files import check_size, file_error, reading
+from apstudio.formats.files import check_size, file_error, open_for_reading
 from apstudio.i18n import _
 from apstudio.runtime.revisions import Lesson, Revision
 from apstudio.runtime.state import Calibration, NodeState, RunState, StateKey, aligned_zeros
@@ -44,7 +44,7 @@ _CORRUPTION_ERRORS = (
 Expected = TypeVar("Expected")
 
 
-def size_of(state: RunState) -> int:
+def state_size(state: RunState) -> int:
     return sum(array.nbytes for node in state.nodes for array in node.arrays.values())
 
 
@@ -64,7 +64,7 @@ def _write_node(archive: ZipFile, folder: str, node: NodeState) -> dict[str, Any
     labelled = np.concatenate([np.empty(0, np.int32), *node.labels.values()], dtype=np.int32)
     return {
         "id": node.id,
-        "fit": asdict(node.fit),
+        "fit": asdict(node.state_key),
         "learned": bool(node.learned),
         "revision": node.revision and node.revision._asdict(),
         "arrays": {
@@ -96,12 +96,12 @@ def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (flat[start : start + _CHUNK] for start in range(0, len(flat), _CHUNK))
 
 
-def project_digest_in(path: Path) -> str:
+def read_project_digest(path: Path) -> str:
     with _open_archive(path) as (_archive, manifest):
         return _expect_type(manifest["project"], str)
 
 
-def revisions_in(path: Path) -> list[Revision]:
+def read_revisions(path: Path) -> list[Revision]:
     """Return the revisions of the nodes that have learned, without reading any array."""
     with _open_archive(path) as (archive, manifest):
         return [revision for entry in manifest["nodes"] if (revision := _read_revision(archive, entry))]
@@ -128,7 +128,7 @@ def read_state(path: Path) -> RunState:
 
 @contextmanager
 def _open_archive(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
-    with reading(path) as file:
+    with open_for_reading(path) as file:
         try:
             with ZipFile(file) as archive:
                 check_size(path, archive.getinfo(_MANIFEST).file_size, MAX_MANIFEST_BYTES)

@@ -15,14 +15,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apstudio.errors import FileError, ModelError
-from apstudio.formats.files import AnyPath, check_size, file_error, move, read_bytes, reading, staged
+from apstudio.formats.files import (
+    AnyPath,
+    check_size,
+    durable_rename,
+    file_error,
+    open_for_reading,
+    read_bytes,
+    staged_file,
+)
 from apstudio.formats.projects import state_file
-from apstudio.formats.projects.old_state import OldState, dropped_learning
 from apstudio.formats.projects.project_file import dumps, loads
-from apstudio.formats.projects.toml_reading import check_bulk
+from apstudio.formats.projects.state_backup import StateBackup, find_dropped_learning
+from apstudio.formats.projects.toml_reading import check_limits
 from apstudio.i18n import _
 from apstudio.model.project import Project
-from apstudio.runtime.fields.scales import lacks_scales, with_scales_of
+from apstudio.runtime.fields.scales import fill_missing_scales, lacks_scales
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 
@@ -31,7 +39,7 @@ MAX_BYTES = 200 * 10**6
 _TAIL_BYTES = 1 << 20
 
 
-class Stamp(NamedTuple):
+class FileStamp(NamedTuple):
     """The digests of a project's two files. A file that is missing or unreadable has None."""
 
     design: str | None = None
@@ -55,15 +63,15 @@ def load_state(path: AnyPath) -> RunState | None:
     if lacks_scales(state):
         with suppress(FileError):
             design = read_bytes(Path(path), MAX_BYTES)
-            if state_file.project_digest_in(source) == _digest(design):
-                return with_scales_of(_decode(design, path), state)
+            if state_file.read_project_digest(source) == _digest(design):
+                return fill_missing_scales(_decode(design, path), state)
     return state
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
     """Return the revisions saved beside the project at `path`, or [] if no state can be read."""
     with suppress(FileError):
-        return state_file.revisions_in(_current_state_path(Path(path)))
+        return state_file.read_revisions(_current_state_path(Path(path)))
     return []
 
 
@@ -73,20 +81,20 @@ def state_path(path: AnyPath) -> Path:
     return real_path(project.parent / f"{stem}.apstate")
 
 
-def stamp(path: AnyPath) -> Stamp:
+def read_stamp(path: AnyPath) -> FileStamp:
     """Return the digests of a project's files. Take them before a load or after a save."""
-    return Stamp(
+    return FileStamp(
         _tail_digest(Path(path), MAX_BYTES), _tail_digest(_current_state_path(Path(path)), _TAIL_BYTES)
     )
 
 
-def changed_since(seen: Stamp, path: AnyPath) -> list[Path]:
+def changed_since(seen: FileStamp, path: AnyPath) -> list[Path]:
     """Return the project's files that have changed since `seen`, and that a save would overwrite."""
-    files = zip((Path(path), state_path(path)), stamp(path), seen, strict=True)
+    files = zip((Path(path), state_path(path)), read_stamp(path), seen, strict=True)
     return [file for file, now, then in files if now not in (None, then)]
 
 
-def save(project: Project, path: AnyPath, state: RunState | None = None) -> OldState | None:
+def save(project: Project, path: AnyPath, state: RunState | None = None) -> StateBackup | None:
     """Save the design, and the state if one is given, so that a crash leaves the old pair or the new.
 
     If the state on disk holds learning that `state` lacks, the old pair is kept as NAME.old-1.aps and
@@ -95,7 +103,7 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> OldS
     target, data = real_path(path), _encode(project, path)
     try:
         if pending := _committed_pending(target):
-            move(pending, state_path(target))
+            durable_rename(pending, state_path(target))
         # Delete the state of an interrupted save, or it could match a later design and be loaded.
         _pending_path(state_path(target)).unlink(missing_ok=True)
         return _replace_files(target, data, state)
@@ -104,30 +112,32 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> OldS
         raise file_error(path, message.format(reason=error.strerror or error)) from error
 
 
-def _replace_files(target: Path, data: bytes, state: RunState | None) -> OldState | None:
+def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBackup | None:
     """Write all temporary files and then rename them, so that a crash can interrupt only the renames."""
     unchanged = _same_project_on_disk(target, data)
     apstate = state_path(target)
     old = None
     with ExitStack() as stack:
-        moves = [] if unchanged else [(stack.enter_context(staged(target, data)), target)]
+        moves = [] if unchanged else [(stack.enter_context(staged_file(target, data)), target)]
         if state is not None:
-            check_size(apstate, state_file.size_of(state), state_file.MAX_BYTES)
+            check_size(apstate, state_file.state_size(state), state_file.MAX_BYTES)
             digest = _digest(unchanged or data)
             temporary = stack.enter_context(
-                staged(apstate, lambda file: state_file.write_state(file, state, digest))
+                staged_file(apstate, lambda file: state_file.write_state(file, state, digest))
             )
             moves = [(temporary, _pending_path(apstate)), *moves, (_pending_path(apstate), apstate)]
-            if (dropped := dropped_learning(apstate, state)) is not None:
-                old = OldState(_unused_backup_path(apstate), dropped)
+            if (dropped := find_dropped_learning(apstate, state)) is not None:
+                old = StateBackup(_unused_backup_path(apstate), dropped)
                 # Copy instead of renaming, so that the old project is never without its state.
                 for source, name in ((target, old.path.with_suffix(".aps")), (apstate, old.path)):
                     if source.is_file():
                         with source.open("rb") as file:
-                            copy = stack.enter_context(staged(apstate, partial(shutil.copyfileobj, file)))
+                            copy = stack.enter_context(
+                                staged_file(apstate, partial(shutil.copyfileobj, file))
+                            )
                         moves.insert(0, (copy, name))
         for source, destination in moves:
-            move(source, destination)
+            durable_rename(source, destination)
     return old
 
 
@@ -154,7 +164,7 @@ def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
 def _tail_digest(path: Path, length: int) -> str | None:
     """Hash the last `length` bytes of a file. A zip ends with its checksums, so its end is enough."""
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that is closed to us
-        with suppress(FileError), reading(path) as file:
+        with suppress(FileError), open_for_reading(path) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - length))
             return _digest(file.read())
     return None
@@ -168,7 +178,7 @@ def _committed_pending(path: Path) -> Path | None:
     pending = _pending_path(state_path(path))
     if os.path.lexists(pending):
         with suppress(FileError):
-            if state_file.project_digest_in(pending) == _digest(read_bytes(path, MAX_BYTES)):
+            if state_file.read_project_digest(pending) == _digest(read_bytes(path, MAX_BYTES)):
                 return pending
     return None
 
@@ -179,7 +189,7 @@ def _encode(project: Project, path: AnyPath) -> bytes:
     try:
         data = text.encode()
         check_size(path, len(data), MAX_BYTES)
-        check_bulk(text)
+        check_limits(text)
     except UnicodeEncodeError as error:
         message = _("The project holds a broken character after “{text}”. Delete it and save again.")
         raise file_error(path, message.format(text=text[: error.start][-30:])) from None

@@ -65,7 +65,7 @@ def read_comments(text: str, identities: Identities) -> Comments:
     return Comments(found, {path: items for path, items in scanner.arrays.items() if path in commented})
 
 
-def with_comments(text: str, comments: Comments, identities: Identities) -> str:
+def insert_comments(text: str, comments: Comments, identities: Identities) -> str:
     """Insert comments into the text. One whose line is gone goes above its parent key, or to the end."""
     scanner = _LineScanner(identities)
     lines = list(scanner.lines(text))

@@ -8,7 +8,7 @@ import tomli
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 
-DEEPEST = 100
+MAX_DEPTH = 100
 MAX_VALUES = 5_500_000
 """This is enough for the largest table that can be imported, or for the most nodes and links."""
 VALUES_PER_KEY = 5
@@ -27,7 +27,7 @@ _DOT = r"[ \t]*+ \. [ \t]*+"
 _TOKEN = re.compile(
     rf"""(?: (?P<endless> \[?+ [ \t]*+ [+-]?+ \d [\w.+-]{{{MAX_DIGITS}}} )
     | (?P<bracket> \[ [ \t]*+ )?
-        (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{DEEPEST - 1}}} )
+        (?P<words> {_WORD} (?: {_DOT} {_WORD} ){{0,{MAX_DEPTH - 1}}} )
         (?: (?P<deeper> {_DOT} ) | (?P<key> [ \t]*+ (?(bracket) \]\]?+ (?![ \t]*+,) | = ) ) )?
     | \#.* | [\s\S] ) [^\w"'\#\[{{-]*+""",
     re.VERBOSE,
@@ -36,7 +36,7 @@ _WORDS = re.compile(_WORD, re.VERBOSE)
 
 
 def parse(text: str) -> dict[str, Any]:
-    check_bulk(text)
+    check_limits(text)
     try:
         document = tomli.loads(text)
     except RecursionError:
@@ -44,7 +44,7 @@ def parse(text: str) -> dict[str, Any]:
     except ValueError as error:
         raise ModelError(_("This is not a project in valid TOML: {reason}.").format(reason=error)) from None
     level: list[Any] = [document]
-    for _depth in range(DEEPEST):
+    for _depth in range(MAX_DEPTH):
         contents = (part.values() if type(part) is dict else part for part in level)
         level = [item for items in contents for item in items if type(item) in (dict, list)]
     if level:
@@ -52,7 +52,7 @@ def parse(text: str) -> dict[str, Any]:
     return document
 
 
-def check_bulk(text: str) -> None:
+def check_limits(text: str) -> None:
     """Reject text that is very slow to parse: too many values or escapes, or huge keys or numbers."""
     if text.count("\\") > MAX_BACKSLASHES:
         message = _("A project file can hold at most {most:,} backslashes. Shorten its texts.")

@@ -10,14 +10,16 @@ import tomli_w
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
-def section(name: str, values: Mapping[str, Any]) -> str:
+def format_section(name: str, values: Mapping[str, Any]) -> str:
     inner = {key: value for key, value in values.items() if isinstance(value, dict)}
-    own = f"[{name}]\n" + pairs({key: value for key, value in values.items() if key not in inner})
-    return "\n".join((own, *(section(f"{name}.{key_text(key)}", value) for key, value in inner.items())))
+    own = f"[{name}]\n" + format_pairs({key: value for key, value in values.items() if key not in inner})
+    return "\n".join(
+        (own, *(format_section(f"{name}.{format_key(key)}", value) for key, value in inner.items()))
+    )
 
 
-def pairs(values: Mapping[str, Any]) -> str:
-    return "".join(_format_pair(key_text(name), value) for name, value in values.items())
+def format_pairs(values: Mapping[str, Any]) -> str:
+    return "".join(_format_pair(format_key(name), value) for name, value in values.items())
 
 
 def _format_pair(name: str, value: Any) -> str:
@@ -35,7 +37,9 @@ def _format_inline(value: Any) -> str:
     # tomli-w would give each item of an array a line of its own.
     if isinstance(value, dict):
         return (
-            "{" + ", ".join(f"{key_text(key)} = {_format_inline(item)}" for key, item in value.items()) + "}"
+            "{"
+            + ", ".join(f"{format_key(key)} = {_format_inline(item)}" for key, item in value.items())
+            + "}"
         )
     return (
         f"[{', '.join(map(_format_inline, value))}]"
@@ -50,5 +54,5 @@ def _format_scalar(value: str | float) -> str:
 
 
 @lru_cache(maxsize=4096)
-def key_text(name: str) -> str:
+def format_key(name: str) -> str:
     return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")

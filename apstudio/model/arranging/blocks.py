@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.fragment import Inserted
-from apstudio.model.arranging.layout import Point, pitch
+from apstudio.model.annotations import Group
+from apstudio.model.arranging.fragment import InsertedItems
+from apstudio.model.arranging.layout import Point, node_spacing
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.model.sheet import Group
 
 # In these texts {n} is the block's number, and the other fields are the IDs of its nodes.
 _NAMES_PROGRAM = """
@@ -105,9 +105,9 @@ class _BlockBuilder:
         self.number = next(number for number in count(1) if str(number) not in endings)
 
     def add(self, stem: str, kind: str, down: float = 0, **options: object) -> str:
-        width, height = pitch(self.diagram)
+        width, height = node_spacing(self.diagram)
         at = self._at[0] + width * len(self.nodes), self._at[1] + height * down
-        node_id = self.diagram.free_id(stem) if self.diagram.compact else f"{stem}{self.number}"
+        node_id = self.diagram.unique_id(stem) if self.diagram.compact else f"{stem}{self.number}"
         self.nodes.append(self.diagram.add(node_id, kind, at=at, label="", key=None, **options))
         self.names[stem] = node_id
         return node_id
@@ -125,22 +125,22 @@ class Block:
     title: str
     help: str
     build: Callable[[_BlockBuilder], None]
-    stacks: bool = False
+    stackable: bool = False
 
-    def insert(self, diagram: Diagram, at: Point, base: Node | None = None) -> Inserted:
+    def insert(self, diagram: Diagram, at: Point, base: Node | None = None) -> InsertedItems:
         """Add the block with its first node at `at`. The caller must roll back if this raises."""
         builder = _BlockBuilder(diagram, at, base if self.builds_on(base) else None)
         self.build(builder)
         members = frozenset(node.key for node in builder.nodes)
-        group = Group(diagram.sheet.free_number(), f"{_(self.title)} {builder.number}", members)
-        diagram.set_sheet(diagram.sheet.with_mark(group))
+        group = Group(diagram.annotations.next_number(), f"{_(self.title)} {builder.number}", members)
+        diagram.set_annotations(diagram.annotations.with_annotation(group))
         if isinstance(diagram, Project):
             text = builder.procedures.format(n=builder.number, **builder.names)
             diagram.program = (diagram.program.rstrip("\n") + "\n" + text).lstrip("\n")
-        return Inserted([node.id for node in builder.nodes], [group.number])
+        return InsertedItems([node.id for node in builder.nodes], [group.number])
 
     def builds_on(self, node: Node | None) -> bool:
-        return self.stacks and node is not None and node.kind.name == "associative"
+        return self.stackable and node is not None and node.kind.name == "associative"
 
 
 def _build_names(builder: _BlockBuilder) -> None:
@@ -190,14 +190,14 @@ _PROJECT_BLOCKS = (
         N_("Level of a hierarchy"),
         N_("Binds the assemblies of the selected field into wholes, recognizes them and takes them apart."),
         _build_level,
-        stacks=True,
+        stackable=True,
     ),
     Block(
         "sequences",
         N_("Memory of sequences"),
         N_("Keeps up to three assemblies of the selected field in their order."),
         _build_sequences,
-        stacks=True,
+        stackable=True,
     ),
 )
 _INTERIOR_BLOCKS = (
@@ -206,5 +206,5 @@ _INTERIOR_BLOCKS = (
 )
 
 
-def blocks_for(diagram: Diagram) -> tuple[Block, ...]:
+def available_blocks(diagram: Diagram) -> tuple[Block, ...]:
     return _INTERIOR_BLOCKS if diagram.compact else _PROJECT_BLOCKS

@@ -7,17 +7,23 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.arranging.layout import Point, clear_shift
-from apstudio.model.diagram import Diagram, position
+from apstudio.model.annotation_data import (
+    create_annotations,
+    read_group,
+    read_note,
+    serialize_groups,
+    serialize_notes,
+)
+from apstudio.model.annotations import Annotations, Note
+from apstudio.model.arranging.layout import Point, offset_to_free_space
+from apstudio.model.diagram import Diagram, validate_position
 from apstudio.model.elements import Link, Node
-from apstudio.model.sheet import Note, Sheet
-from apstudio.model.sheet_data import plain_groups, plain_notes, read_group, read_note, sheet_of
 
 Fragment = dict[str, Any]
 
 
 @dataclass
-class Inserted:
+class InsertedItems:
     nodes: list[str] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
 
@@ -26,9 +32,9 @@ def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int
     """Copy the nodes in `places`, the links and whole groups among them, and the notes in `marks`."""
     nodes = [node for node in diagram.nodes if node.id in places]
     ids = {node.key: node.id for node in nodes}
-    sheet = Sheet(
-        tuple(note for note in diagram.sheet.notes if note.number in marks),
-        tuple(group for group in diagram.sheet.groups if group.members <= ids.keys()),
+    annotations = Annotations(
+        tuple(note for note in diagram.annotations.notes if note.number in marks),
+        tuple(group for group in diagram.annotations.groups if group.members <= ids.keys()),
     )
     return {
         "nodes": [_serialize_node(node, places[node.id]) for node in nodes],
@@ -37,11 +43,13 @@ def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int
             for link in diagram.links
             if link.source in places and link.target in places
         ],
-        "annotations": _serialize_annotations(sheet.translated(ids)),
+        "annotations": _serialize_annotations(annotations.rename_members(ids)),
     }
 
 
-def insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()) -> Inserted:
+def insert(
+    diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()
+) -> InsertedItems:
     """Paste a fragment as near to `centre` as the `taken` positions allow, keeping IDs that are unused.
 
     The caller must roll back if this raises.
@@ -52,17 +60,17 @@ def insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collectio
         raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
 
 
-def middle(points: Collection[Point]) -> Point:
+def bounding_centre(points: Collection[Point]) -> Point:
     xs, ys = [x for x, _y in points] or [0], [y for _x, y in points] or [0]
     return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
-def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> Inserted:
-    sheet = _read_annotations(fragment["annotations"], diagram.sheet.free_number())
-    places = [position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
-    from_x, from_y = middle(places + [note.at for note in sheet.notes])
+def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> InsertedItems:
+    annotations = _read_annotations(fragment["annotations"], diagram.annotations.next_number())
+    places = [validate_position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
+    from_x, from_y = bounding_centre(places + [note.at for note in annotations.notes])
     by_x, by_y = centre[0] - from_x, centre[1] - from_y
-    aside_x, aside_y = clear_shift(diagram, [(x + by_x, y + by_y) for x, y in places], taken)
+    aside_x, aside_y = offset_to_free_space(diagram, [(x + by_x, y + by_y) for x, y in places], taken)
 
     def moved(at: Point) -> Point:
         return float(round(at[0] + by_x + aside_x)), float(round(at[1] + by_y + aside_y))
@@ -75,10 +83,14 @@ def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collecti
     for entry in fragment["links"]:
         source, target = (_rename_end(end, ids) for end in entry["ends"])
         diagram.link(source, target, **entry["options"])
-    notes = tuple(replace(note, at=moved(note.at)) for note in sheet.notes)
-    groups = sheet.translated({old: node.key for old, node in added.items()}).groups
-    diagram.set_sheet(Sheet(diagram.sheet.notes + notes, diagram.sheet.groups + groups))
-    return Inserted(list(ids.values()), [each.number for each in notes] + [each.number for each in groups])
+    notes = tuple(replace(note, at=moved(note.at)) for note in annotations.notes)
+    groups = annotations.rename_members({old: node.key for old, node in added.items()}).groups
+    diagram.set_annotations(
+        Annotations(diagram.annotations.notes + notes, diagram.annotations.groups + groups)
+    )
+    return InsertedItems(
+        list(ids.values()), [each.number for each in notes] + [each.number for each in groups]
+    )
 
 
 def _rename_end(end: str, ids: Mapping[str, str]) -> str:
@@ -93,11 +105,11 @@ def _add_node(diagram: Diagram, entry: Fragment, at: Point) -> Node:
         raise ModelError(message.format(kind=f"{entry['kind']:.60}"))
     node_id = entry["id"]
     if node_id in diagram:
-        node_id = diagram.free_id(re.sub(r"[0-9]+$", "", node_id))
+        node_id = diagram.unique_id(re.sub(r"[0-9]+$", "", node_id))
     node = diagram.add(
-        node_id, kind.name, label=diagram.free_label(kind, entry["label"]), at=at, **entry["options"]
+        node_id, kind.name, label=diagram.unique_label(kind, entry["label"]), at=at, **entry["options"]
     )
-    return diagram.set_inner_sheet(node.id, _read_annotations(entry["annotations"], 1))
+    return diagram.set_inner_annotations(node.id, _read_annotations(entry["annotations"], 1))
 
 
 def _serialize_node(node: Node, at: Point) -> Fragment:
@@ -106,22 +118,22 @@ def _serialize_node(node: Node, at: Point) -> Fragment:
         "kind": node.kind.name,
         "label": node.label,
         "at": list(at),
-        "options": node.plain_options(),
-        "annotations": _serialize_annotations(node.sheet),
+        "options": node.serialize_options(),
+        "annotations": _serialize_annotations(node.annotations),
     }
 
 
 def _serialize_link(diagram: Diagram, link: Link) -> Fragment:
     values = diagram.link_values(link)
-    options = {option.name: option.plain(values[option.name]) for option in diagram.link_options}
+    options = {option.name: option.serialize(values[option.name]) for option in diagram.link_options}
     return {"ends": list(link.ends), "options": options}
 
 
-def _serialize_annotations(sheet: Sheet) -> Fragment:
-    return {"notes": plain_notes(sheet), "groups": plain_groups(sheet)}
+def _serialize_annotations(annotations: Annotations) -> Fragment:
+    return {"notes": serialize_notes(annotations), "groups": serialize_groups(annotations)}
 
 
-def _read_annotations(values: Fragment, first: int) -> Sheet:
+def _read_annotations(values: Fragment, first: int) -> Annotations:
     notes: list[Note] = [read_note(each, number) for number, each in enumerate(values["notes"], first)]
     groups = [read_group(each, number) for number, each in enumerate(values["groups"], first + len(notes))]
-    return sheet_of([*notes, *groups])
+    return create_annotations([*notes, *groups])

@@ -19,24 +19,26 @@ _MIN_ROWS = 8
 _MAX_SUGIYAMA_EDGES = 400
 
 
-def pitch(diagram: Diagram) -> Point:
+def node_spacing(diagram: Diagram) -> Point:
     """Return the distance between columns and the distance between rows."""
     return (240.0, 110.0) if diagram.compact else (280.0, 170.0)
 
 
-def layered(diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] = ()) -> dict[str, Point]:
+def layered_layout(
+    diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] = ()
+) -> dict[str, Point]:
     """Return positions for the nodes in layers from left to right, below all the `taken` positions."""
-    dx, dy = pitch(diagram)
+    dx, dy = node_spacing(diagram)
     left = min((x for x, _y in taken), default=0.0)
     top = max((y + dy for _x, y in taken), default=0.0)
     cells = _assign_cells(diagram, {node_id: number for number, node_id in enumerate(node_ids)})
     return {node_id: (left + across * dx, top + down * dy) for node_id, (across, down) in cells.items()}
 
 
-def arranged(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
+def grouped_layout(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
     """Return a layered layout that keeps each group together, with space for its frame."""
-    dx, dy = pitch(diagram)
-    group_of = {key: group for group in diagram.sheet.groups for key in group.members}
+    dx, dy = node_spacing(diagram)
+    group_of = {key: group for group in diagram.annotations.groups for key in group.members}
     members: dict[object, list[str]] = defaultdict(list)
     for node in diagram.nodes:
         if node.id in node_ids:
@@ -54,7 +56,7 @@ def arranged(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
         for down, unit in sorted(column):
             margin = 0.25 if diagram.node(unit[0]).key in group_of else 0
             top = max(down * dy, free + margin * dy)
-            inner = layered(diagram, unit) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
+            inner = layered_layout(diagram, unit) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
             places |= {name: (left + x, top + y) for name, (x, y) in inner.items()}
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)
@@ -62,9 +64,9 @@ def arranged(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
     return places
 
 
-def free_spots(diagram: Diagram, near: Point, taken: Collection[Point]) -> Iterator[Point]:
+def free_positions(diagram: Diagram, near: Point, taken: Collection[Point]) -> Iterator[Point]:
     """Yield positions where a node would touch no other, in widening rings around `near`."""
-    dx, dy = pitch(diagram)
+    dx, dy = node_spacing(diagram)
     for ring in count():
         span = range(ring, -ring - 1, -1)
         cells = [(across, down) for across in span for down in span if ring in (abs(across), abs(down))]
@@ -74,11 +76,11 @@ def free_spots(diagram: Diagram, near: Point, taken: Collection[Point]) -> Itera
                 yield x, y
 
 
-def clear_shift(diagram: Diagram, places: Collection[Point], taken: Collection[Point]) -> Point:
+def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Collection[Point]) -> Point:
     """Return the shortest horizontal or vertical offset that moves `places` clear of `taken`."""
     if not places:
         return 0, 0
-    steps = pitch(diagram)
+    steps = node_spacing(diagram)
     spans: list[Point] = [(min(values), max(values)) for values in zip(*places, strict=True)]
 
     def touches(point: Point, axis: int, shift: float = 0) -> bool:

@@ -15,8 +15,8 @@ from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
 from apstudio.networks.state_migration import name_hashes, previous_indices
 from apstudio.runtime import rng
-from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
-from apstudio.runtime.explanation import Account, Cause
+from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
+from apstudio.runtime.explanation import Cause, Explanation
 
 MAX_ACTIVATION = 1e100
 
@@ -82,7 +82,7 @@ class FormalNet(Behaviour):
             **self._identity,
         }
 
-    def fitted(self, saved: State) -> State | None:
+    def adapt_state(self, saved: State) -> State | None:
         # A state file may lack `keys` and `wiring`, and is then assumed to belong to this net.
         blank, saved = self.initial(), {**self._identity, **saved}
         cells, delayed = saved["keys"].size, max(np.size(saved.get("layout", ())) - 2, 0)
@@ -103,21 +103,23 @@ class FormalNet(Behaviour):
         ]
         return {**blank, "lines": np.array(lines, float)[:, None], "draw": saved["draw"]}
 
-    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
+    def step(
+        self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
+    ) -> State:
         fed = fed_values(self.net, actions)
         if _has_reset(actions):
             return {**self.initial(), "draw": np.array([clock * self._has_threshold_intervals], np.int64)}
         lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
         inputs = lines[: self._circuit.input_count, 0]
         if len(inputs):
-            for arrival in sorted(arrivals, key=lambda each: each.link.effect == "inhibit"):
-                if arrival.link.effect == "inhibit":
-                    inputs[arrival.values > 0] = 0
+            for link_input in sorted(link_inputs, key=lambda each: each.link.effect == "inhibit"):
+                if link_input.link.effect == "inhibit":
+                    inputs[link_input.values > 0] = 0
                 else:
-                    inputs += arrival.values
+                    inputs += link_input.values
         for name, value in fed.items():
             lines[self._index[name]] = value
-        if (self._has_linear_neurons or arrivals) and (
+        if (self._has_linear_neurons or link_inputs) and (
             beyond := np.flatnonzero(np.abs(lines) > MAX_ACTIVATION)
         ).size:
             message = _("“{name}” in “{id}” has grown past {most:g}. Weaken its loop, or clear the activity.")
@@ -145,32 +147,36 @@ class FormalNet(Behaviour):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Input],
+        link_inputs: Sequence[LinkInput],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
-    ) -> Account:
+    ) -> Explanation:
         if not self.net.cells:
-            return Account("empty", _("The net is empty."))
+            return Explanation("empty", _("The net is empty."))
         name = self.net.cells[neuron]
         fields = {"name": name, "value": self.value(after, name)}
         if _has_reset(actions):
-            return Account("reset", _("{name} was silent because the net was reset.").format(**fields))
+            return Explanation("reset", _("{name} was silent because the net was reset.").format(**fields))
         if name in fed_values(self.net, actions):
-            return Account("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
+            return Explanation("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
         if neuron < self._circuit.input_count:
-            if causes := tuple(_link_cause(each, neuron, clock) for each in arrivals if each.values[neuron]):
-                return Account(
+            if causes := tuple(
+                _link_cause(each, neuron, clock) for each in link_inputs if each.values[neuron]
+            ):
+                return Explanation(
                     "linked",
                     _("Links gave the input {name} the value {value:.10g}.").format(**fields),
                     causes,
                 )
-            return Account("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
+            return Explanation("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
         row, part = neuron - self._circuit.input_count, self.net.neuron(name)
         total, causes = float(self._circuit.sums(before["lines"])[row, 0]), self._causes(before, name, clock)
         if part.smooth:
             text = _("{name} gave {value:.10g}: the {function} output for the sum {sum:.10g}.")
-            return Account("smooth", text.format(function=part.function, sum=total, **fields), causes, total)
+            return Explanation(
+                "smooth", text.format(function=part.function, sum=total, **fields), causes, total
+            )
         threshold = float(self._thresholds(before, actions)[row, 0])
         reason, text = (
             ("reached", _("{name} fired: its sum {sum:.10g} reached its threshold {threshold:.10g}."))
@@ -180,7 +186,7 @@ class FormalNet(Behaviour):
                 _("{name} was silent: its sum {sum:.10g} was below its threshold {threshold:.10g}."),
             )
         )
-        return Account(
+        return Explanation(
             reason, text.format(sum=total, threshold=threshold, **fields), causes, total, threshold
         )
 
@@ -226,8 +232,8 @@ def _has_reset(actions: Sequence[Action]) -> bool:
     return any(action.verb == "reset" for action in actions)
 
 
-def _link_cause(arrival: Input, place: int, clock: int) -> Cause:
-    link = arrival.link
-    text = _("The link {link} carried {value:.10g}.").format(link=link, value=arrival.values[place])
+def _link_cause(link_input: LinkInput, place: int, clock: int) -> Cause:
+    link = link_input.link
+    text = _("The link {link} carried {value:.10g}.").format(link=link, value=link_input.values[place])
     # Only neurons of the source's first output port can be explained further.
     return Cause(text, link.source, None if link.source_port or link.shift else place, clock - 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, node_text
+from apstudio.model.actions import Action, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.model.options import Integer
 from apstudio.networks.formal.behaviour import FormalNet
@@ -18,21 +18,23 @@ _DRIFT = Integer("by", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 @builtin(
-    "action", N_("Fire these inputs or neurons of a net. A word, such as “01”, sets all inputs."), unites=True
+    "action",
+    N_("Fire these inputs or neurons of a net. A word, such as “01”, sets all inputs."),
+    combinable=True,
 )
 def feed(node: str, *inputs: str | Sequence[float]) -> Action:
     """Return an action that sets cells of the net for one clock.
 
     Each of `inputs` is the name of a cell to fire, a word such as "01", or a list of numbers, one per input.
     """
-    return Action("feed", node_text(node), tuple(map(_normalize_feed_argument, inputs)))
+    return Action("feed", validate_node_id(node), tuple(map(_normalize_feed_argument, inputs)))
 
 
 @builtin("action", N_("Raise every threshold of the net by that much, for this clock."))
 def drift(node: str, by: int = 1) -> Action:
     """Return an action that raises every threshold of the net by the integer `by` for one clock."""
     try:
-        return Action("drift", node_text(node), (_DRIFT.accept(by),))
+        return Action("drift", validate_node_id(node), (_DRIFT.validate(by),))
     except ModelError as error:
         raise ActionError(str(error)) from None
 

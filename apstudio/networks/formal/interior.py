@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any, Self
 
 from apstudio.i18n import N_, _, ngettext
-from apstudio.model.elements import Link, LinkLook, Node
-from apstudio.model.interior import Interior, Name, inner_kind
+from apstudio.model.elements import Link, LinkStyle, Node
+from apstudio.model.interior import Interior, NameOption, create_inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice
 from apstudio.networks.formal.net import Net, validate_fibre
@@ -30,8 +30,8 @@ from apstudio.networks.formal.parts import (
 )
 
 _KINDS: dict[type[Part], Kind] = {
-    Input: inner_kind("input", "a", N_("Input"), N_("Fires when it is fed."), "arrow", takes=False),
-    Neuron: inner_kind(
+    Input: create_inner_kind("input", "a", N_("Input"), N_("Fires when it is fed."), "arrow", takes=False),
+    Neuron: create_inner_kind(
         "neuron",
         "y",
         N_("Neuron"),
@@ -39,14 +39,14 @@ _KINDS: dict[type[Part], Kind] = {
         "circle",
         (THRESHOLD, BIAS, FUNCTION, RANK),
     ),
-    Junction: inner_kind(
+    Junction: create_inner_kind(
         "junction",
         "j",
         N_("Junction"),
         N_("Joins several inputs into one fibre. A forbidding fibre that ends here blocks that fibre."),
         "circle",
     ),
-    Output: inner_kind(
+    Output: create_inner_kind(
         "output", "d", N_("Output"), N_("Shows one neuron to the outside."), "box", gives=False
     ),
 }
@@ -66,10 +66,10 @@ class NetInterior(Interior):
     kinds = tuple(_KINDS.values())
     link_options = (EFFECT, replace(WEIGHT, lowest=0), TIERS)
     labelled = True
-    name_option = Name(
+    name_option = NameOption(
         "label", N_("Name"), N_("It starts with a letter. No two can be the same."), default=""
     )
-    advice = N_("Drag from a dot to a neuron to draw a fibre. A forbidding fibre ends on a junction.")
+    guide_hint = N_("Drag from a dot to a neuron to draw a fibre. A forbidding fibre ends on a junction.")
 
     def __init__(self, outer: Node) -> None:
         super().__init__()
@@ -88,7 +88,7 @@ class NetInterior(Interior):
             if output.source:
                 self.link(ids[output.source], ids[output.name])
 
-    def contents(self) -> dict[str, object]:
+    def to_options(self) -> dict[str, object]:
         links = self.links
         shown = {link.target: self.node(link.source).label for link in links if self._is_to_output(link)}
         parts: dict[type[Part], list[Any]] = {part_type: [] for part_type in _KINDS}
@@ -100,10 +100,10 @@ class NetInterior(Interior):
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}
 
-    def follow(self, fresh: Self) -> None:
+    def update_from(self, fresh: Self) -> None:
         self._net = fresh._net
 
-    def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
+    def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         cells = [
             node.id
             for part_type in (Input, Neuron)
@@ -115,7 +115,7 @@ class NetInterior(Interior):
         levels = dict(zip(cells, state["lines"][: len(cells), 0].tolist(), strict=True))
         return levels | {link.target: levels[link.source] for link in self.links if self._is_to_output(link)}
 
-    def refusal(self, link: Link) -> str | None:
+    def validate_link(self, link: Link) -> str | None:
         source, target = self._part_type(link.source), self._part_type(link.target)
         if target is Output:
             taken = any(other.serial != link.serial for other in self.links_at(link.target))
@@ -126,25 +126,25 @@ class NetInterior(Interior):
         )
         return validate_fibre(source, target, link.options["effect"] == "forbid", has_another)
 
-    def node_refusal(self, node: Node) -> str | None:
-        return super().node_refusal(node) or validate_part_name(node.label)
+    def validate_node(self, node: Node) -> str | None:
+        return super().validate_node(node) or validate_part_name(node.label)
 
-    def link_with(self, link: Link, options: Mapping[str, object]) -> Link:
-        return super().link_with(link, {} if self._is_to_output(link) else options)
+    def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
+        return super().with_link_options(link, {} if self._is_to_output(link) else options)
 
-    def free_label(self, kind: Kind, wanted: str = "") -> str:
+    def unique_label(self, kind: Kind, wanted: str = "") -> str:
         if wanted and wanted not in self._by_label:
             return wanted
         stem = wanted.rstrip("0123456789") or kind.abbreviation
         return next(name for number in count(1) if (name := f"{stem}{number}") not in self._by_label)
 
-    def look(self, link: Link) -> LinkLook:
+    def link_style(self, link: Link) -> LinkStyle:
         if self._is_to_output(link):
-            return LinkLook()
+            return LinkStyle()
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)
         delay = ngettext("{count} tier", "{count} tiers", tiers).format(count=tiers) if tiers else ""
         if effect == "forbid":
-            return LinkLook(2, "bar", delay)
+            return LinkStyle(2, "bar", delay)
         joins = (
             link.target in self
             and self._part_type(link.target) is Junction
@@ -153,8 +153,8 @@ class NetInterior(Interior):
         amount = "" if joins else f"{'−' if effect == 'inhibit' else '+'}{weight}"
         tag, width = " · ".join(filter(None, (amount, delay))), 1 + 0.6 * min(weight, 6)
         if effect == "inhibit":
-            return LinkLook(width, "circle", tag, -1)
-        return LinkLook(width, "arrow", tag, 0 if joins else 1)
+            return LinkStyle(width, "circle", tag, -1)
+        return LinkStyle(width, "arrow", tag, 0 if joins else 1)
 
     def caption(self, node: Node) -> str:
         if _PART_TYPES[node.kind.name] is not Neuron:

@@ -1,7 +1,7 @@
 """The declaration of the node kind that holds a formal net."""
 
 from apstudio.i18n import N_
-from apstudio.model.kinds import Kind, Port, declare
+from apstudio.model.kinds import Kind, Port, register_kind
 from apstudio.networks.formal.interior import NetInterior
 from apstudio.networks.formal.net_option import NET
 
@@ -11,7 +11,7 @@ def _port(name: str, parts: str) -> Port:
     return Port(name, N_("numbers"), lambda options: max(len(getattr(options[NET.name], parts)), 1))
 
 
-FORMAL = declare(
+FORMAL = register_kind(
     Kind(
         name="formal",
         abbreviation="FN",
@@ -22,7 +22,7 @@ FORMAL = declare(
         outputs=(_port("all", "cells"), _port("out", "outputs")),
         actions=("feed", "drift", "reset"),
         options=(NET,),
-        links_open="always",
+        default_open="always",
         behaviour="apstudio.networks.formal.behaviour:FormalNet",
         interior=NetInterior,
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, Part
 
@@ -77,7 +77,7 @@ class Net:
     def part(self, name: str) -> Part:
         if not isinstance(name, str) or name not in self.parts:
             message = _("The net has nothing called “{name}”.").format(name=f"{name!s:.60}")
-            raise ModelError(message + suggestion(str(name), self.parts))
+            raise ModelError(message + did_you_mean(str(name), self.parts))
         return self.parts[name]
 
     def neuron(self, name: str | None = None) -> Neuron:

@@ -6,7 +6,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.options import Content, check_keys
+from apstudio.model.options import DataOption, check_keys
 from apstudio.model.project import Project
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output
@@ -22,19 +22,21 @@ _FILE_KEYS = {"source": "from", "target": "to"}
 
 
 @dataclass(frozen=True)
-class NetOption(Content):
-    def accept(self, value: object) -> Net:
+class NetOption(DataOption):
+    def validate(self, value: object) -> Net:
         if isinstance(value, Net):
             return value
         if not isinstance(value, Mapping):
-            raise self.refuse(value, _("a table of inputs, neurons, junctions, outputs and fibres"))
+            raise self.invalid_value_error(
+                value, _("a table of inputs, neurons, junctions, outputs and fibres")
+            )
         check_keys(value, _PART_TYPES)
         return Net(**{name: _parse_parts(name, entries) for name, entries in value.items()})
 
-    def plain(self, value: Net) -> dict[str, Any]:
+    def serialize(self, value: Net) -> dict[str, Any]:
         return {name: list(map(_to_dict, parts)) for name in _PART_TYPES if (parts := getattr(value, name))}
 
-    def essence(self, value: Net) -> object:
+    def runtime_value(self, value: Net) -> object:
         return value.essence
 
 

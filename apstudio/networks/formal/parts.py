@@ -7,7 +7,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.diagram import FARTHEST
+from apstudio.model.diagram import MAX_COORDINATE
 from apstudio.model.options import Choice, Flag, Integer, Number, Option, Text
 
 MAX_MAGNITUDE = 1_000_000
@@ -15,12 +15,12 @@ MAX_TIERS = 100
 MAX_NAME_LENGTH = 200
 
 _BOUND = Integer("threshold", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
-_COORDINATE = Number("at", "", "", 0, -FARTHEST, FARTHEST)
+_COORDINATE = Number("at", "", "", 0, -MAX_COORDINATE, MAX_COORDINATE)
 _INTERVAL = re.compile(r"\s*([+-]?\d{1,9})\s*(?:(?:\.{2,3}|[…–,;:-])\s*([+-]?\d{1,9})\s*)?")
 
 
 @dataclass(frozen=True)
-class Threshold(Text):
+class ThresholdOption(Text):
     """An option for an integer threshold or an interval of them, stored as text: `2` or `1…4`."""
 
     def bounds(self, value: Any) -> tuple[int, int]:
@@ -30,15 +30,17 @@ class Threshold(Text):
             ends = [int(end) for end in typed.groups(typed[1])] if typed else []
         elif not isinstance(value, list | tuple):
             ends = [value, value]
-        if len(ends) != 2 or _BOUND.accept(ends[0]) > _BOUND.accept(ends[1]):
-            raise self.refuse(value, _("a whole number, or an interval with its lower end first, as 1..4"))
+        if len(ends) != 2 or _BOUND.validate(ends[0]) > _BOUND.validate(ends[1]):
+            raise self.invalid_value_error(
+                value, _("a whole number, or an interval with its lower end first, as 1..4")
+            )
         return int(ends[0]), int(ends[1])
 
-    def accept(self, value: object) -> str:
+    def validate(self, value: object) -> str:
         return "…".join(map(str, dict.fromkeys(self.bounds(value))))
 
 
-THRESHOLD = Threshold(
+THRESHOLD = ThresholdOption(
     "threshold", N_("Threshold"), N_("The least sum at which it fires, or an interval such as 1..4."), "1"
 )
 BIAS = Number("bias", N_("Bias"), N_("Added to the sum in every clock."), 0.0, -MAX_MAGNITUDE, MAX_MAGNITUDE)
@@ -60,7 +62,7 @@ _FORBIDS = Flag("forbids", "", "", False)
 
 
 def _coerce_fields(part: object, *options: Option) -> None:
-    vars(part).update({option.name: option.accept(getattr(part, option.name)) for option in options})
+    vars(part).update({option.name: option.validate(getattr(part, option.name)) for option in options})
 
 
 def validate_part_name(name: object) -> str | None:
@@ -85,8 +87,8 @@ class Part:
         _check_name(self.name)
         if self.at is not None:
             if not isinstance(self.at, list | tuple) or len(self.at) != 2:
-                raise _COORDINATE.refuse(self.at, _("two numbers, such as [100, 50]"))
-            vars(self)["at"] = tuple(map(_COORDINATE.accept, self.at))
+                raise _COORDINATE.invalid_value_error(self.at, _("two numbers, such as [100, 50]"))
+            vars(self)["at"] = tuple(map(_COORDINATE.validate, self.at))
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.maps.content import map_of
 from apstudio.networks.maps.editing import concept_keys
+from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.networks.maps.names import tidy
-from apstudio.networks.maps.wording import number_text
+from apstudio.networks.maps.map_option import map_of
+from apstudio.networks.maps.names import normalize_name
 from apstudio.networks.state_migration import digest, previous_indices
-from apstudio.runtime.behaviour import Behaviour, Input, State, same_layout
-from apstudio.runtime.explanation import Account, Cause
+from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
+from apstudio.runtime.explanation import Cause, Explanation
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
 _OUTDATED = np.array([-1, 0, 0])
@@ -41,17 +41,20 @@ class MapBehaviour(Behaviour):
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
-        self.chart = chart = map_of(node)
-        self._stepper = Stepper(chart, chart.recipe)
+        self.cognitive_map = cognitive_map = map_of(node)
+        self._stepper = Stepper(cognitive_map, cognitive_map.recipe)
         self._own_steppers = {
-            digest(name).tobytes(): Stepper(chart, recipe) for name, recipe in chart.scenario_recipes.items()
+            digest(name).tobytes(): Stepper(cognitive_map, recipe)
+            for name, recipe in cognitive_map.scenario_recipes.items()
         }
-        self._start = np.full(len(chart.concepts), chart.recipe.start)
-        self._free = np.full(len(chart.concepts), np.nan)
-        self._concepts = digest(chart.concepts)
-        self._keys = concept_keys(chart)
-        recipes = chart.recipe, *chart.scenario_recipes.items()
-        self._design = digest((*recipes, chart.links.pairs.tobytes(), chart.links.weights.tobytes()))
+        self._start = np.full(len(cognitive_map.concepts), cognitive_map.recipe.start)
+        self._free = np.full(len(cognitive_map.concepts), np.nan)
+        self._concepts = digest(cognitive_map.concepts)
+        self._keys = concept_keys(cognitive_map)
+        recipes = cognitive_map.recipe, *cognitive_map.scenario_recipes.items()
+        self._design = digest(
+            (*recipes, cognitive_map.links.pairs.tobytes(), cognitive_map.links.weights.tobytes())
+        )
         self._initial = {**self._plan_run(self._start, self._free), **_NONE_REMOVED}
 
     def initial(self) -> State:
@@ -61,7 +64,7 @@ class MapBehaviour(Behaviour):
         """Return the stepper for the recipe in force: the running scenario's own, or else the map's."""
         return self._own_steppers.get(state["recipe"].tobytes(), self._stepper)
 
-    def fitted(self, saved: State) -> State | None:
+    def adapt_state(self, saved: State) -> State | None:
         saved = {**_NONE_REMOVED, "recipe": _NO_SCENARIO, **saved}
         if same_concepts := np.array_equal(saved.get("concepts", ()), self._concepts):
             saved = {**saved, "keys": self._keys}
@@ -97,12 +100,14 @@ class MapBehaviour(Behaviour):
         return state["levels"]
 
     def neuron_names(self) -> Sequence[str]:
-        return self.chart.concepts
+        return self.cognitive_map.concepts
 
     def overlaps(self, state: State) -> Mapping[str, float]:
-        return dict(zip(self.chart.concepts, state["levels"].tolist(), strict=True))
+        return dict(zip(self.cognitive_map.concepts, state["levels"].tolist(), strict=True))
 
-    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
+    def step(
+        self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
+    ) -> State:
         if _only_resets(actions):
             return self._initial
         state = self._apply_actions(state, actions)
@@ -118,14 +123,14 @@ class MapBehaviour(Behaviour):
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Input],
+        link_inputs: Sequence[LinkInput],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
-    ) -> Account:
+    ) -> Explanation:
         if _only_resets(actions):
             text = _("The map was reset, which put “{name}” back at its starting level.")
-            return Account("reset", text.format(name=self.chart.concepts[neuron]))
+            return Explanation("reset", text.format(name=self.cognitive_map.concepts[neuron]))
         prepared = self._apply_actions(before, actions)
         return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
@@ -146,7 +151,10 @@ class MapBehaviour(Behaviour):
         if releases_all:
             state = {**state, **_NONE_REMOVED}
         if chosen or resets:
-            state = {**state, "recipe": digest(tidy(chosen[-1])) if chosen and chosen[-1] else _NO_SCENARIO}
+            state = {
+                **state,
+                "recipe": digest(normalize_name(chosen[-1])) if chosen and chosen[-1] else _NO_SCENARIO,
+            }
         if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
             start = np.full_like(self._start, self.stepper(state).recipe.start)
             planned = self._plan_run(start if restarts else state["levels"], clamps, state["recipe"])
@@ -155,16 +163,16 @@ class MapBehaviour(Behaviour):
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return the clamps after the actions. `clamp` and `release` override a scenario."""
-        chart, clamps = self.chart, present.copy()
+        cognitive_map, clamps = self.cognitive_map, present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
             if verb == "scenario" and details[0] is not None:
-                for name, level in chart.clamps(details[0]).items():
-                    clamps[chart.index(name)] = level
+                for name, level in cognitive_map.clamps(details[0]).items():
+                    clamps[cognitive_map.index(name)] = level
             elif verb in ("clamp", "release"):
                 names, wanted = details if verb == "clamp" else (details, None)
                 for name in [names] if isinstance(names, str) else names:
-                    if named.setdefault(chart.index(name), wanted) != wanted:
+                    if named.setdefault(cognitive_map.index(name), wanted) != wanted:
                         message = _("“{name}” is told two different things in one clock. Use two clocks.")
                         raise ActionError(message.format(name=name))
         clamps[list(named)] = np.array(list(named.values()), float)
@@ -210,14 +218,14 @@ _MAX_CAUSES = 12
 
 def explain_concept(
     stepper: Stepper, node: str, concept: int, clock: int, before: State, prepared: State, after: State
-) -> Account:
+) -> Explanation:
     """Explain a concept's level by its causes. `prepared` is `before` with the clock's actions applied."""
-    chart, recipe, links = stepper.chart, stepper.recipe, stepper.chart.links
-    facts = {"name": chart.concepts[concept], "level": number_text(after["levels"][concept])}
+    cognitive_map, recipe, links = stepper.cognitive_map, stepper.recipe, stepper.cognitive_map.links
+    facts = {"name": cognitive_map.concepts[concept], "level": format_number(after["levels"][concept])}
     if not np.isnan(after["clamps"][concept]):
-        return Account("clamped", _("“{name}” is clamped at {level}.").format(**facts))
+        return Explanation("clamped", _("“{name}” is clamped at {level}.").format(**facts))
     if concept in stepper.frozen:
-        return Account("frozen", _("“{name}” has no causes and is frozen at {level}.").format(**facts))
+        return Explanation("frozen", _("“{name}” has no causes and is frozen at {level}.").format(**facts))
 
     levels, incoming = prepared["levels"], links.effects == concept
     inputs = 2 * levels - 1 if recipe.rule == "rescale" else levels
@@ -233,10 +241,10 @@ def explain_concept(
     causes = []
     for cause, weight, text in terms[:_MAX_CAUSES]:
         text = text.format(
-            name=chart.concepts[cause],
-            level=number_text(levels[cause]),
-            weight=number_text(weight, signed=True),
-            share=number_text(inputs[cause] * weight, signed=True),
+            name=cognitive_map.concepts[cause],
+            level=format_number(levels[cause]),
+            weight=format_number(weight, signed=True),
+            share=format_number(inputs[cause] * weight, signed=True),
         )
         if not np.isnan(prepared["clamps"][cause]):
             causes.append(Cause(text, node, cause, clock))
@@ -245,7 +253,7 @@ def explain_concept(
         else:
             causes.append(Cause(text + " " + _("That is its starting level.")))
     if rest := terms[_MAX_CAUSES:]:
-        share = number_text(sum(inputs[cause] * weight for cause, weight, _text in rest), signed=True)
+        share = format_number(sum(inputs[cause] * weight for cause, weight, _text in rest), signed=True)
         text = _("The weaker causes ({count}) give {share} together.")
         causes.append(Cause(text.format(count=len(rest), share=share)))
 
@@ -256,4 +264,6 @@ def explain_concept(
         reason, text = "undetermined", _("“{name}” is undetermined: its causes sum to 0.")
     else:
         reason, text = "summed", _("“{name}” is at {level} because its causes sum to {sum}.")
-    return Account(reason, text.format(**facts, sum=number_text(total, signed=True)), tuple(causes), total)
+    return Explanation(
+        reason, text.format(**facts, sum=format_number(total, signed=True)), tuple(causes), total
+    )

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
-from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links, finite_array, pair_numbers
-from apstudio.networks.maps.names import name_key, tidy
+from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links, finite_array, pair_keys
+from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class CognitiveMap:
         if isinstance(concepts, str) or not isinstance(concepts, Iterable):
             raise ModelError(_("The concepts of a map are given as a list of names."))
         own = vars(self)
-        own["concepts"] = list(map(tidy, concepts))
+        own["concepts"] = list(map(normalize_name, concepts))
         own["links"] = _to_links(details.pop("links", weights), len(self._by_key))
         own.update(self._validate_details(**details))
 
@@ -85,7 +85,7 @@ class CognitiveMap:
 
         rows = [(number_of(cause), number_of(effect), weight) for cause, effect, weight in links]
         table = finite_array(rows, _("The weights of links must be numbers.")).reshape(-1, 3)
-        return cls(names, Links.summed(*table.T), **details)
+        return cls(names, Links.from_unsorted(*table.T), **details)
 
     @cached_property
     def weights(self) -> Floats:
@@ -110,35 +110,35 @@ class CognitiveMap:
             return self._by_name[concept]
         if (number := self._by_key.get(name_key(concept))) is None:
             message = _("The map has no concept “{name}”.").format(name=f"{concept!s:.80}")
-            raise ModelError(message + suggestion(str(concept), self.concepts))
+            raise ModelError(message + did_you_mean(str(concept), self.concepts))
         return number
 
-    def spelled(self, concept: str) -> str:
+    def canonical_name(self, concept: str) -> str:
         """Return the concept's name as this map spells it."""
         return self.concepts[self.index(concept)]
 
     def weight(self, cause: str, effect: str) -> float:
         """Return the weight of the link from `cause` to `effect`, or 0 if there is none."""
-        return float(self.links.weights_at(pair_numbers(self.index(cause), self.index(effect))))
+        return float(self.links.weights_at(pair_keys(self.index(cause), self.index(effect))))
 
     def opinions(self, cause: str, effect: str) -> dict[str, float]:
         """Return the weight that each expert who drew this link gave it, by the expert's name."""
-        ends = self.spelled(cause), self.spelled(effect)
+        ends = self.canonical_name(cause), self.canonical_name(effect)
         weights = {each.name: each.weight(*ends) for each in self.experts if all(end in each for end in ends)}
         return {expert: weight for expert, weight in weights.items() if weight}
 
     def clamps(self, given: Clamps | str) -> dict[str, float]:
         """Return validated levels by concept, given such levels or the name of a scenario."""
         if isinstance(given, str):
-            if tidy(given) not in self.scenarios:
+            if normalize_name(given) not in self.scenarios:
                 message = _("The map has no scenario “{name}”.").format(name=given[:80])
-                raise ModelError(message + suggestion(given, self.scenarios))
-            return dict(self.scenarios[tidy(given)])
+                raise ModelError(message + did_you_mean(given, self.scenarios))
+            return dict(self.scenarios[normalize_name(given)])
         return self._validate_clamps(given)
 
     def for_scenario(self, scenario: Clamps | str | None) -> "CognitiveMap":
         """Return the map with this scenario's own recipe as its only one, or itself if there is none."""
-        recipe = self.scenario_recipes.get(tidy(scenario)) if isinstance(scenario, str) else None
+        recipe = self.scenario_recipes.get(normalize_name(scenario)) if isinstance(scenario, str) else None
         return self if recipe is None else self.replace(recipe=recipe, scenario_recipes={})
 
     def _validate_clamps(self, given: Clamps) -> dict[str, float]:
@@ -149,7 +149,7 @@ class CognitiveMap:
         ):
             raise ModelError(error_text)
         clamps: dict[str, float] = {}
-        for concept, level in zip(map(self.spelled, given), levels.tolist(), strict=True):
+        for concept, level in zip(map(self.canonical_name, given), levels.tolist(), strict=True):
             if clamps.setdefault(concept, level) != level:
                 raise ModelError(_("“{name}” is clamped at two different levels.").format(name=concept))
         return clamps
@@ -195,7 +195,7 @@ class CognitiveMap:
     def transposed(self) -> "CognitiveMap":
         """Return a copy with every link reversed, as is needed if a matrix had causes as its columns."""
         return self.replace(
-            links=Links.summed(self.links.effects, self.links.causes, self.links.weights),
+            links=Links.from_unsorted(self.links.effects, self.links.causes, self.links.weights),
             link_notes={(effect, cause): note for (cause, effect), note in self.link_notes.items()},
             experts=[expert.transposed() for expert in self.experts],
         )
@@ -249,20 +249,28 @@ class CognitiveMap:
         if (expert_weight := finite_array(credibility, error_text)).ndim or expert_weight <= 0:
             raise ModelError(error_text)
         return {
-            "name": tidy(name),
+            "name": normalize_name(name),
             "description": str(description),
-            "positions": dict(zip(map(self.spelled, positions), map(tuple, points.tolist()), strict=True)),
-            "groups": {self.spelled(each): tidy(group) for each, group in groups.items() if tidy(group)},
-            "notes": {self.spelled(each): str(note) for each, note in notes.items() if note},
+            "positions": dict(
+                zip(map(self.canonical_name, positions), map(tuple, points.tolist()), strict=True)
+            ),
+            "groups": {
+                self.canonical_name(each): normalize_name(group)
+                for each, group in groups.items()
+                if normalize_name(group)
+            },
+            "notes": {self.canonical_name(each): str(note) for each, note in notes.items() if note},
             "link_notes": {
-                (self.spelled(cause), self.spelled(effect)): str(note)
+                (self.canonical_name(cause), self.canonical_name(effect)): str(note)
                 for (cause, effect), note in link_notes.items()
                 if note and self.weight(cause, effect)
             },
-            "scenarios": {tidy(title): self._validate_clamps(clamps) for title, clamps in scenarios.items()},
+            "scenarios": {
+                normalize_name(title): self._validate_clamps(clamps) for title, clamps in scenarios.items()
+            },
             "recipe": recipe,
             "scenario_recipes": {
-                tidy(title): own for title, own in scenario_recipes.items() if title in scenarios
+                normalize_name(title): own for title, own in scenario_recipes.items() if title in scenarios
             },
             "experts": tuple(experts),
             "pooling": pooling or Pooling(),
@@ -292,11 +300,11 @@ def _to_links(weights: ArrayLike | Links | None, count: int) -> Links:
     if isinstance(weights, Links):
         return weights
     if weights is None:
-        return Links.summed([], [], [])
+        return Links.from_unsorted([], [], [])
     error_text = _(
         "The weights must be a square table of numbers, {count} by {count}: a row for each concept."
     )
     matrix = finite_array(weights, error_text.format(count=count))
     if matrix.shape != (count, count) and (count or matrix.size):
         raise ModelError(error_text.format(count=count))
-    return Links.of_matrix(matrix.reshape(count, count))
+    return Links.from_matrix(matrix.reshape(count, count))

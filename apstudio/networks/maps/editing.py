@@ -10,36 +10,41 @@ from numpy.typing import ArrayLike, NDArray
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Links, finite_array, pair_numbers
-from apstudio.networks.maps.names import name_key, tidy
+from apstudio.networks.maps.links import Links, finite_array, pair_keys
+from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.state_migration import name_hashes, previous_indices
 
 Value = TypeVar("Value")
 
 
-def with_weights(chart: CognitiveMap, links: Iterable[tuple[str, str, float]]) -> CognitiveMap:
+def with_weights(cognitive_map: CognitiveMap, links: Iterable[tuple[str, str, float]]) -> CognitiveMap:
     """Return the map with these (cause, effect, weight) links set. A zero weight removes the link."""
-    wanted = {(chart.index(cause), chart.index(effect)): weight for cause, effect, weight in links}
+    wanted = {
+        (cognitive_map.index(cause), cognitive_map.index(effect)): weight for cause, effect, weight in links
+    }
     causes, effects = np.array(list(wanted), np.int32).reshape(-1, 2).T
     weights = finite_array(list(wanted.values()), _("The weights of links must be numbers."))
-    old = chart.links
-    kept = ~np.isin(old.pairs, pair_numbers(causes, effects))
+    old = cognitive_map.links
+    kept = ~np.isin(old.pairs, pair_keys(causes, effects))
     parts: Iterable[tuple[ArrayLike, ArrayLike]]
     parts = (old.causes[kept], causes), (old.effects[kept], effects), (old.weights[kept], weights)
-    return chart.replace(links=Links.summed(*(np.concatenate(part) for part in parts)))
+    return cognitive_map.replace(links=Links.from_unsorted(*(np.concatenate(part) for part in parts)))
 
 
-def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMap:
+def rename_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMap:
     """Rename concepts. Those given one name merge and their links add up, and None removes a concept."""
-    wanted = {chart.spelled(old): new if new is None else tidy(new) for old, new in names.items()}
+    wanted = {
+        cognitive_map.canonical_name(old): new if new is None else normalize_name(new)
+        for old, new in names.items()
+    }
     spellings = {name_key(new): new for new in wanted.values() if new is not None}
     new_names = {
         old: spellings.setdefault(name_key(new), new)
-        for old in chart.concepts
+        for old in cognitive_map.concepts
         if (new := wanted.get(old, old)) is not None
     }
-    if list(new_names.values()) == chart.concepts:
-        return chart
+    if list(new_names.values()) == cognitive_map.concepts:
+        return cognitive_map
     numbers = {name: number for number, name in enumerate(dict.fromkeys(new_names.values()))}
 
     def rekeyed(details: Mapping[str, Value]) -> dict[str, Value]:
@@ -47,37 +52,42 @@ def renamed(chart: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMa
         order = sorted((old for old in details if old in new_names), key=lambda old: new_names[old] == old)
         return {new_names[old]: details[old] for old in order}
 
-    for title, clamps in chart.scenarios.items():
+    for title, clamps in cognitive_map.scenarios.items():
         joined = rekeyed(clamps)
         for old in clamps.keys() & new_names.keys():
             if joined[new_names[old]] != clamps[old]:
                 message = _("The scenario “{title}” would clamp “{name}” at two levels. Change it first.")
                 raise ModelError(message.format(title=title, name=new_names[old]))
-    return chart.replace(
+    return cognitive_map.replace(
         concepts=list(numbers),
-        links=chart.links.renumbered(
-            [numbers[new_names[old]] if old in new_names else -1 for old in chart.concepts]
+        links=cognitive_map.links.renumbered(
+            [numbers[new_names[old]] if old in new_names else -1 for old in cognitive_map.concepts]
         ),
-        positions=rekeyed(chart.positions),
-        groups=rekeyed(chart.groups),
-        notes=merge_notes((new_names[old], note) for old, note in chart.notes.items() if old in new_names),
+        positions=rekeyed(cognitive_map.positions),
+        groups=rekeyed(cognitive_map.groups),
+        notes=merge_notes(
+            (new_names[old], note) for old, note in cognitive_map.notes.items() if old in new_names
+        ),
         link_notes=merge_notes(
             ((new_names[cause], new_names[effect]), note)
-            for (cause, effect), note in chart.link_notes.items()
+            for (cause, effect), note in cognitive_map.link_notes.items()
             if cause in new_names and effect in new_names
         ),
-        scenarios={title: rekeyed(clamps) for title, clamps in chart.scenarios.items()},
+        scenarios={title: rekeyed(clamps) for title, clamps in cognitive_map.scenarios.items()},
         experts=[
-            renamed(expert, {old: new_names.get(old) for old in expert.concepts}) for expert in chart.experts
+            rename_concepts(expert, {old: new_names.get(old) for old in expert.concepts})
+            for expert in cognitive_map.experts
         ],
     )
 
 
-def concept_keys(chart: CognitiveMap) -> NDArray[np.uint64]:
-    return name_hashes(map(name_key, chart.concepts))
+def concept_keys(cognitive_map: CognitiveMap) -> NDArray[np.uint64]:
+    return name_hashes(map(name_key, cognitive_map.concepts))
 
 
-def carried(clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap) -> dict[str, float]:
+def migrate_clamps(
+    clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap
+) -> dict[str, float]:
     """Return the clamps under the concepts' new names, if an edit did nothing but rename concepts."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)

@@ -36,10 +36,10 @@ class ConceptGraph(Protocol):
 class Stepper:
     """Runs a map under one recipe by calling the compiled kernels."""
 
-    def __init__(self, chart: ConceptGraph, recipe: Recipe) -> None:
-        self.chart, self.recipe = chart, recipe
-        links = chart.links
-        inflow = np.bincount(links.effects, np.abs(links.weights), len(chart.concepts))
+    def __init__(self, cognitive_map: ConceptGraph, recipe: Recipe) -> None:
+        self.cognitive_map, self.recipe = cognitive_map, recipe
+        links = cognitive_map.links
+        inflow = np.bincount(links.effects, np.abs(links.weights), len(cognitive_map.concepts))
         self.frozen = np.flatnonzero(inflow == 0).astype(np.int32) if recipe.freeze_drivers else _NO_INDICES
         rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
         noise: Floats = _ROUNDING * inflow.astype(np.float64)
@@ -47,10 +47,10 @@ class Stepper:
         self._wiring = (*arrays, rule, squash, recipe.steepness)
 
     def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
-        chart = self.chart
-        listed = [each if type(each) is dict else chart.clamps(each) for each in scenarios]
+        cognitive_map = self.cognitive_map
+        listed = [each if type(each) is dict else cognitive_map.clamps(each) for each in scenarios]
         starts, sizes = self._initial_levels(initial, len(listed)), list(map(len, listed))
-        clamped = np.array([chart.index(name) for each in listed for name in each], np.int32)
+        clamped = np.array([cognitive_map.index(name) for each in listed for name in each], np.int32)
         if len(clamped):
             error_text = _("The level of a clamp must be a number.")
             held = finite_array([level for each in listed for level in each.values()], error_text)
@@ -60,7 +60,7 @@ class Stepper:
             starts[places] = held
             if (starts[places] != held).any():
                 for each in listed:
-                    chart.clamps(each)  # Raises, naming the concept that was given twice.
+                    cognitive_map.clamps(each)  # Raises, naming the concept that was given twice.
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
@@ -84,12 +84,12 @@ class Stepper:
         return sums
 
     def _initial_levels(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
-        count = len(self.chart.concepts)
+        count = len(self.cognitive_map.concepts)
         starts = np.empty((runs, count))
         starts.fill(self.recipe.start)
         if isinstance(initial, Mapping):
-            for name, level in self.chart.clamps(initial).items():
-                starts[:, self.chart.index(name)] = level
+            for name, level in self.cognitive_map.clamps(initial).items():
+                starts[:, self.cognitive_map.index(name)] = level
         elif initial is not None:
             error_text = _("“initial” must be {count} numbers, one for each concept.").format(count=count)
             if (given := finite_array(initial, error_text)).shape not in ((count,), (runs, count)):
@@ -118,12 +118,12 @@ class Run:
     @property
     def levels(self) -> dict[str, float]:
         """Return the final level of each concept, by name."""
-        return dict(zip(self.stepper.chart.concepts, self.final.tolist(), strict=True))
+        return dict(zip(self.stepper.cognitive_map.concepts, self.final.tolist(), strict=True))
 
     @property
     def cycle(self) -> list[Floats]:
         """Return the states that repeat, in order, or an empty list unless the outcome is `cycle`."""
-        return list(self.ending) if self.period > 1 else []
+        return list(self.final_states) if self.period > 1 else []
 
     @cached_property
     def trajectory(self) -> Floats:
@@ -131,7 +131,7 @@ class Run:
         return self.stepper.trace(self.start, self.clamped, 0, self.steps + 1)
 
     @cached_property
-    def ending(self) -> Floats:
+    def final_states(self) -> Floats:
         """Return the run's last states as rows: the stable state, the cycle, or the last few steps."""
         if self.period == 1:
             return self.final[None]
@@ -189,7 +189,7 @@ class Runs:
         """Return `finals`, with the mean of its last states for each run that is not stable."""
         means = self.finals.copy()
         for number in np.flatnonzero(self.periods != 1):
-            means[number] = self[number].ending.mean(axis=0)
+            means[number] = self[number].final_states.mean(axis=0)
         return means
 
     def __len__(self) -> int:

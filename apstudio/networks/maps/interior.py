@@ -9,15 +9,15 @@ import numpy as np
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
-from apstudio.model.interior import Interior, LinkLook, inner_kind
+from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Number, Text
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.content import map_of
-from apstudio.networks.maps.editing import renamed
-from apstudio.networks.maps.links import LARGEST_NUMBER
-from apstudio.networks.maps.names import name_key, tidy
-from apstudio.networks.maps.wording import link_text, number_text, opinions_text
+from apstudio.networks.maps.editing import rename_concepts
+from apstudio.networks.maps.formatting import describe_link, format_number, format_opinions
+from apstudio.networks.maps.links import MAX_MAGNITUDE
+from apstudio.networks.maps.map_option import map_of
+from apstudio.networks.maps.names import name_key, normalize_name
 
 MAX_DRAWN_LINKS = 20_000
 
@@ -27,10 +27,10 @@ _WEIGHT = Number(
     N_("Weight"),
     N_("Above zero the cause raises the effect, and below zero it lowers it."),
     0.5,
-    -LARGEST_NUMBER,
-    LARGEST_NUMBER,
+    -MAX_MAGNITUDE,
+    MAX_MAGNITUDE,
 )
-CONCEPT = inner_kind(
+CONCEPT = create_inner_kind(
     "concept",
     "C",
     N_("Concept"),
@@ -46,36 +46,43 @@ class MapInterior(Interior):
     kinds = (CONCEPT,)
     link_options = (_WEIGHT, _NOTES)
     labelled = True
-    advice = N_("Drag from a cause's dot to its effect. Clamp concepts in the Map panel to see what follows.")
+    guide_hint = N_(
+        "Drag from a cause's dot to its effect. Clamp concepts in the Map panel to see what follows."
+    )
 
     def __init__(self, outer: Node) -> None:
         super().__init__()
         self._by_name: dict[str, Node] = {}
-        chart = map_of(outer)
-        if len(chart.links) > MAX_DRAWN_LINKS:
+        cognitive_map = map_of(outer)
+        if len(cognitive_map.links) > MAX_DRAWN_LINKS:
             message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
-            raise ModelError(message.format(count=len(chart.links)))
-        self._set_source(chart)
+            raise ModelError(message.format(count=len(cognitive_map.links)))
+        self._set_source(cognitive_map)
         ids = {name: key for key, name in self._source_names.items()}
         for name, node_id in ids.items():
             self.add(
                 node_id,
                 CONCEPT.name,
                 label=name,
-                at=chart.positions.get(name),
-                group=chart.groups.get(name, ""),
-                notes=chart.notes.get(name, ""),
+                at=cognitive_map.positions.get(name),
+                group=cognitive_map.groups.get(name, ""),
+                notes=cognitive_map.notes.get(name, ""),
             )
-        for cause, effect, weight in chart.named_links():
-            self.link(ids[cause], ids[effect], weight=weight, notes=chart.link_notes.get((cause, effect), ""))
+        for cause, effect, weight in cognitive_map.named_links():
+            self.link(
+                ids[cause],
+                ids[effect],
+                weight=weight,
+                notes=cognitive_map.link_notes.get((cause, effect), ""),
+            )
 
-    def contents(self) -> dict[str, object]:
+    def to_options(self) -> dict[str, object]:
         nodes, links = self.nodes, self.links
         names = {node.id: node.label for node in nodes}
-        kept = renamed(
+        kept = rename_concepts(
             self._source,
             {
-                name: node.label if (node := self.node_keyed(key)) else None
+                name: node.label if (node := self.node_by_key(key)) else None
                 for key, name in self._source_names.items()
             },
         )
@@ -83,7 +90,7 @@ class MapInterior(Interior):
         drawn = CognitiveMap.from_links(
             ((*pair, link.options["weight"]) for pair, link in zip(ends, links, strict=True)), names.values()
         )
-        chart = kept.replace(
+        cognitive_map = kept.replace(
             concepts=drawn.concepts,
             links=drawn.links,
             positions={node.label: node.at for node in nodes if node.at},
@@ -91,15 +98,15 @@ class MapInterior(Interior):
             notes={node.label: node.options.get("notes", "") for node in nodes},
             link_notes={pair: link.options["notes"] for pair, link in zip(ends, links, strict=True)},
         )
-        return {"map": chart}
+        return {"map": cognitive_map}
 
-    def follow(self, fresh: Self) -> None:
+    def update_from(self, fresh: Self) -> None:
         self._set_source(fresh._source)
 
     def concept_named(self, name: str) -> Node | None:
         return self._by_name.get(name_key(name))
 
-    def levels(self, state: Mapping[str, Any]) -> Mapping[str, float]:
+    def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         ids, levels = [node.id for node in self.nodes], state["levels"].tolist()
         return dict(zip(ids, levels, strict=True)) if len(ids) == len(levels) else {}
 
@@ -107,10 +114,10 @@ class MapInterior(Interior):
         nodes, clamps = self.nodes, state["clamps"]
         return [nodes[at].id for at in np.flatnonzero(~np.isnan(clamps))] if len(nodes) == len(clamps) else ()
 
-    def look(self, link: Link) -> LinkLook:
+    def link_style(self, link: Link) -> LinkStyle:
         weight = link.options["weight"]
         width = 1 + 3.5 * min(abs(weight) / self._strongest, 1)
-        return LinkLook(width, tag=number_text(weight, signed=True), sign=1 if weight > 0 else -1)
+        return LinkStyle(width, tag=format_number(weight, signed=True), sign=1 if weight > 0 else -1)
 
     def caption(self, node: Node) -> str:
         return str(node.options.get("group", ""))
@@ -125,9 +132,9 @@ class MapInterior(Interior):
             if is_known
             else {}
         )
-        return [link_text(cause.label, effect.label, element.options["weight"]), *opinions_text(said)]
+        return [describe_link(cause.label, effect.label, element.options["weight"]), *format_opinions(said)]
 
-    def refusal(self, link: Link) -> str | None:
+    def validate_link(self, link: Link) -> str | None:
         if not link.options["weight"]:
             return _("A weight of zero is no link. Give it another weight, or delete it.")
         if any(other.serial != link.serial for other in self.links_between(link.source, link.target)):
@@ -135,23 +142,25 @@ class MapInterior(Interior):
             return message.format(cause=self.node(link.source).label, effect=self.node(link.target).label)
         return None
 
-    def node_refusal(self, node: Node) -> str | None:
+    def validate_node(self, node: Node) -> str | None:
         if (other := self.concept_named(node.label) or node).key != node.key:
             message = _("There is already a concept “{name}”. To make them one, use Maps ▸ Join concepts.")
             return message.format(name=other.label)
-        return super().node_refusal(node)
+        return super().validate_node(node)
 
-    def free_label(self, kind: Kind, wanted: str = "") -> str:
+    def unique_label(self, kind: Kind, wanted: str = "") -> str:
         numbered = (f"{wanted or _(kind.title)} {number}" for number in count(2 if wanted else 1))
         return next(
-            label for label in chain([wanted], numbered) if tidy(label) and not self.concept_named(label)
+            label
+            for label in chain([wanted], numbered)
+            if normalize_name(label) and not self.concept_named(label)
         )
 
-    def _set_source(self, chart: CognitiveMap) -> None:
-        self._source = chart
-        self._source_names = {_inner_id(number): name for number, name in enumerate(chart.concepts)}
+    def _set_source(self, cognitive_map: CognitiveMap) -> None:
+        self._source = cognitive_map
+        self._source_names = {_inner_id(number): name for number, name in enumerate(cognitive_map.concepts)}
         """Maps each node's key to its concept's name in the source map, regardless of later edits."""
-        self._strongest = float(np.abs(chart.links.weights).max(initial=1))
+        self._strongest = float(np.abs(cognitive_map.links.weights).max(initial=1))
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         super()._write_node(before, after)

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.runtime.kernels.jit import Numbers, Shares, inner, kernel
+from apstudio.runtime.kernels.jit import FloatArray, Int32Array, inner, kernel
 
 _VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
 _INDEX_VECTOR = numba.types.Array(numba.int32, 1, "C", readonly=True)
@@ -65,7 +65,7 @@ def _expm1(x: float) -> float:
 
 
 @inner
-def _sum(wiring: Wiring, levels: Vector, sums: Shares) -> None:
+def _sum(wiring: Wiring, levels: Vector, sums: FloatArray) -> None:
     causes, effects, weights, _noise, _frozen, rule, _squash, _steepness = wiring
     gain, shift = (2.0, 1.0) if rule == RESCALE else (1.0, 0.0)
     own = 0.0 if rule == KOSKO else 1.0
@@ -76,7 +76,7 @@ def _sum(wiring: Wiring, levels: Vector, sums: Shares) -> None:
 
 
 @inner
-def _step(wiring: Wiring, clamped: IndexVector, before: Vector, after: Shares) -> None:
+def _step(wiring: Wiring, clamped: IndexVector, before: Vector, after: FloatArray) -> None:
     """Write the next levels to `after`. Clamped and frozen concepts keep their levels."""
     _causes, _effects, _weights, noise, frozen, _rule, squash, steepness = wiring
     _sum(wiring, before, after)
@@ -108,14 +108,14 @@ def _distance(one: Vector, other: Vector) -> float:
 
 
 @inner
-def _copy(source: Vector, target: Shares) -> None:
+def _copy(source: Vector, target: FloatArray) -> None:
     for concept in range(len(source)):
         target[concept] = source[concept]
 
 
 @inner
 def _find_period(
-    wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: Shares, scratch: Rows
+    wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: FloatArray, scratch: Rows
 ) -> tuple[int, int]:
     """Run from `scratch[0]` and return the steps and the period: 1 if stable, 0 at the limit.
 
@@ -159,7 +159,7 @@ def _find_cycle_start(
     tolerance: float,
     max_steps: int,
     period: int,
-    final: Shares,
+    final: FloatArray,
     scratch: Rows,
 ) -> tuple[int, int]:
     behind, now, ahead = scratch[0], scratch[1], scratch[2]
@@ -184,8 +184,8 @@ def run_all(
     tolerance: Real,
     max_steps: int,
     levels: Rows,
-    steps: Numbers,
-    periods: Numbers,
+    steps: Int32Array,
+    periods: Int32Array,
 ) -> None:
     """Run each row of `levels` to its end, in place. Row i's clamps are `clamped[bounds[i]:bounds[i+1]]`."""
     scratch = np.empty((4, levels.shape[1]))
@@ -211,5 +211,5 @@ def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, sta
 
 
 @kernel
-def sum_causes(wiring: Wiring, levels: Vector, sums: Shares) -> None:
+def sum_causes(wiring: Wiring, levels: Vector, sums: FloatArray) -> None:
     _sum(wiring, levels, sums)

@@ -1,11 +1,11 @@
 """The declaration of the node kind that holds a cognitive map."""
 
 from apstudio.i18n import N_
-from apstudio.model.kinds import Kind, Port, declare
-from apstudio.networks.maps.content import CONTENT
+from apstudio.model.kinds import Kind, Port, register_kind
 from apstudio.networks.maps.interior import MapInterior
+from apstudio.networks.maps.map_option import MAP_OPTION
 
-MAP = declare(
+MAP = register_kind(
     Kind(
         name="map",
         abbreviation="CM",
@@ -15,7 +15,7 @@ MAP = declare(
         inputs=(),
         outputs=(Port("out", N_("numbers"), lambda settings: len(settings["map"].concepts)),),
         actions=("clamp", "release", "scenario", "reset"),
-        options=(CONTENT,),
+        options=(MAP_OPTION,),
         behaviour="apstudio.networks.maps.behaviour:MapBehaviour",
         interior=MapInterior,
     )

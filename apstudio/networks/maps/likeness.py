@@ -22,19 +22,19 @@ class NearDuplicate(NamedTuple):
     likeness: float
 
 
-def near_duplicates(chart: CognitiveMap) -> list[NearDuplicate]:
+def near_duplicates(cognitive_map: CognitiveMap) -> list[NearDuplicate]:
     """Return the pairs of similar concept names, most similar first.
 
     Two names are never paired if one expert uses both, or if they contain different numbers.
     """
     users: dict[str, set[int]] = defaultdict(set)
-    for number, expert in enumerate(chart.experts):
+    for number, expert in enumerate(cognitive_map.experts):
         for name in expert.concepts:
             users[name].add(number)
-    forms = {name: _normal_forms(name) for name in chart.concepts}
+    forms = {name: _normal_forms(name) for name in cognitive_map.concepts}
     by_trigram: dict[tuple[str, ...], list[str]] = defaultdict(list)
     found = []
-    for name in sorted(chart.concepts, key=lambda name: -len(users[name])):
+    for name in sorted(cognitive_map.concepts, key=lambda name: -len(users[name])):
         padded, numbers = f" {forms[name][1]} ", re.findall(r"\d+", name)
         trigrams = dict.fromkeys((padded[at : at + 3], *numbers) for at in range(len(padded) - 2))
         holders = [by_trigram[trigram] for trigram in trigrams]

@@ -16,7 +16,7 @@ Indices: TypeAlias = NDArray[np.int32]
 Clamps: TypeAlias = Mapping[str, float]
 
 MAX_CONCEPTS = 10_000
-LARGEST_NUMBER = 1e12
+MAX_MAGNITUDE = 1e12
 """The largest absolute weight or level, chosen so that no sum can overflow."""
 
 
@@ -33,9 +33,9 @@ class Links:
             array.flags.writeable = False
 
     @classmethod
-    def summed(cls, causes: ArrayLike, effects: ArrayLike, weights: ArrayLike) -> "Links":
+    def from_unsorted(cls, causes: ArrayLike, effects: ArrayLike, weights: ArrayLike) -> "Links":
         """Create links from arrays in any order, adding up the weights of repeated pairs."""
-        pairs, places = np.unique(pair_numbers(causes, effects), return_inverse=True)
+        pairs, places = np.unique(pair_keys(causes, effects), return_inverse=True)
         return cls.from_keys(pairs, np.bincount(places, np.asarray(weights, float), len(pairs)).astype(float))
 
     @classmethod
@@ -45,13 +45,13 @@ class Links:
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
 
     @classmethod
-    def of_matrix(cls, matrix: Floats) -> "Links":
+    def from_matrix(cls, matrix: Floats) -> "Links":
         causes, effects = np.nonzero(matrix)
         return cls(causes.astype(np.int32), effects.astype(np.int32), matrix[causes, effects])
 
     @cached_property
     def pairs(self) -> NDArray[np.int64]:
-        return pair_numbers(self.causes, self.effects)
+        return pair_keys(self.causes, self.effects)
 
     def weights_at(self, pairs: ArrayLike) -> Floats:
         """Return the weight for each pair key, or zero where there is no link."""
@@ -65,7 +65,7 @@ class Links:
         numbers = np.asarray(numbers, np.int32)
         causes, effects = numbers[self.causes], numbers[self.effects]
         kept = (causes >= 0) & (effects >= 0)
-        return Links.summed(causes[kept], effects[kept], self.weights[kept])
+        return Links.from_unsorted(causes[kept], effects[kept], self.weights[kept])
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -78,7 +78,7 @@ class Links:
         )
 
 
-def pair_numbers(causes: ArrayLike, effects: ArrayLike) -> NDArray[np.int64]:
+def pair_keys(causes: ArrayLike, effects: ArrayLike) -> NDArray[np.int64]:
     """Encode each (cause, effect) pair as one integer that sorts in the order of `Links`."""
     return np.asarray(causes, np.int64) * MAX_CONCEPTS + np.asarray(effects, np.int64)
 
@@ -89,7 +89,7 @@ def finite_array(values: Any, error_text: str) -> Floats:
         array = np.array(values, float, order="C")
     except (TypeError, ValueError, OverflowError):
         raise ModelError(error_text) from None
-    if array.size and not np.abs(array).max() <= LARGEST_NUMBER:
+    if array.size and not np.abs(array).max() <= MAX_MAGNITUDE:
         message = _("Each must be finite and within ±{largest:g}.")
-        raise ModelError(error_text + " " + message.format(largest=LARGEST_NUMBER))
+        raise ModelError(error_text + " " + message.format(largest=MAX_MAGNITUDE))
     return array

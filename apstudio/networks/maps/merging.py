@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.editing import merge_notes, renamed
+from apstudio.networks.maps.editing import merge_notes, rename_concepts
 from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
 from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
@@ -26,16 +26,19 @@ class Disagreement:
     opinions: Mapping[str, float]
 
 
-class Ballot:
+class OpinionMatrix:
     """The experts' weights in a merged map, with a row per expert and a column per link."""
 
-    def __init__(self, chart: CognitiveMap) -> None:
-        drawn = [each.links.renumbered(list(map(chart.index, each.concepts))) for each in chart.experts]
-        self.pairs = np.unique(np.concatenate([links.pairs for links in (*drawn, chart.links)]))
+    def __init__(self, cognitive_map: CognitiveMap) -> None:
+        drawn = [
+            each.links.renumbered(list(map(cognitive_map.index, each.concepts)))
+            for each in cognitive_map.experts
+        ]
+        self.pairs = np.unique(np.concatenate([links.pairs for links in (*drawn, cognitive_map.links)]))
         self.values = np.array([links.weights_at(self.pairs) for links in drawn])
-        self.credibility = np.array([expert.credibility for expert in chart.experts])
-        self.present = chart.links.weights_at(self.pairs)
-        self._concepts, self._pooling = chart.concepts, chart.pooling
+        self.credibility = np.array([expert.credibility for expert in cognitive_map.experts])
+        self.current_weights = cognitive_map.links.weights_at(self.pairs)
+        self._concepts, self._pooling = cognitive_map.concepts, cognitive_map.pooling
 
     def ends(self, column: int) -> tuple[str, str]:
         cause, effect = divmod(self.pairs[column], MAX_CONCEPTS)
@@ -48,9 +51,9 @@ class Ballot:
         return columns
 
     @property
-    def by_hand(self) -> NDArray[np.bool_]:
+    def manually_edited(self) -> NDArray[np.bool_]:
         """Return, for each link, whether its current weight differs from the experts' pooled weight."""
-        return ~np.isclose(self.present, self.pooled(), rtol=1e-9, atol=1e-12)
+        return ~np.isclose(self.current_weights, self.pooled(), rtol=1e-9, atol=1e-12)
 
     def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
         """Return each link's pooled weight, counting each expert `turnout` times."""
@@ -99,7 +102,7 @@ def merge_maps(
         each.name or _("Expert {number}").format(number=number) for number, each in enumerate(given, 1)
     )
     experts = [
-        renamed(
+        rename_concepts(
             each.replace(name=title, credibility=credibility, experts=()),
             {name: spellings.setdefault(name_key(name), name) for name in each.concepts},
         )
@@ -119,45 +122,45 @@ def merge_maps(
         pooling=Pooling(method, rescale),
     )
     if join:
-        union = renamed(union, join)
-    matrix = Ballot(union)
+        union = rename_concepts(union, join)
+    matrix = OpinionMatrix(union)
     notes = merge_notes(note for expert in union.experts for note in expert.link_notes.items())
     return union.replace(links=Links.from_keys(matrix.pairs, matrix.pooled()), link_notes=notes)
 
 
-def repooled(chart: CognitiveMap, **changes: Any) -> CognitiveMap:
+def repool(cognitive_map: CognitiveMap, **changes: Any) -> CognitiveMap:
     """Return the map pooled again with a new `pooling` or `experts`, keeping manually edited links."""
-    before, changed = Ballot(chart), chart.replace(**changes)
-    after = Ballot(changed)
-    by_hand = np.isin(after.pairs, before.pairs[before.by_hand])
+    before, changed = OpinionMatrix(cognitive_map), cognitive_map.replace(**changes)
+    after = OpinionMatrix(changed)
+    by_hand = np.isin(after.pairs, before.pairs[before.manually_edited])
     return changed.replace(
-        links=Links.from_keys(after.pairs, np.where(by_hand, after.present, after.pooled()))
+        links=Links.from_keys(after.pairs, np.where(by_hand, after.current_weights, after.pooled()))
     )
 
 
-def joined(chart: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
+def join_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
     """Return the map with concepts renamed by `names`, adding up the links of those that become one.
 
     In a merged map the links are added for each expert, and the experts are then pooled again.
     """
-    summed = renamed(chart, names)
-    if not chart.experts or chart.pooling == Pooling():
+    summed = rename_concepts(cognitive_map, names)
+    if not cognitive_map.experts or cognitive_map.pooling == Pooling():
         return summed
-    matrix, after = Ballot(chart), Ballot(summed)
-    edits = Links.from_keys(matrix.pairs, (matrix.present - matrix.pooled()) * matrix.by_hand)
-    edits = renamed(CognitiveMap(chart.concepts, edits), names).links
+    matrix, after = OpinionMatrix(cognitive_map), OpinionMatrix(summed)
+    edits = Links.from_keys(matrix.pairs, (matrix.current_weights - matrix.pooled()) * matrix.manually_edited)
+    edits = rename_concepts(CognitiveMap(cognitive_map.concepts, edits), names).links
     return summed.replace(links=Links.from_keys(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
 
 
-def disagreements(chart: CognitiveMap) -> list[Disagreement]:
+def disagreements(cognitive_map: CognitiveMap) -> list[Disagreement]:
     """Return the links on whose sign experts disagree, even if they cancel, most evenly split first."""
-    if not chart.experts:
+    if not cognitive_map.experts:
         return []
-    matrix, found = Ballot(chart), []
+    matrix, found = OpinionMatrix(cognitive_map), []
     for column in matrix.disputed():
-        values = zip(chart.experts, matrix.values[:, column].tolist(), strict=True)
+        values = zip(cognitive_map.experts, matrix.values[:, column].tolist(), strict=True)
         opinions = {expert.name: value for expert, value in values if value}
-        found.append(Disagreement(*matrix.ends(column), float(matrix.present[column]), opinions))
+        found.append(Disagreement(*matrix.ends(column), float(matrix.current_weights[column]), opinions))
     return found
 
 

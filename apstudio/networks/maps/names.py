@@ -7,19 +7,19 @@ from collections.abc import Iterable
 from apstudio.i18n import _
 
 
-def tidy(name: object) -> str:
+def normalize_name(name: object) -> str:
     """Return the name in Unicode NFC with its whitespace collapsed, as it is stored and shown."""
     return unicodedata.normalize("NFC", " ".join(str(name).split()))
 
 
 def name_key(name: object) -> str:
     """Return a key that is equal for names that differ only in letter case and spacing."""
-    return tidy(name).casefold().replace(" ", "")
+    return normalize_name(name).casefold().replace(" ", "")
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:
     """Return the names with repeats numbered, as in “Fish (2)”, so that all are distinct."""
-    tidied = [tidy(name) or _("Unnamed") for name in names]
+    tidied = [normalize_name(name) or _("Unnamed") for name in names]
     taken = set(map(name_key, tidied))
     seen: Counter[str] = Counter()
     distinct = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from apstudio.i18n import N_, _
-from apstudio.model.options import Choice, Flag, Integer, Number, Option, accept_all
+from apstudio.model.options import Choice, Flag, Integer, Number, Option, validate_options
 
 _RECIPE_OPTIONS: tuple[Option, ...] = (
     Choice(
@@ -73,12 +73,12 @@ class _Settings:
 
     def __post_init__(self) -> None:
         for option in self.options:
-            object.__setattr__(self, option.name, option.accept(getattr(self, option.name)))
+            object.__setattr__(self, option.name, option.validate(getattr(self, option.name)))
 
     def with_values(self, values: Mapping[str, object]) -> Self:
         if not values:
             return self
-        return type(self)(**vars(self) | accept_all(self.options, values, _("A map")))
+        return type(self)(**vars(self) | validate_options(self.options, values, _("A map")))
 
     def plain(self) -> dict[str, Any]:
         """Return the settings that differ from their defaults."""

@@ -39,7 +39,7 @@ class Metrics:
     centrality: Floats
 
 
-class Loop(NamedTuple):
+class FeedbackLoop(NamedTuple):
     concepts: tuple[str, ...]
     sign: int
     """The loop's polarity: 1 if it reinforces a change, −1 if it balances one."""
@@ -48,21 +48,21 @@ class Loop(NamedTuple):
 
 
 class FeedbackLoops(NamedTuple):
-    found: list[Loop]
+    found: list[FeedbackLoop]
     """The loops, sorted by length and then by decreasing strength."""
     complete: bool
 
 
-def metrics(chart: CognitiveMap) -> Metrics:
+def metrics(cognitive_map: CognitiveMap) -> Metrics:
     """Return the map's density, drivers and receivers, and each concept's weighted degrees."""
-    links, count = chart.links, len(chart.concepts)
+    links, count = cognitive_map.links, len(cognitive_map.concepts)
     out, into = (
         np.bincount(ends, np.abs(links.weights), count).astype(np.float64)
         for ends in (links.causes, links.effects)
     )
     roles = [ROLES[flows] for flows in zip((out > 0).tolist(), (into > 0).tolist(), strict=True)]
     drivers, receivers = (
-        [name for name, role in zip(chart.concepts, roles, strict=True) if role == wanted]
+        [name for name, role in zip(cognitive_map.concepts, roles, strict=True) if role == wanted]
         for wanted in ("driver", "receiver")
     )
     return Metrics(
@@ -80,11 +80,11 @@ def metrics(chart: CognitiveMap) -> Metrics:
     )
 
 
-def feedback_loops(chart: CognitiveMap, most: int = 1000) -> FeedbackLoops:
+def feedback_loops(cognitive_map: CognitiveMap, most: int = 1000) -> FeedbackLoops:
     """Return all feedback loops if there are at most `most`, or else the shortest that can be found."""
     import networkx as nx
 
-    links, count = chart.links, len(chart.concepts)
+    links, count = cognitive_map.links, len(cognitive_map.concepts)
     bounds = np.searchsorted(links.causes, np.arange(count + 1)).tolist()
     effects = [links.effects[first:last].tolist() for first, last in pairwise(bounds)]
     paths = list(islice(_shortest_loops(effects), most + 1))
@@ -97,9 +97,9 @@ def feedback_loops(chart: CognitiveMap, most: int = 1000) -> FeedbackLoops:
     loops = []
     for path in paths[:most]:
         first = path.index(min(path))
-        names = tuple(chart.concepts[number] for number in path[first:] + path[:first])
-        weights = [chart.weight(*ends) for ends in pairwise((*names, names[0]))]
-        loops.append(Loop(names, (-1) ** sum(weight < 0 for weight in weights), math.prod(weights)))
+        names = tuple(cognitive_map.concepts[number] for number in path[first:] + path[:first])
+        weights = [cognitive_map.weight(*ends) for ends in pairwise((*names, names[0]))]
+        loops.append(FeedbackLoop(names, (-1) ** sum(weight < 0 for weight in weights), math.prod(weights)))
     return FeedbackLoops(sorted(loops, key=lambda loop: (len(loop.concepts), -abs(loop.strength))), complete)
 
 

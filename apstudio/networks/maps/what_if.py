@@ -11,7 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Clamps, Floats, Indices, Links
-from apstudio.networks.maps.merging import Ballot
+from apstudio.networks.maps.merging import OpinionMatrix
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
@@ -64,13 +64,13 @@ class Confidence:
     """The fraction of panels in which a run did not settle, so that its mean level was used."""
 
 
-def compare(chart: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
+def compare(cognitive_map: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
     """Compare each scenario, by default all of the map's own, with a run without clamps.
 
     `scenarios` maps a title to clamps or to a scenario's name. An unknown name raises `ModelError`.
     """
-    named = {name: name for name in chart.scenarios} if scenarios is None else scenarios
-    baseline, *runs = chart.infer_many([{}, *named.values()])
+    named = {name: name for name in cognitive_map.scenarios} if scenarios is None else scenarios
+    baseline, *runs = cognitive_map.infer_many([{}, *named.values()])
     effects = {
         name: _effect(run, baseline if run.stepper is baseline.stepper else run.stepper.run([{}])[0])
         for name, run in zip(named, runs, strict=True)
@@ -79,7 +79,7 @@ def compare(chart: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = 
 
 
 def influences(
-    chart: CognitiveMap,
+    cognitive_map: CognitiveMap,
     target: str,
     clamp: Clamps | str | None = None,
     wanted: Callable[[], bool] = lambda: True,
@@ -88,30 +88,34 @@ def influences(
 
     `clamp` holds other concepts fixed meanwhile. The work stops early if `wanted()` returns False.
     """
-    chart = chart.for_scenario(clamp)
-    number, others = chart.index(target), chart.clamps(clamp or {})
-    others.pop(chart.concepts[number], None)
-    causes, effects = chart.links.causes, chart.links.effects
-    ancestors = np.flatnonzero(_reachable(len(chart.concepts), [number], effects, causes))
-    sources = [chart.concepts[source] for source in ancestors if source != number]
+    cognitive_map = cognitive_map.for_scenario(clamp)
+    number, others = cognitive_map.index(target), cognitive_map.clamps(clamp or {})
+    others.pop(cognitive_map.concepts[number], None)
+    causes, effects = cognitive_map.links.causes, cognitive_map.links.effects
+    ancestors = np.flatnonzero(_reachable(len(cognitive_map.concepts), [number], effects, causes))
+    sources = [cognitive_map.concepts[source] for source in ancestors if source != number]
     # A clamped concept ignores its causes, so a path through one carries nothing.
-    free = ~np.isin(effects, [chart.index(name) for name in others])
-    can_move = _reachable(len(chart.concepts), [number], effects[free], causes[free])
+    free = ~np.isin(effects, [cognitive_map.index(name) for name in others])
+    can_move = _reachable(len(cognitive_map.concepts), [number], effects[free], causes[free])
     found: list[Influence] = []
     for first in range(0, len(sources), _BATCH_SIZE):
         if not wanted():
             break
         names = sources[first : first + _BATCH_SIZE]
-        runs = chart.infer_many(others | {name: end} for name in names for end in (1, chart.recipe.lowest))
+        runs = cognitive_map.infer_many(
+            others | {name: end} for name in names for end in (1, cognitive_map.recipe.lowest)
+        )
         high, low = runs.means()[:, number].reshape(-1, 2).T
         steady = (runs.periods == 1).reshape(-1, 2).all(axis=1)
-        moves = np.where(can_move[list(map(chart.index, names))], high - low, 0)
-        found += map(Influence, names, _zero_within(chart.recipe.tolerance, moves).tolist(), steady.tolist())
+        moves = np.where(can_move[list(map(cognitive_map.index, names))], high - low, 0)
+        found += map(
+            Influence, names, _zero_within(cognitive_map.recipe.tolerance, moves).tolist(), steady.tolist()
+        )
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
 def confidence(
-    chart: CognitiveMap,
+    cognitive_map: CognitiveMap,
     clamp: Clamps | str,
     panels: int = 200,
     seed: int = 1,
@@ -122,14 +126,14 @@ def confidence(
     Manually edited links keep their weights in every panel. The work stops early if `wanted()` returns False.
     `ModelError` is raised unless the map was merged from at least two experts.
     """
-    chart, count = chart.for_scenario(clamp), len(chart.experts)
+    cognitive_map, count = cognitive_map.for_scenario(clamp), len(cognitive_map.experts)
     if count < 2:
         raise ModelError(_("Resampling needs a map that was merged from two or more experts."))
     if not isinstance(panels, int) or panels < 1:
         raise ModelError(_("The number of panels must be a whole number, at least 1."))
-    scenario, matrix = {"": chart.clamps(clamp)}, Ballot(chart)
-    present, by_hand = matrix.present, matrix.by_hand
-    bare = CognitiveMap(chart.concepts, recipe=chart.recipe)
+    scenario, matrix = {"": cognitive_map.clamps(clamp)}, OpinionMatrix(cognitive_map)
+    present, by_hand = matrix.current_weights, matrix.manually_edited
+    bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0
     for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):
         links = Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
@@ -138,21 +142,23 @@ def confidence(
         unsettled += comparison.baseline.period != 1 or comparison.scenarios[""].run.period != 1
         if not wanted():
             break
-    change = compare(chart, scenario).scenarios[""].change
+    change = compare(cognitive_map, scenario).scenarios[""].change
     agreement = (np.sign(changes) == np.sign(change)).mean(axis=0)
     low, high = np.quantile(changes, [0.05, 0.95], axis=0, method="nearest")
     return Confidence(change, low, high, agreement, unsettled / len(changes))
 
 
 def _effect(run: "Run", baseline: "Run") -> Effect:
-    chart, tolerance = run.stepper.chart, run.stepper.recipe.tolerance
-    ours, theirs = run.ending, baseline.ending
+    cognitive_map, tolerance = run.stepper.cognitive_map, run.stepper.recipe.tolerance
+    ours, theirs = run.final_states, baseline.final_states
     change = ours.mean(axis=0) - theirs.mean(axis=0)
     least, greatest = ours.min(axis=0) - theirs.max(axis=0), ours.max(axis=0) - theirs.min(axis=0)
     settled = greatest - least <= 2 * tolerance
     least[settled] = greatest[settled] = change[settled]
     # The two runs stop at different steps, so they can differ even where no clamp has any effect.
-    movable = _reachable(len(chart.concepts), run.clamped, chart.links.causes, chart.links.effects)
+    movable = _reachable(
+        len(cognitive_map.concepts), run.clamped, cognitive_map.links.causes, cognitive_map.links.effects
+    )
     movable[run.clamped] = False
     return Effect(
         run,

@@ -15,7 +15,7 @@ from apstudio.networks.memories.memory import NO_RECALL, AttractorMemory
 from apstudio.networks.memories.signs import Reals, Signs, sign_or_previous, signs_of
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Explanation
 
 
 class Bam(AttractorMemory):
@@ -26,7 +26,7 @@ class Bam(AttractorMemory):
         smaller = min(layer.size for layer in self.layers)
         return max(smaller / (2 * math.log2(max(smaller, 2))), 1)
 
-    def relax(self, state: State, clock: int) -> State:
+    def recall_step(self, state: State, clock: int) -> State:
         stored, rows, phase = self.stored(state), state["signs"][None], int(state["phase"]) % 2
         if not rows.any():
             return state
@@ -47,7 +47,7 @@ class Bam(AttractorMemory):
                 if clock and np.array_equal(before, now):
                     break
             rows[chosen] = now
-        return self.coded(rows)
+        return self.encode(rows)
 
     def energy(self, state: State) -> float:
         stored, rows = self.stored(state), state["signs"]
@@ -59,14 +59,14 @@ class Bam(AttractorMemory):
         return a @ b.T
 
     def _overlaps(self, stored: PatternMatrix, rows: Signs, layer: Layer) -> Reals:
-        values = self.coded(rows[..., layer.span]).astype(stored.matrix.dtype)
+        values = self.encode(rows[..., layer.span]).astype(stored.matrix.dtype)
         overlaps: Reals = values @ stored.matrix[:, layer.span].T
         return overlaps
 
     def _half_step(self, stored: PatternMatrix, rows: Signs, phase: int) -> Signs:
         target, rows = self.layers[1 - phase].span, rows.copy()
         source, matrix = self.layers[phase].span, stored.matrix
-        values = self.coded(rows[:, source]).astype(matrix.dtype)
+        values = self.encode(rows[:, source]).astype(matrix.dtype)
         sums = np.linalg.multi_dot([values, matrix[:, source].T, matrix[:, target]])
         signs = sign_or_previous(sums, rows[:, target])
         rows[:, target] = signs_of(signs > 0) if self.bits else signs
@@ -115,9 +115,9 @@ class Bam(AttractorMemory):
         message = _("A row has {count} values, but the layers of “{id}” have {a} and {b} neurons.")
         raise ActionError(message.format(count=count, id=self.node.id, a=a.size, b=b.size))
 
-    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account:
+    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Explanation:
         active_layer, stored = self.layers[int(before["phase"]) % 2], self.stored(before)
-        if active_layer == self.layer_of(neuron) and self.relax(before, clock) is before:
+        if active_layer == self.layer_of(neuron) and self.recall_step(before, clock) is before:
             active_layer = self.layers[1 - self.layers.index(active_layer)]
         if active_layer == self.layer_of(neuron):
             text = _("It was the other layer's turn, so the neuron stayed as it was.")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, name_text, node_text, share_of
+from apstudio.model.actions import Action, normalize_name, validate_fraction, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.signs import Signs, corrupt_cue, parse_signs
@@ -30,13 +30,13 @@ def _values(given: Any) -> tuple[int, ...]:
 
 
 def _action(verb: str, node: str, *details: object) -> Action:
-    return Action(verb, node_text(node), details)
+    return Action(verb, validate_node_id(node), details)
 
 
 @builtin(
     "action",
     N_("Set a memory to a pattern, by name or by values, with a share inverted and a share erased."),
-    unites=True,
+    combinable=True,
 )
 def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str = "a") -> Action:
     """Return an action that sets a memory's neurons to a pattern, from which recall starts.
@@ -52,14 +52,21 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
         ActionError: If an argument is invalid.
     """
     is_name = isinstance(pattern, str) or not np.iterable(pattern)
-    given = name_text(pattern) if is_name else _values(pattern)
-    return _action("cue", node, given, share_of("noise", noise), share_of("erase", erase), _parse_side(side))
+    given = normalize_name(pattern) if is_name else _values(pattern)
+    return _action(
+        "cue",
+        node,
+        given,
+        validate_fraction("noise", noise),
+        validate_fraction("erase", erase),
+        _parse_side(side),
+    )
 
 
 @builtin(
     "action",
     N_("Keep these values under a name, or else what the memory held before this clock."),
-    unites=True,
+    combinable=True,
     teaches=True,
 )
 def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
@@ -67,7 +74,7 @@ def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
 
     `a` and `b` are the values of the layers. Each defaults to what the layer held before the clock.
     """
-    if re.fullmatch(r"(#\d+)?", name := name_text(name)):
+    if re.fullmatch(r"(#\d+)?", name := normalize_name(name)):
         raise ActionError(_("Give the pattern a name. Those such as “#1” are kept for patterns without one."))
     return _action("imprint", node, name, *(None if each is None else _values(each) for each in (a, b)))
 
@@ -101,7 +108,9 @@ def states(run: Host, node: str, side: str = "a") -> NDArray[Any]:
 def pattern(run: Host, node: str, name: str, side: str = "a") -> Signs:
     """Return layer `side` of the stored pattern `name`, or raise `ActionError` if there is none."""
     memory, state = get_memory(run, node)
-    return memory.coded(memory.pattern(state, name_text(name)))[memory.layer(_parse_side(side)).span].copy()
+    return memory.encode(memory.pattern(state, normalize_name(name)))[
+        memory.layer(_parse_side(side)).span
+    ].copy()
 
 
 @builtin("query", N_("The names of the patterns that the memory keeps: the drawn ones, then the imprinted."))
@@ -132,8 +141,8 @@ def weights(run: Host, node: str) -> NDArray[Any]:
 def corrupt(run: Host, values: Iterable[int], noise: float = 0, erase: float = 0) -> Signs:
     """Return ±1 `values` with a random `noise` fraction inverted and the last `erase` fraction set to 0."""
     signs = parse_signs(values)
-    flipped = run.sample(range(len(signs)), round(share_of("noise", noise) * len(signs)))
-    return corrupt_cue(signs, flipped, share_of("erase", erase))
+    flipped = run.sample(range(len(signs)), round(validate_fraction("noise", noise) * len(signs)))
+    return corrupt_cue(signs, flipped, validate_fraction("erase", erase))
 
 
 def get_memory(run: Host, node: str) -> tuple[AttractorMemory, State]:

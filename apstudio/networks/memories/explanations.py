@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
-from apstudio.model.elements import offset
+from apstudio.model.elements import shift_offset
 from apstudio.model.project import Project
 from apstudio.networks.memories.signs import Signs
-from apstudio.runtime.behaviour import Input
-from apstudio.runtime.explanation import Account, Cause
+from apstudio.runtime.behaviour import LinkInput
+from apstudio.runtime.explanation import Cause, Explanation
 
 _MAX_PATTERNS = 3
 _MAX_NEURONS = 5
@@ -33,9 +33,9 @@ def explain_input(
     place: int,
     sign: int,
     cues: Sequence[tuple[Action, Signs]],
-    arrivals: Sequence[Input],
+    link_inputs: Sequence[LinkInput],
     clock: int,
-) -> Account:
+) -> Explanation:
     """Explain the neuron at index `place` of a layer that cues or links set in this clock."""
     causes = []
     for action, values in cues:
@@ -46,22 +46,24 @@ def explain_input(
             else _("A cue, with {noise:.0%} noise and {erase:.0%} erased, gave {value}.")
         )
         causes.append(Cause(text.format(name=given, noise=noise, erase=erase, value=values[place])))
-    for link, values in arrivals:
-        origin = (place - offset(link.shift, len(values))) % len(values)
+    for link, values in link_inputs:
+        origin = (place - shift_offset(link.shift, len(values))) % len(values)
         if link.source_port == "b":
-            origin += project.settings_of(project.node(link.source))["neurons"]
+            origin += project.node_settings(project.node(link.source))["neurons"]
         text = _("The link {link} gave {value:g}.").format(link=link, value=values[place])
         causes.append(Cause(text, link.source, origin, clock - 1))
-    return Account("cued", _(_INPUT_TEXTS[sign]), tuple(causes))
+    return Explanation("cued", _(_INPUT_TEXTS[sign]), tuple(causes))
 
 
-def explain_unchanged(reason: str, text: str, node: str, neuron: int, clock: int) -> Account:
-    return Account(reason, text, (Cause(_("The same neuron one clock earlier."), node, neuron, clock - 1),))
+def explain_unchanged(reason: str, text: str, node: str, neuron: int, clock: int) -> Explanation:
+    return Explanation(
+        reason, text, (Cause(_("The same neuron one clock earlier."), node, neuron, clock - 1),)
+    )
 
 
-def explain_sum(total: float, causes: Sequence[Cause]) -> Account:
+def explain_sum(total: float, causes: Sequence[Cause]) -> Explanation:
     reason, text = _SUM_TEXTS[int(np.sign(total))]
-    return Account(reason, _(text).format(sum=total), tuple(causes), total, 0)
+    return Explanation(reason, _(text).format(sum=total), tuple(causes), total, 0)
 
 
 def pattern_causes(names: Sequence[str], terms: NDArray[Any]) -> list[Cause]:

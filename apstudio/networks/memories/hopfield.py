@@ -12,10 +12,16 @@ from apstudio.model.project import Project
 from apstudio.networks.memories import continuous, explanations
 from apstudio.networks.memories.kernels import recall_synchronously, update_asynchronously
 from apstudio.networks.memories.memory import AttractorMemory
-from apstudio.networks.memories.signs import ZERO_TOLERANCE, Reals, Signs, shuffled, sign_or_previous
+from apstudio.networks.memories.signs import (
+    ZERO_TOLERANCE,
+    Reals,
+    Signs,
+    random_permutation,
+    sign_or_previous,
+)
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Explanation
 
 _CRITICAL_LOAD = 0.138
 # Above this load a neuron's self-weight dominates: patterns stay stable, but no errors are corrected.
@@ -39,7 +45,7 @@ class Hopfield(AttractorMemory):
     def capacity(self) -> float:
         return self.size * (_PROJECTION_LOAD if self._rule == "projection" else _CRITICAL_LOAD)
 
-    def relax(self, state: State, clock: int) -> State:
+    def recall_step(self, state: State, clock: int) -> State:
         if not state["signs"].any():
             return state
         if self._rule == "continuous":
@@ -76,7 +82,7 @@ class Hopfield(AttractorMemory):
         return continuous.alpha_at(max(age, 0), self.settings["alpha"], self.settings["final_alpha"])
 
     def _update_order(self, clock: int) -> NDArray[np.int64]:
-        return shuffled(self._rng_key("order", clock), self.size)
+        return random_permutation(self._rng_key("order", clock), self.size)
 
     def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
         """Return whether sums are integers and the patterns are few enough for bits to be faster."""
@@ -155,7 +161,7 @@ class Hopfield(AttractorMemory):
             after = self._update_synchronously(stored, stored.rows)
         return np.asarray((after != stored.rows).any(axis=1))
 
-    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account:
+    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Explanation:
         stored, values = self.stored(before), self.values(before).astype(float)
         clocks = np.full(self.size, clock - 1)
         if self._asynchronous and self._rule != "continuous":
@@ -174,4 +180,4 @@ class Hopfield(AttractorMemory):
             return explanations.explain_sum(total if abs(total) > ZERO_TOLERANCE else 0, causes)
         text = _("The patterns pulled with {sum:.4g}, and its level went from {old:.4g} to {new:.4g}.")
         text = text.format(sum=total, old=values[neuron], new=self.values(after)[neuron])
-        return Account("descent", text, tuple(causes), total)
+        return Explanation("descent", text, tuple(causes), total)

@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 
 from apstudio.networks.memories.signs import ZERO_TOLERANCE
 from apstudio.runtime.kernels.intrinsics import popcount
-from apstudio.runtime.kernels.jit import BitRows, ShareRows, Shares, Stream, inner, kernel
+from apstudio.runtime.kernels.jit import BitRows, FloatArray, FloatMatrix, Int64Array, inner, kernel
 
 SignRow: TypeAlias = Annotated[NDArray[np.int8], numba.int8[::1]]
 SignRows: TypeAlias = Annotated[NDArray[np.int8], numba.int8[:, ::1]]
 
 
 @inner
-def _add_counts(totals: Stream, times: int, words: NDArray[np.uint64], mask: int) -> None:
+def _add_counts(totals: Int64Array, times: int, words: NDArray[np.uint64], mask: int) -> None:
     for index in range(len(totals)):
         totals[index] += times * popcount(words[index] & np.uint64(mask))
 
 
 @inner
-def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> None:
+def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Int64Array) -> None:
     """Fill `overlaps`. For a pattern with bits b and the state x, the overlap is 2·Σ b·x − Σ x."""
     total = 0
     for neuron in range(len(signs)):
@@ -37,7 +37,7 @@ def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Stream) -> 
 
 
 @inner
-def _compute_sums(by_neuron: BitRows, overlaps: Stream, sums: Stream) -> None:
+def _compute_sums(by_neuron: BitRows, overlaps: Int64Array, sums: Int64Array) -> None:
     """Fill `sums`, taking the overlaps one two's-complement bit plane and 64 patterns at a time."""
     total = 0
     for pattern in range(len(overlaps)):
@@ -62,8 +62,8 @@ def recall_synchronously(
     diagonal: int,
     clocks: int,
     rows: SignRows,
-    overlaps: Stream,
-    sums: Stream,
+    overlaps: Int64Array,
+    sums: Int64Array,
     earlier: SignRow,
 ) -> None:
     """Update each row `clocks` times under W = XᵀX − diagonal·I. The last three arrays are scratch."""
@@ -90,7 +90,7 @@ def recall_synchronously(
 
 # The additions can use vector instructions only if they may be reordered.
 @numba.njit(fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
-def _dot(left: Shares, right: Shares) -> float:
+def _dot(left: FloatArray, right: FloatArray) -> float:
     total = 0.0
     for index in range(len(left)):
         total += left[index] * right[index]
@@ -98,14 +98,14 @@ def _dot(left: Shares, right: Shares) -> float:
 
 
 @inner
-def _add(overlaps: Shares, times: float, weights: Shares) -> None:
+def _add(overlaps: FloatArray, times: float, weights: FloatArray) -> None:
     for index in range(len(weights)):
         overlaps[index] += times * weights[index]
 
 
 @kernel
 def update_asynchronously(
-    factor: ShareRows, diagonal: int, order: Stream, signs: SignRows, overlaps: ShareRows
+    factor: FloatMatrix, diagonal: int, order: Int64Array, signs: SignRows, overlaps: FloatMatrix
 ) -> None:
     """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeroed scratch."""
     for neuron in range(len(factor)):

@@ -6,7 +6,7 @@ from typing import Any
 
 from apstudio.i18n import N_
 from apstudio.model.elements import MAX_NEURONS
-from apstudio.model.kinds import Kind, Port, declare
+from apstudio.model.kinds import Kind, Port, register_kind
 from apstudio.model.options import Choice, Integer, Number
 from apstudio.networks.memories.patterns import PatternsOption
 
@@ -22,7 +22,7 @@ def _footprint(settings: Mapping[str, Any]) -> int:
     return int(settings["neurons"] + settings.get("neurons_b", 0)) * (len(settings["patterns"]) + 1)
 
 
-HOPFIELD = declare(
+HOPFIELD = register_kind(
     Kind(
         name="hopfield",
         abbreviation="HN",
@@ -70,7 +70,7 @@ HOPFIELD = declare(
     )
 )
 
-BAM = declare(
+BAM = register_kind(
     Kind(
         name="bam",
         abbreviation="BAM",
@@ -85,7 +85,13 @@ BAM = declare(
             Integer("neurons", N_("Neurons in A"), N_("The size of layer A."), 100, 1, MAX_NEURONS),
             Integer("columns", N_("Columns of A"), _COLUMNS_HELP, 0, 0, MAX_NEURONS),
             Integer(
-                "neurons_b", N_("Neurons in B"), N_("The size of layer B."), 64, 1, MAX_NEURONS, forgets=True
+                "neurons_b",
+                N_("Neurons in B"),
+                N_("The size of layer B."),
+                64,
+                1,
+                MAX_NEURONS,
+                resets_learning=True,
             ),
             Integer("columns_b", N_("Columns of B"), _COLUMNS_HELP, 0, 0, MAX_NEURONS),
             Choice(

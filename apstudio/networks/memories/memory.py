@@ -7,24 +7,31 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.errors import ActionError, suggestion
+from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import explanations
 from apstudio.networks.memories.layers import Layer, layers_of
-from apstudio.networks.memories.signs import Reals, Signs, corrupt_cue, parse_sign_rows, shuffled, signs_of
+from apstudio.networks.memories.signs import (
+    Reals,
+    Signs,
+    corrupt_cue,
+    parse_sign_rows,
+    random_permutation,
+    signs_of,
+)
 from apstudio.networks.memories.stored import (
     PatternMatrix,
     add_named_pattern,
     add_unnamed_patterns,
-    check_room,
+    check_value_count,
     empty_taught_state,
     has_valid_taught_state,
 )
-from apstudio.runtime.behaviour import Behaviour, Input, State
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.behaviour import Behaviour, LinkInput, State
+from apstudio.runtime.explanation import Explanation
 
 NO_RECALL = frozenset({"hold", "imprint", "forget"})
 _NO_LEVELS = np.empty(0)
@@ -46,14 +53,14 @@ class AttractorMemory(Behaviour):
         self.layers = layers_of(self.settings)
         self.size = sum(layer.size for layer in self.layers)
         self.bits = self.settings.get("coding") == "bits"
-        self.fault: str | None = None
+        self.pattern_error: str | None = None
         """Why the drawn patterns cannot be used, or None. If it is set, every clock raises it."""
         patterns = self.settings["patterns"]
         try:
-            check_room(len(patterns) * self.size)
+            check_value_count(len(patterns) * self.size)
             drawn = [pattern.signs(self.layers) for pattern in patterns]
         except ActionError as error:
-            self.fault, patterns, drawn = f"{node.id}: {error}", (), []
+            self.pattern_error, patterns, drawn = f"{node.id}: {error}", (), []
         self._drawn_names = [pattern.name for pattern in patterns]
         self._drawn = np.array(drawn, np.int8).reshape(len(drawn), self.size)
         self._stored: tuple[object, PatternMatrix] | None = None
@@ -66,7 +73,7 @@ class AttractorMemory(Behaviour):
         """Return roughly how many random patterns the memory can store."""
 
     @abstractmethod
-    def relax(self, state: State, clock: int) -> State:
+    def recall_step(self, state: State, clock: int) -> State:
         """Return the state after one clock of recall, or the same object at a fixed point."""
 
     @abstractmethod
@@ -80,12 +87,12 @@ class AttractorMemory(Behaviour):
         """Return, for each stored pattern, whether recall leads away from it."""
 
     @abstractmethod
-    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Account: ...
+    def _explain_recall(self, before: State, after: State, clock: int, neuron: int) -> Explanation: ...
 
     def initial(self) -> State:
         return {**self._blank_activity(), **empty_taught_state(self.size)}
 
-    def fitted(self, saved: State) -> State | None:
+    def adapt_state(self, saved: State) -> State | None:
         blank = self.initial()
         fits = (
             saved.keys() == blank.keys()
@@ -96,10 +103,12 @@ class AttractorMemory(Behaviour):
         )
         return saved if fits else None
 
-    def step(self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int) -> State:
+    def step(
+        self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
+    ) -> State:
         self._require_valid_patterns()
         verbs = {action.verb for action in actions}
-        inputs = self._layer_inputs(state, arrivals, actions, clock)
+        inputs = self._layer_inputs(state, link_inputs, actions, clock)
         state = self._apply_learning(state, actions)
         if "reset" in verbs:
             return {**state, **self._blank_activity()}
@@ -107,7 +116,7 @@ class AttractorMemory(Behaviour):
             return self._apply_inputs(state, inputs, verbs)
         if verbs & NO_RECALL or state is self._fixed_point:
             return state
-        if (after := self.relax(state, clock)) is state:
+        if (after := self.recall_step(state, clock)) is state:
             self._fixed_point = state
         return after
 
@@ -117,21 +126,21 @@ class AttractorMemory(Behaviour):
     def overlaps(self, state: State) -> Mapping[str, float]:
         stored = self.stored(state)
         shares = ((stored.matrix @ state["signs"]).astype(float) / self.size).tolist()
-        return {name: shares[place] for name, place in stored.places.items()}
+        return {name: shares[place] for name, place in stored.indices.items()}
 
     def explain(
         self,
         before: State,
         after: State,
-        arrivals: Sequence[Input],
+        link_inputs: Sequence[LinkInput],
         actions: Sequence[Action],
         clock: int,
         neuron: int,
-    ) -> Account:
+    ) -> Explanation:
         verbs, layer = {action.verb for action in actions}, self.layer_of(neuron)
-        inputs = self._layer_inputs(before, arrivals, actions, clock)
+        inputs = self._layer_inputs(before, link_inputs, actions, clock)
         if "reset" in verbs:
-            return Account("reset", _("The memory was reset, so the neuron is unknown."))
+            return Explanation("reset", _("The memory was reset, so the neuron is unknown."))
         if layer in inputs:
             cues = [action for action in actions if self._cued_layer(action) == layer]
             return explanations.explain_input(
@@ -139,11 +148,11 @@ class AttractorMemory(Behaviour):
                 neuron - layer.start,
                 int(after["signs"][neuron]),
                 [(cue, self._cue(before, cue, clock)) for cue in cues],
-                self._link_inputs(layer, arrivals),
+                self._link_inputs(layer, link_inputs),
                 clock,
             )
         if inputs and not after["signs"][layer.span].any():
-            return Account("cleared", _("The other layer was given a cue, which made this one unknown."))
+            return Explanation("cleared", _("The other layer was given a cue, which made this one unknown."))
         if verbs & NO_RECALL:
             text = _("There was no recall in this clock, so the neuron stayed as it was.")
             return explanations.explain_unchanged("held", text, self.node.id, neuron, clock)
@@ -160,19 +169,19 @@ class AttractorMemory(Behaviour):
     def pattern(self, state: State, name: str) -> Signs:
         self._require_valid_patterns()
         stored = self.stored(state)
-        if name not in stored.places:
+        if name not in stored.indices:
             message = _("“{id}” keeps no pattern called “{name}”.").format(id=self.node.id, name=name)
-            raise ActionError(message + suggestion(name, stored.places))
-        row: Signs = stored.rows[stored.places[name]]
+            raise ActionError(message + did_you_mean(name, stored.indices))
+        row: Signs = stored.rows[stored.indices[name]]
         return row
 
     def outcome(self, state: State) -> RecallOutcome:
         signs = state["signs"]
         if not signs.any():
             return RecallOutcome("silent")
-        if (following := self.relax(state, 0)) is not state:
+        if (following := self.recall_step(state, 0)) is not state:
             # Symmetric weights allow no cycle longer than two clocks.
-            third = self.relax(following, 0)
+            third = self.recall_step(following, 0)
             returns = all(np.array_equal(third[name], state[name]) for name in ("signs", "levels", "phase"))
             return RecallOutcome("cycle" if returns else "moving")
         stored = self.stored(state)
@@ -192,9 +201,9 @@ class AttractorMemory(Behaviour):
 
     def values(self, state: State) -> NDArray[Any]:
         """Return the value that each neuron contributes to the weighted sums."""
-        return self.coded(state["signs"])
+        return self.encode(state["signs"])
 
-    def coded(self, signs: Signs) -> Signs:
+    def encode(self, signs: Signs) -> Signs:
         return np.maximum(signs, 0) if self.bits else signs
 
     def layer(self, side: str) -> Layer:
@@ -207,8 +216,8 @@ class AttractorMemory(Behaviour):
         return self.layers[0] if neuron < self.layers[0].size else self.layers[1]
 
     def _require_valid_patterns(self) -> None:
-        if self.fault:
-            raise ActionError(self.fault)
+        if self.pattern_error:
+            raise ActionError(self.pattern_error)
 
     def _activity(self, signs: Signs, phase: int = 0) -> State:
         return {"signs": signs, "levels": _NO_LEVELS, "phase": np.array(phase, np.int64)}
@@ -241,22 +250,22 @@ class AttractorMemory(Behaviour):
         return rows
 
     def _layer_inputs(
-        self, state: State, arrivals: Sequence[Input], actions: Sequence[Action], clock: int
+        self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
     ) -> dict[Layer, Signs]:
         """Map each layer that has cues or link inputs to the sign of their sum."""
         inputs = {}
-        for layer in self.layers if arrivals or actions else ():
+        for layer in self.layers if link_inputs or actions else ():
             votes = [self._cue(state, each, clock) for each in actions if self._cued_layer(each) == layer]
-            votes += [arrival.values for arrival in self._link_inputs(layer, arrivals)]
+            votes += [link_input.values for link_input in self._link_inputs(layer, link_inputs)]
             if votes:
                 inputs[layer] = np.sign(np.sum(votes, axis=0)).astype(np.int8)
         return inputs
 
-    def _link_inputs(self, layer: Layer, arrivals: Sequence[Input]) -> list[Input]:
+    def _link_inputs(self, layer: Layer, link_inputs: Sequence[LinkInput]) -> list[LinkInput]:
         """Return the layer's link inputs, with inhibitory ones negated and all-zero ones left out."""
         return [
-            Input(link, values if link.effect == "excite" else -values)
-            for link, values in arrivals
+            LinkInput(link, values if link.effect == "excite" else -values)
+            for link, values in link_inputs
             if (link.target_port == "b") == (layer.name == "b") and values.any()
         ]
 
@@ -270,7 +279,7 @@ class AttractorMemory(Behaviour):
             values = self.pattern(state, given)[layer.span]
         else:
             values = self._decode([given], layer.size)[0]
-        order = shuffled(
+        order = random_permutation(
             self._rng_key(f"noise:{side}:{given if isinstance(given, str) else ''}", clock), layer.size
         )
         return corrupt_cue(values, order[: round(noise * layer.size)], erase)

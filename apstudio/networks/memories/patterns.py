@@ -9,8 +9,8 @@ import numpy as np
 
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
-from apstudio.model.actions import name_text
-from apstudio.model.options import Content
+from apstudio.model.actions import normalize_name
+from apstudio.model.options import DataOption
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs, signs_of
 
@@ -63,31 +63,31 @@ def _to_lines(values: Any, columns: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class PatternsOption(Content):
+class PatternsOption(DataOption):
     """The option that holds a tuple of `Pattern`. In a file it maps names to pictures or their pairs."""
 
     paired: bool
 
-    def accept(self, value: object) -> tuple[Pattern, ...]:
+    def validate(self, value: object) -> tuple[Pattern, ...]:
         if isinstance(value, Mapping):
             patterns = tuple(self._pattern(name, given) for name, given in value.items())
         elif isinstance(value, tuple) and all(self._is_valid_pattern(each) for each in value):
             patterns = value
         else:
-            raise self.refuse(value, _("a table of names and their pictures"))
+            raise self.invalid_value_error(value, _("a table of names and their pictures"))
         names = {pattern.name for pattern in patterns}
         if len(names) < len(patterns) or "" in names:
             raise ModelError(_("Each pattern needs a name that no other has."))
         return patterns
 
-    def plain(self, value: tuple[Pattern, ...]) -> dict[str, Any]:
+    def serialize(self, value: tuple[Pattern, ...]) -> dict[str, Any]:
         texts = {pattern.name: list(map(_text, pattern.pictures)) for pattern in value}
         return {
             name: dict(zip("ab", parts, strict=True)) if self.paired else parts[0]
             for name, parts in texts.items()
         }
 
-    def conflict(self, value: tuple[Pattern, ...], settings: Mapping[str, Any]) -> str | None:
+    def find_conflict(self, value: tuple[Pattern, ...], settings: Mapping[str, Any]) -> str | None:
         sizes = [settings[name] for name in ("neurons", "neurons_b")[: 1 + self.paired]]
         reasons = (
             pattern.validate_size(*layer)
@@ -100,7 +100,7 @@ class PatternsOption(Content):
         return isinstance(pattern, Pattern) and len(pattern.pictures) == 1 + self.paired
 
     def _pattern(self, name: object, given: Any) -> Pattern:
-        name = name_text(name)
+        name = normalize_name(name)
         if not self.paired:
             given = [given]
         elif isinstance(given, Mapping) and given.keys() == {"a", "b"}:

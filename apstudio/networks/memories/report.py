@@ -13,7 +13,7 @@ from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State
-from apstudio.texts import listed
+from apstudio.texts import join_names
 
 _MAX_CLOCKS = 60
 _MAX_NAMED = 6
@@ -28,7 +28,7 @@ _OUTCOMES = {
 
 
 @dataclass(frozen=True)
-class Report:
+class MemoryReport:
     node: str
     layers: tuple[Layer, ...]
     stored: PatternMatrix
@@ -44,21 +44,21 @@ class Report:
     projection_helps: bool
 
 
-def report_on(run: Host, node: str) -> Report:
+def make_report(run: Host, node: str) -> MemoryReport:
     memory, state = get_memory(run, node)
     recent = run.engine.states_between(node, _last_cue_clock(run, node), run.engine.clock)
     energies = {id(each): memory.energy(each) for each in {id(each): each for each in recent}.values()}
     values, outcome, unstable = memory.values(state), memory.outcome(state), memory.unstable(state)
     stored = memory.stored(state)
     projection_helps = bool(unstable) and memory.settings.get("rule", "projection") != "projection"
-    return Report(
+    return MemoryReport(
         node,
         memory.layers,
         stored,
         values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],
         tuple(energies[id(each)] for each in recent),
         outcome,
-        memory.fault or _describe_outcome(memory, outcome, recent, run.engine.clock),
+        memory.pattern_error or _describe_outcome(memory, outcome, recent, run.engine.clock),
         memory.capacity,
         frozenset(unstable),
         _stability_advice(memory, len(stored.rows), unstable, projection_helps),
@@ -109,4 +109,4 @@ def _stability_advice(
         text = _("Not stable: {names}. Set the states to −1 and 1, or make the pairs less alike.")
     else:
         text = _("Not stable: {names}. Make the pairs less alike, with about half of the cells on.")
-    return text.format(names=listed([name[:20] for name in unstable], _MAX_NAMED))
+    return text.format(names=join_names([name[:20] for name in unstable], _MAX_NAMED))

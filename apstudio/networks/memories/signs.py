@@ -58,7 +58,7 @@ def parse_signs(given: Iterable[int]) -> Signs:
     return values
 
 
-def shuffled(key: str, count: int) -> NDArray[np.int64]:
+def random_permutation(key: str, count: int) -> NDArray[np.int64]:
     """Return a permutation seeded by `key`. Unlike numpy's shuffle, it is the same in every version."""
     return np.random.PCG64(salt(key)).random_raw(count).argsort().astype(np.int64, copy=False)
 

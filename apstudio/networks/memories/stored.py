@@ -33,7 +33,7 @@ class PatternMatrix:
         ]
 
     @cached_property
-    def places(self) -> dict[str, int]:
+    def indices(self) -> dict[str, int]:
         """Map each name to its row. If a drawn and a learned pattern share a name, the drawn one wins."""
         places: dict[str, int] = {}
         for place, name in enumerate(self.names):
@@ -104,11 +104,11 @@ def _taught_names(state: State) -> list[str]:
 
 
 def _taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
-    check_room(8 * packed.size)
+    check_value_count(8 * packed.size)
     return {"taught": packed, "names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
 
 
-def check_room(values: int) -> None:
+def check_value_count(values: int) -> None:
     if values > MAX_VALUES:
         message = _("A memory holds at most {most:,} values, patterns times neurons. Use fewer of either.")
         raise ActionError(message.format(most=MAX_VALUES))

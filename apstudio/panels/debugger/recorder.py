@@ -6,14 +6,22 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from apstudio import theme
-from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.services import BackgroundTasks, Command, Commands, Document, LiveRun, Navigator, Notifier
+from apstudio.app.run_controls.run_commands import RunCommands
+from apstudio.app.services import (
+    BackgroundTasks,
+    Command,
+    CommandRegistry,
+    Document,
+    LiveRun,
+    Navigator,
+    Notifier,
+)
 from apstudio.app.style import icon
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
-from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
-from apstudio.simulation.recording import Addition, Recording, as_procedure, as_test, record
+from apstudio.simulation.recording import ClockRecording, GeneratedProcedure, as_procedure, as_test, record
 
 RECORD = Command(
     "debug.record",
@@ -40,7 +48,7 @@ MAKE_TEST = Command(
     2,
 )
 
-CodeWriter = Callable[[Project, Recording], Addition]
+CodeWriter = Callable[[Project, ClockRecording], GeneratedProcedure]
 
 
 class Recorder(QObject):
@@ -50,11 +58,11 @@ class Recorder(QObject):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         notifier: Notifier,
-        control: RunControl,
+        control: RunCommands,
     ) -> None:
         super().__init__()
         self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
@@ -102,11 +110,11 @@ class Recorder(QObject):
 
         self._control.when_paused(ask)
 
-    def _generate_code(self, write: CodeWriter, since: int, recording: Recording) -> None:
+    def _generate_code(self, write: CodeWriter, since: int, recording: ClockRecording) -> None:
         document = self._document
-        copy, text = document.project.copier(), document.project.program
+        copy, text = document.project.deferred_copy(), document.project.program
 
-        def add(addition: Addition) -> None:
+        def add(addition: GeneratedProcedure) -> None:
             if document.project.program != text:
                 self._generate_code(write, since, recording)
                 return
@@ -114,12 +122,12 @@ class Recorder(QObject):
             if write is as_procedure and recording.first > since:
                 message = _("{name} starts from clock {clock}: the history holds nothing earlier.")
                 self._notifier.output.emit(
-                    Message("notice", message.format(name=addition.name, clock=recording.first))
+                    RunMessage("notice", message.format(name=addition.name, clock=recording.first))
                 )
 
         self._tasks.compute("write", lambda: write(copy(), recording), add, self._show_error)
 
-    def _add_to_program(self, addition: Addition) -> None:
+    def _add_to_program(self, addition: GeneratedProcedure) -> None:
         document = self._document
         with document.editor.edit(_("Add {name}").format(name=addition.name)):
             document.project.configure(program=addition.program)
@@ -128,4 +136,4 @@ class Recorder(QObject):
         self._notifier.status.emit(_("{name} was added to the program.").format(name=addition.name))
 
     def _show_error(self, reason: str) -> None:
-        self._notifier.output.emit(Message("error", reason))
+        self._notifier.output.emit(RunMessage("error", reason))

@@ -7,16 +7,24 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
-from apstudio.app.run_controls.run_commands import RunControl
-from apstudio.app.services import BackgroundTasks, Command, Commands, Document, LiveRun, Navigator, Notifier
+from apstudio.app.run_controls.run_commands import RunCommands
+from apstudio.app.services import (
+    BackgroundTasks,
+    Command,
+    CommandRegistry,
+    Document,
+    LiveRun,
+    Navigator,
+    Notifier,
+)
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import ButtonBar, flat_tree, severity_icon, stack_up
+from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.changes import Change, SettingChange, restarts_history
 from apstudio.panels.debugger.recorder import MAKE_TEST
-from apstudio.program.compiler import procedures_in
+from apstudio.program.compiler import list_procedures
 from apstudio.simulation.testing import Suite, Verdict, is_test
-from apstudio.texts import abridged
+from apstudio.texts import truncate
 
 RUN_TESTS = Command(
     "debug.tests",
@@ -31,18 +39,18 @@ _TIME_SLICE_SECONDS = 0.25
 _MAX_ERROR_LENGTH = 300
 
 
-class Testing(QObject):
+class ProjectTestRunner(QObject):
     changed = Signal()
 
     def __init__(
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         notifier: Notifier,
-        control: RunControl,
+        control: RunCommands,
     ) -> None:
         super().__init__()
         self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
@@ -119,7 +127,7 @@ class Testing(QObject):
 
 class TestsPanel(QWidget):
     def __init__(
-        self, document: Document, commands: Commands, navigator: Navigator, testing: Testing
+        self, document: Document, commands: CommandRegistry, navigator: Navigator, testing: ProjectTestRunner
     ) -> None:
         super().__init__()
         self._document, self._navigator = document, navigator
@@ -132,7 +140,7 @@ class TestsPanel(QWidget):
             "open_failure", "bug-outline", _("Open the failure"), self._on_activated, help_text
         )
         bar.add(commands[MAKE_TEST.id])
-        self._list = flat_tree("test_list", 2)
+        self._list = create_flat_tree("test_list", 2)
         self._list.setHeaderHidden(True)
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -141,7 +149,7 @@ class TestsPanel(QWidget):
         self._summary = named(plain_label(role="help", wrap=True), "summary")
         for label in (self._error_label, self._summary):
             label.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, bar, self._list, self._error_label, self._summary, filling=self._list)
+        stack_vertically(self, bar, self._list, self._error_label, self._summary, filling=self._list)
         self.setFocusProxy(self._list)
         self._list.itemActivated.connect(self._on_activated)
         self._list.currentItemChanged.connect(self._update_error_label)
@@ -150,7 +158,7 @@ class TestsPanel(QWidget):
         self._update_from_program()
 
     def _update_from_program(self) -> None:
-        names = [each.name for each in procedures_in(self._document.project.program) if is_test(each.name)]
+        names = [each.name for each in list_procedures(self._document.project.program) if is_test(each.name)]
         half_typed = not names and any(problem.line is not None for problem in self._document.problems)
         if names != self._names and not half_typed:
             self._names = names
@@ -199,13 +207,13 @@ class TestsPanel(QWidget):
     def _update_error_label(self) -> None:
         failure = self._selected_failure
         self._open.setEnabled(failure is not None)
-        self._error_label.setText(abridged(str(failure.error), _MAX_ERROR_LENGTH) if failure else "")
+        self._error_label.setText(truncate(str(failure.error), _MAX_ERROR_LENGTH) if failure else "")
         self._error_label.setVisible(failure is not None)
 
     def _on_activated(self) -> None:
         if failure := self._selected_failure:
             self._tests.open_failure(failure)
         elif item := self._list.currentItem():
-            for procedure in procedures_in(self._document.project.program):
+            for procedure in list_procedures(self._document.project.program):
                 if procedure.name == item.text(0):
                     self._navigator.go_to_line(procedure.line)

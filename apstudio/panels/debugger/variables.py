@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 from apstudio import theme
 from apstudio.app.services import Document, LiveRun, Navigator
 from apstudio.app.style import plain_label, plain_tooltip
-from apstudio.app.widgets import flat_tree, stack_up
+from apstudio.app.widgets import create_flat_tree, stack_vertically
 from apstudio.i18n import _
-from apstudio.program.assist import follow_lines
+from apstudio.program.editor_support import remap_lines
 from apstudio.simulation.simulation import Simulation
 
 _MAX_CALLS = 50
@@ -41,14 +41,14 @@ class VariablesPanel(QWidget):
         self._document, self._run, self._navigator = document, run, navigator
         self._shown: list[StackScope] = []
         self._collapsed: set[tuple[int, str]] = set()
-        self._tree = flat_tree("stack", 2)
+        self._tree = create_flat_tree("stack", 2)
         self._tree.setRootIsDecorated(True)
         self._tree.setHeaderHidden(True)
         self._tree.setIndentation(14)
         self._tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self._hint = plain_label(role="help", wrap=True)
         self._hint.setContentsMargins(6, 4, 6, 4)
-        stack_up(self, self._tree, self._hint, filling=self._tree)
+        stack_vertically(self, self._tree, self._hint, filling=self._tree)
         self.setFocusProxy(self._tree)
         self._tree.itemClicked.connect(self._go_to_call)
         self._tree.itemActivated.connect(self._go_to_call)
@@ -109,5 +109,5 @@ class VariablesPanel(QWidget):
 
     def _go_to_call(self, item: QTreeWidgetItem) -> None:
         if line := item.data(0, _LINE):
-            for moved in follow_lines(self._run.running_program, self._document.project.program, [line]):
+            for moved in remap_lines(self._run.running_program, self._document.project.program, [line]):
                 self._navigator.go_to_line(moved)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction, QColor, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from apstudio import theme
-from apstudio.app.run_controls.run_commands import RunControl
+from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import ButtonBar, flat_tree, stack_up
+from apstudio.app.widgets import ButtonBar, create_flat_tree, stack_vertically
 from apstudio.i18n import _
 from apstudio.model.watches import Watch
 
@@ -23,12 +23,12 @@ def _check_state(checked: bool) -> Qt.CheckState:
 
 
 class WatchesPanel(QWidget):
-    def __init__(self, document: Document, run: LiveRun, control: RunControl) -> None:
+    def __init__(self, document: Document, run: LiveRun, control: RunCommands) -> None:
         super().__init__()
         self._document, self._run, self._control = document, run, control
         self._shown: tuple[Watch, ...] = ()
         self._entry = named(QLineEdit(), "new_watch", _("An expression in the program's language."))
-        self._list = flat_tree("watch_list", 4)
+        self._list = create_flat_tree("watch_list", 4)
         self._set_up_columns()
         self._bar = ButtonBar()
         self._bar.addWidget(self._entry)
@@ -50,7 +50,7 @@ class WatchesPanel(QWidget):
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._error_label = named(plain_label(role="refusal", wrap=True), "reason")
         self._error_label.setContentsMargins(6, 2, 6, 2)
-        stack_up(self, self._bar, self._list, self._error_label, filling=self._list)
+        stack_vertically(self, self._bar, self._list, self._error_label, filling=self._list)
         self.setFocusProxy(self._entry)
         self._entry.returnPressed.connect(self._add_watch)
         self._list.itemChanged.connect(self._on_item_changed)
@@ -150,7 +150,7 @@ class WatchesPanel(QWidget):
         search = partial(self._run.run_until, self._shown[row].expression)
 
         def start_or_continue() -> None:
-            if control.starts_anew:
+            if control.will_start_procedure:
                 control.prepare(self._run.procedure, search)
             else:
                 search()

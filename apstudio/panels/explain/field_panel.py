@@ -18,16 +18,15 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.analysis import field_report
-from apstudio.analysis.field_report import NEAR_OVERLOAD, Checked, Load, Matrix, Sums
+from apstudio.analysis.field_report import NEAR_OVERLOAD, FieldLoad, GroupedMatrix, RecallCheck, SumHistogram
 from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import chooser, tool_button
+from apstudio.app.widgets import create_combo, tool_button
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
-from apstudio.panels.explain.memory_table import MemoryTable
+from apstudio.panels.explain.assembly_table import AssemblyTable
 from apstudio.plots.field_views import Histogram, MatrixView
-from apstudio.plots.lazy_view import LazyView
-from apstudio.plots.placeholder import Notice
+from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
 
@@ -41,10 +40,10 @@ _REFRESH_COST_FACTOR = 10
 
 @dataclass(frozen=True)
 class _FieldReport:
-    load: Load
+    load: FieldLoad
     page: range
     """The indices of the assemblies that the report covers."""
-    content: Sums | Matrix | list[Checked]
+    content: SumHistogram | GroupedMatrix | list[RecallCheck]
     seconds: float
 
 
@@ -52,16 +51,16 @@ def _create_report(field: str, tab: int, first: int, sim: Simulation) -> _FieldR
     started, stored, size = perf_counter(), sim.assemblies(field), _PAGE_SIZES[tab]
     first = max(min(first, len(stored) - 1), 0) // size * size
     page = slice(first, first + size)
-    content: Sums | Matrix | list[Checked]
+    content: SumHistogram | GroupedMatrix | list[RecallCheck]
     if tab == SUMS:
-        content = field_report.sums(sim, field)
+        content = field_report.sum_histogram(sim, field)
     elif tab == SYNAPSES:
-        content = field_report.synapses(sim, field, stored[page])
+        content = field_report.sample_synapses(sim, field, stored[page])
     elif tab == MEMORY:
-        content = field_report.check(sim, field, stored, page)
+        content = field_report.check_recall(sim, field, stored, page)
     else:
-        content = field_report.overlaps(sim, stored[page])
-    load = field_report.load(sim, field, stored)
+        content = field_report.overlap_matrix(sim, stored[page])
+    load = field_report.measure_load(sim, field, stored)
     return _FieldReport(load, range(len(stored))[page], content, perf_counter() - started)
 
 
@@ -73,14 +72,14 @@ class FieldPanel(LazyView):
         self._summary = ""
         self._throttle = QTimer(self, singleShot=True)
         self._throttle.timeout.connect(self._on_throttle_ended)
-        self.field = chooser("field", _("The associative field to look into"), 10)
+        self.field = create_combo("field", _("The associative field to look into"), 10)
         self.fill = named(
             QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
         )
         self.warning = named(plain_label(role="notice", wrap=True), "overload")
         self.histogram = Histogram()
         self.synapses = MatrixView(_("{row} → {column}: {share:.0%} of the synapses are set"))
-        self.memory = MemoryTable()
+        self.memory = AssemblyTable()
         self.overlaps = MatrixView(_("{share:.0%} of {row} is in {column}"))
         self.tabs = named(QTabWidget(documentMode=True), "views")
         self.reading = plain_label(role="help")
@@ -88,7 +87,9 @@ class FieldPanel(LazyView):
         self.earlier = _create_button("earlier", "chevron-left", _("Earlier assemblies"))
         self.later = _create_button("later", "chevron-right", _("Later assemblies"))
         self.picture = _create_button("picture", "image-outline", _("Export this picture as PNG or SVG"))
-        self.notice = Notice(_("Add an associative field to see its sums, its synapses and its memory here."))
+        self.notice = Placeholder(
+            _("Add an associative field to see its sums, its synapses and its memory here.")
+        )
         self._create_layout()
         self.field.currentIndexChanged.connect(lambda: self._go_to_assembly(0))
         self.tabs.currentChanged.connect(lambda: self._go_to_assembly(self._first))
@@ -96,7 +97,7 @@ class FieldPanel(LazyView):
         self.later.clicked.connect(partial(self._turn_page, 1))
         self.picture.clicked.connect(self._save_picture)
         for view in (self.synapses, self.overlaps):
-            view.pointed.connect(lambda text: self.reading.setText(text or self._summary))
+            view.hovered.connect(lambda text: self.reading.setText(text or self._summary))
         document.opened.connect(self._update_fields)
         document.edited.connect(self._update_fields)
         document.selection_changed.connect(self._on_selection_changed)
@@ -142,7 +143,7 @@ class FieldPanel(LazyView):
                 self.field.addItem(node.id, node.key)
             self.field.setCurrentIndex(max(self.field.findData(chosen), 0))
         self._pages.setCurrentWidget(self._page if fields else self.notice)
-        self._behind = True
+        self._stale = True
 
     def _on_selection_changed(self) -> None:
         if (index := self.field.findText(self._document.current_node or "")) >= 0:
@@ -163,9 +164,9 @@ class FieldPanel(LazyView):
         before, self._snapshot = self._snapshot, snapshot
         self._update(_run_position(before) != _run_position(snapshot))
 
-    def _catch_up(self) -> None:
+    def _redraw_if_stale(self) -> None:
         if not (self._snapshot.status == "running" and self._throttle.isActive()):
-            super()._catch_up()
+            super()._redraw_if_stale()
 
     def _draw(self) -> None:
         if self.field.count() and self._snapshot.status in ("paused", "running"):
@@ -180,24 +181,24 @@ class FieldPanel(LazyView):
         if tab != self.tabs.currentIndex():
             return
         match report.content:
-            case Sums() as sums:
+            case SumHistogram() as sums:
                 self.histogram.show_sums(sums)
                 self._summary = _("A neuron's sum adds its synapses from active neurons.")
-            case Matrix() as matrix if tab == SYNAPSES:
+            case GroupedMatrix() as matrix if tab == SYNAPSES:
                 self.synapses.show_matrix(matrix)
                 self._summary = _("From the rows to the columns.")
-            case Matrix() as matrix:
+            case GroupedMatrix() as matrix:
                 self.overlaps.show_matrix(matrix)
                 self._summary = _("The neurons that two assemblies share.")
             case checked:
-                self._summary = self.memory.show_checked(checked)
+                self._summary = self.memory.show_assemblies(checked)
         if tab != SUMS and not report.load.assemblies:
             self._summary = _("It has been taught no assembly.")
         self.reading.setText(self._summary)
         self.picture.setEnabled(tab != MEMORY)
         self._update_pager(report.page, report.load.assemblies if tab != SUMS else 0)
 
-    def _show_load(self, load: Load) -> None:
+    def _show_load(self, load: FieldLoad) -> None:
         self.fill.setValue(round(self.fill.maximum() * min(load.fill / load.limit, 1)))
         percent = f"{100 * load.fill:.3g}"
         self.fill.setFormat(_("{percent}% of synapses set").format(percent=percent))

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from apstudio.app.services import BackgroundTasks, Command, Commands, FileDialogs, LiveRun
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, FileDialogs, LiveRun
 from apstudio.i18n import N_, _
 
 if TYPE_CHECKING:
-    from apstudio.formats.trace_file import Frame
-    from apstudio.simulation.exporting import HistoryReader
+    from apstudio.formats.trace_file import TraceFrame
+    from apstudio.simulation.trace_export import HistoryReader
 
 EXPORT_TRACE = Command(
     "file.export_trace",
@@ -30,13 +30,13 @@ _FORMATS = {
 }
 
 
-class TraceExport(QObject):
+class TraceExporter(QObject):
     _progress_changed = Signal(int)
 
     def __init__(
         self,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         file_dialogs: FileDialogs,
         window: QWidget,
@@ -75,7 +75,7 @@ class TraceExport(QObject):
     def _write(self, path: Path, cancelled: Event) -> bool:
         """Write the trace on a worker thread, and return False if the user cancelled."""
         from apstudio.formats.trace_file import write_trace
-        from apstudio.simulation.exporting import HistoryReader
+        from apstudio.simulation.trace_export import HistoryReader
 
         reader = self._run.query(HistoryReader).result()
         with suppress(CancelledError):
@@ -83,7 +83,7 @@ class TraceExport(QObject):
             return True
         return False
 
-    def _frames(self, reader: "HistoryReader", cancelled: Event) -> Iterator["Frame"]:
+    def _frames(self, reader: "HistoryReader", cancelled: Event) -> Iterator["TraceFrame"]:
         while batch := self._run.query(reader.next_batch).result():
             for frame in batch:
                 if cancelled.is_set():

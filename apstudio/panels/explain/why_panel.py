@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSpinBox, QTextBrowser
 
 from apstudio import theme
 from apstudio.app.services import LiveRun
-from apstudio.app.style import named, plain_caption, plain_label, plain_tooltip
-from apstudio.app.widgets import chooser, stack_up, tool_button
+from apstudio.app.style import escape_mnemonic, named, plain_label, plain_tooltip
+from apstudio.app.widgets import create_combo, stack_vertically, tool_button
 from apstudio.i18n import _
-from apstudio.panels.explain.inquiry import Answer, Inquiry
+from apstudio.panels.explain.explainer import Explainer, NeuronAnswer
 from apstudio.runtime.explanation import Cause
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -22,7 +22,7 @@ _MAX_MENU_NEURONS = 20
 
 
 class WhyPanel(QWidget):
-    def __init__(self, run: LiveRun, explainer: Inquiry) -> None:
+    def __init__(self, run: LiveRun, explainer: Explainer) -> None:
         super().__init__()
         self._run = run
         self._explainer = explainer
@@ -31,7 +31,7 @@ class WhyPanel(QWidget):
         self.neuron.setKeyboardTracking(False)
         self._caption = plain_label(_("Neuron"))
         self._caption.setBuddy(self.neuron)
-        self.name = chooser("neuron_name", _("Ask about another"), 16)
+        self.name = create_combo("neuron_name", _("Ask about another"), 16)
         self._names: Sequence[str] = ()
         self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
         self._cell_menu = QMenu(self)
@@ -59,11 +59,11 @@ class WhyPanel(QWidget):
         for control in (self.back, self._caption, self.neuron, self.name, self.cell):
             controls.addWidget(control)
         controls.addStretch()
-        stack_up(self, controls, self.text)
+        stack_vertically(self, controls, self.text)
 
     def _show_answer(self) -> None:
         explainer, answer = self._explainer, self._explainer.answer
-        self.back.setEnabled(len(explainer.trail) > 1)
+        self.back.setEnabled(len(explainer.queries) > 1)
         self.neuron.setEnabled(answer is not None)
         self._update_names(answer.names if answer else ())
         self.cell.setVisible(answer is not None and len(answer.fired) > 1)
@@ -94,11 +94,11 @@ class WhyPanel(QWidget):
         self._cell_menu.clear()
         if (answer := self._explainer.answer) is None:
             return
-        neurons = self._explainer.trail[-1].cell.neurons
+        neurons = self._explainer.queries[-1].cell.neurons
         for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
             for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MAX_MENU_NEURONS]].tolist():
                 choose = partial(self._explainer.choose_neuron, neuron)
-                label = plain_caption(answer.names[neuron]) if answer.names else neuron
+                label = escape_mnemonic(answer.names[neuron]) if answer.names else neuron
                 self._cell_menu.addAction(caption.format(neuron=label), choose)
             self._cell_menu.addSeparator()
 
@@ -108,10 +108,10 @@ class WhyPanel(QWidget):
         elif answer := self._explainer.answer:
             cause = answer.explanation.causes[int(link.path())]
             if cause.node is not None and cause.neuron is not None and cause.clock is not None:
-                self._explainer.follow(cause.node, cause.neuron, cause.clock)
+                self._explainer.explain_cause(cause.node, cause.neuron, cause.clock)
 
 
-def _format_answer(answer: Answer, snapshot: Snapshot) -> str:
+def _format_answer(answer: NeuronAnswer, snapshot: Snapshot) -> str:
     result = answer.explanation
     name = answer.names[result.neuron] if answer.names else ""
     title = _("{node}, “{name}”, clock {clock}") if name else _("{node}, clock {clock}")

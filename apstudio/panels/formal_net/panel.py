@@ -15,16 +15,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.services import BackgroundTasks, Commands, Document, FileDialogs, LiveRun
+from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import chooser, offer, tool_button
+from apstudio.app.widgets import create_combo, set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
-from apstudio.networks.formal.diagrams.limits import LATEST_TIME
-from apstudio.networks.formal.diagrams.pictures import fits_venn
-from apstudio.panels.formal_net.displays import MAX_VENN_DIAGRAMS, TableDisplay, VennDisplay
-from apstudio.panels.formal_net.feeding import FeedRow
-from apstudio.panels.formal_net.questions import SORTS, Answer, Question
+from apstudio.networks.formal.diagrams.limits import MAX_TIME
+from apstudio.networks.formal.diagrams.svg import fits_venn
+from apstudio.panels.formal_net.diagram_types import DIAGRAM_TYPES, DiagramQuery, DiagramResult
+from apstudio.panels.formal_net.input_row import NetInputRow
+from apstudio.panels.formal_net.views import MAX_VENN_DIAGRAMS, DiagramTableView, VennView
 
 _FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
 
@@ -34,27 +34,27 @@ class FormalPanel(QWidget):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         file_dialogs: FileDialogs,
     ) -> None:
         super().__init__()
         self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
-        self._query: Question | None = None
-        self._answer: Answer | None = None
+        self._query: DiagramQuery | None = None
+        self._answer: DiagramResult | None = None
         self._prefers_venn = True
         self._chosen_time = 0
         self._node = self._create_combo("node", _("The net."))
-        self._feed = named(FeedRow(run, commands), "feed")
+        self._feed = named(NetInputRow(run, commands), "feed")
         self._type = self._create_combo("sort", _("The diagram."))
-        for number, (name, diagram_type) in enumerate(SORTS.items()):
+        for number, (name, diagram_type) in enumerate(DIAGRAM_TYPES.items()):
             self._type.addItem(_(diagram_type.title), name)
             self._type.setItemData(number, plain_tooltip(_(diagram_type.help)), Qt.ItemDataRole.ToolTipRole)
         self._neuron = self._create_combo(
             "neuron", _("The neuron. Selecting one on the canvas chooses it too.")
         )
         self._time = _create_spin_box(
-            "time", "t + ", 0, LATEST_TIME, _("The clocks since the word stood at the inputs.")
+            "time", "t + ", 0, MAX_TIME, _("The clocks since the word stood at the inputs.")
         )
         self._previous = named(
             QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
@@ -65,7 +65,7 @@ class FormalPanel(QWidget):
         self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
         self._as_table = tool_button("table", "table", _("Show a table."))
         self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
-        self._venn, self._table = named(VennDisplay(), "picture"), named(TableDisplay(), "rows")
+        self._venn, self._table = named(VennView(), "picture"), named(DiagramTableView(), "rows")
         self._message = named(plain_label(role="help", wrap=True), "reason")
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._note = named(plain_label(wrap=True), "note")
@@ -83,7 +83,7 @@ class FormalPanel(QWidget):
         self._on_selection_changed()
 
     def _create_combo(self, name: str, tooltip: str) -> QComboBox:
-        combo = chooser(name, tooltip, 4)
+        combo = create_combo(name, tooltip, 4)
         combo.activated.connect(self._refresh)
         return combo
 
@@ -130,7 +130,7 @@ class FormalPanel(QWidget):
     def _show_net(self, node: str | None, neuron: str | None) -> None:
         project = self._document.project
         nets = [(each.id, each.id) for each in project.nodes if each.kind is formal.FORMAL]
-        offer(self._node, nets, node, self._node.currentData())
+        set_combo_items(self._node, nets, node, self._node.currentData())
         self._node.setVisible(self._node.count() > 1)
         self._feed.setEnabled(self._node.count() > 0)
         if not self._node.count():
@@ -141,29 +141,31 @@ class FormalPanel(QWidget):
         self._feed.show_letters(self._node.currentText(), net.start)
         if self.isVisible():
             names = [(each.name, each.name) for each in net.neurons]
-            offer(self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name)
+            set_combo_items(
+                self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name
+            )
             self._request_diagram(net)
 
     def _request_diagram(self, net: formal.Net) -> None:
         name, neuron = self._type.currentData(), self._neuron.currentText() or None
-        diagram_type = SORTS[name]
+        diagram_type = DIAGRAM_TYPES[name]
         needs_time = name == "resulting" and neuron is not None and formal.has_loop(net, neuron)
         self._time.blockSignals(True)
-        self._time.setMinimum(max(diagram_type.earliest or 0, needs_time))
+        self._time.setMinimum(max(diagram_type.min_time or 0, needs_time))
         if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
             self._time.setValue(shown)
         self._time.blockSignals(False)
         self._time.setSpecialValueText("" if self._time.minimum() else _("No delays"))
-        self._time.setVisible(diagram_type.earliest is not None)
-        time = 0 if diagram_type.earliest is None else self._time.value()
+        self._time.setVisible(diagram_type.min_time is not None)
+        time = 0 if diagram_type.min_time is None else self._time.value()
         self._previous.setVisible(diagram_type.has_cases and time > 0)
-        question = Question(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
+        question = DiagramQuery(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
         if question != self._query:
             self._query = question
             self._export.setEnabled(False)
             self._tasks.compute(self, question.answer, self._show_answer, self._show_message)
 
-    def _show_answer(self, answer: Answer) -> None:
+    def _show_answer(self, answer: DiagramResult) -> None:
         if self._query is None:
             return
         self._answer = answer

@@ -7,32 +7,32 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from apstudio.app.canvas_commands.navigation import CANVAS
+from apstudio.app.canvas_commands.navigation import FOCUS_CANVAS
 from apstudio.app.option_form import ENTER_KEYS, OptionForm
-from apstudio.app.services import Commands, Document, Navigator
+from apstudio.app.services import CommandRegistry, Document, Navigator
 from apstudio.app.style import plain_label
 from apstudio.canvas.editing.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.panels.inspector.subjects import (
+    AnnotationSubject,
+    InspectorSubject,
     LinkSubject,
-    MarkSubject,
+    MultiSubject,
     NodeSubject,
     ProjectSubject,
-    SeveralSubject,
-    Subject,
 )
 
 
-class Inspector(QScrollArea):
-    def __init__(self, document: Document, commands: Commands, navigator: Navigator) -> None:
+class InspectorPanel(QScrollArea):
+    def __init__(self, document: Document, commands: CommandRegistry, navigator: Navigator) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 32)
         self._document, self._commands = document, commands
         self._title = plain_label(role="heading", wrap=True)
         self._help = plain_label(role="help", wrap=True)
-        self._subject: Subject = ProjectSubject(document.project)
+        self._subject: InspectorSubject = ProjectSubject(document.project)
         self._form = OptionForm((), partial(self._apply, document.editor, self._subject))
         self._identity: object = None
         self._rename_editor: QWidget | None = None
@@ -53,12 +53,12 @@ class Inspector(QScrollArea):
         renamed = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._rename_editor
         if renamed or event.key() == Qt.Key.Key_Escape:
             self._rename_editor = None
-            self._commands[CANVAS.id].trigger()
+            self._commands[FOCUS_CANVAS.id].trigger()
         else:
             super().keyPressEvent(event)
 
     def _start_rename(self) -> None:
-        self._form.begin_typing()
+        self._form.focus_first_row()
         self._rename_editor = self._form.focusWidget()
 
     def _on_selection_changed(self) -> None:
@@ -66,13 +66,13 @@ class Inspector(QScrollArea):
         project, diagram, selection = document.project, document.diagram, document.selection
         editor = document.diagram_editor
         nodes = [diagram.node(node_id) for node_id in selection.nodes]
-        groups: tuple[list[Subject], ...] = (
+        groups: tuple[list[InspectorSubject], ...] = (
             [NodeSubject(diagram, node) for node in nodes],
             [LinkSubject(diagram, serial) for serial in selection.links],
-            [MarkSubject(diagram, number) for number in selection.marks],
+            [AnnotationSubject(diagram, number) for number in selection.marks],
         )
         if subjects := [subject for group in groups for subject in group]:
-            subject = subjects[0] if len(subjects) == 1 else SeveralSubject(*groups)
+            subject = subjects[0] if len(subjects) == 1 else MultiSubject(*groups)
             identity = (
                 diagram,
                 [node.key for node in nodes],
@@ -87,7 +87,7 @@ class Inspector(QScrollArea):
         else:
             self._inspect(project, ProjectSubject(project), editor)
 
-    def _inspect(self, identity: object, subject: Subject, editor: Editor) -> None:
+    def _inspect(self, identity: object, subject: InspectorSubject, editor: Editor) -> None:
         if identity != self._identity:
             old = self._form
             self._identity, self._subject = identity, subject
@@ -109,7 +109,7 @@ class Inspector(QScrollArea):
         self._help.setVisible(bool(help_text))
         self._form.show_values(values)
 
-    def _apply(self, editor: Editor, subject: Subject, option: Option, value: object) -> None:
+    def _apply(self, editor: Editor, subject: InspectorSubject, option: Option, value: object) -> None:
         text = _("Change “{option}”").format(option=_(option.title))
         with suppress(LookupError), editor.edit(text):
             subject.change(option.name, value)

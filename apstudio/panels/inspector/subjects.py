@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 from apstudio.app.option_form import MIXED
 from apstudio.i18n import N_, _, ngettext
+from apstudio.model.annotations import GROUP_OPTIONS, NOTE_OPTIONS, Note
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
-from apstudio.model.interior import Interior, Name
-from apstudio.model.options import Option, Text, accept_all
+from apstudio.model.interior import Interior, NameOption
+from apstudio.model.options import Option, Text, validate_options
 from apstudio.model.project import SETTINGS, Project
-from apstudio.model.sheet import GROUP_OPTIONS, NOTE_OPTIONS, Note
 
 NODE_NAME_OPTIONS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
@@ -23,7 +23,7 @@ INNER_NAME_OPTIONS = (
 )
 
 
-class Subject(Protocol):
+class InspectorSubject(Protocol):
     """An item that the inspector edits. `values` raises `LookupError` once it has been deleted."""
 
     @property
@@ -77,7 +77,7 @@ class NodeSubject:
 
     def _node(self) -> Node:
         """Return the node, looked up by its key, which stays the same when it is renamed."""
-        if node := self._diagram.node_keyed(self._key):
+        if node := self._diagram.node_by_key(self._key):
             return node
         raise LookupError(self._key)
 
@@ -89,22 +89,22 @@ class LinkSubject:
 
     def heading(self) -> tuple[str, str]:
         diagram = self._diagram
-        link = diagram.link_numbered(self._serial)
+        link = diagram.link_by_serial(self._serial)
         source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
         direction = _("From {source} to {target}.").format(source=source, target=target)
         return _("Link"), "\n".join((direction, *diagram.describe(link)))
 
     def values(self) -> Mapping[str, object]:
-        return self._diagram.link_values(self._diagram.link_numbered(self._serial))
+        return self._diagram.link_values(self._diagram.link_by_serial(self._serial))
 
     def change(self, name: str, value: object) -> None:
-        self._diagram.edit_link(self._diagram.link_numbered(self._serial), **{name: value})
+        self._diagram.edit_link(self._diagram.link_by_serial(self._serial), **{name: value})
 
 
-class MarkSubject:
+class AnnotationSubject:
     def __init__(self, diagram: Diagram, number: int) -> None:
         self._diagram, self._number = diagram, number
-        self._is_note = isinstance(diagram.sheet.numbered(number), Note)
+        self._is_note = isinstance(diagram.annotations.by_number(number), Note)
         self.options: tuple[Option, ...] = NOTE_OPTIONS if self._is_note else GROUP_OPTIONS
 
     def heading(self) -> tuple[str, str]:
@@ -112,25 +112,27 @@ class MarkSubject:
         return title, _("It is for readers, and changes nothing in a run.")
 
     def values(self) -> Mapping[str, object]:
-        mark = vars(self._diagram.sheet.numbered(self._number))
+        mark = vars(self._diagram.annotations.by_number(self._number))
         return {option.name: mark[option.name] for option in self.options}
 
     def change(self, name: str, value: object) -> None:
-        sheet = self._diagram.sheet
-        mark: Any = sheet.numbered(self._number)
-        self._diagram.set_sheet(sheet.with_mark(replace(mark, **accept_all(self.options, {name: value}, ""))))
+        annotations = self._diagram.annotations
+        mark: Any = annotations.by_number(self._number)
+        self._diagram.set_annotations(
+            annotations.with_annotation(replace(mark, **validate_options(self.options, {name: value}, "")))
+        )
 
 
-class SeveralSubject:
+class MultiSubject:
     """Edits several items at once, through the options common to each type of item, except names."""
 
-    def __init__(self, *groups: Sequence[Subject]) -> None:
+    def __init__(self, *groups: Sequence[InspectorSubject]) -> None:
         self._count = sum(map(len, groups))
-        self._owners: dict[str, Sequence[Subject]] = {}
+        self._owners: dict[str, Sequence[InspectorSubject]] = {}
         self.options: tuple[Option, ...] = ()
         for subjects in filter(None, groups):
             for option in subjects[0].options:
-                is_new = option.name not in ("id", *self._owners) and not isinstance(option, Name)
+                is_new = option.name not in ("id", *self._owners) and not isinstance(option, NameOption)
                 if is_new and all(option in subject.options for subject in subjects):
                     self._owners[option.name] = subjects
                     self.options += (option,)

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from apstudio import theme
 from apstudio.app.style import faded, plain_tooltip
 from apstudio.i18n import _
+from apstudio.networks.maps.formatting import format_number, format_range
 from apstudio.networks.maps.what_if import Effect
-from apstudio.networks.maps.wording import number_text, span_text
 from apstudio.plots.labels import label_font
 
 Align = Qt.AlignmentFlag
 _AXIS_WIDTH, _MIN_GROUP_WIDTH, _MAX_BAR_WIDTH = 52, 58, 34
 
 
-class Series(NamedTuple):
+class ScenarioSeries(NamedTuple):
     name: str
     colour: str
     effect: Effect
@@ -31,13 +31,13 @@ class BarChart(QWidget):
         self.setMouseTracking(True)
         self.setFont(label_font())
         self._concepts: Sequence[str] = ()
-        self._series: Sequence[Series] = ()
+        self._series: Sequence[ScenarioSeries] = ()
 
-    def show_series(self, concepts: Sequence[str], series: Sequence[Series]) -> None:
+    def show_series(self, concepts: Sequence[str], series: Sequence[ScenarioSeries]) -> None:
         self._concepts, self._series = concepts, series
         self.update()
 
-    def for_print(self) -> "BarChart":
+    def copy_for_export(self) -> "BarChart":
         """Return a copy that is sized for its bars rather than for the panel."""
         copy = BarChart()
         copy.show_series(self._concepts, self._series)
@@ -75,7 +75,7 @@ class BarChart(QWidget):
             concept = shown[int(slot)]
             lines = [self._concepts[concept]]
             for name, _colour, effect in self._series:
-                change = span_text(effect.least[concept], effect.greatest[concept], signed=True)
+                change = format_range(effect.least[concept], effect.greatest[concept], signed=True)
                 lines.append(f"{name}: {_('clamped') if concept in effect.run.clamped else change}")
             tip = "".join(f"<div>{plain_tooltip(line)}</div>" for line in lines)
             QToolTip.showText(event.globalPosition().toPoint(), tip, self)
@@ -112,7 +112,7 @@ class BarChart(QWidget):
             painter.drawLine(QLineF(plot.left(), height(value), plot.right(), height(value)))
             painter.setPen(QColor(colours.faint_text))
             tick = QRectF(0, height(value) - line / 2, _AXIS_WIDTH - 5, line)
-            painter.drawText(tick, Align.AlignRight | Align.AlignVCenter, number_text(value, signed=True))
+            painter.drawText(tick, Align.AlignRight | Align.AlignVCenter, format_number(value, signed=True))
         group = plot.width() / len(shown)
         width = min(0.8 * group / len(self._series), _MAX_BAR_WIDTH)
         for slot, concept in enumerate(shown):

@@ -4,13 +4,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.services import BackgroundTasks, Command, Commands, Document, Navigator
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Navigator
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.layout import layered
+from apstudio.model.arranging.layout import layered_layout
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.interior import MapInterior
-from apstudio.networks.maps.merging import joined
+from apstudio.networks.maps.merging import join_concepts
 
 MERGE = Command(
     "maps.merge", N_("&Merge maps…"), N_("Make one map of several experts' maps."), "call-merge", group=1
@@ -28,7 +28,7 @@ class MapCommands(QObject):
     def __init__(
         self,
         document: Document,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         window: QWidget,
@@ -59,10 +59,12 @@ class MapCommands(QObject):
         document.enter_node(None)
         places = [node.at for node in project.nodes]
         with document.editor.edit(_("Merge maps")):
-            node_id = project.add(project.free_id("Merged"), MAP.name, map=merged).id
+            node_id = project.add(project.unique_id("Merged"), MAP.name, map=merged).id
             if all(places):
-                project.edit(node_id, at=layered(project, [node_id], list(filter(None, places)))[node_id])
-        if document.editor.kept:
+                project.edit(
+                    node_id, at=layered_layout(project, [node_id], list(filter(None, places)))[node_id]
+                )
+        if document.editor.last_edit_applied:
             document.enter_node(node_id)
             self._navigator.panel_requested.emit("map")
 
@@ -71,11 +73,12 @@ class MapCommands(QObject):
         document.finish_typing()
         names = [node.label for node in document.diagram.nodes if node.id in document.selection.nodes]
         if document.entered_node and names:
-            chart = map_of(document.project.node(document.entered_node))
+            cognitive_map = map_of(document.project.node(document.entered_node))
             try:
                 with document.editor.edit(_("Join concepts")):
                     document.project.edit(
-                        document.entered_node, map=joined(chart, dict.fromkeys(names, names[0]))
+                        document.entered_node,
+                        map=join_concepts(cognitive_map, dict.fromkeys(names, names[0])),
                     )
             except ModelError as error:
-                dialogs.report(self._window, _("The concepts were not joined."), str(error))
+                dialogs.show_error(self._window, _("The concepts were not joined."), str(error))

@@ -3,38 +3,38 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QSizePolicy
 
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import chooser, offer
+from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.recipe import METHOD, RESCALE
-from apstudio.texts import numeral
+from apstudio.texts import normalize_number
 
 
-def wide_chooser(name: str, purpose: str) -> QComboBox:
-    combo = chooser(name, purpose, 6)
+def create_wide_combo(name: str, purpose: str) -> QComboBox:
+    combo = create_combo(name, purpose, 6)
     combo.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return combo
 
 
-def method_chooser() -> QComboBox:
-    combo = wide_chooser("method", _(METHOD.help))
-    offer(combo, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
+def create_method_combo() -> QComboBox:
+    combo = create_wide_combo("method", _(METHOD.help))
+    set_combo_items(combo, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
     return combo
 
 
-def rescale_box() -> QCheckBox:
+def create_rescale_box() -> QCheckBox:
     return named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
 
 
-def remark(name: str, role: str = "help") -> QLabel:
+def create_hint_label(name: str, role: str = "help") -> QLabel:
     label = named(plain_label(role=role, wrap=True), name)
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
 
 
-def typed_number(text: str) -> float | None:
+def parse_typed_number(text: str) -> float | None:
     """Return the number in `text`, or None if it is blank. Raise `ModelError` for anything else."""
-    if not (digits := numeral("".join(text.split()))):
+    if not (digits := normalize_number("".join(text.split()))):
         return None
     try:
         return float(digits)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
-from apstudio.panels.maps.rows import sign_colour
+from apstudio.panels.maps.result_view import sign_colour
 
 _MIN_BLOCK_PIXELS = 2
 
 
-class UprightHeader(QHeaderView):
+class RotatedHeader(QHeaderView):
     """A header that draws its names vertically, so that columns can be narrow."""
 
     def __init__(self) -> None:
@@ -40,11 +40,11 @@ class UprightHeader(QHeaderView):
         painter.restore()
 
 
-class Overview(QWidget):
+class HeatMap(QWidget):
     """Draws the whole weight matrix. Where cells share a block of pixels, the strongest link is shown."""
 
-    pointed = Signal(int, int)
-    chosen = Signal(int, int)
+    cell_hovered = Signal(int, int)
+    cell_clicked = Signal(int, int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,9 +57,9 @@ class Overview(QWidget):
     def _clear_image(self) -> None:
         self._image = None
 
-    def show_map(self, chart: CognitiveMap) -> None:
-        if chart.links is not self._map.links or chart.concepts != self._map.concepts:
-            self._map, self._image = chart, None
+    def show_map(self, cognitive_map: CognitiveMap) -> None:
+        if cognitive_map.links is not self._map.links or cognitive_map.concepts != self._map.concepts:
+            self._map, self._image = cognitive_map, None
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -74,11 +74,11 @@ class Overview(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if cell := self._cell_at(event.position()):
-            self.pointed.emit(*cell)
+            self.cell_hovered.emit(*cell)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if cell := self._cell_at(event.position()):
-            self.chosen.emit(*cell)
+            self.cell_clicked.emit(*cell)
 
     def _square(self) -> QRectF:
         side = max(min(self.width(), self.height()) - 1, 1)

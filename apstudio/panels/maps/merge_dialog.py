@@ -6,22 +6,22 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
-from apstudio.app.import_preview import Preview
+from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.formatting import describe_size
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
 from apstudio.networks.maps.recipe import METHOD
-from apstudio.networks.maps.wording import size_text
-from apstudio.panels.maps.controls import method_chooser, remark, rescale_box
+from apstudio.panels.maps.controls import create_hint_label, create_method_combo, create_rescale_box
 
 Check = Qt.CheckState
 _MergeResult = tuple[CognitiveMap, list[NearDuplicate], int]
 
 
-class MergeDialog(Preview):
+class MergeDialog(PreviewDialog):
     def __init__(self, document: Document, tasks: BackgroundTasks, window: QWidget) -> None:
         super().__init__(tasks, window, _("Merge maps"), "merge_dialog")
         self.resize(680, 400)
@@ -29,11 +29,11 @@ class MergeDialog(Preview):
         self._maps, self._names = named(QListWidget(), "maps"), named(QListWidget(), "names")
         self._available: list[CognitiveMap] = []
         self._similar: list[NearDuplicate] = []
-        for caption, chart, checked in _candidates(document):
-            self._available.append(chart)
+        for caption, cognitive_map, checked in _candidates(document):
+            self._available.append(cognitive_map)
             _add_item(self._maps, caption, checked)
-        self._method, self._rescale = method_chooser(), rescale_box()
-        self._summary = remark("summary", "")
+        self._method, self._rescale = create_method_combo(), create_rescale_box()
+        self._summary = create_hint_label("summary", "")
         self.accept_button.setText(_("Merge"))
         self._create_layout()
         for signal in (
@@ -82,7 +82,7 @@ class MergeDialog(Preview):
                 for pair in similar:
                     _add_item(self._names, f"{pair.name} → {pair.like}", pair in joins)
         summary = _("{size} Disagreements of sign: {count:,}.")
-        self._summary.setText(summary.format(size=size_text(self.merged), count=disputed))
+        self._summary.setText(summary.format(size=describe_size(self.merged), count=disputed))
         self.accept_button.setEnabled(True)
 
 
@@ -103,13 +103,17 @@ def _candidates(document: Document) -> Iterator[tuple[str, CognitiveMap, bool]]:
     nodes = [node for node in document.project.nodes if node.kind is MAP and map_of(node).concepts]
     selected = set() if document.entered_node else {node.id for node in nodes} & set(document.selection.nodes)
     maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
-    listed = {chart.name for chart in maps.values()}
-    for node_id, chart in maps.items():
-        yield chart.name, chart, node_id in selected if len(selected) > 1 else not chart.experts
-        for expert in chart.experts:
+    listed = {cognitive_map.name for cognitive_map in maps.values()}
+    for node_id, cognitive_map in maps.items():
+        yield (
+            cognitive_map.name,
+            cognitive_map,
+            node_id in selected if len(selected) > 1 else not cognitive_map.experts,
+        )
+        for expert in cognitive_map.experts:
             if expert.name not in listed:
                 listed.add(expert.name)
-                yield f"{chart.name} › {expert.name}", expert, len(selected) < 2
+                yield f"{cognitive_map.name} › {expert.name}", expert, len(selected) < 2
 
 
 def _add_item(list_widget: QListWidget, caption: str, checked: bool) -> None:

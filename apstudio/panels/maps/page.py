@@ -4,28 +4,28 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from apstudio.panels.maps.focus import Focus
+from apstudio.panels.maps.controller import MapController
 
 
-class Page(QWidget):
+class MapPage(QWidget):
     """A widget that refreshes lazily: only while visible, and once for a burst of changes."""
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, controller: MapController) -> None:
         super().__init__()
-        self.focus = focus
+        self.controller = controller
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(4, 4, 4, 2)
         self.column.setSpacing(4)
         self._stale = True
         self._refresh_timer = QTimer(self, singleShot=True)
         self._refresh_timer.timeout.connect(self._refresh_if_stale)
-        focus.changed.connect(self.renew)
-        focus.compared.connect(self.renew)
+        controller.changed.connect(self.invalidate)
+        controller.comparison_ready.connect(self.invalidate)
 
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def renew(self) -> None:
+    def invalidate(self) -> None:
         self._stale = True
         self._refresh_timer.start()
 

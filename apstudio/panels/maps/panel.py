@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QTabWidget
 
 from apstudio.app.style import named
-from apstudio.app.widgets import offer, tool_button
+from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import _
-from apstudio.panels.maps.controls import remark, wide_chooser
-from apstudio.panels.maps.focus import Focus
-from apstudio.panels.maps.page import Page
+from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
+from apstudio.panels.maps.page import MapPage
 from apstudio.panels.maps.pages.analysis import AnalysisPage
 from apstudio.panels.maps.pages.experts import ExpertsPage
 from apstudio.panels.maps.pages.matrix import MatrixPage
@@ -15,13 +15,13 @@ from apstudio.panels.maps.pages.rule import RulePage
 from apstudio.panels.maps.pages.what_if import WhatIfPage
 
 
-class MapPanel(Page):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
+class MapPanel(MapPage):
+    def __init__(self, controller: MapController) -> None:
+        super().__init__(controller)
         self.column.setContentsMargins(0, 2, 0, 0)
         self.column.setSpacing(0)
-        self._map = wide_chooser("which", _("The map that is shown"))
-        self._map.activated.connect(lambda: focus.show_node(self._map.currentData()))
+        self._map = create_wide_combo("which", _("The map that is shown"))
+        self._map.activated.connect(lambda: controller.show_node(self._map.currentData()))
         self._open = tool_button(
             "open", "graph-outline", _("Show the concepts on the canvas"), self._open_on_canvas, _("Open")
         )
@@ -34,8 +34,8 @@ class MapPanel(Page):
             ("analyses", _("Analysis"), AnalysisPage),
             ("settings", _("Rule"), RulePage),
         ):
-            self.tabs.addTab(named(page(focus), name), title)
-        self._empty, self._error_label = remark("empty"), remark("refusal", "refusal")
+            self.tabs.addTab(named(page(controller), name), title)
+        self._empty, self._error_label = create_hint_label("empty"), create_hint_label("refusal", "refusal")
         self._empty.setText(_("This map has no concepts yet. Open it and drag some from the palette."))
         for label in (self._empty, self._error_label):
             label.setMargin(4)
@@ -43,31 +43,31 @@ class MapPanel(Page):
         self.column.addWidget(self.tabs, 1)
         self.column.addWidget(self._empty, 1)
         self.column.addWidget(self._error_label)
-        focus.refused.connect(self._show_error)
+        controller.edit_failed.connect(self._show_error)
         self.tabs.currentChanged.connect(self._error_label.hide)
-        focus.document.opened.connect(self._error_label.hide)
-        for signal in (focus.document.diagram_changed, focus.document.edited):
-            signal.connect(self.renew)
+        controller.document.opened.connect(self._error_label.hide)
+        for signal in (controller.document.diagram_changed, controller.document.edited):
+            signal.connect(self.invalidate)
         self._current: str | None = None
-        focus.document.selection_changed.connect(self._raise_if_map_selected)
+        controller.document.selection_changed.connect(self._raise_if_map_selected)
 
     def refresh(self) -> None:
-        focus = self.focus
-        maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in focus.nodes]
-        shown = focus.node.id if focus.node else None
-        offer(self._map, maps, shown)
-        self._open.setVisible(is_closed := focus.document.entered_node != shown)
+        controller = self.controller
+        maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in controller.nodes]
+        shown = controller.node.id if controller.node else None
+        set_combo_items(self._map, maps, shown)
+        self._open.setVisible(is_closed := controller.document.entered_node != shown)
         self._map.setVisible(is_closed or len(maps) > 1)
-        self.tabs.setVisible(bool(focus.chart.concepts))
-        self._empty.setVisible(not focus.chart.concepts)
+        self.tabs.setVisible(bool(controller.cognitive_map.concepts))
+        self._empty.setVisible(not controller.cognitive_map.concepts)
 
     def _raise_if_map_selected(self) -> None:
-        before, self._current = self._current, self.focus.document.current_node
-        if self._current != before and any(node.id == self._current for node in self.focus.nodes):
-            self.focus.navigator.panel_requested.emit("map")
+        before, self._current = self._current, self.controller.document.current_node
+        if self._current != before and any(node.id == self._current for node in self.controller.nodes):
+            self.controller.navigator.panel_requested.emit("map")
 
     def _open_on_canvas(self) -> None:
-        self.focus.document.enter_node(self._map.currentData())
+        self.controller.document.enter_node(self._map.currentData())
 
     def _show_error(self, text: str) -> None:
         self._error_label.setText(text)

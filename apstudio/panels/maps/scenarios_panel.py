@@ -18,31 +18,31 @@ from apstudio import theme
 from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
-from apstudio.panels.maps.bar_chart import BarChart, Series
-from apstudio.panels.maps.controls import remark
-from apstudio.panels.maps.focus import BY_HAND, Focus
-from apstudio.panels.maps.page import Page
-from apstudio.panels.maps.pages.what_if import change_entries, level_entries
-from apstudio.panels.maps.rows import Entry, Row, RowsView
+from apstudio.panels.maps.bar_chart import BarChart, ScenarioSeries
+from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
+from apstudio.panels.maps.controls import create_hint_label
+from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.pages.what_if import change_cells, level_cells
+from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView
 
 _SIDE_WIDTH = 180
 
 
-class ScenariosPanel(Page):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
+class ScenariosPanel(MapPage):
+    def __init__(self, controller: MapController) -> None:
+        super().__init__(controller)
         self._hidden: set[str] = set()
-        self._shown: list[Series] = []
+        self._shown: list[ScenarioSeries] = []
         self._legend = named(QListWidget(), "legend")
         self._legend.setFixedWidth(_SIDE_WIDTH)
         self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._legend.itemChanged.connect(self._toggle_scenario)
-        self.chart, self.view = named(BarChart(), "bars"), RowsView("changes")
-        self._footnote = remark("key")
+        self.bar_chart, self.view = named(BarChart(), "bars"), ResultView("changes")
+        self._footnote = create_hint_label("key")
         self._export = tool_button("picture", "image-outline", _("Export a picture"), self._save_picture)
         tabs, stack = named(QTabBar(), "form"), QStackedWidget()
-        for title, widget in ((_("Chart"), self.chart), (_("Table"), self.view)):
+        for title, widget in ((_("Chart"), self.bar_chart), (_("Table"), self.view)):
             tabs.addTab(title)
             stack.addWidget(widget)
         tabs.setFixedWidth(_SIDE_WIDTH)
@@ -57,24 +57,27 @@ class ScenariosPanel(Page):
         below.addWidget(self._footnote, 1)
         below.addWidget(self._export)
         self.column.addLayout(whole)
-        theme.changed.connect(self.renew)
+        theme.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        comparison, concepts = self.focus.comparison, self.focus.chart.concepts
+        comparison, concepts = self.controller.comparison, self.controller.cognitive_map.concepts
         if comparison is None:
             return
         palette = theme.current().series
-        effects = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == BY_HAND)
+        effects = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == MANUAL_SCENARIO)
         all_series = [
-            Series(name or _("Clamps by hand"), palette[number % len(palette)], effect)
+            ScenarioSeries(name or _("Clamps by hand"), palette[number % len(palette)], effect)
             for number, (name, effect) in enumerate(effects)
             if len(effect.run.clamped)
         ]
         self._fill_legend(all_series)
         self._shown = shown = [each for each in all_series if each.name not in self._hidden]
-        self.chart.show_series(concepts, shown)
-        columns = [level_entries(comparison.baseline), *(change_entries(each.effect) for each in shown)]
-        rows = [Row(name, (Entry(name), *entries)) for name, *entries in zip(concepts, *columns, strict=True)]
+        self.bar_chart.show_series(concepts, shown)
+        columns = [level_cells(comparison.baseline), *(change_cells(each.effect) for each in shown)]
+        rows = [
+            ResultRow(name, (ResultCell(name), *entries))
+            for name, *entries in zip(concepts, *columns, strict=True)
+        ]
         self.view.show_rows((_("Concept"), _("Baseline"), *(each.name for each in shown)), rows)
         runs = [(_("Baseline"), comparison.baseline), *((each.name, each.effect.run) for each in shown)]
         key = [_("◆ marks a clamped concept.")]
@@ -89,7 +92,7 @@ class ScenariosPanel(Page):
         self._export.setVisible(bool(shown))
 
     def _save_picture(self) -> None:
-        chart, colours = self.chart.for_print(), theme.current()
+        chart, colours = self.bar_chart.copy_for_export(), theme.current()
         names = " &nbsp; ".join(
             f"<span style='color: {each.colour}'>■</span>&nbsp;{html.escape(each.name)}"
             for each in self._shown
@@ -97,11 +100,11 @@ class ScenariosPanel(Page):
         legend = QLabel(f"<p>{names}<br>{html.escape(self._footnote.text())}</p>", wordWrap=True, margin=6)
         legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
         legend.resize(chart.width(), legend.heightForWidth(chart.width()))
-        self.focus.file_dialogs.export_picture(
+        self.controller.file_dialogs.export_picture(
             "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
         )
 
-    def _fill_legend(self, series: list[Series]) -> None:
+    def _fill_legend(self, series: list[ScenarioSeries]) -> None:
         with QSignalBlocker(self._legend):
             self._legend.clear()
             for name, colour, effect in series:
@@ -113,4 +116,4 @@ class ScenariosPanel(Page):
 
     def _toggle_scenario(self, item: QListWidgetItem) -> None:
         self._hidden ^= {item.text()}
-        self.renew()
+        self.invalidate()

@@ -9,7 +9,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.networks.memories import cue
 from apstudio.networks.memories.signs import Signs
-from apstudio.panels.memory.gallery import Gallery
+from apstudio.panels.memory.gallery import PatternGallery
 from apstudio.simulation.simulation import Simulation
 
 _FIRST_DELAY_MS = 450
@@ -72,7 +72,7 @@ class RecallAnimation(QObject):
 class CueRow(QWidget):
     """The Memory panel sets `node`, and sets `is_moving` while that memory has not yet converged."""
 
-    def __init__(self, document: Document, run: LiveRun, gallery: Gallery) -> None:
+    def __init__(self, document: Document, run: LiveRun, gallery: PatternGallery) -> None:
         super().__init__()
         self.node, self.is_moving = "", False
         self.recalling = RecallAnimation(document, run, self)
@@ -100,10 +100,10 @@ class CueRow(QWidget):
         row.insertStretch(row.indexOf(self._cue))
         self._cue.clicked.connect(lambda: self._apply_cue([self._current_cue()]))
         self._recall.clicked.connect(self._start_recall)
-        gallery.chosen.connect(self._update_controls)
+        gallery.current_changed.connect(self._update_controls)
 
-    def give_drawn(self, signs: Signs) -> None:
-        layers = [layer for layer in self._gallery.shelf.layers if signs[layer.span].any()]
+    def apply_drawn_cue(self, signs: Signs) -> None:
+        layers = [layer for layer in self._gallery.pattern_model.layers if signs[layer.span].any()]
         cues = [cue(self.node, signs[layer.span], side=layer.name) for layer in layers]
         self._apply_cue(cues or [reset(self.node)])
 
@@ -116,14 +116,18 @@ class CueRow(QWidget):
         self.recalling.start(self.node, *cues)
 
     def _current_cue(self) -> Action:
-        shelf, noise, erase = self._gallery.shelf, self._noise.value() / 100, self._erase.value() / 100
-        side = shelf.layers[min(self._side.currentIndex(), len(shelf.layers) - 1)].name
-        return cue(self.node, shelf.names[self._gallery.place], noise, erase, side)
+        pattern_model, noise, erase = (
+            self._gallery.pattern_model,
+            self._noise.value() / 100,
+            self._erase.value() / 100,
+        )
+        side = pattern_model.layers[min(self._side.currentIndex(), len(pattern_model.layers) - 1)].name
+        return cue(self.node, pattern_model.names[self._gallery.current_row], noise, erase, side)
 
     def _update_controls(self) -> None:
-        self._side.setVisible(len(self._gallery.shelf.layers) > 1)
-        self._cue.setEnabled(self._gallery.place >= 0)
-        self._recall.setEnabled(self._gallery.place >= 0)
+        self._side.setVisible(len(self._gallery.pattern_model.layers) > 1)
+        self._cue.setEnabled(self._gallery.current_row >= 0)
+        self._recall.setEnabled(self._gallery.current_row >= 0)
 
 
 def _create_percent_box(name: str, prefix: str, value: int, tooltip: str) -> QSpinBox:

@@ -13,7 +13,7 @@ from apstudio.app.widgets import Index
 from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs
-from apstudio.panels.memory.pictures import frames, layer_image
+from apstudio.panels.memory.pictures import layer_image, layer_rects
 
 Role = Qt.ItemDataRole
 
@@ -28,7 +28,7 @@ class PatternListModel(QAbstractListModel):
         self.layers: Sequence[Layer] = ()
         self.names: list[str] = []
         self.rows: list[Signs] = []
-        self.drawn = 0
+        self.editable_count = 0
         """The number of leading patterns that are stored in the project. The rest were learned in the run."""
         self.unstable: Set[str] = frozenset()
 
@@ -37,7 +37,7 @@ class PatternListModel(QAbstractListModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if index.row() < self.drawn else flags
+        return flags | Qt.ItemFlag.ItemIsEditable if index.row() < self.editable_count else flags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.names[index.row()]
@@ -48,7 +48,7 @@ class PatternListModel(QAbstractListModel):
         if role == Role.ForegroundRole and name in self.unstable:
             return QColor(theme.current().error)
         if role == Role.ToolTipRole:
-            drawn = index.row() < self.drawn
+            drawn = index.row() < self.editable_count
             text = _("“{name}”. Double-click to rename it.") if drawn else _("“{name}”, learned in this run.")
             warning = " " + _("It is not stable.") if name in self.unstable else ""
             return plain_tooltip(text.format(name=name) + warning)
@@ -64,7 +64,7 @@ class PatternListModel(QAbstractListModel):
         pixmap = QPixmap(size * pixel_ratio)
         pixmap.setDevicePixelRatio(pixel_ratio)
         pixmap.fill(Qt.GlobalColor.transparent)
-        boxes = frames(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
+        boxes = layer_rects(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
         with QPainter(pixmap) as painter:
             painter.setPen(QColor(colours.error if unstable else colours.grid))
             for layer, box in zip(self.layers, boxes, strict=True):
@@ -74,13 +74,13 @@ class PatternListModel(QAbstractListModel):
         return pixmap
 
 
-class Gallery(QListView):
-    chosen = Signal()
+class PatternGallery(QListView):
+    current_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.shelf = PatternListModel()
-        self.setModel(self.shelf)
+        self.pattern_model = PatternListModel()
+        self.setModel(self.pattern_model)
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
         self.setWrapping(False)
@@ -89,36 +89,41 @@ class Gallery(QListView):
         self.setStyleSheet("QScrollBar:horizontal { height: 8px; }")
         self._item_height = _THUMBNAIL_SIZE + self.fontMetrics().height() + 6
         self.setFixedHeight(self._item_height + 10)
-        self.selectionModel().currentChanged.connect(self.chosen)
+        self.selectionModel().currentChanged.connect(self.current_changed)
 
     @property
-    def place(self) -> int:
+    def current_row(self) -> int:
         """The index of the selected pattern, or −1 if there is none."""
         return self.currentIndex().row()
 
     @property
     def is_editable(self) -> bool:
         """Whether the selected pattern is stored in the project, rather than learned in the run."""
-        return 0 <= self.place < self.shelf.drawn
+        return 0 <= self.current_row < self.pattern_model.editable_count
 
-    def choose(self, place: int) -> None:
-        self.setCurrentIndex(self.shelf.index(min(max(place, 0), len(self.shelf.names) - 1)))
+    def select_row(self, place: int) -> None:
+        self.setCurrentIndex(self.pattern_model.index(min(max(place, 0), len(self.pattern_model.names) - 1)))
 
     def show_patterns(self, layers: Sequence[Layer], names: list[str], rows: list[Signs], drawn: int) -> None:
-        shelf, place = self.shelf, self.place
-        is_new = (names, layers) != (shelf.names, shelf.layers)
+        pattern_model, place = self.pattern_model, self.current_row
+        is_new = (names, layers) != (pattern_model.names, pattern_model.layers)
         if is_new:
-            shelf.beginResetModel()
-        shelf.layers, shelf.names, shelf.rows, shelf.drawn = layers, names, rows, drawn
+            pattern_model.beginResetModel()
+        pattern_model.layers, pattern_model.names, pattern_model.rows, pattern_model.editable_count = (
+            layers,
+            names,
+            rows,
+            drawn,
+        )
         if is_new:
-            shelf.endResetModel()
+            pattern_model.endResetModel()
             self.setIconSize(QSize(_THUMBNAIL_SIZE * len(layers), _THUMBNAIL_SIZE))
             self.setGridSize(QSize(_THUMBNAIL_SIZE * len(layers) + 12, self._item_height))
-            self.choose(place)
+            self.select_row(place)
         self.viewport().update()
-        self.chosen.emit()
+        self.current_changed.emit()
 
     def mark_unstable(self, names: Set[str]) -> None:
-        if names != self.shelf.unstable:
-            self.shelf.unstable = names
+        if names != self.pattern_model.unstable:
+            self.pattern_model.unstable = names
             self.viewport().update()

@@ -62,7 +62,7 @@ def _format_energy(energy: float) -> str:
     return (f"{energy:.0f}" if 1000 <= abs(energy) < 1e8 else f"{energy:.4g}").replace("-", "−")
 
 
-class Gauge(QWidget):
+class CapacityGauge(QWidget):
     """A bar of the number of stored patterns, with a mark at the capacity and unstable ones in red."""
 
     def __init__(self) -> None:

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout
 
 from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import chooser, stack_up
+from apstudio.app.widgets import create_combo, stack_vertically
 from apstudio.i18n import _
 from apstudio.networks.memories import BAM, HOPFIELD
-from apstudio.networks.memories.report import Report, report_on
+from apstudio.networks.memories.report import MemoryReport, make_report
 from apstudio.panels.memory.cue_row import CueRow
-from apstudio.panels.memory.drawing import Drawing
-from apstudio.panels.memory.gallery import Gallery
-from apstudio.panels.memory.meters import EnergyCurve, Gauge
+from apstudio.panels.memory.gallery import PatternGallery
+from apstudio.panels.memory.meters import CapacityGauge, EnergyCurve
+from apstudio.panels.memory.pattern_editor import PatternEditor
 from apstudio.panels.memory.pattern_tools import PatternTools
 from apstudio.panels.memory.pixel_grid import PixelGrid
 
@@ -25,10 +25,10 @@ class MemoryPanel(QWidget):
     def __init__(self, document: Document, run: LiveRun, file_dialogs: FileDialogs) -> None:
         super().__init__()
         self._document, self._run = document, run
-        self._editor: Drawing | None = None
-        self._report: Report | None = None
-        self._nodes = chooser("memory_node", _("The memory that is shown."), 7)
-        self._gallery = named(Gallery(), "gallery")
+        self._editor: PatternEditor | None = None
+        self._report: MemoryReport | None = None
+        self._nodes = create_combo("memory_node", _("The memory that is shown."), 7)
+        self._gallery = named(PatternGallery(), "gallery")
         self._tools, self._cue_row = (
             PatternTools(file_dialogs, self._gallery),
             CueRow(document, run, self._gallery),
@@ -40,7 +40,9 @@ class MemoryPanel(QWidget):
         )
         self._curve = named(EnergyCurve(), "energy", _("The energy at each clock since the last cue."))
         self._verdict = named(plain_label(wrap=True), "verdict")
-        self._gauge = named(Gauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike."))
+        self._gauge = named(
+            CapacityGauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike.")
+        )
         self._advice = named(plain_label(role="refusal", wrap=True), "advice")
         self._projection_button = named(QToolButton(), "remedy")
         self._projection_button.setText(_("Use projection"))
@@ -49,10 +51,10 @@ class MemoryPanel(QWidget):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._create_layout()
         self._nodes.activated.connect(self._update_from_project)
-        self._gallery.chosen.connect(self._show_pattern)
-        self._pattern.drawn.connect(partial(self._tools.edit_chosen, Drawing.redraw))
-        self._state_grid.drawn.connect(self._cue_row.give_drawn)
-        self._projection_button.clicked.connect(lambda: self._tools.edit(Drawing.use_projection))
+        self._gallery.current_changed.connect(self._show_pattern)
+        self._pattern.drawn.connect(partial(self._tools.edit_current, PatternEditor.redraw))
+        self._state_grid.drawn.connect(self._cue_row.apply_drawn_cue)
+        self._projection_button.clicked.connect(lambda: self._tools.edit(PatternEditor.use_projection))
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._update_from_project)
         document.selection_changed.connect(self._on_selection_changed)
@@ -79,12 +81,12 @@ class MemoryPanel(QWidget):
         pictures.setRowStretch(1, 1)
         load.addWidget(self._gauge, 1)
         load.addWidget(self._projection_button)
-        stack_up(self, self._page, self._empty)
+        stack_vertically(self, self._page, self._empty)
         column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 6, 8, 6)
         column.setSpacing(4)
         column.addLayout(top)
-        column.addWidget(self._tools.refusal)
+        column.addWidget(self._tools.error_label)
         column.addWidget(self._gallery)
         column.addLayout(pictures, 1)
         column.addWidget(self._cue_row)
@@ -94,7 +96,7 @@ class MemoryPanel(QWidget):
 
     def _on_project_opened(self) -> None:
         self._nodes.clear()
-        self._editor = self._tools.drawing = None
+        self._editor = self._tools.editor = None
         self._show_report(None)
         self._update_from_project()
 
@@ -113,40 +115,40 @@ class MemoryPanel(QWidget):
         self._nodes.addItems(ids)
         self._nodes.setCurrentText(shown)
         self._nodes.setVisible(len(ids) > 1)
-        self._tools.refusal.hide()
-        drawing = Drawing.of(self._document, self._nodes.currentText()) if ids else None
+        self._tools.error_label.hide()
+        editor = PatternEditor.of(self._document, self._nodes.currentText()) if ids else None
         # Keep an equal editor, because its cached rows are slow to rebuild for a large memory.
-        if drawing != self._editor:
-            self._editor = self._tools.drawing = drawing
-        self._page.setVisible(drawing is not None)
-        self._page.setEnabled(drawing is not None)
-        self._empty.setVisible(drawing is None)
-        if drawing is None:
+        if editor != self._editor:
+            self._editor = self._tools.editor = editor
+        self._page.setVisible(editor is not None)
+        self._page.setEnabled(editor is not None)
+        self._empty.setVisible(editor is None)
+        if editor is None:
             return
-        self._cue_row.node = drawing.node
+        self._cue_row.node = editor.node
         if self._report and not self._is_current(self._report):
             self._report = None
         self._fill_gallery()
         self._show_report(self._report)
         self._request_report()
 
-    def _is_current(self, report: Report) -> bool:
-        drawing = self._editor
-        return drawing is not None and (report.node, report.layers) == (drawing.node, drawing.layers)
+    def _is_current(self, report: MemoryReport) -> bool:
+        editor = self._editor
+        return editor is not None and (report.node, report.layers) == (editor.node, editor.layers)
 
     def _request_report(self) -> None:
         if self.isVisible() and self._editor and not self._run.starting_up:
-            question = partial(report_on, node=self._editor.node)
+            question = partial(make_report, node=self._editor.node)
             self._run.ask("memory", question, self._on_report, self._verdict.setText)
 
-    def _on_report(self, report: Report) -> None:
+    def _on_report(self, report: MemoryReport) -> None:
         if self._is_current(report):
             is_new = self._report is None or self._report.stored is not report.stored
             self._show_report(report)
             if is_new:
                 self._fill_gallery()
 
-    def _show_report(self, report: Report | None) -> None:
+    def _show_report(self, report: MemoryReport | None) -> None:
         self._report = report
         self._cue_row.is_moving = report is not None and report.outcome.kind == "moving"
         if self._editor:
@@ -173,8 +175,9 @@ class MemoryPanel(QWidget):
             self._gallery.show_patterns(self._editor.layers, names, rows, len(self._editor.patterns))
 
     def _show_pattern(self) -> None:
-        shelf, place = self._gallery.shelf, self._gallery.place
+        pattern_model, place = self._gallery.pattern_model, self._gallery.current_row
         self._pattern.editable = self._gallery.is_editable
         self._pattern.show_shades(
-            shelf.layers if place >= 0 else (), shelf.rows[place] if place >= 0 else np.empty(0)
+            pattern_model.layers if place >= 0 else (),
+            pattern_model.rows[place] if place >= 0 else np.empty(0),
         )

@@ -27,7 +27,7 @@ def image_suffixes() -> list[str]:
     return [bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()]
 
 
-def letter_signs(text: str, layer: Layer) -> Signs:
+def render_letter(text: str, layer: Layer) -> Signs:
     font = QFont()
     font.setPixelSize(_LETTER_PIXELS)
     outline = QPainterPath()
@@ -45,7 +45,7 @@ def letter_signs(text: str, layer: Layer) -> Signs:
     return _binarize(page, layer)
 
 
-def image_signs(path: Path, layer: Layer) -> Signs:
+def read_image_pattern(path: Path, layer: Layer) -> Signs:
     """Return the image scaled to the layer as ±1 values. Dark is +1; light or transparent is −1."""
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)
@@ -70,7 +70,7 @@ def layer_image(layer: Layer, shades: NDArray[Any]) -> QImage:
     return QImage(pixels.data, layer.columns, layer.rows, QImage.Format.Format_RGBA8888).copy()
 
 
-def frames(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRectF]:
+def layer_rects(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRectF]:
     """Return a rectangle for each layer, side by side and centred in `area`, with cells of equal size."""
     free_width = area.width() - gap * (len(layers) - 1)
     columns = sum(layer.columns for layer in layers)

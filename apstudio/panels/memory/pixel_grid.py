@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from apstudio import theme
 from apstudio.app.style import faded
 from apstudio.networks.memories.layers import Layer
-from apstudio.panels.memory.pictures import frames, layer_image
+from apstudio.panels.memory.pictures import layer_image, layer_rects
 
 _GAP = 6
 _MIN_CELL_FOR_GRID = 6
@@ -42,7 +42,11 @@ class PixelGrid(QWidget):
             self.update()
 
     def boxes(self) -> list[QRectF]:
-        return frames(self._layers, QRectF(self.rect()).adjusted(1, 1, -1, -1), _GAP) if self._layers else []
+        return (
+            layer_rects(self._layers, QRectF(self.rect()).adjusted(1, 1, -1, -1), _GAP)
+            if self._layers
+            else []
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.services import Command, Commands, Document, LiveRun, Navigator, Selection
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Selection
 from apstudio.app.style import named, plain_label
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
-from apstudio.panels.next_clock.signal_rows import TICKS, CoderRow, FieldRow, LinkRow, SignalRow
-from apstudio.panels.next_clock.teaching import lesson
+from apstudio.panels.next_clock.action_rows import CHECKBOX_VERBS, ActionRow, CoderRow, FieldRow, LinkRow
+from apstudio.panels.next_clock.teaching import teaching_clocks
 from apstudio.simulation.live.snapshot import Snapshot
 
 TEACH = Command(
@@ -35,10 +35,10 @@ MAX_ROWS = 10
 class ActionSection(QWidget):
     """A titled list of rows for coders, fields or links. At most `MAX_ROWS` of them get widgets."""
 
-    def __init__(self, title: str, create_row: Callable[[Any], SignalRow]) -> None:
+    def __init__(self, title: str, create_row: Callable[[Any], ActionRow]) -> None:
         super().__init__()
         self._create_row = create_row
-        self._rows: dict[Hashable, SignalRow] = {}
+        self._rows: dict[Hashable, ActionRow] = {}
         self._more = plain_label(role="help", wrap=True)
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 4)
@@ -91,8 +91,10 @@ def _can_teach(nodes: Sequence[Node]) -> bool:
     return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 
-class NextClock(QWidget):
-    def __init__(self, document: Document, run: LiveRun, commands: Commands, navigator: Navigator) -> None:
+class NextClockPanel(QWidget):
+    def __init__(
+        self, document: Document, run: LiveRun, commands: CommandRegistry, navigator: Navigator
+    ) -> None:
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._names: tuple[str, ...] = ()
@@ -159,14 +161,14 @@ class NextClock(QWidget):
     def _run_teaching_clocks(self) -> None:
         run = self._run
         try:
-            clocks = lesson(self._document.project, run.pending_actions.now, run.snapshot.activity)
+            clocks = teaching_clocks(self._document.project, run.pending_actions.now, run.snapshot.activity)
         except ActionError as error:
             self._error_label.setText(str(error))
             self._error_label.show()
             self._navigator.panel_requested.emit("next_clock")
         else:
             run.step_by_hand(*clocks)
-            run.pending_actions.spend()
+            run.pending_actions.consume()
 
     def _on_project_opened(self) -> None:
         for section in self._sections:
@@ -189,7 +191,9 @@ class NextClock(QWidget):
         )
         self._empty.setVisible(not nodes)
         self._coders.show_rows([node for node in nodes if "present" in node.kind.actions], wanted)
-        self._fields.show_rows([node for node in nodes if set(TICKS).intersection(node.kind.actions)], wanted)
+        self._fields.show_rows(
+            [node for node in nodes if set(CHECKBOX_VERBS).intersection(node.kind.actions)], wanted
+        )
         self._links.show_rows([link for link in links if link.open == "gated"], wanted)
 
     def _update_actions(self) -> None:

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 
-from apstudio.app.services.pending_actions import HandSignals
+from apstudio.app.services.pending_actions import ManualSignals
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, learn, reset
 from apstudio.model.project import Project
-from apstudio.simulation.live.snapshot import Activity
+from apstudio.simulation.live.snapshot import NodeActivity
 
 
-def lesson(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[list[Action]]:
+def teaching_clocks(
+    project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
+) -> list[list[Action]]:
     """Return the actions of two clocks for each name. Any `learn` set by the user moves to the second."""
     actions = signals.actions(project)
     first = [action for action in actions if action.verb != "learn"]
@@ -55,7 +57,9 @@ def _split_by_name(project: Project, actions: list[Action], learners: list[str])
     return [[*together, *others] for together in zip(*singles, strict=True)] or [actions]
 
 
-def _excited_nodes(project: Project, signals: HandSignals, activity: Mapping[str, Activity]) -> list[str]:
+def _excited_nodes(
+    project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
+) -> list[str]:
     """Return the IDs of the nodes that the signals excite within one clock."""
     presenting = signals.presenting
 

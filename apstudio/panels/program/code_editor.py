@@ -21,11 +21,11 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QToolTip, QWidg
 
 from apstudio import theme
 from apstudio.app.style import code_font, faded, named, plain_tooltip
-from apstudio.app.undo import share_undo
+from apstudio.app.undo import use_global_undo
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
-from apstudio.panels.program.highlighter import qt_length
-from apstudio.program.assist import common_start
+from apstudio.panels.program.highlighter import utf16_length
+from apstudio.program.editor_support import common_prefix_length
 
 INDENT = 4
 _KEEP_ANCHOR = QTextCursor.MoveMode.KeepAnchor
@@ -62,7 +62,7 @@ class CodeEditor(QPlainTextEdit):
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * INDENT))
         self.setUndoRedoEnabled(False)
-        share_undo(self)
+        use_global_undo(self)
         self.blockCountChanged.connect(self._update_gutter)
         self.updateRequest.connect(lambda: self._gutter.update())
 
@@ -77,11 +77,11 @@ class CodeEditor(QPlainTextEdit):
     def replace_text(self, new: str) -> None:
         """Set the text by replacing only the part that differs, so that the view does not scroll."""
         old = self.text()
-        head = common_start(old, new)
-        tail = common_start(old[head:][::-1], new[head:][::-1])
+        head = common_prefix_length(old, new)
+        tail = common_prefix_length(old[head:][::-1], new[head:][::-1])
         cursor = QTextCursor(self.document())
-        cursor.setPosition(qt_length(old[:head]))
-        cursor.setPosition(qt_length(old[: len(old) - tail]), _KEEP_ANCHOR)
+        cursor.setPosition(utf16_length(old[:head]))
+        cursor.setPosition(utf16_length(old[: len(old) - tail]), _KEEP_ANCHOR)
         cursor.insertText(new[head : len(new) - tail])
         if self.hasFocus():
             self.setTextCursor(cursor)
@@ -113,8 +113,8 @@ class CodeEditor(QPlainTextEdit):
             cursor = self._cursor_at(problem.line)
             text, start = cursor.block().text(), cursor.position()
             begin, end = _error_span(text, problem.message)
-            cursor.setPosition(start + qt_length(text[:begin]))
-            cursor.setPosition(start + qt_length(text[:end]), _KEEP_ANCHOR)
+            cursor.setPosition(start + utf16_length(text[:begin]))
+            cursor.setPosition(start + utf16_length(text[:end]), _KEEP_ANCHOR)
             mark = QTextEdit.ExtraSelection()
             colour = colours.error if problem.severity == "error" else colours.warning
             mark.cursor = cursor
@@ -124,7 +124,7 @@ class CodeEditor(QPlainTextEdit):
             self._underlines.append((mark, problem.message))
         self._update_selections()
 
-    def complaints_about(self, line: int) -> list[str]:
+    def messages_at(self, line: int) -> list[str]:
         return [message for mark, message in self._underlines if mark.cursor.blockNumber() + 1 == line]
 
     def scroll_to_line(self, line: int) -> None:
@@ -177,7 +177,7 @@ class CodeEditor(QPlainTextEdit):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            messages = self.complaints_about(self.cursorForPosition(event.pos()).blockNumber() + 1)
+            messages = self.messages_at(self.cursorForPosition(event.pos()).blockNumber() + 1)
             QToolTip.showText(event.globalPos(), plain_tooltip(" ".join(messages)) if messages else "")
             return True
         return super().viewportEvent(event)

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import stack_up
+from apstudio.app.widgets import stack_vertically
 from apstudio.panels.program.code_editor import CodeEditor
-from apstudio.panels.program.highlighter import qt_length
-from apstudio.program.assist import Offer, complete
+from apstudio.panels.program.highlighter import utf16_length
+from apstudio.program.editor_support import CompletionList, complete
 
 _ROWS = 6
 _MAX_LISTED = 200
@@ -20,7 +20,7 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 
 
-class Completer(QFrame):
+class CompletionPopup(QFrame):
     """Tab accepts the selected completion. Enter does so only after Ctrl+Space or an arrow key."""
 
     def __init__(self, editor: CodeEditor, document: Document, run: LiveRun, window: QWidget) -> None:
@@ -28,7 +28,7 @@ class Completer(QFrame):
         self.setAutoFillBackground(True)
         self._editor = editor
         self._document, self._run, self._window = document, run, window
-        self._completions = Offer()
+        self._completions = CompletionList()
         self._explicit = False
         self._list = named(QListWidget(), "completions")
         self._list.setFrameShape(QFrame.Shape.NoFrame)
@@ -37,7 +37,7 @@ class Completer(QFrame):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._help = plain_label(role="help", wrap=True)
         self._help.setContentsMargins(4, 2, 4, 2)
-        stack_up(self, self._list, self._help)
+        stack_vertically(self, self._list, self._help)
         self.hide()
         self._list.itemClicked.connect(self._accept)
         editor.installEventFilter(self)
@@ -82,8 +82,8 @@ class Completer(QFrame):
         completions = complete(
             self._document.project, editor.text(), len(head.selectedText()), self._run.snapshot.names
         )
-        unfinished = all(choice.text != completions.typed for choice in completions.choices)
-        begun = completions.narrow or len(completions.typed) >= _MIN_PREFIX_LENGTH
+        unfinished = all(choice.text != completions.prefix for choice in completions.choices)
+        begun = completions.is_restricted or len(completions.prefix) >= _MIN_PREFIX_LENGTH
         if not completions.choices or not (self._explicit or (begun and unfinished)):
             self.hide()
             return
@@ -110,7 +110,7 @@ class Completer(QFrame):
         caret = editor.cursorRect().translated(editor.viewport().mapTo(window, QPoint()))
         height = self._list.height() + 2 * self.frameWidth()
         height += self._help.heightForWidth(_WIDTH) if self._help.text() else 0
-        left = caret.left() - editor.fontMetrics().horizontalAdvance(self._completions.typed) - 4
+        left = caret.left() - editor.fontMetrics().horizontalAdvance(self._completions.prefix) - 4
         top = caret.bottom() + 1 if caret.bottom() + height < window.height() else caret.top() - height
         self.setGeometry(min(left, window.width() - _WIDTH), top, _WIDTH, height)
         self.show()
@@ -119,7 +119,7 @@ class Completer(QFrame):
     def _accept(self) -> None:
         cursor = self._editor.textCursor()
         cursor.setPosition(
-            cursor.position() - qt_length(self._completions.typed), QTextCursor.MoveMode.KeepAnchor
+            cursor.position() - utf16_length(self._completions.prefix), QTextCursor.MoveMode.KeepAnchor
         )
         cursor.insertText(self._completions.choices[self._list.currentRow()].text)
         self._editor.setTextCursor(cursor)

@@ -14,7 +14,7 @@ _OPEN_QUOTES = ("", '"""', "'''")
 _MAX_COLOURED = 2000
 
 
-def qt_length(text: str) -> int:
+def utf16_length(text: str) -> int:
     """Return the length of `text` in UTF-16 code units, in which Qt counts positions."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
@@ -27,14 +27,14 @@ def text_format(colour: str, bold: bool = False, italic: bool = False) -> QTextC
     return result
 
 
-class Highlighter(QSyntaxHighlighter):
+class ProgramHighlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
         self._lexer = PythonLexer()
         self._node_ids: frozenset[str] = frozenset()
-        self.take_colours()
+        self.update_colours()
 
-    def take_colours(self) -> None:
+    def update_colours(self) -> None:
         colours = theme.current()
         # Blend with the text colour, because thin letters need more contrast than plot curves.
         orange, green = (blend(colour, colours.text, 0.75) for colour in colours.series[1:3])
@@ -51,7 +51,7 @@ class Highlighter(QSyntaxHighlighter):
         }
         self.rehighlight()
 
-    def mark_nodes(self, node_ids: frozenset[str]) -> None:
+    def set_node_ids(self, node_ids: frozenset[str]) -> None:
         differing, self._node_ids = node_ids ^ self._node_ids, node_ids
         text = self.document().toRawText() if differing else ""
         if any(node_id in text for node_id in differing):
@@ -67,7 +67,7 @@ class Highlighter(QSyntaxHighlighter):
         for _index, token, part in self._lexer.get_tokens_unprocessed(f"{prefix}{text}\n"):
             if is_token_subtype(token, Token.String) and part in _OPEN_QUOTES[1:]:
                 quotes = "" if quotes == part else quotes or part
-            length = qt_length(part)
+            length = utf16_length(part)
             if position >= 0 and (found := self._format_of(token, part)):
                 self.setFormat(position, length, found)
             position += length

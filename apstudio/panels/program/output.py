@@ -10,15 +10,15 @@ from apstudio.app.style import code_font
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import text_format
-from apstudio.simulation.live.run_controller import Message
+from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
-from apstudio.texts import abridged
+from apstudio.texts import truncate
 
 _MAX_LINES = 2000
 _MAX_LINE_LENGTH = 5000
 
 
-class Output(QTextBrowser):
+class OutputPanel(QTextBrowser):
     """Each text block stores the count of lines printed so far, so that stepping back can remove it."""
 
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
@@ -61,7 +61,7 @@ class Output(QTextBrowser):
                 self._navigator.panel_requested.emit("output")
         self._warned = set(snapshot.warnings)
 
-    def _show_message(self, message: Message) -> None:
+    def _show_message(self, message: RunMessage) -> None:
         # Do not repeat the last message when the user steps over the end of a run again.
         if not (self._went_back and self.document().lastBlock().text().endswith(message.text)):
             self._write_message(message)
@@ -69,7 +69,7 @@ class Output(QTextBrowser):
         if message.kind != "finished":
             self._raise_panel_for(message)
 
-    def _write_message(self, message: Message) -> None:
+    def _write_message(self, message: RunMessage) -> None:
         if message.kind == "finished":
             self._write(message.text, text_format(theme.current().faint_text, italic=True), self._printed)
             self._scroll_to_end()
@@ -78,7 +78,7 @@ class Output(QTextBrowser):
                 Problem("error" if message.kind == "error" else "warning", message.text, line=message.line)
             )
 
-    def _raise_panel_for(self, message: Message) -> None:
+    def _raise_panel_for(self, message: RunMessage) -> None:
         """Show the message where it belongs, raising Output over the debugger's panels only if needed."""
         if (
             message.text == self._run.snapshot.failure
@@ -110,7 +110,7 @@ class Output(QTextBrowser):
         cursor.movePosition(QTextCursor.MoveOperation.End)
         if cursor.block().userState() >= 0:
             cursor.insertBlock()
-        cursor.insertText("\u2028".join(abridged(text, _MAX_LINE_LENGTH).splitlines()), style)
+        cursor.insertText("\u2028".join(truncate(text, _MAX_LINE_LENGTH).splitlines()), style)
         cursor.block().setUserState(number)
         return cursor
 

@@ -8,17 +8,17 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app.run_controls import stepping
-from apstudio.app.run_controls.stepping import Stepping
-from apstudio.app.services import BackgroundTasks, Commands, Document, LiveRun, Navigator
+from apstudio.app.run_controls.stepping import Debugger
+from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, LiveRun, Navigator
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import ButtonBar, stack_up
+from apstudio.app.widgets import ButtonBar, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.code_editor import CodeEditor
-from apstudio.panels.program.completion import Completer
-from apstudio.panels.program.highlighter import Highlighter
-from apstudio.program.assist import links_by_line
-from apstudio.texts import abridged
+from apstudio.panels.program.completion import CompletionPopup
+from apstudio.panels.program.highlighter import ProgramHighlighter
+from apstudio.program.editor_support import links_by_line
+from apstudio.texts import truncate
 
 _PAUSE_SECONDS = 2.0
 _MAX_ERROR_LENGTH = 400
@@ -36,21 +36,21 @@ _PANELS = (
 )
 
 
-def _go_to(commands: Commands, panel: str) -> None:
+def _go_to(commands: CommandRegistry, panel: str) -> None:
     """Show the panel and focus it, so that what is typed next does not go into the program."""
     commands[f"view.{panel}"].trigger()
 
 
 class DebugToolBar(ButtonBar):
-    def __init__(self, commands: Commands, steps: stepping.Stepping, editor: CodeEditor) -> None:
+    def __init__(self, commands: CommandRegistry, steps: stepping.Debugger, editor: CodeEditor) -> None:
         super().__init__()
-        for command in (stepping.OVER, stepping.INTO, stepping.OUT, stepping.TO_CURSOR):
+        for command in (stepping.STEP_OVER, stepping.STEP_INTO, stepping.STEP_OUT, stepping.RUN_TO_CURSOR):
             self.add(commands[command.id])
         self.addSeparator()
         for panel, sign, title, help_text in _PANELS:
             show = partial(_go_to, commands, panel)
             self.add_button(f"show.{panel}", sign, _(title), show, _(help_text))
-        editor.menu_actions += [commands[stepping.TO_CURSOR.id], commands[stepping.BREAKPOINT.id]]
+        editor.menu_actions += [commands[stepping.RUN_TO_CURSOR.id], commands[stepping.TOGGLE_BREAKPOINT.id]]
         editor.gutter_clicked.connect(steps.toggle_breakpoint)
         editor.cursorPositionChanged.connect(lambda: setattr(steps, "caret_line", editor.caret_line))
         steps.breakpoints_changed.connect(lambda: editor.show_breakpoints(steps.breakpoints))
@@ -85,11 +85,11 @@ class ProgramPanel(QWidget):
         self,
         document: Document,
         run: LiveRun,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         window: QWidget,
-        stepping: Stepping,
+        stepping: Debugger,
     ) -> None:
         super().__init__()
         self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
@@ -100,7 +100,7 @@ class ProgramPanel(QWidget):
         self.editor = CodeEditor()
         self.editor.setPlaceholderText(_("# Optional. A line of actions is one clock:") + "\n\n" + _SAMPLE)
         self.setFocusProxy(self.editor)
-        self._highlighter = Highlighter(self.editor.document())
+        self._highlighter = ProgramHighlighter(self.editor.document())
         self._outdated = plain_label(
             _("The run goes on with the earlier text. Your edits apply from the next run."),
             "notice",
@@ -112,9 +112,9 @@ class ProgramPanel(QWidget):
         self._marked: tuple[int | None, bool] = (None, False)
         self._links: dict[int, frozenset[int]] = {}
         self._highlighted: frozenset[int] = frozenset()
-        Completer(self.editor, document, run, window)
+        CompletionPopup(self.editor, document, run, window)
         tools = DebugToolBar(commands, stepping, self.editor)
-        stack_up(self, tools, self.editor, self._error_label, self._outdated, filling=self.editor)
+        stack_vertically(self, tools, self.editor, self._error_label, self._outdated, filling=self.editor)
         self.editor.textChanged.connect(self._on_text_changed)
         self.editor.cursorPositionChanged.connect(self._on_caret_moved)
         self.editor.installEventFilter(self)
@@ -129,7 +129,7 @@ class ProgramPanel(QWidget):
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             self._highlight_links()
         elif event.type() == QEvent.Type.PaletteChange:
-            self._highlighter.take_colours()
+            self._highlighter.update_colours()
             self.editor.mark_line(*self._marked)
             self.editor.underline(self._document.problems)
         return False
@@ -148,7 +148,7 @@ class ProgramPanel(QWidget):
         if project.program != self._shown:
             self._shown = project.program
             self.editor.replace_text(project.program)
-        self._highlighter.mark_nodes(frozenset(project.graph))
+        self._highlighter.set_node_ids(frozenset(project.graph))
         self._updating = False
         self._mark_running_line()
 
@@ -180,7 +180,7 @@ class ProgramPanel(QWidget):
     def _on_problems_changed(self) -> None:
         self.editor.underline(self._document.problems)
         self._update_error_label()
-        copy = self._document.project.copier()
+        copy = self._document.project.deferred_copy()
         self._tasks.compute("links of lines", lambda: links_by_line(copy()), self._set_line_links)
 
     def _set_line_links(self, links: dict[int, frozenset[int]]) -> None:
@@ -204,8 +204,8 @@ class ProgramPanel(QWidget):
             if self._run.running_program == self._document.project.program
             else None
         )
-        text = failure or " ".join(self.editor.complaints_about(self.editor.caret_line))
-        self._error_label.setText(abridged(text, _MAX_ERROR_LENGTH))
+        text = failure or " ".join(self.editor.messages_at(self.editor.caret_line))
+        self._error_label.setText(truncate(text, _MAX_ERROR_LENGTH))
         self._error_label.setVisible(bool(text))
 
     def _show_procedure(self) -> None:

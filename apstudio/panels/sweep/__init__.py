@@ -1,6 +1,6 @@
 """The Sweep panel and its command, for parameter sweeps."""
 
-from apstudio.app.services import Command, Commands
+from apstudio.app.services import Command, CommandRegistry
 from apstudio.i18n import N_
 
 SWEEP = Command(
@@ -12,5 +12,5 @@ SWEEP = Command(
 )
 
 
-def add_sweep_command(commands: Commands) -> None:
+def add_sweep_command(commands: CommandRegistry) -> None:
     commands.add(SWEEP, lambda: commands["view.sweep"].trigger())

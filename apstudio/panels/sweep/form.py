@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from apstudio.analysis.sweep.plan import SWEPT_SETTINGS
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import chooser
+from apstudio.app.widgets import create_combo
 from apstudio.i18n import _
-from apstudio.panels.sweep.job import Request
-from apstudio.program.compiler import procedures_in
+from apstudio.panels.sweep.job import SweepRequest
+from apstudio.program.compiler import list_procedures
 from apstudio.program.running.code import Procedure
 from apstudio.simulation.testing import is_test
 
@@ -26,7 +26,7 @@ class SweepForm(QWidget):
         self._procedures: dict[str, Procedure] = {}
         self._typed: dict[str, str] = {}
         self._boxes: dict[str, QLineEdit] = {}
-        self._procedure = chooser("swept", _("What to run at each point, on a new run."), 0)
+        self._procedure = create_combo("swept", _("What to run at each point, on a new run."), 0)
         seeds_help = _("How many times each point is run, each with the next seed.")
         self._seeds = named(QSpinBox(minimum=1, maximum=100_000, value=_DEFAULT_SEEDS), "seeds", seeds_help)
         scheduler_help = _("The address of a dask.distributed scheduler, as tcp://HOST:PORT.")
@@ -44,10 +44,10 @@ class SweepForm(QWidget):
         document.problems_changed.connect(self._update_from_project)
         self._update_from_project()
 
-    def request(self) -> Request:
+    def request(self) -> SweepRequest:
         texts = {name: box.text() for name, box in self._boxes.items() if box.text().strip()}
         scheduler = self._scheduler.text().strip() or None
-        return Request(self._procedure.currentText() or "main", texts, self._seeds.value(), scheduler)
+        return SweepRequest(self._procedure.currentText() or "main", texts, self._seeds.value(), scheduler)
 
     def _on_project_opened(self) -> None:
         self._procedures = {}
@@ -58,7 +58,7 @@ class SweepForm(QWidget):
             box.clear()
 
     def _update_from_project(self) -> None:
-        found = {each.name: each for each in procedures_in(self._document.project.program)}
+        found = {each.name: each for each in list_procedures(self._document.project.program)}
         # Keep the old list while a syntax error hides the program's procedures.
         if found and _signatures(found) != _signatures(self._procedures):
             chosen = self._procedure.currentText() or self._run.procedure or "main"

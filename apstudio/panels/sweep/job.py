@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from apstudio.analysis.sweep.grid import read_values
-from apstudio.analysis.sweep.plan import make_plan
+from apstudio.analysis.sweep.plan import create_plan
 from apstudio.analysis.sweep.progress import Progress
 from apstudio.analysis.sweep.run import Sweep
 from apstudio.errors import Error, ProgramError
@@ -22,7 +22,7 @@ _MAX_RESULT_FILES = 20
 
 
 @dataclass(frozen=True)
-class Request:
+class SweepRequest:
     procedure: str
     texts: dict[str, str]
     """The text typed for each parameter's values, by parameter name."""
@@ -30,10 +30,10 @@ class Request:
     scheduler: str | None
 
 
-class Job(threading.Thread):
+class SweepThread(threading.Thread):
     """Runs a sweep and writes each finished row to a file in `folder`, so closing loses no results."""
 
-    def __init__(self, project: Callable[[], Project], request: Request, folder: Path) -> None:
+    def __init__(self, project: Callable[[], Project], request: SweepRequest, folder: Path) -> None:
         super().__init__(name="apstudio sweep", daemon=True)
         self.sweep: Sweep | None = None
         self.progress: Progress | None = None
@@ -49,7 +49,7 @@ class Job(threading.Thread):
                 name: read_values(name, text, partial(_parse_value, name))
                 for name, text in request.texts.items()
             }
-            plan = make_plan(self._project(), request.procedure, grid, request.seeds)
+            plan = create_plan(self._project(), request.procedure, grid, request.seeds)
             self.sweep = Sweep(plan, self._prepare_results_file(plan.fingerprint))
             with closing(self.sweep.steps(request.scheduler)) as steps:
                 for progress in steps:

@@ -18,15 +18,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.analysis.sweep.file import write_csv
-from apstudio.analysis.sweep.summary import failure_text
+from apstudio.analysis.sweep.csv_file import write_csv
+from apstudio.analysis.sweep.summary import format_failure
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import chooser, offer
+from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.i18n import N_, _
 from apstudio.panels.sweep.form import SweepForm
-from apstudio.panels.sweep.job import Job
-from apstudio.panels.sweep.plot import Curves, SweepPlot, curves_of
+from apstudio.panels.sweep.job import SweepThread
+from apstudio.panels.sweep.plot import SweepCurves, SweepPlot, compute_curves
 from apstudio.plots.labels import one_line
 
 _POLL_MS = 250
@@ -47,7 +47,7 @@ class SweepPanel(QWidget):
         super().__init__()
         self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
         self._settings = settings
-        self._job: Job | None = None
+        self._job: SweepThread | None = None
         self._drawn_for: object = None
         self.form, self.plot = SweepForm(document, run), SweepPlot()
         self._start = named(QPushButton(), "start_sweep")
@@ -58,14 +58,14 @@ class SweepPanel(QWidget):
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._message = named(plain_label(role="refusal", wrap=True), "sweep_message")
         spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
-        self._result = chooser("sweep_result", spread_help, 10)
-        self._x = chooser("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
+        self._result = create_combo("sweep_result", spread_help, 10)
+        self._x = create_combo("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
         self._create_layout()
         self.setFocusProxy(self.form)
         menu = QMenu(self._export)
         menu.addAction(_("Rows as CSV…"), self._export_rows)
         menu.addAction(
-            _("Plot as a picture…"), lambda: file_dialogs.export_picture("sweep", self.plot.picture_parts())
+            _("Plot as a picture…"), lambda: file_dialogs.export_picture("sweep", self.plot.export_parts())
         )
         self._export.setMenu(menu)
         self._timer = QTimer(self, interval=_POLL_MS)
@@ -113,7 +113,7 @@ class SweepPanel(QWidget):
         if self._job:
             self._job.stopped.set()
         self._job = None
-        self._show_curves(None, Curves())
+        self._show_curves(None, SweepCurves())
         self._poll()
 
     def _shut_down(self) -> None:
@@ -133,9 +133,9 @@ class SweepPanel(QWidget):
             return
         self._document.finish_typing()
         folder = Path(self._settings.fileName()).with_name("sweeps")
-        self._job = job = Job(self._document.project.copier(), self.form.request(), folder)
+        self._job = job = SweepThread(self._document.project.deferred_copy(), self.form.request(), folder)
         self.destroyed.connect(job.stopped.set)
-        self._show_curves(job, Curves())
+        self._show_curves(job, SweepCurves())
         job.start()
         self._timer.start()
         self._poll()
@@ -153,7 +153,7 @@ class SweepPanel(QWidget):
         self._bar.setValue(progress.done if progress else 0)
         self._status.setText(str(progress or ""))
         failure = sweep.first_failure if sweep else None
-        message = (job.error if job else "") or (failure_text(failure) if failure else "")
+        message = (job.error if job else "") or (format_failure(failure) if failure else "")
         self._message.setText(" ".join(message[:_MAX_MESSAGE_LENGTH].splitlines()))
         self._message.setVisible(bool(message))
         choice = self._result.currentData(), self._x.currentData()
@@ -161,11 +161,11 @@ class SweepPanel(QWidget):
             self._drawn_for = wanted
             self._tasks.compute(
                 "sweep curves",
-                lambda: curves_of(sweep.plan, sweep.outcomes.copy(), *choice),
+                lambda: compute_curves(sweep.plan, sweep.outcomes.copy(), *choice),
                 partial(self._show_curves, job),
             )
 
-    def _show_curves(self, job: Job | None, curves: Curves) -> None:
+    def _show_curves(self, job: SweepThread | None, curves: SweepCurves) -> None:
         if job is not self._job:
             return
         results = {None: _("All results")} | {name: name for name in curves.results}
@@ -188,4 +188,4 @@ def _update_combo(combo: QComboBox, captions: dict[str | None, str], default: st
     """Fill the combo box, keeping its current value, and hide it if there is nothing to choose."""
     combo.setVisible(len(captions) > 1)
     items = [(one_line(caption), value) for value, caption in captions.items()]
-    offer(combo, items, combo.currentData(), default)
+    set_combo_items(combo, items, combo.currentData(), default)

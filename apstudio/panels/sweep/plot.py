@@ -11,12 +11,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from apstudio import theme
-from apstudio.analysis.sweep.cells import cell_of
-from apstudio.analysis.sweep.plan import CLOCKS, Plan
+from apstudio.analysis.sweep.csv_cells import encode_cell
+from apstudio.analysis.sweep.plan import CLOCKS, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.analysis.sweep.summary import is_number, means, place_text
+from apstudio.analysis.sweep.summary import format_point, is_number, means
 from apstudio.app.style import faded, plain_tooltip
-from apstudio.formats.cells.results import name_of
+from apstudio.formats.cells.results import format_key
 from apstudio.i18n import _
 from apstudio.plots.charts import MAX_SERIES, Charts
 from apstudio.plots.labels import one_line
@@ -27,7 +27,7 @@ _ERROR_BAR_CAP = 0.012
 
 
 @dataclass(frozen=True)
-class Curves:
+class SweepCurves:
     results: list[str] = field(default_factory=list)
     """The names of the numeric result columns."""
     axes: list[str] = field(default_factory=list)
@@ -41,7 +41,9 @@ class Curves:
     """The points of each curve by its title, as (x, mean, standard deviation)."""
 
 
-def curves_of(plan: Plan, outcomes: Mapping[int, Outcome], result: str | None, x: str | None) -> Curves:
+def compute_curves(
+    plan: SweepPlan, outcomes: Mapping[int, Outcome], result: str | None, x: str | None
+) -> SweepCurves:
     """Return the curves of `result` (default: all) against `x` (default: the one with most values)."""
     found = {name: None for p in sorted(outcomes) for name, value in outcomes[p].items() if is_number(value)}
     results = [name for name in found if name != CLOCKS]
@@ -52,20 +54,20 @@ def curves_of(plan: Plan, outcomes: Mapping[int, Outcome], result: str | None, x
     x_values = varied.get(x, (plan.procedure,))
     categorical = not all(is_number(value) and not isinstance(value, bool) for value in x_values)
     positions = {
-        cell_of(value): position if categorical else value for position, value in enumerate(x_values)
+        encode_cell(value): position if categorical else value for position, value in enumerate(x_values)
     }
     series = defaultdict(list)
     for column in drawn:
         for at, mean, spread, _runs in means(plan, outcomes, column):
-            others = place_text({name: at[name] for name in varied if name != x})
+            others = format_point({name: at[name] for name in varied if name != x})
             title = f"{column}, {others}" if others and len(drawn) > 1 else others or column
-            series[title].append((float(positions[cell_of(at[x])] if x else 0), mean, spread))
-    return Curves(
+            series[title].append((float(positions[encode_cell(at[x])] if x else 0), mean, spread))
+    return SweepCurves(
         [*results, *([CLOCKS] if found else [])],
         list(varied),
         x,
         drawn[0] if len(drawn) == 1 else "",
-        list(map(name_of, x_values)) if categorical else [],
+        list(map(format_key, x_values)) if categorical else [],
         {title: sorted(points) for title, points in series.items()},
     )
 
@@ -73,19 +75,19 @@ def curves_of(plan: Plan, outcomes: Mapping[int, Outcome], result: str | None, x
 class SweepPlot(Charts):
     def __init__(self) -> None:
         super().__init__()
-        self.curves = Curves()
+        self.curves = SweepCurves()
         self.bars: list[pg.ErrorBarItem] = []
         self._had_ticks = False
         self.legend.setWordWrap(True)
         self.legend.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.notice.setText(
+        self.placeholder.setText(
             _(
                 "Choose a procedure that returns a number or a dict of numbers. "
                 "Give its arguments values, such as 10, 20, 50 or 20:100:10, and press Start."
             )
         )
 
-    def show_curves(self, curves: Curves) -> None:
+    def show_curves(self, curves: SweepCurves) -> None:
         self.curves = curves
         self._wanted = {
             title: tuple(point[:2] for point in points) for title, points in curves.series.items()

@@ -9,12 +9,12 @@ from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
-from apstudio.app.import_preview import compact, fit_columns
+from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
 from apstudio.app.style import icon
 from apstudio.errors import Error
-from apstudio.formats.cells.formulas import guarded, unguarded
-from apstudio.formats.cells.grid import check_cells, parse_grid
+from apstudio.formats.cells.formulas import escape_formula, unescape_formula
+from apstudio.formats.cells.grid import check_cell_count, parse_grid
 from apstudio.i18n import _
 from apstudio.model.tables import Table
 from apstudio.panels.tables.table_model import NO_TABLE, TableModel
@@ -22,7 +22,7 @@ from apstudio.panels.tables.table_model import NO_TABLE, TableModel
 Keys = QKeySequence.StandardKey
 
 
-def local_action(owner: QObject, name: str, title: str, icon_name: str) -> QAction:
+def create_action(owner: QObject, name: str, title: str, icon_name: str) -> QAction:
     action = QAction(icon(icon_name), title, owner)
     action.setObjectName(name)
     return action
@@ -34,7 +34,7 @@ class GridEditor(QTableView):
         self._document, self._notifier = document, notifier
         self._name: str | None = None
         self._model = TableModel(self, self._set_cell)
-        compact(self, self._model)
+        configure_table_view(self, self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._add_action("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)
@@ -90,7 +90,7 @@ class GridEditor(QTableView):
     def _add_action(
         self, name: str, title: str, icon_name: str, run: Callable[[], object], keys: Keys | None = None
     ) -> QAction:
-        action = local_action(self, name, title, icon_name)
+        action = create_action(self, name, title, icon_name)
         action.triggered.connect(lambda: self.finish_typing())
         action.triggered.connect(lambda: run())
         if keys is not None:
@@ -112,7 +112,7 @@ class GridEditor(QTableView):
         with document.editor.edit(title):
             if table != self.table:
                 document.project.set_table(self._name, table)
-        return document.editor.kept
+        return document.editor.last_edit_applied
 
     def _selected_ranges(self) -> tuple[range, range]:
         """Return the selected rows and columns. This uses the corners, since listing all cells is slow."""
@@ -160,12 +160,14 @@ class GridEditor(QTableView):
 
         def pasted(table: Table) -> Table:
             # Spreadsheets copy with tabs, so a comma is part of a cell.
-            block = [list(map(unguarded, row)) or [""] for row in parse_grid(text, source, separator="\t")]
+            block = [
+                list(map(unescape_formula, row)) or [""] for row in parse_grid(text, source, separator="\t")
+            ]
             if len(block) == 1 == len(block[0]):
                 block = [block[0] * (len(columns) or 1)] * (len(rows) or 1)
             top = rows.start if rows else len(table.rows)
             width = max(len(table.columns), columns.start + max(map(len, block), default=0))
-            check_cells(source, width * max(len(table.rows), top + len(block)))
+            check_cell_count(source, width * max(len(table.rows), top + len(block)))
             return table.with_cells(top, columns.start, block)
 
         self._edit(_("Paste cells"), pasted)
@@ -246,4 +248,4 @@ class HeaderEditor(QLineEdit):
 
 def _clipboard_text(cell: str) -> str:
     """Escape a cell that a spreadsheet would run as a formula, but leave signed numbers as they are."""
-    return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else guarded(cell)
+    return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else escape_formula(cell)

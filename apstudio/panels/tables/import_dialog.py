@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
-from apstudio.app.import_preview import Preview, compact, fit_columns
-from apstudio.app.import_source import Source
+from apstudio.app.import_preview import PreviewDialog, configure_table_view, fit_columns
+from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
@@ -15,7 +15,7 @@ from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import TABLE_OPTIONS, AmbiguityError, ReadOptions
 from apstudio.formats.cells.table_file import parse_table, select_sheet
 from apstudio.i18n import _
-from apstudio.model.tables import Table, free_names
+from apstudio.model.tables import Table, unused_names
 from apstudio.panels.tables.table_model import NO_TABLE, TableModel, size_text
 
 _SAMPLE_ROWS = 1_000
@@ -33,9 +33,14 @@ class _Result:
     error: FileError | None = None
 
 
-class TableDialog(Preview):
+class TableImportDialog(PreviewDialog):
     def __init__(
-        self, document: Document, tasks: BackgroundTasks, window: QWidget, source: Source, remark: str = ""
+        self,
+        document: Document,
+        tasks: BackgroundTasks,
+        window: QWidget,
+        source: ImportSource,
+        remark: str = "",
     ) -> None:
         super().__init__(
             tasks, window, _("Import a table: {source}").format(source=source.title), "table_import"
@@ -44,11 +49,11 @@ class TableDialog(Preview):
         self._source = source
         self._is_ready = False
         self._model = TableModel(self)
-        stem = source.path.stem if source.path else free_names(_("table"), document.project.tables)[0]
+        stem = source.path.stem if source.path else unused_names(_("table"), document.project.tables)[0]
         self._name = named(QLineEdit(stem), "name")
         self._form = ReadOptionsForm(TABLE_OPTIONS)
         self._size = named(plain_label(_("Reading…"), "help"), "size")
-        self._view = named(compact(QTableView(), self._model), "cells")
+        self._view = named(configure_table_view(QTableView(), self._model), "cells")
         self._sample = named(plain_label(role="help", wrap=True), "sample")
         self._replacing = named(plain_label(role="notice", wrap=True), "replacing")
         top = QHBoxLayout()
@@ -110,7 +115,7 @@ class TableDialog(Preview):
         self.accept_button.setEnabled(bool(self.name) and self._is_ready)
 
 
-def _read_source(source: Source, options: ReadOptions) -> _Result:
+def _read_source(source: ImportSource, options: ReadOptions) -> _Result:
     """Read the table. After an error, return the raw cells and the options that might mend it."""
     choices: dict[str, Choices] = {}
     sheet = None

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app.import_source import TABLE_FILES, Source, choose_sources
+from apstudio.app.import_source import TABLE_FILES, ImportSource, choose_sources
 from apstudio.app.services import (
     BackgroundTasks,
     Command,
-    Commands,
+    CommandRegistry,
     Document,
     FileDialogs,
     Navigator,
@@ -18,7 +18,7 @@ from apstudio.app.services import (
 )
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
-from apstudio.panels.tables.import_dialog import TableDialog
+from apstudio.panels.tables.import_dialog import TableImportDialog
 
 IMPORT = Command(
     "file.import_table",
@@ -36,13 +36,13 @@ PASTE = Command(
 )
 
 
-class TableImport(QObject):
+class TableImporter(QObject):
     added = Signal(str)
 
     def __init__(
         self,
         document: Document,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         notifier: Notifier,
@@ -52,17 +52,19 @@ class TableImport(QObject):
         super().__init__()
         self._document, self._tasks, self._navigator, self._notifier = document, tasks, navigator, notifier
         self._file_dialogs, self._window = file_dialogs, window
-        self._queue: deque[tuple[Source, str]] = deque()
-        self._dialog: TableDialog | None = None
+        self._queue: deque[tuple[ImportSource, str]] = deque()
+        self._dialog: TableImportDialog | None = None
         navigator.table_import_requested.connect(self.offer)
         commands.add(IMPORT, self._choose_and_import)
-        commands.add(PASTE, lambda: self.offer(filter(None, [Source.pasted(notifier)])))
+        commands.add(PASTE, lambda: self.offer(filter(None, [ImportSource.pasted(notifier)])))
 
-    def offer(self, sources: Iterable[Source], remark: str = "") -> None:
+    def offer(self, sources: Iterable[ImportSource], remark: str = "") -> None:
         """Queue the sources and show an import dialog for each in turn."""
         self._queue.extend((source, remark) for source in sources)
         if self._queue and self._dialog is None:
-            self._dialog = TableDialog(self._document, self._tasks, self._window, *self._queue.popleft())
+            self._dialog = TableImportDialog(
+                self._document, self._tasks, self._window, *self._queue.popleft()
+            )
             self._dialog.finished.connect(self._on_dialog_finished)
             self._dialog.open()
 

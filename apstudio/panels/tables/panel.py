@@ -4,12 +4,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.services import Commands, Document, Notifier
+from apstudio.app.services import CommandRegistry, Document, Notifier
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
-from apstudio.model.tables import Table, free_names, rename_table_in
-from apstudio.panels.tables.grid_editor import GridEditor, local_action
-from apstudio.panels.tables.importing import IMPORT, PASTE, TableImport
+from apstudio.model.tables import Table, rename_table_in_program, unused_names
+from apstudio.panels.tables.grid_editor import GridEditor, create_action
+from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
 from apstudio.panels.tables.table_model import size_text
 
 Style = Qt.ToolButtonStyle
@@ -17,9 +17,9 @@ Style = Qt.ToolButtonStyle
 _LIST_WIDTH = 170
 
 
-class TablePanel(QWidget):
+class TablesPanel(QWidget):
     def __init__(
-        self, document: Document, commands: Commands, notifier: Notifier, importer: TableImport
+        self, document: Document, commands: CommandRegistry, notifier: Notifier, importer: TableImporter
     ) -> None:
         super().__init__()
         self._document, self._notifier = document, notifier
@@ -36,9 +36,9 @@ class TablePanel(QWidget):
             wrap=True,
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        new = local_action(self, "new_table", _("New table"), "table-plus")
-        rename = local_action(self, "rename_table", _("Rename the table"), "rename-box")
-        delete = local_action(self, "delete_table", _("Delete the table"), "delete-outline")
+        new = create_action(self, "new_table", _("New table"), "table-plus")
+        rename = create_action(self, "rename_table", _("Rename the table"), "rename-box")
+        delete = create_action(self, "delete_table", _("Delete the table"), "delete-outline")
         self._table_actions = [rename, delete, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -109,7 +109,7 @@ class TablePanel(QWidget):
     def _add_new(self) -> None:
         self._document.finish_typing()
         blank = Table((_("name"), _("feature")), (("", ""),))
-        self._importer.add(free_names(_("table"), self._names)[0], blank, _("New table"))
+        self._importer.add(unused_names(_("table"), self._names)[0], blank, _("New table"))
 
     def _delete(self) -> None:
         document = self._document
@@ -135,7 +135,7 @@ class TablePanel(QWidget):
         with document.editor.edit(_("Rename a table")):
             project.set_table(new_name, project.tables[old_name])
             project.set_table(old_name, None)
-            project.program = rename_table_in(project.program, old_name, new_name)
+            project.program = rename_table_in_program(project.program, old_name, new_name)
 
 
 def _create_button_row(actions: list[QAction], style: Style) -> QHBoxLayout:

@@ -19,7 +19,7 @@ class AssemblyColours:
         colours = theme.current()
         return colours.outline if name is None else colours.series[self._numbers[name]]
 
-    def cover(self, lanes: Sequence[Sequence[str]]) -> None:
+    def assign(self, lanes: Sequence[Sequence[str]]) -> None:
         """Give a colour to every name. Each lane lists its bands' names from top to bottom."""
         if lanes == self._lanes:
             return
@@ -38,12 +38,12 @@ class AssemblyColours:
         for name in shown:
             if name not in self._numbers:
                 same_lane = {other for lane in lanes if name in lane for other in lane}
-                self._numbers[name] = self._rarest(neighbours[name], same_lane, set(shown))
+                self._numbers[name] = self._least_used(neighbours[name], same_lane, set(shown))
 
     def _uses(self, names: set[str]) -> Counter[int]:
         return Counter(self._numbers[name] for name in names if name in self._numbers)
 
-    def _rarest(self, *circles: set[str]) -> int:
+    def _least_used(self, *circles: set[str]) -> int:
         """Return the colour least used by the first set of names, with ties decided by the next sets."""
         uses = [self._uses(circle) for circle in circles]
         return min(range(len(theme.current().series)), key=lambda number: [each[number] for each in uses])

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.plots.activity.strips import Strip
 from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.activity.time_plot import TimePlot
 from apstudio.plots.labels import PADDING, label_font, margin_width, row_height
 
 
-class Ruler(Strip):
+class Ruler(TimePlot):
     """Shows clock numbers under their columns. Pressing it moves the time cursor to that clock."""
 
     TICK = 3
@@ -24,7 +24,7 @@ class Ruler(Strip):
         self.setFont(label_font())
         self.setFixedHeight(row_height() + 2 * self.TICK)
 
-    def _take_colours(self) -> None:
+    def _apply_theme(self) -> None:
         self.setBackground(theme.current().background)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
@@ -55,9 +55,9 @@ class Ruler(Strip):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
-        if self._grip:
+        if self._press:
             self._dragging = True
-            self._drag_cursor(self._grip.start.x())
+            self._drag_cursor(self._press.start.x())
 
     def _is_on_cursor(self, x: int) -> bool:
         return True
@@ -71,7 +71,7 @@ class Ruler(Strip):
         return range(first + -first % step, end, step)
 
 
-class Overview(QWidget):
+class HistoryBar(QWidget):
     """A bar for the whole history, on which the visible range is a box. Pressing it goes to a clock."""
 
     HEIGHT = 10
@@ -114,7 +114,7 @@ class Overview(QWidget):
         return round(min(max((clock - self._axis.history.start) / self._clocks(), 0), 1) * self.width())
 
     def _clocks(self) -> int:
-        """Return the clocks that the bar spans: at least the visible span, so that it aligns with the ruler."""
+        """Return how many clocks the bar spans. A short history lines up with the ruler."""
         return max(len(self._axis.history), self._axis.span)
 
 
@@ -124,22 +124,26 @@ class TimeFooter(QWidget):
         self._axis = axis
         self.ruler = Ruler(axis)
         self.ruler.setToolTip(_("Press or drag to go to a clock"))
-        self.overview = Overview(axis)
-        self.reach = QLabel(indent=PADDING)
-        self.reach.setFont(label_font())
+        self.history_bar = HistoryBar(axis)
+        self.range_label = QLabel(indent=PADDING)
+        self.range_label.setFont(label_font())
         # The size is fixed, or each new text would lay out the whole window again.
-        self.reach.setFixedSize(margin_width(), self.reach.fontMetrics().height())
-        self.reach.setToolTip(_("How far back you can go. When the history is full, its oldest clocks go"))
+        self.range_label.setFixedSize(margin_width(), self.range_label.fontMetrics().height())
+        self.range_label.setToolTip(
+            _("How far back you can go. When the history is full, its oldest clocks go")
+        )
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        grid.addWidget(self.reach, 0, 0, 2, 1)
+        grid.addWidget(self.range_label, 0, 0, 2, 1)
         grid.addWidget(self.ruler, 0, 1)
-        grid.addWidget(self.overview, 1, 1)
+        grid.addWidget(self.history_bar, 1, 1)
         grid.setColumnStretch(1, 1)
 
     def redraw(self) -> None:
         history = self._axis.history
-        self.reach.setText(_("History: clocks {first}–{last}").format(first=history[0], last=history[-1]))
+        self.range_label.setText(
+            _("History: clocks {first}–{last}").format(first=history[0], last=history[-1])
+        )
         self.ruler.viewport().update()
-        self.overview.update()
+        self.history_bar.update()

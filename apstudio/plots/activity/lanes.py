@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QWidget
 
 from apstudio import theme
-from apstudio.plots.activity.strips import Strip
-from apstudio.plots.labels import Margin
-from apstudio.plots.value_range import Scale
+from apstudio.plots.activity.time_plot import TimePlot
+from apstudio.plots.labels import LaneMargin
+from apstudio.plots.value_range import ValueRange
 
 LONGEST_SMOOTH = 80
 """Curves over more clocks than this are not antialiased, which would be slow and barely visible."""
@@ -21,25 +21,25 @@ LONGEST_SMOOTH = 80
 class Lane(QWidget):
     pointer_moved = Signal()
 
-    def __init__(self, strip: Strip, title_share: float) -> None:
+    def __init__(self, strip: TimePlot, title_share: float) -> None:
         super().__init__()
-        self.margin = Margin(title_share)
-        self.strip = strip
+        self.margin = LaneMargin(title_share)
+        self.plot = strip
         self._first_clock = 0
         self.margin.pointer_moved.connect(self.pointer_moved)
-        self.strip.pointer_moved.connect(self.pointer_moved)
+        self.plot.pointer_moved.connect(self.pointer_moved)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.margin)
-        layout.addWidget(self.strip)
+        layout.addWidget(self.plot)
 
-    def reading(self) -> str:
+    def hover_text(self) -> str:
         """Return a description of what is under the pointer, or "" if the pointer is not in this lane."""
         raise NotImplementedError
 
     def _column_at(self, x: int, columns: int) -> int | None:
-        column = self.strip.clock_at(x) - self._first_clock
+        column = self.plot.clock_at(x) - self._first_clock
         return column if 0 <= column < columns else None
 
     def _row_at(self, y: int, rows: int) -> int:
@@ -49,10 +49,10 @@ class Lane(QWidget):
         return round(self.height() * self.devicePixelRatioF())
 
 
-class Columns:
+class ImageLayer:
     """Draws an image in a plot, with one column of pixels for each clock."""
 
-    def __init__(self, strip: Strip) -> None:
+    def __init__(self, strip: TimePlot) -> None:
         self._strip = strip
         self._item = strip.scene().addPixmap(QPixmap())
 
@@ -66,15 +66,15 @@ class Columns:
             self._item.setTransform(QTransform(clock_width, 0, 0, height / rows, left, 0))
 
 
-class Curves:
+class CurveLayer:
     """Draws series of values against the clocks of a plot, all on one vertical range."""
 
     INSET = 4
     SLOPE = 0.3
     """The fraction of a clock over which a step slopes, since vertical steps would hide each other."""
 
-    def __init__(self, strip: Strip) -> None:
-        self.scale = Scale()
+    def __init__(self, strip: TimePlot) -> None:
+        self.scale = ValueRange()
         self._strip = strip
         self._height = 1
         self._curves: list[pg.PlotCurveItem] = []
@@ -84,7 +84,7 @@ class Curves:
             strip.addItem(line)
 
     def y_of(self, value: float) -> float:
-        return self._y_of_share(self.scale.share(value))
+        return self._y_of_share(self.scale.fraction(value))
 
     def draw(
         self, series: Sequence[NDArray[np.floating]], colours: Sequence[str], first_clock: int, height: int
@@ -114,7 +114,7 @@ class Curves:
     def _corners(self, values: NDArray[np.floating], first_clock: int) -> tuple[NDArray[np.floating], ...]:
         """Return a curve's corner points in pixels, with each run of equal values as one segment."""
         bottom, top = self._y_of_share(0), self._y_of_share(1)
-        heights = np.rint(bottom + self.scale.share(values.astype(np.float64)) * (top - bottom))
+        heights = np.rint(bottom + self.scale.fraction(values.astype(np.float64)) * (top - bottom))
         starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))
         corners = np.column_stack((starts + self.SLOPE, np.append(starts[1:], len(heights)) - self.SLOPE))
         across = self._strip.x_of(first_clock) + corners.ravel() * self._strip.clock_width()

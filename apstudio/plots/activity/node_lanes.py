@@ -12,19 +12,19 @@ from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.plots.activity.colours import AssemblyColours
-from apstudio.plots.activity.lanes import Columns, Curves, Lane
-from apstudio.plots.activity.strips import Strip
+from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
 from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.activity.time_plot import TimePlot
 from apstudio.plots.band_images import raster_image
-from apstudio.plots.labels import Label, one_line, row_extent, row_height
-from apstudio.plots.value_range import Scale
+from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
+from apstudio.plots.value_range import ValueRange
 from apstudio.simulation.live.snapshot import Band, Raster
 
 MAX_BANDS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class RasterCell:
     """A clicked point of a raster. It covers several neurons where a band has more neurons than pixels."""
 
     node: str
@@ -35,15 +35,15 @@ class Cell:
 
 class NodeLane(Lane):
     def __init__(self, node: Node, axis: TimeAxis) -> None:
-        super().__init__(Strip(axis), title_share=0.4)
+        super().__init__(TimePlot(axis), title_share=0.4)
         self.node = node
         self.pins: tuple[str, ...] = ()
         self.assembly_size = 1
         self.bands: tuple[Band, ...] = ()
-        self._scale = Scale()
+        self._scale = ValueRange()
 
     @property
-    def room_for_bands(self) -> int:
+    def max_bands(self) -> int:
         """The number of named bands that fit in the lane, besides the band of the remaining neurons."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
@@ -52,25 +52,25 @@ class NodeLane(Lane):
         self.bands = self._bands_of(raster) if raster and len(raster.counts) else ()
         self._first_clock = first_clock
         if self._has_levels:
-            self._scale = Scale.holding(band.overlap for band in self.bands).balanced()
+            self._scale = ValueRange.covering(band.overlap for band in self.bands).symmetric()
         labels = tuple(
-            Label(self._caption(band), colours.of(band.name), band.name, band.name in self.pins)
+            BandLabel(self._caption(band), colours.of(band.name), band.name, band.name in self.pins)
             for band in self.bands
         )
         self.margin.show_labels(self.node.id, self._subtitle(), labels)
         self._draw([label.colour for label in labels])
-        self.strip.redraw()
+        self.plot.redraw()
 
     def row_of(self, name: str | None) -> int | None:
         return next((row for row, band in enumerate(self.bands) if band.name == name), None)
 
-    def reading(self) -> str:
-        if (label := self.margin.pointed) and label.name is not None:
+    def hover_text(self) -> str:
+        if (label := self.margin.hovered_label) and label.name is not None:
             pin = _("Click to unpin “{name}”.") if label.pinned else _("Click to pin “{name}”.")
             return pin.format(name=one_line(label.name))
-        if self.strip.pointer is None or (column := self._column_under(self.strip.pointer)) is None:
+        if self.plot.pointer is None or (column := self._column_under(self.plot.pointer)) is None:
             return ""
-        band = self._band_at(self.strip.pointer.y(), column)
+        band = self._band_at(self.plot.pointer.y(), column)
         share = float(band.overlap[column])
         size = len(band.neurons)
         if band.name is None:
@@ -100,7 +100,7 @@ class NodeLane(Lane):
         return _("the rest") if len(self.bands) > 1 else _("whole field")
 
     def _subtitle(self) -> str:
-        return self.node.label if self._scale == Scale() else str(self._scale)
+        return self.node.label if self._scale == ValueRange() else str(self._scale)
 
     def _bands_of(self, raster: Raster) -> tuple[Band, ...]:
         return raster.bands
@@ -120,27 +120,27 @@ class RasterLane(NodeLane):
 
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)
-        self._columns = Columns(self.strip)
+        self._columns = ImageLayer(self.plot)
         self.ring = QGraphicsRectItem()
         self.ring.hide()
-        self.strip.addItem(self.ring)
-        self.strip.clicked.connect(self._click)
+        self.plot.addItem(self.ring)
+        self.plot.clicked.connect(self._click)
 
     @property
-    def room_for_rows(self) -> int:
+    def band_height(self) -> int:
         """The height of one band in device pixels, at the current number of bands."""
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
         """Return the rectangle of a band at a clock, in the plot's coordinates."""
         top, height = row_extent(row, len(self.bands), self.height())
-        column = self.strip.column(clock)
+        column = self.plot.column(clock)
         return QRect(column.left(), top, column.width(), height - 1)
 
-    def mark(self, cell: Cell | None) -> None:
-        """Draw a frame round the cell's first neuron, in the cell's own band or the first band that has it."""
+    def highlight(self, cell: RasterCell | None) -> None:
+        """Frame the cell's first neuron, in the cell's own band or the first band that has it."""
         self.ring.hide()
-        if cell is None or cell.node != self.node.id or cell.clock not in self.strip.axis.shown:
+        if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
             return
         for row in sorted(range(len(self.bands)), key=lambda row: self._is_not_own(row, cell)):
             members = self.bands[row].neurons
@@ -149,12 +149,12 @@ class RasterLane(NodeLane):
                 height = box.height() / len(members)
                 box = QRectF(box.left(), box.top() + int(places[0]) * height, box.width(), height)
                 box.adjust(-self.RING, -self.RING - 1, self.RING, self.RING + 1)
-                self.ring.setRect(box.intersected(QRectF(self.strip.rect()).adjusted(1, 1, -1, -1)))
+                self.ring.setRect(box.intersected(QRectF(self.plot.rect()).adjusted(1, 1, -1, -1)))
                 self.ring.setPen(pg.mkPen(theme.current().text, width=2))
                 self.ring.show()
                 return
 
-    def _is_not_own(self, row: int, cell: Cell) -> bool:
+    def _is_not_own(self, row: int, cell: RasterCell) -> bool:
         return cell.band is None or self.bands[row].name != cell.band
 
     def _click(self, point: QPoint) -> None:
@@ -169,7 +169,7 @@ class RasterLane(NodeLane):
             _neurons_at(band, point.y() - top, height - 1) if len(band.neurons) else self.bands[-1].neurons
         )
         if len(neurons):
-            self.cell_clicked.emit(Cell(self.node.id, self._first_clock + column, neurons, band.name))
+            self.cell_clicked.emit(RasterCell(self.node.id, self._first_clock + column, neurons, band.name))
 
     def _band_at(self, y: int, column: int) -> Band:
         return self.bands[self._row_at(y, len(self.bands))]
@@ -188,8 +188,8 @@ class OverlapLane(NodeLane):
 
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)
-        self._curves = Curves(self.strip)
-        self.strip.clicked.connect(self.strip.go_to)
+        self._curves = CurveLayer(self.plot)
+        self.plot.clicked.connect(self.plot.go_to)
 
     def y_of(self, overlap: float) -> float:
         return self._curves.y_of(overlap)

@@ -12,24 +12,23 @@ from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
 from apstudio.plots.activity.footer import TimeFooter
 from apstudio.plots.activity.lanes import Lane
-from apstudio.plots.activity.node_lanes import Cell, NodeLane, OverlapLane, RasterLane
+from apstudio.plots.activity.node_lanes import NodeLane, OverlapLane, RasterCell, RasterLane
 from apstudio.plots.activity.program_lanes import SignalLane, WatchLane
 from apstudio.plots.activity.shown_nodes import ShownNodes
 from apstudio.plots.activity.time_axis import TimeAxis
-from apstudio.plots.activity.toolbar import Toolbar
-from apstudio.plots.image_export import Part
-from apstudio.plots.labels import Label, margin_width, row_height
-from apstudio.plots.lazy_view import LazyView
-from apstudio.plots.placeholder import Notice
+from apstudio.plots.activity.toolbar import ActivityToolbar
+from apstudio.plots.image_export import ExportPart
+from apstudio.plots.labels import BandLabel, margin_width, row_height
+from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.simulation.live.snapshot import RasterRequest, Snapshot, TraceRequest
 
 LANE_GAP = 1
 LAYOUT_MS = 30
-FEWEST_ROWS = 3
-FEWEST_ROWS_WITH_CURVES = 5
+MIN_ROWS = 3
+MIN_ROWS_WITH_CURVES = 5
 
 
-class Plots(LazyView):
+class ActivityPlots(LazyView):
     """The activity plots. Through `request` they ask the run for only as much data as they can show."""
 
     request_changed = Signal(object)
@@ -39,13 +38,13 @@ class Plots(LazyView):
         super().__init__(parent)
         self.request = TraceRequest()
         self.axis = TimeAxis(self)
-        self.toolbar = Toolbar(self.axis)
-        self.notice = Notice()
+        self.toolbar = ActivityToolbar(self.axis)
+        self.placeholder = Placeholder()
         self.lanes: list[NodeLane] = []
         self.watch_lanes: list[WatchLane] = []
         self.signal_lane = SignalLane(self.axis)
         self._snapshot = Snapshot()
-        self._marked: Cell | None = None
+        self._marked: RasterCell | None = None
         self._signals_unseen = False
         self._shown = ShownNodes(Project())
         self._colours = AssemblyColours()
@@ -53,15 +52,15 @@ class Plots(LazyView):
         self._after_resize = QTimer(self, singleShot=True, interval=0)
         self._after_resize.timeout.connect(self._refresh)
         self._lay_out()
-        self.axis.steered.connect(self._refresh)
+        self.axis.range_changed.connect(self._refresh)
         self.toolbar.style_changed.connect(self._arrange_lanes)
         self.toolbar.signals.toggled.connect(self._show_signals)
-        self.toolbar.pin_asked.connect(self._pin_everywhere)
+        self.toolbar.pin_requested.connect(self._pin_everywhere)
         self.toolbar.nodes_menu.aboutToShow.connect(self._fill_nodes_menu)
         self._arrange_lanes()
 
     def _lay_out(self) -> None:
-        sheet = self._sheet = QWidget()
+        sheet = self._container = QWidget()
         self._lane_stack = _tight(QVBoxLayout(sheet))
         # The container's background shows between the lanes as dividing lines.
         sheet.setObjectName("sheet")
@@ -70,7 +69,7 @@ class Plots(LazyView):
         self._lane_stack.setContentsMargins(0, LANE_GAP, 0, LANE_GAP)
         self._lane_stack.addWidget(self.signal_lane)
         self.signal_lane.hide()
-        self.signal_lane.pointer_moved.connect(self._show_reading)
+        self.signal_lane.pointer_moved.connect(self._show_hover_text)
         self.scroller = QScrollArea()
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -87,7 +86,7 @@ class Plots(LazyView):
         whole = _tight(QVBoxLayout(self))
         whole.addWidget(self.toolbar)
         whole.addLayout(self._pages, 1)
-        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._timeline)
 
     def sizeHint(self) -> QSize:
@@ -104,10 +103,10 @@ class Plots(LazyView):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
-        self._update(before.trace is not snapshot.trace or _moment(before) != _moment(snapshot))
+        self._update(before.trace is not snapshot.trace or _clock_range(before) != _clock_range(snapshot))
 
-    def follow_edit(self) -> None:
-        self._shown.follow_edit()
+    def on_project_edited(self) -> None:
+        self._shown.refresh()
         self._arrange_lanes()
 
     def show_node(self, node_id: str) -> None:
@@ -116,7 +115,7 @@ class Plots(LazyView):
         # A new lane has its place only after the layout has run.
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
-    def mark(self, cell: Cell | None) -> None:
+    def highlight(self, cell: RasterCell | None) -> None:
         """Highlight one neuron's cell in its raster, and scroll it into view."""
         self._marked = cell
         if cell and cell.node in self._shown.project:
@@ -124,11 +123,11 @@ class Plots(LazyView):
             self.axis.reveal(cell.clock)
         self._draw()
 
-    def picture_parts(self) -> list[Part]:
+    def export_parts(self) -> list[ExportPart]:
         """Return the widgets to export: all lanes, including those scrolled out of view, and the ruler."""
-        if self._pages.currentWidget() is self.notice:
+        if self._pages.currentWidget() is self.placeholder:
             return []
-        return [(self._sheet, QPoint()), (self.ruler, QPoint(margin_width(), self._sheet.height()))]
+        return [(self._container, QPoint()), (self.ruler, QPoint(margin_width(), self._container.height()))]
 
     def _lanes_of(self, node_id: str) -> list[NodeLane]:
         return [lane for lane in self.lanes if lane.node.id == node_id]
@@ -165,7 +164,7 @@ class Plots(LazyView):
             self._shown.set_pinned(node, name, True)
         self._arrange_lanes()
 
-    def _toggle_pin(self, node: Node, label: Label) -> None:
+    def _toggle_pin(self, node: Node, label: BandLabel) -> None:
         if label.name is not None:
             self._shown.set_pinned(node, label.name, not label.pinned)
             self._arrange_lanes()
@@ -174,21 +173,21 @@ class Plots(LazyView):
         """Create and remove lanes to match the chosen nodes and plot styles, reusing existing lanes."""
         wanted = {RasterLane: self.toolbar.shows_rasters, OverlapLane: self.toolbar.shows_curves}
         styles = [style for style, shown in wanted.items() if shown]
-        fewest_rows = FEWEST_ROWS_WITH_CURVES if self.toolbar.shows_curves else FEWEST_ROWS
-        spare = {(lane.node.key, type(lane)): lane for lane in self.lanes}
+        fewest_rows = MIN_ROWS_WITH_CURVES if self.toolbar.shows_curves else MIN_ROWS
+        unused = {(lane.node.key, type(lane)): lane for lane in self.lanes}
         self.lanes = []
         for node in self._shown.nodes:
             for style in styles:
-                lane = spare.pop((node.key, style), None) or self._new_lane(style, node)
+                lane = unused.pop((node.key, style), None) or self._new_lane(style, node)
                 lane.node, lane.pins = node, self._shown.pins(node)
                 project = self._shown.project
-                lane.assembly_size = project.settings_of(node)["assembly"] or project.assembly
+                lane.assembly_size = project.node_settings(node)["assembly"] or project.assembly
                 lane.setMinimumHeight(max(fewest_rows, len(lane.pins) + 2) * row_height())
                 if self._lane_stack.indexOf(lane) != len(self.lanes):
                     self._lane_stack.insertWidget(len(self.lanes), lane, 1)
                     lane.show()
                 self.lanes.append(lane)
-        for lane in spare.values():
+        for lane in unused.values():
             self._remove(lane)
         self.toolbar.nodes.setEnabled(bool(self.lanes or self._shown.candidates()))
         self._refresh()
@@ -196,8 +195,8 @@ class Plots(LazyView):
     def _new_lane(self, style: type[NodeLane], node: Node) -> NodeLane:
         lane = style(node, self.axis)
         lane.margin.clicked.connect(partial(self._toggle_pin, node))
-        lane.pointer_moved.connect(self._show_reading)
-        lane.strip.resized.connect(self._after_resize.start)
+        lane.pointer_moved.connect(self._show_hover_text)
+        lane.plot.resized.connect(self._after_resize.start)
         if isinstance(lane, RasterLane):
             lane.cell_clicked.connect(self.cell_clicked)
         return lane
@@ -213,8 +212,8 @@ class Plots(LazyView):
             self._remove(self.watch_lanes.pop())
         while len(self.watch_lanes) < len(trace.watches):
             lane = WatchLane(self.axis)
-            lane.pointer_moved.connect(self._show_reading)
-            lane.strip.resized.connect(self._after_resize.start)
+            lane.pointer_moved.connect(self._show_hover_text)
+            lane.plot.resized.connect(self._after_resize.start)
             self._lane_stack.insertWidget(self._lane_stack.indexOf(self.signal_lane), lane, 1)
             self.watch_lanes.append(lane)
             QTimer.singleShot(LAYOUT_MS, lane, partial(self.scroller.ensureWidgetVisible, lane, 0, 0))
@@ -230,8 +229,8 @@ class Plots(LazyView):
 
     def _draw(self) -> None:
         trace = self._snapshot.trace
-        self.axis.follow_run(self._snapshot)
-        self._colours.cover(
+        self.axis.set_snapshot(self._snapshot)
+        self._colours.assign(
             [[band.name for band in raster.bands if band.name is not None] for raster in trace.rasters]
         )
         for lane in self.lanes:
@@ -240,7 +239,7 @@ class Plots(LazyView):
             raster = answers[0 if isinstance(lane, RasterLane) else -1] if answers else None
             lane.show_raster(raster, trace.first_clock, self._colours)
             if isinstance(lane, RasterLane):
-                lane.mark(self._marked)
+                lane.highlight(self._marked)
         self._draw_watches()
         if self.toolbar.signals.isChecked():
             self.signal_lane.show_signals(trace.signals, trace.first_clock)
@@ -249,48 +248,48 @@ class Plots(LazyView):
             QTimer.singleShot(LAYOUT_MS, self, self._scroll_to_signals)
         self.footer.redraw()
         self.toolbar.show_axis()
-        self.toolbar.offer_names(self._snapshot.names)
-        self._show_reading()
-        self.notice.setText(self._advice())
-        self._pages.setCurrentWidget(self._timeline if self._all_lanes() else self.notice)
-        self._ask()
+        self.toolbar.set_names(self._snapshot.names)
+        self._show_hover_text()
+        self.placeholder.setText(self._placeholder_text())
+        self._pages.setCurrentWidget(self._timeline if self._all_lanes() else self.placeholder)
+        self._update_request()
 
     def _all_lanes(self) -> list[Lane]:
         signals = [self.signal_lane] if self.toolbar.signals.isChecked() else []
         return [*self.lanes, *self.watch_lanes, *signals]
 
-    def _advice(self) -> str:
+    def _placeholder_text(self) -> str:
         if self.toolbar.nodes.isEnabled():
             return _("No field is plotted. Choose one under “Nodes”, or add one from the palette.")
         return _(
             "Drag a field from the palette to the canvas. Its spikes will be shown here, clock by clock."
         )
 
-    def _show_reading(self) -> None:
-        reading = next((text for lane in self._all_lanes() if (text := lane.reading())), "")
+    def _show_hover_text(self) -> None:
+        reading = next((text for lane in self._all_lanes() if (text := lane.hover_text())), "")
         if not reading and self.lanes and self._snapshot.latest == self._snapshot.earliest:
             reading = _("Press Step or Run: each clock adds a column.")
         elif not reading and self.toolbar.shows_rasters and self.lanes:
             reading = _("Click a cell to ask why.")
-        self.toolbar.reading.setText(reading)
+        self.toolbar.hover_label.setText(reading)
 
-    def _ask(self) -> None:
+    def _update_request(self) -> None:
         rasters = [each for node in self._shown.nodes for each in self._requests_for(node)]
         signals = self.toolbar.signals.isChecked()
-        request = TraceRequest(tuple(rasters), self.axis.clocks_wanted, self.axis.first_wanted, signals)
+        request = TraceRequest(tuple(rasters), self.axis.requested_span, self.axis.requested_first, signals)
         if request != self.request:
             self.request = request
             self.request_changed.emit(request)
 
     def _requests_for(self, node: Node) -> list[RasterRequest]:
         lanes = self._lanes_of(node.id)
-        most_bands = min(lane.room_for_bands for lane in lanes)
-        rows = lanes[0].room_for_rows if isinstance(lanes[0], RasterLane) else 1
+        max_bands = min(lane.max_bands for lane in lanes)
+        rows = lanes[0].band_height if isinstance(lanes[0], RasterLane) else 1
         orders = dict.fromkeys(self.toolbar.by_assembly or isinstance(lane, OverlapLane) for lane in lanes)
-        return [RasterRequest(node.id, order, self._shown.pins(node), most_bands, rows) for order in orders]
+        return [RasterRequest(node.id, order, self._shown.pins(node), max_bands, rows) for order in orders]
 
 
-def _moment(snapshot: Snapshot) -> tuple[int, int, int]:
+def _clock_range(snapshot: Snapshot) -> tuple[int, int, int]:
     return snapshot.clock, snapshot.earliest, snapshot.latest
 
 

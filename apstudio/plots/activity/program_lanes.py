@@ -8,13 +8,13 @@ from PySide6.QtGui import QPainter
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.plots.activity.lanes import Columns, Curves, Lane
-from apstudio.plots.activity.strips import Strip
+from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
 from apstudio.plots.activity.time_axis import TimeAxis
+from apstudio.plots.activity.time_plot import TimePlot
 from apstudio.plots.band_images import pulse_image
-from apstudio.plots.labels import Label, one_line, row_extent, row_height, write
-from apstudio.plots.value_range import Scale
-from apstudio.simulation.live.snapshot import SignalRow, WatchCurve
+from apstudio.plots.labels import BandLabel, draw_label, one_line, row_extent, row_height
+from apstudio.plots.value_range import ValueRange
+from apstudio.simulation.live.snapshot import SignalTrace, WatchCurve
 
 MAX_SIGNALS = 200
 LETTER_WIDTH = 7
@@ -26,21 +26,21 @@ class WatchLane(Lane):
     """Plots one watch expression on its own vertical range, so that a count does not flatten an overlap."""
 
     def __init__(self, axis: TimeAxis) -> None:
-        super().__init__(Strip(axis), title_share=0.98)
+        super().__init__(TimePlot(axis), title_share=0.98)
         self._watch = WatchCurve("", np.empty(0))
-        self._curves = Curves(self.strip)
-        self.strip.clicked.connect(self.strip.go_to)
+        self._curves = CurveLayer(self.plot)
+        self.plot.clicked.connect(self.plot.go_to)
         self.setMinimumHeight(3 * row_height())
 
     def show_watch(self, watch: WatchCurve, first_clock: int) -> None:
         self._watch, self._first_clock = watch, first_clock
-        self._curves.scale = Scale.holding([watch.values])
+        self._curves.scale = ValueRange.covering([watch.values])
         self.margin.show_labels(watch.expression, str(self._curves.scale), ())
         self._curves.draw([watch.values], [theme.current().accent], first_clock, self.height())
-        self.strip.redraw()
+        self.plot.redraw()
 
-    def reading(self) -> str:
-        pointer, watch = self.strip.pointer, self._watch
+    def hover_text(self) -> str:
+        pointer, watch = self.plot.pointer, self._watch
         if pointer is None or (column := self._column_at(pointer.x(), len(watch.values))) is None:
             return ""
         value = float(watch.values[column])
@@ -53,12 +53,12 @@ class WatchLane(Lane):
         )
 
 
-class _PulseStrip(Strip):
+class _PulseStrip(TimePlot):
     """A plot that writes each signal's arguments at the start of its pulse, where there is room."""
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)
-        self.rows: tuple[SignalRow, ...] = ()
+        self.rows: tuple[SignalTrace, ...] = ()
         self.first_clock = 0
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
@@ -72,40 +72,42 @@ class _PulseStrip(Strip):
                 room = round((beyond - start) * clock_width) - 4
                 if room >= LETTER_WIDTH * min(len(details[start]), FEWEST_LETTERS):
                     box = QRect(round(origin + start * clock_width) + 2, top, room, height)
-                    write(painter, box, details[start], ink)
+                    draw_label(painter, box, details[start], ink)
 
 
 class SignalLane(Lane):
     def __init__(self, axis: TimeAxis) -> None:
         self._pulses = _PulseStrip(axis)
         super().__init__(self._pulses, title_share=0)
-        self._columns = Columns(self.strip)
-        self.strip.clicked.connect(self.strip.go_to)
+        self._columns = ImageLayer(self.plot)
+        self.plot.clicked.connect(self.plot.go_to)
 
     @property
-    def rows(self) -> tuple[SignalRow, ...]:
+    def rows(self) -> tuple[SignalTrace, ...]:
         return self._pulses.rows
 
-    def show_signals(self, signals: tuple[SignalRow, ...], first_clock: int) -> None:
+    def show_signals(self, signals: tuple[SignalTrace, ...], first_clock: int) -> None:
         if len(signals) > MAX_SIGNALS:
             rest = signals[MAX_SIGNALS - 1 :]
             name = _("Other signals: {count}").format(count=len(rest))
-            others = SignalRow(name, np.logical_or.reduce([signal.raised for signal in rest]), {})
+            others = SignalTrace(name, np.logical_or.reduce([signal.raised for signal in rest]), {})
             signals = (*signals[: MAX_SIGNALS - 1], others)
         self._pulses.rows = signals
         self._first_clock = self._pulses.first_clock = first_clock
         self.setMinimumHeight(max(len(signals), 1) * (row_height() + 2))
         colours = [_colour(signal) for signal in signals]
-        labels = tuple(Label(signal.name, colour) for signal, colour in zip(signals, colours, strict=True))
-        nothing = Label(_("No signal is raised in these clocks"), theme.current().surface)
+        labels = tuple(
+            BandLabel(signal.name, colour) for signal, colour in zip(signals, colours, strict=True)
+        )
+        nothing = BandLabel(_("No signal is raised in these clocks"), theme.current().surface)
         self.margin.show_labels("", "", labels or (nothing,))
         height = max(self._pixel_height(), self.minimumHeight())
         pixels = pulse_image([signal.raised for signal in signals], colours, height) if signals else None
         self._columns.draw(pixels, first_clock, max(self.height(), self.minimumHeight()))
-        self.strip.redraw()
+        self.plot.redraw()
 
-    def reading(self) -> str:
-        pointer = self.strip.pointer
+    def hover_text(self) -> str:
+        pointer = self.plot.pointer
         if pointer is None or not self.rows:
             return ""
         signal = self.rows[self._row_at(pointer.y(), len(self.rows))]
@@ -121,7 +123,7 @@ class SignalLane(Lane):
         return text.format(clock=self._first_clock + column, name=signal.name, details=details)
 
 
-def _colour(signal: SignalRow) -> str:
+def _colour(signal: SignalTrace) -> str:
     colours = theme.current()
     by_verb = {
         "send": colours.excitation,

@@ -14,12 +14,12 @@ class ShownNodes:
         self.nodes: list[Node] = []
         self._wanted: dict[str, bool] = {}
         self._pins: dict[str, tuple[str, ...]] = {}
-        self.follow_edit()
+        self.refresh()
 
     def candidates(self) -> list[Node]:
         return [node for node in self.project.nodes if node.kind.outputs]
 
-    def follow_edit(self) -> None:
+    def refresh(self) -> None:
         candidates = self.candidates()
         room = SHOWN_AT_FIRST - sum(self._wanted.get(node.key, False) for node in candidates)
         for node in candidates:
@@ -31,7 +31,7 @@ class ShownNodes:
 
     def set_shown(self, node: Node, shown: bool) -> None:
         self._wanted[node.key] = shown
-        self.follow_edit()
+        self.refresh()
 
     def pins(self, node: Node) -> tuple[str, ...]:
         return self._pins.get(node.key, ())

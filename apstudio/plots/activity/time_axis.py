@@ -14,9 +14,9 @@ LONGEST_SEEK_MS = 600
 class TimeAxis(QObject):
     """The visible range: `span` clocks starting at `first`. Clock `c` covers `c` to `c + 1` on the axis."""
 
-    steered = Signal()
+    range_changed = Signal()
     """Emitted when the user zooms, scrolls or turns following on or off."""
-    sought = Signal(int)
+    seek_requested = Signal(int)
     """Emitted with the clock to which the user has dragged the cursor."""
 
     def __init__(self, parent: QObject) -> None:
@@ -28,10 +28,10 @@ class TimeAxis(QObject):
         self._parked = False
         """Whether the axis, though following the run, stays still while the current clock is visible."""
         self._dragged_to: int | None = None
-        self._landing = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
+        self._seek_timer = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
         """A timeout that runs while a released cursor waits for the snapshot of its clock."""
-        self._landing.timeout.connect(self._land)
-        self._landing.timeout.connect(self.steered)
+        self._seek_timer.timeout.connect(self._end_drag)
+        self._seek_timer.timeout.connect(self.range_changed)
         self._snapshot = Snapshot()
 
     @property
@@ -53,31 +53,31 @@ class TimeAxis(QObject):
         return self._held_first is None or self._parked
 
     @property
-    def clocks_wanted(self) -> int:
+    def requested_span(self) -> int:
         """The number of clocks to request: never more than the pixels, or some would be invisible."""
         return max(1, min(self.chosen_span or LONGEST_AUTOMATIC, self.pixels))
 
     @property
-    def first_wanted(self) -> int | None:
+    def requested_first(self) -> int | None:
         return None if self._held_first is None else max(self._held_first, self._snapshot.earliest)
 
     @property
     def span(self) -> int:
         if self.chosen_span:
-            return self.clocks_wanted
+            return self.requested_span
         recorded = min(self._snapshot.latest + 1 - self._snapshot.earliest, LONGEST_AUTOMATIC)
         return min(SPANS[bisect_left(SPANS, recorded)], max(self.pixels, 1))
 
     @property
     def first(self) -> int:
-        if self.first_wanted is not None:
-            return self.first_wanted
+        if self.requested_first is not None:
+            return self.requested_first
         return max(self._snapshot.trace.first_clock, self.present - self.span + 1)
 
-    def follow_run(self, snapshot: Snapshot) -> None:
+    def set_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        if self._landing.isActive() and snapshot.clock == self._dragged_to:
-            self._land()
+        if self._seek_timer.isActive() and snapshot.clock == self._dragged_to:
+            self._end_drag()
         left_view = self._parked and self.present not in self.shown
         if left_view or (self._held_first is not None and self._held_first > snapshot.latest):
             self._held_first, self._parked = None, False
@@ -85,20 +85,20 @@ class TimeAxis(QObject):
     def drag_cursor(self, clock: int, centre: bool = False) -> None:
         """Move the cursor to a clock, scrolling only as far as is needed to keep it visible."""
         clock = min(max(clock, self.history[0]), self.history[-1])
-        self._landing.stop()
+        self._seek_timer.stop()
         if clock == self._dragged_to:
             return
         first = min(max(self.first, clock - self.span + 1), clock)
         self._parked, self._dragged_to = self.following, clock
         self._held_first = self._within_history(clock - self.span // 2) if centre else first
-        self.sought.emit(clock)
-        self.steered.emit()
+        self.seek_requested.emit(clock)
+        self.range_changed.emit()
 
     def drop_cursor(self) -> None:
         if self.present == self._snapshot.clock:
-            self._land()
+            self._end_drag()
         else:
-            self._landing.start()
+            self._seek_timer.start()
 
     def reveal(self, clock: int) -> None:
         if clock not in self.shown:
@@ -106,18 +106,18 @@ class TimeAxis(QObject):
 
     def set_following(self, following: bool) -> None:
         self._held_first, self._parked = None if following else self.first, False
-        self.steered.emit()
+        self.range_changed.emit()
 
     def choose_span(self, span: int | None) -> None:
         self.chosen_span = span
-        self.steered.emit()
+        self.range_changed.emit()
 
     def scroll_to(self, first: int) -> None:
         """Scroll so that `first` is the first visible clock. Reaching the end resumes following the run."""
         first = self._within_history(first)
         at_end = first == self._within_history(self.history[-1])
         self._held_first, self._parked = None if at_end and self.present >= first else first, False
-        self.steered.emit()
+        self.range_changed.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
         """Zoom in or out by one step, keeping in place the clock at fraction `share` of the width."""
@@ -128,8 +128,8 @@ class TimeAxis(QObject):
             self.chosen_span = choices[0]
             self.scroll_to(round(anchor - share * self.span))
 
-    def _land(self) -> None:
-        self._landing.stop()
+    def _end_drag(self) -> None:
+        self._seek_timer.stop()
         self._dragged_to = None
 
     def _within_history(self, first: int) -> int:

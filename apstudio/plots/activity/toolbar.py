@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.i18n import _, ngettext
-from apstudio.model.actions import name_text
+from apstudio.model.actions import normalize_name
 from apstudio.plots.activity.time_axis import SPANS, TimeAxis
 from apstudio.plots.labels import label_font
 
 
-class Toolbar(QWidget):
+class ActivityToolbar(QWidget):
     style_changed = Signal()
-    pin_asked = Signal(str)
+    pin_requested = Signal(str)
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__()
@@ -55,21 +55,21 @@ class Toolbar(QWidget):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.pin.setCompleter(completer)
-        self.reading = QLabel()
-        self.reading.setTextFormat(Qt.TextFormat.PlainText)
+        self.hover_label = QLabel()
+        self.hover_label.setTextFormat(Qt.TextFormat.PlainText)
         # Two small lines fit where one would be cut off.
-        self.reading.setFont(label_font())
-        self.reading.setWordWrap(True)
-        self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.hover_label.setFont(label_font())
+        self.hover_label.setWordWrap(True)
+        self.hover_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._lay_out()
 
         self.plot.currentIndexChanged.connect(self._restyle)
         self.order.currentIndexChanged.connect(self._restyle)
         self.span.activated.connect(self._choose_span)
         self.follow.clicked.connect(axis.set_following)
-        self.pin.returnPressed.connect(self._ask_pin)
+        self.pin.returnPressed.connect(self._on_pin_entered)
         # Queued, because the completer writes its choice into the box after this signal.
-        completer.activated.connect(self._ask_pin, Qt.ConnectionType.QueuedConnection)
+        completer.activated.connect(self._on_pin_entered, Qt.ConnectionType.QueuedConnection)
 
     def _lay_out(self) -> None:
         layout = QHBoxLayout(self)
@@ -88,7 +88,7 @@ class Toolbar(QWidget):
             control.setAccessibleName(purpose)
             layout.addWidget(control)
         layout.addSpacing(8)
-        layout.addWidget(self.reading, 1)
+        layout.addWidget(self.hover_label, 1)
 
     @property
     def shows_rasters(self) -> bool:
@@ -106,7 +106,7 @@ class Toolbar(QWidget):
         self.follow.setChecked(self._axis.following)
         self.span.setCurrentIndex((None, *SPANS).index(self._axis.chosen_span))
 
-    def offer_names(self, names: tuple[str, ...]) -> None:
+    def set_names(self, names: tuple[str, ...]) -> None:
         if names != self._names:
             self._names = names
             self._completions.setStringList(list(names))
@@ -118,14 +118,14 @@ class Toolbar(QWidget):
     def _choose_span(self) -> None:
         self._axis.choose_span(self.span.currentData())
 
-    def _ask_pin(self) -> None:
-        typed = name_text(self.pin.text())
+    def _on_pin_entered(self) -> None:
+        typed = normalize_name(self.pin.text())
         self.pin.clear()
         if typed not in self._names:
             typed = typed.strip()
             typed = next((name for name in self._names if name.casefold() == typed.casefold()), typed)
         if typed:
-            self.pin_asked.emit(typed)
+            self.pin_requested.emit(typed)
 
 
 def _choice(captions: dict[Any, str]) -> QComboBox:

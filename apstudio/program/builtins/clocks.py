@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from apstudio.i18n import N_
-from apstudio.model.actions import node_text, whole_number
+from apstudio.model.actions import validate_integer, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.program.builtins.host import Host
 
@@ -46,10 +46,10 @@ class Settling:
 
 @builtin("clocks", N_("Take clocks with no action."))
 def idle(clocks: int = 1) -> Idling:
-    return Idling(whole_number("clocks", clocks, 0))
+    return Idling(validate_integer("clocks", clocks, 0))
 
 
 @builtin("clocks", N_("Take clocks until the node repeats a state. Gives “stable”, “cycle” or “limit”."))
 def settle(node: str, limit: int = 50) -> Settling:
-    limit = whole_number("limit", limit, 1, MAX_SETTLING_CLOCKS)
-    return Settling(limit, node_text(node), limit)
+    limit = validate_integer("limit", limit, 1, MAX_SETTLING_CLOCKS)
+    return Settling(limit, validate_node_id(node), limit)

@@ -5,26 +5,26 @@ from math import comb
 from typing import TYPE_CHECKING
 
 from apstudio.i18n import N_
-from apstudio.model.actions import whole_number
+from apstudio.model.actions import validate_integer
 from apstudio.model.builtins import builtin
 
 if TYPE_CHECKING:
     from apstudio.program.builtins.host import Host
 
-LARGEST_CUE = 1024
+MAX_CUE = 1024
 MAX_STORED = 10**12
 # The smallest float is about 1e-324, and a power loses as many digits as its exponent has.
 _DIGITS_AFTER_POINT = 360
 
 
-def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
+def false_firing_probability(neurons: int, assembly: int, stored: int, cue: int) -> float:
     """Return the probability that a neuron outside a stored pattern has synapses from all of a cue.
 
     This is exact for random patterns (Knoblauch, Palm and Sommer, 2010). It uses decimals because the terms
     alternate in sign and reach 2**cue, which would cancel all the digits of a float.
     """
-    stored = whole_number("stored", stored, 1, MAX_STORED)
-    cue = whole_number("cue", cue, 1, min(assembly, LARGEST_CUE))
+    stored = validate_integer("stored", stored, 1, MAX_STORED)
+    cue = validate_integer("cue", cue, 1, min(assembly, MAX_CUE))
     if stored == 1 or assembly >= neurons:
         return 0.0
     with localcontext(Context(prec=_DIGITS_AFTER_POINT + cue // 3)):
@@ -43,4 +43,4 @@ def false_firing(neurons: int, assembly: int, stored: int, cue: int) -> float:
 def willshaw(run: "Host", stored: int, cue: int) -> float:
     """Return how many stray neurons fire when a cue of `cue` neurons recalls one of `stored` patterns."""
     neurons, assembly = run.project.neurons, run.project.assembly
-    return (neurons - assembly) * false_firing(neurons, assembly, stored, cue)
+    return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)

@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from apstudio.errors import ActionError, suggestion
+from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Neurons, name_text, neuron_numbers, share_of, whole_number
+from apstudio.model.actions import (
+    Neurons,
+    normalize_name,
+    pattern_indices,
+    validate_fraction,
+    validate_integer,
+)
 from apstudio.model.builtins import NodeName, builtin
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
@@ -18,7 +24,7 @@ if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
 Item = TypeVar("Item")
-RECOGNIZED = 0.5
+MIN_RECOGNIZED_OVERLAP = 0.5
 MAX_POINTS = 1_000_000
 
 
@@ -35,7 +41,7 @@ class Host:
         self.last_draw: tuple[int, int] = (0, 0)
         """The clock of the last random draw, and how many draws were made in that clock."""
 
-    def say(self, line: str) -> None:
+    def print_line(self, line: str) -> None:
         self.output.append(line)
 
     @builtin("query", N_("The number of clocks taken."), name="clock")
@@ -70,24 +76,24 @@ class Host:
         bare = type(other) is NodeName
         if bare or (type(node) is not NodeName and other in self.project and not unit.knows(node, other)):
             return self.engine.fields.overlap_with_node(node, other)
-        return unit.overlap(node, name_text(other))
+        return unit.overlap(node, normalize_name(other))
 
     @builtin("query", N_("The known name or label with most overlap, or None if it is below one half."))
     def best(self, node: str) -> str | None:
         """Return the known name or label with the most overlap, or None if that is below one half."""
-        leaders = self.engine.unit(node).leaders(node, RECOGNIZED)
-        return leaders[0][0] if leaders else None
+        best_matches = self.engine.unit(node).best_matches(node, MIN_RECOGNIZED_OVERLAP)
+        return best_matches[0][0] if best_matches else None
 
     @builtin("query", N_("All known names and labels that reach that overlap, in order of their spelling."))
     def names(self, node: str, at_least: float = 0.9) -> list[str]:
         """Return the sorted names and labels whose overlap with the node's output is `at_least` or more."""
-        leaders = self.engine.unit(node).leaders(node, share_of("at_least", at_least))
-        return sorted(name for name, _share in leaders)
+        best_matches = self.engine.unit(node).best_matches(node, validate_fraction("at_least", at_least))
+        return sorted(name for name, _share in best_matches)
 
     @builtin("query", N_("The numbers of the neurons of a name's mask, in order."))
     def mask(self, name: str) -> Neurons:
         """Return the sorted numbers of the neurons that encode a name."""
-        return self.engine.fields.masks.of(name_text(name)).copy()
+        return self.engine.fields.masks.of(normalize_name(name)).copy()
 
     @builtin(
         "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
@@ -97,20 +103,20 @@ class Host:
         scales = self.engine.fields.masks.scales
         if self.project.node(coder).id not in scales:
             raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
-        return scales[coder].read(self.active(field), share_of("at_least", at_least))
+        return scales[coder].read(self.active(field), validate_fraction("at_least", at_least))
 
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
         """Return `k` different items, chosen at random from the project's seed and the clock."""
         pool = list(items)
-        k = whole_number("k", k, 0, len(pool))
+        k = validate_integer("k", k, 0, len(pool))
         return [pool[index] for index in rng.draws(self._next_random_key(), max(len(pool), 1), k)]
 
     @builtin("query", N_("The neurons, with that share of them replaced by others, by chance."))
     def noisy(self, neurons: Iterable[int], share: float) -> Neurons:
         """Return the neurons with that share of them, 0 to 1, replaced by random others."""
         size = self.project.neurons
-        given, share = np.unique(neuron_numbers(neurons, size)), share_of("share", share)
+        given, share = np.unique(pattern_indices(neurons, size)), validate_fraction("share", share)
         return rng.with_noise(self._next_random_key(), given, share, size)
 
     @builtin("query", N_("Add a point to a chart of results."))
@@ -120,13 +126,15 @@ class Host:
             raise ActionError(_("The x and y of a point must be finite numbers."))
         if len(self.points) >= MAX_POINTS:
             raise ActionError(_("The charts can hold at most {most:,} points.").format(most=MAX_POINTS))
-        self.points.append((name_text(series), float(x), float(y)))
+        self.points.append((normalize_name(series), float(x), float(y)))
 
     @builtin("query", N_("The name and the features of each row of a table."))
     def objects(self, table: str) -> list[tuple[str, list[str]]]:
         """Return the name and the features of each row of one of the project's tables."""
         # Names are normalized as in `best` and `names`, so that a program can compare them.
-        return [(name_text(name), [*map(name_text, row)]) for name, row in self._table(table).objects()]
+        return [
+            (normalize_name(name), [*map(normalize_name, row)]) for name, row in self._table(table).objects()
+        ]
 
     @builtin("query", N_("Each row of a table as a dict."))
     def rows(self, table: str) -> list[dict[str, Any]]:
@@ -134,9 +142,9 @@ class Host:
         return self._table(table).records()
 
     def _table(self, name: str) -> Table:
-        tables, name = self.project.tables, name_text(name)
+        tables, name = self.project.tables, normalize_name(name)
         if name not in tables:
-            raise ActionError(_("There is no table “{name}”.").format(name=name) + suggestion(name, tables))
+            raise ActionError(_("There is no table “{name}”.").format(name=name) + did_you_mean(name, tables))
         return tables[name]
 
     def _next_random_key(self) -> str:

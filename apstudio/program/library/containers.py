@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.program.library.iterators import IteratorValue, as_list, batches
 from apstudio.program.library.limits import MAX_VALUE_CELLS, SCALAR_TYPES, Meter, check_item_count, length_of
 from apstudio.program.library.sets import SET_TYPES, FrozenSet, Set
-from apstudio.program.library.values import shown, type_name
+from apstudio.program.library.values import short_repr, type_name
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]
 
@@ -116,11 +116,11 @@ def charge_search(meter: Meter, items: Any, wanted: Any) -> None:
 def missing_key_error(items: Any, key: Any) -> ProgramError:
     if type(items) is dict or type(items) in SET_TYPES:
         texts = isinstance(key, str) and len(items) <= _MAX_SUGGESTED_KEYS
-        near = suggestion(key, (each[:200] for each in items if isinstance(each, str))) if texts else ""
+        near = did_you_mean(key, (each[:200] for each in items if isinstance(each, str))) if texts else ""
         message = _("There is no {key} in this {kind}.")
-        return ProgramError(message.format(key=shown(key), kind=type_name(items)) + near)
+        return ProgramError(message.format(key=short_repr(key), kind=type_name(items)) + near)
     message = _("There is no item {index} in this {kind}: its length is {length}, and items count from 0.")
-    return ProgramError(message.format(index=shown(key), kind=type_name(items), length=length_of(items)))
+    return ProgramError(message.format(index=short_repr(key), kind=type_name(items), length=length_of(items)))
 
 
 def get_item(meter: Meter, items: Any, key: Any) -> Any:
@@ -192,4 +192,4 @@ def unpack(meter: Meter, value: Any, count: int, star: int | None = None) -> Any
         end = len(items) - (count - 1 - star)
         return [*items[:star], items[star:end], *items[end:]]
     message = _("Cannot unpack {value}: its length is {length}, but there are {count} names to fill.")
-    raise ProgramError(message.format(value=shown(value), length=len(items), count=count))
+    raise ProgramError(message.format(value=short_repr(value), length=len(items), count=count))

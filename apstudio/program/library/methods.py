@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.builtins import NodeName
 from apstudio.program.library import containers
@@ -13,7 +13,7 @@ from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import Meter, check_item_count, check_text_length
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
 from apstudio.program.library.text import SafeFormatter, join_strings
-from apstudio.program.library.values import shown, type_name
+from apstudio.program.library.values import short_repr, type_name
 
 Method: TypeAlias = Callable[..., Any]
 """A method takes the meter, the receiver and then the call's arguments."""
@@ -81,7 +81,7 @@ def _index(meter: Meter, items: Any, wanted: Any, /, *bounds: Any) -> Any:
         return items.index(wanted, *bounds)
     except ValueError:
         message = _("There is no {key} in this {kind}.")
-        raise ProgramError(message.format(key=shown(wanted), kind=type_name(items))) from None
+        raise ProgramError(message.format(key=short_repr(wanted), kind=type_name(items))) from None
 
 
 def _sort(meter: Meter, items: list[Any], /, *, key: None = None, reverse: Any = False) -> None:
@@ -220,4 +220,4 @@ def lookup_method(value: Any, name: str) -> Method:
         message = _("A value of the kind {kind} has no method “{name}”.").format(
             kind=type_name(value), name=name
         )
-        raise ProgramError(message + suggestion(name, METHODS.get(type(value), ()))) from None
+        raise ProgramError(message + did_you_mean(name, METHODS.get(type(value), ()))) from None

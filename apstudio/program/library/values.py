@@ -13,7 +13,7 @@ from apstudio.program.library import limits
 from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import SCALAR_TYPES, Meter
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
-from apstudio.texts import abridged
+from apstudio.texts import truncate
 
 _MAX_REPR_LENGTH = 400
 _MAX_REPR_CELLS = 50_000
@@ -23,14 +23,14 @@ def type_name(value: object) -> str:
     return {NodeName: "node", type(None): "None"}.get(type(value), type(value).__name__)
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """Return the value's `repr`, shortened to a few lines however large the value is."""
     try:
         limits.traversal_cost(value, _MAX_REPR_CELLS)
     except ProgramError:
         return _("a very large {kind}").format(kind=type_name(value))
     text = str(value) if type(value) is NodeName else repr(value)
-    return abridged(text, _MAX_REPR_LENGTH)
+    return truncate(text, _MAX_REPR_LENGTH)
 
 
 def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:

@@ -8,10 +8,10 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.lowering.builder import CodeBuilder
 from apstudio.program.lowering.expressions import compile_items, compile_pairs
-from apstudio.program.running.code import Frame, Thunk
+from apstudio.program.running.code import StackFrame, Thunk
 from apstudio.program.running.signature import Signature
 
-ArgumentEvaluator: TypeAlias = Callable[[Frame], tuple[list[Any], dict[str, Any]]]
+ArgumentEvaluator: TypeAlias = Callable[[StackFrame], tuple[list[Any], dict[str, Any]]]
 
 
 def has_unpacking(call: ast.Call) -> bool:
@@ -46,7 +46,7 @@ def compile_arguments(
     )
     positional, pairs = builder.sequence_operands(part() for part in parts)
 
-    def evaluate(frame: Frame) -> tuple[list[Any], dict[str, Any]]:
+    def evaluate(frame: StackFrame) -> tuple[list[Any], dict[str, Any]]:
         args, kwargs = positional(frame), _keyword_dict(pairs(frame)) if keys else {}
         if unchecked:
             unchecked.bind(args, kwargs)

@@ -12,7 +12,7 @@ from apstudio.errors import Error, ProgramError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
-from apstudio.program.running.code import HIDDEN, Frame, Instruction, JumpLabel, Procedure, Thunk
+from apstudio.program.running.code import HIDDEN_MARKER, Instruction, JumpLabel, Procedure, StackFrame, Thunk
 
 MAX_ERRORS = 50
 _MAX_SOURCE_SEGMENT = 200
@@ -152,7 +152,7 @@ class CodeBuilder:
         return name in self.locals or name in self.unit.globals
 
     def new_temp(self, name: str = "") -> str:
-        return f"{name}{HIDDEN}{next(self._numbers)}"
+        return f"{name}{HIDDEN_MARKER}{next(self._numbers)}"
 
     @contextmanager
     def scope(self, names: Iterable[str]) -> Iterator[None]:
@@ -251,7 +251,7 @@ class CodeBuilder:
 
 
 def _store_instruction(evaluate: Thunk, name: str) -> Instruction:
-    def store_temp(frame: Frame) -> None:
+    def store_temp(frame: StackFrame) -> None:
         frame.variables[name] = evaluate(frame)
 
     return store_temp

@@ -25,7 +25,7 @@ from apstudio.program.lowering.arguments import (
 )
 from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temp
 from apstudio.program.lowering.names import NOT_CONSTANT, constant_value
-from apstudio.program.running.code import Frame, InstructionResult, Thunk
+from apstudio.program.running.code import InstructionResult, StackFrame, Thunk
 from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
 from apstudio.program.running.signature import Signature, function_signature
 
@@ -65,7 +65,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
     _check_names(builtin, call, known.get("node"), builder)
     if builtin.role == "query":
 
-        def ask(frame: Frame) -> Any:
+        def ask(frame: StackFrame) -> Any:
             meter = frame.meter
             answer = invoke(frame, frame.shared.host)
             meter.charge(_QUERY_CELLS)
@@ -79,7 +79,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
     _call_at_compile_time(builtin, call, builder)
     result = builder.new_temp()
 
-    def begin(frame: Frame) -> InstructionResult:
+    def begin(frame: StackFrame) -> InstructionResult:
         clocks: Idling | Settling = invoke(frame)
         clocks.result_name = result
         if clocks.watched is not None:
@@ -103,7 +103,7 @@ def compile_action_line(
     known = [use.action for use in uses if use.action]
     held = [action for block in builder.with_blocks for action in block.known_actions]
     if len(held) + len(known) > 1:
-        signals.resolve(builder.unit.project, held + known)
+        signals.resolve_actions(builder.unit.project, held + known)
     if len(known) == len(nodes):
         return constant(tuple(known)), known
     if len(parts) == 1:
@@ -136,16 +136,16 @@ def _compile_action(call: ast.expr, uses: list[ActionUse], builder: CodeBuilder)
     action = _call_at_compile_time(builtin, call, builder)
     _check_names(builtin, call, node, builder)
     if action:
-        signals.resolve(project, [action])
+        signals.resolve_actions(project, [action])
         uses[-1] = uses[-1]._replace(action=action)
         return constant(action)
     if opens and node and target:
-        signals.links_for(project, builtin.name, node, target)
+        signals.candidate_links(project, builtin.name, node, target)
     elif opens:
         for end in filter(None, uses[-1].ends):
             project.node(end)
     elif node:
-        signals.check_suits(project, builtin.name, node)
+        signals.validate_verb(project, builtin.name, node)
     return _cached_action_factory(builtin, arguments, builder.unit.action_cache)
 
 
@@ -164,7 +164,7 @@ def _cached_action_factory(
     """Return an evaluator that caches its actions, as creating one costs more than the rest of a clock."""
     verb, invoke = builtin.name, _invoker(builtin)
 
-    def make(frame: Frame) -> Any:
+    def make(frame: StackFrame) -> Any:
         args, kwargs = arguments(frame)
         values = (*args, *kwargs.values())
         if not STRING_TYPES.issuperset(map(type, values)):

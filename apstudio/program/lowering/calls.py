@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.containers import add_item, discard
@@ -19,7 +19,7 @@ from apstudio.program.lowering.arguments import compile_arguments, has_unpacking
 from apstudio.program.lowering.builder import CodeBuilder, constant, load_temp, lower
 from apstudio.program.lowering.builtin_calls import called_builtin, compile_builtin_call
 from apstudio.program.lowering.streams import is_generator
-from apstudio.program.running.code import Frame, Procedure, Thunk, bind_arguments
+from apstudio.program.running.code import Procedure, StackFrame, Thunk, bind_arguments
 from apstudio.program.running.signature import function_signature
 
 _LINE_OVERHEAD = 50
@@ -39,15 +39,15 @@ def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
         return _procedure_call(builder.unit.procedures[name], node, builder)
     if builtin := called_builtin(node, builder):
         return compile_builtin_call(builtin, node, builder)
-    if name in SPECIAL_FUNCTIONS:
-        return SPECIAL_FUNCTIONS[name](node, builder)
+    if name in SPECIAL_FORMS:
+        return SPECIAL_FORMS[name](node, builder)
     if name in FUNCTIONS:
         return _function_call(name, node, builder)
     if builder.is_variable(name):
         raise ProgramError(_("“{name}” is a variable, and cannot be called.").format(name=name))
-    known = [*builder.unit.procedures, *BUILTINS, *FUNCTIONS, *SPECIAL_FUNCTIONS]
+    known = [*builder.unit.procedures, *BUILTINS, *FUNCTIONS, *SPECIAL_FORMS]
     message = _("There is no procedure, action or function “{name}”.").format(name=name)
-    raise ProgramError(message + suggestion(name, known))
+    raise ProgramError(message + did_you_mean(name, known))
 
 
 def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) -> Thunk:
@@ -57,13 +57,13 @@ def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) 
     irregular = has_unpacking(call) or call.keywords or signature.var_positional or signature.var_keyword
     exact = not irregular and len(call.args) == len(signature.names)
 
-    def enter(frame: Frame) -> Frame:
+    def enter(frame: StackFrame) -> StackFrame:
         args, kwargs = arguments(frame)
         shared = frame.shared
         variables = (
             dict(zip(names, args, strict=False)) if exact else bind_arguments(procedure, args, kwargs, shared)
         )
-        return Frame(procedure, variables, shared, frame.meter, frame.with_actions, result)
+        return StackFrame(procedure, variables, shared, frame.meter, frame.with_actions, result)
 
     builder.emit(enter)
     return load_temp(result)
@@ -82,7 +82,7 @@ def _function_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
             call = ast.Call(call.func, [comprehensions.as_list_comprehension(items, builder)], [])
     arguments = compile_arguments(call, parameters, builder)
 
-    def apply(frame: Frame) -> Any:
+    def apply(frame: StackFrame) -> Any:
         args, kwargs = arguments(frame)
         return function(frame.meter, *args, **kwargs)
 
@@ -104,7 +104,7 @@ def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder)
     if name not in METHOD_NAMES:
         builder.expression(attribute.value)
         raise ProgramError(
-            _("There is no method “{name}”.").format(name=name) + suggestion(name, METHOD_NAMES)
+            _("There is no method “{name}”.").format(name=name) + did_you_mean(name, METHOD_NAMES)
         )
     if name == "sort" and _has_key(call):
         return comprehensions.compile_keyed_sort(attribute.value, call, builder)
@@ -116,7 +116,7 @@ def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder)
     parts = (lambda: builder.expression(attribute.value), lambda: compile_arguments(call, None, builder))
     owner, given = builder.sequence_operands(part() for part in parts)
 
-    def apply(frame: Frame) -> Any:
+    def apply(frame: StackFrame) -> Any:
         value = owner(frame)
         if type(value) is IteratorValue:
             value = value.as_list(frame.meter)
@@ -134,7 +134,7 @@ def _method_call(attribute: ast.Attribute, call: ast.Call, builder: CodeBuilder)
 def _fill_from_generator(attribute: ast.Attribute, items: ast.expr, builder: CodeBuilder) -> Thunk:
     owner = builder.expression(attribute.value)
 
-    def target(frame: Frame) -> Any:
+    def target(frame: StackFrame) -> Any:
         value = as_list(frame.meter, owner(frame))
         lookup_method(value, attribute.attr)  # Raises if the value has no such method.
         return value
@@ -143,7 +143,9 @@ def _fill_from_generator(attribute: ast.Attribute, items: ast.expr, builder: Cod
     return constant(None)
 
 
-def _print_values(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False) -> None:
+def _print_values(
+    frame: StackFrame, /, *values: Any, sep: Any = " ", end: Any = "\n", flush: Any = False
+) -> None:
     meter, shared = frame.meter, frame.shared
     sep, end = " " if sep is None else sep, "\n" if end is None else end
     if not isinstance(sep, str) or not isinstance(end, str):
@@ -159,13 +161,13 @@ def _print_values(frame: Frame, /, *values: Any, sep: Any = " ", end: Any = "\n"
         raise ProgramError(message.format(most=MAX_PRINTED))
     shared.unfinished_line = unfinished
     for line in lines:
-        shared.host.say(line)
+        shared.host.print_line(line)
 
 
 def _print(call: ast.Call, builder: CodeBuilder) -> Thunk:
     arguments = compile_arguments(call, function_signature("print", _print_values, hidden=1), builder)
 
-    def apply(frame: Frame) -> None:
+    def apply(frame: StackFrame) -> None:
         args, kwargs = arguments(frame)
         _print_values(frame, *args, **kwargs)
 
@@ -186,7 +188,7 @@ def _isinstance(call: ast.Call, builder: CodeBuilder) -> Thunk:
         raise ProgramError(message.format(kinds=", ".join(TYPES)))
     evaluate, classes = builder.expression(value), tuple(wanted)
 
-    def test(frame: Frame) -> bool:
+    def test(frame: StackFrame) -> bool:
         found = evaluate(frame)
         kind = list if type(found) is IteratorValue else type(found)
         return kind in classes or (kind not in SET_TYPES and issubclass(kind, classes))
@@ -194,7 +196,7 @@ def _isinstance(call: ast.Call, builder: CodeBuilder) -> Thunk:
     return test
 
 
-SPECIAL_FUNCTIONS: dict[str, Callable[[ast.Call, CodeBuilder], Thunk]] = {
+SPECIAL_FORMS: dict[str, Callable[[ast.Call, CodeBuilder], Thunk]] = {
     "filter": comprehensions.compile_generator_value,
     "isinstance": _isinstance,
     "map": comprehensions.compile_generator_value,

@@ -16,7 +16,7 @@ from apstudio.program.lowering import streams
 from apstudio.program.lowering.arguments import split_arguments
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
 from apstudio.program.lowering.expressions import compile_comparison, compile_items
-from apstudio.program.running.code import Frame, JumpLabel, Thunk
+from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
 from apstudio.program.running.signature import function_signature
 
 _NEXT = function_signature("next", lambda items, default=None, /: None)
@@ -41,7 +41,7 @@ def _list_comprehension(node: ast.ListComp | ast.SetComp, builder: CodeBuilder) 
     def body() -> None:
         item = builder.expression(node.elt)
 
-        def append(frame: Frame) -> None:
+        def append(frame: StackFrame) -> None:
             items = frame.variables[name]
             items.append(item(frame))
             check_item_count(len(items))
@@ -92,7 +92,7 @@ def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuil
     values = [part.evaluate for part in parts if isinstance(part, CompiledExpr)]
     kind = ast.unparse(node.func) if isinstance(node, ast.Call) else "(… for …)"
 
-    def make(frame: Frame) -> IteratorValue:
+    def make(frame: StackFrame) -> IteratorValue:
         variables = [(frame.variables, key) if key else (frame.shared.globals, name) for name, key in keys]
         variables += [({source: value(frame)}, source) for value in values]
         generated = EagerGenerator(items(frame), variables, len(outermost.evaluate(frame)))
@@ -115,7 +115,9 @@ def compile_fill(
     return filled
 
 
-def _search(items: ast.expr, test: Callable[[Frame, Any], Any], answer: bool, builder: CodeBuilder) -> Thunk:
+def _search(
+    items: ast.expr, test: Callable[[StackFrame, Any], Any], answer: bool, builder: CodeBuilder
+) -> Thunk:
     """Emit a loop whose value is `answer` at the first item that passes `test`, else `not answer`."""
     result, found = builder.new_temp(), JumpLabel()
     builder.store_temp(constant(answer), result)
@@ -138,7 +140,7 @@ def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder
     """Compile a set's `isdisjoint` or `issuperset` so that it stops at the first deciding item."""
     members = builder.store_temp(builder.expression(owner))
 
-    def fails(frame: Frame, item: Any) -> bool:
+    def fails(frame: StackFrame, item: Any) -> bool:
         return not lookup_method(members(frame), method)(frame.meter, members(frame), [item])
 
     return _search(items, fails, False, builder)
@@ -169,7 +171,7 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
     stream = streams.open_stream(items, builder)
     result, nothing, end = builder.new_temp(), JumpLabel(), JumpLabel()
 
-    def fail(frame: Frame) -> None:
+    def fail(frame: StackFrame) -> None:
         raise ProgramError(_("next found nothing. To allow that, give it a second argument."))
 
     if "default" in given:
@@ -227,7 +229,7 @@ def compile_keyed_sort(owner: ast.expr, call: ast.Call, builder: CodeBuilder) ->
     items = builder.store_temp(lambda frame: as_list(frame.meter, value(frame)))
     ordered = compile_keyed_call("sorted", ast.Call(call.func, [CompiledExpr(items)], call.keywords), builder)
 
-    def sort(frame: Frame) -> None:
+    def sort(frame: StackFrame) -> None:
         lookup_method(items(frame), "sort")  # Raises unless the value is a list.
         items(frame)[:] = ordered(frame)
 

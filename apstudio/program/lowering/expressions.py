@@ -17,7 +17,7 @@ from apstudio.program.lowering.builder import (
     unsupported_error,
 )
 from apstudio.program.lowering.names import emit_assignment, subscript_key
-from apstudio.program.running.code import Frame, JumpLabel, Thunk
+from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
 
 
 @lower.register
@@ -124,7 +124,7 @@ def compile_items(nodes: Sequence[ast.expr], builder: CodeBuilder) -> Thunk:
     parts = builder.sequence_operands(map(part, nodes))
     starred = [isinstance(node, ast.Starred) for node in nodes]
 
-    def spread(frame: Frame) -> list[Any]:
+    def spread(frame: StackFrame) -> list[Any]:
         items: list[Any] = []
         for is_starred, evaluate in zip(starred, parts, strict=False):
             if is_starred:
@@ -155,7 +155,7 @@ def _display(node: ast.List | ast.Tuple | ast.Set, builder: CodeBuilder) -> Thun
     if kind is ast.Set:
         return lambda frame: containers.new_set(frame.meter, items(frame))
 
-    def display(frame: Frame) -> Any:
+    def display(frame: StackFrame) -> Any:
         frame.meter.charge_items(cells)
         return items(frame) if kind is ast.List else tuple(items(frame))
 
@@ -168,7 +168,7 @@ def compile_pairs(keys: Sequence[ast.expr | None], values: Sequence[ast.expr], b
     def spread(node: ast.expr) -> Thunk:
         evaluate = builder.expression(node)
 
-        def pairs(frame: Frame) -> list[Any]:
+        def pairs(frame: StackFrame) -> list[Any]:
             if type(table := evaluate(frame)) is not dict:
                 raise ProgramError(_("Only a dict can stand after **."))
             return frame.meter.listed(table.items())

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Node
@@ -11,7 +11,7 @@ from apstudio.program.library import containers
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, lower
-from apstudio.program.running.code import Frame, Store, Thunk
+from apstudio.program.running.code import StackFrame, Store, Thunk
 
 NOT_CONSTANT: Any = object()
 
@@ -28,7 +28,7 @@ def _name(node: ast.Name, builder: CodeBuilder) -> Thunk:
         hint = _("To change the global of that name, begin the procedure with: global {name}")
         note = " " + hint.format(name=name) if name in unit.globals else ""
 
-        def read_local(frame: Frame) -> Any:
+        def read_local(frame: StackFrame) -> Any:
             try:
                 return frame.variables[key]
             except KeyError:
@@ -37,7 +37,7 @@ def _name(node: ast.Name, builder: CodeBuilder) -> Thunk:
         return read_local
     if name in unit.globals:
 
-        def read_global(frame: Frame) -> Any:
+        def read_global(frame: StackFrame) -> Any:
             try:
                 return frame.shared.globals[name]
             except KeyError:
@@ -55,7 +55,7 @@ def _name(node: ast.Name, builder: CodeBuilder) -> Thunk:
             _("A program has no modules. For a root write x ** 0.5, and for chance use sample.")
         )
     known = [*builder.locals, *unit.globals, *unit.project.graph, "True", "False", "None"]
-    hint = suggestion(name, known) or " " + _("The name of a thing goes in quotes.")
+    hint = did_you_mean(name, known) or " " + _("The name of a thing goes in quotes.")
     raise ProgramError(_("There is no variable or node “{name}”.").format(name=name) + hint)
 
 
@@ -98,10 +98,10 @@ def constant_value(node: ast.expr, builder: CodeBuilder) -> Any:
 def compile_store(target: ast.Name, builder: CodeBuilder) -> Store:
     name, key = target.id, builder.locals.get(target.id, "")
 
-    def store_local(frame: Frame, value: Any) -> None:
+    def store_local(frame: StackFrame, value: Any) -> None:
         frame.variables[key] = value
 
-    def store_global(frame: Frame, value: Any) -> None:
+    def store_global(frame: StackFrame, value: Any) -> None:
         frame.shared.globals[name] = value
 
     return store_local if key else store_global
@@ -117,7 +117,7 @@ def emit_assignment(target: ast.expr, value: Thunk, builder: CodeBuilder) -> Non
             new, owner, key = builder.operands([CompiledExpr(value), items, subscript_key(index)])
             put = containers.set_slice if isinstance(index, ast.Slice) else containers.set_item
 
-            def store_item(frame: Frame) -> None:
+            def store_item(frame: StackFrame) -> None:
                 item = new(frame)
                 put(frame.meter, owner(frame), key(frame), item)
 
@@ -137,7 +137,7 @@ def emit_delete(target: ast.expr, builder: CodeBuilder) -> None:
         case ast.Name(name):
             key = builder.locals.get(name)
 
-            def delete_variable(frame: Frame) -> None:
+            def delete_variable(frame: StackFrame) -> None:
                 if (frame.variables if key else frame.shared.globals).pop(
                     key or name, NOT_CONSTANT
                 ) is NOT_CONSTANT:
@@ -170,10 +170,10 @@ def _unpack(targets: list[ast.expr], value: Thunk, builder: CodeBuilder) -> None
     plain = [each.value if isinstance(each, ast.Starred) else each for each in targets]
     stores = [compile_store(each, builder) for each in plain if isinstance(each, ast.Name)]
 
-    def parts(frame: Frame) -> Any:
+    def parts(frame: StackFrame) -> Any:
         return containers.unpack(frame.meter, value(frame), count, star)
 
-    def store_all(frame: Frame) -> None:
+    def store_all(frame: StackFrame) -> None:
         for store, part in zip(stores, parts(frame), strict=False):
             store(frame, part)
 

@@ -8,7 +8,7 @@ from apstudio.errors import AssertError, ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import operators
 from apstudio.program.library.containers import add_item
-from apstudio.program.library.values import shown
+from apstudio.program.library.values import short_repr
 from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.builder import (
     CodeBuilder,
@@ -23,7 +23,7 @@ from apstudio.program.lowering.expressions import compile_operation, compile_pai
 from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
 from apstudio.program.lowering.parser import elif_branch
 from apstudio.program.lowering.streams import is_generator, open_stream
-from apstudio.program.running.code import Frame, JumpLabel, Return
+from apstudio.program.running.code import JumpLabel, Return, StackFrame
 from apstudio.program.running.signature import default_expressions
 
 _MAX_ASSERT_MESSAGE = 2000
@@ -45,7 +45,7 @@ def _expression_statement(node: ast.Expr, builder: CodeBuilder) -> None:
     evaluate = builder.expression(node.value)
     if not _runs_as_instructions(node.value, builder):
 
-        def discard(frame: Frame) -> None:
+        def discard(frame: StackFrame) -> None:
             evaluate(frame)
 
         builder.emit(discard)
@@ -66,12 +66,12 @@ def _with(node: ast.With, builder: CodeBuilder) -> None:
     actions, known = compiled or (constant(()), [])
     outer = builder.new_temp()
 
-    def enter(frame: Frame) -> None:
+    def enter(frame: StackFrame) -> None:
         frame.variables[outer] = frame.with_actions
         frame.with_actions += actions(frame)
         frame.meter.charge_items(len(frame.with_actions))
 
-    def leave(frame: Frame) -> None:
+    def leave(frame: StackFrame) -> None:
         frame.with_actions = frame.variables.pop(outer)
 
     builder.emit(enter)
@@ -211,7 +211,7 @@ def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
     note = builder.expression(node.msg or ast.Constant(None))
     written = builder.unit.source_segment(node.test)
 
-    def fail(frame: Frame) -> None:
+    def fail(frame: StackFrame) -> None:
         raise AssertError(_assertion_message(written, [side(frame) for side in sides], note(frame)))
 
     builder.emit(fail)
@@ -226,9 +226,9 @@ def _assertion_message(written: str, sides: list[Any], note: Any) -> str:
     sentences = [_("The assertion “{test}” failed.").format(test=written)]
     if sides:
         message = _("The left side is {left} and the right side is {right}.")
-        sentences.append(message.format(left=shown(sides[0]), right=shown(sides[1])))
+        sentences.append(message.format(left=short_repr(sides[0]), right=short_repr(sides[1])))
     if note is not None:
-        sentences.append(note[:_MAX_ASSERT_MESSAGE] if isinstance(note, str) else shown(note))
+        sentences.append(note[:_MAX_ASSERT_MESSAGE] if isinstance(note, str) else short_repr(note))
     return " ".join(sentences)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.scopes import assigned_by
+from apstudio.model.scopes import assigned_names
 from apstudio.program.library.functions import TYPES
 from apstudio.program.library.iterators import as_sequence
 from apstudio.program.lowering.arguments import has_unpacking, split_arguments
@@ -20,7 +20,7 @@ from apstudio.program.lowering.builder import (
 )
 from apstudio.program.lowering.expressions import jump_unless
 from apstudio.program.lowering.names import emit_assignment
-from apstudio.program.running.code import Frame, JumpLabel, Thunk
+from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
 from apstudio.program.running.signature import function_signature
 
 Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
@@ -86,7 +86,7 @@ def _index_stream(items: Thunk, builder: CodeBuilder) -> Stream:
         local = builder.locals.get(target.id) if isinstance(target, ast.Name) else None
         name = local or builder.new_temp()
 
-        def advance(frame: Frame) -> JumpLabel | None:
+        def advance(frame: StackFrame) -> JumpLabel | None:
             variables = frame.variables
             place = variables[cursor]
             try:
@@ -119,7 +119,7 @@ def _enumerate_stream(items: Stream, start: Thunk, builder: CodeBuilder) -> Stre
     def stream(target: ast.expr, end: JumpLabel) -> None:
         item = emit_next_item(items, end, builder)
 
-        def pair(frame: Frame) -> tuple[int, Any]:
+        def pair(frame: StackFrame) -> tuple[int, Any]:
             number = frame.variables[counter]
             frame.variables[counter] = number + 1
             return number, item(frame)
@@ -149,7 +149,7 @@ def _generator_stream(node: ast.GeneratorExp, builder: CodeBuilder) -> Stream:
 
 
 def loop_variables(loops: list[ast.comprehension]) -> set[str]:
-    return {name for loop in loops for name in assigned_by(loop.target)}
+    return {name for loop in loops for name in assigned_names(loop.target)}
 
 
 def emit_loop_heads(

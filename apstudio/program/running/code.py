@@ -17,7 +17,7 @@ from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import Meter
 from apstudio.program.running.signature import Signature
 
-HIDDEN = "#"
+HIDDEN_MARKER = "#"
 """Marks compiler-made variable keys: `#3` is a temporary, and `x#3` is a comprehension's `x`."""
 TOP_LEVEL = ""
 
@@ -31,11 +31,13 @@ class Return(NamedTuple):
     value: Any
 
 
-InstructionResult: TypeAlias = "JumpLabel | tuple[Action, ...] | Idling | Settling | Frame | Return | None"
+InstructionResult: TypeAlias = (
+    "JumpLabel | tuple[Action, ...] | Idling | Settling | StackFrame | Return | None"
+)
 """In order, these mean: jump, take one clock, take several (two types), call, return, or continue."""
-Instruction: TypeAlias = Callable[["Frame"], InstructionResult]
-Thunk: TypeAlias = Callable[["Frame"], Any]
-Store: TypeAlias = Callable[["Frame", Any], None]
+Instruction: TypeAlias = Callable[["StackFrame"], InstructionResult]
+Thunk: TypeAlias = Callable[["StackFrame"], Any]
+Store: TypeAlias = Callable[["StackFrame", Any], None]
 
 
 @dataclass(eq=False)
@@ -60,7 +62,7 @@ class Procedure:
     @property
     def defaults_name(self) -> str:
         """Return the name of the hidden global in which `def` stores the default argument values."""
-        return HIDDEN + self.name
+        return HIDDEN_MARKER + self.name
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class GlobalState:
 
 
 @dataclass(slots=True, eq=False)
-class Frame:
+class StackFrame:
     procedure: Procedure
     variables: dict[str, Any]
     shared: GlobalState
@@ -99,7 +101,11 @@ class Frame:
 
     def named_variables(self) -> dict[str, Any]:
         """Return the local variables under their source names, without temporaries."""
-        return {key.partition(HIDDEN)[0]: value for key, value in self.variables.items() if key[0] != HIDDEN}
+        return {
+            key.partition(HIDDEN_MARKER)[0]: value
+            for key, value in self.variables.items()
+            if key[0] != HIDDEN_MARKER
+        }
 
 
 def bind_arguments(

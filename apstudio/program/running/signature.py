@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from apstudio.errors import ProgramError, suggestion
+from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 
 
@@ -43,7 +43,7 @@ class Signature:
                 bound[self.var_keyword][name] = value
             else:
                 message = _("{call} has no argument “{name}”.")
-                raise self._call_error(message, suggestion(name, self.keywords), name=name)
+                raise self._call_error(message, did_you_mean(name, self.keywords), name=name)
         for name in self.required:
             if name not in bound:
                 raise self._call_error(_("{call} needs the argument “{name}”."), name=name)

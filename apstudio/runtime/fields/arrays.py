@@ -10,7 +10,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.model.fields import synapse_bits
-from apstudio.model.memory_limits import room_refusal
+from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
@@ -19,7 +19,7 @@ from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import FieldMemory, is_pattern
 from apstudio.runtime.kernels import bits, layout
-from apstudio.runtime.state import NodeState, RunState, StateKey, Stored, aligned_zeros
+from apstudio.runtime.state import NodeState, RunState, StateKey, StoredAssembly, aligned_zeros
 from apstudio.runtime.unit import sort_by_overlap
 
 _ROLES = {
@@ -67,7 +67,7 @@ class Fields:
     def resume(self, state: RunState) -> None:
         """Restore the clock, the names and the number scales of a saved run, before its nodes' states."""
         fits = {StateKey.of(self.project, node) for node in self.project.nodes}
-        fitting = [saved for saved in state.nodes if saved.fit in fits]
+        fitting = [saved for saved in state.nodes if saved.state_key in fits]
         self.clock = state.clock
         self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
         self.masks.restore(state.names, state.nodes)
@@ -144,15 +144,15 @@ class Fields:
             return masks | self.memories[node].labels.peaks(patterns, at_least, at_most)
         return peaks
 
-    def leaders(self, node: str, at_least: float) -> list[tuple[str, float]]:
+    def best_matches(self, node: str, at_least: float) -> list[tuple[str, float]]:
         output = self.outputs[self.index_of[node]]
-        leaders = self.masks.known.leaders(output, at_least)
+        best_matches = self.masks.known.best_matches(output, at_least)
         if labels := self.labels(node):
-            masks = [leader for leader in leaders if leader[0] not in labels]
-            return sort_by_overlap(masks + self.memories[node].labels.leaders(output, at_least))
-        return leaders
+            masks = [leader for leader in best_matches if leader[0] not in labels]
+            return sort_by_overlap(masks + self.memories[node].labels.best_matches(output, at_least))
+        return best_matches
 
-    def stored_assemblies(self, node: str) -> list[Stored]:
+    def stored_assemblies(self, node: str) -> list[StoredAssembly]:
         """Return the assemblies that the field learned, each named by its label, its mask or its clock."""
         self.associative_index(node)
         if (memory := self.memories.get(node)) is None:
@@ -161,7 +161,7 @@ class Fields:
         names = {neurons.tobytes(): name for name, neurons in self.masks.known.assemblies.items()} | labels
         unnamed = _("learned at clock {clock}")
         return [
-            Stored(
+            StoredAssembly(
                 names.get(pattern) or unnamed.format(clock=memory.taught.get(pattern)),
                 np.frombuffer(pattern, np.int32),
             )
@@ -172,7 +172,9 @@ class Fields:
         return node in self.memories
 
     def allocate_memory(self, node: str) -> FieldMemory:
-        if reason := room_refusal(self.project.neurons, map(self.project.node, {*self.memories, node})):
+        if reason := validate_synapse_memory(
+            self.project.neurons, map(self.project.node, {*self.memories, node})
+        ):
             raise ActionError(reason)
         return FieldMemory.blank(self.project.neurons, int(self.table["depth"][self.associative_index(node)]))
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.kernels import bits, tallies
+from apstudio.runtime.kernels import bits, overlaps
 from apstudio.runtime.kernels.jit import Bits
 from apstudio.runtime.unit import sort_by_overlap
 
@@ -32,7 +32,7 @@ class AssemblyIndex:
         self.assemblies.pop(name, None)
         self._unindexed.pop(name, None)
         if name in self._slot_of:
-            self._sizes[self._slot_of.pop(name)] = tallies.REMOVED
+            self._sizes[self._slot_of.pop(name)] = overlaps.REMOVED
         if neurons is not None:
             self.assemblies[name] = self._unindexed[name] = neurons
 
@@ -42,12 +42,12 @@ class AssemblyIndex:
             return {}
         if self._unindexed:
             self._update_index()
-        rows = tallies.peak_overlaps(
+        rows = overlaps.peak_overlaps(
             self._heads, self._chain, self._used_sizes, *patterns, at_least, at_most, self._found
         )
         return {self._names[int(slot)]: (share, last) for slot, share, last in self._found[:rows].tolist()}
 
-    def leaders(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
+    def best_matches(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
         """Return the names that overlap an output by `at_least`, best first. Short answers are cached."""
         question = bits.digest(output), at_least
         if (answer := self._answers.get(question)) is None:
@@ -73,14 +73,14 @@ class AssemblyIndex:
         if len(self._names) > 2 * len(self.assemblies):
             self._start_index()
         if not self._names:
-            self._heads = np.full(self._neurons, tallies.END, np.int32)
+            self._heads = np.full(self._neurons, overlaps.END, np.int32)
         self._sizes = _grow(self._sizes, len(self._names) + len(self._unindexed))
         self._chain = _grow(self._chain, self._used + sum(map(len, self._unindexed.values())))
         for name, neurons in self._unindexed.items():
             slot = self._slot_of[name] = len(self._names)
             self._names.append(name)
             self._sizes[slot] = len(neurons)
-            tallies.index_assembly(self._heads, self._chain, self._used, slot, neurons)
+            overlaps.index_assembly(self._heads, self._chain, self._used, slot, neurons)
             self._used += len(neurons)
         self._unindexed.clear()
         self._used_sizes = self._sizes[: len(self._names)]

@@ -53,5 +53,5 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
     peaks = fields.peaks(request.node, outputs, _MIN_OVERLAP, _FULL_OVERLAP)
     for name in request.pinned:
         peaks.pop(name, None)
-    leading = set(nlargest(request.most_bands - len(request.pinned), peaks, key=peaks.__getitem__))
+    leading = set(nlargest(request.max_bands - len(request.pinned), peaks, key=peaks.__getitem__))
     return [*request.pinned, *filter(leading.__contains__, peaks)]

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.model.actions import Neurons, checked_numbers, neuron_numbers
+from apstudio.model.actions import Neurons, pattern_indices, validate_indices
 from apstudio.runtime.kernels import batch
 from apstudio.runtime.kernels.bits import words_for
 from apstudio.runtime.kernels.jit import Matrix
-from apstudio.runtime.kernels.layout import Table
+from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.state import aligned_zeros
 
 _MIN_WORDS_PER_THREAD = 2**21
@@ -47,10 +47,10 @@ class PatternBatch(NamedTuple):
             listed = list(rows) if isinstance(rows, Iterable) else [rows]
             if not all(isinstance(row, Iterable) for row in listed):
                 raise ActionError(_("Give one pattern a row. Put a single pattern in a list of its own."))
-            arrays = [row if _is_plainly_numbers(row) else neuron_numbers(row, size) for row in listed]
+            arrays = [row if _is_plainly_numbers(row) else pattern_indices(row, size) for row in listed]
             filled = [array for array in arrays if len(array)]
             flat, sizes = np.concatenate(filled) if filled else np.empty(0, np.int32), list(map(len, arrays))
-        return cls.sized(np.require(checked_numbers(flat, size), requirements="W"), sizes)
+        return cls.sized(np.require(validate_indices(flat, size), requirements="W"), sizes)
 
 
 def _lists_numbers(table: NDArray[Any]) -> bool:
@@ -84,7 +84,7 @@ def store(synapses: Matrix, patterns: PatternBatch) -> None:
 
 
 def recall(
-    table: Table, index: int, neurons: int, cues: PatternBatch, clocks: int, width: int
+    table: FieldTable, index: int, neurons: int, cues: PatternBatch, clocks: int, width: int
 ) -> list[Neurons]:
     """Return the pattern recalled from each cue. `width` is a guess at the length of the longest."""
     total, words = len(cues.starts) - 1, words_for(neurons)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
-from apstudio.model.actions import Action, Neurons, neuron_numbers
-from apstudio.model.elements import Link, offset
-from apstudio.model.project import Project, size_refusal
-from apstudio.model.signals import Signals
+from apstudio.model.actions import Action, Neurons, pattern_indices
+from apstudio.model.elements import Link, shift_offset
+from apstudio.model.project import Project, validate_sizes
+from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.kernels import layout
@@ -36,7 +36,7 @@ Row = tuple[int, int, int, int]
 
 @dataclass(slots=True)
 class ClockCommands:
-    signals: Signals
+    signals: ClockSignals
     presented: NDArray[np.int64]
     others: NDArray[np.int64]
     neurons: Neurons
@@ -57,7 +57,7 @@ class CommandCompiler:
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
 
-    def write(self, signals: Signals, clock: int) -> ClockCommands:
+    def write(self, signals: ClockSignals, clock: int) -> ClockCommands:
         presented: list[Row] = []
         others = self._link_rows(signals.opened)
         patterns: list[Neurons] = []
@@ -82,7 +82,7 @@ class CommandCompiler:
                 if verb == "learn":
                     others.append((layout.LEARN, index, round(details[0] * CERTAIN), 0))
             elif verb == "limit":
-                if reason := size_refusal(self._project.neurons, details[0]):
+                if reason := validate_sizes(self._project.neurons, details[0]):
                     raise ActionError(reason)
                 others.append((layout.LIMIT, index, details[0], 0))
                 limits[node] = details[0]
@@ -109,7 +109,7 @@ class CommandCompiler:
 
     def patterns(self, action: Action, clock: int) -> list[Neurons]:
         if action.verb != "present":
-            return [neuron_numbers(np.frombuffer(*action.details), self._project.neurons)]
+            return [pattern_indices(np.frombuffer(*action.details), self._project.neurons)]
         _names, part, noise = action.details
         if (part, noise) == _UNDISTORTED:
             return list(map(self._masks.of, self.names_in(action)))
@@ -118,7 +118,12 @@ class CommandCompiler:
     def _link_rows(self, links: Iterable[Link]) -> list[Row]:
         index_of, size = self._index_of, self._project.neurons
         return [
-            (_EFFECTS[link.effect], index_of[link.target], index_of[link.source], offset(link.shift, size))
+            (
+                _EFFECTS[link.effect],
+                index_of[link.target],
+                index_of[link.source],
+                shift_offset(link.shift, size),
+            )
             for link in links
             if link.source in index_of
         ]

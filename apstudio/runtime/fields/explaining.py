@@ -7,15 +7,15 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
-from apstudio.model.elements import Link, offset
-from apstudio.model.signals import Signals
-from apstudio.runtime.explanation import Account, Cause
+from apstudio.model.elements import Link, shift_offset
+from apstudio.model.signals import ClockSignals
+from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.commands import CommandCompiler
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.clock import deliver
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
-from apstudio.runtime.kernels.summing import add_up
+from apstudio.runtime.kernels.summing import sum_synapses
 
 _MAX_ASSEMBLIES_NAMED = 4
 
@@ -28,7 +28,7 @@ def synaptic_sums(fields: Fields, node: str, firing: Neurons) -> NDArray[np.int6
         packed = np.zeros_like(fields.outputs[0])
         planes = np.zeros((SCRATCH_ROWS, len(packed)), np.uint64)
         bits.add_neurons(packed, firing)
-        used = add_up(fields.memories[node].synapses, packed, np.empty(size, np.int32), planes)
+        used = sum_synapses(fields.memories[node].synapses, packed, np.empty(size, np.int32), planes)
         for plane in planes[:used][::-1]:
             sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
     return sums
@@ -44,22 +44,22 @@ class FieldExplainer:
         output_before: Callable[[str], Neurons],
         node: str,
         neuron: int,
-        signals: Signals,
+        signals: ClockSignals,
     ) -> None:
         self._fields, self._compiler, self._output_before = fields, compiler, output_before
         self._node, self._neuron, self._fired = node, neuron, neuron in fields.active(node)
-        self._clock, self._signals, self._actions = fields.clock, signals, signals.on(node)
+        self._clock, self._signals, self._actions = fields.clock, signals, signals.actions_for(node)
 
-    def account(self) -> Account:
+    def explain(self) -> Explanation:
         role, verbs = self._role(self._node), {action.verb for action in self._actions}
         if role == layout.CODER:
             return self._explain_coder()
         excited, inhibited = self._input_causes()
         if "reset" in verbs:
-            return Account("reset", _("It is silent because the whole field was reset."))
+            return Explanation("reset", _("It is silent because the whole field was reset."))
         if inhibited:
             text = _("It is silent because it was inhibited, which wins over all else.")
-            return Account("inhibited", text, (*inhibited, *excited))
+            return Explanation("inhibited", text, (*inhibited, *excited))
         previous, keeps = self._output_before(self._node), role == layout.BUFFER or "hold" in verbs
         kept = [Cause(_("It fired a clock before."), self._node, self._neuron, self._clock - 1)]
         causes = (*excited, *(kept if keeps and self._neuron in previous else ()))
@@ -67,26 +67,26 @@ class FieldExplainer:
             text = _(
                 "It was dropped by normalization: {count} other neurons ranked higher as representatives."
             )
-            return Account("dropped", text.format(count=self._fields.count(self._node)), causes)
+            return Explanation("dropped", text.format(count=self._fields.count(self._node)), causes)
         if excited:
-            return Account("forced", _("It fires because it was forced."), causes)
+            return Explanation("forced", _("It fires because it was forced."), causes)
         if causes:
             text = (
                 _("It fires because the buffer kept it.")
                 if role == layout.BUFFER
                 else _("It fires because the field was held.")
             )
-            return Account("kept", text, causes)
+            return Explanation("kept", text, causes)
         if keeps:
-            return Account("no_input", _("It is silent: it did not fire before, and nothing excited it."))
+            return Explanation("no_input", _("It is silent: it did not fire before, and nothing excited it."))
         if role == layout.DIFFERENCE:
-            return Account("no_input", _("It is silent: nothing excited it in this clock."))
+            return Explanation("no_input", _("It is silent: nothing excited it in this clock."))
         return self._explain_recall(previous)
 
     def _role(self, node: str) -> int:
         return int(self._fields.table["role"][self._fields.index_of[node]])
 
-    def _explain_coder(self) -> Account:
+    def _explain_coder(self) -> Explanation:
         compiler = self._compiler
         names = [
             name
@@ -97,25 +97,25 @@ class FieldExplainer:
             if self._neuron in neurons
         ]
         if not names:
-            return Account(
+            return Explanation(
                 "not_presented", _("It is silent: nothing that was presented in this clock holds it.")
             )
         causes = tuple(Cause(_("“{name}” was presented.").format(name=name)) for name in names)
-        return Account("presented", _("It fires because it is a part of what was presented."), causes)
+        return Explanation("presented", _("It fires because it is a part of what was presented."), causes)
 
     def _input_causes(self) -> tuple[list[Cause], list[Cause]]:
         """Return what excited the neuron and what inhibited it, by delivering each signal separately."""
         found: tuple[list[Cause], list[Cause]] = [], []
         for link in dict.fromkeys((*self._fields.project.always_open, *self._signals.opened)):
-            if link.target == self._node and self._reaches(Signals((link,), ()), link.source):
+            if link.target == self._node and self._reaches(ClockSignals((link,), ()), link.source):
                 found[link.effect == "inhibit"].append(self._link_cause(link))
         for action in self._actions:
-            if action.verb in ("force", "suppress") and self._reaches(Signals((), (action,)), None):
+            if action.verb in ("force", "suppress") and self._reaches(ClockSignals((), (action,)), None):
                 text = _("The action {verb} named it.").format(verb=action.verb)
                 found[action.verb == "suppress"].append(Cause(text))
         return found
 
-    def _reaches(self, signal: Signals, source: str | None) -> bool:
+    def _reaches(self, signal: ClockSignals, source: str | None) -> bool:
         fields, table = self._fields, self._fields.table.copy()
         outputs = np.zeros(fields.outputs.shape, np.uint64)
         inboxes = np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64)
@@ -135,7 +135,7 @@ class FieldExplainer:
 
     def _link_cause(self, link: Link) -> Cause:
         size = self._fields.project.neurons
-        neuron = (self._neuron - offset(link.shift, size)) % size
+        neuron = (self._neuron - shift_offset(link.shift, size)) % size
         text = (
             _("Neuron {neuron} of “{source}” excited it through the link {link}.")
             if link.effect == "excite"
@@ -148,7 +148,7 @@ class FieldExplainer:
             self._sent_at(link.source),
         )
 
-    def _explain_recall(self, previous: Neurons) -> Account:
+    def _explain_recall(self, previous: Neurons) -> Explanation:
         sums, threshold = (
             synaptic_sums(self._fields, self._node, previous),
             self._fields.threshold(self._node),
@@ -169,7 +169,7 @@ class FieldExplainer:
                 "Those joined to the lowest-numbered of them go first, then those already firing."
             )
         causes = self._sum_causes(previous) if total else ()
-        return Account(reason, text.format(sum=total, threshold=threshold), causes, total, threshold)
+        return Explanation(reason, text.format(sum=total, threshold=threshold), causes, total, threshold)
 
     def _sum_causes(self, previous: Neurons) -> tuple[Cause, ...]:
         onto = self._fields.memories[self._node].block(previous, np.array([self._neuron], np.int32))[:, 0]

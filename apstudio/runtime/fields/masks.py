@@ -41,7 +41,7 @@ class Masks:
     def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
         """Register the names of a saved run, updating those of numbers whose coder was renamed."""
         ids = {scale.key: coder for coder, scale in self.scales.items()}
-        renamed = {saved.id: ids[saved.fit.key] for saved in nodes if saved.fit.key in ids}
+        renamed = {saved.id: ids[saved.state_key.key] for saved in nodes if saved.state_key.key in ids}
         for name in names:
             coder, _equals, text = name.partition("=")
             if (coder := renamed.get(coder, coder)) in self.scales and not math.isnan(parse_number(text)):

@@ -7,13 +7,13 @@ import numpy as np
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.model.actions import Neurons, name_text
+from apstudio.model.actions import Neurons, normalize_name
 from apstudio.model.elements import Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.state import Calibration, RunState
-from apstudio.texts import numeral
+from apstudio.texts import normalize_number
 
 
 class NumberScale:
@@ -38,7 +38,7 @@ class NumberScale:
 
     def name_of(self, text: str) -> str:
         """Return the name under which a run knows the number, such as `Heat=36.6`."""
-        return f"{self._id}={name_text(self._number(text))}"
+        return f"{self._id}={normalize_name(self._number(text))}"
 
     def mask(self, text: str) -> Neurons:
         if (mask := self.mask_on_ribbon(self._number(text))) is None:
@@ -101,10 +101,10 @@ class NumberScale:
 
 def lacks_scales(state: RunState) -> bool:
     """Return whether the state has a number coder that was saved without its scale."""
-    return any(saved.fit.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
+    return any(saved.state_key.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
 
 
-def with_scales_of(project: Project, state: RunState) -> RunState:
+def fill_missing_scales(project: Project, state: RunState) -> RunState:
     """Return the state with any missing scales taken from the project that it was saved with."""
     scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
     nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
@@ -120,6 +120,6 @@ def _calibration_of(coder: Node) -> Calibration:
 def parse_number(text: str) -> float:
     """Return the number written in the text, or NaN."""
     try:
-        return float(numeral(text))
+        return float(normalize_number(text))
     except ValueError:
         return np.nan

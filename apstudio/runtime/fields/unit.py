@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import Action, Neurons
-from apstudio.model.signals import Signals
+from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
-from apstudio.runtime.explanation import Account
+from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
@@ -58,7 +58,7 @@ class FieldUnit(Fields):
         self._scratch = aligned_zeros((SCRATCH_ROWS, words))
         self._numbers = np.empty(self.project.neurons, np.int32)
         self._shifts = np.empty((0, 0), np.int32)
-        self._warning_codes = self.table["mistake"]
+        self._warning_codes = self.table["warning"]
         self._clock_words = nodes * (log.HEADER + words)
         self._start_page(0, history)
 
@@ -124,9 +124,11 @@ class FieldUnit(Fields):
     def drop_future(self, history: History) -> None:
         history.drop_future(self.clock, self._cursor)
 
-    def explain(self, node: str, neuron: int, history: History, now: int, signals: Signals) -> Account:
+    def explain(
+        self, node: str, neuron: int, history: History, now: int, signals: ClockSignals
+    ) -> Explanation:
         output_before = partial(self._output_before, history)
-        return FieldExplainer(self, self.compiler, output_before, node, neuron, signals).account()
+        return FieldExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""

@@ -3,9 +3,18 @@
 import numpy as np
 
 from apstudio.runtime.kernels import bits
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, either, load, store
-from apstudio.runtime.kernels.jit import BitRows, Bits, Matrix, NumberRows, Numbers, Stream, inner, kernel
-from apstudio.runtime.kernels.layout import Table
+from apstudio.runtime.kernels.intrinsics import LINE_BYTES, line_or, load, store
+from apstudio.runtime.kernels.jit import (
+    BitRows,
+    Bits,
+    Int32Array,
+    Int32Matrix,
+    Int64Array,
+    Matrix,
+    inner,
+    kernel,
+)
+from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS, recall
 
 WORKSPACE_ROWS = SCRATCH_ROWS + 3
@@ -26,14 +35,14 @@ def _count_up(synapses: Matrix, neuron: int, pattern: Bits) -> None:
 @kernel
 def store_all(
     synapses: Matrix,
-    neurons: Numbers,
-    starts: Stream,
+    neurons: Int32Array,
+    starts: Int64Array,
     lowest: int,
-    beyond: int,
-    numbers: Numbers,
+    stop: int,
+    numbers: Int32Array,
     packed: Bits,
 ) -> None:
-    """Only the rows from `lowest` to `beyond` are written, so threads can share the matrix."""
+    """Store the patterns in the rows from `lowest` to `stop` only, so threads can share the matrix."""
     matrix, source, row_bytes = np.int64(synapses.ctypes.data), np.int64(packed.ctypes.data), 8 * len(packed)
     for index in range(len(starts) - 1):
         pattern = neurons[starts[index] : starts[index + 1]]
@@ -43,22 +52,22 @@ def store_all(
             # A neuron that is given twice must count once.
             pattern = numbers[: bits.list_neurons(packed, numbers)]
         for neuron in pattern:
-            if not lowest <= neuron < beyond:
+            if not lowest <= neuron < stop:
                 continue
             if len(synapses) == 1:
-                # By address: for a short row, making a view of it costs more than the work.
+                # Use raw addresses, because making a view of a short row costs more than the work on it.
                 row = matrix + neuron * row_bytes
                 for offset in range(0, row_bytes, LINE_BYTES):
-                    store(row + offset, either(load(row + offset), load(source + offset)))
+                    store(row + offset, line_or(load(row + offset), load(source + offset)))
             else:
                 _count_up(synapses, neuron, packed)
 
 
 @kernel
-def store_by_rows(synapses: Matrix, neurons: Numbers, starts: Stream, lowest: int, beyond: int) -> None:
-    """As `store_all`, for binary synapses that no cache can hold: each row is fetched from memory once."""
+def store_by_rows(synapses: Matrix, neurons: Int32Array, starts: Int64Array, lowest: int, stop: int) -> None:
+    """Store as `store_all` does, but row by row, which is faster for a large binary matrix."""
     # Each row heads a linked list of the places in `neurons` that name it.
-    last, earlier = np.empty(beyond - lowest, np.int64), np.empty((len(neurons), 2), np.int64)
+    last, earlier = np.empty(stop - lowest, np.int64), np.empty((len(neurons), 2), np.int64)
     for row in range(len(last)):
         last[row] = -1
     for index in range(len(starts) - 1):
@@ -75,17 +84,17 @@ def store_by_rows(synapses: Matrix, neurons: Numbers, starts: Stream, lowest: in
 
 @kernel
 def recall_all(
-    table: Table,
+    table: FieldTable,
     field: int,
-    neurons: Numbers,
-    starts: Stream,
+    neurons: Int32Array,
+    starts: Int64Array,
     clocks: int,
-    results: NumberRows,
-    counts: Stream,
-    numbers: Numbers,
+    results: Int32Matrix,
+    counts: Int64Array,
+    numbers: Int32Array,
     workspace: BitRows,
 ) -> None:
-    """`counts` says how many neurons each answer has. One that is too long for its row is cut short."""
+    """Recall each cue into a row of `results`, cut to fit, and write its full length to `counts`."""
     output, previous, nothing, scratch = workspace[0], workspace[1], workspace[2], workspace[3:]
     for index in range(len(starts) - 1):
         bits.clear(output)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.intrinsics import LINE_WORDS, lowest_bit, popcount
-from apstudio.runtime.kernels.jit import Bits, Numbers, inner, kernel
+from apstudio.runtime.kernels.jit import Bits, Int32Array, inner, kernel
 
 ONE = np.uint64(1)
 NONE = np.uint64(0)
@@ -16,7 +16,7 @@ def words_for(neurons: int) -> int:
     return -(-neurons // (64 * LINE_WORDS)) * LINE_WORDS
 
 
-def neurons_of(bits: Bits) -> Numbers:
+def neurons_of(bits: Bits) -> Int32Array:
     neurons = np.empty(count_common(bits, bits), np.int32)
     list_neurons(bits, neurons)
     return neurons
@@ -64,7 +64,7 @@ def count_common(bits: Bits, other: Bits) -> int:
 
 @inner
 def mix(value: Any) -> Any:
-    """SplitMix64: 64 well-stirred bits for each value."""
+    """Return the 64-bit SplitMix64 hash of the value."""
     value = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ (value >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> 27)) * np.uint64(0x94D049BB133111EB)
@@ -73,7 +73,7 @@ def mix(value: Any) -> Any:
 
 @kernel
 def digest(bits: Bits) -> int:
-    """Sixty-four bits that tell one pattern from another."""
+    """Return a 64-bit hash of the pattern."""
     total = place = NONE
     for word in range(len(bits)):
         place += np.uint64(0xD1342543DE82EF95)
@@ -83,32 +83,32 @@ def digest(bits: Bits) -> int:
 
 @inner
 def trim(bits: Bits, neurons: int) -> None:
-    """Clear the padding."""
+    """Clear the padding bits after the last neuron."""
     for word in range(neurons >> 6, len(bits)):
         bits[word] &= (ONE << (neurons & 63)) - ONE if word == neurons >> 6 else NONE
 
 
 @inner
 def complement(bits: Bits, one: Bits, other: Bits, neurons: int) -> None:
-    """Make `bits` the neurons that are in neither."""
+    """Set `bits` to the neurons that are in neither `one` nor `other`."""
     for word in range(len(bits)):
         bits[word] = ~(one[word] | other[word])
     trim(bits, neurons)
 
 
 @kernel
-def add_neurons(bits: Bits, neurons: Numbers) -> None:
+def add_neurons(bits: Bits, neurons: Int32Array) -> None:
     for index in range(len(neurons)):
         neuron = np.uint64(neurons[index])
         bits[neuron >> 6] |= ONE << (neuron & 63)
 
 
 @kernel
-def list_neurons(bits: Bits, neurons: Numbers) -> int:
-    """Write the numbers of the set bits, in order, as far as there is room. Gives how many it wrote."""
+def list_neurons(bits: Bits, neurons: Int32Array) -> int:
+    """Write the numbers of the set bits in order, as many as fit. Return how many were written."""
     found = 0
     for first in range(0, len(bits), 64):
-        # Finding the words that are not empty first spares a mispredicted branch for each word.
+        # Finding the non-empty words first avoids a mispredicted branch for each word.
         block, occupied = bits[first : first + 64], NONE
         for word in range(len(block)):
             occupied |= np.uint64(block[word] != NONE) << word

@@ -1,4 +1,4 @@
-"""What numba lacks: bit counting, a 512-bit value, and arrays by address. LLVM fits them to any processor."""
+"""LLVM intrinsics that numba lacks: bit counting, 512-bit vectors and access by address."""
 
 from collections.abc import Callable
 from typing import Any
@@ -49,7 +49,7 @@ def _prefetch(builder: Any, address: Any) -> Any:
     byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
     hint = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
-    # For reading, into every cache, as data.
+    # The arguments mean: for reading, into every cache level, as data.
     builder.call(hint, [builder.inttoptr(address, byte_pointer), number(0), number(3), number(1)])
     return address
 
@@ -66,6 +66,6 @@ load = _unary(
     _LINE(types.int64), lambda builder, address: builder.load(_line_pointer(builder, address), align=8)
 )
 store = _binary(types.int64(types.int64, _LINE), _store)
-both = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.and_(left, right))
-either = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.or_(left, right))
-differ = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.xor(left, right))
+line_and = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.and_(left, right))
+line_or = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.or_(left, right))
+line_xor = _binary(_LINE(_LINE, _LINE), lambda builder, left, right: builder.xor(left, right))

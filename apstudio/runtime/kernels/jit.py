@@ -1,4 +1,4 @@
-"""The ways in which a function is compiled, and the array types that kernels take."""
+"""The decorators that compile kernels with numba, and the array types that kernels take."""
 
 import inspect
 from collections.abc import Callable
@@ -17,12 +17,12 @@ Bits: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[::1]]
 BitRows: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, ::1]]
 Matrix: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
 """`matrix[d, j]` is bit `d` of the synapses from neuron `j`."""
-Numbers: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
-NumberRows: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
-Stream: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
-Shares: TypeAlias = Annotated[NDArray[np.float64], numba.float64[::1]]
-ShareRows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
-Picture: TypeAlias = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
+Int32Array: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
+Int32Matrix: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+Int64Array: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
+FloatArray: TypeAlias = Annotated[NDArray[np.float64], numba.float64[::1]]
+FloatMatrix: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
+BoolMatrix: TypeAlias = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
 Levels: TypeAlias = Annotated[NDArray[np.float32], numba.float32[::1]]
 Colours: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[::1]]
 Pixels: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[:, ::1]]
@@ -31,14 +31,14 @@ _SCALARS = {int: numba.int64, float: numba.float64}
 
 
 def inner(function: Function) -> Function:
-    """A function that only kernels call."""
+    """Compile a function that only kernels call."""
     return cast(
         Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
     )
 
 
 def kernel(function: Function, nogil: bool = True) -> Function:
-    """A function that Python calls. It is compiled at import, for its annotated types and no others."""
+    """Compile a function that Python calls, at import and for its annotated types only."""
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
@@ -51,12 +51,12 @@ def kernel(function: Function, nogil: bool = True) -> Function:
     return cast(Function, compiled)
 
 
-def brief_kernel(function: Function) -> Function:
-    """One that keeps the GIL, because handing it to a running program and back costs more than its work."""
+def kernel_with_gil(function: Function) -> Function:
+    """Compile a kernel that keeps the GIL, for work shorter than the wait to get the GIL back."""
     return kernel(function, nogil=False)
 
 
 def unchecked(compiled: Function) -> Function:
-    """The kernel without its check of the arguments' types, which costs more than a quiet clock does."""
+    """Return the kernel without numba's check of argument types, which costs more than an idle clock."""
     dispatcher: Any = compiled
     return cast(Function, dispatcher.get_overload(dispatcher.signatures[0]))

@@ -16,30 +16,30 @@ FIELD = np.dtype(
         ("regulator", np.int64),
         ("fixed_threshold", np.int64),
         ("subtractive", np.int64),
-        # Its row in the table of thinning shifts.
+        # The field's row in the table of thinning shifts.
         ("level", np.int64),
         ("salt", np.uint64),
-        # Bits in a synapse. The matrix holds one plane of n rows for each, the lowest first.
+        # The number of bits in a synapse. The matrix has a plane of n rows for each bit, the lowest first.
         ("depth", np.int64),
         # The address of the matrix, or 0 before it is needed. Python keeps the array alive.
         ("synapses", np.int64),
         ("count", np.int64),
         ("threshold", np.int64),
         ("changed_at", np.int64),
-        # It got nothing and did not change, so it will not change until it gets something.
+        # Set if the field had no input and did not change, so that it can be skipped until it has input.
         ("resting", np.int64),
-        ("told", np.int64),
-        ("chance", np.int64),
+        ("command_flags", np.int64),
+        ("probability", np.int64),
         ("limit", np.int64),
-        ("mistake", np.int64),
+        ("warning", np.int64),
     ]
 )
-Table: TypeAlias = Annotated[NDArray[np.void], numba.from_dtype(FIELD)[::1]]
+FieldTable: TypeAlias = Annotated[NDArray[np.void], numba.from_dtype(FIELD)[::1]]
 
 CODER, BUFFER, DIFFERENCE, ASSOCIATIVE = range(4)
 EXACT, NEAREST, FIXED = range(3)
 
-# A command is four numbers: one of these, a field, and two arguments. Each is also a bit of `told`.
+# A command is one of these codes, a field and two arguments. Each code is a bit of `command_flags`.
 EXCITE = 1  # from field, shift
 INHIBIT = 2  # from field, shift
 FORCE = 4  # start and end in the clock's neurons; a coder presents them
@@ -47,7 +47,7 @@ SUPPRESS = 8  # start and end
 RESET = 16
 HOLD = 32
 NORMALIZE = 64
-LEARN = 128  # chance
+LEARN = 128  # probability
 LIMIT = 256  # m
 
 NOTHING_ACTIVE, PATTERN_ARRIVING = 1, 2

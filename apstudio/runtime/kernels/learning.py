@@ -1,4 +1,4 @@
-"""Changing synapses. A change is a square of bits over the active neurons, each a step up or down."""
+"""Learning. It marks the synapses among the active neurons that step up or down, as bits called flips."""
 
 from typing import Any
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE, clear, mix
 from apstudio.runtime.kernels.intrinsics import LINE_BYTES, prefetch
-from apstudio.runtime.kernels.jit import Bits, Matrix, Numbers, inner
+from apstudio.runtime.kernels.jit import Bits, Int32Array, Matrix, inner
 
 CERTAIN = 1 << 53
-"""A probability of 1, as `choose_flips` takes it."""
+"""The integer that stands for a probability of 1."""
 
 
 @inner
@@ -18,8 +18,8 @@ def flip_words(active: int) -> int:
 
 
 @inner
-def _gather(row: Bits, targets: Numbers) -> Any:
-    """The row's bits at up to 64 targets, as one word."""
+def _gather(row: Bits, targets: Int32Array) -> Any:
+    """Return the row's bits at up to 64 target neurons, packed into one word."""
     word = NONE
     for bit in range(len(targets)):
         target = np.uint64(targets[bit])
@@ -29,15 +29,15 @@ def _gather(row: Bits, targets: Numbers) -> Any:
 
 @inner
 def choose_flips(
-    flips: Bits, synapses: Matrix, pattern: Bits, active: Numbers, chance: int, salt: Any
+    flips: Bits, synapses: Matrix, pattern: Bits, active: Int32Array, probability: int, salt: Any
 ) -> bool:
-    """Mark the synapses that learning changes; a negative `chance` lowers. Gives whether any does."""
-    saturated = ALL if chance > 0 else NONE
+    """Mark the synapses to raise, or to lower if `probability` is negative. Return whether there are any."""
+    saturated = ALL if probability > 0 else NONE
     width = (len(active) + 63) >> 6
     any_flip = NONE
     clear(flips)
     for index in range(len(active)):
-        # A coming row is fetched while this one is gathered.
+        # Prefetch a later row while this one is processed.
         coming = (
             np.int64(synapses.ctypes.data) + active[min(index + 2, len(active) - 1)] * synapses.strides[1]
         )
@@ -56,18 +56,18 @@ def choose_flips(
             for plane in range(len(synapses)):
                 marked |= _gather(synapses[plane, active[index]], targets) ^ saturated
             marked &= ALL >> (64 - len(targets))
-            if abs(chance) < CERTAIN:
+            if abs(probability) < CERTAIN:
                 for bit in range(len(targets)):
                     drawn = np.int64(mix(row_salt ^ np.uint64(targets[bit])) >> 11)
-                    marked &= ~(np.uint64(drawn >= abs(chance)) << bit)
+                    marked &= ~(np.uint64(drawn >= abs(probability)) << bit)
             flips[index * width + word] = marked
             any_flip |= marked
     return bool(any_flip != NONE)
 
 
 @inner
-def apply_flips(flips: Bits, synapses: Matrix, active: Numbers, upwards: bool) -> None:
-    """Steps wrap round, so the history may undo and redo them in any order."""
+def apply_flips(flips: Bits, synapses: Matrix, active: Int32Array, upwards: bool) -> None:
+    """Step the marked synapses up or down. Steps wrap around, so they can be undone in any order."""
     width = (len(active) + 63) >> 6
     for index in range(len(active)):
         for word in range(width):

@@ -8,36 +8,36 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.bits import add_neurons, clear, copy, list_neurons
-from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, Stream, inner, kernel
-from apstudio.runtime.kernels.layout import Table, matrix_at
+from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Int64Array, inner, kernel
+from apstudio.runtime.kernels.layout import FieldTable, matrix_at
 from apstudio.runtime.kernels.learning import apply_flips, flip_words
 
-# An entry's header. Flips have the field −1, and name their matrix by its address:
-# `forget` swaps matrices, and the history keeps the old one alive. Their depth is negative for steps down.
+# The words of an entry's header. An entry of flips has field −1 and, for steps down, a negative depth. It
+# names its matrix by address, because `forget` replaces a field's matrix and the history keeps the old one.
 _LENGTH, _CLOCK, _FIELD, _COUNT, _THRESHOLD, _CHANGED_AT = range(6)
 _MATRIX, _DEPTH = _THRESHOLD, _CHANGED_AT
 HEADER = 6
 
 
 @inner
-def _neurons(log: Stream, at: int) -> Any:
+def _neurons(log: Int64Array, at: int) -> Any:
     count = log[at + _COUNT]
     return log[at + HEADER : at + HEADER + ((count + 1) >> 1)].view(np.int32)[:count]
 
 
 @inner
-def _packed(log: Stream, at: int) -> Any:
+def _packed(log: Int64Array, at: int) -> Any:
     return log[at + HEADER : at + log[at + _LENGTH]].view(np.uint64)
 
 
 @inner
 def _is_listed(count: int, words: int) -> bool:
-    """An output is kept as neuron numbers or as bits, whichever is shorter."""
+    """Return whether an output is logged as neuron numbers, which are used when shorter than bits."""
     return count < 2 * words
 
 
 @inner
-def write_output(log: Stream, at: int, clock: int, table: Table, index: int, output: Bits) -> int:
+def write_output(log: Int64Array, at: int, clock: int, table: FieldTable, index: int, output: Bits) -> int:
     field, words = table[index], len(output)
     count = field["count"]
     length: int = HEADER + min((count + 1) >> 1, words)
@@ -60,18 +60,18 @@ def flips_length(count: int) -> int:
 
 
 @inner
-def flips_parts(log: Stream, at: int) -> tuple[Numbers, Bits]:
+def flips_parts(log: Int64Array, at: int) -> tuple[Int32Array, Bits]:
     return _neurons(log, at), _packed(log, at)[(log[at + _COUNT] + 1) >> 1 :]
 
 
 @inner
-def begin_flips(log: Stream, at: int, clock: int, matrix: int, depth: int, count: int) -> None:
+def begin_flips(log: Int64Array, at: int, clock: int, matrix: int, depth: int, count: int) -> None:
     log[at + _LENGTH], log[at + _CLOCK], log[at + _FIELD] = flips_length(count), clock, -1
     log[at + _COUNT], log[at + _MATRIX], log[at + _DEPTH] = count, matrix, depth
 
 
 @kernel
-def open_page(log: Stream, clock: int, table: Table, outputs: BitRows) -> int:
+def open_page(log: Int64Array, clock: int, table: FieldTable, outputs: BitRows) -> int:
     at = 0
     for index in range(len(table)):
         at = write_output(log, at, clock, table, index, outputs[index])
@@ -79,8 +79,8 @@ def open_page(log: Stream, clock: int, table: Table, outputs: BitRows) -> int:
 
 
 @kernel
-def flip_between(log: Stream, origin: int, goal: int, neurons: int, words: int) -> int:
-    """Redo or undo the learning between two clocks. Counts the lessons."""
+def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: int) -> int:
+    """Redo or undo the learning between two clocks. Return the number of lessons."""
     after, until = min(origin, goal), max(origin, goal)
     at = lessons = 0
     while at < len(log) and log[at + _CLOCK] <= until:
@@ -94,8 +94,8 @@ def flip_between(log: Stream, origin: int, goal: int, neurons: int, words: int) 
 
 
 @kernel
-def restore_outputs(log: Stream, until: int, table: Table, outputs: BitRows) -> int:
-    """Play the outputs up to that clock. Gives where the entries of later clocks begin."""
+def restore_outputs(log: Int64Array, until: int, table: FieldTable, outputs: BitRows) -> int:
+    """Restore the outputs as of clock `until`. Return the offset of the first later entry."""
     at = 0
     while at < len(log) and log[at + _CLOCK] <= until:
         index = log[at + _FIELD]
@@ -115,8 +115,8 @@ def restore_outputs(log: Stream, until: int, table: Table, outputs: BitRows) -> 
 
 
 @kernel
-def find_outputs(log: Stream, index: int, first: int, entries: Stream, counts: Stream) -> None:
-    """For each clock from `first` on, note the entry that holds the field's output then, and its count."""
+def find_outputs(log: Int64Array, index: int, first: int, entries: Int64Array, counts: Int64Array) -> None:
+    """For each clock from `first` on, write the offset and the count of the field's output at that clock."""
     at = column = current = 0
     while at < len(log) and log[at + _CLOCK] < first + len(entries):
         if log[at + _FIELD] == index:
@@ -130,7 +130,7 @@ def find_outputs(log: Stream, index: int, first: int, entries: Stream, counts: S
 
 
 @kernel
-def list_outputs(log: Stream, entries: Stream, words: int, neurons: Numbers) -> None:
+def list_outputs(log: Int64Array, entries: Int64Array, words: int, neurons: Int32Array) -> None:
     """Write the neurons of these entries one after another."""
     done = 0
     for at in entries:

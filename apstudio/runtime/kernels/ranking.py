@@ -10,41 +10,41 @@ from apstudio.runtime.kernels.bits import (
     count_common,
     unite_shifted,
 )
-from apstudio.runtime.kernels.jit import BitRows, Bits, Numbers, inner
+from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, inner
 
 
 @inner
-def narrow(chosen: Bits, tied: Bits, room: int, plane: Bits) -> tuple[int, bool]:
-    """Rank the `tied` neurons by one more bit.
+def narrow(chosen: Bits, tied: Bits, vacancies: int, plane: Bits) -> tuple[int, bool]:
+    """Rank the `tied` neurons by one more bit plane.
 
-    If those with the bit fill the room, only they stay tied. If not, they are chosen and the others stay.
-    Gives the room that is left, and whether those still tied have the bit.
+    If those with the bit fill the vacancies, only they stay tied. Otherwise they are chosen and the rest stay
+    tied. Return the vacancies left, and whether the neurons still tied have the bit.
     """
     ahead = count_common(tied, plane)
-    if ahead >= room:
+    if ahead >= vacancies:
         for word in range(len(tied)):
             tied[word] &= plane[word]
-        return room, True
+        return vacancies, True
     if ahead:
         for word in range(len(tied)):
             chosen[word] |= tied[word] & plane[word]
             tied[word] &= ~plane[word]
-    return room - ahead, False
+    return vacancies - ahead, False
 
 
 @inner
-def choose_lowest(chosen: Bits, tied: Bits, room: int) -> None:
+def choose_lowest(chosen: Bits, tied: Bits, vacancies: int) -> None:
     for word in range(len(tied)):
         rest = tied[word]
-        while rest != NONE and room:
+        while rest != NONE and vacancies:
             chosen[word] |= rest & ~(rest - ONE)
             rest &= rest - ONE
-            room -= 1
+            vacancies -= 1
 
 
 @inner
-def thin(pattern: Bits, assembly: int, subtractive: int, shifts: Numbers, scratch: BitRows) -> None:
-    """Context-dependent thinning, in place."""
+def thin(pattern: Bits, assembly: int, subtractive: int, shifts: Int32Array, scratch: BitRows) -> None:
+    """Reduce the pattern to `assembly` neurons in place, by context-dependent thinning."""
     neurons = len(shifts) + 1
     if count(pattern) <= assembly:
         return
@@ -54,11 +54,11 @@ def thin(pattern: Bits, assembly: int, subtractive: int, shifts: Numbers, scratc
         complement(context, pattern, pattern, neurons)
     copy(tied, pattern)
     clear(pattern)
-    room = assembly
+    vacancies = assembly
     for index in range(len(shifts)):
         clear(plane)
         unite_shifted(plane, context, shifts[index] % neurons, neurons)
-        room, only_those_ahead = narrow(pattern, tied, room, plane)
-        if only_those_ahead and count(tied) == room:
+        vacancies, only_those_ahead = narrow(pattern, tied, vacancies, plane)
+        if only_those_ahead and count(tied) == vacancies:
             break
-    choose_lowest(pattern, tied, room)
+    choose_lowest(pattern, tied, vacancies)

@@ -3,33 +3,33 @@
 import numpy as np
 
 from apstudio.runtime.kernels.jit import (
+    BoolMatrix,
     Colours,
+    FloatMatrix,
+    Int32Array,
+    Int64Array,
     Levels,
-    Numbers,
-    Picture,
     Pixels,
-    ShareRows,
-    Stream,
-    brief_kernel,
     kernel,
+    kernel_with_gil,
 )
 
 
 @kernel
 def draw_bands(
-    members: Numbers,
-    bands: Stream,
-    tops: Stream,
-    row_of: Numbers,
-    neurons: Numbers,
-    starts: Stream,
-    spikes: Picture,
-    overlaps: ShareRows,
+    members: Int32Array,
+    bands: Int64Array,
+    tops: Int64Array,
+    row_of: Int32Array,
+    neurons: Int32Array,
+    starts: Int64Array,
+    spikes: BoolMatrix,
+    overlaps: FloatMatrix,
 ) -> None:
-    """Share out each band's members among its rows, and mark `spikes[row, k]` for those in pattern `k`.
+    """Divide each band's members among its rows, and set `spikes[row, k]` for those in pattern `k`.
 
-    Band `b` has `members[bands[b]:bands[b + 1]]` and the rows from `tops[b]` to `tops[b + 1]`.
-    `row_of` is scratch: −1 for each neuron of the field, before and after.
+    Band `b` has `members[bands[b]:bands[b + 1]]` and the rows from `tops[b]` to `tops[b + 1]`. `row_of` is
+    scratch space that holds −1 for each neuron before and after the call.
     """
     for band in range(len(bands) - 1):
         own = members[bands[band] : bands[band + 1]]
@@ -50,9 +50,9 @@ def draw_bands(
             row_of[neuron] = -1
 
 
-@brief_kernel
+@kernel_with_gil
 def shade_band(
-    spikes: Picture,
+    spikes: BoolMatrix,
     overlap: Levels,
     gain: float,
     faintest: float,
@@ -60,10 +60,10 @@ def shade_band(
     unlit: int,
     pixels: Pixels,
 ) -> None:
-    """Stretch the rows of spikes to those of the pixels, or shrink them by maximum.
+    """Draw a band's spikes into `pixels`, stretching or merging rows to fit.
 
-    A row that stands for many neurons is lit by any one of them, so half an assembly can light them all.
-    The shade makes up for it: a column's ink is in proportion to the overlap.
+    Any one neuron lights its row, so half an assembly can light every row. To make up for that, each column
+    is shaded in proportion to its overlap.
     """
     rows, clocks = spikes.shape
     lit_rows, ink = np.zeros(clocks, np.int32), np.empty(clocks, np.uint32)

@@ -1,12 +1,12 @@
-"""Every neuron's sum, from the active neurons' synapse rows, kept as bit planes."""
+"""Computes every neuron's sum from the active neurons' rows of synapses, as bit planes."""
 
 from typing import Any
 
 import numpy as np
 
 from apstudio.runtime.kernels.bits import clear, list_neurons
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, both, differ, either, load, store
-from apstudio.runtime.kernels.jit import BitRows, Bits, Matrix, Numbers, inner, kernel
+from apstudio.runtime.kernels.intrinsics import LINE_BYTES, line_and, line_or, line_xor, load, store
+from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Matrix, inner, kernel
 
 _GROUP = 16
 MAX_PLANES = 28
@@ -15,9 +15,9 @@ MAX_PLANES = 28
 
 @inner
 def _add_three(one: Any, two: Any, three: Any) -> tuple[Any, Any]:
-    """A carry-save adder for 512 neurons at once: gives the carry and the sum."""
-    odd = differ(one, two)
-    return either(both(one, two), both(odd, three)), differ(odd, three)
+    """Add three bits for each of 512 neurons with a carry-save adder. Return the carry and the sum."""
+    odd = line_xor(one, two)
+    return line_or(line_and(one, two), line_and(odd, three)), line_xor(odd, three)
 
 
 @inner
@@ -29,8 +29,8 @@ def _add_four(ones: Any, twos: Any, rows: tuple[int, int, int, int], offset: int
 
 
 @inner
-def _four_rows(synapses: BitRows, active: Numbers, first: int, zeros: int) -> tuple[int, int, int, int]:
-    """The addresses of four active neurons' rows; past the last of them, of a row of zeros."""
+def _four_rows(synapses: BitRows, active: Int32Array, first: int, zeros: int) -> tuple[int, int, int, int]:
+    """Return the addresses of four active neurons' rows, using `zeros` past the last neuron."""
     base, stride, last = _address(synapses), synapses.strides[0], len(active)
     return (
         base + active[first] * stride if first < last else zeros,
@@ -46,7 +46,7 @@ def _address(rows: BitRows) -> Any:
 
 
 @inner
-def _add_rows(synapses: BitRows, active: Numbers, sums: BitRows, zeros: int) -> None:
+def _add_rows(synapses: BitRows, active: Int32Array, sums: BitRows, zeros: int) -> None:
     planes, stride, depth = _address(sums), sums.strides[0], len(sums)
     for first in range(0, len(active), _GROUP):
         rows_a = _four_rows(synapses, active, first, zeros)
@@ -68,15 +68,15 @@ def _add_rows(synapses: BitRows, active: Numbers, sums: BitRows, zeros: int) -> 
             store(at + 3 * stride, eights)
             for plane in range(4, depth):
                 higher = load(at + plane * stride)
-                store(at + plane * stride, differ(higher, carry))
-                carry = both(higher, carry)
+                store(at + plane * stride, line_xor(higher, carry))
+                carry = line_and(higher, carry)
 
 
 @kernel
-def add_up(synapses: Matrix, output: Bits, numbers: Numbers, scratch: BitRows) -> int:
-    """Leave bit `d` of every neuron's sum in `scratch[d]`, and give the number of planes.
+def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: BitRows) -> int:
+    """Write bit `d` of every neuron's sum to `scratch[d]`, and return the number of planes.
 
-    It uses one more row of the scratch than that.
+    The scratch space needs one more row than that.
     """
     active = numbers[: list_neurons(output, numbers)]
     depth = 4

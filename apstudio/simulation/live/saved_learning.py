@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from apstudio.runtime.revisions import Revision, included
+from apstudio.runtime.revisions import Revision, any_includes
 from apstudio.simulation.simulation import Simulation
 
 
@@ -19,25 +19,25 @@ class SavedLearning:
         self._written |= self._in_file
         self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
-    def differs_from(self, present: Iterable[Revision], set_aside: Iterable[Revision] = ()) -> bool:
+    def differs_from(self, present: Iterable[Revision], displaced_state: Iterable[Revision] = ()) -> bool:
         """Return whether anything was learned or forgotten. State kept for Undo is not forgotten."""
         held = set(present)
-        return bool(held - self._in_file or self._in_file.difference(held, set_aside))
+        return bool(held - self._in_file or self._in_file.difference(held, displaced_state))
 
     def has_unsaved_learning(self, run: Simulation) -> bool:
         """Return whether the run has unsaved learning, at its present clock or in clocks stepped back."""
         revisions = run.engine.revisions
         return (
-            self.differs_from(revisions.present.values(), run.set_aside.revisions)
+            self.differs_from(revisions.present.values(), run.displaced_state.revisions)
             or not set(revisions.latest.values()) <= self._in_file | self._latest_at_save
-            or bool(self.taught_ahead(run))
+            or bool(self.unsaved_future_nodes(run))
         )
 
     def unsaved_manual_nodes(self, run: Simulation) -> frozenset[str]:
         """Return the IDs of the nodes that were taught manually and not saved since."""
-        return self._unsaved_by_hand(run.engine.revisions.present) | self.taught_ahead(run)
+        return self._unsaved_by_hand(run.engine.revisions.present) | self.unsaved_future_nodes(run)
 
-    def taught_ahead(self, run: Simulation) -> frozenset[str]:
+    def unsaved_future_nodes(self, run: Simulation) -> frozenset[str]:
         """Return the IDs of the nodes with unsaved manual lessons in clocks that are stepped back."""
         present, latest = run.engine.revisions.present, run.engine.revisions.latest
         return self._unsaved_by_hand(
@@ -53,5 +53,5 @@ class SavedLearning:
             node
             for node, revision in revisions.items()
             if revision.by_hand and revision not in self._written
-            if not included(revision.by_hand, self._written)
+            if not any_includes(revision.by_hand, self._written)
         )

@@ -8,18 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.model.problems import Problem
-from apstudio.runtime.raster import Band as Band
-from apstudio.runtime.raster import Raster as Raster
-from apstudio.runtime.raster import RasterRequest as RasterRequest
+from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.revisions import Revision
 
 
 @dataclass(frozen=True)
-class Activity:
+class NodeActivity:
     """A summary of one node's output at the present clock."""
 
     count: int
-    leaders: tuple[tuple[str, float], ...] = ()
+    best_matches: tuple[tuple[str, float], ...] = ()
     """Up to three names with their overlaps with the output, the greatest first."""
     verbs: tuple[str, ...] = ()
     """The names of the actions that the node received in the last clock."""
@@ -35,7 +33,7 @@ class TraceRequest:
 
 
 @dataclass(frozen=True)
-class SignalRow:
+class SignalTrace:
     """One control signal over the shown clocks, such as `learn(Features)` or `send(Buffer, Objects)`."""
 
     name: str
@@ -57,12 +55,12 @@ class Trace:
 
     first_clock: int = 0
     rasters: tuple[Raster, ...] = ()
-    signals: tuple[SignalRow, ...] = ()
+    signals: tuple[SignalTrace, ...] = ()
     watches: tuple[WatchCurve, ...] = ()
 
 
 @dataclass(frozen=True)
-class Reading:
+class WatchValue:
     """A watch's value at the present clock as text, or the error that it raised."""
 
     text: str
@@ -77,7 +75,7 @@ class Snapshot:
     earliest: int = 0
     """The history reaches from `earliest` to `latest`, which is past `clock` after stepping back."""
     latest: int = 0
-    activity: Mapping[str, Activity] = field(default_factory=dict)
+    activity: Mapping[str, NodeActivity] = field(default_factory=dict)
     """Each node's activity, by node ID."""
     open_links: frozenset[int] = frozenset()
     """Serials of the links that were opened, or are always open and carried a signal, in the last clock."""
@@ -87,7 +85,7 @@ class Snapshot:
     """The line of the program that takes the next clock."""
     failure: str | None = None
     """Why the procedure failed at this clock. `line` is then the line that failed."""
-    watches: tuple[Reading, ...] = ()
+    watches: tuple[WatchValue, ...] = ()
     """The value of each of the project's watches."""
     states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
     """The present state of each node that has a behaviour."""
@@ -102,9 +100,9 @@ class Snapshot:
     """The IDs of the nodes that have learned something."""
     revisions: frozenset[Revision] = frozenset()
     """The revisions of what is learned at the present clock."""
-    unsaved_by_hand: frozenset[str] = frozenset()
+    unsaved_manual_nodes: frozenset[str] = frozenset()
     """The IDs of the nodes that were taught manually since the last save."""
-    taught_ahead: frozenset[str] = frozenset()
+    unsaved_future_nodes: frozenset[str] = frozenset()
     """The IDs of the nodes with unsaved manual lessons in clocks that are stepped back."""
     unsaved_learning: bool = False
     """Whether anything was learned or forgotten since the last save, by hand or by program."""

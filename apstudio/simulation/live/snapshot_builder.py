@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from apstudio.errors import ProgramError
-from apstudio.model.signals import raised_by
+from apstudio.model.signals import describe_signals
 from apstudio.runtime.history import History
 from apstudio.runtime.unit import Unit
 from apstudio.simulation.live.snapshot import (
-    Activity,
-    Reading,
-    SignalRow,
+    NodeActivity,
+    SignalTrace,
     Snapshot,
     Trace,
     TraceRequest,
     WatchCurve,
+    WatchValue,
 )
 from apstudio.simulation.simulation import Simulation
 
@@ -27,7 +27,7 @@ _LINES_SHOWN = 2000
 _MIN_OVERLAP = 0.08
 _KEEP_BANDS_SECONDS = 0.25
 _MAX_VALUE_LENGTH = 400
-_SILENT = Activity(0)
+_SILENT = NodeActivity(0)
 
 
 class SnapshotBuilder:
@@ -70,11 +70,11 @@ class SnapshotBuilder:
         )
 
 
-def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> Activity:
+def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
     count = unit.count(node)
     if not count and not verbs:
         return _SILENT
-    return Activity(count, tuple(unit.leaders(node, _MIN_OVERLAP)[:3]), verbs)
+    return NodeActivity(count, tuple(unit.best_matches(node, _MIN_OVERLAP)[:3]), verbs)
 
 
 class TraceBuilder:
@@ -110,34 +110,34 @@ def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, in
     return first, min(first + span - 1, latest)
 
 
-def _signal_rows(history: History, first: int, last: int) -> tuple[SignalRow, ...]:
+def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, ...]:
     """Return a row of the timing diagram for each signal raised in these clocks, sorted by name."""
     details: dict[str, dict[int, str]] = defaultdict(dict)
     named: dict[int, dict[str, str]] = {}
     for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
         if signals:
             if id(signals) not in named:
-                named[id(signals)] = raised_by(signals)
+                named[id(signals)] = describe_signals(signals)
             for name, detail in named[id(signals)].items():
                 details[name][column] = detail
     rows = []
     for name, by_column in sorted(details.items()):
         raised = np.zeros(last + 1 - first, np.bool_)
         raised[list(by_column)] = True
-        rows.append(SignalRow(name, raised, {column: text for column, text in by_column.items() if text}))
+        rows.append(SignalTrace(name, raised, {column: text for column, text in by_column.items() if text}))
     return tuple(rows)
 
 
-def _evaluate_watches(simulation: Simulation) -> tuple[Reading, ...]:
+def _evaluate_watches(simulation: Simulation) -> tuple[WatchValue, ...]:
     return tuple(_evaluate_watch(simulation, watch.expression) for watch in simulation.project.watches)
 
 
-def _evaluate_watch(simulation: Simulation, expression: str) -> Reading:
+def _evaluate_watch(simulation: Simulation, expression: str) -> WatchValue:
     try:
         value = simulation.evaluate(expression)
     except ProgramError as error:
-        return Reading(error.message, failed=True)
-    return Reading(f"{value:.6g}" if isinstance(value, float) else f"{value!r:.{_MAX_VALUE_LENGTH}}")
+        return WatchValue(error.message, failed=True)
+    return WatchValue(f"{value:.6g}" if isinstance(value, float) else f"{value!r:.{_MAX_VALUE_LENGTH}}")
 
 
 class WatchCurveCache:

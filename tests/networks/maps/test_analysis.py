@@ -46,8 +46,8 @@ def test_what_moves_a_concept_most():
 
 
 def test_a_cycle_is_compared_as_a_swing_and_only_where_it_swings():
-    chart = ap.CognitiveMap.from_links([("A", "B", 1), ("B", "B", -2), ("A", "C", 1)])
-    effect = compare(chart, {"on": {"A": 1}}).scenarios["on"]
+    cognitive_map = ap.CognitiveMap.from_links([("A", "B", 1), ("B", "B", -2), ("A", "C", 1)])
+    effect = compare(cognitive_map, {"on": {"A": 1}}).scenarios["on"]
     assert effect.run.outcome == "cycle"
     assert (effect.least.tolist(), effect.greatest.tolist()) == ([0, -1, 1], [0, 1, 1])
 
@@ -68,24 +68,28 @@ def test_resampling_doubts_only_what_experts_dispute():
 )
 def test_a_concept_that_no_clamp_reaches_is_unchanged(recipe, loop):
     links = [("A", "B", 1), ("B", "B", 3 if recipe.squash == "sigmoid" else 0.99), ("Apart", "Apart", loop)]
-    chart = ap.CognitiveMap.from_links(links, recipe=recipe)
-    effect = compare(chart, {"low": {"A": -1}}).scenarios["low"]
+    cognitive_map = ap.CognitiveMap.from_links(links, recipe=recipe)
+    effect = compare(cognitive_map, {"low": {"A": -1}}).scenarios["low"]
     assert effect.change[1] < 0
     assert effect.change[2] == effect.least[2] == effect.greatest[2] == 0
 
 
 def test_a_change_within_the_tolerance_is_zero():
-    chart = ap.CognitiveMap.from_links([("A", "Faint", 1e-6), ("A", "Slight", 1e-4)], recipe=FARM.recipe)
-    effect = compare(chart, {"on": {"A": 1}}).scenarios["on"]
+    cognitive_map = ap.CognitiveMap.from_links(
+        [("A", "Faint", 1e-6), ("A", "Slight", 1e-4)], recipe=FARM.recipe
+    )
+    effect = compare(cognitive_map, {"on": {"A": 1}}).scenarios["on"]
     for changes in (effect.change, effect.least, effect.greatest):
         assert changes.tolist() == [0, 0, pytest.approx(1e-4)]
-    assert influences(chart, "Faint") == [("A", 0, True)]
+    assert influences(cognitive_map, "Faint") == [("A", 0, True)]
 
 
 def test_a_path_through_a_clamp_moves_nothing():
     links = [("A", "Gate", 1), ("Gate", "End", 0.01), ("End", "End", 0.9), ("A", "Slow", 0.0001)]
-    chart = ap.CognitiveMap.from_links([*links, ("Slow", "Slow", 1)], recipe=Recipe(squash="tanh", start=1))
-    found = {each.concept: each.effect for each in influences(chart, "End", {"Gate": 0})}
+    cognitive_map = ap.CognitiveMap.from_links(
+        [*links, ("Slow", "Slow", 1)], recipe=Recipe(squash="tanh", start=1)
+    )
+    found = {each.concept: each.effect for each in influences(cognitive_map, "End", {"Gate": 0})}
     assert found["A"] == 0 < found["Gate"]
 
 
@@ -94,8 +98,8 @@ def test_panels_never_all_agree_on_an_interval_that_spans_zero(seed):
     chance = np.random.default_rng(seed)
     drawn = chance.random((12, 12)) < 0.12
     experts = [numbered(drawn * chance.uniform(-1, 1, (12, 12))) for _expert in range(5)]
-    chart = ap.merge_maps(experts, "mean").replace(recipe=Recipe(squash="sigmoid", start=1))
-    found = confidence(chart, {"0": 1}, panels=60)
+    cognitive_map = ap.merge_maps(experts, "mean").replace(recipe=Recipe(squash="sigmoid", start=1))
+    found = confidence(cognitive_map, {"0": 1}, panels=60)
     assert (found.agreement[(found.low < 0) & (found.high > 0)] < 1).all()
     figures = np.abs([found.change, found.low, found.high])
-    assert (figures[figures > 0] > chart.recipe.tolerance).all()
+    assert (figures[figures > 0] > cognitive_map.recipe.tolerance).all()

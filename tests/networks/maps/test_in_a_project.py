@@ -12,14 +12,14 @@ def test_drawing_carries_scenarios_and_experts_along():
     )
     node = ap.Project().add("M", "map", map=ap.merge_maps([farm, farm]))
     inner = MapInterior(node)
-    assert inner.contents() == {"map": map_of(node)}
+    assert inner.to_options() == {"map": map_of(node)}
     inner.edit(inner.concept_named("rain").id, label="Water")
     inner.remove(inner.concept_named("Pests").id)
-    inner.link(inner.add(inner.free_id("C"), "concept", label="Pests").id, "C1", weight=-2)
-    chart = inner.contents()["map"]
-    assert chart.scenarios == {"Wet": {"Water": 1}}
-    assert chart.opinions("Water", "Crops") == {"Expert 1": 0.8, "Expert 2": 0.8}
-    assert (chart.weight("Pests", "Water"), chart.opinions("Pests", "Crops")) == (-2, {})
+    inner.link(inner.add(inner.unique_id("C"), "concept", label="Pests").id, "C1", weight=-2)
+    cognitive_map = inner.to_options()["map"]
+    assert cognitive_map.scenarios == {"Wet": {"Water": 1}}
+    assert cognitive_map.opinions("Water", "Crops") == {"Expert 1": 0.8, "Expert 2": 0.8}
+    assert (cognitive_map.weight("Pests", "Water"), cognitive_map.opinions("Pests", "Crops")) == (-2, {})
     with pytest.raises(ap.Error, match="already a concept “Crops”"):
         inner.edit("C1", label=" crops")
 

@@ -26,10 +26,10 @@ def random_map(rng, count=7):
 
 def test_the_published_results(public_data):
     for case in json.loads((public_data / "maps" / "inference.json").read_text("utf-8")):
-        chart, expected = ap.CognitiveMap(case["concepts"], case["matrix"]), case["expected"]
+        cognitive_map, expected = ap.CognitiveMap(case["concepts"], case["matrix"]), case["expected"]
         recipe = {key: case[key] for key in ("rule", "squash", "steepness", "tolerance", "max_steps")}
-        run = chart.infer(case["initial"], case["clamp"], **recipe)
-        from_ones = chart.replace(recipe=chart.recipe.with_values(recipe | {"start": 1}))
+        run = cognitive_map.infer(case["initial"], case["clamp"], **recipe)
+        from_ones = cognitive_map.replace(recipe=cognitive_map.recipe.with_values(recipe | {"start": 1}))
         change = compare(from_ones, {"": case["clamp"]}).scenarios[""].change
         for key, value in expected.items():
             found = change if key == "scenario_minus_baseline" else getattr(run, key)
@@ -41,10 +41,10 @@ def test_the_published_results(public_data):
 def test_a_run_follows_the_plain_formula_and_ends_where_it_says(rule, squash):
     rng = np.random.default_rng(1)
     for _ in range(40):
-        chart, initial = random_map(rng), rng.integers(-1, 2, 7)
-        run = chart.infer(initial, {"C0": 0, "C1": 1}, rule=rule, squash=squash, steepness=2)
+        cognitive_map, initial = random_map(rng), rng.integers(-1, 2, 7)
+        run = cognitive_map.infer(initial, {"C0": 0, "C1": 1}, rule=rule, squash=squash, steepness=2)
         states = run.trajectory
-        following = SQUASHES[squash](RULES[rule](states[:-1], chart.weights), 2)
+        following = SQUASHES[squash](RULES[rule](states[:-1], cognitive_map.weights), 2)
         following[:, :2] = 0, 1
         np.testing.assert_allclose(states[1:], following, atol=1e-13)
         assert states[0].tolist() == [0, 1, *initial[2:]]
@@ -82,21 +82,21 @@ def test_a_cycle_that_closes_after_the_limit_is_a_limit():
 
 
 def test_causes_that_cancel_leave_a_concept_undetermined():
-    chart = ap.CognitiveMap.from_links([("A", "Z", 0.1), ("B", "Z", 0.2), ("C", "Z", -0.3)])
-    assert chart.infer(clamp=dict.fromkeys("ABC", 1)).levels["Z"] == 0
+    cognitive_map = ap.CognitiveMap.from_links([("A", "Z", 0.1), ("B", "Z", 0.2), ("C", "Z", -0.3)])
+    assert cognitive_map.infer(clamp=dict.fromkeys("ABC", 1)).levels["Z"] == 0
 
 
 def test_concepts_without_causes_can_be_frozen():
-    chart = ap.CognitiveMap.from_links([("A", "B", 1)])
-    assert chart.infer([1, 0]).final.tolist() == [0, 0]
-    assert chart.infer([1, 0], freeze_drivers=True).final.tolist() == [1, 1]
+    cognitive_map = ap.CognitiveMap.from_links([("A", "B", 1)])
+    assert cognitive_map.infer([1, 0]).final.tolist() == [0, 0]
+    assert cognitive_map.infer([1, 0], freeze_drivers=True).final.tolist() == [1, 1]
 
 
 def test_a_batch_equals_its_single_runs():
-    chart = random_map(np.random.default_rng(2)).replace(scenarios={"named": {"c3": -1}})
-    scenarios = [{}, "named", *({name: 1, "C6": 1} for name in chart.concepts)]
-    for scenario, run in zip(scenarios, chart.infer_many(scenarios, squash="tanh"), strict=True):
-        single = chart.infer(clamp=scenario, squash="tanh")
+    cognitive_map = random_map(np.random.default_rng(2)).replace(scenarios={"named": {"c3": -1}})
+    scenarios = [{}, "named", *({name: 1, "C6": 1} for name in cognitive_map.concepts)]
+    for scenario, run in zip(scenarios, cognitive_map.infer_many(scenarios, squash="tanh"), strict=True):
+        single = cognitive_map.infer(clamp=scenario, squash="tanh")
         assert (run.steps, run.outcome, run.levels) == (single.steps, single.outcome, single.levels)
 
 

@@ -4,7 +4,7 @@ import pytest
 import apstudio as ap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.likeness import near_duplicates
-from apstudio.networks.maps.merging import disagreements, joined, repooled
+from apstudio.networks.maps.merging import disagreements, join_concepts, repool
 from apstudio.networks.maps.recipe import Pooling
 
 EXPERTS = [
@@ -48,7 +48,7 @@ def test_who_said_what_is_kept_even_where_values_cancel(tmp_path):
 @pytest.mark.parametrize("method", ["sum", "mean", "mean_nonzero", "median"])
 def test_joining_later_equals_joining_first_and_keeps_edits(method):
     edit = [("Price", "Rain", 0.3)]
-    later = joined(with_weights(ap.merge_maps(EXPERTS, method), edit), {"Rains": "Rain"})
+    later = join_concepts(with_weights(ap.merge_maps(EXPERTS, method), edit), {"Rains": "Rain"})
     first = with_weights(ap.merge_maps(EXPERTS, method, join={"Rains": "Rain"}), edit)
     np.testing.assert_allclose(later.weights, first.weights)
     assert later.experts == first.experts
@@ -56,7 +56,7 @@ def test_joining_later_equals_joining_first_and_keeps_edits(method):
 
 def test_another_method_keeps_what_was_changed_by_hand():
     edited = with_weights(ap.merge_maps(EXPERTS), [("Crops", "Pests", 0.9)])
-    mean = repooled(edited, pooling=Pooling("mean"))
+    mean = repool(edited, pooling=Pooling("mean"))
     assert (mean.weight("Rain", "Crops"), mean.weight("Crops", "Pests")) == (0.5, 0.9)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER, Recipe
-from apstudio.networks.maps.editing import renamed, with_weights
+from apstudio.networks.maps.editing import rename_concepts, with_weights
 
 FARM = ap.CognitiveMap.from_links(
     [("Rain", "Crops", 0.8), ("Pests", "Crops", -0.5), ("Crops", "Price", -1)], scenarios={"Wet": {"Rain": 1}}
@@ -33,7 +33,7 @@ def test_the_clock_retraces_infer_and_settle_agrees_with_it(recipe):
         if run.outcome != "limit":
             outcomes.add(sim.run())
             assert sim.result == run.outcome
-            assert list(sim.levels("M").values()) in run.ending.tolist()
+            assert list(sim.levels("M").values()) in run.final_states.tolist()
     assert "stable" in outcomes
     assert "cycle" in outcomes or recipe == MENTAL_MODELER
 
@@ -101,8 +101,8 @@ def test_an_edit_of_a_weight_keeps_the_clamps_and_runs_again(tmp_path):
     [
         (ap.CognitiveMap.from_links(FARM.named_links(), [*FARM.concepts, "Sun"]), "Rain"),
         (ap.CognitiveMap.from_links(FARM.named_links(), FARM.concepts[::-1]), "Rain"),
-        (renamed(FARM, {"Pests": None}), "Rain"),
-        (renamed(FARM, {"Rain": "Showers"}), "Showers"),
+        (rename_concepts(FARM, {"Pests": None}), "Rain"),
+        (rename_concepts(FARM, {"Rain": "Showers"}), "Showers"),
     ],
     ids=["added", "reordered", "removed", "renamed"],
 )
@@ -138,7 +138,7 @@ def test_a_concept_that_takes_the_place_of_a_clamped_one_is_free(cognitive_map):
 def test_a_concept_without_links_keeps_its_clamp_under_a_new_name():
     sim = running(cognitive_map := ap.CognitiveMap.from_links(FARM.named_links(), ["Moon"]))
     sim.tick(ap.clamp("M", "Moon", 0.5))
-    edit(sim, renamed(cognitive_map, {"Moon": "Sun"}))
+    edit(sim, rename_concepts(cognitive_map, {"Moon": "Sun"}))
     assert (sim.run(), sim.level("M", "Sun")) == ("stable", 0.5)
 
 
@@ -155,9 +155,9 @@ def test_a_concept_without_links_keeps_its_clamp_under_a_new_name():
 def test_a_removed_concept_comes_back_clamped_unless_all_were_released(meanwhile, level, tmp_path):
     sim = running()
     sim.tick(ap.clamp("M", "Rain", 0.5), clocks=5)
-    edit(sim, without := renamed(FARM, {"Rain": None}))
+    edit(sim, without := rename_concepts(FARM, {"Rain": None}))
     sim.tick(*meanwhile)
-    edit(sim, renamed(without, {"Price": None}))
+    edit(sim, rename_concepts(without, {"Price": None}))
     ap.save(sim, tmp_path / "farm.aps")
     for each in (sim, ap.resume(tmp_path / "farm.aps")):
         edit(each, FARM)
@@ -168,5 +168,5 @@ def test_a_clamp_outlasts_several_edits_between_two_clocks():
     sim = running()
     sim.tick(ap.clamp("M", "Rain"), clocks=5)
     edit(sim, turned := with_weights(FARM, [("Rain", "Crops", -1)]))
-    edit(sim, renamed(turned, {"Rain": "Flood"}))
+    edit(sim, rename_concepts(turned, {"Rain": "Flood"}))
     assert (sim.run(), sim.level("M", "Flood"), sim.level("M", "Price")) == ("stable", 1, 1)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.networks.memories import cue, imprint
-from apstudio.networks.memories.report import report_on
+from apstudio.networks.memories.report import make_report
 
 PAIRS = {"first": ("101010", "1100"), "second": ("111000", "1010")}
 
@@ -58,7 +58,7 @@ def test_the_share_of_stable_pairs(count, share, tolerance):
 
 
 def test_the_capacity_is_that_of_the_smaller_layer():
-    assert round(report_on(ap.Simulation(project_with(4000, 1024)), "M").capacity) == 51
+    assert round(make_report(ap.Simulation(project_with(4000, 1024)), "M").capacity) == 51
 
 
 @given(st.sampled_from(["signs", "bits"]), st.integers(1, 12), st.integers(1, 12), st.integers(0, 999))

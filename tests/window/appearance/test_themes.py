@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication, QLabel
 
 from apstudio import i18n, theme
-from apstudio.app.style import icon, palette
+from apstudio.app.style import create_qt_palette, icon
 from apstudio.examples import examples
 
 
@@ -13,8 +13,8 @@ from apstudio.examples import examples
 def light_again():
     yield
     QApplication.styleHints().setColorScheme(Qt.ColorScheme.Unknown)
-    theme.use(theme.LIGHT)
-    QApplication.setPalette(palette())
+    theme.set_current(theme.LIGHT)
+    QApplication.setPalette(create_qt_palette())
 
 
 def choose(user, menu, caption):
@@ -55,7 +55,7 @@ def test_a_window_starts_in_the_chosen_theme(user, start_again):
 
 def test_an_icon_made_earlier_follows_the_theme(qapp):
     sign = icon("circle", theme.LIGHT.error)
-    theme.use(theme.DARK)
+    theme.set_current(theme.DARK)
     assert colours_in(sign.pixmap(32, 32)) == {theme.DARK.error}
 
 
@@ -93,4 +93,4 @@ def test_a_language_is_kept_for_the_next_start_and_says_so(user, monkeypatch, tm
     choose(user, "view.language", "Русский")
     user.qtbot.waitUntil(lambda: not user.answers)
     assert "Со следующего запуска" in user.asked[0]
-    assert (i18n.chosen_language(), i18n.language()) == ("ru", "en")
+    assert (i18n.saved_language(), i18n.language()) == ("ru", "en")

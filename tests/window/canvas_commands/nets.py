@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from apstudio.model.interior import Interior, LinkLook, inner_kind
+from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
 from apstudio.model.kinds import KINDS
-from apstudio.model.options import Content, Number
+from apstudio.model.options import DataOption, Number
 from apstudio.runtime.behaviour import Behaviour
 
 
 @dataclass(frozen=True)
-class Rows(Content):
-    def accept(self, value):
+class Rows(DataOption):
+    def validate(self, value):
         return tuple(map(tuple, value))
 
 
 class Net(Interior):
-    kinds = (inner_kind("thing", "T", "Thing", "A thing."),)
+    kinds = (create_inner_kind("thing", "T", "Thing", "A thing."),)
     link_options = (Number("weight", "Weight", "How strong it is.", 0.5, -1, 1),)
     labelled = True
 
@@ -29,11 +29,11 @@ class Net(Interior):
         for source, target, weight in options["arrows"]:
             self.link(f"T{source}", f"T{target}", weight=weight)
 
-    def look(self, link):
+    def link_style(self, link):
         weight = link.options["weight"]
-        return LinkLook(1 + 4 * abs(weight), tag=f"{weight:+g}", sign=int(np.sign(weight)))
+        return LinkStyle(1 + 4 * abs(weight), tag=f"{weight:+g}", sign=int(np.sign(weight)))
 
-    def contents(self):
+    def to_options(self):
         numbers = {node.id: number for number, node in enumerate(self.nodes)}
         return {
             "things": [(node.label, *(node.at or ())) for node in self.nodes],
@@ -42,7 +42,7 @@ class Net(Interior):
             ],
         }
 
-    def levels(self, state):
+    def activations(self, state):
         return dict(zip((node.id for node in self.nodes), state["levels"], strict=False))
 
 
@@ -50,7 +50,7 @@ class Still(Behaviour):
     def initial(self):
         return {"levels": np.zeros(3)}
 
-    def step(self, state, arrivals, actions, clock):
+    def step(self, state, link_inputs, actions, clock):
         return state
 
     def output(self, state, port):

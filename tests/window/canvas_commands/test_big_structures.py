@@ -15,7 +15,7 @@ def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(
     football.canvas.select(["Buffer", "Objects"])
     football.keys("Ctrl+G")
     football.keys("Ctrl+E")
-    [group] = scene.marks.values()
+    [group] = scene.annotations.values()
     assert sum(item.isVisible() for item in scene.nodes.values()) == 4
     shown = [item for item in scene.links.values() if item.isVisible()]
     touching = group.box().adjusted(-2, -2, 2, 2)
@@ -25,7 +25,7 @@ def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(
     assert window.document.project.node("Objects").at == (780, 195)
     snapshot = football.wait()
     assert (snapshot.earliest, snapshot.clock, snapshot.procedure) == (0, 1, "main")
-    assert loads(dumps(window.document.project), "saved").sheet == window.document.project.sheet
+    assert loads(dumps(window.document.project), "saved").annotations == window.document.project.annotations
     football.keys("Ctrl+Shift+G")
     assert all(item.isVisible() for item in scene.items())
 
@@ -37,9 +37,12 @@ def test_notes_and_groups_inside_a_node_are_saved(inside):
     inside.canvas.select(["T0", "T1"])
     inside.keys("Ctrl+G")
     inside.select("T0")
-    inside.enter("label", "Snow")
-    sheet = loads(dumps(inside.document.project), "saved").node("Net").sheet
-    assert (sheet.notes[0].text, sheet.groups[0].members) == ("Dry <b>year</b>\nin May", {"Snow", "Crops"})
+    inside.call_with_variables("label", "Snow")
+    annotations = loads(dumps(inside.document.project), "saved").node("Net").annotations
+    assert (annotations.notes[0].text, annotations.groups[0].members) == (
+        "Dry <b>year</b>\nin May",
+        {"Snow", "Crops"},
+    )
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_many_are_edited_at_once(football):
     project = football.document.project
     football.canvas.select(["Names", "Buffer"])
     assert football.find(QLineEdit, "inspector", "label").placeholderText() == "several values"
-    football.enter("assembly", "64")
+    football.call_with_variables("assembly", "64")
     assert [node.options for node in project.nodes if node.options] == [{"assembly": 64}] * 2
     assert project.node("Names").label == "AF(N)"
     football.keys("Ctrl+Z")
@@ -131,7 +131,7 @@ def test_nodes_and_commands_are_found_by_typing(football, pick):
     assert football.document.selection.nodes == ("Objects",)
     football.keys("Ctrl+K")
     QTest.keyClicks(QApplication.activePopupWidget().line, "dupl")
-    assert QApplication.activePopupWidget().entries[0].aside == "Ctrl+D"
+    assert QApplication.activePopupWidget().entries[0].detail == "Ctrl+D"
     pick()
     assert football.document.selection.nodes == ("Objects1",)
 
@@ -170,7 +170,7 @@ def test_naming_gives_the_keyboard_back_unless_the_name_is_refused(football):
     QTest.keyClicks(QApplication.focusWidget(), "Keep this")
     football.keys("Esc")
     assert football.canvas.hasFocus()
-    assert [note.text for note in football.document.project.sheet.notes] == ["Keep this"]
+    assert [note.text for note in football.document.project.annotations.notes] == ["Keep this"]
 
 
 def test_a_node_nudged_past_the_edge_moves_the_view_only_as_far(football):

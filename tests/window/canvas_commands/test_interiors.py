@@ -23,7 +23,7 @@ def test_inner_edits_are_steps_of_the_projects_undo(inside):
     canvas, first = inside.canvas, dumps(inside.document.project)
     drag(canvas, port_point(canvas, "T0"), canvas.node_point("T2"), "i")
     assert arrows(inside)[-1] == (0, 2, -0.5)
-    inside.enter("weight", "0.25")
+    inside.call_with_variables("weight", "0.25")
     assert arrows(inside)[-1] == (0, 2, 0.25)
     canvas.setFocus()
     inside.keys("Ctrl+Z")
@@ -35,9 +35,9 @@ def test_inner_edits_are_steps_of_the_projects_undo(inside):
 
 def test_names_are_free_text_and_unique(inside):
     inside.select("T0")
-    inside.enter("label", "Crops")
+    inside.call_with_variables("label", "Crops")
     assert "already" in inside.texts("inspector")
-    inside.enter("label", "Heavy rain, 2 days")
+    inside.call_with_variables("label", "Heavy rain, 2 days")
     inside.canvas.add_node("thing")
     names = [thing[0] for thing in inside.document.project.node("Net").options["things"]]
     assert (names[0], names[-1]) == ("Heavy rain, 2 days", "Thing 1")
@@ -62,4 +62,4 @@ def test_activation_shows_live(inside):
     window.run.snapshot = replace(window.run.snapshot, states={"Net": {"levels": [1, 0.25, -0.5]}})
     window.run.snapshot_changed.emit(window.run.snapshot)
     assert inside.canvas.grab().toImage() != before
-    assert "Activation: 0.25" in inside.canvas.diagram_scene.node_item("T1").description()
+    assert "Activation: 0.25" in inside.canvas.diagram_scene.node_item("T1").tooltip_lines()

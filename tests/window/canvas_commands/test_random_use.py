@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
 from apstudio.formats.projects.project_file import dumps
-from apstudio.model.interior import interior_of
+from apstudio.model.interior import create_interior
 from apstudio.model.kinds import KINDS
 from tests.canvas.hand import drag, port_point
 
@@ -28,15 +28,18 @@ def assert_scene_shows_model(user):
     assert {key: item.node for key, item in scene.nodes.items()} == {node.key: node for node in diagram.nodes}
     assert all(item.node.at in (None, item.pos().toTuple()) for item in scene.nodes.values())
     assert {item.link for item in scene.links.values()} == set(diagram.links)
-    assert {item.mark for item in scene.marks.values()} == {*diagram.sheet.notes, *diagram.sheet.groups}
-    assert set(scene.items()) == {*scene.nodes.values(), *scene.links.values(), *scene.marks.values()}
-    hidden = {key for group in diagram.sheet.groups if group.collapsed for key in group.members}
+    assert {item.mark for item in scene.annotations.values()} == {
+        *diagram.annotations.notes,
+        *diagram.annotations.groups,
+    }
+    assert set(scene.items()) == {*scene.nodes.values(), *scene.links.values(), *scene.annotations.values()}
+    hidden = {key for group in diagram.annotations.groups if group.collapsed for key in group.members}
     assert {key for key, item in scene.nodes.items() if not item.isVisible()} == hidden
     for item in scene.links.values():
-        target = scene.stand_in(scene.node_item(item.link.target))
+        target = scene.visible_box(scene.node_item(item.link.target))
         assert target.box().adjusted(-15, -15, 15, 15).contains(item.curve.end.real, item.curve.end.imag)
     if user.document.entered_node:
-        stored = interior_of(user.document.project.node(user.document.entered_node))
+        stored = create_interior(user.document.project.node(user.document.entered_node))
         assert {(each.label, each.at) for each in stored.nodes if each.at} >= {
             (each.label, each.at) for each in diagram.nodes if each.at
         }
@@ -85,7 +88,7 @@ def test_scene_model_and_file_stay_in_agreement(user, tiny_path, pick):
 
     def rename():
         with window.document.diagram_editor.edit("Rename"):
-            window.document.diagram.rename(node(), window.document.diagram.free_id("R"))
+            window.document.diagram.rename(node(), window.document.diagram.unique_id("R"))
 
     def save():
         user.window.files.save()

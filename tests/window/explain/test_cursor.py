@@ -23,7 +23,7 @@ def long_run(with_program):
 def test_the_cursor_is_dragged_on_a_raster_with_few_seeks(football, monkeypatch):
     seeks, seek = [], football.run.seek
     monkeypatch.setattr(football.run, "seek", lambda clock: (seeks.append(clock), seek(clock)))
-    strip = football.window.docks["plots"].lanes[1].strip
+    strip = football.window.docks["plots"].lanes[1].plot
     snapshot = drag(football, strip.viewport(), *range(round(strip.x_of(119)), round(strip.x_of(41)) - 1, -1))
     assert (snapshot.clock, snapshot.latest, snapshot.procedure) == (40, 118, "main")
     assert len(seeks) < 10
@@ -50,8 +50,8 @@ def test_holding_the_cursor_past_the_edge_scrolls(long_run):
 
 def test_the_overview_reaches_every_clock(long_run):
     plots = long_run.window.docks["plots"]
-    overview = plots.footer.overview
-    assert plots.footer.reach.text() == "History: clocks 0–3000"
+    overview = plots.footer.history_bar
+    assert plots.footer.range_label.text() == "History: clocks 0–3000"
     assert drag(long_run, overview, 300, 0).clock == 0
     middle = drag(long_run, overview, overview.width() // 2)
     assert middle.clock == pytest.approx(1500, abs=10)

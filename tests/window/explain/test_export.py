@@ -48,7 +48,7 @@ def test_plots_and_charts_become_pictures_with_names_as_typed(with_program, tmp_
     assert {"AF", "BF", "<b>&", "2"} <= set(texts_of(tmp_path / "plots.svg"))
     plots, image = user.window.docks["plots"], QImage(str(tmp_path / "plots.png"))
     lane = plots.lanes[0]
-    spot = lane.cell(0, 1).center() + lane.strip.pos() + lane.pos()
+    spot = lane.cell(0, 1).center() + lane.plot.pos() + lane.pos()
     assert image.pixelColor(spot * 2) == QColor(band_colour(plots, lane.bands[0].name))
 
 

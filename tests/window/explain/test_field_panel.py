@@ -67,7 +67,7 @@ def test_an_overloaded_field_says_so_and_lists_what_it_lost_by_pages(with_progra
 
 
 def test_it_asks_seldom_during_a_run_and_never_while_hidden(with_program, monkeypatch):
-    asked, sums = [], field_report.sums
+    asked, sums = [], field_report.sum_histogram
     monkeypatch.setattr(
         field_report, "sums", lambda sim, field: (asked.append(sim.clock), sums(sim, field))[1]
     )
@@ -80,5 +80,5 @@ def test_it_asks_seldom_during_a_run_and_never_while_hidden(with_program, monkey
     assert user.press("run.run").clock == asked[-1]
     assert len(asked) < len(frames) / 2
     user.commands["view.program"].trigger()
-    user.qtbot.waitUntil(lambda: not panel.in_sight)
+    user.qtbot.waitUntil(lambda: not panel.is_on_screen)
     assert user.press("run.step").clock == asked[-1] + 1

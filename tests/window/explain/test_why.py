@@ -7,7 +7,7 @@ import apstudio as ap
 def click_cell(user, node, band, clock):
     plots = user.window.docks["plots"]
     lane = next(lane for lane in plots.lanes if lane.node.id == node)
-    user.click(lane.strip.viewport(), lane.cell(lane.row_of(band), clock).center())
+    user.click(lane.plot.viewport(), lane.cell(lane.row_of(band), clock).center())
     user.wait()
     return lane
 
@@ -56,13 +56,13 @@ def test_a_row_of_many_neurons_picks_one_that_fired_and_offers_the_others(tiny):
     cell = lane.cell(0, 2)
     picked = set()
     for y in range(cell.height() // 2 - 3, cell.height() // 2 + 3):
-        tiny.click(lane.strip.viewport(), QPoint(cell.center().x(), y))
+        tiny.click(lane.plot.viewport(), QPoint(cell.center().x(), y))
         tiny.wait()
         if tiny.find(QToolButton, "why", "cell").text().startswith("1 of"):
             picked.add((asked(tiny)[0], y))
     [(neuron, y)] = picked
     assert neuron == 500
-    assert lane.strip.grab().toImage().pixelColor(cell.center().x(), y).lightness() < 230
+    assert lane.plot.grab().toImage().pixelColor(cell.center().x(), y).lightness() < 230
     tiny.type(tiny.find(QSpinBox, "why", "neuron"), "7\n")
     tiny.wait()
     assert explained(tiny, "BF", 7, 2).text in asked(tiny)[1]

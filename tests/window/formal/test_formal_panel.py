@@ -93,7 +93,7 @@ def test_each_sort_of_fibre_is_drawn_by_mouse_and_undone(user, inside):
 
 def test_new_parts_get_names_and_the_interior_keeps_everything(user, shipped):
     hand = shipped("formal-neuron", "Cell")
-    assert user.document.diagram.contents() == {"net": hand.net}
+    assert user.document.diagram.to_options() == {"net": hand.net}
     for kind in ("input", "neuron", "junction", "output"):
         user.canvas.add_node(kind)
     assert {"a1", "y1", "j1", "d1"} < hand.net.parts.keys()
@@ -104,7 +104,7 @@ def test_an_interval_typed_in_the_inspector_makes_words_unreliable(user, inside)
     hand.show("Probability diagram")
     assert hand.text("note") == "Every word is reliable."
     user.select(hand.id("y"))
-    user.enter("threshold", "1..2")
+    user.call_with_variables("threshold", "1..2")
     assert hand.column() == ["0", "1/2*", "1/2*", "1"]
     assert hand.text("note").endswith("2 of 4: 01, 10")
 
@@ -114,15 +114,15 @@ def test_feeding_by_hand_lights_the_net(user, shipped):
     hand.press("feed", "a")
     hand.press("feed", "step")
     hand.press("feed", "step")
-    levels = user.document.diagram.levels(user.run.snapshot.states["Cell"])
-    assert [levels[hand.id(name)] for name in ("a", "y", "out")] == [0, 1, 1]
+    activations = user.document.diagram.activations(user.run.snapshot.states["Cell"])
+    assert [activations[hand.id(name)] for name in ("a", "y", "out")] == [0, 1, 1]
 
 
 def test_renaming_an_input_that_waits_to_be_fed_drops_it(user, shipped):
     hand = shipped("formal-neuron", "Cell")
     hand.press("feed", "a")
     user.select(hand.id("a"))
-    user.enter("label", "light")
+    user.call_with_variables("label", "light")
     assert (hand.net.start, bool(user.run.pending_actions.now)) == (("y", "light"), False)
 
 

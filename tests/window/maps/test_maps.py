@@ -157,16 +157,16 @@ def test_a_scenario_is_kept_compared_and_copied(maps):
     maps.open(Farm=FARM)
     maps.click("concepts", 0, 3)
     maps.answer("keep", "=<b>Wet</b>")
-    assert maps.chart.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
+    assert maps.cognitive_map.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
     panel = maps.user.window.docks["scenarios"]
-    assert panel.chart.shown_concepts() == [0, 1, 2]
+    assert panel.bar_chart.shown_concepts() == [0, 1, 2]
     panel.view.copy()
     assert QApplication.clipboard().text().splitlines()[::3] == [
         "Concept\tBaseline\t'=<b>Wet</b>",
         "Price\t0.0\t-1.0",
     ]
     maps.press("delete")
-    assert maps.chart.scenarios == {}
+    assert maps.cognitive_map.scenarios == {}
 
 
 def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
@@ -181,9 +181,9 @@ def test_the_matrix_and_the_canvas_stay_in_step_through_undo(maps):
     maps.user.activate()
     maps.click("weights", 1, 2).setFocus()
     maps.user.keys("Del")
-    assert (len(maps.chart.links), len(maps.chart.concepts)) == (2, 3)
+    assert (len(maps.cognitive_map.links), len(maps.cognitive_map.concepts)) == (2, 3)
     maps.document.editor.undo_stack.setIndex(0)
-    assert maps.chart == FARM
+    assert maps.cognitive_map == FARM
     assert maps.document.diagram.describe(maps.document.diagram.links[0]) == ["Rain raises Crops (+1)."]
 
 
@@ -192,16 +192,16 @@ def test_drawing_keeps_what_the_panel_changed(maps):
     maps.page("settings")
     maps.choose("As in Mental Modeler", "recipe")
     maps.rename("C2", "Harvest")
-    assert (maps.chart.recipe, maps.chart.concepts[1]) == (MENTAL_MODELER, "Harvest")
+    assert (maps.cognitive_map.recipe, maps.cognitive_map.concepts[1]) == (MENTAL_MODELER, "Harvest")
 
 
 def test_a_map_drawn_from_nothing_keeps_what_the_panel_changed(maps):
     maps.open(Blank=ap.CognitiveMap())
     with maps.document.editor.edit("Rule"):
-        maps.document.project.edit("Blank", map=maps.chart.replace(recipe=MENTAL_MODELER))
+        maps.document.project.edit("Blank", map=maps.cognitive_map.replace(recipe=MENTAL_MODELER))
     with maps.document.diagram_editor.edit("Add"):
         maps.document.diagram.add("C1", "concept", label="Rain")
-    assert (maps.chart.recipe, maps.chart.concepts) == (MENTAL_MODELER, ["Rain"])
+    assert (maps.cognitive_map.recipe, maps.cognitive_map.concepts) == (MENTAL_MODELER, ["Rain"])
 
 
 def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
@@ -215,7 +215,7 @@ def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
     maps.rest()
     dialog.accept()
     maps.rest()
-    assert maps.chart.concepts == ["Rain", "Crops", "Price", "Crop"]
+    assert maps.cognitive_map.concepts == ["Rain", "Crops", "Price", "Crop"]
     assert maps.document.diagram.describe(maps.document.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
     maps.document.select(Selection(("C2", "C4")))
     maps.commands["maps.join"].trigger()
@@ -224,7 +224,7 @@ def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
     maps.choose("experts", "shown")
     maps.type("opinions", 1, 1, "4")
     maps.choose("mean", "method")
-    assert maps.chart.weight("Crops", "Price") == 0.2
+    assert maps.cognitive_map.weight("Crops", "Price") == 0.2
 
 
 def test_the_analyses(maps):
@@ -293,7 +293,7 @@ def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
     maps.rest()
     maps.user.answers = ["Cancel"]
     maps.answer("keep", "Wet")
-    assert (maps.user.answers, maps.chart.scenarios) == ([], {})
+    assert (maps.user.answers, maps.cognitive_map.scenarios) == ([], {})
     assert maps.user.find(QComboBox, "map", "scenario").currentText() == "Clamps by hand"
 
 
@@ -320,11 +320,11 @@ def test_an_arrow_keeps_a_saved_level_beyond_the_range(maps, level, column, mark
     for mark, after in zip(marks, ({"Odd": {}}, saved), strict=True):
         assert maps.column("concepts", column)[0] == mark
         maps.click("concepts", 0, column)
-        assert maps.chart.scenarios == after
+        assert maps.cognitive_map.scenarios == after
     for other_and_back in (4 - column, column):
         maps.click("concepts", 0, other_and_back)
     maps.click("concepts", 1, 1)
-    assert maps.chart.scenarios == {"Odd": {"Rain": level, "Crops": 0}}
+    assert maps.cognitive_map.scenarios == {"Odd": {"Rain": level, "Crops": 0}}
 
 
 def test_no_change_has_no_sign_to_agree_on(maps):
@@ -353,5 +353,5 @@ def test_export_keeps_everything_unless_the_user_agrees_to_less(maps):
     assert export(folder / "out.csv", "Cancel") == []
     assert "drops the experts' maps (2), the scenarios (1)" in user.asked[-1]
     assert export(folder / "out.xlsx", "Retry", folder / "out") == ["out.graphml"]
-    assert ap.read_maps(folder / "out.graphml") == [maps.chart]
+    assert ap.read_maps(folder / "out.graphml") == [maps.cognitive_map]
     assert export(folder / "out.csv", "Ignore") == ["out.csv", "out.graphml"]

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.persistence import autosave
-from apstudio.app.persistence.recovery import Recovery
+from apstudio.app.persistence.recovery import CrashRecovery
 
 
 @pytest.fixture
@@ -19,9 +19,9 @@ def store(tmp_path):
 def start(user, store, monkeypatch):
     """Turns autosave on, with no waits, and answers the offers."""
     monkeypatch.setattr(autosave, "TICK_MS", 10)
-    for name in ("DESIGN_SECONDS", "PAUSED_SECONDS", "RETRY_SECONDS", "REST_PER_WRITE"):
+    for name in ("DESIGN_SECONDS", "PAUSED_SECONDS", "RETRY_SECONDS", "WRITE_BACKOFF_FACTOR"):
         monkeypatch.setattr(autosave, name, 0)
-    recovery = user.window.findChild(Recovery)
+    recovery = user.window.findChild(CrashRecovery)
 
     def start(*answers):
         user.answers = list(answers)

@@ -6,14 +6,14 @@ import pytest
 
 import apstudio as ap
 from apstudio.app.persistence import autosave
-from apstudio.app.persistence.recovery_lock import RecoveryLock, abandoned
+from apstudio.app.persistence.recovery_lock import RecoveryLock, find_abandoned
 from apstudio.formats.projects import storage
-from apstudio.formats.projects.recovery import Copy, Origin
+from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
 
 
 def kept(store):
     """The title and the clock of each copy."""
-    copies = [copy for copy in Copy.all_in(store) if copy.has_design]
+    copies = [copy for copy in RecoveryCopy.find_all(store) if copy.has_design]
     return [
         (ap.load(copy.design).title, storage.load_state(copy.design).clock if copy.has_state else None)
         for copy in copies
@@ -30,8 +30,8 @@ def left_behind(store, tiny_path):
     def leave(title, path=None, taught=None):
         project = ap.load(tiny_path)
         project.title = title
-        copy = Copy.new_in(store)
-        copy.write_design(project, Origin(title, path and str(path), storage.stamp(tiny_path)))
+        copy = RecoveryCopy.create(store)
+        copy.write_design(project, RecoveryOrigin(title, path and str(path), storage.read_stamp(tiny_path)))
         if taught:
             sim = ap.Simulation(project)
             sim.tick(ap.present("CU", taught))
@@ -46,12 +46,12 @@ def test_edits_and_learning_are_copied_elsewhere_until_saved(tiny, tiny_path, st
     before = tiny_path.read_bytes()
     start()
     assert not store.exists()
-    tiny.enter("title", "Mine")
+    tiny.call_with_variables("title", "Mine")
     clock = tiny.teach().clock
     qtbot.waitUntil(lambda: kept(store) == [("Mine", clock)])
-    assert recalls(Copy.all_in(store)[0].design, "round")
+    assert recalls(RecoveryCopy.find_all(store)[0].design, "round")
     assert (tiny_path.read_bytes(), tiny.window.windowTitle()) == (before, "tiny* — apstudio")
-    assert abandoned(store) == []
+    assert find_abandoned(store) == []
     tiny.press("file.save")
     qtbot.waitUntil(lambda: not any(store.iterdir()))
 
@@ -59,7 +59,7 @@ def test_edits_and_learning_are_copied_elsewhere_until_saved(tiny, tiny_path, st
 @pytest.mark.parametrize(("keys", "answers"), [("Ctrl+Z", []), ("Ctrl+N", ["Discard"])])
 def test_work_that_is_undone_or_given_up_leaves_no_copy(tiny, start, store, qtbot, keys, answers):
     start()
-    tiny.enter("title", "Mine")
+    tiny.call_with_variables("title", "Mine")
     qtbot.waitUntil(lambda: kept(store) == [("Mine", None)])
     tiny.canvas.setFocus()
     tiny.answers = answers
@@ -68,9 +68,11 @@ def test_work_that_is_undone_or_given_up_leaves_no_copy(tiny, start, store, qtbo
 
 
 def test_a_slow_disk_holds_up_neither_the_window_nor_the_run(tiny, start, store, qtbot, monkeypatch):
-    writing, disk, write_state = threading.Event(), threading.Event(), Copy.write_state
+    writing, disk, write_state = threading.Event(), threading.Event(), RecoveryCopy.write_state
     clock = tiny.teach().clock
-    monkeypatch.setattr(Copy, "write_state", lambda *args: (writing.set(), disk.wait(60), write_state(*args)))
+    monkeypatch.setattr(
+        RecoveryCopy, "write_state", lambda *args: (writing.set(), disk.wait(60), write_state(*args))
+    )
     start()
     qtbot.waitUntil(writing.is_set)
     monkeypatch.setattr(autosave, "PAUSED_SECONDS", 1000)
@@ -78,7 +80,7 @@ def test_a_slow_disk_holds_up_neither_the_window_nor_the_run(tiny, start, store,
     assert tiny.wait().clock == clock + 2
     disk.set()
     qtbot.waitUntil(lambda: kept(store) == [("", clock)])
-    design = Copy.all_in(store)[0].design
+    design = RecoveryCopy.find_all(store)[0].design
     assert (recalls(design, "round"), recalls(design, "plum")) == (True, False)
 
 
@@ -87,7 +89,7 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
     tiny, start, store, qtbot, monkeypatch, free_memory
 ):
     monkeypatch.setattr(autosave, "RUNNING_SECONDS", 0)
-    monkeypatch.setattr(autosave, "RUN_PER_STALL", 10**9)
+    monkeypatch.setattr(autosave, "STALL_BACKOFF_FACTOR", 10**9)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=free_memory))
     clock = tiny.teach().clock
     start()
@@ -95,7 +97,7 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
     tiny.full_speed()
     tiny.run.advance()
     qtbot.waitUntil(lambda: tiny.run.snapshot.clock > clock)
-    tiny.enter("title", "Running")
+    tiny.call_with_variables("title", "Running")
     qtbot.waitUntil(lambda: kept(store) == [("Running", clock)])
     tiny.run.pause(keep_callbacks=True)
     later = tiny.wait().clock
@@ -105,7 +107,7 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
 def test_a_store_that_cannot_be_written_is_told_of_once_and_tried_again(tiny, start, store, qtbot):
     store.touch()
     start()
-    tiny.enter("title", "Mine")
+    tiny.call_with_variables("title", "Mine")
     qtbot.wait(100)
     assert tiny.output.count("Autosave does not work") == 1
     store.unlink()
@@ -118,7 +120,7 @@ def test_untitled_work_comes_back_with_its_learning(user, left_behind, start, st
     assert "“Draft”" in user.asked[0]
     assert (user.window.windowTitle(), user.run.snapshot.learned) == ("Draft* — apstudio", {"AF"})
     qtbot.wait(50)
-    assert (kept(store), abandoned(store)) == ([("Draft", 2)], [])
+    assert (kept(store), find_abandoned(store)) == ([("Draft", 2)], [])
     user.answers = [tmp_path / "mine.aps"]
     user.press("file.save")
     assert recalls(tmp_path / "mine.aps", "plum")
@@ -156,7 +158,7 @@ def test_work_that_is_put_off_stays_in_the_menu(user, left_behind, start, store)
 
 def test_another_window_s_work_is_offered_only_once_that_is_gone(user, tiny_path, left_behind, start, qtbot):
     other_window = RecoveryLock(left_behind("Theirs", tiny_path))
-    assert other_window.take()
+    assert other_window.acquire()
     start()
     other_window.release()
     user.answers = ["Open"]
@@ -170,4 +172,4 @@ def test_a_damaged_copy_is_reported_and_kept(user, left_behind, start, store):
         file.write_text("{")
     start("Open", "Ok")
     assert "could not be recovered" in user.asked[-1]
-    assert len(abandoned(store)) == 1
+    assert len(find_abandoned(store)) == 1

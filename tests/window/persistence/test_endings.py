@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import apstudio as ap
-from apstudio.app.persistence.recovery_lock import abandoned
+from apstudio.app.persistence.recovery_lock import find_abandoned
 
 SCRIPT = """
 import sys
@@ -76,10 +76,10 @@ def launch(tmp_path):
 def test_what_a_killed_window_learned_is_recovered_and_saved_on_closing(launch, tiny_path, store):
     crashing = launch("crash")
     assert crashing.stdout.readline() == "kept\n"
-    assert abandoned(store) == []
+    assert find_abandoned(store) == []
     crashing.kill()
     crashing.wait()
-    assert len(abandoned(store)) == 1
+    assert len(find_abandoned(store)) == 1
     closing = launch("close")
     _out, errors = closing.communicate(timeout=120)
     assert (closing.returncode, "Traceback" in errors, list(store.iterdir())) == (0, False, [])

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
 import apstudio as ap
-from apstudio.app.persistence.exception_dialog import FailureDialog, Failures
+from apstudio.app.persistence.exception_dialog import ExceptionDialog, ExceptionReporter
 from apstudio.simulation.simulation import Simulation
 
 
@@ -31,15 +31,15 @@ PLACES = {
 
 @contextmanager
 def dialog_after(user, cause):
-    with Failures(user.window, user.window.files).caught():
+    with ExceptionReporter(user.window, user.window.files).installed():
         cause(user)
-        user.qtbot.waitUntil(lambda: user.window.findChild(FailureDialog) is not None)
-        yield user.window.findChild(FailureDialog)
+        user.qtbot.waitUntil(lambda: user.window.findChild(ExceptionDialog) is not None)
+        yield user.window.findChild(ExceptionDialog)
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_a_failure_shows_its_details_and_the_work_can_be_saved(tiny, other_path, place):
-    tiny.enter("title", "Mine")
+    tiny.call_with_variables("title", "Mine")
     tiny.teach()
     with dialog_after(tiny, PLACES[place]) as dialog:
         buttons = {button.text(): button for button in dialog.findChildren(QPushButton)}

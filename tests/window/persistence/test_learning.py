@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 import apstudio as ap
 from apstudio.app import dialogs
 from apstudio.formats.projects import state_file, storage
-from apstudio.formats.projects.recovery import Copy, Origin
+from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
 
 
 def labels_in(state):
@@ -34,7 +34,7 @@ def test_a_save_after_an_edit_keeps_the_displaced_learning_and_says_so(tiny, tin
     tiny.teach()
     tiny.press("file.save")
     tiny.open(tiny_path)
-    tiny.enter(option, text)
+    tiny.call_with_variables(option, text)
     assert tiny.press("file.save").learned == set()
     assert "tiny.old-1.apstate" in tiny.output
     tiny.open(tiny_path.with_name("tiny.old-1.aps"))
@@ -81,8 +81,8 @@ def test_the_recovery_copy_holds_teaching_that_is_stepped_back(with_program, sta
         user.wait()
     assert user.press("run.back").learned == set()
     start()
-    qtbot.waitUntil(lambda: any(copy.has_state for copy in Copy.all_in(store)))
-    assert labels_in(storage.load_state(Copy.all_in(store)[0].design)) == {"late"}
+    qtbot.waitUntil(lambda: any(copy.has_state for copy in RecoveryCopy.find_all(store)))
+    assert labels_in(storage.load_state(RecoveryCopy.find_all(store)[0].design)) == {"late"}
     assert user.wait().learned == set()
 
 
@@ -91,7 +91,7 @@ def test_an_edit_asks_before_it_displaces_what_was_taught_through_arguments(with
     user.run.start("teach", ("typed once",), {}, None)
     user.wait()
     user.answers = ["Cancel"]
-    user.enter("seed", "2")
+    user.call_with_variables("seed", "2")
     assert (user.document.project.seed, user.wait().learned) == (1, {"AF"})
 
 
@@ -187,7 +187,10 @@ def test_no_sequence_of_commands_loses_a_lesson(user, tmp_path, monkeypatch):
         @rule()
         def crash_and_recover(self):
             if window.run.unsaved_work:
-                copy, origin = Copy.new_in(tmp_path / "copies"), Origin("work", str(self.path), files.stamp)
+                copy, origin = (
+                    RecoveryCopy.create(tmp_path / "copies"),
+                    RecoveryOrigin("work", str(self.path), files.stamp),
+                )
                 copy.write_design(window.document.project, origin)
                 if window.run.unsaved_learning:
                     window.run.query_state(copy.write_state).result()

@@ -8,8 +8,14 @@ from typing import TypeAlias
 
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
-from apstudio.networks.formal.diagrams.pictures import fits_venn, table_svg, venn_svg
-from apstudio.networks.formal.diagrams.results import StateCycle, Table, WordDiagram, all_words, table_of
+from apstudio.networks.formal.diagrams.results import (
+    ResultTable,
+    StateCycle,
+    WordDiagram,
+    all_words,
+    make_result_table,
+)
+from apstudio.networks.formal.diagrams.svg import fits_venn, table_svg, venn_svg
 
 Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 
@@ -68,5 +74,5 @@ def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
     write_file(path, data)
 
 
-def _as_table(results: Results) -> Table:
-    return table_of([results] if isinstance(results, WordDiagram) else results)
+def _as_table(results: Results) -> ResultTable:
+    return make_result_table([results] if isinstance(results, WordDiagram) else results)

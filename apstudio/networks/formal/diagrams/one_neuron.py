@@ -13,12 +13,12 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.options import Integer
 from apstudio.networks.formal.diagrams import limits
-from apstudio.networks.formal.diagrams.results import DiagramCycle, WordDiagram, moment
+from apstudio.networks.formal.diagrams.results import DiagramCycle, WordDiagram, format_time
 from apstudio.networks.formal.net import Bundle, Net, Tap
 from apstudio.networks.formal.parts import Input, Neuron
 
 Sums: TypeAlias = NDArray[np.int64]
-TIME = Integer("time", "", "", 1, 1, limits.LATEST_TIME)
+TIME = Integer("time", "", "", 1, 1, limits.MAX_TIME)
 
 
 def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
@@ -42,13 +42,13 @@ def time_diagrams(
     There is one for each time τ at which the neurons that feed it may have fired, or only for τ = `time` − 1
     if `previous_only` is set. It raises as `threshold_diagram` does.
     """
-    sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.accept(time)
+    sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.validate(time)
     firing_times = sums.firing_times(time, previous_only)
     limits.check_cells(len(firing_times) * sums.words)
     sums.check_steps(len(firing_times))
     return [
         sums.diagram(
-            moment(time) + (f", τ = {tau}" if sums.neuron_delays else ""),
+            format_time(time) + (f", τ = {tau}" if sums.neuron_delays else ""),
             sums.sums_at_ages(time, time - tau),
         )
         for tau in firing_times

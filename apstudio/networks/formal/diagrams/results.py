@@ -90,7 +90,7 @@ class StateCycle:
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     """A table of results with a row for each word: its letters, then a cell for each of `columns`."""
 
     letters: tuple[str, ...]
@@ -105,29 +105,29 @@ class Table(NamedTuple):
             yield title, self.cells[number], self.diagrams[number] if self.diagrams else None
 
 
-def table_of(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> Table:
+def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> ResultTable:
     diagrams = [each for each in results if isinstance(each, WordDiagram)]
     cycles = [each for each in results if isinstance(each, StateCycle)]
     if len(results) not in (len(diagrams), len(cycles)) or len({each.letters for each in results}) != 1:
         raise ModelError(_("A table needs one or more diagrams over the same inputs, or cycles of states."))
     letters = results[0].letters
     if diagrams:
-        return Table(
+        return ResultTable(
             letters, tuple(each.title for each in diagrams), [each.values for each in diagrams], diagrams
         )
     if [each.word for each in cycles] != all_words(len(letters)):
         raise ModelError(_("A table of cycles needs the cycles of all words, in their order."))
     clocks = min(max(len(each.trace) + (each.period or 0) + 1 for each in cycles), 32)
-    return Table(
+    return ResultTable(
         letters,
         (_("From"), _("Period"), _("{neuron} from t on").format(neuron=cycles[0].neuron)),
         [
-            [_("not found") if each.start is None else moment(each.start) for each in cycles],
+            [_("not found") if each.start is None else format_time(each.start) for each in cycles],
             [str(each.period or "") for each in cycles],
             [" ".join(each.output(clocks)) + " …" for each in cycles],
         ],
     )
 
 
-def moment(time: int) -> str:
+def format_time(time: int) -> str:
     return f"t + {time}" if time else "t"

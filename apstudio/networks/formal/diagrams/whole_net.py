@@ -15,7 +15,7 @@ from apstudio.model.options import Integer
 from apstudio.networks.formal.circuit import Circuit, Values
 from apstudio.networks.formal.diagrams import limits, one_neuron
 from apstudio.networks.formal.diagrams.one_neuron import Sums
-from apstudio.networks.formal.diagrams.results import StateCycle, WordDiagram, all_words, moment
+from apstudio.networks.formal.diagrams.results import StateCycle, WordDiagram, all_words, format_time
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Neuron
 
@@ -23,7 +23,7 @@ BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArr
 """Takes the letters' values, the neurons' thresholds and a count of runs, and gives each run's output."""
 
 _BATCH_SIZE = 2**19
-_LIMIT = Integer("limit", "", "", 256, 1, limits.LATEST_TIME)
+_LIMIT = Integer("limit", "", "", 256, 1, limits.MAX_TIME)
 
 
 def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None = None) -> WordDiagram:
@@ -43,8 +43,8 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
         letters = tuple(part.name for part in net.inputs)
         run_batch, width = _undelayed_run(net, upstream, name)
     else:
-        letters, time = net.start, one_neuron.TIME.accept(time)
-        title = _("Result of {neuron} at {time}").format(neuron=name, time=moment(time))
+        letters, time = net.start, one_neuron.TIME.validate(time)
+        title = _("Result of {neuron} at {time}").format(neuron=name, time=format_time(time))
         run_batch, width = _timed_run(net, name, time)
     words, assignments = limits.count_words(letters), math.prod(len(each.thresholds) for each in upstream)
     remedy = _("Narrow the intervals of thresholds, or use fewer inputs.")
@@ -78,7 +78,7 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
         ModelError: If the net has a smooth neuron.
         TooLargeError: If there are too many words.
     """
-    name, limit = net.neuron(neuron).name, _LIMIT.accept(limit)
+    name, limit = net.neuron(neuron).name, _LIMIT.validate(limit)
     one_neuron.require_step_neurons(net.neurons)
     count, circuit = limits.count_words(net.start, limits.MAX_LETTERS_OF_CYCLES), Circuit(net)
     limits.check_steps(count * limit * circuit.step_cost, _("Use fewer inputs or a smaller net."))

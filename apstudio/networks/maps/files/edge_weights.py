@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from apstudio.errors import suggestion
-from apstudio.formats.cells.grid import check_cells
+from apstudio.errors import did_you_mean
+from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.cells.options import ambiguity_error
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
@@ -49,7 +49,7 @@ class EdgeWeights:
                 or ("label" in name.casefold() and any(map(_SIGNED_TEXT.search, cells)))
             )
         ]
-        check_cells(source, len(candidates) * len(edges))
+        check_cell_count(source, len(candidates) * len(edges))
         options = findings.options
         self._label = next((name for name in candidates if _LABEL.fullmatch(name)), "")
         self._sign = self._guess_sign(candidates) if options.sign is None else self._find(options.sign)
@@ -91,7 +91,7 @@ class EdgeWeights:
         found = [each for each in self._cells if each.casefold() == str(name).casefold()]
         if name and not found:
             message = _("The edges have no attribute “{name}”.").format(name=name)
-            raise file_error(self._source, message + suggestion(str(name), self._cells))
+            raise file_error(self._source, message + did_you_mean(str(name), self._cells))
         return (str(name) if name in found else found[0]) if name else ""
 
     def _holds_signs(self, name: str) -> bool:

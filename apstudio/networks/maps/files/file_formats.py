@@ -131,7 +131,7 @@ def _read_array(data: bytes, source: str) -> list[CognitiveMap]:
         if dtype.kind not in "biuf" or len(shape) not in (2, 3) or shape[-1] != shape[-2] or min(shape) < 1:
             message = _("The array holds {kind} in the shape {shape}. A map is a square matrix of numbers.")
             raise file_error(source, message.format(kind=dtype.name, shape=shape))
-        grid.check_cells(source, math.prod(shape))
+        grid.check_cell_count(source, math.prod(shape))
         stack = np.load(io.BytesIO(data), allow_pickle=False).astype(float).reshape(-1, *shape[-2:])
     except (ValueError, EOFError, SyntaxError, TokenError) as error:
         raise _damaged_error(source, error) from error

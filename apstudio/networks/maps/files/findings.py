@@ -11,7 +11,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import MAX_CONCEPTS
-from apstudio.networks.maps.names import distinct_names, tidy
+from apstudio.networks.maps.names import distinct_names, normalize_name
 
 LAYOUTS = ("matrix", "links", "survey")
 MAX_MAPS = 2_000
@@ -76,7 +76,7 @@ class Findings:
     def distinct(self, names: Sequence[str]) -> list[str]:
         """Number the concepts that share a name or have none, and note it."""
         given = distinct_names(names)
-        renamed = (new for old, new in zip(names, given, strict=True) if tidy(old) != new)
+        renamed = (new for old, new in zip(names, given, strict=True) if normalize_name(old) != new)
         self.note(_("Concepts with no name of their own were given one: {names}."), renamed)
         return given
 

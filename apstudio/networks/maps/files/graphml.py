@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
-from apstudio.formats.cells.grid import check_cells
+from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -20,7 +20,7 @@ from apstudio.networks.maps.files.edge_weights import ARROWHEAD, Attributes
 from apstudio.networks.maps.files.findings import Findings
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 from apstudio.networks.maps.files.weights import are_signs, plain_number
-from apstudio.networks.maps.plain import from_plain, to_plain
+from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
 # Scenarios, the recipe and the experts, for which GraphML has no place, go as JSON under this key.
 _EXTRAS = "apstudio"
@@ -33,7 +33,7 @@ def read_graphml(root: Element, source: str, findings: Findings) -> list[Cogniti
     if root.find(".//hyperedge") is not None:
         raise file_error(source, _("The graph has hyperedges. Replace each with links between two concepts."))
     # Every default is copied to every node and edge.
-    check_cells(
+    check_cell_count(
         source,
         len(root.findall("key/default")) * (len(root.findall(".//node")) + len(root.findall(".//edge"))),
     )
@@ -46,7 +46,7 @@ def read_graphml(root: Element, source: str, findings: Findings) -> list[Cogniti
     extras = [keys.attributes(element).get(_EXTRAS) for element in elements]
     try:
         return [
-            from_plain(json.loads(text) | to_plain(each)) if text else each
+            map_from_dict(json.loads(text) | map_to_dict(each)) if text else each
             for each, text in zip(maps, extras, strict=True)
         ]
     except (ValueError, TypeError, RecursionError) as error:
@@ -56,7 +56,7 @@ def read_graphml(root: Element, source: str, findings: Findings) -> list[Cogniti
 
 def write_graphml(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
     drawn = ("name", "concepts", "links")
-    extras = {key: value for key, value in to_plain(cognitive_map).items() if key not in drawn}
+    extras = {key: value for key, value in map_to_dict(cognitive_map).items() if key not in drawn}
     graph: Any = nx.DiGraph()
     graph.graph.update(_xml_texts(name=cognitive_map.name, **{_EXTRAS: extras and json.dumps(extras)}))
     for number, name in enumerate(cognitive_map.concepts):

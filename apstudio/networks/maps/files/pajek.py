@@ -11,7 +11,7 @@ from typing import Any
 import networkx as nx
 
 from apstudio.errors import FileError
-from apstudio.formats.cells.grid import check_cells
+from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -32,7 +32,7 @@ def read_pajek(text: str, source: str, findings: Findings) -> list[CognitiveMap]
     """Return a map for each network in the file."""
     graphs: list[FileGraph] = []
     name, previous, skipped = "", "", []
-    check_cells(source, len(text.split()))
+    check_cell_count(source, len(text.split()))
     for title, argument, lines in _split_sections(text):
         if title == "network":
             name = argument.strip('"')

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apstudio.errors import ModelError, suggestion
+from apstudio.errors import ModelError, did_you_mean
 from apstudio.formats.cells import grid
-from apstudio.formats.cells.formulas import unguarded
+from apstudio.formats.cells.formulas import unescape_formula
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import AnyPath, file_error, read_bytes
@@ -65,7 +65,7 @@ def import_source(content: Path | str, findings: Findings, transpose: bool = Fal
     )
     if (layout := findings.options.layout) not in (None, *LAYOUTS):
         message = _("The layout must be matrix, links or survey.")
-        raise file_error(source, message + suggestion(str(layout), LAYOUTS))
+        raise file_error(source, message + did_you_mean(str(layout), LAYOUTS))
     try:
         if isinstance(content, Path):
             maps = _maps_in(read_bytes(content, grid.MAX_BYTES), source, findings)
@@ -87,9 +87,9 @@ def _maps_in(data: bytes, source: str, findings: Findings) -> list[CognitiveMap]
     if maps := read_binary_format(data, source, findings):
         return maps
     if is_workbook(data):
-        return maps_in_sheets(grid.sheets_in(data, source), findings)
+        return maps_in_sheets(grid.parse_sheets(data, source), findings)
     findings.record(encoding=(encoding := findings.options.encoding or grid.detect_encoding(data)))
-    return _maps_in_text(grid.decoded_text(data, source, encoding), source, findings)
+    return _maps_in_text(grid.decode_text(data, source, encoding), source, findings)
 
 
 def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
@@ -108,5 +108,5 @@ def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveM
         )
     findings.record(separator=sheet.options.separator)
     if "'" in text:
-        sheet = replace(sheet, grid=[list(map(unguarded, row)) for row in sheet.grid])
+        sheet = replace(sheet, grid=[list(map(unescape_formula, row)) for row in sheet.grid])
     return maps_in_sheets([sheet], findings)

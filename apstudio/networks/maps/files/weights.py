@@ -10,7 +10,7 @@ from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import Findings
-from apstudio.networks.maps.links import LARGEST_NUMBER, Floats
+from apstudio.networks.maps.links import MAX_MAGNITUDE, Floats
 
 SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
 
@@ -145,7 +145,7 @@ class Weights:
             return sign, ""
         if _NUMBER.fullmatch(numeral := size.removesuffix("%").rstrip()):
             number = float(numeral.replace(",", ".")) / (100 if size.endswith("%") else 1)
-            return sign * number if number <= LARGEST_NUMBER else None, ""
+            return sign * number if number <= MAX_MAGNITUDE else None, ""
         term = _usual_term(size)
         return (sign * self._scale[term], term) if term in self._scale else (None, "")
 
@@ -162,7 +162,7 @@ def plain_number(cell: str) -> float | None:
         number = float(cell)
     except ValueError:
         return None
-    return number if abs(number) <= LARGEST_NUMBER and "_" not in cell else None
+    return number if abs(number) <= MAX_MAGNITUDE and "_" not in cell else None
 
 
 def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
@@ -175,7 +175,7 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
         numbers = np.array([float(cell) if cell else 0.0 for cell in cells])
     except ValueError:
         return None
-    return numbers if np.abs(numbers).max() <= LARGEST_NUMBER else None
+    return numbers if np.abs(numbers).max() <= MAX_MAGNITUDE else None
 
 
 def is_number(cell: str) -> bool:

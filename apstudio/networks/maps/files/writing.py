@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.cells.formulas import guarded
+from apstudio.formats.cells.formulas import escape_formula
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -27,7 +27,7 @@ class ExportWarning(UserWarning):
     """The format of a file has no place for some part of a map."""
 
 
-def write_map(chart: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
+def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
     """Write the map in the format that the name ends with: `.graphml`, `.xlsx` or `.csv`.
 
     Only GraphML keeps everything. An `ExportWarning` names what another would drop, before it is written,
@@ -38,54 +38,57 @@ def write_map(chart: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
         raise file_error(
             path, _("End the name with .graphml, which keeps the whole map, or with .xlsx or .csv.")
         )
-    if not chart.concepts:
+    if not cognitive_map.concepts:
         raise file_error(path, _("The map has no concepts, so there is nothing to write."))
-    if warn and (warning := export_warning(chart, path)):
+    if warn and (warning := export_warning(cognitive_map, path)):
         warnings.warn(f"{path}: {warning}", ExportWarning, stacklevel=2)
-    write_file(path, lambda file: write(chart, file))
+    write_file(path, lambda file: write(cognitive_map, file))
 
 
-def export_warning(chart: CognitiveMap, path: AnyPath) -> str:
+def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
     """Return a sentence that says what a file of this name would drop, or "" if it would keep all."""
     suffix = Path(path).suffix.casefold()
     if suffix not in (".csv", ".xlsx"):
         return ""
     parts: dict[str, object] = {
-        _("the experts' maps ({count:,})").format(count=len(chart.experts)): chart.experts,
-        _("the scenarios ({count:,})").format(count=len(chart.scenarios)): chart.scenarios,
-        _("the recipe by which it runs"): chart.recipe.plain(),
-        _("the method of merging"): chart.pooling.plain(),
-        _("the expert's weight"): chart.credibility != 1,
-        _("the description"): chart.description,
-        _("the notes on links"): chart.link_notes,
+        _("the experts' maps ({count:,})").format(count=len(cognitive_map.experts)): cognitive_map.experts,
+        _("the scenarios ({count:,})").format(count=len(cognitive_map.scenarios)): cognitive_map.scenarios,
+        _("the recipe by which it runs"): cognitive_map.recipe.plain(),
+        _("the method of merging"): cognitive_map.pooling.plain(),
+        _("the expert's weight"): cognitive_map.credibility != 1,
+        _("the description"): cognitive_map.description,
+        _("the notes on links"): cognitive_map.link_notes,
     }
     if suffix == ".csv":
-        parts[_("the notes on concepts")] = chart.notes
-        parts[_("the groups")] = chart.groups
-        parts[_("the positions")] = chart.positions
+        parts[_("the notes on concepts")] = cognitive_map.notes
+        parts[_("the groups")] = cognitive_map.groups
+        parts[_("the positions")] = cognitive_map.positions
     else:
-        too_long = any(len(note) > _LONGEST_CELL for note in chart.notes.values())
+        too_long = any(len(note) > _LONGEST_CELL for note in cognitive_map.notes.values())
         parts[_("the ends of notes that are too long for a cell")] = too_long
     dropped = ", ".join(part for part, present in parts.items() if present)
     message = _("A {suffix} file drops {parts}. A .graphml file keeps everything.")
     return message.format(suffix=suffix, parts=dropped) if dropped else ""
 
 
-def _rows(chart: CognitiveMap) -> Iterator[Row]:
-    if len(chart.concepts) > _WIDEST_MATRIX:
+def _rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
+    if len(cognitive_map.concepts) > _WIDEST_MATRIX:
         yield "Source", "Target", "Weight"
-        yield from ((name,) for name in chart.concepts)
-        yield from chart.named_links()
+        yield from ((name,) for name in cognitive_map.concepts)
+        yield from cognitive_map.named_links()
         return
     # Text in the corner shows that the first row is labels, even if they are numbers.
-    yield "Cause \\ effect", *chart.concepts
-    for name, weights in zip(chart.concepts, chart.weights, strict=True):
+    yield "Cause \\ effect", *cognitive_map.concepts
+    for name, weights in zip(cognitive_map.concepts, cognitive_map.weights, strict=True):
         yield name, *(int(weight) if weight.is_integer() else weight for weight in weights.tolist())
 
 
-def _write_csv(chart: CognitiveMap, file: BinaryIO) -> None:
+def _write_csv(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
     text = io.StringIO()
-    rows = ([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in _rows(chart))
+    rows = (
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in _rows(cognitive_map)
+    )
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     # Excel takes the file for UTF-8 only with the mark.
     file.write(text.getvalue().encode("utf-8-sig"))
@@ -98,20 +101,22 @@ class _Exact(float):
         return repr(float(self))
 
 
-def _write_xlsx(chart: CognitiveMap, file: BinaryIO) -> None:
+def _write_xlsx(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
-    title = _NOT_IN_SHEET_NAME.sub(" ", chart.name)[:31].strip("' ")
-    sheets = {title if title.casefold() not in ("", _CONCEPT_SHEET.casefold()) else "Sheet1": _rows(chart)}
-    if chart.positions or chart.groups or chart.notes:
-        sheets[_CONCEPT_SHEET] = _concept_rows(chart)
+    title = _NOT_IN_SHEET_NAME.sub(" ", cognitive_map.name)[:31].strip("' ")
+    sheets = {
+        title if title.casefold() not in ("", _CONCEPT_SHEET.casefold()) else "Sheet1": _rows(cognitive_map)
+    }
+    if cognitive_map.positions or cognitive_map.groups or cognitive_map.notes:
+        sheets[_CONCEPT_SHEET] = _concept_rows(cognitive_map)
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 1)
-            sheet.set_column(0, 0, min(max(14, *map(len, chart.concepts)) + 2, 50))
+            sheet.set_column(0, 0, min(max(14, *map(len, cognitive_map.concepts)) + 2, 50))
             for down, row in enumerate(rows):
                 for across, cell in enumerate(row):
                     if isinstance(cell, str):
@@ -121,10 +126,15 @@ def _write_xlsx(chart: CognitiveMap, file: BinaryIO) -> None:
     file.write(packed.getvalue())
 
 
-def _concept_rows(chart: CognitiveMap) -> Iterator[Row]:
+def _concept_rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
     yield "Name", "Group", "Notes", "X", "Y"
-    for name in chart.concepts:
-        yield name, chart.groups.get(name, ""), chart.notes.get(name, ""), *chart.positions.get(name, ())
+    for name in cognitive_map.concepts:
+        yield (
+            name,
+            cognitive_map.groups.get(name, ""),
+            cognitive_map.notes.get(name, ""),
+            *cognitive_map.positions.get(name, ()),
+        )
 
 
 _WRITERS: dict[str, Callable[[CognitiveMap, BinaryIO], None]] = {

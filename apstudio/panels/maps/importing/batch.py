@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from apstudio.app.import_source import Source
+from apstudio.app.import_source import ImportSource
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
 from apstudio.networks.maps import CognitiveMap
@@ -23,7 +23,7 @@ class Batch:
     notes: list[str] = field(default_factory=list)
     terms: dict[str, float] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
-    tables: list[Source] = field(default_factory=list)
+    tables: list[ImportSource] = field(default_factory=list)
     """The sources that hold cells but no map. Each is among the errors too."""
 
     @property
@@ -31,7 +31,9 @@ class Batch:
         return not self.maps and not self.doubt and len(self.tables) == len(self.errors)
 
 
-def read_batch(sources: Sequence[Source], scale: Mapping[str, float], options: ReadOptions = GUESS) -> Batch:
+def read_batch(
+    sources: Sequence[ImportSource], scale: Mapping[str, float], options: ReadOptions = GUESS
+) -> Batch:
     """Read each source. One that fails does not keep the others out."""
     all_findings = [Findings(scale, options) for _source in sources]
     batch = Batch(scale, options, all_findings[0])

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.import_source import GRID_FILES, Source, choose_sources
+from apstudio.app.import_source import GRID_FILES, ImportSource, choose_sources
 from apstudio.app.services import (
     BackgroundTasks,
     Command,
-    Commands,
+    CommandRegistry,
     Document,
     FileDialogs,
     Navigator,
@@ -23,7 +23,7 @@ from apstudio.app.services import (
 )
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
-from apstudio.model.arranging.layout import Point, pitch
+from apstudio.model.arranging.layout import Point, node_spacing
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
@@ -61,18 +61,18 @@ def _free_positions(project: Project, count: int) -> Sequence[Point | None]:
     # If some nodes are placed automatically, only the canvas knows which space is free.
     if len(taken) < len(project.nodes):
         return [None] * count
-    width, height = pitch(project)
+    width, height = node_spacing(project)
     left = min((x for x, _y in taken), default=0.0)
     top = max((y + height for _x, y in taken), default=0.0)
     columns = math.ceil(math.sqrt(count))
     return [(left + number % columns * width, top + number // columns * height) for number in range(count)]
 
 
-class MapFiles(QObject):
+class MapFileCommands(QObject):
     def __init__(
         self,
         document: Document,
-        commands: Commands,
+        commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
         notifier: Notifier,
@@ -83,12 +83,12 @@ class MapFiles(QObject):
         self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
         self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
         commands.add(IMPORT, self._choose_and_import)
-        commands.add(PASTE, lambda: self.offer(list(filter(None, [Source.pasted(notifier)]))))
+        commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
         self._export = commands.add(EXPORT, self._choose_and_export)
         for signal in (document.opened, document.edited, document.selection_changed):
             signal.connect(self._on_selection_changed)
 
-    def offer(self, sources: Sequence[Source], or_as_tables: bool = False) -> None:
+    def offer(self, sources: Sequence[ImportSource], or_as_tables: bool = False) -> None:
         """Read the sources and preview them. With `or_as_tables`, those with no map become tables."""
         if sources:
             self._notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
@@ -99,7 +99,7 @@ class MapFiles(QObject):
         kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
         self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
 
-    def _preview(self, sources: Sequence[Source], or_as_tables: bool, batch: Batch) -> None:
+    def _preview(self, sources: Sequence[ImportSource], or_as_tables: bool, batch: Batch) -> None:
         self._notifier.status.emit("")
         remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
         offer_tables = partial(
@@ -123,14 +123,18 @@ class MapFiles(QObject):
             with document.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
                 added = [
                     project.add(
-                        project.free_id(MAP.abbreviation), MAP.name, label=chart.name, at=place, map=chart
+                        project.unique_id(MAP.abbreviation),
+                        MAP.name,
+                        label=cognitive_map.name,
+                        at=place,
+                        map=cognitive_map,
                     ).id
-                    for chart, place in zip(maps, places, strict=True)
+                    for cognitive_map, place in zip(maps, places, strict=True)
                 ]
         except Error as error:
-            dialogs.report(self._window, _("The maps were not imported."), str(error))
+            dialogs.show_error(self._window, _("The maps were not imported."), str(error))
             return
-        if not document.editor.kept:
+        if not document.editor.last_edit_applied:
             return
         self._navigator.selection_requested.emit(Selection(tuple(added)))
         if len(added) > 1:
@@ -151,19 +155,19 @@ class MapFiles(QObject):
         self._document.finish_typing()
         if (node := self._current_map()) is None:
             return
-        chart, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
-        if path := self._choose_target(chart, name):
-            self._file_dialogs.export(path, partial(write_map, chart, path, warn=False))
+        cognitive_map, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
+        if path := self._choose_target(cognitive_map, name):
+            self._file_dialogs.export(path, partial(write_map, cognitive_map, path, warn=False))
 
-    def _choose_target(self, chart: CognitiveMap, name: str) -> Path | None:
+    def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
         """Ask for the file to export to, and for confirmation if its format would lose data."""
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
         answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
         while path := self._file_dialogs.choose_named(_("Export the map"), name, _FORMATS):
-            if not (warning := export_warning(chart, path)):
+            if not (warning := export_warning(cognitive_map, path)):
                 return path
             question = _("Export only a part of the map?")
-            answer = dialogs.ask(self._window, question, warning, answers, another)
+            answer = dialogs.ask_question(self._window, question, warning, answers, another)
             if answer != another:
                 return path if answer == anyway else None
             name = path.stem

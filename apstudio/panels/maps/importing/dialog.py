@@ -20,18 +20,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.import_preview import Preview, compact
-from apstudio.app.import_source import Source
+from apstudio.app.import_preview import PreviewDialog, configure_table_view
+from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Navigator
 from apstudio.app.style import named, plain_label
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import pair_numbers
+from apstudio.networks.maps.formatting import describe_link, describe_size
+from apstudio.networks.maps.links import pair_keys
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.networks.maps.wording import link_text, size_text
-from apstudio.panels.maps.controls import method_chooser
+from apstudio.panels.maps.controls import create_method_combo
 from apstudio.panels.maps.importing.batch import Batch, read_batch
 from apstudio.panels.maps.matrix_model import MatrixModel
 
@@ -70,13 +70,13 @@ class ScaleRow(QWidget):
         self.changed.emit()
 
 
-class MapDialog(Preview):
+class MapDialog(PreviewDialog):
     def __init__(
         self,
         tasks: BackgroundTasks,
         navigator: Navigator,
         window: QWidget,
-        sources: Sequence[Source],
+        sources: Sequence[ImportSource],
         batch: Batch,
     ) -> None:
         several = ngettext("{count} file", "{count} files", len(sources)).format(count=len(sources))
@@ -91,7 +91,7 @@ class MapDialog(Preview):
         self._shown_maps: list[CognitiveMap] = []
         self._model = MatrixModel(self)
         self._list = named(QListWidget(), "maps")
-        self._view = named(compact(QTableView(), self._model), "weights")
+        self._view = named(configure_table_view(QTableView(), self._model), "weights")
         self._sentence = named(plain_label(role="heading", wrap=True), "sentence")
         self._size = named(plain_label(role="help"), "size")
         self._transpose = named(
@@ -101,7 +101,7 @@ class MapDialog(Preview):
         self._notes_title = plain_label(_("Left out or assumed:"))
         self._notes = named(QPlainTextEdit(readOnly=True), "notes")
         self._merge = named(QCheckBox(_("&Merge into one map by:")), "merge")
-        self._method = method_chooser()
+        self._method = create_method_combo()
         self._method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._lay_out()
         self._show_batch(batch)
@@ -189,7 +189,7 @@ class MapDialog(Preview):
                 if (last.scale, last.options) == (scale, options)
                 else read_batch(sources, scale, options)
             )
-            turned = [chart.transposed() for chart in batch.maps] if transpose else batch.maps
+            turned = [cognitive_map.transposed() for cognitive_map in batch.maps] if transpose else batch.maps
             chosen = [each for each in turned if len(turned) == 1 or each.name not in unticked]
             return (
                 batch,
@@ -258,22 +258,26 @@ def _option_choices(batch: Batch) -> dict[str, Choices]:
     }
 
 
-def _summary(chart: CognitiveMap, merged: bool) -> str:
-    scenarios = _("Scenarios: {count:,}.").format(count=len(chart.scenarios)) if chart.scenarios else ""
-    parts = _("Merged.") if merged else "", size_text(chart), scenarios, _("Rows are causes.")
+def _summary(cognitive_map: CognitiveMap, merged: bool) -> str:
+    scenarios = (
+        _("Scenarios: {count:,}.").format(count=len(cognitive_map.scenarios))
+        if cognitive_map.scenarios
+        else ""
+    )
+    parts = _("Merged.") if merged else "", describe_size(cognitive_map), scenarios, _("Rows are causes.")
     return " ".join(filter(None, parts))
 
 
-def _sample_sentence(chart: CognitiveMap) -> str:
+def _sample_sentence(cognitive_map: CognitiveMap) -> str:
     """Describe a strong one-way link, so that transposing the map changes the sentence."""
-    links = chart.links
+    links = cognitive_map.links
     if not len(links):
         return _("The map has no links.")
-    back = links.weights_at(pair_numbers(links.effects, links.causes))
+    back = links.weights_at(pair_keys(links.effects, links.causes))
     lead = np.where(links.weights * back > 0, 0, np.abs(links.weights) * (1 + (back == 0)))
     best = np.flatnonzero(lead == lead.max())
     # The same pair of concepts, whichever way round the map is.
     ends = links.causes[best], links.effects[best]
-    link = best[np.argmin(pair_numbers(np.minimum(*ends), np.maximum(*ends)))]
-    cause, effect = (chart.concepts[end[link]][:80] for end in (links.causes, links.effects))
-    return link_text(cause, effect, links.weights[link])
+    link = best[np.argmin(pair_keys(np.minimum(*ends), np.maximum(*ends)))]
+    cause, effect = (cognitive_map.concepts[end[link]][:80] for end in (links.causes, links.effects))
+    return describe_link(cause, effect, links.weights[link])

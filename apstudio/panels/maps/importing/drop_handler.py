@@ -7,17 +7,19 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
-from apstudio.app.import_source import Source
-from apstudio.app.persistence.file_commands import Files
+from apstudio.app.import_source import ImportSource
+from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.services import Notifier
 from apstudio.i18n import _
-from apstudio.panels.maps.importing.commands import MapFiles
+from apstudio.panels.maps.importing.commands import MapFileCommands
 
 Type = QEvent.Type
 
 
 class DropHandler(QObject):
-    def __init__(self, notifier: Notifier, window: QWidget, files: Files, map_files: MapFiles) -> None:
+    def __init__(
+        self, notifier: Notifier, window: QWidget, files: FileCommands, map_files: MapFileCommands
+    ) -> None:
         super().__init__()
         self._notifier, self._window, self._files, self._map_files = notifier, window, files, map_files
         window.setAcceptDrops(True)
@@ -37,20 +39,20 @@ class DropHandler(QObject):
             return True
         elif kind in (Type.ShortcutOverride, Type.KeyPress) and (cells := _pasted_cells(event)):
             if kind == Type.KeyPress:
-                self._import([Source(text=cells)])
+                self._import([ImportSource(text=cells)])
             event.accept()
             return True
         return False
 
     def _open_dropped(self, paths: list[Path]) -> None:
         if not (projects := [path for path in paths if path.suffix.casefold() == ".aps"]):
-            self._import([Source(path) for path in paths])
+            self._import([ImportSource(path) for path in paths])
         else:
             self._files.open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
                 self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
 
-    def _import(self, sources: list[Source]) -> None:
+    def _import(self, sources: list[ImportSource]) -> None:
         self._map_files.offer(sources, or_as_tables=True)
 
 

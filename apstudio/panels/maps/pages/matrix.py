@@ -13,20 +13,20 @@ from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
-from apstudio.panels.maps.controls import remark, typed_number
-from apstudio.panels.maps.focus import Focus
-from apstudio.panels.maps.heat_map import Overview, UprightHeader
+from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.controls import create_hint_label, parse_typed_number
+from apstudio.panels.maps.heat_map import HeatMap, RotatedHeader
 from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.maps.page import Page
+from apstudio.panels.maps.page import MapPage
 from apstudio.plots.labels import label_font
 
 _NAMES_WIDTH = 112
 _HEAT_MAP_THRESHOLD = 60
 
 
-class MatrixPage(Page):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
+class MatrixPage(MapPage):
+    def __init__(self, controller: MapController) -> None:
+        super().__init__(controller)
         self.model = MatrixModel(self, self._set_weight)
         self._names = QStringListModel(self)
         self._cause, self._effect = (
@@ -40,8 +40,8 @@ class MatrixPage(Page):
         self.add_row(self._cause, self._effect, self._heat_map_button)
         self.view, self._heat_map, self._description = (
             self._create_view(),
-            named(Overview(), "overview"),
-            remark("story"),
+            named(HeatMap(), "overview"),
+            create_hint_label("story"),
         )
         self._description.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -51,20 +51,22 @@ class MatrixPage(Page):
         self.column.addWidget(stack, 1)
         self.column.addWidget(self._description)
         self._heat_map_button.toggled.connect(stack.setCurrentIndex)
-        self._heat_map.pointed.connect(lambda *cell: self._description.setText(self.model.story(*cell)))
-        self._heat_map.chosen.connect(self._go_to)
-        focus.document.selection_changed.connect(self._on_selection_changed)
+        self._heat_map.cell_hovered.connect(
+            lambda *cell: self._description.setText(self.model.describe_link(*cell))
+        )
+        self._heat_map.cell_clicked.connect(self._go_to)
+        controller.document.selection_changed.connect(self._on_selection_changed)
 
     def refresh(self) -> None:
-        chart = self.focus.chart
-        if (is_large := len(chart.concepts) > _HEAT_MAP_THRESHOLD) != (
+        cognitive_map = self.controller.cognitive_map
+        if (is_large := len(cognitive_map.concepts) > _HEAT_MAP_THRESHOLD) != (
             self.model.rowCount() > _HEAT_MAP_THRESHOLD
         ):
             self._heat_map_button.setChecked(is_large)
-        if chart.concepts != self.model.chart.concepts:
-            self._names.setStringList(chart.concepts)
-        self.model.show(chart)
-        self._heat_map.show_map(chart)
+        if cognitive_map.concepts != self.model.cognitive_map.concepts:
+            self._names.setStringList(cognitive_map.concepts)
+        self.model.show(cognitive_map)
+        self._heat_map.show_map(cognitive_map)
         self.view.viewport().update()
         self._describe_cell(self.view.currentIndex())
 
@@ -82,7 +84,7 @@ class MatrixPage(Page):
         view = named(QTableView(), "weights")
         view.setFont(label_font())
         width, line = view.fontMetrics().horizontalAdvance("−0.88") + 9, view.fontMetrics().height()
-        view.setHorizontalHeader(UprightHeader())
+        view.setHorizontalHeader(RotatedHeader())
         view.setModel(self.model)
         view.setWordWrap(False)
         view.setCornerButtonEnabled(False)
@@ -96,7 +98,7 @@ class MatrixPage(Page):
         view.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         view.selectionModel().currentChanged.connect(self._describe_cell)
         view.clicked.connect(
-            lambda index: self.focus.point_at(links=[self._ends(index.row(), index.column())])
+            lambda index: self.controller.select_on_canvas(links=[self._ends(index.row(), index.column())])
         )
         add_menu_action(
             view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._remove_selected
@@ -104,23 +106,24 @@ class MatrixPage(Page):
         return view
 
     def _ends(self, row: int, column: int) -> tuple[str, str]:
-        return self.model.chart.concepts[row], self.model.chart.concepts[column]
+        return self.model.cognitive_map.concepts[row], self.model.cognitive_map.concepts[column]
 
     def _describe_cell(self, index: QModelIndex) -> None:
         advice = _("Rows are causes and columns are effects. Type in a cell to set a link.")
         self._description.setText(
-            self.model.story(index.row(), index.column()) if index.isValid() else advice
+            self.model.describe_link(index.row(), index.column()) if index.isValid() else advice
         )
 
     def _set_weight(self, row: int, column: int, text: str) -> None:
         ends = self._ends(row, column)
-        self.focus.edit(
-            _("Change a weight"), lambda chart: with_weights(chart, [(*ends, typed_number(text) or 0)])
+        self.controller.edit(
+            _("Change a weight"),
+            lambda cognitive_map: with_weights(cognitive_map, [(*ends, parse_typed_number(text) or 0)]),
         )
 
     def _remove_selected(self) -> None:
-        def selected(chart: CognitiveMap) -> Iterable[tuple[str, str, float]]:
-            causes, effects = chart.links.causes, chart.links.effects
+        def selected(cognitive_map: CognitiveMap) -> Iterable[tuple[str, str, float]]:
+            causes, effects = cognitive_map.links.causes, cognitive_map.links.effects
             for cells in self.view.selectionModel().selection():  # type: ignore[attr-defined]
                 inside = (cells.top() <= causes) & (causes <= cells.bottom())
                 inside &= (cells.left() <= effects) & (effects <= cells.right())
@@ -128,13 +131,15 @@ class MatrixPage(Page):
                     (*self._ends(*cell), 0) for cell in zip(causes[inside], effects[inside], strict=True)
                 )
 
-        self.focus.edit(_("Remove links"), lambda chart: with_weights(chart, selected(chart)))
+        self.controller.edit(
+            _("Remove links"), lambda cognitive_map: with_weights(cognitive_map, selected(cognitive_map))
+        )
 
     def _find(self) -> None:
-        chart, current = self.model.chart, self.view.currentIndex()
+        cognitive_map, current = self.model.cognitive_map, self.view.currentIndex()
         places = (self._cause.text(), current.row()), (self._effect.text(), current.column())
         try:
-            self._go_to(*(chart.index(name) if name.strip() else max(now, 0) for name, now in places))
+            self._go_to(*(cognitive_map.index(name) if name.strip() else max(now, 0) for name, now in places))
         except ModelError as error:
             self._description.setText(str(error))
 
@@ -145,13 +150,15 @@ class MatrixPage(Page):
         self.view.setFocus()
 
     def _on_selection_changed(self) -> None:
-        inner, links, chart = (
-            self.focus.document.diagram,
-            self.focus.document.selection.links,
-            self.model.chart,
+        inner, links, cognitive_map = (
+            self.controller.document.diagram,
+            self.controller.document.selection.links,
+            self.model.cognitive_map,
         )
         if isinstance(inner, MapInterior) and len(links) == 1 and self.isVisible():
-            link = inner.link_numbered(links[0])
+            link = inner.link_by_serial(links[0])
             names = [inner.node(end).label for end in (link.source, link.target)]
-            if all(name in chart for name in names):
-                self.view.setCurrentIndex(self.model.index(chart.index(names[0]), chart.index(names[1])))
+            if all(name in cognitive_map for name in names):
+                self.view.setCurrentIndex(
+                    self.model.index(cognitive_map.index(names[0]), cognitive_map.index(names[1]))
+                )

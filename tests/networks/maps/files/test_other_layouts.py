@@ -12,7 +12,9 @@ CODES = [f"V{number}" for number in NUMBERS]
 
 
 def read(text):
-    return {chart.name: set(chart.named_links()) for chart in import_pasted(text).maps}
+    return {
+        cognitive_map.name: set(cognitive_map.named_links()) for cognitive_map in import_pasted(text).maps
+    }
 
 
 @pytest.mark.parametrize(
@@ -116,8 +118,8 @@ def test_a_concept_may_be_called_na():
 
 def test_a_zero_is_a_corner_only_at_the_start_of_its_row():
     assert read("0,1,2,3\n1,0,2,0\n2,0,0,0\n3,0,0,0") == {"Pasted map": {("1", "2", 2)}}
-    (chart,) = import_pasted("0,-1,0,0,1\n-1,2,0,0,0\n0,1,1,0,1\n1,0,0,1,1\n0,-1,1,1,1").maps
-    assert len(chart.concepts) == 5
+    (cognitive_map,) = import_pasted("0,-1,0,0,1\n-1,2,0,0,0\n0,1,1,0,1\n1,0,0,1,1\n0,-1,1,1,1").maps
+    assert len(cognitive_map.concepts) == 5
 
 
 @pytest.mark.parametrize("text", ["1,2,1\n2,3,-1\n3,1,1", "A,B,C\n1,2,1\n0,3,-1\n3,1,1", "1,2\n2,3"])

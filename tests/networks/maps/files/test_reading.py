@@ -21,8 +21,8 @@ BARE = "0,0.5,0\n0,0,-1\n0,0.25,0\n"
 
 
 def links_in(text, **choices):
-    (chart,) = import_pasted(text, **choices).maps
-    return set(chart.named_links())
+    (cognitive_map,) = import_pasted(text, **choices).maps
+    return set(cognitive_map.named_links())
 
 
 def renamed(*names):
@@ -32,9 +32,9 @@ def renamed(*names):
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "edges" in EXPECTED[name]])
 def test_the_awkward_cases(name):
-    (chart,) = ap.read_maps(CASES / name)
-    assert len(chart.concepts) == EXPECTED[name]["concepts"]
-    assert set(chart.named_links()) == set(map(tuple, EXPECTED[name]["edges"]))
+    (cognitive_map,) = ap.read_maps(CASES / name)
+    assert len(cognitive_map.concepts) == EXPECTED[name]["concepts"]
+    assert set(cognitive_map.named_links()) == set(map(tuple, EXPECTED[name]["edges"]))
 
 
 @pytest.mark.parametrize(
@@ -49,12 +49,15 @@ def test_the_refused_cases(name, message):
         ap.read_maps(CASES / name)
 
 
-def check_summary(chart, expected):
+def check_summary(cognitive_map, expected):
     cause, effect, weight = expected["sample_edge"]
-    assert (len(chart.concepts), len(chart.links)) == (expected["n_concepts"], expected["n_nonzero_edges"])
-    assert chart.weight(cause, effect) == (0.1 if weight == "+VL" else weight)
+    assert (len(cognitive_map.concepts), len(cognitive_map.links)) == (
+        expected["n_concepts"],
+        expected["n_nonzero_edges"],
+    )
+    assert cognitive_map.weight(cause, effect) == (0.1 if weight == "+VL" else weight)
     if "sum_of_weights" in expected:
-        assert chart.weights.sum() == pytest.approx(expected["sum_of_weights"])
+        assert cognitive_map.weights.sum() == pytest.approx(expected["sum_of_weights"])
 
 
 def test_the_published_maps(public_data):
@@ -113,8 +116,8 @@ SAME_MAP = {
 
 @pytest.mark.parametrize("text", SAME_MAP.values(), ids=SAME_MAP)
 def test_one_map_as_people_lay_it_out(text):
-    (chart,) = import_pasted(text).maps
-    assert (set(chart.named_links()), len(chart.concepts)) == (FARM, 3)
+    (cognitive_map,) = import_pasted(text).maps
+    assert (set(cognitive_map.named_links()), len(cognitive_map.concepts)) == (FARM, 3)
 
 
 @pytest.mark.parametrize(
@@ -194,8 +197,8 @@ def test_a_table_is_no_map(text):
 def test_two_concepts_of_one_name_stay_two(tmp_path):
     (tmp_path / "a.csv").write_text(MATRIX.replace("Price", "rain"))
     with pytest.warns(ImportNote, match=r"rain \(2\)"):
-        (chart,) = ap.read_maps(tmp_path / "a.csv")
-    assert set(chart.named_links()) == renamed("Rain", "Crops", "rain (2)")
+        (cognitive_map,) = ap.read_maps(tmp_path / "a.csv")
+    assert set(cognitive_map.named_links()) == renamed("Rain", "Crops", "rain (2)")
 
 
 def test_transposing_and_another_scale():
@@ -208,13 +211,16 @@ def test_transposing_and_another_scale():
 
 def test_an_expert_a_sheet_or_a_column(workbook):
     found = import_maps(workbook(About="Our study", Anna=MATRIX, Boris=LINKS))
-    assert [(chart.name, set(chart.named_links())) for chart in found.maps] == [
+    assert [(cognitive_map.name, set(cognitive_map.named_links())) for cognitive_map in found.maps] == [
         ("Anna", FARM),
         ("Boris", FARM),
     ]
     assert found.notes[0].startswith("About: The sheet was left out")
     maps = import_pasted("expert,from,to,weight\nAnna,A,B,1\nBoris,A,B,-1\n").maps
-    assert [(chart.name, chart.weight("A", "B")) for chart in maps] == [("Anna", 1), ("Boris", -1)]
+    assert [(cognitive_map.name, cognitive_map.weight("A", "B")) for cognitive_map in maps] == [
+        ("Anna", 1),
+        ("Boris", -1),
+    ]
     with pytest.raises(ap.FileError, match="sheet “Boris”: row Rain, column Crops"):
         import_maps(workbook(Anna=MATRIX, Boris=MATRIX.replace("0.5", "O.5")))
 
@@ -223,10 +229,10 @@ def test_an_expert_a_sheet_or_a_column(workbook):
 def test_a_sheet_of_concepts_beside_a_sheet_of_links(workbook, title):
     nodes = "Id,Label,Group,X,Y\n1,Rain,weather,10,20\n2,Crops\n3,Price\n4,Taxes"
     links = "Source,Target,Weight\n3,2,0.25\n1,2,0.5\n2,3,-1\n"
-    (chart,) = ap.read_maps(workbook(Edges=links, **{title: nodes}))
-    assert (chart.name, chart.concepts) == ("book", ["Rain", "Crops", "Price", "Taxes"])
-    assert set(chart.named_links()) == FARM
-    assert (chart.groups, chart.positions) == ({"Rain": "weather"}, {"Rain": (10, 20)})
+    (cognitive_map,) = ap.read_maps(workbook(Edges=links, **{title: nodes}))
+    assert (cognitive_map.name, cognitive_map.concepts) == ("book", ["Rain", "Crops", "Price", "Taxes"])
+    assert set(cognitive_map.named_links()) == FARM
+    assert (cognitive_map.groups, cognitive_map.positions) == ({"Rain": "weather"}, {"Rain": (10, 20)})
     with pytest.raises(ap.FileError, match="“7” is not on the sheet of concepts"):
         ap.read_maps(workbook(Edges=links + "7,1,1", **{title: nodes}))
 
@@ -279,7 +285,10 @@ def test_npy(tmp_path):
         np.save(tmp_path / "a.npy", array)
         return ap.read_maps(tmp_path / "a.npy")
 
-    assert [chart.weight("C1", "C2") for chart in read(np.arange(8).reshape(2, 2, 2))] == [1, 5]
+    assert [cognitive_map.weight("C1", "C2") for cognitive_map in read(np.arange(8).reshape(2, 2, 2))] == [
+        1,
+        5,
+    ]
     for array, message in (
         (np.zeros((2, 3)), r"shape \(2, 3\)"),
         (np.array([[None]]), "holds object"),
@@ -302,4 +311,4 @@ def test_any_cells_give_maps_or_a_file_error(rows):
     except ap.FileError:
         return
     assert maps
-    assert all(chart.concepts for chart in maps)
+    assert all(cognitive_map.concepts for cognitive_map in maps)

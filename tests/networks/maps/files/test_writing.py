@@ -46,8 +46,8 @@ RICH = ap.CognitiveMap(
 )
 
 
-def written(chart, path):
-    ap.write_map(chart, path, warn=False)
+def written(cognitive_map, path):
+    ap.write_map(cognitive_map, path, warn=False)
     (back,) = ap.read_maps(path)
     return back
 
@@ -57,8 +57,8 @@ def written(chart, path):
 @given(names=st.lists(NAMES, min_size=1, max_size=4, unique_by=name_key), data=st.data())
 def test_a_map_reads_back_equal(tmp_path, suffix, names, data):
     weights = [[data.draw(WEIGHTS) for _effect in names] for _cause in names]
-    chart = ap.CognitiveMap(names, weights, name="farm")
-    assert written(chart, tmp_path / f"farm.{suffix}") == chart
+    cognitive_map = ap.CognitiveMap(names, weights, name="farm")
+    assert written(cognitive_map, tmp_path / f"farm.{suffix}") == cognitive_map
 
 
 def test_a_workbook_keeps_places_groups_and_notes(tmp_path):
@@ -66,13 +66,13 @@ def test_a_workbook_keeps_places_groups_and_notes(tmp_path):
 
 
 def test_graphml_keeps_everything(tmp_path):
-    chart = ap.merge_maps([RICH, RICH.transposed()], "mean").replace(
+    cognitive_map = ap.merge_maps([RICH, RICH.transposed()], "mean").replace(
         scenarios={"Dry": {"=Rain": -1}},
         recipe=MENTAL_MODELER,
         link_notes={("=Rain", "Crops"): "two\nlines"},
         name="All",
     )
-    assert written(chart, tmp_path / "a.GraphML") == chart
+    assert written(cognitive_map, tmp_path / "a.GraphML") == cognitive_map
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -128,11 +128,11 @@ def test_every_detail_of_a_map_is_tried_in_each_format():
 @pytest.mark.parametrize(("field", "value", "words"), DETAILS, ids=[words for *_rest, words in DETAILS])
 def test_a_detail_is_either_kept_or_named(tmp_path, suffix, field, value, words):
     needed = {"scenarios": {"Dry": {}}} if field == "scenario_recipes" else {}
-    chart, path = PLAIN.replace(**{field: value}, **needed), tmp_path / f"farm.{suffix}"
-    if written(chart, path) == chart:
-        assert export_warning(chart, path) == ""
+    cognitive_map, path = PLAIN.replace(**{field: value}, **needed), tmp_path / f"farm.{suffix}"
+    if written(cognitive_map, path) == cognitive_map:
+        assert export_warning(cognitive_map, path) == ""
     else:
-        assert words in export_warning(chart, path)
+        assert words in export_warning(cognitive_map, path)
 
 
 def test_the_warning_comes_before_the_file_is_touched(tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from apstudio.errors import FileError
-from apstudio.formats.cells.grid import Sheet, check_cells
+from apstudio.formats.cells.grid import Sheet, check_cell_count
 from apstudio.formats.cells.options import find_column
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import NotAMapError
@@ -62,7 +62,7 @@ class Cells:
             grid = [["" if cell in missing else cell for cell in row] for row in grid]
         filled = {number: row for number, row in enumerate(grid, 1) if any(row) and not _is_comment(row)}
         width = max(map(len, filled.values()), default=0)
-        check_cells(sheet.place, width * len(filled))
+        check_cell_count(sheet.place, width * len(filled))
         return cls(sheet.place, [row + [""] * (width - len(row)) for row in filled.values()], list(filled))
 
     def __len__(self) -> int:

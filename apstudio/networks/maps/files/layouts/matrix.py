@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from apstudio.errors import FileError, suggestion
+from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
@@ -42,11 +42,11 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
         # Names where the weights should be show a list of some other kind.
         return None
     findings.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
-    chart = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
+    cognitive_map = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
     if list(map(role_of, _SLASH.split(header[side]))) != ["effect", "cause"]:
-        return chart
+        return cognitive_map
     findings.note(_("The corner reads {names}, so the columns were taken as the causes."), [header[side]])
-    return chart.transposed()
+    return cognitive_map.transposed()
 
 
 def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
@@ -62,10 +62,10 @@ def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     for block, corner in zip(blocks, corners, strict=True):
         if corner is None:
             titles += (next(filter(None, row)) for row in block.rows)
-        elif chart := labelled_matrix(block, findings):
+        elif cognitive_map := labelled_matrix(block, findings):
             top, side = corner
             titles += (next(filter(None, row)) for row in block.rows[:top])
-            maps.append(chart.replace(name=titles.pop() if titles else block.rows[top][side]))
+            maps.append(cognitive_map.replace(name=titles.pop() if titles else block.rows[top][side]))
     findings.note(_("Rows that are no concepts were left out: {names}."), titles)
     return maps
 
@@ -163,7 +163,7 @@ def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) ->
     if legend is not None:
         in_full = dict(zip(row_numbers.tolist(), rows.column(legend), strict=True))
         names = findings.distinct([in_full.get(number, code) for number, code in enumerate(names)])
-    return CognitiveMap(names, Links.summed(row_numbers[down], across, matrix[down, across]))
+    return CognitiveMap(names, Links.from_unsorted(row_numbers[down], across, matrix[down, across]))
 
 
 def _column_of_names(rows: Cells, side: int, weights: Weights) -> int | None:
@@ -255,7 +255,7 @@ def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: 
     only_effects = [name for name in effects if name_key(name) not in cause_keys]
     for name in only_causes[:HEADER_DEPTH] if only_effects else ():
         # One side may well list fewer concepts, but a label unlike its twin is a slip.
-        if (hint := suggestion(name, only_effects)) or len(causes) == len(effects):
+        if (hint := did_you_mean(name, only_effects)) or len(causes) == len(effects):
             message = _("The row “{name}” has no column of that name. Spell the two alike.")
             hint = hint or " " + _("The column “{name}” has no row.").format(name=only_effects[0][:60])
             number = rows.numbers[causes.index(name)]

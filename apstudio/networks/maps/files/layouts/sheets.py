@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from apstudio.errors import FileError, suggestion
+from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.cells.grid import Sheet, find_sheet
 from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
@@ -76,9 +76,9 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
         findings.note(_("The sheet was left out. {reason}").format(reason=reason))
     findings.sheet = ""
     named_maps = []
-    for sheet, chart in found:
+    for sheet, cognitive_map in found:
         own_name = len(found) > 1 or not _UNNAMED_SHEET.fullmatch(name_key(sheet.name))
-        named = chart.replace(name=chart.name or (sheet.name if own_name else ""))
+        named = cognitive_map.replace(name=cognitive_map.name or (sheet.name if own_name else ""))
         named_maps.append(legend.applied(named, sheet.place, findings) if legend else named)
     return named_maps
 
@@ -153,37 +153,39 @@ class _ConceptList:
                     return cls(cells.place, named, unused)
         return None
 
-    def applied(self, chart: CognitiveMap, place: str, findings: Findings) -> CognitiveMap:
+    def applied(self, cognitive_map: CognitiveMap, place: str, findings: Findings) -> CognitiveMap:
         """Return the map with this list's concepts, in its order, and their groups, notes and positions."""
-        keys = self._keys(chart)
-        if not any(name_key(concept) in keys for concept in chart.concepts):
+        keys = self._keys(cognitive_map)
+        if not any(name_key(concept) in keys for concept in cognitive_map.concepts):
             findings.note(_("A list that names none of the concepts was left out: {names}."), [self._place])
-            return chart
+            return cognitive_map
         check_counts(self._place, concepts=len(keys))
-        strangers = [concept for concept in chart.concepts if name_key(concept) not in keys]
+        strangers = [concept for concept in cognitive_map.concepts if name_key(concept) not in keys]
         names = [record.get("name") or record["id"] for record in self._records]
         if strangers and list(keys) != list(map(name_key, names)):
             message = _("“{name}” is not on the sheet of concepts. Add it there, or correct it.")
-            raise file_error(place, message.format(name=strangers[0][:60]) + suggestion(strangers[0], keys))
+            raise file_error(place, message.format(name=strangers[0][:60]) + did_you_mean(strangers[0], keys))
         findings.note(_("These are not on the sheet of concepts, and were added: {names}."), strangers)
         findings.note(_("Columns of the sheet of concepts were left out: {names}."), self._unused)
         names = findings.distinct(names + strangers)
         number_of = {key: number for number, key in enumerate([*keys, *map(name_key, strangers)])}
-        numbers = [number_of[name_key(concept)] for concept in chart.concepts]
-        renamed = {concept: names[number] for concept, number in zip(chart.concepts, numbers, strict=True)}
+        numbers = [number_of[name_key(concept)] for concept in cognitive_map.concepts]
+        renamed = {
+            concept: names[number] for concept, number in zip(cognitive_map.concepts, numbers, strict=True)
+        }
         records = dict(zip(names, self._records, strict=False))
-        return chart.replace(
+        return cognitive_map.replace(
             concepts=names,
-            links=chart.links.renumbered(numbers),
-            link_notes={(renamed[a], renamed[b]): note for (a, b), note in chart.link_notes.items()},
+            links=cognitive_map.links.renumbered(numbers),
+            link_notes={(renamed[a], renamed[b]): note for (a, b), note in cognitive_map.link_notes.items()},
             positions=positions_in(records),
             groups={name: record.get("group", "") for name, record in records.items()},
             notes={name: record.get("notes", "") for name, record in records.items()},
         )
 
-    def _keys(self, chart: CognitiveMap) -> dict[str, None]:
+    def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
         """Return the codes or the names, whichever the map uses."""
-        used = set(map(name_key, chart.concepts))
+        used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self._records]
             for first, second in (("id", "name"), ("name", "id"))

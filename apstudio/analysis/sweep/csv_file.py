@@ -1,0 +1,167 @@
+"""A sweep's CSV file, from which an interrupted sweep is also resumed.
+
+Each row ends in the plan's fingerprint and a checksum of its cells. A file is resumed or overwritten only if
+these show that this same sweep wrote every row.
+"""
+
+import csv
+import io
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
+from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
+from apstudio.analysis.sweep.point import Outcome
+from apstudio.errors import FileError
+from apstudio.formats.files import file_error, open_for_reading, write_error, write_file
+from apstudio.i18n import _
+
+_MAX_CELL_LENGTH = 2**31 - 1
+
+
+def column_names(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> list[str]:
+    """Return the column names, in an order that does not depend on which point finished first."""
+    names = dict.fromkeys(name for point in sorted(outcomes) for name in outcomes[point])
+    results = (name for name in names if name not in OWN_COLUMNS)
+    own = (CLOCKS, WARNING, ERROR) if WARNING in names else (CLOCKS, ERROR)
+    return [*(axis.column for axis in plan.axes), *results, *own]
+
+
+def csv_lines(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> Iterator[str]:
+    columns = column_names(plan, outcomes)
+    yield _format_line([*map(encode_cell, columns), CHECK])
+    for point in sorted(outcomes):
+        yield _format_row(plan, columns, point, outcomes[point])
+
+
+def write_csv(path: Path, plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> None:
+    def write(file: BinaryIO) -> None:
+        # Without the byte order mark, Excel does not read the file as UTF-8.
+        file.write("\ufeff".encode())
+        file.writelines(line.encode() for line in csv_lines(plan, outcomes))
+
+    write_file(path, write)
+
+
+class SweepFile:
+    """The output file of a running sweep. Rows are appended as they finish, and sorted at the end."""
+
+    def __init__(self, path: Path, plan: SweepPlan) -> None:
+        self.path = path
+        self._plan = plan
+        self._columns: list[str] = []
+        self._last_stamp: tuple[int, int] | None = None
+
+    def read_outcomes(self) -> dict[int, Outcome]:
+        """Return the outcomes already in the file. Raise `FileError` if this sweep did not write it."""
+        with _convert_os_errors(self.path):
+            self._last_stamp = self._stamp()
+            if self._last_stamp is None:
+                return {}
+            if not self.path.is_file():
+                raise self._error(_("This is not a plain file."))
+        csv.field_size_limit(_MAX_CELL_LENGTH)
+        with (
+            open_for_reading(self.path) as file,
+            io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text,
+        ):
+            try:
+                return dict(self._read_rows(csv.reader(text)))
+            except (csv.Error, ValueError, KeyError):
+                raise self._error(_("This file is not as a sweep wrote it.")) from None
+
+    def add(self, point: int, outcomes: Mapping[int, Outcome]) -> None:
+        if not outcomes[point].keys() <= set(self._columns):
+            self.rewrite(outcomes)
+            return
+        with self._guard_against_changes(), self.path.open("ab") as file:
+            file.write(_format_row(self._plan, self._columns, point, outcomes[point]).encode())
+
+    def rewrite(self, outcomes: Mapping[int, Outcome]) -> None:
+        with self._guard_against_changes():
+            write_csv(self.path, self._plan, outcomes)
+            self._columns = column_names(self._plan, outcomes)
+
+    def _read_rows(self, reader: Iterator[list[str]]) -> Iterator[tuple[int, Outcome]]:
+        header, axes = next(reader, None), self._plan.axes
+        if header is None:
+            return
+        if header[-2:] != [ERROR, CHECK] or CLOCKS not in header:
+            raise ValueError
+        columns = [decode_cell(cell) for cell in header[:-1]]
+        places = [{encode_cell(value): place for place, value in enumerate(axis.values)} for axis in axes]
+        rows = filter(any, reader)
+        for row in rows:
+            if self._is_truncated(row, len(header), places) and next(rows, None) is None:
+                return
+            cells = dict(zip(columns, row[:-1], strict=True))
+            if not row[-1].startswith(self._plan.fingerprint):
+                raise self._error(_("This file holds a sweep of another project, procedure or grid."))
+            if row[-1] != _checksum(self._plan, cells):
+                raise ValueError
+            point = 0
+            for axis, place in zip(axes, places, strict=True):
+                point = point * len(axis.values) + place[cells.pop(axis.column)]
+            yield point, {name: decode_cell(cell) for name, cell in cells.items() if cell}
+
+    def _is_truncated(self, row: list[str], width: int, places: list[dict[str, int]]) -> bool:
+        """Return whether the row is a truncated row of this sweep, as a crash can leave at the end."""
+        fingerprint = self._plan.fingerprint
+        if len(row) >= width:
+            is_short = len(row) == width and len(row[-1]) < len(_checksum(self._plan, {}))
+            if not (is_short and fingerprint.startswith(row[-1][: len(fingerprint)])):
+                return False
+        for cell, known in zip(row, places, strict=False):
+            if not any(each.startswith(cell.rstrip("\N{REPLACEMENT CHARACTER}")) for each in known):
+                return False
+        with self.path.open("rb") as file:
+            file.seek(-1, os.SEEK_END)
+            return file.read() != b"\n"
+
+    @contextmanager
+    def _guard_against_changes(self) -> Iterator[None]:
+        with _convert_os_errors(self.path):
+            if self._stamp() != self._last_stamp:
+                raise self._error(_("Something else has changed this file during the sweep."))
+            try:
+                yield
+            finally:
+                self._last_stamp = self._stamp()
+
+    def _stamp(self) -> tuple[int, int] | None:
+        status = self.path.stat() if self.path.exists() else None
+        return (status.st_size, status.st_mtime_ns) if status else None
+
+    def _error(self, reason: str) -> FileError:
+        return file_error(
+            self.path, reason + " " + _("It is left alone. Choose another name, or move it away.")
+        )
+
+
+@contextmanager
+def _convert_os_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def _format_row(plan: SweepPlan, columns: list[str], point: int, outcome: Outcome) -> str:
+    cells = {name: encode_cell(value) for name, value in (plan.values(point) | outcome).items()}
+    return _format_line([*(cells.get(name, "") for name in columns), _checksum(plan, cells)])
+
+
+def _checksum(plan: SweepPlan, cells: Mapping[str, str]) -> str:
+    filled = sorted((encode_cell(name), cell) for name, cell in cells.items() if cell)
+    return f"{plan.fingerprint}-{zlib.crc32(json.dumps(filled).encode()):08x}"
+
+
+def _format_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()

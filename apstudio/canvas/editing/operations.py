@@ -1,0 +1,179 @@
+"""The canvas's editing operations. Each is one undo step and selects what it creates."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.canvas.editing.editor import Editor
+from apstudio.canvas.items.annotations import AnnotationItem, GroupItem, NoteItem
+from apstudio.canvas.items.base import BoxItem, CanvasItem
+from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.node import NodeItem
+from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.annotations import Group, Note
+from apstudio.model.arranging.fragment import InsertedItems
+from apstudio.model.diagram import validate_position
+from apstudio.model.elements import Link, Node
+
+T = TypeVar("T")
+
+
+class EditOperations(QObject):
+    refused = Signal(str)
+
+    def __init__(self, editor: Editor, scene: DiagramScene) -> None:
+        super().__init__()
+        self._editor, self._diagram, self._scene = editor, editor.diagram, scene
+
+    def add_node(
+        self, kind_name: str, centre: complex, label: str = "", then: Callable[[Node], object] | None = None
+    ) -> Node | None:
+        """Add a node and return it. `then` may make further changes in the same undo step."""
+
+        def add() -> Node:
+            node_id = self._diagram.unique_id(self._diagram.get_kind(kind_name).abbreviation)
+            node = self._diagram.add(node_id, kind_name, label=label, at=_rounded(centre))
+            if then:
+                then(node)
+            return node
+
+        if node := self._apply(_("Add node"), add):
+            self._scene.select([self._scene.nodes[node.key]])
+        return node
+
+    def add_link(self, source: str, target: str, options: Mapping[str, object]) -> Link | None:
+        return self._link(_("Draw link"), lambda: self._diagram.link(source, target, **options))
+
+    def move_link(self, link: Link, source: str, target: str) -> Link | None:
+        return self._link(_("Move a link's end"), lambda: self._diagram.move_link(link, source, target))
+
+    def move(self, centres: Mapping[BoxItem, complex], title: str = "", merge: object = None) -> bool:
+        title = title or (_("Move node") if len(centres) == 1 else _("Move nodes"))
+        return bool(self._apply(title, lambda: self._store_positions(centres), merge))
+
+    def move_by(self, offsets: Mapping[BoxItem, complex], title: str, merge: object = None) -> None:
+        """Move each item by its offset. A group moves together with its nodes."""
+        movers = self._scene.movable_items
+        centres = {each: each.centre + by for body, by in offsets.items() for each in movers([body]) if by}
+        if centres:
+            self.move(centres, title, merge)
+
+    def insert(self, title: str, build: Callable[[], InsertedItems]) -> bool:
+        if inserted := self._apply(title, build):
+            scene = self._scene
+            items = [
+                *map(scene.node_item, inserted.nodes),
+                *(scene.annotations[each] for each in inserted.marks),
+            ]
+            scene.select(item for item in items if not scene.is_in_collapsed_group(item))
+        return inserted is not None
+
+    def add_note(self, centre: complex) -> bool:
+        return self._add_mark(
+            _("Add note"), Note(self._diagram.annotations.next_number(), "", _rounded(centre))
+        )
+
+    def group(self) -> bool:
+        scene, annotations = self._scene, self._diagram.annotations
+        keys = frozenset(item.node.key for item in scene.nodes_in(scene.selection))
+        title = _("Group {number}").format(number=len(annotations.groups) + 1)
+        return bool(keys) and self._add_mark(_("Group"), Group(annotations.next_number(), title, keys))
+
+    def ungroup(self) -> None:
+        groups, diagram = self.selected_groups(), self._diagram
+        members = self._scene.movable_items(groups)
+        numbers = [item.mark.number for item in groups]
+        self._apply(_("Ungroup"), lambda: diagram.set_annotations(diagram.annotations.without(numbers)))
+        self._scene.select(item for item in members if not self._scene.is_in_collapsed_group(item))
+
+    def toggle_collapsed(self, groups: list[GroupItem]) -> None:
+        """Collapse the groups, or expand them if all are already collapsed."""
+        collapsed, annotations = not all(item.mark.collapsed for item in groups), self._diagram.annotations
+        for item in groups:
+            annotations = annotations.with_annotation(replace(item.mark, collapsed=collapsed))
+        self._apply(
+            _("Collapse") if collapsed else _("Expand"), lambda: self._diagram.set_annotations(annotations)
+        )
+        self._scene.select(groups)
+
+    def selected_groups(self) -> list[GroupItem]:
+        """Return the selected groups and the groups of the selected nodes."""
+        scene = self._scene
+        found = (scene.group_of(item) or item for item in scene.selection if isinstance(item, BoxItem))
+        return list({item for item in found if isinstance(item, GroupItem)})
+
+    def delete(self, title: str = "") -> None:
+        """Delete the selection. Deleting a group also deletes its nodes."""
+        scene, diagram, chosen = self._scene, self._diagram, set(self._scene.selection)
+
+        def remove() -> bool:
+            nodes = [item.node for item in scene.nodes_in(chosen)]
+            annotations = diagram.annotations.without(
+                item.mark.number for item in chosen if isinstance(item, AnnotationItem)
+            )
+            diagram.set_annotations(annotations)
+            for link in [item.link for item in chosen if isinstance(item, LinkItem)]:
+                diagram.unlink(link)
+            for node in nodes:
+                diagram.remove(node.id)
+            return True
+
+        if chosen and not self._apply(title or _("Delete"), remove):
+            scene.select(map(self._restored_item, chosen))
+
+    def _restored_item(self, item: CanvasItem) -> CanvasItem:
+        """Return the item that replaced `item` when its deletion was reverted."""
+        if isinstance(item, NodeItem):
+            return self._scene.nodes[item.node.key]
+        if isinstance(item, LinkItem):
+            return self._scene.links[item.link.serial]
+        return self._scene.annotations[item.mark.number] if isinstance(item, AnnotationItem) else item
+
+    def _add_mark(self, title: str, mark: Note | Group) -> bool:
+        def add() -> InsertedItems:
+            self._diagram.set_annotations(self._diagram.annotations.with_annotation(mark))
+            return InsertedItems(marks=[mark.number])
+
+        return self.insert(title, add)
+
+    def _link(self, title: str, change: Callable[[], Link]) -> Link | None:
+        if link := self._apply(title, change):
+            self._scene.select([self._scene.links[link.serial]])
+        return link
+
+    def _apply(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
+        """Run `change` as one undo step. Return its result, or None if the model or the guard rejects it."""
+        try:
+            with self._editor.edit(title, merge):
+                with self._diagram.transaction() as changes:
+                    outcome = change()
+                # Automatic positions depend on the graph, so they are stored now or would differ on
+                # reopening.
+                if changes:
+                    unplaced = (item for item in self._scene.nodes.values() if item.node.at is None)
+                    self._store_positions({item: item.centre for item in unplaced})
+        except ModelError as error:
+            self.refused.emit(str(error))
+            return None
+        return outcome if self._editor.last_edit_applied else None
+
+    def _store_positions(self, centres: Mapping[BoxItem, complex]) -> bool:
+        annotations = self._diagram.annotations
+        for body, centre in centres.items():
+            at = centre.real, centre.imag
+            if isinstance(body, NodeItem):
+                self._diagram.edit(body.node.id, at=at)
+            elif isinstance(body, NoteItem):
+                annotations = annotations.with_annotation(
+                    replace(body.mark, at=validate_position(at, body.mark.text[:30]))
+                )
+        self._diagram.set_annotations(annotations)
+        return True
+
+
+def _rounded(point: complex) -> tuple[float, float]:
+    return float(round(point.real)), float(round(point.imag))

@@ -1,0 +1,128 @@
+"""Notes and groups on the canvas."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
+
+from apstudio.canvas import style
+from apstudio.canvas.items.base import BoxItem
+from apstudio.canvas.items.node import NodeItem
+from apstudio.canvas.items.shapes import NodeShape, from_qt, to_qt
+from apstudio.i18n import _, ngettext
+from apstudio.model.annotations import Group, Note
+from apstudio.texts import truncate
+from apstudio.theme import blend
+
+_NOTE_WIDTH = 220.0
+_LONGEST_NOTE = 3000
+_PADDING = 10.0
+_WRAP = Qt.TextFlag.TextWordWrap
+_TITLE = 26.0
+_FRAME = 24.0
+
+
+class AnnotationItem(BoxItem):
+    mark: Note | Group
+
+    def _reshape(self, form: NodeShape) -> None:
+        self.form = form
+        self.setRect(form.body.adjusted(-3, -3, 3, 3))
+        self.update()
+
+
+class NoteItem(AnnotationItem):
+    mark: Note
+
+    def __init__(self, note: Note) -> None:
+        super().__init__()
+        self.setZValue(0.5)
+        self.show_note(note)
+
+    def show_note(self, note: Note) -> None:
+        self.mark = note
+        self._text = truncate(note.text, _LONGEST_NOTE)
+        room = QRectF(0, 0, _NOTE_WIDTH - 2 * _PADDING, 1e5)
+        needed = QFontMetricsF(style.font()).boundingRect(room, _WRAP, self._text or " ")
+        width = max(room.width(), min(needed.width(), 3 * _NOTE_WIDTH))
+        self._reshape(NodeShape("box", width / 2 + _PADDING, needed.height() / 2 + _PADDING))
+        self.move_to(complex(*note.at))
+
+    def tooltip_lines(self) -> list[str]:
+        return [_("A note. Double-click it to write.")]
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, body = style.colours(), self.form.body
+        rim = blend(colours.warning, colours.running_line, 1 if style.is_exporting() else 0.4)
+        painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(rim))
+        painter.setBrush(QColor(colours.running_line))
+        painter.drawRoundedRect(body, 3, 3)
+        painter.setFont(style.font())
+        painter.setPen(style.pen(colours.text if self._text else colours.faint_text))
+        text = self._text or ("" if style.is_exporting() else _("An empty note"))
+        painter.drawText(body.adjusted(_PADDING, _PADDING, -_PADDING, 0), _WRAP, text)
+
+
+class GroupItem(AnnotationItem):
+    """A group, drawn as a frame round its members or, when collapsed, as a single box."""
+
+    mark: Group
+
+    def __init__(self, group: Group, members: Sequence[NodeItem]) -> None:
+        super().__init__()
+        self.show_group(group, members)
+
+    def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
+        self.mark, self.members = group, members
+        self.setZValue(1 if group.collapsed else -1)
+        self.refit()
+
+    def refit(self) -> None:
+        area = reduce(QRectF.united, (member.box() for member in self.members))
+        if self.mark.collapsed:
+            self._reshape(
+                NodeShape("box", 76.0, 30.0) if self.members[0].diagram.compact else NodeShape("box")
+            )
+        else:
+            area.adjust(-_FRAME, -_FRAME / 2 - _TITLE, _FRAME, _FRAME)
+            self._reshape(NodeShape("box", area.width() / 2, area.height() / 2))
+        self.move_to(from_qt(area.center()))
+
+    def covers(self, point: complex) -> bool:
+        """Return whether a click at `point` hits the group. An expanded group is hit only on its title."""
+        box = self.box()
+        return box.contains(to_qt(point)) and (self.mark.collapsed or point.imag <= box.top() + _TITLE)
+
+    def tooltip_lines(self) -> list[str]:
+        names = ", ".join(member.diagram.name(member.node) for member in self.members[:20])
+        return [self.mark.title, names, _("Double-click to collapse or expand the group.")]
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, body = style.colours(), self.form.body
+        rim = style.pen(colours.accent, 2.5) if self.selected else style.pen(colours.outline, 1.5)
+        if self.mark.collapsed:
+            painter.setPen(rim)
+            painter.setBrush(QColor(colours.surface))
+            for depth in (8, 4, 0):
+                painter.drawRect(body.adjusted(depth, depth, depth - 8, depth - 8))
+            self._draw_summary(painter, body.adjusted(6, 2, -14, -10))
+            return
+        # The frame has no fill, because batched links are painted behind it.
+        painter.setPen(rim if self.selected else style.pen(colours.faint_text, 1, dashed=True))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(body, 10, 10)
+        title = QRectF(body.left() + 12, body.top() + 2, body.width() - 24, _TITLE)
+        style.draw_text(painter, title, self.mark.title, colours.faint_text, bold=True)
+
+    def _draw_summary(self, painter: QPainter, inner: QRectF) -> None:
+        colours, count = style.colours(), len(self.members)
+        below = QRectF(inner.left(), inner.bottom() - 18, inner.width(), 18)
+        size = ngettext("{count} node", "{count} nodes", count).format(count=count)
+        style.draw_wrapped(painter, inner.adjusted(0, 0, 0, -16), self.mark.title, colours.text)
+        style.draw_text(painter, below, size, colours.faint_text, style.CENTRE, 12)

@@ -1,0 +1,126 @@
+"""A graphics view that zooms, pans and fits its contents."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from apstudio.canvas.items.shapes import from_qt, to_qt
+
+MIN_ZOOM = 0.01
+MAX_ZOOM = 4.0
+
+_ZOOM_STEP = 1.25
+_FIT_MARGIN = 6
+_NOTCH = 120
+
+
+class Viewpoint(NamedTuple):
+    zoom: float
+    scroll: QPoint
+    fitted: bool
+
+
+class ZoomableView(QGraphicsView):
+    view_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fitted = False
+        """Whether the view fits the diagram again each time it is resized."""
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    def scene_point(self, position: QPoint) -> complex:
+        return from_qt(self.mapToScene(position))
+
+    def view_point(self, point: complex) -> QPoint:
+        return self.mapFromScene(to_qt(point))
+
+    def visible_area(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def viewpoint(self) -> Viewpoint:
+        scroll = QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+        return Viewpoint(self.zoom, scroll, self.fitted)
+
+    def restore_viewpoint(self, viewpoint: Viewpoint) -> None:
+        self.zoom_to(viewpoint.zoom)
+        self.pan(self.viewpoint().scroll - viewpoint.scroll)
+        self.fitted = viewpoint.fitted
+
+    def extent(self) -> QRectF:
+        """Return the scene rectangle that holds everything."""
+        raise NotImplementedError
+
+    def zoom_in(self) -> None:
+        self.zoom_to(self.zoom * _ZOOM_STEP)
+
+    def zoom_out(self) -> None:
+        self.zoom_to(self.zoom / _ZOOM_STEP)
+
+    def zoom_to(self, zoom: float, fixed: QPoint | None = None) -> None:
+        """Set the zoom, keeping the viewport point `fixed` (by default the middle) in place."""
+        fixed = self.viewport().rect().center() if fixed is None else fixed
+        point = self.mapToScene(fixed)
+        zoom = min(MAX_ZOOM, max(MIN_ZOOM, zoom))
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.pan(fixed - self.mapFromScene(point))
+
+    def pan(self, by: QPoint) -> None:
+        self.fitted = False
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
+        self.view_changed.emit()
+
+    def pan_into_view(self, area: QRectF) -> bool:
+        """Pan just enough to show a partly visible area. Return whether it is now wholly visible."""
+        view, box = self.viewport().rect(), self.mapFromScene(area).boundingRect()
+        if self.visible_area().contains(area):
+            return True
+        if not view.intersects(box) or box.width() > view.width() or box.height() > view.height():
+            return False
+        across = max(0, -box.left()) + min(0, view.right() - box.right())
+        self.pan(QPoint(across, max(0, -box.top()) + min(0, view.bottom() - box.bottom())))
+        return True
+
+    def fit(self) -> None:
+        """Zoom so that everything is visible, but to no more than 100%."""
+        area = self.extent()
+        room = self.viewport().size()
+        spans = ((room.width(), area.width()), (room.height(), area.height()))
+        self.zoom_to(min([1.0, *((have - 2 * _FIT_MARGIN) / need for have, need in spans if need)]))
+        self.centerOn(area.center())
+        self.fitted = True
+        self.view_changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.fitted:
+            self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_to(self.zoom * _ZOOM_STEP ** (turn.y() / _NOTCH), event.position().toPoint())
+            return
+        by = (QPointF(turn) / 2).toPoint() if event.pixelDelta().isNull() else event.pixelDelta()
+        sideways = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not by.x()
+        self.pan(by.transposed() if sideways else by)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom_to(self.zoom * (1 + event.value()), event.position().toPoint())
+            return True
+        return super().viewportEvent(event)

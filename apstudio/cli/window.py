@@ -1,0 +1,42 @@
+"""The commands that open the main window: `apstudio [FILE]` and `apstudio screenshot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apstudio.cli import console
+from apstudio.cli.qt_start import start_qt
+from apstudio.errors import Error
+from apstudio.formats.projects.storage import load
+from apstudio.i18n import _
+
+
+def open_file(
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))] = None,
+) -> None:
+    if file is not None:
+        load(file)  # A bad file is thus reported in the terminal, with an exit status.
+    start_qt(file)
+    from apstudio.app.application import open_window
+    from apstudio.panels import EXTENSION
+
+    raise typer.Exit(open_window(file, EXTENSION))
+
+
+def screenshot(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    out: Annotated[Path, typer.Argument(metavar="OUT.png", help=_("The picture to write."))],
+    procedure: Annotated[
+        str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
+    ] = None,
+) -> None:
+    start_qt(file, offscreen=True)
+    console.compile_once()
+    from apstudio.app.screenshot import take_screenshot
+    from apstudio.panels import EXTENSION
+
+    try:
+        take_screenshot(file, out, procedure, EXTENSION)
+    except Error as error:
+        raise console.report_failure(file, error) from None

@@ -1,0 +1,76 @@
+"""Annotations of a diagram: notes and groups of nodes. They do not affect a run."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from apstudio.i18n import N_
+from apstudio.model.options import Flag, Text
+
+NOTE_OPTIONS = (Text("text", N_("Text"), N_("Free text, shown on the canvas."), "", multiline=True),)
+GROUP_OPTIONS = (
+    Text("title", N_("Title"), N_("What the group is called."), ""),
+    Flag("collapsed", N_("Collapsed"), N_("Show the group as one node, with its outer links."), False),
+)
+
+
+@dataclass(frozen=True)
+class Note:
+    number: int
+    """Identifies the note among the annotations, and orders the notes in the file."""
+    text: str
+    at: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    title: str
+    members: frozenset[str]
+    """The keys of the group's nodes. There is at least one, and no node is in two groups."""
+    collapsed: bool = False
+
+
+@dataclass(frozen=True)
+class Annotations:
+    notes: tuple[Note, ...] = ()
+    groups: tuple[Group, ...] = ()
+
+    def next_number(self) -> int:
+        return 1 + max(
+            [each.number for each in self.notes] + [each.number for each in self.groups], default=0
+        )
+
+    def by_number(self, number: int) -> Note | Group:
+        items: tuple[Note | Group, ...] = (*self.notes, *self.groups)
+        return {each.number: each for each in items}[number]
+
+    def with_annotation(self, item: Note | Group) -> "Annotations":
+        """Return a copy with this note or group added or replaced. A group takes its nodes from others."""
+        if isinstance(item, Note):
+            notes = {each.number: each for each in (*self.notes, item)}
+            return replace(self, notes=tuple(notes.values()))
+        groups = {each.number: replace(each, members=each.members - item.members) for each in self.groups}
+        return self._with_groups((groups | {item.number: item}).values())
+
+    def without(self, numbers: Iterable[int]) -> "Annotations":
+        gone = set(numbers)
+        return Annotations(
+            tuple(each for each in self.notes if each.number not in gone),
+            tuple(each for each in self.groups if each.number not in gone),
+        )
+
+    def without_member(self, key: str) -> "Annotations":
+        return self._with_groups(
+            replace(each, members=each.members - {key}) if key in each.members else each
+            for each in self.groups
+        )
+
+    def rename_members(self, names: Mapping[str, str]) -> "Annotations":
+        """Return a copy with group members renamed by `names`, dropping those that it lacks."""
+        return self._with_groups(
+            replace(each, members=frozenset(names[member] for member in each.members if member in names))
+            for each in self.groups
+        )
+
+    def _with_groups(self, groups: Iterable[Group]) -> "Annotations":
+        return replace(self, groups=tuple(each for each in groups if each.members))

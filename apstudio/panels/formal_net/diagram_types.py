@@ -1,0 +1,130 @@
+"""The types of diagram in the Formal net panel, and the functions that compute and summarise them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from apstudio.i18n import N_, _
+from apstudio.networks import formal
+from apstudio.networks.formal import Net, StateCycle, WordDiagram
+from apstudio.networks.formal.diagrams.results import ResultTable, format_time, make_result_table
+from apstudio.networks.formal.diagrams.svg import format_cell
+from apstudio.networks.formal.parts import THRESHOLD
+from apstudio.texts import join_names
+
+_MAX_NAMED = 8
+
+
+@dataclass(frozen=True)
+class DiagramQuery:
+    diagram_type: str
+    net: Net
+    neuron: str | None
+    time: int
+    """The number of clocks after the input word, or 0 to ignore delays."""
+    previous_only: bool
+    drift: int
+
+    def answer(self) -> "DiagramResult":
+        net = self.net.drifted(self.drift) if self.drift else self.net
+        results, note = DIAGRAM_TYPES[self.diagram_type].compute(self, net)
+        return DiagramResult(results, make_result_table(results), note)
+
+
+class DiagramResult(NamedTuple):
+    results: Sequence[WordDiagram] | Sequence[StateCycle]
+    table: ResultTable
+    note: str
+
+
+class DiagramType(NamedTuple):
+    title: str
+    help: str
+    compute: Callable[[DiagramQuery, Net], tuple[Sequence[WordDiagram] | Sequence[StateCycle], str]]
+    min_time: int | None = None
+    """The smallest time that this diagram accepts, or None if it has no time parameter."""
+    has_cases: bool = False
+
+
+def _time_diagrams(query: DiagramQuery, net: Net) -> list[WordDiagram]:
+    return formal.time_diagrams(net, query.neuron, time=query.time, previous_only=query.previous_only)
+
+
+def _compute_threshold(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+    neuron = net.neuron(query.neuron)
+    message = (
+        _("{neuron} has a smooth output.")
+        if neuron.smooth
+        else _("The threshold of {neuron} is {threshold}.")
+    )
+    note = message.format(neuron=neuron.name, threshold=format_cell(THRESHOLD.validate(neuron.threshold)))
+    return [formal.threshold_diagram(net, neuron.name)], note
+
+
+def _compute_time(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+    try:
+        start, period = formal.diagram_cycle(net, previous_only=query.previous_only)
+        message = _("The net's cycle of diagrams starts at {start} and has period {period}.")
+        note = message.format(start=format_time(start), period=period)
+    except formal.TooLargeError as error:
+        note = _("The net's cycle of diagrams is out of reach. {reason}").format(reason=error)
+    return _time_diagrams(query, net), note
+
+
+def _compute_probability(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+    if query.time:
+        diagrams = list(map(formal.probabilities, _time_diagrams(query, net)))
+    else:
+        diagrams = [formal.probability_diagram(net, query.neuron)]
+    return diagrams, _describe_reliability(diagrams)
+
+
+def _compute_resulting(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+    diagrams = [formal.resulting_diagram(net, query.neuron, time=query.time or None)]
+    return diagrams, _describe_reliability(diagrams)
+
+
+def _compute_cycles(query: DiagramQuery, net: Net) -> tuple[list[StateCycle], str]:
+    note = _("Each word stands at t, and then the net is left alone.")
+    if any(len(neuron.thresholds) > 1 for neuron in net.neurons):
+        note += " " + _("Each interval of thresholds stands at its lower end.")
+    return formal.state_cycles(net, query.neuron), note
+
+
+def _describe_reliability(diagrams: Sequence[WordDiagram]) -> str:
+    words = sorted({word for diagram in diagrams for word in diagram.unreliable})
+    if not words:
+        return _("Every word is reliable.")
+    named = join_names(words, _MAX_NAMED)
+    message = _("Unreliable words, {count:,} of {total:,}: {words}")
+    return message.format(count=len(words), total=len(diagrams[0]), words=named)
+
+
+DIAGRAM_TYPES = {
+    "threshold": DiagramType(
+        N_("Threshold diagram"), N_("The neuron's sum for each word, delays ignored."), _compute_threshold
+    ),
+    "time": DiagramType(
+        N_("Tᵢ-diagrams"),
+        N_("The sums at t + i. The inputs fire at t, and the neurons that feed this one at t + τ."),
+        _compute_time,
+        min_time=1,
+        has_cases=True,
+    ),
+    "probability": DiagramType(
+        N_("Probability diagram"),
+        N_("The share of the neuron's thresholds at which each word fires."),
+        _compute_probability,
+        min_time=0,
+        has_cases=True,
+    ),
+    "resulting": DiagramType(
+        N_("Resulting diagram"),
+        N_("The mean output for each word of the net, over all assignments of thresholds."),
+        _compute_resulting,
+        min_time=0,
+    ),
+    "states": DiagramType(
+        N_("Cycles of states"), N_("Where the run that each word starts begins to repeat."), _compute_cycles
+    ),
+}

@@ -1,0 +1,249 @@
+"""The state that the map panels share: the current map, its scenario and the computed results."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.app.services import (
+    BackgroundTasks,
+    CommandRegistry,
+    Document,
+    FileDialogs,
+    LiveRun,
+    Navigator,
+    Selection,
+)
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import reset
+from apstudio.model.elements import Node
+from apstudio.networks.maps import MAP, CognitiveMap, Recipe, clamp, map_of, scenario
+from apstudio.networks.maps.editing import migrate_clamps
+from apstudio.networks.maps.interior import MapInterior
+from apstudio.networks.maps.map_option import MAP_OPTION
+from apstudio.networks.maps.what_if import Comparison, compare
+
+MANUAL_SCENARIO = ""
+"""The name of the "Clamps by hand" scenario, which is not saved in the project."""
+_MAX_PLAYED_CLOCKS = 1000
+
+
+class MapController(QObject):
+    changed = Signal()
+    """Emitted when another map is chosen, the map is edited, or the clamps change."""
+    comparison_ready = Signal()
+    edit_failed = Signal(str)
+    """Emitted with the error message of a failed edit, or with "" after a successful one."""
+
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: CommandRegistry,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        file_dialogs: FileDialogs,
+    ) -> None:
+        super().__init__()
+        self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
+        self.navigator, self.file_dialogs = navigator, file_dialogs
+        self._on_project_opened()
+        document.opened.connect(self._on_project_opened)
+        for signal in (document.edited, document.selection_changed):
+            signal.connect(self._update_node)
+        run.snapshot_changed.connect(self._check_run_started)
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for node in self.document.project.nodes if node.kind is MAP]
+
+    @property
+    def clamps(self) -> dict[str, float]:
+        return (
+            self._manual_clamps
+            if self.scenario == MANUAL_SCENARIO
+            else self.cognitive_map.clamps(self.scenario)
+        )
+
+    @property
+    def recipe(self) -> Recipe:
+        """The inference settings of the current scenario."""
+        return self.cognitive_map.scenario_recipes.get(self.scenario, self.cognitive_map.recipe)
+
+    @property
+    def _manual_clamps(self) -> dict[str, float]:
+        """The manual clamps on this map's concepts. They carry over from map to map by concept name."""
+        return {
+            self.cognitive_map.canonical_name(name): level
+            for name, level in self._manual_levels.items()
+            if name in self.cognitive_map
+        }
+
+    def show_node(self, node_id: str) -> None:
+        if self.document.entered_node:
+            self.document.enter_node(node_id)
+        else:
+            self.navigator.selection_requested.emit(Selection((node_id,)))
+
+    def choose_scenario(self, name: str) -> None:
+        self.scenario, self._auto_play = name, True
+        self._notify_changed()
+        self._schedule_play()
+
+    def set_clamps(self, clamps: dict[str, float]) -> None:
+        self._auto_play = True
+        if self.scenario == MANUAL_SCENARIO:
+            self._manual_levels = self.cognitive_map.clamps(clamps)
+            self._notify_changed()
+        else:
+            scenarios = {**self.cognitive_map.scenarios, self.scenario: clamps}
+            self.edit(
+                _("Change a scenario"), lambda cognitive_map: cognitive_map.replace(scenarios=scenarios)
+            )
+
+    def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
+        """Apply `change` as one undo step and return whether it succeeded. Errors go to `edit_failed`."""
+        self.document.finish_typing()
+        if self.node is None:
+            return False
+        try:
+            with self.document.editor.edit(title):
+                self.document.project.edit(self.node.id, map=change(self.cognitive_map))
+        except ModelError as error:
+            self.edit_failed.emit(str(error))
+            return False
+        self.edit_failed.emit("")
+        return self.document.editor.last_edit_applied
+
+    def select_on_canvas(self, concepts: Iterable[str] = (), links: Iterable[tuple[str, str]] = ()) -> None:
+        """Select these concepts and links on the canvas, if the map is open there."""
+        inner = self.document.diagram
+        if isinstance(inner, MapInterior) and self.node and self.document.entered_node == self.node.id:
+
+            def ids(names: Iterable[str]) -> tuple[str, ...]:
+                return tuple(node.id for name in names if (node := inner.concept_named(name)))
+
+            pairs = (pair for pair in map(ids, links) if len(pair) == 2)
+            serials = tuple(link.serial for pair in pairs for link in inner.links_between(*pair))
+            self.navigator.selection_requested.emit(Selection(ids(concepts), serials))
+
+    def play(self) -> None:
+        """Replay the current scenario in the main run, so that the user can step back through it."""
+        if self.node and self.comparison:
+            node, run = self.node.id, self.comparison.scenarios[self.scenario].run
+            first = [scenario(node, self.scenario or None)]
+            if self.scenario == MANUAL_SCENARIO:
+                first += [clamp(node, name, level) for name, level in self.clamps.items()]
+            self.run.step_by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
+
+    def is_played(self) -> bool:
+        """Return whether the main run is at the final state of the current scenario."""
+        state = self.run.snapshot.states.get(self.node.id) if self.node else None
+        if (
+            state is None
+            or self.comparison is None
+            or len(state["levels"]) != len(self.cognitive_map.concepts)
+        ):
+            return False
+        run = self.comparison.scenarios[self.scenario].run
+        same_clamps = set(np.flatnonzero(~np.isnan(state["clamps"]))) == set(run.clamped)
+        return same_clamps and bool((run.final_states == state["levels"]).all(axis=1).any())
+
+    def _on_project_opened(self) -> None:
+        self.node: Node | None = None
+        self.cognitive_map = CognitiveMap()
+        self.scenario = MANUAL_SCENARIO
+        self.comparison: Comparison | None = None
+        """The results of all scenarios, including the manual one, or None while they are computed."""
+        self._manual_levels = {}
+        self._auto_play = False
+        """Whether changes are replayed in the main run, as they are once the user tries a scenario."""
+        self._request: object = None
+        self._started = False
+        self._update_node()
+        self._check_run_started()
+        self.changed.emit()
+
+    def _update_node(self) -> None:
+        nodes, before = self.nodes, self.node
+        wanted = [node for node in nodes if node.id == self.document.current_node]
+        wanted += [node for node in nodes if before and node.key == before.key]
+        self.node = next(iter(wanted + nodes), None)
+        if self.node is before:
+            return
+        self.cognitive_map = map_of(self.node) if self.node else CognitiveMap()
+        if not (before and self.node and before.key == self.node.key):
+            self.scenario, self._auto_play = (
+                self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO,
+                False,
+            )
+        else:
+            self._manual_levels = migrate_clamps(self._manual_levels, map_of(before), self.cognitive_map)
+            if self.scenario not in self.cognitive_map.scenarios:
+                self.scenario = MANUAL_SCENARIO
+        self._notify_changed()
+
+    def _notify_changed(self) -> None:
+        self._compare()
+        self.changed.emit()
+
+    def _check_run_started(self) -> None:
+        if not (self._started or self.run.starting_up):
+            self._started = True
+            if not self._auto_play:
+                self._restore_clamps()
+            self._notify_changed()
+
+    def _restore_clamps(self) -> None:
+        """Adopt the clamps of the run that was saved with the project, so that the panel lists them."""
+        for node in sorted(self.nodes, key=lambda node: node is self.node):
+            if (name := self._scenario_in_run(node)) == MANUAL_SCENARIO:
+                self._manual_levels |= self._clamps_in_run(node)
+            elif node is self.node:
+                self.scenario = name
+
+    def _scenario_in_run(self, node: Node) -> str:
+        held, scenarios = self._clamps_in_run(node), map_of(node).scenarios
+        return next((name for name, clamps in scenarios.items() if held and clamps == held), MANUAL_SCENARIO)
+
+    def _clamps_in_run(self, node: Node) -> dict[str, float]:
+        concepts, state = map_of(node).concepts, self.run.snapshot.states.get(node.id)
+        if state is None or len(state["clamps"]) != len(concepts):
+            return {}
+        levels = zip(concepts, state["clamps"].tolist(), strict=True)
+        return {name: level for name, level in levels if not math.isnan(level)}
+
+    def _compare(self) -> None:
+        cognitive_map, manual = self.cognitive_map, self._manual_clamps
+        request = MAP_OPTION.runtime_value(cognitive_map), manual
+        if request == self._request:
+            return
+        self.comparison = self._request = None
+        # Wait for the run to start, since another process may still be compiling the kernels.
+        if self.node and self._started:
+            self._request = request
+            work = partial(
+                compare,
+                cognitive_map,
+                {MANUAL_SCENARIO: manual} | {name: name for name in cognitive_map.scenarios},
+            )
+            self.tasks.compute(self, work, partial(self._on_compared, request))
+
+    def _on_compared(self, request: object, comparison: Comparison) -> None:
+        if request is self._request:
+            self.comparison = comparison
+            self.comparison_ready.emit()
+            self._schedule_play()
+
+    def _schedule_play(self) -> None:
+        if self._auto_play:
+            self.run.when_idle(self._play_if_idle, once=True)
+
+    def _play_if_idle(self) -> None:
+        """Replay the scenario, unless a procedure is running or the user has stepped back."""
+        now = self.run.snapshot
+        if now.status == "paused" and not now.procedure and now.clock == now.latest and not self.is_played():
+            self.play()

@@ -1,0 +1,234 @@
+"""A table of results that sorts, copies and draws bars."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from apstudio import theme
+from apstudio.app.style import faded, named, plain_tooltip
+from apstudio.app.widgets import ROOT, Index, add_menu_action
+from apstudio.formats.cells.formulas import escape_formula
+from apstudio.i18n import _
+from apstudio.networks.maps.formatting import format_number
+
+Role = Qt.ItemDataRole
+_SAMPLED_ROWS = 60
+_NAME_WIDTH = 130
+
+
+class ResultCell(NamedTuple):
+    text: str
+    number: float | None = None
+    """The value used for sorting and copying."""
+    bar: tuple[float, float] | None = None
+    """The two ends of the bar drawn in the cell, each from −1 to 1."""
+    tint: float = 0
+    tip: str = ""
+    faint: bool = False
+    is_name: bool = False
+    """Whether the text is left-aligned, like the first column."""
+
+
+class ResultRow(NamedTuple):
+    subject: Any
+    entries: Sequence[ResultCell]
+
+
+class ResultSet(NamedTuple):
+    headers: tuple[str, ...]
+    rows: list[ResultRow]
+    summary: str
+    lines: int = 1
+    """The height of a row, in lines of text."""
+
+
+def number_cell(number: float, signed: bool = False, **style: Any) -> ResultCell:
+    return ResultCell(format_number(number, signed), float(number), **style)
+
+
+def sign_colour(value: float, strength: float = 1) -> QColor:
+    colours = theme.current()
+    return faded(colours.excitation if value > 0 else colours.inhibition, strength)
+
+
+def tint_colour(share: float) -> QColor | None:
+    return sign_colour(share, 0.1 + 0.45 * min(abs(share), 1)) if share else None
+
+
+class ResultModel(QAbstractTableModel):
+    headers: Sequence[str] = ()
+    rows: Sequence[ResultRow] = ()
+    on_edit: Callable[[Any, str], object] | None = None
+    editable_column = -1
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headers)
+
+    def entry(self, index: Index) -> ResultCell:
+        return self.rows[index.row()].entries[index.column()]
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.headers):
+            return None
+        if role == Role.ToolTipRole:
+            return plain_tooltip(self.headers[section])
+        return self.headers[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        entry = self.entry(index)
+        if role == Role.DisplayRole:
+            return entry.text
+        if role == Role.EditRole:
+            return "" if entry.number is None else f"{entry.number:.12g}"
+        if role == Role.ToolTipRole and (entry.tip or entry.text):
+            return plain_tooltip(entry.tip or entry.text)
+        if role == Role.TextAlignmentRole and index.column() and not entry.is_name:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == Role.ForegroundRole and entry.faint:
+            return faded(theme.current().faint_text, 0.75)
+        return tint_colour(entry.tint) if role == Role.BackgroundRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = super().flags(index)
+        return usual | Qt.ItemFlag.ItemIsEditable if index.column() == self.editable_column else usual
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if self.on_edit and value != self.data(index, Role.EditRole):
+            self.on_edit(self.rows[index.row()].subject, value)
+        return True
+
+
+class _BarDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model = index.model()
+        # Draw a translucent selection, because the standard one would hide the tints and bars.
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.current().surface))
+            painter.fillRect(option.rect, faded(theme.current().accent, 0.14))
+            option = QStyleOptionViewItem(option)
+            option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        if isinstance(model, ResultModel) and (ends := model.entry(index).bar):
+            area = QRectF(option.rect).adjusted(3, 3, -3, -3)
+            left, right = (area.center().x() + end * area.width() / 2 for end in sorted(ends))
+            middle = area.center().x()
+            for start, end, sign in ((left, min(right, middle), -1), (max(left, middle), right, 1)):
+                if end > start:
+                    painter.fillRect(
+                        QRectF(start, area.top(), end - start, area.height()), sign_colour(sign, 0.45)
+                    )
+        super().paint(painter, option, index)
+
+
+class ResultView(QTableView):
+    row_selected = Signal(object)
+    """Emitted with the `subject` of the row that became current."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        named(self, name)
+        self.table = ResultModel(self)
+        self._unsorted: Sequence[ResultRow] = ()
+        self.setModel(self.table)
+        self.setItemDelegate(_BarDelegate(self))
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(20)
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(_SAMPLED_ROWS)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(lambda: self._reset(self.table.headers))
+        self.selectionModel().currentRowChanged.connect(self._on_current_changed)
+        add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self.copy)
+
+    @property
+    def subject(self) -> Any:
+        row = self.currentIndex().row()
+        return self.table.rows[row].subject if row >= 0 else None
+
+    def set_editable_column(self, column: int, on_edit: Callable[[Any, str], object] | None) -> None:
+        self.table.editable_column, self.table.on_edit = column if on_edit else -1, on_edit
+
+    def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
+        """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
+        self.setWordWrap(lines > 1)
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
+        table, before, self._unsorted = self.table, self._unsorted, rows
+        if headers == table.headers and [row.subject for row in rows] == [row.subject for row in before]:
+            fresh = {id(old): new for old, new in zip(before, rows, strict=True)}
+            table.rows = [fresh[id(row)] for row in table.rows]
+            self.viewport().update()
+            self._fit_columns()
+            return
+        if headers != table.headers:
+            with QSignalBlocker(self.horizontalHeader()):
+                self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._reset(headers)
+
+    def copy(self) -> None:
+        """Copy the whole table to the clipboard as tab-separated text."""
+        text = io.StringIO()
+        writer = csv.writer(text, "excel-tab", lineterminator="\n")
+        writer.writerow(map(escape_formula, self.table.headers))
+        writer.writerows(map(_clipboard_value, row.entries) for row in self.table.rows)
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._stretch_first_column()
+
+    def _fit_columns(self) -> None:
+        header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
+        measure = self.fontMetrics().horizontalAdvance
+        for column, title in enumerate(self.table.headers[1:], 1):
+            entries = [row.entries[column] for row in rows]
+            widest = max((measure(entry.text) for entry in entries), default=0)
+            min_width = 84 if any(entry.bar for entry in entries) else 0
+            header.resizeSection(
+                column, max(min_width, min(max(widest, measure(title)), 2 * _NAME_WIDTH) + 14)
+            )
+        self._stretch_first_column()
+
+    def _stretch_first_column(self) -> None:
+        header = self.horizontalHeader()
+        if header.count():
+            others = header.length() - header.sectionSize(0)
+            header.resizeSection(0, max(_NAME_WIDTH, self.viewport().width() - others))
+
+    def _reset(self, headers: Sequence[str]) -> None:
+        header, table = self.horizontalHeader(), self.table
+        column, rows = header.sortIndicatorSection(), list(self._unsorted)
+        if sorted_by := 0 <= column < len(headers):
+            descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            rows.sort(key=lambda row: _sort_key(row.entries[column]), reverse=descending)
+        header.setSortIndicatorShown(sorted_by)
+        table.beginResetModel()
+        table.headers, table.rows = headers, rows
+        table.endResetModel()
+        self._fit_columns()
+
+    def _on_current_changed(self) -> None:
+        if self.subject is not None:
+            self.row_selected.emit(self.subject)
+
+
+def _sort_key(entry: ResultCell) -> tuple[float, str]:
+    return entry.number or 0, entry.text.casefold()
+
+
+def _clipboard_value(entry: ResultCell) -> str | float:
+    """Return the value to copy. A range is copied as text, so that it is not taken for a steady value."""
+    return escape_formula(entry.text) if entry.number is None or "…" in entry.text else entry.number

@@ -1,0 +1,115 @@
+"""Undoable edits of the patterns that a Hopfield net or BAM stores in the project."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+
+from apstudio.app.services import Document
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import normalize_name
+from apstudio.networks.memories.layers import Layer, layers_of
+from apstudio.networks.memories.pattern_table import read_patterns
+from apstudio.networks.memories.patterns import Pattern
+from apstudio.networks.memories.signs import Signs, random_permutation, signs_of
+from apstudio.networks.memories.stored import check_value_count
+from apstudio.panels.memory.pictures import image_suffixes, read_image_pattern, render_letter
+
+
+@dataclass(frozen=True)
+class PatternEditor:
+    """Edits one node's patterns. An edit changes the project, not this object, which is then stale."""
+
+    document: Document
+    node: str
+    layers: tuple[Layer, ...]
+    patterns: tuple[Pattern, ...]
+
+    @classmethod
+    def of(cls, document: Document, node: str) -> "PatternEditor":
+        options = document.project.node(node).all_options()
+        return cls(document, node, layers_of(options), options["patterns"])
+
+    @property
+    def size(self) -> int:
+        return sum(layer.size for layer in self.layers)
+
+    @cached_property
+    def rows(self) -> list[Signs]:
+        return list(map(self._signs_or_blank, self.patterns))
+
+    def add_blank(self) -> None:
+        self._add(_("Add a pattern"), [(_("new"), np.full(self.size, -1, np.int8))])
+
+    def add_letters(self, text: str) -> None:
+        """Add a pattern for each letter. For a BAM, "A=1" gives a pair, and "A" pairs A with a."""
+        text = normalize_name(text)
+        if len(self.layers) == 1:
+            texts: list[tuple[str, ...]] = [(letter,) for letter in re.findall(r"[^\s,]", text)]
+        else:
+            found = re.findall(r"([^\s,=]+) *= *([^\s,=]+)|([^\s,])", text)
+            texts = [(a or single, b or single.swapcase()) for a, b, single in found]
+        named = [(each[0], np.concatenate(list(map(render_letter, each, self.layers)))) for each in texts]
+        self._add(_("Add letters"), named)
+
+    def add_files(self, paths: Iterable[Path]) -> None:
+        """Add patterns from images and tables. In a BAM an image fills layer A, and B gets a random code."""
+        named, layer = [], self.layers[0]
+        for path in paths:
+            if path.suffix[1:].lower() in image_suffixes():
+                signs = signs_of(random_permutation(path.stem, self.size) % 2)
+                signs[layer.span] = read_image_pattern(path, layer)
+                named.append((path.stem, signs))
+            else:
+                named += read_patterns(path, self.layers)
+        self._add(_("Import patterns"), named)
+
+    def load_layer_b(self, index: int, path: Path) -> None:
+        """Replace layer B of the pair at `index` with an image."""
+        signs, layer = self.rows[index].copy(), self.layers[-1]
+        signs[layer.span] = read_image_pattern(path, layer)
+        self.redraw(index, signs)
+
+    def redraw(self, index: int, signs: Signs) -> None:
+        self._replace(_("Draw a pattern"), index, Pattern.of(self.patterns[index].name, signs, self.layers))
+
+    def rename(self, index: int, name: str) -> None:
+        self._replace(
+            _("Rename a pattern"), index, replace(self.patterns[index], name=normalize_name(name.strip()))
+        )
+
+    def remove(self, index: int) -> None:
+        self._replace(_("Remove a pattern"), index)
+
+    def use_projection(self) -> None:
+        with self.document.editor.edit(_("Use the projection rule")):
+            self.document.project.edit(self.node, rule="projection")
+
+    def _signs_or_blank(self, pattern: Pattern) -> Signs:
+        """Return the pattern's ±1 values, or zeros if it does not fit the layers."""
+        try:
+            return pattern.signs(self.layers)
+        except ActionError:
+            return np.zeros(self.size, np.int8)
+
+    def _add(self, title: str, named: Sequence[tuple[str, Signs]]) -> None:
+        check_value_count((len(self.patterns) + len(named)) * self.size)
+        patterns = {pattern.name: pattern for pattern in self.patterns}
+        numbers = {stem: count(2) for stem, _signs in named}
+        for stem, signs in named:
+            candidates = map(normalize_name, chain([stem], (f"{stem} {number}" for number in numbers[stem])))
+            name = next(each for each in candidates if each not in patterns)
+            patterns[name] = Pattern.of(name, signs, self.layers)
+        self._set_patterns(title, patterns.values())
+
+    def _replace(self, title: str, index: int, *patterns: Pattern) -> None:
+        self._set_patterns(title, (*self.patterns[:index], *patterns, *self.patterns[index + 1 :]))
+
+    def _set_patterns(self, title: str, patterns: Iterable[Pattern]) -> None:
+        with self.document.editor.edit(title):
+            self.document.project.edit(self.node, patterns=tuple(patterns))

@@ -1,0 +1,224 @@
+"""Editor support for a possibly incomplete program: completion, breakpoint lines and links per line."""
+
+import ast
+import keyword
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model import signals
+from apstudio.model.builtins import BUILTINS
+from apstudio.model.elements import Link, Node
+from apstudio.model.project import Project
+from apstudio.program.compiler import compile_with_diagnostics
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.lowering.builder import ActionUse
+from apstudio.program.lowering.parser import parse
+
+_KEYWORDS = (
+    *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),
+    *("is", "lambda", "not", "or", "pass", "return", "while", "with", "False", "None", "True"),
+)
+# Unlike Python's tokenizer, this pattern accepts incomplete source text.
+_TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+    | (?P<long>(?P<triple>"{3}|'{3})(?s:.*?)(?:(?P=triple)|\Z))
+    | (?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote)).)*)(?P<closed>(?P=quote))?
+    | (?P<name>[^\W\d]\w*)""",
+    re.VERBOSE,
+)
+_FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
+_LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
+_OWNER = re.compile(r"\b(\w+)\.$")
+_NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
+_LOOKBEHIND = 200
+_MAX_BROKEN_LINES = 3
+
+
+class Completion(NamedTuple):
+    text: str
+    """The text that replaces the prefix typed so far."""
+    caption: str
+    help: str = ""
+
+
+class CompletionList(NamedTuple):
+    prefix: str = ""
+    choices: tuple[Completion, ...] = ()
+    is_restricted: bool = False
+    """Whether only a few choices are valid here, so that they are shown before anything is typed."""
+
+
+def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> CompletionList:
+    """Return the completions at `caret`. `names` are extra pattern names to suggest inside quotes."""
+    tokens = list(_TOKEN.finditer(text))
+    here = next((token for token in tokens if token.start() < caret <= token.end()), None)
+    others = [token for token in tokens if token is not here]
+    if here and here["quote"] and caret <= here.end("text"):
+        typed = text[here.start("text") : caret]
+        unquotable = re.compile(rf"[\\\n{here['quote']}]")
+        quoted = (token for token in others if token["closed"])
+        plain = (token["text"] for token in quoted if not text.endswith(("print(", "f"), 0, token.start()))
+        known = {*names, *project.tables, *plain}
+        usable = (name for name in sorted(known) if name and not unquotable.search(name))
+        return _matching(typed, (Completion(name, name) for name in usable))
+    if here and not here["name"]:
+        return CompletionList()
+    start = here.start() if here else caret
+    typed = text[start:caret]
+    before = text[max(start - _LOOKBEHIND, 0) : start].rpartition("\n")[2]
+    if _NEW_NAME.search(before):
+        return CompletionList()
+    if before.endswith("."):
+        return _matching(typed, _attribute_completions(project, before))
+    fitting = _matching(typed, map(_node_completion, _argument_nodes(project, before)), narrow=True)
+    if fitting.choices:
+        return fitting
+    return _matching(
+        typed, _global_completions(project, text, {token["name"] for token in others if token["name"]})
+    )
+
+
+def _matching(typed: str, choices: Iterable[Completion], narrow: bool = False) -> CompletionList:
+    start, matching = typed.casefold(), dict[str, Completion]()
+    for choice in choices:
+        if choice.text.casefold().startswith(start):
+            matching.setdefault(choice.text, choice)
+    in_order = sorted(matching.values(), key=lambda choice: not choice.text.startswith(typed))
+    return CompletionList(typed, tuple(in_order), narrow)
+
+
+def _node_completion(node: Node) -> Completion:
+    return Completion(node.id, node.id, _(node.kind.title))
+
+
+def _attribute_completions(project: Project, before: str) -> list[Completion]:
+    if (owner := _OWNER.search(before)) and owner[1] in project:
+        kind = project.node(owner[1]).kind
+        return [Completion(port.name, port.name) for port in (*kind.inputs, *kind.outputs)]
+    return [Completion(name, f"{name}(…)") for name in sorted(METHOD_NAMES)]
+
+
+def _argument_nodes(project: Project, before: str) -> list[Node]:
+    if call := _LINK_TARGET.search(before):
+        links = _gated_links(project, call[1])
+        return [project.node(link.target) for link in links if link.source == call[2]]
+    if not (call := _FIRST_ARGUMENT.search(before)):
+        return []
+    if call[1] in signals.LINK_EFFECTS:
+        return [project.node(link.source) for link in _gated_links(project, call[1])]
+    return [node for node in project.nodes if call[1] in node.kind.actions]
+
+
+def _gated_links(project: Project, verb: str) -> list[Link]:
+    effect = signals.LINK_EFFECTS[verb]
+    return [link for link in project.links if link.effect == effect and link.open == "gated"]
+
+
+def _global_completions(project: Project, text: str, mentioned: set[str]) -> Iterator[Completion]:
+    for name, parameters in re.findall(r"^def +(\w+)(\([^()\n]*\))", text, re.MULTILINE):
+        yield Completion(name, name + parameters, _("A procedure of this program."))
+    yield from map(_node_completion, project.nodes)
+    present_verbs = {*signals.LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
+    for name, builtin in BUILTINS.items():
+        if builtin.role != "action" or name in present_verbs:
+            yield Completion(name, f"{name}{builtin.signature}", _(builtin.help))
+    yield from (Completion(name, name) for name in _KEYWORDS)
+    yield from (Completion(name, f"{name}(…)") for name in dict.fromkeys([*FUNCTIONS, "print"]))
+    yield from (Completion(name, name) for name in sorted(mentioned) if not keyword.iskeyword(name))
+
+
+def links_by_line(project: Project) -> dict[int, frozenset[int]]:
+    """Map each program line to the serial numbers of the links that its actions may use."""
+    unit = compile_with_diagnostics(project)[1]
+    if unit.errors and not unit.action_lines:
+        patched = project.deferred_copy()()
+        patched.program = _patch_syntax_errors(project.program)
+        unit = compile_with_diagnostics(patched)[1]
+    found: dict[int, frozenset[int]] = {}
+    by_use: dict[ActionUse, frozenset[int]] = {}
+    for line in unit.action_lines:
+        for use in line.uses:
+            if use not in by_use:
+                by_use[use] = frozenset(link.serial for link in _links_used_by(project, use))
+            found[line.line] = found.get(line.line, frozenset()) | by_use[use]
+    return found
+
+
+def _patch_syntax_errors(text: str) -> str:
+    """Replace the first few unparsable lines with placeholders, so that the rest can be compiled."""
+    lines = text.split("\n")
+    for _attempt in range(_MAX_BROKEN_LINES):
+        try:
+            parse("\n".join(lines))
+            break
+        except ProgramError as error:
+            index = min(error.line or 1, len(lines)) - 1
+            indent = _indent(lines[index])
+            following = next((line for line in lines[index + 1 :] if line.strip()), "")
+            opener = "if True:" if indent else f"def unfinished{index}():"
+            lines[index] = indent + (opener if len(_indent(following)) > len(indent) else "pass")
+    return "\n".join(lines)
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())
+
+
+def _links_used_by(project: Project, use: ActionUse) -> list[Link]:
+    if use.verb == "present":
+        return [link for link in project.always_open if link.source == use.node]
+    if use.verb not in signals.LINK_EFFECTS:
+        return []
+    if use.action:
+        return [signals.find_link(project, use.action)]
+    source, target = use.ends
+    links = _gated_links(project, use.verb)
+    return [link for link in links if source in (None, link.source) and target in (None, link.target)]
+
+
+def breakpoint_line(text: str, line: int) -> int | None:
+    """Return the first line of the statement at or after `line`, where a breakpoint can pause."""
+    try:
+        tree = parse(text)
+    except ProgramError:
+        return line
+    starts = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef() | ast.Global() | ast.Expr(ast.Constant()):
+                pass
+            case ast.stmt():
+                last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
+                if last >= line:
+                    starts.append(node.lineno)
+    return min(starts, default=None)
+
+
+def remap_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
+    """Return the line numbers that `lines` of the `old` text have in `new`, omitting deleted lines."""
+    wanted = set(lines)
+    if not wanted or old == new:
+        return wanted
+    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
+    head = common_prefix_length(before, after)
+    tail = common_prefix_length(before[head:][::-1], after[head:][::-1])
+    end = len(before) - tail
+    moved = {line for line in wanted if line <= head}
+    moved |= {line + len(after) - len(before) for line in wanted if line > end}
+    if inside := [line - head - 1 for line in wanted if head < line <= end]:
+        edits = SequenceMatcher(None, before[head:end], after[head : len(after) - tail]).get_opcodes()
+        for _tag, first, beyond, new_first, new_beyond in edits:
+            if new_beyond > new_first:
+                places = (new_first + index - first for index in inside if first <= index < beyond)
+                moved |= {head + min(place, new_beyond - 1) + 1 for place in places}
+    return moved
+
+
+def common_prefix_length(one: str | list[str], other: str | list[str]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

@@ -1,0 +1,303 @@
+"""The thread that owns the window's simulation, and the commands that the window sends to it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from apstudio.errors import FileError, ModelError
+from apstudio.formats.projects import storage
+from apstudio.formats.projects.state_backup import StateBackup
+from apstudio.i18n import _
+from apstudio.model.actions import Action, reset
+from apstudio.model.problems import structure_errors
+from apstudio.model.project import Project
+from apstudio.runtime.revisions import any_includes
+from apstudio.runtime.state import RunState
+from apstudio.simulation.live.command_loop import CommandLoop, Result, RunMessage, queued
+from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil, SpeedLimiter
+from apstudio.simulation.live.saved_learning import SavedLearning
+from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
+from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.stepping import LineStop, Step, line_stop
+
+
+class SimulationThread(CommandLoop):
+    """Runs an open document's simulation through edits, invalid structures and saves.
+
+    Public methods queue their work and return at once. Private ones run only on the simulation's thread.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pace, self._snapshot_builder, self._request = SpeedLimiter(), SnapshotBuilder(), TraceRequest()
+        self._kernels_loaded = False
+        self._breakpoints: set[int] = set()
+        self._simulation: Simulation | None = None
+        self._waiting_state: RunState | None = None
+        """The state loaded from the file, kept until the structure can run."""
+        self._open(Project(), None)
+        self._thread.start()
+
+    def open(self, project: Project, path: Path | None = None) -> None:
+        """Switch to another project. If `path` is given, load the state saved with that file."""
+        copy = project.deferred_copy()
+        self._drop_waiting_clocks()
+        self._queue(lambda: self._open(copy(), path), needs_kernels=False)
+
+    def edit(self, project: Project) -> None:
+        copy = project.deferred_copy()
+        self._queue(lambda: self._edit(copy()), needs_kernels=False)
+
+    def save(self, project: Project, path: Path) -> Future[StateBackup | None]:
+        copy = project.deferred_copy()
+        return self._submit(lambda: self._save(copy(), path), needs_kernels=False)
+
+    def ask(self, question: Callable[[Simulation], Result]) -> Future[Result]:
+        """Call a function on the simulation between clocks. It must return nothing that the run changes."""
+        return self._submit(lambda: question(self._runnable), updates_snapshot=False)
+
+    def ask_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
+        """Call a function on the latest learned state, even while stepped back or unable to run."""
+
+        def answer() -> Result:
+            with self._latest_state() as state:
+                return question(state)
+
+        return self._submit(answer, needs_kernels=False, updates_snapshot=False)
+
+    def mark_recovered(self, original: Path | None) -> None:
+        """Treat what was opened as a recovery copy: only what the original file holds counts as saved."""
+
+        def count() -> None:
+            self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
+
+        self._queue(count, needs_kernels=False)
+
+    @queued
+    def start(
+        self,
+        procedure: str,
+        args: Sequence[object] = (),
+        kwargs: Mapping[str, object] = {},
+        clocks: int | None = 0,
+    ) -> None:
+        """Start a procedure and take that many of its clocks, or with None run until paused.
+
+        With 0 clocks no line runs, so that a line step can follow. Pass the clocks here rather than to a
+        later `run`, by which time the procedure may have failed or ended.
+        """
+        self._pause()
+        self._runnable.start(procedure, args, kwargs)
+        if clocks != 0:
+            self._run(clocks, ())
+
+    def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
+        """Take that many clocks, or run until paused.
+
+        Recorded clocks come first, then the procedure's. With neither, each clock takes the `held` actions.
+        """
+        self._queue(partial(self._run, clocks, tuple(held)))
+
+    def set_breakpoints(self, lines: Iterable[int]) -> None:
+        self._queue(partial(self._set_breakpoints, set(lines)), needs_kernels=False, updates_snapshot=False)
+
+    @queued
+    def step_line(self, how: Step) -> None:
+        self._mode = PacedRun(
+            self._runnable, math.inf, SpeedLimiter(), to=line_stop(self._runnable.scheduler.machine, how)
+        )
+
+    @queued
+    def run_to_line(self, line: int) -> None:
+        self._mode = PacedRun(self._runnable, math.inf, SpeedLimiter(), to=LineStop(line))
+
+    @queued
+    def run_to_end(self) -> None:
+        """Finish the procedure at full speed, ignoring breakpoints and watches."""
+        self._mode = RunToEnd(self._runnable)
+
+    @queued
+    def run_until(self, expression: str, backwards: bool = False) -> None:
+        """Go at full speed to the next, or the previous, clock at which the expression turns true."""
+        self._mode = RunUntil(self._runnable, expression, backwards)
+
+    def tick_manually(self, *clocks: Sequence[Action]) -> None:
+        """Take one clock for each of these lists of actions."""
+        self._queue(partial(self._tick_each, [tuple(actions) for actions in clocks]))
+
+    def pause(self) -> None:
+        self._queue(self._pause, needs_kernels=False)
+
+    def stop(self) -> None:
+        self._drop_waiting_clocks()
+        self._queue(self._stop, needs_kernels=False)
+
+    @queued
+    def back(self, clocks: int = 1) -> None:
+        self._seek(self._runnable.clock - clocks)
+
+    @queued
+    def seek(self, clock: int) -> None:
+        self._seek(clock)
+
+    def set_speed(self, clocks_per_second: float | None) -> None:
+        """Limit the speed of the run. None means no limit."""
+        self._queue(lambda: self._pace.set_speed(clocks_per_second), needs_kernels=False)
+
+    @queued
+    def clear_activity(self) -> None:
+        self._stop()
+        self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
+
+    def forget_learning(self) -> None:
+        self._drop_waiting_clocks()
+        self._queue(self._forget_learning, needs_kernels=False)
+
+    def set_trace_request(self, request: TraceRequest) -> None:
+        """Choose the rasters and the range of clocks that snapshots include."""
+        self._queue(partial(setattr, self, "_request", request), needs_kernels=False)
+
+    @property
+    def _runnable(self) -> Simulation:
+        if self._simulation is None or self._errors:
+            raise ModelError(
+                _("The structure cannot run until this is mended: {problem}").format(problem=self._errors)
+            )
+        return self._simulation
+
+    def _on_kernels_loaded(self) -> None:
+        self._kernels_loaded = True
+        self._edit(self._project)
+
+    def _open(self, project: Project, path: Path | None) -> None:
+        self._begin_anew()
+        if path is not None:
+            try:
+                self._waiting_state = storage.load_state(path)
+            except FileError as error:
+                self._messages.append(RunMessage("notice", str(error)))
+        self._saved = SavedLearning(self._state().revisions)
+        self._edit(project)
+
+    def _edit(self, project: Project) -> None:
+        self._project = project
+        self._errors = "\n".join(map(str, structure_errors(project)))
+        if self._errors:
+            self._pause()
+        elif self._simulation:
+            procedure = self._simulation.procedure
+            self._simulation.edit(project)
+            if isinstance(self._mode, PacedRun):
+                self._mode.reload_watches()
+            else:
+                self._pause()
+            if procedure and not self._simulation.procedure:
+                self._pause()
+                text = _("{procedure} was stopped, because a node was renamed.").format(procedure=procedure)
+                self._messages.append(RunMessage("notice", text))
+        elif self._kernels_loaded:
+            self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
+            self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
+            self._messages.extend(RunMessage("notice", text) for text in self._simulation.incompatible)
+
+    def _save(self, project: Project, path: Path) -> StateBackup | None:
+        state = self._state()
+        old = storage.save(project, path, state)
+        self._saved.record_save(state.revisions, self._simulation)
+        if old:
+            self._messages.append(RunMessage("notice", str(old)))
+        return old
+
+    def _set_breakpoints(self, lines: set[int]) -> None:
+        self._breakpoints = lines
+        if self._simulation:
+            self._simulation.breakpoints = lines
+
+    def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
+        simulation = self._runnable
+        # Steps that are requested faster than they are taken add up.
+        goal = self._mode.goal if isinstance(self._mode, PacedRun) else math.inf
+        goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
+        by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
+        self._mode = PacedRun(simulation, goal, self._pace, partial(self._tick, held) if by_hand else None)
+
+    def _tick_each(self, clocks: Sequence[tuple[Action, ...]]) -> None:
+        self._pause()
+        for actions in clocks:
+            self._tick(actions, 1)
+
+    def _stop(self) -> None:
+        self._pause()
+        if self._simulation:
+            self._simulation.stop()
+
+    def _seek(self, clock: int) -> None:
+        self._pause()
+        simulation = self._runnable
+        simulation.seek(min(max(clock, simulation.earliest), simulation.latest))
+
+    def _forget_learning(self) -> None:
+        self._begin_anew()
+        self._edit(self._project)
+
+    def _advance(self, deadline: float) -> None:
+        simulation, mode = self._runnable, self._mode
+        procedure = simulation.procedure
+        if mode is None or mode.run_slice(deadline):
+            return
+        self._pause()
+        if mode.notice:
+            self._messages.append(RunMessage("arrival", mode.notice))
+        if procedure and not simulation.procedure and not simulation.failure:
+            text = _("{procedure} finished at clock {clock}.")
+            if simulation.result is not None:
+                text = _("{procedure} finished at clock {clock} and returned {result}")
+            result = f"{simulation.result!r:.2000}"
+            self._messages.append(
+                RunMessage(
+                    "finished", text.format(procedure=procedure, clock=simulation.clock, result=result)
+                )
+            )
+
+    def _create_snapshot(self) -> Snapshot:
+        simulation = self._simulation
+        if simulation is None:
+            return Snapshot(
+                status="invalid", unsaved_learning=self._saved.differs_from(self._state().revisions)
+            )
+        seen = self._snapshot_builder.build(simulation, self._request, self._mode is not None)
+        return replace(
+            seen,
+            status="invalid" if self._errors else "running" if self._mode else "paused",
+            unsaved_manual_nodes=self._saved.unsaved_manual_nodes(simulation),
+            unsaved_future_nodes=self._saved.unsaved_future_nodes(simulation),
+            unsaved_learning=self._saved.has_unsaved_learning(simulation),
+        )
+
+    def _state(self) -> RunState:
+        return self._simulation.state() if self._simulation else self._waiting_state or RunState()
+
+    @contextmanager
+    def _latest_state(self) -> Iterator[RunState]:
+        """Yield the state to save, including any lessons that are stepped back. Use it within the block."""
+        if run := self._simulation:
+            present, latest = run.engine.revisions.present, run.engine.revisions.latest
+            if latest != present and not all(
+                any_includes(each.lesson, present.values()) for each in latest.values()
+            ):
+                with run.engine.visiting(run.latest):
+                    yield run.state()
+                return
+        yield self._state()
+
+    def _begin_anew(self) -> None:
+        self._pause()
+        self._simulation = self._waiting_state = None
+
+    def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
+        self._runnable.tick(*actions, clocks=clocks)
