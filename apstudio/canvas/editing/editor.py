@@ -106,7 +106,7 @@ class _Edit(QUndoCommand):
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Add a change, merging it with the one that it continues so that typing stores one copy of the text."""
+        """Add a change, merged with the one that it continues, so that typing keeps one copy."""
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)
