@@ -78,8 +78,7 @@ def sweep(
 def _parse_plan(
     file: Path, procedure: str, values: list[str], seeds: int, tables: list[str], read_options: ReadOptions
 ) -> "SweepPlan":
-    from apstudio.analysis.sweep.grid import read_values
-    from apstudio.analysis.sweep.plan import create_plan
+    from apstudio.analysis.sweep.plan import create_plan, read_values
     from apstudio.cli import overrides
     from apstudio.program.compiler import find_procedure
 

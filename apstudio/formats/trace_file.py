@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from vcd import VCDWriter
 
+from apstudio.formats.array_spool import ArraySpool
 from apstudio.formats.cells.formulas import escape_formula
 from apstudio.formats.files import AnyPath, file_error, write_file
-from apstudio.formats.projects.array_spool import ArraySpool
 from apstudio.i18n import _
 
 _MAX_VCD_WIDTH = 1024

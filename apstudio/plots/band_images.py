@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from apstudio import theme
 from apstudio.plots.labels import row_extent
 from apstudio.plots.value_range import ValueRange
-from apstudio.simulation.live.snapshot import Band
+from apstudio.runtime.raster import Band
 
 SHADES = 64
 FAINTEST_SPIKE = 0.25

@@ -8,7 +8,7 @@ import pytest
 from vcd.reader import TokenKind, tokenize
 
 import apstudio as ap
-from apstudio.formats.projects import array_spool
+from apstudio.formats import array_spool
 from apstudio.formats.trace_file import write_trace
 from apstudio.simulation.trace_export import HistoryReader, proceed_with_trace
 

@@ -8,8 +8,8 @@ from apstudio.formats.projects.storage import load
 from apstudio.model.project import Project
 
 if TYPE_CHECKING:
-    from apstudio.analysis.sweep.progress import Progress
     from apstudio.analysis.sweep.run import Sweep
+    from apstudio.analysis.sweep.summary import Progress
 
 
 def sweep(

@@ -11,8 +11,7 @@ from apstudio.analysis.sweep.csv_file import SweepFile, column_names
 from apstudio.analysis.sweep.local import run_locally
 from apstudio.analysis.sweep.plan import ERROR, SweepPlan
 from apstudio.analysis.sweep.point import Outcome, SweepEvent
-from apstudio.analysis.sweep.progress import Progress, ProgressLine
-from apstudio.analysis.sweep.summary import Mean, means
+from apstudio.analysis.sweep.summary import Mean, Progress, ProgressLine, means
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.files import AnyPath
 from apstudio.i18n import _

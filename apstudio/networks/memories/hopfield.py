@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.memories import continuous, explanations
+from apstudio.networks.memories import explanations
 from apstudio.networks.memories.kernels import recall_synchronously, update_asynchronously
 from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.signs import (
@@ -22,6 +22,40 @@ from apstudio.networks.memories.signs import (
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Explanation
+
+ALPHA_CLOCKS = 10
+_STEPS_PER_CLOCK = 4
+_TOLERANCE = 1e-3
+
+
+def alpha_at(age: int, first: float, final: float) -> float:
+    """Return α at `age` clocks after a cue, as it moves geometrically from `first` to `final`."""
+    return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
+
+
+def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
+    return float(alpha * np.sum((levels**2 - 1) ** 2) - np.sum((levels @ by_neuron) ** 2)) / 2
+
+
+def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
+    """Return the levels after one clock of descent, for one row of levels or several.
+
+    The convex quartic term is taken at the end of a step and the concave rest at its start, so H falls
+    whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
+    """
+    time = 1 / len(by_neuron)
+    cubic = 2 * alpha * time
+    scale = np.sqrt(3 * cubic)
+    for _step in range(_STEPS_PER_CLOCK):
+        pushed = (1 + cubic) * levels + time * np.linalg.multi_dot([levels, by_neuron, by_neuron.T])
+        levels = 2 / scale * np.sinh(np.arcsinh(1.5 * scale * pushed) / 3)
+    return levels
+
+
+def has_converged(before: Reals, after: Reals) -> np.ndarray:
+    """Return, for each row, whether no level has moved by more than a thousandth of the largest."""
+    return np.asarray(np.abs(after - before).max(axis=-1) <= _TOLERANCE * np.abs(before).max(axis=-1))
+
 
 _CRITICAL_LOAD = 0.138
 # Above this load a neuron's self-weight dominates: patterns stay stable, but no errors are corrected.
@@ -39,7 +73,7 @@ class Hopfield(AttractorMemory):
         super().__init__(project, node)
         self._rule = self.settings["rule"]
         self._asynchronous = self.settings["updating"] == "asynchronous"
-        self._alpha_clocks = continuous.ALPHA_CLOCKS if self.settings["final_alpha"] else 0
+        self._alpha_clocks = ALPHA_CLOCKS if self.settings["final_alpha"] else 0
 
     @property
     def capacity(self) -> float:
@@ -63,7 +97,7 @@ class Hopfield(AttractorMemory):
     def energy(self, state: State) -> float:
         stored, values = self.stored(state), self.values(state).astype(float)
         if self._rule == "continuous":
-            return continuous.energy(values, stored.by_neuron, self._alpha(int(state["phase"])))
+            return energy(values, stored.by_neuron, self._alpha(int(state["phase"])))
         overlaps = values @ self._factor(stored)
         return float(self._diagonal(stored) * (values @ values) - overlaps @ overlaps) / 2
 
@@ -79,7 +113,7 @@ class Hopfield(AttractorMemory):
         return len(stored.rows) if self._rule == "hebb" else 0
 
     def _alpha(self, age: int) -> float:
-        return continuous.alpha_at(max(age, 0), self.settings["alpha"], self.settings["final_alpha"])
+        return alpha_at(max(age, 0), self.settings["alpha"], self.settings["final_alpha"])
 
     def _update_order(self, clock: int) -> NDArray[np.int64]:
         return random_permutation(self._rng_key("order", clock), self.size)
@@ -117,8 +151,8 @@ class Hopfield(AttractorMemory):
 
     def _descend(self, state: State) -> State:
         age, before = int(state["phase"]), self.values(state).astype(float)
-        levels = continuous.descend(before, self.stored(state).by_neuron, self._alpha(age + 1))
-        if age >= self._alpha_clocks and continuous.has_converged(before, levels):
+        levels = descend(before, self.stored(state).by_neuron, self._alpha(age + 1))
+        if age >= self._alpha_clocks and has_converged(before, levels):
             return state
         started = self._activity(sign_or_previous(levels, state["signs"]), min(age + 1, self._alpha_clocks))
         return {**state, **started, "levels": levels}
@@ -146,8 +180,8 @@ class Hopfield(AttractorMemory):
     def _recall_by_descent(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
         levels, moving = rows.astype(float), np.arange(len(rows))
         for age in range(clocks):
-            after = continuous.descend(levels[moving], stored.by_neuron, self._alpha(age + 1))
-            going = ~continuous.has_converged(levels[moving], after) | (age < self._alpha_clocks)
+            after = descend(levels[moving], stored.by_neuron, self._alpha(age + 1))
+            going = ~has_converged(levels[moving], after) | (age < self._alpha_clocks)
             moving = moving[going]
             if not len(moving):
                 break

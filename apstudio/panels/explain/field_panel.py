@@ -1,34 +1,90 @@
 """The Field panel: an associative field's load, input sums, synapses and stored assemblies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 from time import perf_counter
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
+    QFrame,
     QHBoxLayout,
+    QHeaderView,
     QProgressBar,
     QSizePolicy,
     QStackedLayout,
     QTabWidget,
     QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
+from apstudio import theme
 from apstudio.analysis import field_report
-from apstudio.analysis.field_report import NEAR_OVERLOAD, FieldLoad, GroupedMatrix, RecallCheck, SumHistogram
+from apstudio.analysis.field_report import (
+    MIN_RECALL,
+    NEAR_OVERLOAD,
+    FieldLoad,
+    GroupedMatrix,
+    RecallCheck,
+    SumHistogram,
+)
 from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import create_combo, tool_button
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
-from apstudio.panels.explain.assembly_table import AssemblyTable
 from apstudio.plots.field_views import Histogram, MatrixView
+from apstudio.plots.labels import one_line
 from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
+
+_NAME, _SIZE, _RECALLED, _NEAREST, _OVERLAP = range(5)
+
+
+class AssemblyTable(QTreeWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAlternatingRowColors(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setStyleSheet("QTreeView::item { padding: 2px 4px; }")
+        self.setHeaderLabels([_("Assembly"), _("Size"), _("Recalled"), _("Most like"), _("Shared")])
+        self.headerItem().setToolTip(_RECALLED, _("How much of it comes back from half of its neurons"))
+        self.headerItem().setToolTip(_OVERLAP, _("The share of its neurons that the most alike assembly has"))
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for column in (_NAME, _NEAREST):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+
+    def show_assemblies(self, checked: Sequence[RecallCheck]) -> str:
+        """Fill the table, and return a sentence that says how many assemblies are still recalled."""
+        scrolled = self.verticalScrollBar().value()
+        self.clear()
+        self.addTopLevelItems([_create_row(each) for each in checked])
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+        recalled = sum(each.recalled >= MIN_RECALL for each in checked)
+        return _("Still recalled: {recalled} of these {total}.").format(recalled=recalled, total=len(checked))
+
+
+def _create_row(checked: RecallCheck) -> QTreeWidgetItem:
+    kept = checked.recalled >= MIN_RECALL
+    verdict = (_("yes, {share:.0%}") if kept else _("no, {share:.0%}")).format(share=checked.recalled)
+    nearest = ["", ""] if checked.nearest is None else [one_line(checked.nearest), f"{checked.overlap:.0%}"]
+    row = QTreeWidgetItem([one_line(checked.name), str(checked.size), verdict, *nearest])
+    for column in (_SIZE, _OVERLAP):
+        row.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    if not kept:
+        row.setForeground(_RECALLED, QColor(theme.current().error))
+    return row
+
 
 SUMS, SYNAPSES, MEMORY, OVERLAPS = range(4)
 _PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}

@@ -15,7 +15,7 @@ from apstudio.networks.maps.formatting import describe_size
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
 from apstudio.networks.maps.recipe import METHOD
-from apstudio.panels.maps.controls import create_hint_label, create_method_combo, create_rescale_box
+from apstudio.panels.maps.page import create_hint_label, create_method_combo, create_rescale_box
 
 Check = Qt.CheckState
 _MergeResult = tuple[CognitiveMap, list[NearDuplicate], int]

@@ -1,10 +1,50 @@
-"""The base class of the cognitive map panels and their tabs."""
+"""The base class of the cognitive map panels and their tabs, and the controls that they share."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import create_combo, set_combo_items
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps.recipe import METHOD, RESCALE
 from apstudio.panels.maps.controller import MapController
+from apstudio.texts import normalize_number
+
+
+def create_wide_combo(name: str, purpose: str) -> QComboBox:
+    combo = create_combo(name, purpose, 6)
+    combo.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return combo
+
+
+def create_method_combo() -> QComboBox:
+    combo = create_wide_combo("method", _(METHOD.help))
+    set_combo_items(combo, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
+    return combo
+
+
+def create_rescale_box() -> QCheckBox:
+    return named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+
+
+def create_hint_label(name: str, role: str = "help") -> QLabel:
+    label = named(plain_label(role=role, wrap=True), name)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def parse_typed_number(text: str) -> float | None:
+    """Return the number in `text`, or None if it is blank. Raise `ModelError` for anything else."""
+    if not (digits := normalize_number("".join(text.split()))):
+        return None
+    try:
+        return float(digits)
+    except ValueError:
+        raise ModelError(
+            _("“{text}” is not a number. Type one such as −0.5.").format(text=text[:60])
+        ) from None
 
 
 class MapPage(QWidget):

@@ -6,8 +6,7 @@ from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import _
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
 from apstudio.panels.maps.pages.analysis import AnalysisPage
 from apstudio.panels.maps.pages.experts import ExpertsPage
 from apstudio.panels.maps.pages.matrix import MatrixPage

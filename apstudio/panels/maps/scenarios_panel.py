@@ -20,8 +20,7 @@ from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
 from apstudio.panels.maps.bar_chart import BarChart, ScenarioSeries
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
-from apstudio.panels.maps.controls import create_hint_label
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView
 

@@ -16,7 +16,7 @@ from apstudio.formats.cells.options import TABLE_OPTIONS, AmbiguityError, ReadOp
 from apstudio.formats.cells.table_file import parse_table, select_sheet
 from apstudio.i18n import _
 from apstudio.model.tables import Table, unused_names
-from apstudio.panels.tables.table_model import NO_TABLE, TableModel, size_text
+from apstudio.panels.tables.grid_editor import NO_TABLE, TableModel, size_text
 
 _SAMPLE_ROWS = 1_000
 _SAMPLE_COLUMNS = 100

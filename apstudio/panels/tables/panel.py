@@ -8,9 +8,8 @@ from apstudio.app.services import CommandRegistry, Document, Notifier
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 from apstudio.model.tables import Table, rename_table_in_program, unused_names
-from apstudio.panels.tables.grid_editor import GridEditor, create_action
+from apstudio.panels.tables.grid_editor import GridEditor, create_action, size_text
 from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
-from apstudio.panels.tables.table_model import size_text
 
 Style = Qt.ToolButtonStyle
 

@@ -18,7 +18,7 @@ from apstudio.plots.activity.time_plot import TimePlot
 from apstudio.plots.band_images import raster_image
 from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange
-from apstudio.simulation.live.snapshot import Band, Raster
+from apstudio.runtime.raster import Band, Raster
 
 MAX_BANDS = 16
 

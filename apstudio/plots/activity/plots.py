@@ -20,7 +20,8 @@ from apstudio.plots.activity.toolbar import ActivityToolbar
 from apstudio.plots.image_export import ExportPart
 from apstudio.plots.labels import BandLabel, margin_width, row_height
 from apstudio.plots.lazy_view import LazyView, Placeholder
-from apstudio.simulation.live.snapshot import RasterRequest, Snapshot, TraceRequest
+from apstudio.runtime.raster import RasterRequest
+from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 
 LANE_GAP = 1
 LAYOUT_MS = 30

@@ -26,7 +26,7 @@ from apstudio.program.lowering.arguments import (
 from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temp
 from apstudio.program.lowering.names import NOT_CONSTANT, constant_value
 from apstudio.program.running.code import InstructionResult, StackFrame, Thunk
-from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
+from apstudio.program.running.interpreter import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
 from apstudio.program.running.signature import Signature, function_signature
 
 _NODE_PARAMETERS = ("node", "field", "coder", "buffer")

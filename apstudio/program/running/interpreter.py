@@ -5,7 +5,7 @@ from enum import Enum, auto
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from apstudio.errors import ProgramError, did_you_mean
+from apstudio.errors import Error, ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program.builtins.clocks import Idling, Settling
@@ -18,6 +18,7 @@ from apstudio.program.library.limits import (
     MAX_STEPS,
     Meter,
     memory_footprint,
+    too_deep_error,
 )
 from apstudio.program.library.values import from_python, to_python
 from apstudio.program.running import freezing
@@ -30,7 +31,44 @@ from apstudio.program.running.code import (
     StackFrame,
     bind_arguments,
 )
-from apstudio.program.running.errors import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
+
+PROGRAM_EXCEPTIONS = (Error, ArithmeticError, LookupError, TypeError, ValueError, RecursionError, MemoryError)
+"""The exceptions that a user's program can cause. Any other is a bug in apstudio and propagates."""
+
+_MAX_REASON_LENGTH = 300
+
+
+def to_program_error(error: Exception, line: int | None) -> ProgramError:
+    if isinstance(error, ProgramError):
+        return type(error)(error.message, error.line or line)
+    return ProgramError(_message(error), line)
+
+
+def top_level_clock_error() -> ProgramError:
+    return ProgramError(_("The top level takes no clock. Move this line into a procedure, such as main."))
+
+
+def _message(error: Exception) -> str:
+    reason = str(error)[:_MAX_REASON_LENGTH].replace("NodeName", "node").replace("'NoneType'", "None")
+    match error:
+        case Error():
+            return str(error)
+        case ZeroDivisionError():
+            return _("Division by zero.")
+        case OverflowError():
+            return _("A number is too large for this operation.")
+        case MemoryError():
+            return _("There is not enough memory for this line.")
+        case RecursionError():
+            return too_deep_error().message
+        case TypeError() if "unhashable type" in reason:
+            return _("A list, dict or set cannot be a key or a member of a set. Use a tuple.")
+        case TypeError():
+            return _("A value of the wrong kind: {reason}.").format(reason=reason)
+        case LookupError():
+            return _("Something asked for is not there: {reason}.").format(reason=reason)
+    return _("A value that does not fit: {reason}.").format(reason=reason)
+
 
 SLICE_SECONDS = 0.005
 _WORK_BETWEEN_CHECKS = 1_000

@@ -97,7 +97,7 @@ class MapUser:
         return self.user.find(QLabel, "map", name).text()
 
     @property
-    def chart(self):
+    def cognitive_map(self):
         return map_of(self.document.project.node(self.document.entered_node))
 
 

@@ -7,8 +7,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.edge_weights import Attributes, EdgeWeights
-from apstudio.networks.maps.files.findings import Findings, check_counts
-from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
+from apstudio.networks.maps.files.findings import Findings, GivenLink, check_counts, map_of_links
 from apstudio.networks.maps.files.layouts.cells import role_of
 from apstudio.networks.maps.files.weights import positions_in
 

@@ -7,8 +7,7 @@ from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, check_counts
-from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
+from apstudio.networks.maps.files.findings import Findings, GivenLink, check_counts, map_of_links
 from apstudio.networks.maps.files.weights import SCALE, Weights, plain_number, positions_in, refusal
 from apstudio.networks.maps.names import distinct_names
 from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe

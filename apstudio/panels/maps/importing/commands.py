@@ -28,8 +28,7 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import export_warning, write_map
-from apstudio.panels.maps.importing.batch import Batch, read_batch
-from apstudio.panels.maps.importing.dialog import MapDialog
+from apstudio.panels.maps.importing.dialog import Batch, MapDialog, read_batch
 
 IMPORT = Command(
     "maps.import",

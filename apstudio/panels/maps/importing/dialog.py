@@ -1,7 +1,7 @@
 """The preview of maps before they join the project."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -25,15 +25,67 @@ from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Navigator
 from apstudio.app.style import named, plain_label
-from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
+from apstudio.errors import FileError
+from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, AmbiguityError, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.files.findings import Findings, NotAMapError
+from apstudio.networks.maps.files.reading import import_source
 from apstudio.networks.maps.formatting import describe_link, describe_size
 from apstudio.networks.maps.links import pair_keys
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.panels.maps.controls import create_method_combo
-from apstudio.panels.maps.importing.batch import Batch, read_batch
+from apstudio.networks.maps.names import distinct_names
 from apstudio.panels.maps.matrix_model import MatrixModel
+from apstudio.panels.maps.page import create_method_combo
+
+
+@dataclass
+class Batch:
+    scale: Mapping[str, float]
+    options: ReadOptions
+    findings: Findings
+    """The guesses that the preview shows: those of the first doubtful source, or else of the first source."""
+    doubt: AmbiguityError | None = None
+    maps: list[CognitiveMap] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    terms: dict[str, float] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+    tables: list[ImportSource] = field(default_factory=list)
+    """The sources that hold cells but no map. Each is among the errors too."""
+
+    @property
+    def only_tables(self) -> bool:
+        return not self.maps and not self.doubt and len(self.tables) == len(self.errors)
+
+
+def read_batch(
+    sources: Sequence[ImportSource], scale: Mapping[str, float], options: ReadOptions = GUESS
+) -> Batch:
+    """Read each source. One that fails does not keep the others out."""
+    all_findings = [Findings(scale, options) for _source in sources]
+    batch = Batch(scale, options, all_findings[0])
+    for source, findings in zip(sources, all_findings, strict=True):
+        try:
+            found = import_source(source.path or source.text, findings)
+        except AmbiguityError as error:
+            message = source.shortened(f"{error.place}: {error.doubt}")
+            if batch.doubt:
+                batch.errors.append(message)
+            else:
+                batch.findings, batch.doubt = findings, AmbiguityError(message, error.option, error.values)
+            continue
+        except FileError as error:
+            batch.errors.append(source.shortened(str(error)))
+            if isinstance(error, NotAMapError):
+                batch.tables.append(source)
+            continue
+        batch.maps += found.maps
+        batch.notes += (f"{source.title}: {note}" if len(sources) > 1 else note for note in found.notes)
+        batch.terms |= found.terms
+    names = distinct_names(each.name for each in batch.maps)
+    batch.maps = [each.replace(name=name) for each, name in zip(batch.maps, names, strict=True)]
+    return batch
+
 
 _MAX_ERRORS = 4
 _MAX_COLUMNS = 200

@@ -14,8 +14,7 @@ from apstudio.networks.maps.formatting import describe_loops, describe_metrics, 
 from apstudio.networks.maps.structure import FeedbackLoop, feedback_loops, metrics
 from apstudio.networks.maps.what_if import confidence, influences
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, ResultView, number_cell
 
 

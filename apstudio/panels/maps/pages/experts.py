@@ -13,14 +13,14 @@ from apstudio.networks.maps.merging import OpinionMatrix, join_concepts, repool
 from apstudio.networks.maps.recipe import Pooling
 from apstudio.panels.maps.commands import MERGE
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import (
+from apstudio.panels.maps.page import (
+    MapPage,
     create_hint_label,
     create_method_combo,
     create_rescale_box,
     create_wide_combo,
     parse_typed_number,
 )
-from apstudio.panels.maps.page import MapPage
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, ResultView, number_cell
 
 _VIEWS = {

@@ -14,10 +14,9 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import create_hint_label, parse_typed_number
 from apstudio.panels.maps.heat_map import HeatMap, RotatedHeader
 from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label, parse_typed_number
 from apstudio.plots.labels import label_font
 
 _NAMES_WIDTH = 112

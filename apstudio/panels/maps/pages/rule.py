@@ -10,8 +10,7 @@ from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
 
 
 class RulePage(MapPage):

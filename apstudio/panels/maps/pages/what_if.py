@@ -15,8 +15,7 @@ from apstudio.networks.maps.formatting import format_levels, format_number, form
 from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
-from apstudio.panels.maps.controls import create_hint_label, create_wide_combo, parse_typed_number
-from apstudio.panels.maps.page import MapPage
+from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo, parse_typed_number
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
 

@@ -7,8 +7,14 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts, listed
-from apstudio.networks.maps.files.given_links import GivenLink, map_of_links
+from apstudio.networks.maps.files.findings import (
+    Findings,
+    GivenLink,
+    NotAMapError,
+    check_counts,
+    listed,
+    map_of_links,
+)
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, is_summary, role_of
 from apstudio.networks.maps.files.layouts.link_columns import (
     ARROW,
