@@ -118,7 +118,7 @@ def test_armed_signals_follow_renaming_and_deleting(tiny):
     tiny.tick("BF", "reset")
     tiny.tick(f"link {tiny.document.project.links[1].serial}")
     tiny.select("CU")
-    tiny.call_with_variables("id", "Eye")
+    tiny.enter("id", "Eye")
     tiny.select("BF")
     tiny.keys("Del")
     assert tiny.press("run.step").activity["Eye"].count == 32
@@ -139,12 +139,12 @@ def test_clear_keeps_learning_and_forget_asks(tiny):
 def test_an_edit_asks_before_it_loses_unsaved_teaching(tiny):
     tiny.teach()
     tiny.answers = ["Cancel"]
-    tiny.call_with_variables("seed", "2")
+    tiny.enter("seed", "2")
     assert "AF" in tiny.asked[0]
     assert (tiny.document.project.seed, tiny.find(QLineEdit, "seed").text()) == (1, "1")
     assert tiny.wait().learned == {"AF"}
     tiny.press("file.save")
-    tiny.call_with_variables("seed", "2")
+    tiny.enter("seed", "2")
     assert (tiny.document.project.seed, tiny.wait().learned) == (2, frozenset())
 
 

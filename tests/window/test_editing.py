@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 
 def test_the_inspector_shows_a_refusal_in_place(tiny):
-    tiny.call_with_variables("assembly", "5000")
+    tiny.enter("assembly", "5000")
     assert "cannot be larger than a field" in tiny.texts("inspector")
-    tiny.call_with_variables("assembly", "many")
+    tiny.enter("assembly", "many")
     assert "a whole number" in tiny.texts("inspector")
-    tiny.call_with_variables("assembly", "16")
+    tiny.enter("assembly", "16")
     assert "a whole number" not in tiny.texts("inspector")
     assert (tiny.document.project.assembly, tiny.document.editor.undo_stack.count()) == (16, 1)
 
@@ -18,7 +18,7 @@ def test_the_inspector_edits_a_link(tiny):
     project = tiny.document.project
     tiny.canvas.reveal(link=project.links[1].serial)
     tiny.choose("Inhibits", "effect")
-    tiny.call_with_variables("shift", "-3")
+    tiny.enter("shift", "-3")
     assert (project.links[1].effect, project.links[1].shift) == ("inhibit", -3)
     tiny.click(next(box for box in tiny.window.docks["inspector"].findChildren(QCheckBox) if box.isVisible()))
     assert project.links[1].shift == "cross"
@@ -30,7 +30,7 @@ def test_typing_and_renaming_undo_in_one_order(tiny):
     tiny.keys("Ctrl+3")
     tiny.type(tiny.editor, "def main():\nreset(AF)")
     tiny.select("AF")
-    tiny.call_with_variables("id", "Memory")
+    tiny.enter("id", "Memory")
     tiny.type(tiny.editor, "#")
     texts = ["#", "def main():\n    reset(Memory)", "def main():\n    reset(AF)", "def main():", ""]
     for text in texts:

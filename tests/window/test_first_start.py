@@ -26,7 +26,7 @@ def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, 
     assert "Compiling" in user.find(QLabel, "state").text()
     assert user.window.statusBar().findChild(QProgressBar).isVisible()
     user.press("run.step", wait=False)
-    user.call_with_variables("title", "Meanwhile")
+    user.enter("title", "Meanwhile")
     user.answers = ["Save"]
     user.keys("Ctrl+Q")
     qtbot.waitUntil(lambda: not user.window.isVisible())

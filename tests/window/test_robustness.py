@@ -131,7 +131,7 @@ def test_a_job_that_fails_unexpectedly_ends_its_dialog(tiny, qtbot, tmp_path, mo
 def test_comments_survive_an_edit_and_save_as(user, tiny_path):
     tiny_path.write_text("# Mine\n" + tiny_path.read_text().replace('"buffer"', '"buffer"  # holds'))
     user.open(tiny_path)
-    user.call_with_variables("title", "Edited")
+    user.enter("title", "Edited")
     user.answers = [copy := tiny_path.with_name("copy.aps")]
     user.commands["file.save_as"].trigger()
     user.wait()

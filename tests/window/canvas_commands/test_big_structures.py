@@ -37,7 +37,7 @@ def test_notes_and_groups_inside_a_node_are_saved(inside):
     inside.canvas.select(["T0", "T1"])
     inside.keys("Ctrl+G")
     inside.select("T0")
-    inside.call_with_variables("label", "Snow")
+    inside.enter("label", "Snow")
     annotations = loads(dumps(inside.document.project), "saved").node("Net").annotations
     assert (annotations.notes[0].text, annotations.groups[0].members) == (
         "Dry <b>year</b>\nin May",

@@ -100,7 +100,7 @@ def test_many_are_edited_at_once(football):
     project = football.document.project
     football.canvas.select(["Names", "Buffer"])
     assert football.find(QLineEdit, "inspector", "label").placeholderText() == "several values"
-    football.call_with_variables("assembly", "64")
+    football.enter("assembly", "64")
     assert [node.options for node in project.nodes if node.options] == [{"assembly": 64}] * 2
     assert project.node("Names").label == "AF(N)"
     football.keys("Ctrl+Z")

@@ -23,7 +23,7 @@ def test_inner_edits_are_steps_of_the_projects_undo(inside):
     canvas, first = inside.canvas, dumps(inside.document.project)
     drag(canvas, port_point(canvas, "T0"), canvas.node_point("T2"), "i")
     assert arrows(inside)[-1] == (0, 2, -0.5)
-    inside.call_with_variables("weight", "0.25")
+    inside.enter("weight", "0.25")
     assert arrows(inside)[-1] == (0, 2, 0.25)
     canvas.setFocus()
     inside.keys("Ctrl+Z")
@@ -35,9 +35,9 @@ def test_inner_edits_are_steps_of_the_projects_undo(inside):
 
 def test_names_are_free_text_and_unique(inside):
     inside.select("T0")
-    inside.call_with_variables("label", "Crops")
+    inside.enter("label", "Crops")
     assert "already" in inside.texts("inspector")
-    inside.call_with_variables("label", "Heavy rain, 2 days")
+    inside.enter("label", "Heavy rain, 2 days")
     inside.canvas.add_node("thing")
     names = [thing[0] for thing in inside.document.project.node("Net").options["things"]]
     assert (names[0], names[-1]) == ("Heavy rain, 2 days", "Thing 1")

@@ -104,7 +104,7 @@ def test_an_interval_typed_in_the_inspector_makes_words_unreliable(user, inside)
     hand.show("Probability diagram")
     assert hand.text("note") == "Every word is reliable."
     user.select(hand.id("y"))
-    user.call_with_variables("threshold", "1..2")
+    user.enter("threshold", "1..2")
     assert hand.column() == ["0", "1/2*", "1/2*", "1"]
     assert hand.text("note").endswith("2 of 4: 01, 10")
 
@@ -122,7 +122,7 @@ def test_renaming_an_input_that_waits_to_be_fed_drops_it(user, shipped):
     hand = shipped("formal-neuron", "Cell")
     hand.press("feed", "a")
     user.select(hand.id("a"))
-    user.call_with_variables("label", "light")
+    user.enter("label", "light")
     assert (hand.net.start, bool(user.run.pending_actions.now)) == (("y", "light"), False)
 
 

@@ -46,7 +46,7 @@ def test_edits_and_learning_are_copied_elsewhere_until_saved(tiny, tiny_path, st
     before = tiny_path.read_bytes()
     start()
     assert not store.exists()
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     clock = tiny.teach().clock
     qtbot.waitUntil(lambda: kept(store) == [("Mine", clock)])
     assert recalls(RecoveryCopy.find_all(store)[0].design, "round")
@@ -59,7 +59,7 @@ def test_edits_and_learning_are_copied_elsewhere_until_saved(tiny, tiny_path, st
 @pytest.mark.parametrize(("keys", "answers"), [("Ctrl+Z", []), ("Ctrl+N", ["Discard"])])
 def test_work_that_is_undone_or_given_up_leaves_no_copy(tiny, start, store, qtbot, keys, answers):
     start()
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     qtbot.waitUntil(lambda: kept(store) == [("Mine", None)])
     tiny.canvas.setFocus()
     tiny.answers = answers
@@ -97,7 +97,7 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
     tiny.full_speed()
     tiny.run.advance()
     qtbot.waitUntil(lambda: tiny.run.snapshot.clock > clock)
-    tiny.call_with_variables("title", "Running")
+    tiny.enter("title", "Running")
     qtbot.waitUntil(lambda: kept(store) == [("Running", clock)])
     tiny.run.pause(keep_callbacks=True)
     later = tiny.wait().clock
@@ -107,7 +107,7 @@ def test_a_run_is_held_up_rarely_and_copied_once_it_pauses(
 def test_a_store_that_cannot_be_written_is_told_of_once_and_tried_again(tiny, start, store, qtbot):
     store.touch()
     start()
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     qtbot.wait(100)
     assert tiny.output.count("Autosave does not work") == 1
     store.unlink()

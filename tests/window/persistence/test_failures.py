@@ -39,7 +39,7 @@ def dialog_after(user, cause):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_a_failure_shows_its_details_and_the_work_can_be_saved(tiny, other_path, place):
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     tiny.teach()
     with dialog_after(tiny, PLACES[place]) as dialog:
         buttons = {button.text(): button for button in dialog.findChildren(QPushButton)}

@@ -55,7 +55,7 @@ def test_new_asks_even_before_the_lesson_shows(tiny):
 
 
 def test_a_failed_save_keeps_the_window_and_the_work(tiny, tiny_path):
-    tiny.call_with_variables("title", "Precious")
+    tiny.enter("title", "Precious")
     tiny_path.unlink()
     tiny_path.mkdir()
     tiny.answers = ["Save", "Ok"]
@@ -86,7 +86,7 @@ def test_an_installed_example_is_never_overwritten(user, tiny_path, monkeypatch)
     monkeypatch.setattr(ap, "__file__", str(tiny_path.with_name("__init__.py")))
     before = tiny_path.read_bytes()
     user.open(tiny_path)
-    user.call_with_variables("title", "Mine")
+    user.enter("title", "Mine")
     user.answers = [tiny_path.with_name("other.aps"), "Ok"]
     user.press("file.save")
     assert tiny_path.read_bytes() == before

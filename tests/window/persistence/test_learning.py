@@ -34,7 +34,7 @@ def test_a_save_after_an_edit_keeps_the_displaced_learning_and_says_so(tiny, tin
     tiny.teach()
     tiny.press("file.save")
     tiny.open(tiny_path)
-    tiny.call_with_variables(option, text)
+    tiny.enter(option, text)
     assert tiny.press("file.save").learned == set()
     assert "tiny.old-1.apstate" in tiny.output
     tiny.open(tiny_path.with_name("tiny.old-1.aps"))
@@ -91,7 +91,7 @@ def test_an_edit_asks_before_it_displaces_what_was_taught_through_arguments(with
     user.run.start("teach", ("typed once",), {}, None)
     user.wait()
     user.answers = ["Cancel"]
-    user.call_with_variables("seed", "2")
+    user.enter("seed", "2")
     assert (user.document.project.seed, user.wait().learned) == (1, {"AF"})
 
 

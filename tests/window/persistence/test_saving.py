@@ -23,7 +23,7 @@ def on_disk(path):
 @pytest.mark.parametrize(("change", "named"), [(retitle, "“tiny.aps”"), (train, "“tiny.apstate”")])
 def test_a_change_on_disk_is_overwritten_only_on_request(tiny, tiny_path, change, named):
     tiny.press("file.save")
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     change(tiny_path)
     theirs = on_disk(tiny_path)
     tiny.answers = ["Save", "Cancel"]
@@ -37,7 +37,7 @@ def test_a_change_on_disk_is_overwritten_only_on_request(tiny, tiny_path, change
 
 
 def test_both_versions_can_be_kept(tiny, tiny_path, other_path):
-    tiny.call_with_variables("title", "Mine")
+    tiny.enter("title", "Mine")
     retitle(tiny_path)
     tiny.answers = ["Save", other_path]
     tiny.press("file.save")

@@ -224,7 +224,7 @@ def test_a_typed_cell_asks_once_before_it_drops_teaching(tiny):
 @pytest.mark.parametrize(("table", "seed"), [("zoo", 4), ("tables/named/audiology", 5)])
 def test_the_animals_example_scores_an_imported_table(user, football_path, public_data, table, seed):
     user.open(football_path.with_name("animals.aps"))
-    user.call_with_variables("seed", str(seed))
+    user.enter("seed", str(seed))
     preview_pasted(user, (public_data / f"{table}.csv").read_text())
     user.find(QLineEdit, "table_import", "name").setText("animals")
     accept(user)
