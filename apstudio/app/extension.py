@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 DockPlace: TypeAlias = Literal["left", "beside", "right", "below", "corner"]
+WorkspaceId: TypeAlias = Literal["design", "debug", "data", "maps"]
 Features: TypeAlias = tuple[Callable[..., object], ...]
 T = TypeVar("T")
 
@@ -27,6 +28,10 @@ class PanelSpec:
     """Whether the panel is created only when it is first asked for."""
     kinds: tuple[str, ...] = ()
     """The panel is shown while the project has a node of these kinds, and raised when one is selected."""
+    workspaces: tuple[WorkspaceId, ...] = ("debug",)
+    """The workspaces that have the panel. Asking for it in any other switches to the first of these."""
+    has_content: Callable[[Any], bool] | None = None
+    """Given the panel's widget, returns whether it has anything to show. An empty panel is hidden."""
 
 
 @dataclass(frozen=True)

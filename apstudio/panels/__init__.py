@@ -36,34 +36,70 @@ FEATURES = (
     add_sweep_command,
 )
 PANELS = (
-    PanelSpec("palette", N_("Palette"), "left", create_palette, "Ctrl+1"),
-    PanelSpec("next_clock", N_("Next clock"), "beside", NextClockPanel, "Ctrl+2"),
+    PanelSpec("palette", N_("Palette"), "left", create_palette, "Ctrl+1", workspaces=("design", "maps")),
+    PanelSpec(
+        "next_clock", N_("Next clock"), "beside", NextClockPanel, "Ctrl+2", workspaces=("design", "debug")
+    ),
     PanelSpec("program", N_("Program"), "beside", ProgramPanel, "Ctrl+3"),
-    PanelSpec("inspector", N_("Inspector"), "right", InspectorPanel, "Ctrl+4"),
+    PanelSpec(
+        "inspector",
+        N_("Inspector"),
+        "right",
+        InspectorPanel,
+        "Ctrl+4",
+        workspaces=("design", "debug", "maps"),
+    ),
     PanelSpec("plots", N_("Activity"), "below", create_activity_panel, "Ctrl+5"),
     PanelSpec("charts", N_("Charts"), "below", create_charts_panel, "Ctrl+6"),
     PanelSpec("output", N_("Output"), "corner", OutputPanel, "Ctrl+7"),
-    PanelSpec("problems", N_("Problems"), "corner", ProblemsPanel, "Ctrl+8"),
+    PanelSpec(
+        "problems",
+        N_("Problems"),
+        "corner",
+        ProblemsPanel,
+        "Ctrl+8",
+        workspaces=("design", "debug", "data", "maps"),
+    ),
     PanelSpec("variables", N_("Variables"), "corner", VariablesPanel, on_demand=True),
     PanelSpec("watches", N_("Watches"), "corner", WatchesPanel, on_demand=True),
     PanelSpec("tests", N_("Tests"), "corner", TestsPanel, on_demand=True),
     PanelSpec("why", N_("Why?"), "corner", WhyPanel, on_demand=True),
     PanelSpec("field", N_("Field"), "beside", FieldPanel, on_demand=True),
-    PanelSpec("tables", N_("Tables"), "below", TablesPanel, on_demand=True),
-    PanelSpec("map", N_("Map"), "beside", f"{__name__}.maps.panel:MapPanel", kinds=("map",)),
+    PanelSpec("tables", N_("Tables"), "below", TablesPanel, on_demand=True, workspaces=("data",)),
+    PanelSpec(
+        "map", N_("Map"), "beside", f"{__name__}.maps.panel:MapPanel", kinds=("map",), workspaces=("maps",)
+    ),
     PanelSpec(
         "scenarios",
         N_("Scenarios"),
         "below",
         f"{__name__}.maps.scenarios_panel:ScenariosPanel",
         kinds=("map",),
+        workspaces=("maps",),
     ),
     PanelSpec(
-        "memory", N_("Memory"), "beside", f"{__name__}.memory.panel:MemoryPanel", kinds=("hopfield", "bam")
+        "memory",
+        N_("Memory"),
+        "beside",
+        f"{__name__}.memory.panel:MemoryPanel",
+        kinds=("hopfield", "bam"),
+        workspaces=("design", "debug"),
     ),
     PanelSpec(
-        "formal", N_("Formal net"), "beside", f"{__name__}.formal_net.panel:FormalPanel", kinds=("formal",)
+        "formal",
+        N_("Formal net"),
+        "beside",
+        f"{__name__}.formal_net.panel:FormalPanel",
+        kinds=("formal",),
+        workspaces=("design", "debug"),
     ),
-    PanelSpec("sweep", N_("Sweep"), "below", f"{__name__}.sweep.panel:SweepPanel", on_demand=True),
+    PanelSpec(
+        "sweep",
+        N_("Sweep"),
+        "below",
+        f"{__name__}.sweep.panel:SweepPanel",
+        on_demand=True,
+        workspaces=("data",),
+    ),
 )
 EXTENSION = Extension(FEATURES, PANELS)

@@ -9,7 +9,9 @@ class Navigator(QObject):
     """Carries requests to bring a panel, a node or a line of the program into view."""
 
     panel_requested = Signal(str)
-    """Show and raise the panel with this ID."""
+    """Show and raise the panel with this ID, switching to a workspace that has it."""
+    workspace_requested = Signal(str)
+    """Switch to the workspace with this ID: "design", "debug", "data" or "maps"."""
     location_requested = Signal(object)
     """Show the node, link or program line of this `Problem`."""
     selection_requested = Signal(object)
