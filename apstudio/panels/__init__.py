@@ -7,6 +7,7 @@ from apstudio.panels.debugger.recorder import Recorder
 from apstudio.panels.debugger.tests_panel import ProjectTestRunner, TestsPanel
 from apstudio.panels.debugger.variables import VariablesPanel
 from apstudio.panels.debugger.watches import WatchesPanel
+from apstudio.panels.drop_handler import DropHandler
 from apstudio.panels.explain.explainer import Explainer
 from apstudio.panels.explain.field_panel import FieldPanel
 from apstudio.panels.explain.trace_export import TraceExporter
@@ -14,7 +15,6 @@ from apstudio.panels.explain.why_panel import WhyPanel
 from apstudio.panels.inspector.panel import InspectorPanel
 from apstudio.panels.maps.commands import MapCommands
 from apstudio.panels.maps.importing.commands import MapFileCommands
-from apstudio.panels.maps.importing.drop_handler import DropHandler
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.palette import create_palette
 from apstudio.panels.program.output import OutputPanel

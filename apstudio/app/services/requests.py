@@ -26,6 +26,10 @@ class Navigator(QObject):
     """Explain the neurons of this raster `Cell` in the Why? panel."""
     neuron_explained = Signal(object)
     """The Why? panel shows the neuron of this `Cell`, or nothing if it is None."""
+    data_requested = Signal(object)
+    """Open these sources in the Learn panel, which must have been requested first."""
+    map_import_requested = Signal(object, object)
+    """Preview these sources as maps, and call this function with those that hold a table but no map."""
     table_import_requested = Signal(object, str)
     """Preview these sources as tables, with this remark above each."""
 

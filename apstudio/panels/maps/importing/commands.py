@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -52,6 +52,7 @@ _MAP_FILES = (
     "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
 )
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+_TablesHandler = Callable[[list[ImportSource]], object]
 
 
 def _free_positions(project: Project, count: int) -> Sequence[Point | None]:
@@ -81,35 +82,35 @@ class MapFileCommands(QObject):
         super().__init__()
         self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
         self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
+        navigator.map_import_requested.connect(self.offer)
         commands.add(IMPORT, self._choose_and_import)
         commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
         self._export = commands.add(EXPORT, self._choose_and_export)
         for signal in (document.opened, document.edited, document.selection_changed):
             signal.connect(self._on_selection_changed)
 
-    def offer(self, sources: Sequence[ImportSource], or_as_tables: bool = False) -> None:
-        """Read the sources and preview them. With `or_as_tables`, those with no map become tables."""
+    def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
+        """Read the sources and preview them. Those that hold a table but no map go to `on_tables`."""
         if sources:
             self._notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
-            then = partial(self._preview, sources, or_as_tables)
+            then = partial(self._preview, sources, on_tables)
             self._tasks.compute(object(), partial(read_batch, sources, {}), then)
 
     def _choose_and_import(self) -> None:
         kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
         self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
 
-    def _preview(self, sources: Sequence[ImportSource], or_as_tables: bool, batch: Batch) -> None:
+    def _preview(
+        self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None, batch: Batch
+    ) -> None:
         self._notifier.status.emit("")
-        remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
-        offer_tables = partial(
-            self._navigator.table_import_requested.emit, batch.tables if or_as_tables else [], remark
-        )
-        if or_as_tables and batch.only_tables:
-            offer_tables()
+        if on_tables and batch.only_tables:
+            on_tables(batch.tables)
             return
         dialog = MapDialog(self._tasks, self._navigator, self._window, sources, batch)
         dialog.accepted.connect(lambda: self._add_maps(dialog.maps))
-        dialog.accepted.connect(offer_tables)
+        if on_tables:
+            dialog.accepted.connect(partial(self._navigator.table_import_requested.emit, batch.tables, ""))
         dialog.open()
 
     def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:

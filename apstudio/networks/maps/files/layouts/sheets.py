@@ -88,7 +88,7 @@ def _read_labelled(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     options = findings.options
     layout = options.layout or ("links" if options.source or options.target else None)
     if not cells:
-        raise file_error(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
+        raise NotAMapError(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
     if layout in (None, "links"):
         table = find_headed_list(cells, findings) or (
             layout and find_bare_list(cells, findings, required=True)

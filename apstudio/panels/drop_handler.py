@@ -9,19 +9,18 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from apstudio.app.import_source import ImportSource
 from apstudio.app.persistence.file_commands import FileCommands
-from apstudio.app.services import Notifier
+from apstudio.app.services import Navigator, Notifier
 from apstudio.i18n import _
-from apstudio.panels.maps.importing.commands import MapFileCommands
 
 Type = QEvent.Type
 
 
 class DropHandler(QObject):
     def __init__(
-        self, notifier: Notifier, window: QWidget, files: FileCommands, map_files: MapFileCommands
+        self, notifier: Notifier, window: QWidget, files: FileCommands, navigator: Navigator
     ) -> None:
         super().__init__()
-        self._notifier, self._window, self._files, self._map_files = notifier, window, files, map_files
+        self._notifier, self._window, self._files, self._navigator = notifier, window, files, navigator
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -53,7 +52,11 @@ class DropHandler(QObject):
                 self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
 
     def _import(self, sources: list[ImportSource]) -> None:
-        self._map_files.offer(sources, or_as_tables=True)
+        self._navigator.map_import_requested.emit(sources, self._offer_tables)
+
+    def _offer_tables(self, sources: list[ImportSource]) -> None:
+        remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
+        self._navigator.table_import_requested.emit(sources, remark)
 
 
 def _local_paths(data: QMimeData) -> list[Path]:
