@@ -132,7 +132,8 @@ def reader(tmp_path, monkeypatch):
 @each_page([page for page in PAGES if BLOCK.search(text(page))])
 def test_the_examples_run(page, reader):
     for language, block in BLOCK.findall(text(page)):
-        getattr(reader, language or "sh")(block)
+        if language != "text":
+            getattr(reader, language or "sh")(block)
 
 
 def anchors(page):

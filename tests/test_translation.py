@@ -19,11 +19,11 @@ WINDOW = """
 import collections, re, sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QDialogButtonBox
-from apstudio.app.application import application
+from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.panels import EXTENSION
 
-application()
+create_application()
 window = MainWindow(QSettings(sys.argv[1], QSettings.Format.IniFormat), EXTENSION)
 box, bar = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel), window.menuBar()
 print(box.buttons()[0].text())

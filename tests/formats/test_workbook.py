@@ -89,7 +89,7 @@ def test_the_choice_of_sheet(tmp_path):
 
 
 def test_limits_hold_before_anything_is_loaded(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "sheets_of", lambda *_args: pytest.fail("it was loaded"))
+    monkeypatch.setattr(workbook, "load_sheets", lambda *_args: pytest.fail("it was loaded"))
     far = write_xlsx(tmp_path / "a.xlsx", lambda book: book.add_worksheet().write(100_000, 200, 1))
     repeated = write_ods(tmp_path / "a.ods", ods_row(ods_cell("x", times=1000), times=20_000))
     for path in (far, repeated):

@@ -69,7 +69,7 @@ def test_an_overloaded_field_says_so_and_lists_what_it_lost_by_pages(with_progra
 def test_it_asks_seldom_during_a_run_and_never_while_hidden(with_program, monkeypatch):
     asked, sums = [], field_report.sum_histogram
     monkeypatch.setattr(
-        field_report, "sums", lambda sim, field: (asked.append(sim.clock), sums(sim, field))[1]
+        field_report, "sum_histogram", lambda sim, field: (asked.append(sim.clock), sums(sim, field))[1]
     )
     user = with_program("def main():\n    while True:\n        present(CU, clock() % 2)")
     panel = open_tab(user, "Sums")

@@ -28,7 +28,7 @@ from apstudio.app.main_window import MainWindow
 from apstudio.panels import EXTENSION
 
 autosave.TICK_MS, autosave.RUNNING_SECONDS = 20, 0
-qt = app.application()
+qt = app.create_application()
 
 def answer():
     if box := qt.activeModalWidget():
