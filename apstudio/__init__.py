@@ -31,9 +31,15 @@ from apstudio.simulation.simulation import Simulation
 if TYPE_CHECKING:
     from apstudio.analysis.sweep import sweep
     from apstudio.networks.maps.files import read_maps, write_map
+    from apstudio.program.operations.adding import add_operations
 else:
     _MAP_FILES = "apstudio.networks.maps.files"
-    _ON_DEMAND = {"read_maps": _MAP_FILES, "write_map": _MAP_FILES, "sweep": "apstudio.analysis.sweep"}
+    _ON_DEMAND = {
+        "add_operations": "apstudio.program.operations.adding",
+        "read_maps": _MAP_FILES,
+        "write_map": _MAP_FILES,
+        "sweep": "apstudio.analysis.sweep",
+    }
 
     def __getattr__(name: str) -> object:
         """Import these names on first use, because they would slow down `import apstudio`."""
@@ -53,6 +59,7 @@ __all__ = [
     "Project",
     "RunWarning",
     "Simulation",
+    "add_operations",
     "clamp",
     "cue",
     "drift",

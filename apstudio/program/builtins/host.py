@@ -90,6 +90,21 @@ class Host:
         best_matches = self.engine.unit(node).best_matches(node, validate_fraction("at_least", at_least))
         return sorted(name for name, _share in best_matches)
 
+    @builtin("query", N_("The labels of the field's own assemblies that reach that overlap, the best first."))
+    def labels(self, field: str, at_least: float = 1) -> list[str]:
+        """Return the labels of the learned assemblies that overlap the output by `at_least`, best first."""
+        fields = self.engine.fields
+        fields.associative_index(field)
+        matches = fields.best_matches(field, validate_fraction("at_least", at_least))
+        return [name for name, _share in matches if name in fields.labels(field)]
+
+    @builtin("query", N_("The neurons of the assembly that the field learned with this label, or none."))
+    def assembly(self, field: str, label: str) -> Neurons:
+        """Return the sorted neurons of a labelled assembly, or an empty array if there is no such label."""
+        fields = self.engine.fields
+        fields.associative_index(field)
+        return fields.labels(field).get(normalize_name(label), np.empty(0, np.int32)).copy()
+
     @builtin("query", N_("The numbers of the neurons of a name's mask, in order."))
     def mask(self, name: str) -> Neurons:
         """Return the sorted numbers of the neurons that encode a name."""

@@ -1,0 +1,189 @@
+"""Adds the operations of a field to a project, and tells beforehand what that would change."""
+
+import ast
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import count
+
+from apstudio.errors import Error, ModelError
+from apstudio.i18n import _
+from apstudio.model.builtins import BUILTINS
+from apstudio.model.elements import Link
+from apstudio.model.project import Project
+from apstudio.model.scopes import scope_variables
+from apstudio.program.compiler import list_procedures
+from apstudio.program.lowering.parser import parse
+from apstudio.program.operations.sections import Section, find_sections, with_section
+from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
+from apstudio.program.operations.writing import ROLES, write_procedures
+
+_NAMES_WORD = re.compile("name|имен|имя|назван", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Operations:
+    """The names of a field's procedures, for `Simulation.run`."""
+
+    teach: str
+    """Takes a name and a list of parts."""
+    recognize: str
+    """Takes a list of parts, and returns a name or "unknown"."""
+    decode: str
+    """Takes a name, and returns its sorted parts or "unknown"."""
+    teach_many: str
+    """Takes a list of (name, parts) pairs."""
+
+    @classmethod
+    def with_suffix(cls, suffix: str) -> "Operations":
+        return cls(*(f"{role}_{suffix}" for role in ("teach", "recognize", "decode", "teach_many")))
+
+
+@dataclass
+class OperationsPlan:
+    """What `add_operations` changes, for a field and the levels below it."""
+
+    links: list[Link] = field(default_factory=list)
+    thinning_levels: dict[str, int] = field(default_factory=dict)
+    """The new `level` option of each buffer that would thin in the same way as one below it."""
+    written: list[str] = field(default_factory=list)
+    """The fields whose procedures are written or rewritten."""
+    edited: list[str] = field(default_factory=list)
+    """Those of them whose procedures hold edits by the user, which would be lost."""
+
+    def __bool__(self) -> bool:
+        return bool(self.links or self.written)
+
+
+def add_operations(
+    project: Project, field: str, names: str | None = None, *, overwrite: bool = False
+) -> Operations:
+    """Write procedures that teach, recognize and decode the wholes of a field, and draw missing links.
+
+    Lower levels get their operations too. A second call rewrites only what the wiring has outdated.
+
+    Args:
+        project: The project to change.
+        field: The ID of an associative field, fed through a buffer by lower fields or by a coder alone.
+        names: The ID of the lower field that holds the names. Without it, labels are the names.
+        overwrite: Whether outdated procedures are rewritten even if they were edited.
+
+    Raises:
+        Error: The wiring is no level, the program has a syntax error, or edits would be lost. The project
+            is then unchanged.
+    """
+    with project.transaction():
+        plan = OperationsPlan()
+        suffix = _add(project, field, names, plan)
+        if plan.edited and not overwrite:
+            message = _("The procedures of “{id}” were edited. Pass overwrite=True to rewrite them anyway.")
+            raise ModelError(message.format(id=plan.edited[0]))
+    return Operations.with_suffix(suffix)
+
+
+def plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
+    """Return what `add_operations` would change, without changing it. Raise as it does for the wiring."""
+    plan = OperationsPlan()
+    _add(project.copy(), field, names, plan)
+    return plan
+
+
+def suggest_names(project: Project, field: str) -> str | None:
+    """Return the lower field that holds a level's names: the one in use, or else the likeliest, or None."""
+    choices = name_fields(project, field)
+    sections = find_sections(project.program)
+    if section := sections.get(field):
+        return section.names if section.names in choices else None
+    in_use = {section.names for section in sections.values()}
+    likely = [
+        each for each in choices if each in in_use or _NAMES_WORD.search(each + project.node(each).label)
+    ]
+    return (likely or choices)[-1] if choices else None
+
+
+def name_fields(project: Project, field: str) -> list[str]:
+    """Return the lower fields that could hold the names of a level."""
+    parts = find_level(project, field).parts
+    return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
+
+
+def outdated_fields(project: Project) -> list[str]:
+    """Return the fields whose operations can be rewritten and do not match the wiring."""
+    outdated = []
+    try:
+        sections = find_sections(project.program)
+    except Error:
+        return []
+    suffixes = {each: section.suffix for each, section in sections.items()}
+    for each, section in sections.items():
+        try:
+            is_wired = section.names in name_fields(project, each)
+            level = find_level(project, each, section.names if is_wired else None)
+        except Error:
+            continue
+        if (
+            missing_links(project, level)
+            or not suffixes.keys() >= set(level.lower_levels)
+            or section.is_outdated(write_procedures(project, level, suffixes))
+        ):
+            outdated.append(each)
+    return outdated
+
+
+def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) -> str:
+    """Bring a field's operations up to date, note the changes in `plan`, and return their suffix."""
+    level = find_level(project, field, names)
+    below = buffers_below(project, field)
+    suffixes = {
+        lower: _add(project, lower, _names_below(project, lower, names), plan) for lower in level.lower_levels
+    }
+    section = find_sections(project.program).get(field)
+    suffix = suffixes[field] = section.suffix if section else _unused_suffix(project, field)
+    for link in missing_links(project, level):
+        plan.links.append(project.link(link.source, link.target, effect=link.effect, shift=link.shift))
+    if section is None:
+        _set_thinning_level(project, level, below, plan)
+    texts = write_procedures(project, level, suffixes)
+    if section is None or _needs_writing(section, texts):
+        _check_hidden_names(project, "".join(texts.values()))
+        project.program = with_section(project.program, suffix, texts)
+        plan.written.append(field)
+        if section and section.is_edited:
+            plan.edited.append(field)
+    return suffix
+
+
+def _needs_writing(section: Section, texts: dict[str, str]) -> bool:
+    return section.is_outdated(texts) or not texts.keys() <= section.texts.keys()
+
+
+def _names_below(project: Project, field: str, names_above: str | None) -> str | None:
+    if field not in find_sections(project.program) and names_above in name_fields(project, field):
+        return names_above
+    return suggest_names(project, field)
+
+
+def _unused_suffix(project: Project, field: str) -> str:
+    taken = {procedure.name for procedure in list_procedures(project.program)}
+    stem = unicodedata.normalize("NFKC", field.lower())
+    suffixes = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(each for each in suffixes if taken.isdisjoint(f"{role}_{each}" for role in ROLES))
+
+
+def _set_thinning_level(project: Project, level: Level, below: set[str], plan: OperationsPlan) -> None:
+    # Thinning twice with the same shifts keeps the neurons that similar wholes have in common.
+    taken = {project.node(buffer).options.get("level", 0) for buffer in below}
+    buffer = level.inlet.source
+    if project.node(buffer).options.get("level", 0) in taken:
+        plan.thinning_levels[buffer] = next(number for number in count() if number not in taken)
+        project.edit(buffer, level=plan.thinning_levels[buffer])
+
+
+def _check_hidden_names(project: Project, text: str) -> None:
+    """Refuse a program whose own variable or procedure would hide a node or a word that `text` uses."""
+    used = {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
+    variables = scope_variables(parse(project.program))
+    procedures = {procedure.name for procedure in list_procedures(project.program)}
+    if hidden := used & ((variables & set(project.graph)) | (procedures & BUILTINS.keys())):
+        message = _("The program defines its own “{name}”, which the operations need. Rename it there.")
+        raise ModelError(message.format(name=min(hidden)))

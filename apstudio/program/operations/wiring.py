@@ -1,0 +1,152 @@
+"""Reads a level of a hierarchy from the graph, and finds the links that its operations still lack."""
+
+from dataclasses import dataclass
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.elements import CROSS, Link, shift_offset
+from apstudio.model.fields import ASSOCIATIVE, BUFFER, CODER
+from apstudio.model.kinds import Kind
+from apstudio.model.project import Project
+
+
+@dataclass(frozen=True)
+class LowerField:
+    """An associative field that feeds the buffer of a level."""
+
+    up: Link
+    """The link from the field to the buffer."""
+    from_coder: Link | None
+    """The link that brings names to the field, or None if the field is a level itself."""
+
+    @property
+    def id(self) -> str:
+        return self.up.source
+
+
+@dataclass(frozen=True)
+class Level:
+    """An associative field that is fed through a buffer by lower fields, or else by a coder alone."""
+
+    inlet: Link
+    """The link from the buffer or the coder to the field."""
+    parts: tuple[LowerField, ...] = ()
+    names: LowerField | None = None
+
+    @property
+    def field(self) -> str:
+        return self.inlet.target
+
+    @property
+    def lower_fields(self) -> tuple[LowerField, ...]:
+        return (*self.parts, self.names) if self.names else self.parts
+
+    @property
+    def lower_levels(self) -> list[str]:
+        return [lower.id for lower in self.parts if not lower.from_coder]
+
+
+def find_level(project: Project, field: str, names: str | None = None) -> Level:
+    """Return the level whose wholes `field` holds, or raise a `ModelError` that says what is missing."""
+    if project.node(field).kind is not ASSOCIATIVE:
+        raise ModelError(_("“{id}” cannot learn. Choose an associative field.").format(id=field))
+    inlet = _find_inlet(project, field)
+    lower = [
+        LowerField(up, link if _is_from_coder(project, link := _find_inlet(project, up.source)) else None)
+        for up in _inputs(project, inlet.source, ASSOCIATIVE)
+    ]
+    naming = next((each for each in lower if each.id == names), None)
+    if names is not None:
+        project.node(names)
+        if not lower:
+            message = _("“{id}” is fed by a coder alone, so it takes no field of names.")
+            raise ModelError(message.format(id=field))
+        if naming is None:
+            raise _missing_link_error(names, inlet.source)
+        if naming.from_coder is None:
+            raise ModelError(
+                _("A field of names must be fed by a coder, and “{id}” is not.").format(id=names)
+            )
+        if len(lower) == 1:
+            message = _("Only names reach “{id}”. Draw a link to it from a field of parts.")
+            raise ModelError(message.format(id=inlet.source))
+    level = Level(inlet, tuple(each for each in lower if each is not naming), naming)
+    _check_links(project, level)
+    return level
+
+
+def missing_links(project: Project, level: Level) -> list[Link]:
+    """Return drafts of the links that decoding needs and that are not drawn yet."""
+    if not level.parts:
+        return []
+    needed = [
+        project.draft_link(level.inlet.source, level.field, effect="inhibit"),
+        *(link_down(project, level, lower) for lower in level.lower_fields),
+    ]
+    return [link for link in needed if project.validate_link(link) is None]
+
+
+def link_down(project: Project, level: Level, lower: LowerField) -> Link:
+    """Return a draft of the link back to a lower field, which undoes the shift of the way up."""
+    shift = lower.up.shift
+    return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
+
+
+def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> set[str]:
+    """Return the buffers of all levels below a field. Raise `ModelError` if the levels form a loop."""
+    if field in above:
+        message = _(
+            "“{id}” is among its own parts. Remove the link that leads from it back to a buffer below."
+        )
+        raise ModelError(message.format(id=field))
+    buffers: set[str] = set()
+    for lower in find_level(project, field).lower_levels:
+        buffers |= {_find_inlet(project, lower).source, *buffers_below(project, lower, (*above, field))}
+    return buffers
+
+
+def _inputs(project: Project, target: str, kind: Kind) -> list[Link]:
+    """Return an excitatory link from each node of this kind: the direct one, where there are several."""
+    chosen: dict[str, Link] = {}
+    for link in project.links_at(target):
+        is_input = link.target == target != link.source and link.effect == "excite"
+        if is_input and project.node(link.source).kind is kind and not (link.source in chosen and link.shift):
+            chosen[link.source] = link
+    return list(chosen.values())
+
+
+def _is_from_coder(project: Project, link: Link) -> bool:
+    return project.node(link.source).kind is CODER
+
+
+def _find_inlet(project: Project, field: str) -> Link:
+    from_buffers = _inputs(project, field, BUFFER)
+    fed = [link for link in from_buffers if _inputs(project, link.source, ASSOCIATIVE)]
+    if inlets := fed + _inputs(project, field, CODER):
+        if shift_offset(inlets[0].shift, project.neurons):
+            raise ModelError(_("Set the shift of the link {link} to 0.").format(link=inlets[0]))
+        return inlets[0]
+    if from_buffers:
+        message = _("No associative field feeds the buffer “{id}”. Draw a link to it from a field of parts.")
+        raise ModelError(message.format(id=from_buffers[0].source))
+    message = _("Neither a coder of names nor a buffer feeds “{id}”. Draw a link to it from one of them.")
+    raise ModelError(message.format(id=field))
+
+
+def _missing_link_error(source: str, target: str) -> ModelError:
+    message = _("No excitatory link is drawn from “{source}” to “{target}”. Draw it first.")
+    return ModelError(message.format(source=source, target=target))
+
+
+def _check_links(project: Project, level: Level) -> None:
+    """Refuse a link that is always open where it would disturb the operations."""
+    from_coders = [lower.from_coder for lower in level.lower_fields] if level.parts else [level.inlet]
+    coders = {link.source for link in from_coders if link}
+    used = {level.field, level.inlet.source, *(lower.id for lower in level.lower_fields)}
+    for link in project.always_open:
+        is_silent = not project.node(link.source).kind.inputs and link.source not in coders
+        if link.target in used and link not in from_coders and not is_silent:
+            message = _(
+                "The link {link} is always open, which would mix the patterns. Set it to “When opened”."
+            )
+            raise ModelError(message.format(link=link))

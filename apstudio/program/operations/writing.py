@@ -1,0 +1,353 @@
+"""Writes the text of a level's procedures."""
+
+import json
+import re
+import textwrap
+from collections.abc import Mapping
+
+from apstudio.i18n import _
+from apstudio.model.elements import Link
+from apstudio.model.project import Project
+from apstudio.program.operations.wiring import Level, LowerField, link_down
+
+ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
+"""The name of each procedure is its role and a suffix that stands for the field."""
+UNKNOWN = "unknown"
+_VARIABLES = ("name", "parts", "part", "size", "found", "field", "rows", "strongest", "fit", "sure")
+_WIDTH = 64
+# With fewer neurons for each part, a part can vanish from the whole without a trace.
+_NEURONS_PER_PART = 5.3
+_SMALLEST_CUE = 4
+
+
+def write_procedures(project: Project, level: Level, suffixes: Mapping[str, str]) -> dict[str, str]:
+    """Return the text of each procedure by its role. `suffixes` covers the field and its lower levels."""
+    writer = (_LevelWriter if level.parts else _CodedFieldWriter)(project, level, suffixes)
+    return {role: writer.finish(lines) for role, lines in writer.procedures().items()}
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _block(header: str, *body: str) -> list[str]:
+    return [header, *(f"    {line}" for line in body)]
+
+
+class _Writer:
+    """Builds procedures as lists of lines, in which `$name` is a variable or a procedure of the level."""
+
+    def __init__(self, project: Project, level: Level, suffixes: Mapping[str, str]) -> None:
+        self.project, self.level, self.suffixes = project, level, suffixes
+        self.field, self.source = level.field, level.inlet.source
+        self.size: int = project.node(self.field).options.get("assembly", project.assembly)
+        self.most_parts = max(3, int(self.size / _NEURONS_PER_PART))
+        links = [level.inlet, *(link for each in level.lower_fields for link in (each.up, each.from_coder))]
+        ids = {link.source for link in links if link} | {self.field}
+        self._words = {role: f"{role}_{suffixes[self.field]}" for role in ROLES}
+        for variable in _VARIABLES:
+            self._words[variable] = variable
+            while self._words[variable] in ids:
+                self._words[variable] += "_"
+
+    def procedures(self) -> dict[str, list[str]]:
+        raise NotImplementedError
+
+    def finish(self, lines: list[str]) -> str:
+        """Return the lines as text, with the names filled in and the comments wrapped."""
+        finished = []
+        for line in lines:
+            margin, is_comment, comment = line.partition("# ")
+            if is_comment and not margin.strip():
+                finished += [f"{margin}# {each}" for each in textwrap.wrap(comment, _WIDTH - len(margin))]
+            else:
+                finished.append(re.sub(r"\$(\w+)", lambda word: self._words[word[1]], line))
+        return "\n".join(finished) + "\n"
+
+    def opening(self, link: Link) -> str:
+        """Return the action that opens an excitatory link, with its shift only where that is needed."""
+        parallel = self.project.links_between(link.source, link.target)
+        is_alone = sum(each.effect == "excite" for each in parallel) == 1
+        return f"send({link.source}, {link.target}{'' if is_alone else f', shift={link.shift!r}'})"
+
+    def presenting(self, link: Link, names: str) -> str:
+        action = f"present({link.source}, {names})"
+        return action if link.open == "always" else f"{action}, {self.opening(link)}"
+
+    def asserting(self, condition: str, message: str) -> list[str]:
+        return [*_block(f"assert {condition}, (", message), ")"]
+
+    def teach_many(self) -> list[str]:
+        return _block(
+            "def $teach_many($rows):",
+            "# " + _("Each row is a name and its parts, as objects(table) gives them."),
+            *_block("for $name, $parts in $rows:", "$teach($name, $parts)"),
+        )
+
+
+class _CodedFieldWriter(_Writer):
+    """Writes for a field that is fed by a coder alone, and so has no buffer to normalize in."""
+
+    def procedures(self) -> dict[str, list[str]]:
+        field, inlet, mask = self.field, self.level.inlet, self.project.assembly
+        most = min(self.most_parts, self.project.neurons // mask)
+        teach = _block(
+            "def $teach($name, $parts=[]):",
+            "# " + _("Without parts, the assembly is the mask of the name."),
+            f"reset({field})",
+            self.presenting(inlet, "*($parts or [$name])"),
+            f"learn({field}, label=$name), limit({field}, count({field}))",
+        )
+        recognize = _block(
+            "def $recognize($parts):",
+            *_block("if not $parts:", f'return "{UNKNOWN}"'),
+            "# " + _("Each try gives recall room for one more part."),
+            *_block(
+                f"for $size in range(len(set($parts)), {most + 1}):",
+                f"reset({field})",
+                self.presenting(inlet, "*$parts"),
+                f"limit({field}, {mask} * $size)",
+                *_block(
+                    f"for $name in labels({field}):",
+                    "$found = $decode($name)",
+                    *_block(
+                        f'if $found != "{UNKNOWN}" and set(map(str, $parts)) <= set($found):', "return $name"
+                    ),
+                ),
+            ),
+            f'return "{UNKNOWN}"',
+        )
+        decode = _block(
+            "def $decode($name):",
+            f"reset({field})",
+            f"force({field}, assembly({field}, $name))",
+            "# " + _("The parts are the names whose masks fire in full."),
+            "$found = []",
+            *_block(
+                f"for $part in names({field}, 1):",
+                *_block(f"if set(mask($part)) <= set(active({field})):", "$found.append($part)"),
+            ),
+            *_block("if not $found:", f'return "{UNKNOWN}"'),
+            "# " + _("Answer only if these parts make the very same whole."),
+            f"reset({field})",
+            self.presenting(inlet, "*$found"),
+            f'return $found if overlap({field}, $name) == 1 else "{UNKNOWN}"',
+        )
+        return {"teach": teach, "recognize": recognize, "decode": decode, "teach_many": self.teach_many()}
+
+
+class _LevelWriter(_Writer):
+    def procedures(self) -> dict[str, list[str]]:
+        return {
+            "teach": self._teach(),
+            "recognize": self._recognize(),
+            "decode": self._decode(),
+            "gather": self._gather(),
+            "recall": self._recall(),
+            "teach_many": self.teach_many(),
+        }
+
+    @property
+    def _is_known(self) -> str:
+        return " or ".join(f"assembly({lower.id}, $part)" for lower in self.level.parts)
+
+    def _teach(self) -> list[str]:
+        return _block(
+            "def $teach($name, $parts):",
+            *self.asserting(
+                "$parts and not isinstance($parts, str)",
+                _quoted(_("Give the parts as a list of one or more names.")),
+            ),
+            *_block("for $part in $parts:", *self._learn_part()),
+            "$gather($parts)",
+            *self._bind(teaching=True),
+            f"learn({self.field}, label=$name)",
+        )
+
+    def _learn_part(self) -> list[str]:
+        """Return the lines that teach a new part to the first coded field, or refuse it if there is none."""
+        parts = self.level.parts
+        for lower in parts:
+            if lower.from_coder:
+                lines = [
+                    *self._present(lower, "$part"),
+                    f"learn({lower.id}, label=$part)",
+                ]
+                return _block(f"if not ({self._is_known}):", *lines) if len(parts) > 1 else lines
+        message = _("“{part}” is not taught at the level below. Teach it there first.")
+        return self.asserting(self._is_known, "f" + _quoted(message.format(part="{$part}")))
+
+    def _present(self, lower: LowerField, name: str) -> list[str]:
+        assert lower.from_coder
+        # A field with room to spare would add recall of its last pattern to the mask.
+        has_room = self.project.node(lower.id).options.get("assembly", 0) > self.project.assembly
+        return [f"reset({lower.id})"] * has_room + [self.presenting(lower.from_coder, name)]
+
+    def _present_name(self, names: LowerField) -> list[str]:
+        return self._present(names, 'f"{$name} (name)"')
+
+    def _bind(self, teaching: bool = False) -> list[str]:
+        """Return the lines that add the name to the gathered parts and bring the whole to the field."""
+        buffer, names = self.source, self.level.names
+        lines = []
+        if names:
+            comment = _("The name is one more part. “(name)” tells it from a part that is spelled alike.")
+            lines += [f"# {comment}"] * teaching + self._present_name(names)
+            lines.append(self.opening(names.up) + f", learn({names.id}, label=$name)" * teaching)
+        comment = _("The buffer keeps a few neurons of each part, and they become one assembly.")
+        has_own_size = self.project.node(buffer).options.get("assembly", self.project.assembly) != self.size
+        lines += [f"# {comment}"] * teaching
+        lines.append(f"normalize({buffer})" + f", limit({buffer}, {self.size})" * has_own_size)
+        return [*lines, self.opening(self.level.inlet)]
+
+    def _gather(self) -> list[str]:
+        def bring(lower: LowerField) -> list[str]:
+            if lower.from_coder:
+                return [*self._present(lower, "$part"), self.opening(lower.up)]
+            return [f"recall_{self.suffixes[lower.id]}($part)", self.opening(lower.up)]
+
+        parts = self.level.parts
+        default = next((lower for lower in parts if lower.from_coder), parts[0])
+        branches = []
+        for lower in parts:
+            if lower is not default:
+                branches += _block(
+                    f"{'elif' if branches else 'if'} assembly({lower.id}, $part):", *bring(lower)
+                )
+        return _block(
+            "def $gather($parts):",
+            "# " + _("Each part fires in the field below, and the buffer adds it to the others."),
+            f"reset({self.source}), reset({self.field})",
+            *_block(
+                "for $part in $parts:",
+                *(branches + _block("else:", *bring(default)) if branches else bring(default)),
+            ),
+        )
+
+    def _recall(self) -> list[str]:
+        field, names = self.field, self.level.names
+        by_label = [f"reset({field})", f"force({field}, assembly({field}, $name))"]
+        if names is None:
+            return _block("def $recall($name):", "# " + _("The label names the assembly."), *by_label)
+        return _block(
+            "def $recall($name):",
+            "# " + _("The name is a part of the whole, so it is a cue for the rest."),
+            f"reset({self.source}), reset({field})",
+            *self._present_name(names),
+            self.opening(names.up),
+            self.opening(self.level.inlet),
+            f"settle({field})",
+            "# "
+            + _(
+                "Recall completes even a chance overlap, or an older whole of this name. Then the label decides."
+            ),
+            *_block(f"if overlap({field}, $name) < 1:", *by_label),
+        )
+
+    def _recognize(self) -> list[str]:
+        field, buffer, names = self.field, self.source, self.level.names
+        sizes = [self.size >> step for step in range(6) if not step or self.size >> step >= _SMALLEST_CUE]
+        refusal, naming, guesses = [], [], f"labels({field}, 0.3)[:3]"
+        if not any(lower.from_coder for lower in self.level.parts):
+            refusal = _block(f"if not all({self._is_known} for $part in $parts):", f'return "{UNKNOWN}"')
+        if names:
+            down = link_down(self.project, self.level, names)
+            naming = [f"reset({names.id})", self.opening(down), f"settle({names.id})"]
+            guesses = f"set(labels({names.id}) + {guesses})"
+        return _block(
+            "def $recognize($parts):",
+            *refusal,
+            "# " + _("The smaller the cue, the more surely it lies within a whole that has more parts."),
+            *_block(
+                f"for $size in {sizes}:",
+                "$gather($parts)",
+                f"normalize({buffer}), limit({buffer}, $size)",
+                self.opening(self.level.inlet),
+                f"settle({field})",
+                f"$fit = overlap({field}, {buffer})",
+                *_block("if $fit < 0.25:", "continue"),
+                f"$sure = labels({field}) if $fit == 1 and $size >= {self.size // 2} else []",
+                *naming,
+                "# " + _("Recall completes even a chance overlap, so check that the answer has these parts."),
+                *_block(
+                    f"for $name in {guesses}:",
+                    "$found = $decode($name)",
+                    *_block(
+                        f'if $found == "{UNKNOWN}":',
+                        "# " + _("If it has too many parts to decode, a large cue must fit it in full."),
+                        *_block("if $name in $sure:", "return $name"),
+                    ),
+                    *_block("elif set(map(str, $parts)) <= set($found):", "return $name"),
+                ),
+            ),
+            f'return "{UNKNOWN}"',
+        )
+
+    def _decode(self) -> list[str]:
+        field, buffer, names = self.field, self.source, self.level.names
+        silence = f"inhibit({buffer}, {field})"
+        if sum(link.effect == "inhibit" for link in self.project.links_between(buffer, field)) > 1:
+            silence = f"inhibit({buffer}, {field}, shift=0)"
+        without_name = (
+            [f"reset({buffer})", *self._present_name(names), self.opening(names.up), silence] if names else []
+        )
+        return _block(
+            "def $decode($name):",
+            "$recall($name)",
+            "$found = []",
+            *_block(
+                f"with hold({field}):",
+                *without_name,
+                "# " + _("The part with most neurons in the whole wins below, then silences them."),
+                *_block(
+                    f"while count({field}) > 0 and len($found) < {self.most_parts}:",
+                    *self._take_part(),
+                    silence,
+                ),
+            ),
+            "# " + _("Answer only if these parts make the very same whole."),
+            "$gather($found)",
+            *self._bind(),
+            *_block(f"if $found and overlap({field}, $name) == 1:", "return sorted($found)"),
+            f'return "{UNKNOWN}"',
+        )
+
+    def _take_part(self) -> list[str]:
+        """Return the lines that find the strongest part of the whole and bring it to the buffer."""
+        parts = self.level.parts
+        lines = [
+            ", ".join(f"reset({node})" for node in (self.source, *(lower.id for lower in parts))),
+            ", ".join(self.opening(link_down(self.project, self.level, lower)) for lower in parts),
+        ]
+        if len(parts) == 1:
+            return lines + self._complete_part(parts[0])
+        lines += [
+            *_block(
+                f"$field = max([{', '.join(lower.id for lower in parts)}], key=lambda $field: max(",
+                "[0] + [overlap($field, $part) for $part in labels($field, 0)]",
+            ),
+            "))",
+        ]
+        for lower in parts:
+            lines += _block(f"if $field == {lower.id}:", *self._complete_part(lower))
+        return lines
+
+    def _complete_part(self, lower: LowerField) -> list[str]:
+        field = lower.id
+        lines = [f"settle({field})"]
+        if not lower.from_coder:
+            lines = [
+                f"$strongest = labels({field}, 0)[:1]",
+                *lines,
+                "# " + _("Wholes that share parts can blend. Then recall the one that had most neurons."),
+                *_block(
+                    f"if $strongest and labels({field}) != $strongest:",
+                    f"recall_{self.suffixes[field]}($strongest[0])",
+                ),
+            ]
+        return [
+            *lines,
+            *_block(f"if len(labels({field})) != 1:", "break"),
+            f"$found += labels({field})",
+            self.opening(lower.up),
+        ]
