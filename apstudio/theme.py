@@ -1,5 +1,7 @@
 """Colours shared by the canvas, the plots and the panels. They stay distinct for colour-blind users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -80,6 +82,16 @@ def set_current(theme: Theme) -> None:
     if theme is not _state.theme:
         _state.theme = theme
         changed.emit()
+
+
+@contextmanager
+def override(theme: Theme) -> Iterator[None]:
+    """Make `theme` current for drawing a figure, without telling the window. Process no events meanwhile."""
+    before, _state.theme = _state.theme, theme
+    try:
+        yield
+    finally:
+        _state.theme = before
 
 
 def to_current_theme(colour: str) -> str:

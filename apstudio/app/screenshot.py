@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from apstudio.app.application import DEFAULT_SIZE, create_application
 from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
+from apstudio.app.run_figure import check_recorded
 from apstudio.app.services import LiveRun, Notifier
 from apstudio.errors import Error, FileError
 from apstudio.formats.projects.storage import load
@@ -23,7 +24,10 @@ from apstudio.simulation.live.command_loop import RunMessage
 _IDLE_POLLS = 10
 
 
-def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Extension) -> None:
+def take_screenshot(
+    path: Path, out: Path, procedure: str | None, extension: Extension, clock: int | None = None
+) -> None:
+    """Save a picture of the window, after running `procedure` to `clock` or else to its end."""
     project = load(path)
     create_application("-platform", "offscreen")
     with _suppress_qt_messages(), TemporaryDirectory() as folder:
@@ -36,7 +40,7 @@ def take_screenshot(path: Path, out: Path, procedure: str | None, extension: Ext
             window.document.open(project, path)
             _wait_until_idle(window.run)
             if procedure is not None:
-                _run_procedure(window.run, window.get(Notifier), procedure)
+                _run_procedure(window.run, window.get(Notifier), procedure, clock)
             window.workspace.canvas.fit()
             _wait_until_idle(window.run)
             picture = window.grab().toImage()
@@ -60,16 +64,19 @@ def _suppress_qt_messages() -> Iterator[None]:
         qInstallMessageHandler(earlier)
 
 
-def _run_procedure(run: LiveRun, notifier: Notifier, procedure: str) -> None:
+def _run_procedure(run: LiveRun, notifier: Notifier, procedure: str, clock: int | None) -> None:
     messages: list[RunMessage] = []
     notifier.output.connect(messages.append)
     run.choose_procedure(procedure)
     run.set_speed(None)
-    run.start(procedure, (), {}, None)
+    start = run.snapshot.clock
+    run.start(procedure, (), {}, None if clock is None or clock < start else clock - start)
     _wait_until_idle(run)
     for message in messages:
         if message.kind == "error":
             raise message.error or Error(message.text)
+    if clock is not None:
+        check_recorded([clock], start, run.snapshot.latest)
 
 
 def _wait_until_idle(run: LiveRun) -> None:

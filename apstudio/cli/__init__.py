@@ -27,7 +27,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "check": (check.check, _("List the errors and warnings of projects, and run nothing.")),
     "table": (tables.show_table, _("Show how a table is read, as CSV or JSON.")),
     "screenshot": (window.screenshot, _("Save a picture of the window. It needs no display.")),
-    "export": (export.export, _("Save the diagram as SVG, PDF or PNG.")),
+    "export": (export.export, _("Save the diagram or a run as SVG, PDF, PNG or GIF.")),
 }
 for _name, (_function, _help) in _COMMANDS.items():
     app.command(_name, help=_help, short_help=_help)(_function)

@@ -59,7 +59,7 @@ def run(
         project = apstudio.load(file)
         arguments = _prepare(file, project, procedure, values or [], seed, tables or [], read_options)
         on_print = report["output"].append if as_json else console.print_result
-        sim = _create_simulation(file, project, on_print, _load_state(file) if resume else None)
+        sim = create_simulation(file, project, on_print, load_saved_state(file) if resume else None)
         start = sim.clock
         try:
             report["result"] = _run(sim, procedure, arguments, trace)
@@ -79,7 +79,7 @@ def run(
         _print_json(report["result"])
 
 
-def _create_simulation(
+def create_simulation(
     file: Path, project: Project, on_print: Callable[[str], None], state: RunState | None
 ) -> Simulation:
     console.compile_once()
@@ -130,7 +130,7 @@ def _prepare(
     return arguments
 
 
-def _load_state(file: Path) -> RunState:
+def load_saved_state(file: Path) -> RunState:
     state = storage.load_state(file)
     if state is None:
         message = _("There is no saved state to resume in {path}. Run with --save first.")

@@ -30,13 +30,19 @@ def screenshot(
     procedure: Annotated[
         str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
     ] = None,
+    clock: Annotated[
+        int | None,
+        typer.Option("--clock", metavar="N", min=0, help=_("Stop the procedure, or main, at this clock.")),
+    ] = None,
 ) -> None:
     start_qt(file, offscreen=True)
     console.compile_once()
     from apstudio.app.screenshot import take_screenshot
     from apstudio.panels import EXTENSION
 
+    if procedure is None and clock is not None:
+        procedure = "main"
     try:
-        take_screenshot(file, out, procedure, EXTENSION)
+        take_screenshot(file, out, procedure, EXTENSION, clock)
     except Error as error:
         raise console.report_failure(file, error) from None

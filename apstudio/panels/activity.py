@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from apstudio.app.animation_export import AnimationExporter
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Navigator
 from apstudio.i18n import N_
 from apstudio.plots.activity.plots import ActivityPlots
@@ -13,6 +14,12 @@ from apstudio.simulation.live.snapshot import Snapshot
 
 EXPORT_PLOTS = Command(
     "file.export_plots", N_("Export activit&y…"), N_("Save the rasters and curves as PNG or SVG."), group=5
+)
+EXPORT_ANIMATION = Command(
+    "file.export_animation",
+    N_("Export an ani&mation…"),
+    N_("Save a stretch of the run as a GIF or as numbered frames."),
+    group=5,
 )
 EXPORT_CHARTS = Command(
     "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=5
@@ -26,6 +33,7 @@ def create_activity_panel(
     commands: CommandRegistry,
     navigator: Navigator,
     file_dialogs: FileDialogs,
+    animations: AnimationExporter,
 ) -> QWidget:
     plots = ActivityPlots()
     sought = 0
@@ -49,6 +57,10 @@ def create_activity_panel(
     plots.cell_clicked.connect(navigator.explanation_requested)
     navigator.neuron_explained.connect(plots.highlight)
     commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
+    commands.add(
+        EXPORT_ANIMATION,
+        lambda: animations.export(plots.lane_specs(), plots.axis.shown, plots.request.signals),
+    )
     plots.request_changed.connect(lambda request: run.watch(request))
     document.opened.connect(on_project_opened)
     document.edited.connect(plots.on_project_edited)

@@ -14,7 +14,15 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem,
 from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.plots.image_export import ExportPart
-from apstudio.plots.labels import draw_label, margin_width, one_line, row_height
+from apstudio.plots.labels import (
+    PADDING,
+    draw_label,
+    label_width,
+    margin_width,
+    one_line,
+    row_height,
+    tooltip_of,
+)
 from apstudio.plots.lazy_view import LazyView, Placeholder
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
@@ -93,7 +101,8 @@ class Charts(LazyView):
             # Cached marks are pixmaps, which come out garbled in SVG.
             series.opts["useCache"] = False
             self._series.append(series)
-            self.legend.addItem(QListWidgetItem(_icon(colour, symbol), one_line(name)))
+            entry = QListWidgetItem(_icon(colour, symbol), one_line(name), self.legend)
+            entry.setToolTip(tooltip_of(name))
 
     def _show_unlisted(self, count: int) -> None:
         self.legend.takeItem(MAX_SERIES)
@@ -108,7 +117,7 @@ class _ExportLegend(QWidget):
     def __init__(self, names: list[str]) -> None:
         super().__init__()
         self._names, self._pitch = names, row_height() + 4
-        self.resize(margin_width(), len(names) * self._pitch)
+        self.resize(self._pitch + max(map(label_width, names)) + PADDING, len(names) * self._pitch)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, pitch = theme.current(), self._pitch

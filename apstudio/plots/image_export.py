@@ -16,6 +16,14 @@ ExportPart: TypeAlias = tuple[QWidget, QPoint]
 PNG_SCALE = 2
 
 
+class FigureWidget(QWidget):
+    """A widget that exists only to be exported, and has the light colours whatever the window's theme."""
+
+    def paint(self, painter: QPainter) -> None:
+        with theme.override(theme.LIGHT):
+            self.render(painter, QPoint())
+
+
 def render_png(parts: Sequence[ExportPart]) -> bytes:
     image = QImage(_size(parts) * PNG_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(PNG_SCALE)
@@ -53,6 +61,9 @@ def _paint(painter: QPainter, parts: Sequence[ExportPart]) -> None:
     for widget, corner in parts:
         painter.save()
         painter.translate(corner)
-        # A graphics view hides this method behind one of its own.
-        QWidget.render(widget, painter, QPoint())
+        if isinstance(widget, FigureWidget):
+            widget.paint(painter)
+        else:
+            # A graphics view hides this method behind one of its own.
+            QWidget.render(widget, painter, QPoint())
         painter.restore()

@@ -1,11 +1,12 @@
 """The margin of a lane: the node's ID and a label for each band."""
 
+import html
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QStaticText
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtGui import QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QStaticText
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from apstudio import theme
 
@@ -72,9 +73,28 @@ class LaneMargin(QWidget):
             self.title, self.subtitle, self.labels = title, subtitle, labels
             self.update()
 
+    def text_widths(self) -> tuple[int, int]:
+        """Return the widths at which the titles, and the band labels, are not elided."""
+        titles = max(label_width(self.title, bold=True), label_width(self.subtitle))
+        labels = max((label_width(label.text, label.pinned) for label in self.labels), default=0)
+        return titles + 2 * PADDING if titles else 0, labels + SWATCH + 2 * PADDING if labels else 0
+
+    def set_widths(self, title: int, whole: int) -> None:
+        self._title_width = title
+        self.setFixedWidth(whole)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            lines = [self.title, self.subtitle]
+            if self.labels and event.x() >= self._title_width:
+                lines = [self.labels[event.y() * len(self.labels) // self.height()].text]
+            QToolTip.showText(event.globalPos(), tooltip_of(*lines), self)
+            return True
+        return super().event(event)
+
     def label_rect(self, row: int) -> QRect:
         top, height = row_extent(row, len(self.labels), self.height())
-        return QRect(self._title_width, top, margin_width() - self._title_width, height)
+        return QRect(self._title_width, top, self.width() - self._title_width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, least_height = theme.current(), row_height()
@@ -125,6 +145,16 @@ class LaneMargin(QWidget):
 def one_line(text: str) -> str:
     """Return the start of a user's text as a single line."""
     return " ".join(text[:200].splitlines())
+
+
+def tooltip_of(*lines: str) -> str:
+    """Return a tooltip that shows these lines as plain text, or "" if they are all empty."""
+    text = "<br>".join(html.escape(line[:2000]) for line in lines if line)
+    return text and f"<qt>{text}</qt>"
+
+
+def label_width(text: str, bold: bool = False) -> int:
+    return QFontMetrics(label_font(bold)).horizontalAdvance(one_line(text)) + 1 if text else 0
 
 
 def draw_label(

@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,13 +7,11 @@ lanes = st.lists(st.lists(st.sampled_from("abcdefghijklmnopqrst"), unique=True, 
 
 
 @given(st.lists(lanes, max_size=6))
-def test_neighbouring_bands_differ_whatever_came_before(frames):
+def test_the_bands_of_a_lane_differ_whatever_came_before(frames):
     colours = AssemblyColours()
     for frame in frames:
         colours.assign(frame)
-        assert all(
-            colours.of(upper) != colours.of(lower) for lane in frame for upper, lower in pairwise(lane)
-        )
+        assert all(len({*map(colours.of, [*lane, None])}) == len(lane) + 1 for lane in frame)
 
 
 def test_a_name_keeps_its_colour_as_others_come_and_go():

@@ -1,4 +1,11 @@
+import html
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QToolTip
+
 import apstudio as ap
+from apstudio.plots.labels import row_height
 
 
 def choose(bench, node):
@@ -19,11 +26,51 @@ def test_an_empty_project_says_what_to_do_until_a_field_is_drawn(open_bench):
     assert "Step" in bench.plots.toolbar.hover_label.text()
 
 
-def test_new_fields_appear_up_to_four(bench):
+def test_each_new_node_gets_a_lane_but_a_large_paste_only_a_few(bench):
     for number in range(5):
         bench.project.add(f"BF{number}", "buffer")
         bench.edited()
-    assert bench.lanes() == ["DF", "BF0", "BF1", "BF2"]
+    assert bench.lanes() == ["DF", "BF0", "BF1", "BF2", "BF3", "BF4"]
+    for number in range(5, 100):
+        bench.project.add(f"BF{number}", "buffer")
+    bench.edited()
+    assert len(bench.lanes()) == 6 + 8
+
+
+def test_what_a_field_has_learned_gets_the_bands_first(open_bench):
+    project = ap.Project()
+    project.add("CU", "coder")
+    project.add("AF", "associative")
+    project.link("CU", "AF")
+    bench = open_bench(project)
+    bench.plots.resize(780, 120)
+    for name, label in (("cat", None), ("fur", "pet")):
+        bench.take([ap.present("CU", name)], [ap.learn("AF", label=label)], [ap.reset("AF")])
+    for number in range(12):
+        bench.take([ap.present("CU", f"other {number}")], [ap.reset("AF")])
+    assert {"cat", "pet"} <= set(bench.labels()[:3])
+    assert len(bench.labels()) < 10
+
+
+def test_three_lanes_of_four_bands_fit_a_small_panel_and_hovering_moves_nothing(bench, qtbot):
+    for name in ("A", "B"):
+        bench.project.add(name, "difference")
+        bench.project.link("CU", name)
+    bench.edited()
+    bench.plots.resize(560, 19 * row_height())
+    names = [f"<b>a very long name that no margin could hold, number {number}" for number in range(4)]
+    bench.show(*names)
+    lane = bench.plots.lanes[2]
+    assert sorted(bench.labels(2)[:4]) == names
+    assert not bench.plots.scroller.verticalScrollBar().isVisible()
+    before = lane.mapTo(bench.plots, lane.rect().bottomRight())
+    qtbot.mouseMove(lane.plot.viewport(), lane.cell(0, 1).center())
+    qtbot.waitUntil(lambda: "overlap" in bench.plots.toolbar.hover_label.text())
+    bench.settle()
+    assert lane.mapTo(bench.plots, lane.rect().bottomRight()) == before
+    point = lane.margin.label_rect(0).center()
+    QApplication.sendEvent(lane.margin, QHelpEvent(QEvent.Type.ToolTip, point, lane.mapToGlobal(point)))
+    assert html.escape(bench.labels(2)[0]) in QToolTip.text()
 
 
 def test_a_renamed_node_keeps_its_lane_and_a_deleted_one_returns_with_undo(bench):

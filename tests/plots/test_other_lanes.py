@@ -48,7 +48,7 @@ def test_signed_levels_stand_on_zero_or_hang_from_it(open_bench):
     assert np.flatnonzero(inked["up"])[[0, -1]].tolist() in ([0, middle - 1], [0, middle])
     assert np.flatnonzero(inked["down"])[0] in (middle, middle + 1)
     assert not inked["none"].any()
-    bench.plots.toolbar.plot.setCurrentIndex(1)
+    bench.plots.toolbar.plot.actions()[1].trigger()
     bench.settle()
     curves = bench.plots.lanes[0]
     assert 0 < curves.y_of(1) < curves.y_of(-1) < curves.height()

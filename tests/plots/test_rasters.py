@@ -28,7 +28,7 @@ def test_a_band_half_lit_looks_half_lit(bench, height):
 
 def test_a_lone_spike_shows_among_a_whole_field_and_many_clocks(bench):
     bench.plots.resize(700, 130)
-    bench.plots.toolbar.order.setCurrentIndex(1)
+    bench.plots.toolbar.order.actions()[1].trigger()
     bench.plots.axis.choose_span(2000)
     bench.take(*[[]] * 300, [ap.force("DF", [8192])], *[[]] * 100)
     assert bench.plots.request.clocks <= bench.plots.lanes[0].plot.width()
@@ -80,8 +80,8 @@ def test_a_curve_has_its_bands_colour_and_the_height_of_the_overlap(bench, pixel
     bench.show("round", part=0.5)
     colour = bench.colour("round")
     for order in (0, 1):
-        bench.plots.toolbar.plot.setCurrentText("Both")
-        bench.plots.toolbar.order.setCurrentIndex(order)
+        bench.plots.toolbar.plot.actions()[2].trigger()
+        bench.plots.toolbar.order.actions()[order].trigger()
         bench.settle()
         strip = bench.plots.lanes[1].plot
         for clock, overlap in enumerate((0, 1, 0.5)):

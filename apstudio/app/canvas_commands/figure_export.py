@@ -3,7 +3,7 @@
 from functools import partial
 
 from apstudio.app.canvas_commands.base import CanvasCommands
-from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs
+from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -22,31 +22,46 @@ EXPORT_MONOCHROME = Command(
     N_("Save it for print, with no colour."),
     group=5,
 )
+EXPORT_WITH_ACTIVITY = Command(
+    "file.active_figure",
+    N_("Export the diagram at this c&lock…"),
+    N_("Save it with the activity that it shows now."),
+    group=5,
+)
 
 _FORMATS = {".svg": "SVG (*.svg)", ".pdf": "PDF (*.pdf)", ".png": "PNG (*.png)"}
 
 
 class FigureCommands(CanvasCommands):
     def __init__(
-        self, document: Document, commands: CommandRegistry, file_dialogs: FileDialogs, canvas: Canvas
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: CommandRegistry,
+        file_dialogs: FileDialogs,
+        canvas: Canvas,
     ) -> None:
         super().__init__(document, commands, canvas)
-        self._file_dialogs = file_dialogs
-        commands.add(EXPORT_FIGURE, partial(self._export, False))
-        commands.add(EXPORT_MONOCHROME, partial(self._export, True))
+        self._run, self._file_dialogs = run, file_dialogs
+        commands.add(EXPORT_FIGURE, self._export)
+        commands.add(EXPORT_MONOCHROME, partial(self._export, black_and_white=True))
+        commands.add(EXPORT_WITH_ACTIVITY, partial(self._export, with_activity=True))
 
-    def _export(self, black_and_white: bool) -> None:
-        from apstudio.canvas.figure import save_figure
+    def _export(self, *, black_and_white: bool = False, with_activity: bool = False) -> None:
+        from apstudio.canvas.figure import DiagramFigure, save_figure
 
         document, file_dialogs = self._document, self._file_dialogs
         document.finish_typing()
-        if path := file_dialogs.choose_named(
-            _("Export the diagram"), document.entered_node or document.name, _FORMATS
-        ):
+        # The snapshot is taken first, because the run goes on behind the dialog.
+        snapshot, name = self._run.snapshot, document.entered_node or document.name
+        name = f"{name}-{snapshot.clock}" if with_activity else name
+        if path := file_dialogs.choose_named(_("Export the diagram"), name, _FORMATS):
             try:
-                save_figure(
-                    document.diagram, path, black_and_white, self.canvas.diagram_scene.automatic_places
-                )
+                places = self.canvas.diagram_scene.automatic_places
+                figure = DiagramFigure(document.diagram, black_and_white, places)
+                if with_activity:
+                    figure.show_snapshot(snapshot, document.entered_node)
+                save_figure(figure, path)
             except Error as error:
                 file_dialogs.report_failure(path, str(error))
             else:

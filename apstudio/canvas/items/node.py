@@ -25,6 +25,8 @@ _PORT_NAME = 52.0
 
 class NodeItem(BoxItem):
     activity = NodeActivity(0)
+    exports_activity = False
+    """Whether an exported figure shows the activity, in place of the large name."""
     caption = ""
     """The text under the node, such as the actions that the user has set for its next clock."""
     target_state: Literal["", "possible", "chosen", "refused"] = ""
@@ -88,7 +90,7 @@ class NodeItem(BoxItem):
         inner = self.form.body.adjusted(_PADDING, 0, -_PADDING, 0)
         if self.node.kind.shape == "arrow":
             inner.adjust(-2, 0, -12, 0)
-        if style.is_exporting():
+        if style.is_exporting() and not self.exports_activity:
             self._draw_names(painter, inner)
         else:
             self._draw_header(painter, inner)
@@ -167,7 +169,7 @@ class NodeItem(BoxItem):
         if not self.activity.best_matches:
             note = _("no known name") if self.activity.count else _("silent")
             if self.node.kind.interior:
-                note = _("double-click to open")
+                note = "" if style.is_exporting() else _("double-click to open")
             style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
         bar_colour = QColor(blend(self.colour(), colours.surface, 0.34))
         painter.setPen(Qt.PenStyle.NoPen)

@@ -1,14 +1,22 @@
-"""Assigns one of the theme's series colours to each assembly."""
+"""Assigns a colour to each assembly."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import count, product
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor
 
 from apstudio import theme
 
+# The eye tells greens apart best and blues worst.
+_CHANNEL_WEIGHTS = (3, 4, 2)
+
 
 class AssemblyColours:
-    """Gives a name one colour in all lanes, and changes it only if an adjacent band has the same."""
+    """Gives a name one colour in all lanes, and changes it only if another band of a lane has the same."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -17,33 +25,72 @@ class AssemblyColours:
     def of(self, name: str | None) -> str:
         """Return an assembly's colour. None stands for the neurons of no assembly, which are grey."""
         colours = theme.current()
-        return colours.outline if name is None else colours.series[self._numbers[name]]
+        if name is None:
+            return colours.outline
+        number = self._numbers[name]
+        palette = colours.series if number < len(colours.series) else _extended_series(colours)
+        return palette[number % len(palette)]
 
     def assign(self, lanes: Sequence[Sequence[str]]) -> None:
-        """Give a colour to every name. Each lane lists its bands' names from top to bottom."""
+        """Give a colour to every name. Each lane lists the names of its bands."""
         if lanes == self._lanes:
             return
         in_sight = {name for lane in self._lanes for name in lane}
         self._lanes = lanes
-        neighbours: defaultdict[str, set[str]] = defaultdict(set)
+        rivals: defaultdict[str, set[str]] = defaultdict(set)
         for lane in lanes:
-            for upper, lower in pairwise(lane):
-                neighbours[upper].add(lower)
-                neighbours[lower].add(upper)
-        shown = dict.fromkeys(name for lane in lanes for name in lane)
+            for name in lane:
+                rivals[name] |= set(lane) - {name}
         # In a clash, a name that has just reappeared is recoloured rather than one that stayed visible.
-        for name in sorted(shown, key=lambda name: name in in_sight):
-            if name in self._numbers and self._uses(neighbours[name])[self._numbers[name]]:
+        for name in sorted(rivals, key=lambda name: name in in_sight):
+            if name in self._numbers and self._uses(rivals[name])[self._numbers[name]]:
                 del self._numbers[name]
-        for name in shown:
+        for name in rivals:
             if name not in self._numbers:
-                same_lane = {other for lane in lanes if name in lane for other in lane}
-                self._numbers[name] = self._least_used(neighbours[name], same_lane, set(shown))
+                self._numbers[name] = _free_number(self._uses(rivals[name]), self._uses(set(rivals)))
 
     def _uses(self, names: set[str]) -> Counter[int]:
         return Counter(self._numbers[name] for name in names if name in self._numbers)
 
-    def _least_used(self, *circles: set[str]) -> int:
-        """Return the colour least used by the first set of names, with ties decided by the next sets."""
-        uses = [self._uses(circle) for circle in circles]
-        return min(range(len(theme.current().series)), key=lambda number: [each[number] for each in uses])
+
+def _free_number(taken: Counter[int], uses: Counter[int]) -> int:
+    """Return a colour of the theme that is not taken, or else the first free extra one.
+
+    Of the least used colours it takes the one that is least like those that are taken.
+    """
+    series = theme.current().series
+
+    def rank(number: int) -> tuple[int, int]:
+        apart = (_distance(series[number], series[other]) for other in taken if other < len(series))
+        return uses[number], -min(apart, default=0)
+
+    free = [number for number in range(len(series)) if not taken[number]]
+    return min(free, key=rank) if free else next(each for each in count() if not taken[each])
+
+
+@cache
+def _distance(first: str, second: str) -> int:
+    return int((_channels(first) - _channels(second)) ** 2 @ _CHANNEL_WEIGHTS)
+
+
+def _channels(name: str) -> NDArray[np.int64]:
+    colour = QColor(name)
+    return np.array((colour.red(), colour.green(), colour.blue()))
+
+
+@cache
+def _extended_series(colours: theme.Theme) -> tuple[str, ...]:
+    """Return the theme's series, followed by colours that are each as far as possible from all before."""
+    lightness = (60, 95, 130) if colours is theme.LIGHT else (125, 160, 195)
+    candidates = [QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (130, 220), lightness)]
+    points = np.array(list(map(_channels, candidates)))
+
+    def distances(name: str) -> NDArray[np.int64]:
+        return np.asarray((points - _channels(name)) ** 2 @ _CHANNEL_WEIGHTS)
+
+    series = list(colours.series)
+    nearest = np.min([distances(name) for name in (*series, colours.outline, colours.text)], axis=0)
+    while nearest.any():
+        series.append(candidates[nearest.argmax()])
+        nearest = np.minimum(nearest, distances(series[-1]))
+    return tuple(series)

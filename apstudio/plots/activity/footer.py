@@ -16,16 +16,17 @@ from apstudio.plots.labels import PADDING, label_font, margin_width, row_height
 class Ruler(TimePlot):
     """Shows clock numbers under their columns. Pressing it moves the time cursor to that clock."""
 
-    TICK = 3
+    TICK = 2
     LEAD = 0
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)
         self.setFont(label_font())
-        self.setFixedHeight(row_height() + 2 * self.TICK)
+        self.setFixedHeight(row_height() + self.TICK + 1)
 
     def _apply_theme(self) -> None:
-        self.setBackground(theme.current().background)
+        colours = theme.current()
+        self.setBackground(colours.background if self.axis.has_cursor else colours.surface)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         painter.setFont(self.font())
@@ -41,7 +42,7 @@ class Ruler(TimePlot):
             left = max(0, min(middle_of(clock) - width // 2, self.width() - width))
             return QRect(left, self.TICK, width, self.height() - self.TICK - 1)
 
-        if self.axis.present in shown:
+        if self.axis.has_cursor and self.axis.present in shown:
             present = box_of(self.axis.present)
         for clock in self._round_clocks():
             middle = middle_of(clock)
@@ -74,7 +75,7 @@ class Ruler(TimePlot):
 class HistoryBar(QWidget):
     """A bar for the whole history, on which the visible range is a box. Pressing it goes to a clock."""
 
-    HEIGHT = 10
+    HEIGHT = 8
     NARROWEST_BOX = 6
 
     def __init__(self, axis: TimeAxis) -> None:
@@ -93,9 +94,9 @@ class HistoryBar(QWidget):
         box.setAlphaF(0.35)
         with QPainter(self) as painter:
             painter.fillRect(
-                QRect(0, 2, self._x_of(axis.history.stop), self.HEIGHT - 4), QColor(colours.grid)
+                QRect(0, 1, self._x_of(axis.history.stop), self.HEIGHT - 2), QColor(colours.grid)
             )
-            painter.fillRect(QRect(min(left, self.width() - width), 2, width, self.HEIGHT - 4), box)
+            painter.fillRect(QRect(min(left, self.width() - width), 1, width, self.HEIGHT - 2), box)
             cursor = min(self._x_of(axis.present + 1), self.width() - 2)
             painter.fillRect(QRect(cursor, 0, 2, self.HEIGHT), QColor(colours.text))
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap, QTransform
-from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QImage, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QToolTip, QWidget
 
 from apstudio import theme
 from apstudio.plots.activity.time_plot import TimePlot
-from apstudio.plots.labels import LaneMargin
+from apstudio.plots.labels import LaneMargin, tooltip_of
 from apstudio.plots.value_range import ValueRange
 
 LONGEST_SMOOTH = 80
@@ -33,6 +33,14 @@ class Lane(QWidget):
         layout.setSpacing(0)
         layout.addWidget(self.margin)
         layout.addWidget(self.plot)
+        self.plot.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Show the hover text as a tooltip too, because the toolbar may be too narrow for it."""
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), tooltip_of(self.hover_text()), self.plot)
+            return True
+        return False
 
     def hover_text(self) -> str:
         """Return a description of what is under the pointer, or "" if the pointer is not in this lane."""

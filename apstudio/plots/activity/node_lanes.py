@@ -11,6 +11,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
+from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
 from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
 from apstudio.plots.activity.time_axis import TimeAxis
@@ -19,6 +20,7 @@ from apstudio.plots.band_images import raster_image
 from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange
 from apstudio.runtime.raster import Band, Raster
+from apstudio.simulation.live.snapshot import Trace
 
 MAX_BANDS = 16
 
@@ -42,15 +44,22 @@ class NodeLane(Lane):
         self.bands: tuple[Band, ...] = ()
         self._scale = ValueRange()
 
+    def set_node(self, project: Project, node: Node, pins: tuple[str, ...]) -> None:
+        self.node, self.pins = node, pins
+        self.assembly_size = project.node_settings(node)["assembly"] or project.assembly
+
     @property
     def max_bands(self) -> int:
         """The number of named bands that fit in the lane, besides the band of the remaining neurons."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
-    def show_raster(self, raster: Raster | None, first_clock: int, colours: AssemblyColours) -> None:
+    def show_trace(self, trace: Trace, colours: AssemblyColours) -> None:
+        # With a raster in neuron order, the trace holds a second raster of the node for its curves.
+        answers = [raster for raster in trace.rasters if raster.node == self.node.id]
+        raster = answers[0 if isinstance(self, RasterLane) else -1] if answers else None
         self.bands = self._bands_of(raster) if raster and len(raster.counts) else ()
-        self._first_clock = first_clock
+        self._first_clock = trace.first_clock
         if self._has_levels:
             self._scale = ValueRange.covering(band.overlap for band in self.bands).symmetric()
         labels = tuple(

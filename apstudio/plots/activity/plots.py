@@ -10,6 +10,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
+from apstudio.plots.activity.figure import ActivityFigure, LaneSpec
 from apstudio.plots.activity.footer import TimeFooter
 from apstudio.plots.activity.lanes import Lane
 from apstudio.plots.activity.node_lanes import NodeLane, OverlapLane, RasterCell, RasterLane
@@ -25,8 +26,8 @@ from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 
 LANE_GAP = 1
 LAYOUT_MS = 30
-MIN_ROWS = 3
-MIN_ROWS_WITH_CURVES = 5
+MIN_ROWS = 5
+"""A lane has room for at least four named bands and the band of the remaining neurons."""
 
 
 class ActivityPlots(LazyView):
@@ -91,7 +92,7 @@ class ActivityPlots(LazyView):
         self._pages.addWidget(self._timeline)
 
     def sizeHint(self) -> QSize:
-        return QSize(900, 340)
+        return QSize(900, 310)
 
     def set_project(self, project: Project) -> None:
         """Reset the lanes and the time axis for a newly opened project."""
@@ -107,12 +108,16 @@ class ActivityPlots(LazyView):
         self._update(before.trace is not snapshot.trace or _clock_range(before) != _clock_range(snapshot))
 
     def on_project_edited(self) -> None:
-        self._shown.refresh()
+        added = self._shown.refresh()
         self._arrange_lanes()
+        if added:
+            self.show_node(added[0].id)
 
     def show_node(self, node_id: str) -> None:
         """Give the node a lane, if it has none, and scroll to it."""
-        self._set_shown(self._shown.project.node(node_id), True)
+        node = self._shown.project.node(node_id)
+        if node not in self._shown.nodes:
+            self._set_shown(node, True)
         # A new lane has its place only after the layout has run.
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
@@ -125,10 +130,17 @@ class ActivityPlots(LazyView):
         self._draw()
 
     def export_parts(self) -> list[ExportPart]:
-        """Return the widgets to export: all lanes, including those scrolled out of view, and the ruler."""
-        if self._pages.currentWidget() is self.placeholder:
+        """Return a figure of the recorded clocks in view, with all lanes, even those scrolled away."""
+        shown, history = self.axis.shown, self.axis.history
+        clocks = range(max(shown.start, history.start), min(shown.stop, history.stop))
+        if not (clocks and self._all_lanes()):
             return []
-        return [(self._container, QPoint()), (self.ruler, QPoint(margin_width(), self._container.height()))]
+        figure = ActivityFigure(self._shown.project, self.lane_specs(), self._snapshot.trace, clocks)
+        figure.draw(self.scroller.viewport().width(), self._colours)
+        return [(figure, QPoint())]
+
+    def lane_specs(self) -> list[LaneSpec]:
+        return [LaneSpec(lane.node, type(lane), lane.pins, self.toolbar.by_assembly) for lane in self.lanes]
 
     def _lanes_of(self, node_id: str) -> list[NodeLane]:
         return [lane for lane in self.lanes if lane.node.id == node_id]
@@ -174,16 +186,13 @@ class ActivityPlots(LazyView):
         """Create and remove lanes to match the chosen nodes and plot styles, reusing existing lanes."""
         wanted = {RasterLane: self.toolbar.shows_rasters, OverlapLane: self.toolbar.shows_curves}
         styles = [style for style, shown in wanted.items() if shown]
-        fewest_rows = MIN_ROWS_WITH_CURVES if self.toolbar.shows_curves else MIN_ROWS
         unused = {(lane.node.key, type(lane)): lane for lane in self.lanes}
         self.lanes = []
         for node in self._shown.nodes:
             for style in styles:
                 lane = unused.pop((node.key, style), None) or self._new_lane(style, node)
-                lane.node, lane.pins = node, self._shown.pins(node)
-                project = self._shown.project
-                lane.assembly_size = project.node_settings(node)["assembly"] or project.assembly
-                lane.setMinimumHeight(max(fewest_rows, len(lane.pins) + 2) * row_height())
+                lane.set_node(self._shown.project, node, self._shown.pins(node))
+                lane.setMinimumHeight(max(MIN_ROWS, len(lane.pins) + 2) * row_height())
                 if self._lane_stack.indexOf(lane) != len(self.lanes):
                     self._lane_stack.insertWidget(len(self.lanes), lane, 1)
                     lane.show()
@@ -231,14 +240,9 @@ class ActivityPlots(LazyView):
     def _draw(self) -> None:
         trace = self._snapshot.trace
         self.axis.set_snapshot(self._snapshot)
-        self._colours.assign(
-            [[band.name for band in raster.bands if band.name is not None] for raster in trace.rasters]
-        )
+        self._colours.assign(trace.band_names())
         for lane in self.lanes:
-            # With a raster in neuron order, the trace holds a second raster of the node for its curves.
-            answers = [raster for raster in trace.rasters if raster.node == lane.node.id]
-            raster = answers[0 if isinstance(lane, RasterLane) else -1] if answers else None
-            lane.show_raster(raster, trace.first_clock, self._colours)
+            lane.show_trace(trace, self._colours)
             if isinstance(lane, RasterLane):
                 lane.highlight(self._marked)
         self._draw_watches()
@@ -272,7 +276,7 @@ class ActivityPlots(LazyView):
             reading = _("Press Step or Run: each clock adds a column.")
         elif not reading and self.toolbar.shows_rasters and self.lanes:
             reading = _("Click a cell to ask why.")
-        self.toolbar.hover_label.setText(reading)
+        self.toolbar.hover_label.show_text(reading)
 
     def _update_request(self) -> None:
         rasters = [each for node in self._shown.nodes for each in self._requests_for(node)]

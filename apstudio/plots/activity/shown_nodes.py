@@ -4,6 +4,9 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 
 SHOWN_AT_FIRST = 4
+MAX_ADDED_AT_ONCE = 8
+MAX_AUTOMATIC = 24
+"""Past this many lanes that the user did not choose, the oldest gives way to a new node."""
 
 
 class ShownNodes:
@@ -12,25 +15,31 @@ class ShownNodes:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.nodes: list[Node] = []
-        self._wanted: dict[str, bool] = {}
+        self._wanted = dict.fromkeys((node.key for node in self.candidates()), False)
+        self._automatic = [node.key for node in self.candidates() if not _is_coder(node)][:SHOWN_AT_FIRST]
+        self._wanted |= dict.fromkeys(self._automatic, True)
         self._pins: dict[str, tuple[str, ...]] = {}
         self.refresh()
 
     def candidates(self) -> list[Node]:
         return [node for node in self.project.nodes if node.kind.outputs]
 
-    def refresh(self) -> None:
+    def refresh(self) -> list[Node]:
+        """Follow an edit of the project, and return the new nodes that got a lane."""
         candidates = self.candidates()
-        room = SHOWN_AT_FIRST - sum(self._wanted.get(node.key, False) for node in candidates)
-        for node in candidates:
-            if node.key not in self._wanted:
-                # A coder has no inputs and only shows what is presented to it, so it gets no lane by default.
-                self._wanted[node.key] = room > 0 and bool(node.kind.inputs or node.kind.behaviour)
-                room -= self._wanted[node.key]
+        new = [node for node in candidates if node.key not in self._wanted]
+        added = sorted(new, key=_is_coder)[:MAX_ADDED_AT_ONCE]
+        self._wanted |= {node.key: node in added for node in new}
+        self._automatic += [node.key for node in added]
+        while len(self._automatic) > MAX_AUTOMATIC:
+            self._wanted[self._automatic.pop(0)] = False
         self.nodes = [node for node in candidates if self._wanted[node.key]]
+        return added
 
     def set_shown(self, node: Node, shown: bool) -> None:
         self._wanted[node.key] = shown
+        if node.key in self._automatic:
+            self._automatic.remove(node.key)
         self.refresh()
 
     def pins(self, node: Node) -> tuple[str, ...]:
@@ -39,3 +48,8 @@ class ShownNodes:
     def set_pinned(self, node: Node, name: str, pinned: bool) -> None:
         others = tuple(each for each in self.pins(node) if each != name)
         self._pins[node.key] = (*others, name) if pinned else others
+
+
+def _is_coder(node: Node) -> bool:
+    """Return whether the node only shows what is presented to it, which makes its lane the least useful."""
+    return not (node.kind.inputs or node.kind.behaviour)

@@ -14,6 +14,8 @@ LONGEST_SEEK_MS = 600
 class TimeAxis(QObject):
     """The visible range: `span` clocks starting at `first`. Clock `c` covers `c` to `c + 1` on the axis."""
 
+    has_cursor = True
+
     range_changed = Signal()
     """Emitted when the user zooms, scrolls or turns following on or off."""
     seek_requested = Signal(int)
@@ -134,3 +136,21 @@ class TimeAxis(QObject):
 
     def _within_history(self, first: int) -> int:
         return max(self.history[0], min(first, self.history[-1] - self.span + 1))
+
+
+class FixedAxis(TimeAxis):
+    """The axis of an exported figure: exactly these clocks, with no cursor."""
+
+    has_cursor = False
+
+    def __init__(self, clocks: range, parent: QObject) -> None:
+        super().__init__(parent)
+        self._clocks = clocks
+
+    @property
+    def first(self) -> int:
+        return self._clocks.start
+
+    @property
+    def span(self) -> int:
+        return len(self._clocks)

@@ -54,6 +54,8 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
         self._future_shade.setOpacity(VEIL_OPACITY)
         self._future_shade.setZValue(1)
         self._cursor_line.setZValue(1)
+        self._future_shade.setVisible(axis.has_cursor)
+        self._cursor_line.setVisible(axis.has_cursor)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

@@ -1,8 +1,7 @@
 """The controls above the plots."""
 
-from typing import Any
-
 from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
@@ -15,10 +14,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.model.actions import normalize_name
 from apstudio.plots.activity.time_axis import SPANS, TimeAxis
-from apstudio.plots.labels import label_font
+from apstudio.plots.labels import draw_label, label_font, tooltip_of
+
+
+class _ElidedLabel(QLabel):
+    """One line that takes whatever room is left, so that a new text never moves the plots."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def show_text(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setToolTip(tooltip_of(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_label(painter, self.rect(), self.text(), theme.current().text)
 
 
 class ActivityToolbar(QWidget):
@@ -28,19 +46,20 @@ class ActivityToolbar(QWidget):
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__()
         self._axis = axis
+        self.setFont(label_font())
         self._names: tuple[str, ...] = ()
         self.nodes_menu = QMenu(self)
         self.nodes_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
-        self.nodes = QToolButton()
-        self.nodes.setText(_("Nodes"))
-        self.nodes.setMenu(self.nodes_menu)
-        self.nodes.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        # The style draws the menu's arrow in the corner without making room for it.
-        self.nodes.setMinimumWidth(self.nodes.sizeHint().width() + self.fontMetrics().height())
-        self.plot = _choice({"raster": _("Raster"), "curves": _("Overlap curves"), "both": _("Both")})
-        self.order = _choice({True: _("By assembly"), False: _("By neuron number")})
-        clocks = {span: ngettext("{n} clock", "{n} clocks", span).format(n=span) for span in SPANS}
-        self.span = _choice({None: _("Automatic"), **clocks})
+        self.nodes = _menu_button(_("Nodes"), self.nodes_menu)
+        view_menu = QMenu(self)
+        self.view = _menu_button(_("View"), view_menu)
+        self.plot = _add_choices(view_menu, _("Raster"), _("Overlap curves"), _("Both"))
+        view_menu.addSeparator()
+        self.order = _add_choices(view_menu, _("By assembly"), _("By neuron number"))
+        self.span = QComboBox(maxVisibleItems=len(SPANS) + 1)
+        self.span.addItem(_("Automatic"))
+        for span in SPANS:
+            self.span.addItem(ngettext("{n} clock", "{n} clocks", span).format(n=span), span)
         self.follow = QToolButton()
         self.follow.setText(_("Follow"))
         self.follow.setCheckable(True)
@@ -48,23 +67,18 @@ class ActivityToolbar(QWidget):
         self.signals.setText(_("Signals"))
         self.signals.setCheckable(True)
         self.pin = QLineEdit()
-        self.pin.setPlaceholderText(_("Pin an assembly…"))
-        self.pin.setMaximumWidth(self.fontMetrics().averageCharWidth() * 26)
+        self.pin.setPlaceholderText(_("Pin…"))
+        self.pin.setFixedWidth(self.fontMetrics().horizontalAdvance(self.pin.placeholderText()) + 18)
         self._completions = QStringListModel(self)
         completer = QCompleter(self._completions, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.pin.setCompleter(completer)
-        self.hover_label = QLabel()
-        self.hover_label.setTextFormat(Qt.TextFormat.PlainText)
-        # Two small lines fit where one would be cut off.
-        self.hover_label.setFont(label_font())
-        self.hover_label.setWordWrap(True)
-        self.hover_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.hover_label = _ElidedLabel()
         self._lay_out()
 
-        self.plot.currentIndexChanged.connect(self._restyle)
-        self.order.currentIndexChanged.connect(self._restyle)
+        self.plot.triggered.connect(self._restyle)
+        self.order.triggered.connect(self._restyle)
         self.span.activated.connect(self._choose_span)
         self.follow.clicked.connect(axis.set_following)
         self.pin.returnPressed.connect(self._on_pin_entered)
@@ -73,34 +87,34 @@ class ActivityToolbar(QWidget):
 
     def _lay_out(self) -> None:
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(4, 2, 4, 2)
-        layout.setSpacing(4)
+        layout.setContentsMargins(3, 0, 3, 1)
+        layout.setSpacing(3)
         for control, purpose in (
             (self.nodes, _("Choose the nodes to plot")),
-            (self.plot, _("Plot the spikes, the overlaps with assemblies, or both")),
-            (self.order, _("The order of the neurons in a raster")),
+            (self.view, _("Plot spikes or overlaps, and choose the order of the neurons")),
             (self.span, _("How many clocks are shown. The wheel zooms too")),
             (self.follow, _("Keep the present clock in view. Drag a plot to look back")),
             (self.signals, _("Show the timing diagram of the control signals under the rasters")),
             (self.pin, _("Type a name to give it a band in every lane. Click its label to unpin it")),
         ):
+            control.setFixedHeight(self.fontMetrics().height() + 4)
             control.setToolTip(purpose)
             control.setAccessibleName(purpose)
             layout.addWidget(control)
-        layout.addSpacing(8)
+        layout.addSpacing(4)
         layout.addWidget(self.hover_label, 1)
 
     @property
     def shows_rasters(self) -> bool:
-        return bool(self.plot.currentData() != "curves")
+        return not self.plot.actions()[1].isChecked()
 
     @property
     def shows_curves(self) -> bool:
-        return bool(self.plot.currentData() != "raster")
+        return not self.plot.actions()[0].isChecked()
 
     @property
     def by_assembly(self) -> bool:
-        return bool(self.order.currentData())
+        return self.order.actions()[0].isChecked()
 
     def show_axis(self) -> None:
         self.follow.setChecked(self._axis.following)
@@ -128,9 +142,19 @@ class ActivityToolbar(QWidget):
             self.pin_requested.emit(typed)
 
 
-def _choice(captions: dict[Any, str]) -> QComboBox:
-    box = QComboBox()
-    box.setMaxVisibleItems(len(captions))
-    for value, caption in captions.items():
-        box.addItem(caption, value)
-    return box
+def _menu_button(caption: str, menu: QMenu) -> QToolButton:
+    button = QToolButton()
+    button.setText(caption)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    # The style draws the menu's arrow in the corner without making room for it.
+    button.setMinimumWidth(button.sizeHint().width() + button.fontMetrics().height() // 2)
+    return button
+
+
+def _add_choices(menu: QMenu, *captions: str) -> QActionGroup:
+    """Add entries of which exactly one is checked, at first the first."""
+    group = QActionGroup(menu)
+    for caption in captions:
+        menu.addAction(QAction(caption, group, checkable=True, checked=not group.actions()))
+    return group

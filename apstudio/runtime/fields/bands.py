@@ -49,9 +49,22 @@ class BandLayout(NamedTuple):
 
 
 def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -> list[str]:
-    """Return the pinned names, then the best matches in the order first seen, so bands do not swap."""
+    """Return the pinned names, then the best matches among what the field has learned, then among the rest.
+
+    Within each group the names stand in the order first seen, so that bands do not swap.
+    """
     peaks = fields.peaks(request.node, outputs, _MIN_OVERLAP, _FULL_OVERLAP)
     for name in request.pinned:
         peaks.pop(name, None)
-    leading = set(nlargest(request.max_bands - len(request.pinned), peaks, key=peaks.__getitem__))
-    return [*request.pinned, *filter(leading.__contains__, peaks)]
+    learned = {name for name in peaks if _is_learned(fields, request.node, name)}
+    room = request.max_bands - len(request.pinned)
+    leading = set(nlargest(room, peaks, key=lambda name: (name in learned, peaks[name])))
+    chosen = [name for name in peaks if name in leading]
+    return [*request.pinned, *sorted(chosen, key=lambda name: name not in learned)]
+
+
+def _is_learned(fields: Fields, node: str, name: str) -> bool:
+    """Return whether the name is one of the field's labels, or the field was taught its mask."""
+    if (memory := fields.memories.get(node)) is None:
+        return False
+    return name in memory.labels.assemblies or fields.assembly(node, name).tobytes() in memory.taught

@@ -58,6 +58,10 @@ class Trace:
     signals: tuple[SignalTrace, ...] = ()
     watches: tuple[WatchCurve, ...] = ()
 
+    def band_names(self) -> list[list[str]]:
+        """Return the names of each raster's bands."""
+        return [[band.name for band in raster.bands if band.name is not None] for raster in self.rasters]
+
 
 @dataclass(frozen=True)
 class WatchValue:

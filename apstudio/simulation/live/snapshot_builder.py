@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from apstudio.errors import ProgramError
 from apstudio.model.signals import describe_signals
 from apstudio.runtime.history import History
+from apstudio.runtime.raster import Raster
 from apstudio.runtime.unit import Unit
 from apstudio.simulation.live.snapshot import (
     NodeActivity,
@@ -22,6 +24,9 @@ from apstudio.simulation.live.snapshot import (
     WatchValue,
 )
 from apstudio.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from apstudio.runtime.engine import Engine
 
 _LINES_SHOWN = 2000
 _MIN_OVERLAP = 0.08
@@ -36,29 +41,17 @@ class SnapshotBuilder:
 
     def build(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
         engine, earliest = simulation.engine, simulation.earliest
-        signals = engine.history.signals_at(engine.clock)
-        verbs: dict[str, dict[str, None]] = defaultdict(dict)
-        for action in signals.on_nodes if signals else ():
-            verbs[action.node][action.verb] = None
-        activity = {
-            node: _activity(unit, node, tuple(verbs.get(node, ()))) for node, unit in engine.units.items()
-        }
-        carrying = [link for link in engine.always_open if activity[link.source].count]
         charts = defaultdict(list)
         for series, x, y in simulation.points:
             charts[series].append((x, y))
-        return Snapshot(
-            status="paused",
-            clock=engine.clock,
+        return replace(
+            activity_snapshot(engine),
             earliest=earliest,
             latest=simulation.latest,
-            activity=activity,
-            open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
             procedure=simulation.procedure,
             line=simulation.line,
             failure=simulation.failure.message if simulation.failure else None,
             watches=_evaluate_watches(simulation),
-            states={node: component.state for node, component in engine.components.states.items()},
             names=tuple(engine.fields.masks.known.assemblies),
             output=tuple(simulation.output[-_LINES_SHOWN:]),
             lines_printed=len(simulation.output),
@@ -68,6 +61,53 @@ class SnapshotBuilder:
             revisions=frozenset(engine.revisions.present.values()),
             trace=self._trace_builder.trace(simulation, request, running),
         )
+
+
+def activity_snapshot(engine: "Engine") -> Snapshot:
+    """Return a snapshot of only what the diagram shows at the engine's clock."""
+    signals = engine.history.signals_at(engine.clock)
+    verbs: dict[str, dict[str, None]] = defaultdict(dict)
+    for action in signals.on_nodes if signals else ():
+        verbs[action.node][action.verb] = None
+    activity = {
+        node: _activity(unit, node, tuple(verbs.get(node, ()))) for node, unit in engine.units.items()
+    }
+    carrying = [link for link in engine.always_open if activity[link.source].count]
+    return Snapshot(
+        status="paused",
+        clock=engine.clock,
+        activity=activity,
+        open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
+        states={node: component.state for node, component in engine.components.states.items()},
+    )
+
+
+def read_snapshots(simulation: Simulation, clocks: range) -> list[Snapshot]:
+    """Return the activity at each of these recorded clocks. The run stays where it is."""
+    engine, snapshots = simulation.engine, []
+    with engine.visiting(clocks[0]):
+        for clock in clocks:
+            engine.seek(clock)
+            snapshots.append(activity_snapshot(engine))
+    return snapshots
+
+
+def read_trace(simulation: Simulation, request: TraceRequest) -> Trace:
+    """Return the requested trace, with the names that are known at its last clock."""
+    engine, (first, last) = simulation.engine, _clock_range(simulation, request)
+    trace = TraceBuilder().trace(simulation, replace(request, rasters=()), running=False)
+    with engine.visiting(last):
+        return replace(trace, rasters=_rasters(engine, request, first, last, {}))
+
+
+def _rasters(
+    engine: "Engine", request: TraceRequest, first: int, last: int, bands: dict[object, Any]
+) -> tuple[Raster, ...]:
+    return tuple(
+        engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, bands)
+        for wanted in request.rasters
+        if wanted.node in engine.units
+    )
 
 
 def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
@@ -92,11 +132,7 @@ class TraceBuilder:
         if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
             self._bands, self._chosen_at = {}, monotonic()
         self._last_shown = last
-        rasters = tuple(
-            engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, self._bands)
-            for wanted in request.rasters
-            if wanted.node in engine.units
-        )
+        rasters = _rasters(engine, request, first, last, self._bands)
         signals = _signal_rows(engine.history, first, last) if request.signals else ()
         return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
 

@@ -1,10 +1,16 @@
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtGui import QImage
 
 import apstudio as ap
 from apstudio.cli import main
+from apstudio.formats.animation import write_animation
+
+FOOTBALL = Path(__file__).parents[3] / "projects" / "football.aps"
 
 
 @pytest.mark.parametrize("suffix", ["svg", "pdf", "png"])
@@ -40,3 +46,34 @@ def test_a_png_prints_at_the_diagrams_size_even_with_fewer_dots(qapp, tmp_path, 
     image = QImage(str(tmp_path / "wide.png"))
     inches = image.width() / image.dotsPerMeterX() / 0.0254
     assert distance < 96 * inches < distance + 250
+
+
+def test_the_command_exports_a_clock_plots_and_frames(qapp, tmp_path, capsys):
+    def texts(*options):
+        assert export(FOOTBALL, tmp_path / "out.svg", *options) == 0
+        return set(map(str.strip, ElementTree.parse(tmp_path / "out.svg").getroot().itertext()))
+
+    assert "509" in texts("--run", "main") - texts("--clock", 1) - texts()
+    plotted = texts("--show", "plots", "--lane", "Names", "--clock", "30:50")
+    assert plotted & {"Names", "rugby ball", "briefcase", "Buffer"} == {"Names", "rugby ball"}
+    assert export(FOOTBALL, tmp_path / "run.png", "--clock", "9:11") == 0
+    frames = sorted(tmp_path.glob("*.png"))
+    assert [path.name for path in frames] == ["run-0009.png", "run-0010.png", "run-0011.png"]
+    assert len({path.read_bytes() for path in frames}) == 3
+    for clock, reason in (("500", "to 118"), ("9:3", "20:60"), ("-1", "20:60"), ("1:3", ".gif")):
+        assert export(FOOTBALL, tmp_path / "bad.svg", "--clock", clock) == 2
+        assert reason in capsys.readouterr().err
+    assert not (tmp_path / "bad.svg").exists()
+
+
+def test_a_gif_plays_back_the_frames_that_it_was_given(tmp_path):
+    first = np.random.default_rng(1).integers(0, 4, (31, 45, 3), np.uint8) * 80
+    second = first.copy()
+    second[5:20:3, 7:30:2] = (1, 2, 3)
+    frames = [first, second, second, first]
+    write_animation(tmp_path / "a.gif", frames, range(4), fps=5)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert (gif.info["duration"], gif.info["loop"]) == (200, 0)
+        for number, frame in enumerate(frames):
+            gif.seek(number)
+            assert np.array_equal(gif.convert("RGB"), frame)

@@ -1,9 +1,12 @@
 from xml.etree import ElementTree
 
 import numpy as np
+from PIL import Image
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QProgressDialog
 
+from apstudio import theme
+from apstudio.app.animation_export import AnimationDialog
 from tests.plots.bands import band_colour
 
 
@@ -47,9 +50,46 @@ def test_plots_and_charts_become_pictures_with_names_as_typed(with_program, tmp_
     assert "<image" not in (tmp_path / "chart.svg").read_text("utf-8")
     assert {"AF", "BF", "<b>&", "2"} <= set(texts_of(tmp_path / "plots.svg"))
     plots, image = user.window.docks["plots"], QImage(str(tmp_path / "plots.png"))
-    lane = plots.lanes[0]
+    figure = plots.export_parts()[0][0]
+    lane = figure.node_lanes[0]
     spot = lane.cell(0, 1).center() + lane.plot.pos() + lane.pos()
     assert image.pixelColor(spot * 2) == QColor(band_colour(plots, lane.bands[0].name))
+    # The last recorded clock ends at the right edge, where no cursor is drawn.
+    assert lane.plot.x() + lane.plot.column(2).right() == figure.width() - 1
+    assert image.pixelColor(image.width() - 1, 4) != QColor(theme.LIGHT.text)
+
+
+def test_a_stretch_becomes_a_gif_and_a_cancelled_one_leaves_no_frames(football, tmp_path, monkeypatch):
+    stretch = [100, 109]
+
+    def fill_in(dialog):
+        dialog.first.setValue(stretch[0])
+        dialog.last.setValue(stretch[1])
+        return True
+
+    monkeypatch.setattr(AnimationDialog, "exec", fill_in)
+    football.run.seek(50)
+    football.wait()
+    export(football, "animation", tmp_path / "run.gif")
+    football.dialog_watch.stop()
+    assert football.wait().clock == 50
+    with Image.open(tmp_path / "run.gif") as gif:
+        assert gif.n_frames == 10
+    stretch[0] = 0
+    football.dialog_watch.start()
+    export(football, "animation", tmp_path / "frame.png")
+    football.dialog_watch.stop()
+    progress = next(each for each in football.window.findChildren(QProgressDialog) if each.isVisible())
+    football.qtbot.waitUntil(lambda: progress.value() > 3)
+    progress.close()
+    football.wait()
+    assert [path.name for path in tmp_path.iterdir() if path.suffix in (".png", ".tmp")] == []
+
+
+def test_the_diagram_is_exported_with_the_activity_of_the_present_clock(football, tmp_path):
+    football.answers = [tmp_path / "now.svg"]
+    football.commands["file.active_figure"].trigger()
+    assert {"509", "football", "hold"} <= set(texts_of(tmp_path / "now.svg"))
 
 
 def test_a_picture_of_another_type_is_refused(tiny, tmp_path):
