@@ -2,9 +2,11 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
+from io import StringIO
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,9 +18,14 @@ from apstudio.errors import Error, ModelError
 from apstudio.formats.files import file_error
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
+from apstudio.model.elements import Node
 from apstudio.model.interior import create_interior
 from apstudio.model.project import Project
 from apstudio.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from apstudio.formats.animation import Pixels
+    from apstudio.plots.activity.figure import ActivityFigure
 
 _CLOCKS = re.compile(r"(?P<first>\d{0,15}:)?(?P<last>\d{0,15})")
 
@@ -57,59 +64,77 @@ def export(
     ] = 4,
     resume: Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))] = False,
 ) -> None:
-    suffix = out.suffix.lower()
+    suffix, is_stretch = out.suffix.lower(), ":" in (clock or "")
     if suffix not in (".svg", ".pdf", ".png", ".gif"):
         raise file_error(out, _("The name must end in .svg, .pdf or .png, or in .gif for an animation."))
     first, last = _parse_clocks(clock)
-    animated = suffix == ".gif" or (suffix == ".png" and ":" in (clock or "") and show != FigureParts.PLOTS)
+    animated = suffix == ".gif" or (suffix == ".png" and is_stretch and show != FigureParts.PLOTS)
     if show is None:
         with_plots = lanes or (animated and not black_and_white and inside is None)
         show = FigureParts.BOTH if with_plots else FigureParts.DIAGRAM
-    if show == FigureParts.DIAGRAM and ":" in (clock or "") and not animated:
+    is_still_diagram = show == FigureParts.DIAGRAM and not animated
+    if is_still_diagram and is_stretch:
         raise Error(_("A diagram shows one clock. For a stretch, write a .gif or numbered .png frames."))
     if black_and_white and show != FigureParts.DIAGRAM:
         raise Error(_("Only the diagram can be black and white. Add --show diagram."))
     start_qt(file, offscreen=True)
     from apstudio.app.run_figure import RunFigure, check_length, check_recorded
     from apstudio.canvas.figure import DiagramFigure, save_figure
-    from apstudio.formats.animation import write_animation
-    from apstudio.plots.activity.figure import ActivityFigure, LaneSpec, figure_request
-    from apstudio.plots.activity.shown_nodes import ShownNodes
-    from apstudio.simulation.live.snapshot_builder import read_snapshots, read_trace
+    from apstudio.simulation.live.snapshot_builder import read_snapshots
 
     project = load(file)
     try:
         graph = project if inside is None else create_interior(project.node(inside))
         diagram = None if show == FigureParts.PLOTS else DiagramFigure(graph, black_and_white)
-        nodes = [project.node(name) for name in dict.fromkeys(lanes)] if lanes else ShownNodes(project).nodes
-        specs = [] if show == FigureParts.DIAGRAM else [LaneSpec(node) for node in nodes]
-        if not (diagram or specs):
-            raise ModelError(_("Nothing is plotted there yet, so there is no picture to export."))
-        is_still_diagram = not (animated or specs)
-        if diagram and is_still_diagram and procedure is None and clock is None and not resume:
+        if diagram and is_still_diagram and not (procedure or clock or resume):
             save_figure(diagram, out)
             return
+        nodes = [] if show == FigureParts.DIAGRAM else _plotted_nodes(project, lanes)
         sim = _run_to(file, project, procedure or "main", last, resume)
         last = sim.latest if last is None else last
-        check_recorded((last, last if first is None else first), sim.earliest, sim.latest)
+        first = sim.earliest if first is None else first
+        check_recorded((last, first), sim.earliest, sim.latest)
+        clocks = range(first, last + 1)
         if diagram and is_still_diagram:
-            diagram.show_snapshot(read_snapshots(sim, range(last, last + 1))[0], inside)
+            diagram.show_snapshot(read_snapshots(sim, clocks[-1:])[0], inside)
             save_figure(diagram, out)
             return
-        clocks = range(sim.earliest if first is None else first, last + 1)
         check_length(clocks)
-        trace = read_trace(sim, figure_request(specs, clocks))
-        figure = RunFigure(diagram, ActivityFigure(project, specs, trace, clocks) if specs else None, inside)
+        figure = RunFigure(diagram, _plots_of(sim, nodes, clocks) if nodes else None, inside)
         if animated:
-            frames = figure.frames(read_snapshots(sim, clocks), for_gif=suffix == ".gif")
-            hidden = not sys.stderr.isatty()
-            with typer.progressbar(frames, len(clocks), file=sys.stderr, hidden=hidden) as counted:
-                write_animation(out, counted, clocks, fps)
+            _write_frames(out, figure.frames(read_snapshots(sim, clocks), suffix == ".gif"), clocks, fps)
         else:
             figure.show_snapshot(read_snapshots(sim, clocks[-1:])[0])
             save_figure(figure, out)
     except Error as error:
         raise console.report_failure(file, error) from None
+
+
+def _plotted_nodes(project: Project, names: list[str] | None) -> list[Node]:
+    """Return the named nodes, or else those that the window plots at first."""
+    from apstudio.plots.activity.shown_nodes import ShownNodes
+
+    nodes = list(map(project.node, dict.fromkeys(names))) if names else ShownNodes(project).nodes
+    if not nodes:
+        raise ModelError(_("There is no field to plot. Choose a node with --lane."))
+    return nodes
+
+
+def _plots_of(sim: Simulation, nodes: list[Node], clocks: range) -> "ActivityFigure":
+    from apstudio.plots.activity.figure import ActivityFigure, LaneSpec, figure_request
+    from apstudio.simulation.live.snapshot_builder import read_trace
+
+    specs = [LaneSpec(node) for node in nodes]
+    return ActivityFigure(sim.project, specs, read_trace(sim, figure_request(specs, clocks)), clocks)
+
+
+def _write_frames(out: Path, frames: Iterable["Pixels"], clocks: range, fps: float) -> None:
+    from apstudio.formats.animation import write_animation
+
+    with typer.progressbar(
+        frames, len(clocks), file=sys.stderr if sys.stderr.isatty() else StringIO()
+    ) as counted:
+        write_animation(out, counted, clocks, fps)
 
 
 def _parse_clocks(text: str | None) -> tuple[int | None, int | None]:

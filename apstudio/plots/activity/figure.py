@@ -69,8 +69,9 @@ class ActivityFigure(FigureWidget):
         for lane, spec in zip(self.node_lanes, specs, strict=True):
             lane.set_node(project, spec.node, spec.pins)
         self._lanes: list[Lane] = [*self.node_lanes, *self._watch_lanes, *self._signal_lanes]
-        for child in (*self._lanes, self._ruler):
-            child.setParent(self)
+        for each in self._lanes:
+            each.setParent(self)
+        self._ruler.setParent(self)
 
     def draw(self, width: int, colours: AssemblyColours | None = None) -> None:
         """Lay the figure out at this width, or wider if a clock would get less than a pixel."""
