@@ -53,14 +53,18 @@ def create_activity_panel(
         run.cancel_callbacks()
         run.ask("seek", lambda _sim: None, lambda _nothing: run.seek(sought))
 
+    def export_animation() -> None:
+        # Hidden plots are not updated, so their range says nothing about the run.
+        clocks = (
+            plots.axis.shown if plots.is_on_screen else range(run.snapshot.earliest, run.snapshot.latest + 1)
+        )
+        animations.export(plots.lane_specs(), clocks, plots.toolbar.signals.isChecked())
+
     plots.axis.seek_requested.connect(seek)
     plots.cell_clicked.connect(navigator.explanation_requested)
     navigator.neuron_explained.connect(plots.highlight)
     commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
-    commands.add(
-        EXPORT_ANIMATION,
-        lambda: animations.export(plots.lane_specs(), plots.axis.shown, plots.request.signals),
-    )
+    commands.add(EXPORT_ANIMATION, export_animation)
     plots.request_changed.connect(lambda request: run.watch(request))
     document.opened.connect(on_project_opened)
     document.edited.connect(plots.on_project_edited)
