@@ -68,7 +68,7 @@ class ActivityToolbar(QWidget):
         self.signals.setCheckable(True)
         self.pin = QLineEdit()
         self.pin.setPlaceholderText(_("Pin…"))
-        self.pin.setFixedWidth(self.fontMetrics().horizontalAdvance(self.pin.placeholderText()) + 18)
+        self.pin.setFixedWidth(16 * self.fontMetrics().averageCharWidth())
         self._completions = QStringListModel(self)
         completer = QCompleter(self._completions, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
