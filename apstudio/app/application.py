@@ -41,6 +41,8 @@ def open_window(path: Path | None, extension: Extension) -> int:
     window = MainWindow(
         QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio"), extension
     )
+    if path is None:
+        window.workspaces.show_start_page()
     available = window.screen().availableGeometry()
     window.show_at(
         min(DEFAULT_SIZE[0], available.width()), min(DEFAULT_SIZE[1], available.height() - _TITLE_BAR_HEIGHT)

@@ -49,6 +49,10 @@ class Injector:
         self._window = window
         self._instances: dict[Any, object] = {QWidget: window, **instances}
 
+    def provide(self, instance: object) -> None:
+        """Make this the window's one object of its class."""
+        self._instances[type(instance)] = instance
+
     def get(self, factory: Callable[..., T]) -> T:
         """Return the one object that this class or function makes, creating it on first use."""
         if factory not in self._instances:

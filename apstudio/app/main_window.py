@@ -1,11 +1,11 @@
 """The main window, which creates the services, the features and the panels."""
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from apstudio.app.appearance.language import LanguageMenu
-from apstudio.app.appearance.saved_layout import LayoutManager
+from apstudio.app.appearance.saved_layout import LayoutStore
 from apstudio.app.appearance.themes import ThemeMenu
 from apstudio.app.canvas_commands.adding import AddCommands
 from apstudio.app.canvas_commands.arranging import ArrangeCommands
@@ -14,22 +14,27 @@ from apstudio.app.canvas_commands.figure_export import FigureCommands
 from apstudio.app.canvas_commands.navigation import NavigationCommands
 from apstudio.app.command_search import CommandSearch
 from apstudio.app.extension import Extension, Features, Injector
+from apstudio.app.frame.auto_switch import AutoSwitcher
 from apstudio.app.frame.canvas_area import CanvasArea
 from apstudio.app.frame.docking import DockManager
+from apstudio.app.frame.layouts import MAPS
+from apstudio.app.frame.start_page import StartPage
 from apstudio.app.frame.status_bar import StatusBar
+from apstudio.app.frame.workspace_bar import WorkspaceBar
+from apstudio.app.frame.workspaces import WorkspaceManager
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.run_controls.toolbar import RunToolBar
-from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
+from apstudio.app.services import CommandRegistry, Document, LiveRun
 from apstudio.app.style import style_sheet
 from apstudio.app.undo import UndoCommands
 from apstudio.model.project import Project
 
 # Within a group of a menu, commands stand in the order in which their features are created.
 _BASIC_FEATURES: Features = (UndoCommands, RunCommands, CommandSearch, Debugger)
-_WINDOW_FEATURES: Features = (CrashRecovery, LayoutManager, ThemeMenu, LanguageMenu)
+_WINDOW_FEATURES: Features = (CrashRecovery, ThemeMenu, LanguageMenu)
 _CANVAS_FEATURES: Features = (
     CanvasArea,
     ClipboardCommands,
@@ -52,11 +57,19 @@ class MainWindow(QMainWindow):
         for feature in (*_BASIC_FEATURES, *extension.features, *_WINDOW_FEATURES, *_CANVAS_FEATURES):
             get(feature)
         self.workspace = get(CanvasArea)
-        self.setCentralWidget(self.workspace)
-        self.addToolBar(get(RunToolBar))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(self._pages)
+        self._toolbar = get(RunToolBar)
+        self.addToolBar(self._toolbar)
         self.setStatusBar(get(StatusBar))
-        self.docks = DockManager(self, self.document, self.commands, injector.create_panel, extension.panels)
-        get(Navigator).panel_requested.connect(self.docks.show)
+        self.docks = DockManager(self, injector.create_panel, extension.panels)
+        injector.provide(self.docks)
+        self.workspaces = get(WorkspaceManager)
+        self.workspaces.changed.connect(self._on_workspace_changed)
+        get(AutoSwitcher)
+        get(LayoutStore)
+        self._add_workspace_bar(get(WorkspaceBar))
         self.commands.build_menus(self.menuBar())
         self.document.file_changed.connect(self._update_title)
         self.run.snapshot_changed.connect(self._update_title)
@@ -64,7 +77,6 @@ class MainWindow(QMainWindow):
 
     def show_at(self, width: int, height: int) -> None:
         self.resize(width, height)
-        self.docks.apply_default_sizes()
         self.show()
         self.workspace.canvas.setFocus()
 
@@ -77,6 +89,24 @@ class MainWindow(QMainWindow):
         if not self._may_close:
             self.files.maybe_save(self._finish_closing)
         event.setAccepted(self._may_close)
+
+    def _add_workspace_bar(self, bar: WorkspaceBar) -> None:
+        """Put the bar beside the menus, where it costs no height, unless the system shows the menus."""
+        if self.menuBar().isNativeMenuBar():
+            self._toolbar.addWidget(bar)
+        else:
+            self.menuBar().setCornerWidget(bar, Qt.Corner.TopRightCorner)
+
+    def _on_workspace_changed(self) -> None:
+        on_start_page = self.workspaces.on_start_page
+        page = self.get(StartPage) if on_start_page else self.workspace
+        self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+        if not on_start_page and self._pages.count() > 1:
+            # A stack is never smaller than any of its pages, and the canvas may have to be.
+            self._pages.removeWidget(self.get(StartPage))
+        self._toolbar.set_clock_optional(on_start_page or self.workspaces.current is MAPS)
+        self.workspace.keep_in_view()
 
     def _finish_closing(self) -> None:
         self._may_close = True

@@ -1,4 +1,4 @@
-"""A form generated from option declarations. Each row shows its help and its validation error."""
+"""A form generated from option declarations. Help is in tooltips, and in one line for the focused row."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QCheckBox,
     QComboBox,
     QGridLayout,
@@ -17,8 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.style import plain_label
+from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.undo import use_global_undo
+from apstudio.app.widgets import ElidedLabel
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
@@ -203,7 +205,8 @@ class OptionRow(QWidget):
         self._stored: object = None
         self._committed: object = self._editor.value()
         """The editor's value when it was last filled or committed. Any other value is uncommitted."""
-        self._help = plain_label(_(option.help), "help", wrap=True)
+        self.help = _(option.help)
+        self.setToolTip(plain_tooltip(self.help))
         self._error_label = plain_label(role="refusal", wrap=True)
         self._error_label.hide()
         title = plain_label(_(option.title))
@@ -212,12 +215,11 @@ class OptionRow(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
         grid.addWidget(title, 0, 0)
-        if isinstance(option, Text):
+        if isinstance(self._editor, MultilineEditor):
             grid.addWidget(self._editor, 1, 0, 1, 2)
         else:
             grid.addWidget(self._editor, 0, 1)
         grid.addWidget(self._error_label, 2, 0, 1, 2)
-        grid.addWidget(self._help, 3, 0, 1, 2)
         grid.setColumnStretch(1, 1)
 
     def show_value(self, value: object) -> None:
@@ -257,9 +259,17 @@ class OptionRow(QWidget):
 
 
 class OptionForm(QWidget):
-    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it."""
+    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it.
 
-    def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
+    The help of the focused row appears in `help_line`, or without one in a line under the rows.
+    """
+
+    def __init__(
+        self,
+        options: Sequence[Option],
+        apply: Callable[[Option, object], None],
+        help_line: ElidedLabel | None = None,
+    ) -> None:
         super().__init__()
         options = [option for option in options if not isinstance(option, DataOption)]
         widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
@@ -267,9 +277,18 @@ class OptionForm(QWidget):
         self._rows = {option.name: OptionRow(option, apply, title_width) for option in options}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(10)
+        column.setSpacing(5)
         for row in self._rows.values():
             column.addWidget(row)
+        self._help_line = help_line or ElidedLabel("help")
+        if help_line is None:
+            column.addWidget(self._help_line)
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._show_help)
+
+    def _show_help(self, _old: QWidget | None, focused: QWidget | None) -> None:
+        rows = (row for row in self._rows.values() if focused and row.isAncestorOf(focused))
+        self._help_line.setText(next((row.help for row in rows), ""))
 
     def focus_first_row(self) -> None:
         for row in list(self._rows.values())[:1]:

@@ -62,7 +62,7 @@ class DiagramView(ZoomableView):
         self.view_changed.connect(self._on_view_changed)
         theme.changed.connect(self._on_theme_changed)
         self._show(blank)
-        self.setViewportMargins(0, self.link_bar.sizeHint().height() + 4, 0, 0)
+        self.selection_changed.connect(self.update_link_bar)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
         """Show the diagram of another editor, at `viewpoint` or else fitted to the view."""
@@ -70,8 +70,6 @@ class DiagramView(ZoomableView):
         self.editor.edited.disconnect(self.diagram_scene.refresh_link_styles)
         if type(editor.diagram) is not type(self.editor.diagram):
             old, self.link_bar = self.link_bar, create_link_bar(editor.diagram, self)
-            self.link_bar.setGeometry(old.geometry())
-            self.link_bar.show()
             old.hide()
             old.deleteLater()
         self._show(editor)
@@ -94,6 +92,19 @@ class DiagramView(ZoomableView):
         self.resetCachedContent()
         self.minimap.invalidate()
         self.fit()
+
+    def update_link_bar(self, drawing: bool = False) -> None:
+        """Show the link bar while a link is drawn, or while one selected node could be linked to another."""
+        scene = self.diagram_scene
+        can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
+        if drawing or can_link or self.link_bar.is_armed():
+            self.link_bar.show_in(self.viewport().rect(), self._covers_node)
+        else:
+            self.link_bar.hide()
+
+    def _covers_node(self, area: QRect) -> bool:
+        items = self.diagram_scene.items_in(self.mapToScene(area).boundingRect())
+        return any(isinstance(item, NodeItem) for item in items)
 
     def extent(self) -> QRectF:
         return self.diagram_scene.extent()
@@ -229,8 +240,8 @@ class DiagramView(ZoomableView):
         self.minimap.update_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.link_bar.setGeometry(0, 0, self.width(), self.viewportMargins().top())
         super().resizeEvent(event)
+        self.update_link_bar()
         self.minimap.update_view()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:

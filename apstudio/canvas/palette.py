@@ -1,11 +1,12 @@
 """The list of node kinds, from which the user drags new nodes to the canvas."""
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QLabel,
+    QListView,
     QListWidget,
     QListWidgetItem,
     QStyleOptionGraphicsItem,
@@ -22,7 +23,8 @@ from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
 from apstudio.theme import blend
 
-_ICON = QSize(48, 30)
+_ICON = QSize(42, 24)
+_PADDING = 8
 _DRAG_IMAGE_ZOOM = 0.6
 
 
@@ -40,7 +42,14 @@ class Palette(QListWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(_ICON)
-        self.setSpacing(3)
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setFlow(QListView.Flow.TopToBottom)
+        self.setWrapping(False)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self.setFont(font)
         self.setWordWrap(True)
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
         self._kinds: tuple[Kind, ...] = ()
@@ -57,6 +66,7 @@ class Palette(QListWidget):
         for kind in self._kinds:
             entry = QListWidgetItem(_(kind.title), self)
             entry.setToolTip(f"{_(kind.help)}\n{_('Drag it to the canvas, or double-click.')}")
+        self._fit_items()
         self._draw_icons()
 
     def _draw_icons(self) -> None:
@@ -66,7 +76,21 @@ class Palette(QListWidget):
     def sizeHint(self) -> QSize:
         words = (word for kind in self._kinds for word in _(kind.title).split())
         widest = max(map(self.fontMetrics().horizontalAdvance, words), default=0)
-        return QSize(_ICON.width() + widest + 30, (_ICON.height() + 14) * self.count())
+        width = max(_ICON.width(), widest) + self.verticalScrollBar().sizeHint().width() + _PADDING
+        return QSize(width, 2 * _ICON.height() * self.count())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_items()
+
+    def _fit_items(self) -> None:
+        """Make each entry as wide as the list, and as high as its icon and its wrapped caption."""
+        width = self.viewport().width()
+        for item in map(self.item, range(self.count())):
+            caption = self.fontMetrics().boundingRect(
+                0, 0, width - _PADDING, 0, Qt.TextFlag.TextWordWrap, item.text()
+            )
+            item.setSizeHint(QSize(width, _ICON.height() + caption.height() + _PADDING + 2))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)

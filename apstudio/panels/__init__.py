@@ -22,7 +22,6 @@ from apstudio.panels.program.panel import ProgramPanel
 from apstudio.panels.program.problems import ProblemsPanel
 from apstudio.panels.sweep import add_sweep_command
 from apstudio.panels.tables.importing import TableImporter
-from apstudio.panels.tables.panel import TablesPanel
 
 FEATURES = (
     Recorder,
@@ -38,7 +37,13 @@ FEATURES = (
 PANELS = (
     PanelSpec("palette", N_("Palette"), "left", create_palette, "Ctrl+1", workspaces=("design", "maps")),
     PanelSpec(
-        "next_clock", N_("Next clock"), "beside", NextClockPanel, "Ctrl+2", workspaces=("design", "debug")
+        "next_clock",
+        N_("Next clock"),
+        "beside",
+        NextClockPanel,
+        "Ctrl+2",
+        workspaces=("design", "debug"),
+        has_content=NextClockPanel.has_rows,
     ),
     PanelSpec("program", N_("Program"), "beside", ProgramPanel, "Ctrl+3"),
     PanelSpec(
@@ -50,14 +55,29 @@ PANELS = (
         workspaces=("design", "debug", "maps"),
     ),
     PanelSpec("plots", N_("Activity"), "below", create_activity_panel, "Ctrl+5"),
-    PanelSpec("charts", N_("Charts"), "below", create_charts_panel, "Ctrl+6"),
-    PanelSpec("output", N_("Output"), "corner", OutputPanel, "Ctrl+7"),
+    PanelSpec(
+        "charts",
+        N_("Charts"),
+        "below",
+        create_charts_panel,
+        "Ctrl+6",
+        has_content=lambda charts: charts.has_points,
+    ),
+    PanelSpec(
+        "output",
+        N_("Output"),
+        "corner",
+        OutputPanel,
+        "Ctrl+7",
+        has_content=lambda panel: not panel.document().isEmpty(),
+    ),
     PanelSpec(
         "problems",
         N_("Problems"),
         "corner",
         ProblemsPanel,
         "Ctrl+8",
+        has_content=ProblemsPanel.has_problems,
         workspaces=("design", "debug", "data", "maps"),
     ),
     PanelSpec("variables", N_("Variables"), "corner", VariablesPanel, on_demand=True),
@@ -65,7 +85,7 @@ PANELS = (
     PanelSpec("tests", N_("Tests"), "corner", TestsPanel, on_demand=True),
     PanelSpec("why", N_("Why?"), "corner", WhyPanel, on_demand=True),
     PanelSpec("field", N_("Field"), "beside", FieldPanel, on_demand=True),
-    PanelSpec("tables", N_("Tables"), "below", TablesPanel, on_demand=True, workspaces=("data",)),
+    PanelSpec("tables", N_("Tables"), "below", f"{__name__}.tables.panel:TablesPanel", workspaces=("data",)),
     PanelSpec(
         "map", N_("Map"), "beside", f"{__name__}.maps.panel:MapPanel", kinds=("map",), workspaces=("maps",)
     ),

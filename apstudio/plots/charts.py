@@ -63,6 +63,10 @@ class Charts(LazyView):
         self._row.insertWidget(0, plot, 1)
         return plot
 
+    @property
+    def has_points(self) -> bool:
+        return bool(self._wanted)
+
     def export_parts(self) -> list[ExportPart]:
         """Return the widgets to export, the chart and its legend, or none if nothing is plotted."""
         if not self._drawn:

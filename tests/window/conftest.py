@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
+    QDockWidget,
     QLabel,
     QLineEdit,
     QListView,
@@ -64,8 +66,46 @@ class User:
         self.wait()
 
     def find(self, kind, *names):
-        """The visible widget at the end of a path of object names."""
+        """The visible widget at the end of a path of object names.
+
+        If there is none, the panel that holds it is opened from the View menu first.
+        """
         QApplication.processEvents()
+        with suppress(StopIteration):
+            return self._find_visible(kind, names)
+        self.commands["view.clock_controls"].setChecked(True)
+        QApplication.processEvents()
+        with suppress(StopIteration):
+            return self._find_visible(kind, names)
+        holders = [
+            dock.objectName()
+            for dock in self.window.findChildren(QDockWidget)
+            if names[0] == dock.objectName() or dock.findChild(QWidget, names[0])
+        ]
+        for panel_id in [names[0]] if names[0] in holders else holders:
+            self.panel(panel_id)
+            with suppress(StopIteration):
+                return self._find_visible(kind, names)
+        return self._find_visible(kind, names)
+
+    def panel(self, panel_id):
+        """The panel's widget, after opening it as the View menu does."""
+        self.navigator.panel_requested.emit(panel_id)
+        QApplication.processEvents()
+        return self.window.docks[panel_id]
+
+    def reach(self, widget):
+        """Open the panel that holds the widget, if it is closed or in another workspace."""
+        for panel_id in self.window.docks.panels:
+            dock = self.window.findChild(QDockWidget, panel_id, Qt.FindChildOption.FindDirectChildrenOnly)
+            if dock.isHidden() and dock.isAncestorOf(widget):
+                self.panel(panel_id)
+
+    def switch(self, workspace_id):
+        self.click(self.find(QToolButton, f"view.workspace_{workspace_id}"))
+        QApplication.processEvents()
+
+    def _find_visible(self, kind, names):
         found = self.window
         for depth, name in enumerate(names, 1):
             candidates = found.findChildren(kind if depth == len(names) else QWidget, name)
@@ -73,6 +113,7 @@ class User:
         return found
 
     def click(self, widget, at=None):
+        self.reach(widget)
         QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
 
     def press(self, command_id, wait=True):
@@ -85,6 +126,7 @@ class User:
 
     def type(self, widget, text, replace=True):
         self.activate()
+        self.reach(widget)
         widget.setFocus()
         if replace:
             widget.selectAll()

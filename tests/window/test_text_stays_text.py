@@ -141,13 +141,13 @@ def test_names_stay_text_all_over_the_window(sweep):
     for menu in user.window.findChildren(QMenu):
         menu.aboutToShow.emit()
     for panel in PANELS:
-        user.window.docks.show(panel.id)
+        user.window.workspaces.show_panel(panel.id)
     for node in window.document.project.nodes:
         window.document.select(Selection(nodes=(node.id,)))
         sweep.look()
         for panel in PANELS:
             if node.kind.name in panel.kinds or (node.id == "AF" and not panel.kinds):
-                user.window.docks.show(panel.id)
+                user.window.workspaces.show_panel(panel.id)
                 page = user.window.docks[panel.id]
                 sweep.look(page)
                 for bar in page.findChildren(QTabBar):
@@ -192,7 +192,7 @@ def test_copied_cells_are_no_formulas_and_paste_back_as_they_were(sweep):
     project = user.document.project
     with user.document.editor.edit(""):
         project.set_table(next(iter(project.tables)), Table(("name", "size"), rows))
-    user.window.docks.show("tables")
+    user.window.workspaces.show_panel("tables")
     grid = user.find(QTableView, "tables", "cells")
     user.activate()
     grid.setFocus()

@@ -20,7 +20,7 @@ ADD = Command(
     N_("Add a n&ode…"),
     N_("Add a node at the pointer. Just typing on the canvas does the same."),
     "plus",
-    ("Ins",),
+    ("Ctrl+Shift+A", "Ins"),
     2,
 )
 NOTE = Command(

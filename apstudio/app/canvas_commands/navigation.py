@@ -37,7 +37,7 @@ MINIMAP = Command(
     N_("&Minimap"),
     N_("Show the whole diagram in a corner when it does not fit."),
     "",
-    ("Ctrl+M",),
+    ("Ctrl+Shift+M",),
 )
 HIGHLIGHTS: dict[Relation, Command] = {
     "sources": Command(

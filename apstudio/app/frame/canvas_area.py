@@ -1,19 +1,15 @@
-"""The central widget: the canvas, the hint bar and, for an empty project, buttons for examples."""
+"""The central widget: the canvas under its hint bar."""
 
 from collections.abc import Iterable
-from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio.app.frame.hint_bar import HintBar
-from apstudio.app.persistence.file_commands import FileCommands, example_title
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier, Selection
-from apstudio.app.style import escape_mnemonic, icon, named, plain_label
 from apstudio.app.widgets import stack_vertically
 from apstudio.canvas.view import Canvas
 from apstudio.canvas.zoomable_view import Viewpoint
-from apstudio.examples import examples
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.interior import Interior
@@ -39,7 +35,6 @@ _CONTEXT_MENU = (
     ("arrange.group", "arrange.ungroup", "arrange.fold", "arrange.layout"),
     ("edit.add", "edit.note", "view.leave"),
 )
-_STARTER_EXAMPLES = ("football", "hopfield", "cognitive-map")
 
 
 def format_action(action: Action) -> str:
@@ -52,21 +47,6 @@ def format_action(action: Action) -> str:
     return caption.format(names=", ".join(names), share=noise or part)
 
 
-class ExampleButtons(QWidget):
-    def __init__(self, files: FileCommands) -> None:
-        super().__init__()
-        row = QHBoxLayout(self)
-        row.addStretch()
-        row.addWidget(plain_label(_("Or start from an example:")))
-        for path in [path for name in _STARTER_EXAMPLES for path in examples() if path.stem == name]:
-            button = named(
-                QPushButton(icon("school-outline"), escape_mnemonic(example_title(path))), path.stem
-            )
-            button.clicked.connect(partial(lambda path: files.open_example(path), path))
-            row.addWidget(button)
-        row.addStretch()
-
-
 class CanvasArea(QWidget):
     def __init__(
         self,
@@ -77,15 +57,14 @@ class CanvasArea(QWidget):
         notifier: Notifier,
         canvas: Canvas,
         guide: HintBar,
-        examples_row: ExampleButtons,
     ) -> None:
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
-        self.canvas, self._examples = canvas, examples_row
+        self.canvas = canvas
         self._shown: str | None = None
         """The key of the node whose interior is on the canvas."""
         self._viewpoints: dict[str | None, Viewpoint] = {}
-        stack_vertically(self, guide, canvas, self._examples, filling=canvas)
+        stack_vertically(self, guide, canvas, filling=canvas)
         commands.add(DELETE, canvas.delete_selection, scope=canvas)
         commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
         commands.add(ZOOM_IN, canvas.zoom_in)
@@ -106,6 +85,13 @@ class CanvasArea(QWidget):
         document.problems_changed.connect(self._show_problems)
         navigator.location_requested.connect(self._reveal)
         run.pending_actions.changed.connect(self._show_pending_actions)
+
+    def keep_in_view(self) -> None:
+        """If the whole diagram is in view, keep it so while a change of workspace resizes the canvas."""
+        canvas = self.canvas
+        if self._document.diagram.graph and canvas.visible_area().contains(canvas.extent()):
+            canvas.fitted = True
+        canvas.setFocus()
 
     def _show_context_menu(self, position: QPoint) -> None:
         menu = QMenu(self.canvas)
@@ -171,8 +157,6 @@ class CanvasArea(QWidget):
         self.canvas.overlay.show_problems(() if self._document.entered_node else self._document.problems)
 
     def _on_edited(self) -> None:
-        project = self._document.project
-        self._examples.setVisible(not project.graph and not project.program)
         self._publish_selection()
         self._show_pending_actions()
 

@@ -2,183 +2,146 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from apstudio.app.extension import DockPlace, PanelSpec
-from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.app.extension import PanelSpec
+from apstudio.app.frame.layouts import DockGroup, Workspace
 from apstudio.app.style import named
-from apstudio.i18n import N_, _
-from apstudio.model.elements import Node
+from apstudio.i18n import _
 
 Area = Qt.DockWidgetArea
-
-# Each place's dock area and its share of the window's width. Places in one area stand side by side.
-_PLACES: dict[DockPlace, tuple[Area, float]] = {
-    "left": (Area.LeftDockWidgetArea, 0.097),
-    "beside": (Area.RightDockWidgetArea, 0.31),
-    "right": (Area.RightDockWidgetArea, 0.155),
-    "below": (Area.BottomDockWidgetArea, 0.7),
-    "corner": (Area.BottomDockWidgetArea, 0.3),
-}
-_BOTTOM_HEIGHT_SHARE = 0.44
-_MIN_TOP_HEIGHT = 495
 
 
 def _create_grip(dock: QDockWidget) -> QWidget:
     """Return a thin title bar for a tabbed dock, which serves only as a handle for dragging."""
     grip = QWidget(dock)
-    QVBoxLayout(grip).setContentsMargins(0, 5, 0, 0)
+    QVBoxLayout(grip).setContentsMargins(0, 3, 0, 0)
     return grip
 
 
 class DockManager(QObject):
+    """Holds a dock for each panel. `WorkspaceManager` decides which of them are open."""
+
     def __init__(
-        self,
-        window: QMainWindow,
-        document: Document,
-        commands: CommandRegistry,
-        create_panel: Callable[[PanelSpec], QWidget],
-        panels: Iterable[PanelSpec],
+        self, window: QMainWindow, create_panel: Callable[[PanelSpec], QWidget], panels: Iterable[PanelSpec]
     ) -> None:
         super().__init__(window)
         self._window, self._create_panel = window, create_panel
-        self._document, self._commands = document, commands
-        self._panels = {panel.id: panel for panel in panels}
-        self._kind_panels: set[str] = set()
-        self._opening = False
+        self.panels = {panel.id: panel for panel in panels}
         # The version makes Qt reject a layout that was saved with a different set of panels.
-        self._version = zlib.crc32(" ".join(self._panels).encode()) >> 1
-        self._docks: dict[str, QDockWidget] = {}
-        self._first: dict[DockPlace, QDockWidget] = {}
+        self._version = zlib.crc32(" ".join(self.panels).encode()) >> 1
         self._title_timer = QTimer(self, singleShot=True)
         self._title_timer.timeout.connect(self._update_title_bars)
+        self._docks = {panel.id: self._create_dock(panel) for panel in self.panels.values()}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        placed = [(panel.place, self._create_dock(panel)) for panel in self._panels.values()]
-        for place, (area, _share) in _PLACES.items():
-            self._first[place] = next(dock for its_place, dock in placed if its_place == place)
-            window.addDockWidget(area, self._first[place], Qt.Orientation.Horizontal)
-        for place, dock in placed:
-            if dock is not self._first[place]:
-                window.tabifyDockWidget(self._first[place], dock)
-        self._hide_stale_tab_bars()
-        for panel in self._panels.values():
-            if panel.on_demand or panel.kinds:
-                self._docks[panel.id].hide()
-            else:
+        window.setAnimated(False)
+        for panel in self.panels.values():
+            if not (panel.on_demand or panel.kinds or isinstance(panel.factory, str)):
                 self._load_panel(panel.id)
-        for dock in self._first.values():
-            dock.raise_()
-        self._update_title_bars()
-        self._default_state = self.save_state()
-        document.opened.connect(self._on_project_opened)
-        document.problems_changed.connect(self._on_problems_changed)
-        document.edited.connect(self._update_kind_panels)
-        document.selection_changed.connect(self._on_selection_changed)
 
     def __getitem__(self, panel_id: str) -> QWidget:
         return self._docks[panel_id].widget() or self._load_panel(panel_id)
 
-    def show(self, panel_id: str) -> None:
-        if not self._docks[panel_id].widget():
+    def is_open(self, panel_id: str) -> bool:
+        return not self._docks[panel_id].isHidden()
+
+    def is_in_front(self, panel_id: str) -> bool:
+        """Return whether the panel is open and no other tab covers it."""
+        return not self._docks[panel_id].visibleRegion().isEmpty()
+
+    def is_empty(self, panel_id: str) -> bool:
+        has_content, widget = self.panels[panel_id].has_content, self._docks[panel_id].widget()
+        return bool(has_content and widget and not has_content(widget))
+
+    def set_open(self, panel_id: str, on: bool) -> None:
+        dock = self._docks[panel_id]
+        if on and not dock.widget():
             self._load_panel(panel_id)
-        self._docks[panel_id].show()
+        dock.setVisible(on)
+
+    def bring_to_front(self, panel_id: str) -> None:
+        self.update_layout()
         self._docks[panel_id].raise_()
+
+    def panels_in(self, group: DockGroup) -> list[str]:
+        return [panel.id for place in group.places for panel in self.panels.values() if panel.place == place]
 
     def save_state(self) -> QByteArray:
         return self._window.saveState(self._version)
 
-    def restore_state(self, arrangement: QByteArray) -> None:
-        """Restore a saved layout, but show the panels of node kinds only if the project needs them."""
-        if not self._window.restoreState(arrangement, self._version):
-            return
-        for panel in self._panels.values():
-            dock = self._docks[panel.id]
-            if panel.kinds:
-                dock.setVisible(panel.id in self._kind_panels)
+    def restore_state(self, state: QByteArray) -> bool:
+        """Restore a saved layout, and return whether Qt accepted it."""
+        if not self._window.restoreState(state, self._version):
+            return False
+        for panel_id, dock in self._docks.items():
             if not (dock.isHidden() or dock.widget()):
-                self._load_panel(panel.id)
+                self._load_panel(panel_id)
         self._hide_stale_tab_bars()
-        self._raise_kind_panels()
+        return True
 
-    def reset(self) -> None:
-        self.restore_state(self._default_state)
-        self.apply_default_sizes()
+    def arrange(self, workspace: Workspace) -> None:
+        """Put every dock, closed, in its default place in this workspace."""
+        window = self._window
+        for dock in self._docks.values():
+            window.removeDockWidget(dock)
+        # The side panels have the window's full height, unless the bottom ones are the main thing.
+        wide = any(
+            group.area == Area.BottomDockWidgetArea and group.height > 0.5 for group in workspace.groups
+        )
+        for corner, side in (
+            (Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea),
+            (Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea),
+        ):
+            window.setCorner(corner, Area.BottomDockWidgetArea if wide else side)
+        for group in workspace.groups:
+            first, *others = (self._docks[panel_id] for panel_id in self.panels_in(group))
+            window.addDockWidget(group.area, first, Qt.Orientation.Vertical)
+            for dock in others:
+                window.tabifyDockWidget(first, dock)
+        self._hide_stale_tab_bars()
 
     def hide_all(self) -> None:
         for dock in self._docks.values():
             dock.hide()
 
-    def apply_default_sizes(self) -> None:
-        """Resize the docks to their default shares of the window's current size."""
+    def apply_default_sizes(self, groups: Iterable[DockGroup]) -> None:
+        """Resize these groups to their default shares of the window's current size."""
         window = self._window
-        below = min(round(window.height() * _BOTTOM_HEIGHT_SHARE), window.height() - _MIN_TOP_HEIGHT)
-        widths = [round(window.width() * share) for _area, share in _PLACES.values()]
-        window.resizeDocks(list(self._first.values()), widths, Qt.Orientation.Horizontal)
-        window.resizeDocks([self._first["below"]], [below], Qt.Orientation.Vertical)
+        self.update_layout()
+        docks, widths, heights = [], [], []
+        for group in groups:
+            for panel_id in filter(self.is_open, self.panels_in(group)):
+                docks.append(self._docks[panel_id])
+                widths.append(max(1, round(window.width() * group.width)))
+                heights.append(round(window.height() * group.height))
+        window.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
+        window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
+        self.update_layout()
+
+    def update_layout(self) -> None:
+        """Lay the docks out now, instead of in the next turn of the event loop."""
+        self._update_title_bars()
+        if layout := self._window.layout():
+            layout.activate()
 
     def _create_dock(self, panel: PanelSpec) -> QDockWidget:
-        dock = self._docks[panel.id] = named(QDockWidget(_(panel.title), self._window), panel.id)
+        dock = named(QDockWidget(_(panel.title), self._window), panel.id)
         dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
         )
         dock.visibilityChanged.connect(lambda: self._title_timer.start())
-        # The context menu of the tabs can show a panel that has not been created yet.
-        dock.toggleViewAction().triggered.connect(lambda on: self.show(panel.id) if on else None)
-        keys = (panel.shortcut,) if panel.shortcut else ()
-        command = Command(f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1)
-        self._commands.add(command, partial(self._focus, panel.id))
+        # The context menu of the tabs can open a panel that has not been created yet.
+        dock.toggleViewAction().triggered.connect(lambda on: self.set_open(panel.id, on))
         return dock
 
     def _load_panel(self, panel_id: str) -> QWidget:
-        dock, widget = self._docks[panel_id], self._create_panel(self._panels[panel_id])
+        dock, widget = self._docks[panel_id], self._create_panel(self.panels[panel_id])
         dock.setWidget(widget)
+        dock.setWindowTitle(widget.windowTitle() or dock.windowTitle())
         widget.windowTitleChanged.connect(dock.setWindowTitle)
         return widget
-
-    def _panels_for(self, nodes: Iterable[Node]) -> list[str]:
-        kinds = {node.kind.name for node in nodes}
-        return [panel.id for panel in self._panels.values() if kinds.intersection(panel.kinds)]
-
-    def _on_project_opened(self) -> None:
-        self._opening = True
-        self._update_kind_panels()
-
-    def _on_problems_changed(self) -> None:
-        """Raise the node kinds' panels again, since the first validation brings Program to the front."""
-        if self._opening:
-            self._opening = False
-            self._raise_kind_panels()
-
-    def _raise_kind_panels(self) -> None:
-        for panel_id in reversed(self._panels):
-            if panel_id in self._kind_panels:
-                self.show(panel_id)
-
-    def _update_kind_panels(self) -> None:
-        before, self._kind_panels = self._kind_panels, set(self._panels_for(self._document.project.nodes))
-        for panel_id in reversed(self._panels):
-            if panel_id in self._kind_panels - before:
-                self.show(panel_id)
-            elif panel_id in before - self._kind_panels:
-                self._docks[panel_id].hide()
-                if not any(
-                    self._panels[each].place == self._panels[panel_id].place for each in self._kind_panels
-                ):
-                    self._first[self._panels[panel_id].place].raise_()
-
-    def _on_selection_changed(self) -> None:
-        project, selected = self._document.project, self._document.selection.nodes
-        if len(selected) == 1 and selected[0] in project:
-            panel_ids = self._panels_for([project.node(selected[0])])
-            if panel_ids and all(self._docks[each].visibleRegion().isEmpty() for each in panel_ids):
-                self.show(panel_ids[0])
-
-    def _focus(self, panel_id: str) -> None:
-        self.show(panel_id)
-        self[panel_id].setFocus()
 
     def _hide_stale_tab_bars(self) -> None:
         """Hide the unused tab bars that Qt leaves after a layout change. Qt shows the used ones again."""
@@ -187,10 +150,13 @@ class DockManager(QObject):
 
     def _update_title_bars(self) -> None:
         for dock in self._docks.values():
+            if dock.isHidden():
+                continue
             tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
             grip = dock.titleBarWidget()
             if tabbed and grip is None:
                 dock.setTitleBarWidget(_create_grip(dock))
             elif not tabbed and grip is not None:
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                grip.hide()
                 grip.deleteLater()

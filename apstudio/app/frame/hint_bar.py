@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QToolButton, QWidget
 from apstudio import theme
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
+from apstudio.app.widgets import ElidedLabel
 from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import NodeActivity
 
 _RECALL_THRESHOLD = 0.9
-_MAX_DESCRIPTION_LENGTH = 150
+_MAX_DESCRIPTION_LENGTH = 400
 # A project with more nodes than this gets no hints about missing parts.
 _MAX_BEGINNER_NODES = 10
 ENTER = Command(
@@ -31,7 +32,9 @@ class Breadcrumb(QWidget):
         self._document = document
         self._enter = commands.add(ENTER, lambda: document.enter_node(document.current_node))
         self._leave = commands.add(LEAVE, lambda: document.enter_node(None))
-        up = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id)
+        up = named(
+            QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id
+        )
         up.setIcon(icon("arrow-left"))
         up.setText(_("Structure"))
         up.setToolTip(self._leave.toolTip())
@@ -142,14 +145,14 @@ class HintBar(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self._document, self._run = document, run
-        self._hint = named(plain_label(wrap=True), "hint")
-        # The height is fixed at two lines, so that the canvas never shifts under the pointer.
-        self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._hint = named(ElidedLabel(), "hint")
+        # The height is fixed, so that the canvas never shifts under the pointer.
+        self.setFixedHeight(self.fontMetrics().height() + 10)
         self._icon = QLabel()
         self._update_icon()
         theme.changed.connect(self._update_icon)
         row = QHBoxLayout(self)
-        row.setContentsMargins(10, 2, 10, 2)
+        row.setContentsMargins(6, 0, 6, 0)
         row.addWidget(breadcrumb)
         row.addWidget(self._icon)
         row.addWidget(self._hint, 1)
@@ -163,7 +166,7 @@ class HintBar(QFrame):
             signal.connect(self._refresh)
 
     def _update_icon(self) -> None:
-        self._icon.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(20, 20)))
+        self._icon.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(16, 16)))
 
     def _refresh(self) -> None:
         run = self._run

@@ -220,21 +220,21 @@ class FileCommands(QObject):
             self._document.open(project, path.absolute())
             self._add_recent(path.absolute())
 
-    def _recent_files(self) -> list[Path]:
+    def recent_files(self) -> list[Path]:
         stored = self._settings.value("recent", [], list)
         return [Path(each) for each in stored if isinstance(each, str)] if isinstance(stored, list) else []
 
     def _add_recent(self, path: Path) -> None:
-        recent = list(dict.fromkeys([path, *self._recent_files()]))[:_MAX_RECENT]
+        recent = list(dict.fromkeys([path, *self.recent_files()]))[:_MAX_RECENT]
         self._settings.setValue("recent", [str(each) for each in recent])
 
     def _default_folder(self) -> Path:
         documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        folders = (*(path.parent for path in self._recent_files()), documents)
+        folders = (*(path.parent for path in self.recent_files()), documents)
         return next((folder for folder in folders if folder.is_dir()), Path.home())
 
     def _fill_recent_menu(self, menu: QMenu) -> None:
-        for path in self._recent_files():
+        for path in self.recent_files():
             menu.addAction(escape_mnemonic(f"{path.name}  —  {path.parent}"), partial(self.open, path))
         if menu.isEmpty():
             menu.addAction(_("No files yet")).setEnabled(False)

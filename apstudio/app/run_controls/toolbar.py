@@ -6,15 +6,22 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidg
 
 from apstudio.app.run_controls.procedure_selector import ProcedureSelector
 from apstudio.app.run_controls.run_commands import RunCommands
-from apstudio.app.services import CommandRegistry, LiveRun
+from apstudio.app.services import Command, CommandRegistry, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.app.widgets import ButtonBar
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
 from apstudio.simulation.live.snapshot import Snapshot
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
 """The speeds of the slider in clocks per second. None is unlimited."""
 _DEFAULT_SPEED = 8
+CLOCK_CONTROLS = Command(
+    "view.clock_controls",
+    N_("Clock controls"),
+    N_("Show Step, Run and the clock in the Maps workspace too."),
+    "timer-play-outline",
+    group=3,
+)
 
 
 def format_speed(speed: float | None) -> str:
@@ -36,34 +43,62 @@ class RunToolBar(ButtonBar):
         self.toggleViewAction().setVisible(False)
         self._run, self._commands = run, commands
         self._control = control
-        self._add_commands("file.open", "file.save", "edit.undo", "edit.redo")
+        for command_id in ("file.open", "file.save", "edit.undo", "edit.redo"):
+            self.add(commands[command_id])
         self.addSeparator()
+        self._clock_is_optional = False
+        self._clock_toggle = commands.add_toggle(CLOCK_CONTROLS, lambda _on: self._update_clock_controls())
+        toggle = named(QToolButton(autoRaise=True), CLOCK_CONTROLS.id)
+        toggle.setDefaultAction(self._clock_toggle)
+        self._toggle_action = self.addWidget(toggle)
+        # The controls have a bar of their own, because hiding a command's action would disable its shortcut.
+        self._controls = named(ButtonBar(icon_size=20), "clock_controls")
+        self._controls.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._clock_action = self.addWidget(self._controls)
         choice.arguments_changed.connect(lambda text: setattr(self._control, "arguments", text))
         choice.switched.connect(self._control.stop)
-        self.addWidget(choice)
+        self._controls.addWidget(choice)
         self._add_commands("run.back")
         _step, run_button = self._add_commands("run.step", "run.run", captions=True)
         run_button.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("Pause")) + 40)
         self._add_commands("run.stop", "debug.record")
-        self.addSeparator()
+        self._controls.addSeparator()
         self._add_clock_count()
-        self.addSeparator()
+        self._controls.addSeparator()
         self._add_speed()
-        self.addSeparator()
+        self._controls.addSeparator()
         self._clock = named(plain_label(role="heading"), "clock")
         self._history_label = named(plain_label(role="help"), "reach")
         self._history_label.setIndent(4)
-        self.addWidget(self._clock)
-        self.addWidget(self._history_label)
+        self._controls.addWidget(self._clock)
+        self._controls.addWidget(self._history_label)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
+        self._controls.addWidget(gap)
         self._last_buttons = self._add_commands("run.clear", "run.forget", captions=True)
+        self._update_clock_controls()
+        for command_id in ("run.step", "run.run", "run.some"):
+            commands[command_id].triggered.connect(self._on_clock_requested)
         run.snapshot_changed.connect(self._show_clock)
         run.procedure_changed.connect(self._fit_captions)
 
+    def set_clock_optional(self, optional: bool) -> None:
+        """Choose whether the clock controls are hidden until the user asks for them."""
+        self._clock_is_optional = optional
+        self._update_clock_controls()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_captions()
+
+    def _on_clock_requested(self) -> None:
+        if self._clock_is_optional:
+            self._clock_toggle.setChecked(True)
+
+    def _update_clock_controls(self) -> None:
+        shown = self._clock_toggle.isChecked() or not self._clock_is_optional
+        self._clock_action.setVisible(shown)
+        self._toggle_action.setVisible(self._clock_is_optional)
         self._fit_captions()
 
     def _fit_captions(self) -> None:
@@ -71,11 +106,11 @@ class RunToolBar(ButtonBar):
         for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
             for button in self._last_buttons:
                 button.setToolButtonStyle(style)
-            if self.sizeHint().width() <= self.width():
+            if self._controls.sizeHint().width() <= self.width() - self._controls.x() - 8:
                 break
 
     def _add_commands(self, *command_ids: str, captions: bool = False) -> list[QToolButton]:
-        return [self.add(self._commands[each], captions) for each in command_ids]
+        return [self._controls.add(self._commands[each], captions) for each in command_ids]
 
     def _add_clock_count(self) -> None:
         self._add_commands("run.some")
@@ -83,7 +118,7 @@ class RunToolBar(ButtonBar):
         clocks.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 24)
         clocks.setToolTip(_("How many clocks the button before it runs."))
         clocks.valueChanged.connect(lambda count: setattr(self._control, "clocks", count))
-        self.addWidget(clocks)
+        self._controls.addWidget(clocks)
 
     def _add_speed(self) -> None:
         slider = named(QSlider(Qt.Orientation.Horizontal), "speed")
@@ -98,7 +133,7 @@ class RunToolBar(ButtonBar):
         slider.valueChanged.connect(self._set_speed)
         slider.setValue(SPEEDS.index(_DEFAULT_SPEED))
         for widget in (plain_label(_("Speed")), slider, self._speed):
-            self.addWidget(widget)
+            self._controls.addWidget(widget)
 
     def _set_speed(self, index: int) -> None:
         self._speed.setText(format_speed(SPEEDS[index]))

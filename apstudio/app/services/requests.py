@@ -10,6 +10,8 @@ class Navigator(QObject):
 
     panel_requested = Signal(str)
     """Show and raise the panel with this ID, switching to a workspace that has it."""
+    panel_suggested = Signal(str)
+    """Raise the panel with this ID wherever it is open, without switching the workspace."""
     workspace_requested = Signal(str)
     """Switch to the workspace with this ID: "design", "debug", "data" or "maps"."""
     location_requested = Signal(object)

@@ -1,16 +1,18 @@
-"""The strip above the canvas that sets the options of the next link."""
+"""The bar that floats in a corner of the canvas and sets the options of the next link."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, QRect, Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QSpinBox,
+    QStyle,
     QToolButton,
     QWidget,
 )
@@ -25,6 +27,13 @@ from apstudio.theme import blend
 
 # These are the same physical key in the Latin and Russian keyboard layouts.
 _CROSS_KEYS = (ord("X"), ord("Ч"))
+_MARGINS = QMargins(6, 6, 6, 6)
+_Align = Qt.AlignmentFlag
+_CORNERS = (
+    _Align.AlignTop | _Align.AlignLeft,
+    _Align.AlignBottom | _Align.AlignLeft,
+    _Align.AlignTop | _Align.AlignRight,
+)
 
 
 class LinkBar(QFrame):
@@ -37,7 +46,20 @@ class LinkBar(QFrame):
         self._row.addSpacing(4)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._restyle()
+        self._row.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.hide()
         theme.changed.connect(self._restyle)
+
+    def show_in(self, room: QRect, is_taken: Callable[[QRect], bool]) -> None:
+        """Show the bar in the first corner of `room` that is not taken."""
+        direction, inside = self.layoutDirection(), room.marginsRemoved(_MARGINS)
+        places = [QStyle.alignedRect(direction, corner, self.sizeHint(), inside) for corner in _CORNERS]
+        self.move(next((place for place in places if not is_taken(place)), places[0]).topLeft())
+        self.show()
+
+    def is_armed(self) -> bool:
+        """Return whether the bar holds a choice for the next link alone, which must stay in sight."""
+        return False
 
     def options(self) -> dict[str, Any]:
         """Return the chosen options as keyword arguments for `Diagram.link`."""
@@ -73,7 +95,7 @@ class LinkBar(QFrame):
     def _restyle(self) -> None:
         colours = theme.current()
         self.setStyleSheet(f"""
-            LinkBar {{ background: {colours.surface}; border-bottom: 1px solid {colours.grid}; }}
+            LinkBar {{ background: {colours.surface}; border: 1px solid {colours.grid}; border-radius: 6px; }}
             QLabel {{ color: {colours.faint_text}; }}
             QToolButton {{
                 color: {colours.text}; border: 1px solid transparent; border-radius: 9px; padding: 1px 3px;
@@ -127,6 +149,9 @@ class FieldLinkBar(LinkBar):
 
     def reset(self) -> None:
         self.set_options({"effect": "excite", "shift": 0})
+
+    def is_armed(self) -> bool:
+        return not (self.excite.isChecked() and self.direct.isChecked())
 
     def flip(self) -> None:
         (self.excite if self.inhibit.isChecked() else self.inhibit).setChecked(True)

@@ -84,6 +84,7 @@ class LinkEndGesture(Gesture):
             node.set_state(target_state="")
         self.scene.removeItem(self._preview)
         self.canvas.hint.hide()
+        self.canvas.update_link_bar()
 
     def _in_view(self) -> bool:
         return self.dragged and self.canvas.viewport().rect().contains(self.position)
@@ -129,6 +130,7 @@ class DrawLinkGesture(LinkEndGesture):
     def __init__(self, canvas: DiagramView, start: QPoint, source: NodeItem, port: str) -> None:
         blank = Link(source.node.id, source.node.id, 0, open=source.node.kind.default_open)
         self._bar = canvas.link_bar
+        canvas.update_link_bar(drawing=True)
         super().__init__(canvas, start, source, port, canvas.editor.diagram.with_link_options(blank, {}))
         self._options_before = self._bar.options()
         self._digits = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from apstudio.app.option_form import MIXED
 from apstudio.i18n import N_, _, ngettext
@@ -23,14 +23,21 @@ INNER_NAME_OPTIONS = (
 )
 
 
+class Heading(NamedTuple):
+    """What stands above the form. `details` are facts about the item, and `help` is the title's tooltip."""
+
+    title: str
+    details: str = ""
+    help: str = ""
+
+
 class InspectorSubject(Protocol):
     """An item that the inspector edits. `values` raises `LookupError` once it has been deleted."""
 
     @property
     def options(self) -> tuple[Option, ...]: ...
 
-    def heading(self) -> tuple[str, str]:
-        """Return the title and the help text to show above the form."""
+    def heading(self) -> Heading: ...
 
     def values(self) -> Mapping[str, object]: ...
 
@@ -43,8 +50,8 @@ class ProjectSubject:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def heading(self) -> tuple[str, str]:
-        return _("Project"), ""
+    def heading(self) -> Heading:
+        return Heading(_("Project"))
 
     def values(self) -> Mapping[str, object]:
         return {option.name: getattr(self._project, option.name) for option in SETTINGS}
@@ -61,9 +68,9 @@ class NodeSubject:
             texts = (diagram.name_option,) if diagram.labelled else INNER_NAME_OPTIONS
         self.options = (*texts, *node.kind.options)
 
-    def heading(self) -> tuple[str, str]:
+    def heading(self) -> Heading:
         node = self._node()
-        return _(node.kind.title), "\n".join((_(node.kind.help), *self._diagram.describe(node)))
+        return Heading(_(node.kind.title), "\n".join(self._diagram.describe(node)), _(node.kind.help))
 
     def values(self) -> Mapping[str, object]:
         node = self._node()
@@ -87,12 +94,12 @@ class LinkSubject:
         self._diagram, self._serial = diagram, serial
         self.options = diagram.link_options
 
-    def heading(self) -> tuple[str, str]:
+    def heading(self) -> Heading:
         diagram = self._diagram
         link = diagram.link_by_serial(self._serial)
         source, target = (diagram.node(end).label for end in link.ends) if diagram.labelled else link.ends
         direction = _("From {source} to {target}.").format(source=source, target=target)
-        return _("Link"), "\n".join((direction, *diagram.describe(link)))
+        return Heading(_("Link"), "\n".join((direction, *diagram.describe(link))))
 
     def values(self) -> Mapping[str, object]:
         return self._diagram.link_values(self._diagram.link_by_serial(self._serial))
@@ -107,9 +114,9 @@ class AnnotationSubject:
         self._is_note = isinstance(diagram.annotations.by_number(number), Note)
         self.options: tuple[Option, ...] = NOTE_OPTIONS if self._is_note else GROUP_OPTIONS
 
-    def heading(self) -> tuple[str, str]:
+    def heading(self) -> Heading:
         title = _("Note") if self._is_note else _("Group")
-        return title, _("It is for readers, and changes nothing in a run.")
+        return Heading(title, help=_("It is for readers, and changes nothing in a run."))
 
     def values(self) -> Mapping[str, object]:
         mark = vars(self._diagram.annotations.by_number(self._number))
@@ -137,14 +144,14 @@ class MultiSubject:
                     self._owners[option.name] = subjects
                     self.options += (option,)
 
-    def heading(self) -> tuple[str, str]:
+    def heading(self) -> Heading:
         title = ngettext("{count} item selected", "{count} items selected", self._count)
         advice = (
             _("A change here is made to all that have the option.")
             if self.options
             else _("They have no option in common.")
         )
-        return title.format(count=self._count), advice
+        return Heading(title.format(count=self._count), advice)
 
     def values(self) -> Mapping[str, object]:
         subjects = {subject for owners in self._owners.values() for subject in owners}

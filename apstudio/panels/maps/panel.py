@@ -63,7 +63,7 @@ class MapPanel(MapPage):
     def _raise_if_map_selected(self) -> None:
         before, self._current = self._current, self.controller.document.current_node
         if self._current != before and any(node.id == self._current for node in self.controller.nodes):
-            self.controller.navigator.panel_requested.emit("map")
+            self.controller.navigator.panel_suggested.emit("map")
 
     def _open_on_canvas(self) -> None:
         self.controller.document.enter_node(self._map.currentData())

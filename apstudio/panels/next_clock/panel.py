@@ -121,6 +121,10 @@ class NextClockPanel(QWidget):
         run.pending_actions.changed.connect(self._error_label.hide)
         document.edited.connect(self._error_label.hide)
 
+    def has_rows(self) -> bool:
+        project = self._document.project
+        return bool(project.links) or any(node.kind.actions for node in project.nodes)
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -174,7 +178,7 @@ class NextClockPanel(QWidget):
         for section in self._sections:
             section.clear()
         self._keep.setChecked(False)
-        self._navigator.panel_requested.emit("next_clock")
+        self._navigator.panel_suggested.emit("next_clock")
         self._refresh()
 
     def _refresh(self) -> None:

@@ -210,7 +210,7 @@ class ProgramPanel(QWidget):
 
     def _show_procedure(self) -> None:
         if self._run.procedure is not None:
-            self._navigator.panel_requested.emit("program")
+            self._navigator.panel_suggested.emit("program")
 
     def _go_to(self, place: Problem) -> None:
         if place.line is not None:

@@ -25,6 +25,9 @@ class ProblemsPanel(QListWidget):
         self.itemActivated.connect(self._go_to_problem)
         document.problems_changed.connect(self._refresh)
 
+    def has_problems(self) -> bool:
+        return bool(self._document.problems)
+
     def _refresh(self) -> None:
         problems = self._document.problems
         if problems == self._problems:

@@ -78,6 +78,6 @@ def test_a_kinds_panel_is_in_front_when_its_project_opens_and_gone_at_the_next_s
 
 def test_no_panel_forces_the_window_past_a_small_screen(user):
     for panel in PANELS:
-        user.window.docks.show(panel.id)
+        user.window.workspaces.show_panel(panel.id)
         QApplication.processEvents()
         assert (user.window.width(), user.window.height()) == (1366, 740), panel.id

@@ -22,7 +22,7 @@ def declarations(value):
 
 def test_every_option_kind_command_and_word_has_help(user):
     for panel in PANELS:
-        user.window.docks.show(panel.id)
+        user.window.workspaces.show_panel(panel.id)
     project = Project()
     interiors = [
         kind.interior(project.add(f"N_{name}", name)) for name, kind in KINDS.items() if kind.interior

@@ -74,7 +74,7 @@ def test_no_light_colour_outlives_a_switch_to_dark(user, name, panels):
     user.press("run.run")
     for panel in ["plots", *panels]:
         choose(user, "view.theme", "Light")
-        user.window.docks.show(panel)
+        user.window.workspaces.show_panel(panel)
         user.qtbot.wait(40)
         user.wait()
         assert theme.LIGHT.surface in colours_in(user.window.grab())

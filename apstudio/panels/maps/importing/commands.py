@@ -136,6 +136,7 @@ class MapFileCommands(QObject):
             return
         if not document.editor.last_edit_applied:
             return
+        self._navigator.panel_requested.emit("map")
         self._navigator.selection_requested.emit(Selection(tuple(added)))
         if len(added) > 1:
             self._commands["view.fit"].trigger()

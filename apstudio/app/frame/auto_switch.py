@@ -1,0 +1,94 @@
+"""Moves the window to the workspace and the panel that fit what the user opens or does."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject
+
+from apstudio.app.extension import PanelSpec
+from apstudio.app.frame.docking import DockManager
+from apstudio.app.frame.layouts import DEBUG, DESIGN, MAPS
+from apstudio.app.frame.workspaces import WorkspaceManager
+from apstudio.app.services import Document, LiveRun
+from apstudio.model.elements import Node
+from apstudio.simulation.live.snapshot import Snapshot
+
+
+class AutoSwitcher(QObject):
+    def __init__(
+        self, workspaces: WorkspaceManager, docks: DockManager, document: Document, run: LiveRun
+    ) -> None:
+        super().__init__()
+        self._workspaces, self._docks, self._document, self._run = workspaces, docks, document, run
+        self._opening = False
+        self._awaits_first_clock = True
+        self._entered: str | None = None
+        document.opened.connect(self._on_project_opened)
+        document.problems_changed.connect(self._finish_opening)
+        document.edited.connect(self._leave_start_page)
+        document.selection_changed.connect(self._on_selection_changed)
+        document.diagram_changed.connect(self._on_diagram_changed)
+        run.snapshot_changed.connect(self._on_snapshot)
+
+    def _panels_for(self, nodes: Iterable[Node]) -> list[PanelSpec]:
+        kinds = {node.kind.name for node in nodes}
+        return [panel for panel in self._docks.panels.values() if kinds.intersection(panel.kinds)]
+
+    def _on_project_opened(self) -> None:
+        self._opening = self._awaits_first_clock = True
+        self._entered = None
+
+    def _finish_opening(self) -> None:
+        """Choose the workspace after the first validation, when every panel has seen the new project."""
+        if not self._opening:
+            return
+        self._opening = False
+        nodes = self._document.project.nodes
+        panels = self._panels_for(nodes)
+        # Maps has no clock controls, so a map that is wired to other kinds of node opens in Design.
+        homes = [
+            panel.workspaces[0]
+            for panel in panels
+            if panel.workspaces[0] != MAPS.id or all(node.kind.name in panel.kinds for node in nodes)
+        ]
+        self._workspaces.switch(homes[0] if homes else DESIGN.id)
+        for panel in reversed(panels):
+            self._workspaces.suggest_panel(panel.id)
+
+    def _leave_start_page(self) -> None:
+        if self._workspaces.on_start_page:
+            self._workspaces.switch(DESIGN.id)
+
+    def _on_selection_changed(self) -> None:
+        document = self._document
+        if document.current_node and not document.entered_node:
+            panels = self._panels_for([document.project.node(document.current_node)])
+            if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
+                self._workspaces.suggest_panel(panels[0].id)
+
+    def _on_diagram_changed(self) -> None:
+        """Show the panel of a node that was entered, unless the user is watching a run in Debug."""
+        before, self._entered = self._entered, self._document.entered_node
+        if self._entered and not before and self._workspaces.current is not DEBUG:
+            panels = self._panels_for([self._document.project.node(self._entered)])
+            if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
+                self._workspaces.show_panel(panels[0].id)
+
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        if not snapshot.latest:
+            self._awaits_first_clock = True
+        elif self._awaits_first_clock and snapshot.latest > snapshot.earliest:
+            self._awaits_first_clock = False
+            if self._workspaces.current is DESIGN:
+                self._show_rasters()
+
+    def _show_rasters(self) -> None:
+        """Switch to Debug, keeping in front the panel from which the user may have taken the clock."""
+        by_hand = self._run.procedure is None
+        in_use = [
+            panel.id
+            for panel in self._docks.panels.values()
+            if panel.place == "beside" and (by_hand or panel.kinds) and self._docks.is_in_front(panel.id)
+        ]
+        self._workspaces.switch(DEBUG.id)
+        for panel_id in in_use:
+            self._workspaces.suggest_panel(panel_id)

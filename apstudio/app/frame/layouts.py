@@ -1,0 +1,91 @@
+"""The workspaces, and where each of them puts its panels by default."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+
+from apstudio.app.extension import DockPlace
+from apstudio.i18n import N_
+
+_LEFT = Qt.DockWidgetArea.LeftDockWidgetArea
+_RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
+_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
+
+
+@dataclass(frozen=True)
+class DockGroup:
+    """The panels of these places as tabs. Groups in a side area stand one above another."""
+
+    places: tuple[DockPlace, ...]
+    area: Qt.DockWidgetArea
+    width: float
+    """The share of the window's width. With 0, the group is as narrow as its panels allow."""
+    height: float
+    """The share of the window's height."""
+    closed: bool = False
+    """Whether its panels stay closed until they are asked for."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    id: str
+    title: str
+    help: str
+    icon: str
+    shortcut: str
+    groups: tuple[DockGroup, ...]
+
+
+_PALETTE = DockGroup(("left",), _LEFT, 0, 1)
+
+DESIGN = Workspace(
+    "design",
+    N_("Design"),
+    N_("Draw the structure and set its options."),
+    "vector-polyline",
+    "Shift+F1",
+    (
+        _PALETTE,
+        DockGroup(("right",), _RIGHT, 0.24, 0.4),
+        DockGroup(("beside",), _RIGHT, 0.24, 0.48),
+        DockGroup(("below", "corner"), _BOTTOM, 1, 0.3, closed=True),
+    ),
+)
+DEBUG = Workspace(
+    "debug",
+    N_("Debug"),
+    N_("Run the structure, with its program and its rasters."),
+    "bug-outline",
+    "Shift+F2",
+    (
+        _PALETTE,
+        DockGroup(("beside", "right"), _RIGHT, 0.42, 0.56),
+        DockGroup(("corner",), _RIGHT, 0.42, 0.33),
+        DockGroup(("below",), _BOTTOM, 1, 0.325),
+    ),
+)
+DATA = Workspace(
+    "data",
+    N_("Data"),
+    N_("Learn from tables, and sweep parameters."),
+    "table",
+    "Shift+F3",
+    (
+        _PALETTE,
+        DockGroup(("right", "beside"), _RIGHT, 0.24, 1),
+        DockGroup(("below", "corner"), _BOTTOM, 1, 0.63),
+    ),
+)
+MAPS = Workspace(
+    "maps",
+    N_("Maps"),
+    N_("Draw, compare and analyse cognitive maps."),
+    "graph-outline",
+    "Shift+F4",
+    (
+        _PALETTE,
+        DockGroup(("beside", "below", "right"), _RIGHT, 0.285, 1),
+        DockGroup(("corner",), _BOTTOM, 1, 0.25, closed=True),
+    ),
+)
+WORKSPACES = {workspace.id: workspace for workspace in (DESIGN, DEBUG, DATA, MAPS)}

@@ -1,0 +1,49 @@
+"""The row of buttons that switches between the start page and the workspaces."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QToolButton, QWidget
+
+from apstudio.app.frame.layouts import WORKSPACES
+from apstudio.app.frame.workspaces import WorkspaceManager
+from apstudio.app.services import Command, CommandRegistry
+from apstudio.app.style import named
+from apstudio.i18n import N_
+
+START_PAGE = Command(
+    "view.start_page", N_("Start page"), N_("Show the recent files and the examples."), "home-outline", (), -1
+)
+
+
+class WorkspaceBar(QWidget):
+    def __init__(self, workspaces: WorkspaceManager, commands: CommandRegistry) -> None:
+        super().__init__()
+        self._workspaces, self._commands = workspaces, commands
+        commands.add(START_PAGE, workspaces.show_start_page)
+        self._group = QButtonGroup(self)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 1, 6, 0)
+        self._row.setSpacing(2)
+        self._start = self._add_button(START_PAGE.id)
+        self._start.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self._buttons = {each: self._add_button(f"view.workspace_{each}") for each in WORKSPACES}
+        workspaces.changed.connect(self._refresh)
+        self._refresh()
+
+    def _add_button(self, command_id: str) -> QToolButton:
+        action = self._commands[command_id]
+        button = named(QToolButton(iconSize=QSize(16, 16)), command_id)
+        button.setProperty("role", "workspace")
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setCheckable(True)
+        button.setIcon(action.icon())
+        button.setText(action.text())
+        button.setToolTip(action.toolTip())
+        button.clicked.connect(action.trigger)
+        self._group.addButton(button)
+        self._row.addWidget(button)
+        return button
+
+    def _refresh(self) -> None:
+        workspaces = self._workspaces
+        (self._start if workspaces.on_start_page else self._buttons[workspaces.current.id]).setChecked(True)
