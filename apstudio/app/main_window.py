@@ -17,7 +17,6 @@ from apstudio.app.extension import Extension, Features, Injector
 from apstudio.app.frame.auto_switch import AutoSwitcher
 from apstudio.app.frame.canvas_area import CanvasArea
 from apstudio.app.frame.docking import DockManager
-from apstudio.app.frame.layouts import MAPS
 from apstudio.app.frame.start_page import StartPage
 from apstudio.app.frame.status_bar import StatusBar
 from apstudio.app.frame.workspace_bar import WorkspaceBar
@@ -93,7 +92,7 @@ class MainWindow(QMainWindow):
     def _add_workspace_bar(self, bar: WorkspaceBar) -> None:
         """Put the bar beside the menus, where it costs no height, unless the system shows the menus."""
         if self.menuBar().isNativeMenuBar():
-            self._toolbar.addWidget(bar)
+            self.statusBar().addPermanentWidget(bar)
         else:
             self.menuBar().setCornerWidget(bar, Qt.Corner.TopRightCorner)
 
@@ -105,7 +104,8 @@ class MainWindow(QMainWindow):
         if not on_start_page and self._pages.count() > 1:
             # A stack is never smaller than any of its pages, and the canvas may have to be.
             self._pages.removeWidget(self.get(StartPage))
-        self._toolbar.set_clock_optional(on_start_page or self.workspaces.current is MAPS)
+        self._toolbar.set_tools(self.workspaces.current.tools)
+        self._toolbar.setVisible(not on_start_page)
         self.workspace.keep_in_view()
 
     def _finish_closing(self) -> None:

@@ -17,13 +17,14 @@ QMainWindow::separator {{ background: {grid}; width: 3px; height: 3px; }}
 QMainWindow::separator:hover {{ background: {accent}; }}
 QMenuBar, QToolBar#transport {{ background: {surface}; border: none; }}
 QToolBar#transport {{ border-bottom: 1px solid {grid}; padding: 0 6px; spacing: 3px; }}
-QToolBar#clock_controls {{ border: none; padding: 0; spacing: 3px; }}
+QToolBar#clock_controls, QToolBar#tools {{ border: none; padding: 0; spacing: 3px; }}
 QToolBar#transport::separator, QToolBar#clock_controls::separator {{
     background: {grid}; width: 1px; margin: 5px 4px;
 }}
 QStatusBar {{ border-top: 1px solid {grid}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QToolTip {{ background: {surface}; color: {text}; border: 1px solid {outline}; padding: 2px; }}
+QStatusBar QToolButton {{ border: none; padding: 0 4px; }}
 QStatusBar::item {{ border: none; }}
 QDockWidget::title {{ background: {background}; padding: 4px 8px; border-bottom: 1px solid {grid}; }}
 QTabBar {{ qproperty-drawBase: 0; }}
@@ -34,12 +35,14 @@ QLabel[role="refusal"] {{ color: {error}; }}
 QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="notice"] {{ background: {running_line}; padding: 4px 8px; }}
 QFrame[role="banner"] {{ background: {tint}; }}
-QToolButton[role="workspace"] {{ border: none; border-radius: 4px; padding: 2px 7px; color: {text}; }}
+QToolButton[role="workspace"] {{ border: none; border-radius: 4px; padding: 0 7px 2px; color: {text}; }}
 QToolButton[role="workspace"]:hover {{ background: {grid}; }}
 QToolButton[role="workspace"]:checked {{
     background: {tint}; color: {accent}; border-bottom: 2px solid {accent}; padding-bottom: 0;
     border-bottom-left-radius: 0; border-bottom-right-radius: 0;
 }}
+Palette::item {{ padding-top: 6px; color: {text}; }}
+Palette::item:hover, Palette::item:selected {{ background: {tint}; }}
 QFrame#start_side {{ background: {surface}; border-right: 1px solid {grid}; }}
 #start_page QListWidget {{ background: transparent; }}
 #start_page QListWidget::item {{ padding: 3px; border-radius: 6px; color: {text}; }}

@@ -34,6 +34,8 @@ class Workspace:
     icon: str
     shortcut: str
     groups: tuple[DockGroup, ...]
+    tools: tuple[str, ...] = ()
+    """The commands that take the place of the clock controls in the toolbar, until those are asked for."""
 
 
 _PALETTE = DockGroup(("left",), _LEFT, 0, 1)
@@ -46,8 +48,8 @@ DESIGN = Workspace(
     "Shift+F1",
     (
         _PALETTE,
-        DockGroup(("right",), _RIGHT, 0.24, 0.4),
-        DockGroup(("beside",), _RIGHT, 0.24, 0.48),
+        DockGroup(("right",), _RIGHT, 0.25, 0.35),
+        DockGroup(("beside",), _RIGHT, 0.25, 0.53),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.3, closed=True),
     ),
 )
@@ -59,9 +61,9 @@ DEBUG = Workspace(
     "Shift+F2",
     (
         _PALETTE,
-        DockGroup(("beside", "right"), _RIGHT, 0.42, 0.56),
-        DockGroup(("corner",), _RIGHT, 0.42, 0.33),
-        DockGroup(("below",), _BOTTOM, 1, 0.325),
+        DockGroup(("beside", "right"), _RIGHT, 0.4, 0.6),
+        DockGroup(("corner",), _RIGHT, 0.4, 0.29),
+        DockGroup(("below",), _BOTTOM, 1, 0.36),
     ),
 )
 DATA = Workspace(
@@ -84,8 +86,9 @@ MAPS = Workspace(
     "Shift+F4",
     (
         _PALETTE,
-        DockGroup(("beside", "below", "right"), _RIGHT, 0.285, 1),
-        DockGroup(("corner",), _BOTTOM, 1, 0.25, closed=True),
+        DockGroup(("beside", "right"), _RIGHT, 0.275, 1),
+        DockGroup(("below", "corner"), _BOTTOM, 1, 0.36, closed=True),
     ),
+    ("maps.import", "maps.merge", "maps.export", "view.scenarios"),
 )
 WORKSPACES = {workspace.id: workspace for workspace in (DESIGN, DEBUG, DATA, MAPS)}

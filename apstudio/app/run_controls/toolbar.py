@@ -1,5 +1,7 @@
 """The main toolbar: the procedure selector, the run buttons, the speed and the clock number."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidget
@@ -36,7 +38,7 @@ class RunToolBar(ButtonBar):
     def __init__(
         self, run: LiveRun, commands: CommandRegistry, control: RunCommands, choice: ProcedureSelector
     ) -> None:
-        super().__init__(icon_size=20)
+        super().__init__()
         self.setWindowTitle(_("Transport"))
         self.setMovable(False)
         self.setObjectName("transport")
@@ -46,13 +48,15 @@ class RunToolBar(ButtonBar):
         for command_id in ("file.open", "file.save", "edit.undo", "edit.redo"):
             self.add(commands[command_id])
         self.addSeparator()
-        self._clock_is_optional = False
+        self._tools = named(ButtonBar(), "tools")
+        self._tools.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._tools_action = self.addWidget(self._tools)
         self._clock_toggle = commands.add_toggle(CLOCK_CONTROLS, lambda _on: self._update_clock_controls())
-        toggle = named(QToolButton(autoRaise=True), CLOCK_CONTROLS.id)
+        toggle = self._toggle = named(QToolButton(autoRaise=True), CLOCK_CONTROLS.id)
         toggle.setDefaultAction(self._clock_toggle)
         self._toggle_action = self.addWidget(toggle)
         # The controls have a bar of their own, because hiding a command's action would disable its shortcut.
-        self._controls = named(ButtonBar(icon_size=20), "clock_controls")
+        self._controls = named(ButtonBar(), "clock_controls")
         self._controls.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._clock_action = self.addWidget(self._controls)
         choice.arguments_changed.connect(lambda text: setattr(self._control, "arguments", text))
@@ -82,9 +86,11 @@ class RunToolBar(ButtonBar):
         run.snapshot_changed.connect(self._show_clock)
         run.procedure_changed.connect(self._fit_captions)
 
-    def set_clock_optional(self, optional: bool) -> None:
-        """Choose whether the clock controls are hidden until the user asks for them."""
-        self._clock_is_optional = optional
+    def set_tools(self, command_ids: Sequence[str]) -> None:
+        """Show these commands, if there are any, instead of the clock controls until those are asked for."""
+        self._tools.clear()
+        for command_id in command_ids:
+            self._tools.add(self._commands[command_id], caption=True)
         self._update_clock_controls()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -92,13 +98,19 @@ class RunToolBar(ButtonBar):
         self._fit_captions()
 
     def _on_clock_requested(self) -> None:
-        if self._clock_is_optional:
+        if self._tools.actions():
             self._clock_toggle.setChecked(True)
 
     def _update_clock_controls(self) -> None:
-        shown = self._clock_toggle.isChecked() or not self._clock_is_optional
+        optional = bool(self._tools.actions())
+        shown = self._clock_toggle.isChecked() or not optional
         self._clock_action.setVisible(shown)
-        self._toggle_action.setVisible(self._clock_is_optional)
+        self._tools_action.setVisible(not shown)
+        self._toggle_action.setVisible(optional)
+        styles = Qt.ToolButtonStyle
+        self._toggle.setToolButtonStyle(
+            styles.ToolButtonIconOnly if shown else styles.ToolButtonTextBesideIcon
+        )
         self._fit_captions()
 
     def _fit_captions(self) -> None:

@@ -145,6 +145,8 @@ class NextClockPanel(QWidget):
                 QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), command_id
             )
             button.setDefaultAction(self._commands[command_id])
+            if command_id in (AGAIN.id, UNSET.id):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
             buttons.addWidget(button)
         buttons.addStretch()
         buttons.addWidget(self._keep)
