@@ -49,7 +49,9 @@ def test_the_wheel_changes_no_list_number_or_slider(user, kind):
     user.document.open(project)
     user.wait()
     user.select("N")
+    user.commands["view.clock_controls"].setChecked(True)
     user.wait()
+    QApplication.processEvents()
     kinds = {QComboBox: "currentIndex", QAbstractSpinBox: "text", QSlider: "value"}
     controls = [
         (each, getattr(each, name))

@@ -1,6 +1,6 @@
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QSpinBox
 
 THREE_CLOCKS = """def main():
     present(CU, "round")
@@ -23,8 +23,13 @@ def forever():
 """
 
 
-def test_football_runs_from_the_empty_window(user):
-    user.click(user.find(QWidget, "football"))
+def test_football_runs_from_the_start_page(user):
+    user.window.workspaces.show_start_page()
+    gallery = user.find(QListWidget, "examples")
+    user.qtbot.waitUntil(lambda: gallery.is_complete, timeout=20_000)
+    [item] = gallery.findItems("Names and features", Qt.MatchFlag.MatchExactly)
+    assert item.icon().availableSizes()
+    user.click(gallery.viewport(), gallery.visualItemRect(item).center())
     user.full_speed()
     assert user.press("run.run").clock == 118
     assert "round, leather outside: football" in user.output

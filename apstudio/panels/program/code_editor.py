@@ -59,7 +59,6 @@ class CodeEditor(QPlainTextEdit):
         self._gutter.installEventFilter(self)
         self.setFont(code_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * INDENT))
         self.setUndoRedoEnabled(False)
         use_global_undo(self)
@@ -130,8 +129,10 @@ class CodeEditor(QPlainTextEdit):
     def scroll_to_line(self, line: int) -> None:
         """Scroll the line into view without moving the caret."""
         bar = self.verticalScrollBar()
-        if not bar.value() < line <= bar.value() + bar.pageStep():
-            bar.setValue(line - 1 - bar.pageStep() // 2)
+        # The scroll bar counts rows, and a wrapped line has several.
+        row = self._cursor_at(line).block().firstLineNumber()
+        if not bar.value() <= row < bar.value() + bar.pageStep():
+            bar.setValue(row - bar.pageStep() // 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         cursor, key = self.textCursor(), event.key()

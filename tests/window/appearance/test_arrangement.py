@@ -1,7 +1,16 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDockWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCommandLinkButton,
+    QDockWidget,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QToolButton,
+)
 
+import apstudio as ap
 from apstudio.examples import examples
 from apstudio.panels import PANELS
 
@@ -21,24 +30,99 @@ def example(name):
     return next(path for path in examples() if path.stem == name)
 
 
-def test_panels_and_size_are_remembered_and_the_panels_can_be_reset(user, start_again):
+def canvas_share(user):
+    QApplication.processEvents()
+    canvas, window = user.canvas.viewport(), user.window
+    return canvas.width() * canvas.height() / (window.width() * window.height())
+
+
+def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
+    window, workspaces = user.window, user.window.workspaces
+    window.resize(1366, 768)
+    user.commands["view.reset_layout"].trigger()
+    assert in_front(window) == {"palette", "inspector"}
+    user.open(example("football"))
+    assert (workspaces.current.id, canvas_share(user) >= 0.55) == ("design", True)
+
+    user.press("run.step")
+    assert (workspaces.current.id, in_front(window)) == ("debug", {"plots", "program"})
+    assert canvas_share(user) >= 0.3
+    assert user.canvas.visible_area().contains(user.canvas.extent())
+    assert window.docks["plots"].height() >= 245
+    assert user.editor.viewport().width() > user.editor.fontMetrics().horizontalAdvance("x" * 60)
+    assert user.editor.horizontalScrollBar().maximum() == 0
+    user.full_speed()
+    user.press("run.run")
+    assert in_front(window) == {"plots", "program", "output"}
+    assert canvas_share(user) >= 0.3
+    user.switch("design")
+    user.press("run.back")
+    user.press("run.step")
+    assert workspaces.current.id == "design"
+
+    user.answers = ["Discard"]
+    user.open(example("experts"))
+    assert (workspaces.current.id, canvas_share(user) >= 0.55) == ("maps", True)
+    clock = window.findChild(QLabel, "clock")
+    assert not clock.isVisible()
+    user.keys("F10")
+    assert (user.wait().clock, clock.isVisible(), workspaces.current.id) == (1, True, "maps")
+
+    user.window.document.open(ap.load(example("map-and-fields")))
+    user.wait()
+    [map_id] = [node.id for node in user.document.project.nodes if node.kind.name == "map"]
+    user.select(map_id)
+    assert workspaces.current.id == "design"
+    user.keys("Alt+Down")
+    assert (workspaces.current.id, in_front(window)) == ("maps", {"palette", "map"})
+    user.switch("debug")
+    assert "output" not in in_front(window)
+
+
+def test_the_start_page_leads_to_a_recent_file_and_to_a_new_structure(user, tiny_path):
+    user.open(tiny_path)
+    user.click(user.find(QToolButton, "view.start_page"))
+    assert in_front(user.window) == set()
+    user.click(user.find(QCommandLinkButton, "file.new"))
+    assert (user.canvas.isVisible(), len(user.document.project.nodes)) == (True, 0)
+    user.click(user.find(QToolButton, "view.start_page"))
+    recent = user.find(QListWidget, "recent")
+    user.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
+    assert (user.canvas.isVisible(), user.document.path) == (True, tiny_path)
+
+
+def test_the_link_bar_and_the_help_of_an_option_show_when_they_apply(tiny):
+    bar, help_line = tiny.canvas.link_bar, tiny.find(QLabel, "option_help")
+    assert (bar.isVisible(), help_line.text()) == (False, "")
+    before = tiny.canvas.node_point("AF")
+    tiny.select("AF")
+    assert (bar.isVisible(), tiny.canvas.node_point("AF")) == (True, before)
+    tiny.type(tiny.find(QLineEdit, "inspector", "label"), "")
+    assert help_line.text() == "Free text, shown on the canvas."
+
+
+def test_each_workspace_remembers_its_layout_and_can_be_reset(user, start_again):
     usual = in_front(user.window)
-    user.window.addDockWidget(LEFT, dock(user.window, "output"))
     dock(user.window, "inspector").close()
     user.commands["view.watches"].trigger()
+    user.window.addDockWidget(LEFT, dock(user.window, "plots"))
     user.window.resize(1366, 700)
     arranged = in_front(user.window)
+    user.switch("design")
+    assert in_front(user.window) == usual - {"inspector"}
     user.window.close()
 
     window = start_again()
-    assert in_front(window) == arranged == usual - {"inspector"} | {"watches"}
-    assert window.dockWidgetArea(dock(window, "output")) == LEFT
+    assert in_front(window) == usual - {"inspector"}
+    window.workspaces.switch("debug")
+    assert in_front(window) == arranged >= {"watches", "plots"}
+    assert window.dockWidgetArea(dock(window, "plots")) == LEFT
     assert dock(window, "watches").widget() is not None
     assert window.height() == 700
 
     window.commands["view.reset_layout"].trigger()
-    assert in_front(window) == usual
-    assert window.dockWidgetArea(dock(window, "output")) != LEFT
+    assert "watches" not in in_front(window)
+    assert window.dockWidgetArea(dock(window, "plots")) != LEFT
 
 
 @pytest.mark.parametrize(
@@ -50,7 +134,7 @@ def test_a_damaged_layout_gives_the_usual_one(user, start_again, damage):
     usual, settings = in_front(user.window), user.settings
     dock(user.window, "inspector").close()
     user.window.close()
-    for key in ("layout/geometry", "layout/panels"):
+    for key in ("layout/geometry", "layout/design"):
         settings.setValue(key, damage(settings.value(key)))
     assert in_front(start_again()) == usual
 

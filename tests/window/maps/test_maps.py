@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -158,7 +158,8 @@ def test_a_scenario_is_kept_compared_and_copied(maps):
     maps.click("concepts", 0, 3)
     maps.answer("keep", "=<b>Wet</b>")
     assert maps.cognitive_map.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
-    panel = maps.user.window.docks["scenarios"]
+    panel = maps.user.panel("scenarios")
+    maps.user.wait()
     assert panel.bar_chart.shown_concepts() == [0, 1, 2]
     panel.view.copy()
     assert QApplication.clipboard().text().splitlines()[::3] == [
@@ -248,7 +249,9 @@ def test_a_matrix_too_full_to_draw_is_still_edited(maps):
     assert maps.document.entered_node is None
     maps.user.navigator.panel_requested.emit("map")
     maps.page("matrix")
-    maps.user.click(maps.user.find(QWidget, "overview"))
+    overview = maps.user.find(QWidget, "overview")
+    middle = min(overview.width(), overview.height()) // 2
+    maps.user.click(overview, QPoint(middle, middle))
     cell = maps.user.find(QTableView, "weights").currentIndex()
     assert maps.user.window.focusWidget().objectName() == "weights"
     assert 95 < cell.row() < 105
