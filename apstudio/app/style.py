@@ -43,12 +43,13 @@ QToolButton[role="workspace"]:checked {{
 }}
 Palette::item {{ padding-top: 6px; color: {text}; }}
 Palette::item:hover, Palette::item:selected {{ background: {tint}; }}
-QFrame#start_side {{ background: {surface}; border-right: 1px solid {grid}; }}
+QFrame#start_page {{ background: {surface}; border-top: 1px solid {grid}; }}
+QFrame#start_side {{ background: {background}; border-right: 1px solid {grid}; }}
 #start_page QListWidget {{ background: transparent; }}
 #start_page QListWidget::item {{ padding: 3px; border-radius: 6px; color: {text}; }}
 #start_page QListWidget::item:disabled {{ color: {faint_text}; }}
 #start_page QListWidget::item:hover, #start_page QListWidget::item:selected {{ background: {tint}; }}
-QCommandLinkButton {{ background: {background}; border: 1px solid {grid}; border-radius: 6px; }}
+QCommandLinkButton {{ background: {surface}; border: 1px solid {grid}; border-radius: 6px; }}
 QCommandLinkButton:hover, QCommandLinkButton:focus {{ background: {tint}; border-color: {accent}; }}
 QToolButton[role="chip"] {{
     background: {surface}; border: 1px solid {grid}; border-radius: 9px; padding: 1px 4px;

@@ -32,7 +32,7 @@ def draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
     with QPainter(pixmap) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         painter.setPen(style.pen(theme.current().grid, 2))
-        painter.setBrush(QColor(theme.current().surface))
+        painter.setBrush(QColor(theme.current().background))
         painter.drawRoundedRect(frame, 10, 10)
         if project is not None:
             _draw_diagram(painter, frame.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), project)

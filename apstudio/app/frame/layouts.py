@@ -61,8 +61,8 @@ DEBUG = Workspace(
     "Shift+F2",
     (
         _PALETTE,
-        DockGroup(("beside", "right"), _RIGHT, 0.4, 0.6),
-        DockGroup(("corner",), _RIGHT, 0.4, 0.29),
+        DockGroup(("beside", "right"), _RIGHT, 0.39, 0.6),
+        DockGroup(("corner",), _RIGHT, 0.39, 0.29),
         DockGroup(("below",), _BOTTOM, 1, 0.36),
     ),
 )
