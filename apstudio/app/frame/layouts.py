@@ -61,9 +61,9 @@ DEBUG = Workspace(
     "Shift+F2",
     (
         _PALETTE,
-        DockGroup(("beside", "right"), _RIGHT, 0.39, 0.6),
-        DockGroup(("corner",), _RIGHT, 0.39, 0.29),
-        DockGroup(("below",), _BOTTOM, 1, 0.36),
+        DockGroup(("beside", "right"), _RIGHT, 0.4, 0.6),
+        DockGroup(("corner",), _RIGHT, 0.4, 0.29),
+        DockGroup(("below",), _BOTTOM, 1, 0.345),
     ),
 )
 DATA = Workspace(

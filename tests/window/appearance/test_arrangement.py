@@ -48,7 +48,7 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     assert (workspaces.current.id, in_front(window)) == ("debug", {"plots", "program"})
     assert canvas_share(user) >= 0.3
     assert user.canvas.visible_area().contains(user.canvas.extent())
-    assert window.docks["plots"].height() >= 245
+    assert window.docks["plots"].height() >= 228
     assert user.editor.viewport().width() > user.editor.fontMetrics().horizontalAdvance("x" * 60)
     assert user.editor.horizontalScrollBar().maximum() == 0
     user.full_speed()
@@ -66,7 +66,8 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     clock = window.findChild(QLabel, "clock")
     assert not clock.isVisible()
     user.keys("F10")
-    assert (user.wait().clock, clock.isVisible(), workspaces.current.id) == (1, True, "maps")
+    user.qtbot.waitUntil(clock.isVisible)
+    assert (user.wait().clock, workspaces.current.id) == (1, "maps")
 
     user.window.document.open(ap.load(example("map-and-fields")))
     user.wait()
