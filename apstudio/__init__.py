@@ -21,6 +21,14 @@ from apstudio.model.actions import (
 )
 from apstudio.model.project import Project
 from apstudio.networks.formal.builtins import drift, feed
+from apstudio.networks.learning.actions import (
+    calibrate,
+    next_pass,
+    present_picture,
+    present_row,
+    teach,
+    train,
+)
 from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.memories.builtins import cue, imprint
@@ -29,12 +37,14 @@ from apstudio.simulation.files import load, resume, save
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
+    from apstudio.analysis.estimator import Classifier
     from apstudio.analysis.sweep import sweep
     from apstudio.networks.maps.files import read_maps, write_map
     from apstudio.program.operations.adding import add_operations
 else:
     _MAP_FILES = "apstudio.networks.maps.files"
     _ON_DEMAND = {
+        "Classifier": "apstudio.analysis.estimator",
         "add_operations": "apstudio.program.operations.adding",
         "read_maps": _MAP_FILES,
         "write_map": _MAP_FILES,
@@ -51,6 +61,7 @@ else:
 __all__ = [
     "ActionError",
     "AssertError",
+    "Classifier",
     "CognitiveMap",
     "Error",
     "FileError",
@@ -60,6 +71,7 @@ __all__ = [
     "RunWarning",
     "Simulation",
     "add_operations",
+    "calibrate",
     "clamp",
     "cue",
     "drift",
@@ -74,8 +86,11 @@ __all__ = [
     "load",
     "merge_maps",
     "networks",
+    "next_pass",
     "normalize",
     "present",
+    "present_picture",
+    "present_row",
     "read_maps",
     "read_table",
     "release",
@@ -86,6 +101,8 @@ __all__ = [
     "send",
     "suppress",
     "sweep",
+    "teach",
+    "train",
     "validate",
     "write_map",
 ]

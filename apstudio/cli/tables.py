@@ -10,8 +10,7 @@ import typer
 
 from apstudio.cli import console
 from apstudio.cli.read_options import format_option, with_read_options
-from apstudio.formats.cells.formulas import escape_formula
-from apstudio.formats.cells.headers import is_number
+from apstudio.formats.cells.formulas import escape_cell
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.i18n import _
@@ -38,7 +37,6 @@ def show_table(
         console.print_error(line)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [cell if is_number(cell) or len(cell) == 1 else escape_formula(cell) for cell in row]
-        for row in (table.columns, *table.rows)
+        map(escape_cell, row) for row in (table.columns, *table.rows)
     )
     console.print_result(text.getvalue().removesuffix("\n"))

@@ -24,6 +24,10 @@ def is_yes_or_no(cell: str) -> bool:
     return cell.casefold() in _YES or cell.casefold() in _NO
 
 
+def fold_case(cell: str) -> str:
+    return cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
+
+
 def column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
     """Map the cells of a column to their features. Empty cells and those that mean no are left out."""
     folded = {cell: cell.casefold() for cell in set(cells)}
@@ -40,8 +44,7 @@ def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
     usual: dict[Value, str] = {}
     spellings = {}
     for cell, _times in Counter(filter(None, cells)).most_common():
-        word = cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
-        value = _number(numerals[cell]) if numerals else word
+        value = _number(numerals[cell]) if numerals else fold_case(cell)
         spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
     return spellings
 

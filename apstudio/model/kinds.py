@@ -38,6 +38,8 @@ class Kind:
     """The default `open` option of the links that start at such a node."""
     behaviour: str | None = None
     """The `module:Class` that steps such a node, imported on demand. Fields share a kernel and have none."""
+    driver: str | None = None
+    """The `module:Class` that computes the output of a node that is otherwise a field or a coder."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
     """Estimates the bytes that a node needs before learning, from `Project.node_settings`."""
     interior: Callable[[Any], Any] | None = None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apstudio.errors import ModelError
+from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import N_, _
 from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
@@ -95,6 +95,13 @@ class Project(Diagram):
             raise ModelError(reason)
         for name, value in accepted.items():
             self.apply(SettingChange(name, getattr(self, name), value))
+
+    def table(self, name: str) -> Table:
+        """Return the table with this name, or raise `ActionError` if there is none."""
+        if name not in self.tables:
+            message = _("There is no table “{name}”.").format(name=name)
+            raise ActionError(message + did_you_mean(name, self.tables))
+        return self.tables[name]
 
     def set_table(self, name: str, table: Table | None) -> None:
         """Add or replace the table `name` with a result of `read_table`, or remove it with None."""

@@ -69,7 +69,8 @@ def _module_groups() -> dict[str, list[str]]:
         f"apstudio.runtime.kernels.{name}" for name in ("clock", "batch", "rasters", "overlaps")
     )
     behaviours = [kind.behaviour.partition(":")[0] for kind in KINDS.values() if kind.behaviour]
-    return {"clock": [clock], "rest": others + behaviours}
+    drivers = [kind.driver.partition(":")[0] for kind in KINDS.values() if kind.driver]
+    return {"clock": [clock, *drivers], "rest": others + behaviours}
 
 
 def _marker_file(share: str) -> Path:

@@ -1,6 +1,6 @@
 """The engine, which advances all nodes under one clock and can return to any recorded clock."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
@@ -72,6 +72,7 @@ class Engine:
         """Raise any error that a clock with these actions would raise, without taking the clock."""
         commands = self._plans.get(actions) or self._plan(actions)
         self.components.compute(commands.signals, self.clock + 1)
+        self.fields.driver_steps(commands, self.state)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
         """Take that many clocks with these actions, given manually. An error changes nothing."""
@@ -87,7 +88,9 @@ class Engine:
         """
         commands = self._plans.get(actions) or self._plan(actions)
         clocks = most if most < MAX_BLOCK_CLOCKS else MAX_BLOCK_CLOCKS
-        if commands.needs_python or self.components.behaviours:
+        if self.fields.drivers.by_node:
+            commands, clocks = self._prepare_with_drivers(commands, by_hand), 1
+        elif commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
         return self.fields.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
@@ -106,6 +109,22 @@ class Engine:
             elif self.fields.count(lesson.node):
                 self.revisions.advance(lesson.node, self.history, by_hand)
         return 1 if states or commands.lessons or commands.is_random else clocks
+
+    def _prepare_with_drivers(self, commands: ClockCommands, by_hand: bool) -> ClockCommands:
+        """Do what `_prepare` does and step the drivers. Return the commands with the drivers' outputs."""
+        fields, steps = self.fields, self.fields.driver_steps(commands, self.state)
+        self._prepare(commands, 1, by_hand)
+        for node, anew in fields.drivers.commit(steps, self.history).items():
+            if fields.has_learned(node):
+                self.revisions.advance(node, self.history, by_hand, anew)
+            else:
+                self.revisions.forget(node, self.history)
+        for node, step in steps.items():
+            fields.masks.register_names(step.names, self.history)
+            if step.warning:
+                fields.warnings.append((node, step.warning))
+        outputs = {node: step.output for node, step in steps.items() if len(step.output)}
+        return fields.compiler.with_outputs(commands, outputs) if outputs else commands
 
     def seek(self, clock: int) -> None:
         """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""
@@ -161,6 +180,14 @@ class Engine:
         self.unit(node).store(node, patterns)
         self.revisions.drop_future()
         self.revisions.advance(self.project.node(node).id, None, by_hand=True)
+        self._start_history(self.history.budget)
+
+    def set_memories(self, memories: Mapping[str, Any]) -> None:
+        """Give drivers these memories, by node ID, and start a new history."""
+        self.revisions.drop_future()
+        for node, memory in memories.items():
+            self.fields.drivers.set_memory(node, memory)
+            self.revisions.advance(node, None, by_hand=True, anew=True)
         self._start_history(self.history.budget)
 
     def state(self) -> RunState:

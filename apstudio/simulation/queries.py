@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from apstudio.model.actions import pattern_indices
 from apstudio.networks.formal import builtins as formal
+from apstudio.networks.learning import queries as learning
 from apstudio.networks.maps import builtins as maps
 from apstudio.networks.memories import builtins as memories
 from apstudio.program.builtins import formulas
@@ -30,6 +31,10 @@ class Queries(Host):
     unstable = memories.unstable
     weights = memories.weights
     corrupt = memories.corrupt
+    answer = learning.answer
+    lead = learning.lead
+    votes = learning.votes
+    cross_validate = learning.cross_validate
     fired = formal.fired
     word = formal.output_word
 

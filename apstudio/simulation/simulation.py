@@ -239,6 +239,11 @@ class Simulation(Queries):
         self.scheduler.reset_checkpoints()
         self._report_warnings(None)
 
+    def set_memories(self, memories: Mapping[str, Any]) -> None:
+        """Replace what classifiers and their coders have learned, by node ID, and start a new history."""
+        self.engine.set_memories(memories)
+        self.scheduler.reset_checkpoints()
+
     def recall(self, node: str, cues: Iterable[Any], clocks: int = 1) -> Any:
         """Return the pattern that each cue leads to after that many clocks of recall.
 

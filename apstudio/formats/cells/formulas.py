@@ -2,12 +2,19 @@
 
 import re
 
+from apstudio.formats.cells.headers import is_number
+
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def escape_formula(name: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
+
+
+def escape_cell(cell: str) -> str:
+    """Escape a table's cell, unless it is a number or a lone sign."""
+    return cell if is_number(cell) or len(cell) == 1 else escape_formula(cell)
 
 
 def unescape_formula(cell: str) -> str:

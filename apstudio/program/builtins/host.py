@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from apstudio.errors import ActionError, did_you_mean
+from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import (
     Neurons,
@@ -157,10 +157,7 @@ class Host:
         return self._table(table).records()
 
     def _table(self, name: str) -> Table:
-        tables, name = self.project.tables, normalize_name(name)
-        if name not in tables:
-            raise ActionError(_("There is no table “{name}”.").format(name=name) + did_you_mean(name, tables))
-        return tables[name]
+        return self.project.table(normalize_name(name))
 
     def _next_random_key(self) -> str:
         moment = -1 if self.at_top_level else self.engine.clock

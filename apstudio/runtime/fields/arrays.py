@@ -16,6 +16,7 @@ from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
 from apstudio.runtime.fields.assembly_index import Peaks
 from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.runtime.fields.drivers import Drivers
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import FieldMemory, is_pattern
 from apstudio.runtime.kernels import bits, layout
@@ -58,6 +59,7 @@ class Fields:
             self._configure(field, node)
         self.memories: dict[str, FieldMemory] = {}
         """The memory of each field that has learned something."""
+        self.drivers = Drivers(project)
         self.clock = 0
         self.warnings: list[tuple[str, str]] = []
         """Pairs of a node ID and an untranslated warning, which the simulation removes and reports."""
@@ -169,7 +171,8 @@ class Fields:
         ]
 
     def has_learned(self, node: str) -> bool:
-        return node in self.memories
+        driver = self.drivers.by_node.get(node)
+        return driver.memory is not None if driver else node in self.memories
 
     def allocate_memory(self, node: str) -> FieldMemory:
         if reason := validate_synapse_memory(
@@ -202,11 +205,13 @@ class Fields:
     def state(self, node: str) -> NodeState:
         index, memory = self.index_of[node], self.memories.get(node)
         arrays = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
+        if (driver := self.drivers.by_node.get(node)) and driver.memory:
+            arrays |= driver.memory.arrays()
         fit = StateKey.of(self.project, self.project.node(node))
         return NodeState(
             node,
             fit,
-            memory is not None,
+            self.has_learned(node),
             arrays | (memory.arrays() if memory else {}),
             dict(self.labels(node)),
             dict(memory.scales) if memory else self.masks.calibrations(),
@@ -217,7 +222,10 @@ class Fields:
         output, threshold = (state.arrays.get(name, np.empty(0)) for name in ("output", "threshold"))
         if not is_pattern(output, size) or threshold.shape != (1,) or threshold.dtype != np.int64:
             return False
-        if "synapses" in state.arrays:
+        if node in self.drivers.by_node:
+            if state.learned and not self.drivers.load(node, state.arrays):
+                return False
+        elif "synapses" in state.arrays:
             if not (memory := FieldMemory.saved(state.arrays, state.labels, size, field["depth"])):
                 return False
             taught = (np.frombuffer(pattern, np.int32).copy() for pattern in memory.taught)
@@ -243,7 +251,10 @@ class Fields:
 
     def _configure(self, field: Any, node: Node) -> None:
         options = node.all_options()
-        field["role"] = _ROLES[node.kind.name]
+        if node.kind.driver:
+            field["role"] = layout.DIFFERENCE if node.kind.inputs else layout.CODER
+        else:
+            field["role"] = _ROLES[node.kind.name]
         field["assembly"] = options.get("assembly") or self.project.assembly
         field["regulator"] = _REGULATORS[options.get("regulator", "exact")]
         field["fixed_threshold"] = options.get("threshold", 1)

@@ -1,7 +1,7 @@
 """Compiles a clock's signals into the arrays that the clock kernel takes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,8 @@ class ClockCommands:
 class CommandCompiler:
     def __init__(self, project: Project, index_of: dict[str, int], masks: Masks) -> None:
         self._project, self._index_of, self._masks = project, index_of, masks
+        self._driven = {node.id: bool(node.kind.inputs) for node in project.nodes if node.kind.driver}
+        """The nodes that have a driver, and whether each has inputs. The kernel gets only their outputs."""
 
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
@@ -67,7 +69,7 @@ class CommandCompiler:
         filled, normalizes, is_random = 0, False, False
         for action in signals.on_nodes:
             verb, node, details = action
-            if (index := self._index_of.get(node)) is None:
+            if (index := self._index_of.get(node)) is None or node in self._driven:
                 continue
             if verb in ("present", "force", "suppress"):
                 added = self.patterns(action, clock)
@@ -102,6 +104,21 @@ class CommandCompiler:
             needs_python=bool(names or lessons or normalizes or is_random),
         )
 
+    def with_outputs(self, commands: ClockCommands, outputs: Mapping[str, Neurons]) -> ClockCommands:
+        """Return the commands with others that give the drivers' nodes these outputs."""
+        presented, others, filled = (
+            commands.presented.tolist(),
+            commands.others.tolist(),
+            len(commands.neurons),
+        )
+        for node, neurons in outputs.items():
+            start, filled = filled, filled + len(neurons)
+            (others if self._driven[node] else presented).append(
+                (layout.FORCE, self._index_of[node], start, filled)
+            )
+        neurons = np.concatenate((commands.neurons, *outputs.values()))
+        return replace(commands, presented=_table(presented), others=_table(others), neurons=neurons)
+
     def names_in(self, presenting: Action) -> tuple[str, ...]:
         names: tuple[str, ...] = presenting.details[0]
         scale = self._masks.scales.get(presenting.node)
@@ -125,7 +142,7 @@ class CommandCompiler:
                 shift_offset(link.shift, size),
             )
             for link in links
-            if link.source in index_of
+            if link.source in index_of and link.target not in self._driven
         ]
 
     def _distort(self, name: str, part: float, noise: float, clock: int) -> Neurons:

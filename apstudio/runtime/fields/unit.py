@@ -1,5 +1,6 @@
 """Advances the fields by the clock kernel, and restores them to any recorded clock from the log."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -16,6 +17,7 @@ from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
+from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.history import History
@@ -24,7 +26,7 @@ from apstudio.runtime.kernels.clock import advance
 from apstudio.runtime.kernels.jit import unchecked
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.raster import Raster, RasterRequest
-from apstudio.runtime.state import aligned_zeros
+from apstudio.runtime.state import RunState, aligned_zeros
 
 MAX_BLOCK_CLOCKS = 4096
 _SIGNAL_BYTES = 8
@@ -61,6 +63,18 @@ class FieldUnit(Fields):
         self._warning_codes = self.table["warning"]
         self._clock_words = nodes * (log.HEADER + words)
         self._start_page(0, history)
+
+    def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
+        """Return what each driver would do in the next clock, without changing anything."""
+
+        def output_at(node: str, clock: int) -> Neurons:
+            if clock == self.clock:
+                return self.active(node)
+            own = commands.presented[commands.presented[:, 1] == self.index_of[node]]
+            return np.unique(np.concatenate([NO_NEURONS, *(commands.neurons[a:b] for a, b in own[:, 2:])]))
+
+        context = ClockContext(self.masks.of, state)
+        return self.drivers.compute(commands.signals, self.clock + 1, output_at, context)
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
         """Do the Python part of the next clock: allocate memories, and record labels and new names."""
@@ -128,6 +142,14 @@ class FieldUnit(Fields):
         self, node: str, neuron: int, history: History, now: int, signals: ClockSignals
     ) -> Explanation:
         output_before = partial(self._output_before, history)
+        if driver := self.drivers.by_node.get(node):
+            sources = self.drivers.sources(
+                node,
+                signals,
+                now,
+                lambda each, clock: self.active(each) if clock == now else output_before(each),
+            )
+            return driver.explain(neuron, signals.actions_for(node), sources)
         return FieldExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:

@@ -1,0 +1,75 @@
+"""The actions of the row coder, the picture coder and the classifier."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from apstudio.errors import ActionError
+from apstudio.i18n import N_, _
+from apstudio.model.actions import Action, normalize_name, validate_node_id
+from apstudio.model.builtins import builtin
+from apstudio.networks.learning.data import Pictures, cell_text, is_missing
+
+
+@builtin("action", N_("The row coder gives the code of this row, a dict of cells by column."))
+def present_row(coder: str, row: Mapping[str, Any]) -> Action:
+    """Return an action that makes a row coder output a row's code. Columns that it lacks are missing."""
+    if not isinstance(row, Mapping) or not all(
+        isinstance(cell, str | Real | np.bool_ | None) for cell in row.values()
+    ):
+        raise ActionError(_('A row is a dict of texts and numbers, such as {"colour": "red", "weight": 5}.'))
+    cells = ((str(name), cell_text(cell)) for name, cell in row.items() if not is_missing(cell))
+    return Action("present_row", validate_node_id(coder), tuple(cells))
+
+
+@builtin("action", N_("The picture coder gives the code of this picture, a list of rows of pixels."))
+def present_picture(coder: str, picture: Any) -> Action:
+    """Return an action that makes a picture coder output the code of a 2-D array, or a 3-D one in colour."""
+    try:
+        pixels = np.array([picture], np.float32)
+    except (TypeError, ValueError, OverflowError):
+        pixels = np.empty(0, np.float32)
+    return Action(
+        "present_picture", validate_node_id(coder), (pixels.tobytes(), Pictures(pixels).pixels.shape[1:])
+    )
+
+
+@builtin(
+    "action", N_("Fit the row coder's scales to a table. A target lets it weight the columns."), teaches=True
+)
+def calibrate(coder: str, table: str, target: str | None = None) -> Action:
+    """Return an action that fits a row coder to one of the project's tables. `train` does this by itself."""
+    return Action("calibrate", validate_node_id(coder), _table_and_target(table, target))
+
+
+@builtin(
+    "action", N_("Teach the classifier that the code arriving in this clock is of this class."), teaches=True
+)
+def teach(node: str, name: str) -> Action:
+    """Return an action that corrects a classifier's weights, unless the class `name` leads by the margin."""
+    if not (name := normalize_name(name)):
+        raise ActionError(_("A class needs a name."))
+    return Action("teach", validate_node_id(node), (name,))
+
+
+@builtin("action", N_("Begin another pass of teaching. Answers use the weights of all passes."), teaches=True)
+def next_pass(node: str) -> Action:
+    """Return an action that adds a classifier's present weights to those that it answers with."""
+    return Action("next_pass", validate_node_id(node))
+
+
+@builtin(
+    "action", N_("Train the classifier and its coders anew on a whole table, in one clock."), teaches=True
+)
+def train(node: str, table: str, target: str | None = None) -> Action:
+    """Return an action that trains a classifier on one of the project's tables.
+
+    `target` is the column of classes, by default the classifier's option of that name.
+    """
+    return Action("train", validate_node_id(node), _table_and_target(table, target))
+
+
+def _table_and_target(table: str, target: str | None) -> tuple[str, str | None]:
+    return normalize_name(table), None if target is None else normalize_name(target)

@@ -1,0 +1,323 @@
+"""The examples that a classifier learns from: rows or pictures, with their classes."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, did_you_mean
+from apstudio.formats.cells.headers import is_number
+from apstudio.formats.cells.options import MISSING_MARKS
+from apstudio.i18n import _
+from apstudio.model.cell_values import column_values, fold_case
+from apstudio.model.tables import Table
+from apstudio.texts import join_names, normalize_number, truncate
+
+ColumnKind: TypeAlias = Literal["number", "category", "ignored"]
+COLUMN_KINDS = get_args(ColumnKind)
+Indices: TypeAlias = NDArray[np.int64]
+Progress: TypeAlias = Callable[[float], object]
+"""Takes the share of the work that is done. It may raise an exception to cancel the work."""
+
+MAX_CLASSES = 1000
+
+_SAMPLE_CELLS = 2000
+_NEARLY_ALL = 0.9
+_FEW_VALUES = 10
+_ID_HEADER = re.compile(r"(?i:(^|[\W_])(id|no|index|key|код|номер|ид)($|[\W_])|[№#])|[a-z]I[dD]$")
+_TARGET_HEADERS = ("class", "target", "label", "класс", "метка")
+_ZERO_FRACTION = re.compile(r"(-?\d+)[.,]0+")
+
+
+class DataError(ActionError, ValueError):
+    """Raised for data that cannot be learned from or classified. scikit-learn expects a `ValueError`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A column of numbers holds floats, with NaN for missing. Any other holds text, with "" for missing."""
+
+    columns: Mapping[str, NDArray[Any]]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def kinds(self) -> dict[str, ColumnKind]:
+        return {
+            name: "category" if cells.dtype == object else "number" for name, cells in self.columns.items()
+        }
+
+    def take(self, indices: Any) -> "Rows":
+        return Rows({name: cells[indices] for name, cells in self.columns.items()})
+
+    def record(self, index: int) -> dict[str, str | float]:
+        """Return the cells of one row by column, without the missing ones."""
+        cells = {name: cells.item(index) for name, cells in self.columns.items()}
+        return {name: cell for name, cell in cells.items() if not is_missing(cell)}
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures:
+    pixels: NDArray[Any]
+    """Indexed by picture, row and column, and for colour pictures also by channel."""
+
+    def __post_init__(self) -> None:
+        shape = self.pixels.shape
+        if (
+            self.pixels.dtype.kind not in "biuf"
+            or len(shape) < 3
+            or shape[3:] not in ((), (3,))
+            or 0 in shape[1:]
+        ):
+            raise DataError(_("A picture must be rows of numbers, or of red, green and blue triples."))
+        if self.pixels.dtype.kind == "f" and not np.isfinite(self.pixels).all():
+            raise DataError(_("A picture holds NaN or infinity."))
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def take(self, indices: Any) -> "Pictures":
+        return Pictures(self.pixels[indices])
+
+
+Inputs: TypeAlias = Rows | Pictures
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    inputs: Inputs
+    labels: Indices
+    """The class of each example, as an index into `classes`."""
+    classes: tuple[str, ...]
+    target: str
+    origins: Indices
+    """The position of each example in its source, whose rows without a class are left out."""
+    names: tuple[str, ...] = ()
+    """The file name of each example, if they came from files."""
+    ignored: tuple[str, ...] = ()
+    """The columns of the source that are not among the inputs."""
+
+    @classmethod
+    def labelled(cls, inputs: Inputs, classes: Iterable[Any], target: str = "class") -> "Dataset":
+        """Return the inputs with a class for each. Those whose class is missing are left out."""
+        texts = list(map(cell_text, classes))
+        if len(texts) != len(inputs):
+            message = _("There are {examples:,} examples but {labels:,} labels. Each example needs one.")
+            raise DataError(message.format(examples=len(inputs), labels=len(texts)))
+        names = tuple(sorted(set(texts) - {""}, key=_class_order))
+        positions = {name: position for position, name in enumerate(names)}
+        labels = np.array([positions.get(text, -1) for text in texts], np.int64)
+        dataset = cls(inputs, labels, names, target, np.arange(len(labels)))
+        return dataset.take(np.flatnonzero(labels >= 0)) if "" in texts else dataset
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, indices: Any) -> "Dataset":
+        return replace(
+            self,
+            inputs=self.inputs.take(indices),
+            labels=self.labels[indices],
+            origins=self.origins[indices],
+            names=tuple(np.array(self.names, object)[indices]) if self.names else (),
+        )
+
+    def check_learnable(self) -> None:
+        """Raise `DataError` unless there are examples of at least two classes, and not too many classes."""
+        present = np.unique(self.labels)
+        if not len(present):
+            raise DataError(_("There are no examples with a class to learn from."))
+        if len(present) == 1:
+            message = _("“{target}” has only one class, “{name}”. Learning needs at least two.")
+            raise DataError(message.format(target=self.target, name=truncate(self.classes[present[0]], 60)))
+        if len(present) > min(MAX_CLASSES, max(3 * _FEW_VALUES, len(self) / 2)):
+            message = _(
+                "“{target}” has {classes:,} different values in {rows:,} rows, so it holds measurements or "
+                "names, not classes. Choose another column, or group its values."
+            )
+            raise DataError(message.format(target=self.target, classes=len(present), rows=len(self)))
+
+
+def _class_order(name: str) -> tuple[float, str]:
+    number = _parse_number(name)
+    return (math.inf if math.isnan(number) else number), name
+
+
+def is_missing(cell: Any) -> bool:
+    return cell is None or cell != cell or cell == ""
+
+
+def cell_text(cell: Any) -> str:
+    """Return a cell as text, which is empty if it is missing. The number 4.0 gives "4"."""
+    if is_missing(cell):
+        return ""
+    is_float = isinstance(cell, float | np.floating)
+    return str(cell).removesuffix(".0") if is_float else unicodedata.normalize("NFC", str(cell))
+
+
+def category_key(text: str) -> str:
+    """Return what the spellings of one category have in common, such as Red and red, or 4.0 and 4."""
+    whole = _ZERO_FRACTION.fullmatch(text)
+    return whole[1] if whole else fold_case(unicodedata.normalize("NFC", text.strip()))
+
+
+def guess_target(table: Table) -> str:
+    """Return the column that most likely holds the class: one that is named so, or else the last."""
+    named = [name for name in table.columns if name.casefold() in _TARGET_HEADERS]
+    return (named or table.columns)[-1]
+
+
+def guess_kinds(table: Table, declared: Mapping[str, str] = {}) -> dict[str, ColumnKind]:
+    """Return the likely kind of each column. `declared` has the types that an ARFF file gives."""
+    return {
+        name: guess_kind(name, cells, declared.get(name)) for name, cells in _table_columns(table).items()
+    }
+
+
+def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> ColumnKind:
+    """Return the likely kind of a column. One that is empty or holds IDs is ignored."""
+    step = max(1, len(cells) // _SAMPLE_CELLS)
+    sample = [text for text in map(cell_text, cells[::step]) if text] or [
+        *filter(None, map(cell_text, cells))
+    ]
+    if not sample:
+        return "ignored"
+    distinct = set(sample)
+    is_unique = len(sample) >= _FEW_VALUES and len(distinct) >= _NEARLY_ALL * len(sample)
+    numerals = [text for text in sample if not math.isnan(_parse_number(text))]
+    # A few notes such as "<5" or "none" do not turn a column of measurements into categories.
+    is_numeric = len(numerals) == len(sample) or (
+        len(numerals) >= _NEARLY_ALL * len(sample) and len(set(numerals)) >= _FEW_VALUES
+    )
+    if declared in ("nominal", "string", "date") or not is_numeric:
+        return "ignored" if is_unique else "category"
+    if is_unique and all(map(str.isdecimal, numerals)):
+        numbers = _parse_numbers(cells)
+        is_numbering = np.nanmax(numbers) - np.nanmin(numbers) + 1 == len(cells) == len(np.unique(numbers))
+        if is_numbering or _ID_HEADER.search(name):
+            return "ignored"
+    return "number"
+
+
+def table_dataset(table: Table, target: str, kinds: Mapping[str, str] | None = None) -> Dataset:
+    """Return the rows of a table with the classes in its column `target`. Kinds not given are guessed."""
+    columns = _table_columns(table)
+    require_columns([target, *(name for name, kind in (kinds or {}).items() if kind != "ignored")], columns)
+    if not table.rows:
+        raise DataError(_("The table has no rows."))
+    classes = columns.pop(target)
+    chosen = {name: (kinds or {}).get(name) or guess_kind(name, cells) for name, cells in columns.items()}
+    spellings: dict[str, str] = {}
+    usual = {
+        cell: spellings.setdefault(category_key(cell), cell) for cell, _n in Counter(classes).most_common()
+    }
+    dataset = Dataset.labelled(column_rows(columns, chosen), map(usual.get, classes), target)
+    return replace(dataset, ignored=tuple(name for name, kind in chosen.items() if kind == "ignored"))
+
+
+def table_rows(table: Table, kinds: Mapping[str, str]) -> Rows:
+    """Return those columns of a table that `kinds` names, in any order. It must have them all."""
+    rows = column_rows(_table_columns(table), kinds)
+    if not table.rows:
+        raise DataError(_("The table has no rows."))
+    return rows
+
+
+def record_rows(records: Sequence[Mapping[str, Any]], kinds: Mapping[str, str]) -> Rows:
+    """Return rows that are given as dicts. A column that a dict lacks is missing in that row."""
+    return column_rows({name: [record.get(name) for record in records] for name in kinds}, kinds)
+
+
+def column_rows(columns: Mapping[str, Any], kinds: Mapping[str, str]) -> Rows:
+    """Return the rows of these columns of cells, each converted to its kind."""
+    used = {name: kind for name, kind in kinds.items() if kind != "ignored"}
+    if not used:
+        raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
+    require_columns(used, columns)
+    return Rows(
+        {
+            name: _number_column(name, columns[name]) if kind == "number" else _text_column(columns[name])
+            for name, kind in used.items()
+        }
+    )
+
+
+def array_inputs(array: NDArray[Any]) -> Inputs:
+    """Return a 2-D array as rows with the columns x0, x1 and so on, and a larger one as pictures."""
+    if array.ndim > 2:
+        return Pictures(array[..., 0] if array.shape[3:] == (1,) else array)
+    if array.ndim < 2:
+        raise DataError(_("Reshape your data: examples are a 2-D array of rows or a 3-D array of pictures."))
+    columns = {f"x{index}": cells for index, cells in enumerate(array.T)}
+    is_numeric = array.dtype.kind in "biuf"
+    return column_rows(columns, {n: "number" if is_numeric else guess_kind(n, c) for n, c in columns.items()})
+
+
+def require_columns(wanted: Iterable[str], present: Iterable[str]) -> None:
+    """Raise `DataError` if any of the wanted columns is not present."""
+    present = dict.fromkeys(present)
+    if absent := [name for name in wanted if name not in present]:
+        message = _("There is no column {absent}. The columns are {present}.").format(
+            absent=join_names([f"“{truncate(name, 60)}”" for name in absent], 5),
+            present=join_names([truncate(name, 60) for name in present], 12),
+        )
+        raise DataError(message + did_you_mean(absent[0], present))
+
+
+def _table_columns(table: Table) -> dict[str, Sequence[str]]:
+    columns: dict[str, Sequence[str]] = dict.fromkeys(table.columns, ())
+    columns.update(zip(table.columns, zip(*table.rows, strict=True), strict=False))
+    if table.named:
+        # The reader takes the first column for names, and so leaves its marks of missing values in place.
+        first = table.columns[0]
+        columns[first] = ["" if cell in MISSING_MARKS else cell for cell in columns[first]]
+    return columns
+
+
+def _text_column(cells: Sequence[Any]) -> NDArray[Any]:
+    return np.array(list(map(cell_text, cells)), object)
+
+
+def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
+    numbers = _parse_numbers(cells)
+    if np.isnan(numbers).all():
+        for text in map(cell_text, cells):
+            if text and text not in MISSING_MARKS:
+                message = _("The column “{name}” must hold numbers, not “{text}”.")
+                raise DataError(message.format(name=truncate(name, 60), text=truncate(text, 60)))
+    return numbers
+
+
+def _parse_numbers(cells: Sequence[Any]) -> NDArray[np.float64]:
+    """Return the cells as numbers, with NaN for those that are not."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return np.asarray(cells, np.float64)
+    with suppress(ValueError, TypeError):
+        return np.array([math.nan if cell == "" else cell for cell in cells], np.float64)
+    # Decimal commas and separators of thousands can be told apart only by the whole column.
+    texts = list(map(cell_text, cells))
+    numerals = list(filter(is_number, set(texts)))
+    values = dict(zip(numerals, column_values(numerals), strict=True))
+    return np.array([_parse_number(values.get(text, text)) for text in texts], np.float64)
+
+
+def _parse_number(cell: Any) -> float:
+    if not isinstance(cell, str):
+        return float(cell)
+    with suppress(ValueError):
+        return float(normalize_number(cell)) if is_number(cell) else math.nan
+    value = column_values([cell])[0]
+    return value if isinstance(value, int | float) else math.nan
+
+
+def report_part(progress: Progress | None, start: float, stop: float) -> Progress:
+    """Return a `Progress` for the part of a job that runs from the share `start` to the share `stop`."""
+    return lambda done: progress and progress(start + done * (stop - start))

@@ -1,0 +1,103 @@
+"""Takes many examples through a structure with the clock's own kernel, to get the codes at its classifier."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+
+from apstudio.errors import ModelError
+from apstudio.model.problems import structure_errors
+from apstudio.model.project import Project
+from apstudio.model.signals import resolve_actions
+from apstudio.networks.learning import kernels
+from apstudio.networks.learning.coder import Coding
+from apstudio.networks.learning.data import Inputs, Progress
+from apstudio.networks.learning.pathway import Pathway
+from apstudio.runtime import rng
+from apstudio.runtime.fields.arrays import Fields
+from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.runtime.fields.commands import CommandCompiler
+from apstudio.runtime.kernels import log
+from apstudio.runtime.kernels.recall import SCRATCH_ROWS
+from apstudio.runtime.state import RunState, StateKey, aligned_zeros
+
+
+class Encoder:
+    """Runs a private copy of a pathway's fields. `state` gives the synapses of any that have learned."""
+
+    def __init__(self, pathway: Pathway, state: RunState | None = None) -> None:
+        if errors := structure_errors(pathway.project):
+            raise ModelError("\n".join(map(str, errors)))
+        self.pathway, project = pathway, _plain_copy(pathway)
+        self._fields = fields = Fields(project)
+        own = {StateKey.of(project, node): node.id for node in project.nodes}
+        self.state = RunState(
+            nodes=tuple(s for s in (state or RunState()).nodes if s.learned and s.state_key in own)
+        )
+        for saved in self.state.nodes:
+            fields.load_state(own[saved.state_key], replace(saved, scales={}))
+        compiler = CommandCompiler(project, fields.index_of, fields.masks)
+        clocks = [compiler.write(resolve_actions(project, actions), 0).others for actions in pathway.clocks()]
+        self._commands = np.concatenate(clocks)
+        self._bounds = np.array([0, *accumulate(map(len, clocks))])
+        self._always = compiler.always_open()
+        self._coders = np.array(
+            [(fields.index_of[node.id], pathway.last[node.id]) for node in pathway.coders]
+        )
+        self._shifts = np.array(
+            [rng.thinning_shifts(project.seed, at, project.neurons) for at in fields.levels]
+        )
+
+    def encode(
+        self, codings: Mapping[str, Coding], inputs: Inputs, progress: Progress | None = None
+    ) -> PatternBatch:
+        """Return the code that reaches the classifier for each input. `codings` has each coder's state."""
+        ordered = [codings[node.id] for node in self.pathway.coders]
+        prepared = [coding.prepare(inputs) for coding in ordered]
+        neurons, sizes = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        for first in range(0, len(inputs), kernels.BLOCK):
+            if progress:
+                progress(first / len(inputs))
+            block = slice(first, first + kernels.BLOCK)
+            codes = self._run([each.code(rows[block]) for each, rows in zip(ordered, prepared, strict=True)])
+            sizes.append(np.bitwise_count(codes).sum(axis=1, dtype=np.int64))
+            neurons.append(np.empty(sizes[-1].sum(), np.int32))
+            kernels.list_codes(codes, PatternBatch.sized(neurons[-1], sizes[-1]).starts, neurons[-1])
+        return PatternBatch.sized(np.concatenate(neurons), np.concatenate(sizes))
+
+    def _run(self, codes: list[kernels.BitRows]) -> kernels.BitRows:
+        fields, results = self._fields, np.empty_like(codes[0])
+        nodes, words = fields.outputs.shape
+        # Each call has its own copy of the fields, so that threads can share the encoder.
+        kernels.run_structure(
+            np.stack(codes),
+            self._coders,
+            self._commands,
+            self._bounds,
+            self._always,
+            fields.table.copy(),
+            fields.outputs.copy(),
+            aligned_zeros((2 * nodes, words)),
+            self._shifts,
+            np.empty(fields.project.neurons, np.int32),
+            aligned_zeros((SCRATCH_ROWS, words)),
+            np.empty(nodes * (log.HEADER + words), np.int64),
+            fields.index_of[self.pathway.classifier],
+            results,
+        )
+        return results
+
+
+def _plain_copy(pathway: Pathway) -> Project:
+    """Return the pathway alone, with plain coders, and a difference field to show the classifier's input."""
+    source = pathway.project
+    project = Project(neurons=source.neurons, assembly=source.assembly, seed=source.seed)
+    for node in pathway.nodes:
+        if node.kind.driver:
+            project.add(node.id, "difference" if node.kind.inputs else "coder", key=node.key)
+        else:
+            project.add(node.id, node.kind.name, key=node.key, **node.options)
+    for link in pathway.links:
+        project.link(link.source, link.target, effect=link.effect, shift=link.shift, open=link.open)
+    return project

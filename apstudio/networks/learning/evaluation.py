@@ -1,0 +1,133 @@
+"""Measures a structure on examples that neither taught nor tuned it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import _
+from apstudio.model.actions import validate_integer
+from apstudio.model.project import Project
+from apstudio.networks.learning.arrays import stratified_folds
+from apstudio.networks.learning.data import DataError, Dataset, Indices, Progress, category_key, report_part
+from apstudio.networks.learning.encoder import Encoder
+from apstudio.networks.learning.model import Model
+from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.training import fit
+from apstudio.networks.learning.weights import Answers
+from apstudio.runtime.state import RunState
+
+MAX_FOLDS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    dataset: Dataset
+    """The held-out examples: all of them under cross-validation, or else the test examples."""
+    predicted: Indices
+    leads: NDArray[np.float64]
+    baseline: float
+    """The accuracy of always answering the class that is commonest in the training data."""
+    errors_by_pass: list[float]
+    """The share of the held-out examples that were answered wrongly after each pass."""
+    folds: Indices
+    """The index in `models` of the model that answered each example."""
+    models: Sequence[Model]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.classes
+
+    @property
+    def truth(self) -> Indices:
+        return self.dataset.labels
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.predicted == self.truth))
+
+    @cached_property
+    def confusion(self) -> NDArray[np.int64]:
+        """The number of examples by true class (row) and answer (column)."""
+        size = len(self.classes)
+        return np.bincount(self.truth * size + self.predicted, minlength=size * size).reshape(size, size)
+
+    @property
+    def precision(self) -> NDArray[np.float64]:
+        """The share of the answers of each class that were right, or NaN if it was never the answer."""
+        return self._share_right(axis=0)
+
+    @property
+    def recall(self) -> NDArray[np.float64]:
+        """The share of the examples of each class that were answered rightly, or NaN if it has none."""
+        return self._share_right(axis=1)
+
+    def rows_in(self, true: int, predicted: int) -> Indices:
+        """Return the indices in `dataset` of the examples in one cell of the confusion matrix."""
+        return np.flatnonzero((self.truth == true) & (self.predicted == predicted))
+
+    def model_for(self, index: int) -> Model:
+        """Return the model that answered an example, which was trained without it."""
+        return self.models[int(self.folds[index])]
+
+    def _share_right(self, axis: int) -> NDArray[np.float64]:
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.confusion.diagonal() / self.confusion.sum(axis=axis))
+
+
+def evaluate(
+    project: Project,
+    dataset: Dataset,
+    classifier: str | None = None,
+    *,
+    folds: int = 4,
+    test: Dataset | None = None,
+    state: RunState | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Measure a structure as it is wired, on `test` or else by stratified cross-validation.
+
+    Each fold is trained from scratch, with its own scales and automatic settings.
+    """
+    dataset.check_learnable()
+    encoder = Encoder(Pathway(project.copy(), classifier), state)
+    if test is None:
+        count = min(validate_integer("folds", folds, 2, MAX_FOLDS), len(dataset))
+        held_out, fold_of = dataset, stratified_folds(dataset.labels, count, project.seed)
+    else:
+        count, held_out, fold_of = 1, _with_classes_of(dataset, test), np.zeros(len(test), np.int64)
+    predicted, leads = np.empty(len(held_out), np.int64), np.empty(len(held_out))
+    models, errors = [], []
+    for fold in range(count):
+        chosen, passes = np.flatnonzero(fold_of == fold), list[Answers]()
+        taught = dataset.take(np.flatnonzero(fold_of != fold)) if test is None else dataset
+        part = report_part(progress, fold / count, (fold + 1) / count)
+        models.append(fit(encoder, taught, part, held_out.inputs.take(chosen), passes.append))
+        answered = list(_answered_labels(passes, held_out.classes))
+        errors.append([np.count_nonzero(labels != held_out.labels[chosen]) for labels in answered])
+        predicted[chosen], leads[chosen] = answered[-1], passes[-1].leads
+    commonest = held_out.classes.index(dataset.classes[np.bincount(dataset.labels).argmax()])
+    baseline = float(np.mean(held_out.labels == commonest))
+    errors_by_pass = (np.sum(errors, axis=0) / len(held_out)).tolist()
+    return Evaluation(held_out, predicted, leads, baseline, errors_by_pass, fold_of, models)
+
+
+def _answered_labels(passes: Sequence[Answers], classes: Sequence[str]) -> Iterator[Indices]:
+    labels = np.array([classes.index(name) for name in passes[0].classes])
+    return (labels[answers.indices] for answers in passes)
+
+
+def _with_classes_of(dataset: Dataset, test: Dataset) -> Dataset:
+    """Return the test examples with the classes of `dataset`, followed by any that only they have."""
+    if not len(test):
+        raise DataError(_("There are no test examples with a class."))
+    spellings = {category_key(name): name for name in dataset.classes}
+    names = [
+        name if name in dataset.classes else spellings.get(category_key(name), name) for name in test.classes
+    ]
+    classes = tuple(dict.fromkeys((*dataset.classes, *names)))
+    return replace(
+        test, classes=classes, labels=np.array([classes.index(name) for name in names])[test.labels]
+    )

@@ -1,0 +1,90 @@
+"""Explains an answer by replacing each part of the example with typical values and seeing what changes.
+
+The method needs only the answers, so it holds for any wiring.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.learning.data import Inputs, Pictures, Rows, cell_text
+from apstudio.networks.learning.row_scales import TYPICAL_VALUES, ColumnScale
+from apstudio.networks.learning.weights import Answers
+
+Predict: TypeAlias = Callable[[Inputs], Answers]
+
+_PATCHES_ACROSS = 7
+_MAX_STEPS_ACROSS = 32
+_COLUMNS_AT_ONCE = 128
+
+
+class CellEvidence(NamedTuple):
+    column: str
+    value: str
+    weight: float
+    """The part of the lead that the cell accounts for. If it is negative, it speaks for the runner-up."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    answer: str
+    runner_up: str
+    lead: float
+    cells: tuple[CellEvidence, ...] = ()
+    """The filled cells of a row, strongest first."""
+    heat: NDArray[np.float64] | None = None
+    """The weight of each pixel of a picture."""
+
+
+def cell_evidence(predict: Predict, row: Rows, scales: Mapping[str, ColumnScale]) -> Evidence:
+    evidence, lead_lost = _compare_with(predict, row)
+    filled = {name: value for name, value in row.record(0).items() if name in scales and scales[name].typical}
+    names, cells = list(filled), list[CellEvidence]()
+    for first in range(0, len(names), _COLUMNS_AT_ONCE):
+        part = names[first : first + _COLUMNS_AT_ONCE]
+        variants = row.take(np.zeros(len(part) * TYPICAL_VALUES, np.int64))
+        for index, name in enumerate(part):
+            variants.columns[name].reshape(len(part), -1)[index] = scales[name].typical
+        weights = lead_lost(variants).reshape(len(part), -1).mean(axis=1).tolist()
+        cells += map(CellEvidence, part, (cell_text(filled[name]) for name in part), weights)
+    return replace(evidence, cells=tuple(sorted(cells, key=lambda cell: -abs(cell.weight))))
+
+
+def pixel_evidence(predict: Predict, picture: Pictures, mean: NDArray[np.float32]) -> Evidence:
+    evidence, lead_lost = _compare_with(predict, picture)
+    pixels, shape = picture.pixels.astype(np.float32), mean.shape[:2]
+    if pixels.ndim - 1 != mean.ndim:
+        mean = mean.mean(axis=2) if mean.ndim == 3 else mean[..., None]
+    patches = list(product(*map(_patch_slices, shape)))
+    variants = np.repeat(pixels, len(patches), axis=0)
+    for variant, patch in zip(variants, patches, strict=True):
+        variant[patch] = mean[patch]
+    heat, covering = np.zeros(shape), np.zeros(shape)
+    for patch, lost in zip(patches, lead_lost(Pictures(variants)), strict=True):
+        heat[patch] += lost
+        covering[patch] += 1
+    return replace(evidence, heat=heat / covering)
+
+
+def _patch_slices(side: int) -> list[slice]:
+    size = -(-side // _PATCHES_ACROSS)
+    starts = np.linspace(0, side - size, min(side - size + 1, _MAX_STEPS_ACROSS)).round().astype(int)
+    return [slice(start, start + size) for start in starts]
+
+
+def _compare_with(
+    predict: Predict, example: Inputs
+) -> tuple[Evidence, Callable[[Inputs], NDArray[np.float64]]]:
+    """Return the example's answer, and a function that gives how much of its lead other examples lack."""
+    answers = predict(example)
+    best, second = answers.indices[0], answers.runners_up[0]
+
+    def lead_lost(variants: Inputs) -> NDArray[np.float64]:
+        lost = answers.scores - predict(variants).scores
+        return np.asarray(lost[:, best] - lost[:, second])
+
+    return Evidence(answers.classes[best], answers.classes[second], float(answers.leads[0])), lead_lost

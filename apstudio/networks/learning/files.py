@@ -1,0 +1,262 @@
+"""Reads examples from folders of pictures and from IDX and NPZ files, and writes predictions."""
+
+import csv
+import gzip
+import io
+import math
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.formats.cells.formulas import escape_cell
+from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading, write_file
+from apstudio.i18n import _
+from apstudio.model.cell_values import column_values
+from apstudio.model.tables import Table, unused_names
+from apstudio.networks.learning.data import DataError, Dataset, Inputs, Pictures, Progress, array_inputs
+
+MAX_ARRAY_BYTES = 4 * 10**9
+MAX_SIDE = 48
+"""Picture files are scaled down to this many pixels a side, so that a neuron's window sees a whole detail."""
+
+_PICTURE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".pgm",
+    ".ppm",
+    ".pbm",
+)
+_IDX_NAME = re.compile(r"(idx\d?|ubyte)(\.gz)?$", re.IGNORECASE)
+_IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+_INPUT_NAMES = ("x", "images", "data", "pictures", "arr_0")
+_LABEL_NAMES = ("y", "labels", "target", "classes", "arr_1")
+
+
+def is_picture_source(path: AnyPath) -> bool:
+    """Return whether the path is for `read_dataset`, and not a table."""
+    path = Path(path)
+    return path.is_dir() or _is_npz(path) or bool(_IDX_NAME.search(path.name))
+
+
+def is_picture_file(path: AnyPath) -> bool:
+    return Path(path).suffix.casefold() in _PICTURE_SUFFIXES
+
+
+def read_dataset(path: AnyPath, progress: Progress | None = None) -> Dataset:
+    """Read a folder that has a folder of pictures for each class, a pair of IDX files, or an NPZ file."""
+    path = Path(path)
+    if path.is_dir():
+        return _read_folder(_subfolder(path, "train") or path, progress)
+    if _is_npz(path):
+        arrays = _read_npz(path)
+        if (dataset := _npz_dataset(path, arrays, "train") or _npz_dataset(path, arrays, "")) is None:
+            message = _("The file needs arrays named X and y, or x_train and y_train. It has: {names}.")
+            raise file_error(path, message.format(names=", ".join(arrays)))
+        return dataset
+    pictures, labels = _idx_pair(path)
+    if pictures == labels or not labels.exists():
+        message = _("The labels must be beside it, in a file with “labels” for “images” in its name.")
+        raise file_error(path, message)
+    return _labelled(path, _read_idx(pictures), _read_idx(labels))
+
+
+def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Dataset | None:
+    """Return the test examples that come with those of `read_dataset`, if there are any."""
+    path = Path(path)
+    if path.is_dir():
+        folder = _subfolder(path, "train") and _subfolder(path, "test")
+        return _read_folder(folder, progress) if folder else None
+    if _is_npz(path):
+        return _npz_dataset(path, _read_npz(path), "test")
+    others = (path.with_name(path.name.replace("train", word)) for word in ("t10k", "test"))
+    return next((read_dataset(other) for other in others if other != path and other.exists()), None)
+
+
+def read_pictures(path: AnyPath, progress: Progress | None = None) -> tuple[Inputs, tuple[str, ...]]:
+    """Return examples without classes, and a name for each, from a picture, a folder or a file of arrays."""
+    path = Path(path)
+    if path.is_dir():
+        files = _picture_files(path)
+        return _read_picture_files(path, files, progress), _relative_names(path, files)
+    if is_picture_file(path):
+        return _read_picture_files(path, [path], progress), (path.name,)
+    if _is_npz(path):
+        arrays = _read_npz(path)
+        found = (_find_array(arrays, _INPUT_NAMES, part) for part in ("", "test", "train"))
+        array = next((each for each in found if each is not None), next(iter(arrays.values()), np.empty(0)))
+    else:
+        array = _read_idx(_idx_pair(path)[0])
+    return array_inputs(array), tuple(map(str, range(1, len(array) + 1)))
+
+
+def _subfolder(folder: Path, name: str) -> Path | None:
+    """Return the subfolder of this name, if it holds folders and so is no class itself."""
+    found = (each for each in folder.glob("*/") if each.name.casefold() == name)
+    return next((each for each in found if any(inner.is_dir() for inner in each.iterdir())), None)
+
+
+def _read_folder(folder: Path, progress: Progress | None) -> Dataset:
+    files = [file for file in _picture_files(folder) if file.parent != folder]
+    if not files:
+        raise file_error(folder, _("Put the pictures of each class in a folder of its own inside this one."))
+    classes = [file.relative_to(folder).parts[0] for file in files]
+    dataset = Dataset.labelled(_read_picture_files(folder, files, progress), classes)
+    return replace(dataset, names=_relative_names(folder, files))
+
+
+def _relative_names(folder: Path, files: Sequence[Path]) -> tuple[str, ...]:
+    return tuple(file.relative_to(folder).as_posix() for file in files)
+
+
+def _picture_files(folder: Path) -> list[Path]:
+    def is_hidden(file: Path) -> bool:
+        return any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
+
+    return sorted(file for file in folder.rglob("*") if is_picture_file(file) and not is_hidden(file))
+
+
+def _read_picture_files(source: Path, files: Sequence[Path], progress: Progress | None) -> Pictures:
+    if not files:
+        raise file_error(source, _("The folder has no pictures."))
+    pictures, sizes = [], []
+    for number, file in enumerate(files):
+        if progress:
+            progress(number / len(files))
+        pixels, size = _read_picture(file)
+        pictures.append(pixels)
+        sizes.append(size)
+        if size != sizes[0]:
+            message = _(
+                "The picture is {size[0]}×{size[1]} pixels, but “{first}” is {other[0]}×{other[1]}. "
+                "All pictures must have the same size."
+            )
+            first = _relative_names(source, files[:1])[0]
+            raise file_error(file, message.format(size=size, first=first, other=sizes[0]))
+    colour = np.stack(pictures)
+    return Pictures(colour[..., 0].copy() if (colour == colour[..., :1]).all() else colour)
+
+
+def _read_picture(file: Path) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+    """Return the picture's RGB pixels, scaled down and laid on white, and its original size."""
+    from PIL import Image, ImageOps
+
+    with open_for_reading(file) as stream:
+        try:
+            image = ImageOps.exif_transpose(Image.open(stream))
+            if image.mode.startswith("I"):
+                # Pillow would clip 16-bit pixels at 255.
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            raise file_error(file, _("The picture is damaged, or its format is not known.")) from None
+    flat.thumbnail((MAX_SIDE, MAX_SIDE))
+    return np.asarray(flat.convert("RGB")), image.size
+
+
+def _idx_pair(path: Path) -> tuple[Path, Path]:
+    """Return the file of pictures and the file of labels, given either."""
+    return (
+        path.with_name(path.name.replace("labels", "images").replace("idx1", "idx3")),
+        path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1")),
+    )
+
+
+def _read_idx(path: Path) -> NDArray[Any]:
+    with open_for_reading(path) as file:
+        stream = gzip.GzipFile(fileobj=file) if path.suffix.casefold() == ".gz" else file
+        try:
+            zero, also_zero, code, dimensions = stream.read(4)
+            if zero or also_zero:
+                raise ValueError("not an IDX header")
+            dtype, shape = (
+                np.dtype(_IDX_TYPES[code]),
+                np.frombuffer(stream.read(4 * dimensions), ">u4").tolist(),
+            )
+            check_size(path, size := math.prod(shape) * dtype.itemsize, MAX_ARRAY_BYTES)
+            return np.frombuffer(stream.read(size), dtype).reshape(shape)
+        except (ValueError, KeyError, EOFError, gzip.BadGzipFile, zlib.error):
+            raise file_error(path, _("The file is damaged, or it is not in the IDX format.")) from None
+
+
+def _is_npz(path: Path) -> bool:
+    return path.suffix.casefold() == ".npz"
+
+
+def _read_npz(path: Path) -> dict[str, NDArray[Any]]:
+    with open_for_reading(path) as file:
+        try:
+            archive = np.lib.npyio.NpzFile(file)
+            check_size(path, sum(each.file_size for each in archive.zip.infolist()), MAX_ARRAY_BYTES)
+            return {name: np.asarray(array) for name, array in archive.items()}
+        except (ValueError, EOFError, BadZipFile, zlib.error):
+            message = _("The file is damaged, or it holds Python objects in place of plain arrays.")
+            raise file_error(path, message) from None
+
+
+def _find_array(arrays: dict[str, NDArray[Any]], names: Sequence[str], part: str) -> NDArray[Any] | None:
+    wanted = [each.strip("_") for name in names for each in (f"{name}_{part}", f"{part}_{name}")]
+    return next((array for name, array in arrays.items() if name.casefold() in wanted), None)
+
+
+def _npz_dataset(path: Path, arrays: dict[str, NDArray[Any]], part: str) -> Dataset | None:
+    inputs, labels = (_find_array(arrays, names, part) for names in (_INPUT_NAMES, _LABEL_NAMES))
+    return None if inputs is None or labels is None else _labelled(path, inputs, labels)
+
+
+def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset:
+    if (
+        labels.ndim == 2
+        and labels.shape[1] > 1
+        and labels.dtype.kind in "biuf"
+        and (labels.sum(axis=1) == 1).all()
+    ):
+        labels = labels.argmax(axis=1)
+    try:
+        return Dataset.labelled(
+            array_inputs(inputs), labels.astype(str) if labels.dtype.kind == "S" else labels.ravel()
+        )
+    except DataError as error:
+        raise file_error(path, str(error)) from None
+
+
+def write_predictions(path: AnyPath, table: Table, predicted: Sequence[str]) -> None:
+    """Write the table with a column `predicted` added, as a workbook for .xlsx and else as CSV."""
+    # The answers always get that name, so an older column of answers gives it up.
+    renamed = {"predicted": unused_names("predicted", table.columns)[0]}
+    header = (*(renamed.get(name, name) for name in table.columns), "predicted")
+    rows = [(*row, name) for row, name in zip(table.rows, predicted, strict=True)]
+    if Path(path).suffix.casefold() == ".xlsx":
+        write_file(path, lambda file: _write_workbook(file, header, rows))
+        return
+    text = io.StringIO()
+    csv.writer(text).writerows(map(escape_cell, row) for row in (header, *rows))
+    # Without the byte order mark, Excel garbles text that is not ASCII.
+    write_file(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+
+
+def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    import xlsxwriter  # type: ignore[import-untyped]
+
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for across, cells in enumerate(zip(header, *rows, strict=True)):
+            for down, value in enumerate((cells[0], *column_values(cells[1:]))):
+                if value not in (None, ""):
+                    (sheet.write_string if isinstance(value, str) else sheet.write_number)(
+                        down, across, value
+                    )

@@ -1,0 +1,201 @@
+"""The compiled loops of the coders and the classifier."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from apstudio.runtime.kernels import bits, layout
+from apstudio.runtime.kernels.bits import ALL, NONE, ONE
+from apstudio.runtime.kernels.clock import CommandRows, advance
+from apstudio.runtime.kernels.intrinsics import lowest_bit
+from apstudio.runtime.kernels.jit import BitRows, Int32Array, Int32Matrix, Int64Array, inner, kernel
+from apstudio.runtime.kernels.layout import FieldTable
+
+LANES = 8
+"""A row of weights is padded to a multiple of this many classes, which are summed as one vector."""
+LEVELS = 16
+"""The number of brightness levels that a picture is reduced to."""
+BLOCK = 512
+"""The number of examples that are coded at once."""
+
+Int64Matrix: TypeAlias = CommandRows
+ByteMatrix: TypeAlias = Annotated[NDArray[np.uint8], numba.uint8[:, ::1]]
+BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
+
+
+@kernel
+def code_rows(ribbon: Int32Array, starts: Int32Matrix, sizes: Int32Array, codes: BitRows) -> None:
+    """Add to each row's code a stretch of the ribbon for each column. A start of −1 adds nothing."""
+    for row in range(len(starts)):
+        code = codes[row]
+        for column in range(len(sizes)):
+            start = starts[row, column]
+            if start >= 0:
+                for at in range(np.uint64(start), np.uint64(start + sizes[column])):
+                    neuron = np.uint64(ribbon[at])
+                    code[neuron >> 6] |= ONE << (neuron & 63)
+
+
+@kernel
+def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitRows) -> None:
+    """Set in each picture's code the neurons whose tests all pass at any one of the offsets.
+
+    Test `(pixel * LEVELS + level) * 2` passes if the pixel is above that level, and the next if it is not.
+    Each picture is one bit of a word, so 64 pictures are tested at once.
+    """
+    words = (len(levels) + 63) >> 6
+    passed = np.zeros((levels.shape[1] * LEVELS * 2, words), np.uint64)
+    for picture in range(len(levels)):
+        for pixel in range(levels.shape[1]):
+            passed[(pixel * LEVELS + levels[picture, pixel]) * 2 + 1, picture >> 6] |= ONE << (picture & 63)
+    for at in range(0, len(passed), 2):
+        for word in range(words):
+            if at % (LEVELS * 2):
+                passed[at + 1, word] |= passed[at - 1, word]
+            passed[at, word] = ~passed[at + 1, word]
+    for neuron in range(len(tests)):
+        for word in range(words):
+            fired = NONE
+            for offset in offsets:
+                found = ALL
+                for point in range(tests.shape[1]):
+                    found &= passed[np.uint64(tests[neuron, point] + offset), word]
+                fired |= found
+            if len(levels) < 64 * (word + 1):
+                fired &= (ONE << (len(levels) & 63)) - ONE
+            while fired:
+                codes[64 * word + lowest_bit(fired), neuron >> 6] |= ONE << (neuron & 63)
+                fired &= fired - ONE
+
+
+@kernel
+def run_structure(
+    codes: BitBlocks,
+    coders: Int64Matrix,
+    commands: CommandRows,
+    bounds: Int64Array,
+    always: CommandRows,
+    table: FieldTable,
+    outputs: BitRows,
+    inboxes: BitRows,
+    shifts: Int32Matrix,
+    numbers: Int32Array,
+    scratch: BitRows,
+    page: Int64Array,
+    sink: int,
+    results: BitRows,
+) -> None:
+    """Take the same clocks for each example, and copy the output of field `sink` to `results`.
+
+    Clock `k` has the commands from `bounds[k]` to `bounds[k + 1]`. Row `c` of `coders` has a coder's field
+    and the last clock in which it presents `codes[c]`.
+    """
+    nothing, no_neurons, no_hashes = commands[:0], numbers[:0], page[:0]
+    for example in range(len(results)):
+        for clock in range(len(bounds) - 1):
+            for coder in range(len(coders)):
+                if 0 < clock <= coders[coder, 1]:
+                    bits.copy(inboxes[2 * coders[coder, 0]], codes[coder, example])
+                    table[coders[coder, 0]]["command_flags"] = layout.FORCE
+            own = commands[bounds[clock] : bounds[clock + 1]]
+            advance(
+                nothing, own, no_neurons, always, table, outputs, inboxes, shifts, numbers, scratch,
+                page, np.int64(0), clock, clock + 1, np.int64(-1), no_hashes,
+            )  # fmt: skip
+        bits.copy(results[example], outputs[sink])
+
+
+@kernel
+def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
+    for example in range(len(codes)):
+        bits.list_neurons(codes[example], neurons[starts[example] : starts[example + 1]])
+
+
+def _emit_sum(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    """Emit a loop that keeps its sums in a vector register, which numba does not do for so short a row."""
+    sums, weights, stride, neurons, count = arguments
+    narrow, wide = (ir.VectorType(ir.IntType(size), LANES) for size in (32, 64))
+    listed = builder.inttoptr(neurons, ir.IntType(32).as_pointer())
+    total = cgutils.alloca_once_value(builder, ir.Constant(wide, None))
+    with cgutils.for_range(builder, count) as loop:
+        neuron = builder.zext(builder.load(builder.gep(listed, [loop.index])), ir.IntType(64))
+        row = builder.inttoptr(builder.add(weights, builder.mul(neuron, stride)), narrow.as_pointer())
+        builder.store(builder.add(builder.load(total), builder.sext(builder.load(row, align=4), wide)), total)
+    builder.store(builder.load(total), builder.inttoptr(sums, wide.as_pointer()), align=8)
+    return count
+
+
+_sum_lanes = intrinsic(
+    lambda _typing, sums, weights, stride, neurons, count: (numba.int64(*[numba.int64] * 5), _emit_sum)
+)
+
+
+@inner
+def _sum_weights(weights: Int32Matrix, code: Int32Array, sums: Int64Array) -> None:
+    for first in range(0, weights.shape[1], LANES):
+        into, column = sums.ctypes.data + 8 * first, weights.ctypes.data + 4 * first
+        _sum_lanes(
+            np.int64(into), np.int64(column), weights.strides[0], np.int64(code.ctypes.data), len(code)
+        )
+
+
+@kernel
+def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, sums: Int64Matrix) -> None:
+    """Write the sum of each class for each code."""
+    for example in range(len(sums)):
+        _sum_weights(weights, neurons[starts[example] : starts[example + 1]], sums[example])
+
+
+@kernel
+def find_rival(
+    weights: Int32Matrix, code: Int32Array, label: int, known: int, margin: float, sums: Int64Array
+) -> int:
+    """Return the best other class among the first `known`, or −1 if `label` leads it by the margin.
+
+    If there is no other class, the lead is counted from 0 and the rival is `label` itself.
+    """
+    _sum_weights(weights, code, sums)
+    rival = label
+    for other in range(known):
+        if other != label and (rival == label or sums[other] > sums[rival]):
+            rival = other
+    lead = sums[label] - (0 if rival == label else sums[rival])
+    return rival if lead < margin * len(code) else -1
+
+
+@kernel
+def move_weights(weights: Int32Matrix, code: Int32Array, label: int, rival: int, step: int) -> None:
+    """Add `step` to the class's weights from the code's neurons, and take it from the rival's."""
+    taken = 0 if rival == label else step
+    for neuron in code:
+        weights[np.uint64(neuron), np.uint64(label)] += step
+        weights[np.uint64(neuron), np.uint64(rival)] -= taken
+
+
+@kernel
+def teach_codes(
+    weights: Int32Matrix,
+    neurons: Int32Array,
+    starts: Int64Array,
+    labels: Int64Array,
+    order: Int64Array,
+    known: int,
+    margin: float,
+) -> int:
+    """Teach the codes in that order, and return how many classes are then known.
+
+    Classes must be numbered in the order in which they are first taught.
+    """
+    sums = np.empty(weights.shape[1], np.int64)
+    for example in order:
+        code, label = neurons[starts[example] : starts[example + 1]], labels[example]
+        known = max(known, label + 1)
+        rival = find_rival(weights, code, label, known, margin, sums)
+        if rival >= 0:
+            move_weights(weights, code, label, rival, np.int64(1))
+    return known

@@ -1,0 +1,126 @@
+"""A trained structure, apart from any simulation: it answers examples and explains its answers."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from apstudio.errors import ActionError
+from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.model.project import Project
+from apstudio.networks.learning.actions import present_picture, present_row
+from apstudio.networks.learning.data import ColumnKind, Inputs, Progress, Rows, report_part
+from apstudio.networks.learning.encoder import Encoder
+from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
+from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.picture_coder import PictureFeatures
+from apstudio.networks.learning.row_scales import ColumnScale, RowScales
+from apstudio.networks.learning.weights import Answers, Weights
+from apstudio.runtime.engine import Engine
+from apstudio.runtime.state import RunState
+
+
+class Run(Protocol):
+    """The part of a `Simulation` that a model is taken from or put into."""
+
+    project: Project
+    engine: Engine
+
+    def set_memories(self, memories: Mapping[str, Any]) -> None: ...
+
+
+class Model:
+    """`memories` has the learned state of the classifier and of each of its coders, by node ID."""
+
+    def __init__(self, encoder: Encoder, memories: Mapping[str, Any]) -> None:
+        self._encoder, self.memories = encoder, memories
+        self.project, self.classifier = encoder.pathway.project, encoder.pathway.classifier
+        self._weights: Weights = memories[self.classifier]
+        self._scales: dict[str, ColumnScale] = {}
+        self._features: PictureFeatures | None = None
+        for memory in memories.values():
+            if isinstance(memory, RowScales):
+                self._scales |= memory.columns
+            elif isinstance(memory, PictureFeatures):
+                self._features = memory
+
+    @classmethod
+    def of(cls, run: Run, classifier: str | None = None) -> "Model":
+        """Return a copy of what a simulation's classifier has learned. Raise `ActionError` if it has not."""
+        pathway, drivers = Pathway(run.project, classifier), run.engine.fields.drivers.by_node
+        memories = {node.id: drivers[node.id].memory for node in pathway.nodes if node.kind.driver}
+        for node, memory in memories.items():
+            if memory is None:
+                raise ActionError(_("“{id}” has not been trained yet.").format(id=node))
+        memories[pathway.classifier] = memories[pathway.classifier].copy()
+        return cls(Encoder(pathway, run.engine.state()), memories)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (dumps(self.project), self.classifier, self._encoder.state, self.memories)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The classes in the order in which they were first taught."""
+        return self._weights.classes
+
+    @property
+    def columns(self) -> dict[str, ColumnKind]:
+        return {name: scale.kind for name, scale in self._scales.items()}
+
+    def categories(self, column: str) -> list[str]:
+        """Return the values that a column had in training, commonest first. A column of numbers has none."""
+        return self._scales[column].values if self._scales[column].kind == "category" else []
+
+    @property
+    def picture_shape(self) -> tuple[int, ...] | None:
+        return self._features.mean.shape if self._features else None
+
+    @property
+    def picture_range(self) -> tuple[float, float]:
+        return (self._features.lowest, self._features.highest) if self._features else (0, 255)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that training used or chose, by names such as "Class.margin"."""
+        memories = self.memories.items()
+        return {f"{node}.{name}": value for node, each in memories for name, value in each.settings.items()}
+
+    def predict(self, inputs: Inputs, progress: Progress | None = None) -> Answers:
+        return self._weights.answer(self._encoder.encode(self.memories, inputs, report_part(progress, 0, 1)))
+
+    def explain(self, inputs: Inputs, index: int) -> Evidence:
+        """Return which cells or pixels of one example spoke for the answer, and which for the runner-up."""
+        example = inputs.take([index])
+        if isinstance(example, Rows):
+            return cell_evidence(self.predict, example, self._scales)
+        return pixel_evidence(self.predict, example, self._features.mean if self._features else np.empty(0))
+
+    def clocks(self, inputs: Inputs, index: int) -> list[tuple[Action, ...]]:
+        """Return the actions of the clocks that take one example from the coders to the answer."""
+        pathway = self._encoder.pathway
+
+        def present(coder: str) -> Action:
+            if isinstance(inputs, Rows):
+                return present_row(coder, inputs.record(index))
+            return present_picture(coder, inputs.pixels[index])
+
+        clocks = [
+            (*(present(node.id) for node in pathway.coders if 0 < clock <= pathway.last[node.id]), *actions)
+            for clock, actions in enumerate(pathway.clocks())
+        ]
+        return clocks if clocks[0] else clocks[1:]
+
+    def install(self, run: Run) -> None:
+        """Give the learned state to a simulation of the same structure. This starts a new history."""
+        memories = {**self.memories, self.classifier: self._weights.copy()}
+        nodes = {node: run.project.node_by_key(self.project.node(node).key) for node in memories}
+        kept = {node.id: memories[old] for old, node in nodes.items() if node and node.kind.driver}
+        if len(kept) < len(nodes) or run.project.neurons != self.project.neurons:
+            raise ActionError(_("The structure was changed during training. Train it again."))
+        run.set_memories(kept)
+
+
+def _unpickle(project: str, classifier: str, state: RunState, memories: Mapping[str, Any]) -> Model:
+    return Model(Encoder(Pathway(loads(project, classifier), classifier), state), memories)

@@ -1,0 +1,93 @@
+"""The nodes between the coders and a classifier, and the clocks that take an example through them."""
+
+import networkx as nx
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import Action, normalize, reset
+from apstudio.model.project import Project
+from apstudio.model.signals import link_action
+from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
+
+
+def classifiers(project: Project) -> list[str]:
+    return [node.id for node in project.nodes if node.kind is CLASSIFIER]
+
+
+def find_classifier(project: Project, classifier: str | None) -> str:
+    """Return the ID of the given classifier, or of the project's only one."""
+    found = classifiers(project)
+    if classifier is not None and project.node(classifier).id not in found:
+        raise ModelError(_("“{id}” is not a classifier.").format(id=classifier))
+    if not found:
+        raise ModelError(_("The project has no classifier."))
+    if classifier is None and len(found) > 1:
+        raise ModelError(
+            _("The project has several classifiers. Choose one: {ids}.").format(ids=", ".join(found))
+        )
+    return classifier or found[0]
+
+
+class Pathway:
+    """A schedule that follows from the wiring alone, so that a rewired structure needs no new program.
+
+    Clock 0 resets the fields. Then each node opens its links once all its sources are ready, and a buffer
+    normalizes what arrives. Links that close a loop are not waited for.
+    """
+
+    def __init__(self, project: Project, classifier: str | None = None) -> None:
+        self.project, self.classifier = project, find_classifier(project, classifier)
+        upstream = nx.ancestors(project.graph, self.classifier)
+        self.nodes = [node for node in project.nodes if node.id in upstream or node.id == self.classifier]
+        self.coders = [node for node in self.nodes if node.kind in (ROW_CODER, PICTURE_CODER)]
+        self.links = [
+            link
+            for link in project.links
+            if link.source in upstream - {self.classifier} and link.target in upstream | {self.classifier}
+        ]
+        if not self.coders:
+            message = _("No row coder or picture coder leads to “{id}”. Draw a link from one.")
+            raise ModelError(message.format(id=self.classifier))
+        for node in self.nodes:
+            if node.kind is CLASSIFIER and node.id != self.classifier:
+                message = _("“{id}” cannot be trained on the answers of another classifier, “{other}”.")
+                raise ModelError(message.format(id=self.classifier, other=node.id))
+        self._first, self.last = self._active_clocks()
+
+    def clocks(self) -> list[tuple[Action, ...]]:
+        """Return the actions of each clock, except that of presenting the example."""
+        fields = [node for node in self.nodes if "reset" in node.kind.actions]
+        clocks = []
+        for clock in range(self.last[self.classifier] + 1):
+            active = {node for node, first in self._first.items() if first <= clock <= self.last[node]}
+            clocks.append(
+                (
+                    *(reset(node.id) for node in fields if clock < self._first[node.id]),
+                    *(
+                        link_action(link)
+                        for link in self.links
+                        if link.target in active and link.open == "gated"
+                    ),
+                    *(
+                        normalize(node.id)
+                        for node in fields
+                        if node.id in active and node.kind.name == "buffer"
+                    ),
+                )
+            )
+        return clocks
+
+    def _active_clocks(self) -> tuple[dict[str, int], dict[str, int]]:
+        """Return the first and the last clock in which each node must compute its output."""
+        graph: nx.DiGraph[str] = nx.DiGraph([(link.target, link.source) for link in self.links])
+        order = list(nx.dfs_postorder_nodes(graph, self.classifier))
+        # A coder's output is delivered in the same clock, and a field's in the next.
+        delay = {node.id: int(bool(node.kind.inputs)) for node in self.nodes}
+        first: dict[str, int] = {}
+        for node in order:
+            first[node] = max((first[each] + delay[each] for each in graph[node] if each in first), default=1)
+        last: dict[str, int] = {}
+        for node in reversed(order):
+            needed = (last[each] - delay[node] for each in graph.predecessors(node) if each in last)
+            last[node] = max([first[node], *needed])
+        return first, last

@@ -1,0 +1,115 @@
+"""Runs a row coder."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError
+from apstudio.i18n import _
+from apstudio.model.actions import Action, Neurons
+from apstudio.networks.learning.coder import Coder, Coding
+from apstudio.networks.learning.data import (
+    DataError,
+    Dataset,
+    Indices,
+    Rows,
+    cell_text,
+    guess_kinds,
+    record_rows,
+    table_dataset,
+    table_rows,
+)
+from apstudio.networks.learning.relevance import relevance
+from apstudio.networks.learning.row_scales import ColumnScale, RowScales
+from apstudio.runtime.explanation import Cause, Explanation
+from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep, LinkSource
+from apstudio.runtime.kernels.bits import neurons_of
+
+_SPANS = (1.25, 2.5)
+_WEIGHTINGS = ("relevance", "equal")
+
+
+class RowCoder(Coder):
+    memory: RowScales | None
+
+    def candidates(self, dataset: Dataset) -> list[Coding]:
+        if not isinstance(dataset.inputs, Rows):
+            raise DataError(_("This structure takes rows of a table, not pictures."))
+        return list(self._fit(dataset.inputs, dataset.labels))
+
+    def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
+        step, scales = DriverStep(NO_NEURONS), self.memory
+        for action in actions:
+            if action.verb in ("calibrate", "forget"):
+                scales = self._calibrate(*action.details) if action.verb == "calibrate" else None
+                step.memories[self.node.id] = scales
+        for action in actions:
+            if action.verb == "present_row":
+                if scales is None:
+                    message = _("“{id}” has no scales yet. Train its classifier, or calibrate it on a table.")
+                    raise ActionError(message.format(id=self.node.id))
+                step.output = neurons_of(scales.code(scales.prepare(self._row(action, scales)))[0])
+        return step
+
+    def explain(self, neuron: int, actions: Sequence[Action], sources: Sequence[LinkSource]) -> Explanation:
+        causes = []
+        for action in actions:
+            if action.verb == "present_row" and self.memory:
+                row = self._row(action, self.memory)
+                text = _("It is in the code of “{column}” = {value}.")
+                causes += [
+                    Cause(text.format(column=name, value=cell_text(row.columns[name][0])))
+                    for name in self.memory.columns_holding(neuron, row)
+                ]
+        if not causes:
+            text = _("It is silent: nothing that was presented in this clock holds it.")
+            return Explanation("not_presented", text)
+        return Explanation("presented", _("It fires because it is a part of what was presented."), (*causes,))
+
+    def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.memory = RowScales.from_arrays(self.project.neurons, arrays)
+
+    def _row(self, action: Action, scales: RowScales) -> Rows:
+        record = dict(action.details)
+        if record and record.keys().isdisjoint(scales.columns):
+            message = _("The row has none of the columns of “{id}”, such as “{name}”.")
+            raise ActionError(message.format(id=self.node.id, name=next(iter(scales.columns))))
+        return record_rows([record], scales.kinds)
+
+    def _calibrate(self, name: str, target: str | None) -> RowScales:
+        table, kinds = self.project.table(name), dict(self.settings["columns"])
+        if target is None:
+            return self._fit(table_rows(table, kinds or guess_kinds(table)), None)[0]
+        dataset = table_dataset(table, target, kinds)
+        assert isinstance(dataset.inputs, Rows)
+        return self._fit(dataset.inputs, dataset.labels)[0]
+
+    def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
+        options, ignored = (
+            self.settings,
+            {name for name, kind in self.settings["columns"] if kind == "ignored"},
+        )
+        scales = {name: ColumnScale.fit(cells) for name, cells in rows.columns.items() if name not in ignored}
+        if not scales:
+            raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
+        weights = {"equal": np.array([1.0 if len(scale.values) > 1 else 1e-9 for scale in scales.values()])}
+        if labels is not None and len(labels) and options["weighting"] != "equal":
+            told = np.sqrt([relevance(scale, rows.columns[name], labels) for name, scale in scales.items()])
+            # A column may matter only together with others, so each keeps some neurons.
+            weights["relevance"] = told + weights["equal"] * (0.25 * told.mean() or 1)
+        weightings = _WEIGHTINGS if options["weighting"] == "auto" else (options["weighting"],)
+        has_numbers = any(scale.kind == "number" and len(scale.values) > 2 for scale in scales.values())
+        key = f"{self.project.seed}:rows:{self.node.key}"
+        return [
+            RowScales.create(
+                self.project.neurons,
+                key,
+                scales,
+                weights[weighting],
+                {"spans": spans, "fill": options["fill"], "weighting": weighting},
+            )
+            for spans in ([options["spans"]] if options["spans"] else _SPANS[: None if has_numbers else 1])
+            for weighting in [each for each in weightings if each in weights] or ["equal"]
+        ]

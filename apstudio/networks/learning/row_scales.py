@@ -1,0 +1,167 @@
+"""What a row coder learns from the training rows: a scale for each column, and from those each row's code."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.i18n import _
+from apstudio.networks.learning import kernels
+from apstudio.networks.learning.arrays import pack_json, random_integers, require, unpack_json
+from apstudio.networks.learning.data import (
+    ColumnKind,
+    DataError,
+    Inputs,
+    Rows,
+    category_key,
+    require_columns,
+)
+from apstudio.runtime.kernels.bits import words_for
+
+MAX_CATEGORIES = 2000
+TYPICAL_VALUES = 16
+_MAX_KNOTS = 128
+
+
+@dataclass(frozen=True)
+class ColumnScale:
+    """Maps a column's cells to positions: a category to its index, and a number to a place from 0 to 1."""
+
+    kind: ColumnKind
+    values: list[Any]
+    """The categories, commonest first, or the ascending numbers whose places are known."""
+    places: list[float]
+    """The place of each number of `values`. Those between are interpolated."""
+    typical: list[Any]
+    """An even sample of the training cells."""
+
+    @classmethod
+    def fit(cls, cells: NDArray[Any]) -> "ColumnScale":
+        if cells.dtype == object:
+            filled = cells[cells != ""]
+            spellings: dict[str, str] = {}
+            for cell, _count in Counter(filled).most_common(MAX_CATEGORIES):
+                spellings.setdefault(category_key(cell), cell)
+            return cls("category", list(spellings.values()), [], _even_sample(sorted(filled), TYPICAL_VALUES))
+        ordered = np.sort(cells[np.isfinite(cells)])
+        knots = np.unique(_even_sample(ordered, _MAX_KNOTS) + ordered[:1].tolist() + ordered[-1:].tolist())
+        ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
+        places = (_shares(ranks) + _shares(knots)) / 2
+        return cls("number", knots.tolist(), places.tolist(), _even_sample(ordered, TYPICAL_VALUES))
+
+    def positions(self, cells: NDArray[Any]) -> NDArray[np.float64]:
+        """Return the position of each cell, or NaN if it is missing or an unknown category."""
+        if self.kind == "category":
+            found = {cell: self._indices.get(category_key(cell), np.nan) for cell in set(cells)}
+            return np.fromiter(map(found.__getitem__, cells), np.float64, len(cells))
+        if not self.values:
+            return np.full(len(cells), np.nan)
+        return np.where(np.isnan(cells), np.nan, np.interp(cells, self.values, self.places))
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {category_key(value): index for index, value in enumerate(self.values)}
+
+
+def _even_sample(ordered: Any, count: int) -> list[Any]:
+    picked = ((np.arange(count) + 0.5) * len(ordered) / count).astype(int) if len(ordered) else []
+    return ordered[picked].tolist() if isinstance(ordered, np.ndarray) else [ordered[at] for at in picked]
+
+
+def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
+    # Halving keeps the range of the largest floats finite.
+    above = ascending / 2 - ascending[:1] / 2
+    return np.asarray(above / above[-1] if above.any() else above)
+
+
+@dataclass(frozen=True, eq=False)
+class RowScales:
+    """Codes rows. Each column has a ribbon of random neurons, and a cell's code is a stretch of it."""
+
+    neurons: int
+    key: str
+    """The key of the random ribbons."""
+    columns: Mapping[str, ColumnScale]
+    sizes: NDArray[np.int32]
+    """The length of a stretch in each column."""
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def create(
+        cls,
+        neurons: int,
+        key: str,
+        columns: Mapping[str, ColumnScale],
+        weights: NDArray[np.float64],
+        settings: Mapping[str, Any],
+    ) -> "RowScales":
+        """Return scales that divide the neurons of a row among the columns in proportion to `weights`."""
+        total = -math.log(1 - settings["fill"]) * neurons
+        sizes = np.ceil(total * weights / weights.sum()).astype(np.int32)
+        return cls(neurons, key, columns, sizes, settings)
+
+    @classmethod
+    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "RowScales":
+        saved, sizes = unpack_json(arrays["scales"]), arrays["sizes"]
+        columns = {name: ColumnScale(*fields) for name, fields in saved["columns"].items()}
+        require(sizes.dtype == np.int32 and sizes.shape == (len(columns),))
+        require(sizes.min() >= 0 and sizes.sum() <= 3 * neurons + len(sizes))
+        require(0 < saved["settings"]["spans"] <= 100)
+        for scale in columns.values():
+            if scale.kind == "number":
+                require(len(scale.values) == len(scale.places) and np.isfinite(scale.values).all())
+                require(all(0 <= place <= 1 for place in scale.places))
+            else:
+                require(scale.kind == "category" and len(scale.values) <= MAX_CATEGORIES)
+                require(all(isinstance(value, str) for value in scale.values))
+        return cls(neurons, saved["key"], columns, sizes, saved["settings"])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        columns = {name: (c.kind, c.values, c.places, c.typical) for name, c in self.columns.items()}
+        saved = {"key": self.key, "settings": self.settings, "columns": columns}
+        return {"scales": pack_json(saved), "sizes": self.sizes}
+
+    @property
+    def kinds(self) -> dict[str, ColumnKind]:
+        return {name: scale.kind for name, scale in self.columns.items()}
+
+    def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
+        """Return where each cell's stretch starts on the joined ribbons, or −1 if it has none."""
+        if not isinstance(inputs, Rows):
+            raise DataError(_("This structure takes rows of a table, not pictures."))
+        require_columns(self.columns, inputs.columns)
+        starts, kinds = np.empty((len(inputs), len(self.columns)), np.int32), inputs.kinds
+        for index, (name, scale) in enumerate(self.columns.items()):
+            if kinds[name] != scale.kind:
+                message = _("The column “{name}” is of another kind than it was in training.")
+                raise DataError(message.format(name=name))
+            step = self.sizes[index] * (self.settings["spans"] if scale.kind == "number" else 1)
+            places = np.rint(scale.positions(inputs.columns[name]) * step) + self._bounds[index]
+            starts[:, index] = np.nan_to_num(places, nan=-1)
+        return starts
+
+    def code(self, prepared: NDArray[np.int32]) -> NDArray[np.uint64]:
+        codes = np.zeros((len(prepared), words_for(self.neurons)), np.uint64)
+        kernels.code_rows(self._ribbon, prepared, self.sizes, codes)
+        return codes
+
+    def columns_holding(self, neuron: int, row: Rows) -> list[str]:
+        """Return the columns whose cell in the row has this neuron in its code."""
+        stretches = zip(self.columns, self.prepare(row)[0], self.sizes, strict=True)
+        return [name for name, at, size in stretches if at >= 0 and neuron in self._ribbon[at : at + size]]
+
+    @cached_property
+    def _bounds(self) -> NDArray[np.int64]:
+        spans = self.settings["spans"]
+        stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
+        return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))
+
+    @cached_property
+    def _ribbon(self) -> NDArray[np.int32]:
+        # One spare neuron covers a start that is rounded up.
+        return random_integers(self.key, self.neurons, self._bounds[-1] + 1)

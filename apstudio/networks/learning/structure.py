@@ -1,0 +1,102 @@
+"""Builds the usual structure of a classifier in a project, and configures it for a dataset."""
+
+from collections.abc import Mapping
+
+from apstudio.errors import ActionError, ModelError, did_you_mean
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.networks.learning.data import Dataset, Rows, table_dataset
+from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
+from apstudio.networks.learning.pathway import Pathway, classifiers
+
+__all__ = ["add_structure", "classifiers", "configure_nodes", "project_dataset", "set_columns"]
+
+_SPACING = 220
+_NEURONS_PER_REPRESENTATIVE = 32
+_PROGRAM = """\
+def main(table={table!r}):
+    train({classifier}, table)
+
+def evaluate(table={table!r}, folds=4):
+    return {{"accuracy": cross_validate({classifier}, table, folds=folds)}}
+
+def classify(row):
+    reset({buffer})
+    present_row({coder}, row), normalize({buffer})
+    send({buffer}, {classifier})
+    return answer({classifier})
+"""
+_PICTURE_PROGRAM = """\
+def classify(picture):
+    present_picture({coder}, picture)
+    return answer({classifier})
+"""
+
+
+def add_structure(
+    project: Project, dataset: Dataset, at: tuple[float, float] = (0, 0), table: str | None = None
+) -> str:
+    """Add untrained nodes that suit the examples, and return the classifier's ID.
+
+    A project without a program also gets procedures that use the nodes, and that read the table `table`.
+    """
+    chain: list[str] = []
+
+    def add(stem: str, kind: str, **options: object) -> str:
+        node = project.unique_id(stem) if stem in project else stem
+        project.add(node, kind, at=(at[0] + _SPACING * len(chain), at[1]), **options)  # type: ignore[arg-type]
+        if chain:
+            project.link(chain[-1], node)
+        chain.append(node)
+        return node
+
+    with project.transaction():
+        if isinstance(dataset.inputs, Rows):
+            add("Row", ROW_CODER.name)
+            add("Code", "buffer", assembly=max(1, project.neurons // _NEURONS_PER_REPRESENTATIVE))
+        else:
+            add("Picture", PICTURE_CODER.name)
+        classifier = add("Class", CLASSIFIER.name)
+        set_columns(project, classifier, dataset)
+        if not project.program.strip():
+            program = _PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM
+            names = {"coder": chain[0], "buffer": chain[1], "classifier": classifier}
+            project.configure(program=program.format(table=table or "data", **names))
+    return classifier
+
+
+def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:
+    """Record the target in the classifier, and the kinds of the columns in its row coders."""
+    with project.transaction():
+        project.edit(classifier, target=dataset.target)
+        for node in Pathway(project, classifier).coders:
+            if node.kind is ROW_CODER and isinstance(dataset.inputs, Rows):
+                project.edit(
+                    node.id, columns=dataset.inputs.kinds | dict.fromkeys(dataset.ignored, "ignored")
+                )
+
+
+def configure_nodes(project: Project, classifier: str, options: Mapping[str, object]) -> None:
+    """Set each option, such as `margin` or `spans`, on those of the structure's nodes that have it."""
+    nodes = Pathway(project, classifier).nodes
+    for name, value in options.items():
+        owners = [node for node in nodes if name in node.all_options()]
+        if not owners:
+            known = [option for node in nodes for option in node.all_options()]
+            message = _("No node of this structure has the option “{name}”.").format(name=name)
+            raise ModelError(message + did_you_mean(name, known))
+        for node in owners:
+            project.edit(node.id, **{name: value})
+
+
+def project_dataset(project: Project, classifier: str, table: str, target: str | None = None) -> Dataset:
+    """Return one of the project's tables as examples, with the columns that the structure records."""
+    coders = [node for node in Pathway(project, classifier).coders if node.kind is ROW_CODER]
+    if not (target := target or project.node(classifier).options.get("target")):
+        raise ActionError(
+            _("“{id}” has no target. Name the column that holds the class.").format(id=classifier)
+        )
+    pairs = [pair for node in coders for pair in node.options.get("columns", ())]
+    # A column is read if any of the coders reads it.
+    kinds = dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
+    return table_dataset(project.table(table), target, kinds)

@@ -1,0 +1,147 @@
+"""A classifier's whole-number weights from each neuron to each class, and the answers that they give."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.learning import kernels
+from apstudio.networks.learning.arrays import pack_json, random_order, require, unpack_json
+from apstudio.networks.learning.data import Indices, Progress
+from apstudio.networks.learning.kernels import LANES
+from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.runtime.state import aligned_zeros
+
+DEFAULT_MARGIN = 6.0
+_EXAMPLES_PER_CALL = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A classifier's answers to some examples."""
+
+    classes: tuple[str, ...]
+    sums: NDArray[np.int64]
+    """The sum of each class for each example."""
+    scores: NDArray[np.float64]
+    """The sums in units of the margin that training asks for."""
+    indices: Indices
+    """The class of each answer. An example with an empty code gets the commonest class."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.classes[index] for index in self.indices.tolist()]
+
+    @cached_property
+    def runners_up(self) -> Indices:
+        is_answer = np.arange(len(self.classes)) == self.indices[:, None]
+        return np.asarray(np.where(is_answer, -np.inf, self.scores).argmax(axis=1))
+
+    @cached_property
+    def leads(self) -> NDArray[np.float64]:
+        """How far each answer is ahead of the runner-up: 0 for a tie, and 1 for the full margin or more."""
+        examples = np.arange(len(self.indices))
+        return np.minimum(self.scores[examples, self.indices] - self.scores[examples, self.runners_up], 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """Teaching changes the two matrices in place, so the history keeps lessons and not copies."""
+
+    classes: tuple[str, ...]
+    """The classes in the order in which they were first taught."""
+    current: NDArray[np.int32]
+    """The weights that teaching corrects, with a row for each neuron."""
+    summed: NDArray[np.int32]
+    """The sum of the weights at the end of each pass, with the current ones. Answers use it."""
+    margin: float
+    passes: int = 1
+    commonest: int = 0
+
+    @classmethod
+    def blank(cls, neurons: int, classes: Sequence[str], margin: float) -> "Weights":
+        shape = neurons, _padded(len(classes))
+        return cls(tuple(classes), aligned_zeros(shape, np.int32), aligned_zeros(shape, np.int32), margin)
+
+    @classmethod
+    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "Weights":
+        saved, matrices = unpack_json(arrays["classes"]), (arrays["current"], arrays["summed"])
+        classes = tuple(saved["classes"])
+        require(all(isinstance(name, str) for name in classes))
+        require(all(m.shape == (neurons, _padded(len(classes))) and m.dtype == np.int32 for m in matrices))
+        require(saved["margin"] > 0 and saved["passes"] > 0 and 0 <= saved["commonest"] < len(classes))
+        return cls(classes, *matrices, float(saved["margin"]), int(saved["passes"]), int(saved["commonest"]))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        saved = {name: getattr(self, name) for name in ("classes", "margin", "passes", "commonest")}
+        return {"classes": pack_json(saved), "current": self.current, "summed": self.summed}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"margin": self.margin, "passes": self.passes}
+
+    def copy(self) -> "Weights":
+        return replace(self, current=self.current.copy(), summed=self.summed.copy())
+
+    def with_class(self, name: str) -> "Weights":
+        """Return weights that also know this class. They share the matrices, unless those are full."""
+        if len(self.classes) < self.current.shape[1]:
+            return replace(self, classes=(*self.classes, name))
+        current, summed = (np.pad(each, ((0, 0), (0, LANES))) for each in (self.current, self.summed))
+        return replace(self, classes=(*self.classes, name), current=current, summed=summed)
+
+    def answer(self, codes: PatternBatch) -> Answers:
+        sizes = np.diff(codes.starts)
+        padded = np.empty((len(sizes), self.summed.shape[1]), np.int64)
+        kernels.sum_weights(self.summed, *codes, padded)
+        sums = padded[:, : len(self.classes)]
+        scores = sums / (np.maximum(sizes, 1)[:, None] * self.margin * self.passes)
+        return Answers(self.classes, sums, scores, np.where(sizes > 0, sums.argmax(axis=1), self.commonest))
+
+
+def _padded(classes: int) -> int:
+    return -(-classes // LANES) * LANES
+
+
+def teaching_order(examples: int, seed: int, pass_number: int) -> Indices:
+    """Return the order in which training teaches the examples in a pass, counted from 0."""
+    return random_order(f"{seed}:pass:{pass_number}", examples)
+
+
+def teach_all(
+    codes: PatternBatch,
+    labels: Indices,
+    classes: Sequence[str],
+    settings: Mapping[str, Any],
+    chosen: Indices | None = None,
+    progress: Progress | None = None,
+    after_pass: Callable[[Weights], object] | None = None,
+) -> Weights:
+    """Return new weights taught with the `chosen` codes, by default all, as `teach` would do it one by one.
+
+    `settings` has the `neurons`, `seed`, `margin` and `passes`.
+    """
+    chosen = np.arange(len(labels)) if chosen is None else chosen
+    chosen = chosen[np.diff(codes.starts)[chosen] > 0]
+    passes, seed, margin = settings["passes"], settings["seed"], float(settings["margin"])
+    orders = (chosen[teaching_order(len(chosen), seed, number)] for number in range(passes))
+    appearing = list(dict.fromkeys(labels[chosen[teaching_order(len(chosen), seed, 0)]].tolist())) or [0]
+    numbers = np.zeros(len(classes), np.int64)
+    numbers[appearing] = np.arange(len(appearing))
+    renumbered, known = numbers[labels], 0
+    weights = Weights.blank(settings["neurons"], [classes[label] for label in appearing], margin)
+    commonest = int(np.bincount(renumbered[chosen], minlength=1).argmax())
+    for number, order in enumerate(orders):
+        for first in range(0, len(order), _EXAMPLES_PER_CALL):
+            if progress:
+                progress((number + first / len(order)) / passes)
+            part = order[first : first + _EXAMPLES_PER_CALL]
+            known = kernels.teach_codes(weights.current, *codes, renumbered, part, known, margin)
+        np.add(weights.summed, weights.current, out=weights.summed)
+        weights = replace(weights, passes=number + 1, commonest=commonest)
+        if after_pass:
+            after_pass(weights)
+    return weights

@@ -1,0 +1,181 @@
+"""Nodes that link to fields like any other, but whose output is computed by a class in Python.
+
+The kernel holds and logs such a node's output. Before each clock its `Driver` says what that will be.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import Error
+from apstudio.model.actions import Action, Neurons
+from apstudio.model.elements import Link, Node, shift_offset
+from apstudio.model.project import Project
+from apstudio.model.signals import ClockSignals
+from apstudio.runtime.explanation import Explanation
+from apstudio.runtime.history import History
+from apstudio.runtime.state import RunState
+
+NO_NEURONS: Neurons = np.empty(0, np.int32)
+
+
+class ClockContext(NamedTuple):
+    """What a driver may ask of the run."""
+
+    mask: Callable[[str], Neurons]
+    state: Callable[[], RunState]
+
+
+class LinkSource(NamedTuple):
+    """What an open link carries to a driver's node."""
+
+    link: Link
+    clock: int
+    """The clock at which the source had this output."""
+    neurons: Neurons
+    arriving: Neurons
+    """The same neurons after the link's shift."""
+
+
+@dataclass(slots=True)
+class DriverStep:
+    """What a clock will do to a node. Nothing changes until all the nodes' steps are known."""
+
+    output: Neurons
+    activity: Any = None
+    names: tuple[str, ...] = ()
+    """The names whose masks are in the output."""
+    memories: dict[str, Any] = field(default_factory=dict)
+    """New memories by node ID, which may also be those of other drivers."""
+    update: Callable[[int], None] | None = None
+    """Changes the memory in place when it is called with 1, and undoes that when it is called with −1."""
+    anew: bool = False
+    """Whether the new memories owe nothing to the old ones."""
+    warning: str | None = None
+
+
+class Driver(ABC):
+    """Runs one node. `Kind.driver` names the subclass."""
+
+    def __init__(self, project: Project, node: Node) -> None:
+        self.project, self.node = project, node
+        self.settings = project.node_settings(node)
+        self.memory: Any = None
+        """What the node has learned, or None. Its method `arrays` returns what `load` takes."""
+        self.activity: Any = None
+        """What the node keeps from the last clock for queries and explanations. It is not saved."""
+
+    @abstractmethod
+    def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
+        """Return the effect of the next clock without changing anything, or raise `ActionError`."""
+
+    @abstractmethod
+    def explain(self, neuron: int, actions: Sequence[Action], sources: Sequence[LinkSource]) -> Explanation:
+        """Explain a neuron at the present clock, given that clock's actions and open links."""
+
+    @abstractmethod
+    def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """Set the memory from saved arrays. Raise `ValueError` if they do not suit the node."""
+
+
+class Drivers:
+    """All the drivers of a project."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        # Coders come first, since their output is delivered in the same clock.
+        nodes = sorted(
+            (node for node in project.nodes if node.kind.driver), key=lambda n: bool(n.kind.inputs)
+        )
+        self.by_node: dict[str, Driver] = {
+            node.id: resolve_name(node.kind.driver or "")(project, node) for node in nodes
+        }
+        self._always_open = [link for link in project.always_open if link.target in self.by_node]
+
+    def sources(
+        self, node: str, signals: ClockSignals, clock: int, output_at: Callable[[str, int], Neurons]
+    ) -> list[LinkSource]:
+        """Return what each open link carries to the node in a clock."""
+        sources, size = [], self._project.neurons
+        for link in dict.fromkeys((*self._always_open, *signals.opened)):
+            if link.target == node:
+                sent_at = clock - bool(self._project.node(link.source).kind.inputs)
+                neurons = output_at(link.source, sent_at)
+                arriving = (neurons + shift_offset(link.shift, size)) % size if link.shift else neurons
+                sources.append(LinkSource(link, sent_at, neurons, arriving))
+        return sources
+
+    def compute(
+        self,
+        signals: ClockSignals,
+        clock: int,
+        output_at: Callable[[str, int], Neurons],
+        context: ClockContext,
+    ) -> dict[str, DriverStep]:
+        """Return each driver's step for the clock, without changing anything."""
+        steps: dict[str, DriverStep] = {}
+
+        def output(node: str, at: int) -> Neurons:
+            return steps[node].output if at == clock and node in steps else output_at(node, at)
+
+        for node, driver in self.by_node.items():
+            received = _combine(self.sources(node, signals, clock, output))
+            steps[node] = driver.step(signals.actions_for(node), received, context)
+        return steps
+
+    def commit(self, steps: Mapping[str, DriverStep], history: History) -> dict[str, bool]:
+        """Apply the steps. Return the nodes whose memory changed, each with whether it was trained anew."""
+        taught = {}
+        for node, step in steps.items():
+            activity = self.by_node[node].activity
+            if step.activity is not activity:
+                size = sum(getattr(part, "nbytes", 0) for part in step.activity or ())
+                history.change(self._set_activity, node, activity, step.activity, size)
+            for owner, memory in step.memories.items():
+                before = self.by_node[owner].memory
+                kept = {id(array) for array in _arrays(memory)}
+                size = sum(array.nbytes for array in _arrays(before) if id(array) not in kept)
+                history.change(self.set_memory, owner, before, memory, size)
+                taught[owner] = step.anew
+            if step.update:
+                history.change(_apply_update, step.update, -1, 1)
+                taught[node] = False
+        return taught
+
+    def load(self, node: str, arrays: Mapping[str, NDArray[Any]]) -> bool:
+        """Load a node's memory, and return False if the arrays do not suit it."""
+        try:
+            self.by_node[node].load(arrays)
+        except (Error, ValueError, LookupError, TypeError, AttributeError):
+            return False
+        return True
+
+    def set_memory(self, node: str, memory: Any) -> None:
+        self.by_node[node].memory = memory
+
+    def _set_activity(self, node: str, activity: Any) -> None:
+        self.by_node[node].activity = activity
+
+
+def _arrays(memory: Any) -> Iterable[NDArray[Any]]:
+    return memory.arrays().values() if memory else ()
+
+
+def _apply_update(update: Callable[[int], None], direction: int) -> None:
+    update(direction)
+
+
+def _combine(sources: Sequence[LinkSource]) -> Neurons:
+    """Return the neurons that are excited and not inhibited."""
+    if len(sources) == 1 and sources[0].link.effect == "excite":
+        return sources[0].arriving
+    excited, inhibited = (
+        np.concatenate([NO_NEURONS, *(each.arriving for each in sources if each.link.effect == effect)])
+        for effect in ("excite", "inhibit")
+    )
+    return np.setdiff1d(excited, inhibited) if len(excited) else NO_NEURONS
