@@ -1,6 +1,7 @@
-"""Helpers that shorten text for messages and normalize typed numbers."""
+"""Helpers that shorten text for messages and read typed lists and numbers."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Iterable, Sequence
 
 
 def truncate(text: str, longest: int) -> str:
@@ -9,6 +10,19 @@ def truncate(text: str, longest: int) -> str:
 
 def join_names(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + "…" * (len(names) > most)
+
+
+def split_items(typed: str) -> list[str]:
+    """Split typed text at its commas. An item that contains a comma is in double quotes."""
+    cells = next(csv.reader([" ".join(typed.splitlines())], skipinitialspace=True), [])
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def join_items(items: Iterable[str]) -> str:
+    """Return text that `split_items` splits into these items."""
+    return ", ".join(
+        '"' + item.replace('"', '""') + '"' if {",", '"'} & set(item) else item for item in items
+    )
 
 
 def normalize_number(typed: str) -> str:

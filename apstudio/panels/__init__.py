@@ -16,6 +16,8 @@ from apstudio.panels.inspector.panel import InspectorPanel
 from apstudio.panels.maps.commands import MapCommands
 from apstudio.panels.maps.importing.commands import MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
+from apstudio.panels.operations.controller import OperationsController
+from apstudio.panels.operations.panel import OperationsPanel
 from apstudio.panels.palette import create_palette
 from apstudio.panels.program.output import OutputPanel
 from apstudio.panels.program.panel import ProgramPanel
@@ -29,6 +31,7 @@ FEATURES = (
     Explainer,
     TraceExporter,
     TableImporter,
+    OperationsController,
     MapFileCommands,
     DropHandler,
     MapCommands,
@@ -44,6 +47,14 @@ PANELS = (
         "Ctrl+2",
         workspaces=("design", "debug"),
         has_content=NextClockPanel.has_rows,
+    ),
+    PanelSpec(
+        "operations",
+        N_("Operations"),
+        "beside",
+        OperationsPanel,
+        workspaces=("design", "debug"),
+        has_content=lambda panel: panel.controller.field is not None,
     ),
     PanelSpec("program", N_("Program"), "beside", ProgramPanel, "Ctrl+3"),
     PanelSpec(

@@ -50,7 +50,7 @@ def test_from_an_empty_canvas_to_recall_and_again_after_reopening(user, tmp_path
     drop_kind(palette, "associative", canvas, QPoint(400, 120))
     assert "Draw a link" in user.hint
     drag(canvas, port_point(canvas, "CU1"), canvas.node_point("AF1"))
-    assert "pick a name" in user.hint
+    assert "Buffer field" in user.hint
     user.pick("CU1", "round")
     assert "Press Teach" in user.hint
     user.press("run.teach")

@@ -1,6 +1,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QSpinBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QSpinBox, QWidget
 
 THREE_CLOCKS = """def main():
     present(CU, "round")
@@ -58,10 +59,15 @@ def test_steps_mark_the_line_and_go_back_and_forward(with_program):
 def test_a_procedure_takes_its_arguments(with_program):
     user = with_program(THREE_CLOCKS)
     user.choose("greet", "procedure")
-    user.type(user.find(QLineEdit, "arguments"), '"ab", times=')
     assert user.press("run.run").clock == 0
-    assert user.output
-    user.type(user.find(QLineEdit, "arguments"), '"ab", times=2\n')
+    word, times = user.find(QWidget, "argument_form").findChildren(QLineEdit)
+    QTest.keyClicks(word, "ab")
+    QTest.keyClicks(times, "two")
+    QTest.keyClick(times, Qt.Key.Key_Return)
+    assert "must be a number" in user.texts("argument_form")
+    times.selectAll()
+    QTest.keyClicks(times, "2")
+    QTest.keyClick(times, Qt.Key.Key_Return)
     assert user.wait().clock == 2
     assert "abab" in user.output
 

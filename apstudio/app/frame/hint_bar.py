@@ -6,12 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QToolButton, QWidget
 
 from apstudio import theme
+from apstudio.app.frame.level_hints import building_hint, operations_hint
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import ElidedLabel
 from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
+from apstudio.program.operations.sections import has_sections
 from apstudio.simulation.live.snapshot import NodeActivity
 
 _RECALL_THRESHOLD = 0.9
@@ -68,6 +70,9 @@ def next_hint(document: Document, run: LiveRun) -> str:
         return _("The structure has errors, so it cannot run. See Problems.")
     if isinstance(document.diagram, Interior):
         return _(document.diagram.guide_hint)
+    is_by_hand = run.pending_actions.now or run.pending_actions.last
+    if run.procedure != "main" and not (snapshot.procedure or is_by_hand) and has_sections(project.program):
+        return operations_hint(snapshot.learned)
     if run.procedure is not None:
         if snapshot.clock and project.description.strip():
             return textwrap.shorten(project.description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
@@ -89,6 +94,8 @@ def next_hint(document: Document, run: LiveRun) -> str:
         return _recall_hint(run, field, snapshot.activity.get(field, NodeActivity(0)))
     if run.pending_actions.now:
         return _("Press Teach. One clock brings the pattern to the field, and in the next it learns.")
+    if not (is_by_hand or project.program) and len(project.graph) <= _MAX_BEGINNER_NODES:
+        return building_hint(project)
     return _("In Next clock, pick a name for the coder to present, or type your own.")
 
 

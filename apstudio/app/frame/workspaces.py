@@ -61,7 +61,13 @@ class WorkspaceManager(QObject):
         navigator.panel_requested.connect(self.show_panel)
         navigator.panel_suggested.connect(self.suggest_panel)
         navigator.workspace_requested.connect(self.switch)
-        for signal in (document.edited, document.problems_changed, run.snapshot_changed, notifier.output):
+        for signal in (
+            document.edited,
+            document.selection_changed,
+            document.problems_changed,
+            run.snapshot_changed,
+            notifier.output,
+        ):
             signal.connect(self._on_content_changed)
         self._load_layout()
 

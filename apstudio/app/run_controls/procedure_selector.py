@@ -1,15 +1,25 @@
 """The toolbar's selector of what Step and Run do: a procedure with arguments, or manual clocks."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
+from collections.abc import Sequence
+from contextlib import suppress
 
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from apstudio.app.run_controls.argument_form import ArgumentForm
+from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
-from apstudio.app.style import icon, named, plain_tooltip
-from apstudio.app.widgets import create_combo
+from apstudio.app.style import icon, plain_tooltip
+from apstudio.app.widgets import create_combo, tool_button
+from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.program.compiler import list_procedures
+from apstudio.program.parameters import Parameter, format_arguments, format_value, list_parameters
+from apstudio.program.running.signature import Signature
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
+
+_MAX_TYPED_LENGTH = 2000
 
 
 class ProcedureSelector(QWidget):
@@ -18,18 +28,25 @@ class ProcedureSelector(QWidget):
     """Emitted when the user chooses something other than the current procedure."""
 
     def __init__(
-        self, document: Document, run: LiveRun, commands: CommandRegistry, navigator: Navigator
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: CommandRegistry,
+        navigator: Navigator,
+        control: RunCommands,
     ) -> None:
         super().__init__()
         self._document, self._run, self._navigator = document, run, navigator
-        self._parameters: dict[str, tuple[str, ...]] = {}
-        self._typed: dict[str | None, str] = {}
+        self._commands = commands
+        self._signatures: dict[str, Signature] = {}
+        self._typed: dict[str | None, dict[str, str]] = {}
+        """The text in each procedure's form, by parameter."""
         self._running: str | None = None
         purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
         self._combo = create_combo("procedure", purpose, 9)
         self._combo.setMaxVisibleItems(25)
-        self._arguments = named(QLineEdit(), "arguments")
-        self._arguments.setFixedWidth(150)
+        self._arguments = tool_button("arguments", "form-textbox", "", self._show_form)
+        self._arguments.setAccessibleName(_("Arguments"))
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 4, 0)
         row.setSpacing(4)
@@ -37,46 +54,44 @@ class ProcedureSelector(QWidget):
         row.addWidget(self._arguments)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self._combo.activated.connect(self._on_activated)
-        self._arguments.textChanged.connect(self._on_arguments_edited)
-        self._arguments.returnPressed.connect(lambda: commands["run.run"].trigger())
+        control.confirm_arguments = self._confirm_arguments
+        control.called.connect(self._on_called)
         document.opened.connect(self._on_project_opened)
         document.problems_changed.connect(self._update_from_program)
         run.procedure_changed.connect(self._update_selection)
         run.snapshot_changed.connect(self._on_snapshot)
 
     def _on_project_opened(self) -> None:
-        self._parameters, self._typed = {}, {}
+        self._signatures, self._typed = {}, {}
         self._fill_combo()
 
     def _update_from_program(self) -> None:
         run = self._run
-        parameters = {
-            each.name: tuple(each.parameters) for each in list_procedures(self._document.project.program)
-        }
-        if not parameters and any(problem.line is not None for problem in self._document.problems):
+        signatures = {each.name: each.signature for each in list_procedures(self._document.project.program)}
+        if not signatures and any(problem.line is not None for problem in self._document.problems):
             # Keep a procedure listed despite the syntax error, so that Run reports the error.
-            parameters = self._parameters or {"main": ()}
-        if parameters == self._parameters:
+            signatures = self._signatures or {"main": Signature("main", (), (), (), None, None)}
+        if signatures == self._signatures:
             return
-        is_first, self._parameters = not self._parameters, parameters
+        is_first, self._signatures = not self._signatures, signatures
         self._fill_combo()
-        if (is_first and not run.pending_actions.now) or run.procedure not in (None, *parameters):
+        if (is_first and not run.pending_actions.now) or run.procedure not in (None, *signatures):
             # Never choose a test automatically, because running one starts a new run.
-            plain = (name for name in parameters if not is_test(name))
-            run.choose_procedure("main" if "main" in parameters else next(plain, None))
+            plain = (name for name, each in signatures.items() if not (is_test(name) or each.required))
+            run.choose_procedure("main" if "main" in signatures else next(plain, None))
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         """Select the procedure that the run is in, which stepping back can change."""
         if snapshot.procedure != self._running:
             self._running = snapshot.procedure
-            if snapshot.procedure in self._parameters:
+            if snapshot.procedure in self._signatures:
                 self._run.choose_procedure(snapshot.procedure)
 
     def _fill_combo(self) -> None:
         self._combo.clear()
         self._combo.addItem(icon("hand-pointing-up"), _("By hand"), None)
         procedure_icon, test_icon = icon("function"), icon("flask-outline")
-        for name in self._parameters:
+        for name in self._signatures:
             self._combo.addItem(test_icon if is_test(name) else procedure_icon, name, name)
         view = self._combo.view()
         view.setMinimumWidth(view.sizeHintForColumn(0) + 30)
@@ -85,16 +100,55 @@ class ProcedureSelector(QWidget):
     def _update_selection(self) -> None:
         name = self._run.procedure
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
-        parameters = ", ".join(self._parameters.get(name or "", ()))
-        self._arguments.setVisible(bool(parameters))
-        self._arguments.setPlaceholderText(parameters)
-        help_text = _('The arguments of {name}({parameters}), as in the program: "text", 3 or ["a", "b"].')
-        self._arguments.setToolTip(plain_tooltip(help_text.format(name=name, parameters=parameters)))
-        self._arguments.setText(self._typed.get(name, "") if parameters else "")
+        self._arguments.setVisible(self._has_parameters)
+        self._arguments.setToolTip(plain_tooltip(_("Fill in the arguments of {name}.").format(name=name)))
+        self._emit_arguments()
 
-    def _on_arguments_edited(self, text: str) -> None:
-        self._typed[self._run.procedure] = text
+    @property
+    def _has_parameters(self) -> bool:
+        signature = self._signatures.get(self._run.procedure or "")
+        return bool(signature and (signature.names or signature.var_positional or signature.var_keyword))
+
+    def _parameters(self) -> list[Parameter]:
+        """Return the chosen procedure's parameters, or none while the program has a syntax error."""
+        with suppress(Error):
+            if self._has_parameters:
+                return list_parameters(self._document.project.program, self._run.procedure or "")
+        return []
+
+    def _emit_arguments(self) -> bool:
+        """Emit the typed values as the arguments of a call, and return whether they are complete."""
+        try:
+            text = format_arguments(self._parameters(), self._typed.get(self._run.procedure, {}))
+        except Error:
+            self.arguments_changed.emit("")
+            return False
         self.arguments_changed.emit(text)
+        return True
+
+    def _confirm_arguments(self) -> bool:
+        is_complete = self._emit_arguments()
+        if not is_complete and (form := self._show_form()) and self._typed.get(self._run.procedure):
+            form.check()
+        return is_complete
+
+    def _show_form(self) -> ArgumentForm | None:
+        self._document.finish_typing()
+        procedure, parameters = self._run.procedure, self._parameters()
+        if not (procedure and parameters):
+            return None
+        form = ArgumentForm(self, procedure, parameters, self._typed.get(procedure, {}))
+        form.edited.connect(lambda typed: self._typed.update({procedure: typed}))
+        form.submitted.connect(self._commands["run.run"].trigger)
+        form.move(self.mapToGlobal(self.rect().bottomLeft()))
+        form.show()
+        return form
+
+    def _on_called(self, procedure: str, arguments: Sequence[object]) -> None:
+        """Put the arguments into the procedure's form, so that Run repeats the call."""
+        if signature := self._signatures.get(procedure):
+            typed = zip(signature.positional, map(format_value, arguments), strict=False)
+            self._typed[procedure] = {name: text for name, text in typed if len(text) <= _MAX_TYPED_LENGTH}
 
     def _on_activated(self) -> None:
         run = self._run

@@ -1,6 +1,6 @@
 """The Run menu's commands: Step, Run, Back, Stop, Clear activity and Forget learning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -56,6 +56,8 @@ def _confirm_new_run(parent: QWidget) -> bool:
 class RunCommands(QObject):
     starting = Signal()
     """Emitted just before a procedure starts with the current text of the program."""
+    called = Signal(str, object)
+    """`call` is about to start this procedure with these arguments."""
 
     def __init__(
         self,
@@ -71,6 +73,8 @@ class RunCommands(QObject):
         self._notifier, self._window = notifier, window
         self.arguments = ""
         """The procedure's arguments, as they would be typed between the brackets of a call."""
+        self.confirm_arguments: Callable[[], bool] = lambda: True
+        """Called before the chosen procedure starts. It updates `arguments`, or asks for them and fails."""
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
@@ -102,7 +106,9 @@ class RunCommands(QObject):
             self._run.pause()
         self._run.when_idle(partial(self._if_valid, then))
 
-    def prepare(self, procedure: str | None, then: Callable[[], object]) -> None:
+    def prepare(
+        self, procedure: str | None, then: Callable[[], object], arguments: Sequence[object] | None = None
+    ) -> None:
         """Start the procedure paused at its beginning, and call `then` if it started."""
         if procedure is None:
             self._notifier.status.emit(_("Choose a procedure in the toolbar first."))
@@ -112,7 +118,18 @@ class RunCommands(QObject):
             if self._run.snapshot.procedure == procedure:
                 then()
 
-        self._start(procedure, 0, if_started)
+        self._start(procedure, 0, if_started, arguments)
+
+    def call(self, procedure: str, arguments: Sequence[object], then: Callable[[], object]) -> None:
+        """Choose a procedure and start it with these arguments, as `prepare` does."""
+
+        def start() -> None:
+            self.called.emit(procedure, arguments)
+            self._run.pending_actions.clear()
+            self._run.choose_procedure(procedure)
+            self.prepare(procedure, then, arguments)
+
+        self.when_paused(start)
 
     def _reset_run_then(self, then: Callable[[], object]) -> None:
         """Restart at clock 0 with nothing learned and call `then`, asking first if learning would be lost."""
@@ -167,10 +184,20 @@ class RunCommands(QObject):
             run.advance(clocks and clocks - 1, actions if run.pending_actions.keep else ())
         run.pending_actions.consume()
 
-    def _start(self, procedure: str, clocks: int | None, then: Callable[[], object] | None = None) -> None:
+    def _start(
+        self,
+        procedure: str,
+        clocks: int | None,
+        then: Callable[[], object] | None = None,
+        arguments: Sequence[object] | None = None,
+    ) -> None:
+        """Start a procedure with these arguments, or else with those that were filled in for it."""
         run = self._run
+        uses_form = arguments is None and procedure == run.procedure
+        if uses_form and not self.confirm_arguments():
+            return
         try:
-            args, kwargs = parse_arguments(self.arguments if procedure == run.procedure else "")
+            args, kwargs = parse_arguments(self.arguments) if uses_form else (list(arguments or ()), {})
         except Error as error:
             self._notifier.output.emit(RunMessage("error", str(error), None))
             return

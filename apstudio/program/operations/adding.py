@@ -107,13 +107,18 @@ def name_fields(project: Project, field: str) -> list[str]:
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
 
 
+def written_fields(project: Project) -> list[str]:
+    """Return the fields that have operations, or none while the program has a syntax error."""
+    try:
+        return [each for each in find_sections(project.program) if each in project]
+    except Error:
+        return []
+
+
 def outdated_fields(project: Project) -> list[str]:
     """Return the fields whose operations can be rewritten and do not match the wiring."""
     outdated = []
-    try:
-        sections = find_sections(project.program)
-    except Error:
-        return []
+    sections = find_sections(project.program) if written_fields(project) else {}
     suffixes = {each: section.suffix for each, section in sections.items()}
     for each, section in sections.items():
         try:

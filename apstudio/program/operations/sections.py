@@ -9,6 +9,7 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
@@ -42,9 +43,13 @@ class Section:
         return ast.dump(_split(fresh.values())[0]) != ast.dump(_split(self.texts.values())[0])
 
 
+def has_sections(program: str) -> bool:
+    return "[wiring " in program and bool(_MARK.search(program))
+
+
 def find_sections(program: str) -> dict[str, Section]:
     """Return the sections by the ID of their field. Raise `ProgramError` on a syntax error."""
-    if not _MARK.search(program):
+    if not has_sections(program):
         return {}
     lines, sections = program.split("\n"), {}
     definitions = _definitions(program)
@@ -76,6 +81,7 @@ def with_section(program: str, suffix: str, texts: Mapping[str, str]) -> str:
     return program
 
 
+@lru_cache(maxsize=1)
 def _definitions(program: str) -> dict[str, ast.FunctionDef]:
     return {each.name: each for each in parse(program).body if isinstance(each, ast.FunctionDef)}
 

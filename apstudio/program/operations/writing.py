@@ -208,7 +208,7 @@ class _LevelWriter(_Writer):
 
         parts = self.level.parts
         default = next((lower for lower in parts if lower.from_coder), parts[0])
-        branches = []
+        branches: list[str] = []
         for lower in parts:
             if lower is not default:
                 branches += _block(
@@ -237,10 +237,7 @@ class _LevelWriter(_Writer):
             self.opening(names.up),
             self.opening(self.level.inlet),
             f"settle({field})",
-            "# "
-            + _(
-                "Recall completes even a chance overlap, or an older whole of this name. Then the label decides."
-            ),
+            "# " + _("If recall gave a chance overlap or an older whole of this name, the label decides."),
             *_block(f"if overlap({field}, $name) < 1:", *by_label),
         )
 

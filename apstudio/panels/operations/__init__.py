@@ -1,0 +1,1 @@
+"""The Operations panel: Teach, Recognize and Decode on the selected field."""

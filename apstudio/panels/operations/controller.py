@@ -1,0 +1,290 @@
+"""Follows the selected field, writes its procedures and runs them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from apstudio.app import dialogs
+from apstudio.app.run_controls.run_commands import RunCommands
+from apstudio.app.services import (
+    BackgroundTasks,
+    Command,
+    CommandRegistry,
+    Document,
+    LiveRun,
+    Navigator,
+    Notifier,
+)
+from apstudio.i18n import N_, _
+from apstudio.model.fields import ASSOCIATIVE
+from apstudio.panels.operations.status import KnownNames, WiringStatus, known_names, read_status
+from apstudio.program.operations.adding import add_operations, outdated_fields, written_fields
+from apstudio.program.operations.sections import has_sections
+from apstudio.program.operations.table_rows import Whole
+from apstudio.program.operations.writing import UNKNOWN
+from apstudio.simulation.live.command_loop import RunMessage
+from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.texts import join_names
+
+PANEL = "operations"
+COMMANDS = {
+    "teach": Command(
+        "run.teach_field",
+        N_("Teach the f&ield…"),
+        N_("Teach the selected field a name and its parts, or the rows of a table."),
+        "school-outline",
+        group=3,
+    ),
+    "recognize": Command(
+        "run.recognize",
+        N_("Recogni&ze…"),
+        N_("Ask the selected field what has these parts."),
+        "magnify",
+        group=3,
+    ),
+    "decode": Command(
+        "run.decode",
+        N_("&Decode…"),
+        N_("Ask the selected field for the parts of a name."),
+        "sitemap-outline",
+        group=3,
+    ),
+}
+_MAX_NAMED = 8
+
+
+class OperationsController(QObject):
+    changed = Signal()
+    """`field`, `status` or `known` has changed."""
+    operation_requested = Signal(str)
+    answered = Signal(str, bool)
+    """There is a text to show: an answer or, with True, the reason for a failure."""
+    taught = Signal()
+
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: CommandRegistry,
+        control: RunCommands,
+        tasks: BackgroundTasks,
+        navigator: Navigator,
+        notifier: Notifier,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._control, self._tasks = document, run, control, tasks
+        self._navigator, self._notifier, self._window = navigator, notifier, window
+        self.steps_through = False
+        """Whether an operation pauses before its first clock."""
+        self._chosen_names: str | None = None
+        self._question: tuple[str, Callable[[Any], str]] | None = None
+        """The procedure whose result is awaited, and the function that puts that result into words."""
+        self._actions = [commands.add(each, partial(self._request, name)) for name, each in COMMANDS.items()]
+        self._on_opened()
+        document.opened.connect(self._on_opened)
+        document.selection_changed.connect(self._on_selection_changed)
+        document.problems_changed.connect(self._refresh)
+        run.snapshot_changed.connect(self._on_snapshot)
+        notifier.output.connect(self._on_message)
+        control.starting.connect(self._forget_question)
+
+    @property
+    def field(self) -> str | None:
+        """The ID of the associative field that was selected last."""
+        node = self._document.project.node_by_key(self._key)
+        return node.id if node else None
+
+    def choose_names(self, names: str) -> None:
+        """Use this lower field for the names, or labels if it is empty."""
+        self._chosen_names = names
+        self._refresh()
+
+    def teach(self, wholes: Sequence[Whole]) -> None:
+        if level := self._read_status().level:
+            self._run.ask("operations", partial(known_names, level), partial(self._teach, wholes), self._fail)
+
+    def recognize(self, parts: list[str]) -> None:
+        self._call("recognize", [parts], lambda name: f"{', '.join(parts)} → {_describe(name)}")
+
+    def decode(self, name: str) -> None:
+        self._call("decode", [name], lambda parts: f"{name} → {_describe(parts)}")
+
+    def write(self) -> None:
+        """Write the procedures and draw the links as one step of Undo, asking before edits are lost."""
+        status = self._read_status()
+        if status.level is None or (status.plan.edited and not self._may_overwrite(status.plan.edited)):
+            return
+        with self._document.editor.edit(_("Write operations")):
+            add_operations(self._document.project, status.level.field, status.names, overwrite=True)
+        self._chosen_names = None
+        self._read_status()
+
+    def _may_overwrite(self, fields: list[str]) -> bool:
+        question = _("Replace the procedures that you edited?")
+        details = _("Rewriting loses your edits in the procedures of {fields}. Undo brings them back.")
+        details = details.format(fields=join_names(fields, _MAX_NAMED))
+        answers = {dialogs.Button.Discard: _("Rewrite")}
+        return (
+            dialogs.ask_question(self._window, question, details, answers, dialogs.Button.Cancel) in answers
+        )
+
+    def _teach(self, wholes: Sequence[Whole], known: KnownNames) -> None:
+        level = self.status.level
+        new = sorted({part for _name, parts in wholes for part in parts}.difference(known.parts))
+        if new and level and level.parts and len(level.lower_levels) == len(level.parts):
+            message = _("Teach these in {field} first: {parts}.")
+            self._fail(message.format(field=level.lower_levels[0], parts=join_names(new, _MAX_NAMED)))
+            return
+
+        def describe(_result: None) -> str:
+            self.taught.emit()
+            return _("Taught: {names}").format(
+                names=join_names([name for name, _parts in wholes], _MAX_NAMED)
+            )
+
+        if len(wholes) == 1:
+            self._call("teach", wholes[0], describe)
+        else:
+            self._call("teach_many", [list(wholes)], describe)
+
+    def _call(self, role: str, arguments: Sequence[Any], describe: Callable[[Any], str]) -> None:
+        status = self._read_status()
+        # Edited procedures run as they are. Only the Rewrite button offers to replace them.
+        if status.plan and not (status.suffix and status.plan.edited):
+            self.write()
+        if self.status.suffix is None:
+            return
+        procedure = f"{role}_{self.status.suffix}"
+
+        def on_started() -> None:
+            self._question = procedure, describe
+            if self.steps_through:
+                self.answered.emit(_("Paused at the start. Press Step or Run in the toolbar."), False)
+            else:
+                # Stepping out runs at full speed, but pauses at breakpoints.
+                self._run.step_line("out")
+                self._navigator.panel_suggested.emit(PANEL)
+
+        self.answered.emit("", False)
+        self._control.call(procedure, arguments, on_started)
+
+    def _on_message(self, message: RunMessage) -> None:
+        if self._question and message.kind == "error":
+            self._fail(message.text)
+        elif self._question and message.kind == "finished" and self._question[0] in message.text:
+            describe = self._question[1]
+            self._forget_question()
+            self._run.ask(
+                "answer", lambda run: run.result, lambda result: self.answered.emit(describe(result), False)
+            )
+
+    def _fail(self, reason: str) -> None:
+        self._forget_question()
+        self.answered.emit(reason, True)
+
+    def _forget_question(self) -> None:
+        self._question = None
+
+    def _request(self, operation: str) -> None:
+        self._navigator.panel_requested.emit(PANEL)
+        self.operation_requested.emit(operation)
+
+    def _on_opened(self) -> None:
+        self._offered: set[str] = set()
+        """The keys of the fields for which the panel was raised."""
+        self._outdated: set[str] = set()
+        self._revisions: object = None
+        self._show_field("")
+        self._on_selection_changed()
+
+    def _on_selection_changed(self) -> None:
+        document = self._document
+        node = document.project.node(document.current_node) if document.current_node else None
+        for action in self._actions:
+            action.setEnabled(node is not None and node.kind is ASSOCIATIVE)
+        if node and node.kind is ASSOCIATIVE:
+            if node.key != self._key:
+                self._show_field(node.key)
+            self._refresh()
+
+    def _show_field(self, key: str) -> None:
+        self._key = key
+        self._chosen_names = None
+        self.status, self.known = WiringStatus(), KnownNames()
+        self._forget_question()
+        self.answered.emit("", False)
+        self.changed.emit()
+
+    def _read_status(self) -> WiringStatus:
+        """Bring `status` up to date at once, for a command that depends on it."""
+        self._document.finish_typing()
+        if self.field:
+            self._set_status(read_status(self._document.project, self.field, self._chosen_names))
+        return self.status
+
+    def _refresh(self) -> None:
+        project, field, names = self._document.project, self.field, self._chosen_names
+        if field is None and not has_sections(project.program):
+            self.changed.emit()
+            return
+        copy = project.deferred_copy()
+
+        def read() -> tuple[WiringStatus, list[str], list[str]]:
+            copied = copy()
+            status = read_status(copied, field, names) if field else WiringStatus()
+            return status, written_fields(copied), outdated_fields(copied)
+
+        def show(result: tuple[WiringStatus, list[str], list[str]]) -> None:
+            if (field, names, program) == (self.field, self._chosen_names, project.program):
+                self._on_read(*result)
+
+        program = project.program
+        self._tasks.compute("wiring", read, show)
+
+    def _on_read(self, status: WiringStatus, written: list[str], outdated: list[str]) -> None:
+        project = self._document.project
+        new = [each for each in outdated if each not in self._outdated and each in project]
+        self._outdated = set(outdated)
+        wanted = new or ([] if self.field else [each for each in reversed(written) if each in project])
+        if wanted and self.field not in wanted:
+            self._show_field(project.node(wanted[0]).key)
+            self._refresh()
+        else:
+            self._set_status(status)
+        if new:
+            message = _("The wiring of {id} has changed. Rewrite its procedures in Operations.")
+            self._notifier.status.emit(message.format(id=new[0]))
+        # A level with a program written by hand has its own ways, so it is left in peace.
+        is_offered = bool(status.level and status.level.parts) and (bool(written) or not project.program)
+        if new or (is_offered and self._key not in self._offered):
+            self._offered.add(self._key)
+            self._navigator.panel_suggested.emit(PANEL)
+
+    def _set_status(self, status: WiringStatus) -> None:
+        self.status = status
+        self.changed.emit()
+        self._read_known_names()
+
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        if snapshot.status == "paused" and snapshot.revisions != self._revisions:
+            self._revisions = snapshot.revisions
+            self._read_known_names()
+
+    def _read_known_names(self) -> None:
+        def show(known: KnownNames) -> None:
+            if level == self.status.level:
+                self.known = known
+                self.changed.emit()
+
+        if (level := self.status.level) and self._run.snapshot.status == "paused":
+            self._run.ask("known names", partial(known_names, level), show, lambda _reason: None)
+
+
+def _describe(answer: object) -> str:
+    if isinstance(answer, list):
+        return ", ".join(map(str, answer))
+    return _("unknown") if answer == UNKNOWN else str(answer)

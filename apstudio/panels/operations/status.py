@@ -1,0 +1,65 @@
+"""What the panel shows about a field's wiring and about what it has learned."""
+
+from dataclasses import dataclass, field
+
+from apstudio.errors import Error
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.program.operations.adding import OperationsPlan, name_fields, plan_operations, suggest_names
+from apstudio.program.operations.sections import find_sections
+from apstudio.program.operations.wiring import Level, find_level
+from apstudio.simulation.simulation import Simulation
+
+
+@dataclass(frozen=True)
+class WiringStatus:
+    level: Level | None = None
+    """The field's level, or None if `problem` says why it has none."""
+    problem: str = ""
+    name_fields: list[str] = field(default_factory=list)
+    plan: OperationsPlan = field(default_factory=OperationsPlan)
+    suffix: str | None = None
+    """The suffix of the field's procedures, or None if they are not written yet."""
+
+    @property
+    def names(self) -> str | None:
+        return self.level.names.id if self.level and self.level.names else None
+
+    def offer(self) -> str:
+        """Return what writing the procedures would change, or nothing if they are up to date."""
+        plan, sentences = self.plan, []
+        if plan and self.suffix:
+            sentences.append(_("The wiring has changed since the procedures were written."))
+        if plan.links:
+            links = ", ".join(str(link).replace(" ", "\N{NO-BREAK SPACE}") for link in plan.links)
+            sentences.append(_("These missing links will be drawn: {links}.").format(links=links))
+        for buffer, level in plan.thinning_levels.items():
+            sentences.append(_("The Level of {id} will be set to {level}.").format(id=buffer, level=level))
+        return " ".join(sentences)
+
+
+def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
+    """Return a field's status. `chosen_names` is an ID, "" for labels, or None if the user has not chosen."""
+    try:
+        choices = name_fields(project, field_id)
+        names = chosen_names if chosen_names in ("", *choices) else suggest_names(project, field_id)
+        plan = plan_operations(project, field_id, names or None)
+        section = find_sections(project.program).get(field_id)
+        level = find_level(project, field_id, names or None)
+    except Error as error:
+        return WiringStatus(problem=str(error))
+    return WiringStatus(level, "", choices, plan, section.suffix if section else None)
+
+
+@dataclass(frozen=True)
+class KnownNames:
+    """The sorted labels that a level's field, and its fields of parts, have learned."""
+
+    wholes: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+
+
+def known_names(level: Level, simulation: Simulation) -> KnownNames:
+    labels = simulation.engine.fields.labels
+    parts = {label for lower in level.parts for label in labels(lower.id)}
+    return KnownNames(sorted(labels(level.field)), sorted(parts))

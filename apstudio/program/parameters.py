@@ -1,0 +1,169 @@
+"""The parameters of a procedure as the fields of a form: what each takes, and what typed text means."""
+
+import ast
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.program.compiler import parse_arguments
+from apstudio.program.lowering.parser import parse
+from apstudio.program.running.signature import default_expressions, procedure_signature
+from apstudio.texts import join_items, normalize_number, split_items
+
+ValueType: TypeAlias = Literal["any", "text", "number", "list", "flag"]
+_Definitions: TypeAlias = Mapping[str, ast.FunctionDef]
+_Types: TypeAlias = dict[tuple[str, str], ValueType]
+
+_DEFAULT_TYPES: dict[type, ValueType] = {
+    str: "text",
+    int: "number",
+    float: "number",
+    bool: "flag",
+    list: "list",
+}
+_TAKING_LISTS = {"enumerate", "reversed", "sample", "set", "sorted", "sum", "zip"}
+_MAX_FOLLOWED = 50
+# A leading zero marks a code such as 007, which stays text.
+_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    """The name, with the stars of `*args` or `**kwargs`."""
+    type: ValueType
+    default: str | None
+    """The default as it would be typed, or its expression. It is None if a value must be given."""
+    is_positional: bool
+
+    def read(self, text: str) -> Any:
+        """Return the value that the typed text stands for, or raise `ProgramError`."""
+        if self.type == "text":
+            return text
+        if text.startswith(("[", "(", "{")) or text in ("None", "True", "False"):
+            return self._literal(text)
+        if self.type == "list":
+            return [_number_or_text(item) for item in split_items(text)]
+        if self.type == "any" and text.startswith(('"', "'")):
+            return self._literal(text)
+        value = _number_or_text(text)
+        if self.type == "number" and isinstance(value, str):
+            raise ProgramError(_("“{name}” must be a number.").format(name=self.name))
+        return value
+
+    def _literal(self, text: str) -> Any:
+        with suppress(ProgramError, ValueError):
+            (value,), _named = parse_arguments(text)
+            return value
+        raise ProgramError(_("Check the brackets and quotes in “{name}”.").format(name=self.name))
+
+
+def list_parameters(program: str, procedure: str) -> list[Parameter]:
+    """Return a procedure's parameters. Each type is inferred from the default, or else from the use."""
+    definitions = {each.name: each for each in parse(program).body if isinstance(each, ast.FunctionDef)}
+    if procedure not in definitions:
+        return []
+    signature, defaults = (
+        procedure_signature(definitions[procedure]),
+        default_expressions(definitions[procedure]),
+    )
+    parameters = []
+    for name in signature.names:
+        used_as = _type_from_use(definitions, procedure, name, {})
+        value_type, default = _describe_default(defaults.get(name))
+        parameters.append(
+            Parameter(
+                name, used_as if value_type == "any" else value_type, default, name in signature.positional
+            )
+        )
+    if signature.var_positional:
+        parameters.insert(
+            len(signature.positional), Parameter(f"*{signature.var_positional}", "list", "", True)
+        )
+    if signature.var_keyword:
+        parameters.append(Parameter(f"**{signature.var_keyword}", "any", "", False))
+    return parameters
+
+
+def format_arguments(parameters: list[Parameter], typed: Mapping[str, str]) -> str:
+    """Return the typed values as the arguments of a call. Raise `ProgramError` for a missing or bad one."""
+    arguments, skipped = [], None
+    has_starred = any(re.match(r"\*\w", name) and text.strip() for name, text in typed.items())
+    for parameter in parameters:
+        name, text = parameter.name, typed.get(parameter.name, "").strip() or parameter.default
+        if text is None:
+            raise ProgramError(_("Fill in “{name}”.").format(name=name))
+        # Arguments before `*args` cannot be left out.
+        if text == parameter.default and not (has_starred and parameter.is_positional):
+            skipped = skipped or name
+            continue
+        value = parameter.read(text)
+        if name.startswith("**"):
+            if not isinstance(value, dict):
+                raise ProgramError(_("Check the brackets and quotes in “{name}”.").format(name=name))
+            arguments += [f"{key}={each!r}" for key, each in value.items()]
+        elif name.startswith("*"):
+            if skipped:
+                raise ProgramError(_("Fill in “{name}”.").format(name=skipped))
+            arguments += map(repr, value if isinstance(value, list | tuple) else [value])
+        else:
+            arguments.append(repr(value) if parameter.is_positional and not skipped else f"{name}={value!r}")
+    return ", ".join(arguments)
+
+
+def format_value(value: object) -> str:
+    """Return a value as it would be typed in a form."""
+    if isinstance(value, list) and all(isinstance(item, str | int | float) for item in value):
+        return join_items(map(str, value))
+    return value if isinstance(value, str) else repr(value)
+
+
+def _number_or_text(text: str) -> str | int | float:
+    numeral = normalize_number(text)
+    if len(numeral) > 30 or not _NUMBER.fullmatch(numeral):
+        return text
+    return int(numeral) if numeral.lstrip("+-").isdigit() else float(numeral)
+
+
+def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | None]:
+    if expression is None:
+        return "any", None
+    try:
+        value = ast.literal_eval(expression)
+    except (ValueError, TypeError):
+        return "any", ast.unparse(expression)
+    value_type = _DEFAULT_TYPES.get(type(value), "any")
+    return value_type, format_value(value)
+
+
+def _type_from_use(definitions: _Definitions, procedure: str, name: str, known: _Types) -> ValueType:
+    """Return "list" if the parameter is gone through, here or in a procedure that it is passed to."""
+
+    def is_it(node: ast.AST) -> bool:
+        if isinstance(node, ast.BoolOp):
+            return any(map(is_it, node.values))
+        return isinstance(node, ast.Name) and node.id == name
+
+    def is_list_in(node: ast.AST) -> bool:
+        match node:
+            case ast.For(iter=items) | ast.comprehension(iter=items) | ast.Starred(items):
+                return is_it(items)
+            case ast.Call(ast.Name(called), arguments) if called in definitions:
+                passed = zip(procedure_signature(definitions[called]).positional, arguments, strict=False)
+                return len(known) < _MAX_FOLLOWED and any(
+                    is_it(argument) and _type_from_use(definitions, called, inner, known) == "list"
+                    for inner, argument in passed
+                )
+            case ast.Call(ast.Name(called), [first, *_others]):
+                return called in _TAKING_LISTS and is_it(first)
+        return False
+
+    if (procedure, name) not in known:
+        known[procedure, name] = "any"
+        if any(map(is_list_in, ast.walk(definitions[procedure]))):
+            known[procedure, name] = "list"
+    return known[procedure, name]
