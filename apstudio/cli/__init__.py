@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import check, console, export, maps, run, sweep, tables, window
+from apstudio.cli import check, console, export, learn, maps, run, sweep, tables, window
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -23,6 +23,8 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "open": (window.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
     "run": (run.run, _("Run a procedure without a window.")),
     "sweep": (sweep.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
+    "learn": (learn.learn, _("Train a classifier on a table or pictures, and test it on held-out examples.")),
+    "predict": (learn.predict, _("Classify a table or pictures with a trained project.")),
     "test": (check.test, _("Run the test_* procedures of projects, each on a new run.")),
     "check": (check.check, _("List the errors and warnings of projects, and run nothing.")),
     "table": (tables.show_table, _("Show how a table is read, as CSV or JSON.")),

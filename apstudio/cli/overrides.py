@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
 from apstudio.program.compiler import parse_arguments
+from apstudio.texts import join_names
 
 _BOOLEANS = {"true": True, "false": False}
 
@@ -28,26 +29,26 @@ def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
 
 
 def split_values(
-    texts: Mapping[str, str], parameters: Collection[str]
+    project: Project, texts: Mapping[str, str], parameters: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split values into settings and arguments. A name that could be either is an argument."""
-    options = {option.name: option for option in SETTINGS}
+    options = {option.name: option for option in SETTINGS} | project.node_options()
     settings, arguments = {}, {}
     for name, text in texts.items():
         if name in parameters:
-            arguments[name] = _value(name, text)
+            arguments[name] = parse_value(name, text)
         elif name in options:
-            settings[name] = text if isinstance(options[name], Text) else _value(name, text)
+            settings[name] = text if isinstance(options[name], Text) else parse_value(name, text)
         else:
             known = [*parameters, *options]
             message = _(
                 "“{name}” is neither an argument of the procedure nor a setting. --set takes {known}."
             )
-            raise Error(message.format(name=name, known=", ".join(known)) + did_you_mean(name, known))
+            raise Error(message.format(name=name, known=join_names(known, 20)) + did_you_mean(name, known))
     return settings, arguments
 
 
-def _value(name: str, text: str) -> Any:
+def parse_value(name: str, text: str) -> Any:
     """Parse a literal of the control language. Other text is a string, since shells strip quotes."""
     if text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]

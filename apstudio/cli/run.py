@@ -116,7 +116,7 @@ def _prepare(
     """Apply the command's options to the project, validate it, and return the procedure's arguments."""
     called = find_procedure(project, procedure)
     settings, arguments = overrides.split_values(
-        overrides.parse_assignments("--set", values), called.parameters
+        project, overrides.parse_assignments("--set", values), called.parameters
     )
     for name in called.required:
         if name not in arguments:

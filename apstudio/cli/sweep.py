@@ -87,7 +87,9 @@ def _parse_plan(
     grid: dict[str, list[Any]] = {}
     for word in values:
         for name, text in overrides.parse_assignments("--set", [word]).items():
-            grid.setdefault(name, []).extend(read_values(name, text, partial(_parse_value, name, parameters)))
+            grid.setdefault(name, []).extend(
+                read_values(name, text, partial(_parse_value, project, name, parameters))
+            )
     every_value = [value for each in grid.values() for value in each]
     overrides.import_tables(
         project, overrides.parse_assignments("--table", tables), every_value, read_options
@@ -95,10 +97,10 @@ def _parse_plan(
     return create_plan(project, procedure, grid, seeds)
 
 
-def _parse_value(name: str, parameters: Collection[str], text: str) -> Any:
+def _parse_value(project: apstudio.Project, name: str, parameters: Collection[str], text: str) -> Any:
     from apstudio.cli import overrides
 
-    settings, arguments = overrides.split_values({name: text}, parameters)
+    settings, arguments = overrides.split_values(project, {name: text}, parameters)
     return (settings | arguments)[name]
 
 

@@ -11,7 +11,7 @@ from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, shift_offset
 from apstudio.model.kinds import Port
-from apstudio.model.options import Integer, Option, Text, validate_options
+from apstudio.model.options import Choice, Integer, Number, Option, Text, validate_options
 from apstudio.model.renaming import rename_in_numbers, rename_in_program
 from apstudio.model.tables import Table
 from apstudio.model.watches import Watch
@@ -87,14 +87,32 @@ class Project(Diagram):
             super().__setattr__(name, value)
 
     def configure(self, **settings: object) -> None:
-        """Change several settings at once. The arguments and errors are those of `Project`."""
-        accepted = validate_options(ALL_SETTINGS, settings, _("A project"))
+        """Change several settings at once. The arguments and errors are those of `Project`.
+
+        A name such as "Class.margin" sets an option of a node.
+        """
+        options = (*ALL_SETTINGS, *(self.node_options().values() if "." in "".join(settings) else ()))
+        accepted = validate_options(options, settings, _("A project"))
         sizes = {"neurons": self.neurons, "assembly": self.assembly} | accepted
         reason = validate_sizes(sizes["neurons"], sizes["assembly"])
         if reason and accepted.keys() & {"neurons", "assembly"}:
             raise ModelError(reason)
         for name, value in accepted.items():
-            self.apply(SettingChange(name, getattr(self, name), value))
+            node_id, _dot, option = name.rpartition(".")
+            if node_id:
+                self.edit(node_id, **{option: value})
+            else:
+                self.apply(SettingChange(name, getattr(self, name), value))
+
+    def node_options(self) -> dict[str, Option]:
+        """Return the nodes' options that hold a number or a choice, renamed like "Class.margin"."""
+        renamed = (
+            replace(option, name=f"{node.id}.{option.name}")
+            for node in self.nodes
+            for option in node.kind.options
+            if isinstance(option, Integer | Number | Choice)
+        )
+        return {option.name: option for option in renamed}
 
     def table(self, name: str) -> Table:
         """Return the table with this name, or raise `ActionError` if there is none."""

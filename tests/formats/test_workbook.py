@@ -93,7 +93,7 @@ def test_limits_hold_before_anything_is_loaded(tmp_path, monkeypatch):
     far = write_xlsx(tmp_path / "a.xlsx", lambda book: book.add_worksheet().write(100_000, 200, 1))
     repeated = write_ods(tmp_path / "a.ods", ods_row(ods_cell("x", times=1000), times=20_000))
     for path in (far, repeated):
-        with pytest.raises(ap.FileError, match="at most 5,000,000 cells"):
+        with pytest.raises(ap.FileError, match="at most 5,200,000 cells"):
             ap.read_table(path)
     monkeypatch.setattr(grid, "MAX_CELLS", 8)
     with pytest.raises(ap.FileError, match="at most 8 cells"):

@@ -131,8 +131,8 @@ PROJECTS = {
     "program": (lambda: "program = '''" + "x = 1\n" * 100_000 + "'''", "too long"),
 }
 IMPORTS = {
-    "cells": (lambda: (b"," * 999 + b"\n") * 5_001, "5,000,000 cells"),
-    "far cell": (far_cell, "5,000,000 cells"),
+    "cells": (lambda: (b"," * 999 + b"\n") * 5_201, "5,200,000 cells"),
+    "far cell": (far_cell, "5,200,000 cells"),
     "unpacked": (inflating, "300 MB"),
     "concepts": (lambda: b"from,to,weight\n" + b"".join(b"a,c%d,1\n" % n for n in range(10_001)), "10,000"),
 }
@@ -166,7 +166,7 @@ def test_an_import_past_a_limit(tmp_path, content, message):
 
 
 @capped
-@pytest.mark.parametrize(("command", "message"), [(["check"], "200 MB"), (["map", "show"], "50 MB")])
+@pytest.mark.parametrize(("command", "message"), [(["check"], "200 MB"), (["map", "show"], "120 MB")])
 def test_a_file_larger_than_the_memory(tmp_path, command, message):
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(3 * 2**30)

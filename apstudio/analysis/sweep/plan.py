@@ -19,11 +19,12 @@ from apstudio.errors import Error, ModelError, did_you_mean
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
-from apstudio.model.options import Integer
+from apstudio.model.options import Integer, Option
 from apstudio.model.project import SETTINGS, Project
 from apstudio.program.compiler import find_procedure
 from apstudio.program.running.code import Procedure
 from apstudio.program.validation import validate
+from apstudio.texts import join_names
 
 MAX_POINTS = 1_000_000
 
@@ -156,7 +157,8 @@ class SweepPlan:
 def create_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> SweepPlan:
     """Validate the project and the grid and return a plan. Raise `Error` for what is sure to fail."""
     called = find_procedure(project, procedure)
-    axes = {name: _create_axis(name, given, called) for name, given in grid.items()}
+    settings = {**SWEPT_SETTINGS, **project.node_options()}
+    axes = {name: _create_axis(name, given, called, settings) for name, given in grid.items()}
     for name in called.required:
         if name not in axes:
             message = _("“{procedure}” needs a value for “{name}”.")
@@ -183,12 +185,12 @@ def _errors(project: Project) -> list[str]:
     return [f"{each.place}: {each.message}" for each in validate(project) if each.severity == "error"]
 
 
-def _create_axis(name: str, given: Any, called: Procedure) -> SweepAxis:
+def _create_axis(name: str, given: Any, called: Procedure, settings: Mapping[str, Option]) -> SweepAxis:
     is_setting = name not in called.parameters
-    if is_setting and name not in SWEPT_SETTINGS:
-        known = [*called.parameters, *SWEPT_SETTINGS]
+    if is_setting and name not in settings:
+        known = [*called.parameters, *settings]
         message = _("“{name}” cannot be swept. A sweep of “{procedure}” takes {known}.")
-        details = {"name": name, "procedure": called.name, "known": ", ".join(known)}
+        details = {"name": name, "procedure": called.name, "known": join_names(known, 20)}
         raise Error(message.format(**details) + did_you_mean(str(name), known))
     given = given.tolist() if hasattr(given, "tolist") else given
     is_single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
@@ -197,7 +199,7 @@ def _create_axis(name: str, given: Any, called: Procedure) -> SweepAxis:
     if not values:
         raise Error(_("“{name}” has no values to take.").format(name=name))
     if is_setting:
-        values = list(map(SWEPT_SETTINGS[name].validate, values))
+        values = list(map(settings[name].validate, values))
     try:
         # A value that is given twice would count twice in a mean.
         distinct = {encode_cell(value): value for value in values}

@@ -22,8 +22,8 @@ from apstudio.i18n import _
 Grid: TypeAlias = list[list[str]]
 """Rows as a spreadsheet numbers them, including empty ones. They may differ in length."""
 
-MAX_BYTES = 50 * 10**6
-MAX_CELLS = 5_000_000
+MAX_BYTES = 120 * 10**6
+MAX_CELLS = 5_200_000
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)

@@ -19,6 +19,7 @@ from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import CommandCompiler
 from apstudio.runtime.kernels import log
+from apstudio.runtime.kernels.jit import BitRows
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.state import RunState, StateKey, aligned_zeros
 
@@ -66,7 +67,7 @@ class Encoder:
             kernels.list_codes(codes, PatternBatch.sized(neurons[-1], sizes[-1]).starts, neurons[-1])
         return PatternBatch.sized(np.concatenate(neurons), np.concatenate(sizes))
 
-    def _run(self, codes: list[kernels.BitRows]) -> kernels.BitRows:
+    def _run(self, codes: list[BitRows]) -> BitRows:
         fields, results = self._fields, np.empty_like(codes[0])
         nodes, words = fields.outputs.shape
         # Each call has its own copy of the fields, so that threads can share the encoder.

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,14 +55,17 @@ def is_picture_file(path: AnyPath) -> bool:
     return Path(path).suffix.casefold() in _PICTURE_SUFFIXES
 
 
-def read_dataset(path: AnyPath, progress: Progress | None = None) -> Dataset:
-    """Read a folder that has a folder of pictures for each class, a pair of IDX files, or an NPZ file."""
+def read_dataset(path: AnyPath, progress: Progress | None = None, part: str = "train") -> Dataset:
+    """Read a folder that has a folder of pictures for each class, a pair of IDX files, or an NPZ file.
+
+    If a folder or an NPZ file holds both training and test examples, `part` chooses between them.
+    """
     path = Path(path)
     if path.is_dir():
-        return _read_folder(_subfolder(path, "train") or path, progress)
+        return _read_folder(_subfolder(path, part) or path, progress)
     if _is_npz(path):
         arrays = _read_npz(path)
-        if (dataset := _npz_dataset(path, arrays, "train") or _npz_dataset(path, arrays, "")) is None:
+        if (dataset := _npz_dataset(path, arrays, part) or _npz_dataset(path, arrays, "")) is None:
             message = _("The file needs arrays named X and y, or x_train and y_train. It has: {names}.")
             raise file_error(path, message.format(names=", ".join(arrays)))
         return dataset
@@ -198,9 +201,8 @@ def _is_npz(path: Path) -> bool:
 def _read_npz(path: Path) -> dict[str, NDArray[Any]]:
     with open_for_reading(path) as file:
         try:
-            archive = np.lib.npyio.NpzFile(file)
-            check_size(path, sum(each.file_size for each in archive.zip.infolist()), MAX_ARRAY_BYTES)
-            return {name: np.asarray(array) for name, array in archive.items()}
+            check_size(path, sum(each.file_size for each in ZipFile(file).infolist()), MAX_ARRAY_BYTES)
+            return {name: np.asarray(array) for name, array in np.lib.npyio.NpzFile(file).items()}
         except (ValueError, EOFError, BadZipFile, zlib.error):
             message = _("The file is damaged, or it holds Python objects in place of plain arrays.")
             raise file_error(path, message) from None
@@ -234,17 +236,27 @@ def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset
 
 def write_predictions(path: AnyPath, table: Table, predicted: Sequence[str]) -> None:
     """Write the table with a column `predicted` added, as a workbook for .xlsx and else as CSV."""
+    if Path(path).suffix.casefold() == ".xlsx":
+        write_file(path, lambda file: _write_workbook(file, *_with_predictions(table, predicted)))
+    else:
+        text = format_predictions(table, predicted)
+        # Without the byte order mark, Excel garbles text that is not ASCII.
+        write_file(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def format_predictions(table: Table, predicted: Sequence[str]) -> str:
+    """Return the table as CSV, with a column `predicted` added."""
+    header, rows = _with_predictions(table, predicted)
+    text = io.StringIO()
+    csv.writer(text).writerows(map(escape_cell, row) for row in (header, *rows))
+    return text.getvalue()
+
+
+def _with_predictions(table: Table, predicted: Sequence[str]) -> tuple[Sequence[str], list[Sequence[str]]]:
     # The answers always get that name, so an older column of answers gives it up.
     renamed = {"predicted": unused_names("predicted", table.columns)[0]}
     header = (*(renamed.get(name, name) for name in table.columns), "predicted")
-    rows = [(*row, name) for row, name in zip(table.rows, predicted, strict=True)]
-    if Path(path).suffix.casefold() == ".xlsx":
-        write_file(path, lambda file: _write_workbook(file, header, rows))
-        return
-    text = io.StringIO()
-    csv.writer(text).writerows(map(escape_cell, row) for row in (header, *rows))
-    # Without the byte order mark, Excel garbles text that is not ASCII.
-    write_file(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+    return header, [(*row, name) for row, name in zip(table.rows, predicted, strict=True)]
 
 
 def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

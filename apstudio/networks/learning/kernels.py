@@ -105,7 +105,7 @@ def run_structure(
             own = commands[bounds[clock] : bounds[clock + 1]]
             advance(
                 nothing, own, no_neurons, always, table, outputs, inboxes, shifts, numbers, scratch,
-                page, np.int64(0), clock, clock + 1, np.int64(-1), no_hashes,
+                page, 0, clock, clock + 1, -1, no_hashes,
             )  # fmt: skip
         bits.copy(results[example], outputs[sink])
 
@@ -197,5 +197,5 @@ def teach_codes(
         known = max(known, label + 1)
         rival = find_rival(weights, code, label, known, margin, sums)
         if rival >= 0:
-            move_weights(weights, code, label, rival, np.int64(1))
+            move_weights(weights, code, label, rival, 1)
     return known

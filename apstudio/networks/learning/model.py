@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-import numpy as np
-
 from apstudio.errors import ActionError
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
+from apstudio.model.tables import Table
 from apstudio.networks.learning.actions import present_picture, present_row
-from apstudio.networks.learning.data import ColumnKind, Inputs, Progress, Rows, report_part
+from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Progress, Rows, table_rows
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
@@ -87,15 +86,23 @@ class Model:
         memories = self.memories.items()
         return {f"{node}.{name}": value for node, each in memories for name, value in each.settings.items()}
 
+    def table_inputs(self, table: Table) -> Inputs:
+        """Return the rows of a table as this model's inputs, matching the columns by name."""
+        if self._features:
+            raise DataError(_("This structure takes pictures, not rows of a table."))
+        return table_rows(table, self.columns)
+
     def predict(self, inputs: Inputs, progress: Progress | None = None) -> Answers:
-        return self._weights.answer(self._encoder.encode(self.memories, inputs, report_part(progress, 0, 1)))
+        return self._weights.answer(self._encoder.encode(self.memories, inputs, progress))
 
     def explain(self, inputs: Inputs, index: int) -> Evidence:
         """Return which cells or pixels of one example spoke for the answer, and which for the runner-up."""
         example = inputs.take([index])
         if isinstance(example, Rows):
             return cell_evidence(self.predict, example, self._scales)
-        return pixel_evidence(self.predict, example, self._features.mean if self._features else np.empty(0))
+        if self._features is None:
+            raise DataError(_("This structure takes rows of a table, not pictures."))
+        return pixel_evidence(self.predict, example, self._features.mean)
 
     def clocks(self, inputs: Inputs, index: int) -> list[tuple[Action, ...]]:
         """Return the actions of the clocks that take one example from the coders to the answer."""

@@ -94,7 +94,7 @@ class PictureFeatures:
 
     @property
     def _channels(self) -> int:
-        return self.mean[0, 0].size
+        return 3 if self.mean.ndim == 3 else 1
 
     @property
     def _tolerance(self) -> int:

@@ -69,7 +69,7 @@ class ColumnScale:
 
 
 def _even_sample(ordered: Any, count: int) -> list[Any]:
-    picked = ((np.arange(count) + 0.5) * len(ordered) / count).astype(int) if len(ordered) else []
+    picked = [(2 * at + 1) * len(ordered) // (2 * count) for at in range(count if len(ordered) else 0)]
     return ordered[picked].tolist() if isinstance(ordered, np.ndarray) else [ordered[at] for at in picked]
 
 

@@ -1,11 +1,16 @@
 """Builds the usual structure of a classifier in a project, and configures it for a dataset."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import Dataset, Rows, table_dataset
+from apstudio.model.tables import Table
+from apstudio.networks.learning.data import DataError, Dataset, Pictures, Rows, table_dataset
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
 
@@ -20,6 +25,8 @@ def main(table={table!r}):
 def evaluate(table={table!r}, folds=4):
     return {{"accuracy": cross_validate({classifier}, table, folds=folds)}}
 
+"""
+_ROW_PROGRAM = """\
 def classify(row):
     reset({buffer})
     present_row({coder}, row), normalize({buffer})
@@ -59,7 +66,7 @@ def add_structure(
         classifier = add("Class", CLASSIFIER.name)
         set_columns(project, classifier, dataset)
         if not project.program.strip():
-            program = _PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM
+            program = _PROGRAM + (_ROW_PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM)
             names = {"coder": chain[0], "buffer": chain[1], "classifier": classifier}
             project.configure(program=program.format(table=table or "data", **names))
     return classifier
@@ -91,12 +98,26 @@ def configure_nodes(project: Project, classifier: str, options: Mapping[str, obj
 
 def project_dataset(project: Project, classifier: str, table: str, target: str | None = None) -> Dataset:
     """Return one of the project's tables as examples, with the columns that the structure records."""
-    coders = [node for node in Pathway(project, classifier).coders if node.kind is ROW_CODER]
+    coders = Pathway(project, classifier).coders
     if not (target := target or project.node(classifier).options.get("target")):
         raise ActionError(
             _("“{id}” has no target. Name the column that holds the class.").format(id=classifier)
         )
     pairs = [pair for node in coders for pair in node.options.get("columns", ())]
+    if coders[0].kind is PICTURE_CODER:
+        return _table_pictures(project.table(table), target)
     # A column is read if any of the coders reads it.
     kinds = dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
     return table_dataset(project.table(table), target, kinds)
+
+
+def _table_pictures(table: Table, target: str) -> Dataset:
+    """Return a table whose rows hold a class and the pixels of a square picture, row by row."""
+    dataset = table_dataset(table, target, dict.fromkeys(table.columns, "number"))
+    assert isinstance(dataset.inputs, Rows)
+    pixels = np.column_stack(list(dataset.inputs.columns.values()))
+    if (side := math.isqrt(pixels.shape[1])) ** 2 != pixels.shape[1]:
+        raise DataError(
+            _("For a picture coder, the columns beside the class must be the pixels of a square.")
+        )
+    return replace(dataset, inputs=Pictures(pixels.reshape(-1, side, side)))

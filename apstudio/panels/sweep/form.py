@@ -67,20 +67,27 @@ class SweepForm(QWidget):
             self._procedure.addItems(sorted(found, key=is_test))
             self._procedure.setCurrentText(chosen)
             self._create_value_boxes()
-        elif not self._boxes:
+        elif list(self._boxes) != self._value_names():
             self._create_value_boxes()
         self._update_placeholders()
+
+    def _value_names(self) -> list[str]:
+        """Return the procedure's parameters, the project's sizes and options of coders and classifiers."""
+        selected, project = self._procedures.get(self._procedure.currentText()), self._document.project
+        sizes = (name for name in SWEPT_SETTINGS if name != "seed")
+        options = (
+            name for name in project.node_options() if project.node(name.partition(".")[0]).kind.driver
+        )
+        return list(dict.fromkeys((*(selected.parameters if selected else ()), *sizes, *options)))
 
     def _create_value_boxes(self) -> None:
         self._typed |= {name: box.text() for name, box in self._boxes.items()}
         while self._boxes:
             self._boxes.popitem()
             self._rows.removeRow(1)
-        selected = self._procedures.get(self._procedure.currentText())
         help_text = _("One value, a list such as 10, 20, 50, or FIRST:LAST:STEP such as 100:2000:100.")
-        settings = (name for name in SWEPT_SETTINGS if name != "seed")
         previous: QWidget = self._procedure
-        for name in dict.fromkeys((*(selected.parameters if selected else ()), *settings)):
+        for name in self._value_names():
             box = self._boxes[name] = named(QLineEdit(self._typed.get(name, "")), f"values:{name}", help_text)
             box.returnPressed.connect(self.submitted)
             self._rows.insertRow(self._rows.rowCount() - _ROWS_AFTER_VALUES, plain_label(name), box)
@@ -94,7 +101,9 @@ class SweepForm(QWidget):
             if selected and name in selected.parameters:
                 box.setPlaceholderText(_("needs values") if name in selected.required else _("its default"))
             else:
-                box.setPlaceholderText(str(getattr(self._document.project, name)))
+                project, (node, _dot, option) = self._document.project, name.rpartition(".")
+                value = project.node(node).all_options()[option] if node else getattr(project, name)
+                box.setPlaceholderText(str(value))
 
 
 def _signatures(procedures: dict[str, Procedure]) -> list[object]:

@@ -1,0 +1,265 @@
+"""The commands `apstudio learn` and `apstudio predict`."""
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import apstudio
+from apstudio.cli import console, overrides
+from apstudio.cli.read_options import with_read_options
+from apstudio.errors import Error
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.table_file import TableReading, read_table_file
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.model.project import Project
+from apstudio.model.tables import Table
+from apstudio.networks.learning import data, files
+from apstudio.networks.learning.data import DataError, Dataset, Progress, Rows
+from apstudio.networks.learning.structure import add_structure, configure_nodes
+from apstudio.simulation.files import save_without_warning
+from apstudio.texts import join_names, truncate
+
+if TYPE_CHECKING:
+    from apstudio.networks.learning.evaluation import Evaluation
+
+_READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
+_PROJECT_SETTINGS = ("neurons", "assembly", "seed")
+_MAX_CLASSES_IN_MATRIX = 30
+_MAX_NAME_WIDTH = 24
+
+
+def _columns_option(flag: str, help_text: str) -> Any:
+    return typer.Option(flag, metavar="COLUMN", help=help_text)
+
+
+@with_read_options(_READ_OPTIONS)
+def learn(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATA", help=_("A table, a folder of pictures by class, or an IDX or NPZ file.")
+        ),
+    ],
+    target: Annotated[str | None, _columns_option("--target", _("The column that holds the class."))] = None,
+    ignored: Annotated[list[str] | None, _columns_option("--ignore", _("Leave this column out."))] = None,
+    numbers: Annotated[
+        list[str] | None, _columns_option("--number", _("Read this column as numbers."))
+    ] = None,
+    categories: Annotated[
+        list[str] | None, _columns_option("--category", _("Read this column as categories."))
+    ] = None,
+    test: Annotated[
+        Path | None,
+        typer.Option("--test", metavar="FILE", help=_("Measure on these examples, not on folds.")),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option("--folds", metavar="K", help=_("Measure on K stratified folds, not 4."))
+    ] = None,
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="N", help=_("The seed of the codes, the folds and the order."))
+    ] = 1,
+    values: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help=_("Set neurons, or a node's option such as margin.")
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("-o", "--out", metavar="OUT.aps", help=_("Save a structure trained on all of DATA.")),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help=_("Print the results as one object."))] = False,
+    read_options: ReadOptions = GUESS,
+) -> None:
+    if test and folds is not None:
+        raise Error(_("Give either --test or --folds, not both."))
+    if out and out.suffix.casefold() != ".aps":
+        raise file_error(out, _("The name of a project must end in .aps."))
+    given = {"number": numbers, "category": categories, "ignored": ignored}
+    dataset = _read_examples(
+        source, target, {n: k for k, ns in given.items() for n in ns or ()}, read_options
+    )
+    held_out = _read_test(test, dataset, read_options) if test else None
+    options = {
+        name: overrides.parse_value(name, text)
+        for name, text in overrides.parse_assignments("--set", values or []).items()
+    }
+    settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
+    project = Project(**{"title": source.stem, "seed": seed, **settings})
+    configure_nodes(project, add_structure(project, dataset), options)
+    console.compile_once()
+    from apstudio.networks.learning.evaluation import evaluate
+    from apstudio.networks.learning.training import train
+
+    with _progress_line() as progress:
+        count = 4 if folds is None else folds
+        share = 1 if out is None else 0.5 if test else count / (count + 1)
+        result = evaluate(
+            project, dataset, folds=count, test=held_out, progress=data.report_part(progress, 0, share)
+        )
+        if out:
+            model = (
+                result.models[0]
+                if test
+                else train(project, dataset, progress=data.report_part(progress, share, 1))
+            )
+    console.print_result(json.dumps(_as_json(result), ensure_ascii=False) if as_json else _as_text(result))
+    if out:
+        simulation = apstudio.Simulation(project)
+        model.install(simulation)
+        if backup := save_without_warning(simulation, out):
+            console.print_error(str(backup))
+
+
+@with_read_options(_READ_OPTIONS)
+def predict(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project with a trained classifier."))],
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATA", help=_("A table, a picture, a folder of pictures, or an IDX or NPZ file.")
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--out", metavar="ANSWERS.csv", help=_("Write a CSV or .xlsx file, not to stdout.")
+        ),
+    ] = None,
+    classifier: Annotated[
+        str | None, typer.Option("--classifier", metavar="ID", help=_("Choose among several classifiers."))
+    ] = None,
+    read_options: ReadOptions = GUESS,
+) -> None:
+    if out and out.resolve() in (file.resolve(), source.resolve()):
+        raise file_error(out, _("The answers would replace an input. Choose another name."))
+    console.compile_once()
+    from apstudio.networks.learning.model import Model
+
+    try:
+        model = Model.of(apstudio.resume(file), classifier)
+    except Error as error:
+        raise console.report_failure(file, error) from None
+    with _naming(source), _progress_line() as progress:
+        if files.is_picture_source(source) or files.is_picture_file(source):
+            inputs, names = files.read_pictures(source)
+            table = Table(("name",), tuple((name,) for name in names))
+        else:
+            table = _read_table(source, read_options).table
+            inputs = model.table_inputs(table)
+        predicted = model.predict(inputs, progress).names
+    if out:
+        files.write_predictions(out, table, predicted)
+    else:
+        console.print_result(
+            files.format_predictions(table, predicted).replace("\r\n", "\n").removesuffix("\n")
+        )
+
+
+def _read_table(path: Path, options: ReadOptions) -> TableReading:
+    reading = read_table_file(path, replace(options, names=False))
+    for note in reading.notes:
+        console.print_error(f"{path}: {note}")
+    return reading
+
+
+def _read_examples(path: Path, target: str | None, kinds: dict[str, str], options: ReadOptions) -> Dataset:
+    with _naming(path):
+        if files.is_picture_source(path):
+            dataset = files.read_dataset(path)
+        else:
+            reading = _read_table(path, options)
+            table = reading.table
+            if target is None:
+                message = _("Name the column to predict with --target. The columns are {columns}.")
+                raise DataError(message.format(columns=join_names(table.columns, 30)))
+            data.require_columns([target, *kinds], table.columns)
+            dataset = data.table_dataset(table, target, {**data.guess_kinds(table, reading.kinds), **kinds})
+            if guessed := [name for name in dataset.ignored if name not in kinds]:
+                message = _("These columns are empty or hold IDs, and are left out: {columns}.")
+                console.print_error(message.format(columns=join_names(guessed, 10)))
+            if unlabelled := len(table.rows) - len(dataset):
+                console.print_error(
+                    _("Rows left out for lack of a class: {count:,}.").format(count=unlabelled)
+                )
+        dataset.check_learnable()
+    return dataset
+
+
+def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
+    with _naming(path):
+        if files.is_picture_source(path):
+            return files.read_dataset(path, part="test")
+        if not isinstance(dataset.inputs, Rows):
+            raise DataError(_("This structure takes pictures, not rows of a table."))
+        table = _read_table(path, options).table
+        kinds = {**dict.fromkeys(table.columns, "ignored"), **dataset.inputs.kinds}
+        return data.table_dataset(table, dataset.target, kinds)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Put the file's name before the message of a `DataError`."""
+    try:
+        yield
+    except DataError as error:
+        raise file_error(path, str(error)) from None
+
+
+@contextmanager
+def _progress_line() -> Iterator[Progress]:
+    """Show the percentage done, if standard error is a terminal."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{text:4}", end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda done: show(f"{done:.0%}")
+    finally:
+        show("")
+
+
+def _as_json(result: "Evaluation") -> dict[str, Any]:
+    def numbers(shares: Any) -> list[float | None]:
+        return [None if math.isnan(share) else share for share in shares.tolist()]
+
+    return {
+        "accuracy": result.accuracy,
+        "baseline": result.baseline,
+        "rows": len(result.dataset),
+        "classes": result.classes,
+        "confusion": result.confusion.tolist(),
+        "precision": numbers(result.precision),
+        "recall": numbers(result.recall),
+        "errors_by_pass": result.errors_by_pass,
+    }
+
+
+def _as_text(result: "Evaluation") -> str:
+    def share(value: float) -> str:
+        return "-" if math.isnan(value) else f"{value:.3f}"
+
+    summary = _("Accuracy {accuracy:.3f}, baseline {baseline:.3f}, held-out examples: {rows:,}.").format(
+        accuracy=result.accuracy, baseline=result.baseline, rows=len(result.dataset)
+    )
+    names = [truncate(name, _MAX_NAME_WIDTH) for name in result.classes]
+    shown = len(names) if len(names) <= _MAX_CLASSES_IN_MATRIX else 0
+    rows = [[_("true \\ answered"), *names[:shown], _("precision"), _("recall")]]
+    for name, counts, *shares in zip(names, result.confusion, result.precision, result.recall, strict=True):
+        rows.append([name, *map(str, counts[:shown]), *map(share, shares)])
+    passes = _("Errors by pass: {errors}").format(errors=" ".join(map(share, result.errors_by_pass)))
+    return "\n".join((summary, "", *_aligned(rows), "", passes))
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join((name.ljust(first), *map(str.rjust, cells, widths))) for name, *cells in rows]
