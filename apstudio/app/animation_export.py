@@ -203,6 +203,7 @@ class AnimationExporter:
 
     def _create_figure(self, lanes: Sequence[LaneSpec], trace: Trace, clocks: range) -> RunFigure:
         document = self._document
-        diagram = DiagramFigure(document.diagram, places=self._canvas.diagram_scene.automatic_places)
+        scene = self._canvas.diagram_scene
+        diagram = DiagramFigure(document.diagram, False, scene.automatic_places, scene.view_filter)
         plots = ActivityFigure(document.project, lanes, trace, clocks) if lanes else None
         return RunFigure(diagram, plots, document.entered_node)

@@ -43,6 +43,7 @@ def take_screenshot(
                 _run_procedure(window.run, window.get(Notifier), procedure, clock)
             window.workspace.canvas.fit()
             _wait_until_idle(window.run)
+            window.workspace.canvas.diagram_scene.finish_routing()
             picture = window.grab().toImage()
         finally:
             window.shut_down()

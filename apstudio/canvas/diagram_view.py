@@ -24,12 +24,13 @@ from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.canvas.zoomable_view import Viewpoint, ZoomableView
 from apstudio.i18n import _
-from apstudio.model.arranging.alignment import snap_point
+from apstudio.model.arranging.alignment import GRID_SIZE, snap_point
 from apstudio.model.arranging.layout import free_positions
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 
 _NODE_AREA = QRectF(-96, -62, 192, 132)
+_FIRST_ROUTING_SECONDS = 0.03
 _PIXMAP_CACHE_KB = 128 * 1024
 
 
@@ -51,6 +52,8 @@ class DiagramView(ZoomableView):
         self.minimap = Minimap(self, lambda: self.diagram_scene)
         self.hint = PointerHint(self)
         self.snapping = False
+        self.new_link: int | None = None
+        """The serial of the link that was drawn together with the selected new node."""
         self._minimap_timer = QTimer(self, singleShot=True)
         self._minimap_timer.timeout.connect(self.minimap.invalidate)
         # Qt's default holds fewer cached nodes than one sharp screen shows.
@@ -67,6 +70,7 @@ class DiagramView(ZoomableView):
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
         """Show the diagram of another editor, at `viewpoint` or else fitted to the view."""
         self.diagram_scene.detach()
+        self.diagram_scene.link_manager.routing.cancel()
         self.editor.edited.disconnect(self.diagram_scene.refresh_link_styles)
         if type(editor.diagram) is not type(self.editor.diagram):
             old, self.link_bar = self.link_bar, create_link_bar(editor.diagram, self)
@@ -80,6 +84,8 @@ class DiagramView(ZoomableView):
     def _show(self, editor: Editor) -> None:
         self.editor = editor
         scene = DiagramScene(editor.diagram)
+        # A small diagram is then routed before it is first painted.
+        scene.link_manager.routing.run_slice(_FIRST_ROUTING_SECONDS)
         self.setScene(scene)
         self.diagram_scene = scene
         self.edits = EditOperations(editor, scene)
@@ -89,6 +95,7 @@ class DiagramView(ZoomableView):
         editor.edited.connect(scene.refresh_link_styles)
         scene.selection_changed.connect(self.selection_changed)
         scene.diagram_changed.connect(self._on_diagram_changed)
+        scene.link_manager.routing.finished.connect(self._on_routed)
         self.resetCachedContent()
         self.minimap.invalidate()
         self.fit()
@@ -108,6 +115,10 @@ class DiagramView(ZoomableView):
 
     def extent(self) -> QRectF:
         return self.diagram_scene.extent()
+
+    @property
+    def grid_step(self) -> float:
+        return GRID_SIZE if self.snapping else 1
 
     def node_point(self, node_id: str) -> QPoint:
         return self.view_point(self.diagram_scene.node_item(node_id).centre)
@@ -170,8 +181,8 @@ class DiagramView(ZoomableView):
     def add_node(self, kind_name: str, position: QPoint | None = None) -> None:
         """Add a node at a viewport position, or without one at a free visible position."""
         centre = self._free_position() if position is None else self._snap(self.scene_point(position))
-        if self.edits.add_node(kind_name, centre):
-            if position is None:
+        if node := self.edits.add_node(kind_name, centre, grid=self.grid_step):
+            if position is None or not self.visible_area().contains(self.diagram_scene.nodes[node.key].pos()):
                 self.show_selection()
             self.status.emit(_("Drag from the dot on a node's right side to link it to another."))
 
@@ -230,7 +241,13 @@ class DiagramView(ZoomableView):
             self._empty = not self._empty
             self.viewport().update()
 
+    def _on_routed(self) -> None:
+        # Links that go round the outermost nodes make the diagram larger.
+        if self.fitted and not self.visible_area().contains(self.extent()):
+            self.fit()
+
     def _on_theme_changed(self) -> None:
+        self.diagram_scene.point_at(None)
         self.diagram_scene.link_manager.restyle()
         self.diagram_scene.repaint_background()
         self.minimap.invalidate()
@@ -250,6 +267,7 @@ class DiagramView(ZoomableView):
             self.viewport().update()
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        super().drawForeground(painter, exposed)
         if self._empty:
             painter.save()
             painter.resetTransform()

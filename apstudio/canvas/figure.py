@@ -16,6 +16,7 @@ from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.canvas.scene.view_filter import ViewFilter
 from apstudio.errors import ModelError
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
@@ -55,19 +56,24 @@ class DiagramFigure:
     """The diagram as it is exported: on white, and without activity until a snapshot is shown."""
 
     def __init__(
-        self, diagram: Diagram, black_and_white: bool = False, places: Mapping[str, Point] | None = None
+        self,
+        diagram: Diagram,
+        black_and_white: bool = False,
+        places: Mapping[str, Point] | None = None,
+        view_filter: ViewFilter | None = None,
     ) -> None:
         """`places` positions the nodes that have no position of their own."""
         if not (diagram.graph or diagram.annotations.notes):
             raise ModelError(_("The diagram is empty, so there is nothing to draw."))
         self._inks = _BLACK_AND_WHITE if black_and_white else _COLOUR
         with style.export_theme(self._inks):
-            scene = self.scene = DiagramScene(diagram, places)
+            scene = self.scene = DiagramScene(diagram, places, view_filter)
             scene.detach()
             scene.link_manager.set_detail(large=False, low_detail=False)
             for item in scene.nodes.values():
                 item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-            self._area = scene.extent().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+            scene.finish_routing()
+            self._area = scene.figure_area().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         self._overlay = Overlay(scene)
         self.size = self._area.size()
 
@@ -81,6 +87,7 @@ class DiagramFigure:
                 self._overlay.show_snapshot(snapshot)
             elif state := snapshot.states.get(outer_node or ""):
                 self._overlay.show_levels(diagram.activations(state), diagram.clamped(state))
+                self.scene.finish_routing()
 
     def paint(self, painter: QPainter) -> None:
         with style.export_theme(self._inks):

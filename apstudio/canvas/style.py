@@ -18,7 +18,9 @@ from apstudio.model.problems import Problem
 
 Points = NDArray[np.complex128]
 
-# Below this zoom text is unreadable, so items are drawn in low detail.
+# Below this zoom text is unreadable, so labels are dropped and names keep their size on the screen.
+TEXT_ZOOM = 0.52
+# Below this zoom ports, gates and arrowheads are dropped too.
 LOW_DETAIL_ZOOM = 0.3
 TEXT_SIZE = 14
 DASH_PERIOD = 14.0
@@ -32,6 +34,11 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 _LONGEST_TEXT = 120
 
 _export_themes: list[theme.Theme] = []
+
+
+def shows_text(zoom: float) -> bool:
+    """Return whether text of the usual size can be read at this zoom, as it always can in a figure."""
+    return zoom >= TEXT_ZOOM or is_exporting()
 
 
 def colours() -> theme.Theme:
@@ -105,23 +112,43 @@ def draw_text(
 
 
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
-    """Return the largest font size at which the text fits. Figures have no tooltips, so allow smaller."""
-    smallest = 7 if is_exporting() else 11
+    """Return the largest font size at which the text fits."""
+    smallest = _smallest_size()
     sizes = range(largest, smallest, -1)
     return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)
 
 
-def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
-    """Draw centred text on one line or, if it is too wide, on two lines in a smaller font."""
-    words = text[:_LONGEST_TEXT].split()
-    if text_width(text) <= box.width() or len(words) < 2 or box.height() < 30:
-        draw_text(painter, box, text, colour, CENTRE, fitting_size(text, box.width(), TEXT_SIZE))
-        return
-    splits = ((" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words)))
-    lines = min(splits, key=lambda pair: max(map(text_width, pair)))
-    size = min(fitting_size(line, box.width(), 13) for line in lines)
-    for line, top in zip(lines, (box.center().y() - 15, box.center().y()), strict=True):
-        draw_text(painter, QRectF(box.left(), top, box.width(), 15), line, colour, CENTRE, size)
+def wrap(text: str, width: float, max_lines: int, size: int) -> tuple[str, ...]:
+    """Break text into lines at spaces. Lines that are still too wide, and the last one, are elided."""
+    lines = [""]
+    for word in text[:_LONGEST_TEXT].split():
+        longer = f"{lines[-1]} {word}".lstrip()
+        if lines[-1] and len(lines) < max_lines and text_width(longer, size) > width:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return tuple(_metrics(size, False).elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
+
+
+def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest: int = TEXT_SIZE) -> None:
+    """Draw centred text on as many lines as the box holds, in the largest font that shows all of it."""
+    for size in range(largest, _smallest_size() - 1, -1):
+        height = size + 2
+        # Two lines of smaller text look better than three that fill the box.
+        room = min(int(box.height() // height), 2 if size > largest - 2 else 5)
+        lines = wrap(text, box.width(), max(1, room), size)
+        if not any(line.endswith("…") for line in lines):
+            break
+    top = box.center().y() - height * len(lines) / 2
+    for row, line in enumerate(lines):
+        draw_text(
+            painter, QRectF(box.left(), top + row * height, box.width(), height), line, colour, CENTRE, size
+        )
+
+
+def _smallest_size() -> int:
+    # Figures have no tooltips to show the rest of an elided text.
+    return 7 if is_exporting() else 11
 
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:

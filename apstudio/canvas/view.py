@@ -16,6 +16,7 @@ from apstudio.canvas.gestures.dragging import (
     RubberBandGesture,
 )
 from apstudio.canvas.gestures.linking import DrawLinkGesture, MoveLinkEndGesture
+from apstudio.canvas.gestures.weight_entry import WeightEntry
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.hit_testing import Hit
@@ -25,6 +26,11 @@ from apstudio.i18n import N_, _
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _EDGE = 14
 _FASTEST_SCROLL = 40
+# The view scrolls only after the pointer has stayed at its edge for this many ticks of the timer.
+_SCROLL_DELAY = 12
+# The pointer must also have come this many pixels toward that edge, or have left the view.
+_SCROLL_APPROACH = 40
+_POINTING_DELAY_MS = 120
 _ON_END = (Qt.CursorShape.SizeAllCursor, N_("Drag to move this end of the link to another node."))
 _HOVER = {
     "head": _ON_END,
@@ -46,6 +52,12 @@ class Canvas(DiagramView):
         self._hovered = ""
         self._autoscroll_timer = QTimer(self, interval=25)
         self._autoscroll_timer.timeout.connect(self._autoscroll)
+        self._ticks_at_edge = 0
+        # Without the delay, links would flash as the pointer passes over nodes.
+        self._pointing_timer = QTimer(self, singleShot=True, interval=_POINTING_DELAY_MS)
+        self._pointing_timer.timeout.connect(self._point)
+        self._pointer = QPoint()
+        self._weight_entry = WeightEntry(self)
         self.viewport().setMouseTracking(True)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
@@ -57,10 +69,15 @@ class Canvas(DiagramView):
             self._gesture.press_other_button()
             return
         self._cancel_gesture()
+        self._stop_pointing()
+        self._weight_entry.finish()
+        # A panel that opens for the new selection must not rescale the view under the pointer.
+        self.fitted = False
         self._button = event.button()
         self._gesture = self._gesture_for(event)
         if self._gesture:
             self.viewport().setCursor(self._gesture.cursor)
+            self._ticks_at_edge = 0
             self._autoscroll_timer.start()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -77,11 +94,13 @@ class Canvas(DiagramView):
         if gesture is None:
             self._autoscroll_timer.stop()
         elif gesture.dragged and gesture.scrolls:
-            x, y = gesture.position.x(), gesture.position.y()
+            at, start, size = gesture.position, gesture.start, self.viewport().size()
             by = QPoint(
-                _autoscroll_step(x, self.viewport().width()), _autoscroll_step(y, self.viewport().height())
+                _autoscroll_step(at.x(), start.x(), size.width()),
+                _autoscroll_step(at.y(), start.y(), size.height()),
             )
-            if not by.isNull():
+            self._ticks_at_edge = 0 if by.isNull() else self._ticks_at_edge + 1
+            if self._ticks_at_edge > _SCROLL_DELAY:
                 self.pan(by)
 
     def _gesture_for(self, event: QMouseEvent) -> Gesture | None:
@@ -117,6 +136,9 @@ class Canvas(DiagramView):
             self._gesture.move(event.position().toPoint())
         else:
             self._hover(event.position().toPoint())
+            self._pointer = event.position().toPoint()
+            if not self._pointing_timer.isActive():
+                self._pointing_timer.start()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture and event.button() == self._button:
@@ -133,6 +155,18 @@ class Canvas(DiagramView):
             self.status.emit(_(advice))
         self._hovered = advice
 
+    def _point(self) -> None:
+        hit = self.hit_at(self._pointer)
+        self.diagram_scene.point_at(hit.item if hit else None)
+
+    def _stop_pointing(self) -> None:
+        self._pointing_timer.stop()
+        self.diagram_scene.point_at(None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._stop_pointing()
+        super().leaveEvent(event)
+
     def event(self, event: QEvent) -> bool:
         # During a drag, keys go to the gesture and do not trigger the window's shortcuts.
         if self._gesture and event.type() == QEvent.Type.ShortcutOverride:
@@ -146,6 +180,8 @@ class Canvas(DiagramView):
             self._cancel_gesture()
         elif self._gesture:
             self._gesture.press_key(event)
+        elif self._weight_entry.handle_key(event):
+            return
         elif key == Qt.Key.Key_Escape:
             self.diagram_scene.select([])
         elif key == Qt.Key.Key_Space:
@@ -162,6 +198,7 @@ class Canvas(DiagramView):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._cancel_gesture()
         self._hold_space(False)
+        self._weight_entry.finish()
         super().focusOutEvent(event)
 
     def _hold_space(self, held: bool) -> None:
@@ -191,7 +228,10 @@ class Canvas(DiagramView):
         return super().viewportEvent(event)
 
 
-def _autoscroll_step(position: int, length: int) -> int:
+def _autoscroll_step(position: int, start: int, length: int) -> int:
     """Return the autoscroll step for a pointer position, which grows with its distance past the edge."""
     past = max(0, _EDGE - position) - max(0, position - length + _EDGE)
+    approach = start - position if past > 0 else position - start
+    if approach < _SCROLL_APPROACH and 0 <= position < length:
+        return 0
     return max(-_FASTEST_SCROLL, min(_FASTEST_SCROLL, past))

@@ -33,6 +33,7 @@ class Desk(QWidget):
         self.undo_stack = self.editor.undo_stack
         self.canvas.set_editor(self.editor)
         self.scene = self.canvas.diagram_scene
+        self.scene.finish_routing()
         return self
 
     def hold(self, start, end):

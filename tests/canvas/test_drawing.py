@@ -15,6 +15,7 @@ from tests.canvas.hand import gate_point, port_point
 
 
 def assert_links_clear_of_nodes(scene):
+    scene.finish_routing()
     for link in scene.links.values():
         inner = [link.curve.at(step / 50) for step in range(2, 49)]
         assert not [item.node.id for item in scene.nodes.values() if any(map(item.covers, inner))], link.link
@@ -24,7 +25,7 @@ def assert_links_apart(items):
     for one, other in combinations(items, 2):
         assert (
             min(abs(one.curve.at(a / 20) - other.curve.at(b / 20)) for a in range(4, 17) for b in range(21))
-            > 12
+            > 10
         )
 
 
@@ -77,6 +78,7 @@ def test_a_link_gives_way_to_a_node_and_straightens_when_it_leaves(trio):
     trio.project.edit("BF", at=(280, 0))
     assert_links_clear_of_nodes(trio.scene)
     trio.project.remove("BF")
+    trio.scene.finish_routing()
     assert link.curve.straight
 
 

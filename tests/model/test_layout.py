@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import apstudio as ap
-from apstudio.model.arranging.layout import free_positions, layered_layout, offset_to_free_space
+from apstudio.model.arranging.layout import free_positions, lay_out, offset_to_free_space
 from apstudio.model.project import Project
 
 
@@ -24,7 +24,7 @@ def apart(places):
 
 def test_signals_flow_from_left_to_right():
     project, ids = buffers(4, [(2, 0), (0, 1), (3, 0)])
-    x = {name: place[0] for name, place in layered_layout(project, ids).items()}
+    x = {name: place[0] for name, place in lay_out(project, ids).items()}
     assert x["B2"] == x["B3"] < x["B0"] < x["B1"]
 
 
@@ -32,16 +32,16 @@ def test_signals_flow_from_left_to_right():
 def test_any_graph_is_placed_clear_of_itself_and_of_what_is_there_and_the_same_each_time(pairs):
     project, ids = buffers(20, sorted(pairs))
     taken = [(0, 0), (300, 500)]
-    places = layered_layout(project, ids[2:], taken)
+    places = lay_out(project, ids[2:], taken)
     assert places.keys() == set(ids[2:])
     assert apart([*taken, *places.values()])
-    assert layered_layout(project, ids[2:], taken) == places
+    assert lay_out(project, ids[2:], taken) == places
     assert all(node.at is None for node in project.nodes)
 
 
 def test_many_loose_nodes_make_a_block_and_not_a_line():
     project, ids = buffers(400, [])
-    xs, ys = zip(*layered_layout(project, ids).values(), strict=True)
+    xs, ys = zip(*lay_out(project, ids).values(), strict=True)
     assert 0.5 < max(xs) / max(ys) < 2
 
 
@@ -55,7 +55,7 @@ def test_free_spots_start_at_the_wish_and_avoid_what_is_taken():
 def test_feedback_runs_leftward(order):
     first, second, third = order
     project, ids = buffers(4, [(3, first), (first, second), (second, third), (third, second), (third, first)])
-    places = layered_layout(project, ids)
+    places = lay_out(project, ids)
     assert sorted(ids, key=places.get) == [f"B{number}" for number in (3, *order)]
 
 
@@ -72,5 +72,5 @@ def test_a_piece_is_shifted_clear_and_then_left_alone(piece, taken):
 
 def test_a_hierarchy_reads_from_its_coders_to_its_top(football_path):
     project = ap.load(football_path.with_name("scenes.aps"))
-    x = {name: place[0] for name, place in layered_layout(project, project.graph).items()}
+    x = {name: place[0] for name, place in lay_out(project, project.graph).items()}
     assert x["Features"] == x["Names"] < x["Parts"] < x["Objects"] < x["Members"] < x["Scenes"]

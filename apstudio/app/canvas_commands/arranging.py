@@ -12,14 +12,30 @@ from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.alignment import Box, align, distribute, snap
+from apstudio.model.arranging.cells import Method
 from apstudio.model.arranging.layout import grouped_layout
 
 LAYOUT = Command(
     "arrange.layout",
     N_("&Lay out"),
-    N_("Place the selected nodes, or all, in layers from left to right."),
+    N_("Place the selected nodes, or all, in layers or, if they have many cycles, by forces."),
     "sitemap-outline",
     ("Ctrl+R",),
+)
+LAYERED_LAYOUT = Command(
+    "arrange.layers",
+    N_("La&yered layout"),
+    N_("Place the selected nodes, or all, in layers from left to right."),
+)
+FORCE_LAYOUT = Command(
+    "arrange.force",
+    N_("&Force layout"),
+    N_("Place the selected nodes, or all, so that linked nodes are close."),
+)
+LAYOUTS: tuple[tuple[Command, Method], ...] = (
+    (LAYOUT, "auto"),
+    (LAYERED_LAYOUT, "layers"),
+    (FORCE_LAYOUT, "force"),
 )
 _ALIGN = N_("Line up what is selected.")
 _SPREAD = N_("Make the gaps between the selected things equal.")
@@ -85,7 +101,8 @@ class ArrangeCommands(CanvasCommands):
     ) -> None:
         super().__init__(document, commands, canvas)
         self._settings = settings
-        self.add(LAYOUT, self._lay_out, lambda: document.diagram.graph)
+        for command, method in LAYOUTS:
+            self.add(command, partial(self._lay_out, method), lambda: document.diagram.graph)
         for command, axis, side in ALIGNMENTS:
             arrange = partial(self._arrange, _("Align"), partial(align, axis=axis, side=side))
             self.add(command, arrange, lambda: self._selected_count() > 1)
@@ -132,14 +149,19 @@ class ArrangeCommands(CanvasCommands):
         ]
         self.canvas.edits.move_by(dict(zip(bodies, offsets_for(boxes), strict=True)), title)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, method: Method) -> None:
         scene = self.canvas.diagram_scene
         chosen = scene.nodes_in(scene.selection)
-        items = chosen if len(chosen) > 1 else list(scene.nodes.values())
+        shown = [item for item in scene.nodes.values() if not scene.is_filtered_out(item)]
+        items = chosen if len(chosen) > 1 else shown
+        if not items:
+            return
         corner = complex(min(item.centre.real for item in items), min(item.centre.imag for item in items))
-        places = grouped_layout(scene.diagram, {item.node.id for item in items})
+        places = grouped_layout(
+            scene.diagram, {item.node.id for item in items}, method, scene.view_filter.hidden_links
+        )
         self.canvas.edits.move(
             {item: corner + complex(*places[item.node.id]) for item in items}, _("Lay out")
         )
-        if len(items) == len(scene.nodes):
+        if len(items) == len(shown):
             self.canvas.fit()

@@ -57,8 +57,10 @@ class FigureCommands(CanvasCommands):
         name = f"{name}-{snapshot.clock}" if with_activity else name
         if path := file_dialogs.choose_named(_("Export the diagram"), name, _FORMATS):
             try:
-                places = self.canvas.diagram_scene.automatic_places
-                figure = DiagramFigure(document.diagram, black_and_white, places)
+                scene = self.canvas.diagram_scene
+                figure = DiagramFigure(
+                    document.diagram, black_and_white, scene.automatic_places, scene.view_filter
+                )
                 if with_activity:
                     figure.show_snapshot(snapshot, document.entered_node)
                 save_figure(figure, path)

@@ -1,9 +1,11 @@
 """The canvas's editing operations. Each is one undo step and selects what it creates."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.canvas.editing.editor import Editor
@@ -11,15 +13,22 @@ from apstudio.canvas.items.annotations import AnnotationItem, GroupItem, NoteIte
 from apstudio.canvas.items.base import BoxItem, CanvasItem
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
+from apstudio.canvas.items.shapes import NodeShape, node_shape
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.annotations import Group, Note
 from apstudio.model.arranging.fragment import InsertedItems
+from apstudio.model.arranging.spacing import nearest_free_point
 from apstudio.model.diagram import validate_position
 from apstudio.model.elements import Link, Node
 
 T = TypeVar("T")
+
+# A moved node leaves room for the dots and tabs of the others, and a new node for a link too.
+_MOVED_GAP = 24 + 24j
+_NEW_GAP = 64 + 40j
+_MAX_PAIRS = 200_000
 
 
 class EditOperations(QObject):
@@ -30,13 +39,24 @@ class EditOperations(QObject):
         self._editor, self._diagram, self._scene = editor, editor.diagram, scene
 
     def add_node(
-        self, kind_name: str, centre: complex, label: str = "", then: Callable[[Node], object] | None = None
+        self,
+        kind_name: str,
+        centre: complex,
+        label: str = "",
+        then: Callable[[Node], object] | None = None,
+        grid: float = 1,
     ) -> Node | None:
-        """Add a node and return it. `then` may make further changes in the same undo step."""
+        """Add a node and return it. `then` may make further changes in the same undo step.
+
+        The node goes to the free position nearest to `centre`.
+        """
 
         def add() -> Node:
-            node_id = self._diagram.unique_id(self._diagram.get_kind(kind_name).abbreviation)
-            node = self._diagram.add(node_id, kind_name, label=label, at=_rounded(centre))
+            diagram = self._diagram
+            kind = diagram.get_kind(kind_name)
+            shape = node_shape(kind, diagram.compact, diagram.labelled)
+            at = centre + _offset_to_clear([(centre, shape)], self._scene.obstacles(), _NEW_GAP, grid)
+            node = diagram.add(diagram.unique_id(kind.abbreviation), kind_name, label=label, at=_rounded(at))
             if then:
                 then(node)
             return node
@@ -53,7 +73,28 @@ class EditOperations(QObject):
 
     def move(self, centres: Mapping[BoxItem, complex], title: str = "", merge: object = None) -> bool:
         title = title or (_("Move node") if len(centres) == 1 else _("Move nodes"))
+        view_filter = self._scene.view_filter
+        nodes = {
+            body.node.id: _rounded(centre) for body, centre in centres.items() if isinstance(body, NodeItem)
+        }
+        if view_filter.places.keys() & nodes.keys():
+            self._scene.set_view_filter(replace(view_filter, places={**view_filter.places, **nodes}))
+            return True
         return bool(self._apply(title, lambda: self._store_positions(centres), merge))
+
+    def drop(self, bodies: Collection[BoxItem], grid: float = 1) -> bool:
+        """Store the positions of dragged items, shifted together so that they cover no other node."""
+        scene = self._scene
+        dragged, obstacles = set(map(scene.visible_box, bodies)), scene.obstacles()
+        moved = [(body.centre, body.form) for body in obstacles if body in dragged]
+        offset = _offset_to_clear(
+            moved, [body for body in obstacles if body not in dragged], _MOVED_GAP, grid
+        )
+        return self.move({body: body.centre + offset for body in bodies})
+
+    def set_weight(self, link: Link, weight: float) -> bool:
+        change = partial(self._diagram.edit_link, link, weight=weight)
+        return bool(self._apply(_("Change weight"), change, ("weight", link.serial)))
 
     def move_by(self, offsets: Mapping[BoxItem, complex], title: str, merge: object = None) -> None:
         """Move each item by its offset. A group moves together with its nodes."""
@@ -154,8 +195,12 @@ class EditOperations(QObject):
                 # Automatic positions depend on the graph, so they are stored now or would differ on
                 # reopening.
                 if changes:
-                    unplaced = (item for item in self._scene.nodes.values() if item.node.at is None)
-                    self._store_positions({item: item.centre for item in unplaced})
+                    places = {
+                        item: self._scene.unfiltered_place(item.node) for item in self._scene.nodes.values()
+                    }
+                    self._store_positions(
+                        {item: complex(*at) for item, at in places.items() if at != item.node.at}
+                    )
         except ModelError as error:
             self.refused.emit(str(error))
             return None
@@ -173,6 +218,18 @@ class EditOperations(QObject):
                 )
         self._diagram.set_annotations(annotations)
         return True
+
+
+def _offset_to_clear(
+    moved: Sequence[tuple[complex, NodeShape]], others: Sequence[BoxItem], gap: complex, grid: float
+) -> complex:
+    """Return the shortest offset that puts shapes at these centres at least `gap` from the other items."""
+    if not 0 < len(moved) * len(others) <= _MAX_PAIRS:
+        return 0
+    centres, halves = np.array([(at, complex(*form[1:])) for at, form in moved]).T
+    other_centres, other_halves = np.array([(body.centre, complex(*body.form[1:])) for body in others]).T
+    reaches = other_halves[:, None] + halves + gap
+    return nearest_free_point(0, (other_centres[:, None] - centres).ravel(), reaches.ravel(), grid)
 
 
 def _rounded(point: complex) -> tuple[float, float]:

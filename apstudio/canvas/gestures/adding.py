@@ -76,8 +76,10 @@ def _node_entries(
     text: str,
 ) -> list[SearchEntry]:
     def add(kind: Kind, label: str = "") -> None:
-        if canvas.edits.add_node(kind.name, centre, label, then):
+        if canvas.edits.add_node(kind.name, centre, label, then, canvas.grid_step):
             canvas.show_selection()
+            if then:
+                canvas.new_link = canvas.editor.diagram.links[-1].serial
 
     plain = [
         SearchEntry(_(kind.title), partial(add, kind), kind.abbreviation, _(kind.help)) for kind in kinds

@@ -85,8 +85,8 @@ class MoveGesture(Gesture):
         if not pressed.selected:
             self.scene.select([pressed])
         self._start_centres = {item: item.centre for item in self.scene.movable_items(self.scene.selection)}
-        best_matches = self.scene.movable_items([pressed]) or self._start_centres
-        self._lead = next((item.centre for item in best_matches), 0j)
+        leading = self.scene.movable_items([pressed]) or self._start_centres
+        self._lead = next((item.centre for item in leading), 0j)
         self._drag_started = False
 
     def update_preview(self) -> None:
@@ -104,8 +104,8 @@ class MoveGesture(Gesture):
             self.scene.select([self._pressed])
             return
         self.scene.set_dragged(())
-        moved = {item: item.centre for item, home in self._start_centres.items() if item.centre != home}
-        if moved and not self.canvas.edits.move(moved):
+        moved = [item for item, home in self._start_centres.items() if item.centre != home]
+        if moved and not self.canvas.edits.drop(moved, self.canvas.grid_step):
             self.cancel()
 
     def cancel(self) -> None:

@@ -3,16 +3,17 @@
 from contextlib import suppress
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.gestures.adding import show_target_popup
 from apstudio.canvas.gestures.dragging import Gesture
 from apstudio.canvas.items.base import link_ends
+from apstudio.canvas.items.curves import Curve, direct_curves, straight_curve, unit_vector
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.items.routing import Bezier, route, straight_curve, unit_vector
 from apstudio.canvas.items.shapes import edge_point
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -22,6 +23,16 @@ from apstudio.model.elements import Link
 _INHIBIT_KEYS = (ord("I"), ord("Ш"))
 # A release this close to the starting port cancels the gesture instead of making a self-link.
 _DEAD_ZONE = 24
+
+
+class _PreviewLink(LinkItem):
+    """The link that follows the pointer. The scene does not manage it, so it draws its own marks."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        super().paint(painter, option, widget)
+        self.draw_marks(painter, self.colour())
 
 
 class LinkEndGesture(Gesture):
@@ -42,7 +53,7 @@ class LinkEndGesture(Gesture):
         self._anchor, self._port, self._forward = anchor, port, forward
         self._link_errors: dict[tuple[NodeItem, str | None], str | None] = {}
         self._highlighted: set[NodeItem] = set()
-        self._preview = LinkItem(shown, self.scene.diagram)
+        self._preview = _PreviewLink(shown, self.scene.diagram)
         self._preview.selected = True
         self._preview.setZValue(2)
         self._preview.hide()
@@ -113,12 +124,12 @@ class LinkEndGesture(Gesture):
             self._link_errors[target, port] = reason
         return self._link_errors[target, port]
 
-    def _curve_to(self, target: NodeItem, port: str) -> Bezier:
+    def _curve_to(self, target: NodeItem, port: str) -> Curve:
         link = self.draft(*self._ends(target, port))
         source, target = (self._anchor, target) if self._forward else (target, self._anchor)
-        return route([link_ends(link, source, target)], None)[0]
+        return direct_curves([link_ends(link, source, target)])[0]
 
-    def _curve_to_pointer(self) -> Bezier:
+    def _curve_to_pointer(self) -> Curve:
         anchor, point = self._anchor, self.point
         origin = anchor.port(self._port, output=self._forward)
         if not anchor.covers(point) and (not self._forward or point.real < origin.real):

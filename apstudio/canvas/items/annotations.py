@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
@@ -79,6 +79,7 @@ class GroupItem(AnnotationItem):
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
         self.mark, self.members = group, members
         self.setZValue(1 if group.collapsed else -1)
+        self.blocks_links = group.collapsed
         self.refit()
 
     def refit(self) -> None:
@@ -91,6 +92,12 @@ class GroupItem(AnnotationItem):
             area.adjust(-_FRAME, -_FRAME / 2 - _TITLE, _FRAME, _FRAME)
             self._reshape(NodeShape("box", area.width() / 2, area.height() / 2))
         self.move_to(from_qt(area.center()))
+
+    def text_area(self) -> QRectF:
+        box = self.box()
+        if not self.mark.collapsed:
+            box.setSize(QSizeF(min(box.width(), style.text_width(self.mark.title, bold=True) + 16), _TITLE))
+        return box
 
     def covers(self, point: complex) -> bool:
         """Return whether a click at `point` hits the group. An expanded group is hit only on its title."""

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from apstudio.canvas.items.routing import LinkEnd
+from apstudio.canvas.items.curves import LinkEnd
 from apstudio.canvas.items.shapes import NodeShape, to_qt
 from apstudio.model.arranging.layout import Point
 from apstudio.model.elements import Link
@@ -41,6 +41,8 @@ class BoxItem(CanvasItem):
 
     form: NodeShape
     centre = 0j
+    blocks_links = True
+    """Whether links must go round the item."""
 
     @property
     def place(self) -> Point:
@@ -53,6 +55,14 @@ class BoxItem(CanvasItem):
 
     def box(self) -> QRectF:
         return self.form.body.translated(to_qt(self.centre))
+
+    def footprint(self) -> QRectF:
+        """Return the box with anything that may hang from it, which links keep clear of."""
+        return self.box()
+
+    def text_area(self) -> QRectF:
+        """Return the area that labels must not cover."""
+        return self.footprint()
 
     def covers(self, point: complex) -> bool:
         return self.box().contains(to_qt(point))

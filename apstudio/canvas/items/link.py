@@ -1,8 +1,8 @@
 """The graphics item for a link, drawn as the textbook's double line or as a single line."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
 from apstudio.canvas.items.base import CanvasItem
-from apstudio.canvas.items.routing import Bezier, straight_curve, unit_vector
+from apstudio.canvas.items.curves import Curve, straight_curve, unit_vector
 from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, Link
@@ -23,8 +23,20 @@ DOUBLE_LINE_OFFSET = 2.3
 _HEAD = 15.0
 _MARGIN = 19.0
 # Marks sit a little before the midpoint, so that those of two crossing links do not coincide.
-_MARKS_AT = 0.43
-_CACHED = ("bounds", "spine", "_rails", "_head", "_marks")
+MARKS_AT = 0.43
+# Highlighted links lie above the veil that fades the others, and below notes and nodes.
+VEIL_Z = 0.1
+_CACHED = ("bounds", "polyline", "_double_line", "_head", "_marks")
+
+
+class LabelPlace(NamedTuple):
+    """Where a link's gate, label and badge are drawn."""
+
+    share: float = MARKS_AT
+    """How far along the link they are, from 0 to 1."""
+    offset: complex = 0
+    fits: bool = True
+    """Whether the label covers nothing there. If not, it is shown only when pointed at."""
 
 
 class LinkItem(CanvasItem):
@@ -37,7 +49,12 @@ class LinkItem(CanvasItem):
     drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "itself"
     """Who paints the link. A batched link still paints itself while highlighted, except in low detail."""
     curve = straight_curve(0, 1)
-    _shown = True
+    place = LabelPlace()
+    pointed = False
+    """Whether the pointer is on the link or on one of its nodes."""
+    pointed_place: LabelPlace | None = None
+    labels_enabled = True
+    paints_itself = True
 
     def __init__(self, link: Link, diagram: Diagram) -> None:
         super().__init__()
@@ -45,31 +62,59 @@ class LinkItem(CanvasItem):
         self.look = diagram.link_style(link)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
+    @property
+    def stands_out(self) -> bool:
+        return self.selected or self.active or self.pending or self.referenced or self.pointed
+
     def refresh(self) -> None:
-        stands_out = self.selected or self.active or self.pending or self.referenced
-        self._shown = self.drawn_by == "itself" or (self.drawn_by == "batch" and stands_out)
-        self.setVisible(self._shown)
+        highlighted = self.stands_out if self.drawn_by == "batch" else self.pointed
+        self.paints_itself = self.drawn_by == "itself" or (self.drawn_by != "nobody" and highlighted)
+        self.setVisible(self.paints_itself)
         self.setOpacity(self.emphasis)
+        self.setZValue(2 * VEIL_Z if self.stands_out else 0)
         self.set_curve(self.curve)
 
-    def set_curve(self, curve: Bezier) -> None:
+    def set_curve(self, curve: Curve) -> None:
         """Set the link's curve and update its bounds. Other geometry is computed when first painted."""
         self.curve = curve
         for name in _CACHED:
             vars(self).pop(name, None)
-        if self._shown:
+        if self.paints_itself:
             self.setRect(self.bounds)
             self.update()
 
     @property
+    def gated(self) -> bool:
+        return self.link.open == "gated"
+
+    @property
     def gate(self) -> complex | None:
-        box = self._marks.get("gate")
-        return from_qt(box.center()) if box else None
+        return self.mark_position if self.gated else None
+
+    @property
+    def label(self) -> str:
+        if self.look:
+            return self.look.tag
+        return "×" if self.link.shift == CROSS else f"s={self.link.shift}" if self.link.shift else ""
+
+    @property
+    def label_shown(self) -> bool:
+        if self.pointed_place:
+            return self.pointed_place.fits
+        return self.selected or (self.labels_enabled and self.place.fits)
+
+    def marks_box(self, with_label: bool) -> QRectF:
+        """Return the rectangle round the link's marks, relative to their position."""
+        return reduce(QRectF.united, self._mark_boxes(with_label).values(), QRectF())
+
+    def marks_area(self) -> QRectF:
+        """Return the rectangle in the scene that the shown marks cover."""
+        return reduce(QRectF.united, self._marks.values(), QRectF())
 
     def distance_to(self, point: complex) -> float:
-        if any(box.contains(to_qt(point)) for box in self._marks.values()):
+        if self.marks_area().contains(to_qt(point)):
             return 0
-        return min(_distance(point, *piece) for piece in pairwise(self.curve.points(24)))
+        return min(_distance(point, *piece) for piece in pairwise(self.curve.points))
 
     def colour(self) -> str:
         colours = style.colours()
@@ -103,21 +148,28 @@ class LinkItem(CanvasItem):
     @property
     def mark_radius(self) -> float:
         """The greatest distance from `mark_position` that the link's gate, label and badge may cover."""
-        return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 5 * len(self._label())
+        return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 10 * len(self.label)
 
     @property
     def mark_position(self) -> complex | None:
-        marked = self.link.open == "gated" or self._label() or self.problems
-        return self.curve.at(_MARKS_AT) if marked else None
+        if not (self.gated or self.problems or (self.label and self.label_shown)):
+            return None
+        place = self.pointed_place or self.place
+        return complex(self.curve.at(place.share)) + place.offset
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         exposed = option.exposedRect.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         # A long diagonal link has large bounds, so most repaints within them miss the line itself.
-        if self.curve.straight and not (self._label() or self._line_crosses(exposed)):
+        if self.curve.straight and not self._line_crosses(exposed):
             return
         colours, colour = style.colours(), self.colour()
+        if self.pointed:
+            zoom = option.levelOfDetailFromTransform(painter.worldTransform())
+            painter.strokePath(self._offset_path(0), style.pen(blend(colour, colours.background, 0.22), 9))
+            if self.drawn_by == "low_detail":
+                painter.strokePath(self._offset_path(0), style.pen(colour, 1.6 / zoom))
         if self.active or self.selected or self.referenced:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
             spine = self._offset_path(0)
@@ -131,8 +183,6 @@ class LinkItem(CanvasItem):
             painter.strokePath(self._double_line, style.pen(colour, 0 if self.hairlines else 1.4))
         if exposed.contains(to_qt(self.curve.end)):
             self.draw_head(painter, colour)
-        if any(map(exposed.intersects, self._marks.values())):
-            self.draw_marks(painter, colour, self.pending or self.active)
 
     def _line_crosses(self, area: QRectF) -> bool:
         start, forward = self.curve.start, unit_vector(self.curve.end - self.curve.start)
@@ -147,63 +197,60 @@ class LinkItem(CanvasItem):
         else:
             painter.fillPath(self._head, QColor(colour))
 
-    def draw_marks(self, painter: QPainter, colour: str, is_open: bool = False) -> None:
-        colours = style.colours()
-        if plate := self._marks.get("tag"):
+    def draw_marks(self, painter: QPainter, colour: str, with_label: bool = True) -> None:
+        """Draw the label, gate and badge. The scene calls this after all lines are drawn."""
+        colours, is_open = style.colours(), self.paints_itself and (self.pending or self.active)
+        zoom = painter.worldTransform().m11()
+        if with_label and (plate := self._marks.get("label")) and style.shows_text(zoom):
             painter.fillRect(plate, QColor(colours.background))
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
-            style.draw_text(painter, plate, self._label(), colours.text, style.CENTRE, size)
+            style.draw_text(painter, plate, self.label, colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
             # The gate is drawn as a valve: its bar lies across the link when shut and along it when open.
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
             painter.setBrush(QColor(colour if is_open else colours.surface))
             painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
-            bar = 5.5 * self.curve.heading(_MARKS_AT) * (1 if is_open else 1j)
+            bar = 5.5 * self.curve.heading(self.place.share) * (1 if is_open else 1j)
             painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))
             painter.drawLine(to_qt(gate - bar), to_qt(gate + bar))
         if badge := self._marks.get("badge"):
             style.draw_badge(painter, from_qt(badge.center()), self.problems)
-
-    def _label(self) -> str:
-        if self.look:
-            return self.look.tag
-        return "×" if self.link.shift == CROSS else f"s={self.link.shift}" if self.link.shift else ""
 
     def _head_shape(self) -> str:
         return self.look.head if self.look else "circle" if self.link.effect == "inhibit" else "arrow"
 
     @cached_property
     def bounds(self) -> QRectF:
-        points = self.curve.points(8)
+        points = self.curve.points
         xs, ys = [point.real for point in points], [point.imag for point in points]
         left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
         bounds = QRectF(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top)
-        if self._label() or self.problems:
+        if self.label or self.problems:
             for box in self._marks.values():
                 bounds |= box.adjusted(-3, -3, 3, 3)
         return bounds
 
     @cached_property
     def _marks(self) -> dict[str, QRectF]:
-        """The rectangles of the link's gate, label and problem badge, lined up along the link."""
+        if (position := self.mark_position) is None:
+            return {}
+        boxes = self._mark_boxes(self.label_shown)
+        return {name: box.translated(to_qt(position)) for name, box in boxes.items()}
+
+    def _mark_boxes(self, with_label: bool) -> dict[str, QRectF]:
+        """Return the rectangles of the gate, label and badge in a row. The first is centred on the origin."""
         widths = {}
-        if self.link.open == "gated":
+        if self.gated:
             widths["gate"] = 2 * GATE_RADIUS
-        if self._label():
-            widths["tag"] = 21 if self.link.shift == CROSS else style.text_width(self._label()) + 4
+        if with_label and self.label:
+            widths["label"] = 18 if self.link.shift == CROSS else style.text_width(self.label) + 6
         if self.problems:
             widths["badge"] = 2 * style.BADGE_RADIUS
-        heading = self.curve.heading(_MARKS_AT)
-        along = 1j if abs(heading.imag) > abs(heading.real) else 1
-        lengths = {name: width if along == 1 else 2 * GATE_RADIUS for name, width in widths.items()}
-        point = self.curve.at(_MARKS_AT) - along * sum(lengths.values()) / 2
-        boxes = {}
-        for name, length in lengths.items():
-            overhang = widths[name] / 2 - GATE_RADIUS
-            boxes[name] = style.square(point + along * length / 2, GATE_RADIUS).adjusted(
-                -overhang, 0, overhang, 0
-            )
-            point += along * length
+        boxes, left = {}, -next(iter(widths.values()), 0) / 2
+        for name, width in widths.items():
+            half_height = 8 if name == "label" else GATE_RADIUS
+            boxes[name] = QRectF(left, -half_height, width, 2 * half_height)
+            left += width
         return boxes
 
     @cached_property
@@ -241,7 +288,7 @@ class LinkItem(CanvasItem):
     @cached_property
     def polyline(self) -> list[complex]:
         """Points along the curve, from its start to the back of the arrowhead."""
-        points, tip = self.curve.points(16 if self.hairlines else 48), self.curve.end
+        points, tip = self.curve.points.copy(), self.curve.end
         while len(points) > 1 and abs(points[-1] - tip) < _HEAD:
             points.pop()
         return [*points, tip + (_HEAD - 2) * unit_vector(points[-1] - tip)]

@@ -3,13 +3,13 @@
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
 from apstudio.canvas.items.base import BoxItem
-from apstudio.canvas.items.routing import LinkEnd
-from apstudio.canvas.items.shapes import PORT_RADIUS, node_shape, outline, port_offset, to_qt
+from apstudio.canvas.items.curves import TAB_DEPTH, LinkEnd
+from apstudio.canvas.items.shapes import PORT_RADIUS, NodeShape, node_shape, outline, port_offset, to_qt
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
@@ -32,15 +32,42 @@ class NodeItem(BoxItem):
     target_state: Literal["", "possible", "chosen", "refused"] = ""
     """Whether the node can be, is, or cannot be the target of the link that is being drawn."""
 
+    custom_colour: str | None = None
+    """The colour that a view filter gives the node."""
+    name_area: QRectF | None = None
+    """Where a zoomed-out view draws the node's name, if that is larger than the node."""
+
     def __init__(self, node: Node, diagram: Diagram) -> None:
-        self.form = node_shape(node.kind, diagram.compact, diagram.labelled)
-        aside = _PORT_NAME + 6 if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 10
-        super().__init__(self.form.body.adjusted(-aside, -12, aside, 20))
+        super().__init__()
         self.node, self.diagram = node, diagram
         self.caption = diagram.caption(node)
-        self._badge = complex(2 - self.form.half_width, -self.form.half_height)
+        self._port_names_width = _PORT_NAME if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 0
+        self.resize(1)
         self.setZValue(1)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def resize(self, factor: float) -> None:
+        """Set the node's size as a multiple of the usual size of its kind."""
+        shape, half_width, half_height = node_shape(
+            self.node.kind, self.diagram.compact, self.diagram.labelled
+        )
+        self.form = NodeShape(shape, round(factor * half_width), round(factor * half_height))
+        self._badge = complex(2 - self.form.half_width, -self.form.half_height)
+        self._text_size = round(style.TEXT_SIZE * max(1, factor))
+        aside = self._port_names_width + 10
+        self.setRect(self.form.body.adjusted(-aside, -12, aside, 20))
+
+    def footprint(self) -> QRectF:
+        return self.box().adjusted(0, 0, 0, TAB_DEPTH)
+
+    def text_area(self) -> QRectF:
+        aside = self._port_names_width + 2
+        return self.box().adjusted(-aside, 0, aside + 4, TAB_DEPTH if self.diagram.compact else 18)
+
+    def refresh(self) -> None:
+        super().refresh()
+        if self.name_area and (scene := self.scene()):
+            scene.update(self.name_area)
 
     def port(self, name: str, *, output: bool) -> complex:
         kind = self.node.kind
@@ -71,19 +98,17 @@ class NodeItem(BoxItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if (
-            not style.is_exporting()
-            and option.levelOfDetailFromTransform(painter.worldTransform()) < style.LOW_DETAIL_ZOOM
-        ):
-            self._draw_low_detail(painter)
-        else:
+        zoom = option.levelOfDetailFromTransform(painter.worldTransform())
+        if style.shows_text(zoom):
             self.draw(painter)
+        else:
+            self._draw_low_detail(painter, zoom)
 
     def colour(self) -> str:
-        return style.kind_colour(self.node.kind, self.diagram.kinds)
+        return self.custom_colour or style.kind_colour(self.node.kind, self.diagram.kinds)
 
     def fill_colour(self) -> str:
-        return blend(self.colour(), style.colours().surface, 0.9 if self.activity.count else 0.25)
+        return blend(self.colour(), style.colours().surface, 0.5 if self.activity.count else 0.15)
 
     def draw(self, painter: QPainter) -> None:
         self._draw_body(painter)
@@ -94,7 +119,7 @@ class NodeItem(BoxItem):
             self._draw_names(painter, inner)
         else:
             self._draw_header(painter, inner)
-            self._draw_leaders(painter, inner)
+            self._draw_best_matches(painter, inner)
         self._draw_ports(painter)
         self._draw_signals(painter)
         if self.problems:
@@ -105,12 +130,23 @@ class NodeItem(BoxItem):
             return style.colours().error
         return style.colours().accent if self.selected or self.target_state else None
 
-    def _draw_low_detail(self, painter: QPainter) -> None:
-        colours, colour = style.colours(), self.colour()
-        ring = self._ring_colour() or (colours.error if self.problems else None)
-        painter.setPen(style.pen(ring, 18) if ring else style.pen(colour, 0))
+    def low_detail_pen(self, ring_width: float) -> QPen:
+        ring = self._ring_colour() or (style.colours().error if self.problems else None)
+        return style.pen(ring, ring_width) if ring else style.pen(self.colour(), 0)
+
+    def _draw_low_detail(self, painter: QPainter, zoom: float) -> None:
+        """Draw the node without text. The scene's name layer adds its name."""
+        painter.setPen(self.low_detail_pen(min(18, 2.5 / zoom)))
         painter.setBrush(QColor(self.fill_colour()))
         painter.drawPath(outline(self.form))
+        if zoom >= style.LOW_DETAIL_ZOOM:
+            self._draw_ports(painter, with_names=False)
+            if self.activity.best_matches:
+                size = round(10 / zoom)
+                row = self.form.body.adjusted(6, 2 * self.form.half_height - size - 6, -6, -4)
+                style.draw_text(
+                    painter, row, self.activity.best_matches[0][0], style.colours().text, style.CENTRE, size
+                )
 
     def _draw_halo(self, painter: QPainter) -> None:
         colours, path, ring = style.colours(), outline(self.form), self._ring_colour()
@@ -163,7 +199,7 @@ class NodeItem(BoxItem):
         quiet = blend(colours.faint_text, colours.text, 0.7)
         style.draw_text(painter, row, node.label or _(node.kind.title), quiet)
 
-    def _draw_leaders(self, painter: QPainter, inner: QRectF) -> None:
+    def _draw_best_matches(self, painter: QPainter, inner: QRectF) -> None:
         colours = style.colours()
         row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
         if not self.activity.best_matches:
@@ -183,7 +219,7 @@ class NodeItem(BoxItem):
             style.draw_text(painter, row.adjusted(0, 0, -style.text_width(share, 12), 0), name, colours.text)
             row.translate(0, _ROW)
 
-    def _draw_ports(self, painter: QPainter) -> None:
+    def _draw_ports(self, painter: QPainter, with_names: bool = True) -> None:
         """Draw the ports. A single input is not drawn, because a link may end anywhere on the node."""
         colours, kind = style.colours(), self.node.kind
         for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
@@ -193,7 +229,7 @@ class NodeItem(BoxItem):
                 painter.setBrush(QColor(self.colour() if output else colours.outline))
                 if len(ports) > 1 or not style.is_exporting():
                     painter.drawEllipse(style.square(centre, PORT_RADIUS))
-                if len(ports) > 1:
+                if len(ports) > 1 and with_names:
                     left = centre.real + 5 if output else centre.real - 5 - _PORT_NAME
                     box = QRectF(left, centre.imag - 21, _PORT_NAME, 15)
                     style.draw_text(
@@ -221,6 +257,9 @@ class CompactNodeItem(NodeItem):
     level: float | None = None
     clamped = False
 
+    def end(self, port: str, *, output: bool) -> LinkEnd:
+        return super().end(port, output=output)._replace(has_tab=self.level is not None)
+
     def tooltip_lines(self) -> list[str]:
         node, diagram = self.node, self.diagram
         name = diagram.name(node)
@@ -236,7 +275,7 @@ class CompactNodeItem(NodeItem):
             return blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
         if level > 0:
             return blend(colours.excitation, colours.surface, round(0.6 * min(1, level), 2))
-        return colours.surface
+        return blend(self.custom_colour, colours.surface, 0.2) if self.custom_colour else colours.surface
 
     def draw(self, painter: QPainter) -> None:
         colours, path = style.colours(), outline(self.form)
@@ -251,7 +290,7 @@ class CompactNodeItem(NodeItem):
             ink = colours.text if self.level else colours.faint_text
             style.draw_text(painter, below, self.caption, ink, style.CENTRE, 12)
             inner.setBottom(below.top() + 3)
-        style.draw_wrapped(painter, inner, self.diagram.name(self.node), colours.text)
+        style.draw_wrapped(painter, inner, self.diagram.name(self.node), colours.text, self._text_size)
         self._draw_ports(painter)
         if self.level is not None:
             text = f"◆ {_level_text(self.level)}" if self.clamped else _level_text(self.level)

@@ -27,17 +27,20 @@ def hit_test(scene: DiagramScene, point: complex, zoom: float) -> Hit | None:
     # Ports and gates are not drawn in low detail, so they cannot be hit there.
     detailed = zoom >= style.LOW_DETAIL_ZOOM
     links = [item for item in near if isinstance(item, LinkItem)]
+    nodes = [item for item in near if isinstance(item, NodeItem)]
+    # A dot comes before everything else, so that dragging from it always starts a new link.
+    for node in nodes if detailed else ():
+        port = node.nearest_port(point, output=True)
+        if port is not None and abs(node.port(port, output=True) - point) <= PORT_RADIUS + slack:
+            return Hit("port", node, port)
     if detailed and len(scene.selection) == 1:
         for link in (link for link in links if link.selected):
             if abs(link.curve.end - point) <= _HANDLE_SIZE / 2 + slack:
                 return Hit("head", link)
-            # The handle stops short of the port's dot, so that the dot still starts new links.
-            if abs(link.curve.start + _HANDLE_SIZE / 2 * link.curve.heading(0) - point) <= _HANDLE_SIZE / 2:
+            # The handle is long enough to reach out from under a dot.
+            if abs(link.curve.start + _HANDLE_SIZE * link.curve.heading(0) - point) <= _HANDLE_SIZE:
                 return Hit("tail", link)
-    for node in (item for item in near if isinstance(item, NodeItem)):
-        port = node.nearest_port(point, output=True) if detailed else None
-        if port is not None and abs(node.port(port, output=True) - point) <= PORT_RADIUS + slack:
-            return Hit("port", node, port)
+    for node in nodes:
         if node.covers(point):
             return Hit("node", node)
     for mark in near:

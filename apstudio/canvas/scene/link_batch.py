@@ -20,22 +20,27 @@ _HEAD_REACH = 20.0
 # Once lines cover this share of the screen, single links cannot be followed and detail is dropped.
 _DENSE_COVERAGE = 0.3
 _FEW_PIXELS = 150_000
+_MANY_LINKS = 100
 
 
 class LinkBatch:
     """The line segments of many links, drawn together. It is rebuilt after any change."""
 
     def __init__(self, items: Sequence[LinkItem], low_detail: bool) -> None:
-        self._items, self._sketch = items, low_detail
+        self._items, self._low_detail = items, low_detail
         pens: dict[tuple[str, float | None, bool], int] = {}
         ground = style.colours().background
         starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
+        # Zoomed far out, many links recede so that the names stand out.
+        strength = 0.45 if low_detail and len(items) > _MANY_LINKS else 1
         for number, item in enumerate(items):
-            colour = blend(item.colour() if low_detail else item.own_colour(), ground, item.emphasis)
+            colour = blend(
+                item.colour() if low_detail else item.own_colour(), ground, strength * item.emphasis
+            )
             width = round(2 * item.look.width) / 2 if item.look else None
             self._colours.append(colour)
             pen_numbers.append(pens.setdefault((colour, width, item.dashed), len(pens)))
-            for start, end in pairwise(item.curve.points(6) if low_detail else item.polyline):
+            for start, end in pairwise(item.curve.points if low_detail else item.polyline):
                 starts.append(start)
                 ends.append(end)
                 owners.append(number)
@@ -58,7 +63,7 @@ class LinkBatch:
 
     def draw(self, painter: QPainter, area: QRectF, zoom: float) -> None:
         tangled = self._length * zoom > max(_FEW_PIXELS, _DENSE_COVERAGE * self._area * zoom**2)
-        plain = tangled or self._sketch
+        plain = tangled or self._low_detail
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not tangled)
         margin = 4 + 2 / zoom
         shown, starts, ends = _clipped(
@@ -78,7 +83,7 @@ class LinkBatch:
             painter.setPen(style.pen(colour, 0) if plain else style.pen(colour, width or 0, dashed))
             style.draw_lines(painter, a, b)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not self._sketch:
+        if not self._low_detail:
             for number in _within(self._tips, area, _HEAD_REACH):
                 self._items[number].draw_head(painter, self._colours[number])
         if not plain:

@@ -1,32 +1,50 @@
 """Tracks the links between each pair of items, routes them, and decides which are batched."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
-import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.base import BoxItem, link_ends
-from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.items.routing import route
+from apstudio.canvas.items.curves import direct_curves
+from apstudio.canvas.items.link import LabelPlace, LinkItem
+from apstudio.canvas.routing.boxes import Boxes
+from apstudio.canvas.routing.labels import place_labels
+from apstudio.canvas.routing.visibility import Steps
 from apstudio.canvas.scene.link_batch import DragPreview, LinkBatch
+from apstudio.canvas.scene.routing_task import BundleRoute, IdleTask, route_bundles
 
 # Up to this many links of dragged nodes are drawn in full, even in a large diagram.
 _MAX_DRAGGED_LINKS = 30
+# Up to this many pairs of nodes, links are routed at each step of a drag, and always from scratch.
+_MAX_LIVE_PAIRS = 20
+# In a larger diagram links are straight, and labels show only when pointed at.
+_MAX_ROUTED_BOXES = 300
+_MAX_ROUTED_LINKS = 1500
+_MAX_POINTED_LABELS = 60
+FADED_OPACITY = 0.25
 
 Pair = frozenset[BoxItem]
 
 
 class LinkManager:
+    """A changed link gets a direct curve at once, and its final route when the window is next idle."""
+
     def __init__(
-        self, scene: QGraphicsScene, obstacles: Callable[[], list[BoxItem]], repaint: Callable[[], None]
+        self, scene: QGraphicsScene, boxes: Callable[[], Iterable[BoxItem]], repaint: Callable[[], None]
     ) -> None:
-        self._scene, self._obstacles, self._repaint = scene, obstacles, repaint
+        self._scene, self._boxes, self._repaint = scene, boxes, repaint
         self.large = self.low_detail = False
+        self.routing = IdleTask(self._scene, self._route_all)
+        self.pointed: Collection[LinkItem] = ()
         self._ends: dict[LinkItem, tuple[BoxItem, BoxItem]] = {}
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
         self._pairs_at: dict[BoxItem, set[Pair]] = defaultdict(set)
+        self._unrouted: set[Pair] = set()
+        self._dragging = False
         self._dragged: set[Pair] = set()
         self._drag_preview: DragPreview | None = None
         self._batch: LinkBatch | None = None
@@ -58,6 +76,9 @@ class LinkManager:
         return pair
 
     def detach(self, item: LinkItem) -> Pair:
+        """Forget a link, and return its pair of ends. For a link that is not attached, the pair is empty."""
+        if item not in self._ends:
+            return frozenset()
         pair = frozenset(self._ends.pop(item))
         self._bundles[pair].remove(item)
         if not self._bundles[pair]:
@@ -69,20 +90,18 @@ class LinkManager:
         return pair
 
     def pair_of(self, item: LinkItem) -> Pair:
-        return frozenset(self._ends[item])
+        return frozenset(self._ends.get(item, ()))
 
-    def pairs_at(self, body: BoxItem) -> set[Pair]:
-        """Return the pairs of ends of the links that touch `body` or may have to go round it."""
-        own = self._pairs_at.get(body, set())
-        if self.large:
-            return own
-        area = body.sceneBoundingRect()
-        return own | {frozenset(ends) for item, ends in self._ends.items() if item.bounds.intersects(area)}
+    def pairs_at(self, bodies: Iterable[BoxItem]) -> set[Pair]:
+        return {pair for body in bodies for pair in self._pairs_at.get(body, ())}
 
-    def set_dragged(self, bodies: Iterable[BoxItem]) -> None:
+    def links_at(self, body: BoxItem) -> list[LinkItem]:
+        return [item for pair in self._pairs_at.get(body, ()) for item in self._bundles[pair]]
+
+    def set_dragged(self, bodies: Collection[BoxItem]) -> None:
         """Take the links of the dragged items out of the batch, so that the drag need not redraw it."""
-        before = self._dragged
-        self._dragged = {pair for body in bodies for pair in self._pairs_at.get(body, ()) if self.large}
+        before, self._dragging = self._dragged, bool(bodies)
+        self._dragged = self.pairs_at(bodies) if self.large else set()
         if self._drag_preview:
             self._scene.removeItem(self._drag_preview)
             self._drag_preview = None
@@ -92,23 +111,62 @@ class LinkManager:
             self._scene.addItem(self._drag_preview)
         if changed := before ^ self._dragged:
             self._assign_painters(item for pair in changed for item in self._bundles.get(pair, ()))
-            self.route(before)
             self.restyle()
+        self.route(before)
 
-    def route(self, pairs: set[Pair]) -> None:
+    def route(self, pairs: Iterable[Pair] = ()) -> None:
+        """Redraw the links of these pairs, and have all routes and labels checked."""
+        pairs = set(pairs)
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
-            return
-        if not pairs:
-            return
-        obstacles = None if self.large else np.array([body.centre for body in self._obstacles()])
-        for pair in pairs & self._bundles.keys():
-            items = sorted(self._bundles[pair], key=lambda item: item.link.serial)
-            ends = [link_ends(item.link, *self._ends[item]) for item in items]
-            for item, curve in zip(items, route(ends, obstacles), strict=True):
-                item.set_curve(curve)
-        if not pairs <= self._dragged:
-            self.restyle()
+        else:
+            for pair in pairs & self._bundles.keys():
+                bundle = self._bundle_route(pair)
+                for item, curve in zip(bundle.items, direct_curves(bundle.ends), strict=True):
+                    item.set_curve(curve)
+            if not pairs <= self._dragged:
+                self.restyle()
+        self._unrouted |= pairs
+        self.routing.restart()
+        if self._dragging and (self.large or len(self._bundles) > _MAX_LIVE_PAIRS):
+            self.routing.cancel()
+        elif self._dragging:
+            self.routing.finish()
+
+    def point_at(self, links: Collection[LinkItem]) -> None:
+        """Bring out these links, with any labels of theirs that are otherwise hidden."""
+        for item in self.pointed:
+            item.set_state(pointed=False, pointed_place=None)
+        self.pointed = links
+        for item in links:
+            item.set_state(pointed=True)
+        if 1 < len(links) <= _MAX_POINTED_LABELS and not all(item.label_shown for item in links):
+            area = QRectF()
+            for item in links:
+                area |= item.bounds
+            near = (body for body in self._boxes() if area.intersects(body.sceneBoundingRect()))
+            gates = [item.marks_area() for item in links if item.gated]
+
+            def place() -> Steps[None]:
+                obstacles = Boxes.from_rects([*(body.text_area() for body in near), *gates])
+                places = yield from place_labels([item for item in links if not item.gated], obstacles)
+                for item, found in places.items():
+                    item.set_state(pointed_place=found)
+
+            list(place())
+        elif len(links) == 1:
+            for item in links:
+                item.set_state(pointed_place=item.place._replace(fits=True))
+
+    def draw_marks(self, painter: QPainter, exposed: QRectF, fade_others: bool) -> None:
+        """Draw the gates and labels of the links that paint themselves, so that no line covers them."""
+        shown = [item for item in self._ends if item.paints_itself and item.bounds.intersects(exposed)]
+        painter.save()
+        for item in sorted(shown, key=lambda item: item.stands_out):
+            faded = fade_others and not item.stands_out
+            painter.setOpacity(FADED_OPACITY if faded else item.emphasis)
+            item.draw_marks(painter, item.colour(), with_label=not faded)
+        painter.restore()
 
     def repaint_highlights(self) -> None:
         """Repaint the batch after links are highlighted, since in low detail they do not paint themselves."""
@@ -119,6 +177,29 @@ class LinkManager:
         if self.batched:
             self._batch = None
             self._repaint()
+
+    def _bundle_route(self, pair: Pair) -> BundleRoute:
+        items = sorted(self._bundles[pair], key=lambda item: item.link.serial)
+        reusable = len(self._bundles) > _MAX_LIVE_PAIRS and pair not in self._unrouted
+        return BundleRoute(items, [link_ends(item.link, *self._ends[item]) for item in items], reusable)
+
+    def _route_all(self) -> Steps[None]:
+        boxes = list(self._boxes())
+        links = [item for item in self._ends if item.drawn_by != "nobody"]
+        if len(boxes) > _MAX_ROUTED_BOXES or len(links) > _MAX_ROUTED_LINKS:
+            places = {item: LabelPlace(fits=False) for item in links if item.label}
+        else:
+            drawn = (pair for pair, items in self._bundles.items() if items[0].drawn_by != "nobody")
+            bundles = sorted(map(self._bundle_route, drawn), key=lambda each: each.items[0].link.serial)
+            yield from route_bundles(bundles, [body for body in boxes if body.blocks_links])
+            self.restyle()
+            links.sort(key=lambda item: item.link.serial)
+            places = yield from place_labels(links, Boxes.from_rects(body.text_area() for body in boxes))
+        self._unrouted.clear()
+        if changed := [item for item, place in places.items() if place != item.place]:
+            for item in changed:
+                item.set_state(place=places[item])
+            self.restyle()
 
     def _assign_painters(self, items: Iterable[LinkItem]) -> None:
         for item in items:

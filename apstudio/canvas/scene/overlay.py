@@ -26,7 +26,10 @@ class Overlay:
 
     def show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
         self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))
+        had_tabs = self._shown["level"].keys()
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
+        if had_tabs != self._shown["level"].keys():
+            self._scene.link_manager.route()
 
     def show_pending(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
         """Show the pending actions of the next clock: the links to open, and a caption for each node."""
@@ -62,6 +65,7 @@ class Overlay:
         before = self._shown["problems"]
         self._show("problems", found)
         if any(isinstance(item, LinkItem) for item in (*before, *found)):
+            self._scene.link_manager.route()
             self._scene.link_manager.restyle()
 
     # A snapshot or a problem may refer to a node or a link that has just been deleted.

@@ -2,35 +2,53 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import cast
 
+import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsScene
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
 
 from apstudio.canvas import style
 from apstudio.canvas.items.annotations import AnnotationItem, GroupItem, NoteItem
 from apstudio.canvas.items.base import BoxItem, CanvasItem
-from apstudio.canvas.items.link import LinkItem
+from apstudio.canvas.items.link import VEIL_Z, LinkItem
 from apstudio.canvas.items.node import NodeItem, create_node_item
-from apstudio.canvas.scene.link_manager import LinkManager, Pair
+from apstudio.canvas.scene.link_manager import FADED_OPACITY, LinkManager, Pair
+from apstudio.canvas.scene.name_layer import NameLayer
+from apstudio.canvas.scene.view_filter import ViewFilter
 from apstudio.model.arranging.alignment import GRID_SIZE
-from apstudio.model.arranging.layout import Point, layered_layout
+from apstudio.model.arranging.layout import Point, lay_out
+from apstudio.model.arranging.spacing import count_close_pairs, separate
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import MAX_COORDINATE, Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.theme import blend
 
-# Above this many nodes and links, speed matters more than routing round nodes, and links are batched.
+# Above this many nodes and links, links are batched.
 _LARGE_DIAGRAM = 200
+# With more links than this, pointing at a node fades the links of the others.
+_FEW_LINKS = 12
+# Concepts closer than the first distance cover each other. They are moved at least the second apart.
+_OVERLAP, _SEPARATION = 146 + 66j, 200 + 112j
+_MAX_SEPARATED = 500
+# A small figure gets blank margins if it would be flatter than this, as a row of two or three nodes is.
+_MAX_FIGURE_ASPECT = 2.9
+_SMALL_FIGURE = 1000
 
 
 class DiagramScene(QGraphicsScene):
     selection_changed = Signal()
     diagram_changed = Signal()
 
-    def __init__(self, diagram: Diagram, places: Mapping[str, Point] | None = None) -> None:
+    def __init__(
+        self,
+        diagram: Diagram,
+        places: Mapping[str, Point] | None = None,
+        view_filter: ViewFilter | None = None,
+    ) -> None:
         """Create the items. `places` maps node keys to positions, for nodes that store none."""
         super().__init__(-MAX_COORDINATE, -MAX_COORDINATE, 2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
         # Keeping Qt's index up to date through a drag costs more than it saves in painting.
@@ -41,19 +59,70 @@ class DiagramScene(QGraphicsScene):
         self.links: dict[int, LinkItem] = {}
         self.annotations: dict[int, AnnotationItem] = {}
         self.selection: set[CanvasItem] = set()
-        self.link_manager = LinkManager(self, self.obstacles, self.repaint_background)
+        self.link_manager = LinkManager(self, self.boxes, self.repaint_background)
+        self.name_layer = NameLayer(self._nodes_by_degree)
+        self.view_filter = ViewFilter()
         self.automatic_places = dict(places or {})
         self._group_of: dict[BoxItem, GroupItem] = {}
         self._background_due = False
+        self._zoom = 1.0
+        self._pointed: CanvasItem | None = None
+        self._veil: QGraphicsRectItem | None = None
+        self._separated = _separate_overlapping(diagram)
         nodes, links = diagram.nodes, diagram.links
         self.link_manager.set_detail(len(nodes) + len(links) > _LARGE_DIAGRAM, low_detail=False)
         self._add_nodes(nodes)
         self._update_annotations()
         self.link_manager.route({self._add_link(link) for link in links})
+        if view_filter:
+            self.set_view_filter(view_filter)
         diagram.listeners.append(self._on_change)
 
     def detach(self) -> None:
         self.diagram.listeners.remove(self._on_change)
+
+    def finish_routing(self) -> None:
+        """Route the links and place their labels at once, without waiting for idle time."""
+        self.link_manager.routing.finish()
+
+    def set_view_filter(self, view_filter: ViewFilter) -> None:
+        """Hide, colour, resize and move items in this scene, without editing the diagram."""
+        self.view_filter = view_filter
+        self.point_at(None)
+        for item in self.nodes.values():
+            self._apply_filter(item)
+        self.move({item: self._centre_of(item.node) for item in self.nodes.values()})
+        for group in set(self._group_of.values()):
+            group.refit()
+            group.setVisible(any(member.node.id not in view_filter.hidden_nodes for member in group.members))
+        self._update_collapsed(list(self.nodes.values()))
+        self.link_manager.restyle()
+        self.diagram_changed.emit()
+
+    def lay_out_visible(self) -> None:
+        """Lay out what the view filter shows, in this scene only."""
+        shown = [item.node.id for item in self.nodes.values() if not self.is_filtered_out(item)]
+        places = lay_out(self.diagram, shown, hidden_links=self.view_filter.hidden_links)
+        self.set_view_filter(replace(self.view_filter, places=places))
+
+    def is_filtered_out(self, item: CanvasItem) -> bool:
+        hidden = self.view_filter.hidden_nodes
+        if isinstance(item, LinkItem):
+            link = item.link
+            return (
+                link.serial in self.view_filter.hidden_links or link.source in hidden or link.target in hidden
+            )
+        return isinstance(item, NodeItem) and item.node.id in hidden
+
+    def point_at(self, item: CanvasItem | None) -> None:
+        """Bring out the link under the pointer, or the links of the node under it."""
+        if item is not self._pointed:
+            self._pointed, manager = item, self.link_manager
+            links = manager.links_at(item) if isinstance(item, BoxItem) else []
+            if self._veil:
+                self.removeItem(self._veil)
+            self._veil = self._add_veil() if links and len(self.links) > _FEW_LINKS else None
+            manager.point_at([item] if isinstance(item, LinkItem) else links)
 
     def node_item(self, node_id: str) -> NodeItem:
         return self.nodes[self.diagram.node(node_id).key]
@@ -65,7 +134,7 @@ class DiagramScene(QGraphicsScene):
 
     def visible_item(self, item: CanvasItem) -> CanvasItem:
         """Return the collapsed group that hides this node or link, or else the item itself."""
-        if isinstance(item, LinkItem) and item.drawn_by == "nobody":
+        if isinstance(item, LinkItem) and item.drawn_by == "nobody" and not self.is_filtered_out(item):
             return self.visible_box(self.node_item(item.link.source))
         return self.visible_box(item) if isinstance(item, BoxItem) else item
 
@@ -76,13 +145,12 @@ class DiagramScene(QGraphicsScene):
         return self._group_of.get(body)
 
     def boxes(self) -> Iterator[BoxItem]:
-        """Yield the nodes, notes and groups that are not hidden in a collapsed group."""
-        yield from (item for item in self.nodes.values() if self.visible_box(item) is item)
-        yield from self.annotations.values()
+        """Yield the nodes, notes and groups that are not filtered out or hidden in a collapsed group."""
+        yield from (item for item in (*self.nodes.values(), *self.annotations.values()) if item.isVisible())
 
     def obstacles(self) -> list[BoxItem]:
-        """Return the visible nodes and collapsed groups, which links must avoid."""
-        return list(dict.fromkeys(map(self.visible_box, self.nodes.values())))
+        """Return the visible nodes and collapsed groups."""
+        return [box for box in self.boxes() if box.blocks_links and not isinstance(box, NoteItem)]
 
     def movable_items(self, items: Iterable[CanvasItem]) -> list[BoxItem]:
         """Return the nodes and notes that move when `items` are dragged."""
@@ -104,14 +172,21 @@ class DiagramScene(QGraphicsScene):
         ]
         return reduce(QRectF.united, boxes, QRectF())
 
+    def figure_area(self) -> QRectF:
+        """Return the area that an exported figure shows."""
+        area = self.extent()
+        short_side = min(max(area.width(), area.height()), _SMALL_FIGURE) / _MAX_FIGURE_ASPECT
+        across, down = (max(0, short_side - side) / 2 for side in (area.width(), area.height()))
+        return area.adjusted(-across, -down, across, down)
+
     def items_in(self, area: QRectF) -> list[CanvasItem]:
         """Return the items that may touch the area, topmost first."""
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
-        meshed = self.link_manager.batch().near(area) if self.link_manager.batched else []
-        return list(dict.fromkeys(item for item in (*found, *meshed) if isinstance(item, CanvasItem)))
+        batched = self.link_manager.batch().near(area) if self.link_manager.batched else []
+        return list(dict.fromkeys(item for item in (*found, *batched) if isinstance(item, CanvasItem)))
 
     def select(self, items: Iterable[CanvasItem]) -> None:
-        chosen = set(items)
+        chosen = {item for item in items if not self.is_filtered_out(item)}
         changed, self.selection = chosen ^ self.selection, chosen
         for item in changed:
             item.set_state(selected=item in chosen)
@@ -122,18 +197,19 @@ class DiagramScene(QGraphicsScene):
 
     def set_dragged(self, bodies: Iterable[BoxItem]) -> None:
         """Declare the items that are about to be dragged. An empty list ends the drag."""
-        self.link_manager.set_dragged(map(self.visible_box, bodies))
+        self.link_manager.set_dragged(set(map(self.visible_box, bodies)))
 
     def move(self, centres: Mapping[BoxItem, complex]) -> None:
         """Move items on screen, with their links and groups, without changing the diagram."""
         moved = [body for body, centre in centres.items() if centre != body.centre]
-        solids = {self.visible_box(body) for body in moved}
-        pairs = self._pairs_at(solids)
+        if not moved:
+            return
         for body in moved:
             body.move_to(centres[body])
         for group in {self._group_of[body] for body in moved if body in self._group_of}:
             group.refit()
-        self.link_manager.route(pairs | self._pairs_at(solids))
+        self.link_manager.route(self.link_manager.pairs_at(map(self.visible_box, moved)))
+        self._invalidate_names()
 
     def refresh_link_styles(self) -> None:
         """Update every link's appearance after an edit, since it may depend on the other links."""
@@ -142,9 +218,11 @@ class DiagramScene(QGraphicsScene):
             if (look := self.diagram.link_style(item.link)) != item.look:
                 item.look = look
                 changed.add(self.link_manager.pair_of(item))
-        self.link_manager.route(changed)
+        if changed:
+            self.link_manager.route(changed)
 
     def set_zoom(self, zoom: float) -> None:
+        self._zoom = zoom
         self.link_manager.set_detail(self.link_manager.large, zoom < style.LOW_DETAIL_ZOOM)
 
     def repaint_background(self) -> None:
@@ -176,14 +254,40 @@ class DiagramScene(QGraphicsScene):
                 self.link_manager.batch().draw(painter, area, zoom)
             painter.restore()
 
+    def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        """Paint the labels of links above all lines and, when zoomed out, the names of nodes."""
+        self.link_manager.draw_marks(painter, QRectF(exposed), self._veil is not None)
+        if not style.shows_text(painter.worldTransform().m11()):
+            self.name_layer.draw(painter, QRectF(exposed))
+
+    def _add_veil(self) -> QGraphicsRectItem:
+        """Fade the links that are not highlighted. One translucent item does this for any number of them."""
+        veil = QGraphicsRectItem(self.sceneRect())
+        veil.setBrush(QColor(style.colours().background))
+        veil.setOpacity(1 - FADED_OPACITY)
+        veil.setZValue(VEIL_Z)
+        self.addItem(veil)
+        return veil
+
+    def _nodes_by_degree(self) -> list[NodeItem]:
+        shown = (item for item in self.nodes.values() if item.isVisible())
+        degrees = dict(self.diagram.graph.degree)
+        return sorted(shown, key=lambda item: -degrees[item.node.id])
+
+    def _invalidate_names(self) -> None:
+        self.name_layer.invalidate()
+        if not style.shows_text(self._zoom):
+            self.update()
+
     def _on_change(self, change: Change) -> None:
+        self.point_at(None)
         match change:
             case NodeChange(None, Node() as node):
                 self._add_nodes([node])
-                self.link_manager.route(self._pairs_at([self.nodes[node.key]]))
+                self.link_manager.route()
             case NodeChange(Node() as node, None):
                 item = self.nodes.pop(node.key)
-                self.link_manager.route(self._pairs_at([item]))
+                self.link_manager.route()
                 self._remove(item)
             case NodeChange(Node() as before, Node() as node):
                 self._edit_node(before, node)
@@ -196,28 +300,37 @@ class DiagramScene(QGraphicsScene):
         self.link_manager.set_detail(
             len(self.nodes) + len(self.links) > _LARGE_DIAGRAM, self.link_manager.low_detail
         )
+        self._invalidate_names()
         self.diagram_changed.emit()
-
-    def _pairs_at(self, bodies: Iterable[BoxItem]) -> set[Pair]:
-        return {pair for body in bodies for pair in self.link_manager.pairs_at(body)}
 
     def _add_nodes(self, nodes: list[Node]) -> None:
         self._place(nodes)
         for node in nodes:
             item = self.nodes[node.key] = create_node_item(node, self.diagram)
             item.move_to(self._centre_of(node))
+            if self.view_filter != ViewFilter():
+                self._apply_filter(item)
             self.addItem(item)
+
+    def _apply_filter(self, item: NodeItem) -> None:
+        item.resize(self.view_filter.sizes.get(item.node.id, 1))
+        item.set_state(custom_colour=self.view_filter.colours.get(item.node.id))
+        item.setVisible(not self.is_filtered_out(item))
 
     def _place(self, nodes: list[Node]) -> None:
         """Choose and remember positions for nodes that store none, so that later edits do not move them."""
         unplaced = [node.id for node in nodes if not node.at and node.key not in self.automatic_places]
         if unplaced:
             taken = self.places() + [node.at for node in nodes if node.at]
-            for node_id, place in layered_layout(self.diagram, unplaced, taken).items():
+            for node_id, place in lay_out(self.diagram, unplaced, taken).items():
                 self.automatic_places[self.diagram.node(node_id).key] = place
 
+    def unfiltered_place(self, node: Node) -> Point:
+        """Return where a node is drawn if no view filter moves it. This may differ from what it stores."""
+        return self._separated.get((node.key, node.at), node.at) or self.automatic_places[node.key]
+
     def _centre_of(self, node: Node) -> complex:
-        return complex(*(node.at or self.automatic_places[node.key]))
+        return complex(*(self.view_filter.places.get(node.id) or self.unfiltered_place(node)))
 
     def _edit_node(self, before: Node, node: Node) -> None:
         item = self.nodes[node.key]
@@ -250,6 +363,10 @@ class DiagramScene(QGraphicsScene):
         return pair
 
     def _attach_link(self, item: LinkItem) -> Pair:
+        item.set_state(labels_enabled=self.view_filter.link_labels)
+        if self.is_filtered_out(item):
+            item.set_state(drawn_by="nobody")
+            return frozenset()
         source, target = (
             self.visible_box(self.node_item(end)) for end in (item.link.source, item.link.target)
         )
@@ -289,16 +406,32 @@ class DiagramScene(QGraphicsScene):
         )
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
-        """Hide or show these nodes after a group collapses or expands, and reattach their links."""
+        """Hide or show these nodes after a group or the view filter changes, and reattach their links."""
         pairs = set()
         for node in nodes:
-            node.setVisible(self.visible_box(node) is node)
+            node.setVisible(self.visible_box(node) is node and not self.is_filtered_out(node))
         for serial in {link.serial for node in nodes for link in self.diagram.links_at(node.node.id)}:
             if item := self.links.get(serial):
                 pairs |= {self.link_manager.detach(item), self._attach_link(item)}
         self.link_manager.route(pairs)
         if nodes:
             self.select(item for item in self.selection if not self.is_in_collapsed_group(item))
+
+
+def _separate_overlapping(diagram: Diagram) -> dict[tuple[str, Point | None], Point]:
+    """Return clear positions, by key and stored position, for concepts that would cover each other.
+
+    Other programs draw concepts smaller, so their files may put them too close.
+    """
+    nodes = [node for node in diagram.nodes if node.at] if diagram.labelled else []
+    points = np.array([complex(*node.at) for node in nodes if node.at], complex)
+    if len(nodes) > _MAX_SEPARATED or not (overlaps := count_close_pairs(points, _OVERLAP)):
+        return {}
+    if overlaps > 2:
+        clear = separate(np.round(1.4 * (points - points.mean()) + points.mean()), _SEPARATION).tolist()
+    else:
+        clear = separate(points, _OVERLAP).tolist()
+    return {(node.key, node.at): (point.real, point.imag) for node, point in zip(nodes, clear, strict=True)}
 
 
 def _grid_lines(area: QRectF) -> list[QLineF]:

@@ -7,16 +7,13 @@ from itertools import count
 
 import networkx as nx
 
+from apstudio.model.arranging.cells import MAX_ASPECT, Method, assign_cells, step_down
 from apstudio.model.diagram import Diagram
 
 Point = tuple[float, float]
-Cell = tuple[int, float]
 
 # Two nodes touch if their centres are closer than this fraction of the spacing on both axes.
 _CLEARANCE = 0.78
-_MIN_ROWS = 8
-# Above this many links, minimizing crossings takes seconds and does not help.
-_MAX_SUGIYAMA_EDGES = 400
 
 
 def node_spacing(diagram: Diagram) -> Point:
@@ -24,44 +21,66 @@ def node_spacing(diagram: Diagram) -> Point:
     return (240.0, 110.0) if diagram.compact else (280.0, 170.0)
 
 
-def layered_layout(
-    diagram: Diagram, node_ids: Iterable[str], taken: Collection[Point] = ()
+def lay_out(
+    diagram: Diagram,
+    node_ids: Iterable[str],
+    taken: Collection[Point] = (),
+    method: Method = "auto",
+    hidden_links: Collection[int] = (),
 ) -> dict[str, Point]:
-    """Return positions for the nodes in layers from left to right, below all the `taken` positions."""
+    """Return positions for the nodes, below all the `taken` positions.
+
+    The method "layers" puts them in columns from left to right, and "force" keeps linked nodes close.
+    "auto" takes the force layout for a graph with many cycles, or one whose layers would be mostly empty.
+    """
     dx, dy = node_spacing(diagram)
     left = min((x for x, _y in taken), default=0.0)
     top = max((y + dy for _x, y in taken), default=0.0)
-    cells = _assign_cells(diagram, {node_id: number for number, node_id in enumerate(node_ids)})
-    return {node_id: (left + across * dx, top + down * dy) for node_id, (across, down) in cells.items()}
+    units = {node_id: number for number, node_id in enumerate(node_ids)}
+    cells = _assign_cells(diagram, units, method, hidden_links)
+    return {name: (left + round(x * dx), top + round(y * dy)) for name, (x, y) in cells.items()}
 
 
-def grouped_layout(diagram: Diagram, node_ids: Collection[str]) -> dict[str, Point]:
-    """Return a layered layout that keeps each group together, with space for its frame."""
+def grouped_layout(
+    diagram: Diagram, node_ids: Collection[str], method: Method = "auto", hidden_links: Collection[int] = ()
+) -> dict[str, Point]:
+    """Return a layout that keeps each group together, with space for its frame."""
     dx, dy = node_spacing(diagram)
     group_of = {key: group for group in diagram.annotations.groups for key in group.members}
+    nodes = [node for node in diagram.nodes if node.id in node_ids]
+    if not any(node.key in group_of for node in nodes):
+        return lay_out(diagram, [node.id for node in nodes], (), method, hidden_links)
     members: dict[object, list[str]] = defaultdict(list)
-    for node in diagram.nodes:
-        if node.id in node_ids:
-            members[group_of.get(node.key, node.id)].append(node.id)
+    for node in nodes:
+        members[group_of.get(node.key, node.id)].append(node.id)
     units = list(members.values())
-    cells = _assign_cells(diagram, {node_id: number for number, unit in enumerate(units) for node_id in unit})
+    numbers = {node_id: number for number, unit in enumerate(units) for node_id in unit}
+    cells = _assign_cells(diagram, numbers, method, hidden_links)
     columns: dict[int, list[tuple[float, list[str]]]] = defaultdict(list)
     for unit in units:
         across, down = cells[unit[0]]
-        columns[across].append((down, unit))
+        columns[round(across)].append((down, unit))
     places: dict[str, Point] = {}
+    column_left: dict[str, float] = {}
     left = 0.0
     for _across, column in sorted(columns.items()):
         free, right = -math.inf, left
+        column_left |= {name: left for _down, unit in column for name in unit}
         for down, unit in sorted(column):
             margin = 0.25 if diagram.node(unit[0]).key in group_of else 0
-            top = max(down * dy, free + margin * dy)
-            inner = layered_layout(diagram, unit) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
+            top = round(max(down * dy, free + margin * dy))
+            inner = (
+                lay_out(diagram, unit, (), method, hidden_links) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
+            )
             places |= {name: (left + x, top + y) for name, (x, y) in inner.items()}
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)
         left = right + dx
-    return places
+    # Groups widen their columns. If that makes the layout too flat, the columns step down.
+    points = step_down(
+        {name: complex(*at) for name, at in places.items()}, column_left, left / MAX_ASPECT - dy
+    )
+    return {name: (point.real, round(point.imag)) for name, point in points.items()}
 
 
 def free_positions(diagram: Diagram, near: Point, taken: Collection[Point]) -> Iterator[Point]:
@@ -84,8 +103,8 @@ def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Col
     spans: list[Point] = [(min(values), max(values)) for values in zip(*places, strict=True)]
 
     def touches(point: Point, axis: int, shift: float = 0) -> bool:
-        (low, dy), clearance = spans[axis], _CLEARANCE * steps[axis]
-        return low - clearance < point[axis] - shift < dy + clearance
+        (low, high), clearance = spans[axis], _CLEARANCE * steps[axis]
+        return low - clearance < point[axis] - shift < high + clearance
 
     def escape_offset(axis: int, sign: int) -> Point:
         shift, back = 0.0, spans[axis][sign < 0]
@@ -99,76 +118,19 @@ def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Col
     return min(ways, key=lambda way: math.hypot(*way))
 
 
-def _assign_cells(diagram: Diagram, units: Mapping[str, int]) -> dict[str, Cell]:
-    """Assign a grid cell to each node. Nodes with the same number in `units` share a cell."""
+def _assign_cells(
+    diagram: Diagram, units: Mapping[str, int], method: Method, hidden_links: Collection[int] = ()
+) -> dict[str, Point]:
+    """Return a column and a row for each node. Nodes with the same number in `units` share them."""
+    if not units:
+        return {}
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(units.values())
-    pairs = ((units[a], units[b]) for a in units for b in diagram.graph.successors(a) if b in units)
-    # fast-sugiyama aborts the process on a self-link.
+    links = diagram.graph.out_edges(units, keys=True)
+    pairs = ((units[a], units[b]) for a, b, serial in links if b in units and serial not in hidden_links)
     graph.add_edges_from(sorted((source, target) for source, target in pairs if source != target))
-    inputs = {number for node_id, number in units.items() if not diagram.node(node_id).kind.inputs}
-    tallest = max(_MIN_ROWS, math.isqrt(2 * len(graph)))
-    cells: dict[int, Cell] = {}
-    column, row, stack_width = 0, 0, 0
-    for numbers in sorted(
-        nx.weakly_connected_components(graph), key=lambda part: (len(part) == 1, min(part))
-    ):
-        part = _place_layers(_assign_layers(graph, sorted(numbers), inputs), tallest)
-        height = 1 + round(max(down for _across, down in part.values()))
-        if row + height > tallest:
-            column, row, stack_width = column + stack_width, 0, 0
-        cells |= {number: (column + across, row + down) for number, (across, down) in part.items()}
-        row += height
-        stack_width = max(stack_width, 1 + max(across for across, _down in part.values()))
-    return {node_id: cells[number] for node_id, number in units.items()}
-
-
-def _assign_layers(graph: "nx.DiGraph[int]", numbers: list[int], inputs: set[int]) -> list[list[int]]:
-    """Split one connected component into layers, each ordered from top to bottom."""
-    edges = list(graph.edges(numbers))
-    if not edges:
-        return [numbers]
-    if len(edges) > _MAX_SUGIYAMA_EDGES:
-        part = nx.DiGraph(edges)
-        if nx.is_directed_acyclic_graph(part):
-            return list(nx.topological_generations(part))
-        starts = [number for number in numbers if not part.in_degree(number)] or numbers[:1]
-        return list(nx.bfs_layers(part.to_undirected(as_view=True), starts))
-    from fast_sugiyama import from_edges
-
-    edges = _make_acyclic(edges, inputs)
-    # Its default ranking never ends on some small graphs.
-    [(positions, *_sizes)] = from_edges(
-        edges, vertex_spacing=1, dummy_vertices=False, transpose=False, ranking_type="original"
-    )
-    layers = defaultdict(list)
-    for number, (_order, height) in sorted(positions, key=lambda entry: (-entry[1][1], entry[1][0])):
-        layers[height].append(number)
-    return list(layers.values())
-
-
-def _make_acyclic(edges: list[tuple[int, int]], inputs: set[int]) -> list[tuple[int, int]]:
-    """Make the graph acyclic by reversing the edges that lead back toward the inputs."""
-    graph = nx.DiGraph(edges)
-    loop_of = nx.condensation(graph).graph["mapping"]
-    fed = {target for source, target in edges if source in inputs}
-    directed: nx.DiGraph[int] = nx.DiGraph()
-    directed.add_nodes_from(
-        sorted(graph, key=lambda each: (each not in inputs, graph.in_degree(each) > 0, each))
-    )
-    directed.add_edges_from(
-        (b, a) if b in fed and a not in fed and loop_of[a] == loop_of[b] else (a, b) for a, b in edges
-    )
-    finish = {number: order for order, number in enumerate(nx.dfs_postorder_nodes(directed))}
-    return sorted({(a, b) if finish[a] > finish[b] else (b, a) for a, b in edges})
-
-
-def _place_layers(layers: list[list[int]], tallest: int) -> dict[int, Cell]:
-    """Give each layer a column of grid cells, wrapping layers of more than `tallest` nodes."""
-    columns = [layer[start : start + tallest] for layer in layers for start in range(0, len(layer), tallest)]
-    rows = max(map(len, columns))
-    return {
-        number: (across, down + (rows - len(column)) / 2)
-        for across, column in enumerate(columns)
-        for down, number in enumerate(column)
-    }
+    kinds = {number: diagram.node(node_id).kind for node_id, number in units.items()}
+    inputs = {number for number, kind in kinds.items() if not (kind.inputs or graph.in_degree(number))}
+    dx, dy = node_spacing(diagram)
+    cells = assign_cells(graph, inputs, method, dx / dy)
+    return {node_id: (cells[number].real, cells[number].imag) for node_id, number in units.items()}

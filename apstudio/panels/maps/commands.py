@@ -7,7 +7,7 @@ from apstudio.app import dialogs
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Navigator
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.layout import layered_layout
+from apstudio.model.arranging.layout import lay_out
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.merging import join_concepts
@@ -61,9 +61,7 @@ class MapCommands(QObject):
         with document.editor.edit(_("Merge maps")):
             node_id = project.add(project.unique_id("Merged"), MAP.name, map=merged).id
             if all(places):
-                project.edit(
-                    node_id, at=layered_layout(project, [node_id], list(filter(None, places)))[node_id]
-                )
+                project.edit(node_id, at=lay_out(project, [node_id], list(filter(None, places)))[node_id])
         if document.editor.last_edit_applied:
             document.enter_node(node_id)
             self._navigator.panel_requested.emit("map")

@@ -56,7 +56,7 @@ def test_either_end_of_a_link_is_moved(tiny, pick):
     item = canvas.diagram_scene.links[tiny.document.project.links[0].serial]
     drag(canvas, canvas.view_point(item.curve.end - 9), canvas.node_point("BF"))
     assert ends(tiny)[0] == ("CU", "BF")
-    drag(canvas, canvas.view_point(item.curve.start + 8 * item.curve.heading(0)), canvas.node_point("BF"))
+    drag(canvas, canvas.view_point(item.curve.start + 18 * item.curve.heading(0)), canvas.node_point("BF"))
     assert (item.link.ends, item.link.open) == (("BF", "BF"), "gated")
     tiny.keys("Ctrl+Shift+L")
     pick("AF")

@@ -26,7 +26,7 @@ def assert_scene_shows_model(user):
     scene, diagram = user.canvas.diagram_scene, user.document.diagram
     assert scene.diagram is diagram
     assert {key: item.node for key, item in scene.nodes.items()} == {node.key: node for node in diagram.nodes}
-    assert all(item.node.at in (None, item.pos().toTuple()) for item in scene.nodes.values())
+    assert all(scene.unfiltered_place(item.node) == item.pos().toTuple() for item in scene.nodes.values())
     assert {item.link for item in scene.links.values()} == set(diagram.links)
     assert {item.mark for item in scene.annotations.values()} == {
         *diagram.annotations.notes,

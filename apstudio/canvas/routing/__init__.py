@@ -1,0 +1,1 @@
+"""Routing links round nodes, and placing their labels where they cover nothing."""

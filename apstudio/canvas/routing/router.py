@@ -1,0 +1,108 @@
+"""Choosing for each link a curve that avoids the nodes and keeps off the other links."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from apstudio.canvas.items.curves import Bundle, Curve, LinkEnd, direct_curves, is_loop, simple_curves, spline
+from apstudio.canvas.routing.boxes import Boxes
+from apstudio.canvas.routing.visibility import Steps, VisibilityGraph
+from apstudio.canvas.style import Points
+
+_CLEARANCE = 7.0
+_CORNER_MARGIN = 11.0
+# Links that turn at one corner take lanes at these distances from it.
+_LANES = (0, 9, 18, 27)
+_ROUNDNESS = (1, 0.55, 0.2, 0)
+# Drawn links mark a grid of cells. Each marked cell on a new curve costs as much as this extra length.
+_CELL = 7.0
+_SHARED_CELL_COST = 12.0
+_MAX_ARCS = 4
+
+
+class Router:
+    """Routes one bundle of links after another. Each is kept off those before it."""
+
+    def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
+        """Links keep well clear of the boxes `with_tabs` if they can, and else just miss the `bodies`."""
+        self._roomy, self._tight = with_tabs.grown(_CLEARANCE), bodies.grown(1)
+        self._taken: set[complex] = set()
+
+    @cached_property
+    def _roomy_graph(self) -> VisibilityGraph:
+        return VisibilityGraph(self._roomy, _CORNER_MARGIN)
+
+    @cached_property
+    def _tight_graph(self) -> VisibilityGraph:
+        return VisibilityGraph(self._tight, 3)
+
+    def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
+        """Accept these curves if no node is in their way, and return whether they were accepted."""
+        clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
+        if clear:
+            self._mark(curves)
+        return clear
+
+    def route(self, bundle: Bundle) -> Steps[list[Curve]]:
+        """Return the cheapest arcs or detours. If there is no way round, return the direct curves."""
+        for tight in (False, True):
+            others = _other_boxes(self._tight if tight else self._roomy, bundle[0])
+            arcs = (curves for curves in simple_curves(bundle) if _is_clear(curves, others))
+            choices = list(islice(arcs, 1 if is_loop(bundle) else _MAX_ARCS))
+            yield
+            if not is_loop(bundle) and (not choices or (len(bundle) == 1 and not _are_close(*bundle[0]))):
+                graph = self._tight_graph if tight else self._roomy_graph
+                if detours := (yield from self._detours(bundle, graph, others)):
+                    choices.append(detours)
+            if choices:
+                curves = min(choices, key=lambda curves: sum(map(self._cost, curves)))
+                self._mark(curves)
+                return curves
+        return direct_curves(bundle)
+
+    def _detours(self, bundle: Bundle, graph: VisibilityGraph, others: Boxes) -> Steps[list[Curve] | None]:
+        curves: list[Curve] = []
+        for source, target in bundle:
+            if (path := (yield from graph.shortest_path(source.approach, target.approach))) is None:
+                return None
+            corners, outward = path
+            choices = []
+            for lane in _LANES:
+                waypoints = (corners + lane * outward).tolist()
+                splines = (spline(source, target, waypoints, roundness) for roundness in _ROUNDNESS)
+                if curve := next((each for each in splines if _is_clear([each], others)), None):
+                    choices.append(curve)
+            if not choices:
+                return None
+            curves.append(min(choices, key=self._cost))
+            if len(bundle) > 1:
+                self._mark(curves[-1:])
+            yield
+        return curves
+
+    def _cost(self, curve: Curve) -> float:
+        return curve.length + _SHARED_CELL_COST * len(self._taken.intersection(_cells(curve).tolist()))
+
+    def _mark(self, curves: Sequence[Curve]) -> None:
+        for curve in curves:
+            self._taken.update((_cells(curve)[:, None] + np.array([0, 1, -1, 1j, -1j])).ravel().tolist())
+
+
+def _cells(curve: Curve) -> Points:
+    return np.round(curve.samples(_CELL) / _CELL)
+
+
+def _are_close(source: LinkEnd, target: LinkEnd) -> bool:
+    """Return whether a detour between the nodes could be too short to see."""
+    return abs(source.centre - target.centre) < source.form.half_width + target.form.half_width + 60
+
+
+def _other_boxes(boxes: Boxes, ends: tuple[LinkEnd, LinkEnd]) -> Boxes:
+    at_source, at_target = boxes.overlap(np.array([end.centre for end in ends]))
+    return boxes.subset(~(at_source | at_target))
+
+
+def _is_clear(curves: Sequence[Curve], boxes: Boxes) -> bool:
+    return not any(boxes.crossed(curve.array[:-1], curve.array[1:]).any() for curve in curves)

@@ -1,0 +1,106 @@
+"""The names of nodes in a zoomed-out view, drawn at a fixed size on the screen as a map's are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QTransform
+
+from apstudio.canvas import style
+from apstudio.canvas.items.node import NodeItem
+from apstudio.canvas.items.shapes import to_qt
+from apstudio.canvas.routing.boxes import Boxes
+
+_SIZE = 10
+_LINE_HEIGHT = 11
+# A name is wrapped to each width, in at most so many lines, until it covers no other name.
+_SHAPES = ((100, 3), (100, 2), (76, 3), (76, 2), (60, 2), (60, 1))
+# No screen has room for more names.
+_MAX_NAMES = 1000
+_CELL = 64
+
+
+class NameLayer:
+    """Where names would cover each other, those of the nodes with the most links are shown."""
+
+    def __init__(self, nodes: Callable[[], Sequence[NodeItem]]) -> None:
+        self._nodes = nodes
+        self._zoom = 0.0
+        self._names: list[tuple[NodeItem, str, QRectF]] = []
+        self._boxes = Boxes.from_rects([])
+
+    def invalidate(self) -> None:
+        self._zoom = 0.0
+
+    def names(self, zoom: float) -> list[tuple[NodeItem, str, QRectF]]:
+        """Return each shown name's node, text and rectangle, in scene coordinates times the zoom."""
+        if zoom != self._zoom:
+            self._zoom, self._names = zoom, self._place(zoom)
+            self._boxes = Boxes.from_rects(box for _node, _text, box in self._names)
+        return self._names
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        transform = painter.worldTransform()
+        zoom, colours = transform.m11(), style.colours()
+        names = self.names(zoom)
+        corners = np.array(
+            [complex(exposed.left(), exposed.top()), complex(exposed.right(), exposed.bottom())]
+        )
+        in_view = self._boxes.overlap(
+            zoom * corners.mean(keepdims=True), zoom * (corners[1] - corners[0]) / 2
+        )
+        painter.save()
+        painter.setWorldTransform(QTransform.fromTranslate(transform.dx(), transform.dy()))
+        painter.setFont(style.font(_SIZE))
+        for number in np.flatnonzero(in_view[0]).tolist():
+            node, text, box = names[number]
+            painter.setOpacity(node.emphasis)
+            if node.name_area:
+                painter.setPen(node.low_detail_pen(2))
+                painter.setBrush(QColor(node.fill_colour()))
+                painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+            painter.setPen(style.pen(colours.text))
+            for row, line in enumerate(text.split("\n")):
+                painter.drawText(
+                    QRectF(box.left(), box.top() + 1 + row * _LINE_HEIGHT, box.width(), _LINE_HEIGHT),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip,
+                    line,
+                )
+        painter.restore()
+
+    def _place(self, zoom: float) -> list[tuple[NodeItem, str, QRectF]]:
+        taken: dict[tuple[int, int], list[QRectF]] = defaultdict(list)
+        names = []
+        for node in self._nodes()[:_MAX_NAMES]:
+            node.name_area = None
+            for text, size in _wrappings(node.diagram.name(node.node)):
+                box = QRectF(to_qt(node.centre * zoom) - QPointF(size.width(), size.height()) / 2, size)
+                columns = range(int(box.left() // _CELL), int(box.right() // _CELL) + 1)
+                cells = list(product(columns, range(int(box.top() // _CELL), int(box.bottom() // _CELL) + 1)))
+                if not any(box.intersects(other) for cell in cells for other in taken[cell]):
+                    names.append((node, text, box))
+                    area = QRectF(box.topLeft() / zoom, box.bottomRight() / zoom)
+                    slack = 3 / zoom
+                    if not node.box().adjusted(-slack, -slack, slack, slack).contains(area):
+                        node.name_area = area.adjusted(-slack, -slack, slack, slack)
+                    for cell in cells:
+                        taken[cell].append(box)
+                    break
+        return names
+
+
+@lru_cache(maxsize=4 * _MAX_NAMES)
+def _wrappings(name: str) -> list[tuple[str, QSizeF]]:
+    """Return the ways to write a name, with their sizes, from the most complete to the smallest."""
+    shapes = _SHAPES[-1:] if style.text_width(name, _SIZE) <= _SHAPES[-1][0] else _SHAPES
+    wrapped = dict.fromkeys(style.wrap(name, width, lines, _SIZE) for width, lines in shapes)
+    sized = [("\n".join(lines), _size(lines)) for lines in wrapped]
+    # Narrow names leave more room for their neighbours, but an elided one should show as much as it can.
+    return sorted(sized, key=lambda each: (1, -len(each[0])) if "…" in each[0] else (0, each[1].width()))
+
+
+def _size(lines: Sequence[str]) -> QSizeF:
+    return QSizeF(max(style.text_width(line, _SIZE) for line in lines) + 4, _LINE_HEIGHT * len(lines) + 2)

@@ -1,0 +1,49 @@
+"""Keeping rectangles apart. Points and sizes are complex numbers, x + yj."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.complex128]
+
+
+def nearest_free_point(wish: complex, centres: Points, reaches: Points, grid: float = 1) -> complex:
+    """Return the point nearest to `wish` that lies outside all the rectangles.
+
+    Each rectangle extends from its centre by its reach along both axes. The point differs from `wish` by
+    whole steps of `grid`.
+    """
+    gaps = centres - wish
+    distances = np.maximum(abs(gaps.real) - reaches.real, abs(gaps.imag) - reaches.imag)
+    if not (distances < 0).any():
+        return wish
+    order = np.argsort(distances, kind="stable")
+    # The answer lies on the edges of rectangles. The nearest rectangles are tried first, then ever more.
+    for count in (8, 24, 64):
+        near = order[:count]
+        lows, highs = (gaps - reaches)[near] / grid, (gaps + reaches)[near] / grid
+        xs = np.unique([0, *np.floor(lows.real), *np.ceil(highs.real)])
+        ys = np.unique([0, *np.floor(lows.imag), *np.ceil(highs.imag)])
+        offsets = grid * (xs[:, None] + 1j * ys).ravel()
+        offsets = offsets[np.argsort(abs(offsets), kind="stable")]
+        for batch in np.array_split(offsets, 1 + len(offsets) // 48):
+            within = distances < abs(batch[-1])
+            apart = batch[:, None] - gaps[within]
+            covered = (abs(apart.real) < reaches[within].real) & (abs(apart.imag) < reaches[within].imag)
+            if len(free := batch[~covered.any(axis=1)]):
+                return wish + complex(free[0])
+    return wish + 1j * grid * float(np.ceil((gaps + reaches).imag.max() / grid))
+
+
+def separate(points: Points, reach: complex) -> Points:
+    """Move points outward as little as needed, until no two are within `reach` on both axes."""
+    order = np.argsort(abs(points - points.mean()), kind="stable")
+    placed, reaches = points[order], np.full(len(points), reach)
+    for number in range(1, len(placed)):
+        placed[number] = nearest_free_point(placed[number], placed[:number], reaches[:number])
+    return placed[np.argsort(order)]
+
+
+def count_close_pairs(points: Points, reach: complex) -> int:
+    """Return how many pairs of points are within `reach` of each other on both axes."""
+    gaps = points[:, None] - points
+    return (int(((abs(gaps.real) < reach.real) & (abs(gaps.imag) < reach.imag)).sum()) - len(points)) // 2
