@@ -46,6 +46,10 @@ class CognitiveMap:
     pooling: Pooling = field(default_factory=Pooling)
     credibility: float = 1.0
     """The weight of this map when it is merged with those of other experts."""
+    expert_group: str = ""
+    """The group of experts to which this map's author belongs."""
+    recoding: Mapping[str, str] = field(default_factory=dict)
+    """The names that were joined to other concepts, each with the concept that it became."""
 
     def __init__(
         self, concepts: Iterable[str] = (), weights: ArrayLike | Links | None = None, **details: Any
@@ -239,6 +243,8 @@ class CognitiveMap:
         experts: Iterable["CognitiveMap"] = (),
         pooling: Pooling | None = None,
         credibility: float = 1.0,
+        expert_group: str = "",
+        recoding: Mapping[str, str] = MappingProxyType({}),
     ) -> dict[str, Any]:
         """Return the optional fields validated and copied, with concepts spelled as in this map."""
         error_text = _("The position of a concept must be two numbers.")
@@ -275,6 +281,12 @@ class CognitiveMap:
             "experts": tuple(experts),
             "pooling": pooling or Pooling(),
             "credibility": float(expert_weight),
+            "expert_group": normalize_name(expert_group),
+            "recoding": {
+                normalize_name(old): self.canonical_name(new)
+                for old, new in recoding.items()
+                if new in self and old not in self
+            },
         }
 
 

@@ -31,8 +31,10 @@ def with_weights(cognitive_map: CognitiveMap, links: Iterable[tuple[str, str, fl
     return cognitive_map.replace(links=Links.from_unsorted(*(np.concatenate(part) for part in parts)))
 
 
-def rename_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str | None]) -> CognitiveMap:
-    """Rename concepts. Those given one name merge and their links add up, and None removes a concept."""
+def rename_concepts(
+    cognitive_map: CognitiveMap, names: Mapping[str, str | None], combine: str = "sum", self_loops: bool = True
+) -> CognitiveMap:
+    """Rename concepts. Those given one name merge, as in `Links.renumbered`, and None removes a concept."""
     wanted = {
         cognitive_map.canonical_name(old): new if new is None else normalize_name(new)
         for old, new in names.items()
@@ -61,7 +63,9 @@ def rename_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str | None]
     return cognitive_map.replace(
         concepts=list(numbers),
         links=cognitive_map.links.renumbered(
-            [numbers[new_names[old]] if old in new_names else -1 for old in cognitive_map.concepts]
+            [numbers[new_names[old]] if old in new_names else -1 for old in cognitive_map.concepts],
+            combine,
+            self_loops,
         ),
         positions=rekeyed(cognitive_map.positions),
         groups=rekeyed(cognitive_map.groups),
@@ -74,8 +78,9 @@ def rename_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str | None]
             if cause in new_names and effect in new_names
         ),
         scenarios={title: rekeyed(clamps) for title, clamps in cognitive_map.scenarios.items()},
+        recoding={old: new_names[new] for old, new in cognitive_map.recoding.items() if new in new_names},
         experts=[
-            rename_concepts(expert, {old: new_names.get(old) for old in expert.concepts})
+            rename_concepts(expert, {old: new_names.get(old) for old in expert.concepts}, combine, self_loops)
             for expert in cognitive_map.experts
         ],
     )

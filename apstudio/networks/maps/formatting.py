@@ -74,3 +74,8 @@ def describe_loops(loops: FeedbackLoops) -> str:
     )
     up = sum(loop.sign > 0 for loop in loops.found)
     return text.format(count=len(loops.found), up=up, down=len(loops.found) - up)
+
+
+def format_cell(cell: str | float | None) -> str:
+    """Format a cell of a result table."""
+    return "" if cell is None else cell if isinstance(cell, str) else format_number(cell)

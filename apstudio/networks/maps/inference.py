@@ -19,7 +19,7 @@ Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
 
 _ROUNDING = 1e-12
 _NO_INDICES = np.empty(0, np.int32)
-_TAIL_STEPS = 32
+TAIL_STEPS = 32
 
 
 class ConceptGraph(Protocol):
@@ -44,7 +44,7 @@ class Stepper:
         rule, squash = kernels.RULES[recipe.rule], kernels.SQUASHES[recipe.squash]
         noise: Floats = _ROUNDING * inflow.astype(np.float64)
         arrays = links.causes, links.effects, links.weights, noise, self.frozen
-        self._wiring = (*arrays, rule, squash, recipe.steepness)
+        self.wiring = (*arrays, rule, squash, recipe.steepness)
 
     def run(self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None) -> "Runs":
         cognitive_map = self.cognitive_map
@@ -67,20 +67,20 @@ class Stepper:
         recipe, finals = self.recipe, starts.copy()
         steps, periods = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
         kernels.run_all(
-            self._wiring, clamped, bounds, recipe.tolerance, recipe.max_steps, finals, steps, periods
+            self.wiring, clamped, bounds, recipe.tolerance, recipe.max_steps, finals, steps, periods
         )
         return Runs(self, starts, clamped, bounds, finals, steps, periods)
 
     def trace(self, start: Floats, clamped: Indices, first: int, count: int = 1) -> Floats:
         """Return `count` rows of levels: after `first` steps, and after each following step."""
         states = np.empty((count, len(start)))
-        kernels.trace(self._wiring, clamped, start, first, states)
+        kernels.trace(self.wiring, clamped, start, first, states)
         return states
 
     def sums(self, levels: Floats) -> Floats:
         """Return each concept's weighted sum for the next step, before squashing."""
         sums = np.empty(len(levels))
-        kernels.sum_causes(self._wiring, levels, sums)
+        kernels.sum_causes(self.wiring, levels, sums)
         return sums
 
     def _initial_levels(self, initial: ArrayLike | Clamps | None, runs: int) -> Floats:
@@ -137,7 +137,7 @@ class Run:
             return self.final[None]
         if self.period:
             return self.stepper.trace(self.start, self.clamped, self.steps - self.period, self.period)
-        count = min(_TAIL_STEPS, self.steps + 1)
+        count = min(TAIL_STEPS, self.steps + 1)
         return self.stepper.trace(self.start, self.clamped, self.steps + 1 - count, count)
 
     def __str__(self) -> str:

@@ -16,6 +16,7 @@ _VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
 _INDEX_VECTOR = numba.types.Array(numba.int32, 1, "C", readonly=True)
 Vector: TypeAlias = Annotated[NDArray[np.float64], _VECTOR]
 Rows: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
+Log: TypeAlias = Annotated[NDArray[np.float64], numba.float64[:, :, ::1]]
 IndexVector: TypeAlias = Annotated[NDArray[np.int32], _INDEX_VECTOR]
 
 RULES = {"kosko": (KOSKO := 0), "modified_kosko": 1, "rescale": (RESCALE := 2)}
@@ -76,17 +77,23 @@ def _sum(wiring: Wiring, levels: Vector, sums: FloatArray) -> None:
 
 
 @inner
+def _squash_smoothly(squash: int, steepness: float, sums: FloatArray) -> None:
+    if squash == SIGMOID:
+        for at in range(len(sums)):
+            sums[at] = 1.0 / (2.0 + _expm1(-steepness * sums[at]))
+    else:
+        for at in range(len(sums)):
+            grown = _expm1(2.0 * steepness * abs(sums[at]))
+            sums[at] = math.copysign(grown / (grown + 2.0), sums[at]) + 0.0
+
+
+@inner
 def _step(wiring: Wiring, clamped: IndexVector, before: Vector, after: FloatArray) -> None:
     """Write the next levels to `after`. Clamped and frozen concepts keep their levels."""
     _causes, _effects, _weights, noise, frozen, _rule, squash, steepness = wiring
     _sum(wiring, before, after)
-    if squash == SIGMOID:
-        for concept in range(len(after)):
-            after[concept] = 1.0 / (2.0 + _expm1(-steepness * after[concept]))
-    elif squash == TANH:
-        for concept in range(len(after)):
-            grown = _expm1(2.0 * steepness * abs(after[concept]))
-            after[concept] = math.copysign(grown / (grown + 2.0), after[concept]) + 0.0
+    if squash in (SIGMOID, TANH):
+        _squash_smoothly(squash, steepness, after)
     else:
         lowest = -1.0 if squash == TRIVALENT else 0.0
         for concept in range(len(after)):
@@ -208,6 +215,67 @@ def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, sta
         _copy(ahead, states[0])
     for row in range(1, len(states)):
         _step(wiring, clamped, states[row - 1], states[row])
+
+
+@inner
+def _step_together(wiring: Wiring, by_effect: IndexVector, before: Rows, after: Rows) -> None:
+    """Do the arithmetic of `_step`, in the same order, for a run in each column. Nothing is clamped."""
+    causes, effects, weights, noise, _frozen, rule, squash, steepness = wiring
+    gain, shift = (2.0, 1.0) if rule == RESCALE else (1.0, 0.0)
+    own, lowest = 0.0 if rule == KOSKO else 1.0, -1.0 if squash == TRIVALENT else 0.0
+    runs, place = before.shape[1], 0
+    for concept in range(len(before)):
+        for run in range(runs):
+            after[concept, run] = own * (gain * before[concept, run] - shift)
+        while place < len(by_effect) and effects[by_effect[place]] == concept:
+            cause, weight = np.uint32(causes[by_effect[place]]), weights[by_effect[place]]
+            for run in range(runs):
+                after[concept, run] += weight * (gain * before[cause, run] - shift)
+            place += 1
+        if squash in (SIGMOID, TANH):
+            _squash_smoothly(squash, steepness, after[concept])
+        else:
+            zero = noise[concept]
+            for run in range(runs):
+                total = after[concept, run]
+                after[concept, run] = 1.0 if total > zero else lowest if total < -zero else 0.0
+
+
+@kernel
+def advance_together(
+    wiring: Wiring,
+    by_effect: IndexVector,
+    clamped: IndexVector,
+    levers: IndexVector,
+    target: int,
+    mixing: Vector,
+    levels: Rows,
+    log: Log,
+) -> None:
+    """Advance a run in each column of `levels`, in place. Columns side by side let the loops use SIMD.
+
+    Every run holds the concepts `clamped`, and run i also `levers[i]`. `by_effect` orders the links by their
+    effect. For each step, `log` gets the target's level, the greatest move, and checksums of the state,
+    which weigh the concepts by `mixing`.
+    """
+    before, after = levels, np.empty_like(levels)
+    runs, checksums = levels.shape[1], log.shape[1] - 2
+    for step in range(len(log)):
+        _step_together(wiring, by_effect, before, after)
+        for concept in clamped:
+            _copy(before[concept], after[concept])
+        for run in range(runs):
+            after[levers[run], run] = before[levers[run], run]
+        _copy(after[target], log[step, 0])
+        for concept in range(len(levels)):
+            row, share = 2 + concept % checksums, mixing[concept]
+            for run in range(runs):
+                log[step, 1, run] = max(log[step, 1, run], abs(after[concept, run] - before[concept, run]))
+            for run in range(runs):
+                log[step, row, run] += share * after[concept, run]
+        before, after = after, before
+    for concept in range(len(levels)):
+        _copy(before[concept], levels[concept])
 
 
 @kernel

@@ -4,15 +4,27 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.merging import mentions
 
 _MIN_SIMILARITY = 0.8
 _CANDIDATES = 8
 _COMMON_TRIGRAM = 200
 _MAX_COMPARED_LENGTH = 200
+_SAME_WORDS, _ONE_MORE_WORD = 0.75, 0.6
+_STEM_LENGTH = 7
+_ENDING = re.compile(r"(?<=\w{3})(ies|(?<!s)s|y|ами|ями|ого|его|ов|ев|ых|их|[аеиоуыьэюяй]{1,2})$")
+_FILLERS = (
+    "a an the of for in on to and abundance availability available amount level number population quantity "
+    "rate size stock supply presence total overall "
+    "в на и для уровень количество численность объем доступность наличие число размер запас популяция общий"
+)
+"""Words that say only that a concept is a quantity."""
+_NEGATIONS = {"no", "non", "not", "lack", "loss", "without", "не", "нет", "без"}
 
 
 class NearDuplicate(NamedTuple):
@@ -22,15 +34,44 @@ class NearDuplicate(NamedTuple):
     likeness: float
 
 
-def near_duplicates(cognitive_map: CognitiveMap) -> list[NearDuplicate]:
-    """Return the pairs of similar concept names, most similar first.
+def near_duplicates(cognitive_map: CognitiveMap, *, used_together: bool = False) -> list[NearDuplicate]:
+    """Return the pairs of names that are spelled alike or share their main words, most similar first.
 
-    Two names are never paired if one expert uses both, or if they contain different numbers.
+    Names with different numbers are never paired. Names that one expert uses side by side are paired only if
+    `used_together` is true, and come last.
     """
-    users: dict[str, set[int]] = defaultdict(set)
-    for number, expert in enumerate(cognitive_map.experts):
-        for name in expert.concepts:
-            users[name].add(number)
+    users = {name: set(experts) for name, experts in mentions(cognitive_map).items()}
+    pairs = {frozenset(pair[:2]): pair for pair in _shared_words(users)}
+    pairs |= {frozenset(pair[:2]): pair for pair in similar_spellings(cognitive_map)}
+    ranked = sorted(pairs.values(), key=lambda pair: -pair.likeness)
+    apart = [pair for pair in ranked if users[pair.name].isdisjoint(users[pair.like])]
+    together = [pair for pair in ranked if users[pair.name] & users[pair.like]]
+    return apart + together if used_together else apart
+
+
+def _shared_words(users: dict[str, set[str]]) -> Iterator[NearDuplicate]:
+    """Yield the pairs whose main words are the same, or the same but for one more."""
+    fillers = set(map(_stem, _FILLERS.split()))
+    ranks = {name: rank for rank, name in enumerate(sorted(users, key=lambda name: -len(users[name])))}
+    first: dict[frozenset[str], str] = {}
+    for name in ranks:
+        words = frozenset(map(_stem, _normal_forms(name)[0].split())) - fillers
+        if words and first.setdefault(words, name) != name:
+            yield NearDuplicate(name, first[words], _SAME_WORDS)
+    for words, name in first.items():
+        for word in sorted(words - _NEGATIONS):
+            if (other := first.get(words - {word})) and not re.search(r"\d", word):
+                like, rarer = sorted((name, other), key=ranks.__getitem__)
+                yield NearDuplicate(rarer, like, _ONE_MORE_WORD)
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_LENGTH] if word.isalpha() else word
+
+
+def similar_spellings(cognitive_map: CognitiveMap) -> list[NearDuplicate]:
+    """Return the pairs of names that differ in a few letters, unless one expert uses both."""
+    users = {name: set(experts) for name, experts in mentions(cognitive_map).items()}
     forms = {name: _normal_forms(name) for name in cognitive_map.concepts}
     by_trigram: dict[tuple[str, ...], list[str]] = defaultdict(list)
     found = []

@@ -1,6 +1,6 @@
 """A cognitive map's links, stored as three parallel arrays so that a sparse map stays small."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,6 +14,10 @@ from apstudio.i18n import _
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 Clamps: TypeAlias = Mapping[str, float]
+Wanted: TypeAlias = Callable[[], bool]
+"""Long work asks this now and then, and stops early if the answer is False."""
+Progress: TypeAlias = Callable[[float], object]
+"""Long work calls this with the fraction that is done."""
 
 MAX_CONCEPTS = 10_000
 MAX_MAGNITUDE = 1e12
@@ -60,12 +64,32 @@ class Links:
         places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)
         return np.where(self.pairs[places] == pairs, self.weights[places], 0.0)
 
-    def renumbered(self, numbers: ArrayLike) -> "Links":
-        """Return the links with concept `i` renumbered to `numbers[i]`, or removed if that is negative."""
+    def renumbered(self, numbers: ArrayLike, combine: str = "sum", self_loops: bool = True) -> "Links":
+        """Return the links with concept `i` renumbered to `numbers[i]`, or removed if that is negative.
+
+        Links that fall together become their "sum", their "mean" or the "strongest". Without `self_loops`, a
+        link between two concepts that become one is dropped.
+        """
         numbers = np.asarray(numbers, np.int32)
         causes, effects = numbers[self.causes], numbers[self.effects]
         kept = (causes >= 0) & (effects >= 0)
-        return Links.from_unsorted(causes[kept], effects[kept], self.weights[kept])
+        if not self_loops:
+            kept &= (causes != effects) | (self.causes == self.effects)
+        pairs, places = np.unique(pair_keys(causes[kept], effects[kept]), return_inverse=True)
+        weights = self.weights[kept]
+        if combine == "strongest":
+            # Equally strong links of opposite signs cancel, so that the order of concepts does not matter.
+            strongest = np.zeros(len(pairs))
+            np.maximum.at(strongest, places, np.abs(weights))
+            votes = np.sign(weights) * (np.abs(weights) == strongest[places])
+            return Links.from_keys(pairs, strongest * np.sign(np.bincount(places, votes, len(pairs))))
+        sums = np.bincount(places, weights, len(pairs)).astype(float)
+        return Links.from_keys(pairs, sums / np.bincount(places) if combine == "mean" else sums)
+
+    @property
+    def strongest(self) -> float:
+        """Return the greatest absolute weight, or 0 if there is no link."""
+        return float(np.abs(self.weights).max(initial=0))
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -13,7 +13,7 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.editing import merge_notes, rename_concepts
 from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
-from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
+from apstudio.networks.maps.recipe import COMBINE, EXTRAPOLATION, Pooling, Recipe
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ def merge_maps(
     weights: Sequence[float] | None = None,
     rescale: bool = False,
     join: Mapping[str, str] | None = None,
+    combine: str = "sum",
+    self_loops: bool = True,
 ) -> CognitiveMap:
     """Return one map with all the experts' concepts, matched by name, and their pooled links.
 
@@ -87,6 +89,8 @@ def merge_maps(
         weights: A positive weight for each expert. The default is each map's `credibility`.
         rescale: Whether to divide all weights by that of the strongest link.
         join: New names for concepts that are to be treated as one.
+        combine: How an expert's links that `join` brings together become one: "sum", "mean" or "strongest".
+        self_loops: Whether a link between two joined concepts is kept, as a self-loop.
 
     Raises:
         ModelError: If there are no maps, or another argument is invalid.
@@ -122,7 +126,8 @@ def merge_maps(
         pooling=Pooling(method, rescale),
     )
     if join:
-        union = rename_concepts(union, join)
+        union = rename_concepts(union, join, str(COMBINE.validate(combine)), self_loops)
+        union = union.replace(recoding=join)
     matrix = OpinionMatrix(union)
     notes = merge_notes(note for expert in union.experts for note in expert.link_notes.items())
     return union.replace(links=Links.from_keys(matrix.pairs, matrix.pooled()), link_notes=notes)
@@ -138,18 +143,43 @@ def repool(cognitive_map: CognitiveMap, **changes: Any) -> CognitiveMap:
     )
 
 
-def join_concepts(cognitive_map: CognitiveMap, names: Mapping[str, str]) -> CognitiveMap:
-    """Return the map with concepts renamed by `names`, adding up the links of those that become one.
+def join_concepts(
+    cognitive_map: CognitiveMap, names: Mapping[str, str], combine: str = "sum", self_loops: bool = True
+) -> CognitiveMap:
+    """Return the map with concepts renamed by `names`, which are added to its `recoding`.
 
-    In a merged map the links are added for each expert, and the experts are then pooled again.
+    Links that fall together become their "sum", their "mean" or the "strongest". Without `self_loops`, links
+    between the joined concepts are dropped. In a merged map this is done for each expert, and the experts are
+    then pooled again, except for manually edited links.
     """
-    summed = rename_concepts(cognitive_map, names)
-    if not cognitive_map.experts or cognitive_map.pooling == Pooling():
-        return summed
-    matrix, after = OpinionMatrix(cognitive_map), OpinionMatrix(summed)
-    edits = Links.from_keys(matrix.pairs, (matrix.current_weights - matrix.pooled()) * matrix.manually_edited)
-    edits = rename_concepts(CognitiveMap(cognitive_map.concepts, edits), names).links
-    return summed.replace(links=Links.from_keys(after.pairs, after.pooled() + edits.weights_at(after.pairs)))
+    joined = rename_concepts(cognitive_map, names, str(COMBINE.validate(combine)), self_loops)
+    joined = joined.replace(recoding={**joined.recoding, **names})
+    if not cognitive_map.experts:
+        return joined
+    before, after = OpinionMatrix(cognitive_map), OpinionMatrix(joined)
+    edited = Links.from_keys(before.pairs, before.manually_edited.astype(float))
+    edited = rename_concepts(CognitiveMap(cognitive_map.concepts, edited), names).links
+    weights = np.where(edited.weights_at(after.pairs), after.current_weights, after.pooled())
+    return joined.replace(links=Links.from_keys(after.pairs, weights))
+
+
+def count_experts(cognitive_map: CognitiveMap) -> NDArray[np.int64]:
+    """Return how many experts drew each link, in the order of `named_links`."""
+    if not cognitive_map.experts:
+        return np.zeros(len(cognitive_map.links), np.int64)
+    matrix = OpinionMatrix(cognitive_map)
+    counts: NDArray[np.int64] = np.count_nonzero(matrix.values, axis=0)[matrix.current_weights != 0]
+    return counts
+
+
+def mentions(cognitive_map: CognitiveMap) -> dict[str, list[str]]:
+    """Return the names of the experts who linked each concept. A blank row of a template is no mention."""
+    found: dict[str, list[str]] = {name: [] for name in cognitive_map.concepts}
+    for expert in cognitive_map.experts:
+        linked = np.union1d(expert.links.causes, expert.links.effects).tolist()
+        for number in linked or range(len(expert.concepts)):
+            found[cognitive_map.canonical_name(expert.concepts[number])].append(expert.name)
+    return found
 
 
 def disagreements(cognitive_map: CognitiveMap) -> list[Disagreement]:

@@ -64,6 +64,13 @@ METHOD = Choice(
         "median": N_("Median of all experts"),
     },
 )
+COMBINE = Choice(
+    "combine",
+    N_("Joined links"),
+    N_("How links that fall together, when concepts are joined, become one weight."),
+    "sum",
+    {"mean": N_("Mean"), "strongest": N_("Strongest"), "sum": N_("Sum")},
+)
 RESCALE = Flag("rescale", N_("Rescale to ±1"), N_("Divide all weights by that of the strongest link."), False)
 
 
@@ -103,6 +110,10 @@ class Recipe(_Settings):
     def lowest(self) -> float:
         """Return the lowest level that the squashing function gives. The highest is always 1."""
         return -1.0 if self.squash in ("trivalent", "tanh") else 0.0
+
+    @property
+    def is_smooth(self) -> bool:
+        return self.squash in ("sigmoid", "tanh")
 
     def __str__(self) -> str:
         text = _("rule {rule}, squash {squash}, from {start:g}")

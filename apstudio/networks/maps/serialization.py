@@ -14,6 +14,7 @@ from apstudio.networks.maps.recipe import Pooling, Recipe
 _RECIPE_KEYS = [option.name for option in Recipe.options]
 _SETTINGS = [*_RECIPE_KEYS, *(option.name for option in Pooling.options)]
 _KEYS = ["name", "description", "credibility", "concepts", "links", "matrix", "scenarios", "experts"]
+_KEYS += ["expert_group", "recoding"]
 # A dense map with more links than this is much smaller and faster to store as a matrix.
 _MAX_LISTED_LINKS = 20_000
 
@@ -30,6 +31,7 @@ def map_to_dict(cognitive_map: CognitiveMap) -> dict[str, Any]:
         "name": cognitive_map.name,
         "description": cognitive_map.description,
         "credibility": None if cognitive_map.credibility == 1 else cognitive_map.credibility,
+        "expert_group": cognitive_map.expert_group,
         **cognitive_map.recipe.plain(),
         **cognitive_map.pooling.plain(),
         "concepts": [_concept_entry(cognitive_map, name) for name in cognitive_map.concepts],
@@ -39,6 +41,7 @@ def map_to_dict(cognitive_map: CognitiveMap) -> dict[str, Any]:
         ],
         "matrix": _matrix_text(cognitive_map) if is_full else "",
         "scenarios": [_scenario_entry(cognitive_map, name) for name in cognitive_map.scenarios],
+        "recoding": dict(cognitive_map.recoding),
         "experts": {expert.name: map_to_dict(expert.replace(name="")) for expert in cognitive_map.experts},
     }
     return {key: value for key, value in plain.items() if value or key in _SETTINGS}
@@ -83,7 +86,8 @@ def map_from_dict(plain: Mapping[str, Any]) -> CognitiveMap:
     cognitive_map = CognitiveMap.from_links(
         (link[:3] for link in links),
         listed.concepts,
-        **{key: plain[key] for key in ("name", "description", "credibility") if key in plain},
+        **{key: plain[key] for key in ("name", "description", "credibility", "expert_group") if key in plain},
+        recoding=_typed_field(plain, "recoding", dict),
         positions=detail("at"),
         groups=detail("group"),
         notes=detail("notes"),

@@ -7,10 +7,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from apstudio.i18n import N_
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Floats
+from apstudio.networks.maps.links import Floats, Indices
 
 ROLES = {
     (True, False): N_("driver"),
@@ -101,6 +102,14 @@ def feedback_loops(cognitive_map: CognitiveMap, most: int = 1000) -> FeedbackLoo
         weights = [cognitive_map.weight(*ends) for ends in pairwise((*names, names[0]))]
         loops.append(FeedbackLoop(names, (-1) ** sum(weight < 0 for weight in weights), math.prod(weights)))
     return FeedbackLoops(sorted(loops, key=lambda loop: (len(loop.concepts), -abs(loop.strength))), complete)
+
+
+def reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> NDArray[np.bool_]:
+    """Return a mask of the concepts reachable from `starts` along the links `tails` → `heads`."""
+    reached = np.isin(np.arange(count), starts)
+    while not reached[ahead := heads[reached[tails]]].all():
+        reached[ahead] = True
+    return reached
 
 
 def _shortest_loops(effects: list[list[int]]) -> Iterator[list[int]]:

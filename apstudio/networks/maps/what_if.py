@@ -1,22 +1,23 @@
-"""What-if analysis by running a map many times: scenarios, influences and their confidence."""
+"""What-if analysis by running a map many times: scenarios, levers, intervals and goal seeking."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Clamps, Floats, Indices, Links
+from apstudio.networks.maps.goal_seeking import seek_goals as seek_goals
+from apstudio.networks.maps.links import Clamps, Floats, Links, Progress, Wanted, finite_array, pair_keys
+from apstudio.networks.maps.structure import reachable
 from apstudio.networks.maps.merging import OpinionMatrix
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
 
-_BATCH_SIZE = 16
+_MAX_DRAWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,10 @@ class Effect:
     greatest: Floats
     """`least` and `greatest` bound the change, and differ only for a concept that does not settle."""
 
+    @property
+    def steady(self) -> bool:
+        return self.run.period == self.baseline.period == 1
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -52,16 +57,16 @@ class Influence(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
-    """A bootstrap of a scenario's changes, over panels drawn from the experts with replacement."""
+    """The uncertainty of a scenario's changes, over many random variants of the map."""
 
     change: Floats
     low: Floats
     high: Floats
-    """`low` and `high` are the 5th and 95th percentiles of the change over the panels."""
+    """`low` and `high` are the 5th and 95th percentiles of the change over the variants."""
     agreement: Floats
-    """The fraction of panels in which the change has the same sign as `change`, or is also 0."""
+    """The fraction of variants in which the change has the same sign as `change`, or is also 0."""
     unsettled: float
-    """The fraction of panels in which a run did not settle, so that its mean level was used."""
+    """The fraction of variants in which a run did not settle, so that its mean level was used."""
 
 
 def compare(cognitive_map: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
@@ -82,35 +87,30 @@ def influences(
     cognitive_map: CognitiveMap,
     target: str,
     clamp: Clamps | str | None = None,
-    wanted: Callable[[], bool] = lambda: True,
+    wanted: Wanted = lambda: True,
+    progress: Progress = lambda done: None,
 ) -> list[Influence]:
     """Return the influence on `target` of each concept that has a path to it, strongest first.
 
     `clamp` holds other concepts fixed meanwhile. The work stops early if `wanted()` returns False.
     """
+    from apstudio.networks.maps.levers import LeverRuns
+
     cognitive_map = cognitive_map.for_scenario(clamp)
     number, others = cognitive_map.index(target), cognitive_map.clamps(clamp or {})
     others.pop(cognitive_map.concepts[number], None)
     causes, effects = cognitive_map.links.causes, cognitive_map.links.effects
-    ancestors = np.flatnonzero(_reachable(len(cognitive_map.concepts), [number], effects, causes))
-    sources = [cognitive_map.concepts[source] for source in ancestors if source != number]
+    ancestors = np.flatnonzero(reachable(len(cognitive_map.concepts), [number], effects, causes))
+    sources = ancestors[ancestors != number].astype(np.int32)
     # A clamped concept ignores its causes, so a path through one carries nothing.
     free = ~np.isin(effects, [cognitive_map.index(name) for name in others])
-    can_move = _reachable(len(cognitive_map.concepts), [number], effects[free], causes[free])
+    can_move = reachable(len(cognitive_map.concepts), [number], effects[free], causes[free])
     found: list[Influence] = []
-    for first in range(0, len(sources), _BATCH_SIZE):
-        if not wanted():
-            break
-        names = sources[first : first + _BATCH_SIZE]
-        runs = cognitive_map.infer_many(
-            others | {name: end} for name in names for end in (1, cognitive_map.recipe.lowest)
-        )
-        high, low = runs.means()[:, number].reshape(-1, 2).T
-        steady = (runs.periods == 1).reshape(-1, 2).all(axis=1)
-        moves = np.where(can_move[list(map(cognitive_map.index, names))], high - low, 0)
-        found += map(
-            Influence, names, _zero_within(cognitive_map.recipe.tolerance, moves).tolist(), steady.tolist()
-        )
+    for levers, moves, steady in LeverRuns(cognitive_map, number, others).effects(sources, wanted):
+        moves = _zero_within(cognitive_map.recipe.tolerance, np.where(can_move[levers], moves, 0))
+        names = [cognitive_map.concepts[lever] for lever in levers]
+        found += map(Influence, names, moves.tolist(), steady.tolist())
+        progress(len(found) / len(sources))
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
@@ -119,7 +119,8 @@ def confidence(
     clamp: Clamps | str,
     panels: int = 200,
     seed: int = 1,
-    wanted: Callable[[], bool] = lambda: True,
+    wanted: Wanted = lambda: True,
+    progress: Progress = lambda done: None,
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on which experts were asked, by bootstrapping.
 
@@ -129,17 +130,72 @@ def confidence(
     cognitive_map, count = cognitive_map.for_scenario(clamp), len(cognitive_map.experts)
     if count < 2:
         raise ModelError(_("Resampling needs a map that was merged from two or more experts."))
-    if not isinstance(panels, int) or panels < 1:
-        raise ModelError(_("The number of panels must be a whole number, at least 1."))
-    scenario, matrix = {"": cognitive_map.clamps(clamp)}, OpinionMatrix(cognitive_map)
+    _check_draws(panels)
+    matrix = OpinionMatrix(cognitive_map)
     present, by_hand = matrix.current_weights, matrix.manually_edited
+    variants = (
+        Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
+        for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels)
+    )
+    return _summarize(cognitive_map, clamp, variants, panels, wanted, progress)
+
+
+def intervals(
+    cognitive_map: CognitiveMap,
+    clamp: Clamps | str,
+    spread: float = 0.2,
+    ranges: Mapping[tuple[str, str], tuple[float, float]] | None = None,
+    draws: int = 200,
+    seed: int = 1,
+    wanted: Wanted = lambda: True,
+    progress: Progress = lambda done: None,
+) -> Confidence:
+    """Estimate how far a scenario's changes depend on the exact weights of a single map.
+
+    Each weight is drawn uniformly within ± `spread` of itself, or within its own (low, high) in `ranges`,
+    whose keys are (cause, effect). The work stops early if `wanted()` returns False.
+    """
+    cognitive_map, ranges = cognitive_map.for_scenario(clamp), ranges or {}
+    _check_draws(draws)
+    if not 0 <= spread <= 1:
+        raise ModelError(_("The spread is a share of each weight, from 0 to 1."))
+    error_text = _("A link's interval must be two numbers, the lower first.")
+    ends = finite_array(list(ranges.values()) or np.empty((0, 2)), error_text)
+    if ends.shape[1:] != (2,) or (ends[:, 0] > ends[:, 1]).any():
+        raise ModelError(error_text)
+    own = np.array([pair_keys(*map(cognitive_map.index, link)) for link in ranges], np.int64)
+    pairs = np.union1d(cognitive_map.links.pairs, own)
+    weights = cognitive_map.links.weights_at(pairs)
+    bounds = weights[:, None] + np.outer(np.abs(weights), [-spread, spread])
+    bounds[np.searchsorted(pairs, own)] = ends
+    rng = np.random.default_rng(seed)
+    variants = (Links.from_keys(pairs, rng.uniform(bounds[:, 0], bounds[:, 1])) for _draw in range(draws))
+    return _summarize(cognitive_map, clamp, variants, draws, wanted, progress)
+
+
+def _check_draws(count: int) -> None:
+    if not isinstance(count, int) or not 1 <= count <= _MAX_DRAWS:
+        message = _("The number of draws must be a whole number from 1 to {most:,}.")
+        raise ModelError(message.format(most=_MAX_DRAWS))
+
+
+def _summarize(
+    cognitive_map: CognitiveMap,
+    clamp: Clamps | str,
+    variants: Iterable[Links],
+    count: int,
+    wanted: Wanted,
+    progress: Progress,
+) -> Confidence:
+    """Run the scenario on each variant of the links, and return the spread of its changes."""
+    scenario = {"": cognitive_map.clamps(clamp)}
     bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0
-    for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels):
-        links = Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
-        comparison = compare(bare.replace(links=links), scenario)
-        changes.append(comparison.scenarios[""].change)
-        unsettled += comparison.baseline.period != 1 or comparison.scenarios[""].run.period != 1
+    for links in variants:
+        effect = compare(bare.replace(links=links), scenario).scenarios[""]
+        changes.append(effect.change)
+        unsettled += not effect.steady
+        progress(len(changes) / count)
         if not wanted():
             break
     change = compare(cognitive_map, scenario).scenarios[""].change
@@ -156,7 +212,7 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
     settled = greatest - least <= 2 * tolerance
     least[settled] = greatest[settled] = change[settled]
     # The two runs stop at different steps, so they can differ even where no clamp has any effect.
-    movable = _reachable(
+    movable = reachable(
         len(cognitive_map.concepts), run.clamped, cognitive_map.links.causes, cognitive_map.links.effects
     )
     movable[run.clamped] = False
@@ -170,11 +226,3 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
 def _zero_within(tolerance: float, changes: Floats) -> Floats:
     """Return the changes, with 0 in place of each that is within the tolerance."""
     return np.where(np.abs(changes) > tolerance, changes, 0.0)
-
-
-def _reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> NDArray[np.bool_]:
-    """Return a mask of the concepts reachable from `starts` along the links `tails` → `heads`."""
-    reached = np.isin(np.arange(count), starts)
-    while not reached[ahead := heads[reached[tails]]].all():
-        reached[ahead] = True
-    return reached

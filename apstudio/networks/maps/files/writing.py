@@ -1,24 +1,19 @@
-"""A map as CSV, xlsx or GraphML."""
+"""A map as CSV, xlsx, GraphML or Mental Modeler's file."""
 
-import csv
-import io
-import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.cells.formulas import escape_formula
+from apstudio.formats.cells.result_table import Row, write_csv, write_xlsx
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.graphml import write_graphml
-
-Row = Sequence[str | float]
+from apstudio.networks.maps.files.mmp_writing import dropped_by_mmp, scaling_note, write_mmp
 
 # Above this a matrix would pass the limits on what can be read.
 _WIDEST_MATRIX = 1_500
-_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 _CONCEPT_SHEET = "Concepts"
 _LONGEST_CELL = 32_767
 
@@ -28,7 +23,7 @@ class ExportWarning(UserWarning):
 
 
 def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
-    """Write the map in the format that the name ends with: `.graphml`, `.xlsx` or `.csv`.
+    """Write the map in the format that the name ends with: `.graphml`, `.xlsx`, `.csv` or `.mmp`.
 
     Only GraphML keeps everything. An `ExportWarning` names what another would drop, before it is written,
     unless `warn` is false.
@@ -36,7 +31,7 @@ def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) 
     write = _WRITERS.get(Path(path).suffix.casefold())
     if write is None:
         raise file_error(
-            path, _("End the name with .graphml, which keeps the whole map, or with .xlsx or .csv.")
+            path, _("End the name with .graphml, which keeps the whole map, or with .xlsx, .csv or .mmp.")
         )
     if not cognitive_map.concepts:
         raise file_error(path, _("The map has no concepts, so there is nothing to write."))
@@ -48,27 +43,35 @@ def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) 
 def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
     """Return a sentence that says what a file of this name would drop, or "" if it would keep all."""
     suffix = Path(path).suffix.casefold()
-    if suffix not in (".csv", ".xlsx"):
+    if suffix not in (".csv", ".xlsx", ".mmp"):
         return ""
     parts: dict[str, object] = {
         _("the experts' maps ({count:,})").format(count=len(cognitive_map.experts)): cognitive_map.experts,
-        _("the scenarios ({count:,})").format(count=len(cognitive_map.scenarios)): cognitive_map.scenarios,
-        _("the recipe by which it runs"): cognitive_map.recipe.plain(),
         _("the method of merging"): cognitive_map.pooling.plain(),
         _("the expert's weight"): cognitive_map.credibility != 1,
-        _("the description"): cognitive_map.description,
-        _("the notes on links"): cognitive_map.link_notes,
+        _("the expert's group"): cognitive_map.expert_group,
+        _("the recoding of names"): cognitive_map.recoding,
     }
+    if suffix == ".mmp":
+        parts |= dropped_by_mmp(cognitive_map)
+    else:
+        parts |= {
+            _("the scenarios ({count:,})").format(count=len(cognitive_map.scenarios)): cognitive_map.scenarios,
+            _("the recipe by which it runs"): cognitive_map.recipe.plain(),
+            _("the description"): cognitive_map.description,
+            _("the notes on links"): cognitive_map.link_notes,
+        }
     if suffix == ".csv":
         parts[_("the notes on concepts")] = cognitive_map.notes
         parts[_("the groups")] = cognitive_map.groups
         parts[_("the positions")] = cognitive_map.positions
-    else:
+    elif suffix == ".xlsx":
         too_long = any(len(note) > _LONGEST_CELL for note in cognitive_map.notes.values())
         parts[_("the ends of notes that are too long for a cell")] = too_long
     dropped = ", ".join(part for part, present in parts.items() if present)
     message = _("A {suffix} file drops {parts}. A .graphml file keeps everything.")
-    return message.format(suffix=suffix, parts=dropped) if dropped else ""
+    warning = message.format(suffix=suffix, parts=dropped) if dropped else ""
+    return f"{scaling_note(cognitive_map)} {warning}".strip() if suffix == ".mmp" else warning
 
 
 def _rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
@@ -83,47 +86,12 @@ def _rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
         yield name, *(int(weight) if weight.is_integer() else weight for weight in weights.tolist())
 
 
-def _write_csv(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
-    text = io.StringIO()
-    rows = (
-        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in _rows(cognitive_map)
-    )
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-    # Excel takes the file for UTF-8 only with the mark.
-    file.write(text.getvalue().encode("utf-8-sig"))
-
-
-class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and some need 17."""
-
-    def __format__(self, format_spec: str) -> str:
-        return repr(float(self))
-
-
 def _write_xlsx(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
-    import xlsxwriter  # type: ignore[import-untyped]
-
-    title = _NOT_IN_SHEET_NAME.sub(" ", cognitive_map.name)[:31].strip("' ")
-    sheets = {
-        title if title.casefold() not in ("", _CONCEPT_SHEET.casefold()) else "Sheet1": _rows(cognitive_map)
-    }
+    is_reserved = cognitive_map.name.casefold() == _CONCEPT_SHEET.casefold()
+    sheets = [("" if is_reserved else cognitive_map.name, _rows(cognitive_map))]
     if cognitive_map.positions or cognitive_map.groups or cognitive_map.notes:
-        sheets[_CONCEPT_SHEET] = _concept_rows(cognitive_map)
-    packed = io.BytesIO()
-    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 1)
-            sheet.set_column(0, 0, min(max(14, *map(len, cognitive_map.concepts)) + 2, 50))
-            for down, row in enumerate(rows):
-                for across, cell in enumerate(row):
-                    if isinstance(cell, str):
-                        sheet.write_string(down, across, cell, None if down and across else bold)
-                    else:
-                        sheet.write_number(down, across, _Exact(cell) if isinstance(cell, float) else cell)
-    file.write(packed.getvalue())
+        sheets.append((_CONCEPT_SHEET, _concept_rows(cognitive_map)))
+    write_xlsx(sheets, file)
 
 
 def _concept_rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
@@ -138,7 +106,8 @@ def _concept_rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
 
 
 _WRITERS: dict[str, Callable[[CognitiveMap, BinaryIO], None]] = {
-    ".csv": _write_csv,
+    ".csv": lambda cognitive_map, file: write_csv(_rows(cognitive_map), file),
+    ".mmp": write_mmp,
     ".xlsx": _write_xlsx,
     ".graphml": write_graphml,
 }

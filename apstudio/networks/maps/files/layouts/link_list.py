@@ -26,7 +26,7 @@ from apstudio.networks.maps.files.layouts.link_columns import (
     spell_out_signs,
 )
 from apstudio.networks.maps.files.weights import Weights, plain_number, refusal
-from apstudio.networks.maps.likeness import near_duplicates
+from apstudio.networks.maps.likeness import similar_spellings
 
 _UNDIRECTED = {"undirected", "mutual"}
 _UNTICKED = {"", "0", "0.0", "0,0", "false", "no", "ложь", "нет"}
@@ -129,7 +129,7 @@ def _read_rows(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
     maps = [map_of_links(given, body.place, findings).replace(name=name) for name, given in by_expert.items()]
     findings.note(
         _("Nearly equal names were kept as different concepts: {names}."),
-        (f"{pair.like} / {pair.name}" for each in maps for pair in near_duplicates(each)),
+        (f"{pair.like} / {pair.name}" for each in maps for pair in similar_spellings(each)),
     )
     return maps
 

@@ -1,0 +1,218 @@
+"""The arguments, input and output that the `apstudio map` commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from apstudio.formats.cells.result_table import ResultTable
+from apstudio.networks.maps.formatting import format_cell
+from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import apstudio
+from apstudio.cli import console
+from apstudio.cli.read_options import with_read_options
+from apstudio.errors import Error, did_you_mean
+from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
+from apstudio.formats.files import file_error
+from apstudio.i18n import _
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.formatting import (
+    describe_loops,
+    describe_metrics,
+    describe_size,
+    format_levels,
+    format_loop,
+    format_number,
+    format_opinions,
+    format_range,
+)
+from apstudio.networks.maps.likeness import near_duplicates
+from apstudio.networks.maps.merging import disagreements
+from apstudio.networks.maps.structure import feedback_loops, metrics
+from apstudio.networks.maps.what_if import compare
+from apstudio.texts import normalize_number
+
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."))]
+Transpose = Annotated[bool, typer.Option("--transpose", help=_("Take a matrix's columns as the causes."))]
+AsJson = Annotated[bool, typer.Option("--json", help=_("Print one JSON object."))]
+Method = Annotated[str, typer.Option(help=_("How maps merge: sum, mean, mean_nonzero or median."))]
+Only = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="NAME", help=_("Take only the map or sheet of this name.")),
+]
+ClampTexts = Annotated[
+    list[str] | None, typer.Option("--clamp", metavar="CONCEPT=LEVEL", help=_("Hold a concept at a level."))
+]
+Scenario = Annotated[str | None, typer.Option(metavar="NAME", help=_("Use this scenario's clamps."))]
+TableFile = Annotated[Path | None, typer.Option("--out", "-o", help=_("Save the table as .csv or .xlsx."))]
+Command = Callable[..., None]
+
+
+def _input_options(
+    files: Files, method: Method = "sum", only: Only = None, transpose: Transpose = False, read_options: ReadOptions = GUESS
+) -> None:
+    """Declare the options that say which map to read."""
+
+
+def _recipe_options(
+    rule: Annotated[str | None, typer.Option(help=_("kosko, modified_kosko or rescale."))] = None,
+    squash: Annotated[str | None, typer.Option(help=_("trivalent, bivalent, sigmoid or tanh."))] = None,
+    steepness: Annotated[float | None, typer.Option(help=_("The λ of sigmoid and tanh."))] = None,
+    start: Annotated[float | None, typer.Option(help=_("The first level of the free concepts."))] = None,
+    tolerance: Annotated[float | None, typer.Option(help=_("The greatest move that counts as none."))] = None,
+    max_steps: Annotated[int | None, typer.Option(help=_("Give up after this many steps."))] = None,
+    freeze_drivers: Annotated[
+        bool | None, typer.Option("--freeze-drivers", help=_("Concepts without causes keep their level."))
+    ] = None,
+) -> None:
+    """Declare an option for each inference setting."""
+
+
+def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Command]:
+    """Give a command the options that read one map, which it receives as its first argument.
+
+    If the command `runs` the map, it gets options for the inference settings too. With `suit`, a map that
+    comes without settings gets suitable ones, unless a rule or an activation function is given.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def wrapper(
+            files: list[Path], method: str, only: list[str] | None, transpose: bool, read_options: ReadOptions, **arguments: Any
+        ) -> None:
+            check_output(arguments.get("out"), files)
+            cognitive_map, *others = maps = read_inputs(files, only, transpose, read_options)
+            if others:
+                cognitive_map = apstudio.merge_maps(maps, method)
+                message = _("The {count} maps were merged. --map NAME takes just one.")
+                console.print_error(message.format(count=len(maps)))
+            if runs:
+                values = {option.name: arguments.pop(option.name) for option in Recipe.options}
+                given = {name: value for name, value in values.items() if value is not None}
+                cognitive_map = cognitive_map.for_scenario(arguments.get("scenario"))
+                may_suit = suit and not (any(map(is_project, files)) or {"rule", "squash"} & given.keys())
+                recipe = (suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe).with_values(given)
+                cognitive_map = cognitive_map.replace(recipe=recipe)
+                if suit:
+                    print_settings(recipe)
+            command(cognitive_map, **arguments)
+
+        files, *inputs = inspect.signature(_input_options).parameters.values()
+        _map, *own = inspect.signature(command).parameters.values()
+        settings = inspect.signature(_recipe_options).parameters.values() if runs else ()
+        vars(wrapper)["__signature__"] = inspect.Signature([files, *own, *settings, *inputs])
+        return with_read_options(MAP_OPTIONS)(wrapper)
+
+    return decorate
+
+
+def check_output(out: Path | None, inputs: Iterable[Path]) -> None:
+    if out and (out.resolve() in {file.resolve() for file in inputs} or (is_project(out) and out.exists())):
+        raise file_error(out, _("Writing the result here would destroy this file. Give another name."))
+
+
+def held_clamps(cognitive_map: CognitiveMap, scenario: str | None, clamps: list[str] | None) -> dict[str, float]:
+    """Return the clamps of `--scenario`, overridden by those of `--clamp`."""
+    held = cognitive_map.clamps({} if scenario is None else scenario)
+    return held | cognitive_map.clamps(dict(map(parse_clamp, clamps or ())))
+
+
+def read_inputs(
+    files: Sequence[Path], only: Sequence[str] | None, transpose: bool, options: ReadOptions
+) -> list[CognitiveMap]:
+    from apstudio.networks.maps.files.findings import Findings
+    from apstudio.networks.maps.files.reading import import_source
+
+    maps: list[CognitiveMap] = []
+    for file in files:
+        if is_project(file):
+            nodes = [node for node in apstudio.load(file).nodes if node.kind is MAP]
+            if not nodes:
+                raise file_error(file, _("This project has no cognitive map."))
+            # The experts of a merged map may be nodes too, and must not be counted twice.
+            merged = {expert.name for node in nodes for expert in map_of(node).experts if not only}
+            found = [map_of(node).replace(name=map_of(node).name or node.id) for node in nodes]
+            maps += [
+                cognitive_map
+                for cognitive_map in found
+                if cognitive_map.experts or cognitive_map.name not in merged
+            ]
+        else:
+            imported = import_source(file, Findings({}, options, only or ()), transpose)
+            maps += imported.maps
+            for note in imported.notes:
+                console.print_error(f"{file}: {note}")
+    names = [cognitive_map.name for cognitive_map in maps]
+    for name in only or ():
+        if name not in names:
+            raise Error(_("There is no map “{name}”.").format(name=name) + did_you_mean(name, names))
+    return [cognitive_map for cognitive_map in maps if not only or cognitive_map.name in only]
+
+
+def write_output(merged: CognitiveMap, out: Path) -> None:
+    from apstudio.networks.maps.files import export_warning, write_map
+
+    if is_project(out):
+        project = apstudio.Project()
+        project.add("Merged", MAP.name, map=merged)
+        apstudio.save(project, out)
+        return
+    if warning := export_warning(merged, out):
+        console.print_error(f"{out}: {warning}")
+    write_map(merged, out, warn=False)
+
+
+def is_project(file: Path) -> bool:
+    return file.suffix.casefold() == ".aps"
+
+
+def parse_pair(text: str) -> tuple[str, str]:
+    name, sign, value = text.rpartition("=")
+    if not sign:
+        raise Error(_("“{text}” needs an equals sign, as in Rain=1 or Rainfall=Rain.").format(text=text))
+    return name, value
+
+
+def parse_clamp(text: str) -> tuple[str, float]:
+    name, level = parse_pair(text)
+    try:
+        return name, float(normalize_number(level))
+    except ValueError:
+        raise Error(_("The level in “{text}” must be a number, as in Rain=1.").format(text=text)) from None
+
+
+def print_json(report: dict[str, Any]) -> None:
+    console.print_result(json.dumps(report, default=lambda array: array.tolist()))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    if len(table := [headers, *rows]) > 1:
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        console.print_result(
+            "\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        )
+
+
+def print_settings(recipe: Recipe) -> None:
+    console.print_error(_("Inference settings: {settings}.").format(settings=describe_recipe(recipe)))
+
+
+def output_table(table: ResultTable, out: Path | None, as_json: bool) -> None:
+    """Save the table, or else print it, and print its note."""
+    if out:
+        table.save(out)
+    if as_json:
+        print_json({"columns": table.headers, "rows": table.rows, "note": table.note})
+        return
+    if not out:
+        print_table(table.headers, [list(map(format_cell, row)) for row in table.rows])
+    if table.note:
+        console.print_error(table.note)

@@ -1,0 +1,92 @@
+"""Comparing groups of experts: their merged maps, the differences between them, and their likeness."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from apstudio.errors import ModelError, did_you_mean
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import Clamps, Links
+from apstudio.networks.maps.merging import OpinionMatrix
+from apstudio.networks.maps.names import name_key
+from apstudio.networks.maps.recipe import Pooling
+from apstudio.networks.maps.what_if import Effect, compare
+
+
+def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> CognitiveMap:
+    """Return the merged map with each named expert put in a group. An empty name means no group."""
+    names = {name_key(expert.name): expert.name for expert in cognitive_map.experts}
+    for name in groups:
+        if name_key(name) not in names:
+            message = _("The map has no expert “{name}”.").format(name=name)
+            raise ModelError(message + did_you_mean(name, names.values()))
+    spellings = {name_key(group): group for group in reversed([*members(cognitive_map), *groups.values()])}
+    chosen = {name_key(name): spellings[name_key(group)] for name, group in groups.items()}
+    return cognitive_map.replace(
+        experts=[
+            expert.replace(expert_group=chosen.get(name_key(expert.name), expert.expert_group))
+            for expert in cognitive_map.experts
+        ]
+    )
+
+
+def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
+    """Return the experts' maps by group, without those in no group."""
+    found: dict[str, list[CognitiveMap]] = {}
+    for expert in cognitive_map.experts:
+        if expert.expert_group:
+            found.setdefault(expert.expert_group, []).append(expert)
+    return found
+
+
+def group_maps(cognitive_map: CognitiveMap, method: str | None = None) -> dict[str, CognitiveMap]:
+    """Return each group's merged map, with all the concepts, scenarios and settings of the whole.
+
+    By default a group is pooled as the whole is. A sum would make a larger group look more convinced, so it
+    is scaled to the size of the whole panel.
+    """
+    groups = members(cognitive_map)
+    if len(groups) < 2:
+        raise ModelError(_("Put the experts into two or more groups first."))
+    pooling = cognitive_map.pooling if method is None else Pooling(method)
+    unscaled = cognitive_map.replace(pooling=Pooling(pooling.method))
+    matrix = OpinionMatrix(unscaled)
+    # All groups share the whole map's rescaling, so that their weights stay comparable.
+    scale = (np.abs(matrix.pooled()).max(initial=0) if pooling.rescale else 0) or 1
+    maps = {}
+    for group, experts in groups.items():
+        turnout = np.array([expert.expert_group == group for expert in cognitive_map.experts], np.int64)
+        weights = matrix.pooled(turnout) / scale
+        if method is None and pooling.method == "sum":
+            weights *= matrix.credibility.sum() / (matrix.credibility @ turnout)
+        links = Links.from_keys(matrix.pairs, weights)
+        maps[group] = unscaled.replace(name=group, experts=experts, links=links)
+    return maps
+
+
+def difference(first: CognitiveMap, second: CognitiveMap) -> CognitiveMap:
+    """Return a map whose weights are those of `first` less those of `second`, matched by name."""
+    negated = ((cause, effect, -weight) for cause, effect, weight in second.named_links())
+    both = CognitiveMap.from_links([*first.named_links(), *negated], first.concepts)
+    weights = np.where(np.abs(both.links.weights) > 1e-12, both.links.weights, 0)
+    return both.replace(
+        name=f"{first.name} − {second.name}",
+        links=Links.from_keys(both.links.pairs, weights),
+        positions=first.positions,
+        groups=first.groups,
+    )
+
+
+def jaccard(first: CognitiveMap, second: CognitiveMap) -> float:
+    """Return the links that both maps have, as a share of those that either has, whatever their signs."""
+    ours, theirs = (
+        {(name_key(cause), name_key(effect)) for cause, effect, _weight in each.named_links()}
+        for each in (first, second)
+    )
+    return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1.0
+
+
+def scenario_by_group(maps: Mapping[str, CognitiveMap], clamp: Clamps | str) -> dict[str, Effect]:
+    """Return the effect of one scenario on each of the `group_maps`."""
+    return {group: compare(each, {"": clamp}).scenarios[""] for group, each in maps.items()}

@@ -1,0 +1,86 @@
+"""Read observed series, to which a map's weights are fitted, from a table with a column for each concept."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from apstudio.errors import did_you_mean
+from apstudio.formats.cells.grid import read_sheets
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.table_file import parse_table, select_sheet
+from apstudio.formats.files import AnyPath, file_error
+from apstudio.i18n import _
+from apstudio.networks.maps.files.weights import plain_number
+from apstudio.networks.maps.links import Floats
+from apstudio.networks.maps.names import name_key
+from apstudio.texts import normalize_number
+
+_TIME = re.compile(r"t|time|step|year|month|week|day|date|period|№|#|время|шаг|год|месяц|день|дата|период")
+_RUN = re.compile(r"run|series|case|trial|прогон|серия|ряд|опыт")
+_MARGIN = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    concepts: list[str]
+    runs: list[Floats]
+    """An array for each run, with a row for each step. NaN is a missing value."""
+
+    def normalized(self, lowest: float = 0) -> "Series":
+        """Return the series with each concept scaled linearly to the middle 80% of `lowest` to 1."""
+        rows = np.vstack(self.runs)
+        least, most = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
+        gain = (1 - lowest) * (1 - 2 * _MARGIN) / np.where(most > least, most - least, 1)
+        return replace(self, runs=[(run - (least + most) / 2) * gain + (1 + lowest) / 2 for run in self.runs])
+
+
+def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: ReadOptions = GUESS) -> Series:
+    """Read a table with a row for each step, taking the columns of `concepts` or else all of them.
+
+    A column such as Run divides the rows into runs. One such as Year or Step is no concept, and orders the
+    rows of a run if it holds numbers or ISO dates.
+    """
+    sheet = select_sheet(read_sheets(Path(path), replace(options, names=False, gather=False)), options.sheet)
+    table = parse_table(sheet).table
+    columns = {name: [row[at] for row in table.rows] for at, name in enumerate(table.columns)}
+    by_key = {name_key(name): name for name in columns}
+    chosen = set(map(name_key, concepts or ()))
+    time, run = (
+        next((name for key, name in by_key.items() if pattern.fullmatch(key) and key not in chosen), None)
+        for pattern in (_TIME, _RUN)
+    )
+    names = [name for name in columns if name not in (time, run)] if concepts is None else list(concepts)
+    values = np.full((len(table.rows), len(names)), np.nan)
+    for across, name in enumerate(names):
+        if name_key(name) not in by_key:
+            message = _("There is no column for the concept “{name}”.").format(name=name)
+            raise file_error(path, message + did_you_mean(name, columns))
+        for down, cell in enumerate(columns[by_key[name_key(name)]]):
+            if cell and (number := plain_number(normalize_number(cell))) is None:
+                message = _("“{cell}” in the column “{name}” is not a number.")
+                raise file_error(path, message.format(cell=cell[:60], name=name[:60]))
+            values[down, across] = number if cell else np.nan
+    labels = list(columns[run]) if run else [""] * len(values)
+    for down in range(1, len(labels)):
+        labels[down] = labels[down] or labels[down - 1]
+    moments = _moments(columns[time]) if time else []
+    order = sorted(range(len(values)), key=labels.__getitem__)
+    runs = [list(rows) for _label, rows in groupby(order, labels.__getitem__)]
+    for rows in runs if moments else ():
+        rows.sort(key=moments.__getitem__)
+        if len({moments[row] for row in rows}) < len(rows):
+            message = _("The column “{name}” repeats a value. Add a column Run that tells the runs apart.")
+            raise file_error(path, message.format(name=time))
+    return Series(names, [values[rows] for rows in sorted(runs, key=min)])
+
+
+def _moments(cells: list[str]) -> list[float]:
+    """Return numbers that order the times, or none unless they are all numbers or all ISO dates."""
+    if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
+        return [float(cell.replace("-", "")) for cell in cells]
+    numbers = [number for cell in cells if (number := plain_number(normalize_number(cell))) is not None]
+    return numbers if len(numbers) == len(cells) else []

@@ -1,0 +1,102 @@
+"""Filters that choose the part of a map to show. They change no result."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.editing import rename_concepts
+from apstudio.networks.maps.links import Links
+from apstudio.networks.maps.merging import count_experts
+from apstudio.networks.maps.structure import metrics
+
+
+@dataclass(frozen=True)
+class MapFilter:
+    """The links to show. Any filter but the default also hides the concepts that are left without links."""
+
+    min_experts: int = 1
+    """The least number of experts who drew a link. Links added by hand always pass."""
+    min_strength: float = 0.0
+    around: str | None = None
+    """A concept: only the links within `depth` steps of it, in either direction, are shown."""
+    depth: int = 1
+    max_links: int | None = None
+    """Of more links than this, those drawn by most experts are shown, and among equals the strongest."""
+
+    def __post_init__(self) -> None:
+        if not (self.min_strength >= 0 and min(self.min_experts, self.depth, self.max_links or 0) >= 0):
+            raise ModelError(_("The numbers of a filter cannot be negative."))
+
+
+@dataclass(frozen=True)
+class VisiblePart:
+    concepts: list[str]
+    links: list[tuple[str, str, float]]
+    hidden_concepts: int
+    hidden_links: int
+
+    def __str__(self) -> str:
+        if not (self.hidden_concepts or self.hidden_links):
+            return _("The whole map is shown.")
+        text = _("Hidden: {concepts:,} of {all_concepts:,} concepts and {links:,} of {all_links:,} links.")
+        return text.format(
+            concepts=self.hidden_concepts,
+            all_concepts=self.hidden_concepts + len(self.concepts),
+            links=self.hidden_links,
+            all_links=self.hidden_links + len(self.links),
+        )
+
+
+def visible_part(cognitive_map: CognitiveMap, chosen: MapFilter) -> VisiblePart:
+    """Return the concepts and links that pass the filter, in the map's order."""
+    links, experts = cognitive_map.links, count_experts(cognitive_map)
+    strengths = np.abs(links.weights)
+    passing = ((experts >= chosen.min_experts) | (experts == 0)) & (strengths >= chosen.min_strength - 1e-12)
+    shown = np.full(len(cognitive_map.concepts), replace(chosen, depth=1) == MapFilter())
+    if chosen.around is not None:
+        shown[cognitive_map.index(chosen.around)] = True
+        near, touching = shown.copy(), np.zeros_like(passing)
+        for _step in range(min(chosen.depth, len(near))):
+            touching = passing & (near[links.causes] | near[links.effects])
+            near[links.causes[touching]] = near[links.effects[touching]] = True
+        passing = touching
+    kept = np.flatnonzero(passing)
+    if chosen.max_links is not None:
+        centrality = metrics(cognitive_map).centrality
+        central = np.minimum(centrality[links.causes], centrality[links.effects])
+        order = np.lexsort((-central[kept], -strengths[kept], -experts[kept]))
+        kept = np.sort(kept[order[: chosen.max_links]])
+    shown[links.causes[kept]] = shown[links.effects[kept]] = True
+    names = cognitive_map.concepts
+    rows = zip(links.causes[kept], links.effects[kept], links.weights[kept].tolist(), strict=True)
+    return VisiblePart(
+        [names[number] for number in np.flatnonzero(shown)],
+        [(names[cause], names[effect], weight) for cause, effect, weight in rows],
+        int((~shown).sum()),
+        len(links) - len(kept),
+    )
+
+
+def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap:
+    """Return the visible part as a map of its own, without the experts, to draw or export."""
+    part = visible_part(cognitive_map, chosen)
+    links: Links = CognitiveMap.from_links(part.links, cognitive_map.concepts).links
+    hidden = dict.fromkeys(set(cognitive_map.concepts) - set(part.concepts))
+    return rename_concepts(cognitive_map.replace(links=links, experts=()), hidden)
+
+
+def legible_core(cognitive_map: CognitiveMap, max_links: int = 60) -> MapFilter:
+    """Return the mildest filter that leaves about `max_links` links at most. A small map is left whole.
+
+    It asks for more experts if that leaves enough to see, and else limits the number of links.
+    """
+    if len(cognitive_map.links) <= 1.5 * max_links:
+        return MapFilter()
+    experts = count_experts(cognitive_map)
+    for least in range(2, len(cognitive_map.experts) + 1):
+        if max_links / 2 <= np.count_nonzero((experts >= least) | (experts == 0)) <= max_links:
+            return MapFilter(min_experts=least)
+    return MapFilter(max_links=max_links)

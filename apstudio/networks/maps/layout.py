@@ -1,0 +1,63 @@
+"""Placing a map's concepts and routing its links with Graphviz, for files that are viewed elsewhere."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Point: TypeAlias = tuple[float, float]
+
+LINE_HEIGHT = 17
+_CHARACTER_WIDTH, _PADDING, _POINTS_PER_INCH = 8, 14, 72
+
+
+@dataclass(frozen=True)
+class ConceptBox:
+    lines: list[str]
+    centre: Point
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class LinkCurve:
+    points: list[Point]
+    """The start of a cubic Bézier spline, and three points for each of its segments."""
+    tip: Point
+
+
+def lay_out(
+    concepts: Sequence[str], links: Iterable[tuple[str, str]], route: bool = True
+) -> tuple[dict[str, ConceptBox], dict[tuple[str, str], LinkCurve]]:
+    """Return a box for each concept and, if `route`, a curve for each link. Sizes suit 14-pixel text."""
+    import pygraphviz
+
+    # Graphviz sees only numbers, so it can take no name for markup.
+    numbers = {name: number for number, name in enumerate(concepts)}
+    graph = pygraphviz.AGraph(directed=True, strict=False, overlap="false", sep="+16", esep="+5", start=1)
+    graph.graph_attr["splines"] = "true" if route else "none"
+    graph.node_attr.update(shape="box", fixedsize="true", label="")
+    graph.edge_attr["len"] = 2.2
+    shapes = {}
+    for name, number in numbers.items():
+        lines = textwrap.wrap(name, 18)
+        width, height = _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING, LINE_HEIGHT * len(lines) + _PADDING
+        shapes[name] = lines, width, height
+        graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
+    listed = list(links)
+    graph.add_edges_from((numbers[cause], numbers[effect]) for cause, effect in listed)
+    graph.layout("neato")
+    boxes = {
+        name: ConceptBox(lines, _point(graph.get_node(numbers[name]).attr["pos"]), width, height)
+        for name, (lines, width, height) in shapes.items()
+    }
+    curves = {}
+    for cause, effect in listed if route else ():
+        tip, *points = graph.get_edge(numbers[cause], numbers[effect]).attr["pos"].split()
+        curves[cause, effect] = LinkCurve(list(map(_point, points)), _point(tip))
+    return boxes, curves
+
+
+def _point(text: str) -> Point:
+    x, y = text.split(",")[-2:]
+    return float(x), float(y)

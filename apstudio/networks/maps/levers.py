@@ -1,0 +1,107 @@
+"""The many runs that rank a concept's levers. Importing this module loads numba.
+
+`infer_many` takes its runs one by one and looks far past the step limit to classify each. A ranking needs
+only one concept's mean level, so here runs advance side by side and only that level is kept. The results
+are those of `infer_many`, to which any doubtful run is handed.
+"""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.maps import kernels
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.inference import TAIL_STEPS, Stepper
+from apstudio.networks.maps.links import Clamps, Floats, Indices, Wanted
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+_RUNS_TOGETHER = 64
+_MAX_LOGGED_STEPS = 1_000_000
+_CHECKSUMS = 4
+_SAME_STATE = 1e-14
+_LEVEL, _MOVE, _STATE = 0, 1, slice(2, None)
+
+
+class LeverRuns:
+    """Finds the level of `target` with each lever at its highest and lowest, while `others` are clamped."""
+
+    def __init__(self, cognitive_map: CognitiveMap, target: int, others: Clamps) -> None:
+        self._map, self._target, self._others = cognitive_map, target, dict(others)
+        recipe, count = cognitive_map.recipe, len(cognitive_map.concepts)
+        self._stepper = Stepper(cognitive_map, recipe)
+        clamped = np.array(list(map(cognitive_map.index, others)), np.int32)
+        self._start = np.full(count, recipe.start)
+        self._start[clamped] = list(others.values())
+        self._held = np.concatenate([clamped, self._stepper.frozen])
+        self._by_effect = np.argsort(cognitive_map.links.effects, kind="stable").astype(np.int32)
+        # A checksum's weights add up to 1 at most, so it moves no more than the levels do.
+        self._mixing = np.random.default_rng(0).uniform(0.5, 1, count) / -(-count // _CHECKSUMS)
+        # From all zeros, an odd function makes the run at −1 the mirror image of the run at 1.
+        self._is_symmetric = recipe.lowest == -1 and recipe.rule != "rescale" and not self._start.any()
+
+    def effects(self, levers: Indices, wanted: Wanted) -> Iterator[tuple[Indices, Floats, Mask]]:
+        """Yield batches of levers, with the effect of each and whether both of its runs settled."""
+        size = int(np.clip(_MAX_LOGGED_STEPS // self._map.recipe.max_steps, 1, _RUNS_TOGETHER))
+        batches = [levers[first : first + size] for first in range(0, len(levers), size)]
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+        try:
+            for result in pool.map(self._compare, batches):
+                if not wanted():
+                    return
+                yield result
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _compare(self, levers: Indices) -> tuple[Indices, Floats, Mask]:
+        high, steady = self._run(levers, 1)
+        low, low_steady = (-high, steady) if self._is_symmetric else self._run(levers, self._map.recipe.lowest)
+        return levers, high - low, steady & low_steady
+
+    def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:
+        """Return the target's mean final level with each lever at `level`, and whether the run settled."""
+        recipe = self._map.recipe
+        means, steady = np.empty(len(levers)), np.zeros(len(levers), bool)
+        running = np.arange(len(levers))
+        levels = np.repeat(self._start[:, None], len(levers), axis=1)
+        levels[levers, running] = level
+        log = np.empty((0, 2 + _CHECKSUMS, len(levers)))
+        while len(running) and len(log) < recipe.max_steps:
+            steps = min(max(len(log) // 2, 8), recipe.max_steps - len(log))
+            log = np.concatenate([log, self._advance(levers[running], levels, steps)])
+            still = log[:, _MOVE] <= recipe.tolerance
+            repeats = _gaps_to_last(log) <= min(_SAME_STATE, recipe.tolerance)
+            ended = still.any(axis=0) | repeats.any(axis=0)
+            for column in np.flatnonzero(ended):
+                run, history = running[column], log[:, _LEVEL, column]
+                steady[run] = still[:, column].any()
+                if steady[run]:
+                    means[run] = history[still[:, column].argmax()]
+                else:
+                    means[run] = history[np.flatnonzero(repeats[:, column])[-1] + 1 :].mean()
+            running, levels, log = running[~ended], levels.compress(~ended, 1), log.compress(~ended, 2)
+        if len(running):
+            means[running] = log[-TAIL_STEPS:, _LEVEL].mean(axis=0)
+            # A run that nearly returns may be a cycle or a dying swing, and a short log lacks the start.
+            nearly = (_gaps_to_last(log) <= recipe.tolerance).any(axis=0)
+            doubtful = running[nearly | (len(log) <= TAIL_STEPS)]
+            clamps = [self._others | {self._map.concepts[lever]: level} for lever in levers[doubtful]]
+            means[doubtful] = self._stepper.run(clamps).means()[:, self._target]
+        return means, steady
+
+    def _advance(self, levers: Indices, levels: Floats, steps: int) -> Floats:
+        log = np.zeros((steps, 2 + _CHECKSUMS, len(levers)))
+        kernels.advance_together(
+            self._stepper.wiring, self._by_effect, self._held, levers, self._target, self._mixing, levels, log
+        )
+        return log
+
+
+def _gaps_to_last(log: Floats) -> Floats:
+    """Return how far each earlier step's checksums are from the last step's, with a column for each run."""
+    gaps: Floats = np.abs(log[:-1, _STATE] - log[-1, _STATE]).max(axis=1)
+    return gaps

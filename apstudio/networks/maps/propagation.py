@@ -1,0 +1,87 @@
+"""How influence spreads along a map's links, with no activation function: pulses and consonance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import MAX_MAGNITUDE, Clamps, Floats
+
+_MAX_PULSE_CONCEPTS = 3000
+_MAX_PULSE_STEPS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class PulseProcess:
+    """Roberts's pulse process. The arrays have a column for each concept."""
+
+    pulses: Floats
+    """A row for the first pulse and one for each step. A process that grows past 10¹² is cut short."""
+    levels: Floats
+    """The running sums of `pulses`."""
+    spectral_radius: float
+    total: Floats | None
+    """The sum of all pulses after the first, or None unless the spectral radius is below 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class PathAgreement:
+    """Silov's measures of the paths between one concept and each concept of the map."""
+
+    positive: Floats
+    negative: Floats
+    """`positive` and `negative` are the strongest products of each sign, or 0 if there is none."""
+    scale: float
+    """The number by which the weights were divided to lie within ±1."""
+
+    @property
+    def influence(self) -> Floats:
+        """Return the stronger of the two products, or the positive one if they are equally strong."""
+        return np.where(self.positive >= -self.negative, self.positive, self.negative)
+
+    @property
+    def consonance(self) -> Floats:
+        """Return 1 where all paths have one sign, 0 where the signs balance, and NaN without a path."""
+        with np.errstate(invalid="ignore"):
+            return np.abs(self.positive + self.negative) / (self.positive - self.negative)
+
+
+def pulse(cognitive_map: CognitiveMap, first: Clamps | str, steps: int = 20) -> PulseProcess:
+    """Spread the pulse `first`, given by concept or as a scenario, by `p(t+1) = p(t)·W`."""
+    count = len(cognitive_map.concepts)
+    if count > _MAX_PULSE_CONCEPTS or not 1 <= steps <= _MAX_PULSE_STEPS:
+        message = _("A pulse takes 1 to {steps:,} steps, on a map of up to {concepts:,} concepts.")
+        raise ModelError(message.format(steps=_MAX_PULSE_STEPS, concepts=_MAX_PULSE_CONCEPTS))
+    if not (sizes := cognitive_map.clamps(first)):
+        raise ModelError(_("Give a pulse to at least one concept."))
+    weights, pulses = cognitive_map.weights, [np.zeros(count)]
+    pulses[0][list(map(cognitive_map.index, sizes))] = list(sizes.values())
+    while len(pulses) <= steps and np.abs(pulses[-1]).max() <= MAX_MAGNITUDE:
+        pulses.append(pulses[-1] @ weights)
+    radius = float(np.abs(np.linalg.eigvals(weights)).max())
+    total = None
+    if radius < 1 - 1e-9:
+        total = np.linalg.solve(np.eye(count) - weights.T, pulses[1]).astype(np.float64)
+    return PulseProcess(np.array(pulses), np.cumsum(pulses, axis=0), radius, total)
+
+
+def consonance(cognitive_map: CognitiveMap, concept: str, incoming: bool = False) -> PathAgreement:
+    """Return how far the paths from `concept` to each concept agree, or those to it if `incoming`.
+
+    As in Silov's transitive closure, a path may go round a loop. If any weight is beyond ±1, all are first
+    divided by the strongest.
+    """
+    links, scale = cognitive_map.links, max(cognitive_map.links.strongest, 1)
+    tails, heads = (links.effects, links.causes) if incoming else (links.causes, links.effects)
+    weights, count = links.weights / scale, len(cognitive_map.concepts)
+    origin = np.arange(count) == cognitive_map.index(concept)
+    positive, negative = np.zeros(count), np.zeros(count)
+    while True:
+        before = np.array([positive, negative])
+        for products in (np.maximum(positive, origin)[tails] * weights, negative[tails] * weights):
+            np.maximum.at(positive, heads, products)
+            np.minimum.at(negative, heads, products)
+        if np.array_equal(before, [positive, negative]):
+            return PathAgreement(positive + 0.0, negative + 0.0, scale)

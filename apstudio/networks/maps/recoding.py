@@ -1,0 +1,80 @@
+"""A recoding of concept names, which can be saved as a table and used on other maps."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from apstudio.errors import ModelError
+from apstudio.formats.cells.formulas import unescape_formula
+from apstudio.formats.cells.grid import read_sheets, row_place
+from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.files import AnyPath, file_error
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.merging import join_concepts
+from apstudio.networks.maps.names import name_key
+
+# The headers are not translated, so that a file reads the same in any language.
+_HEADERS = "Name", "Joined as"
+
+
+def recode(
+    cognitive_map: CognitiveMap, recoding: Mapping[str, str], combine: str = "mean", self_loops: bool = False
+) -> CognitiveMap:
+    """Return the map with its concepts joined by the recoding. Names that it lacks are ignored."""
+    return join_concepts(cognitive_map, applicable(cognitive_map, recoding), combine, self_loops)
+
+
+def applicable(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> dict[str, str]:
+    """Return the new name of each of the map's recoded concepts, following chains such as A → B → C."""
+    by_key = {name_key(old): new for old, new in recoding.items()}
+    names = {}
+    for concept in cognitive_map.concepts:
+        name, seen = concept, set()
+        while (key := name_key(name)) in by_key:
+            if key in seen:
+                raise ModelError(_("The recoding of “{name}” goes round in a circle.").format(name=concept))
+            seen.add(key)
+            if name_key(name := by_key[key]) == key:
+                break
+        if name != concept:
+            names[concept] = name
+    return names
+
+
+def new_self_loops(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return the links, of the map or of any expert, that the recoding would turn into self-loops."""
+    names = applicable(cognitive_map, recoding)
+    links = (link[:2] for each in (cognitive_map, *cognitive_map.experts) for link in each.named_links())
+    return [
+        (cause, effect)
+        for cause, effect in dict.fromkeys(links)
+        if cause != effect and name_key(names.get(cause, cause)) == name_key(names.get(effect, effect))
+    ]
+
+
+def write_recoding(recoding: Mapping[str, str], path: AnyPath) -> None:
+    """Write the recoding as `.csv` or `.xlsx`."""
+    ResultTable(_("Recoding"), _HEADERS, list(recoding.items())).save(path)
+
+
+def read_recoding(path: AnyPath) -> dict[str, str]:
+    """Read a table with a name and its new name in each row. A name with no new name stays as it is."""
+    return read_pairs(path, _HEADERS)
+
+
+def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
+    """Read two columns of names. A row that equals `headers` is skipped, with all above it."""
+    grid = read_sheets(Path(path))[0].grid
+    columns = sorted({at for row in grid for at, cell in enumerate(row) if cell})
+    if len(columns) != 2:
+        message = _("The table must have two columns: {first} and {second}.")
+        raise file_error(path, message.format(first=headers[0], second=headers[1]))
+    rows = [[unescape_formula(row[at]) if at < len(row) else "" for at in columns] for row in grid]
+    keys = list(map(name_key, headers))
+    start = next((number for number, row in enumerate(rows, 1) if list(map(name_key, row)) == keys), 0)
+    pairs: dict[str, tuple[str, str]] = {}
+    for number, (name, value) in enumerate(rows[start:], start + 1):
+        if name and value and name_key(pairs.setdefault(name_key(name), (name, value))[1]) != name_key(value):
+            message = _("“{name}” is given two different values.").format(name=name[:60])
+            raise file_error(path, message, row_place(number))
+    return dict(pairs.values())

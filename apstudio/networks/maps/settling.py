@@ -1,0 +1,79 @@
+"""Choosing inference settings that suit a map, and finding others when its runs do not settle."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.links import Clamps
+from apstudio.networks.maps.recipe import EXTRAPOLATION, Recipe
+from apstudio.networks.maps.structure import metrics
+
+_MAX_LOOP_GAIN = 0.9
+_PROBES = 8
+
+
+def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
+    """Return a smooth rule that settles if the weights are graded, and else the map's own settings.
+
+    A map keeps any settings other than the defaults, such as those of Mental Modeler.
+    """
+    is_graded = (np.abs(cognitive_map.links.weights) != 1).any()
+    is_default = cognitive_map.recipe == EXTRAPOLATION
+    return _contracting(cognitive_map) if is_graded and is_default else cognitive_map.recipe
+
+
+def settling_recipe(
+    cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None
+) -> Recipe | None:
+    """Return settings under which the runs settle, or None if they already do or none are found.
+
+    The runs are the baseline and `scenarios`: by default the map's own, and a clamp of each of its most
+    influential concepts.
+    """
+    if scenarios is None:
+        strongest = np.argsort(-metrics(cognitive_map).out_degree)[:_PROBES]
+        shared = [name for name in cognitive_map.scenarios if name not in cognitive_map.scenario_recipes]
+        scenarios = [*shared, *({cognitive_map.concepts[number]: 1} for number in strongest)]
+    clamps = [{}, *map(cognitive_map.clamps, scenarios)]
+
+    def settles(recipe: Recipe) -> bool:
+        return all(cognitive_map.infer(clamp=each, **vars(recipe)).period == 1 for each in clamps)
+
+    if settles(cognitive_map.recipe):
+        return None
+    return recipe if settles(recipe := _contracting(cognitive_map)) else None
+
+
+def describe_recipe(recipe: Recipe) -> str:
+    """Return the rule, the activation function and the start, with the steepness where it matters."""
+    return f"{recipe}, λ = {recipe.steepness:g}" if recipe.is_smooth else str(recipe)
+
+
+def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
+    """Return a sentence that names the `settling_recipe`, or "" if there is none."""
+    recipe = settling_recipe(cognitive_map, scenarios)
+    text = _("Some runs do not settle. They would with these settings: {settings}.")
+    return text.format(settings=describe_recipe(recipe)) if recipe else ""
+
+
+def _contracting(cognitive_map: CognitiveMap) -> Recipe:
+    """Return Kosko's rule with tanh, made so gentle that every run has one steady state and reaches it.
+
+    That holds if λ times the spectral radius of |W| is below 1. Large weights, such as sums over experts,
+    lower λ too, since they would push every level to ±1.
+    """
+    links, count = cognitive_map.links, len(cognitive_map.concepts)
+    strengths, vector, radius = np.abs(links.weights) / max(links.strongest, 1), np.ones(count), 0.0
+    for _step in range(200):
+        # For any positive vector the greatest ratio bounds the radius from above (Collatz–Wielandt).
+        product = np.bincount(links.effects, strengths * vector[links.causes], count)
+        radius = float((product / vector).max(initial=0))
+        vector = np.maximum((vector + product) / (vector + product).max(initial=1), 1e-200)
+    steepness = 1 / max(radius / _MAX_LOOP_GAIN, 1) / max(links.strongest, 1)
+    digits = 1 - math.floor(math.log10(steepness))
+    rounded = math.floor(steepness * 10**digits) / 10**digits
+    return replace(EXTRAPOLATION, squash="tanh", steepness=rounded)
