@@ -25,6 +25,7 @@ NAMES = (
     "hopfield",
     "maps",
     "map_import",
+    "levers",
 )
 # Each inner list is one `pip install`. Peers go into folders of their own, never into the environment.
 PEERS = {

@@ -31,7 +31,8 @@ def compare(count: int, recipe: Recipe) -> str:
     whole = some * len(ranked) / len(sample)
     return (
         f"{count} concepts, {recipe.squash:9}  settled {np.mean([each.steady for each in ranked]):4.0%}  "
-        f"infer_many {whole:6.2f} s  influences {ours:5.2f} s  {whole / ours:3.0f} times  (differ by {gap:.0e})"
+        f"infer_many {whole:6.2f} s  influences {ours:5.2f} s  {whole / ours:3.0f} times  "
+        f"(differ by {gap:.0e})"
     )
 
 

@@ -1,7 +1,5 @@
 """`apstudio map show`, `merge` and `infer`."""
 
-import json
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,12 +8,30 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.maps.shared import (
+    AsJson,
+    ClampTexts,
+    Files,
+    Method,
+    Only,
+    Scenario,
+    TableFile,
+    Transpose,
+    check_output,
+    held_clamps,
+    parse_pair,
+    print_json,
+    print_settings,
+    print_table,
+    read_inputs,
+    with_map,
+    write_output,
+)
 from apstudio.cli.read_options import with_read_options
-from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
-from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.expert_groups import assign_groups
 from apstudio.networks.maps.formatting import (
     describe_loops,
     describe_metrics,
@@ -28,14 +44,11 @@ from apstudio.networks.maps.formatting import (
 )
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
-from apstudio.networks.maps.structure import feedback_loops, metrics
-from apstudio.networks.maps.what_if import compare
-from apstudio.cli.maps.shared import (AsJson, ClampTexts, Files, Method, Only, Scenario, TableFile, Transpose, check_output, held_clamps, parse_pair, print_json, print_settings, print_table, read_inputs, with_map, write_output)
-from apstudio.networks.maps.expert_groups import assign_groups
 from apstudio.networks.maps.recoding import applicable, read_pairs, read_recoding, write_recoding
 from apstudio.networks.maps.result_tables import changes_table
 from apstudio.networks.maps.settling import settling_advice, suitable_recipe
-from apstudio.texts import normalize_number
+from apstudio.networks.maps.structure import feedback_loops, metrics
+from apstudio.networks.maps.what_if import compare
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
@@ -82,7 +95,9 @@ def merge(
     out: Annotated[
         Path | None,
         typer.Option(
-            "--out", "-o", help=_("Write it whole as .graphml or a new .aps, or in part as .xlsx, .csv or .mmp.")
+            "--out",
+            "-o",
+            help=_("Write it whole as .graphml or a new .aps, or in part as .xlsx, .csv or .mmp."),
         ),
     ] = None,
     method: Method = "sum",
@@ -100,12 +115,18 @@ def merge(
     save_recoding: Annotated[
         Path | None, typer.Option(metavar="FILE", help=_("Save the joins as such a table."))
     ] = None,
-    combine: Annotated[str, typer.Option(help=_("How joined links become one: sum, mean or strongest."))] = "sum",
-    self_loops: Annotated[bool, typer.Option(help=_("Keep links between joined concepts, as self-loops."))] = True,
+    combine: Annotated[
+        str, typer.Option(help=_("How joined links become one: sum, mean or strongest."))
+    ] = "sum",
+    self_loops: Annotated[
+        bool, typer.Option(help=_("Keep links between joined concepts, as self-loops."))
+    ] = True,
     groups: Annotated[
         Path | None, typer.Option(metavar="FILE", help=_("Group the experts by a table of Expert and Group."))
     ] = None,
-    suit: Annotated[bool, typer.Option("--suit", help=_("Choose inference settings that suit the map."))] = False,
+    suit: Annotated[
+        bool, typer.Option("--suit", help=_("Choose inference settings that suit the map."))
+    ] = False,
     only: Only = None,
     transpose: Transpose = False,
     as_json: AsJson = False,
@@ -118,7 +139,13 @@ def merge(
     names = applicable(apstudio.merge_maps(maps), read_recoding(recoding)) if recoding else {}
     names |= dict(map(parse_pair, joins or ()))
     merged = apstudio.merge_maps(
-        maps, method, weights=weights or None, rescale=rescale, join=names, combine=combine, self_loops=self_loops
+        maps,
+        method,
+        weights=weights or None,
+        rescale=rescale,
+        join=names,
+        combine=combine,
+        self_loops=self_loops,
     )
     if groups:
         merged = assign_groups(merged, read_pairs(groups, ("Expert", "Group")))
@@ -155,7 +182,11 @@ def merge(
 @app.command(help=_("Run a map, and compare a scenario with the baseline. Several maps are merged first."))
 @with_map(suit=False)
 def infer(
-    cognitive_map: CognitiveMap, clamps: ClampTexts = None, scenario: Scenario = None, out: TableFile = None, as_json: AsJson = False
+    cognitive_map: CognitiveMap,
+    clamps: ClampTexts = None,
+    scenario: Scenario = None,
+    out: TableFile = None,
+    as_json: AsJson = False,
 ) -> None:
     recipe, held = cognitive_map.recipe, held_clamps(cognitive_map, scenario, clamps)
     comparison = compare(cognitive_map, {"": held})
@@ -172,7 +203,8 @@ def infer(
             **_plain_run(effect.run),
         }
         print_json(
-            report | {"baseline": _plain_run(baseline), "change": effect.change.tolist() if effect.steady else None}
+            report
+            | {"baseline": _plain_run(baseline), "change": effect.change.tolist() if effect.steady else None}
         )
         return
     console.print_result(f"{cognitive_map.name} ({recipe})\n{effect.run}")

@@ -1,17 +1,11 @@
 """The arguments, input and output that the `apstudio map` commands share."""
 
 import inspect
-from collections.abc import Callable
-from functools import wraps
-from apstudio.formats.cells.result_table import ResultTable
-from apstudio.networks.maps.formatting import format_cell
-from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,25 +14,16 @@ from apstudio.cli import console
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
+from apstudio.formats.cells.result_table import ResultTable
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.formatting import (
-    describe_loops,
-    describe_metrics,
-    describe_size,
-    format_levels,
-    format_loop,
-    format_number,
-    format_opinions,
-    format_range,
+    format_cell,
 )
-from apstudio.networks.maps.likeness import near_duplicates
-from apstudio.networks.maps.merging import disagreements
-from apstudio.networks.maps.structure import feedback_loops, metrics
-from apstudio.networks.maps.what_if import compare
+from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
 from apstudio.texts import normalize_number
-
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."))]
 Transpose = Annotated[bool, typer.Option("--transpose", help=_("Take a matrix's columns as the causes."))]
@@ -57,7 +42,11 @@ Command = Callable[..., None]
 
 
 def _input_options(
-    files: Files, method: Method = "sum", only: Only = None, transpose: Transpose = False, read_options: ReadOptions = GUESS
+    files: Files,
+    method: Method = "sum",
+    only: Only = None,
+    transpose: Transpose = False,
+    read_options: ReadOptions = GUESS,
 ) -> None:
     """Declare the options that say which map to read."""
 
@@ -86,7 +75,12 @@ def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Comman
     def decorate(command: Command) -> Command:
         @wraps(command)
         def wrapper(
-            files: list[Path], method: str, only: list[str] | None, transpose: bool, read_options: ReadOptions, **arguments: Any
+            files: list[Path],
+            method: str,
+            only: list[str] | None,
+            transpose: bool,
+            read_options: ReadOptions,
+            **arguments: Any,
         ) -> None:
             check_output(arguments.get("out"), files)
             cognitive_map, *others = maps = read_inputs(files, only, transpose, read_options)
@@ -99,7 +93,9 @@ def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Comman
                 given = {name: value for name, value in values.items() if value is not None}
                 cognitive_map = cognitive_map.for_scenario(arguments.get("scenario"))
                 may_suit = suit and not (any(map(is_project, files)) or {"rule", "squash"} & given.keys())
-                recipe = (suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe).with_values(given)
+                recipe = (suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe).with_values(
+                    given
+                )
                 cognitive_map = cognitive_map.replace(recipe=recipe)
                 if suit:
                     print_settings(recipe)
@@ -119,7 +115,9 @@ def check_output(out: Path | None, inputs: Iterable[Path]) -> None:
         raise file_error(out, _("Writing the result here would destroy this file. Give another name."))
 
 
-def held_clamps(cognitive_map: CognitiveMap, scenario: str | None, clamps: list[str] | None) -> dict[str, float]:
+def held_clamps(
+    cognitive_map: CognitiveMap, scenario: str | None, clamps: list[str] | None
+) -> dict[str, float]:
     """Return the clamps of `--scenario`, overridden by those of `--clamp`."""
     held = cognitive_map.clamps({} if scenario is None else scenario)
     return held | cognitive_map.clamps(dict(map(parse_clamp, clamps or ())))

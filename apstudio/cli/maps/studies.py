@@ -36,7 +36,8 @@ from apstudio.texts import normalize_number
 app = typer.Typer()
 
 MapFile = Annotated[
-    Path | None, typer.Option("--out", "-o", help=_("Write the map as .graphml, .mmp, .xlsx, .csv or a new .aps."))
+    Path | None,
+    typer.Option("--out", "-o", help=_("Write the map as .graphml, .mmp, .xlsx, .csv or a new .aps.")),
 ]
 MinExperts = Annotated[int, typer.Option(help=_("Show the links that at least this many experts drew."))]
 MinStrength = Annotated[float, typer.Option(help=_("Show the links that are at least this strong."))]
@@ -81,7 +82,9 @@ def metrics(
     out: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    table = tables.loops_table(feedback_loops(cognitive_map)) if loops else tables.metrics_table(cognitive_map)
+    table = (
+        tables.loops_table(feedback_loops(cognitive_map)) if loops else tables.metrics_table(cognitive_map)
+    )
     output_table(table, out, as_json)
 
 
@@ -93,14 +96,17 @@ def groups(
         list[str] | None, typer.Option("--group", metavar="EXPERT=GROUP", help=_("Put an expert in a group."))
     ] = None,
     difference: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="GROUP GROUP", help=_("Subtract one group's map from another's."))
+        tuple[str, str] | None,
+        typer.Option(metavar="GROUP GROUP", help=_("Subtract one group's map from another's.")),
     ] = None,
     clamps: ClampTexts = None,
     scenario: Scenario = None,
     out: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    maps = expert_groups.group_maps(expert_groups.assign_groups(cognitive_map, dict(map(parse_pair, assigned or ()))))
+    maps = expert_groups.group_maps(
+        expert_groups.assign_groups(cognitive_map, dict(map(parse_pair, assigned or ())))
+    )
     held = held_clamps(cognitive_map, scenario, clamps)
     if difference and held:
         raise Error(_("Ask for either a difference or a scenario."))
@@ -148,7 +154,8 @@ def seek(
     as_json: AsJson = False,
 ) -> None:
     bounds = dict(
-        (text, None) if text in cognitive_map or "=" not in text else _parse_range(text) for text in allowed or ()
+        (text, None) if text in cognitive_map or "=" not in text else _parse_range(text)
+        for text in allowed or ()
     )
     held = held_clamps(cognitive_map, scenario, clamps)
     plan = what_if.seek_goals(cognitive_map, dict(map(parse_clamp, goals)), bounds or None, held)
@@ -164,7 +171,9 @@ def intervals(
     spread: Spread = None,
     ranges: Annotated[
         list[str] | None,
-        typer.Option("--range", metavar="CAUSE->EFFECT=LOW:HIGH", help=_("Draw a link within its own interval.")),
+        typer.Option(
+            "--range", metavar="CAUSE->EFFECT=LOW:HIGH", help=_("Draw a link within its own interval.")
+        ),
     ] = None,
     draws: Annotated[int, typer.Option(help=_("The number of random draws."))] = 200,
     seed: Annotated[int, typer.Option(min=0, help=_("The seed of the random draws."))] = 1,
@@ -177,7 +186,9 @@ def intervals(
         found = what_if.confidence(cognitive_map, held, draws, seed)
     else:
         own = {link.partition("->")[::2]: ends for link, ends in map(_parse_range, ranges or ())}
-        found = what_if.intervals(cognitive_map, held, _SPREAD if spread is None else spread, own, draws, seed)
+        found = what_if.intervals(
+            cognitive_map, held, _SPREAD if spread is None else spread, own, draws, seed
+        )
     output_table(tables.intervals_table(cognitive_map, found), out, as_json)
 
 
@@ -210,13 +221,18 @@ def consonance(
 @app.command(help=_("Fit a map's weights to observed series."))
 @with_read_options(("sheet", "encoding", "separator", "header", "missing"))
 def fit(
-    file: Annotated[Path, typer.Argument(help=_("A table with a row for each step and a column for each concept."))],
-    links: Annotated[Path | None, typer.Option(metavar="FILE", help=_("Fit only the links of this map."))] = None,
+    file: Annotated[
+        Path, typer.Argument(help=_("A table with a row for each step and a column for each concept."))
+    ],
+    links: Annotated[
+        Path | None, typer.Option(metavar="FILE", help=_("Fit only the links of this map."))
+    ] = None,
     rule: Annotated[str, typer.Option(help=_("kosko, modified_kosko or rescale."))] = "kosko",
     squash: Annotated[str, typer.Option(help=_("sigmoid or tanh."))] = "sigmoid",
     steepness: Annotated[float, typer.Option(help=_("The λ of sigmoid and tanh."))] = 1,
     normalize: Annotated[
-        bool, typer.Option("--normalize", help=_("Scale each column into the range of the activation function."))
+        bool,
+        typer.Option("--normalize", help=_("Scale each column into the range of the activation function.")),
     ] = False,
     out: MapFile = None,
     as_json: AsJson = False,
@@ -234,7 +250,9 @@ def fit(
     if out:
         write_output(found.cognitive_map, out)
     table = tables.links_table(found.cognitive_map)
-    output_table(replace(table, rows=table.rows if as_json or not out else [], note=str(found)), None, as_json)
+    output_table(
+        replace(table, rows=table.rows if as_json or not out else [], note=str(found)), None, as_json
+    )
 
 
 @app.command(help=_("Write one HTML page with the map, metrics, scenarios, levers and the method."))

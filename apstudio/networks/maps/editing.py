@@ -32,7 +32,10 @@ def with_weights(cognitive_map: CognitiveMap, links: Iterable[tuple[str, str, fl
 
 
 def rename_concepts(
-    cognitive_map: CognitiveMap, names: Mapping[str, str | None], combine: str = "sum", self_loops: bool = True
+    cognitive_map: CognitiveMap,
+    names: Mapping[str, str | None],
+    combine: str = "sum",
+    self_loops: bool = True,
 ) -> CognitiveMap:
     """Rename concepts. Those given one name merge, as in `Links.renumbered`, and None removes a concept."""
     wanted = {

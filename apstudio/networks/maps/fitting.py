@@ -37,8 +37,8 @@ class Fit:
             text = _("Steps: {steps:,}. They are too few to hold any out, so the error is unknown.")
         else:
             text = _(
-                "Steps: {steps:,}. Error on the last {held_out_steps:,}, when held out: {held_out_error:.3g}. "
-                "Predicting no change gives {no_change_error:.3g}."
+                "Steps: {steps:,}. Error on the last {held_out_steps:,}, when held out: "
+                "{held_out_error:.3g}. Predicting no change gives {no_change_error:.3g}."
             )
         text = text.format(**vars(self))
         if self.undetermined:
@@ -47,7 +47,9 @@ class Fit:
         return text
 
 
-def fit_map(concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **settings: Any) -> CognitiveMap:
+def fit_map(
+    concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **settings: Any
+) -> CognitiveMap:
     """Return the map that best fits the runs, as `fit` does. Its description gives the held-out error."""
     return fit(concepts, runs, **settings).cognitive_map
 
@@ -103,7 +105,9 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
     # A first state may lie outside the function's range, as a start or a clamp of −1 does.
     outside = (after < recipe.lowest) | (after > 1) | np.isinf(before)
     if outside.any():
-        message = _("“{name}” has values outside {lowest:g} to 1, the range of {squash}. Normalize the series.")
+        message = _(
+            "“{name}” has values outside {lowest:g} to 1, the range of {squash}. Normalize the series."
+        )
         name = concepts[outside.any(axis=0).argmax()]
         raise ModelError(message.format(name=name, lowest=recipe.lowest, squash=recipe.squash))
     return before, after

@@ -147,7 +147,9 @@ class _Search:
             gaps = runs[number].final_states[:, self._columns] - self._goals
             squares[number] = (gaps**2).sum(axis=1).mean()
         return [
-            _Trial(math.sqrt(square), sum((level - self.rest[name]) ** 2 for name, level in clamp.items()), clamp)
+            _Trial(
+                math.sqrt(square), sum((level - self.rest[name]) ** 2 for name, level in clamp.items()), clamp
+            )
             for square, clamp in zip(squares.tolist(), clamps, strict=True)
         ]
 

@@ -218,20 +218,31 @@ def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, sta
 
 
 @inner
-def _step_together(wiring: Wiring, by_effect: IndexVector, before: Rows, after: Rows) -> None:
-    """Do the arithmetic of `_step`, in the same order, for a run in each column. Nothing is clamped."""
+def _step_together(wiring: Wiring, by_effect: IndexVector, before: Rows, inputs: Rows, after: Rows) -> None:
+    """Do the arithmetic of `_step`, in the same order, for a run in each column. Nothing is clamped.
+
+    `inputs` is what the weights multiply: `before` itself, or room for its rescaled levels.
+    """
     causes, effects, weights, noise, _frozen, rule, squash, steepness = wiring
-    gain, shift = (2.0, 1.0) if rule == RESCALE else (1.0, 0.0)
     own, lowest = 0.0 if rule == KOSKO else 1.0, -1.0 if squash == TRIVALENT else 0.0
-    runs, place = before.shape[1], 0
+    runs, place, links = before.shape[1], 0, len(by_effect)
+    if rule == RESCALE:
+        for concept in range(len(before)):
+            for run in range(runs):
+                inputs[concept, run] = 2.0 * before[concept, run] - 1.0
     for concept in range(len(before)):
         for run in range(runs):
-            after[concept, run] = own * (gain * before[concept, run] - shift)
-        while place < len(by_effect) and effects[by_effect[place]] == concept:
-            cause, weight = np.uint32(causes[by_effect[place]]), weights[by_effect[place]]
+            after[concept, run] = own * inputs[concept, run]
+        # Links are taken two at a time, which halves the reading and writing of the sums.
+        while place < links and effects[by_effect[place]] == concept:
+            first, second = by_effect[place], by_effect[min(place + 1, links - 1)]
+            is_pair = place + 1 < links and effects[second] == concept
+            cause, weight = np.uint32(causes[first]), weights[first]
+            other, other_weight = np.uint32(causes[second]), weights[second] if is_pair else 0.0
             for run in range(runs):
-                after[concept, run] += weight * (gain * before[cause, run] - shift)
-            place += 1
+                total = after[concept, run] + weight * inputs[cause, run]
+                after[concept, run] = total + other_weight * inputs[other, run]
+            place += 1 + is_pair
         if squash in (SIGMOID, TANH):
             _squash_smoothly(squash, steepness, after[concept])
         else:
@@ -259,9 +270,10 @@ def advance_together(
     which weigh the concepts by `mixing`.
     """
     before, after = levels, np.empty_like(levels)
+    rescaled = np.empty_like(levels)
     runs, checksums = levels.shape[1], log.shape[1] - 2
     for step in range(len(log)):
-        _step_together(wiring, by_effect, before, after)
+        _step_together(wiring, by_effect, before, rescaled if wiring[5] == RESCALE else before, after)
         for concept in clamped:
             _copy(before[concept], after[concept])
         for run in range(runs):

@@ -41,7 +41,10 @@ def lay_out(
     shapes = {}
     for name, number in numbers.items():
         lines = textwrap.wrap(name, 18)
-        width, height = _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING, LINE_HEIGHT * len(lines) + _PADDING
+        width, height = (
+            _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING,
+            LINE_HEIGHT * len(lines) + _PADDING,
+        )
         shapes[name] = lines, width, height
         graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
     listed = list(links)

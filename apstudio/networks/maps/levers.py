@@ -59,7 +59,9 @@ class LeverRuns:
 
     def _compare(self, levers: Indices) -> tuple[Indices, Floats, Mask]:
         high, steady = self._run(levers, 1)
-        low, low_steady = (-high, steady) if self._is_symmetric else self._run(levers, self._map.recipe.lowest)
+        low, low_steady = (
+            (-high, steady) if self._is_symmetric else self._run(levers, self._map.recipe.lowest)
+        )
         return levers, high - low, steady & low_steady
 
     def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:

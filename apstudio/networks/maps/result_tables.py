@@ -32,14 +32,19 @@ def metrics_table(cognitive_map: CognitiveMap) -> ResultTable:
     return ResultTable(
         _("Metrics"),
         (_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")),
-        [(rows[at][0], _(found.roles[at]), *rows[at][1:]) for at in np.argsort(-found.centrality, stable=True)],
+        [
+            (rows[at][0], _(found.roles[at]), *rows[at][1:])
+            for at in np.argsort(-found.centrality, stable=True)
+        ],
         describe_metrics(found),
     )
 
 
 def loops_table(loops: structure.FeedbackLoops) -> ResultTable:
     rows = [(format_loop(loop), len(loop.concepts), loop.strength) for loop in loops.found]
-    return ResultTable(_("Feedback loops"), (_("Loop"), _("Length"), _("Strength")), rows, describe_loops(loops))
+    return ResultTable(
+        _("Feedback loops"), (_("Loop"), _("Length"), _("Strength")), rows, describe_loops(loops)
+    )
 
 
 def names_table(cognitive_map: CognitiveMap) -> ResultTable:
@@ -104,7 +109,9 @@ def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTab
         note = _("The spectral radius is {radius:.3g}, so pulses die out.")
         headers, columns = [_("Total received"), *headers], [process.total, *columns]
     rows = _by_concept(cognitive_map, *columns)
-    return ResultTable(_("Pulse"), (_("Concept"), *headers), rows, note.format(radius=process.spectral_radius))
+    return ResultTable(
+        _("Pulse"), (_("Concept"), *headers), rows, note.format(radius=process.spectral_radius)
+    )
 
 
 def consonance_table(cognitive_map: CognitiveMap, paths: PathAgreement) -> ResultTable:

@@ -11,8 +11,8 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.goal_seeking import seek_goals as seek_goals
 from apstudio.networks.maps.links import Clamps, Floats, Links, Progress, Wanted, finite_array, pair_keys
-from apstudio.networks.maps.structure import reachable
 from apstudio.networks.maps.merging import OpinionMatrix
+from apstudio.networks.maps.structure import reachable
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run

@@ -9,9 +9,9 @@ import apstudio as ap
 GROUPS = ("Anglers", "Commercial fishers", "Managers")
 _MAIN = (
     "Bass population, Commercial fishing, Recreational fishing, Prey Abundance, Habitat, Water quality, "
-    "Average size of bass, Predators, Water temperature, Spawning, Regulatory limits, Price, Weather, Economy, "
-    "Climate change, Fish health, Demand, Poaching and illegal activity, Inclement Weather, Prey availability, "
-    "Habitats, Fuel costs, Coastal development"
+    "Average size of bass, Predators, Water temperature, Spawning, Regulatory limits, Price, Weather, "
+    "Economy, Climate change, Fish health, Demand, Poaching and illegal activity, Inclement Weather, "
+    "Prey availability, Habitats, Fuel costs, Coastal development"
 )
 _PLACES = "River Harbour Estuary Offshore Winter Summer Local"
 _THINGS = "tourism dredging runoff patrols shipping research jobs algae permits noise erosion festivals"
@@ -30,7 +30,7 @@ def stakeholder_maps(seed=0):
     for rank, (cause, effect) in enumerate(sorted(pairs, key=lambda pair: (pair[0] + 1) * (pair[1] + 1))):
         sign = rng.choice([1, -1], p=[0.6, 0.4])
         for person in rng.choice(32, 2 + int(26 * 0.94**rank) if rank < 87 else 1, replace=False):
-            weight = sign * rng.choice([1, -1], p=[0.9, 0.1]) * round(rng.uniform(0.1, 1), 3)
+            weight = sign * rng.choice([1, -1], p=[0.9, 0.1]) * round(rng.uniform(0.1, 1), 5)
             drawn[person].append((CONCEPTS[cause], CONCEPTS[effect], weight))
     return [
         ap.CognitiveMap.from_links(links, name=f"Person {number + 1}", expert_group=GROUPS[number % 5 % 3])

@@ -52,7 +52,12 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
         for title, clamps in cognitive_map.scenarios.items()
     ]
     tree = {
-        "info": {"name": cognitive_map.name, "author": "", "description": cognitive_map.description, "version": "1.1"},
+        "info": {
+            "name": cognitive_map.name,
+            "author": "",
+            "description": cognitive_map.description,
+            "version": "1.1",
+        },
         "groupNames": {str(number): "" for number in range(_MAX_GROUPS + 1)}
         | {number: title for title, number in groups.items()},
         "concepts": concepts,

@@ -116,9 +116,13 @@ def _map_section(cognitive_map: CognitiveMap, shown: MapFilter) -> Iterator[str]
         yield map_svg(drawn, _("Map"))
     fills = group_fills(drawn).items()
     yield " ".join(_tag("span", group, f' class="group" style="background:{fill}"') for group, fill in fills)
-    sentences = [_("A solid orange link raises its effect, and a dashed violet one lowers it. Wider is stronger.")]
+    sentences = [
+        _("A solid orange link raises its effect, and a dashed violet one lowers it. Wider is stronger.")
+    ]
     if shown.min_experts > 1:
-        sentences.append(_("Links drawn by fewer than {count} experts are hidden.").format(count=shown.min_experts))
+        sentences.append(
+            _("Links drawn by fewer than {count} experts are hidden.").format(count=shown.min_experts)
+        )
     yield _tag("p", " ".join([*sentences, str(part), _("All results use the whole map.")]))
     yield _table(result_tables.links_table(cognitive_map), open_rows=0)
 
@@ -186,22 +190,31 @@ def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]
             "Experts' maps merged: {count}. Method: {method}. Links edited by hand afterwards: {edited:,}."
         ).format(
             count=experts,
-            method=_(METHOD.choices[cognitive_map.pooling.method]),
+            method=_(METHOD.captions[cognitive_map.pooling.method]),
             edited=int(OpinionMatrix(cognitive_map).manually_edited.sum()),
         )
         rescaled = _("The weights were divided by that of the strongest link.")
         yield _tag("p", f"{text} {rescaled}" if cognitive_map.pooling.rescale else text)
-        rows = [(each.name, each.expert_group, each.credibility, len(each.links)) for each in cognitive_map.experts]
-        yield _table(ResultTable(_("Experts"), (_("Expert"), _("Group"), _("Weight"), _("Links")), rows), open_rows=0)
+        rows = [
+            (each.name, each.expert_group, each.credibility, len(each.links))
+            for each in cognitive_map.experts
+        ]
+        yield _table(
+            ResultTable(_("Experts"), (_("Expert"), _("Group"), _("Weight"), _("Links")), rows), open_rows=0
+        )
     if joined := list(cognitive_map.recoding.items()):
         yield _table(ResultTable("", (_("Name"), _("Joined as")), joined))
     yield _tag("p", _("Each run repeats one step, with the clamped concepts held, by these settings."))
     yield _table(ResultTable("", (_("Setting"), _("Value")), list(_settings(cognitive_map.recipe))))
     yield _tag("p", settling_advice(cognitive_map))
     if experts > 1:
-        draws = _("Its interval holds the middle 90% of {count} panels drawn from the experts with replacement.")
+        draws = _(
+            "Its interval holds the middle 90% of {count} panels drawn from the experts with replacement."
+        )
     else:
-        draws = _("Its interval holds the middle 90% of {count} maps with each weight drawn within ±{spread:.0%}.")
+        draws = _(
+            "Its interval holds the middle 90% of {count} maps with each weight drawn within ±{spread:.0%}."
+        )
     change = _("A change is a concept's level in the scenario less its level without clamps.")
     sign = _("“Same sign” is the share of them in which the change keeps its sign.")
     yield _tag("p", f"{change} {draws.format(count=_DRAWS, spread=spread)} {sign}")
@@ -223,14 +236,19 @@ def _settings(recipe: Recipe) -> Iterator[tuple[str, str]]:
     for option in recipe.options:
         value = getattr(recipe, option.name)
         if isinstance(option, Choice):
-            yield _(option.title), _(option.choices[value])
+            yield _(option.title), _(option.captions[value])
         else:
-            yield _(option.title), (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}"
+            yield (
+                _(option.title),
+                (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}",
+            )
 
 
 def _table(table: ResultTable, open_rows: int = _OPEN_ROWS) -> str:
     """Return the table's note and first rows, with the other rows folded away."""
-    numeric = [any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.headers))]
+    numeric = [
+        any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.headers))
+    ]
 
     def line(tag: str, cells: Sequence[str | float | None]) -> str:
         styled = zip(map(format_cell, cells), numeric, strict=True)

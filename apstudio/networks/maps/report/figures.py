@@ -92,7 +92,8 @@ def _arrow(curve: LinkCurve, raises: bool, width: float, title: str) -> str:
     colour, dashes = (RAISES, "none") if raises else (LOWERS, "7 4")
     return (
         f'<g><title>{escape(title)}</title><path d="M{start}C{" ".join(rest)}" fill="none" stroke="{colour}" '
-        f'stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/><polygon points="{head}" fill="{colour}"/></g>'
+        f'stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/>'
+        f'<polygon points="{head}" fill="{colour}"/></g>'
     )
 
 
@@ -108,6 +109,7 @@ def _text(lines: Sequence[str], x: float, y: float, anchor: str) -> str:
 
 def _svg(parts: Sequence[str], title: str, left: float, top: float, width: float, height: float) -> str:
     return (
-        f'<svg role="img" aria-label="{escape(title)}" viewBox="{left:.0f} {top:.0f} {width:.0f} {height:.0f}" '
+        f'<svg role="img" aria-label="{escape(title)}" '
+        f'viewBox="{left:.0f} {top:.0f} {width:.0f} {height:.0f}" '
         f'width="{width:.0f}" font-size="14">{"".join(parts)}</svg>'
     )

@@ -116,6 +116,8 @@ DETAILS = [
     ("experts", [PLAIN.replace(name="Ann"), PLAIN.replace(name="Bob")], "experts' maps (2)"),
     ("pooling", Pooling("median"), "method of merging"),
     ("credibility", 2, "expert's weight"),
+    ("expert_group", "Farmers", "expert's group"),
+    ("recoding", {"Rains": "Rain"}, "recoding"),
 ]
 
 
