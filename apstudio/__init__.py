@@ -40,12 +40,14 @@ if TYPE_CHECKING:
     from apstudio.analysis.estimator import Classifier
     from apstudio.analysis.sweep import sweep
     from apstudio.networks.maps.files import read_maps, write_map
+    from apstudio.networks.maps.fitting import fit_map
     from apstudio.program.operations.adding import add_operations
 else:
     _MAP_FILES = "apstudio.networks.maps.files"
     _ON_DEMAND = {
         "Classifier": "apstudio.analysis.estimator",
         "add_operations": "apstudio.program.operations.adding",
+        "fit_map": "apstudio.networks.maps.fitting",
         "read_maps": _MAP_FILES,
         "write_map": _MAP_FILES,
         "sweep": "apstudio.analysis.sweep",
@@ -76,6 +78,7 @@ __all__ = [
     "cue",
     "drift",
     "feed",
+    "fit_map",
     "force",
     "forget",
     "hold",

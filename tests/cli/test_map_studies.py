@@ -45,7 +45,7 @@ def test_a_study_from_the_files_to_the_report(cli, tmp_path, monkeypatch):
     assert len(rows("groups", "--clamp", "Price=1")[0]) == 4
     link = rows("groups", "--difference", "Anglers", "Managers")[0]
     assert link[4] == pytest.approx(link[2] - link[3])
-    lever = rows("levers", "--target", "Habitat")[0]
+    lever = rows("levers", "--concept", "Habitat")[0]
     assert tuple(lever[:2]) == what_if.influences(study, "Habitat")[0][:2]
     assert rows("seek", "--goal", "Habitat=0.1", "--lever", f"{lever[0]}=-1:1")[-1][3] == pytest.approx(
         0.1, abs=1e-4
@@ -57,7 +57,7 @@ def test_a_study_from_the_files_to_the_report(cli, tmp_path, monkeypatch):
         assert low < change < high
     assert rows("pulse", "--pulse", "Price=1")[study.index("Price")][2] == 1
     assert 0 <= rows("consonance", "--concept", "Price")[0][2] <= 1
-    cli("map", "levers", "b.graphml", "--target", "Habitat", "-o", "levers.xlsx")
+    cli("map", "levers", "b.graphml", "--concept", "Habitat", "-o", "levers.xlsx")
     assert ap.read_table("levers.xlsx").rows[0][0] == lever[0]
     cli("map", "report", "b.graphml", "--clamp", "Price=1", "-o", "report.html")
     assert "Price=1" in (tmp_path / "report.html").read_text("utf-8")

@@ -126,7 +126,7 @@ def groups(
 @with_map()
 def levers(
     cognitive_map: CognitiveMap,
-    target: Annotated[str, typer.Option(metavar="CONCEPT", help=_("The concept to move."))],
+    target: Annotated[str, typer.Option("--concept", metavar="NAME", help=_("The concept to move."))],
     clamps: ClampTexts = None,
     scenario: Scenario = None,
     out: TableFile = None,
@@ -261,7 +261,8 @@ def report(
     cognitive_map: CognitiveMap,
     out: Annotated[Path, typer.Option("--out", "-o", help=_("The HTML file to write."))],
     targets: Annotated[
-        list[str] | None, typer.Option("--target", metavar="CONCEPT", help=_("Rank this concept's levers."))
+        list[str] | None,
+        typer.Option("--levers-of", metavar="CONCEPT", help=_("Rank this concept's levers.")),
     ] = None,
     clamps: ClampTexts = None,
     spread: Spread = _SPREAD,

@@ -1,7 +1,7 @@
 """Fitting a map's weights to observed series by least squares."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,7 @@ def fit(concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **set
     fitted = drawn.replace(
         weights=weights, recipe=recipe, experts=(), pooling=None, name=_("Fitted"), description=str(result)
     )
-    return Fit(**vars(result) | {"cognitive_map": fitted})
+    return replace(result, cognitive_map=fitted)
 
 
 def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -> tuple[Floats, Floats]:
@@ -140,7 +140,7 @@ def _solve(
     for effect in np.flatnonzero(allowed.any(axis=0)).tolist():
         alike.setdefault(usable[:, effect].tobytes() + allowed[:, effect].tobytes(), []).append(effect)
     weights, determined = np.zeros(allowed.shape), np.ones(len(allowed), bool)
-    for effects in alike.values():
+    for effects in map(np.array, alike.values()):
         rows, causes = np.flatnonzero(usable[:, effects[0]]), np.flatnonzero(allowed[:, effects[0]])
         solution, _residuals, rank, _singular = np.linalg.lstsq(
             inputs[np.ix_(rows, causes)], targets[np.ix_(rows, effects)]

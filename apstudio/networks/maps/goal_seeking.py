@@ -156,7 +156,10 @@ class _Search:
     def _samples(self, levers: tuple[str, ...]) -> list[dict[str, float]]:
         """Return a grid over the levers' bounds, or random points of it if it is large."""
         points = _GRID if len(levers) == 1 else 5
-        axes = [np.linspace(*self._bounds[name], num=points).round(12).tolist() for name in levers]
+        axes = [
+            np.linspace(low, high, points).round(12).tolist()
+            for low, high in map(self._bounds.__getitem__, levers)
+        ]
         if points ** len(levers) <= _SAMPLES:
             return [dict(zip(levers, row, strict=True)) for row in product(*axes)]
         rng = np.random.default_rng(0)

@@ -58,7 +58,17 @@ def lay_out(
     for cause, effect in listed if route else ():
         tip, *points = graph.get_edge(numbers[cause], numbers[effect]).attr["pos"].split()
         curves[cause, effect] = LinkCurve(list(map(_point, points)), _point(tip))
-    return boxes, curves
+    # Graphviz draws the two links of a pair on top of each other.
+    apart = {link: _shifted(curve) for link, curve in curves.items() if link[::-1] in curves.keys() - {link}}
+    return boxes, curves | apart
+
+
+def _shifted(curve: LinkCurve) -> LinkCurve:
+    """Return the curve moved a little to its own right."""
+    along = complex(*curve.tip) - complex(*curve.points[0])
+    step = along / (abs(along) or 1) * 4.5j
+    tip, *points = ((x + step.real, y + step.imag) for x, y in (curve.tip, *curve.points))
+    return LinkCurve(points, tip)
 
 
 def _point(text: str) -> Point:

@@ -56,7 +56,8 @@ def test_filters(study):
     )
     assert part.hidden_concepts == (~(passing | passing.T).any(axis=0)).sum()
     assert 30 <= len(filtered_map(study, legible_core(study)).links) <= 60
-    assert len(visible_part(dense := random_map(0, 40), legible_core(dense)).links) == 60
+    dense = random_map(0, 40)
+    assert len(visible_part(dense, legible_core(dense)).links) == 60
     assert visible_part(FARM, legible_core(FARM)).concepts == FARM.concepts
     assert visible_part(FARM, MapFilter(around="rain")).concepts == ["Rain", "Crops"]
     assert visible_part(FARM, MapFilter(around="rain", depth=2)).concepts == ["Rain", "Crops", "Price"]
