@@ -67,6 +67,14 @@ PANELS = (
     ),
     PanelSpec("plots", N_("Activity"), "below", create_activity_panel, "Ctrl+5"),
     PanelSpec(
+        "timing_chart",
+        N_("Timing chart"),
+        "below",
+        f"{__name__}.timing_chart.panel:TimingChartPanel",
+        "Ctrl+9",
+        workspaces=("debug", "design"),
+    ),
+    PanelSpec(
         "charts",
         N_("Charts"),
         "below",

@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from apstudio.errors import ProgramError, did_you_mean
@@ -20,6 +21,7 @@ from apstudio.program.lowering.builder import CodeBuilder, CompilationUnit, TooM
 from apstudio.program.lowering.parser import parse
 from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.running.signature import Signature, procedure_signature
+from apstudio.program.source_lines import procedure_headers
 
 _RETURN_NONE = constant(Return(None))
 
@@ -57,11 +59,17 @@ def _check_memory_limit(unit: CompilationUnit) -> None:
 
 
 def list_procedures(text: str) -> list[Procedure]:
-    """Return the procedures that `text` defines, uncompiled, or an empty list on a syntax error."""
-    try:
-        return list(_declare_procedures(text).values())
-    except ProgramError:
-        return []
+    """Return the procedures that `text` defines, uncompiled. Only their `def` lines need to be valid."""
+    headers = procedure_headers(text).values()
+    signatures = ((header.line, _header_signature(header.code)) for header in headers)
+    return [Procedure(signature.owner, line, signature) for line, signature in signatures if signature]
+
+
+@lru_cache(maxsize=1 << 14)
+def _header_signature(code: str) -> Signature | None:
+    with suppress(ProgramError):
+        return procedure_signature(_definitions(parse(code + " pass" * code.endswith(":")))[0])
+    return None
 
 
 def find_procedure(project: Project, name: str) -> Procedure:

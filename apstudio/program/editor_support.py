@@ -1,8 +1,8 @@
 """Editor support for a possibly incomplete program: completion, breakpoint lines and links per line."""
 
-import ast
 import keyword
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.lowering.builder import ActionUse
 from apstudio.program.lowering.parser import parse
+from apstudio.program.source_lines import global_variables, logical_lines, mask, procedure_headers
 
 _KEYWORDS = (
     *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),
@@ -35,7 +36,10 @@ _FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
 _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
+_NEVER_RUN = re.compile(r'def\b.*:|global\b.*|else\s*:|[rRuU]?["\s]+|[\d.]+', re.DOTALL)
 _LOOKBEHIND = 200
+# Completion takes names from this many characters on each side of the caret.
+_NEARBY = 20_000
 _MAX_BROKEN_LINES = 3
 
 
@@ -55,7 +59,9 @@ class CompletionList(NamedTuple):
 
 def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> CompletionList:
     """Return the completions at `caret`. `names` are extra pattern names to suggest inside quotes."""
-    tokens = list(_TOKEN.finditer(text))
+    first = mask(text).rfind("\n", 0, caret - _NEARBY) + 1 if caret > _NEARBY else 0
+    last = text.find("\n", caret + _NEARBY)
+    tokens = list(_TOKEN.finditer(text, first, len(text) if last < 0 else last))
     here = next((token for token in tokens if token.start() < caret <= token.end()), None)
     others = [token for token in tokens if token is not here]
     if here and here["quote"] and caret <= here.end("text"):
@@ -78,9 +84,10 @@ def complete(project: Project, text: str, caret: int, names: Iterable[str] = ())
     fitting = _matching(typed, map(_node_completion, _argument_nodes(project, before)), narrow=True)
     if fitting.choices:
         return fitting
-    return _matching(
-        typed, _global_completions(project, text, {token["name"] for token in others if token["name"]})
-    )
+    mentioned = {token["name"] for token in others if token["name"]}
+    if len(text) > _NEARBY:
+        mentioned |= set(global_variables(text)) - {typed}
+    return _matching(typed, _global_completions(project, text, mentioned))
 
 
 def _matching(typed: str, choices: Iterable[Completion], narrow: bool = False) -> CompletionList:
@@ -183,20 +190,11 @@ def _links_used_by(project: Project, use: ActionUse) -> list[Link]:
 
 def breakpoint_line(text: str, line: int) -> int | None:
     """Return the first line of the statement at or after `line`, where a breakpoint can pause."""
-    try:
-        tree = parse(text)
-    except ProgramError:
-        return line
-    starts = []
-    for node in ast.walk(tree):
-        match node:
-            case ast.FunctionDef() | ast.Global() | ast.Expr(ast.Constant()):
-                pass
-            case ast.stmt():
-                last = node.lineno if hasattr(node, "body") else node.end_lineno or node.lineno
-                if last >= line:
-                    starts.append(node.lineno)
-    return min(starts, default=None)
+    above = [header for header in procedure_headers(text).values() if header.line <= line]
+    for each in logical_lines(text, above[-1].offset, above[-1].line) if above else logical_lines(text):
+        if each.last_line >= line and not _NEVER_RUN.fullmatch(each.masked):
+            return each.line
+    return None
 
 
 def remap_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
@@ -220,5 +218,6 @@ def remap_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
 
 
 def common_prefix_length(one: str | list[str], other: str | list[str]) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+    # Comparing slices is far quicker than a loop over the items.
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])

@@ -170,6 +170,8 @@ class CanvasArea(QWidget):
         self._commands[DELETE.id].setEnabled(bool(nodes or links or marks))
 
     def _toggle_gate(self, serial: int) -> None:
+        if self._navigator.gate_handler(serial):
+            return
         self._run.pending_actions.toggle_link(serial)
         self._navigator.panel_requested.emit("next_clock")
 

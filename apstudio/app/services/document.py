@@ -1,10 +1,14 @@
 """The open project with its file, undo stack, selection and problems."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from apstudio.app.services.background_tasks import BackgroundTasks
 from apstudio.app.services.requests import Notifier
 from apstudio.canvas.editing.editor import Editor, InnerEditor
 from apstudio.errors import ModelError
@@ -14,8 +18,11 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.validation import validate
+from apstudio.program.worker_process import WorkerProcess
 
 _VALIDATION_DELAY_MS = 300
+_LONG_PROGRAM_CHARACTERS = 12_000
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,12 @@ class Document(QObject):
     commit_requested = Signal()
     """Each widget that holds half-typed text must write it to the project now."""
 
-    def __init__(self, notifier: Notifier) -> None:
+    def __init__(self, notifier: Notifier, tasks: BackgroundTasks) -> None:
         super().__init__()
-        self._notifier = notifier
+        self._notifier, self._tasks = notifier, tasks
+        self._worker = WorkerProcess()
+        self._awaited_check: object = None
+        """Identifies the check of a long program whose result `problems` is waiting for."""
         self._validation_timer = QTimer(self, interval=_VALIDATION_DELAY_MS, singleShot=True)
         self._validation_timer.timeout.connect(self.validate)
         self.open(Project())
@@ -69,9 +79,13 @@ class Document(QObject):
         project.listeners.append(self._schedule_validation)
         self.opened.emit()
         self.validate()
+        if self._awaited_check:
+            # The panels complete their opening on this signal, and need not wait for the check.
+            self.problems_changed.emit()
 
     def close(self) -> None:
         self._validation_timer.stop()
+        self._worker.close()
         # The undo stack emits `cleanChanged` even while it is being destroyed.
         self.editor.undo_stack.blockSignals(True)
 
@@ -105,10 +119,13 @@ class Document(QObject):
 
     @property
     def has_errors(self) -> bool:
+        """Whether the project has errors. If a long program is still being checked, this waits."""
+        if self._awaited_check:
+            self._set_problems(validate(self.project))
         return any(problem.severity == "error" for problem in self.problems)
 
     def finish_typing(self) -> None:
-        """Write all half-typed text to the project, and bring `problems` up to date."""
+        """Write all half-typed text to the project, and check it without the usual delay."""
         self.commit_requested.emit()
         if self._validation_timer.isActive():
             self.validate()
@@ -126,8 +143,31 @@ class Document(QObject):
             self._set_diagram(node_id)
 
     def validate(self) -> None:
+        """Update `problems`: at once or, for a long program, in the background."""
         self._validation_timer.stop()
-        self.problems = validate(self.project)
+        if not self._has_long_program:
+            self._set_problems(validate(self.project))
+            return
+        self._awaited_check = check = object()
+
+        def accept(problems: list[Problem]) -> None:
+            if self._awaited_check is check and not self._validation_timer.isActive():
+                self._set_problems(problems)
+
+        self.analyse(validate, accept)
+
+    def analyse(self, function: Callable[[Project], Result], on_result: Callable[[Result], object]) -> None:
+        """Call a module-level function on a copy of the project, in another process for a long program."""
+        copy = self.project.deferred_copy()
+        call = partial(self._worker.call, function) if self._has_long_program else function
+        self._tasks.compute(function, lambda: cast(Result, call(copy())), on_result)
+
+    @property
+    def _has_long_program(self) -> bool:
+        return len(self.project.program) > _LONG_PROGRAM_CHARACTERS
+
+    def _set_problems(self, problems: list[Problem]) -> None:
+        self.problems, self._awaited_check = problems, None
         self.problems_changed.emit()
 
     def _schedule_validation(self, change: Change) -> None:

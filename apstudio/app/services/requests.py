@@ -1,5 +1,7 @@
 """Signals by which one part of the window asks another to show something, without knowing it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.model.problems import Problem
@@ -34,6 +36,17 @@ class Navigator(QObject):
     """Preview these sources as maps, and call this function with those that hold a table but no map."""
     table_import_requested = Signal(object, str)
     """Preview these sources as tables, with this remark above each."""
+    chart_requested = Signal(str)
+    """Open the procedure with this name in the timing chart, which must have been requested first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gate_handler: Callable[[int], bool] = lambda serial: False
+        """Is offered each click on a gate, with its link's serial, and returns whether it took the click."""
+
+    def show_chart(self, procedure: str) -> None:
+        self.panel_requested.emit("timing_chart")
+        self.chart_requested.emit(procedure)
 
     def go_to_line(self, line: int) -> None:
         self.location_requested.emit(Problem("warning", "", line=line))

@@ -133,6 +133,7 @@ class Recorder(QObject):
             document.project.configure(program=addition.program)
         document.finish_typing()
         self._navigator.go_to_line(addition.line)
+        self._navigator.show_chart(addition.name)
         self._notifier.status.emit(_("{name} was added to the program.").format(name=addition.name))
 
     def _show_error(self, reason: str) -> None:

@@ -2,14 +2,15 @@
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, _TokenType, is_token_subtype
-from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
+from PySide6.QtCore import QObject, QSignalBlocker
+from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
+from PySide6.QtWidgets import QPlainTextEdit
 
 from apstudio import theme
 from apstudio.model.builtins import BUILTINS
+from apstudio.program.source_lines import lines_inside_strings
 from apstudio.theme import blend
 
-# A block's state is the index in this tuple of the triple quotes that it leaves open.
-_OPEN_QUOTES = ("", '"""', "'''")
 # Colour only the start of a very long line, or each key press in it would be slow.
 _MAX_COLOURED = 2000
 
@@ -27,12 +28,19 @@ def text_format(colour: str, bold: bool = False, italic: bool = False) -> QTextC
     return result
 
 
-class ProgramHighlighter(QSyntaxHighlighter):
-    def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document)
+class ProgramHighlighter(QObject):
+    """Colours only the lines in view. `QSyntaxHighlighter` would stall on all the lines of a long program."""
+
+    def __init__(self, editor: QPlainTextEdit) -> None:
+        super().__init__(editor)
+        self._editor = editor
         self._lexer = PythonLexer()
         self._node_ids: frozenset[str] = frozenset()
+        self._open_quotes: dict[int, str] = {}
+        self._style_version = 0
         self.update_colours()
+        editor.textChanged.connect(self._on_text_changed)
+        editor.updateRequest.connect(self._colour_visible_lines)
 
     def update_colours(self) -> None:
         colours = theme.current()
@@ -49,29 +57,48 @@ class ProgramHighlighter(QSyntaxHighlighter):
             Token.Number: text_format(colours.warning),
             Token.Comment: text_format(colours.faint_text, italic=True),
         }
-        self.rehighlight()
+        self._recolour()
 
     def set_node_ids(self, node_ids: frozenset[str]) -> None:
-        differing, self._node_ids = node_ids ^ self._node_ids, node_ids
-        text = self.document().toRawText() if differing else ""
-        if any(node_id in text for node_id in differing):
-            self.rehighlight()
+        if node_ids != self._node_ids:
+            self._node_ids = node_ids
+            self._recolour()
 
-    def highlightBlock(self, text: str) -> None:
-        if not any(marks in text for marks in _OPEN_QUOTES[1:]):
-            text = text[:_MAX_COLOURED]
-        quotes = _OPEN_QUOTES[max(self.previousBlockState(), 0)]
+    def _recolour(self) -> None:
+        self._style_version += 1
+        self._colour_visible_lines()
+
+    def _on_text_changed(self) -> None:
+        self._open_quotes = lines_inside_strings(self._editor.document().toRawText().replace("\u2029", "\n"))
+        self._colour_visible_lines()
+
+    def _colour_visible_lines(self) -> None:
+        editor = self._editor
+        block = editor.firstVisibleBlock()
+        for _row in range(editor.viewport().height() // editor.fontMetrics().height() + 2):
+            if not block.isValid():
+                break
+            text, quotes = block.text()[:_MAX_COLOURED], self._open_quotes.get(block.blockNumber() + 1, "")
+            # The block's state records what it was coloured for, so that it is done only once.
+            if (state := hash((text, quotes, self._style_version)) & 0x7FFFFFFF) != block.userState():
+                block.setUserState(state)
+                with QSignalBlocker(editor):
+                    block.layout().setFormats(self._formats(text, quotes))
+                    editor.document().markContentsDirty(block.position(), block.length())
+            block = block.next()
+
+    def _formats(self, text: str, open_quotes: str) -> list[QTextLayout.FormatRange]:
         # The lexer sees one line at a time, so reopen a string that an earlier line left open.
-        prefix = f"x={quotes}" if quotes else ""
-        position, quotes = -len(prefix), ""
+        prefix = f"x={open_quotes}" if open_quotes else ""
+        position, spans = -len(prefix), []
         for _index, token, part in self._lexer.get_tokens_unprocessed(f"{prefix}{text}\n"):
-            if is_token_subtype(token, Token.String) and part in _OPEN_QUOTES[1:]:
-                quotes = "" if quotes == part else quotes or part
             length = utf16_length(part)
             if position >= 0 and (found := self._format_of(token, part)):
-                self.setFormat(position, length, found)
+                span = QTextLayout.FormatRange()
+                span.start, span.length, span.format = position, length, found
+                spans.append(span)
             position += length
-        self.setCurrentBlockState(_OPEN_QUOTES.index(quotes))
+        return spans
 
     def _format_of(self, token: _TokenType, text: str) -> QTextCharFormat | None:
         if is_token_subtype(token, Token.Name):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio.app.run_controls import stepping
 from apstudio.app.run_controls.stepping import Debugger
-from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, LiveRun, Navigator
+from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import ButtonBar, stack_vertically
 from apstudio.i18n import N_, _
@@ -18,6 +18,7 @@ from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.completion import CompletionPopup
 from apstudio.panels.program.highlighter import ProgramHighlighter
 from apstudio.program.editor_support import links_by_line
+from apstudio.program.source_lines import procedure_at
 from apstudio.texts import truncate
 
 _PAUSE_SECONDS = 2.0
@@ -86,13 +87,12 @@ class ProgramPanel(QWidget):
         document: Document,
         run: LiveRun,
         commands: CommandRegistry,
-        tasks: BackgroundTasks,
         navigator: Navigator,
         window: QWidget,
         stepping: Debugger,
     ) -> None:
         super().__init__()
-        self._document, self._run, self._tasks, self._navigator = document, run, tasks, navigator
+        self._document, self._run, self._navigator = document, run, navigator
         self._shown = ""
         """The program text at the time when the editor and the project were last in sync."""
         self._updating = False
@@ -100,7 +100,7 @@ class ProgramPanel(QWidget):
         self.editor = CodeEditor()
         self.editor.setPlaceholderText(_("# Optional. A line of actions is one clock:") + "\n\n" + _SAMPLE)
         self.setFocusProxy(self.editor)
-        self._highlighter = ProgramHighlighter(self.editor.document())
+        self._highlighter = ProgramHighlighter(self.editor)
         self._outdated = plain_label(
             _("The run goes on with the earlier text. Your edits apply from the next run."),
             "notice",
@@ -114,6 +114,8 @@ class ProgramPanel(QWidget):
         self._highlighted: frozenset[int] = frozenset()
         CompletionPopup(self.editor, document, run, window)
         tools = DebugToolBar(commands, stepping, self.editor)
+        chart_help = _("Show the procedure that the cursor is in as clocks against signals.")
+        tools.add_button("show.timing_chart", "chart-gantt", _("Timing chart"), self._show_chart, chart_help)
         stack_vertically(self, tools, self.editor, self._error_label, self._outdated, filling=self.editor)
         self.editor.textChanged.connect(self._on_text_changed)
         self.editor.cursorPositionChanged.connect(self._on_caret_moved)
@@ -180,8 +182,7 @@ class ProgramPanel(QWidget):
     def _on_problems_changed(self) -> None:
         self.editor.underline(self._document.problems)
         self._update_error_label()
-        copy = self._document.project.deferred_copy()
-        self._tasks.compute("links of lines", lambda: links_by_line(copy()), self._set_line_links)
+        self._document.analyse(links_by_line, self._set_line_links)
 
     def _set_line_links(self, links: dict[int, frozenset[int]]) -> None:
         self._links = links
@@ -211,6 +212,9 @@ class ProgramPanel(QWidget):
     def _show_procedure(self) -> None:
         if self._run.procedure is not None:
             self._navigator.panel_suggested.emit("program")
+
+    def _show_chart(self) -> None:
+        self._navigator.show_chart(procedure_at(self._document.project.program, self.editor.caret_line) or "")
 
     def _go_to(self, place: Problem) -> None:
         if place.line is not None:

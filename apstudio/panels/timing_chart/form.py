@@ -1,0 +1,102 @@
+"""A small form that pops up beside a cell or a column."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QFrame, QLineEdit, QWidget
+
+from apstudio.app.style import named, plain_label
+from apstudio.errors import ProgramError
+
+_FIELD_WIDTH = 240
+
+
+class FormField(NamedTuple):
+    key: str
+    label: str
+    text: str = ""
+    placeholder: str = ""
+    choices: Sequence[str] = ()
+    """Texts to pick from. Any other can be typed."""
+
+
+class PopupForm(QFrame):
+    """Passes the typed texts to `accept`. If that raises `ProgramError`, the form stays open and shows it."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        fields: Sequence[FormField],
+        accept: Callable[[Mapping[str, str]], object],
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
+        self.setObjectName("chart_form")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._accept = accept
+        self._edits = {each.key: named(QLineEdit(), each.key) for each in fields}
+        self._error = named(plain_label(role="refusal", wrap=True), "refusal")
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.buttons.accepted.connect(self._submit)
+        self.buttons.rejected.connect(self.close)
+        form = QFormLayout(self)
+        form.addRow(plain_label(title, "heading", wrap=True))
+        for each in fields:
+            form.addRow(plain_label(each.label), self._create_editor(each))
+        form.addRow(self._error)
+        form.addRow(self.buttons)
+        self._error.hide()
+
+    def add_button(self, name: str, caption: str, slot: Callable[[], object]) -> None:
+        button = named(self.buttons.addButton(caption, QDialogButtonBox.ButtonRole.ResetRole), name)
+        button.clicked.connect(self.close)
+        button.clicked.connect(lambda: slot())
+
+    def show_at(self, point: QPoint) -> None:
+        self.adjustSize()
+        screen = self.screen().availableGeometry()
+        self.move(
+            min(point.x(), screen.right() - self.width()),
+            min(point.y(), screen.bottom() - self.height() - 40),
+        )
+        self.show()
+        first = next(iter(self._edits.values()))
+        first.setFocus()
+        first.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._submit()
+        else:
+            super().keyPressEvent(event)
+
+    def _create_editor(self, field: FormField) -> QWidget:
+        edit = self._edits[field.key]
+        editor: QWidget = edit
+        if field.choices:
+            editor = combo = QComboBox(minimumContentsLength=10)
+            combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            combo.setLineEdit(edit)
+            # Completion would turn a new name such as "feature" into an existing "features".
+            combo.setCompleter(None)  # type: ignore[arg-type]
+            combo.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+            combo.addItems(field.choices)
+        edit.setMaxLength(1 << 20)
+        edit.setText(field.text)
+        edit.setPlaceholderText(field.placeholder)
+        editor.setMinimumWidth(_FIELD_WIDTH)
+        return editor
+
+    def _submit(self) -> None:
+        try:
+            self._accept({key: edit.text().strip() for key, edit in self._edits.items()})
+        except ProgramError as error:
+            self._error.setText(error.message)
+            self._error.show()
+            self.adjustSize()
+        else:
+            self.close()

@@ -1,0 +1,289 @@
+"""Edits of a chart's signals and columns. Each returns the program's new text or raises `ProgramError`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
+from apstudio.program.chart.rewriting import LineRewriter
+from apstudio.program.chart.syntax import (
+    EMPTY_CLOCK,
+    Arguments,
+    ControlSignal,
+    format_action,
+    parse_statement,
+)
+from apstudio.program.source_lines import logical_lines, mask
+
+
+class Position(NamedTuple):
+    """A place beside some columns, in the same block as they are. None stands for the procedure's end."""
+
+    span: Span
+    after: bool = False
+
+
+def editable(chart: Chart, statements: Iterable[Statement]) -> Chart:
+    """Return the chart with each of these statements on a line of its own. Its indices stay the same."""
+    if chart.error_line:
+        message = _("Line {line} has a syntax error. Correct it first.").format(line=chart.error_line)
+        raise ProgramError(message, chart.error_line)
+    if not (shared := [each.source for each in statements if each.code != each.source.code]):
+        return chart
+    rewriter = LineRewriter(chart)
+    rewriter.split_shared_lines(chart, shared)
+    return read_chart(chart.project, chart.name, rewriter.text())
+
+
+def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[str]) -> None:
+    """Make these calls the actions of a clock or a `with`. A `with` that has none left is removed."""
+    if statement.kind != "with":
+        rewriter.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
+    elif calls:
+        rewriter.replace(statement.source, f"with {', '.join(calls)}:")
+    else:
+        rewriter.unwrap(statement)
+
+
+def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
+    """Raise a signal in each column that takes clocks and lacks it. A wait or a call gets a `with`."""
+    columns = (chart.columns[index] for index in span.columns)
+    lacking = [each for each in columns if each.takes_clocks and not each.raised_by(signal)]
+    chart = editable(chart, lacking)
+    rewriter, call = LineRewriter(chart), format_action(signal, arguments)
+    for column in (chart.columns[each.first] for each in lacking):
+        holder = column if column.kind == "clock" else _with_own_bars(column)
+        if holder.kind in ("clock", "with"):
+            write_actions(rewriter, holder, [*(action.code for action in holder.actions), call])
+        else:
+            rewriter.wrap([column], f"with {call}:")
+    return rewriter.text()
+
+
+def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
+    """Remove a signal from these columns. A `with` that raises it there loses it in all its columns."""
+
+    def raising(chart: Chart) -> list[Statement]:
+        around = (block for block in chart.blocks if block.first <= span.last and span.first <= block.last)
+        inner_first = (*chart.columns[span.first : span.last + 1], *reversed(list(around)))
+        return [each for each in inner_first if each.action(signal)]
+
+    chart = editable(chart, raising(chart))
+    rewriter = LineRewriter(chart)
+    for statement in raising(chart):
+        write_actions(rewriter, statement, [each.code for each in statement.actions if each.signal != signal])
+    return rewriter.text()
+
+
+def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
+    """Raise a signal with one `with` around these columns, in place of any actions that raise it there."""
+    lowered = read_chart(chart.project, chart.name, lower_signal(chart, span, signal))
+    return wrap(lowered, span, f"with {format_action(signal, arguments)}:")
+
+
+def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: Arguments) -> str:
+    """Give a signal these arguments in a column, raising it if need be."""
+    if not (holder := chart.columns[column].raised_by(signal)):
+        return raise_signal(chart, Span(column, column), signal, arguments)
+    span = chart.span_of(holder)
+    chart = editable(chart, [holder])
+    holder, rewriter = chart.statement_of(span), LineRewriter(chart)
+    old, call = holder.action(signal), format_action(signal, arguments)
+    if old and old.arguments != arguments:
+        write_actions(rewriter, holder, [call if each is old else each.code for each in holder.actions])
+    return rewriter.text()
+
+
+def insert(chart: Chart, position: Position | None, *codes: str) -> str:
+    """Insert simple statements, each as a column."""
+    for code in codes:
+        _check_code(code, is_header=False)
+    chart = editable(chart, _neighbours(chart, position) or [chart.header])
+    rewriter = LineRewriter(chart)
+    indent = _indent_at(chart, position, rewriter)
+    _insert_lines(chart, position, rewriter, [indent + code for code in codes])
+    return rewriter.text()
+
+
+def insertion_index(chart: Chart, position: Position | None) -> int:
+    """Return the index that a column inserted at this position gets."""
+    if not (position := position or _end_position(chart)):
+        return 0
+    beside = _neighbours(chart, position)
+    return beside[-1].last + 1 if position.after and not _is_placeholder(beside[0]) else beside[0].first
+
+
+def delete(chart: Chart, span: Span) -> str:
+    """Delete columns, with the blocks that hold nothing else. Their comments stay."""
+    chart = editable(chart, _covered(chart, span))
+    rewriter, statements = LineRewriter(chart), _covered(chart, span)
+    for source in {each.source for statement in statements for each in _walk(statement)}:
+        rewriter.replace(source)
+    _fill_emptied_blocks(rewriter, statements)
+    return rewriter.text()
+
+
+def move(chart: Chart, span: Span, position: Position | None) -> str:
+    """Move columns, with the blocks that hold nothing else and the comments above them."""
+    position = position or _end_position(chart)
+    if position is None or all(index in span.columns for index in position.span.columns):
+        return chart.text
+    chart = editable(chart, [*_siblings(chart, span), *_neighbours(chart, position)])
+    rewriter, statements = LineRewriter(chart), _siblings(chart, span)
+    first, last = rewriter.first_comment_line(statements[0]), statements[-1].end_line
+    indent = _indent_at(chart, position, rewriter)
+    lines = rewriter.reindented(first, last, statements[0].source.indent, indent)
+    rewriter.cut(first, last)
+    _fill_emptied_blocks(rewriter, statements)
+    _insert_lines(chart, position, rewriter, lines)
+    return rewriter.text()
+
+
+def wrap(chart: Chart, span: Span, header: str) -> str:
+    """Put columns into a new block, such as `for name in names:`."""
+    _check_code(header, is_header=True)
+    chart = editable(chart, _siblings(chart, span))
+    rewriter = LineRewriter(chart)
+    rewriter.wrap(_siblings(chart, span), header)
+    return rewriter.text()
+
+
+def unwrap(chart: Chart, span: Span) -> str:
+    """Remove a block's header, and keep its columns."""
+    if len(_clauses(chart.statement_of(span))) > 1:
+        raise ProgramError(_("This block has several branches. Change it in the program's text."))
+    chart = editable(chart, [chart.statement_of(span)])
+    rewriter = LineRewriter(chart)
+    rewriter.unwrap(chart.statement_of(span))
+    return rewriter.text()
+
+
+def replace_code(chart: Chart, span: Span | None, code: str) -> str:
+    """Replace the code of a column, of a block's header or, with None, of the `def` line."""
+
+    def statement(chart: Chart) -> Statement:
+        return chart.statement_of(span) if span else chart.header
+
+    old = statement(chart)
+    _check_code(code, is_header=not span or span.block is not None)
+    if (old.kind == "def") != code.startswith("def "):
+        raise ProgramError(_("Only the first line of a procedure begins with “def”."))
+    if old.code != old.source.code:
+        chart = editable(chart, [old])
+    rewriter = LineRewriter(chart)
+    rewriter.replace(statement(chart).source, code)
+    return rewriter.text()
+
+
+def joined_lines(code: str) -> str:
+    """Return a statement that continues over several lines on one line, without its comments."""
+    parts, start = [], 0
+    for gap in re.finditer(r"[ \t]*(?:#*\\?\r?\n\s*)+", mask(code)):
+        parts.append(code[start : gap.start()])
+        start = gap.end()
+    return " ".join([*parts, code[start:]])
+
+
+def _check_code(code: str, is_header: bool) -> None:
+    is_one_line = [each.code for each in logical_lines(code)] == [code]
+    if not (is_one_line and parse_statement(code) and code.endswith(":") == is_header):
+        message = (
+            _("{code} is not a valid first line of a block, which ends in a colon.")
+            if is_header
+            else _("{code} is not a valid statement.")
+        )
+        raise ProgramError(message.format(code=code))
+
+
+def _walk(statement: Statement) -> Iterator[Statement]:
+    yield statement
+    for each in statement.body:
+        yield from _walk(each)
+
+
+def _clauses(statement: Statement) -> list[Statement]:
+    """Return a block together with its `if`, `elif` and `else` branches, or else the statement alone."""
+    if not (statement.body and statement.parent):
+        return [statement]
+    siblings = statement.parent.body
+    start = siblings.index(statement)
+    while start and siblings[start].continues_block:
+        start -= 1
+    return [siblings[start], *takewhile(lambda each: each.continues_block, siblings[start + 1 :])]
+
+
+def _covered(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
+    """Return the outermost statements that lie wholly within the columns."""
+    found = []
+    for each in (block or chart.header).body:
+        if each.first <= span.last and span.first <= each.last:
+            clauses = _clauses(each)
+            is_whole = span.first <= clauses[0].first and clauses[-1].last <= span.last
+            found += [each] if is_whole else _covered(chart, span, each)
+    return found
+
+
+def _siblings(chart: Chart, span: Span) -> list[Statement]:
+    statements = _covered(chart, span)
+    if len({each.parent for each in statements}) > 1:
+        raise ProgramError(_("These columns cross the edge of a block. Select all of it, or only within it."))
+    return statements
+
+
+def _with_own_bars(column: Statement) -> Statement:
+    """Return the outermost `with` that holds only this column, or else the column."""
+    while (block := column.parent) and block.kind == "with" and block.actions and len(block.body) == 1:
+        column = block
+    return column
+
+
+def _end_position(chart: Chart) -> Position | None:
+    """Return the place at the end of the procedure, before any closing `return`, or None if it is empty."""
+    if not chart.header.body:
+        return None
+    last = chart.header.body[-1]
+    returns = chart.columns[-1].keyword == "return" and _with_own_bars(chart.columns[-1]) is last
+    return Position(chart.span_of(last), after=not returns)
+
+
+def _neighbours(chart: Chart, position: Position | None) -> list[Statement]:
+    """Return the statement that a position is beside, with its other branches."""
+    if not (position := position or _end_position(chart)):
+        return []
+    span = position.span
+    if span.block is not None:
+        return _clauses(chart.blocks[span.block])
+    return [_with_own_bars(chart.columns[span.last if position.after else span.first])]
+
+
+def _indent_at(chart: Chart, position: Position | None, rewriter: LineRewriter) -> str:
+    beside = _neighbours(chart, position)
+    return beside[0].source.indent if beside else rewriter.indent_step
+
+
+def _insert_lines(chart: Chart, position: Position | None, rewriter: LineRewriter, lines: list[str]) -> None:
+    position = position or _end_position(chart)
+    beside = _neighbours(chart, position)
+    if position is None:
+        rewriter.insert_after(chart.body_start.last_line, lines)
+    elif _is_placeholder(beside[0]):
+        rewriter.replace(beside[0].source)
+        rewriter.insert_after(beside[0].line, lines)
+    elif position.after:
+        rewriter.insert_after(beside[-1].end_line, lines)
+    else:
+        rewriter.insert_before(rewriter.first_comment_line(beside[0]), lines)
+
+
+def _is_placeholder(statement: Statement) -> bool:
+    return statement.code == "pass" and statement.parent is not None and len(statement.parent.body) == 1
+
+
+def _fill_emptied_blocks(rewriter: LineRewriter, removed: Sequence[Statement]) -> None:
+    gone = set(removed)
+    for block in {each.parent for each in removed}:
+        if block and gone.issuperset(block.body):
+            rewriter.insert_after(block.end_line, [block.body[0].source.indent + "pass"])

@@ -1,0 +1,128 @@
+"""Edits that introduce an identifier: a procedure, a parameter, or a loop over a parameter."""
+
+import keyword
+import re
+import unicodedata
+
+from apstudio.errors import ProgramError
+from apstudio.i18n import _
+from apstudio.model.builtins import BUILTINS
+from apstudio.model.project import Project
+from apstudio.model.signals import LINK_EFFECTS
+from apstudio.program.chart.arguments import NAME_PARAMETERS, literal_value
+from apstudio.program.chart.editing import editable, replace_code, wrap, write_actions
+from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
+from apstudio.program.chart.rewriting import INDENT, LineRewriter
+from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, format_action
+from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.source_lines import global_variables, mask, procedure_headers, split_outside_brackets
+
+
+def add_procedure(project: Project, name: str) -> str:
+    """Return the program with a new procedure of one empty clock at its end."""
+    text = project.program
+    # A procedure hides a word of the same name, so the words that the program or a chart needs are refused.
+    words = {"idle", "settle", *LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
+    used = {*procedure_headers(text), *global_variables(text), *words}
+    if name in BUILTINS or name in FUNCTIONS:
+        used.update(re.findall(r"(\w+)\(", mask(text)))
+    _check_identifier(name, name in used or name in project)
+    head = text.rstrip("\n") + "\n\n" if text.strip() else ""
+    return f"{head}def {name}():\n{INDENT}{EMPTY_CLOCK}\n"
+
+
+def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
+    """Map each name that the actions of these columns, or of all, give literally to its code."""
+    actions = (action for statement in _statements_in(chart, span) for action in statement.actions)
+    codes = dict.fromkeys(code for each in actions for key, code in each.arguments if key in NAME_PARAMETERS)
+    return {str(value): code for code in codes if (value := literal_value(code)) is not None}
+
+
+def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
+    """Add a last parameter. It gets a default if one is given, or if the procedure's calls need one."""
+    _check_variable(chart, name)
+    code = chart.header.code
+    masked = mask(code)
+    start = masked.find("(") + 1
+    end = start + split_outside_brackets(masked[start - 1 :], "->|:")[0].stop - 1
+    end = masked.rfind(")", 0, end)
+    if default is None and (_is_called(chart) or "=" in masked[start:end]):
+        default = "None"
+    parameter = name if default is None else f"{name}={default}"
+    if keywords := re.search(r"\*\*\w+[\s,#]*$", masked[:end]):
+        at, addition = keywords.start(), f"{parameter}, "
+    else:
+        at = len(masked[:end].rstrip("# \t\r\n,"))
+        addition = parameter if at == start else f", {parameter}"
+    return replace_code(chart, None, code[:at] + addition + code[at:])
+
+
+def make_parameter(chart: Chart, name: str, parameter: str) -> str:
+    """Replace a literal name in all actions with a new parameter. Its default keeps the behaviour."""
+    chart = _reread(chart, add_parameter(chart, parameter, literal_names(chart)[name]))
+    return _replace_name(chart, None, name, parameter)
+
+
+def wrap_in_loop(chart: Chart, span: Span, variable: str, items: str, name: str | None = None) -> str:
+    """Put columns into `for variable in items`, where the variable replaces the literal `name`, if given.
+
+    If `items` is an unknown identifier, it becomes a parameter. If it is a number, the loop runs that often.
+    """
+    is_loop_variable = any(block.assigned == (variable,) for block in chart.blocks)
+    is_taken_here = any(variable in each.assigned for each in chart.columns[span.first].ancestors())
+    if not is_loop_variable or is_taken_here:
+        _check_variable(chart, variable)
+    _check_identifier(variable, variable == items)
+    if name is not None and name not in literal_names(chart, span):
+        raise ProgramError(_("These columns do not use the name “{name}”.").format(name=name))
+    if items.isidentifier() and items not in chart.variables:
+        default = f"[{literal_names(chart, span)[name]}]" if name is not None else None
+        needs_default = _is_called(chart) or "=" in mask(chart.header.code)
+        chart = _reread(chart, add_parameter(chart, items, default or ("[]" if needs_default else None)))
+    if name is not None:
+        chart = _reread(chart, _replace_name(chart, span, name, variable))
+    return wrap(chart, span, f"for {variable} in {f'range({items})' if items.isdecimal() else items}:")
+
+
+def _statements_in(chart: Chart, span: Span | None) -> list[Statement]:
+    first, last = (span.first, span.last) if span else (0, len(chart.columns))
+    return [each for each in (*chart.columns, *chart.blocks) if first <= each.first and each.last <= last]
+
+
+def _replace_name(chart: Chart, span: Span | None, name: str, variable: str) -> str:
+    def is_name(key: str, code: str) -> bool:
+        return key in NAME_PARAMETERS and (value := literal_value(code)) is not None and str(value) == name
+
+    def replaced(action: ActionCall) -> str:
+        arguments = tuple((key, variable if is_name(key, code) else code) for key, code in action.arguments)
+        return action.code if arguments == action.arguments else format_action(action.signal, arguments)
+
+    def affected(chart: Chart) -> list[Statement]:
+        statements = _statements_in(chart, span)
+        return [each for each in statements if any(replaced(call) != call.code for call in each.actions)]
+
+    chart = editable(chart, affected(chart))
+    rewriter = LineRewriter(chart)
+    for statement in affected(chart):
+        write_actions(rewriter, statement, list(map(replaced, statement.actions)))
+    return rewriter.text()
+
+
+def _reread(chart: Chart, text: str) -> Chart:
+    return read_chart(chart.project, chart.name, text)
+
+
+def _is_called(chart: Chart) -> bool:
+    return len(re.findall(rf"\b{chart.name}\s*\(", mask(chart.text))) > 1
+
+
+def _check_variable(chart: Chart, name: str) -> None:
+    _check_identifier(name, name in chart.variables or name in chart.project)
+
+
+def _check_identifier(name: str, is_taken: bool) -> None:
+    if not name.isidentifier() or keyword.iskeyword(name) or unicodedata.normalize("NFKC", name) != name:
+        message = _("“{name}” cannot be used. Use letters, digits and _, and begin with a letter.")
+        raise ProgramError(message.format(name=name))
+    if is_taken:
+        raise ProgramError(_("“{name}” is already in use. Choose another name.").format(name=name))

@@ -1,0 +1,239 @@
+"""Reads one procedure of a program into a chart, whose columns are its simple statements."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from itertools import islice, takewhile
+from typing import Literal, NamedTuple, TypeAlias
+
+from apstudio.model.project import Project
+from apstudio.program.chart.signals import canonical_signal
+from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, ControlSignal, parse_statement
+from apstudio.program.source_lines import (
+    LogicalLine,
+    global_variables,
+    logical_lines,
+    procedure_headers,
+    split_outside_brackets,
+)
+
+StatementKind: TypeAlias = Literal["clock", "wait", "call", "other", "def", "with", "loop", "branch"]
+
+_BLOCK_KINDS: dict[str, StatementKind] = {
+    "def": "def",
+    "with": "with",
+    "for": "loop",
+    "while": "loop",
+    "if": "branch",
+    "elif": "branch",
+    "else": "branch",
+}
+_KEYWORD = re.compile(r"\w*")
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    """A column, or a block with the columns from `first` to `last`. A `wait` is `settle` or `idle(n)`."""
+
+    kind: StatementKind
+    code: str
+    source: LogicalLine
+    """The line that holds the statement, which it may share with others, as in `if done: break`."""
+    parent: "Statement | None"
+    first: int
+    last: int
+    actions: tuple[ActionCall, ...] = ()
+    callee: str | None = None
+    """The first procedure of the program that the statement calls."""
+    assigned: tuple[str, ...] = ()
+    body: "list[Statement]" = field(default_factory=list)
+
+    @property
+    def line(self) -> int:
+        return self.source.line
+
+    @property
+    def end_line(self) -> int:
+        """The last line of the statement, with its body."""
+        return self.body[-1].end_line if self.body else self.source.last_line
+
+    @property
+    def keyword(self) -> str:
+        return _first_word(self.code)
+
+    @property
+    def continues_block(self) -> bool:
+        return self.keyword in ("elif", "else")
+
+    @property
+    def takes_clocks(self) -> bool:
+        return self.kind in ("clock", "wait", "call")
+
+    def ancestors(self) -> "Iterator[Statement]":
+        """Yield the blocks around the statement, the innermost first and the `def` last."""
+        block = self.parent
+        while block:
+            yield block
+            block = block.parent
+
+    def action(self, signal: ControlSignal) -> ActionCall | None:
+        return next((action for action in self.actions if action.signal == signal), None)
+
+    def raised_by(self, signal: ControlSignal) -> "Statement | None":
+        """Return the statement that raises a signal in this column: itself, or a `with` around it."""
+        return next((each for each in (self, *self.ancestors()) if each.action(signal)), None)
+
+
+class Span(NamedTuple):
+    """The columns from `first` to `last`, and the index of their block if that was chosen as a whole."""
+
+    first: int
+    last: int
+    block: int | None = None
+
+    @property
+    def columns(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+class Chart:
+    """A procedure as columns and blocks. A long one can be read in parts, to keep a window responsive."""
+
+    def __init__(self, project: Project, name: str, text: str | None = None) -> None:
+        self.project, self.name = project, name
+        self.text = project.program if text is None else text
+        self.columns: list[Statement] = []
+        self.blocks: list[Statement] = []
+        self.signals: dict[ControlSignal, None] = {}
+        """The signals that the procedure raises, as an ordered set."""
+        self.error_line: int | None = None
+        """The first line with a syntax error. A chart with one can be shown, but not edited."""
+        self._procedures = procedure_headers(self.text)
+        self._canonical = cache(partial(canonical_signal, project))
+        source = self._procedures[name]
+        self.header = Statement("def", source.code, source, None, 0, -1)
+        self.body_start = source
+        """The `def` line, or the docstring if there is one."""
+        self.body_indent = ""
+        self._steps = self._read_lines()
+
+    def read(self, lines: int | None = None) -> bool:
+        """Read that many more lines, or all the rest, and return whether the chart is complete."""
+        count = sum(1 for _line in islice(self._steps, lines))
+        return lines is None or count < lines
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.header.assigned
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The parameters, the variables that the procedure assigns, and the program's global variables."""
+        local = (name for each in (self.header, *self.blocks, *self.columns) for name in each.assigned)
+        return tuple(dict.fromkeys([*local, *global_variables(self.text)]))
+
+    def column_at_line(self, line: int) -> int:
+        """Return the index of the first column at or below a line of the program."""
+        return bisect_left(self.columns, line, key=lambda column: column.line)
+
+    def span_of(self, statement: Statement) -> Span:
+        block = self.blocks.index(statement) if statement.body else None
+        return Span(statement.first, statement.last, block)
+
+    def statement_of(self, span: Span) -> Statement:
+        return self.columns[span.first] if span.block is None else self.blocks[span.block]
+
+    def _read_lines(self) -> Iterator[None]:
+        lines = logical_lines(self.text, self.header.source.offset, self.header.line)
+        header, *inline = _split_line(next(lines))
+        self.header = self._create_statement(header, self.header.source, None)
+        for code in inline:
+            self._add(code, self.header.source, self.header)
+        open_blocks = [self.header]
+        for source in takewhile(lambda each: each.indent, lines):
+            self.body_indent = self.body_indent or source.indent
+            while len(source.indent) <= len(open_blocks[-1].source.indent):
+                self._close(open_blocks.pop())
+            parent = open_blocks[-1]
+            if parent.body and parent.body[0].source.indent != source.indent:
+                self._note_error(source)
+            first, *others = _split_line(source)
+            if not self.columns and parent is self.header and set(source.masked) == {'"'}:
+                self.body_start = source
+            elif (statement := self._add(first, source, parent)).code.endswith(":"):
+                open_blocks.append(statement)
+            for code in others:
+                self._add(code, source, open_blocks[-1])
+            yield
+        for block in reversed(open_blocks):
+            self._close(block)
+
+    def _add(self, code: str, source: LogicalLine, parent: Statement) -> Statement:
+        statement = self._create_statement(code, source, parent)
+        parent.body.append(statement)
+        (self.blocks if code.endswith(":") else self.columns).append(statement)
+        return statement
+
+    def _create_statement(self, code: str, source: LogicalLine, parent: Statement | None) -> Statement:
+        index, is_block = len(self.columns), code.endswith(":")
+        kind = _BLOCK_KINDS.get(_first_word(code), "branch") if is_block else "other"
+        statement = Statement(kind, code, source, parent, index, index)
+        if (syntax := parse_statement(code)) is None:
+            self._note_error(source)
+            return statement
+        statement.assigned = syntax.assigned
+        statement.callee = next((name for name in syntax.called if name in self._procedures), None)
+        # A procedure hides the action of the same name.
+        if not (statement.callee and any(each.signal.verb in self._procedures for each in syntax.actions)):
+            statement.actions = tuple(map(self._with_canonical_signal, syntax.actions))
+        if is_block:
+            return statement
+        if statement.actions or (code == EMPTY_CLOCK and not statement.callee):
+            statement.kind = "clock"
+        elif statement.callee:
+            statement.kind = "call"
+        elif "settle" in syntax.called or "idle" in syntax.called:
+            statement.kind = "wait"
+        return statement
+
+    def _with_canonical_signal(self, action: ActionCall) -> ActionCall:
+        signal = self._canonical(action.signal)
+        self.signals[signal] = None
+        return action if signal == action.signal else action._replace(signal=signal)
+
+    def _close(self, block: Statement) -> None:
+        if not block.body and block is not self.header:
+            # Show a header that has no body yet as a column, since it has nothing to span.
+            self._note_error(block.source)
+            self.blocks.remove(block)
+            self.columns.append(block)
+            block.kind = "other"
+        block.last = len(self.columns) - 1
+
+    def _note_error(self, source: LogicalLine) -> None:
+        self.error_line = self.error_line or source.line
+
+
+def read_chart(project: Project, name: str, text: str | None = None) -> Chart:
+    """Return the complete chart of a procedure of the project's program, or of `text` if that is given."""
+    chart = Chart(project, name, text)
+    chart.read()
+    return chart
+
+
+def _first_word(code: str) -> str:
+    return found[0] if (found := _KEYWORD.match(code)) else ""
+
+
+def _split_line(source: LogicalLine) -> list[str]:
+    """Return the code of each statement on a line: any block's header, then those between semicolons."""
+    code, masked, parts = source.code, source.masked, []
+    if ":" in masked[:-1] and _first_word(code) in _BLOCK_KINDS:
+        end = split_outside_brackets(masked, ":(?!=)")[0].stop + 1
+        parts, code, masked = [code[:end]], code[end:], masked[end:]
+    elif ";" not in masked:
+        return [code]
+    parts += [code[part].strip(" \t\r\n\\") for part in split_outside_brackets(masked, ";")]
+    return list(filter(None, parts)) or [source.code]

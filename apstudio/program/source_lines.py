@@ -1,0 +1,116 @@
+"""Splits a program into logical lines without parsing it, which is quick and tolerates syntax errors."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+_STRING_OR_COMMENT = re.compile(
+    r"""\#.*
+    | "{3}(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3})? | '{3}(?:[^'\\]++|\\[\s\S]|'(?!''))*+(?:'{3})?
+    | "(?:[^"\\\n]++|\\[\s\S])*+"? | '(?:[^'\\\n]++|\\[\s\S])*+'?""",
+    re.VERBOSE,
+)
+_DEFINITION = re.compile(r"^def\s+(\w+)", re.MULTILINE)
+_ASSIGNMENT = re.compile(r"^(\w+) *(?::[^=\n]*)?=", re.MULTILINE)
+_NOT_CODE = " \t\f\r#"
+
+
+class LogicalLine(NamedTuple):
+    """A statement, or the header of a block, with its continuation lines."""
+
+    line: int
+    last_line: int
+    indent: str
+    code: str
+    """The text without the indent and the closing comment."""
+    masked: str
+    """The code as `mask` returns it."""
+    offset: int
+    """The position in the program at which the first line begins."""
+
+
+@lru_cache(maxsize=4)
+def mask(text: str) -> str:
+    """Return the text with each character of a string replaced by `"`, and of a comment by `#`."""
+    return _STRING_OR_COMMENT.sub(lambda found: ("#" if found[0][0] == "#" else '"') * len(found[0]), text)
+
+
+def comments(code: str) -> list[str]:
+    return [found.rstrip() for found in _STRING_OR_COMMENT.findall(code) if found[0] == "#"]
+
+
+@lru_cache(maxsize=2)
+def lines_inside_strings(text: str) -> dict[int, str]:
+    """Map the number of each line that begins inside a string to the quotes that opened the string."""
+    inside: dict[int, str] = {}
+    if not any(marks in text for marks in ('"""', "'''", "\\\n")):
+        return inside
+    line, counted = 1, 0
+    for found in _STRING_OR_COMMENT.finditer(text):
+        if "\n" in (string := found[0]):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            quotes = string[:3] if string[:3] in ('"""', "'''") else string[0]
+            inside |= dict.fromkeys(range(line + 1, line + 1 + string.count("\n")), quotes)
+    return inside
+
+
+def logical_lines(text: str, offset: int = 0, line: int = 1) -> Iterator[LogicalLine]:
+    """Yield the logical lines from `offset`, where the line with this number begins."""
+    masked = mask(text)
+    while offset < len(text):
+        end = _end_of_logical_line(masked, offset)
+        last_line = line + text.count("\n", offset, end)
+        padded = masked[offset:end].rstrip(_NOT_CODE)
+        if code := padded.lstrip(" \t\f"):
+            stop = offset + len(padded)
+            start = stop - len(code)
+            yield LogicalLine(line, last_line, text[offset:start], text[start:stop], code, offset)
+        offset, line = end + 1, last_line + 1
+
+
+@lru_cache(maxsize=2)
+def procedure_headers(text: str) -> dict[str, LogicalLine]:
+    """Map the name of each procedure to its `def` line."""
+    headers: dict[str, LogicalLine] = {}
+    line, counted = 1, 0
+    for found in _DEFINITION.finditer(mask(text)):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        headers.setdefault(found[1], next(logical_lines(text, counted, line)))
+    return headers
+
+
+def procedure_at(text: str, line: int) -> str | None:
+    """Return the name of the last procedure that begins at or above a line."""
+    return next(
+        (name for name, header in reversed(procedure_headers(text).items()) if header.line <= line), None
+    )
+
+
+def global_variables(text: str) -> list[str]:
+    """Return the names that plain assignments at the top level define."""
+    return _ASSIGNMENT.findall(mask(text))
+
+
+def split_outside_brackets(masked: str, separator: str) -> list[slice]:
+    """Return the parts of masked code between the matches of a pattern that stand outside all brackets."""
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(rf"([(\[{{])|([)\]}}])|{separator}", masked):
+        depth += bool(found[1]) - bool(found[2])
+        if not (depth or found[1] or found[2]):
+            parts.append(slice(start, found.start()))
+            start = found.end()
+    return [*parts, slice(start, len(masked))]
+
+
+def _end_of_logical_line(masked: str, start: int) -> int:
+    depth = 0
+    while (end := masked.find("\n", start)) >= 0:
+        part = masked[start:end]
+        depth += part.count("(") + part.count("[") + part.count("{")
+        depth -= part.count(")") + part.count("]") + part.count("}")
+        # A bracket that is not closed yet must not swallow the procedures below it.
+        if (depth <= 0 and not part.endswith(("\\", "\\\r"))) or masked.startswith("def ", end + 1):
+            return end
+        start = end + 1
+    return len(masked)
