@@ -154,7 +154,8 @@ class User:
         self.click(box, QPoint(6, box.height() // 2))
 
     def chips(self, coder):
-        return self.find(QWidget, "next_clock", coder).findChildren(QToolButton)
+        buttons = self.find(QWidget, "next_clock", coder).findChildren(QToolButton)
+        return [button for button in buttons if button.property("role") == "chip"]
 
     def pick(self, coder, name):
         self.click(next(chip for chip in self.chips(coder) if chip.text() == name and chip.isVisible()))

@@ -181,7 +181,7 @@ class RunCommands(QObject):
         actions = run.pending_actions.now.actions(self._document.project)
         run.step_by_hand(actions)
         if clocks != 1:
-            run.advance(clocks and clocks - 1, actions if run.pending_actions.keep else ())
+            run.advance(clocks and clocks - 1, run.pending_actions.kept.actions(self._document.project))
         run.pending_actions.consume()
 
     def _start(

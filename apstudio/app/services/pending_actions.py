@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,12 +12,17 @@ from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
 from apstudio.model.signals import link_action
 
+SignalKey: TypeAlias = tuple[str, str] | int
+"""An action's verb and node ID, or a link's serial number."""
+
 
 @dataclass(frozen=True)
 class ManualSignals:
     on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
     """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
     links: frozenset[int] = frozenset()
+    pinned: frozenset[SignalKey] = frozenset()
+    """The signals that stay set after their clock."""
 
     def __bool__(self) -> bool:
         return bool(self.links or self.node_actions())
@@ -42,7 +48,18 @@ class ManualSignals:
         )
 
     def with_actions(self, actions: Iterable[Action]) -> "ManualSignals":
-        return replace(self, on_nodes={(action.verb, action.node): action for action in actions})
+        return self._with({(action.verb, action.node): action for action in actions}, self.links)
+
+    def with_links(self, links: frozenset[int]) -> "ManualSignals":
+        return self._with(self.on_nodes, links)
+
+    def only_pinned(self) -> "ManualSignals":
+        on_nodes = {key: action for key, action in self.on_nodes.items() if key in self.pinned}
+        return self._with(on_nodes, self.links & self.pinned)
+
+    def _with(self, on_nodes: Mapping[tuple[str, str], Action], links: frozenset[int]) -> "ManualSignals":
+        """Return other signals. One that is no longer set loses its pin."""
+        return ManualSignals(on_nodes, links, self.pinned & {*on_nodes, *links})
 
     def after_change(self, change: Change) -> "ManualSignals":
         """Return these signals updated for a renamed or deleted node, or a deleted or ungated link."""
@@ -50,11 +67,14 @@ class ManualSignals:
             case NodeChange(Node(id=old), None):
                 return self.with_actions(each for each in self.on_nodes.values() if each.node != old)
             case NodeChange(Node(id=old), Node(id=new)) if old != new:
-                return self.with_actions(
+                renamed = {
+                    (verb, new) for verb, node in self.on_nodes if node == old and (verb, old) in self.pinned
+                }
+                return replace(self, pinned=self.pinned | renamed).with_actions(
                     each._replace(node=new) if each.node == old else each for each in self.on_nodes.values()
                 )
             case LinkChange(Link(serial=serial), None | Link(open="always")):
-                return replace(self, links=self.links - {serial})
+                return self.with_links(self.links - {serial})
         return self
 
 
@@ -67,7 +87,7 @@ class PendingActions(QObject):
         super().__init__(parent)
         self.now = self.last = ManualSignals()
         self.keep = False
-        """Whether the signals stay set after their clock."""
+        """Whether all signals stay set after their clock."""
 
     def put(self, signals: ManualSignals) -> None:
         self.now = signals
@@ -82,12 +102,21 @@ class PendingActions(QObject):
         )
 
     def toggle_link(self, serial: int) -> None:
-        self.put(replace(self.now, links=self.now.links ^ {serial}))
+        self.put(self.now.with_links(self.now.links ^ {serial}))
+
+    def pin(self, key: SignalKey, pinned: bool) -> None:
+        """Set whether a signal that is set stays so after its clock."""
+        self.put(replace(self.now, pinned=self.now.pinned | {key} if pinned else self.now.pinned - {key}))
+
+    @property
+    def kept(self) -> ManualSignals:
+        """The signals that stay set after the next clock."""
+        return self.now if self.keep else self.now.only_pinned()
 
     def consume(self) -> None:
-        """Record that a clock used the signals, and clear them unless `keep` is set."""
+        """Record that a clock used the signals, and clear those that are not kept."""
         self.last = self.now
-        self.put(self.now if self.keep else ManualSignals())
+        self.put(self.kept)
 
     def clear(self) -> None:
         self.put(ManualSignals())

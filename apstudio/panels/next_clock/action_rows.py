@@ -1,11 +1,11 @@
 """The rows of the Next clock panel. Each shows and edits the pending actions of a node or link."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -21,9 +21,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from apstudio import theme
 from apstudio.app.services import CommandRegistry, LiveRun
-from apstudio.app.services.pending_actions import ManualSignals
-from apstudio.app.style import escape_mnemonic, named, plain_label, plain_tooltip
+from apstudio.app.services.pending_actions import ManualSignals, SignalKey
+from apstudio.app.style import escape_mnemonic, icon, named, plain_label, plain_tooltip
+from apstudio.app.widgets import tool_button
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, learn, normalize_name, present
 from apstudio.model.builtins import BUILTINS
@@ -62,9 +64,31 @@ class ActionRow(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
+        self._pins: dict[SignalKey, QToolButton] = {}
 
     def refresh(self) -> None:
-        raise NotImplementedError
+        for key, pin in self._pins.items():
+            if (pinned := key in self._pending.now.pinned) != pin.property("pinned"):
+                pin.setProperty("pinned", pinned)
+                pin.setIcon(icon("pin", theme.current().accent) if pinned else icon("pin-outline"))
+            pin.setChecked(pinned)
+
+    def _create_pin(self, name: str, key: SignalKey, set_signal: Callable[[], object]) -> QToolButton:
+        """Return a button that sets a signal and keeps it set from clock to clock."""
+
+        def on_clicked(pinned: bool) -> None:
+            if pinned:
+                set_signal()
+            self._pending.pin(key, pinned)
+
+        pin = self._pins[key] = tool_button(
+            f"keep {name}", "pin-outline", _("Keep this signal on in every clock.")
+        )
+        pin.setCheckable(True)
+        pin.setIconSize(QSize(13, 13))
+        pin.setFixedSize(17, 20)
+        pin.clicked.connect(on_clicked)
+        return pin
 
     def _elided(self, text: str) -> str:
         return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
@@ -107,6 +131,7 @@ class CoderRow(ActionRow):
         self._more.clicked.connect(self._show_names_menu)
 
     def refresh(self) -> None:
+        super().refresh()
         names, part, noise = self._presentation(self._pending.now).details
         if parse_names(self._names.text()) != names:
             self._names.setText(format_names(names))
@@ -139,7 +164,8 @@ class CoderRow(ActionRow):
 
     def _create_layout(self, node: Node) -> None:
         top, chips = QHBoxLayout(), QHBoxLayout()
-        for widget in (self._names, self._mode, self._percent):
+        pin = self._create_pin("present", ("present", self._id), self._update_action)
+        for widget in (self._names, self._mode, self._percent, pin):
             top.addWidget(widget)
         for chip in (*self._chips, self._more):
             chip.setProperty("role", "chip")
@@ -213,7 +239,9 @@ class FieldRow(ActionRow):
         for verb, checkbox in self._checkboxes.items():
             checkbox.clicked.connect(partial(self._update_action, verb))
             checkboxes.addWidget(checkbox)
-        checkboxes.setSpacing(10)
+            checkboxes.addWidget(self._create_pin(verb, (verb, node.id), partial(self._tick, verb)))
+            checkboxes.addSpacing(4)
+        checkboxes.setSpacing(0)
         checkboxes.addStretch()
         learning.setContentsMargins(0, 0, 0, 0)
         for widget in (plain_label(_("Reinforcement"), "help"), self._reinforcement, self._label):
@@ -225,6 +253,7 @@ class FieldRow(ActionRow):
         self._label.textEdited.connect(partial(self._update_action, "learn"))
 
     def refresh(self) -> None:
+        super().refresh()
         on_nodes = self._pending.now.on_nodes
         for verb, checkbox in self._checkboxes.items():
             checkbox.setChecked((verb, self._id) in on_nodes)
@@ -235,6 +264,10 @@ class FieldRow(ActionRow):
             with QSignalBlocker(self._reinforcement):
                 self._reinforcement.setValue(action.details[0])
             self._label.setText(action.details[1] or "")
+
+    def _tick(self, verb: str) -> None:
+        self._checkboxes[verb].setChecked(True)
+        self._update_action(verb)
 
     def _learn_action(self) -> Action:
         return learn(self._id, self._reinforcement.value(), self._label.text().strip() or None)
@@ -254,7 +287,14 @@ class LinkRow(ActionRow):
         self._checkbox.setMinimumWidth(100)
         self._checkbox.setToolTip(_("Open this link in the next clock. A click on its gate does the same."))
         self._checkbox.clicked.connect(lambda: self._pending.toggle_link(self._serial))
-        self._grid.addWidget(self._checkbox)
+        self._grid.addWidget(self._checkbox, 0, 0)
+        self._grid.addWidget(self._create_pin(f"link {link.serial}", link.serial, self._open), 0, 1)
+        self._grid.setColumnStretch(2, 1)
+
+    def _open(self) -> None:
+        if self._serial not in self._pending.now.links:
+            self._pending.toggle_link(self._serial)
 
     def refresh(self) -> None:
+        super().refresh()
         self._checkbox.setChecked(self._serial in self._pending.now.links)

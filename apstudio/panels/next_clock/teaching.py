@@ -32,10 +32,12 @@ def teaching_clocks(
     patterns = _split_by_name(project, first, kept)
     if len(patterns) > 1 and any(action.details[1] for action in explicit.values()):
         raise ActionError(_("A label names one assembly. Teach one name at a time, or clear the label."))
+    pinned = [action for action in signals.only_pinned().actions(project) if action.verb != "learn"]
+    last = [*learning.values(), *pinned]
     # Reset between names, so that the activity left by one is not learned with the next.
-    between = [*learning.values(), *map(reset, kept)]
+    between = [*last, *map(reset, kept)]
     clocks = [clock for pattern in patterns for clock in (pattern, between)]
-    return [*clocks[:-1], list(learning.values())]
+    return [*clocks[:-1], last]
 
 
 def _split_by_name(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
