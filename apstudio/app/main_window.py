@@ -17,6 +17,7 @@ from apstudio.app.extension import Extension, Features, Injector
 from apstudio.app.frame.auto_switch import AutoSwitcher
 from apstudio.app.frame.canvas_area import CanvasArea
 from apstudio.app.frame.docking import DockManager
+from apstudio.app.frame.hint_bar import HintBar
 from apstudio.app.frame.start_page import StartPage
 from apstudio.app.frame.status_bar import StatusBar
 from apstudio.app.frame.workspace_bar import WorkspaceBar
@@ -29,6 +30,7 @@ from apstudio.app.run_controls.toolbar import RunToolBar
 from apstudio.app.services import CommandRegistry, Document, LiveRun
 from apstudio.app.style import style_sheet
 from apstudio.app.undo import UndoCommands
+from apstudio.i18n import _
 from apstudio.model.project import Project
 
 # Within a group of a menu, commands stand in the order in which their features are created.
@@ -104,7 +106,9 @@ class MainWindow(QMainWindow):
         if not on_start_page and self._pages.count() > 1:
             # A stack is never smaller than any of its pages, and the canvas may have to be.
             self._pages.removeWidget(self.get(StartPage))
-        self._toolbar.set_tools(self.workspaces.current.tools)
+        current = self.workspaces.current
+        self.get(HintBar).set_empty_hint(current.empty_hint and _(current.empty_hint))
+        self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
         self.workspace.keep_in_view()
 

@@ -8,6 +8,7 @@ from apstudio.app.extension import PanelSpec
 from apstudio.app.frame.docking import DockManager
 from apstudio.app.frame.layouts import DEBUG, DESIGN, MAPS
 from apstudio.app.frame.workspaces import WorkspaceManager
+from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
 from apstudio.model.elements import Node
 from apstudio.simulation.live.snapshot import Snapshot
@@ -15,7 +16,12 @@ from apstudio.simulation.live.snapshot import Snapshot
 
 class AutoSwitcher(QObject):
     def __init__(
-        self, workspaces: WorkspaceManager, docks: DockManager, document: Document, run: LiveRun
+        self,
+        workspaces: WorkspaceManager,
+        docks: DockManager,
+        document: Document,
+        run: LiveRun,
+        run_commands: RunCommands,
     ) -> None:
         super().__init__()
         self._workspaces, self._docks, self._document, self._run = workspaces, docks, document, run
@@ -28,6 +34,7 @@ class AutoSwitcher(QObject):
         document.selection_changed.connect(self._on_selection_changed)
         document.diagram_changed.connect(self._on_diagram_changed)
         run.snapshot_changed.connect(self._on_snapshot)
+        run_commands.starting.connect(self._on_procedure_starting)
 
     def _panels_for(self, nodes: Iterable[Node]) -> list[PanelSpec]:
         kinds = {node.kind.name for node in nodes}
@@ -53,6 +60,8 @@ class AutoSwitcher(QObject):
         self._workspaces.switch(homes[0] if homes else DESIGN.id)
         for panel in reversed(panels):
             self._workspaces.suggest_panel(panel.id)
+        if self._workspaces.current is MAPS and len(nodes) == 1:
+            self._document.enter_node(nodes[0].id)
 
     def _leave_start_page(self) -> None:
         if self._workspaces.on_start_page:
@@ -68,18 +77,24 @@ class AutoSwitcher(QObject):
     def _on_diagram_changed(self) -> None:
         """Show the panel of a node that was entered, unless the user is watching a run in Debug."""
         before, self._entered = self._entered, self._document.entered_node
-        if self._entered and not before and self._workspaces.current is not DEBUG:
+        watching = self._workspaces.current is DEBUG or self._workspaces.panels_hidden
+        if self._entered and not before and not watching:
             panels = self._panels_for([self._document.project.node(self._entered)])
             if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
                 self._workspaces.show_panel(panels[0].id)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        if not snapshot.latest:
+        if not (snapshot.latest or snapshot.procedure):
             self._awaits_first_clock = True
         elif self._awaits_first_clock and snapshot.latest > snapshot.earliest:
             self._awaits_first_clock = False
-            if self._workspaces.current is DESIGN:
+            if self._workspaces.current is DESIGN and not self._workspaces.panels_hidden:
                 self._show_rasters()
+
+    def _on_procedure_starting(self) -> None:
+        self._awaits_first_clock = False
+        if not self._workspaces.panels_hidden:
+            self._workspaces.switch(DEBUG.id)
 
     def _show_rasters(self) -> None:
         """Switch to Debug, keeping in front the panel from which the user may have taken the clock."""

@@ -73,6 +73,11 @@ def next_hint(document: Document, run: LiveRun) -> str:
     is_by_hand = run.pending_actions.now or run.pending_actions.last
     if run.procedure != "main" and not (snapshot.procedure or is_by_hand) and has_sections(project.program):
         return operations_hint(snapshot.learned)
+    nodes = project.nodes
+    if nodes and not snapshot.clock and all(node.kind.name == "map" for node in nodes):
+        return _("Double-click {id} to see its concepts and links.").format(
+            id=document.current_node or nodes[0].id
+        )
     if run.procedure is not None:
         if snapshot.clock and project.description.strip():
             return textwrap.shorten(project.description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
@@ -152,6 +157,7 @@ class HintBar(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self._document, self._run = document, run
+        self._empty_hint = ""
         self._hint = named(ElidedLabel(), "hint")
         # The height is fixed, so that the canvas never shifts under the pointer.
         self.setFixedHeight(self.fontMetrics().height() + 10)
@@ -172,10 +178,17 @@ class HintBar(QFrame):
         ):
             signal.connect(self._refresh)
 
+    def set_empty_hint(self, text: str) -> None:
+        """Use this hint for a project without nodes, or the usual one if `text` is empty."""
+        self._empty_hint = text
+        self._refresh()
+
     def _update_icon(self) -> None:
         self._icon.setPixmap(icon("lightbulb-on-outline", theme.current().accent).pixmap(QSize(16, 16)))
 
     def _refresh(self) -> None:
         run = self._run
-        if self._document.entered_node or run.procedure is not None or run.snapshot.status != "running":
+        if self._empty_hint and not self._document.project.graph:
+            self._hint.setText(self._empty_hint)
+        elif self._document.entered_node or run.procedure is not None or run.snapshot.status != "running":
             self._hint.setText(next_hint(self._document, run))

@@ -36,6 +36,8 @@ class Workspace:
     groups: tuple[DockGroup, ...]
     tools: tuple[str, ...] = ()
     """The commands that take the place of the clock controls in the toolbar, until those are asked for."""
+    empty_hint: str = ""
+    """What the hint bar says while the project has no nodes."""
 
 
 _PALETTE = DockGroup(("left",), _LEFT, 0, 1)
@@ -77,6 +79,7 @@ DATA = Workspace(
         DockGroup(("right", "beside"), _RIGHT, 0.24, 1),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.63),
     ),
+    empty_hint=N_("Drop a table on the window, or choose one below."),
 )
 MAPS = Workspace(
     "maps",
@@ -90,5 +93,6 @@ MAPS = Workspace(
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.36, closed=True),
     ),
     ("maps.import", "maps.merge", "maps.export", "view.scenarios"),
+    N_("Import maps from files, or drag a Cognitive map from the palette."),
 )
 WORKSPACES = {workspace.id: workspace for workspace in (DESIGN, DEBUG, DATA, MAPS)}

@@ -28,7 +28,7 @@ from apstudio.model.project import Project
 _WAYS_IN = (
     (NEW.id, "vector-polyline", N_("Draw a structure"), N_("Link coders and fields, and teach them.")),
     ("data.learn", "table", N_("Learn from data"), N_("Classify or predict from a table.")),
-    ("maps.import", "graph-outline", N_("Import maps"), N_("Analyse experts' cognitive maps.")),
+    ("maps.import", "graph-outline", N_("Import cognitive maps"), N_("Merge and analyse experts' maps.")),
 )
 _SIDE_WIDTH = 310
 

@@ -54,7 +54,7 @@ class WorkspaceManager(QObject):
         self.current = DESIGN
         self.on_start_page = False
         self.layouts = {workspace_id: Layout() for workspace_id in WORKSPACES}
-        self._panels_hidden = False
+        self.panels_hidden = False
         """Whether the start page or "Canvas only" has taken the place of the current layout."""
         self._unneeded: set[str] = set()
         self._add_commands(commands)
@@ -72,7 +72,7 @@ class WorkspaceManager(QObject):
         self._load_layout()
 
     def switch(self, workspace_id: str) -> None:
-        if workspace_id == self.current.id and not self._panels_hidden:
+        if workspace_id == self.current.id and not self.panels_hidden:
             return
         self._document.commit_requested.emit()
         self.remember_layout()
@@ -99,19 +99,19 @@ class WorkspaceManager(QObject):
         for workspace_id in self._docks.panels[panel_id].workspaces:
             layout = self.layouts[workspace_id]
             layout.suggested = [*(each for each in layout.suggested if each != panel_id), panel_id]
-        if not self._panels_hidden:
+        if not self.panels_hidden:
             self._on_content_changed()
             self._raise_suggested()
 
     def remember_layout(self) -> None:
         """Bring the current workspace's entry in `layouts` up to date."""
-        if not self._panels_hidden:
+        if not self.panels_hidden:
             self.layouts[self.current.id].state = self._docks.save_state()
 
     def restore_layouts(self, layouts: dict[str, Layout]) -> None:
         """Replace the layouts of all workspaces. One that is not given gets its default."""
         self.layouts = {workspace_id: layouts.get(workspace_id, Layout()) for workspace_id in WORKSPACES}
-        if not self._panels_hidden:
+        if not self.panels_hidden:
             self._load_layout()
 
     def _add_commands(self, commands: CommandRegistry) -> None:
@@ -141,7 +141,7 @@ class WorkspaceManager(QObject):
 
     def _hide_panels(self) -> None:
         self.remember_layout()
-        self._panels_hidden = True
+        self.panels_hidden = True
         self._docks.hide_all()
 
     def _reset(self) -> None:
@@ -151,7 +151,7 @@ class WorkspaceManager(QObject):
 
     def _load_layout(self) -> None:
         docks, layout = self._docks, self.layouts[self.current.id]
-        self._panels_hidden = False
+        self.panels_hidden = False
         self._canvas_only.setChecked(False)
         self.changed.emit()
         self._unneeded = self._find_unneeded()
@@ -185,7 +185,7 @@ class WorkspaceManager(QObject):
 
     def _on_content_changed(self) -> None:
         before, self._unneeded = self._unneeded, self._find_unneeded()
-        if before != self._unneeded and not self._panels_hidden:
+        if before != self._unneeded and not self.panels_hidden:
             self._update_panels(before ^ self._unneeded)
 
     def _update_panels(self, panel_ids: set[str]) -> None:

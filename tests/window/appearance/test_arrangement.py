@@ -65,6 +65,7 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     assert (workspaces.current.id, canvas_share(user) >= 0.55) == ("maps", True)
     clock = window.findChild(QLabel, "clock")
     assert not clock.isVisible()
+    user.run.choose_procedure(None)
     user.keys("F10")
     user.qtbot.waitUntil(clock.isVisible)
     assert (user.wait().clock, workspaces.current.id) == (1, "maps")
