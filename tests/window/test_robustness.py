@@ -48,7 +48,7 @@ def test_the_wheel_changes_no_list_number_or_slider(user, kind):
     project.add("N", kind, at=(0, 0))
     user.document.open(project)
     user.wait()
-    user.select("N")
+    user.canvas.select(["N"])
     user.commands["view.clock_controls"].setChecked(True)
     user.wait()
     QApplication.processEvents()

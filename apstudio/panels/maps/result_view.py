@@ -18,7 +18,8 @@ from apstudio.networks.maps.formatting import format_number
 
 Role = Qt.ItemDataRole
 _SAMPLED_ROWS = 60
-_NAME_WIDTH = 130
+_MIN_NAME_WIDTH = 100
+_MAX_COLUMN_WIDTH = 260
 
 
 class ResultCell(NamedTuple):
@@ -198,7 +199,7 @@ class ResultView(QTableView):
             widest = max((measure(entry.text) for entry in entries), default=0)
             min_width = 84 if any(entry.bar for entry in entries) else 0
             header.resizeSection(
-                column, max(min_width, min(max(widest, measure(title)), 2 * _NAME_WIDTH) + 14)
+                column, max(min_width, min(max(widest, measure(title)), _MAX_COLUMN_WIDTH) + 14)
             )
         self._stretch_first_column()
 
@@ -206,7 +207,7 @@ class ResultView(QTableView):
         header = self.horizontalHeader()
         if header.count():
             others = header.length() - header.sectionSize(0)
-            header.resizeSection(0, max(_NAME_WIDTH, self.viewport().width() - others))
+            header.resizeSection(0, max(_MIN_NAME_WIDTH, self.viewport().width() - others))
 
     def _reset(self, headers: Sequence[str]) -> None:
         header, table = self.horizontalHeader(), self.table
