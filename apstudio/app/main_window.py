@@ -1,8 +1,8 @@
 """The main window, which creates the services, the features and the panels."""
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from apstudio.app.appearance.language import LanguageMenu
 from apstudio.app.appearance.saved_layout import LayoutStore
@@ -111,6 +111,15 @@ class MainWindow(QMainWindow):
         self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
         self.workspace.keep_in_view()
+        # The focused widget is about to be hidden or moved, which would pass the focus to any other.
+        focused = self.focusWidget()
+        (page if on_start_page else self.workspace.canvas).setFocus()
+        if focused:
+            QTimer.singleShot(0, focused, lambda: self._restore_focus(focused))
+
+    def _restore_focus(self, widget: QWidget) -> None:
+        if self.focusWidget() is self.workspace.canvas and not widget.visibleRegion().isEmpty():
+            widget.setFocus()
 
     def _finish_closing(self) -> None:
         self._may_close = True

@@ -93,16 +93,17 @@ class AutoSwitcher(QObject):
 
     def _on_procedure_starting(self) -> None:
         self._awaits_first_clock = False
-        if not self._workspaces.panels_hidden:
-            self._workspaces.switch(DEBUG.id)
+        if self._workspaces.current is not DEBUG and not self._workspaces.panels_hidden:
+            self._show_rasters()
 
     def _show_rasters(self) -> None:
-        """Switch to Debug, keeping in front the panel from which the user may have taken the clock."""
-        by_hand = self._run.procedure is None
+        """Switch to Debug, keeping in front the panel from which the user took the clock."""
+        docks, by_hand = self._docks, self._run.procedure is None
         in_use = [
             panel.id
-            for panel in self._docks.panels.values()
-            if panel.place == "beside" and (by_hand or panel.kinds) and self._docks.is_in_front(panel.id)
+            for panel in docks.panels.values()
+            if panel.place == "beside" and docks.is_in_front(panel.id)
+            if by_hand or docks.is_in_use(panel.id)
         ]
         self._workspaces.switch(DEBUG.id)
         for panel_id in in_use:

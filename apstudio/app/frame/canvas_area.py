@@ -92,7 +92,6 @@ class CanvasArea(QWidget):
         canvas = self.canvas
         if self._document.diagram.graph and canvas.visible_area().contains(canvas.extent()):
             canvas.fitted = True
-        canvas.setFocus()
 
     def _show_context_menu(self, position: QPoint) -> None:
         menu = QMenu(self.canvas)

@@ -51,6 +51,11 @@ class DockManager(QObject):
         """Return whether the panel is open and no other tab covers it."""
         return not self._docks[panel_id].visibleRegion().isEmpty()
 
+    def is_in_use(self, panel_id: str) -> bool:
+        """Return whether the panel has the pointer or the keyboard."""
+        dock, focused = self._docks[panel_id], self._window.focusWidget()
+        return dock.underMouse() or bool(focused and dock.isAncestorOf(focused))
+
     def is_empty(self, panel_id: str) -> bool:
         has_content, widget = self.panels[panel_id].has_content, self._docks[panel_id].widget()
         return bool(has_content and widget and not has_content(widget))

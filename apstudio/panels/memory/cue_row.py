@@ -1,7 +1,7 @@
 """The controls that add noise to the selected pattern, present it as a cue, and start recall."""
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QVBoxLayout, QWidget
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named
@@ -92,12 +92,18 @@ class CueRow(QWidget):
             QToolButton(), "recall", _("Take clocks until it rests, after a new cue if need be.")
         )
         self._recall.setText(_("Recall"))
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        for widget in (self._noise, self._erase, self._side, self._cue, self._recall):
-            row.addWidget(widget)
-        row.insertStretch(row.indexOf(self._cue))
+        damage, buttons = QHBoxLayout(), QHBoxLayout()
+        damage.addWidget(self._noise)
+        damage.addWidget(self._erase)
+        buttons.addWidget(self._side)
+        buttons.addStretch()
+        buttons.addWidget(self._cue)
+        buttons.addWidget(self._recall)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(damage)
+        column.addLayout(buttons)
         self._cue.clicked.connect(lambda: self._apply_cue([self._current_cue()]))
         self._recall.clicked.connect(self._start_recall)
         gallery.current_changed.connect(self._update_controls)
