@@ -1,10 +1,10 @@
-"""A form generated from option declarations. Help is in tooltips, and in one line for the focused row."""
+"""A form generated from option declarations. Help is in tooltips, and in the status bar for the focused row."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QStatusTipEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -20,7 +20,6 @@ from PySide6.QtWidgets import (
 
 from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.undo import use_global_undo
-from apstudio.app.widgets import ElidedLabel
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
@@ -259,17 +258,9 @@ class OptionRow(QWidget):
 
 
 class OptionForm(QWidget):
-    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it.
+    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it."""
 
-    The help of the focused row appears in `help_line`, or without one in a line under the rows.
-    """
-
-    def __init__(
-        self,
-        options: Sequence[Option],
-        apply: Callable[[Option, object], None],
-        help_line: ElidedLabel | None = None,
-    ) -> None:
+    def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()
         options = [option for option in options if not isinstance(option, DataOption)]
         widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
@@ -280,15 +271,15 @@ class OptionForm(QWidget):
         column.setSpacing(5)
         for row in self._rows.values():
             column.addWidget(row)
-        self._help_line = help_line or ElidedLabel("help")
-        if help_line is None:
-            column.addWidget(self._help_line)
         if isinstance(app := QApplication.instance(), QApplication):
             app.focusChanged.connect(self._show_help)
 
-    def _show_help(self, _old: QWidget | None, focused: QWidget | None) -> None:
-        rows = (row for row in self._rows.values() if focused and row.isAncestorOf(focused))
-        self._help_line.setText(next((row.help for row in rows), ""))
+    def _show_help(self, left: QWidget | None, focused: QWidget | None) -> None:
+        if (text := self._help_for(focused)) or self._help_for(left):
+            QApplication.sendEvent(self, QStatusTipEvent(text))
+
+    def _help_for(self, widget: QWidget | None) -> str:
+        return next((row.help for row in self._rows.values() if widget and row.isAncestorOf(widget)), "")
 
     def focus_first_row(self) -> None:
         for row in list(self._rows.values())[:1]:

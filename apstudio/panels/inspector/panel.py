@@ -4,14 +4,13 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from apstudio.app.canvas_commands.navigation import FOCUS_CANVAS
 from apstudio.app.option_form import ENTER_KEYS, OptionForm
 from apstudio.app.services import CommandRegistry, Document, Navigator
-from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import ElidedLabel
+from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.canvas.editing.editor import Editor
 from apstudio.i18n import _
 from apstudio.model.options import Option
@@ -33,10 +32,6 @@ class InspectorPanel(QScrollArea):
         self._document, self._commands = document, commands
         self._title = plain_label(role="heading", wrap=True)
         self._details = plain_label(role="help", wrap=True)
-        self._help_line = named(ElidedLabel("help"), "option_help")
-        self._help_line.setParent(self)
-        self._help_line.setContentsMargins(9, 3, 9, 3)
-        self.setViewportMargins(0, 0, 0, self._help_line.sizeHint().height())
         self._subject: InspectorSubject = ProjectSubject(document.project)
         self._form = OptionForm((), partial(self._apply, document.editor, self._subject))
         self._identity: object = None
@@ -53,11 +48,6 @@ class InspectorPanel(QScrollArea):
         document.edited.connect(self._refresh)
         navigator.rename_requested.connect(self._start_rename)
         document.commit_requested.connect(lambda: self._form.commit())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        height = self.viewportMargins().bottom()
-        self._help_line.setGeometry(0, self.height() - height, self.width(), height)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         renamed = event.key() in ENTER_KEYS and QApplication.focusWidget() is self._rename_editor
@@ -101,7 +91,7 @@ class InspectorPanel(QScrollArea):
         if identity != self._identity:
             old = self._form
             self._identity, self._subject = identity, subject
-            self._form = OptionForm(subject.options, partial(self._apply, editor, subject), self._help_line)
+            self._form = OptionForm(subject.options, partial(self._apply, editor, subject))
             self._column.replaceWidget(old, self._form)
             self._form.show()
             old.hide()

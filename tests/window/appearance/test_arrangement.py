@@ -94,13 +94,15 @@ def test_the_start_page_leads_to_a_recent_file_and_to_a_new_structure(user, tiny
 
 
 def test_the_link_bar_and_the_help_of_an_option_show_when_they_apply(tiny):
-    bar, help_line = tiny.canvas.link_bar, tiny.find(QLabel, "option_help")
-    assert (bar.isVisible(), help_line.text()) == (False, "")
+    bar, status = tiny.canvas.link_bar, tiny.window.statusBar()
+    assert not bar.isVisible()
     before = tiny.canvas.node_point("AF")
     tiny.select("AF")
     assert (bar.isVisible(), tiny.canvas.node_point("AF")) == (True, before)
     tiny.type(tiny.find(QLineEdit, "inspector", "label"), "")
-    assert help_line.text() == "Free text, shown on the canvas."
+    assert status.currentMessage() == "Free text, shown on the canvas."
+    tiny.canvas.setFocus()
+    assert status.currentMessage() == ""
 
 
 def test_each_workspace_remembers_its_layout_and_can_be_reset(user, start_again):
