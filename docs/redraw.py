@@ -223,7 +223,35 @@ def sweep(studio: Studio) -> None:
     studio.save_below("sweep", "sweep")
 
 
-SCENES = (football, debugger, why, maps, map_import, memories, formal_neurons, sweep)
+def operations(studio: Studio) -> None:
+    project = ap.Project()
+    for node, kind, x, y in (
+        ("CU1", "coder", 0, 0),
+        ("AF1", "associative", 250, 0),
+        ("BF1", "buffer", 500, 90),
+        ("AF2", "associative", 790, 90),
+        ("CU2", "coder", 0, 180),
+        ("AF3", "associative", 250, 180),
+    ):
+        project.add(node, kind, at=(x, y))
+    for source, target in (("CU1", "AF1"), ("AF1", "BF1"), ("BF1", "AF2"), ("CU2", "AF3"), ("AF3", "BF1")):
+        project.link(source, target)
+    studio.document.open(project)
+    studio.navigator.selection_requested.emit(Selection(("AF2",)))
+    studio.wait()
+    for command, typed in (
+        ("run.teach_field", {"name": "football", "parts": "round, leather, rubber"}),
+        ("run.recognize", {"parts": "round, leather"}),
+    ):
+        studio.window.commands[command].trigger()
+        for name, text in typed.items():
+            studio.find("operations", QLineEdit, name).setText(text)
+        studio.find("operations", QAbstractButton, "submit").click()
+        studio.wait()
+    studio.save_window("operations")
+
+
+SCENES = (operations, football, debugger, why, maps, map_import, memories, formal_neurons, sweep)
 
 
 @contextmanager

@@ -57,6 +57,8 @@ def test_gated_coders_shifts_own_sizes_and_a_shared_coder():
     project.edit_link(project.links_between("Features", "Buffer")[0], shift=5)
     project.link("Buffer", "Objects", shift=3, open="gated")
     project.edit("Objects", assembly=100)
+    project.edit("Features", assembly=200)
+    project.edit("Names", assembly=64)
     made = ap.add_operations(project, "Objects", names="Names")
     sim = ap.Simulation(project)
     sim.run(made.teach_many, list(THINGS.items()))

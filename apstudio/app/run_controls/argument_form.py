@@ -46,7 +46,7 @@ class ArgumentForm(QFrame):
         button = named(QPushButton(icon("play"), _("Run")), "submit")
         button.clicked.connect(self._submit)
         form.addRow("", button)
-        editors[0].setFocus()
+        editors[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _create_editor(self, parameter: Parameter) -> QWidget:
         name = parameter.name
@@ -57,7 +57,6 @@ class ArgumentForm(QFrame):
             return box
         line = QLineEdit(self._typed.get(name, parameter.default or ""))
         line.setPlaceholderText(parameter.default or _(_PLACEHOLDERS[parameter.type]))
-        line.selectAll()
         line.textChanged.connect(lambda text: self._set(name, text))
         line.returnPressed.connect(self._submit)
         return line

@@ -23,7 +23,6 @@ _MAX_TYPED_LENGTH = 2000
 
 
 class ProcedureSelector(QWidget):
-    arguments_changed = Signal(str)
     switched = Signal()
     """Emitted when the user chooses something other than the current procedure."""
 
@@ -37,7 +36,7 @@ class ProcedureSelector(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._run, self._navigator = document, run, navigator
-        self._commands = commands
+        self._commands, self._control = commands, control
         self._signatures: dict[str, Signature] = {}
         self._typed: dict[str | None, dict[str, str]] = {}
         """The text in each procedure's form, by parameter."""
@@ -45,8 +44,7 @@ class ProcedureSelector(QWidget):
         purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
         self._combo = create_combo("procedure", purpose, 9)
         self._combo.setMaxVisibleItems(25)
-        self._arguments = tool_button("arguments", "form-textbox", "", self._show_form)
-        self._arguments.setAccessibleName(_("Arguments"))
+        self._arguments = tool_button("arguments", "form-textbox", "", self._show_form, _("Arguments"))
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 4, 0)
         row.setSpacing(4)
@@ -102,7 +100,7 @@ class ProcedureSelector(QWidget):
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
         self._arguments.setVisible(self._has_parameters)
         self._arguments.setToolTip(plain_tooltip(_("Fill in the arguments of {name}.").format(name=name)))
-        self._emit_arguments()
+        self._update_arguments()
 
     @property
     def _has_parameters(self) -> bool:
@@ -116,18 +114,19 @@ class ProcedureSelector(QWidget):
                 return list_parameters(self._document.project.program, self._run.procedure or "")
         return []
 
-    def _emit_arguments(self) -> bool:
-        """Emit the typed values as the arguments of a call, and return whether they are complete."""
+    def _update_arguments(self) -> bool:
+        """Give the typed values to the run commands, and return whether they are complete."""
         try:
-            text = format_arguments(self._parameters(), self._typed.get(self._run.procedure, {}))
+            self._control.arguments = format_arguments(
+                self._parameters(), self._typed.get(self._run.procedure, {})
+            )
         except Error:
-            self.arguments_changed.emit("")
+            self._control.arguments = ""
             return False
-        self.arguments_changed.emit(text)
         return True
 
     def _confirm_arguments(self) -> bool:
-        is_complete = self._emit_arguments()
+        is_complete = self._update_arguments()
         if not is_complete and (form := self._show_form()) and self._typed.get(self._run.procedure):
             form.check()
         return is_complete

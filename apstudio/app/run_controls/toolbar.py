@@ -59,7 +59,6 @@ class RunToolBar(ButtonBar):
         self._controls = named(ButtonBar(), "clock_controls")
         self._controls.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._clock_action = self.addWidget(self._controls)
-        choice.arguments_changed.connect(lambda text: setattr(self._control, "arguments", text))
         choice.switched.connect(self._control.stop)
         self._controls.addWidget(choice)
         self._add_commands("run.back")

@@ -104,7 +104,7 @@ class OperationsController(QObject):
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
-        if level := self._read_status().level:
+        if level := self.status.level or self._read_status().level:
             self._run.ask("operations", partial(known_names, level), partial(self._teach, wholes), self._fail)
 
     def recognize(self, parts: list[str]) -> None:

@@ -91,14 +91,14 @@ class OperationsPanel(QScrollArea):
         set_combo_items(self._reading, [(_("The cells as they are"), True), (_("Column=value"), False)])
         self._reading.activated.connect(self._refresh)
         self._preview = named(plain_label(role="help", wrap=True), "preview")
-        self._name = self._create_box("name", _("football"), lambda: controller.known.wholes, self._pick_name)
-        self._parts = self._create_box(
-            "parts", _("round, leather, rubber"), lambda: controller.known.parts, self._add_part
+        self._name = self._create_box(
+            "name", _("such as football"), lambda: controller.known.wholes, self._pick_name
         )
+        self._parts = self._create_box("parts", "", lambda: controller.known.parts, self._add_part)
         self._name.returnPressed.connect(self._on_name_entered)
         self._parts.returnPressed.connect(self._submit)
         form.addRow(_("Names in"), self._names)
-        form.addRow(_("From"), self._source_row)
+        form.addRow(_("Source"), self._source_row)
         form.addRow(_("Parts"), self._reading)
         form.addRow(self._preview)
         form.addRow(_("Name"), self._name)
@@ -112,6 +112,7 @@ class OperationsPanel(QScrollArea):
         )
         stepping.toggled.connect(lambda checked: setattr(self.controller, "steps_through", checked))
         row = QHBoxLayout()
+        row.setSpacing(10)
         row.addWidget(self._button, 1)
         row.addWidget(stepping)
         self._answer = named(plain_label(role="heading", wrap=True), "answer")
@@ -172,6 +173,8 @@ class OperationsPanel(QScrollArea):
         form.setRowVisible(self._preview, has_table)
         form.setRowVisible(self._name, not has_table and operation != "recognize")
         form.setRowVisible(self._parts, not has_table and operation != "decode")
+        is_optional = operation == "teach" and status.level and not status.level.parts
+        self._parts.setPlaceholderText(_("optional") if is_optional else _("such as round, leather, rubber"))
         self._button.setText(_(_TITLES[operation]))
         self._offer.setText(status.offer())
         form.setRowVisible(self._offer, bool(status.offer()))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from apstudio.errors import Error
 from apstudio.i18n import _
+from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.program.operations.adding import OperationsPlan, name_fields, plan_operations, suggest_names
 from apstudio.program.operations.sections import find_sections
@@ -20,6 +21,8 @@ class WiringStatus:
     plan: OperationsPlan = field(default_factory=OperationsPlan)
     suffix: str | None = None
     """The suffix of the field's procedures, or None if they are not written yet."""
+    changes_names: bool = False
+    """Whether the written procedures take their names from another field, or from labels."""
 
     @property
     def names(self) -> str | None:
@@ -28,14 +31,21 @@ class WiringStatus:
     def offer(self) -> str:
         """Return what writing the procedures would change, or nothing if they are up to date."""
         plan, sentences = self.plan, []
-        if plan and self.suffix:
+        if self.changes_names:
+            sentences.append(_("The names move to another place, so teach the wholes again afterwards."))
+        elif plan and self.suffix:
             sentences.append(_("The wiring has changed since the procedures were written."))
         if plan.links:
-            links = ", ".join(str(link).replace(" ", "\N{NO-BREAK SPACE}") for link in plan.links)
+            links = ", ".join(map(_describe_link, plan.links))
             sentences.append(_("These missing links will be drawn: {links}.").format(links=links))
         for buffer, level in plan.thinning_levels.items():
             sentences.append(_("The Level of {id} will be set to {level}.").format(id=buffer, level=level))
         return " ".join(sentences)
+
+
+def _describe_link(link: Link) -> str:
+    text = str(link).replace(" ", "\N{NO-BREAK SPACE}")
+    return _("{link} (inhibitory)").format(link=text) if link.effect == "inhibit" else text
 
 
 def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
@@ -48,7 +58,9 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
         level = find_level(project, field_id, names or None)
     except Error as error:
         return WiringStatus(problem=str(error))
-    return WiringStatus(level, "", choices, plan, section.suffix if section else None)
+    if section is None:
+        return WiringStatus(level, "", choices, plan)
+    return WiringStatus(level, "", choices, plan, section.suffix, section.names != (names or None))
 
 
 @dataclass(frozen=True)

@@ -70,15 +70,15 @@ def with_section(program: str, suffix: str, texts: Mapping[str, str]) -> str:
     header, body = texts["teach"].split("\n", 1)
     mark = "{} [wiring {}-{}]".format(_("Written by apstudio."), *_checksums(texts.values()))
     marked = {**texts, "teach": f"{header}\n    # {mark}\n{body}"}
-    for role in ROLES:
-        text = marked.get(role, "")
-        if definition := _definitions(program).get(f"{role}_{suffix}"):
-            lines = program.split("\n")
-            lines[_span(definition)] = text.splitlines()
-            program = "\n".join(lines)
-        elif text:
-            program = (program.rstrip("\n") + "\n\n" if program.strip() else "") + text
-    return program
+    definitions, lines = _definitions(program), program.split("\n")
+    present = {role: definitions[name] for role in ROLES if (name := f"{role}_{suffix}") in definitions}
+    # Replacing from the bottom up keeps the line numbers of the others valid.
+    for role in sorted(present, key=lambda role: -present[role].lineno):
+        lines[_span(present[role])] = marked.get(role, "").splitlines()
+    program = "\n".join(lines)
+    added = [text for role, text in marked.items() if role not in present]
+    kept = [program.rstrip("\n") + "\n"] if program.strip() else []
+    return "\n".join(kept + added) if added else program
 
 
 @lru_cache(maxsize=1)

@@ -179,9 +179,16 @@ class _LevelWriter(_Writer):
 
     def _present(self, lower: LowerField, name: str) -> list[str]:
         assert lower.from_coder
-        # A field with room to spare would add recall of its last pattern to the mask.
-        has_room = self.project.node(lower.id).options.get("assembly", 0) > self.project.assembly
-        return [f"reset({lower.id})"] * has_room + [self.presenting(lower.from_coder, name)]
+        return [", ".join([self.presenting(lower.from_coder, name), *self._mask_limit(lower)])]
+
+    def _settle(self, lower: LowerField) -> list[str]:
+        settling, limits = f"settle({lower.id})", self._mask_limit(lower)
+        return _block(f"with {limits[0]}:", settling) if limits else [settling]
+
+    def _mask_limit(self, lower: LowerField) -> list[str]:
+        """Return the action that makes a coded field hold just one mask, if it has an m of its own."""
+        has_own_size = "assembly" in self.project.node(lower.id).options
+        return [f"limit({lower.id}, {self.project.assembly})"] if lower.from_coder and has_own_size else []
 
     def _present_name(self, names: LowerField) -> list[str]:
         return self._present(names, 'f"{$name} (name)"')
@@ -249,7 +256,7 @@ class _LevelWriter(_Writer):
             refusal = _block(f"if not all({self._is_known} for $part in $parts):", f'return "{UNKNOWN}"')
         if names:
             down = link_down(self.project, self.level, names)
-            naming = [f"reset({names.id})", self.opening(down), f"settle({names.id})"]
+            naming = [f"reset({names.id})", self.opening(down), *self._settle(names)]
             guesses = f"set(labels({names.id}) + {guesses})"
         return _block(
             "def $recognize($parts):",
@@ -331,7 +338,7 @@ class _LevelWriter(_Writer):
 
     def _complete_part(self, lower: LowerField) -> list[str]:
         field = lower.id
-        lines = [f"settle({field})"]
+        lines = self._settle(lower)
         if not lower.from_coder:
             lines = [
                 f"$strongest = labels({field}, 0)[:1]",
