@@ -1,4 +1,4 @@
-"""A form generated from option declarations. Help is in tooltips, and in the status bar for the focused row."""
+"""A form generated from option declarations. Help is in tooltips and in the status bar."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -2,7 +2,7 @@
 
 import zlib
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app.frame.workspaces import Layout, WorkspaceManager
@@ -32,19 +32,18 @@ class LayoutStore(QObject):
             if layout.state is not None:
                 self._write_setting(f"layout/{workspace_id}", layout.state)
                 self._settings.setValue(f"layout/{workspace_id}_waiting", " ".join(sorted(layout.waiting)))
+                self._settings.setValue(f"layout/{workspace_id}_size", layout.window_size)
 
     def _restore(self) -> None:
         if geometry := self._read_setting(_GEOMETRY):
             self._window.restoreGeometry(geometry)
-        self._workspaces.restore_layouts(
-            {
-                workspace_id: Layout(
-                    self._read_setting(f"layout/{workspace_id}"),
-                    set(str(self._settings.value(f"layout/{workspace_id}_waiting", "")).split()),
-                )
-                for workspace_id in self._workspaces.layouts
-            }
-        )
+        self._workspaces.restore_layouts({each: self._read_layout(each) for each in self._workspaces.layouts})
+
+    def _read_layout(self, workspace_id: str) -> Layout:
+        key = f"layout/{workspace_id}"
+        waiting, size = self._settings.value(f"{key}_waiting", ""), self._settings.value(f"{key}_size")
+        is_size = isinstance(size, QSize) and not size.isEmpty()
+        return Layout(self._read_setting(key), set(str(waiting).split()), size if is_size else None)
 
     def _write_setting(self, key: str, data: QByteArray) -> None:
         """Store the data compressed. Qt does not validate a layout, so zlib's checksum detects damage."""

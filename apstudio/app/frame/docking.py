@@ -3,8 +3,8 @@
 import zlib
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from apstudio.app.extension import PanelSpec
 from apstudio.app.frame.layouts import DockGroup, Workspace
@@ -12,6 +12,7 @@ from apstudio.app.style import named
 from apstudio.i18n import _
 
 Area = Qt.DockWidgetArea
+_RESIZE_DELAY_MS = 100
 
 
 def _create_grip(dock: QDockWidget) -> QWidget:
@@ -23,6 +24,8 @@ def _create_grip(dock: QDockWidget) -> QWidget:
 
 class DockManager(QObject):
     """Holds a dock for each panel. `WorkspaceManager` decides which of them are open."""
+
+    window_resized = Signal()
 
     def __init__(
         self, window: QMainWindow, create_panel: Callable[[PanelSpec], QWidget], panels: Iterable[PanelSpec]
@@ -37,12 +40,20 @@ class DockManager(QObject):
         self._docks = {panel.id: self._create_dock(panel) for panel in self.panels.values()}
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setAnimated(False)
+        self._resize_timer = QTimer(self, singleShot=True, interval=_RESIZE_DELAY_MS)
+        self._resize_timer.timeout.connect(self.window_resized)
+        window.installEventFilter(self)
         for panel in self.panels.values():
             if not (panel.on_demand or panel.kinds or isinstance(panel.factory, str)):
                 self._load_panel(panel.id)
 
     def __getitem__(self, panel_id: str) -> QWidget:
         return self._docks[panel_id].widget() or self._load_panel(panel_id)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._resize_timer.start()
+        return False
 
     def is_open(self, panel_id: str) -> bool:
         return not self._docks[panel_id].isHidden()
@@ -125,11 +136,36 @@ class DockManager(QObject):
         window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
         self.update_layout()
 
+    def rescale(self, old: QSize | None) -> QSize:
+        """Give the right and bottom docks the shares that they had in a window of size `old`.
+
+        Return the window's present size. Qt itself would give all of the change to the canvas.
+        """
+        window, new = self._window, self._window.size()
+        if old and old != new:
+            self.update_layout()
+            shown = [self._docks[panel_id] for panel_id in self.panels if self.is_in_front(panel_id)]
+            right = [dock for dock in shown if window.dockWidgetArea(dock) == Area.RightDockWidgetArea]
+            bottom = [dock for dock in shown if window.dockWidgetArea(dock) == Area.BottomDockWidgetArea]
+            widths = [round(dock.width() * new.width() / old.width()) for dock in right]
+            heights = [round(self._height_with_tabs(dock) * new.height() / old.height()) for dock in bottom]
+            window.resizeDocks(right, widths, Qt.Orientation.Horizontal)
+            window.resizeDocks(bottom, heights, Qt.Orientation.Vertical)
+        return new
+
     def update_layout(self) -> None:
         """Lay the docks out now, instead of in the next turn of the event loop."""
         self._update_title_bars()
         if layout := self._window.layout():
             layout.activate()
+
+    def _height_with_tabs(self, dock: QDockWidget) -> int:
+        """Return the height of a bottom dock together with its tab bar, as `resizeDocks` counts it."""
+        central = self._window.centralWidget().geometry()
+        separator = self._window.style().pixelMetric(
+            QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, self._window
+        )
+        return dock.geometry().bottom() - central.bottom() - separator
 
     def _create_dock(self, panel: PanelSpec) -> QDockWidget:
         dock = named(QDockWidget(_(panel.title), self._window), panel.id)

@@ -31,7 +31,8 @@ class WorkspaceBar(QWidget):
 
     def _add_button(self, command_id: str) -> QToolButton:
         action = self._commands[command_id]
-        button = named(QToolButton(iconSize=QSize(16, 16)), command_id)
+        button = named(QToolButton(), command_id)
+        button.setIconSize(QSize(16, 16))
         button.setProperty("role", "workspace")
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

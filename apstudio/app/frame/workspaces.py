@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, Signal
+from PySide6.QtCore import QByteArray, QObject, QSize, Signal
 
 from apstudio.app.frame.docking import DockManager
 from apstudio.app.frame.layouts import DESIGN, WORKSPACES, Workspace
@@ -32,6 +32,8 @@ class Layout:
     """Qt's record of the docks, or None for the default layout."""
     waiting: set[str] = field(default_factory=set)
     """The panels that are closed only because they have nothing to show."""
+    window_size: QSize | None = None
+    """The size of the window for which the docks were sized."""
     suggested: list[str] = field(default_factory=list)
     """The panels to bring to the front when the workspace is next shown."""
 
@@ -58,6 +60,7 @@ class WorkspaceManager(QObject):
         """Whether the start page or "Canvas only" has taken the place of the current layout."""
         self._unneeded: set[str] = set()
         self._add_commands(commands)
+        docks.window_resized.connect(self._rescale)
         navigator.panel_requested.connect(self.show_panel)
         navigator.panel_suggested.connect(self.suggest_panel)
         navigator.workspace_requested.connect(self.switch)
@@ -157,9 +160,15 @@ class WorkspaceManager(QObject):
         self._unneeded = self._find_unneeded()
         if layout.state is None or not docks.restore_state(layout.state):
             docks.arrange(self.current)
-            layout.waiting = set(self._default_panels(self.current))
+            layout.waiting, layout.window_size = set(self._default_panels(self.current)), None
+        self._rescale()
         self._update_panels(set(docks.panels))
         self._raise_suggested()
+
+    def _rescale(self) -> None:
+        if not self.panels_hidden:
+            layout = self.layouts[self.current.id]
+            layout.window_size = self._docks.rescale(layout.window_size)
 
     def _default_panels(self, workspace: Workspace) -> Iterator[str]:
         for group in workspace.groups:

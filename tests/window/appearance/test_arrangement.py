@@ -81,6 +81,18 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     assert "output" not in in_front(window)
 
 
+def test_the_panels_keep_their_shares_when_the_window_shrinks(tiny):
+    tiny.window.resize(1920, 1080)
+    for workspace_id in ("debug", "design"):
+        tiny.switch(workspace_id)
+        tiny.commands["view.reset_layout"].trigger()
+    tiny.window.resize(1366, 768)
+    tiny.qtbot.waitUntil(lambda: canvas_share(tiny) >= 0.55)
+    tiny.switch("debug")
+    assert canvas_share(tiny) >= 0.3
+    assert tiny.window.docks["plots"].height() >= 228
+
+
 def test_the_start_page_leads_to_a_recent_file_and_to_a_new_structure(user, tiny_path):
     user.open(tiny_path)
     user.click(user.find(QToolButton, "view.start_page"))
