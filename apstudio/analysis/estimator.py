@@ -133,7 +133,7 @@ class Classifier:
 
     def _positions(self) -> NDArray[np.int64]:
         """Return the position in `classes_` of each class of the model."""
-        positions = {data.cell_text(label): position for position, label in enumerate(self.classes_)}
+        positions = {data.cell_text(label): at for at, label in enumerate(self.classes_.tolist())}
         return np.array([positions[name] for name in self.model_.classes])
 
     def _inputs(self, examples: Any) -> Inputs:

@@ -22,7 +22,8 @@ from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.networks.learning import data, files
-from apstudio.networks.learning.data import DataError, Dataset, Progress, Rows
+from apstudio.networks.learning.data import DataError, Dataset, Rows
+from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.structure import add_structure, configure_nodes
 from apstudio.simulation.files import save_without_warning
 from apstudio.texts import join_names, truncate
@@ -103,13 +104,13 @@ def learn(
         count = 4 if folds is None else folds
         share = 1 if out is None else 0.5 if test else count / (count + 1)
         result = evaluate(
-            project, dataset, folds=count, test=held_out, progress=data.report_part(progress, 0, share)
+            project, dataset, folds=count, test=held_out, progress=report_part(progress, 0, share)
         )
         if out:
             model = (
                 result.models[0]
                 if test
-                else train(project, dataset, progress=data.report_part(progress, share, 1))
+                else train(project, dataset, progress=report_part(progress, share, 1))
             )
     console.print_result(json.dumps(_as_json(result), ensure_ascii=False) if as_json else _as_text(result))
     if out:

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, get_args
@@ -23,8 +23,6 @@ from apstudio.texts import join_names, normalize_number, truncate
 ColumnKind: TypeAlias = Literal["number", "category", "ignored"]
 COLUMN_KINDS = get_args(ColumnKind)
 Indices: TypeAlias = NDArray[np.int64]
-Progress: TypeAlias = Callable[[float], object]
-"""Takes the share of the work that is done. It may raise an exception to cancel the work."""
 
 MAX_CLASSES = 1000
 
@@ -108,7 +106,7 @@ class Dataset:
     @classmethod
     def labelled(cls, inputs: Inputs, classes: Iterable[Any], target: str = "class") -> "Dataset":
         """Return the inputs with a class for each. Those whose class is missing are left out."""
-        texts = list(map(cell_text, classes))
+        texts = list(map(cell_text, classes.tolist() if isinstance(classes, np.ndarray) else classes))
         if len(texts) != len(inputs):
             message = _("There are {examples:,} examples but {labels:,} labels. Each example needs one.")
             raise DataError(message.format(examples=len(inputs), labels=len(texts)))
@@ -316,8 +314,3 @@ def _parse_number(cell: Any) -> float:
         return float(normalize_number(cell)) if is_number(cell) else math.nan
     value = column_values([cell])[0]
     return value if isinstance(value, int | float) else math.nan
-
-
-def report_part(progress: Progress | None, start: float, stop: float) -> Progress:
-    """Return a `Progress` for the part of a job that runs from the share `start` to the share `stop`."""
-    return lambda done: progress and progress(start + done * (stop - start))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apstudio.errors import ModelError
 from apstudio.model.problems import structure_errors
@@ -12,8 +13,9 @@ from apstudio.model.project import Project
 from apstudio.model.signals import resolve_actions
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.coder import Coding
-from apstudio.networks.learning.data import Inputs, Progress
+from apstudio.networks.learning.data import Inputs
 from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.progress import Progress, parallel_map
 from apstudio.runtime import rng
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch
@@ -56,23 +58,27 @@ class Encoder:
         """Return the code that reaches the classifier for each input. `codings` has each coder's state."""
         ordered = [codings[node.id] for node in self.pathway.coders]
         prepared = [coding.prepare(inputs) for coding in ordered]
-        neurons, sizes = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
-        for first in range(0, len(inputs), kernels.BLOCK):
-            if progress:
-                progress(first / len(inputs))
-            block = slice(first, first + kernels.BLOCK)
-            codes = self._run([each.code(rows[block]) for each, rows in zip(ordered, prepared, strict=True)])
-            sizes.append(np.bitwise_count(codes).sum(axis=1, dtype=np.int64))
-            neurons.append(np.empty(sizes[-1].sum(), np.int32))
-            kernels.list_codes(codes, PatternBatch.sized(neurons[-1], sizes[-1]).starts, neurons[-1])
-        return PatternBatch.sized(np.concatenate(neurons), np.concatenate(sizes))
+
+        def code_block(first: int) -> tuple[BitRows, NDArray[np.int64]]:
+            pairs = zip(ordered, prepared, strict=True)
+            codes = self._run([coding.code(rows[first : first + kernels.BLOCK]) for coding, rows in pairs])
+            return codes, np.bitwise_count(codes).sum(axis=1, dtype=np.int64)
+
+        blocks = parallel_map(code_block, range(0, len(inputs), kernels.BLOCK), progress)
+        sizes = np.concatenate([np.empty(0, np.int64), *(block_sizes for _codes, block_sizes in blocks)])
+        batch = PatternBatch.sized(np.empty(sizes.sum(), np.int32), sizes)
+        # Each block is freed once it is listed, so that the codes are never held twice.
+        while blocks:
+            codes = blocks.pop()[0]
+            kernels.list_codes(codes, batch.starts[len(blocks) * kernels.BLOCK :], batch.neurons)
+        return batch
 
     def _run(self, codes: list[BitRows]) -> BitRows:
         fields, results = self._fields, np.empty_like(codes[0])
         nodes, words = fields.outputs.shape
         # Each call has its own copy of the fields, so that threads can share the encoder.
         kernels.run_structure(
-            np.stack(codes),
+            np.stack(codes) if len(codes) > 1 else codes[0][None],
             self._coders,
             self._commands,
             self._bounds,

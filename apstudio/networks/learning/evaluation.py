@@ -11,10 +11,11 @@ from apstudio.i18n import _
 from apstudio.model.actions import validate_integer
 from apstudio.model.project import Project
 from apstudio.networks.learning.arrays import stratified_folds
-from apstudio.networks.learning.data import DataError, Dataset, Indices, Progress, category_key, report_part
+from apstudio.networks.learning.data import DataError, Dataset, Indices, category_key
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.training import fit
 from apstudio.networks.learning.weights import Answers
 from apstudio.runtime.state import RunState

@@ -20,7 +20,8 @@ from apstudio.formats.files import AnyPath, check_size, file_error, open_for_rea
 from apstudio.i18n import _
 from apstudio.model.cell_values import column_values
 from apstudio.model.tables import Table, unused_names
-from apstudio.networks.learning.data import DataError, Dataset, Inputs, Pictures, Progress, array_inputs
+from apstudio.networks.learning.data import DataError, Dataset, Inputs, Pictures, array_inputs
+from apstudio.networks.learning.progress import Progress
 
 MAX_ARRAY_BYTES = 4 * 10**9
 MAX_SIDE = 48

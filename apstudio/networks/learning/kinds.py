@@ -52,14 +52,19 @@ ROW_CODER = register_kind(
                 highest=100,
             ),
             Number(
-                "fill", N_("Fill"), N_("The share of the neurons that a whole row fires."), 0.35, 0.001, 0.9
+                "fill", N_("Fill"), N_("The share of the neurons that a whole row fires."), 0.55, 0.001, 0.9
             ),
             Choice(
                 "weighting",
                 N_("Weighting"),
-                N_("Whether the columns that tell more about the class get more neurons."),
+                N_("How strongly the neurons go to the columns that tell most about the class."),
                 default="auto",
-                captions={"auto": N_("Automatic"), "equal": N_("Equal"), "relevance": N_("By relevance")},
+                captions={
+                    "auto": N_("Automatic"),
+                    "equal": N_("Equal"),
+                    "mild": N_("Mild"),
+                    "strong": N_("Strong"),
+                },
             ),
             ColumnsOption("columns", N_("Columns"), N_("The kind of each column."), default=()),
         ),
@@ -81,8 +86,8 @@ PICTURE_CODER = register_kind(
         outputs=_OUTPUT,
         actions=("present_picture", "forget"),
         options=(
-            Integer("window", N_("Window"), N_("The side of a neuron's window, in pixels."), 5, 2, 64),
-            Integer("points", N_("Points"), N_("How many points of its window a neuron watches."), 5, 2, 16),
+            Integer("window", N_("Window"), N_("The side of a neuron's window, in pixels."), 4, 2, 64),
+            Integer("points", N_("Points"), N_("How many points of its window a neuron watches."), 4, 2, 16),
             Integer(
                 "tolerance",
                 N_("Tolerance"),

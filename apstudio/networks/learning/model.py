@@ -10,11 +10,12 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.networks.learning.actions import present_picture, present_row
-from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Progress, Rows, table_rows
+from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Rows, table_rows
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_coder import PictureFeatures
+from apstudio.networks.learning.progress import Progress
 from apstudio.networks.learning.row_scales import ColumnScale, RowScales
 from apstudio.networks.learning.weights import Answers, Weights
 from apstudio.runtime.engine import Engine

@@ -21,14 +21,14 @@ from apstudio.networks.learning.data import (
     table_dataset,
     table_rows,
 )
-from apstudio.networks.learning.relevance import relevance
+from apstudio.networks.learning.relevance import column_weights, relevance
 from apstudio.networks.learning.row_scales import ColumnScale, RowScales
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
 
-_SPANS = (1.25, 2.5)
-_WEIGHTINGS = ("relevance", "equal")
+_CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
+"""The spans and the weightings that training tries, the default first."""
 
 
 class RowCoder(Coder):
@@ -94,22 +94,21 @@ class RowCoder(Coder):
         scales = {name: ColumnScale.fit(cells) for name, cells in rows.columns.items() if name not in ignored}
         if not scales:
             raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
-        weights = {"equal": np.array([1.0 if len(scale.values) > 1 else 1e-9 for scale in scales.values()])}
+        varies = np.array([len(scale.values) > 1 for scale in scales.values()])
+        told = np.zeros(len(scales))
         if labels is not None and len(labels) and options["weighting"] != "equal":
-            told = np.sqrt([relevance(scale, rows.columns[name], labels) for name, scale in scales.items()])
-            # A column may matter only together with others, so each keeps some neurons.
-            weights["relevance"] = told + weights["equal"] * (0.25 * told.mean() or 1)
-        weightings = _WEIGHTINGS if options["weighting"] == "auto" else (options["weighting"],)
-        has_numbers = any(scale.kind == "number" and len(scale.values) > 2 for scale in scales.values())
-        key = f"{self.project.seed}:rows:{self.node.key}"
+            told = np.array([relevance(scale, rows.columns[name], labels) for name, scale in scales.items()])
+        choices = dict.fromkeys(
+            (options["spans"] or spans, weighting if options["weighting"] == "auto" else options["weighting"])
+            for spans, weighting in _CHOICES
+        )
         return [
             RowScales.create(
                 self.project.neurons,
-                key,
+                f"{self.project.seed}:rows:{self.node.key}",
                 scales,
-                weights[weighting],
+                column_weights(told, varies, weighting),
                 {"spans": spans, "fill": options["fill"], "weighting": weighting},
             )
-            for spans in ([options["spans"]] if options["spans"] else _SPANS[: None if has_numbers else 1])
-            for weighting in [each for each in weightings if each in weights] or ["equal"]
+            for spans, weighting in choices
         ]

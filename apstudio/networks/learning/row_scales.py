@@ -25,7 +25,7 @@ from apstudio.runtime.kernels.bits import words_for
 
 MAX_CATEGORIES = 2000
 TYPICAL_VALUES = 16
-_MAX_KNOTS = 128
+_MAX_KNOTS = 48
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,9 @@ class RowScales:
         weights: NDArray[np.float64],
         settings: Mapping[str, Any],
     ) -> "RowScales":
-        """Return scales that divide the neurons of a row among the columns in proportion to `weights`."""
+        """Return scales that divide the neurons of a row among the columns by the shares in `weights`."""
         total = -math.log(1 - settings["fill"]) * neurons
-        sizes = np.ceil(total * weights / weights.sum()).astype(np.int32)
+        sizes = np.ceil(total * weights).astype(np.int32)
         return cls(neurons, key, columns, sizes, settings)
 
     @classmethod

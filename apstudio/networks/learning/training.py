@@ -5,10 +5,11 @@ from pkgutil import resolve_name
 
 from apstudio.model.project import Project
 from apstudio.networks.learning.coder import Coder
-from apstudio.networks.learning.data import Dataset, Inputs, Progress, report_part
+from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.tuning import choose_settings
 from apstudio.networks.learning.weights import Answers, Weights, teach_all
 from apstudio.runtime.state import RunState

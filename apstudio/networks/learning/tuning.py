@@ -1,12 +1,32 @@
 """Chooses the automatic settings by cross-validation within the training examples."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.networks.learning.arrays import random_order, stratified_folds
 from apstudio.networks.learning.coder import Coder, Coding
-from apstudio.networks.learning.data import Dataset, Progress
+from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.encoder import Encoder
-from apstudio.networks.learning.weights import DEFAULT_MARGIN
+from apstudio.networks.learning.progress import Progress, parallel_map, report_part
+from apstudio.networks.learning.weights import DEFAULT_MARGIN, teach_all
+from apstudio.runtime.fields.batches import PatternBatch
+
+Codings: TypeAlias = dict[str, Coding]
+Leads: TypeAlias = NDArray[np.float64]
+"""How far the true class of each held-out example is ahead of its best rival. A negative lead is an error."""
+
+_MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
+_FOLDS = 4
+_MIN_EXAMPLES = 20
+_EXAMPLES_PER_TRIAL = 3200
+"""A setting is tried on about this many examples over all folds, however large the data."""
+_ERRORS_WORTH_A_SEARCH = 0.04
+_SOFTNESS = 0.35
+_STANDARD_ERRORS = 0.5
 
 
 def choose_settings(
@@ -15,8 +35,77 @@ def choose_settings(
     dataset: Dataset,
     settings: Mapping[str, Any],
     progress: Progress,
-) -> tuple[dict[str, Coding], float]:
-    """Return the coding of each coder, fitted to the examples, and the margin."""
-    return {coder.node.id: coder.candidates(dataset)[0] for coder in coders}, settings[
-        "margin"
-    ] or DEFAULT_MARGIN
+) -> tuple[Codings, float]:
+    """Return the coding of each coder, fitted to the examples, and the margin.
+
+    The margin is chosen first, with the default codings, and then the codings with that margin.
+    """
+    candidates = _candidates(coders, dataset)
+    margins = (settings["margin"],) if settings["margin"] else _MARGINS
+    if len(candidates) == len(margins) == 1 or len(dataset) < _MIN_EXAMPLES:
+        return candidates[0], margins[0]
+    trials = _Trials(encoder, coders, dataset, settings)
+    by_margin = parallel_map(partial(trials.leads, trials.encode(0)), margins, report_part(progress, 0, 0.4))
+    best = _best(by_margin)
+    if np.mean(by_margin[best] <= 0) < _ERRORS_WORTH_A_SEARCH:
+        return candidates[0], margins[best]
+    others = parallel_map(
+        lambda index: trials.leads(trials.encode(index), margins[best]),
+        range(1, len(candidates)),
+        report_part(progress, 0.4, 1),
+    )
+    return candidates[_best([by_margin[best], *others])], margins[best]
+
+
+def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
+    """Return the first choice of every coder, then the second, and so on."""
+    choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
+    return [
+        {node: own[index % len(own)] for node, own in choices.items()}
+        for index in range(max(map(len, choices.values())))
+    ]
+
+
+class _Trials:
+    """Some folds of a sample of the examples. Each fold's codings are fitted without its held-out part."""
+
+    def __init__(
+        self, encoder: Encoder, coders: Sequence[Coder], dataset: Dataset, settings: Mapping[str, Any]
+    ) -> None:
+        self._encoder, self._settings = encoder, settings
+        self._sample = dataset.take(
+            random_order(f"{settings['seed']}:tuning", len(dataset))[:_EXAMPLES_PER_TRIAL]
+        )
+        folds = stratified_folds(self._sample.labels, _FOLDS, settings["seed"])
+        used = min(_FOLDS, round(_EXAMPLES_PER_TRIAL / len(self._sample)))
+        self._held_out = [folds == fold for fold in range(used)]
+        self._candidates = [_candidates(coders, self._sample.take(~held_out)) for held_out in self._held_out]
+
+    def encode(self, candidate: int) -> list[PatternBatch]:
+        return [self._encoder.encode(fold[candidate], self._sample.inputs) for fold in self._candidates]
+
+    def leads(self, codes: Sequence[PatternBatch], margin: float) -> Leads:
+        sample, settings, leads = self._sample, {**self._settings, "margin": margin}, []
+        for own, held_out in zip(codes, self._held_out, strict=True):
+            weights = teach_all(own, sample.labels, sample.classes, settings, np.flatnonzero(~held_out))
+            scores = weights.answer(own).scores[held_out]
+            is_true = sample.labels[held_out, None] == [
+                sample.classes.index(name) for name in weights.classes
+            ]
+            lowest = scores.min(axis=1, keepdims=True)
+            leads.append(
+                np.where(is_true, scores, lowest).max(axis=1) - np.where(is_true, lowest, scores).max(axis=1)
+            )
+        return np.concatenate(leads)
+
+
+def _best(trials: Sequence[Leads]) -> int:
+    """Return the index of the best trial. The first is kept unless another is clearly better."""
+    losses = np.array([_soft_errors(leads) for leads in trials])
+    gains = losses[0] - losses
+    return int((gains.mean(axis=1) - _STANDARD_ERRORS * gains.std(axis=1) / np.sqrt(gains.shape[1])).argmax())
+
+
+def _soft_errors(leads: Leads) -> NDArray[np.float64]:
+    """Count a narrow win as part of an error. On few examples this varies less than a plain count."""
+    return np.asarray((1 - np.tanh(leads / (2 * _SOFTNESS * np.abs(leads).mean() or 1))) / 2)

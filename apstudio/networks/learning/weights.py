@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.arrays import pack_json, random_order, require, unpack_json
-from apstudio.networks.learning.data import Indices, Progress
+from apstudio.networks.learning.data import Indices
 from apstudio.networks.learning.kernels import LANES
+from apstudio.networks.learning.progress import Progress
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.state import aligned_zeros
 
-DEFAULT_MARGIN = 6.0
+DEFAULT_MARGIN = 5.0
 _EXAMPLES_PER_CALL = 8192
 
 

@@ -1,0 +1,34 @@
+"""Reporting the progress of long work, and sharing it among threads."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias, TypeVar
+
+Progress: TypeAlias = Callable[[float], object]
+"""Takes the share of the work that is done. It may raise an exception to cancel the work."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MAX_THREADS = 4
+
+
+def report_part(progress: Progress | None, start: float, stop: float) -> Progress:
+    """Return a `Progress` for the part of a job that runs from the share `start` to the share `stop`."""
+    return lambda done: progress and progress(start + done * (stop - start))
+
+
+def parallel_map(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
+) -> list[Result]:
+    """Return the result of `work` for each item. `progress` is called on the caller's thread."""
+    pool, results = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)), []
+    try:
+        for result in pool.map(work, items) if len(items) > 1 else map(work, items):
+            results.append(result)
+            if progress:
+                progress(len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
