@@ -3,9 +3,12 @@
 from pathlib import Path
 
 
-def examples() -> list[Path]:
-    """Return the example files, sorted. They are inside the package in a wheel, beside it in a checkout."""
+def examples_folder() -> Path:
+    """Return the examples' folder, which is inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parent
     installed = package / "projects"
-    folder = installed if installed.is_dir() else package.parent / "projects"
-    return sorted(folder.glob("*.aps"))
+    return installed if installed.is_dir() else package.parent / "projects"
+
+
+def examples() -> list[Path]:
+    return sorted(examples_folder().glob("*.aps"))

@@ -28,6 +28,8 @@ class PanelSpec:
     """Whether the panel is created only when it is first asked for."""
     kinds: tuple[str, ...] = ()
     """The panel is shown while the project has a node of these kinds, and raised when one is selected."""
+    adds_nodes: bool = False
+    """Whether the panel creates nodes of its `kinds`, and so is shown before there are any."""
     workspaces: tuple[WorkspaceId, ...] = ("debug",)
     """The workspaces that have the panel. Asking for it in any other switches to the first of these."""
     has_content: Callable[[Any], bool] | None = None

@@ -13,6 +13,7 @@ from apstudio.panels.explain.field_panel import FieldPanel
 from apstudio.panels.explain.trace_export import TraceExporter
 from apstudio.panels.explain.why_panel import WhyPanel
 from apstudio.panels.inspector.panel import InspectorPanel
+from apstudio.panels.learn.commands import LearnCommands
 from apstudio.panels.maps.commands import MapCommands
 from apstudio.panels.maps.importing.commands import MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
@@ -31,6 +32,7 @@ FEATURES = (
     Explainer,
     TraceExporter,
     TableImporter,
+    LearnCommands,
     OperationsController,
     MapFileCommands,
     DropHandler,
@@ -104,6 +106,15 @@ PANELS = (
     PanelSpec("tests", N_("Tests"), "corner", TestsPanel, on_demand=True),
     PanelSpec("why", N_("Why?"), "corner", WhyPanel, on_demand=True),
     PanelSpec("field", N_("Field"), "beside", FieldPanel, on_demand=True),
+    PanelSpec(
+        "learn",
+        N_("Learn"),
+        "below",
+        f"{__name__}.learn.panel:LearnPanel",
+        kinds=("classifier",),
+        adds_nodes=True,
+        workspaces=("data",),
+    ),
     PanelSpec("tables", N_("Tables"), "below", f"{__name__}.tables.panel:TablesPanel", workspaces=("data",)),
     PanelSpec(
         "map", N_("Map"), "beside", f"{__name__}.maps.panel:MapPanel", kinds=("map",), workspaces=("maps",)

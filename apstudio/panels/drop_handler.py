@@ -5,22 +5,32 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QGraphicsView, QWidget
 
 from apstudio.app.import_source import ImportSource
 from apstudio.app.persistence.file_commands import FileCommands
-from apstudio.app.services import Navigator, Notifier
+from apstudio.app.services import Document, Navigator, Notifier
 from apstudio.i18n import _
+from apstudio.networks.learning.files import is_picture_file, is_picture_source
+from apstudio.networks.learning.pathway import classifiers
 
 Type = QEvent.Type
 
 
 class DropHandler(QObject):
+    """Sends each file to the panel that it was dropped on, or else to the one that suits its contents."""
+
     def __init__(
-        self, notifier: Notifier, window: QWidget, files: FileCommands, navigator: Navigator
+        self,
+        document: Document,
+        notifier: Notifier,
+        window: QWidget,
+        files: FileCommands,
+        navigator: Navigator,
     ) -> None:
         super().__init__()
         self._notifier, self._window, self._files, self._navigator = notifier, window, files, navigator
+        self._document = document
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -32,7 +42,7 @@ class DropHandler(QObject):
         elif isinstance(event, QDropEvent) and (paths := _local_paths(event.mimeData())):
             if kind == Type.Drop:
                 # Defer this, or the application that started the drag would be blocked by our dialogs.
-                QTimer.singleShot(0, self, partial(self._open_dropped, paths))
+                QTimer.singleShot(0, self, partial(self._open_dropped, paths, self._panel_under(event)))
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             return True
@@ -43,20 +53,49 @@ class DropHandler(QObject):
             return True
         return False
 
-    def _open_dropped(self, paths: list[Path]) -> None:
-        if not (projects := [path for path in paths if path.suffix.casefold() == ".aps"]):
-            self._import([ImportSource(path) for path in paths])
-        else:
+    def _panel_under(self, event: QDropEvent) -> str:
+        widget = self._window.childAt(event.position().toPoint())
+        while widget and not isinstance(widget, QDockWidget):
+            widget = widget.parentWidget()
+        return widget.objectName() if widget else ""
+
+    def _is_learning(self) -> bool:
+        """Return whether the Learn panel is in view. If so, a table is not tried as a list of links."""
+        dock = self._window.findChild(QDockWidget, "learn")
+        return dock is not None and not dock.visibleRegion().isEmpty()
+
+    def _open_dropped(self, paths: list[Path], panel: str) -> None:
+        sources = [ImportSource(path) for path in paths]
+        if projects := [path for path in paths if path.suffix.casefold() == ".aps"]:
             self._files.open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
                 self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
+        elif panel == "learn" or any(is_picture_source(path) or is_picture_file(path) for path in paths):
+            self._learn(paths)
+        elif panel == "tables":
+            self._navigator.table_import_requested.emit(sources, "")
+        elif self._is_learning() and all(source.may_be_table for source in sources):
+            self._learn(paths)
+        elif all(path.suffix.casefold() == ".arff" for path in paths):
+            self._offer_tables(sources)
+        else:
+            self._import(sources)
 
     def _import(self, sources: list[ImportSource]) -> None:
         self._navigator.map_import_requested.emit(sources, self._offer_tables)
 
     def _offer_tables(self, sources: list[ImportSource]) -> None:
-        remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
-        self._navigator.table_import_requested.emit(sources, remark)
+        """Learn from one dropped table, unless the project keeps tables for its program to read."""
+        project, path = self._document.project, sources[0].path
+        if path and len(sources) == 1 and (classifiers(project) or not project.tables):
+            self._learn([path])
+        else:
+            remark = _("This is not laid out as a cognitive map, so it is offered as a table.")
+            self._navigator.table_import_requested.emit(sources, remark)
+
+    def _learn(self, paths: list[Path]) -> None:
+        self._navigator.panel_requested.emit("learn")
+        self._navigator.data_requested.emit(paths)
 
 
 def _local_paths(data: QMimeData) -> list[Path]:

@@ -2,7 +2,8 @@ import threading
 from contextlib import suppress
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -115,6 +116,18 @@ class User:
     def click(self, widget, at=None):
         self.reach(widget)
         QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
+
+    def drop(self, *paths, on=None):
+        """Drop files on the middle of a widget, or on the window's corner."""
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        point = on.mapTo(self.window, on.rect().center()) if on else QPoint(5, 5)
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+            assert event.isAccepted()
+        QApplication.processEvents()
+        self.wait()
 
     def press(self, command_id, wait=True):
         self.click(self.find(QToolButton, command_id))

@@ -189,7 +189,8 @@ class WorkspaceManager(QObject):
         return {
             panel.id
             for panel in self._docks.panels.values()
-            if (panel.kinds and kinds.isdisjoint(panel.kinds)) or self._docks.is_empty(panel.id)
+            if (panel.kinds and not panel.adds_nodes and kinds.isdisjoint(panel.kinds))
+            or self._docks.is_empty(panel.id)
         }
 
     def _on_content_changed(self) -> None:

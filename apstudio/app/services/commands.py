@@ -19,6 +19,7 @@ MENUS = {
     "view": N_("&View"),
     "run": N_("&Run"),
     "debug": N_("&Debug"),
+    "data": N_("Da&ta"),
     "maps": N_("&Maps"),
     "help": N_("&Help"),
 }

@@ -52,6 +52,12 @@ class FileDialogs:
             self._settings.setValue(_IMPORT_FOLDER_KEY, str(chosen[0].parent))
         return chosen
 
+    def choose_folder(self, title: str) -> Path | None:
+        """Ask for a folder to read, starting where the last import was."""
+        dialog = QFileDialog(self._window, title, str(self._settings.value(_IMPORT_FOLDER_KEY, self._folder)))
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        return next(iter(_exec(dialog)), None)
+
     def choose_save_path(self, title: str, suggested: Path, formats: Mapping[str, str]) -> Path | None:
         """Ask for a file to write. A name typed with no suffix gets the suffix of the chosen filter."""
         suffixes = {_(caption): suffix for suffix, caption in formats.items()}

@@ -1,7 +1,8 @@
 """The run of the open project, as the GUI thread sees and controls it."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
@@ -62,6 +63,7 @@ class LiveRun(QObject):
         self.query, self.query_state = runner.ask, runner.ask_state
         self.save, self.mark_recovered = runner.save, runner.mark_recovered
         self.pending_actions = PendingActions(self)
+        self._replaced: Set[str] = frozenset()
         self._idle_callbacks: deque[Callable[[], object]] = deque()
         self._poll_timer = QTimer(self, interval=_FRAME_MS)
         self._poll_timer.timeout.connect(self.poll)
@@ -147,6 +149,24 @@ class LiveRun(QObject):
         """Call `question` on the run's thread between two clocks, as a background task with this key."""
         self._tasks.submit(key, Task(partial(self.query, question), on_result, on_error))
 
+    def change(
+        self,
+        work: Callable[[Simulation], Result],
+        on_result: Callable[[Result], object],
+        on_error: Callable[[str], object],
+    ) -> None:
+        """Like `ask`, but `work` may change the simulation."""
+        self._tasks.submit(object(), Task(partial(self._runner.change, work), on_result, on_error))
+
+    @contextmanager
+    def replacing_learning(self, node_ids: Set[str]) -> Iterator[None]:
+        """Let edits in the block discard these nodes' learning without a question, since new is to come."""
+        self._replaced = node_ids
+        try:
+            yield
+        finally:
+            self._replaced = frozenset()
+
     def when_idle(self, callback: Callable[[], object], once: bool = False) -> None:
         """Call back when the snapshot shows all earlier commands. With `once`, do not queue it twice."""
         if not (once and callback in self._idle_callbacks):
@@ -226,7 +246,8 @@ class LiveRun(QObject):
             self._notifier.status.emit(_("This will be done as soon as compiling ends."))
 
     def _confirm_edit(self, changes: list[Change]) -> bool:
-        lost = set(nodes_losing_learning(changes, self._document.project, self.unsaved_manual_nodes))
+        taught = self.unsaved_manual_nodes - self._replaced
+        lost = set(nodes_losing_learning(changes, self._document.project, taught))
         if any(map(restarts_history, changes)):
             lost |= self.snapshot.unsaved_future_nodes
         return not lost or dialogs.confirm_loss(self._window, lost)

@@ -31,7 +31,7 @@ class Navigator(QObject):
     neuron_explained = Signal(object)
     """The Why? panel shows the neuron of this `Cell`, or nothing if it is None."""
     data_requested = Signal(object)
-    """Open these sources in the Learn panel, which must have been requested first."""
+    """Open these paths, or names of the project's tables, in the Learn panel. Request the panel first."""
     map_import_requested = Signal(object, object)
     """Preview these sources as maps, and call this function with those that hold a table but no map."""
     table_import_requested = Signal(object, str)

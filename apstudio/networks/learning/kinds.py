@@ -28,6 +28,14 @@ class ColumnsOption(DataOption):
         return dict(value)
 
 
+@dataclass(frozen=True)
+class SourceOption(Text):
+    """Says where the window finds examples: the name of one of the project's tables, or a path."""
+
+    def runtime_value(self, value: str) -> None:
+        return None
+
+
 def _is_column(pair: Any) -> bool:
     return isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], str) and pair[1] in COLUMN_KINDS
 
@@ -128,6 +136,8 @@ CLASSIFIER = register_kind(
             Integer(
                 "passes", N_("Passes"), N_("How many times training goes through the examples."), 10, 1, 200
             ),
+            SourceOption("data", N_("Data"), N_("The table, file or folder to learn from."), default=""),
+            SourceOption("test", N_("Test data"), N_("Separate examples to test on, if any."), default=""),
         ),
         driver="apstudio.networks.learning.classifier:ClassifierDriver",
     )

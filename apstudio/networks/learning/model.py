@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
+import numpy as np
+
 from apstudio.errors import ActionError
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
@@ -80,6 +82,11 @@ class Model:
     @property
     def picture_range(self) -> tuple[float, float]:
         return (self._features.lowest, self._features.highest) if self._features else (0, 255)
+
+    @property
+    def picture_background(self) -> float:
+        """The usual value of the pixels along the top and bottom edges of the training pictures."""
+        return float(np.median(self._features.mean[[0, -1]])) if self._features else 0
 
     @property
     def settings(self) -> dict[str, Any]:

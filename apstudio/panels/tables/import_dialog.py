@@ -1,36 +1,22 @@
 """The preview of a table before it is imported."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from apstudio.app.import_preview import PreviewDialog, configure_table_view, fit_columns
 from apstudio.app.import_source import ImportSource
-from apstudio.app.read_options_form import Choices, ReadOptionsForm
+from apstudio.app.read_options_form import ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
-from apstudio.errors import ActionError, FileError
-from apstudio.formats.cells.grid import Sheet
-from apstudio.formats.cells.options import TABLE_OPTIONS, AmbiguityError, ReadOptions
-from apstudio.formats.cells.table_file import parse_table, select_sheet
+from apstudio.app.table_preview import SAMPLE_COLUMNS, SAMPLE_ROWS, TablePreview, preview_table
+from apstudio.errors import ActionError
+from apstudio.formats.cells.options import TABLE_OPTIONS
 from apstudio.i18n import _
 from apstudio.model.tables import Table, unused_names
-from apstudio.panels.tables.grid_editor import NO_TABLE, TableModel, size_text
+from apstudio.panels.tables.grid_editor import TableModel, size_text
 
-_SAMPLE_ROWS = 1_000
-_SAMPLE_COLUMNS = 100
 _SAMPLE_FEATURES = 8
-_MAX_NAME_CHOICES = 2_000
-
-
-@dataclass(frozen=True)
-class _Result:
-    table: Table
-    options: ReadOptions
-    choices: dict[str, Choices]
-    summary: str = ""
-    error: FileError | None = None
 
 
 class TableImportDialog(PreviewDialog):
@@ -93,17 +79,18 @@ class TableImportDialog(PreviewDialog):
     def _read(self) -> None:
         self._is_ready = False
         self._size.setText(_("Reading…"))
-        self.compute(partial(_read_source, self._source, self._form.options), self._show)
+        self.compute(partial(preview_table, self._source, self._form.options), self._show)
 
-    def _show(self, result: _Result) -> None:
+    def _show(self, result: TablePreview) -> None:
         self._is_ready = result.error is None
-        doubt = result.error if isinstance(result.error, AmbiguityError) else None
+        doubt = result.doubt
         self.fail("" if self._is_ready or doubt else str(result.error))
         self._form.show_options(result.options, result.choices, doubt)
         self._model.show(result.table)
         fit_columns(self._view)
         self._size.setText(size_text(result.table) if self._is_ready else "")
-        self._sample.setText(result.summary)
+        summary = [*result.reading.notes, _describe_first_row(result.table)] if result.reading else []
+        self._sample.setText(" ".join(summary))
         self._update_import_button()
 
     def _update_import_button(self) -> None:
@@ -115,40 +102,11 @@ class TableImportDialog(PreviewDialog):
         self.accept_button.setEnabled(bool(self.name) and self._is_ready)
 
 
-def _read_source(source: ImportSource, options: ReadOptions) -> _Result:
-    """Read the table. After an error, return the raw cells and the options that might mend it."""
-    choices: dict[str, Choices] = {}
-    sheet = None
-    try:
-        sheets = source.sheets(options)
-        hidden = _("{name} (hidden)")
-        choices["sheet"] = [(hidden.format(name=s.name) if s.hidden else s.name, s.name) for s in sheets]
-        sheet = select_sheet(sheets, options.sheet)
-        reading = parse_table(sheet)
-    except FileError as error:
-        if sheet is None:
-            return _Result(NO_TABLE, replace(options, encoding=source.guess_encoding()), choices, error=error)
-        # The user can choose the header even though the reader did not get as far as a guess.
-        used = sheet.options if sheet.kinds else replace(sheet.options, header=options.header or 1)
-        return _Result(_raw_cells(sheet), used, choices, error=error)
-    columns = [(header or _("First column"), header) for header in reading.headers[:_MAX_NAME_CHOICES]]
-    choices["names"] = [(_("No names"), False), *columns]
-    summary = " ".join([*reading.notes, _describe_first_row(reading.table)])
-    return _Result(reading.table, reading.options, choices, summary)
-
-
-def _raw_cells(sheet: Sheet) -> Table:
-    rows = [row[:_SAMPLE_COLUMNS] for row in sheet.grid[:_SAMPLE_ROWS]]
-    width = max(map(len, rows), default=0)
-    padded = tuple((*row, *[""] * (width - len(row))) for row in rows)
-    return Table(tuple(str(number + 1) for number in range(width)), padded)
-
-
 def _describe_first_row(table: Table) -> str:
     """Return a sentence that says how the program will see the first row."""
-    rows = tuple(row[:_SAMPLE_COLUMNS] for row in table.rows[:_SAMPLE_ROWS])
+    rows = tuple(row[:SAMPLE_COLUMNS] for row in table.rows[:SAMPLE_ROWS])
     try:
-        objects = Table(table.columns[:_SAMPLE_COLUMNS], rows, table.named).objects()
+        objects = Table(table.columns[:SAMPLE_COLUMNS], rows, table.named).objects()
     except ActionError as error:
         return str(error)
     if not objects or not objects[0][1]:

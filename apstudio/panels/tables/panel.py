@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.services import CommandRegistry, Document, Notifier
+from apstudio.app.services import CommandRegistry, Document, Navigator, Notifier
 from apstudio.app.style import named, plain_label
 from apstudio.i18n import _
 from apstudio.model.tables import Table, rename_table_in_program, unused_names
@@ -18,11 +18,16 @@ _LIST_WIDTH = 170
 
 class TablesPanel(QWidget):
     def __init__(
-        self, document: Document, commands: CommandRegistry, notifier: Notifier, importer: TableImporter
+        self,
+        document: Document,
+        commands: CommandRegistry,
+        navigator: Navigator,
+        notifier: Notifier,
+        importer: TableImporter,
     ) -> None:
         super().__init__()
         self._document, self._notifier = document, notifier
-        self._importer = importer
+        self._navigator, self._importer = navigator, importer
         self._names: list[str] = []
         self._list = named(QListWidget(), "names")
         self._list.setFixedWidth(_LIST_WIDTH)
@@ -38,10 +43,12 @@ class TablesPanel(QWidget):
         new = create_action(self, "new_table", _("New table"), "table-plus")
         rename = create_action(self, "rename_table", _("Rename the table"), "rename-box")
         delete = create_action(self, "delete_table", _("Delete the table"), "delete-outline")
-        self._table_actions = [rename, delete, *self.grid.shape_actions]
+        learn = create_action(self, "learn_from_table", _("Learn from this table"), "school-outline")
+        self._table_actions = [rename, delete, learn, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._create_layout([commands[IMPORT.id], commands[PASTE.id], new, rename, delete])
+        self._create_layout([commands[IMPORT.id], commands[PASTE.id], new, rename, delete], learn)
+        learn.triggered.connect(self._learn)
         new.triggered.connect(self._add_new)
         rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
         delete.triggered.connect(self._delete)
@@ -58,10 +65,10 @@ class TablesPanel(QWidget):
         row = self._list.currentRow()
         return self._names[row] if 0 <= row < len(self._names) else None
 
-    def _create_layout(self, table_actions: list[QAction]) -> None:
+    def _create_layout(self, table_actions: list[QAction], learn: QAction) -> None:
         left_bar, right_bar = (
             _create_button_row(table_actions, Style.ToolButtonIconOnly),
-            _create_button_row(self.grid.shape_actions, Style.ToolButtonTextBesideIcon),
+            _create_button_row([*self.grid.shape_actions, learn], Style.ToolButtonTextBesideIcon),
         )
         right_bar.addWidget(self._size)
         left, right = QVBoxLayout(), QVBoxLayout()
@@ -109,6 +116,11 @@ class TablesPanel(QWidget):
         self._document.finish_typing()
         blank = Table((_("name"), _("feature")), (("", ""),))
         self._importer.add(unused_names(_("table"), self._names)[0], blank, _("New table"))
+
+    def _learn(self) -> None:
+        self._document.finish_typing()
+        self._navigator.panel_requested.emit("learn")
+        self._navigator.data_requested.emit([self.current])
 
     def _delete(self) -> None:
         document = self._document

@@ -61,6 +61,11 @@ class SimulationThread(CommandLoop):
         """Call a function on the simulation between clocks. It must return nothing that the run changes."""
         return self._submit(lambda: question(self._runnable), updates_snapshot=False)
 
+    def change(self, work: Callable[[Simulation], Result]) -> Future[Result]:
+        """Pause, and call a function that changes the simulation without taking a clock."""
+        self.pause()
+        return self._submit(lambda: work(self._runnable))
+
     def ask_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
         """Call a function on the latest learned state, even while stepped back or unable to run."""
 

@@ -1,6 +1,5 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QPlainTextEdit,
     QPushButton,
+    QToolButton,
 )
 
 import apstudio as ap
@@ -25,15 +25,7 @@ def drop(user, tmp_path):
         for name, text in files.items():
             if text is not None:
                 (tmp_path / name).write_text(text)
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(tmp_path / name) for name in files])
-        for kind in (QDragEnterEvent, QDropEvent):
-            keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-            event = kind(QPointF(5, 5), Qt.DropAction.CopyAction, data, *keys)
-            QApplication.sendEvent(target or user.window.windowHandle(), event)
-            assert event.isAccepted()
-        QApplication.processEvents()
-        user.wait()
+        user.drop(*(tmp_path / name for name in files), on=target)
 
     return drop
 
@@ -115,6 +107,7 @@ def test_import_and_export_by_menu(user, tmp_path):
 
 def test_a_dropped_table_is_offered_as_one(user, drop):
     drop({"pets.csv": "name,fur,legs\ncat,yes,4\nhen,no,2\n"})
+    user.click(user.find(QToolButton, "learn", "import_table"))
     assert accept(user) == []
     assert user.document.project.tables["pets"].columns == ("name", "fur", "legs")
 

@@ -1,0 +1,219 @@
+"""The user's choices in the Learn panel: the data, the column to predict, the test and the classifier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.app.services import Document
+from apstudio.errors import FileError, ModelError
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.model.project import Project
+from apstudio.networks.learning.data import ColumnKind, Pictures
+from apstudio.networks.learning.kinds import PICTURE_CODER
+from apstudio.networks.learning.pathway import Pathway, classifiers
+from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.panels.learn.sources import (
+    ArrayData,
+    Data,
+    Source,
+    TableData,
+    find_source,
+    load_data,
+    source_title,
+)
+
+DEFAULT_FOLDS = 4
+
+
+class LearnController(QObject):
+    source_changed = Signal()
+    """Another file or table is being opened, or none."""
+    data_changed = Signal()
+    task_changed = Signal()
+    """The target, a column's kind, the test or the classifier has changed."""
+
+    def __init__(self, document: Document, jobs: JobRunner) -> None:
+        super().__init__()
+        self._document, self._jobs = document, jobs
+        self.data: Data | None = None
+        self.target = ""
+        self.kinds: dict[str, ColumnKind] = {}
+        self.test: Data | None = None
+        """The separate test data, if any was opened. It is used while `folds` is 0."""
+        self.folds = DEFAULT_FOLDS
+        self._classifier_key: str | None = None
+        self._kept_name = ""
+        """The name of the project's table that equals the open one, if there is one."""
+        document.opened.connect(self.restore)
+        document.edited.connect(self._on_edited)
+
+    @property
+    def classifier(self) -> str | None:
+        """The ID of the chosen classifier, or None if Learn is to add a new structure."""
+        node = self._document.project.node_by_key(self._classifier_key) if self._classifier_key else None
+        return node.id if node else None
+
+    @property
+    def test_title(self) -> str:
+        """The name of the test data that was opened or came with the data, or "" if there is none."""
+        if self.test:
+            return source_title(self.test.source)
+        return _("The test set") if isinstance(self.data, ArrayData) and self.data.test else ""
+
+    def restore(self) -> None:
+        """Choose the project's first classifier, and open the data that it learned from."""
+        self._jobs.cancel()
+        self._classifier_key = None
+        self.source_changed.emit()
+        self._set_data(None)
+        self.choose_classifier(next(iter(classifiers(self._document.project)), None))
+
+    def choose_classifier(self, node_id: str | None) -> None:
+        """Choose a classifier, and open its data if it records any."""
+        self.set_classifier(node_id)
+        if node_id is None:
+            return
+        project, path = self._document.project, self._document.path
+        options = project.node(node_id).all_options()
+        try:
+            folder = path.absolute().parent if path else None
+            sources = [find_source(options[name], project, folder) for name in ("data", "test")]
+        except FileError as error:
+            self._jobs.failed.emit(str(error))
+            return
+        if sources[0]:
+            self.source_changed.emit()
+            self._load(sources[0], sources[1], keep_classifier=True)
+
+    def set_classifier(self, node_id: str | None) -> None:
+        self._classifier_key = self._document.project.node(node_id).key if node_id else None
+        self.task_changed.emit()
+
+    def open(self, source: Source, test: Source | None = None) -> None:
+        self.source_changed.emit()
+        self._load(source, test)
+
+    def read_again(self, options: ReadOptions) -> None:
+        if self.data:
+            self._load(self.data.source, self.test.source if self.test else None, options)
+
+    def open_test(self, source: Source) -> None:
+        tables = self._document.project.tables
+
+        def use(test: Data) -> None:
+            if isinstance(test, TableData) and test.error:
+                self._jobs.failed.emit(str(test.error))
+            else:
+                self.test = test
+                self.set_folds(0)
+
+        self._jobs.start(_reading(source), lambda job: load_data(source, tables, job.report), use)
+
+    def set_target(self, target: str) -> None:
+        self.target = target
+        self.task_changed.emit()
+
+    def set_kind(self, column: str, kind: ColumnKind) -> None:
+        self.kinds = self.kinds | {column: kind}
+        self.task_changed.emit()
+
+    def set_folds(self, folds: int) -> None:
+        self.folds = folds
+        self.task_changed.emit()
+
+    def _load(
+        self, source: Source, test: Source | None, options: ReadOptions = GUESS, keep_classifier: bool = False
+    ) -> None:
+        tables = self._document.project.tables
+
+        def load(job: Job) -> Sequence[Data]:
+            return [load_data(each, tables, job.report, options) for each in (source, test) if each]
+
+        def use(loaded: Sequence[Data]) -> None:
+            if not keep_classifier:
+                self._classifier_key = self._matching_classifier(loaded[0])
+            self._set_data(*loaded)
+
+        self._jobs.start(_reading(source), load, use)
+
+    def _set_data(self, data: Data | None, test: Data | None = None) -> None:
+        self.data, self.test = data, test
+        self._note_kept_table()
+        self.folds = 0 if self.test_title else DEFAULT_FOLDS
+        self.target, self.kinds = (data.target, dict(data.kinds)) if isinstance(data, TableData) else ("", {})
+        if self.classifier and self.kinds:
+            self._take_choices_from(self.classifier)
+        self.data_changed.emit()
+        self.task_changed.emit()
+
+    def _take_choices_from(self, classifier: str) -> None:
+        """Take the target and the kinds of column that the structure on the canvas was given."""
+        target = self._document.project.node(classifier).all_options()["target"]
+        if target in self.kinds:
+            self.target = target
+        if columns := coded_columns(self._document.project, classifier):
+            self.kinds = {
+                name: kind if name == self.target else columns.get(name, "ignored")
+                for name, kind in self.kinds.items()
+            }
+
+    def _matching_classifier(self, data: Data) -> str | None:
+        """Return the key of a classifier that was made for this data, or that has been given none yet."""
+        project = self._document.project
+        is_pictures = isinstance(data, ArrayData) and isinstance(data.dataset.inputs, Pictures)
+        for node in map(project.node, classifiers(project)):
+            coders, options = _coders(project, node.id), node.all_options()
+            if not coders or (coders[0].kind is PICTURE_CODER) != is_pictures:
+                continue
+            columns = coded_columns(project, node.id)
+            if isinstance(data, TableData) and columns:
+                if {*columns, options["target"]} - {""} <= set(data.table.columns):
+                    return node.key
+            elif not options["data"] or Path(options["data"]) == data.source:
+                return node.key
+        return None
+
+    def _on_edited(self) -> None:
+        project, data = self._document.project, self.data
+        if data is None and self.classifier is None:
+            self.set_classifier(next(iter(classifiers(project)), None))
+        self.task_changed.emit()
+        if isinstance(data, TableData):
+            self._follow_table(data)
+
+    def _follow_table(self, data: TableData) -> None:
+        """Read the project's copy of the table again after it is edited."""
+        tables = self._document.project.tables
+        if self._kept_name in tables and tables[self._kept_name] != data.table:
+            self.source_changed.emit()
+            self._load(self._kept_name, self.test.source if self.test else None, keep_classifier=True)
+        elif isinstance(data.source, str) and data.source not in tables:
+            self.source_changed.emit()
+            self._set_data(None)
+        else:
+            self._note_kept_table()
+
+    def _note_kept_table(self) -> None:
+        table = self.data.table if isinstance(self.data, TableData) else None
+        tables = self._document.project.tables
+        self._kept_name = next((name for name in tables if tables[name] == table), "")
+
+
+def _coders(project: Project, classifier: str) -> list[Node]:
+    try:
+        return Pathway(project, classifier).coders
+    except ModelError:
+        return []
+
+
+def coded_columns(project: Project, classifier: str) -> dict[str, ColumnKind]:
+    """Return the kind of each column that any of the classifier's row coders reads."""
+    pairs = (pair for coder in _coders(project, classifier) for pair in coder.options.get("columns", ()))
+    return {name: kind for name, kind in pairs if kind != "ignored"}
+
+
+def _reading(source: Source) -> str:
+    return _("Reading “{name}”…").format(name=source_title(source))

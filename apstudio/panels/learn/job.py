@@ -1,0 +1,74 @@
+"""Long work in the background, which reports its progress and can be cancelled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from apstudio.app.services import BackgroundTasks
+
+Result = TypeVar("Result")
+
+
+class JobCancelledError(Exception):
+    """Raised on the worker's thread to unwind a job that is no longer wanted."""
+
+
+@dataclass
+class Job:
+    title: str
+    progress: float = 0
+    cancelled: bool = False
+
+    def report(self, progress: float) -> None:
+        """Record the share that is done. The work stops here if it has been cancelled."""
+        if self.cancelled:
+            raise JobCancelledError
+        self.progress = progress
+
+    def stage(self, start: float, end: float) -> Callable[[float], None]:
+        """Return a progress callback for the part of the work that lies between these shares."""
+        return lambda share: self.report(start + share * (end - start))
+
+
+class JobRunner(QObject):
+    """Runs one job at a time. Starting another cancels the first."""
+
+    changed = Signal()
+    """A job has started or ended."""
+    failed = Signal(str)
+
+    def __init__(self, tasks: BackgroundTasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self.job: Job | None = None
+
+    def start(self, title: str, work: Callable[[Job], Result], on_result: Callable[[Result], object]) -> None:
+        self.cancel()
+        job = self.job = Job(title)
+
+        def run() -> Result | None:
+            with suppress(JobCancelledError):
+                return work(job)
+            return None
+
+        def finish(callback: Callable[[Any], object], outcome: object) -> None:
+            if not job.cancelled:
+                self.job = None
+                self.changed.emit()
+                callback(outcome)
+
+        self._tasks.compute(
+            object(),
+            run,
+            lambda result: finish(on_result, result),
+            lambda text: finish(self.failed.emit, text),
+        )
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancelled, self.job = True, None
+            self.changed.emit()

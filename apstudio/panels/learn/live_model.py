@@ -1,0 +1,122 @@
+"""The chosen classifier as it stands in the run, and taking one example through it clock by clock."""
+
+from collections import deque
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from apstudio.app.services import Document, LiveRun
+from apstudio.i18n import _
+from apstudio.model.actions import Action
+from apstudio.networks.learning.data import Inputs
+from apstudio.panels.learn.controller import LearnController
+from apstudio.panels.learn.views.grid import format_share
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.state_compatibility import same_structure
+
+if TYPE_CHECKING:
+    from apstudio.networks.learning.model import Model
+
+_CLOCK_MS = 350
+
+
+def _copy_model(classifier: str, simulation: Simulation) -> "Model":
+    # Imported here, because it loads the kernels.
+    from apstudio.networks.learning.model import Model
+
+    return Model.of(simulation, classifier)
+
+
+class LiveModel(QObject):
+    """Keeps a copy of the trained classifier, which can answer off the run's thread."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document, run: LiveRun, controller: LearnController) -> None:
+        super().__init__()
+        self._document, self._run, self._controller = document, run, controller
+        self.model: Model | None = None
+        self.problem = ""
+        """Why there is no model."""
+        self._copied: object = None
+        self._structure = document.project.copy()
+        document.edited.connect(self._on_edited)
+        run.snapshot_changed.connect(self._update)
+        controller.task_changed.connect(self._update)
+        self._update()
+
+    def _on_edited(self) -> None:
+        if not same_structure(self._structure, self._document.project):
+            self._structure, self._copied = self._document.project.copy(), None
+            self._update()
+
+    def _update(self) -> None:
+        snapshot, classifier = self._run.snapshot, self._controller.classifier
+        wanted = classifier, snapshot.revisions
+        if wanted == self._copied or snapshot.status == "running":
+            return
+        self._copied = wanted
+        if classifier not in snapshot.learned or classifier is None:
+            self._set(wanted, None, _("Nothing is learned yet. Open data and press Learn."))
+        else:
+            on_error = partial(self._set, wanted, None)
+            self._run.ask(self, partial(_copy_model, classifier), partial(self._set, wanted), on_error)
+
+    def _set(self, wanted: object, model: "Model | None", problem: str = "") -> None:
+        if wanted == self._copied:
+            self.model, self.problem = model, problem
+            self.changed.emit()
+
+
+class ExamplePlayer(QObject):
+    """Gives the run an example's clocks slowly enough to be watched on the canvas."""
+
+    started = Signal(object, int)
+    """This example of these inputs is about to be run."""
+    progressed = Signal(str)
+
+    def __init__(self, document: Document, run: LiveRun, live: LiveModel) -> None:
+        super().__init__()
+        self._run, self._live = run, live
+        self._clocks: deque[tuple[Action, ...]] = deque()
+        self._total = 0
+        self._timer = QTimer(self, interval=_CLOCK_MS)
+        self._timer.timeout.connect(self._take_clock)
+        document.opened.connect(self.stop)
+        document.edited.connect(self.stop)
+
+    def play(self, inputs: Inputs, index: int) -> None:
+        self.stop()
+        self.started.emit(inputs, index)
+        if (model := self._live.model) is None:
+            self.progressed.emit(self._live.problem)
+        elif self._run.confirm_dropping_future():
+            self._run.ask(self, lambda _run: model.clocks(inputs, index), self._start, self.progressed.emit)
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.progressed.emit("")
+
+    def _start(self, clocks: list[tuple[Action, ...]]) -> None:
+        self._clocks, self._total = deque(clocks), len(clocks)
+        self._timer.start()
+        self._take_clock()
+
+    def _take_clock(self) -> None:
+        if self._clocks:
+            self._run.step_by_hand(self._clocks.popleft())
+            text = _("On the canvas: clock {number} of {total}…")
+            self.progressed.emit(text.format(number=self._total - len(self._clocks), total=self._total))
+            return
+        self._timer.stop()
+        if model := self._live.model:
+            question = partial(_describe_answer, model.classifier)
+            self._run.ask((self, "answer"), question, self.progressed.emit, self.progressed.emit)
+
+
+def _describe_answer(classifier: str, simulation: Simulation) -> str:
+    if (answer := simulation.answer(classifier)) is None:
+        return _("On the canvas, the classifier gives no answer.")
+    text = _("On the canvas: “{answer}”, with a lead of {lead}.")
+    return text.format(answer=answer, lead=format_share(simulation.lead(classifier)))

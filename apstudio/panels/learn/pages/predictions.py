@@ -1,0 +1,132 @@
+"""The Predict tab, which answers a new table or new pictures and exports the answers."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+
+from apstudio.app.services import BackgroundTasks, Document, FileDialogs
+from apstudio.app.widgets import tool_button
+from apstudio.i18n import N_, _
+from apstudio.model.tables import Table
+from apstudio.networks.learning.data import DataError, table_rows
+from apstudio.networks.learning.files import (
+    is_picture_file,
+    is_picture_source,
+    read_pictures,
+    write_predictions,
+)
+from apstudio.panels.learn.examples import Examples
+from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
+from apstudio.panels.learn.pages.example_list import ExampleList
+from apstudio.panels.learn.source_menu import create_source_button
+from apstudio.panels.learn.sources import Source, read_source_table, source_title
+from apstudio.panels.learn.views.evidence import LEAD_HELP
+from apstudio.panels.learn.views.grid import GridColumn, format_share
+
+if TYPE_CHECKING:
+    from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.weights import Answers
+
+_FORMATS = {".csv": N_("CSV table (*.csv)"), ".xlsx": N_("Excel workbook (*.xlsx)")}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    source: Source
+    model: "Model"
+    examples: Examples
+    answers: "Answers"
+
+    def write(self, path: Path) -> None:
+        examples = self.examples
+        table = examples.table or Table(("name",), tuple((name,) for name in examples.file_names))
+        write_predictions(path, table, self.answers.names)
+
+
+def _predict(model: "Model", source: Source, tables: dict[str, Table], job: Job) -> Predictions:
+    if isinstance(source, Path) and (is_picture_source(source) or is_picture_file(source)):
+        inputs, names = read_pictures(source, job.stage(0, 0.5))
+        examples = Examples(inputs, range(len(inputs)), None, names, model.picture_range)
+    elif model.picture_shape:
+        raise DataError(_("This structure takes pictures, not rows of a table."))
+    else:
+        table = read_source_table(source, tables)
+        examples = Examples(table_rows(table, model.columns), range(len(table.rows)), table)
+    return Predictions(source, model, examples, model.predict(examples.inputs, job.stage(0.5, 1)))
+
+
+class PredictionsPage(QWidget):
+    def __init__(
+        self,
+        document: Document,
+        tasks: BackgroundTasks,
+        file_dialogs: FileDialogs,
+        jobs: JobRunner,
+        live: LiveModel,
+        player: ExamplePlayer,
+    ) -> None:
+        super().__init__()
+        self._document, self._file_dialogs, self._jobs, self._live = document, file_dialogs, jobs, live
+        self._predictions: Predictions | None = None
+        self._examples = ExampleList(self, tasks, player)
+        choose = create_source_button("choose", _("Open new data"), document, file_dialogs, self.predict)
+        export_help = _("Save the table with a column “predicted” added.")
+        self._export = tool_button("export", "export", export_help, self._choose_and_export, _("Export…"))
+        buttons = QHBoxLayout()
+        buttons.addWidget(choose)
+        buttons.addWidget(self._export)
+        buttons.addWidget(self._examples.caption, 1)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        splitter.addWidget(self._examples.list_widget)
+        splitter.addWidget(self._examples.evidence)
+        splitter.setSizes([900, 440])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 4, 6, 2)
+        column.addLayout(buttons)
+        column.addWidget(splitter, 1)
+        live.changed.connect(self._on_model_changed)
+        self._clear()
+
+    def predict(self, source: Source) -> None:
+        self._clear()
+        if (model := self._live.model) is None:
+            self._jobs.failed.emit(self._live.problem)
+        else:
+            work = partial(_predict, model, source, dict(self._document.project.tables))
+            self._jobs.start(_("Predicting…"), work, self._show)
+
+    def _on_model_changed(self) -> None:
+        """Drop the answers of a classifier that is gone, so that they cannot be exported by mistake."""
+        if self._predictions and self._predictions.model is not self._live.model:
+            self._clear()
+
+    def _clear(self) -> None:
+        self._predictions = None
+        self._export.setEnabled(False)
+        self._examples.clear()
+        self._examples.evidence.show_message(
+            _("Open or drop a table with the same columns, or new pictures.")
+        )
+
+    def _show(self, predictions: Predictions) -> None:
+        self._predictions = predictions
+        examples, answers = predictions.examples, predictions.answers
+        added = (
+            GridColumn(_("Answer"), answers.names.__getitem__),
+            GridColumn(_("Lead"), answers.leads.__getitem__, format_share, _(LEAD_HELP)),
+        )
+        rows = range(len(examples.inputs))
+        self._examples.show_examples(examples, examples.columns(added), rows, predictions.model.explain)
+        text = _("Answers for “{name}”: {count:,}")
+        self._examples.caption.setText(text.format(name=source_title(predictions.source), count=len(rows)))
+        self._export.setEnabled(True)
+
+    def _choose_and_export(self) -> None:
+        if predictions := self._predictions:
+            name = f"{Path(predictions.source).stem}-predicted"
+            if path := self._file_dialogs.choose_named(_("Export the answers"), name, _FORMATS):
+                self._file_dialogs.export(path, partial(predictions.write, path))

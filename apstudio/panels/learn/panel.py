@@ -1,0 +1,147 @@
+"""The Learn panel: its controls, its four tabs, and the progress of long work."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
+
+from apstudio.app.services import Navigator
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import stack_vertically, tool_button
+from apstudio.errors import Error
+from apstudio.i18n import _
+from apstudio.networks.learning.files import is_picture_file
+from apstudio.panels.learn.controller import LearnController
+from apstudio.panels.learn.job import JobRunner
+from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
+from apstudio.panels.learn.pages.data import DataPage
+from apstudio.panels.learn.pages.predictions import PredictionsPage
+from apstudio.panels.learn.pages.results import ResultsPage
+from apstudio.panels.learn.pages.trial import TrialPage
+from apstudio.panels.learn.sources import Source, TableData, pick_sources
+from apstudio.panels.learn.task_bar import TaskBar
+from apstudio.panels.learn.trainer import Trainer
+
+_DATA, _RESULTS, _TRY, _PREDICT = range(4)
+_PROGRESS_MS = 100
+
+
+class LearnPanel(QWidget):
+    def __init__(
+        self,
+        navigator: Navigator,
+        controller: LearnController,
+        trainer: Trainer,
+        jobs: JobRunner,
+        live: LiveModel,
+        player: ExamplePlayer,
+        task_bar: TaskBar,
+        data: DataPage,
+        results: ResultsPage,
+        trial: TrialPage,
+        predictions: PredictionsPage,
+    ) -> None:
+        super().__init__()
+        self._controller, self._trainer, self._jobs, self._live = controller, trainer, jobs, live
+        self._predictions = predictions
+        self._tabs, self._pages = named(QTabBar(expanding=False), "tabs"), QStackedWidget()
+        for page, name, title in (
+            (data, "data", _("Data")),
+            (results, "results", _("Results")),
+            (trial, "trial", _("Try")),
+            (predictions, "predictions", _("Predict")),
+        ):
+            self._tabs.addTab(title)
+            self._pages.addWidget(named(page, name))
+        self._placeholder = named(plain_label(role="help", wrap=True), "placeholder")
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages.addWidget(self._placeholder)
+        self._error = named(plain_label(role="refusal", wrap=True), "error")
+        self._error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._error.setContentsMargins(8, 4, 8, 2)
+        canvas_help = _("The structure on the canvas was taught all the data, so it may answer differently.")
+        status = named(plain_label(role="help"), "status", canvas_help)
+        status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._progress = named(QProgressBar(), "progress")
+        self._progress.setFixedWidth(320)
+        self._cancel = tool_button("cancel", "close", _("Stop this work."), jobs.cancel, _("Cancel"))
+        self._progress_timer = QTimer(self, interval=_PROGRESS_MS)
+        row = QHBoxLayout()
+        row.setContentsMargins(6, 0, 6, 0)
+        row.setSpacing(6)
+        for widget in (self._tabs, status, self._progress, self._cancel):
+            row.addWidget(widget, widget is status)
+        stack_vertically(self, task_bar, row, self._error, self._pages, filling=self._pages)
+        self._tabs.currentChanged.connect(self._show_page)
+        self._progress_timer.timeout.connect(self._show_progress)
+        navigator.data_requested.connect(self._open)
+        player.progressed.connect(status.setText)
+        jobs.changed.connect(self._on_job_changed)
+        jobs.failed.connect(self._show_error)
+        controller.data_changed.connect(self._on_data_changed)
+        trainer.finished.connect(self._on_results_changed)
+        self._on_job_changed()
+        controller.restore()
+
+    def _open(self, sources: Sequence[Source]) -> None:
+        """Open the sources to learn from, or to be answered if they are pictures or dropped on Predict."""
+        try:
+            source, test = pick_sources(sources)
+        except Error as error:
+            self._show_error(str(error))
+            return
+        is_picture = isinstance(source, Path) and is_picture_file(source)
+        if self._live.model and (is_picture or self._tabs.currentIndex() == _PREDICT):
+            self._tabs.setCurrentIndex(_PREDICT)
+            self._predictions.predict(source)
+        elif is_picture:
+            self._show_error(_("To learn from pictures, drop a folder that has a folder for each class."))
+        else:
+            self._controller.open(source, test)
+
+    def _show_page(self) -> None:
+        index = self._tabs.currentIndex()
+        self._pages.setCurrentIndex(index)
+        if index in (_DATA, _RESULTS) and self._controller.data is None:
+            text = _("Drop a table here, a folder with a folder of pictures for each class, or IDX or NPZ.")
+        elif index == _RESULTS and self._trainer.outcome is None:
+            text = _("Press Learn or Evaluate to test the structure on held-out examples.")
+        else:
+            return
+        self._placeholder.setText(text)
+        self._pages.setCurrentWidget(self._placeholder)
+
+    def _on_data_changed(self) -> None:
+        data = self._controller.data
+        error = (
+            data.error if isinstance(data, TableData) and data.preview and not data.preview.doubt else None
+        )
+        self._show_error(str(error or ""))
+        self._tabs.setCurrentIndex(_DATA)
+        self._show_page()
+
+    def _on_results_changed(self) -> None:
+        if self._trainer.outcome:
+            self._tabs.setCurrentIndex(_RESULTS)
+        self._show_page()
+
+    def _on_job_changed(self) -> None:
+        is_working = self._jobs.job is not None
+        self._progress.setVisible(is_working)
+        self._cancel.setVisible(is_working)
+        self._show_error("")
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        if job := self._jobs.job:
+            self._progress.setFormat(f"{job.title} %p%")
+            self._progress.setValue(int(100 * job.progress))
+            self._progress_timer.start()
+        else:
+            self._progress_timer.stop()
+
+    def _show_error(self, message: str) -> None:
+        self._error.setText(message)
+        self._error.setVisible(bool(message))

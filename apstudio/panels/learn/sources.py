@@ -1,0 +1,173 @@
+"""Loading the data to learn from, and recording in the project where it is."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from apstudio.app.import_source import ImportSource
+from apstudio.app.table_preview import TablePreview, preview_table
+from apstudio.errors import FileError
+from apstudio.examples import examples_folder
+from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.table_file import read_table
+from apstudio.i18n import _, ngettext
+from apstudio.model.project import Project
+from apstudio.model.tables import Table, unused_names
+from apstudio.networks.learning.data import (
+    ColumnKind,
+    Dataset,
+    Pictures,
+    guess_kinds,
+    guess_target,
+    table_dataset,
+)
+from apstudio.networks.learning.files import is_picture_source, read_dataset, read_test_dataset
+from apstudio.panels.learn.examples import Examples, table_columns
+from apstudio.panels.learn.views.grid import GridColumn
+
+Source: TypeAlias = Path | str
+"""A file or folder, or the name of one of the project's tables."""
+
+# A larger table would make every save and recovery copy slow, so the project records only its path.
+_MAX_KEPT_CELLS = 500_000
+_TEST_NAME = re.compile("test|t10k|тест", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TableData:
+    source: Source
+    table: Table
+    preview: TablePreview | None = None
+    """How the file was read. With an error, `table` holds only raw cells."""
+    kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
+    target: str = ""
+
+    @property
+    def error(self) -> FileError | None:
+        return self.preview.error if self.preview else None
+
+    def describe(self) -> str:
+        rows = len(self.table.rows)
+        return ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows)
+
+    def grid(self) -> tuple[Sequence[GridColumn], Sequence[int]]:
+        rows = range(len(self.table.rows))
+        return table_columns(self.table, rows), rows
+
+    def class_counts(self, target: str) -> Counter[str]:
+        if target not in self.kinds:
+            return Counter()
+        column = self.table.columns.index(target)
+        return Counter(filter(None, (row[column] for row in self.table.rows)))
+
+    def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
+        if self.error:
+            raise self.error
+        return table_dataset(self.table, target, kinds)
+
+
+@dataclass(frozen=True)
+class ArrayData:
+    """Pictures, or the rows of an NPZ file, which come with their classes and sometimes with a test set."""
+
+    source: Source
+    dataset: Dataset
+    examples: Examples
+    test: Dataset | None
+
+    def describe(self) -> str:
+        inputs, count = self.dataset.inputs, len(self.dataset)
+        if not isinstance(inputs, Pictures):
+            return ngettext("{count:,} row", "{count:,} rows", count).format(count=count)
+        height, width = inputs.pixels.shape[1:3]
+        text = ngettext(
+            "{count:,} picture of {width}×{height}", "{count:,} pictures of {width}×{height}", count
+        )
+        return text.format(count=count, width=width, height=height)
+
+    def grid(self) -> tuple[Sequence[GridColumn], Sequence[int]]:
+        classes, labels = self.dataset.classes, self.dataset.labels
+        true = GridColumn(_("Class"), lambda index: classes[labels[index]])
+        return self.examples.columns([true]), range(len(labels))
+
+    def class_counts(self, target: str) -> Counter[str]:
+        return Counter(map(self.dataset.classes.__getitem__, self.dataset.labels.tolist()))
+
+    def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
+        return self.dataset
+
+
+Data: TypeAlias = TableData | ArrayData
+
+
+def source_title(source: Source) -> str:
+    return source if isinstance(source, str) else source.name
+
+
+def load_data(
+    source: Source,
+    tables: Mapping[str, Table],
+    progress: Callable[[float], None],
+    options: ReadOptions = GUESS,
+) -> Data:
+    if isinstance(source, str):
+        return _with_guesses(TableData(source, tables[source]), {})
+    if is_picture_source(source):
+        dataset = read_dataset(source, progress)
+        return ArrayData(source, dataset, Examples.of(dataset), read_test_dataset(source, progress))
+    # No column is set apart for names: any column may be the one to predict.
+    preview = preview_table(ImportSource(source), replace(options, names=False))
+    data = TableData(source, preview.table, preview)
+    return _with_guesses(data, preview.reading.kinds) if preview.reading else data
+
+
+def _with_guesses(data: TableData, declared: Mapping[str, str]) -> TableData:
+    return replace(data, kinds=guess_kinds(data.table, declared), target=guess_target(data.table))
+
+
+def record_source(project: Project, data: Data, recorded: str = "") -> str:
+    """Return the text by which `find_source` finds the data again, first adding a small table to the project.
+
+    `recorded` is the text for the data that this replaces, whose table may be overwritten.
+    """
+    if isinstance(data.source, str):
+        return data.source
+    if data.source.parent == examples_folder():
+        return data.source.name
+    if isinstance(data, ArrayData) or len(data.table.rows) * len(data.table.columns) > _MAX_KEPT_CELLS:
+        return str(data.source.absolute())
+    taken = (name for name, table in project.tables.items() if name != recorded and table != data.table)
+    (name,) = unused_names(data.source.stem, taken)
+    project.set_table(name, data.table)
+    return name
+
+
+def find_source(recorded: str, project: Project, folder: Path | None) -> Source | None:
+    """Return the recorded table or file. A file may also be in the project's `folder` or an example's."""
+    if not recorded or recorded in project.tables:
+        return recorded or None
+    # The path may have been written on another operating system.
+    name = recorded.replace("\\", "/").rpartition("/")[2]
+    places = (Path(recorded), *(each / name for each in (folder, examples_folder()) if each))
+    if found := next((path for path in places if path.is_absolute() and path.exists()), None):
+        return found
+    message = _("The classifier learned from “{source}”, which cannot be found. Open the data again.")
+    raise FileError(message.format(source=recorded))
+
+
+def read_source_table(source: Source, tables: Mapping[str, Table]) -> Table:
+    return tables[source] if isinstance(source, str) else read_table(source, names=False)
+
+
+def pick_sources(sources: Sequence[Source]) -> tuple[Source, Source | None]:
+    """Return the training data and any test data among things that were dropped together."""
+    paths = [Path(source) for source in sources if "labels" not in Path(source).name]
+    if len(sources) == 1 or len(paths) == 1:
+        return paths[0] if len(sources) > 1 else sources[0], None
+    tests = [path for path in paths if _TEST_NAME.search(path.name)]
+    if len(paths) == 2 and len(tests) == 1:
+        return next(path for path in paths if path not in tests), tests[0]
+    raise FileError(_("Drop one file or one folder, and perhaps a second with “test” in its name."))

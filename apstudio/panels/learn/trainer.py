@@ -1,0 +1,243 @@
+"""Learn and Evaluate. Both work on a copy of the project, so cancelling leaves nothing behind."""
+
+import time
+from concurrent.futures import Future
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from apstudio.app import dialogs
+from apstudio.app.services import CommandRegistry, Document, LiveRun
+from apstudio.i18n import _
+from apstudio.model.arranging.layout import node_spacing
+from apstudio.model.changes import Change, NodeChange, SettingChange
+from apstudio.model.project import Project
+from apstudio.networks.learning.data import ColumnKind, Dataset, Rows
+from apstudio.networks.learning.structure import add_structure, set_columns
+from apstudio.panels.learn.controller import LearnController, coded_columns
+from apstudio.panels.learn.examples import Examples
+from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.panels.learn.sources import ArrayData, Data, TableData, record_source
+from apstudio.runtime.revisions import Revision
+from apstudio.runtime.state import RunState
+from apstudio.simulation.simulation import Simulation
+from apstudio.simulation.state_compatibility import same_structure
+
+if TYPE_CHECKING:
+    from apstudio.networks.learning.evaluation import Evaluation
+    from apstudio.networks.learning.model import Model
+
+
+class Experiment(NamedTuple):
+    """The user's choices at the moment when Learn or Evaluate was pressed."""
+
+    data: Data
+    target: str
+    kinds: dict[str, ColumnKind]
+    test: Data | None
+    folds: int
+    classifier: str | None
+
+    def test_dataset(self) -> Dataset | None:
+        if self.folds:
+            return None
+        if self.test:
+            return self.test.to_dataset(self.target, self.kinds)
+        return self.data.test if isinstance(self.data, ArrayData) else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    experiment: Experiment
+    project: Project
+    """The copy that was measured, which `changes` made from the user's project."""
+    changes: list[Change]
+    evaluation: "Evaluation"
+    held_out: Examples
+    model: "Model | None"
+
+
+class Trainer(QObject):
+    finished = Signal()
+
+    def __init__(
+        self,
+        document: Document,
+        run: LiveRun,
+        commands: CommandRegistry,
+        controller: LearnController,
+        jobs: JobRunner,
+        window: QWidget,
+    ) -> None:
+        super().__init__()
+        self._document, self._run, self._commands, self._window = document, run, commands, window
+        self._controller, self._jobs = controller, jobs
+        self.outcome: Outcome | None = None
+        self.previous_accuracy: float | None = None
+        """The accuracy of the outcome before this one, if it had the same data, target and test."""
+        self._measured = Project()
+        """The user's project as it was when the outcome was made."""
+        self._installed: Revision | None = None
+        controller.data_changed.connect(self._clear)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the structure or the user's choices have changed since the outcome was measured."""
+        if self.outcome is None:
+            return False
+        controller, measured = self._controller, self.outcome.experiment
+        choices = controller.target, controller.kinds, controller.folds, controller.classifier
+        if choices != (measured.target, measured.kinds, measured.folds, measured.classifier):
+            return True
+        return controller.test is not measured.test or not same_structure(
+            self._measured, self._document.project
+        )
+
+    def learn(self) -> None:
+        classifier = self._controller.classifier
+        # Learning again from the same data loses nothing, unless the classifier was taught more since.
+        is_repeatable = self._installed in self._run.snapshot.revisions
+        at_risk = [each for each in self._run.unsaved_manual_nodes if each == classifier]
+        if is_repeatable or not at_risk or dialogs.confirm_loss(self._window, at_risk):
+            self._start(_("Learning…"), trains=True)
+
+    def evaluate(self) -> None:
+        self._start(_("Evaluating…"), trains=False)
+
+    def _clear(self) -> None:
+        self.outcome = self.previous_accuracy = self._installed = None
+        self.finished.emit()
+
+    def _start(self, title: str, trains: bool) -> None:
+        controller, run = self._controller, self._run
+        if controller.data is None:
+            return
+        self._document.finish_typing()
+        experiment = Experiment(
+            controller.data,
+            controller.target,
+            controller.kinds,
+            controller.test,
+            controller.folds,
+            controller.classifier,
+        )
+        project = self._document.project
+        before = project.copy()
+        needs_state = any(
+            node.kind.name == "associative" and node.id in run.snapshot.learned for node in project.nodes
+        )
+        state = run.query_state(deepcopy) if needs_state else None
+        work = partial(self._work, experiment, project.copy(), state, trains)
+        self._jobs.start(title, work, partial(self._finish, before))
+
+    def _work(
+        self, experiment: Experiment, project: Project, state: Future[RunState] | None, trains: bool, job: Job
+    ) -> Outcome:
+        dataset = experiment.data.to_dataset(experiment.target, experiment.kinds)
+        test = experiment.test_dataset()
+        with project.transaction() as changes:
+            classifier = _prepare_structure(project, experiment, dataset)
+        # Importing the kernels during the first compile would compile them a second time.
+        while self._run.starting_up:
+            job.report(0)
+            time.sleep(0.1)
+        from apstudio.networks.learning.evaluation import evaluate
+        from apstudio.networks.learning.training import train
+
+        learned = state.result() if state else None
+        rounds = max(experiment.folds - 1, 1)
+        split = rounds / (rounds + trains)
+        evaluation = evaluate(
+            project,
+            dataset,
+            classifier,
+            folds=experiment.folds,
+            test=test,
+            state=learned,
+            progress=job.stage(0, split),
+        )
+        model = (
+            train(project, dataset, classifier, state=learned, progress=job.stage(split, 1))
+            if trains
+            else None
+        )
+        tested = experiment.data if experiment.folds else experiment.test
+        held_out = Examples.of(evaluation.dataset, tested.table if isinstance(tested, TableData) else None)
+        return Outcome(
+            experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
+        )
+
+    def _finish(self, before: Project, outcome: Outcome) -> None:
+        self._measured = before
+        if outcome.model:
+            if not self._apply(before, outcome, outcome.model):
+                return
+            self._measured = outcome.project
+        last, self.outcome = self.outcome, outcome
+        is_comparable = last and _test_of(last.experiment) == _test_of(outcome.experiment)
+        self.previous_accuracy = last.evaluation.accuracy if last and is_comparable else None
+        self.finished.emit()
+
+    def _apply(self, before: Project, outcome: Outcome, model: "Model") -> bool:
+        """Put the structure on the canvas and the learning into the run. Return whether that was done."""
+        document, project = self._document, self._document.project
+        document.finish_typing()
+        if not same_structure(before, project) or before.tables != project.tables:
+            self._jobs.failed.emit(_("The project was edited while it was learning. Press Learn again."))
+            return False
+        if not self._run.confirm_dropping_future():
+            return False
+        document.enter_node(None)
+        self._run.stop()
+        edited = {each.before.id for each in outcome.changes if isinstance(each, NodeChange) and each.before}
+        with self._run.replacing_learning({model.classifier, *edited}), document.editor.edit(_("Learn")):
+            for change in outcome.changes:
+                # What the user has typed meanwhile comes before the ready-made procedures.
+                if not isinstance(change, SettingChange) or getattr(project, change.name) == change.before:
+                    project.apply(change)
+        if not same_structure(outcome.project, project):
+            return False
+        self._run.change(
+            partial(_install, model), partial(setattr, self, "_installed"), self._jobs.failed.emit
+        )
+        self._controller.set_classifier(model.classifier)
+        if len(project.nodes) > len(before.nodes):
+            self._commands["view.fit"].trigger()
+        return True
+
+
+def _test_of(experiment: Experiment) -> object:
+    return experiment.target, experiment.folds, id(experiment.test)
+
+
+def _install(model: "Model", simulation: Simulation) -> Revision:
+    model.install(simulation)
+    return simulation.engine.revisions.present[model.classifier]
+
+
+def _prepare_structure(project: Project, experiment: Experiment, dataset: Dataset) -> str:
+    """Add a structure for the data, or adapt the chosen one, and return the ID of its classifier."""
+    classifier = experiment.classifier
+    recorded = project.node(classifier).all_options() if classifier else {}
+    data = record_source(project, experiment.data, recorded.get("data", ""))
+    if classifier:
+        # Columns that the user has divided among several coders stay so while their kinds are unchanged.
+        kinds = dataset.inputs.kinds if isinstance(dataset.inputs, Rows) else {}
+        if (recorded["target"], coded_columns(project, classifier)) != (dataset.target, kinds):
+            set_columns(project, classifier, dataset)
+    else:
+        row_height = node_spacing(project)[1]
+        top = max((node.at[1] + row_height for node in project.nodes if node.at), default=0)
+        classifier = add_structure(project, dataset, (0, top), data if data in project.tables else None)
+    has_test = experiment.test and not experiment.folds
+    test = (
+        record_source(project, experiment.test, recorded.get("test", ""))
+        if has_test and experiment.test
+        else ""
+    )
+    project.edit(classifier, data=data, test=test)
+    return classifier

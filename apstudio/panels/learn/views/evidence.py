@@ -1,0 +1,115 @@
+"""The view that gives an answer with its lead, and says which cells or pixels decided it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QSizePolicy,
+    QStackedWidget,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio import theme
+from apstudio.app.style import faded, named, plain_label
+from apstudio.app.widgets import Index
+from apstudio.i18n import N_, _
+from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
+from apstudio.panels.learn.views.pictures import PictureView, Pixels, ValueRange, heat_image, picture_image
+from apstudio.texts import truncate
+
+if TYPE_CHECKING:
+    from apstudio.networks.learning.evidence import Evidence
+
+LEAD_HELP = N_("How far the answer is ahead of the runner-up: 0% for a tie, 100% for the full margin.")
+_MAX_NAME_LENGTH = 40
+
+
+class WeightBars(QStyledItemDelegate):
+    """Draws each weight as a bar beside its number."""
+
+    largest = 1.0
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        share, colours = float(index.data()) / self.largest, theme.current()
+        area = QRectF(option.rect).adjusted(option.fontMetrics.horizontalAdvance("+100.0") + 4, 4, -3, -4)
+        bar = QRectF(area.center().x(), area.top(), share * area.width() / 2, area.height())
+        painter.fillRect(
+            bar.normalized(), faded(colours.excitation if share > 0 else colours.inhibition, 0.5)
+        )
+
+
+class EvidenceView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        named(self, "evidence")
+        self._answer = named(plain_label(role="heading", wrap=True), "answer", _(LEAD_HELP))
+        self._legend = named(plain_label(role="help", wrap=True), "legend")
+        self._cells = GridView("cells")
+        self._bars = WeightBars(self)
+        self._cells.setItemDelegateForColumn(2, self._bars)
+        self._cells.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self._cells.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self._cells.setShowGrid(False)
+        self._picture, self._heat_map = PictureView("picture"), PictureView("heat_map")
+        self._heat: tuple[Pixels, Pixels] | None = None
+        self._pictures = QWidget()
+        row = QHBoxLayout(self._pictures)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._picture)
+        row.addWidget(self._heat_map)
+        self._message = named(plain_label(role="help", wrap=True), "message")
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        for page in (self._message, self._cells, self._pictures):
+            self._pages.addWidget(page)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        for label in (self._answer, self._legend):
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            column.addWidget(label)
+        column.addWidget(self._pages, 1)
+        theme.changed.connect(self._draw_heat_map)
+
+    def show_message(self, text: str) -> None:
+        self._answer.setText(_("Why?"))
+        self._legend.clear()
+        self._message.setText(text)
+        self._pages.setCurrentWidget(self._message)
+
+    def show_evidence(self, evidence: "Evidence", picture: tuple[Pixels, ValueRange] | None) -> None:
+        names = {
+            "answer": truncate(evidence.answer, _MAX_NAME_LENGTH),
+            "runner_up": truncate(evidence.runner_up, _MAX_NAME_LENGTH),
+        }
+        text = _("Why “{answer}”? It leads “{runner_up}” by {lead}.")
+        self._answer.setText(text.format(**names, lead=format_share(evidence.lead)))
+        self._legend.setText(_("Orange speaks for “{answer}”, violet for “{runner_up}”.").format(**names))
+        if picture and evidence.heat is not None:
+            self._heat = picture[0], evidence.heat
+            self._picture.show_image(picture_image(*picture))
+            self._draw_heat_map()
+            self._pages.setCurrentWidget(self._pictures)
+            return
+        cells = evidence.cells
+        shares = [100 * weight for _column, _value, weight in cells]
+        self._bars.largest = max(map(abs, shares), default=0) or 1
+        weight_help = _("How much of the lead, in percent, is lost if the cell is given typical values.")
+        columns = (
+            GridColumn(_("Column"), lambda row: cells[row][0]),
+            GridColumn(_("Value"), lambda row: cells[row][1]),
+            GridColumn(_("Weight"), shares.__getitem__, "{:+.1f}".format, weight_help),
+        )
+        self._cells.show_rows(columns, range(len(cells)))
+        self._pages.setCurrentWidget(self._cells)
+
+    def _draw_heat_map(self) -> None:
+        if self._heat:
+            self._heat_map.show_image(heat_image(*self._heat))

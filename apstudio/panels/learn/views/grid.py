@@ -1,0 +1,134 @@
+"""A read-only table whose cells are computed as they are shown, so its length costs nothing."""
+
+import csv
+import io
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
+from PySide6.QtWidgets import QTableView
+
+from apstudio.app.import_preview import configure_table_view, fit_columns
+from apstudio.app.style import named, plain_tooltip
+from apstudio.app.widgets import ROOT, Index, add_menu_action
+from apstudio.formats.cells.formulas import escape_cell
+from apstudio.i18n import _
+
+Role = Qt.ItemDataRole
+THUMBNAIL_SIZE = 36
+
+
+def format_share(share: float) -> str:
+    return "—" if math.isnan(share) else f"{share:.1%}"
+
+
+class GridColumn(NamedTuple):
+    """A column of a `GridView`. Its functions take one of the numbers that were given as rows."""
+
+    header: str
+    value: Callable[[int], Any]
+    format: Callable[[Any], str] = str
+    help: str = ""
+    picture: Callable[[int], QImage] | None = None
+
+
+class GridModel(QAbstractTableModel):
+    columns: Sequence[GridColumn] = ()
+    rows: Sequence[int] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == Role.ToolTipRole:
+            return plain_tooltip(column.help or column.header)
+        return column.header if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column, row = self.columns[index.column()], self.rows[index.row()]
+        if role == Role.DecorationRole and column.picture:
+            return column.picture(row)
+        return column.format(column.value(row)) if role == Role.DisplayRole else None
+
+
+class GridView(QTableView):
+    """Sorts by a click on a header, and copies itself to the clipboard."""
+
+    row_chosen = Signal(int)
+    """The user has clicked this row, or moved to it with the keys."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.grid = GridModel(self)
+        self._unsorted: Sequence[int] = ()
+        configure_table_view(named(self, name), self.grid)
+        self._text_height = self.verticalHeader().defaultSectionSize()
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._sort)
+        self.selectionModel().selectionChanged.connect(self._on_selection_changed)
+        add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self._copy)
+
+    def show_rows(self, columns: Sequence[GridColumn] = (), rows: Sequence[int] = ()) -> None:
+        header = self.horizontalHeader()
+        with QSignalBlocker(header):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        has_pictures = any(column.picture for column in columns)
+        self.verticalHeader().setDefaultSectionSize(THUMBNAIL_SIZE + 3 if has_pictures else self._text_height)
+        self._unsorted = rows
+        self._reset(columns, rows)
+        header.setSortIndicatorShown(False)
+        fit_columns(self)
+
+    def _reset(self, columns: Sequence[GridColumn], rows: Sequence[int]) -> None:
+        self.grid.beginResetModel()
+        self.grid.columns, self.grid.rows = columns, rows
+        self.grid.endResetModel()
+
+    def _sort(self, section: int, order: Qt.SortOrder) -> None:
+        columns, rows = self.grid.columns, self._unsorted
+        if section >= 0:
+            value, descending = columns[section].value, order == Qt.SortOrder.DescendingOrder
+            rows = sorted(rows, key=lambda row: _sort_key(value(row)), reverse=descending)
+        self.horizontalHeader().setSortIndicatorShown(section >= 0)
+        self._reset(columns, rows)
+
+    def _on_selection_changed(self) -> None:
+        for index in self.selectedIndexes()[:1]:
+            self.row_chosen.emit(self.grid.rows[index.row()])
+
+    def _copy(self) -> None:
+        columns = self.grid.columns
+        rows = ([column.format(column.value(row)) for column in columns] for row in self.grid.rows)
+        copy_cells([[column.header for column in columns], *rows])
+
+
+def copy_cells(rows: Sequence[Sequence[str]]) -> None:
+    """Put the cells on the clipboard for a spreadsheet, in which no text will run as a formula."""
+    text = io.StringIO()
+    escaped = (map(escape_cell, row) for row in rows)
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(escaped)
+    QGuiApplication.clipboard().setText(text.getvalue())
+
+
+def _sort_key(value: Any) -> tuple[float, str]:
+    """Return a key that puts numbers in order, followed by all other text."""
+    try:
+        number = float(value)
+    except ValueError:
+        return math.inf, value.casefold()
+    return math.inf if math.isnan(number) else number, ""

@@ -1,0 +1,234 @@
+import csv
+import random
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QTabBar,
+    QTableView,
+    QToolButton,
+    QTreeWidget,
+    QWidget,
+)
+
+import apstudio as ap
+from apstudio.examples import examples_folder
+
+ARFF = """@relation plants
+@attribute id numeric
+@attribute height numeric
+@attribute noise numeric
+@attribute soil {clay,sand}
+@attribute species {fern,moss,reed}
+@attribute site {north,south}
+@data
+"""
+
+
+def write_plants(path, count=180, shuffled=False):
+    """Write a table in which only the height tells the species."""
+    chance = random.Random(1)
+    species = [("moss", "fern", "reed")[number % 3] for number in range(count)]
+    heights = [chance.gauss(10 * (number % 3), 2.5) for number in range(count)]
+    if shuffled:
+        chance.shuffle(species)
+    lines = (
+        f"{number},{height:.2f},{chance.random():.3f},{chance.choice(['clay', 'sand'])},{name},"
+        + chance.choice(["north", "south"])
+        for number, (height, name) in enumerate(zip(heights, species, strict=True), 1)
+    )
+    path.write_text(ARFF + "\n".join(lines))
+    return path
+
+
+def press(user, name):
+    user.click(user.find(QWidget, "learn", name))
+    user.wait()
+
+
+def label(user, *names):
+    return user.find(QLabel, "learn", *names).text()
+
+
+def cells(view):
+    model = view.model()
+    return [
+        [model.index(row, column).data() for column in range(model.columnCount())]
+        for row in range(model.rowCount())
+    ]
+
+
+def confusion(user):
+    return np.array(cells(user.find(QTableView, "learn", "confusion")), int)
+
+
+def click_cell(user, view, row, column):
+    user.click(view.viewport(), view.visualRect(view.model().index(row, column)).center())
+    user.wait()
+
+
+def open_tab(user, index):
+    tabs = user.find(QTabBar, "learn", "tabs")
+    user.click(tabs, tabs.tabRect(index).center())
+    user.wait()
+
+
+def learn_plants(user, path):
+    """Go from a file to the confusion matrix in four gestures: a drop, two clicks in a list, and Learn."""
+    user.drop(path)
+    user.choose("species", "learn", "target")
+    press(user, "start")
+    return confusion(user)
+
+
+def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user, tmp_path):
+    matrix = learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    assert matrix.sum(axis=1).tolist() == [60, 60, 60]
+    assert matrix.trace() > 150
+    assert f"{matrix.trace() / 180:.1%} on 180 held-out" in label(user, "accuracy")
+    assert "33.3%" in label(user, "accuracy")
+    project = user.document.project
+    assert [node.id for node in project.nodes] == ["Row", "Code", "Class"]
+    assert dict(project.node("Row").options["columns"])["id"] == "ignored"
+
+    click_cell(user, user.find(QTableView, "learn", "confusion"), 2, 2)
+    rows = user.find(QTableView, "learn", "results", "rows")
+    assert [row[1:3] for row in cells(rows)] == [["reed", "reed"]] * matrix[2, 2]
+    click_cell(user, rows, 0, 1)
+    assert label(user, "answer").startswith("Why “reed”?")
+    assert cells(user.find(QTableView, "learn", "evidence", "cells"))[0][0] == "height"
+    user.qtbot.waitUntil(lambda: "“reed”" in label(user, "status"))
+    assert user.wait().clock == 3
+
+    user.answers = ["Cancel"]
+    user.press("edit.undo")
+    assert "Class" in user.asked[-1]
+    assert "Class" in user.run.snapshot.learned
+    user.answers = [tmp_path / "plants.aps"]
+    user.commands["file.save"].trigger()
+    user.wait()
+    (tmp_path / "plants.arff").unlink()
+    user.commands["file.new"].trigger()
+    user.open(tmp_path / "plants.aps")
+
+    open_tab(user, 2)
+    height = user.find(QLineEdit, "learn", "trial", "height")
+    for typed, expected in (("0,5", "Why “moss”?"), ("21", "Why “reed”?")):
+        user.type(height, typed)
+        user.wait()
+        assert label(user, "answer").startswith(expected)
+    user.type(height, "tall")
+    user.wait()
+    assert "must hold numbers" in label(user, "message")
+
+    open_tab(user, 3)
+    new = tmp_path / "new.csv"
+    new.write_text("soil,height\nclay,1\n")
+    user.drop(new, on=user.panel("learn"))
+    assert "no column “noise”" in label(user, "error")
+    new.write_text("site,name,soil,noise,height\nnorth,=a,clay,0.5,0\nsouth,b,peat,,20\n")
+    user.drop(new, on=user.panel("learn"))
+    user.answers = [tmp_path / "answers.csv"]
+    press(user, "export")
+    exported = csv.DictReader((tmp_path / "answers.csv").read_text().splitlines())
+    assert [(row["name"], row["predicted"]) for row in exported] == [("'=a", "moss"), ("b", "reed")]
+
+    press(user, "evaluate")
+    assert (confusion(user) == matrix).all()
+    assert not user.run.unsaved_work
+    with user.document.editor.edit("Starve the classifier"):
+        user.document.project.edit("Code", assembly=1)
+    assert "predate" in label(user, "stale")
+    press(user, "evaluate")
+    assert confusion(user).trace() < matrix.trace()
+    assert "last time" in label(user, "accuracy")
+
+
+def test_shuffled_classes_score_no_better_than_chance(user, tmp_path):
+    matrix = learn_plants(user, write_plants(tmp_path / "shuffled.arff", 300, shuffled=True))
+    standard_error = (1 / 3 * 2 / 3 / 300) ** 0.5
+    assert matrix.trace() / 300 < 1 / 3 + 2.5 * standard_error
+
+
+def test_bad_data_and_cancelling_leave_the_project_alone_and_kinds_can_be_changed(user, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("")
+    user.drop(table)
+    assert "empty" in label(user, "error")
+    assert not user.find(QPushButton, "learn", "start").isEnabled()
+    for text, message in (("size,kind\n", "no rows"), ("size,kind\n1,a\n2,a\n", "only one class")):
+        table.write_text(text)
+        user.drop(table)
+        press(user, "start")
+        assert message in label(user, "error")
+
+    user.drop(write_plants(tmp_path / "plants.arff"))
+    user.click(user.find(QPushButton, "learn", "start"))
+    user.click(user.window.findChild(QToolButton, "cancel"))
+    user.wait()
+    assert (user.document.project.nodes, user.run.unsaved_work) == ([], False)
+
+    user.choose("species", "learn", "target")
+    press(user, "start")
+    open_tab(user, 0)
+    click_cell(user, user.find(QTreeWidget, "learn", "columns"), 1, 1)
+    kind = user.find(QComboBox, "learn", "kind")
+    QTest.keyClick(kind.view(), Qt.Key.Key_End)
+    QTest.keyClick(kind.view(), Qt.Key.Key_Return)
+    press(user, "start")
+    assert confusion(user).trace() < 90
+    assert len(user.document.project.nodes) == 3
+
+
+def test_a_folder_of_pictures_is_learned_explained_and_drawn(user, tmp_path):
+    for number in range(24):
+        pixels = np.full((16, 16), 255, np.uint8)
+        pixels[2 + number // 2 : 4 + number // 2, 2:14] = 0
+        folder = tmp_path / "bars" / ("upright" if number % 2 else "flat")
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels.T if number % 2 else pixels).save(folder / f"{number}.png")
+    Image.new("L", (9, 9)).save(odd := folder / "odd.png")
+    user.drop(tmp_path / "bars")
+    assert "same size" in label(user, "error")
+    odd.unlink()
+    user.drop(tmp_path / "bars")
+    press(user, "start")
+    assert confusion(user).trace() >= 22
+    click_cell(user, user.find(QTableView, "learn", "confusion"), 0, 0)
+    click_cell(user, user.find(QTableView, "learn", "results", "rows"), 0, 1)
+    assert user.find(QWidget, "learn", "heat_map").image.width() == 16
+
+    open_tab(user, 2)
+    pad = user.find(QWidget, "learn", "pad")
+    for reach, expected in ((QPoint(0, 90), "upright"), (QPoint(90, 0), "flat")):
+        press(user, "clear")
+        centre = pad.image_rect.center().toPoint()
+        QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=centre - reach)
+        QTest.mouseMove(pad, centre + reach)
+        QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=centre + reach)
+        user.wait()
+        assert label(user, "answer").startswith(f"Why “{expected}”?")
+
+
+@pytest.mark.parametrize("name", ["fruit", "shapes"])
+def test_an_example_opens_ready_to_learn(user, name):
+    user.window.files.open_example(examples_folder() / f"{name}.aps")
+    user.wait()
+    before = user.document.project.nodes
+    press(user, "start")
+    matrix = confusion(user)
+    assert matrix.trace() / matrix.sum() > 0.8
+    assert user.document.project.nodes == before
+
+
+def test_the_shipped_pictures_are_those_that_the_example_draws():
+    drawn = ap.Simulation(ap.load(examples_folder() / "shapes.aps")).run("make_examples", 2)
+    with np.load(examples_folder() / "shapes.npz") as shipped:
+        assert list(zip(shipped["y"][:8], shipped["X"][:8].tolist(), strict=True)) == drawn
