@@ -218,31 +218,40 @@ def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, sta
 
 
 @inner
-def _step_together(wiring: Wiring, by_effect: IndexVector, before: Rows, inputs: Rows, after: Rows) -> None:
+def _link_at(wiring: Wiring, by_effect: IndexVector, at: int, end: int) -> tuple[int, float]:
+    """Return the cause and weight of a link, or a weight of zero from `end` on."""
+    if at < end:
+        return int(wiring[0][by_effect[at]]), wiring[2][by_effect[at]]
+    return 0, 0.0
+
+
+@inner
+def _step_together(
+    wiring: Wiring, by_effect: IndexVector, bounds: IndexVector, before: Rows, inputs: Rows, after: Rows
+) -> None:
     """Do the arithmetic of `_step`, in the same order, for a run in each column. Nothing is clamped.
 
     `inputs` is what the weights multiply: `before` itself, or room for its rescaled levels.
     """
-    causes, effects, weights, noise, _frozen, rule, squash, steepness = wiring
+    _causes, _effects, _weights, noise, _frozen, rule, squash, steepness = wiring
     own, lowest = 0.0 if rule == KOSKO else 1.0, -1.0 if squash == TRIVALENT else 0.0
-    runs, place, links = before.shape[1], 0, len(by_effect)
+    runs = before.shape[1]
     if rule == RESCALE:
         for concept in range(len(before)):
             for run in range(runs):
                 inputs[concept, run] = 2.0 * before[concept, run] - 1.0
     for concept in range(len(before)):
-        for run in range(runs):
-            after[concept, run] = own * inputs[concept, run]
-        # Links are taken two at a time, which halves the reading and writing of the sums.
-        while place < links and effects[by_effect[place]] == concept:
-            first, second = by_effect[place], by_effect[min(place + 1, links - 1)]
-            is_pair = place + 1 < links and effects[second] == concept
-            cause, weight = np.uint32(causes[first]), weights[first]
-            other, other_weight = np.uint32(causes[second]), weights[second] if is_pair else 0.0
+        # Links are taken four at a time, since reading and writing the sums costs more than adding.
+        first, last = bounds[concept], bounds[concept + 1]
+        for at in range(first, max(last, first + 1), 4):
+            cause1, weight1 = _link_at(wiring, by_effect, at, last)
+            cause2, weight2 = _link_at(wiring, by_effect, at + 1, last)
+            cause3, weight3 = _link_at(wiring, by_effect, at + 2, last)
+            cause4, weight4 = _link_at(wiring, by_effect, at + 3, last)
             for run in range(runs):
-                total = after[concept, run] + weight * inputs[cause, run]
-                after[concept, run] = total + other_weight * inputs[other, run]
-            place += 1 + is_pair
+                total = own * inputs[concept, run] if at == first else after[concept, run]
+                total = total + weight1 * inputs[cause1, run] + weight2 * inputs[cause2, run]
+                after[concept, run] = total + weight3 * inputs[cause3, run] + weight4 * inputs[cause4, run]
         if squash in (SIGMOID, TANH):
             _squash_smoothly(squash, steepness, after[concept])
         else:
@@ -256,6 +265,7 @@ def _step_together(wiring: Wiring, by_effect: IndexVector, before: Rows, inputs:
 def advance_together(
     wiring: Wiring,
     by_effect: IndexVector,
+    bounds: IndexVector,
     clamped: IndexVector,
     levers: IndexVector,
     target: int,
@@ -265,15 +275,15 @@ def advance_together(
 ) -> None:
     """Advance a run in each column of `levels`, in place. Columns side by side let the loops use SIMD.
 
-    Every run holds the concepts `clamped`, and run i also `levers[i]`. `by_effect` orders the links by their
-    effect. For each step, `log` gets the target's level, the greatest move, and checksums of the state,
-    which weigh the concepts by `mixing`.
+    Every run holds the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
+    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the target's level, the greatest move, and
+    checksums of the state, which weigh the concepts by `mixing`.
     """
     before, after = levels, np.empty_like(levels)
     rescaled = np.empty_like(levels)
     runs, checksums = levels.shape[1], log.shape[1] - 2
     for step in range(len(log)):
-        _step_together(wiring, by_effect, before, rescaled if wiring[5] == RESCALE else before, after)
+        _step_together(wiring, by_effect, bounds, before, rescaled if wiring[5] == RESCALE else before, after)
         for concept in clamped:
             _copy(before[concept], after[concept])
         for run in range(runs):

@@ -39,6 +39,9 @@ class LeverRuns:
         self._start[clamped] = list(others.values())
         self._held = np.concatenate([clamped, self._stepper.frozen])
         self._by_effect = np.argsort(cognitive_map.links.effects, kind="stable").astype(np.int32)
+        self._bounds = np.searchsorted(np.sort(cognitive_map.links.effects), range(count + 1)).astype(
+            np.int32
+        )
         # A checksum's weights add up to 1 at most, so it moves no more than the levels do.
         self._mixing = np.random.default_rng(0).uniform(0.5, 1, count) / -(-count // _CHECKSUMS)
         # From all zeros, an odd function makes the run at −1 the mirror image of the run at 1.
@@ -97,9 +100,8 @@ class LeverRuns:
 
     def _advance(self, levers: Indices, levels: Floats, steps: int) -> Floats:
         log = np.zeros((steps, 2 + _CHECKSUMS, len(levers)))
-        kernels.advance_together(
-            self._stepper.wiring, self._by_effect, self._held, levers, self._target, self._mixing, levels, log
-        )
+        links = self._stepper.wiring, self._by_effect, self._bounds
+        kernels.advance_together(*links, self._held, levers, self._target, self._mixing, levels, log)
         return log
 
 

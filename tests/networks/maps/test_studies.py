@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER, Recipe, expert_groups, fitting, recoding, settling, what_if
@@ -244,7 +244,7 @@ def test_tables_keep_numbers_and_names(tmp_path):
     table = metrics_table(ap.CognitiveMap.from_links([("=1+1", "007", 1 / 3)]))
     table.save(tmp_path / "a.xlsx")
     table.save(tmp_path / "a.csv")
-    sheet = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    sheet = load_workbook(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
     assert sheet[1:] == [["=1+1", "driver", 1 / 3, 0, 1 / 3], ["007", "receiver", 0, 1 / 3, 1 / 3]]
     rows = list(
         csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines(), quoting=csv.QUOTE_NONNUMERIC)
