@@ -63,15 +63,18 @@ def read_recoding(path: AnyPath) -> dict[str, str]:
 
 
 def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
-    """Read two columns of names. A row that equals `headers` is skipped, with all above it."""
+    """Read the two columns of names under `headers`. A table without those must have just two columns."""
     grid = read_sheets(Path(path))[0].grid
-    columns = sorted({at for row in grid for at, cell in enumerate(row) if cell})
+    start, columns = 0, sorted({at for row in grid for at, cell in enumerate(row) if cell})
+    for number, row in enumerate(grid, 1):
+        keys = list(map(name_key, row))
+        if all(name_key(header) in keys for header in headers):
+            start, columns = number, [keys.index(name_key(header)) for header in headers]
+            break
     if len(columns) != 2:
         message = _("The table must have two columns: {first} and {second}.")
         raise file_error(path, message.format(first=headers[0], second=headers[1]))
     rows = [[unescape_formula(row[at]) if at < len(row) else "" for at in columns] for row in grid]
-    keys = list(map(name_key, headers))
-    start = next((number for number, row in enumerate(rows, 1) if list(map(name_key, row)) == keys), 0)
     pairs: dict[str, tuple[str, str]] = {}
     for number, (name, value) in enumerate(rows[start:], start + 1):
         if name and value and name_key(pairs.setdefault(name_key(name), (name, value))[1]) != name_key(value):

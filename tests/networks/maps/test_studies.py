@@ -95,6 +95,8 @@ def test_a_recoding_is_saved_and_reused(study, tmp_path, suffix):
     again = recoding.recode(study, recoding.read_recoding(tmp_path / f"names.{suffix}"))
     assert again.concepts == second.concepts
     np.testing.assert_allclose(again.weights, second.weights)
+    (tmp_path / "own.csv").write_text("Joined as;Why;Name\nRain;typo;Rian\n")
+    assert recoding.read_recoding(tmp_path / "own.csv") == {"Rian": "Rain"}
     with pytest.raises(ap.Error, match="circle"):
         recoding.recode(FARM, {"Rain": "Tax", "Tax": "Rain"})
 

@@ -46,6 +46,8 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     """
     sheet = select_sheet(read_sheets(Path(path), replace(options, names=False, gather=False)), options.sheet)
     table = parse_table(sheet).table
+    if len(table.rows) < 2:
+        raise file_error(path, _("Fitting needs a run with at least two rows."))
     columns = {name: [row[at] for row in table.rows] for at, name in enumerate(table.columns)}
     by_key = {name_key(name): name for name in columns}
     chosen = set(map(name_key, concepts or ()))
