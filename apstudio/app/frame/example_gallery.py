@@ -35,7 +35,8 @@ def draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
         painter.setBrush(QColor(theme.current().background))
         painter.drawRoundedRect(frame, 10, 10)
         if project is not None:
-            _draw_diagram(painter, frame.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), project)
+            with style.export_theme(theme.current()):
+                _draw_diagram(painter, frame.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), project)
     return pixmap
 
 

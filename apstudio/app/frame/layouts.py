@@ -63,8 +63,8 @@ DEBUG = Workspace(
     "Shift+F2",
     (
         _PALETTE,
-        DockGroup(("beside", "right"), _RIGHT, 0.4, 0.6),
-        DockGroup(("corner",), _RIGHT, 0.4, 0.29),
+        DockGroup(("beside", "right"), _RIGHT, 0.4, 0.553),
+        DockGroup(("corner",), _RIGHT, 0.4, 0.345),
         DockGroup(("below",), _BOTTOM, 1, 0.345),
     ),
 )
