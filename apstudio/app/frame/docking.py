@@ -161,11 +161,12 @@ class DockManager(QObject):
 
     def _height_with_tabs(self, dock: QDockWidget) -> int:
         """Return the height of a bottom dock together with its tab bar, as `resizeDocks` counts it."""
-        central = self._window.centralWidget().geometry()
+        central = self._window.centralWidget()
+        assert central is not None
         separator = self._window.style().pixelMetric(
             QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, self._window
         )
-        return dock.geometry().bottom() - central.bottom() - separator
+        return dock.geometry().bottom() - central.geometry().bottom() - separator
 
     def _create_dock(self, panel: PanelSpec) -> QDockWidget:
         dock = named(QDockWidget(_(panel.title), self._window), panel.id)
