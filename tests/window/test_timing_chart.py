@@ -125,7 +125,8 @@ def test_a_procedure_is_drawn_from_nothing_and_undone(tiny):
 
 def test_the_run_is_marked_and_pauses_at_a_breakpoint(with_program):
     user = with_program(
-        'def show():\n    present(CU, "a")\n    learn(AF)\n\ndef main():\n    send(AF, BF)\n    show()\n    idle()\n'
+        'def show():\n    present(CU, "a")\n    learn(AF)\n\n'
+        "def main():\n    send(AF, BF)\n    show()\n    idle()\n"
     )
     chart = ChartUser(user)
     QTest.mouseDClick(chart.view.viewport(), LEFT, pos=chart.header(1))

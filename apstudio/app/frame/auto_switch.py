@@ -105,6 +105,8 @@ class AutoSwitcher(QObject):
             if panel.place == "beside" and docks.is_in_front(panel.id)
             if by_hand or docks.is_in_use(panel.id)
         ]
+        # The timing chart marks the running clock, so the rasters must not cover it.
+        in_use += filter(docks.is_in_front, docks.panels.keys() & {"timing_chart"})
         self._workspaces.switch(DEBUG.id)
         for panel_id in in_use:
             self._workspaces.suggest_panel(panel_id)

@@ -21,6 +21,7 @@ from apstudio.program.validation import validate
 from apstudio.program.worker_process import WorkerProcess
 
 _VALIDATION_DELAY_MS = 300
+_OPENING_DELAY_MS = 10
 _LONG_PROGRAM_CHARACTERS = 12_000
 Result = TypeVar("Result")
 
@@ -80,8 +81,9 @@ class Document(QObject):
         self.opened.emit()
         self.validate()
         if self._awaited_check:
-            # The panels complete their opening on this signal, and need not wait for the check.
-            self.problems_changed.emit()
+            # The panels complete their opening on this signal. They need not wait for the check, but the
+            # window gets a turn first.
+            QTimer.singleShot(_OPENING_DELAY_MS, self, self.problems_changed.emit)
 
     def close(self) -> None:
         self._validation_timer.stop()

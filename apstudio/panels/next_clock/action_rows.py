@@ -1,7 +1,6 @@
 """The rows of the Next clock panel. Each shows and edits the pending actions of a node or link."""
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 
@@ -31,6 +30,7 @@ from apstudio.model.actions import Action, learn, normalize_name, present
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
+from apstudio.texts import join_items, split_items
 
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 CHECKBOX_VERBS = ("learn", "hold", "reset", "normalize")
@@ -41,12 +41,7 @@ _MAX_IN_MENU = 60
 
 def parse_names(text: str) -> tuple[str, ...]:
     """Split comma-separated names, dropping duplicates. A name that contains a comma is quoted."""
-    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
-    return tuple(dict.fromkeys(normalize_name(cell.strip()) for cell in cells if cell.strip()))
-
-
-def format_names(names: Iterable[str]) -> str:
-    return ", ".join('"' + name.replace('"', '""') + '"' if set(name) & set(',"') else name for name in names)
+    return tuple(dict.fromkeys(map(normalize_name, split_items(text))))
 
 
 def _sample_numbers(node: Node) -> list[str]:
@@ -134,7 +129,7 @@ class CoderRow(ActionRow):
         super().refresh()
         names, part, noise = self._presentation(self._pending.now).details
         if parse_names(self._names.text()) != names:
-            self._names.setText(format_names(names))
+            self._names.setText(join_items(names))
         mode = "part" if part < 1 else "noise" if noise else "whole"
         self._mode.setCurrentIndex(self._mode.findData(mode))
         self._percent.setVisible(mode != "whole")
@@ -200,7 +195,7 @@ class CoderRow(ActionRow):
     def _toggle(self, name: str) -> None:
         names = parse_names(self._names.text())
         toggled = [each for each in names if each != name] if name in names else [*names, name]
-        self._names.setText(format_names(toggled))
+        self._names.setText(join_items(toggled))
         self._update_action()
 
     def _show_names_menu(self) -> None:

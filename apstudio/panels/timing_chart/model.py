@@ -12,6 +12,7 @@ from apstudio.program.chart.syntax import ControlSignal
 from apstudio.program.source_lines import procedure_headers
 
 _TYPING_DELAY_MS = 150
+_OPENING_DELAY_MS = 30
 _LINES_PER_STEP = 100
 _STEP_SECONDS = 0.02
 _MAX_NODES_LISTED = 100
@@ -36,10 +37,11 @@ class ChartModel(QObject):
         self._kept_rows: set[ControlSignal] = set()
         """The rows shown since the procedure was opened. They stay, so that none jumps under the mouse."""
         self._unread: Chart | None = None
-        self._is_stale = True
+        self.is_stale = True
         self.is_active = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._read_some)
+        document.opened.connect(self._on_project_opened)
         document.edited.connect(self._on_edited)
 
     @property
@@ -56,15 +58,12 @@ class ChartModel(QObject):
 
     def open(self, name: str | None) -> None:
         """Show this procedure or, with None, the program's main one."""
-        self.name, self.chart, self._kept_rows = name, None, set()
-        self.span = self.signal = self._unread = None
-        self._is_stale = True
-        self.changed.emit()
+        self._reset(name)
         self._read_some()
 
     def current_chart(self) -> Chart | None:
         """Return the chart of the present text, finishing its reading if need be."""
-        while self._is_stale and not self._read_step():
+        while self.is_stale and not self._read_step():
             pass
         return self.chart
 
@@ -95,14 +94,24 @@ class ChartModel(QObject):
             self._document.project.configure(program=text)
         self._read_some()
 
+    def _reset(self, name: str | None) -> None:
+        self.name, self.chart, self._kept_rows = name, None, set()
+        self.span = self.signal = self._unread = None
+        self.is_stale = True
+        self.changed.emit()
+
+    def _on_project_opened(self) -> None:
+        self._reset(None)
+        self._timer.start(_OPENING_DELAY_MS)
+
     def _on_edited(self) -> None:
-        self._is_stale, self._unread = True, None
+        self.is_stale, self._unread = True, None
         self._timer.start(_TYPING_DELAY_MS)
 
     def _read_some(self) -> None:
         """Read for a moment. The rest of a long procedure is read between the window's events."""
         deadline = perf_counter() + _STEP_SECONDS
-        while self.is_active and self._is_stale and not self._read_step():
+        while self.is_active and self.is_stale and not self._read_step():
             if perf_counter() > deadline:
                 self._timer.start(1)
                 return
@@ -115,7 +124,7 @@ class ChartModel(QObject):
         if self._unread and not self._unread.read(_LINES_PER_STEP):
             return False
         is_first = self.chart is None
-        self.chart, self._unread, self._is_stale = self._unread, None, False
+        self.chart, self._unread, self.is_stale = self._unread, None, False
         if is_first and self.chart:
             self.shows_all = not self.chart.signals and all(
                 each.kind == "clock" for each in self.chart.columns

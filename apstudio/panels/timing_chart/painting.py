@@ -169,15 +169,11 @@ class ChartPainter:
             if column.kind in ("other", "call") and column.code != f"{column.callee}()":
                 self._paint_code(column)
         hover = self._marks.hover
-        if hover.part == "cell" and hover.row in self._rows and hover.column <= len(self._chart.columns):
-            if hover.column == len(self._chart.columns) or self._chart.columns[hover.column].kind in (
-                "clock",
-                "wait",
-            ):
-                colour = faded(self._signal_colour(geometry.rows[hover.row]), 0.2)
-                painter.fillRect(
-                    geometry.cell_rect(hover.column, hover.column, hover.row).adjusted(2, 2, -3, -3), colour
-                )
+        hovered = self._chart.columns[hover.column : hover.column + 1]
+        is_shown = hover.row in self._rows and hover.column <= len(self._chart.columns)
+        if hover.part == "cell" and is_shown and all(each.kind in ("clock", "wait") for each in hovered):
+            rect = geometry.cell_rect(hover.column, hover.column, hover.row).adjusted(2, 2, -3, -3)
+            painter.fillRect(rect, faded(self._signal_colour(geometry.rows[hover.row]), 0.2))
 
     def _paint_code(self, column: Statement) -> None:
         """Draw a column's code: wrapped in a wide column, and turned on its side in a narrow one."""

@@ -55,7 +55,7 @@ class TimingChartPanel(QWidget):
         edits.procedure_added.connect(self._choose)
         model.changed.connect(self._on_chart_changed)
         model.selection_changed.connect(self._on_selection_changed)
-        document.opened.connect(lambda: self._open(None))
+        document.opened.connect(self._callers.clear)
         document.problems_changed.connect(self._update_marks)
         debugger.breakpoints_changed.connect(self._update_marks)
         run.snapshot_changed.connect(self._follow_run)
@@ -141,7 +141,7 @@ class TimingChartPanel(QWidget):
 
     def _on_chart_changed(self) -> None:
         chart, name = self.model.chart, self.model.name
-        self._pages.setCurrentIndex(name is None)
+        self._pages.setCurrentIndex(name is None and not self.model.is_stale)
         self._back.setVisible(bool(self._callers))
         if chart:
             title = f"{name}({', '.join(chart.parameters)})"

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ from apstudio.program.source_lines import mask, split_outside_brackets
 
 NAME_PARAMETERS = frozenset({"names", "label", "name", "pattern", "concepts", "inputs", "side"})
 """The parameters of actions for which a typed word is a name, unless it is a variable."""
+_SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
 
 
 def quote(name: str) -> str:
@@ -24,6 +26,8 @@ def quote(name: str) -> str:
 
 def literal_value(code: str) -> str | float | None:
     """Return the text or number that `code` is a literal of, or None if it is anything else."""
+    if _SIMPLE_STRING.fullmatch(code):
+        return code[1:-1]
     if code.startswith(('"', "'")) or code.lstrip("-")[:1].isdigit():
         with suppress(ProgramError, ValueError, TypeError):
             if isinstance(value := ast.literal_eval(_parse_expression(code)), str | int | float):

@@ -33,7 +33,9 @@ def parse(text: str) -> ast.Module:
         raise ProgramError(_("Syntax error: {reason}.").format(reason=error), 1) from None
     except (RecursionError, MemoryError):
         raise _too_deep_error(1) from None
-    _check_depth(tree)
+    # A short text, such as one line of a chart, cannot nest deeply.
+    if len(text) > MAX_SYNTAX_DEPTH // 2:
+        _check_depth(tree)
     return tree
 
 
