@@ -37,13 +37,13 @@ def write_project(path: Path, lines: int, procedure_lines: int) -> None:
 
 def longest_pause(window: MainWindow, step: Callable[[], object]) -> str:
     """Do the step and all that follows from it, and return the longest gap between two ticks of a timer."""
-    loop, ticks = QEventLoop(), [(time.perf_counter(), time.thread_time())]
+    loop, ticks = QEventLoop(), [(time.perf_counter(), time.process_time())]
 
     def tick() -> None:
-        ticks.append((time.perf_counter(), time.thread_time()))
+        ticks.append((time.perf_counter(), time.process_time()))
         if len(ticks) == 2:
             step()
-        elif len(ticks) > 150 and window.run.idle:
+        elif len(ticks) > 100 and window.run.idle:
             loop.quit()
 
     timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer, timeout=tick)
@@ -57,18 +57,20 @@ def longest_pause(window: MainWindow, step: Callable[[], object]) -> str:
 def measure(window: MainWindow, path: Path) -> dict[str, str]:
     editor, show = window.docks["program"].editor, window.get(Navigator).panel_requested.emit
     pauses = {"open": longest_pause(window, lambda: window.files.open(path))}
-    show("program")
+    pauses["show"] = longest_pause(window, lambda: show("program"))
     editor.go_to_line(3)
     pauses["key"] = longest_pause(window, lambda: QTest.keyClick(editor, Qt.Key.Key_R))
     pauses["undo"] = longest_pause(window, window.commands["edit.undo"].trigger)
     pauses["open the chart"] = longest_pause(window, lambda: show("timing_chart"))
     pauses["key beside the chart"] = longest_pause(window, lambda: QTest.keyClick(editor, Qt.Key.Key_Space))
     view = window.docks["timing_chart"].view
-    cell = view.chart_geometry.cell_rect(0, 0, 1).center()
+    cell = view.chart_geometry.cell_rect(0, 0, 2).center()
     click = partial(QTest.mouseClick, view.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     window.commands["edit.undo"].trigger()
     longest_pause(window, lambda: None)
     pauses["click in the chart"] = longest_pause(window, click)
+    pauses["step"] = longest_pause(window, window.commands["run.step"].trigger)
+    show("plots")
     window.document.editor.undo_stack.setClean()
     return pauses
 
@@ -81,7 +83,7 @@ if __name__ == "__main__":
         window = new_window(Path(scratch))
         window.show_at(1366, 740)
         longest_pause(window, lambda: None)
-        print("Longest pause in ms, and in brackets the longest in CPU time of the GUI thread")
+        print("Longest pause in ms, and in brackets the longest in CPU time of the window's process")
         for lines, procedure_lines in ((100, 10), (10_000, 10), (10_000, 10_000)):
             write_project(path := Path(scratch, f"{lines}-{procedure_lines}.aps"), lines, procedure_lines)
             pauses = ", ".join(f"{step} {pause}" for step, pause in measure(window, path).items())

@@ -105,6 +105,15 @@ def debugger(studio: Studio) -> None:
     studio.save_window("debugger")
 
 
+def timing_chart(studio: Studio) -> None:
+    studio.open("football")
+    lines = [line.strip() for line in studio.document.project.program.split("\n")]
+    studio.window.findChild(Debugger).toggle_breakpoint(lines.index("normalize(Buffer)") + 1)
+    studio.run_main()
+    studio.show("timing_chart")
+    studio.save("timing-chart", studio.window.docks["timing_chart"].grab())
+
+
 def why(studio: Studio) -> None:
     """The walk of why.md."""
     window, plots = studio.window, studio.window.docks["plots"]
@@ -251,7 +260,18 @@ def operations(studio: Studio) -> None:
     studio.save_window("operations")
 
 
-SCENES = (operations, football, debugger, why, maps, map_import, memories, formal_neurons, sweep)
+SCENES = (
+    operations,
+    football,
+    debugger,
+    timing_chart,
+    why,
+    maps,
+    map_import,
+    memories,
+    formal_neurons,
+    sweep,
+)
 
 
 @contextmanager

@@ -2,8 +2,9 @@ import pytest
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 
 import apstudio as ap
-from apstudio.panels.next_clock.action_rows import ActionRow, format_names, parse_names
+from apstudio.panels.next_clock.action_rows import ActionRow, parse_names
 from apstudio.panels.next_clock.panel import MAX_ROWS
+from apstudio.texts import join_items
 from tests.canvas.hand import gate_point
 
 
@@ -165,7 +166,7 @@ def test_a_large_structure_has_no_beginners_hint_and_few_rows_among_them_the_sel
 
 def test_names_with_commas_and_quotes_survive_the_box():
     names = ("a, b", 'say "x"', "круглый")
-    assert parse_names(format_names(names)) == names
+    assert parse_names(join_items(names)) == names
     assert parse_names(" a ,, b,a") == ("a", "b")
 
 

@@ -39,7 +39,7 @@ class PopupForm(QFrame):
         self._edits = {each.key: named(QLineEdit(), each.key) for each in fields}
         self._error = named(plain_label(role="refusal", wrap=True), "refusal")
         self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
         )
         self.buttons.accepted.connect(self._submit)
         self.buttons.rejected.connect(self.close)
