@@ -38,6 +38,9 @@ _BLACK_AND_WHITE = replace(
     ),
 )
 _MARGIN = 8
+# A small figure gets blank margins if it would be flatter than this, as a row of two or three nodes is.
+_MAX_FIGURE_ASPECT = 2.9
+_SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96
 _PNG_SCALE = 3
 _MAX_PIXELS = 60e6
@@ -73,7 +76,7 @@ class DiagramFigure:
             for item in scene.nodes.values():
                 item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
             scene.finish_routing()
-            self._area = scene.figure_area().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+            self._area = _pad_if_flat(scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         self._overlay = Overlay(scene)
         self.size = self._area.size()
 
@@ -109,6 +112,12 @@ def render_image(figure: Figure, scale: float) -> QImage:
     image.setDotsPerMeterX(round(scale * _UNITS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
+
+
+def _pad_if_flat(area: QRectF) -> QRectF:
+    short_side = min(max(area.width(), area.height()), _SMALL_FIGURE) / _MAX_FIGURE_ASPECT
+    across, down = (max(0, short_side - side) / 2 for side in (area.width(), area.height()))
+    return area.adjusted(-across, -down, across, down)
 
 
 def _render(figure: Figure, suffix: str) -> bytes:

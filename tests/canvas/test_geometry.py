@@ -81,7 +81,7 @@ def check(diagram, tmp_path, all_labels=True, lay_out=True):
         places = grouped_layout(diagram, set(diagram.graph))
         edits.move({item: complex(*places[item.node.id]) for item in items})
         assert faults(scene, all_labels) == []
-        area = scene.figure_area()
+        area = DiagramFigure(diagram).size
         assert 1 / 3 <= area.width() / area.height() <= 3
     if scene.links:
         rng = random.Random(len(items))

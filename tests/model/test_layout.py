@@ -74,3 +74,13 @@ def test_a_hierarchy_reads_from_its_coders_to_its_top(football_path):
     project = ap.load(football_path.with_name("scenes.aps"))
     x = {name: place[0] for name, place in lay_out(project, project.graph).items()}
     assert x["Features"] == x["Names"] < x["Parts"] < x["Objects"] < x["Members"] < x["Scenes"]
+
+
+def test_a_graph_with_many_cycles_gets_the_force_layout():
+    project, ids = buffers(12, [(a, (a + step) % 12) for a in range(12) for step in (1, 5, 11)])
+    assert (
+        lay_out(project, ids)
+        == lay_out(project, ids, method="force")
+        != lay_out(project, ids, method="layers")
+    )
+    assert apart(lay_out(project, ids).values())

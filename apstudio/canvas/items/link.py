@@ -103,6 +103,11 @@ class LinkItem(CanvasItem):
             return self.pointed_place.fits
         return self.selected or (self.labels_enabled and self.place.fits)
 
+    @property
+    def reaches_out(self) -> bool:
+        """Whether the link may extend beyond the rectangle round its two nodes."""
+        return not self.curve.straight or bool(self.place.offset)
+
     def marks_box(self, with_label: bool) -> QRectF:
         """Return the rectangle round the link's marks, relative to their position."""
         return reduce(QRectF.united, self._mark_boxes(with_label).values(), QRectF())

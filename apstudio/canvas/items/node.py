@@ -130,6 +130,10 @@ class NodeItem(BoxItem):
             return style.colours().error
         return style.colours().accent if self.selected or self.target_state else None
 
+    def name_centre(self, zoom: float) -> complex:
+        """Return where a zoomed-out view draws the name. A full-size node keeps a row for its best match."""
+        return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
+
     def low_detail_pen(self, ring_width: float) -> QPen:
         ring = self._ring_colour() or (style.colours().error if self.problems else None)
         return style.pen(ring, ring_width) if ring else style.pen(self.colour(), 0)

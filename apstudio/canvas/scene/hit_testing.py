@@ -43,6 +43,8 @@ def hit_test(scene: DiagramScene, point: complex, zoom: float) -> Hit | None:
     for node in nodes:
         if node.covers(point):
             return Hit("node", node)
+    if not style.shows_text(zoom) and (named := scene.name_layer.node_at(point, zoom)):
+        return Hit("node", named)
     for mark in near:
         if isinstance(mark, AnnotationItem) and mark.covers(point):
             return Hit("mark", mark)

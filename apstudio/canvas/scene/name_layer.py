@@ -42,6 +42,12 @@ class NameLayer:
             self._boxes = Boxes.from_rects(box for _node, _text, box in self._names)
         return self._names
 
+    def node_at(self, point: complex, zoom: float) -> NodeItem | None:
+        """Return the node whose name is drawn at this point of the scene."""
+        names = self.names(zoom)
+        under = np.flatnonzero(self._boxes.overlap(np.array([point * zoom]))[0])
+        return names[under[0]][0] if len(under) else None
+
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         transform = painter.worldTransform()
         zoom, colours = transform.m11(), style.colours()
@@ -77,7 +83,9 @@ class NameLayer:
         for node in self._nodes()[:_MAX_NAMES]:
             node.name_area = None
             for text, size in _wrappings(node.diagram.name(node.node)):
-                box = QRectF(to_qt(node.centre * zoom) - QPointF(size.width(), size.height()) / 2, size)
+                box = QRectF(
+                    to_qt(node.name_centre(zoom) * zoom) - QPointF(size.width(), size.height()) / 2, size
+                )
                 columns = range(int(box.left() // _CELL), int(box.right() // _CELL) + 1)
                 cells = list(product(columns, range(int(box.top() // _CELL), int(box.bottom() // _CELL) + 1)))
                 if not any(box.intersects(other) for cell in cells for other in taken[cell]):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import reduce
 from typing import cast
 
-import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
@@ -21,7 +20,7 @@ from apstudio.canvas.scene.name_layer import NameLayer
 from apstudio.canvas.scene.view_filter import ViewFilter
 from apstudio.model.arranging.alignment import GRID_SIZE
 from apstudio.model.arranging.layout import Point, lay_out
-from apstudio.model.arranging.spacing import count_close_pairs, separate
+from apstudio.model.arranging.spacing import separate_concepts
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
 from apstudio.model.diagram import MAX_COORDINATE, Diagram
 from apstudio.model.elements import Link, Node
@@ -31,12 +30,6 @@ from apstudio.theme import blend
 _LARGE_DIAGRAM = 200
 # With more links than this, pointing at a node fades the links of the others.
 _FEW_LINKS = 12
-# Concepts closer than the first distance cover each other. They are moved at least the second apart.
-_OVERLAP, _SEPARATION = 146 + 66j, 200 + 112j
-_MAX_SEPARATED = 500
-# A small figure gets blank margins if it would be flatter than this, as a row of two or three nodes is.
-_MAX_FIGURE_ASPECT = 2.9
-_SMALL_FIGURE = 1000
 
 
 class DiagramScene(QGraphicsScene):
@@ -68,7 +61,7 @@ class DiagramScene(QGraphicsScene):
         self._zoom = 1.0
         self._pointed: CanvasItem | None = None
         self._veil: QGraphicsRectItem | None = None
-        self._separated = _separate_overlapping(diagram)
+        self._separated = separate_concepts(diagram)
         nodes, links = diagram.nodes, diagram.links
         self.link_manager.set_detail(len(nodes) + len(links) > _LARGE_DIAGRAM, low_detail=False)
         self._add_nodes(nodes)
@@ -165,19 +158,11 @@ class DiagramScene(QGraphicsScene):
         return [item.place for item in self.nodes.values()]
 
     def extent(self) -> QRectF:
-        curves = (item.bounds for item in self.links.values() if item.drawn_by != "nobody")
-        boxes = [
-            *(body.sceneBoundingRect() for body in self.boxes()),
-            *(() if self.link_manager.large else curves),
-        ]
+        curves = (
+            item.bounds for item in self.links.values() if item.drawn_by != "nobody" and item.reaches_out
+        )
+        boxes = [*(body.sceneBoundingRect() for body in self.boxes()), *curves]
         return reduce(QRectF.united, boxes, QRectF())
-
-    def figure_area(self) -> QRectF:
-        """Return the area that an exported figure shows."""
-        area = self.extent()
-        short_side = min(max(area.width(), area.height()), _SMALL_FIGURE) / _MAX_FIGURE_ASPECT
-        across, down = (max(0, short_side - side) / 2 for side in (area.width(), area.height()))
-        return area.adjusted(-across, -down, across, down)
 
     def items_in(self, area: QRectF) -> list[CanvasItem]:
         """Return the items that may touch the area, topmost first."""
@@ -416,22 +401,6 @@ class DiagramScene(QGraphicsScene):
         self.link_manager.route(pairs)
         if nodes:
             self.select(item for item in self.selection if not self.is_in_collapsed_group(item))
-
-
-def _separate_overlapping(diagram: Diagram) -> dict[tuple[str, Point | None], Point]:
-    """Return clear positions, by key and stored position, for concepts that would cover each other.
-
-    Other programs draw concepts smaller, so their files may put them too close.
-    """
-    nodes = [node for node in diagram.nodes if node.at] if diagram.labelled else []
-    points = np.array([complex(*node.at) for node in nodes if node.at], complex)
-    if len(nodes) > _MAX_SEPARATED or not (overlaps := count_close_pairs(points, _OVERLAP)):
-        return {}
-    if overlaps > 2:
-        clear = separate(np.round(1.4 * (points - points.mean()) + points.mean()), _SEPARATION).tolist()
-    else:
-        clear = separate(points, _OVERLAP).tolist()
-    return {(node.key, node.at): (point.real, point.imag) for node, point in zip(nodes, clear, strict=True)}
 
 
 def _grid_lines(area: QRectF) -> list[QLineF]:

@@ -3,7 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.model.diagram import Diagram
+
 Points = NDArray[np.complex128]
+
+# Concepts closer than the first distance cover each other. If many do, all are spread by the second.
+_OVERLAP, _SEPARATION = 146 + 66j, 200 + 112j
+_MAX_SEPARATED = 500
 
 
 def nearest_free_point(wish: complex, centres: Points, reaches: Points, grid: float = 1) -> complex:
@@ -43,7 +49,23 @@ def separate(points: Points, reach: complex) -> Points:
     return placed[np.argsort(order)]
 
 
-def count_close_pairs(points: Points, reach: complex) -> int:
+def _count_close_pairs(points: Points, reach: complex) -> int:
     """Return how many pairs of points are within `reach` of each other on both axes."""
     gaps = points[:, None] - points
     return (int(((abs(gaps.real) < reach.real) & (abs(gaps.imag) < reach.imag)).sum()) - len(points)) // 2
+
+
+def separate_concepts(diagram: Diagram) -> dict[tuple[str, tuple[float, float] | None], tuple[float, float]]:
+    """Return clear positions, by key and stored position, for concepts that would cover each other.
+
+    Other programs draw concepts smaller, so their files may put them too close.
+    """
+    nodes = [node for node in diagram.nodes if node.at] if diagram.labelled else []
+    points = np.array([complex(*node.at) for node in nodes if node.at], complex)
+    if len(nodes) > _MAX_SEPARATED or not (overlaps := _count_close_pairs(points, _OVERLAP)):
+        return {}
+    if overlaps > 2:
+        clear = separate(np.round(1.4 * (points - points.mean()) + points.mean()), _SEPARATION).tolist()
+    else:
+        clear = separate(points, _OVERLAP).tolist()
+    return {(node.key, node.at): (point.real, point.imag) for node, point in zip(nodes, clear, strict=True)}
