@@ -248,6 +248,8 @@ class DiagramView(ZoomableView):
 
     def _on_theme_changed(self) -> None:
         self.diagram_scene.point_at(None)
+        for item in self.diagram_scene.nodes.values():
+            item.refresh()
         self.diagram_scene.link_manager.restyle()
         self.diagram_scene.repaint_background()
         self.minimap.invalidate()

@@ -29,7 +29,7 @@ LAYERED_LAYOUT = Command(
 )
 FORCE_LAYOUT = Command(
     "arrange.force",
-    N_("&Force layout"),
+    N_("Force layout (s&prings)"),
     N_("Place the selected nodes, or all, so that linked nodes are close."),
 )
 LAYOUTS: tuple[tuple[Command, Method], ...] = (

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
@@ -35,7 +35,8 @@ class NodeItem(BoxItem):
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
     name_area: QRectF | None = None
-    """Where a zoomed-out view draws the node's name, if that is larger than the node."""
+    """Where a zoomed-out view draws the node's name."""
+    name_picture: QPixmap | None = None
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
         super().__init__()
@@ -66,6 +67,7 @@ class NodeItem(BoxItem):
 
     def refresh(self) -> None:
         super().refresh()
+        self.name_picture = None
         if self.name_area and (scene := self.scene()):
             scene.update(self.name_area)
 

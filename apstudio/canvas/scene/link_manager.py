@@ -23,7 +23,7 @@ _MAX_DRAGGED_LINKS = 30
 _MAX_LIVE_PAIRS = 20
 # In a larger diagram links are straight, and labels show only when pointed at.
 _MAX_ROUTED_BOXES = 300
-_MAX_ROUTED_LINKS = 1500
+_MAX_ROUTED_LINKS = 1000
 _MAX_POINTED_LABELS = 60
 FADED_OPACITY = 0.25
 

@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QTransform
+from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
 
 from apstudio.canvas import style
 from apstudio.canvas.items.node import NodeItem
-from apstudio.canvas.items.shapes import to_qt
+from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.canvas.routing.boxes import Boxes
 
 _SIZE = 10
@@ -50,36 +50,24 @@ class NameLayer:
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         transform = painter.worldTransform()
-        zoom, colours = transform.m11(), style.colours()
+        zoom = transform.m11()
         names = self.names(zoom)
-        corners = np.array(
-            [complex(exposed.left(), exposed.top()), complex(exposed.right(), exposed.bottom())]
-        )
-        in_view = self._boxes.overlap(
-            zoom * corners.mean(keepdims=True), zoom * (corners[1] - corners[0]) / 2
-        )
+        half = complex(exposed.width(), exposed.height()) / 2
+        [in_view] = self._boxes.overlap(np.array([zoom * from_qt(exposed.center())]), zoom * half)
         painter.save()
-        painter.setWorldTransform(QTransform.fromTranslate(transform.dx(), transform.dy()))
-        painter.setFont(style.font(_SIZE))
-        for number in np.flatnonzero(in_view[0]).tolist():
+        painter.setWorldTransform(QTransform.fromTranslate(round(transform.dx()), round(transform.dy())))
+        for number in np.flatnonzero(in_view).tolist():
             node, text, box = names[number]
-            painter.setOpacity(node.emphasis)
-            if node.name_area:
-                painter.setPen(node.low_detail_pen(2))
-                painter.setBrush(QColor(node.fill_colour()))
-                painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
-            painter.setPen(style.pen(colours.text))
-            for row, line in enumerate(text.split("\n")):
-                painter.drawText(
-                    QRectF(box.left(), box.top() + 1 + row * _LINE_HEIGHT, box.width(), _LINE_HEIGHT),
-                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip,
-                    line,
-                )
+            if node.name_picture is None:
+                node.name_picture = _draw_name(node, text, box.size(), painter.device().devicePixelRatioF())
+            painter.drawPixmap(int(box.left()), int(box.top()), node.name_picture)
         painter.restore()
 
     def _place(self, zoom: float) -> list[tuple[NodeItem, str, QRectF]]:
         taken: dict[tuple[int, int], list[QRectF]] = defaultdict(list)
         names = []
+        # Pictures are kept from one zoom to the next, since drawing a thousand of them takes too long.
+        before = {node: (text, _overflows(node)) for node, text, _box in self._names}
         for node in self._nodes()[:_MAX_NAMES]:
             node.name_area = None
             for text, size in _wrappings(node.diagram.name(node.node)):
@@ -90,14 +78,37 @@ class NameLayer:
                 cells = list(product(columns, range(int(box.top() // _CELL), int(box.bottom() // _CELL) + 1)))
                 if not any(box.intersects(other) for cell in cells for other in taken[cell]):
                     names.append((node, text, box))
-                    area = QRectF(box.topLeft() / zoom, box.bottomRight() / zoom)
-                    slack = 3 / zoom
-                    if not node.box().adjusted(-slack, -slack, slack, slack).contains(area):
-                        node.name_area = area.adjusted(-slack, -slack, slack, slack)
+                    node.name_area = QRectF(box.topLeft() / zoom, box.bottomRight() / zoom)
+                    if before.get(node) != (text, _overflows(node)):
+                        node.name_picture = None
                     for cell in cells:
                         taken[cell].append(box)
                     break
         return names
+
+
+def _overflows(node: NodeItem) -> bool:
+    area, form = node.name_area or QRectF(), node.form
+    return area.width() > 2 * form.half_width + 8 or area.height() > 2 * form.half_height + 8
+
+
+def _draw_name(node: NodeItem, text: str, size: QSizeF, pixel_ratio: float) -> QPixmap:
+    """Return the picture of a name. One that does not fit in its node gets a box of its own."""
+    picture = style.blank_pixmap(size.toSize(), pixel_ratio)
+    box = QRectF(QPointF(), size.toSize())
+    with QPainter(picture) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.setOpacity(node.emphasis)
+        if _overflows(node):
+            painter.setPen(node.low_detail_pen(2))
+            painter.setBrush(QColor(node.fill_colour()))
+            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        painter.setFont(style.font(_SIZE))
+        painter.setPen(style.pen(style.colours().text))
+        for row, line in enumerate(text.split("\n")):
+            line_box = QRectF(0, 1 + row * _LINE_HEIGHT, box.width(), _LINE_HEIGHT)
+            painter.drawText(line_box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, line)
+    return picture
 
 
 @lru_cache(maxsize=4 * _MAX_NAMES)
