@@ -108,6 +108,7 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(self.get(StartPage))
         current = self.workspaces.current
         self.get(HintBar).set_empty_hint(current.empty_hint and _(current.empty_hint))
+        self.workspace.canvas.set_placeholder(current.empty_canvas and _(current.empty_canvas))
         self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
         self.workspace.keep_in_view()

@@ -52,6 +52,7 @@ class DiagramView(ZoomableView):
         self.minimap = Minimap(self, lambda: self.diagram_scene)
         self.hint = PointerHint(self)
         self.snapping = False
+        self._placeholder = ""
         self.new_link: int | None = None
         """The serial of the link that was drawn together with the selected new node."""
         self._minimap_timer = QTimer(self, singleShot=True)
@@ -99,6 +100,11 @@ class DiagramView(ZoomableView):
         self.resetCachedContent()
         self.minimap.invalidate()
         self.fit()
+
+    def set_placeholder(self, text: str) -> None:
+        """Show this text in an empty structure, or how to draw one if `text` is empty."""
+        self._placeholder = text
+        self.viewport().update()
 
     def update_link_bar(self, drawing: bool = False) -> None:
         """Show the link bar while a link is drawn, or while one selected node could be linked to another."""
@@ -273,5 +279,11 @@ class DiagramView(ZoomableView):
         if self._empty:
             painter.save()
             painter.resetTransform()
-            draw_welcome(painter, QRectF(self.viewport().rect()), self.editor.diagram.compact)
+            area, inner = QRectF(self.viewport().rect()), self.editor.diagram.compact
+            if self._placeholder and not inner:
+                style.draw_text(
+                    painter, area, self._placeholder, theme.current().faint_text, style.CENTRE, 19
+                )
+            else:
+                draw_welcome(painter, area, inner)
             painter.restore()

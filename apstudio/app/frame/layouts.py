@@ -38,6 +38,8 @@ class Workspace:
     """The commands that take the place of the clock controls in the toolbar, until those are asked for."""
     empty_hint: str = ""
     """What the hint bar says while the project has no nodes."""
+    empty_canvas: str = ""
+    """What the canvas says then, if not how to draw a structure."""
 
 
 _PALETTE = DockGroup(("left",), _LEFT, 0, 1)
@@ -79,7 +81,8 @@ DATA = Workspace(
         DockGroup(("right", "beside"), _RIGHT, 0.24, 1),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.63),
     ),
-    empty_hint=N_("Drop a table on the window, or choose one below."),
+    empty_hint=N_("Open or drop a table, choose the column to predict, and press Learn."),
+    empty_canvas=N_("The structure that learns will appear here"),
 )
 MAPS = Workspace(
     "maps",
@@ -94,5 +97,6 @@ MAPS = Workspace(
     ),
     ("maps.import", "maps.merge", "maps.export", "view.scenarios"),
     N_("Import maps from files, or drag a Cognitive map from the palette."),
+    N_("Drop files with maps here"),
 )
 WORKSPACES = {workspace.id: workspace for workspace in (DESIGN, DEBUG, DATA, MAPS)}
