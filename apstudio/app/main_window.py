@@ -99,9 +99,10 @@ class MainWindow(QMainWindow):
             self.menuBar().setCornerWidget(bar, Qt.Corner.TopRightCorner)
 
     def _on_workspace_changed(self) -> None:
-        on_start_page = self.workspaces.on_start_page
+        on_start_page, focused = self.workspaces.on_start_page, self.focusWidget()
         page = self.get(StartPage) if on_start_page else self.workspace
-        self._pages.addWidget(page)
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
         if not on_start_page and self._pages.count() > 1:
             # A stack is never smaller than any of its pages, and the canvas may have to be.
@@ -113,7 +114,6 @@ class MainWindow(QMainWindow):
         self._toolbar.setVisible(not on_start_page)
         self.workspace.keep_in_view()
         # The focused widget is about to be hidden or moved, which would pass the focus to any other.
-        focused = self.focusWidget()
         (page if on_start_page else self.workspace.canvas).setFocus()
         if focused:
             QTimer.singleShot(0, focused, lambda: self._restore_focus(focused))

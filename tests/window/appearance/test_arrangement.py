@@ -47,6 +47,7 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     user.press("run.step")
     assert (workspaces.current.id, in_front(window)) == ("debug", {"plots", "program"})
     assert canvas_share(user) >= 0.3
+    assert user.canvas.hasFocus()
     assert user.canvas.visible_area().contains(user.canvas.extent())
     assert window.docks["plots"].height() >= 228
     assert user.editor.viewport().width() > user.editor.fontMetrics().horizontalAdvance("x" * 60)
