@@ -161,7 +161,7 @@ def _class_columns(evaluation: "Evaluation") -> tuple[GridColumn, ...]:
             _("Of the answers that name this class, the share that are right."),
         ),
         GridColumn(
-            _("Recall"),
+            _("Recall (sensitivity)"),
             evaluation.recall.__getitem__,
             format_share,
             _("Of the examples of this class, the share that were answered rightly."),
