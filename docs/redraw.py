@@ -14,7 +14,16 @@ os.environ["APSTUDIO_LANGUAGE"] = "en"
 from PySide6.QtCore import QPoint, QRect, QSettings, Qt, QUrl, qInstallMessageHandler
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QSpinBox,
+    QTableView,
+    QWidget,
+)
 from xlsxwriter import Workbook
 
 import apstudio as ap
@@ -260,7 +269,17 @@ def operations(studio: Studio) -> None:
     studio.save_window("operations")
 
 
+def learning(studio: Studio) -> None:
+    studio.open("fruit")
+    studio.find("learn", QAbstractButton, "start").click()
+    studio.wait()
+    studio.find("learn", QWidget, "results").findChild(QTableView, "rows").selectRow(1)
+    studio.wait(until=lambda: "lead" in studio.find("learn", QLabel, "status").text())
+    studio.save_window("learning")
+
+
 SCENES = (
+    learning,
     operations,
     football,
     debugger,

@@ -108,7 +108,7 @@ PANELS = (
     PanelSpec("field", N_("Field"), "beside", FieldPanel, on_demand=True),
     PanelSpec(
         "learn",
-        N_("Learn"),
+        N_("Learning"),
         "below",
         f"{__name__}.learn.panel:LearnPanel",
         kinds=("classifier",),

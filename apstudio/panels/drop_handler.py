@@ -60,7 +60,7 @@ class DropHandler(QObject):
         return widget.objectName() if widget else ""
 
     def _is_learning(self) -> bool:
-        """Return whether the Learn panel is in view. If so, a table is not tried as a list of links."""
+        """Return whether the Learning panel is in view. If so, a table is not tried as a list of links."""
         dock = self._window.findChild(QDockWidget, "learn")
         return dock is not None and not dock.visibleRegion().isEmpty()
 
@@ -95,7 +95,7 @@ class DropHandler(QObject):
 
     def _learn(self, paths: list[Path]) -> None:
         self._navigator.panel_requested.emit("learn")
-        self._navigator.data_requested.emit(paths)
+        self._navigator.data_dropped.emit(paths)
 
 
 def _local_paths(data: QMimeData) -> list[Path]:

@@ -31,7 +31,9 @@ class Navigator(QObject):
     neuron_explained = Signal(object)
     """The Why? panel shows the neuron of this `Cell`, or nothing if it is None."""
     data_requested = Signal(object)
-    """Open these paths, or names of the project's tables, in the Learn panel. Request the panel first."""
+    """Open this path, or the project's table of this name, in the Learning panel. Request the panel first."""
+    data_dropped = Signal(object)
+    """Like `data_requested`, but the panel may take these paths as new data to be answered."""
     map_import_requested = Signal(object, object)
     """Preview these sources as maps, and call this function with those that hold a table but no map."""
     table_import_requested = Signal(object, str)

@@ -1,1 +1,1 @@
-"""The Learn panel, which trains, tests and explains a classifier on a table or on pictures."""
+"""The Learning panel, which trains, tests and explains a classifier on a table or on pictures."""

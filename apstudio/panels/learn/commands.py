@@ -32,7 +32,7 @@ class LearnCommands(QObject):
     def _open(self, path: Path | None) -> None:
         if path:
             self._navigator.panel_requested.emit("learn")
-            self._navigator.data_requested.emit([path])
+            self._navigator.data_requested.emit(path)
 
 
 def choose_data_file(file_dialogs: FileDialogs, title: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""The user's choices in the Learn panel: the data, the column to predict, the test and the classifier."""
+"""The user's choices in the Learning panel: the data, the column to predict, the test and the classifier."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import ColumnKind, Pictures
+from apstudio.networks.learning.data import ColumnKind
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
 from apstudio.panels.learn.job import Job, JobRunner
@@ -20,6 +20,7 @@ from apstudio.panels.learn.sources import (
     Data,
     Source,
     TableData,
+    check_readable,
     find_source,
     load_data,
     source_title,
@@ -72,9 +73,10 @@ class LearnController(QObject):
         self.choose_classifier(next(iter(classifiers(self._document.project)), None))
 
     def choose_classifier(self, node_id: str | None) -> None:
-        """Choose a classifier, and open its data if it records any."""
+        """Choose a classifier, and open the data that it records, unless new data awaits a structure."""
+        has_new_data = self.data is not None and self.classifier is None
         self.set_classifier(node_id)
-        if node_id is None:
+        if node_id is None or has_new_data:
             return
         project, path = self._document.project, self._document.path
         options = project.node(node_id).all_options()
@@ -103,14 +105,15 @@ class LearnController(QObject):
     def open_test(self, source: Source) -> None:
         tables = self._document.project.tables
 
-        def use(test: Data) -> None:
-            if isinstance(test, TableData) and test.error:
-                self._jobs.failed.emit(str(test.error))
-            else:
-                self.test = test
-                self.set_folds(0)
+        def load(job: Job) -> Data:
+            check_readable(test := load_data(source, tables, job.report))
+            return test
 
-        self._jobs.start(_reading(source), lambda job: load_data(source, tables, job.report), use)
+        def use(test: Data) -> None:
+            self.test = test
+            self.set_folds(0)
+
+        self._jobs.start(_reading(source), load, use)
 
     def set_target(self, target: str) -> None:
         self.target = target
@@ -163,7 +166,7 @@ class LearnController(QObject):
     def _matching_classifier(self, data: Data) -> str | None:
         """Return the key of a classifier that was made for this data, or that has been given none yet."""
         project = self._document.project
-        is_pictures = isinstance(data, ArrayData) and isinstance(data.dataset.inputs, Pictures)
+        is_pictures = isinstance(data, ArrayData) and data.has_pictures
         for node in map(project.node, classifiers(project)):
             coders, options = _coders(project, node.id), node.all_options()
             if not coders or (coders[0].kind is PICTURE_CODER) != is_pictures:

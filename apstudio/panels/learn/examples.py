@@ -36,8 +36,7 @@ class Examples:
         """Return the grid's columns: the example's number, the `added` ones, and its cells or file name."""
         inputs, table, origins = self.inputs, self.table, self.origins
         if isinstance(inputs, Pictures):
-            thumbnail = partial(self._thumbnail, inputs)
-            number = GridColumn(_("Picture"), lambda index: origins[index] + 1, picture=thumbnail)
+            number = GridColumn(_("Picture"), lambda index: origins[index] + 1, picture=self.thumbnail)
             names = [GridColumn(_("File"), self.file_names.__getitem__)] if self.file_names else []
             return [number, *added, *names]
         if table:
@@ -47,9 +46,9 @@ class Examples:
         number = GridColumn(_("Row"), lambda index: origins[index] + 1)
         return [number, *added, *(column for column in cells if column.header != skipped)]
 
-    def _thumbnail(self, pictures: Pictures, index: int) -> QImage:
-        image = picture_image(pictures.pixels[index], self.value_range)
-        return image.scaled(THUMBNAIL_SIZE, THUMBNAIL_SIZE, Qt.AspectRatioMode.KeepAspectRatio)
+    def thumbnail(self, index: int, size: int = THUMBNAIL_SIZE) -> QImage:
+        image = picture_image(*picture) if (picture := self.picture(index)) else QImage()
+        return image.scaled(size, size, Qt.AspectRatioMode.KeepAspectRatio)
 
 
 def value_range(inputs: Inputs) -> ValueRange:

@@ -1,4 +1,4 @@
-"""The Learn panel: its controls, its four tabs, and the progress of long work."""
+"""The Learning panel: its controls, its four tabs, and the progress of long work."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ from apstudio.panels.learn.pages.data import DataPage
 from apstudio.panels.learn.pages.predictions import PredictionsPage
 from apstudio.panels.learn.pages.results import ResultsPage
 from apstudio.panels.learn.pages.trial import TrialPage
-from apstudio.panels.learn.sources import Source, TableData, pick_sources
+from apstudio.panels.learn.sources import TableData, pick_sources
 from apstudio.panels.learn.task_bar import TaskBar
 from apstudio.panels.learn.trainer import Trainer
 
@@ -76,7 +76,8 @@ class LearnPanel(QWidget):
         stack_vertically(self, task_bar, row, self._error, self._pages, filling=self._pages)
         self._tabs.currentChanged.connect(self._show_page)
         self._progress_timer.timeout.connect(self._show_progress)
-        navigator.data_requested.connect(self._open)
+        navigator.data_requested.connect(controller.open)
+        navigator.data_dropped.connect(self._on_dropped)
         player.progressed.connect(status.setText)
         jobs.changed.connect(self._on_job_changed)
         jobs.failed.connect(self._show_error)
@@ -85,14 +86,14 @@ class LearnPanel(QWidget):
         self._on_job_changed()
         controller.restore()
 
-    def _open(self, sources: Sequence[Source]) -> None:
-        """Open the sources to learn from, or to be answered if they are pictures or dropped on Predict."""
+    def _on_dropped(self, paths: Sequence[Path]) -> None:
+        """Open the data to learn from it, or to answer it if it is a picture or the Predict tab is open."""
         try:
-            source, test = pick_sources(sources)
+            source, test = pick_sources(paths)
         except Error as error:
             self._show_error(str(error))
             return
-        is_picture = isinstance(source, Path) and is_picture_file(source)
+        is_picture = is_picture_file(source)
         if self._live.model and (is_picture or self._tabs.currentIndex() == _PREDICT):
             self._tabs.setCurrentIndex(_PREDICT)
             self._predictions.predict(source)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
 from apstudio.app.import_source import ImportSource
 from apstudio.app.table_preview import TablePreview, preview_table
 from apstudio.errors import FileError
 from apstudio.examples import examples_folder
 from apstudio.formats.cells.options import GUESS, ReadOptions
-from apstudio.formats.cells.table_file import read_table
 from apstudio.i18n import _, ngettext
 from apstudio.model.project import Project
 from apstudio.model.tables import Table, unused_names
@@ -64,8 +65,7 @@ class TableData:
         return Counter(filter(None, (row[column] for row in self.table.rows)))
 
     def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
-        if self.error:
-            raise self.error
+        check_readable(self)
         return table_dataset(self.table, target, kinds)
 
 
@@ -78,6 +78,10 @@ class ArrayData:
     examples: Examples
     test: Dataset | None
 
+    @property
+    def has_pictures(self) -> bool:
+        return isinstance(self.dataset.inputs, Pictures)
+
     def describe(self) -> str:
         inputs, count = self.dataset.inputs, len(self.dataset)
         if not isinstance(inputs, Pictures):
@@ -89,12 +93,15 @@ class ArrayData:
         return text.format(count=count, width=width, height=height)
 
     def grid(self) -> tuple[Sequence[GridColumn], Sequence[int]]:
-        classes, labels = self.dataset.classes, self.dataset.labels
-        true = GridColumn(_("Class"), lambda index: classes[labels[index]])
-        return self.examples.columns([true]), range(len(labels))
+        return self.examples.columns([GridColumn(_("Class"), self.class_of)]), range(len(self.dataset))
+
+    def class_of(self, index: int) -> str:
+        return self.dataset.classes[int(self.dataset.labels[index])]
 
     def class_counts(self, target: str) -> Counter[str]:
-        return Counter(map(self.dataset.classes.__getitem__, self.dataset.labels.tolist()))
+        return Counter(
+            dict(zip(self.dataset.classes, np.bincount(self.dataset.labels).tolist(), strict=False))
+        )
 
     def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
         return self.dataset
@@ -113,19 +120,22 @@ def load_data(
     progress: Callable[[float], None],
     options: ReadOptions = GUESS,
 ) -> Data:
-    if isinstance(source, str):
-        return _with_guesses(TableData(source, tables[source]), {})
-    if is_picture_source(source):
+    if isinstance(source, Path) and is_picture_source(source):
         dataset = read_dataset(source, progress)
         return ArrayData(source, dataset, Examples.of(dataset), read_test_dataset(source, progress))
+    data = load_table(source, tables, options)
+    if data.error:
+        return data
+    declared = data.preview.reading.kinds if data.preview and data.preview.reading else {}
+    return replace(data, kinds=guess_kinds(data.table, declared), target=guess_target(data.table))
+
+
+def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions = GUESS) -> TableData:
+    if isinstance(source, str):
+        return TableData(source, tables[source])
     # No column is set apart for names: any column may be the one to predict.
     preview = preview_table(ImportSource(source), replace(options, names=False))
-    data = TableData(source, preview.table, preview)
-    return _with_guesses(data, preview.reading.kinds) if preview.reading else data
-
-
-def _with_guesses(data: TableData, declared: Mapping[str, str]) -> TableData:
-    return replace(data, kinds=guess_kinds(data.table, declared), target=guess_target(data.table))
+    return TableData(source, preview.table, preview)
 
 
 def record_source(project: Project, data: Data, recorded: str = "") -> str:
@@ -151,22 +161,34 @@ def find_source(recorded: str, project: Project, folder: Path | None) -> Source 
         return recorded or None
     # The path may have been written on another operating system.
     name = recorded.replace("\\", "/").rpartition("/")[2]
-    places = (Path(recorded), *(each / name for each in (folder, examples_folder()) if each))
+    # Windows would sign in to any server that a stranger's project names, so only the user opens those.
+    is_remote = recorded.replace("\\", "/").startswith("//")
+    places = (
+        Path(name if is_remote else recorded),
+        *(each / name for each in (folder, examples_folder()) if each),
+    )
     if found := next((path for path in places if path.is_absolute() and path.exists()), None):
         return found
     message = _("The classifier learned from “{source}”, which cannot be found. Open the data again.")
     raise FileError(message.format(source=recorded))
 
 
-def read_source_table(source: Source, tables: Mapping[str, Table]) -> Table:
-    return tables[source] if isinstance(source, str) else read_table(source, names=False)
+def check_readable(data: Data) -> None:
+    """Raise the error of a table that has no reading options beside it, saying where they can be chosen."""
+    preview = data.preview if isinstance(data, TableData) else None
+    if preview and preview.doubt:
+        advice = _("Choose how to read it in File ▸ Import a table, and then use the imported table.")
+        raise FileError(f"{source_title(data.source)}: {preview.doubt.doubt} {advice}")
+    if preview and preview.error:
+        raise preview.error
 
 
-def pick_sources(sources: Sequence[Source]) -> tuple[Source, Source | None]:
-    """Return the training data and any test data among things that were dropped together."""
-    paths = [Path(source) for source in sources if "labels" not in Path(source).name]
-    if len(sources) == 1 or len(paths) == 1:
-        return paths[0] if len(sources) > 1 else sources[0], None
+def pick_sources(dropped: Sequence[Path]) -> tuple[Path, Path | None]:
+    """Return the training data and any test data among paths that were dropped together."""
+    # The reader of IDX finds each file of labels by itself.
+    paths = [path for path in dropped if not (is_picture_source(path) and "labels" in path.name)] or dropped
+    if len(paths) == 1:
+        return paths[0], None
     tests = [path for path in paths if _TEST_NAME.search(path.name)]
     if len(paths) == 2 and len(tests) == 1:
         return next(path for path in paths if path not in tests), tests[0]

@@ -1,4 +1,4 @@
-"""The row of controls at the top of the Learn panel."""
+"""The row of controls at the top of the Learning panel."""
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
 

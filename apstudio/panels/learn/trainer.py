@@ -81,7 +81,8 @@ class Trainer(QObject):
         """The accuracy of the outcome before this one, if it had the same data, target and test."""
         self._measured = Project()
         """The user's project as it was when the outcome was made."""
-        self._installed: Revision | None = None
+        self._installed: dict[str | None, Revision] = {}
+        """The revision that Learn last gave a classifier from the open data, by the classifier's ID."""
         controller.data_changed.connect(self._clear)
 
     @property
@@ -100,7 +101,7 @@ class Trainer(QObject):
     def learn(self) -> None:
         classifier = self._controller.classifier
         # Learning again from the same data loses nothing, unless the classifier was taught more since.
-        is_repeatable = self._installed in self._run.snapshot.revisions
+        is_repeatable = self._installed.get(classifier) in self._run.snapshot.revisions
         at_risk = [each for each in self._run.unsaved_manual_nodes if each == classifier]
         if is_repeatable or not at_risk or dialogs.confirm_loss(self._window, at_risk):
             self._start(_("Learning…"), trains=True)
@@ -109,7 +110,8 @@ class Trainer(QObject):
         self._start(_("Evaluating…"), trains=False)
 
     def _clear(self) -> None:
-        self.outcome = self.previous_accuracy = self._installed = None
+        self.outcome = self.previous_accuracy = None
+        self._installed = {}
         self.finished.emit()
 
     def _start(self, title: str, trains: bool) -> None:
@@ -202,7 +204,9 @@ class Trainer(QObject):
         if not same_structure(outcome.project, project):
             return False
         self._run.change(
-            partial(_install, model), partial(setattr, self, "_installed"), self._jobs.failed.emit
+            partial(_install, model),
+            partial(self._installed.__setitem__, model.classifier),
+            self._jobs.failed.emit,
         )
         self._controller.set_classifier(model.classifier)
         if len(project.nodes) > len(before.nodes):

@@ -120,7 +120,7 @@ class TablesPanel(QWidget):
     def _learn(self) -> None:
         self._document.finish_typing()
         self._navigator.panel_requested.emit("learn")
-        self._navigator.data_requested.emit([self.current])
+        self._navigator.data_requested.emit(self.current)
 
     def _delete(self) -> None:
         document = self._document

@@ -232,3 +232,30 @@ def test_the_shipped_pictures_are_those_that_the_example_draws():
     drawn = ap.Simulation(ap.load(examples_folder() / "shapes.aps")).run("make_examples", 2)
     with np.load(examples_folder() / "shapes.npz") as shipped:
         assert list(zip(shipped["y"][:8], shipped["X"][:8].tolist(), strict=True)) == drawn
+
+
+def test_an_edited_table_is_learned_as_edited_and_other_data_gets_its_own_structure(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    project = user.document.project
+    with user.document.editor.edit("Delete rows"):
+        project.set_table("plants", project.tables["plants"].without_rows(range(90)))
+    user.wait()
+    user.answers = ["Discard"]
+    press(user, "start")
+    assert confusion(user).sum() == 90
+
+    open_tab(user, 3)
+    table = tmp_path / "codes.csv"
+    table.write_text("land,sea\n" + "NA,yes\nCH,no\nAT,no\n" * 8)
+    user.answers = [table]
+    user.commands["data.learn"].trigger()
+    user.wait()
+    assert "NA may be" in label(user, "doubt")
+    user.choose("None", "learn", "missing")
+    user.wait()
+    press(user, "start")
+    assert confusion(user).tolist() == [[16, 0], [0, 8]]
+    assert {"Class", "Class1"} <= user.run.snapshot.learned
+    user.choose("Class", "learn", "classifier")
+    user.wait()
+    assert label(user, "summary") == "plants: 90 rows"

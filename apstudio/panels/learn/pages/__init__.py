@@ -1,1 +1,1 @@
-"""The tabs of the Learn panel."""
+"""The tabs of the Learning panel."""

@@ -1,6 +1,7 @@
 """The Data tab: how the file is read, the kind of each column, and the rows or pictures themselves."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,8 @@ from apstudio.app.style import faded, icon, named, plain_tooltip
 from apstudio.app.widgets import Index, create_flat_tree, tool_button
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
-from apstudio.panels.learn.sources import TableData
-from apstudio.panels.learn.views.grid import GridColumn, GridView
+from apstudio.panels.learn.sources import ArrayData, TableData
+from apstudio.panels.learn.views.grid import Gallery, GridColumn, GridView
 
 _READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
 _KINDS = {"number": N_("Number"), "category": N_("Category"), "ignored": N_("Left out")}
@@ -67,12 +68,14 @@ class DataPage(QWidget):
         self._columns.setEditTriggers(self._columns.EditTrigger.NoEditTriggers)
         self._columns.setItemDelegateForColumn(1, KindDelegate(self))
         self._classes, self._rows = GridView("classes"), GridView("rows")
+        self._gallery = Gallery("gallery")
         self._classes.setFixedWidth(240)
         self._classes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._form = ReadOptionsForm(_READ_OPTIONS)
         self._right = QVBoxLayout()
         self._right.addWidget(self._form)
         self._right.addWidget(self._rows, 1)
+        self._right.addWidget(self._gallery, 1)
         import_help = _("Keep the table in the project for the program to read, without learning from it.")
         self._import = tool_button(
             "import_table", "table-arrow-left", import_help, self._import_table, _("Import as a table…")
@@ -108,7 +111,14 @@ class DataPage(QWidget):
         self._form.setVisible(bool(preview and not (preview.reading and preview.reading.kinds)))
         if preview:
             self._form.show_options(preview.options, preview.choices, preview.doubt)
-        self._rows.show_rows(*data.grid() if data else ())
+        columns, rows = data.grid() if data else ((), ())
+        has_pictures = isinstance(data, ArrayData) and data.has_pictures
+        self._rows.show_rows(columns, () if has_pictures else rows)
+        self._rows.setVisible(not has_pictures)
+        self._gallery.setVisible(has_pictures)
+        if isinstance(data, ArrayData) and has_pictures:
+            thumbnail = partial(data.examples.thumbnail, size=Gallery.PICTURE_SIZE)
+            self._gallery.show_pictures(GridColumn("", data.class_of, picture=thumbnail), rows)
         self._columns.clear()
         self._columns.addTopLevelItems([QTreeWidgetItem([name]) for name in self._controller.kinds])
         self._columns.setVisible(bool(self._controller.kinds))

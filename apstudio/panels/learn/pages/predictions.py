@@ -23,7 +23,7 @@ from apstudio.panels.learn.job import Job, JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.pages.example_list import ExampleList
 from apstudio.panels.learn.source_menu import create_source_button
-from apstudio.panels.learn.sources import Source, read_source_table, source_title
+from apstudio.panels.learn.sources import Source, check_readable, load_table, source_title
 from apstudio.panels.learn.views.evidence import LEAD_HELP
 from apstudio.panels.learn.views.grid import GridColumn, format_share
 
@@ -54,7 +54,8 @@ def _predict(model: "Model", source: Source, tables: dict[str, Table], job: Job)
     elif model.picture_shape:
         raise DataError(_("This structure takes pictures, not rows of a table."))
     else:
-        table = read_source_table(source, tables)
+        check_readable(data := load_table(source, tables))
+        table = data.table
         examples = Examples(table_rows(table, model.columns), range(len(table.rows)), table)
     return Predictions(source, model, examples, model.predict(examples.inputs, job.stage(0.5, 1)))
 

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QListView, QTableView
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.style import named, plain_tooltip
@@ -37,6 +37,11 @@ class GridColumn(NamedTuple):
 class GridModel(QAbstractTableModel):
     columns: Sequence[GridColumn] = ()
     rows: Sequence[int] = ()
+
+    def reset(self, columns: Sequence[GridColumn], rows: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.columns, self.rows = columns, rows
+        self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -90,14 +95,9 @@ class GridView(QTableView):
         has_pictures = any(column.picture for column in columns)
         self.verticalHeader().setDefaultSectionSize(THUMBNAIL_SIZE + 3 if has_pictures else self._text_height)
         self._unsorted = rows
-        self._reset(columns, rows)
+        self.grid.reset(columns, rows)
         header.setSortIndicatorShown(False)
         fit_columns(self)
-
-    def _reset(self, columns: Sequence[GridColumn], rows: Sequence[int]) -> None:
-        self.grid.beginResetModel()
-        self.grid.columns, self.grid.rows = columns, rows
-        self.grid.endResetModel()
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
         columns, rows = self.grid.columns, self._unsorted
@@ -105,7 +105,7 @@ class GridView(QTableView):
             value, descending = columns[section].value, order == Qt.SortOrder.DescendingOrder
             rows = sorted(rows, key=lambda row: _sort_key(value(row)), reverse=descending)
         self.horizontalHeader().setSortIndicatorShown(section >= 0)
-        self._reset(columns, rows)
+        self.grid.reset(columns, rows)
 
     def _on_selection_changed(self) -> None:
         for index in self.selectedIndexes()[:1]:
@@ -115,6 +115,28 @@ class GridView(QTableView):
         columns = self.grid.columns
         rows = ([column.format(column.value(row)) for column in columns] for row in self.grid.rows)
         copy_cells([[column.header for column in columns], *rows])
+
+
+class Gallery(QListView):
+    """Shows pictures side by side, each above its caption."""
+
+    PICTURE_SIZE = 56
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._grid = GridModel(self)
+        named(self, name).setModel(self._grid)
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setLayoutMode(QListView.LayoutMode.Batched)
+        self.setBatchSize(2000)
+        self.setUniformItemSizes(True)
+        self.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.setGridSize(QSize(self.PICTURE_SIZE + 20, self.PICTURE_SIZE + self.fontMetrics().height() + 10))
+
+    def show_pictures(self, column: GridColumn, rows: Sequence[int]) -> None:
+        self._grid.reset([column], rows)
 
 
 def copy_cells(rows: Sequence[Sequence[str]]) -> None:
