@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
 from apstudio.canvas.figure import DiagramFigure, save_figure
@@ -30,6 +31,19 @@ def test_a_number_typed_after_drawing_a_link_is_its_weight(desk):
     assert "zero" in messages[-1]
     desk.undo_stack.undo()
     assert inner.links[-1].options["weight"] == 0.5
+
+
+def test_a_number_typed_for_a_link_into_empty_space_is_its_weight_too(desk):
+    inner = open_map(desk).project
+    for name, typed, weight in (("Concept 1", "0.8\r", 0.8), ("Tax", "Tax\r-0.2\r", -0.2)):
+        desk.drag(
+            port_point(desk.canvas, "C1"), desk.canvas.node_point("C2") + QPoint(0, round(200 * weight - 60))
+        )
+        for character in typed:
+            QTest.keyClicks(
+                popup.focusWidget() if (popup := QApplication.activePopupWidget()) else desk.canvas, character
+            )
+        assert (inner.nodes[-1].label, inner.links[-1].options["weight"]) == (name, weight)
 
 
 def test_dropped_nodes_cover_no_other_and_their_link_shows(trio):

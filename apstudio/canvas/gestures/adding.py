@@ -1,10 +1,12 @@
 """The popups that add a node, a block or a note at the pointer, or the target node of a new link."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.diagram_view import DiagramView
+from apstudio.canvas.gestures.weight_entry import has_weights, parse_weight
 from apstudio.i18n import _
 from apstudio.model.arranging.blocks import Block, available_blocks
 from apstudio.model.arranging.layout import node_spacing
@@ -31,7 +33,7 @@ def show_target_popup(
     """Let the user choose a new node at `centre`, and link `source` (written `node.port`) to it."""
     diagram = canvas.editor.diagram
 
-    def link(node: Node) -> None:
+    def link(options: Mapping[str, object], node: Node) -> None:
         drafts = [
             diagram.draft_link(source, f"{node.id}.{port.name}", **options) for port in node.kind.inputs
         ]
@@ -42,9 +44,16 @@ def show_target_popup(
     outputs = diagram.node(source.partition(".")[0]).kind.outputs
     signals = {port.signal for port in outputs}
     kinds = tuple(kind for kind in diagram.kinds if any(port.signal in signals for port in kind.inputs))
-    canvas.show_search_popup(
-        _("Link to a new…"), partial(_node_entries, canvas, kinds, centre, link, []), "", centre
-    )
+
+    def entries(text: str) -> list[SearchEntry]:
+        named = _node_entries(canvas, kinds, centre, partial(link, options), [], text)
+        if not has_weights(diagram) or (weight := parse_weight(text)) is None:
+            return named
+        weighted = _node_entries(canvas, kinds, centre, partial(link, {**options, "weight": weight}), [], "")
+        title = _("{kind}, linked with weight {weight}")
+        return [replace(each, title=title.format(kind=each.title, weight=text)) for each in weighted] + named
+
+    canvas.show_search_popup(_("Link to a new…"), entries, "", centre)
 
 
 def add_note(canvas: DiagramView, centre: complex) -> None:

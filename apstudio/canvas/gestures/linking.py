@@ -23,6 +23,8 @@ from apstudio.model.elements import Link
 _INHIBIT_KEYS = (ord("I"), ord("Ш"))
 # A release this close to the starting port cancels the gesture instead of making a self-link.
 _DEAD_ZONE = 24
+# A release this close to a node's bounds still hits the node.
+_NEAR_MISS = 8
 
 
 class _PreviewLink(LinkItem):
@@ -104,8 +106,11 @@ class LinkEndGesture(Gesture):
         return abs(self.point - self._anchor.port(self._port, output=self._forward)) < _DEAD_ZONE
 
     def _target(self) -> NodeItem | None:
-        under = self.scene.items_in(style.square(self.point, 1)) if self._in_view() else []
-        target = next((item for item in under if isinstance(item, NodeItem)), None)
+        under = self.scene.items_in(style.square(self.point, _NEAR_MISS)) if self._in_view() else []
+        nodes = (item for item in under if isinstance(item, NodeItem))
+        target = min(
+            nodes, key=lambda node: (not node.covers(self.point), abs(node.centre - self.point)), default=None
+        )
         return None if target is self._anchor and self._near_anchor() else target
 
     def _port_on(self, target: NodeItem) -> str | None:

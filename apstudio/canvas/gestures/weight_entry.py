@@ -1,6 +1,6 @@
 """Typing the weight of the selected link, or of the link that was just drawn, straight onto the canvas."""
 
-from contextlib import suppress
+import math
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -8,11 +8,25 @@ from PySide6.QtGui import QKeyEvent
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link
 from apstudio.texts import normalize_number
 
 _CHARACTERS = frozenset("0123456789.,+-−")
 _MAX_LENGTH = 12
+
+
+def has_weights(diagram: Diagram) -> bool:
+    return any(option.name == "weight" for option in diagram.link_options)
+
+
+def parse_weight(text: str) -> float | None:
+    """Return the typed number, as an `int` if it is whole, or None if the text is not a number."""
+    try:
+        number = float(normalize_number(text))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else number if math.isfinite(number) else None
 
 
 class WeightEntry:
@@ -58,7 +72,7 @@ class WeightEntry:
     def _target(self) -> Link | None:
         canvas = self._canvas
         scene, selected = canvas.diagram_scene, canvas.selected_links()
-        if not any(option.name == "weight" for option in scene.diagram.link_options):
+        if not has_weights(scene.diagram):
             return None
         if canvas.new_link in scene.links:
             return scene.links[canvas.new_link].link
@@ -73,9 +87,7 @@ class WeightEntry:
             return
         self._text, self._error = text, ""
         # A lone sign or point is the start of a number, and no error.
-        with suppress(ValueError):
-            number = float(normalize_number(text))
-            typed = int(number) if number.is_integer() else number
+        if (typed := parse_weight(text)) is not None:
             try:
                 draft = scene.diagram.with_link_options(original, {"weight": typed})
                 self._error = scene.diagram.validate_link(draft) or ""

@@ -264,7 +264,7 @@ class CompactNodeItem(NodeItem):
     clamped = False
 
     def end(self, port: str, *, output: bool) -> LinkEnd:
-        return super().end(port, output=output)._replace(has_tab=self.level is not None)
+        return super().end(port, output=output)._replace(has_tab=self.level is not None and not output)
 
     def tooltip_lines(self) -> list[str]:
         node, diagram = self.node, self.diagram
