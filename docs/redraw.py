@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
+from unittest.mock import patch
 
 os.environ["APSTUDIO_LANGUAGE"] = "en"
 
@@ -32,6 +33,9 @@ from apstudio.app.import_source import ImportSource
 from apstudio.app.main_window import MainWindow
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import Navigator, Selection
+from apstudio.formats.projects.block_files import save_block
+from apstudio.model.annotations import Group
+from apstudio.model.arranging.blocks import create_block_project
 from apstudio.panels import EXTENSION
 from apstudio.panels.maps.importing.commands import MapFileCommands
 
@@ -241,6 +245,31 @@ def sweep(studio: Studio) -> None:
     studio.save_below("sweep", "sweep")
 
 
+def blocks(studio: Studio) -> None:
+    project = ap.load(DOCS.parent / "projects" / "football.aps")
+    for title, members in (
+        ("Names", {"NameCoder", "Names"}),
+        ("Named objects", {"NameCoder", "Names", "Buffer", "Objects"}),
+    ):
+        group = Group(project.annotations.next_number(), title, frozenset(members))
+        project.set_annotations(project.annotations.with_annotation(group))
+    for node, at in (
+        ("FeatureCoder", (0, -140)),
+        ("Features", (250, -140)),
+        ("NameCoder", (0, 140)),
+        ("Names", (250, 140)),
+    ):
+        project.edit(node, at=at)
+    for node, at in (("Buffer", (520, 140)), ("Objects", (800, 140))):
+        project.edit(node, at=at)
+    save_block(create_block_project(project, members, title))
+    studio.document.open(project, name="football")
+    palette = studio.window.docks["palette"]
+    studio.wait(until=lambda: palette.block_file(palette.count() - 1))
+    palette.scrollToBottom()
+    studio.save_window("blocks")
+
+
 def operations(studio: Studio) -> None:
     project = ap.Project()
     for node, kind, x, y in (
@@ -281,6 +310,7 @@ def learning(studio: Studio) -> None:
 SCENES = (
     learning,
     operations,
+    blocks,
     football,
     debugger,
     timing_chart,
@@ -295,7 +325,7 @@ SCENES = (
 
 @contextmanager
 def new_studio(out: Path) -> Iterator[Studio]:
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, patch.dict(os.environ, APSTUDIO_BLOCKS=str(Path(folder, "blocks"))):
         window = MainWindow(
             QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), EXTENSION
         )

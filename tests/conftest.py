@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
 TESTS_RUN = count()
+_BLOCK_FOLDERS = count()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -25,6 +26,14 @@ def kernels():
 
     if not compiling.is_compiled():
         compiling.compile_now()
+
+
+@pytest.fixture(autouse=True)
+def blocks_folder(tmp_path_factory, monkeypatch):
+    """An empty folder of blocks, in place of the user's."""
+    folder = tmp_path_factory.getbasetemp() / "blocks" / str(next(_BLOCK_FOLDERS))
+    monkeypatch.setenv("APSTUDIO_BLOCKS", str(folder))
+    return folder
 
 
 @pytest.fixture(autouse=True)

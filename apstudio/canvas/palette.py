@@ -1,6 +1,9 @@
-"""The list of node kinds, from which the user drags new nodes to the canvas."""
+"""The list of node kinds and blocks, which the user drags to the canvas."""
 
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
+import html
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -14,28 +17,37 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.items.node import NodeItem, create_node_item
+from apstudio.canvas.gestures.adding import drop_block
+from apstudio.canvas.items.annotations import BlockImageItem
+from apstudio.canvas.items.base import BoxItem
+from apstudio.canvas.items.node import create_node_item
 from apstudio.canvas.items.shapes import NodeShape, outline
 from apstudio.canvas.view import Canvas
+from apstudio.formats.projects.block_files import BlockFile, built_in_blocks
 from apstudio.i18n import _
+from apstudio.model.arranging.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
+from apstudio.texts import truncate
 from apstudio.theme import blend
 
 _ICON = QSize(42, 24)
 _PADDING = 8
 _DRAG_IMAGE_ZOOM = 0.6
+_MAX_CAPTION_LINES = 3
+_MAX_HELP = 400
 
 
 class Palette(QListWidget):
     """The palette tracks the mouse itself, because `QDrag` would block in its own event loop."""
 
     kind_activated = Signal(str)
+    block_activated = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._dragged_kind: Kind | None = None
+        self._dragged: Kind | Block | None = None
         self._start = QPoint()
         self._drag_image: QLabel | None = None
         self.setAccessibleName(_("Palette"))
@@ -53,25 +65,66 @@ class Palette(QListWidget):
         self.setWordWrap(True)
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
         self._kinds: tuple[Kind, ...] = ()
+        self._files: Sequence[BlockFile] = ()
+        self._entries: list[Kind | Block | None] = []
+        """What each row adds. The heading and a file that cannot be read add nothing."""
         self.set_diagram(Diagram())
         theme.changed.connect(self._draw_icons)
 
     def set_diagram(self, diagram: Diagram) -> None:
-        """List the node kinds that this diagram accepts."""
+        """List the node kinds that this diagram accepts and, for a project, the blocks."""
         self._diagram = diagram
-        if diagram.kinds == self._kinds:
-            return
-        self._kinds = diagram.kinds
+        if diagram.kinds != self._kinds:
+            self._kinds = diagram.kinds
+            self._fill()
+
+    def set_block_files(self, files: Sequence[BlockFile]) -> None:
+        if files != self._files:
+            self._files, scrolled = files, self.verticalScrollBar().value()
+            self._fill()
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+
+    def block_file(self, row: int) -> BlockFile | None:
+        """Return the user's file that this row shows, if it shows one."""
+        index = row - (self.count() - len(self._files))
+        return self._files[index] if row >= 0 and index >= 0 and not self._diagram.compact else None
+
+    def _fill(self) -> None:
         self.clear()
+        self._entries = []
+        advice = _("Drag it to the canvas, or double-click.")
         for kind in self._kinds:
-            entry = QListWidgetItem(_(kind.title), self)
-            entry.setToolTip(f"{_(kind.help)}\n{_('Drag it to the canvas, or double-click.')}")
+            self._add_entry(kind, _(kind.title), _(kind.help), advice)
+        if not self._diagram.compact:
+            self._add_entry(None, _("Blocks"), _("To add your own, right-click a group on the canvas."))
+            heading = self.item(self.count() - 1)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            font = self.font()
+            font.setBold(True)
+            heading.setFont(font)
+            advice = _("Drag it to the canvas, or onto a node to join it there.")
+            for block in built_in_blocks(self._diagram):
+                self._add_entry(block, block.title, block.help, advice)
+            for file in self._files:
+                details = (file.block.help, advice) if file.block else (file.error,)
+                self._add_entry(file.block, file.title, file.title, *details)
         self._fit_items()
         self._draw_icons()
 
+    def _add_entry(self, entry: Kind | Block | None, title: str, *help_lines: str) -> None:
+        item = QListWidgetItem(title, self)
+        lines = (html.escape(truncate(line, _MAX_HELP)) for line in help_lines if line)
+        item.setToolTip(f"<qt>{'<br>'.join(lines)}</qt>")
+        self._entries.append(entry)
+
     def _draw_icons(self) -> None:
-        for row, kind in enumerate(self._kinds):
-            self.item(row).setIcon(_icon(kind, style.kind_colour(kind, self._kinds)))
+        colours = theme.current()
+        for row, entry in enumerate(self._entries):
+            if isinstance(entry, Kind):
+                self.item(row).setIcon(_icon(entry, style.kind_colour(entry, self._kinds)))
+            elif entry or self.block_file(row):
+                self.item(row).setIcon(_block_icon(colours.accent if entry else colours.warning, not entry))
 
     def sizeHint(self) -> QSize:
         words = (word for kind in self._kinds for word in _(kind.title).split())
@@ -88,41 +141,46 @@ class Palette(QListWidget):
         width = self.viewport().width()
         for item in map(self.item, range(self.count())):
             caption = self.fontMetrics().boundingRect(
-                0, 0, width - _PADDING, 0, Qt.TextFlag.TextWordWrap, item.text()
+                0, 0, width - 4, 0, Qt.TextFlag.TextWordWrap, item.text()
             )
-            item.setSizeHint(QSize(width, _ICON.height() + caption.height() + _PADDING + 2))
+            height = min(caption.height(), _MAX_CAPTION_LINES * self.fontMetrics().lineSpacing())
+            is_heading = not item.flags()
+            item.setSizeHint(QSize(width, height + _PADDING + 2 + (0 if is_heading else _ICON.height())))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         self._end_drag()
         self._start = event.position().toPoint()
         if event.button() == Qt.MouseButton.LeftButton:
-            self._dragged_kind = self._kind_at(self._start)
+            self._dragged = self._entry_at(self._start)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position().toPoint()
         far = (position - self._start).manhattanLength() >= QApplication.startDragDistance()
-        if self._dragged_kind and (self._drag_image or far):
-            self._show_drag_image(self._dragged_kind, self.viewport().mapToGlobal(position))
+        if self._dragged and (self._drag_image or far):
+            self._show_drag_image(self._dragged, self.viewport().mapToGlobal(position))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        kind, position = self._dragged_kind, self.viewport().mapToGlobal(event.position().toPoint())
+        entry, position = self._dragged, self.viewport().mapToGlobal(event.position().toPoint())
         self._end_drag()
-        if kind and (canvas := _canvas_at(position)):
+        if entry and (canvas := _canvas_at(position)):
             self.clearSelection()
             canvas.setFocus()
-            canvas.add_node(kind.name, canvas.viewport().mapFromGlobal(position))
+            position = canvas.viewport().mapFromGlobal(position)
+            if isinstance(entry, Kind):
+                canvas.add_node(entry.name, position)
+            else:
+                drop_block(canvas, entry, position)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if kind := self._kind_at(event.position().toPoint()):
-            self.kind_activated.emit(kind.name)
+        self._activate(self._entry_at(event.position().toPoint()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._end_drag()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
-            self.kind_activated.emit(self._kinds[self.currentRow()].name)
+            self._activate(self._entries[self.currentRow()])
         else:
             super().keyPressEvent(event)
 
@@ -130,11 +188,17 @@ class Palette(QListWidget):
         self._end_drag()
         super().focusOutEvent(event)
 
-    def _kind_at(self, position: QPoint) -> Kind | None:
-        index = self.indexAt(position)
-        return self._kinds[index.row()] if index.isValid() else None
+    def _activate(self, entry: Kind | Block | None) -> None:
+        if isinstance(entry, Kind):
+            self.kind_activated.emit(entry.name)
+        elif entry:
+            self.block_activated.emit(entry)
 
-    def _show_drag_image(self, kind: Kind, position: QPoint) -> None:
+    def _entry_at(self, position: QPoint) -> Kind | Block | None:
+        index = self.indexAt(position)
+        return self._entries[index.row()] if index.isValid() else None
+
+    def _show_drag_image(self, entry: Kind | Block, position: QPoint) -> None:
         # The palette may float in its own window, but the drag image must appear in the canvas's window.
         canvas = _canvas_at(position)
         window = (canvas or self).window()
@@ -144,8 +208,13 @@ class Palette(QListWidget):
         if self._drag_image.parent() is not window:
             self._drag_image.setParent(window)
         zoom = canvas.zoom if canvas else _DRAG_IMAGE_ZOOM
-        node_id = canvas.editor.diagram.unique_id(kind.abbreviation) if canvas else kind.abbreviation
-        item = create_node_item(Node(node_id, kind, "", 0, self._diagram.unique_label(kind)), self._diagram)
+        item: BoxItem
+        if isinstance(entry, Kind):
+            node_id = canvas.editor.diagram.unique_id(entry.abbreviation) if canvas else entry.abbreviation
+            node = Node(node_id, entry, "", 0, self._diagram.unique_label(entry))
+            item = create_node_item(node, self._diagram)
+        else:
+            item = BlockImageItem(entry.title)
         self._drag_image.setPixmap(_render_item(item, zoom, self.devicePixelRatioF()))
         self._drag_image.adjustSize()
         self._drag_image.move(window.mapFromGlobal(position) + (item.rect().topLeft() * zoom).toPoint())
@@ -155,7 +224,7 @@ class Palette(QListWidget):
         if self._drag_image:
             self._drag_image.hide()
             self._drag_image.deleteLater()
-        self._dragged_kind = self._drag_image = None
+        self._dragged = self._drag_image = None
 
 
 def _canvas_at(position: QPoint) -> Canvas | None:
@@ -164,7 +233,7 @@ def _canvas_at(position: QPoint) -> Canvas | None:
     return parent if isinstance(parent, Canvas) and widget is parent.viewport() else None
 
 
-def _render_item(item: NodeItem, zoom: float, pixel_ratio: float) -> QPixmap:
+def _render_item(item: BoxItem, zoom: float, pixel_ratio: float) -> QPixmap:
     pixmap = style.blank_pixmap((item.rect().size() * zoom).toSize(), pixel_ratio)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -176,22 +245,46 @@ def _render_item(item: NodeItem, zoom: float, pixel_ratio: float) -> QPixmap:
 
 
 def _icon(kind: Kind, colour: str) -> QIcon:
-    colours, form = (
-        theme.current(),
-        NodeShape(kind.shape, 52, 52) if kind.shape == "circle" else NodeShape(kind.shape),
-    )
+    colours = theme.current()
+    form = NodeShape(kind.shape, 52, 52) if kind.shape == "circle" else NodeShape(kind.shape)
+
+    def draw(painter: QPainter) -> None:
+        scale = (_ICON.width() - 3) / NodeShape(kind.shape).body.width()
+        painter.scale(scale, scale)
+        painter.setPen(style.pen(colour, 1.4 / scale))
+        painter.setBrush(QColor(blend(colour, colours.surface, 0.15)))
+        painter.drawPath(outline(form))
+        style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, 48, True)
+
+    return _paint_icon(draw)
+
+
+def _block_icon(colour: str, is_broken: bool) -> QIcon:
+    def draw(painter: QPainter) -> None:
+        frame = QRectF(-19.5, -10.5, 39, 21)
+        painter.setPen(style.pen(colour, 1, dashed=True))
+        painter.drawRoundedRect(frame, 3, 3)
+        if is_broken:
+            style.draw_text(painter, frame, "!", colour, style.CENTRE, 15, True)
+            return
+        painter.setPen(style.pen(colour, 1.2))
+        painter.setBrush(QColor(blend(colour, theme.current().surface, 0.15)))
+        painter.drawLine(-4, 0, 4, 0)
+        for left in (-15, 4):
+            painter.drawRect(left, -4, 11, 8)
+
+    return _paint_icon(draw)
+
+
+def _paint_icon(draw: Callable[[QPainter], None]) -> QIcon:
+    """Return an icon that `draw` paints round the origin."""
     icon = QIcon()
     for pixel_ratio in (1, 2, 3):
         pixmap = style.blank_pixmap(_ICON, pixel_ratio)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(_ICON.width() / 2, _ICON.height() / 2)
-            scale = (_ICON.width() - 3) / NodeShape(kind.shape).body.width()
-            painter.scale(scale, scale)
-            painter.setPen(style.pen(colour, 1.4 / scale))
-            painter.setBrush(QColor(blend(colour, colours.surface, 0.15)))
-            painter.drawPath(outline(form))
-            style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, 48, True)
+            draw(painter)
         icon.addPixmap(pixmap)
         icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

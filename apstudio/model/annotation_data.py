@@ -37,10 +37,15 @@ def read_group(values: Mapping[str, Any], number: int) -> Group:
 
 def create_annotations(items: Iterable[Note | Group]) -> Annotations:
     listed = list(items)
-    groups = tuple(item for item in listed if isinstance(item, Group))
-    seen: set[str] = set()
-    for group in groups:
-        if twice := seen & group.members:
-            raise ModelError(_("“{id}” is in two groups. Take it out of one.").format(id=min(twice)))
-        seen |= group.members
-    return Annotations(tuple(item for item in listed if isinstance(item, Note)), groups)
+    annotations = Annotations(
+        tuple(item for item in listed if isinstance(item, Note)),
+        tuple(item for item in listed if isinstance(item, Group)),
+    )
+    innermost: dict[str, Group] = {}
+    for group in annotations.outermost_first():
+        for outer in {innermost[key] for key in group.members if key in innermost}:
+            if not group.members <= outer.members:
+                message = _("“{id}” is in two groups, and neither is inside the other. Take it out of one.")
+                raise ModelError(message.format(id=min(group.members & outer.members)))
+        innermost |= dict.fromkeys(group.members, group)
+    return annotations

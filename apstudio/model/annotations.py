@@ -1,7 +1,9 @@
 """Annotations of a diagram: notes and groups of nodes. They do not affect a run."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from apstudio.i18n import N_
 from apstudio.model.options import Flag, Text
@@ -26,7 +28,7 @@ class Group:
     number: int
     title: str
     members: frozenset[str]
-    """The keys of the group's nodes. There is at least one, and no node is in two groups."""
+    """The keys of the group's nodes, with those of the groups inside it. There is at least one."""
     collapsed: bool = False
 
 
@@ -34,6 +36,15 @@ class Group:
 class Annotations:
     notes: tuple[Note, ...] = ()
     groups: tuple[Group, ...] = ()
+    """Two groups share nodes only if one is inside the other. Of two equal ones, the later is outside."""
+
+    def outermost_first(self) -> list[Group]:
+        """Return the groups in an order in which each precedes those inside it."""
+        return sorted(self.groups, key=lambda group: len(group.members))[::-1]
+
+    def outermost_groups(self) -> dict[str, Group]:
+        """Return the outermost group of each grouped node, by the node's key."""
+        return {key: group for group in reversed(self.outermost_first()) for key in group.members}
 
     def next_number(self) -> int:
         return 1 + max(
@@ -45,12 +56,30 @@ class Annotations:
         return {each.number: each for each in items}[number]
 
     def with_annotation(self, item: Note | Group) -> "Annotations":
-        """Return a copy with this note or group added or replaced. A group takes its nodes from others."""
+        """Return a copy with this note or group added or replaced.
+
+        A new group nests with those that it contains or lies in, and takes its nodes from any other.
+        """
         if isinstance(item, Note):
             notes = {each.number: each for each in (*self.notes, item)}
             return replace(self, notes=tuple(notes.values()))
-        groups = {each.number: replace(each, members=each.members - item.members) for each in self.groups}
-        return self._with_groups((groups | {item.number: item}).values())
+        if any(each.number == item.number for each in self.groups):
+            return self._with_groups(item if each.number == item.number else each for each in self.groups)
+        groups = [
+            each
+            if each.members <= item.members or item.members < each.members
+            else replace(each, members=each.members - item.members)
+            for each in self.groups
+        ]
+        # The outer groups come later, so that they stay outside if they lose their other nodes.
+        outer = [each for each in groups if item.members < each.members]
+        return self._with_groups([*(each for each in groups if each not in outer), item, *outer])
+
+    def unique_title(self, title: str) -> str:
+        """Return `title` or, if a group has it, the title with the first free number."""
+        taken, stem = {group.title for group in self.groups}, re.sub(r" [0-9]+$", "", title)
+        candidates = chain([title], (f"{stem} {number}" for number in count(2)))
+        return next(each for each in candidates if not each or each not in taken)
 
     def without(self, numbers: Iterable[int]) -> "Annotations":
         gone = set(numbers)

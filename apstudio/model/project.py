@@ -139,7 +139,7 @@ class Project(Diagram):
 
         def renamed(text: str) -> str:
             text = rename_in_program(text, node_id, new_id)
-            return rename_in_numbers(text, node_id, new_id) if is_number_coder else text
+            return rename_in_numbers(text, {node_id: new_id}) if is_number_coder else text
 
         with self.transaction():
             super().rename(node_id, new_id)

@@ -1,9 +1,9 @@
-"""Renaming a node in the text of a program."""
+"""Renaming nodes, variables and procedures in the text of a program."""
 
 import ast
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -13,24 +13,19 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 # Matches a word, unless it is a string prefix, an escape letter or an f-string conversion.
 _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
+NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
 _TAG = re.compile(r"__place(\d+)__$")
-_PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
+PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     """Return the program with `new_id` wherever `old_id` refers to the node."""
-    occurrences = [
-        word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) == old_id
-    ]
+    occurrences = _find_words(program, {old_id})
     if not occurrences:
         return program
     if len(program) > MAX_CHARACTERS:
         raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
-    # `ast` gives wrong positions inside f-strings, so each occurrence is tagged with its own number.
-    tagged = _replace_matches(
-        program, {word: f"{old_id}__place{number}__" for number, word in enumerate(occurrences)}
-    )
-    tree, broken = _parse_leniently(tagged)
+    tree, broken = _parse_leniently(_tag(program, occurrences))
     numbers = _untag(tree)
     chosen = {number for text in broken for number in _guess_nodes(text)}
     for name, variables in _names_with_variables(tree):
@@ -44,9 +39,54 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     )
 
 
-def rename_in_numbers(program: str, old_id: str, new_id: str) -> str:
-    """Return the program with a number coder's new ID in strings such as "Heat=36.6" and f"Heat={x}"."""
-    return re.sub(rf"""(?<=["']){re.escape(old_id)}(?==[-−+.\d{{"'])""", new_id, program)
+def rename_globals(program: str, names: Mapping[str, str], procedures: Mapping[str, str]) -> str:
+    """Return a valid program with nodes and global variables (`names`) and procedures renamed at once.
+
+    The caller must make sure that no local variable hides a new name.
+    """
+    occurrences = _find_words(program, {*names, *procedures})
+    tree, _broken = _parse_leniently(_tag(program, occurrences))
+    declared = [name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names]
+    numbers = _untag(tree)
+    values = {int(tag[1]) for name in declared if (tag := _TAG.search(name))}
+    values |= {numbers[name] for name in global_names(tree) if name in numbers}
+    functions = [*called_names(tree), *(each for each in tree.body if isinstance(each, ast.FunctionDef))]
+    calls = {numbers[each] for each in functions if each in numbers}
+    replacements = {}
+    for number, word in enumerate(occurrences):
+        renamed = names if number in values else procedures if number in calls else {}
+        replacements[word] = renamed.get(unicodedata.normalize("NFKC", word[0]), word[0])
+    return _replace_matches(program, replacements)
+
+
+def rename_in_numbers(program: str, coders: Mapping[str, str]) -> str:
+    """Return the program with number coders' new IDs in strings such as "Heat=36.6" and f"Heat={x}"."""
+    return NUMBER_NAME.sub(lambda found: coders.get(found[0], found[0]), program)
+
+
+def global_names(tree: ast.Module) -> Iterator[ast.Name]:
+    """Yield each name that stands for a node or a global variable."""
+    for name, (_module, *inner) in _names_with_variables(tree):
+        if not any(name.id in scope for scope in inner):
+            yield name
+
+
+def called_names(tree: ast.AST) -> Iterator[ast.Name]:
+    """Yield each name that stands for a procedure or a built-in function."""
+    for call in ast.walk(tree):
+        if isinstance(call, ast.Call):
+            yield from (part for part in _function_parts(call) if isinstance(part, ast.Name))
+
+
+def _find_words(program: str, words: Collection[str]) -> list[re.Match[str]]:
+    return [word for word in _WORD.finditer(program) if unicodedata.normalize("NFKC", word[0]) in words]
+
+
+def _tag(program: str, occurrences: list[re.Match[str]]) -> str:
+    # `ast` gives wrong positions inside f-strings, so each occurrence is tagged with its own number.
+    return _replace_matches(
+        program, {word: f"{word[0]}__place{number}__" for number, word in enumerate(occurrences)}
+    )
 
 
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
@@ -92,7 +132,7 @@ def _replace_matches(text: str, replacements: dict[re.Match[str], str]) -> str:
 
 def _parse_leniently(text: str) -> tuple[ast.Module, list[str]]:
     """Parse the program, or else each procedure alone. Return the tree and the parts that do not parse."""
-    for parts in ([text], _PROCEDURE_START.split(text)):
+    for parts in ([text], PROCEDURE_START.split(text)):
         tree, broken = ast.Module([], []), []
         for part in parts:
             try:
@@ -109,7 +149,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Global):
             node.names = [_TAG.sub("", name) for name in node.names]
-        for field in ("id", "arg", "attr"):
+        for field in ("id", "arg", "attr", "name"):
             if tag := _TAG.search(getattr(node, field, None) or ""):
                 setattr(node, field, tag.string[: tag.start()])
                 numbers[node] = int(tag[1])

@@ -19,7 +19,8 @@ from apstudio.panels.maps.importing.commands import MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.operations.panel import OperationsPanel
-from apstudio.panels.palette import create_palette
+from apstudio.panels.palette.panel import create_palette
+from apstudio.panels.palette.user_blocks import UserBlocks
 from apstudio.panels.program.output import OutputPanel
 from apstudio.panels.program.panel import ProgramPanel
 from apstudio.panels.program.problems import ProblemsPanel
@@ -33,6 +34,7 @@ FEATURES = (
     TraceExporter,
     TableImporter,
     LearnCommands,
+    UserBlocks,
     OperationsController,
     MapFileCommands,
     DropHandler,

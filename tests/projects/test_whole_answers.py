@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import apstudio as ap
-from apstudio.model.arranging.blocks import available_blocks
+from apstudio.formats.projects.block_files import BUILT_IN_FOLDER
 
 PROJECTS = Path(__file__).parents[2] / "projects"
 BLOCK_PROCEDURES = """
@@ -27,8 +27,7 @@ def example(name, more=""):
 
 
 def block(name, more):
-    project = ap.Project()
-    next(each for each in available_blocks(project) if each.name == name).insert(project, (0, 0))
+    project = ap.load(BUILT_IN_FOLDER / f"{name}.aps")
     project.program += more
     return ap.Simulation(project)
 

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QMenu
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.app.style import escape_mnemonic
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.gestures.adding import add_note, insert_block, show_add_popup, show_target_popup
 from apstudio.canvas.view import Canvas
+from apstudio.formats.projects.block_files import available_blocks
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.blocks import available_blocks
 from apstudio.model.arranging.layout import free_positions, node_spacing
 from apstudio.model.elements import Link, Node
 
@@ -67,8 +68,8 @@ class AddCommands(CanvasCommands):
 
     def _fill_blocks_menu(self, menu: QMenu) -> None:
         for block in available_blocks(self._document.diagram):
-            action = menu.addAction(_(block.title), partial(insert_block, self.canvas, block))
-            action.setStatusTip(_(block.help))
+            action = menu.addAction(escape_mnemonic(block.title), partial(insert_block, self.canvas, block))
+            action.setStatusTip(block.help)
 
     def _link_to(self) -> None:
         canvas, diagram = self.canvas, self._document.diagram

@@ -128,12 +128,12 @@ class ArrangeCommands(CanvasCommands):
         self._settings.setValue("snapping", on)
 
     def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
-        """Move the selected items by `offsets_for`. A group is skipped if any of its nodes is selected."""
+        """Move the selected items by `offsets_for`. A group is skipped if anything in it is selected."""
         chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, BoxItem)]
         bodies = [
             body
             for body in sorted(chosen, key=lambda body: body.place)
-            if not (isinstance(body, GroupItem) and any(member.selected for member in body.members))
+            if not (isinstance(body, GroupItem) and body.has_selected_part())
         ]
         self._shift(bodies, title, offsets_for)
 

@@ -10,7 +10,7 @@ from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document, Notifier
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.fragment import Fragment, bounding_centre, extract, insert
+from apstudio.model.arranging.fragment import Fragment, bounding_centre, extract, paste
 from apstudio.model.arranging.layout import node_spacing
 
 CUT = Command(
@@ -19,7 +19,7 @@ CUT = Command(
 COPY = Command(
     "edit.copy",
     N_("&Copy"),
-    N_("Copy the selected nodes with the links between them."),
+    N_("Copy the selected nodes with their links and procedures."),
     "content-copy",
     ("Ctrl+C",),
     1,
@@ -52,8 +52,9 @@ class ClipboardCommands(CanvasCommands):
 
     def _selected_fragment(self) -> Fragment:
         scene = self.canvas.diagram_scene
-        places = {item.node.id: item.place for item in scene.nodes_in(scene.selection)}
-        return extract(scene.diagram, places, self.canvas.selected_marks())
+        node_ids = [item.node.id for item in scene.nodes_in(scene.selection)]
+        places = {item.node.id: item.place for item in scene.nodes.values()}
+        return extract(scene.diagram, node_ids, self.canvas.selected_marks(), places)
 
     def _copy(self) -> None:
         content = QMimeData()
@@ -84,6 +85,6 @@ class ClipboardCommands(CanvasCommands):
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
         taken = [body.place for body in self.canvas.diagram_scene.obstacles()]
-        build = partial(insert, self._document.diagram, fragment, (centre.real, centre.imag), taken)
+        build = partial(paste, self._document.diagram, fragment, (centre.real, centre.imag), taken)
         if self.canvas.edits.insert(title, build):
             self.canvas.show_selection()

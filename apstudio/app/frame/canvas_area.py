@@ -33,7 +33,7 @@ _CONTEXT_MENU = (
     ("run.teach_field", "run.recognize", "run.decode"),
     ("view.enter", "edit.rename", "edit.link_to", "edit.move_head", "edit.move_tail"),
     ("edit.cut", "edit.copy", "edit.paste", "edit.duplicate", "edit.delete"),
-    ("arrange.group", "arrange.ungroup", "arrange.fold", "arrange.layout"),
+    ("arrange.group", "arrange.ungroup", "arrange.fold", "arrange.layout", "edit.save_block"),
     ("edit.add", "edit.note", "view.leave"),
 )
 

@@ -121,15 +121,15 @@ class EditOperations(QObject):
     def group(self) -> bool:
         scene, annotations = self._scene, self._diagram.annotations
         keys = frozenset(item.node.key for item in scene.nodes_in(scene.selection))
-        title = _("Group {number}").format(number=len(annotations.groups) + 1)
+        title = annotations.unique_title(_("Group {number}").format(number=len(annotations.groups) + 1))
         return bool(keys) and self._add_mark(_("Group"), Group(annotations.next_number(), title, keys))
 
     def ungroup(self) -> None:
         groups, diagram = self.selected_groups(), self._diagram
-        members = self._scene.movable_items(groups)
+        members = [*self._scene.movable_items(groups), *(each for group in groups for each in group.inner)]
         numbers = [item.mark.number for item in groups]
         self._apply(_("Ungroup"), lambda: diagram.set_annotations(diagram.annotations.without(numbers)))
-        self._scene.select(item for item in members if not self._scene.is_in_collapsed_group(item))
+        self._scene.select(item for item in members if item.scene() and item.isVisible())
 
     def toggle_collapsed(self, groups: list[GroupItem]) -> None:
         """Collapse the groups, or expand them if all are already collapsed."""
@@ -139,13 +139,15 @@ class EditOperations(QObject):
         self._apply(
             _("Collapse") if collapsed else _("Expand"), lambda: self._diagram.set_annotations(annotations)
         )
-        self._scene.select(groups)
+        self._scene.select(map(self._scene.visible_box, groups))
 
     def selected_groups(self) -> list[GroupItem]:
-        """Return the selected groups and the groups of the selected nodes."""
+        """Return the selected groups, and the innermost group of each selected node outside them."""
         scene = self._scene
-        found = (scene.group_of(item) or item for item in scene.selection if isinstance(item, BoxItem))
-        return list({item for item in found if isinstance(item, GroupItem)})
+        groups = {item for item in scene.selection if isinstance(item, GroupItem)}
+        covered = {member for group in groups for member in group.members}
+        loose = (item for item in scene.selection if isinstance(item, NodeItem) and item not in covered)
+        return list(groups.union(filter(None, map(scene.group_of, loose))))
 
     def delete(self, title: str = "") -> None:
         """Delete the selection. Deleting a group also deletes its nodes."""

@@ -4,13 +4,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QPoint
+
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.gestures.weight_entry import has_weights, parse_weight
+from apstudio.canvas.items.node import NodeItem
+from apstudio.formats.projects.block_files import available_blocks, built_in_blocks
 from apstudio.i18n import _
-from apstudio.model.arranging.blocks import Block, available_blocks
+from apstudio.model.arranging.blocks import Block
+from apstudio.model.arranging.fragment import bounding_centre
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.elements import Node
+from apstudio.model.fields import ASSOCIATIVE
 from apstudio.model.kinds import Kind
 
 
@@ -18,7 +24,7 @@ def show_add_popup(canvas: DiagramView, text: str = "") -> None:
     centre = canvas.insertion_point()
     others = [
         *(
-            SearchEntry(_(block.title), partial(insert_block, canvas, block), _("block"), _(block.help))
+            SearchEntry(block.title, partial(insert_block, canvas, block), _("block"), block.help)
             for block in available_blocks(canvas.editor.diagram)
         ),
         SearchEntry(_("Note"), partial(add_note, canvas, centre), "", _("Free text, shown on the canvas.")),
@@ -62,17 +68,40 @@ def add_note(canvas: DiagramView, centre: complex) -> None:
 
 
 def insert_block(canvas: DiagramView, block: Block) -> None:
-    """Insert a block to the right of the selected field that it builds on, or else below the diagram."""
+    """Insert a block, joined to the selected nodes if they fit it, or else below the diagram."""
+    bases = canvas.selected_nodes()
+    if canvas.selected_marks():
+        # The last insertion left this selection. Only the built-in blocks stack on it, on its top field.
+        is_built_in = block in built_in_blocks(canvas.editor.diagram)
+        bases = [node for node in bases if is_built_in and node.kind is ASSOCIATIVE][-1:]
+    _insert_block(canvas, block, bases, None)
+
+
+def drop_block(canvas: DiagramView, block: Block, position: QPoint) -> None:
+    """Insert a block at a viewport position. If a node is there, join the block to it."""
+    bases = []
+    if (hit := canvas.hit_at(position)) and isinstance(hit.item, NodeItem):
+        bases = canvas.selected_nodes() if hit.item.selected else [hit.item.node]
+    _insert_block(canvas, block, bases, canvas.scene_point(position))
+
+
+def _insert_block(canvas: DiagramView, block: Block, bases: list[Node], point: complex | None) -> None:
     diagram, scene = canvas.editor.diagram, canvas.diagram_scene
-    base = next((node for node in reversed(canvas.selected_nodes()) if block.builds_on(node)), None)
     wide, high = node_spacing(diagram)
-    extent = scene.extent()
-    at = (round(extent.left() + wide / 2), round(extent.bottom() + high)) if scene.nodes else (0, 0)
-    if base:
-        centre = scene.node_item(base.id).centre
-        in_the_way = [x for x, y in scene.places() if abs(y - centre.imag) < 2.5 * high]
-        at = round(max(in_the_way) + 1.15 * wide), round(centre.imag)
-    if canvas.edits.insert(_("Insert a block"), partial(block.insert, diagram, at, base)):
+    bound = block.bind(diagram, bases)
+    offset, size = block.span(bound)
+    if bound:
+        x, y = bounding_centre([scene.node_item(each).place for each in bound.values()])
+        y += offset.imag
+        in_the_way = [across for across, down in scene.places() if abs(down - y) < size.imag / 2 + 2 * high]
+        point = complex(max([x, *in_the_way]) + 1.15 * wide + size.real / 2, y)
+    elif point is None:
+        extent = scene.extent()
+        corner = complex(extent.left() + wide / 2, extent.bottom() + high) if scene.nodes else 0j
+        point = corner + size / 2
+    taken = [body.place for body in scene.obstacles()]
+    build = partial(block.insert, diagram, (point.real, point.imag), bases, taken)
+    if canvas.edits.insert(_("Insert a block"), build):
         canvas.show_selection()
 
 

@@ -71,19 +71,21 @@ class GroupItem(AnnotationItem):
     """A group, drawn as a frame round its members or, when collapsed, as a single box."""
 
     mark: Group
-
-    def __init__(self, group: Group, members: Sequence[NodeItem]) -> None:
-        super().__init__()
-        self.show_group(group, members)
+    members: Sequence[NodeItem]
+    """All the nodes in the group, at any depth."""
+    inner: list["GroupItem"]
+    """The groups directly inside this one."""
 
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
-        self.mark, self.members = group, members
+        """Take a new group. The scene then fills `inner` and calls `refit`."""
+        self.mark, self.members, self.inner = group, members, []
         self.setZValue(1 if group.collapsed else -1)
         self.blocks_links = group.collapsed
-        self.refit()
 
     def refit(self) -> None:
-        area = reduce(QRectF.united, (member.box() for member in self.members))
+        nested = {member for group in self.inner for member in group.members}
+        parts: list[BoxItem] = [*self.inner, *(each for each in self.members if each not in nested)]
+        area = reduce(QRectF.united, (part.box() for part in parts))
         if self.mark.collapsed:
             self._reshape(
                 NodeShape("box", 76.0, 30.0) if self.members[0].diagram.compact else NodeShape("box")
@@ -92,6 +94,10 @@ class GroupItem(AnnotationItem):
             area.adjust(-_FRAME, -_FRAME / 2 - _TITLE, _FRAME, _FRAME)
             self._reshape(NodeShape("box", area.width() / 2, area.height() / 2))
         self.move_to(from_qt(area.center()))
+
+    def has_selected_part(self) -> bool:
+        inner = (group.selected or group.has_selected_part() for group in self.inner)
+        return any(member.selected for member in self.members) or any(inner)
 
     def text_area(self) -> QRectF:
         box = self.box()
@@ -133,3 +139,21 @@ class GroupItem(AnnotationItem):
         size = ngettext("{count} node", "{count} nodes", count).format(count=count)
         style.draw_wrapped(painter, inner.adjusted(0, 0, 0, -16), self.mark.title, colours.text)
         style.draw_text(painter, below, size, colours.faint_text, style.CENTRE, 12)
+
+
+class BlockImageItem(BoxItem):
+    """The picture that follows the pointer while a block is dragged from the palette."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.form, self._title = NodeShape("box"), title
+        self.setRect(self.form.body.adjusted(-3, -3, 3, 3))
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, body = style.colours(), self.form.body
+        painter.setPen(style.pen(colours.accent, 1.5, dashed=True))
+        painter.setBrush(QColor(colours.surface))
+        painter.drawRoundedRect(body, 10, 10)
+        style.draw_wrapped(painter, body.adjusted(6, 2, -6, -2), self._title, colours.text)

@@ -57,6 +57,7 @@ class DiagramScene(QGraphicsScene):
         self.view_filter = ViewFilter()
         self.automatic_places = dict(places or {})
         self._group_of: dict[BoxItem, GroupItem] = {}
+        """The innermost group round each node or group."""
         self._background_due = False
         self._zoom = 1.0
         self._pointed: CanvasItem | None = None
@@ -85,9 +86,7 @@ class DiagramScene(QGraphicsScene):
         for item in self.nodes.values():
             self._apply_filter(item)
         self.move({item: self._centre_of(item.node) for item in self.nodes.values()})
-        for group in set(self._group_of.values()):
-            group.refit()
-            group.setVisible(any(member.node.id not in view_filter.hidden_nodes for member in group.members))
+        self._refit_groups(self.nodes.values())
         self._update_collapsed(list(self.nodes.values()))
         self.link_manager.restyle()
         self.diagram_changed.emit()
@@ -121,9 +120,11 @@ class DiagramScene(QGraphicsScene):
         return self.nodes[self.diagram.node(node_id).key]
 
     def visible_box(self, body: BoxItem) -> BoxItem:
-        """Return the collapsed group that hides `body`, or else `body` itself."""
-        group = self._group_of.get(body)
-        return group if group and group.mark.collapsed else body
+        """Return the outermost collapsed group that hides `body`, or else `body` itself."""
+        shown = body
+        while group := self._group_of.get(body):
+            body, shown = group, group if group.mark.collapsed else shown
+        return shown
 
     def visible_item(self, item: CanvasItem) -> CanvasItem:
         """Return the collapsed group that hides this node or link, or else the item itself."""
@@ -191,8 +192,7 @@ class DiagramScene(QGraphicsScene):
             return
         for body in moved:
             body.move_to(centres[body])
-        for group in {self._group_of[body] for body in moved if body in self._group_of}:
-            group.refit()
+        self._refit_groups(moved)
         self.link_manager.route(self.link_manager.pairs_at(map(self.visible_box, moved)))
         self._invalidate_names()
 
@@ -374,13 +374,16 @@ class DiagramScene(QGraphicsScene):
             if note_item.mark != note:
                 note_item.show_note(note)
         self._group_of = {}
-        for group in annotations.groups:
+        for group in annotations.outermost_first():
             kept, members = old.get(group.number), [self.nodes[key] for key in sorted(group.members)]
-            frame = kept if isinstance(kept, GroupItem) else GroupItem(group, members)
+            frame = kept if isinstance(kept, GroupItem) else GroupItem()
+            frame.show_group(group, members)
             self.annotations[group.number] = frame
-            if frame.mark != group:
-                frame.show_group(group, members)
+            if outer := self._group_of.get(members[0]):
+                self._group_of[frame] = outer
+                outer.inner.append(frame)
             self._group_of |= dict.fromkeys(members, frame)
+        self._refit_groups(self.nodes.values())
         for item in set(self.annotations.values()) - set(old.values()):
             self.addItem(item)
         for item in set(old.values()) - set(self.annotations.values()):
@@ -389,6 +392,19 @@ class DiagramScene(QGraphicsScene):
         self._update_collapsed(
             [item for item, was in were.items() if self.visible_box(item) is not was or was in moved]
         )
+
+    def _refit_groups(self, bodies: Iterable[BoxItem]) -> None:
+        """Fit the groups round these items to what they hold, and show those that nothing hides."""
+        pending = {self._group_of[body] for body in bodies if body in self._group_of}
+        if not pending:
+            return
+        # Inner groups are stored after the outer ones, and must be fitted before them.
+        for group in reversed(self.annotations.values()):
+            if isinstance(group, GroupItem) and group in pending:
+                group.refit()
+                is_filtered_out = all(map(self.is_filtered_out, group.members))
+                group.setVisible(self.visible_box(group) is group and not is_filtered_out)
+                pending.add(self._group_of.get(group, group))
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
         """Hide or show these nodes after a group or the view filter changes, and reattach their links."""

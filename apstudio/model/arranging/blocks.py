@@ -1,210 +1,186 @@
-"""Ready-made blocks: groups of linked nodes, with the procedures that operate them."""
+"""Blocks: groups of nodes with their procedures and the links that join them to the rest.
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+A block is kept as a project. Its group has the project's title, and the nodes outside that group stand for
+whatever the block is joined to. A project without such a group is a block as a whole.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
-from apstudio.i18n import N_, _
+import networkx as nx
+
+from apstudio.i18n import _
 from apstudio.model.annotations import Group
-from apstudio.model.arranging.fragment import InsertedItems
+from apstudio.model.arranging.alignment import Box
+from apstudio.model.arranging.fragment import (
+    Fragment,
+    InsertedItems,
+    bounding_centre,
+    extract,
+    fragment_flow,
+    insert,
+    node_kinds,
+    nodes_to_create,
+    project_flow,
+)
 from apstudio.model.arranging.layout import Point, node_spacing
+from apstudio.model.arranging.procedures import ProgramOutline
+from apstudio.model.arranging.signal_flow import upstream
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
+from apstudio.model.fields import BUFFER
 from apstudio.model.project import Project
 
-# In these texts {n} is the block's number, and the other fields are the IDs of its nodes.
-_NAMES_PROGRAM = """
-def teach_names{n}(words):
-    for word in words:
-        present({Coder}, word)
-        learn({Names})
 
-def show_name{n}(word):
-    reset({Names})
-    present({Coder}, word)
-"""
-_LEVEL_PROGRAM = """
-def begin_whole{n}():
-    reset({Buffer}), reset({Wholes})
-
-def add_part{n}():
-    send({base}, {Buffer})
-
-def learn_whole{n}(label):
-    normalize({Buffer})
-    send({Buffer}, {Wholes})
-    learn({Wholes}, label=label)
-
-def recognize_whole{n}():
-    normalize({Buffer})
-    send({Buffer}, {Wholes})
-    settle({Wholes})
-    return best({Wholes}) if overlap({Wholes}, {Buffer}) >= 0.1 else None
-
-def parts_of_whole{n}():
-    wholes, found = names({Wholes}), []
-    with hold({Wholes}):
-        reset({Buffer})
-        while count({Wholes}) > 0:
-            reset({base})
-            send({Wholes}, {base})
-            settle({base})
-            if best({base}) is None or best({base}) in found:
-                break
-            found.append(best({base}))
-            send({base}, {Buffer})
-            inhibit({Buffer}, {Wholes})
-    # A part can be missed or mistaken, so ask whether these make the very same whole.
-    normalize({Buffer})
-    reset({Wholes})
-    send({Buffer}, {Wholes})
-    same = any([name] != found and overlap({Wholes}, name) == 1 for name in wholes)
-    return found if same else None
-"""
-_SEQUENCE_PROGRAM = """
-def begin_sequence{n}():
-    reset({Chain}), reset({Sequences})
-
-def add_item{n}(place):
-    send({base}, {Chain}, shift=place)
-
-def learn_sequence{n}(label):
-    normalize({Chain})
-    send({Chain}, {Sequences})
-    learn({Sequences}, label=label)
-
-def recognize_sequence{n}():
-    normalize({Chain})
-    send({Chain}, {Sequences})
-    settle({Sequences})
-    return best({Sequences}) if overlap({Sequences}, {Chain}) >= 0.1 else None
-
-def item_at{n}(place):
-    reset({base})
-    send({Sequences}, {base}, shift=-place)
-    cue = set(active({base}))
-    settle({base})
-    # An empty place recalls some item by chance, which holds little of the cue.
-    kept = cue.intersection(active({base}))
-    return best({base}) if names({Sequences}) and len(kept) > len(cue) / 10 else None
-"""
-_SEQUENCE_SHIFTS = (1, 2, 3)
-
-
-class _BlockBuilder:
-    """Adds the nodes of one block in a row from left to right, and collects its procedures."""
-
-    def __init__(self, diagram: Diagram, at: Point, base: Node | None) -> None:
-        self.diagram, self._at = diagram, at
-        self.nodes: list[Node] = []
-        self.names = {"base": base.id} if base else {}
-        self.procedures = ""
-        used = {*diagram.graph, *re.findall(r"[^\W\d]\w*", getattr(diagram, "program", ""))}
-        endings = {ending[0] for name in used if (ending := re.search(r"[0-9]+$", name))}
-        self.number = next(number for number in count(1) if str(number) not in endings)
-
-    def add(self, stem: str, kind: str, down: float = 0, **options: object) -> str:
-        width, height = node_spacing(self.diagram)
-        at = self._at[0] + width * len(self.nodes), self._at[1] + height * down
-        node_id = self.diagram.unique_id(stem) if self.diagram.compact else f"{stem}{self.number}"
-        self.nodes.append(self.diagram.add(node_id, kind, at=at, label="", key=None, **options))
-        self.names[stem] = node_id
-        return node_id
-
-    def base(self) -> str:
-        """Return the ID of the field to build on. If none was selected, add one with a coder."""
-        if "base" not in self.names:
-            _build_names(self)
-        return self.names["base"]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
-    name: str
     title: str
     help: str
-    build: Callable[[_BlockBuilder], None]
-    stackable: bool = False
+    fragment: Fragment
 
-    def insert(self, diagram: Diagram, at: Point, base: Node | None = None) -> InsertedItems:
-        """Add the block with its first node at `at`. The caller must roll back if this raises."""
-        builder = _BlockBuilder(diagram, at, base if self.builds_on(base) else None)
-        self.build(builder)
-        members = frozenset(node.key for node in builder.nodes)
-        group = Group(diagram.annotations.next_number(), f"{_(self.title)} {builder.number}", members)
-        diagram.set_annotations(diagram.annotations.with_annotation(group))
-        if isinstance(diagram, Project):
-            text = builder.procedures.format(n=builder.number, **builder.names)
-            diagram.program = (diagram.program.rstrip("\n") + "\n" + text).lstrip("\n")
-        return InsertedItems([node.id for node in builder.nodes], [group.number])
+    @classmethod
+    def from_project(cls, project: Project, title: str, help_text: str) -> "Block":
+        """Return the block that a project holds, under the given title."""
+        project = project.copy()
+        keys = frozenset(node.key for node in project.nodes)
+        group = _block_group(project) or Group(project.annotations.next_number(), "", keys)
+        project.set_annotations(project.annotations.with_annotation(replace(group, title=title)))
+        fragment = extract(
+            project,
+            [node.id for node in project.nodes if node.key in group.members],
+            [note.number for note in project.annotations.notes],
+            procedures=ProgramOutline(project.program, ()).procedures,
+            all_links=True,
+        )
+        return cls(title, help_text, fragment)
 
-    def builds_on(self, node: Node | None) -> bool:
-        return self.stackable and node is not None and node.kind.name == "associative"
+    def bind(self, diagram: Diagram, nodes: Sequence[Node]) -> dict[str, str]:
+        """Return the node of the diagram that takes the place of each outer node, as far as `nodes` fit.
 
+        The nodes are matched to the block's neighbours by ID, and then by kind, its inputs first.
+        """
+        kinds, outer, flow = node_kinds(self.fragment), self.fragment["outer"], fragment_flow(self.fragment)
+        own = kinds.keys() - outer
+        joints = [each for each in outer if own.intersection(flow.successors(each))]
+        joints += [each for each in outer if own.intersection(flow.predecessors(each))]
+        bound: dict[str, str] = {}
 
-def _build_names(builder: _BlockBuilder) -> None:
-    builder.diagram.link(builder.add("Coder", "coder"), builder.add("Names", "associative"))
-    builder.names["base"] = builder.names["Names"]
-    builder.procedures += _NAMES_PROGRAM
+        def match(wanted: Collection[str], candidates: Sequence[Node]) -> None:
+            pairs = [(old, node.id) for old in wanted for node in candidates if node.kind.name == kinds[old]]
+            for old, new in sorted(pairs, key=lambda pair: pair[0] != pair[1]):
+                if old not in bound and new not in bound.values():
+                    bound[old] = new
 
+        match(joints, nodes)
+        if bound and isinstance(diagram, Project):
+            # What feeds a bound node in the block is matched to what feeds it in the project.
+            feeding = project_flow(diagram)
+            for layer in nx.bfs_layers(flow.subgraph(outer).reverse(), list(bound)):
+                for old in (each for each in layer if each in bound):
+                    match(
+                        [each for each in flow.predecessors(old) if each in outer],
+                        [diagram.node(each) for each in feeding.predecessors(bound[old])],
+                    )
+        return bound
 
-def _build_level(builder: _BlockBuilder) -> None:
-    parts, link = builder.base(), builder.diagram.link
-    buffer = builder.add("Buffer", "buffer", 1, level=builder.number % 1000)
-    wholes = builder.add("Wholes", "associative")
-    link(parts, buffer)
-    link(buffer, wholes)
-    link(buffer, wholes, effect="inhibit")
-    link(wholes, parts)
-    builder.procedures += _LEVEL_PROGRAM
+    def span(self, bound: Mapping[str, str]) -> Box:
+        """Return the box round the centres of the added nodes, relative to the middle of the bound ones."""
+        outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
+        created, _used = nodes_to_create(self.fragment, outline, bound)
+        places = {entry["id"]: entry["at"] for entry in self.fragment["nodes"]}
+        added = [places[each] for each in created]
+        xs, ys = zip(*added, strict=True)
+        centre = complex(*bounding_centre(added)) - complex(
+            *bounding_centre([places[each] for each in bound])
+        )
+        return Box(centre, complex(max(xs) - min(xs), max(ys) - min(ys)))
 
-
-def _build_sequences(builder: _BlockBuilder) -> None:
-    items, link = builder.base(), builder.diagram.link
-    chain, sequences = builder.add("Chain", "buffer", 1.5), builder.add("Sequences", "associative")
-    link(chain, sequences)
-    for place in _SEQUENCE_SHIFTS:
-        link(items, chain, shift=place)
-        link(sequences, items, shift=-place)
-    builder.procedures += _SEQUENCE_PROGRAM
-
-
-def _build_chain(builder: _BlockBuilder, bend: float = 0) -> None:
-    kind = next(kind for kind in builder.diagram.kinds if kind.inputs and kind.outputs)
-    for source, target in pairwise(
-        [builder.add(kind.abbreviation, kind.name, down) for down in (0, bend, 0)]
-    ):
-        builder.diagram.link(source, target)
-
-
-def _build_loop(builder: _BlockBuilder) -> None:
-    _build_chain(builder, 1)
-    builder.diagram.link(builder.nodes[-1].id, builder.nodes[0].id)
-
-
-_PROJECT_BLOCKS = (
-    Block("names", N_("Memory of names"), N_("A coder and a field that learns its names."), _build_names),
-    Block(
-        "level",
-        N_("Level of a hierarchy"),
-        N_("Binds the assemblies of the selected field into wholes, recognizes them and takes them apart."),
-        _build_level,
-        stackable=True,
-    ),
-    Block(
-        "sequences",
-        N_("Memory of sequences"),
-        N_("Keeps up to three assemblies of the selected field in their order."),
-        _build_sequences,
-        stackable=True,
-    ),
-)
-_INTERIOR_BLOCKS = (
-    Block("chain", N_("Chain"), N_("Three nodes, each feeding the next."), _build_chain),
-    Block("loop", N_("Feedback loop"), N_("Three nodes in a ring."), _build_loop),
-)
+    def insert(
+        self, diagram: Diagram, centre: Point, bases: Sequence[Node] = (), taken: Collection[Point] = ()
+    ) -> InsertedItems:
+        """Add the block near `centre`, joined to those of `bases` that fit. Roll back if this raises."""
+        bound = self.bind(diagram, bases)
+        inserted = insert(diagram, self.fragment, centre, taken, bound, numbered=not diagram.compact)
+        if bound and isinstance(diagram, Project):
+            _vary_thinning(diagram, inserted.nodes, bound.values())
+        return inserted
 
 
-def available_blocks(diagram: Diagram) -> tuple[Block, ...]:
-    return _INTERIOR_BLOCKS if diagram.compact else _PROJECT_BLOCKS
+def create_block_project(
+    project: Project,
+    node_ids: Collection[str],
+    title: str,
+    description: str = "",
+    procedures: Collection[str] | None = None,
+    marks: Collection[int] = (),
+    places: Mapping[str, Point] | None = None,
+) -> Project:
+    """Return a project that holds these nodes as a block. The other arguments are those of `extract`."""
+    fragment = extract(project, node_ids, marks, places, procedures, all_links=True)
+    block = Project(
+        title=title,
+        description=description,
+        neurons=project.neurons,
+        assembly=project.assembly,
+        seed=project.seed,
+    )
+    insert(block, fragment | {"outer": []}, (0, 0), (), {})
+    keys = frozenset(block.node(each).key for each in node_ids)
+    whole = (group for group in block.annotations.outermost_first() if group.members == keys)
+    group = next(whole, Group(block.annotations.next_number(), title, keys))
+    block.set_annotations(block.annotations.with_annotation(replace(group, title=title)))
+    return block
+
+
+def rename_block_project(project: Project, title: str) -> None:
+    if group := _block_group(project):
+        project.set_annotations(project.annotations.with_annotation(replace(group, title=title)))
+    project.title = title
+
+
+def interior_blocks(diagram: Diagram) -> list[Block]:
+    """Return the blocks for the graph inside a map or a net."""
+    return [
+        _chain_block(diagram, _("Chain"), _("Three nodes, each feeding the next."), closed=False),
+        _chain_block(diagram, _("Feedback loop"), _("Three nodes in a ring."), closed=True),
+    ]
+
+
+def _chain_block(diagram: Diagram, title: str, help_text: str, closed: bool) -> Block:
+    kind = next(kind for kind in diagram.kinds if kind.inputs and kind.outputs)
+    width, height = node_spacing(diagram)
+    ids = [f"{kind.abbreviation}{number}" for number in (1, 2, 3)]
+    places = [(0, 0), (width, height * closed), (2 * width, 0)]
+    blank: Fragment = {"label": "", "options": {}, "annotations": {"notes": [], "groups": []}}
+    fragment = {
+        "nodes": [
+            {"id": each, "kind": kind.name, "at": at, **blank} for each, at in zip(ids, places, strict=True)
+        ],
+        "outer": [],
+        "links": [{"ends": ends, "options": {}} for ends in pairwise(ids + ids[:closed])],
+        "annotations": {"notes": [], "groups": [{"title": title, "nodes": ids}]},
+        "program": "",
+        "tables": {},
+    }
+    return Block(title, help_text, fragment)
+
+
+def _block_group(project: Project) -> Group | None:
+    outermost = project.annotations.outermost_groups().values()
+    return next((group for group in outermost if group.title == project.title != ""), None)
+
+
+def _vary_thinning(project: Project, added: Sequence[str], bases: Collection[str]) -> None:
+    """Give each added buffer a `level` that no buffer below has, since thinning twice alike blends wholes."""
+
+    def buffer_levels(node_ids: Collection[str]) -> dict[str, int]:
+        nodes = map(project.node, node_ids)
+        return {node.id: node.options.get("level", 0) for node in nodes if node.kind is BUFFER}
+
+    below = set(buffer_levels(upstream(project_flow(project), bases).difference(added)).values())
+    levels = buffer_levels(added)
+    free = (level for level in count(1) if level not in below and level not in levels.values())
+    for buffer, level in levels.items():
+        if level in below:
+            project.edit(buffer, level=next(free))

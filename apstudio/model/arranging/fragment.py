@@ -1,9 +1,15 @@
-"""Copy and paste: a fragment is a part of a diagram (nodes, links, notes and groups) as plain data."""
+"""Copy and paste: a fragment is a part of a diagram, with its procedures, as plain data.
 
-import re
-from collections.abc import Collection, Mapping
+Besides its own nodes, a fragment may hold *outer* nodes, which its procedures use or its links lead to. On
+insertion, each is bound to a node of the diagram, or else is added if the fragment needs it.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+import networkx as nx
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -15,9 +21,13 @@ from apstudio.model.annotation_data import (
     serialize_notes,
 )
 from apstudio.model.annotations import Annotations, Note
-from apstudio.model.arranging.layout import Point, offset_to_free_space
+from apstudio.model.arranging.layout import Point, grouped_layout, offset_to_free_space
+from apstudio.model.arranging.procedures import ProgramCopy, ProgramOutline
+from apstudio.model.arranging.signal_flow import forward_graph, upstream
 from apstudio.model.diagram import Diagram, validate_position
 from apstudio.model.elements import Link, Node
+from apstudio.model.project import Project
+from apstudio.model.tables import Table
 
 Fragment = dict[str, Any]
 
@@ -28,46 +38,94 @@ class InsertedItems:
     marks: list[int] = field(default_factory=list)
 
 
-def extract(diagram: Diagram, places: Mapping[str, Point], marks: Collection[int] = ()) -> Fragment:
-    """Copy the nodes in `places`, the links and whole groups among them, and the notes in `marks`."""
-    nodes = [node for node in diagram.nodes if node.id in places]
-    ids = {node.key: node.id for node in nodes}
+def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
+    """Return the procedures that work on these nodes and on no others, except those that feed them.
+
+    Unless `joined` is true, they may use no other node at all.
+    """
+    outline = ProgramOutline(project.program, project.graph)
+    allowed = set(node_ids)
+    if joined and outline.procedures_using(allowed):
+        allowed = upstream(project_flow(project), allowed)
+    return outline.procedures_using(node_ids, allowed)
+
+
+def extract(
+    diagram: Diagram,
+    node_ids: Collection[str],
+    marks: Collection[int] = (),
+    places: Mapping[str, Point] | None = None,
+    procedures: Collection[str] | None = None,
+    all_links: bool = False,
+) -> Fragment:
+    """Copy nodes with the links and whole groups among them, their procedures, and the notes in `marks`.
+
+    Args:
+        diagram: The diagram to copy from.
+        node_ids: The nodes to copy.
+        marks: The numbers of the notes to copy.
+        places: The positions of nodes that store none.
+        procedures: The procedures to copy, in place of the nodes' own.
+        all_links: Whether to keep every link to the rest, and not only those that the procedures need.
+    """
+    own = set(node_ids)
+    ids = {node.key: node.id for node in diagram.nodes if node.id in own}
     annotations = Annotations(
         tuple(note for note in diagram.annotations.notes if note.number in marks),
         tuple(group for group in diagram.annotations.groups if group.members <= ids.keys()),
     )
+    outer: set[str] = set()
+    program, tables = "", {}
+    if isinstance(diagram, Project):
+        if procedures is None:
+            procedures = own_procedures(diagram, own, len(own) > 1 or bool(annotations.groups))
+        outer, program, names = _extract_program(diagram, own, procedures, all_links)
+        tables = {name: _serialize_table(table) for name, table in diagram.tables.items() if name in names}
+    copied = own | outer
+    nodes = [node for node in diagram.nodes if node.id in copied]
+    places = {node.id: node.at for node in nodes if node.at} | dict(places or {})
+    if not copied <= places.keys():
+        places = grouped_layout(diagram, copied)
     return {
         "nodes": [_serialize_node(node, places[node.id]) for node in nodes],
+        "outer": [node.id for node in nodes if node.id in outer],
         "links": [
-            _serialize_link(diagram, link)
-            for link in diagram.links
-            if link.source in places and link.target in places
+            _serialize_link(diagram, link) for link in diagram.links if {link.source, link.target} <= copied
         ],
         "annotations": _serialize_annotations(annotations.rename_members(ids)),
+        "program": program,
+        "tables": tables,
     }
 
 
-def insert(
+def paste(
     diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()
 ) -> InsertedItems:
-    """Paste a fragment as near to `centre` as the `taken` positions allow, keeping IDs that are unused.
+    """Insert a fragment. Its outer nodes are those of the same IDs and kinds, if the diagram has them all."""
+    with _refusing_bad_data():
+        kinds, outer = node_kinds(fragment), fragment["outer"]
+        is_home = all(each in diagram and diagram.node(each).kind.name == kinds[each] for each in outer)
+        return insert(diagram, fragment, centre, taken, {each: each for each in outer if is_home})
 
-    The caller must roll back if this raises.
+
+def insert(
+    diagram: Diagram,
+    fragment: Fragment,
+    centre: Point,
+    taken: Collection[Point],
+    bound: Mapping[str, str],
+    numbered: bool = False,
+) -> InsertedItems:
+    """Add a fragment as near to `centre` as the `taken` positions allow. Roll back if this raises.
+
+    `bound` maps outer nodes to the diagram's nodes. Names are kept if they are free. With `numbered`, a
+    number at the end of a name is kept only if no name in the diagram ends in it.
     """
-    try:
-        return _insert(diagram, fragment, centre, taken)
-    except (LookupError, TypeError, AttributeError):
-        raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
-
-
-def bounding_centre(points: Collection[Point]) -> Point:
-    xs, ys = [x for x, _y in points] or [0], [y for _x, y in points] or [0]
-    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
-
-
-def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point]) -> InsertedItems:
+    outline = ProgramOutline(fragment["program"], node_kinds(fragment))
+    created, used = nodes_to_create(fragment, outline, bound)
+    entries = [entry for entry in fragment["nodes"] if entry["id"] in created]
     annotations = _read_annotations(fragment["annotations"], diagram.annotations.next_number())
-    places = [validate_position(entry["at"], entry["id"]) for entry in fragment["nodes"]]
+    places = [validate_position(entry["at"], entry["id"]) for entry in entries]
     from_x, from_y = bounding_centre(places + [note.at for note in annotations.notes])
     by_x, by_y = centre[0] - from_x, centre[1] - from_y
     aside_x, aside_y = offset_to_free_space(diagram, [(x + by_x, y + by_y) for x, y in places], taken)
@@ -75,22 +133,106 @@ def _insert(diagram: Diagram, fragment: Fragment, centre: Point, taken: Collecti
     def moved(at: Point) -> Point:
         return float(round(at[0] + by_x + aside_x)), float(round(at[1] + by_y + aside_y))
 
+    copy = ProgramCopy(outline, diagram, [entry["id"] for entry in entries], bound, numbered)
     added = {
-        entry["id"]: _add_node(diagram, entry, moved(at))
-        for entry, at in zip(fragment["nodes"], places, strict=True)
+        entry["id"]: _add_node(diagram, entry, copy.ids[entry["id"]], moved(at))
+        for entry, at in zip(entries, places, strict=True)
     }
-    ids = {old: node.id for old, node in added.items()}
     for entry in fragment["links"]:
-        source, target = (_rename_end(end, ids) for end in entry["ends"])
-        diagram.link(source, target, **entry["options"])
-    notes = tuple(replace(note, at=moved(note.at)) for note in annotations.notes)
-    groups = annotations.rename_members({old: node.key for old, node in added.items()}).groups
-    diagram.set_annotations(
-        Annotations(diagram.annotations.notes + notes, diagram.annotations.groups + groups)
+        ends = set(link_nodes(entry))
+        if ends <= copy.ids.keys():
+            source, target = (_rename_end(end, copy.ids) for end in entry["ends"])
+            # Two bound nodes are linked only if the procedures may need it and they are not linked yet.
+            if ends & created or (
+                ends <= used
+                and not diagram.validate_link(diagram.draft_link(source, target, **entry["options"]))
+            ):
+                diagram.link(source, target, **entry["options"])
+    if isinstance(diagram, Project):
+        copy.append_to(diagram, {name: _read_table(values) for name, values in fragment["tables"].items()})
+    annotations = Annotations(
+        tuple(replace(note, at=moved(note.at)) for note in annotations.notes),
+        annotations.rename_members({old: node.key for old, node in added.items()}).groups,
     )
-    return InsertedItems(
-        list(ids.values()), [each.number for each in notes] + [each.number for each in groups]
-    )
+    return InsertedItems([node.id for node in added.values()], _add_annotations(diagram, annotations))
+
+
+def bounding_centre(points: Collection[Point]) -> Point:
+    xs, ys = [x for x, _y in points] or [0], [y for _x, y in points] or [0]
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def node_kinds(fragment: Fragment) -> dict[str, str]:
+    return {entry["id"]: entry["kind"] for entry in fragment["nodes"]}
+
+
+def link_nodes(entry: Fragment) -> tuple[str, str]:
+    """Return the IDs of the source and the target of a fragment's link."""
+    source, target = (end.partition(".")[0] for end in entry["ends"])
+    return source, target
+
+
+def fragment_flow(fragment: Fragment) -> "nx.DiGraph[str]":
+    return forward_graph(node_kinds(fragment), map(link_nodes, fragment["links"]))
+
+
+def project_flow(project: Project) -> "nx.DiGraph[str]":
+    return forward_graph({node.id: node.kind.name for node in project.nodes}, project.graph.edges())
+
+
+@contextmanager
+def _refusing_bad_data() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
+
+
+def _extract_program(
+    project: Project, own: set[str], procedures: Collection[str], all_links: bool
+) -> tuple[set[str], str, set[str]]:
+    """Return the outer nodes, the text of the procedures with all that they use, and its strings."""
+    outline = ProgramOutline(project.program, project.graph)
+    outer = outline.nodes_used_by(procedures) - own
+    if outer or all_links:
+        outer = upstream(project_flow(project), own | outer if all_links else outer) - own
+    if all_links:
+        outer |= {other for each in own for other in nx.all_neighbors(project.graph, each)} - own
+    statements = outline.statements_for([*procedures, *outline.procedures_using(outer, outer)])
+    return outer, outline.join(statements), {text for each in statements for text in each.strings}
+
+
+def nodes_to_create(
+    fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
+) -> tuple[set[str], set[str]]:
+    """Return the nodes that an insertion adds, and the nodes that the fragment's own procedures use."""
+    own = node_kinds(fragment).keys() - fragment["outer"]
+    used = outline.nodes_used_by(outline.procedures_using(own))
+    if not fragment["outer"]:
+        return own, used
+    flow = fragment_flow(fragment)
+    flow.remove_nodes_from(bound)
+    return upstream(flow, (own | used) - bound.keys()), used
+
+
+def _add_annotations(diagram: Diagram, added: Annotations) -> list[int]:
+    """Add notes and groups, with free titles for the outermost groups, and return their numbers."""
+    outermost = set(added.outermost_groups().values())
+    annotations = replace(diagram.annotations, notes=diagram.annotations.notes + added.notes)
+    for group in added.groups:
+        title = annotations.unique_title(group.title) if group in outermost else group.title
+        annotations = replace(annotations, groups=(*annotations.groups, replace(group, title=title)))
+    diagram.set_annotations(annotations)
+    return [each.number for each in added.notes] + [each.number for each in added.groups]
+
+
+def _serialize_table(table: Table) -> Fragment:
+    return {"columns": table.columns, "rows": table.rows, "named": table.named}
+
+
+def _read_table(values: Fragment) -> Table:
+    rows = tuple(tuple(map(str, row)) for row in values["rows"])
+    return Table(tuple(map(str, values["columns"])), rows, bool(values["named"]))
 
 
 def _rename_end(end: str, ids: Mapping[str, str]) -> str:
@@ -98,14 +240,11 @@ def _rename_end(end: str, ids: Mapping[str, str]) -> str:
     return ids[node_id] + dot + port
 
 
-def _add_node(diagram: Diagram, entry: Fragment, at: Point) -> Node:
+def _add_node(diagram: Diagram, entry: Fragment, node_id: str, at: Point) -> Node:
     kind = next((kind for kind in diagram.kinds if kind.name == entry["kind"]), None)
     if kind is None:
         message = _("A node of the kind “{kind}” cannot stand here. Paste it into a graph like its own.")
         raise ModelError(message.format(kind=f"{entry['kind']:.60}"))
-    node_id = entry["id"]
-    if node_id in diagram:
-        node_id = diagram.unique_id(re.sub(r"[0-9]+$", "", node_id))
     node = diagram.add(
         node_id, kind.name, label=diagram.unique_label(kind, entry["label"]), at=at, **entry["options"]
     )

@@ -1,12 +1,13 @@
 """Automatic layout. The functions return positions for the centres of nodes and change nothing."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import count
 
 import networkx as nx
 
+from apstudio.model.annotations import Annotations
 from apstudio.model.arranging.cells import MAX_ASPECT, Method, assign_cells, step_down
 from apstudio.model.diagram import Diagram
 
@@ -45,8 +46,20 @@ def grouped_layout(
     diagram: Diagram, node_ids: Collection[str], method: Method = "auto", hidden_links: Collection[int] = ()
 ) -> dict[str, Point]:
     """Return a layout that keeps each group together, with space for its frame."""
+    return _lay_out_groups(diagram, node_ids, diagram.annotations, method, hidden_links)
+
+
+def _lay_out_groups(
+    diagram: Diagram,
+    node_ids: Collection[str],
+    annotations: Annotations,
+    method: Method,
+    hidden_links: Collection[int],
+) -> dict[str, Point]:
+    """Lay out the outermost groups as units, and then the groups inside each of them."""
     dx, dy = node_spacing(diagram)
-    group_of = {key: group for group in diagram.annotations.groups for key in group.members}
+    group_of = annotations.outermost_groups()
+    nested = annotations.without(group.number for group in group_of.values())
     nodes = [node for node in diagram.nodes if node.id in node_ids]
     if not any(node.key in group_of for node in nodes):
         return lay_out(diagram, [node.id for node in nodes], (), method, hidden_links)
@@ -54,6 +67,7 @@ def grouped_layout(
     for node in nodes:
         members[group_of.get(node.key, node.id)].append(node.id)
     units = list(members.values())
+    depths = Counter(key for group in annotations.groups for key in group.members)
     numbers = {node_id: number for number, unit in enumerate(units) for node_id in unit}
     cells = _assign_cells(diagram, numbers, method, hidden_links)
     columns: dict[int, list[tuple[float, list[str]]]] = defaultdict(list)
@@ -67,11 +81,11 @@ def grouped_layout(
         free, right = -math.inf, left
         column_left |= {name: left for _down, unit in column for name in unit}
         for down, unit in sorted(column):
-            margin = 0.25 if diagram.node(unit[0]).key in group_of else 0
+            margin = 0.25 * max(depths[diagram.node(name).key] for name in unit)
             top = round(max(down * dy, free + margin * dy))
-            inner = (
-                lay_out(diagram, unit, (), method, hidden_links) if len(unit) > 1 else {unit[0]: (0.0, 0.0)}
-            )
+            inner: dict[str, Point] = {unit[0]: (0.0, 0.0)}
+            if len(unit) > 1:
+                inner = _lay_out_groups(diagram, set(unit), nested, method, hidden_links)
             places |= {name: (left + x, top + y) for name, (x, y) in inner.items()}
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)

@@ -12,6 +12,7 @@ from tests.canvas.hand import drag
 def test_a_group_collapses_to_one_node_with_its_outer_links_and_the_run_goes_on(football):
     scene, window = football.canvas.diagram_scene, football.window
     football.press("run.step")
+    football.canvas.setFocus()
     football.canvas.select(["Buffer", "Objects"])
     football.keys("Ctrl+G")
     football.keys("Ctrl+E")
@@ -49,7 +50,7 @@ def test_notes_and_groups_inside_a_node_are_saved(inside):
     ("text", "complaint"),
     [
         ('[[groups]]\nnodes = ["Bufer"]', "number 1.*Buffer"),
-        ('[[groups]]\nnodes = ["Names"]\n[[groups]]\nnodes = ["Names"]', "two groups"),
+        ('[[groups]]\nnodes = ["Names", "Buffer"]\n[[groups]]\nnodes = ["Names", "Objects"]', "two groups"),
         ('[[notes]]\ntext = "x"\nat = 3', "two numbers"),
     ],
 )

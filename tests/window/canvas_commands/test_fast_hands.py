@@ -64,6 +64,7 @@ def test_either_end_of_a_link_is_moved(tiny, pick):
 
 
 def test_copies_keep_inner_links_and_cross_to_another_project(football):
+    football.document.project.program = ""
     football.canvas.select(["Buffer", "Objects"])
     football.keys("Ctrl+D")
     assert ends(football)[8:] == [("Buffer1", "Objects1")] * 2

@@ -1,0 +1,41 @@
+"""Chooses free names for copies. Names that end in the same number get the same new number."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, count
+from string import digits
+
+
+def number_of(name: str) -> str:
+    """Return the digits at the end of a name."""
+    return name[len(name.rstrip(digits)) :]
+
+
+def renumber(
+    names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str] = ()
+) -> dict[str, str]:
+    """Return a new name for each name, which is the same if all names with its number are free.
+
+    No result is in `taken` or ends in one of `numbers`, and no changed name is in `reserved`.
+    """
+    families: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names):
+        families[number_of(name)].append(name.rstrip(digits))
+    clashing = {
+        number: stems
+        for number, stems in families.items()
+        if number in numbers or any(stem + number in taken for stem in stems)
+    }
+    renamed = {stem + number: stem + number for number, stems in families.items() for stem in stems}
+    used = set(chain(taken, reserved, renamed))
+    # Families with the same stems go on counting where the last one stopped, which keeps this linear.
+    counters: dict[tuple[str, ...], Iterator[str]] = defaultdict(lambda: map(str, count(1)))
+    for old, stems in clashing.items():
+        new = next(
+            number
+            for number in counters[tuple(stems)]
+            if number not in numbers and used.isdisjoint(stem + number for stem in stems)
+        )
+        renamed |= {stem + old: stem + new for stem in stems}
+        used.update(stem + new for stem in stems)
+    return renamed

@@ -1,0 +1,242 @@
+"""Finds the parts of a program that belong to some nodes, and copies them into another program."""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import networkx as nx
+
+from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.arranging.numbering import number_of, renumber
+from apstudio.model.arranging.signal_flow import downstream, upstream
+from apstudio.model.builtins import BUILTINS
+from apstudio.model.diagram import Diagram
+from apstudio.model.fields import NUMBER_CODER
+from apstudio.model.project import Project
+from apstudio.model.renaming import (
+    NUMBER_NAME,
+    PROCEDURE_START,
+    called_names,
+    global_names,
+    rename_globals,
+    rename_in_numbers,
+)
+from apstudio.model.scopes import MAX_CHARACTERS, scope_variables
+from apstudio.model.tables import Table
+
+_DEFINITION = re.compile(r"^def\s+(\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class TopLevelStatement:
+    text: str
+    """The statement's lines, with the comment directly above them."""
+    procedure: str | None
+    names: frozenset[str]
+    """The nodes and global variables that it mentions."""
+    calls: frozenset[str]
+    changes: frozenset[str]
+    """The global variables that it assigns or changes in place. For a procedure there are none."""
+    strings: frozenset[str]
+
+
+class ProgramOutline:
+    """The top-level statements of a program, and what each uses. Those that do not parse are left out."""
+
+    def __init__(self, program: str, node_ids: Iterable[str]) -> None:
+        self.words = set(re.findall(r"\w+", program))
+        parts = list(_split(program))
+        self.statements = [_read_statement(text, tree) for text, tree in parts]
+        self.variables = {name for _text, tree in parts for name in scope_variables(tree)}
+        self.procedures = [each.procedure for each in self.statements if each.procedure]
+        self._nodes = set(node_ids) - self.variables
+        # Each name leads to the names that its definition uses. Procedures have a namespace of their own.
+        self._uses: nx.DiGraph[str] = nx.DiGraph()
+        for each in self.statements:
+            for defined in self._defined_by(each):
+                self._uses.add_node(defined)
+                self._uses.add_edges_from((defined, used) for used in (*each.names, *map(_call, each.calls)))
+
+    def procedures_using(self, nodes: Iterable[str], allowed: Collection[str] | None = None) -> list[str]:
+        """Return the procedures that use any of these nodes, even through calls, and only `allowed` nodes."""
+        users = upstream(self._uses, self._nodes.intersection(nodes))
+        if allowed is not None:
+            users -= upstream(self._uses, self._nodes.difference(allowed))
+        return [name for name in self.procedures if _call(name) in users]
+
+    def procedures_without_nodes(self) -> list[str]:
+        users = set(self.procedures_using(self._nodes))
+        return [name for name in self.procedures if name not in users]
+
+    def nodes_used_by(self, procedures: Iterable[str]) -> set[str]:
+        return downstream(self._uses, map(_call, procedures)) & self._nodes
+
+    def variables_used_by(self, procedures: Iterable[str]) -> set[str]:
+        return downstream(self._uses, map(_call, procedures)) & self.variables
+
+    def statements_for(self, procedures: Iterable[str]) -> list[TopLevelStatement]:
+        """Return these procedures with all the statements that they depend on, in the program's order."""
+        needed = downstream(self._uses, map(_call, procedures))
+        return [each for each in self.statements if needed & self._defined_by(each)]
+
+    def statements_affected(
+        self, statements: Iterable[TopLevelStatement], names: Iterable[str]
+    ) -> set[TopLevelStatement]:
+        """Return these statements and all that depend on them, or on these nodes and variables."""
+        changed = upstream(self._uses, set(names).union(*map(self._defined_by, statements)))
+        return {each for each in self.statements if changed & self._defined_by(each)}
+
+    @staticmethod
+    def join(statements: Iterable[TopLevelStatement]) -> str:
+        """Return the statements as a program, with a blank line round each procedure."""
+        pieces, was_procedure = [], False
+        for each in statements:
+            pieces += ["\n" * (was_procedure or bool(each.procedure)), each.text, "\n"]
+            was_procedure = bool(each.procedure)
+        return "".join(pieces).lstrip("\n")
+
+    def _defined_by(self, statement: TopLevelStatement) -> set[str]:
+        return {_call(statement.procedure)} if statement.procedure else self.variables & statement.changes
+
+
+class ProgramCopy:
+    """Chooses the names of copied nodes, procedures and variables, and writes the copied procedures.
+
+    A statement that the target already has, and that would do the same there, is not copied. So a copy shares
+    helper procedures with its original, and nodes that are cut and pasted find their procedures again.
+    """
+
+    def __init__(
+        self,
+        source: ProgramOutline,
+        target: Diagram,
+        created: Sequence[str],
+        bound: Mapping[str, str],
+        numbered: bool,
+    ) -> None:
+        program = target.program if isinstance(target, Project) else ""
+        existing = ProgramOutline(program, target.graph)
+        taken = {*target.graph, *existing.variables, *_DEFINITION.findall(program)}
+        texts = {each.text for each in existing.statements}
+        own = source.procedures_using(created, {*created, *bound})
+        is_restored = taken.isdisjoint(created) and any(
+            each.text in texts for each in source.statements if each.procedure in own
+        )
+        changed = {old for old, new in bound.items() if old != new}
+        if not is_restored:
+            # The copies get variables of their own, except those that the bound nodes' procedures use too.
+            shared = source.variables_used_by(source.procedures_using(bound, bound))
+            changed |= {*created, *(source.variables - shared)}
+        affected = source.statements_affected(
+            (each for each in source.statements if each.text not in texts), changed
+        )
+        needed = source.statements_for([*own, *source.procedures_without_nodes()])
+        self._statements = [each for each in needed if each in affected]
+        procedures = [each.procedure for each in self._statements if each.procedure]
+        variables = {name for each in self._statements for name in each.changes} | changed
+        variables &= source.variables & {name for each in self._statements for name in each.names}
+        # A copied procedure must not hide a built-in function that the target calls.
+        calls = {name for each in existing.statements for name in each.calls}
+        renamed = renumber(
+            [*([] if is_restored else created), *procedures, *sorted(variables)],
+            taken | (calls & BUILTINS.keys()),
+            {*source.words, *created},
+            set(map(number_of, taken)) - {""} if numbered else (),
+        )
+        self.ids = {**bound, **{each: each if is_restored else renamed[each] for each in created}}
+        """The ID in the target of each created or bound node."""
+        self._variables = {each: renamed[each] for each in variables}
+        self._procedures = {each: renamed[each] for each in procedures}
+
+    def append_to(self, project: Project, tables: Mapping[str, Table]) -> None:
+        """Append the procedures, and add the tables that they name. The nodes must be added first."""
+        if not self._statements:
+            return
+        text = ProgramOutline.join(self._statements)
+        text = rename_globals(text, self.ids | self._variables, self._procedures)
+        coders = {old: new for old, new in self.ids.items() if project.node(new).kind is NUMBER_CODER}
+        text = rename_in_numbers(text, coders)
+        for name, table in tables.items():
+            if any(name in each.strings for each in self._statements):
+                text = _add_table(project, name, table, text)
+        program = (project.program.rstrip("\n") + "\n\n" + text).lstrip("\n")
+        if len(program) > MAX_CHARACTERS:
+            raise ModelError(_("The program is too long to take these procedures. Shorten it first."))
+        project.program = program
+
+
+def is_valid_syntax(program: str) -> bool:
+    return _parse(program) is not None
+
+
+def _add_table(project: Project, name: str, table: Table, text: str) -> str:
+    """Add a table, under a new name if another has its own. Return `text` with that name."""
+    candidates = (f"{name} {number}" if number > 1 else name for number in count(1))
+    free = next(each for each in candidates if project.tables.get(each, table) == table)
+    project.set_table(free, table)
+    return re.sub(rf"""(["']){re.escape(name)}\1""", lambda found: found[1] + free + found[1], text)
+
+
+def _call(procedure: str) -> str:
+    return f"{procedure}()"
+
+
+def _parse(program: str) -> ast.Module | None:
+    try:
+        return ast.parse(program) if len(program) <= MAX_CHARACTERS else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _split(program: str) -> Iterator[tuple[str, ast.Module]]:
+    """Yield the text and the tree of each top-level statement. Statements on one line stay together."""
+    if (tree := _parse(program)) is None:
+        if len(parts := [part for part in PROCEDURE_START.split(program) if part]) > 1:
+            for part in parts:
+                yield from _split(part)
+        return
+    body, lines, end = tree.body, program.split("\n"), 0
+    pending: list[ast.stmt] = []
+    for statement, following in zip(body, [*body[1:], None], strict=False):
+        pending.append(statement)
+        if following and following.lineno == statement.end_lineno:
+            continue
+        start = pending[0].lineno - 1
+        while start > end and lines[start - 1].startswith("#"):
+            start -= 1
+        end = statement.end_lineno or statement.lineno
+        yield "\n".join(lines[start:end]), ast.Module(pending, [])
+        pending = []
+
+
+def _read_statement(text: str, tree: ast.Module) -> TopLevelStatement:
+    first = tree.body[0]
+    procedure = first.name if isinstance(first, ast.FunctionDef) else None
+    changes = set() if procedure else scope_variables(tree)
+    strings = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str() as string):
+                strings.add(string)
+            case ast.Subscript(owner, ctx=ast.Store() | ast.Del()) if not procedure:
+                changes |= _base_name(owner)
+            case ast.Expr(ast.Call(ast.Attribute(owner))) if not procedure:
+                changes |= _base_name(owner)
+    return TopLevelStatement(
+        text,
+        procedure,
+        frozenset([*(name.id for name in global_names(tree)), *NUMBER_NAME.findall(text)]),
+        frozenset(name.id for name in called_names(tree)),
+        frozenset(changes),
+        frozenset(strings),
+    )
+
+
+def _base_name(expression: ast.expr) -> set[str]:
+    """Return the variable that an expression such as `things["a"][0]` reaches into, if there is one."""
+    while isinstance(expression, ast.Subscript):
+        expression = expression.value
+    return {expression.id} if isinstance(expression, ast.Name) else set()

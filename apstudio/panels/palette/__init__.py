@@ -1,0 +1,1 @@
+"""The Palette panel, and the commands for the user's own blocks."""

@@ -1,0 +1,145 @@
+"""Saves, renames and deletes the user's blocks, and keeps the list of them up to date."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFile, QFileSystemWatcher, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from apstudio.app.canvas_commands.base import CanvasCommands
+from apstudio.app.dialogs import Button, ask_question, show_error
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
+from apstudio.canvas.view import Canvas
+from apstudio.formats.projects import block_files
+from apstudio.formats.projects.block_files import BlockFile
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.blocks import create_block_project
+from apstudio.model.arranging.fragment import own_procedures
+from apstudio.model.arranging.procedures import ProgramOutline, is_valid_syntax
+from apstudio.model.project import Project
+from apstudio.panels.palette.save_dialog import SaveBlockDialog
+
+SAVE_BLOCK = Command(
+    "edit.save_block",
+    N_("Sa&ve as a block…"),
+    N_("Put the selected group or nodes, with their procedures, in the palette of every project."),
+    group=2,
+)
+
+
+class UserBlocks(CanvasCommands):
+    changed = Signal()
+    saved = Signal(object)
+    """The block at this path was saved or renamed."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        commands: CommandRegistry,
+        notifier: Notifier,
+        tasks: BackgroundTasks,
+        canvas: Canvas,
+    ) -> None:
+        super().__init__(document, commands, canvas)
+        self._window, self._notifier, self._tasks = window, notifier, tasks
+        self.files: list[BlockFile] = []
+        self.add(SAVE_BLOCK, self._save, lambda: not document.entered_node and self._selected_ids())
+        folder = block_files.user_folder()
+        # A folder can be watched only if it exists. If it cannot be made, saving will say why.
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            QFileSystemWatcher([str(folder)], self).directoryChanged.connect(self._refresh)
+            if any(folder.iterdir()):
+                self._refresh()
+
+    def rename(self, file: BlockFile) -> None:
+        text, accepted = QInputDialog.getText(self._window, _("Rename the block"), _("Name"), text=file.title)
+        if not (accepted and (title := text.strip())):
+            return
+        if block_files.find_user_block(title) in (None, file.path):
+            self._write(title, partial(block_files.rename_block, file.path, title))
+        else:
+            show_error(
+                self._window,
+                _("There is already a block “{name}”.").format(name=title),
+                _("Pick another name."),
+            )
+
+    def delete(self, file: BlockFile) -> None:
+        question = _("Delete the block “{name}”?").format(name=file.title)
+        details = _("Projects that use it keep their copies.")
+        answer = ask_question(self._window, question, details, {Button.Discard: _("Delete")}, Button.Cancel)
+        if answer == Button.Discard:
+            # Some disks have no trash.
+            doomed = QFile(file.path)
+            if not (doomed.moveToTrash() or doomed.remove()):
+                show_error(self._window, _("The block cannot be deleted."), doomed.errorString())
+            self._refresh()
+
+    def open_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(block_files.user_folder()))
+
+    def _selected_ids(self) -> list[str]:
+        scene = self.canvas.diagram_scene
+        return [item.node.id for item in scene.nodes_in(scene.selection)]
+
+    def _save(self) -> None:
+        project, node_ids = self._document.project, self._selected_ids()
+        if not is_valid_syntax(project.program):
+            reason = _("The program has a syntax error, so its procedures cannot be saved. Correct it first.")
+            show_error(self._window, _("The block cannot be saved."), reason)
+            return
+        keys = {project.node(each).key for each in node_ids}
+        groups = project.annotations.outermost_first()
+        dialog = SaveBlockDialog(
+            self._window,
+            next((group.title for group in groups if group.members == keys), ""),
+            ProgramOutline(project.program, project.graph).procedures_using(node_ids),
+            own_procedures(project, node_ids),
+        )
+        while dialog.exec():
+            path = block_files.find_user_block(dialog.title)
+            if path is None or self._confirm_replacing(dialog.title):
+                places = {item.node.id: item.place for item in self.canvas.diagram_scene.nodes.values()}
+                create = partial(
+                    create_block_project,
+                    project.copy(),
+                    node_ids,
+                    dialog.title,
+                    dialog.description,
+                    dialog.procedures,
+                    self.canvas.selected_marks(),
+                    places,
+                )
+                self._write(dialog.title, partial(_save_created, create, path))
+                break
+        dialog.deleteLater()
+
+    def _confirm_replacing(self, title: str) -> bool:
+        question = _("There is already a block “{name}”.").format(name=title)
+        details, answers = _("Projects that use it keep their copies."), {Button.Discard: _("Replace")}
+        return ask_question(self._window, question, details, answers, Button.Cancel) == Button.Discard
+
+    def _write(self, title: str, write: Callable[[], Path]) -> None:
+        def on_done(result: tuple[Path, list[BlockFile]]) -> None:
+            self._set_files(result[1])
+            self.saved.emit(result[0])
+            self._notifier.status.emit(_("The block “{name}” is in the palette.").format(name=title))
+
+        on_error = partial(show_error, self._window, _("The block cannot be saved."))
+        self._tasks.write(lambda: (write(), block_files.read_user_blocks()), on_done, on_error)
+
+    def _refresh(self) -> None:
+        self._tasks.compute(self, block_files.read_user_blocks, self._set_files)
+
+    def _set_files(self, files: list[BlockFile]) -> None:
+        self.files = files
+        self.changed.emit()
+
+
+def _save_created(create: Callable[[], Project], path: Path | None) -> Path:
+    return block_files.save_block(create(), path)
