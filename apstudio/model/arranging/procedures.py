@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import networkx as nx
@@ -48,9 +49,7 @@ class ProgramOutline:
 
     def __init__(self, program: str, node_ids: Iterable[str]) -> None:
         self.words = set(re.findall(r"\w+", program))
-        parts = list(_split(program))
-        self.statements = [_read_statement(text, tree) for text, tree in parts]
-        self.variables = {name for _text, tree in parts for name in scope_variables(tree)}
+        self.statements, self.variables = _read_program(program)
         self.procedures = [each.procedure for each in self.statements if each.procedure]
         self._nodes = set(node_ids) - self.variables
         # Each name leads to the names that its definition uses. Procedures have a namespace of their own.
@@ -99,7 +98,9 @@ class ProgramOutline:
         return "".join(pieces).lstrip("\n")
 
     def _defined_by(self, statement: TopLevelStatement) -> set[str]:
-        return {_call(statement.procedure)} if statement.procedure else self.variables & statement.changes
+        return (
+            {_call(statement.procedure)} if statement.procedure else set(self.variables & statement.changes)
+        )
 
 
 class ProgramCopy:
@@ -182,6 +183,15 @@ def _add_table(project: Project, name: str, table: Table, text: str) -> str:
 
 def _call(procedure: str) -> str:
     return f"{procedure}()"
+
+
+# One duplication reads the same program several times.
+@lru_cache(maxsize=2)
+def _read_program(program: str) -> tuple[tuple[TopLevelStatement, ...], frozenset[str]]:
+    """Return the statements and the global variables of a program."""
+    parts = list(_split(program))
+    variables = frozenset(name for _text, tree in parts for name in scope_variables(tree))
+    return tuple(_read_statement(text, tree) for text, tree in parts), variables
 
 
 def _parse(program: str) -> ast.Module | None:
