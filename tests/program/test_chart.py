@@ -12,6 +12,7 @@ from apstudio.program.chart.editing import Position, joined_lines
 from apstudio.program.chart.reading import Span, read_chart
 from apstudio.program.chart.signals import signals_of
 from apstudio.program.chart.syntax import ControlSignal
+from apstudio.program.lowering.parser import parse
 from apstudio.program.source_lines import comments, procedure_headers
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "projects").glob("*.aps"))
@@ -278,3 +279,17 @@ def test_a_syntax_error_blocks_edits_of_its_own_procedure_only():
     with pytest.raises(ap.ProgramError, match="Line 3"):
         editing.raise_signal(read_chart(project, "broken"), Span(0, 0), LEARN)
     assert editing.raise_signal(read_chart(project, "fine"), Span(0, 0), LEARN).endswith("    learn(AF)\n")
+
+
+def test_a_long_program_is_parsed_in_pieces_to_the_same_tree():
+    body = "".join(
+        f"        x = ({n},\n  'a')  # {n}\n        if x: pass\n        else: x = 1\n" for n in range(300)
+    )
+    text = f"{MESSY * 20}def long():  # a\n    idle()\n    for i in y:\n{body}"
+    text += f"    if y:\n{body}    else:\n{body}{MESSY}"
+    assert ast.dump(parse(text), include_attributes=True) == ast.dump(
+        ast.parse(text), include_attributes=True
+    )
+    with pytest.raises(ap.ProgramError, match="unindent") as caught:
+        parse(text.replace("        x = (299", "      x = (299", 1))
+    assert caught.value.line == text[: text.index("x = (299")].count("\n") + 1

@@ -1,14 +1,21 @@
 """Parse a program's text into a syntax tree of bounded size and depth."""
 
 import ast
+import re
 import threading
 import warnings
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import MAX_CHARACTERS
+from apstudio.program.source_lines import LogicalLine, logical_lines
 
 MAX_SYNTAX_DEPTH = 100
+_PIECE_LINES = 500
+_CONTINUATION = re.compile(r"(elif|else)\b")
 
 # Python's warnings about escapes such as "\d" would be printed at each keystroke, so they are filtered.
 _FILE_NAME = "<apstudio program>"
@@ -25,8 +32,7 @@ def parse(text: str) -> ast.Module:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ProgramError(_("This line holds an invisible null character. Type it anew."), line)
     try:
-        with _PARSE_LOCK:
-            tree = ast.parse(text, _FILE_NAME)
+        tree = _parse_module(text)
     except SyntaxError as error:
         raise ProgramError(_("Syntax error: {reason}.").format(reason=error.msg), error.lineno or 1) from None
     except ValueError as error:
@@ -37,6 +43,54 @@ def parse(text: str) -> ast.Module:
     if len(text) > MAX_SYNTAX_DEPTH // 2:
         _check_depth(tree)
     return tree
+
+
+def _parse_module(text: str) -> ast.Module:
+    """Parse a long text in pieces, because `ast.parse` holds the GIL, which stalls the window."""
+    if text.count("\n") > 2 * _PIECE_LINES and "\r" not in text and "\f" not in text:
+        lines = list(logical_lines(text))
+        # After an error the whole text is parsed, so that the message is Python's own.
+        with suppress(SyntaxError):
+            if lines and not lines[0].indent:
+                return ast.Module(_parse_suite(text, lines, len(text)), [])
+    return _parse_piece(text)
+
+
+def _parse_suite(text: str, lines: list[LogicalLine], end: int) -> list[ast.stmt]:
+    """Return the statements of the lines of one block, whose text ends at the offset `end`."""
+    indent, offsets = lines[0].indent, [*(line.offset for line in lines), end]
+    clauses = [index for index, line in enumerate(lines) if line.indent == indent]
+    starts = [index for index in clauses if not _CONTINUATION.match(lines[index].code)]
+    statements: list[ast.stmt] = []
+    first = 0
+
+    def parse_at(index: int, source: str) -> list[ast.stmt]:
+        # Blank lines keep the line numbers, and a header above makes the indent valid.
+        above = "\n" * (lines[index].line - 1)
+        body = _parse_piece(f"{above[1:]}if 1:\n{source}" if indent else above + source).body
+        return body[0].body if indent and isinstance(body[0], ast.If) else body
+
+    for start, stop in pairwise([0, *filter(None, starts), len(lines)]):
+        inner = lines[start + 1 : stop]
+        if len(inner) > _PIECE_LINES and all(
+            line.indent.startswith((indent + " ", indent + "\t")) for line in inner
+        ):
+            if first < start:
+                statements += parse_at(first, text[offsets[first] : offsets[start]])
+            block: Any = parse_at(start, f"{indent}{lines[start].code} pass")[0]
+            block.body = _parse_suite(text, inner, offsets[stop])
+            block.end_lineno, block.end_col_offset = block.body[-1].end_lineno, block.body[-1].end_col_offset
+            statements.append(block)
+            first = stop
+        elif stop - first > _PIECE_LINES or stop == len(lines):
+            statements += parse_at(first, text[offsets[first] : offsets[stop]])
+            first = stop
+    return statements
+
+
+def _parse_piece(text: str) -> ast.Module:
+    with _PARSE_LOCK:
+        return ast.parse(text, _FILE_NAME)
 
 
 def _check_depth(tree: ast.Module) -> None:
