@@ -23,6 +23,7 @@ NAMES = (
     "sweeps",
     "canvas",
     "hopfield",
+    "learning",
     "maps",
     "map_import",
     "levers",

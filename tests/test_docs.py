@@ -124,6 +124,8 @@ def reader(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "projects", "projects")
     Path("my-animals.csv").write_text(ANIMALS, "utf-8")
+    fruit = ap.load("projects/fruit.aps").table("fruit")
+    Path("fruit.csv").write_text("\n".join(map(",".join, (fruit.columns, *fruit.rows))), "utf-8")
     ap.write_map(ap.CognitiveMap.from_links([("Rain", "Crops", 0.8)]), "experts.xlsx")
     with ExitStack() as cleanup:
         yield Reader(cleanup)

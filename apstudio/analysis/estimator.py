@@ -59,7 +59,8 @@ class Classifier:
         """Train on the examples `X` with the classes `y`. Raise `ValueError` for unusable data."""
         table, target = _as_table(X), getattr(y, "name", None)
         if isinstance(table, dict):
-            kinds = {name: data.guess_kind(name, cells) for name, cells in table.items()}
+            declared = _declared_kinds(X)
+            kinds = {name: data.guess_kind(name, cells, declared.get(name)) for name, cells in table.items()}
             inputs: Inputs = data.column_rows(table, kinds)
         else:
             inputs = data.array_inputs(table)
@@ -180,6 +181,15 @@ def _as_table(examples: Any) -> dict[str, Any] | NDArray[Any]:
         raise DataError(f"Found 0 feature(s) (shape={array.shape}) while a minimum of 1 is required.")
     # Converting a list of mixed cells to text would turn NaN into the word "nan".
     return np.array(examples, object) if array.dtype.kind == "U" else array
+
+
+def _declared_kinds(examples: Any) -> dict[str, str]:
+    """Return the kinds that a DataFrame's types imply, in the words of ARFF."""
+    return {
+        str(name): "numeric" if dtype.kind in "iuf" else "nominal"
+        for name, dtype in getattr(examples, "dtypes", {}).items()
+        if dtype.kind in "iuf" or dtype.name == "category"
+    }
 
 
 def _series_cells(series: Any) -> NDArray[Any]:

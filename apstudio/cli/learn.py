@@ -95,7 +95,7 @@ def learn(
     }
     settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
     project = Project(**{"title": source.stem, "seed": seed, **settings})
-    configure_nodes(project, add_structure(project, dataset), options)
+    configure_nodes(project, add_structure(project, dataset), {"data": str(source.resolve()), **options})
     console.compile_once()
     from apstudio.networks.learning.evaluation import evaluate
     from apstudio.networks.learning.training import train
@@ -154,7 +154,8 @@ def predict(
             inputs, names = files.read_pictures(source)
             table = Table(("name",), tuple((name,) for name in names))
         else:
-            table = _read_table(source, read_options).table
+            # Marks such as NA are kept, to be written back. To the coder they are as good as missing.
+            table = _read_table(source, replace(read_options, missing=read_options.missing or ())).table
             inputs = model.table_inputs(table)
         predicted = model.predict(inputs, progress).names
     if out:

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -102,6 +103,16 @@ def test_a_point_that_kills_its_workers_costs_only_its_row(cluster, with_program
     done = sweep(project, grid={"case": range(8)}, scheduler=cluster.address, progress=False)
     assert [row["result"] for row in done.rows] == [0, None, 2, 3, 4, 5, 6, 7]
     assert "died" in done.rows[1]["error"]
+
+
+def test_a_classifiers_settings_are_swept_as_on_local_cores(cluster):
+    project = Path(__file__).parents[1] / "fixtures" / "learning.aps"
+    grid = {"Class.margin": [1, 8], "Row.spans": [0.01, 2]}
+    cluster.add_workers(1)
+    far = sweep(project, "evaluate", grid, scheduler=cluster.address, progress=False)
+    assert far.rows == sweep(project, "evaluate", grid, workers=1, progress=False).rows
+    blurred, sharp = (row["accuracy"] for row in far.rows[:2])
+    assert blurred < 0.8 < sharp
 
 
 def test_a_worker_without_apstudio_is_explained(cluster, capacity):

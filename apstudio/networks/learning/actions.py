@@ -16,24 +16,30 @@ from apstudio.networks.learning.data import Pictures, cell_text, is_missing
 @builtin("action", N_("The row coder gives the code of this row, a dict of cells by column."))
 def present_row(coder: str, row: Mapping[str, Any]) -> Action:
     """Return an action that makes a row coder output a row's code. Columns that it lacks are missing."""
-    if not isinstance(row, Mapping) or not all(
-        isinstance(cell, str | Real | np.bool_ | None) for cell in row.values()
-    ):
+    try:
+        cells = dict(row)
+    except (TypeError, ValueError):
+        cells = None
+    if cells is None or not all(isinstance(cell, str | Real | np.bool_ | None) for cell in cells.values()):
         raise ActionError(_('A row is a dict of texts and numbers, such as {"colour": "red", "weight": 5}.'))
-    cells = ((str(name), cell_text(cell)) for name, cell in row.items() if not is_missing(cell))
-    return Action("present_row", validate_node_id(coder), tuple(cells))
+    pairs = tuple((str(name), cell_text(cell)) for name, cell in cells.items() if not is_missing(cell))
+    return Action("present_row", validate_node_id(coder), (pairs,))
 
 
 @builtin("action", N_("The picture coder gives the code of this picture, a list of rows of pixels."))
 def present_picture(coder: str, picture: Any) -> Action:
     """Return an action that makes a picture coder output the code of a 2-D array, or a 3-D one in colour."""
     try:
-        pixels = np.array([picture], np.float32)
+        pixels = np.array([picture], np.float64)
     except (TypeError, ValueError, OverflowError):
-        pixels = np.empty(0, np.float32)
+        pixels = np.empty(0)
     return Action(
-        "present_picture", validate_node_id(coder), (pixels.tobytes(), Pictures(pixels).pixels.shape[1:])
+        "present_picture", validate_node_id(coder), _nested_tuples(Pictures(pixels).pixels.tolist())
     )
+
+
+def _nested_tuples(rows: list[Any]) -> tuple[Any, ...]:
+    return tuple(map(_nested_tuples, rows) if isinstance(rows[0], list) else rows)
 
 
 @builtin(

@@ -29,8 +29,9 @@ MAX_CLASSES = 1000
 _SAMPLE_CELLS = 2000
 _NEARLY_ALL = 0.9
 _FEW_VALUES = 10
-_ID_HEADER = re.compile(r"(?i:(^|[\W_])(id|no|index|key|код|номер|ид)($|[\W_])|[№#])|[a-z]I[dD]$")
+_ID_HEADER = re.compile(r"(?i:(^|[\W_])(id|ид|номер)($|[\W_])|^(no\.?|index|key|row|код|#)$|№)|[a-z]I[dD]$")
 _TARGET_HEADERS = ("class", "target", "label", "класс", "метка")
+_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _ZERO_FRACTION = re.compile(r"(-?\d+)[.,]0+")
 
 
@@ -175,34 +176,39 @@ def guess_target(table: Table) -> str:
 
 def guess_kinds(table: Table, declared: Mapping[str, str] = {}) -> dict[str, ColumnKind]:
     """Return the likely kind of each column. `declared` has the types that an ARFF file gives."""
-    return {
-        name: guess_kind(name, cells, declared.get(name)) for name, cells in _table_columns(table).items()
-    }
+    columns = _table_columns(table)
+    kinds = {name: guess_kind(name, cells, declared.get(name)) for name, cells in columns.items()}
+    for name in table.columns[:1]:
+        if _is_numbering(columns[name]):
+            kinds[name] = "ignored"
+    return kinds
 
 
 def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> ColumnKind:
     """Return the likely kind of a column. One that is empty or holds IDs is ignored."""
-    step = max(1, len(cells) // _SAMPLE_CELLS)
-    sample = [text for text in map(cell_text, cells[::step]) if text] or [
-        *filter(None, map(cell_text, cells))
-    ]
+    spread = cells[:: max(1, len(cells) // _SAMPLE_CELLS)]
+    sample = [*filter(None, map(cell_text, spread))] or [*filter(None, map(cell_text, cells))]
     if not sample:
         return "ignored"
-    distinct = set(sample)
-    is_unique = len(sample) >= _FEW_VALUES and len(distinct) >= _NEARLY_ALL * len(sample)
-    numerals = [text for text in sample if not math.isnan(_parse_number(text))]
-    # A few notes such as "<5" or "none" do not turn a column of measurements into categories.
-    is_numeric = len(numerals) == len(sample) or (
-        len(numerals) >= _NEARLY_ALL * len(sample) and len(set(numerals)) >= _FEW_VALUES
-    )
-    if declared in ("nominal", "string", "date") or not is_numeric:
+    counts = Counter(sample)
+    is_unique = len(sample) >= _FEW_VALUES and len(counts) >= _NEARLY_ALL * len(sample)
+    if declared != "numeric" and (declared or not _holds_numbers(counts)):
         return "ignored" if is_unique else "category"
-    if is_unique and all(map(str.isdecimal, numerals)):
-        numbers = _parse_numbers(cells)
-        is_numbering = np.nanmax(numbers) - np.nanmin(numbers) + 1 == len(cells) == len(np.unique(numbers))
-        if is_numbering or _ID_HEADER.search(name):
-            return "ignored"
-    return "number"
+    return "ignored" if is_unique and _ID_HEADER.search(name) and "".join(counts).isdecimal() else "number"
+
+
+def _holds_numbers(counts: Counter[str]) -> bool:
+    numerals = [count for text, count in counts.items() if not math.isnan(_parse_number(text))]
+    # A few notes such as "<5" or "none" do not turn a column of measurements into categories.
+    return sum(numerals) >= counts.total() * (_NEARLY_ALL if len(numerals) >= _FEW_VALUES else 1)
+
+
+def _is_numbering(cells: Sequence[str]) -> bool:
+    """Return whether the cells are consecutive whole numbers, in any order."""
+    if len(cells) < _FEW_VALUES or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    numbers = set(map(int, cells))
+    return max(numbers) - min(numbers) + 1 == len(numbers) == len(cells)
 
 
 def table_dataset(table: Table, target: str, kinds: Mapping[str, str] | None = None) -> Dataset:
@@ -212,7 +218,8 @@ def table_dataset(table: Table, target: str, kinds: Mapping[str, str] | None = N
     if not table.rows:
         raise DataError(_("The table has no rows."))
     classes = columns.pop(target)
-    chosen = {name: (kinds or {}).get(name) or guess_kind(name, cells) for name, cells in columns.items()}
+    known = kinds if kinds and kinds.keys() >= columns.keys() else {**guess_kinds(table), **(kinds or {})}
+    chosen = {name: known[name] for name in columns}
     spellings: dict[str, str] = {}
     usual = {
         cell: spellings.setdefault(category_key(cell), cell) for cell, _n in Counter(classes).most_common()
@@ -285,7 +292,7 @@ def _text_column(cells: Sequence[Any]) -> NDArray[Any]:
 
 
 def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
-    numbers = _parse_numbers(cells)
+    numbers = _parse_numbers(name, cells)
     if np.isnan(numbers).all():
         for text in map(cell_text, cells):
             if text and text not in MISSING_MARKS:
@@ -294,7 +301,7 @@ def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
     return numbers
 
 
-def _parse_numbers(cells: Sequence[Any]) -> NDArray[np.float64]:
+def _parse_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
     """Return the cells as numbers, with NaN for those that are not."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.asarray(cells, np.float64)
@@ -304,6 +311,13 @@ def _parse_numbers(cells: Sequence[Any]) -> NDArray[np.float64]:
     texts = list(map(cell_text, cells))
     numerals = list(filter(is_number, set(texts)))
     values = dict(zip(numerals, column_values(numerals), strict=True))
+    doubtful = [text for text in numerals if values[text] == text and _THOUSANDS_OR_FRACTION.fullmatch(text)]
+    if 0 < len(doubtful) < len(numerals):
+        message = _(
+            "In the column “{name}”, the comma in “{text}” may separate thousands or decimals. "
+            "Save the numbers without separators of thousands, and with a decimal point."
+        )
+        raise DataError(message.format(name=truncate(name, 60), text=min(doubtful)))
     return np.array([_parse_number(values.get(text, text)) for text in texts], np.float64)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE
 from apstudio.runtime.kernels.clock import CommandRows, advance
-from apstudio.runtime.kernels.intrinsics import lowest_bit
+from apstudio.runtime.kernels.intrinsics import lowest_bit, popcount
 from apstudio.runtime.kernels.jit import BitRows, Int32Array, Int32Matrix, Int64Array, inner, kernel
 from apstudio.runtime.kernels.layout import FieldTable
 
@@ -23,6 +23,10 @@ LEVELS = 16
 BLOCK = 512
 """The number of examples that are coded at once."""
 
+_UNROLLED = 5
+_GATHER_BYTES = np.uint64(0x0102040810204080)
+"""Multiplying by this moves the lowest bit of each byte of a word into its highest byte."""
+
 Int64Matrix: TypeAlias = CommandRows
 ByteMatrix: TypeAlias = Annotated[NDArray[np.uint8], numba.uint8[:, ::1]]
 BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
@@ -30,15 +34,19 @@ BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
 
 @kernel
 def code_rows(ribbon: Int32Array, starts: Int32Matrix, sizes: Int32Array, codes: BitRows) -> None:
-    """Add to each row's code a stretch of the ribbon for each column. A start of −1 adds nothing."""
+    """Make each row's code the union of a stretch of the ribbon for each column. A start of −1 adds nothing."""
+    # Marking a byte for each neuron and packing the bytes afterwards is quicker than setting bits.
+    marks = np.zeros(64 * codes.shape[1], np.uint8)
+    eights, packed = marks.view(np.uint64), codes.view(np.uint8)
     for row in range(len(starts)):
-        code = codes[row]
         for column in range(len(sizes)):
             start = starts[row, column]
             if start >= 0:
                 for at in range(np.uint64(start), np.uint64(start + sizes[column])):
-                    neuron = np.uint64(ribbon[at])
-                    code[neuron >> 6] |= ONE << (neuron & 63)
+                    marks[np.uint32(ribbon[at])] = 1
+        for at in range(len(eights)):
+            packed[row, at] = (eights[at] * _GATHER_BYTES) >> 56
+            eights[at] = NONE
 
 
 @kernel
@@ -112,36 +120,62 @@ def run_structure(
 
 @kernel
 def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
+    """Write the neurons of each code from its start on."""
+    found = np.empty(64 * codes.shape[1] + _UNROLLED, np.int32)
     for example in range(len(codes)):
-        bits.list_neurons(codes[example], neurons[starts[example] : starts[example + 1]])
+        count = 0
+        for word in range(codes.shape[1]):
+            rest = codes[example, word]
+            stop = count + popcount(rest)
+            # Writing a fixed number of neurons, some of them spare, avoids a mispredicted branch for each.
+            while True:
+                for at in range(_UNROLLED):
+                    found[np.uint64(count + at)] = 64 * word + lowest_bit(rest)
+                    rest &= rest - ONE
+                count += _UNROLLED
+                if rest == NONE:
+                    break
+            count = stop
+        code = neurons[starts[example] : starts[example + 1]]
+        for at in range(len(code)):
+            code[at] = found[at]
 
 
-def _emit_sum(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-    """Emit a loop that keeps its sums in a vector register, which numba does not do for so short a row."""
-    sums, weights, stride, neurons, count = arguments
-    narrow, wide = (ir.VectorType(ir.IntType(size), LANES) for size in (32, 64))
-    listed = builder.inttoptr(neurons, ir.IntType(32).as_pointer())
-    total = cgutils.alloca_once_value(builder, ir.Constant(wide, None))
-    with cgutils.for_range(builder, count) as loop:
-        neuron = builder.zext(builder.load(builder.gep(listed, [loop.index])), ir.IntType(64))
-        row = builder.inttoptr(builder.add(weights, builder.mul(neuron, stride)), narrow.as_pointer())
-        builder.store(builder.add(builder.load(total), builder.sext(builder.load(row, align=4), wide)), total)
-    builder.store(builder.load(total), builder.inttoptr(sums, wide.as_pointer()), align=8)
-    return count
+def _sum_intrinsic(lanes: int) -> Any:
+    """Return a loop that sums so many classes in vector registers. numba would keep the sums in memory."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        sums, weights, stride, neurons, count = arguments
+        narrow, wide = (ir.VectorType(ir.IntType(size), lanes) for size in (32, 64))
+        listed = builder.inttoptr(neurons, ir.IntType(32).as_pointer())
+        total = cgutils.alloca_once_value(builder, ir.Constant(wide, None))
+        with cgutils.for_range(builder, count) as loop:
+            neuron = builder.zext(builder.load(builder.gep(listed, [loop.index])), ir.IntType(64))
+            address = builder.inttoptr(builder.add(weights, builder.mul(neuron, stride)), narrow.as_pointer())
+            row = builder.sext(builder.load(address, align=4), wide)
+            builder.store(builder.add(builder.load(total), row), total)
+        builder.store(builder.load(total), builder.inttoptr(sums, wide.as_pointer()), align=8)
+        return ir.IntType(64)(lanes)
+
+    signature = numba.int64(*[numba.int64] * 5)
+    return intrinsic(lambda _typing, sums, weights, stride, neurons, count: (signature, emit))
 
 
-_sum_lanes = intrinsic(
-    lambda _typing, sums, weights, stride, neurons, count: (numba.int64(*[numba.int64] * 5), _emit_sum)
-)
+_sum_8, _sum_16, _sum_32 = map(_sum_intrinsic, (LANES, 2 * LANES, 4 * LANES))
 
 
 @inner
 def _sum_weights(weights: Int32Matrix, code: Int32Array, sums: Int64Array) -> None:
-    for first in range(0, weights.shape[1], LANES):
-        into, column = sums.ctypes.data + 8 * first, weights.ctypes.data + 4 * first
-        _sum_lanes(
-            np.int64(into), np.int64(column), weights.strides[0], np.int64(code.ctypes.data), len(code)
-        )
+    done, stride, listed = np.int64(0), weights.strides[0], np.int64(code.ctypes.data)
+    while done < weights.shape[1]:
+        left = weights.shape[1] - done
+        into, column = np.int64(sums.ctypes.data) + 8 * done, np.int64(weights.ctypes.data) + 4 * done
+        if left >= 4 * LANES:
+            done += _sum_32(into, column, stride, listed, len(code))
+        elif left >= 2 * LANES:
+            done += _sum_16(into, column, stride, listed, len(code))
+        else:
+            done += _sum_8(into, column, stride, listed, len(code))
 
 
 @kernel

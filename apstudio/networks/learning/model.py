@@ -1,6 +1,7 @@
 """A trained structure, apart from any simulation: it answers examples and explains its answers."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any, Protocol
 
 import numpy as np
@@ -138,4 +139,5 @@ class Model:
 
 
 def _unpickle(project: str, classifier: str, state: RunState, memories: Mapping[str, Any]) -> Model:
-    return Model(Encoder(Pathway(loads(project, classifier), classifier), state), memories)
+    # joblib may map the arrays as read-only, and the kernels take only writable ones.
+    return Model(Encoder(Pathway(loads(project, classifier), classifier), state), deepcopy(memories))

@@ -21,7 +21,7 @@ from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
 from apstudio.runtime.kernels.bits import neurons_of, words_for
 
 MAX_PIXELS = 512 * 512
-_PIXELS_FOR_TOLERANCE = 10
+_PIXELS_FOR_TOLERANCE = 8
 """A picture needs a side of this many pixels for each pixel of tolerance."""
 
 
@@ -164,9 +164,8 @@ class PictureCoder(Coder):
         self.memory = PictureFeatures.from_arrays(self.project.neurons, arrays)
 
     def _code(self, action: Action) -> tuple[PictureFeatures, Neurons]:
-        data, shape = action.details
-        picture = Pictures(np.frombuffer(data, np.float32).reshape(1, *shape))
-        features = self.memory or self._features(np.zeros(shape), 0, 255)
+        picture = Pictures(np.array(action.details))
+        features = self.memory or self._features(np.zeros(picture.pixels.shape[1:]), 0, 255)
         return features, neurons_of(features.code(features.prepare(picture))[0])
 
     def _features(self, mean: NDArray[Any], lowest: float, highest: float) -> PictureFeatures:

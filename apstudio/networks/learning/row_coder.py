@@ -72,7 +72,7 @@ class RowCoder(Coder):
         self.memory = RowScales.from_arrays(self.project.neurons, arrays)
 
     def _row(self, action: Action, scales: RowScales) -> Rows:
-        record = dict(action.details)
+        record = dict(action.details[0])
         if record and record.keys().isdisjoint(scales.columns):
             message = _("The row has none of the columns of “{id}”, such as “{name}”.")
             raise ActionError(message.format(id=self.node.id, name=next(iter(scales.columns))))

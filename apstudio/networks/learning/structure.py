@@ -8,6 +8,7 @@ import numpy as np
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import _
+from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.networks.learning.data import DataError, Dataset, Pictures, Rows, table_dataset
@@ -16,7 +17,6 @@ from apstudio.networks.learning.pathway import Pathway, classifiers
 
 __all__ = ["add_structure", "classifiers", "configure_nodes", "project_dataset", "set_columns"]
 
-_SPACING = 220
 _NEURONS_PER_REPRESENTATIVE = 32
 _PROGRAM = """\
 def main(table={table!r}):
@@ -24,17 +24,16 @@ def main(table={table!r}):
 
 def evaluate(table={table!r}, folds=4):
     return {{"accuracy": cross_validate({classifier}, table, folds=folds)}}
-
 """
 _ROW_PROGRAM = """\
-def classify(row):
+def {classify}(row):
     reset({buffer})
     present_row({coder}, row), normalize({buffer})
     send({buffer}, {classifier})
     return answer({classifier})
 """
 _PICTURE_PROGRAM = """\
-def classify(picture):
+def {classify}(picture):
     present_picture({coder}, picture)
     return answer({classifier})
 """
@@ -45,13 +44,14 @@ def add_structure(
 ) -> str:
     """Add untrained nodes that suit the examples, and return the classifier's ID.
 
-    A project without a program also gets procedures that use the nodes, and that read the table `table`.
+    The program gets a procedure that classifies one example. If it was empty, it also gets procedures that
+    train and evaluate on the project's table `table`.
     """
     chain: list[str] = []
 
     def add(stem: str, kind: str, **options: object) -> str:
         node = project.unique_id(stem) if stem in project else stem
-        project.add(node, kind, at=(at[0] + _SPACING * len(chain), at[1]), **options)  # type: ignore[arg-type]
+        project.add(node, kind, at=(at[0] + node_spacing(project)[0] * len(chain), at[1]), **options)  # type: ignore[arg-type]
         if chain:
             project.link(chain[-1], node)
         chain.append(node)
@@ -65,10 +65,13 @@ def add_structure(
             add("Picture", PICTURE_CODER.name)
         classifier = add("Class", CLASSIFIER.name)
         set_columns(project, classifier, dataset)
-        if not project.program.strip():
-            program = _PROGRAM + (_ROW_PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM)
-            names = {"coder": chain[0], "buffer": chain[1], "classifier": classifier}
-            project.configure(program=program.format(table=table or "data", **names))
+        taken = bool(project.program.strip())
+        names = {"coder": chain[0], "buffer": chain[1], "classifier": classifier, "table": table or "data"}
+        before = project.program.rstrip() + "\n" if taken else _PROGRAM.format(**names)
+        procedure = _ROW_PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM
+        name = f"classify_{classifier}" if taken else "classify"
+        if f"def {name}(" not in before:
+            project.configure(program=f"{before}\n{procedure.format(classify=name, **names)}")
     return classifier
 
 

@@ -1,0 +1,97 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import apstudio as ap
+from tests.networks.learning.samples import bars, parcels
+
+
+def write(path, rows, **options):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, **options).writerows(rows)
+    return path
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write(tmp_path / "parcels.csv", [parcels().columns, *parcels().rows])
+
+
+def test_learn_predict_and_sweep(cli, table, tmp_path):
+    model = tmp_path / "model.aps"
+    done = cli("learn", table, "--target", "price", "--ignore", "noise", "-o", model, "--json")
+    report = json.loads(done.out)
+    assert "left out: parcel." in done.err
+    assert (report["rows"], report["classes"]) == (240, ["cheap", "dear", "fair"])
+    assert report["accuracy"] == np.trace(report["confusion"]) / 240 > 0.9
+    assert report["baseline"] == np.sum(report["confusion"], axis=1).max() / 240
+
+    rows = [
+        ("note", "route", "weight, kg"),
+        ("=1+1", "air", "7,5"),
+        ("NA", "дорога", "-0,5"),
+        ("007", "sea", "8"),
+    ]
+    new = write(tmp_path / "new.csv", rows, delimiter=";")
+    for name in ("answers.csv", "answers.xlsx"):
+        assert cli("predict", model, new, "-o", tmp_path / name).status == 0
+        answers = ap.read_table(tmp_path / name, missing=False)
+        assert answers.columns == (*rows[0], "predicted")
+        assert [(row[0].lstrip("'"), row[-1]) for row in answers.rows] == [
+            ("=1+1", "dear"),
+            ("NA", "cheap"),
+            ("007", "fair"),
+        ]
+    assert "'=1+1" in cli("predict", model, new).out
+    assert "replace an input" in cli("predict", model, new, "-o", new).err
+    lacking = write(tmp_path / "lacking.csv", [("rout", "weight, kg"), ("air", 1)])
+    assert (
+        "no column “route”. The columns are rout, weight, kg. Did you" in cli("predict", model, lacking).err
+    )
+
+    swept = cli(
+        "sweep", model, "evaluate", "--table", f"data={table}", "--set", "Class.margin=0,1000", "--workers", 1
+    )
+    automatic, wide = (float(row["accuracy"]) for row in csv.DictReader(swept.out.splitlines()))
+    assert automatic == report["accuracy"] != wide
+
+
+def test_a_test_file_and_pictures(cli, table, tmp_path):
+    test = write(tmp_path / "test.csv", [row[::-1] for row in (parcels().columns, *parcels(30, 1).rows)])
+    assert "held-out examples: 30." in cli("learn", table, "--target", "price", "--test", test).out
+    (pictures, labels), path = bars(), tmp_path / "bars.npz"
+    np.savez(path, x_train=pictures[9:], y_train=labels[9:], x_test=pictures[:9], y_test=labels[:9])
+    done = cli("learn", path, "--test", path, "--set", "neurons=4096", "-o", tmp_path / "bars.aps", "--json")
+    assert json.loads(done.out)["rows"] == 9
+    assert cli("predict", tmp_path / "bars.aps", path).out.split()[:3] == [
+        "name,predicted",
+        "1,lying",
+        "2,standing",
+    ]
+    assert "takes pictures, not rows" in cli("predict", tmp_path / "bars.aps", table).err
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "message"),
+    [
+        ("a,b\n1,x\n2,y\n", [], "Name the column to predict with --target. The columns are a, b."),
+        ("a,kind\n1,x\n2,y\n", ["--target", "knid"], "Did you mean “kind”?"),
+        ("a,b\n1,x\n2,y\n", ["--target", "b", "--ignore", "c"], "There is no column “c”"),
+        ("a,b\n1,x\n2,y\n", ["--target", "b", "--ignore", "a"], "No column is left"),
+        ("a,b\n1,x\n2,x\n", ["--target", "b"], "only one class, “x”"),
+        ("a,b\n1,\n2,\n", ["--target", "b"], "no examples with a class"),
+        ("a,b\n", ["--target", "b"], "The table has no rows."),
+        ("", ["--target", "b"], "empty"),
+        ("a,b\n" + "".join(f"{n % 5},{n}.5\n" for n in range(50)), ["--target", "b"], "holds measurements"),
+        ("a,b\n1,x\n2,y\n", ["--target", "b", "--set", "margn=1"], "Did you mean “margin”?"),
+        ("a,b\n1,x\n2,y\n", ["--target", "b", "--folds", "1"], "from 2 to 100"),
+    ],
+    ids=range(11),
+)
+def test_bad_input_is_named(cli, tmp_path, text, words, message):
+    (tmp_path / "a.csv").write_text(text)
+    done = cli("learn", tmp_path / "a.csv", *words)
+    assert (done.status, done.out) == (2, "")
+    assert message in done.err

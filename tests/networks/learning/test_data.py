@@ -1,0 +1,115 @@
+"""Reading examples from tables, folders, and IDX and NPZ files."""
+
+import gzip
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import apstudio as ap
+from apstudio.model.tables import Table
+from apstudio.networks.learning import data, files
+from tests.networks.learning.samples import bars
+
+
+def table(**columns):
+    return Table(
+        tuple(columns), tuple(zip(*(map(str, cells) for cells in columns.values()), strict=True)), False
+    )
+
+
+def test_kinds_are_guessed():
+    some = range(40)
+    given = table(
+        n=reversed(range(1, 41)),
+        patient_id=(7 * at + 1000 for at in some),
+        name=(f"person {at}" for at in some),
+        empty=[""] * 40,
+        age=range(20, 60),
+        dose=["<5", *(f"{at},5" for at in range(39))],
+        smokes=["yes", "no"] * 20,
+        ward=[1, 2, 3, 4] * 10,
+    )
+    kinds = data.guess_kinds(given, {"ward": "nominal"})
+    assert list(kinds.values()) == ["ignored"] * 4 + ["number"] * 2 + ["category"] * 2
+    assert data.table_rows(given, kinds).record(2) == {"age": 22, "dose": 1.5, "smokes": "yes", "ward": "3"}
+
+
+def test_classes_are_joined_by_spelling_and_rows_without_one_are_left_out():
+    dataset = data.table_dataset(table(x=range(6), y=["Yes", "yes", "", "10", "9", "yes"]), "y")
+    assert (dataset.classes, dataset.labels.tolist()) == (("9", "10", "yes"), [2, 2, 1, 0, 2])
+    assert dataset.origins.tolist() == [0, 1, 3, 4, 5]
+
+
+def test_a_comma_is_read_by_its_column_or_refused():
+    def read(*cells):
+        return data.table_rows(table(x=cells), {"x": "number"}).columns["x"].tolist()
+
+    assert read("1,250", "0,5") == [1.25, 0.5]
+    assert read("1,250,000", "1,250.5") == [1250000, 1250.5]
+    with pytest.raises(ap.Error, match="may separate thousands or decimals"):
+        read("1,250", "980")
+
+
+def test_a_folder_of_pictures(tmp_path):
+    pictures, labels = bars(9)
+    for number, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
+        (tmp_path / label).mkdir(exist_ok=True)
+        image = Image.fromarray(picture.astype(np.uint16) * 257 if number == 0 else picture)
+        (image.convert("RGBA") if number == 3 else image).save(tmp_path / label / f"{number}.PNG")
+    for litter in ("._0.png", "Thumbs.db"):
+        (tmp_path / "lying" / litter).write_bytes(b"litter")
+    dataset = files.read_dataset(tmp_path)
+    assert (dataset.classes, dataset.names[1]) == (("lying", "slanting", "standing"), "lying/3.PNG")
+    assert (dataset.inputs.pixels[:3] == pictures[::3]).all()
+    Image.new("L", (20, 10)).save(tmp_path / "standing" / "odd.jpg")
+    with pytest.raises(
+        ap.FileError, match=r"odd\.jpg: The picture is 20×10 pixels, but “lying/0\.PNG” is 16×16"
+    ):
+        files.read_dataset(tmp_path)
+    with pytest.raises(ap.FileError, match="a folder of its own"):
+        files.read_dataset(tmp_path / "lying")
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("", bytes), (".gz", gzip.compress)])
+def test_idx_files(tmp_path, suffix, pack):
+    def write(name, array, cut=None):
+        header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
+        (path := tmp_path / f"{name}-ubyte{suffix}").write_bytes(pack(header + array.tobytes())[:cut])
+        return path
+
+    pictures, labels = bars(6)[0], np.arange(6, dtype=np.uint8) % 2
+    path = write("train-images-idx3", pictures)
+    with pytest.raises(ap.FileError, match="labels must be beside it"):
+        files.read_dataset(path)
+    assert (files.read_dataset(write("train-labels-idx1", labels)).inputs.pixels == pictures).all()
+    write("t10k-images-idx3", pictures[:2])
+    write("t10k-labels-idx1", labels[:2])
+    assert files.read_test_dataset(path).labels.tolist() == [0, 1]
+    with pytest.raises(ap.FileError, match="damaged"):
+        files.read_dataset(write("train-images-idx3", pictures, cut=-40))
+
+
+def test_npz_files(tmp_path):
+    path, (pictures, labels) = tmp_path / "a.npz", bars(6)
+    np.savez(
+        path,
+        x_train=pictures[..., None],
+        y_train=np.eye(3)[[0, 1, 2] * 2],
+        x_test=pictures[:2],
+        y_test=[[2], [0]],
+    )
+    assert (files.read_dataset(path).labels.tolist(), len(files.read_test_dataset(path))) == (
+        [0, 1, 2] * 2,
+        2,
+    )
+    np.savez(path, X=np.eye(6), y=labels)
+    assert len(files.read_dataset(path).inputs.columns) == 6
+    for arrays, message in (
+        ({"X": pictures, "y": labels[:4]}, "6 examples but 4 labels"),
+        ({"things": pictures}, "It has: things"),
+        ({"X": np.array([{}, {}]), "y": [0, 1]}, "Python objects"),
+    ):
+        np.savez(path, **arrays)
+        with pytest.raises(ap.FileError, match=message):
+            files.read_dataset(path)
