@@ -105,7 +105,7 @@ class Palette(QListWidget):
             heading.setFont(font)
             advice = _("Drag it to the canvas, or onto a node to join it there.")
             for block in built_in_blocks(self._diagram):
-                self._add_entry(block, block.title, block.help, advice)
+                self._add_entry(block, block.title, block.title, block.help, advice)
             for file in self._files:
                 details = (file.block.help, advice) if file.block else (file.error,)
                 self._add_entry(file.block, file.title, file.title, *details)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.model.builtins import BUILTINS
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -14,6 +15,8 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # Matches a word, unless it is a string prefix, an escape letter or an f-string conversion.
 _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
 NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
+_QUOTED_ID = re.compile(r"""(?<=["'])\w+(?=(?:\.\w+)?["'])""")
+_NODE_PARAMETERS = ("node", "field", "buffer", "coder")
 _TAG = re.compile(r"__place(\d+)__$")
 PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
@@ -57,6 +60,29 @@ def rename_globals(program: str, names: Mapping[str, str], procedures: Mapping[s
         renamed = names if number in values else procedures if number in calls else {}
         replacements[word] = renamed.get(unicodedata.normalize("NFKC", word[0]), word[0])
     return _replace_matches(program, replacements)
+
+
+def rename_quoted_nodes(program: str, ids: Mapping[str, str]) -> str:
+    """Return a valid program with new IDs in the quoted nodes of calls such as `send("A", "B.a")`."""
+    occurrences = [word for word in _QUOTED_ID.finditer(program) if word[0] in ids]
+    tree, _broken = _parse_leniently(_tag(program, occurrences))
+    chosen = {int(tag[1]) for text in quoted_nodes(tree) if (tag := _TAG.search(text))}
+    return _replace_matches(
+        program, {word: ids[word[0]] for number, word in enumerate(occurrences) if number in chosen}
+    )
+
+
+def quoted_nodes(tree: ast.AST) -> Iterator[str]:
+    """Yield each ID that is given in quotes where a built-in function takes a node."""
+    for call in ast.walk(tree):
+        match call:
+            case ast.Call(ast.Name(name), arguments, keywords) if name in BUILTINS:
+                given = dict(zip(BUILTINS[name].signature.parameters, arguments, strict=False))
+                given |= {each.arg: each.value for each in keywords if each.arg}
+                for parameter in ("a", "b") if name in ("send", "inhibit") else _NODE_PARAMETERS:
+                    match given.get(parameter):
+                        case ast.Constant(str() as text):
+                            yield text.partition(".")[0]
 
 
 def rename_in_numbers(program: str, coders: Mapping[str, str]) -> str:

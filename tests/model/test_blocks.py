@@ -106,6 +106,14 @@ def test_a_procedure_with_a_syntax_error_stays_behind(football):
     assert procedures(other) == names
 
 
+def test_nodes_in_quotes_follow_the_copy_but_names_do_not():
+    project = ap.load(ROOT / "projects" / "bam.aps")
+    project.program += 'def quoted():\n    return overlap("Cleaner", "Cleaner"), count(node="Cleaner")\n'
+    copy(project, ids(project), project)
+    assert 'overlap("Cleaner1", "Cleaner"), count(node="Cleaner1")' in project.program
+    assert 'send(Cleaner1, "Pairs1.a")' in project.program
+
+
 def test_a_single_node_is_copied_bare(football):
     program = football.program
     [added] = copy(football, ["Buffer"], football)

@@ -22,8 +22,10 @@ from apstudio.model.renaming import (
     PROCEDURE_START,
     called_names,
     global_names,
+    quoted_nodes,
     rename_globals,
     rename_in_numbers,
+    rename_quoted_nodes,
 )
 from apstudio.model.scopes import MAX_CHARACTERS, scope_variables
 from apstudio.model.tables import Table
@@ -159,7 +161,7 @@ class ProgramCopy:
         text = ProgramOutline.join(self._statements)
         text = rename_globals(text, self.ids | self._variables, self._procedures)
         coders = {old: new for old, new in self.ids.items() if project.node(new).kind is NUMBER_CODER}
-        text = rename_in_numbers(text, coders)
+        text = rename_quoted_nodes(rename_in_numbers(text, coders), self.ids)
         for name, table in tables.items():
             if any(name in each.strings for each in self._statements):
                 text = _add_table(project, name, table, text)
@@ -238,7 +240,9 @@ def _read_statement(text: str, tree: ast.Module) -> TopLevelStatement:
     return TopLevelStatement(
         text,
         procedure,
-        frozenset([*(name.id for name in global_names(tree)), *NUMBER_NAME.findall(text)]),
+        frozenset(
+            [*(name.id for name in global_names(tree)), *quoted_nodes(tree), *NUMBER_NAME.findall(text)]
+        ),
         frozenset(name.id for name in called_names(tree)),
         frozenset(changes),
         frozenset(strings),
