@@ -157,11 +157,8 @@ class LearnController(QObject):
         target = self._document.project.node(classifier).all_options()["target"]
         if target in self.kinds:
             self.target = target
-        if columns := coded_columns(self._document.project, classifier):
-            self.kinds = {
-                name: kind if name == self.target else columns.get(name, "ignored")
-                for name, kind in self.kinds.items()
-            }
+        recorded = coded_columns(self._document.project, classifier)
+        self.kinds = {name: recorded.get(name, kind) for name, kind in self.kinds.items()}
 
     def _matching_classifier(self, data: Data) -> str | None:
         """Return the key of a classifier that was made for this data, or that has been given none yet."""
@@ -173,7 +170,7 @@ class LearnController(QObject):
                 continue
             columns = coded_columns(project, node.id)
             if isinstance(data, TableData) and columns:
-                if {*columns, options["target"]} - {""} <= set(data.table.columns):
+                if {*columns, options["target"]} - {""} == set(data.table.columns):
                     return node.key
             elif not options["data"] or Path(options["data"]) == data.source:
                 return node.key
@@ -213,9 +210,9 @@ def _coders(project: Project, classifier: str) -> list[Node]:
 
 
 def coded_columns(project: Project, classifier: str) -> dict[str, ColumnKind]:
-    """Return the kind of each column that any of the classifier's row coders reads."""
+    """Return the kind of each column that the row coders know. It is ignored only if none reads it."""
     pairs = (pair for coder in _coders(project, classifier) for pair in coder.options.get("columns", ()))
-    return {name: kind for name, kind in pairs if kind != "ignored"}
+    return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 
 
 def _reading(source: Source) -> str:

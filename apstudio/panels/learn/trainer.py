@@ -231,6 +231,7 @@ def _prepare_structure(project: Project, experiment: Experiment, dataset: Datase
     if classifier:
         # Columns that the user has divided among several coders stay so while their kinds are unchanged.
         kinds = dataset.inputs.kinds if isinstance(dataset.inputs, Rows) else {}
+        kinds |= dict.fromkeys(dataset.ignored, "ignored")
         if (recorded["target"], coded_columns(project, classifier)) != (dataset.target, kinds):
             set_columns(project, classifier, dataset)
     else:
