@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _FIELDS_PER_ROW = 3
 # More boxes than this would take long to create, and nobody would fill them in.
-_MAX_FIELDS = 240
+_MAX_FIELDS = 90
 _MAX_LISTED_CATEGORIES = 200
 _SIDE_PER_BRUSH = 11
 
@@ -125,6 +125,9 @@ class TrialPage(QWidget):
                 self._create_field(column, model.categories(column) if model else []), row, 2 * place + 1
             )
             grid.setColumnStretch(2 * place + 1, 1)
+        if model and len(model.columns) > _MAX_FIELDS:
+            text = _("The other columns keep the values of the row that you last clicked.")
+            grid.addWidget(plain_label(text, "help"), grid.rowCount(), 0, 1, -1)
         grid.setRowStretch(grid.rowCount(), 1)
         self._form.setWidget(page)
         self._editors.setCurrentWidget(self._form)
