@@ -3,10 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QFrame, QLineEdit, QWidget
+from PySide6.QtCore import QElapsedTimer, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialogButtonBox,
+    QFormLayout,
+    QFrame,
+    QLineEdit,
+    QWidget,
+)
 
+from apstudio import theme
 from apstudio.app.style import named, plain_label
 from apstudio.errors import ProgramError
 
@@ -34,8 +43,10 @@ class PopupForm(QFrame):
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         self.setObjectName("chart_form")
+        self.setStyleSheet(f"#chart_form {{ border: 1px solid {theme.current().outline}; }}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._accept = accept
+        self._age = QElapsedTimer()
         self._edits = {each.key: named(QLineEdit(), each.key) for each in fields}
         self._error = named(plain_label(role="refusal", wrap=True), "refusal")
         self.buttons = QDialogButtonBox(
@@ -64,9 +75,15 @@ class PopupForm(QFrame):
             min(point.y(), screen.bottom() - self.height() - 40),
         )
         self.show()
+        self._age.start()
         first = next(iter(self._edits.values()))
         first.setFocus()
         first.selectAll()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # A click outside closes a popup, but the second half of a double click on a cell must not.
+        if self._age.hasExpired(QApplication.doubleClickInterval()):
+            super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

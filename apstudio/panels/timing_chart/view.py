@@ -65,7 +65,7 @@ class ChartView(QAbstractScrollArea):
     def selection_point(self) -> QPoint:
         """Return the point on the screen below the selection, where a form or a menu opens."""
         geometry, span, signal = self.chart_geometry, self._model.span, self._model.signal
-        point = QPoint()
+        point = QPoint(self.width() // 3, 0)
         if geometry:
             x = geometry.x(span.first) if span else 0
             y = geometry.y(geometry.row_index[signal] + 1) if signal else geometry.top
@@ -291,7 +291,7 @@ class ChartView(QAbstractScrollArea):
                 self._model.select(Span(first, last), self._model.signal)
 
     def _is_on_selected_header(self, hit: Hit) -> bool:
-        span = self._model.span
+        span = None if self._model.signal else self._model.span
         return bool(hit.part == "header" and self._model.statement and span and hit.column in span.columns)
 
     def _has_dragged(self, point: QPoint) -> bool:
