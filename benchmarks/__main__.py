@@ -18,6 +18,7 @@ NAMES = (
     "scale",
     "startup",
     "window",
+    "long_program",
     "interfaces",
     "autosave",
     "sweeps",
