@@ -42,10 +42,12 @@ if TYPE_CHECKING:
     from apstudio.networks.maps.files import read_maps, write_map
     from apstudio.networks.maps.fitting import fit_map
     from apstudio.program.operations.adding import add_operations
+    from apstudio.simulation.reference import Reference
 else:
     _MAP_FILES = "apstudio.networks.maps.files"
     _ON_DEMAND = {
         "Classifier": "apstudio.analysis.estimator",
+        "Reference": "apstudio.simulation.reference",
         "add_operations": "apstudio.program.operations.adding",
         "fit_map": "apstudio.networks.maps.fitting",
         "read_maps": _MAP_FILES,
@@ -70,6 +72,7 @@ __all__ = [
     "ModelError",
     "ProgramError",
     "Project",
+    "Reference",
     "RunWarning",
     "Simulation",
     "add_operations",

@@ -1,6 +1,7 @@
 """Helpers that shorten text for messages and read typed lists and numbers."""
 
 import csv
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 
@@ -28,3 +29,9 @@ def join_items(items: Iterable[str]) -> str:
 def normalize_number(typed: str) -> str:
     """Replace a Unicode minus sign and a decimal comma with the characters that Python expects."""
     return typed.replace("−", "-").replace(",", ".")
+
+
+def common_prefix_length(one: str | list[str], other: str | list[str]) -> int:
+    # Comparing slices is far quicker than a loop over the items.
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])

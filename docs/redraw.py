@@ -38,6 +38,7 @@ from apstudio.model.annotations import Group
 from apstudio.model.arranging.blocks import create_block_project
 from apstudio.panels import EXTENSION
 from apstudio.panels.maps.importing.commands import MapFileCommands
+from apstudio.plots.activity.node_lanes import RasterCell
 
 DOCS = Path(__file__).parent
 SIZE = (1366, 820)
@@ -150,10 +151,30 @@ def why(studio: Studio) -> None:
     studio.wait()
     studio.save_below("why-recalled", "plots", with_corner=True)
     _save_field(studio)
-    window.document.open(right)
+    window.document.open(right.copy())
+    studio.run_main()
+    _save_assembly_and_reference(studio, wrong.program)
+    window.document.open(right.copy())
     studio.run_main()
     _look_closely(studio, INHIBITED_AT + 12)
     studio.save_below("why-held", "plots")
+
+
+def _save_assembly_and_reference(studio: Studio, wrong_program: str) -> None:
+    plots, document = studio.window.docks["plots"], studio.window.document
+    plots.cell_clicked.emit(RasterCell("Objects", 82, band="orange"))
+    studio.wait()
+    studio.save_below("why-assembly", "plots", with_corner=True)
+    studio.window.commands["debug.keep_reference"].trigger()
+    studio.wait()
+    with document.editor.edit("Typing"):
+        document.project.program = wrong_program
+    document.finish_typing()
+    studio.wait()
+    studio.window.commands["debug.show_departure"].trigger()
+    studio.wait()
+    studio.show("reference")
+    studio.save_below("debugger-reference", "plots", with_corner=True)
 
 
 def _look_closely(studio: Studio, present: int) -> None:

@@ -181,3 +181,9 @@ def plain_tooltip(text: str) -> str:
 def escape_mnemonic(text: str) -> str:
     """Escape "&", which would mark a shortcut key in the caption of a button or menu."""
     return text.replace("&", "&&")
+
+
+def html_link(target: str, text: str) -> str:
+    """Return a link for a text browser, in the accent colour. `text` is plain text."""
+    style = f"color: {theme.current().accent}; text-decoration: none"
+    return f"<a href='{target}' style='{style}'>{html.escape(text)}</a>"

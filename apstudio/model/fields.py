@@ -177,3 +177,8 @@ NUMBER_CODER = register_kind(
 
 def synapse_bits(field: Node) -> int:
     return MAX_COUNT.bit_length() if field.options.get("synapses") == "counting" else 1
+
+
+def has_assemblies(node: Node) -> bool:
+    """Return whether the node is a plain coder or field, whose output consists of named assemblies."""
+    return not (node.kind.behaviour or node.kind.driver)

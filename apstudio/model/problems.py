@@ -1,6 +1,6 @@
 """Errors and warnings about a project, and the validation of its structure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from apstudio.i18n import _
@@ -18,6 +18,8 @@ class Problem:
     node: str | None = None
     link: Link | None = None
     line: int | None = None
+    clock: int | None = field(default=None, compare=False)
+    """The clock at which a run first gave this warning."""
 
     @property
     def place(self) -> str:
@@ -30,7 +32,8 @@ class Problem:
         return _("project")
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
+        when = "" if self.clock is None else " " + _("(clock {clock})").format(clock=self.clock)
+        return f"{self.place}: {self.message}{when}"
 
 
 def structure_errors(project: Project) -> list[Problem]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import N_, _
+from apstudio.model.breakpoints import remap_lines
 from apstudio.model.changes import SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, shift_offset
@@ -70,10 +71,14 @@ class Project(Diagram):
     program: str
     tables: Mapping[str, Table]
     watches: tuple[Watch, ...]
+    breakpoints: tuple[int, ...]
+    """The lines of the program before which the window pauses. They follow edits of the program."""
 
     def __init__(self, **settings: object) -> None:
         super().__init__()
-        vars(self).update({option.name: option.default for option in ALL_SETTINGS}, tables={}, watches=())
+        vars(self).update(
+            {option.name: option.default for option in ALL_SETTINGS}, tables={}, watches=(), breakpoints=()
+        )
         self.file_stamps: dict[Path, Any] = {}
         """The digests of each file when this project, or a copy of it, was last loaded or saved there."""
         self.comments: Any = None
@@ -102,7 +107,10 @@ class Project(Diagram):
             if node_id:
                 self.edit(node_id, **{option: value})
             else:
-                self.apply(SettingChange(name, getattr(self, name), value))
+                before = getattr(self, name)
+                self.apply(SettingChange(name, before, value))
+                if name == "program" and self.breakpoints:
+                    self.set_breakpoints(remap_lines(before, value, self.breakpoints))
 
     def node_options(self) -> dict[str, Option]:
         """Return the nodes' options that hold a number or a choice, renamed like "Class.margin"."""
@@ -128,6 +136,14 @@ class Project(Diagram):
 
     def set_watches(self, watches: Iterable[Watch]) -> None:
         self.apply(SettingChange("watches", self.watches, tuple(watches)))
+
+    def set_breakpoints(self, lines: Iterable[int]) -> None:
+        """Replace the breakpoints, leaving out lines past the program's end. Raises `ModelError`."""
+        listed, last = list(lines), self.program.count("\n") + 1
+        if not all(type(line) is int and line > 0 for line in listed):
+            raise ModelError(_("Breakpoints must be line numbers, which count from 1."))
+        kept = tuple(sorted({line for line in listed if line <= last}))
+        self.apply(SettingChange("breakpoints", self.breakpoints, kept))
 
     def rename(self, node_id: str, new_id: str) -> None:
         """Change a node's ID, also in its links, the program and the watches.

@@ -4,6 +4,7 @@ from apstudio.app.extension import Extension, PanelSpec
 from apstudio.i18n import N_
 from apstudio.panels.activity import create_activity_panel, create_charts_panel
 from apstudio.panels.debugger.recorder import Recorder
+from apstudio.panels.debugger.reference import ReferenceController, ReferencePanel
 from apstudio.panels.debugger.tests_panel import ProjectTestRunner, TestsPanel
 from apstudio.panels.debugger.variables import VariablesPanel
 from apstudio.panels.debugger.watches import WatchesPanel
@@ -30,6 +31,7 @@ from apstudio.panels.tables.importing import TableImporter
 FEATURES = (
     Recorder,
     ProjectTestRunner,
+    ReferenceController,
     Explainer,
     TraceExporter,
     TableImporter,
@@ -106,6 +108,7 @@ PANELS = (
     PanelSpec("variables", N_("Variables"), "corner", VariablesPanel, on_demand=True),
     PanelSpec("watches", N_("Watches"), "corner", WatchesPanel, on_demand=True),
     PanelSpec("tests", N_("Tests"), "corner", TestsPanel, on_demand=True),
+    PanelSpec("reference", N_("Reference"), "corner", ReferencePanel, on_demand=True),
     PanelSpec("why", N_("Why?"), "corner", WhyPanel, on_demand=True),
     PanelSpec("field", N_("Field"), "beside", FieldPanel, on_demand=True),
     PanelSpec(

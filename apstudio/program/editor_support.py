@@ -2,9 +2,7 @@
 
 import keyword
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from apstudio.errors import ProgramError
@@ -195,29 +193,3 @@ def breakpoint_line(text: str, line: int) -> int | None:
         if each.last_line >= line and not _NEVER_RUN.fullmatch(each.masked):
             return each.line
     return None
-
-
-def remap_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:
-    """Return the line numbers that `lines` of the `old` text have in `new`, omitting deleted lines."""
-    wanted = set(lines)
-    if not wanted or old == new:
-        return wanted
-    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
-    head = common_prefix_length(before, after)
-    tail = common_prefix_length(before[head:][::-1], after[head:][::-1])
-    end = len(before) - tail
-    moved = {line for line in wanted if line <= head}
-    moved |= {line + len(after) - len(before) for line in wanted if line > end}
-    if inside := [line - head - 1 for line in wanted if head < line <= end]:
-        edits = SequenceMatcher(None, before[head:end], after[head : len(after) - tail]).get_opcodes()
-        for _tag, first, beyond, new_first, new_beyond in edits:
-            if new_beyond > new_first:
-                places = (new_first + index - first for index in inside if first <= index < beyond)
-                moved |= {head + min(place, new_beyond - 1) + 1 for place in places}
-    return moved
-
-
-def common_prefix_length(one: str | list[str], other: str | list[str]) -> int:
-    # Comparing slices is far quicker than a loop over the items.
-    lengths = range(1, min(len(one), len(other)) + 1)
-    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])

@@ -11,13 +11,16 @@ import numpy as np
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.model.fields import has_assemblies
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.model.signals import resolve_actions
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.components import Components
-from apstudio.runtime.explanation import Explanation, NeuronExplanation
+from apstudio.runtime.explanation import AssemblyExplanation, Explanation, NeuronExplanation
+from apstudio.runtime.fields.assembly_explaining import AssemblyExplainer
 from apstudio.runtime.fields.commands import ClockCommands
+from apstudio.runtime.fields.slips import SlipDetector
 from apstudio.runtime.fields.unit import MAX_BLOCK_CLOCKS, FieldUnit
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
@@ -48,6 +51,7 @@ class Engine:
         """The saved node states that match no node of the project."""
         self._plans: dict[tuple[Action, ...], ClockCommands] = {}
         self._plan_bytes = 0
+        self._slips = SlipDetector(self.fields)
         self._start_history(budget)
 
     @property
@@ -92,6 +96,8 @@ class Engine:
             commands, clocks = self._prepare_with_drivers(commands, by_hand), 1
         elif commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
+        if commands.may_slip or watched or self._slips.decoding:
+            self._slips.check(commands.slip_signals, watched, self.history)
         return self.fields.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
         )
@@ -160,8 +166,15 @@ class Engine:
                 explanation = unit.explain(node, neuron, self.history, self.clock, signals)
         return NeuronExplanation(**vars(explanation), node=node, neuron=neuron, clock=int(clock), fired=fired)
 
+    def explain_assembly(self, node: str, name: str | None, clock: int) -> AssemblyExplanation:
+        if not has_assemblies(self.project.node(node)):
+            raise ActionError(_("“{id}” is not a field.").format(id=node))
+        with self.visiting(clock):
+            return AssemblyExplainer(self.fields, self.history, node).explain(name)
+
     def drop_future(self) -> None:
         self.fields.drop_future(self.history)
+        self._slips.reset()
         self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:

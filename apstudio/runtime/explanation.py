@@ -1,16 +1,20 @@
-"""The data that explains why a neuron fired or stayed silent."""
+"""The data that explains why a neuron fired or stayed silent, or why an assembly won or lost."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from apstudio.model.elements import Link
 
 
 @dataclass(frozen=True)
 class Cause:
-    """One cause of a neuron's output. If it names a neuron and a clock, it can be explained in turn."""
+    """One cause of an output. If it names a node and a clock, it can be explained in turn."""
 
     text: str
     node: str | None = None
     neuron: int | None = None
     clock: int | None = None
+    assembly: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,52 @@ class NeuronExplanation(Explanation):
     neuron: int
     clock: int
     fired: bool
+
+    def __str__(self) -> str:
+        return "\n".join((self.text, *(f"- {cause.text}" for cause in self.causes)))
+
+
+@dataclass(frozen=True)
+class CueSource:
+    """What one link, or a `force`, brought to a cue."""
+
+    link: Link | None
+    clock: int
+    """The clock at which the link's source had the output that it sent."""
+    assembly: str | None
+    """The assembly that the source held then, if it has a name."""
+    neurons: int
+    overlaps: Mapping[str, int]
+    """How many of those neurons belong to each of the compared assemblies."""
+    sources: tuple["CueSource", ...] = ()
+    """If the source is a buffer, what brought these neurons to it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssemblyExplanation:
+    node: str
+    clock: int
+    name: str | None
+    """The assembly that is explained. It is None if the winner was asked for and there is none."""
+    winner: str | None
+    rival: str | None
+    """What `name` competed with in an associative field: the winner, or else the other one cued most."""
+    text: str
+    causes: tuple[Cause, ...]
+    cue_clock: int | None
+    cue_size: int
+    overlaps: Mapping[str, int]
+    """How many neurons of the cue belong to `name`, to `rival` and to the others that were cued most."""
+    sources: tuple[CueSource, ...]
+
+    @property
+    def won(self) -> bool:
+        return self.name is not None and self.name == self.winner
+
+    @property
+    def margin(self) -> int:
+        """How many more neurons of the cue belong to `name` than to `rival`. It is negative if fewer do."""
+        return self.overlaps.get(self.name or "", 0) - self.overlaps.get(self.rival or "", 0)
 
     def __str__(self) -> str:
         return "\n".join((self.text, *(f"- {cause.text}" for cause in self.causes)))

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.model.actions import pattern_indices
+from apstudio.model.actions import normalize_name, pattern_indices
 from apstudio.networks.formal import builtins as formal
 from apstudio.networks.learning import queries as learning
 from apstudio.networks.maps import builtins as maps
 from apstudio.networks.memories import builtins as memories
 from apstudio.program.builtins import formulas
 from apstudio.program.builtins.host import Host
-from apstudio.runtime.explanation import NeuronExplanation
+from apstudio.runtime.explanation import AssemblyExplanation, NeuronExplanation
 from apstudio.runtime.state import StoredAssembly
 
 
@@ -41,6 +41,16 @@ class Queries(Host):
     def explain(self, node: str, neuron: int, clock: int | None = None) -> NeuronExplanation:
         """Return why the neuron fired or stayed silent at a clock of the history, by default the present."""
         return self.engine.explain(node, neuron, self.engine.clock if clock is None else clock)
+
+    def explain_assembly(
+        self, field: str, name: str | None = None, clock: int | None = None
+    ) -> AssemblyExplanation:
+        """Return why the named assembly won in the field, or why not, at a clock of the history.
+
+        Without a name it explains the winner, and without a clock the present.
+        """
+        name = None if name is None else normalize_name(name)
+        return self.engine.explain_assembly(field, name, self.engine.clock if clock is None else clock)
 
     def sums(self, field: str) -> NDArray[np.int64]:
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""

@@ -1,9 +1,11 @@
 """Runs the control program against the engine, and restores both to any recorded clock."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 from time import perf_counter
 from typing import Any
@@ -33,6 +35,17 @@ class Checkpoint:
     last_draw: tuple[int, int]
 
 
+@dataclass
+class StartedCall:
+    clock: int
+    procedure: str
+    args: Sequence[object]
+    kwargs: Mapping[str, object]
+    ended_at: int | None = None
+    """The clock at which the procedure returned or failed, or None if it was stopped or is in progress."""
+    failed: bool = False
+
+
 _clock = attrgetter("clock")
 
 
@@ -49,6 +62,11 @@ class CheckpointList:
         self._checkpoints.append(checkpoint)
         self.last = checkpoint
         del self._checkpoints[: max(self._position(earliest), 0)]
+
+    def program_spans(self, latest: int) -> list[range]:
+        """Return the ranges of the clocks from which the program, rather than the user, took the next."""
+        ends = pairwise([*map(_clock, self._checkpoints), latest])
+        return [range(*span) for each, span in zip(self._checkpoints, ends, strict=True) if each.by_program]
 
     def before(self, clock: int) -> Checkpoint:
         return self._checkpoints[self._position(clock)]
@@ -70,7 +88,7 @@ class CheckpointList:
 class ProgramScheduler:
     """Interleaves the program with the engine's clocks, and keeps checkpoints for stepping back."""
 
-    def __init__(self, host: Host, on_warnings: Callable[[int | None], None]) -> None:
+    def __init__(self, host: Host, on_warnings: Callable[[int | None, int], None]) -> None:
         self._host, self._on_warnings = host, on_warnings
         self.machine: Interpreter | None = None
         self.result: Any = None
@@ -91,6 +109,10 @@ class ProgramScheduler:
         return self._checkpoints.earliest(history.earliest, history.latest)
 
     @property
+    def program_spans(self) -> list[range]:
+        return self._checkpoints.program_spans(self._host.engine.history.latest)
+
+    @property
     def clock(self) -> int:
         return self._host.engine.clock
 
@@ -108,6 +130,8 @@ class ProgramScheduler:
         """Discard all checkpoints. Call it when the engine starts a new history."""
         self._latest_output = None
         self.epoch += 1
+        self.calls: deque[StartedCall] = deque()
+        """The procedures that were started within the history, in order."""
         self._last_checkpoint = self._capture(by_program=False)
         """The last checkpoint that the program passed."""
         self._checkpoints = CheckpointList(self._last_checkpoint)
@@ -129,6 +153,9 @@ class ProgramScheduler:
         self.machine = self._current_machine = machine
         self.result = None
         self._checkpoint(by_program=False)
+        while self.calls and self.calls[0].clock < self._host.engine.history.earliest:
+            self.calls.popleft()
+        self.calls.append(StartedCall(self.clock, procedure, args, kwargs))
 
     def stop(self) -> None:
         if self.machine and self.machine.procedure:
@@ -158,7 +185,7 @@ class ProgramScheduler:
             machine.error = (
                 error if isinstance(error, ProgramError) else ProgramError(str(error), machine.line)
             )
-            self._checkpoint(by_program=False)
+            self._end_call(failed=True)
             raise machine.error from None
 
     def seek(self, clock: int) -> None:
@@ -211,15 +238,20 @@ class ProgramScheduler:
                     most = int(min(machine.clocks, goal - fields.clock, _CLOCKS_PER_DEADLINE_CHECK))
                     clocks = engine.advance_block(machine.actions, most, machine.watched, self._has_arguments)
                 if warnings:
-                    self._on_warnings(machine.line)
+                    self._on_warnings(machine.line, fields.clock - clocks + 1)
                 machine.complete_clocks(clocks)
             elif wait is StopReason.BREAK:
                 return True
             elif perf_counter() > deadline:
                 return False
         self.result = machine.result
-        self._checkpoint(by_program=False)
+        self._end_call(failed=False)
         return True
+
+    def _end_call(self, failed: bool) -> None:
+        self._checkpoint(by_program=False)
+        if self.calls:
+            self.calls[-1].ended_at, self.calls[-1].failed = self.clock, failed
 
     def _replay(self, goal: int, pause: PausePredicate | None) -> StopReason:
         """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""
@@ -261,6 +293,10 @@ class ProgramScheduler:
         engine = self._host.engine
         if self._latest_output:
             engine.drop_future()
+            while self.calls and self.calls[-1].clock > engine.clock:
+                self.calls.pop()
+            if self.calls and (self.calls[-1].ended_at or 0) > engine.clock:
+                self.calls[-1].ended_at, self.calls[-1].failed = None, False
             self._latest_output = None
             self.epoch += 1
         self._last_checkpoint = self._capture(by_program)

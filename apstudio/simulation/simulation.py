@@ -135,7 +135,7 @@ class Simulation(Queries):
         self.scheduler.before_manual_clock(actions)
         self.engine.advance(actions, clocks)
         if self.engine.fields.warnings:
-            self._report_warnings(None)
+            self._report_warnings(None, self.clock - clocks + 1)
 
     def idle(self, clocks: int = 1) -> None:
         """Take that many clocks with no action."""
@@ -148,7 +148,10 @@ class Simulation(Queries):
         self.engine.unit(node)  # Raises for an unknown node before any clock is taken.
         while settling.clocks:
             self.scheduler.before_manual_clock(())
-            settling.took(self, self.engine.advance_block((), settling.clocks, node))
+            clocks = self.engine.advance_block((), settling.clocks, node)
+            if self.engine.fields.warnings:
+                self._report_warnings(None, self.clock - clocks + 1)
+            settling.took(self, clocks)
         return settling.result
 
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
@@ -288,11 +291,11 @@ class Simulation(Queries):
         self.scheduler.program_changed()
         self.scheduler.reset_checkpoints()
 
-    def _report_warnings(self, line: int | None) -> None:
+    def _report_warnings(self, line: int | None, clock: int | None = None) -> None:
         warnings = self.engine.fields.warnings
         while warnings:
             node, text = warnings.pop(0)
-            problem = Problem("warning", _(text).format(id=node), node=node, line=line)
+            problem = Problem("warning", _(text).format(id=node), node=node, line=line, clock=clock)
             if problem not in self.warnings:
                 self.warnings.append(problem)
                 if self._on_warning:

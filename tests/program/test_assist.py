@@ -1,7 +1,8 @@
 import pytest
 
 import apstudio as ap
-from apstudio.program.editor_support import breakpoint_line, complete, links_by_line, remap_lines
+from apstudio.model.breakpoints import remap_lines
+from apstudio.program.editor_support import breakpoint_line, complete, links_by_line
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ def _expand_range(name: str, item: str, *bounds: str) -> list[float]:
 
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
 CLOCKS, WARNING, ERROR, CHECK = OWN_COLUMNS = ("clocks", "warning", "error", "check")
-_COSMETIC_KEYS = ("title", "description", "watches", "notes", "groups", "at", "label")
+_COSMETIC_KEYS = ("title", "description", "watches", "breakpoints", "notes", "groups", "at", "label")
 
 
 @dataclass(frozen=True)

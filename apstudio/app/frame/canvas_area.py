@@ -30,7 +30,7 @@ FIT = Command(
 )
 
 _CONTEXT_MENU = (
-    ("run.teach_field", "run.recognize", "run.decode"),
+    ("run.teach_field", "run.recognize", "run.decode", "debug.why"),
     ("view.enter", "edit.rename", "edit.link_to", "edit.move_head", "edit.move_tail"),
     ("edit.cut", "edit.copy", "edit.paste", "edit.duplicate", "edit.delete"),
     ("arrange.group", "arrange.ungroup", "arrange.fold", "arrange.layout", "edit.save_block"),

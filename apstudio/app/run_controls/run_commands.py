@@ -131,7 +131,7 @@ class RunCommands(QObject):
 
         self.when_paused(start)
 
-    def _reset_run_then(self, then: Callable[[], object]) -> None:
+    def reset_run_then(self, then: Callable[[], object]) -> None:
         """Restart at clock 0 with nothing learned and call `then`, asking first if learning would be lost."""
         run = self._run
         if run.unsaved_manual_nodes:
@@ -210,7 +210,7 @@ class RunCommands(QObject):
 
         # A program with errors will not start, so do not discard the run for it.
         if is_test(procedure) and not self._document.has_errors:
-            self._reset_run_then(start)
+            self.reset_run_then(start)
         elif run.confirm_dropping_future():
             start()
 

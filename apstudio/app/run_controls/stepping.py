@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
-from apstudio.program.editor_support import breakpoint_line, remap_lines
+from apstudio.model.breakpoints import remap_lines
+from apstudio.program.editor_support import breakpoint_line
 from apstudio.simulation.live.snapshot import Snapshot
 
 STEP_OVER = Command(
@@ -51,7 +52,7 @@ CLEAR_BREAKPOINTS = Command(
 
 
 class Debugger(QObject):
-    """Owns the step commands and the breakpoints, whose lines it maps from edited to running text."""
+    """Owns the commands for steps and breakpoints, and maps lines from the edited to the running text."""
 
     breakpoints_changed = Signal()
 
@@ -79,8 +80,8 @@ class Debugger(QObject):
         add(STEP_OUT, partial(self._step, "out"))
         add(RUN_TO_CURSOR, self._run_to_cursor)
         add(TOGGLE_BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
-        add(CLEAR_BREAKPOINTS, lambda: self._set_breakpoints(set()))
-        document.opened.connect(self._on_project_opened)
+        add(CLEAR_BREAKPOINTS, lambda: self._edit_breakpoints(_("Remove all breakpoints"), set()))
+        document.opened.connect(self._read_breakpoints)
         document.edited.connect(self._on_edited)
         run.snapshot_changed.connect(self._on_snapshot)
         self._control.starting.connect(lambda: self._send_breakpoints(self._text))
@@ -88,7 +89,7 @@ class Debugger(QObject):
     def toggle_breakpoint(self, line: int) -> None:
         target = line if line in self.breakpoints else self._statement_at(line)
         if target is not None:
-            self._set_breakpoints(self.breakpoints ^ {target})
+            self._edit_breakpoints(_("Toggle breakpoint"), self.breakpoints ^ {target})
 
     def _statement_at(self, line: int) -> int | None:
         found = breakpoint_line(self._text, line)
@@ -96,18 +97,19 @@ class Debugger(QObject):
             self._notifier.status.emit(_("There is no statement to pause at, on this line or below it."))
         return found
 
-    def _on_project_opened(self) -> None:
-        self._text = self._document.project.program
-        self._set_breakpoints(set())
+    def _edit_breakpoints(self, title: str, lines: set[int]) -> None:
+        with self._document.editor.edit(title):
+            self._document.project.set_breakpoints(lines)
 
     def _on_edited(self) -> None:
-        old, self._text = self._text, self._document.project.program
-        if old != self._text and self.breakpoints:
-            self._set_breakpoints(remap_lines(old, self._text, self.breakpoints))
+        project = self._document.project
+        if project.program != self._text or set(project.breakpoints) != self.breakpoints:
+            self._read_breakpoints()
 
-    def _set_breakpoints(self, lines: set[int]) -> None:
-        self.breakpoints = lines
-        self._commands[CLEAR_BREAKPOINTS.id].setEnabled(bool(lines))
+    def _read_breakpoints(self) -> None:
+        project = self._document.project
+        self._text, self.breakpoints = project.program, set(project.breakpoints)
+        self._commands[CLEAR_BREAKPOINTS.id].setEnabled(bool(self.breakpoints))
         self._send_breakpoints(self._run.running_program)
         self.breakpoints_changed.emit()
 

@@ -128,6 +128,12 @@ class LiveRun(QObject):
         self._send_project()
         self._runner.start(procedure, args, kwargs, clocks)
 
+    def replace_run(self, simulation: Simulation) -> None:
+        """Continue with another run of the current project, which the caller must no longer use."""
+        self._programs = {0: simulation.project.program}
+        self._send_project()
+        self._runner.replace_simulation(simulation)
+
     def step_by_hand(self, *clocks: Sequence[Action]) -> None:
         """Take one clock for each sequence of actions."""
         self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
@@ -254,7 +260,7 @@ class LiveRun(QObject):
 
     def _on_change(self, change: Change) -> None:
         # The runner copies the whole project, so it gets the program when a run starts, not at each key.
-        if not (isinstance(change, SettingChange) and change.name in ("sheet", "program")):
+        if not (isinstance(change, SettingChange) and change.name in ("sheet", "program", "breakpoints")):
             self._project_changed = True
 
     def _on_edited(self) -> None:

@@ -27,9 +27,9 @@ class Navigator(QObject):
     plot_requested = Signal(str)
     """Show the node with this ID in the Activity panel."""
     explanation_requested = Signal(object)
-    """Explain the neurons of this raster `Cell` in the Why? panel."""
+    """Explain this `RasterCell`, a neuron or a whole assembly, in the Why? panel."""
     neuron_explained = Signal(object)
-    """The Why? panel shows the neuron of this `Cell`, or nothing if it is None."""
+    """Mark this `RasterCell`, which is being explained, or nothing if it is None."""
     data_requested = Signal(object)
     """Open this path, or the project's table of this name, in the Learning panel. Request the panel first."""
     data_dropped = Signal(object)

@@ -46,6 +46,7 @@ def dumps(project: Project, comments: bool = True) -> str:
     blocks = [
         format_pairs({"format": FORMAT, **settings}),
         format_pairs({"program": project.program}) if project.program else "",
+        format_pairs({"breakpoints": list(project.breakpoints)}) if project.breakpoints else "",
         *(_format_node(node) for node in project.nodes),
         *(_format_link(link, project) for link in project.links),
         *_format_annotations(project),
@@ -109,10 +110,15 @@ def loads(text: str, source_name: str) -> Project:
     project, text = Project(), text.removeprefix("\ufeff")
     with _locate_errors(source_name):
         document = _parse(text)
-        check_keys(document, ("format", *_SETTINGS, "nodes", "links", "groups", "notes", "watches", "tables"))
+        check_keys(
+            document,
+            ("format", *_SETTINGS, "breakpoints", "nodes", "links", "groups", "notes", "watches", "tables"),
+        )
         for name, option in _SETTINGS.items():
             if name in document:
                 project.apply(SettingChange(name, getattr(project, name), option.validate(document[name])))
+        breakpoints = document.get("breakpoints", [])
+        project.set_breakpoints(breakpoints if isinstance(breakpoints, list) else [breakpoints])
         nodes = _read_section(document, "nodes", dict, "[nodes.ID]")
         links = _read_section(document, "links", list, "[[links]]")
         # The diagram has the same limits, but would reach them only after seconds of adding.

@@ -12,7 +12,7 @@ from apstudio.app.services import Document, LiveRun, Navigator
 from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.widgets import create_flat_tree, stack_vertically
 from apstudio.i18n import _
-from apstudio.program.editor_support import remap_lines
+from apstudio.model.breakpoints import remap_lines
 from apstudio.simulation.simulation import Simulation
 
 _MAX_CALLS = 50

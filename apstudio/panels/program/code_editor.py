@@ -25,7 +25,7 @@ from apstudio.app.undo import use_global_undo
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import utf16_length
-from apstudio.program.editor_support import common_prefix_length
+from apstudio.texts import common_prefix_length
 
 INDENT = 4
 _KEEP_ANCHOR = QTextCursor.MoveMode.KeepAnchor

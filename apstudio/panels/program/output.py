@@ -102,7 +102,12 @@ class OutputPanel(QTextBrowser):
             self._linked_problems.append(problem)
             underlined = QTextCharFormat(link)
             underlined.setFontUnderline(True)
-            self._write(problem.place, underlined, self._printed).insertText(f": {problem.message}", link)
+            cursor = self._write(problem.place, underlined, self._printed)
+            cursor.insertText(f": {problem.message}", link)
+            if problem.clock is not None:
+                underlined.setAnchorHref(f"clock:{problem.clock}")
+                cursor.insertText(" ", style)
+                cursor.insertText(_("Go to clock {clock}").format(clock=problem.clock), underlined)
         self._scroll_to_end()
 
     def _write(self, text: str, style: QTextCharFormat, number: int) -> QTextCursor:
@@ -133,4 +138,7 @@ class OutputPanel(QTextBrowser):
             self.moveCursor(QTextCursor.MoveOperation.End)
 
     def _on_link_clicked(self, link: QUrl) -> None:
-        self._navigator.location_requested.emit(self._linked_problems[int(link.toString())])
+        if link.scheme() == "clock":
+            self._run.seek(int(link.path()))
+        else:
+            self._navigator.location_requested.emit(self._linked_problems[int(link.toString())])

@@ -1,16 +1,19 @@
 """The lanes that show one node over time, as a spike raster or as overlap curves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QRect, QRectF, Signal
-from PySide6.QtWidgets import QGraphicsRectItem
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QGraphicsRectItem, QMenu
 
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
+from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
 from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
@@ -19,6 +22,7 @@ from apstudio.plots.activity.time_plot import TimePlot
 from apstudio.plots.band_images import raster_image
 from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange
+from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.raster import Band, Raster
 from apstudio.simulation.live.snapshot import Trace
 
@@ -31,11 +35,14 @@ class RasterCell:
 
     node: str
     clock: int
-    neurons: Neurons
+    neurons: Neurons = field(default_factory=partial(np.empty, 0, np.int32))
+    """With none, the cell stands for the whole band or, without a band, for the whole field."""
     band: str | None = None
 
 
 class NodeLane(Lane):
+    cell_clicked = Signal(object)
+
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(TimePlot(axis), title_share=0.4)
         self.node = node
@@ -93,6 +100,33 @@ class NodeLane(Lane):
             clock=clock, node=self.node.id, name=name, share=share, firing=share * size, size=size
         )
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Offer the questions about a band at the clock under the pointer or, on a label, at the present."""
+        if not (self.bands and has_assemblies(self.node)):
+            return
+        point = self.plot.mapFrom(self, event.pos())
+        column = self._column_under(point) if point.x() >= 0 else None
+        if column is None:
+            clock, band = self.plot.axis.present, self.bands[self._row_at(point.y(), len(self.bands))]
+        else:
+            clock, band = self._first_clock + column, self._band_at(point.y(), column)
+        questions: dict[str | None, str] = {}
+        if band.name is not None:
+            shares = band.overlap[max(clock - self._first_clock, 0) :][:1]
+            fires = (shares >= MIN_RECOGNIZED_OVERLAP).any()
+            questions[band.name] = (
+                _("Why “{name}” at clock {clock}?") if fires else _("Why not “{name}” at clock {clock}?")
+            )
+        questions[None] = _("What won at clock {clock}, and why?")
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name, text in questions.items():
+            caption = text.format(name=one_line(name or "").replace("&", "&&"), clock=clock)
+            menu.addAction(
+                caption, partial(self.cell_clicked.emit, RasterCell(self.node.id, clock, band=name))
+            )
+        menu.popup(event.globalPos())
+
     @property
     def _has_levels(self) -> bool:
         """Whether each named band shows one signed value per clock, rather than an assembly's spikes."""
@@ -125,8 +159,6 @@ class RasterLane(NodeLane):
     RING = 2
     """The gap in pixels between a highlighted cell and its frame."""
 
-    cell_clicked = Signal(object)
-
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)
         self._columns = ImageLayer(self.plot)
@@ -147,21 +179,27 @@ class RasterLane(NodeLane):
         return QRect(column.left(), top, column.width(), height - 1)
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Frame the cell's first neuron, in the cell's own band or the first band that has it."""
+        """Frame the cell, or its first neuron in the cell's own band or the first band that has it."""
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
+            return
+        if not len(cell.neurons):
+            row, column = self.row_of(cell.band) if cell.band else None, self.plot.column(cell.clock)
+            self._frame(QRectF(column if row is None else self.cell(row, cell.clock)))
             return
         for row in sorted(range(len(self.bands)), key=lambda row: self._is_not_own(row, cell)):
             members = self.bands[row].neurons
             if len(places := np.flatnonzero(members == cell.neurons[0])):
                 box = QRectF(self.cell(row, cell.clock))
                 height = box.height() / len(members)
-                box = QRectF(box.left(), box.top() + int(places[0]) * height, box.width(), height)
-                box.adjust(-self.RING, -self.RING - 1, self.RING, self.RING + 1)
-                self.ring.setRect(box.intersected(QRectF(self.plot.rect()).adjusted(1, 1, -1, -1)))
-                self.ring.setPen(pg.mkPen(theme.current().text, width=2))
-                self.ring.show()
+                self._frame(QRectF(box.left(), box.top() + int(places[0]) * height, box.width(), height))
                 return
+
+    def _frame(self, box: QRectF) -> None:
+        box.adjust(-self.RING, -self.RING - 1, self.RING, self.RING + 1)
+        self.ring.setRect(box.intersected(QRectF(self.plot.rect()).adjusted(1, 1, -1, -1)))
+        self.ring.setPen(pg.mkPen(theme.current().text, width=2))
+        self.ring.show()
 
     def _is_not_own(self, row: int, cell: RasterCell) -> bool:
         return cell.band is None or self.bands[row].name != cell.band

@@ -207,8 +207,7 @@ class ActivityPlots(LazyView):
         lane.margin.clicked.connect(partial(self._toggle_pin, node))
         lane.pointer_moved.connect(self._show_hover_text)
         lane.plot.resized.connect(self._after_resize.start)
-        if isinstance(lane, RasterLane):
-            lane.cell_clicked.connect(self.cell_clicked)
+        lane.cell_clicked.connect(self.cell_clicked)
         return lane
 
     def _remove(self, lane: Lane) -> None:

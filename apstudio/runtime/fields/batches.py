@@ -38,6 +38,16 @@ class PatternBatch(NamedTuple):
         np.cumsum(sizes, out=starts[1:])
         return cls(neurons, starts)
 
+    def pattern(self, index: int) -> Neurons:
+        return self.neurons[self.starts[index] : self.starts[index + 1]]
+
+    def hashes(self) -> NDArray[np.int64]:
+        """Return a 64-bit hash of each pattern: the sum of a fixed random number for each of its neurons."""
+        numbers = np.random.PCG64(0).random_raw(int(self.neurons.max(initial=0)) + 1).view(np.int64)
+        sums = np.zeros(len(self.neurons) + 1, np.int64)
+        np.cumsum(numbers[self.neurons], out=sums[1:])
+        return np.diff(sums[self.starts])
+
     @classmethod
     def given(cls, rows: Iterable[Any], size: int) -> "PatternBatch":
         """Pack a user's array or list of rows, validating it for a field of that size."""

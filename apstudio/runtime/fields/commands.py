@@ -14,6 +14,7 @@ from apstudio.model.project import Project, validate_sizes
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields.masks import Masks
+from apstudio.runtime.fields.slips import SlipSignals
 from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.learning import CERTAIN
 
@@ -48,6 +49,14 @@ class ClockCommands:
     is_random: bool
     """Whether it presents a random part or noise, which makes it valid for one clock only."""
     needs_python: bool
+    may_slip: bool
+    """Whether the clock can show a mistake that `SlipDetector` knows, whatever came before it."""
+    _slip_signals: SlipSignals | None = None
+
+    @property
+    def slip_signals(self) -> SlipSignals:
+        self._slip_signals = self._slip_signals or SlipSignals.of(self.signals)
+        return self._slip_signals
 
 
 class CommandCompiler:
@@ -102,6 +111,7 @@ class CommandCompiler:
             normalizes,
             is_random,
             needs_python=bool(names or lessons or normalizes or is_random),
+            may_slip=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
         )
 
     def with_outputs(self, commands: ClockCommands, outputs: Mapping[str, Neurons]) -> ClockCommands:

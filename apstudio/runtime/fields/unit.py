@@ -20,6 +20,7 @@ from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
+from apstudio.runtime.fields.slips import NOT_NORMALIZED, is_unnormalized
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
@@ -169,7 +170,7 @@ class FieldUnit(Fields):
         last: int,
         cache: dict[object, Any],
     ) -> Raster:
-        outputs, shown = self._outputs_between(request.node, history, first, last)
+        outputs, shown = self.outputs_between(request.node, history, first, last)
         # The key has the size, because an edit may change it during a run and the kernel checks no bounds.
         key = request, self.project.neurons
         if key not in cache:
@@ -178,9 +179,9 @@ class FieldUnit(Fields):
         return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
     def _output_before(self, history: History, node: str) -> Neurons:
-        return self._outputs_between(node, history, self.clock - 1, self.clock - 1)[0].neurons
+        return self.outputs_between(node, history, self.clock - 1, self.clock - 1)[0].neurons
 
-    def _outputs_between(
+    def outputs_between(
         self, node: str, history: History, first: int, last: int
     ) -> tuple[PatternBatch, NDArray[np.int64]]:
         """Return the field's outputs over these clocks without repeats, and each clock's index into them."""
@@ -226,7 +227,13 @@ class FieldUnit(Fields):
                     change(memory.set_scale, key, memory.scales.get(key), calibration)
             # Weak reinforcement of large patterns is a valid way to extract their common core.
             if reinforcement == 1:
-                self.warn_if_oversized(node, len(neurons), commands.limits.get(node, 0))
+                limit = commands.limits.get(node, 0)
+                if len(neurons) <= max(limit, self.table["assembly"].item(self.index_of[node])):
+                    return
+                if is_unnormalized(self, node, history):
+                    self.warnings.append((node, NOT_NORMALIZED))
+                else:
+                    self.warn_if_oversized(node, len(neurons), limit)
 
     def _collect_warnings(self, lessons: tuple[Action, ...]) -> None:
         for action in lessons:

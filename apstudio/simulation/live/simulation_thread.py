@@ -163,6 +163,12 @@ class SimulationThread(CommandLoop):
         self._drop_waiting_clocks()
         self._queue(self._forget_learning, needs_kernels=False)
 
+    @queued
+    def replace_simulation(self, simulation: Simulation) -> None:
+        self._begin_anew()
+        self._simulation, simulation.breakpoints = simulation, self._breakpoints
+        self._edit(self._project)
+
     def set_trace_request(self, request: TraceRequest) -> None:
         """Choose the rasters and the range of clocks that snapshots include."""
         self._queue(partial(setattr, self, "_request", request), needs_kernels=False)

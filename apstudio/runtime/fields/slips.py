@@ -1,0 +1,166 @@
+"""Warnings for the usual mistakes in the order of signals."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from apstudio.i18n import N_
+from apstudio.model.elements import Link, shift_offset
+from apstudio.model.signals import ClockSignals
+from apstudio.runtime.fields.arrays import Fields
+from apstudio.runtime.history import History
+from apstudio.runtime.kernels import layout
+
+NOT_NORMALIZED = N_(
+    "“{id}” learned a pattern that was not normalized. It has more than m neurons, so it cannot be recalled "
+    "whole. Normalize the buffer in a clock before it is sent."
+)
+FADING = N_(
+    "The object in “{id}” fades while it is decoded: recall replaces the neurons that were silenced. "
+    "Hold “{id}” in every clock of the decoding."
+)
+NOTHING_LEARNED = N_(
+    "A cue reached “{id}”, which has learned nothing, so nothing can be recalled. Teach it first."
+)
+_MAX_CLOCKS_BACK = 200
+
+
+class SlipSignals(NamedTuple):
+    """The signals of a clock that bear on decoding and recall, sorted once so that a clock checks little."""
+
+    is_empty: bool
+    held: frozenset[str]
+    renewed: frozenset[str]
+    """The nodes that are reset, forced, or excited through a gate."""
+    inhibiting: tuple[Link, ...]
+
+    @classmethod
+    def of(cls, signals: ClockSignals) -> "SlipSignals":
+        opened, actions = signals
+        renewed = [action.node for action in actions if action.verb in ("reset", "force")]
+        return cls(
+            not (opened or actions),
+            frozenset([action.node for action in actions if action.verb == "hold"]),
+            frozenset(renewed + [link.target for link in opened if link.effect == "excite"]),
+            tuple([link for link in opened if link.effect == "inhibit"]),
+        )
+
+
+def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
+    """Return whether the field got its output, of more than m neurons, from a buffer that had too many."""
+    if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
+        return False
+    for signals in _recent_signals(history):
+        links = (*signals.opened, *fields.project.always_open)
+        sources = [link.source for link in links if link.target == node and link.effect == "excite"]
+        # A buffer that is given a larger m of its own has been normalized as the user meant.
+        if any(_is_overfull_buffer(fields, source, fields.count(node)) for source in sources):
+            return True
+        if node not in SlipSignals.of(signals).held:
+            break
+    return False
+
+
+def _is_overfull_buffer(fields: Fields, node: str, sent: int) -> bool:
+    field = fields.table[fields.index_of[node]]
+    return bool(field["role"] == layout.BUFFER and (fields.count(node) or sent) > field["assembly"])
+
+
+def _recent_signals(history: History) -> Iterator[ClockSignals]:
+    return reversed(history.signals[-_MAX_CLOCKS_BACK:])
+
+
+class SlipDetector:
+    """Checks a clock before it is taken, and adds any warning to those of the fields."""
+
+    def __init__(self, fields: Fields) -> None:
+        self._fields, project = fields, fields.project
+        roles = fields.table["role"]
+        self._associative = {
+            node for node, row in fields.index_of.items() if roles[row] == layout.ASSOCIATIVE
+        }
+        # A field that is always linked to other fields may serve as a relay, which need not learn.
+        lasting = [link for link in project.always_open if project.node(link.source).kind.inputs]
+        relays = {end for link in lasting for end in (link.source, link.target)}
+        self._recalling = self._associative - relays
+        self._closes_loop: dict[int, bool] = {}
+        self.decoding: set[str] = set()
+        """The held fields that have lost a part to inhibition, and have had no other input since."""
+        self._released: set[str] = set()
+        """The fields that were being decoded when `hold` ended. It is a mistake only if decoding goes on."""
+
+    def reset(self) -> None:
+        self.decoding.clear()
+        self._released.clear()
+
+    def check(self, signals: SlipSignals, settling: str | None, history: History) -> None:
+        fields = self._fields
+        if self.decoding:
+            self._released |= self.decoding - signals.held
+            self.decoding -= self._released | signals.renewed
+        for link in signals.inhibiting:
+            if link.target not in signals.renewed and self._is_for_decoding(link):
+                self._check_decoding(link, signals, history)
+        if len(fields.memories) == len(self._associative):
+            return
+        if settling:
+            if settling in self._associative and settling not in signals.held:
+                self._check_cue(settling)
+        elif signals.is_empty and history.signals and any(history.signals[-1]):
+            for node in sorted(self._recalling.difference(fields.memories)):
+                self._check_cue(node)
+
+    def _check_cue(self, node: str) -> None:
+        if node not in self._fields.memories and self._fields.count(node):
+            self._fields.warnings.append((node, NOTHING_LEARNED))
+
+    def _is_for_decoding(self, link: Link) -> bool:
+        """Return whether the link inhibits an associative field with what that field itself can excite."""
+        if link.serial not in self._closes_loop:
+            links = self._fields.project.links
+            graph = nx.DiGraph([(each.source, each.target) for each in links if each.effect == "excite"])
+            self._closes_loop[link.serial] = (
+                link.target in self._associative
+                and link.target in graph
+                and link.source in nx.descendants(graph, link.target)
+            )
+        return self._closes_loop[link.serial]
+
+    def _check_decoding(self, link: Link, signals: SlipSignals, history: History) -> None:
+        node = link.target
+        if node in signals.held:
+            self.decoding.add(node)
+            if node not in self._released:
+                return
+            self._released.remove(node)
+            fades = any(
+                node in (each.target for each in past.inhibiting) for past in _since_cue(node, history)
+            )
+        else:
+            fades = _was_sent_on(node, history)
+        if fades and self._silences_a_part(link):
+            self._fields.warnings.append((node, FADING))
+
+    def _silences_a_part(self, link: Link) -> bool:
+        """Return False if the link silences the whole output, which makes way for the next best assembly."""
+        fields, size = self._fields, self._fields.project.neurons
+        silenced = (fields.active(link.source) + shift_offset(link.shift, size)) % size
+        return len(silenced) > 0 and not np.isin(fields.active(link.target), silenced).all()
+
+
+def _since_cue(node: str, history: History) -> Iterator[SlipSignals]:
+    """Yield the signals of the recent clocks since the field was last reset or cued, the latest first."""
+    for signals in map(SlipSignals.of, _recent_signals(history)):
+        if node in signals.renewed:
+            return
+        yield signals
+
+
+def _was_sent_on(node: str, history: History) -> bool:
+    """Return whether the field has excited another since it was last reset or cued."""
+    for signals, _sorted in zip(_recent_signals(history), _since_cue(node, history), strict=False):
+        if any(link.source == node and link.effect == "excite" for link in signals.opened):
+            return True
+    return False

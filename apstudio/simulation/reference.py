@@ -1,0 +1,205 @@
+"""A run that is kept as a reference, and the first clock at which another run departs from it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apstudio.errors import ActionError, Error
+from apstudio.i18n import _
+from apstudio.model.actions import Neurons
+from apstudio.model.project import Project
+from apstudio.model.signals import ClockSignals, describe_signals
+from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
+from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.simulation.replay import Replay
+from apstudio.simulation.simulation import Simulation
+from apstudio.texts import join_names
+
+_CLOCKS_PER_COMPARISON = 500
+_MAX_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Departure:
+    """Where a run first differs from the reference."""
+
+    clock: int
+    nodes: tuple[str, ...]
+    """The nodes whose outputs differ. There are none if one run merely ends, or fails, before the other."""
+    line: int | None
+    """The line of the new run's program that took this clock, or failed."""
+    text: str
+    details: tuple[str, ...]
+    run: Simulation | None = field(repr=False, compare=False)
+    """The new run, which `seek(clock)` takes to the departure."""
+
+    @property
+    def node(self) -> str | None:
+        return self.nodes[0] if self.nodes else None
+
+    def __str__(self) -> str:
+        return "\n".join((self.text, *(f"- {detail}" for detail in self.details)))
+
+
+class _Track(NamedTuple):
+    """One node's outputs over a range of clocks."""
+
+    outputs: PatternBatch | list[NDArray[Any]]
+    indices: NDArray[np.int64]
+    """Each clock's index into `outputs`."""
+    hashes: NDArray[np.int64]
+    """The hash of each clock's output."""
+
+    def at(self, offset: int) -> NDArray[Any]:
+        index = self.indices[offset]
+        return self.outputs.pattern(index) if isinstance(self.outputs, PatternBatch) else self.outputs[index]
+
+
+class Reference:
+    """A copy of a run's history: its outputs, and the calls and manual clocks that led to them.
+
+    Raises `ActionError` if the history holds no clocks.
+    """
+
+    def __init__(self, sim: Simulation) -> None:
+        self._replay = Replay(sim)
+        self.first, self.last, self.procedures = (
+            self._replay.first,
+            self._replay.last,
+            self._replay.procedures,
+        )
+        nodes, engine = sim.project.nodes, sim.engine
+        self._tracks = {node.key: _read_track(sim, node.id, self.first, self.last) for node in nodes}
+        self._signals = engine.history.signals[self.first - engine.history.earliest :]
+        with engine.visiting(self.last):
+            self._masks = dict(engine.fields.masks.known.assemblies)
+            self._labels = {node.key: dict(engine.fields.labels(node.id)) for node in nodes}
+
+    def compare(self, other: Project | Simulation) -> Departure | None:
+        """Return where another run first departs from this one, or None if it does not.
+
+        Given a project, repeat this run's calls and manual clocks on it, from the same learned state. Given a
+        simulation, compare the clocks of its history with those of the same numbers.
+        """
+        if isinstance(other, Project):
+            return next(filter(None, self.search(other)), None)
+        first = max(self.first + 1, other.earliest)
+        if first > min(self.last, other.latest):
+            message = _("The runs have no clock in common. The reference has clocks {first} to {last}.")
+            raise ActionError(message.format(first=self.first, last=self.last))
+        return self._compare_outputs(other, first) or self._compare_lengths(other)
+
+    def search(self, project: Project) -> Iterator[Departure | None]:
+        """Do what `compare` does for a project in short slices, yielding None after each but the last."""
+        run, compared = self._replay.new_run(project), self.first
+        try:
+            for _slice in self._replay.repeat(run):
+                if run.clock > self.last:
+                    break
+                if run.clock >= compared + _CLOCKS_PER_COMPARISON:
+                    if departure := self._compare_outputs(run, compared + 1):
+                        yield departure
+                        return
+                    compared = run.clock
+                yield None
+        except Error as error:
+            text = _("The new run fails after clock {clock}.").format(clock=run.clock)
+            failure = Departure(run.clock, (), run.line, text, (str(error),), run)
+            yield self._compare_outputs(run, compared + 1) or failure
+            return
+        yield self._compare_outputs(run, compared + 1) or self._compare_lengths(run)
+
+    def _compare_lengths(self, run: Simulation) -> Departure | None:
+        if run.latest == self.last:
+            return None
+        if run.latest < self.last:
+            text = _("The new run ends at clock {clock}, but the reference goes on. Until then they agree.")
+        else:
+            text = _("The reference ends at clock {clock}, but the new run goes on. Until then they agree.")
+        clock = min(run.latest, self.last)
+        return Departure(clock, (), None, text.format(clock=clock), (), run)
+
+    def _compare_outputs(self, run: Simulation, first: int) -> Departure | None:
+        first, last = max(first, run.earliest), min(self.last, run.latest)
+        departures: dict[str, int] = {}
+        for node in run.project.nodes:
+            if first <= last and node.key in self._tracks:
+                kept = self._tracks[node.key].hashes[first - self.first : last + 1 - self.first]
+                if len(differing := np.flatnonzero(kept != _read_track(run, node.id, first, last).hashes)):
+                    # Later clocks no longer matter for the remaining nodes.
+                    departures[node.id] = last = first + int(differing[0])
+        nodes = [node for node, clock in departures.items() if clock == last]
+        return self._describe(run, last, nodes) if nodes else None
+
+    def _describe(self, run: Simulation, clock: int, nodes: list[str]) -> Departure:
+        # A coder passes its change on within the clock, so it is the cause and comes first.
+        nodes.sort(key=lambda node: bool(run.project.node(node).kind.inputs))
+        with run.scheduler.preserving_position():
+            run.seek(max(clock - 1, run.earliest))
+            line = run.line if any(clock - 1 in span for span in run.scheduler.program_spans) else None
+        details = [self._describe_node(run, node, clock) for node in nodes[:_MAX_NAMED]]
+        details += _compare_signals(
+            self._signals[clock - self.first - 1], run.engine.history.signals_at(clock)
+        )
+        text = _("The new run departs from the reference at clock {clock}, in {nodes}.")
+        text = text.format(clock=clock, nodes=join_names(nodes, _MAX_NAMED))
+        return Departure(clock, tuple(nodes), line, text, tuple(details), run)
+
+    def _describe_node(self, run: Simulation, node: str, clock: int) -> str:
+        key, fields = run.project.node(node).key, run.engine.fields
+        old, new = self._tracks[key].at(clock - self.first), _read_track(run, node, clock, clock).at(0)
+        if node not in fields.index_of:
+            count = np.count_nonzero(old != new) if old.shape == new.shape else len(new)
+            return _("{node}: {count} of its {size} values differ.").format(
+                node=node, count=count, size=len(new)
+            )
+        text = _("Neurons firing in {node}: {new}. In the reference: {old}. In common: {common}.")
+        return text.format(
+            node=node,
+            new=_describe_output(new, fields.masks.known.assemblies | fields.labels(node)),
+            old=_describe_output(old, self._masks | self._labels[key]),
+            common=len(np.intersect1d(old, new)),
+        )
+
+
+def _read_track(sim: Simulation, node: str, first: int, last: int) -> _Track:
+    engine = sim.engine
+    if node in engine.fields.index_of:
+        patterns, indices = engine.fields.outputs_between(node, engine.history, first, last)
+        return _Track(patterns, indices, patterns.hashes()[indices])
+    behaviour, states = engine.components.behaviours[node], engine.states_between(node, first, last)
+    distinct = {id(state): state for state in states}
+    index_of = {identity: index for index, identity in enumerate(distinct)}
+    ports = behaviour.node.kind.outputs
+    outputs = [
+        np.concatenate([behaviour.output(each, port.name) for port in ports]) for each in distinct.values()
+    ]
+    indices = np.array([index_of[id(state)] for state in states])
+    # Adding zero makes −0.0 and 0.0 the same bytes.
+    return _Track(outputs, indices, np.array([hash((output + 0.0).tobytes()) for output in outputs])[indices])
+
+
+def _describe_output(neurons: Neurons, assemblies: Mapping[str, Neurons]) -> str:
+    """Return the number of neurons, with the name of the assembly that they make up most fully."""
+    firing = set(neurons.tolist())
+    shares = {name: len(firing.intersection(each.tolist())) / len(each) for name, each in assemblies.items()}
+    best = max(shares, key=shares.__getitem__, default=None)
+    if best is None or shares[best] < MIN_RECOGNIZED_OVERLAP:
+        return str(len(neurons))
+    return _("{count} ({share:.0%} of “{name}”)").format(count=len(neurons), share=shares[best], name=best)
+
+
+def _compare_signals(old: ClockSignals, new: ClockSignals | None) -> Iterator[str]:
+    before, after = (
+        {f"{name} {detail}".strip() for name, detail in describe_signals(signals).items()}
+        for signals in (old, new or old)
+    )
+    if before == after:
+        yield _("The signals of this clock are the same.")
+    if missing := before - after:
+        yield _("Only the reference has {signals} in this clock.").format(signals=", ".join(sorted(missing)))
+    if added := after - before:
+        yield _("Only the new run has {signals} in this clock.").format(signals=", ".join(sorted(added)))
