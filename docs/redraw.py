@@ -175,6 +175,7 @@ def _save_assembly_and_reference(studio: Studio, wrong_program: str) -> None:
     studio.wait()
     studio.show("reference")
     studio.save_below("debugger-reference", "plots", with_corner=True)
+    document.editor.undo()
 
 
 def _look_closely(studio: Studio, present: int) -> None:

@@ -51,7 +51,7 @@ class Engine:
         """The saved node states that match no node of the project."""
         self._plans: dict[tuple[Action, ...], ClockCommands] = {}
         self._plan_bytes = 0
-        self._slips = SlipDetector(self.fields)
+        self.slips = SlipDetector(self.fields)
         self._start_history(budget)
 
     @property
@@ -96,8 +96,8 @@ class Engine:
             commands, clocks = self._prepare_with_drivers(commands, by_hand), 1
         elif commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
-        if commands.may_slip or watched or self._slips.decoding:
-            self._slips.check(commands.slip_signals, watched, self.history)
+        if commands.may_slip or watched or self.slips.decoding:
+            self.slips.check(commands.slip_signals, watched, self.history)
         return self.fields.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
         )
@@ -174,7 +174,7 @@ class Engine:
 
     def drop_future(self) -> None:
         self.fields.drop_future(self.history)
-        self._slips.reset()
+        self.slips.reset()
         self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:

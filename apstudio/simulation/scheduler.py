@@ -161,6 +161,7 @@ class ProgramScheduler:
         if self.machine and self.machine.procedure:
             self.machine.stop()
             self._checkpoint(by_program=False)
+            self._on_warnings(None, self.clock)
 
     def proceed(self, goal: float, deadline: float, pause: PausePredicate | None) -> bool:
         """Run to clock `goal`, replaying recorded clocks first. Return False if the deadline came first."""
@@ -252,6 +253,7 @@ class ProgramScheduler:
         self._checkpoint(by_program=False)
         if self.calls:
             self.calls[-1].ended_at, self.calls[-1].failed = self.clock, failed
+        self._on_warnings(None, self.clock)
 
     def _replay(self, goal: int, pause: PausePredicate | None) -> StopReason:
         """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""

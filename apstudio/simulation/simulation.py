@@ -27,9 +27,12 @@ from apstudio.simulation.stepping import Call, LineStop
 if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
+_MAX_WARNING_DELAY = 1000
+"""The clocks after which a long procedure reports a cue to a field that has still learned nothing."""
+
 
 def _warn(problem: Problem) -> None:
-    warnings.warn(str(problem), RunWarning, stacklevel=4)
+    warnings.warn(str(problem), RunWarning, stacklevel=5)
 
 
 def _create_engine(project: Project, state: RunState | None, budget: int) -> "Engine":
@@ -65,6 +68,8 @@ class Simulation(Queries):
         project = project.copy()
         super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
+        self._provisional: dict[str, Problem] = {}
+        """Warnings by node that wait for the procedure's end, since it may teach the field and ask again."""
         self.incompatible = [describe_incompatible(saved, project) for saved in self.engine.incompatible]
         """A message for each part of `state` that did not match the project and was left out."""
         self.breakpoints: set[int] = set()
@@ -179,7 +184,10 @@ class Simulation(Queries):
         `time.perf_counter`, came first, and otherwise True. Raises `ProgramError` if the procedure fails.
         """
         goal = math.inf if clocks is None else self.clock + validate_integer("clocks", clocks, 0)
-        return self.scheduler.proceed(goal, deadline, stepping.create_pause_test(self.breakpoints, to))
+        on_time = self.scheduler.proceed(goal, deadline, stepping.create_pause_test(self.breakpoints, to))
+        if self._provisional:
+            self._report_warnings(None)
+        return on_time
 
     def step(self, how: stepping.Step = "over") -> None:
         """Run to the next line, stepping "into", "over" or "out" of a call. Raises as `proceed` does."""
@@ -296,7 +304,19 @@ class Simulation(Queries):
         while warnings:
             node, text = warnings.pop(0)
             problem = Problem("warning", _(text).format(id=node), node=node, line=line, clock=clock)
-            if problem not in self.warnings:
-                self.warnings.append(problem)
-                if self._on_warning:
-                    self._on_warning(problem)
+            if line is not None and self.engine.slips.is_provisional(text):
+                self._provisional.setdefault(node, problem)
+            else:
+                self._add_warning(problem)
+        for node, problem in list(self._provisional.items()):
+            is_overdue = self.clock > (problem.clock or 0) + _MAX_WARNING_DELAY
+            if not self.procedure or (is_overdue and node not in self.engine.fields.memories):
+                del self._provisional[node]
+                if node in self.engine.slips.cued_untaught:
+                    self._add_warning(problem)
+
+    def _add_warning(self, problem: Problem) -> None:
+        if problem not in self.warnings:
+            self.warnings.append(problem)
+            if self._on_warning:
+                self._on_warning(problem)

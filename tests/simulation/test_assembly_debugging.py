@@ -52,7 +52,7 @@ def test_the_winner_and_a_loser_are_explained_by_the_cue(project):
 def test_a_shifted_cue_and_an_inhibited_favourite():
     project = ap.Project(neurons=4096, assembly=64)
     for node, kind in (("CU", "coder"), ("BF", "buffer"), ("AF", "associative")):
-        project.add(kind, node)
+        project.add(node, kind)
     project.link("CU", "BF")
     project.link("BF", "AF", shift=5)
     sim = ap.Simulation(project, **QUIET)
@@ -99,6 +99,13 @@ def test_a_slip_is_reported_at_its_line_and_clock(project, old, new, words, line
     assert sim.project.program.split("\n")[warning.line - 1].strip() == line
     sim.seek(warning.clock - 1)
     assert sim.line == warning.line
+
+
+def test_asking_before_teaching_is_a_slip_unless_the_question_is_repeated(project):
+    asking = '    name_of(["round"])\n'
+    project.program += f"\ndef early():\n{asking}    teach()\n\ndef twice():\n    early()\n{asking}"
+    assert [each.node for each in run(project, ("early",)).warnings] == ["Objects"]
+    assert run(project, ("twice",)).warnings == []
 
 
 def test_slips_by_hand_and_what_only_looks_like_them(project):

@@ -35,7 +35,7 @@ class RasterCell:
 
     node: str
     clock: int
-    neurons: Neurons = field(default_factory=partial(np.empty, 0, np.int32))
+    neurons: Neurons = field(default_factory=lambda: np.empty(0, np.int32))
     """With none, the cell stands for the whole band or, without a band, for the whole field."""
     band: str | None = None
 

@@ -1,6 +1,7 @@
 """Warnings for the usual mistakes in the order of signals."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import networkx as nx
@@ -25,6 +26,8 @@ NOTHING_LEARNED = N_(
     "A cue reached “{id}”, which has learned nothing, so nothing can be recalled. Teach it first."
 )
 _MAX_CLOCKS_BACK = 200
+# Two whole parts make nearly 2m neurons. A smaller excess may be meant, as with a part and a difference.
+_UNNORMALIZED_SIZE = 1.8
 
 
 class SlipSignals(NamedTuple):
@@ -65,11 +68,14 @@ def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
 
 def _is_overfull_buffer(fields: Fields, node: str, sent: int) -> bool:
     field = fields.table[fields.index_of[node]]
-    return bool(field["role"] == layout.BUFFER and (fields.count(node) or sent) > field["assembly"])
+    return bool(
+        field["role"] == layout.BUFFER
+        and (fields.count(node) or sent) >= _UNNORMALIZED_SIZE * field["assembly"]
+    )
 
 
 def _recent_signals(history: History) -> Iterator[ClockSignals]:
-    return reversed(history.signals[-_MAX_CLOCKS_BACK:])
+    return islice(reversed(history.signals), _MAX_CLOCKS_BACK)
 
 
 class SlipDetector:
@@ -90,8 +96,15 @@ class SlipDetector:
         """The held fields that have lost a part to inhibition, and have had no other input since."""
         self._released: set[str] = set()
         """The fields that were being decoded when `hold` ended. It is a mistake only if decoding goes on."""
+        self.cued_untaught: set[str] = set()
+        """The fields that were cued with nothing learned, and have not recalled since they learned."""
+
+    def is_provisional(self, warning: str) -> bool:
+        """Return whether the warning holds only while its field stays in `cued_untaught`."""
+        return warning == NOTHING_LEARNED
 
     def reset(self) -> None:
+        self.cued_untaught.clear()
         self.decoding.clear()
         self._released.clear()
 
@@ -103,6 +116,8 @@ class SlipDetector:
         for link in signals.inhibiting:
             if link.target not in signals.renewed and self._is_for_decoding(link):
                 self._check_decoding(link, signals, history)
+        if self.cued_untaught and (settling or signals.is_empty):
+            self.cued_untaught -= {node for node in fields.memories if fields.count(node)}
         if len(fields.memories) == len(self._associative):
             return
         if settling:
@@ -114,6 +129,7 @@ class SlipDetector:
 
     def _check_cue(self, node: str) -> None:
         if node not in self._fields.memories and self._fields.count(node):
+            self.cued_untaught.add(node)
             self._fields.warnings.append((node, NOTHING_LEARNED))
 
     def _is_for_decoding(self, link: Link) -> bool:

@@ -73,5 +73,6 @@ def test_breakpoints_are_saved_and_pause_the_reopened_project(with_program, tiny
     assert user.window.document.unsaved_edits
     trigger(user, "file.save")
     user.open(user.window.document.path)
+    user.full_speed()
     user.press("run.run")
-    assert (user.run.snapshot.clock, user.run.snapshot.line) == (1, 3)
+    assert (user.wait().clock, user.run.snapshot.line) == (1, 3)
