@@ -19,7 +19,7 @@ from apstudio.app.services import (
     Notifier,
 )
 from apstudio.app.style import html_link, named
-from apstudio.app.widgets import ButtonBar, ElidedLabel, stack_vertically
+from apstudio.app.widgets import ButtonBar, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
@@ -153,11 +153,9 @@ class ReferencePanel(QWidget):
     ) -> None:
         super().__init__()
         self._controller, self._navigator, self._show_action = controller, navigator, commands[SHOW.id]
-        self._summary = ElidedLabel()
         bar = ButtonBar()
         for command in (KEEP, SHOW, DISCARD):
             bar.add(commands[command.id])
-        bar.addWidget(self._summary)
         self.text = named(QTextBrowser(openLinks=False), "departure")
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.document().setIndentWidth(16)
@@ -170,8 +168,11 @@ class ReferencePanel(QWidget):
 
     def _refresh(self) -> None:
         reference, departure = self._controller.reference, self._controller.departure
-        self._summary.setText(_summarize(reference) if reference else "")
-        self.text.setHtml(_format(departure) if departure else html.escape(self._controller.status))
+        result = _format(departure) if departure else html.escape(self._controller.status)
+        summary = (
+            f"<p style='margin-bottom: 4px'>{html.escape(_summarize(reference))}</p>" if reference else ""
+        )
+        self.text.setHtml(f"{summary}<div>{result}</div>")
 
     def _on_link_clicked(self, link: QUrl) -> None:
         if link.scheme() == "line":
@@ -182,7 +183,9 @@ class ReferencePanel(QWidget):
 
 def _summarize(reference: Reference) -> str:
     steps = join_names(reference.procedures, _MAX_NAMED) or _("By hand")
-    return _("{steps}, clocks {first}–{last}").format(steps=steps, first=reference.first, last=reference.last)
+    return _("Reference: {steps}, clocks {first}–{last}").format(
+        steps=steps, first=reference.first, last=reference.last
+    )
 
 
 def _format(departure: Departure) -> str:

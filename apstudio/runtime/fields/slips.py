@@ -68,10 +68,9 @@ def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
 
 def _is_overfull_buffer(fields: Fields, node: str, sent: int) -> bool:
     field = fields.table[fields.index_of[node]]
-    return bool(
-        field["role"] == layout.BUFFER
-        and (fields.count(node) or sent) >= _UNNORMALIZED_SIZE * field["assembly"]
-    )
+    # The buffer may have been reset as it sent, and then only the field shows how much it held.
+    held = fields.count(node) or sent
+    return bool(field["role"] == layout.BUFFER and held >= _UNNORMALIZED_SIZE * field["assembly"])
 
 
 def _recent_signals(history: History) -> Iterator[ClockSignals]:
