@@ -67,9 +67,7 @@ def compare_speed(name: str, dataset: data.Dataset, peer: str) -> None:
     rows, labels = np.column_stack(list(dataset.inputs.columns.values())), dataset.labels
     test, scores = np.arange(len(labels)) % 4 == 0, []
     (own,) = fastest(
-        lambda: scores.append(
-            ap.Classifier().fit(rows[~test], labels[~test]).score(rows[test], labels[test])
-        ),
+        lambda: scores.append(ap.Classifier().fit(rows[~test], labels[~test]).score(rows[test], labels[test])),
         rounds=3,
     )
     with tempfile.TemporaryDirectory() as folder:
