@@ -56,7 +56,7 @@ def validate_verb(project: Project, verb: str, node_id: str) -> None:
 
 
 def candidate_links(project: Project, verb: str, source: str, target: str) -> list[Link]:
-    """Return the links of any shift that `send` or `inhibit` could open. Raise if there are none."""
+    """Return the links from `source` to `target` that the action `verb` could open, or raise if none."""
     source_id, _dot, source_port = source.partition(".")
     target_id, _dot, target_port = target.partition(".")
     outputs, inputs = project.node(source_id).kind.outputs, project.node(target_id).kind.inputs

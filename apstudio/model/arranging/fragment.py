@@ -39,9 +39,9 @@ class InsertedItems:
 
 
 def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the procedures that work on these nodes and on no others, except those that feed them.
+    """Return the procedures that use these nodes and no other nodes.
 
-    Unless `joined` is true, they may use no other node at all.
+    If `joined` is true, the procedures may also use the nodes upstream of these.
     """
     outline = ProgramOutline(project.program, project.graph)
     allowed = set(node_ids)

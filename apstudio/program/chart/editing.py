@@ -55,7 +55,7 @@ def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arg
     chart = editable(chart, lacking)
     rewriter, call = LineRewriter(chart), format_action(signal, arguments)
     for column in (chart.columns[each.first] for each in lacking):
-        holder = column if column.kind == "clock" else _with_own_bars(column)
+        holder = column if column.kind == "clock" else _outermost_wrapper(column)
         if holder.kind in ("clock", "with"):
             write_actions(rewriter, holder, [*(action.code for action in holder.actions), call])
         else:
@@ -233,8 +233,8 @@ def _siblings(chart: Chart, span: Span) -> list[Statement]:
     return statements
 
 
-def _with_own_bars(column: Statement) -> Statement:
-    """Return the outermost `with` that holds only this column, or else the column."""
+def _outermost_wrapper(column: Statement) -> Statement:
+    """Return the outermost `with` block that wraps this statement alone, or else the statement."""
     while (block := column.parent) and block.kind == "with" and block.actions and len(block.body) == 1:
         column = block
     return column
@@ -245,7 +245,7 @@ def _end_position(chart: Chart) -> Position | None:
     if not chart.header.body:
         return None
     last = chart.header.body[-1]
-    returns = chart.columns[-1].keyword == "return" and _with_own_bars(chart.columns[-1]) is last
+    returns = chart.columns[-1].keyword == "return" and _outermost_wrapper(chart.columns[-1]) is last
     return Position(chart.span_of(last), after=not returns)
 
 
@@ -256,7 +256,7 @@ def _neighbours(chart: Chart, position: Position | None) -> list[Statement]:
     span = position.span
     if span.block is not None:
         return _clauses(chart.blocks[span.block])
-    return [_with_own_bars(chart.columns[span.last if position.after else span.first])]
+    return [_outermost_wrapper(chart.columns[span.last if position.after else span.first])]
 
 
 def _indent_at(chart: Chart, position: Position | None, rewriter: LineRewriter) -> str:
