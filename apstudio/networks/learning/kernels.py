@@ -34,7 +34,7 @@ BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
 
 @kernel
 def code_rows(ribbon: Int32Array, starts: Int32Matrix, sizes: Int32Array, codes: BitRows) -> None:
-    """Make each row's code the union of a stretch of the ribbon for each column. A start of −1 adds nothing."""
+    """Make each row's code the union of its columns' stretches of the ribbon. A start of −1 adds nothing."""
     # Marking a byte for each neuron and packing the bytes afterwards is quicker than setting bits.
     marks = np.zeros(64 * codes.shape[1], np.uint8)
     eights, packed = marks.view(np.uint64), codes.view(np.uint8)
