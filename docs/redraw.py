@@ -18,9 +18,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QCheckBox,
     QComboBox,
     QLabel,
     QLineEdit,
+    QListWidget,
     QSpinBox,
     QTableView,
     QWidget,
@@ -215,6 +217,23 @@ def maps(studio: Studio) -> None:
     studio.save_window("maps")
 
 
+def map_study(studio: Studio) -> None:
+    studio.window.findChild(MapFileCommands).offer([ImportSource(DOCS.parent / "projects" / "town.csv")])
+    studio.wait(until=QApplication.activeModalWidget)
+    QApplication.activeModalWidget().findChild(QCheckBox, "merge").click()
+    studio.wait()
+    QApplication.activeModalWidget().accept()
+    studio.window.commands["maps.names"].trigger()
+    studio.wait()
+    dialog = QApplication.activeModalWidget()
+    dialog.resize(960, 460)
+    for item in dialog.findChild(QListWidget, "similar").findItems("", Qt.MatchFlag.MatchContains):
+        item.setCheckState(Qt.CheckState.Checked)
+    studio.wait()
+    studio.save("map-names", dialog.grab())
+    dialog.close()
+
+
 def map_import(studio: Studio) -> None:
     rows = (
         ("", "Rain", "Crops", "Price", "Income", "Comments"),
@@ -338,6 +357,7 @@ SCENES = (
     timing_chart,
     why,
     maps,
+    map_study,
     map_import,
     memories,
     formal_neurons,

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
+    QHBoxLayout,
     QLabel,
     QLayout,
     QSizePolicy,
@@ -48,6 +49,15 @@ class ButtonBar(QToolBar):
         action.triggered.connect(lambda: slot())
         self.add(action, caption=bool(help_text))
         return action
+
+
+class CanvasTools(QWidget):
+    """The end of the hint bar, where a feature can put controls for what the canvas shows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
 
 
 class ElidedLabel(QLabel):

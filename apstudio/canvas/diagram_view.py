@@ -36,6 +36,7 @@ _PIXMAP_CACHE_KB = 128 * 1024
 
 class DiagramView(ZoomableView):
     selection_changed = Signal()
+    scene_replaced = Signal()
     status = Signal(str)
     gate_clicked = Signal(int)
     node_activated = Signal(str)
@@ -80,6 +81,7 @@ class DiagramView(ZoomableView):
         self._show(editor)
         if viewpoint:
             self.restore_viewpoint(viewpoint)
+        self.scene_replaced.emit()
         self.selection_changed.emit()
 
     def _show(self, editor: Editor) -> None:

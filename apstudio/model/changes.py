@@ -48,5 +48,15 @@ def alters_structure(change: Change) -> bool:
     return True
 
 
+def alters_live_values(change: Change) -> bool:
+    """Return whether the change edits what a run looks up as it goes, such as a map's scenarios."""
+    match change:
+        case NodeChange(Node() as before, Node() as after) if before.kind is after.kind:
+            old, new = before.all_options(), after.all_options()
+            options = before.kind.options
+            return any(each.live_value(old[each.name]) != each.live_value(new[each.name]) for each in options)
+    return False
+
+
 def restarts_history(change: Change) -> bool:
     return alters_structure(change) or (isinstance(change, SettingChange) and change.name == "tables")

@@ -36,6 +36,10 @@ class Option:
         """Return the part of the value that affects a run. Edits that keep it equal keep the history."""
         return value
 
+    def live_value(self, value: Any) -> object:
+        """Return the part of the value that a run looks up as it goes. Editing it keeps the history."""
+        return None
+
     def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:
         message = _("“{name}” must be {allowed}, not {value}.")
         return ModelError(message.format(name=self.name, allowed=allowed, value=f"{value!r:.60}") + hint)

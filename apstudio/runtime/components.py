@@ -47,6 +47,11 @@ class Components:
         }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
 
+    def update_nodes(self, project: Project) -> None:
+        """Give each behaviour its node in an edited project of the same structure."""
+        for node_id, behaviour in self.behaviours.items():
+            behaviour.node = project.node(node_id)
+
     def compute(self, signals: ClockSignals, clock: int) -> dict[str, State]:
         """Return every component's next state, without changing anything."""
         link_inputs = self._inputs(signals, lambda node: self.states[node].state)

@@ -282,6 +282,7 @@ class Simulation(Queries):
                 self.stop()
         elif before.program != project.program:
             self.scheduler.program_changed()
+        self.engine.components.update_nodes(project)
         self.project = project
         self._evaluator = ExpressionEvaluator(self)
 

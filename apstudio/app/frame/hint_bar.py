@@ -9,7 +9,7 @@ from apstudio import theme
 from apstudio.app.frame.level_hints import building_hint, operations_hint
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import ElidedLabel
+from apstudio.app.widgets import CanvasTools, ElidedLabel
 from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
@@ -153,7 +153,7 @@ def _recall_hint(run: LiveRun, field: str, activity: NodeActivity) -> str:
 
 
 class HintBar(QFrame):
-    def __init__(self, document: Document, run: LiveRun, breadcrumb: Breadcrumb) -> None:
+    def __init__(self, document: Document, run: LiveRun, breadcrumb: Breadcrumb, tools: CanvasTools) -> None:
         super().__init__()
         self.setProperty("role", "banner")
         self._document, self._run = document, run
@@ -169,6 +169,7 @@ class HintBar(QFrame):
         row.addWidget(breadcrumb)
         row.addWidget(self._icon)
         row.addWidget(self._hint, 1)
+        row.addWidget(tools)
         for signal in (
             document.edited,
             document.diagram_changed,

@@ -95,7 +95,7 @@ MAPS = Workspace(
         DockGroup(("beside", "right"), _RIGHT, 0.275, 1),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.36, closed=True),
     ),
-    ("maps.import", "maps.merge", "maps.export", "view.scenarios"),
+    ("maps.import", "maps.merge", "view.scenarios", "maps.report"),
     N_("Import maps from files, or drag a Cognitive map from the palette."),
     N_("Drop files with maps here"),
 )

@@ -13,7 +13,7 @@ from apstudio.app.services.requests import Notifier
 from apstudio.canvas.editing.editor import Editor, InnerEditor
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.changes import Change, SettingChange, alters_structure
+from apstudio.model.changes import Change, SettingChange, alters_live_values, alters_structure
 from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
@@ -173,7 +173,10 @@ class Document(QObject):
         self.problems_changed.emit()
 
     def _schedule_validation(self, change: Change) -> None:
-        if change.name != "sheet" if isinstance(change, SettingChange) else alters_structure(change):
+        if isinstance(change, SettingChange):
+            if change.name != "sheet":
+                self._validation_timer.start()
+        elif alters_structure(change) or alters_live_values(change):
             self._validation_timer.start()
 
     def _on_edited(self) -> None:

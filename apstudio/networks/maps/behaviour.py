@@ -131,10 +131,13 @@ class MapBehaviour(Behaviour):
         if _only_resets(actions):
             text = _("The map was reset, which put “{name}” back at its starting level.")
             return Explanation("reset", text.format(name=self.cognitive_map.concepts[neuron]))
-        prepared = self._apply_actions(before, actions)
+        # The scenario may have been edited since, so the clamps are taken as they were recorded.
+        prepared = self._apply_actions(before, actions, after["clamps"])
         return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
-    def _apply_actions(self, state: State, actions: Sequence[Action]) -> State:
+    def _apply_actions(
+        self, state: State, actions: Sequence[Action], recorded: Floats | None = None
+    ) -> State:
         """Return the state that this clock steps from, with the actions applied and any restart made."""
         chosen = [action.details[0] for action in actions if action.verb == "scenario"]
         scenario = digest(chosen) if chosen else _NO_SCENARIO
@@ -143,7 +146,9 @@ class MapBehaviour(Behaviour):
         resets = any(action.verb == "reset" for action in actions)
         restarts = resets or (chosen and not continued) or _is_outdated(state)
         clamps, releases_all = state["clamps"], any(map(_releases_all, actions))
-        if actions:
+        if recorded is not None:
+            clamps = recorded
+        elif actions:
             try:
                 clamps = self._updated_clamps(self._free if releases_all else clamps, actions)
             except ModelError as error:
@@ -163,7 +168,7 @@ class MapBehaviour(Behaviour):
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return the clamps after the actions. `clamp` and `release` override a scenario."""
-        cognitive_map, clamps = self.cognitive_map, present.copy()
+        cognitive_map, clamps = map_of(self.node), present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
             if verb == "scenario" and details[0] is not None:

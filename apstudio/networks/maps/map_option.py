@@ -24,7 +24,10 @@ class MapOption(DataOption):
         return map_to_dict(value)
 
     def runtime_value(self, value: CognitiveMap) -> object:
-        return value.concepts, value.links, value.recipe, value.scenarios, value.scenario_recipes
+        return value.concepts, value.links, value.recipe, value.scenario_recipes
+
+    def live_value(self, value: CognitiveMap) -> object:
+        return value.scenarios
 
 
 MAP_OPTION = MapOption("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())

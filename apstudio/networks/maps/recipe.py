@@ -21,7 +21,7 @@ _RECIPE_OPTIONS: tuple[Option, ...] = (
     ),
     Choice(
         "squash",
-        N_("Squashing"),
+        N_("Activation function"),
         N_("The function f that turns a sum into a level."),
         "trivalent",
         {
@@ -108,7 +108,7 @@ class Recipe(_Settings):
 
     @property
     def lowest(self) -> float:
-        """Return the lowest level that the squashing function gives. The highest is always 1."""
+        """Return the lowest level that the activation function gives. The highest is always 1."""
         return -1.0 if self.squash in ("trivalent", "tanh") else 0.0
 
     @property

@@ -23,7 +23,7 @@ def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
     """
     is_graded = (np.abs(cognitive_map.links.weights) != 1).any()
     is_default = cognitive_map.recipe == EXTRAPOLATION
-    return _contracting(cognitive_map) if is_graded and is_default else cognitive_map.recipe
+    return smooth_recipe(cognitive_map) if is_graded and is_default else cognitive_map.recipe
 
 
 def settling_recipe(
@@ -45,22 +45,32 @@ def settling_recipe(
 
     if settles(cognitive_map.recipe):
         return None
-    return recipe if settles(recipe := _contracting(cognitive_map)) else None
+    return recipe if settles(recipe := smooth_recipe(cognitive_map)) else None
 
 
 def describe_recipe(recipe: Recipe) -> str:
     """Return the rule, the activation function and the start, with the steepness where it matters."""
-    return f"{recipe}, λ = {recipe.steepness:g}" if recipe.is_smooth else str(recipe)
+    text = _("rule {rule}, activation function {squash}, from {start:g}").format(**vars(recipe))
+    return f"{text}, λ = {recipe.steepness:g}" if recipe.is_smooth else text
 
 
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
     """Return a sentence that names the `settling_recipe`, or "" if there is none."""
     recipe = settling_recipe(cognitive_map, scenarios)
+    return describe_settling(recipe) if recipe else ""
+
+
+def describe_settling(recipe: Recipe) -> str:
     text = _("Some runs do not settle. They would with these settings: {settings}.")
-    return text.format(settings=describe_recipe(recipe)) if recipe else ""
+    return text.format(settings=describe_recipe(recipe))
 
 
-def _contracting(cognitive_map: CognitiveMap) -> Recipe:
+def keep_suitable(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
+    """Return `after`, with the steepness chosen again if that of `before` was suited to its weights."""
+    return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
+
+
+def smooth_recipe(cognitive_map: CognitiveMap) -> Recipe:
     """Return Kosko's rule with tanh, made so gentle that every run has one steady state and reaches it.
 
     That holds if λ times the spectral radius of |W| is below 1. Large weights, such as sums over experts,

@@ -173,6 +173,19 @@ def intervals(
     return _summarize(cognitive_map, clamp, variants, draws, wanted, progress)
 
 
+def uncertainty(
+    cognitive_map: CognitiveMap,
+    clamp: Clamps | str,
+    spread: float = 0.2,
+    draws: int = 200,
+    wanted: Wanted = lambda: True,
+) -> Confidence:
+    """Return the `confidence` of a map that has experts to resample, and else its `intervals`."""
+    if len(cognitive_map.experts) > 1:
+        return confidence(cognitive_map, clamp, draws, wanted=wanted)
+    return intervals(cognitive_map, clamp, spread, draws=draws, wanted=wanted)
+
+
 def _check_draws(count: int) -> None:
     if not isinstance(count, int) or not 1 <= count <= _MAX_DRAWS:
         message = _("The number of draws must be a whole number from 1 to {most:,}.")

@@ -20,7 +20,7 @@ from apstudio.app.services import (
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, stack_vertically
 from apstudio.i18n import N_, _
-from apstudio.model.changes import Change, SettingChange, restarts_history
+from apstudio.model.changes import Change, SettingChange, alters_live_values, restarts_history
 from apstudio.panels.debugger.recorder import MAKE_TEST
 from apstudio.program.compiler import list_procedures
 from apstudio.simulation.testing import Suite, Verdict, is_test
@@ -80,7 +80,7 @@ class ProjectTestRunner(QObject):
 
     def _on_change(self, change: Change) -> None:
         is_typing = isinstance(change, SettingChange) and change.name == "program"
-        self.outdated |= is_typing or restarts_history(change)
+        self.outdated |= is_typing or restarts_history(change) or alters_live_values(change)
 
     def _run_or_stop(self) -> None:
         document = self._document

@@ -1,142 +1,246 @@
-"""A bar chart of how much each scenario changes each concept from the baseline."""
+"""A chart of horizontal bars with whole names and error bars, for the panel and for export."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QToolTip
 
 from apstudio import theme
 from apstudio.app.style import faded, plain_tooltip
 from apstudio.i18n import _
 from apstudio.networks.maps.formatting import format_number, format_range
+from apstudio.networks.maps.links import Floats
+from apstudio.networks.maps.report.figures import axis_ticks
 from apstudio.networks.maps.what_if import Effect
+from apstudio.plots.image_export import FigureWidget
 from apstudio.plots.labels import label_font
 
 Align = Qt.AlignmentFlag
-_AXIS_WIDTH, _MIN_GROUP_WIDTH, _MAX_BAR_WIDTH = 52, 58, 34
+_WRAP = Qt.TextFlag.TextWordWrap
+_MARGIN, _ROW_GAP = 8, 5
+_MIN_COLUMN_WIDTH, _MIN_BAR_HEIGHT, _MAX_BAR_HEIGHT = 380, 7, 26
+_NAME_SHARE = 0.42
 
 
-class ScenarioSeries(NamedTuple):
+class BarSeries(NamedTuple):
     name: str
-    colour: str
-    effect: Effect
+    number: int
+    """The place of its colour in the theme's series."""
+    values: Floats
+    errors: tuple[Floats, Floats] | None = None
+    swings: tuple[Floats, Floats] | None = None
+    """The least and greatest values, which differ for a concept that does not settle."""
+    clamped: Collection[int] = ()
+
+    @classmethod
+    def of_effect(cls, name: str, number: int, effect: Effect) -> "BarSeries":
+        swings = effect.least, effect.greatest
+        return cls(name, number, effect.change, swings=swings, clamped=set(effect.run.clamped.tolist()))
+
+    @property
+    def colour(self) -> str:
+        palette = theme.current().series
+        return palette[self.number % len(palette)]
+
+    @property
+    def extremes(self) -> Floats:
+        """Return every value that is drawn, with a column for each concept."""
+        return np.array([self.values, *(self.errors or ()), *(self.swings or ())])
 
 
-class BarChart(QWidget):
-    def __init__(self) -> None:
+class ChartData(NamedTuple):
+    title: str
+    concepts: Sequence[str] = ()
+    series: Sequence[BarSeries] = ()
+    note: str = ""
+
+    def ranked(self) -> list[int]:
+        """Return the indices of the concepts, those with the longest bars first."""
+        if not self.series:
+            return []
+        lengths = np.abs([row for each in self.series for row in (each.values, *(each.swings or ()))])
+        order: list[int] = np.argsort(-lengths.max(axis=0), stable=True).tolist()
+        return order
+
+
+class BarChart(FigureWidget):
+    """Draws as many of the chosen concepts as fit. With `as_page` it adds a legend and the note."""
+
+    def __init__(self, as_page: bool = False) -> None:
         super().__init__()
         self.setMouseTracking(True)
-        self.setFont(label_font())
-        self._concepts: Sequence[str] = ()
-        self._series: Sequence[ScenarioSeries] = ()
+        if not as_page:
+            self.setFont(label_font())
+        self._as_page, self._data = as_page, ChartData("")
+        self._chosen: list[int] = []
 
-    def show_series(self, concepts: Sequence[str], series: Sequence[ScenarioSeries]) -> None:
-        self._concepts, self._series = concepts, series
+    def show_data(self, data: ChartData, chosen: list[int] | None = None) -> None:
+        self._data, self._chosen = data, data.ranked() if chosen is None else chosen
         self.update()
-
-    def copy_for_export(self) -> "BarChart":
-        """Return a copy that is sized for its bars rather than for the panel."""
-        copy = BarChart()
-        copy.show_series(self._concepts, self._series)
-        group = max(100, 16 * len(self._series))
-        copy.resize(min(max(720, _AXIS_WIDTH + group * len(self._concepts)), 2400), 380)
-        return copy
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 110)
 
     def shown_concepts(self) -> list[int]:
-        """Return the indices of the concepts to draw. If not all fit, keep those that change most."""
-        if not self._series:
-            return []
-        capacity = max(1, int(self._plot_rect().width() // max(_MIN_GROUP_WIDTH, 6 * len(self._series))))
-        magnitude = np.abs([(each.effect.least, each.effect.greatest) for each in self._series]).max(
-            axis=(0, 1)
-        )
-        return sorted(np.argsort(-magnitude, kind="stable")[:capacity].tolist())
+        return [concept for column in self._columns() for concept in column]
+
+    def fit_page(self, size: QSize) -> None:
+        """Take the shape of `size`, and grow until all the chosen concepts fit."""
+        self.resize(size)
+        while len(self.shown_concepts()) < len(self._chosen):
+            self.resize(size := size * 1.15)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.surface))
             painter.setPen(QColor(colours.faint_text))
-            if shown := self.shown_concepts():
-                self._draw(painter, shown)
-            else:
+            if columns := self._columns():
+                self._draw(painter, columns)
+            elif not self._as_page:
                 advice = _("Clamp concepts in the Map panel, and their effect on the others is charted here.")
-                painter.drawText(self.rect(), Align.AlignCenter | Qt.TextFlag.TextWordWrap, advice)
+                painter.drawText(self.rect(), Align.AlignCenter | _WRAP, advice)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        plot, shown = self._plot_rect(), self.shown_concepts()
-        if 0 <= (slot := (event.position().x() - plot.left()) / plot.width() * len(shown)) < len(shown):
-            concept = shown[int(slot)]
-            lines = [self._concepts[concept]]
-            for name, _colour, effect in self._series:
-                change = format_range(effect.least[concept], effect.greatest[concept], signed=True)
-                lines.append(f"{name}: {_('clamped') if concept in effect.run.clamped else change}")
-            tip = "".join(f"<div>{plain_tooltip(line)}</div>" for line in lines)
-            QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+        for column in self._columns():
+            for concept, row in column.items():
+                if row.contains(event.position()):
+                    lines = [self._data.concepts[concept]]
+                    lines += (f"{each.name}: {_describe_bar(each, concept)}" for each in self._data.series)
+                    tip = "".join(f"<div>{plain_tooltip(line)}</div>" for line in lines)
+                    QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+
+    def _text_size(self, text: str, width: float) -> QSize:
+        return self.fontMetrics().boundingRect(QRect(0, 0, int(width), 0), _WRAP, text).size()
+
+    def _legend(self) -> list[tuple[BarSeries, QRectF]]:
+        """Return the place of each series' name, in lines under the title."""
+        if not self._as_page or len(self._data.series) < 2:
+            return []
+        line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN
+        left, top = _MARGIN, _MARGIN + self._text_size(self._data.title, room).height() + _ROW_GAP
+        places = []
+        for each in self._data.series:
+            width = self.fontMetrics().horizontalAdvance(each.name) + 2 * line
+            if left > _MARGIN and left + width > room:
+                left, top = _MARGIN, top + line
+            places.append((each, QRectF(left, top, width, line)))
+            left += width
+        return places
 
     def _plot_rect(self) -> QRectF:
-        line = self.fontMetrics().height()
-        return QRectF(self.rect()).adjusted(_AXIS_WIDTH, 1.8 * line, -8, -2 * line - 8)
+        line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN
+        title_end = _MARGIN + (self._text_size(self._data.title, room).height() if self._as_page else line)
+        top = max((place.bottom() for _series, place in self._legend()), default=title_end) + _ROW_GAP
+        note = self._text_size(self._data.note, room).height() + _MARGIN if self._as_page else 0
+        return QRectF(_MARGIN, top, room, self.height() - top - line - _MARGIN - note)
 
-    def _wrap_label(self, name: str, width: int) -> str:
-        metrics, words = self.fontMetrics(), name.split()
-        fitting = (
-            end
-            for end in range(len(words), 1, -1)
-            if metrics.horizontalAdvance(" ".join(words[:end])) <= width
-        )
-        cut = next(fitting, 1)
-        lines = " ".join(words[:cut]), " ".join(words[cut:])
-        return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
+    def _columns(self) -> list[dict[int, QRectF]]:
+        """Return each concept's row, in as few columns as hold the chosen concepts."""
+        plot, series = self._plot_rect(), len(self._data.series)
+        columns: list[dict[int, float]] = []
+        width = plot.width()
+        for count in range(1, max(1, int(plot.width() // _MIN_COLUMN_WIDTH)) + 1):
+            columns, width, used = [], plot.width() / count, math.inf
+            for concept in self._chosen:
+                name = self._text_size(self._data.concepts[concept], width * _NAME_SHARE)
+                height = max(name.height(), _MIN_BAR_HEIGHT * series) + _ROW_GAP
+                if (used := used + height) > plot.height():
+                    if len(columns) == count:
+                        break
+                    columns, used = [*columns, {}], height
+                columns[-1][concept] = height
+            else:
+                break
+        tallest = max((sum(column.values()) for column in columns), default=1)
+        stretch, rows = plot.height() / tallest, []
+        for number, column in enumerate(columns):
+            left, heights = plot.left() + number * width, stretch * np.array(list(column.values()))
+            places = zip(column, plot.top() + heights.cumsum() - heights, heights, strict=True)
+            rows.append({concept: QRectF(left, top, width, height) for concept, top, height in places})
+        return rows
 
-    def _draw(self, painter: QPainter, shown: list[int]) -> None:
-        colours, plot, line = theme.current(), self._plot_rect(), self.fontMetrics().height()
-        title = _("Change from the baseline")
-        if len(shown) < len(self._concepts):
-            title = _("Change from the baseline: the {shown} of {count:,} concepts that change most")
-        painter.drawText(6, line, title.format(shown=len(shown), count=len(self._concepts)))
-        low = min(0, *(each.effect.least.min() for each in self._series))
-        high = max(0, *(each.effect.greatest.max() for each in self._series)) or float(not low)
-
-        def height(value: float) -> float:
-            return float(plot.bottom() - (value - low) / (high - low) * plot.height())
-
-        for value in {0, *(end for end in (low, high) if abs(height(end) - height(0)) > line)}:
-            painter.setPen(QColor(colours.grid if value else colours.outline))
-            painter.drawLine(QLineF(plot.left(), height(value), plot.right(), height(value)))
-            painter.setPen(QColor(colours.faint_text))
-            tick = QRectF(0, height(value) - line / 2, _AXIS_WIDTH - 5, line)
-            painter.drawText(tick, Align.AlignRight | Align.AlignVCenter, format_number(value, signed=True))
-        group = plot.width() / len(shown)
-        width = min(0.8 * group / len(self._series), _MAX_BAR_WIDTH)
-        for slot, concept in enumerate(shown):
-            if slot % 2:
-                stripe = QRectF(plot.left() + slot * group, plot.top(), group, plot.height())
-                painter.fillRect(stripe, faded(colours.grid, 0.3))
+    def _draw(self, painter: QPainter, columns: list[dict[int, QRectF]]) -> None:
+        data, colours, line = self._data, theme.current(), self.fontMetrics().height()
+        shown, title = [concept for column in columns for concept in column], data.title
+        if len(shown) < len(self._chosen):
+            text = _("{title}: the {shown} of {count:,} concepts that change most")
+            title = text.format(title=title, shown=len(shown), count=len(self._chosen))
+        page = self.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        if self._as_page:
+            painter.drawText(page, Align.AlignBottom | _WRAP, data.note)
             painter.setPen(QColor(colours.text))
-            label = QRectF(plot.left() + slot * group + 2, plot.bottom() + 5, group - 4, 2 * line)
-            painter.drawText(
-                label, Align.AlignHCenter, self._wrap_label(self._concepts[concept], int(label.width()))
-            )
-            for number, (_name, colour, effect) in enumerate(self._series):
-                left = label.center().x() + (number - len(self._series) / 2) * width
-                least, greatest = effect.least[concept], effect.greatest[concept]
-                top, bottom = map(
-                    height, (greatest, least) if least < greatest else (max(least, 0), min(least, 0))
-                )
-                bar = QRectF(left + 0.5, top, width - 1, bottom - top)
-                if concept in effect.run.clamped:
-                    painter.setPen(QColor(colour))
-                    painter.drawText(bar.adjusted(-line, -line, line, line), Align.AlignCenter, "◆")
-                elif least < greatest:
-                    painter.fillRect(bar, faded(colour, 0.15))
-                    painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine))
-                    painter.drawRect(bar)
-                else:
-                    painter.fillRect(bar, QColor(colour))
+        painter.drawText(page, Align.AlignTop | (_WRAP if self._as_page else 0), title)
+        for each, place in self._legend():
+            painter.fillRect(QRectF(place.left(), place.top() + 3, line - 6, line - 6), QColor(each.colour))
+            painter.drawText(place.adjusted(line, 0, 0, 0), Align.AlignVCenter, each.name)
+        drawn = np.vstack([each.extremes[:, shown] for each in data.series])
+        ticks = axis_ticks([0, float(drawn.min()), float(drawn.max())])
+        for column in columns:
+            self._draw_column(painter, column, ticks)
+
+    def _draw_column(self, painter: QPainter, rows: dict[int, QRectF], ticks: list[float]) -> None:
+        data, colours, line = self._data, theme.current(), self.fontMetrics().height()
+        first, plot = next(iter(rows.values())), self._plot_rect()
+        names = max(
+            self._text_size(data.concepts[each], first.width() * _NAME_SHARE).width() for each in rows
+        )
+        names = min(names + 2, int(first.width() * 0.7))
+        left, right = first.left() + names + 2 * _MARGIN, first.right() - 3 * _MARGIN
+
+        def x(value: float) -> float:
+            return float(left + (value - ticks[0]) / (ticks[-1] - ticks[0]) * (right - left))
+
+        widest = max(self.fontMetrics().horizontalAdvance(format_number(tick)) for tick in ticks)
+        every = math.ceil((widest + _MARGIN) / max(x(ticks[1]) - x(ticks[0]), 1))
+        for number, tick in enumerate(ticks, -ticks.index(0)):
+            painter.setPen(QColor(colours.grid if tick else colours.outline))
+            painter.drawLine(QLineF(x(tick), plot.top(), x(tick), plot.bottom()))
+            if not number % every:
+                painter.setPen(QColor(colours.faint_text))
+                label = QRectF(x(tick) - widest, plot.bottom() + 2, 2 * widest, line)
+                painter.drawText(label, Align.AlignCenter, format_number(tick))
+        for place, (concept, row) in enumerate(rows.items()):
+            if place % 2:
+                painter.fillRect(row.adjusted(0, 0, -_MARGIN, 0), faded(colours.grid, 0.25))
+            painter.setPen(QColor(colours.text))
+            label = QRectF(row.left(), row.top(), names, row.height())
+            painter.drawText(label, Align.AlignRight | Align.AlignVCenter | _WRAP, data.concepts[concept])
+            height = min(0.8 * row.height() / len(data.series), _MAX_BAR_HEIGHT)
+            for number, each in enumerate(data.series):
+                top = row.center().y() + (number - len(data.series) / 2) * height
+                least, greatest = _ends(each, concept)
+                start, end = (least, greatest) if least < greatest else sorted((0, least))
+                _draw_bar(painter, QRectF(x(start), top + 0.5, x(end) - x(start), height - 1), each, concept)
+                if each.errors and each.errors[0][concept] < each.errors[1][concept]:
+                    low, high = (x(ends[concept]) for ends in each.errors)
+                    middle, cap = top + height / 2, height / 4
+                    painter.setPen(QColor(colours.text))
+                    painter.drawLine(QLineF(low, middle, high, middle))
+                    painter.drawLines([QLineF(at, middle - cap, at, middle + cap) for at in (low, high)])
+
+
+def _ends(series: BarSeries, concept: int) -> tuple[float, float]:
+    least, greatest = series.swings or (series.values, series.values)
+    return float(least[concept]), float(greatest[concept])
+
+
+def _describe_bar(series: BarSeries, concept: int) -> str:
+    return _("clamped") if concept in series.clamped else format_range(*_ends(series, concept), signed=True)
+
+
+def _draw_bar(painter: QPainter, bar: QRectF, series: BarSeries, concept: int) -> None:
+    least, greatest = _ends(series, concept)
+    if concept in series.clamped:
+        painter.setPen(QColor(series.colour))
+        painter.drawText(bar.adjusted(-20, -20, 20, 20), Align.AlignCenter, "◆")
+    elif least < greatest:
+        painter.fillRect(bar, faded(series.colour, 0.15))
+        painter.setPen(QPen(QColor(series.colour), 1, Qt.PenStyle.DashLine))
+        painter.drawRect(bar)
+    else:
+        painter.fillRect(bar, faded(series.colour, 0.7 if series.errors else 1))

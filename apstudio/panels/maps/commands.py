@@ -1,82 +1,106 @@
-"""The commands that merge cognitive maps and join concepts."""
+"""The commands of a map study: merging, reconciling names, fitting and the report."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from apstudio.app import dialogs
-from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Navigator
-from apstudio.errors import ModelError
+from apstudio.app.import_source import GRID_FILES
+from apstudio.app.services import Command
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.layout import lay_out
-from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.interior import MapInterior
-from apstudio.networks.maps.merging import join_concepts
+from apstudio.panels.maps.adding import add_maps
+from apstudio.panels.maps.controller import MapController
 
 MERGE = Command(
     "maps.merge", N_("&Merge maps…"), N_("Make one map of several experts' maps."), "call-merge", group=1
 )
-JOIN = Command(
-    "maps.join",
-    N_("&Join concepts"),
-    N_("Make the selected concepts one, under the name of the first. Their links add up."),
-    "set-merge",
+RECONCILE = Command(
+    "maps.names",
+    N_("Reconcile &names…"),
+    N_("List each concept's mentions, and join those that mean the same."),
+    "format-list-checks",
     group=1,
+)
+JOIN = Command(
+    "maps.join", N_("&Join concepts…"), N_("Make the selected concepts one."), "set-merge", group=1
+)
+FIT = Command(
+    "maps.fit",
+    N_("Fit &weights to series…"),
+    N_("Fit a map's weights to observed series."),
+    "chart-bell-curve-cumulative",
+    group=1,
+)
+REPORT = Command(
+    "maps.report",
+    N_("Write a &report…"),
+    N_("Write one HTML page with the map, metrics, scenarios, levers and the method."),
+    "file-document-outline",
+    group=3,
 )
 
 
 class MapCommands(QObject):
-    def __init__(
-        self,
-        document: Document,
-        commands: CommandRegistry,
-        tasks: BackgroundTasks,
-        navigator: Navigator,
-        window: QWidget,
-    ) -> None:
+    """The dialogs are imported on demand, to keep the window's start fast."""
+
+    def __init__(self, controller: MapController, window: QWidget) -> None:
         super().__init__()
-        self._document, self._tasks, self._navigator, self._window = document, tasks, navigator, window
+        self._controller, self._document, self._window = controller, controller.document, window
+        commands = controller.commands
         self._merge = commands.add(MERGE, self._open_merge_dialog)
+        self._reconcile = commands.add(RECONCILE, lambda: self._open_names_dialog([]))
         self._join = commands.add(JOIN, self._join_selected)
-        for signal in (document.opened, document.edited, document.selection_changed):
+        commands.add(FIT, self._open_fit_dialog)
+        self._report = commands.add(REPORT, self._open_report_dialog)
+        for signal in (controller.changed, self._document.selection_changed):
             signal.connect(self._update_actions)
+        self._update_actions()
 
     def _update_actions(self) -> None:
         document = self._document
-        self._merge.setEnabled(any(node.kind is MAP for node in document.project.nodes))
+        self._merge.setEnabled(self._controller.node is not None)
+        for action in (self._reconcile, self._report):
+            action.setEnabled(bool(self._controller.cognitive_map.concepts))
         self._join.setEnabled(isinstance(document.diagram, MapInterior) and len(document.selection.nodes) > 1)
 
     def _open_merge_dialog(self) -> None:
-        from apstudio.panels.maps.merge_dialog import MergeDialog
+        from apstudio.panels.maps.dialogs.merge import MergeDialog
 
         self._document.finish_typing()
-        dialog = MergeDialog(self._document, self._tasks, self._window)
-        dialog.accepted.connect(lambda: self._add_merged(dialog.merged))
+        dialog = MergeDialog(self._document, self._controller.tasks, self._window)
+        dialog.accepted.connect(lambda: self._add_and_enter(_("Merge maps"), dialog.merged))
         dialog.open()
-
-    def _add_merged(self, merged: CognitiveMap) -> None:
-        document = self._document
-        project = document.project
-        document.enter_node(None)
-        places = [node.at for node in project.nodes]
-        with document.editor.edit(_("Merge maps")):
-            node_id = project.add(project.unique_id("Merged"), MAP.name, map=merged).id
-            if all(places):
-                project.edit(node_id, at=lay_out(project, [node_id], list(filter(None, places)))[node_id])
-        if document.editor.last_edit_applied:
-            document.enter_node(node_id)
-            self._navigator.panel_requested.emit("map")
 
     def _join_selected(self) -> None:
         document = self._document
         document.finish_typing()
-        names = [node.label for node in document.diagram.nodes if node.id in document.selection.nodes]
-        if document.entered_node and names:
-            cognitive_map = map_of(document.project.node(document.entered_node))
-            try:
-                with document.editor.edit(_("Join concepts")):
-                    document.project.edit(
-                        document.entered_node,
-                        map=join_concepts(cognitive_map, dict.fromkeys(names, names[0])),
-                    )
-            except ModelError as error:
-                dialogs.show_error(self._window, _("The concepts were not joined."), str(error))
+        self._open_names_dialog([document.diagram.node(each).label for each in document.selection.nodes])
+
+    def _open_names_dialog(self, joined: list[str]) -> None:
+        from apstudio.panels.maps.dialogs.names import NamesDialog
+
+        self._document.finish_typing()
+        NamesDialog(self._controller, self._window, joined).open()
+
+    def _open_fit_dialog(self) -> None:
+        from apstudio.panels.maps.dialogs.fit import FitDialog
+
+        controller, kinds = self._controller, _("Tables ({patterns})").format(patterns=GRID_FILES)
+        self._document.finish_typing()
+        if paths := controller.file_dialogs.choose_files(_("Fit weights to series"), kinds):
+            node, drawn = controller.node, controller.cognitive_map
+            drawn = drawn.replace(name=node.label or node.id) if node else drawn
+            dialog = FitDialog(controller.tasks, self._window, paths[0], drawn)
+            dialog.accepted.connect(lambda: self._add_and_enter(_("Fit weights to series"), dialog.fitted))
+            dialog.open()
+
+    def _open_report_dialog(self) -> None:
+        from apstudio.panels.maps.dialogs.report import ReportDialog
+
+        self._document.finish_typing()
+        ReportDialog(self._controller, self._window).open()
+
+    def _add_and_enter(self, title: str, cognitive_map: CognitiveMap) -> None:
+        for node_id in add_maps(self._document, title, [cognitive_map]):
+            self._controller.navigator.panel_requested.emit("map")
+            self._document.enter_node(node_id)

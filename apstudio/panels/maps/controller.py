@@ -25,6 +25,7 @@ from apstudio.networks.maps.editing import migrate_clamps
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.map_option import MAP_OPTION
 from apstudio.networks.maps.what_if import Comparison, compare
+from apstudio.panels.maps.view.map_view import MapView
 
 MANUAL_SCENARIO = ""
 """The name of the "Clamps by hand" scenario, which is not saved in the project."""
@@ -35,6 +36,7 @@ class MapController(QObject):
     changed = Signal()
     """Emitted when another map is chosen, the map is edited, or the clamps change."""
     comparison_ready = Signal()
+    page_requested = Signal(str)
     edit_failed = Signal(str)
     """Emitted with the error message of a failed edit, or with "" after a successful one."""
 
@@ -46,10 +48,11 @@ class MapController(QObject):
         tasks: BackgroundTasks,
         navigator: Navigator,
         file_dialogs: FileDialogs,
+        view: MapView,
     ) -> None:
         super().__init__()
         self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
-        self.navigator, self.file_dialogs = navigator, file_dialogs
+        self.navigator, self.file_dialogs, self.view = navigator, file_dialogs, view
         self._on_project_opened()
         document.opened.connect(self._on_project_opened)
         for signal in (document.edited, document.selection_changed):
@@ -63,7 +66,7 @@ class MapController(QObject):
     @property
     def clamps(self) -> dict[str, float]:
         return (
-            self._manual_clamps
+            self.manual_clamps
             if self.scenario == MANUAL_SCENARIO
             else self.cognitive_map.clamps(self.scenario)
         )
@@ -74,7 +77,13 @@ class MapController(QObject):
         return self.cognitive_map.scenario_recipes.get(self.scenario, self.cognitive_map.recipe)
 
     @property
-    def _manual_clamps(self) -> dict[str, float]:
+    def inputs(self) -> tuple[object, ...]:
+        """All that an analysis reads of the map. Moving a concept or writing a note leaves it equal."""
+        shown = self.cognitive_map
+        return shown.concepts, shown.links, self.recipe, shown.experts, shown.pooling
+
+    @property
+    def manual_clamps(self) -> dict[str, float]:
         """The manual clamps on this map's concepts. They carry over from map to map by concept name."""
         return {
             self.cognitive_map.canonical_name(name): level
@@ -104,6 +113,16 @@ class MapController(QObject):
                 _("Change a scenario"), lambda cognitive_map: cognitive_map.replace(scenarios=scenarios)
             )
 
+    def set_recipe(self, recipe: Recipe) -> None:
+        """Set the current scenario's own settings if it has any, and else the map's."""
+        own = self.cognitive_map.scenario_recipes
+        change = (
+            {"scenario_recipes": {**own, self.scenario: recipe}}
+            if self.scenario in own
+            else {"recipe": recipe}
+        )
+        self.edit(_("Change the inference settings"), lambda cognitive_map: cognitive_map.replace(**change))
+
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
         """Apply `change` as one undo step and return whether it succeeded. Errors go to `edit_failed`."""
         self.document.finish_typing()
@@ -122,6 +141,8 @@ class MapController(QObject):
         """Select these concepts and links on the canvas, if the map is open there."""
         inner = self.document.diagram
         if isinstance(inner, MapInterior) and self.node and self.document.entered_node == self.node.id:
+            concepts, links = list(concepts), list(links)
+            self.view.reveal(concepts, links)
 
             def ids(names: Iterable[str]) -> tuple[str, ...]:
                 return tuple(node.id for name in names if (node := inner.concept_named(name)))
@@ -217,8 +238,8 @@ class MapController(QObject):
         return {name: level for name, level in levels if not math.isnan(level)}
 
     def _compare(self) -> None:
-        cognitive_map, manual = self.cognitive_map, self._manual_clamps
-        request = MAP_OPTION.runtime_value(cognitive_map), manual
+        cognitive_map, manual = self.cognitive_map, self.manual_clamps
+        request = MAP_OPTION.runtime_value(cognitive_map), cognitive_map.scenarios, manual
         if request == self._request:
             return
         self.comparison = self._request = None

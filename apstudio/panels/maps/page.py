@@ -2,8 +2,19 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
+from apstudio.app.services import Document
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.errors import ModelError
@@ -27,6 +38,19 @@ def create_method_combo() -> QComboBox:
 
 def create_rescale_box() -> QCheckBox:
     return named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+
+
+def create_spread_box() -> QSpinBox:
+    box = QSpinBox(minimum=0, maximum=100, singleStep=5, value=20, prefix="±", suffix="%")
+    box.setKeyboardTracking(False)
+    return named(box, "spread", _("Draw each weight within ± this share of itself."))
+
+
+def create_search_box(document: Document) -> QLineEdit:
+    """Return a box for a part of a concept's name. Opening another project clears it."""
+    box = named(QLineEdit(placeholderText=_("Find a concept"), clearButtonEnabled=True), "find")
+    document.opened.connect(box.clear)
+    return box
 
 
 def create_hint_label(name: str, role: str = "help") -> QLabel:

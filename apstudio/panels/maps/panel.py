@@ -1,6 +1,6 @@
 """The Map panel, which holds the map selector and the tabs."""
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items, tool_button
@@ -10,8 +10,9 @@ from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_co
 from apstudio.panels.maps.pages.analysis import AnalysisPage
 from apstudio.panels.maps.pages.experts import ExpertsPage
 from apstudio.panels.maps.pages.matrix import MatrixPage
-from apstudio.panels.maps.pages.rule import RulePage
+from apstudio.panels.maps.pages.settings import SettingsPage
 from apstudio.panels.maps.pages.what_if import WhatIfPage
+from apstudio.panels.maps.settling_notice import SettlingNotice
 
 
 class MapPanel(MapPage):
@@ -31,7 +32,7 @@ class MapPanel(MapPage):
             ("matrix", _("Matrix"), MatrixPage),
             ("experts", _("Experts"), ExpertsPage),
             ("analyses", _("Analysis"), AnalysisPage),
-            ("settings", _("Rule"), RulePage),
+            ("settings", _("Settings"), SettingsPage),
         ):
             self.tabs.addTab(named(page(controller), name), title)
         self._empty, self._error_label = create_hint_label("empty"), create_hint_label("refusal", "refusal")
@@ -41,7 +42,10 @@ class MapPanel(MapPage):
         self._error_label.hide()
         self.column.addWidget(self.tabs, 1)
         self.column.addWidget(self._empty, 1)
+        self._settling = SettlingNotice(controller)
+        self.column.addWidget(self._settling)
         self.column.addWidget(self._error_label)
+        controller.page_requested.connect(self._show_page)
         controller.edit_failed.connect(self._show_error)
         self.tabs.currentChanged.connect(self._error_label.hide)
         controller.document.opened.connect(self._error_label.hide)
@@ -52,13 +56,18 @@ class MapPanel(MapPage):
 
     def refresh(self) -> None:
         controller = self.controller
-        maps = [(f"{node.id}: {node.label}" if node.label else node.id, node.id) for node in controller.nodes]
+        maps = [(node.label or node.id, node.id) for node in controller.nodes]
         shown = controller.node.id if controller.node else None
         set_combo_items(self._map, maps, shown)
         self._open.setVisible(is_closed := controller.document.entered_node != shown)
         self._map.setVisible(is_closed or len(maps) > 1)
         self.tabs.setVisible(bool(controller.cognitive_map.concepts))
         self._empty.setVisible(not controller.cognitive_map.concepts)
+        self._settling.refresh()
+
+    def _show_page(self, name: str) -> None:
+        if page := self.tabs.findChild(QWidget, name):
+            self.tabs.setCurrentWidget(page)
 
     def _raise_if_map_selected(self) -> None:
         before, self._current = self._current, self.controller.document.current_node

@@ -1,8 +1,9 @@
-"""A table of results that sorts, copies and draws bars."""
+"""A table of results that sorts, copies, saves and draws bars."""
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, QSignalBlocker, Qt, Signal
@@ -10,15 +11,19 @@ from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QPainter, QResi
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from apstudio import theme
+from apstudio.app.services import FileDialogs
 from apstudio.app.style import faded, named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action
+from apstudio.app.widgets import ROOT, Index, add_menu_action, tool_button
 from apstudio.formats.cells.formulas import escape_formula
-from apstudio.i18n import _
+from apstudio.formats.cells.result_table import ResultTable
+from apstudio.i18n import N_, _
 from apstudio.networks.maps.formatting import format_number
+from apstudio.panels.maps.bar_chart import ChartData
 
 Role = Qt.ItemDataRole
+TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
-_MIN_NAME_WIDTH = 100
+_MIN_NAME_WIDTH = 130
 _MAX_COLUMN_WIDTH = 260
 
 
@@ -46,6 +51,9 @@ class ResultSet(NamedTuple):
     summary: str
     lines: int = 1
     """The height of a row, in lines of text."""
+    table: ResultTable | None = None
+    """What is saved, if that has more than the rows show."""
+    chart: ChartData | None = None
 
 
 def number_cell(number: float, signed: bool = False, **style: Any) -> ResultCell:
@@ -64,8 +72,8 @@ def tint_colour(share: float) -> QColor | None:
 class ResultModel(QAbstractTableModel):
     headers: Sequence[str] = ()
     rows: Sequence[ResultRow] = ()
-    on_edit: Callable[[Any, str], object] | None = None
-    editable_column = -1
+    editors: Mapping[int, Callable[[Any, str], object]] = {}
+    """For each editable column, what to call with the row's subject and the typed text."""
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -88,7 +96,7 @@ class ResultModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return entry.text
         if role == Role.EditRole:
-            return "" if entry.number is None else f"{entry.number:.12g}"
+            return ("" if entry.faint else entry.text) if entry.number is None else f"{entry.number:.12g}"
         if role == Role.ToolTipRole and (entry.tip or entry.text):
             return plain_tooltip(entry.tip or entry.text)
         if role == Role.TextAlignmentRole and index.column() and not entry.is_name:
@@ -99,11 +107,11 @@ class ResultModel(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
-        return usual | Qt.ItemFlag.ItemIsEditable if index.column() == self.editable_column else usual
+        return usual | Qt.ItemFlag.ItemIsEditable if index.column() in self.editors else usual
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if self.on_edit and value != self.data(index, Role.EditRole):
-            self.on_edit(self.rows[index.row()].subject, value)
+        if value != self.data(index, Role.EditRole):
+            self.editors[index.column()](self.rows[index.row()].subject, value)
         return True
 
 
@@ -132,8 +140,9 @@ class ResultView(QTableView):
     row_selected = Signal(object)
     """Emitted with the `subject` of the row that became current."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, file_dialogs: FileDialogs | None = None) -> None:
         super().__init__()
+        self._saved: ResultTable | None = None
         named(self, name)
         self.table = ResultModel(self)
         self._unsorted: Sequence[ResultRow] = ()
@@ -154,14 +163,26 @@ class ResultView(QTableView):
         header.sortIndicatorChanged.connect(lambda: self._reset(self.table.headers))
         self.selectionModel().currentRowChanged.connect(self._on_current_changed)
         add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self.copy)
+        if file_dialogs:
+            save = partial(self._save, file_dialogs)
+            self.save_button = tool_button("save_table", "table-arrow-down", _("Save the table…"), save)
+            add_menu_action(self, _("Save the table…"), QKeySequence.StandardKey.UnknownKey, save)
 
     @property
     def subject(self) -> Any:
         row = self.currentIndex().row()
         return self.table.rows[row].subject if row >= 0 else None
 
-    def set_editable_column(self, column: int, on_edit: Callable[[Any, str], object] | None) -> None:
-        self.table.editable_column, self.table.on_edit = column if on_edit else -1, on_edit
+    def selected_subjects(self) -> list[Any]:
+        return [self.table.rows[index.row()].subject for index in self.selectionModel().selectedRows()]
+
+    def set_editors(self, editors: Mapping[int, Callable[[Any, str], object]]) -> None:
+        self.table.editors = editors
+
+    def show_result(self, result: ResultSet) -> None:
+        self.show_rows(result.headers, result.rows, result.lines)
+        self._saved = result.table
+        self.save_button.setEnabled(bool(result.rows))
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
@@ -183,13 +204,25 @@ class ResultView(QTableView):
         """Copy the whole table to the clipboard as tab-separated text."""
         text = io.StringIO()
         writer = csv.writer(text, "excel-tab", lineterminator="\n")
-        writer.writerow(map(escape_formula, self.table.headers))
-        writer.writerows(map(_clipboard_value, row.entries) for row in self.table.rows)
+        shown = self._shown_table()
+        for row in (shown.headers, *shown.rows):
+            writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._stretch_first_column()
+
+    def _shown_table(self) -> ResultTable:
+        """Return the rows as they are sorted, without the columns of buttons, which have no header."""
+        columns = [at for at, header in enumerate(self.table.headers) if header]
+        rows = [[_plain_value(row.entries[at]) for at in columns] for row in self.table.rows]
+        return ResultTable(_("Table"), [self.table.headers[at] for at in columns], rows)
+
+    def _save(self, file_dialogs: FileDialogs) -> None:
+        table = self._saved or self._shown_table()
+        if path := file_dialogs.choose_export(_("Save the table"), "table", TABLE_FORMATS):
+            file_dialogs.export(path, partial(table.save, path))
 
     def _fit_columns(self) -> None:
         header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
@@ -230,6 +263,6 @@ def _sort_key(entry: ResultCell) -> tuple[float, str]:
     return entry.number or 0, entry.text.casefold()
 
 
-def _clipboard_value(entry: ResultCell) -> str | float:
-    """Return the value to copy. A range is copied as text, so that it is not taken for a steady value."""
-    return escape_formula(entry.text) if entry.number is None or "…" in entry.text else entry.number
+def _plain_value(entry: ResultCell) -> str | float | None:
+    """Return the cell's number or text. A range stays text, so that it is not taken for a steady value."""
+    return entry.text or None if entry.number is None or "…" in entry.text else entry.number

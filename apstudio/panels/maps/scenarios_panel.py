@@ -1,12 +1,12 @@
 """The Scenarios panel, which compares all scenarios with the baseline in a bar chart and a table."""
 
-import html
+from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
     QHBoxLayout,
-    QLabel,
     QListWidget,
     QListWidgetItem,
     QStackedWidget,
@@ -18,28 +18,35 @@ from apstudio import theme
 from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
-from apstudio.panels.maps.bar_chart import BarChart, ScenarioSeries
+from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.links import Clamps, Wanted
+from apstudio.networks.maps.what_if import uncertainty
+from apstudio.panels.maps.bar_chart import BarChart, BarSeries, ChartData
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
+from apstudio.panels.maps.dialogs.chart import ChartDialog, describe_marks
+from apstudio.panels.maps.listings import describe_intervals
 from apstudio.panels.maps.page import MapPage, create_hint_label
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView
 
 _SIDE_WIDTH = 180
+_SPREAD = 0.2
 
 
 class ScenariosPanel(MapPage):
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller)
         self._hidden: set[str] = set()
-        self._shown: list[ScenarioSeries] = []
+        self._data = ChartData("")
+        self._shown: list[str] = []
         self._legend = named(QListWidget(), "legend")
         self._legend.setFixedWidth(_SIDE_WIDTH)
         self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._legend.itemChanged.connect(self._toggle_scenario)
-        self.bar_chart, self.view = named(BarChart(), "bars"), ResultView("changes")
+        self.bar_chart, self.view = named(BarChart(), "bars"), ResultView("changes", controller.file_dialogs)
         self._footnote = create_hint_label("key")
-        self._export = tool_button("picture", "image-outline", _("Export a picture"), self._save_picture)
+        self._export = tool_button("picture", "chart-bar", _("Export a chart"), self._export_chart)
         tabs, stack = named(QTabBar(), "form"), QStackedWidget()
         for title, widget in ((_("Chart"), self.bar_chart), (_("Table"), self.view)):
             tabs.addTab(title)
@@ -55,64 +62,72 @@ class ScenariosPanel(MapPage):
         main.addLayout(below := QHBoxLayout())
         below.addWidget(self._footnote, 1)
         below.addWidget(self._export)
+        below.addWidget(self.view.save_button)
         self.column.addLayout(whole)
         theme.changed.connect(self.invalidate)
+        controller.document.opened.connect(self._hidden.clear)
 
     def refresh(self) -> None:
         comparison, concepts = self.controller.comparison, self.controller.cognitive_map.concepts
         if comparison is None:
             return
-        palette = theme.current().series
-        effects = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == MANUAL_SCENARIO)
-        all_series = [
-            ScenarioSeries(name or _("Clamps by hand"), palette[number % len(palette)], effect)
-            for number, (name, effect) in enumerate(effects)
-            if len(effect.run.clamped)
-        ]
-        self._fill_legend(all_series)
-        self._shown = shown = [each for each in all_series if each.name not in self._hidden]
-        self.bar_chart.show_series(concepts, shown)
-        columns = [level_cells(comparison.baseline), *(change_cells(each.effect) for each in shown)]
+        ordered = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == MANUAL_SCENARIO)
+        effects = {name: effect for name, effect in ordered if len(effect.run.clamped)}
+        series = {
+            name: BarSeries.of_effect(name or _("Clamps by hand"), number, effect)
+            for number, (name, effect) in enumerate(effects.items())
+        }
+        self._fill_legend([(each, str(effects[name].run)) for name, each in series.items()])
+        self._shown = [name for name, each in series.items() if each.name not in self._hidden]
+        shown = {series[name].name: effects[name] for name in self._shown}
+        self._data = ChartData(
+            _("Change from the baseline"), concepts, [series[name] for name in self._shown]
+        )
+        self.bar_chart.show_data(self._data)
+        columns = [level_cells(comparison.baseline), *map(change_cells, shown.values())]
         rows = [
             ResultRow(name, (ResultCell(name), *entries))
             for name, *entries in zip(concepts, *columns, strict=True)
         ]
-        self.view.show_rows((_("Concept"), _("Baseline"), *(each.name for each in shown)), rows)
-        runs = [(_("Baseline"), comparison.baseline), *((each.name, each.effect.run) for each in shown)]
-        key = [_("◆ marks a clamped concept.")]
-        if unsettled := [f"{name}: {run}" for name, run in runs if run.period != 1]:
-            key += [_("A dashed bar is a swing, not a level."), *unsettled[:2]]
-        if own := [each.name for each in shown if each.effect.baseline is not comparison.baseline]:
-            key.append(
-                _("Compared with the baseline of their own recipe: {names}.").format(names=", ".join(own))
-            )
+        self.view.show_rows((_("Concept"), _("Baseline"), *shown), rows)
+        runs = [(_("Baseline"), comparison.baseline), *((name, each.run) for name, each in shown.items())]
+        key = [describe_marks(self._data, self._data.ranked())]
+        key += [f"{name}: {run}" for name, run in runs if run.period != 1][:2]
+        if own := [name for name, each in shown.items() if each.baseline is not comparison.baseline]:
+            text = _("Compared with the baseline of their own inference settings: {names}.")
+            key.append(text.format(names=", ".join(own)))
         self._footnote.setText(" ".join(key))
-        self._footnote.setVisible(bool(shown))
-        self._export.setVisible(bool(shown))
+        self._export.setEnabled(bool(shown))
 
-    def _save_picture(self) -> None:
-        chart, colours = self.bar_chart.copy_for_export(), theme.current()
-        names = " &nbsp; ".join(
-            f"<span style='color: {each.colour}'>■</span>&nbsp;{html.escape(each.name)}"
-            for each in self._shown
-        )
-        legend = QLabel(f"<p>{names}<br>{html.escape(self._footnote.text())}</p>", wordWrap=True, margin=6)
-        legend.setStyleSheet(f"background: {colours.surface}; color: {colours.text}")
-        legend.resize(chart.width(), legend.heightForWidth(chart.width()))
-        self.controller.file_dialogs.export_picture(
-            "scenarios", [(chart, QPoint()), (legend, QPoint(0, chart.height()))]
-        )
+    def _export_chart(self) -> None:
+        controller = self.controller
+        if controller.comparison:
+            scenarios = [name or controller.manual_clamps for name in self._shown]
+            add_errors = partial(_with_intervals, controller.cognitive_map, scenarios, self._data)
+            ChartDialog(controller, self.window(), self._data, add_errors).open()
 
-    def _fill_legend(self, series: list[ScenarioSeries]) -> None:
+    def _fill_legend(self, series: list[tuple[BarSeries, str]]) -> None:
         with QSignalBlocker(self._legend):
             self._legend.clear()
-            for name, colour, effect in series:
+            for each, outcome in series:
                 swatch = QPixmap(12, 12)
-                swatch.fill(QColor(colour))
-                item = QListWidgetItem(QIcon(swatch), name, self._legend)
-                item.setToolTip(plain_tooltip(f"{name}: {effect.run}"))
-                item.setCheckState(Qt.CheckState.Unchecked if name in self._hidden else Qt.CheckState.Checked)
+                swatch.fill(QColor(each.colour))
+                item = QListWidgetItem(QIcon(swatch), each.name, self._legend)
+                item.setToolTip(plain_tooltip(f"{each.name}: {outcome}"))
+                is_hidden = each.name in self._hidden
+                item.setCheckState(Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked)
 
     def _toggle_scenario(self, item: QListWidgetItem) -> None:
-        self._hidden ^= {item.text()}
+        self._hidden.symmetric_difference_update({item.text()})
         self.invalidate()
+
+
+def _with_intervals(
+    cognitive_map: CognitiveMap, scenarios: Sequence[Clamps | str], data: ChartData, wanted: Wanted
+) -> ChartData:
+    found = (uncertainty(cognitive_map, scenario, _SPREAD, wanted=wanted) for scenario in scenarios)
+    series = [
+        bars._replace(errors=(each.low, each.high)) for bars, each in zip(data.series, found, strict=True)
+    ]
+    note = describe_intervals(None if len(cognitive_map.experts) > 1 else _SPREAD)
+    return data._replace(series=series, note=note)

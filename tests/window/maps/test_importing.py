@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
-from apstudio.networks.maps import map_of
+from apstudio.networks.maps import EXTRAPOLATION, map_of
 
 FARM = ",Rain,Crops,Notes\nRain,0,H,wet\nCrops,0,0,\n"
 
@@ -102,7 +102,7 @@ def test_import_and_export_by_menu(user, tmp_path):
     user.dialog_watch.start()
     commands["maps.export"].trigger()
     user.wait()
-    assert ap.read_maps(tmp_path / "out.xlsx") == maps
+    assert ap.read_maps(tmp_path / "out.xlsx") == [each.replace(recipe=EXTRAPOLATION) for each in maps]
 
 
 def test_a_dropped_table_is_offered_as_one(user, drop):

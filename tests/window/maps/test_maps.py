@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
-    QLabel,
     QTableView,
-    QTabWidget,
     QToolButton,
     QWidget,
 )
@@ -16,94 +14,9 @@ import apstudio as ap
 from apstudio.app.services import Selection
 from apstudio.examples import examples
 from apstudio.networks.maps import MENTAL_MODELER, map_of
-from apstudio.panels.maps.merge_dialog import MergeDialog
 
 EXAMPLES = {path.stem: path for path in examples()}
 FARM = ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)])
-
-
-class MapUser:
-    def __init__(self, user, tmp_path):
-        self.user, self.folder = user, tmp_path
-        self.document, self.run, self.commands = user.document, user.run, user.commands
-
-    def open(self, **maps):
-        project = ap.Project(neurons=64, assembly=4)
-        for number, (name, chart) in enumerate(maps.items()):
-            project.add(name, "map", at=(250 * number, 0), map=chart)
-        ap.save(project, self.folder / "maps.aps")
-        self.user.open(self.folder / "maps.aps")
-        self.document.enter_node(next(iter(maps)))
-        self.rest()
-
-    def rest(self):
-        for _ in range(3):
-            self.user.wait()
-            QTest.qWait(2)
-
-    def page(self, name):
-        tabs = self.user.find(QTabWidget, "pages")
-        tabs.setCurrentWidget(tabs.findChild(QWidget, name))
-        self.rest()
-
-    def choose(self, value, name):
-        combo = self.user.find(QComboBox, "map", name)
-        combo.setCurrentIndex(combo.findData(value))
-        combo.activated.emit(combo.currentIndex())
-        self.rest()
-
-    def press(self, name):
-        self.user.click(self.user.find(QToolButton, "map", name))
-        self.rest()
-
-    def click(self, table, row, column):
-        view = self.user.find(QTableView, table)
-        self.user.click(view.viewport(), view.visualRect(view.model().index(row, column)).center())
-        self.rest()
-        return view
-
-    def type(self, table, row, column, text):
-        view = self.click(table, row, column)
-        if view.state() != QTableView.State.EditingState:
-            QTest.keyClick(view, Qt.Key.Key_F2)
-        self.user.type(view.indexWidget(view.currentIndex()), text + "\n")
-        self.rest()
-
-    def answer(self, button, text):
-        """Press a button that asks for a name. Later questions go to `user.answers` again."""
-
-        def reply():
-            dialog = QApplication.activeModalWidget()
-            dialog.setTextValue(text)
-            dialog.accept()
-            self.user.dialog_watch.start()
-
-        pressed = self.user.find(QToolButton, "map", button)
-        self.user.dialog_watch.stop()
-        QTimer.singleShot(0, reply)
-        pressed.click()
-        self.rest()
-
-    def rename(self, concept_id, name):
-        with self.document.diagram_editor.edit("Rename"):
-            self.document.diagram.edit(concept_id, label=name)
-        self.rest()
-
-    def column(self, table, column):
-        model = self.user.find(QTableView, table).model()
-        return [model.index(row, column).data() for row in range(model.rowCount())]
-
-    def says(self, name):
-        return self.user.find(QLabel, "map", name).text()
-
-    @property
-    def cognitive_map(self):
-        return map_of(self.document.project.node(self.document.entered_node))
-
-
-@pytest.fixture
-def maps(user, tmp_path):
-    return MapUser(user, tmp_path)
 
 
 def test_a_click_clamps_and_the_table_the_canvas_and_why_follow(maps):
@@ -134,15 +47,12 @@ def test_why_chooses_among_concepts_by_name(maps):
     assert maps.user.find(QWidget, "answer").toPlainText().startswith("Farm, “Crops”")
 
 
-def test_the_bar_chart_is_exported_with_its_legend(maps, monkeypatch):
-    maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}}))
-    maps.user.navigator.panel_requested.emit("scenarios")
-    maps.rest()
-    monkeypatch.setattr(maps.user.file_dialogs, "choose_export", lambda *_: maps.folder / "bars.svg")
-    maps.user.click(maps.user.find(QToolButton, "scenarios", "picture"))
+def test_the_bar_chart_is_exported_with_its_legend(maps):
+    maps.open(Farm=FARM.replace(scenarios={"<b>Wet</b>": {"Rain": 1}, "Dry": {"Rain": -1}}))
+    dialog = maps.dialog(maps.user.find(QToolButton, "scenarios", "picture").click)
+    maps.accept(dialog, maps.folder / "bars.svg")
     drawing = (maps.folder / "bars.svg").read_text("utf-8")
-    assert "Price" in drawing
-    assert "&lt;b&gt;Wet" in drawing
+    assert all(text in drawing for text in ("Price", "&lt;b&gt;Wet", "±20%"))
 
 
 def test_a_cycle_is_shown_as_one(maps):
@@ -160,7 +70,7 @@ def test_a_scenario_is_kept_compared_and_copied(maps):
     assert maps.cognitive_map.scenarios == {"=<b>Wet</b>": {"Rain": 1}}
     panel = maps.user.panel("scenarios")
     maps.user.wait()
-    assert panel.bar_chart.shown_concepts() == [0, 1, 2]
+    assert panel.bar_chart.shown_concepts() == [1, 2, 0]
     panel.view.copy()
     assert QApplication.clipboard().text().splitlines()[::3] == [
         "Concept\tBaseline\t'=<b>Wet</b>",
@@ -205,21 +115,17 @@ def test_a_map_drawn_from_nothing_keeps_what_the_panel_changed(maps):
     assert (maps.cognitive_map.recipe, maps.cognitive_map.concepts) == (MENTAL_MODELER, ["Rain"])
 
 
-def test_merging_joins_only_the_ticked_names_and_keeps_who_said_what(maps):
+def test_only_the_ticked_names_are_joined_and_who_said_what_is_kept(maps):
     maps.open(Ann=FARM, Bob=ap.CognitiveMap.from_links([("Rains", "Crops", 1), ("Crop", "Price", 0.5)]))
-    maps.user.dialog_watch.stop()
-    maps.commands["maps.merge"].trigger()
-    maps.rest()
-    dialog = maps.user.window.findChild(MergeDialog)
-    [crop] = dialog.findChild(QWidget, "names").findItems("Rains → Rain", Qt.MatchFlag.MatchExactly)
-    crop.setCheckState(Qt.CheckState.Checked)
-    maps.rest()
-    dialog.accept()
-    maps.rest()
+    maps.accept(maps.dialog(maps.commands["maps.merge"].trigger))
+    dialog = maps.dialog(maps.commands["maps.names"].trigger)
+    [rain] = dialog.findChild(QWidget, "similar").findItems("Rains → Rain", Qt.MatchFlag.MatchExactly)
+    rain.setCheckState(Qt.CheckState.Checked)
+    maps.accept(dialog)
     assert maps.cognitive_map.concepts == ["Rain", "Crops", "Price", "Crop"]
     assert maps.document.diagram.describe(maps.document.diagram.links[0])[1:] == ["Ann: +1", "Bob: +1"]
     maps.document.select(Selection(("C2", "C4")))
-    maps.commands["maps.join"].trigger()
+    maps.accept(maps.dialog(maps.commands["maps.join"].trigger))
     maps.page("experts")
     assert [maps.column("opinions", column) for column in (1, 2, 3)] == [["−0.5"], ["−1"], ["+0.5"]]
     maps.choose("experts", "shown")
@@ -286,18 +192,21 @@ def test_a_reopened_project_lists_the_clamps_of_its_run(maps, level, shown):
     assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
 
 
-def test_a_scenario_is_not_chosen_if_adding_it_is_cancelled(maps, tiny):
-    with maps.document.editor.edit("Add"):
-        maps.document.project.add("Farm", "map", map=FARM)
-    maps.user.teach()
-    maps.user.press("run.back")
-    maps.document.enter_node("Farm")
-    maps.user.navigator.panel_requested.emit("map")
-    maps.rest()
-    maps.user.answers = ["Cancel"]
+def test_saving_and_editing_scenarios_keeps_the_history(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    clock = maps.run.snapshot.clock
     maps.answer("keep", "Wet")
-    assert (maps.user.answers, maps.cognitive_map.scenarios) == ([], {})
-    assert maps.user.find(QComboBox, "map", "scenario").currentText() == "Clamps by hand"
+    maps.click("concepts", 0, 1)
+    assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [-1, -1, 1]
+    later = maps.run.snapshot.clock
+    maps.press("delete")
+    while maps.run.snapshot.clock > clock:
+        before = maps.run.snapshot.clock
+        maps.commands["run.back"].trigger()
+        assert maps.user.wait().clock == before - 1
+    assert maps.run.snapshot.latest >= later
+    assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
 
 
 def test_coming_back_to_a_map_shows_the_scenario_that_it_runs(maps):

@@ -71,7 +71,7 @@ def dropped_by_mmp(cognitive_map: CognitiveMap) -> dict[str, object]:
     levels = [level for clamps in cognitive_map.scenarios.values() for level in clamps.values()]
     recipes = {cognitive_map.recipe, *cognitive_map.scenario_recipes.values()}
     return {
-        _("the recipe by which it runs"): recipes != {MENTAL_MODELER},
+        _("its inference settings"): recipes != {MENTAL_MODELER},
         _("the groups after the fifth"): len(set(cognitive_map.groups.values())) > _MAX_GROUPS,
         _("the clamps at 0 or beyond ±1"): any(not 0 < abs(level) <= 1 for level in levels),
     }

@@ -59,7 +59,7 @@ def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
             _("the scenarios ({count:,})").format(
                 count=len(cognitive_map.scenarios)
             ): cognitive_map.scenarios,
-            _("the recipe by which it runs"): cognitive_map.recipe.plain(),
+            _("its inference settings"): cognitive_map.recipe.plain(),
             _("the description"): cognitive_map.description,
             _("the notes on links"): cognitive_map.link_notes,
         }

@@ -73,9 +73,7 @@ def report_html(
     if not cognitive_map.concepts:
         raise ModelError(_("The map has no concepts, so there is nothing to write."))
     if targets is None:
-        inflow = structure.metrics(cognitive_map).in_degree
-        strongest = np.argsort(-inflow, stable=True)[:_TARGETS]
-        targets = [cognitive_map.concepts[number] for number in strongest if inflow[number]]
+        targets = default_targets(cognitive_map)
     scenarios = [name for name, clamps in cognitive_map.scenarios.items() if clamps]
     no_scenarios = _tag("p", _("The map has no scenarios with clamps."))
     sections = [
@@ -102,6 +100,13 @@ def report_html(
             return ""
         progress(done / len(sections))
     return "\n".join([*filter(None, parts), "</body></html>\n"])
+
+
+def default_targets(cognitive_map: CognitiveMap) -> list[str]:
+    """Return the concepts with most incoming weight."""
+    inflow = structure.metrics(cognitive_map).in_degree
+    strongest = np.argsort(-inflow, stable=True)[:_TARGETS]
+    return [cognitive_map.concepts[number] for number in strongest if inflow[number]]
 
 
 def _map_section(cognitive_map: CognitiveMap, shown: MapFilter) -> Iterator[str]:
@@ -135,10 +140,7 @@ def _metrics_section(cognitive_map: CognitiveMap) -> Iterator[str]:
 
 
 def _scenario_section(cognitive_map: CognitiveMap, name: str, spread: float, wanted: Wanted) -> Iterator[str]:
-    if len(cognitive_map.experts) > 1:
-        found = what_if.confidence(cognitive_map, name, _DRAWS, wanted=wanted)
-    else:
-        found = what_if.intervals(cognitive_map, name, spread, draws=_DRAWS, wanted=wanted)
+    found = what_if.uncertainty(cognitive_map, name, spread, _DRAWS, wanted)
     clamps = (f"{concept} = {format_number(level)}" for concept, level in cognitive_map.clamps(name).items())
     yield _tag("h3", name)
     yield _tag("p", f"{'; '.join(clamps)}. {cognitive_map.infer(clamp=name)}")

@@ -52,7 +52,7 @@ def map_svg(cognitive_map: CognitiveMap, title: str) -> str:
 
 def bar_chart_svg(bars: Sequence[ChartBar], title: str) -> str:
     """Return horizontal bars with whole labels, above an axis that is named `title`."""
-    ticks = _ticks([0, *(end for bar in bars for end in (bar.value, *(bar.interval or ())))])
+    ticks = axis_ticks([0, *(end for bar in bars for end in (bar.value, *(bar.interval or ())))])
 
     def x(value: float) -> float:
         return round(_LABEL_WIDTH + _PLOT_WIDTH * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
@@ -76,7 +76,7 @@ def bar_chart_svg(bars: Sequence[ChartBar], title: str) -> str:
     return _svg(grid + parts, title, 0, 0, _CHART_WIDTH, bottom + 52)
 
 
-def _ticks(values: Sequence[float]) -> list[float]:
+def axis_ticks(values: Sequence[float]) -> list[float]:
     """Return about six round numbers that span the values."""
     low, high = min(values), max(values) if any(values) else 1
     unit = 10.0 ** math.floor(math.log10((high - low) / 6))

@@ -1,6 +1,5 @@
 """Importing maps as nodes, and exporting the selected one."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,11 +22,11 @@ from apstudio.app.services import (
 )
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
-from apstudio.model.arranging.layout import Point, node_spacing
 from apstudio.model.elements import Node
-from apstudio.model.project import Project
-from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import export_warning, write_map
+from apstudio.networks.maps.settling import suitable_recipe
+from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.importing.dialog import Batch, MapDialog, read_batch
 
 IMPORT = Command(
@@ -40,32 +39,23 @@ PASTE = Command(
     "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
 )
 EXPORT = Command(
-    "maps.export", N_("&Export the map…"), N_("Save the selected map as GraphML, xlsx or CSV."), "export"
+    "maps.export",
+    N_("&Export the map…"),
+    N_("Save the selected map as GraphML, xlsx, CSV or for Mental Modeler."),
+    "export",
 )
 
 _FORMATS = {
     ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
     ".xlsx": N_("Excel workbook (*.xlsx)"),
     ".csv": N_("Matrix as CSV (*.csv)"),
+    ".mmp": N_("Mental Modeler (*.mmp)"),
 }
 _MAP_FILES = (
     "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
 )
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
 _TablesHandler = Callable[[list[ImportSource]], object]
-
-
-def _free_positions(project: Project, count: int) -> Sequence[Point | None]:
-    """Return `count` positions in a square grid below the existing nodes."""
-    taken = [node.at for node in project.nodes if node.at]
-    # If some nodes are placed automatically, only the canvas knows which space is free.
-    if len(taken) < len(project.nodes):
-        return [None] * count
-    width, height = node_spacing(project)
-    left = min((x for x, _y in taken), default=0.0)
-    top = max((y + height for _x, y in taken), default=0.0)
-    columns = math.ceil(math.sqrt(count))
-    return [(left + number % columns * width, top + number // columns * height) for number in range(count)]
 
 
 class MapFileCommands(QObject):
@@ -114,29 +104,17 @@ class MapFileCommands(QObject):
         dialog.open()
 
     def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
-        document = self._document
-        project = document.project
-        document.finish_typing()
-        document.enter_node(None)
-        places = _free_positions(project, len(maps))
         try:
-            with document.editor.edit(ngettext("Import a map", "Import maps", len(maps))):
-                added = [
-                    project.add(
-                        project.unique_id(MAP.abbreviation),
-                        MAP.name,
-                        label=cognitive_map.name,
-                        at=place,
-                        map=cognitive_map,
-                    ).id
-                    for cognitive_map, place in zip(maps, places, strict=True)
-                ]
+            added = add_maps(self._document, ngettext("Import a map", "Import maps", len(maps)), maps)
         except Error as error:
             dialogs.show_error(self._window, _("The maps were not imported."), str(error))
             return
-        if not document.editor.last_edit_applied:
+        if not added:
             return
         self._navigator.panel_requested.emit("map")
+        if len(maps) == 1 and maps[0].experts:
+            self._document.enter_node(added[0])
+            return
         self._navigator.selection_requested.emit(Selection(tuple(added)))
         if len(added) > 1:
             self._commands["view.fit"].trigger()
@@ -162,6 +140,9 @@ class MapFileCommands(QObject):
 
     def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
         """Ask for the file to export to, and for confirmation if its format would lose data."""
+        # Settings that an import would choose again are not lost.
+        if suitable_recipe(plain := cognitive_map.replace(recipe=EXTRAPOLATION)) == cognitive_map.recipe:
+            cognitive_map = plain
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
         answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
         while path := self._file_dialogs.choose_named(_("Export the map"), name, _FORMATS):

@@ -37,6 +37,7 @@ from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.maps.names import distinct_names
 from apstudio.panels.maps.matrix_model import MatrixModel
 from apstudio.panels.maps.page import create_method_combo
+from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
 
 
 @dataclass
@@ -155,6 +156,7 @@ class MapDialog(PreviewDialog):
         self._merge = named(QCheckBox(_("&Merge into one map by:")), "merge")
         self._method = create_method_combo()
         self._method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._settings = SettingsChoice()
         self._lay_out()
         self._show_batch(batch)
         self._list.currentRowChanged.connect(self._show_current)
@@ -163,6 +165,7 @@ class MapDialog(PreviewDialog):
             self._transpose.toggled,
             self._merge.toggled,
             self._method.activated,
+            self._settings.combo.activated,
             self._scale.changed,
             self._options.changed,
         ):
@@ -192,7 +195,7 @@ class MapDialog(PreviewDialog):
         column.addWidget(self._options)
         column.addWidget(self.refusal)
         column.addLayout(body, 1)
-        for widget in (self._scale, self._notes_title, self._notes):
+        for widget in (self._scale, self._notes_title, self._notes, self._settings):
             column.addWidget(widget)
         column.addLayout(bottom)
         as_table.setVisible(all(source.may_be_table for source in self._sources))
@@ -217,7 +220,7 @@ class MapDialog(PreviewDialog):
         widget: QWidget
         for widget in (self._list, self._merge, self._method):
             widget.setVisible(count > 1)
-        for widget in (self._sentence, self._transpose, self._size):
+        for widget in (self._sentence, self._transpose, self._size, self._settings):
             widget.setVisible(count > 0)
         for widget in (self._view, self.accept_button):
             widget.setVisible(bool(count or batch.findings.choices))
@@ -231,7 +234,7 @@ class MapDialog(PreviewDialog):
     def _update_preview(self) -> None:
         last, sources, scale = self._batch, self._sources, dict(self._scale.edited)
         options, unticked = self._options.options, self._unticked()
-        transpose = self._transpose.isChecked()
+        transpose, recipe = self._transpose.isChecked(), self._settings.recipe
         method = self._method.currentData() if self._merge.isChecked() else None
         self._method.setEnabled(bool(method))
 
@@ -243,11 +246,9 @@ class MapDialog(PreviewDialog):
             )
             turned = [cognitive_map.transposed() for cognitive_map in batch.maps] if transpose else batch.maps
             chosen = [each for each in turned if len(turned) == 1 or each.name not in unticked]
-            return (
-                batch,
-                turned,
-                [merge_maps(chosen, method)] if method and chosen and len(turned) > 1 else chosen,
-            )
+            if method and chosen and len(turned) > 1:
+                chosen = [merge_maps(chosen, method)]
+            return batch, turned, [with_settings(each, recipe) for each in chosen]
 
         self.compute(arranged, lambda outcome: self._show_maps(*outcome))
 
@@ -266,6 +267,7 @@ class MapDialog(PreviewDialog):
         merged = self._merge.isChecked() and bool(self.maps) and len(self._shown_maps) > 1
         if shown := self.maps if merged else self._shown_maps[max(self._list.currentRow(), 0) :]:
             self._model.show(shown[0])
+            self._settings.describe([each for each in self.maps if each.name == shown[0].name])
             self._view.viewport().update()
             self._fit_columns(shown[0].concepts)
             self._sentence.setText(_sample_sentence(shown[0]))

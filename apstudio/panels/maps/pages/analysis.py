@@ -1,85 +1,127 @@
-"""The Analysis tab: metrics, feedback loops, influences on a concept, and confidence intervals."""
+"""The Analysis tab: metrics, loops, levers, uncertainty, goal seeking, pulses and consonance."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
-import numpy as np
+from PySide6.QtWidgets import QSpinBox, QWidget
 
-from apstudio.app.widgets import set_combo_items
+from apstudio.app.style import named
+from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.formatting import describe_loops, describe_metrics, format_loop, format_range
-from apstudio.networks.maps.structure import FeedbackLoop, feedback_loops, metrics
-from apstudio.networks.maps.what_if import confidence, influences
-from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, ResultView, number_cell
+from apstudio.networks.maps.links import Progress, Wanted
+from apstudio.networks.maps.structure import FeedbackLoop, metrics
+from apstudio.panels.maps import listings
+from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
+from apstudio.panels.maps.page import create_spread_box, create_wide_combo
+from apstudio.panels.maps.pages.goals import GoalsEditor
+from apstudio.panels.maps.result_page import ResultPage
+from apstudio.panels.maps.result_view import ResultSet
+
+_ANALYSES = {
+    "metrics": N_("Metrics"),
+    "loops": N_("Feedback loops"),
+    "influence": N_("Levers"),
+    "confidence": N_("Uncertainty"),
+    "goals": N_("Goal seeking"),
+    "pulse": N_("Pulse"),
+    "consonance": N_("Consonance"),
+}
 
 
-class _AnalysisQuery(NamedTuple):
-    cognitive_map: CognitiveMap
-    clamps: dict[str, float]
-    target: str
-    wanted: Callable[[], bool]
-
-
-class AnalysisPage(MapPage):
+class AnalysisPage(ResultPage):
     def __init__(self, controller: MapController) -> None:
-        super().__init__(controller)
-        self._kind, self._target = (
-            create_wide_combo("analysis", _("Analysis")),
-            create_wide_combo("target", _("The concept to move")),
+        super().__init__(controller, "findings")
+        self._kind = create_wide_combo("analysis", _("Analysis"))
+        set_combo_items(self._kind, ((_(title), name) for name, title in _ANALYSES.items()))
+        self._target = create_wide_combo("target", _("Concept"))
+        self._direction = create_wide_combo("direction", _("Which paths to follow"))
+        set_combo_items(self._direction, [(_("Paths from"), False), (_("Paths to"), True)])
+        self._source = create_wide_combo("source", _("What is uncertain"))
+        self._spread = create_spread_box()
+        self._steps = named(QSpinBox(minimum=1, maximum=200, value=10, prefix=_("Steps: ")), "steps")
+        self._goals = GoalsEditor(controller)
+        self._try = tool_button(
+            "try_plan", "pin-outline", _("Make this plan the clamps by hand"), self._try_plan, _("Apply")
         )
-        set_combo_items(self._kind, ((_(title), name) for name, (title, _work) in _ANALYSES.items()), None)
-        self.add_row(self._kind, self._target)
-        self.view, self._summary = ResultView("findings"), create_hint_label("summary")
-        self.column.addWidget(self.view, 1)
-        self.column.addWidget(self._summary)
-        self._kind.activated.connect(self.invalidate)
-        self._target.activated.connect(self.invalidate)
+        self.add_row(self._kind, self._try, self.chart_button, self.view.save_button)
+        self.add_row(self._direction, self._target, self._steps, self._source, self._spread)
+        self.column.addWidget(self._goals, 3)
+        self.column.addWidget(self.view, 2)
+        self.column.addWidget(self.summary)
+        for combo in (self._kind, self._target, self._direction, self._source):
+            combo.activated.connect(self.invalidate)
+        for signal in (self._spread.valueChanged, self._steps.valueChanged, self._goals.changed):
+            signal.connect(self.invalidate)
         self.view.row_selected.connect(self._on_row_selected)
-        self._request: object = None
 
     def refresh(self) -> None:
-        cognitive_map = self.controller.cognitive_map.for_scenario(self.controller.scenario)
-        clamps, kind = self.controller.clamps, self._kind.currentData()
-        set_combo_items(
-            self._target, ((name, name) for name in cognitive_map.concepts), self._target.currentData()
-        )
-        self._target.setVisible(kind == "influence")
-        target, background_tasks = self._target.currentData(), self.controller.tasks
-        request = (
-            kind,
-            cognitive_map.concepts,
-            cognitive_map.links,
-            cognitive_map.recipe,
-            cognitive_map.experts,
-            cognitive_map.pooling,
-            clamps,
-            target,
-        )
-        runs = kind in ("influence", "confidence")
-        if request == self._request or (runs and self.controller.comparison is None):
+        controller, kind = self.controller, self._kind.currentData()
+        cognitive_map = controller.cognitive_map.for_scenario(controller.scenario)
+        self._show_controls(cognitive_map, kind)
+        # Runs wait for the comparison, since the kernels may still be compiling.
+        if controller.comparison is None and kind in ("influence", "confidence", "goals"):
             return
-        self._request = request
-        self.view.setEnabled(False)
-        self._summary.setText(_("Working…"))
-        # If no task is running, the window has closed or opened another project, so stop the work.
-        query = _AnalysisQuery(
-            cognitive_map, clamps, target, lambda: self._request is request and bool(background_tasks)
-        )
-        show = partial(self._show_result, request)
-        background_tasks.compute(
-            self, partial(_ANALYSES[kind][1], query), show, lambda why: show(ResultSet((), [], why))
-        )
+        options, work = self._analysis(cognitive_map, kind)
+        self.request((kind, options, *controller.inputs), work)
 
-    def _show_result(self, request: object, listing: ResultSet) -> None:
-        if request is self._request:
-            self.view.setEnabled(True)
-            self.view.show_rows(listing.headers, listing.rows, listing.lines)
-            self._summary.setText(listing.summary)
+    def show_result(self, result: ResultSet) -> None:
+        super().show_result(result)
+        self._try.setEnabled(bool(result.rows))
+
+    def _show_controls(self, cognitive_map: CognitiveMap, kind: str) -> None:
+        concepts = cognitive_map.concepts
+        central = concepts[metrics(cognitive_map).in_degree.argmax()] if concepts else None
+        names = ((name, name) for name in sorted(concepts, key=str.casefold))
+        set_combo_items(self._target, names, self._target.currentData(), central)
+        sources = [(_("Resample the experts"), "experts"), (_("Vary the weights"), "weights")]
+        sources = sources[len(cognitive_map.experts) < 2 :]
+        kept = self._source.currentData() if self._source.count() == len(sources) else None
+        set_combo_items(self._source, sources, kept)
+        shown: dict[QWidget, bool] = {
+            self._target: kind in ("influence", "pulse", "consonance"),
+            self._direction: kind == "consonance",
+            self._steps: kind == "pulse",
+            self._source: kind == "confidence",
+            self._spread: kind == "confidence" and self._source.currentData() == "weights",
+            self._goals: kind == "goals",
+            self._try: kind == "goals",
+            self.chart_button: kind not in ("goals", "loops"),
+        }
+        for widget, is_shown in shown.items():
+            widget.setVisible(is_shown)
+
+    def _analysis(
+        self, cognitive_map: CognitiveMap, kind: str
+    ) -> tuple[object, Callable[[Wanted, Progress], ResultSet]]:
+        """Return the options on which the analysis depends, and the work that gives its result."""
+        clamps, target = self.controller.clamps, self._target.currentData()
+        steps, incoming = self._steps.value(), self._direction.currentData()
+        match kind:
+            case "influence":
+                return (target, clamps), partial(listings.list_levers, cognitive_map, target, clamps)
+            case "confidence":
+                spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None
+                return (clamps, spread), partial(listings.list_uncertainty, cognitive_map, clamps, spread)
+            case "goals":
+                goals, levers = self._goals.goals, self._goals.levers
+                return (goals, levers), partial(listings.list_plan, cognitive_map, goals, levers)
+            case "pulse":
+                return (target, steps), lambda *_task: listings.list_pulse(cognitive_map, target, steps)
+            case "consonance":
+                paths = partial(listings.list_consonance, cognitive_map, target, incoming)
+                return (target, incoming), lambda *_task: paths()
+            case "loops":
+                return None, lambda *_task: listings.list_loops(cognitive_map)
+        return None, lambda *_task: listings.list_metrics(cognitive_map)
+
+    def _try_plan(self) -> None:
+        if self.view.isEnabled():
+            levels = {row.subject: row.entries[1].number for row in self.result.rows}
+            self.controller.choose_scenario(MANUAL_SCENARIO)
+            self.controller.set_clamps({name: level for name, level in levels.items() if level is not None})
+            self.controller.page_requested.emit("what_if")
 
     def _on_row_selected(self, subject: str | FeedbackLoop) -> None:
         if isinstance(subject, FeedbackLoop):
@@ -88,101 +130,3 @@ class AnalysisPage(MapPage):
             )
         else:
             self.controller.select_on_canvas([subject])
-
-
-def _list_metrics(query: _AnalysisQuery) -> ResultSet:
-    found, names = metrics(query.cognitive_map), query.cognitive_map.concepts
-    degrees = found.out_degree, found.in_degree, found.centrality
-    rows = [
-        ResultRow(
-            names[each],
-            (
-                ResultCell(names[each]),
-                ResultCell(_(found.roles[each])),
-                *(number_cell(d[each]) for d in degrees),
-            ),
-        )
-        for each in np.argsort(-found.centrality, kind="stable")
-    ]
-    return ResultSet(
-        (_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")), rows, describe_metrics(found)
-    )
-
-
-def _list_loops(query: _AnalysisQuery) -> ResultSet:
-    loops = feedback_loops(query.cognitive_map)
-    kinds = {1: ResultCell(_("reinforces"), 1, tint=0.3), -1: ResultCell(_("balances"), -1, tint=-0.3)}
-    rows = [
-        ResultRow(
-            loop, (ResultCell(format_loop(loop)), kinds[loop.sign], number_cell(loop.strength, signed=True))
-        )
-        for loop in loops.found
-    ]
-    return ResultSet((_("Loop"), _("Kind"), _("Strength")), rows, describe_loops(loops), lines=3)
-
-
-def _list_influences(query: _AnalysisQuery) -> ResultSet:
-    found = influences(query.cognitive_map, query.target, query.clamps, query.wanted)
-    scale = max((abs(each.effect) for each in found), default=0) or 1
-    rows = [
-        ResultRow(
-            name,
-            (
-                ResultCell(name),
-                ResultCell("" if steady else _("unsettled")),
-                number_cell(effect, True, bar=(0, effect / scale)),
-            ),
-        )
-        for name, effect, steady in found
-    ]
-    summary = (
-        _("How far “{name}” moves as each concept goes from lowest to highest, under the chosen clamps.")
-        if found
-        else _("No concept has a path to “{name}”.")
-    )
-    if not all(each.steady for each in found):
-        summary += " " + _("For a run that does not settle, its mean is taken.")
-    return ResultSet((_("Concept"), "", _("Effect")), rows, summary.format(name=query.target))
-
-
-def _list_confidence(query: _AnalysisQuery) -> ResultSet:
-    cognitive_map = query.cognitive_map
-    if len(cognitive_map.experts) > 1 and not query.clamps:
-        return ResultSet((), [], _("First clamp some concepts, or choose a scenario, under What if."))
-    found = confidence(cognitive_map, query.clamps, wanted=query.wanted)
-    scale = np.abs([found.low, found.high]).max() or 1
-    rows = [
-        ResultRow(
-            name,
-            (
-                ResultCell(name),
-                number_cell(change, signed=True),
-                ResultCell(format_range(low, high, signed=True), high - low, (low / scale, high / scale)),
-                _agreement_cell(change, agreement),
-            ),
-        )
-        for name, change, low, high, agreement in zip(
-            cognitive_map.concepts, found.change, found.low, found.high, found.agreement, strict=True
-        )
-        if name not in query.clamps
-    ]
-    summary = _("The chosen scenario under many panels, drawn again by chance from the {count} experts.")
-    if found.unsettled:
-        summary += " " + _("{share:.0%} of them do not settle, and their mean is taken.")
-    headers = _("Concept"), _("Change"), _("9 panels in 10"), _("Same sign")
-    return ResultSet(headers, rows, summary.format(count=len(cognitive_map.experts), share=found.unsettled))
-
-
-def _agreement_cell(change: float, share: float) -> ResultCell:
-    if not change:
-        return ResultCell("—", tip=_("A change of 0 has no sign."), faint=True)
-    # Cap at 99%, so that rounding does not show 199 of 200 as unanimous.
-    return ResultCell(f"{share if share == 1 else min(share, 0.99):.0%}", share)
-
-
-_ANALYSES: dict[str, tuple[str, Callable[[_AnalysisQuery], ResultSet]]] = {
-    "metrics": (N_("Metrics"), _list_metrics),
-    "loops": (N_("Feedback loops"), _list_loops),
-    "influence": (N_("What moves…"), _list_influences),
-    "confidence": (N_("How sure is the result?"), _list_confidence),
-}

@@ -1,107 +1,127 @@
-"""The Experts tab: each expert's weights in a merged map, their disagreements, and similar names."""
+"""The Experts tab: who said what in a merged map, the experts' weights, and the comparison of groups."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 
-import numpy as np
+from PySide6.QtWidgets import QInputDialog, QTableView, QWidget
 
+from apstudio.app.import_source import GRID_FILES
+from apstudio.app.style import plain_label
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.expert_groups import assign_groups, difference, group_maps, members
 from apstudio.networks.maps.formatting import describe_link_with_opinions
-from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
-from apstudio.networks.maps.merging import OpinionMatrix, join_concepts, repool
+from apstudio.networks.maps.merging import repool
 from apstudio.networks.maps.recipe import Pooling
-from apstudio.panels.maps.commands import MERGE
+from apstudio.networks.maps.recoding import read_pairs
+from apstudio.networks.maps.settling import keep_suitable
+from apstudio.panels.maps import listings
+from apstudio.panels.maps.adding import add_maps
+from apstudio.panels.maps.commands import MERGE, RECONCILE
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import (
-    MapPage,
-    create_hint_label,
     create_method_combo,
     create_rescale_box,
     create_wide_combo,
     parse_typed_number,
 )
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, ResultView, number_cell
+from apstudio.panels.maps.result_page import ResultPage
+from apstudio.panels.maps.result_view import ResultSet
 
 _VIEWS = {
     "disagreements": N_("Disagreements of sign"),
     "links": N_("Who said what"),
-    "names": N_("Similar names"),
-    "experts": N_("Experts' weights"),
+    "experts": N_("Weights and groups"),
+    "likeness": N_("Likeness of groups"),
+    "differences": N_("Differences between groups"),
+    "by_group": N_("Scenario in each group"),
 }
-_MAX_VALUES = 100_000
 
 
-class ExpertsPage(MapPage):
+class ExpertsPage(ResultPage):
     def __init__(self, controller: MapController) -> None:
-        super().__init__(controller)
+        super().__init__(controller, "opinions")
         self._shown = create_wide_combo("shown", _("What to list"))
-        self._shown.activated.connect(self.invalidate)
-        self._join = tool_button(
-            "join", "set-merge", _("Make the two one concept"), self._join_selected, _("Join")
+        set_combo_items(self._shown, ((_(title), name) for name, title in _VIEWS.items()))
+        self._groups = [create_wide_combo(name, _("Group")) for name in ("first_group", "second_group")]
+        draw = tool_button(
+            "draw", "graph-outline", _("Add a map of these differences"), self._add_difference, _("Draw")
         )
-        merge = tool_button(
-            "merge", MERGE.icon, _(MERGE.help), controller.commands[MERGE.id].trigger, _("Merge…")
+        group = tool_button(
+            "group", "account-group-outline", _("Put the selected experts in a group"), self._ask, _("Group…")
         )
-        self.add_row(self._shown, self._join, merge)
-        self.view, self._summary = ResultView("opinions"), create_hint_label("summary")
-        self.view.row_selected.connect(self._on_row_selected)
-        self.column.addWidget(self.view, 1)
-        self.column.addWidget(self._summary)
+        tip = _("Read the groups from a table with the columns Expert and Group")
+        load = tool_button("read_groups", "folder-open-outline", tip, self._read_groups, _("From a file…"))
+        self._controls: dict[str, list[QWidget]] = {
+            "experts": [group, load],
+            "differences": [self._groups[0], plain_label("−"), self._groups[1], draw],
+        }
+        names, merge = (
+            tool_button(name, command.icon, _(command.help), controller.commands[command.id].trigger, caption)
+            for name, command, caption in (("names", RECONCILE, _("Names…")), ("merge", MERGE, _("Merge…")))
+        )
         self._method, self._rescale = create_method_combo(), create_rescale_box()
+        self.add_row(self._shown, self.chart_button, self.view.save_button)
+        self.add_row(*self._controls["experts"], *self._controls["differences"])
+        self.column.addWidget(self.view, 1)
+        self.column.addWidget(self.summary)
+        self.add_row(self._method, self._rescale)
+        self.add_row(names, merge)
+        self.view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.view.row_selected.connect(self._on_row_selected)
+        for combo in (self._shown, *self._groups):
+            combo.activated.connect(self.invalidate)
         self._method.activated.connect(self._on_pooling_changed)
         self._rescale.clicked.connect(self._on_pooling_changed)
-        self.add_row(self._method, self._rescale)
-        self._request: object = None
 
     def refresh(self) -> None:
-        cognitive_map = self.controller.cognitive_map
-        views = [
-            (_(title), name) for name, title in _VIEWS.items() if cognitive_map.experts or name == "names"
-        ]
-        set_combo_items(
-            self._shown, views, self._shown.currentData() if self._shown.count() == len(views) else None
-        )
+        controller = self.controller
+        cognitive_map = controller.cognitive_map.for_scenario(controller.scenario)
+        groups = list(members(cognitive_map))
+        shown = self._shown.currentData() if cognitive_map.experts else ""
+        for number, combo in enumerate(self._groups):
+            set_combo_items(combo, zip(groups, groups, strict=True), combo.currentData(), *groups[number:])
+        if len(groups) > 1 and self._groups[0].currentIndex() == self._groups[1].currentIndex():
+            self._groups[1].setCurrentIndex(0 if self._groups[0].currentIndex() else 1)
+        for view, widgets in self._controls.items():
+            for widget in widgets:
+                widget.setVisible(view == shown and (view == "experts" or len(groups) > 1))
         self._method.setCurrentIndex(self._method.findData(cognitive_map.pooling.method))
         self._rescale.setChecked(cognitive_map.pooling.rescale)
-        for each in (self._method, self._rescale):
-            each.setVisible(bool(cognitive_map.experts))
-        shown = self._shown.currentData()
-        if (
-            request := (shown, cognitive_map.concepts, cognitive_map.links, cognitive_map.experts)
-        ) != self._request:
-            self._request = request
-            self.controller.tasks.compute(
-                self, partial(_create_table, shown, cognitive_map), partial(self._show_result, shown)
-            )
+        for widget in (self._shown, self._method, self._rescale):
+            widget.setEnabled(bool(shown))
+        self.chart_button.setVisible(shown == "by_group")
+        if shown == "by_group" and controller.comparison is None:
+            return
+        pair = [combo.currentData() for combo in self._groups]
+        clamps = controller.clamps if shown == "by_group" else {}
+        work: dict[str, Callable[[], ResultSet]] = {
+            "": lambda: ResultSet((), [], _("Merge maps to see here what each expert said.")),
+            "disagreements": partial(listings.list_opinions, cognitive_map, disputed_only=True),
+            "links": partial(listings.list_opinions, cognitive_map, disputed_only=False),
+            "experts": partial(listings.list_experts, cognitive_map),
+            "likeness": partial(listings.list_likeness, cognitive_map),
+            "differences": partial(listings.list_differences, cognitive_map, *pair),
+            "by_group": partial(listings.list_scenario_by_group, cognitive_map, clamps),
+        }
+        self.request((shown, pair, clamps, *controller.inputs), lambda *_task: work[shown]())
 
-    def _show_result(self, shown: str, listing: ResultSet) -> None:
-        headers, rows, summary, lines = listing
-        self.view.set_editable_column(1, self._set_expert_weight if shown == "experts" else None)
-        self.view.show_rows(headers, rows, lines)
-        self._summary.setText(summary)
-        self._join.setVisible(shown == "names")
-        self._join.setEnabled(self.view.subject is not None)
+    def show_result(self, result: ResultSet) -> None:
+        editors = {1: self._set_expert_weight, 2: lambda name, group: self._assign({name: group})}
+        self.view.set_editors(editors if self._shown.currentData() == "experts" else {})
+        super().show_result(result)
 
     def _on_row_selected(self, subject: object) -> None:
-        if isinstance(subject, NearDuplicate):
-            self._join.setEnabled(True)
-            self.controller.select_on_canvas(subject[:2])
-        elif isinstance(subject, tuple):
+        if isinstance(subject, tuple):
             self.controller.select_on_canvas(links=[subject])
             if all(name in self.controller.cognitive_map for name in subject):
-                self._summary.setText(describe_link_with_opinions(self.controller.cognitive_map, *subject))
-
-    def _join_selected(self) -> None:
-        if isinstance(pair := self.view.subject, NearDuplicate):
-            self.controller.edit(
-                _("Join concepts"), lambda cognitive_map: join_concepts(cognitive_map, {pair.name: pair.like})
-            )
+                self.summary.setText(describe_link_with_opinions(self.controller.cognitive_map, *subject))
 
     def _on_pooling_changed(self) -> None:
         pooling = Pooling(self._method.currentData(), self._rescale.isChecked())
         self.controller.edit(
-            _("Merge in another way"), lambda cognitive_map: repool(cognitive_map, pooling=pooling)
+            _("Merge in another way"), lambda before: keep_suitable(before, repool(before, pooling=pooling))
         )
 
     def _set_expert_weight(self, name: str, text: str) -> None:
@@ -111,68 +131,31 @@ class ExpertsPage(MapPage):
                 each.replace(credibility=weight) if each.name == name else each
                 for each in cognitive_map.experts
             ]
-            return repool(cognitive_map, experts=experts)
+            return keep_suitable(cognitive_map, repool(cognitive_map, experts=experts))
 
         self.controller.edit(_("Change an expert's weight"), reweighed)
 
+    def _assign(self, groups: Mapping[str, str]) -> None:
+        self.controller.edit(_("Group the experts"), partial(assign_groups, groups=groups))
 
-def _create_table(shown: str, cognitive_map: CognitiveMap) -> ResultSet:
-    if shown == "names":
-        rows = [
-            ResultRow(pair, (ResultCell(pair.name), ResultCell(pair.like, is_name=True)))
-            for pair in near_duplicates(cognitive_map)
-        ]
-        advice = (
-            _("Choose a row and press Join: the links of the two add up.")
-            if rows
-            else _("No names look alike.")
-        )
-        if not cognitive_map.experts:
-            advice += " " + _("Merge maps to see here what each expert said.")
-        return ResultSet((_("Concept"), _("Looks like")), rows, advice)
-    if shown == "experts":
-        rows = [
-            ResultRow(
-                each.name,
-                (
-                    ResultCell(each.name),
-                    *map(number_cell, (each.credibility, len(each.concepts), len(each.links))),
-                ),
-            )
-            for each in cognitive_map.experts
-        ]
-        return ResultSet(
-            (_("Expert"), _("Weight"), _("Concepts"), _("Links")),
-            rows,
-            _("Double-click a weight to change it."),
-        )
-    ballot = OpinionMatrix(cognitive_map)
-    if shown == "disagreements":
-        columns = ballot.disputed()
-        summary = _("Links that some drew as raising and others as lowering: {count:,}.")
-    else:
-        columns, summary = list(range(len(ballot.pairs))), _("Links that any expert drew: {count:,}.")
-    summary = summary.format(count=len(columns))
-    if len(columns) > (limit := _MAX_VALUES // len(cognitive_map.experts)):
-        summary += " " + _("The first {count:,} are listed.").format(count=limit)
-    scale, rows = np.abs(ballot.values).max(initial=0), []
-    for column in columns[:limit]:
-        ends = ballot.ends(column)
-        weights = ballot.values[:, column].tolist()
-        values = (
-            number_cell(value, signed=True, tint=value / scale) if value else ResultCell("")
-            for value in weights
-        )
-        rows.append(
-            ResultRow(
-                ends,
-                (
-                    ResultCell("\n→ ".join(ends)),
-                    number_cell(ballot.current_weights[column], signed=True),
-                    *values,
-                ),
-            )
-        )
-    return ResultSet(
-        (_("Link"), _("Merged"), *(each.name for each in cognitive_map.experts)), rows, summary, lines=2
-    )
+    def _ask(self) -> None:
+        if not (experts := self.view.selected_subjects()):
+            self.summary.setText(_("First select experts in the table, with Ctrl or Shift for several."))
+            return
+        known = ["", *members(self.controller.cognitive_map)]
+        group, accepted = QInputDialog.getItem(self, _("Group the experts"), _("The group's name:"), known)
+        if accepted:
+            self._assign(dict.fromkeys(experts, group))
+
+    def _read_groups(self) -> None:
+        controller, kinds = self.controller, _("Tables ({patterns})").format(patterns=GRID_FILES)
+        for path in controller.file_dialogs.choose_files(_("Group the experts"), kinds):
+            read = partial(read_pairs, path, ("Expert", "Group"))
+            controller.tasks.compute(path, read, self._assign, controller.edit_failed.emit)
+
+    def _add_difference(self) -> None:
+        controller, maps = self.controller, group_maps(self.controller.cognitive_map)
+        found = difference(*(maps[combo.currentData()] for combo in self._groups))
+        for node_id in add_maps(controller.document, _("Add a map of differences"), [found]):
+            controller.document.enter_node(node_id)
+            controller.view.show_core()

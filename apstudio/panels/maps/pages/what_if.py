@@ -4,18 +4,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QInputDialog, QLineEdit
+from PySide6.QtWidgets import QInputDialog
 
-from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.formatting import format_levels, format_number, format_range
 from apstudio.networks.maps.names import name_key, normalize_name
+from apstudio.networks.maps.settling import describe_recipe
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
-from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo, parse_typed_number
+from apstudio.panels.maps.page import (
+    MapPage,
+    create_hint_label,
+    create_search_box,
+    create_wide_combo,
+    parse_typed_number,
+)
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
 
@@ -47,15 +53,16 @@ class WhatIfPage(MapPage):
             "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._explain_level
         )
         self.add_row(self._scenario, keep, self._rename, self._delete, self._release, play, self._why)
-        self._search = named(QLineEdit(placeholderText=_("Find a concept"), clearButtonEnabled=True), "find")
+        self._search = create_search_box(controller.document)
         self._search.textChanged.connect(self.invalidate)
-        self.view = ResultView("concepts")
-        self.view.set_editable_column(_CLAMP, self._on_clamp_edited)
+        self.view = ResultView("concepts", controller.file_dialogs)
+        self.view.set_editors({_CLAMP: self._on_clamp_edited})
         self.view.clicked.connect(self._on_clicked)
         self.view.row_selected.connect(self._on_row_selected)
         self._outcome = create_hint_label("outcome")
-        for widget in (self._search, self.view, self._outcome):
-            self.column.addWidget(widget)
+        self.column.addWidget(self._search)
+        self.column.addWidget(self.view, 1)
+        self.add_row(self._outcome, self.view.save_button)
         # Remember the clamps that the arrows removed, so that one outside the usual range can be restored.
         self._released: dict[tuple[object, ...], float] = {}
         controller.document.opened.connect(self._released.clear)
@@ -129,7 +136,8 @@ class WhatIfPage(MapPage):
         run, baseline = effect.run, effect.baseline
         lines = [str(run)]
         if controller.recipe != controller.cognitive_map.recipe:
-            lines.append(_("This scenario has its own recipe: {recipe}.").format(recipe=controller.recipe))
+            text = _("This scenario has its own inference settings: {settings}.")
+            lines.append(text.format(settings=describe_recipe(controller.recipe)))
         if not controller.clamps:
             lines.append(_("Click △ or ▽ to clamp a concept."))
         elif baseline.period != 1:

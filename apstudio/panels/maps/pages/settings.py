@@ -1,28 +1,30 @@
-"""The Rule tab, which edits the settings of the map's inference."""
+"""The Settings tab, which edits the map's inference settings."""
 
 from dataclasses import asdict
 
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy
 
 from apstudio.app.option_form import OptionForm
 from apstudio.app.widgets import set_combo_items
 from apstudio.i18n import _
 from apstudio.model.options import Option
-from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.networks.maps import Recipe
+from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
+from apstudio.panels.maps.settings_choice import PRESETS, SUITED
 
 
-class RulePage(MapPage):
+class SettingsPage(MapPage):
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller)
-        self._recipes = {_("Extrapolation"): EXTRAPOLATION, _("As in Mental Modeler"): MENTAL_MODELER}
         self._preset = create_wide_combo("recipe", _("A usual set of these settings"))
         self._preset.activated.connect(self._on_preset_chosen)
         self._form = OptionForm(Recipe.options, self._apply)
         self._form.setContentsMargins(2, 4, 6, 4)
         scroll_area = QScrollArea(widgetResizable=True)
         scroll_area.setFrameShape(QFrame.Shape.NoFrame)
+        self._form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         scroll_area.setWidget(self._form)
         self._scope = create_hint_label("scope")
         self.column.addWidget(self._scope)
@@ -35,21 +37,22 @@ class RulePage(MapPage):
             _("These settings are for the scenario “{name}” alone.").format(name=self.controller.scenario)
         )
         self._scope.setVisible(self.controller.scenario in self.controller.cognitive_map.scenario_recipes)
-        matching = [title for title, each in self._recipes.items() if each == recipe]
-        titles = [*self._recipes] if matching else [*self._recipes, _("Your own settings")]
+        presets = self._presets()
+        matching = [title for title, each in presets.items() if each == recipe]
+        titles = [*presets] if matching else [*presets, _("Your own settings")]
         set_combo_items(self._preset, zip(titles, titles, strict=True), (matching or titles)[-1])
         self._form.show_values(asdict(recipe))
 
+    def _presets(self) -> dict[str, Recipe]:
+        presets = {SUITED: smooth_recipe(self.controller.cognitive_map), **PRESETS}
+        return {_(title): recipe for title, recipe in presets.items()}
+
     def _on_preset_chosen(self) -> None:
-        self._set_recipe(self._recipes.get(self._preset.currentData(), self.controller.recipe))
+        self._set_recipe(self._presets().get(self._preset.currentData(), self.controller.recipe))
 
     def _apply(self, option: Option, value: object) -> None:
         self._set_recipe(self.controller.recipe.with_values({option.name: value}))
 
     def _set_recipe(self, recipe: Recipe) -> None:
-        scenario, own = self.controller.scenario, self.controller.cognitive_map.scenario_recipes
-        change = {"scenario_recipes": {**own, scenario: recipe}} if scenario in own else {"recipe": recipe}
-        self.controller.edit(
-            _("Change how the map runs"), lambda cognitive_map: cognitive_map.replace(**change)
-        )
+        self.controller.set_recipe(recipe)
         self.refresh()

@@ -1,0 +1,138 @@
+"""The dialog that lays out a bar chart on a page and exports it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox, QWidget
+
+from apstudio.app.import_preview import PreviewDialog
+from apstudio.app.style import named
+from apstudio.app.widgets import set_combo_items
+from apstudio.i18n import N_, _
+from apstudio.networks.maps.links import Wanted
+from apstudio.panels.maps.bar_chart import BarChart, ChartData
+from apstudio.panels.maps.check_list import CheckList
+from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.page import create_wide_combo
+from apstudio.plots.image_export import render_png
+
+_PAGES = {
+    N_("Half a page"): QSize(680, 480),
+    N_("Portrait page"): QSize(680, 962),
+    N_("Landscape page"): QSize(962, 680),
+    N_("Slide, 16:9"): QSize(896, 504),
+}
+_FIRST_CHOICE, _MAX_CHOICE = 12, 150
+
+
+class _PagePreview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture = QPixmap()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.picture.isNull():
+            ratio = self.devicePixelRatioF()
+            scaled = self.picture.scaled(
+                self.size() * ratio,
+                Qt.AspectRatioMode.KeepAspectRatio,
+                Qt.TransformationMode.SmoothTransformation,
+            )
+            scaled.setDevicePixelRatio(ratio)
+            with QPainter(self) as painter:
+                painter.drawPixmap(int(self.width() - scaled.width() / ratio) // 2, 0, scaled)
+
+
+class ChartDialog(PreviewDialog):
+    """`add_errors` returns the chart with error bars. It is slow, so it runs in the background."""
+
+    def __init__(
+        self,
+        controller: MapController,
+        window: QWidget,
+        data: ChartData,
+        add_errors: Callable[[Wanted], ChartData] | None = None,
+    ) -> None:
+        super().__init__(controller.tasks, window, _("Export a chart"), "chart_dialog")
+        self.resize(960, 560)
+        self._file_dialogs, self._data, self._add_errors = controller.file_dialogs, data, add_errors
+        self._ranked, self._open = data.ranked(), True
+        self._chart, self._preview = BarChart(as_page=True), _PagePreview()
+        self._concepts = CheckList("concepts", (data.concepts[each] for each in self._ranked))
+        self._title = named(QLineEdit(data.title), "title")
+        self._count = named(QSpinBox(minimum=0, maximum=min(len(self._ranked), _MAX_CHOICE)), "count")
+        self._page = create_wide_combo("page", _("The shape of the picture"))
+        set_combo_items(self._page, ((_(title), title) for title in _PAGES))
+        self._errors = named(QCheckBox(_("Error bars")), "errors", _("Show each bar's 90% interval."))
+        self._errors.setEnabled(bool(add_errors or data.series[0].errors))
+        self._errors.setChecked(self._errors.isEnabled())
+        self.accept_button.setText(_("Export…"))
+        self._create_layout()
+        self._count.valueChanged.connect(self._choose_longest)
+        for signal in (self._concepts.itemChanged, self._page.activated, self._title.textEdited):
+            signal.connect(self._update_preview)
+        self._errors.toggled.connect(self._update_preview)
+        self._count.setValue(_FIRST_CHOICE)
+
+    def accept(self) -> None:
+        self._file_dialogs.export_picture("chart", [(self._chart, QPoint())])
+        super().accept()
+
+    def done(self, result: int) -> None:
+        self._open = False
+        super().done(result)
+
+    def _create_layout(self) -> None:
+        grid, form = QGridLayout(self), QFormLayout()
+        form.addRow(_("Title"), self._title)
+        form.addRow(_("Shape"), self._page)
+        form.addRow(_("Longest bars"), self._count)
+        form.addRow(self._errors)
+        form.addRow(self._concepts)
+        grid.addLayout(form, 0, 0)
+        grid.addWidget(self._preview, 0, 1)
+        grid.setColumnStretch(0, 3)
+        grid.setColumnStretch(1, 7)
+        grid.addWidget(self.refusal, 1, 0, 1, 2)
+        grid.addWidget(self.buttons, 2, 0, 1, 2)
+
+    def _choose_longest(self, count: int) -> None:
+        self._concepts.set_checked_rows(range(count))
+        self._update_preview()
+
+    def _update_preview(self) -> None:
+        data = self._data._replace(title=self._title.text())
+        if not self._errors.isChecked():
+            data = data._replace(series=[each._replace(errors=None) for each in data.series])
+        chosen = [self._ranked[row] for row in self._concepts.checked_rows()]
+        self.fail("")
+        if len(chosen) > _MAX_CHOICE:
+            self.fail(_("A chart holds up to {count} concepts.").format(count=_MAX_CHOICE))
+            chosen = []
+        self._chart.show_data(data._replace(note=describe_marks(data, chosen)), chosen)
+        self._chart.fit_page(_PAGES[self._page.currentData()])
+        self._preview.picture.loadFromData(render_png([(self._chart, QPoint())]))
+        self._preview.update()
+        is_waiting = self._errors.isChecked() and not data.series[0].errors
+        self._errors.setText(_("Error bars (working…)") if is_waiting else _("Error bars"))
+        self.accept_button.setEnabled(bool(chosen) and not is_waiting)
+        if is_waiting and self._add_errors:
+            self.compute(partial(self._add_errors, lambda: self._open), self._show_errors)
+            self._add_errors = None
+
+    def _show_errors(self, data: ChartData) -> None:
+        self._data = data
+        self._update_preview()
+
+
+def describe_marks(data: ChartData, shown: list[int]) -> str:
+    """Return the key to the marks that the chart uses. The data's note describes its error bars."""
+    swings = (each.swings for each in data.series if each.swings)
+    key = {
+        data.note: any(each.errors for each in data.series),
+        _("◆ marks a clamped concept."): any(set(each.clamped) & set(shown) for each in data.series),
+        _("A dashed bar is a swing, not a level."): any((low < high)[shown].any() for low, high in swings),
+    }
+    return " ".join(text for text, is_used in key.items() if is_used)

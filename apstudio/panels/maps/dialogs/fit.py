@@ -1,0 +1,80 @@
+"""The dialog that fits a map's weights to a table of observed series."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView, QWidget
+
+from apstudio.app.import_preview import PreviewDialog, configure_table_view
+from apstudio.app.services import BackgroundTasks
+from apstudio.app.style import named
+from apstudio.app.widgets import set_combo_items
+from apstudio.i18n import _
+from apstudio.model.options import Choice
+from apstudio.networks.maps import CognitiveMap, Recipe
+from apstudio.networks.maps.files.series import read_series
+from apstudio.networks.maps.fitting import Fit, fit
+from apstudio.panels.maps.matrix_model import MatrixModel
+from apstudio.panels.maps.page import create_hint_label, create_wide_combo
+
+
+class FitDialog(PreviewDialog):
+    """`drawn` is the map whose links may be chosen as the only ones to fit."""
+
+    def __init__(self, tasks: BackgroundTasks, window: QWidget, path: Path, drawn: CognitiveMap) -> None:
+        super().__init__(tasks, window, _("Fit weights: {source}").format(source=path.name), "fit_dialog")
+        self.resize(760, 520)
+        self.fitted, self._path, self._drawn = CognitiveMap(), path, drawn
+        self._links = create_wide_combo("links", _("The links whose weights are fitted"))
+        choices = [
+            (_("Between all columns"), False),
+            (_("Only those of “{name}”").format(name=drawn.name), True),
+        ]
+        set_combo_items(self._links, choices[: 2 if len(drawn.links) else 1])
+        form = QFormLayout(self)
+        form.addRow(_("Links"), self._links)
+        self._settings = {}
+        for option in Recipe.options:
+            if isinstance(option, Choice):
+                combo = self._settings[option.name] = create_wide_combo(option.name, _(option.help))
+                usable = (each for each in option.captions if each not in ("bivalent", "trivalent"))
+                set_combo_items(combo, ((_(option.captions[each]), each) for each in usable))
+                form.addRow(_(option.title), combo)
+        self._normalize = named(
+            QCheckBox(_("Normalize the series")),
+            "normalize",
+            _("Scale each column into the range of the activation function."),
+        )
+        self._model, self._summary = MatrixModel(self), create_hint_label("summary", "")
+        self._view = named(configure_table_view(QTableView(), self._model), "weights")
+        for widget in (self._normalize, self._view, self._summary, self.refusal, self.buttons):
+            form.addRow(widget)
+        self.accept_button.setText(_("Add the map"))
+        for combo in (self._links, *self._settings.values()):
+            combo.activated.connect(self._update_preview)
+        self._normalize.toggled.connect(self._update_preview)
+        self._update_preview()
+
+    def fail(self, message: str) -> None:
+        super().fail(message)
+        self._summary.clear()
+        self._model.show(CognitiveMap())
+
+    def _update_preview(self) -> None:
+        recipe = Recipe().with_values({name: combo.currentData() for name, combo in self._settings.items()})
+        drawn = self._drawn if self._links.currentData() else None
+        self._summary.setText(_("Working…"))
+        self.compute(partial(_fit, self._path, drawn, recipe, self._normalize.isChecked()), self._show_fit)
+
+    def _show_fit(self, found: Fit) -> None:
+        self.fail("")
+        self.fitted = found.cognitive_map
+        self._model.show(self.fitted)
+        self._summary.setText(f"{_('Rows are causes.')} {found}")
+        self.accept_button.setEnabled(True)
+
+
+def _fit(path: Path, drawn: CognitiveMap | None, recipe: Recipe, normalize: bool) -> Fit:
+    series = read_series(path, drawn.concepts if drawn else None)
+    runs = (series.normalized(recipe.lowest) if normalize else series).runs
+    return fit(drawn or series.concepts, runs, **vars(recipe))

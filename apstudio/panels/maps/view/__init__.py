@@ -1,0 +1,1 @@
+"""Filtering and styling the map on the canvas, without editing it."""

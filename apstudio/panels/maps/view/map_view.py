@@ -1,0 +1,219 @@
+"""Applies a filter, colours and sizes to the map that is open on the canvas, and says what is hidden."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from apstudio import theme
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import CanvasTools, tool_button
+from apstudio.canvas.scene.view_filter import ViewFilter
+from apstudio.canvas.view import Canvas
+from apstudio.i18n import N_, _
+from apstudio.model.arranging.layout import Point, lay_out
+from apstudio.model.elements import Node
+from apstudio.networks.maps import MAP, CognitiveMap, map_of
+from apstudio.networks.maps.filtering import MapFilter, VisiblePart, visible_part
+from apstudio.networks.maps.interior import MapInterior
+from apstudio.networks.maps.structure import metrics
+from apstudio.panels.maps.view.options import FilterPopup, ViewOptions
+
+FILTER = Command(
+    "maps.filter",
+    N_("&Filter the view…"),
+    N_("Show a part of the open map, and colour or size its concepts. No result changes."),
+    "filter-outline",
+    group=2,
+)
+NEIGHBOURHOOD = Command(
+    "maps.neighbourhood",
+    N_("Show the neigh&bourhood"),
+    N_("Show only the selected concept and the links that touch it."),
+    group=2,
+)
+_SMALLEST, _LARGEST = 0.9, 1.4
+
+
+class MapView(QObject):
+    def __init__(
+        self,
+        document: Document,
+        commands: CommandRegistry,
+        tasks: BackgroundTasks,
+        canvas: Canvas,
+        tools: CanvasTools,
+    ) -> None:
+        super().__init__()
+        self._document, self._tasks, self._canvas = document, tasks, canvas
+        self._options: dict[str, ViewOptions] = {}
+        """The options of each map that has been opened, by its node's key."""
+        self._layout: tuple[object, dict[str, Point]] = None, {}
+        """The part that was last laid out, and its concepts' places by name."""
+        self._filter = commands.add(FILTER, self._open_popup)
+        self._neighbourhood = commands.add(NEIGHBOURHOOD, self._show_neighbourhood)
+        self._bar, self._status = QWidget(), named(plain_label(), "hidden")
+        button = tool_button("filter", FILTER.icon, _(FILTER.help), self._open_popup, _("Filter"))
+        button.setAutoRaise(True)
+        row = QHBoxLayout(self._bar)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._status)
+        row.addWidget(button)
+        tools.row.addWidget(self._bar)
+        document.opened.connect(self._options.clear)
+        canvas.scene_replaced.connect(self._apply)
+        document.edited.connect(self._restyle)
+        document.selection_changed.connect(self._update_actions)
+        self._update_actions()
+
+    def filter_of(self, node: Node | None) -> MapFilter | None:
+        """Return the filter with which this map was last shown, if it has been."""
+        return self._options_of(node).filter if node and node.key in self._options else None
+
+    def show_core(self) -> None:
+        if node := self._node:
+            self._set_options(ViewOptions.legible(map_of(node)))
+
+    def reveal(self, concepts: Collection[str], links: Collection[tuple[str, str]]) -> None:
+        """Show these concepts and links too, until something else is revealed or the filter changes."""
+        if self._node:
+            part = self._shown_part()
+            if not (set(concepts) <= set(part.concepts) and set(links) <= {link[:2] for link in part.links}):
+                self._apply(concepts, links)
+
+    @property
+    def _node(self) -> Node | None:
+        document = self._document
+        node = document.project.node(document.entered_node) if document.entered_node else None
+        return node if node and node.kind is MAP else None
+
+    def _options_of(self, node: Node) -> ViewOptions:
+        cognitive_map = map_of(node)
+        if node.key not in self._options:
+            is_merged = bool(cognitive_map.experts)
+            self._options[node.key] = ViewOptions.legible(cognitive_map) if is_merged else ViewOptions()
+        options = self._options[node.key]
+        if options.filter.around is None or options.filter.around in cognitive_map:
+            return options
+        return replace(options, filter=replace(options.filter, around=None))
+
+    def _set_options(self, options: ViewOptions) -> None:
+        if node := self._node:
+            before, self._options[node.key] = self._options_of(node), options
+            if before.filter == options.filter:
+                self._restyle()
+            else:
+                self._apply()
+                self._canvas.fit()
+
+    def _update_actions(self) -> None:
+        is_open = self._node is not None
+        self._bar.setVisible(is_open)
+        self._filter.setEnabled(is_open)
+        self._neighbourhood.setEnabled(is_open and len(self._document.selection.nodes) == 1)
+
+    def _open_popup(self) -> None:
+        if node := self._node:
+            popup = FilterPopup(self._bar, map_of(node), self._options_of(node))
+            popup.changed.connect(self._set_options)
+            # It opens beside the canvas where there is room, so that the map stays in sight.
+            corner, size = self._bar.mapToGlobal(self._bar.rect().bottomRight()), popup.sizeHint()
+            rightmost = self._bar.window().geometry().right() - size.width()
+            popup.move(QPoint(min(corner.x(), rightmost), corner.y()))
+            popup.show()
+
+    def _show_neighbourhood(self) -> None:
+        if node := self._node:
+            concept = self._document.diagram.node(self._document.selection.nodes[0]).label
+            self._set_options(replace(self._options_of(node), filter=MapFilter(around=concept)))
+
+    def _apply(self, concepts: Collection[str] = (), links: Collection[tuple[str, str]] = ()) -> None:
+        """Hide what the filter rejects, except these concepts and links, and lay out the rest."""
+        self._update_actions()
+        if (node := self._node) is None:
+            return
+        cognitive_map, diagram, scene = map_of(node), self._document.diagram, self._canvas.diagram_scene
+        part = visible_part(cognitive_map, self._options_of(node).filter)
+        pairs = {*links, *(link[:2] for link in part.links)}
+        names = {*concepts, *part.concepts, *(end for link in links for end in link)}
+        labels = {each.id: each.label for each in diagram.nodes}
+        hidden = ViewFilter(
+            {node_id for node_id, name in labels.items() if name not in names},
+            {
+                link.serial
+                for link in diagram.links
+                if (labels[link.source], labels[link.target]) not in pairs
+            },
+        )
+        # The user's own arrangement is kept, unless so much is hidden that the rest would be scattered.
+        is_arranged = names <= cognitive_map.positions.keys() and 2 * len(names) >= len(labels)
+        needs_layout = bool(hidden.hidden_nodes or hidden.hidden_links) and not is_arranged
+        self._restyle(replace(hidden, places=scene.view_filter.places) if needs_layout else hidden)
+        key = (names, pairs) if needs_layout else None
+        if key != self._layout[0] or not self._layout[1]:
+            self._layout = key, {}
+            if key:
+                work = partial(_lay_out_part, node, self._shown_part())
+                self._tasks.compute(self, work, partial(self._place, key, scene))
+        else:
+            self._place(self._layout[0], scene, self._layout[1])
+
+    def _place(self, key: object, scene: object, places: dict[str, Point]) -> None:
+        current = self._canvas.diagram_scene
+        if key is self._layout[0] and scene is current:
+            self._layout = key, places
+            by_id = {each.id: places[each.label] for each in current.diagram.nodes if each.label in places}
+            current.set_view_filter(replace(current.view_filter, places=by_id))
+            self._canvas.fit()
+
+    def _restyle(self, view: ViewFilter | None = None) -> None:
+        """Update the colours, sizes and status. An edit hides nothing, so new concepts stay in sight."""
+        if (node := self._node) is None:
+            return
+        cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
+        ids = {each.label: each.id for each in self._document.diagram.nodes}
+        colours = _group_colours(cognitive_map) if options.colour_by_group else {}
+        sizes = _centrality_sizes(cognitive_map) if options.size_by_centrality else {}
+        view = replace(
+            view or scene.view_filter,
+            colours={ids[name]: colour for name, colour in colours.items() if name in ids},
+            sizes={ids[name]: size for name, size in sizes.items() if name in ids},
+            link_labels=options.show_weights,
+        )
+        if view != scene.view_filter:
+            scene.set_view_filter(view)
+        is_filtered = bool(view.hidden_nodes or view.hidden_links)
+        self._status.setText(str(self._shown_part()) if is_filtered else "")
+
+    def _shown_part(self) -> VisiblePart:
+        diagram, view = self._document.diagram, self._canvas.diagram_scene.view_filter
+        names = {each.id: each.label for each in diagram.nodes if each.id not in view.hidden_nodes}
+        links = [
+            (names[link.source], names[link.target], link.options["weight"])
+            for link in diagram.links
+            if link.serial not in view.hidden_links and link.source in names and link.target in names
+        ]
+        hidden = len(diagram.nodes) - len(names), len(diagram.links) - len(links)
+        return VisiblePart(list(names.values()), links, *hidden)
+
+
+def _lay_out_part(node: Node, part: VisiblePart) -> dict[str, Point]:
+    """Return the places by concept name. It works on a diagram of its own, so any thread may call it."""
+    diagram = MapInterior(replace(node, options={"map": CognitiveMap.from_links(part.links, part.concepts)}))
+    places = lay_out(diagram, [each.id for each in diagram.nodes])
+    return {diagram.node(node_id).label: place for node_id, place in places.items()}
+
+
+def _group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
+    colours = dict(zip(dict.fromkeys(cognitive_map.groups.values()), cycle(theme.current().series)))
+    return {name: colours[group] for name, group in cognitive_map.groups.items()}
+
+
+def _centrality_sizes(cognitive_map: CognitiveMap) -> dict[str, float]:
+    centrality = metrics(cognitive_map).centrality
+    sizes = _SMALLEST + (_LARGEST - _SMALLEST) * centrality / (centrality.max(initial=0) or 1)
+    return dict(zip(cognitive_map.concepts, sizes.round(2).tolist(), strict=True))

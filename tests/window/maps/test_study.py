@@ -1,0 +1,173 @@
+"""A whole study in the window, from the experts' files to the report."""
+
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+import apstudio as ap
+from apstudio.app.services import Selection
+from apstudio.formats.cells.grid import read_sheets
+from apstudio.networks.maps import expert_groups, what_if
+from apstudio.networks.maps.settling import smooth_recipe
+from tests.networks.maps.stakeholders import stakeholder_maps
+
+
+@pytest.fixture
+def study(maps):
+    merged = ap.merge_maps(stakeholder_maps(), "mean")
+    maps.open(Bass=merged.replace(recipe=smooth_recipe(merged), scenarios={"Care": {"Habitat": 1}}))
+    return maps
+
+
+def shown(maps):
+    hidden = maps.user.canvas.diagram_scene.view_filter.hidden_nodes
+    return {node.label for node in maps.document.diagram.nodes if node.id not in hidden}
+
+
+def save_table(maps, name):
+    maps.user.answers = [maps.folder / name]
+    maps.press("save_table")
+    return maps.folder / name
+
+
+def test_a_large_map_opens_on_its_core_and_filters_edit_nothing(study):
+    status = study.user.find(QLabel, "hidden")
+    assert status.text() == "Hidden: 82 of 107 concepts and 332 of 385 links."
+    assert len(shown(study)) == len(study.user.canvas.diagram_scene.view_filter.places) == 25
+    study.commands["maps.filter"].trigger()
+    popup = QApplication.activePopupWidget()
+    popup.findChild(QSpinBox, "min_experts").setValue(20)
+    popup.close()
+    study.rest()
+    assert 1 < len(shown(study)) < 10
+    rare = next(name for name in study.cognitive_map.concepts if name not in shown(study))
+    study.click("concepts", study.cognitive_map.index(rare), 0)
+    assert rare in shown(study)
+    study.commands["maps.neighbourhood"].trigger()
+    study.rest()
+    touching = [link[:2] for link in study.cognitive_map.named_links() if rare in link[:2]]
+    assert shown(study) == {end for link in touching for end in link}
+    assert not study.document.unsaved_edits
+    with study.document.diagram_editor.edit("Add"):
+        study.document.diagram.add("New", "concept", label="Tides", at=(0, 0))
+    assert "Tides" in shown(study)
+
+    search = study.user.find(QLineEdit, "what_if", "find")
+    search.setText("bass")
+    study.document.editor.undo_stack.setClean()
+    study.open(Farm=ap.CognitiveMap.from_links([("Rain", "Crops", 1)]))
+    assert (search.text(), study.column("concepts", 0), status.text()) == ("", ["Rain", "Crops"], "")
+
+
+def test_names_are_joined_and_the_recoding_is_used_again(maps):
+    ann = ap.CognitiveMap.from_links(
+        [("Rain", "Crops", 0.9), ("Storms", "Crops", 0.5), ("Storms", "Rain", 1)]
+    )
+    bob = ap.CognitiveMap.from_links([("Showers", "Crops", 0.4), ("Rain", "Price", 0.2)])
+    maps.open(Farm=ap.merge_maps([ann, bob]))
+    maps.document.select(Selection(("C1", "C3", "C4")))
+    dialog = maps.dialog(maps.commands["maps.join"].trigger)
+    maps.answering(dialog, dialog.findChild(QToolButton, "save").click, maps.folder / "names.csv")
+    maps.accept(dialog, "Yes")
+    assert "Storms → Rain" in maps.user.asked[-1]
+    assert list(maps.cognitive_map.experts[0].named_links()) == [("Rain", "Crops", 0.7)]
+    maps.document.editor.undo_stack.undo()
+    dialog = maps.dialog(maps.commands["maps.names"].trigger)
+    maps.answering(dialog, dialog.findChild(QToolButton, "load").click, maps.folder / "names.csv")
+    dialog.findChild(QComboBox, "combine").setCurrentText("Strongest")
+    maps.accept(dialog, "No")
+    assert maps.cognitive_map.concepts == ["Rain", "Crops", "Price"]
+    assert list(maps.cognitive_map.experts[0].named_links()) == [("Rain", "Rain", 1), ("Rain", "Crops", 0.9)]
+
+
+def test_analyses_groups_and_publishing(study):
+    merged = study.cognitive_map
+    study.choose("Care", "scenario")
+    study.page("analyses")
+    study.choose("influence", "analysis")
+    with save_table(study, "levers.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))[1:]
+    expected = what_if.influences(merged, "Bass population", "Care")
+    assert [row[:2] for row in rows] == [list(each[:2]) for each in expected]
+    for kind in ("pulse", "consonance"):
+        study.choose(kind, "analysis")
+        assert "Habitat" in study.column("findings", 0)
+
+    study.page("experts")
+    study.choose("by_group", "shown")
+    effects = expert_groups.scenario_by_group(expert_groups.group_maps(merged), "Care")
+    grid = read_sheets(save_table(study, "groups.xlsx"))[0].grid
+    assert list(grid[0]) == ["Concept", *effects]
+    assert [float(row[1]) for row in grid[1:]] == pytest.approx(effects["Anglers"].change)
+
+    study.page("analyses")
+    study.choose("goals", "analysis")
+    study.type("goals", merged.index("Bass population"), 1, "0.05")
+    study.click("goals", merged.index("Commercial fishing"), 2)
+    study.press("try_plan")
+    assert study.column("concepts", 4)[merged.index("Bass population")] == "0.05"
+
+    dialog = study.dialog(study.commands["maps.report"].trigger)
+    dialog.findChild(QLineEdit, "title").setText("<i>Bass</i>")
+    study.accept(dialog, study.folder / "report")
+    page = (study.folder / "report.html").read_text("utf-8")
+    assert all(text in page for text in ("&lt;i&gt;Bass", "Care", "Hidden: 82 of 107"))
+    study.answering(None, study.commands["maps.export"].trigger, study.folder / "bass.mmp", "Ignore")
+    assert len(ap.read_maps(study.folder / "bass.mmp")[0].links) == 385
+
+    study.page("experts")
+    study.choose("experts", "shown")
+    study.type("opinions", 0, 2, "managers")
+    assert study.cognitive_map.experts[0].expert_group == "Managers"
+    study.choose("differences", "shown")
+    study.press("draw")
+    assert study.document.entered_node == "Anglers_Commercial_fishers"
+    assert study.user.find(QLabel, "hidden").text().startswith("Hidden")
+
+
+def test_imported_maps_get_their_names_and_settings_that_settle(maps):
+    names = {"Ann Lee": "Ann_Lee", "ann-lee": "Ann_lee", "7": "Map_7", "None": "None_1", "Иван": "Иван"}
+    for name in names:
+        (maps.folder / f"{name}.csv").write_text(",A,B\nA,0,0.5\nB,0,-0.9\n")
+    dialog = maps.dialog(lambda: maps.user.drop(*(maps.folder / f"{name}.csv" for name in names)))
+    assert "tanh" in dialog.findChild(QLabel, "chosen_settings").text()
+    maps.accept(dialog)
+    assert [node.id for node in maps.document.project.nodes] == list(names.values())
+    maps.accept(maps.dialog(maps.commands["maps.merge"].trigger))
+    assert maps.cognitive_map.recipe.steepness == 0.2
+    maps.page("experts")
+    maps.choose("mean", "method")
+    assert maps.cognitive_map.recipe.steepness > 0.9
+    maps.page("settings")
+    maps.choose("Extrapolation", "recipe")
+    assert "do not settle" in maps.says("settling")
+    maps.press("settle")
+    assert maps.cognitive_map.recipe.squash == "tanh"
+    assert not maps.user.window.findChild(QWidget, "settling").isVisible()
+
+
+def test_weights_are_fitted_to_series(maps):
+    rng = np.random.default_rng(0)
+    true = ap.CognitiveMap(list("ABC"), rng.uniform(-1, 1, (3, 3)))
+    runs = [true.infer(start, squash="sigmoid").trajectory[:4] for start in rng.random((8, 3))]
+    rows = [(number, *row) for number, run in enumerate(runs) for row in run]
+    np.savetxt(maps.folder / "series.csv", rows, delimiter=",", header="Run,A,B,C", comments="")
+    maps.user.answers = [maps.folder / "series.csv"]
+    maps.commands["maps.fit"].trigger()
+    dialog = maps.dialog(lambda: None)
+    assert "held out" in dialog.findChild(QLabel, "summary").text()
+    assert dialog.findChild(QCheckBox, "normalize").checkState() == Qt.CheckState.Unchecked
+    maps.accept(dialog)
+    assert maps.cognitive_map.weights == pytest.approx(true.weights)
