@@ -106,6 +106,10 @@ class LeverRuns:
 
 
 def _gaps_to_last(log: Floats) -> Floats:
-    """Return how far each earlier step's checksums are from the last step's, with a column for each run."""
+    """Return how far each earlier state is from the last one, with a row per step and a column per run.
+
+    A gap near 0 means that the run has returned to that state, so it cycles. Keeping every state would take
+    too much memory, so the log holds a few random weighted sums of the levels, and those are compared.
+    """
     gaps: Floats = np.abs(log[:-1, _STATE] - log[-1, _STATE]).max(axis=1)
     return gaps

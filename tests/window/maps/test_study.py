@@ -43,6 +43,7 @@ def save_table(maps, name):
 
 
 def test_a_large_map_opens_on_its_core_and_filters_edit_nothing(study):
+    assert study.user.panel("map").minimumSizeHint().width() < 376
     status = study.user.find(QLabel, "hidden")
     assert status.text() == "Hidden: 82 of 107 concepts and 332 of 385 links."
     assert len(shown(study)) == len(study.user.canvas.diagram_scene.view_filter.places) == 25

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox, QWidget
@@ -62,6 +63,7 @@ class ChartDialog(PreviewDialog):
         self._chart, self._preview = BarChart(as_page=True), _PagePreview()
         self._concepts = CheckList("concepts", (data.concepts[each] for each in self._ranked))
         self._title = named(QLineEdit(data.title), "title")
+        self._title.setCursorPosition(0)
         self._count = named(QSpinBox(minimum=0, maximum=min(len(self._ranked), _MAX_CHOICE)), "count")
         self._page = create_wide_combo("page", _("The shape of the picture"))
         set_combo_items(self._page, ((_(title), title) for title in _PAGES))
@@ -74,7 +76,8 @@ class ChartDialog(PreviewDialog):
         for signal in (self._concepts.itemChanged, self._page.activated, self._title.textEdited):
             signal.connect(self._update_preview)
         self._errors.toggled.connect(self._update_preview)
-        self._count.setValue(_FIRST_CHOICE)
+        changed = np.any([each.extremes.any(axis=0) for each in data.series], axis=0)
+        self._count.setValue(min(max(int(changed.sum()), 1), _FIRST_CHOICE))
 
     def accept(self) -> None:
         self._file_dialogs.export_picture("chart", [(self._chart, QPoint())])

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidgetItem, QTableView, QWidget
 
 from apstudio.app import dialogs
@@ -73,6 +75,11 @@ class NamesDialog(PreviewDialog):
             return
         if self._controller.edit(_("Join concepts"), lambda before: keep_suitable(before, recoded)):
             super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter ends a typed name or a search, and must not also close the dialog.
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _create_layout(self) -> None:
         tip = _("Make the selected concepts one, under the most mentioned name")

@@ -55,6 +55,8 @@ class AnalysisPage(ResultPage):
         for signal in (self._spread.valueChanged, self._steps.valueChanged, self._goals.changed):
             signal.connect(self.invalidate)
         self.view.row_selected.connect(self._on_row_selected)
+        # Until the tab is first shown, all the controls together would widen the panel.
+        self._show_controls(CognitiveMap(), self._kind.currentData())
 
     def refresh(self) -> None:
         controller, kind = self.controller, self._kind.currentData()

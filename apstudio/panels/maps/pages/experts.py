@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 
 from PySide6.QtWidgets import QInputDialog, QTableView, QWidget
 
@@ -64,6 +65,9 @@ class ExpertsPage(ResultPage):
         self._method, self._rescale = create_method_combo(), create_rescale_box()
         self.add_row(self._shown, self.chart_button, self.view.save_button)
         self.add_row(*self._controls["experts"], *self._controls["differences"])
+        # Until the tab is first shown, all the controls together would widen the panel.
+        for widget in chain(*self._controls.values()):
+            widget.hide()
         self.column.addWidget(self.view, 1)
         self.column.addWidget(self.summary)
         self.add_row(self._method, self._rescale)
