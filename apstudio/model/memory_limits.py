@@ -34,9 +34,9 @@ def validate_synapse_memory(neurons: int, learning: Iterable[Node]) -> str | Non
     needed = sum(map(synapse_bits, fields)) * neurons * neurons // 8
     if needed <= _UNCHECKED_BYTES:
         return None
-    import psutil
+    from apstudio.model.system_memory import total_memory
 
-    if needed <= (installed := psutil.virtual_memory().total):
+    if needed <= (installed := total_memory()):
         return None
     message = _(
         "The synapses of {fields} need {needed:,.1f} GB, and this computer has {installed:,.1f} GB. "

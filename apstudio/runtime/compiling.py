@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -74,7 +74,19 @@ def _module_groups() -> dict[str, list[str]]:
 
 
 def _marker_file(share: str) -> Path:
-    return cache_folder() / f"{share}-complete"
+    return cache_folder() / f"{share}-{_cpu_digest()}-complete"
+
+
+@cache
+def _cpu_digest() -> str:
+    """Return a digest of the CPU that numba compiles for. Computers may share one cache folder."""
+    from llvmlite import binding
+
+    cpu = [binding.get_process_triple(), binding.get_host_cpu_name()]
+    with suppress(RuntimeError):  # LLVM cannot list the features on every system.
+        cpu.append(binding.get_host_cpu_features().flatten())
+    overrides = [os.environ.get(f"NUMBA_{name}") for name in ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX")]
+    return hashlib.sha256(repr((cpu, overrides)).encode()).hexdigest()[:16]
 
 
 def _start(share: str) -> "subprocess.Popen[bytes]":

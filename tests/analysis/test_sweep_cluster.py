@@ -32,6 +32,14 @@ from apstudio.analysis.sweep import cluster as it
 run = it.run_point
 it.run_point = lambda plan, point, *rest: os._exit(1) if point == 1 else run(plan, point, *rest)
 """
+ON_PYTHON_3_9 = """
+import os
+from distributed import versions
+from apstudio.analysis.sweep import cluster as it
+report = versions.get_package_info
+versions.get_package_info = lambda packages: report(packages) | {"python": "3.9.1.final.0"}
+it.run_point = lambda *point: os._exit(1)
+"""
 
 
 @pytest.fixture
@@ -119,6 +127,16 @@ def test_a_worker_without_apstudio_is_explained(cluster, capacity):
     cluster.add_workers(1, prelude=WITHOUT_APSTUDIO)
     with pytest.raises(ap.Error, match="Install this version of apstudio"):
         sweep(capacity, "score", scheduler=cluster.address, progress=False)
+
+
+@pytest.mark.filterwarnings("ignore:Mismatched versions")
+def test_a_worker_on_another_python_is_named_and_given_no_point(cluster, capacity):
+    steps = sweep(capacity, "score", run=False).steps(cluster.address)
+    next(step for step in steps if "Waiting for a worker" in step.note)
+    [worker] = cluster.add_workers(1, prelude=ON_PYTHON_3_9)
+    with pytest.raises(ap.Error, match=r"Python 3\.9 at tcp://127\.0\.0\.1:\d+, and this computer has"):
+        list(steps)
+    assert worker.poll() is None
 
 
 def test_an_address_where_nothing_answers_is_named(capacity, monkeypatch):

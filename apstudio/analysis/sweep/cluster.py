@@ -2,9 +2,11 @@
 
 import json
 import pickle
+import sys
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import lru_cache, partial
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -51,6 +53,30 @@ def _import_distributed() -> Any:
     return distributed
 
 
+def _check_python_versions(client: Any) -> set[str]:
+    """Return the workers' addresses, or raise `Error` if the cluster has another version of Python.
+
+    Tasks travel as bytecode, which crashes any other version.
+    """
+    # A worker that dies during the call makes it fail. The caller asks again.
+    with suppress(OSError):
+        versions = client.get_versions()
+        ours = "{}.{}".format(*sys.version_info)
+        for address, found in {
+            **versions["workers"],
+            client.scheduler.address: versions["scheduler"],
+        }.items():
+            theirs = ".".join(found["packages"]["python"].split(".")[:2])
+            if theirs != ours:
+                message = _(
+                    "The cluster has Python {theirs} at {address}, and this computer has Python {ours}. "
+                    "Use one version for apstudio, the scheduler and every worker."
+                )
+                raise Error(message.format(theirs=theirs, address=address, ours=ours))
+        return set(versions["workers"])
+    return set()
+
+
 def _submit_points(
     client: Any, plan_future: Any, points: Sequence[int], alone: bool
 ) -> Generator[SweepEvent, None, list[int]]:
@@ -64,10 +90,13 @@ def _submit_points(
 
     waiting, running, killed = deque(points), dict[Any, int](), []
     finished: SimpleQueue[Any] = SimpleQueue()
-    threads, recount_at = 0, 0.0
+    threads, recount_at, checked = 0, 0.0, set[str]()
     while waiting or running:
         if monotonic() >= recount_at:
-            threads, recount_at = sum(client.nthreads().values()), monotonic() + _RECOUNT_SECONDS
+            workers = client.nthreads()
+            if not workers.keys() <= checked:
+                checked = _check_python_versions(client)
+            threads, recount_at = sum(workers.values()), monotonic() + _RECOUNT_SECONDS
         while waiting and len(running) < (1 if alone else threads * _POINTS_PER_THREAD):
             point = waiting.popleft()
             future = client.submit(apstudio_sweep, plan_future, point, pure=False)
@@ -85,6 +114,7 @@ def _submit_points(
             finished.put(future)
             yield ""
         except _import_distributed().KilledWorker:
+            _check_python_versions(client)
             killed.append(running.pop(future))
         except (OSError, CancelledError):
             raise

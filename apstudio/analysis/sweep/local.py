@@ -23,6 +23,7 @@ from apstudio.analysis.sweep.plan import ERROR, SweepPlan
 from apstudio.analysis.sweep.point import TICK_SECONDS, Outcome, SweepEvent, run_point
 from apstudio.errors import Error
 from apstudio.i18n import _
+from apstudio.model.system_memory import available_memory
 from apstudio.runtime.compiling import compilers, is_compiled
 
 _PROCESS_BYTES = 250 * 10**6
@@ -64,7 +65,7 @@ def run_locally(
 
 def default_worker_count(plan: SweepPlan) -> int:
     """Return one worker for each core, or fewer if that many would not fit in the free memory."""
-    fitting = psutil.virtual_memory().available // (plan.synapse_bytes + _PROCESS_BYTES)
+    fitting = available_memory() // (plan.synapse_bytes + _PROCESS_BYTES)
     return max(1, min(os.cpu_count() or 1, fitting))
 
 

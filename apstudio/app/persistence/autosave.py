@@ -10,7 +10,6 @@ from time import monotonic
 from typing import Any, TypeAlias
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer
 
@@ -21,6 +20,7 @@ from apstudio.errors import Error
 from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
 from apstudio.formats.projects.state_file import state_size
 from apstudio.i18n import _
+from apstudio.model.system_memory import available_memory
 from apstudio.runtime.state import RunState
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
@@ -47,7 +47,7 @@ class StateBuffer:
 
     @classmethod
     def try_allocate(cls, size: int) -> "StateBuffer | None":
-        return cls(size) if size < psutil.virtual_memory().available / 4 else None
+        return cls(size) if size < available_memory() / 4 else None
 
     def copy_of(self, state: RunState) -> RunState:
         nodes = tuple(
