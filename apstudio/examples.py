@@ -12,3 +12,8 @@ def examples_folder() -> Path:
 
 def examples() -> list[Path]:
     return sorted(examples_folder().glob("*.aps"))
+
+
+def example_files(project: Path) -> list[Path]:
+    """Return an example's project file, and the data file beside it if it has one."""
+    return [file for file in (project, project.with_suffix(".npz")) if file.is_file()]

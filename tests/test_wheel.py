@@ -27,7 +27,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 from apstudio.cli import main
-from apstudio.examples import examples
 
 def look():
     window = next(each for each in app.topLevelWidgets() if each.inherits("QMainWindow"))
@@ -40,7 +39,7 @@ def look():
 
 app = QApplication([])
 QTimer.singleShot(0, look)
-main([str(next(path for path in examples() if path.stem == "football"))])
+main(["football"])
 """
 
 
@@ -142,6 +141,18 @@ def test_the_examples_are_found_and_pass_their_tests(installed):
     assert tested.count(" 0 failed") == len(each_family)
 
 
+def test_the_examples_are_listed_run_by_name_and_copied(installed, tmp_path):
+    listed = [line.split()[0] for line in installed.run("apstudio", "examples").splitlines()]
+    assert sorted(f"{name}.aps" for name in listed) == [name for name in EXAMPLES if name.endswith(".aps")]
+    assert "football" in installed.run("apstudio", "run", "football")
+    assert installed.run("apstudio", "map", "infer", "cognitive-map")
+    installed.run("apstudio", "export", "football", tmp_path / "diagram.svg")
+    installed.run("apstudio", "examples", "--copy", tmp_path / "mine")
+    assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == EXAMPLES
+    installed.run("apstudio", "run", tmp_path / "mine" / "football.aps", "--save")
+    assert (tmp_path / "mine" / "football.apstate").exists()
+
+
 def test_the_window_opens_with_its_icons(installed):
     seen = json.loads(installed.python(OPEN_THE_WINDOW))
     assert seen["title"].startswith("football")
@@ -155,7 +166,5 @@ def test_the_window_speaks_russian(installed):
 
 
 def test_the_window_runs_an_example(installed):
-    installed.run(
-        "apstudio", "screenshot", installed.package / "projects/football.aps", "a.png", "--run", "main"
-    )
+    installed.run("apstudio", "screenshot", "football", "a.png", "--run", "main")
     assert (installed.home / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -1,6 +1,5 @@
 """The command line. Slow imports, such as Qt, are made only inside the commands that need them."""
 
-import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from apstudio.cli import check, console, export, learn, maps, run, sweep, tables, window
+from apstudio.cli import check, console, examples, export, learn, maps, run, sweep, tables, window
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -21,6 +20,7 @@ app = typer.Typer(
 
 _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "open": (window.open_file, _("Open the window. “apstudio [FILE]” does the same.")),
+    "examples": (examples.list_or_copy, _("List the examples, or copy them to change them.")),
     "run": (run.run, _("Run a procedure without a window.")),
     "sweep": (sweep.sweep, _("Run a procedure over a grid of settings, arguments and seeds.")),
     "learn": (learn.learn, _("Train a classifier on a table or pictures, and test it on held-out examples.")),
@@ -57,8 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or _is_file_argument(words[0]):
         words.insert(0, "open")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    console.set_up_streams()
     try:
         app(words, prog_name="apstudio")
     except Error as error:
@@ -71,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _is_file_argument(word: str) -> bool:
     """Return whether the first argument looks like a file, and not like a command or a misspelt one."""
-    path = Path(word)
+    path = examples.find_project(Path(word))
     return (
         word not in (*_COMMANDS, "map") and not word.startswith("-") and (bool(path.suffix) or path.is_file())
     )

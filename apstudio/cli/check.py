@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.examples import find_projects
 from apstudio.errors import Error, FileError
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
@@ -14,7 +15,12 @@ from apstudio.model.project import Project
 from apstudio.program.validation import validate
 from apstudio.simulation.testing import Suite
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Project files (.aps)."))]
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help=_("Project files (.aps), or names of examples."), callback=find_projects
+    ),
+]
 
 
 def check(files: Files) -> None:

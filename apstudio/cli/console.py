@@ -1,5 +1,7 @@
 """Console output and exit statuses. Results go to stdout and everything else to stderr."""
 
+import errno
+import io
 import os
 import sys
 from pathlib import Path
@@ -11,6 +13,14 @@ from apstudio.model.problems import Problem
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 _CLOSED_PIPE = 141  # This is the status that a shell reports for a program ended by SIGPIPE.
+
+
+def set_up_streams() -> None:
+    """Write UTF-8 to files and pipes. Windows would use a code page, which lacks most alphabets."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if keep_encoding else "utf-8", errors="backslashreplace")
 
 
 def print_result(line: str) -> None:
@@ -27,7 +37,8 @@ def _write(line: str, stream: TextIO) -> None:
     except OSError as error:
         # Redirect the stream, or Python would fail again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno == errno.EPIPE or (sys.platform == "win32" and error.errno == errno.EINVAL):
             sys.exit(_CLOSED_PIPE)
         print_error(_("The output cannot be written ({reason}).").format(reason=error.strerror))
         sys.exit(BAD_INPUT)

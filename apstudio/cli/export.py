@@ -12,6 +12,7 @@ import typer
 
 from apstudio.cli import console
 from apstudio.cli.check import raise_if_invalid
+from apstudio.cli.examples import ProjectFile
 from apstudio.cli.qt_start import start_qt
 from apstudio.cli.run import create_simulation, load_saved_state
 from apstudio.errors import Error, ModelError
@@ -37,7 +38,7 @@ class FigureParts(StrEnum):
 
 
 def export(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    file: ProjectFile,
     out: Annotated[
         Path, typer.Argument(metavar="OUT", help=_("The figure to write: .svg, .pdf, .png or .gif."))
     ],

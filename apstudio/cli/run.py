@@ -12,8 +12,10 @@ import typer
 import apstudio
 from apstudio.cli import console, overrides
 from apstudio.cli.check import raise_if_invalid
+from apstudio.cli.examples import PROJECT_HELP, find_project
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
+from apstudio.examples import examples_folder
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.results import to_json_value
 from apstudio.formats.projects import storage
@@ -27,7 +29,7 @@ from apstudio.simulation.simulation import Simulation
 
 @with_read_options(TABLE_OPTIONS)
 def run(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    name: Annotated[Path, typer.Argument(metavar="FILE", help=PROJECT_HELP)],
     procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
     resume: Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))] = False,
     save: Annotated[
@@ -54,8 +56,12 @@ def run(
     ] = False,
     read_options: ReadOptions = GUESS,
 ) -> None:
+    file = find_project(name)
     report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
     try:
+        if save and file != name and file.parent == examples_folder():
+            message = _("An example cannot be changed. Copy it here first: apstudio examples {name}")
+            raise Error(message.format(name=name))
         project = apstudio.load(file)
         arguments = _prepare(file, project, procedure, values or [], seed, tables or [], read_options)
         on_print = report["output"].append if as_json else console.print_result

@@ -9,6 +9,7 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.examples import ProjectFile
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
@@ -24,7 +25,7 @@ _MAX_FAILURES_SHOWN = 5
 
 @with_read_options(TABLE_OPTIONS)
 def sweep(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    file: ProjectFile,
     procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
     values: Annotated[
         list[str] | None,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.examples import PROJECT_HELP, ProjectFile, find_project
 from apstudio.cli.qt_start import start_qt
 from apstudio.errors import Error
 from apstudio.formats.projects.storage import load
@@ -13,9 +14,10 @@ from apstudio.i18n import _
 
 
 def open_file(
-    file: Annotated[Path | None, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help=PROJECT_HELP)] = None,
 ) -> None:
     if file is not None:
+        file = find_project(file)
         load(file)  # A bad file is thus reported in the terminal, with an exit status.
     start_qt(file)
     from apstudio.app.application import open_window
@@ -25,7 +27,7 @@ def open_file(
 
 
 def screenshot(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project file (.aps)."))],
+    file: ProjectFile,
     out: Annotated[Path, typer.Argument(metavar="OUT.png", help=_("The picture to write."))],
     procedure: Annotated[
         str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))

@@ -11,6 +11,7 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.examples import find_projects
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
@@ -25,7 +26,10 @@ from apstudio.networks.maps.recipe import Recipe
 from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
 from apstudio.texts import normalize_number
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."))]
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help=_("Files of maps, or projects."), callback=find_projects),
+]
 Transpose = Annotated[bool, typer.Option("--transpose", help=_("Take a matrix's columns as the causes."))]
 AsJson = Annotated[bool, typer.Option("--json", help=_("Print one JSON object."))]
 Method = Annotated[str, typer.Option(help=_("How maps merge: sum, mean, mean_nonzero or median."))]

@@ -1,0 +1,73 @@
+"""The command `apstudio examples`, and the arguments that name a project by its file or as an example."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apstudio.cli import console
+from apstudio.errors import Error, did_you_mean
+from apstudio.examples import example_files, examples
+from apstudio.formats.files import file_error, read_bytes, write_error, write_file
+from apstudio.formats.projects import storage
+from apstudio.i18n import _
+
+
+def find_project(path: Path) -> Path:
+    """Return the file that an argument names: itself, or else NAME.aps, or else the example NAME."""
+    if path.suffix or not path.name:
+        return path
+    candidates = [path, path.with_suffix(".aps"), *(each for each in examples() if each.stem == str(path))]
+    return next(filter(os.path.isfile, candidates), path)
+
+
+def find_projects(paths: list[Path]) -> list[Path]:
+    return list(map(find_project, paths))
+
+
+PROJECT_HELP = _("A project file (.aps), or the name of an example.")
+ProjectFile = Annotated[Path, typer.Argument(metavar="FILE", help=PROJECT_HELP, callback=find_project)]
+
+
+def list_or_copy(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help=_("The examples to copy."))
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option("--copy", metavar="FOLDER", help=_("Copy into this folder. With no name, copy all.")),
+    ] = None,
+) -> None:
+    known = {path.stem: path for path in examples()}
+    if names or folder:
+        _copy([_find_example(name, known) for name in names or known], folder or Path())
+        return
+    width = max(map(len, known))
+    for name, path in known.items():
+        console.print_result(f"{name:{width}}  {_(storage.load(path).title)}")
+    console.print_error(_("Run one with “apstudio run NAME”, or copy it here with “apstudio examples NAME”."))
+
+
+def _find_example(name: str, known: dict[str, Path]) -> Path:
+    if path := known.get(name.removesuffix(".aps")):
+        return path
+    hint = did_you_mean(name, known) or " " + _("To copy all into a folder, use --copy FOLDER.")
+    raise Error(_("There is no example “{name}”.").format(name=name) + hint)
+
+
+def _copy(projects: list[Path], folder: Path) -> None:
+    """Copy the examples with their data. If that would replace a different file, copy nothing."""
+    contents = {folder / file.name: file.read_bytes() for each in projects for file in example_files(each)}
+    for target, content in contents.items():
+        if os.path.lexists(target) and read_bytes(target, storage.MAX_BYTES) != content:
+            message = _("A different file has this name, so nothing was copied. Use --copy FOLDER.")
+            raise file_error(target, message)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise write_error(folder, error) from error
+    for target, content in contents.items():
+        if not target.exists():
+            write_file(target, content)
+        console.print_result(str(target))
