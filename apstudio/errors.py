@@ -22,6 +22,10 @@ class FileError(Error):
     """Raised for a file that cannot be read or written. The message names the file."""
 
 
+class FileInUseError(FileError):
+    """Raised on Windows for a file that cannot be written while another program has it open."""
+
+
 class ProgramError(Error):
     """Raised for an error in the control program, found when checking or running it.
 

@@ -55,3 +55,11 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside the project")
     return folder
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    from apstudio.app.platform_support import set_up_offscreen_fonts
+
+    set_up_offscreen_fonts(qapp)
+    return qapp

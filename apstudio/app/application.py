@@ -14,6 +14,7 @@ from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
 from apstudio.app.persistence.exception_dialog import ExceptionReporter
 from apstudio.app.persistence.recovery import CrashRecovery
+from apstudio.app.platform_support import set_up_offscreen_fonts
 from apstudio.app.style import apply_theme, icon
 
 DEFAULT_SIZE = (1600, 1000)
@@ -24,6 +25,7 @@ def create_application(*qt_options: str) -> QApplication:
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         app = QApplication(["apstudio", *qt_options])
+    set_up_offscreen_fonts(app)
     apply_theme(app)
     _install_garbage_collector()
     return app

@@ -122,7 +122,9 @@ def add_menu_action(
 ) -> None:
     """Add an action to the view's context menu, with a shortcut that works while it has the focus."""
     action = QAction(title, view)
-    action.setShortcut(key)
+    # The key that a Mac labels "delete" is Backspace.
+    extra = [QKeySequence("Backspace")] if key == QKeySequence.StandardKey.Delete else []
+    action.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(key), *extra])))
     action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
     action.triggered.connect(lambda: slot())
     view.addAction(action)

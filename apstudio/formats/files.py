@@ -3,19 +3,21 @@
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from apstudio.errors import FileError, did_you_mean
+from apstudio.errors import FileError, FileInUseError, did_you_mean
 from apstudio.i18n import _
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 _TEMPORARY_NAME = ".apstudio-{}.tmp"
 _STALE_SECONDS = 24 * 3600
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2)
 
 
 def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
@@ -50,9 +52,23 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
         raise file_error(name, message.format(megabytes=most // 10**6))
 
 
-def write_error(path: AnyPath, error: OSError) -> FileError:
-    message = _("The file cannot be written ({reason}). Try another folder or name.")
+def write_error(path: AnyPath, error: OSError, message: str = "") -> FileError:
+    """Return the error for a failed write. `message` has a `{reason}`, and replaces the general text."""
+    if held := _file_in_use(error):
+        message = _("“{name}” seems to be open in another program. Close it there, and try again.")
+        return FileInUseError(f"{path}: {message.format(name=held.name)}")
+    message = message or _("The file cannot be written ({reason}). Try another folder or name.")
     return file_error(path, message.format(reason=error.strerror or error))
+
+
+def _file_in_use(error: OSError) -> Path | None:
+    """Return the file that the error is about, if Windows refused it although it is not read-only.
+
+    Windows gives the same "access denied" for an open file as for missing rights, so this is not certain.
+    """
+    name = error.filename2 or error.filename
+    is_refusal = sys.platform == "win32" and isinstance(error, PermissionError) and name
+    return Path(name) if is_refusal and os.access(name, os.W_OK) and Path(name).is_file() else None
 
 
 def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> None:
@@ -70,6 +86,9 @@ def staged_file(target: Path, content: bytes | Callable[[BinaryIO], object]) -> 
     """Write a temporary file beside `target`, with its permissions. It is deleted unless it is moved."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
+    if sys.platform == "win32" and target.exists():
+        # This fails if the file is open elsewhere, before a save has replaced any of its other files.
+        durable_rename(target, target)
     _remove_stale_temporary_files(target.parent)
     temporary = target.with_name(_TEMPORARY_NAME.format(secrets.token_hex(6)))
     try:
@@ -98,7 +117,15 @@ def _remove_stale_temporary_files(folder: Path) -> None:
 
 def durable_rename(source: Path, target: Path) -> None:
     """Rename `source` to `target`, and flush the rename to disk before returning."""
-    source.replace(target)
+    # Virus scanners and sync clients on Windows hold a file for a moment after it changes.
+    for pause in (*_RETRY_SECONDS, None):
+        try:
+            source.replace(target)
+            break
+        except PermissionError as error:
+            if pause is None or not _file_in_use(error):
+                raise
+            time.sleep(pause)
     # Windows and some network disks cannot sync a folder.
     with suppress(OSError):
         folder = os.open(target.parent, os.O_RDONLY)

@@ -222,3 +222,10 @@ def test_a_cell_reads_back_as_it_was_and_text_is_never_a_formula(value):
     cell = encode_cell(value)
     assert (decode_cell(cell), type(decode_cell(cell))) == (value, type(value))
     assert not (isinstance(value, str) and cell.lstrip().startswith(("=", "+", "-", "@")))
+
+
+def test_resuming_reads_a_long_cell_and_leaves_the_limit_of_csv_alone(with_program, tmp_path):
+    project, limit = with_program("def main():\n    return 'ab' * 100000"), csv.field_size_limit()
+    sweep(project, out=tmp_path / "long.csv", progress=False)
+    [row] = sweep(project, out=tmp_path / "long.csv", run=False).rows
+    assert len(row["result"]) > limit == csv.field_size_limit()

@@ -8,20 +8,24 @@ import csv
 import io
 import json
 import os
+import threading
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import BinaryIO
 
 from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
 from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.errors import FileError
+from apstudio.errors import FileError, FileInUseError
 from apstudio.formats.files import file_error, open_for_reading, write_error, write_file
 from apstudio.i18n import _
 
 _MAX_CELL_LENGTH = 2**31 - 1
+_RETRY_SECONDS = 2
+_CSV_LIMIT_LOCK = threading.Lock()
 
 
 def column_names(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> list[str]:
@@ -56,6 +60,12 @@ class SweepFile:
         self._plan = plan
         self._columns: list[str] = []
         self._last_stamp: tuple[int, int] | None = None
+        self._retry_at: float | None = None
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the file lacks rows because another program had it open."""
+        return self._retry_at is not None
 
     def read_outcomes(self) -> dict[int, Outcome]:
         """Return the outcomes already in the file. Raise `FileError` if this sweep did not write it."""
@@ -65,8 +75,8 @@ class SweepFile:
                 return {}
             if not self.path.is_file():
                 raise self._error(_("This is not a plain file."))
-        csv.field_size_limit(_MAX_CELL_LENGTH)
         with (
+            _long_cells_allowed(),
             open_for_reading(self.path) as file,
             io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text,
         ):
@@ -76,16 +86,23 @@ class SweepFile:
                 raise self._error(_("This file is not as a sweep wrote it.")) from None
 
     def add(self, point: int, outcomes: Mapping[int, Outcome]) -> None:
-        if not outcomes[point].keys() <= set(self._columns):
-            self.rewrite(outcomes)
+        if self.is_behind or not outcomes[point].keys() <= set(self._columns):
+            self.try_rewrite(outcomes)
             return
-        with self._guard_against_changes(), self.path.open("ab") as file:
+        with self._postpone_if_in_use(), self._guard_against_changes(), self.path.open("ab") as file:
             file.write(_format_row(self._plan, self._columns, point, outcomes[point]).encode())
+
+    def try_rewrite(self, outcomes: Mapping[int, Outcome]) -> None:
+        """Rewrite the file, unless another program has it open or had it open a moment ago."""
+        if monotonic() >= (self._retry_at or 0):
+            with self._postpone_if_in_use():
+                self.rewrite(outcomes)
 
     def rewrite(self, outcomes: Mapping[int, Outcome]) -> None:
         with self._guard_against_changes():
             write_csv(self.path, self._plan, outcomes)
             self._columns = column_names(self._plan, outcomes)
+            self._retry_at = None
 
     def _read_rows(self, reader: Iterator[list[str]]) -> Iterator[tuple[int, Outcome]]:
         header, axes = next(reader, None), self._plan.axes
@@ -124,6 +141,13 @@ class SweepFile:
             return file.read() != b"\n"
 
     @contextmanager
+    def _postpone_if_in_use(self) -> Iterator[None]:
+        try:
+            yield
+        except FileInUseError:
+            self._retry_at = monotonic() + _RETRY_SECONDS
+
+    @contextmanager
     def _guard_against_changes(self) -> Iterator[None]:
         with _convert_os_errors(self.path):
             if self._stamp() != self._last_stamp:
@@ -141,6 +165,17 @@ class SweepFile:
         return file_error(
             self.path, reason + " " + _("It is left alone. Choose another name, or move it away.")
         )
+
+
+@contextmanager
+def _long_cells_allowed() -> Iterator[None]:
+    """Lift the limit on a cell's length, and then restore it: `csv` has one limit for the whole process."""
+    with _CSV_LIMIT_LOCK:
+        earlier = csv.field_size_limit(_MAX_CELL_LENGTH)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(earlier)
 
 
 @contextmanager

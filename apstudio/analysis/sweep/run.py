@@ -3,14 +3,14 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from apstudio.analysis.sweep.cluster import run_on_cluster
 from apstudio.analysis.sweep.csv_file import SweepFile, column_names
 from apstudio.analysis.sweep.local import run_locally
 from apstudio.analysis.sweep.plan import ERROR, SweepPlan
-from apstudio.analysis.sweep.point import Outcome, SweepEvent
+from apstudio.analysis.sweep.point import TICK_SECONDS, Outcome, SweepEvent
 from apstudio.analysis.sweep.summary import Mean, Progress, ProgressLine, means
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.files import AnyPath
@@ -128,8 +128,25 @@ class Sweep:
                         # Time is measured from the first row, since the workers take a while to start.
                         left = (monotonic() - first_at) / (finished - 1) * (count - finished)
                     yield self.progress._replace(seconds_left=left, note=note)
-        finally:
+        except BaseException:
             self._save()
+            raise
+        yield from self._save_when_free()
+
+    def _save_when_free(self) -> Generator[Progress, None, None]:
+        """Write the finished sweep, waiting while another program, such as Excel, has the file open."""
+        if not self._file:
+            return
+        self._file.try_rewrite(self.outcomes)
+        note = _("Close “{name}” in the other program, so that the last rows can be written.")
+        try:
+            while self._file.is_behind:
+                yield self.progress._replace(note=note.format(name=self._file.path.name))
+                sleep(TICK_SECONDS)
+                self._file.try_rewrite(self.outcomes)
+        finally:
+            if self._file.is_behind:
+                self._save()
 
     def _add(self, point: int, outcome: Outcome) -> None:
         if len(self._names) + sum(name not in self._names for name in outcome) > MAX_RESULT_COLUMNS:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
+from apstudio.app.platform_support import native_shortcut
 from apstudio.app.style import icon, named, plain_tooltip
 from apstudio.i18n import N_, _
 
@@ -100,7 +101,7 @@ class CommandRegistry(QObject):
     def _register(self, command: Command) -> QAction:
         action = QAction(_(command.title), self)
         action.setObjectName(command.id)
-        action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts])
+        action.setShortcuts([native_shortcut(keys) for keys in command.shortcuts])
         action.setStatusTip(_(command.help))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(plain_tooltip(_(command.help) + (f" ({keys})" if keys else "")))

@@ -23,6 +23,7 @@ from apstudio.formats.files import (
     open_for_reading,
     read_bytes,
     staged_file,
+    write_error,
 )
 from apstudio.formats.projects import state_file
 from apstudio.formats.projects.project_file import dumps, loads
@@ -109,7 +110,7 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> Stat
         return _replace_files(target, data, state)
     except OSError as error:
         message = _("The project cannot be saved ({reason}). Try another folder or name.")
-        raise file_error(path, message.format(reason=error.strerror or error)) from error
+        raise write_error(path, error, message) from error
 
 
 def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBackup | None:

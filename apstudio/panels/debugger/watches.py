@@ -44,7 +44,7 @@ class WatchesPanel(QWidget):
             ),
             self._add_button("remove_watch", "delete-outline", _("Remove the watch."), self._remove_watch),
         ]
-        self._row_actions[-1].setShortcut(QKeySequence("Del"))
+        self._row_actions[-1].setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self._row_actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._list.addActions(self._row_actions)
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
