@@ -95,7 +95,7 @@ def learn(
     }
     settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
     project = Project(**{"title": source.stem, "seed": seed, **settings})
-    configure_nodes(project, add_structure(project, dataset), {"data": str(source.resolve()), **options})
+    configure_nodes(project, add_structure(project, dataset), {"data": _reference(source, out), **options})
     console.compile_once()
     from apstudio.networks.learning.evaluation import evaluate
     from apstudio.networks.learning.training import train
@@ -166,6 +166,12 @@ def predict(
         )
 
 
+def _reference(source: Path, out: Path | None) -> str:
+    """Return the data's path within the project's folder, or else only its name, which reveals no folder."""
+    path, folder = source.resolve(), (out or source).resolve().parent
+    return path.relative_to(folder).as_posix() if folder in path.parents else path.name
+
+
 def _read_table(path: Path, options: ReadOptions) -> TableReading:
     reading = read_table_file(path, replace(options, names=False))
     for note in reading.notes:
@@ -186,7 +192,9 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
             data.require_columns([target, *kinds], table.columns)
             dataset = data.table_dataset(table, target, {**data.guess_kinds(table, reading.kinds), **kinds})
             if guessed := [name for name in dataset.ignored if name not in kinds]:
-                message = _("These columns are empty or hold IDs, and are left out: {columns}.")
+                message = _(
+                    "Columns that are empty, or hold IDs or texts that all differ, are left out: {columns}."
+                )
                 console.print_error(message.format(columns=join_names(guessed, 10)))
             if unlabelled := len(table.rows) - len(dataset):
                 console.print_error(

@@ -15,7 +15,7 @@ _NO = frozenset({"0", "0.0", "false", "no", "n", "-", "−", "–", "—", "не
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
 _NUMBER = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)([eE][+-]?[0-9]{{1,2}})?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ .,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
-_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS_OR_FRACTION = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # In shorter values, such as the genotypes Aa and aa, letter case has a meaning.
 _SHORTEST_WORD = 3
 

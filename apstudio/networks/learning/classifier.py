@@ -15,7 +15,7 @@ from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import MAX_CLASSES
 from apstudio.networks.learning.structure import project_dataset
 from apstudio.networks.learning.training import train
-from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, Weights
+from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.batches import PatternBatch
@@ -32,7 +32,7 @@ class Vote(NamedTuple):
 
 
 class ClassifierDriver(Driver):
-    memory: Weights | None
+    memory: ClassWeights | None
     activity: Vote | None
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
@@ -84,7 +84,7 @@ class ClassifierDriver(Driver):
         return Explanation("answer" if fired else "not_answer", text.format(name=answers.names[0]), causes)
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.memory = Weights.from_arrays(self.project.neurons, arrays)
+        self.memory = ClassWeights.from_arrays(self.project.neurons, arrays)
 
     def _strongest_inputs(self, sources: Sequence[LinkSource], answers: Answers) -> list[Cause]:
         """Return the neuron of each source that spoke most for the answer against the runner-up."""
@@ -104,7 +104,7 @@ class ClassifierDriver(Driver):
         if not len(code):
             step.warning = _NOTHING_ARRIVED
             return
-        weights = self.memory or Weights.blank(self.project.neurons, [name], DEFAULT_MARGIN)
+        weights = self.memory or ClassWeights.blank(self.project.neurons, [name], DEFAULT_MARGIN)
         if name not in weights.classes:
             if len(weights.classes) >= MAX_CLASSES:
                 raise ActionError(
@@ -121,10 +121,10 @@ class ClassifierDriver(Driver):
             step.update = partial(_correct, weights, code, label, rival)
 
 
-def _correct(weights: Weights, code: Neurons, label: int, rival: int, direction: int) -> None:
+def _correct(weights: ClassWeights, code: Neurons, label: int, rival: int, direction: int) -> None:
     for matrix in (weights.current, weights.summed):
         kernels.move_weights(matrix, code, label, rival, direction)
 
 
-def _add_pass(weights: Weights, direction: int) -> None:
+def _add_pass(weights: ClassWeights, direction: int) -> None:
     (np.add if direction > 0 else np.subtract)(weights.summed, weights.current, out=weights.summed)

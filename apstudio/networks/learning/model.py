@@ -20,12 +20,12 @@ from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_coder import PictureFeatures
 from apstudio.networks.learning.progress import Progress
 from apstudio.networks.learning.row_scales import ColumnScale, RowScales
-from apstudio.networks.learning.weights import Answers, Weights
+from apstudio.networks.learning.weights import Answers, ClassWeights
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState
 
 
-class Run(Protocol):
+class ModelHost(Protocol):
     """The part of a `Simulation` that a model is taken from or put into."""
 
     project: Project
@@ -40,7 +40,7 @@ class Model:
     def __init__(self, encoder: Encoder, memories: Mapping[str, Any]) -> None:
         self._encoder, self.memories = encoder, memories
         self.project, self.classifier = encoder.pathway.project, encoder.pathway.classifier
-        self._weights: Weights = memories[self.classifier]
+        self._weights: ClassWeights = memories[self.classifier]
         self._scales: dict[str, ColumnScale] = {}
         self._features: PictureFeatures | None = None
         for memory in memories.values():
@@ -50,7 +50,7 @@ class Model:
                 self._features = memory
 
     @classmethod
-    def of(cls, run: Run, classifier: str | None = None) -> "Model":
+    def of(cls, run: ModelHost, classifier: str | None = None) -> "Model":
         """Return a copy of what a simulation's classifier has learned. Raise `ActionError` if it has not."""
         pathway, drivers = Pathway(run.project, classifier), run.engine.fields.drivers.by_node
         memories = {node.id: drivers[node.id].memory for node in pathway.nodes if node.kind.driver}
@@ -128,7 +128,7 @@ class Model:
         ]
         return clocks if clocks[0] else clocks[1:]
 
-    def install(self, run: Run) -> None:
+    def install(self, run: ModelHost) -> None:
         """Give the learned state to a simulation of the same structure. This starts a new history."""
         memories = {**self.memories, self.classifier: self._weights.copy()}
         nodes = {node: run.project.node_by_key(self.project.node(node).key) for node in memories}

@@ -18,13 +18,15 @@ from apstudio.networks.learning.pathway import Pathway, classifiers
 __all__ = ["add_structure", "classifiers", "configure_nodes", "project_dataset", "set_columns"]
 
 _NEURONS_PER_REPRESENTATIVE = 32
-_PROGRAM = """\
+_MAIN = """\
 def main(table={table!r}):
     train({classifier}, table)
-
+"""
+_EVALUATE = """\
 def evaluate(table={table!r}, folds=4):
     return {{"accuracy": cross_validate({classifier}, table, folds=folds)}}
 """
+_TABLE_NEEDED = "# For a sweep. Give it the table with --table data=FILE, or add a table called data.\n"
 _ROW_PROGRAM = """\
 def {classify}(row):
     reset({buffer})
@@ -44,8 +46,8 @@ def add_structure(
 ) -> str:
     """Add untrained nodes that suit the examples, and return the classifier's ID.
 
-    The program gets a procedure that classifies one example. If it was empty, it also gets procedures that
-    train and evaluate on the project's table `table`.
+    The program gets a procedure that classifies one example. If it was empty, it also gets one that evaluates
+    a structure for rows, and one that trains it if the project has the table `table`.
     """
     chain: list[str] = []
 
@@ -65,14 +67,21 @@ def add_structure(
             add("Picture", PICTURE_CODER.name)
         classifier = add("Class", CLASSIFIER.name)
         set_columns(project, classifier, dataset)
-        taken = bool(project.program.strip())
         names = {"coder": chain[0], "buffer": chain[1], "classifier": classifier, "table": table or "data"}
-        before = project.program.rstrip() + "\n" if taken else _PROGRAM.format(**names)
-        procedure = _ROW_PROGRAM if isinstance(dataset.inputs, Rows) else _PICTURE_PROGRAM
-        name = f"classify_{classifier}" if taken else "classify"
-        if f"def {name}(" not in before:
-            project.configure(program=f"{before}\n{procedure.format(classify=name, **names)}")
+        _add_procedures(project, isinstance(dataset.inputs, Rows), names)
     return classifier
+
+
+def _add_procedures(project: Project, for_rows: bool, names: Mapping[str, str]) -> None:
+    written = [project.program.rstrip() + "\n"] if project.program.strip() else []
+    classify = f"classify_{names['classifier']}" if written else "classify"
+    templates = [_ROW_PROGRAM if for_rows else _PICTURE_PROGRAM]
+    if for_rows and not written:
+        has_table = names["table"] in project.tables
+        templates = [_MAIN, _EVALUATE, *templates] if has_table else [*templates, _TABLE_NEEDED + _EVALUATE]
+    if f"def {classify}(" not in project.program:
+        added = (template.format(classify=classify, **names) for template in templates)
+        project.configure(program="\n".join((*written, *added)))
 
 
 def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:

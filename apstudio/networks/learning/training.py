@@ -11,7 +11,7 @@ from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.tuning import choose_settings
-from apstudio.networks.learning.weights import Answers, Weights, teach_all
+from apstudio.networks.learning.weights import Answers, ClassWeights, teach_all
 from apstudio.runtime.state import RunState
 
 
@@ -48,7 +48,7 @@ def fit(
         None if held_out is None else encoder.encode(codings, held_out, report_part(progress, 0.6, 0.65))
     )
 
-    def report(weights: Weights) -> None:
+    def report(weights: ClassWeights) -> None:
         if after_pass and held_out_codes:
             after_pass(weights.answer(held_out_codes))
 

@@ -49,7 +49,7 @@ class Answers:
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class ClassWeights:
     """Teaching changes the two matrices in place, so the history keeps lessons and not copies."""
 
     classes: tuple[str, ...]
@@ -63,12 +63,12 @@ class Weights:
     commonest: int = 0
 
     @classmethod
-    def blank(cls, neurons: int, classes: Sequence[str], margin: float) -> "Weights":
+    def blank(cls, neurons: int, classes: Sequence[str], margin: float) -> "ClassWeights":
         shape = neurons, _padded(len(classes))
         return cls(tuple(classes), aligned_zeros(shape, np.int32), aligned_zeros(shape, np.int32), margin)
 
     @classmethod
-    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "Weights":
+    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "ClassWeights":
         saved, matrices = unpack_json(arrays["classes"]), (arrays["current"], arrays["summed"])
         classes = tuple(saved["classes"])
         require(all(isinstance(name, str) for name in classes))
@@ -84,10 +84,10 @@ class Weights:
     def settings(self) -> dict[str, Any]:
         return {"margin": self.margin, "passes": self.passes}
 
-    def copy(self) -> "Weights":
+    def copy(self) -> "ClassWeights":
         return replace(self, current=self.current.copy(), summed=self.summed.copy())
 
-    def with_class(self, name: str) -> "Weights":
+    def with_class(self, name: str) -> "ClassWeights":
         """Return weights that also know this class. They share the matrices, unless those are full."""
         if len(self.classes) < self.current.shape[1]:
             return replace(self, classes=(*self.classes, name))
@@ -119,8 +119,8 @@ def teach_all(
     settings: Mapping[str, Any],
     chosen: Indices | None = None,
     progress: Progress | None = None,
-    after_pass: Callable[[Weights], object] | None = None,
-) -> Weights:
+    after_pass: Callable[[ClassWeights], object] | None = None,
+) -> ClassWeights:
     """Return new weights taught with the `chosen` codes, by default all, as `teach` would do it one by one.
 
     `settings` has the `neurons`, `seed`, `margin` and `passes`.
@@ -133,7 +133,7 @@ def teach_all(
     numbers = np.zeros(len(classes), np.int64)
     numbers[appearing] = np.arange(len(appearing))
     renumbered, known = numbers[labels], 0
-    weights = Weights.blank(settings["neurons"], [classes[label] for label in appearing], margin)
+    weights = ClassWeights.blank(settings["neurons"], [classes[label] for label in appearing], margin)
     commonest = int(np.bincount(renumbered[chosen], minlength=1).argmax())
     for number, order in enumerate(orders):
         for first in range(0, len(order), _EXAMPLES_PER_CALL):

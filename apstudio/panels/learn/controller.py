@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 
 from apstudio.app.services import Document
 from apstudio.errors import FileError, ModelError
@@ -23,6 +23,8 @@ from apstudio.panels.learn.sources import (
     check_readable,
     find_source,
     load_data,
+    path_reference,
+    remember_path,
     source_title,
 )
 
@@ -36,9 +38,9 @@ class LearnController(QObject):
     task_changed = Signal()
     """The target, a column's kind, the test or the classifier has changed."""
 
-    def __init__(self, document: Document, jobs: JobRunner) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, settings: QSettings) -> None:
         super().__init__()
-        self._document, self._jobs = document, jobs
+        self._document, self._jobs, self._settings = document, jobs, settings
         self.data: Data | None = None
         self.target = ""
         self.kinds: dict[str, ColumnKind] = {}
@@ -82,7 +84,9 @@ class LearnController(QObject):
         options = project.node(node_id).all_options()
         try:
             folder = path.absolute().parent if path else None
-            sources = [find_source(options[name], project, folder) for name in ("data", "test")]
+            sources = [
+                find_source(options[name], project, folder, self._settings) for name in ("data", "test")
+            ]
         except FileError as error:
             self._jobs.failed.emit(str(error))
             return
@@ -95,6 +99,7 @@ class LearnController(QObject):
         self.task_changed.emit()
 
     def open(self, source: Source, test: Source | None = None) -> None:
+        self._remember(source, test)
         self.source_changed.emit()
         self._load(source, test)
 
@@ -103,6 +108,7 @@ class LearnController(QObject):
             self._load(self.data.source, self.test.source if self.test else None, options)
 
     def open_test(self, source: Source) -> None:
+        self._remember(source)
         tables = self._document.project.tables
 
         def load(job: Job) -> Data:
@@ -126,6 +132,11 @@ class LearnController(QObject):
     def set_folds(self, folds: int) -> None:
         self.folds = folds
         self.task_changed.emit()
+
+    def _remember(self, *sources: Source | None) -> None:
+        for source in sources:
+            if isinstance(source, Path):
+                remember_path(self._settings, source)
 
     def _load(
         self, source: Source, test: Source | None, options: ReadOptions = GUESS, keep_classifier: bool = False
@@ -172,7 +183,9 @@ class LearnController(QObject):
             if isinstance(data, TableData) and columns:
                 if {*columns, options["target"]} - {""} == set(data.table.columns):
                     return node.key
-            elif not options["data"] or Path(options["data"]) == data.source:
+            elif not options["data"] or (
+                isinstance(data.source, Path) and options["data"] == path_reference(data.source)
+            ):
                 return node.key
         return None
 

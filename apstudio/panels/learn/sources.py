@@ -1,13 +1,15 @@
 """Loading the data to learn from, and recording in the project where it is."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 import numpy as np
+from PySide6.QtCore import QSettings
 
 from apstudio.app.import_source import ImportSource
 from apstudio.app.table_preview import TablePreview, preview_table
@@ -32,7 +34,9 @@ from apstudio.panels.learn.views.grid import GridColumn
 Source: TypeAlias = Path | str
 """A file or folder, or the name of one of the project's tables."""
 
-# A larger table would make every save and recovery copy slow, so the project records only its path.
+_DIGEST = re.compile(r" #([0-9a-f]{8})$")
+_PATHS_KEY = "learning/paths/"
+# A larger table would make every save and recovery copy slow, so the project only refers to its file.
 _MAX_KEPT_CELLS = 500_000
 _TEST_NAME = re.compile("test|t10k|тест", re.IGNORECASE)
 
@@ -145,29 +149,48 @@ def record_source(project: Project, data: Data, recorded: str = "") -> str:
     """
     if isinstance(data.source, str):
         return data.source
-    if data.source.parent == examples_folder():
-        return data.source.name
-    if isinstance(data, ArrayData) or len(data.table.rows) * len(data.table.columns) > _MAX_KEPT_CELLS:
-        return str(data.source.absolute())
+    if (
+        data.source.parent == examples_folder()
+        or isinstance(data, ArrayData)
+        or len(data.table.rows) * len(data.table.columns) > _MAX_KEPT_CELLS
+    ):
+        return path_reference(data.source)
     taken = (name for name, table in project.tables.items() if name != recorded and table != data.table)
     (name,) = unused_names(data.source.stem, taken)
     project.set_table(name, data.table)
     return name
 
 
-def find_source(recorded: str, project: Project, folder: Path | None) -> Source | None:
-    """Return the recorded table or file. A file may also be in the project's `folder` or an example's."""
+def path_reference(path: Path) -> str:
+    """Return how a project refers to a file: by its name and a digest, which do not reveal its folder."""
+    if path.parent == examples_folder():
+        return path.name
+    return f"{path.name} #{hashlib.sha256(bytes(path.absolute())).hexdigest()[:8]}"
+
+
+def remember_path(settings: QSettings, path: Path) -> None:
+    """Keep the full path in the user's own settings, where `find_source` looks it up."""
+    if digest := _DIGEST.search(path_reference(path)):
+        settings.setValue(_PATHS_KEY + digest[1], str(path.absolute()))
+
+
+def find_source(recorded: str, project: Project, folder: Path | None, settings: QSettings) -> Source | None:
+    """Return the recorded table or file.
+
+    A project may be a stranger's, so a file is read only if the user has opened it before, or if it is in the
+    project's `folder` or among the examples.
+    """
     if not recorded or recorded in project.tables:
         return recorded or None
-    # The path may have been written on another operating system.
-    name = recorded.replace("\\", "/").rpartition("/")[2]
-    # Windows would sign in to any server that a stranger's project names, so only the user opens those.
-    is_remote = recorded.replace("\\", "/").startswith("//")
-    places = (
-        Path(name if is_remote else recorded),
-        *(each / name for each in (folder, examples_folder()) if each),
-    )
-    if found := next((path for path in places if path.is_absolute() and path.exists()), None):
+    digest, recorded = _DIGEST.search(recorded), _DIGEST.sub("", recorded)
+    # Windows' rules know both kinds of separator, and drives and network shares.
+    written = PureWindowsPath(recorded)
+    parts = (written.name,) if written.anchor or ".." in written.parts else written.parts
+    is_named = written.name not in ("", "..")
+    places = [each.joinpath(*parts) for each in (folder, examples_folder()) if each and is_named]
+    if digest and (known := settings.value(_PATHS_KEY + digest[1])):
+        places.insert(0, Path(str(known)))
+    if found := next((path for path in places if path.exists()), None):
         return found
     message = _("The classifier learned from “{source}”, which cannot be found. Open the data again.")
     raise FileError(message.format(source=recorded))

@@ -46,6 +46,7 @@ def test_a_comma_is_read_by_its_column_or_refused():
         return data.table_rows(table(x=cells), {"x": "number"}).columns["x"].tolist()
 
     assert read("1,250", "0,5") == [1.25, 0.5]
+    assert read("−1.010", "0.5") == [-1.01, 0.5]
     assert read("1,250,000", "1,250.5") == [1250000, 1250.5]
     with pytest.raises(ap.Error, match="may separate thousands or decimals"):
         read("1,250", "980")
