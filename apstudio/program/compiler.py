@@ -124,7 +124,10 @@ def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> N
 
 def _compile_body(body: list[ast.stmt], builder: CodeBuilder) -> None:
     builder.block(body)
-    if body:
+    if body and isinstance(body[-1], ast.FunctionDef):
+        # The top level must not end on a procedure's last line, or it would pause at a breakpoint there.
+        builder.line = body[-1].lineno
+    elif body:
         builder.line = body[-1].end_lineno or builder.line
     builder.emit(_RETURN_NONE)
     builder.finish()
