@@ -96,7 +96,8 @@ class Engine:
             commands, clocks = self._prepare_with_drivers(commands, by_hand), 1
         elif commands.needs_python or self.components.behaviours:
             clocks = self._prepare(commands, clocks, by_hand)
-        if commands.may_slip or watched or self.slips.decoding:
+        decoding = self.slips.decoding
+        if commands.may_slip or watched or (decoding and not decoding <= commands.slip_signals.held):
             self.slips.check(commands.slip_signals, watched, self.history)
         return self.fields.advance(
             commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history

@@ -92,7 +92,7 @@ class SlipDetector:
         self._recalling = self._associative - relays
         self._closes_loop: dict[int, bool] = {}
         self.decoding: set[str] = set()
-        """The held fields that have lost a part to inhibition, and have had no other input since."""
+        """The held fields that have lost a part to inhibition, and have been held ever since."""
         self._released: set[str] = set()
         """The fields that were being decoded when `hold` ended. It is a mistake only if decoding goes on."""
         self.cued_untaught: set[str] = set()
@@ -109,9 +109,9 @@ class SlipDetector:
 
     def check(self, signals: SlipSignals, settling: str | None, history: History) -> None:
         fields = self._fields
-        if self.decoding:
-            self._released |= self.decoding - signals.held
-            self.decoding -= self._released | signals.renewed
+        if not self.decoding <= signals.held:
+            self._released |= self.decoding - signals.held - signals.renewed
+            self.decoding &= signals.held
         for link in signals.inhibiting:
             if link.target not in signals.renewed and self._is_for_decoding(link):
                 self._check_decoding(link, signals, history)
