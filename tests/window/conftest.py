@@ -122,8 +122,8 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         point = on.mapTo(self.window, on.rect().center()) if on else QPoint(5, 5)
-        for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        for kind, at in ((QDragEnterEvent, point), (QDropEvent, QPointF(point))):
+            event = kind(at, Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
             QApplication.sendEvent(self.window.windowHandle(), event)
             assert event.isAccepted()
         QApplication.processEvents()
