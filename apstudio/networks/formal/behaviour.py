@@ -1,7 +1,7 @@
 """The runtime behaviour of a formal net: its state, one clock's step, and explanations."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -58,6 +58,10 @@ class FormalNet(Behaviour):
 
     The state holds the circuit's `lines`, `layout` and `wiring`, the `keys` that identify its cells, and
     `draw`, the clock at which the thresholds were last drawn from their intervals.
+
+    Thresholds that are drawn at each clock depend only on the seed and the clock, so they need no state.
+    `last_chance` is the last clock whose outcome depended on such a draw. It keeps `settle` from taking a
+    state that came back by chance for a cycle.
     """
 
     def __init__(self, project: Project, node: Node) -> None:
@@ -72,19 +76,26 @@ class FormalNet(Behaviour):
         ]
         self._has_threshold_intervals = any(len(each.thresholds) > 1 for each in self.net.neurons)
         self._has_linear_neurons = any(each.function == "linear" for each in self.net.neurons)
-        self._cached_thresholds = lru_cache(maxsize=1)(self._draw_thresholds)
+        self._redrawn_rows = [row for row, each in enumerate(self.net.neurons) if each.varies_each_clock]
+        spans = [self.net.neurons[row].thresholds for row in self._redrawn_rows]
+        self._redrawn_bounds = np.array([[span[end] for span in spans] for end in (0, -1)])
+        self._cached_thresholds = lru_cache(maxsize=1)(
+            partial(self._draw_thresholds, range(len(self.net.neurons)))
+        )
 
     def initial(self) -> State:
         return {
             "lines": self._circuit.zero_lines(),
             "draw": np.zeros(1, np.int64),
+            "last_chance": np.zeros(1, np.int64),
             "layout": self._circuit.layout,
             **self._identity,
         }
 
     def adapt_state(self, saved: State) -> State | None:
         # A state file may lack `keys` and `wiring`, and is then assumed to belong to this net.
-        blank, saved = self.initial(), {**self._identity, **saved}
+        blank = self.initial()
+        saved = {**self._identity, "last_chance": blank["last_chance"], **saved}
         cells, delayed = saved["keys"].size, max(np.size(saved.get("layout", ())) - 2, 0)
         sized: State = {
             "lines": np.zeros((cells + delayed, 1)),
@@ -109,7 +120,9 @@ class FormalNet(Behaviour):
         fed = fed_values(self.net, actions)
         if _has_reset(actions):
             return {**self.initial(), "draw": np.array([clock * self._has_threshold_intervals], np.int64)}
-        lines = self._circuit.step(state["lines"], self._thresholds(state, actions))
+        lines = self._circuit.step(state["lines"], self._thresholds(state, actions, clock))
+        if self._depends_on_chance(state, actions):
+            state = {**state, "last_chance": np.array([clock], np.int64)}
         inputs = lines[: self._circuit.input_count, 0]
         if len(inputs):
             for link_input in sorted(link_inputs, key=lambda each: each.link.effect == "inhibit"):
@@ -177,7 +190,7 @@ class FormalNet(Behaviour):
             return Explanation(
                 "smooth", text.format(function=part.function, sum=total, **fields), causes, total
             )
-        threshold = float(self._thresholds(before, actions)[row, 0])
+        threshold = float(self._thresholds(before, actions, clock)[row, 0])
         reason, text = (
             ("reached", _("{name} fired: its sum {sum:.10g} reached its threshold {threshold:.10g}."))
             if total >= threshold
@@ -217,15 +230,31 @@ class FormalNet(Behaviour):
             causes.append(Cause(_("The bias added {amount:+.10g}.").format(amount=bias)))
         return tuple(causes)
 
-    def _thresholds(self, state: State, actions: Sequence[Action]) -> Values:
-        drift: int = sum(action.details[0] for action in actions if action.verb == "drift")
-        return self._cached_thresholds(int(state["draw"][0])) + drift
+    def _thresholds(self, state: State, actions: Sequence[Action], clock: int) -> Values:
+        thresholds = self._cached_thresholds(int(state["draw"][0])) + _drift(actions)
+        if self._redrawn_rows:
+            thresholds[self._redrawn_rows] = self._draw_thresholds(self._redrawn_rows, clock) + _drift(
+                actions
+            )
+        return thresholds
 
-    def _draw_thresholds(self, clock: int) -> Values:
+    def _draw_thresholds(self, rows: Iterable[int], clock: int) -> Values:
         key = f"{self.settings['seed']}:thresholds:{self.node.key}:{clock}"
-        spans = ((each.name, each.thresholds) for each in self.net.neurons)
+        spans = ((self.net.neurons[row].name, self.net.neurons[row].thresholds) for row in rows)
         drawn = [span[rng.salt(f"{key}:{name}") % len(span)] for name, span in spans]
         return np.array(drawn, float)[:, None]
+
+    def _depends_on_chance(self, state: State, actions: Sequence[Action]) -> bool:
+        """Return whether a threshold that is drawn in the next clock decides if its neuron fires."""
+        if not self._redrawn_rows:
+            return False
+        sums = self._circuit.sums(state["lines"])[self._redrawn_rows, 0]
+        lowest, highest = self._redrawn_bounds + _drift(actions)
+        return bool(((lowest <= sums) & (sums < highest)).any())
+
+
+def _drift(actions: Sequence[Action]) -> int:
+    return sum(action.details[0] for action in actions if action.verb == "drift")
 
 
 def _has_reset(actions: Sequence[Action]) -> bool:

@@ -17,6 +17,7 @@ from apstudio.networks.formal.parts import (
     BIAS,
     FUNCTION,
     RANK,
+    REDRAW,
     THRESHOLD,
     TIERS,
     WEIGHT,
@@ -37,7 +38,7 @@ _KINDS: dict[type[Part], Kind] = {
         N_("Neuron"),
         N_("Fires when the sum over its fibres reaches its threshold."),
         "circle",
-        (THRESHOLD, BIAS, FUNCTION, RANK),
+        (THRESHOLD, REDRAW, BIAS, FUNCTION, RANK),
     ),
     Junction: create_inner_kind(
         "junction",
@@ -47,7 +48,7 @@ _KINDS: dict[type[Part], Kind] = {
         "circle",
     ),
     Output: create_inner_kind(
-        "output", "d", N_("Output"), N_("Shows one neuron to the outside."), "box", gives=False
+        "output", "d", N_("Output port"), N_("Shows one neuron to the outside."), "box", gives=False
     ),
 }
 _PART_TYPES = {kind.name: part_type for part_type, kind in _KINDS.items()}
@@ -163,7 +164,9 @@ class NetInterior(Interior):
         if options[FUNCTION.name] != FUNCTION.default:
             return _(FUNCTION.captions[options[FUNCTION.name]])
         threshold = str(options[THRESHOLD.name]).replace("-", "−")
-        return threshold if "…" in threshold else f"θ = {threshold}"
+        if "…" not in threshold:
+            return f"θ = {threshold}"
+        return f"{threshold}↻" if options[REDRAW.name] else threshold
 
     def describe(self, element: Node | Link) -> list[str]:
         ranks = self._net.ranks

@@ -153,7 +153,7 @@ class Net:
 
     @cached_property
     def start(self) -> tuple[str, ...]:
-        """Return the letters of a word that starts a run: the neurons that feed back, then the inputs."""
+        """Return the names of the feedback neurons and inputs whose values define a starting state."""
         back = {source for source, target in self.graph.edges if self.is_feedback(source, target)}
         return self.in_order(back | {part.name for part in self.inputs})
 

@@ -43,10 +43,16 @@ class ThresholdOption(Text):
 THRESHOLD = ThresholdOption(
     "threshold", N_("Threshold"), N_("The least sum at which it fires, or an interval such as 1..4."), "1"
 )
+REDRAW = Flag(
+    "redraw",
+    N_("Draw at each clock"),
+    N_("Draw the threshold from its interval anew at each clock, instead of once for each run."),
+    False,
+)
 BIAS = Number("bias", N_("Bias"), N_("Added to the sum in every clock."), 0.0, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 FUNCTION = Choice(
     "function",
-    N_("Output"),
+    N_("Activation function"),
     N_("A step gives 1 or 0. The others are functions of the sum and use no threshold."),
     default="step",
     captions={"step": N_("Step"), "linear": N_("Linear"), "sigmoid": N_("Sigmoid"), "tanh": N_("Tanh")},
@@ -118,16 +124,18 @@ class Neuron(Part):
     """A neuron that fires when its sum plus `bias` reaches `threshold`, a number or an interval.
 
     With a `function` of "linear", "sigmoid" or "tanh" it outputs that function of the sum instead.
+    With `redraw`, a run draws the threshold from the interval at each clock, and otherwise only once.
     """
 
     threshold: int | tuple[int, int] = 1
     bias: float = 0.0
     function: str = "step"
     rank: int = 0
+    redraw: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _coerce_fields(self, BIAS, FUNCTION, RANK)
+        _coerce_fields(self, BIAS, FUNCTION, RANK, REDRAW)
         lowest, highest = THRESHOLD.bounds(self.threshold)
         vars(self)["threshold"] = lowest if lowest == highest else (lowest, highest)
 
@@ -135,6 +143,10 @@ class Neuron(Part):
     def thresholds(self) -> range:
         lowest, highest = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,) * 2
         return range(lowest, highest + 1)
+
+    @property
+    def varies_each_clock(self) -> bool:
+        return self.redraw and len(self.thresholds) > 1 and not self.smooth
 
     @property
     def smooth(self) -> bool:

@@ -54,9 +54,9 @@ class Bam(AttractorMemory):
         a, b = (self._overlaps(stored, rows, layer).astype(float) for layer in self.layers)
         return 0 - float(a @ b)
 
-    def weights(self, stored: PatternMatrix) -> Reals:
+    def weights(self, stored: PatternMatrix, steps: tuple[int, int] = (1, 1)) -> Reals:
         a, b = (stored.by_neuron[layer.span] for layer in self.layers)
-        return a @ b.T
+        return a[:: steps[0]] @ b[:: steps[1]].T
 
     def _overlaps(self, stored: PatternMatrix, rows: Signs, layer: Layer) -> Reals:
         values = self.encode(rows[..., layer.span]).astype(stored.matrix.dtype)

@@ -101,9 +101,11 @@ class Hopfield(AttractorMemory):
         overlaps = values @ self._factor(stored)
         return float(self._diagonal(stored) * (values @ values) - overlaps @ overlaps) / 2
 
-    def weights(self, stored: PatternMatrix) -> Reals:
-        factor = self._factor(stored)
-        weights: Reals = factor @ factor.T - self._diagonal(stored) * np.eye(self.size)
+    def weights(self, stored: PatternMatrix, steps: tuple[int, int] = (1, 1)) -> Reals:
+        factor, (rows, columns) = self._factor(stored), (np.arange(0, self.size, step) for step in steps)
+        weights: Reals = factor[rows] @ factor[columns].T - self._diagonal(stored) * (
+            rows[:, None] == columns
+        )
         return weights
 
     def _factor(self, stored: PatternMatrix) -> NDArray[np.float64]:

@@ -27,7 +27,7 @@ HOPFIELD = register_kind(
         name="hopfield",
         abbreviation="HN",
         title=N_("Hopfield net"),
-        help=N_("Keeps patterns of ±1 and mends a noisy or partial one."),
+        help=N_("Stores patterns of ±1, and restores one from a noisy or partial copy."),
         shape="rounded",
         inputs=(Port("in", SIGNS, itemgetter("neurons")),),
         outputs=(Port("out", SIGNS, itemgetter("neurons")),),
@@ -50,9 +50,9 @@ HOPFIELD = register_kind(
             Choice(
                 "updating",
                 N_("Updating"),
-                N_("One at a time, the energy never rises. All at once, the net may swing."),
+                N_("All neurons at once, or one at a time. One at a time, the energy never rises."),
                 default="synchronous",
-                captions={"synchronous": N_("All at once"), "asynchronous": N_("One at a time")},
+                captions={"synchronous": N_("Synchronous"), "asynchronous": N_("Asynchronous")},
             ),
             Number("alpha", N_("α"), N_("Continuous rule: the pull towards ±1."), 10.0, 0.001, 1e9),
             Number(
@@ -74,7 +74,7 @@ BAM = register_kind(
     Kind(
         name="bam",
         abbreviation="BAM",
-        title=N_("Two-way memory"),
+        title=N_("BAM"),
         help=N_("A bidirectional associative memory keeps pairs, and recalls either half from the other."),
         shape="rounded",
         inputs=_LAYERS,

@@ -80,7 +80,8 @@ class AttractorMemory(Behaviour):
     def energy(self, state: State) -> float: ...
 
     @abstractmethod
-    def weights(self, stored: PatternMatrix) -> Reals: ...
+    def weights(self, stored: PatternMatrix, steps: tuple[int, int] = (1, 1)) -> Reals:
+        """Return the weight matrix, or only every `steps[0]`-th row and `steps[1]`-th column of it."""
 
     @abstractmethod
     def _unstable_mask(self, stored: PatternMatrix) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """A summary of a memory at the current clock, for display in its panel."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,19 +18,21 @@ from apstudio.texts import join_names
 
 _MAX_CLOCKS = 60
 _MAX_NAMED = 6
+_MAX_SAMPLED_NEURONS = 400
 _OUTCOMES = {
     "silent": N_("No cue yet. Choose a pattern and press Recall."),
     "moving": N_("Not at rest yet. Nearest is “{nearest}”, overlap {overlap:.0%}."),
     "pattern": N_("Reached “{name}”."),
     "inverse": N_("Reached the inverse of “{name}”."),
     "spurious": N_("A spurious state. Nearest is “{nearest}”, overlap {overlap:.0%}."),
-    "cycle": N_("A cycle of 2 clocks, since clock {start}. Updating one at a time never cycles."),
+    "cycle": N_("A cycle of 2 clocks, since clock {start}. Asynchronous updating never cycles."),
 }
 
 
 @dataclass(frozen=True)
 class MemoryReport:
     node: str
+    clock: int
     layers: tuple[Layer, ...]
     stored: PatternMatrix
     shades: NDArray[Any]
@@ -44,6 +47,22 @@ class MemoryReport:
     projection_helps: bool
 
 
+@dataclass(frozen=True)
+class WeightSample:
+    weights: NDArray[Any]
+    steps: tuple[int, int]
+    """The distance between the neurons of the rows, and of the columns. Both are 1 for a whole matrix."""
+    paired: bool
+
+
+def sample_weights(run: Host, node: str) -> WeightSample:
+    """Return the memory's weight matrix, or evenly spaced rows and columns of a large one."""
+    memory, state = get_memory(run, node)
+    rows, columns = (math.ceil(memory.layers[index].size / _MAX_SAMPLED_NEURONS) for index in (0, -1))
+    steps = rows, columns
+    return WeightSample(memory.weights(memory.stored(state), steps), steps, len(memory.layers) > 1)
+
+
 def make_report(run: Host, node: str) -> MemoryReport:
     memory, state = get_memory(run, node)
     recent = run.engine.states_between(node, _last_cue_clock(run, node), run.engine.clock)
@@ -53,6 +72,7 @@ def make_report(run: Host, node: str) -> MemoryReport:
     projection_helps = bool(unstable) and memory.settings.get("rule", "projection") != "projection"
     return MemoryReport(
         node,
+        run.engine.clock,
         memory.layers,
         stored,
         values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],

@@ -48,8 +48,8 @@ def parse_sign_rows(given: Any, width: int | None = None) -> Signs:
         raise ActionError(message.format(count=rows.shape[1], size=width))
     in_range = rows.min(initial=0) >= -1 and rows.max(initial=0) <= 1
     if not in_range or (rows.dtype.kind == "f" and (rows != np.rint(rows)).any()):
-        stray = rows[~np.isin(rows, (-1, 0, 1))][0]
-        raise ActionError(_("A neuron is 1 or −1, or 0 if unknown, not {value}.").format(value=stray))
+        invalid = rows[~np.isin(rows, (-1, 0, 1))][0]
+        raise ActionError(_("A neuron is 1 or −1, or 0 if unknown, not {value}.").format(value=invalid))
     return rows.astype(np.int8, order="C")
 
 

@@ -7,8 +7,12 @@ from typing import NamedTuple
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal import Net, StateCycle, WordDiagram
-from apstudio.networks.formal.diagrams.results import ResultTable, format_time, make_result_table
-from apstudio.networks.formal.diagrams.svg import format_cell
+from apstudio.networks.formal.diagrams.results import (
+    DiagramTable,
+    format_cell,
+    format_time,
+    make_result_table,
+)
 from apstudio.networks.formal.parts import THRESHOLD
 from apstudio.texts import join_names
 
@@ -20,12 +24,14 @@ class DiagramQuery:
     diagram_type: str
     net: Net
     neuron: str | None
+    """The neuron's name, or None for all neurons."""
     time: int
     """The number of clocks after the input word, or 0 to ignore delays."""
     previous_only: bool
     drift: int
 
     def answer(self) -> "DiagramResult":
+        self.net.neuron()  # Raises if the net has no neurons.
         net = self.net.drifted(self.drift) if self.drift else self.net
         results, note = DIAGRAM_TYPES[self.diagram_type].compute(self, net)
         return DiagramResult(results, make_result_table(results), note)
@@ -33,7 +39,7 @@ class DiagramQuery:
 
 class DiagramResult(NamedTuple):
     results: Sequence[WordDiagram] | Sequence[StateCycle]
-    table: ResultTable
+    table: DiagramTable
     note: str
 
 
@@ -46,11 +52,23 @@ class DiagramType(NamedTuple):
     has_cases: bool = False
 
 
+def _diagrams(
+    query: DiagramQuery, net: Net, diagram: Callable[..., WordDiagram | list[WordDiagram]], **options: object
+) -> list[WordDiagram]:
+    if query.neuron is None:
+        return formal.net_diagrams(net, diagram, **options)
+    result = diagram(net, query.neuron, **options)
+    return result if isinstance(result, list) else [result]
+
+
 def _time_diagrams(query: DiagramQuery, net: Net) -> list[WordDiagram]:
-    return formal.time_diagrams(net, query.neuron, time=query.time, previous_only=query.previous_only)
+    return _diagrams(query, net, formal.time_diagrams, time=query.time, previous_only=query.previous_only)
 
 
 def _compute_threshold(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+    diagrams = _diagrams(query, net, formal.threshold_diagram)
+    if query.neuron is None:
+        return diagrams, ""
     neuron = net.neuron(query.neuron)
     message = (
         _("{neuron} has a smooth output.")
@@ -58,7 +76,7 @@ def _compute_threshold(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram]
         else _("The threshold of {neuron} is {threshold}.")
     )
     note = message.format(neuron=neuron.name, threshold=format_cell(THRESHOLD.validate(neuron.threshold)))
-    return [formal.threshold_diagram(net, neuron.name)], note
+    return diagrams, note
 
 
 def _compute_time(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
@@ -75,26 +93,31 @@ def _compute_probability(query: DiagramQuery, net: Net) -> tuple[list[WordDiagra
     if query.time:
         diagrams = list(map(formal.probabilities, _time_diagrams(query, net)))
     else:
-        diagrams = [formal.probability_diagram(net, query.neuron)]
-    return diagrams, _describe_reliability(diagrams)
+        diagrams = _diagrams(query, net, formal.probability_diagram)
+    return diagrams, _describe_reliability(query, diagrams)
 
 
 def _compute_resulting(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
-    diagrams = [formal.resulting_diagram(net, query.neuron, time=query.time or None)]
-    return diagrams, _describe_reliability(diagrams)
+    diagrams = _diagrams(query, net, formal.resulting_diagram, time=query.time or None)
+    return diagrams, _describe_reliability(query, diagrams)
 
 
 def _compute_cycles(query: DiagramQuery, net: Net) -> tuple[list[StateCycle], str]:
     note = _("Each word stands at t, and then the net is left alone.")
     if any(len(neuron.thresholds) > 1 for neuron in net.neurons):
         note += " " + _("Each interval of thresholds stands at its lower end.")
+    if any(neuron.varies_each_clock for neuron in net.neurons):
+        note += " " + _("A run that draws thresholds at each clock may differ, and need not repeat.")
     return formal.state_cycles(net, query.neuron), note
 
 
-def _describe_reliability(diagrams: Sequence[WordDiagram]) -> str:
+def _describe_reliability(query: DiagramQuery, diagrams: Sequence[WordDiagram]) -> str:
     words = sorted({word for diagram in diagrams for word in diagram.unreliable})
     if not words:
         return _("Every word is reliable.")
+    if query.neuron is None:
+        message = _("Diagrams with unreliable words: {count} of {total}.")
+        return message.format(count=sum(bool(each.unreliable) for each in diagrams), total=len(diagrams))
     named = join_names(words, _MAX_NAMED)
     message = _("Unreliable words, {count:,} of {total:,}: {words}")
     return message.format(count=len(words), total=len(diagrams[0]), words=named)

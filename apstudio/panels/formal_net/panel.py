@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import networkx as nx
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -27,6 +28,8 @@ from apstudio.panels.formal_net.input_row import NetInputRow
 from apstudio.panels.formal_net.views import MAX_VENN_DIAGRAMS, DiagramTableView, VennView
 
 _FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
+_ALL_NEURONS = ""
+_MAX_NEURONS_BY_DEFAULT = 12
 
 
 class FormalPanel(QWidget):
@@ -44,15 +47,19 @@ class FormalPanel(QWidget):
         self._answer: DiagramResult | None = None
         self._prefers_venn = True
         self._chosen_time = 0
+        self._chosen_neuron: str | None = None
         self._node = self._create_combo("node", _("The net."))
         self._feed = named(NetInputRow(run, commands), "feed")
         self._type = self._create_combo("sort", _("The diagram."))
         for number, (name, diagram_type) in enumerate(DIAGRAM_TYPES.items()):
             self._type.addItem(_(diagram_type.title), name)
             self._type.setItemData(number, plain_tooltip(_(diagram_type.help)), Qt.ItemDataRole.ToolTipRole)
-        self._neuron = self._create_combo(
-            "neuron", _("The neuron. Selecting one on the canvas chooses it too.")
+        self._neuron = create_combo(
+            "neuron",
+            _("One neuron, or all in the order of their ranks. You can also select one on the canvas."),
+            4,
         )
+        self._neuron.activated.connect(self._on_neuron_chosen)
         self._time = _create_spin_box(
             "time", "t + ", 0, MAX_TIME, _("The clocks since the word stood at the inputs.")
         )
@@ -112,7 +119,7 @@ class FormalPanel(QWidget):
         column.addWidget(self._note)
 
     def _on_project_opened(self) -> None:
-        self._query = None
+        self._query = self._chosen_neuron = None
         self._node.clear()
         self._neuron.clear()
         self._drift.setValue(0)
@@ -140,16 +147,26 @@ class FormalPanel(QWidget):
         net = formal.net_of(project, self._node.currentText())
         self._feed.show_letters(self._node.currentText(), net.start)
         if self.isVisible():
-            names = [(each.name, each.name) for each in net.neurons]
-            set_combo_items(
-                self._neuron, names, neuron, self._neuron.currentData(), names and net.neuron().name
-            )
+            self._list_neurons(net, neuron)
             self._request_diagram(net)
 
+    def _list_neurons(self, net: formal.Net, selected: str | None) -> None:
+        items = [(each.name, each.name) for each in net.neurons]
+        if len(items) > 1 and self._type.currentData() != "states":
+            items.insert(0, (_("All"), _ALL_NEURONS))
+        if any(each.name == selected for each in net.neurons):
+            self._chosen_neuron = selected
+        default = _ALL_NEURONS if len(net.neurons) <= _MAX_NEURONS_BY_DEFAULT else None
+        set_combo_items(self._neuron, items, self._chosen_neuron, default, items and net.neuron().name)
+
+    def _on_neuron_chosen(self) -> None:
+        self._chosen_neuron = self._neuron.currentData()
+        self._refresh()
+
     def _request_diagram(self, net: formal.Net) -> None:
-        name, neuron = self._type.currentData(), self._neuron.currentText() or None
+        name, neuron = self._type.currentData(), self._neuron.currentData() or None
         diagram_type = DIAGRAM_TYPES[name]
-        needs_time = name == "resulting" and neuron is not None and formal.has_loop(net, neuron)
+        needs_time = name == "resulting" and _has_loop(net, neuron)
         self._time.blockSignals(True)
         self._time.setMinimum(max(diagram_type.min_time or 0, needs_time))
         if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
@@ -169,10 +186,13 @@ class FormalPanel(QWidget):
         if self._query is None:
             return
         self._answer = answer
-        drawable = fits_venn(answer.table) and len(answer.results) <= MAX_VENN_DIAGRAMS
-        self._venn.show_diagrams(answer.table.diagrams if drawable else ())
+        drawable = fits_venn(answer.results) and len(answer.results) <= MAX_VENN_DIAGRAMS
+        self._venn.show_diagrams(
+            [each for each in answer.results if drawable and isinstance(each, formal.WordDiagram)]
+        )
         self._table.show_table(answer.table)
         self._note.setText(answer.note)
+        self._note.setVisible(bool(answer.note))
         self._update_page()
 
     def _show_message(self, reason: str) -> None:
@@ -204,6 +224,11 @@ class FormalPanel(QWidget):
         stem = f"{self._node.currentText()}-{self._type.currentData()}"
         if answer and (path := self._file_dialogs.choose_export(_("Export this diagram"), stem, formats)):
             self._file_dialogs.export(path, partial(formal.export, answer.results, path, venn))
+
+
+def _has_loop(net: formal.Net, neuron: str | None) -> bool:
+    """Return whether the neuron depends on a loop. With no neuron, return whether the net has any loop."""
+    return formal.has_loop(net, neuron) if neuron else not nx.is_directed_acyclic_graph(net.graph)
 
 
 def _create_spin_box(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:

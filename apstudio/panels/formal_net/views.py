@@ -13,13 +13,13 @@ from apstudio.app.widgets import Index
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
 from apstudio.networks.formal.diagrams import venn
-from apstudio.networks.formal.diagrams.results import ResultTable
-from apstudio.networks.formal.diagrams.svg import DiagramColours, format_cell, venn_svg
+from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
+from apstudio.networks.formal.diagrams.svg import DiagramColours, venn_svg
 from apstudio.theme import blend
 
 Role = Qt.ItemDataRole
-MAX_VENN_DIAGRAMS = 24
-_NO_TABLE = ResultTable((), (), ())
+MAX_VENN_DIAGRAMS = 48
+_NO_TABLE = DiagramTable((), (), ())
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 64
 
@@ -34,7 +34,7 @@ class _DiagramTableModel(QAbstractTableModel):
     table = _NO_TABLE
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.table.cells[0]) if self.table.cells else 0
+        return self.table.row_count
 
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.table.letters) + len(self.table.columns)
@@ -80,7 +80,7 @@ class DiagramTableView(QTableView):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setStretchLastSection(True)
 
-    def show_table(self, table: ResultTable) -> None:
+    def show_table(self, table: DiagramTable) -> None:
         self._model.beginResetModel()
         self._model.table = table
         self._model.endResetModel()
@@ -126,7 +126,7 @@ class VennView(QAbstractScrollArea):
         """Return the rectangle to draw in, after rebuilding the SVG if the theme or columns changed."""
         # Always reserve the scroll bar's width, or showing and hiding it would change the layout.
         free_width, free_height = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
-        narrowest = venn.WIDTH * (0.45 if len(self.diagrams[0].letters) < 3 else 0.8)
+        narrowest = venn.WIDTH * (0.36 if max(len(each.letters) for each in self.diagrams) < 3 else 0.8)
         per_row = max(int(free_width / narrowest), 1)
         if self._svg_key != (_venn_colours(), per_row):
             self._svg_key = _venn_colours(), per_row

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from apstudio.app.services import Document, FileDialogs, LiveRun
+from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import create_combo, stack_vertically
 from apstudio.i18n import _
@@ -15,30 +15,26 @@ from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import MemoryReport, make_report
 from apstudio.panels.memory.cue_row import CueRow
 from apstudio.panels.memory.gallery import PatternGallery
-from apstudio.panels.memory.meters import CapacityGauge, EnergyCurve
+from apstudio.panels.memory.gauge import CapacityGauge
 from apstudio.panels.memory.pattern_editor import PatternEditor
 from apstudio.panels.memory.pattern_tools import PatternTools
-from apstudio.panels.memory.pixel_grid import PixelGrid
+from apstudio.panels.memory.views import MemoryViews
 
 
 class MemoryPanel(QWidget):
-    def __init__(self, document: Document, run: LiveRun, file_dialogs: FileDialogs) -> None:
+    def __init__(
+        self, document: Document, run: LiveRun, tasks: BackgroundTasks, file_dialogs: FileDialogs
+    ) -> None:
         super().__init__()
         self._document, self._run = document, run
         self._editor: PatternEditor | None = None
         self._report: MemoryReport | None = None
         self._nodes = create_combo("memory_node", _("The memory that is shown."), 7)
         self._gallery = named(PatternGallery(), "gallery")
-        self._tools, self._cue_row = (
-            PatternTools(file_dialogs, self._gallery),
-            CueRow(document, run, self._gallery),
-        )
+        self._tools = PatternTools(file_dialogs, tasks, self._gallery)
+        self._cue_row = CueRow(document, run, self._gallery)
         self.recalling = self._cue_row.recalling
-        self._pattern = named(PixelGrid(erased_value=-1), "pattern")
-        self._state_grid = named(
-            PixelGrid(erased_value=0), "now", _("Draw a cue here. The right button erases.")
-        )
-        self._curve = named(EnergyCurve(), "energy", _("The energy at each clock since the last cue."))
+        self._views = MemoryViews(document, run, tasks)
         self._verdict = named(plain_label(wrap=True), "verdict")
         self._gauge = named(
             CapacityGauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike.")
@@ -52,8 +48,10 @@ class MemoryPanel(QWidget):
         self._create_layout()
         self._nodes.activated.connect(self._update_from_project)
         self._gallery.current_changed.connect(self._show_pattern)
-        self._pattern.drawn.connect(partial(self._tools.edit_current, PatternEditor.redraw))
-        self._state_grid.drawn.connect(self._cue_row.apply_drawn_cue)
+        self._views.pattern.drawn.connect(partial(self._tools.edit_current, PatternEditor.redraw))
+        self._views.state.drawn.connect(self._cue_row.apply_drawn_cue)
+        self._views.tab_changed.connect(self._update_visibility)
+        self._tools.preview_toggled.connect(self._update_visibility)
         self._projection_button.clicked.connect(lambda: self._tools.edit(PatternEditor.use_projection))
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._update_from_project)
@@ -65,38 +63,40 @@ class MemoryPanel(QWidget):
         self._on_selection_changed()
 
     def _create_layout(self) -> None:
-        top, pictures, load = QHBoxLayout(), QGridLayout(), QHBoxLayout()
+        top, load = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self._nodes)
         top.addWidget(self._tools, 1)
-        pictures.setVerticalSpacing(1)
-        parts = (
-            (_("Pattern"), self._pattern, 3),
-            (_("Now"), self._state_grid, 3),
-            (_("Energy"), self._curve, 1),
-        )
-        for place, (title, widget, stretch) in enumerate(parts):
-            pictures.addWidget(plain_label(title, "help"), 0, place, Qt.AlignmentFlag.AlignHCenter)
-            pictures.addWidget(widget, 1, place)
-            pictures.setColumnStretch(place, stretch)
-        pictures.setRowStretch(1, 1)
         load.addWidget(self._gauge, 1)
         load.addWidget(self._projection_button)
-        stack_vertically(self, self._page, self._empty)
+        stack_vertically(self, self._page, self._tools.preview, self._empty)
         column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 6, 8, 6)
         column.setSpacing(4)
         column.addLayout(top)
         column.addWidget(self._tools.error_label)
         column.addWidget(self._gallery)
-        column.addLayout(pictures, 1)
+        column.addWidget(self._views, 1)
         column.addWidget(self._cue_row)
         column.addWidget(self._verdict)
         column.addLayout(load)
         column.addWidget(self._advice)
 
+    def _update_visibility(self) -> None:
+        editor, previewing = self._editor, self._tools.is_previewing
+        self._tools.preview.setVisible(previewing)
+        self._page.setVisible(editor is not None and not previewing)
+        self._page.setEnabled(editor is not None)
+        self._empty.setVisible(editor is None)
+        for widget in (self._cue_row, self._verdict):
+            widget.setVisible(self._views.tab in ("recall", "energy"))
+
+    def _set_editor(self, editor: PatternEditor | None) -> None:
+        self._editor = editor
+        self._tools.set_editor(editor)
+
     def _on_project_opened(self) -> None:
         self._nodes.clear()
-        self._editor = self._tools.editor = None
+        self._set_editor(None)
         self._show_report(None)
         self._update_from_project()
 
@@ -119,10 +119,8 @@ class MemoryPanel(QWidget):
         editor = PatternEditor.of(self._document, self._nodes.currentText()) if ids else None
         # Keep an equal editor, because its cached rows are slow to rebuild for a large memory.
         if editor != self._editor:
-            self._editor = self._tools.editor = editor
-        self._page.setVisible(editor is not None)
-        self._page.setEnabled(editor is not None)
-        self._empty.setVisible(editor is None)
+            self._set_editor(editor)
+        self._update_visibility()
         if editor is None:
             return
         self._cue_row.node = editor.node
@@ -151,11 +149,7 @@ class MemoryPanel(QWidget):
     def _show_report(self, report: MemoryReport | None) -> None:
         self._report = report
         self._cue_row.is_moving = report is not None and report.outcome.kind == "moving"
-        if self._editor:
-            self._state_grid.show_shades(
-                self._editor.layers, report.shades if report else np.zeros(self._editor.size)
-            )
-        self._curve.show_energies(report.energies if report and report.outcome.kind != "silent" else ())
+        self._views.show_report(self._editor.layers if self._editor else (), report)
         self._gallery.mark_unstable(report.unstable if report else frozenset())
         self._verdict.setText(report.verdict if report else "")
         self._advice.setText(report.advice if report else "")
@@ -176,8 +170,8 @@ class MemoryPanel(QWidget):
 
     def _show_pattern(self) -> None:
         pattern_model, place = self._gallery.pattern_model, self._gallery.current_row
-        self._pattern.editable = self._gallery.is_editable
-        self._pattern.show_shades(
+        self._views.pattern.editable = self._gallery.is_editable
+        self._views.pattern.show_shades(
             pattern_model.layers if place >= 0 else (),
             pattern_model.rows[place] if place >= 0 else np.empty(0),
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,11 @@ from apstudio.model.actions import normalize_name
 from apstudio.networks.memories.layers import Layer, layers_of
 from apstudio.networks.memories.pattern_table import read_patterns
 from apstudio.networks.memories.patterns import Pattern
-from apstudio.networks.memories.signs import Signs, random_permutation, signs_of
+from apstudio.networks.memories.signs import Signs, signs_of
 from apstudio.networks.memories.stored import check_value_count
-from apstudio.panels.memory.pictures import image_suffixes, read_image_pattern, render_letter
+from apstudio.panels.memory.image_import import ImportedImage, image_suffixes, read_image
+from apstudio.panels.memory.pictures import render_letter
+from apstudio.runtime.rng import salt
 
 
 @dataclass(frozen=True)
@@ -57,23 +59,32 @@ class PatternEditor:
         named = [(each[0], np.concatenate(list(map(render_letter, each, self.layers)))) for each in texts]
         self._add(_("Add letters"), named)
 
-    def add_files(self, paths: Iterable[Path]) -> None:
-        """Add patterns from images and tables. In a BAM an image fills layer A, and B gets a random code."""
-        named, layer = [], self.layers[0]
+    def add_random(self, number: int) -> None:
+        """Add patterns called R1, R2 and so on, in which each neuron is on with probability ½."""
+        check_value_count((len(self.patterns) + number) * self.size)
+        taken, seed = {pattern.name for pattern in self.patterns}, self.document.project.seed
+        names = islice((name for index in count(1) if (name := f"R{index}") not in taken), number)
+        named = [(name, self._random_signs(f"{seed}:{self.node}:{name}")) for name in names]
+        self._add(_("Add random patterns"), named)
+
+    def read_files(self, paths: Iterable[Path]) -> tuple[list[tuple[str, Signs]], list[ImportedImage]]:
+        """Return the named rows of the tables, and the images scaled to layer A. It edits nothing."""
+        rows, images = [], []
         for path in paths:
             if path.suffix[1:].lower() in image_suffixes():
-                signs = signs_of(random_permutation(path.stem, self.size) % 2)
-                signs[layer.span] = read_image_pattern(path, layer)
-                named.append((path.stem, signs))
+                images.append(read_image(path, self.layers[0]))
             else:
-                named += read_patterns(path, self.layers)
-        self._add(_("Import patterns"), named)
+                rows += read_patterns(path, self.layers)
+        return rows, images
 
-    def load_layer_b(self, index: int, path: Path) -> None:
-        """Replace layer B of the pair at `index` with an image."""
-        signs, layer = self.rows[index].copy(), self.layers[-1]
-        signs[layer.span] = read_image_pattern(path, layer)
-        self.redraw(index, signs)
+    def add_imported(self, rows: Sequence[tuple[str, Signs]], images: Sequence[ImportedImage]) -> None:
+        """Add what `read_files` gave. In a BAM an image fills layer A, and B gets a random code."""
+        named = [(image.name, _with_image(self._random_signs(image.name), image)) for image in images]
+        self._add(_("Import patterns"), [*named, *rows])
+
+    def fill_layer(self, index: int, image: ImportedImage) -> None:
+        """Put the image into its layer of the pattern at `index`."""
+        self.redraw(index, _with_image(self.rows[index], image))
 
     def redraw(self, index: int, signs: Signs) -> None:
         self._replace(_("Draw a pattern"), index, Pattern.of(self.patterns[index].name, signs, self.layers))
@@ -89,6 +100,9 @@ class PatternEditor:
     def use_projection(self) -> None:
         with self.document.editor.edit(_("Use the projection rule")):
             self.document.project.edit(self.node, rule="projection")
+
+    def _random_signs(self, key: str) -> Signs:
+        return signs_of(np.random.PCG64(salt(key)).random_raw(self.size) % 2)
 
     def _signs_or_blank(self, pattern: Pattern) -> Signs:
         """Return the pattern's ±1 values, or zeros if it does not fit the layers."""
@@ -113,3 +127,9 @@ class PatternEditor:
     def _set_patterns(self, title: str, patterns: Iterable[Pattern]) -> None:
         with self.document.editor.edit(title):
             self.document.project.edit(self.node, patterns=tuple(patterns))
+
+
+def _with_image(signs: Signs, image: ImportedImage) -> Signs:
+    result = signs.copy()
+    result[image.layer.span] = image.signs
+    return result

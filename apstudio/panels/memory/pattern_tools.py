@@ -4,26 +4,35 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
 
-from apstudio.app.services import FileDialogs
+from apstudio.app.services import BackgroundTasks, FileDialogs
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import tool_button
 from apstudio.errors import Error
-from apstudio.i18n import _
+from apstudio.i18n import _, ngettext
+from apstudio.networks.memories.signs import Signs
 from apstudio.panels.memory.gallery import PatternGallery
+from apstudio.panels.memory.image_import import ImportedImage, image_suffixes, read_image
+from apstudio.panels.memory.image_preview import ImagePreview
 from apstudio.panels.memory.pattern_editor import PatternEditor
-from apstudio.panels.memory.pictures import image_suffixes
 
 _TABLE_SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xls", "ods")
+_RANDOM_COUNTS = (1, 5, 10, 50)
 
 
 class PatternTools(QWidget):
-    """The Memory panel sets the editor to use, and puts this widget's error label into its layout."""
+    """The Memory panel sets the editor to use, and lays out this widget's error label and image preview."""
 
-    def __init__(self, file_dialogs: FileDialogs, gallery: PatternGallery) -> None:
+    preview_toggled = Signal()
+
+    def __init__(self, file_dialogs: FileDialogs, tasks: BackgroundTasks, gallery: PatternGallery) -> None:
         super().__init__()
         self.editor: PatternEditor | None = None
+        self.preview = named(ImagePreview(), "image_preview")
+        self._finish_import: Callable[[], None] | None = None
+        self._tasks = tasks
         self.error_label = named(plain_label(role="notice", wrap=True), "refusal")
         self.error_label.hide()
         self._file_dialogs = file_dialogs
@@ -35,6 +44,7 @@ class PatternTools(QWidget):
         self._row.addWidget(self._letters)
         add_blank = partial(self._add, PatternEditor.add_blank)
         self._add_button("new", "plus", _("Add an empty pattern to draw on."), add_blank)
+        self._add_random_button()
         self._add_button("import", "file-import-outline", _("Import images or tables…"), self._import_files)
         self._image = self._add_button(
             "image", "image-outline", _("Fill layer B of this pair from an image…"), self._import_layer_b
@@ -45,16 +55,26 @@ class PatternTools(QWidget):
             _("Remove this pattern."),
             partial(self.edit_current, PatternEditor.remove),
         )
+        self.preview.accepted.connect(self._accept_preview)
+        self.preview.rejected.connect(self._close_preview)
         self._letters.returnPressed.connect(self._add_letters)
         gallery.pattern_model.renamed.connect(partial(self.edit, PatternEditor.rename))
         gallery.current_changed.connect(self._update_controls)
+
+    @property
+    def is_previewing(self) -> bool:
+        return self._finish_import is not None
+
+    def set_editor(self, editor: PatternEditor | None) -> None:
+        """Set the editor, and cancel an import that was read for the previous one."""
+        self.editor = editor
+        self._close_preview()
 
     def edit(self, edit: Callable[..., None], *args: object) -> None:
         try:
             edit(self.editor, *args)
         except Error as error:
-            self.error_label.setText(str(error))
-            self.error_label.show()
+            self._show_error(str(error))
 
     def edit_current(self, edit: Callable[..., None], *args: object) -> None:
         self.edit(edit, self._gallery.current_row, *args)
@@ -63,6 +83,20 @@ class PatternTools(QWidget):
         button = tool_button(name, picture, tooltip, act)
         self._row.addWidget(button)
         return button
+
+    def _add_random_button(self) -> None:
+        button = tool_button("random", "dice-5-outline", _("Add random patterns."))
+        menu = QMenu(button)
+        for count in _RANDOM_COUNTS:
+            title = ngettext("{count} random pattern", "{count} random patterns", count).format(count=count)
+            menu.addAction(title, partial(self._add, PatternEditor.add_random, count))
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._row.addWidget(button)
+
+    def _show_error(self, reason: str) -> None:
+        self.error_label.setText(reason)
+        self.error_label.show()
 
     def _update_controls(self) -> None:
         paired = len(self._gallery.pattern_model.layers) > 1
@@ -84,14 +118,48 @@ class PatternTools(QWidget):
         self._letters.clear()
 
     def _import_files(self) -> None:
-        if paths := self._choose_files(
-            _("Images and tables"), [*image_suffixes(), *_TABLE_SUFFIXES], many=True
-        ):
-            self._add(PatternEditor.add_files, paths)
+        paths = self._choose_files(_("Images and tables"), [*image_suffixes(), *_TABLE_SUFFIXES], many=True)
+
+        def on_read(read: tuple[list[tuple[str, Signs]], list[ImportedImage]]) -> None:
+            rows, images = read
+            self._preview_then(editor, images, partial(self._add, PatternEditor.add_imported, rows, images))
+
+        if (editor := self.editor) and paths:
+            self._tasks.compute(self, partial(editor.read_files, paths), on_read, self._show_error)
 
     def _import_layer_b(self) -> None:
-        for path in self._choose_files(_("Images"), image_suffixes(), many=False):
-            self.edit_current(PatternEditor.load_layer_b, path)
+        paths, row = self._choose_files(_("Images"), image_suffixes(), many=False), self._gallery.current_row
+
+        def on_read(image: ImportedImage) -> None:
+            self._preview_then(editor, [image], partial(self.edit, PatternEditor.fill_layer, row, image))
+
+        if (editor := self.editor) and paths:
+            self._tasks.compute(
+                self, partial(read_image, paths[0], editor.layers[-1]), on_read, self._show_error
+            )
+
+    def _preview_then(
+        self, editor: PatternEditor | None, images: list[ImportedImage], finish: Callable[[], None]
+    ) -> None:
+        """Call `finish` once the user accepts the images, which were read for `editor`."""
+        if editor is not self.editor:
+            self._show_error(_("The memory changed while the files were being read. Import them again."))
+        elif images:
+            self._finish_import = finish
+            self.preview.show_images(images)
+            self.preview_toggled.emit()
+        else:
+            finish()
+
+    def _accept_preview(self) -> None:
+        finish = self._finish_import
+        self._close_preview()
+        if finish:
+            finish()
+
+    def _close_preview(self) -> None:
+        self._finish_import = None
+        self.preview_toggled.emit()
 
     def _choose_files(self, description: str, suffixes: list[str], many: bool) -> list[Path]:
         name_filter = f"{description} ({' '.join(f'*.{suffix}' for suffix in suffixes)})"

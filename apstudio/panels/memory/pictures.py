@@ -1,17 +1,14 @@
-"""Conversions between ±1 patterns and pixels: rendered letters, image files and layer images."""
+"""Conversions between ±1 patterns and pixels: rendered letters and layer images."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from apstudio import theme
-from apstudio.formats.files import file_error
-from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.signs import Signs, signs_of
 
@@ -20,11 +17,7 @@ _MAX_STRETCH = 1.5
 _LETTER_PIXELS = 256
 # Thin strokes break up on a coarse grid, while bold letters overlap too much.
 _STROKE_WIDTH = 0.05
-_MIN_CONTRAST = 16
-
-
-def image_suffixes() -> list[str]:
-    return [bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()]
+MIN_CONTRAST = 16
 
 
 def render_letter(text: str, layer: Layer) -> Signs:
@@ -37,26 +30,11 @@ def render_letter(text: str, layer: Layer) -> Signs:
     height = max(box.height(), box.width() * layer.rows / layer.columns / _MAX_STRETCH, 1)
     transform = QTransform.fromScale(_LETTER_PIXELS / width, _LETTER_PIXELS / height)
     transform.translate(width / 2 - box.center().x(), height / 2 - box.center().y())
-    page = _white_image(_LETTER_PIXELS, _LETTER_PIXELS)
+    page = white_image(_LETTER_PIXELS, _LETTER_PIXELS)
     with QPainter(page) as painter:
         painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _STROKE_WIDTH))
         painter.setBrush(Qt.GlobalColor.black)
         painter.drawPath(transform.map(outline))
-    return _binarize(page, layer)
-
-
-def read_image_pattern(path: Path, layer: Layer) -> Signs:
-    """Return the image scaled to the layer as ±1 values. Dark is +1; light or transparent is −1."""
-    reader = QImageReader(str(path))
-    reader.setAutoTransform(True)
-    reader.setDecideFormatFromContent(True)
-    image = reader.read()
-    if image.isNull():
-        message = _("This image cannot be read ({reason}). Save it as PNG.")
-        raise file_error(path, message.format(reason=reader.errorString()))
-    page = _white_image(image.width(), image.height())
-    with QPainter(page) as painter:
-        painter.drawImage(page.rect(), image)
     return _binarize(page, layer)
 
 
@@ -84,16 +62,20 @@ def layer_rects(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRect
     return boxes
 
 
-def _white_image(width: int, height: int) -> QImage:
+def white_image(width: int, height: int) -> QImage:
     page = QImage(width, height, QImage.Format.Format_RGB32)
     page.fill(Qt.GlobalColor.white)
     return page
 
 
+def grey_levels(image: QImage) -> NDArray[np.uint8]:
+    grey = image.convertToFormat(QImage.Format.Format_Grayscale8)
+    lines = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), grey.bytesPerLine())
+    return lines[:, : grey.width()].copy()
+
+
 def _binarize(page: QImage, layer: Layer) -> Signs:
     small = page.scaled(layer.columns, layer.rows, mode=Qt.TransformationMode.SmoothTransformation)
-    small = small.convertToFormat(QImage.Format.Format_Grayscale8)
-    lines = np.frombuffer(small.constBits(), np.uint8).reshape(layer.rows, small.bytesPerLine())
-    greys = lines[:, : layer.columns].ravel()[: layer.size].astype(int)
-    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _MIN_CONTRAST else 128
+    greys = grey_levels(small).ravel()[: layer.size].astype(int)
+    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= MIN_CONTRAST else 128
     return signs_of(greys < middle)

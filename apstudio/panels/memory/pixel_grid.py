@@ -29,7 +29,7 @@ class PixelGrid(QWidget):
         self.editable = True
         self.shades: NDArray[Any] = np.empty(0)
         self._erased_value = erased_value
-        self._layers: Sequence[Layer] = ()
+        self.layers: Sequence[Layer] = ()
         self._stroke: tuple[int, QPointF] | None = None
         self.setMinimumSize(60, 60)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -37,21 +37,19 @@ class PixelGrid(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def show_shades(self, layers: Sequence[Layer], shades: NDArray[Any]) -> None:
-        if self._stroke is None or layers != self._layers:
-            self._layers, self.shades, self._stroke = layers, shades, None
+        if self._stroke is None or layers != self.layers:
+            self.layers, self.shades, self._stroke = layers, shades, None
             self.update()
 
     def boxes(self) -> list[QRectF]:
         return (
-            layer_rects(self._layers, QRectF(self.rect()).adjusted(1, 1, -1, -1), _GAP)
-            if self._layers
-            else []
+            layer_rects(self.layers, QRectF(self.rect()).adjusted(1, 1, -1, -1), _GAP) if self.layers else []
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
         with QPainter(self) as painter:
-            for layer, box in zip(self._layers, self.boxes(), strict=True):
+            for layer, box in zip(self.layers, self.boxes(), strict=True):
                 cell = box.width() / layer.columns
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell < 1)
                 painter.drawImage(box, layer_image(layer, self.shades))
@@ -90,7 +88,7 @@ class PixelGrid(QWidget):
             self.drawn.emit(self.shades)
 
     def _neuron_at(self, point: QPointF) -> int | None:
-        for layer, box in zip(self._layers, self.boxes(), strict=True):
+        for layer, box in zip(self.layers, self.boxes(), strict=True):
             place = (point - box.topLeft()) * (layer.columns / box.width())
             neuron = int(place.y()) * layer.columns + int(place.x())
             if 0 <= place.x() < layer.columns and place.y() >= 0 and neuron < layer.size:

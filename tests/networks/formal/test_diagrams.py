@@ -73,7 +73,7 @@ def test_the_logically_stable_net(stable):
         assert formal.probability_diagram(stable, name) != formal.probability_diagram(raised, name)
 
 
-def test_thresholds_that_stray_apart_make_words_unreliable(shaky):
+def test_thresholds_that_vary_independently_make_words_unreliable(shaky):
     result = formal.resulting_diagram(shaky)
     assert (str(result), result.unreliable) == ("(0, 5/8, 5/8, 1)", ["01", "10"])
 

@@ -147,15 +147,34 @@ def test_raising_the_thresholds_changes_a_neuron_but_not_the_stable_net(user, sh
 
 def test_looking_at_another_diagram_first_does_not_change_the_result(shipped):
     hand = shipped("reliable-net", "Stable")
-    assert hand.text("note") == "The threshold of w is −1."
     hand.show("Tᵢ-diagrams")
     hand.show("Resulting diagram")
     assert hand.column() == ["0", "1", "1", "1"]
 
 
+def test_a_net_shows_and_exports_the_diagrams_of_all_its_neurons(user, shipped, tmp_path):
+    hand = shipped("reliable-net", "Stable")
+    titles = [diagram.title for diagram in user.find(QWidget, "formal", "picture").diagrams]
+    assert titles == ["Sum of u, θ = −1", "Sum of v, θ = 1", "Sum of w, θ = −1"]
+    assert hand.column() == ["(0, −1, −1, −2)", "(0, 1, 1, 2)", "(0, 1, −2, −1)"]
+    user.answers += [tmp_path / "net.csv", tmp_path / "net.svg"]
+    hand.press("export")
+    hand.press("export")
+    tables = (tmp_path / "net.csv").read_text("utf-8-sig").split("\n\n")
+    assert [table[:3] for table in tables] == ["a,b", "u,v"]
+    assert "(0, 1, −2, −1)" in (tmp_path / "net.svg").read_text("utf-8")
+    user.select(hand.id("w"))
+    user.wait()
+    assert hand.text("note") == "The threshold of w is −1."
+    user.find(QWidget, "inspector", "redraw").click()
+    assert hand.net.neuron("w").redraw
+
+
 def test_export_writes_what_is_shown(user, shipped, tmp_path):
     hand = shipped("reliable-net", "Shaky")
     hand.show("Resulting diagram")
+    user.choose("w", "formal", "neuron")
+    user.wait()
     assert user.find(QWidget, "formal", "picture").diagrams[0].unreliable == ["01", "10"]
     user.answers += [tmp_path / "result", tmp_path / "result.csv"]
     hand.press("export")

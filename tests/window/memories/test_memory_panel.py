@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSpinBox, QTabBar, QToolButton, QWidget
 
 import apstudio as ap
 from apstudio.examples import examples
@@ -34,6 +34,12 @@ def open_new(user, tmp_path, kind, **options):
     open_memory(user, tmp_path / "new.aps")
 
 
+def show_tab(user, index):
+    tabs = part(user, "memory_tabs", QTabBar)
+    user.click(tabs, tabs.tabRect(index).center())
+    user.wait()
+
+
 def drawn(user):
     return {each.name: each.pictures for each in user.document.project.node("M").all_options()["patterns"]}
 
@@ -62,8 +68,10 @@ def test_a_noisy_letter_mends_while_the_energy_falls_and_steps_back(user):
     assert (part(user, "now").shades != part(user, "pattern").shades).sum() == 20
     press(user, "recall")
     assert part(user, "verdict").text() == "Reached “A”."
+    show_tab(user, 1)
     energies = part(user, "energy").energies
     assert energies[0] > energies[-1] == min(energies)
+    show_tab(user, 0)
     user.run.seek(1)
     user.wait()
     assert (part(user, "now").shades != part(user, "pattern").shades).sum() == 20
@@ -126,6 +134,9 @@ def test_images_and_tables_are_imported_or_refused(user, tmp_path):
     for name in ("left.png", "rows.csv", "broken.png"):
         user.answers.append(tmp_path / name)
         press(user, "import")
+        if name == "left.png":
+            assert drawn(user) == {}
+            user.click(part(user, "accept"))
     assert drawn(user) == {"left": (("#.", "#."),), "left 2": (("##", ".."),)}
     assert "broken.png" in part(user, "refusal").text()
 
@@ -148,6 +159,7 @@ def test_an_image_fills_the_other_half_of_a_pair(user, tmp_path):
     image.save(str(tmp_path / "black.png"))
     user.answers.append(tmp_path / "black.png")
     press(user, "image")
+    user.click(part(user, "accept"))
     assert drawn(user) == {"p": (("#.", ".."), ("##", "##"))}
 
 
@@ -163,3 +175,54 @@ def test_it_shows_the_selected_memory_and_not_a_namesake_inside_another_node(use
     user.navigator.panel_requested.emit("memory")
     assert user.document.selection.nodes == ("P0",)
     assert part(user, "memory_node").currentText() == "M"
+
+
+def test_random_patterns_change_the_weights_and_show_on_the_capacity_curve(user, tmp_path):
+    open_new(user, tmp_path, "hopfield", neurons=64)
+    show_tab(user, 2)
+    for _twice in range(2):
+        part(user, "random", QToolButton).menu().actions()[1].trigger()
+        user.wait()
+    assert list(drawn(user)) == [f"R{number}" for number in range(1, 11)]
+    assert len(set(drawn(user).values())) == 10
+    matrix, weights = part(user, "weights"), ap.Simulation(user.document.project).weights("M")
+    assert np.array_equal(matrix.sample.weights, weights)
+    box = matrix.matrix_rect()
+    QTest.mouseMove(matrix, (box.topLeft() + QPointF(8.5, 40.5) * box.width() / 64).toPoint())
+    assert matrix.caption == f"From 40 to 8: {weights[40, 8]:g}".replace("-", "−")
+    show_tab(user, 3)
+    hebb = part(user, "capacity").curve
+    assert (hebb.stable[0], hebb.stable[-1] < 0.2) == (1, True)
+    part(user, "random", QToolButton).menu().actions()[2].trigger()
+    user.wait()
+    press(user, "remedy")
+    assert set(part(user, "capacity").curve.stable) == {1}
+
+
+def test_a_thin_line_beside_a_solid_shape_survives_and_the_preview_controls_it(user, tmp_path):
+    open_new(user, tmp_path, "hopfield", neurons=25)
+    image = QImage(1000, 1000, QImage.Format.Format_RGB32)
+    image.fill(0xF0EEE6)
+    with QPainter(image) as painter:
+        painter.fillRect(0, 0, 200, 200, Qt.GlobalColor.black)
+        painter.drawLine(0, 700, 999, 700)
+        painter.drawPoint(900, 100)
+    image.save(str(tmp_path / "dark.jpg"))
+    image.invertPixels()
+    image.save(str(tmp_path / "light.png"))
+
+    def preview(name):
+        user.answers.append(tmp_path / name)
+        press(user, "import")
+        return lambda: np.flatnonzero(part(user, "result").shades > 0).tolist()
+
+    cells = preview("dark.jpg")
+    assert cells() == [0, 15, 16, 17, 18, 19]
+    QTest.keyClick(part(user, "threshold"), Qt.Key.Key_End)
+    assert cells() == [0]
+    user.click(part(user, "cancel"))
+    assert drawn(user) == {}
+    preview("light.png")
+    part(user, "invert").click()
+    user.click(part(user, "accept"))
+    assert drawn(user) == {"light": (("#....", ".....", ".....", "#####", "....."),)}

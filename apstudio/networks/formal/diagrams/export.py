@@ -3,13 +3,14 @@
 import csv
 import io
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.formal.diagrams.results import (
-    ResultTable,
+    DiagramTable,
     StateCycle,
     WordDiagram,
     all_words,
@@ -23,9 +24,14 @@ Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 def to_csv(results: Results) -> str:
     """Return diagrams or state cycles as CSV text, with a row for each input word.
 
-    Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date.
+    Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date. Diagrams
+    over different inputs get a table each, with an empty line between the tables.
     """
-    table = _as_table(results)
+    groups = [list(group) for _letters, group in groupby(_as_list(results), lambda each: each.letters)]
+    return "\r\n".join(_table_csv(make_result_table(group)) for group in groups or [[]])
+
+
+def _table_csv(table: DiagramTable) -> str:
     words = all_words(len(table.letters))
     columns: list[Sequence[object]] = [
         [letter, *(word[place] for word in words)] for place, letter in enumerate(table.letters)
@@ -52,8 +58,9 @@ def to_svg(results: Results, venn: bool | None = None) -> str:
 
     `venn` chooses Venn diagrams or a table. By default, diagrams of up to four inputs are Venn diagrams.
     """
-    table = _as_table(results)
-    return venn_svg(table.diagrams) if (fits_venn(table) if venn is None else venn) else table_svg(table)
+    listed = _as_list(results)
+    table = make_result_table(listed)
+    return venn_svg(listed) if (fits_venn(listed) if venn is None else venn) else table_svg(table)
 
 
 def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
@@ -74,5 +81,5 @@ def export(results: Results, path: AnyPath, venn: bool | None = None) -> None:
     write_file(path, data)
 
 
-def _as_table(results: Results) -> ResultTable:
-    return make_result_table([results] if isinstance(results, WordDiagram) else results)
+def _as_list(results: Results) -> list[Any]:
+    return [results] if isinstance(results, WordDiagram) else list(results)

@@ -10,6 +10,7 @@ MAX_LETTERS_OF_CYCLES = 12
 MAX_CELLS = 2**20
 MAX_STEPS = 500_000_000
 MAX_TIME = 1_000
+MAX_NEURONS_TOGETHER = 100
 
 
 class TooLargeError(Error):
@@ -23,12 +24,10 @@ def count_words(letters: Sized, most: int = MAX_LETTERS) -> int:
     return 1 << len(letters)
 
 
-def check_cells(cells: int) -> None:
+def check_cells(cells: int, remedy: str) -> None:
     if cells > MAX_CELLS:
-        message = _(
-            "The diagrams would have {count:,} cells, and the limit is {most:,}. Ask for an earlier time."
-        )
-        raise TooLargeError(message.format(count=cells, most=MAX_CELLS))
+        message = _("The diagrams would have {count:,} cells, and the limit is {most:,}.")
+        raise TooLargeError(f"{message.format(count=cells, most=MAX_CELLS)} {remedy}")
 
 
 def check_steps(steps: int, remedy: str) -> None:

@@ -44,7 +44,7 @@ def time_diagrams(
     """
     sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.validate(time)
     firing_times = sums.firing_times(time, previous_only)
-    limits.check_cells(len(firing_times) * sums.words)
+    limits.check_cells(len(firing_times) * sums.words, _("Ask for an earlier time."))
     sums.check_steps(len(firing_times))
     return [
         sums.diagram(

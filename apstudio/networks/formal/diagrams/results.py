@@ -8,6 +8,11 @@ from typing import Literal, NamedTuple
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 
+UNRELIABLE_SIGN = "*"
+
+_MAX_SHOWN_DENOMINATOR = 99_999
+_MAX_LISTED_VALUES = 64
+
 
 def all_words(letters: int) -> list[str]:
     """Return all binary words of `letters` digits, in ascending order."""
@@ -73,7 +78,10 @@ class DiagramCycle(NamedTuple):
 
 @dataclass(frozen=True)
 class StateCycle:
-    """The run that one word starts at time t. `start` and `period` are None if it reached the limit."""
+    """One neuron's output from the starting state `word`, at time t, until the whole net repeats a state.
+
+    `start` and `period` describe that cycle. They are None if the limit on clocks came first.
+    """
 
     letters: tuple[str, ...]
     word: str
@@ -90,7 +98,7 @@ class StateCycle:
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
 
-class ResultTable(NamedTuple):
+class DiagramTable(NamedTuple):
     """A table of results with a row for each word: its letters, then a cell for each of `columns`."""
 
     letters: tuple[str, ...]
@@ -98,27 +106,33 @@ class ResultTable(NamedTuple):
     cells: Sequence[Sequence[Fraction | str]]
     """The cells, as one sequence per column."""
     diagrams: Sequence[WordDiagram] = ()
-    """The diagram that each column shows, or nothing for a table of state cycles."""
+    """The diagram that each column shows, or nothing for a table of text."""
+
+    @property
+    def row_count(self) -> int:
+        return len(self.cells[0]) if self.cells else 0
 
     def by_column(self) -> Iterator[tuple[str, Sequence[Fraction | str], WordDiagram | None]]:
         for number, title in enumerate(self.columns):
             yield title, self.cells[number], self.diagrams[number] if self.diagrams else None
 
 
-def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> ResultTable:
+def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> DiagramTable:
     diagrams = [each for each in results if isinstance(each, WordDiagram)]
     cycles = [each for each in results if isinstance(each, StateCycle)]
+    if len(diagrams) == len(results) and len({each.letters for each in diagrams}) > 1:
+        return _list_diagrams(diagrams)
     if len(results) not in (len(diagrams), len(cycles)) or len({each.letters for each in results}) != 1:
-        raise ModelError(_("A table needs one or more diagrams over the same inputs, or cycles of states."))
+        raise ModelError(_("A table needs one or more diagrams, or cycles of states."))
     letters = results[0].letters
     if diagrams:
-        return ResultTable(
+        return DiagramTable(
             letters, tuple(each.title for each in diagrams), [each.values for each in diagrams], diagrams
         )
     if [each.word for each in cycles] != all_words(len(letters)):
         raise ModelError(_("A table of cycles needs the cycles of all words, in their order."))
     clocks = min(max(len(each.trace) + (each.period or 0) + 1 for each in cycles), 32)
-    return ResultTable(
+    return DiagramTable(
         letters,
         (_("From"), _("Period"), _("{neuron} from t on").format(neuron=cycles[0].neuron)),
         [
@@ -127,6 +141,25 @@ def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> 
             [" ".join(each.output(clocks)) + " …" for each in cycles],
         ],
     )
+
+
+def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
+    """Return a table with a row for each diagram, since diagrams over different letters share no words."""
+
+    def values(diagram: WordDiagram) -> str:
+        listed = range(min(len(diagram), _MAX_LISTED_VALUES))
+        text = ", ".join(format_cell(diagram[word], diagram.is_unreliable(word)) for word in listed)
+        return f"({text}, …)" if len(listed) < len(diagram) else f"({text})"
+
+    rows = [(each.title, ", ".join(each.letters), values(each)) for each in diagrams]
+    return DiagramTable((), (_("Diagram"), _("Inputs"), _("Values")), list(zip(*rows, strict=True)))
+
+
+def format_cell(value: object, unreliable: bool = False) -> str:
+    """Return a cell's text, with an asterisk on an unreliable word so that it shows without colour."""
+    if isinstance(value, Fraction) and value.denominator > _MAX_SHOWN_DENOMINATOR:
+        value = f"≈{float(value):.4g}"
+    return str(value).replace("-", "−") + (UNRELIABLE_SIGN if unreliable else "")
 
 
 def format_time(time: int) -> str:

@@ -8,10 +8,15 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.formal.diagrams import venn
 from apstudio.networks.formal.diagrams.limits import TooLargeError
-from apstudio.networks.formal.diagrams.results import ResultTable, WordDiagram, all_words
+from apstudio.networks.formal.diagrams.results import (
+    UNRELIABLE_SIGN,
+    DiagramTable,
+    WordDiagram,
+    all_words,
+    format_cell,
+)
 
 MAX_DRAWN_CELLS = 100_000
-UNRELIABLE_SIGN = "*"
 
 _TITLE, _GAP, _LEGEND, _ROW = 30, 14, 26, 24
 _LETTER_WIDTH = 0.62
@@ -38,19 +43,14 @@ class DiagramColours:
 PRINT_COLOURS = DiagramColours()
 
 
-def format_cell(value: object, unreliable: bool = False) -> str:
-    """Return a cell's text, with an asterisk on an unreliable word so that it shows without colour."""
-    return str(value).replace("-", "−") + (UNRELIABLE_SIGN if unreliable else "")
-
-
-def fits_venn(table: ResultTable) -> bool:
-    return bool(table.diagrams) and len(table.letters) <= venn.MAX_SETS
+def fits_venn(results: Sequence[object]) -> bool:
+    return all(isinstance(each, WordDiagram) and len(each.letters) <= venn.MAX_SETS for each in results)
 
 
 def venn_svg(
     diagrams: Sequence[WordDiagram], colours: DiagramColours = PRINT_COLOURS, per_row: int = 3
 ) -> str:
-    if not diagrams or any(len(each.letters) > venn.MAX_SETS for each in diagrams):
+    if not diagrams or not fits_venn(diagrams):
         message = _("A Venn diagram shows the words of at most {most} inputs. Ask for a table.")
         raise ModelError(message.format(most=venn.MAX_SETS))
     per_row = min(per_row, len(diagrams))
@@ -64,9 +64,9 @@ def venn_svg(
     return _document(per_row * width, bottom + _LEGEND, [*shapes, *_legend(bottom, colours)], colours)
 
 
-def table_svg(table: ResultTable) -> str:
+def table_svg(table: DiagramTable) -> str:
     words, colours = all_words(len(table.letters)), PRINT_COLOURS
-    if (cells := len(words) * (len(table.letters) + len(table.columns))) > MAX_DRAWN_CELLS:
+    if (cells := table.row_count * (len(table.letters) + len(table.columns))) > MAX_DRAWN_CELLS:
         message = _("The picture would have {count:,} cells, and the limit is {most:,}. Export CSV instead.")
         raise TooLargeError(message.format(count=cells, most=MAX_DRAWN_CELLS))
     columns = [
@@ -74,8 +74,8 @@ def table_svg(table: ResultTable) -> str:
         for place, letter in enumerate(table.letters)
     ]
     for title, values, diagram in table.by_column():
-        marks = [diagram is not None and diagram.is_unreliable(row) for row in range(len(words))]
-        fills = [colours.fill(diagram, row) if diagram else colours.paper for row in range(len(words))]
+        marks = [diagram is not None and diagram.is_unreliable(row) for row in range(table.row_count)]
+        fills = [colours.fill(diagram, row) if diagram else colours.paper for row in range(table.row_count)]
         columns.append((title, list(zip(map(format_cell, values, marks), fills, strict=True))))
     shapes, left = [], _GAP // 2
     for title, entries in columns:
@@ -87,7 +87,7 @@ def table_svg(table: ResultTable) -> str:
                 _text(complex(left + width / 2, top + _ROW / 2), text, 14, colours.text, bold=row == 0),
             ]
         left += width
-    bottom = _GAP + (len(words) + 1) * _ROW
+    bottom = _GAP + (table.row_count + 1) * _ROW
     if not table.diagrams:
         return _document(left + _GAP // 2, bottom, shapes, colours)
     return _document(

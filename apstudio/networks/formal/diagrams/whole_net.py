@@ -15,12 +15,16 @@ from apstudio.model.options import Integer
 from apstudio.networks.formal.circuit import Circuit, Values
 from apstudio.networks.formal.diagrams import limits, one_neuron
 from apstudio.networks.formal.diagrams.one_neuron import Sums
+from apstudio.networks.formal.diagrams.redrawn import RedrawnRun
 from apstudio.networks.formal.diagrams.results import StateCycle, WordDiagram, all_words, format_time
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Neuron
 
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
-"""Takes the letters' values, the neurons' thresholds and a count of runs, and gives each run's output."""
+"""Takes the letters' values, the neurons' thresholds and a count of runs, and gives each run's output.
+
+If thresholds are drawn at each clock, it gives the number of sequences of draws for which the output is 1.
+"""
 
 _BATCH_SIZE = 2**19
 _LIMIT = Integer("limit", "", "", 256, 1, limits.MAX_TIME)
@@ -29,7 +33,8 @@ _LIMIT = Integer("limit", "", "", 256, 1, limits.MAX_TIME)
 def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None = None) -> WordDiagram:
     """Return the neuron's mean output for each word, over all assignments of thresholds in the net.
 
-    Without `time`, delays are ignored. With it, the word is given at t and the output is read at t + `time`.
+    Without `time`, delays are ignored. With it, the word is given at t and the output is read at t + `time`,
+    and a neuron with `redraw` has an independent threshold in each of those clocks.
 
     Raises:
         ModelError: If the neuron depends on a smooth neuron, or on a loop and no time is given.
@@ -42,24 +47,25 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
     if time is None:
         letters = tuple(part.name for part in net.inputs)
         run_batch, width = _undelayed_run(net, upstream, name)
+        drawn_once, sequences = upstream, 1
     else:
         letters, time = net.start, one_neuron.TIME.validate(time)
         title = _("Result of {neuron} at {time}").format(neuron=name, time=format_time(time))
-        run_batch, width = _timed_run(net, name, time)
-    words, assignments = limits.count_words(letters), math.prod(len(each.thresholds) for each in upstream)
+        run_batch, width, sequences = _timed_run(net, upstream, name, time)
+        drawn_once = [each for each in upstream if not each.varies_each_clock]
+    words, assignments = limits.count_words(letters), math.prod(len(each.thresholds) for each in drawn_once)
     remedy = _("Narrow the intervals of thresholds, or use fewer inputs.")
     limits.check_steps(words * assignments * width * (time or 1), remedy)
-    fired, batch = np.zeros(words, np.int64), max(_BATCH_SIZE // width, 256)
+    fired, batch = np.zeros(words, np.int64 if sequences == 1 else object), max(_BATCH_SIZE // width, 256)
     for first in range(0, words * assignments, batch):
         assignment, word = np.divmod(np.arange(first, min(first + batch, words * assignments)), words)
         thresholds = {}
-        for each in upstream:
+        for each in drawn_once:
             assignment, place = np.divmod(assignment, len(each.thresholds))
             thresholds[each.name] = each.thresholds.start + place
-        np.add.at(
-            fired, word[run_batch(one_neuron.letter_values(letters, word), thresholds, len(word)) > 0], 1
-        )
-    shares = tuple(Fraction(count, assignments) for count in fired.tolist())
+        outputs = run_batch(one_neuron.letter_values(letters, word), thresholds, len(word))
+        np.add.at(fired, word, outputs.astype(fired.dtype))
+    shares = tuple(Fraction(count, assignments * sequences) for count in fired.tolist())
     return WordDiagram(title, letters, shares, shares=True)
 
 
@@ -133,8 +139,10 @@ def _undelayed_run(net: Net, upstream: Sequence[Neuron], name: str) -> tuple[Bat
     return run_batch, len(net.inputs) + sum(2 + len(net.taps(each)) for each in order)
 
 
-def _timed_run(net: Net, name: str, time: int) -> tuple[BatchRun, int]:
+def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tuple[BatchRun, int, int]:
+    """Return the function that runs a batch, its cost per clock, and the number of sequences of draws."""
     circuit = Circuit(net)
+    redrawn = RedrawnRun(net, circuit, upstream, time)
 
     def run_batch(values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> Values:
         lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
@@ -142,12 +150,14 @@ def _timed_run(net: Net, name: str, time: int) -> tuple[BatchRun, int]:
             threshold_rows[circuit.rows[Tap(each, 1)] - circuit.input_count] = chosen
         # Smooth neurons that do not feed this one may overflow without affecting it.
         with np.errstate(all="ignore"):
+            if redrawn.sequences > 1:
+                return redrawn.count_firing(lines, threshold_rows, name)
             for _clock in range(time):
                 lines = circuit.step(lines, threshold_rows)
         output: Values = lines[circuit.rows[Tap(name, 1)]]
         return output
 
-    return run_batch, circuit.step_cost
+    return run_batch, circuit.step_cost, redrawn.sequences
 
 
 def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> Values:

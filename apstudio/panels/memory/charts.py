@@ -1,0 +1,136 @@
+"""The Memory panel's charts: the energy during recall, and the share recalled against the load."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from apstudio import theme
+from apstudio.app.services import BackgroundTasks
+from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import stack_vertically
+from apstudio.i18n import _
+from apstudio.model.elements import Node
+from apstudio.networks.memories.capacity import CUE_NOISE, MIN_OVERLAP, CapacityCurve, measure_capacity
+from apstudio.networks.memories.layers import layers_of
+from apstudio.plots.charts import ThemedPlot
+
+_MIN_CLOCKS = 4
+_CLOCK_TICKS = 6
+
+
+class _FixedPlot(ThemedPlot):
+    """A small plot that the mouse cannot pan or zoom."""
+
+    def __init__(self, x_label: str) -> None:
+        super().__init__()
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.setMinimumSize(150, 90)
+        self.setLabel("bottom", x_label)
+        for side in ("left", "bottom"):
+            self.getAxis(side).enableAutoSIPrefix(False)
+            self.getAxis(side).setStyle(maxTickLevel=1, hideOverlappingLabels=False)
+
+    def add_curve(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> object:
+        pen = pg.mkPen(colour, width=2)
+        return self.plot(
+            x, y, pen=pen, symbol=symbol, symbolSize=7, symbolBrush=colour, symbolPen=None, antialias=True
+        )
+
+
+class EnergyChart(_FixedPlot):
+    def __init__(self) -> None:
+        super().__init__(_("clock"))
+        self.energies: Sequence[float] = ()
+        self._last_clock = 0
+        self._redraw()
+        theme.changed.connect(self._redraw)
+
+    def show_energies(self, energies: Sequence[float], last_clock: int) -> None:
+        if (energies, last_clock) != (self.energies, self._last_clock):
+            self.energies, self._last_clock = energies, last_clock
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self.clear()
+        energies, first = self.energies, self._last_clock + 1 - len(self.energies)
+        span = max(len(energies) - 1, _MIN_CLOCKS)
+        ticks = range(first, first + span + 1, span // _CLOCK_TICKS + 1)
+        self.getAxis("bottom").setTicks([[(clock, str(clock)) for clock in ticks]])
+        self.getAxis("left").setStyle(showValues=bool(energies))
+        low, high = min(energies, default=0), max(energies, default=0)
+        margin = 0.12 * (high - low or abs(high) or 1)
+        self.setRange(
+            xRange=(first - 0.3, first + span + 0.3), yRange=(low - margin, high + margin), padding=0
+        )
+        if energies:
+            self.add_curve(range(first, self._last_clock + 1), energies, theme.current().accent)
+
+
+class CapacityChart(QWidget):
+    """Measures the capacity of a node's settings in the background, and marks its present load."""
+
+    def __init__(self, tasks: BackgroundTasks) -> None:
+        super().__init__()
+        self.curve: CapacityCurve | None = None
+        self._tasks = tasks
+        self._options: dict[str, object] = {}
+        self._load = 0
+        self._plot = _FixedPlot(_("random patterns stored"))
+        self._plot.getAxis("left").setTicks([[(share / 100, f"{share}%") for share in range(0, 101, 25)]])
+        self._plot.getAxis("bottom").setStyle(maxTickLevel=0)
+        self._legend = pg.LegendItem(colCount=2, verSpacing=-6)
+        self._plot.getPlotItem().layout.addItem(self._legend, 4, 0, 1, 3, Qt.AlignmentFlag.AlignHCenter)
+        self._note = named(plain_label(role="help", wrap=True), "capacity_note")
+        tooltip = _(
+            "Measured on random patterns with this memory's settings. A stable pattern stays exactly as it "
+            "is. A recalled one comes back from {noise:.0%} noise with an overlap above {overlap:.0%}."
+        )
+        named(self, "capacity", tooltip.format(noise=CUE_NOISE, overlap=MIN_OVERLAP))
+        stack_vertically(self, self._plot, self._note, filling=self._plot)
+        theme.changed.connect(self._redraw)
+
+    def show_node(self, node: Node, load: int) -> None:
+        options = {**node.all_options(), "patterns": ()}
+        if (options, load) == (self._options, self._load):
+            return
+        if options != self._options:
+            self._options, self.curve = options, None
+
+            def on_measured(curve: CapacityCurve) -> None:
+                if options == self._options:
+                    self.curve = curve
+                    self._redraw()
+
+            self._tasks.compute(self, lambda: measure_capacity(node.kind.name, options), on_measured)
+        self._load = load
+        self._redraw()
+
+    def _redraw(self) -> None:
+        plot, curve, colours = self._plot, self.curve, theme.current()
+        plot.clear()
+        self._legend.clear()
+        self._note.setText(_("Measuring…"))
+        self._note.setVisible(curve is None)
+        if curve is None:
+            return
+        self._legend.setLabelTextColor(colours.text)
+        self._legend.addItem(plot.add_curve(curve.loads, curve.recalled, colours.series[0]), _("recalled"))
+        self._legend.addItem(plot.add_curve(curve.loads, curve.stable, colours.series[1], "s"), _("stable"))
+        self._add_mark(curve.capacity, _("theory: {count}"), colours.faint_text, 0.93)
+        right = curve.loads[-1]
+        if curve.sizes == tuple(layer.size for layer in layers_of(self._options)):
+            right = max(right, self._load)
+            self._add_mark(self._load, _("stored: {count}"), colours.text, 0.12)
+        else:
+            text = _("This memory is too large to measure, so the curve is for {sizes} neurons.")
+            self._note.setText(text.format(sizes=" + ".join(map(str, curve.sizes))))
+            self._note.show()
+        plot.setRange(xRange=(0, 1.04 * right), yRange=(-0.04, 1.2), padding=0)
+
+    def _add_mark(self, load: float, text: str, colour: str, height: float) -> None:
+        line = pg.InfiniteLine(load, pen=pg.mkPen(colour, style=Qt.PenStyle.DashLine))
+        pg.InfLineLabel(line, text.format(count=round(load)), position=height, color=colour)
+        self._plot.addItem(line)
