@@ -75,11 +75,11 @@ def test_forgetting_keeps_the_old_file(path):
 
 
 @pytest.mark.parametrize("forgets", [False, True])
-def test_another_lesson_in_place_of_a_saved_one_keeps_the_old_file(path, resets_learning):
+def test_another_lesson_in_place_of_a_saved_one_keeps_the_old_file(path, forgets):
     sim = teach(ap.resume(path), "red")
     fork = sim.clock
     ap.save(teach(sim, "sweet"), path)
-    if resets_learning:
+    if forgets:
         sim.tick(ap.forget("AF"))
     sim.seek(fork)
     assert lessons(save_keeping_old(teach(sim, "sour"), path)) == {"round", "red", "sweet"}
