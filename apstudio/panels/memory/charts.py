@@ -132,5 +132,7 @@ class CapacityChart(QWidget):
 
     def _add_mark(self, load: float, text: str, colour: str, height: float) -> None:
         line = pg.InfiniteLine(load, pen=pg.mkPen(colour, style=Qt.PenStyle.DashLine))
-        pg.InfLineLabel(line, text.format(count=round(load)), position=height, color=colour)
+        pg.InfLineLabel(
+            line, text.format(count=round(load)), position=height, color=colour, fill=theme.current().surface
+        )
         self._plot.addItem(line)

@@ -46,6 +46,7 @@ class MemoryPanel(QWidget):
         self._empty = plain_label(_("Add a Hopfield net or a BAM from the palette."), "help", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._create_layout()
+        self._update_visibility()
         self._nodes.activated.connect(self._update_from_project)
         self._gallery.current_changed.connect(self._show_pattern)
         self._views.pattern.drawn.connect(partial(self._tools.edit_current, PatternEditor.redraw))

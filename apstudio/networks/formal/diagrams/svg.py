@@ -100,7 +100,7 @@ def _venn(diagram: WordDiagram, colours: DiagramColours) -> Iterator[str]:
     yield _text(
         complex(venn.WIDTH / 2, -_TITLE / 2),
         diagram.title,
-        _font_size_to_fit(diagram.title, venn.WIDTH, 19),
+        _font_size_to_fit(diagram.title, venn.WIDTH, 24),
         colours.text,
         bold=True,
     )
@@ -113,8 +113,14 @@ def _venn(diagram: WordDiagram, colours: DiagramColours) -> Iterator[str]:
         shape = f'rx="{curve.radii[0]:g}" ry="{curve.radii[1]:g}" transform="{place}"'
         yield f'<ellipse {shape} fill="none" stroke="{colour}" stroke-width="2.2"/>'
         clearance = 2 * min(curve.label_position.real, venn.WIDTH - curve.label_position.real, 85) - 6
-        yield _text(curve.label_position, letter, _font_size_to_fit(letter, clearance, 19), colour, bold=True)
-    largest = 22 if len(curves) < venn.MAX_SETS else 15
+        yield _text(
+            curve.label_position,
+            letter,
+            _font_size_to_fit(letter, clearance, 24 if len(curves) < 3 else 19),
+            colour,
+            bold=True,
+        )
+    largest = {3: 22, 4: 15}.get(len(curves), 32)
     for number, (word, region) in enumerate(zip(diagram.words, regions, strict=True)):
         text, roomy = format_cell(diagram[number], diagram.is_unreliable(number)), region.clearance >= 17
         size = _font_size_to_fit(text, 1.9 * region.clearance, largest)
