@@ -1,6 +1,18 @@
 """The example projects that ship with the package."""
 
+import tomllib
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+
+from apstudio.i18n import _
+
+_DATA_SUFFIXES = (".csv", ".npz")
+
+
+class ExampleTexts(NamedTuple):
+    title: str
+    description: str
 
 
 def examples_folder() -> Path:
@@ -14,6 +26,23 @@ def examples() -> list[Path]:
     return sorted(examples_folder().glob("*.aps"))
 
 
-def example_files(project: Path) -> list[Path]:
-    """Return an example's project file, and the data file beside it if it has one."""
-    return [file for file in (project, project.with_suffix(".npz")) if file.is_file()]
+def data_files() -> list[Path]:
+    """Return the tables and pictures that ship beside the examples."""
+    return sorted(path for path in examples_folder().iterdir() if path.suffix in _DATA_SUFFIXES)
+
+
+@cache
+def example_texts() -> dict[Path, ExampleTexts]:
+    """Return each example's title and description, in English."""
+    return {path: _read_texts(path) for path in examples()}
+
+
+def translate_example_text(text: str) -> str:
+    """Translate the title or the description of an example. Any other text is the user's own, and stays."""
+    return _(text) if any(text in texts for texts in example_texts().values()) else text
+
+
+def _read_texts(path: Path) -> ExampleTexts:
+    # The settings end at the first empty line, and parsing the rest would delay the window.
+    settings = tomllib.loads(path.read_text("utf-8").partition("\n\n")[0])
+    return ExampleTexts(settings["title"], settings["description"])

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 from string import Formatter
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from apstudio import i18n
 from apstudio.locale import catalogue
 
+DOCS = Path(__file__).parents[1] / "docs"
 RUSSIAN = catalogue.read()
 VARIABLES = ("APSTUDIO_LANGUAGE", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 
@@ -31,6 +33,44 @@ for menu in (bar, *(action.menu() for action in bar.actions())):
     print("|".join(action.text() for action in menu.actions()))
 window.shut_down()
 """
+
+EXAMPLE = """
+import sys
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
+import apstudio as ap
+from apstudio.app.application import create_application
+from apstudio.app.frame.example_gallery import ExampleGallery
+from apstudio.app.main_window import MainWindow
+from apstudio.app.services.file_dialogs import complete_translation
+from apstudio.examples import examples_folder
+from apstudio.panels import EXTENSION
+
+application = create_application()
+window = MainWindow(QSettings(sys.argv[1], QSettings.Format.IniFormat), EXTENSION)
+window.show()
+gallery, dialog = ExampleGallery(), QFileDialog()
+complete_translation(dialog)
+print(*(gallery.item(row).text() + gallery.item(row).toolTip() for row in range(gallery.count())), sep="|")
+print(*(label.text() for label in dialog.findChildren(QLabel)), sep="|")
+for project in (ap.load(examples_folder() / "football.aps"), ap.Project(title="Table")):
+    window.document.open(project)
+    application.processEvents()
+    box = window.docks["inspector"].findChildren(QLineEdit, "title")[-1]
+    box.editingFinished.emit()
+    print(box.text(), project.title, sep="|")
+window.shut_down()
+"""
+
+
+def run_window(script, language, folder):
+    return subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", script, folder / "settings.ini"],
+        env=os.environ | {"APSTUDIO_LANGUAGE": language},
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        check=True,
+    ).stdout.splitlines()
 
 
 def fields(text):
@@ -96,15 +136,23 @@ def test_the_variable_wins_over_the_choice_and_that_over_the_system(
     ("language", "cancel", "file"), [("en", "Cancel", "&File"), ("ru", "Отмена", "&Файл")]
 )
 def test_the_window_and_qt_speak_the_language_with_unique_menu_keys(tmp_path, language, cancel, file):
-    button, *menus = subprocess.run(
-        [sys.executable, "-X", "utf8", "-c", WINDOW, tmp_path / "settings.ini"],
-        env=os.environ | {"APSTUDIO_LANGUAGE": language},
-        stdout=subprocess.PIPE,
-        encoding="utf-8",
-        check=True,
-    ).stdout.splitlines()
+    button, *menus = run_window(WINDOW, language, tmp_path)
     assert button.replace("&", "") == cancel
     assert menus[0].startswith(file)
     for menu in menus:
         keys = re.findall(r"&(\w)", menu.lower())
         assert len(set(keys)) == len(keys), menu
+
+
+def test_examples_and_the_file_dialog_are_shown_in_russian_and_projects_stay_as_they_are(tmp_path):
+    gallery, dialog, example, own = run_window(EXAMPLE, "ru", tmp_path)
+    assert all(re.search("[а-я]", text) for text in f"{gallery}|{dialog}".split("|"))
+    assert (example, own) == ("Имена и признаки|Names and features", "Table|Table")
+
+
+@pytest.mark.parametrize("page", sorted((DOCS / "ru").glob("*.md")), ids=lambda page: page.name)
+def test_a_russian_tutorial_quotes_the_labels_of_the_window(page):
+    texts = (text for message in catalogue.texts(RUSSIAN) for text in catalogue.forms(message.string))
+    labels = {text.replace("&", "").replace("{count}", "1").rstrip("…:") for text in texts}
+    quoted = re.findall(r"\*\*(.+?)\*\*", page.read_text("utf-8"), re.DOTALL)
+    assert {label for path in quoted for label in " ".join(path.split()).split(" ▸ ")} - labels == set()

@@ -12,7 +12,9 @@ from zipfile import ZipFile
 import pytest
 
 ROOT = Path(__file__).parents[1]
-EXAMPLES = sorted(path.name for path in (ROOT / "projects").iterdir() if path.suffix in (".aps", ".npz"))
+EXAMPLES = sorted(
+    path.name for path in (ROOT / "projects").iterdir() if path.suffix in (".aps", ".csv", ".npz")
+)
 STRAYS = ["projects/football.apstate", "projects/football.old-1.apstate", "projects/notes.txt"]
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
 

@@ -8,7 +8,7 @@ import typer
 
 from apstudio.cli import console
 from apstudio.errors import Error, did_you_mean
-from apstudio.examples import example_files, examples
+from apstudio.examples import data_files, example_texts, examples
 from apstudio.formats.files import file_error, read_bytes, write_error, write_file
 from apstudio.formats.projects import storage
 from apstudio.i18n import _
@@ -39,26 +39,29 @@ def list_or_copy(
         typer.Option("--copy", metavar="FOLDER", help=_("Copy into this folder. With no name, copy all.")),
     ] = None,
 ) -> None:
-    known = {path.stem: path for path in examples()}
+    files = [*examples(), *data_files()]
     if names or folder:
-        _copy([_find_example(name, known) for name in names or known], folder or Path())
+        chosen = [file for name in names or () for file in _find_files(name, files)]
+        _copy(chosen or files, folder or Path())
         return
-    width = max(map(len, known))
-    for name, path in known.items():
-        console.print_result(f"{name:{width}}  {_(storage.load(path).title)}")
+    width = max(len(path.stem) for path in examples())
+    for path, texts in example_texts().items():
+        console.print_result(f"{path.stem:{width}}  {_(texts.title)}")
     console.print_error(_("Run one with “apstudio run NAME”, or copy it here with “apstudio examples NAME”."))
 
 
-def _find_example(name: str, known: dict[str, Path]) -> Path:
-    if path := known.get(name.removesuffix(".aps")):
-        return path
+def _find_files(name: str, files: list[Path]) -> list[Path]:
+    """Return the project and the data of this name. An example may have only one of them."""
+    if found := [file for file in files if file.stem == Path(name).stem]:
+        return found
+    known = [file.stem for file in files]
     hint = did_you_mean(name, known) or " " + _("To copy all into a folder, use --copy FOLDER.")
     raise Error(_("There is no example “{name}”.").format(name=name) + hint)
 
 
-def _copy(projects: list[Path], folder: Path) -> None:
-    """Copy the examples with their data. If that would replace a different file, copy nothing."""
-    contents = {folder / file.name: file.read_bytes() for each in projects for file in example_files(each)}
+def _copy(files: list[Path], folder: Path) -> None:
+    """Copy the files. If that would replace a different file, copy nothing."""
+    contents = {folder / file.name: file.read_bytes() for file in files}
     for target, content in contents.items():
         if os.path.lexists(target) and read_bytes(target, storage.MAX_BYTES) != content:
             message = _("A different file has this name, so nothing was copied. Use --copy FOLDER.")

@@ -8,6 +8,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
+from apstudio.examples import example_texts
+
 SOURCE = Path(__file__).parent / "ru" / "LC_MESSAGES" / "apstudio.po"
 COMPILED = SOURCE.with_suffix(".mo")
 _PACKAGE = Path(__file__).parents[1]
@@ -23,6 +25,9 @@ def extracted() -> Catalog:
     template = Catalog()
     for file, _line, text, _comments, _context in extract_from_dir(_PACKAGE, keywords=_MARKERS):
         template.add(text, locations=[(Path(file).as_posix(), 0)])
+    for path, title_and_description in example_texts().items():
+        for text in title_and_description:
+            template.add(text, locations=[(f"projects/{path.name}", 0)])
     return template
 
 

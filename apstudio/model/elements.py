@@ -113,7 +113,7 @@ SHIFT = Shift(
 LINK_OPTIONS: tuple[Option, ...] = (
     Choice(
         "effect",
-        N_("Effect"),
+        N_("Link type"),
         N_("An excitatory link makes neurons fire. An inhibitory link silences them, and wins."),
         default="excite",
         captions={"excite": N_("Excites"), "inhibit": N_("Inhibits")},

@@ -136,7 +136,7 @@ class _ProgramWriter:
         self._project = project
         self._unit = compile_with_diagnostics(project)[1]
         if self._unit.errors:
-            raise ActionError(_("Mend the program first: {problem}").format(problem=self._unit.errors[0]))
+            raise ActionError(_("Fix the program first: {problem}").format(problem=self._unit.errors[0]))
 
     def add(self, stem: str, body: Sequence[str]) -> GeneratedProcedure:
         unit, old = self._unit, self._project.program

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import apstudio as ap
 from apstudio.examples import examples
 
 
@@ -43,3 +44,9 @@ def test_copying_brings_the_data_and_replaces_nothing(cli):
     assert cli("examples", "--copy", "shapes.aps").status == 2
     assert cli("examples", "--copy", "мои/примеры").status == 0
     assert len(list(Path("мои/примеры").glob("*.aps"))) == len(examples())
+
+
+def test_the_tutorials_get_their_data(cli):
+    assert cli("examples", "fruit", "town").out.split() == ["fruit.aps", "fruit.csv", "town.csv"]
+    copied, kept = ap.read_table("fruit.csv"), ap.load("fruit.aps").table("fruit")
+    assert (copied.columns, copied.rows) == (kept.columns, kept.rows)

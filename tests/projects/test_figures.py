@@ -1,4 +1,4 @@
-"""The figures of docs/examples.md, through the shipped projects' own procedures."""
+"""The figures of docs/capacity.md, through the shipped projects' own procedures."""
 
 import math
 from pathlib import Path

@@ -105,7 +105,7 @@ def test_an_outcome_that_rests_on_lost_clocks_is_refused_with_the_reason():
 
 @pytest.mark.parametrize(
     ("program", "reason"),
-    [("def main(:", "Mend the program first"), ("def learn(x):\n    pass", "“learn” hides")],
+    [("def main(:", "Fix the program first"), ("def learn(x):\n    pass", "“learn” hides")],
 )
 def test_a_program_that_cannot_take_the_clocks_says_why(program, reason):
     with pytest.raises(ap.Error, match=reason):

@@ -7,12 +7,11 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QResizeEvent, QShowE
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QListView, QListWidget, QListWidgetItem
 
 from apstudio import theme
-from apstudio.app.persistence.file_commands import example_title
 from apstudio.app.style import plain_tooltip
 from apstudio.canvas import style
 from apstudio.canvas.editing.editor import Editor, InnerEditor
 from apstudio.canvas.scene.scene import DiagramScene
-from apstudio.examples import examples
+from apstudio.examples import example_texts
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 from apstudio.model.project import Project
@@ -68,8 +67,10 @@ class ExampleGallery(QListWidget):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setWordWrap(True)
-        for path in examples():
-            QListWidgetItem(example_title(path), self).setData(Qt.ItemDataRole.UserRole, str(path))
+        for path, texts in example_texts().items():
+            item = QListWidgetItem(_(texts.title), self)
+            item.setToolTip(plain_tooltip(_(texts.description)))
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
         self._drawn = 0
         self._timer = QTimer(self, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._draw_next)
@@ -116,5 +117,3 @@ class ExampleGallery(QListWidget):
         icon = QIcon(picture)
         icon.addPixmap(picture, QIcon.Mode.Selected)
         item.setIcon(icon)
-        item.setText(project.title or item.text())
-        item.setToolTip(plain_tooltip(project.description))

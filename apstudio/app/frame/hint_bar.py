@@ -10,6 +10,7 @@ from apstudio.app.frame.level_hints import building_hint, operations_hint
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import CanvasTools, ElidedLabel
+from apstudio.examples import translate_example_text
 from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
@@ -80,7 +81,8 @@ def next_hint(document: Document, run: LiveRun) -> str:
         )
     if run.procedure is not None:
         if snapshot.clock and project.description.strip():
-            return textwrap.shorten(project.description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
+            description = translate_example_text(project.description)
+            return textwrap.shorten(description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
         return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
             name=run.procedure
         )

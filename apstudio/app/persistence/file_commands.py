@@ -15,7 +15,7 @@ from apstudio.app import dialogs
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Notifier
 from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
-from apstudio.examples import examples
+from apstudio.examples import example_texts
 from apstudio.formats.projects.recovery import RecoveryOrigin
 from apstudio.formats.projects.state_backup import StateBackup
 from apstudio.formats.projects.storage import FileStamp, changed_since, load, read_stamp
@@ -46,10 +46,6 @@ QUIT = Command("file.quit", N_("&Quit"), N_("Close the window."), "", ("Ctrl+Q",
 _PROJECTS = N_("Projects (*.aps)")
 _MAX_RECENT = 10
 Callback = Callable[[], object]
-
-
-def example_title(path: Path) -> str:
-    return path.stem.replace("_", " ").replace("-", " ").capitalize()
 
 
 def is_inside_package(path: Path) -> bool:
@@ -240,5 +236,7 @@ class FileCommands(QObject):
             menu.addAction(_("No files yet")).setEnabled(False)
 
     def _fill_examples_menu(self, menu: QMenu) -> None:
-        for path in examples():
-            menu.addAction(escape_mnemonic(example_title(path)), partial(self.open_example, path))
+        # After the tab, where a shortcut would be, stands the name that the manual and the commands use.
+        for path, texts in example_texts().items():
+            title = escape_mnemonic(_(texts.title))
+            menu.addAction(f"{title}\t{path.stem}", partial(self.open_example, path))

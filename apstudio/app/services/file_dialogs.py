@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QTreeView, QWidget
 
 from apstudio.app import dialogs
 from apstudio.app.services.background_tasks import BackgroundTasks
@@ -13,11 +13,12 @@ from apstudio.app.services.document import Document
 from apstudio.app.services.requests import Notifier
 from apstudio.errors import FileError
 from apstudio.formats.files import write_file
-from apstudio.i18n import N_, _
+from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
 
 _PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 _MAX_FILTER_LENGTH = 100
+_SIZE_COLUMN, _TYPE_COLUMN = 1, 2
 _IMPORT_FOLDER_KEY = "import_folder"
 
 
@@ -110,7 +111,19 @@ class FileDialogs:
         return self._document.path.parent if self._document.path else Path.home()
 
 
+def complete_translation(dialog: QFileDialog) -> None:
+    """Translate or hide what Qt's own file dialog would show in English. A native one follows the system."""
+    if language() == "en":
+        return
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
+    if details := dialog.findChild(QTreeView):
+        details.hideColumn(_SIZE_COLUMN)
+        details.hideColumn(_TYPE_COLUMN)
+
+
 def _exec(dialog: QFileDialog) -> list[Path]:
+    complete_translation(dialog)
     chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     return chosen

@@ -23,7 +23,7 @@ from apstudio.networks.maps.formatting import (
     format_cell,
 )
 from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
+from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.texts import normalize_number
 
 Files = Annotated[
@@ -204,7 +204,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def print_settings(recipe: Recipe) -> None:
-    console.print_error(_("Inference settings: {settings}.").format(settings=describe_recipe(recipe)))
+    console.print_error(_("Inference settings: {settings}.").format(settings=recipe))
 
 
 def output_table(table: ResultTable, out: Path | None, as_json: bool) -> None:

@@ -42,7 +42,7 @@ _RECIPE_OPTIONS: tuple[Option, ...] = (
         1,
     ),
     Integer(
-        "max_steps", N_("Most steps"), N_("A run that goes on for longer is given up."), 1000, 1, 1_000_000
+        "max_steps", N_("Step limit"), N_("A run that goes on for longer is given up."), 1000, 1, 1_000_000
     ),
     Flag(
         "freeze_drivers",
@@ -116,8 +116,8 @@ class Recipe(_Settings):
         return self.squash in ("sigmoid", "tanh")
 
     def __str__(self) -> str:
-        text = _("rule {rule}, squash {squash}, from {start:g}")
-        return text.format(rule=self.rule, squash=self.squash, start=self.start)
+        text = _("rule {rule}, activation function {squash}, from {start:g}").format(**vars(self))
+        return f"{text}, λ = {self.steepness:g}" if self.is_smooth else text
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,6 @@ def settling_recipe(
     return recipe if settles(recipe := smooth_recipe(cognitive_map)) else None
 
 
-def describe_recipe(recipe: Recipe) -> str:
-    """Return the rule, the activation function and the start, with the steepness where it matters."""
-    text = _("rule {rule}, activation function {squash}, from {start:g}").format(**vars(recipe))
-    return f"{text}, λ = {recipe.steepness:g}" if recipe.is_smooth else text
-
-
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
     """Return a sentence that names the `settling_recipe`, or "" if there is none."""
     recipe = settling_recipe(cognitive_map, scenarios)
@@ -62,7 +56,7 @@ def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | st
 
 def describe_settling(recipe: Recipe) -> str:
     text = _("Some runs do not settle. They would with these settings: {settings}.")
-    return text.format(settings=describe_recipe(recipe))
+    return text.format(settings=recipe)
 
 
 def keep_suitable(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from apstudio.app.option_form import MIXED
+from apstudio.examples import translate_example_text
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.annotations import GROUP_OPTIONS, NOTE_OPTIONS, Note
 from apstudio.model.diagram import Diagram
@@ -54,7 +55,8 @@ class ProjectSubject:
         return Heading(_("Project"))
 
     def values(self) -> Mapping[str, object]:
-        return {option.name: getattr(self._project, option.name) for option in SETTINGS}
+        values = {option.name: getattr(self._project, option.name) for option in SETTINGS}
+        return values | {name: translate_example_text(values[name]) for name in ("title", "description")}
 
     def change(self, name: str, value: object) -> None:
         self._project.configure(**{name: value})

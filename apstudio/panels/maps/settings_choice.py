@@ -8,7 +8,7 @@ from apstudio.app.style import plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, CognitiveMap, Recipe
-from apstudio.networks.maps.settling import describe_recipe, suitable_recipe
+from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.page import create_hint_label
 
 SUITED = N_("Suited to the map")
@@ -35,7 +35,7 @@ class SettingsChoice(QWidget):
         return PRESETS.get(self.combo.currentData())
 
     def describe(self, maps: Sequence[CognitiveMap]) -> None:
-        self._description.setText(describe_recipe(maps[0].recipe) if maps else "")
+        self._description.setText(str(maps[0].recipe) if maps else "")
 
 
 def with_settings(cognitive_map: CognitiveMap, recipe: Recipe | None) -> CognitiveMap:

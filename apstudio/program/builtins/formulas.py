@@ -38,9 +38,10 @@ def false_firing_probability(neurons: int, assembly: int, stored: int, cue: int)
 
 
 @builtin(
-    "query", N_("The stray neurons that Willshaw's formula expects in one recall, at the project's n and m.")
+    "query",
+    N_("The spurious neurons that Willshaw's formula expects in one recall, at the project's n and m."),
 )
 def willshaw(run: "Host", stored: int, cue: int) -> float:
-    """Return how many stray neurons fire when a cue of `cue` neurons recalls one of `stored` patterns."""
+    """Return how many spurious neurons fire when a cue of `cue` neurons recalls one of `stored` patterns."""
     neurons, assembly = run.project.neurons, run.project.assembly
     return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)

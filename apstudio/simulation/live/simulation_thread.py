@@ -177,7 +177,7 @@ class SimulationThread(CommandLoop):
     def _runnable(self) -> Simulation:
         if self._simulation is None or self._errors:
             raise ModelError(
-                _("The structure cannot run until this is mended: {problem}").format(problem=self._errors)
+                _("The structure cannot run until this is fixed: {problem}").format(problem=self._errors)
             )
         return self._simulation
 

@@ -51,7 +51,7 @@ def test_a_recording_waits_for_a_broken_program_to_be_mended(with_program):
     user.press("debug.record")
     user.teach()
     user.press("debug.record")
-    assert "Mend the program first" in user.output
+    assert "Fix the program first" in user.output
     user.keys("Ctrl+3")
     user.type(user.editor, "x = 1")
     user.press("debug.record")

@@ -75,7 +75,7 @@ def test_a_file_of_a_newer_format_is_refused(tiny, tmp_path):
 
 
 def test_an_example_opens_as_an_untitled_copy(user, tmp_path):
-    next(action for action in user.submenu("file.examples") if action.text() == "Football").trigger()
+    next(action for action in user.submenu("file.examples") if action.text().endswith("\tfootball")).trigger()
     user.answers = [tmp_path / "mine"]
     user.press("file.save")
     assert ap.load(tmp_path / "mine.aps").title == "Names and features"

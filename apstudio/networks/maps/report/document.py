@@ -22,7 +22,7 @@ from apstudio.networks.maps.links import Progress, Wanted
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.recipe import METHOD, Recipe
 from apstudio.networks.maps.report.figures import ChartBar, bar_chart_svg, group_fills, map_svg
-from apstudio.networks.maps.settling import describe_recipe, settling_advice
+from apstudio.networks.maps.settling import settling_advice
 
 _BARS = 15
 _OPEN_ROWS = 15
@@ -145,7 +145,7 @@ def _scenario_section(cognitive_map: CognitiveMap, name: str, spread: float, wan
     yield _tag("h3", name)
     yield _tag("p", f"{'; '.join(clamps)}. {cognitive_map.infer(clamp=name)}")
     if name in cognitive_map.scenario_recipes:
-        settings = describe_recipe(cognitive_map.scenario_recipes[name])
+        settings = cognitive_map.scenario_recipes[name]
         yield _tag("p", _("Inference settings: {settings}.").format(settings=settings))
     bars = [
         ChartBar(cognitive_map.concepts[at], found.change[at], (found.low[at], found.high[at]))

@@ -136,6 +136,6 @@ def describe_marks(data: ChartData, shown: list[int]) -> str:
     key = {
         data.note: any(each.errors for each in data.series),
         _("◆ marks a clamped concept."): any(set(each.clamped) & set(shown) for each in data.series),
-        _("A dashed bar is a swing, not a level."): any((low < high)[shown].any() for low, high in swings),
+        _("A dashed bar is an oscillation."): any((low < high)[shown].any() for low, high in swings),
     }
     return " ".join(text for text, is_used in key.items() if is_used)

@@ -12,7 +12,6 @@ from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.formatting import format_levels, format_number, format_range
 from apstudio.networks.maps.names import name_key, normalize_name
-from apstudio.networks.maps.settling import describe_recipe
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.page import (
@@ -137,7 +136,7 @@ class WhatIfPage(MapPage):
         lines = [str(run)]
         if controller.recipe != controller.cognitive_map.recipe:
             text = _("This scenario has its own inference settings: {settings}.")
-            lines.append(text.format(settings=describe_recipe(controller.recipe)))
+            lines.append(text.format(settings=controller.recipe))
         if not controller.clamps:
             lines.append(_("Click △ or ▽ to clamp a concept."))
         elif baseline.period != 1:

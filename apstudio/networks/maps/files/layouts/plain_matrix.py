@@ -130,7 +130,7 @@ def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
             return Cells(body.place, list(rows.values()), list(rows))
     if gaps:
         message = _(
-            "An empty column divides the numbers, so some may be stray. Remove them, or label the matrix."
+            "An empty column divides the numbers, so some may be extra. Remove them, or label the matrix."
         )
         raise NotAMapError(body.place, message)
     return body
