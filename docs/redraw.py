@@ -1,6 +1,7 @@
 """Redraws the manual's pictures from the real window, with no display: python docs/redraw.py [FOLDER]"""
 
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -379,6 +380,12 @@ def new_studio(out: Path) -> Iterator[Studio]:
             window.hide()
 
 
+def draw_animation(out: Path) -> None:
+    project = DOCS.parent / "projects" / "football.aps"
+    arguments = ("export", project, out / "run.gif", "--run", "main", "--clock", "74:118")
+    subprocess.run([sys.executable, "-m", "apstudio", *arguments], check=True)
+
+
 def main(out: str | Path = DOCS / "images") -> None:
     create_application("-platform", "offscreen")
     # The offscreen platform remarks on each thing that it cannot do, such as raising a window.
@@ -386,6 +393,7 @@ def main(out: str | Path = DOCS / "images") -> None:
     for scene in SCENES:
         with new_studio(Path(out)) as studio:
             scene(studio)
+    draw_animation(Path(out))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from apstudio.program.lowering.calls import SPECIAL_FORMS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 ANIMALS = "name,coat,home,food\notter,fur,river,fish\nowl,feathers,wood,mice\n"
 
@@ -37,7 +37,7 @@ def text(page):
 
 
 def each_page(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 class Reader:
@@ -124,8 +124,7 @@ def reader(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "projects", "projects")
     Path("my-animals.csv").write_text(ANIMALS, "utf-8")
-    fruit = ap.load("projects/fruit.aps").table("fruit")
-    Path("fruit.csv").write_text("\n".join(map(",".join, (fruit.columns, *fruit.rows))), "utf-8")
+    shutil.copy("projects/fruit.csv", ".")
     ap.write_map(ap.CognitiveMap.from_links([("Rain", "Crops", 0.8)]), "experts.xlsx")
     with ExitStack() as cleanup:
         yield Reader(cleanup)
@@ -152,13 +151,13 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", text(PAGES[0]), re.MULTILINE)
-    assert sorted(listed) == [page.name for page in PAGES[1:]]
+    listed = re.findall(r"\| \[.*?\]\(docs/(.*?)\)", text(PAGES[0]))
+    assert sorted(DOCS / name for name in listed) == PAGES[1:]
 
 
 def test_one_command_redraws_every_picture(tmp_path):
     subprocess.run([sys.executable, DOCS / "redraw.py", tmp_path], check=True)
-    shown = {name for page in PAGES for name in re.findall(r"images/([\w-]+\.png)", text(page))}
+    shown = {name for page in PAGES for name in re.findall(r"images/([\w-]+\.\w+)", text(page))}
     for folder in (tmp_path, DOCS / "images"):
         assert {path.name for path in folder.iterdir()} == shown
 
