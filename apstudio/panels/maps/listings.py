@@ -1,5 +1,6 @@
 """The results of the analyses, shaped for a narrow table and for a chart."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -88,7 +89,10 @@ def list_uncertainty(
         at = cognitive_map.index(name)
         change, low, high = found.change[at], found.low[at], found.high[at]
         bar = (low / scale, high / scale) if scale else None
-        interval = ResultCell(format_range(low, high, signed=True), high - low, bar)
+        # The ends are rounded to the scale of the widest interval, to keep the column narrow.
+        digits = 2 - math.floor(math.log10(scale or 1))
+        text = format_range(round(low, digits), round(high, digits))
+        interval = ResultCell(text, high - low, bar, tip=format_range(low, high, signed=True))
         agreement = _agreement_cell(change, found.agreement[at])
         rows.append(ResultRow(name, (ResultCell(name), number_cell(change, True), interval, agreement)))
     method, clamped = describe_intervals(spread), set(map(cognitive_map.index, clamps))
@@ -180,7 +184,11 @@ def list_likeness(cognitive_map: CognitiveMap) -> ResultSet:
 def list_differences(cognitive_map: CognitiveMap, first: str, second: str) -> ResultSet:
     maps = expert_groups.group_maps(cognitive_map)
     table = result_tables.difference_table(maps[first], maps[second])
-    return list_links(table, _("Links on which the groups differ: {count:,}.").format(count=len(table.rows)))
+    summary = _("Links on which the groups differ: {count:,}.").format(count=len(table.rows))
+    # The difference comes first, so that it shows in a narrow panel.
+    headers = *table.headers[:2], table.headers[4], first, second
+    rows = [(*row[:2], row[4], *row[2:4]) for row in table.rows]
+    return list_links(ResultTable(table.title, headers, rows), summary)
 
 
 def list_scenario_by_group(cognitive_map: CognitiveMap, clamps: Mapping[str, float]) -> ResultSet:

@@ -23,7 +23,7 @@ from apstudio.panels.maps.bar_chart import ChartData
 Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
-_MIN_NAME_WIDTH = 130
+_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 135, 44, 70
 _MAX_COLUMN_WIDTH = 260
 
 
@@ -157,6 +157,7 @@ class ResultView(QTableView):
         header = self.horizontalHeader()
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setResizeContentsPrecision(_SAMPLED_ROWS)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
@@ -186,7 +187,8 @@ class ResultView(QTableView):
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
-        self.setWordWrap(lines > 1)
+        # A link has its own line break, and wrapping its cause would push out its effect.
+        self.setWordWrap(lines > 2)
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
         table, before, self._unsorted = self.table, self._unsorted, rows
         if headers == table.headers and [row.subject for row in rows] == [row.subject for row in before]:
@@ -211,7 +213,7 @@ class ResultView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._stretch_first_column()
+        self._fit_columns()
 
     def _shown_table(self) -> ResultTable:
         """Return the rows as they are sorted, without the columns of buttons, which have no header."""
@@ -225,22 +227,26 @@ class ResultView(QTableView):
             file_dialogs.export(path, partial(table.save, path))
 
     def _fit_columns(self) -> None:
+        """Give the first column the spare width. Long headers are cut if that spares scrolling."""
         header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
-        measure = self.fontMetrics().horizontalAdvance
+        measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
         for column, title in enumerate(self.table.headers[1:], 1):
             entries = [row.entries[column] for row in rows]
-            widest = max((measure(entry.text) for entry in entries), default=0)
-            min_width = 84 if any(entry.bar for entry in entries) else 0
-            header.resizeSection(
-                column, max(min_width, min(max(widest, measure(title)), _MAX_COLUMN_WIDTH) + 14)
-            )
-        self._stretch_first_column()
-
-    def _stretch_first_column(self) -> None:
-        header = self.horizontalHeader()
-        if header.count():
-            others = header.length() - header.sectionSize(0)
-            header.resizeSection(0, max(_MIN_NAME_WIDTH, self.viewport().width() - others))
+            widths = [min(measure(title) + 14, _MIN_NUMBER_WIDTH)]
+            widths += (measure(entry.text) + 10 for entry in entries if not entry.faint)
+            widths += (_MIN_BAR_WIDTH for entry in entries if entry.bar)
+            widths += (_MAX_COLUMN_WIDTH // 2 for entry in entries if entry.is_name)
+            least.append(min(max(widths), _MAX_COLUMN_WIDTH))
+            wanted.append(max(least[-1], min(measure(title) + 14, _MAX_COLUMN_WIDTH)))
+        width, slack = self.viewport().width(), sum(wanted) - sum(least)
+        if width - sum(least) >= _MIN_NAME_WIDTH:
+            share = min(max(width - _NAME_WIDTH - sum(least), 0) / (slack or 1), 1)
+            sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
+            sizes.insert(0, width - sum(sizes))
+        else:
+            sizes = [_NAME_WIDTH, *wanted]
+        for column, size in enumerate(sizes):
+            header.resizeSection(column, size)
 
     def _reset(self, headers: Sequence[str]) -> None:
         header, table = self.horizontalHeader(), self.table
