@@ -232,7 +232,7 @@ class ResultView(QTableView):
         measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
         for column, title in enumerate(self.table.headers[1:], 1):
             entries = [row.entries[column] for row in rows]
-            widths = [min(measure(title) + 14, _MIN_NUMBER_WIDTH)]
+            widths = [header.minimumSectionSize(), min(measure(title) + 14, _MIN_NUMBER_WIDTH)]
             widths += (measure(entry.text) + 10 for entry in entries if not entry.faint)
             widths += (_MIN_BAR_WIDTH for entry in entries if entry.bar)
             widths += (_MAX_COLUMN_WIDTH // 2 for entry in entries if entry.is_name)

@@ -112,12 +112,13 @@ class MapFileCommands(QObject):
         if not added:
             return
         self._navigator.panel_requested.emit("map")
-        if len(maps) == 1 and maps[0].experts:
+        if len(maps) == 1:
             self._document.enter_node(added[0])
-            return
+            # A map that is too large to draw stays closed, and is selected instead.
+            if self._document.entered_node:
+                return
         self._navigator.selection_requested.emit(Selection(tuple(added)))
-        if len(added) > 1:
-            self._commands["view.fit"].trigger()
+        self._commands["view.fit"].trigger()
         self._notifier.status.emit(_("Double-click a map to see its concepts."))
 
     def _current_map(self) -> Node | None:
