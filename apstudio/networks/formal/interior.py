@@ -55,7 +55,7 @@ _PART_TYPES = {kind.name: part_type for part_type, kind in _KINDS.items()}
 
 EFFECT = Choice(
     "effect",
-    N_("Effect"),
+    N_("Link type"),
     N_("A fibre adds its weight, takes it away, or blocks the fibre of the junction on which it ends."),
     default="excite",
     captions={"excite": N_("Excite"), "inhibit": N_("Inhibit"), "forbid": N_("Forbid")},

@@ -92,7 +92,7 @@ def _row_signs(sheet: Sheet, row: _Row, first: int, size: int) -> Signs:
     if len(found) != size:
         message = _(
             "The row has {count} values, but the memory has {size} neurons. "
-            "Change its size in the inspector, or mend the row."
+            "Change its size in the inspector, or correct the row."
         )
         raise file_error(sheet.place, message.format(count=len(found), size=size), place)
     return signs_of(found)
