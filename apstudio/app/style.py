@@ -41,8 +41,13 @@ QToolButton[role="workspace"]:checked {{
     background: {tint}; color: {accent}; border-bottom: 2px solid {accent}; padding-bottom: 0;
     border-bottom-left-radius: 0; border-bottom-right-radius: 0;
 }}
-Palette::item {{ padding-top: 6px; color: {text}; }}
-Palette::item:hover, Palette::item:selected {{ background: {tint}; }}
+Palette::item {{ color: {text}; }}
+Palette::item:disabled {{ color: {faint_text}; background: transparent; }}
+Palette QScrollBar:vertical {{ width: 6px; background: {surface}; }}
+Palette QScrollBar::handle {{ background: {outline}; border-radius: 3px; min-height: 24px; }}
+Palette QScrollBar::add-line, Palette QScrollBar::sub-line {{ height: 0; }}
+Palette QScrollBar::add-page, Palette QScrollBar::sub-page {{ background: none; }}
+Palette::item:enabled:hover, Palette::item:selected {{ background: {tint}; }}
 QFrame#start_page {{ background: {surface}; border-top: 1px solid {grid}; }}
 QFrame#start_side {{ background: {background}; border-right: 1px solid {grid}; }}
 #start_page QListWidget {{ background: transparent; }}

@@ -24,7 +24,7 @@ from apstudio.canvas.items.node import create_node_item
 from apstudio.canvas.items.shapes import NodeShape, outline
 from apstudio.canvas.view import Canvas
 from apstudio.formats.projects.block_files import BlockFile, built_in_blocks
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
 from apstudio.model.arranging.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
@@ -32,11 +32,20 @@ from apstudio.model.kinds import Kind
 from apstudio.texts import truncate
 from apstudio.theme import blend
 
-_ICON = QSize(42, 24)
-_PADDING = 8
+_ICON = QSize(28, 20)
+# The room that the style takes round an icon and its caption.
+_MARGINS = 11
+_ROW_PADDING = 4
 _DRAG_IMAGE_ZOOM = 0.6
 _MAX_CAPTION_LINES = 3
+# A longer word is elided, because the canvas needs the room more.
+_MAX_WORD_LENGTH = 14
 _MAX_HELP = 400
+_SECTIONS = {
+    N_("Structures"): ("coder", "associative", "buffer", "difference", "number"),
+    N_("Learning"): ("row_coder", "picture_coder", "classifier"),
+}
+"""The first headings of a project's palette, with their kinds. All other kinds follow under one heading."""
 
 
 class Palette(QListWidget):
@@ -54,10 +63,6 @@ class Palette(QListWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(_ICON)
-        self.setViewMode(QListView.ViewMode.IconMode)
-        self.setMovement(QListView.Movement.Static)
-        self.setFlow(QListView.Flow.TopToBottom)
-        self.setWrapping(False)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
@@ -67,7 +72,7 @@ class Palette(QListWidget):
         self._kinds: tuple[Kind, ...] = ()
         self._files: Sequence[BlockFile] = ()
         self._entries: list[Kind | Block | None] = []
-        """What each row adds. The heading and a file that cannot be read add nothing."""
+        """What each row adds. A heading and a file that cannot be read add nothing."""
         self.set_diagram(Diagram())
         theme.changed.connect(self._draw_icons)
 
@@ -93,16 +98,16 @@ class Palette(QListWidget):
     def _fill(self) -> None:
         self.clear()
         self._entries = []
-        advice = _("Drag it to the canvas, or double-click.")
-        for kind in self._kinds:
-            self._add_entry(kind, _(kind.title), _(kind.help), advice)
-        if not self._diagram.compact:
-            self._add_entry(None, _("Blocks"), _("To add your own, right-click a group on the canvas."))
-            heading = self.item(self.count() - 1)
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            font = self.font()
-            font.setBold(True)
-            heading.setFont(font)
+        if self._diagram.compact:
+            self._add_kinds(self._kinds)
+        else:
+            remaining = {kind.name: kind for kind in self._kinds}
+            for title, names in _SECTIONS.items():
+                self._add_heading(_(title))
+                self._add_kinds([remaining.pop(name) for name in names if name in remaining])
+            self._add_heading(_("Other networks"))
+            self._add_kinds(list(remaining.values()))
+            self._add_heading(_("Blocks"), _("To add your own, right-click a group on the canvas."))
             advice = _("Drag it to the canvas, or onto a node to join it there.")
             for block in built_in_blocks(self._diagram):
                 self._add_entry(block, block.title, block.title, block.help, advice)
@@ -111,6 +116,19 @@ class Palette(QListWidget):
                 self._add_entry(file.block, file.title, file.title, *details)
         self._fit_items()
         self._draw_icons()
+
+    def _add_heading(self, title: str, help_text: str = "") -> None:
+        self._add_entry(None, title, help_text or title)
+        heading, font = self.item(self.count() - 1), self.font()
+        font.setBold(True)
+        heading.setFont(font)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        heading.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+
+    def _add_kinds(self, kinds: Sequence[Kind]) -> None:
+        advice = _("Drag it to the canvas, or double-click.")
+        for kind in kinds:
+            self._add_entry(kind, _(kind.title), _(kind.title), _(kind.help), advice)
 
     def _add_entry(self, entry: Kind | Block | None, title: str, *help_lines: str) -> None:
         item = QListWidgetItem(title, self)
@@ -129,7 +147,8 @@ class Palette(QListWidget):
     def sizeHint(self) -> QSize:
         words = (word for kind in self._kinds for word in _(kind.title).split())
         widest = max(map(self.fontMetrics().horizontalAdvance, words), default=0)
-        width = max(_ICON.width(), widest) + self.verticalScrollBar().sizeHint().width() + _PADDING
+        widest = min(widest, self.fontMetrics().horizontalAdvance("x" * _MAX_WORD_LENGTH))
+        width = _ICON.width() + widest + _MARGINS + self.verticalScrollBar().sizeHint().width()
         return QSize(width, 2 * _ICON.height() * self.count())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -137,15 +156,13 @@ class Palette(QListWidget):
         self._fit_items()
 
     def _fit_items(self) -> None:
-        """Make each entry as wide as the list, and as high as its icon and its wrapped caption."""
-        width = self.viewport().width()
+        """Make each entry as wide as the list, and as high as its icon or its wrapped caption."""
+        width, metrics = self.viewport().width(), self.fontMetrics()
         for item in map(self.item, range(self.count())):
-            caption = self.fontMetrics().boundingRect(
-                0, 0, width - 4, 0, Qt.TextFlag.TextWordWrap, item.text()
-            )
-            height = min(caption.height(), _MAX_CAPTION_LINES * self.fontMetrics().lineSpacing())
-            is_heading = not item.flags()
-            item.setSizeHint(QSize(width, height + _PADDING + 2 + (0 if is_heading else _ICON.height())))
+            room = width - _MARGINS - (_ICON.width() if item.flags() else 0)
+            caption = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, item.text())
+            height = min(caption.height(), _MAX_CAPTION_LINES * metrics.lineSpacing())
+            item.setSizeHint(QSize(width, max(height, _ICON.height()) + _ROW_PADDING))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -254,14 +271,15 @@ def _icon(kind: Kind, colour: str) -> QIcon:
         painter.setPen(style.pen(colour, 1.4 / scale))
         painter.setBrush(QColor(blend(colour, colours.surface, 0.15)))
         painter.drawPath(outline(form))
-        style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, 48, True)
+        size = style.fitting_size(kind.abbreviation, 0.92 * form.body.width(), 56, bold=True)
+        style.draw_text(painter, form.body, kind.abbreviation, colours.text, style.CENTRE, size, True)
 
     return _paint_icon(draw)
 
 
 def _block_icon(colour: str, is_broken: bool) -> QIcon:
     def draw(painter: QPainter) -> None:
-        frame = QRectF(-19.5, -10.5, 39, 21)
+        frame = QRectF(-12.5, -8.5, 25, 17)
         painter.setPen(style.pen(colour, 1, dashed=True))
         painter.drawRoundedRect(frame, 3, 3)
         if is_broken:
@@ -269,9 +287,9 @@ def _block_icon(colour: str, is_broken: bool) -> QIcon:
             return
         painter.setPen(style.pen(colour, 1.2))
         painter.setBrush(QColor(blend(colour, theme.current().surface, 0.15)))
-        painter.drawLine(-4, 0, 4, 0)
-        for left in (-15, 4):
-            painter.drawRect(left, -4, 11, 8)
+        painter.drawLine(-2, 0, 2, 0)
+        for left in (-9, 2):
+            painter.drawRect(left, -3, 7, 6)
 
     return _paint_icon(draw)
 

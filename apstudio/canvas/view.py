@@ -38,6 +38,7 @@ _HOVER = {
     "port": (Qt.CursorShape.CrossCursor, N_("Drag to a node to draw a link.")),
     "gate": (Qt.CursorShape.PointingHandCursor, N_("Click to open or shut this link for the next clock.")),
 }
+_GATE_IN_CHART = N_("Click to open or shut this link in the selected columns of the timing chart.")
 
 
 class Canvas(DiagramView):
@@ -50,6 +51,8 @@ class Canvas(DiagramView):
         self._button = Qt.MouseButton.NoButton
         self._space_held = False
         self._hovered = ""
+        self.gates_edit_chart = False
+        """Whether a click on a gate goes to the timing chart instead of the next clock."""
         self._autoscroll_timer = QTimer(self, interval=25)
         self._autoscroll_timer.timeout.connect(self._autoscroll)
         self._ticks_at_edge = 0
@@ -150,6 +153,8 @@ class Canvas(DiagramView):
     def _hover(self, position: QPoint) -> None:
         hit = self.hit_at(position)
         cursor, advice = _HOVER.get(hit.part if hit else "", (Qt.CursorShape.ArrowCursor, ""))
+        if hit and hit.part == "gate" and self.gates_edit_chart:
+            advice = _GATE_IN_CHART
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._space_held else cursor)
         if advice and advice != self._hovered:
             self.status.emit(_(advice))

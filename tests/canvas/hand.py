@@ -33,7 +33,8 @@ def gate_point(canvas, serial):
 
 
 def kind_point(palette, name):
-    return palette.visualItemRect(palette.item(list(KINDS).index(name))).center()
+    [item] = palette.findItems(KINDS[name].title, Qt.MatchFlag.MatchExactly)
+    return palette.visualItemRect(item).center()
 
 
 def hold_kind(palette, name, canvas, position):

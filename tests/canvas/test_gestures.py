@@ -53,7 +53,7 @@ def test_double_click_and_enter_add_nodes_in_view_and_apart(desk, size):
     desk.resize(*size)
     QApplication.processEvents()
     QTest.mouseDClick(desk.kinds.viewport(), LEFT, PLAIN, kind_point(desk.kinds, "buffer"))
-    desk.kinds.setCurrentRow(0)
+    desk.kinds.setCurrentRow(1)
     for _time in range(4):
         QTest.keyClick(desk.kinds, Qt.Key.Key_Return)
     assert [node.id for node in desk.project.nodes] == ["BF1", "CU1", "CU2", "CU3", "CU4"]

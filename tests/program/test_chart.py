@@ -293,3 +293,16 @@ def test_a_long_program_is_parsed_in_pieces_to_the_same_tree():
     with pytest.raises(ap.ProgramError, match="unindent") as caught:
         parse(text.replace("        x = (299", "      x = (299", 1))
     assert caught.value.line == text[: text.index("x = (299")].count("\n") + 1
+
+
+def test_renaming_a_procedure_renames_its_calls_and_nothing_else():
+    project = ap.Project()
+    project.program = (
+        'def step(n):\n    step(n - 1)\n\ndef main(step=1):\n    print("step(", step)  # step()\n'
+    )
+    project.program += "\ndef other():\n    step(2)\n"
+    chart = read_chart(project, "step")
+    expected = project.program.replace("step(n", "шаг(n").replace("step(2", "шаг(2")
+    assert parameters.replace_header(chart, "def шаг(n):") == expected
+    with pytest.raises(ap.Error, match="already in use"):
+        parameters.replace_header(chart, "def other(n):")

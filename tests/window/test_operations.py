@@ -1,10 +1,20 @@
 """Teach, Recognize and Decode with the mouse and a form, and no code typed."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton, QTabBar, QTreeWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QTabBar,
+    QToolButton,
+    QTreeWidget,
+)
 
 import apstudio as ap
 from apstudio.model.tables import Table
+from apstudio.panels.tables.import_dialog import TableImportDialog
 from tests.canvas.hand import drag, drop_kind, port_point
 from tests.hierarchies import three_levels, two_levels
 
@@ -134,6 +144,38 @@ def test_stacked_levels_learn_from_tables(user, tmp_path):
     assert hand.ask("Decode", "match") == "ball, goal, pitch"
     hand.select("Objects")
     assert hand.ask("Decode", "ball") == "bounces, shape=round"
+
+
+def test_the_form_teaches_only_what_was_meant_and_stays_in_view(user, tmp_path):
+    ap.save(three_levels(), tmp_path / "scenes.aps")
+    user.open(tmp_path / "scenes.aps")
+    hand, table = Hand(user), tmp_path / "things.csv"
+    hand.select("Objects")
+    assert hand.ask("Recognize", "round") == "unknown"
+    hand.choose("Teach")
+    hand.enter("name", "cube")
+    assert user.find(QLineEdit, "operations", "parts").selectedText() == "round"
+    assert not user.run.snapshot.learned
+
+    table.write_text('name,parts\nball,"round, red"\n', encoding="utf-8")
+    user.answers = [table]
+    user.click(user.find(QToolButton, "operations", "import"))
+    dialog = user.window.findChild(TableImportDialog)
+    user.dialog_watch.stop()
+    user.qtbot.waitUntil(lambda: bool((user.run.poll(), dialog.table.rows)[1]))
+    dialog.accept()
+    user.dialog_watch.start()
+    user.wait()
+    assert user.window.workspaces.current.id == "debug"
+    assert "“ball”: round, red" in user.texts("operations")
+
+    hand.select("Scenes")
+    assert user.find(QComboBox, "operations", "source").currentText() == "This form"
+    assert user.find(QLineEdit, "operations", "name").text() == ""
+    user.switch("design")
+    user.choose("Table “things”", "operations", "source")
+    offer = user.find(QLabel, "operations", "offer")
+    user.qtbot.waitUntil(lambda: offer.height() >= offer.heightForWidth(offer.width()))
 
 
 def test_a_change_of_the_wiring_offers_a_rewrite_that_asks_about_edits(user, tmp_path):

@@ -85,6 +85,7 @@ def test_a_procedure_is_drawn_from_nothing_and_undone(tiny):
     tiny.click(tiny.canvas.viewport(), gate_point(tiny.canvas, link.serial))
     assert chart.text == 'def teach():\n    present(CU, "round")\n    learn(AF)\n    send(AF, BF)\n'
     assert not tiny.run.pending_actions.now
+    assert "timing chart" in tiny.window.statusBar().currentMessage()
 
     chart.drag(chart.cell(0, "reset(BF)"), chart.cell(1, "reset(BF)"))
     chart.click(chart.cell(1, "reset(BF)"))

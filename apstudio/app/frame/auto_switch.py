@@ -93,7 +93,10 @@ class AutoSwitcher(QObject):
 
     def _on_procedure_starting(self) -> None:
         self._awaits_first_clock = False
-        if self._workspaces.current is not DEBUG and not self._workspaces.panels_hidden:
+        workspaces = self._workspaces
+        # A map shows its run on its concepts, beside the panel that the user has arranged for it.
+        watches_map = workspaces.current is MAPS and self._document.entered_node
+        if workspaces.current is not DEBUG and not workspaces.panels_hidden and not watches_map:
             self._show_rasters()
 
     def _show_rasters(self) -> None:

@@ -76,6 +76,7 @@ class CanvasArea(QWidget):
         navigator.highlight_requested.connect(self._highlight_links)
         canvas.selection_changed.connect(self._publish_selection)
         canvas.gate_clicked.connect(self._toggle_gate)
+        navigator.chart_selection_changed.connect(lambda on: setattr(canvas, "gates_edit_chart", on))
         canvas.node_activated.connect(self._on_node_activated)
         canvas.status.connect(notifier.status)
         document.opened.connect(self._on_project_opened)
@@ -169,7 +170,8 @@ class CanvasArea(QWidget):
         self._commands[DELETE.id].setEnabled(bool(nodes or links or marks))
 
     def _toggle_gate(self, serial: int) -> None:
-        if self._navigator.gate_handler(serial):
+        if self.canvas.gates_edit_chart:
+            self._navigator.chart_gate_requested.emit(serial)
             return
         self._run.pending_actions.toggle_link(serial)
         self._navigator.panel_requested.emit("next_clock")

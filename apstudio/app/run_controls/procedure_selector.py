@@ -42,7 +42,7 @@ class ProcedureSelector(QWidget):
         """The text in each procedure's form, by parameter."""
         self._running: str | None = None
         purpose = _("What Step and Run do: a procedure of the program, or your own signals.")
-        self._combo = create_combo("procedure", purpose, 9)
+        self._combo = create_combo("procedure", purpose, 13)
         self._combo.setMaxVisibleItems(25)
         self._arguments = tool_button("arguments", "form-textbox", "", self._show_form, _("Arguments"))
         row = QHBoxLayout(self)

@@ -1,7 +1,5 @@
 """Signals by which one part of the window asks another to show something, without knowing it."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.model.problems import Problem
@@ -38,13 +36,14 @@ class Navigator(QObject):
     """Preview these sources as maps, and call this function with those that hold a table but no map."""
     table_import_requested = Signal(object, str)
     """Preview these sources as tables, with this remark above each."""
+    table_wanted = Signal(object)
+    """Let the user import a table, and call this function with its name instead of showing it."""
     chart_requested = Signal(str)
     """Open the procedure with this name in the timing chart, which must have been requested first."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.gate_handler: Callable[[int], bool] = lambda serial: False
-        """Is offered each click on a gate, with its link's serial, and returns whether it took the click."""
+    chart_selection_changed = Signal(bool)
+    """Says whether the timing chart has selected columns in view, to which clicks on gates then go."""
+    chart_gate_requested = Signal(int)
+    """Open or shut the link with this serial number in the selected columns of the timing chart."""
 
     def show_chart(self, procedure: str) -> None:
         self.panel_requested.emit("timing_chart")

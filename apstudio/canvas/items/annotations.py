@@ -22,6 +22,25 @@ _PADDING = 10.0
 _WRAP = Qt.TextFlag.TextWordWrap
 _TITLE = 26.0
 _FRAME = 24.0
+# In a zoomed-out view text keeps this size on the screen, as far as its item has room.
+_SCREEN_TEXT_SIZE = 10
+_LARGEST_TITLE = 34
+_LARGEST_TEXT = 44
+
+
+def _text_size(painter: QPainter, largest: int) -> int:
+    """Return the font size in the scene that can be read at the painter's zoom."""
+    zoom = painter.worldTransform().m11()
+    return style.TEXT_SIZE if style.shows_text(zoom) else min(largest, round(_SCREEN_TEXT_SIZE / zoom))
+
+
+def _draw_beginning(painter: QPainter, box: QRectF, text: str, size: int, align: Qt.AlignmentFlag) -> None:
+    """Draw as much of the text as the box holds at this size."""
+    lines = style.wrap(text, box.width(), max(1, int(box.height() // (size + 2))), size)
+    top = box.center().y() - (size + 2) * len(lines) / 2
+    for row, line in enumerate(lines):
+        line_box = QRectF(box.left(), top + row * (size + 2), box.width(), size + 2)
+        style.draw_text(painter, line_box, line, style.colours().text, align, size)
 
 
 class AnnotationItem(BoxItem):
@@ -61,6 +80,9 @@ class NoteItem(AnnotationItem):
         painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(rim))
         painter.setBrush(QColor(colours.running_line))
         painter.drawRoundedRect(body, 3, 3)
+        if (size := _text_size(painter, min(_LARGEST_TEXT, int(body.height()) - 4))) > style.TEXT_SIZE:
+            _draw_beginning(painter, body.adjusted(_PADDING, 2, -_PADDING, -2), self._text, size, style.LEFT)
+            return
         painter.setFont(style.font())
         painter.setPen(style.pen(colours.text if self._text else colours.faint_text))
         text = self._text or ("" if style.is_exporting() else _("An empty note"))
@@ -130,10 +152,14 @@ class GroupItem(AnnotationItem):
         painter.setPen(rim if self.selected else style.pen(colours.faint_text, 1, dashed=True))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(body, 10, 10)
-        title = QRectF(body.left() + 12, body.top() + 2, body.width() - 24, _TITLE)
-        style.draw_text(painter, title, self.mark.title, colours.faint_text, bold=True)
+        size = _text_size(painter, _LARGEST_TITLE)
+        title = QRectF(body.left() + 12, body.top() + 2, body.width() - 24, max(_TITLE, size))
+        style.draw_text(painter, title, self.mark.title, colours.faint_text, size=size, bold=True)
 
     def _draw_summary(self, painter: QPainter, inner: QRectF) -> None:
+        if (text_size := _text_size(painter, _LARGEST_TEXT)) > style.TEXT_SIZE:
+            _draw_beginning(painter, inner, self.mark.title, text_size, style.CENTRE)
+            return
         colours, count = style.colours(), len(self.members)
         below = QRectF(inner.left(), inner.bottom() - 18, inner.width(), 18)
         size = ngettext("{count} node", "{count} nodes", count).format(count=count)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.curves import TAB_DEPTH, LinkEnd
@@ -203,7 +204,9 @@ class NodeItem(BoxItem):
             style.draw_text(painter, row, count, colours.text, style.RIGHT, bold=True)
             row.adjust(0, 0, -style.text_width(count, bold=True) - 4, 0)
         quiet = blend(colours.faint_text, colours.text, 0.7)
-        style.draw_text(painter, row, node.label or _(node.kind.title), quiet)
+        subtitle = node.label or _(node.kind.title)
+        size = style.fitting_size(subtitle, row.width(), style.TEXT_SIZE)
+        style.draw_text(painter, row, subtitle, quiet, size=size)
 
     def _draw_best_matches(self, painter: QPainter, inner: QRectF) -> None:
         colours = style.colours()
@@ -280,7 +283,9 @@ class CompactNodeItem(NodeItem):
         if level < 0:
             return blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
         if level > 0:
-            return blend(colours.excitation, colours.surface, round(0.6 * min(1, level), 2))
+            # Light text needs a darker fill than dark text does.
+            strongest = 0.42 if colours is theme.DARK else 0.6
+            return blend(colours.excitation, colours.surface, round(strongest * min(1, level), 2))
         return blend(self.custom_colour, colours.surface, 0.2) if self.custom_colour else colours.surface
 
     def draw(self, painter: QPainter) -> None:

@@ -105,6 +105,7 @@ class OperationsController(QObject):
 
     def teach(self, wholes: Sequence[Whole]) -> None:
         if level := self.status.level or self._read_status().level:
+            self._announce_wait()
             self._run.ask("operations", partial(known_names, level), partial(self._teach, wholes), self._fail)
 
     def recognize(self, parts: list[str]) -> None:
@@ -165,12 +166,18 @@ class OperationsController(QObject):
             if self.steps_through:
                 self.answered.emit(_("Paused at the start. Press Step or Run in the toolbar."), False)
             else:
+                self.answered.emit("", False)
                 # Stepping out runs at full speed, but pauses at breakpoints.
                 self._run.step_line("out")
                 self._navigator.panel_suggested.emit(PANEL)
 
-        self.answered.emit("", False)
+        self._announce_wait()
         self._control.call(procedure, arguments, on_started)
+
+    def _announce_wait(self) -> None:
+        """Clear the last answer, and say so if the next one has to wait for the first compile."""
+        is_compiling = self._run.snapshot.status == "compiling"
+        self.answered.emit(_("This will run as soon as compiling ends.") if is_compiling else "", False)
 
     def _on_message(self, message: RunMessage) -> None:
         if self._question and message.kind == "error":

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.services import CommandRegistry, Document
+from apstudio.app.services import Document, Navigator
 from apstudio.app.style import escape_mnemonic, icon, named, plain_label
 from apstudio.app.widgets import create_combo, set_combo_items, tool_button
 from apstudio.errors import ActionError, Error
@@ -35,20 +35,22 @@ _MAX_ANSWER_LENGTH = 600
 
 
 class OperationsPanel(QScrollArea):
-    def __init__(
-        self, controller: OperationsController, document: Document, commands: CommandRegistry
-    ) -> None:
+    def __init__(self, controller: OperationsController, document: Document, navigator: Navigator) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.controller, self._document = controller, document
+        self._field: str | None = None
         self._tabs = named(QTabBar(expanding=True, usesScrollButtons=False), "operation")
         for title in _TITLES.values():
             self._tabs.addTab(_(title))
         self._heading = named(plain_label(role="heading"), "field")
         self._problem = named(plain_label(role="help", wrap=True), "problem")
         self._body = QWidget()
-        self._create_form(commands)
-        self._create_footer()
+        body = QVBoxLayout(self._body)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(4)
+        body.addLayout(self._create_form(navigator))
+        self._create_footer(body)
         content = QWidget()
         self.setWidget(content)
         column = QVBoxLayout(content)
@@ -70,10 +72,9 @@ class OperationsPanel(QScrollArea):
         document.edited.connect(self._refresh)
         self._refresh()
 
-    def _create_form(self, commands: CommandRegistry) -> None:
+    def _create_form(self, navigator: Navigator) -> QFormLayout:
         controller = self.controller
-        self._form = form = QFormLayout(self._body)
-        form.setContentsMargins(0, 0, 0, 0)
+        self._form = form = QFormLayout()
         form.setVerticalSpacing(4)
         self._names = create_combo("names", _("The field below that holds the names of the wholes."), 8)
         self._names.activated.connect(lambda: controller.choose_names(self._names.currentData()))
@@ -81,9 +82,9 @@ class OperationsPanel(QScrollArea):
         self._table.activated.connect(self._on_table_chosen)
         self._source_row = QHBoxLayout()
         self._source_row.addWidget(self._table, 1)
-        importing = commands["file.import_table"]
+        import_table = partial(navigator.table_wanted.emit, self._choose_table)
         self._source_row.addWidget(
-            tool_button("import", "table-arrow-left", importing.statusTip(), importing.trigger)
+            tool_button("import", "table-arrow-left", _("Import a table to teach from."), import_table)
         )
         self._reading = create_combo(
             "reading", _("Whether a part is the text of a cell, or also names its column."), 8
@@ -100,11 +101,12 @@ class OperationsPanel(QScrollArea):
         form.addRow(_("Names in"), self._names)
         form.addRow(_("Source"), self._source_row)
         form.addRow(_("Parts"), self._reading)
-        form.addRow(self._preview)
         form.addRow(_("Name"), self._name)
         form.addRow(_("Parts"), self._parts)
+        return form
 
-    def _create_footer(self) -> None:
+    def _create_footer(self, column: QVBoxLayout) -> None:
+        """Add what follows the form. A form layout with hidden rows would cut off the wrapped labels."""
         self._button = named(QPushButton(icon("play"), ""), "submit")
         self._button.clicked.connect(self._submit)
         stepping = named(
@@ -121,9 +123,10 @@ class OperationsPanel(QScrollArea):
         self._offer = named(plain_label(role="notice", wrap=True), "offer")
         self._rewrite = named(QPushButton(icon("refresh"), _("Rewrite the procedures")), "rewrite")
         self._rewrite.clicked.connect(self.controller.write)
-        self._form.addRow(row)
+        column.addWidget(self._preview)
+        column.addLayout(row)
         for widget in (self._answer, self._complaint, self._offer, self._rewrite):
-            self._form.addRow(widget)
+            column.addWidget(widget)
         self._show_answer("", False)
 
     def _create_box(
@@ -158,6 +161,12 @@ class OperationsPanel(QScrollArea):
     def _refresh(self) -> None:
         status, operation, form = self.controller.status, self._operation, self._form
         field = self.controller.field
+        if field != self._field:
+            # What was meant for one field must not be taught to another by accident.
+            self._field = field
+            self._table.setCurrentIndex(0)
+            self._name.clear()
+            self._parts.clear()
         self._heading.setText(truncate(field or "", 10))
         self._problem.setText(status.problem if field else _("Select an associative field."))
         self._problem.setVisible(bool(self._problem.text()))
@@ -170,17 +179,27 @@ class OperationsPanel(QScrollArea):
         form.setRowVisible(self._names, bool(fields) and operation == "teach")
         form.setRowVisible(self._source_row, operation == "teach")
         form.setRowVisible(self._reading, has_table)
-        form.setRowVisible(self._preview, has_table)
+        self._preview.setVisible(has_table)
         form.setRowVisible(self._name, not has_table and operation != "recognize")
         form.setRowVisible(self._parts, not has_table and operation != "decode")
-        is_optional = operation == "teach" and status.level and not status.level.parts
-        self._parts.setPlaceholderText(_("optional") if is_optional else _("such as round, leather, rubber"))
+        self._parts.setPlaceholderText(self._describe_parts())
         self._button.setText(_(_TITLES[operation]))
         self._offer.setText(status.offer())
-        form.setRowVisible(self._offer, bool(status.offer()))
-        form.setRowVisible(self._rewrite, bool(status.plan and status.suffix))
+        self._offer.setVisible(bool(status.offer()))
+        self._rewrite.setVisible(bool(status.plan and status.suffix))
         if has_table and self.isVisible():
             self._preview.setText(self._describe_table())
+
+    def _describe_parts(self) -> str:
+        level = self.controller.status.level
+        if level and level.lower_levels:
+            return _("names taught in {field}").format(field=level.lower_levels[0])
+        is_optional = self._operation == "teach" and level and not level.parts
+        return _("optional") if is_optional else _("such as round, leather, rubber")
+
+    def _choose_table(self, name: str) -> None:
+        self._table.setCurrentIndex(self._table.findData(name))
+        self._on_table_chosen()
 
     def _read_table(self) -> list[Whole]:
         return read_wholes(
@@ -222,8 +241,10 @@ class OperationsPanel(QScrollArea):
 
     def _on_name_entered(self) -> None:
         level = self.controller.status.level
-        if self._operation == "teach" and level and level.parts and not self._parts.text():
+        # The parts may be left from a question, so they are never taught without a look at them.
+        if self._operation == "teach" and level and level.parts:
             self._parts.setFocus()
+            self._parts.selectAll()
         else:
             self._submit()
 
@@ -254,7 +275,7 @@ class OperationsPanel(QScrollArea):
     def _show_answer(self, text: str, failed: bool) -> None:
         for label, is_shown in ((self._answer, not failed), (self._complaint, failed)):
             label.setText(truncate(text, _MAX_ANSWER_LENGTH) if is_shown else "")
-            self._form.setRowVisible(label, bool(label.text()))
+            label.setVisible(bool(label.text()))
 
     def _clear_form(self) -> None:
         if self._parts.hasFocus() or self._button.hasFocus():

@@ -13,20 +13,30 @@ from apstudio.canvas.view import Canvas
 from apstudio.i18n import _
 from apstudio.panels.palette.user_blocks import UserBlocks
 
+_WIDEST = 400
+
 
 def create_palette(document: Document, canvas: Canvas, blocks: UserBlocks) -> QWidget:
     palette = Palette()
-    palette.setMinimumWidth(palette.sizeHint().width())
+    _show_diagram(palette, document)
     palette.kind_activated.connect(canvas.add_node)
     palette.block_activated.connect(partial(insert_block, canvas))
     for signal in (document.opened, document.diagram_changed):
-        signal.connect(lambda: palette.set_diagram(document.diagram))
+        signal.connect(partial(_show_diagram, palette, document))
     palette.set_block_files(blocks.files)
     blocks.changed.connect(lambda: palette.set_block_files(blocks.files))
     blocks.saved.connect(partial(_reveal, palette))
     palette.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     palette.customContextMenuRequested.connect(partial(_show_menu, palette, blocks))
     return palette
+
+
+def _show_diagram(palette: Palette, document: Document) -> None:
+    """List what the diagram can hold. Inside a map or a net, keep the palette as narrow as it can be."""
+    palette.set_diagram(document.diagram)
+    width = palette.sizeHint().width()
+    palette.setMinimumWidth(width)
+    palette.setMaximumWidth(width if document.diagram.compact else _WIDEST)
 
 
 def _reveal(palette: Palette, path: Path) -> None:

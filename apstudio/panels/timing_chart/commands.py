@@ -248,8 +248,12 @@ class ChartCommands(QObject):
         shown = editing.joined_lines(code)
 
         def replace(typed: Typed) -> None:
-            if typed["code"] != shown:
-                self._model.edit(title, lambda chart: editing.replace_code(chart, span, typed["code"]))
+            if typed["code"] == shown:
+                return
+            if span:
+                self._model.edit(title, partial(editing.replace_code, span=span, code=typed["code"]))
+            else:
+                self._model.edit(title, partial(parameters.replace_header, code=typed["code"]))
 
         self._ask(title, [FormField("code", _("Code"), shown)], replace)
 

@@ -23,7 +23,7 @@ _NAMES_WIDTH = (170, 260)
 _MAX_LANES = 4
 
 
-class Hit(NamedTuple):
+class ChartHit(NamedTuple):
     """What is at a point. `column` may be the one after the last, which adds a clock."""
 
     part: Literal["nothing", "bracket", "gutter", "header", "cell", "name", "add_row"]
@@ -128,21 +128,21 @@ class ChartGeometry:
     def row_at(self, y: int) -> int:
         return (y - self.top + self.scroll.y()) // self.row_height
 
-    def hit(self, point: QPoint) -> Hit:
+    def hit(self, point: QPoint) -> ChartHit:
         column, row, is_name = self.column_at(point.x()), self.row_at(point.y()), point.x() < self.left
         if point.x() >= self.width - self.scroll.x():
-            return Hit("nothing")
+            return ChartHit("nothing")
         if point.y() >= self.top:
             if row < len(self.rows):
-                return Hit("name" if is_name else "cell", column, row)
-            return Hit("add_row" if is_name and row == len(self.rows) else "nothing", 0, row)
+                return ChartHit("name" if is_name else "cell", column, row)
+            return ChartHit("add_row" if is_name and row == len(self.rows) else "nothing", 0, row)
         if is_name:
-            return Hit("nothing")
+            return ChartHit("nothing")
         if point.y() >= self.gutter_top:
             in_gutter = self.gutter_rect(column).contains(point) and column < len(self.chart.columns)
-            return Hit("gutter" if in_gutter else "header", column)
+            return ChartHit("gutter" if in_gutter else "header", column)
         block = next((each for each in reversed(self.lanes) if self.bracket_rect(each).contains(point)), None)
-        return Hit("bracket", column, block=block) if block else Hit("nothing")
+        return ChartHit("bracket", column, block=block) if block else ChartHit("nothing")
 
     def _column_width(self, column: Statement) -> int:
         if column.kind == "other":

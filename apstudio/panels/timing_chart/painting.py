@@ -10,7 +10,14 @@ from apstudio import theme
 from apstudio.app.style import faded
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
-from apstudio.panels.timing_chart.geometry import PADDING, ChartGeometry, Hit, cell_text, one_line, row_text
+from apstudio.panels.timing_chart.geometry import (
+    PADDING,
+    ChartGeometry,
+    ChartHit,
+    cell_text,
+    one_line,
+    row_text,
+)
 from apstudio.program.chart.reading import Span, Statement
 from apstudio.program.chart.syntax import ControlSignal
 from apstudio.theme import blend
@@ -27,7 +34,7 @@ class ChartMarks:
     failed: bool = False
     breakpoints: Collection[int] = ()
     problems: Mapping[int, Problem] = field(default_factory=dict)
-    hover: Hit = Hit("nothing")  # noqa: RUF009 - it is immutable
+    hover: ChartHit = ChartHit("nothing")  # noqa: RUF009 - it is immutable
     is_drawing: bool = False
     """Whether a drag is raising or lowering the selected cells."""
     drop_x: int | None = None

@@ -61,7 +61,7 @@ class TimingChartPanel(QWidget):
         run.snapshot_changed.connect(self._follow_run)
         run.procedure_changed.connect(self._on_procedure_chosen)
         navigator.chart_requested.connect(self._open)
-        navigator.gate_handler = self._toggle_gate
+        navigator.chart_gate_requested.connect(self._toggle_gate)
         model.open(run.procedure)
 
     def event(self, event: QEvent) -> bool:
@@ -160,7 +160,8 @@ class TimingChartPanel(QWidget):
         self._highlight_links()
 
     def _highlight_links(self) -> None:
-        """Highlight on the canvas the links that the first selected column opens."""
+        """Highlight on the canvas the links that the first selected column opens, and claim their gates."""
+        self._navigator.chart_selection_changed.emit(self.model.is_active and self.model.span is not None)
         column = self.model.statement if self.model.is_active else None
         holders = (column, *column.ancestors()) if column else ()
         links = (
@@ -170,16 +171,13 @@ class TimingChartPanel(QWidget):
             self._highlighted = serials
             self._navigator.highlight_requested.emit(serials)
 
-    def _toggle_gate(self, serial: int) -> bool:
-        """Set a gate that was clicked on the canvas in the selected columns, if there are any in view."""
-        if self.model.span is None or not self.model.is_active:
-            return False
+    def _toggle_gate(self, serial: int) -> None:
+        """Set a gate that was clicked on the canvas in the selected columns."""
         project = self._document.project
         signal = gate_signal(project, project.link_by_serial(serial))
         self.model.add_row(signal)
         self.model.select(self.model.span, signal)
         self._edits.toggle(signal)
-        return True
 
     def _update_marks(self) -> None:
         marks = self.view.marks

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTi
 from apstudio.app.style import plain_tooltip
 from apstudio.i18n import N_, _
 from apstudio.model.builtins import BUILTINS
-from apstudio.panels.timing_chart.geometry import ChartGeometry, Hit, one_line
+from apstudio.panels.timing_chart.geometry import ChartGeometry, ChartHit, one_line
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.painting import ChartMarks, ChartPainter
 from apstudio.program.chart.editing import Position
@@ -49,7 +49,7 @@ class ChartView(QAbstractScrollArea):
         self._model, self._corner = model, corner
         self.chart_geometry: ChartGeometry | None = None
         self.marks = ChartMarks()
-        self._pressed: Hit | None = None
+        self._pressed: ChartHit | None = None
         self._pressed_at = QPoint()
         self._drag: Literal["select", "draw", "move"] | None = None
         self._anchor = 0
@@ -117,7 +117,7 @@ class ChartView(QAbstractScrollArea):
             QToolTip.showText(event.globalPos(), plain_tooltip(text).replace("\n", "<br>") if text else "")
             return True
         if event.type() == QEvent.Type.Leave:
-            self._set_hover(Hit("nothing"))
+            self._set_hover(ChartHit("nothing"))
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -272,10 +272,10 @@ class ChartView(QAbstractScrollArea):
     def _moving_end(self, span: Span) -> int:
         return span.last if self._anchor == span.first else span.first
 
-    def _hit(self, point: QPoint) -> Hit:
-        return self.chart_geometry.hit(point) if self.chart_geometry else Hit("nothing")
+    def _hit(self, point: QPoint) -> ChartHit:
+        return self.chart_geometry.hit(point) if self.chart_geometry else ChartHit("nothing")
 
-    def _select_at(self, hit: Hit) -> None:
+    def _select_at(self, hit: ChartHit) -> None:
         model = self._model
         if hit.block and model.chart:
             model.select(model.chart.span_of(hit.block))
@@ -290,7 +290,7 @@ class ChartView(QAbstractScrollArea):
             if (self._anchor, column) != (len(chart.columns),) * 2:
                 self._model.select(Span(first, last), self._model.signal)
 
-    def _is_on_selected_header(self, hit: Hit) -> bool:
+    def _is_on_selected_header(self, hit: ChartHit) -> bool:
         span = None if self._model.signal else self._model.span
         return bool(hit.part == "header" and self._model.statement and span and hit.column in span.columns)
 
@@ -308,7 +308,7 @@ class ChartView(QAbstractScrollArea):
         self.marks.is_drawing = False
         self.viewport().update()
 
-    def _set_hover(self, hit: Hit) -> None:
+    def _set_hover(self, hit: ChartHit) -> None:
         if hit != self.marks.hover:
             self.marks.hover = hit
             shape = Qt.CursorShape.PointingHandCursor if hit.part in _TIPS else Qt.CursorShape.ArrowCursor
@@ -317,7 +317,7 @@ class ChartView(QAbstractScrollArea):
             )
             self.viewport().update()
 
-    def _tooltip(self, hit: Hit) -> str:
+    def _tooltip(self, hit: ChartHit) -> str:
         chart = self._model.chart
         if not chart or hit.part == "nothing" or hit.part in _TIPS:
             return _(_TIPS.get(hit.part, ""))

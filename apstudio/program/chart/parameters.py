@@ -8,6 +8,7 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.project import Project
+from apstudio.model.renaming import rename_globals
 from apstudio.model.signals import LINK_EFFECTS
 from apstudio.program.chart.arguments import NAME_PARAMETERS, literal_value
 from apstudio.program.chart.editing import editable, replace_code, wrap, write_actions
@@ -21,14 +22,19 @@ from apstudio.program.source_lines import global_variables, mask, procedure_head
 def add_procedure(project: Project, name: str) -> str:
     """Return the program with a new procedure of one empty clock at its end."""
     text = project.program
-    # A procedure hides a word of the same name, so the words that the program or a chart needs are refused.
-    words = {"idle", "settle", *LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
-    used = {*procedure_headers(text), *global_variables(text), *words}
-    if name in BUILTINS or name in FUNCTIONS:
-        used.update(re.findall(r"(\w+)\(", mask(text)))
-    _check_identifier(name, name in used or name in project)
+    _check_procedure_name(project, name)
     head = text.rstrip("\n") + "\n\n" if text.strip() else ""
     return f"{head}def {name}():\n{INDENT}{EMPTY_CLOCK}\n"
+
+
+def replace_header(chart: Chart, code: str) -> str:
+    """Replace the `def` line. If that renames the procedure, its calls are renamed too."""
+    text = replace_code(chart, None, code)
+    [name] = procedure_headers(code)
+    if name == chart.name:
+        return text
+    _check_procedure_name(chart.project, name)
+    return rename_globals(text, {}, {chart.name: name})
 
 
 def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
@@ -114,6 +120,16 @@ def _reread(chart: Chart, text: str) -> Chart:
 
 def _is_called(chart: Chart) -> bool:
     return len(re.findall(rf"\b{chart.name}\s*\(", mask(chart.text))) > 1
+
+
+def _check_procedure_name(project: Project, name: str) -> None:
+    text = project.program
+    # A procedure hides a word of the same name, so the words that the program or a chart needs are refused.
+    words = {"idle", "settle", *LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
+    used = {*procedure_headers(text), *global_variables(text), *words}
+    if name in BUILTINS or name in FUNCTIONS:
+        used.update(re.findall(r"(\w+)\(", mask(text)))
+    _check_identifier(name, name in used or name in project)
 
 
 def _check_variable(chart: Chart, name: str) -> None:

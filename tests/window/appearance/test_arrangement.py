@@ -82,6 +82,21 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     assert "output" not in in_front(window)
 
 
+def test_the_palette_shows_all_its_sections_on_a_small_screen(user):
+    palette = user.panel("palette")
+    items = [palette.item(row) for row in range(palette.count())]
+    headings = [item.text() for item in items if not item.flags()]
+    assert headings == ["Structures", "Learning", "Other networks", "Blocks"]
+    assert palette.verticalScrollBar().maximum() == 0
+
+
+def test_a_procedure_that_is_started_inside_a_map_stays_in_maps(user):
+    user.open(example("cognitive-map"))
+    user.run.choose_procedure("main")
+    user.press("run.step")
+    assert user.window.workspaces.current.id == "maps"
+
+
 def test_the_panels_keep_their_shares_when_the_window_shrinks(tiny):
     tiny.window.resize(1920, 1080)
     for workspace_id in ("debug", "design"):

@@ -16,7 +16,7 @@ def test_a_double_click_opens_the_node_and_the_breadcrumb_leads_back(inside):
     assert [palette.item(row).text() for row in range(palette.count())] == ["Thing"]
     inside.click(inside.find(QToolButton, "view.leave"))
     assert (inside.document.entered_node, inside.document.selection.nodes) == (None, ("Net",))
-    assert palette.item(0).text() == "Coder"
+    assert palette.item(1).text() == "Coder"
 
 
 def test_inner_edits_are_steps_of_the_projects_undo(inside):
