@@ -9,11 +9,13 @@ from PySide6.QtCore import QLineF
 from PySide6.QtSvg import QSvgRenderer
 
 import apstudio as ap
+from apstudio.canvas import style
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.editing.operations import EditOperations
 from apstudio.canvas.figure import DiagramFigure, save_figure
 from apstudio.canvas.items.shapes import to_qt
 from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.model.annotations import Group
 from apstudio.model.arranging.layout import grouped_layout
 from apstudio.model.interior import create_interior
 
@@ -128,3 +130,20 @@ def test_zoomed_out_names_keep_apart_and_the_best_linked_stays(qapp, zoom):
     degree = scene.diagram.graph.degree
     assert degree[names[0][0].node.id] == max(count for _node, count in degree)
     assert len(names) == 60 or zoom < 0.3
+
+
+def test_a_collapsed_groups_title_stays_legible_when_zoomed_out(football, monkeypatch):
+    canvas, sizes = football.canvas, {}
+    with football.editor.edit("Group"):
+        keys = frozenset(football.project.node(each).key for each in ("Buffer", "Objects"))
+        annotations = football.project.annotations
+        group = Group(annotations.next_number(), "Level", keys, collapsed=True)
+        football.project.set_annotations(annotations.with_annotation(group))
+
+    def record(painter, box, text, colour, align=None, size=style.TEXT_SIZE, bold=False):
+        sizes[text] = size * painter.worldTransform().m11()
+
+    monkeypatch.setattr(style, "draw_text", record)
+    canvas.zoom_to(0.3)
+    football.picture()
+    assert sizes["Level"] >= 9.5
