@@ -31,6 +31,8 @@ class Builtin:
     teaches: bool
     check_name: Callable[[Node, str], None] | None
     """Raises an error if a name written literally in the call is unknown to the node."""
+    view: Callable[..., Any] | None
+    """Gives a query's answer without copying it, for a caller that takes only its length or a part."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -50,11 +52,12 @@ def builtin(
     combinable: bool = False,
     teaches: bool = False,
     check_name: Callable[[Node, str], None] | None = None,
+    view: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         called = name or function.__name__
         function.__doc__ = function.__doc__ or help_text
-        BUILTINS[called] = Builtin(called, role, help_text, function, combinable, teaches, check_name)
+        BUILTINS[called] = Builtin(called, role, help_text, function, combinable, teaches, check_name, view)
         return function
 
     return declare

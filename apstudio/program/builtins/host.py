@@ -1,7 +1,7 @@
 """The simulation as a program sees it: its queries, and the lists that collect its output."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -40,6 +40,7 @@ class Host:
         """True while the program's top level runs, whose random draws must not depend on the clock."""
         self.last_draw: tuple[int, int] = (0, 0)
         """The clock of the last random draw, and how many draws were made in that clock."""
+        self._table_readings: dict[tuple[str, object], tuple[Table, list[Any]]] = {}
 
     def print_line(self, line: str) -> None:
         self.output.append(line)
@@ -143,24 +144,37 @@ class Host:
             raise ActionError(_("The charts can hold at most {most:,} points.").format(most=MAX_POINTS))
         self.points.append((normalize_name(series), float(x), float(y)))
 
-    @builtin("query", N_("The name and the features of each row of a table."))
+    def _objects_view(self, table: str) -> list[tuple[str, list[str]]]:
+        return self._read_table(table, _normalized_objects)
+
+    def _rows_view(self, table: str) -> list[dict[str, Any]]:
+        return self._read_table(table, Table.records)
+
+    @builtin("query", N_("The name and the features of each row of a table."), view=_objects_view)
     def objects(self, table: str) -> list[tuple[str, list[str]]]:
         """Return the name and the features of each row of one of the project's tables."""
-        # Names are normalized as in `best` and `names`, so that a program can compare them.
-        return [
-            (normalize_name(name), [*map(normalize_name, row)]) for name, row in self._table(table).objects()
-        ]
+        return [(name, features.copy()) for name, features in self._objects_view(table)]
 
-    @builtin("query", N_("Each row of a table as a dict."))
+    @builtin("query", N_("Each row of a table as a dict."), view=_rows_view)
     def rows(self, table: str) -> list[dict[str, Any]]:
         """Return each row of one of the project's tables as a dict by column name."""
-        return self._table(table).records()
+        return [row.copy() for row in self._rows_view(table)]
 
-    def _table(self, name: str) -> Table:
-        return self.project.table(normalize_name(name))
+    def _read_table(self, name: str, read: Callable[[Table], list[Item]]) -> list[Item]:
+        """Return `read(table)`, which is cached until the table is replaced and must not be changed."""
+        name = normalize_name(name)
+        table, cached = self.project.table(name), self._table_readings.get((name, read))
+        if cached is None or cached[0] is not table:
+            cached = self._table_readings[name, read] = table, read(table)
+        return cached[1]
 
     def _next_random_key(self) -> str:
         moment = -1 if self.at_top_level else self.engine.clock
         earlier = self.last_draw[1] if self.last_draw[0] == moment else 0
         self.last_draw = (moment, earlier + 1)
         return f"{self.project.seed}:chance:{moment}:{earlier}"
+
+
+def _normalized_objects(table: Table) -> list[tuple[str, list[str]]]:
+    # Names are normalized as in `best` and `names`, so that a program can compare them.
+    return [(normalize_name(name), [*map(normalize_name, row)]) for name, row in table.objects()]

@@ -57,7 +57,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
     if builtin.role == "action":
         message = _("{name} is an action and has no value. Put it on a line of actions, or after “with”.")
         raise ProgramError(message.format(name=builtin.name))
-    invoke = _compile_invocation(builtin, call, builder)
+    invoke = _compile_invocation(builtin, call, builder, builtin.function)
     known = _constant_arguments(builtin, call, builder)
     for name in _NODE_PARAMETERS:
         if isinstance(node := known.get(name), str):
@@ -88,6 +88,23 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
 
     builder.emit(begin)
     return load_temp(result)
+
+
+def compile_view(node: ast.expr, builder: CodeBuilder) -> Thunk | None:
+    """Compile a query to give its answer uncopied, or return None if `node` is no query with a view.
+
+    The caller must copy whatever part of the answer it gives to the program.
+    """
+    builtin = called_builtin(node, builder)
+    if not (builtin and builtin.view and isinstance(node, ast.Call)):
+        return None
+    invoke = _compile_invocation(builtin, node, builder, builtin.view)
+
+    def ask(frame: StackFrame) -> Any:
+        frame.meter.charge(_QUERY_CELLS)
+        return invoke(frame, frame.shared.host)
+
+    return ask
 
 
 def compile_action_line(
@@ -162,7 +179,7 @@ def _cached_action_factory(
     builtin: Builtin, arguments: ArgumentEvaluator, action_cache: dict[tuple[Any, ...], Action]
 ) -> Thunk:
     """Return an evaluator that caches its actions, as creating one costs more than the rest of a clock."""
-    verb, invoke = builtin.name, _invoker(builtin)
+    verb, invoke = builtin.name, _invoker(builtin, builtin.function)
 
     def make(frame: StackFrame) -> Any:
         args, kwargs = arguments(frame)
@@ -204,12 +221,14 @@ def _constant_call(call: ast.Call, builder: CodeBuilder) -> tuple[list[Any], dic
     return None if any(value is NOT_CONSTANT for value in (*args, *kwargs.values())) else (args, kwargs)
 
 
-def _compile_invocation(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Callable[..., Any]:
-    """Return a function that calls the builtin, given the frame and, for a query, the host."""
-    arguments, invoke = compile_arguments(call, _parameters(builtin), builder), _invoker(builtin)
+def _compile_invocation(
+    builtin: Builtin, call: ast.Call, builder: CodeBuilder, function: Callable[..., Any]
+) -> Callable[..., Any]:
+    """Return a function that calls the builtin's `function`, given the frame and, for a query, the host."""
+    arguments, invoke = compile_arguments(call, _parameters(builtin), builder), _invoker(builtin, function)
     match _constant_call(call, builder):
         case (args, kwargs) if not kwargs and SCALAR_TYPES.issuperset(map(type, args)):
-            function, known = builtin.function, tuple(args)
+            known = tuple(args)
             return lambda frame, *host: function(*host + known)
     return lambda frame, *host: invoke(frame.meter, *arguments(frame), *host)
 
@@ -217,15 +236,17 @@ def _compile_invocation(builtin: Builtin, call: ast.Call, builder: CodeBuilder) 
 def _call_at_compile_time(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Any:
     """Call the builtin and return its result if all arguments are constants, else return None."""
     try:
-        return (known := _constant_call(call, builder)) and _invoker(builtin)(Meter(), *known)
+        return (known := _constant_call(call, builder)) and _invoker(builtin, builtin.function)(
+            Meter(), *known
+        )
     except PROGRAM_EXCEPTIONS as error:
         raise to_program_error(error, builder.line) from None
 
 
 @cache
-def _invoker(builtin: Builtin) -> Callable[..., Any]:
-    """Return a wrapper that checks the size of arguments and lists iterators, then calls the builtin."""
-    function, positional = builtin.function, _parameters(builtin).positional
+def _invoker(builtin: Builtin, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a wrapper that checks the size of arguments and lists iterators, then calls `function`."""
+    positional = _parameters(builtin).positional
     declared = inspect.signature(function).parameters
     collections = {name for name, each in declared.items() if get_origin(each.annotation) is Iterable}
 

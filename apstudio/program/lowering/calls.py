@@ -1,4 +1,4 @@
-"""Compile calls. A name is looked up among procedures, then builtins, then Python's functions."""
+"""Compile calls and subscripts. A name is looked up among procedures, builtins and Python's functions."""
 
 import ast
 from collections.abc import Callable
@@ -7,17 +7,20 @@ from typing import Any
 from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
-from apstudio.program.library.containers import add_item, discard
+from apstudio.program.library.containers import add_item, discard, get_item, get_slice
 from apstudio.program.library.functions import FUNCTIONS, KEYED_FUNCTIONS, TYPES, from_keys
 from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import CELLS_PER_STEP, MAX_PRINTED
 from apstudio.program.library.methods import METHOD_NAMES, lookup_method
 from apstudio.program.library.sets import SET_TYPES
 from apstudio.program.library.text import join_strings, to_string
+from apstudio.program.library.values import from_python
 from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.arguments import compile_arguments, has_unpacking, split_arguments
-from apstudio.program.lowering.builder import CodeBuilder, constant, load_temp, lower
-from apstudio.program.lowering.builtin_calls import called_builtin, compile_builtin_call
+from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
+from apstudio.program.lowering.builtin_calls import called_builtin, compile_builtin_call, compile_view
+from apstudio.program.lowering.expressions import compile_operation
+from apstudio.program.lowering.names import subscript_key
 from apstudio.program.lowering.streams import is_generator
 from apstudio.program.running.code import Procedure, StackFrame, Thunk, bind_arguments
 from apstudio.program.running.signature import function_signature
@@ -50,6 +53,16 @@ def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
     raise ProgramError(message + did_you_mean(name, known))
 
 
+@lower.register
+def _subscript(node: ast.Subscript, builder: CodeBuilder) -> Thunk:
+    get, key = get_slice if isinstance(node.slice, ast.Slice) else get_item, subscript_key(node.slice)
+    if view := compile_view(node.value, builder):
+        # Copying only the part that is read keeps a loop over `rows("t")[i]` linear.
+        part = compile_operation(get, CompiledExpr(view), key, builder)
+        return lambda frame: from_python(part(frame), frame.meter)
+    return compile_operation(get, node.value, key, builder)
+
+
 def _procedure_call(procedure: Procedure, call: ast.Call, builder: CodeBuilder) -> Thunk:
     signature, result = procedure.signature, builder.new_temp()
     arguments = compile_arguments(call, signature, builder)
@@ -78,6 +91,8 @@ def _function_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
     match call:
         case ast.Call(_, [items], []) if name in ("any", "all") and is_generator(items, builder):
             return comprehensions.compile_any_or_all(name, items, builder)
+        case ast.Call(_, [items], []) if name == "len" and (view := compile_view(items, builder)):
+            return lambda frame: len(view(frame))
         case ast.Call(_, [items], []) if name not in _LAZY_FUNCTIONS:
             call = ast.Call(call.func, [comprehensions.as_list_comprehension(items, builder)], [])
     arguments = compile_arguments(call, parameters, builder)

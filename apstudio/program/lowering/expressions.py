@@ -16,7 +16,7 @@ from apstudio.program.lowering.builder import (
     lower,
     unsupported_error,
 )
-from apstudio.program.lowering.names import emit_assignment, subscript_key
+from apstudio.program.lowering.names import emit_assignment
 from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
 
 
@@ -52,12 +52,6 @@ def _unary(node: ast.UnaryOp, builder: CodeBuilder) -> Thunk:
         return lambda frame: not operand(frame)
     operate = operators.UNARY[type(node.op)]
     return lambda frame: frame.meter.charge_result(operate(operand(frame)))
-
-
-@lower.register
-def _subscript(node: ast.Subscript, builder: CodeBuilder) -> Thunk:
-    get = containers.get_slice if isinstance(node.slice, ast.Slice) else containers.get_item
-    return compile_operation(get, node.value, subscript_key(node.slice), builder)
 
 
 def compile_comparison(node: ast.Compare, builder: CodeBuilder) -> Thunk:
