@@ -40,7 +40,11 @@ class Behaviour(ABC):
     def step(
         self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
     ) -> State:
-        """Return the state after clock number `clock`. Raising `ActionError` leaves the run unchanged."""
+        """Return the state after clock number `clock`. Raising `ActionError` leaves the run unchanged.
+
+        Returning `state` itself in a clock without actions means that the node rests. It is then skipped
+        until an action or a change of its inputs, so a node that uses the clock must return a new state.
+        """
 
     @abstractmethod
     def output(self, state: State, port: str) -> NDArray[Any]:

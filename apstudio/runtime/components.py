@@ -46,6 +46,13 @@ class Components:
             node: ComponentState(behaviour.initial()) for node, behaviour in self.behaviours.items()
         }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
+        self.awake = set(self.behaviours)
+        """The components that a clock without signals may change. The others are skipped."""
+        self._order = {node: number for number, node in enumerate(self.behaviours)}
+        self._followers: dict[str, set[str]] = defaultdict(set)
+        """For each component, those that always receive its output."""
+        for link in self._always_open:
+            self._followers[link.source].add(link.target)
 
     def update_nodes(self, project: Project) -> None:
         """Give each behaviour its node in an edited project of the same structure."""
@@ -53,16 +60,22 @@ class Components:
             behaviour.node = project.node(node_id)
 
     def compute(self, signals: ClockSignals, clock: int) -> dict[str, State]:
-        """Return every component's next state, without changing anything."""
+        """Return the next state of each component that may change, without changing anything."""
+        if not (nodes := self.awake | self._signalled(signals)):
+            return {}
         link_inputs = self._inputs(signals, lambda node: self.states[node].state)
         return {
-            node: behaviour.step(self.states[node].state, link_inputs[node], signals.actions_for(node), clock)
-            for node, behaviour in self.behaviours.items()
+            node: self.behaviours[node].step(
+                self.states[node].state, link_inputs[node], signals.actions_for(node), clock
+            )
+            for node in sorted(nodes, key=self._order.__getitem__)
         }
 
-    def commit(self, states: dict[str, State], history: History) -> list[str]:
+    def commit(self, states: dict[str, State], signals: ClockSignals, history: History) -> list[str]:
         """Make these the present states, and return the IDs of the nodes whose memory changed."""
         taught = []
+        self.awake = {node for node, state in states.items() if state is not self.states[node].state}
+        self.awake |= self._signalled(signals)
         for node, state in states.items():
             behaviour, before = self.behaviours[node], self.states[node]
             fresh = {name for name, array in state.items() if array is not before.state.get(name)}
@@ -71,13 +84,13 @@ class Components:
                 learned = bool(fresh & behaviour.memory)
                 after = ComponentState(state, changed, before.learned or learned)
                 size = sum(state[name].nbytes for name in fresh)
-                history.change(self.states.__setitem__, node, before, after, size)
+                history.change(self._put, node, before, after, size)
                 if learned:
                     taught.append(node)
         return taught
 
     def states_between(self, node: str, history: History, now: int, first: int, last: int) -> list[State]:
-        states = history.values_between(self.states.__setitem__, node, self.states[node], now, first, last)
+        states = history.values_between(self._put, node, self.states[node], now, first, last)
         return [current.state for current in states]
 
     def output(self, node: str, port: str = "") -> NDArray[Any]:
@@ -151,9 +164,8 @@ class Components:
         return self.states[node].learned
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        self.states[node] = ComponentState(
-            self.behaviours[node].store(self.states[node].state, patterns), learned=True
-        )
+        stored = self.behaviours[node].store(self.states[node].state, patterns)
+        self._put(node, ComponentState(stored, learned=True))
 
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> NDArray[Any]:
         return self.behaviours[node].recall(self.states[node].state, cues, clocks)
@@ -166,8 +178,18 @@ class Components:
 
     def load_state(self, node: str, state: NodeState) -> bool:
         if (fitted := self.behaviours[node].adapt_state(state.arrays)) is not None:
-            self.states[node] = ComponentState(fitted, learned=state.learned)
+            self._put(node, ComponentState(fitted, learned=state.learned))
         return fitted is not None
+
+    def _put(self, node: str, state: ComponentState) -> None:
+        self.states[node] = state
+        self.awake.add(node)
+        self.awake |= self._followers[node]
+
+    def _signalled(self, signals: ClockSignals) -> set[str]:
+        """Return the components that these signals act on or send to."""
+        nodes = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
+        return self.behaviours.keys() & nodes
 
     def _overlaps(self, node: str) -> dict[str, float]:
         return dict(self.behaviours[node].overlaps(self.states[node].state))

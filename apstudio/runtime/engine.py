@@ -93,21 +93,22 @@ class Engine:
         commands = self._plans.get(actions) or self._plan(actions)
         clocks = most if most < MAX_BLOCK_CLOCKS else MAX_BLOCK_CLOCKS
         if self.fields.drivers.by_node:
-            commands, clocks = self._prepare_with_drivers(commands, by_hand), 1
-        elif commands.needs_python or self.components.behaviours:
+            commands, clocks = self._prepare_with_drivers(commands, clocks, by_hand)
+        elif commands.needs_python or self.components.awake:
             clocks = self._prepare(commands, clocks, by_hand)
         decoding = self.slips.decoding
         if commands.may_slip or watched or (decoding and not decoding <= commands.slip_signals.held):
             self.slips.check(commands.slip_signals, watched, self.history)
-        return self.fields.advance(
-            commands, clocks, self.fields.index_of.get(watched, -1) if watched else -1, self.history
-        )
+        if watched in self.fields.index_of:
+            return self.fields.advance(commands, clocks, self.fields.index_of[watched], self.history)
+        # The kernel cannot watch a component, so that is done after each clock.
+        return self.fields.advance(commands, 1 if watched else clocks, -1, self.history)
 
     def _prepare(self, commands: ClockCommands, clocks: int, by_hand: bool) -> int:
         """Do the Python part of the next clock. Return how many clocks the kernel may then take."""
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.fields.prepare(commands, self.history)
-        for node in self.components.commit(states, self.history) if states else ():
+        for node in self.components.commit(states, commands.signals, self.history) if states else ():
             verbs = {action.verb for action in commands.signals.actions_for(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
         for lesson in commands.lessons:
@@ -117,10 +118,18 @@ class Engine:
                 self.revisions.advance(lesson.node, self.history, by_hand)
         return 1 if states or commands.lessons or commands.is_random else clocks
 
-    def _prepare_with_drivers(self, commands: ClockCommands, by_hand: bool) -> ClockCommands:
-        """Do what `_prepare` does and step the drivers. Return the commands with the drivers' outputs."""
+    def _prepare_with_drivers(
+        self, commands: ClockCommands, clocks: int, by_hand: bool
+    ) -> tuple[ClockCommands, int]:
+        """Do what `_prepare` does and step the drivers. Also return the commands with their outputs."""
         fields, steps = self.fields, self.fields.driver_steps(commands, self.state)
-        self._prepare(commands, 1, by_hand)
+        clocks = self._prepare(commands, clocks, by_hand)
+        if clocks > 1 and (
+            any(commands.signals)
+            or not all(step.is_empty for step in steps.values())
+            or not fields.is_at_rest()
+        ):
+            clocks = 1
         for node, anew in fields.drivers.commit(steps, self.history).items():
             if fields.has_learned(node):
                 self.revisions.advance(node, self.history, by_hand, anew)
@@ -131,7 +140,7 @@ class Engine:
             if step.warning:
                 fields.warnings.append((node, step.warning))
         outputs = {node: step.output for node, step in steps.items() if len(step.output)}
-        return fields.compiler.with_outputs(commands, outputs) if outputs else commands
+        return fields.compiler.with_outputs(commands, outputs) if outputs else commands, clocks
 
     def seek(self, clock: int) -> None:
         """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""

@@ -1,6 +1,10 @@
 """The state of a run, in the form that is saved to disk and carried across an edit of the structure."""
 
+import math
+import mmap
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,6 +17,7 @@ from apstudio.model.project import Project
 from apstudio.runtime.revisions import Revision
 
 _CACHE_LINE = 64
+_HUGE_PAGE = 2**21
 
 
 @dataclass(frozen=True)
@@ -79,9 +84,29 @@ class RunState:
         return [node.revision for node in self.nodes if node.revision]
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> NDArray[Any]:
-    """Return an array of zeros that starts on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+def aligned_zeros(
+    shape: tuple[int, ...], dtype: DTypeLike = np.uint64, huge_pages: bool = True
+) -> NDArray[Any]:
+    """Return an array of zeros that starts on a cache line, so that no vector load straddles two.
+
+    On Linux, numpy puts a large array in pages of 2 MiB. They are faster to read, but a few scattered writes
+    make all of the array take memory. Pass `huge_pages=False` for an array that may stay nearly empty.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if huge_pages or size < _HUGE_PAGE or sys.platform != "linux":
+        raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    else:
+        raw = np.frombuffer(_map_small_pages(size), np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def _map_small_pages(size: int) -> mmap.mmap:
+    try:
+        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError from error
+    # A kernel without huge pages refuses the advice.
+    with suppress(OSError):
+        pages.madvise(mmap.MADV_NOHUGEPAGE)
+    return pages

@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any, TypeAlias
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer
 
@@ -47,7 +48,9 @@ class StateBuffer:
 
     @classmethod
     def try_allocate(cls, size: int) -> "StateBuffer | None":
-        return cls(size) if size < available_memory() / 4 else None
+        # A state larger than the process is mostly pages that were never written, which a copy would fill.
+        most = min(available_memory() / 4, psutil.Process().memory_info().rss)
+        return cls(size) if size < most else None
 
     def copy_of(self, state: RunState) -> RunState:
         nodes = tuple(

@@ -27,6 +27,8 @@ MAX_MANIFEST_BYTES = 200 * 10**6
 
 _MANIFEST = "manifest.json"
 _CHUNK = 1 << 17
+_SPARSE_COMPRESSION = 100
+"""An array that was compressed more than this many times is taken to be nearly all zeros."""
 _MAX_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 _CORRUPTION_ERRORS = (
@@ -207,13 +209,15 @@ def _read_layout(entry: dict[str, Any]) -> tuple[np.dtype[Any], tuple[int, ...]]
 
 def _read_array(archive: ZipFile, entry: dict[str, Any]) -> NDArray[Any]:
     stored, shape = _read_layout(entry)
-    array = aligned_zeros(shape, stored.newbyteorder("="))
+    size, packed_size = math.prod(shape) * stored.itemsize, archive.getinfo(entry["member"]).file_size
+    is_sparse = size > _SPARSE_COMPRESSION * packed_size
+    array = aligned_zeros(shape, stored.newbyteorder("="), huge_pages=not is_sparse)
     with zstandard.ZstdDecompressor().stream_reader(archive.open(entry["member"])) as stream:
         for chunk in _chunks(array):
             values = np.frombuffer(stream.read(chunk.nbytes), stored).reshape(chunk.shape)
-            # Skip chunks of zeros, since pages that are never written take no memory.
-            if values.view(np.uint8).any():
-                chunk[...] = values
+            # Skip the zeros of a sparse array, since pages that are never written take no memory.
+            written = np.flatnonzero(values.view(f"u{stored.itemsize}") != 0) if is_sparse else slice(None)
+            chunk[written] = values[written]
         _require(not stream.read(1))
     return array
 

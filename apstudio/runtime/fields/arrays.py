@@ -32,6 +32,8 @@ _ROLES = {
 }
 _REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
 _MAX_ASSEMBLIES_IN_PATTERN = 2
+_FIELDS_IN_HUGE_PAGES = 4
+"""The first fields to learn get the faster kind of memory. The others take only what they write to."""
 _OVERSIZED = N_(
     "“{id}” learned a pattern of more than twice its m neurons, so it cannot recall it whole. "
     "Teach the names one by one, or normalize the pattern in a buffer first."
@@ -174,15 +176,25 @@ class Fields:
         driver = self.drivers.by_node.get(node)
         return driver.memory is not None if driver else node in self.memories
 
-    def allocate_memory(self, node: str) -> FieldMemory:
+    def allocate_memories(self, nodes: Sequence[str]) -> dict[str, FieldMemory]:
         if reason := validate_synapse_memory(
-            self.project.neurons, map(self.project.node, {*self.memories, node})
+            self.project.neurons, map(self.project.node, {*self.memories, *nodes})
         ):
             raise ActionError(reason)
-        return FieldMemory.blank(self.project.neurons, int(self.table["depth"][self.associative_index(node)]))
+        return {
+            node: FieldMemory.blank(
+                self.project.neurons,
+                int(self.table["depth"][self.associative_index(node)]),
+                huge_pages=number < _FIELDS_IN_HUGE_PAGES,
+            )
+            for number, node in enumerate(nodes, len(self.memories))
+        }
+
+    def memory_or_blank(self, node: str) -> FieldMemory:
+        return self.memories.get(node) or self.allocate_memories([node])[node]
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
-        memory = self.memories.get(node) or self.allocate_memory(node)
+        memory = self.memory_or_blank(node)
         given = PatternBatch.given(patterns, self.project.neurons)
         batches.store(memory.synapses, given)
         memory.scales.update(self.masks.calibrations())

@@ -49,6 +49,7 @@ class ClockCommands:
     is_random: bool
     """Whether it presents a random part or noise, which makes it valid for one clock only."""
     needs_python: bool
+    """Whether a part of the clock is done outside the kernel, even if all components rest."""
     may_slip: bool
     """Whether the clock can show a mistake that `SlipDetector` knows, whatever came before it."""
     _slip_signals: SlipSignals | None = None
@@ -76,6 +77,8 @@ class CommandCompiler:
         lessons: list[Action] = []
         limits: dict[str, int] = {}
         filled, normalizes, is_random = 0, False, False
+        targets = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
+        on_components = not self._index_of.keys() >= set(targets)
         for action in signals.on_nodes:
             verb, node, details = action
             if (index := self._index_of.get(node)) is None or node in self._driven:
@@ -110,7 +113,7 @@ class CommandCompiler:
             limits,
             normalizes,
             is_random,
-            needs_python=bool(names or lessons or normalizes or is_random),
+            needs_python=bool(names or lessons or normalizes or is_random or on_components),
             may_slip=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
         )
 

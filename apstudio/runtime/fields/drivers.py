@@ -58,6 +58,10 @@ class DriverStep:
     """Whether the new memories owe nothing to the old ones."""
     warning: str | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self.output) or self.activity or self.memories or self.update or self.warning)
+
 
 class Driver(ABC):
     """Runs one node. `Kind.driver` names the subclass."""

@@ -29,9 +29,10 @@ class FieldMemory:
     """The calibration of each number coder that was in use when the field learned, by the coder's key."""
 
     @classmethod
-    def blank(cls, neurons: int, depth: int) -> "FieldMemory":
+    def blank(cls, neurons: int, depth: int, huge_pages: bool) -> "FieldMemory":
+        shape = depth, neurons, words_for(neurons)
         try:
-            return cls(aligned_zeros((depth, neurons, words_for(neurons))), AssemblyIndex(neurons))
+            return cls(aligned_zeros(shape, huge_pages=huge_pages), AssemblyIndex(neurons))
         except MemoryError:
             message = _(
                 "The synapses of {n:,} neurons need {size:.1f} GB, more than there is. Lower “neurons”."

@@ -77,12 +77,17 @@ class FieldUnit(Fields):
         context = ClockContext(self.masks.of, state)
         return self.drivers.compute(commands.signals, self.clock + 1, output_at, context)
 
+    def is_at_rest(self) -> bool:
+        """Return whether a clock with no commands would change no output."""
+        table = self.table
+        return bool(np.where(table["role"] == layout.CODER, table["count"] == 0, table["resting"]).all())
+
     def prepare(self, commands: ClockCommands, history: History) -> None:
         """Do the Python part of the next clock: allocate memories, and record labels and new names."""
         if commands.lessons:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
-            for node, memory in [(node, self.allocate_memory(node)) for node in first]:
+            for node, memory in self.allocate_memories(first).items() if first else ():
                 history.change(self.set_memory, node, None, memory)
             for action in commands.lessons:
                 self._record_lesson(action, commands, history)
