@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar, cast
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.routing.visibility import Steps
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.canvas.scene.view_filter import ViewFilter
@@ -25,6 +26,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.interior import Interior
 from apstudio.simulation.live.snapshot import Snapshot
 
+Result = TypeVar("Result")
 SUFFIXES = (".svg", ".pdf", ".png")
 
 _WHITE, _BLACK = "#ffffff", "#000000"
@@ -44,6 +46,7 @@ _SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96
 _PNG_SCALE = 3
 _MAX_PIXELS = 60e6
+_STRIP_PIXELS = 3_000_000
 # Qt paints no image wider than 32,767 pixels, and readers of PDF take no page over 200 inches.
 _LONGEST_SIDE = {".png": 30_000, ".pdf": 200 * _UNITS_PER_INCH, ".svg": math.inf}
 
@@ -64,8 +67,9 @@ class DiagramFigure:
         black_and_white: bool = False,
         places: Mapping[str, Point] | None = None,
         view_filter: ViewFilter | None = None,
+        routed: bool = True,
     ) -> None:
-        """`places` positions the nodes that have no position of their own."""
+        """`places` positions nodes that store no position. Unless `routed`, run `route` before painting."""
         if not (diagram.graph or diagram.annotations.notes):
             raise ModelError(_("The diagram is empty, so there is nothing to draw."))
         self._inks = _BLACK_AND_WHITE if black_and_white else _COLOUR
@@ -75,9 +79,19 @@ class DiagramFigure:
             scene.link_manager.set_detail(large=False, low_detail=False)
             for item in scene.nodes.values():
                 item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-            scene.finish_routing()
-            self._area = _pad_if_flat(scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
-        self._overlay = Overlay(scene)
+        self._overlay, self._area = Overlay(scene), QRectF()
+        if routed:
+            _finish(self.route())
+
+    def route(self) -> Steps[None]:
+        """Route the links and place their labels, which decides the figure's size."""
+        routing = self.scene.link_manager.routing
+        while routing.running:
+            with style.export_theme(self._inks):
+                routing.run_slice()
+            yield
+        with style.export_theme(self._inks):
+            self._area = _pad_if_flat(self.scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         self.size = self._area.size()
 
     def show_snapshot(self, snapshot: Snapshot, outer_node: str | None = None) -> None:
@@ -90,25 +104,66 @@ class DiagramFigure:
                 self._overlay.show_snapshot(snapshot)
             elif state := snapshot.states.get(outer_node or ""):
                 self._overlay.show_levels(diagram.activations(state), diagram.clamped(state))
-                self.scene.finish_routing()
+                if not self._area.isNull():
+                    self.scene.finish_routing()
 
     def paint(self, painter: QPainter) -> None:
-        with style.export_theme(self._inks):
-            self.scene.render(painter, QRectF(QPointF(), self.size), self._area)
+        part = QRectF(QPointF(), self.size)
+        if painter.hasClipping():
+            part &= painter.clipBoundingRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+        if not part.isEmpty():
+            with style.export_theme(self._inks):
+                self.scene.render(painter, part, part.translated(self._area.topLeft()))
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the suffix names."""
+    _finish(figure_writer(figure, path))()
+
+
+def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
+    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))
-    write_file(path, _render(figure, suffix))
+    width, height = figure.size.width(), figure.size.height()
+    scale = min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (width * height))) if suffix == ".png" else 1
+    scale = min(scale, _LONGEST_SIDE[suffix] / max(width, height))
+    if suffix == ".png":
+        image = yield from _draw_image(figure, scale)
+        return lambda: write_file(path, _encode_png(image))
+    data = _draw_vectors(figure, suffix, scale)
+    return lambda: write_file(path, data)
 
 
 def render_image(figure: Figure, scale: float) -> QImage:
+    return _finish(_draw_image(figure, scale))
+
+
+def _finish(steps: Steps[Result]) -> Result:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(Result, end.value)
+
+
+def _encode_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
+
+def _draw_image(figure: Figure, scale: float) -> Steps[QImage]:
     image = QImage((figure.size * scale).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
-    image.fill(_WHITE)
-    _paint(figure, image, scale)
+    rows = max(1, _STRIP_PIXELS // image.width())
+    for top in range(0, image.height(), rows):
+        strip = QRect(0, top, image.width(), rows)
+        with QPainter(image) as painter:
+            painter.fillRect(strip, _WHITE)
+            painter.setClipRect(strip)
+            _paint(figure, painter, scale)
+        yield
     image.setDotsPerMeterX(round(scale * _UNITS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
@@ -120,39 +175,33 @@ def _pad_if_flat(area: QRectF) -> QRectF:
     return area.adjusted(-across, -down, across, down)
 
 
-def _render(figure: Figure, suffix: str) -> bytes:
-    area = figure.size
-    scale = (
-        min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (area.width() * area.height()))) if suffix == ".png" else 1
-    )
-    scale = min(scale, _LONGEST_SIDE[suffix] / max(area.width(), area.height()))
-    size = (area * scale).toSize().expandedTo(QSize(1, 1))
+def _draw_vectors(figure: Figure, suffix: str, scale: float) -> bytes:
+    size = (figure.size * scale).toSize().expandedTo(QSize(1, 1))
     page = QRectF(0, 0, size.width(), size.height())
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix == ".png":
-        QImageWriter(buffer, b"png").write(render_image(figure, scale))
-    elif suffix == ".pdf":
+    if suffix == ".pdf":
         writer = QPdfWriter(buffer)
         writer.setResolution(_UNITS_PER_INCH)
         exact = QPageSize.SizeMatchPolicy.ExactMatch
         writer.setPageSize(QPageSize(page.size() / _UNITS_PER_INCH, QPageSize.Unit.Inch, "", exact))
         writer.setPageMargins(QMarginsF())
-        _paint(figure, writer, scale)
+        with QPainter(writer) as painter:
+            _paint(figure, painter, scale)
     else:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
         generator.setResolution(_UNITS_PER_INCH)
         generator.setSize(size)
         generator.setViewBox(page)
-        _paint(figure, generator, scale)
+        with QPainter(generator) as painter:
+            _paint(figure, painter, scale)
         # Control characters, which a name may hold, are not allowed anywhere in XML.
         return re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", buffer.data().data())
     return bytes(buffer.data().data())
 
 
-def _paint(figure: Figure, device: QPaintDevice, scale: float) -> None:
-    with QPainter(device) as painter:
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-        painter.scale(scale, scale)
-        figure.paint(painter)
+def _paint(figure: Figure, painter: QPainter, scale: float) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    painter.scale(scale, scale)
+    figure.paint(painter)

@@ -38,6 +38,16 @@ def inverse(change: Change) -> Change:
     return replace(change, before=now, after=was)
 
 
+def is_arrangement(change: Change) -> bool:
+    """Return whether the change only moves a node, or edits the notes and groups."""
+    match change:
+        case NodeChange(Node() as before, Node() as after):
+            return replace(before, at=after.at) == after
+        case SettingChange(name):
+            return name == "annotations"
+    return False
+
+
 def alters_structure(change: Change) -> bool:
     """Return whether the run must be rebuilt after this change. Moves and edits of text do not count."""
     match change:

@@ -24,11 +24,19 @@ class FigureWidget(QWidget):
             self.render(painter, QPoint())
 
 
-def render_png(parts: Sequence[ExportPart]) -> bytes:
+def render_image(parts: Sequence[ExportPart]) -> QImage:
     image = QImage(_size(parts) * PNG_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(PNG_SCALE)
     with QPainter(image) as painter:
         _paint(painter, parts)
+    return image
+
+
+def render_png(parts: Sequence[ExportPart]) -> bytes:
+    return encode_png(render_image(parts))
+
+
+def encode_png(image: QImage) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())

@@ -200,3 +200,18 @@ def test_a_change_of_the_wiring_offers_a_rewrite_that_asks_about_edits(user, tmp
     assert "wiring has changed" not in user.texts("operations")
     user.commands["edit.undo"].trigger()
     assert project.program == edited
+
+
+def test_beside_a_long_program_the_operations_are_written_in_the_background(user, tmp_path):
+    project = two_levels()
+    project.program = "".join(f"def step_{number}():\n    idle({number})\n" for number in range(500))
+    ap.save(project, tmp_path / "long.aps")
+    user.open(tmp_path / "long.aps")
+    hand = Hand(user)
+    hand.select("Objects")
+    hand.enter("name", "football")
+    hand.enter("parts", "round, leather, rubber")
+    assert hand.ask("Decode", "football") == "leather, round, rubber"
+    assert user.document.editor.undo_stack.count() == 1
+    ap.add_operations(project, "Objects", names="Names")
+    assert (user.document.project.program, user.document.project.links) == (project.program, project.links)

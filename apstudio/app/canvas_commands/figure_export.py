@@ -4,6 +4,7 @@ from functools import partial
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun
+from apstudio.app.services.background_tasks import Preparation
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -48,7 +49,7 @@ class FigureCommands(CanvasCommands):
         commands.add(EXPORT_WITH_ACTIVITY, partial(self._export, with_activity=True))
 
     def _export(self, *, black_and_white: bool = False, with_activity: bool = False) -> None:
-        from apstudio.canvas.figure import DiagramFigure, save_figure
+        from apstudio.canvas.figure import DiagramFigure, figure_writer
 
         document, file_dialogs = self._document, self._file_dialogs
         document.finish_typing()
@@ -59,12 +60,16 @@ class FigureCommands(CanvasCommands):
             try:
                 scene = self.canvas.diagram_scene
                 figure = DiagramFigure(
-                    document.diagram, black_and_white, scene.automatic_places, scene.view_filter
+                    document.diagram, black_and_white, scene.automatic_places, scene.view_filter, routed=False
                 )
-                if with_activity:
-                    figure.show_snapshot(snapshot, document.entered_node)
-                save_figure(figure, path)
             except Error as error:
                 file_dialogs.report_failure(path, str(error))
-            else:
-                file_dialogs.report_success(path)
+                return
+            if with_activity:
+                figure.show_snapshot(snapshot, document.entered_node)
+
+            def draw() -> Preparation:
+                yield from figure.route()
+                return (yield from figure_writer(figure, path))
+
+            file_dialogs.export_in_steps(path, draw())

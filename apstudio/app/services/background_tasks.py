@@ -1,17 +1,24 @@
 """Runs work off the GUI thread and delivers its result on the GUI thread."""
 
+import math
 import sys
-from collections.abc import Callable, Hashable
+from collections import deque
+from collections.abc import Callable, Generator, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Semaphore, Thread
-from typing import Any, NamedTuple, TypeVar
+from time import perf_counter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from apstudio.app.services.requests import Notifier
 from apstudio.errors import Error
 from apstudio.i18n import _
 
 Result = TypeVar("Result")
+Preparation: TypeAlias = Generator[None, None, Callable[[], object]]
+"""Work that needs the GUI thread. It yields often, and returns a function that writes a file."""
+
+_SLICE_SECONDS = 0.025
 
 
 class Task(NamedTuple):
@@ -35,9 +42,10 @@ class BackgroundTasks:
         self._closed = False
         self._running: dict[Hashable, tuple[Task, Future[Any]]] = {}
         self._queued: dict[Hashable, Task] = {}
+        self._preparing: deque[tuple[Preparation, Callable[[Any], object], Callable[[str], object]]] = deque()
 
     def __bool__(self) -> bool:
-        return bool(self._running)
+        return bool(self._running or self._preparing)
 
     def submit(self, key: Hashable, task: Task) -> None:
         if key in self._running:
@@ -66,8 +74,15 @@ class BackgroundTasks:
         """Call `work`, which writes a file, on a worker thread. It is never skipped, even by closing."""
         self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error))
 
+    def prepare_and_write(
+        self, steps: Preparation, on_done: Callable[[Any], object], on_error: Callable[[str], object]
+    ) -> None:
+        """Run the steps in short slices between the window's events, and pass what they return to `write`."""
+        self._preparing.append((steps, on_done, on_error))
+
     def deliver(self) -> None:
-        """Call the callbacks of the tasks that have finished."""
+        """Continue any preparation, and call the callbacks of the tasks that have finished."""
+        self._prepare(_SLICE_SECONDS)
         for key in list(self._running):
             # An earlier callback may have opened a dialog, whose event loop also delivers tasks.
             if key not in self._running or not self._running[key][1].done():
@@ -90,9 +105,23 @@ class BackgroundTasks:
 
     def close(self) -> None:
         """Wait for the files that are being written, and abandon all other work."""
+        self._prepare(math.inf)
         self._closed = True
         self.drop_all()
         self._writer.shutdown()
+
+    def _prepare(self, seconds: float) -> None:
+        deadline = perf_counter() + seconds
+        while self._preparing and perf_counter() < deadline:
+            steps, on_done, on_error = entry = self._preparing.popleft()
+            try:
+                next(steps)
+            except StopIteration as end:
+                self.write(end.value, on_done, on_error)
+            except Error as error:
+                on_error(str(error))
+            else:
+                self._preparing.appendleft(entry)
 
     def _start_thread(self, work: Callable[[], Result]) -> Future[Result]:
         future = Future[Result]()

@@ -23,6 +23,7 @@ from apstudio.program.worker_process import WorkerProcess
 _VALIDATION_DELAY_MS = 300
 _OPENING_DELAY_MS = 10
 _LONG_PROGRAM_CHARACTERS = 12_000
+_MANY_NODES = 1000
 Result = TypeVar("Result")
 
 
@@ -145,9 +146,9 @@ class Document(QObject):
             self._set_diagram(node_id)
 
     def validate(self) -> None:
-        """Update `problems`: at once or, for a long program, in the background."""
+        """Update `problems`: at once or, for a long program or many nodes, in the background."""
         self._validation_timer.stop()
-        if not self._has_long_program:
+        if not self.has_long_program and len(self.project.graph) <= _MANY_NODES:
             self._set_problems(validate(self.project))
             return
         self._awaited_check = check = object()
@@ -161,11 +162,11 @@ class Document(QObject):
     def analyse(self, function: Callable[[Project], Result], on_result: Callable[[Result], object]) -> None:
         """Call a module-level function on a copy of the project, in another process for a long program."""
         copy = self.project.deferred_copy()
-        call = partial(self._worker.call, function) if self._has_long_program else function
+        call = partial(self._worker.call, function) if self.has_long_program else function
         self._tasks.compute(function, lambda: cast(Result, call(copy())), on_result)
 
     @property
-    def _has_long_program(self) -> bool:
+    def has_long_program(self) -> bool:
         return len(self.project.program) > _LONG_PROGRAM_CHARACTERS
 
     def _set_problems(self, problems: list[Problem]) -> None:
@@ -174,7 +175,7 @@ class Document(QObject):
 
     def _schedule_validation(self, change: Change) -> None:
         if isinstance(change, SettingChange):
-            if change.name != "sheet":
+            if change.name != "annotations":
                 self._validation_timer.start()
         elif alters_structure(change) or alters_live_values(change):
             self._validation_timer.start()

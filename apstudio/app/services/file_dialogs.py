@@ -8,10 +8,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QTreeView, QWidget
 
 from apstudio.app import dialogs
-from apstudio.app.services.background_tasks import BackgroundTasks
+from apstudio.app.services.background_tasks import BackgroundTasks, Preparation
 from apstudio.app.services.document import Document
 from apstudio.app.services.requests import Notifier
-from apstudio.errors import FileError
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
@@ -82,23 +81,28 @@ class FileDialogs:
         """Call `write` off the GUI thread, and then report whether `path` was written."""
         self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
 
+    def export_in_steps(self, path: Path, steps: Preparation) -> None:
+        """Do as `export` does, with a function that the steps return after drawing on the GUI thread."""
+        on_error = partial(self.report_failure, path)
+        self._tasks.prepare_and_write(steps, lambda _done: self.report_success(path), on_error)
+
     def export_picture(self, stem: str, parts: Sequence[image_export.ExportPart]) -> None:
         """Ask for a PNG or SVG file, and draw these widgets into it."""
         if not parts:
             self._notifier.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
             return
         # The picture is drawn first, because the run goes on behind the dialog.
-        drawn = {".png": image_export.render_png(parts), ".svg": image_export.render_svg(parts)}
+        image, svg = image_export.render_image(parts), image_export.render_svg(parts)
         if (path := self.choose_export(_("Export a picture"), stem, _PICTURE_FORMATS)) is None:
             return
-        try:
-            if (data := drawn.get(path.suffix.lower())) is None:
-                raise FileError(_("A picture is written as .png or .svg. End its name with one of these."))
-            write_file(path, data)
-        except FileError as error:
-            self.report_failure(path, str(error))
+        if (suffix := path.suffix.lower()) in _PICTURE_FORMATS:
+            self.export(
+                path, lambda: write_file(path, svg if suffix == ".svg" else image_export.encode_png(image))
+            )
         else:
-            self.report_success(path)
+            self.report_failure(
+                path, _("A picture is written as .png or .svg. End its name with one of these.")
+            )
 
     def report_success(self, path: Path) -> None:
         self._notifier.status.emit(_("Exported to {path}").format(path=path))

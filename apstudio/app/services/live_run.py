@@ -17,7 +17,7 @@ from apstudio.app.services.pending_actions import PendingActions
 from apstudio.app.services.requests import Notifier
 from apstudio.i18n import _
 from apstudio.model.actions import Action
-from apstudio.model.changes import Change, SettingChange, restarts_history
+from apstudio.model.changes import Change, SettingChange, is_arrangement, restarts_history
 from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
@@ -260,7 +260,8 @@ class LiveRun(QObject):
 
     def _on_change(self, change: Change) -> None:
         # The runner copies the whole project, so it gets the program when a run starts, not at each key.
-        if not (isinstance(change, SettingChange) and change.name in ("sheet", "program", "breakpoints")):
+        is_program = isinstance(change, SettingChange) and change.name in ("program", "breakpoints")
+        if not (is_program or is_arrangement(change)):
             self._project_changed = True
 
     def _on_edited(self) -> None:

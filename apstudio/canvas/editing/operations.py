@@ -191,7 +191,7 @@ class EditOperations(QObject):
     def _apply(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
         """Run `change` as one undo step. Return its result, or None if the model or the guard rejects it."""
         try:
-            with self._editor.edit(title, merge):
+            with self._editor.edit(title, merge), self._scene.link_manager.postponing():
                 with self._diagram.transaction() as changes:
                     outcome = change()
                 # Automatic positions depend on the graph, so they are stored now or would differ on

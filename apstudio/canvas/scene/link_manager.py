@@ -1,7 +1,8 @@
 """Tracks the links between each pair of items, routes them, and decides which are batched."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -44,6 +45,7 @@ class LinkManager:
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
         self._pairs_at: dict[BoxItem, set[Pair]] = defaultdict(set)
         self._unrouted: set[Pair] = set()
+        self._postponed: set[Pair] | None = None
         self._dragging = False
         self._dragged: set[Pair] = set()
         self._drag_preview: DragPreview | None = None
@@ -114,9 +116,25 @@ class LinkManager:
             self.restyle()
         self.route(before)
 
+    @contextmanager
+    def postponing(self) -> Iterator[None]:
+        """Redraw each link that the block changes once, at its end."""
+        outer = self._postponed
+        pairs: set[Pair] = set()
+        self._postponed = pairs
+        try:
+            yield
+        finally:
+            self._postponed = outer
+            if pairs:
+                self.route(pairs)
+
     def route(self, pairs: Iterable[Pair] = ()) -> None:
         """Redraw the links of these pairs, and have all routes and labels checked."""
         pairs = set(pairs)
+        if pairs and self._postponed is not None:
+            self._postponed |= pairs
+            return
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
         else:

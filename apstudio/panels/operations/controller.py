@@ -21,7 +21,7 @@ from apstudio.app.services import (
 from apstudio.i18n import N_, _
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.panels.operations.status import KnownNames, WiringStatus, known_names, read_status
-from apstudio.program.operations.adding import add_operations, outdated_fields, written_fields
+from apstudio.program.operations.adding import outdated_fields, written_fields
 from apstudio.program.operations.sections import has_sections
 from apstudio.program.operations.table_rows import Whole
 from apstudio.program.operations.writing import UNKNOWN
@@ -84,7 +84,9 @@ class OperationsController(QObject):
         self._question: tuple[str, Callable[[Any], str]] | None = None
         """The procedure whose result is awaited, and the function that puts that result into words."""
         self._actions = [commands.add(each, partial(self._request, name)) for name, each in COMMANDS.items()]
+        self._edits = 0
         self._on_opened()
+        document.edited.connect(self._count_edit)
         document.opened.connect(self._on_opened)
         document.selection_changed.connect(self._on_selection_changed)
         document.problems_changed.connect(self._refresh)
@@ -104,9 +106,17 @@ class OperationsController(QObject):
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
-        if level := self.status.level or self._read_status().level:
-            self._announce_wait()
-            self._run.ask("operations", partial(known_names, level), partial(self._teach, wholes), self._fail)
+        def ask_names() -> None:
+            if level := self.status.level:
+                self._announce_wait()
+                self._run.ask(
+                    "operations", partial(known_names, level), partial(self._teach, wholes), self._fail
+                )
+
+        if self.status.level:
+            ask_names()
+        else:
+            self._read_status(ask_names)
 
     def recognize(self, parts: list[str]) -> None:
         self._call("recognize", [parts], lambda name: f"{', '.join(parts)} → {_describe(name)}")
@@ -116,13 +126,18 @@ class OperationsController(QObject):
 
     def write(self) -> None:
         """Write the procedures and draw the links as one step of Undo, asking before edits are lost."""
-        status = self._read_status()
-        if status.level is None or (status.plan.edited and not self._may_overwrite(status.plan.edited)):
+        self._read_status(partial(self._write, lambda: None))
+
+    def _write(self, then: Callable[[], object]) -> None:
+        """Carry out the plan in `status`, which must be up to date, unless the user declines. Call `then`."""
+        plan = self.status.plan
+        if self.status.level is None or (plan.edited and not self._may_overwrite(plan.edited)):
+            then()
             return
         with self._document.editor.edit(_("Write operations")):
-            add_operations(self._document.project, status.level.field, status.names, overwrite=True)
+            plan.apply(self._document.project)
         self._chosen_names = None
-        self._read_status()
+        self._read_status(then)
 
     def _may_overwrite(self, fields: list[str]) -> bool:
         question = _("Replace the procedures that you edited?")
@@ -153,10 +168,18 @@ class OperationsController(QObject):
             self._call("teach_many", [list(wholes)], describe)
 
     def _call(self, role: str, arguments: Sequence[Any], describe: Callable[[Any], str]) -> None:
-        status = self._read_status()
-        # Edited procedures run as they are. Only the Rewrite button offers to replace them.
-        if status.plan and not (status.suffix and status.plan.edited):
-            self.write()
+        start = partial(self._start, role, arguments, describe)
+
+        def write_if_needed() -> None:
+            # Edited procedures run as they are. Only the Rewrite button offers to replace them.
+            if self.status.plan and not (self.status.suffix and self.status.plan.edited):
+                self._write(start)
+            else:
+                start()
+
+        self._read_status(write_if_needed)
+
+    def _start(self, role: str, arguments: Sequence[Any], describe: Callable[[Any], str]) -> None:
         if self.status.suffix is None:
             return
         procedure = f"{role}_{self.status.suffix}"
@@ -226,12 +249,30 @@ class OperationsController(QObject):
         self.answered.emit("", False)
         self.changed.emit()
 
-    def _read_status(self) -> WiringStatus:
-        """Bring `status` up to date at once, for a command that depends on it."""
+    def _count_edit(self) -> None:
+        self._edits += 1
+
+    def _read_status(self, then: Callable[[], object]) -> None:
+        """Bring `status` up to date and call `then`: at once or, for a long program, later."""
         self._document.finish_typing()
-        if self.field:
-            self._set_status(read_status(self._document.project, self.field, self._chosen_names))
-        return self.status
+        project, field, names, edits = self._document.project, self.field, self._chosen_names, self._edits
+        if field is None:
+            return
+
+        def accept(status: WiringStatus) -> None:
+            if project is not self._document.project or field != self.field:
+                return
+            if (edits, names) == (self._edits, self._chosen_names):
+                self._set_status(status)
+                then()
+            else:
+                self._read_status(then)
+
+        if self._document.has_long_program:
+            copy = project.deferred_copy()
+            self._tasks.compute(object(), lambda: read_status(copy(), field, names), accept)
+        else:
+            accept(read_status(project, field, names))
 
     def _refresh(self) -> None:
         project, field, names = self._document.project, self.field, self._chosen_names

@@ -50,6 +50,16 @@ class OperationsPlan:
     """The fields whose procedures are written or rewritten."""
     edited: list[str] = field(default_factory=list)
     """Those of them whose procedures hold edits by the user, which would be lost."""
+    program: str = ""
+    """The whole program with the procedures written."""
+
+    def apply(self, project: Project) -> None:
+        """Make the changes in the project that was planned for, which must not have changed since."""
+        for link in self.links:
+            project.link(link.source, link.target, effect=link.effect, shift=link.shift)
+        for buffer, level in self.thinning_levels.items():
+            project.edit(buffer, level=level)
+        project.program = self.program
 
     def __bool__(self) -> bool:
         return bool(self.links or self.written)
@@ -83,8 +93,9 @@ def add_operations(
 
 def plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
     """Return what `add_operations` would change, without changing it. Raise as it does for the wiring."""
-    plan = OperationsPlan()
-    _add(project.copy(), field, names, plan)
+    plan, copy = OperationsPlan(), project.copy()
+    _add(copy, field, names, plan)
+    plan.program = copy.program
     return plan
 
 

@@ -7,7 +7,9 @@ from PIL import Image
 from PySide6.QtGui import QImage
 
 import apstudio as ap
+from apstudio.canvas import figure
 from apstudio.cli import main
+from apstudio.examples import examples
 from apstudio.formats.animation import write_animation
 
 FOOTBALL = Path(__file__).parents[3] / "projects" / "football.aps"
@@ -18,6 +20,7 @@ def test_the_window_exports_a_figure(football, tmp_path, suffix):
     path = tmp_path / f"figure.{suffix}"
     football.answers = [path]
     football.keys("Ctrl+Shift+E")
+    football.wait()
     assert {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}[suffix] in path.read_bytes()[:8]
 
 
@@ -77,3 +80,18 @@ def test_a_gif_plays_back_the_frames_that_it_was_given(tmp_path):
         for number, frame in enumerate(frames):
             gif.seek(number)
             assert np.array_equal(gif.convert("RGB"), frame)
+
+
+def test_a_png_drawn_in_strips_has_no_seams(qapp, monkeypatch):
+    diagram = figure.DiagramFigure(ap.load(examples()[0]))
+    whole = figure.render_image(diagram, 1.3)
+    monkeypatch.setattr(figure, "_STRIP_PIXELS", 37 * whole.width())
+    pixels = [np.array(image.constBits(), int) for image in (whole, figure.render_image(diagram, 1.3))]
+    assert np.abs(pixels[0] - pixels[1]).max() < 40
+
+
+def test_closing_finishes_an_export(football, tmp_path):
+    football.answers = [tmp_path / "late.png"]
+    football.commands["file.figure"].trigger()
+    football.window.shut_down()
+    assert not QImage(str(tmp_path / "late.png")).isNull()

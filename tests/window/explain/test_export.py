@@ -46,6 +46,7 @@ def test_plots_and_charts_become_pictures_with_names_as_typed(with_program, tmp_
     export(user, "charts", tmp_path / "chart.svg")
     export(user, "plots", tmp_path / "plots.svg")
     export(user, "plots", tmp_path / "plots")
+    user.wait()
     assert "<i>up" in texts_of(tmp_path / "chart.svg")
     assert "<image" not in (tmp_path / "chart.svg").read_text("utf-8")
     assert {"AF", "BF", "<b>&", "2"} <= set(texts_of(tmp_path / "plots.svg"))
@@ -89,6 +90,7 @@ def test_a_stretch_becomes_a_gif_and_a_cancelled_one_leaves_no_frames(football, 
 def test_the_diagram_is_exported_with_the_activity_of_the_present_clock(football, tmp_path):
     football.answers = [tmp_path / "now.svg"]
     football.commands["file.active_figure"].trigger()
+    football.wait()
     assert {"509", "football", "hold"} <= set(texts_of(tmp_path / "now.svg"))
 
 
