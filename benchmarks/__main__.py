@@ -7,6 +7,7 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import platformdirs
@@ -19,6 +20,7 @@ NAMES = (
     "startup",
     "window",
     "long_program",
+    "pauses",
     "interfaces",
     "autosave",
     "sweeps",
@@ -55,9 +57,11 @@ def run(name: str, peers: Path, table: Path | None) -> int:
         environment["OPENBLAS_NUM_THREADS"] = "1"
     arguments = [table] if name == "history" and table else []
     print(f"\n== {name}", flush=True)
-    return subprocess.run(
-        [sys.executable, "-m", f"benchmarks.{name}", *arguments], env=environment
-    ).returncode
+    began = time.perf_counter()
+    finished = subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], env=environment)
+    outcome = "failed after" if finished.returncode else "took"
+    print(f"({name} {outcome} {time.perf_counter() - began:.0f} s)", flush=True)
+    return abs(finished.returncode)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ python -m benchmarks canvas
 Both get the same graph, first with links to neighbours and then with links between random nodes. Panning and
 dragging are real mouse events, each followed by its painting. While many nodes are dragged, our canvas draws
 their links as plain lines. A full repaint keeps the pictures of nodes,
-as both editors do, and draws every link again.
+as both editors do, and draws every link again. Our canvas, which runs first, enlarges Qt's pixmap cache
+for the whole process, so the peer gets the same cache.
 """
 
 import itertools
@@ -20,7 +21,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QPixmapCache
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
@@ -35,7 +35,6 @@ PLACES = [(280 * column, 170 * row) for row in range(ROWS) for column in range(C
 DRAGGED = [row * COLUMNS + column for row in range(8, 18) for column in range(15, 25)]
 GRABBED = 12 * COLUMNS + 20
 BETWEEN_NODES = QPoint(140, 85)
-QT_PIXMAP_CACHE_KB = 10 * 1024
 SIZE = (1600, 1000)
 FRAMES = 3
 Pairs = list[tuple[int, int]]
@@ -98,8 +97,6 @@ class Peer:
                 self.add_input("in", multi_input=True)
                 self.add_output("out")
 
-        # Our canvas raises this limit for the whole process. The peer runs with Qt's, as it does alone.
-        QPixmapCache.setCacheLimit(QT_PIXMAP_CACHE_KB)
         self.graph = NodeGraph()
         self.graph.register_node(Field)
         self.path = folder / "big.json"
@@ -184,10 +181,10 @@ def measure(editor: Any) -> list[float]:
     [repainting] = fastest(repaint, rounds=4)
     with dragging(view, editor.show_middle() + BETWEEN_NODES, Qt.MouseButton.MiddleButton) as frames:
         assert abs(view.transform().m11() - 1) < 0.02
-        [panning] = fastest(frames)
+        [panning] = fastest(frames, rounds=4)
     editor.select(DRAGGED)
     with dragging(view, editor.show_middle(), Qt.MouseButton.LeftButton) as frames:
-        [moving] = fastest(frames)
+        [moving] = fastest(frames, rounds=4)
     editor.window.hide()
     return [loading, panning / FRAMES, repainting, moving / FRAMES]
 

@@ -57,7 +57,7 @@ def main(table: Path | None) -> None:
         ):
             sim.run("long_run")
 
-    with_history, without = fastest(recorded, unrecorded, rounds=5)
+    with_history, without = fastest(recorded, unrecorded, rounds=3)
     sim = recorded()
     print(f"clocks {sim.earliest:,} to {sim.latest:,} in {sim.engine.history.size / 2**20:.0f} MB")
     cost = 1 - without / with_history

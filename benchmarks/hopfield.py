@@ -54,7 +54,7 @@ def compare_recall(patterns: np.ndarray, cues: np.ndarray, net: HopfieldNetwork,
     def singly() -> list[np.ndarray]:
         return [sim.recall("H", cue[None], CLOCKS) for cue in cues]
 
-    theirs, together, alone = (time / CUES for time in fastest(peer, batch, singly, rounds=5))
+    theirs, together, alone = (time / CUES for time in fastest(peer, batch, singly, rounds=3))
     print(line(f"{updating}, a batch", theirs, together))
     print(line(f"{updating}, a cue a call", theirs, alone))
     overlaps = (np.mean(patterns[: len(cues)] * np.array(recall())) for recall in (peer, batch))

@@ -1,6 +1,6 @@
-"""Every example, and a large project of each family, through Python, the command line and the window.
+"""An example, and a large project of each family, through Python, the command line and the window.
 
-xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.interfaces
+xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.interfaces [--all-examples]
 
 Each is opened and its `main` is run. The command line's time includes starting Python.
 """
@@ -79,7 +79,7 @@ def in_the_window(window: MainWindow, path: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    paths = examples()
+    paths = [path for path in examples() if path.stem == "robot" or "--all-examples" in sys.argv]
     for name, project in large_projects():
         paths.append(folder / f"{name}.aps")
         ap.save(project, paths[-1])

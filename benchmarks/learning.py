@@ -66,10 +66,11 @@ def compare_accuracy(folder: Path, expected: dict) -> None:
 def compare_speed(name: str, dataset: data.Dataset, peer: str) -> None:
     rows, labels = np.column_stack(list(dataset.inputs.columns.values())), dataset.labels
     test, scores = np.arange(len(labels)) % 4 == 0, []
-    (own,) = fastest(
-        lambda: scores.append(ap.Classifier().fit(rows[~test], labels[~test]).score(rows[test], labels[test])),
-        rounds=3,
-    )
+
+    def fit_and_score() -> None:
+        scores.append(ap.Classifier().fit(rows[~test], labels[~test]).score(rows[test], labels[test]))
+
+    (own,) = fastest(fit_and_score, rounds=3)
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "data.npz"), X=rows, y=labels, test=test)
         printed = subprocess.run([peer, "-c", PEER, path], capture_output=True, text=True, check=True).stdout

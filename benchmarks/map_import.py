@@ -24,7 +24,7 @@ def main() -> None:
             for path in (text, book):
                 ap.write_map(ap.CognitiveMap(names, weights), path)
             readers = partial(np.loadtxt, bare), partial(ap.read_maps, text), partial(ap.read_maps, book)
-            floor, *times = fastest(*readers, rounds=3)
+            floor, *times = fastest(*readers, rounds=2)
             for kind, seconds in zip(("CSV", "xlsx"), times, strict=True):
                 print(f"{title}, {kind}: {seconds:.2f} s, {seconds / floor:.1f} times loadtxt")
 

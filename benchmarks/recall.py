@@ -13,6 +13,8 @@ from benchmarks.timing import fastest
 
 FILL = 0.11
 CUES = 2000
+# numpy is timed on only the first of the cues, since all of them would take it a minute.
+NUMPY_CUES = 400
 STORED_AT_ONCE = 5000
 
 
@@ -38,11 +40,14 @@ def compare(n: int, m: int) -> str:
 
     def numpy_recall() -> list[np.ndarray]:
         # The narrowest sum that numpy partitions quickly: its default of 64 bits is several times slower.
-        return [np.argpartition(weights[cue].sum(axis=0, dtype=np.uint16), -m)[-m:] for cue in cues]
+        return [
+            np.argpartition(weights[cue].sum(axis=0, dtype=np.uint16), -m)[-m:] for cue in cues[:NUMPY_CUES]
+        ]
 
-    plain_store, our_store = fastest(numpy_store, lambda: sim.store("AF", batch), rounds=3)
+    plain_store, our_store = fastest(numpy_store, lambda: sim.store("AF", batch), rounds=2)
     plain, ours = fastest(numpy_recall, lambda: sim.recall("AF", cues), rounds=5)
-    plain_right = (np.sort(numpy_recall(), axis=1) == wanted).all(axis=1).mean()
+    plain_right = (np.sort(numpy_recall(), axis=1) == wanted[:NUMPY_CUES]).all(axis=1).mean()
+    plain *= CUES / NUMPY_CUES
     our_right = (np.array(sim.recall("AF", cues)) == wanted).all(axis=1).mean()
     return (
         f"n = {n}, m = {m}, {weights.mean():.0%} of synapses set\n"

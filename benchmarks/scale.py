@@ -138,7 +138,7 @@ def large_field() -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for make, small in ((with_nodes, 100), (with_rows, 1000), (with_clocks, 20_000)):
-            few, many = fastest(make(small, Path(scratch)), make(10 * small, Path(scratch)), rounds=3)
+            few, many = fastest(make(small, Path(scratch)), make(10 * small, Path(scratch)), rounds=2)
             what = make.__name__.removeprefix("with_")
             print(f"{small:,} {what} {few:.3f} s, {10 * small:,} {many:.3f} s: {many / few:.1f} times")
     for measure in (million_clocks, large_field):

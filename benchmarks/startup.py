@@ -45,7 +45,7 @@ def main(folder: str) -> None:
         "apstudio run": ("-m", "apstudio", "run", FOOTBALL),
         "the window": ("-c", SHOW_WINDOW),
     }
-    times = fastest(*(partial(python, *arguments) for arguments in starts.values()), rounds=5)
+    times = fastest(*(partial(python, *arguments) for arguments in starts.values()), rounds=3)
     for name, seconds in zip(starts, times, strict=True):
         print(f"{name} {seconds:.2f} s")
 

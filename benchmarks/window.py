@@ -19,7 +19,7 @@ from apstudio.app.services import Navigator
 from apstudio.panels import EXTENSION
 from benchmarks.programs import structure, task
 
-SECONDS = 4
+SECONDS = 2
 FOR_EVER = "\ndef for_ever(*given):\n    while True:\n        main(*given)\n"
 
 
