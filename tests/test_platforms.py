@@ -9,11 +9,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtGui import QRawFont
+from PySide6.QtGui import QFontMetrics, QRawFont
 
 import apstudio as ap
 from apstudio.analysis.sweep import csv_file, sweep
 from apstudio.app import platform_support
+from apstudio.app.style import code_font
 from apstudio.formats import files
 from apstudio.model import system_memory
 from tests.structures import coder_and_field
@@ -91,6 +92,9 @@ def test_redirected_output_is_utf8_in_any_locale(tmp_path):
 def test_offscreen_text_has_letters(qapp):
     glyphs = QRawFont.fromFont(qapp.font()).glyphIndexesForString("AzЖя")
     assert len(set(glyphs) - {0}) == 4
+    code = QFontMetrics(code_font())
+    assert code.horizontalAdvance("iii") == code.horizontalAdvance("WWW")
+    assert code.tightBoundingRect("a").height() < code.tightBoundingRect("A").height()
 
 
 def test_offscreen_qt_is_pointed_to_the_fonts_of_windows(qapp, monkeypatch):

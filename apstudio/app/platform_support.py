@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-# The families for text, best first, and the family for code.
+# The families for text and for code, best first. Without any of them, Qt may take an icon font.
 _FONTS = {
-    "win32": (["Segoe UI", "Tahoma", "Arial"], "Consolas"),
-    "darwin": (["Helvetica Neue"], "Menlo"),
+    "win32": (["Segoe UI", "Tahoma", "Arial"], ["Consolas", "Courier New", "Liberation Mono"]),
+    "darwin": (["Helvetica Neue"], ["Menlo"]),
 }
 # macOS takes F11 to show the desktop and Command+F5 for VoiceOver. Qt calls the Command key Ctrl.
 _MAC_KEYS = {"F11": "Ctrl+I", "Shift+F11": "Ctrl+Shift+I", "Ctrl+F5": "Ctrl+Shift+N"}
@@ -24,8 +24,8 @@ def set_up_offscreen_fonts(app: QApplication) -> None:
     # On Windows this platform looks only in Qt's own font folder, which is empty.
     if windows := os.environ.get("SYSTEMROOT"):
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(windows, "Fonts")))
-    text_families, code_family = _FONTS[sys.platform]
-    QFont.insertSubstitutions("monospace", [code_family, "Courier New"])
+    text_families, code_families = _FONTS[sys.platform]
+    QFont.insertSubstitutions("monospace", code_families)
     app.setFont(QFont(text_families, app.font().pointSize()))
 
 
