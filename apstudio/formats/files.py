@@ -86,9 +86,6 @@ def staged_file(target: Path, content: bytes | Callable[[BinaryIO], object]) -> 
     """Write a temporary file beside `target`, with its permissions. It is deleted unless it is moved."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
-    if sys.platform == "win32" and target.exists():
-        # This fails if the file is open elsewhere, before a save has replaced any of its other files.
-        durable_rename(target, target)
     _remove_stale_temporary_files(target.parent)
     temporary = target.with_name(_TEMPORARY_NAME.format(secrets.token_hex(6)))
     try:
@@ -113,6 +110,12 @@ def _remove_stale_temporary_files(folder: Path) -> None:
         with suppress(OSError):
             if time.time() - temporary.stat().st_mtime > _STALE_SECONDS:
                 temporary.unlink()
+
+
+def check_not_in_use(path: Path) -> None:
+    """Raise `OSError` if Windows would refuse to replace the file because a program has it open."""
+    if sys.platform == "win32" and path.is_file():
+        durable_rename(path, path)
 
 
 def durable_rename(source: Path, target: Path) -> None:

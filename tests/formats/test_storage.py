@@ -96,7 +96,7 @@ def test_a_save_cut_short_leaves_the_old_pair_or_the_new(path, monkeypatch, rena
     done, replace = count(), Path.replace
 
     def fail_at_last(source, target):
-        if next(done) == renames:
+        if source != target and next(done) == renames:
             raise OSError(5, "Input/output error")
         return replace(source, target)
 

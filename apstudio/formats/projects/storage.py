@@ -17,6 +17,7 @@ from typing import NamedTuple
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import (
     AnyPath,
+    check_not_in_use,
     check_size,
     durable_rename,
     file_error,
@@ -122,6 +123,8 @@ def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBa
         moves = [] if unchanged else [(stack.enter_context(staged_file(target, data)), target)]
         if state is not None:
             check_size(apstate, state_file.state_size(state), state_file.MAX_BYTES)
+            # The state is replaced last, when a refusal would come too late to keep the old project.
+            check_not_in_use(apstate)
             digest = _digest(unchanged or data)
             temporary = stack.enter_context(
                 staged_file(apstate, lambda file: state_file.write_state(file, state, digest))
