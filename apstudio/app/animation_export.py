@@ -43,6 +43,7 @@ class AnimationDialog(QDialog):
     def __init__(self, history: range, in_view: range, has_plots: bool, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Export an animation"))
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 48))
         self._history = history
         self.first = QSpinBox(minimum=history[0], maximum=history[-1], value=in_view[0])
         self.last = QSpinBox(minimum=history[0], maximum=history[-1], value=in_view[-1])
@@ -51,7 +52,7 @@ class AnimationDialog(QDialog):
         self.plots.setChecked(has_plots)
         self.plots.setEnabled(has_plots)
         buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
         )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

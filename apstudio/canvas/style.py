@@ -111,6 +111,11 @@ def draw_text(
     painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
 
+def draw_fitted(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
+    """Draw one line of text, in a smaller font if that saves it from being elided."""
+    draw_text(painter, box, text, colour, size=fitting_size(text, box.width(), TEXT_SIZE))
+
+
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
     """Return the largest font size at which the text fits."""
     smallest = _smallest_size()

@@ -204,9 +204,7 @@ class NodeItem(BoxItem):
             style.draw_text(painter, row, count, colours.text, style.RIGHT, bold=True)
             row.adjust(0, 0, -style.text_width(count, bold=True) - 4, 0)
         quiet = blend(colours.faint_text, colours.text, 0.7)
-        subtitle = node.label or _(node.kind.title)
-        size = style.fitting_size(subtitle, row.width(), style.TEXT_SIZE)
-        style.draw_text(painter, row, subtitle, quiet, size=size)
+        style.draw_fitted(painter, row, node.label or _(node.kind.title), quiet)
 
     def _draw_best_matches(self, painter: QPainter, inner: QRectF) -> None:
         colours = style.colours()
@@ -225,7 +223,8 @@ class NodeItem(BoxItem):
             painter.fillRect(bar, bar_colour)
             share = f"{overlap:.0%}"
             style.draw_text(painter, row, share, colours.text, style.RIGHT, 12)
-            style.draw_text(painter, row.adjusted(0, 0, -style.text_width(share, 12), 0), name, colours.text)
+            name_box = row.adjusted(0, 0, -style.text_width(share, 12) - 2, 0)
+            style.draw_fitted(painter, name_box, name, colours.text)
             row.translate(0, _ROW)
 
     def _draw_ports(self, painter: QPainter, with_names: bool = True) -> None:

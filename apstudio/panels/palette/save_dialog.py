@@ -39,7 +39,7 @@ class SaveBlockDialog(QDialog):
             QListWidgetItem(name, self._procedures).setCheckState(state)
         self._procedures.setVisible(bool(procedures))
         buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel, self
         )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

@@ -55,6 +55,8 @@ class UserBlocks(CanvasCommands):
             QFileSystemWatcher([str(folder)], self).directoryChanged.connect(self._refresh)
             if any(folder.iterdir()):
                 self._refresh()
+        # Opening a project drops all tasks, and the first reading of the folder may be among them.
+        document.opened.connect(self._refresh)
 
     def rename(self, file: BlockFile) -> None:
         text, accepted = QInputDialog.getText(self._window, _("Rename the block"), _("Name"), text=file.title)

@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 import apstudio as ap
 from apstudio.canvas.items.annotations import GroupItem
+from apstudio.formats.projects.block_files import save_block
 from apstudio.formats.projects.project_file import dumps
+from apstudio.model.arranging.blocks import create_block_project
 from tests.canvas.hand import LEFT, PLAIN, drag, hold
 
 
@@ -123,3 +125,13 @@ def test_groups_nest_collapse_move_duplicate_and_undo(football):
     while user.document.editor.undo_stack.canUndo():
         user.keys("Ctrl+Z")
     assert (dumps(project), shown()) == (start, {node.id for node in project.nodes})
+
+
+@pytest.fixture
+def saved_block(blocks_folder, football_path):
+    save_block(create_block_project(ap.load(football_path), ["Buffer", "Objects"], "Kept"))
+
+
+def test_a_saved_block_is_listed_in_a_window_that_opens_a_project_at_once(saved_block, user, tiny_path):
+    user.open(tiny_path)
+    user.qtbot.waitUntil(lambda: (user.run.poll(), titles(user.window.docks["palette"])[-1])[1] == "Kept")
