@@ -17,7 +17,7 @@ from apstudio.plots import image_export
 
 _PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 _MAX_FILTER_LENGTH = 100
-_SIZE_COLUMN, _TYPE_COLUMN = 1, 2
+_SIZE_AND_TYPE_COLUMNS = (1, 2)
 _IMPORT_FOLDER_KEY = "import_folder"
 
 
@@ -122,8 +122,11 @@ def complete_translation(dialog: QFileDialog) -> None:
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
     if details := dialog.findChild(QTreeView):
-        details.hideColumn(_SIZE_COLUMN)
-        details.hideColumn(_TYPE_COLUMN)
+        for column in _SIZE_AND_TYPE_COLUMNS:
+            if not details.isColumnHidden(column):
+                details.hideColumn(column)
+                # Qt saves the columns for all programs, so they are shown again before it does.
+                dialog.finished.connect(lambda _result, column=column: details.showColumn(column))
 
 
 def _exec(dialog: QFileDialog) -> list[Path]:
