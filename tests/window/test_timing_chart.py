@@ -192,3 +192,13 @@ def test_a_long_program_is_checked_in_the_background_and_coloured_where_it_is_se
     user.commands["edit.undo"].trigger()
     user.wait()
     assert [problem.line for problem in user.document.problems] == [2002]
+
+
+def test_the_text_scrolls_to_what_is_drawn_in_the_chart(with_program):
+    user = with_program("def main():\n" + "    idle()\n" * 200)
+    editor = user.panel("program").editor
+    chart = ChartUser(user)
+    chart.press("new")
+    chart.fill(name="later")
+    assert editor.firstVisibleBlock().blockNumber() > 150
+    assert chart.view.hasFocus()

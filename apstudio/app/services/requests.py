@@ -16,6 +16,8 @@ class Navigator(QObject):
     """Switch to the workspace with this ID: "design", "debug", "data" or "maps"."""
     location_requested = Signal(object)
     """Show the node, link or program line of this `Problem`."""
+    line_suggested = Signal(int)
+    """Scroll the program to this line, without raising its panel or moving its caret."""
     selection_requested = Signal(object)
     """Select this `Selection` on the canvas and scroll to it."""
     highlight_requested = Signal(object)

@@ -126,6 +126,7 @@ class ProgramPanel(QWidget):
         run.snapshot_changed.connect(self._mark_running_line)
         run.procedure_changed.connect(self._show_procedure)
         navigator.location_requested.connect(self._go_to)
+        navigator.line_suggested.connect(self.editor.scroll_to_line)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):

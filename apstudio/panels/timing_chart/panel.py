@@ -113,6 +113,8 @@ class TimingChartPanel(QWidget):
         """Show a procedure and, unless another is under way, make it the one that Run starts."""
         self._open(name)
         self.view.setFocus()
+        if chart := self.model.chart:
+            self._navigator.line_suggested.emit(chart.header.line)
         if self._run.snapshot.procedure is None:
             self._document.finish_typing()
             self._run.choose_procedure(name)
@@ -157,6 +159,7 @@ class TimingChartPanel(QWidget):
     def _on_selection_changed(self) -> None:
         if statement := self.model.statement:
             self._debugger.caret_line = statement.line
+            self._navigator.line_suggested.emit(statement.line)
         self._highlight_links()
 
     def _highlight_links(self) -> None:
