@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QLabel, QLineEdit, QWidget
 
-from apstudio.app.style import named, plain_label
+from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError, ReadOptions
 from apstudio.i18n import N_, _
 
@@ -41,7 +41,6 @@ _ENCODINGS = {
     "cp932": "Shift JIS",
 }
 _HEADER_ROWS = 30
-_SHOWN_MARKS = 4
 _CONTROLS_PER_ROW = 3
 # Changing one of these options clears the user's choices that depend on it.
 _COLUMN_OPTIONS = ("names", "source", "target", "weight", "sign")
@@ -75,10 +74,12 @@ class ReadOptionsForm(QWidget):
                 widget.hide()
             label.setBuddy(box)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(12)
+            box.setMinimumContentsLength(7)
             box.setPlaceholderText(_("Choose…"))
             box.activated.connect(partial(self._choose, name))
             self._controls[name] = label, box
+            if name == "missing":
+                self._allow_typing_marks(box)
 
     @property
     def options(self) -> ReadOptions:
@@ -104,6 +105,8 @@ class ReadOptionsForm(QWidget):
             box.clear()
             box.addItems([text for text, _value in listed])
             box.setCurrentIndex(_find(listed, value))
+            if edit := box.lineEdit():
+                edit.setCursorPosition(0)
             visible = bool(wanted) and (len(listed) > 1 or value is None)
             for widget in (label, box):
                 self._grid.removeWidget(widget)
@@ -123,8 +126,26 @@ class ReadOptionsForm(QWidget):
                 self._doubt.show()
                 box.setFocus()
 
+    def _allow_typing_marks(self, box: QComboBox) -> None:
+        edit = QLineEdit()
+        box.setLineEdit(edit)
+        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        box.setCompleter(QCompleter(box))
+        box.setToolTip(
+            plain_tooltip(_("Choose the marks of a missing value, or type them with commas between."))
+        )
+        edit.setPlaceholderText(box.placeholderText())
+        edit.editingFinished.connect(partial(self._on_marks_typed, edit))
+
+    def _on_marks_typed(self, edit: QLineEdit) -> None:
+        if edit.isModified():
+            edit.setModified(False)
+            self._set("missing", tuple(filter(None, map(str.strip, edit.text().split(",")))))
+
     def _choose(self, name: str, index: int) -> None:
-        value = self._choices[name][index][1]
+        self._set(name, self._choices[name][index][1])
+
+    def _set(self, name: str, value: object) -> None:
         for dependent in _DEPENDENT.get(name, ()):
             self._chosen.pop(dependent, None)
         self._chosen[name] = value
@@ -137,7 +158,7 @@ def _find(choices: Choices, value: object) -> int:
 
 def _format_value(value: object) -> str:
     if isinstance(value, tuple):
-        value = ", ".join(value[:_SHOWN_MARKS]) + "…" * (len(value) > _SHOWN_MARKS)
+        value = ", ".join(value)
     return str(value or _("None"))
 
 

@@ -232,3 +232,13 @@ def test_the_animals_example_scores_an_imported_table(user, football_path, publi
     user.choose("score", "procedure")
     user.press("run.run")
     assert "{'decoded': 1.0, 'named': 1.0}" in user.output
+
+
+def test_marks_of_missing_values_can_be_typed(user):
+    preview_pasted(user, "name\tmass\ncat\t9999\nhen\tlost\nemu\t40\n")
+    edit = user.find(QComboBox, "table_import", "missing").lineEdit()
+    edit.selectAll()
+    QTest.keyClicks(edit, "9999, lost\r")
+    user.wait()
+    accept(user)
+    assert user.document.project.tables["table"].rows == (("cat", ""), ("hen", ""), ("emu", "40"))
