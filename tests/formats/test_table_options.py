@@ -162,3 +162,11 @@ def test_the_uci_tables(public_data):
         table = ap.read_table(folder / name)
         found = len(table.rows), len(table.columns), sum(row.count("") for row in table.rows)
         assert found == (expected["rows"], expected["columns"], expected["missing_cells"]), name
+
+
+def test_r_writes_row_names_with_commas_and_text_last(tmp_path):
+    (path := tmp_path / "pets.csv").write_text('"legs","coat"\n"cat",4,"fur"\n"hen",2,"down"\n')
+    assert ap.read_table(path).objects() == [
+        ("cat", ["legs=4", "coat=fur"]),
+        ("hen", ["legs=2", "coat=down"]),
+    ]

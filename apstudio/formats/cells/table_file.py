@@ -189,12 +189,13 @@ class _TableParser:
             return False
         if all(map(str.isdecimal, names)):
             return True
-        # The last column of a table that merely has a short header holds features, not measurements.
-        ends_in_values = all(is_number(row[-1]) or is_yes_or_no(row[-1]) for row in body.values())
-        is_spaced = self._options.separator in (" ", "\t")
-        return header[0].casefold() not in NAME_HEADERS and (
-            is_spaced or (ends_in_values and self._sheet.quoted)
+        # A table that merely has a short header holds lists of features, not measurements.
+        has_values = len(header) > 2 or any(
+            all(is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in column)
+            for column in zip(*body.values(), strict=True)
         )
+        is_spaced = self._options.separator in (" ", "\t")
+        return header[0].casefold() not in NAME_HEADERS and (is_spaced or (has_values and self._sheet.quoted))
 
     def _check_row_widths(self, header: list[str], body: Rows, used: list[int]) -> None:
         """Refuse a cell with no header. It is the sign of a split cell, a title or a list of features."""

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 import apstudio as ap
 from apstudio.cli.maps import app
 from apstudio.formats.cells.options import AmbiguityError
-from apstudio.networks.maps.files import import_maps, import_pasted
+from apstudio.networks.maps.files import NotAMapError, import_maps, import_pasted
 
 FARM = {("Rain", "Crops", 0.5), ("Crops", "Price", -1)}
 SIGNED = {("Rain", "Crops", 1), ("Crops", "Price", -1)}
@@ -160,3 +160,17 @@ def test_the_files_that_were_misread(public_data):
             (found,) = import_maps(public_data / "imports" / name).maps
             assert found.concepts == expected["concepts"], name
             assert set(found.named_links()) == set(map(tuple, expected["links"])), name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,height,ill\n31,170,1\n45,182,0\n52,165,1\n28,158,0\n",
+        "today,tomorrow\n" + "rain,sun\nsun,sun\nsun,rain\n" * 3,
+        "a,x,y\n0.5,0.1,a\n0.2,0.7,b\n0.9,0.3,a\n0.4,0.6,b\n",
+    ],
+)
+def test_a_narrow_table_of_observations_is_no_list_of_links(tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.raises(NotAMapError):
+        import_maps(path)

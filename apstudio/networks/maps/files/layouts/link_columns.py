@@ -129,12 +129,16 @@ def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
     others = [strengths, *map(table.body.column, table.unassigned())]
     if not causes or not all(causes) or not all(weights.mostly(spell_out_signs(each)) for each in others):
         return False
+    # A table of observations repeats its rows, but a list gives each link once.
+    if len(set(zip(causes, effects, strict=True))) * 2 < len(causes):
+        return False
     ends = set(map(plain_id, causes + effects))
     if not all(map(str.isdecimal, ends)):
         # Any table of two texts and a number looks the same, but there the columns share no names.
         chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
-        return (chained or ("weight" in table.roles and not table.header_row)) and not weights.mostly(effects)
-    if len(others) > 1 or ends <= {"0", "1"}:
+        has_names = not weights.mostly(effects) and not weights.mostly(causes)
+        return (chained or ("weight" in table.roles and not table.header_row)) and has_names
+    if len(others) > 1 or ends <= {"0", "1"} or (table.header_row and set(causes).isdisjoint(effects)):
         return False
     if not all(strengths) if "weight" in table.roles else table.header_row:
         return False
