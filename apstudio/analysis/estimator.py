@@ -76,6 +76,7 @@ class Classifier:
         self.classes_ = np.unique(labels[dataset.origins])
         self.n_features_in_ = len(table) if isinstance(table, dict) else table.shape[1]
         self._names = list(table) if isinstance(table, dict) else [f"x{at}" for at in range(table.shape[1])]
+        self._has_names = isinstance(table, dict)
         self._simulation: Simulation | None = None
         return self
 
@@ -102,8 +103,12 @@ class Classifier:
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
-        """Return the share of the examples that are answered with their class."""
-        return float(np.average(self.predict(X) == _as_labels(y), weights=sample_weight))
+        """Return the share of the examples that are answered with their class, among those that have one."""
+        predicted = self.predict(X)
+        labels = _as_labels(y)
+        known = Dataset.labelled(data.Rows({"answer": predicted}), labels).origins
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(predicted[known] == labels[known], weights=weights))
 
     def explain(self, X: Any, index: int = 0) -> Evidence:  # noqa: N803
         """Return which cells or pixels of one example spoke for the answer, and which for the runner-up."""
@@ -141,8 +146,11 @@ class Classifier:
         self._check_fitted()
         table, kinds = _as_table(examples), self.model_.columns
         if isinstance(table, dict):
-            if isinstance(examples, Sequence) and not table.keys().isdisjoint(kinds):
-                return data.record_rows(examples, kinds)
+            if isinstance(examples, Sequence) and table and table.keys() <= set(self._names):
+                # Dicts may leave out their missing cells. Beside an unknown key, that may be a misspelling.
+                table = {name: [None] * len(examples) for name in kinds} | table
+            elif not self._has_names and len(table) == len(self._names) and table.keys().isdisjoint(kinds):
+                table = dict(zip(self._names, table.values(), strict=True))
             return data.column_rows(table, kinds)
         if table.ndim != 2 or not kinds:
             return data.array_inputs(table)

@@ -158,6 +158,8 @@ def predict(
             table = _read_table(source, replace(read_options, missing=read_options.missing or ())).table
             inputs = model.table_inputs(table)
         predicted = model.predict(inputs, progress).names
+    if warning := model.range_warning(inputs):
+        console.print_error(f"{source}: {warning}")
     if out:
         files.write_predictions(out, table, predicted)
     else:
@@ -189,7 +191,8 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
             if target is None:
                 message = _("Name the column to predict with --target. The columns are {columns}.")
                 raise DataError(message.format(columns=join_names(table.columns, 30)))
-            data.require_columns([target, *kinds], table.columns)
+            found = data.match_columns([target, *kinds], table.columns)
+            target, kinds = found[target], {found[name]: kind for name, kind in kinds.items()}
             dataset = data.table_dataset(table, target, {**data.guess_kinds(table, reading.kinds), **kinds})
             if guessed := [name for name in dataset.ignored if name not in kinds]:
                 message = _(
@@ -211,8 +214,7 @@ def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
         if not isinstance(dataset.inputs, Rows):
             raise DataError(_("This structure takes pictures, not rows of a table."))
         table = _read_table(path, options).table
-        kinds = {**dict.fromkeys(table.columns, "ignored"), **dataset.inputs.kinds}
-        return data.table_dataset(table, dataset.target, kinds)
+        return data.held_out_dataset(table, dataset.target, dataset.inputs.kinds)
 
 
 @contextmanager

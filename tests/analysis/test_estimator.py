@@ -55,3 +55,22 @@ model = ap.Classifier().fit([{"x": x} for x in range(30)], [x > 14 for x in rang
 print(*model.predict([{"x": 2}, {"x": 28}]))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False True\n"
+
+
+def test_the_keys_of_dicts_are_matched_or_refused():
+    records, y = [{0: x % 3, "Mass": x % 7} for x in range(60)], [x % 3 for x in range(60)]
+    model = ap.Classifier(neurons=2048).fit(records, y)
+    assert model.score(records, y) == 1
+    assert model.predict([{0: 2}]).tolist() == model.predict([{0: 2, "mass": 3}]).tolist() == [2]
+    with pytest.raises(ValueError, match="no column “Mass”"):
+        model.predict([{0: 2, "weight": 3}])
+
+
+def test_missing_classes_of_pandas_are_left_out_of_fit_and_score():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"x": pd.array([None, *[0, 1] * 20], "Int64")})
+    y = pd.Series([None, *"ab" * 20], dtype="string")
+    model = ap.Classifier(neurons=2048).fit(frame.to_numpy(object), y)
+    assert (model.classes_.tolist(), model.score(frame, y)) == (["a", "b"], 1)
+    with pytest.raises(ValueError, match="41 examples but 1 labels"):
+        model.score(frame, ["a"])

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, get_args
@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError, did_you_mean
-from apstudio.formats.cells.headers import is_number
 from apstudio.formats.cells.options import MISSING_MARKS
 from apstudio.i18n import _
-from apstudio.model.cell_values import column_values, fold_case
+from apstudio.model.cell_values import fold_case
 from apstudio.model.tables import Table
+from apstudio.networks.learning.quantities import is_quantity, parse_quantities
 from apstudio.texts import join_names, normalize_number, truncate
 
 ColumnKind: TypeAlias = Literal["number", "category", "ignored"]
@@ -25,13 +25,14 @@ COLUMN_KINDS = get_args(ColumnKind)
 Indices: TypeAlias = NDArray[np.int64]
 
 MAX_CLASSES = 1000
+MAX_SIDE = 48
+"""Picture files are scaled down to this many pixels a side, so that a neuron's window sees a whole detail."""
 
 _SAMPLE_CELLS = 2000
 _NEARLY_ALL = 0.9
 _FEW_VALUES = 10
 _ID_HEADER = re.compile(r"(?i:(^|[\W_])(id|ид|номер)($|[\W_])|^(no\.?|index|key|row|код|#)$|№)|[a-z]I[dD]$")
 _TARGET_HEADERS = ("class", "target", "label", "класс", "метка")
-_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _ZERO_FRACTION = re.compile(r"(-?\d+)[.,]0+")
 
 
@@ -146,12 +147,17 @@ class Dataset:
 
 
 def _class_order(name: str) -> tuple[float, str]:
-    number = _parse_number(name)
-    return (math.inf if math.isnan(number) else number), name
+    with suppress(ValueError):
+        if math.isfinite(number := float(normalize_number(name))):
+            return number, name
+    return math.inf, name
 
 
 def is_missing(cell: Any) -> bool:
-    return cell is None or cell != cell or cell == ""
+    try:
+        return bool(cell is None or cell != cell or cell == "")
+    except TypeError:
+        return True  # pandas' NA has no truth value.
 
 
 def cell_text(cell: Any) -> str:
@@ -166,6 +172,15 @@ def category_key(text: str) -> str:
     """Return what the spellings of one category have in common, such as Red and red, or 4.0 and 4."""
     whole = _ZERO_FRACTION.fullmatch(text)
     return whole[1] if whole else fold_case(unicodedata.normalize("NFC", text.strip()))
+
+
+def unify_spellings(cells: Sequence[str]) -> list[str]:
+    """Return each cell in the commonest spelling of its category."""
+    spellings: dict[str, str] = {}
+    usual = {
+        cell: spellings.setdefault(category_key(cell), cell) for cell, _n in Counter(cells).most_common()
+    }
+    return [usual[cell] for cell in cells]
 
 
 def guess_target(table: Table) -> str:
@@ -198,7 +213,7 @@ def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> 
 
 
 def _holds_numbers(counts: Counter[str]) -> bool:
-    numerals = [count for text, count in counts.items() if not math.isnan(_parse_number(text))]
+    numerals = [count for text, count in counts.items() if is_quantity(text)]
     # A few notes such as "<5" or "none" do not turn a column of measurements into categories.
     return sum(numerals) >= counts.total() * (_NEARLY_ALL if len(numerals) >= _FEW_VALUES else 1)
 
@@ -220,12 +235,16 @@ def table_dataset(table: Table, target: str, kinds: Mapping[str, str] | None = N
     classes = columns.pop(target)
     known = kinds if kinds and kinds.keys() >= columns.keys() else {**guess_kinds(table), **(kinds or {})}
     chosen = {name: known[name] for name in columns}
-    spellings: dict[str, str] = {}
-    usual = {
-        cell: spellings.setdefault(category_key(cell), cell) for cell, _n in Counter(classes).most_common()
-    }
-    dataset = Dataset.labelled(column_rows(columns, chosen), map(usual.get, classes), target)
+    dataset = Dataset.labelled(column_rows(columns, chosen), unify_spellings(classes), target)
     return replace(dataset, ignored=tuple(name for name, kind in chosen.items() if kind == "ignored"))
+
+
+def held_out_dataset(table: Table, target: str, kinds: Mapping[str, str]) -> Dataset:
+    """Return the rows of a test table, with the columns that `kinds` gives for the training table."""
+    used = {name: kind for name, kind in kinds.items() if kind != "ignored" and name != target}
+    renamed = {found: name for name, found in match_columns([target, *used], table.columns).items()}
+    table = replace(table, columns=tuple(renamed.get(name, name) for name in table.columns))
+    return table_dataset(table, target, dict.fromkeys(table.columns, "ignored") | used)
 
 
 def table_rows(table: Table, kinds: Mapping[str, str]) -> Rows:
@@ -246,10 +265,10 @@ def column_rows(columns: Mapping[str, Any], kinds: Mapping[str, str]) -> Rows:
     used = {name: kind for name, kind in kinds.items() if kind != "ignored"}
     if not used:
         raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
-    require_columns(used, columns)
+    cells = {name: columns[found] for name, found in match_columns(used, columns).items()}
     return Rows(
         {
-            name: _number_column(name, columns[name]) if kind == "number" else _text_column(columns[name])
+            name: _number_column(name, cells[name]) if kind == "number" else _text_column(cells[name])
             for name, kind in used.items()
         }
     )
@@ -264,6 +283,27 @@ def array_inputs(array: NDArray[Any]) -> Inputs:
     columns = {f"x{index}": cells for index, cells in enumerate(array.T)}
     is_numeric = array.dtype.kind in "biuf"
     return column_rows(columns, {n: "number" if is_numeric else guess_kind(n, c) for n, c in columns.items()})
+
+
+def match_columns(wanted: Collection[str], present: Collection[str]) -> dict[str, str]:
+    """Return the present column for each wanted one, or raise `DataError`.
+
+    Case, spaces, dots and underscores may differ, as they do after R or pandas, if only one column fits.
+    """
+    spare: dict[str, list[str]] = {}
+    exact = set(present)
+    for name in exact.difference(wanted):
+        spare.setdefault(_header_key(name), []).append(name)
+    matches = {}
+    for name in wanted:
+        alike = [] if name in exact else spare.pop(_header_key(name), [])
+        matches[name] = alike[0] if len(alike) == 1 else name
+    require_columns(matches.values(), present)
+    return matches
+
+
+def _header_key(name: str) -> str:
+    return re.sub(r"[\s._]+", " ", name).strip().casefold()
 
 
 def require_columns(wanted: Iterable[str], present: Iterable[str]) -> None:
@@ -307,24 +347,10 @@ def _parse_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
         return np.asarray(cells, np.float64)
     with suppress(ValueError, TypeError):
         return np.array([math.nan if cell == "" else cell for cell in cells], np.float64)
-    # Decimal commas and separators of thousands can be told apart only by the whole column.
     texts = list(map(cell_text, cells))
-    numerals = list(filter(is_number, set(texts)))
-    values = dict(zip(numerals, column_values(numerals), strict=True))
-    doubtful = [text for text in numerals if values[text] == text and _THOUSANDS_OR_FRACTION.fullmatch(text)]
-    if 0 < len(doubtful) < len(numerals):
-        message = _(
-            "In the column “{name}”, the comma in “{text}” may separate thousands or decimals. "
-            "Save the numbers without separators of thousands, and with a decimal point."
-        )
-        raise DataError(message.format(name=truncate(name, 60), text=min(doubtful)))
-    return np.array([_parse_number(values.get(text, text)) for text in texts], np.float64)
-
-
-def _parse_number(cell: Any) -> float:
-    if not isinstance(cell, str):
-        return float(cell)
-    with suppress(ValueError):
-        return float(normalize_number(cell)) if is_number(cell) else math.nan
-    value = column_values([cell])[0]
-    return value if isinstance(value, int | float) else math.nan
+    try:
+        values = parse_quantities(set(texts))
+    except ValueError as error:
+        message = _("The column “{name}” cannot be read as numbers.").format(name=truncate(name, 60))
+        raise DataError(f"{message} {error}") from None
+    return np.array([values[text] for text in texts], np.float64)

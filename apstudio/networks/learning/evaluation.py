@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import validate_integer
 from apstudio.model.project import Project
 from apstudio.networks.learning.arrays import stratified_folds
+from apstudio.networks.learning.copies import find_originals
 from apstudio.networks.learning.data import DataError, Dataset, Indices, category_key
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
@@ -90,13 +91,15 @@ def evaluate(
 ) -> Evaluation:
     """Measure a structure as it is wired, on `test` or else by stratified cross-validation.
 
-    Each fold is trained from scratch, with its own scales and automatic settings.
+    Each fold is trained from scratch, with its own scales and automatic settings. Copies of an example
+    share a fold.
     """
     dataset.check_learnable()
     encoder = Encoder(Pathway(project.copy(), classifier), state)
     if test is None:
-        count = min(validate_integer("folds", folds, 2, MAX_FOLDS), len(dataset))
-        held_out, fold_of = dataset, stratified_folds(dataset.labels, count, project.seed)
+        originals, copy_of = np.unique(find_originals(dataset), return_inverse=True)
+        count = min(validate_integer("folds", folds, 2, MAX_FOLDS), len(originals))
+        held_out, fold_of = dataset, stratified_folds(dataset.labels[originals], count, project.seed)[copy_of]
     else:
         count, held_out, fold_of = 1, _with_classes_of(dataset, test), np.zeros(len(test), np.int64)
     predicted, leads = np.empty(len(held_out), np.int64), np.empty(len(held_out))

@@ -39,6 +39,11 @@ class Evidence:
     heat: NDArray[np.float64] | None = None
     """The weight of each pixel of a picture."""
 
+    def with_values(self, texts: Mapping[str, str]) -> "Evidence":
+        """Return the evidence with these texts by column, such as a date in place of its number."""
+        cells = tuple(cell._replace(value=texts.get(cell.column, cell.value)) for cell in self.cells)
+        return replace(self, cells=cells)
+
 
 def cell_evidence(predict: Predict, row: Rows, scales: Mapping[str, ColumnScale]) -> Evidence:
     evidence, lead_lost = _compare_with(predict, row)

@@ -20,12 +20,10 @@ from apstudio.formats.files import AnyPath, check_size, file_error, open_for_rea
 from apstudio.i18n import _
 from apstudio.model.cell_values import column_values
 from apstudio.model.tables import Table, unused_names
-from apstudio.networks.learning.data import DataError, Dataset, Inputs, Pictures, array_inputs
+from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, array_inputs
 from apstudio.networks.learning.progress import Progress
 
 MAX_ARRAY_BYTES = 4 * 10**9
-MAX_SIDE = 48
-"""Picture files are scaled down to this many pixels a side, so that a neuron's window sees a whole detail."""
 
 _PICTURE_SUFFIXES = (
     ".png",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -23,6 +24,7 @@ from apstudio.networks.learning.row_scales import ColumnScale, RowScales
 from apstudio.networks.learning.weights import Answers, ClassWeights
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState
+from apstudio.texts import join_names
 
 
 class ModelHost(Protocol):
@@ -68,13 +70,29 @@ class Model:
         """The classes in the order in which they were first taught."""
         return self._weights.classes
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, ColumnKind]:
         return {name: scale.kind for name, scale in self._scales.items()}
 
     def categories(self, column: str) -> list[str]:
         """Return the values that a column had in training, commonest first. A column of numbers has none."""
         return self._scales[column].values if self._scales[column].kind == "category" else []
+
+    def range_warning(self, inputs: Inputs) -> str:
+        """Return a sentence on the columns whose numbers all lie outside the training range, or "".
+
+        That is the sign of another unit or notation.
+        """
+        outside = []
+        for name, cells in inputs.columns.items() if isinstance(inputs, Rows) else ():
+            scale = self._scales[name]
+            if scale.kind != "number" or not scale.values:
+                continue
+            is_inside = (cells >= scale.values[0]) & (cells <= scale.values[-1])
+            if not is_inside.any() and not np.isnan(cells).all():
+                outside.append(name)
+        message = _("Outside the training range, so taken as its nearest end: {columns}")
+        return message.format(columns=join_names(outside, 3)) if outside else ""
 
     @property
     def picture_shape(self) -> tuple[int, ...] | None:

@@ -13,7 +13,7 @@ from apstudio.model.actions import Action, Neurons
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.arrays import pack_json, random_integers, require, unpack_json
 from apstudio.networks.learning.coder import Coder, Coding
-from apstudio.networks.learning.data import DataError, Dataset, Inputs, Pictures
+from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures
 from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.runtime.explanation import Cause, Explanation
@@ -58,7 +58,11 @@ class PictureFeatures:
             raise DataError(_("This structure takes pictures, not rows of a table."))
         if inputs.pixels.shape[1:3] != self.mean.shape[:2]:
             message = _("The picture is {given[1]}×{given[0]} pixels, but the coder takes {own[1]}×{own[0]}.")
-            raise DataError(message.format(given=inputs.pixels.shape[1:3], own=self.mean.shape))
+            if max(inputs.pixels.shape[1:3]) == MAX_SIDE:
+                message += " " + _("Larger pictures are first scaled down to {side} pixels a side.")
+            raise DataError(
+                message.format(given=inputs.pixels.shape[1:3], own=self.mean.shape, side=MAX_SIDE)
+            )
         return inputs.pixels
 
     def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 
 from apstudio.i18n import _
 from apstudio.model.tables import Table
-from apstudio.networks.learning.data import Dataset, Inputs, Pictures
+from apstudio.networks.learning.data import Dataset, Inputs, Pictures, match_columns
 from apstudio.panels.learn.views.grid import THUMBNAIL_SIZE, GridColumn
 from apstudio.panels.learn.views.pictures import Pixels, ValueRange, picture_image
 
@@ -31,6 +31,13 @@ class Examples:
 
     def picture(self, index: int) -> tuple[Pixels, ValueRange] | None:
         return (self.inputs.pixels[index], self.value_range) if isinstance(self.inputs, Pictures) else None
+
+    def texts(self, index: int) -> dict[str, str]:
+        """Return an example's cells as its table has them, by the inputs' columns."""
+        if not self.table or isinstance(self.inputs, Pictures):
+            return {}
+        cells = dict(zip(self.table.columns, self.table.rows[self.origins[index]], strict=True))
+        return {name: cells[found] for name, found in match_columns(self.inputs.columns, cells).items()}
 
     def columns(self, added: Sequence[GridColumn] = (), skipped: str | None = None) -> list[GridColumn]:
         """Return the grid's columns: the example's number, the `added` ones, and its cells or file name."""

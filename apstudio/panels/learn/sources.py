@@ -26,6 +26,7 @@ from apstudio.networks.learning.data import (
     guess_kinds,
     guess_target,
     table_dataset,
+    unify_spellings,
 )
 from apstudio.networks.learning.files import is_picture_source, read_dataset, read_test_dataset
 from apstudio.panels.learn.examples import Examples, table_columns
@@ -66,7 +67,7 @@ class TableData:
         if target not in self.kinds:
             return Counter()
         column = self.table.columns.index(target)
-        return Counter(filter(None, (row[column] for row in self.table.rows)))
+        return Counter(unify_spellings([row[column] for row in self.table.rows if row[column]]))
 
     def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
         check_readable(self)

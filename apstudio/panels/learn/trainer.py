@@ -16,12 +16,12 @@ from apstudio.i18n import _
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.changes import Change, NodeChange, SettingChange
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import ColumnKind, Dataset, Rows
+from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, held_out_dataset
 from apstudio.networks.learning.structure import add_structure, set_columns
 from apstudio.panels.learn.controller import LearnController, coded_columns
 from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.job import Job, JobRunner
-from apstudio.panels.learn.sources import ArrayData, Data, TableData, record_source
+from apstudio.panels.learn.sources import ArrayData, Data, TableData, check_readable, record_source
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 from apstudio.simulation.simulation import Simulation
@@ -45,6 +45,9 @@ class Experiment(NamedTuple):
     def test_dataset(self) -> Dataset | None:
         if self.folds:
             return None
+        if isinstance(self.test, TableData):
+            check_readable(self.test)
+            return held_out_dataset(self.test.table, self.target, self.kinds)
         if self.test:
             return self.test.to_dataset(self.target, self.kinds)
         return self.data.test if isinstance(self.data, ArrayData) else None

@@ -114,3 +114,40 @@ def test_npz_files(tmp_path):
         np.savez(path, **arrays)
         with pytest.raises(ap.FileError, match=message):
             files.read_dataset(path)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["(1.2)", "3", "(0.5)"], [-1.2, 3, -0.5]),
+        (["1 250,50 ₽", "(980,00 ₽)", "7 руб."], [1250.5, -980, 7]),
+        (["$1,250", "-$980", "$(5.50)"], [1250, -980, -5.5]),
+        (["12,5%", "−3 %", "100%"], [0.125, -0.03, 1]),
+        (["2020-01-01", "02.07.2020", "2021-01-01 00:00:00"], [2020, 2020.5, 2021]),
+        (["01/01/2020", "07/02/2020", "12/31/2020"], [2020, 2020.5, 2020 + 365 / 366]),
+    ],
+)
+def test_amounts_and_dates_are_numbers(cells, numbers):
+    given = table(x=cells)
+    assert data.table_rows(given, data.guess_kinds(given)).columns["x"].tolist() == pytest.approx(numbers)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"), [(["$5", "€5"], "one currency"), (["01/02/2020", "03/04/2020"], "day or the month")]
+)
+def test_amounts_and_dates_with_two_readings_are_refused(cells, message):
+    with pytest.raises(ap.Error, match=message):
+        data.table_rows(table(x=cells), {"x": "number"})
+
+
+def test_columns_are_found_in_another_spelling_unless_two_fit():
+    kinds = {"Petal width": "number", "a": "number", "A": "number"}
+    given = table(A=[1], a=[2], petal_Width=[3], KIND=["rose"])
+    assert data.table_rows(given, kinds).record(0) == {"Petal width": 3, "a": 2, "A": 1}
+    assert data.held_out_dataset(given, "kind", kinds).classes == ("rose",)
+    for columns in (
+        {"A": [1], "petal_width": [3]},
+        {"A": [1], "a": [2], "petal_width": [3], "Petal.Width": [4]},
+    ):
+        with pytest.raises(ap.Error, match="There is no column"):
+            data.table_rows(table(**columns), kinds)

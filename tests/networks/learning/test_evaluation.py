@@ -7,6 +7,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks.learning import data
+from apstudio.networks.learning.copies import find_originals
 from apstudio.networks.learning.evaluation import evaluate
 from apstudio.networks.learning.training import train
 from tests.networks.learning.samples import bars, parcels, structure
@@ -78,3 +79,20 @@ def test_the_heat_of_a_picture_lies_on_its_bar():
     assert model.score(pictures, labels) > 0.9
     heat, bar = model.explain(pictures).heat, pictures[0] == 250
     assert heat[bar].mean() > 3 * abs(heat[~bar]).mean()
+
+
+def test_copies_of_a_row_do_not_leak_into_its_test():
+    project, dataset = structure(parcels(120))
+    noise = replace(dataset, labels=np.random.default_rng(1).permutation(np.arange(120) % 3))
+    result = evaluate(project, noise.take(np.tile(np.arange(120), 3)))
+    assert (result.folds.reshape(3, -1) == result.folds[:120]).all()
+    assert result.accuracy < 0.45
+
+
+def test_repeated_pictures_are_copies_but_rows_that_agree_by_chance_are_not():
+    pictures, labels = bars(30)
+    twice = data.Dataset.labelled(data.Pictures(pictures), labels).take(np.arange(60) % 30)
+    assert find_originals(twice).tolist() == [*range(30)] * 2
+    answers = np.random.default_rng(1).integers(0, 2, (200, 6))
+    survey = data.Dataset.labelled(data.array_inputs(answers), answers[:, 0])
+    assert find_originals(survey).tolist() == [*range(200)]

@@ -259,3 +259,22 @@ def test_an_edited_table_is_learned_as_edited_and_other_data_gets_its_own_struct
     user.choose("Class", "learn", "classifier")
     user.wait()
     assert label(user, "summary") == "plants: 90 rows"
+
+
+def test_a_spreadsheet_with_dates_and_percentages_is_shown_as_it_was_written(user, tmp_path):
+    rows = [
+        f"{day:02}.03.2024;{day % 2 * 50 + day},5%;{('paid', 'Late', 'Paid', 'Late')[day % 4]}"
+        for day in range(1, 29)
+    ]
+    (path := tmp_path / "bills.csv").write_text("\n".join(["Bills", "", "day;share;state", *rows]))
+    user.drop(path)
+    assert "above row 3" in label(user, "notes")
+    assert [count for _name, count in cells(user.find(QTableView, "learn", "classes"))] == ["14", "14"]
+    press(user, "start")
+    open_tab(user, 3)
+    (new := tmp_path / "new.csv").write_text("Share;Day\n70;05.03.2024\n")
+    user.drop(new, on=user.panel("learn"))
+    assert label(user, "warning").endswith("nearest end: share")
+    click_cell(user, user.find(QTableView, "learn", "predictions", "rows"), 0, 1)
+    shown = cells(user.find(QTableView, "learn", "evidence", "cells"))
+    assert sorted(row[:2] for row in shown) == [["day", "05.03.2024"], ["share", "70"]]

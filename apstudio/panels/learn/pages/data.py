@@ -21,7 +21,7 @@ from apstudio import theme
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import ReadOptionsForm
 from apstudio.app.services import Navigator
-from apstudio.app.style import faded, icon, named, plain_tooltip
+from apstudio.app.style import faded, icon, named, plain_label, plain_tooltip
 from apstudio.app.widgets import Index, create_flat_tree, tool_button
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
@@ -57,6 +57,7 @@ class DataPage(QWidget):
     def __init__(self, navigator: Navigator, controller: LearnController) -> None:
         super().__init__()
         self._navigator, self._controller = navigator, controller
+        self._looks: dict[str, object] = {}
         self._columns = create_flat_tree("columns", 2)
         self._columns.setHeaderLabels([_("Column"), _("Kind")])
         self._columns.headerItem().setToolTip(
@@ -74,6 +75,8 @@ class DataPage(QWidget):
         self._form = ReadOptionsForm(_READ_OPTIONS)
         self._right = QVBoxLayout()
         self._right.addWidget(self._form)
+        self._notes = named(plain_label(role="help", wrap=True), "notes")
+        self._right.addWidget(self._notes)
         self._right.addWidget(self._rows, 1)
         self._right.addWidget(self._gallery, 1)
         import_help = _("Keep the table in the project for the program to read, without learning from it.")
@@ -111,6 +114,8 @@ class DataPage(QWidget):
         self._form.setVisible(bool(preview and not (preview.reading and preview.reading.kinds)))
         if preview:
             self._form.show_options(preview.options, preview.choices, preview.doubt)
+        self._notes.setText(" ".join(preview.reading.notes) if preview and preview.reading else "")
+        self._notes.setVisible(bool(self._notes.text()))
         columns, rows = data.grid() if data else ((), ())
         has_pictures = isinstance(data, ArrayData) and data.has_pictures
         self._rows.show_rows(columns, () if has_pictures else rows)
@@ -120,6 +125,7 @@ class DataPage(QWidget):
             thumbnail = partial(data.examples.thumbnail, size=Gallery.PICTURE_SIZE)
             self._gallery.show_pictures(GridColumn("", data.class_of, picture=thumbnail), rows)
         self._columns.clear()
+        self._looks.clear()
         self._columns.addTopLevelItems([QTreeWidgetItem([name]) for name in self._controller.kinds])
         self._columns.setVisible(bool(self._controller.kinds))
 
@@ -128,8 +134,11 @@ class DataPage(QWidget):
         arrow, flag = icon("menu-down"), icon("bullseye-arrow", colours.accent)
         with QSignalBlocker(self._columns):
             for row, (name, kind) in enumerate(controller.kinds.items()):
-                if item := self._columns.topLevelItem(row):
-                    is_target = name == controller.target
+                is_target = name == controller.target
+                look = kind, is_target, colours
+                # Restyling thousands of unchanged columns would hold up the window.
+                if self._looks.get(name) != look and (item := self._columns.topLevelItem(row)):
+                    self._looks[name] = look
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                     item.setText(1, _("To predict") if is_target else _(_KINDS[kind]))
                     item.setData(1, Qt.ItemDataRole.UserRole, kind)
@@ -158,4 +167,5 @@ class DataPage(QWidget):
                 combo.showPopup()
 
     def _on_kind_chosen(self, item: QTreeWidgetItem) -> None:
+        self._looks.pop(item.text(0), None)
         self._controller.set_kind(item.text(0), item.data(1, Qt.ItemDataRole.UserRole))

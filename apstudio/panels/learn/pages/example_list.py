@@ -62,7 +62,9 @@ class ExampleList(QObject):
 
         def show(evidence: "Evidence") -> None:
             if self._shown is shown:
-                self.evidence.show_evidence(evidence, examples.picture(index))
+                self.evidence.show_evidence(
+                    evidence.with_values(examples.texts(index)), examples.picture(index)
+                )
 
         self._tasks.compute(self, lambda: explain(examples.inputs, index), show, self.evidence.show_message)
         self._player.play(examples.inputs, index)

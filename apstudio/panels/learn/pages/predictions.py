@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs
+from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
@@ -88,6 +89,8 @@ class PredictionsPage(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 4, 6, 2)
         column.addLayout(buttons)
+        self._warning = named(plain_label(role="notice", wrap=True), "warning")
+        column.addWidget(self._warning)
         column.addWidget(splitter, 1)
         live.changed.connect(self._on_model_changed)
         self._clear()
@@ -108,6 +111,7 @@ class PredictionsPage(QWidget):
     def _clear(self) -> None:
         self._predictions = None
         self._export.setEnabled(False)
+        self._warning.hide()
         self._examples.clear()
         self._examples.evidence.show_message(
             _("Open or drop a table with the same columns, or new pictures.")
@@ -125,6 +129,8 @@ class PredictionsPage(QWidget):
         text = _("Answers for “{name}”: {count:,}")
         self._examples.caption.setText(text.format(name=source_title(predictions.source), count=len(rows)))
         self._export.setEnabled(True)
+        self._warning.setText(predictions.model.range_warning(examples.inputs))
+        self._warning.setVisible(bool(self._warning.text()))
 
     def _choose_and_export(self) -> None:
         if predictions := self._predictions:

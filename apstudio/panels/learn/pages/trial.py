@@ -185,7 +185,10 @@ class TrialPage(QWidget):
             self._note.setText(
                 _("Never seen, so taken as missing: {values}").format(values=join_names(unknown, 3))
             )
-        return record_rows([record], model.columns) if any(record.values()) else None
+        rows = record_rows([record], model.columns)
+        if not unknown:
+            self._note.setText(model.range_warning(rows))
+        return rows if any(record.values()) else None
 
     def _explain(self) -> None:
         if not self.isVisible():
