@@ -167,7 +167,7 @@ def test_the_files_that_were_misread(public_data):
     [
         "age,height,ill\n31,170,1\n45,182,0\n52,165,1\n28,158,0\n",
         "today,tomorrow\n" + "rain,sun\nsun,sun\nsun,rain\n" * 3,
-        "a,x,y\n0.5,0.1,a\n0.2,0.7,b\n0.9,0.3,a\n0.4,0.6,b\n",
+        "a,b,y\n" + "".join(f"0.{at},0.{9 - at},{'ab'[at % 2]}\n" for at in range(1, 9)),
     ],
 )
 def test_a_narrow_table_of_observations_is_no_list_of_links(tmp_path, text):

@@ -122,6 +122,8 @@ def _read_by_shape(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     except NotAMapError:
         names = findings.options.names
         last = cells.find_label_column(names) if names else cells.used_columns()[-1]
+        if len(set(labels := list(filter(None, cells.column(last))))) * 2 < len(labels):
+            raise  # These are the classes of a table, not the names of concepts.
         moved = replace(findings, options=replace(findings.options, names=names and "1"), used={})
         if matrix := labelled_matrix(cells.with_column_first(last), moved):
             findings.record(**moved.used | {"names": str(last + 1)})
