@@ -31,7 +31,7 @@ from apstudio.cli.read_options import with_read_options
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.expert_groups import assign_groups
+from apstudio.networks.maps.expert_groups import assign_groups, read_groups
 from apstudio.networks.maps.formatting import (
     describe_loops,
     describe_metrics,
@@ -44,7 +44,7 @@ from apstudio.networks.maps.formatting import (
 )
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
-from apstudio.networks.maps.recoding import applicable, read_pairs, read_recoding, write_recoding
+from apstudio.networks.maps.recoding import applicable, read_recoding, write_recoding
 from apstudio.networks.maps.result_tables import changes_table
 from apstudio.networks.maps.settling import settling_advice, suitable_recipe
 from apstudio.networks.maps.structure import feedback_loops, metrics
@@ -148,7 +148,7 @@ def merge(
         self_loops=self_loops,
     )
     if groups:
-        merged = assign_groups(merged, read_pairs(groups, ("Expert", "Group")))
+        merged = assign_groups(merged, read_groups(merged, groups))
     if suit:
         merged = merged.replace(recipe=suitable_recipe(merged))
         print_settings(merged.recipe)

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from apstudio.errors import ModelError, did_you_mean
+from apstudio.formats.files import AnyPath
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Clamps, Links
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.names import name_key
 from apstudio.networks.maps.recipe import Pooling
+from apstudio.networks.maps.recoding import read_pairs
 from apstudio.networks.maps.what_if import Effect, compare
 
 
@@ -29,6 +31,21 @@ def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> Cog
             for expert in cognitive_map.experts
         ]
     )
+
+
+def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
+    """Read a table of experts and their groups, for `assign_groups`.
+
+    A header in other words is left out. So are people who drew no map, provided that every expert is listed;
+    otherwise such a name may be a misspelling, which `assign_groups` reports.
+    """
+    experts = {name_key(expert.name) for expert in cognitive_map.experts}
+    rows = list(read_pairs(path, ("Expert", "Group")).items())
+    if experts <= {name_key(name) for name, _group in rows}:
+        return {name: group for name, group in rows if name_key(name) in experts}
+    groups = [name_key(group) for _name, group in rows]
+    has_header = len(rows) > 1 and name_key(rows[0][0]) not in experts and groups[0] not in groups[1:]
+    return dict(rows[has_header:])
 
 
 def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:

@@ -10,7 +10,8 @@ from apstudio.networks.maps.structure import FeedbackLoop, FeedbackLoops, Metric
 
 def format_number(number: float, signed: bool = False) -> str:
     """Format a weight or level to three significant figures, with a typographic minus."""
-    text = f"{number:,.0f}" if abs(number) >= 1000 else f"{number + 0.0:.3g}"
+    # Thousands get no comma, which many readers would take for a decimal mark.
+    text = f"{number:.0f}" if abs(number) >= 1000 else f"{number + 0.0:.3g}"
     return ("+" if signed and number > 0 else "") + text.replace("-", "−")
 
 

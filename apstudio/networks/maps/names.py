@@ -1,5 +1,6 @@
 """Normalize concept names, which match regardless of letter case and spacing."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -15,6 +16,11 @@ def normalize_name(name: object) -> str:
 def name_key(name: object) -> str:
     """Return a key that is equal for names that differ only in letter case and spacing."""
     return normalize_name(name).casefold().replace(" ", "")
+
+
+def natural_key(name: str) -> str:
+    """Return a key that sorts names alphabetically, with “Concept 2” before “Concept 10”."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:

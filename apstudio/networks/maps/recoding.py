@@ -63,13 +63,18 @@ def read_recoding(path: AnyPath) -> dict[str, str]:
 
 
 def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
-    """Read the two columns of names under `headers`. A table without those must have just two columns."""
+    """Read the two columns of names under `headers`, which may be translated.
+
+    A table without those headers must have just two columns.
+    """
     grid = read_sheets(Path(path))[0].grid
     start, columns = 0, sorted({at for row in grid for at, cell in enumerate(row) if cell})
+    spellings = [{name_key(header), name_key(_(header))} for header in headers]
     for number, row in enumerate(grid, 1):
         keys = list(map(name_key, row))
-        if all(name_key(header) in keys for header in headers):
-            start, columns = number, [keys.index(name_key(header)) for header in headers]
+        found = [keys.index(key) for each in spellings for key in sorted(each.intersection(keys))[:1]]
+        if len(found) == 2:
+            start, columns = number, found
             break
     if len(columns) != 2:
         message = _("The table must have two columns: {first} and {second}.")

@@ -39,6 +39,7 @@ class MapController(QObject):
     page_requested = Signal(str)
     edit_failed = Signal(str)
     """Emitted with the error message of a failed edit, or with "" after a successful one."""
+    _clamps_when_chosen: dict[str, float] | None
 
     def __init__(
         self,
@@ -72,6 +73,12 @@ class MapController(QObject):
         )
 
     @property
+    def replaced_clamps(self) -> dict[str, float] | None:
+        """The clamps that the saved scenario had when it was chosen, if they have been changed since."""
+        before = self._clamps_when_chosen
+        return before if before and before != self.clamps and self.scenario != MANUAL_SCENARIO else None
+
+    @property
     def recipe(self) -> Recipe:
         """The inference settings of the current scenario."""
         return self.cognitive_map.scenario_recipes.get(self.scenario, self.cognitive_map.recipe)
@@ -98,7 +105,7 @@ class MapController(QObject):
             self.navigator.selection_requested.emit(Selection((node_id,)))
 
     def choose_scenario(self, name: str) -> None:
-        self.scenario, self._auto_play = name, True
+        self.scenario, self._auto_play, self._clamps_when_chosen = name, True, None
         self._notify_changed()
         self._schedule_play()
 
@@ -108,6 +115,8 @@ class MapController(QObject):
             self._manual_levels = self.cognitive_map.clamps(clamps)
             self._notify_changed()
         else:
+            if self._clamps_when_chosen is None:
+                self._clamps_when_chosen = self.clamps
             scenarios = {**self.cognitive_map.scenarios, self.scenario: clamps}
             self.edit(
                 _("Change a scenario"), lambda cognitive_map: cognitive_map.replace(scenarios=scenarios)
@@ -180,6 +189,7 @@ class MapController(QObject):
         self.comparison: Comparison | None = None
         """The results of all scenarios, including the manual one, or None while they are computed."""
         self._manual_levels = {}
+        self._clamps_when_chosen = None
         self._auto_play = False
         """Whether changes are replayed in the main run, as they are once the user tries a scenario."""
         self._request: object = None
@@ -201,7 +211,10 @@ class MapController(QObject):
                 self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO,
                 False,
             )
+            self._clamps_when_chosen = None
         else:
+            if map_of(before).concepts != self.cognitive_map.concepts:
+                self._clamps_when_chosen = None
             self._manual_levels = migrate_clamps(self._manual_levels, map_of(before), self.cognitive_map)
             if self.scenario not in self.cognitive_map.scenarios:
                 self.scenario = MANUAL_SCENARIO

@@ -18,12 +18,15 @@ from apstudio.formats.cells.formulas import escape_formula
 from apstudio.formats.cells.result_table import ResultTable
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.formatting import format_number
+from apstudio.networks.maps.names import natural_key
 from apstudio.panels.maps.bar_chart import ChartData
 
 Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
-_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 135, 44, 70
+_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 110, 44, 70
+_MAX_HEADER_CUT = 50
+_MAX_WRAPPED_ROWS, _MAX_NAME_LINES = 2000, 3
 _MAX_COLUMN_WIDTH = 260
 
 
@@ -145,6 +148,7 @@ class ResultView(QTableView):
         self._saved: ResultTable | None = None
         named(self, name)
         self.table = ResultModel(self)
+        self._lines = 1
         self._unsorted: Sequence[ResultRow] = ()
         self.setModel(self.table)
         self.setItemDelegate(_BarDelegate(self))
@@ -188,7 +192,8 @@ class ResultView(QTableView):
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
         # A link has its own line break, and wrapping its cause would push out its effect.
-        self.setWordWrap(lines > 2)
+        self.setWordWrap(lines != 2)
+        self._lines = lines
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
         table, before, self._unsorted = self.table, self._unsorted, rows
         if headers == table.headers and [row.subject for row in rows] == [row.subject for row in before]:
@@ -227,7 +232,7 @@ class ResultView(QTableView):
             file_dialogs.export(path, partial(table.save, path))
 
     def _fit_columns(self) -> None:
-        """Give the first column the spare width. Long headers are cut if that spares scrolling."""
+        """Give the first column the spare width. Headers are cut a little if that spares scrolling."""
         header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
         measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
         for column, title in enumerate(self.table.headers[1:], 1):
@@ -239,14 +244,29 @@ class ResultView(QTableView):
             least.append(min(max(widths), _MAX_COLUMN_WIDTH))
             wanted.append(max(least[-1], min(measure(title) + 14, _MAX_COLUMN_WIDTH)))
         width, slack = self.viewport().width(), sum(wanted) - sum(least)
-        if width - sum(least) >= _MIN_NAME_WIDTH:
-            share = min(max(width - _NAME_WIDTH - sum(least), 0) / (slack or 1), 1)
+        longest = max((measure(row.entries[0].text) + 10 for row in rows), default=0)
+        name_width = min(max(longest, _MIN_NAME_WIDTH), _NAME_WIDTH)
+        spare = max(width - name_width - sum(least), 0)
+        if width - sum(least) >= _MIN_NAME_WIDTH and slack - spare <= _MAX_HEADER_CUT:
+            share = min(spare / (slack or 1), 1)
             sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
             sizes.insert(0, width - sum(sizes))
         else:
-            sizes = [_NAME_WIDTH, *wanted]
+            sizes = [name_width, *wanted]
         for column, size in enumerate(sizes):
             header.resizeSection(column, size)
+        if self._lines == 1 and len(self.table.rows) <= _MAX_WRAPPED_ROWS:
+            self._fit_rows(sizes[0] - 8)
+
+    def _fit_rows(self, name_width: int) -> None:
+        """Make a row taller if its name needs more than one line."""
+        header, metrics = self.verticalHeader(), self.fontMetrics()
+        for number, row in enumerate(self.table.rows):
+            name, lines = row.entries[0].text, 1
+            if metrics.horizontalAdvance(name) > name_width:
+                needed = metrics.boundingRect(0, 0, name_width, 0, Qt.TextFlag.TextWordWrap, name).height()
+                lines = min(round(needed / metrics.lineSpacing()), _MAX_NAME_LINES)
+            header.resizeSection(number, header.defaultSectionSize() + (lines - 1) * metrics.lineSpacing())
 
     def _reset(self, headers: Sequence[str]) -> None:
         header, table = self.horizontalHeader(), self.table
@@ -266,7 +286,7 @@ class ResultView(QTableView):
 
 
 def _sort_key(entry: ResultCell) -> tuple[float, str]:
-    return entry.number or 0, entry.text.casefold()
+    return entry.number or 0, natural_key(entry.text)
 
 
 def _plain_value(entry: ResultCell) -> str | float | None:

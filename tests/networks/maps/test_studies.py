@@ -289,6 +289,6 @@ def test_the_report_keeps_names_as_text():
         parser.handle_data = texts.append
         parser.feed(report_html(each, ["B"]))
         assert (tags["svg"], tags["script"], tags["src"], tags["href"]) == (3, 0, 0, 0)
-        assert {name, "Metrics", "Levers", "Method", "95th percentile"} <= set(texts)
+        assert {name, "Metrics", "Levers", "Methods", "95th percentile"} <= set(texts)
     assert report_html(chart, wanted=lambda: False) == ""
     assert "Method" in report_html(ap.CognitiveMap(["Alone"]))

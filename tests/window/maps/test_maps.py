@@ -60,7 +60,7 @@ def test_a_cycle_is_shown_as_one(maps):
     maps.click("concepts", 0, 3)
     assert "cycle of 2 steps" in maps.says("outcome")
     assert maps.column("concepts", 4) == ["1", "−1 … 1"]
-    assert "swing" in maps.user.texts("scenarios")
+    assert "oscillation" in maps.user.texts("scenarios")
 
 
 def test_a_scenario_is_kept_compared_and_copied(maps):
@@ -207,6 +207,29 @@ def test_saving_and_editing_scenarios_keeps_the_history(maps):
         assert maps.user.wait().clock == before - 1
     assert maps.run.snapshot.latest >= later
     assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
+
+
+def test_trying_the_next_scenario_leaves_the_saved_one_whole(maps):
+    maps.open(Farm=FARM)
+    maps.click("concepts", 0, 3)
+    maps.answer("keep", "Wet")
+    maps.click("concepts", 0, 1)
+    assert "keep both" in maps.says("outcome")
+    maps.answer("keep", "Dry")
+    maps.press("release")
+    maps.click("concepts", 1, 3)
+    maps.answer("keep", "Harvest")
+    assert maps.cognitive_map.scenarios == {"Wet": {"Rain": 1}, "Dry": {"Rain": -1}, "Harvest": {"Crops": 1}}
+
+
+def test_long_names_wrap_and_numbered_names_sort_by_number(maps):
+    long = "Availability of prey for young striped bass in the bay"
+    maps.open(Farm=ap.CognitiveMap.from_links([(long, "C10", 1), ("C10", "C9", 1)]))
+    view = maps.click("concepts", 0, 4)
+    assert view.rowHeight(0) > 1.5 * view.rowHeight(1)
+    view.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    assert maps.column("concepts", 0) == ["C10", "C9", long]
+    assert view.rowHeight(2) > 1.5 * view.rowHeight(0)
 
 
 def test_coming_back_to_a_map_shows_the_scenario_that_it_runs(maps):

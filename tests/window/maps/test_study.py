@@ -172,3 +172,27 @@ def test_weights_are_fitted_to_series(maps):
     assert dialog.findChild(QCheckBox, "normalize").checkState() == Qt.CheckState.Unchecked
     maps.accept(dialog)
     assert maps.cognitive_map.weights == pytest.approx(true.weights)
+
+
+def test_groups_come_from_a_roster_and_colours_have_a_legend(maps):
+    farm = ap.CognitiveMap.from_links([("Rain", "Crops", 1)])
+    merged = ap.merge_maps([farm.replace(name=name) for name in ("P1", "P2", "P3")])
+    maps.open(Farm=merged.replace(groups={"Rain": "<b>Sky"}))
+    maps.page("experts")
+    maps.choose("experts", "shown")
+    for roster, groups in (
+        ("Participant;Sector\nP1;a\nP2;b\n", ["a", "b", ""]),
+        ("P1;c\nP2;c\nP9;c\nP3;d\n", ["c", "c", "d"]),
+        ("PI;e\nP2;e\nP3;e\n", ["c", "c", "d"]),
+    ):
+        (maps.folder / "roster.csv").write_text(roster)
+        maps.user.answers = [maps.folder / "roster.csv"]
+        maps.press("read_groups")
+        assert [expert.expert_group for expert in maps.cognitive_map.experts] == groups
+    assert "no expert “PI”" in maps.says("refusal")
+    maps.commands["maps.filter"].trigger()
+    popup = QApplication.activePopupWidget()
+    popup.findChild(QCheckBox, "colour").click()
+    (colour,) = maps.user.canvas.diagram_scene.view_filter.colours.values()
+    assert f'{colour}">■</span>&nbsp;&lt;b&gt;Sky' in popup.findChild(QLabel, "legend").text()
+    popup.close()

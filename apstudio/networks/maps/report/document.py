@@ -185,7 +185,7 @@ def _groups_section(cognitive_map: CognitiveMap, scenarios: Sequence[str]) -> It
 
 
 def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]:
-    yield _tag("h2", _("Method"))
+    yield _tag("h2", _("Methods"))
     experts = len(cognitive_map.experts)
     if experts:
         text = _(

@@ -10,6 +10,7 @@ from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.style import named, plain_label
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
+from apstudio.networks.maps.names import natural_key
 from apstudio.networks.maps.report.document import default_targets, report_html
 from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
@@ -25,7 +26,7 @@ class ReportDialog(PreviewDialog):
         self._controller, self._map = controller, controller.cognitive_map
         self._open, self._done = True, 0.0
         first = default_targets(self._map)
-        self._names = [*first, *sorted(set(self._map.concepts) - set(first), key=str.casefold)]
+        self._names = [*first, *sorted(set(self._map.concepts) - set(first), key=natural_key)]
         self._title = named(QLineEdit(self._map.name), "title")
         self._targets, self._spread = CheckList("targets", self._names), create_spread_box()
         self._targets.set_checked_rows(range(len(first)))

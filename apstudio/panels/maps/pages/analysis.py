@@ -11,6 +11,7 @@ from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import Progress, Wanted
+from apstudio.networks.maps.names import natural_key
 from apstudio.networks.maps.structure import FeedbackLoop, metrics
 from apstudio.panels.maps import listings
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
@@ -75,7 +76,7 @@ class AnalysisPage(ResultPage):
     def _show_controls(self, cognitive_map: CognitiveMap, kind: str) -> None:
         concepts = cognitive_map.concepts
         central = concepts[metrics(cognitive_map).in_degree.argmax()] if concepts else None
-        names = ((name, name) for name in sorted(concepts, key=str.casefold))
+        names = ((name, name) for name in sorted(concepts, key=natural_key))
         set_combo_items(self._target, names, self._target.currentData(), central)
         sources = [(_("Resample the experts"), "experts"), (_("Vary the weights"), "weights")]
         sources = sources[len(cognitive_map.experts) < 2 :]

@@ -11,11 +11,10 @@ from apstudio.app.style import plain_label
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.expert_groups import assign_groups, difference, group_maps, members
+from apstudio.networks.maps.expert_groups import assign_groups, difference, group_maps, members, read_groups
 from apstudio.networks.maps.formatting import describe_link_with_opinions
 from apstudio.networks.maps.merging import repool
 from apstudio.networks.maps.recipe import Pooling
-from apstudio.networks.maps.recoding import read_pairs
 from apstudio.networks.maps.settling import keep_suitable
 from apstudio.panels.maps import listings
 from apstudio.panels.maps.adding import add_maps
@@ -76,6 +75,7 @@ class ExpertsPage(ResultPage):
         self.view.row_selected.connect(self._on_row_selected)
         for combo in (self._shown, *self._groups):
             combo.activated.connect(self.invalidate)
+        self._shown.activated.connect(lambda: controller.edit_failed.emit(""))
         self._method.activated.connect(self._on_pooling_changed)
         self._rescale.clicked.connect(self._on_pooling_changed)
 
@@ -154,7 +154,7 @@ class ExpertsPage(ResultPage):
     def _read_groups(self) -> None:
         controller, kinds = self.controller, _("Tables ({patterns})").format(patterns=GRID_FILES)
         for path in controller.file_dialogs.choose_files(_("Group the experts"), kinds):
-            read = partial(read_pairs, path, ("Expert", "Group"))
+            read = partial(read_groups, controller.cognitive_map, path)
             controller.tasks.compute(path, read, self._assign, controller.edit_failed.emit)
 
     def _add_difference(self) -> None:

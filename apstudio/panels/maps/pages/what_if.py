@@ -43,9 +43,7 @@ class WhatIfPage(MapPage):
         self._delete = tool_button(
             "delete", "delete-outline", _("Delete the scenario"), self._delete_scenario
         )
-        self._release = tool_button(
-            "release", "pin-off-outline", _("Release all"), lambda: controller.set_clamps({})
-        )
+        self._release = tool_button("release", "pin-off-outline", _("Release all"), self._release_all)
         tip = _("Take this run under the clock, to step back through it and see it in the plots")
         play = tool_button("play", "play-outline", tip, controller.play)
         self._why = tool_button(
@@ -137,6 +135,8 @@ class WhatIfPage(MapPage):
         if controller.recipe != controller.cognitive_map.recipe:
             text = _("This scenario has its own inference settings: {settings}.")
             lines.append(text.format(settings=controller.recipe))
+        if controller.replaced_clamps:
+            lines.append(_("The scenario is changed. To keep both versions, press +."))
         if not controller.clamps:
             lines.append(_("Click △ or ▽ to clamp a concept."))
         elif baseline.period != 1:
@@ -168,10 +168,17 @@ class WhatIfPage(MapPage):
         self.controller.edit_failed.emit("")
         self.controller.set_clamps(others if level is None else others | {concept: level})
 
+    def _release_all(self) -> None:
+        """Go back to the baseline, and leave a saved scenario as it is."""
+        self.controller.choose_scenario(MANUAL_SCENARIO)
+        self.controller.set_clamps({})
+
     def _add_scenario(self) -> None:
+        """Save the clamps under a new name. As with Save As, the scenario they came from is not changed."""
         controller, clamps = self.controller, self.controller.clamps
         proposed = ", ".join(f"{name} {format_number(level, signed=True)}" for name, level in clamps.items())
         name = self._ask_name(_("New scenario"), proposed[:60])
+        restored = {controller.scenario: before} if (before := controller.replaced_clamps) else {}
         own = (
             {name: controller.recipe}
             if controller.scenario in controller.cognitive_map.scenario_recipes
@@ -180,7 +187,7 @@ class WhatIfPage(MapPage):
 
         def add(cognitive_map: CognitiveMap) -> CognitiveMap:
             return cognitive_map.replace(
-                scenarios={**cognitive_map.scenarios, name: clamps},
+                scenarios={**cognitive_map.scenarios, **restored, name: clamps},
                 scenario_recipes={**cognitive_map.scenario_recipes, **own},
             )
 

@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from apstudio import theme
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document
 from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import CanvasTools, tool_button
@@ -21,7 +19,7 @@ from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.filtering import MapFilter, VisiblePart, visible_part
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.structure import metrics
-from apstudio.panels.maps.view.options import FilterPopup, ViewOptions
+from apstudio.panels.maps.view.options import FilterPopup, ViewOptions, group_colours
 
 FILTER = Command(
     "maps.filter",
@@ -108,6 +106,7 @@ class MapView(QObject):
                 self._restyle()
             else:
                 self._apply()
+            if (before.filter, before.size_by_centrality) != (options.filter, options.size_by_centrality):
                 self._canvas.fit()
 
     def _update_actions(self) -> None:
@@ -176,7 +175,7 @@ class MapView(QObject):
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
         ids = {each.label: each.id for each in self._document.diagram.nodes}
-        colours = _group_colours(cognitive_map) if options.colour_by_group else {}
+        colours = _concept_colours(cognitive_map) if options.colour_by_group else {}
         sizes = _centrality_sizes(cognitive_map) if options.size_by_centrality else {}
         view = replace(
             view or scene.view_filter,
@@ -208,8 +207,8 @@ def _lay_out_part(node: Node, part: VisiblePart) -> dict[str, Point]:
     return {diagram.node(node_id).label: place for node_id, place in places.items()}
 
 
-def _group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
-    colours = dict(zip(dict.fromkeys(cognitive_map.groups.values()), cycle(theme.current().series)))
+def _concept_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
+    colours = group_colours(cognitive_map)
     return {name: colours[group] for name, group in cognitive_map.groups.items()}
 
 

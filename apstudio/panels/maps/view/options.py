@@ -1,15 +1,28 @@
 """What the canvas shows of a map, and the popup in which the user chooses that."""
 
 from dataclasses import dataclass, field, replace
+from html import escape
+from itertools import cycle
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QFrame, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
-from apstudio.app.style import named
+from apstudio import theme
+from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.filtering import MapFilter, legible_core
+from apstudio.networks.maps.names import natural_key
 
 
 @dataclass(frozen=True)
@@ -23,7 +36,23 @@ class ViewOptions:
     def legible(cls, cognitive_map: CognitiveMap) -> "ViewOptions":
         """Return a view of a large map's core, or the plain view of a small map."""
         core = legible_core(cognitive_map)
-        return cls() if core == MapFilter() else cls(core, True, True, False)
+        return cls() if core == MapFilter() else cls(core, bool(cognitive_map.groups), True, False)
+
+
+def group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
+    """Return the colour of each group of concepts."""
+    return dict(zip(dict.fromkeys(cognitive_map.groups.values()), cycle(theme.current().series)))
+
+
+def _create_legend(cognitive_map: CognitiveMap) -> QLabel:
+    """Return a label with each group's colour, or with the way to make groups if there are none."""
+    text = _("Give concepts a group in the Inspector, or import a file that has groups.")
+    label = named(plain_label(text, role="help", wrap=True), "legend")
+    if colours := group_colours(cognitive_map):
+        label.setTextFormat(Qt.TextFormat.RichText)
+        entry = '<span style="color:{}">■</span>&nbsp;{}'
+        label.setText(" &nbsp; ".join(entry.format(colour, escape(name)) for name, colour in colours.items()))
+    return label
 
 
 class FilterPopup(QFrame):
@@ -45,11 +74,11 @@ class FilterPopup(QFrame):
         )
         self._links.setSpecialValueText(_("No limit"))
         self._around = create_combo("around", _("Show this concept's neighbourhood."), 16)
-        names = sorted(cognitive_map.concepts, key=str.casefold)
+        names = sorted(cognitive_map.concepts, key=natural_key)
         set_combo_items(self._around, [(_("Any concept"), None), *zip(names, names, strict=True)])
         self._depth = named(QSpinBox(minimum=1, maximum=9), "depth")
-        tip = _("Give concepts a group in the Inspector, or import a file that has groups.")
-        self._colour = named(QCheckBox(_("Colour by group")), "colour", tip)
+        self._colour = named(QCheckBox(_("Colour by group")), "colour")
+        self._colour.setEnabled(bool(cognitive_map.groups))
         self._size = named(QCheckBox(_("Size by centrality")), "size")
         self._weights = named(QCheckBox(_("Show weights")), "show_weights")
         core, whole = named(QPushButton(_("Legible core")), "core"), named(QPushButton(_("Show all")), "all")
@@ -63,8 +92,9 @@ class FilterPopup(QFrame):
         form.addRow(_("Around"), self._around)
         form.addRow(_("Steps away"), self._depth)
         form.addRow(core, whole)
+        for widget in (self._weights, self._size, self._colour, _create_legend(cognitive_map)):
+            form.addRow(widget)
         for check_box in (self._colour, self._size, self._weights):
-            form.addRow(check_box)
             check_box.toggled.connect(self._on_edited)
         for box in (self._experts, self._strength, self._links, self._depth):
             box.setKeyboardTracking(False)
