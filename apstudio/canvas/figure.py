@@ -46,7 +46,7 @@ _SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96
 _PNG_SCALE = 3
 _MAX_PIXELS = 60e6
-_STRIP_PIXELS = 3_000_000
+_STRIP_PIXELS = 750_000
 # Qt paints no image wider than 32,767 pixels, and readers of PDF take no page over 200 inches.
 _LONGEST_SIDE = {".png": 30_000, ".pdf": 200 * _UNITS_PER_INCH, ".svg": math.inf}
 
