@@ -118,11 +118,16 @@ class DiagramFigure:
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the suffix names."""
-    _finish(figure_writer(figure, path))()
+    _finish(figure_writer(figure, path, strip_pixels=math.inf))()
 
 
-def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
-    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread."""
+def figure_writer(
+    figure: Figure, path: Path, strip_pixels: float = _STRIP_PIXELS
+) -> Steps[Callable[[], None]]:
+    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread.
+
+    A PNG is drawn in strips. Smaller ones make each step shorter, but the whole longer.
+    """
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))
@@ -130,14 +135,14 @@ def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
     scale = min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (width * height))) if suffix == ".png" else 1
     scale = min(scale, _LONGEST_SIDE[suffix] / max(width, height))
     if suffix == ".png":
-        image = yield from _draw_image(figure, scale)
+        image = yield from _draw_image(figure, scale, strip_pixels)
         return lambda: write_file(path, _encode_png(image))
     data = _draw_vectors(figure, suffix, scale)
     return lambda: write_file(path, data)
 
 
 def render_image(figure: Figure, scale: float) -> QImage:
-    return _finish(_draw_image(figure, scale))
+    return _finish(_draw_image(figure, scale, math.inf))
 
 
 def _finish(steps: Steps[Result]) -> Result:
@@ -154,9 +159,9 @@ def _encode_png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _draw_image(figure: Figure, scale: float) -> Steps[QImage]:
+def _draw_image(figure: Figure, scale: float, strip_pixels: float) -> Steps[QImage]:
     image = QImage((figure.size * scale).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
-    rows = max(1, _STRIP_PIXELS // image.width())
+    rows = math.ceil(min(strip_pixels / image.width(), image.height()))
     for top in range(0, image.height(), rows):
         strip = QRect(0, top, image.width(), rows)
         with QPainter(image) as painter:

@@ -7,9 +7,8 @@ from PIL import Image
 from PySide6.QtGui import QImage
 
 import apstudio as ap
-from apstudio.canvas import figure
+from apstudio.canvas.figure import DiagramFigure, save_figure
 from apstudio.cli import main
-from apstudio.examples import examples
 from apstudio.formats.animation import write_animation
 
 FOOTBALL = Path(__file__).parents[3] / "projects" / "football.aps"
@@ -82,12 +81,14 @@ def test_a_gif_plays_back_the_frames_that_it_was_given(tmp_path):
             assert np.array_equal(gif.convert("RGB"), frame)
 
 
-def test_a_png_drawn_in_strips_has_no_seams(qapp, monkeypatch):
-    diagram = figure.DiagramFigure(ap.load(examples()[0]))
-    whole = figure.render_image(diagram, 1.3)
-    monkeypatch.setattr(figure, "_STRIP_PIXELS", 37 * whole.width())
-    pixels = [np.array(image.constBits(), int) for image in (whole, figure.render_image(diagram, 1.3))]
-    assert np.abs(pixels[0] - pixels[1]).max() < 40
+def test_the_windows_png_has_no_seams_between_its_strips(football, tmp_path):
+    football.answers = [tmp_path / "strips.png"]
+    football.commands["file.figure"].trigger()
+    football.wait()
+    save_figure(DiagramFigure(football.document.project), tmp_path / "whole.png")
+    strips, whole = (np.array(Image.open(tmp_path / name), int) for name in ("strips.png", "whole.png"))
+    assert whole.shape[0] * whole.shape[1] > 1_000_000
+    assert np.abs(strips - whole).max() < 40
 
 
 def test_closing_finishes_an_export(football, tmp_path):
