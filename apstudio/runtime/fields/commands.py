@@ -77,11 +77,12 @@ class CommandCompiler:
         lessons: list[Action] = []
         limits: dict[str, int] = {}
         filled, normalizes, is_random = 0, False, False
-        targets = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
-        on_components = not self._index_of.keys() >= set(targets)
+        # The links that have no row lead to components or drivers.
+        on_other_nodes = len(others) < len(signals.opened)
         for action in signals.on_nodes:
             verb, node, details = action
             if (index := self._index_of.get(node)) is None or node in self._driven:
+                on_other_nodes = True
                 continue
             if verb in ("present", "force", "suppress"):
                 added = self.patterns(action, clock)
@@ -113,7 +114,7 @@ class CommandCompiler:
             limits,
             normalizes,
             is_random,
-            needs_python=bool(names or lessons or normalizes or is_random or on_components),
+            needs_python=bool(names or lessons or normalizes or is_random or on_other_nodes),
             may_slip=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
         )
 
