@@ -1,4 +1,4 @@
-"""The longest pause of the window during slow commands on large projects.
+"""The longest pause of the window during slow commands on large projects, and until their results are in.
 
 xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.pauses
 """
