@@ -112,7 +112,7 @@ DETAILS = [
     ("link_notes", {("Rain", "Crops"): "Mostly"}, "notes on links"),
     ("scenarios", {"Dry": {"Rain": -1}}, "scenarios (1)"),
     ("scenario_recipes", {"Dry": MENTAL_MODELER}, "the scenarios"),
-    ("recipe", MENTAL_MODELER, "recipe"),
+    ("recipe", MENTAL_MODELER, "inference settings"),
     ("experts", [PLAIN.replace(name="Ann"), PLAIN.replace(name="Bob")], "experts' maps (2)"),
     ("pooling", Pooling("median"), "method of merging"),
     ("credibility", 2, "expert's weight"),
