@@ -47,6 +47,8 @@ CONSTANTS = {
     "Formal diagrams: Clocks": "networks.formal.diagrams.limits:MAX_TIME",
     "Formal diagrams: Cells at": "networks.formal.diagrams.limits:MAX_CELLS",
     "Formal diagrams: Words": "networks.formal.diagrams.limits:MAX_STEPS",
+    "Formal diagrams: Neurons": "networks.formal.diagrams.limits:MAX_NEURONS_TOGETHER",
+    "Formal diagrams: States": "networks.formal.diagrams.redrawn:_MAX_VALUES",
     "Formal diagrams: Cells of": "networks.formal.diagrams.svg:MAX_DRAWN_CELLS",
     "Program: Nesting of its text": "program.lowering.parser:MAX_SYNTAX_DEPTH",
     "Program: Steps": "program.library.limits:MAX_STEPS",
