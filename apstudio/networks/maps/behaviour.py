@@ -155,6 +155,8 @@ class MapBehaviour(Behaviour):
                 raise ActionError(str(error)) from None
         if releases_all:
             state = {**state, **_NONE_REMOVED}
+        if chosen and chosen[-1] and recorded is None:
+            self._update_stepper(normalize_name(chosen[-1]))
         if chosen or resets:
             state = {
                 **state,
@@ -165,6 +167,13 @@ class MapBehaviour(Behaviour):
             planned = self._plan_run(start if restarts else state["levels"], clamps, state["recipe"])
             return {**state, **planned, "scenario": scenario}
         return state if continued else {**state, "scenario": scenario}
+
+    def _update_stepper(self, scenario: str) -> None:
+        """Look up the scenario's recipe, since scenarios are added and renamed while the run goes on."""
+        cognitive_map, key = map_of(self.node), digest(scenario).tobytes()
+        recipe = cognitive_map.scenario_recipes.get(scenario, cognitive_map.recipe)
+        if recipe != self._own_steppers.get(key, self._stepper).recipe:
+            self._own_steppers[key] = Stepper(self.cognitive_map, recipe)
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return the clamps after the actions. `clamp` and `release` override a scenario."""

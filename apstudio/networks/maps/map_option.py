@@ -24,10 +24,10 @@ class MapOption(DataOption):
         return map_to_dict(value)
 
     def runtime_value(self, value: CognitiveMap) -> object:
-        return value.concepts, value.links, value.recipe, value.scenario_recipes
+        return value.concepts, value.links, value.recipe, frozenset(value.scenario_recipes.values())
 
     def live_value(self, value: CognitiveMap) -> object:
-        return value.scenarios
+        return value.scenarios, value.scenario_recipes
 
 
 MAP_OPTION = MapOption("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())

@@ -104,3 +104,4 @@ class MapCommands(QObject):
         for node_id in add_maps(self._document, title, [cognitive_map]):
             self._controller.navigator.panel_requested.emit("map")
             self._document.enter_node(node_id)
+            self._controller.show_levels()

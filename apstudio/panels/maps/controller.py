@@ -109,6 +109,10 @@ class MapController(QObject):
         self._notify_changed()
         self._schedule_play()
 
+    def show_levels(self) -> None:
+        """Run the map, so that the canvas shows the levels that the panel lists instead of the start."""
+        self.choose_scenario(self.scenario)
+
     def set_clamps(self, clamps: dict[str, float]) -> None:
         self._auto_play = True
         if self.scenario == MANUAL_SCENARIO:
@@ -252,7 +256,7 @@ class MapController(QObject):
 
     def _compare(self) -> None:
         cognitive_map, manual = self.cognitive_map, self.manual_clamps
-        request = MAP_OPTION.runtime_value(cognitive_map), cognitive_map.scenarios, manual
+        request = MAP_OPTION.runtime_value(cognitive_map), MAP_OPTION.live_value(cognitive_map), manual
         if request == self._request:
             return
         self.comparison = self._request = None

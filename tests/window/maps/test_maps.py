@@ -209,6 +209,20 @@ def test_saving_and_editing_scenarios_keeps_the_history(maps):
     assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
 
 
+def test_a_copy_of_a_scenario_with_its_own_settings_keeps_the_history(maps):
+    own = {"Wet": MENTAL_MODELER}
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}, scenario_recipes=own))
+    maps.choose("Wet", "scenario")
+    clock = maps.run.snapshot.clock
+    maps.answer("keep", "Dry")
+    maps.click("concepts", 0, 1)
+    expected = maps.cognitive_map.infer(clamp="Dry").final
+    assert maps.run.snapshot.states["Farm"]["levels"] == pytest.approx(expected)
+    while (before := maps.run.snapshot.clock) >= clock:
+        maps.commands["run.back"].trigger()
+        assert maps.user.wait().clock == before - 1
+
+
 def test_trying_the_next_scenario_leaves_the_saved_one_whole(maps):
     maps.open(Farm=FARM)
     maps.click("concepts", 0, 3)

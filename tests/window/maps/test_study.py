@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.app.services import Selection
 from apstudio.formats.cells.grid import read_sheets
-from apstudio.networks.maps import expert_groups, what_if
+from apstudio.networks.maps import MENTAL_MODELER, expert_groups, what_if
 from apstudio.networks.maps.settling import smooth_recipe
 from tests.networks.maps.stakeholders import stakeholder_maps
 
@@ -159,10 +159,11 @@ def test_imported_maps_get_their_names_and_settings_that_settle(maps):
     assert not maps.user.window.findChild(QWidget, "settling").isVisible()
 
 
-def test_weights_are_fitted_to_series(maps):
+@pytest.mark.parametrize("squash", ["sigmoid", "tanh"])
+def test_weights_are_fitted_to_series(maps, squash):
     rng = np.random.default_rng(0)
     true = ap.CognitiveMap(list("ABC"), rng.uniform(-1, 1, (3, 3)))
-    runs = [true.infer(start, squash="sigmoid").trajectory[:4] for start in rng.random((8, 3))]
+    runs = [true.infer(start, squash=squash).trajectory[:4] for start in rng.random((8, 3))]
     rows = [(number, *row) for number, run in enumerate(runs) for row in run]
     np.savetxt(maps.folder / "series.csv", rows, delimiter=",", header="Run,A,B,C", comments="")
     maps.user.answers = [maps.folder / "series.csv"]
@@ -172,6 +173,13 @@ def test_weights_are_fitted_to_series(maps):
     assert dialog.findChild(QCheckBox, "normalize").checkState() == Qt.CheckState.Unchecked
     maps.accept(dialog)
     assert maps.cognitive_map.weights == pytest.approx(true.weights)
+
+
+def test_an_imported_map_shows_its_steady_levels_on_the_canvas(maps):
+    farm = ap.CognitiveMap.from_links([("Rain", "Crops", 0.5)]).replace(recipe=MENTAL_MODELER)
+    ap.write_map(farm, maps.folder / "Farm.mmp")
+    maps.accept(maps.dialog(lambda: maps.user.drop(maps.folder / "Farm.mmp")))
+    assert maps.run.snapshot.states["Farm"]["levels"] == pytest.approx(farm.infer().final)
 
 
 def test_groups_come_from_a_roster_and_colours_have_a_legend(maps):

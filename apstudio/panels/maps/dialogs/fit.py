@@ -53,12 +53,18 @@ class FitDialog(PreviewDialog):
         for combo in (self._links, *self._settings.values()):
             combo.activated.connect(self._update_preview)
         self._normalize.toggled.connect(self._update_preview)
-        self._update_preview()
+        self.compute(partial(_has_negative_levels, path), self._start)
 
     def fail(self, message: str) -> None:
         super().fail(message)
         self._summary.clear()
         self._model.show(CognitiveMap())
+
+    def _start(self, is_signed: bool) -> None:
+        """Show the first fit, with an activation function whose range has the sign of the series."""
+        combo = self._settings["squash"]
+        combo.setCurrentIndex(combo.findData("tanh" if is_signed else "sigmoid"))
+        self._update_preview()
 
     def _update_preview(self) -> None:
         recipe = Recipe().with_values({name: combo.currentData() for name, combo in self._settings.items()})
@@ -72,6 +78,10 @@ class FitDialog(PreviewDialog):
         self._model.show(self.fitted)
         self._summary.setText(f"{_('Rows are causes.')} {found}")
         self.accept_button.setEnabled(True)
+
+
+def _has_negative_levels(path: Path) -> bool:
+    return any((run[1:] < 0).any() for run in read_series(path).runs)
 
 
 def _fit(path: Path, drawn: CognitiveMap | None, recipe: Recipe, normalize: bool) -> Fit:

@@ -27,6 +27,7 @@ from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, map_of
 from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.adding import add_maps
+from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.importing.dialog import Batch, MapDialog, read_batch
 
 IMPORT = Command(
@@ -68,10 +69,12 @@ class MapFileCommands(QObject):
         notifier: Notifier,
         file_dialogs: FileDialogs,
         window: QWidget,
+        controller: MapController,
     ) -> None:
         super().__init__()
         self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
         self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
+        self._controller = controller
         navigator.map_import_requested.connect(self.offer)
         commands.add(IMPORT, self._choose_and_import)
         commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
@@ -116,6 +119,7 @@ class MapFileCommands(QObject):
             self._document.enter_node(added[0])
             # A map that is too large to draw stays closed, and is selected instead.
             if self._document.entered_node:
+                self._controller.show_levels()
                 return
         self._navigator.selection_requested.emit(Selection(tuple(added)))
         self._commands["view.fit"].trigger()
