@@ -2,6 +2,7 @@ import csv
 import statistics
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -18,7 +19,13 @@ GRID = {"neurons": [200, 300], "load": np.arange(10, 40, 10)}
 
 
 def workers():
-    return [each for each in psutil.Process().children() if "sweep.local" in " ".join(each.cmdline())]
+    found = []
+    for child in psutil.Process().children():
+        # Windows cannot give the command line of a process that is starting or ending.
+        with suppress(OSError, psutil.NoSuchProcess):
+            if "sweep.local" in " ".join(child.cmdline()):
+                found.append(child)
+    return found
 
 
 def table(path):
