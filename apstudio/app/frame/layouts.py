@@ -92,7 +92,7 @@ MAPS = Workspace(
     "Shift+F4",
     (
         _PALETTE,
-        DockGroup(("beside", "right"), _RIGHT, 0.275, 1),
+        DockGroup(("beside", "right"), _RIGHT, 0.257, 1),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.36, closed=True),
     ),
     ("maps.import", "maps.merge", "view.scenarios", "maps.report"),

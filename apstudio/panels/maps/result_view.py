@@ -24,7 +24,7 @@ from apstudio.panels.maps.bar_chart import ChartData
 Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
-_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 110, 44, 70
+_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 100, 44, 70
 _MAX_HEADER_CUT = 50
 _MAX_WRAPPED_ROWS, _MAX_NAME_LINES = 2000, 3
 _MAX_COLUMN_WIDTH = 260
@@ -237,12 +237,12 @@ class ResultView(QTableView):
         measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
         for column, title in enumerate(self.table.headers[1:], 1):
             entries = [row.entries[column] for row in rows]
-            widths = [header.minimumSectionSize(), min(measure(title) + 14, _MIN_NUMBER_WIDTH)]
+            widths = [header.minimumSectionSize(), min(measure(title) + 10, _MIN_NUMBER_WIDTH)]
             widths += (measure(entry.text) + 10 for entry in entries if not entry.faint)
             widths += (_MIN_BAR_WIDTH for entry in entries if entry.bar)
             widths += (_MAX_COLUMN_WIDTH // 2 for entry in entries if entry.is_name)
             least.append(min(max(widths), _MAX_COLUMN_WIDTH))
-            wanted.append(max(least[-1], min(measure(title) + 14, _MAX_COLUMN_WIDTH)))
+            wanted.append(max(least[-1], min(measure(title) + 10, _MAX_COLUMN_WIDTH)))
         width, slack = self.viewport().width(), sum(wanted) - sum(least)
         longest = max((measure(row.entries[0].text) + 10 for row in rows), default=0)
         name_width = min(max(longest, _MIN_NAME_WIDTH), _NAME_WIDTH)
