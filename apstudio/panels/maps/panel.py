@@ -27,6 +27,8 @@ class MapPanel(MapPage):
         )
         self.add_row(self._map, self._open)
         self.tabs = named(QTabWidget(documentMode=True), "pages")
+        # With the usual padding, the five titles do not fit the dock in Russian.
+        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding-left: 6px; padding-right: 6px; }")
         for name, title, page in (
             ("what_if", _("What if"), WhatIfPage),
             ("matrix", _("Matrix"), MatrixPage),

@@ -25,7 +25,7 @@ Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
 _MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 100, 44, 70
-_MAX_HEADER_CUT = 50
+_WHOLE_NAME_WIDTH, _MAX_HEADER_CUT = 180, 50
 _MAX_WRAPPED_ROWS, _MAX_NAME_LINES = 2000, 3
 _MAX_COLUMN_WIDTH = 260
 
@@ -149,6 +149,8 @@ class ResultView(QTableView):
         named(self, name)
         self.table = ResultModel(self)
         self._lines = 1
+        self.reserved_texts: Mapping[int, str] = {}
+        """For some columns, a text that must fit, so that changing numbers do not move the rows."""
         self._unsorted: Sequence[ResultRow] = ()
         self.setModel(self.table)
         self.setItemDelegate(_BarDelegate(self))
@@ -241,18 +243,21 @@ class ResultView(QTableView):
             widths += (measure(entry.text) + 10 for entry in entries if not entry.faint)
             widths += (_MIN_BAR_WIDTH for entry in entries if entry.bar)
             widths += (_MAX_COLUMN_WIDTH // 2 for entry in entries if entry.is_name)
+            widths.append(measure(self.reserved_texts.get(column, "")) + 10)
             least.append(min(max(widths), _MAX_COLUMN_WIDTH))
             wanted.append(max(least[-1], min(measure(title) + 10, _MAX_COLUMN_WIDTH)))
         width, slack = self.viewport().width(), sum(wanted) - sum(least)
-        longest = max((measure(row.entries[0].text) + 10 for row in rows), default=0)
-        name_width = min(max(longest, _MIN_NAME_WIDTH), _NAME_WIDTH)
+        lines = [line for row in rows for line in row.entries[0].text.splitlines()]
+        whole_width = min(max([_MIN_NAME_WIDTH, *(measure(line) + 10 for line in lines)]), _WHOLE_NAME_WIDTH)
+        # A single name can wrap, so it needs less width than the two names of a link.
+        name_width = min(whole_width, _NAME_WIDTH) if self._lines == 1 else whole_width
         spare = max(width - name_width - sum(least), 0)
         if width - sum(least) >= _MIN_NAME_WIDTH and slack - spare <= _MAX_HEADER_CUT:
             share = min(spare / (slack or 1), 1)
             sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
             sizes.insert(0, width - sum(sizes))
         else:
-            sizes = [name_width, *wanted]
+            sizes = [whole_width, *wanted]
         for column, size in enumerate(sizes):
             header.resizeSection(column, size)
         if self._lines == 1 and len(self.table.rows) <= _MAX_WRAPPED_ROWS:

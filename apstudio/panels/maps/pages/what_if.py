@@ -27,7 +27,7 @@ from apstudio.plots.activity.node_lanes import RasterCell
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
 
-_LOWER, _CLAMP, _RAISE = 1, 2, 3
+_LOWER, _CLAMP, _RAISE, _LEVEL, _CHANGE = 1, 2, 3, 4, 5
 _SEARCH_THRESHOLD = 15
 
 
@@ -54,6 +54,7 @@ class WhatIfPage(MapPage):
         self._search.textChanged.connect(self.invalidate)
         self.view = ResultView("concepts", controller.file_dialogs)
         self.view.set_editors({_CLAMP: self._on_clamp_edited})
+        self.view.reserved_texts = {_LEVEL: "−0.0000", _CHANGE: "−0.00000"}
         self.view.clicked.connect(self._on_clicked)
         self.view.row_selected.connect(self._on_row_selected)
         self._outcome = create_hint_label("outcome")
