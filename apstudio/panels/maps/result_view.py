@@ -257,11 +257,11 @@ class ResultView(QTableView):
             sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
             sizes.insert(0, width - sum(sizes))
         else:
-            sizes = [whole_width, *wanted]
+            sizes = [name_width, *wanted]
         for column, size in enumerate(sizes):
             header.resizeSection(column, size)
         if self._lines == 1 and len(self.table.rows) <= _MAX_WRAPPED_ROWS:
-            self._fit_rows(sizes[0] - 8)
+            self._fit_rows(sizes[0] - 7)
 
     def _fit_rows(self, name_width: int) -> None:
         """Make a row taller if its name needs more than one line."""

@@ -95,7 +95,10 @@ def test_names_are_joined_and_the_recoding_is_used_again(maps):
 
 def test_analyses_groups_and_publishing(study):
     merged = study.cognitive_map
+    view = study.click("concepts", 0, 4)
+    widths = [view.columnWidth(column) for column in range(6)]
     study.choose("Care", "scenario")
+    assert [view.columnWidth(column) for column in range(6)] == widths
     study.page("analyses")
     study.choose("influence", "analysis")
     with save_table(study, "levers.csv").open(encoding="utf-8-sig") as file:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _LOWER, _CLAMP, _RAISE, _LEVEL, _CHANGE = 1, 2, 3, 4, 5
 _SEARCH_THRESHOLD = 15
+# Tiny levels would widen the columns. Saved tables keep every digit.
+_DECIMALS = 4
 
 
 class WhatIfPage(MapPage):
@@ -248,7 +250,8 @@ class WhatIfPage(MapPage):
 
 
 def level_cells(run: "Run") -> list[ResultCell]:
-    return list(map(ResultCell, format_levels(run.final_states), run.final_states.mean(axis=0).tolist()))
+    texts = format_levels(run.final_states.round(_DECIMALS))
+    return list(map(ResultCell, texts, run.final_states.mean(axis=0).tolist()))
 
 
 def change_cells(effect: Effect) -> list[ResultCell]:
@@ -256,7 +259,9 @@ def change_cells(effect: Effect) -> list[ResultCell]:
     scale = max(np.abs(effect.least).max(initial=0), np.abs(effect.greatest).max(initial=0)) or 1
     entries = [
         ResultCell(
-            format_range(least, most, signed=True), change, (min(least, 0) / scale, max(most, 0) / scale)
+            format_range(round(least, _DECIMALS), round(most, _DECIMALS), signed=True),
+            change,
+            (min(least, 0) / scale, max(most, 0) / scale),
         )
         for change, least, most in zip(
             *(each.tolist() for each in (effect.change, effect.least, effect.greatest)), strict=True
