@@ -102,7 +102,7 @@ def to_current_theme(colour: str) -> str:
 
 @cache
 def blend(colour: str, ground: str, share: float) -> str:
-    """Mix `colour` into `ground`, where `share` is the fraction of `colour`."""
+    """Return a mix of `colour` and the background `ground`, in which `share` is the fraction of `colour`."""
     top, bottom = QColor(colour), QColor(ground)
     pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
     red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)

@@ -80,12 +80,14 @@ def fields(text):
 
 
 def test_the_catalogue_has_the_texts_of_the_source_and_no_others():
-    source, known = ({each.id for each in catalogue.texts(one)} for one in (catalogue.extracted(), RUSSIAN))
+    source, known = (
+        {each.id for each in catalogue.texts(one)} for one in (catalogue.extract_messages(), RUSSIAN)
+    )
     assert source ^ known == set(), __doc__
 
 
 def test_no_text_is_untranslated_or_fuzzy():
-    assert [message.id for message in catalogue.unfinished(RUSSIAN)] == []
+    assert [message.id for message in catalogue.unfinished_messages(RUSSIAN)] == []
 
 
 def test_the_compiled_catalogue_is_not_stale():

@@ -98,7 +98,8 @@ class Classifier:
         answers = self._answer(X)
         scores = np.full((len(answers.indices), len(self.classes_)), -np.inf)
         scores[:, self._positions()] = answers.scores
-        # The answer wins its ties, so that the greatest score is always that of `predict`.
+        # The predicted class wins any tie, so that the greatest score is always that of the class from
+        # `predict`.
         scores[np.arange(len(scores)), self._positions()[answers.indices]] += 1e-9
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
@@ -111,7 +112,7 @@ class Classifier:
         return float(np.average(predicted[known] == labels[known], weights=weights))
 
     def explain(self, X: Any, index: int = 0) -> Evidence:  # noqa: N803
-        """Return which cells or pixels of one example spoke for the answer, and which for the runner-up."""
+        """Return which cells or pixels of an example favoured the prediction, and which the runner-up."""
         inputs = self._inputs(X)
         return self.model_.explain(inputs, index)
 
@@ -155,7 +156,7 @@ class Classifier:
         if table.ndim != 2 or not kinds:
             return data.array_inputs(table)
         if table.shape[1] != self.n_features_in_:
-            # scikit-learn's checks expect these words.
+            # scikit-learn's estimator checks expect this wording of the error.
             raise DataError(
                 f"X has {table.shape[1]} features, "
                 f"but Classifier is expecting {self.n_features_in_} features as input."
@@ -192,7 +193,7 @@ def _as_table(examples: Any) -> dict[str, Any] | NDArray[Any]:
 
 
 def _declared_kinds(examples: Any) -> dict[str, str]:
-    """Return the kinds that a DataFrame's types imply, in the words of ARFF."""
+    """Map each numeric column of a DataFrame to "numeric", and each categorical one to "nominal"."""
     return {
         str(name): "numeric" if dtype.kind in "iuf" else "nominal"
         for name, dtype in getattr(examples, "dtypes", {}).items()

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from apstudio.runtime.state import StoredAssembly
 
 NEAR_OVERLOAD = 0.7
-"""A field is reported as nearly overloaded at this fraction of its fill limit."""
+"""A field is reported as nearly overloaded once its share of set synapses is this fraction of the limit."""
 MIN_RECALL = 0.9
 _MAX_FILL = 0.45
-"""Objects that share features are confused at about this fill, long before spurious neurons appear."""
+"""With about this share of synapses set, objects that share features are confused, long before spurious
+neurons appear.
+"""
 _RECALL_CLOCKS = 3
 _MAX_BARS = 160
 _MATRIX_SIDE = 384
@@ -28,7 +30,7 @@ _MATRIX_SIDE = 384
 class FieldLoad:
     fill: float
     limit: float
-    """The fill at which recall begins to fail."""
+    """The fraction of set synapses at which recall begins to fail."""
     assemblies: int
 
 
@@ -48,7 +50,7 @@ class GroupedMatrix:
     """A square matrix of fractions, whose rows and columns form named groups of equal size."""
 
     names: tuple[str | None, ...]
-    """None names the group of neurons that are in no other group."""
+    """The name of each group. None stands for the neurons that are in no named group."""
     shares: NDArray[np.float64]
 
 
@@ -107,7 +109,7 @@ def overlap_matrix(sim: Simulation, page: Sequence["StoredAssembly"]) -> Grouped
 def check_recall(
     sim: Simulation, field: str, assemblies: Sequence["StoredAssembly"], page: slice
 ) -> list[RecallCheck]:
-    """Recall each assembly in `page` from every second neuron, and find the assembly nearest to it."""
+    """Cue each assembly in `page` with half its neurons, measure recall, and find the most similar one."""
     numbers = range(len(assemblies))[page]
     if not numbers:
         return []

@@ -1,4 +1,4 @@
-"""Exporting a stretch of the window's run as an animated GIF or as numbered frames."""
+"""Exporting a range of clocks of the window's run as an animated GIF or as numbered frames."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -74,7 +74,7 @@ class AnimationDialog(QDialog):
 
 
 class _AnimationProgress(QProgressDialog):
-    """Draws one frame at a time between the window's events, and hands each to the thread that writes."""
+    """A progress dialog that draws one frame at a time between events, and queues each for the writer."""
 
     def __init__(self, count: int, parent: QWidget) -> None:
         super().__init__(_("Writing the animation…"), _("Cancel"), 0, count, parent)
@@ -131,7 +131,7 @@ class AnimationExporter:
         self._file_dialogs, self._canvas, self._window = file_dialogs, canvas, window
 
     def export(self, lanes: Sequence[LaneSpec], in_view: range, signals: bool) -> None:
-        """Pause the run, ask for a stretch and a file, and write the open diagram above these lanes."""
+        """Pause the run, ask for a clock range and a file, and animate the open diagram above these plots."""
         self._document.finish_typing()
         self._run.pause()
         self._run.when_idle(lambda: self._ask(lanes, in_view, signals))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class PanelSpec:
-    """Declares a dock. Panels of one place are tabs, and `setWindowTitle` changes a tab's text."""
+    """Declares a dockable panel. Panels with the same `place` become tabs, titled by `setWindowTitle`."""
 
     id: str
     title: str
@@ -38,7 +38,10 @@ class PanelSpec:
 
 @dataclass(frozen=True)
 class Extension:
-    """What is added to the main window. Features have no widget of their own, and are created first."""
+    """The features and panels to add to the main window.
+
+    A feature is an object with no widget, and is created before the panels.
+    """
 
     features: Features
     panels: tuple[PanelSpec, ...]
@@ -52,7 +55,7 @@ class Injector:
         self._instances: dict[Any, object] = {QWidget: window, **instances}
 
     def provide(self, instance: object) -> None:
-        """Make this the window's one object of its class."""
+        """Register the object as the one to pass for each constructor parameter of its class."""
         self._instances[type(instance)] = instance
 
     def get(self, factory: Callable[..., T]) -> T:

@@ -1,4 +1,4 @@
-"""What the previews of tables and of maps share."""
+"""The base dialog and the table helpers that the import previews of tables and of cognitive maps share."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -14,7 +14,10 @@ Answer = TypeVar("Answer")
 
 
 class PreviewDialog(QDialog):
-    """Reads off the GUI thread, and can be accepted only while it shows the answer to the last request."""
+    """A dialog that reads data off the GUI thread.
+
+    It can be accepted only while it shows the result of the latest read.
+    """
 
     def __init__(self, tasks: BackgroundTasks, window: QWidget, title: str, name: str) -> None:
         super().__init__(window)
@@ -45,7 +48,7 @@ class PreviewDialog(QDialog):
         )
 
     def fail(self, message: str) -> None:
-        """An empty message clears the last one."""
+        """Show an error message in the dialog, or hide the last one if `message` is empty."""
         self.refusal.setText(message)
         self.refusal.setVisible(bool(message))
 
@@ -55,7 +58,7 @@ class PreviewDialog(QDialog):
 
 
 def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableView:
-    """Rows of one fixed height, so that their number costs nothing."""
+    """Give a table view its model and a fixed row height, so that it stays fast with any number of rows."""
     view.setModel(model)
     rows = view.verticalHeader()
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -64,7 +67,7 @@ def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableV
     columns.setResizeContentsPrecision(40)
     columns.setMaximumSectionSize(280)
     columns.setMinimumSectionSize(48)
-    # Or, to paint the header of a selected column, Qt would ask about each of its rows.
+    # Without a selection model of its own, the header would query every row to paint a selected column.
     columns.setSelectionModel(QItemSelectionModel(model, view))
     for header in (rows, columns):
         header.setHighlightSections(False)
@@ -75,6 +78,6 @@ def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableV
 
 
 def fit_columns(view: QTableView) -> None:
-    """The first ones only, since measuring thousands would hold up the window."""
+    """Fit the first 60 columns to their contents. Measuring thousands would stall the window."""
     for column in range(min(view.model().columnCount(), 60)):
         view.resizeColumnToContents(column)

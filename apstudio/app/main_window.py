@@ -33,7 +33,7 @@ from apstudio.app.undo import UndoCommands
 from apstudio.i18n import _
 from apstudio.model.project import Project
 
-# Within a group of a menu, commands stand in the order in which their features are created.
+# Commands in one section of a menu appear in the order in which their features are created.
 _BASIC_FEATURES: Features = (UndoCommands, RunCommands, CommandSearch, Debugger)
 _WINDOW_FEATURES: Features = (CrashRecovery, ThemeMenu, LanguageMenu)
 _CANVAS_FEATURES: Features = (
@@ -105,7 +105,8 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
         if not on_start_page and self._pages.count() > 1:
-            # A stack is never smaller than any of its pages, and the canvas may have to be.
+            # A stacked widget is as large as its largest page, so the start page is removed to let the canvas
+            # shrink.
             self._pages.removeWidget(self.get(StartPage))
         current = self.workspaces.current
         self.get(HintBar).set_empty_hint(current.empty_hint and _(current.empty_hint))

@@ -89,7 +89,8 @@ class ReadOptionsForm(QWidget):
     def show_options(
         self, used: ReadOptions, choices: Mapping[str, Choices], doubt: AmbiguityError | None = None
     ) -> None:
-        """Show each option that has a value and several choices, and the doubt below its control.
+        """Show a control for each option that has a value and several choices, and any ambiguity below its
+        control.
 
         `choices` must list sheets, layouts and columns. The other options have standard choices.
         """

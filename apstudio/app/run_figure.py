@@ -42,12 +42,12 @@ def check_length(clocks: range) -> None:
 
 
 class RunFigure:
-    """Either part may be missing. Once a snapshot is shown, the clocks after it are pale in the plots."""
+    """A figure of the diagram, the activity plots or both. The plots are pale after the shown clock."""
 
     def __init__(
         self, diagram: DiagramFigure | None, plots: ActivityFigure | None, outer_node: str | None = None
     ) -> None:
-        """`outer_node` is the ID of the node whose interior the diagram shows."""
+        """Make a figure. `outer_node` is the ID of the node, such as a map, whose inner graph is drawn."""
         self._diagram, self._plots, self._outer_node = diagram, plots, outer_node
         self._clock: int | None = None
         width, self._plots_top, self._zoom = _PLOTS_WIDTH, 0, 1.0
@@ -67,7 +67,7 @@ class RunFigure:
             self._diagram.show_snapshot(snapshot, self._outer_node)
 
     def frames(self, snapshots: Iterable[Snapshot], for_gif: bool) -> Iterator[NDArray[np.uint8]]:
-        """Yield the figure for each snapshot, as rows by columns by red, green and blue."""
+        """Yield the figure for each snapshot, as an RGB array of shape (height, width, 3)."""
         scale = 1 if for_gif else _PNG_FRAME_SCALE
         for snapshot in snapshots:
             self.show_snapshot(snapshot)

@@ -63,7 +63,7 @@ QToolButton[role="chip"]:hover, QToolButton[role="chip"]:focus {{ border-color: 
 QToolButton[role="chip"]:checked {{ background: {accent}; border-color: {accent}; color: {surface}; }}
 QToolButton[role="chip"]::menu-indicator {{ image: none; }}
 """
-# Fusion draws these a shade darker than the window, which is invisible in the dark theme.
+# Qt's Fusion style draws these parts a shade darker than the window, which is invisible in the dark theme.
 _DARK_SHEET = """
 QToolButton:checked, QPushButton:checked {{ color: {accent}; }}
 QMenu {{ border: 1px solid {grid}; }}

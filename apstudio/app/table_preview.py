@@ -1,4 +1,4 @@
-"""Reading a table for a preview, which stays useful after an error."""
+"""Reads a table for the import preview. After an error it still gives the raw cells to show."""
 
 from dataclasses import dataclass, replace
 
@@ -18,7 +18,9 @@ _MAX_NAME_CHOICES = 2_000
 
 @dataclass(frozen=True)
 class TablePreview:
-    """A table with the options that were used, or raw cells with the options that might mend the error."""
+    """What an import preview shows: the table and its reading options or, after an error, the raw cells and
+    the options to try.
+    """
 
     table: Table
     options: ReadOptions

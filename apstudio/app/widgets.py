@@ -52,7 +52,7 @@ class ButtonBar(QToolBar):
 
 
 class CanvasTools(QWidget):
-    """The end of the hint bar, where a feature can put controls for what the canvas shows."""
+    """The area at the end of the hint bar, where a feature can put controls for the diagram on the canvas."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -55,10 +55,10 @@ class DiagramView(ZoomableView):
         self.snapping = False
         self._placeholder = ""
         self.new_link: int | None = None
-        """The serial of the link that was drawn together with the selected new node."""
+        """The serial number of the link that was created together with the selected new node."""
         self._minimap_timer = QTimer(self, singleShot=True)
         self._minimap_timer.timeout.connect(self.minimap.invalidate)
-        # Qt's default holds fewer cached nodes than one sharp screen shows.
+        # Qt's default pixmap cache holds fewer nodes than one high-DPI screen shows.
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _PIXMAP_CACHE_KB))
         self.setAccessibleName(_("Canvas"))
         self.setInteractive(False)
@@ -70,7 +70,7 @@ class DiagramView(ZoomableView):
         self.selection_changed.connect(self.update_link_bar)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
-        """Show the diagram of another editor, at `viewpoint` or else fitted to the view."""
+        """Show another editor's diagram, at the zoom and position `viewpoint` or else fitted to the view."""
         self.diagram_scene.detach()
         self.diagram_scene.link_manager.routing.cancel()
         self.editor.edited.disconnect(self.diagram_scene.refresh_link_styles)
@@ -87,7 +87,7 @@ class DiagramView(ZoomableView):
     def _show(self, editor: Editor) -> None:
         self.editor = editor
         scene = DiagramScene(editor.diagram)
-        # A small diagram is then routed before it is first painted.
+        # This way the links of a small diagram are routed before it is first painted.
         scene.link_manager.routing.run_slice(_FIRST_ROUTING_SECONDS)
         self.setScene(scene)
         self.diagram_scene = scene

@@ -40,7 +40,8 @@ _BLACK_AND_WHITE = replace(
     ),
 )
 _MARGIN = 8
-# A small figure gets blank margins if it would be flatter than this, as a row of two or three nodes is.
+# A small figure, such as a row of two or three nodes, gets blank margins if its width over its height exceeds
+# this.
 _MAX_FIGURE_ASPECT = 2.9
 _SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96
@@ -69,7 +70,10 @@ class DiagramFigure:
         view_filter: ViewFilter | None = None,
         routed: bool = True,
     ) -> None:
-        """`places` positions nodes that store no position. Unless `routed`, run `route` before painting."""
+        """Create the figure. `places` positions nodes that store no position.
+
+        If `routed` is false, run `route` before painting.
+        """
         if not (diagram.graph or diagram.annotations.notes):
             raise ModelError(_("The diagram is empty, so there is nothing to draw."))
         self._inks = _BLACK_AND_WHITE if black_and_white else _COLOUR

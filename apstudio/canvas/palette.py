@@ -38,7 +38,7 @@ _MARGINS = 11
 _ROW_PADDING = 4
 _DRAG_IMAGE_ZOOM = 0.6
 _MAX_CAPTION_LINES = 3
-# A longer word is elided, because the canvas needs the room more.
+# A word with more letters is elided, so that the palette does not take space from the canvas.
 _MAX_WORD_LENGTH = 14
 _MAX_HELP = 400
 _SECTIONS = {
@@ -49,7 +49,10 @@ _SECTIONS = {
 
 
 class Palette(QListWidget):
-    """The palette tracks the mouse itself, because `QDrag` would block in its own event loop."""
+    """The list of node kinds and blocks to drag to the canvas.
+
+    It tracks the mouse itself, because `QDrag` would block in its own event loop.
+    """
 
     kind_activated = Signal(str)
     block_activated = Signal(object)
@@ -72,7 +75,7 @@ class Palette(QListWidget):
         self._kinds: tuple[Kind, ...] = ()
         self._files: Sequence[BlockFile] = ()
         self._entries: list[Kind | Block | None] = []
-        """What each row adds. A heading and a file that cannot be read add nothing."""
+        """The node kind or block that each row adds. A heading and an unreadable block file add nothing."""
         self.set_diagram(Diagram())
         theme.changed.connect(self._draw_icons)
 
@@ -91,7 +94,7 @@ class Palette(QListWidget):
             self.verticalScrollBar().setValue(scrolled)
 
     def block_file(self, row: int) -> BlockFile | None:
-        """Return the user's file that this row shows, if it shows one."""
+        """Return the file of the user's block in this row, or None for any other row."""
         index = row - (self.count() - len(self._files))
         return self._files[index] if row >= 0 and index >= 0 and not self._diagram.compact else None
 

@@ -20,7 +20,7 @@ Points = NDArray[np.complex128]
 
 # Below this zoom text is unreadable, so labels are dropped and names keep their size on the screen.
 TEXT_ZOOM = 0.52
-# Below this zoom ports, gates and arrowheads are dropped too.
+# Below this zoom, ports, gates and arrowheads are not drawn either.
 LOW_DETAIL_ZOOM = 0.3
 TEXT_SIZE = 14
 DASH_PERIOD = 14.0
@@ -79,7 +79,7 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
-    """Return the colour of a node kind, which follows from its position in the palette."""
+    """Return the colour of a node kind, which is chosen by the kind's position in the Palette panel."""
     series, names = colours().series, [each.name for each in palette]
     return series[names.index(kind.name) % len(series)]
 

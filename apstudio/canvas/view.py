@@ -52,7 +52,9 @@ class Canvas(DiagramView):
         self._space_held = False
         self._hovered = ""
         self.gates_edit_chart = False
-        """Whether a click on a gate goes to the timing chart instead of the next clock."""
+        """Whether a click on a gate edits the timing chart's selected columns, instead of opening the link
+        for the next clock.
+        """
         self._autoscroll_timer = QTimer(self, interval=25)
         self._autoscroll_timer.timeout.connect(self._autoscroll)
         self._ticks_at_edge = 0

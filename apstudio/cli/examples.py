@@ -51,7 +51,7 @@ def list_or_copy(
 
 
 def _find_files(name: str, files: list[Path]) -> list[Path]:
-    """Return the project and the data of this name. An example may have only one of them."""
+    """Return the project file and the data file of the example with this name. It may have only one."""
     if found := [file for file in files if file.stem == Path(name).stem]:
         return found
     known = [file.stem for file in files]

@@ -95,7 +95,9 @@ def learn(
     }
     settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
     project = Project(**{"title": source.stem, "seed": seed, **settings})
-    configure_nodes(project, add_structure(project, dataset), {"data": _reference(source, out), **options})
+    configure_nodes(
+        project, add_structure(project, dataset), {"data": _data_reference(source, out), **options}
+    )
     console.compile_once()
     from apstudio.networks.learning.evaluation import evaluate
     from apstudio.networks.learning.training import train
@@ -149,12 +151,13 @@ def predict(
         model = Model.of(apstudio.resume(file), classifier)
     except Error as error:
         raise console.report_failure(file, error) from None
-    with _naming(source), _progress_line() as progress:
+    with _file_name_in_errors(source), _progress_line() as progress:
         if files.is_picture_source(source) or files.is_picture_file(source):
             inputs, names = files.read_pictures(source)
             table = Table(("name",), tuple((name,) for name in names))
         else:
-            # Marks such as NA are kept, to be written back. To the coder they are as good as missing.
+            # Missing-value marks such as NA are kept, so that the output repeats them. The coder treats them
+            # as missing.
             table = _read_table(source, replace(read_options, missing=read_options.missing or ())).table
             inputs = model.table_inputs(table)
         predicted = model.predict(inputs, progress).names
@@ -168,8 +171,10 @@ def predict(
         )
 
 
-def _reference(source: Path, out: Path | None) -> str:
-    """Return the data's path within the project's folder, or else only its name, which reveals no folder."""
+def _data_reference(source: Path, out: Path | None) -> str:
+    """Return how the saved project refers to the data file: by a relative path if it is inside the project's
+    folder, or else by its name alone.
+    """
     path, folder = source.resolve(), (out or source).resolve().parent
     return path.relative_to(folder).as_posix() if folder in path.parents else path.name
 
@@ -182,7 +187,7 @@ def _read_table(path: Path, options: ReadOptions) -> TableReading:
 
 
 def _read_examples(path: Path, target: str | None, kinds: dict[str, str], options: ReadOptions) -> Dataset:
-    with _naming(path):
+    with _file_name_in_errors(path):
         if files.is_picture_source(path):
             dataset = files.read_dataset(path)
         else:
@@ -208,7 +213,7 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
 
 
 def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
-    with _naming(path):
+    with _file_name_in_errors(path):
         if files.is_picture_source(path):
             return files.read_dataset(path, part="test")
         if not isinstance(dataset.inputs, Rows):
@@ -218,8 +223,8 @@ def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """Put the file's name before the message of a `DataError`."""
+def _file_name_in_errors(path: Path) -> Iterator[None]:
+    """Prefix the file's name to any `DataError` that is raised inside the `with` block."""
     try:
         yield
     except DataError as error:

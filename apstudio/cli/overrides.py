@@ -68,7 +68,10 @@ def parse_value(name: str, text: str) -> Any:
 def import_tables(
     project: Project, files: Mapping[str, str], values: Collection[object], options: ReadOptions
 ) -> None:
-    """Replace the project's tables with files. Any of the procedure's `values` may name a table."""
+    """Replace the project's tables with the files of `--table`.
+
+    Each name must be a table, or occur in the program or among the arguments `values`.
+    """
     if options != GUESS and not files:
         raise Error(_("Options for reading a table need --table NAME=FILE."))
     for name, file in files.items():

@@ -18,7 +18,7 @@ def open_file(
 ) -> None:
     if file is not None:
         file = find_project(file)
-        load(file)  # A bad file is thus reported in the terminal, with an exit status.
+        load(file)  # This way a bad file is reported in the terminal, with an exit status.
     start_qt(file)
     from apstudio.app.application import open_window
     from apstudio.panels import EXTENSION

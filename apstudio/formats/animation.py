@@ -13,7 +13,7 @@ from PIL import GifImagePlugin, Image
 from apstudio.formats.files import durable_rename, staged_file, write_error, write_file
 
 Pixels = NDArray[np.uint8]
-"""Rows by columns by red, green and blue."""
+"""An RGB image, as an array of shape (height, width, 3)."""
 
 _LAST_FRAME_MS = 2000
 _TRANSPARENT = 255

@@ -19,7 +19,7 @@ class SpooledArray:
         self.items = b""
         self.buffer = bytearray()
         self.blocks: list[tuple[int, int]] = []
-        """The offset and length of each part that was moved to the scratch file."""
+        """The offset and length of each part of the array that was moved to the temporary file."""
 
     def set(self, items: Any) -> None:
         self.items = np.asarray(items, self.dtype).tobytes()

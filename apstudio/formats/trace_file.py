@@ -42,9 +42,12 @@ class TraceSample(NamedTuple):
 class TraceFrame(NamedTuple):
     clock: int
     signals: Mapping[str, str]
-    """Maps the name of each signal of this clock to its arguments as text."""
+    """Maps the name of each control signal of this clock, such as "present(CU)", to its arguments as text."""
     samples: Mapping[int, TraceSample]
-    """The samples by track index. The first frame has all, and later frames those that changed."""
+    """The ports' outputs, by index of their `TraceTrack`.
+
+    The first frame has all, and later frames those that changed.
+    """
 
 
 class TraceData(NamedTuple):
@@ -155,7 +158,7 @@ def _write_vcd(file: BinaryIO, trace: TraceData) -> None:
 
 
 class _VcdTrack:
-    """The variables of one track in a value change dump."""
+    """The variables that describe one output port in a VCD (value change dump) file."""
 
     def __init__(self, dump: VCDWriter, track: TraceTrack) -> None:
         self._dump, self._track = dump, track

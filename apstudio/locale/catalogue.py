@@ -21,7 +21,7 @@ def read() -> Catalog:
         return read_po(file, abort_invalid=True)
 
 
-def extracted() -> Catalog:
+def extract_messages() -> Catalog:
     template = Catalog()
     for file, _line, text, _comments, _context in extract_from_dir(_PACKAGE, keywords=_MARKERS):
         template.add(text, locations=[(Path(file).as_posix(), 0)])
@@ -31,9 +31,9 @@ def extracted() -> Catalog:
     return template
 
 
-def updated() -> Catalog:
+def updated_catalogue() -> Catalog:
     catalogue = read()
-    catalogue.update(extracted(), no_fuzzy_matching=True, update_creation_date=False)
+    catalogue.update(extract_messages(), no_fuzzy_matching=True, update_creation_date=False)
     for message in catalogue:
         # Babel takes the "% o" of "50% of" for a printf field, and the source has none.
         message.flags.discard("python-format")
@@ -41,16 +41,16 @@ def updated() -> Catalog:
 
 
 def texts(catalogue: Catalog) -> list[Message]:
-    """Without the header."""
+    """Return the catalogue's messages, without its header entry."""
     return [message for message in catalogue if message.id]
 
 
 def forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
-    """A text alone, or each of its plural forms."""
+    """Return a text as a list of one item, or a plural text as the list of its forms."""
     return [text] if isinstance(text, str) else list(text or [""])
 
 
-def unfinished(catalogue: Catalog) -> list[Message]:
+def unfinished_messages(catalogue: Catalog) -> list[Message]:
     return [message for message in texts(catalogue) if message.fuzzy or not all(forms(message.string))]
 
 

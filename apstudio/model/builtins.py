@@ -30,9 +30,11 @@ class Builtin:
     """Whether one node can take this action several times in a clock, with different arguments."""
     teaches: bool
     check_name: Callable[[Node, str], None] | None
-    """Raises an error if a name written literally in the call is unknown to the node."""
+    """A function that raises an error if a name given literally in the call, such as a concept, is unknown to
+    the node.
+    """
     view: Callable[..., Any] | None
-    """Gives a query's answer without copying it, for a caller that takes only its length or a part."""
+    """A version of the query that does not copy its result, for a caller that takes only a length or part."""
 
     @cached_property
     def signature(self) -> inspect.Signature:

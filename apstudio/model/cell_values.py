@@ -11,7 +11,7 @@ Value: TypeAlias = str | int | float | None
 _YES = frozenset({"1", "1.0", "true", "yes", "y", "+", "да", "истина", "✓", "x", "х"})
 _NO = frozenset({"0", "0.0", "false", "no", "n", "-", "−", "–", "—", "нет", "ложь", ""})
 
-# A leading zero marks a code such as 007, and so do more digits than a count has.
+# A leading zero, as in 007, or a very long run of digits marks an identifier and not a quantity.
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
 _NUMBER = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)([eE][+-]?[0-9]{{1,2}})?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([ .,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
@@ -32,7 +32,7 @@ def column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
     """Map the cells of a column to their features. Empty cells and those that mean no are left out."""
     folded = {cell: cell.casefold() for cell in set(cells)}
     spellings = set(folded.values())
-    # Alone, x and y each mean yes. Together they are two values.
+    # A column of only x, or only y, holds ticks that mean yes. A column with both holds two categories.
     if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
         return {cell: header for cell, spelling in folded.items() if spelling in _YES}
     return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
@@ -68,7 +68,7 @@ def _numerals(cells: Sequence[str]) -> dict[str, str]:
         numerals[cell] = text.replace(",", ".")
         if not _NUMBER.fullmatch(numerals[cell]):
             return {}
-    # 1,250 is a fraction only where the other cells show a decimal comma, and 1.250 unless they do.
+    # 1,250 is a fraction only if other cells show a decimal comma, and 1.250 is one only if they do not.
     decimal_marks = decimal_marks or {"."}
     return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
 

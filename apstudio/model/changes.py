@@ -59,7 +59,7 @@ def alters_structure(change: Change) -> bool:
 
 
 def alters_live_values(change: Change) -> bool:
-    """Return whether the change edits what a run looks up as it goes, such as a map's scenarios."""
+    """Return whether the change edits data that a run reads while it runs, such as a map's scenarios."""
     match change:
         case NodeChange(Node() as before, Node() as after) if before.kind is after.kind:
             old, new = before.all_options(), after.all_options()

@@ -139,7 +139,7 @@ class Diagram:
         return []
 
     def link_style(self, link: Link) -> LinkStyle | None:
-        """Return how to draw the link as a single line, or None to draw it as a bundle of fibres."""
+        """Return the style of a link drawn as a single line, or None if it is drawn as a double line."""
         return None
 
     def link_values(self, link: Link) -> dict[str, Any]:

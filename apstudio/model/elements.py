@@ -57,7 +57,7 @@ class Link:
     shift: int | str = 0
     open: str = "gated"
     source_port: str = ""
-    """Each port name is empty if the node has only one such port."""
+    """The name of the source's output port. Like `target_port`, it is empty if the node has only one."""
     target_port: str = ""
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """For a link inside a node, the value of each of `Interior.link_options`."""
@@ -83,11 +83,11 @@ class LinkStyle(NamedTuple):
     tag: str = ""
     """A short text drawn on the line, such as the weight."""
     sign: int = 0
-    """Signs 1 and −1 have their own colours. A negative arrow is also dashed."""
+    """A link with the sign 1 or −1 is drawn in that sign's colour. A negative arrow is also dashed."""
 
 
 def shift_offset(shift: int | str, neurons: int) -> int:
-    """Return how far a shift moves each neuron, from 0 to `neurons` − 1."""
+    """Return the number of places by which a link's `shift` rotates a pattern, from 0 to `neurons` − 1."""
     return neurons // 2 if isinstance(shift, str) else shift % neurons
 
 

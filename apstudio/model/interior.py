@@ -72,9 +72,10 @@ class Interior(Diagram):
         raise NotImplementedError
 
     def update_from(self, fresh: Self) -> None:
-        """Copy any data other than nodes and links from `fresh`, built after the outer node changed.
+        """Copy any data other than nodes and links from `fresh`, an inner graph built after the outer node
+        changed.
 
-        It has the same nodes and links as this graph. The caller updates their values afterwards.
+        `fresh` has the same nodes and links as this graph. The caller updates their values afterwards.
         """
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:

@@ -29,7 +29,7 @@ class Option:
         return value
 
     def find_conflict(self, value: Any, settings: Mapping[str, Any]) -> str | None:
-        """Return the reason why a valid value conflicts with the node's other settings, or None."""
+        """Return the reason why a valid value conflicts with the node's other options, or None."""
         return None
 
     def runtime_value(self, value: Any) -> object:
@@ -37,7 +37,9 @@ class Option:
         return value
 
     def live_value(self, value: Any) -> object:
-        """Return the part of the value that a run looks up as it goes. Editing it keeps the history."""
+        """Return the part of the value that a run reads while it runs, and that can be edited without
+        clearing the history.
+        """
         return None
 
     def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:

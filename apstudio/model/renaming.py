@@ -91,14 +91,14 @@ def rename_in_numbers(program: str, coders: Mapping[str, str]) -> str:
 
 
 def global_names(tree: ast.Module) -> Iterator[ast.Name]:
-    """Yield each name that stands for a node or a global variable."""
+    """Yield each name in the program that refers to a node or a global variable."""
     for name, (_module, *inner) in _names_with_variables(tree):
         if not any(name.id in scope for scope in inner):
             yield name
 
 
 def called_names(tree: ast.AST) -> Iterator[ast.Name]:
-    """Yield each name that stands for a procedure or a built-in function."""
+    """Yield each name in the program that refers to a procedure or a built-in function."""
     for call in ast.walk(tree):
         if isinstance(call, ast.Call):
             yield from (part for part in _function_parts(call) if isinstance(part, ast.Name))
@@ -183,7 +183,9 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """Yield the tags of names that are not attributes, keywords or functions, in text that won't parse."""
+    """In text that does not parse, yield the number of each word that may be a node: any but attributes,
+    keywords and functions.
+    """
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

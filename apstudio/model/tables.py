@@ -1,4 +1,4 @@
-"""A table kept in a project, and its two readings: as objects with features and as records."""
+"""A table that is stored in a project. A program reads its rows as objects with features, or as dicts."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

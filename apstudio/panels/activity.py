@@ -47,7 +47,7 @@ def create_activity_panel(
         navigator.panel_requested.emit("plots")
 
     def seek(clock: int) -> None:
-        """Wait until the run's thread is free, then seek to the clock that was requested last."""
+        """Schedule a seek for when the run's thread is free. The latest request wins."""
         nonlocal sought
         sought = clock
         run.cancel_callbacks()

@@ -85,7 +85,10 @@ class DropHandler(QObject):
         self._navigator.map_import_requested.emit(sources, self._offer_tables)
 
     def _offer_tables(self, sources: list[ImportSource]) -> None:
-        """Learn from one dropped table, unless the project keeps tables for its program to read."""
+        """Open a single dropped table in the Learning panel, unless the project has tables and no classifier.
+
+        Else offer to import.
+        """
         project, path = self._document.project, sources[0].path
         if path and len(sources) == 1 and (classifiers(project) or not project.tables):
             self._learn([path])

@@ -22,9 +22,10 @@ HANGING = 0.6
 def raster_image(
     bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: ValueRange | None
 ) -> NDArray[np.uint8]:
-    """Return an RGBA image of the bands, `height` rows by the clocks, with a blank row after each band.
+    """Return an RGBA image of a raster, `height` pixels by the clocks, with a blank row after each assembly's
+    band.
 
-    With `levels`, each named band holds one value per clock and is drawn as bars on that range.
+    With `levels`, each named band holds one value per clock and is drawn as a bar chart on that range.
     """
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band
@@ -38,8 +39,8 @@ def raster_image(
             bars = np.maximum(_bars(band.overlap, levels, len(pixels)), TINT)
             pixels[:] = shades[(bars * SHADES).astype(np.intp)]
         else:
-            # The unnamed band covers most of the field, so it is scaled to look full at one assembly's
-            # activity.
+            # The band of neurons in no assembly covers most of the field, so it is scaled to look full when
+            # one assembly's worth fires.
             gain = max(1, len(band.neurons) / assembly_size) if band.name is None else 1
             spikes, overlap = np.ascontiguousarray(band.spikes), np.ascontiguousarray(band.overlap)
             shade_band(spikes, overlap, gain, FAINTEST_SPIKE, shades, int(TINT * SHADES), pixels)
@@ -49,7 +50,7 @@ def raster_image(
 def pulse_image(
     raised: Sequence[NDArray[np.bool_]], colours: Sequence[str], height: int
 ) -> NDArray[np.uint8]:
-    """Return an RGBA image with a baseline for each signal and a block wherever the signal is raised."""
+    """Return an RGBA timing diagram, with a baseline for each control signal and a block where it is on."""
     background, grid = theme.current().surface, theme.current().grid
     image = np.full((height, len(raised[0])), _shades(background, background)[0])
     for row, (pulses, colour) in enumerate(zip(raised, colours, strict=True)):

@@ -1,4 +1,4 @@
-"""The margin of a lane: the node's ID and a label for each band."""
+"""The left margin of a node's plot: the node's ID, and a label for each assembly's band."""
 
 import html
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class BandLabel:
     text: str
     colour: str
     name: str | None = None
-    """The name of the assembly that a click on the label pins."""
+    """The name of the assembly that a click on the label pins, so that it stays in the plot."""
     pinned: bool = False
 
 

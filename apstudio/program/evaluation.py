@@ -31,7 +31,8 @@ class _ParsedExpression(NamedTuple):
 
 class ExpressionEvaluator:
     def __init__(self, run: Host) -> None:
-        # A separate host keeps an expression's printing, plotting and random draws out of the run.
+        # The expression gets its own `Host`, so that its printing, plotting and random draws do not affect
+        # the run.
         self._host = Host(run.project, run.engine)
         self._parsed: dict[str, _ParsedExpression] = {}
         self._interpreters: dict[tuple[str, ...], Interpreter] = {}

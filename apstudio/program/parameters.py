@@ -97,7 +97,7 @@ def format_arguments(parameters: list[Parameter], typed: Mapping[str, str]) -> s
         name, text = parameter.name, typed.get(parameter.name, "").strip() or parameter.default
         if text is None:
             raise ProgramError(_("Fill in “{name}”.").format(name=name))
-        # Arguments before `*args` cannot be left out.
+        # Defaults are normally omitted, but not before `*args`, where arguments must be given by position.
         if text == parameter.default and not (has_starred and parameter.is_positional):
             skipped = skipped or name
             continue
@@ -141,7 +141,7 @@ def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | Non
 
 
 def _type_from_use(definitions: _Definitions, procedure: str, name: str, known: _Types) -> ValueType:
-    """Return "list" if the parameter is gone through, here or in a procedure that it is passed to."""
+    """Return "list" if the parameter is iterated over, here or in a procedure that it is passed to."""
 
     def is_it(node: ast.AST) -> bool:
         if isinstance(node, ast.BoolOp):

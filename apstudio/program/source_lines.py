@@ -25,7 +25,7 @@ class LogicalLine(NamedTuple):
     code: str
     """The text without the indent and the closing comment."""
     masked: str
-    """The code as `mask` returns it."""
+    """The code with the characters of its strings and comments replaced by placeholders, as `mask` does."""
     offset: int
     """The position in the program at which the first line begins."""
 

@@ -25,7 +25,7 @@ _SCRIPT = (
 
 
 class _ProjectPickler(pickle.Pickler):
-    # Kinds are compared by identity, so the other process must look up its own.
+    # Node kinds are compared by identity, so the other process must look up its own objects by name.
     dispatch_table = copyreg.dispatch_table | {Kind: lambda kind: (get_kind, (kind.name,))}
 
 
@@ -44,7 +44,8 @@ class WorkerProcess:
                 return None if self._closed else self._request(function, project)
             except (OSError, EOFError, pickle.PickleError, TypeError, AttributeError):
                 self._end_process()
-        # The process cannot know a kind that a user's script declared, for example.
+        # Fall back to this process. The worker may not know a node kind that a user's script declared, for
+        # example.
         return None if self._closed else function(project)
 
     def close(self) -> None:

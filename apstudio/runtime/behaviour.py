@@ -63,7 +63,10 @@ class Behaviour(ABC):
         """Explain a neuron's value at the first port, given the arguments and the result of `step`."""
 
     def neuron_names(self) -> Sequence[str]:
-        """Return the names of the first port's neurons, if any. Each gets its own band in the raster."""
+        """Return the names of the neurons at the first output port, if they have any.
+
+        Each gets its own strip in the raster.
+        """
         return ()
 
     def overlaps(self, state: State) -> Mapping[str, float]:

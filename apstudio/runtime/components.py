@@ -55,7 +55,7 @@ class Components:
             self._followers[link.source].add(link.target)
 
     def update_nodes(self, project: Project) -> None:
-        """Give each behaviour its node in an edited project of the same structure."""
+        """Give each behaviour the new version of its node, after an edit that keeps the structure."""
         for node_id, behaviour in self.behaviours.items():
             behaviour.node = project.node(node_id)
 
@@ -72,7 +72,7 @@ class Components:
         }
 
     def commit(self, states: dict[str, State], signals: ClockSignals, history: History) -> list[str]:
-        """Make these the present states, and return the IDs of the nodes whose memory changed."""
+        """Make these the nodes' present states, and return the IDs of those whose learned arrays changed."""
         taught = []
         self.awake = {node for node, state in states.items() if state is not self.states[node].state}
         self.awake |= self._signalled(signals)

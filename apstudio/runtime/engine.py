@@ -20,7 +20,7 @@ from apstudio.runtime.components import Components
 from apstudio.runtime.explanation import AssemblyExplanation, Explanation, NeuronExplanation
 from apstudio.runtime.fields.assembly_explaining import AssemblyExplainer
 from apstudio.runtime.fields.commands import ClockCommands
-from apstudio.runtime.fields.slips import SlipDetector
+from apstudio.runtime.fields.mistakes import MistakeDetector
 from apstudio.runtime.fields.unit import MAX_BLOCK_CLOCKS, FieldUnit
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
@@ -51,7 +51,7 @@ class Engine:
         """The saved node states that match no node of the project."""
         self._plans: dict[tuple[Action, ...], ClockCommands] = {}
         self._plan_bytes = 0
-        self.slips = SlipDetector(self.fields)
+        self.slips = MistakeDetector(self.fields)
         self._start_history(budget)
 
     @property
@@ -97,7 +97,7 @@ class Engine:
         elif commands.needs_python or self.components.awake:
             clocks = self._prepare(commands, clocks, by_hand)
         decoding = self.slips.decoding
-        if commands.may_slip or watched or (decoding and not decoding <= commands.slip_signals.held):
+        if commands.may_warn or watched or (decoding and not decoding <= commands.slip_signals.held):
             self.slips.check(commands.slip_signals, watched, self.history)
         if watched in self.fields.index_of:
             return self.fields.advance(commands, clocks, self.fields.index_of[watched], self.history)
@@ -105,7 +105,7 @@ class Engine:
         return self.fields.advance(commands, 1 if watched else clocks, -1, self.history)
 
     def _prepare(self, commands: ClockCommands, clocks: int, by_hand: bool) -> int:
-        """Do the Python part of the next clock. Return how many clocks the kernel may then take."""
+        """Do the next clock's work that needs Python. Return how many clocks the kernel may then take."""
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.fields.prepare(commands, self.history)
         for node in self.components.commit(states, commands.signals, self.history) if states else ():
@@ -121,7 +121,10 @@ class Engine:
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool
     ) -> tuple[ClockCommands, int]:
-        """Do what `_prepare` does and step the drivers. Also return the commands with their outputs."""
+        """Do what `_prepare` does and step each `Driver`, such as a classifier.
+
+        Also return the commands with the drivers' outputs added.
+        """
         fields, steps = self.fields, self.fields.driver_steps(commands, self.state)
         clocks = self._prepare(commands, clocks, by_hand)
         if clocks > 1 and (
@@ -206,7 +209,7 @@ class Engine:
         self._start_history(self.history.budget)
 
     def set_memories(self, memories: Mapping[str, Any]) -> None:
-        """Give drivers these memories, by node ID, and start a new history."""
+        """Replace the learned state of these `Driver` nodes, such as classifiers, and start a new history."""
         self.revisions.drop_future()
         for node, memory in memories.items():
             self.fields.drivers.set_memory(node, memory)

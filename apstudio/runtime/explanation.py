@@ -40,18 +40,18 @@ class NeuronExplanation(Explanation):
 
 @dataclass(frozen=True)
 class CueSource:
-    """What one link, or a `force`, brought to a cue."""
+    """The neurons that one link, or a `force` action, contributed to a field's cue."""
 
     link: Link | None
     clock: int
     """The clock at which the link's source had the output that it sent."""
     assembly: str | None
-    """The assembly that the source held then, if it has a name."""
+    """The name of the assembly that was active in the link's source when it sent, or None."""
     neurons: int
     overlaps: Mapping[str, int]
-    """How many of those neurons belong to each of the compared assemblies."""
+    """How many of the contributed neurons belong to each of the assemblies being compared."""
     sources: tuple["CueSource", ...] = ()
-    """If the source is a buffer, what brought these neurons to it."""
+    """If the link's source is a buffer, the links that brought these neurons into that buffer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +62,15 @@ class AssemblyExplanation:
     """The assembly that is explained. It is None if the winner was asked for and there is none."""
     winner: str | None
     rival: str | None
-    """What `name` competed with in an associative field: the winner, or else the other one cued most."""
+    """The assembly that `name` competed with: the winner or, if `name` won, the other one with most neurons
+    in the cue.
+    """
     text: str
     causes: tuple[Cause, ...]
     cue_clock: int | None
     cue_size: int
     overlaps: Mapping[str, int]
-    """How many neurons of the cue belong to `name`, to `rival` and to the others that were cued most."""
+    """How many neurons of the cue belong to `name`, to `rival` and to the next best assemblies."""
     sources: tuple[CueSource, ...]
 
     @property

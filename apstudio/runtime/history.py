@@ -26,7 +26,7 @@ class LogPage:
     log: NDArray[np.int64]
     used: int = 0
     charged: int = 0
-    """The bytes that this page's clocks keep alive outside the log."""
+    """The bytes of Python objects, outside the log, that are kept in memory for this page's clocks."""
 
     @property
     def entries(self) -> NDArray[np.int64]:

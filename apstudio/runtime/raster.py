@@ -17,12 +17,12 @@ class RasterRequest:
     pinned: tuple[str, ...] = ()
     max_bands: int = 6
     rows: int = 128
-    """The most rows in a band. If it has more neurons, a row is lit when any of its neurons fires."""
+    """The most rows in an assembly's strip. A row that stands for several neurons is lit if any fires."""
 
 
 @dataclass(frozen=True)
 class Band:
-    """The part of a raster for one assembly's neurons or, if `name` is None, for all the others."""
+    """A horizontal strip of a raster, for one assembly's neurons or, if `name` is None, all the others."""
 
     name: str | None
     spikes: NDArray[np.bool_]

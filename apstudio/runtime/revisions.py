@@ -7,7 +7,9 @@ from typing import NamedTuple, TypeAlias
 from apstudio.runtime.history import History
 
 Lesson: TypeAlias = tuple[str, int]
-"""One act of learning, identified by its branch and its number on that branch."""
+"""One act of learning, identified by its branch (an unbroken line of learning in one run) and its number on
+that branch.
+"""
 
 
 class Revision(NamedTuple):
@@ -16,9 +18,9 @@ class Revision(NamedTuple):
     branch: str
     number: int = 1
     ancestors: tuple[Lesson, ...] = ()
-    """The last lesson on each earlier branch that this revision descends from."""
+    """The last act of learning on each earlier branch that this revision descends from."""
     by_hand: Lesson | None = None
-    """The last lesson that was given manually, which rerunning the program cannot repeat."""
+    """The last act of learning that the user did by hand, which rerunning the program cannot repeat."""
 
     @property
     def lesson(self) -> Lesson:
@@ -41,13 +43,19 @@ class Revisions:
         self.latest: dict[str, Revision] = {}
         """The revisions at the last recorded clock. They differ from `present` only after stepping back."""
         self._branches: dict[str, str] = {}
-        """The branch that each node may extend. Any other branch may have been continued by another run."""
+        """The ID of the branch of revisions that each node may extend in this run.
+
+        Another run may have continued any other.
+        """
 
     def load_state(self, node: str, revision: Revision | None) -> None:
         self.present[node] = self.latest[node] = revision or self._next_revision(node, None)
 
     def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
-        """Count a lesson as part of the next clock. With `anew`, the revision has no ancestors."""
+        """Give the node a new revision, because it learns in the next clock.
+
+        With `anew`, the revision has no ancestors.
+        """
         after = self._next_revision(node, None if anew else self.present.get(node))
         if by_hand:
             after = Revision(after.branch, after.number, after.ancestors, after.lesson)

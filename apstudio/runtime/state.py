@@ -37,7 +37,7 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """The range and the spans that fix a number coder's masks, and the widest range that it has had."""
+    """The range and `spans` that determine a number coder's masks, and the widest range that it has had."""
 
     lowest: float
     highest: float
@@ -106,7 +106,7 @@ def _map_small_pages(size: int) -> mmap.mmap:
         pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
     except OSError as error:
         raise MemoryError from error
-    # A kernel without huge pages refuses the advice.
+    # A Linux kernel without huge pages rejects this `madvise` call.
     with suppress(OSError):
         pages.madvise(mmap.MADV_NOHUGEPAGE)
     return pages

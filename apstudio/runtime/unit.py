@@ -42,7 +42,10 @@ class Unit(Protocol):
         last: int,
         cache: dict[object, Any],
     ) -> Raster:
-        """Return a raster of the clocks `first` to `last`. Its bands may be kept in `cache` and reused."""
+        """Return a raster of the clocks `first` to `last`.
+
+        Its grouping of neurons by assembly may be kept in `cache` and reused.
+        """
 
     def count(self, node: str) -> int: ...
 

@@ -1,4 +1,7 @@
-"""Finds the clock at which an expression turns true. A search yields after each step whether it has."""
+"""Finds the clock at which an expression turns true.
+
+A search is a generator that yields, after each step, whether it has found it.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -30,7 +33,10 @@ class Condition:
 def search_forward(
     scheduler: ProgramScheduler, condition: Condition, limit: int, tick: Callable[[], None]
 ) -> Iterator[bool]:
-    """Take the recorded clocks and the procedure's, or call `tick` for idle ones if there are neither."""
+    """Step through the recorded clocks and then the procedure's, yielding whether the condition turned true.
+
+    If there are no such clocks at the start, `tick` is called to take idle ones.
+    """
     idling = scheduler.at_end
     for _clock in range(limit):
         if idling:

@@ -75,7 +75,8 @@ def _write(work: Project | Simulation, path: AnyPath) -> StateBackup | None:
     file_stamps, real = _project_of(work).file_stamps, storage.real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
-        # Keep the old stamp of the state file: this work has not seen what others saved there.
+        # Keep the state file's old digest, so that a later save still detects what another program wrote
+        # there.
         now = storage.read_stamp(path)
         file_stamps[real] = now._replace(state=file_stamps.get(real, now).state)
         return None

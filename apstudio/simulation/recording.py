@@ -41,7 +41,7 @@ class ClockRecording:
     """The clock before the first recorded one."""
     clocks: tuple[ClockSignals, ...]
     outcome: tuple[QueryResult, ...]
-    """The nodes' outputs after the last clock, as queries with their answers."""
+    """Queries that describe the nodes' outputs after the last clock, with their results."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A run that is kept as a reference, and the first clock at which another run departs from it."""
+"""A run that is kept as a reference, and the first clock at which another run differs from it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class Departure:
     text: str
     details: tuple[str, ...]
     run: Simulation | None = field(repr=False, compare=False)
-    """The new run, which `seek(clock)` takes to the departure."""
+    """The new run. Its `seek(clock)` goes to the first difference."""
 
     @property
     def node(self) -> str | None:

@@ -60,7 +60,10 @@ class Replay:
         return Simulation(project, deepcopy(self._state), on_print=None, on_warning=None)
 
     def repeat(self, sim: Simulation) -> Iterator[None]:
-        """Repeat the steps in a new run, yielding after each short slice. Raise any error that is new."""
+        """Repeat the recorded calls and manual clocks in `sim`, yielding after each short slice.
+
+        Raise any error that the original run did not have.
+        """
         by_key = {node.key: node.id for node in sim.project.nodes}
         ids = {old: by_key.get(key, old) for old, key in self._keys.items()}
         expected: tuple[type[ProgramError], ...] = ()

@@ -16,7 +16,8 @@ from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.interpreter import Interpreter, PausePredicate, StopReason
 
-# Checkpoints are this many steps of the program apart, or twice a checkpoint's bytes if that is more.
+# Checkpoints are at least this many interpreter steps apart, or twice a checkpoint's size in bytes if that is
+# more.
 _MIN_CHECKPOINT_SPACING = 3000
 _WORK_PER_CLOCK = 8
 _CLOCKS_PER_DEADLINE_CHECK = 64
@@ -57,14 +58,17 @@ class CheckpointList:
         self.last = first
 
     def add(self, checkpoint: Checkpoint, earliest: int) -> None:
-        """Add a checkpoint in place of those from its clock on. Drop those not needed from `earliest` on."""
+        """Add a checkpoint, replacing any at or after its clock.
+
+        Drop the old ones that no clock from `earliest` on needs.
+        """
         del self._checkpoints[self._position(checkpoint.clock - 1) + 1 :]
         self._checkpoints.append(checkpoint)
         self.last = checkpoint
         del self._checkpoints[: max(self._position(earliest), 0)]
 
     def program_spans(self, latest: int) -> list[range]:
-        """Return the ranges of the clocks from which the program, rather than the user, took the next."""
+        """Return the ranges of clocks at which the program, rather than the user, took the next clock."""
         ends = pairwise([*map(_clock, self._checkpoints), latest])
         return [range(*span) for each, span in zip(self._checkpoints, ends, strict=True) if each.by_program]
 
@@ -75,7 +79,10 @@ class CheckpointList:
         return self._checkpoints[self._position(checkpoint.clock) + 1]
 
     def earliest(self, recorded_from: int, latest: int) -> int:
-        """Return the first clock that can be restored: a program is rerun only from a recorded clock."""
+        """Return the first clock that can be restored.
+
+        The program can be rerun only from a checkpoint whose clock is still in the history.
+        """
         checkpoint = self.before(recorded_from)
         if checkpoint.clock == recorded_from or not checkpoint.by_program:
             return recorded_from
@@ -98,7 +105,7 @@ class ProgramScheduler:
         self._current_machine: Interpreter | None = None
         """The interpreter compiled from the project's current program, if there is one."""
         self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
-        """The output and the points as of the latest clock. It is None unless the run is stepped back."""
+        """The printed lines and plotted points as of the latest clock. It is None unless stepped back."""
         self._has_arguments = False
         """Whether a procedure was given arguments. What it then teaches counts as taught manually."""
         self.reset_checkpoints()

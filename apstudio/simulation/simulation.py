@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
 _MAX_WARNING_DELAY = 1000
-"""The clocks after which a long procedure reports a cue to a field that has still learned nothing."""
+"""A warning about a cue to a field that has learned nothing waits for the procedure's end, but at most this
+many clocks.
+"""
 
 
 def _warn(problem: Problem) -> None:
@@ -69,7 +71,10 @@ class Simulation(Queries):
         super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
         self._provisional: dict[str, Problem] = {}
-        """Warnings by node that wait for the procedure's end, since it may teach the field and ask again."""
+        """Warnings about cues to untaught fields, by node.
+
+        They wait for the procedure's end, since it may teach the field and cue it again.
+        """
         self.incompatible = [describe_incompatible(saved, project) for saved in self.engine.incompatible]
         """A message for each part of `state` that did not match the project and was left out."""
         self.breakpoints: set[int] = set()
@@ -150,7 +155,7 @@ class Simulation(Queries):
     def settle(self, node: str, limit: int = 50) -> str | None:
         """Take up to `limit` clocks until the node repeats a state. Return "stable", "cycle" or "limit"."""
         settling = settle(node, limit)
-        self.engine.unit(node)  # Raises for an unknown node before any clock is taken.
+        self.engine.unit(node)  # This call raises an error for an unknown node, before any clock is taken.
         while settling.clocks:
             self.scheduler.before_manual_clock(())
             clocks = self.engine.advance_block((), settling.clocks, node)

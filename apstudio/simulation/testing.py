@@ -48,7 +48,7 @@ class RunningTest:
 
 
 class Suite:
-    """The tests of a copy of the project, in the order that the program defines them."""
+    """Runs the tests of a copy of the project, in the order in which the program defines them."""
 
     def __init__(self, project: Project) -> None:
         self.tests = [each.name for each in list_procedures(project.program) if is_test(each.name)]

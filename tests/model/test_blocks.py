@@ -14,7 +14,7 @@ from apstudio.model.arranging.fragment import extract, paste
 from apstudio.model.arranging.layout import grouped_layout
 from apstudio.model.tables import Table
 from apstudio.program.compiler import list_procedures
-from apstudio.program.operations.adding import outdated_fields, written_fields
+from apstudio.program.operations.adding import fields_with_operations, outdated_fields
 from tests.conftest import ROOT
 
 
@@ -62,7 +62,7 @@ def test_a_duplicated_level_keeps_its_links_and_operations_but_not_those_above(t
     before = procedures(two_levels)
     assert copy(two_levels, ["Buffer", "Objects"], two_levels) == ["Buffer1", "Objects1"]
     assert set(procedures(two_levels)) - set(before) == {f"{each}1" for each in before if "objects" in each}
-    assert (sorted(written_fields(two_levels)), outdated_fields(two_levels)) == (
+    assert (sorted(fields_with_operations(two_levels)), outdated_fields(two_levels)) == (
         ["Objects", "Objects1", "Scenes"],
         [],
     )
@@ -169,7 +169,7 @@ def test_a_saved_level_joins_the_fields_of_another_project(two_levels):
     file.block.insert(project, (0, 0), [project.node("AF1")])
     assert ids(project) == ["CU1", "AF1", "NameCoder", "Names", "Buffer", "Objects"]
     assert [group.title for group in project.annotations.groups] == ["Things: a/b?"]
-    assert (written_fields(project), outdated_fields(project)) == (["Objects"], [])
+    assert (fields_with_operations(project), outdated_fields(project)) == (["Objects"], [])
     simulation = ap.Simulation(project)
     simulation.run("teach_objects", "ball", ["round", "rubber"])
     assert (simulation.run("decode_objects", "ball"), simulation.names("AF1")) == (

@@ -34,7 +34,7 @@ def run_on_cluster(plan: SweepPlan, points: Sequence[int], address: str) -> Gene
     try:
         # The plan is sent as a task: unlike scattered data, it is recomputed if its worker dies.
         submit_plan = partial(client.submit, bytes, pickle.dumps(plan), pure=False)
-        # A worker's death counts against all the points that it had, so each of those is retried alone.
+        # When a worker dies, dask blames all the points that it had, so each of those is retried alone.
         suspects = yield from _submit_points(client, submit_plan(), points, alone=False)
         for point in (yield from _submit_points(client, submit_plan(), suspects, alone=True)):
             yield point, {ERROR: _("Each worker that ran this point died. It may have run out of memory.")}
@@ -84,7 +84,6 @@ def _submit_points(
 
     # A local function is pickled as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:
-        from apstudio.analysis.sweep.cluster import sweep_point
 
         return sweep_point(plan, point)
 

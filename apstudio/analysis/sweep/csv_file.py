@@ -64,7 +64,7 @@ class SweepFile:
 
     @property
     def is_behind(self) -> bool:
-        """Whether the file lacks rows because another program had it open."""
+        """Whether some finished rows are not in the file yet, because another program had it open."""
         return self._retry_at is not None
 
     def read_outcomes(self) -> dict[int, Outcome]:

@@ -132,7 +132,7 @@ class SweepPlan:
         return hashlib.sha256(json.dumps([document, self.procedure, grid]).encode()).hexdigest()[:16]
 
     def values(self, point: int) -> dict[str, Any]:
-        """Return the point's settings and arguments by column name."""
+        """Return the settings and arguments of one point of the grid, by column name."""
         values = []
         for axis in reversed(self.axes):
             point, position = divmod(point, len(axis.values))
@@ -140,14 +140,14 @@ class SweepPlan:
         return dict(reversed(values))
 
     def prepare_point(self, point: int) -> tuple[Project, dict[str, Any]]:
-        """Return a copy of the project with the point's settings, and the procedure's arguments."""
+        """Return a project copy with one grid point's settings, and the procedure's arguments there."""
         values, project = self.values(point), self.project.copy()
         project.configure(**{axis.name: values[axis.column] for axis in self.axes if axis.is_setting})
         return project, {axis.name: values[axis.column] for axis in self.axes if not axis.is_setting}
 
     @cached_property
     def synapse_bytes(self) -> int:
-        """The most memory that the synapses of any one point can need."""
+        """The most memory that the synapses can need at any one point of the grid."""
         sizes = (axis.values for axis in self.axes if axis.is_setting and axis.name == "neurons")
         neurons: int = max(next(sizes, [self.project.neurons]))
         bits = sum(synapse_bits(node) for node in self.project.nodes if node.kind is ASSOCIATIVE)

@@ -14,7 +14,7 @@ from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation
 
 Outcome: TypeAlias = dict[str, Any]
-"""The cells of a row that come from the run, by column name."""
+"""The results of one run of a sweep, as cells by column name."""
 SweepEvent: TypeAlias = tuple[int, Outcome] | str
 """A finished point with its outcome, or a status text, which is empty while points are running."""
 TICK_SECONDS = 0.1
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.5
 
 
 def run_point(plan: SweepPlan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
-    """Run one point and return its outcome, or its error, as one line of JSON."""
+    """Run the procedure at one point of the grid, and return its results or its error as one line of JSON."""
     try:
         return json.dumps(_simulate(plan, point, is_wanted))
     except Error as error:

@@ -107,7 +107,7 @@ class AddCommands(CanvasCommands):
     def _link_entries(
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
     ) -> list[SearchEntry]:
-        """Return a chooser entry for each valid link in `drafts`, named after the end being chosen."""
+        """Return a search list entry for each valid link in `drafts`, titled with the node to be chosen."""
         diagram, entries = self._document.diagram, []
         for link in drafts:
             if not diagram.validate_link(link):

@@ -128,7 +128,10 @@ class ArrangeCommands(CanvasCommands):
         self._settings.setValue("snapping", on)
 
     def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
-        """Move the selected items by `offsets_for`. A group is skipped if anything in it is selected."""
+        """Move the selected items by the offsets that `offsets_for` computes from their boxes.
+
+        A group is skipped if anything in it is selected.
+        """
         chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, BoxItem)]
         bodies = [
             body

@@ -51,7 +51,8 @@ class AutoSwitcher(QObject):
         self._opening = False
         nodes = self._document.project.nodes
         panels = self._panels_for(nodes)
-        # Maps has no clock controls, so a map that is wired to other kinds of node opens in Design.
+        # The Maps workspace has no clock controls, so a map that is wired to other kinds of node opens in
+        # Design.
         homes = [
             panel.workspaces[0]
             for panel in panels
@@ -94,13 +95,13 @@ class AutoSwitcher(QObject):
     def _on_procedure_starting(self) -> None:
         self._awaits_first_clock = False
         workspaces = self._workspaces
-        # A map shows its run on its concepts, beside the panel that the user has arranged for it.
+        # A map shows its run on its own concepts, so the workspace that the user arranged for it stays.
         watches_map = workspaces.current is MAPS and self._document.entered_node
         if workspaces.current is not DEBUG and not workspaces.panels_hidden and not watches_map:
             self._show_rasters()
 
     def _show_rasters(self) -> None:
-        """Switch to Debug, keeping in front the panel from which the user took the clock."""
+        """Switch to the Debug workspace, keeping in front the panel from which the user stepped the run."""
         docks, by_hand = self._docks, self._run.procedure is None
         in_use = [
             panel.id

@@ -102,7 +102,7 @@ class DockManager(QObject):
         window = self._window
         for dock in self._docks.values():
             window.removeDockWidget(dock)
-        # The side panels have the window's full height, unless the bottom ones are the main thing.
+        # The side panels get the window's full height, unless the bottom ones take more than half of it.
         wide = any(
             group.area == Area.BottomDockWidgetArea and group.height > 0.5 for group in workspace.groups
         )
@@ -123,7 +123,7 @@ class DockManager(QObject):
             dock.hide()
 
     def apply_default_sizes(self, groups: Iterable[DockGroup]) -> None:
-        """Resize these groups to their default shares of the window's current size."""
+        """Resize these groups of docks to their default fractions of the window's current size."""
         window = self._window
         self.update_layout()
         docks, widths, heights = [], [], []

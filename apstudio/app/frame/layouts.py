@@ -14,7 +14,7 @@ _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 
 @dataclass(frozen=True)
 class DockGroup:
-    """The panels of these places as tabs. Groups in a side area stand one above another."""
+    """Tabbed panels whose `place` is in `places`. Groups in a side area are stacked vertically."""
 
     places: tuple[DockPlace, ...]
     area: Qt.DockWidgetArea
@@ -23,7 +23,7 @@ class DockGroup:
     height: float
     """The share of the window's height."""
     closed: bool = False
-    """Whether its panels stay closed until they are asked for."""
+    """Whether the group's panels stay closed until the user or a command opens them."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class Workspace:
     shortcut: str
     groups: tuple[DockGroup, ...]
     tools: tuple[str, ...] = ()
-    """The commands that take the place of the clock controls in the toolbar, until those are asked for."""
+    """The commands that replace the run controls in the toolbar, until the user asks for the controls."""
     empty_hint: str = ""
     """What the hint bar says while the project has no nodes."""
     empty_canvas: str = ""
-    """What the canvas says then, if not how to draw a structure."""
+    """What the canvas says while the project has no nodes. By default it tells how to draw a structure."""
 
 
 _PALETTE = DockGroup(("left",), _LEFT, 0, 1)

@@ -1,4 +1,6 @@
-"""The hints that lead from a coder and its field to two levels with names, and on to their operations."""
+"""The hints that guide a beginner from one coder and its field to a two-level hierarchy with Teach, Recognize
+and Decode.
+"""
 
 from collections.abc import Set
 
@@ -7,7 +9,7 @@ from apstudio.model.project import Project
 
 
 def building_hint(project: Project) -> str:
-    """Return the next step in wiring a level, for a project in which a coder is linked to something."""
+    """Return a hint for the next step in wiring a hierarchy, once a coder is linked to something."""
     graph = project.graph
     coders, fields, buffers = (
         [node.id for node in project.nodes if node.kind.name == kind]

@@ -111,7 +111,8 @@ class StartPage(QFrame):
 
     def _open_on_click(self, view: QListWidget, open_file: Callable[[Path], None]) -> None:
         def open_item(item: QListWidgetItem) -> None:
-            # Where one click activates an item, both signals come, and the first hides the page.
+            # On systems where one click activates an item, `itemClicked` and `itemActivated` both fire, and
+            # the first hides the page.
             if self.isVisible() and (path := item.data(Qt.ItemDataRole.UserRole)):
                 open_file(Path(path))
 

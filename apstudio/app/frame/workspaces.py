@@ -26,7 +26,7 @@ RESET = Command(
 
 @dataclass
 class Layout:
-    """What a workspace remembers."""
+    """The arrangement of panels that one workspace remembers."""
 
     state: QByteArray | None = None
     """Qt's record of the docks, or None for the default layout."""
@@ -40,7 +40,7 @@ class Layout:
 
 class WorkspaceManager(QObject):
     changed = Signal()
-    """`current` is another workspace, or the start page came or went."""
+    """Emitted when the current workspace changes, or the start page is shown or hidden."""
 
     def __init__(
         self,
@@ -199,7 +199,7 @@ class WorkspaceManager(QObject):
             self._update_panels(before ^ self._unneeded)
 
     def _update_panels(self, panel_ids: set[str]) -> None:
-        """Close those of these panels that are not needed, and open those that were waiting to be."""
+        """Close the given panels that have nothing to show, and reopen those that have something again."""
         docks, waiting = self._docks, self.layouts[self.current.id].waiting
         in_front = list(filter(docks.is_in_front, docks.panels))
         with self._sizing_new_groups():
@@ -218,7 +218,7 @@ class WorkspaceManager(QObject):
 
     @contextmanager
     def _sizing_new_groups(self) -> Iterator[None]:
-        """Give each group that the block opens its default size, and raise its first tab."""
+        """Set the default size of each dock group opened inside the `with` block, and raise its first tab."""
         docks, groups = self._docks, self.current.groups
         closed = [group for group in groups if not any(map(docks.is_open, docks.panels_in(group)))]
         yield

@@ -48,7 +48,8 @@ class StateBuffer:
 
     @classmethod
     def try_allocate(cls, size: int) -> "StateBuffer | None":
-        # A state larger than the process is mostly pages that were never written, which a copy would fill.
+        # A state that is larger than the process's memory in use is mostly unwritten pages, which a copy
+        # would allocate.
         most = min(available_memory() / 4, psutil.Process().memory_info().rss)
         return cls(size) if size < most else None
 
@@ -155,7 +156,7 @@ class Autosave(QObject):
         self._version = version
 
     def _tick(self) -> None:
-        # During a save the work counts as saved but is not on disk yet, so keep the copy.
+        # During a save the work counts as saved but is not on disk yet, so the recovery copy is kept.
         if self._files.saving:
             return
         if not self._run.unsaved_work:

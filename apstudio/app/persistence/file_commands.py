@@ -71,7 +71,7 @@ class FileCommands(QObject):
         self._document, self._run, self._notifier, self._file_dialogs = document, run, notifier, file_dialogs
         self._settings, self._window = settings, window
         self.stamp = FileStamp()
-        """The stamp of the project's files when last opened or saved, used to detect outside changes."""
+        """The digests of the project's files when last opened or saved, which reveal changes by others."""
         self._saving: Path | None = None
         self._after_save: Callback | None = None
         self._save_ended.connect(self._finish_save, Qt.ConnectionType.QueuedConnection)
@@ -94,7 +94,10 @@ class FileCommands(QObject):
         self.maybe_save(partial(self._load, path, as_copy=True))
 
     def restore(self, project: Project, origin: RecoveryOrigin, learned_at: Path | None) -> None:
-        """Open recovered work as unsaved, with the state beside `learned_at`, or else beside the original."""
+        """Open recovered work as unsaved.
+
+        Its learned state is read from beside the project file `learned_at`, or else from beside the original.
+        """
         document = self._document
         path = Path(origin.path) if origin.path else None
         document.open(project, learned_at or path, origin.name)
@@ -236,7 +239,8 @@ class FileCommands(QObject):
             menu.addAction(_("No files yet")).setEnabled(False)
 
     def _fill_examples_menu(self, menu: QMenu) -> None:
-        # After the tab, where a shortcut would be, stands the name that the manual and the commands use.
+        # The example's name, as the manual and the command line use it, follows a tab and so appears in the
+        # shortcut column.
         for path, texts in example_texts().items():
             title = escape_mnemonic(_(texts.title))
             menu.addAction(f"{title}\t{path.stem}", partial(self.open_example, path))

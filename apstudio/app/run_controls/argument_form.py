@@ -19,10 +19,10 @@ _PLACEHOLDERS = {
 
 
 class ArgumentForm(QFrame):
-    """Has a row for each parameter. A box that is left empty shows the default, and stands for it."""
+    """A form with a text box for each parameter of a procedure. A box that is left empty uses the default."""
 
     edited = Signal(object)
-    """The text of each box, by parameter, has changed."""
+    """Emitted after an edit, with the text of each box by parameter name."""
     submitted = Signal()
 
     def __init__(

@@ -115,7 +115,7 @@ class ProcedureSelector(QWidget):
         return []
 
     def _update_arguments(self) -> bool:
-        """Give the typed values to the run commands, and return whether they are complete."""
+        """Pass the typed arguments to `RunCommands`, and return whether all of them are filled in."""
         try:
             self._control.arguments = format_arguments(
                 self._parameters(), self._typed.get(self._run.procedure, {})

@@ -57,7 +57,7 @@ class RunCommands(QObject):
     starting = Signal()
     """Emitted just before a procedure starts with the current text of the program."""
     called = Signal(str, object)
-    """`call` is about to start this procedure with these arguments."""
+    """Emitted with a procedure's name and arguments just before `call` starts it."""
 
     def __init__(
         self,
@@ -74,12 +74,18 @@ class RunCommands(QObject):
         self.arguments = ""
         """The procedure's arguments, as they would be typed between the brackets of a call."""
         self.confirm_arguments: Callable[[], bool] = lambda: True
-        """Called before the chosen procedure starts. It updates `arguments`, or asks for them and fails."""
+        """Called before the chosen procedure starts.
+
+        It updates `arguments` and returns True, or asks the user for them and returns False.
+        """
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
         self._chosen_at: int | None = None
-        """The clock at which the procedure was chosen. A step from there starts it instead of replaying."""
+        """The clock at which the procedure was chosen.
+
+        Step at that clock starts the procedure instead of replaying the history.
+        """
         add = commands.add
         add(BACK, self._back)
         add(STEP, partial(self.advance, 1))

@@ -52,7 +52,9 @@ CLEAR_BREAKPOINTS = Command(
 
 
 class Debugger(QObject):
-    """Owns the commands for steps and breakpoints, and maps lines from the edited to the running text."""
+    """Owns the commands for line steps and breakpoints, and maps line numbers of the edited program to those
+    of the running one.
+    """
 
     breakpoints_changed = Signal()
 

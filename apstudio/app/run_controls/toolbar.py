@@ -86,7 +86,7 @@ class RunToolBar(ButtonBar):
         run.procedure_changed.connect(self._fit_captions)
 
     def set_tools(self, command_ids: Sequence[str]) -> None:
-        """Show these commands, if there are any, instead of the clock controls until those are asked for."""
+        """Show these commands, if any, in place of the run controls, until the user asks for the controls."""
         self._tools.clear()
         for command_id in command_ids:
             self._tools.add(self._commands[command_id], caption=True)

@@ -16,7 +16,7 @@ from apstudio.i18n import _
 
 Result = TypeVar("Result")
 Preparation: TypeAlias = Generator[None, None, Callable[[], object]]
-"""Work that needs the GUI thread. It yields often, and returns a function that writes a file."""
+"""A generator that prepares an export on the GUI thread. It returns a function that writes the file."""
 
 _SLICE_SECONDS = 0.025
 
@@ -81,7 +81,7 @@ class BackgroundTasks:
         self._preparing.append((steps, on_done, on_error))
 
     def deliver(self) -> None:
-        """Continue any preparation, and call the callbacks of the tasks that have finished."""
+        """Advance any export in preparation, and call the callbacks of the tasks that have finished."""
         self._prepare(_SLICE_SECONDS)
         for key in list(self._running):
             # An earlier callback may have opened a dialog, whose event loop also delivers tasks.

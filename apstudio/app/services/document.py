@@ -45,17 +45,17 @@ class Document(QObject):
     """
 
     opened = Signal()
-    """Another project was opened, so `project` and `editor` are new objects."""
+    """Emitted when another project is opened, after which `project` and `editor` are new objects."""
     edited = Signal()
     """An edit was made, undone or redone."""
     diagram_changed = Signal()
-    """`diagram` is another object, because a node was entered or left or its inner graph was rebuilt."""
+    """Emitted when `diagram` is replaced: a node was entered or left or its inner graph was rebuilt."""
     selection_changed = Signal()
     problems_changed = Signal()
     file_changed = Signal()
-    """The file's name, or whether there are unsaved edits, may have changed."""
+    """Emitted when the file's name, or whether there are unsaved edits, may have changed."""
     commit_requested = Signal()
-    """Each widget that holds half-typed text must write it to the project now."""
+    """Emitted to make each widget that holds half-typed text write it to the project at once."""
 
     def __init__(self, notifier: Notifier, tasks: BackgroundTasks) -> None:
         super().__init__()
@@ -82,8 +82,8 @@ class Document(QObject):
         self.opened.emit()
         self.validate()
         if self._awaited_check:
-            # The panels complete their opening on this signal. They need not wait for the check, but the
-            # window gets a turn first.
+            # Panels finish opening a project on `problems_changed`. So it is emitted without waiting for the
+            # slow check, after the window has handled its events.
             QTimer.singleShot(_OPENING_DELAY_MS, self, self.problems_changed.emit)
 
     def close(self) -> None:

@@ -32,17 +32,17 @@ Result = TypeVar("Result")
 
 
 class LiveRun(QObject):
-    """Owns the `SimulationThread` thread, sends it the document's edits, and polls it for snapshots."""
+    """Owns the `SimulationThread`, sends it the document's edits, and polls it for snapshots."""
 
     snapshot_changed = Signal(object)
-    """There is a new `Snapshot`. During a fast run this is emitted only a few times a second."""
+    """Emitted with a new `Snapshot`, but during a fast run only a few times a second."""
     frame_ready = Signal(object)
-    """There is a new `Snapshot`. This is emitted for every one, for the plots."""
+    """Emitted with every new `Snapshot`, even during a fast run. The plots use it."""
     procedure_changed = Signal()
 
     snapshot: Snapshot
     procedure: str | None
-    """The procedure that Step and Run would start, or None for clocks by hand."""
+    """The procedure that Step and Run would start, or None if the user sets each clock's signals by hand."""
     _programs: dict[int, str]
     """Each program text that was run, by the clock at which it came into use."""
     _emitted_at: float
@@ -53,7 +53,8 @@ class LiveRun(QObject):
         super().__init__()
         self._document, self._tasks, self._notifier, self._window = document, tasks, notifier, window
         self._runner = runner = SimulationThread()
-        # These commands need nothing from the GUI thread, so they are the runner's own methods.
+        # These commands need nothing from the GUI thread, so the methods of `SimulationThread` are used
+        # directly.
         self.advance, self.back, self.seek, self.stop = runner.run, runner.back, runner.seek, runner.stop
         self.set_speed, self.watch = runner.set_speed, runner.set_trace_request
         self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
@@ -135,7 +136,7 @@ class LiveRun(QObject):
         self._runner.replace_simulation(simulation)
 
     def step_by_hand(self, *clocks: Sequence[Action]) -> None:
-        """Take one clock for each sequence of actions."""
+        """Take one clock for each sequence of actions that the user set by hand."""
         self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
         self._runner.tick_manually(*clocks)
 
@@ -166,7 +167,9 @@ class LiveRun(QObject):
 
     @contextmanager
     def replacing_learning(self, node_ids: Set[str]) -> Iterator[None]:
-        """Let edits in the block discard these nodes' learning without a question, since new is to come."""
+        """Let edits inside the `with` block discard these nodes' learning without asking, since they are
+        being retrained.
+        """
         self._replaced = node_ids
         try:
             yield
@@ -195,7 +198,10 @@ class LiveRun(QObject):
         self._idle_callbacks.clear()
 
     def confirm_dropping_future(self) -> bool:
-        """Return whether the stepped-back clocks may go, asking if they hold unsaved teaching by hand."""
+        """Return whether the clocks after the present one may be discarded, after stepping back.
+
+        The user is asked if they hold unsaved manual teaching.
+        """
         taught = self.snapshot.unsaved_future_nodes
         return not taught or dialogs.confirm_loss(self._window, taught)
 
@@ -216,7 +222,7 @@ class LiveRun(QObject):
             is_fast = running and snapshot.clock - before.clock > _FAST_CLOCKS
             if not is_fast or monotonic() - self._emitted_at > _FAST_UPDATE_SECONDS:
                 self._emit_snapshot()
-        # Messages wait until the run rests, so that its closing message follows its last prints.
+        # Messages wait until the run is idle, so that its final message follows its last printed lines.
         for message in self._runner.take_messages() if not busy else ():
             self._notifier.output.emit(message)
         if self._idle_callbacks and not busy:
@@ -228,7 +234,7 @@ class LiveRun(QObject):
         self.procedure = None
         self._programs = {0: project.program}
         self._queued_learners: set[str] = set()
-        """The nodes whose teaching by hand is still in the runner's queue, and so in no snapshot."""
+        """The nodes whose manual teaching is queued on the simulation's thread, and so in no snapshot."""
         self._opening, self._project_changed, self._emitted_at = True, False, 0.0
         self._document.editor.guard = self._confirm_edit
         project.listeners += [self.pending_actions.on_change, self._on_change]
@@ -259,7 +265,8 @@ class LiveRun(QObject):
         return not lost or dialogs.confirm_loss(self._window, lost)
 
     def _on_change(self, change: Change) -> None:
-        # The runner copies the whole project, so it gets the program when a run starts, not at each key.
+        # The simulation's thread copies the whole project, so it gets the program when a run starts, not at
+        # each keystroke.
         is_program = isinstance(change, SettingChange) and change.name in ("program", "breakpoints")
         if not (is_program or is_arrangement(change)):
             self._project_changed = True

@@ -13,7 +13,7 @@ from apstudio.model.project import Project
 from apstudio.model.signals import link_action
 
 SignalKey: TypeAlias = tuple[str, str] | int
-"""An action's verb and node ID, or a link's serial number."""
+"""Identifies a signal: by an action's name and node ID, or by a link's serial number."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class ManualSignals:
     """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
     links: frozenset[int] = frozenset()
     pinned: frozenset[SignalKey] = frozenset()
-    """The signals that stay set after their clock."""
+    """The signals that the user has pinned, so that they stay set for later clocks too."""
 
     def __bool__(self) -> bool:
         return bool(self.links or self.node_actions())
@@ -42,7 +42,7 @@ class ManualSignals:
 
     @property
     def is_cue(self) -> bool:
-        """Whether a name is presented in part or with noise."""
+        """Whether any `present` action gives only a part of a name's mask, or adds noise to it."""
         return any(
             action.verb == "present" and action.details[1:] != (1, 0) for action in self.node_actions()
         )
@@ -58,7 +58,7 @@ class ManualSignals:
         return self._with(on_nodes, self.links & self.pinned)
 
     def _with(self, on_nodes: Mapping[tuple[str, str], Action], links: frozenset[int]) -> "ManualSignals":
-        """Return other signals. One that is no longer set loses its pin."""
+        """Return a copy with these node actions and open links. Any other signal is unpinned."""
         return ManualSignals(on_nodes, links, self.pinned & {*on_nodes, *links})
 
     def after_change(self, change: Change) -> "ManualSignals":
@@ -87,7 +87,7 @@ class PendingActions(QObject):
         super().__init__(parent)
         self.now = self.last = ManualSignals()
         self.keep = False
-        """Whether all signals stay set after their clock."""
+        """Whether all signals stay set after a clock has used them."""
 
     def put(self, signals: ManualSignals) -> None:
         self.now = signals
@@ -105,7 +105,7 @@ class PendingActions(QObject):
         self.put(self.now.with_links(self.now.links ^ {serial}))
 
     def pin(self, key: SignalKey, pinned: bool) -> None:
-        """Set whether a signal that is set stays so after its clock."""
+        """Set whether a signal stays set after a clock has used it."""
         self.put(replace(self.now, pinned=self.now.pinned | {key} if pinned else self.now.pinned - {key}))
 
     @property

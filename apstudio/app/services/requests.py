@@ -29,21 +29,21 @@ class Navigator(QObject):
     explanation_requested = Signal(object)
     """Explain this `RasterCell`, a neuron or a whole assembly, in the Why? panel."""
     neuron_explained = Signal(object)
-    """Mark this `RasterCell`, which is being explained, or nothing if it is None."""
+    """Emitted with the `RasterCell` for the plots to mark as explained, or None to clear the mark."""
     data_requested = Signal(object)
     """Open this path, or the project's table of this name, in the Learning panel. Request the panel first."""
     data_dropped = Signal(object)
-    """Like `data_requested`, but the panel may take these paths as new data to be answered."""
+    """Like `data_requested`, but the panel may classify the dropped files instead of learning from them."""
     map_import_requested = Signal(object, object)
-    """Preview these sources as maps, and call this function with those that hold a table but no map."""
+    """Emitted with files to preview as cognitive maps, and a function for those that hold only a table."""
     table_import_requested = Signal(object, str)
-    """Preview these sources as tables, with this remark above each."""
+    """Emitted with files to preview as tables, and a remark to show above each."""
     table_wanted = Signal(object)
-    """Let the user import a table, and call this function with its name instead of showing it."""
+    """Asks the user to import a table, and passes its name to the given function instead of showing it."""
     chart_requested = Signal(str)
     """Open the procedure with this name in the timing chart, which must have been requested first."""
     chart_selection_changed = Signal(bool)
-    """Says whether the timing chart has selected columns in view, to which clicks on gates then go."""
+    """Emitted with whether a visible timing chart has selected columns. Clicks on gates then edit those."""
     chart_gate_requested = Signal(int)
     """Open or shut the link with this serial number in the selected columns of the timing chart."""
 

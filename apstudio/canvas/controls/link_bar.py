@@ -51,14 +51,14 @@ class LinkBar(QFrame):
         theme.changed.connect(self._restyle)
 
     def show_in(self, room: QRect, is_taken: Callable[[QRect], bool]) -> None:
-        """Show the bar in the first corner of `room` that is not taken."""
+        """Show the bar in the first corner of the rectangle `room` for which `is_taken` is false."""
         direction, inside = self.layoutDirection(), room.marginsRemoved(_MARGINS)
         places = [QStyle.alignedRect(direction, corner, self.sizeHint(), inside) for corner in _CORNERS]
         self.move(next((place for place in places if not is_taken(place)), places[0]).topLeft())
         self.show()
 
     def is_armed(self) -> bool:
-        """Return whether the bar holds a choice for the next link alone, which must stay in sight."""
+        """Return whether the bar holds a choice for the next link only, and so must stay visible."""
         return False
 
     def options(self) -> dict[str, Any]:

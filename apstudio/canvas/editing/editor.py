@@ -23,7 +23,10 @@ class Editor(QObject):
         self.diagram = diagram
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
-        """Called with the changes of each edit, undo or redo. If it returns False, they are reverted."""
+        """A function that is called with the changes of each edit, undo or redo.
+
+        If it returns False, they are reverted.
+        """
         self.last_edit_applied = False
         """Whether the last edit changed something and was not reverted."""
         self._editing = False
@@ -47,7 +50,7 @@ class Editor(QObject):
         self.last_edit_applied = kept
 
     def undo(self) -> None:
-        """Undo the last edit, if the guard agrees."""
+        """Undo the last edit, unless the `guard` callback rejects the changes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index() - 1), _Edit):
             edit.undo()
             if self.guard([inverse(change) for change in reversed(edit.changes)]):
@@ -56,7 +59,7 @@ class Editor(QObject):
                 edit.redo()
 
     def redo(self) -> None:
-        """Redo the next edit, if the guard agrees."""
+        """Redo the next edit, unless the `guard` callback rejects the changes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index()), _Edit):
             edit.redo()
             if self.guard(edit.changes):
@@ -99,14 +102,17 @@ class _Edit(QUndoCommand):
         self._applied = False
 
     def redo(self) -> None:
-        # After a push, and after the guard was asked, the stack calls this with the changes already made.
+        # The undo stack also calls this when the changes are already made: after a push, and after `guard`
+        # has checked them.
         if not self._applied:
             for change in self.changes:
                 self._diagram.apply(change)
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Add a change, merged with the one that it continues, so that typing keeps one copy."""
+        """Add a change, merging it into an earlier change of the same thing, so that typing does not store a
+        copy for each key.
+        """
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)
@@ -126,7 +132,7 @@ class InnerEditor(Editor):
         super().__init__(create_interior(outer))
         self.undo_stack = outer_editor.undo_stack
         self.outer = outer
-        """The outer node, in the version whose contents are shown."""
+        """The node that contains the inner diagram, in the version from which that diagram was built."""
         self._outer_editor = outer_editor
 
     @contextmanager

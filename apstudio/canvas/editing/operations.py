@@ -25,7 +25,8 @@ from apstudio.model.elements import Link, Node
 
 T = TypeVar("T")
 
-# A moved node leaves room for the dots and tabs of the others, and a new node for a link too.
+# The gap round a moved node leaves room for its neighbours' ports and tabs. That round a new node fits a link
+# too.
 _MOVED_GAP = 24 + 24j
 _NEW_GAP = 64 + 40j
 _MAX_PAIRS = 200_000
@@ -189,7 +190,7 @@ class EditOperations(QObject):
         return link
 
     def _apply(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
-        """Run `change` as one undo step. Return its result, or None if the model or the guard rejects it."""
+        """Run `change` as one undo step. Return its result, or None if the edit is rejected."""
         try:
             with self._editor.edit(title, merge), self._scene.link_manager.postponing():
                 with self._diagram.transaction() as changes:

@@ -71,7 +71,8 @@ def insert_block(canvas: DiagramView, block: Block) -> None:
     """Insert a block, joined to the selected nodes if they fit it, or else below the diagram."""
     bases = canvas.selected_nodes()
     if canvas.selected_marks():
-        # The last insertion left this selection. Only the built-in blocks stack on it, on its top field.
+        # The selection is that of the block inserted last. Only built-in blocks are joined to it, at its last
+        # associative field.
         is_built_in = block in built_in_blocks(canvas.editor.diagram)
         bases = [node for node in bases if is_built_in and node.kind is ASSOCIATIVE][-1:]
     _insert_block(canvas, block, bases, None)
@@ -125,7 +126,8 @@ def _node_entries(
     name = text.strip()
     if not (name and canvas.editor.diagram.labelled):
         return filter_entries(plain + others, text)
-    # Where nodes have free-text names, the typed text is the name, unless it starts a kind's title.
+    # Where nodes have free-text names, the typed text names the new node, unless it is the start of a node
+    # kind's title.
     title = _("{kind} “{name}”")
     named = [
         SearchEntry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))

@@ -28,7 +28,7 @@ _NEAR_MISS = 8
 
 
 class _PreviewLink(LinkItem):
-    """The link that follows the pointer. The scene does not manage it, so it draws its own marks."""
+    """The link that follows the pointer. The scene does not manage it, so it draws its own gate and label."""
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None

@@ -30,7 +30,7 @@ def parse_weight(text: str) -> float | None:
 
 
 class WeightEntry:
-    """Each key updates the link at once, in one undo step, so the number needs no confirming."""
+    """Sets a link's weight from typed keys. Each key updates the link at once, all in one undo step."""
 
     def __init__(self, canvas: DiagramView) -> None:
         self._canvas = canvas

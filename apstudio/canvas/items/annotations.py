@@ -35,7 +35,7 @@ def _text_size(painter: QPainter, largest: int) -> int:
 
 
 def _draw_beginning(painter: QPainter, box: QRectF, text: str, size: int, align: Qt.AlignmentFlag) -> None:
-    """Draw as much of the text as the box holds at this size."""
+    """Draw as much of the text as fits in the box at this font size."""
     lines = style.wrap(text, box.width(), max(1, int(box.height() // (size + 2))), size)
     top = box.center().y() - (size + 2) * len(lines) / 2
     for row, line in enumerate(lines):
@@ -99,7 +99,7 @@ class GroupItem(AnnotationItem):
     """The groups directly inside this one."""
 
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
-        """Take a new group. The scene then fills `inner` and calls `refit`."""
+        """Show this version of the group. The scene then fills `inner` and calls `refit`."""
         self.mark, self.members, self.inner = group, members, []
         self.setZValue(1 if group.collapsed else -1)
         self.blocks_links = group.collapsed

@@ -11,9 +11,11 @@ from apstudio.model.problems import Problem
 
 
 class CanvasItem(QGraphicsRectItem):
-    """Items only draw: the view takes the events and the scene keeps the selection.
+    """The base of the canvas's items, which only draw: the view takes the events and the scene keeps the
+    selection.
 
-    Qt asks for bounds far more often than it paints, and a rectangle item answers without calling Python.
+    It is a rectangle item because Qt asks for bounds very often, and such an item answers without calling
+    Python.
     """
 
     selected = False
@@ -57,7 +59,7 @@ class BoxItem(CanvasItem):
         return self.form.body.translated(to_qt(self.centre))
 
     def footprint(self) -> QRectF:
-        """Return the box with anything that may hang from it, which links keep clear of."""
+        """Return the rectangle that links must avoid: the item's box with any tabs drawn below it."""
         return self.box()
 
     def text_area(self) -> QRectF:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from apstudio.canvas.items.shapes import PORT_RADIUS, NodeShape, edge_point
 from apstudio.canvas.style import Points, is_exporting
 
-# A shorter link has no room for its head and a gate, so it is drawn as an arc.
+# A shorter link has no room for its arrowhead and a gate, so it is drawn as an arc.
 MIN_LENGTH = 46.0
 # The tab that shows a node's activation hangs this far below the node.
 TAB_DEPTH = 13.0
@@ -33,7 +33,7 @@ class LinkEnd(NamedTuple):
     port: complex | None = None
     """The offset of the port to connect to, or None to meet the outline wherever the link arrives."""
     has_tab: bool = False
-    """Whether a tab hangs below the node, which would hide an arrowhead."""
+    """Whether the node has an activation tab drawn below it, which would hide an arrowhead."""
 
     @property
     def approach(self) -> complex:
@@ -68,7 +68,7 @@ class Curve:
         return abs(self.end - self.start) if self.straight else float(self._distances[-1])
 
     def at(self, share: Any) -> Any:
-        """Return the point at this share of the length, or the points for an array of shares."""
+        """Return the point at this fraction of the curve's length, or the points for several fractions."""
         if self.straight:
             return self.start + share * (self.end - self.start)
         return np.interp(share * self.length, self._distances, self.array)
@@ -202,7 +202,7 @@ def _arc(source: LinkEnd, target: LinkEnd, inset: complex, bow: complex) -> Curv
     end = _attachment_point(target, inset, -span / 2 + 1.2 * bow)
     if source.port is None and target.port is None and not bow:
         return straight_curve(start, end)
-    # The ends have already moved toward the bow, so the control points make up only the rest.
+    # The ends have already moved in the direction of the bend, so the control points add only the remainder.
     bow *= 1.15 if abs(span) > 4 * source.form.half_width else 0.7
     third, reach = (end - start) / 3, 40 + abs(bow)
     leaving = start + bow + (third if source.port is None else reach)

@@ -22,9 +22,10 @@ DOUBLE_LINE_OFFSET = 2.3
 
 _HEAD = 15.0
 _MARGIN = 19.0
-# Marks sit a little before the midpoint, so that those of two crossing links do not coincide.
+# A link's gate and label sit a little before its midpoint, so that those of two crossing links do not
+# coincide.
 MARKS_AT = 0.43
-# Highlighted links lie above the veil that fades the others, and below notes and nodes.
+# Highlighted links lie above the translucent item that fades the others, and below notes and nodes.
 VEIL_Z = 0.1
 _CACHED = ("bounds", "polyline", "_double_line", "_head", "_marks")
 
@@ -33,10 +34,10 @@ class LabelPlace(NamedTuple):
     """Where a link's gate, label and badge are drawn."""
 
     share: float = MARKS_AT
-    """How far along the link they are, from 0 to 1."""
+    """How far along the link its gate and label are, from 0 to 1."""
     offset: complex = 0
     fits: bool = True
-    """Whether the label covers nothing there. If not, it is shown only when pointed at."""
+    """Whether the label covers nothing at this place. If it would, it is shown only under the pointer."""
 
 
 class LinkItem(CanvasItem):
@@ -47,7 +48,10 @@ class LinkItem(CanvasItem):
     hairlines = False
     """Whether to draw with one-pixel pens, which are faster in large diagrams."""
     drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "itself"
-    """Who paints the link. A batched link still paints itself while highlighted, except in low detail."""
+    """Whether the item or a `LinkBatch` paints the link.
+
+    A batched link paints itself while highlighted, unless the view is zoomed far out.
+    """
     curve = straight_curve(0, 1)
     place = LabelPlace()
     pointed = False
@@ -109,11 +113,11 @@ class LinkItem(CanvasItem):
         return not self.curve.straight or bool(self.place.offset)
 
     def marks_box(self, with_label: bool) -> QRectF:
-        """Return the rectangle round the link's marks, relative to their position."""
+        """Return the rectangle round the link's gate, label and badge, relative to `mark_position`."""
         return reduce(QRectF.united, self._mark_boxes(with_label).values(), QRectF())
 
     def marks_area(self) -> QRectF:
-        """Return the rectangle in the scene that the shown marks cover."""
+        """Return the scene rectangle that the link's gate, label and badge cover, if they are shown."""
         return reduce(QRectF.united, self._marks.values(), QRectF())
 
     def distance_to(self, point: complex) -> float:
@@ -280,7 +284,7 @@ class LinkItem(CanvasItem):
         return path
 
     def _offset_path(self, aside: float) -> QPainterPath:
-        """Return the link's path up to its head, offset sideways by `aside`."""
+        """Return the link's path up to its arrowhead, offset sideways by `aside`."""
         spine = self.polyline
         neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
         points = [

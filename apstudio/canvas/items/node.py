@@ -31,7 +31,9 @@ class NodeItem(BoxItem):
     caption = ""
     """The text under the node, such as the actions that the user has set for its next clock."""
     target_state: Literal["", "possible", "chosen", "refused"] = ""
-    """Whether the node can be, is, or cannot be the target of the link that is being drawn."""
+    """How the node relates to the link that is being drawn: as a possible target, the current target or an
+    invalid one.
+    """
 
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
@@ -134,7 +136,10 @@ class NodeItem(BoxItem):
         return style.colours().accent if self.selected or self.target_state else None
 
     def name_centre(self, zoom: float) -> complex:
-        """Return where a zoomed-out view draws the name. A full-size node keeps a row for its best match."""
+        """Return where a zoomed-out view draws the name.
+
+        A full-size node leaves a row for the name of its active assembly.
+        """
         return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
 
     def low_detail_pen(self, ring_width: float) -> QPen:
@@ -245,7 +250,7 @@ class NodeItem(BoxItem):
                     )
 
     def _draw_signals(self, painter: QPainter) -> None:
-        """Draw tabs under the node for the actions of the last clock and those set for the next one."""
+        """Draw small labels under the node for the last clock's actions and those set for the next one."""
         colours = style.colours()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]

@@ -38,13 +38,13 @@ class Boxes(NamedTuple):
         return self.subset(self.overlap(np.array([(low + high) / 2]), half)[0])
 
     def overlap(self, centres: Points, half: complex = 0) -> Mask:
-        """Test rectangles of one half-size, or else points."""
+        """Return whether each rectangle overlaps each box. Without a size, the rectangles are points."""
         gaps, reach = centres[:, None] - self.centres, self.halves + half
         inside: Mask = (abs(gaps.real) < reach.real) & (abs(gaps.imag) < reach.imag)
         return inside
 
     def crossed(self, starts: Points, ends: Points) -> Mask:
-        """Test line segments, by looking for a separating axis."""
+        """Return whether each line segment crosses each box, by the separating axis test."""
         half = ((ends - starts) / 2)[:, None]
         gaps = starts[:, None] + half - self.centres
         across, down, width, height = abs(half.real), abs(half.imag), self.halves.real, self.halves.imag

@@ -14,7 +14,7 @@ from apstudio.canvas.style import Points
 _GAP = 1.5 + 1.5j
 _LINE_SPACING = 8.0
 _SHORT = 100.0
-# The cost of a place is the number of points of other links under it, plus these.
+# The cost of a label's position is the number of points of other links under it, plus these penalties.
 _OFF_CENTRE_COST = 6.0
 _OFFSET_COST = 2.5
 _HEAD_COST = 25.0
@@ -22,7 +22,7 @@ _COLLISION_COST = 1e6
 
 
 def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[LinkItem, LabelPlace]]:
-    """Return a place for the marks of each link that has any. A label that fits nowhere is marked so."""
+    """Return a position for the gate, label and badge of each link. `fits` is false if none is free."""
     lines = []
     for link in links:
         lines.append(link.curve.samples(_LINE_SPACING))

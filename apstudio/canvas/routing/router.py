@@ -13,7 +13,7 @@ from apstudio.canvas.style import Points
 
 _CLEARANCE = 7.0
 _CORNER_MARGIN = 11.0
-# Links that turn at one corner take lanes at these distances from it.
+# Links that turn round the same corner of a node are spread out at these distances from it.
 _LANES = (0, 9, 18, 27)
 _ROUNDNESS = (1, 0.55, 0.2, 0)
 # Drawn links mark a grid of cells. Each marked cell on a new curve costs as much as this extra length.
@@ -23,10 +23,13 @@ _MAX_ARCS = 4
 
 
 class Router:
-    """Routes one bundle of links after another. Each is kept off those before it."""
+    """Routes the links of one pair of nodes after another, keeping curves away from those routed before."""
 
     def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
-        """Links keep well clear of the boxes `with_tabs` if they can, and else just miss the `bodies`."""
+        """Take the nodes' boxes without and with their tabs.
+
+        Links keep a margin from `with_tabs` if they can, and else just miss `bodies`.
+        """
         self._roomy, self._tight = with_tabs.grown(_CLEARANCE), bodies.grown(1)
         self._taken: set[complex] = set()
 
@@ -39,7 +42,7 @@ class Router:
         return VisibilityGraph(self._tight, 3)
 
     def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
-        """Accept these curves if no node is in their way, and return whether they were accepted."""
+        """Return whether these curves avoid all other nodes. If so, record them for later links to avoid."""
         clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
         if clear:
             self._mark(curves)

@@ -14,7 +14,8 @@ Steps: TypeAlias = Generator[None, None, T]
 """A computation that yields every millisecond or so, so that its caller can pause it."""
 
 _DIAGONALS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
-# These costs are lengths. They favour few turns, and corners that few other paths have taken.
+# These penalties are added to a path's length. They favour few turns, and corners that few other paths have
+# taken.
 _TURN_COST = 25.0
 _REUSE_COST = 20.0
 

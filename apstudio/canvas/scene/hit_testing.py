@@ -28,7 +28,7 @@ def hit_test(scene: DiagramScene, point: complex, zoom: float) -> Hit | None:
     detailed = zoom >= style.LOW_DETAIL_ZOOM
     links = [item for item in near if isinstance(item, LinkItem)]
     nodes = [item for item in near if isinstance(item, NodeItem)]
-    # A dot comes before everything else, so that dragging from it always starts a new link.
+    # Output ports are tested first, so that dragging from one always starts a new link.
     for node in nodes if detailed else ():
         port = node.nearest_port(point, output=True)
         if port is not None and abs(node.port(port, output=True) - point) <= PORT_RADIUS + slack:
@@ -37,7 +37,7 @@ def hit_test(scene: DiagramScene, point: complex, zoom: float) -> Hit | None:
         for link in (link for link in links if link.selected):
             if abs(link.curve.end - point) <= _HANDLE_SIZE / 2 + slack:
                 return Hit("head", link)
-            # The handle is long enough to reach out from under a dot.
+            # The handle at a link's start is long enough to reach out from under the output port.
             if abs(link.curve.start + _HANDLE_SIZE * link.curve.heading(0) - point) <= _HANDLE_SIZE:
                 return Hit("tail", link)
     for node in nodes:

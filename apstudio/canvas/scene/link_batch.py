@@ -31,7 +31,7 @@ class LinkBatch:
         pens: dict[tuple[str, float | None, bool], int] = {}
         ground = style.colours().background
         starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
-        # Zoomed far out, many links recede so that the names stand out.
+        # When many links are seen from far out, they are drawn fainter so that the nodes' names stand out.
         strength = 0.45 if low_detail and len(items) > _MANY_LINKS else 1
         for number, item in enumerate(items):
             colour = blend(
@@ -56,7 +56,7 @@ class LinkBatch:
         self._area = max(1.0, float(np.ptp(self._tips.real) * np.ptp(self._tips.imag))) if items else 1.0
 
     def near(self, area: QRectF) -> list[LinkItem]:
-        """Return the links that cross the area, or whose head or marks may lie in it."""
+        """Return the links that cross the area, or whose arrowhead, gate or label may lie in it."""
         crossing, _starts, _ends = _clipped(self._starts, self._ends, area.adjusted(-16, -16, 16, 16))
         numbers = {*self._owners[crossing].tolist(), *_within(self._marks, area, self._reach)}
         return [self._items[number] for number in sorted(numbers)]

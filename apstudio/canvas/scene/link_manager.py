@@ -32,7 +32,7 @@ Pair = frozenset[BoxItem]
 
 
 class LinkManager:
-    """A changed link gets a direct curve at once, and its final route when the window is next idle."""
+    """Gives links their curves. A changed link gets a direct one at once, and is routed in idle time."""
 
     def __init__(
         self, scene: QGraphicsScene, boxes: Callable[[], Iterable[BoxItem]], repaint: Callable[[], None]
@@ -118,7 +118,7 @@ class LinkManager:
 
     @contextmanager
     def postponing(self) -> Iterator[None]:
-        """Redraw each link that the block changes once, at its end."""
+        """Put off redrawing links until the end of the `with` block, so that each is redrawn only once."""
         outer = self._postponed
         pairs: set[Pair] = set()
         self._postponed = pairs
@@ -130,7 +130,7 @@ class LinkManager:
                 self.route(pairs)
 
     def route(self, pairs: Iterable[Pair] = ()) -> None:
-        """Redraw the links of these pairs, and have all routes and labels checked."""
+        """Redraw the links between these pairs of items, and schedule a check of all routes and labels."""
         pairs = set(pairs)
         if pairs and self._postponed is not None:
             self._postponed |= pairs
@@ -152,7 +152,7 @@ class LinkManager:
             self.routing.finish()
 
     def point_at(self, links: Collection[LinkItem]) -> None:
-        """Bring out these links, with any labels of theirs that are otherwise hidden."""
+        """Highlight these links as under the pointer, and show their labels even if those are hidden."""
         for item in self.pointed:
             item.set_state(pointed=False, pointed_place=None)
         self.pointed = links

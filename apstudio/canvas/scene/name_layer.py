@@ -16,7 +16,7 @@ from apstudio.canvas.routing.boxes import Boxes
 
 _SIZE = 10
 _LINE_HEIGHT = 11
-# A name is wrapped to each width, in at most so many lines, until it covers no other name.
+# Pairs of a width and a line limit. A name is wrapped to each in turn until it covers no other name.
 _SHAPES = ((100, 3), (100, 2), (76, 3), (76, 2), (60, 2), (60, 1))
 # No screen has room for more names.
 _MAX_NAMES = 1000
@@ -24,7 +24,7 @@ _CELL = 64
 
 
 class NameLayer:
-    """Where names would cover each other, those of the nodes with the most links are shown."""
+    """Draws node names in a zoomed-out view. Where names would overlap, the nodes with the most links win."""
 
     def __init__(self, nodes: Callable[[], Sequence[NodeItem]]) -> None:
         self._nodes = nodes

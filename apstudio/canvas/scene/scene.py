@@ -92,7 +92,7 @@ class DiagramScene(QGraphicsScene):
         self.diagram_changed.emit()
 
     def lay_out_visible(self) -> None:
-        """Lay out what the view filter shows, in this scene only."""
+        """Lay out the nodes that the view filter leaves visible, without editing the diagram."""
         shown = [item.node.id for item in self.nodes.values() if not self.is_filtered_out(item)]
         places = lay_out(self.diagram, shown, hidden_links=self.view_filter.hidden_links)
         self.set_view_filter(replace(self.view_filter, places=places))
@@ -107,7 +107,7 @@ class DiagramScene(QGraphicsScene):
         return isinstance(item, NodeItem) and item.node.id in hidden
 
     def point_at(self, item: CanvasItem | None) -> None:
-        """Bring out the link under the pointer, or the links of the node under it."""
+        """Highlight the link under the pointer, or the links of the node under it."""
         if item is not self._pointed:
             self._pointed, manager = item, self.link_manager
             links = manager.links_at(item) if isinstance(item, BoxItem) else []

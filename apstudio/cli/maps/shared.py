@@ -70,10 +70,11 @@ def _recipe_options(
 
 
 def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Command]:
-    """Give a command the options that read one map, which it receives as its first argument.
+    """Return a decorator that gives a command the options for reading one map, and passes the map as its
+    first argument.
 
-    If the command `runs` the map, it gets options for the inference settings too. With `suit`, a map that
-    comes without settings gets suitable ones, unless a rule or an activation function is given.
+    With `runs`, the command also gets options for the inference settings. With `suit`, a map without settings
+    gets suitable ones, unless a rule or an activation function is given.
     """
 
     def decorate(command: Command) -> Command:
@@ -130,7 +131,7 @@ def held_clamps(
 def read_inputs(
     files: Sequence[Path], only: Sequence[str] | None, transpose: bool, options: ReadOptions
 ) -> list[CognitiveMap]:
-    from apstudio.networks.maps.files.findings import Findings
+    from apstudio.networks.maps.files.findings import ImportContext
     from apstudio.networks.maps.files.reading import import_source
 
     maps: list[CognitiveMap] = []
@@ -139,7 +140,8 @@ def read_inputs(
             nodes = [node for node in apstudio.load(file).nodes if node.kind is MAP]
             if not nodes:
                 raise file_error(file, _("This project has no cognitive map."))
-            # The experts of a merged map may be nodes too, and must not be counted twice.
+            # The experts' maps inside a merged map may also be nodes of the project, and must not be counted
+            # twice.
             merged = {expert.name for node in nodes for expert in map_of(node).experts if not only}
             found = [map_of(node).replace(name=map_of(node).name or node.id) for node in nodes]
             maps += [
@@ -148,7 +150,7 @@ def read_inputs(
                 if cognitive_map.experts or cognitive_map.name not in merged
             ]
         else:
-            imported = import_source(file, Findings({}, options, only or ()), transpose)
+            imported = import_source(file, ImportContext({}, options, only or ()), transpose)
             maps += imported.maps
             for note in imported.notes:
                 console.print_error(f"{file}: {note}")
@@ -208,7 +210,7 @@ def print_settings(recipe: Recipe) -> None:
 
 
 def output_table(table: ResultTable, out: Path | None, as_json: bool) -> None:
-    """Save the table, or else print it, and print its note."""
+    """Save the table to `out` and print it as JSON if asked. With neither, print it as text."""
     if out:
         table.save(out)
     if as_json:

@@ -28,7 +28,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, Recipe, expert_groups, fitting, propagation, what_if
 from apstudio.networks.maps import result_tables as tables
-from apstudio.networks.maps.filtering import MapFilter, filtered_map, legible_core, visible_part
+from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
 from apstudio.networks.maps.settling import settling_advice
 from apstudio.networks.maps.structure import feedback_loops
 from apstudio.texts import normalize_number
@@ -283,7 +283,7 @@ def report(
 
 
 def _filter(cognitive_map: CognitiveMap, given: MapFilter) -> MapFilter:
-    return legible_core(cognitive_map) if given == MapFilter() else given
+    return default_filter(cognitive_map) if given == MapFilter() else given
 
 
 def _parse_range(text: str) -> tuple[str, tuple[float, float]]:

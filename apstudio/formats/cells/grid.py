@@ -163,7 +163,7 @@ def _collect_rows(rows: Iterable[list[str]], source_name: str) -> Grid:
 def _parse_rows(lines: Iterable[str], separator: str, source_name: str) -> Iterator[list[str]]:
     number = 1
     try:
-        # A quote that is never closed swallows the end mark along with the rest of the file.
+        # A quote that is never closed swallows the appended end marker along with the rest of the file.
         for row in split_lines(chain(lines, [_END]), separator):
             if row == [_END]:
                 return

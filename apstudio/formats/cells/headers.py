@@ -1,4 +1,4 @@
-"""Finding a table's header, and the other rows that are not data: units, totals and Orange's types."""
+"""Finding a table's header and other rows without data: units, totals and Orange's type rows."""
 
 import math
 import re
@@ -94,9 +94,10 @@ def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:
 
 
 def parse_orange_header(sheet: Sheet, top: int) -> tuple[list[str], list[str], int]:
-    """Return the headers, each column's flags, and the height of Orange's header, or 0 if it is not one.
+    """Parse the header of a file from the Orange toolkit. Return the column names, their flags and the number
+    of header rows, or 0 if it has none.
 
-    Flags are Orange's letters, of which S means text and i a column to ignore.
+    Among the flags, S marks a column of text and i a column to ignore.
     """
     header, types, roles = (*sheet.grid[top - 1 : top + 2], [], [])[:3]
     # A type may also be a list of values with spaces between them.
@@ -146,7 +147,9 @@ def _sample_columns(width: int, body: Sequence[list[str]]) -> list[set[str]]:
 
 
 def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "data", "unclear", "text"]:
-    """Compare a first row with the rows below. "text" means that nothing tells either way."""
+    """Judge whether a table's first row is a header by comparing it with the rows below. "text" means that
+    nothing tells either way.
+    """
     if _first_cell(row).casefold() in NAME_HEADERS:
         return "header"
     numbers, repeated = [], 0

@@ -84,7 +84,9 @@ class AmbiguityError(FileError):
         return self.format_message(lambda option, value: f"{option}={value!r}")
 
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
-        """Return the doubt and its remedies, each spelled by `format_option`."""
+        """Return the description of the ambiguity and the option values that settle it, each written by
+        `format_option`.
+        """
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
         message = self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
         return str(file_error(self.place, message))

@@ -42,12 +42,12 @@ def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
     text = io.StringIO()
     escaped = ([escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(escaped)
-    # Excel takes the file for UTF-8 only with the mark.
+    # Without the byte order mark, Excel does not read the file as UTF-8.
     file.write(text.getvalue().encode("utf-8-sig"))
 
 
 class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and some need 17."""
+    """A number written with all its digits. XlsxWriter formats numbers to 16 digits, and some need 17."""
 
     def __format__(self, format_spec: str) -> str:
         return repr(float(self))

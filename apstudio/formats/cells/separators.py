@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from apstudio.formats.cells.options import ambiguity_error
 from apstudio.i18n import _
 
-# The earlier one wins a tie, because cells hold commas far more often than tabs or semicolons.
+# The earlier separator in this list wins a tie, because cells hold commas far more often than tabs or
+# semicolons.
 _SEPARATORS = "\t;|,"
 # Quotes, padding, numbers and yes/no values show that spaces separate cells and not just words.
 _SPACED_CELLS = re.compile(r'" | "|\S  +\S|(^| )([-+]?[\d.,]*\d|true|false|yes|no|да|нет)( |$)', re.I)
@@ -19,7 +20,8 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
-    """Return the separator that splits the most lines, and most evenly. `wide` rules out a single column.
+    """Return the separator that splits the most lines most evenly. With `wide`, there must be several
+    columns.
 
     csv.Sniffer is not used because titles and decimal commas mislead it.
     """
@@ -33,7 +35,7 @@ def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
         return widths.total() + max(widths.values(), default=0)
 
     def even_width(separator: str) -> int:
-        """Return the width that nearly all lines have, or 0. R writes a header that is one cell short."""
+        """Return the number of cells that nearly all lines have, or 0. R's header is one cell short."""
         for width, times in count_widths(separator).most_common(1):
             short_header = len(next(split_lines(lines[:1], separator))) == width - 1
             if times + (short_header and (width > 2 or lines[0][:1] == '"')) >= 0.8 * len(lines):

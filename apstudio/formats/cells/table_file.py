@@ -48,11 +48,11 @@ class TableReading:
     table: Table
     options: ReadOptions
     headers: tuple[str, ...]
-    """The headers in the file's order, any of which can be the column of names."""
+    """The column headers in the file's order. Any of them can be chosen as the column that names the rows."""
     kinds: dict[str, str]
     """The type that an ARFF file declares for each column."""
     notes: tuple[str, ...]
-    """Sentences that say what was left out."""
+    """Sentences for the user that say which parts of the file were left out."""
 
 
 def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table:
@@ -93,7 +93,8 @@ class _TableParser:
         self._rows: Grid = []
         self._notes: list[str] = []
         self._text_columns: list[str] = []
-        # In a plain table with a header the names come first. Tools that write data sets have no such rule.
+        # In a plain table with a header, the first column names the rows. Files written by data tools have no
+        # such rule.
         self._names_come_first = False
 
     def parse(self) -> TableReading:
@@ -198,7 +199,7 @@ class _TableParser:
         return header[0].casefold() not in NAME_HEADERS and (is_spaced or (has_values and self._sheet.quoted))
 
     def _check_row_widths(self, header: list[str], body: Rows, used: list[int]) -> None:
-        """Refuse a cell with no header. It is the sign of a split cell, a title or a list of features."""
+        """Refuse a row wider than the header. That suggests a split cell, a title or a list of features."""
         bare = [index for index in used[1:] if not cell_at(header, index)]
         if not bare or (self._options.gather and len(used) - len(bare) <= 2):
             return
@@ -222,7 +223,8 @@ class _TableParser:
         numbers = [row[0] for row in self._rows]
         if not numbers or not all(map(str.isdecimal, numbers)) or len(set(numbers)) < len(numbers):
             return
-        # Years or codes are names. A subset of R's rows keeps its numbers, but R puts them in quotes.
+        # Other numbers, such as years or codes, name the rows. R's row numbers may start anywhere, but R
+        # quotes them.
         if numbers[0] in ("0", "1") or self._sheet.quoted:
             for row in (self._headers, *self._rows):
                 del row[0]

@@ -45,7 +45,7 @@ def count_cells(data: bytes, source_name: str) -> int:
             raise zipfile.BadZipFile
         cells = 0
         for member in archive.infolist():
-            # Read to its stated size, a member that is really larger fails its checksum.
+            # If a zip member is larger than its stated size, reading that size fails its checksum.
             with archive.open(member) as file:
                 content = file.read(member.file_size + 1)
             cells += _ods_cells(content) if member.filename == "content.xml" else _xlsx_cells(content)
@@ -117,7 +117,7 @@ def _xlsx_cells(content: bytes) -> int:
         letters.update(_XLSX_COLUMN.findall(content, start, end))
         rows = max([rows, *map(int, set(_XLSX_ROW.findall(content, start, end)))])
     columns = (reduce(lambda number, letter: number * 26 + letter % 32, name, 0) for name in letters)
-    # Cells need not state their place.
+    # A cell in the XML may omit its row and column.
     return max(rows * max(columns, default=0), content.count(b"</c>"))
 
 

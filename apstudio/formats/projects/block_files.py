@@ -1,4 +1,4 @@
-"""The files of blocks: those that ship with the package, and those in the user's folder."""
+"""The files of blocks (reusable groups of nodes): those in the package, and those in the user's folder."""
 
 import os
 import re
@@ -39,7 +39,7 @@ _MAX_STEM = 50
 
 
 class BlockFile(NamedTuple):
-    """A file in the user's folder, with its block or else the reason why it gives none."""
+    """A file in the user's folder of blocks, with its block or the reason why it cannot be read."""
 
     path: Path
     block: Block | None

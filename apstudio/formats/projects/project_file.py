@@ -121,7 +121,7 @@ def loads(text: str, source_name: str) -> Project:
         project.set_breakpoints(breakpoints if isinstance(breakpoints, list) else [breakpoints])
         nodes = _read_section(document, "nodes", dict, "[nodes.ID]")
         links = _read_section(document, "links", list, "[[links]]")
-        # The diagram has the same limits, but would reach them only after seconds of adding.
+        # `Diagram` checks the same limits, but would reach them only after seconds of adding nodes.
         if len(nodes) > MAX_NODES or len(links) > MAX_LINKS:
             message = _("A project can hold at most {nodes:,} nodes and {links:,} links.")
             raise ModelError(message.format(nodes=MAX_NODES, links=MAX_LINKS))

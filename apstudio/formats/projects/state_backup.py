@@ -58,7 +58,10 @@ def find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Compare learned content, since two runs of one program learn the same under unrelated revisions."""
+    """Return whether two states of a node hold the same synapses and labels.
+
+    Their revisions may differ even so, as after two runs of one program.
+    """
     if saved.scales and saved.scales != new.scales:
         return False
     names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)

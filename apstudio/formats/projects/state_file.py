@@ -104,7 +104,7 @@ def read_project_digest(path: Path) -> str:
 
 
 def read_revisions(path: Path) -> list[Revision]:
-    """Return the revisions of the nodes that have learned, without reading any array."""
+    """Return the `Revision` (version of learning) of each node that has learned, without reading arrays."""
     with _open_archive(path) as (archive, manifest):
         return [revision for entry in manifest["nodes"] if (revision := _read_revision(archive, entry))]
 
@@ -183,7 +183,8 @@ def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
     if not entry["learned"]:
         return None
     if (saved := entry.get("revision")) is None:
-        # Derive a missing revision from the checksums, so that every read gives the same one.
+        # If the file records no revision, derive one from the zip's checksums, so that every read gives the
+        # same one.
         content = entry["id"], archive.getinfo(_MANIFEST).CRC, _checksums(archive, entry)
         branch = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         return Revision(branch, by_hand=(branch, 1))

@@ -71,7 +71,9 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return the revisions saved beside the project at `path`, or [] if no state can be read."""
+    """Return the version of each node's learning that is saved beside the project at `path`, or [] if none
+    can be read.
+    """
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []

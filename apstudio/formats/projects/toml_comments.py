@@ -14,7 +14,7 @@ from apstudio.formats.projects.toml_reading import STRING
 KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""
 Identities: TypeAlias = Mapping[KeyPath, KeyPath]
-"""Maps two-key paths that an edit may change, such as a node's, to paths that stay the same."""
+"""Maps the key path of a renamable item, such as ("nodes", ID), to a path that edits do not change."""
 Side: TypeAlias = Literal["above", "beside", "below"]
 
 _NAMING_KEYS = ("title", "text", "expression")

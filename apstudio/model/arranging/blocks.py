@@ -56,9 +56,10 @@ class Block:
         return cls(title, help_text, fragment)
 
     def bind(self, diagram: Diagram, nodes: Sequence[Node]) -> dict[str, str]:
-        """Return the node of the diagram that takes the place of each outer node, as far as `nodes` fit.
+        """Map the block's placeholder nodes, which stand for its neighbours, to those of `nodes` that can
+        replace them.
 
-        The nodes are matched to the block's neighbours by ID, and then by kind, its inputs first.
+        They are matched by ID and then by kind, beginning with the placeholders that feed the block.
         """
         kinds, outer, flow = node_kinds(self.fragment), self.fragment["outer"], fragment_flow(self.fragment)
         own = kinds.keys() - outer
@@ -74,7 +75,8 @@ class Block:
 
         match(joints, nodes)
         if bound and isinstance(diagram, Project):
-            # What feeds a bound node in the block is matched to what feeds it in the project.
+            # Outer nodes further upstream are matched too: those that feed a matched node, to those that feed
+            # it in the project.
             feeding = project_flow(diagram)
             for layer in nx.bfs_layers(flow.subgraph(outer).reverse(), list(bound)):
                 for old in (each for each in layer if each in bound):
@@ -85,7 +87,9 @@ class Block:
         return bound
 
     def span(self, bound: Mapping[str, str]) -> Box:
-        """Return the box round the centres of the added nodes, relative to the middle of the bound ones."""
+        """Return the box round the centres of the nodes that an insertion adds, relative to the middle of the
+        existing nodes in `bound`.
+        """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
         places = {entry["id"]: entry["at"] for entry in self.fragment["nodes"]}
@@ -99,7 +103,10 @@ class Block:
     def insert(
         self, diagram: Diagram, centre: Point, bases: Sequence[Node] = (), taken: Collection[Point] = ()
     ) -> InsertedItems:
-        """Add the block near `centre`, joined to those of `bases` that fit. Roll back if this raises."""
+        """Add the block near `centre`, linked to those nodes in `bases` that can be its neighbours.
+
+        Roll back if this raises.
+        """
         bound = self.bind(diagram, bases)
         inserted = insert(diagram, self.fragment, centre, taken, bound, numbered=not diagram.compact)
         if bound and isinstance(diagram, Project):
@@ -140,7 +147,7 @@ def rename_block_project(project: Project, title: str) -> None:
 
 
 def interior_blocks(diagram: Diagram) -> list[Block]:
-    """Return the blocks for the graph inside a map or a net."""
+    """Return the ready-made groups of nodes that can be inserted inside a cognitive map or a formal net."""
     return [
         _chain_block(diagram, _("Chain"), _("Three nodes, each feeding the next."), closed=False),
         _chain_block(diagram, _("Feedback loop"), _("Three nodes in a ring."), closed=True),
@@ -172,7 +179,10 @@ def _block_group(project: Project) -> Group | None:
 
 
 def _vary_thinning(project: Project, added: Sequence[str], bases: Collection[str]) -> None:
-    """Give each added buffer a `level` that no buffer below has, since thinning twice alike blends wholes."""
+    """Give each added buffer a `level` option that no buffer upstream has.
+
+    Thinning twice in the same way would make similar objects indistinguishable.
+    """
 
     def buffer_levels(node_ids: Collection[str]) -> dict[str, int]:
         nodes = map(project.node, node_ids)

@@ -30,7 +30,7 @@ _CELLS_PER_NODE = 1.7
 
 
 def assign_cells(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, cell_aspect: float) -> Cells:
-    """Return a cell for each node, from (0, 0) on. `cell_aspect` is a cell's width over its height."""
+    """Return each node's grid cell, as column + row·j. `cell_aspect` is a cell's width over its height."""
     components = sorted(
         map(sorted, nx.weakly_connected_components(graph)), key=lambda part: (len(part) == 1, part)
     )
@@ -55,8 +55,8 @@ def _lay_out_component(
     if not edges:
         return {nodes[0]: 0}
     forward = _make_acyclic(edges, inputs)
-    # Links that run against the flow are few unless the graph has many cycles. A small structure
-    # still reads best from its inputs on.
+    # Few links point backwards unless the graph has many cycles. Even then, a small graph with inputs reads
+    # best in columns.
     feedback = len(set(edges) - set(forward))
     can_force = len(nodes) <= _MAX_FORCE_NODES[method]
     many_cycles = feedback > max(3, len(edges) / 8) and (len(nodes) >= 20 or inputs.isdisjoint(nodes))
@@ -65,11 +65,11 @@ def _lay_out_component(
         size = _size(cells)
         if not can_force or len(nodes) < 20 or size.real * size.imag < 3.5 * len(nodes):
             return _fold(cells, cell_aspect)
-    return _fold(_force(edges, cell_aspect), cell_aspect)
+    return _fold(_force_layout(edges, cell_aspect), cell_aspect)
 
 
 def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> Cells:
-    """Return cells in columns, so that the edges of an acyclic graph point right."""
+    """Return a grid cell for each node of an acyclic graph, in columns such that all edges point right."""
     graph = nx.DiGraph(edges)
     layers = list(nx.topological_generations(graph))
     depth = {node: number for number, layer in enumerate(layers) for node in layer}
@@ -104,14 +104,14 @@ def _close_gaps(cells: Cells) -> Cells:
 
 
 def _spread(values: NDArray[np.float64], length: float) -> NDArray[np.float64]:
-    """Scale coordinates to a length. They move halfway to even spacing, which opens up a crowded core."""
+    """Scale coordinates to a length, and move each halfway to even spacing, to open up a crowded centre."""
     ranks = values.argsort(kind="stable").argsort() / (len(values) - 1)
     spread: NDArray[np.float64] = max(1, length) * (ranks + (values - values.min()) / np.ptp(values)) / 2
     return spread
 
 
-def _force(edges: list[Edge], cell_aspect: float) -> Cells:
-    """Return cells that keep linked nodes close, in about the proportions of a screen."""
+def _force_layout(edges: list[Edge], cell_aspect: float) -> Cells:
+    """Return a grid cell for each node from a force-directed layout, in about the proportions of a screen."""
     found = neato_positions(edges)
     points: Points = np.array(list(found.values()))
     points -= points.mean()
@@ -140,15 +140,20 @@ def _fold(cells: Cells, cell_aspect: float) -> Cells:
     if size.imag > 1 and (stretch := (needed - 1) / (size.imag - 1)) <= 1.8:
         return {node: complex(cell.real, cell.imag * stretch) for node, cell in cells.items()}
     if size.real <= _MAX_UNFOLDED_COLUMNS:
-        return _from_origin(step_down(cells, {node: cell.real for node, cell in cells.items()}, needed - 1))
+        return _from_origin(
+            shear_to_height(cells, {node: cell.real for node, cell in cells.items()}, needed - 1)
+        )
     bands = max(2, round(math.sqrt(size.real * cell_aspect / (size.imag + 0.5) / _ASPECT)))
     width = math.ceil(size.real / bands)
     step = complex(-width, size.imag + 0.5)
     return _from_origin({node: cell + cell.real // width * step for node, cell in cells.items()})
 
 
-def step_down(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
-    """Lower each point in proportion to the x of its column, just enough for the points to span a height."""
+def shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
+    """Shear the points downward from left to right, just enough for them to span `height`.
+
+    `columns` gives the x of each point's column.
+    """
     ys, xs = np.array([(point.imag, columns[key]) for key, point in points.items()]).T
     slopes = np.linspace(0, 2 * max(height, 0) / (np.ptp(xs) or 1), 41).tolist()
     slope = next((slope for slope in slopes if np.ptp(ys + slope * xs) >= height), 0)

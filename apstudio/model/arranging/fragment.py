@@ -101,7 +101,7 @@ def extract(
 def paste(
     diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()
 ) -> InsertedItems:
-    """Insert a fragment. Its outer nodes are those of the same IDs and kinds, if the diagram has them all."""
+    """Insert copied nodes. They are linked to their outside neighbours if the diagram has all of those."""
     with _refusing_bad_data():
         kinds, outer = node_kinds(fragment), fragment["outer"]
         is_home = all(each in diagram and diagram.node(each).kind.name == kinds[each] for each in outer)
@@ -116,10 +116,10 @@ def insert(
     bound: Mapping[str, str],
     numbered: bool = False,
 ) -> InsertedItems:
-    """Add a fragment as near to `centre` as the `taken` positions allow. Roll back if this raises.
+    """Add copied nodes as near to `centre` as the `taken` positions allow. Roll back if this raises.
 
-    `bound` maps outer nodes to the diagram's nodes. Names are kept if they are free. With `numbered`, a
-    number at the end of a name is kept only if no name in the diagram ends in it.
+    `bound` maps the copied nodes' outside neighbours to existing nodes. Names are kept if they are free. With
+    `numbered`, a number at the end of a name is kept only if no name in the diagram ends in it.
     """
     outline = ProgramOutline(fragment["program"], node_kinds(fragment))
     created, used = nodes_to_create(fragment, outline, bound)
@@ -142,7 +142,8 @@ def insert(
         ends = set(link_nodes(entry))
         if ends <= copy.ids.keys():
             source, target = (_rename_end(end, copy.ids) for end in entry["ends"])
-            # Two bound nodes are linked only if the procedures may need it and they are not linked yet.
+            # Two nodes that already exist are linked only if the copied procedures may need that link and it
+            # is missing.
             if ends & created or (
                 ends <= used
                 and not diagram.validate_link(diagram.draft_link(source, target, **entry["options"]))
@@ -191,7 +192,9 @@ def _refusing_bad_data() -> Iterator[None]:
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return the outer nodes, the text of the procedures with all that they use, and its strings."""
+    """Return the other nodes that a copy of `own` needs, the text of the procedures with their dependencies,
+    and the string literals in that text.
+    """
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own
     if outer or all_links:
@@ -205,7 +208,7 @@ def _extract_program(
 def nodes_to_create(
     fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
 ) -> tuple[set[str], set[str]]:
-    """Return the nodes that an insertion adds, and the nodes that the fragment's own procedures use."""
+    """Return the IDs of the nodes that inserting the fragment adds, and of those that its procedures use."""
     own = node_kinds(fragment).keys() - fragment["outer"]
     used = outline.nodes_used_by(outline.procedures_using(own))
     if not fragment["outer"]:

@@ -8,7 +8,7 @@ from itertools import count
 import networkx as nx
 
 from apstudio.model.annotations import Annotations
-from apstudio.model.arranging.cells import MAX_ASPECT, Method, assign_cells, step_down
+from apstudio.model.arranging.cells import MAX_ASPECT, Method, assign_cells, shear_to_height
 from apstudio.model.diagram import Diagram
 
 Point = tuple[float, float]
@@ -90,8 +90,9 @@ def _lay_out_groups(
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)
         left = right + dx
-    # Groups widen their columns. If that makes the layout too flat, the columns step down.
-    points = step_down(
+    # Groups widen their columns. If that makes the layout too flat, each column is placed lower than the one
+    # before.
+    points = shear_to_height(
         {name: complex(*at) for name, at in places.items()}, column_left, left / MAX_ASPECT - dy
     )
     return {name: (point.real, round(point.imag)) for name, point in points.items()}
@@ -135,7 +136,7 @@ def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Col
 def _assign_cells(
     diagram: Diagram, units: Mapping[str, int], method: Method, hidden_links: Collection[int] = ()
 ) -> dict[str, Point]:
-    """Return a column and a row for each node. Nodes with the same number in `units` share them."""
+    """Return a column and a row for each node. Nodes with the same number in `units` get the same cell."""
     if not units:
         return {}
     graph: nx.DiGraph[int] = nx.DiGraph()

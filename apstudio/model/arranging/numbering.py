@@ -14,7 +14,8 @@ def number_of(name: str) -> str:
 def renumber(
     names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str] = ()
 ) -> dict[str, str]:
-    """Return a new name for each name, which is the same if all names with its number are free.
+    """Map each name to a free one. Names that end in the same number, such as A1 and B1, are kept or
+    renumbered together.
 
     No result is in `taken` or ends in one of `numbers`, and no changed name is in `reserved`.
     """
@@ -28,7 +29,7 @@ def renumber(
     }
     renamed = {stem + number: stem + number for number, stems in families.items() for stem in stems}
     used = set(chain(taken, reserved, renamed))
-    # Families with the same stems go on counting where the last one stopped, which keeps this linear.
+    # Sets of names that differ only in their number share one counter, which keeps the time linear.
     counters: dict[tuple[str, ...], Iterator[str]] = defaultdict(lambda: map(str, count(1)))
     for old, stems in clashing.items():
         new = next(

@@ -62,7 +62,7 @@ class ProgramOutline:
                 self._uses.add_edges_from((defined, used) for used in (*each.names, *map(_call, each.calls)))
 
     def procedures_using(self, nodes: Iterable[str], allowed: Collection[str] | None = None) -> list[str]:
-        """Return the procedures that use any of these nodes, even through calls, and only `allowed` nodes."""
+        """Return the procedures that use any of `nodes`, even through calls, and none outside `allowed`."""
         users = upstream(self._uses, self._nodes.intersection(nodes))
         if allowed is not None:
             users -= upstream(self._uses, self._nodes.difference(allowed))
@@ -130,7 +130,8 @@ class ProgramCopy:
         )
         changed = {old for old, new in bound.items() if old != new}
         if not is_restored:
-            # The copies get variables of their own, except those that the bound nodes' procedures use too.
+            # The copied procedures get their own global variables, except those shared with the procedures of
+            # existing nodes.
             shared = source.variables_used_by(source.procedures_using(bound, bound))
             changed |= {*created, *(source.variables - shared)}
         affected = source.statements_affected(
@@ -150,7 +151,7 @@ class ProgramCopy:
             set(map(number_of, taken)) - {""} if numbered else (),
         )
         self.ids = {**bound, **{each: each if is_restored else renamed[each] for each in created}}
-        """The ID in the target of each created or bound node."""
+        """Maps the ID of each copied node, and of each existing neighbour, to its ID in the target."""
         self._variables = {each: renamed[each] for each in variables}
         self._procedures = {each: renamed[each] for each in procedures}
 
@@ -176,7 +177,7 @@ def is_valid_syntax(program: str) -> bool:
 
 
 def _add_table(project: Project, name: str, table: Table, text: str) -> str:
-    """Add a table, under a new name if another has its own. Return `text` with that name."""
+    """Add a table, renaming it if its name is taken, and return the program `text` updated to match."""
     candidates = (f"{name} {number}" if number > 1 else name for number in count(1))
     free = next(each for each in candidates if project.tables.get(each, table) == table)
     project.set_table(free, table)
@@ -187,7 +188,7 @@ def _call(procedure: str) -> str:
     return f"{procedure}()"
 
 
-# One duplication reads the same program several times.
+# The result is cached, because duplicating nodes reads the same program several times.
 @lru_cache(maxsize=2)
 def _read_program(program: str) -> tuple[tuple[TopLevelStatement, ...], frozenset[str]]:
     """Return the statements and the global variables of a program."""

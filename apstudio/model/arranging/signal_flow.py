@@ -1,4 +1,4 @@
-"""Tells which nodes feed which, leaving out the feedback from a level to the fields below it."""
+"""Tells which nodes feed which, leaving out the feedback links from higher fields to lower ones."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache, partial

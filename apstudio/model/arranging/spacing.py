@@ -7,7 +7,7 @@ from apstudio.model.diagram import Diagram
 
 Points = NDArray[np.complex128]
 
-# Concepts closer than the first distance cover each other. If many do, all are spread by the second.
+# Concepts closer than `_OVERLAP` cover each other. If many do, all are spread `_SEPARATION` apart.
 _OVERLAP, _SEPARATION = 146 + 66j, 200 + 112j
 _MAX_SEPARATED = 500
 
@@ -15,8 +15,7 @@ _MAX_SEPARATED = 500
 def nearest_free_point(wish: complex, centres: Points, reaches: Points, grid: float = 1) -> complex:
     """Return the point nearest to `wish` that lies outside all the rectangles.
 
-    Each rectangle extends from its centre by its reach along both axes. The point differs from `wish` by
-    whole steps of `grid`.
+    `reaches` holds half the width and height of each. The point differs from `wish` by whole steps of `grid`.
     """
     gaps = centres - wish
     distances = np.maximum(abs(gaps.real) - reaches.real, abs(gaps.imag) - reaches.imag)
@@ -56,7 +55,8 @@ def _count_close_pairs(points: Points, reach: complex) -> int:
 
 
 def separate_concepts(diagram: Diagram) -> dict[tuple[str, tuple[float, float] | None], tuple[float, float]]:
-    """Return clear positions, by key and stored position, for concepts that would cover each other.
+    """Return new positions, by node key and stored position, for the concepts of a map that would cover each
+    other.
 
     Other programs draw concepts smaller, so their files may put them too close.
     """

@@ -10,10 +10,10 @@ from apstudio.i18n import _, ngettext
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.networks.element_matching import name_hashes, previous_indices
 from apstudio.networks.formal.circuit import Circuit, Values, decode_layout
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
-from apstudio.networks.state_migration import name_hashes, previous_indices
 from apstudio.runtime import rng
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
@@ -22,12 +22,15 @@ MAX_ACTIVATION = 1e100
 
 
 def resolve_cell(net: Net, name: str) -> str:
-    """Return the name of the input or neuron that `name` refers to. An output refers to its neuron."""
+    """Return the name of the input or neuron that `name` refers to.
+
+    The name of an output gives the neuron that it shows.
+    """
     return net.neuron(name).name if isinstance(net.part(name), Output | Junction) else name
 
 
 def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
-    """Return the value that the `feed` actions give each cell. If they conflict, the greatest wins."""
+    """Return the value that `feed` actions give each input or neuron. In a conflict, the greatest wins."""
     values: dict[str, float] = {}
     for action in actions:
         for given in action.details if action.verb == "feed" else ():
@@ -56,8 +59,9 @@ def _parse_feed_argument(net: Net, given: str | tuple[float, ...]) -> dict[str, 
 class FormalNet(Behaviour):
     """Runs a formal net as a node of a project.
 
-    The state holds the circuit's `lines`, `layout` and `wiring`, the `keys` that identify its cells, and
-    `draw`, the clock at which the thresholds were last drawn from their intervals.
+    The state holds the delay `lines` of a `Circuit` with its `layout` and `wiring`, the `keys` that identify
+    the inputs and neurons, and `draw`, the clock at which the thresholds were last drawn from their
+    intervals.
 
     Thresholds that are drawn at each clock depend only on the seed and the clock, so they need no state.
     `last_chance` is the last clock whose outcome depended on such a draw. It keeps `settle` from taking a

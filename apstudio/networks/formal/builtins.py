@@ -23,9 +23,10 @@ _DRIFT = Integer("by", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
     combinable=True,
 )
 def feed(node: str, *inputs: str | Sequence[float]) -> Action:
-    """Return an action that sets cells of the net for one clock.
+    """Return an action that sets inputs or neurons of the net for one clock.
 
-    Each of `inputs` is the name of a cell to fire, a word such as "01", or a list of numbers, one per input.
+    Each of `inputs` is the name of one to fire, a string such as "01" with a digit per input, or a list with
+    a number per input.
     """
     return Action("feed", validate_node_id(node), tuple(map(_normalize_feed_argument, inputs)))
 
@@ -43,7 +44,7 @@ def drift(node: str, by: int = 1) -> Action:
     "query", N_("The names that fire in a net. With a name: its 1 or 0, or the value of a smooth neuron.")
 )
 def fired(run: Host, node: str, name: str | None = None) -> list[str] | float:
-    """Return the names of the net's firing cells or, given `name`, that cell's value."""
+    """Return the names of the net's inputs and neurons that fire or, given `name`, the value of that one."""
     behaviour, state = run.engine.component(node, FormalNet)
     if name is None:
         return [cell for cell in behaviour.net.cells if behaviour.value(state, cell) > 0]

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.networks.element_matching import digest
 from apstudio.networks.formal.net import Net, Tap
-from apstudio.networks.state_migration import digest
 
 Values: TypeAlias = NDArray[np.float64]
 
@@ -20,7 +20,7 @@ _ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
 
 
 class Circuit:
-    """Steps a net's delay lines: an array with a column per run and a row per cell and delay.
+    """Steps a net's delay lines: an array with a column per run, and a row per input or neuron and delay.
 
     The first rows hold the current values of `net.cells`, and the rest hold their past values.
     """
@@ -36,7 +36,9 @@ class Circuit:
             Tap(source, delay - 1) for source, delay in self.rows if delay > 1
         )
         self.layout = np.array([self.input_count, self.cell_count, *self._previous_rows], np.int64)
-        """The counts of inputs and cells, then the row that each delayed row is copied from."""
+        """The number of inputs, the number of inputs and neurons, and then the row that each delayed row is
+        copied from.
+        """
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
@@ -44,7 +46,7 @@ class Circuit:
         fibres = self._term_rows.tolist(), self._weights.tolist(), self._forbidding_rows.tolist()
         sizes = [[(len(one.terms), len(one.forbidding)) for one in each] for each in net.bundles.values()]
         self.wiring = digest((self.layout.tolist(), fibres, sizes))
-        """A digest that is equal for two nets whose fibres differ only in the names of their ends."""
+        """A hash that is equal for two nets whose connections differ only in the names of their ends."""
         self._add_terms = _GroupSum([len(bundle.terms) for bundle in bundles])
         self._add_forbidding = _GroupSum([len(bundle.forbidding) for bundle in bundles])
         self._add_bundles = _GroupSum([len(each) for each in net.bundles.values()])
@@ -80,7 +82,10 @@ class Circuit:
 
 
 def decode_layout(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
-    """Return the cell index and delay of each row of the delay lines, or None if `layout` is invalid."""
+    """Return, for each row of the delay lines, the index of its input or neuron and its delay.
+
+    Return None if `layout` is invalid.
+    """
     _inputs, cells, *previous_rows = layout.tolist()
     rows = [(place, 1) for place in range(cells)]
     for row in previous_rows:

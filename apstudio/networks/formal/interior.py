@@ -193,7 +193,7 @@ class NetInterior(Interior):
 
 
 def _layout_by_rank(net: Net) -> dict[str, tuple[float, float]]:
-    """Return default positions: a column per rank, junctions before their neurons, and outputs last."""
+    """Return default positions: a column per layer, junctions before their neurons, and outputs last."""
     ranks: dict[str, float] = dict(net.ranks)
     ranks |= dict.fromkeys((output.name for output in net.outputs), max(ranks.values(), default=0) + 1)
     ranks |= dict.fromkeys((junction.name for junction in net.junctions), 0.5)

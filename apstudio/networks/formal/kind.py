@@ -7,7 +7,7 @@ from apstudio.networks.formal.net_option import NET
 
 
 def _port(name: str, parts: str) -> Port:
-    # A port always has at least one element, so that a linked net can be emptied and redrawn.
+    # A port is at least one value wide, so that a linked net can be emptied and redrawn.
     return Port(name, N_("numbers"), lambda options: max(len(getattr(options[NET.name], parts)), 1))
 
 

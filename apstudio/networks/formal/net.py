@@ -1,4 +1,4 @@
-"""An immutable network of formal neurons, with its derived structure: ranks, feedback and delays."""
+"""An immutable network of formal neurons, with its derived structure: layers (ranks), feedback and delays."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ class Tap(NamedTuple):
 
 
 class Bundle(NamedTuple):
-    """Weighted taps that reach a neuron together, and are all blocked if any forbidding tap is active."""
+    """Weighted inputs that reach a neuron together, and are blocked while any forbidding input is active."""
 
     terms: tuple[tuple[Tap, int], ...]
     forbidding: tuple[Tap, ...] = ()
@@ -98,7 +98,7 @@ class Net:
 
     @cached_property
     def bundles(self) -> Mapping[str, tuple[Bundle, ...]]:
-        """Map each neuron to its bundles: one of all direct fibres, then one for each junction."""
+        """Map each neuron to its groups of inputs: one for its direct connections, then one per junction."""
         ending: dict[str, list[Fibre]] = defaultdict(list)
         for fibre in self.fibres:
             ending[fibre.target].append(fibre)
@@ -136,7 +136,7 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Map each cell to its rank: 0 for an input, else above all sources other than feedback."""
+        """Map each input and neuron to its layer: 0 for an input, else above all its sources but feedback."""
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}
@@ -158,7 +158,7 @@ class Net:
         return self.in_order(back | {part.name for part in self.inputs})
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Sort names into the order of a word's letters: neurons, then inputs, each in the net's order."""
+        """Sort names as the columns of a truth table: neurons, then inputs, each in the net's order."""
         return tuple(sorted(set(names), key=self._letter_order.__getitem__))
 
     def with_thresholds(self, thresholds: Mapping[str, int | tuple[int, int]]) -> "Net":
@@ -209,7 +209,10 @@ class Net:
 
 
 def validate_fibre(source: type[Part], target: type[Part], forbids: bool, has_another: bool) -> str | None:
-    """Return why a fibre cannot join such parts, or None. `has_another` means one leaves the source."""
+    """Return why a fibre cannot join parts of these types, or None.
+
+    `has_another` says that a fibre already leaves the source.
+    """
     if source is Output or target in (Input, Output):
         return _("A fibre runs from an input, a neuron or a junction to a neuron or a junction.")
     if source is Junction and (target is Junction or has_another):

@@ -15,7 +15,10 @@ from apstudio.networks.learning.data import Pictures, cell_text, is_missing
 
 @builtin("action", N_("The row coder gives the code of this row, a dict of cells by column."))
 def present_row(coder: str, row: Mapping[str, Any]) -> Action:
-    """Return an action that makes a row coder output a row's code. Columns that it lacks are missing."""
+    """Return an action that makes a row coder output the pattern for a table row.
+
+    Absent columns count as missing values.
+    """
     try:
         cells = dict(row)
     except (TypeError, ValueError):
@@ -54,7 +57,9 @@ def calibrate(coder: str, table: str, target: str | None = None) -> Action:
     "action", N_("Teach the classifier that the code arriving in this clock is of this class."), teaches=True
 )
 def teach(node: str, name: str) -> Action:
-    """Return an action that corrects a classifier's weights, unless the class `name` leads by the margin."""
+    """Return an action that corrects a classifier's weights toward the class `name`, unless that class
+    already wins by the `margin` option.
+    """
     if not (name := normalize_name(name)):
         raise ActionError(_("A class needs a name."))
     return Action("teach", validate_node_id(node), (name,))
@@ -62,7 +67,9 @@ def teach(node: str, name: str) -> Action:
 
 @builtin("action", N_("Begin another pass of teaching. Answers use the weights of all passes."), teaches=True)
 def next_pass(node: str) -> Action:
-    """Return an action that adds a classifier's present weights to those that it answers with."""
+    """Return an action that ends a training pass: it adds the classifier's current weights to the summed
+    weights used to predict.
+    """
     return Action("next_pass", validate_node_id(node))
 
 

@@ -1,4 +1,4 @@
-"""Runs a classifier node."""
+"""The runtime of a classifier node: it predicts a class from its input pattern, and learns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _NOTHING_ARRIVED = N_("“{id}” was taught in a clock in which nothing reached
 
 
 class Vote(NamedTuple):
-    """The code that reached a classifier in the last clock, and its answer."""
+    """The pattern that reached a classifier in the last clock, and the class that it predicted."""
 
     code: Neurons
     answers: Answers
@@ -36,7 +36,7 @@ class ClassifierDriver(Driver):
     activity: Vote | None
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
-        """Answer the code with the weights from before this clock, and then learn."""
+        """Classify the input pattern with the weights from before this clock, and then learn."""
         step = DriverStep(NO_NEURONS)
         if self.memory and len(received):
             step.activity = Vote(received, self.memory.answer(PatternBatch.single(received)))
@@ -87,7 +87,7 @@ class ClassifierDriver(Driver):
         self.memory = ClassWeights.from_arrays(self.project.neurons, arrays)
 
     def _strongest_inputs(self, sources: Sequence[LinkSource], answers: Answers) -> list[Cause]:
-        """Return the neuron of each source that spoke most for the answer against the runner-up."""
+        """Return, for each source node, the neuron that most favoured the prediction over the runner-up."""
         if self.memory is None or self.activity is None or self.memory.classes != answers.classes:
             return []
         causes = []

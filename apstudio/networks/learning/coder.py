@@ -12,17 +12,17 @@ from apstudio.runtime.fields.drivers import Driver
 
 
 class Coding(Protocol):
-    """The learned state of a coder. It never changes."""
+    """The immutable learned state of a row coder or a picture coder, which turns examples into patterns."""
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        """The values of the coder's options that it was made with."""
+        """The values of the coder's options at the time when it was fitted."""
 
     def prepare(self, inputs: Inputs) -> NDArray[Any]:
-        """Validate the inputs and return a row of arguments of `code` for each."""
+        """Validate the examples, and convert them to the array that `code` takes, with a row for each."""
 
     def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:
-        """Return the code of each prepared input, as packed bits."""
+        """Return the pattern of active neurons, as packed bits, for each row that `prepare` returned."""
 
     def arrays(self) -> dict[str, NDArray[Any]]: ...
 
@@ -30,4 +30,4 @@ class Coding(Protocol):
 class Coder(Driver):
     @abstractmethod
     def candidates(self, dataset: Dataset) -> list[Coding]:
-        """Return a coding fitted to the examples for each choice of the automatic settings, default first."""
+        """Return a `Coding` fitted to the examples for each setting that tuning tries, the default first."""

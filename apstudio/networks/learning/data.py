@@ -26,7 +26,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 MAX_CLASSES = 1000
 MAX_SIDE = 48
-"""Picture files are scaled down to this many pixels a side, so that a neuron's window sees a whole detail."""
+"""Pictures are scaled down to this many pixels a side, so that a neuron's window covers a whole detail."""
 
 _SAMPLE_CELLS = 2000
 _NEARLY_ALL = 0.9
@@ -42,7 +42,10 @@ class DataError(ActionError, ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A column of numbers holds floats, with NaN for missing. Any other holds text, with "" for missing."""
+    """Table rows, stored by column.
+
+    A numeric column holds floats, with NaN for missing, and any other holds text, with "" for missing.
+    """
 
     columns: Mapping[str, NDArray[Any]]
 
@@ -67,7 +70,7 @@ class Rows:
 @dataclass(frozen=True, eq=False)
 class Pictures:
     pixels: NDArray[Any]
-    """Indexed by picture, row and column, and for colour pictures also by channel."""
+    """The pixel values, indexed by picture, row and column, and for colour pictures also by channel."""
 
     def __post_init__(self) -> None:
         shape = self.pixels.shape
@@ -169,7 +172,7 @@ def cell_text(cell: Any) -> str:
 
 
 def category_key(text: str) -> str:
-    """Return what the spellings of one category have in common, such as Red and red, or 4.0 and 4."""
+    """Return a key that is equal for all spellings of one category, such as Red and red, or 4.0 and 4."""
     whole = _ZERO_FRACTION.fullmatch(text)
     return whole[1] if whole else fold_case(unicodedata.normalize("NFC", text.strip()))
 
@@ -190,7 +193,10 @@ def guess_target(table: Table) -> str:
 
 
 def guess_kinds(table: Table, declared: Mapping[str, str] = {}) -> dict[str, ColumnKind]:
-    """Return the likely kind of each column. `declared` has the types that an ARFF file gives."""
+    """Guess whether each column holds numbers or categories, or should be ignored.
+
+    `declared` has an ARFF file's types.
+    """
     columns = _table_columns(table)
     kinds = {name: guess_kind(name, cells, declared.get(name)) for name, cells in columns.items()}
     for name in table.columns[:1]:
@@ -200,7 +206,7 @@ def guess_kinds(table: Table, declared: Mapping[str, str] = {}) -> dict[str, Col
 
 
 def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> ColumnKind:
-    """Return the likely kind of a column. One that is empty or holds IDs is ignored."""
+    """Guess whether a column holds numbers or categories. One that is empty or holds IDs is to be ignored."""
     spread = cells[:: max(1, len(cells) // _SAMPLE_CELLS)]
     sample = [*filter(None, map(cell_text, spread))] or [*filter(None, map(cell_text, cells))]
     if not sample:
@@ -321,7 +327,7 @@ def _table_columns(table: Table) -> dict[str, Sequence[str]]:
     columns: dict[str, Sequence[str]] = dict.fromkeys(table.columns, ())
     columns.update(zip(table.columns, zip(*table.rows, strict=True), strict=False))
     if table.named:
-        # The reader takes the first column for names, and so leaves its marks of missing values in place.
+        # The table reader takes the first column for row names, and so leaves marks such as NA in it.
         first = table.columns[0]
         columns[first] = ["" if cell in MISSING_MARKS else cell for cell in columns[first]]
     return columns

@@ -1,4 +1,4 @@
-"""Takes many examples through a structure with the clock's own kernel, to get the codes at its classifier."""
+"""Runs many examples through a structure with the clock kernel, to get the patterns at its classifier."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -27,7 +27,7 @@ from apstudio.runtime.state import RunState, StateKey, aligned_zeros
 
 
 class Encoder:
-    """Runs a private copy of a pathway's fields. `state` gives the synapses of any that have learned."""
+    """Runs a private copy of the fields between the coders and a classifier. `state` gives their synapses."""
 
     def __init__(self, pathway: Pathway, state: RunState | None = None) -> None:
         if errors := structure_errors(pathway.project):
@@ -55,7 +55,7 @@ class Encoder:
     def encode(
         self, codings: Mapping[str, Coding], inputs: Inputs, progress: Progress | None = None
     ) -> PatternBatch:
-        """Return the code that reaches the classifier for each input. `codings` has each coder's state."""
+        """Return the pattern reaching the classifier for each example. `codings` has the coders' state."""
         ordered = [codings[node.id] for node in self.pathway.coders]
         prepared = [coding.prepare(inputs) for coding in ordered]
 
@@ -67,7 +67,8 @@ class Encoder:
         blocks = parallel_map(code_block, range(0, len(inputs), kernels.BLOCK), progress)
         sizes = np.concatenate([np.empty(0, np.int64), *(block_sizes for _codes, block_sizes in blocks)])
         batch = PatternBatch.sized(np.empty(sizes.sum(), np.int32), sizes)
-        # Each block is freed once it is listed, so that the codes are never held twice.
+        # Each block of packed bits is freed once it is converted to indices, so that the patterns are never
+        # held twice.
         while blocks:
             codes = blocks.pop()[0]
             kernels.list_codes(codes, batch.starts[len(blocks) * kernels.BLOCK :], batch.neurons)
@@ -97,7 +98,10 @@ class Encoder:
 
 
 def _plain_copy(pathway: Pathway) -> Project:
-    """Return the pathway alone, with plain coders, and a difference field to show the classifier's input."""
+    """Return a project of only the pathway's nodes.
+
+    Plain coders replace its coders, and a difference field replaces the classifier, to hold its input.
+    """
     source = pathway.project
     project = Project(neurons=source.neurons, assembly=source.assembly, seed=source.seed)
     for node in pathway.nodes:

@@ -1,4 +1,4 @@
-"""Measures a structure on examples that neither taught nor tuned it."""
+"""Measures a classifier's accuracy on examples that were used neither to train nor to tune it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -58,12 +58,12 @@ class Evaluation:
 
     @property
     def precision(self) -> NDArray[np.float64]:
-        """The share of the answers of each class that were right, or NaN if it was never the answer."""
+        """For each class, the fraction of its predictions that were right, or NaN if there were none."""
         return self._share_right(axis=0)
 
     @property
     def recall(self) -> NDArray[np.float64]:
-        """The share of the examples of each class that were answered rightly, or NaN if it has none."""
+        """For each class, the fraction of its examples predicted correctly, or NaN if it has none."""
         return self._share_right(axis=1)
 
     def rows_in(self, true: int, predicted: int) -> Indices:
@@ -71,7 +71,7 @@ class Evaluation:
         return np.flatnonzero((self.truth == true) & (self.predicted == predicted))
 
     def model_for(self, index: int) -> Model:
-        """Return the model that answered an example, which was trained without it."""
+        """Return the model that classified a held-out example, and so was trained without that example."""
         return self.models[int(self.folds[index])]
 
     def _share_right(self, axis: int) -> NDArray[np.float64]:

@@ -26,7 +26,7 @@ class CellEvidence(NamedTuple):
     column: str
     value: str
     weight: float
-    """The part of the lead that the cell accounts for. If it is negative, it speaks for the runner-up."""
+    """How much the cell favours the predicted class over the runner-up. It may be negative."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Evidence:
     runner_up: str
     lead: float
     cells: tuple[CellEvidence, ...] = ()
-    """The filled cells of a row, strongest first."""
+    """The contribution of each filled cell of a row to the prediction, strongest first."""
     heat: NDArray[np.float64] | None = None
-    """The weight of each pixel of a picture."""
+    """The contribution of each pixel of a picture to the prediction."""
 
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":
         """Return the evidence with these texts by column, such as a date in place of its number."""
@@ -84,7 +84,9 @@ def _patch_slices(side: int) -> list[slice]:
 def _compare_with(
     predict: Predict, example: Inputs
 ) -> tuple[Evidence, Callable[[Inputs], NDArray[np.float64]]]:
-    """Return the example's answer, and a function that gives how much of its lead other examples lack."""
+    """Return the prediction for the example, and a function that gives how much its lead over the runner-up
+    falls in altered copies.
+    """
     answers = predict(example)
     best, second = answers.indices[0], answers.runners_up[0]
 

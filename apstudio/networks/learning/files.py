@@ -105,7 +105,7 @@ def read_pictures(path: AnyPath, progress: Progress | None = None) -> tuple[Inpu
 
 
 def _subfolder(folder: Path, name: str) -> Path | None:
-    """Return the subfolder of this name, if it holds folders and so is no class itself."""
+    """Return the subfolder of this name, if it holds folders of classes and not the pictures of one class."""
     found = (each for each in folder.glob("*/") if each.name.casefold() == name)
     return next((each for each in found if any(inner.is_dir() for inner in each.iterdir())), None)
 
@@ -252,7 +252,7 @@ def format_predictions(table: Table, predicted: Sequence[str]) -> str:
 
 
 def _with_predictions(table: Table, predicted: Sequence[str]) -> tuple[Sequence[str], list[Sequence[str]]]:
-    # The answers always get that name, so an older column of answers gives it up.
+    # The new column is always called "predicted", so an existing column of that name is renamed.
     renamed = {"predicted": unused_names("predicted", table.columns)[0]}
     header = (*(renamed.get(name, name) for name in table.columns), "predicted")
     return header, [(*row, name) for row, name in zip(table.rows, predicted, strict=True)]

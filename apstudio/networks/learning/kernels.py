@@ -34,7 +34,9 @@ BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
 
 @kernel
 def code_rows(ribbon: Int32Array, starts: Int32Matrix, sizes: Int32Array, codes: BitRows) -> None:
-    """Make each row's code the union of its columns' stretches of the ribbon. A start of −1 adds nothing."""
+    """Encode each row: for each column, set `sizes[column]` consecutive neurons of the random sequence
+    `ribbon`, from the cell's start. A start of −1 sets none.
+    """
     # Marking a byte for each neuron and packing the bytes afterwards is quicker than setting bits.
     marks = np.zeros(64 * codes.shape[1], np.uint8)
     eights, packed = marks.view(np.uint64), codes.view(np.uint8)
@@ -120,14 +122,17 @@ def run_structure(
 
 @kernel
 def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
-    """Write the neurons of each code from its start on."""
+    """Convert each row of packed bits to neuron indices, and write them to `neurons` from that row's offset
+    in `starts`.
+    """
     found = np.empty(64 * codes.shape[1] + _UNROLLED, np.int32)
     for example in range(len(codes)):
         count = 0
         for word in range(codes.shape[1]):
             rest = codes[example, word]
             stop = count + popcount(rest)
-            # Writing a fixed number of neurons, some of them spare, avoids a mispredicted branch for each.
+            # Writing a fixed number of indices, even past the last set bit, avoids a mispredicted branch for
+            # each.
             while True:
                 for at in range(_UNROLLED):
                     found[np.uint64(count + at)] = 64 * word + lowest_bit(rest)
@@ -142,7 +147,9 @@ def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
 
 
 def _sum_intrinsic(lanes: int) -> Any:
-    """Return a loop that sums so many classes in vector registers. numba would keep the sums in memory."""
+    """Return an intrinsic that sums a fixed number of classes in vector registers. numba would keep the sums
+    in memory.
+    """
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         sums, weights, stride, neurons, count = arguments
@@ -180,7 +187,7 @@ def _sum_weights(weights: Int32Matrix, code: Int32Array, sums: Int64Array) -> No
 
 @kernel
 def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, sums: Int64Matrix) -> None:
-    """Write the sum of each class for each code."""
+    """Write, for each pattern and each class, the sum of the weights from the pattern's neurons."""
     for example in range(len(sums)):
         _sum_weights(weights, neurons[starts[example] : starts[example + 1]], sums[example])
 
@@ -204,7 +211,9 @@ def find_rival(
 
 @kernel
 def move_weights(weights: Int32Matrix, code: Int32Array, label: int, rival: int, step: int) -> None:
-    """Add `step` to the class's weights from the code's neurons, and take it from the rival's."""
+    """Add `step` to the weights from the pattern's neurons to the true class, and subtract it from those to
+    the rival class.
+    """
     taken = 0 if rival == label else step
     for neuron in code:
         weights[np.uint64(neuron), np.uint64(label)] += step
@@ -221,7 +230,7 @@ def teach_codes(
     known: int,
     margin: float,
 ) -> int:
-    """Teach the codes in that order, and return how many classes are then known.
+    """Train the weights on the patterns in the given order, and return how many classes are then known.
 
     Classes must be numbered in the order in which they are first taught.
     """

@@ -16,7 +16,7 @@ _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
 
 @dataclass(frozen=True)
 class ColumnsOption(DataOption):
-    """Holds pairs of a column's name and its kind. In a file it is a table of the kinds by name."""
+    """An option that holds (column name, kind) pairs. In a file it is a table of kinds."""
 
     def validate(self, value: object) -> tuple[tuple[str, str], ...]:
         pairs = tuple(value.items()) if isinstance(value, Mapping) else value
@@ -30,7 +30,7 @@ class ColumnsOption(DataOption):
 
 @dataclass(frozen=True)
 class SourceOption(Text):
-    """Says where the window finds examples: the name of one of the project's tables, or a path."""
+    """An option for where a classifier's examples are: the name of a table of the project, or a path."""
 
     def runtime_value(self, value: str) -> None:
         return None

@@ -1,4 +1,4 @@
-"""A trained structure, apart from any simulation: it answers examples and explains its answers."""
+"""A trained classifier with its coders, apart from any simulation. It makes predictions and explains them."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -37,7 +37,10 @@ class ModelHost(Protocol):
 
 
 class Model:
-    """`memories` has the learned state of the classifier and of each of its coders, by node ID."""
+    """A trained classifier.
+
+    `memories` has the learned state of the classifier node and of each of its coders, by node ID.
+    """
 
     def __init__(self, encoder: Encoder, memories: Mapping[str, Any]) -> None:
         self._encoder, self.memories = encoder, memories
@@ -123,7 +126,7 @@ class Model:
         return self._weights.answer(self._encoder.encode(self.memories, inputs, progress))
 
     def explain(self, inputs: Inputs, index: int) -> Evidence:
-        """Return which cells or pixels of one example spoke for the answer, and which for the runner-up."""
+        """Return which cells or pixels of an example favoured the prediction, and which the runner-up."""
         example = inputs.take([index])
         if isinstance(example, Rows):
             return cell_evidence(self.predict, example, self._scales)

@@ -29,7 +29,8 @@ def find_classifier(project: Project, classifier: str | None) -> str:
 
 
 class Pathway:
-    """A schedule that follows from the wiring alone, so that a rewired structure needs no new program.
+    """The schedule of clocks that takes an example from the coders to a classifier, derived from the wiring
+    alone.
 
     Clock 0 resets the fields. Then each node opens its links once all its sources are ready, and a buffer
     normalizes what arrives. Links that close a loop are not waited for.

@@ -22,16 +22,18 @@ from apstudio.runtime.kernels.bits import neurons_of, words_for
 
 MAX_PIXELS = 512 * 512
 _PIXELS_FOR_TOLERANCE = 8
-"""A picture needs a side of this many pixels for each pixel of tolerance."""
+"""A picture coder's tolerance to shifts is at most the picture's shorter side divided by this."""
 
 
 @dataclass(frozen=True, eq=False)
 class PictureFeatures:
-    """Codes pictures. A neuron fires if some of its points reach its threshold and the rest do not."""
+    """Encodes pictures. Each neuron watches a few random pixels, and fires if certain ones reach its
+    threshold and the rest do not.
+    """
 
     neurons: int
     key: str
-    """The key of the random points and thresholds."""
+    """The seed from which each neuron's pixels and threshold are drawn."""
     mean: NDArray[np.float32]
     """The mean training picture, which also gives the size."""
     lowest: float
@@ -69,13 +71,13 @@ class PictureFeatures:
         codes = np.zeros((len(prepared), words_for(self.neurons)), np.uint64)
         steps = np.arange(self._tolerance + 1) * self._channels * LEVELS * 2
         offsets = np.add.outer(steps * self.mean.shape[1], steps).astype(np.int32).ravel()
-        kernels.code_pictures(self._levels(prepared), self._tests, offsets, codes)
+        kernels.code_pictures(self._levels(prepared), self._pixel_conditions, offsets, codes)
         return codes
 
     def describe_points(self, neuron: int) -> list[str]:
-        """Return a sentence for each point that the neuron watches."""
+        """Return a sentence for each pixel that the neuron watches."""
         sentences = []
-        for test in self._tests[neuron].tolist():
+        for test in self._pixel_conditions[neuron].tolist():
             pixel, level = divmod(test >> 1, LEVELS)
             row, column = divmod(pixel // self._channels, self.mean.shape[1])
             text = (
@@ -87,7 +89,10 @@ class PictureFeatures:
         return sentences
 
     def _levels(self, pixels: NDArray[Any]) -> NDArray[np.uint8]:
-        """Return how many thresholds each pixel reaches, after converting between grey and colour."""
+        """Return each pixel's brightness level: how many thresholds it reaches.
+
+        Pictures are first converted to grey or colour, as in training.
+        """
         if pixels.ndim - 1 != self.mean.ndim:
             pixels = pixels.mean(axis=3) if pixels.ndim == 4 else np.repeat(pixels[..., None], 3, axis=3)
         flat = pixels.reshape(len(pixels), -1)
@@ -106,13 +111,13 @@ class PictureFeatures:
 
     @cached_property
     def _thresholds(self) -> NDArray[np.float64]:
-        # They are closer together at the dark end, where the eye also tells more shades apart.
+        # The thresholds are closer together at the dark end, where the eye also tells more shades apart.
         shares = 0.9 * ((np.arange(LEVELS - 1) + 0.75) / (LEVELS - 1)) ** 1.5
         return np.asarray(self.lowest + shares * (self.highest - self.lowest))
 
     @cached_property
-    def _tests(self) -> NDArray[np.int32]:
-        """The tests of each neuron's points, numbered as `kernels.code_pictures` expects."""
+    def _pixel_conditions(self) -> NDArray[np.int32]:
+        """For each neuron, the pixels that must be brighter or darker than a threshold for it to fire."""
         points = self.settings["points"]
 
         def draw(name: str, stop: int, each: int) -> NDArray[np.int32]:

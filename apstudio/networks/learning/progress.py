@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias, TypeVar
 
 Progress: TypeAlias = Callable[[float], object]
-"""Takes the share of the work that is done. It may raise an exception to cancel the work."""
+"""A callback that takes the fraction of the work done. It may raise an exception to cancel the work."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

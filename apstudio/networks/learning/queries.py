@@ -22,14 +22,17 @@ def answer(run: Host, node: str) -> str | None:
 
 @builtin("query", N_("How far the answer is ahead of the runner-up: 0 for a tie, 1 for the full margin."))
 def lead(run: Host, node: str) -> float:
-    """Return the lead of the classifier's last answer, from 0 to 1."""
+    """Return how far the last predicted class was ahead of the runner-up, from 0 for a tie to 1."""
     answers = _last_answers(run, node)
     return float(answers.leads[0]) if answers else 0.0
 
 
 @builtin("query", N_("The sum of each class in the last clock."))
 def votes(run: Host, node: str) -> dict[str, int]:
-    """Return the sum of each class by its name. It is empty if nothing reached the classifier."""
+    """Return the summed weights of each class in the last clock, by name.
+
+    It is empty if nothing reached the classifier.
+    """
     answers = _last_answers(run, node)
     return dict(sorted(zip(answers.classes, answers.sums[0].tolist(), strict=True))) if answers else {}
 

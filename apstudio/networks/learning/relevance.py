@@ -8,13 +8,15 @@ from apstudio.networks.learning.row_scales import ColumnScale
 
 _BINS = 8
 _WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
-"""The power of the relevance, and the share of the mean weight that is added to every column's."""
+"""For each weighting: the exponent of a column's relevance, and the fraction of the mean weight added to
+every column.
+"""
 
 
 def column_weights(
     relevances: NDArray[np.float64], varies: NDArray[np.bool_], weighting: str
 ) -> NDArray[np.float64]:
-    """Return each column's share of a row's neurons. A column with one value gets next to none."""
+    """Return the fraction of a row's active neurons that encodes each column. A constant column gets few."""
     power, floor = _WEIGHTINGS[weighting]
     weights = relevances**power * (varies | (relevances > 0))
     # A column may matter only together with others, so each keeps some neurons.

@@ -1,4 +1,4 @@
-"""Runs a row coder."""
+"""The runtime of a row coder, the node that turns a row of a table into a pattern of active neurons."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
 from apstudio.runtime.kernels.bits import neurons_of
 
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
-"""The spans and the weightings that training tries, the default first."""
+"""The pairs of the `spans` and `weighting` options that tuning tries, the default first."""
 
 
 class RowCoder(Coder):

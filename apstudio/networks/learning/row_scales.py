@@ -1,4 +1,4 @@
-"""What a row coder learns from the training rows: a scale for each column, and from those each row's code."""
+"""How a row coder encodes rows: a scale for each column, learned in training, maps cells to neurons."""
 
 import math
 from collections import Counter
@@ -34,9 +34,9 @@ class ColumnScale:
 
     kind: ColumnKind
     values: list[Any]
-    """The categories, commonest first, or the ascending numbers whose places are known."""
+    """The categories, commonest first, or for a numeric column the ascending numbers that `places` maps."""
     places: list[float]
-    """The place of each number of `values`. Those between are interpolated."""
+    """The position from 0 to 1 of each number in `values`. Numbers between them are interpolated."""
     typical: list[Any]
     """An even sample of the training cells."""
 
@@ -74,21 +74,23 @@ def _even_sample(ordered: Any, count: int) -> list[Any]:
 
 
 def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
-    # Halving keeps the range of the largest floats finite.
+    # The values are halved so that the difference of the largest floats cannot overflow.
     above = ascending / 2 - ascending[:1] / 2
     return np.asarray(above / above[-1] if above.any() else above)
 
 
 @dataclass(frozen=True, eq=False)
 class RowScales:
-    """Codes rows. Each column has a ribbon of random neurons, and a cell's code is a stretch of it."""
+    """Encodes table rows. Each column has a random sequence of neurons, its ribbon, and a cell activates a
+    consecutive part of it.
+    """
 
     neurons: int
     key: str
-    """The key of the random ribbons."""
+    """The seed from which each column's random sequence of neurons is drawn."""
     columns: Mapping[str, ColumnScale]
     sizes: NDArray[np.int32]
-    """The length of a stretch in each column."""
+    """The number of neurons that encode one cell, for each column."""
     settings: Mapping[str, Any]
 
     @classmethod
@@ -131,7 +133,9 @@ class RowScales:
         return {name: scale.kind for name, scale in self.columns.items()}
 
     def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
-        """Return where each cell's stretch starts on the joined ribbons, or −1 if it has none."""
+        """Return where each cell's neurons start in the columns' joined neuron sequences, or −1 for a missing
+        or unknown value.
+        """
         if not isinstance(inputs, Rows):
             raise DataError(_("This structure takes rows of a table, not pictures."))
         require_columns(self.columns, inputs.columns)
@@ -151,7 +155,7 @@ class RowScales:
         return codes
 
     def columns_holding(self, neuron: int, row: Rows) -> list[str]:
-        """Return the columns whose cell in the row has this neuron in its code."""
+        """Return the columns whose cell in this row activates the neuron."""
         stretches = zip(self.columns, self.prepare(row)[0], self.sizes, strict=True)
         return [name for name, at, size in stretches if at >= 0 and neuron in self._ribbon[at : at + size]]
 
@@ -163,5 +167,5 @@ class RowScales:
 
     @cached_property
     def _ribbon(self) -> NDArray[np.int32]:
-        # One spare neuron covers a start that is rounded up.
+        # The sequence has one extra neuron, in case a start is rounded up.
         return random_integers(self.key, self.neurons, self._bounds[-1] + 1)

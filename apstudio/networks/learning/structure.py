@@ -85,7 +85,9 @@ def _add_procedures(project: Project, for_rows: bool, names: Mapping[str, str]) 
 
 
 def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:
-    """Record the target in the classifier, and the kinds of the columns in its row coders."""
+    """Store the dataset's target column in the classifier's options, and the kinds of its columns in those of
+    the row coders.
+    """
     with project.transaction():
         project.edit(classifier, target=dataset.target)
         for node in Pathway(project, classifier).coders:

@@ -38,7 +38,7 @@ def fit(
     held_out: Inputs | None = None,
     after_pass: Callable[[Answers], object] | None = None,
 ) -> Model:
-    """Train the encoder's structure. `after_pass` gets the answers to `held_out` after each pass."""
+    """Train the coders and classifier. `after_pass` gets the predictions for `held_out` after each pass."""
     pathway, project = encoder.pathway, encoder.pathway.project
     coders: list[Coder] = [resolve_name(node.kind.driver or "")(project, node) for node in pathway.coders]
     settings = project.node_settings(project.node(pathway.classifier))

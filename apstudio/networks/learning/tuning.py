@@ -36,15 +36,15 @@ def choose_settings(
     settings: Mapping[str, Any],
     progress: Progress,
 ) -> tuple[Codings, float]:
-    """Return the coding of each coder, fitted to the examples, and the margin.
+    """Return each coder's state, fitted to the examples, and the classifier's margin.
 
-    The margin is chosen first, with the default codings, and then the codings with that margin.
+    The margin is chosen first, with the coders' default settings, and then those settings with that margin.
     """
     candidates = _candidates(coders, dataset)
     margins = (settings["margin"],) if settings["margin"] else _MARGINS
     if len(candidates) == len(margins) == 1 or len(dataset) < _MIN_EXAMPLES:
         return candidates[0], margins[0]
-    trials = _Trials(encoder, coders, dataset, settings)
+    trials = _TuningFolds(encoder, coders, dataset, settings)
     by_margin = parallel_map(partial(trials.leads, trials.encode(0)), margins, report_part(progress, 0, 0.4))
     best = _best(by_margin)
     if np.mean(by_margin[best] <= 0) < _ERRORS_WORTH_A_SEARCH:
@@ -58,7 +58,7 @@ def choose_settings(
 
 
 def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
-    """Return the first choice of every coder, then the second, and so on."""
+    """Return the sets of fitted coders to try: each coder's first candidate, then the second, and so on."""
     choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
     return [
         {node: own[index % len(own)] for node, own in choices.items()}
@@ -66,8 +66,8 @@ def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
     ]
 
 
-class _Trials:
-    """Some folds of a sample of the examples. Each fold's codings are fitted without its held-out part."""
+class _TuningFolds:
+    """Cross-validation folds on a sample of the examples. Coders are fitted without the held-out part."""
 
     def __init__(
         self, encoder: Encoder, coders: Sequence[Coder], dataset: Dataset, settings: Mapping[str, Any]
@@ -100,12 +100,18 @@ class _Trials:
 
 
 def _best(trials: Sequence[Leads]) -> int:
-    """Return the index of the best trial. The first is kept unless another is clearly better."""
+    """Return the index of the setting with the fewest errors.
+
+    The first is kept unless another is better beyond chance.
+    """
     losses = np.array([_soft_errors(leads) for leads in trials])
     gains = losses[0] - losses
     return int((gains.mean(axis=1) - _STANDARD_ERRORS * gains.std(axis=1) / np.sqrt(gains.shape[1])).argmax())
 
 
 def _soft_errors(leads: Leads) -> NDArray[np.float64]:
-    """Count a narrow win as part of an error. On few examples this varies less than a plain count."""
+    """Return each example's loss, in which a narrow win counts as part of an error.
+
+    On few examples this varies less than a count of errors.
+    """
     return np.asarray((1 - np.tanh(leads / (2 * _SOFTNESS * np.abs(leads).mean() or 1))) / 2)

@@ -26,11 +26,11 @@ class Answers:
 
     classes: tuple[str, ...]
     sums: NDArray[np.int64]
-    """The sum of each class for each example."""
+    """The summed weights of each class, for each example."""
     scores: NDArray[np.float64]
     """The sums in units of the margin that training asks for."""
     indices: Indices
-    """The class of each answer. An example with an empty code gets the commonest class."""
+    """The index of each predicted class. An example that activates no neuron gets the commonest class."""
 
     @property
     def names(self) -> list[str]:
@@ -50,14 +50,17 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class ClassWeights:
-    """Teaching changes the two matrices in place, so the history keeps lessons and not copies."""
+    """A classifier's weights from each neuron to each class.
+
+    Teaching changes the two matrices in place, so the history stores each update and not a copy.
+    """
 
     classes: tuple[str, ...]
     """The classes in the order in which they were first taught."""
     current: NDArray[np.int32]
     """The weights that teaching corrects, with a row for each neuron."""
     summed: NDArray[np.int32]
-    """The sum of the weights at the end of each pass, with the current ones. Answers use it."""
+    """The current weights plus those at the end of each earlier pass. Predictions use this sum."""
     margin: float
     passes: int = 1
     commonest: int = 0
@@ -121,7 +124,7 @@ def teach_all(
     progress: Progress | None = None,
     after_pass: Callable[[ClassWeights], object] | None = None,
 ) -> ClassWeights:
-    """Return new weights taught with the `chosen` codes, by default all, as `teach` would do it one by one.
+    """Return new weights trained on the `chosen` patterns, by default all, as `teach` would do it one by one.
 
     `settings` has the `neurons`, `seed`, `margin` and `passes`.
     """

@@ -14,19 +14,21 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.networks.element_matching import digest, previous_indices
 from apstudio.networks.maps.editing import concept_keys
 from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.networks.maps.map_option import map_of
 from apstudio.networks.maps.names import normalize_name
-from apstudio.networks.state_migration import digest, previous_indices
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
 _OUTDATED = np.array([-1, 0, 0])
-"""The value of `course` after the links or recipe are edited, until the next clock restarts the run."""
+"""The value of the state's `course` array after the links or inference settings are edited, until the next
+clock restarts the run.
+"""
 _PER_CONCEPT_ARRAYS = ("levels", "clamps", "anchor", "keys")
 _NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps": np.empty(0)}
 
@@ -61,7 +63,7 @@ class MapBehaviour(Behaviour):
         return self._initial
 
     def stepper(self, state: State) -> Stepper:
-        """Return the stepper for the recipe in force: the running scenario's own, or else the map's."""
+        """Return the `Stepper` for the settings in force: the running scenario's own, or else the map's."""
         return self._own_steppers.get(state["recipe"].tobytes(), self._stepper)
 
     def adapt_state(self, saved: State) -> State | None:

@@ -40,7 +40,7 @@ class CognitiveMap:
     recipe: Recipe = EXTRAPOLATION
     """The inference settings, which keywords of `infer` can override."""
     scenario_recipes: Mapping[str, Recipe] = field(default_factory=dict)
-    """The recipes of the scenarios that do not run by `recipe`."""
+    """The inference settings of the scenarios that have their own, in place of the map's `recipe`."""
     experts: tuple["CognitiveMap", ...] = ()
     """For a merged map, the experts' own maps, with concepts spelled as in this one."""
     pooling: Pooling = field(default_factory=Pooling)
@@ -49,7 +49,7 @@ class CognitiveMap:
     expert_group: str = ""
     """The group of experts to which this map's author belongs."""
     recoding: Mapping[str, str] = field(default_factory=dict)
-    """The names that were joined to other concepts, each with the concept that it became."""
+    """Maps each concept name that was merged away to the concept that it became."""
 
     def __init__(
         self, concepts: Iterable[str] = (), weights: ArrayLike | Links | None = None, **details: Any
@@ -141,7 +141,9 @@ class CognitiveMap:
         return self._validate_clamps(given)
 
     def for_scenario(self, scenario: Clamps | str | None) -> "CognitiveMap":
-        """Return the map with this scenario's own recipe as its only one, or itself if there is none."""
+        """Return the map with this scenario's own inference settings as its only ones, or the map itself if
+        the scenario has none.
+        """
         recipe = self.scenario_recipes.get(normalize_name(scenario)) if isinstance(scenario, str) else None
         return self if recipe is None else self.replace(recipe=recipe, scenario_recipes={})
 
@@ -211,7 +213,10 @@ class CognitiveMap:
         return hash((self.name, *self.concepts))
 
     def _stepper(self, changes: dict[str, Any]) -> "Stepper":
-        """Return a stepper, caching the last one, since making it costs more than running a small map."""
+        """Return a `Stepper` for these settings.
+
+        The last one is cached, since making it costs more than running a small map.
+        """
         known: tuple[object, Stepper] | None = vars(self).get("_last_stepper")
         if known is None or known[0] != repr(changes):
             # Imported here, so that numba loads only when something runs.

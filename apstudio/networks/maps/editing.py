@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.networks.element_matching import name_hashes, previous_indices
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Links, finite_array, pair_keys
 from apstudio.networks.maps.names import name_key, normalize_name
-from apstudio.networks.state_migration import name_hashes, previous_indices
 
 Value = TypeVar("Value")
 
@@ -53,7 +53,7 @@ def rename_concepts(
     numbers = {name: number for number, name in enumerate(dict.fromkeys(new_names.values()))}
 
     def rekeyed(details: Mapping[str, Value]) -> dict[str, Value]:
-        """Re-key by the new names. When concepts merge, the one that keeps its name takes precedence."""
+        """Return the dict with its keys renamed. When concepts merge, the one that keeps its name wins."""
         order = sorted((old for old in details if old in new_names), key=lambda old: new_names[old] == old)
         return {new_names[old]: details[old] for old in order}
 

@@ -49,7 +49,7 @@ def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
 
 
 def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
-    """Return the experts' maps by group, without those in no group."""
+    """Return the experts' maps by group, leaving out the experts that are in no group."""
     found: dict[str, list[CognitiveMap]] = {}
     for expert in cognitive_map.experts:
         if expert.expert_group:
@@ -58,10 +58,11 @@ def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
 
 
 def group_maps(cognitive_map: CognitiveMap, method: str | None = None) -> dict[str, CognitiveMap]:
-    """Return each group's merged map, with all the concepts, scenarios and settings of the whole.
+    """Return the merged map of each group of experts, with all the concepts, scenarios and settings of the
+    full map.
 
-    By default a group is pooled as the whole is. A sum would make a larger group look more convinced, so it
-    is scaled to the size of the whole panel.
+    By default a group is pooled as the full map is. A sum would give a larger group stronger links, so it is
+    scaled to the total number of experts.
     """
     groups = members(cognitive_map)
     if len(groups) < 2:

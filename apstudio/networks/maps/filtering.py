@@ -88,10 +88,10 @@ def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap
     return rename_concepts(cognitive_map.replace(links=links, experts=()), hidden)
 
 
-def legible_core(cognitive_map: CognitiveMap, max_links: int = 60) -> MapFilter:
-    """Return the mildest filter that leaves about `max_links` links at most. A small map is left whole.
+def default_filter(cognitive_map: CognitiveMap, max_links: int = 60) -> MapFilter:
+    """Return the mildest filter that leaves at most about `max_links` links. A small map is left whole.
 
-    It asks for more experts if that leaves enough to see, and else limits the number of links.
+    It keeps the links that more experts drew if enough of those remain, and else limits the number of links.
     """
     if len(cognitive_map.links) <= 1.5 * max_links:
         return MapFilter()

@@ -26,11 +26,11 @@ class Fit:
     steps: int
     held_out_steps: int
     held_out_error: float | None
-    """The error on the last fifth of the steps, of a map fitted to the others. None if there are too few."""
+    """The error on the last fifth of the steps, of a map fitted to the rest, or None for too few steps."""
     no_change_error: float | None
-    """The error on the same steps of predicting that nothing changes."""
+    """The baseline error on the held-out steps: that of predicting that no level changes."""
     undetermined: list[str]
-    """The concepts whose incoming weights the series do not determine. They get the smallest that fit."""
+    """The concepts whose incoming weights the data do not determine. They get the smallest that fit."""
 
     def __str__(self) -> str:
         if self.held_out_error is None:
@@ -102,7 +102,8 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
     if not any(len(array) > 1 for array in arrays):
         raise ModelError(_("Fitting needs a run with at least two rows."))
     before, after = np.vstack([each[:-1] for each in arrays]), np.vstack([each[1:] for each in arrays])
-    # A first state may lie outside the function's range, as a start or a clamp of −1 does.
+    # Only later states are checked: the first may lie outside the activation function's range, as a start at
+    # −1 does.
     outside = (after < recipe.lowest) | (after > 1) | np.isinf(before)
     if outside.any():
         message = _(
@@ -114,7 +115,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
 
 
 def _inputs(levels: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
-    """Return what the weights multiply, and the rule's own term."""
+    """Return the values that the weights multiply, and the update rule's term for a concept's own level."""
     inputs = 2 * levels - 1 if recipe.rule == "rescale" else levels
     return inputs, np.zeros_like(inputs) if recipe.rule == "kosko" else inputs
 

@@ -21,7 +21,7 @@ def format_range(least: float, greatest: float, signed: bool = False) -> str:
 
 
 def format_levels(ending: Floats) -> list[str]:
-    """Format each concept's level in a run's `ending`, as a range if it oscillates."""
+    """Format each concept's level over a run's last states, `ending`, as a range if it oscillates."""
     return list(map(format_range, ending.min(axis=0).tolist(), ending.max(axis=0).tolist()))
 
 

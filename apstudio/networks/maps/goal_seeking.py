@@ -1,4 +1,6 @@
-"""Goal seeking: the clamps of chosen levers that bring other concepts nearest to wanted levels."""
+"""Goal seeking: finding the levels at which to clamp chosen concepts, the levers, to bring others nearest to
+their goals.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -11,7 +13,7 @@ import numpy as np
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Clamps, Floats, Progress, Wanted, finite_array
+from apstudio.networks.maps.links import Clamps, Floats, Progress, ShouldContinue, finite_array
 from apstudio.networks.maps.structure import reachable
 
 _EQUALLY_GOOD = 1e-4
@@ -28,13 +30,13 @@ _DERIVATIVE_STEP = 1e-5
 class Plan:
     goals: dict[str, float]
     clamp: dict[str, float]
-    """The levers to move, with any fixed clamps. Levers that need not move are left free."""
+    """The level at which to clamp each lever concept, with any fixed clamps. Unneeded levers are left out."""
     levels: dict[str, float]
     """The level of every concept under `clamp`."""
     baseline: dict[str, float]
-    """The levels with no lever moved."""
+    """The level of every concept when no lever concept is clamped."""
     distance: float
-    """The Euclidean distance from the goals. Without a steady state, its root mean square."""
+    """The Euclidean distance from the goals or, if the run does not settle, its root mean square."""
     steady: bool
 
     @property
@@ -53,7 +55,7 @@ def seek_goals(
     goals: Clamps,
     levers: Iterable[str] | Mapping[str, tuple[float, float] | None] | None = None,
     clamp: Clamps | str | None = None,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
     progress: Progress = lambda done: None,
 ) -> Plan:
     """Return the clamps with the least squared distance to the goals, preferring fewer and smaller moves.
@@ -105,7 +107,9 @@ def _best(trials: Iterable[_Trial]) -> _Trial:
 
 
 class _Search:
-    """Tries sets of levers in order of size: all sets while they are few, then the best with one more."""
+    """Tries sets of concepts to clamp in order of size: all sets while they are few, then the best set plus
+    one concept.
+    """
 
     def __init__(
         self, cognitive_map: CognitiveMap, goals: Clamps, bounds: dict[str, Floats], fixed: dict[str, float]
@@ -118,7 +122,7 @@ class _Search:
         matters = reachable(len(cognitive_map.concepts), self._columns, links.effects, links.causes)
         self._levers = [name for name in bounds if matters[cognitive_map.index(name)]]
 
-    def run(self, wanted: Wanted, progress: Progress) -> dict[str, float]:
+    def run(self, wanted: ShouldContinue, progress: Progress) -> dict[str, float]:
         best = last = self.trials([{}])[0]
         count = len(self._levers)
         for size in range(1, count + 1):
@@ -143,7 +147,8 @@ class _Search:
         runs = self._map.infer_many(self._fixed | clamp for clamp in clamps)
         squares = ((runs.finals[:, self._columns] - self._goals) ** 2).sum(axis=1)
         for number in np.flatnonzero(runs.periods != 1):
-            # A swing around a goal does not reach it.
+            # A run that oscillates around a goal does not reach it, so the error is averaged over its last
+            # states.
             gaps = runs[number].final_states[:, self._columns] - self._goals
             squares[number] = (gaps**2).sum(axis=1).mean()
         return [
@@ -154,7 +159,9 @@ class _Search:
         ]
 
     def _samples(self, levers: tuple[str, ...]) -> list[dict[str, float]]:
-        """Return a grid over the levers' bounds, or random points of it if it is large."""
+        """Return levels to try for the clamped concepts: a grid over their bounds, or random points of it if
+        it is large.
+        """
         points = _GRID if len(levers) == 1 else 5
         axes = [
             np.linspace(low, high, points).round(12).tolist()
@@ -174,7 +181,8 @@ class _Search:
             solved = self.trials([self._least_squares(trial.clamp)])[0]
             is_better = solved.distance < trial.distance or _best([trial, solved]) is solved
             return solved if is_better else trial
-        # A step function has no slope to follow, so each lever in turn tries its whole range.
+        # A step activation function has no gradient, so each clamped concept in turn is tried over its whole
+        # range.
         for lever in [*trial.clamp] * 2:
             trial = _best([trial, *self.trials(self._along(trial.clamp, lever))])
         return trial
@@ -199,7 +207,8 @@ class _Search:
             return slopes
 
         point = np.array([clamp[name] for name in names])
-        # The first pass leans toward small moves, and the second removes the error that this costs.
+        # The first pass penalizes large changes of level, and the second removes the error that this penalty
+        # causes.
         for pull in (_PULL_TO_REST, 0.0):
             point = least_squares(
                 lambda point, pull: residuals(point[None], pull)[0],

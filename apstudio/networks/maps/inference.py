@@ -34,7 +34,7 @@ class ConceptGraph(Protocol):
 
 
 class Stepper:
-    """Runs a map under one recipe by calling the compiled kernels."""
+    """Runs a map with one set of inference settings by calling the compiled kernels."""
 
     def __init__(self, cognitive_map: ConceptGraph, recipe: Recipe) -> None:
         self.cognitive_map, self.recipe = cognitive_map, recipe
@@ -60,7 +60,8 @@ class Stepper:
             starts[places] = held
             if (starts[places] != held).any():
                 for each in listed:
-                    cognitive_map.clamps(each)  # Raises, naming the concept that was given twice.
+                    # This raises an error that names the concept that was clamped twice.
+                    cognitive_map.clamps(each)
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
@@ -109,7 +110,10 @@ class Run:
     """The levels after the last step. They are a steady state only if the outcome is `stable`."""
     steps: int
     period: int
-    """The cycle's length, 1 if stable, or 0 at the limit. A cycle starts at step `steps - period`."""
+    """The cycle's length, 1 if the run is stable, or 0 if it hit the step limit.
+
+    A cycle starts at step `steps - period`.
+    """
 
     @property
     def outcome(self) -> Outcome:
@@ -176,7 +180,7 @@ class Runs:
     _own_steppers: dict[int, Stepper] = field(default_factory=dict)
 
     def set_run(self, number: int, run: Run) -> None:
-        """Replace one run by a run of the same clamps under another recipe."""
+        """Replace one run of the batch with a run of the same clamps under other inference settings."""
         self._own_steppers[number] = run.stepper
         self.starts[number], self.finals[number] = run.start, run.final
         self.steps[number], self.periods[number] = run.steps, run.period

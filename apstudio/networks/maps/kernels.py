@@ -48,7 +48,8 @@ _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
 # An oscillation that loses less than this fraction of its amplitude in a period is a true cycle.
 _MIN_DECAY = 1e-7
-# So is one that keeps this fraction of its amplitude through the second half of the lookahead.
+# An oscillation is also a true cycle if it keeps this fraction of its amplitude through the second half of
+# the extra steps.
 _SUSTAINED_RATIO, _MIN_LOOKAHEAD = 0.99, 1000
 
 
@@ -275,9 +276,9 @@ def advance_together(
 ) -> None:
     """Advance a run in each column of `levels`, in place. Columns side by side let the loops use SIMD.
 
-    Every run holds the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
-    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the target's level, the greatest move, and
-    checksums of the state, which weigh the concepts by `mixing`.
+    Every run clamps the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
+    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the target's level, the greatest change of a
+    level, and a few sums of the levels weighted by `mixing`, by which a repeated state is detected.
     """
     before, after = levels, np.empty_like(levels)
     rescaled = np.empty_like(levels)

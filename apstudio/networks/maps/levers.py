@@ -1,8 +1,9 @@
-"""The many runs that rank a concept's levers. Importing this module loads numba.
+"""Ranks the concepts that influence a target (its levers) by clamping each in turn. Importing this loads
+numba.
 
 `infer_many` takes its runs one by one and looks far past the step limit to classify each. A ranking needs
-only one concept's mean level, so here runs advance side by side and only that level is kept. The results
-are those of `infer_many`, to which any doubtful run is handed.
+only one concept's mean level, so here runs advance side by side and only that level is kept. The results are
+those of `infer_many`, to which any doubtful run is handed.
 """
 
 import os
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.inference import TAIL_STEPS, Stepper
-from apstudio.networks.maps.links import Clamps, Floats, Indices, Wanted
+from apstudio.networks.maps.links import Clamps, Floats, Indices, ShouldContinue
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -28,7 +29,9 @@ _LEVEL, _MOVE, _STATE = 0, 1, slice(2, None)
 
 
 class LeverRuns:
-    """Finds the level of `target` with each lever at its highest and lowest, while `others` are clamped."""
+    """Finds the level of `target` with each candidate concept clamped at its highest and lowest, while
+    `others` stay clamped.
+    """
 
     def __init__(self, cognitive_map: CognitiveMap, target: int, others: Clamps) -> None:
         self._map, self._target, self._others = cognitive_map, target, dict(others)
@@ -42,13 +45,17 @@ class LeverRuns:
         self._bounds = np.searchsorted(np.sort(cognitive_map.links.effects), range(count + 1)).astype(
             np.int32
         )
-        # A checksum's weights add up to 1 at most, so it moves no more than the levels do.
+        # States are compared by random weighted sums of their levels. A sum's weights add up to 1 at most, so
+        # it changes no more than a level does.
         self._mixing = np.random.default_rng(0).uniform(0.5, 1, count) / -(-count // _CHECKSUMS)
-        # From all zeros, an odd function makes the run at −1 the mirror image of the run at 1.
+        # From all zeros, with an odd activation function, the run with a clamp of −1 is the negative of the
+        # run with 1.
         self._is_symmetric = recipe.lowest == -1 and recipe.rule != "rescale" and not self._start.any()
 
-    def effects(self, levers: Indices, wanted: Wanted) -> Iterator[tuple[Indices, Floats, Mask]]:
-        """Yield batches of levers, with the effect of each and whether both of its runs settled."""
+    def effects(self, levers: Indices, wanted: ShouldContinue) -> Iterator[tuple[Indices, Floats, Mask]]:
+        """Yield batches of concepts, with each one's effect on the target and whether its highest and lowest
+        runs both settled.
+        """
         size = int(np.clip(_MAX_LOGGED_STEPS // self._map.recipe.max_steps, 1, _RUNS_TOGETHER))
         batches = [levers[first : first + size] for first in range(0, len(levers), size)]
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
@@ -68,7 +75,9 @@ class LeverRuns:
         return levers, high - low, steady & low_steady
 
     def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:
-        """Return the target's mean final level with each lever at `level`, and whether the run settled."""
+        """Return the target's mean final level with each of `levers` clamped at `level` in turn, and whether
+        each run settled.
+        """
         recipe = self._map.recipe
         means, steady = np.empty(len(levers)), np.zeros(len(levers), bool)
         running = np.arange(len(levers))
@@ -91,7 +100,8 @@ class LeverRuns:
             running, levels, log = running[~ended], levels.compress(~ended, 1), log.compress(~ended, 2)
         if len(running):
             means[running] = log[-TAIL_STEPS:, _LEVEL].mean(axis=0)
-            # A run that nearly returns may be a cycle or a dying swing, and a short log lacks the start.
+            # A run is redone in full if it nearly repeats a state, as both a cycle and a decaying oscillation
+            # do, or if the log is too short to average.
             nearly = (_gaps_to_last(log) <= recipe.tolerance).any(axis=0)
             doubtful = running[nearly | (len(log) <= TAIL_STEPS)]
             clamps = [self._others | {self._map.concepts[lever]: level} for lever in levers[doubtful]]

@@ -23,7 +23,7 @@ _FILLERS = (
     "rate size stock supply presence total overall "
     "в на и для уровень количество численность объем доступность наличие число размер запас популяция общий"
 )
-"""Words that say only that a concept is a quantity."""
+"""Words that only say that a concept is a quantity, and are ignored when names are compared."""
 _NEGATIONS = {"no", "non", "not", "lack", "loss", "without", "не", "нет", "без"}
 
 
@@ -41,7 +41,7 @@ def near_duplicates(cognitive_map: CognitiveMap, *, used_together: bool = False)
     `used_together` is true, and come last.
     """
     users = {name: set(experts) for name, experts in mentions(cognitive_map).items()}
-    pairs = {frozenset(pair[:2]): pair for pair in _shared_words(users)}
+    pairs = {frozenset(pair[:2]): pair for pair in _pairs_sharing_words(users)}
     pairs |= {frozenset(pair[:2]): pair for pair in similar_spellings(cognitive_map)}
     ranked = sorted(pairs.values(), key=lambda pair: -pair.likeness)
     apart = [pair for pair in ranked if users[pair.name].isdisjoint(users[pair.like])]
@@ -49,8 +49,8 @@ def near_duplicates(cognitive_map: CognitiveMap, *, used_together: bool = False)
     return apart + together if used_together else apart
 
 
-def _shared_words(users: dict[str, set[str]]) -> Iterator[NearDuplicate]:
-    """Yield the pairs whose main words are the same, or the same but for one more."""
+def _pairs_sharing_words(users: dict[str, set[str]]) -> Iterator[NearDuplicate]:
+    """Yield the pairs of names that have the same significant words, or differ by one extra word."""
     fillers = set(map(_stem, _FILLERS.split()))
     ranks = {name: rank for rank, name in enumerate(sorted(users, key=lambda name: -len(users[name])))}
     first: dict[frozenset[str], str] = {}

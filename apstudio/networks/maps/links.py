@@ -14,10 +14,10 @@ from apstudio.i18n import _
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 Clamps: TypeAlias = Mapping[str, float]
-Wanted: TypeAlias = Callable[[], bool]
-"""Long work asks this now and then, and stops early if the answer is False."""
+ShouldContinue: TypeAlias = Callable[[], bool]
+"""A callback that long work calls now and then. The work stops early if it returns False."""
 Progress: TypeAlias = Callable[[float], object]
-"""Long work calls this with the fraction that is done."""
+"""A callback that long work calls with the fraction that is done."""
 
 MAX_CONCEPTS = 10_000
 MAX_MAGNITUDE = 1e12

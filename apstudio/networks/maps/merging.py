@@ -56,7 +56,10 @@ class OpinionMatrix:
         return ~np.isclose(self.current_weights, self.pooled(), rtol=1e-9, atol=1e-12)
 
     def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
-        """Return each link's pooled weight, counting each expert `turnout` times."""
+        """Return each link's weight combined over the experts.
+
+        `turnout` says how many times each expert counts, as in a bootstrap sample.
+        """
         values, influence, method = self.values, self.credibility * turnout, self._pooling.method
         if method == "median":
             weights = _weighted_median(values, influence)
@@ -173,7 +176,10 @@ def count_experts(cognitive_map: CognitiveMap) -> NDArray[np.int64]:
 
 
 def mentions(cognitive_map: CognitiveMap) -> dict[str, list[str]]:
-    """Return the names of the experts who linked each concept. A blank row of a template is no mention."""
+    """Return, for each concept, the names of the experts who drew a link to or from it.
+
+    An expert with no links counts for all of their concepts.
+    """
     found: dict[str, list[str]] = {name: [] for name in cognitive_map.concepts}
     for expert in cognitive_map.experts:
         linked = np.union1d(expert.links.causes, expert.links.effects).tolist()

@@ -18,7 +18,10 @@ class PulseProcess:
     """Roberts's pulse process. The arrays have a column for each concept."""
 
     pulses: Floats
-    """A row for the first pulse and one for each step. A process that grows past 10¹² is cut short."""
+    """The change of each concept: a row for the initial pulse and one for each step.
+
+    It is cut short if it grows past 10¹².
+    """
     levels: Floats
     """The running sums of `pulses`."""
     spectral_radius: float
@@ -28,17 +31,19 @@ class PulseProcess:
 
 @dataclass(frozen=True, eq=False)
 class PathAgreement:
-    """Silov's measures of the paths between one concept and each concept of the map."""
+    """Silov's measures of influence and consonance (agreement in sign) of the paths between one concept and
+    each other.
+    """
 
     positive: Floats
     negative: Floats
-    """`positive` and `negative` are the strongest products of each sign, or 0 if there is none."""
+    """The strongest product of weights along a negative path, or 0 if there is none."""
     scale: float
     """The number by which the weights were divided to lie within ±1."""
 
     @property
     def influence(self) -> Floats:
-        """Return the stronger of the two products, or the positive one if they are equally strong."""
+        """Return the positive or the negative influence, whichever is stronger. A tie gives the positive."""
         return np.where(self.positive >= -self.negative, self.positive, self.negative)
 
     @property
@@ -49,7 +54,7 @@ class PathAgreement:
 
 
 def pulse(cognitive_map: CognitiveMap, first: Clamps | str, steps: int = 20) -> PulseProcess:
-    """Spread the pulse `first`, given by concept or as a scenario, by `p(t+1) = p(t)·W`."""
+    """Propagate a change `first`, given by concept or as a scenario, along the links by `p(t+1) = p(t)·W`."""
     count = len(cognitive_map.concepts)
     if count > _MAX_PULSE_CONCEPTS or not 1 <= steps <= _MAX_PULSE_STEPS:
         message = _("A pulse takes 1 to {steps:,} steps, on a map of up to {concepts:,} concepts.")

@@ -1,4 +1,4 @@
-"""A recoding of concept names, which can be saved as a table and used on other maps."""
+"""A recoding maps concept names to their replacements. It can be saved as a table and used on other maps."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,7 +20,7 @@ _HEADERS = "Name", "Joined as"
 def recode(
     cognitive_map: CognitiveMap, recoding: Mapping[str, str], combine: str = "mean", self_loops: bool = False
 ) -> CognitiveMap:
-    """Return the map with its concepts joined by the recoding. Names that it lacks are ignored."""
+    """Return the map with its concepts renamed and merged by the recoding. Unknown names are ignored."""
     return join_concepts(cognitive_map, applicable(cognitive_map, recoding), combine, self_loops)
 
 

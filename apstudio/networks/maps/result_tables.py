@@ -26,7 +26,7 @@ def links_table(cognitive_map: CognitiveMap) -> ResultTable:
 
 
 def metrics_table(cognitive_map: CognitiveMap) -> ResultTable:
-    """Return each concept's role and degrees, the most central first."""
+    """Return a table of each concept's role (such as driver) and degrees, the most central first."""
     found = structure.metrics(cognitive_map)
     rows = _by_concept(cognitive_map, found.out_degree, found.in_degree, found.centrality)
     return ResultTable(
@@ -48,7 +48,7 @@ def loops_table(loops: structure.FeedbackLoops) -> ResultTable:
 
 
 def names_table(cognitive_map: CognitiveMap) -> ResultTable:
-    """Return each concept's mentions and the names like it, the most mentioned first."""
+    """Return a table of how many experts used each concept and of the similar names, the most used first."""
     similar: dict[str, list[str]] = {name: [] for name in cognitive_map.concepts}
     for name, like, _likeness in near_duplicates(cognitive_map, used_together=True):
         similar[name].append(like)
@@ -66,7 +66,10 @@ def changes_table(cognitive_map: CognitiveMap, effects: Mapping[str, Effect]) ->
 
 
 def intervals_table(cognitive_map: CognitiveMap, found: Confidence) -> ResultTable:
-    """Return each change with its interval, the greatest first. A change of 0 has no sign to agree on."""
+    """Return a table of each concept's change with its uncertainty interval, the greatest first.
+
+    A change of 0 has no agreement figure.
+    """
     agreement = np.where(found.change != 0, found.agreement, np.nan)
     rows = _by_concept(cognitive_map, found.change, found.low, found.high, agreement)
     return ResultTable(
@@ -84,7 +87,7 @@ def levers_table(found: Sequence[Influence]) -> ResultTable:
 
 
 def plan_table(plan: Plan) -> ResultTable:
-    """Return the clamps of a plan, and the level that each goal reaches."""
+    """Return a table of the clamps that goal seeking found, and the level that each goal concept reaches."""
     rows = [
         (name, plan.clamp.get(name), plan.goals.get(name), plan.levels[name], plan.baseline[name])
         for name in plan.clamp | plan.goals
@@ -115,7 +118,7 @@ def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTab
 
 
 def consonance_table(cognitive_map: CognitiveMap, paths: PathAgreement) -> ResultTable:
-    """Return the concepts that have a path, the most influenced first."""
+    """Return a table of the influence and consonance of each concept that has a path, strongest first."""
     rows = _by_concept(cognitive_map, paths.influence, paths.consonance, paths.positive, paths.negative)
     order = np.argsort(-np.abs(paths.influence), stable=True)[: np.count_nonzero(paths.influence)]
     note = _("The weights were divided by {scale:g}, to lie within ±1.").format(scale=paths.scale)

@@ -17,7 +17,8 @@ _PROBES = 8
 
 
 def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
-    """Return a smooth rule that settles if the weights are graded, and else the map's own settings.
+    """Return inference settings that settle if the map's weights vary in strength, and else the map's own
+    settings.
 
     A map keeps any settings other than the defaults, such as those of Mental Modeler.
     """
@@ -49,7 +50,7 @@ def settling_recipe(
 
 
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
-    """Return a sentence that names the `settling_recipe`, or "" if there is none."""
+    """Return a sentence that suggests settings under which the map's runs settle, or "" if there are none."""
     recipe = settling_recipe(cognitive_map, scenarios)
     return describe_settling(recipe) if recipe else ""
 
@@ -60,12 +61,16 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def keep_suitable(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return `after`, with the steepness chosen again if that of `before` was suited to its weights."""
+    """Return the edited map `after`.
+
+    If `before` had the settings of `smooth_recipe`, they are recomputed for the new weights.
+    """
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 
 def smooth_recipe(cognitive_map: CognitiveMap) -> Recipe:
-    """Return Kosko's rule with tanh, made so gentle that every run has one steady state and reaches it.
+    """Return settings of Kosko's rule with tanh, with a steepness λ so low that every run reaches a unique
+    steady state.
 
     That holds if λ times the spectral radius of |W| is below 1. Large weights, such as sums over experts,
     lower λ too, since they would push every level to ±1.

@@ -31,7 +31,9 @@ class Metrics:
     density: float
     links_per_concept: float
     complexity: float | None
-    """The number of receivers per driver, or None if there is no driver."""
+    """The number of receiver concepts (only incoming links) per driver concept (only outgoing), or None
+    without drivers.
+    """
     drivers: list[str]
     receivers: list[str]
     roles: list[str]

@@ -10,7 +10,15 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.goal_seeking import seek_goals as seek_goals
-from apstudio.networks.maps.links import Clamps, Floats, Links, Progress, Wanted, finite_array, pair_keys
+from apstudio.networks.maps.links import (
+    Clamps,
+    Floats,
+    Links,
+    Progress,
+    ShouldContinue,
+    finite_array,
+    pair_keys,
+)
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import reachable
 
@@ -29,12 +37,12 @@ class Effect:
 
     run: "Run"
     baseline: "Run"
-    """The run without clamps, by the same recipe as `run`."""
+    """The run without clamps, with the same inference settings as `run`."""
     change: Floats
     """The change in each concept. If a run does not settle, its mean level is used."""
     least: Floats
     greatest: Floats
-    """`least` and `greatest` bound the change, and differ only for a concept that does not settle."""
+    """The upper bound of each concept's change. It differs from `least` only if the concept oscillates."""
 
     @property
     def steady(self) -> bool:
@@ -52,7 +60,7 @@ class Influence(NamedTuple):
     effect: float
     """The target's level with this concept clamped at its highest, minus that with it at its lowest."""
     steady: bool
-    """Whether both runs settled. If one did not, its mean level was used."""
+    """Whether the runs with the highest and the lowest clamp both settled. If not, mean levels were used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +70,7 @@ class Confidence:
     change: Floats
     low: Floats
     high: Floats
-    """`low` and `high` are the 5th and 95th percentiles of the change over the variants."""
+    """The 95th percentile of each concept's change over the random variants of the map. `low` is the 5th."""
     agreement: Floats
     """The fraction of variants in which the change has the same sign as `change`, or is also 0."""
     unsettled: float
@@ -87,7 +95,7 @@ def influences(
     cognitive_map: CognitiveMap,
     target: str,
     clamp: Clamps | str | None = None,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
     progress: Progress = lambda done: None,
 ) -> list[Influence]:
     """Return the influence on `target` of each concept that has a path to it, strongest first.
@@ -119,7 +127,7 @@ def confidence(
     clamp: Clamps | str,
     panels: int = 200,
     seed: int = 1,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
     progress: Progress = lambda done: None,
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on which experts were asked, by bootstrapping.
@@ -147,7 +155,7 @@ def intervals(
     ranges: Mapping[tuple[str, str], tuple[float, float]] | None = None,
     draws: int = 200,
     seed: int = 1,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
     progress: Progress = lambda done: None,
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on the exact weights of a single map.
@@ -178,9 +186,11 @@ def uncertainty(
     clamp: Clamps | str,
     spread: float = 0.2,
     draws: int = 200,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
 ) -> Confidence:
-    """Return the `confidence` of a map that has experts to resample, and else its `intervals`."""
+    """Return the uncertainty of a scenario's changes: by `confidence` if the map has experts to resample, and
+    else by `intervals`.
+    """
     if len(cognitive_map.experts) > 1:
         return confidence(cognitive_map, clamp, draws, wanted=wanted)
     return intervals(cognitive_map, clamp, spread, draws=draws, wanted=wanted)
@@ -197,7 +207,7 @@ def _summarize(
     clamp: Clamps | str,
     variants: Iterable[Links],
     count: int,
-    wanted: Wanted,
+    wanted: ShouldContinue,
     progress: Progress,
 ) -> Confidence:
     """Run the scenario on each variant of the links, and return the spread of its changes."""

@@ -88,9 +88,9 @@ def energy(run: Host, node: str) -> float:
 
 @builtin("query", N_("Where recall has come to, and the name of the pattern or None."))
 def outcome(run: Host, node: str) -> tuple[str, str | None]:
-    """Return how recall stands, and the name of the pattern reached or None.
+    """Return the status of recall, and the name of the stored pattern that it reached or None.
 
-    The first is "pattern", "inverse", "spurious", "cycle", "moving" or "silent".
+    The status is "pattern", "inverse", "spurious", "cycle", "moving" or "silent".
     """
     memory, state = get_memory(run, node)
     kind, name = memory.outcome(state)
@@ -115,7 +115,7 @@ def pattern(run: Host, node: str, name: str, side: str = "a") -> Signs:
 
 @builtin("query", N_("The names of the patterns that the memory keeps: the drawn ones, then the imprinted."))
 def memorized(run: Host, node: str) -> list[str]:
-    """Return the names of the memory's patterns: the drawn ones, then the imprinted ones."""
+    """Return the memory's pattern names: those stored in the project, then those learned by `imprint`."""
     memory, state = get_memory(run, node)
     return list(memory.stored(state).names)
 

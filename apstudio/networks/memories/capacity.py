@@ -25,7 +25,7 @@ _MIN_PATTERNS = 8
 _CAPACITIES = 3
 # The number is odd, so that a cycle of two clocks does not pass for a fixed point.
 _CLOCKS = 25
-# Small nets vary more from trial to trial and cost less, so they get more probes.
+# Small nets vary more from trial to trial and cost less, so they are tested with more cues.
 _PROBED_NEURONS = 40_000
 _MIN_PROBES, _MAX_PROBES = 60, 300
 
@@ -35,17 +35,20 @@ class CapacityCurve:
     sizes: tuple[int, ...]
     """The sizes of the layers that were measured. A very large memory is scaled down."""
     capacity: float
-    """The capacity that theory gives for those sizes."""
+    """The number of patterns that theory says a memory with layers of `sizes` can store."""
     loads: tuple[int, ...]
     """The numbers of stored patterns."""
     stable: tuple[float, ...]
-    """For each load, the share of patterns that recall leaves exactly as they are."""
+    """For each number of stored patterns, the fraction of them that recall leaves exactly as they are."""
     recalled: tuple[float, ...]
-    """For each load, the share of noisy cues that end with an overlap above `MIN_OVERLAP`."""
+    """For each number of patterns, the fraction of noisy cues whose final overlap exceeds `MIN_OVERLAP`."""
 
 
 def measure_capacity(kind: str, options: Mapping[str, Any]) -> CapacityCurve:
-    """Return the curve for a "hopfield" or "bam" node with these options. Every call gives the same."""
+    """Return how recall falls as more patterns are stored in a "hopfield" or "bam" node with these options.
+
+    It is deterministic.
+    """
     largest = min(
         _MAX_SLOW_SIZES.get(options.get(name, ""), _MAX_LAYER_SIZE) for name in ("rule", "updating")
     )

@@ -29,7 +29,7 @@ _TOLERANCE = 1e-3
 
 
 def alpha_at(age: int, first: float, final: float) -> float:
-    """Return α at `age` clocks after a cue, as it moves geometrically from `first` to `final`."""
+    """Return the energy's α at `age` clocks after a cue. It goes geometrically from `first` to `final`."""
     return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
 
 
@@ -58,7 +58,8 @@ def has_converged(before: Reals, after: Reals) -> np.ndarray:
 
 
 _CRITICAL_LOAD = 0.138
-# Above this load a neuron's self-weight dominates: patterns stay stable, but no errors are corrected.
+# Above this many patterns per neuron, a neuron's self-weight dominates: patterns stay stable, but no errors
+# are corrected.
 _PROJECTION_LOAD = 0.5
 _STABILITY_TEST_CLOCKS = 50
 # A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
@@ -67,7 +68,10 @@ _MAX_CLOCKS = 2**62
 
 
 class Hopfield(AttractorMemory):
-    """Runs a Hopfield net. Each rule's weights are F·Fᵀ − d·I. `phase` counts clocks while α changes."""
+    """Runs a Hopfield net. Every learning rule's weights are kept in the factored form F·Fᵀ − d·I.
+
+    The state's `phase` counts the clocks while the energy's parameter α changes.
+    """
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
@@ -121,7 +125,9 @@ class Hopfield(AttractorMemory):
         return random_permutation(self._rng_key("order", clock), self.size)
 
     def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
-        """Return whether sums are integers and the patterns are few enough for bits to be faster."""
+        """Return whether recall can run on packed bits: the sums must be integers, and the patterns few
+        enough for it to be faster.
+        """
         return self._rule != "projection" and 0 < len(stored.rows) <= self.size
 
     def _recall_with_bits(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:

@@ -22,7 +22,7 @@ def _add_counts(totals: Int64Array, times: int, words: NDArray[np.uint64], mask:
 
 @inner
 def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Int64Array) -> None:
-    """Fill `overlaps`. For a pattern with bits b and the state x, the overlap is 2·Σ b·x − Σ x."""
+    """Write each pattern's dot product with the state x to `overlaps`. For bits b it is 2·Σ b·x − Σ x."""
     total = 0
     for neuron in range(len(signs)):
         total += signs[neuron]
@@ -38,7 +38,9 @@ def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Int64Array)
 
 @inner
 def _compute_sums(by_neuron: BitRows, overlaps: Int64Array, sums: Int64Array) -> None:
-    """Fill `sums`, taking the overlaps one two's-complement bit plane and 64 patterns at a time."""
+    """Write each neuron's input sum to `sums`, taking `overlaps` one two's-complement bit plane and 64
+    patterns at a time.
+    """
     total = 0
     for pattern in range(len(overlaps)):
         total += overlaps[pattern]

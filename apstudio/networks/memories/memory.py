@@ -43,7 +43,10 @@ class RecallOutcome(NamedTuple):
 
 
 class AttractorMemory(Behaviour):
-    """Runs a memory. Its state has each neuron's `signs`, real `levels` if any, and a `phase`."""
+    """The base of the Hopfield net and the BAM.
+
+    Its state has each neuron's `signs`, any real-valued `levels`, and a `phase`.
+    """
 
     memory = frozenset({"taught", "names"})
 
@@ -54,7 +57,10 @@ class AttractorMemory(Behaviour):
         self.size = sum(layer.size for layer in self.layers)
         self.bits = self.settings.get("coding") == "bits"
         self.pattern_error: str | None = None
-        """Why the drawn patterns cannot be used, or None. If it is set, every clock raises it."""
+        """Why the patterns stored in the project cannot be used, or None.
+
+        If it is set, every clock raises it as an error.
+        """
         patterns = self.settings["patterns"]
         try:
             check_value_count(len(patterns) * self.size)
@@ -231,7 +237,7 @@ class AttractorMemory(Behaviour):
         return {**state, **self._activity(inputs[self.layers[0]])}
 
     def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        """Return the state from which the layers that have no input are updated."""
+        """Return the state from which to update the layers that get no cue or link input in this clock."""
         return state
 
     def _parse_rows(self, given: Iterable[Any]) -> Signs:

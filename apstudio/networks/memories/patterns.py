@@ -28,7 +28,10 @@ class Pattern:
         return cls(name, tuple(_to_lines(signs[layer.span], layer.columns) for layer in layers))
 
     def signs(self, layers: Sequence[Layer]) -> Signs:
-        """Return the ±1 values, scaling pictures to the layers. A single line of the wrong size raises."""
+        """Return the pattern's ±1 values, with its pictures scaled to the layers.
+
+        A one-line picture of the wrong length raises an error.
+        """
         return np.concatenate(
             [self._scale_to_layer(*pair) for pair in zip(self.pictures, layers, strict=True)]
         )

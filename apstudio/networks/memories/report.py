@@ -51,7 +51,7 @@ class MemoryReport:
 class WeightSample:
     weights: NDArray[Any]
     steps: tuple[int, int]
-    """The distance between the neurons of the rows, and of the columns. Both are 1 for a whole matrix."""
+    """The spacing of the sampled neurons along rows and columns. Both are 1 for a whole matrix."""
     paired: bool
 
 

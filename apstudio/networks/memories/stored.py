@@ -22,7 +22,7 @@ _EXACT_IN_FLOAT32 = 2**24
 
 
 class PatternMatrix:
-    """All patterns of a memory, drawn ones first, in the array forms that recall needs."""
+    """All patterns of a memory as arrays for recall: those stored in the project, then those learned."""
 
     def __init__(self, drawn_names: Sequence[str], drawn: Signs, state: State) -> None:
         taught = np.unpackbits(state["taught"], axis=1, count=drawn.shape[1])
@@ -34,7 +34,10 @@ class PatternMatrix:
 
     @cached_property
     def indices(self) -> dict[str, int]:
-        """Map each name to its row. If a drawn and a learned pattern share a name, the drawn one wins."""
+        """Map each pattern's name to its row.
+
+        A pattern stored in the project wins over a learned one of the same name.
+        """
         places: dict[str, int] = {}
         for place, name in enumerate(self.names):
             places.setdefault(name, place)

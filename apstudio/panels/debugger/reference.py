@@ -1,4 +1,4 @@
-"""Keeps a run as a reference, and after each edit shows where the edited project departs from it."""
+"""Keeps a run as a reference, and after each edit shows the first clock at which the new run differs."""
 
 import html
 from collections.abc import Callable
@@ -71,9 +71,9 @@ class ReferenceController(QObject):
         self.reference: Reference | None = None
         self.departure: Departure | None = None
         self.status = ""
-        """What to show while there is no departure."""
+        """The text to show while the new run has not been found to differ from the reference run."""
         self._comparison: object = None
-        """Identifies the latest comparison. Any earlier one stops when it sees that."""
+        """Identifies the latest comparison. An earlier one stops when it finds this value changed."""
         commands.add(KEEP, lambda: control.when_paused(self._keep))
         self._show_action = commands.add(SHOW, lambda: control.when_paused(self._go_to_departure))
         self._discard_action = commands.add(DISCARD, self._discard)

@@ -29,7 +29,10 @@ _MAX_NAMES_OFFERED = 2000
 @dataclass(frozen=True)
 class Query:
     cell: RasterCell
-    """A cell without neurons asks about its band's assembly or, without a band, about the winner."""
+    """The clicked part of a raster.
+
+    If it has no neurons, the question is about its band's assembly or, without a band, the winning one.
+    """
     neuron: int | None = None
     """The neuron to explain. None picks one of the raster cell's neurons, preferring one that fired."""
 
@@ -48,7 +51,7 @@ class NeuronAnswer:
 class AssemblyAnswer:
     explanation: AssemblyExplanation
     names: Sequence[str]
-    """The other assemblies that can be asked about, those cued most first."""
+    """The names of the other assemblies that can be asked about, those with most neurons in the cue first."""
 
 
 class Explainer(QObject):
@@ -85,7 +88,7 @@ class Explainer(QObject):
             self._request_answer()
 
     def explain_assembly(self, name: str | None) -> None:
-        """Explain an assembly, or the winner, in the same field at the same clock."""
+        """Explain the named assembly, or else the winner, at the field and clock of the current question."""
         cell = self.queries[-1].cell
         self.explain_cause(Cause("", cell.node, None, cell.clock, name))
 

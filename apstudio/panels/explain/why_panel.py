@@ -117,7 +117,9 @@ class WhyPanel(QWidget):
         self.text.setHtml(_format_answer(answer, self._run.snapshot, self._assembly_link()))
 
     def _assembly_link(self) -> str:
-        """Return a link from a neuron to the assembly of its band, or "" if its node has no assemblies."""
+        """Return an HTML link that explains the assembly of the neuron's raster band, or "" if its node has
+        no assemblies.
+        """
         cell, project = self._explainer.queries[-1].cell, self._document.project
         if cell.node not in project or not has_assemblies(project.node(cell.node)):
             return ""
@@ -125,7 +127,7 @@ class WhyPanel(QWidget):
         return html_link("assembly:", text.format(name=cell.band)) + "<br>"
 
     def _ask_why_not(self) -> None:
-        # Enter on a listed name emits two signals, so the box is emptied for the second.
+        # Enter on a listed name emits two signals, so the box is emptied to make the second do nothing.
         if name := self.rival.currentText().strip():
             self.rival.clearEditText()
             self._explainer.explain_assembly(name)

@@ -202,7 +202,10 @@ class FormalPanel(QWidget):
         self._update_page()
 
     def _on_time_changed(self, time: int) -> None:
-        """Store the user's time apart from the spin box, whose minimum depends on the diagram type."""
+        """Remember the time that the user chose.
+
+        The spin box cannot keep it, since its minimum depends on the diagram type.
+        """
         self._chosen_time = time
         self._refresh()
 

@@ -25,7 +25,7 @@ INNER_NAME_OPTIONS = (
 
 
 class Heading(NamedTuple):
-    """What stands above the form. `details` are facts about the item, and `help` is the title's tooltip."""
+    """The heading above the inspector's form. `details` describe the item, and `help` is a tooltip."""
 
     title: str
     details: str = ""

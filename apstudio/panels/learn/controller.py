@@ -33,10 +33,10 @@ DEFAULT_FOLDS = 4
 
 class LearnController(QObject):
     source_changed = Signal()
-    """Another file or table is being opened, or none."""
+    """Emitted when another file or table starts to load, or the data is closed."""
     data_changed = Signal()
     task_changed = Signal()
-    """The target, a column's kind, the test or the classifier has changed."""
+    """Emitted when the target column, a column's kind, the test method or the chosen classifier changes."""
 
     def __init__(self, document: Document, jobs: JobRunner, settings: QSettings) -> None:
         super().__init__()
@@ -75,7 +75,7 @@ class LearnController(QObject):
         self.choose_classifier(next(iter(classifiers(self._document.project)), None))
 
     def choose_classifier(self, node_id: str | None) -> None:
-        """Choose a classifier, and open the data that it records, unless new data awaits a structure."""
+        """Choose a classifier and open its training data, unless data is open that has no classifier yet."""
         has_new_data = self.data is not None and self.classifier is None
         self.set_classifier(node_id)
         if node_id is None or has_new_data:
@@ -164,7 +164,7 @@ class LearnController(QObject):
         self.task_changed.emit()
 
     def _take_choices_from(self, classifier: str) -> None:
-        """Take the target and the kinds of column that the structure on the canvas was given."""
+        """Set the target column and the columns' kinds to those stored in this classifier and its coders."""
         target = self._document.project.node(classifier).all_options()["target"]
         if target in self.kinds:
             self.target = target
@@ -223,7 +223,7 @@ def _coders(project: Project, classifier: str) -> list[Node]:
 
 
 def coded_columns(project: Project, classifier: str) -> dict[str, ColumnKind]:
-    """Return the kind of each column that the row coders know. It is ignored only if none reads it."""
+    """Return the kind of each column in the row coders. It is "ignored" only if no coder reads it."""
     pairs = (pair for coder in _coders(project, classifier) for pair in coder.options.get("columns", ()))
     return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 

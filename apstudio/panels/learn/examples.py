@@ -1,4 +1,4 @@
-"""Rows or pictures together with what is needed to show them as the user knows them."""
+"""Rows or pictures together with their original cells, row numbers and file names, for display."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The chosen classifier as it stands in the run, and taking one example through it clock by clock."""
+"""A copy of the chosen classifier in the run, and the playback of one example through it clock by clock."""
 
 from collections import deque
 from functools import partial
@@ -29,7 +29,7 @@ def _copy_model(classifier: str, simulation: Simulation) -> "Model":
 
 
 class LiveModel(QObject):
-    """Keeps a copy of the trained classifier, which can answer off the run's thread."""
+    """Keeps a copy of the trained classifier, which can make predictions off the simulation's thread."""
 
     changed = Signal()
 
@@ -38,7 +38,7 @@ class LiveModel(QObject):
         self._document, self._run, self._controller = document, run, controller
         self.model: Model | None = None
         self.problem = ""
-        """Why there is no model."""
+        """The message that says why no trained classifier is available."""
         self._copied: object = None
         self._structure = document.project.copy()
         document.edited.connect(self._on_edited)
@@ -70,10 +70,10 @@ class LiveModel(QObject):
 
 
 class ExamplePlayer(QObject):
-    """Gives the run an example's clocks slowly enough to be watched on the canvas."""
+    """Runs one example through the structure, slowly enough for each clock to be watched on the canvas."""
 
     started = Signal(object, int)
-    """This example of these inputs is about to be run."""
+    """Emitted with a set of examples and the index of the one that is about to be run."""
     progressed = Signal(str)
 
     def __init__(self, document: Document, run: LiveRun, live: LiveModel) -> None:

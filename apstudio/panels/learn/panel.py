@@ -88,7 +88,7 @@ class LearnPanel(QWidget):
         controller.restore()
 
     def _on_dropped(self, paths: Sequence[Path]) -> None:
-        """Open the data to learn from it, or to answer it if it is a picture or the Predict tab is open."""
+        """Classify dropped data if it is a picture or the Predict tab is open, and else learn from it."""
         try:
             source, test = pick_sources(paths)
         except Error as error:

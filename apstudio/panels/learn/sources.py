@@ -47,7 +47,7 @@ class TableData:
     source: Source
     table: Table
     preview: TablePreview | None = None
-    """How the file was read. With an error, `table` holds only raw cells."""
+    """The options used to read the file, and any error. After an error, `table` holds only raw cells."""
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     target: str = ""
 
@@ -144,9 +144,10 @@ def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions
 
 
 def record_source(project: Project, data: Data, recorded: str = "") -> str:
-    """Return the text by which `find_source` finds the data again, first adding a small table to the project.
+    """Return the text by which `find_source` finds the data again. A small table is first added to the
+    project.
 
-    `recorded` is the text for the data that this replaces, whose table may be overwritten.
+    `recorded` is that text for the previous data, whose table in the project may be overwritten.
     """
     if isinstance(data.source, str):
         return data.source
@@ -184,7 +185,7 @@ def find_source(recorded: str, project: Project, folder: Path | None, settings: 
     if not recorded or recorded in project.tables:
         return recorded or None
     digest, recorded = _DIGEST.search(recorded), _DIGEST.sub("", recorded)
-    # Windows' rules know both kinds of separator, and drives and network shares.
+    # The path is parsed by Windows' rules, which cover both kinds of separator, drives and network shares.
     written = PureWindowsPath(recorded)
     parts = (written.name,) if written.anchor or ".." in written.parts else written.parts
     is_named = written.name not in ("", "..")
@@ -198,7 +199,10 @@ def find_source(recorded: str, project: Project, folder: Path | None, settings: 
 
 
 def check_readable(data: Data) -> None:
-    """Raise the error of a table that has no reading options beside it, saying where they can be chosen."""
+    """Raise any error from reading a table that is loaded without a preview.
+
+    An ambiguity says where to choose the options.
+    """
     preview = data.preview if isinstance(data, TableData) else None
     if preview and preview.doubt:
         advice = _("Choose how to read it in File ▸ Import a table, and then use the imported table.")
@@ -209,7 +213,7 @@ def check_readable(data: Data) -> None:
 
 def pick_sources(dropped: Sequence[Path]) -> tuple[Path, Path | None]:
     """Return the training data and any test data among paths that were dropped together."""
-    # The reader of IDX finds each file of labels by itself.
+    # Files of labels are left out, because the IDX reader finds each beside its file of pictures.
     paths = [path for path in dropped if not (is_picture_source(path) and "labels" in path.name)] or dropped
     if len(paths) == 1:
         return paths[0], None

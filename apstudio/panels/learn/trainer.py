@@ -54,10 +54,10 @@ class Experiment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     experiment: Experiment
     project: Project
-    """The copy that was measured, which `changes` made from the user's project."""
+    """The copy of the user's project that was evaluated. `changes` lists the edits that made it."""
     changes: list[Change]
     evaluation: "Evaluation"
     held_out: Examples
@@ -79,13 +79,13 @@ class Trainer(QObject):
         super().__init__()
         self._document, self._run, self._commands, self._window = document, run, commands, window
         self._controller, self._jobs = controller, jobs
-        self.outcome: Outcome | None = None
+        self.outcome: TrainingResult | None = None
         self.previous_accuracy: float | None = None
-        """The accuracy of the outcome before this one, if it had the same data, target and test."""
+        """The accuracy of the previous evaluation, if it had the same data, target column and test method."""
         self._measured = Project()
-        """The user's project as it was when the outcome was made."""
+        """The user's project as it was at the time of the latest evaluation."""
         self._installed: dict[str | None, Revision] = {}
-        """The revision that Learn last gave a classifier from the open data, by the classifier's ID."""
+        """The version of learning that Learn last gave each classifier from the open data, by node ID."""
         controller.data_changed.connect(self._clear)
 
     @property
@@ -141,7 +141,7 @@ class Trainer(QObject):
 
     def _work(
         self, experiment: Experiment, project: Project, state: Future[RunState] | None, trains: bool, job: Job
-    ) -> Outcome:
+    ) -> TrainingResult:
         dataset = experiment.data.to_dataset(experiment.target, experiment.kinds)
         test = experiment.test_dataset()
         with project.transaction() as changes:
@@ -172,11 +172,11 @@ class Trainer(QObject):
         )
         tested = experiment.data if experiment.folds else experiment.test
         held_out = Examples.of(evaluation.dataset, tested.table if isinstance(tested, TableData) else None)
-        return Outcome(
+        return TrainingResult(
             experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
         )
 
-    def _finish(self, before: Project, outcome: Outcome) -> None:
+    def _finish(self, before: Project, outcome: TrainingResult) -> None:
         self._measured = before
         if outcome.model:
             if not self._apply(before, outcome, outcome.model):
@@ -187,7 +187,7 @@ class Trainer(QObject):
         self.previous_accuracy = last.evaluation.accuracy if last and is_comparable else None
         self.finished.emit()
 
-    def _apply(self, before: Project, outcome: Outcome, model: "Model") -> bool:
+    def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
         """Put the structure on the canvas and the learning into the run. Return whether that was done."""
         document, project = self._document, self._document.project
         document.finish_typing()
@@ -201,7 +201,7 @@ class Trainer(QObject):
         edited = {each.before.id for each in outcome.changes if isinstance(each, NodeChange) and each.before}
         with self._run.replacing_learning({model.classifier, *edited}), document.editor.edit(_("Learn")):
             for change in outcome.changes:
-                # What the user has typed meanwhile comes before the ready-made procedures.
+                # A setting that the user edited during training, such as the program, is not overwritten.
                 if not isinstance(change, SettingChange) or getattr(project, change.name) == change.before:
                     project.apply(change)
         if not same_structure(outcome.project, project):
@@ -232,7 +232,8 @@ def _prepare_structure(project: Project, experiment: Experiment, dataset: Datase
     recorded = project.node(classifier).all_options() if classifier else {}
     data = record_source(project, experiment.data, recorded.get("data", ""))
     if classifier:
-        # Columns that the user has divided among several coders stay so while their kinds are unchanged.
+        # If the user divided the columns among several coders, that is kept while the columns' kinds are
+        # unchanged.
         kinds = dataset.inputs.kinds if isinstance(dataset.inputs, Rows) else {}
         kinds |= dict.fromkeys(dataset.ignored, "ignored")
         if (recorded["target"], coded_columns(project, classifier)) != (dataset.target, kinds):

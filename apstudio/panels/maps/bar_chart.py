@@ -29,11 +29,11 @@ _NAME_SHARE = 0.42
 class BarSeries(NamedTuple):
     name: str
     number: int
-    """The place of its colour in the theme's series."""
+    """The index of this series' colour in the theme's list of series colours."""
     values: Floats
     errors: tuple[Floats, Floats] | None = None
     swings: tuple[Floats, Floats] | None = None
-    """The least and greatest values, which differ for a concept that does not settle."""
+    """The least and greatest value of each bar. They differ for a concept whose level oscillates."""
     clamped: Collection[int] = ()
 
     @classmethod
@@ -68,7 +68,7 @@ class ChartData(NamedTuple):
 
 
 class BarChart(FigureWidget):
-    """Draws as many of the chosen concepts as fit. With `as_page` it adds a legend and the note."""
+    """A bar chart of the chosen concepts that fit. With `as_page`, it adds a legend and a note for export."""
 
     def __init__(self, as_page: bool = False) -> None:
         super().__init__()
@@ -89,7 +89,7 @@ class BarChart(FigureWidget):
         return [concept for column in self._columns() for concept in column]
 
     def fit_page(self, size: QSize) -> None:
-        """Take the shape of `size`, and grow until all the chosen concepts fit."""
+        """Resize the chart to the proportions of `size`, and enlarge it until all the chosen concepts fit."""
         self.resize(size)
         while len(self.shown_concepts()) < len(self._chosen):
             self.resize(size := size * 1.15)
@@ -118,7 +118,7 @@ class BarChart(FigureWidget):
         return self.fontMetrics().boundingRect(QRect(0, 0, int(width), 0), _WRAP, text).size()
 
     def _legend(self) -> list[tuple[BarSeries, QRectF]]:
-        """Return the place of each series' name, in lines under the title."""
+        """Return the position of each series' name in the legend, which wraps in lines under the title."""
         if not self._as_page or len(self._data.series) < 2:
             return []
         line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN
@@ -140,7 +140,7 @@ class BarChart(FigureWidget):
         return QRectF(_MARGIN, top, room, self.height() - top - line - _MARGIN - note)
 
     def _columns(self) -> list[dict[int, QRectF]]:
-        """Return each concept's row, in as few columns as hold the chosen concepts."""
+        """Return the rectangle of each concept's row, in as few columns as hold the chosen concepts."""
         plot, series = self._plot_rect(), len(self._data.series)
         columns: list[dict[int, float]] = []
         width = plot.width()

@@ -41,7 +41,7 @@ REPORT = Command(
 
 
 class MapCommands(QObject):
-    """The dialogs are imported on demand, to keep the window's start fast."""
+    """The commands that merge, rename, fit and report on maps. Their dialogs are imported on demand."""
 
     def __init__(self, controller: MapController, window: QWidget) -> None:
         super().__init__()

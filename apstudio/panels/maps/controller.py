@@ -85,7 +85,7 @@ class MapController(QObject):
 
     @property
     def inputs(self) -> tuple[object, ...]:
-        """All that an analysis reads of the map. Moving a concept or writing a note leaves it equal."""
+        """The parts of the map that affect an analysis. Moving a concept or writing a note changes none."""
         shown = self.cognitive_map
         return shown.concepts, shown.links, self.recipe, shown.experts, shown.pooling
 

@@ -10,7 +10,7 @@ from apstudio.formats.cells.result_table import ResultTable
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, expert_groups, propagation, result_tables, what_if
 from apstudio.networks.maps.formatting import format_cell, format_range
-from apstudio.networks.maps.links import Clamps, Progress, Wanted
+from apstudio.networks.maps.links import Clamps, Progress, ShouldContinue
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import feedback_loops
 from apstudio.panels.maps.bar_chart import BarSeries, ChartData
@@ -20,7 +20,10 @@ _MAX_OPINIONS = 100_000
 
 
 def list_table(table: ResultTable, bars: Sequence[int] = (), summary: str = "", chart: str = "") -> ResultSet:
-    """Return a table whose rows begin with a name. The columns `bars` get bars, in a chart if it is named."""
+    """Convert a table whose rows begin with a name for display.
+
+    The columns `bars` are drawn as bars, and also as a chart if `chart` gives its title.
+    """
     values = np.array([[row[column] or 0 for row in table.rows] for column in bars], float)
     scale = float(np.abs(values).max(initial=0)) or 1
 
@@ -62,7 +65,7 @@ def list_loops(cognitive_map: CognitiveMap) -> ResultSet:
 
 
 def list_levers(
-    cognitive_map: CognitiveMap, target: str, clamps: Clamps, wanted: Wanted, progress: Progress
+    cognitive_map: CognitiveMap, target: str, clamps: Clamps, wanted: ShouldContinue, progress: Progress
 ) -> ResultSet:
     found = what_if.influences(cognitive_map, target, clamps, wanted, progress)
     summary = (
@@ -75,7 +78,11 @@ def list_levers(
 
 
 def list_uncertainty(
-    cognitive_map: CognitiveMap, clamps: Clamps, spread: float | None, wanted: Wanted, progress: Progress
+    cognitive_map: CognitiveMap,
+    clamps: Clamps,
+    spread: float | None,
+    wanted: ShouldContinue,
+    progress: Progress,
 ) -> ResultSet:
     """Return a scenario's intervals over the weights or, if `spread` is None, over the experts."""
     _require_clamps(clamps)
@@ -116,7 +123,7 @@ def list_plan(
     cognitive_map: CognitiveMap,
     goals: Clamps,
     levers: Mapping[str, tuple[float, float]],
-    wanted: Wanted,
+    wanted: ShouldContinue,
     progress: Progress,
 ) -> ResultSet:
     if not goals:

@@ -17,7 +17,7 @@ from apstudio.panels.maps.result_view import Role, tint_colour
 
 
 class MatrixModel(QAbstractTableModel):
-    """Cells are editable if `on_edit` is given. It is called with the row, column and new text."""
+    """A table model. Cells are editable if `on_edit` is given, which gets the row, column and new text."""
 
     def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
-from apstudio.networks.maps.links import Progress, Wanted
+from apstudio.networks.maps.links import Progress, ShouldContinue
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.dialogs.chart import ChartDialog
 from apstudio.panels.maps.page import MapPage, create_hint_label
@@ -17,7 +17,10 @@ _PROGRESS_MS = 250
 
 
 class ResultPage(MapPage):
-    """A subclass lays out `view`, `summary` and `chart_button`, and calls `request` when it refreshes."""
+    """A tab that computes a table in the background.
+
+    A subclass lays out `view`, `summary` and `chart_button`, and calls `request` when it refreshes.
+    """
 
     def __init__(self, controller: MapController, table_name: str) -> None:
         super().__init__(controller)
@@ -33,8 +36,8 @@ class ResultPage(MapPage):
         self._progress_timer.timeout.connect(self._show_progress)
         controller.document.opened.connect(self._cancel)
 
-    def request(self, key: object, work: Callable[[Wanted, Progress], ResultSet]) -> None:
-        """Show the result of `work`, unless it is already shown. Equal keys mean equal results."""
+    def request(self, key: object, work: Callable[[ShouldContinue, Progress], ResultSet]) -> None:
+        """Compute `work` in the background and show its result, unless that of an equal `key` is shown."""
         if key == self._request:
             return
         self._request, self._done, tasks = key, 0.0, self.controller.tasks

@@ -55,7 +55,7 @@ class ResultSet(NamedTuple):
     lines: int = 1
     """The height of a row, in lines of text."""
     table: ResultTable | None = None
-    """What is saved, if that has more than the rows show."""
+    """The table to save to a file, if it holds more than the displayed rows."""
     chart: ChartData | None = None
 
 
@@ -141,7 +141,7 @@ class _BarDelegate(QStyledItemDelegate):
 
 class ResultView(QTableView):
     row_selected = Signal(object)
-    """Emitted with the `subject` of the row that became current."""
+    """Emitted with the `subject`, such as a concept, of the row that became current."""
 
     def __init__(self, name: str, file_dialogs: FileDialogs | None = None) -> None:
         super().__init__()
@@ -193,7 +193,8 @@ class ResultView(QTableView):
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
-        # A link has its own line break, and wrapping its cause would push out its effect.
+        # A link's text has its own line break, and wrapping the cause's name would push the effect's name out
+        # of the cell.
         self.setWordWrap(lines != 2)
         self._lines = lines
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)

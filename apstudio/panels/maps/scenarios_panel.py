@@ -19,7 +19,7 @@ from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import Clamps, Wanted
+from apstudio.networks.maps.links import Clamps, ShouldContinue
 from apstudio.networks.maps.what_if import uncertainty
 from apstudio.panels.maps.bar_chart import BarChart, BarSeries, ChartData
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
@@ -123,7 +123,7 @@ class ScenariosPanel(MapPage):
 
 
 def _with_intervals(
-    cognitive_map: CognitiveMap, scenarios: Sequence[Clamps | str], data: ChartData, wanted: Wanted
+    cognitive_map: CognitiveMap, scenarios: Sequence[Clamps | str], data: ChartData, wanted: ShouldContinue
 ) -> ChartData:
     found = (uncertainty(cognitive_map, scenario, _SPREAD, wanted=wanted) for scenario in scenarios)
     series = [

@@ -1,4 +1,6 @@
-"""The Memory panel's charts: the energy during recall, and the share recalled against the load."""
+"""The Memory panel's charts: the energy during recall, and the fraction recalled against the number of stored
+patterns.
+"""
 
 from collections.abc import Sequence
 

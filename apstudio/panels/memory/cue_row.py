@@ -19,7 +19,7 @@ _MAX_CLOCKS = 200
 
 
 class RecallAnimation(QObject):
-    """Takes one clock at a time until the memory converges or oscillates, or something else steps."""
+    """Plays recall clock by clock, until the memory converges or oscillates, or the user steps the run."""
 
     def __init__(self, document: Document, run: LiveRun, parent: QObject) -> None:
         super().__init__(parent)
@@ -70,7 +70,7 @@ class RecallAnimation(QObject):
 
 
 class CueRow(QWidget):
-    """The Memory panel sets `node`, and sets `is_moving` while that memory has not yet converged."""
+    """The controls that cue a memory. The Memory panel sets `node`, and `is_moving` until recall ends."""
 
     def __init__(self, document: Document, run: LiveRun, gallery: PatternGallery) -> None:
         super().__init__()

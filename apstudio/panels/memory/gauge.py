@@ -1,4 +1,4 @@
-"""The Memory panel's gauge of the load against the capacity."""
+"""The Memory panel's gauge, which compares the number of stored patterns with the capacity."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent

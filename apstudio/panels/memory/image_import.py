@@ -23,7 +23,7 @@ _PAPER_PERCENTILE = 90
 _PAPER_SAMPLES = 100_000
 # Fainter marks are taken for shadows, the grain of paper or the noise of JPEG.
 _MIN_INK = 0.25
-# Fewer cells are taken for specks of dirt.
+# If fewer grid cells than this would lose their ink, they are taken for specks of dirt.
 _MIN_LINE_CELLS = 3
 
 
@@ -33,7 +33,7 @@ class ImportedImage:
     layer: Layer
     thumbnail: QImage
     ink: dict[bool, Reals]
-    """For each value of `inverted`, the share of each cell that is covered with ink."""
+    """The fraction of each grid cell that is covered with ink, for each value of the setting `inverted`."""
     pixel_width: float
     """The width of a pixel as a share of a cell's. A line of one pixel covers about that much of a cell."""
     inverted: bool = False
@@ -44,7 +44,7 @@ class ImportedImage:
         return signs_of(self.ink[self.inverted].ravel()[: self.layer.size] >= self.threshold)
 
     def choose_threshold(self) -> None:
-        """Start at half of a cell, and lower the threshold for as long as a line would vanish."""
+        """Set the ink threshold: start at half of a cell, and lower it while a thin line would vanish."""
         ink, self.threshold = self.ink[self.inverted], 0.5
         while self.threshold > MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))

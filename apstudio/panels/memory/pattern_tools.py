@@ -23,7 +23,10 @@ _RANDOM_COUNTS = (1, 5, 10, 50)
 
 
 class PatternTools(QWidget):
-    """The Memory panel sets the editor to use, and lays out this widget's error label and image preview."""
+    """The buttons that add and remove patterns.
+
+    The Memory panel sets their editor, and lays out their error label and image preview.
+    """
 
     preview_toggled = Signal()
 

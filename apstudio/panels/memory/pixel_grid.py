@@ -19,7 +19,10 @@ _MIN_CELL_FOR_GRID = 6
 
 
 class PixelGrid(QWidget):
-    """Dragging with the left button paints the inverse of the first cell. The right button erases."""
+    """An editable grid of a memory's neurons.
+
+    A left drag paints the inverse of its first cell, and the right button erases.
+    """
 
     drawn = Signal(object)
     """Emitted at the end of a stroke with the values of all layers."""

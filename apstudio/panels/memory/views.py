@@ -29,7 +29,10 @@ _MIN_HEIGHT_FOR_TWO_ROWS = 300
 
 
 class MemoryViews(QWidget):
-    """The tabs share their widgets, so that a large panel can show the energy with the patterns."""
+    """The tabs of the Memory panel.
+
+    They share their widgets, so that a large panel can show the energy with the patterns.
+    """
 
     tab_changed = Signal()
 

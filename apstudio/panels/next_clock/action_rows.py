@@ -45,7 +45,10 @@ def parse_names(text: str) -> tuple[str, ...]:
 
 
 def _sample_numbers(node: Node) -> list[str]:
-    """Return sample values across a number coder's range. Only offsets are rounded, so they differ."""
+    """Return sample values across a number coder's range.
+
+    Only their offsets from its start are rounded, so that they stay distinct.
+    """
     options, count = node.all_options(), len(SAMPLE_NAMES)
     lowest, span = options["lowest"], options["highest"] - options["lowest"]
     offsets = (Decimal(f"{span * step / (count + 1):g}") for step in range(1, count + 1))
@@ -148,7 +151,7 @@ class CoderRow(ActionRow):
         return signals.on_nodes.get(("present", self._id), present(self._id))
 
     def _fit_chips(self) -> None:
-        """Show only the name buttons that fit at full width. The menu lists the rest."""
+        """Show only the buttons for suggested names that fit without eliding. The menu lists the rest."""
         free_width, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
         for chip, name in zip(self._chips, self._suggestions, strict=True):
             free_width -= chip.sizeHint().width() + self._grid.spacing()

@@ -47,7 +47,9 @@ class ActionSection(QWidget):
         self._column.addWidget(self._more)
 
     def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
-        """Show rows for `elements`, preferring the `wanted` serials and then the rows already shown."""
+        """Show rows for the nodes or links in `elements`, preferring those whose serial is in `wanted` and
+        then those already shown.
+        """
         in_view = {_row_key(each) for each in elements} & self._rows.keys()
         ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
         shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
@@ -87,7 +89,7 @@ def _row_key(element: Node | Link) -> Hashable:
 
 
 def _can_teach(nodes: Sequence[Node]) -> bool:
-    """Return whether Teach applies. It does not if all nodes are maps, memories or formal nets."""
+    """Return whether Teach applies. It does not if all nodes are maps, Hopfield nets, BAMs or formal nets."""
     return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 

@@ -1,4 +1,4 @@
-"""Follows the selected field, writes its procedures and runs them."""
+"""Follows the selected field, and generates and runs its Teach, Recognize and Decode procedures."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,7 +21,7 @@ from apstudio.app.services import (
 from apstudio.i18n import N_, _
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.panels.operations.status import KnownNames, WiringStatus, known_names, read_status
-from apstudio.program.operations.adding import outdated_fields, written_fields
+from apstudio.program.operations.adding import fields_with_operations, outdated_fields
 from apstudio.program.operations.sections import has_sections
 from apstudio.program.operations.table_rows import Whole
 from apstudio.program.operations.writing import UNKNOWN
@@ -58,10 +58,10 @@ _MAX_NAMED = 8
 
 class OperationsController(QObject):
     changed = Signal()
-    """`field`, `status` or `known` has changed."""
+    """Emitted when `field`, `status` or `known` changes."""
     operation_requested = Signal(str)
     answered = Signal(str, bool)
-    """There is a text to show: an answer or, with True, the reason for a failure."""
+    """Emitted with a text to show, and with True if it is an error message and not a result."""
     taught = Signal()
 
     def __init__(
@@ -79,7 +79,7 @@ class OperationsController(QObject):
         self._document, self._run, self._control, self._tasks = document, run, control, tasks
         self._navigator, self._notifier, self._window = navigator, notifier, window
         self.steps_through = False
-        """Whether an operation pauses before its first clock."""
+        """Whether Teach, Recognize and Decode pause before their first clock, for stepping through."""
         self._chosen_names: str | None = None
         self._question: tuple[str, Callable[[Any], str]] | None = None
         """The procedure whose result is awaited, and the function that puts that result into words."""
@@ -101,7 +101,7 @@ class OperationsController(QObject):
         return node.id if node else None
 
     def choose_names(self, names: str) -> None:
-        """Use this lower field for the names, or labels if it is empty."""
+        """Store the objects' names in this lower field or, if its ID is empty, as assembly labels."""
         self._chosen_names = names
         self._refresh()
 
@@ -125,7 +125,9 @@ class OperationsController(QObject):
         self._call("decode", [name], lambda parts: f"{name} → {_describe(parts)}")
 
     def write(self) -> None:
-        """Write the procedures and draw the links as one step of Undo, asking before edits are lost."""
+        """Generate the field's procedures and missing links as one undo step, asking before the user's edits
+        are overwritten.
+        """
         self._read_status(partial(self._write, lambda: None))
 
     def _write(self, then: Callable[[], object]) -> None:
@@ -190,7 +192,7 @@ class OperationsController(QObject):
                 self.answered.emit(_("Paused at the start. Press Step or Run in the toolbar."), False)
             else:
                 self.answered.emit("", False)
-                # Stepping out runs at full speed, but pauses at breakpoints.
+                # Stepping out of the procedure runs it at full speed, but still pauses at breakpoints.
                 self._run.step_line("out")
                 self._navigator.panel_suggested.emit(PANEL)
 
@@ -284,7 +286,7 @@ class OperationsController(QObject):
         def read() -> tuple[WiringStatus, list[str], list[str]]:
             copied = copy()
             status = read_status(copied, field, names) if field else WiringStatus()
-            return status, written_fields(copied), outdated_fields(copied)
+            return status, fields_with_operations(copied), outdated_fields(copied)
 
         def show(result: tuple[WiringStatus, list[str], list[str]]) -> None:
             if (field, names, program) == (self.field, self._chosen_names, project.program):
@@ -306,7 +308,8 @@ class OperationsController(QObject):
         if new:
             message = _("The wiring of {id} has changed. Rewrite its procedures in Operations.")
             self._notifier.status.emit(message.format(id=new[0]))
-        # A level with a program written by hand has its own ways, so it is left in peace.
+        # The panel is not raised for a project whose program was written by hand, which needs no generated
+        # procedures.
         is_offered = bool(status.level and status.level.parts) and (bool(written) or not project.program)
         if new or (is_offered and self._key not in self._offered):
             self._offered.add(self._key)

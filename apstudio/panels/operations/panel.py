@@ -162,7 +162,7 @@ class OperationsPanel(QScrollArea):
         status, operation, form = self.controller.status, self._operation, self._form
         field = self.controller.field
         if field != self._field:
-            # What was meant for one field must not be taught to another by accident.
+            # Text that was typed for one field must not be taught to another by accident.
             self._field = field
             self._table.setCurrentIndex(0)
             self._name.clear()
@@ -241,7 +241,7 @@ class OperationsPanel(QScrollArea):
 
     def _on_name_entered(self) -> None:
         level = self.controller.status.level
-        # The parts may be left from a question, so they are never taught without a look at them.
+        # The parts may be left over from Recognize, so Enter in the name box never teaches them unseen.
         if self._operation == "teach" and level and level.parts:
             self._parts.setFocus()
             self._parts.selectAll()

@@ -15,21 +15,21 @@ from apstudio.simulation.simulation import Simulation
 @dataclass(frozen=True)
 class WiringStatus:
     level: Level | None = None
-    """The field's level, or None if `problem` says why it has none."""
+    """The level of the hierarchy that the field forms, or None if `problem` says why it forms none."""
     problem: str = ""
     name_fields: list[str] = field(default_factory=list)
     plan: OperationsPlan = field(default_factory=OperationsPlan)
     suffix: str | None = None
-    """The suffix of the field's procedures, or None if they are not written yet."""
+    """The suffix in the names of the field's generated procedures, or None if they are not generated yet."""
     changes_names: bool = False
-    """Whether the written procedures take their names from another field, or from labels."""
+    """Whether the generated procedures keep the objects' names elsewhere than the user has now chosen."""
 
     @property
     def names(self) -> str | None:
         return self.level.names.id if self.level and self.level.names else None
 
     def offer(self) -> str:
-        """Return what writing the procedures would change, or nothing if they are up to date."""
+        """Return a text on what generating the procedures would change, or "" if they are up to date."""
         plan, sentences = self.plan, []
         if self.changes_names:
             sentences.append(_("The names move to another place, so teach the wholes again afterwards."))
@@ -49,7 +49,10 @@ def _describe_link(link: Link) -> str:
 
 
 def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
-    """Return a field's status. `chosen_names` is an ID, "" for labels, or None if the user has not chosen."""
+    """Return the status of a field's wiring.
+
+    `chosen_names` is the ID of the field for names, "" for labels, or None if not chosen.
+    """
     try:
         choices = name_fields(project, field_id)
         names = chosen_names if chosen_names in ("", *choices) else suggest_names(project, field_id)
@@ -65,7 +68,7 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
 
 @dataclass(frozen=True)
 class KnownNames:
-    """The sorted labels that a level's field, and its fields of parts, have learned."""
+    """The sorted names of objects that a field learned, and of the parts that its lower fields learned."""
 
     wholes: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)

@@ -21,7 +21,7 @@ _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.K
 
 
 class CompletionPopup(QFrame):
-    """Tab accepts the selected completion. Enter does so only after Ctrl+Space or an arrow key."""
+    """The list of completions. Tab accepts one, and Enter does so only after Ctrl+Space or an arrow key."""
 
     def __init__(self, editor: CodeEditor, document: Document, run: LiveRun, window: QWidget) -> None:
         super().__init__(window, frameShape=QFrame.Shape.StyledPanel)

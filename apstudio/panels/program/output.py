@@ -19,7 +19,7 @@ _MAX_LINE_LENGTH = 5000
 
 
 class OutputPanel(QTextBrowser):
-    """Each text block stores the count of lines printed so far, so that stepping back can remove it."""
+    """The Output panel. Each text block stores the number of lines printed so far, for stepping back."""
 
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(openLinks=False)

@@ -38,7 +38,7 @@ _PANELS = (
 
 
 def _go_to(commands: CommandRegistry, panel: str) -> None:
-    """Show the panel and focus it, so that what is typed next does not go into the program."""
+    """Show another panel and focus it, so that what is typed next does not go into the program."""
     commands[f"view.{panel}"].trigger()
 
 

@@ -122,7 +122,7 @@ class SweepPanel(QWidget):
             self._job.join(_SHUTDOWN_SECONDS)
 
     def _start_or_stop(self) -> None:
-        # Go by the timer, which matches the button's caption. The thread may have just ended.
+        # The timer decides, because it matches the button's caption, whereas the thread may have just ended.
         if self._job and self._timer.isActive():
             self._job.stopped.set()
         else:

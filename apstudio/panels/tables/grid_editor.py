@@ -24,7 +24,7 @@ NO_TABLE = Table((), ())
 
 
 class TableModel(QAbstractTableModel):
-    """Cells are editable if `on_edit` is given. It is called with the row, column and new text."""
+    """A table model. Cells are editable if `on_edit` is given, which gets the row, column and new text."""
 
     def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)

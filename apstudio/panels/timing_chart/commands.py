@@ -29,7 +29,7 @@ _MAX_CHOICES = 50
 
 
 class ChartCommands(QObject):
-    """Each command works on the model's selection, and does nothing if that does not suit it."""
+    """The timing chart's editing commands. Each acts on the selection, if it applies to that."""
 
     procedure_added = Signal(str)
 
@@ -48,7 +48,9 @@ class ChartCommands(QObject):
             self.toggle(signal)
 
     def toggle(self, signal: ControlSignal | None, start: int | None = None) -> None:
-        """Raise or lower a signal in the selected columns, by its state in `start` or the first."""
+        """Turn a signal on or off in the selected columns: to the opposite of its state in column `start`, by
+        default the first.
+        """
         chart, span = self._model.current_chart(), self._model.span
         if not (chart and span and signal):
             return
@@ -76,7 +78,7 @@ class ChartCommands(QObject):
         self._ask_arguments(chart, signal, action.arguments, change, partial(self._lower, span, signal))
 
     def keep_on(self) -> None:
-        """Raise the cursor's signal with one `with` across the selected columns."""
+        """Turn on the signal of the cursor's row in all selected columns, with one `with` block."""
         chart, span, signal = self._model.current_chart(), self._model.span, self._model.signal
         if not (chart and span and signal and self._model.statement):
             return
@@ -105,7 +107,7 @@ class ChartCommands(QObject):
             )
 
     def clear(self) -> None:
-        """Lower the signal of the selected cells or, if whole columns are selected, delete those."""
+        """Turn off the signal of the selected cells or, if whole columns are selected, delete them."""
         if not (signal := self._model.signal):
             self.delete()
         elif span := self._model.span:
@@ -194,7 +196,9 @@ class ChartCommands(QObject):
         self._ask(_("New procedure"), [FormField("name", _("Name"), name)], add)
 
     def _action(self, signal: ControlSignal | None, column: int | None = None) -> ActionCall | None:
-        """Return the call that raises a signal in this column, or in the first selected one."""
+        """Return the action that turns the signal on in this column, by default the first selected one, or
+        None if it is off.
+        """
         chart, span = self._model.chart, self._model.span
         if not (chart and span and signal):
             return None

@@ -28,11 +28,14 @@ class FormField(NamedTuple):
     text: str = ""
     placeholder: str = ""
     choices: Sequence[str] = ()
-    """Texts to pick from. Any other can be typed."""
+    """The texts offered in the field's drop-down list. Any other text can be typed too."""
 
 
 class PopupForm(QFrame):
-    """Passes the typed texts to `accept`. If that raises `ProgramError`, the form stays open and shows it."""
+    """A popup form that passes its texts to `accept`.
+
+    If that raises `ProgramError`, the form stays open and shows the error.
+    """
 
     def __init__(
         self,

@@ -24,7 +24,7 @@ _MAX_LANES = 4
 
 
 class ChartHit(NamedTuple):
-    """What is at a point. `column` may be the one after the last, which adds a clock."""
+    """The part of the timing chart at a point. `column` may be one past the last, which adds a clock."""
 
     part: Literal["nothing", "bracket", "gutter", "header", "cell", "name", "add_row"]
     column: int = 0
@@ -41,7 +41,9 @@ def cell_text(action: ActionCall) -> str:
 
 
 def row_text(signal: ControlSignal) -> str:
-    """Return what stands beside the node's ID in a row's name."""
+    """Return the text that follows the node's ID in a signal's row label: the action's name, or an arrow and
+    the link's target.
+    """
     if not signal.target:
         return signal.verb
     arrow = "→" if signal.verb == "send" else "⊸"
@@ -53,7 +55,10 @@ def one_line(code: str) -> str:
 
 
 class ChartGeometry:
-    """Rectangles are in the view's coordinates. The names and the header stay in place while it scrolls."""
+    """The layout of a timing chart, in the view's coordinates.
+
+    The row labels and the header stay in place while it scrolls.
+    """
 
     def __init__(self, chart: Chart, rows: Sequence[ControlSignal], metrics: QFontMetrics) -> None:
         self.chart, self.rows = chart, rows
@@ -63,7 +68,10 @@ class ChartGeometry:
         self._metrics = metrics
         self._lane_height = metrics.height() + 1
         self.lanes: dict[Statement, int] = {}
-        """The blocks that are drawn as brackets, each with its depth. A `with` is drawn as bars instead."""
+        """The nesting depth of each block, such as a loop, that is drawn as a bracket above its columns.
+
+        A `with` block is not listed, since it is drawn in the rows of its signals.
+        """
         for block in chart.blocks:
             if not block.actions:
                 outer = next((self.lanes[each] for each in block.ancestors() if each in self.lanes), -1)

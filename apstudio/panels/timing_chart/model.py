@@ -20,7 +20,7 @@ _MAX_NODES_LISTED = 100
 
 class ChartModel(QObject):
     changed = Signal()
-    """There is a new chart, or it has other rows."""
+    """Emitted when the chart is replaced or its rows change."""
     selection_changed = Signal()
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -32,7 +32,7 @@ class ChartModel(QObject):
         self.span: Span | None = None
         """The selected columns. The index after the last column stands for a new clock."""
         self.signal: ControlSignal | None = None
-        """The row of the cursor, or None if whole columns are selected."""
+        """The signal whose row has the cursor, or None if whole columns are selected."""
         self.shows_all = False
         self._kept_rows: set[ControlSignal] = set()
         """The rows shown since the procedure was opened. They stay, so that none jumps under the mouse."""
@@ -40,29 +40,29 @@ class ChartModel(QObject):
         self.is_stale = True
         self.is_active = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._read_some)
+        self._timer.timeout.connect(self._read_next_part)
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._on_edited)
 
     @property
     def statement(self) -> Statement | None:
-        """The selected block, or the first selected column."""
+        """The selected block, such as a loop, or else the statement of the first selected column."""
         if self.chart and self.span and self.span.last < len(self.chart.columns):
             return self.chart.statement_of(self.span)
         return None
 
     def set_active(self, active: bool) -> None:
-        """Set whether the chart is in view. Only then does it follow the text."""
+        """Set whether the chart is visible. It is updated from the program's text only while it is."""
         self.is_active = active
-        self._read_some()
+        self._read_next_part()
 
     def open(self, name: str | None) -> None:
         """Show this procedure or, with None, the program's main one."""
         self._reset(name)
-        self._read_some()
+        self._read_next_part()
 
     def current_chart(self) -> Chart | None:
-        """Return the chart of the present text, finishing its reading if need be."""
+        """Return the chart of the program's present text, first parsing whatever remains of it."""
         while self.is_stale and not self._read_step():
             pass
         return self.chart
@@ -92,7 +92,7 @@ class ChartModel(QObject):
     def set_program(self, title: str, text: str) -> None:
         with self._document.editor.edit(title):
             self._document.project.configure(program=text)
-        self._read_some()
+        self._read_next_part()
 
     def _reset(self, name: str | None) -> None:
         self.name, self.chart, self._kept_rows = name, None, set()
@@ -108,8 +108,8 @@ class ChartModel(QObject):
         self.is_stale, self._unread = True, None
         self._timer.start(_TYPING_DELAY_MS)
 
-    def _read_some(self) -> None:
-        """Read for a moment. The rest of a long procedure is read between the window's events."""
+    def _read_next_part(self) -> None:
+        """Parse the next part of the procedure. The rest of a long one is parsed between events."""
         deadline = perf_counter() + _STEP_SECONDS
         while self.is_active and self.is_stale and not self._read_step():
             if perf_counter() > deadline:
@@ -152,12 +152,12 @@ class ChartModel(QObject):
         offered = signals_of(project, project.nodes[:_MAX_NODES_LISTED]) if self.shows_all else []
         common = (each for each in offered if each.verb not in RARE_VERBS)
         self.rows = sort_signals(project, self._kept_rows.union(common))
-        self.span = _fitted(self.span, chart) if self.span and chart else None
+        self.span = _clip_span(self.span, chart) if self.span and chart else None
         self.signal = self.signal if self.signal in self.rows else None
         self.changed.emit()
 
 
-def _fitted(span: Span, chart: Chart) -> Span:
+def _clip_span(span: Span, chart: Chart) -> Span:
     """Return the selection cut to the columns and blocks that the chart has after an edit."""
     if span.block is not None and span.block < len(chart.blocks):
         block = chart.blocks[span.block]

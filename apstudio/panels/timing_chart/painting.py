@@ -36,7 +36,7 @@ class ChartMarks:
     problems: Mapping[int, Problem] = field(default_factory=dict)
     hover: ChartHit = ChartHit("nothing")  # noqa: RUF009 - it is immutable
     is_drawing: bool = False
-    """Whether a drag is raising or lowering the selected cells."""
+    """Whether a drag is turning the selected cells' signal on or off."""
     drop_x: int | None = None
 
 

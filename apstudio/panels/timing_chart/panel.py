@@ -163,7 +163,9 @@ class TimingChartPanel(QWidget):
         self._highlight_links()
 
     def _highlight_links(self) -> None:
-        """Highlight on the canvas the links that the first selected column opens, and claim their gates."""
+        """Highlight on the canvas the links that the first selected column opens, and make clicks on gates
+        edit the chart.
+        """
         self._navigator.chart_selection_changed.emit(self.model.is_active and self.model.span is not None)
         column = self.model.statement if self.model.is_active else None
         holders = (column, *column.ancestors()) if column else ()
@@ -175,7 +177,7 @@ class TimingChartPanel(QWidget):
             self._navigator.highlight_requested.emit(serials)
 
     def _toggle_gate(self, serial: int) -> None:
-        """Set a gate that was clicked on the canvas in the selected columns."""
+        """Toggle, in the selected columns, the gate of a link that was clicked on the canvas."""
         project = self._document.project
         signal = gate_signal(project, project.link_by_serial(serial))
         self.model.add_row(signal)

@@ -34,12 +34,12 @@ _TIPS = {
 class ChartView(QAbstractScrollArea):
     cell_clicked = Signal()
     cells_dragged = Signal(int)
-    """A drag from this column has selected cells of one row."""
+    """Emitted with the column at which a drag began, once it has selected cells of one row."""
     double_clicked = Signal()
     columns_dropped = Signal(object)
-    """The selected columns were dragged to this `Position`, or to the end if it is None."""
+    """Emitted with the `Position` to which the selected columns were dragged, or with None for the end."""
     gutter_clicked = Signal(int)
-    """The gutter was clicked above the column of this program line."""
+    """Emitted with a column's program line when the breakpoint gutter above that column is clicked."""
     add_clock_clicked = Signal()
     add_row_clicked = Signal(QPoint)
     menu_requested = Signal(QPoint)

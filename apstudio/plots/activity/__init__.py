@@ -1,1 +1,1 @@
-"""The Activity panel: lanes of rasters and curves on one time axis."""
+"""The Activity panel: a lane (one row of plots) for each node, with rasters and curves on one time axis."""

@@ -16,7 +16,9 @@ _CHANNEL_WEIGHTS = (3, 4, 2)
 
 
 class AssemblyColours:
-    """Gives a name one colour in all lanes, and changes it only if another band of a lane has the same."""
+    """Gives an assembly the same colour in all plots, and changes it only if another assembly in one plot has
+    that colour.
+    """
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -32,7 +34,7 @@ class AssemblyColours:
         return palette[number % len(palette)]
 
     def assign(self, lanes: Sequence[Sequence[str]]) -> None:
-        """Give a colour to every name. Each lane lists the names of its bands."""
+        """Give a colour to every assembly. Each of `lanes` lists the names of the assemblies in one plot."""
         if lanes == self._lanes:
             return
         in_sight = {name for lane in self._lanes for name in lane}
@@ -54,9 +56,9 @@ class AssemblyColours:
 
 
 def _free_number(taken: Counter[int], uses: Counter[int]) -> int:
-    """Return a colour of the theme that is not taken, or else the first free extra one.
+    """Return the index of a theme colour that is not taken, or else of the first free extra colour.
 
-    Of the least used colours it takes the one that is least like those that are taken.
+    Among the least used colours, it picks the one most distant from those that are taken.
     """
     series = theme.current().series
 
@@ -80,7 +82,9 @@ def _channels(name: str) -> NDArray[np.int64]:
 
 @cache
 def _extended_series(colours: theme.Theme) -> tuple[str, ...]:
-    """Return the theme's series, followed by colours that are each as far as possible from all before."""
+    """Return the theme's series colours, followed by extra colours that are each as distant as possible from
+    all before.
+    """
     lightness = (60, 95, 130) if colours is theme.LIGHT else (125, 160, 195)
     candidates = [QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (130, 220), lightness)]
     points = np.array(list(map(_channels, candidates)))

@@ -27,7 +27,7 @@ _MIN_PLOT_WIDTH = 400
 
 
 class LaneSpec(NamedTuple):
-    """What a lane of a figure shows."""
+    """What one row of plots in an exported figure shows."""
 
     node: Node
     style: type[NodeLane] = RasterLane

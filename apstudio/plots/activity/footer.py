@@ -115,7 +115,7 @@ class HistoryBar(QWidget):
         return round(min(max((clock - self._axis.history.start) / self._clocks(), 0), 1) * self.width())
 
     def _clocks(self) -> int:
-        """Return how many clocks the bar spans. A short history lines up with the ruler."""
+        """Return how many clocks the history bar spans. A short history lines up with the ruler above it."""
         return max(len(self._axis.history), self._axis.span)
 
 

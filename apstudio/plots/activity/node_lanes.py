@@ -31,12 +31,15 @@ MAX_BANDS = 16
 
 @dataclass(frozen=True, eq=False)
 class RasterCell:
-    """A clicked point of a raster. It covers several neurons where a band has more neurons than pixels."""
+    """A clicked point of a raster. It covers several neurons where there are more neurons than pixels."""
 
     node: str
     clock: int
     neurons: Neurons = field(default_factory=lambda: np.empty(0, np.int32))
-    """With none, the cell stands for the whole band or, without a band, for the whole field."""
+    """The neurons under the point.
+
+    If it is empty, the cell stands for the assembly `band` or, without one, for the whole field.
+    """
     band: str | None = None
 
 
@@ -57,12 +60,15 @@ class NodeLane(Lane):
 
     @property
     def max_bands(self) -> int:
-        """The number of named bands that fit in the lane, besides the band of the remaining neurons."""
+        """How many assemblies can each have a band (a horizontal strip) in the plot, besides the band of the
+        remaining neurons.
+        """
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
     def show_trace(self, trace: Trace, colours: AssemblyColours) -> None:
-        # With a raster in neuron order, the trace holds a second raster of the node for its curves.
+        # If the raster is shown in neuron order, the trace holds a second one, grouped by assembly, for the
+        # overlap curves.
         answers = [raster for raster in trace.rasters if raster.node == self.node.id]
         raster = answers[0 if isinstance(self, RasterLane) else -1] if answers else None
         self.bands = self._bands_of(raster) if raster and len(raster.counts) else ()
@@ -101,7 +107,10 @@ class NodeLane(Lane):
         )
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Offer the questions about a band at the clock under the pointer or, on a label, at the present."""
+        """Offer "Why?" and "Why not?" for the assembly and the clock under the pointer.
+
+        On a label, the present clock is used.
+        """
         if not (self.bands and has_assemblies(self.node)):
             return
         point = self.plot.mapFrom(self, event.pos())
@@ -129,7 +138,7 @@ class NodeLane(Lane):
 
     @property
     def _has_levels(self) -> bool:
-        """Whether each named band shows one signed value per clock, rather than an assembly's spikes."""
+        """Whether each named strip of the raster shows one signed value per clock, not spikes."""
         return self.node.kind.behaviour is not None
 
     def _column_under(self, point: QPoint) -> int | None:
@@ -169,7 +178,7 @@ class RasterLane(NodeLane):
 
     @property
     def band_height(self) -> int:
-        """The height of one band in device pixels, at the current number of bands."""
+        """The height in device pixels of one band, the strip of the raster that shows one assembly."""
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
@@ -179,7 +188,9 @@ class RasterLane(NodeLane):
         return QRect(column.left(), top, column.width(), height - 1)
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Frame the cell, or its first neuron in the cell's own band or the first band that has it."""
+        """Draw a frame round the cell's first neuron, preferably in the cell's own band, or round the band if
+        the cell has no neurons.
+        """
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
             return
@@ -210,8 +221,8 @@ class RasterLane(NodeLane):
         row = self._row_at(point.y(), len(self.bands))
         band = self.bands[row]
         top, height = row_extent(row, len(self.bands), self.height())
-        # A pattern's band has no neurons of its own, so the click refers to the whole output in the last
-        # band.
+        # The band of a memory's stored pattern has no neurons, so the click refers to the whole output, which
+        # is the last band.
         neurons = (
             _neurons_at(band, point.y() - top, height - 1) if len(band.neurons) else self.bands[-1].neurons
         )

@@ -27,7 +27,7 @@ from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 LANE_GAP = 1
 LAYOUT_MS = 30
 MIN_ROWS = 5
-"""A lane has room for at least four named bands and the band of the remaining neurons."""
+"""A node's plot has room for the strips of at least four assemblies, and one for the remaining neurons."""
 
 
 class ActivityPlots(LazyView):
@@ -114,7 +114,7 @@ class ActivityPlots(LazyView):
             self.show_node(added[0].id)
 
     def show_node(self, node_id: str) -> None:
-        """Give the node a lane, if it has none, and scroll to it."""
+        """Add a plot for the node, if it has none, and scroll to it."""
         node = self._shown.project.node(node_id)
         if node not in self._shown.nodes:
             self._set_shown(node, True)

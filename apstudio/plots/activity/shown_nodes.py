@@ -1,4 +1,4 @@
-"""The user's choice of nodes to plot, and of the assemblies pinned in each lane."""
+"""The user's choice of nodes to plot, and of the assemblies that are pinned to stay in each node's plot."""
 
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
@@ -6,11 +6,14 @@ from apstudio.model.project import Project
 SHOWN_AT_FIRST = 4
 MAX_ADDED_AT_ONCE = 8
 MAX_AUTOMATIC = 24
-"""Past this many lanes that the user did not choose, the oldest gives way to a new node."""
+"""Beyond this many plots that were added automatically, a new node replaces the oldest of them."""
 
 
 class ShownNodes:
-    """Stores the choices by node key, so that they survive renaming, and deleting followed by undo."""
+    """The nodes chosen for plotting.
+
+    They are stored by key, so that they survive renaming, and deletion followed by undo.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -25,7 +28,7 @@ class ShownNodes:
         return [node for node in self.project.nodes if node.kind.outputs]
 
     def refresh(self) -> list[Node]:
-        """Follow an edit of the project, and return the new nodes that got a lane."""
+        """Update the choices after an edit of the project, and return the new nodes that got a plot."""
         candidates = self.candidates()
         new = [node for node in candidates if node.key not in self._wanted]
         added = sorted(new, key=_is_coder)[:MAX_ADDED_AT_ONCE]

@@ -27,8 +27,10 @@ class TimeAxis(QObject):
         """The span that the user chose, or None to let it grow with the run."""
         self.pixels = SPANS[-1]
         self._held_first: int | None = None
-        self._parked = False
-        """Whether the axis, though following the run, stays still while the current clock is visible."""
+        self._holds_still = False
+        """Whether the axis stays still for as long as the current clock is visible, although it is set to
+        follow the run.
+        """
         self._dragged_to: int | None = None
         self._seek_timer = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
         """A timeout that runs while a released cursor waits for the snapshot of its clock."""
@@ -52,7 +54,7 @@ class TimeAxis(QObject):
 
     @property
     def following(self) -> bool:
-        return self._held_first is None or self._parked
+        return self._held_first is None or self._holds_still
 
     @property
     def requested_span(self) -> int:
@@ -80,9 +82,9 @@ class TimeAxis(QObject):
         self._snapshot = snapshot
         if self._seek_timer.isActive() and snapshot.clock == self._dragged_to:
             self._end_drag()
-        left_view = self._parked and self.present not in self.shown
+        left_view = self._holds_still and self.present not in self.shown
         if left_view or (self._held_first is not None and self._held_first > snapshot.latest):
-            self._held_first, self._parked = None, False
+            self._held_first, self._holds_still = None, False
 
     def drag_cursor(self, clock: int, centre: bool = False) -> None:
         """Move the cursor to a clock, scrolling only as far as is needed to keep it visible."""
@@ -91,7 +93,7 @@ class TimeAxis(QObject):
         if clock == self._dragged_to:
             return
         first = min(max(self.first, clock - self.span + 1), clock)
-        self._parked, self._dragged_to = self.following, clock
+        self._holds_still, self._dragged_to = self.following, clock
         self._held_first = self._within_history(clock - self.span // 2) if centre else first
         self.seek_requested.emit(clock)
         self.range_changed.emit()
@@ -107,7 +109,7 @@ class TimeAxis(QObject):
             self.scroll_to(clock - self.span // 2)
 
     def set_following(self, following: bool) -> None:
-        self._held_first, self._parked = None if following else self.first, False
+        self._held_first, self._holds_still = None if following else self.first, False
         self.range_changed.emit()
 
     def choose_span(self, span: int | None) -> None:
@@ -118,7 +120,7 @@ class TimeAxis(QObject):
         """Scroll so that `first` is the first visible clock. Reaching the end resumes following the run."""
         first = self._within_history(first)
         at_end = first == self._within_history(self.history[-1])
-        self._held_first, self._parked = None if at_end and self.present >= first else first, False
+        self._held_first, self._holds_still = None if at_end and self.present >= first else first, False
         self.range_changed.emit()
 
     def zoom(self, closer: bool, share: float) -> None:

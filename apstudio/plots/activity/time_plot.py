@@ -36,7 +36,7 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
     resized = Signal()
     clicked = Signal(QPoint)
 
-    # Painting without a Python override leaves the GIL to the running program.
+    # Painting without a Python override does not take the GIL from the running program.
     paintEvent = QGraphicsView.paintEvent  # noqa: N815
 
     def __init__(self, axis: TimeAxis) -> None:

@@ -13,7 +13,7 @@ MAX_SETTLING_CLOCKS = 1_000_000
 @dataclass(slots=True)
 class Idling:
     clocks: int
-    """How many clocks may be taken at once. It is 0 when the built-in has finished."""
+    """How many clocks may be taken at once. It is 0 when `idle` has finished."""
     watched: None = None
     result: None = None
     result_name: str = ""
@@ -40,7 +40,7 @@ class Settling:
             self.seen.add(state)
             self.last = state
         self.clocks_left -= clocks
-        # The kernel detects repeats only within one call, so later calls take one clock each.
+        # The kernel detects a repeated state only within one call, so later calls take one clock each.
         self.result, self.clocks = (None, 1) if self.clocks_left else ("limit", 0)
 
 

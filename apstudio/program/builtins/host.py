@@ -61,7 +61,9 @@ class Host:
 
     @builtin("query", N_("The regulator's threshold in the last clock; 0 if it had no room to fill."))
     def threshold(self, field: str) -> int:
-        """Return an associative field's threshold in the last clock, or 0 if it had no room to fill."""
+        """Return an associative field's threshold in the last clock, or 0 if its inputs alone already filled
+        the output.
+        """
         return self.engine.fields.threshold(field)
 
     @builtin("query", N_("Whether the last clock changed the node's output."))
@@ -71,7 +73,9 @@ class Host:
 
     @builtin("query", N_("The share of that mask, labelled assembly or other node's output that fires here."))
     def overlap(self, node: str, name_or_node: str) -> float:
-        """Return the share, 0 to 1, of a mask, a label or another field's output that fires in the node."""
+        """Return the fraction, 0 to 1, of a name's mask, a labelled assembly or another field's output that
+        fires in the node.
+        """
         unit, other = self.engine.unit(node), name_or_node
         # From Python, names and node IDs are both plain strings, and a known name wins.
         bare = type(other) is NodeName
@@ -115,7 +119,9 @@ class Host:
         "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
     )
     def value(self, field: str, coder: str, at_least: float = 0.5) -> float | None:
-        """Return the number coder's value that best matches the field, or None below that overlap."""
+        """Return the number coder's value whose mask best matches the field's output, or None if the overlap
+        is too small.
+        """
         scales = self.engine.fields.masks.scales
         if self.project.node(coder).id not in scales:
             raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
@@ -130,7 +136,7 @@ class Host:
 
     @builtin("query", N_("The neurons, with that share of them replaced by others, by chance."))
     def noisy(self, neurons: Iterable[int], share: float) -> Neurons:
-        """Return the neurons with that share of them, 0 to 1, replaced by random others."""
+        """Return the neurons with the given fraction of them, 0 to 1, replaced by random others."""
         size = self.project.neurons
         given, share = np.unique(pattern_indices(neurons, size)), validate_fraction("share", share)
         return rng.with_noise(self._next_random_key(), given, share, size)

@@ -40,7 +40,7 @@ def editable_parameters(signal: ControlSignal) -> list[inspect.Parameter]:
 
 
 def needs_arguments(signal: ControlSignal) -> bool:
-    """Return whether the user must give something, such as the names to present, to raise the signal."""
+    """Return whether the signal's action has a required argument, such as the names to present."""
     return any(each.default is each.empty for each in editable_parameters(signal))
 
 

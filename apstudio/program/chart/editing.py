@@ -20,13 +20,17 @@ from apstudio.program.source_lines import logical_lines, mask
 
 
 class Position(NamedTuple):
-    """A place beside some columns, in the same block as they are. None stands for the procedure's end."""
+    """A position for inserting in a timing chart: before or after some columns, in the same block as they
+    are.
+
+    Where a position is optional, None stands for the procedure's end.
+    """
 
     span: Span
     after: bool = False
 
 
-def editable(chart: Chart, statements: Iterable[Statement]) -> Chart:
+def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
     """Return the chart with each of these statements on a line of its own. Its indices stay the same."""
     if chart.error_line:
         message = _("Line {line} has a syntax error. Correct it first.").format(line=chart.error_line)
@@ -39,7 +43,10 @@ def editable(chart: Chart, statements: Iterable[Statement]) -> Chart:
 
 
 def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[str]) -> None:
-    """Make these calls the actions of a clock or a `with`. A `with` that has none left is removed."""
+    """Replace the actions of a clock's line or of a `with` header by these calls.
+
+    A `with` that has none left is removed.
+    """
     if statement.kind != "with":
         rewriter.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
     elif calls:
@@ -49,10 +56,13 @@ def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[
 
 
 def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Raise a signal in each column that takes clocks and lacks it. A wait or a call gets a `with`."""
+    """Turn a signal on in each of these columns that takes clocks.
+
+    A `settle`, an `idle` or a procedure call is wrapped in a `with`.
+    """
     columns = (chart.columns[index] for index in span.columns)
     lacking = [each for each in columns if each.takes_clocks and not each.raised_by(signal)]
-    chart = editable(chart, lacking)
+    chart = with_separate_lines(chart, lacking)
     rewriter, call = LineRewriter(chart), format_action(signal, arguments)
     for column in (chart.columns[each.first] for each in lacking):
         holder = column if column.kind == "clock" else _outermost_wrapper(column)
@@ -64,14 +74,14 @@ def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arg
 
 
 def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
-    """Remove a signal from these columns. A `with` that raises it there loses it in all its columns."""
+    """Turn a signal off in these columns. If an enclosing `with` turns it on, its whole block loses it."""
 
     def raising(chart: Chart) -> list[Statement]:
         around = (block for block in chart.blocks if block.first <= span.last and span.first <= block.last)
         inner_first = (*chart.columns[span.first : span.last + 1], *reversed(list(around)))
         return [each for each in inner_first if each.action(signal)]
 
-    chart = editable(chart, raising(chart))
+    chart = with_separate_lines(chart, raising(chart))
     rewriter = LineRewriter(chart)
     for statement in raising(chart):
         write_actions(rewriter, statement, [each.code for each in statement.actions if each.signal != signal])
@@ -79,17 +89,17 @@ def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
 
 
 def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Raise a signal with one `with` around these columns, in place of any actions that raise it there."""
+    """Turn a signal on with one `with` block around these columns, replacing their own actions for it."""
     lowered = read_chart(chart.project, chart.name, lower_signal(chart, span, signal))
     return wrap(lowered, span, f"with {format_action(signal, arguments)}:")
 
 
 def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: Arguments) -> str:
-    """Give a signal these arguments in a column, raising it if need be."""
+    """Give a signal's action these arguments in one column, turning the signal on if it is off."""
     if not (holder := chart.columns[column].raised_by(signal)):
         return raise_signal(chart, Span(column, column), signal, arguments)
     span = chart.span_of(holder)
-    chart = editable(chart, [holder])
+    chart = with_separate_lines(chart, [holder])
     holder, rewriter = chart.statement_of(span), LineRewriter(chart)
     old, call = holder.action(signal), format_action(signal, arguments)
     if old and old.arguments != arguments:
@@ -98,10 +108,10 @@ def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: A
 
 
 def insert(chart: Chart, position: Position | None, *codes: str) -> str:
-    """Insert simple statements, each as a column."""
+    """Insert simple statements into the procedure, each of which becomes a column of the chart."""
     for code in codes:
         _check_code(code, is_header=False)
-    chart = editable(chart, _neighbours(chart, position) or [chart.header])
+    chart = with_separate_lines(chart, _statements_beside(chart, position) or [chart.header])
     rewriter = LineRewriter(chart)
     indent = _indent_at(chart, position, rewriter)
     _insert_lines(chart, position, rewriter, [indent + code for code in codes])
@@ -112,14 +122,14 @@ def insertion_index(chart: Chart, position: Position | None) -> int:
     """Return the index that a column inserted at this position gets."""
     if not (position := position or _end_position(chart)):
         return 0
-    beside = _neighbours(chart, position)
+    beside = _statements_beside(chart, position)
     return beside[-1].last + 1 if position.after and not _is_placeholder(beside[0]) else beside[0].first
 
 
 def delete(chart: Chart, span: Span) -> str:
-    """Delete columns, with the blocks that hold nothing else. Their comments stay."""
-    chart = editable(chart, _covered(chart, span))
-    rewriter, statements = LineRewriter(chart), _covered(chart, span)
+    """Delete the statements of these columns, and any block that holds nothing else. Their comments stay."""
+    chart = with_separate_lines(chart, _statements_within(chart, span))
+    rewriter, statements = LineRewriter(chart), _statements_within(chart, span)
     for source in {each.source for statement in statements for each in _walk(statement)}:
         rewriter.replace(source)
     _fill_emptied_blocks(rewriter, statements)
@@ -127,11 +137,11 @@ def delete(chart: Chart, span: Span) -> str:
 
 
 def move(chart: Chart, span: Span, position: Position | None) -> str:
-    """Move columns, with the blocks that hold nothing else and the comments above them."""
+    """Move the statements of these columns, with their comments and any block that holds nothing else."""
     position = position or _end_position(chart)
     if position is None or all(index in span.columns for index in position.span.columns):
         return chart.text
-    chart = editable(chart, [*_siblings(chart, span), *_neighbours(chart, position)])
+    chart = with_separate_lines(chart, [*_siblings(chart, span), *_statements_beside(chart, position)])
     rewriter, statements = LineRewriter(chart), _siblings(chart, span)
     first, last = rewriter.first_comment_line(statements[0]), statements[-1].end_line
     indent = _indent_at(chart, position, rewriter)
@@ -145,17 +155,17 @@ def move(chart: Chart, span: Span, position: Position | None) -> str:
 def wrap(chart: Chart, span: Span, header: str) -> str:
     """Put columns into a new block, such as `for name in names:`."""
     _check_code(header, is_header=True)
-    chart = editable(chart, _siblings(chart, span))
+    chart = with_separate_lines(chart, _siblings(chart, span))
     rewriter = LineRewriter(chart)
     rewriter.wrap(_siblings(chart, span), header)
     return rewriter.text()
 
 
 def unwrap(chart: Chart, span: Span) -> str:
-    """Remove a block's header, and keep its columns."""
+    """Remove the header of a block, such as a loop, and keep the statements inside it."""
     if len(_clauses(chart.statement_of(span))) > 1:
         raise ProgramError(_("This block has several branches. Change it in the program's text."))
-    chart = editable(chart, [chart.statement_of(span)])
+    chart = with_separate_lines(chart, [chart.statement_of(span)])
     rewriter = LineRewriter(chart)
     rewriter.unwrap(chart.statement_of(span))
     return rewriter.text()
@@ -172,7 +182,7 @@ def replace_code(chart: Chart, span: Span | None, code: str) -> str:
     if (old.kind == "def") != code.startswith("def "):
         raise ProgramError(_("Only the first line of a procedure begins with “def”."))
     if old.code != old.source.code:
-        chart = editable(chart, [old])
+        chart = with_separate_lines(chart, [old])
     rewriter = LineRewriter(chart)
     rewriter.replace(statement(chart).source, code)
     return rewriter.text()
@@ -215,19 +225,19 @@ def _clauses(statement: Statement) -> list[Statement]:
     return [siblings[start], *takewhile(lambda each: each.continues_block, siblings[start + 1 :])]
 
 
-def _covered(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
+def _statements_within(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
     """Return the outermost statements that lie wholly within the columns."""
     found = []
     for each in (block or chart.header).body:
         if each.first <= span.last and span.first <= each.last:
             clauses = _clauses(each)
             is_whole = span.first <= clauses[0].first and clauses[-1].last <= span.last
-            found += [each] if is_whole else _covered(chart, span, each)
+            found += [each] if is_whole else _statements_within(chart, span, each)
     return found
 
 
 def _siblings(chart: Chart, span: Span) -> list[Statement]:
-    statements = _covered(chart, span)
+    statements = _statements_within(chart, span)
     if len({each.parent for each in statements}) > 1:
         raise ProgramError(_("These columns cross the edge of a block. Select all of it, or only within it."))
     return statements
@@ -241,7 +251,7 @@ def _outermost_wrapper(column: Statement) -> Statement:
 
 
 def _end_position(chart: Chart) -> Position | None:
-    """Return the place at the end of the procedure, before any closing `return`, or None if it is empty."""
+    """Return the position at the end of the procedure, before any final `return`, or None if it is empty."""
     if not chart.header.body:
         return None
     last = chart.header.body[-1]
@@ -249,8 +259,8 @@ def _end_position(chart: Chart) -> Position | None:
     return Position(chart.span_of(last), after=not returns)
 
 
-def _neighbours(chart: Chart, position: Position | None) -> list[Statement]:
-    """Return the statement that a position is beside, with its other branches."""
+def _statements_beside(chart: Chart, position: Position | None) -> list[Statement]:
+    """Return the statement beside which a position lies. For an `if`, return all its branches."""
     if not (position := position or _end_position(chart)):
         return []
     span = position.span
@@ -260,13 +270,13 @@ def _neighbours(chart: Chart, position: Position | None) -> list[Statement]:
 
 
 def _indent_at(chart: Chart, position: Position | None, rewriter: LineRewriter) -> str:
-    beside = _neighbours(chart, position)
+    beside = _statements_beside(chart, position)
     return beside[0].source.indent if beside else rewriter.indent_step
 
 
 def _insert_lines(chart: Chart, position: Position | None, rewriter: LineRewriter, lines: list[str]) -> None:
     position = position or _end_position(chart)
-    beside = _neighbours(chart, position)
+    beside = _statements_beside(chart, position)
     if position is None:
         rewriter.insert_after(chart.body_start.last_line, lines)
     elif _is_placeholder(beside[0]):

@@ -11,7 +11,7 @@ from apstudio.model.project import Project
 from apstudio.model.renaming import rename_globals
 from apstudio.model.signals import LINK_EFFECTS
 from apstudio.program.chart.arguments import NAME_PARAMETERS, literal_value
-from apstudio.program.chart.editing import editable, replace_code, wrap, write_actions
+from apstudio.program.chart.editing import replace_code, with_separate_lines, wrap, write_actions
 from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
 from apstudio.program.chart.rewriting import INDENT, LineRewriter
 from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, format_action
@@ -38,7 +38,10 @@ def replace_header(chart: Chart, code: str) -> str:
 
 
 def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
-    """Map each name that the actions of these columns, or of all, give literally to its code."""
+    """Map each name that is a literal argument of these columns' actions, such as "cat", to its source text.
+
+    The default is all columns.
+    """
     actions = (action for statement in _statements_in(chart, span) for action in statement.actions)
     codes = dict.fromkeys(code for each in actions for key, code in each.arguments if key in NAME_PARAMETERS)
     return {str(value): code for code in codes if (value := literal_value(code)) is not None}
@@ -64,7 +67,7 @@ def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
 
 
 def make_parameter(chart: Chart, name: str, parameter: str) -> str:
-    """Replace a literal name in all actions with a new parameter. Its default keeps the behaviour."""
+    """Replace a literal argument, such as "cat", in all actions with a new parameter that defaults to it."""
     chart = _reread(chart, add_parameter(chart, parameter, literal_names(chart)[name]))
     return _replace_name(chart, None, name, parameter)
 
@@ -107,7 +110,7 @@ def _replace_name(chart: Chart, span: Span | None, name: str, variable: str) -> 
         statements = _statements_in(chart, span)
         return [each for each in statements if any(replaced(call) != call.code for call in each.actions)]
 
-    chart = editable(chart, affected(chart))
+    chart = with_separate_lines(chart, affected(chart))
     rewriter = LineRewriter(chart)
     for statement in affected(chart):
         write_actions(rewriter, statement, list(map(replaced, statement.actions)))
@@ -124,7 +127,8 @@ def _is_called(chart: Chart) -> bool:
 
 def _check_procedure_name(project: Project, name: str) -> None:
     text = project.program
-    # A procedure hides a word of the same name, so the words that the program or a chart needs are refused.
+    # A procedure hides a built-in function of the same name, so the names that the program or a chart needs
+    # are refused.
     words = {"idle", "settle", *LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
     used = {*procedure_headers(text), *global_variables(text), *words}
     if name in BUILTINS or name in FUNCTIONS:

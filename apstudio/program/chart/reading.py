@@ -35,7 +35,11 @@ _KEYWORD = re.compile(r"\w*")
 
 @dataclass(eq=False, slots=True)
 class Statement:
-    """A column, or a block with the columns from `first` to `last`. A `wait` is `settle` or `idle(n)`."""
+    """A simple statement, which is one column of the chart, or a block that spans the columns `first` to
+    `last`.
+
+    The kind "wait" is a call of `settle` or `idle(n)`.
+    """
 
     kind: StatementKind
     code: str
@@ -82,12 +86,12 @@ class Statement:
         return next((action for action in self.actions if action.signal == signal), None)
 
     def raised_by(self, signal: ControlSignal) -> "Statement | None":
-        """Return the statement that raises a signal in this column: itself, or a `with` around it."""
+        """Return the statement that turns a signal on in this column: its own, or a `with` around it."""
         return next((each for each in (self, *self.ancestors()) if each.action(signal)), None)
 
 
 class Span(NamedTuple):
-    """The columns from `first` to `last`, and the index of their block if that was chosen as a whole."""
+    """The chart's columns from `first` to `last`. `block` is the index of their block if that is selected."""
 
     first: int
     last: int
@@ -107,7 +111,7 @@ class Chart:
         self.columns: list[Statement] = []
         self.blocks: list[Statement] = []
         self.signals: dict[ControlSignal, None] = {}
-        """The signals that the procedure raises, as an ordered set."""
+        """The signals that the procedure turns on anywhere, as an ordered set."""
         self.error_line: int | None = None
         """The first line with a syntax error. A chart with one can be shown, but not edited."""
         self._procedures = procedure_headers(self.text)
@@ -115,12 +119,12 @@ class Chart:
         source = self._procedures[name]
         self.header = Statement("def", source.code, source, None, 0, -1)
         self.body_start = source
-        """The `def` line, or the docstring if there is one."""
+        """The line after which the procedure's statements begin: its docstring, or else its `def` line."""
         self.body_indent = ""
         self._steps = self._read_lines()
 
     def read(self, lines: int | None = None) -> bool:
-        """Read that many more lines, or all the rest, and return whether the chart is complete."""
+        """Parse this many more lines, or all the rest, and return whether the chart is complete."""
         count = sum(1 for _line in islice(self._steps, lines))
         return lines is None or count < lines
 

@@ -17,7 +17,10 @@ _VERB_ORDER = ("present", "reset", "hold", "normalize", "learn")
 
 
 def gate_signal(project: Project, link: Link) -> ControlSignal:
-    """Return the signal that opens a link. It names the shift only if that chooses among several links."""
+    """Return the signal that opens a link.
+
+    It includes the link's shift only if that is needed to tell parallel links apart.
+    """
     verb = link_action(link).verb
     shift = quote(link.shift) if isinstance(link.shift, str) else str(link.shift)
     return ControlSignal(
@@ -47,7 +50,9 @@ def canonical_signal(project: Project, signal: ControlSignal) -> ControlSignal:
 
 
 def signals_of(project: Project, nodes: Iterable[Node]) -> list[ControlSignal]:
-    """Return the actions that suit these nodes, and the gates of the links that leave them."""
+    """Return the signals that these nodes can take: their actions, and the opening of each gated link that
+    leaves them.
+    """
     signals = []
     for node in nodes:
         signals += [ControlSignal(verb, node.id) for verb in node.kind.actions]

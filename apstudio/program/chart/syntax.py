@@ -19,7 +19,10 @@ EMPTY_CLOCK = "idle()"
 
 
 class ControlSignal(NamedTuple):
-    """A row of a chart: an action on a node, or the gate of a link. Each part is code, such as a variable."""
+    """A row of a timing chart: an action on a node, or the opening of a link.
+
+    Each field is source text, which may be a variable.
+    """
 
     verb: str
     node: str
@@ -33,17 +36,17 @@ class ControlSignal(NamedTuple):
 class ActionCall(NamedTuple):
     signal: ControlSignal
     arguments: Arguments
-    """The arguments that are not part of the signal."""
+    """The call's other arguments, such as the names to present, apart from the node or link."""
     code: str
 
 
 class Syntax(NamedTuple):
     actions: tuple[ActionCall, ...] = ()
-    """The actions of a clock or of a `with`."""
+    """The action calls in the statement, if it takes a clock or is the header of a `with`."""
     called: tuple[str, ...] = ()
     """The names of all that the statement calls."""
     assigned: tuple[str, ...] = ()
-    """The variables that it assigns, or the parameters of a `def`."""
+    """The variables that the statement assigns, or the parameters of a `def`."""
 
 
 @lru_cache(maxsize=1 << 15)
@@ -66,7 +69,7 @@ def parse_statement(code: str) -> Syntax | None:
 
 
 def format_action(signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Return the call that raises a signal. Optional arguments are passed by keyword."""
+    """Return the source text of the action that turns a signal on. Optional arguments go by keyword."""
     parameters = BUILTINS[signal.verb].signature.parameters
     parts = [signal.node, *filter(None, [signal.target])]
     for name, code in (*arguments, *([("shift", signal.shift)] if signal.shift else [])):

@@ -1,4 +1,4 @@
-"""Metered operations that build, combine, index and unpack lists, dicts and sets."""
+"""Operations that build, combine, index and unpack lists, dicts and sets, under resource limits."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -105,7 +105,7 @@ def in_place(operation: SetOperation) -> Callable[[Meter, Set, Any], None]:
 
 
 def charge_search(meter: Meter, items: Any, wanted: Any) -> None:
-    """Charge the meter for comparing `wanted` with each item of a list or tuple."""
+    """Count against the resource limits the cost of comparing `wanted` with each item of a list or tuple."""
     worst = len(items) * meter.charge_traversal(wanted)
     if worst > MAX_VALUE_CELLS:
         meter.charge_traversal(items)
@@ -155,7 +155,9 @@ def delete_item(meter: Meter, items: Any, key: Any) -> None:
 
 
 def charge_shift(meter: Meter, items: list[Any], index: Any) -> None:
-    """Charge the meter for shifting the items after `index`, which is far cheaper than visiting them."""
+    """Count against the resource limit the cost of shifting the items after `index`, which is far cheaper
+    than visiting them.
+    """
     if isinstance(index, int):
         meter.charge(max(0, len(items) - index if index >= 0 else min(-index, len(items))) >> 6)
 

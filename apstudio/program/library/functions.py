@@ -98,7 +98,7 @@ KEYED_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": _min_or_max_by_keys(min),
     "max": _min_or_max_by_keys(max),
 }
-"""The implementations used with `key=`. Each takes a list of items and a list of their keys."""
+"""The implementations of the functions that take `key=`. Each takes lists of the items and their keys."""
 
 TYPES: dict[str, type] = {
     kind.__name__: kind for kind in (bool, int, float, str, list, tuple, dict, Set, FrozenSet, range)

@@ -254,7 +254,7 @@ class IteratorValue(LazySequence):
         return self._compare(other, operator.ge)
 
 
-# Python's own error messages quote this name.
+# Python's own error messages quote the class's name, so it is set to one that a user knows.
 IteratorValue.__name__ = "iterator"
 
 

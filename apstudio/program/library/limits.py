@@ -24,7 +24,7 @@ MAX_CELLS_AT_ONCE = 20_000_000
 MAX_STEP_SECONDS = 4
 
 CELLS_PER_STEP = 16
-"""Python handles about this many cells in bulk in the time that one instruction takes."""
+"""Python's bulk operations handle about this many items in the time of one instruction of a program."""
 MAX_BITS = (10**MAX_DIGITS).bit_length()
 STRING_TYPES = frozenset({str, NodeName})
 NUMBER_TYPES = frozenset({int, float, bool})
@@ -72,7 +72,10 @@ def too_large_error(most: int) -> ProgramError:
 
 
 def traversal_cost(value: Any, most: int = MAX_VALUE_CELLS) -> int:
-    """Count the cells visited to compare, hash or print a value. A shared part counts each time."""
+    """Return the work, in items, to compare, hash or print a value.
+
+    A shared part counts each time, and 16 characters or bits count as one item.
+    """
     total, level = 1, [value]
     for _depth in range(MAX_VALUE_DEPTH + 1):
         below: list[Any] = []
@@ -98,7 +101,7 @@ def traversal_cost(value: Any, most: int = MAX_VALUE_CELLS) -> int:
 
 
 def memory_footprint(value: Any) -> int:
-    """Count the cells that a value occupies in memory. A shared part counts once."""
+    """Return a value's approximate memory, counted in collection items. A shared part counts once."""
     pending: list[Any] = [(value,)]
     total, seen = 0, set()
     while pending:
@@ -128,14 +131,17 @@ def memory_footprint(value: Any) -> int:
 
 
 class Meter:
-    """Counts the cells that operations create or visit, and raises before one exceeds a limit."""
+    """Counts the items (cells) that a program's operations create or visit, and raises at a limit."""
 
     __slots__ = ("ceiling", "cells", "read_only")
 
     def __init__(self) -> None:
         self.cells = 0
         self.ceiling = MAX_CELLS_AT_ONCE
-        """The limit on `cells`. The interpreter keeps raising it, so it bounds only one instruction."""
+        """The limit on the count `cells`.
+
+        The interpreter keeps raising it, so it bounds the work of only one instruction.
+        """
         self.read_only = False
         """Whether the values belong to another interpreter, whose iterators must not be consumed."""
 
@@ -145,17 +151,20 @@ class Meter:
             raise ProgramError(_("This line handles too much data at once. Split it into smaller steps."))
 
     def charge_items(self, count: int) -> None:
-        """Check and charge for a new collection of `count` items."""
+        """Count a new collection of `count` items against the resource limits, raising if it exceeds them."""
         check_item_count(count)
         self.charge(count + _EMPTY_COLLECTION_CELLS)
 
     def charge_text(self, length: int) -> None:
-        """Check and charge for a new string of `length` characters."""
+        """Count a new string of `length` characters against the resource limits, raising if too long."""
         check_text_length(length)
         self.charge(length >> 4)
 
     def charge_result(self, value: Item) -> Item:
-        """Check, charge for and return a result that cannot be much larger than its operands."""
+        """Count a result against the resource limits after it is built, and return it.
+
+        It must not be much larger than its operands.
+        """
         if isinstance(value, int):
             if (bits := value.bit_length()) > 64:
                 check_bit_length(bits)
@@ -173,13 +182,13 @@ class Meter:
         return value
 
     def charge_traversal(self, value: Any, most: int = MAX_VALUE_CELLS) -> int:
-        """Charge for visiting every part of a value, and return the cost in cells."""
+        """Count a visit to every part of a value against the resource limits, and return its cost."""
         cells = traversal_cost(value, most)
         self.charge(cells)
         return cells
 
     def charge_key(self, value: Item) -> Item:
-        """Charge for hashing a value, and return the value."""
+        """Count the hashing of a value against the resource limits, and return the value."""
         if type(value) not in SCALAR_TYPES:
             self.charge_traversal(value)
         return value

@@ -47,7 +47,9 @@ def _check_replacing(
 
 
 def _check_slow_search(meter: Meter, text: str, *args: Any) -> None:
-    """Charge for a method that may compare its whole argument at every position of the text."""
+    """Count against the resource limits a string method that may compare its whole argument at every position
+    of the text.
+    """
     meter.charge(len(text) * sum(len(each) for each in args if isinstance(each, str)) >> 6)
 
 

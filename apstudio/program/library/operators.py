@@ -164,7 +164,7 @@ def _contains(meter: Meter, item: Any, items: Any) -> bool:
     elif kind in STRING_TYPES:
         meter.charge(len(items) >> 4)
     elif kind is range and not isinstance(item, int):
-        # Python would try every number of the range.
+        # For a value that is not an integer, Python would compare it with every number of the range.
         return type(item) is float and item.is_integer() and int(item) in items
     else:
         meter.charge_key(item)

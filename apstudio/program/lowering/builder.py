@@ -193,7 +193,10 @@ class CodeBuilder:
         return load_temp(name)
 
     def expression(self, node: ast.expr) -> Thunk:
-        """Compile an expression. Call the result once, before any code that could change its value."""
+        """Compile an expression to a function that gives its value.
+
+        Call that once, before any code that could change the value.
+        """
         evaluate: Thunk = self._lower_node(node) or constant(None)
         return evaluate
 

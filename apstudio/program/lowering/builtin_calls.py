@@ -83,7 +83,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
         clocks: Idling | Settling = invoke(frame)
         clocks.result_name = result
         if clocks.watched is not None:
-            frame.shared.host.engine.unit(clocks.watched)  # Raises for an unknown node.
+            frame.shared.host.engine.unit(clocks.watched)  # This call raises an error if the node is unknown.
         return clocks
 
     builder.emit(begin)
@@ -91,9 +91,10 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
 
 
 def compile_view(node: ast.expr, builder: CodeBuilder) -> Thunk | None:
-    """Compile a query to give its answer uncopied, or return None if `node` is no query with a view.
+    """Compile a query so that it does not copy its result, or return None if `node` is not a query that
+    supports this.
 
-    The caller must copy whatever part of the answer it gives to the program.
+    The caller must copy whatever part of the result it gives to the program.
     """
     builtin = called_builtin(node, builder)
     if not (builtin and builtin.view and isinstance(node, ast.Call)):
@@ -245,7 +246,7 @@ def _call_at_compile_time(builtin: Builtin, call: ast.Call, builder: CodeBuilder
 
 @cache
 def _invoker(builtin: Builtin, function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a wrapper that checks the size of arguments and lists iterators, then calls `function`."""
+    """Wrap `function` so that its arguments' sizes are checked and iterators are converted to lists."""
     positional = _parameters(builtin).positional
     declared = inspect.signature(function).parameters
     collections = {name for name, each in declared.items() if get_origin(each.annotation) is Iterable}

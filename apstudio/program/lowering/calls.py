@@ -151,7 +151,7 @@ def _fill_from_generator(attribute: ast.Attribute, items: ast.expr, builder: Cod
 
     def target(frame: StackFrame) -> Any:
         value = as_list(frame.meter, owner(frame))
-        lookup_method(value, attribute.attr)  # Raises if the value has no such method.
+        lookup_method(value, attribute.attr)  # This call raises an error if the value has no such method.
         return value
 
     comprehensions.compile_fill(target, _FILLING_METHODS[attribute.attr], items, builder)

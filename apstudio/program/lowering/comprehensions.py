@@ -88,7 +88,7 @@ def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuil
     own |= {part.arg for part in parts if isinstance(part, ast.arg)}
     read = sorted(filter(builder.is_variable, names - own))
     keys = [(name, builder.locals.get(name)) for name in read]
-    # The receiver in `map(table.get, …)` is already evaluated.
+    # In `map(table.get, …)`, the object `table` has already been evaluated.
     values = [part.evaluate for part in parts if isinstance(part, CompiledExpr)]
     kind = ast.unparse(node.func) if isinstance(node, ast.Call) else "(… for …)"
 
@@ -118,7 +118,7 @@ def compile_fill(
 def _search(
     items: ast.expr, test: Callable[[StackFrame, Any], Any], answer: bool, builder: CodeBuilder
 ) -> Thunk:
-    """Emit a loop whose value is `answer` at the first item that passes `test`, else `not answer`."""
+    """Emit a loop over the items whose result is `answer` if any item passes `test`, else `not answer`."""
     result, found = builder.new_temp(), JumpLabel()
     builder.store_temp(constant(answer), result)
     streams.emit_for_each(
@@ -215,7 +215,10 @@ def _may_change_values(function: ast.expr, builder: CodeBuilder) -> bool:
 
 
 def _tee_into_list(generator: ast.expr, builder: CodeBuilder) -> tuple[Thunk, ast.expr]:
-    """Return a list and a generator that appends to it, so `min` and `max` can interleave key calls."""
+    """Return a list, and a generator that appends each item to it as it yields.
+
+    `min` and `max` can then call `key` between items.
+    """
     items = builder.store_temp(lambda frame: [])
     record = streams.map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)
     loop = record.generators[0]
@@ -230,7 +233,7 @@ def compile_keyed_sort(owner: ast.expr, call: ast.Call, builder: CodeBuilder) ->
     ordered = compile_keyed_call("sorted", ast.Call(call.func, [CompiledExpr(items)], call.keywords), builder)
 
     def sort(frame: StackFrame) -> None:
-        lookup_method(items(frame), "sort")  # Raises unless the value is a list.
+        lookup_method(items(frame), "sort")  # This call raises an error unless the value is a list.
         items(frame)[:] = ordered(frame)
 
     return sort

@@ -107,7 +107,9 @@ def _walrus(node: ast.NamedExpr, builder: CodeBuilder) -> Thunk:
 
 
 def compile_items(nodes: Sequence[ast.expr], builder: CodeBuilder) -> Thunk:
-    """Compile the items of a display or call to a function that lists them, expanding each `*`."""
+    """Compile the items of a list, tuple or set literal, or of a call, to a function that lists them,
+    expanding each `*`.
+    """
 
     def part(node: ast.expr) -> Thunk:
         if not isinstance(node, ast.Starred):

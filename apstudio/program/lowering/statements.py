@@ -154,7 +154,8 @@ def _if(node: ast.If, builder: CodeBuilder) -> None:
 def _loop(node: ast.For | ast.While, builder: CodeBuilder) -> None:
     loop, exhausted = LoopContext(JumpLabel(), JumpLabel(), len(builder.with_blocks)), JumpLabel()
     if isinstance(node, ast.For):
-        # The first iteration has its own loop head, or the debugger would pause twice on entry.
+        # The first item is fetched by separate instructions, or the debugger would pause twice on entering
+        # the loop.
         stream, head, body = open_stream(node.iter, builder), JumpLabel(), JumpLabel()
         builder.place_label(head)
         stream(node.target, exhausted)

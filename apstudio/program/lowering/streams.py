@@ -24,7 +24,9 @@ from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
 from apstudio.program.running.signature import function_signature
 
 Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
-"""A stream emits code that assigns the next item to a target, or jumps to a label when exhausted."""
+"""A function that emits code to assign an iterator's next item to a target, or to jump to a label when it is
+exhausted.
+"""
 
 _MAP_AND_FILTER = {
     name: function_signature(name, lambda function, items, /: None) for name in ("map", "filter")
@@ -188,7 +190,9 @@ def as_generator(node: ast.expr, builder: CodeBuilder) -> ast.GeneratorExp:
 
 
 def prepare_callable(function: ast.expr, builder: CodeBuilder) -> ast.expr | None:
-    """Prepare a function argument, evaluating the receiver of `table.get` once. None means identity."""
+    """Rewrite the function argument of `map` or `key=` for repeated calls, so that in `table.get` the object
+    is evaluated once. None means identity.
+    """
     match function:
         case ast.Constant(None):
             return None

@@ -1,1 +1,1 @@
-"""Teach, Recognize and Decode: procedures that are written from the wiring of a field."""
+"""Teach, Recognize and Decode: procedures that are generated from the wiring of a field."""

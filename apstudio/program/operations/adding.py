@@ -1,4 +1,4 @@
-"""Adds the operations of a field to a project, and tells beforehand what that would change."""
+"""Generates a field's Teach, Recognize and Decode procedures, and previews the changes to the project."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
 from apstudio.program.compiler import list_procedures
 from apstudio.program.lowering.parser import parse
-from apstudio.program.operations.sections import Section, find_sections, with_section
+from apstudio.program.operations.sections import GeneratedProcedures, find_sections, with_section
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
 from apstudio.program.operations.writing import ROLES, write_procedures
 
@@ -26,13 +26,13 @@ class Operations:
     """The names of a field's procedures, for `Simulation.run`."""
 
     teach: str
-    """Takes a name and a list of parts."""
+    """The name of the procedure that teaches an object, given its name and a list of its parts."""
     recognize: str
-    """Takes a list of parts, and returns a name or "unknown"."""
+    """The name of the procedure that takes a list of parts, and returns the object's name or "unknown"."""
     decode: str
-    """Takes a name, and returns its sorted parts or "unknown"."""
+    """The name of the procedure that takes an object's name, and returns its sorted parts or "unknown"."""
     teach_many: str
-    """Takes a list of (name, parts) pairs."""
+    """The name of the procedure that teaches a list of (name, parts) pairs."""
 
     @classmethod
     def with_suffix(cls, suffix: str) -> "Operations":
@@ -41,20 +41,20 @@ class Operations:
 
 @dataclass
 class OperationsPlan:
-    """What `add_operations` changes, for a field and the levels below it."""
+    """What `add_operations` changes in a project, for a field and the levels of the hierarchy below it."""
 
     links: list[Link] = field(default_factory=list)
     thinning_levels: dict[str, int] = field(default_factory=dict)
-    """The new `level` option of each buffer that would thin in the same way as one below it."""
+    """The new `level` option of each buffer that would otherwise thin patterns like a buffer below it."""
     written: list[str] = field(default_factory=list)
-    """The fields whose procedures are written or rewritten."""
+    """The fields whose procedures are generated or regenerated."""
     edited: list[str] = field(default_factory=list)
-    """Those of them whose procedures hold edits by the user, which would be lost."""
+    """The fields in `written` whose procedures hold edits by the user, which would be lost."""
     program: str = ""
-    """The whole program with the procedures written."""
+    """The text of the whole program, with the generated procedures."""
 
     def apply(self, project: Project) -> None:
-        """Make the changes in the project that was planned for, which must not have changed since."""
+        """Make the planned changes in the project, which must not have changed since the plan was made."""
         for link in self.links:
             project.link(link.source, link.target, effect=link.effect, shift=link.shift)
         for buffer, level in self.thinning_levels.items():
@@ -100,7 +100,7 @@ def plan_operations(project: Project, field: str, names: str | None) -> Operatio
 
 
 def suggest_names(project: Project, field: str) -> str | None:
-    """Return the lower field that holds a level's names: the one in use, or else the likeliest, or None."""
+    """Return the lower field to hold the objects' names: the one in use, or else the likeliest, or None."""
     choices = name_fields(project, field)
     sections = find_sections(project.program)
     if section := sections.get(field):
@@ -113,13 +113,13 @@ def suggest_names(project: Project, field: str) -> str | None:
 
 
 def name_fields(project: Project, field: str) -> list[str]:
-    """Return the lower fields that could hold the names of a level."""
+    """Return the lower fields that could hold the names of the objects that a higher field stores."""
     parts = find_level(project, field).parts
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
 
 
-def written_fields(project: Project) -> list[str]:
-    """Return the fields that have operations, or none while the program has a syntax error."""
+def fields_with_operations(project: Project) -> list[str]:
+    """Return the fields that have generated procedures, or none while the program has a syntax error."""
     try:
         return [each for each in find_sections(project.program) if each in project]
     except Error:
@@ -127,9 +127,9 @@ def written_fields(project: Project) -> list[str]:
 
 
 def outdated_fields(project: Project) -> list[str]:
-    """Return the fields whose operations can be rewritten and do not match the wiring."""
+    """Return the fields whose generated procedures do not match the wiring and can be regenerated."""
     outdated = []
-    sections = find_sections(project.program) if written_fields(project) else {}
+    sections = find_sections(project.program) if fields_with_operations(project) else {}
     suffixes = {each: section.suffix for each, section in sections.items()}
     for each, section in sections.items():
         try:
@@ -147,7 +147,9 @@ def outdated_fields(project: Project) -> list[str]:
 
 
 def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) -> str:
-    """Bring a field's operations up to date, note the changes in `plan`, and return their suffix."""
+    """Bring a field's generated procedures up to date, note the changes in `plan`, and return the suffix of
+    their names.
+    """
     level = find_level(project, field, names)
     below = buffers_below(project, field)
     suffixes = {
@@ -169,7 +171,7 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
     return suffix
 
 
-def _needs_writing(section: Section, texts: dict[str, str]) -> bool:
+def _needs_writing(section: GeneratedProcedures, texts: dict[str, str]) -> bool:
     return section.is_outdated(texts) or not texts.keys() <= section.texts.keys()
 
 
@@ -187,7 +189,7 @@ def _unused_suffix(project: Project, field: str) -> str:
 
 
 def _set_thinning_level(project: Project, level: Level, below: set[str], plan: OperationsPlan) -> None:
-    # Thinning twice with the same shifts keeps the neurons that similar wholes have in common.
+    # Thinning twice with the same shifts would keep just the neurons that similar objects have in common.
     taken = {project.node(buffer).options.get("level", 0) for buffer in below}
     buffer = level.inlet.source
     if project.node(buffer).options.get("level", 0) in taken:
@@ -196,7 +198,7 @@ def _set_thinning_level(project: Project, level: Level, below: set[str], plan: O
 
 
 def _check_hidden_names(project: Project, text: str) -> None:
-    """Refuse a program whose own variable or procedure would hide a node or a word that `text` uses."""
+    """Refuse a program whose own variable or procedure would hide a node or a built-in that `text` uses."""
     used = {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
     variables = scope_variables(parse(project.program))
     procedures = {procedure.name for procedure in list_procedures(project.program)}

@@ -1,7 +1,7 @@
-"""Finds the written procedures in a program's text, tells whether they were edited, and replaces them.
+"""Finds the generated procedures in a program's text, tells whether they were edited, and replaces them.
 
-The text is the only record. A comment in the teaching procedure marks a set of procedures and holds two
-checksums of it, so that a change of the wiring can be told from an edit by the user.
+The text is the only record. A comment in the teaching procedure marks a field's procedures and holds hashes
+of their code and comments as generated, so that a change of the wiring can be told from an edit by the user.
 """
 
 import ast
@@ -22,46 +22,50 @@ _COMMENT = re.compile(r"#.*")
 
 
 @dataclass(frozen=True)
-class Section:
-    """The procedures that were written for one field."""
+class GeneratedProcedures:
+    """The Teach, Recognize and Decode procedures that were generated for one field."""
 
     suffix: str
     names: str | None
     texts: Mapping[str, str]
-    """The present text of each procedure, by its role."""
+    """The present text of each procedure, by its role, such as "teach" or "decode"."""
     checksums: tuple[str, str]
-    """The checksums of the code and of the comments as they were written."""
+    """Hashes of the procedures' code and comments as first generated, which reveal later user edits."""
 
     @property
     def is_edited(self) -> bool:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether the wiring gives other code than it gave when the section was written."""
+        """Return whether the present wiring would generate other code than it did when these procedures were
+        generated.
+        """
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
-        return ast.dump(_split(fresh.values())[0]) != ast.dump(_split(self.texts.values())[0])
+        return ast.dump(_split_code_and_text(fresh.values())[0]) != ast.dump(
+            _split_code_and_text(self.texts.values())[0]
+        )
 
 
 def has_sections(program: str) -> bool:
     return "[wiring " in program and bool(_MARK.search(program))
 
 
-def find_sections(program: str) -> dict[str, Section]:
-    """Return the sections by the ID of their field. Raise `ProgramError` on a syntax error."""
+def find_sections(program: str) -> dict[str, GeneratedProcedures]:
+    """Return the generated procedures of each field, by its ID. Raise `ProgramError` on a syntax error."""
     if not has_sections(program):
         return {}
     lines, sections = program.split("\n"), {}
     definitions = _definitions(program)
     texts = {name: "\n".join(lines[_span(each)]) + "\n" for name, each in definitions.items()}
     for name, definition in definitions.items():
-        mark, lessons = _MARK.search(texts[name]), _lessons(definition)
+        mark, lessons = _MARK.search(texts[name]), _labelled_learn_calls(definition)
         if mark and lessons and name.startswith("teach_"):
             suffix = name.removeprefix("teach_")
             (field, label), *earlier = reversed(lessons)
             names = next((node for node, other in earlier if other == label and node != field), None)
             own = {role: texts[f"{role}_{suffix}"] for role in ROLES if f"{role}_{suffix}" in texts}
-            sections[field] = Section(suffix, names, own, (mark[1], mark[2]))
+            sections[field] = GeneratedProcedures(suffix, names, own, (mark[1], mark[2]))
     return sections
 
 
@@ -90,7 +94,7 @@ def _span(definition: ast.FunctionDef) -> slice:
     return slice(definition.lineno - 1, definition.end_lineno)
 
 
-def _lessons(definition: ast.FunctionDef) -> list[tuple[str, str]]:
+def _labelled_learn_calls(definition: ast.FunctionDef) -> list[tuple[str, str]]:
     """Return the field and the label of each `learn` that has a label, in the order of the text."""
     lessons = []
     for call in ast.walk(definition):
@@ -101,8 +105,10 @@ def _lessons(definition: ast.FunctionDef) -> list[tuple[str, str]]:
     return [(field, label) for _line, field, label in sorted(lessons)]
 
 
-def _split(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
-    """Return the code of these procedures, and apart from it their translated comments and messages."""
+def _split_code_and_text(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
+    """Return the syntax tree of these procedures, and separately their comments and `assert` messages, which
+    depend on the language.
+    """
     text = _MARK.sub("", "".join(texts))
     tree, prose = parse(text), _COMMENT.findall(text)
     for node in ast.walk(tree):
@@ -113,15 +119,19 @@ def _split(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
 
 
 def _checksums(texts: Iterable[str]) -> tuple[str, str]:
-    """Return checksums of the code and the comments. Renaming a node or a procedure changes neither."""
-    tree, prose = _split(texts)
+    """Return one hash of the procedures' code and one of their comments.
+
+    Renaming a node or a procedure changes neither.
+    """
+    tree, prose = _split_code_and_text(texts)
     numbers: dict[str, int] = {}
     words: list[object] = []
     for definition in tree.body:
         assert isinstance(definition, ast.FunctionDef)
         variables = scope_variables(definition)
         called = {node.func for node in ast.walk(definition) if isinstance(node, ast.Call)}
-        # `ast.dump` and `ast.unparse` differ between versions of Python, so the words are listed here.
+        # `ast.dump` and `ast.unparse` differ between versions of Python, so the tree's parts are listed here
+        # instead.
         for node in ast.walk(definition):
             words += [type(node).__name__, len(list(ast.iter_child_nodes(node))), getattr(node, "arg", "")]
             if isinstance(node, ast.Name):

@@ -1,4 +1,4 @@
-"""Reads the rows of a table as wholes to teach: each a name with its parts."""
+"""Reads the rows of a table as objects to teach, each a name with its parts."""
 
 import re
 from collections.abc import Sequence

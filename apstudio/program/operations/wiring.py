@@ -1,4 +1,4 @@
-"""Reads a level of a hierarchy from the graph, and finds the links that its operations still lack."""
+"""Reads a level of a hierarchy from the graph, and finds the links that its generated procedures need."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,12 @@ from apstudio.model.project import Project
 
 @dataclass(frozen=True)
 class LowerField:
-    """An associative field that feeds the buffer of a level."""
+    """An associative field that holds parts, and sends them to the buffer of a hierarchy's next level."""
 
     up: Link
     """The link from the field to the buffer."""
     from_coder: Link | None
-    """The link that brings names to the field, or None if the field is a level itself."""
+    """The link from the coder that feeds the field, or None if the field is fed by still lower fields."""
 
     @property
     def id(self) -> str:
@@ -26,7 +26,9 @@ class LowerField:
 
 @dataclass(frozen=True)
 class Level:
-    """An associative field that is fed through a buffer by lower fields, or else by a coder alone."""
+    """One level of a hierarchy: an associative field that is fed through a buffer by lower fields, or by a
+    coder alone.
+    """
 
     inlet: Link
     """The link from the buffer or the coder to the field."""
@@ -47,7 +49,9 @@ class Level:
 
 
 def find_level(project: Project, field: str, names: str | None = None) -> Level:
-    """Return the level whose wholes `field` holds, or raise a `ModelError` that says what is missing."""
+    """Return the level of the hierarchy whose objects `field` stores, or raise a `ModelError` that says what
+    its wiring lacks.
+    """
     if project.node(field).kind is not ASSOCIATIVE:
         raise ModelError(_("“{id}” cannot learn. Choose an associative field.").format(id=field))
     inlet = _find_inlet(project, field)
@@ -76,7 +80,7 @@ def find_level(project: Project, field: str, names: str | None = None) -> Level:
 
 
 def missing_links(project: Project, level: Level) -> list[Link]:
-    """Return drafts of the links that decoding needs and that are not drawn yet."""
+    """Return the links that decoding needs and that the project lacks, without adding them."""
     if not level.parts:
         return []
     needed = [
@@ -87,7 +91,10 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a draft of the link back to a lower field, which undoes the shift of the way up."""
+    """Return a link from a level's field back to a lower field, without adding it.
+
+    Its shift undoes that of the upward link.
+    """
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 
@@ -106,7 +113,7 @@ def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> 
 
 
 def _inputs(project: Project, target: str, kind: Kind) -> list[Link]:
-    """Return an excitatory link from each node of this kind: the direct one, where there are several."""
+    """Return one excitatory link into `target` from each node of this kind, preferring an unshifted one."""
     chosen: dict[str, Link] = {}
     for link in project.links_at(target):
         is_input = link.target == target != link.source and link.effect == "excite"
@@ -139,7 +146,7 @@ def _missing_link_error(source: str, target: str) -> ModelError:
 
 
 def _check_links(project: Project, level: Level) -> None:
-    """Refuse a link that is always open where it would disturb the operations."""
+    """Refuse a link that is always open where it would disturb teaching, recognizing or decoding."""
     from_coders = [lower.from_coder for lower in level.lower_fields] if level.parts else [level.inlet]
     coders = {link.source for link in from_coders if link}
     used = {level.field, level.inlet.source, *(lower.id for lower in level.lower_fields)}

@@ -1,4 +1,4 @@
-"""Writes the text of a level's procedures."""
+"""Generates the text of the Teach, Recognize and Decode procedures for one level of a hierarchy."""
 
 import json
 import re
@@ -11,17 +11,20 @@ from apstudio.model.project import Project
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
 ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
-"""The name of each procedure is its role and a suffix that stands for the field."""
+"""The generated procedures. Each is named by one of these words and a suffix that stands for the field."""
 UNKNOWN = "unknown"
 _VARIABLES = ("name", "parts", "part", "size", "found", "field", "rows", "strongest", "fit", "sure")
 _WIDTH = 64
-# With fewer neurons for each part, a part can vanish from the whole without a trace.
+# If an object's assembly has fewer neurons than this for each part, thinning can remove a part completely.
 _NEURONS_PER_PART = 5.3
 _SMALLEST_CUE = 4
 
 
 def write_procedures(project: Project, level: Level, suffixes: Mapping[str, str]) -> dict[str, str]:
-    """Return the text of each procedure by its role. `suffixes` covers the field and its lower levels."""
+    """Return the text of each generated procedure by its role, such as "teach".
+
+    `suffixes` gives the name suffix for the field and each lower level.
+    """
     writer = (_LevelWriter if level.parts else _CodedFieldWriter)(project, level, suffixes)
     return {role: writer.finish(lines) for role, lines in writer.procedures().items()}
 
@@ -35,7 +38,9 @@ def _block(header: str, *body: str) -> list[str]:
 
 
 class _Writer:
-    """Builds procedures as lists of lines, in which `$name` is a variable or a procedure of the level."""
+    """Builds procedures as lists of lines, in which `$name` is a placeholder for a variable's or a
+    procedure's final name.
+    """
 
     def __init__(self, project: Project, level: Level, suffixes: Mapping[str, str]) -> None:
         self.project, self.level, self.suffixes = project, level, suffixes
@@ -86,7 +91,7 @@ class _Writer:
 
 
 class _CodedFieldWriter(_Writer):
-    """Writes for a field that is fed by a coder alone, and so has no buffer to normalize in."""
+    """Generates the procedures of a field that only a coder feeds, with no buffer to normalize in."""
 
     def procedures(self) -> dict[str, list[str]]:
         field, inlet, mask = self.field, self.level.inlet, self.project.assembly
@@ -160,12 +165,14 @@ class _LevelWriter(_Writer):
             ),
             *_block("for $part in $parts:", *self._learn_part()),
             "$gather($parts)",
-            *self._bind(teaching=True),
+            *self._combine_parts(teaching=True),
             f"learn({self.field}, label=$name)",
         )
 
     def _learn_part(self) -> list[str]:
-        """Return the lines that teach a new part to the first coded field, or refuse it if there is none."""
+        """Return the lines that teach a new part to the first lower field that has a coder, or that reject it
+        if none has.
+        """
         parts = self.level.parts
         for lower in parts:
             if lower.from_coder:
@@ -186,15 +193,19 @@ class _LevelWriter(_Writer):
         return _block(f"with {limits[0]}:", settling) if limits else [settling]
 
     def _mask_limit(self, lower: LowerField) -> list[str]:
-        """Return the action that makes a coded field hold just one mask, if it has an m of its own."""
+        """Return a `limit` action that sets a coder-fed field's activity to the size of one mask, if it has
+        its own assembly size.
+        """
         has_own_size = "assembly" in self.project.node(lower.id).options
         return [f"limit({lower.id}, {self.project.assembly})"] if lower.from_coder and has_own_size else []
 
     def _present_name(self, names: LowerField) -> list[str]:
         return self._present(names, 'f"{$name} (name)"')
 
-    def _bind(self, teaching: bool = False) -> list[str]:
-        """Return the lines that add the name to the gathered parts and bring the whole to the field."""
+    def _combine_parts(self, teaching: bool = False) -> list[str]:
+        """Return the lines that add the object's name to its parts in the buffer, normalize them and send the
+        result to the field.
+        """
         buffer, names = self.source, self.level.names
         lines = []
         if names:
@@ -305,19 +316,21 @@ class _LevelWriter(_Writer):
                 "# " + _("The part with most neurons in the whole wins below, then silences them."),
                 *_block(
                     f"while count({field}) > 0 and len($found) < {self.most_parts}:",
-                    *self._take_part(),
+                    *self._extract_strongest_part(),
                     silence,
                 ),
             ),
             "# " + _("Answer only if these parts make the very same whole."),
             "$gather($found)",
-            *self._bind(),
+            *self._combine_parts(),
             *_block(f"if $found and overlap({field}, $name) == 1:", "return sorted($found)"),
             f'return "{UNKNOWN}"',
         )
 
-    def _take_part(self) -> list[str]:
-        """Return the lines that find the strongest part of the whole and bring it to the buffer."""
+    def _extract_strongest_part(self) -> list[str]:
+        """Return the lines that find the strongest remaining part of the object being decoded, and send it to
+        the buffer.
+        """
         parts = self.level.parts
         lines = [
             ", ".join(f"reset({node})" for node in (self.source, *(lower.id for lower in parts))),

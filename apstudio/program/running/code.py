@@ -34,7 +34,10 @@ class Return(NamedTuple):
 InstructionResult: TypeAlias = (
     "JumpLabel | tuple[Action, ...] | Idling | Settling | StackFrame | Return | None"
 )
-"""In order, these mean: jump, take one clock, take several (two types), call, return, or continue."""
+"""What an instruction may return.
+
+In order: jump, take one clock, take several (two types), call, return, or continue.
+"""
 Instruction: TypeAlias = Callable[["StackFrame"], InstructionResult]
 Thunk: TypeAlias = Callable[["StackFrame"], Any]
 Store: TypeAlias = Callable[["StackFrame", Any], None]

@@ -96,9 +96,11 @@ class Interpreter:
         self.procedure: str | None = None
         self.result: Any = None
         self.actions: tuple[Action, ...] = ()
-        """The actions for the awaited clock: those of the line and of the `with` blocks around it."""
+        """The actions of the clock that the program is waiting for: those of the line and of the `with`
+        blocks around it.
+        """
         self.clocks = 0
-        """How many clocks with these actions may be run at once, or 0 if no clock is awaited."""
+        """How many clocks with `actions` may be run at once, or 0 if the program awaits no clock."""
         self._shared = GlobalState(host)
         self._meter = Meter()
         self._multi_clock: Idling | Settling | None = None
@@ -118,12 +120,15 @@ class Interpreter:
 
     @property
     def watched(self) -> str | None:
-        """Return the node that `settle` must observe in each awaited clock, if there is one."""
+        """Return the node whose state a running `settle` checks after each clock, or None."""
         return self._multi_clock.watched if self._multi_clock else None
 
     @property
     def work(self) -> int:
-        """Return the instructions run plus the cells handled. The total never falls, even on `thaw`."""
+        """Return the work done so far: the instructions run plus the collection items handled.
+
+        It never falls, even on `thaw`.
+        """
         return self._steps + self._meter.cells
 
     @property
@@ -179,7 +184,7 @@ class Interpreter:
             raise self.error from None
 
     def complete_clocks(self, clocks: int = 1) -> None:
-        """Record that the caller has run this many of the awaited clocks."""
+        """Record that the caller has run this many of the clocks that the program is waiting for."""
         self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
         frame, multi_clock = self.frames[-1], self._multi_clock
         if multi_clock:

@@ -1,1 +1,1 @@
-"""The runtime of coders and fields: their arrays, memories, masks and clock."""
+"""The runtime of coders and fields: their arrays and synapses, the masks of names, and the clock."""

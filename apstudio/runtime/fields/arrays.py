@@ -33,7 +33,10 @@ _ROLES = {
 _REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
 _MAX_ASSEMBLIES_IN_PATTERN = 2
 _FIELDS_IN_HUGE_PAGES = 4
-"""The first fields to learn get the faster kind of memory. The others take only what they write to."""
+"""This many fields, the first to learn, keep their synapses in huge pages, which are faster.
+
+The rest allocate only what they write.
+"""
 _OVERSIZED = N_(
     "“{id}” learned a pattern of more than twice its m neurons, so it cannot recall it whole. "
     "Teach the names one by one, or normalize the pattern in a buffer first."
@@ -75,7 +78,8 @@ class Fields:
         self.clock = state.clock
         self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
         self.masks.restore(state.names, state.nodes)
-        # If a scale has changed, the saved outputs would decode as wrong numbers, so they are dropped.
+        # If a number coder's scale has changed, the saved outputs would decode as wrong numbers, so they are
+        # dropped.
         self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in fitting)
         self.warnings += [
             (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
@@ -127,7 +131,9 @@ class Fields:
         return self.memories[node].labels.assemblies if node in self.memories else {}
 
     def assembly(self, node: str, name: str) -> Neurons:
-        """Return the neurons that a name stands for in this field: its label if it has one, else its mask."""
+        """Return the neurons that a name stands for in this field: the learned assembly with that label, or
+        else the name's mask.
+        """
         known = self.labels(node).get(name, self.masks.known.assemblies.get(name))
         return self.masks.of(name) if known is None else known
 
@@ -141,7 +147,7 @@ class Fields:
         return common / self.count(other) if common else 0.0
 
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
-        """Return the peak overlaps of the known names and the field's labels with these outputs."""
+        """Return, for each known name and label, its greatest overlap with any of these outputs."""
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
             masks = {name: peak for name, peak in peaks.items() if name not in labels}
@@ -202,7 +208,7 @@ class Fields:
         self.warn_if_oversized(node, np.diff(given.starts).max(initial=0))
 
     def warn_if_oversized(self, node: str, neurons: int, limit: int = 0) -> None:
-        """Warn if a learned pattern has far more neurons than the regulator lets fire."""
+        """Warn if a learned pattern has far more neurons than the field's activity regulator lets fire."""
         index = self.index_of[node]
         most = _MAX_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
         if neurons > most and self.table["regulator"][index] != layout.FIXED:

@@ -11,7 +11,7 @@ from apstudio.runtime.explanation import AssemblyExplanation, Cause, CueSource
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.drivers import NO_NEURONS
 from apstudio.runtime.fields.explaining import synaptic_sums
-from apstudio.runtime.fields.inputs import Arrival, InputReader, PastClock
+from apstudio.runtime.fields.inputs import FieldInput, InputReader, PastClock
 from apstudio.runtime.fields.unit import FieldUnit
 from apstudio.runtime.history import History
 from apstudio.runtime.unit import sort_by_overlap
@@ -66,10 +66,14 @@ class AssemblyExplainer:
             sources=sources,
         )
 
-    def _find_cue(self) -> tuple[list[PastClock], list[Arrival]]:
-        """Return the clocks back to the cue, and its parts. A buffer's cue is all that came since a reset."""
+    def _find_cue(self) -> tuple[list[PastClock], list[FieldInput]]:
+        """Return the clocks from the present back to the field's last cue, and the inputs that made up that
+        cue.
+
+        A buffer's cue is everything that it received since its last reset.
+        """
         clocks: list[PastClock] = []
-        cue: dict[object, Arrival] = {}
+        cue: dict[object, FieldInput] = {}
         for past in self._inputs.back_to_reset(self._node, self._fields.clock):
             clocks.append(past)
             for arrival in past.arrivals:
@@ -101,9 +105,9 @@ class AssemblyExplainer:
         return best if best is not None and rank(best)[0] >= _WINNING_OVERLAP else None
 
     def _trace(
-        self, arrival: Arrival, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
+        self, arrival: FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
-        """Describe the part `neurons` of an arrival, following it back through up to `depth` buffers."""
+        """Describe where an input's `neurons` came from, tracing them back through up to `depth` buffers."""
         link, inputs, overlaps = arrival.link, self._inputs, self._count_in(neurons, pair)
         if link is None:
             return CueSource(None, arrival.clock, None, len(neurons), overlaps)
@@ -124,7 +128,9 @@ class AssemblyExplainer:
         return CueSource(link, arrival.sent_at, held, len(neurons), overlaps, tuple(reversed(sources)))
 
     def _name_at(self, node: str, clock: int) -> str | None:
-        """Return the name of the assembly that fired most fully in another node, however little of it did."""
+        """Return the name of the best matching assembly in a node at a clock, or None unless nearly all the
+        firing neurons belong to it.
+        """
         output = self._inputs.output(node, clock)
         peaks = self._fields.peaks(node, PatternBatch.single(output), 0.1, 1)
         for name, share in sort_by_overlap((name, share) for name, (share, _last) in peaks.items())[:1]:
@@ -195,13 +201,15 @@ class AssemblyExplainer:
             text = _("Normalization at clock {clock} kept only a share of each part.")
             yield Cause(text.format(clock=normalized[0]))
         if (name is None or not np.isin(self._assemblies[name], self._output).all()) and (
-            last := self._last_whole(name)
+            last := self._last_full_firing(name)
         ):
             text = _("“{name}” last fired here in full at clock {clock}.")
             yield Cause(text.format(name=last[0], clock=last[1]), node, None, last[1], last[0])
 
     def _inhibitions(self, name: str | None) -> Iterator[Cause]:
-        """Yield each inhibition since the cue that silenced neurons of the assembly, or any if it is None."""
+        """Yield a cause for each inhibition since the cue that silenced neurons of the named assembly, or any
+        neurons if `name` is None.
+        """
         inhibitions = [each for past in self._clocks for each in past.arrivals if each.inhibits]
         reported = NO_NEURONS
         for arrival in reversed(inhibitions[:_MAX_LISTED]):
@@ -231,7 +239,7 @@ class AssemblyExplainer:
             yield Cause(_("The cue has only just arrived. Recall from it begins in the next clock."))
         elif "hold" in later[0].verbs:
             yield Cause(_("The field is held, so it keeps its neurons and recalls no others."))
-        if name is not None and rival is not None and later and self._recalled_once_cued(later):
+        if name is not None and rival is not None and later and self._recalled_right_after_cue(later):
             sums = synaptic_sums(self._fields, node, self._inputs.output(node, cued_at))
             ours, theirs = (sums[self._assemblies[each]].mean() for each in (name, rival))
             text = _(
@@ -240,12 +248,14 @@ class AssemblyExplainer:
             yield Cause(text.format(ours=ours, theirs=theirs, name=name, rival=rival))
 
     @staticmethod
-    def _recalled_once_cued(later: Sequence[PastClock]) -> bool:
-        """Return whether recall followed the cue at once, with the synapses that the field still has."""
+    def _recalled_right_after_cue(later: Sequence[PastClock]) -> bool:
+        """Return whether recall directly followed the cue, with no learning or forgetting since."""
         return "hold" not in later[-1].verbs and not any(past.verbs & {"learn", "forget"} for past in later)
 
-    def _last_whole(self, name: str | None) -> tuple[str, int] | None:
-        """Return the assembly, or with None any, that last fired in full before now, and that clock."""
+    def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
+        """Return the named assembly, or with None any, that last fired in full before the present clock, and
+        the clock when it did.
+        """
         patterns, indices = self._inputs.outputs(self._node)
         peaks = self._fields.peaks(self._node, patterns, _WHOLE_OVERLAP, _WHOLE_OVERLAP)
         found = [(int(last), each) for each, (_share, last) in peaks.items() if name in (None, each)]

@@ -37,7 +37,9 @@ class AssemblyIndex:
             self.assemblies[name] = self._unindexed[name] = neurons
 
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
-        """Return the assemblies that overlap a pattern by `at_least`, capping overlaps at `at_most`."""
+        """Return the assemblies whose overlap with some pattern is `at_least` or more, with overlaps capped
+        at `at_most`.
+        """
         if not self.assemblies:
             return {}
         if self._unindexed:

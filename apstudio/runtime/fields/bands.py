@@ -1,4 +1,4 @@
-"""Groups a field's neurons into the bands of its raster, one for each assembly."""
+"""Groups a field's neurons into bands: the horizontal strips of its raster, one for each assembly."""
 
 from heapq import nlargest
 from itertools import pairwise
@@ -49,9 +49,10 @@ class BandLayout(NamedTuple):
 
 
 def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -> list[str]:
-    """Return the pinned names, then the best matches among what the field has learned, then among the rest.
+    """Return the assemblies that get a strip in the raster: the pinned ones, then the best matches that the
+    field has learned, then others.
 
-    Within each group the names stand in the order first seen, so that bands do not swap.
+    Within each group they are in the order first seen, so that the strips do not swap places.
     """
     peaks = fields.peaks(request.node, outputs, _MIN_OVERLAP, _FULL_OVERLAP)
     for name in request.pinned:
@@ -64,7 +65,7 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
 
 
 def _is_learned(fields: Fields, node: str, name: str) -> bool:
-    """Return whether the name is one of the field's labels, or the field was taught its mask."""
+    """Return whether the field has learned an assembly with this label, or has learned this name's mask."""
     if (memory := fields.memories.get(node)) is None:
         return False
     return name in memory.labels.assemblies or fields.assembly(node, name).tobytes() in memory.taught

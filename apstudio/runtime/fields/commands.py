@@ -14,7 +14,7 @@ from apstudio.model.project import Project, validate_sizes
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields.masks import Masks
-from apstudio.runtime.fields.slips import SlipSignals
+from apstudio.runtime.fields.mistakes import SignalSummary
 from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.learning import CERTAIN
 
@@ -43,20 +43,24 @@ class ClockCommands:
     neurons: Neurons
     names: tuple[str, ...]
     lessons: tuple[Action, ...]
-    """The `learn` and `forget` actions, a part of which is done outside the kernel."""
+    """The `learn` and `forget` actions, which also need work in Python outside the kernel."""
     limits: dict[str, int]
     normalizes: bool
     is_random: bool
-    """Whether it presents a random part or noise, which makes it valid for one clock only."""
+    """Whether the clock presents a random part of a mask or noise, so that these commands cannot be reused
+    for another clock.
+    """
     needs_python: bool
     """Whether a part of the clock is done outside the kernel, even if all components rest."""
-    may_slip: bool
-    """Whether the clock can show a mistake that `SlipDetector` knows, whatever came before it."""
-    _slip_signals: SlipSignals | None = None
+    may_warn: bool
+    """Whether these signals alone can trigger a warning about a mistake in their order, whatever the earlier
+    clocks were.
+    """
+    _slip_signals: SignalSummary | None = None
 
     @property
-    def slip_signals(self) -> SlipSignals:
-        self._slip_signals = self._slip_signals or SlipSignals.of(self.signals)
+    def slip_signals(self) -> SignalSummary:
+        self._slip_signals = self._slip_signals or SignalSummary.of(self.signals)
         return self._slip_signals
 
 
@@ -64,7 +68,7 @@ class CommandCompiler:
     def __init__(self, project: Project, index_of: dict[str, int], masks: Masks) -> None:
         self._project, self._index_of, self._masks = project, index_of, masks
         self._driven = {node.id: bool(node.kind.inputs) for node in project.nodes if node.kind.driver}
-        """The nodes that have a driver, and whether each has inputs. The kernel gets only their outputs."""
+        """Maps each node that a `Driver` computes to whether it has inputs. The kernel gets only outputs."""
 
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
@@ -115,11 +119,11 @@ class CommandCompiler:
             normalizes,
             is_random,
             needs_python=bool(names or lessons or normalizes or is_random or on_other_nodes),
-            may_slip=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
+            may_warn=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
         )
 
     def with_outputs(self, commands: ClockCommands, outputs: Mapping[str, Neurons]) -> ClockCommands:
-        """Return the commands with others that give the drivers' nodes these outputs."""
+        """Return the commands plus a `FORCE` for each node in `outputs`, which sets its output."""
         presented, others, filled = (
             commands.presented.tolist(),
             commands.others.tolist(),

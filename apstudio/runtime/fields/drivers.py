@@ -25,37 +25,37 @@ NO_NEURONS: Neurons = np.empty(0, np.int32)
 
 
 class ClockContext(NamedTuple):
-    """What a driver may ask of the run."""
+    """The functions by which a `Driver` reads the run during a clock: a name's mask, and the whole state."""
 
     mask: Callable[[str], Neurons]
     state: Callable[[], RunState]
 
 
 class LinkSource(NamedTuple):
-    """What an open link carries to a driver's node."""
+    """The neurons that one open link carries to a node that a `Driver` computes."""
 
     link: Link
     clock: int
     """The clock at which the source had this output."""
     neurons: Neurons
     arriving: Neurons
-    """The same neurons after the link's shift."""
+    """The source's active neurons as they arrive, after the link's shift."""
 
 
 @dataclass(slots=True)
 class DriverStep:
-    """What a clock will do to a node. Nothing changes until all the nodes' steps are known."""
+    """What a clock will do to a node that a `Driver` computes. Nothing changes until all steps are known."""
 
     output: Neurons
     activity: Any = None
     names: tuple[str, ...] = ()
     """The names whose masks are in the output."""
     memories: dict[str, Any] = field(default_factory=dict)
-    """New memories by node ID, which may also be those of other drivers."""
+    """The new learned state by node ID. It may include other nodes, such as a classifier's coders."""
     update: Callable[[int], None] | None = None
-    """Changes the memory in place when it is called with 1, and undoes that when it is called with −1."""
+    """A function that changes the learned state in place when called with 1, and undoes that with −1."""
     anew: bool = False
-    """Whether the new memories owe nothing to the old ones."""
+    """Whether `memories` were trained from scratch, and so do not descend from the earlier learned state."""
     warning: str | None = None
 
     @property
@@ -64,7 +64,10 @@ class DriverStep:
 
 
 class Driver(ABC):
-    """Runs one node. `Kind.driver` names the subclass."""
+    """Computes in Python the output of one node, such as a classifier, that links to fields.
+
+    `Kind.driver` names the subclass.
+    """
 
     def __init__(self, project: Project, node: Node) -> None:
         self.project, self.node = project, node
@@ -88,7 +91,7 @@ class Driver(ABC):
 
 
 class Drivers:
-    """All the drivers of a project."""
+    """The `Driver` of each node, such as a classifier, whose output is computed in Python."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -133,7 +136,10 @@ class Drivers:
         return steps
 
     def commit(self, steps: Mapping[str, DriverStep], history: History) -> dict[str, bool]:
-        """Apply the steps. Return the nodes whose memory changed, each with whether it was trained anew."""
+        """Apply the steps and record them in the history.
+
+        Map each node that learned to whether it was trained from scratch.
+        """
         taught = {}
         for node, step in steps.items():
             activity = self.by_node[node].activity

@@ -15,7 +15,7 @@ from apstudio.runtime.history import History
 MAX_CLOCKS_BACK = 5000
 
 
-class Arrival(NamedTuple):
+class FieldInput(NamedTuple):
     """The neurons that one link, or one `force` or `suppress`, brought to a field."""
 
     link: Link | None
@@ -28,7 +28,7 @@ class Arrival(NamedTuple):
 class PastClock(NamedTuple):
     clock: int
     verbs: frozenset[str]
-    arrivals: list[Arrival]
+    arrivals: list[FieldInput]
 
 
 class InputReader:
@@ -40,7 +40,7 @@ class InputReader:
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return the node's outputs without repeats, and the index into them of each clock from `first`."""
+        """Return the node's distinct outputs, and which of them it had at each clock from `first` on."""
         if node not in self._outputs:
             self._outputs[node] = self._fields.outputs_between(
                 node, self._history, self.first, self._fields.clock
@@ -52,7 +52,9 @@ class InputReader:
         return patterns.pattern(indices[clock - self.first])
 
     def back_to_reset(self, node: str, last: int) -> Iterator[PastClock]:
-        """Yield the node's clocks from `last` backwards. The one that reset it, if any, ends them."""
+        """Yield what reached the node in each clock from `last` backwards, ending with the clock that reset
+        it, if any.
+        """
         fields, project = self._fields, self._fields.project
         always = [link for link in project.always_open if link.target == node]
         for clock in range(last, self.first, -1):
@@ -64,7 +66,7 @@ class InputReader:
                 yield PastClock(clock, verbs, [])
                 return
             arrivals = [
-                Arrival(None, action.verb == "suppress", clock, clock, neurons)
+                FieldInput(None, action.verb == "suppress", clock, clock, neurons)
                 for action in actions
                 if action.verb in ("force", "suppress")
                 for neurons in fields.compiler.patterns(action, clock)
@@ -73,7 +75,7 @@ class InputReader:
                 if link.target == node:
                     sent_at = clock - bool(project.node(link.source).kind.inputs)
                     neurons = self.shifted(self.output(link.source, sent_at), link)
-                    arrivals.append(Arrival(link, link.effect == "inhibit", clock, sent_at, neurons))
+                    arrivals.append(FieldInput(link, link.effect == "inhibit", clock, sent_at, neurons))
             yield PastClock(clock, verbs, [each for each in arrivals if len(each.neurons)])
 
     def shifted(self, neurons: Neurons, link: Link, direction: int = 1) -> Neurons:

@@ -1,4 +1,6 @@
-"""Maps names and numbers to their masks, and tracks the names that a run has seen."""
+"""Maps names and numbers to their masks, the random sets of neurons that encode them, and tracks the names
+that a run has seen.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +21,7 @@ _MAX_CACHED_NEURONS = 2**23
 
 class Masks:
     def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
-        """`learned` holds saved fields. Number coders keep the scales that those fields learned with."""
+        """Set up the mapping to neurons. Number coders reuse the scales saved in the `learned` states."""
         self._project = project
         recorded = [saved.scales for saved in learned if saved.scales]
         self.scales = {
@@ -30,7 +32,7 @@ class Masks:
             if node.kind is NUMBER_CODER
         }
         self.of = lru_cache(_MAX_CACHED_NEURONS // max(project.assembly, 128))(self._make)
-        """Returns a name's mask. The array is shared, so do not modify it."""
+        """A cached function that returns a name's mask. The array is shared, so do not modify it."""
         self.known = AssemblyIndex(project.neurons)
 
     def register_names(self, names: tuple[str, ...], history: History) -> None:
@@ -51,7 +53,7 @@ class Masks:
                 self.known.put(name, self.of(name))
 
     def calibrations(self, used_only: bool = True) -> dict[str, Calibration]:
-        """Return the calibration of each number coder, by the coder's key."""
+        """Return the range and resolution that determine each number coder's masks, by the coder's key."""
         return {scale.key: scale.calibration for scale in self.scales.values() if scale.used or not used_only}
 
     def agree_with(self, calibrations: Mapping[str, Calibration]) -> bool:

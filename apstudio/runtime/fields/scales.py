@@ -17,7 +17,10 @@ from apstudio.texts import normalize_number
 
 
 class NumberScale:
-    """A number coder's masks. It uses the coder's options, unless fields have `learned` with others."""
+    """Gives the masks of a number coder.
+
+    It uses the coder's options, unless `learned` shows that fields were trained with others.
+    """
 
     def __init__(self, project: Project, node: Node, learned: Sequence[Calibration] = ()) -> None:
         options = node.all_options()
@@ -51,7 +54,9 @@ class NumberScale:
         return mask
 
     def mask_on_ribbon(self, number: float) -> Neurons | None:
-        """Return a number's mask, even outside the coder's range, or None if the ribbon does not reach it."""
+        """Return a number's mask, even outside the coder's range, or None if the coder's sequence of neurons
+        does not reach that far.
+        """
         place = self._place_of(number)
         if not self._first <= place <= self._last:
             return None
@@ -60,7 +65,7 @@ class NumberScale:
         return np.sort(self._ribbon[start : start + self._assembly])
 
     def read(self, active: Neurons, at_least: float) -> float | None:
-        """Return the value whose mask has most of these neurons, or the middle one of tied neighbours."""
+        """Return the number whose mask has most of these neurons, or the middle one of tied numbers."""
         passed = np.concatenate(([0], np.isin(self._ribbon, active).cumsum()))
         hits = passed[self._assembly :] - passed[: -self._assembly]
         if not hits.max() or hits.max() < at_least * self._assembly:
@@ -69,7 +74,10 @@ class NumberScale:
         return self._value_at(self._first + float(best[best <= best[0] + self._assembly].mean()))
 
     def _create_ribbon(self, project: Project) -> None:
-        """Draw the ribbon. Its two ends take extra neurons in turn, so widening the range changes no mask."""
+        """Draw the random sequence of neurons from which masks are cut.
+
+        It grows at both ends in turn, so widening the range changes no mask.
+        """
         core = self._travel + self._assembly
         room = (project.neurons - core) // 2
         below = int(min(room, max(0, -self._place_of(self.calibration.least))))
@@ -81,7 +89,9 @@ class NumberScale:
         self._first, self._last = -below, self._travel + above
 
     def _place_of(self, number: float) -> float:
-        """Return the position of a number's mask, in neurons from the lowest value's. It may be infinite."""
+        """Return where a number's mask starts in the coder's sequence of neurons, counted from the lowest
+        value's. It may be infinite.
+        """
         lowest, highest = self.calibration[:2]
         return round((number - lowest) / (highest - lowest) * self._travel, 0)
 

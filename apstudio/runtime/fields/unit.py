@@ -20,7 +20,7 @@ from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
-from apstudio.runtime.fields.slips import NOT_NORMALIZED, is_unnormalized
+from apstudio.runtime.fields.mistakes import NOT_NORMALIZED, is_unnormalized
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
@@ -176,7 +176,8 @@ class FieldUnit(Fields):
         cache: dict[object, Any],
     ) -> Raster:
         outputs, shown = self.outputs_between(request.node, history, first, last)
-        # The key has the size, because an edit may change it during a run and the kernel checks no bounds.
+        # The cache key includes the field's size, because an edit may change it and the kernel checks no
+        # bounds.
         key = request, self.project.neurons
         if key not in cache:
             cache[key] = BandLayout.choose(self, request, outputs)
@@ -230,7 +231,8 @@ class FieldUnit(Fields):
             for key, calibration in self.masks.calibrations().items():
                 if memory.scales.get(key) != calibration:
                     change(memory.set_scale, key, memory.scales.get(key), calibration)
-            # Weak reinforcement of large patterns is a valid way to extract their common core.
+            # Only full reinforcement is warned of, since weakly reinforcing large patterns is a valid way to
+            # extract their common core.
             if reinforcement == 1:
                 limit = commands.limits.get(node, 0)
                 if len(neurons) <= max(limit, self.table["assembly"].item(self.index_of[node])):

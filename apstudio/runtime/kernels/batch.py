@@ -66,7 +66,7 @@ def store_all(
 @kernel
 def store_by_rows(synapses: Matrix, neurons: Int32Array, starts: Int64Array, lowest: int, stop: int) -> None:
     """Store as `store_all` does, but row by row, which is faster for a large binary matrix."""
-    # Each row heads a linked list of the places in `neurons` that name it.
+    # For each row of the matrix, a linked list holds the positions in `neurons` at which that neuron occurs.
     last, earlier = np.empty(stop - lowest, np.int64), np.empty((len(neurons), 2), np.int64)
     for row in range(len(last)):
         last[row] = -1

@@ -25,7 +25,9 @@ def deliver(
     inboxes: BitRows,
     neurons: int,
 ) -> None:
-    """Apply the commands: excitation goes to row `2 * field` of the inboxes, inhibition to the next row."""
+    """Apply a clock's commands to the input buffers `inboxes`: excitation goes to row `2 * field`, inhibition
+    to the next row.
+    """
     for row in range(len(commands)):
         verb, index, first, second = commands[row, 0], commands[row, 1], commands[row, 2], commands[row, 3]
         inbox = inboxes[2 * index + (verb == layout.INHIBIT or verb == layout.SUPPRESS)]
@@ -68,7 +70,7 @@ def _learn(
     if not choose_flips(flips, synapses, output, active, field["probability"], salt):
         return at
     if depth == 1 and field["probability"] == CERTAIN:
-        # This equals applying the flips, but sets a whole row at a time.
+        # This has the same effect as `apply_flips`, but sets a whole row at a time.
         for neuron in active:
             bits.unite(synapses[0, neuron], output)
     else:
@@ -188,7 +190,7 @@ def advance(
                 )
         deliver(always, given, table, outputs, inboxes, neurons)
         deliver(commands, given, table, outputs, inboxes, neurons)
-        # All inputs are in the inboxes, so the fields' outputs can be replaced one by one.
+        # All inputs have been copied to `inboxes`, so the fields' outputs can be replaced one by one.
         for index in range(len(table)):
             field = table[index]
             if field["role"] == layout.CODER or (field["resting"] and not field["command_flags"]):

@@ -16,7 +16,7 @@ FIELD = np.dtype(
         ("regulator", np.int64),
         ("fixed_threshold", np.int64),
         ("subtractive", np.int64),
-        # The field's row in the table of thinning shifts.
+        # The field's row in the table of shifts that context-dependent thinning uses.
         ("level", np.int64),
         ("salt", np.uint64),
         # The number of bits in a synapse. The matrix has a plane of n rows for each bit, the lowest first.
@@ -39,16 +39,17 @@ FieldTable: TypeAlias = Annotated[NDArray[np.void], numba.from_dtype(FIELD)[::1]
 CODER, BUFFER, DIFFERENCE, ASSOCIATIVE = range(4)
 EXACT, NEAREST, FIXED = range(3)
 
-# A command is one of these codes, a field and two arguments. Each code is a bit of `command_flags`.
-EXCITE = 1  # from field, shift
-INHIBIT = 2  # from field, shift
-FORCE = 4  # start and end in the clock's neurons; a coder presents them
-SUPPRESS = 8  # start and end
+# A command is one of these codes, a field and two arguments, which are given beside each code. Each code is
+# also a bit of `command_flags`.
+EXCITE = 1  # The source field and the shift.
+INHIBIT = 2  # The source field and the shift.
+FORCE = 4  # The start and end in the clock's array of neurons. A coder presents them.
+SUPPRESS = 8  # The start and end in the clock's array of neurons.
 RESET = 16
 HOLD = 32
 NORMALIZE = 64
-LEARN = 128  # probability
-LIMIT = 256  # m
+LEARN = 128  # The probability that a synapse changes.
+LIMIT = 256  # The number of neurons to keep active.
 
 NOTHING_ACTIVE, PATTERN_ARRIVING = 1, 2
 

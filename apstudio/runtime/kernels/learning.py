@@ -1,4 +1,7 @@
-"""Learning. It marks the synapses among the active neurons that step up or down, as bits called flips."""
+"""The learning kernels.
+
+A lesson is stored as "flips": a bit for each synapse among the active neurons that steps up or down.
+"""
 
 from typing import Any
 

@@ -1,4 +1,5 @@
-"""The record of past clocks: entries that each hold a changed output or a square of flipped synapses.
+"""The log of past clocks. Each entry holds a field's changed output, or the synapses that one `learn`
+changed.
 
 A page of the log opens with every field's output, so it can be read without those before it.
 """
@@ -12,8 +13,9 @@ from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Int64Array, 
 from apstudio.runtime.kernels.layout import FieldTable, matrix_at
 from apstudio.runtime.kernels.learning import apply_flips, flip_words
 
-# The words of an entry's header. An entry of flips has field −1 and, for steps down, a negative depth. It
-# names its matrix by address, because `forget` replaces a field's matrix and the history keeps the old one.
+# The offsets of the words in a log entry's header. An entry that records learning has field −1, and a
+# negative depth if synapses step down. It names its matrix by address, because `forget` replaces a field's
+# matrix and the history keeps the old one.
 _LENGTH, _CLOCK, _FIELD, _COUNT, _THRESHOLD, _CHANGED_AT = range(6)
 _MATRIX, _DEPTH = _THRESHOLD, _CHANGED_AT
 HEADER = 6
@@ -80,7 +82,7 @@ def open_page(log: Int64Array, clock: int, table: FieldTable, outputs: BitRows) 
 
 @kernel
 def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: int) -> int:
-    """Redo or undo the learning between two clocks. Return the number of lessons."""
+    """Redo or undo the synapse changes logged between two clocks. Return the number of `learn` entries."""
     after, until = min(origin, goal), max(origin, goal)
     at = lessons = 0
     while at < len(log) and log[at + _CLOCK] <= until:
@@ -131,7 +133,7 @@ def find_outputs(log: Int64Array, index: int, first: int, entries: Int64Array, c
 
 @kernel
 def list_outputs(log: Int64Array, entries: Int64Array, words: int, neurons: Int32Array) -> None:
-    """Write the neurons of these entries one after another."""
+    """Write the neuron indices of the outputs at these log offsets to `neurons`, one output after another."""
     done = 0
     for at in entries:
         count = log[at + _COUNT]

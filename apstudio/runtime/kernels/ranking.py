@@ -15,10 +15,10 @@ from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, inner
 
 @inner
 def narrow(chosen: Bits, tied: Bits, vacancies: int, plane: Bits) -> tuple[int, bool]:
-    """Rank the `tied` neurons by one more bit plane.
+    """Rank the `tied` neurons by one more bit of their sums, with `vacancies` places left to fill.
 
-    If those with the bit fill the vacancies, only they stay tied. Otherwise they are chosen and the rest stay
-    tied. Return the vacancies left, and whether the neurons still tied have the bit.
+    If those with the bit set can fill all places, only they stay tied. Otherwise they are chosen and the rest
+    stay tied. Return the places left, and whether the neurons still tied have the bit.
     """
     ahead = count_common(tied, plane)
     if ahead >= vacancies:

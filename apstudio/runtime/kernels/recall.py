@@ -1,4 +1,6 @@
-"""One clock of recall: the regulator chooses, by their sums, the neurons that join the forced ones."""
+"""One clock of recall: the neurons with the greatest sums join those that the input forces, up to the field's
+activity.
+"""
 
 from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.bits import (
@@ -25,7 +27,8 @@ def _choose_from(chosen: Bits, tied: Bits, sums: BitRows, threshold: int) -> Non
     if threshold >> len(sums):
         return
     for plane in range(len(sums) - 1, -1, -1):
-        # With no vacancies, only neurons with the bit stay tied. With unlimited ones, they are all chosen.
+        # Where the threshold has this bit, `narrow` with no places keeps only neurons that have it.
+        # Elsewhere, unlimited places choose them all.
         narrow(chosen, tied, 0 if (threshold >> plane) & 1 else 64 * len(tied) + 1, sums[plane])
     unite(chosen, tied)
 
@@ -52,7 +55,10 @@ def recall(
     numbers: Int32Array,
     scratch: BitRows,
 ) -> int:
-    """Add the recalled neurons to the forced ones in `output`. Return the threshold, or 0 if it was full."""
+    """Add the recalled neurons to the forced ones in `output`.
+
+    Return the threshold, or 0 if the forced ones left no room.
+    """
     field, neurons = table[index], len(numbers)
     fixed, vacancies = field["regulator"] == layout.FIXED, assembly - count(output)
     if vacancies <= 0 and not fixed:

@@ -62,7 +62,7 @@ def queued(
 
 
 class CommandLoop(ABC):
-    """A thread that alternates between queued commands and short slices of the run mode, if one is set."""
+    """A thread that alternates between queued commands and short slices of any run in progress."""
 
     def __init__(self) -> None:
         self.snapshot = Snapshot()
@@ -182,7 +182,9 @@ class CommandLoop(ABC):
         return command
 
     def _drop_waiting_clocks(self) -> None:
-        """Drop the commands that wait for the first compile, because the next command overtakes them."""
+        """While the kernels compile, drop the queued commands that would advance the run, since the next
+        command supersedes them.
+        """
         with self._changed:
             if self.snapshot.status == "compiling":
                 for command in [

@@ -10,7 +10,10 @@ class SavedLearning:
     def __init__(self, in_file: Iterable[Revision] = ()) -> None:
         self._in_file = set(in_file)
         self._latest_at_save: set[Revision] = set()
-        """The latest revisions at the time of the last save, which omits them if the run was stepped back."""
+        """The revisions at the last recorded clock when the run was saved.
+
+        The file lacks them if the run was stepped back then.
+        """
         self._written = set(self._in_file)
         """Every revision ever saved. Each is still on disk, because a save backs up what it replaces."""
 
@@ -20,7 +23,10 @@ class SavedLearning:
         self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
     def differs_from(self, present: Iterable[Revision], displaced_state: Iterable[Revision] = ()) -> bool:
-        """Return whether anything was learned or forgotten. State kept for Undo is not forgotten."""
+        """Return whether anything was learned or forgotten since the save.
+
+        Learning that is kept for Undo does not count as forgotten.
+        """
         held = set(present)
         return bool(held - self._in_file or self._in_file.difference(held, displaced_state))
 
@@ -38,7 +44,9 @@ class SavedLearning:
         return self._unsaved_by_hand(run.engine.revisions.present) | self.unsaved_future_nodes(run)
 
     def unsaved_future_nodes(self, run: Simulation) -> frozenset[str]:
-        """Return the IDs of the nodes with unsaved manual lessons in clocks that are stepped back."""
+        """Return the IDs of the nodes with unsaved manual teaching in clocks after the present one, which
+        were stepped back.
+        """
         present, latest = run.engine.revisions.present, run.engine.revisions.latest
         return self._unsaved_by_hand(
             {

@@ -58,7 +58,7 @@ class SimulationThread(CommandLoop):
         return self._submit(lambda: self._save(copy(), path), needs_kernels=False)
 
     def ask(self, question: Callable[[Simulation], Result]) -> Future[Result]:
-        """Call a function on the simulation between clocks. It must return nothing that the run changes."""
+        """Call a function on the simulation between clocks. Its result must share no data with the run."""
         return self._submit(lambda: question(self._runnable), updates_snapshot=False)
 
     def change(self, work: Callable[[Simulation], Result]) -> Future[Result]:
@@ -231,7 +231,7 @@ class SimulationThread(CommandLoop):
 
     def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
         simulation = self._runnable
-        # Steps that are requested faster than they are taken add up.
+        # If steps are requested faster than they are taken, their clocks are added together.
         goal = self._mode.goal if isinstance(self._mode, PacedRun) else math.inf
         goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
         by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
@@ -295,7 +295,10 @@ class SimulationThread(CommandLoop):
 
     @contextmanager
     def _latest_state(self) -> Iterator[RunState]:
-        """Yield the state to save, including any lessons that are stepped back. Use it within the block."""
+        """Yield the state to save, including any learning in clocks that were stepped back.
+
+        It is valid only inside the `with` block.
+        """
         if run := self._simulation:
             present, latest = run.engine.revisions.present, run.engine.revisions.latest
             if latest != present and not all(

@@ -59,7 +59,7 @@ class Trace:
     watches: tuple[WatchCurve, ...] = ()
 
     def band_names(self) -> list[list[str]]:
-        """Return the names of each raster's bands."""
+        """Return the names of the assemblies that each raster shows."""
         return [[band.name for band in raster.bands if band.name is not None] for raster in self.rasters]
 
 
@@ -74,10 +74,12 @@ class WatchValue:
 @dataclass(frozen=True)
 class Snapshot:
     status: Literal["compiling", "loading", "paused", "running", "invalid"] = "loading"
-    """It is `invalid` while the structure has errors. The run then keeps its learning and takes no clocks."""
+    """The run's status. It is `invalid` while the structure has errors; the run then keeps its learning and
+    takes no clocks.
+    """
     clock: int = 0
     earliest: int = 0
-    """The history reaches from `earliest` to `latest`, which is past `clock` after stepping back."""
+    """The first clock of the history. The last is `latest`, which exceeds `clock` after stepping back."""
     latest: int = 0
     activity: Mapping[str, NodeActivity] = field(default_factory=dict)
     """Each node's activity, by node ID."""
@@ -92,7 +94,7 @@ class Snapshot:
     watches: tuple[WatchValue, ...] = ()
     """The value of each of the project's watches."""
     states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-    """The present state of each node that has a behaviour."""
+    """The present state of each node that a `Behaviour` runs, such as a map or a Hopfield net."""
     names: tuple[str, ...] = ()
     """Every name that was presented in this run."""
     output: tuple[str, ...] = ()
@@ -103,11 +105,11 @@ class Snapshot:
     learned: frozenset[str] = frozenset()
     """The IDs of the nodes that have learned something."""
     revisions: frozenset[Revision] = frozenset()
-    """The revisions of what is learned at the present clock."""
+    """The version of each node's learning at the present clock."""
     unsaved_manual_nodes: frozenset[str] = frozenset()
     """The IDs of the nodes that were taught manually since the last save."""
     unsaved_future_nodes: frozenset[str] = frozenset()
-    """The IDs of the nodes with unsaved manual lessons in clocks that are stepped back."""
+    """The IDs of the nodes with unsaved manual teaching in later clocks, which were stepped back."""
     unsaved_learning: bool = False
     """Whether anything was learned or forgotten since the last save, by hand or by program."""
     trace: Trace = Trace()

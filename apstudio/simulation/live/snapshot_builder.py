@@ -118,7 +118,9 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
 
 
 class TraceBuilder:
-    """Builds a `Trace`. In a fast run it keeps each raster's bands for a moment, so that they can be read."""
+    """Builds a `Trace`. In a fast run it keeps each raster's choice of assemblies for a moment, so that the
+    labels stay readable.
+    """
 
     def __init__(self) -> None:
         self._curves = WatchCurveCache()

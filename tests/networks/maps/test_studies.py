@@ -14,7 +14,7 @@ import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER, Recipe, expert_groups, fitting, recoding, settling, what_if
 from apstudio.networks.maps.files import export_warning
 from apstudio.networks.maps.files.series import read_series
-from apstudio.networks.maps.filtering import MapFilter, filtered_map, legible_core, visible_part
+from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import count_experts, join_concepts, mentions
 from apstudio.networks.maps.propagation import consonance, pulse
@@ -55,10 +55,10 @@ def test_filters(study):
         map(tuple, np.argwhere(passing))
     )
     assert part.hidden_concepts == (~(passing | passing.T).any(axis=0)).sum()
-    assert 30 <= len(filtered_map(study, legible_core(study)).links) <= 60
+    assert 30 <= len(filtered_map(study, default_filter(study)).links) <= 60
     dense = random_map(0, 40)
-    assert len(visible_part(dense, legible_core(dense)).links) == 60
-    assert visible_part(FARM, legible_core(FARM)).concepts == FARM.concepts
+    assert len(visible_part(dense, default_filter(dense)).links) == 60
+    assert visible_part(FARM, default_filter(FARM)).concepts == FARM.concepts
     assert visible_part(FARM, MapFilter(around="rain")).concepts == ["Rain", "Crops"]
     assert visible_part(FARM, MapFilter(around="rain", depth=2)).concepts == ["Rain", "Crops", "Price"]
 

@@ -37,7 +37,7 @@ def test_every_option_kind_command_and_word_has_help(user):
     declared = [each for each in declared if each.title]
     assert interiors
     assert {id(each) for each in (*KINDS.values(), *SETTINGS, *WATCH_OPTIONS)} <= set(map(id, declared))
-    marked = catalogue.extracted()
+    marked = catalogue.extract_messages()
     lacking = [
         (getattr(each, "name", None) or each.id, each.help)
         for each in (*declared, *user.commands, *BUILTINS.values())

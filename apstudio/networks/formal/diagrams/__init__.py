@@ -1,1 +1,1 @@
-"""Tables and pictures of a neuron's or a net's response to every binary input word."""
+"""Tables and pictures of a neuron's or a net's response to every combination of binary inputs."""

@@ -22,10 +22,10 @@ Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 
 
 def to_csv(results: Results) -> str:
-    """Return diagrams or state cycles as CSV text, with a row for each input word.
+    """Return diagrams or state cycles as CSV text, with a row for each combination of inputs.
 
-    Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date. Diagrams
-    over different inputs get a table each, with an empty line between the tables.
+    Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date. Diagrams over
+    different inputs get a table each, with an empty line between the tables.
     """
     groups = [list(group) for _letters, group in groupby(_as_list(results), lambda each: each.letters)]
     return "\r\n".join(_table_csv(make_result_table(group)) for group in groups or [[]])

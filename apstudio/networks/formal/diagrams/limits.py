@@ -1,4 +1,4 @@
-"""Limits on enumerating input words, which are checked before any work is done."""
+"""Limits on enumerating all combinations of a net's inputs, which are checked before any work is done."""
 
 from collections.abc import Sized
 

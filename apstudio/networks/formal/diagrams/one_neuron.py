@@ -37,7 +37,7 @@ def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
 def time_diagrams(
     net: Net, neuron: str | None = None, *, time: int, previous_only: bool = False
 ) -> list[WordDiagram]:
-    """Return the neuron's Tᵢ-diagrams at t + `time`.
+    """Return the neuron's Tᵢ-diagrams: its sum at time t + `time` for each combination of inputs.
 
     There is one for each time τ at which the neurons that feed it may have fired, or only for τ = `time` − 1
     if `previous_only` is set. It raises as `threshold_diagram` does.
@@ -56,9 +56,10 @@ def time_diagrams(
 
 
 def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return, for each word, the fraction of the neuron's thresholds at which it fires.
+    """Return, for each combination of inputs, the fraction of the neuron's possible thresholds at which it
+    fires.
 
-    It raises as `threshold_diagram` does, and `ModelError` for a neuron with a smooth output.
+    It raises as `threshold_diagram` does, and `ModelError` for a neuron with a continuous output.
     """
     require_step_neurons([net.neuron(neuron)])
     title = _("Probability of {neuron}").format(neuron=net.neuron(neuron).name)
@@ -66,18 +67,23 @@ def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
 
 
 def probabilities(sums: WordDiagram) -> WordDiagram:
-    """Convert a threshold diagram or Tᵢ-diagram to probabilities, or raise `ModelError` for any other."""
+    """Convert a diagram of a neuron's sums to one of its firing probabilities, or raise `ModelError` for any
+    other diagram.
+    """
     if sums.thresholds is None:
         raise ModelError(_("Only the sums of a neuron with a step output have a probability diagram."))
     return WordDiagram(sums.title, sums.letters, tuple(map(sums.firing, range(len(sums)))), shares=True)
 
 
 def diagram_cycle(net: Net, neuron: str | None = None, *, previous_only: bool = False) -> DiagramCycle:
-    """Return when the Tᵢ-diagrams of the named neuron, or by default of all, begin to repeat."""
+    """Return the time from which the named neuron's Tᵢ-diagrams (its sums over time) repeat.
+
+    By default, all neurons count.
+    """
     neurons = [_NeuronSums(net, each) for each in (net.neurons if neuron is None else [net.neuron(neuron)])]
     steps = sum(each.steps * (len(each.input_delays) + 1) * (len(each.neuron_delays) + 1) for each in neurons)
     limits.check_steps(steps, _("Use fewer inputs or fewer different tiers."))
-    # Once every impulse from time t has arrived, all later times have the same diagrams.
+    # Once every impulse sent at time t has arrived, all later times have the same diagrams.
     return DiagramCycle(max((each.settling_time(previous_only) for each in neurons), default=1), period=1)
 
 
@@ -89,7 +95,7 @@ def require_step_neurons(neurons: Iterable[Neuron]) -> None:
 
 
 def letter_values(letters: Sequence[str], words: Sums) -> dict[str, Sums]:
-    """Map each letter to its binary digit in each of `words`, which are given as integers."""
+    """Map each named input to its bit in each of `words`, input combinations encoded as integers."""
     return {name: (words >> place) & 1 for place, name in enumerate(reversed(letters))}
 
 
@@ -102,7 +108,7 @@ def sum_bundles(bundles: Iterable[Bundle], value_at: Callable[[Tap], Any], runs:
 
 
 class _NeuronSums:
-    """Computes one neuron's weighted sums for all words of its own inputs."""
+    """Computes one neuron's weighted sum for every combination of its own inputs."""
 
     def __init__(self, net: Net, neuron: Neuron) -> None:
         taps = net.taps(neuron.name)
@@ -134,7 +140,8 @@ class _NeuronSums:
         digest = cache(lambda input_age, neuron_age: self.sums_at_ages(input_age, neuron_age).tobytes())
 
         def diagrams(time: int) -> set[bytes]:
-            # All ages that match no fibre's delay give the same sums, so they are treated as 0.
+            # The clocks since a source fired matter only if they equal some fibre's delay, so all other
+            # counts are treated as 0.
             ages = {time - tau for tau in self.firing_times(time, previous_only)}
             input_age = time if time in self.input_delays else 0
             return {digest(input_age, age if age in self.neuron_delays else 0) for age in ages}

@@ -31,7 +31,7 @@ class _States(NamedTuple):
     lines: Values
     runs: NDArray[np.intp]
     counts: NDArray[Any]
-    """How many sequences of draws lead to the state, as Python integers, which cannot overflow."""
+    """How many sequences of random thresholds lead to each state, as Python integers to avoid overflow."""
 
     def take(self, columns: NDArray[np.intp]) -> "_States":
         return _States(self.lines[:, columns], self.runs[columns], self.counts[columns])
@@ -49,10 +49,10 @@ class RedrawnRun:
         if time * math.log10(draws) > _MAX_DIGITS:
             raise _too_large()
         self.sequences: int = draws**time
-        """The number of equally likely sequences of draws."""
+        """The number of equally likely sequences of random thresholds."""
 
     def count_firing(self, lines: Values, thresholds: Values, neuron: str) -> NDArray[Any]:
-        """Return, for each run, the number of sequences of draws after which the neuron fires."""
+        """Return, for each run, the number of sequences of random thresholds after which the neuron fires."""
         runs = lines.shape[1]
         states = _States(lines, np.arange(runs), np.ones(runs, object))
         for _clock in range(self._time):

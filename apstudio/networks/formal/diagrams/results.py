@@ -15,13 +15,16 @@ _MAX_LISTED_VALUES = 64
 
 
 def all_words(letters: int) -> list[str]:
-    """Return all binary words of `letters` digits, in ascending order."""
+    """Return all strings of `letters` binary digits, in ascending order."""
     return [format(number, f"0{letters}b")[:letters] for number in range(2**letters)]
 
 
 @dataclass(frozen=True)
 class WordDiagram:
-    """A value for each binary word over `letters`, in ascending order with the first letter highest."""
+    """A value for each combination of the binary inputs that `letters` names.
+
+    The combinations, or words, are in ascending order, with the first input as the highest bit.
+    """
 
     title: str
     letters: tuple[str, ...]
@@ -38,7 +41,7 @@ class WordDiagram:
         return iter(self.values)
 
     def __getitem__(self, word: str | int) -> Fraction:
-        """Return the value for a word such as `"011"`, or for the word with that number."""
+        """Return the value for an input combination, given as digits such as `"011"` or as a number."""
         if not isinstance(word, str):
             return self.values[word]
         if len(word) != len(self.letters) or word.strip("01"):
@@ -55,11 +58,15 @@ class WordDiagram:
 
     @property
     def unreliable(self) -> list[str]:
-        """Return the words for which the neuron fires at some of its thresholds but not at all."""
+        """Return the input combinations for which the neuron fires at some of its possible thresholds, but
+        not at all of them.
+        """
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """Return the firing probability for word `number`, or 0 for a neuron without a threshold."""
+        """Return the firing probability for the input combination with this binary value, or 0 for a neuron
+        without a threshold.
+        """
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -70,7 +77,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """Says that from time t + `start` on, each neuron's set of Tᵢ-diagrams repeats with this `period`."""
+    """The result that, from time t + `start` on, each neuron's diagrams of sums repeat with this `period`."""
 
     start: int
     period: int
@@ -99,7 +106,7 @@ class StateCycle:
 
 
 class DiagramTable(NamedTuple):
-    """A table of results with a row for each word: its letters, then a cell for each of `columns`."""
+    """A table with a row for each input combination: its bits, then a cell for each of `columns`."""
 
     letters: tuple[str, ...]
     columns: tuple[str, ...]
@@ -144,7 +151,7 @@ def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> 
 
 
 def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
-    """Return a table with a row for each diagram, since diagrams over different letters share no words."""
+    """Return a table with a row for each diagram, since diagrams of different inputs cannot share rows."""
 
     def values(diagram: WordDiagram) -> str:
         listed = range(min(len(diagram), _MAX_LISTED_VALUES))
@@ -156,7 +163,10 @@ def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
 
 
 def format_cell(value: object, unreliable: bool = False) -> str:
-    """Return a cell's text, with an asterisk on an unreliable word so that it shows without colour."""
+    """Return a cell's text.
+
+    An asterisk marks inputs at which firing depends on the threshold, so that this shows without colour.
+    """
     if isinstance(value, Fraction) and value.denominator > _MAX_SHOWN_DENOMINATOR:
         value = f"≈{float(value):.4g}"
     return str(value).replace("-", "−") + (UNRELIABLE_SIGN if unreliable else "")

@@ -60,7 +60,9 @@ ELLIPSES: tuple[tuple[VennEllipse, ...], ...] = (
 
 @cache
 def regions(sets: int) -> list[VennRegion]:
-    """Return the region of each word, in ascending order with the first set as the highest digit."""
+    """Return the Venn region of each combination of inputs, in ascending order with the first input as the
+    highest bit.
+    """
     curves = ELLIPSES[sets]
     found = [VennRegion(np.empty(0, complex), 34 + 262j if curves else complex(WIDTH / 2, HEIGHT / 2), 30)]
     grid = (np.arange(0, WIDTH, 2) + 1j * np.arange(0, HEIGHT, 2)[:, None]).ravel()
@@ -80,7 +82,7 @@ def _words_at(curves: tuple[VennEllipse, ...], points: Points) -> NDArray[np.int
 
 
 def _arcs(curves: tuple[VennEllipse, ...], word: int) -> list[Points]:
-    """Return the arcs of the ellipses that bound a word's region."""
+    """Return the arcs of the ellipses that bound the Venn region of one combination of inputs."""
     arcs = []
     for place, curve in enumerate(reversed(curves)):
         points, own = curve.points(), 1 << place

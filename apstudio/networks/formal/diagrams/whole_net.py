@@ -1,4 +1,4 @@
-"""Analyse a whole net's response to each word: its resulting diagram and its state cycles."""
+"""Analyse a whole net's response to each combination of inputs: its mean output and its state cycles."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,8 @@ from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Neuron
 
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
-"""Takes the letters' values, the neurons' thresholds and a count of runs, and gives each run's output.
+"""A function that takes the inputs' values, the neurons' thresholds and a count of runs, and gives each run's
+output.
 
 If thresholds are drawn at each clock, it gives the number of sequences of draws for which the output is 1.
 """
@@ -70,7 +71,7 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
 
 
 def has_loop(net: Net, neuron: str | None = None) -> bool:
-    """Return whether the neuron is in or fed by a loop, so that its resulting diagram needs a time."""
+    """Return whether the neuron is in or fed by a feedback loop, so that its output depends on the time."""
     names = [each.name for each in _upstream_neurons(net, net.neuron(neuron).name)]
     return not nx.is_directed_acyclic_graph(net.graph.subgraph(names))
 
@@ -140,7 +141,7 @@ def _undelayed_run(net: Net, upstream: Sequence[Neuron], name: str) -> tuple[Bat
 
 
 def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tuple[BatchRun, int, int]:
-    """Return the function that runs a batch, its cost per clock, and the number of sequences of draws."""
+    """Return a function that runs a batch, its cost per clock, and the number of threshold sequences."""
     circuit = Circuit(net)
     redrawn = RedrawnRun(net, circuit, upstream, time)
 
@@ -148,7 +149,7 @@ def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tu
         lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
         for each, chosen in thresholds.items():
             threshold_rows[circuit.rows[Tap(each, 1)] - circuit.input_count] = chosen
-        # Smooth neurons that do not feed this one may overflow without affecting it.
+        # Neurons with continuous outputs that do not feed this one may overflow without affecting it.
         with np.errstate(all="ignore"):
             if redrawn.sequences > 1:
                 return redrawn.count_firing(lines, threshold_rows, name)

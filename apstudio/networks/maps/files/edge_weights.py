@@ -9,9 +9,9 @@ from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.cells.options import ambiguity_error
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.files.layouts.cells import role_of
-from apstudio.networks.maps.files.weights import Weights, are_signs, plain_number, refusal
+from apstudio.networks.maps.files.weights import WeightReader, are_signs, plain_number, refusal
 
 Attributes = dict[str, str]
 """The attributes of a node or an edge that are not blank, by name."""
@@ -23,7 +23,7 @@ _LABEL = re.compile(r"(edge[ _]?)?(labels?|name|text)", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(edge[ _]?)?((su)?id|key|selected|colou?r|alpha|url|notes|[rgbxyz])", re.IGNORECASE
 )
-# Such as “− (delayed)” or “w = -0.5”.
+# Matches the minus sign in a label such as “− (delayed)” or “w = -0.5”.
 _SIGNED_TEXT = re.compile(r"(?<![\w)] )(?<!\w)[-−–](?![->])")
 _SIGN_LETTERS = {"s": "+", "o": "-"}
 # A label often shows the weight rounded to one decimal place.
@@ -33,8 +33,8 @@ _ROUNDING = 0.0501
 class EdgeWeights:
     """Reads the weights of one file's edges. An attribute that may contradict them raises AmbiguityError."""
 
-    def __init__(self, edges: Sequence[Attributes], source: str, findings: Findings) -> None:
-        self._source, self._reader = source, Weights(findings)
+    def __init__(self, edges: Sequence[Attributes], source: str, findings: ImportContext) -> None:
+        self._source, self._reader = source, WeightReader(findings)
         self._cells: dict[str, set[str]] = defaultdict(set)
         for edge in edges:
             for name, text in edge.items():
@@ -110,7 +110,7 @@ class EdgeWeights:
         named = [name for name in self._cells if role_of(name) == "weight" and name != self._sign]
         named.sort(key=lambda name: (self._is_all_ones(name), name not in candidates))
         label = self._label if self._label != self._sign else ""
-        # Labels that are all whole numbers may just number the edges.
+        # Labels that are all whole numbers may be the edges' serial numbers and not their weights.
         if not named or (
             label and self._is_all_ones(named[0]) and not "".join(self._cells[label]).isdecimal()
         ):
@@ -136,7 +136,9 @@ class EdgeWeights:
         return self._values[name].get(_to_cell(edge[name]))
 
     def _check_unused(self, name: str, edges: Sequence[Attributes], ask_weight: bool, ask_sign: bool) -> None:
-        """Raise AmbiguityError if this attribute could hold weights or signs other than those taken."""
+        """Raise `AmbiguityError` if this unused attribute could hold weights or signs that differ from the
+        chosen ones.
+        """
         cells = self._cells[name]
         if self._is_all_ones(name) or (cells <= {"true", "false"} and not are_signs([name])):
             return
@@ -177,7 +179,10 @@ class EdgeWeights:
 
 
 def _to_cell(text: str) -> str:
-    """Return the text as a cell of weights. Causal loop diagrams write signs as (+), or as S and O."""
+    """Return an attribute's text in the form that `WeightReader` reads.
+
+    Causal loop diagrams write signs as (+), or as S and O.
+    """
     cell = text.strip().casefold()
     cell = cell[1:-1] if cell.startswith("(") and cell.endswith(")") else cell
     return _SIGN_LETTERS.get(cell, cell)

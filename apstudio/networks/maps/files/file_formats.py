@@ -1,4 +1,4 @@
-"""Detect the format of a map file from its content, and read the formats that are not cells."""
+"""Detect the format of a map file from its content, and read the formats that are not tables."""
 
 import io
 import json
@@ -16,7 +16,7 @@ from apstudio.formats.cells import grid
 from apstudio.formats.files import file_error
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, check_counts
+from apstudio.networks.maps.files.findings import ImportContext, check_counts
 from apstudio.networks.maps.files.gexf import read_gexf
 from apstudio.networks.maps.files.graphml import read_graphml
 from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
@@ -33,7 +33,7 @@ _PAJEK = r"((%|\*network)[^\r\n]*[\r\n]\s*)*\*vertices\s"
 _OTHER_TOOLS_KEYS = {"links", "edges", "connections", "relations", "relationships", "weights", "matrix"}
 _RETYPE = N_("List its links in a spreadsheet, under the headers From, To and Weight, and import that.")
 _EXPORT = N_("Open it in a graph editor such as Gephi, yEd or Cytoscape, and export it as GraphML.")
-# Each format that is not read has a name, a pattern for the start of its text and a way out.
+# Each unsupported format has a name, a pattern for the start of its text, and advice on converting it.
 _UNSUPPORTED_TEXTS = (
     ("Vensim", r"\{UTF-8\}|(?s:.*?)^\\\\\\---///|[^~]*=[^~]*^\t~[^~]*~[^~|]*\|", _RETYPE),
     ("Loopy", r'(https?://\S*loopy\S*data=)?\[\[\[\d+(,-?[\d.]+){3},("|%22)', _RETYPE),
@@ -57,7 +57,7 @@ _UNSUPPORTED_XML_ROOTS = {
 }
 
 
-def read_binary_format(data: bytes, source: str, findings: Findings) -> list[CognitiveMap] | None:
+def read_binary_format(data: bytes, source: str, findings: ImportContext) -> list[CognitiveMap] | None:
     """Read a NumPy array, or XML that declares an encoding other than Unicode. Return None for the rest."""
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         return _read_array(data, source)
@@ -70,11 +70,14 @@ def read_binary_format(data: bytes, source: str, findings: Findings) -> list[Cog
     return read_text_format(text, source, findings)
 
 
-def read_text_format(text: str, source: str, findings: Findings) -> list[CognitiveMap] | None:
-    """Read or refuse a text that has a format of its own. Return None if it has none and so is cells."""
+def read_text_format(text: str, source: str, findings: ImportContext) -> list[CognitiveMap] | None:
+    """Read a text in a known map format, or refuse an unsupported one.
+
+    Return None for other text, which is read as a table.
+    """
     text = text.lstrip()
     head = text[:_HEAD_LENGTH]
-    readers: dict[str, Callable[[str, str, Findings], list[CognitiveMap]]] = {
+    readers: dict[str, Callable[[str, str, ImportContext], list[CognitiveMap]]] = {
         _XML: _read_xml,
         _JSON: _read_json,
         _PAJEK: read_pajek,
@@ -88,7 +91,7 @@ def read_text_format(text: str, source: str, findings: Findings) -> list[Cogniti
     return None
 
 
-def _read_xml(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+def _read_xml(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
     try:
         root: Element = ElementTree.fromstring(_XML_DECLARATION.sub("", text))
     except (ParseError, DefusedXmlException, UnicodeError) as error:
@@ -108,7 +111,7 @@ def _read_xml(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
     raise file_error(source, message)
 
 
-def _read_json(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+def _read_json(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
     try:
         tree = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:

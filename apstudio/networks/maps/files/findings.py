@@ -1,4 +1,4 @@
-"""The result of an import, and the state that its readers share."""
+"""The result of importing cognitive maps, and the options and notes that the format readers share."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
-    """Cells that can be read but are not laid out as a map. They may well be a table."""
+    """Raised for a sheet that can be read but is not laid out as a cognitive map. It may well be a table."""
 
     def __init__(self, place: str, reason: str) -> None:
         super().__init__(place, reason)
@@ -31,7 +31,7 @@ class NotAMapError(FileError):
 
 
 class ImportNote(UserWarning):
-    """Something in a map's file that was left out, renamed or assumed."""
+    """Warns of something in a map's file that was left out, renamed or assumed."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class MapImport:
 
 
 @dataclass
-class Findings:
+class ImportContext:
     """The options of one import, and what its readers have found so far."""
 
     scale: Mapping[str, float]
@@ -62,26 +62,26 @@ class Findings:
     sheet: str = ""
 
     def record(self, **options: object) -> None:
-        """Record the options in use. Those of the first map stand for the file."""
+        """Record the reading options used. If a file holds several maps, those of the first are kept."""
         self.used = options | self.used
 
     def note(self, message: str, names: Iterable[str] | None = None) -> None:
-        """Add a note. If `names` are given, they fill its field `{names}`, and none means no note."""
+        """Add a note for the user. Any `names` fill its `{names}` field, and an empty list adds no note."""
         if names is not None:
-            if not (text := listed(names)):
+            if not (text := format_names(names)):
                 return
             message = message.format(names=text)
         self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
 
     def distinct(self, names: Sequence[str]) -> list[str]:
-        """Number the concepts that share a name or have none, and note it."""
+        """Return the concept names with repeated and empty ones numbered, and add a note that lists those."""
         given = distinct_names(names)
         renamed = (new for old, new in zip(names, given, strict=True) if normalize_name(old) != new)
         self.note(_("Concepts with no name of their own were given one: {names}."), renamed)
         return given
 
 
-def listed(names: Iterable[str]) -> str:
+def format_names(names: Iterable[str]) -> str:
     distinct = dict.fromkeys(names)
     text = ", ".join(_("“{name}”").format(name=name[:60]) for name in islice(distinct, _MAX_LISTED))
     if len(distinct) > _MAX_LISTED:
@@ -96,8 +96,8 @@ def check_counts(place: str, concepts: int = 0, maps: int = 0) -> None:
         raise file_error(place, _("A file can hold at most {most:,} maps.").format(most=MAX_MAPS))
 
 
-class GivenLink(NamedTuple):
-    """One link, as one row gives it. Without an effect it only names a concept."""
+class FileLink(NamedTuple):
+    """One link, as one row of a file gives it. If `effect` is empty, the row only declares `cause`."""
 
     place: str
     cause: str
@@ -107,11 +107,11 @@ class GivenLink(NamedTuple):
 
 
 def map_of_links(
-    given: Iterable[GivenLink], source: str, findings: Findings, concepts: Sequence[str] = ()
+    given: Iterable[FileLink], source: str, findings: ImportContext, concepts: Sequence[str] = ()
 ) -> CognitiveMap:
     by_key = {name_key(name): name for name in concepts}
     by_spelling = {"": ""}
-    links: dict[tuple[str, str], GivenLink] = {}
+    links: dict[tuple[str, str], FileLink] = {}
     repeated = []
     for link in given:
         for end in (link.cause, link.effect):

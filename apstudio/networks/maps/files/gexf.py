@@ -11,14 +11,14 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.edge_weights import Attributes
-from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 
 _NAMESPACE = "http://www.gexf.net/1.2draft"
 _TIME_ATTRIBUTES = ("mode", "start", "end")
 
 
-def read_gexf(root: Element, source: str, findings: Findings) -> list[CognitiveMap]:
+def read_gexf(root: Element, source: str, findings: ImportContext) -> list[CognitiveMap]:
     """Return the map in a GEXF document. The elements' tags must have no namespaces."""
     _check_static(root, source)
     undirected = _normalize(root)

@@ -17,18 +17,19 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.edge_weights import ARROWHEAD, Attributes
-from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 from apstudio.networks.maps.files.weights import are_signs, plain_number
 from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
-# Scenarios, the recipe and the experts, for which GraphML has no place, go as JSON under this key.
+# Scenarios, inference settings and experts have no place in GraphML, so they are stored as JSON under this
+# key.
 _EXTRAS = "apstudio"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _YED_LABELS = ("NodeLabel", "EdgeLabel", "Label", "Label.Text")
 
 
-def read_graphml(root: Element, source: str, findings: Findings) -> list[CognitiveMap]:
+def read_graphml(root: Element, source: str, findings: ImportContext) -> list[CognitiveMap]:
     """Return a map for each top-level graph. The elements' tags must have no namespaces."""
     if root.find(".//hyperedge") is not None:
         raise file_error(source, _("The graph has hyperedges. Replace each with links between two concepts."))
@@ -125,7 +126,8 @@ def _read_edge(edge: Element, keys: _Keys, directed: bool, source: str) -> FileE
         raise file_error(source, _("An edge lacks its source or its target. Export the graph again."))
     if "directed" in edge.attrib:
         directed = edge.attrib["directed"].casefold() in ("true", "1")
-    # yEd keeps the direction in which an edge was dragged, but its reader goes by the arrowheads.
+    # yEd stores an edge in the direction in which it was dragged, but people read the arrowheads, so those
+    # decide.
     if (arrows := edge.find("data//Arrows")) is not None:
         at_tail, at_head = (arrows.get(end, "none") for end in ("source", "target"))
         directed = (at_tail == "none") != (at_head == "none")
@@ -143,7 +145,7 @@ def _read_yed_graphics(data: Element, tag: str) -> Attributes:
     texts = [each.get("Text") or each.text or "" for each in drawing.iter() if each.tag in _YED_LABELS]
     labels = [text.strip() for text in texts if text.strip()]
     if tag == "edge":
-        # Of several labels, one that is a number goes first and a sign goes last.
+        # Of an edge's several labels, one with a number is put first and a bare sign last.
         labels.sort(key=lambda text: (are_signs([text]), not re.search(r"\d", text)))
     values = {"label" if number == 1 else f"label {number}": text for number, text in enumerate(labels, 1)}
     if (box := drawing.find(".//Geometry")) is not None:

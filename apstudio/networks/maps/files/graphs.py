@@ -7,7 +7,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.edge_weights import Attributes, EdgeWeights
-from apstudio.networks.maps.files.findings import Findings, GivenLink, check_counts, map_of_links
+from apstudio.networks.maps.files.findings import FileLink, ImportContext, check_counts, map_of_links
 from apstudio.networks.maps.files.layouts.cells import role_of
 from apstudio.networks.maps.files.weights import positions_in
 
@@ -31,7 +31,7 @@ class FileGraph:
     """For each node inside a group, the node that stands for that group."""
 
 
-def maps_from_graphs(graphs: list[FileGraph], source: str, findings: Findings) -> list[CognitiveMap]:
+def maps_from_graphs(graphs: list[FileGraph], source: str, findings: ImportContext) -> list[CognitiveMap]:
     """Return a map for each graph that has nodes."""
     graphs = [graph for graph in graphs if graph.nodes or graph.edges]
     if not graphs:
@@ -40,7 +40,8 @@ def maps_from_graphs(graphs: list[FileGraph], source: str, findings: Findings) -
     weights = EdgeWeights([edge.attributes for graph in graphs for edge in graph.edges], source, findings)
     unused: dict[str, None] = {}
     maps = [_map_from_graph(graph, weights, unused, source, findings) for graph in graphs]
-    # A default for all elements puts the edges' attributes on the nodes too.
+    # A GraphML default for all elements puts the edges' attributes on the nodes too, so those are not
+    # reported.
     findings.note(
         _("Attributes were left out: {names}."), (name for name in unused if name not in weights.used)
     )
@@ -48,7 +49,7 @@ def maps_from_graphs(graphs: list[FileGraph], source: str, findings: Findings) -
 
 
 def _map_from_graph(
-    graph: FileGraph, weights: EdgeWeights, unused: dict[str, None], source: str, findings: Findings
+    graph: FileGraph, weights: EdgeWeights, unused: dict[str, None], source: str, findings: ImportContext
 ) -> CognitiveMap:
     linked = dict.fromkeys(end for edge in graph.edges for end in (edge.source, edge.target))
     groups = set(graph.parents.values()) - linked.keys()
@@ -64,7 +65,7 @@ def _map_from_graph(
     for edge in graph.edges:
         cause, effect = names[edge.source], names[edge.target]
         note = _by_role(edge.attributes, ("notes",), unused).get("notes", "")
-        links.append(GivenLink("", cause, effect, weights.read(edge.attributes, cause, effect), note))
+        links.append(FileLink("", cause, effect, weights.read(edge.attributes, cause, effect), note))
     _note_assumptions(list(zip(graph.edges, links, strict=True)), weights, findings)
     links += [
         link._replace(cause=link.effect, effect=link.cause)
@@ -83,7 +84,7 @@ def _map_from_graph(
 
 
 def _note_assumptions(
-    links: list[tuple[FileEdge, GivenLink]], weights: EdgeWeights, findings: Findings
+    links: list[tuple[FileEdge, FileLink]], weights: EdgeWeights, findings: ImportContext
 ) -> None:
     unweighted = (
         f"{link.cause} → {link.effect}" for edge, link in links if weights.is_blank(edge.attributes)
@@ -97,7 +98,10 @@ def _note_assumptions(
 
 
 def _by_role(attributes: Attributes, roles: Iterable[str], unused: dict[str, None]) -> Attributes:
-    """Return the attributes that have these roles, by role, and add the names of the rest to `unused`."""
+    """Return the attributes whose names mean one of `roles`, such as "notes", keyed by role.
+
+    Add the other names to `unused`.
+    """
     known: Attributes = {}
     for name in sorted(attributes, key=lambda name: name.casefold() != "label"):
         role = role_of(name)

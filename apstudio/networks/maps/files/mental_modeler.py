@@ -7,8 +7,8 @@ from apstudio.errors import ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, GivenLink, check_counts, map_of_links
-from apstudio.networks.maps.files.weights import SCALE, Weights, plain_number, positions_in, refusal
+from apstudio.networks.maps.files.findings import FileLink, ImportContext, check_counts, map_of_links
+from apstudio.networks.maps.files.weights import SCALE, WeightReader, plain_number, positions_in, refusal
 from apstudio.networks.maps.names import distinct_names
 from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe
 
@@ -47,7 +47,7 @@ def tree_of(element: Element, depth: int = 0) -> Any:
     return {child.tag: tree_of(child, depth + 1) for child in element} or element.text or ""
 
 
-def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
+def map_in_tree(tree: Any, source: str, findings: ImportContext) -> CognitiveMap:
     if not isinstance(tree, dict) or not (concepts := _records(tree, "concepts")):
         raise file_error(source, _("It has no concepts. Choose a map that Mental Modeler saved."))
     check_counts(source, concepts=len(concepts))
@@ -66,9 +66,9 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
         for title, scenario in zip(titles, scenarios, strict=True)
         for clamp in _records(scenario, "concepts")
     ]
-    weights = Weights(findings, _SCALE).of({_influence(each) for _owner, each in links + clamps})
+    weights = WeightReader(findings, _SCALE).of({_influence(each) for _owner, each in links + clamps})
 
-    def resolved(entries: list[tuple[str, Record]]) -> list[GivenLink]:
+    def resolved(entries: list[tuple[str, Record]]) -> list[FileLink]:
         given, lost = [], []
         for owner, entry in entries:
             target = by_id.get(_text(entry, "id"))
@@ -76,7 +76,7 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
             if (weight := weights.get(_influence(entry))) is None:
                 raise refusal(source, owner, shown, _influence(entry))
             if target:
-                given.append(GivenLink("", owner, target, weight, _text(entry, "notes")))
+                given.append(FileLink("", owner, target, weight, _text(entry, "notes")))
             elif weight:
                 lost.append(f"{owner} → {shown}")
         findings.note(_("Left out, since they lead to no concept of the map: {names}."), lost)
@@ -110,8 +110,8 @@ def map_in_tree(tree: Any, source: str, findings: Findings) -> CognitiveMap:
     )
 
 
-def _scenario_recipe(scenario: Record, links: list[GivenLink]) -> Recipe:
-    """Return Mental Modeler's recipe, changed by the scenario's `settings`."""
+def _scenario_recipe(scenario: Record, links: list[FileLink]) -> Recipe:
+    """Return Mental Modeler's inference settings, changed by the scenario's `settings`."""
     settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
     noise = plain_number(_text(settings, "noiseThreshold")) or 0
     if any(0 < abs(link.weight) <= noise for link in links):

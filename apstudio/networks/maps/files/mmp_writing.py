@@ -67,7 +67,7 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
 
 
 def dropped_by_mmp(cognitive_map: CognitiveMap) -> dict[str, object]:
-    """Return the parts for which Mental Modeler has no place, each with whether the map has it."""
+    """Return each part of a map that an `.mmp` file cannot hold, with whether this map has it."""
     levels = [level for clamps in cognitive_map.scenarios.values() for level in clamps.values()]
     recipes = {cognitive_map.recipe, *cognitive_map.scenario_recipes.values()}
     return {
@@ -83,7 +83,7 @@ def scaling_note(cognitive_map: CognitiveMap) -> str:
 
 
 def _positions(cognitive_map: CognitiveMap) -> list[Point]:
-    """Return a position for every concept. Mental Modeler arranges nothing, and has no negative ones."""
+    """Return a position for every concept, since Mental Modeler does no layout. None may be negative."""
     names = cognitive_map.concepts
     if len(cognitive_map.positions) == len(names):
         points = np.array([cognitive_map.positions[name] for name in names])

@@ -15,7 +15,7 @@ from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, check_counts
+from apstudio.networks.maps.files.findings import ImportContext, check_counts
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 from apstudio.networks.maps.files.weights import plain_number
 
@@ -28,7 +28,7 @@ _LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _CANVAS_SIZE = 1000
 
 
-def read_pajek(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+def read_pajek(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
     """Return a map for each network in the file."""
     graphs: list[FileGraph] = []
     name, previous, skipped = "", "", []

@@ -16,7 +16,7 @@ from apstudio.formats.files import AnyPath, file_error, read_bytes
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.file_formats import read_binary_format, read_text_format
-from apstudio.networks.maps.files.findings import LAYOUTS, Findings, ImportNote, MapImport, NotAMapError
+from apstudio.networks.maps.files.findings import LAYOUTS, ImportContext, ImportNote, MapImport, NotAMapError
 from apstudio.networks.maps.files.layouts.sheets import maps_in_sheets
 from apstudio.networks.maps.files.weights import checked_scale
 from apstudio.networks.maps.names import distinct_names
@@ -47,18 +47,18 @@ def import_maps(
     path: AnyPath, *, transpose: bool = False, scale: Scale | None = None, **options: Any
 ) -> MapImport:
     """Read maps as `read_maps` does, and return the notes, the terms and the options used beside them."""
-    findings = Findings(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
+    findings = ImportContext(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
     return import_source(Path(path), findings, transpose)
 
 
 def import_pasted(
     text: str, *, transpose: bool = False, scale: Scale | None = None, **options: Any
 ) -> MapImport:
-    findings = Findings(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
+    findings = ImportContext(checked_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
     return import_source(text, findings, transpose)
 
 
-def import_source(content: Path | str, findings: Findings, transpose: bool = False) -> MapImport:
+def import_source(content: Path | str, findings: ImportContext, transpose: bool = False) -> MapImport:
     """Read a file or pasted text. If that fails, `findings` still holds the guesses that were made."""
     source, name = (
         (str(content), content.stem) if isinstance(content, Path) else (_("Pasted cells"), _("Pasted map"))
@@ -83,7 +83,7 @@ def import_source(content: Path | str, findings: Findings, transpose: bool = Fal
     )
 
 
-def _maps_in(data: bytes, source: str, findings: Findings) -> list[CognitiveMap]:
+def _maps_in(data: bytes, source: str, findings: ImportContext) -> list[CognitiveMap]:
     if maps := read_binary_format(data, source, findings):
         return maps
     if is_workbook(data):
@@ -92,13 +92,13 @@ def _maps_in(data: bytes, source: str, findings: Findings) -> list[CognitiveMap]
     return _maps_in_text(grid.decode_text(data, source, encoding), source, findings)
 
 
-def _maps_in_text(text: str, source: str, findings: Findings) -> list[CognitiveMap]:
+def _maps_in_text(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
     if maps := read_text_format(text, source, findings):
         return maps
     if text.lstrip().startswith(("[", "(", "{")):
         text = _NEXT_BRACKET.sub("\n", text)
     elif comments := _LEADING_COMMENTS.match(text):
-        # Their words would pass for cells where spaces divide the columns. The rows keep their numbers.
+        # Leading comments are blanked, or their words would be read as cells where spaces divide the columns.
         findings.note(_("Comments were left out: {names}."), comments[0].splitlines())
         text = "\n" * comments[0].count("\n") + text[comments.end() :]
     sheet = grid.parse_sheet(text, source, findings.options, wide=True)

@@ -69,7 +69,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     labels = list(columns[run]) if run else [""] * len(values)
     for down in range(1, len(labels)):
         labels[down] = labels[down] or labels[down - 1]
-    moments = _moments(columns[time]) if time else []
+    moments = _time_sort_keys(columns[time]) if time else []
     order = sorted(range(len(values)), key=labels.__getitem__)
     runs = [list(rows) for _label, rows in groupby(order, labels.__getitem__)]
     for rows in runs if moments else ():
@@ -80,8 +80,8 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     return Series(names, [values[rows] for rows in sorted(runs, key=min)])
 
 
-def _moments(cells: list[str]) -> list[float]:
-    """Return numbers that order the times, or none unless they are all numbers or all ISO dates."""
+def _time_sort_keys(cells: list[str]) -> list[float]:
+    """Return a sort key for each cell of a time column, or none unless all are numbers or all ISO dates."""
     if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
         return [float(cell.replace("-", "")) for cell in cells]
     numbers = [number for cell in cells if (number := plain_number(normalize_number(cell))) is not None]

@@ -1,4 +1,4 @@
-"""A cell as the weight of a link: a number, a sign or a linguistic term."""
+"""Reading a cell as the weight of a link: a number, a sign or a linguistic term such as High."""
 
 import math
 import re
@@ -9,7 +9,7 @@ import numpy as np
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import Findings
+from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.links import MAX_MAGNITUDE, Floats
 
 SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
@@ -53,7 +53,7 @@ _MISSING = {"na", "n/a", "<na>"}
 _NO_LINK = {*_MISSING, "none", "zero", "z", "no causality", "нет связи", "не влияет"}
 _UNSURE = {"unsure", "unknown", "don't know", "?", "не знаю"}
 _LONGEST = 60
-# Enough to tell numbers from names, however long the column.
+# This many cells are enough to tell a column of numbers from one of names, however long it is.
 _SAMPLE = 200
 
 
@@ -66,10 +66,10 @@ def checked_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
     return checked
 
 
-class Weights:
-    """Reads the cells of one sheet. What a cell means can depend on the others."""
+class WeightReader:
+    """Reads the cells of one sheet as link weights. The meaning of a cell can depend on the other cells."""
 
-    def __init__(self, findings: Findings, usual: Mapping[str, float] = SCALE) -> None:
+    def __init__(self, findings: ImportContext, usual: Mapping[str, float] = SCALE) -> None:
         self._findings = findings
         self._scale = {**usual, **findings.scale}
 
@@ -122,7 +122,7 @@ class Weights:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """Return the weight, and the term that gave it, if any."""
+        """Return a cell's weight, and the linguistic term, such as High, that gave it, if any."""
         text = _folded(cell)
         if not text or len(text) > _LONGEST:
             return None if text else 0.0, ""

@@ -1,4 +1,4 @@
-"""A map as CSV, xlsx, GraphML or Mental Modeler's file."""
+"""Writing a map as CSV, xlsx, GraphML or a Mental Modeler file."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -12,14 +12,14 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.graphml import write_graphml
 from apstudio.networks.maps.files.mmp_writing import dropped_by_mmp, scaling_note, write_mmp
 
-# Above this a matrix would pass the limits on what can be read.
+# With more concepts than this, a matrix would exceed the reader's limits, so a list of links is written.
 _WIDEST_MATRIX = 1_500
 _CONCEPT_SHEET = "Concepts"
 _LONGEST_CELL = 32_767
 
 
 class ExportWarning(UserWarning):
-    """The format of a file has no place for some part of a map."""
+    """Warns that a file format cannot hold some part of the map that is written."""
 
 
 def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
@@ -82,7 +82,7 @@ def _rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
         yield from ((name,) for name in cognitive_map.concepts)
         yield from cognitive_map.named_links()
         return
-    # Text in the corner shows that the first row is labels, even if they are numbers.
+    # Text in the top-left cell tells a reader that the first row holds labels, even if they are numbers.
     yield "Cause \\ effect", *cognitive_map.concepts
     for name, weights in zip(cognitive_map.concepts, cognitive_map.weights, strict=True):
         yield name, *(int(weight) if weight.is_integer() else weight for weight in weights.tolist())

@@ -16,9 +16,9 @@ from apstudio.i18n import _, language
 from apstudio.model.options import Choice
 from apstudio.networks.maps import expert_groups, result_tables, structure, what_if
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.filtering import MapFilter, filtered_map, legible_core, visible_part
+from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
 from apstudio.networks.maps.formatting import format_cell, format_number
-from apstudio.networks.maps.links import Progress, Wanted
+from apstudio.networks.maps.links import Progress, ShouldContinue
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.recipe import METHOD, Recipe
 from apstudio.networks.maps.report.figures import ChartBar, bar_chart_svg, group_fills, map_svg
@@ -57,7 +57,7 @@ def report_html(
     targets: Sequence[str] | None = None,
     shown: MapFilter | None = None,
     spread: float = 0.2,
-    wanted: Wanted = lambda: True,
+    wanted: ShouldContinue = lambda: True,
     progress: Progress = lambda done: None,
 ) -> str:
     """Return a page with the map, its metrics, scenarios with intervals, levers, groups and the method.
@@ -77,7 +77,7 @@ def report_html(
     scenarios = [name for name, clamps in cognitive_map.scenarios.items() if clamps]
     no_scenarios = _tag("p", _("The map has no scenarios with clamps."))
     sections = [
-        _map_section(cognitive_map, shown or legible_core(cognitive_map)),
+        _map_section(cognitive_map, shown or default_filter(cognitive_map)),
         _metrics_section(cognitive_map),
         iter([_tag("h2", _("Scenarios")), "" if scenarios else no_scenarios]),
         *(_scenario_section(cognitive_map, name, spread, wanted) for name in scenarios),
@@ -139,7 +139,9 @@ def _metrics_section(cognitive_map: CognitiveMap) -> Iterator[str]:
     yield _table(result_tables.loops_table(structure.feedback_loops(cognitive_map)), open_rows=5)
 
 
-def _scenario_section(cognitive_map: CognitiveMap, name: str, spread: float, wanted: Wanted) -> Iterator[str]:
+def _scenario_section(
+    cognitive_map: CognitiveMap, name: str, spread: float, wanted: ShouldContinue
+) -> Iterator[str]:
     found = what_if.uncertainty(cognitive_map, name, spread, _DRAWS, wanted)
     clamps = (f"{concept} = {format_number(level)}" for concept, level in cognitive_map.clamps(name).items())
     yield _tag("h3", name)
@@ -157,7 +159,7 @@ def _scenario_section(cognitive_map: CognitiveMap, name: str, spread: float, wan
     yield _table(result_tables.intervals_table(cognitive_map, found), open_rows=len(bars))
 
 
-def _levers_section(cognitive_map: CognitiveMap, target: str, wanted: Wanted) -> Iterator[str]:
+def _levers_section(cognitive_map: CognitiveMap, target: str, wanted: ShouldContinue) -> Iterator[str]:
     found = what_if.influences(cognitive_map, target, wanted=wanted)
     yield _tag("h3", target)
     if bars := [ChartBar(each.concept, each.effect) for each in found[:_BARS] if each.effect]:

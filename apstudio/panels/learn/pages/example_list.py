@@ -1,4 +1,4 @@
-"""A list of examples beside the reasons for the chosen one's answer."""
+"""A list of examples, beside an explanation of the prediction for the selected one."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The Predict tab, which answers a new table or new pictures and exports the answers."""
+"""The Predict tab, which classifies a new table or new pictures and exports the predictions."""
 
 from dataclasses import dataclass
 from functools import partial

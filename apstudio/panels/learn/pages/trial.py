@@ -202,7 +202,8 @@ class TrialPage(QWidget):
             hint = str(error)
         if model is None or inputs is None:
             message = hint if model else self._live.problem
-            # This goes through the same queue, so that no earlier answer can arrive after it.
+            # The message goes through the same task queue as predictions, so that no earlier prediction can
+            # overwrite it.
             self._tasks.compute(self, lambda: message, self._evidence.show_message)
             return
         picture = (self._pad.pixels, self._pad.value_range) if model.picture_shape else None

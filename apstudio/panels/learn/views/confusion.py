@@ -72,7 +72,7 @@ def describe_cell(true: str, predicted: str, count: int) -> str:
 
 class ConfusionView(QTableView):
     cell_chosen = Signal(int, int)
-    """The user has chosen the cell of this true class and this answer."""
+    """Emitted with the true class and the predicted class of the cell that the user chose."""
 
     def __init__(self) -> None:
         super().__init__()

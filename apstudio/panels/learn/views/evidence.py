@@ -1,4 +1,4 @@
-"""The view that gives an answer with its lead, and says which cells or pixels decided it."""
+"""The view that shows a prediction, how far it led the runner-up, and which cells or pixels decided it."""
 
 from typing import TYPE_CHECKING
 

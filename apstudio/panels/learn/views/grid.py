@@ -25,7 +25,10 @@ def format_share(share: float) -> str:
 
 
 class GridColumn(NamedTuple):
-    """A column of a `GridView`. Its functions take one of the numbers that were given as rows."""
+    """A column of a `GridView`.
+
+    `value` and `picture` take the number that identifies a row, such as an example's index.
+    """
 
     header: str
     value: Callable[[int], Any]
@@ -65,10 +68,10 @@ class GridModel(QAbstractTableModel):
 
 
 class GridView(QTableView):
-    """Sorts by a click on a header, and copies itself to the clipboard."""
+    """A read-only table view that sorts by a click on a header, and can be copied to the clipboard."""
 
     row_chosen = Signal(int)
-    """The user has clicked this row, or moved to it with the keys."""
+    """Emitted with the row that the user clicked, or moved to with the keys."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

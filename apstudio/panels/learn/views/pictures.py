@@ -70,7 +70,7 @@ class PictureView(QWidget):
 
 
 class DrawingPad(PictureView):
-    """The left button draws with a soft brush, and the right button erases."""
+    """A pad for drawing a picture: the left button paints with a soft brush, and the right one erases."""
 
     drawn = Signal()
 
@@ -111,7 +111,8 @@ class DrawingPad(PictureView):
         distance = np.hypot(x - along * line.dx(), y - along * line.dy())
         coverage = (self.brush_width / 2 + 0.5 - distance).clip(0, 1)
         coverage = coverage.reshape(coverage.shape + (1,) * (self.pixels.ndim - 2))
-        # Taking the extreme, not blending, keeps a slow stroke as thin as a quick one.
+        # Each pixel keeps its strongest coverage instead of adding up, so a slow stroke is as thin as a quick
+        # one.
         lowest, highest = self.value_range
         if value == highest:
             self.set_pixels(np.maximum(self.pixels, lowest + coverage * (highest - lowest)))

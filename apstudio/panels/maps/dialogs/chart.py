@@ -12,7 +12,7 @@ from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items
 from apstudio.i18n import N_, _
-from apstudio.networks.maps.links import Wanted
+from apstudio.networks.maps.links import ShouldContinue
 from apstudio.panels.maps.bar_chart import BarChart, ChartData
 from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
@@ -47,14 +47,14 @@ class _PagePreview(QWidget):
 
 
 class ChartDialog(PreviewDialog):
-    """`add_errors` returns the chart with error bars. It is slow, so it runs in the background."""
+    """Previews and exports a bar chart. `add_errors` returns its data with error bars, in the background."""
 
     def __init__(
         self,
         controller: MapController,
         window: QWidget,
         data: ChartData,
-        add_errors: Callable[[Wanted], ChartData] | None = None,
+        add_errors: Callable[[ShouldContinue], ChartData] | None = None,
     ) -> None:
         super().__init__(controller.tasks, window, _("Export a chart"), "chart_dialog")
         self.resize(960, 560)
@@ -131,7 +131,9 @@ class ChartDialog(PreviewDialog):
 
 
 def describe_marks(data: ChartData, shown: list[int]) -> str:
-    """Return the key to the marks that the chart uses. The data's note describes its error bars."""
+    """Return a legend text for the special marks in the chart, apart from the error bars, which the data's
+    note describes.
+    """
     swings = (each.swings for each in data.series if each.swings)
     key = {
         data.note: any(each.errors for each in data.series),

@@ -19,7 +19,7 @@ from apstudio.panels.maps.page import create_hint_label, create_wide_combo
 
 
 class FitDialog(PreviewDialog):
-    """`drawn` is the map whose links may be chosen as the only ones to fit."""
+    """Fits a map's weights to observed series. The user may limit the fit to the links of `drawn`."""
 
     def __init__(self, tasks: BackgroundTasks, window: QWidget, path: Path, drawn: CognitiveMap) -> None:
         super().__init__(tasks, window, _("Fit weights: {source}").format(source=path.name), "fit_dialog")

@@ -30,7 +30,10 @@ _MAX_NAMED_LOOPS = 6
 
 
 class NamesDialog(PreviewDialog):
-    """Collects joins, and makes them in one edit. The concepts in `joined` start as one."""
+    """Lets the user merge concepts that mean the same, and applies all merges in one edit.
+
+    Those in `joined` start merged.
+    """
 
     def __init__(self, controller: MapController, window: QWidget, joined: Sequence[str] = ()) -> None:
         super().__init__(controller.tasks, window, _("Reconcile names"), "names_dialog")
@@ -152,7 +155,7 @@ class NamesDialog(PreviewDialog):
         self._rename(members, self._new_name(members[0]) if members else "")
 
     def _rename(self, concepts: Sequence[str], name: str) -> None:
-        """Give the concepts a new name, or with "" their own."""
+        """Give the concepts a new name, or restore their original names if `name` is empty."""
         if name in self._map and (known := self._map.canonical_name(name)) not in concepts:
             name = self._new_name(known)
         moved = {old: name for old, new in self._joins.items() if name and new in concepts}

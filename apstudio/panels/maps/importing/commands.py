@@ -28,7 +28,7 @@ from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.importing.dialog import Batch, MapDialog, read_batch
+from apstudio.panels.maps.importing.dialog import ImportBatch, MapDialog, read_batch
 
 IMPORT = Command(
     "maps.import",
@@ -94,7 +94,7 @@ class MapFileCommands(QObject):
         self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
 
     def _preview(
-        self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None, batch: Batch
+        self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None, batch: ImportBatch
     ) -> None:
         self._notifier.status.emit("")
         if on_tables and batch.only_tables:
@@ -145,7 +145,7 @@ class MapFileCommands(QObject):
 
     def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
         """Ask for the file to export to, and for confirmation if its format would lose data."""
-        # Settings that an import would choose again are not lost.
+        # Inference settings that an import would choose again do not count as lost data.
         if suitable_recipe(plain := cognitive_map.replace(recipe=EXTRAPOLATION)) == cognitive_map.recipe:
             cognitive_map = plain
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore

@@ -29,7 +29,7 @@ from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, AmbiguityError, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, NotAMapError
+from apstudio.networks.maps.files.findings import ImportContext, NotAMapError
 from apstudio.networks.maps.files.reading import import_source
 from apstudio.networks.maps.formatting import describe_link, describe_size
 from apstudio.networks.maps.links import pair_keys
@@ -41,18 +41,18 @@ from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
 
 
 @dataclass
-class Batch:
+class ImportBatch:
     scale: Mapping[str, float]
     options: ReadOptions
-    findings: Findings
-    """The guesses that the preview shows: those of the first doubtful source, or else of the first source."""
+    findings: ImportContext
+    """The guessed reading options of the first ambiguous file, or else of the first file."""
     doubt: AmbiguityError | None = None
     maps: list[CognitiveMap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     terms: dict[str, float] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     tables: list[ImportSource] = field(default_factory=list)
-    """The sources that hold cells but no map. Each is among the errors too."""
+    """The files that hold a table but no cognitive map. Each is listed among the errors too."""
 
     @property
     def only_tables(self) -> bool:
@@ -61,10 +61,10 @@ class Batch:
 
 def read_batch(
     sources: Sequence[ImportSource], scale: Mapping[str, float], options: ReadOptions = GUESS
-) -> Batch:
-    """Read each source. One that fails does not keep the others out."""
-    all_findings = [Findings(scale, options) for _source in sources]
-    batch = Batch(scale, options, all_findings[0])
+) -> ImportBatch:
+    """Read the maps in each file or pasted text. An error in one does not stop the others from being read."""
+    all_findings = [ImportContext(scale, options) for _source in sources]
+    batch = ImportBatch(scale, options, all_findings[0])
     for source, findings in zip(sources, all_findings, strict=True):
         try:
             found = import_source(source.path or source.text, findings)
@@ -92,8 +92,8 @@ _MAX_ERRORS = 4
 _MAX_COLUMNS = 200
 
 
-class ScaleRow(QWidget):
-    """A strength for each linguistic term that the files use."""
+class TermWeightsRow(QWidget):
+    """A row of controls that sets the weight of each linguistic term, such as High, that the files use."""
 
     changed = Signal()
 
@@ -130,7 +130,7 @@ class MapDialog(PreviewDialog):
         navigator: Navigator,
         window: QWidget,
         sources: Sequence[ImportSource],
-        batch: Batch,
+        batch: ImportBatch,
     ) -> None:
         several = ngettext("{count} file", "{count} files", len(sources)).format(count=len(sources))
         title = _("Import maps: {source}").format(source=sources[0].title if len(sources) == 1 else several)
@@ -150,7 +150,7 @@ class MapDialog(PreviewDialog):
         self._transpose = named(
             QCheckBox(_("&Transpose")), "transpose", _("Turn every link round, if the sentence is backwards.")
         )
-        self._scale = named(ScaleRow(), "scale")
+        self._scale = named(TermWeightsRow(), "scale")
         self._notes_title = plain_label(_("Left out or assumed:"))
         self._notes = named(QPlainTextEdit(readOnly=True), "notes")
         self._merge = named(QCheckBox(_("&Merge into one map by:")), "merge")
@@ -201,7 +201,7 @@ class MapDialog(PreviewDialog):
         as_table.setVisible(all(source.may_be_table for source in self._sources))
         self.resize(*((900, 640) if self._batch.maps or self._batch.findings.choices else (560, 120)))
 
-    def _show_batch(self, batch: Batch) -> None:
+    def _show_batch(self, batch: ImportBatch) -> None:
         """Show the guesses, the names of the maps and the notes of a new reading."""
         self._batch, count = batch, len(batch.maps)
         self._options.show_options(_used_options(batch), _option_choices(batch), batch.doubt)
@@ -238,7 +238,7 @@ class MapDialog(PreviewDialog):
         method = self._method.currentData() if self._merge.isChecked() else None
         self._method.setEnabled(bool(method))
 
-        def arranged() -> tuple[Batch, list[CognitiveMap], list[CognitiveMap]]:
+        def arranged() -> tuple[ImportBatch, list[CognitiveMap], list[CognitiveMap]]:
             batch = (
                 last
                 if (last.scale, last.options) == (scale, options)
@@ -252,7 +252,7 @@ class MapDialog(PreviewDialog):
 
         self.compute(arranged, lambda outcome: self._show_maps(*outcome))
 
-    def _show_maps(self, batch: Batch, turned: list[CognitiveMap], chosen: list[CognitiveMap]) -> None:
+    def _show_maps(self, batch: ImportBatch, turned: list[CognitiveMap], chosen: list[CognitiveMap]) -> None:
         if batch is not self._batch:
             self._show_batch(batch)
         self._shown_maps, self.maps = turned, chosen
@@ -285,14 +285,17 @@ class MapDialog(PreviewDialog):
         self._navigator.table_import_requested.emit(self._sources, "")
 
 
-def _used_options(batch: Batch) -> ReadOptions:
-    """Return the reader's guesses. Cells that gave no map still get the controls that could help."""
+def _used_options(batch: ImportBatch) -> ReadOptions:
+    """Return the reading options to show.
+
+    If a sheet gave no map, defaults are added so that their controls still appear.
+    """
     findings = batch.findings
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in findings.choices else findings.options, **findings.used)
 
 
-def _option_choices(batch: Batch) -> dict[str, Choices]:
+def _option_choices(batch: ImportBatch) -> dict[str, Choices]:
     found = batch.findings.choices
     choices: dict[str, list[tuple[str, object]]] = {
         option: [
@@ -330,7 +333,7 @@ def _sample_sentence(cognitive_map: CognitiveMap) -> str:
     back = links.weights_at(pair_keys(links.effects, links.causes))
     lead = np.where(links.weights * back > 0, 0, np.abs(links.weights) * (1 + (back == 0)))
     best = np.flatnonzero(lead == lead.max())
-    # The same pair of concepts, whichever way round the map is.
+    # Ties are broken so that the same pair of concepts is chosen whether or not the map is transposed.
     ends = links.causes[best], links.effects[best]
     link = best[np.argmin(pair_keys(np.minimum(*ends), np.maximum(*ends)))]
     cause, effect = (cognitive_map.concepts[end[link]][:80] for end in (links.causes, links.effects))

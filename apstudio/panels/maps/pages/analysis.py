@@ -10,7 +10,7 @@ from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import Progress, Wanted
+from apstudio.networks.maps.links import Progress, ShouldContinue
 from apstudio.networks.maps.names import natural_key
 from apstudio.networks.maps.structure import FeedbackLoop, metrics
 from apstudio.panels.maps import listings
@@ -56,14 +56,15 @@ class AnalysisPage(ResultPage):
         for signal in (self._spread.valueChanged, self._steps.valueChanged, self._goals.changed):
             signal.connect(self.invalidate)
         self.view.row_selected.connect(self._on_row_selected)
-        # Until the tab is first shown, all the controls together would widen the panel.
+        # Unused controls are hidden at once, or all of them together would widen the panel until the tab is
+        # first shown.
         self._show_controls(CognitiveMap(), self._kind.currentData())
 
     def refresh(self) -> None:
         controller, kind = self.controller, self._kind.currentData()
         cognitive_map = controller.cognitive_map.for_scenario(controller.scenario)
         self._show_controls(cognitive_map, kind)
-        # Runs wait for the comparison, since the kernels may still be compiling.
+        # Analyses that run the map wait for the scenarios' results, since the kernels may still be compiling.
         if controller.comparison is None and kind in ("influence", "confidence", "goals"):
             return
         options, work = self._analysis(cognitive_map, kind)
@@ -97,7 +98,7 @@ class AnalysisPage(ResultPage):
 
     def _analysis(
         self, cognitive_map: CognitiveMap, kind: str
-    ) -> tuple[object, Callable[[Wanted, Progress], ResultSet]]:
+    ) -> tuple[object, Callable[[ShouldContinue, Progress], ResultSet]]:
         """Return the options on which the analysis depends, and the work that gives its result."""
         clamps, target = self.controller.clamps, self._target.currentData()
         steps, incoming = self._steps.value(), self._direction.currentData()

@@ -64,7 +64,8 @@ class ExpertsPage(ResultPage):
         self._method, self._rescale = create_method_combo(), create_rescale_box()
         self.add_row(self._shown, self.chart_button, self.view.save_button)
         self.add_row(*self._controls["experts"], *self._controls["differences"])
-        # Until the tab is first shown, all the controls together would widen the panel.
+        # Unused controls are hidden at once, or all of them together would widen the panel until the tab is
+        # first shown.
         for widget in chain(*self._controls.values()):
             widget.hide()
         self.column.addWidget(self.view, 1)

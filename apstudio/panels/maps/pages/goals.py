@@ -22,7 +22,7 @@ class GoalsEditor(MapPage):
         self.column.setContentsMargins(0, 0, 0, 0)
         self._goals: dict[str, float] = {}
         self._bounds: dict[str, dict[int, float | None]] = {}
-        """The bounds that were typed for each lever, by column."""
+        """The lowest and highest clamp that were typed for each lever concept, by column."""
         self._search, self._view = create_search_box(controller.document), ResultView("goals")
         self._search.textChanged.connect(self.invalidate)
         self._view.set_editors({column: partial(self._on_typed, column) for column in (_GOAL, _FROM, _TO)})
@@ -39,7 +39,10 @@ class GoalsEditor(MapPage):
 
     @property
     def levers(self) -> dict[str, tuple[float, float]]:
-        """The bounds of each lever. Those not typed are the ends of the activation function's range."""
+        """The range within which each lever concept may be clamped.
+
+        A bound that is not typed is that of the activation function.
+        """
         concepts, lowest = set(self.controller.cognitive_map.concepts), self.controller.recipe.lowest
         return {
             name: (

@@ -63,7 +63,8 @@ class WhatIfPage(MapPage):
         self.column.addWidget(self._search)
         self.column.addWidget(self.view, 1)
         self.add_row(self._outcome, self.view.save_button)
-        # Remember the clamps that the arrows removed, so that one outside the usual range can be restored.
+        # Remember the clamps that the up and down buttons removed, so that one outside the usual range can be
+        # restored.
         self._released: dict[tuple[object, ...], float] = {}
         controller.document.opened.connect(self._released.clear)
 
@@ -108,7 +109,8 @@ class WhatIfPage(MapPage):
         )
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """Return the level that an arrow sets: the limit of the activation range, or a clamp beyond it.
+        """Return the clamp that an up or down button sets: the end of the activation range, or an earlier
+        clamp beyond it.
 
         For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
         """
@@ -150,7 +152,8 @@ class WhatIfPage(MapPage):
 
     def _on_row_selected(self, concept: str) -> None:
         self._why.setEnabled(True)
-        # Select only from the name column: the canvas zooms in, but clamps are best seen on the whole map.
+        # Only the name column selects the concept on the canvas, since that zooms in and clamps are best seen
+        # on the whole map.
         if not self.view.currentIndex().column():
             self.controller.select_on_canvas([concept])
 

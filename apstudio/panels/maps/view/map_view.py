@@ -51,7 +51,7 @@ class MapView(QObject):
         self._options: dict[str, ViewOptions] = {}
         """The options of each map that has been opened, by its node's key."""
         self._layout: tuple[object, dict[str, Point]] = None, {}
-        """The part that was last laid out, and its concepts' places by name."""
+        """The concepts and links that were last laid out, and those concepts' positions by name."""
         self._filter = commands.add(FILTER, self._open_popup)
         self._neighbourhood = commands.add(NEIGHBOURHOOD, self._show_neighbourhood)
         self._bar, self._status = QWidget(), named(plain_label(), "hidden")

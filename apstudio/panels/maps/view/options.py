@@ -21,7 +21,7 @@ from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.filtering import MapFilter, legible_core
+from apstudio.networks.maps.filtering import MapFilter, default_filter
 from apstudio.networks.maps.names import natural_key
 
 
@@ -34,8 +34,8 @@ class ViewOptions:
 
     @classmethod
     def legible(cls, cognitive_map: CognitiveMap) -> "ViewOptions":
-        """Return a view of a large map's core, or the plain view of a small map."""
-        core = legible_core(cognitive_map)
+        """Return options that show only the main links of a large map, or the defaults for a small map."""
+        core = default_filter(cognitive_map)
         return cls() if core == MapFilter() else cls(core, bool(cognitive_map.groups), True, False)
 
 
@@ -82,7 +82,7 @@ class FilterPopup(QFrame):
         self._size = named(QCheckBox(_("Size by centrality")), "size")
         self._weights = named(QCheckBox(_("Show weights")), "show_weights")
         core, whole = named(QPushButton(_("Legible core")), "core"), named(QPushButton(_("Show all")), "all")
-        core.clicked.connect(lambda: self._set_filter(legible_core(cognitive_map)))
+        core.clicked.connect(lambda: self._set_filter(default_filter(cognitive_map)))
         whole.clicked.connect(lambda: self._set_filter(MapFilter()))
         form = QFormLayout(self)
         form.addRow(_("Experts, at least"), self._experts)

@@ -1,1 +1,1 @@
-"""The layouts of a map in cells: matrices, lists of links and surveys."""
+"""The layouts of a cognitive map in a spreadsheet: matrices, lists of links and surveys."""

@@ -1,4 +1,4 @@
-"""The filled part of a sheet, and the words by which people head its columns."""
+"""The filled part of a sheet, and the column headers recognised in it, such as From, To and Weight."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -48,7 +48,7 @@ _OPENERS, _CLOSERS = tuple("([{"), tuple(")]}")
 
 @dataclass(frozen=True)
 class Cells:
-    """A rectangle without empty rows."""
+    """The filled part of a sheet: rows of equal length, with the empty rows left out."""
 
     place: str
     rows: list[list[str]]
@@ -57,7 +57,7 @@ class Cells:
 
     @classmethod
     def of(cls, sheet: Sheet, missing: Collection[str] = ()) -> "Cells":
-        grid = _unbracketed(sheet.grid)
+        grid = _strip_brackets(sheet.grid)
         if missing:
             grid = [["" if cell in missing else cell for cell in row] for row in grid]
         filled = {number: row for number, row in enumerate(grid, 1) if any(row) and not _is_comment(row)}
@@ -114,7 +114,9 @@ class Cells:
         return [self.numbers.index(header)] if header else []
 
     def headers(self) -> Iterator[tuple[int, dict[str, int]]]:
-        """Yield each row that might be a header, with the first column of each role that it names."""
+        """Yield each row that might be a header, with the first column for each meaning (cause, effect,
+        weight…) that it names.
+        """
         for index, row in enumerate(self.rows[:HEADER_DEPTH]):
             roles = [(role_of(cell), column) for column, cell in enumerate(row[:HEADER_DEPTH]) if cell]
             yield index, {role: column for role, column in reversed(roles) if role}
@@ -126,7 +128,7 @@ def role_of(header: str) -> str:
 
 
 def is_summary(label: str) -> bool:
-    """Return whether the label heads figures about the concepts, such as totals."""
+    """Return whether the label names a row or column of statistics, such as totals, and not a concept."""
     return bool(_SUMMARY.fullmatch(_bare(label)))
 
 
@@ -142,7 +144,7 @@ def _is_comment(row: list[str]) -> bool:
     return row[0].startswith("# ") and filled_count(row) == 1
 
 
-def _unbracketed(grid: list[list[str]]) -> list[list[str]]:
+def _strip_brackets(grid: list[list[str]]) -> list[list[str]]:
     """Turn rows copied from a program, such as `('Rain', 'Crops', 1),`, into plain cells."""
 
     def is_bracketed(row: list[str]) -> bool:

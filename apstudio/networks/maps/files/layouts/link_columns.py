@@ -7,9 +7,9 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.cells.options import AmbiguityError, ambiguity_error
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import Findings, listed
+from apstudio.networks.maps.files.findings import ImportContext, format_names
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, role_of
-from apstudio.networks.maps.files.weights import SEVERAL_NUMBERS, Weights, are_signs, plain_number
+from apstudio.networks.maps.files.weights import SEVERAL_NUMBERS, WeightReader, are_signs, plain_number
 from apstudio.networks.maps.names import name_key
 
 ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
@@ -28,7 +28,7 @@ _NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
 @dataclass(frozen=True)
 class LinkTable:
     header: list[str]
-    """Without a header row, the columns go by their numbers."""
+    """The header row. If the list has none, its columns are known by their numbers."""
     body: Cells
     roles: dict[str, int]
     header_row: int = 0
@@ -37,7 +37,9 @@ class LinkTable:
         return self.body.column(self.roles[role]) if role in self.roles else [""] * len(self.body)
 
     def unassigned(self) -> list[int]:
-        """Return the headed columns that have no role."""
+        """Return the columns that have a header but are not used as the cause, the effect, the weight or
+        anything else.
+        """
         return [at for at, cell in enumerate(self.header) if cell and at not in self.roles.values()]
 
     def label(self, column: int) -> str:
@@ -46,14 +48,14 @@ class LinkTable:
         return name if name and self.header.count(name) == 1 else str(column + 1)
 
 
-def find_headed_list(cells: Cells, findings: Findings) -> LinkTable | None:
+def find_headed_list(cells: Cells, findings: ImportContext) -> LinkTable | None:
     """Return the list under a header that names the causes and the effects."""
-    options, weights = findings.options, Weights(findings)
+    options, weights = findings.options, WeightReader(findings)
     for top in cells.header_candidates(options.header):
         header, body = cells.rows[top], cells.below(top)
         roles: dict[str, int] = {}
         for at, role in enumerate(map(role_of, header[:100])):
-            # Between From and To, a column headed Effect may hold the signs.
+            # If From and To name the two concepts, a column headed Effect may hold the links' signs.
             if role in ("cause", "effect", "weight", "sign", "expert", "notes") and (
                 role not in roles or (role == "effect" and weights.mostly(body.column(roles[role])))
             ):
@@ -71,12 +73,13 @@ def find_headed_list(cells: Cells, findings: Findings) -> LinkTable | None:
     return None
 
 
-def find_bare_list(cells: Cells, findings: Findings, required: bool) -> LinkTable | None:
-    """Return cause, effect and perhaps weight under an unknown header or none.
+def find_headerless_list(cells: Cells, findings: ImportContext, required: bool) -> LinkTable | None:
+    """Return a list of links whose header is unknown or missing, taking its columns as cause, effect and
+    perhaps weight.
 
     Unless a list is `required`, cells that look more like a matrix or a table give None.
     """
-    weights, has_header = Weights(findings), findings.options.header
+    weights, has_header = WeightReader(findings), findings.options.header
     starts = cells.header_candidates(has_header or None)
     top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
     body = _split_at_arrows(cells.below(top - 1))
@@ -101,7 +104,7 @@ def find_bare_list(cells: Cells, findings: Findings, required: bool) -> LinkTabl
         return None
     if in_doubt and has_header:
         findings.record(layout="links")
-        message = _("{names} may be a header or the first link.").format(names=listed(first))
+        message = _("{names} may be a header or the first link.").format(names=format_names(first))
         raise ambiguity_error(cells.place, message, "header", [table.header_row, False])
     if has_header and not required:
         findings.note(_("These columns were read as cause, effect and weight: {names}."), first)
@@ -124,7 +127,7 @@ def plain_id(name: str) -> str:
     return str(int(number)) if number is not None and number.is_integer() else name
 
 
-def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
+def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
     causes, effects, strengths = map(table.column, ("cause", "effect", "weight"))
     others = [strengths, *map(table.body.column, table.unassigned())]
     if not causes or not all(causes) or not all(weights.mostly(spell_out_signs(each)) for each in others):
@@ -134,7 +137,8 @@ def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
         return False
     ends = set(map(plain_id, causes + effects))
     if not all(map(str.isdecimal, ends)):
-        # Any table of two texts and a number looks the same, but there the columns share no names.
+        # Any table of two texts and a number has this shape, but only in a list of links do the two columns
+        # share names.
         chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
         has_names = not weights.mostly(effects) and not weights.mostly(causes)
         return (chained or ("weight" in table.roles and not table.header_row)) and has_names
@@ -153,8 +157,8 @@ def _looks_like_links(table: LinkTable, weights: Weights) -> bool:
     return True
 
 
-def apply_column_options(table: LinkTable, findings: Findings) -> LinkTable:
-    """Give each column that the options name its role, in place of the guess."""
+def apply_column_options(table: LinkTable, findings: ImportContext) -> LinkTable:
+    """Use the columns that the reading options name as the cause, the effect and so on, not the guesses."""
     roles = dict(table.roles)
     findings.record(layout="links", header=table.header_row or False)
     for option in _ROLE_OPTIONS.values():
@@ -176,9 +180,9 @@ def apply_column_options(table: LinkTable, findings: Findings) -> LinkTable:
     return replace(table, roles=roles)
 
 
-def assign_weight_columns(table: LinkTable, findings: Findings) -> LinkTable:
+def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTable:
     """Settle the columns of weights and signs. Refuse to leave out one that could hold either."""
-    options, reader, header, body = findings.options, Weights(findings), table.header, table.body
+    options, reader, header, body = findings.options, WeightReader(findings), table.header, table.body
     roles = dict(table.roles)
     if any(notes := table.column("notes")) and all(map(reader.is_weight, notes)):
         del roles["notes"]
@@ -228,22 +232,25 @@ def assign_weight_columns(table: LinkTable, findings: Findings) -> LinkTable:
 def _column_doubt(table: LinkTable, message: str, option: str, columns: list[int]) -> AmbiguityError:
     labels = list(map(table.label, columns))
     values = [*labels, False] if option == "sign" or len(labels) == 1 else labels
-    return ambiguity_error(table.body.place, message.format(names=listed(labels)), option, values)
+    return ambiguity_error(table.body.place, message.format(names=format_names(labels)), option, values)
 
 
 def _holds_signs(header: str, cells: list[str]) -> bool:
-    """Return whether the cells are signs. Dashes alone count only under Type or the like."""
+    """Return whether the column holds the links' signs. Dashes alone count only under a header like Type."""
     has_more_than_dashes = any(cell.strip("-–—") for cell in cells)
     return are_signs(spell_out_signs(cells)) and (has_more_than_dashes or role_of(header) == "group")
 
 
 def spell_out_signs(cells: list[str]) -> list[str]:
-    """Replace the S and O of causal loop diagrams. Among other weights, an O is more likely a slip for 0."""
+    """Replace the S (same) and O (opposite) of causal loop diagrams with signs.
+
+    Among other weights, an O is more likely a typo for 0.
+    """
     signs = {"s": "+", "o": "-", "": ""}
     return [signs[cell.lower()] for cell in cells] if set(map(str.lower, cells)) <= set(signs) else cells
 
 
-def _holds_weights(header: str, cells: list[str], reader: Weights) -> bool:
+def _holds_weights(header: str, cells: list[str], reader: WeightReader) -> bool:
     is_index = len(cells) > 2 and cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
     is_flag = all(cell.casefold() in ("", "true", "false", "yes", "no", "да", "нет") for cell in cells)
     if not _WEIGHT_HEADER.search(folded := header.casefold()) and (
@@ -253,7 +260,7 @@ def _holds_weights(header: str, cells: list[str], reader: Weights) -> bool:
     return reader.mostly(cells) or any(map(SEVERAL_NUMBERS.fullmatch, cells[:20]))
 
 
-def _has_negatives(cells: list[str], reader: Weights) -> bool:
+def _has_negatives(cells: list[str], reader: WeightReader) -> bool:
     return any(map(reader.is_negative, set(cells)))
 
 

@@ -8,11 +8,11 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.findings import (
-    Findings,
-    GivenLink,
+    FileLink,
+    ImportContext,
     NotAMapError,
     check_counts,
-    listed,
+    format_names,
     map_of_links,
 )
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, is_summary, role_of
@@ -25,14 +25,14 @@ from apstudio.networks.maps.files.layouts.link_columns import (
     plain_id,
     spell_out_signs,
 )
-from apstudio.networks.maps.files.weights import Weights, plain_number, refusal
+from apstudio.networks.maps.files.weights import WeightReader, plain_number, refusal
 from apstudio.networks.maps.likeness import similar_spellings
 
 _UNDIRECTED = {"undirected", "mutual"}
 _UNTICKED = {"", "0", "0.0", "0,0", "false", "no", "ложь", "нет"}
 
 
-def read_link_list(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
+def read_link_list(table: LinkTable, findings: ImportContext) -> list[CognitiveMap]:
     """Return one map, or one for each expert."""
     table = _without_totals(apply_column_options(table, findings), findings)
     if not table.body:
@@ -56,7 +56,7 @@ def read_link_list(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
     return maps
 
 
-def read_survey(cells: Cells, findings: Findings) -> list[CognitiveMap]:
+def read_survey(cells: Cells, findings: ImportContext) -> list[CognitiveMap]:
     """Read FCMpy's layout, with columns headed like `Rain -> Crops (+)` and a row for each expert."""
     for top in cells.header_candidates(findings.options.header):
         header = cells.rows[top]
@@ -71,7 +71,7 @@ def read_survey(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     check_counts(cells.place, maps=len(body))
     others = [column for column in body.used_columns() if column not in links]
     findings.note(_("Columns were left out: {names}."), (header[column] for column in others[1:]))
-    weights = Weights(findings).of({row[column] for row in body.rows for column in links})
+    weights = WeightReader(findings).of({row[column] for row in body.rows for column in links})
     maps = []
     for expert, (number, row) in enumerate(zip(body.numbers, body.rows, strict=True), 1):
         given = []
@@ -79,13 +79,13 @@ def read_survey(cells: Cells, findings: Findings) -> list[CognitiveMap]:
             if (weight := weights.get(row[column])) is None:
                 raise refusal(cells.place, str(number), header[column], row[column])
             signed = -abs(weight) if link[3] in ("-", "−") else weight
-            given.append(GivenLink(row_place(number), link[1], link[2], signed))
+            given.append(FileLink(row_place(number), link[1], link[2], signed))
         name = (row[others[0]] if others else "") or _("Expert {number}").format(number=expert)
         maps.append(map_of_links(given, cells.place, findings).replace(name=name))
     return maps
 
 
-def _without_totals(table: LinkTable, findings: Findings) -> LinkTable:
+def _without_totals(table: LinkTable, findings: ImportContext) -> LinkTable:
     """Drop rows of totals, and repeats of the header where lists were pasted one below another."""
     body, cause, effect = table.body, table.roles["cause"], table.roles["effect"]
     rows, totals = {}, []
@@ -98,9 +98,9 @@ def _without_totals(table: LinkTable, findings: Findings) -> LinkTable:
     return replace(table, body=Cells(body.place, list(rows.values()), list(rows)))
 
 
-def _read_rows(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
+def _read_rows(table: LinkTable, findings: ImportContext) -> list[CognitiveMap]:
     body, weights = table.body, _row_weights(table, findings)
-    by_expert: dict[str, list[GivenLink]] = defaultdict(list)
+    by_expert: dict[str, list[FileLink]] = defaultdict(list)
     columns = map(table.column, ("cause", "effect", "notes", "expert"))
     expert, lone, undirected = "", [], []
     for number, row, weight, cause, effect, note, named in zip(
@@ -112,7 +112,7 @@ def _read_rows(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
             message = _("A link needs both a cause and an effect. Fill in the missing one.")
             raise file_error(body.place, message, row_place(number))
         expert = named or expert
-        link = GivenLink(row_place(number), plain_id(cause), plain_id(effect), weight, note)
+        link = FileLink(row_place(number), plain_id(cause), plain_id(effect), weight, note)
         by_expert[expert].append(link)
         if not effect:
             lone.append(cause)
@@ -134,9 +134,11 @@ def _read_rows(table: LinkTable, findings: Findings) -> list[CognitiveMap]:
     return maps
 
 
-def _row_weights(table: LinkTable, findings: Findings) -> list[float]:
-    """Return each row's weight, from a column of weights, of signs or both, or from a tick under a term."""
-    reader, header, body = Weights(findings), table.header, table.body
+def _row_weights(table: LinkTable, findings: ImportContext) -> list[float]:
+    """Return each row's weight, from a column of weights, of signs or both, or from a tick under a header
+    such as High.
+    """
+    reader, header, body = WeightReader(findings), table.header, table.body
     terms = [at for at in table.unassigned() if reader.is_term(header[at])]
     # Low, Medium and High may also head the three numbers of a fuzzy weight.
     has_fractions = any((plain_number(cell) or 0) % 1 for at in terms for cell in set(body.column(at)))
@@ -145,7 +147,7 @@ def _row_weights(table: LinkTable, findings: Findings) -> list[float]:
     findings.note(
         _("Columns were left out: {names}."), (header[at] for at in table.unassigned() if at not in terms)
     )
-    # Without weights, the signs stand for them, and may be graded as in ++.
+    # Without a column of weights, the signs serve as weights, and may be graded as in ++.
     role = "weight" if "weight" in table.roles else "sign"
     rows = zip(body.numbers, table.column("effect"), table.column(role), strict=True)
     blank = [row_place(number) for number, effect, cell in rows if effect and not cell]
@@ -168,7 +170,7 @@ def _row_weights(table: LinkTable, findings: Findings) -> list[float]:
     ]
 
 
-def _signs(table: LinkTable, reader: Weights) -> list[float]:
+def _signs(table: LinkTable, reader: WeightReader) -> list[float]:
     signs = _column_weights(table, "sign", reader)
     if min(signs) == 0 and not {"0", "false", "no"}.isdisjoint(map(str.lower, table.column("sign"))):
         message = _("The column “{name}” does not say which links are negative. Write + and − in it.")
@@ -176,7 +178,7 @@ def _signs(table: LinkTable, reader: Weights) -> list[float]:
     return signs
 
 
-def _column_weights(table: LinkTable, role: str, reader: Weights) -> list[float]:
+def _column_weights(table: LinkTable, role: str, reader: WeightReader) -> list[float]:
     cells = spell_out_signs(table.column(role))
     weights = reader.of(set(cells))
     for number, row, cell in zip(table.body.numbers, table.body.rows, cells, strict=True):
@@ -186,19 +188,19 @@ def _column_weights(table: LinkTable, role: str, reader: Weights) -> list[float]
     return [weights[cell] for cell in cells]
 
 
-def _ticked_weights(table: LinkTable, terms: list[int], reader: Weights) -> list[float]:
+def _ticked_weights(table: LinkTable, terms: list[int], reader: WeightReader) -> list[float]:
     headers = [table.header[column].strip("+ ").upper() for column in terms]
     if twice := [header for header, times in Counter(headers).items() if times > 1]:
         message = _("More than one column is headed {names}. Give each term its sign, as in −H and +H.")
-        raise file_error(table.body.place, message.format(names=listed(twice)))
+        raise file_error(table.body.place, message.format(names=format_names(twice)))
     answers = []
     for number, row in zip(table.body.numbers, table.body.rows, strict=True):
         ticks = [column for column in terms if row[column].casefold() not in _UNTICKED]
         if len(ticks) > 1:
             message = _("More than one term is marked: {names}. Keep one.")
-            names = listed(table.header[column] for column in ticks)
+            names = format_names(table.header[column] for column in ticks)
             raise file_error(table.body.place, message.format(names=names), row_place(number))
-        # Under a term without a sign, −1 marks a negative link.
+        # Under a header without a sign, such as High, −1 marks a negative link.
         answers.append(
             (table.header[ticks[0]], row[ticks[0]].startswith(("-", "−"))) if ticks else ("", False)
         )

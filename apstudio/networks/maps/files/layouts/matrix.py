@@ -1,4 +1,4 @@
-"""A map as a matrix: with the same labels along its top and its side. Rows are causes."""
+"""Reading a map from a matrix that has the same labels along its top and its side. Rows are causes."""
 
 import re
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.findings import ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
-from apstudio.networks.maps.files.weights import Weights, is_number, plain_numbers, refusal
+from apstudio.networks.maps.files.weights import WeightReader, is_number, plain_numbers, refusal
 from apstudio.networks.maps.links import Floats, Links
 from apstudio.networks.maps.names import name_key
 
@@ -26,8 +26,8 @@ _LOOKALIKES = str.maketrans("ёаекорсх", "eaekopcx")
 _CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a"}
 
 
-def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
-    """Read a matrix whose header comes again down one column, or return None if there is none."""
+def labelled_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap | None:
+    """Read a matrix whose column labels are repeated as row labels, or return None if there is none."""
     if (corner := _find_corner(cells, findings)) is None:
         return None
     top, side = corner
@@ -38,8 +38,8 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
     shared = [at for at, cell in enumerate(header) if at > side and name_key(cell) in labels][:HEADER_DEPTH]
     sample = [row[at] for row in body.rows[:HEADER_DEPTH] for at in shared]
     names = labels.union(map(name_key, filter(None, header)))
-    if not Weights(findings).mostly(sample) and not names.isdisjoint(map(name_key, sample)):
-        # Names where the weights should be show a list of some other kind.
+    if not WeightReader(findings).mostly(sample) and not names.isdisjoint(map(name_key, sample)):
+        # Concept names in the cells that should hold weights show that this is a list and not a matrix.
         return None
     findings.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
     cognitive_map = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
@@ -49,7 +49,7 @@ def labelled_matrix(cells: Cells, findings: Findings) -> CognitiveMap | None:
     return cognitive_map.transposed()
 
 
-def stacked_matrices(cells: Cells, findings: Findings) -> list[CognitiveMap]:
+def stacked_matrices(cells: Cells, findings: ImportContext) -> list[CognitiveMap]:
     """Read two or more labelled matrices with empty rows between them, naming each by its title."""
     if findings.options.header is not None or len(blocks := cells.blocks()) < 2:
         return []
@@ -91,9 +91,11 @@ def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
     return [cell if name_key(cell) in in_rows else unmatched.pop(_loose_key(cell), cell) for cell in header]
 
 
-def _find_corner(cells: Cells, findings: Findings) -> tuple[int, int] | None:
-    """Return the row and the column that share most labels, among those that the options allow."""
-    weights, names, counts = Weights(findings), findings.options.names, {}
+def _find_corner(cells: Cells, findings: ImportContext) -> tuple[int, int] | None:
+    """Return the matrix's header row and its column of labels: the pair with most labels in common that the
+    options allow.
+    """
+    weights, names, counts = WeightReader(findings), findings.options.names, {}
     if names is False:
         return None
     for side in [cells.find_label_column(names)] if names else cells.used_columns()[:_LABEL_DEPTH]:
@@ -103,20 +105,23 @@ def _find_corner(cells: Cells, findings: Findings) -> tuple[int, int] | None:
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
             if len(shared) == 1 and any(filled_count(each) >= filled_count(row) for each in cells.rows[:top]):
-                # One match in the middle of a table is chance.
+                # A single shared label in the middle of a table is a coincidence.
                 continue
             if shared and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
                 counts[top, side] = len(shared) + _lacks_corner(row, cells.below(top))
     if not counts:
         return None
     top, side = max(counts, key=counts.__getitem__)
-    # Numbers may frame the names, and a template has more numbers than names.
+    # The names may have a row and a column of numbers outside them, and a partly filled template has more
+    # numbers than names.
     if counts.get((top + 1, side + 1), 0) > 1 and are_codes(list(filter(None, cells.rows[top][side + 2 :]))):
         return top + 1, side + 1
     return top, side
 
 
-def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: int, weights: Weights) -> bool:
+def _are_labels(
+    labels: list[str], shared: list[str], before: list[str], rows: int, weights: WeightReader
+) -> bool:
     """Return whether the row is a header. Numbers count as labels only where all of them match."""
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
@@ -128,7 +133,7 @@ def _are_labels(labels: list[str], shared: list[str], before: list[str], rows: i
         return False
     if not (corner := before[-1]):
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
-    # An array of numbers has no empty cell to put in the corner.
+    # A plain array of numbers has no empty top-left cell.
     is_filler = corner == "0" and filled_count(before) == 1
     return not is_number(corner) or (is_filler and rows > 2 and are_codes(labels))
 
@@ -142,9 +147,9 @@ def _lacks_corner(header: list[str], body: Cells) -> bool:
     )
 
 
-def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) -> CognitiveMap:
+def _by_labels(header: list[str], body: Cells, side: int, findings: ImportContext) -> CognitiveMap:
     rows = _concept_rows(header, body, side, findings)
-    legend = _column_of_names(rows, side, Weights(findings))
+    legend = _column_of_names(rows, side, WeightReader(findings))
     columns = _concept_columns(header, rows, side, legend, findings)
     causes, effects = rows.column(side), [header[column] for column in columns]
     check_counts(body.place, concepts=max(len(causes), len(effects)))
@@ -166,7 +171,7 @@ def _by_labels(header: list[str], body: Cells, side: int, findings: Findings) ->
     return CognitiveMap(names, Links.from_unsorted(row_numbers[down], across, matrix[down, across]))
 
 
-def _column_of_names(rows: Cells, side: int, weights: Weights) -> int | None:
+def _column_of_names(rows: Cells, side: int, weights: WeightReader) -> int | None:
     """Return the column of full names beside labels that are codes such as C1, if there is one."""
     if len(rows) > 1 and all(_CODE.fullmatch(name_key(label)) for label in rows.column(side)):
         for column in (side + 1, side - 1)[: 1 + (side > 0)]:
@@ -176,8 +181,8 @@ def _column_of_names(rows: Cells, side: int, weights: Weights) -> int | None:
     return None
 
 
-def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings) -> Cells:
-    weights, known = Weights(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
+def _concept_rows(header: list[str], body: Cells, side: int, findings: ImportContext) -> Cells:
+    weights, known = WeightReader(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
     rows: list[list[str]] = []
     numbers: list[int] = []
     left_out: list[str] = []
@@ -190,7 +195,7 @@ def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings)
             continue
         seen.add(name_key(label))
         if name_key(label) not in known:
-            # What stands apart below a complete matrix is a legend or the like.
+            # Rows that are set apart below a complete matrix are a legend or a remark.
             apart = len(rows) >= len(known) and number - numbers[-1] > 1 + len(left_out)
             if apart or not any(values) or not weights.mostly(values) or is_summary(label):
                 left_out.append(next(filter(None, row)))
@@ -208,7 +213,7 @@ def _concept_rows(header: list[str], body: Cells, side: int, findings: Findings)
 
 
 def _concept_columns(
-    header: list[str], rows: Cells, side: int, legend: int | None, findings: Findings
+    header: list[str], rows: Cells, side: int, legend: int | None, findings: ImportContext
 ) -> list[int]:
     known = {name_key(label) for label in rows.column(side)}
     columns, left_out = [], []
@@ -217,7 +222,7 @@ def _concept_columns(
             columns.append(column)
         elif column in (side, legend) or not (label or any(rows.column(column))):
             continue
-        elif column < side or not _holds_weights(label, rows.column(column), Weights(findings)):
+        elif column < side or not _holds_weights(label, rows.column(column), WeightReader(findings)):
             left_out.append(label or next(filter(None, rows.column(column))))
         elif label:
             columns.append(column)
@@ -234,15 +239,15 @@ def _concept_columns(
     return columns
 
 
-def _holds_weights(label: str, cells: list[str], weights: Weights) -> bool:
-    """Return whether a column without a row of its name holds weights. True and false do not count."""
+def _holds_weights(label: str, cells: list[str], weights: WeightReader) -> bool:
+    """Return whether a column that has no matching row holds weights. True and false do not count."""
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]
     return weights.mostly(cells) and 2 * len(words) <= filled_count(cells)
 
 
-def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: Findings) -> None:
+def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: ImportContext) -> None:
     for labels in (effects, causes):
         seen: set[str] = set()
         for label in labels:
@@ -254,7 +259,8 @@ def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: 
     only_causes = [name for name in causes if name_key(name) not in effect_keys]
     only_effects = [name for name in effects if name_key(name) not in cause_keys]
     for name in only_causes[:HEADER_DEPTH] if only_effects else ():
-        # One side may well list fewer concepts, but a label unlike its twin is a slip.
+        # The rows may list fewer concepts than the columns, but a row label that differs from its column's
+        # label is a typo.
         if (hint := did_you_mean(name, only_effects)) or len(causes) == len(effects):
             message = _("The row “{name}” has no column of that name. Spell the two alike.")
             hint = hint or " " + _("The column “{name}” has no row.").format(name=only_effects[0][:60])
@@ -270,7 +276,7 @@ def weights_of(
     columns: Sequence[str],
     own_columns: Sequence[int],
     place: str,
-    findings: Findings,
+    findings: ImportContext,
 ) -> Floats:
     """Parse a block of cells as weights. `own_columns` says where each row meets the diagonal."""
     diagonal = [
@@ -282,7 +288,7 @@ def weights_of(
             row[column] = ""
     if (flat := plain_numbers(block)) is not None:
         return flat.reshape(len(rows), len(columns))
-    weights = Weights(findings).of(set(chain.from_iterable(block)))
+    weights = WeightReader(findings).of(set(chain.from_iterable(block)))
     try:
         flat = np.fromiter(map(weights.__getitem__, chain.from_iterable(block)), float)
     except KeyError as missing:
@@ -293,7 +299,7 @@ def weights_of(
 
 
 def are_codes(labels: Sequence[str]) -> bool:
-    """Return whether the labels count up, as 1, 2, 3 or C0, C1, C2 do."""
+    """Return whether the labels are consecutive codes, such as 1, 2, 3 or C0, C1, C2."""
     numbers = [int(code[1]) if (code := _CODE.fullmatch(name_key(label))) else -1 for label in labels]
     return len(labels) > 1 and numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
 

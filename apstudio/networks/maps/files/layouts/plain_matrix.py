@@ -1,4 +1,4 @@
-"""Reading a matrix that has labels on one side or none, or only codes on one side."""
+"""Reading a matrix whose row and column labels do not match: one side has codes such as C1, or no labels."""
 
 import re
 from itertools import pairwise
@@ -6,10 +6,10 @@ from itertools import pairwise
 from apstudio.errors import FileError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.findings import ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count
 from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map, weights_of
-from apstudio.networks.maps.files.weights import Weights
+from apstudio.networks.maps.files.weights import WeightReader
 from apstudio.networks.maps.names import name_key
 
 _SAMPLE = 14
@@ -20,8 +20,8 @@ def numbered_names(count: int) -> list[str]:
     return [f"C{number}" for number in range(1, count + 1)]
 
 
-def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
-    header, body, side = _framed(cells, findings)
+def plain_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap:
+    header, body, side = _split_matrix(cells, findings)
     if side is None and not any(header):
         body = _without_stray_columns(body, findings)
     size, above = len(body), [cell for cell in header if cell]
@@ -62,9 +62,9 @@ def plain_matrix(cells: Cells, findings: Findings) -> CognitiveMap:
     return CognitiveMap(names, weights_of(block, rows, columns, range(size), cells.place, findings))
 
 
-def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | None]:
-    """Return the row that may be a header, the rows of weights, and their column of labels."""
-    weights, options = Weights(findings), findings.options
+def _split_matrix(cells: Cells, findings: ImportContext) -> tuple[list[str], Cells, int | None]:
+    """Split a matrix into its possible header row, its rows of weights and the index of its label column."""
+    weights, options = WeightReader(findings), findings.options
     start = cells.header_candidates(options.header)[0] + 1 if options.header else 0
     top = next((at for at in range(start, len(cells)) if _has_weights(cells.rows[at], weights)), None)
     if top is None:
@@ -113,8 +113,8 @@ def _framed(cells: Cells, findings: Findings) -> tuple[list[str], Cells, int | N
     return header, body, side
 
 
-def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
-    """Keep only the full square of a matrix whose zeros are written out, if other cells stand beside it."""
+def _without_stray_columns(body: Cells, findings: ImportContext) -> Cells:
+    """Drop the columns beside a square matrix, if it writes out its zeros and has no empty cell."""
     used = body.used_columns()
     if not _has_zeros(body):
         return body
@@ -137,17 +137,17 @@ def _without_stray_columns(body: Cells, findings: Findings) -> Cells:
 
 
 def _has_zeros(body: Cells) -> bool:
-    """Return whether zeros are written out beyond the diagonal, so that an empty cell is no zero."""
+    """Return whether the matrix has more zeros than a diagonal has, so that an empty cell is no zero."""
     return sum(row.count("0") + row.count("0.0") for row in body.rows) > len(body)
 
 
-def _has_weights(row: list[str], weights: Weights) -> bool:
+def _has_weights(row: list[str], weights: WeightReader) -> bool:
     """Return whether the row holds weights, perhaps after a label."""
     filled = [cell for cell in row if cell]
     return weights.mostly(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
 
-def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings: Findings) -> list[int]:
+def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings: ImportContext) -> list[int]:
     """Return each column's row, where one side reads “C1” and the other “C1: Rain” or just “Rain”."""
     for short, full in ((above, beside), (beside, above)):
         number_of = {name_key(label): number for number, label in enumerate(short)}

@@ -10,9 +10,9 @@ from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import LAYOUTS, Findings, NotAMapError, check_counts
+from apstudio.networks.maps.files.findings import LAYOUTS, ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells
-from apstudio.networks.maps.files.layouts.link_columns import find_bare_list, find_headed_list
+from apstudio.networks.maps.files.layouts.link_columns import find_headed_list, find_headerless_list
 from apstudio.networks.maps.files.layouts.link_list import read_link_list, read_survey
 from apstudio.networks.maps.files.layouts.matrix import labelled_matrix, no_map, stacked_matrices
 from apstudio.networks.maps.files.layouts.plain_matrix import plain_matrix
@@ -23,7 +23,7 @@ _CONCEPT_SHEET = re.compile(r"nodes?|concepts?|vertices|elements|factors|узл�
 _UNNAMED_SHEET = re.compile(r"(sheet|лист|tabelle|feuil|hoja)\d*|edges?|links?|connections|связи|р[её]бра")
 
 
-def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap]:
+def maps_in_sheets(sheets: list[Sheet], findings: ImportContext) -> list[CognitiveMap]:
     """Read the maps of every sheet, or of the sheet that the options name. Other sheets get a note."""
     options, wanted = findings.options, findings.wanted
     findings.choices |= {"sheet": [sheet.name for sheet in sheets if sheet.name], "layout": list(LAYOUTS)}
@@ -53,7 +53,8 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
             has_labelled_map |= bool(maps)
             found += [(sheet, each) for each in maps or _read_by_shape(cells, findings)]
         except FileError as error:
-            # A fault in what is plainly a map must not cost the user an expert, unless others were asked for.
+            # Skipping a faulty sheet that is plainly a map would silently lose an expert, so it is an error
+            # unless other sheets were asked for.
             if not isinstance(error, NotAMapError) and (not wanted or sheet.name in wanted):
                 if maps is None or sheet.name in wanted:
                     raise
@@ -83,15 +84,18 @@ def maps_in_sheets(sheets: list[Sheet], findings: Findings) -> list[CognitiveMap
     return named_maps
 
 
-def _read_labelled(cells: Cells, findings: Findings) -> list[CognitiveMap]:
-    """Read the layout that the options name or that the labels show. Return no maps if there is neither."""
+def _read_labelled(cells: Cells, findings: ImportContext) -> list[CognitiveMap]:
+    """Read a sheet in the layout that the options name or its headers show.
+
+    Return no maps if neither tells the layout.
+    """
     options = findings.options
     layout = options.layout or ("links" if options.source or options.target else None)
     if not cells:
         raise NotAMapError(cells.place, _("There is nothing in it. A map needs a matrix or a list of links."))
     if layout in (None, "links"):
         table = find_headed_list(cells, findings) or (
-            layout and find_bare_list(cells, findings, required=True)
+            layout and find_headerless_list(cells, findings, required=True)
         )
         if table:
             return read_link_list(table, findings)
@@ -107,15 +111,15 @@ def _read_labelled(cells: Cells, findings: Findings) -> list[CognitiveMap]:
     return [matrix] if matrix else []
 
 
-def _may_be_bare_list(cells: Cells, findings: Findings) -> bool:
+def _may_be_bare_list(cells: Cells, findings: ImportContext) -> bool:
     try:
-        return find_bare_list(cells, findings, required=False) is not None
+        return find_headerless_list(cells, findings, required=False) is not None
     except AmbiguityError:
         return True
 
 
-def _read_by_shape(cells: Cells, findings: Findings) -> list[CognitiveMap]:
-    if findings.options.layout is None and (table := find_bare_list(cells, findings, required=False)):
+def _read_by_shape(cells: Cells, findings: ImportContext) -> list[CognitiveMap]:
+    if findings.options.layout is None and (table := find_headerless_list(cells, findings, required=False)):
         return read_link_list(table, findings)
     try:
         return [plain_matrix(cells, findings)]
@@ -132,7 +136,7 @@ def _read_by_shape(cells: Cells, findings: Findings) -> list[CognitiveMap]:
 
 
 class _ConceptList:
-    """A row for each concept, with the code by which other sheets may call it."""
+    """A sheet with a row for each concept, and perhaps the codes that other sheets use for the concepts."""
 
     def __init__(self, place: str, records: list[dict[str, str]], unused: list[str]) -> None:
         self._place = place
@@ -151,11 +155,11 @@ class _ConceptList:
                 records = [{role: row[at] for role, at in kept.items()} for row in cells.below(top).rows]
                 named = [record for record in records if record.get("id") or record.get("name")]
                 unused = [cell for at, cell in enumerate(cells.rows[top]) if cell and at not in kept.values()]
-                if named and labelled_matrix(cells, Findings({})) is None:
+                if named and labelled_matrix(cells, ImportContext({})) is None:
                     return cls(cells.place, named, unused)
         return None
 
-    def applied(self, cognitive_map: CognitiveMap, place: str, findings: Findings) -> CognitiveMap:
+    def applied(self, cognitive_map: CognitiveMap, place: str, findings: ImportContext) -> CognitiveMap:
         """Return the map with this list's concepts, in its order, and their groups, notes and positions."""
         keys = self._keys(cognitive_map)
         if not any(name_key(concept) in keys for concept in cognitive_map.concepts):
@@ -186,7 +190,7 @@ class _ConceptList:
         )
 
     def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
-        """Return the codes or the names, whichever the map uses."""
+        """Return the listed concepts' codes or their names, whichever matches more of the map's concepts."""
         used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self._records]

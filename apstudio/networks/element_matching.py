@@ -19,9 +19,11 @@ def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
 def previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
-    """Map the new index of each surviving element to its old index, given the hashes of their names.
+    """Map the new index of each element that survives an edit to its old index, given the hashes of their
+    names.
 
-    A new name counts as a renaming only if its index is in `wired_alike` and no other element has moved.
+    A new name counts as a renaming only if no other element has moved and its index is in `wired_alike`,
+    which lists the elements whose connections are unchanged.
     """
     old = {key: place for place, key in enumerate(before.tolist())}
     kept = {place: old[key] for place, key in enumerate(now.tolist()) if key in old}

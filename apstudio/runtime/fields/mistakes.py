@@ -26,21 +26,21 @@ NOTHING_LEARNED = N_(
     "A cue reached “{id}”, which has learned nothing, so nothing can be recalled. Teach it first."
 )
 _MAX_CLOCKS_BACK = 200
-# Two whole parts make nearly 2m neurons. A smaller excess may be meant, as with a part and a difference.
+# Two unthinned parts together have nearly twice an assembly's neurons. A smaller excess may be intended.
 _UNNORMALIZED_SIZE = 1.8
 
 
-class SlipSignals(NamedTuple):
-    """The signals of a clock that bear on decoding and recall, sorted once so that a clock checks little."""
+class SignalSummary(NamedTuple):
+    """The signals of one clock that matter for detecting mistakes, classified once for speed."""
 
     is_empty: bool
     held: frozenset[str]
     renewed: frozenset[str]
-    """The nodes that are reset, forced, or excited through a gate."""
+    """The nodes that are reset, forced, or excited through a gated link in this clock."""
     inhibiting: tuple[Link, ...]
 
     @classmethod
-    def of(cls, signals: ClockSignals) -> "SlipSignals":
+    def of(cls, signals: ClockSignals) -> "SignalSummary":
         opened, actions = signals
         renewed = [action.node for action in actions if action.verb in ("reset", "force")]
         return cls(
@@ -52,16 +52,19 @@ class SlipSignals(NamedTuple):
 
 
 def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
-    """Return whether the field got its output, of more than m neurons, from a buffer that had too many."""
+    """Return whether the field's output is larger than an assembly because it came from a buffer that was not
+    normalized.
+    """
     if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
         return False
     for signals in _recent_signals(history):
         links = (*signals.opened, *fields.project.always_open)
         sources = [link.source for link in links if link.target == node and link.effect == "excite"]
-        # A buffer that is given a larger m of its own has been normalized as the user meant.
+        # A buffer is judged by its own assembly size, since the user may have given it a larger one on
+        # purpose.
         if any(_is_overfull_buffer(fields, source, fields.count(node)) for source in sources):
             return True
-        if node not in SlipSignals.of(signals).held:
+        if node not in SignalSummary.of(signals).held:
             break
     return False
 
@@ -77,8 +80,8 @@ def _recent_signals(history: History) -> Iterator[ClockSignals]:
     return islice(reversed(history.signals), _MAX_CLOCKS_BACK)
 
 
-class SlipDetector:
-    """Checks a clock before it is taken, and adds any warning to those of the fields."""
+class MistakeDetector:
+    """Checks each clock for common mistakes in the order of signals, and records a warning for each."""
 
     def __init__(self, fields: Fields) -> None:
         self._fields, project = fields, fields.project
@@ -92,14 +95,18 @@ class SlipDetector:
         self._recalling = self._associative - relays
         self._closes_loop: dict[int, bool] = {}
         self.decoding: set[str] = set()
-        """The held fields that have lost a part to inhibition, and have been held ever since."""
+        """The fields that are being decoded: a part was inhibited in them under `hold`, and they have been
+        held ever since.
+        """
         self._released: set[str] = set()
         """The fields that were being decoded when `hold` ended. It is a mistake only if decoding goes on."""
         self.cued_untaught: set[str] = set()
-        """The fields that were cued with nothing learned, and have not recalled since they learned."""
+        """The fields that got a cue before learning anything, and have not recalled since they learned."""
 
     def is_provisional(self, warning: str) -> bool:
-        """Return whether the warning holds only while its field stays in `cued_untaught`."""
+        """Return whether the warning is about a cue to an untaught field, and so is withdrawn if the field
+        learns and recalls later.
+        """
         return warning == NOTHING_LEARNED
 
     def reset(self) -> None:
@@ -107,7 +114,7 @@ class SlipDetector:
         self.decoding.clear()
         self._released.clear()
 
-    def check(self, signals: SlipSignals, settling: str | None, history: History) -> None:
+    def check(self, signals: SignalSummary, settling: str | None, history: History) -> None:
         fields = self._fields
         if not self.decoding <= signals.held:
             self._released |= self.decoding - signals.held - signals.renewed
@@ -132,7 +139,9 @@ class SlipDetector:
             self._fields.warnings.append((node, NOTHING_LEARNED))
 
     def _is_for_decoding(self, link: Link) -> bool:
-        """Return whether the link inhibits an associative field with what that field itself can excite."""
+        """Return whether the link inhibits an associative field from a node that the field itself excites, as
+        in decoding.
+        """
         if link.serial not in self._closes_loop:
             links = self._fields.project.links
             graph = nx.DiGraph([(each.source, each.target) for each in links if each.effect == "excite"])
@@ -143,7 +152,7 @@ class SlipDetector:
             )
         return self._closes_loop[link.serial]
 
-    def _check_decoding(self, link: Link, signals: SlipSignals, history: History) -> None:
+    def _check_decoding(self, link: Link, signals: SignalSummary, history: History) -> None:
         node = link.target
         if node in signals.held:
             self.decoding.add(node)
@@ -159,22 +168,25 @@ class SlipDetector:
             self._fields.warnings.append((node, FADING))
 
     def _silences_a_part(self, link: Link) -> bool:
-        """Return False if the link silences the whole output, which makes way for the next best assembly."""
+        """Return whether the link inhibits some neurons but not the target's whole output.
+
+        Silencing it all is a way to get the next best assembly.
+        """
         fields, size = self._fields, self._fields.project.neurons
         silenced = (fields.active(link.source) + shift_offset(link.shift, size)) % size
         return len(silenced) > 0 and not np.isin(fields.active(link.target), silenced).all()
 
 
-def _since_cue(node: str, history: History) -> Iterator[SlipSignals]:
+def _since_cue(node: str, history: History) -> Iterator[SignalSummary]:
     """Yield the signals of the recent clocks since the field was last reset or cued, the latest first."""
-    for signals in map(SlipSignals.of, _recent_signals(history)):
+    for signals in map(SignalSummary.of, _recent_signals(history)):
         if node in signals.renewed:
             return
         yield signals
 
 
 def _was_sent_on(node: str, history: History) -> bool:
-    """Return whether the field has excited another since it was last reset or cued."""
+    """Return whether the field has sent its output to another since it was last reset or cued."""
     for signals, _sorted in zip(_recent_signals(history), _since_cue(node, history), strict=False):
         if any(link.source == node and link.effect == "excite" for link in signals.opened):
             return True
