@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,12 @@ from apstudio.model.actions import Neurons
 from apstudio.model.project import Project
 from apstudio.model.signals import ClockSignals, describe_signals
 from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
-from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.simulation.replay import Replay
 from apstudio.simulation.simulation import Simulation
 from apstudio.texts import join_names
+
+if TYPE_CHECKING:
+    from apstudio.runtime.fields.batches import PatternBatch
 
 _CLOCKS_PER_COMPARISON = 500
 _MAX_NAMED = 8
@@ -47,7 +49,7 @@ class Departure:
 class _Track(NamedTuple):
     """One node's outputs over a range of clocks."""
 
-    outputs: PatternBatch | list[NDArray[Any]]
+    outputs: "PatternBatch | list[NDArray[Any]]"
     indices: NDArray[np.int64]
     """Each clock's index into `outputs`."""
     hashes: NDArray[np.int64]
@@ -55,7 +57,7 @@ class _Track(NamedTuple):
 
     def at(self, offset: int) -> NDArray[Any]:
         index = self.indices[offset]
-        return self.outputs.pattern(index) if isinstance(self.outputs, PatternBatch) else self.outputs[index]
+        return self.outputs[index] if isinstance(self.outputs, list) else self.outputs.pattern(index)
 
 
 class Reference:

@@ -9,7 +9,6 @@ import numpy as np
 
 from apstudio.model.project import Project
 from apstudio.networks.memories.bam import Bam
-from apstudio.networks.memories.hopfield import Hopfield
 from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.signs import signs_of
 
@@ -55,6 +54,9 @@ def measure_capacity(kind: str, options: Mapping[str, Any]) -> CapacityCurve:
     sizes = {name: min(options[name], largest) for name in ("neurons", "neurons_b") if name in options}
     project = Project()
     project.add("M", kind, **{**options, **sizes, "patterns": ()})
+    # Importing this loads the kernels, which the window must not do when it imports its panels.
+    from apstudio.networks.memories.hopfield import Hopfield
+
     memory = (Bam if kind == "bam" else Hopfield)(project, project.node("M"))
     most = max(math.ceil(min(_CAPACITIES * memory.capacity, memory.size)), _MIN_PATTERNS)
     loads = tuple(np.unique(np.linspace(1, most, _LOADS).round()).astype(int).tolist())
