@@ -264,6 +264,8 @@ class DiagramView(ZoomableView):
 
     def _on_view_changed(self) -> None:
         self.diagram_scene.set_zoom(self.zoom)
+        if self.link_bar.isVisible() and self._covers_node(self.link_bar.geometry()):
+            self.link_bar.show_in(self.viewport().rect(), self._covers_node)
         self.minimap.update_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

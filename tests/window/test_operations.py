@@ -72,7 +72,7 @@ def test_the_tutorial_takes_at_most_forty_gestures(user, tmp_path):
     hand = Hand(user)
     assert "Drag a Coder" in user.hint
     hand.drop("coder", 80, 90)
-    assert "Associative field" in user.hint
+    assert "dot of CU1 to an empty place and choose Associative field" in user.hint
     hand.link_to_new("CU1", "Associative field")
     assert "dot of AF1 to an empty place and choose Buffer field" in user.hint
     hand.link_to_new("AF1", "Buffer field", 70)

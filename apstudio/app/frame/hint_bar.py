@@ -125,7 +125,8 @@ def _missing_part_hint(project: Project) -> str | None:
     if not coders:
         return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
     if not fields:
-        return _("Drag an Associative field onto the canvas, to the right of the coder.")
+        hint = _("Drag from the dot of {id} to an empty place and choose Associative field.")
+        return hint.format(id=coders[0])
     if not any(project.graph.out_degree(coder) for coder in coders):
         hint = _("Draw a link: drag from the dot on the right of {coder} to {field}.")
         return hint.format(coder=coders[0], field=fields[0])

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 import apstudio
@@ -191,7 +191,9 @@ class FileCommands(QObject):
             self._run.when_idle(partial(self.maybe_save, then))
 
     def _choose_target(self) -> Path | None:
-        suggested = self._document.path or self._default_folder() / f"{self._document.name}.aps"
+        suggested = (
+            self._document.path or self._file_dialogs.start_folder.get() / f"{self._document.name}.aps"
+        )
         path = self._file_dialogs.choose_save_path(_("Save the project"), suggested, {".aps": _PROJECTS})
         if path and is_inside_package(path):
             why = _("That folder belongs to apstudio itself. Choose one of your own.")
@@ -200,9 +202,7 @@ class FileCommands(QObject):
         return path
 
     def _choose_and_open(self) -> None:
-        for path in self._file_dialogs.choose_files(
-            _("Open a project"), _(_PROJECTS), folder=self._default_folder()
-        ):
+        for path in self._file_dialogs.choose_files(_("Open a project"), _(_PROJECTS)):
             self.open(path)
 
     def _load(self, path: Path, as_copy: bool) -> None:
@@ -226,11 +226,7 @@ class FileCommands(QObject):
     def _add_recent(self, path: Path) -> None:
         recent = list(dict.fromkeys([path, *self.recent_files()]))[:_MAX_RECENT]
         self._settings.setValue("recent", [str(each) for each in recent])
-
-    def _default_folder(self) -> Path:
-        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        folders = (*(path.parent for path in self.recent_files()), documents)
-        return next((folder for folder in folders if folder.is_dir()), Path.home())
+        self._file_dialogs.start_folder.remember(path.parent)
 
     def _fill_recent_menu(self, menu: QMenu) -> None:
         for path in self.recent_files():

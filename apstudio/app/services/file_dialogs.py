@@ -11,6 +11,7 @@ from apstudio.app import dialogs
 from apstudio.app.services.background_tasks import BackgroundTasks, Preparation
 from apstudio.app.services.document import Document
 from apstudio.app.services.requests import Notifier
+from apstudio.app.services.start_folder import StartFolder
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
@@ -18,11 +19,10 @@ from apstudio.plots import image_export
 _PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 _MAX_FILTER_LENGTH = 100
 _SIZE_AND_TYPE_COLUMNS = (1, 2)
-_IMPORT_FOLDER_KEY = "import_folder"
 
 
 class FileDialogs:
-    """Asks for files, starting in the project's folder. `formats` map suffixes to untranslated filters."""
+    """Asks for files, starting in the last used folder. `formats` map suffixes to untranslated filters."""
 
     def __init__(
         self,
@@ -33,30 +33,25 @@ class FileDialogs:
         window: QWidget,
     ) -> None:
         self._document, self._tasks, self._notifier = document, tasks, notifier
-        self._settings, self._window = settings, window
+        self._window = window
+        self.start_folder = StartFolder(settings)
 
-    def choose_files(
-        self, title: str, name_filter: str, many: bool = False, folder: Path | None = None
-    ) -> list[Path]:
+    def choose_files(self, title: str, name_filter: str, many: bool = False) -> list[Path]:
         """Ask for files to read. `name_filter` is translated, and looks like `Tables (*.csv *.tsv)`.
 
-        Without a `folder`, the dialog starts where the last import was. Cancelling returns an empty list.
+        Cancelling returns an empty list.
         """
-        start = folder or self._settings.value(_IMPORT_FOLDER_KEY, str(self._folder))
-        dialog = QFileDialog(self._window, title, str(start))
+        dialog = QFileDialog(self._window, title, str(self.start_folder.get()))
         dialog.setNameFilters([name_filter, _("All files (*)")])
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(name_filter) > _MAX_FILTER_LENGTH)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
-        chosen = _exec(dialog)
-        if chosen and folder is None:
-            self._settings.setValue(_IMPORT_FOLDER_KEY, str(chosen[0].parent))
-        return chosen
+        return self._exec(dialog)
 
     def choose_folder(self, title: str) -> Path | None:
-        """Ask for a folder to read, starting where the last import was."""
-        dialog = QFileDialog(self._window, title, str(self._settings.value(_IMPORT_FOLDER_KEY, self._folder)))
+        """Ask for a folder to read."""
+        dialog = QFileDialog(self._window, title, str(self.start_folder.get()))
         dialog.setFileMode(QFileDialog.FileMode.Directory)
-        return next(iter(_exec(dialog)), None)
+        return next(iter(self._exec(dialog)), None)
 
     def choose_save_path(self, title: str, suggested: Path, formats: Mapping[str, str]) -> Path | None:
         """Ask for a file to write. A name typed with no suffix gets the suffix of the chosen filter."""
@@ -66,12 +61,12 @@ class FileDialogs:
         dialog.selectFile(suggested.name)
         dialog.setDefaultSuffix(next(iter(formats)))
         dialog.filterSelected.connect(lambda caption: dialog.setDefaultSuffix(suffixes[caption]))
-        return next(iter(_exec(dialog)), None)
+        return next(iter(self._exec(dialog)), None)
 
     def choose_named(self, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
-        """Ask for a file to write, suggesting `name` in the project's folder."""
+        """Ask for a file to write, suggesting `name`."""
         # Text after a dot in the name would be taken for a suffix.
-        return self.choose_save_path(title, self._folder / name.replace(".", "-"), formats)
+        return self.choose_save_path(title, self.start_folder.get() / name.replace(".", "-"), formats)
 
     def choose_export(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
         """Ask for a file to write, suggesting the project's name followed by `stem`."""
@@ -110,9 +105,13 @@ class FileDialogs:
     def report_failure(self, path: Path, reason: str) -> None:
         dialogs.show_error(self._window, _("“{name}” was not written.").format(name=path.name), reason)
 
-    @property
-    def _folder(self) -> Path:
-        return self._document.path.parent if self._document.path else Path.home()
+    def _exec(self, dialog: QFileDialog) -> list[Path]:
+        complete_translation(dialog)
+        chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+        dialog.deleteLater()
+        if chosen:
+            self.start_folder.remember(chosen[0].parent)
+        return chosen
 
 
 def complete_translation(dialog: QFileDialog) -> None:
@@ -127,10 +126,3 @@ def complete_translation(dialog: QFileDialog) -> None:
                 details.hideColumn(column)
                 # Qt saves the columns for all programs, so they are shown again before it does.
                 dialog.finished.connect(lambda _result, column=column: details.showColumn(column))
-
-
-def _exec(dialog: QFileDialog) -> list[Path]:
-    complete_translation(dialog)
-    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
-    dialog.deleteLater()
-    return chosen

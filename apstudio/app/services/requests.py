@@ -61,4 +61,4 @@ class Notifier(QObject):
     status = Signal(str)
     """Show this text in the status bar for a few seconds."""
     output = Signal(object)
-    """Add this `Message` to the Output panel."""
+    """Add this `RunMessage` to the Output panel."""

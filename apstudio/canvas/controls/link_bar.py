@@ -51,10 +51,13 @@ class LinkBar(QFrame):
         theme.changed.connect(self._restyle)
 
     def show_in(self, room: QRect, is_taken: Callable[[QRect], bool]) -> None:
-        """Show the bar in the first corner of the rectangle `room` for which `is_taken` is false."""
+        """Show the bar in the first corner of the rectangle `room` for which `is_taken` is false.
+
+        If all are taken, it goes to the bottom, because the nodes have their titles at the top.
+        """
         direction, inside = self.layoutDirection(), room.marginsRemoved(_MARGINS)
         places = [QStyle.alignedRect(direction, corner, self.sizeHint(), inside) for corner in _CORNERS]
-        self.move(next((place for place in places if not is_taken(place)), places[0]).topLeft())
+        self.move(next((place for place in places if not is_taken(place)), places[1]).topLeft())
         self.show()
 
     def is_armed(self) -> bool:

@@ -46,9 +46,7 @@ class MapInterior(Interior):
     kinds = (CONCEPT,)
     link_options = (_WEIGHT, _NOTES)
     labelled = True
-    guide_hint = N_(
-        "Drag from a cause's dot to its effect. Clamp concepts in the Map panel to see what follows."
-    )
+    guide_hint = N_("Drag a cause's dot to its effect. Clamp under What if.")
 
     def __init__(self, outer: Node) -> None:
         super().__init__()

@@ -147,9 +147,13 @@ class Trainer(QObject):
         with project.transaction() as changes:
             classifier = _prepare_structure(project, experiment, dataset)
         # Importing the kernels during the first compile would compile them a second time.
+        title = job.title
         while self._run.starting_up:
+            if self._run.snapshot.status == "compiling":
+                job.title = _("Compiling for this computer first…")
             job.report(0)
             time.sleep(0.1)
+        job.title = title
         from apstudio.networks.learning.evaluation import evaluate
         from apstudio.networks.learning.training import train
 

@@ -15,6 +15,7 @@ from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import feedback_loops
 from apstudio.panels.maps.bar_chart import BarSeries, ChartData
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, number_cell
+from apstudio.texts import join_names
 
 _MAX_OPINIONS = 100_000
 
@@ -130,7 +131,11 @@ def list_plan(
         advice = _("Type the wanted levels under Goal, and tick the levers. With none ticked, any may move.")
         return ResultSet((), [], advice)
     plan = what_if.seek_goals(cognitive_map, goals, levers or None, wanted=wanted, progress=progress)
-    return list_table(result_tables.plan_table(plan))
+    listed = list_table(result_tables.plan_table(plan))
+    if plan.reached and (unused := [name for name in levers if name not in plan.clamp]):
+        note = _("The plan needs no change in: {names}.").format(names=join_names(unused, 3))
+        return listed._replace(summary=f"{listed.summary} {note}")
+    return listed
 
 
 def list_pulse(cognitive_map: CognitiveMap, concept: str, steps: int) -> ResultSet:
@@ -169,7 +174,10 @@ def list_opinions(cognitive_map: CognitiveMap, disputed_only: bool) -> ResultSet
     ]
     if len(rows) > (limit := _MAX_OPINIONS // len(cognitive_map.experts)):
         summary += " " + _("The first {count:,} are listed.").format(count=limit)
-    listed = list_links(ResultTable("", headers, rows[:limit]), summary)
+    # Experts who drew none of these links get no column, so that the others are in view.
+    shown = [0, 1, 2, *(3 + np.flatnonzero(matrix.values[:, columns].any(axis=1))).tolist()]
+    narrow = [[row[at] for at in shown] for row in rows[:limit]]
+    listed = list_links(ResultTable("", [headers[at] for at in shown], narrow), summary)
     return listed._replace(table=ResultTable(_("Who said what"), headers, rows))
 
 

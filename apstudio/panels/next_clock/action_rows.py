@@ -108,7 +108,7 @@ class CoderRow(ActionRow):
         prompt = (
             "{lowest:.15g} … {highest:.15g}".format(**node.all_options())
             if self._numeric
-            else _("names, with commas")
+            else _("name, name…")
         )
         self._names = named(QLineEdit(placeholderText=prompt), "names")
         self._mode = named(QComboBox(), "manner", _("Present each mask whole, a part of it, or with noise."))

@@ -189,7 +189,7 @@ class OperationsController(QObject):
         def on_started() -> None:
             self._question = procedure, describe
             if self.steps_through:
-                self.answered.emit(_("Paused at the start. Press Step or Run in the toolbar."), False)
+                self.answered.emit(_("Press Step or Run in the toolbar to go on."), False)
             else:
                 self.answered.emit("", False)
                 # Stepping out of the procedure runs it at full speed, but still pauses at breakpoints.

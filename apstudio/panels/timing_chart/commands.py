@@ -274,7 +274,7 @@ class ChartCommands(QObject):
         for each in editable_parameters(signal):
             codes = [*variables[:_MAX_CHOICES], *(literals if each.name in NAME_PARAMETERS else ())]
             choices = [to_typed(((each.name, code),), each.name, variables) for code in codes]
-            hint = _("names, with commas") if each.kind is each.VAR_POSITIONAL else ""
+            hint = _("name, name…") if each.kind is each.VAR_POSITIONAL else ""
             default = hint if each.default in (each.empty, None) else str(each.default)
             fields.append(
                 FormField(each.name, each.name, to_typed(old, each.name, variables), default, choices)

@@ -102,10 +102,13 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
     rows = user.find(QTableView, "learn", "results", "rows")
     assert [row[1:3] for row in cells(rows)] == [["reed", "reed"]] * matrix[2, 2]
     click_cell(user, rows, 0, 1)
-    assert label(user, "answer").startswith("Why “reed”?")
+    assert label(user, "answer").startswith("Answer: “reed”.")
     assert cells(user.find(QTableView, "learn", "evidence", "cells"))[0][0] == "height"
     user.qtbot.waitUntil(lambda: "“reed”" in label(user, "status"))
     assert user.wait().clock == 3
+    open_tab(user, 2)
+    user.type(user.find(QLineEdit, "learn", "trial", "height"), "0.5")
+    assert label(user, "status") == ""
 
     user.answers = ["Cancel"]
     user.press("edit.undo")
@@ -120,7 +123,7 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
 
     open_tab(user, 2)
     height = user.find(QLineEdit, "learn", "trial", "height")
-    for typed, expected in (("0,5", "Why “moss”?"), ("21", "Why “reed”?")):
+    for typed, expected in (("0,5", "Answer: “moss”."), ("21", "Answer: “reed”.")):
         user.type(height, typed)
         user.wait()
         assert label(user, "answer").startswith(expected)
@@ -214,7 +217,7 @@ def test_a_folder_of_pictures_is_learned_explained_and_drawn(user, tmp_path):
         QTest.mouseMove(pad, centre + reach)
         QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=centre + reach)
         user.wait()
-        assert label(user, "answer").startswith(f"Why “{expected}”?")
+        assert label(user, "answer").startswith(f"Answer: “{expected}”.")
 
 
 @pytest.mark.parametrize("name", ["fruit", "shapes"])

@@ -12,12 +12,14 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QSpinBox,
+    QTableView,
     QToolButton,
     QWidget,
 )
 
 import apstudio as ap
 from apstudio.app.services import Selection
+from apstudio.examples import examples_folder
 from apstudio.formats.cells.grid import read_sheets
 from apstudio.networks.maps import MENTAL_MODELER, expert_groups, what_if
 from apstudio.networks.maps.settling import smooth_recipe
@@ -207,3 +209,19 @@ def test_groups_come_from_a_roster_and_colours_have_a_legend(maps):
     (colour,) = maps.user.canvas.diagram_scene.view_filter.colours.values()
     assert f'{colour}">■</span>&nbsp;&lt;b&gt;Sky' in popup.findChild(QLabel, "legend").text()
     popup.close()
+
+
+def test_a_disagreement_shows_who_disagrees_and_a_plan_names_unused_levers(maps):
+    merged = ap.merge_maps(ap.read_maps(examples_folder() / "town.csv"), "mean")
+    maps.open(Town=merged.replace(recipe=smooth_recipe(merged)))
+    maps.page("experts")
+    table = maps.user.find(QTableView, "opinions").model()
+    assert len(table.rows) == 1
+    assert all(cell.text for cell in table.rows[0].entries)
+    maps.page("analyses")
+    maps.choose("goals", "analysis")
+    row_of = maps.column("goals", 0).index
+    maps.type("goals", row_of("Car traffic"), 1, "-0.2")
+    for lever in ("Parking fees", "Bus service"):
+        maps.click("goals", row_of(lever), 2)
+    assert "needs no change in: Bus service" in maps.user.texts("map")

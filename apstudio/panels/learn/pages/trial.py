@@ -77,7 +77,7 @@ class TrialPage(QWidget):
         row.setSpacing(10)
         row.addLayout(left, 3)
         row.addWidget(self._evidence, 2)
-        self._pad.drawn.connect(self._explain)
+        self._pad.drawn.connect(self._on_example_edited)
         self._brush.valueChanged.connect(lambda halves: setattr(self._pad, "brush_width", halves / 2))
         live.changed.connect(self._update_model)
         player.started.connect(self._take_example)
@@ -149,7 +149,12 @@ class TrialPage(QWidget):
     def _on_typed(self, column: str, text: str) -> None:
         if self._record.get(column, "") != text:
             self._record[column] = text
-            self._explain()
+            self._on_example_edited()
+
+    def _on_example_edited(self) -> None:
+        # Stopping clears the line about the canvas, which describes the previous example.
+        self._player.stop()
+        self._explain()
 
     def _show_record(self) -> None:
         for column, edit in self._fields.items():
@@ -168,7 +173,7 @@ class TrialPage(QWidget):
         self._record = {}
         self._show_record()
         self._pad.clear()
-        self._explain()
+        self._on_example_edited()
 
     def _inputs(self, model: "Model") -> Inputs | None:
         """Return the example, or None if it is blank. Raise `Error` for text in a column of numbers."""

@@ -89,15 +89,18 @@ class EvidenceView(QWidget):
             "answer": truncate(evidence.answer, _MAX_NAME_LENGTH),
             "runner_up": truncate(evidence.runner_up, _MAX_NAME_LENGTH),
         }
-        text = _("Why “{answer}”? It leads “{runner_up}” by {lead}.")
+        text = _("Answer: “{answer}”. It leads “{runner_up}” by {lead}.")
         self._answer.setText(text.format(**names, lead=format_share(evidence.lead)))
-        self._legend.setText(_("Orange speaks for “{answer}”, violet for “{runner_up}”.").format(**names))
         if picture and evidence.heat is not None:
+            legend = _("Orange pixels favour “{answer}”, violet ones “{runner_up}”.")
+            self._legend.setText(legend.format(**names))
             self._heat = picture[0], evidence.heat
             self._picture.show_image(picture_image(*picture))
             self._draw_heat_map()
             self._pages.setCurrentWidget(self._pictures)
             return
+        legend = _("Plus favours “{answer}”, minus favours “{runner_up}”.")
+        self._legend.setText(legend.format(**names))
         cells = evidence.cells
         shares = [100 * weight for _column, _value, weight in cells]
         self._bars.largest = max(map(abs, shares), default=0) or 1
