@@ -84,6 +84,7 @@ def _submit_points(
 
     # A local function is pickled as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:
+        from apstudio.analysis.sweep.cluster import sweep_point
 
         return sweep_point(plan, point)
 
