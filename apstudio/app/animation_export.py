@@ -207,4 +207,4 @@ class AnimationExporter:
         scene = self._canvas.diagram_scene
         diagram = DiagramFigure(document.diagram, False, scene.automatic_places, scene.view_filter)
         plots = ActivityFigure(document.project, lanes, trace, clocks) if lanes else None
-        return RunFigure(diagram, plots, document.entered_node)
+        return RunFigure(diagram, plots, document.entered_key)

@@ -45,10 +45,10 @@ class RunFigure:
     """A figure of the diagram, the activity plots or both. The plots are pale after the shown clock."""
 
     def __init__(
-        self, diagram: DiagramFigure | None, plots: ActivityFigure | None, outer_node: str | None = None
+        self, diagram: DiagramFigure | None, plots: ActivityFigure | None, outer_key: str | None = None
     ) -> None:
-        """Make a figure. `outer_node` is the ID of the node, such as a map, whose inner graph is drawn."""
-        self._diagram, self._plots, self._outer_node = diagram, plots, outer_node
+        """Make a figure. `outer_key` is the key of the node, such as a map, whose inner graph is drawn."""
+        self._diagram, self._plots, self._outer_key = diagram, plots, outer_key
         self._clock: int | None = None
         width, self._plots_top, self._zoom = _PLOTS_WIDTH, 0, 1.0
         if diagram:
@@ -64,7 +64,7 @@ class RunFigure:
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._clock = snapshot.clock
         if self._diagram:
-            self._diagram.show_snapshot(snapshot, self._outer_node)
+            self._diagram.show_snapshot(snapshot, self._outer_key)
 
     def frames(self, snapshots: Iterable[Snapshot], for_gif: bool) -> Iterator[NDArray[np.uint8]]:
         """Yield the figure for each snapshot, as an RGB array of shape (height, width, 3)."""

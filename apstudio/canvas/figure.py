@@ -98,15 +98,15 @@ class DiagramFigure:
             self._area = _pad_if_flat(self.scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         self.size = self._area.size()
 
-    def show_snapshot(self, snapshot: Snapshot, outer_node: str | None = None) -> None:
-        """Show the activity at a clock. `outer_node` is the ID of the node whose interior is drawn."""
+    def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
+        """Show the activity at a clock. `outer_key` is the key of the node whose interior is drawn."""
         diagram = self.scene.diagram
         with style.export_theme(self._inks):
             if not isinstance(diagram, Interior):
                 for item in self.scene.nodes.values():
                     item.exports_activity = True
                 self._overlay.show_snapshot(snapshot)
-            elif state := snapshot.states.get(outer_node or ""):
+            elif state := snapshot.states.get(outer_key or ""):
                 self._overlay.show_levels(diagram.activations(state), diagram.clamped(state))
                 if not self._area.isNull():
                     self.scene.finish_routing()

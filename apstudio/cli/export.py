@@ -85,7 +85,8 @@ def export(
 
     project = load(file)
     try:
-        graph = project if inside is None else create_interior(project.node(inside))
+        outer = None if inside is None else project.node(inside)
+        graph, outer_key = (create_interior(outer), outer.key) if outer else (project, None)
         diagram = None if show == FigureParts.PLOTS else DiagramFigure(graph, black_and_white)
         if diagram and is_still_diagram and not (procedure or clock or resume):
             save_figure(diagram, out)
@@ -97,11 +98,11 @@ def export(
         check_recorded((last, first), sim.earliest, sim.latest)
         clocks = range(first, last + 1)
         if diagram and is_still_diagram:
-            diagram.show_snapshot(read_snapshots(sim, clocks[-1:])[0], inside)
+            diagram.show_snapshot(read_snapshots(sim, clocks[-1:])[0], outer_key)
             save_figure(diagram, out)
             return
         check_length(clocks)
-        figure = RunFigure(diagram, _plots_of(sim, nodes, clocks) if nodes else None, inside)
+        figure = RunFigure(diagram, _plots_of(sim, nodes, clocks) if nodes else None, outer_key)
         if animated:
             _write_frames(out, figure.frames(read_snapshots(sim, clocks), suffix == ".gif"), clocks, fps)
         else:

@@ -66,7 +66,7 @@ class FigureCommands(CanvasCommands):
                 file_dialogs.report_failure(path, str(error))
                 return
             if with_activity:
-                figure.show_snapshot(snapshot, document.entered_node)
+                figure.show_snapshot(snapshot, document.entered_key)
 
             def draw() -> Preparation:
                 yield from figure.route()

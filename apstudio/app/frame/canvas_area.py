@@ -148,7 +148,7 @@ class CanvasArea(QWidget):
     def _show_run(self) -> None:
         diagram = self._document.diagram
         if isinstance(diagram, Interior):
-            state = self._run.snapshot.states.get(self._document.entered_node or "")
+            state = self._run.snapshot.states.get(self._document.entered_key or "")
             levels, clamped = (diagram.activations(state), diagram.clamped(state)) if state else ({}, ())
             self.canvas.overlay.show_levels(levels, clamped)
         else:

@@ -102,6 +102,11 @@ class Document(QObject):
         return self._inner.outer.id if self._inner else None
 
     @property
+    def entered_key(self) -> str | None:
+        """The permanent key of the node whose inner graph is on the canvas, if any."""
+        return self._inner.outer.key if self._inner else None
+
+    @property
     def diagram_editor(self) -> Editor:
         return self._inner or self.editor
 

@@ -175,7 +175,7 @@ class MapController(QObject):
 
     def is_played(self) -> bool:
         """Return whether the main run is at the final state of the current scenario."""
-        state = self.run.snapshot.states.get(self.node.id) if self.node else None
+        state = self.run.snapshot.states.get(self.node.key) if self.node else None
         if (
             state is None
             or self.comparison is None
@@ -248,7 +248,7 @@ class MapController(QObject):
         return next((name for name, clamps in scenarios.items() if held and clamps == held), MANUAL_SCENARIO)
 
     def _clamps_in_run(self, node: Node) -> dict[str, float]:
-        concepts, state = map_of(node).concepts, self.run.snapshot.states.get(node.id)
+        concepts, state = map_of(node).concepts, self.run.snapshot.states.get(node.key)
         if state is None or len(state["clamps"]) != len(concepts):
             return {}
         levels = zip(concepts, state["clamps"].tolist(), strict=True)

@@ -94,7 +94,9 @@ class Snapshot:
     watches: tuple[WatchValue, ...] = ()
     """The value of each of the project's watches."""
     states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-    """The present state of each node that a `Behaviour` runs, such as a map or a Hopfield net."""
+    """The present state of each node that a `Behaviour` runs, such as a map, by `Node.key`. IDs would not do:
+    an edit that the run has not yet seen may have given an ID to a node of another kind.
+    """
     names: tuple[str, ...] = ()
     """Every name that was presented in this run."""
     output: tuple[str, ...] = ()

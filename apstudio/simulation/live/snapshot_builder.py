@@ -78,7 +78,7 @@ def activity_snapshot(engine: "Engine") -> Snapshot:
         clock=engine.clock,
         activity=activity,
         open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
-        states={node: component.state for node, component in engine.components.states.items()},
+        states={engine.project.node(node).key: each.state for node, each in engine.components.states.items()},
     )
 
 

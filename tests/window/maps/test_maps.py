@@ -304,3 +304,21 @@ def test_export_keeps_everything_unless_the_user_agrees_to_less(maps):
     assert export(folder / "out.xlsx", "Retry", folder / "out") == ["out.graphml"]
     assert ap.read_maps(folder / "out.graphml") == [maps.cognitive_map]
     assert export(folder / "out.csv", "Ignore") == ["out.csv", "out.graphml"]
+
+
+def test_a_map_that_takes_the_id_of_another_kind_does_not_read_its_state(maps):
+    maps.open(Farm=FARM)
+    maps.document.enter_node(None)
+    project, editor = maps.document.project, maps.document.editor
+    with editor.edit("Add"):
+        project.add("Net", "hopfield", at=(0, 200))
+    maps.rest()
+    # The run has not seen these edits when the panel and the canvas show them.
+    with editor.edit("Swap"):
+        project.remove("Net")
+        project.remove("Farm")
+        project.add("Net", "map", at=(0, 0), map=FARM)
+    maps.document.enter_node("Net")
+    maps.rest()
+    maps.click("concepts", 0, 3)
+    assert maps.column("concepts", 5) == ["clamped", "+1", "−1"]
