@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from apstudio.app.services import FileDialogs, Notifier
 from apstudio.formats.cells.grid import MAX_BYTES, Sheet, detect_encoding, parse_sheet, read_sheets
-from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import read_bytes
 from apstudio.i18n import _
@@ -40,9 +40,12 @@ class ImportSource:
         return read_sheets(self.path, options) if self.path else [parse_sheet(self.text, self.title, options)]
 
     def guess_encoding(self) -> str | None:
-        """Return the encoding of a text file, or None for a workbook or pasted cells."""
+        """Return the encoding of a text file, or None if it is unclear or the source is no text file."""
         data = read_bytes(self.path, MAX_BYTES) if self.path else b""
-        return detect_encoding(data) if data and not is_workbook(data) else None
+        try:
+            return detect_encoding(data, self.title) if data and not is_workbook(data) else None
+        except AmbiguityError:
+            return None
 
     def shortened(self, message: str) -> str:
         """Return the message with the file's name in place of its full path."""

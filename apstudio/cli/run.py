@@ -17,7 +17,7 @@ from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
 from apstudio.examples import examples_folder
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
-from apstudio.formats.cells.results import to_json_value
+from apstudio.formats.json_values import to_json_value
 from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.project import Project

@@ -49,6 +49,23 @@ def test_the_encoding_is_found_however_late_the_first_accent_comes(write, word, 
     assert ap.read_table(path).rows[40_000][0] == word
 
 
+@pytest.mark.parametrize(
+    ("cells", "encoding"), [("м ж", "cp1251"), ("Д Н", "cp1251"), ("£3 £4", "cp1252"), ("Coût à", "cp1252")]
+)
+def test_a_few_characters_are_enough_to_show_the_encoding(write, cells, encoding):
+    path = write("name,mark\n" + "".join(f"cat,{cell}\n" for cell in cells.split()) * 9, encoding=encoding)
+    assert [row[1] for row in ap.read_table(path).rows[:2]] == cells.split()
+
+
+@pytest.mark.parametrize("count", [1, 30])
+@pytest.mark.parametrize(("letter", "encoding"), [("м", "cp1251"), ("№", "cp1251"), ("à", "cp1252")])
+def test_one_letter_that_stands_alone_leaves_the_encoding_in_doubt(write, letter, encoding, count):
+    path = write("name,mark\n" + f"cat,{letter}\n" * count, encoding=encoding)
+    with pytest.raises(AmbiguityError, match=f"“{letter}”.*encoding='cp1251' or encoding='cp1252'"):
+        ap.read_table(path)
+    assert ap.read_table(path, encoding=encoding).rows[0] == ("cat", letter)
+
+
 def test_arff_with_everything_that_weka_allows(write):
     path = write(
         "% it's a comment\n@RELATION 'a b'\n@attribute\t'the kind'{ 'a, b' ,\n NA}\n"

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from apstudio.formats.cells.results import format_key
+from apstudio.formats.json_values import format_key
 
 # Matches text that a spreadsheet would take for a formula, number or date, or `decode_cell` for JSON.
 _AMBIGUOUS_TEXT = re.compile(

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from apstudio.analysis.sweep.plan import CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
 from apstudio.errors import Error
-from apstudio.formats.cells.results import to_json_value
+from apstudio.formats.json_values import to_json_value
 from apstudio.i18n import _
 from apstudio.model.problems import structure_errors
 from apstudio.simulation.simulation import Simulation

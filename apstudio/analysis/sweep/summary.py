@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from apstudio.analysis.sweep.plan import ERROR, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.formats.cells.results import format_key
+from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
 
 

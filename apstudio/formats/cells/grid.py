@@ -14,7 +14,7 @@ from typing import TypeAlias
 from apstudio.errors import did_you_mean
 from apstudio.formats.cells import workbook
 from apstudio.formats.cells.arff import ArffReader, is_arff
-from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
 from apstudio.formats.cells.separators import guess_separator, split_lines
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
@@ -26,8 +26,10 @@ MAX_BYTES = 120 * 10**6
 MAX_CELLS = 5_200_000
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)
 _NON_ASCII_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*")
+# These bytes are № and the Russian letters in Windows-1251, and mostly accented letters in Windows-1252.
+_LETTER_BYTES = frozenset((0xB9, *range(0xC0, 0x100)))
 _SAMPLE_WORDS = 20_000
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
@@ -66,8 +68,9 @@ def read_sheets(path: Path, options: ReadOptions = GUESS) -> list[Sheet]:
 def parse_sheets(data: bytes, source_name: str, options: ReadOptions = GUESS) -> list[Sheet]:
     """Return the sheets that are not empty. The content decides the format, whatever the file's name."""
     if not workbook.is_workbook(data):
-        options = replace(options, encoding=options.encoding or detect_encoding(data))
-        return [parse_sheet(decode_text(data, source_name, options.encoding), source_name, options)]
+        encoding = options.encoding or detect_encoding(data, source_name)
+        text = decode_text(data, source_name, encoding)
+        return [parse_sheet(text, source_name, replace(options, encoding=encoding))]
     check_cell_count(source_name, workbook.count_cells(data, source_name))
     sheets = [
         Sheet(source_name, grid, name, hidden, replace(options, sheet=name))
@@ -85,22 +88,32 @@ def find_sheet(sheets: list[Sheet], name: str) -> Sheet:
     raise file_error(sheets[0].source_name, message + did_you_mean(name, (sheet.name for sheet in sheets)))
 
 
-def detect_encoding(data: bytes) -> str:
-    """Return the encoding that XML declares, or else the one that chardet detects."""
+def detect_encoding(data: bytes, source_name: str) -> str:
+    """Return the encoding that XML declares, or else the one that chardet detects.
+
+    Raises:
+        AmbiguityError: If the only evidence is single letters, which chardet does not take for Cyrillic.
+    """
     import chardet
 
     if declared := _XML_ENCODING.match(data):
         return declared[1].decode().lower()
-    # ASCII words are left out, since thousands of them would drown the few that show the encoding.
-    text = b"" if data.isascii() else data
-    words = (match[0] for match in islice(_NON_ASCII_WORD.finditer(text), _SAMPLE_WORDS))
-    sample = data if b"\0" in data else b" ".join(words)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
-    return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
+    # chardet scores only the first 16 kB, and ASCII text there outweighs the few words that show the
+    # encoding. So it is given just those words, except for UTF-16, whose zero bytes it needs.
+    matches = islice(_NON_ASCII_WORD.finditer(b"" if data.isascii() else data), _SAMPLE_WORDS)
+    words = dict.fromkeys(match[0] for match in matches)
+    found = chardet.detect(data if b"\0" in data else b" ".join(words), include_encodings=_ENCODINGS)
+    encoding = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
+    lettered = [word for word in words if not _LETTER_BYTES.isdisjoint(word)]
+    if encoding == "cp1252" and set(map(len, lettered)) == {1}:
+        message = _(
+            "The file is not in UTF-8, and “{cyrillic}” in Windows-1251 may be “{western}” in Windows-1252."
+        ).format(cyrillic=lettered[0].decode("cp1251"), western=lettered[0].decode("cp1252"))
+        raise AmbiguityError(source_name, message, "encoding", ("cp1251", "cp1252"))
+    return encoding
 
 
-def decode_text(data: bytes, source_name: str, encoding: str | None = None) -> str:
-    encoding = encoding or detect_encoding(data)
+def decode_text(data: bytes, source_name: str, encoding: str) -> str:
     binary = _("This is not a text table. Save it as CSV in UTF-8, or as xlsx.")
     try:
         text = data.decode(encoding)

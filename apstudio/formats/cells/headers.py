@@ -8,7 +8,7 @@ from statistics import median_high
 from typing import Literal, TypeAlias
 
 from apstudio.formats.cells.grid import Sheet
-from apstudio.formats.cells.options import MISSING_MARKS, ambiguity_error
+from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError
 from apstudio.i18n import _
 from apstudio.model.cell_values import column_values, is_yes_or_no
 
@@ -57,13 +57,13 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
         return top - 1, True
     if len(above) - above.count("") > 1:
         message = _("The rows are wider than row {number}, which may be a short header or a title.")
-        raise ambiguity_error(sheet.place, message.format(number=top - 1), "header", (top - 1, top))
+        raise AmbiguityError(sheet.place, message.format(number=top - 1), "header", (top - 1, top))
     # Files of the UCI repository that end in .data have no header.
     if verdict == "data" or (verdict == "unclear" and sheet.source_name.endswith(".data")):
         return top, False
     if verdict == "unclear":
         message = _("The header seems to be missing: row {number} looks like the rows below it.")
-        raise ambiguity_error(sheet.place, message.format(number=top), "header", (False, top))
+        raise AmbiguityError(sheet.place, message.format(number=top), "header", (False, top))
     return top, True
 
 

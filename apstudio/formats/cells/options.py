@@ -73,8 +73,8 @@ GUESS = ReadOptions()
 class AmbiguityError(FileError):
     """A file with more than one likely reading. Giving `option` one of `values` settles it."""
 
-    def __init__(self, doubt: str, option: str, values: Sequence[object], place: str = "") -> None:
-        super().__init__(doubt, option, values, place)
+    def __init__(self, place: str, doubt: str, option: str, values: Sequence[object]) -> None:
+        super().__init__(place, doubt, option, values)
         self.place = place
         self.doubt = doubt
         self.option = option
@@ -84,16 +84,10 @@ class AmbiguityError(FileError):
         return self.format_message(lambda option, value: f"{option}={value!r}")
 
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
-        """Return the description of the ambiguity and the option values that settle it, each written by
-        `format_option`.
-        """
+        """Return the error message, in which `format_option(name, value)` spells each way to settle it."""
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
         message = self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
         return str(file_error(self.place, message))
-
-
-def ambiguity_error(place: str, message: str, option: str, values: Sequence[object]) -> AmbiguityError:
-    return AmbiguityError(message, option, values, place)
 
 
 def find_column(headers: Sequence[str], column: str, place: str) -> int:
@@ -103,7 +97,7 @@ def find_column(headers: Sequence[str], column: str, place: str) -> int:
     folded = [header.casefold() for header in headers]
     if column.casefold() in folded:
         return folded.index(column.casefold())
-    if column.isdecimal() and 1 <= int(column[:9]) <= len(headers):
+    if column.isdecimal() and len(column) < 10 and 1 <= int(column) <= len(headers):
         return int(column) - 1
     message = _("There is no column “{name}”.").format(name=column)
     raise file_error(place, message + did_you_mean(column, headers))

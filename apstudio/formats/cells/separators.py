@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from apstudio.formats.cells.options import ambiguity_error
+from apstudio.formats.cells.options import AmbiguityError
 from apstudio.i18n import _
 
 # The earlier separator in this list wins a tie, because cells hold commas far more often than tabs or
@@ -56,4 +56,4 @@ def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
     if width > 2 and not is_csv:
         return " "
     message = _("Spaces may separate the columns, or this may be one column of names with spaces in them.")
-    raise ambiguity_error(source_name, message, "separator", ("\t", " "))
+    raise AmbiguityError(source_name, message, "separator", ("\t", " "))

@@ -23,8 +23,8 @@ from apstudio.formats.cells.headers import (
 from apstudio.formats.cells.options import (
     MISSING_MARKS,
     TABLE_OPTIONS,
+    AmbiguityError,
     ReadOptions,
-    ambiguity_error,
     find_column,
 )
 from apstudio.formats.files import AnyPath, file_error
@@ -206,7 +206,7 @@ class _TableParser:
         wide = [number for number, row in body.items() if any(cell_at(row, index) for index in bare)]
         if len(wide) > 1 and len(used) - len(bare) <= 2 and self._options.gather is None:
             message = _("The rows are wider than the header. Each may be a name with a list of features.")
-            raise ambiguity_error(self._sheet.place, message, "gather", (True,))
+            raise AmbiguityError(self._sheet.place, message, "gather", (True,))
         stray = next(cell for index in bare if (cell := cell_at(body[wide[0]], index)))
         message = _(
             "The cell “{cell}” has no header above it in row {top}. "
@@ -278,7 +278,7 @@ class _TableParser:
                 message = _("In the column “{header}”, NA may be a missing value or a code like the others.")
                 others = tuple(mark for mark in marks if mark != "NA" and mark in cells)
                 doubt = message.format(header=self._headers[index][:60])
-                raise ambiguity_error(self._sheet.place, doubt, "missing", (("NA", *others), others))
+                raise AmbiguityError(self._sheet.place, doubt, "missing", (("NA", *others), others))
             replacements = dict.fromkeys(marks, "")
             # In a column of ticks an empty cell means no, which must stay distinct from missing.
             if values and values <= _TICKS:

@@ -16,7 +16,7 @@ from apstudio.analysis.sweep.plan import CLOCKS, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
 from apstudio.analysis.sweep.summary import format_point, is_number, means
 from apstudio.app.style import faded, plain_tooltip
-from apstudio.formats.cells.results import format_key
+from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
 from apstudio.plots.charts import MAX_SERIES, Charts
 from apstudio.plots.labels import one_line

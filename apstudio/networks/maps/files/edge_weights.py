@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from apstudio.errors import did_you_mean
 from apstudio.formats.cells.grid import check_cell_count
-from apstudio.formats.cells.options import ambiguity_error
+from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import ImportContext
@@ -171,7 +171,7 @@ class EdgeWeights:
                 return
         else:
             return
-        raise ambiguity_error(self._source, message.format(name=name[:60]), option, [name, taken or False])
+        raise AmbiguityError(self._source, message.format(name=name[:60]), option, [name, taken or False])
 
     def _signed_weight(self, edge: Attributes) -> float:
         weight = self._value(edge, self._weight_attribute(edge)) or 0

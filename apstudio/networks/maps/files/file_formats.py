@@ -26,7 +26,6 @@ from apstudio.networks.maps.files.weights import refusal
 
 _HEAD_LENGTH = 4096
 _XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
-_LEGACY_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _XML = r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml|gexf|xmile|mxfile|[\w:]+\s[^>]*xmlns)"
 _JSON = r'\{\s*("[^"\n]*"\s*:|\})|\[\s*\{\s*"[^"\n]*"\s*:'
 _PAJEK = r"((%|\*network)[^\r\n]*[\r\n]\s*)*\*vertices\s"
@@ -55,19 +54,6 @@ _UNSUPPORTED_XML_ROOTS = {
     "html": ("HTML", _RETYPE),
     "graph": ("XGMML", _EXPORT),
 }
-
-
-def read_binary_format(data: bytes, source: str, findings: ImportContext) -> list[CognitiveMap] | None:
-    """Read a NumPy array, or XML that declares an encoding other than Unicode. Return None for the rest."""
-    if data.startswith(np.lib.format.MAGIC_PREFIX):
-        return _read_array(data, source)
-    if findings.options.encoding or not (declared := _LEGACY_ENCODING.match(data)):
-        return None
-    try:
-        text = data.decode(declared[1].decode())
-    except (LookupError, ValueError) as error:
-        raise _damaged_error(source, error) from error
-    return read_text_format(text, source, findings)
 
 
 def read_text_format(text: str, source: str, findings: ImportContext) -> list[CognitiveMap] | None:
@@ -123,8 +109,8 @@ def _read_json(text: str, source: str, findings: ImportContext) -> list[Cognitiv
     return [map_in_tree(tree, source, findings)]
 
 
-def _read_array(data: bytes, source: str) -> list[CognitiveMap]:
-    """Read one square matrix, or a stack of them with one for each expert."""
+def read_array(data: bytes, source: str) -> list[CognitiveMap]:
+    """Read a NumPy .npy file that holds one square matrix, or a stack of them with one for each expert."""
     file, npy = io.BytesIO(data), np.lib.format
     try:
         read_header = (

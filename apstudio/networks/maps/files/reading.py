@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from numpy.lib.format import MAGIC_PREFIX
+
 from apstudio.errors import ModelError, did_you_mean
 from apstudio.formats.cells import grid
 from apstudio.formats.cells.formulas import unescape_formula
@@ -15,7 +17,7 @@ from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import AnyPath, file_error, read_bytes
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.file_formats import read_binary_format, read_text_format
+from apstudio.networks.maps.files.file_formats import read_array, read_text_format
 from apstudio.networks.maps.files.findings import LAYOUTS, ImportContext, ImportNote, MapImport, NotAMapError
 from apstudio.networks.maps.files.layouts.sheets import maps_in_sheets
 from apstudio.networks.maps.files.weights import checked_scale
@@ -84,11 +86,11 @@ def import_source(content: Path | str, findings: ImportContext, transpose: bool 
 
 
 def _maps_in(data: bytes, source: str, findings: ImportContext) -> list[CognitiveMap]:
-    if maps := read_binary_format(data, source, findings):
-        return maps
+    if data.startswith(MAGIC_PREFIX):
+        return read_array(data, source)
     if is_workbook(data):
         return maps_in_sheets(grid.parse_sheets(data, source), findings)
-    findings.record(encoding=(encoding := findings.options.encoding or grid.detect_encoding(data)))
+    findings.record(encoding=(encoding := findings.options.encoding or grid.detect_encoding(data, source)))
     return _maps_in_text(grid.decode_text(data, source, encoding), source, findings)
 
 

@@ -73,7 +73,10 @@ def read_batch(
             if batch.doubt:
                 batch.errors.append(message)
             else:
-                batch.findings, batch.doubt = findings, AmbiguityError(message, error.option, error.values)
+                batch.findings, batch.doubt = (
+                    findings,
+                    AmbiguityError("", message, error.option, error.values),
+                )
             continue
         except FileError as error:
             batch.errors.append(source.shortened(str(error)))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from apstudio.formats.cells.grid import row_place
-from apstudio.formats.cells.options import AmbiguityError, ambiguity_error
+from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.files.findings import ImportContext, format_names
@@ -105,7 +105,7 @@ def find_headerless_list(cells: Cells, findings: ImportContext, required: bool) 
     if in_doubt and has_header:
         findings.record(layout="links")
         message = _("{names} may be a header or the first link.").format(names=format_names(first))
-        raise ambiguity_error(cells.place, message, "header", [table.header_row, False])
+        raise AmbiguityError(cells.place, message, "header", [table.header_row, False])
     if has_header and not required:
         findings.note(_("These columns were read as cause, effect and weight: {names}."), first)
     return table
@@ -153,7 +153,7 @@ def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
         return False
     if all(cell.lstrip("+-−").isdecimal() for column in columns for cell in column):
         message = _("These numbers may be a matrix or a list of links.")
-        raise ambiguity_error(table.body.place, message, "layout", ["matrix", "links"])
+        raise AmbiguityError(table.body.place, message, "layout", ["matrix", "links"])
     return True
 
 
@@ -232,7 +232,7 @@ def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTabl
 def _column_doubt(table: LinkTable, message: str, option: str, columns: list[int]) -> AmbiguityError:
     labels = list(map(table.label, columns))
     values = [*labels, False] if option == "sign" or len(labels) == 1 else labels
-    return ambiguity_error(table.body.place, message.format(names=format_names(labels)), option, values)
+    return AmbiguityError(table.body.place, message.format(names=format_names(labels)), option, values)
 
 
 def _holds_signs(header: str, cells: list[str]) -> bool:

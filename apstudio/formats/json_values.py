@@ -1,4 +1,4 @@
-"""What a procedure returns, as plain data for JSON and CSV."""
+"""Converts what a procedure returns to the plain types that JSON can hold."""
 
 import json
 from collections.abc import Iterable, Mapping
