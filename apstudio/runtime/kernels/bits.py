@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.intrinsics import LINE_WORDS, lowest_bit, popcount
-from apstudio.runtime.kernels.jit import Bits, Int32Array, inner, kernel
+from apstudio.runtime.kernels.jit import Bits, Int32Array, inner, kernel_without_nrt
 
 ONE = np.uint64(1)
 NONE = np.uint64(0)
@@ -54,7 +54,7 @@ def count(bits: Bits) -> int:
     return total
 
 
-@kernel
+@kernel_without_nrt
 def count_common(bits: Bits, other: Bits) -> int:
     total = 0
     for word in range(len(bits)):
@@ -71,7 +71,7 @@ def mix(value: Any) -> Any:
     return value ^ (value >> 31)
 
 
-@kernel
+@kernel_without_nrt
 def digest(bits: Bits) -> int:
     """Return a 64-bit hash of the pattern."""
     total = place = NONE
@@ -96,14 +96,14 @@ def complement(bits: Bits, one: Bits, other: Bits, neurons: int) -> None:
     trim(bits, neurons)
 
 
-@kernel
+@kernel_without_nrt
 def add_neurons(bits: Bits, neurons: Int32Array) -> None:
     for index in range(len(neurons)):
         neuron = np.uint64(neurons[index])
         bits[neuron >> 6] |= ONE << (neuron & 63)
 
 
-@kernel
+@kernel_without_nrt
 def list_neurons(bits: Bits, neurons: Int32Array) -> int:
     """Write the numbers of the set bits in order, as many as fit. Return how many were written."""
     found = 0

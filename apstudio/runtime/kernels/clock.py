@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.runtime.kernels import bits, layout, log
-from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Int32Matrix, Int64Array, inner, kernel
+from apstudio.runtime.kernels.jit import (
+    BitRows,
+    Bits,
+    Int32Array,
+    Int32Matrix,
+    Int64Array,
+    inner,
+    kernel_without_nrt,
+)
 from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.kernels.learning import CERTAIN, apply_flips, choose_flips
 from apstudio.runtime.kernels.ranking import thin
@@ -16,7 +24,7 @@ from apstudio.runtime.kernels.recall import recall
 CommandRows: TypeAlias = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
 
 
-@kernel
+@kernel_without_nrt
 def deliver(
     commands: CommandRows,
     given: Int32Array,
@@ -151,7 +159,7 @@ def _repeats(hashes: Int64Array, taken: int, output: Bits) -> bool:
     return False
 
 
-@kernel
+@kernel_without_nrt
 def advance(
     presented: CommandRows,
     commands: CommandRows,

@@ -30,25 +30,38 @@ Pixels: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[:, ::1]]
 _SCALARS = {int: numba.int64, float: numba.float64}
 
 
-def inner(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return cast(
-        Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
-    )
+def inner(function: Function, **options: object) -> Function:
+    """Compile a function that only kernels call. It can neither allocate an array nor return one.
+
+    That is the price of turning off numba's runtime (NRT), whose reference counts take half of a short clock.
+    """
+    defaults = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**defaults | options)(function))
 
 
-def kernel(function: Function, nogil: bool = True) -> Function:
+def inlined(function: Function) -> Function:
+    """Compile an `inner` function into each of its callers, which lets it return a view of an array."""
+    return inner(function, inline="always")
+
+
+def kernel(function: Function, **options: object) -> Function:
     """Compile a function that Python calls, at import and for its annotated types only."""
+    defaults = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        compiled = numba.njit(cache=True, nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
+        compiled = numba.njit(**defaults | options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
     compiled.compile(signature)
     compiled.disable_compile()
     return cast(Function, compiled)
+
+
+def kernel_without_nrt(function: Function) -> Function:
+    """Compile a kernel that allocates no arrays, and so is spared counting references to its arguments."""
+    return kernel(function, _nrt=False)
 
 
 def kernel_with_gil(function: Function) -> Function:

@@ -1,5 +1,6 @@
 """The table of fields that Python fills and the kernels read, and the commands of a clock."""
 
+from functools import partial
 from typing import Annotated, Any, TypeAlias
 
 import numba
@@ -54,6 +55,7 @@ LIMIT = 256  # The number of neurons to keep active.
 NOTHING_ACTIVE, PATTERN_ARRIVING = 1, 2
 
 
-@inner
+# `carray` needs the NRT, though the array that it makes has no reference count.
+@partial(inner, _nrt=True)
 def matrix_at(address: int, depth: int, neurons: int, words: int) -> Any:
     return numba.carray(words_at(address), (depth, neurons, words))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.bits import add_neurons, clear, copy, list_neurons
-from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Int64Array, inner, kernel
+from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Int64Array, inlined, inner, kernel
 from apstudio.runtime.kernels.layout import FieldTable, matrix_at
 from apstudio.runtime.kernels.learning import apply_flips, flip_words
 
@@ -21,13 +21,13 @@ _MATRIX, _DEPTH = _THRESHOLD, _CHANGED_AT
 HEADER = 6
 
 
-@inner
+@inlined
 def _neurons(log: Int64Array, at: int) -> Any:
     count = log[at + _COUNT]
     return log[at + HEADER : at + HEADER + ((count + 1) >> 1)].view(np.int32)[:count]
 
 
-@inner
+@inlined
 def _packed(log: Int64Array, at: int) -> Any:
     return log[at + HEADER : at + log[at + _LENGTH]].view(np.uint64)
 
@@ -61,7 +61,7 @@ def flips_length(count: int) -> int:
     return HEADER + ((count + 1) >> 1) + flip_words(count)
 
 
-@inner
+@inlined
 def flips_parts(log: Int64Array, at: int) -> tuple[Int32Array, Bits]:
     return _neurons(log, at), _packed(log, at)[(log[at + _COUNT] + 1) >> 1 :]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from apstudio.runtime.kernels.bits import clear, list_neurons
 from apstudio.runtime.kernels.intrinsics import LINE_BYTES, line_and, line_or, line_xor, load, store
-from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Matrix, inner, kernel
+from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, Matrix, inner, kernel_without_nrt
 
 _GROUP = 16
 MAX_PLANES = 28
@@ -72,7 +72,7 @@ def _add_rows(synapses: BitRows, active: Int32Array, sums: BitRows, zeros: int) 
                 carry = line_and(higher, carry)
 
 
-@kernel
+@kernel_without_nrt
 def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: BitRows) -> int:
     """Write bit `d` of every neuron's sum to `scratch[d]`, and return the number of planes.
 
