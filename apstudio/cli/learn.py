@@ -23,8 +23,8 @@ from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.networks.learning import data, files
 from apstudio.networks.learning.data import DataError, Dataset, Rows
-from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.structure import add_structure, configure_nodes
+from apstudio.networks.progress import Progress, report_part
 from apstudio.simulation.files import save_without_warning
 from apstudio.texts import join_names, truncate
 

@@ -15,7 +15,7 @@ from apstudio.networks.learning import kernels
 from apstudio.networks.learning.coder import Coding
 from apstudio.networks.learning.data import Inputs
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.progress import Progress, parallel_map
+from apstudio.networks.progress import Progress, parallel_map
 from apstudio.runtime import rng
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch

@@ -16,9 +16,9 @@ from apstudio.networks.learning.data import DataError, Dataset, Indices, categor
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.training import fit
 from apstudio.networks.learning.weights import Answers
+from apstudio.networks.progress import Progress, report_part
 from apstudio.runtime.state import RunState
 
 MAX_FOLDS = 100

@@ -21,7 +21,7 @@ from apstudio.i18n import _
 from apstudio.model.cell_values import column_values
 from apstudio.model.tables import Table, unused_names
 from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, array_inputs
-from apstudio.networks.learning.progress import Progress
+from apstudio.networks.progress import Progress
 
 MAX_ARRAY_BYTES = 4 * 10**9
 

@@ -9,9 +9,9 @@ from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.progress import Progress, report_part
 from apstudio.networks.learning.tuning import choose_settings
 from apstudio.networks.learning.weights import Answers, ClassWeights, teach_all
+from apstudio.networks.progress import Progress, report_part
 from apstudio.runtime.state import RunState
 
 

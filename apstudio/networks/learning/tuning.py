@@ -11,8 +11,8 @@ from apstudio.networks.learning.arrays import random_order, stratified_folds
 from apstudio.networks.learning.coder import Coder, Coding
 from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.encoder import Encoder
-from apstudio.networks.learning.progress import Progress, parallel_map, report_part
 from apstudio.networks.learning.weights import DEFAULT_MARGIN, teach_all
+from apstudio.networks.progress import Progress, parallel_map, report_part
 from apstudio.runtime.fields.batches import PatternBatch
 
 Codings: TypeAlias = dict[str, Coding]

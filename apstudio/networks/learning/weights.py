@@ -12,7 +12,7 @@ from apstudio.networks.learning import kernels
 from apstudio.networks.learning.arrays import pack_json, random_order, require, unpack_json
 from apstudio.networks.learning.data import Indices
 from apstudio.networks.learning.kernels import LANES
-from apstudio.networks.learning.progress import Progress
+from apstudio.networks.progress import Progress
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.state import aligned_zeros
 
