@@ -13,6 +13,7 @@ from apstudio.model.builtins import BUILTINS, builtin
 from apstudio.model.elements import MAX_NEURONS, SHIFT
 
 Neurons = NDArray[np.int32]
+NO_NEURONS: Neurons = np.empty(0, np.int32)
 
 MAX_CLOCKS = 10**15
 _MAX_BINARY_INDICES = 4

@@ -45,6 +45,8 @@ class Builtin:
 
 
 BUILTINS: dict[str, Builtin] = {}
+NODE_PARAMETERS = ("node", "field", "coder", "buffer")
+"""The names that built-in functions give to a parameter that takes a node's ID."""
 
 
 def builtin(

@@ -1,6 +1,6 @@
 """The graph inside a node, such as the concepts of a map. It is edited on the same canvas as the project.
 
-To give a kind an inner graph, subclass `Interior` and pass the class as `Kind.interior`; `MapInterior` is an
+To give a kind an inner graph, subclass `Interior` and name the class in `Kind.interior`; `MapInterior` is an
 example. The constructor takes the outer node and adds the nodes and links that its options describe. Copying,
 layout, notes, groups and figures need nothing from a subclass.
 
@@ -17,6 +17,7 @@ them as one undo step. When they change in any other way (undo, a panel), the in
 
 from collections.abc import Collection, Mapping
 from itertools import count
+from pkgutil import resolve_name
 from typing import Any, Self
 
 from apstudio.errors import ModelError
@@ -139,7 +140,7 @@ def create_interior(outer: Node) -> Interior:
     """Build the graph inside a node, with its notes and groups."""
     if outer.kind.interior is None:
         raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
-    inner: Interior = outer.kind.interior(outer)
+    inner: Interior = resolve_name(outer.kind.interior)(outer)
     inner.set_annotations(
         outer.annotations.rename_members({inner.name(node): node.key for node in inner.nodes})
     )

@@ -42,8 +42,8 @@ class Kind:
     """The `module:Class` that computes the output of a node that is otherwise a field or a coder."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
     """Estimates the bytes that a node needs before learning, from `Project.node_settings`."""
-    interior: Callable[[Any], Any] | None = None
-    """Takes a `Node` and builds the `Interior` that a double click on it opens."""
+    interior: str | None = None
+    """The `module:Class` of the `Interior`: the graph inside such a node, which a double click opens."""
 
 
 KINDS: dict[str, Kind] = {}

@@ -206,10 +206,9 @@ class Project(Diagram):
         if link.shift == CROSS and width % 2:
             return _("A crossed link needs an even number of neurons, and n is {n}.").format(n=width)
         for other in self.links_between(link.source, link.target):
-            is_parallel = (other.ends, other.effect) == (
-                link.ends,
-                link.effect,
-            ) and other.serial != link.serial
+            is_parallel = (
+                other.serial != link.serial and other.ends == link.ends and other.effect == link.effect
+            )
             if is_parallel and shift_offset(other.shift, width) == shift_offset(link.shift, width):
                 return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
         return None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.builtins import BUILTINS
+from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -16,7 +16,6 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
 NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
 _QUOTED_ID = re.compile(r"""(?<=["'])\w+(?=(?:\.\w+)?["'])""")
-_NODE_PARAMETERS = ("node", "field", "buffer", "coder")
 _TAG = re.compile(r"__place(\d+)__$")
 PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
@@ -79,7 +78,7 @@ def quoted_nodes(tree: ast.AST) -> Iterator[str]:
             case ast.Call(ast.Name(name), arguments, keywords) if name in BUILTINS:
                 given = dict(zip(BUILTINS[name].signature.parameters, arguments, strict=False))
                 given |= {each.arg: each.value for each in keywords if each.arg}
-                for parameter in ("a", "b") if name in ("send", "inhibit") else _NODE_PARAMETERS:
+                for parameter in ("a", "b") if name in ("send", "inhibit") else NODE_PARAMETERS:
                     match given.get(parameter):
                         case ast.Constant(str() as text):
                             yield text.partition(".")[0]

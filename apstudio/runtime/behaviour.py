@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
@@ -85,6 +86,13 @@ class Behaviour(ABC):
 
     def _no_memory_error(self) -> ActionError:
         return ActionError(_("“{id}” has no memory for patterns.").format(id=self.node.id))
+
+
+def distinct_states(states: Sequence[State]) -> tuple[list[State], NDArray[np.int64]]:
+    """Return the states without repeats of the same object, and each given state's index among them."""
+    distinct = {id(state): state for state in states}
+    index_of = {identity: index for index, identity in enumerate(distinct)}
+    return list(distinct.values()), np.array([index_of[id(state)] for state in states])
 
 
 def same_layout(one: State, other: State) -> bool:

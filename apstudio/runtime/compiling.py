@@ -31,7 +31,7 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    return all(_marker_file(share).exists() for share in _module_groups())
+    return all(_marker_file(group).exists() for group in _module_groups())
 
 
 @contextmanager
@@ -42,8 +42,8 @@ def compilers() -> Iterator[Callable[[], bool]]:
     """
     with ExitStack() as started:
         processes = []
-        for share in _module_groups():
-            processes.append(started.enter_context(_start(share)))
+        for group in _module_groups():
+            processes.append(started.enter_context(_start(group)))
             started.callback(processes[-1].kill)
         yield lambda: any(process.poll() is None for process in processes)
 
@@ -54,13 +54,13 @@ def compile_now() -> None:
             time.sleep(_POLL_SECONDS)
 
 
-def compile_share(share: str) -> None:
+def compile_group(group: str) -> None:
     """Compile one group of modules and mark it complete. Each subprocess runs this."""
-    for module in _module_groups()[share]:
+    for module in _module_groups()[group]:
         import_module(module)
     # The folder is missing if numba could not write there and used another.
     if cache_folder().is_dir():
-        _marker_file(share).touch()
+        _marker_file(group).touch()
 
 
 def _module_groups() -> dict[str, list[str]]:
@@ -73,8 +73,8 @@ def _module_groups() -> dict[str, list[str]]:
     return {"clock": [clock, *drivers], "rest": others + behaviours}
 
 
-def _marker_file(share: str) -> Path:
-    return cache_folder() / f"{share}-{_cpu_digest()}-complete"
+def _marker_file(group: str) -> Path:
+    return cache_folder() / f"{group}-{_cpu_digest()}-complete"
 
 
 @cache
@@ -89,8 +89,8 @@ def _cpu_digest() -> str:
     return hashlib.sha256(repr((cpu, overrides)).encode()).hexdigest()[:16]
 
 
-def _start(share: str) -> "subprocess.Popen[bytes]":
-    work = f"from {__name__} import compile_share; compile_share({share!r})"
+def _start(group: str) -> "subprocess.Popen[bytes]":
+    work = f"from {__name__} import compile_group; compile_group({group!r})"
     code = f"import sys; sys.path[:] = {sys.path!r}; {work}"
     return subprocess.Popen(
         [sys.executable, "-c", code], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

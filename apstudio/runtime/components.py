@@ -104,9 +104,8 @@ class Components:
 
     def sample(self, node: str, port: str) -> tuple[NDArray[Any], int]:
         output = self.output(node, port)
-        return output.astype(np.int8) if output.dtype == np.bool_ else output, int(
-            np.count_nonzero(output > 0)
-        )
+        firing = int(np.count_nonzero(output > 0))
+        return output.astype(np.int8) if output.dtype == np.bool_ else output, firing
 
     def version(self, node: str) -> object:
         return self.states[node]
@@ -177,9 +176,9 @@ class Components:
         )
 
     def load_state(self, node: str, state: NodeState) -> bool:
-        if (fitted := self.behaviours[node].adapt_state(state.arrays)) is not None:
-            self._put(node, ComponentState(fitted, learned=state.learned))
-        return fitted is not None
+        if (adapted := self.behaviours[node].adapt_state(state.arrays)) is not None:
+            self._put(node, ComponentState(adapted, learned=state.learned))
+        return adapted is not None
 
     def _put(self, node: str, state: ComponentState) -> None:
         self.states[node] = state

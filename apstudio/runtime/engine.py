@@ -29,8 +29,8 @@ from apstudio.runtime.unit import Unit
 
 SomeBehaviour = TypeVar("SomeBehaviour", bound=Behaviour)
 
-_PLAN_BYTES = 1000
-_MAX_CACHED_PLAN_BYTES = 32 * 2**20
+_BYTES_PER_COMPILED_CLOCK = 1000
+_MAX_COMPILED_BYTES = 32 * 2**20
 
 
 class Engine:
@@ -49,9 +49,9 @@ class Engine:
         self.revisions = Revisions()
         self.incompatible = self._load_state(state or RunState())
         """The saved node states that match no node of the project."""
-        self._plans: dict[tuple[Action, ...], ClockCommands] = {}
-        self._plan_bytes = 0
-        self.slips = MistakeDetector(self.fields)
+        self._compiled: dict[tuple[Action, ...], ClockCommands] = {}
+        self._compiled_bytes = 0
+        self.mistakes = MistakeDetector(self.fields)
         self._start_history(budget)
 
     @property
@@ -74,7 +74,7 @@ class Engine:
 
     def check(self, actions: tuple[Action, ...]) -> None:
         """Raise any error that a clock with these actions would raise, without taking the clock."""
-        commands = self._plans.get(actions) or self._plan(actions)
+        commands = self._compiled.get(actions) or self._compile(actions)
         self.components.compute(commands.signals, self.clock + 1)
         self.fields.driver_steps(commands, self.state)
 
@@ -90,15 +90,15 @@ class Engine:
 
         The call ends early if the `watched` node repeats a state that it had during the call.
         """
-        commands = self._plans.get(actions) or self._plan(actions)
+        commands = self._compiled.get(actions) or self._compile(actions)
         clocks = most if most < MAX_BLOCK_CLOCKS else MAX_BLOCK_CLOCKS
         if self.fields.drivers.by_node:
             commands, clocks = self._prepare_with_drivers(commands, clocks, by_hand)
         elif commands.needs_python or self.components.awake:
             clocks = self._prepare(commands, clocks, by_hand)
-        decoding = self.slips.decoding
-        if commands.may_warn or watched or (decoding and not decoding <= commands.slip_signals.held):
-            self.slips.check(commands.slip_signals, watched, self.history)
+        decoding = self.mistakes.decoding
+        if commands.may_warn or watched or (decoding and not decoding <= commands.summary.held):
+            self.mistakes.check(commands.summary, watched, self.history)
         if watched in self.fields.index_of:
             return self.fields.advance(commands, clocks, self.fields.index_of[watched], self.history)
         # The kernel cannot watch a component, so that is done after each clock.
@@ -187,7 +187,7 @@ class Engine:
 
     def drop_future(self) -> None:
         self.fields.drop_future(self.history)
-        self.slips.reset()
+        self.mistakes.reset()
         self.revisions.drop_future()
 
     def component(self, node: str, kind: type[SomeBehaviour]) -> tuple[SomeBehaviour, State]:
@@ -227,16 +227,16 @@ class Engine:
         self.history = History(budget)
         self.fields.start_history(self.history)
 
-    def _plan(self, actions: tuple[Action, ...]) -> ClockCommands:
-        commands = self.fields.compiler.write(resolve_actions(self.project, actions), self.clock + 1)
-        size = _PLAN_BYTES + commands.neurons.nbytes
+    def _compile(self, actions: tuple[Action, ...]) -> ClockCommands:
+        commands = self.fields.compiler.compile(resolve_actions(self.project, actions), self.clock + 1)
+        size = _BYTES_PER_COMPILED_CLOCK + commands.neurons.nbytes
         self.history.charge(size)
-        if self._plan_bytes > _MAX_CACHED_PLAN_BYTES:
-            self._plans.clear()
-            self._plan_bytes = 0
+        if self._compiled_bytes > _MAX_COMPILED_BYTES:
+            self._compiled.clear()
+            self._compiled_bytes = 0
         if not commands.is_random:
-            self._plans[actions] = commands
-            self._plan_bytes += size
+            self._compiled[actions] = commands
+            self._compiled_bytes += size
         return commands
 
     def _load_state(self, state: RunState) -> list[NodeState]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.runtime.behaviour import Behaviour, State
-
-_NO_NEURONS = np.empty(0, np.int32)
+from apstudio.model.actions import NO_NEURONS
+from apstudio.runtime.behaviour import Behaviour, State, distinct_states
 
 
 @dataclass(frozen=True)
@@ -42,23 +41,21 @@ class Raster:
 
 def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterRequest) -> Raster:
     """Return the raster of these states: a band for each pattern or named neuron, and one for the output."""
-    distinct = {id(state): state for state in states}
-    place = {identity: number for number, identity in enumerate(distinct)}
-    shown = np.array([place[id(state)] for state in states])
+    distinct, shown = distinct_states(states)
     port = behaviour.node.kind.outputs[0].name
-    outputs = np.array([behaviour.output(state, port) for state in distinct.values()])
+    outputs = np.array([behaviour.output(state, port) for state in distinct])
     firing = (outputs > 0)[shown].T
     bands = []
     if request.by_assembly:
         if names := list(behaviour.neuron_names()):
             levels = outputs
         else:
-            overlaps = [behaviour.overlaps(state) for state in distinct.values()]
+            overlaps = [behaviour.overlaps(state) for state in distinct]
             names = list(overlaps[-1])
             levels = np.array([[each.get(name, 0) for name in names] for each in overlaps])
         for index in _band_indices(names, levels, request):
             level = levels[shown, index].astype(np.float32)
-            neuron = np.array([index], np.int32) if levels is outputs else _NO_NEURONS
+            neuron = np.array([index], np.int32) if levels is outputs else NO_NEURONS
             bands.append(Band(names[index], (level != 0)[None], level, neuron))
     size = len(firing)
     rows = min(size, max(request.rows, 1))

@@ -126,9 +126,9 @@ def _outcome(run: Simulation) -> Iterator[QueryResult]:
 
 
 def _with_program(project: Project, program: str) -> Project:
-    twin = project.copy()
-    twin.program = program
-    return twin
+    copy = project.copy()
+    copy.program = program
+    return copy
 
 
 class _ProgramWriter:

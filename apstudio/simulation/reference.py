@@ -13,6 +13,7 @@ from apstudio.model.actions import Neurons
 from apstudio.model.project import Project
 from apstudio.model.signals import ClockSignals, describe_signals
 from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
+from apstudio.runtime.behaviour import distinct_states
 from apstudio.simulation.replay import Replay
 from apstudio.simulation.simulation import Simulation
 from apstudio.texts import join_names
@@ -68,11 +69,8 @@ class Reference:
 
     def __init__(self, sim: Simulation) -> None:
         self._replay = Replay(sim)
-        self.first, self.last, self.procedures = (
-            self._replay.first,
-            self._replay.last,
-            self._replay.procedures,
-        )
+        self.first, self.last = self._replay.first, self._replay.last
+        self.procedures = self._replay.procedures
         nodes, engine = sim.project.nodes, sim.engine
         self._tracks = {node.key: _read_track(sim, node.id, self.first, self.last) for node in nodes}
         self._signals = engine.history.signals[self.first - engine.history.earliest :]
@@ -173,13 +171,9 @@ def _read_track(sim: Simulation, node: str, first: int, last: int) -> _Track:
         patterns, indices = engine.fields.outputs_between(node, engine.history, first, last)
         return _Track(patterns, indices, patterns.hashes()[indices])
     behaviour, states = engine.components.behaviours[node], engine.states_between(node, first, last)
-    distinct = {id(state): state for state in states}
-    index_of = {identity: index for index, identity in enumerate(distinct)}
+    distinct, indices = distinct_states(states)
     ports = behaviour.node.kind.outputs
-    outputs = [
-        np.concatenate([behaviour.output(each, port.name) for port in ports]) for each in distinct.values()
-    ]
-    indices = np.array([index_of[id(state)] for state in states])
+    outputs = [np.concatenate([behaviour.output(each, port.name) for port in ports]) for each in distinct]
     # Adding zero makes −0.0 and 0.0 the same bytes.
     return _Track(outputs, indices, np.array([hash((output + 0.0).tobytes()) for output in outputs])[indices])
 

@@ -26,7 +26,7 @@ _CLOCKS_PER_DEADLINE_CHECK = 64
 @dataclass(frozen=True)
 class Checkpoint:
     clock: int
-    machine: Interpreter | None
+    interpreter: Interpreter | None
     frozen: bytes
     by_program: bool
     """Whether the program took the clocks from here to the next checkpoint, rather than the user."""
@@ -97,12 +97,12 @@ class ProgramScheduler:
 
     def __init__(self, host: Host, on_warnings: Callable[[int | None, int], None]) -> None:
         self._host, self._on_warnings = host, on_warnings
-        self.machine: Interpreter | None = None
+        self.interpreter: Interpreter | None = None
         self.result: Any = None
         self.replaying = False
         self.epoch = 0
         """A counter that grows whenever recorded clocks are replaced, so that caches of them can expire."""
-        self._current_machine: Interpreter | None = None
+        self._current_interpreter: Interpreter | None = None
         """The interpreter compiled from the project's current program, if there is one."""
         self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
         """The printed lines and plotted points as of the latest clock. It is None unless stepped back."""
@@ -126,12 +126,12 @@ class ProgramScheduler:
     @property
     def at_end(self) -> bool:
         """Whether there is neither a recorded clock nor a procedure to go on with."""
-        return not self.running_machine and self.clock == self._host.engine.history.latest
+        return not self.running_interpreter and self.clock == self._host.engine.history.latest
 
     @property
-    def running_machine(self) -> Interpreter | None:
-        machine = self.machine
-        return machine if machine and machine.procedure and not machine.error else None
+    def running_interpreter(self) -> Interpreter | None:
+        interpreter = self.interpreter
+        return interpreter if interpreter and interpreter.procedure and not interpreter.error else None
 
     def reset_checkpoints(self) -> None:
         """Discard all checkpoints. Call it when the engine starts a new history."""
@@ -144,7 +144,7 @@ class ProgramScheduler:
         self._checkpoints = CheckpointList(self._last_checkpoint)
 
     def program_changed(self) -> None:
-        self._current_machine = None
+        self._current_interpreter = None
 
     def before_manual_clock(self, actions: tuple[Action, ...]) -> None:
         if self._last_checkpoint.by_program or self._latest_output:
@@ -152,12 +152,12 @@ class ProgramScheduler:
             self._checkpoint(by_program=False)
 
     def start(self, procedure: str, args: Sequence[object], kwargs: Mapping[str, object]) -> None:
-        machine = self.machine
-        if machine is None or machine is not self._current_machine:
-            machine = Interpreter(compile_program(self._host.project), self._host)
-        machine.call(procedure, args, kwargs)
+        interpreter = self.interpreter
+        if interpreter is None or interpreter is not self._current_interpreter:
+            interpreter = Interpreter(compile_program(self._host.project), self._host)
+        interpreter.call(procedure, args, kwargs)
         self._has_arguments |= bool(args or kwargs)
-        self.machine = self._current_machine = machine
+        self.interpreter = self._current_interpreter = interpreter
         self.result = None
         self._checkpoint(by_program=False)
         while self.calls and self.calls[0].clock < self._host.engine.history.earliest:
@@ -165,8 +165,8 @@ class ProgramScheduler:
         self.calls.append(StartedCall(self.clock, procedure, args, kwargs))
 
     def stop(self) -> None:
-        if self.machine and self.machine.procedure:
-            self.machine.stop()
+        if self.interpreter and self.interpreter.procedure:
+            self.interpreter.stop()
             self._checkpoint(by_program=False)
             self._on_warnings(None, self.clock)
 
@@ -179,22 +179,22 @@ class ProgramScheduler:
             if self._host.engine.clock < following.clock:
                 return True
             self._restore(following)
-            if self.machine and self.machine.error:
-                raise self.machine.error
+            if self.interpreter and self.interpreter.error:
+                raise self.interpreter.error
             if perf_counter() > deadline:
                 return False
-        if (machine := self.running_machine) is None:
+        if (interpreter := self.running_interpreter) is None:
             return True
         if not self._last_checkpoint.by_program:
             self._checkpoint(by_program=True)
         try:
-            return self._run_live(machine, goal, deadline, pause)
+            return self._run_live(interpreter, goal, deadline, pause)
         except Error as error:
-            machine.error = (
-                error if isinstance(error, ProgramError) else ProgramError(str(error), machine.line)
+            interpreter.error = (
+                error if isinstance(error, ProgramError) else ProgramError(str(error), interpreter.line)
             )
             self._end_call(failed=True)
-            raise machine.error from None
+            raise interpreter.error from None
 
     def seek(self, clock: int) -> None:
         host = self._host
@@ -226,33 +226,35 @@ class ProgramScheduler:
                 self._last_checkpoint = base
 
     def _run_live(
-        self, machine: Interpreter, goal: float, deadline: float, pause: PausePredicate | None
+        self, interpreter: Interpreter, goal: float, deadline: float, pause: PausePredicate | None
     ) -> bool:
         engine = self._host.engine
         fields, warnings = engine.fields, engine.fields.warnings
         began = fields.clock
-        while (wait := machine.run(pause)) is not StopReason.DONE:
+        while (wait := interpreter.run(pause)) is not StopReason.DONE:
             if wait is StopReason.CLOCK:
                 if fields.clock >= goal:
                     return True
                 # The deadline is checked here, so that a pause falls on the line that takes the next clock.
                 if perf_counter() > deadline and fields.clock > began:
                     return False
-                if machine.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
+                if interpreter.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
                     self._checkpoint(by_program=True)
-                if machine.clocks == 1:
-                    clocks = engine.advance_block(machine.actions, 1, None, self._has_arguments)
+                if interpreter.clocks == 1:
+                    clocks = engine.advance_block(interpreter.actions, 1, None, self._has_arguments)
                 else:
-                    most = int(min(machine.clocks, goal - fields.clock, _CLOCKS_PER_DEADLINE_CHECK))
-                    clocks = engine.advance_block(machine.actions, most, machine.watched, self._has_arguments)
+                    most = int(min(interpreter.clocks, goal - fields.clock, _CLOCKS_PER_DEADLINE_CHECK))
+                    clocks = engine.advance_block(
+                        interpreter.actions, most, interpreter.watched, self._has_arguments
+                    )
                 if warnings:
-                    self._on_warnings(machine.line, fields.clock - clocks + 1)
-                machine.complete_clocks(clocks)
+                    self._on_warnings(interpreter.line, fields.clock - clocks + 1)
+                interpreter.complete_clocks(clocks)
             elif wait is StopReason.BREAK:
                 return True
             elif perf_counter() > deadline:
                 return False
-        self.result = machine.result
+        self.result = interpreter.result
         self._end_call(failed=False)
         return True
 
@@ -264,19 +266,19 @@ class ProgramScheduler:
 
     def _replay(self, goal: int, pause: PausePredicate | None) -> StopReason:
         """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""
-        engine, machine = self._host.engine, self.machine
-        if machine is None or not self._last_checkpoint.by_program:
+        engine, interpreter = self._host.engine, self.interpreter
+        if interpreter is None or not self._last_checkpoint.by_program:
             engine.seek(goal)
             return StopReason.CLOCK
         self.replaying = True
         try:
-            while (wait := machine.run(pause)) is StopReason.BUSY or (
+            while (wait := interpreter.run(pause)) is StopReason.BUSY or (
                 wait is StopReason.CLOCK and engine.clock < goal
             ):
                 if wait is StopReason.CLOCK:
-                    clocks = 1 if machine.watched else min(machine.clocks, goal - engine.clock)
+                    clocks = 1 if interpreter.watched else min(interpreter.clocks, goal - engine.clock)
                     engine.seek(engine.clock + clocks)
-                    machine.complete_clocks(clocks)
+                    interpreter.complete_clocks(clocks)
         except ProgramError:
             # The program can fail only after its last recorded clock, whose checkpoint holds the failure.
             return StopReason.DONE
@@ -289,10 +291,14 @@ class ProgramScheduler:
         output, points = self._latest_output or (host.output, host.points)
         _cut_or_extend(host.output, output, checkpoint.lines_printed)
         _cut_or_extend(host.points, points, checkpoint.points_plotted)
-        self._last_checkpoint, self.machine, self.result = checkpoint, checkpoint.machine, checkpoint.result
+        self._last_checkpoint, self.interpreter, self.result = (
+            checkpoint,
+            checkpoint.interpreter,
+            checkpoint.result,
+        )
         host.last_draw = checkpoint.last_draw
-        if self.machine:
-            self.machine.thaw(checkpoint.frozen)
+        if self.interpreter:
+            self.interpreter.thaw(checkpoint.frozen)
         host.engine.seek(checkpoint.clock if at is None else at)
         if checkpoint is self._checkpoints.last:
             self._latest_output = None
@@ -315,16 +321,16 @@ class ProgramScheduler:
         checkpoint = self._freeze(by_program)
         self._host.engine.history.charge(len(checkpoint.frozen))
         spacing = max(_MIN_CHECKPOINT_SPACING, 2 * len(checkpoint.frozen))
-        work = self.machine.work if self.machine else 0
+        work = self.interpreter.work if self.interpreter else 0
         self._checkpoint_due = work + _WORK_PER_CLOCK * checkpoint.clock + spacing
         return checkpoint
 
     def _freeze(self, by_program: bool) -> Checkpoint:
-        host, machine = self._host, self.machine
-        frozen = machine.freeze() if machine else b""
+        host, interpreter = self._host, self.interpreter
+        frozen = interpreter.freeze() if interpreter else b""
         printed, plotted = len(host.output), len(host.points)
         return Checkpoint(
-            host.engine.clock, machine, frozen, by_program, self.result, printed, plotted, host.last_draw
+            host.engine.clock, interpreter, frozen, by_program, self.result, printed, plotted, host.last_draw
         )
 
 

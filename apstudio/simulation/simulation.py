@@ -108,18 +108,18 @@ class Simulation(Queries):
     @property
     def procedure(self) -> str | None:
         """The name of the procedure in progress, or None."""
-        machine = self.scheduler.running_machine
-        return machine.procedure if machine else None
+        interpreter = self.scheduler.running_interpreter
+        return interpreter.procedure if interpreter else None
 
     @property
     def line(self) -> int | None:
         """The number of the program's next line, or of the line that failed, or None."""
-        return self.scheduler.machine.line if self.scheduler.machine else None
+        return self.scheduler.interpreter.line if self.scheduler.interpreter else None
 
     @property
     def before_line(self) -> bool:
         """Whether the procedure is paused before a line, by a breakpoint or a line step."""
-        return bool(self.scheduler.machine and self.scheduler.machine.at_break)
+        return bool(self.scheduler.interpreter and self.scheduler.interpreter.at_break)
 
     @property
     def result(self) -> Any:
@@ -129,7 +129,7 @@ class Simulation(Queries):
     @property
     def failure(self) -> ProgramError | None:
         """The error that ended the last procedure, or None. `stack` still shows its calls."""
-        return self.scheduler.machine.error if self.scheduler.machine else None
+        return self.scheduler.interpreter.error if self.scheduler.interpreter else None
 
     def tick(self, *actions: Action, clocks: int = 1) -> None:
         """Take `clocks` clocks, each with all these actions, such as `apstudio.learn("AF")`.
@@ -196,7 +196,7 @@ class Simulation(Queries):
 
     def step(self, how: stepping.Step = "over") -> None:
         """Run to the next line, stepping "into", "over" or "out" of a call. Raises as `proceed` does."""
-        self.proceed(to=stepping.line_stop(self.scheduler.machine, how))
+        self.proceed(to=stepping.line_stop(self.scheduler.interpreter, how))
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
         """Go to the next, or the previous, clock at which the expression turns true.
@@ -236,15 +236,15 @@ class Simulation(Queries):
 
         The expression sees the program's present variables, and changes nothing.
         """
-        return self._evaluator.evaluate(expression, *stepping.scopes(self.scheduler.machine))
+        return self._evaluator.evaluate(expression, *stepping.scopes(self.scheduler.interpreter))
 
     def stack(self) -> list[Call]:
         """Return the `procedure`, `line` and `variables` of each call in progress, the innermost last."""
-        return stepping.call_stack(self.scheduler.machine)
+        return stepping.call_stack(self.scheduler.interpreter)
 
     def global_variables(self) -> dict[str, str]:
         """Return the program's global variables, with their values as text."""
-        return stepping.global_variables(self.scheduler.machine)
+        return stepping.global_variables(self.scheduler.interpreter)
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         """Learn many patterns at once, without taking a clock, and start a new history.
@@ -310,7 +310,7 @@ class Simulation(Queries):
         while warnings:
             node, text = warnings.pop(0)
             problem = Problem("warning", _(text).format(id=node), node=node, line=line, clock=clock)
-            if line is not None and self.engine.slips.is_provisional(text):
+            if line is not None and self.engine.mistakes.is_provisional(text):
                 self._provisional.setdefault(node, problem)
             else:
                 self._add_warning(problem)
@@ -318,7 +318,7 @@ class Simulation(Queries):
             is_overdue = self.clock > (problem.clock or 0) + _MAX_WARNING_DELAY
             if not self.procedure or (is_overdue and node not in self.engine.fields.memories):
                 del self._provisional[node]
-                if node in self.engine.slips.cued_untaught:
+                if node in self.engine.mistakes.cued_untaught:
                     self._add_warning(problem)
 
     def _add_warning(self, problem: Problem) -> None:

@@ -26,8 +26,8 @@ class Call(NamedTuple):
     variables: dict[str, str]
 
 
-def line_stop(machine: Interpreter | None, how: Step) -> LineStop:
-    depth = len(machine.frames) if machine else 0
+def line_stop(interpreter: Interpreter | None, how: Step) -> LineStop:
+    depth = len(interpreter.frames) if interpreter else 0
     depths = {"into": math.inf, "over": depth, "out": depth - 1}
     if how not in depths:
         raise ActionError(_("A step goes “into”, “over” or “out”, not {value}.").format(value=f"{how!r:.60}"))
@@ -46,20 +46,24 @@ def create_pause_test(breakpoints: Set[int], stop: LineStop | None) -> PausePred
     return pauses
 
 
-def scopes(machine: Interpreter | None) -> list[Mapping[str, Any]]:
+def scopes(interpreter: Interpreter | None) -> list[Mapping[str, Any]]:
     """Return the scopes of variables that the next line sees, the innermost first."""
-    return [*(frame.named_variables() for frame in machine.frames[-1:]), machine.globals] if machine else []
+    return (
+        [*(frame.named_variables() for frame in interpreter.frames[-1:]), interpreter.globals]
+        if interpreter
+        else []
+    )
 
 
-def call_stack(machine: Interpreter | None) -> list[Call]:
-    frames = machine.frames if machine else ()
+def call_stack(interpreter: Interpreter | None) -> list[Call]:
+    frames = interpreter.frames if interpreter else ()
     return [
         Call(frame.procedure.name, frame.line, _format_variables(frame.named_variables())) for frame in frames
     ]
 
 
-def global_variables(machine: Interpreter | None) -> dict[str, str]:
-    return _format_variables(machine.globals) if machine else {}
+def global_variables(interpreter: Interpreter | None) -> dict[str, str]:
+    return _format_variables(interpreter.globals) if interpreter else {}
 
 
 def _format_variables(variables: Mapping[str, Any]) -> dict[str, str]:

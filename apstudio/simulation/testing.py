@@ -54,7 +54,7 @@ class Suite:
         self.tests = [each.name for each in list_procedures(project.program) if is_test(each.name)]
         self._copy = project.deferred_copy()
         self._done = 0
-        self._trial: RunningTest | None = None
+        self._running: RunningTest | None = None
 
     @property
     def current(self) -> str | None:
@@ -64,10 +64,10 @@ class Suite:
     def verdicts(self, deadline: float = math.inf) -> Iterator[Verdict]:
         """Run the remaining tests and yield their results, pausing at `deadline`, a `perf_counter` value."""
         while (test := self.current) and perf_counter() < deadline:
-            self._trial = self._trial or RunningTest(self._copy(), test)
-            if verdict := self._trial.advance(deadline=deadline):
+            self._running = self._running or RunningTest(self._copy(), test)
+            if verdict := self._running.advance(deadline=deadline):
                 self._done += 1
-                self._trial = None
+                self._running = None
                 yield verdict
 
 

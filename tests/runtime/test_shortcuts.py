@@ -71,7 +71,7 @@ def test_a_table_is_read_once_and_never_shared(monkeypatch):
         sim.edit(project)
         assert sim.run() == (sum(range(count)), table.objects()[0], table.objects()[-1:])
     assert len(reads) == 2
-    assert sim.scheduler.machine.work < 10**5
+    assert sim.scheduler.interpreter.work < 10**5
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It is about Linux's huge pages.")

@@ -2,7 +2,6 @@
 
 from apstudio.i18n import N_
 from apstudio.model.kinds import Kind, Port, register_kind
-from apstudio.networks.formal.interior import NetInterior
 from apstudio.networks.formal.net_option import NET
 
 
@@ -24,6 +23,6 @@ FORMAL = register_kind(
         options=(NET,),
         default_open="always",
         behaviour="apstudio.networks.formal.behaviour:FormalNet",
-        interior=NetInterior,
+        interior="apstudio.networks.formal.interior:NetInterior",
     )
 )

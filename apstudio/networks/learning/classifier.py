@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, Neurons
+from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import MAX_CLASSES
 from apstudio.networks.learning.structure import project_dataset
@@ -19,7 +19,7 @@ from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWei
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, Driver, DriverStep, LinkSource
+from apstudio.runtime.fields.drivers import ClockContext, Driver, DriverStep, LinkSource
 
 _NOTHING_ARRIVED = N_("“{id}” was taught in a clock in which nothing reached it, so it learned nothing.")
 

@@ -41,7 +41,9 @@ class Encoder:
         for saved in self.state.nodes:
             fields.load_state(own[saved.state_key], replace(saved, scales={}))
         compiler = CommandCompiler(project, fields.index_of, fields.masks)
-        clocks = [compiler.write(resolve_actions(project, actions), 0).others for actions in pathway.clocks()]
+        clocks = [
+            compiler.compile(resolve_actions(project, actions), 0).others for actions in pathway.clocks()
+        ]
         self._commands = np.concatenate(clocks)
         self._bounds = np.array([0, *accumulate(map(len, clocks))])
         self._always = compiler.always_open()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.i18n import _
-from apstudio.model.actions import Action, Neurons
+from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.arrays import pack_json, random_integers, require, unpack_json
 from apstudio.networks.learning.coder import Coder, Coding
@@ -17,7 +17,7 @@ from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs
 from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.runtime.explanation import Cause, Explanation
-from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep, LinkSource
+from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of, words_for
 
 MAX_PIXELS = 512 * 512

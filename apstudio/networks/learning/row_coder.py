@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.model.actions import Action, Neurons
+from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning.coder import Coder, Coding
 from apstudio.networks.learning.data import (
     DataError,
@@ -24,7 +24,7 @@ from apstudio.networks.learning.data import (
 from apstudio.networks.learning.relevance import column_weights, relevance
 from apstudio.networks.learning.row_scales import ColumnScale, RowScales
 from apstudio.runtime.explanation import Cause, Explanation
-from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep, LinkSource
+from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
 
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))

@@ -2,7 +2,6 @@
 
 from apstudio.i18n import N_
 from apstudio.model.kinds import Kind, Port, register_kind
-from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.map_option import MAP_OPTION
 
 MAP = register_kind(
@@ -17,6 +16,6 @@ MAP = register_kind(
         actions=("clamp", "release", "scenario", "reset"),
         options=(MAP_OPTION,),
         behaviour="apstudio.networks.maps.behaviour:MapBehaviour",
-        interior=MapInterior,
+        interior="apstudio.networks.maps.interior:MapInterior",
     )
 )

@@ -85,7 +85,7 @@ class OutputPanel(QTextBrowser):
             and self._run.running_program == self._document.project.program
         ):
             self._navigator.panel_requested.emit("program")
-        elif message.kind == "arrival":
+        elif message.kind == "stopped":
             self._notifier.status.emit(message.text)
         else:
             self._navigator.panel_requested.emit("output")

@@ -15,6 +15,7 @@ from apstudio.program.library.limits import SCALAR_TYPES, Meter
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
 from apstudio.texts import truncate
 
+_NUMPY_TYPES = np.ndarray, np.generic
 _MAX_REPR_LENGTH = 400
 _MAX_REPR_CELLS = 50_000
 
@@ -35,7 +36,7 @@ def short_repr(value: object) -> str:
 
 def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
     """Return a deep copy of a Python value that contains only the language's own types."""
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, _NUMPY_TYPES):
         value = value.tolist()
     if type(value) is str:
         # Names recur, and interning them makes every later copy of the program's variables faster.
@@ -59,12 +60,10 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
 
 def numpy_to_lists(answer: Any) -> Any:
     """Convert numpy values in a query's result. Lists in it are not copied: they may be the program's."""
-    if isinstance(answer, np.ndarray | np.generic):
+    if isinstance(answer, _NUMPY_TYPES):
         return answer.tolist()
     if type(answer) in (list, tuple):
-        return type(answer)(
-            item.tolist() if isinstance(item, np.ndarray | np.generic) else item for item in answer
-        )
+        return type(answer)(item.tolist() if isinstance(item, _NUMPY_TYPES) else item for item in answer)
     return answer
 
 

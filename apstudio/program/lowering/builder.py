@@ -117,7 +117,7 @@ def unsupported_error(node: ast.AST) -> ProgramError:
 
 
 @lower.register(CompiledExpr)
-def _ready(node: CompiledExpr, builder: "CodeBuilder") -> Thunk:
+def _compiled_expression(node: CompiledExpr, builder: "CodeBuilder") -> Thunk:
     return node.evaluate
 
 

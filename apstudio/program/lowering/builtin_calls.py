@@ -11,7 +11,7 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.actions import Action
-from apstudio.model.builtins import BUILTINS, Builtin
+from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS, Builtin
 from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.library import limits
 from apstudio.program.library.iterators import IteratorValue
@@ -29,7 +29,6 @@ from apstudio.program.running.code import InstructionResult, StackFrame, Thunk
 from apstudio.program.running.interpreter import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
 from apstudio.program.running.signature import Signature, function_signature
 
-_NODE_PARAMETERS = ("node", "field", "coder", "buffer")
 _QUERY_CELLS = 10 * limits.CELLS_PER_STEP
 _MAX_CACHED_ACTIONS = 4096
 _MAX_CACHED_ACTION_CELLS = 1000
@@ -59,7 +58,7 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
         raise ProgramError(message.format(name=builtin.name))
     invoke = _compile_invocation(builtin, call, builder, builtin.function)
     known = _constant_arguments(builtin, call, builder)
-    for name in _NODE_PARAMETERS:
+    for name in NODE_PARAMETERS:
         if isinstance(node := known.get(name), str):
             builder.unit.project.node(node.partition(".")[0])
     _check_names(builtin, call, known.get("node"), builder)

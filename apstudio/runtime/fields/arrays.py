@@ -73,14 +73,14 @@ class Fields:
 
     def resume(self, state: RunState) -> None:
         """Restore the clock, the names and the number scales of a saved run, before its nodes' states."""
-        fits = {StateKey.of(self.project, node) for node in self.project.nodes}
-        fitting = [saved for saved in state.nodes if saved.state_key in fits]
+        keys = {StateKey.of(self.project, node) for node in self.project.nodes}
+        matching = [saved for saved in state.nodes if saved.state_key in keys]
         self.clock = state.clock
-        self.masks = Masks(self.project, [saved for saved in fitting if saved.learned])
+        self.masks = Masks(self.project, [saved for saved in matching if saved.learned])
         self.masks.restore(state.names, state.nodes)
         # If a number coder's scale has changed, the saved outputs would decode as wrong numbers, so they are
         # dropped.
-        self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in fitting)
+        self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in matching)
         self.warnings += [
             (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
         ]
@@ -158,7 +158,7 @@ class Fields:
         output = self.outputs[self.index_of[node]]
         best_matches = self.masks.known.best_matches(output, at_least)
         if labels := self.labels(node):
-            masks = [leader for leader in best_matches if leader[0] not in labels]
+            masks = [match for match in best_matches if match[0] not in labels]
             return sort_by_overlap(masks + self.memories[node].labels.best_matches(output, at_least))
         return best_matches
 
@@ -225,10 +225,9 @@ class Fields:
         arrays = {"output": self.active(node), "threshold": self.table["threshold"][[index]]}
         if (driver := self.drivers.by_node.get(node)) and driver.memory:
             arrays |= driver.memory.arrays()
-        fit = StateKey.of(self.project, self.project.node(node))
         return NodeState(
             node,
-            fit,
+            StateKey.of(self.project, self.project.node(node)),
             self.has_learned(node),
             arrays | (memory.arrays() if memory else {}),
             dict(self.labels(node)),

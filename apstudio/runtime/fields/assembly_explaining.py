@@ -6,10 +6,9 @@ import numpy as np
 
 from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import _
-from apstudio.model.actions import Neurons
+from apstudio.model.actions import NO_NEURONS, Neurons
 from apstudio.runtime.explanation import AssemblyExplanation, Cause, CueSource
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.fields.drivers import NO_NEURONS
 from apstudio.runtime.fields.explaining import synaptic_sums
 from apstudio.runtime.fields.inputs import FieldInput, InputReader, PastClock
 from apstudio.runtime.fields.unit import FieldUnit
@@ -33,8 +32,8 @@ class AssemblyExplainer:
         self._learned = {each.name: each.neurons for each in stored} | fields.labels(node)
         self._assemblies = fields.masks.known.assemblies | self._learned
         self._output = fields.active(node)
-        self._clocks, self._cue_arrivals = self._find_cue()
-        self._cue = np.unique(np.concatenate([NO_NEURONS, *(each.neurons for each in self._cue_arrivals)]))
+        self._clocks, self._cue_inputs = self._find_cue()
+        self._cue = np.unique(np.concatenate([NO_NEURONS, *(each.neurons for each in self._cue_inputs)]))
 
     def explain(self, name: str | None) -> AssemblyExplanation:
         if name is not None and name not in self._assemblies:
@@ -50,7 +49,7 @@ class AssemblyExplainer:
         pair = {each: self._assemblies[each] for each in (name, rival) if each is not None}
         compared = pair | {each: self._assemblies[each] for each in ranked[: _MAX_COMPARED - 1]}
         overlaps = self._count_in(self._cue, compared)
-        sources = tuple(self._trace(each, each.neurons, pair, depth=2) for each in self._cue_arrivals)
+        sources = tuple(self._trace(each, each.neurons, pair, depth=2) for each in self._cue_inputs)
         causes = [*self._describe_sources(sources), *self._other_causes(name, rival, winner)]
         return AssemblyExplanation(
             node=self._node,
@@ -60,7 +59,7 @@ class AssemblyExplainer:
             rival=rival,
             text=" ".join([self._verdict(name, winner), *self._describe_cue(name, rival, overlaps)]),
             causes=tuple(causes),
-            cue_clock=self._cue_arrivals[0].clock if self._cue_arrivals else None,
+            cue_clock=self._cue_inputs[0].clock if self._cue_inputs else None,
             cue_size=len(self._cue),
             overlaps=overlaps,
             sources=sources,
@@ -76,9 +75,9 @@ class AssemblyExplainer:
         cue: dict[object, FieldInput] = {}
         for past in self._inputs.back_to_reset(self._node, self._fields.clock):
             clocks.append(past)
-            for arrival in past.arrivals:
-                if not arrival.inhibits:
-                    cue.setdefault((arrival.link, arrival.neurons.tobytes()), arrival)
+            for given in past.inputs:
+                if not given.inhibits:
+                    cue.setdefault((given.link, given.neurons.tobytes()), given)
             if "hold" not in past.verbs and self._kind.name != "buffer" and (cue or not self._recalls):
                 break
         return clocks, list(cue.values())
@@ -105,18 +104,18 @@ class AssemblyExplainer:
         return best if best is not None and rank(best)[0] >= _WINNING_OVERLAP else None
 
     def _trace(
-        self, arrival: FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
+        self, given: FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
         """Describe where an input's `neurons` came from, tracing them back through up to `depth` buffers."""
-        link, inputs, overlaps = arrival.link, self._inputs, self._count_in(neurons, pair)
+        link, inputs, overlaps = given.link, self._inputs, self._count_in(neurons, pair)
         if link is None:
-            return CueSource(None, arrival.clock, None, len(neurons), overlaps)
+            return CueSource(None, given.clock, None, len(neurons), overlaps)
         sources = []
         if depth and self._fields.project.node(link.source).kind.name == "buffer":
             unexplained = sent = inputs.shifted(neurons, link, -1)
             pair_there = {name: inputs.shifted(members, link, -1) for name, members in pair.items()}
-            for past in inputs.back_to_reset(link.source, arrival.sent_at):
-                for each in past.arrivals:
+            for past in inputs.back_to_reset(link.source, given.sent_at):
+                for each in past.inputs:
                     if not each.inhibits and np.isin(unexplained, each.neurons).any():
                         sources.append(
                             self._trace(each, np.intersect1d(sent, each.neurons), pair_there, depth - 1)
@@ -124,8 +123,8 @@ class AssemblyExplainer:
                         unexplained = np.setdiff1d(unexplained, each.neurons)
                 if not len(unexplained):
                     break
-        held = self._name_at(link.source, arrival.sent_at) if len(sources) < 2 else None
-        return CueSource(link, arrival.sent_at, held, len(neurons), overlaps, tuple(reversed(sources)))
+        held = self._name_at(link.source, given.sent_at) if len(sources) < 2 else None
+        return CueSource(link, given.sent_at, held, len(neurons), overlaps, tuple(reversed(sources)))
 
     def _name_at(self, node: str, clock: int) -> str | None:
         """Return the name of the best matching assembly in a node at a clock, or None unless nearly all the
@@ -156,10 +155,10 @@ class AssemblyExplainer:
     def _describe_cue(
         self, name: str | None, rival: str | None, overlaps: Mapping[str, int]
     ) -> Iterator[str]:
-        if not self._cue_arrivals:
+        if not self._cue_inputs:
             return
         text = _("Neurons in the cue of clock {clock}: {size}")
-        cue = text.format(clock=self._cue_arrivals[0].clock, size=len(self._cue))
+        cue = text.format(clock=self._cue_inputs[0].clock, size=len(self._cue))
         yield _with_overlaps(cue, overlaps)
         if name is not None and rival is not None:
             margin = overlaps[name] - overlaps[rival]
@@ -189,10 +188,10 @@ class AssemblyExplainer:
         node, now = self._node, self._fields.clock
         if not self._kind.inputs:
             yield Cause(_("A coder gives just what is presented in this clock."))
-        elif self._clocks and "reset" in self._clocks[-1].verbs and not self._cue_arrivals:
+        elif self._clocks and "reset" in self._clocks[-1].verbs and not self._cue_inputs:
             text = _("The field was reset at clock {clock}, and no cue has come since.")
             yield Cause(text.format(clock=self._clocks[-1].clock))
-        elif not self._cue_arrivals:
+        elif not self._cue_inputs:
             yield Cause(_("No cue has come since clock {clock}.").format(clock=now - len(self._clocks)))
         yield from self._inhibitions(name)
         if self._recalls:
@@ -210,15 +209,15 @@ class AssemblyExplainer:
         """Yield a cause for each inhibition since the cue that silenced neurons of the named assembly, or any
         neurons if `name` is None.
         """
-        inhibitions = [each for past in self._clocks for each in past.arrivals if each.inhibits]
+        inhibitions = [each for past in self._clocks for each in past.inputs if each.inhibits]
         reported = NO_NEURONS
-        for arrival in reversed(inhibitions[:_MAX_LISTED]):
-            before = self._inputs.output(self._node, arrival.clock - 1)
-            hit = np.intersect1d(arrival.neurons, before if name is None else self._assemblies[name])
+        for given in reversed(inhibitions[:_MAX_LISTED]):
+            before = self._inputs.output(self._node, given.clock - 1)
+            hit = np.intersect1d(given.neurons, before if name is None else self._assemblies[name])
             if len(hit := np.setdiff1d(hit, reported)):
                 reported = np.union1d(reported, hit)
                 text = _("{link} inhibited {count} of its neurons at clock {clock}.")
-                yield Cause(text.format(link=arrival.link or "suppress", count=len(hit), clock=arrival.clock))
+                yield Cause(text.format(link=given.link or "suppress", count=len(hit), clock=given.clock))
 
     def _recall_causes(self, name: str | None, rival: str | None, winner: str | None) -> Iterator[Cause]:
         node = self._node
@@ -227,7 +226,7 @@ class AssemblyExplainer:
             return
         if name is not None and self._learned and name not in self._learned:
             yield Cause(_("The field has not learned “{name}” as an assembly.").format(name=name))
-        if not self._cue_arrivals:
+        if not self._cue_inputs:
             return
         cued_at, later = self._clocks[-1].clock, self._clocks[:-1]
         if winner is not None and len(self._cue) < len(self._inputs.output(node, cued_at)):

@@ -58,8 +58,8 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
     for name in request.pinned:
         peaks.pop(name, None)
     learned = {name for name in peaks if _is_learned(fields, request.node, name)}
-    room = request.max_bands - len(request.pinned)
-    leading = set(nlargest(room, peaks, key=lambda name: (name in learned, peaks[name])))
+    vacancies = request.max_bands - len(request.pinned)
+    leading = set(nlargest(vacancies, peaks, key=lambda name: (name in learned, peaks[name])))
     chosen = [name for name in peaks if name in leading]
     return [*request.pinned, *sorted(chosen, key=lambda name: name not in learned)]
 

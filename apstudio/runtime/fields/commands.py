@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
-from apstudio.model.actions import Action, Neurons, pattern_indices
+from apstudio.model.actions import NO_NEURONS, Action, Neurons, pattern_indices
 from apstudio.model.elements import Link, shift_offset
 from apstudio.model.project import Project, validate_sizes
 from apstudio.model.signals import ClockSignals
@@ -30,13 +31,14 @@ _EFFECTS = {"excite": layout.EXCITE, "inhibit": layout.INHIBIT}
 _UNDISTORTED = (1, 0)
 """The `part` and `noise` arguments of `present` that leave a mask unchanged."""
 _NO_ROWS = np.empty((0, 4), np.int64)
-_NO_NEURONS = np.empty(0, np.int32)
 
 Row = tuple[int, int, int, int]
 
 
-@dataclass(slots=True)
+@dataclass
 class ClockCommands:
+    """One clock's signals as rows for the clock kernel, with what Python must do for that clock."""
+
     signals: ClockSignals
     presented: NDArray[np.int64]
     others: NDArray[np.int64]
@@ -56,12 +58,10 @@ class ClockCommands:
     """Whether these signals alone can trigger a warning about a mistake in their order, whatever the earlier
     clocks were.
     """
-    _slip_signals: SignalSummary | None = None
 
-    @property
-    def slip_signals(self) -> SignalSummary:
-        self._slip_signals = self._slip_signals or SignalSummary.of(self.signals)
-        return self._slip_signals
+    @cached_property
+    def summary(self) -> SignalSummary:
+        return SignalSummary.of(self.signals)
 
 
 class CommandCompiler:
@@ -73,7 +73,7 @@ class CommandCompiler:
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
 
-    def write(self, signals: ClockSignals, clock: int) -> ClockCommands:
+    def compile(self, signals: ClockSignals, clock: int) -> ClockCommands:
         presented: list[Row] = []
         others = self._link_rows(signals.opened)
         patterns: list[Neurons] = []
@@ -112,7 +112,7 @@ class CommandCompiler:
             signals,
             _table(presented),
             _table(others),
-            np.concatenate(patterns) if patterns else _NO_NEURONS,
+            np.concatenate(patterns) if patterns else NO_NEURONS,
             names,
             tuple(lessons),
             limits,

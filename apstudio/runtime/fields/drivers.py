@@ -13,15 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import Error
-from apstudio.model.actions import Action, Neurons
+from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.model.elements import Link, Node, shift_offset
 from apstudio.model.project import Project
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History
 from apstudio.runtime.state import RunState
-
-NO_NEURONS: Neurons = np.empty(0, np.int32)
 
 
 class ClockContext(NamedTuple):

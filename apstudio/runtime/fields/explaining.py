@@ -125,7 +125,7 @@ class FieldExplainer:
             )
             bits.add_neurons(outputs[fields.index_of[source]], neurons)
             table["count"][fields.index_of[source]] = len(neurons)
-        commands = self._compiler.write(signal, self._clock)
+        commands = self._compiler.compile(signal, self._clock)
         deliver(commands.others, commands.neurons, table, outputs, inboxes, fields.project.neurons)
         words = inboxes[2 * fields.index_of[self._node] :][:2, self._neuron >> 6]
         return any(word >> (self._neuron & 63) & 1 for word in words.tolist())

@@ -28,7 +28,7 @@ class FieldInput(NamedTuple):
 class PastClock(NamedTuple):
     clock: int
     verbs: frozenset[str]
-    arrivals: list[FieldInput]
+    inputs: list[FieldInput]
 
 
 class InputReader:
@@ -65,7 +65,7 @@ class InputReader:
             if "reset" in verbs:
                 yield PastClock(clock, verbs, [])
                 return
-            arrivals = [
+            inputs = [
                 FieldInput(None, action.verb == "suppress", clock, clock, neurons)
                 for action in actions
                 if action.verb in ("force", "suppress")
@@ -75,8 +75,8 @@ class InputReader:
                 if link.target == node:
                     sent_at = clock - bool(project.node(link.source).kind.inputs)
                     neurons = self.shifted(self.output(link.source, sent_at), link)
-                    arrivals.append(FieldInput(link, link.effect == "inhibit", clock, sent_at, neurons))
-            yield PastClock(clock, verbs, [each for each in arrivals if len(each.neurons)])
+                    inputs.append(FieldInput(link, link.effect == "inhibit", clock, sent_at, neurons))
+            yield PastClock(clock, verbs, [each for each in inputs if len(each.neurons)])
 
     def shifted(self, neurons: Neurons, link: Link, direction: int = 1) -> Neurons:
         """Return the neurons as they arrive through the link or, with direction −1, as they were sent."""

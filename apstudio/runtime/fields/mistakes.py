@@ -90,8 +90,8 @@ class MistakeDetector:
             node for node, row in fields.index_of.items() if roles[row] == layout.ASSOCIATIVE
         }
         # A field that is always linked to other fields may serve as a relay, which need not learn.
-        lasting = [link for link in project.always_open if project.node(link.source).kind.inputs]
-        relays = {end for link in lasting for end in (link.source, link.target)}
+        from_fields = [link for link in project.always_open if project.node(link.source).kind.inputs]
+        relays = {end for link in from_fields for end in (link.source, link.target)}
         self._recalling = self._associative - relays
         self._closes_loop: dict[int, bool] = {}
         self.decoding: set[str] = set()

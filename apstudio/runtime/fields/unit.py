@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.i18n import N_
-from apstudio.model.actions import Action, Neurons
+from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Explanation
@@ -17,7 +17,7 @@ from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
-from apstudio.runtime.fields.drivers import NO_NEURONS, ClockContext, DriverStep
+from apstudio.runtime.fields.drivers import ClockContext, DriverStep
 from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.fields.mistakes import NOT_NORMALIZED, is_unnormalized
@@ -162,9 +162,7 @@ class FieldUnit(Fields):
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
         self.associative_index(node)
         known = self.clock > history.earliest
-        return synaptic_sums(
-            self, node, self._output_before(history, node) if known else np.empty(0, np.int32)
-        )
+        return synaptic_sums(self, node, self._output_before(history, node) if known else NO_NEURONS)
 
     def raster(
         self,

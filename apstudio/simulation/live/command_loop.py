@@ -29,7 +29,7 @@ _SLICE_SECONDS = 0.008
 
 @dataclass(frozen=True)
 class RunMessage:
-    kind: Literal["finished", "error", "notice", "arrival"]
+    kind: Literal["finished", "error", "notice", "stopped"]
     text: str
     line: int | None = None
     error: Error | None = None

@@ -114,7 +114,7 @@ class SimulationThread(CommandLoop):
     @queued
     def step_line(self, how: Step) -> None:
         self._mode = PacedRun(
-            self._runnable, math.inf, SpeedLimiter(), to=line_stop(self._runnable.scheduler.machine, how)
+            self._runnable, math.inf, SpeedLimiter(), to=line_stop(self._runnable.scheduler.interpreter, how)
         )
 
     @queued
@@ -263,7 +263,7 @@ class SimulationThread(CommandLoop):
             return
         self._pause()
         if mode.notice:
-            self._messages.append(RunMessage("arrival", mode.notice))
+            self._messages.append(RunMessage("stopped", mode.notice))
         if procedure and not simulation.procedure and not simulation.failure:
             text = _("{procedure} finished at clock {clock}.")
             if simulation.result is not None:

@@ -4,6 +4,7 @@ import sys
 
 from apstudio.locale import catalogue
 from apstudio.model.builtins import BUILTINS
+from apstudio.model.interior import create_interior
 from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Option
 from apstudio.model.project import SETTINGS, Project
@@ -25,7 +26,7 @@ def test_every_option_kind_command_and_word_has_help(user):
         user.window.workspaces.show_panel(panel.id)
     project = Project()
     interiors = [
-        kind.interior(project.add(f"N_{name}", name)) for name, kind in KINDS.items() if kind.interior
+        create_interior(project.add(f"N_{name}", name)) for name, kind in KINDS.items() if kind.interior
     ]
     of_diagrams = [(diagram.kinds, diagram.link_options) for diagram in (project, *interiors)]
     # Other options are in no register, so take those that any module holds.

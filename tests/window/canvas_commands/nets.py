@@ -64,6 +64,6 @@ NET = replace(
     KINDS["buffer"],
     name="net",
     options=(Rows("things", "Things", "Its things.", ()), Rows("arrows", "Arrows", "Its arrows.", ())),
-    interior=Net,
+    interior=f"{__name__}:Net",
     behaviour=f"{__name__}:Still",
 )
