@@ -213,8 +213,9 @@ def _save_field(studio: Studio) -> None:
 def maps(studio: Studio) -> None:
     studio.open("experts")
     studio.document.enter_node("Merged")
-    studio.show("map", "scenarios")
+    studio.show("map")
     studio.choose("map", "scenario", "Dearer parking")
+    studio.show("scenarios")
     studio.save_window("maps")
 
 
@@ -224,6 +225,7 @@ def map_study(studio: Studio) -> None:
     QApplication.activeModalWidget().findChild(QCheckBox, "merge").click()
     studio.wait()
     QApplication.activeModalWidget().accept()
+    studio.wait()
     studio.window.commands["maps.names"].trigger()
     studio.wait()
     dialog = QApplication.activeModalWidget()

@@ -127,8 +127,9 @@ PANELS = (
     PanelSpec(
         "scenarios",
         N_("Scenarios"),
-        "below",
+        "beside",
         f"{__name__}.maps.scenarios_panel:ScenariosPanel",
+        on_demand=True,
         kinds=("map",),
         workspaces=("maps",),
     ),

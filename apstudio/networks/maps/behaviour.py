@@ -4,6 +4,7 @@ Whenever the clamps change, the whole run that follows is inferred ahead. The cl
 or cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -21,14 +22,15 @@ from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.networks.maps.map_option import map_of
 from apstudio.networks.maps.names import normalize_name
+from apstudio.networks.maps.recipe import Recipe
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
 
 _NO_SCENARIO = np.zeros(16, np.uint8)
+_MAP_RECIPE = np.empty(0, np.uint8)
+# The value of `course` from an edit of the links or settings until the next clock, which restarts the run.
 _OUTDATED = np.array([-1, 0, 0])
-"""The value of the state's `course` array after the links or inference settings are edited, until the next
-clock restarts the run.
-"""
+_MAX_CAUSES = 12
 _PER_CONCEPT_ARRAYS = ("levels", "clamps", "anchor", "keys")
 _NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps": np.empty(0)}
 
@@ -36,27 +38,25 @@ _NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps"
 class MapBehaviour(Behaviour):
     """Runs a cognitive map as a node of a project.
 
-    In the state, `clamps` is NaN for a free concept, `course` is (current step, total steps, period), and
-    `anchor` is the first state of the cycle. `removed_keys` and `removed_clamps` remember clamped concepts
-    that an edit deleted, in case it is undone. The other arrays, apart from `levels`, are digests.
+    The state's arrays are:
+        levels, clamps: A number for each concept. A clamp is NaN if the concept is free.
+        course: The current step, the total number of steps and the period of the run.
+        anchor: The levels at the start of the cycle.
+        recipe: The running scenario's own inference settings as JSON, or nothing if it uses the map's.
+        removed_keys, removed_clamps: The clamped concepts that an edit deleted, in case it is undone.
+        scenario, concepts, keys, design: Hashes, by which changes are noticed.
     """
 
     def __init__(self, project: Project, node: Node) -> None:
         super().__init__(project, node)
         self.cognitive_map = cognitive_map = map_of(node)
-        self._stepper = Stepper(cognitive_map, cognitive_map.recipe)
-        self._own_steppers = {
-            digest(name).tobytes(): Stepper(cognitive_map, recipe)
-            for name, recipe in cognitive_map.scenario_recipes.items()
-        }
+        self._steppers = {_MAP_RECIPE.tobytes(): Stepper(cognitive_map, cognitive_map.recipe)}
         self._start = np.full(len(cognitive_map.concepts), cognitive_map.recipe.start)
         self._free = np.full(len(cognitive_map.concepts), np.nan)
         self._concepts = digest(cognitive_map.concepts)
         self._keys = concept_keys(cognitive_map)
-        recipes = cognitive_map.recipe, *cognitive_map.scenario_recipes.items()
-        self._design = digest(
-            (*recipes, cognitive_map.links.pairs.tobytes(), cognitive_map.links.weights.tobytes())
-        )
+        links = cognitive_map.links
+        self._design = digest((cognitive_map.recipe, links.pairs.tobytes(), links.weights.tobytes()))
         self._initial = {**self._plan_run(self._start, self._free), **_NONE_REMOVED}
 
     def initial(self) -> State:
@@ -64,16 +64,23 @@ class MapBehaviour(Behaviour):
 
     def stepper(self, state: State) -> Stepper:
         """Return the `Stepper` for the settings in force: the running scenario's own, or else the map's."""
-        return self._own_steppers.get(state["recipe"].tobytes(), self._stepper)
+        if (text := state["recipe"].tobytes()) not in self._steppers:
+            self._steppers[text] = Stepper(self.cognitive_map, Recipe(**json.loads(text)))
+        return self._steppers[text]
 
     def adapt_state(self, saved: State) -> State | None:
-        saved = {**_NONE_REMOVED, "recipe": _NO_SCENARIO, **saved}
+        saved = {**_NONE_REMOVED, "recipe": _MAP_RECIPE, **saved}
         if same_concepts := np.array_equal(saved.get("concepts", ()), self._concepts):
             saved = {**saved, "keys": self._keys}
         sizes = dict.fromkeys(_PER_CONCEPT_ARRAYS, np.size(saved.get("keys", ())))
         sizes |= dict.fromkeys(_NONE_REMOVED, saved["removed_keys"].size)
+        sizes["recipe"] = saved["recipe"].size
         sized = {name: np.zeros(size, self._initial[name].dtype) for name, size in sizes.items()}
         if not same_layout(saved, {**self._initial, **sized}):
+            return None
+        try:
+            self.stepper(saved)
+        except (ValueError, TypeError, RecursionError, ModelError):
             return None
         same_design = np.array_equal(saved["design"], self._design)
         state = saved if same_concepts else self._migrate_state(saved, same_design)
@@ -133,49 +140,44 @@ class MapBehaviour(Behaviour):
         if _only_resets(actions):
             text = _("The map was reset, which put “{name}” back at its starting level.")
             return Explanation("reset", text.format(name=self.cognitive_map.concepts[neuron]))
-        # The scenario may have been edited since, so the clamps are taken as they were recorded.
-        prepared = self._apply_actions(before, actions, after["clamps"])
+        prepared = self._apply_actions(before, actions, after)
         return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
-    def _apply_actions(
-        self, state: State, actions: Sequence[Action], recorded: Floats | None = None
-    ) -> State:
-        """Return the state that this clock steps from, with the actions applied and any restart made."""
+    def _apply_actions(self, state: State, actions: Sequence[Action], recorded: State | None = None) -> State:
+        """Return the state that this clock steps from, with the actions applied and any restart made.
+
+        For a past clock, `recorded` gives the clamps and settings, since the scenario may have been edited.
+        """
         chosen = [action.details[0] for action in actions if action.verb == "scenario"]
         scenario = digest(chosen) if chosen else _NO_SCENARIO
         # A `with` block repeats the same scenario in every clock, and only the first starts it.
         continued = np.array_equal(scenario, state["scenario"])
         resets = any(action.verb == "reset" for action in actions)
         restarts = resets or (chosen and not continued) or _is_outdated(state)
-        clamps, releases_all = state["clamps"], any(map(_releases_all, actions))
+        clamps, recipe, releases_all = state["clamps"], state["recipe"], any(map(_releases_all, actions))
         if recorded is not None:
-            clamps = recorded
+            clamps, recipe = recorded["clamps"], recorded["recipe"]
         elif actions:
             try:
                 clamps = self._updated_clamps(self._free if releases_all else clamps, actions)
             except ModelError as error:
                 raise ActionError(str(error)) from None
+            if chosen or resets:
+                recipe = self._encode_recipe(chosen[-1] if chosen else None)
         if releases_all:
             state = {**state, **_NONE_REMOVED}
-        if chosen and chosen[-1] and recorded is None:
-            self._update_stepper(normalize_name(chosen[-1]))
-        if chosen or resets:
-            state = {
-                **state,
-                "recipe": digest(normalize_name(chosen[-1])) if chosen and chosen[-1] else _NO_SCENARIO,
-            }
-        if restarts or (actions and not np.array_equal(clamps, state["clamps"], equal_nan=True)):
-            start = np.full_like(self._start, self.stepper(state).recipe.start)
-            planned = self._plan_run(start if restarts else state["levels"], clamps, state["recipe"])
-            return {**state, **planned, "scenario": scenario}
-        return state if continued else {**state, "scenario": scenario}
+        if restarts or not np.array_equal(recipe, state["recipe"]):
+            levels = np.full_like(self._start, self.stepper({"recipe": recipe}).recipe.start)
+        elif actions and not np.array_equal(clamps, state["clamps"], equal_nan=True):
+            levels = state["levels"]
+        else:
+            return state if continued else {**state, "scenario": scenario}
+        return {**state, **self._plan_run(levels, clamps, recipe), "scenario": scenario}
 
-    def _update_stepper(self, scenario: str) -> None:
-        """Look up the scenario's recipe, since scenarios are added and renamed while the run goes on."""
-        cognitive_map, key = map_of(self.node), digest(scenario).tobytes()
-        recipe = cognitive_map.scenario_recipes.get(scenario, cognitive_map.recipe)
-        if recipe != self._own_steppers.get(key, self._stepper).recipe:
-            self._own_steppers[key] = Stepper(self.cognitive_map, recipe)
+    def _encode_recipe(self, scenario: str | None) -> NDArray[np.uint8]:
+        """Return the scenario's own inference settings in the form that the state's `recipe` holds."""
+        own = map_of(self.node).scenario_recipes.get(normalize_name(scenario)) if scenario else None
+        return np.frombuffer(json.dumps(own.plain()).encode(), np.uint8) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return the clamps after the actions. `clamp` and `release` override a scenario."""
@@ -194,7 +196,7 @@ class MapBehaviour(Behaviour):
         clamps[list(named)] = np.array(list(named.values()), float)
         return clamps
 
-    def _plan_run(self, levels: Floats, clamps: Floats, recipe: NDArray[np.uint8] = _NO_SCENARIO) -> State:
+    def _plan_run(self, levels: Floats, clamps: Floats, recipe: NDArray[np.uint8] = _MAP_RECIPE) -> State:
         stepper = self.stepper({"recipe": recipe})
         start, clamped = np.where(np.isnan(clamps), levels, clamps), _clamped_indices(clamps)
         run = stepper.run_from(start[None], clamped, np.array([0, len(clamped)], np.int32))[0]
@@ -227,9 +229,6 @@ def _releases_all(action: Action) -> bool:
 
 def _clamped_indices(clamps: Floats) -> Indices:
     return np.flatnonzero(~np.isnan(clamps)).astype(np.int32)
-
-
-_MAX_CAUSES = 12
 
 
 def explain_concept(

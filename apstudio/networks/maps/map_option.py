@@ -24,7 +24,7 @@ class MapOption(DataOption):
         return map_to_dict(value)
 
     def runtime_value(self, value: CognitiveMap) -> object:
-        return value.concepts, value.links, value.recipe, frozenset(value.scenario_recipes.values())
+        return value.concepts, value.links, value.recipe
 
     def live_value(self, value: CognitiveMap) -> object:
         return value.scenarios, value.scenario_recipes

@@ -1,21 +1,67 @@
-"""Adding maps to the project, as nodes that are named after them."""
+"""Adding maps to the project, as nodes that are named after them, and showing them."""
 
 import keyword
 import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
-from apstudio.app.services import Document
+from apstudio.app import dialogs
+from apstudio.app.services import BackgroundTasks, Document, Selection
+from apstudio.errors import Error
+from apstudio.i18n import _
 from apstudio.model.arranging.layout import Point, node_spacing
 from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap
+from apstudio.panels.maps.controller import MapController
 
 _MAX_ID_LENGTH = 32
 
 
-def add_maps(document: Document, title: str, maps: Sequence[CognitiveMap]) -> list[str]:
+def add_maps(
+    controller: MapController, title: str, maps: Sequence[CognitiveMap], on_opened: Callable[[], None]
+) -> None:
+    """Add the maps in one undo step named `title`, and select them on the canvas.
+
+    A single map is opened instead, and then `on_opened` is called.
+    """
+    document, navigator = controller.document, controller.navigator
+
+    def steps() -> Iterator[None]:
+        navigator.workspace_requested.emit("maps")
+        yield
+        navigator.panel_requested.emit("map")
+        yield
+        try:
+            added = _add_nodes(document, title, maps)
+        except Error as error:
+            dialogs.show_error(controller.window, _("The maps were not imported."), str(error))
+            return
+        yield
+        if len(added) == 1 and added[0] in document.project:
+            document.enter_node(added[0])
+        # A map that is too large to draw stays closed.
+        if document.entered_node:
+            yield
+            on_opened()
+        elif added:
+            navigator.selection_requested.emit(Selection(tuple(added)))
+            controller.commands["view.fit"].trigger()
+            controller.notifier.status.emit(_("Double-click a map to see its concepts."))
+
+    _run_between_events(controller.tasks, steps())
+
+
+def _run_between_events(tasks: BackgroundTasks, steps: Iterator[None]) -> None:
+    """Run a generator, and let the window handle its events at each `yield`, so that no pause is long."""
+    with suppress(StopIteration):
+        next(steps)
+        tasks.compute(steps, lambda: None, lambda _nothing: _run_between_events(tasks, steps))
+
+
+def _add_nodes(document: Document, title: str, maps: Sequence[CognitiveMap]) -> list[str]:
     """Add a node for each map in one undo step. Return their IDs, or none if the edit was cancelled."""
     project, added = document.project, []
     document.finish_typing()

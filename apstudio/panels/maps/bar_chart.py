@@ -134,7 +134,10 @@ class BarChart(FigureWidget):
 
     def _plot_rect(self) -> QRectF:
         line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN
-        title_end = _MARGIN + (self._text_size(self._data.title, room).height() if self._as_page else line)
+        # In the panel, the title may get a second line that says how many of the concepts fit.
+        title_end = _MARGIN + (
+            self._text_size(self._data.title, room).height() if self._as_page else 2 * line
+        )
         top = max((place.bottom() for _series, place in self._legend()), default=title_end) + _ROW_GAP
         note = self._text_size(self._data.note, room).height() + _MARGIN if self._as_page else 0
         return QRectF(_MARGIN, top, room, self.height() - top - line - _MARGIN - note)
@@ -174,7 +177,7 @@ class BarChart(FigureWidget):
         if self._as_page:
             painter.drawText(page, Align.AlignBottom | _WRAP, data.note)
             painter.setPen(QColor(colours.text))
-        painter.drawText(page, Align.AlignTop | (_WRAP if self._as_page else 0), title)
+        painter.drawText(page, Align.AlignTop | _WRAP, title)
         for each, place in self._legend():
             painter.fillRect(QRectF(place.left(), place.top() + 3, line - 6, line - 6), QColor(each.colour))
             painter.drawText(place.adjusted(line, 0, 0, 0), Align.AlignVCenter, each.name)

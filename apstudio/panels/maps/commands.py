@@ -101,7 +101,4 @@ class MapCommands(QObject):
         ReportDialog(self._controller, self._window).open()
 
     def _add_and_enter(self, title: str, cognitive_map: CognitiveMap) -> None:
-        for node_id in add_maps(self._document, title, [cognitive_map]):
-            self._controller.navigator.panel_requested.emit("map")
-            self._document.enter_node(node_id)
-            self._controller.show_levels()
+        add_maps(self._controller, title, [cognitive_map], self._controller.show_levels)

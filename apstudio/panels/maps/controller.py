@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import (
     BackgroundTasks,
@@ -14,6 +15,7 @@ from apstudio.app.services import (
     FileDialogs,
     LiveRun,
     Navigator,
+    Notifier,
     Selection,
 )
 from apstudio.errors import ModelError
@@ -48,12 +50,15 @@ class MapController(QObject):
         commands: CommandRegistry,
         tasks: BackgroundTasks,
         navigator: Navigator,
+        notifier: Notifier,
         file_dialogs: FileDialogs,
         view: MapView,
+        window: QWidget,
     ) -> None:
         super().__init__()
         self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
-        self.navigator, self.file_dialogs, self.view = navigator, file_dialogs, view
+        self.navigator, self.notifier, self.file_dialogs = navigator, notifier, file_dialogs
+        self.view, self.window = view, window
         self._on_project_opened()
         document.opened.connect(self._on_project_opened)
         for signal in (document.edited, document.selection_changed):
@@ -129,6 +134,7 @@ class MapController(QObject):
     def set_recipe(self, recipe: Recipe) -> None:
         """Set the current scenario's own settings if it has any, and else the map's."""
         own = self.cognitive_map.scenario_recipes
+        self._auto_play |= self.scenario in own
         change = (
             {"scenario_recipes": {**own, self.scenario: recipe}}
             if self.scenario in own

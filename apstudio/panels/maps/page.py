@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.app.services import Document
-from apstudio.app.style import named, plain_label
+from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -48,7 +48,12 @@ def create_spread_box() -> QSpinBox:
 
 def create_search_box(document: Document) -> QLineEdit:
     """Return a box for a part of a concept's name. Opening another project clears it."""
-    box = named(QLineEdit(placeholderText=_("Find a concept"), clearButtonEnabled=True), "find")
+    box = named(QLineEdit(placeholderText=_("Find a concept")), "find")
+    # Qt's own clear button would load every image plugin, which pauses the window.
+    clear = box.addAction(icon("close-circle"), QLineEdit.ActionPosition.TrailingPosition)
+    clear.setVisible(False)
+    clear.triggered.connect(box.clear)
+    box.textChanged.connect(lambda text: clear.setVisible(bool(text)))
     document.opened.connect(box.clear)
     return box
 

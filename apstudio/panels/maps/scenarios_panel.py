@@ -5,14 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
-    QStackedWidget,
-    QTabBar,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
 from apstudio import theme
 from apstudio.app.style import named, plain_tooltip
@@ -29,7 +22,7 @@ from apstudio.panels.maps.page import MapPage, create_hint_label
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView
 
-_SIDE_WIDTH = 180
+_MAX_LEGEND_ROWS = 6
 _SPREAD = 0.2
 
 
@@ -40,7 +33,6 @@ class ScenariosPanel(MapPage):
         self._data = ChartData("")
         self._shown: list[str] = []
         self._legend = named(QListWidget(), "legend")
-        self._legend.setFixedWidth(_SIDE_WIDTH)
         self._legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._legend.itemChanged.connect(self._toggle_scenario)
@@ -51,19 +43,11 @@ class ScenariosPanel(MapPage):
         for title, widget in ((_("Chart"), self.bar_chart), (_("Table"), self.view)):
             tabs.addTab(title)
             stack.addWidget(widget)
-        tabs.setFixedWidth(_SIDE_WIDTH)
         tabs.currentChanged.connect(stack.setCurrentIndex)
-        whole = QHBoxLayout()
-        whole.addLayout(side := QVBoxLayout())
-        whole.addLayout(main := QVBoxLayout(), 1)
-        side.addWidget(tabs)
-        side.addWidget(self._legend, 1)
-        main.addWidget(stack, 1)
-        main.addLayout(below := QHBoxLayout())
-        below.addWidget(self._footnote, 1)
-        below.addWidget(self._export)
-        below.addWidget(self.view.save_button)
-        self.column.addLayout(whole)
+        self.add_row(tabs, self._export, self.view.save_button)
+        self.column.addWidget(self._legend)
+        self.column.addWidget(stack, 1)
+        self.column.addWidget(self._footnote)
         theme.changed.connect(self.invalidate)
         controller.document.opened.connect(self._hidden.clear)
 
@@ -116,6 +100,8 @@ class ScenariosPanel(MapPage):
                 item.setToolTip(plain_tooltip(f"{each.name}: {outcome}"))
                 is_hidden = each.name in self._hidden
                 item.setCheckState(Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked)
+        self._legend.setVisible(bool(series))
+        self._legend.setFixedHeight(min(len(series), _MAX_LEGEND_ROWS) * self._legend.sizeHintForRow(0) + 4)
 
     def _toggle_scenario(self, item: QListWidgetItem) -> None:
         self._hidden.symmetric_difference_update({item.text()})

@@ -64,6 +64,9 @@ def test_the_workspace_follows_the_work_and_the_canvas_keeps_its_share(user):
     user.answers = ["Discard"]
     user.open(example("experts"))
     assert (workspaces.current.id, canvas_share(user) >= 0.55) == ("maps", True)
+    user.press("view.scenarios")
+    assert "scenarios" in in_front(window)
+    assert canvas_share(user) >= 0.55
     clock = window.findChild(QLabel, "clock")
     assert not clock.isVisible()
     user.run.choose_procedure(None)

@@ -209,7 +209,7 @@ def test_saving_and_editing_scenarios_keeps_the_history(maps):
     assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
 
 
-def test_a_copy_of_a_scenario_with_its_own_settings_keeps_the_history(maps):
+def test_copying_and_deleting_scenarios_with_their_own_settings_keeps_the_history(maps):
     own = {"Wet": MENTAL_MODELER}
     maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}, scenario_recipes=own))
     maps.choose("Wet", "scenario")
@@ -218,9 +218,21 @@ def test_a_copy_of_a_scenario_with_its_own_settings_keeps_the_history(maps):
     maps.click("concepts", 0, 1)
     expected = maps.cognitive_map.infer(clamp="Dry").final
     assert maps.run.snapshot.states["Farm"]["levels"] == pytest.approx(expected)
+    for name in ("Dry", "Wet"):
+        maps.choose(name, "scenario")
+        maps.press("delete")
+    assert maps.cognitive_map.scenario_recipes == {}
     while (before := maps.run.snapshot.clock) >= clock:
         maps.commands["run.back"].trigger()
         assert maps.user.wait().clock == before - 1
+
+
+def test_editing_a_scenario_s_own_settings_runs_it_again(maps):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}, scenario_recipes={"Wet": MENTAL_MODELER}))
+    maps.choose("Wet", "scenario")
+    maps.page("settings")
+    maps.choose("Extrapolation", "recipe")
+    assert maps.run.snapshot.states["Farm"]["levels"].tolist() == [1, 1, -1]
 
 
 def test_trying_the_next_scenario_leaves_the_saved_one_whole(maps):

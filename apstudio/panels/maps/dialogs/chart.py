@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from apstudio.app.import_preview import PreviewDialog
@@ -17,7 +17,7 @@ from apstudio.panels.maps.bar_chart import BarChart, ChartData
 from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import create_wide_combo
-from apstudio.plots.image_export import render_png
+from apstudio.plots.image_export import render_image
 
 _PAGES = {
     N_("Half a page"): QSize(680, 480),
@@ -31,7 +31,7 @@ _FIRST_CHOICE, _MAX_CHOICE = 12, 150
 class _PagePreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.picture = QPixmap()
+        self.picture = QImage()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.picture.isNull():
@@ -43,7 +43,7 @@ class _PagePreview(QWidget):
             )
             scaled.setDevicePixelRatio(ratio)
             with QPainter(self) as painter:
-                painter.drawPixmap(int(self.width() - scaled.width() / ratio) // 2, 0, scaled)
+                painter.drawImage(int(self.width() - scaled.width() / ratio) // 2, 0, scaled)
 
 
 class ChartDialog(PreviewDialog):
@@ -116,7 +116,7 @@ class ChartDialog(PreviewDialog):
             chosen = []
         self._chart.show_data(data._replace(note=describe_marks(data, chosen)), chosen)
         self._chart.fit_page(_PAGES[self._page.currentData()])
-        self._preview.picture.loadFromData(render_png([(self._chart, QPoint())]))
+        self._preview.picture = render_image([(self._chart, QPoint())])
         self._preview.update()
         is_waiting = self._errors.isChecked() and not data.series[0].errors
         self._errors.setText(_("Error bars (working…)") if is_waiting else _("Error bars"))

@@ -18,9 +18,7 @@ from apstudio.app.services import (
     FileDialogs,
     Navigator,
     Notifier,
-    Selection,
 )
-from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.elements import Node
 from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, map_of
@@ -107,23 +105,8 @@ class MapFileCommands(QObject):
         dialog.open()
 
     def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
-        try:
-            added = add_maps(self._document, ngettext("Import a map", "Import maps", len(maps)), maps)
-        except Error as error:
-            dialogs.show_error(self._window, _("The maps were not imported."), str(error))
-            return
-        if not added:
-            return
-        self._navigator.panel_requested.emit("map")
-        if len(maps) == 1:
-            self._document.enter_node(added[0])
-            # A map that is too large to draw stays closed, and is selected instead.
-            if self._document.entered_node:
-                self._controller.show_levels()
-                return
-        self._navigator.selection_requested.emit(Selection(tuple(added)))
-        self._commands["view.fit"].trigger()
-        self._notifier.status.emit(_("Double-click a map to see its concepts."))
+        title = ngettext("Import a map", "Import maps", len(maps))
+        add_maps(self._controller, title, maps, self._controller.show_levels)
 
     def _current_map(self) -> Node | None:
         """Return the map node that is selected or open, or else the project's only map."""

@@ -161,6 +161,4 @@ class ExpertsPage(ResultPage):
     def _add_difference(self) -> None:
         controller, maps = self.controller, group_maps(self.controller.cognitive_map)
         found = difference(*(maps[combo.currentData()] for combo in self._groups))
-        for node_id in add_maps(controller.document, _("Add a map of differences"), [found]):
-            controller.document.enter_node(node_id)
-            controller.view.show_core()
+        add_maps(controller, _("Add a map of differences"), [found], controller.view.show_core)
