@@ -3,10 +3,10 @@
 python -m benchmarks canvas
 
 Both get the same graph, first with links to neighbours and then with links between random nodes. Panning and
-dragging are real mouse events, each followed by its painting. While many nodes are dragged, our canvas draws
-their links as plain lines. A full repaint keeps the pictures of nodes,
-as both editors do, and draws every link again. Our canvas, which runs first, enlarges Qt's pixmap cache
-for the whole process, so the peer gets the same cache.
+dragging are real mouse events, each followed by its painting. Panning keeps to one direction, so that neither
+editor has painted what it uncovers. While many nodes are dragged, our canvas draws their links as plain
+lines. A full repaint keeps the pictures of nodes, as both editors do, and draws every link again. Our canvas,
+which runs first, enlarges Qt's pixmap cache for the whole process, so the peer gets the same cache.
 """
 
 import itertools
@@ -36,7 +36,8 @@ DRAGGED = [row * COLUMNS + column for row in range(8, 18) for column in range(15
 GRABBED = 12 * COLUMNS + 20
 BETWEEN_NODES = QPoint(140, 85)
 SIZE = (1600, 1000)
-FRAMES = 3
+STEP = QPoint(12, 7)
+DRAG_FRAMES, PAN_FRAMES = 3, 20
 Pairs = list[tuple[int, int]]
 
 
@@ -142,21 +143,22 @@ def painted() -> None:
 
 
 @contextmanager
-def dragging(view: QGraphicsView, start: QPoint, button: Qt.MouseButton) -> Iterator[Callable[[], None]]:
-    """Gives a function that moves the held mouse a few frames on, there and back by turns."""
-    path = [start + QPoint(12, 7) * step for step in (*range(1, FRAMES + 1), *range(FRAMES - 1, -1, -1))]
-    points = itertools.cycle(path)
+def dragging(
+    view: QGraphicsView, path: Iterator[QPoint], button: Qt.MouseButton, frames: int
+) -> Iterator[Callable[[], None]]:
+    """Press a button at the start of the path. Yield a function that moves the mouse some frames along it."""
 
-    def frames() -> None:
-        for point in itertools.islice(points, FRAMES):
+    def move() -> None:
+        for point in itertools.islice(path, frames):
             QTest.mouseMove(view.viewport(), point)
             painted()
 
+    start = next(path)
     QTest.mousePress(view.viewport(), button, pos=start)
     before = view.grab().toImage()
-    frames()
+    move()
     assert view.grab().toImage() != before
-    yield frames
+    yield move
     QTest.mouseRelease(view.viewport(), button, pos=start)
 
 
@@ -179,14 +181,18 @@ def measure(editor: Any) -> list[float]:
     editor.show_all()
     painted()
     [repainting] = fastest(repaint, rounds=4)
-    with dragging(view, editor.show_middle() + BETWEEN_NODES, Qt.MouseButton.MiddleButton) as frames:
+    start = editor.show_middle() + BETWEEN_NODES
+    onward = (start - STEP * step for step in itertools.count())
+    with dragging(view, onward, Qt.MouseButton.MiddleButton, PAN_FRAMES) as move:
         assert abs(view.transform().m11() - 1) < 0.02
-        [panning] = fastest(frames, rounds=4)
+        [panning] = fastest(move, rounds=2)
     editor.select(DRAGGED)
-    with dragging(view, editor.show_middle(), Qt.MouseButton.LeftButton) as frames:
-        [moving] = fastest(frames, rounds=4)
+    start = editor.show_middle()
+    to_and_fro = itertools.cycle(start + STEP * step for step in (0, 1, 2, 3, 2, 1))
+    with dragging(view, to_and_fro, Qt.MouseButton.LeftButton, DRAG_FRAMES) as move:
+        [moving] = fastest(move, rounds=4)
     editor.window.hide()
-    return [loading, panning / FRAMES, repainting, moving / FRAMES]
+    return [loading, panning / PAN_FRAMES, repainting, moving / DRAG_FRAMES]
 
 
 def untaught_megabytes() -> float:

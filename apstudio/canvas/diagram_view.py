@@ -49,9 +49,9 @@ class DiagramView(ZoomableView):
     def __init__(self) -> None:
         super().__init__()
         blank = Editor(Diagram())
-        self.link_bar = create_link_bar(blank.diagram, self)
+        self.link_bar = create_link_bar(blank.diagram, self.viewport())
         self.minimap = Minimap(self, lambda: self.diagram_scene)
-        self.hint = PointerHint(self)
+        self.hint = PointerHint(self.viewport())
         self.snapping = False
         self._placeholder = ""
         self.new_link: int | None = None
@@ -75,7 +75,7 @@ class DiagramView(ZoomableView):
         self.diagram_scene.link_manager.routing.cancel()
         self.editor.edited.disconnect(self.diagram_scene.refresh_link_styles)
         if type(editor.diagram) is not type(self.editor.diagram):
-            old, self.link_bar = self.link_bar, create_link_bar(editor.diagram, self)
+            old, self.link_bar = self.link_bar, create_link_bar(editor.diagram, self.viewport())
             old.hide()
             old.deleteLater()
         self._show(editor)
@@ -88,7 +88,8 @@ class DiagramView(ZoomableView):
         self.editor = editor
         scene = DiagramScene(editor.diagram)
         # This way the links of a small diagram are routed before it is first painted.
-        scene.link_manager.routing.run_slice(_FIRST_ROUTING_SECONDS)
+        if not scene.link_manager.large:
+            scene.link_manager.routing.run_slice(_FIRST_ROUTING_SECONDS)
         self.setScene(scene)
         self.diagram_scene = scene
         self.edits = EditOperations(editor, scene)
@@ -99,7 +100,6 @@ class DiagramView(ZoomableView):
         scene.selection_changed.connect(self.selection_changed)
         scene.diagram_changed.connect(self._on_diagram_changed)
         scene.link_manager.routing.finished.connect(self._on_routed)
-        self.resetCachedContent()
         self.minimap.invalidate()
         self.fit()
 
@@ -263,7 +263,7 @@ class DiagramView(ZoomableView):
         self.minimap.invalidate()
 
     def _on_view_changed(self) -> None:
-        self.diagram_scene.set_zoom(self.zoom)
+        self.diagram_scene.link_manager.set_zoom(self.zoom)
         if self.link_bar.isVisible() and self._covers_node(self.link_bar.geometry()):
             self.link_bar.show_in(self.viewport().rect(), self._covers_node)
         self.minimap.update_view()
@@ -278,8 +278,11 @@ class DiagramView(ZoomableView):
         if self._empty:
             self.viewport().update()
 
+    def resetCachedContent(self) -> None:
+        self.diagram_scene.repaint_background()
+
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        super().drawForeground(painter, exposed)
+        self.diagram_scene.drawForeground(painter, exposed)
         if self._empty:
             painter.save()
             painter.resetTransform()

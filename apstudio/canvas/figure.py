@@ -80,7 +80,7 @@ class DiagramFigure:
         with style.export_theme(self._inks):
             scene = self.scene = DiagramScene(diagram, places, view_filter)
             scene.detach()
-            scene.link_manager.set_detail(large=False, low_detail=False)
+            scene.link_manager.set_large(False)
             for item in scene.nodes.values():
                 item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self._overlay, self._area = Overlay(scene), QRectF()

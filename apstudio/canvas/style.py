@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
+from shiboken6 import wrapInstance
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -90,6 +91,7 @@ def format_option(option: Option, value: Any) -> str:
     return f"{_(option.title)}: {value:.4g}" if isinstance(value, float) else f"{_(option.title)}: {value}"
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: int = TEXT_SIZE, bold: bool = False) -> float:
     return _metrics(size, bold).horizontalAdvance(text[:_LONGEST_TEXT]) + 1
 
@@ -104,11 +106,13 @@ def draw_text(
     bold: bool = False,
 ) -> None:
     """Draw one line of text, elided to fit the box."""
-    shown = " ".join(text[:_LONGEST_TEXT].split())
-    shown = _metrics(size, bold).elidedText(shown, Qt.TextElideMode.ElideRight, box.width())
     painter.setFont(font(size, bold))
     painter.setPen(pen(colour))
-    painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+    painter.drawText(
+        box,
+        align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip,
+        _elide(text, box.width(), size, bold),
+    )
 
 
 def draw_fitted(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
@@ -132,7 +136,7 @@ def wrap(text: str, width: float, max_lines: int, size: int) -> tuple[str, ...]:
             lines.append(word)
         else:
             lines[-1] = longer
-    return tuple(_metrics(size, False).elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines)
+    return tuple(_elide(line, width, size, False) for line in lines)
 
 
 def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest: int = TEXT_SIZE) -> None:
@@ -149,6 +153,12 @@ def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest
         draw_text(
             painter, QRectF(box.left(), top + row * height, box.width(), height), line, colour, CENTRE, size
         )
+
+
+@lru_cache(maxsize=4096)
+def _elide(text: str, width: float, size: int, bold: bool) -> str:
+    line = " ".join(text[:_LONGEST_TEXT].split())
+    return _metrics(size, bold).elidedText(line, Qt.TextElideMode.ElideRight, width)
 
 
 def _smallest_size() -> int:
@@ -168,10 +178,12 @@ def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]
     draw_text(painter, box, "!", ink.surface, CENTRE, bold=True)
 
 
-def draw_lines(painter: QPainter, starts: Points, ends: Points) -> None:
-    if len(starts):
-        parts = (part.tolist() for part in (starts.real, starts.imag, ends.real, ends.imag))
-        painter.drawLines(list(map(QLineF, *parts)))
+def draw_lines(painter: QPainter, lines: ArrayLike) -> None:
+    """Draw line segments, each given as a pair of complex numbers."""
+    ends = np.ascontiguousarray(lines, complex)
+    if len(ends):
+        # A pair has the memory layout of a QLineF, so Qt reads the array with no Python object for each line.
+        painter.drawLines(cast(QLineF, wrapInstance(ends.ctypes.data, QLineF)), len(ends))
 
 
 def blank_pixmap(size: QSize, pixel_ratio: float) -> QPixmap:

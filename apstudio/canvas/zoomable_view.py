@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QFrame, QGraphicsView
+from PySide6.QtWidgets import QFrame, QGraphicsView, QWidget
 
 from apstudio.canvas.items.shapes import from_qt, to_qt
 
@@ -34,8 +34,9 @@ class ZoomableView(QGraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontSavePainterState)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self._pending_scroll: QPoint | None = None
 
     @property
     def zoom(self) -> float:
@@ -79,9 +80,25 @@ class ZoomableView(QGraphicsView):
 
     def pan(self, by: QPoint) -> None:
         self.fitted = False
+        # Each scroll bar would move all the pixels of the viewport, so their steps are added up first.
+        self._pending_scroll = step = QPoint()
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
+        self._pending_scroll = None
+        if not step.isNull():
+            self.scrollContentsBy(step.x(), step.y())
         self.view_changed.emit()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if self._pending_scroll is not None:
+            self._pending_scroll += QPoint(dx, dy)
+            return
+        # Floating widgets are children of the viewport, because Qt repaints all of a viewport that a sibling
+        # covers. Children scroll with the contents, so they are put back.
+        floating = {child: child.pos() for child in self.viewport().children() if isinstance(child, QWidget)}
+        super().scrollContentsBy(dx, dy)
+        for child, position in floating.items():
+            child.move(position)
 
     def pan_into_view(self, area: QRectF) -> bool:
         """Pan just enough to show a partly visible area. Return whether it is now wholly visible."""

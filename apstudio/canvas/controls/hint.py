@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QAbstractScrollArea, QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from apstudio import theme
 from apstudio.canvas import style
@@ -16,9 +16,9 @@ _GAP = 18
 
 
 class PointerHint(QLabel):
-    def __init__(self, view: QAbstractScrollArea) -> None:
-        super().__init__(view)
-        self._viewport = view.viewport()
+    def __init__(self, viewport: QWidget) -> None:
+        super().__init__(viewport)
+        self._viewport = viewport
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setWordWrap(True)
@@ -40,7 +40,7 @@ class PointerHint(QLabel):
         y = position.y() + _GAP
         if y + self.height() > room.height():
             y = min(position.y() - _GAP, room.height()) - self.height()
-        self.move(self._viewport.pos() + QPoint(x, max(0, y)))
+        self.move(x, max(0, y))
         self.show()
         self.raise_()
 

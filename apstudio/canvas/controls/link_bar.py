@@ -44,6 +44,7 @@ class LinkBar(QFrame):
         self._row.setSpacing(2)
         self._row.addWidget(QLabel(_("Next link:")))
         self._row.addSpacing(4)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._restyle()
         self._row.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)

@@ -1,6 +1,7 @@
 """A small overview of the whole diagram in a corner of the canvas. Clicking it pans the view."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
@@ -22,57 +23,58 @@ class Minimap(QWidget):
     """The overview, which is visible only while a large diagram is partly out of view."""
 
     def __init__(self, canvas: ZoomableView, scene: Callable[[], DiagramScene]) -> None:
-        super().__init__(canvas)
+        super().__init__(canvas.viewport())
         self._canvas, self._scene = canvas, scene
         self.enabled = True
-        self._picture: QPixmap | None = None
-        self._extent: QRectF | None = None
         self.setAccessibleName(_("Minimap"))
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedSize(_SIZE)
         self.hide()
 
     def invalidate(self) -> None:
-        self._picture = self._extent = None
+        for name in ("_extent", "_transform", "_picture"):
+            vars(self).pop(name, None)
         self.update_view()
 
     def update_view(self) -> None:
         canvas = self._canvas
         useful = self.enabled and len(self._scene().nodes) >= _MIN_NODES
-        self.setVisible(useful and not canvas.visible_area().contains(self._scene_extent()))
+        self.setVisible(useful and not canvas.visible_area().contains(self._extent))
         self.move(canvas.width() - self.width() - _GAP, canvas.height() - self.height() - _GAP)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
-        self._picture = self._picture or self._draw()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setPen(style.pen(colours.accent, 2))
-            painter.drawRect(self._scene_transform().mapRect(self._canvas.visible_area()))
+            painter.drawRect(self._transform.mapRect(self._canvas.visible_area()))
             painter.setPen(style.pen(colours.outline))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        canvas, (enlarging, _invertible) = self._canvas, self._scene_transform().inverted()
+        canvas, (enlarging, _invertible) = self._canvas, self._transform.inverted()
         canvas.pan(canvas.viewport().rect().center() - canvas.mapFromScene(enlarging.map(event.position())))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
-    def _scene_extent(self) -> QRectF:
-        self._extent = self._extent or self._canvas.extent()
-        return self._extent
+    @cached_property
+    def _extent(self) -> QRectF:
+        return self._canvas.extent()
 
-    def _scene_transform(self) -> QTransform:
-        whole = self._scene_extent().adjusted(-1, -1, 1, 1)
+    @cached_property
+    def _transform(self) -> QTransform:
+        """The transform from the scene to the minimap."""
+        whole = self._extent.adjusted(-1, -1, 1, 1)
         scale = min((self.width() - _GAP) / whole.width(), (self.height() - _GAP) / whole.height())
         transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
         return transform.translate(-whole.center().x(), -whole.center().y())
 
-    def _draw(self) -> QPixmap:
-        colours, shrinking = theme.current(), self._scene_transform()
+    @cached_property
+    def _picture(self) -> QPixmap:
+        colours, shrinking = theme.current(), self._transform
         picture = style.blank_pixmap(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:

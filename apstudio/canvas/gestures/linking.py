@@ -55,8 +55,8 @@ class LinkEndGesture(Gesture):
         self._anchor, self._port, self._forward = anchor, port, forward
         self._link_errors: dict[tuple[NodeItem, str | None], str | None] = {}
         self._highlighted: set[NodeItem] = set()
-        self._preview = _PreviewLink(shown, self.scene.diagram)
-        self._preview.selected = True
+        self._preview = _PreviewLink(shown, self.scene.diagram, set())
+        self._preview.set_state(selected=True, drawn_by="itself")
         self._preview.setZValue(2)
         self._preview.hide()
         self.scene.addItem(self._preview)

@@ -47,7 +47,7 @@ class LinkItem(CanvasItem):
     """Whether the program line under the text cursor opens this link."""
     hairlines = False
     """Whether to draw with one-pixel pens, which are faster in large diagrams."""
-    drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "itself"
+    drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "nobody"
     """Whether the item or a `LinkBatch` paints the link.
 
     A batched link paints itself while highlighted, unless the view is zoomed far out.
@@ -58,24 +58,30 @@ class LinkItem(CanvasItem):
     """Whether the pointer is on the link or on one of its nodes."""
     pointed_place: LabelPlace | None = None
     labels_enabled = True
-    paints_itself = True
+    paints_itself = False
 
-    def __init__(self, link: Link, diagram: Diagram) -> None:
+    def __init__(self, link: Link, diagram: Diagram, unbatched: set["LinkItem"]) -> None:
+        """Create a hidden link, which adds itself to the set `unbatched` for as long as it is shown."""
         super().__init__()
-        self.link, self.diagram = link, diagram
+        self.hide()
+        self.link, self.diagram, self._unbatched = link, diagram, unbatched
         self.look = diagram.link_style(link)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     @property
-    def stands_out(self) -> bool:
+    def highlighted(self) -> bool:
         return self.selected or self.active or self.pending or self.referenced or self.pointed
 
     def refresh(self) -> None:
-        highlighted = self.stands_out if self.drawn_by == "batch" else self.pointed
-        self.paints_itself = self.drawn_by == "itself" or (self.drawn_by != "nobody" and highlighted)
-        self.setVisible(self.paints_itself)
-        self.setOpacity(self.emphasis)
-        self.setZValue(2 * VEIL_Z if self.stands_out else 0)
+        raised = self.highlighted if self.drawn_by == "batch" else self.pointed
+        shown = self.drawn_by == "itself" or (self.drawn_by != "nobody" and raised)
+        if shown != self.paints_itself:
+            self.paints_itself = shown
+            self.setVisible(shown)
+            self._unbatched ^= {self}
+        if shown:
+            self.setOpacity(self.emphasis)
+            self.setZValue(2 * VEIL_Z if self.highlighted else 0)
         self.set_curve(self.curve)
 
     def set_curve(self, curve: Curve) -> None:

@@ -1,9 +1,11 @@
 """The graphics items for nodes: full boxes in a structure, and compact ones inside a map or a net."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio import theme
@@ -37,9 +39,8 @@ class NodeItem(BoxItem):
 
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
-    name_area: QRectF | None = None
-    """Where a zoomed-out view draws the node's name."""
-    name_picture: QPixmap | None = None
+    on_refresh: Callable[["NodeItem"], None] | None = None
+    """What to call when the node's appearance changes. The layer that draws its name sets this."""
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
         super().__init__()
@@ -48,6 +49,8 @@ class NodeItem(BoxItem):
         self._port_names_width = _PORT_NAME if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 0
         self.resize(1)
         self.setZValue(1)
+        # A pen would add half a pixel to the bounds, and Qt would round the cached picture's position.
+        self.setPen(Qt.PenStyle.NoPen)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def resize(self, factor: float) -> None:
@@ -70,9 +73,8 @@ class NodeItem(BoxItem):
 
     def refresh(self) -> None:
         super().refresh()
-        self.name_picture = None
-        if self.name_area and (scene := self.scene()):
-            scene.update(self.name_area)
+        if self.on_refresh:
+            self.on_refresh(self)
 
     def port(self, name: str, *, output: bool) -> complex:
         kind = self.node.kind
@@ -173,12 +175,10 @@ class NodeItem(BoxItem):
         colours, colour, path = style.colours(), self.colour(), outline(self.form)
         self._draw_halo(painter)
         painter.fillPath(path, QColor(colours.surface))
-        header = QPainterPath()
-        header.addRect(self.form.body.adjusted(-1, -1, 1, _HEADER - 2 * self.form.half_height))
         tint = blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
         # A black-and-white figure has no tinted header.
         if colour != colours.text:
-            painter.fillPath(path.intersected(header), QColor(tint))
+            painter.fillPath(_header_outline(self.form), QColor(tint))
         self._draw_border(painter)
 
     def _draw_border(self, painter: QPainter) -> None:
@@ -315,6 +315,13 @@ class CompactNodeItem(NodeItem):
             painter.setBrush(QColor(colours.accent if self.clamped else colours.text))
             painter.drawRoundedRect(tab, 6, 6)
             style.draw_text(painter, tab, text, colours.surface, style.CENTRE, 12)
+
+
+@cache
+def _header_outline(form: NodeShape) -> QPainterPath:
+    header = QPainterPath()
+    header.addRect(form.body.adjusted(-1, -1, 1, _HEADER - 2 * form.half_height))
+    return outline(form).intersected(header)
 
 
 def _level_text(level: float) -> str:

@@ -81,7 +81,7 @@ class LinkBatch:
                 whole = self._starts[shown[chosen]]
                 a = a - abs(a - whole) % style.DASH_PERIOD * np.exp(1j * np.angle(b - whole))
             painter.setPen(style.pen(colour, 0) if plain else style.pen(colour, width or 0, dashed))
-            style.draw_lines(painter, a, b)
+            style.draw_lines(painter, np.column_stack([a, b]))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self._low_detail:
             for number in _within(self._tips, area, _HEAD_REACH):
@@ -107,7 +107,8 @@ class DragPreview(QGraphicsRectItem):
         _shown, starts, ends = _clipped(centres[:, 0], centres[:, 1], option.exposedRect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(style.pen(style.colours().accent, 0))
-        style.draw_lines(painter, starts, ends)
+        style.draw_lines(painter, np.column_stack([starts, ends]))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _clipped(starts: Points, ends: Points, area: QRectF) -> tuple[NDArray[np.intp], Points, Points]:

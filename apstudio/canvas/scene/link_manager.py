@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
+from apstudio.canvas import style
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.base import BoxItem, link_ends
 from apstudio.canvas.items.curves import direct_curves
@@ -26,7 +26,6 @@ _MAX_LIVE_PAIRS = 20
 _MAX_ROUTED_BOXES = 300
 _MAX_ROUTED_LINKS = 1000
 _MAX_POINTED_LABELS = 60
-FADED_OPACITY = 0.25
 
 Pair = frozenset[BoxItem]
 
@@ -41,6 +40,8 @@ class LinkManager:
         self.large = self.low_detail = False
         self.routing = IdleTask(self._scene, self._route_all)
         self.pointed: Collection[LinkItem] = ()
+        self.unbatched: set[LinkItem] = set()
+        """The links that are painted as items of the scene. Each link adds and removes itself."""
         self._ends: dict[LinkItem, tuple[BoxItem, BoxItem]] = {}
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
         self._pairs_at: dict[BoxItem, set[Pair]] = defaultdict(set)
@@ -61,12 +62,15 @@ class LinkManager:
             self._batch = LinkBatch(items, self.low_detail)
         return self._batch
 
-    def set_detail(self, large: bool, low_detail: bool) -> None:
-        if (large, low_detail) != (self.large, self.low_detail):
-            self.large, self.low_detail = large, low_detail
-            self._assign_painters(self._ends)
-            self._batch = None
-            self._repaint()
+    def set_large(self, large: bool) -> None:
+        if large != self.large:
+            self.large = large
+            self._reassign_painters()
+
+    def set_zoom(self, zoom: float) -> None:
+        if (zoom < style.LOW_DETAIL_ZOOM) != self.low_detail:
+            self.low_detail = not self.low_detail
+            self._reassign_painters()
 
     def attach(self, item: LinkItem, source: BoxItem, target: BoxItem) -> Pair:
         pair = frozenset((source, target))
@@ -176,16 +180,6 @@ class LinkManager:
             for item in links:
                 item.set_state(pointed_place=item.place._replace(fits=True))
 
-    def draw_marks(self, painter: QPainter, exposed: QRectF, fade_others: bool) -> None:
-        """Draw the gates and labels of the links that paint themselves, so that no line covers them."""
-        shown = [item for item in self._ends if item.paints_itself and item.bounds.intersects(exposed)]
-        painter.save()
-        for item in sorted(shown, key=lambda item: item.stands_out):
-            faded = fade_others and not item.stands_out
-            painter.setOpacity(FADED_OPACITY if faded else item.emphasis)
-            item.draw_marks(painter, item.colour(), with_label=not faded)
-        painter.restore()
-
     def repaint_highlights(self) -> None:
         """Repaint the batch after links are highlighted, since in low detail they do not paint themselves."""
         if self.low_detail:
@@ -218,6 +212,11 @@ class LinkManager:
             for item in changed:
                 item.set_state(place=places[item])
             self.restyle()
+
+    def _reassign_painters(self) -> None:
+        self._assign_painters(self._ends)
+        self._batch = None
+        self._repaint()
 
     def _assign_painters(self, items: Iterable[LinkItem]) -> None:
         for item in items:

@@ -1,38 +1,29 @@
 """The graphics scene that mirrors one diagram and follows each of its changes."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
-from typing import cast
 
-from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
+from PySide6.QtCore import QRectF, Qt, Signal
 
-from apstudio.canvas import style
-from apstudio.canvas.items.annotations import AnnotationItem, GroupItem, NoteItem
+from apstudio.canvas.items.annotations import GroupItem, NoteItem
 from apstudio.canvas.items.base import BoxItem, CanvasItem
-from apstudio.canvas.items.link import VEIL_Z, LinkItem
+from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem, create_node_item
-from apstudio.canvas.scene.link_manager import FADED_OPACITY, LinkManager, Pair
-from apstudio.canvas.scene.name_layer import NameLayer
+from apstudio.canvas.scene.link_manager import Pair
+from apstudio.canvas.scene.painted_scene import PaintedScene
 from apstudio.canvas.scene.view_filter import ViewFilter
-from apstudio.model.arranging.alignment import GRID_SIZE
 from apstudio.model.arranging.layout import Point, lay_out
 from apstudio.model.arranging.spacing import separate_concepts
 from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
-from apstudio.model.diagram import MAX_COORDINATE, Diagram
+from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
-from apstudio.theme import blend
 
 # Above this many nodes and links, links are batched.
 _LARGE_DIAGRAM = 200
-# With more links than this, pointing at a node fades the links of the others.
-_FEW_LINKS = 12
 
 
-class DiagramScene(QGraphicsScene):
+class DiagramScene(PaintedScene):
     selection_changed = Signal()
     diagram_changed = Signal()
 
@@ -43,28 +34,15 @@ class DiagramScene(QGraphicsScene):
         view_filter: ViewFilter | None = None,
     ) -> None:
         """Create the items. `places` maps node keys to positions, for nodes that store none."""
-        super().__init__(-MAX_COORDINATE, -MAX_COORDINATE, 2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
-        # Keeping Qt's index up to date through a drag costs more than it saves in painting.
-        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.diagram = diagram
-        self.nodes: dict[str, NodeItem] = {}
-        """The node items, by node key."""
-        self.links: dict[int, LinkItem] = {}
-        self.annotations: dict[int, AnnotationItem] = {}
+        super().__init__(diagram)
         self.selection: set[CanvasItem] = set()
-        self.link_manager = LinkManager(self, self.boxes, self.repaint_background)
-        self.name_layer = NameLayer(self._nodes_by_degree)
         self.view_filter = ViewFilter()
         self.automatic_places = dict(places or {})
         self._group_of: dict[BoxItem, GroupItem] = {}
         """The innermost group round each node or group."""
-        self._background_due = False
-        self._zoom = 1.0
-        self._pointed: CanvasItem | None = None
-        self._veil: QGraphicsRectItem | None = None
         self._separated = separate_concepts(diagram)
         nodes, links = diagram.nodes, diagram.links
-        self.link_manager.set_detail(len(nodes) + len(links) > _LARGE_DIAGRAM, low_detail=False)
+        self.link_manager.set_large(len(nodes) + len(links) > _LARGE_DIAGRAM)
         self._add_nodes(nodes)
         self._update_annotations()
         self.link_manager.route({self._add_link(link) for link in links})
@@ -73,7 +51,10 @@ class DiagramScene(QGraphicsScene):
         diagram.listeners.append(self._on_change)
 
     def detach(self) -> None:
+        """Stop following the diagram's changes, and free the cached layers."""
         self.diagram.listeners.remove(self._on_change)
+        self.repaint_background()
+        self.name_layer.invalidate()
 
     def finish_routing(self) -> None:
         """Route the links and place their labels at once, without waiting for idle time."""
@@ -106,16 +87,6 @@ class DiagramScene(QGraphicsScene):
             )
         return isinstance(item, NodeItem) and item.node.id in hidden
 
-    def point_at(self, item: CanvasItem | None) -> None:
-        """Highlight the link under the pointer, or the links of the node under it."""
-        if item is not self._pointed:
-            self._pointed, manager = item, self.link_manager
-            links = manager.links_at(item) if isinstance(item, BoxItem) else []
-            if self._veil:
-                self.removeItem(self._veil)
-            self._veil = self._add_veil() if links and len(self.links) > _FEW_LINKS else None
-            manager.point_at([item] if isinstance(item, LinkItem) else links)
-
     def node_item(self, node_id: str) -> NodeItem:
         return self.nodes[self.diagram.node(node_id).key]
 
@@ -137,10 +108,6 @@ class DiagramScene(QGraphicsScene):
 
     def group_of(self, body: BoxItem) -> GroupItem | None:
         return self._group_of.get(body)
-
-    def boxes(self) -> Iterator[BoxItem]:
-        """Yield the nodes, notes and groups that are not filtered out or hidden in a collapsed group."""
-        yield from (item for item in (*self.nodes.values(), *self.annotations.values()) if item.isVisible())
 
     def obstacles(self) -> list[BoxItem]:
         """Return the visible nodes and collapsed groups."""
@@ -194,7 +161,7 @@ class DiagramScene(QGraphicsScene):
             body.move_to(centres[body])
         self._refit_groups(moved)
         self.link_manager.route(self.link_manager.pairs_at(map(self.visible_box, moved)))
-        self._invalidate_names()
+        self.name_layer.invalidate()
 
     def refresh_link_styles(self) -> None:
         """Update every link's appearance after an edit, since it may depend on the other links."""
@@ -205,64 +172,6 @@ class DiagramScene(QGraphicsScene):
                 changed.add(self.link_manager.pair_of(item))
         if changed:
             self.link_manager.route(changed)
-
-    def set_zoom(self, zoom: float) -> None:
-        self._zoom = zoom
-        self.link_manager.set_detail(self.link_manager.large, zoom < style.LOW_DETAIL_ZOOM)
-
-    def repaint_background(self) -> None:
-        if not self._background_due:
-            self._background_due = True
-            for view in self.views():
-                view.resetCachedContent()
-                view.viewport().update()
-
-    def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        """Paint the grid and the batched links, which the view caches as its background."""
-        self._background_due = False
-        colours, zoom = style.colours(), painter.worldTransform().m11()
-        painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(colours.background))
-        if style.is_exporting():
-            return
-        # A diagonal pan uncovers two thin strips, whose bounding rectangle is the whole view.
-        strips = list(cast(Iterable[QRect], painter.clipRegion())) if painter.hasClipping() else []
-        for area in [QRectF(strip) for strip in strips] if len(strips) == 2 else [QRectF(exposed)]:
-            painter.save()
-            if len(strips) == 2:
-                painter.setClipRect(area.adjusted(-1, -1, 1, 1), Qt.ClipOperation.IntersectClip)
-                painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(colours.background))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            if not self.link_manager.low_detail:
-                painter.setPen(style.pen(blend(colours.grid, colours.background, 0.5), 0))
-                painter.drawLines(_grid_lines(area.adjusted(-2, -2, 2, 2)))
-            if self.link_manager.batched:
-                self.link_manager.batch().draw(painter, area, zoom)
-            painter.restore()
-
-    def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        """Paint the labels of links above all lines and, when zoomed out, the names of nodes."""
-        self.link_manager.draw_marks(painter, QRectF(exposed), self._veil is not None)
-        if not style.shows_text(painter.worldTransform().m11()):
-            self.name_layer.draw(painter, QRectF(exposed))
-
-    def _add_veil(self) -> QGraphicsRectItem:
-        """Fade the links that are not highlighted. One translucent item does this for any number of them."""
-        veil = QGraphicsRectItem(self.sceneRect())
-        veil.setBrush(QColor(style.colours().background))
-        veil.setOpacity(1 - FADED_OPACITY)
-        veil.setZValue(VEIL_Z)
-        self.addItem(veil)
-        return veil
-
-    def _nodes_by_degree(self) -> list[NodeItem]:
-        shown = (item for item in self.nodes.values() if item.isVisible())
-        degrees = dict(self.diagram.graph.degree)
-        return sorted(shown, key=lambda item: -degrees[item.node.id])
-
-    def _invalidate_names(self) -> None:
-        self.name_layer.invalidate()
-        if not style.shows_text(self._zoom):
-            self.update()
 
     def _on_change(self, change: Change) -> None:
         self.point_at(None)
@@ -282,10 +191,8 @@ class DiagramScene(QGraphicsScene):
                 self._update_annotations()
             case _:
                 return
-        self.link_manager.set_detail(
-            len(self.nodes) + len(self.links) > _LARGE_DIAGRAM, self.link_manager.low_detail
-        )
-        self._invalidate_names()
+        self.link_manager.set_large(len(self.nodes) + len(self.links) > _LARGE_DIAGRAM)
+        self.name_layer.invalidate()
         self.diagram_changed.emit()
 
     def _add_nodes(self, nodes: list[Node]) -> None:
@@ -339,10 +246,11 @@ class DiagramScene(QGraphicsScene):
         gone = self.links.pop(before.serial) if before and not after else None
         self.link_manager.route(pairs)
         if gone:
+            gone.set_state(drawn_by="nobody")
             self._remove(gone)
 
     def _add_link(self, link: Link) -> Pair:
-        item = self.links[link.serial] = LinkItem(link, self.diagram)
+        item = self.links[link.serial] = LinkItem(link, self.diagram, self.link_manager.unbatched)
         pair = self._attach_link(item)
         self.addItem(item)
         return pair
@@ -417,14 +325,3 @@ class DiagramScene(QGraphicsScene):
         self.link_manager.route(pairs)
         if nodes:
             self.select(item for item in self.selection if not self.is_in_collapsed_group(item))
-
-
-def _grid_lines(area: QRectF) -> list[QLineF]:
-    def marks(low: float, high: float) -> list[float]:
-        return [
-            step * GRID_SIZE for step in range(math.floor(low / GRID_SIZE), math.ceil(high / GRID_SIZE) + 1)
-        ]
-
-    left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
-    upright = [QLineF(x, top, x, bottom) for x in marks(left, right)]
-    return upright + [QLineF(left, y, right, y) for y in marks(top, bottom)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-GRID_SIZE = 65.0
+GRID_SIZE = 65
 
 
 class Box(NamedTuple):
