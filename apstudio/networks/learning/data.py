@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -109,9 +110,9 @@ class Dataset:
     """The columns of the source that are not among the inputs."""
 
     @classmethod
-    def labelled(cls, inputs: Inputs, classes: Iterable[Any], target: str = "class") -> "Dataset":
+    def labelled(cls, inputs: Inputs, classes: Sequence[Any] | NDArray[Any], target: str = "class") -> "Dataset":
         """Return the inputs with a class for each. Those whose class is missing are left out."""
-        texts = list(map(cell_text, classes.tolist() if isinstance(classes, np.ndarray) else classes))
+        texts = _cell_texts(classes)
         if len(texts) != len(inputs):
             message = _("There are {examples:,} examples but {labels:,} labels. Each example needs one.")
             raise DataError(message.format(examples=len(inputs), labels=len(texts)))
@@ -169,6 +170,12 @@ def cell_text(cell: Any) -> str:
         return ""
     is_float = isinstance(cell, float | np.floating)
     return str(cell).removesuffix(".0") if is_float else unicodedata.normalize("NFC", str(cell))
+
+
+def _cell_texts(cells: Sequence[Any] | NDArray[Any]) -> list[str]:
+    # Cells repeat, so each distinct one is converted once. The types keep 1 and True apart.
+    convert = lru_cache(maxsize=None, typed=True)(cell_text)
+    return list(map(convert, cells.tolist() if isinstance(cells, np.ndarray) else cells))
 
 
 def category_key(text: str) -> str:
@@ -350,7 +357,7 @@ def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
 def _parse_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
     """Return the cells as numbers, with NaN for those that are not."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-        return np.asarray(cells, np.float64)
+        return np.ascontiguousarray(cells, np.float64)
     with suppress(ValueError, TypeError):
         return np.array([math.nan if cell == "" else cell for cell in cells], np.float64)
     texts = list(map(cell_text, cells))

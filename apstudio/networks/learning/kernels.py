@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE
 from apstudio.runtime.kernels.clock import CommandRows, advance
-from apstudio.runtime.kernels.intrinsics import lowest_bit, popcount
-from apstudio.runtime.kernels.jit import BitRows, Int32Array, Int32Matrix, Int64Array, inner, kernel
+from apstudio.runtime.kernels.intrinsics import LINE_BYTES, lowest_bit, popcount, prefetch
+from apstudio.runtime.kernels.jit import BitRows, Int32Array, Int32Matrix, Int64Array, inner, kernel, kernel_without_nrt
 from apstudio.runtime.kernels.layout import FieldTable
+from apstudio.runtime.state import aligned_zeros
 
 LANES = 8
 """A row of weights is padded to a multiple of this many classes, which are summed as one vector."""
@@ -24,41 +25,63 @@ BLOCK = 512
 """The number of examples that are coded at once."""
 
 _UNROLLED = 5
-_GATHER_BYTES = np.uint64(0x0102040810204080)
-"""Multiplying by this moves the lowest bit of each byte of a word into its highest byte."""
 
 Int64Matrix: TypeAlias = CommandRows
 ByteMatrix: TypeAlias = Annotated[NDArray[np.uint8], numba.uint8[:, ::1]]
 BitBlocks: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
 
 
-@kernel
-def code_rows(ribbon: Int32Array, starts: Int32Matrix, sizes: Int32Array, codes: BitRows) -> None:
-    """Encode each row: for each column, set `sizes[column]` consecutive neurons of the random sequence
-    `ribbon`, from the cell's start. A start of −1 sets none.
+def blank_codes(examples: int, neurons: int) -> BitBlocks:
+    """Return the zeroed array that a coder's kernel fills, with a group for each 64 examples."""
+    return aligned_zeros((-(-examples // 64), 64, bits.words_for(neurons)))
+
+
+@inner
+def _transpose(group: BitRows) -> None:
+    """Turn a word for each neuron, with a bit for each of 64 examples, into a row of bits for each example.
+
+    Neuron `i` starts as the word `group[i % 64, i // 64]`, so each column is transposed as a matrix of bits.
     """
-    # Marking a byte for each neuron and packing the bytes afterwards is quicker than setting bits.
-    marks = np.zeros(64 * codes.shape[1], np.uint8)
-    eights, packed = marks.view(np.uint64), codes.view(np.uint8)
-    for row in range(len(starts)):
-        for column in range(len(sizes)):
-            start = starts[row, column]
-            if start >= 0:
-                for at in range(np.uint64(start), np.uint64(start + sizes[column])):
-                    marks[np.uint32(ribbon[at])] = 1
-        for at in range(len(eights)):
-            packed[row, at] = (eights[at] * _GATHER_BYTES) >> 56
-            eights[at] = NONE
+    half, mask = 32, ALL >> 32
+    while half:
+        for row in range(64):
+            if not row & half:
+                upper, lower = group[row], group[row + half]
+                for word in range(len(upper)):
+                    swapped = ((upper[word] >> half) ^ lower[word]) & mask
+                    upper[word] ^= swapped << half
+                    lower[word] ^= swapped
+        half >>= 1
+        mask ^= mask << half
+
+
+@kernel_without_nrt
+def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> None:
+    """Set in each row's code the neurons of the parts of `sequence` that its cells cover.
+
+    The parts of different rows overlap, so the sequence is walked once for a group of 64 rows. For each
+    column in turn, `edges[group]` has the start and the end of each row's part as `64 * position + row`,
+    sorted.
+    """
+    for group in range(len(codes)):
+        words, covering = codes[group], NONE
+        for index in range(edges.shape[1] - 1):
+            covering ^= ONE << (edges[group, index] & 63)
+            if covering:
+                for at in range(np.uint64(edges[group, index] >> 6), np.uint64(edges[group, index + 1] >> 6)):
+                    neuron = np.uint64(sequence[at])
+                    words[np.uint64(neuron & 63), neuron >> 6] |= covering
+        _transpose(words)
 
 
 @kernel
-def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitRows) -> None:
+def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitBlocks) -> None:
     """Set in each picture's code the neurons whose tests all pass at any one of the offsets.
 
     Test `(pixel * LEVELS + level) * 2` passes if the pixel is above that level, and the next if it is not.
     Each picture is one bit of a word, so 64 pictures are tested at once.
     """
-    words = (len(levels) + 63) >> 6
+    words = len(codes)
     passed = np.zeros((levels.shape[1] * LEVELS * 2, words), np.uint64)
     for picture in range(len(levels)):
         for pixel in range(levels.shape[1]):
@@ -76,14 +99,12 @@ def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, c
                 for point in range(tests.shape[1]):
                     found &= passed[np.uint64(tests[neuron, point] + offset), word]
                 fired |= found
-            if len(levels) < 64 * (word + 1):
-                fired &= (ONE << (len(levels) & 63)) - ONE
-            while fired:
-                codes[64 * word + lowest_bit(fired), neuron >> 6] |= ONE << (neuron & 63)
-                fired &= fired - ONE
+            codes[word, neuron & 63, neuron >> 6] = fired
+    for group in range(words):
+        _transpose(codes[group])
 
 
-@kernel
+@kernel_without_nrt
 def run_structure(
     codes: BitBlocks,
     coders: Int64Matrix,
@@ -185,7 +206,13 @@ def _sum_weights(weights: Int32Matrix, code: Int32Array, sums: Int64Array) -> No
             done += _sum_8(into, column, stride, listed, len(code))
 
 
-@kernel
+@inner
+def _prefetch_pattern(neurons: Int32Array, starts: Int64Array, example: int) -> None:
+    for at in range(4 * starts[example], 4 * starts[example + 1], LINE_BYTES):
+        prefetch(np.int64(neurons.ctypes.data) + at)
+
+
+@kernel_without_nrt
 def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, sums: Int64Matrix) -> None:
     """Write, for each pattern and each class, the sum of the weights from the pattern's neurons."""
     for example in range(len(sums)):
@@ -235,7 +262,9 @@ def teach_codes(
     Classes must be numbered in the order in which they are first taught.
     """
     sums = np.empty(weights.shape[1], np.int64)
-    for example in order:
+    for position, example in enumerate(order):
+        # The processor cannot foresee a shuffled order, and would wait for each pattern to be loaded.
+        _prefetch_pattern(neurons, starts, order[min(position + 1, len(order) - 1)])
         code, label = neurons[starts[example] : starts[example + 1]], labels[example]
         known = max(known, label + 1)
         rival = find_rival(weights, code, label, known, margin, sums)

@@ -18,7 +18,7 @@ from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
-from apstudio.runtime.kernels.bits import neurons_of, words_for
+from apstudio.runtime.kernels.bits import neurons_of
 
 MAX_PIXELS = 512 * 512
 _PIXELS_FOR_TOLERANCE = 8
@@ -68,11 +68,11 @@ class PictureFeatures:
         return inputs.pixels
 
     def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:
-        codes = np.zeros((len(prepared), words_for(self.neurons)), np.uint64)
+        codes = kernels.blank_codes(len(prepared), self.neurons)
         steps = np.arange(self._tolerance + 1) * self._channels * LEVELS * 2
         offsets = np.add.outer(steps * self.mean.shape[1], steps).astype(np.int32).ravel()
         kernels.code_pictures(self._levels(prepared), self._pixel_conditions, offsets, codes)
-        return codes
+        return codes.reshape(-1, codes.shape[2])[: len(prepared)]
 
     def describe_points(self, neuron: int) -> list[str]:
         """Return a sentence for each pixel that the neuron watches."""

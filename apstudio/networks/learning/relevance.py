@@ -27,7 +27,7 @@ def column_weights(
 def relevance(scale: ColumnScale, cells: NDArray[np.generic], labels: Indices) -> float:
     """Return the mutual information of the column and the class, less what chance alone would give."""
     positions = scale.positions(cells) * (_BINS - 0.001 if scale.kind == "number" else 1)
-    bins = np.nan_to_num(positions, nan=-1).astype(np.int64) + 1
+    bins = np.fmax(positions, -1).astype(np.int64) + 1
     classes = labels.max() + 1
     joint = np.bincount(bins * classes + labels, minlength=(bins.max() + 1) * classes).reshape(-1, classes)
     by_bin, by_class = joint.sum(axis=1), joint.sum(axis=0)

@@ -21,7 +21,6 @@ from apstudio.networks.learning.data import (
     category_key,
     require_columns,
 )
-from apstudio.runtime.kernels.bits import words_for
 
 MAX_CATEGORIES = 2000
 TYPICAL_VALUES = 16
@@ -146,13 +145,19 @@ class RowScales:
                 raise DataError(message.format(name=name))
             step = self.sizes[index] * (self.settings["spans"] if scale.kind == "number" else 1)
             places = np.rint(scale.positions(inputs.columns[name]) * step) + self._bounds[index]
-            starts[:, index] = np.nan_to_num(places, nan=-1)
+            starts[:, index] = np.fmax(places, -1)
         return starts
 
     def code(self, prepared: NDArray[np.int32]) -> NDArray[np.uint64]:
-        codes = np.zeros((len(prepared), words_for(self.neurons)), np.uint64)
-        kernels.code_rows(self._ribbon, prepared, self.sizes, codes)
-        return codes
+        codes = kernels.blank_codes(len(prepared), self.neurons)
+        # A missing cell, like a row that only fills up the last group, gets an empty part of the sequence.
+        starts = np.pad(prepared, ((0, -len(prepared) % 64), (0, 0)), constant_values=-1)
+        starts = starts.reshape(len(codes), 64, -1).swapaxes(1, 2)
+        ends = starts + self.sizes[:, None] * (starts >= 0)
+        edges = np.concatenate((starts, ends), axis=2).astype(np.int64, order="C") * 64 + np.arange(128) % 64
+        edges.sort()
+        kernels.code_rows(self._ribbon, edges.reshape(len(codes), -1), codes)
+        return codes.reshape(-1, codes.shape[2])[: len(prepared)]
 
     def columns_holding(self, neuron: int, row: Rows) -> list[str]:
         """Return the columns whose cell in this row activates the neuron."""
