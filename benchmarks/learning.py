@@ -24,20 +24,25 @@ from apstudio.networks.learning.structure import add_structure
 from benchmarks.timing import fastest
 
 TIMED_TABLES = ("optdigits.arff", "letter.arff")
+ROUNDS = 3
 # The peer runs in its own interpreter, since torch takes over a gigabyte. Its import is not timed.
+# The two do not take turns, because torch's threads keep spinning for a while after their work.
 PEER = """
 import sys, time, numpy, torch
 from torchhd.classifiers import OnlineHD
 saved = numpy.load(sys.argv[1])
 X, y, test = torch.tensor(saved["X"]).float(), torch.tensor(saved["y"]), torch.tensor(saved["test"])
 X = (X - X[~test].mean(0)) / X[~test].std(0).clamp(min=1e-6) / X.shape[1] ** 0.5
-torch.manual_seed(1)
-began = time.perf_counter()
-model = OnlineHD(X.shape[1], 10_000, int(y.max()) + 1, epochs=10)
-rows = torch.utils.data.TensorDataset(X[~test], y[~test])
-model.fit(torch.utils.data.DataLoader(rows, batch_size=64, shuffle=True))
-answers = torch.cat([model.predict(part) for part in X[test].split(256)])
-print(time.perf_counter() - began, (answers == y[test]).float().mean().item())
+times = []
+for _round in range(int(sys.argv[2])):
+    torch.manual_seed(1)
+    began = time.perf_counter()
+    model = OnlineHD(X.shape[1], 10_000, int(y.max()) + 1, epochs=10)
+    rows = torch.utils.data.TensorDataset(X[~test], y[~test])
+    model.fit(torch.utils.data.DataLoader(rows, batch_size=64, shuffle=True))
+    answers = torch.cat([model.predict(part) for part in X[test].split(256)])
+    times.append(time.perf_counter() - began)
+print(min(times), (answers == y[test]).float().mean().item())
 """
 
 
@@ -70,14 +75,15 @@ def compare_speed(name: str, dataset: data.Dataset, peer: str) -> None:
     def fit_and_score() -> None:
         scores.append(ap.Classifier().fit(rows[~test], labels[~test]).score(rows[test], labels[test]))
 
-    (own,) = fastest(fit_and_score, rounds=3)
+    (own,) = fastest(fit_and_score, rounds=ROUNDS)
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "data.npz"), X=rows, y=labels, test=test)
-        printed = subprocess.run([peer, "-c", PEER, path], capture_output=True, text=True, check=True).stdout
+        command = [peer, "-c", PEER, path, str(ROUNDS)]
+        printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     seconds, score = map(float, printed.split())
     print(
-        f"  {name:16} OnlineHD {seconds:.1f} s, {score:.3f}  "
-        f"apstudio {own:.2f} s, {scores[0]:.3f}  {seconds / own:.0f} times"
+        f"  {name:16} OnlineHD {seconds:.2f} s, {score:.3f}  "
+        f"apstudio {own:.3f} s, {scores[0]:.3f}  {seconds / own:.0f} times"
     )
 
 

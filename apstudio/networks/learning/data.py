@@ -110,7 +110,9 @@ class Dataset:
     """The columns of the source that are not among the inputs."""
 
     @classmethod
-    def labelled(cls, inputs: Inputs, classes: Sequence[Any] | NDArray[Any], target: str = "class") -> "Dataset":
+    def labelled(
+        cls, inputs: Inputs, classes: Sequence[Any] | NDArray[Any], target: str = "class"
+    ) -> "Dataset":
         """Return the inputs with a class for each. Those whose class is missing are left out."""
         texts = _cell_texts(classes)
         if len(texts) != len(inputs):

@@ -60,7 +60,9 @@ class ColumnScale:
             return np.fromiter(map(found.__getitem__, cells), np.float64, len(cells))
         if not self.values:
             return np.full(len(cells), np.nan)
-        return np.where(np.isnan(cells), np.nan, np.interp(cells, self.values, self.places))
+        numbers, knots, places = (np.array(each, np.float64) for each in (cells, self.values, self.places))
+        kernels.interpolate(numbers, knots, places)
+        return numbers
 
     @cached_property
     def _indices(self) -> dict[str, int]:
@@ -80,9 +82,7 @@ def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
 
 @dataclass(frozen=True, eq=False)
 class RowScales:
-    """Encodes table rows. Each column has a random sequence of neurons, its ribbon, and a cell activates a
-    consecutive part of it.
-    """
+    """Encodes table rows. Each column has a random sequence of neurons, and a cell activates a run of it."""
 
     neurons: int
     key: str
@@ -156,13 +156,13 @@ class RowScales:
         ends = starts + self.sizes[:, None] * (starts >= 0)
         edges = np.concatenate((starts, ends), axis=2).astype(np.int64, order="C") * 64 + np.arange(128) % 64
         edges.sort()
-        kernels.code_rows(self._ribbon, edges.reshape(len(codes), -1), codes)
+        kernels.code_rows(self._sequence, edges.reshape(len(codes), -1), codes)
         return codes.reshape(-1, codes.shape[2])[: len(prepared)]
 
     def columns_holding(self, neuron: int, row: Rows) -> list[str]:
         """Return the columns whose cell in this row activates the neuron."""
         stretches = zip(self.columns, self.prepare(row)[0], self.sizes, strict=True)
-        return [name for name, at, size in stretches if at >= 0 and neuron in self._ribbon[at : at + size]]
+        return [name for name, at, size in stretches if at >= 0 and neuron in self._sequence[at : at + size]]
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
@@ -171,6 +171,6 @@ class RowScales:
         return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))
 
     @cached_property
-    def _ribbon(self) -> NDArray[np.int32]:
+    def _sequence(self) -> NDArray[np.int32]:
         # The sequence has one extra neuron, in case a start is rounded up.
         return random_integers(self.key, self.neurons, self._bounds[-1] + 1)
