@@ -1,8 +1,12 @@
-"""Helpers that shorten text for messages and read typed lists and numbers."""
+"""Helpers that shorten text for messages, and read typed text, lists and numbers."""
 
 import csv
+import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+
+_FULL_WIDTH = re.compile(r"[\uff0e\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
 
 def truncate(text: str, longest: int) -> str:
@@ -29,6 +33,12 @@ def join_items(items: Iterable[str]) -> str:
 def normalize_number(typed: str) -> str:
     """Replace a Unicode minus sign and a decimal comma with the characters that Python expects."""
     return typed.replace("−", "-").replace(",", ".")
+
+
+def normalize_unicode(text: str) -> str:
+    """Join letters with their accents, which a Mac may store apart, and make full-width characters ASCII."""
+    text = unicodedata.normalize("NFC", text)
+    return _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
 def common_prefix_length(one: str | list[str], other: str | list[str]) -> int:

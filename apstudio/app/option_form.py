@@ -10,16 +10,15 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.undo import use_global_undo
+from apstudio.app.widgets import hbox, vbox
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
@@ -40,8 +39,8 @@ class OptionEditor(QWidget):
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.option = option
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row = hbox()
+        self.setLayout(self._row)
 
     def value(self) -> object:
         raise NotImplementedError
@@ -167,11 +166,8 @@ class FlagEditor(OptionEditor):
         self._add_widget(self._checkbox)
 
     def value(self) -> object:
-        return (
-            MIXED
-            if self._checkbox.checkState() == Qt.CheckState.PartiallyChecked
-            else self._checkbox.isChecked()
-        )
+        is_mixed = self._checkbox.checkState() == Qt.CheckState.PartiallyChecked
+        return MIXED if is_mixed else self._checkbox.isChecked()
 
     def show_value(self, value: Any) -> None:
         self._checkbox.setCheckState(Qt.CheckState.Checked if value else Qt.CheckState.Unchecked)
@@ -258,7 +254,7 @@ class OptionRow(QWidget):
 
 
 class OptionForm(QWidget):
-    """A row for each option. `apply` makes an edit or raises `ModelError`; `show_values` displays it."""
+    """A form with an editor for each option. It calls `apply(option, value)`, and shows any `ModelError`."""
 
     def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()
@@ -266,11 +262,7 @@ class OptionForm(QWidget):
         widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
         title_width = max(widths, default=0) + _TITLE_GAP
         self._rows = {option.name: OptionRow(option, apply, title_width) for option in options}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(5)
-        for row in self._rows.values():
-            column.addWidget(row)
+        self.setLayout(vbox(*self._rows.values(), spacing=5))
         if isinstance(app := QApplication.instance(), QApplication):
             app.focusChanged.connect(self._show_help)
 

@@ -51,7 +51,7 @@ _DEPENDENT = {
 
 
 class ReadOptionsForm(QWidget):
-    """Emits `changed` when the user sets an option. The owner reads again and calls `show_options`."""
+    """Drop-down lists of the options for reading a file. It emits `changed` when the user sets one."""
 
     changed = Signal()
 
@@ -89,8 +89,7 @@ class ReadOptionsForm(QWidget):
     def show_options(
         self, used: ReadOptions, choices: Mapping[str, Choices], doubt: AmbiguityError | None = None
     ) -> None:
-        """Show a control for each option that has a value and several choices, and any ambiguity below its
-        control.
+        """Show a drop-down list for each reading option that has a choice, and any `doubt` below its list.
 
         `choices` must list sheets, layouts and columns. The other options have standard choices.
         """

@@ -18,9 +18,7 @@ _MAX_NAME_CHOICES = 2_000
 
 @dataclass(frozen=True)
 class TablePreview:
-    """What an import preview shows: the table and its reading options or, after an error, the raw cells and
-    the options to try.
-    """
+    """The table and reading options that an import preview shows. After an error, it has the raw cells."""
 
     table: Table
     options: ReadOptions

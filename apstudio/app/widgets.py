@@ -1,16 +1,18 @@
 """Small widgets and layout helpers that the panels share."""
 
-from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QSizePolicy,
     QToolBar,
     QToolButton,
@@ -24,6 +26,11 @@ from apstudio.app.style import icon, named, plain_tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+LayoutPart: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or a layout, alone or with its stretch factor. None stands for empty space that stretches."""
+Margins: TypeAlias = tuple[int, int, int, int]
+"""The left, top, right and bottom margins of a layout."""
+Box = TypeVar("Box", bound=QBoxLayout)
 
 
 class ButtonBar(QToolBar):
@@ -56,8 +63,8 @@ class CanvasTools(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row = hbox()
+        self.setLayout(self.row)
 
 
 class ElidedLabel(QLabel):
@@ -131,6 +138,18 @@ def add_menu_action(
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 
+def fill_radio_menu(
+    menu: QMenu, captions: Mapping[str, str], chosen: str, choose: Callable[[str], None]
+) -> None:
+    """Add mutually exclusive entries to the menu. `captions` maps the name of each choice to its text."""
+    group = menu.findChild(QActionGroup) or QActionGroup(menu)
+    for name, caption in captions.items():
+        action = group.addAction(menu.addAction(caption))
+        action.setCheckable(True)
+        action.setChecked(name == chosen)
+        action.triggered.connect(lambda _on=False, name=name: choose(name))
+
+
 def create_flat_tree(name: str, columns: int) -> QTreeWidget:
     tree = named(QTreeWidget(columnCount=columns), name)
     tree.setRootIsDecorated(False)
@@ -139,16 +158,33 @@ def create_flat_tree(name: str, columns: int) -> QTreeWidget:
     return tree
 
 
+def hbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
+    """Return a layout with the parts in a row. A `spacing` of −1 leaves it to the style or parent layout."""
+    return _fill_box(QHBoxLayout(), parts, spacing, margins)
+
+
+def vbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    """Return a layout with the parts in a column. The arguments are those of `hbox`."""
+    return _fill_box(QVBoxLayout(), parts, spacing, margins)
+
+
 def stack_vertically(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
     """Lay out `parts` in a column with no gaps. The widget `filling` takes the extra height."""
-    column = QVBoxLayout(panel)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
+    panel.setLayout(vbox(*((part, int(part is filling)) for part in parts), spacing=0))
+
+
+def _fill_box(box: Box, parts: Iterable[LayoutPart], spacing: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
     for part in parts:
-        if isinstance(part, QLayout):
-            column.addLayout(part)
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(stretch)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
         else:
-            column.addWidget(part, part is filling)
+            box.addWidget(item, stretch)
+    return box
 
 
 def severity_icon(severity: str) -> QIcon:

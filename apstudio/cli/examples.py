@@ -9,7 +9,7 @@ import typer
 from apstudio.cli import console
 from apstudio.errors import Error, did_you_mean
 from apstudio.examples import data_files, example_texts, examples
-from apstudio.formats.files import file_error, read_bytes, write_error, write_file
+from apstudio.formats.files import file_error, make_folder, read_bytes, write_file
 from apstudio.formats.projects import storage
 from apstudio.i18n import _
 
@@ -51,7 +51,7 @@ def list_or_copy(
 
 
 def _find_files(name: str, files: list[Path]) -> list[Path]:
-    """Return the project file and the data file of the example with this name. It may have only one."""
+    """Return those of `files` that belong to the example `name`: its project, its data, or both."""
     if found := [file for file in files if file.stem == Path(name).stem]:
         return found
     known = [file.stem for file in files]
@@ -66,10 +66,7 @@ def _copy(files: list[Path], folder: Path) -> None:
         if os.path.lexists(target) and read_bytes(target, storage.MAX_BYTES) != content:
             message = _("A different file has this name, so nothing was copied. Use --copy FOLDER.")
             raise file_error(target, message)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise write_error(folder, error) from error
+    make_folder(folder)
     for target, content in contents.items():
         if not target.exists():
             write_file(target, content)

@@ -150,7 +150,7 @@ def _parse_clocks(text: str | None) -> tuple[int | None, int | None]:
 
 
 def _run_to(file: Path, project: Project, procedure: str, clock: int | None, resume: bool) -> Simulation:
-    """Return a run of the procedure up to this clock, or to its end."""
+    """Run the procedure up to `clock`, or to its end if that is None, and return the simulation."""
     raise_if_invalid(file, project)
     sim = create_simulation(file, project, lambda _line: None, load_saved_state(file) if resume else None)
     sim.start(procedure)

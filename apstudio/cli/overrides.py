@@ -31,7 +31,7 @@ def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
 def split_values(
     project: Project, texts: Mapping[str, str], parameters: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Split values into settings and arguments. A name that could be either is an argument."""
+    """Sort `--set` values into project settings and procedure arguments. An argument wins a name clash."""
     options = {option.name: option for option in SETTINGS} | project.node_options()
     settings, arguments = {}, {}
     for name, text in texts.items():

@@ -12,7 +12,7 @@ _MAX_BYTES_WAITING = 16 * 2**20
 
 
 class SpooledArray:
-    """An array to which each `ArraySpool.next_row` appends the items that were last set."""
+    """One array of an NPZ file that is being built. `set` gives its row, which repeats until set again."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width
@@ -26,6 +26,8 @@ class SpooledArray:
 
 
 class ArraySpool:
+    """Collects arrays a row at a time in the temporary file `scratch`, and then writes them as NPZ."""
+
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch = scratch
         self._arrays: dict[str, SpooledArray] = {}

@@ -24,6 +24,11 @@ def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
     return FileError(": ".join(part for part in (str(name), place, message) if part))
 
 
+def real_path(path: AnyPath) -> Path:
+    # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def open_for_reading(path: Path) -> Iterator[BinaryIO]:
     try:
@@ -53,7 +58,7 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
 
 
 def write_error(path: AnyPath, error: OSError, message: str = "") -> FileError:
-    """Return the error for a failed write. `message` has a `{reason}`, and replaces the general text."""
+    """Convert a failed write's `OSError` to a `FileError`. `message` is a custom text with a `{reason}`."""
     if held := _file_in_use(error):
         message = _("“{name}” seems to be open in another program. Close it there, and try again.")
         return FileInUseError(f"{path}: {message.format(name=held.name)}")
@@ -71,9 +76,17 @@ def _file_in_use(error: OSError) -> Path | None:
     return Path(name) if is_refusal and os.access(name, os.W_OK) and Path(name).is_file() else None
 
 
+def make_folder(path: Path, mode: int = 0o777) -> None:
+    """Create the folder and its parents, unless it exists."""
+    try:
+        path.mkdir(mode, parents=True, exist_ok=True)
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
 def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> None:
     """Atomically replace the file with `content`: bytes, or a function that writes to an open file."""
-    target = Path(os.path.realpath(path))
+    target = real_path(path)
     try:
         with staged_file(target, content) as temporary:
             durable_rename(temporary, target)
@@ -83,7 +96,7 @@ def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> 
 
 @contextmanager
 def staged_file(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
-    """Write a temporary file beside `target`, with its permissions. It is deleted unless it is moved."""
+    """Write `content` to a temporary file beside `target`, yield its path, and delete it if still there."""
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
     _remove_stale_temporary_files(target.parent)

@@ -15,11 +15,9 @@ def to_json_value(value: Any) -> Any:
             map(to_json_value, value),
             key=lambda item: (0, item) if isinstance(item, int | float) else (1, str(item)),
         )
-    return (
-        list(map(to_json_value, value))
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else value
-    )
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(to_json_value, value))
+    return value
 
 
 def format_key(value: Any) -> str:

@@ -44,10 +44,7 @@ class TraceFrame(NamedTuple):
     signals: Mapping[str, str]
     """Maps the name of each control signal of this clock, such as "present(CU)", to its arguments as text."""
     samples: Mapping[int, TraceSample]
-    """The ports' outputs, by index of their `TraceTrack`.
-
-    The first frame has all, and later frames those that changed.
-    """
+    """Each port's output, by its index among the tracks. After the first frame, only those that changed."""
 
 
 class TraceData(NamedTuple):

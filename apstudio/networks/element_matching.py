@@ -19,9 +19,9 @@ def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
 def previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
-    """Map the new index of each element that survives an edit to its old index, given the hashes of their
-    names.
+    """Map the new index of each element that survives an edit to its old index.
 
+    `before` and `now` are the hashes of the elements' names.
     A new name counts as a renaming only if no other element has moved and its index is in `wired_alike`,
     which lists the elements whose connections are unchanged.
     """

@@ -85,9 +85,9 @@ class DropHandler(QObject):
         self._navigator.map_import_requested.emit(sources, self._offer_tables)
 
     def _offer_tables(self, sources: list[ImportSource]) -> None:
-        """Open a single dropped table in the Learning panel, unless the project has tables and no classifier.
+        """Open one dropped table for learning, if the project has a classifier or no tables yet.
 
-        Else offer to import.
+        Otherwise show the dialog that imports tables into the project.
         """
         project, path = self._document.project, sources[0].path
         if path and len(sources) == 1 and (classifiers(project) or not project.tables):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from apstudio.errors import FileError, RunWarning
-from apstudio.formats.files import AnyPath
+from apstudio.formats.files import AnyPath, real_path
 from apstudio.formats.projects import storage
 from apstudio.formats.projects.state_backup import StateBackup
 from apstudio.i18n import _
@@ -21,7 +21,7 @@ def load(path: AnyPath) -> Project:
     """
     seen = storage.read_stamp(path)
     project = storage.load(path)
-    project.file_stamps[storage.real_path(path)] = seen
+    project.file_stamps[real_path(path)] = seen
     return project
 
 
@@ -66,13 +66,13 @@ def resume(path: AnyPath, **options: Any) -> Simulation:
 
 
 def _changed_on_disk(work: Project | Simulation, path: AnyPath) -> bool:
-    seen = _project_of(work).file_stamps.get(storage.real_path(path))
+    seen = _project_of(work).file_stamps.get(real_path(path))
     changed = storage.changed_since(seen, path) if seen else []
     return Path(path) in changed if isinstance(work, Project) else bool(changed)
 
 
 def _write(work: Project | Simulation, path: AnyPath) -> StateBackup | None:
-    file_stamps, real = _project_of(work).file_stamps, storage.real_path(path)
+    file_stamps, real = _project_of(work).file_stamps, real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
         # Keep the state file's old digest, so that a later save still detects what another program wrote

@@ -75,6 +75,12 @@ def test_cells_read_as_they_look(tmp_path):
     assert rows == (("two lines", "1", "TRUE", "#DIV/0!", "2024-02-01"),)
 
 
+def test_text_is_normalized_as_in_a_text_file(tmp_path):
+    rows = [["name", "legs"], ["мои\u0306", "\uff14"]]
+    path = write_xlsx(tmp_path / "a.xlsx", lambda book: add_rows(book.add_worksheet(), rows))
+    assert ap.read_table(path).rows == (("мой", "4"),)
+
+
 def test_the_choice_of_sheet(tmp_path):
     def fill(book):
         add_rows(book.add_worksheet("About"), [["Our animals"], ["2024"]])

@@ -6,8 +6,8 @@ from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTranslator
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from apstudio import i18n
-from apstudio.app.appearance.choices import fill_radio_menu
 from apstudio.app.services import Command, CommandRegistry
+from apstudio.app.widgets import fill_radio_menu
 from apstudio.i18n import N_, _
 
 LANGUAGE = Command(

@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from apstudio import theme
-from apstudio.app.appearance.choices import fill_radio_menu
 from apstudio.app.appearance.recolouring import recolour
 from apstudio.app.services import Command, CommandRegistry
 from apstudio.app.style import create_qt_palette, style_sheet
+from apstudio.app.widgets import fill_radio_menu
 from apstudio.i18n import N_, _
 
 THEME = Command("view.theme", N_("&Theme"), N_("Choose light or dark colours."), "theme-light-dark", group=3)

@@ -51,8 +51,7 @@ class AutoSwitcher(QObject):
         self._opening = False
         nodes = self._document.project.nodes
         panels = self._panels_for(nodes)
-        # The Maps workspace has no clock controls, so a map that is wired to other kinds of node opens in
-        # Design.
+        # Maps has no clock controls, so a map that is wired to other kinds of node opens in Design.
         homes = [
             panel.workspaces[0]
             for panel in panels

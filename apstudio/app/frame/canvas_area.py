@@ -57,7 +57,7 @@ class CanvasArea(QWidget):
         navigator: Navigator,
         notifier: Notifier,
         canvas: Canvas,
-        guide: HintBar,
+        hint_bar: HintBar,
     ) -> None:
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
@@ -65,7 +65,7 @@ class CanvasArea(QWidget):
         self._shown: str | None = None
         """The key of the node whose interior is on the canvas."""
         self._viewpoints: dict[str | None, Viewpoint] = {}
-        stack_vertically(self, guide, canvas, filling=canvas)
+        stack_vertically(self, hint_bar, canvas, filling=canvas)
         commands.add(DELETE, canvas.delete_selection, scope=canvas)
         commands.add(SELECT_ALL, canvas.select_all, scope=canvas)
         commands.add(ZOOM_IN, canvas.zoom_in)

@@ -137,7 +137,7 @@ class DockManager(QObject):
         self.update_layout()
 
     def rescale(self, old: QSize | None) -> QSize:
-        """Give the right and bottom docks the shares that they had in a window of size `old`.
+        """Resize the right and bottom docks in proportion to the window, whose size was `old`.
 
         Return the window's present size. Qt itself would give all of the change to the canvas.
         """

@@ -55,7 +55,7 @@ def _draw_diagram(painter: QPainter, room: QRectF, project: Project) -> None:
 
 
 class ExampleGallery(QListWidget):
-    """Each item holds the path of its example in `UserRole`."""
+    """A grid of the examples' pictures. Each item holds the path of its example in `UserRole`."""
 
     def __init__(self) -> None:
         super().__init__()

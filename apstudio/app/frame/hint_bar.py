@@ -1,26 +1,15 @@
 """The hint bar above the canvas, which tells a beginner what to do next."""
 
-import textwrap
-
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QToolButton, QWidget
 
 from apstudio import theme
-from apstudio.app.frame.level_hints import building_hint, operations_hint
+from apstudio.app.frame.hints import next_hint
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import CanvasTools, ElidedLabel
-from apstudio.examples import translate_example_text
+from apstudio.app.widgets import CanvasTools, ElidedLabel, hbox
 from apstudio.i18n import N_, _
-from apstudio.model.interior import Interior
-from apstudio.model.project import Project
-from apstudio.program.operations.sections import has_sections
-from apstudio.simulation.live.snapshot import NodeActivity
 
-_RECALL_THRESHOLD = 0.9
-_MAX_DESCRIPTION_LENGTH = 400
-# A project with more nodes than this gets no hints about missing parts.
-_MAX_BEGINNER_NODES = 10
 ENTER = Command(
     "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
 )
@@ -43,11 +32,7 @@ class Breadcrumb(QWidget):
         up.setToolTip(self._leave.toolTip())
         up.clicked.connect(self._leave.trigger)
         self._name = named(plain_label(role="heading"), "inside")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 6, 0)
-        row.setSpacing(4)
-        for widget in (up, plain_label("›"), self._name):
-            row.addWidget(widget)
+        self.setLayout(hbox(up, plain_label("›"), self._name, spacing=4, margins=(0, 0, 6, 0)))
         for signal in (
             document.opened,
             document.edited,
@@ -65,96 +50,6 @@ class Breadcrumb(QWidget):
         self._enter.setEnabled(bool(not inside and current and document.project.node(current).kind.interior))
 
 
-def next_hint(document: Document, run: LiveRun) -> str:
-    project, snapshot = document.project, run.snapshot
-    if snapshot.status == "invalid":
-        return _("The structure has errors, so it cannot run. See Problems.")
-    if isinstance(document.diagram, Interior):
-        return _(document.diagram.guide_hint)
-    is_by_hand = run.pending_actions.now or run.pending_actions.last
-    if run.procedure != "main" and not (snapshot.procedure or is_by_hand) and has_sections(project.program):
-        return operations_hint(snapshot.learned)
-    nodes = project.nodes
-    if nodes and not snapshot.clock and all(node.kind.name == "map" for node in nodes):
-        return _("Double-click {id} to see its concepts and links.").format(
-            id=document.current_node or nodes[0].id
-        )
-    if run.procedure is not None:
-        if snapshot.clock and project.description.strip():
-            description = translate_example_text(project.description)
-            return textwrap.shorten(description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
-        return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
-            name=run.procedure
-        )
-    if hint := _other_kind_hint(project):
-        return hint
-    missing_part = _missing_part_hint(project)
-    if missing_part and len(project.graph) <= _MAX_BEGINNER_NODES:
-        return missing_part
-    if run.pending_actions.now and (missing_part or not run.pending_actions.now.presenting):
-        return _("Press Step to give these signals for one clock.")
-    if missing_part:
-        return _("Select a node or a link to set its signals in Next clock. Ctrl+F finds a node by name.")
-    fed = (link.target for link in project.links if link.source in run.pending_actions.last.presenting)
-    field = next((each for each in (*fed, *sorted(snapshot.learned)) if each in snapshot.learned), None)
-    if field is not None:
-        return _recall_hint(run, field, snapshot.activity.get(field, NodeActivity(0)))
-    if run.pending_actions.now:
-        return _("Press Teach. One clock brings the pattern to the field, and in the next it learns.")
-    if not (is_by_hand or project.program) and len(project.graph) <= _MAX_BEGINNER_NODES:
-        return building_hint(project)
-    return _("In Next clock, pick a name for the coder to present, or type your own.")
-
-
-def _other_kind_hint(project: Project) -> str | None:
-    """Return the hint for a project that has maps, memories or nets but no associative field."""
-    nodes = project.nodes
-    other = next((node for node in nodes if node.kind.behaviour), None)
-    if other is None or any("learn" in node.kind.actions for node in nodes):
-        return None
-    if other.kind.interior:
-        return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
-    return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
-
-
-def _missing_part_hint(project: Project) -> str | None:
-    """Return a hint to add a coder, an associative field or the link between them, if one is missing."""
-    nodes = project.nodes
-    coders = [node.id for node in nodes if "present" in node.kind.actions]
-    fields = [node.id for node in nodes if "learn" in node.kind.actions]
-    if not coders:
-        return _("Drag a Coder from the palette onto the canvas. It turns names into neurons.")
-    if not fields:
-        hint = _("Drag from the dot of {id} to an empty place and choose Associative field.")
-        return hint.format(id=coders[0])
-    if not any(project.graph.out_degree(coder) for coder in coders):
-        hint = _("Draw a link: drag from the dot on the right of {coder} to {field}.")
-        return hint.format(coder=coders[0], field=fields[0])
-    return None
-
-
-def _recall_hint(run: LiveRun, field: str, activity: NodeActivity) -> str:
-    now, last = run.pending_actions.now, run.pending_actions.last
-    name, share = activity.best_matches[0] if activity.best_matches else ("", 0.0)
-    if now.is_cue:
-        hint = (
-            _("Press Clear activity first, or what is active in {field} mixes with the cue.")
-            if activity.count
-            else _("Press Step to bring the cue to {field}.")
-        )
-    elif now:
-        hint = _("To test recall, change Whole to In part. Or press Teach to store this too.")
-    elif not activity.count:
-        hint = _("{field} is silent, but it remembers. Pick a name that it learned, to give it a cue.")
-    elif not last.is_cue or "learn" in activity.verbs:
-        hint = _("{field} has learned. Press Clear activity to silence it; what it learned stays.")
-    elif share < _RECALL_THRESHOLD:
-        hint = _("{field} holds {share:.0%} of “{name}”. Press Step again to let it recall the rest.")
-    else:
-        hint = _("{field} recalled “{name}” from the cue. Teach it more names, or save it with Ctrl+S.")
-    return hint.format(field=field, name=f"{name:.40}", share=share)
-
-
 class HintBar(QFrame):
     def __init__(self, document: Document, run: LiveRun, breadcrumb: Breadcrumb, tools: CanvasTools) -> None:
         super().__init__()
@@ -167,12 +62,7 @@ class HintBar(QFrame):
         self._icon = QLabel()
         self._update_icon()
         theme.changed.connect(self._update_icon)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 6, 0)
-        row.addWidget(breadcrumb)
-        row.addWidget(self._icon)
-        row.addWidget(self._hint, 1)
-        row.addWidget(tools)
+        self.setLayout(hbox(breadcrumb, self._icon, (self._hint, 1), tools, margins=(6, 0, 6, 0)))
         for signal in (
             document.edited,
             document.diagram_changed,

@@ -9,11 +9,9 @@ from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import (
     QCommandLinkButton,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QListWidget,
     QListWidgetItem,
-    QVBoxLayout,
 )
 
 from apstudio import theme
@@ -21,7 +19,7 @@ from apstudio.app.frame.example_gallery import ExampleGallery
 from apstudio.app.persistence.file_commands import NEW, OPEN, FileCommands
 from apstudio.app.services import CommandRegistry, Document
 from apstudio.app.style import icon, named, plain_label, plain_tooltip
-from apstudio.app.widgets import tool_button
+from apstudio.app.widgets import hbox, tool_button, vbox
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
 
@@ -55,15 +53,8 @@ class StartPage(QFrame):
         gallery = ExampleGallery()
         self._open_on_click(self._recent, files.open)
         self._open_on_click(gallery, files.open_example)
-        examples = QVBoxLayout()
-        examples.setContentsMargins(20, 16, 0, 0)
-        examples.addWidget(_heading(_("Examples")))
-        examples.addWidget(gallery)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        row.addWidget(self._create_side())
-        row.addLayout(examples)
+        examples = vbox(_heading(_("Examples")), gallery, margins=(20, 16, 0, 0))
+        self.setLayout(hbox(self._create_side(), examples, spacing=0))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._recent.clear()
@@ -77,10 +68,8 @@ class StartPage(QFrame):
     def _create_side(self) -> QFrame:
         side = named(QFrame(), "start_side")
         side.setFixedWidth(_SIDE_WIDTH)
-        column = QVBoxLayout(side)
-        column.setContentsMargins(20, 14, 20, 14)
-        column.setSpacing(8)
-        column.addWidget(_heading("apstudio", 2))
+        column = vbox(_heading("apstudio", 2), spacing=8, margins=(20, 14, 20, 14))
+        side.setLayout(column)
         for command_id, icon_name, title, description in _WAYS_IN:
             button = named(QCommandLinkButton(_(title), _(description)), command_id)
             button.setIcon(icon(icon_name, theme.current().accent))
@@ -89,10 +78,8 @@ class StartPage(QFrame):
             button.clicked.connect(partial(self._begin, command_id))
             column.addWidget(button)
         column.addSpacing(12)
-        heading = QHBoxLayout()
-        heading.addWidget(_heading(_("Recent files")), 1)
-        heading.addWidget(tool_button(OPEN.id, OPEN.icon, _(OPEN.help), self._commands[OPEN.id].trigger))
-        column.addLayout(heading)
+        browse = tool_button(OPEN.id, OPEN.icon, _(OPEN.help), self._commands[OPEN.id].trigger)
+        column.addLayout(hbox((_heading(_("Recent files")), 1), browse))
         column.addWidget(self._recent, 1)
         return side
 

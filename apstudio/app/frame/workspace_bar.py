@@ -1,12 +1,13 @@
 """The row of buttons that switches between the start page and the workspaces."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from apstudio.app.frame.layouts import WORKSPACES
 from apstudio.app.frame.workspaces import WorkspaceManager
 from apstudio.app.services import Command, CommandRegistry
 from apstudio.app.style import named
+from apstudio.app.widgets import hbox
 from apstudio.i18n import N_
 
 START_PAGE = Command(
@@ -20,16 +21,14 @@ class WorkspaceBar(QWidget):
         self._workspaces, self._commands = workspaces, commands
         commands.add(START_PAGE, workspaces.show_start_page)
         self._group = QButtonGroup(self)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 6, 0)
-        self._row.setSpacing(2)
-        self._start = self._add_button(START_PAGE.id)
+        self._start = self._create_button(START_PAGE.id)
         self._start.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-        self._buttons = {each: self._add_button(f"view.workspace_{each}") for each in WORKSPACES}
+        self._buttons = {each: self._create_button(f"view.workspace_{each}") for each in WORKSPACES}
+        self.setLayout(hbox(self._start, *self._buttons.values(), spacing=2, margins=(0, 0, 6, 0)))
         workspaces.changed.connect(self._refresh)
         self._refresh()
 
-    def _add_button(self, command_id: str) -> QToolButton:
+    def _create_button(self, command_id: str) -> QToolButton:
         action = self._commands[command_id]
         button = named(QToolButton(), command_id)
         button.setIconSize(QSize(16, 16))
@@ -43,7 +42,6 @@ class WorkspaceBar(QWidget):
         button.setToolTip(action.toolTip())
         button.clicked.connect(action.trigger)
         self._group.addButton(button)
-        self._row.addWidget(button)
         return button
 
     def _refresh(self) -> None:

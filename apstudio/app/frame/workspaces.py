@@ -107,7 +107,7 @@ class WorkspaceManager(QObject):
             self._raise_suggested()
 
     def remember_layout(self) -> None:
-        """Bring the current workspace's entry in `layouts` up to date."""
+        """Record where the docks are, so that the current workspace can restore them later."""
         if not self.panels_hidden:
             self.layouts[self.current.id].state = self._docks.save_state()
 

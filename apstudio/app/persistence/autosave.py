@@ -42,6 +42,8 @@ _LARGE_BYTES = 1 << 16
 
 
 class StateBuffer:
+    """Memory allocated in advance, so that the run pauses only briefly while its state is copied."""
+
     def __init__(self, size: int) -> None:
         # Fill the array now, because the first write to fresh pages costs far more than the copy itself.
         self._free: NDArray[np.uint8] = np.ones(size, np.uint8)
@@ -202,7 +204,7 @@ class Autosave(QObject):
     def _capture_state(
         self, copy: RecoveryCopy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
     ) -> Future[None]:
-        """Copy the state on the run's thread and queue its write. With no buffer, wait for the write."""
+        """Queue a write of the state to the recovery copy. With no `buffer` to hold it, wait for that."""
         started = monotonic()
         written = self._write(part, partial(copy.write_state, buffer.copy_of(state) if buffer else state))
         if buffer is None:

@@ -16,6 +16,7 @@ from apstudio.app.services import Command, CommandRegistry, Document, FileDialog
 from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
 from apstudio.examples import example_texts
+from apstudio.formats.files import real_path
 from apstudio.formats.projects.recovery import RecoveryOrigin
 from apstudio.formats.projects.state_backup import StateBackup
 from apstudio.formats.projects.storage import FileStamp, changed_since, load, read_stamp
@@ -94,7 +95,7 @@ class FileCommands(QObject):
         self.maybe_save(partial(self._load, path, as_copy=True))
 
     def restore(self, project: Project, origin: RecoveryOrigin, learned_at: Path | None) -> None:
-        """Open recovered work as unsaved.
+        """Open a project that was recovered after a crash, and mark it as unsaved.
 
         Its learned state is read from beside the project file `learned_at`, or else from beside the original.
         """
@@ -153,7 +154,7 @@ class FileCommands(QObject):
 
     def _external_changes(self, path: Path) -> list[Path]:
         own = self._document.path
-        if own and os.path.realpath(own) == os.path.realpath(path):
+        if own and real_path(own) == real_path(path):
             return changed_since(self.stamp, path)
         # The file dialog confirms replacing a project file, but does not notice a leftover state file.
         return [] if os.path.lexists(path) else changed_since(FileStamp(), path)

@@ -1,6 +1,5 @@
 """The lock by which a window owns a recovery copy. An unlocked copy was left by a crash."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile
@@ -19,7 +18,8 @@ class RecoveryLock:
         self._lock.setStaleLockTime(_STALE_MS)
 
     def acquire(self) -> bool:
-        """Return False only if another window holds the lock, so that a full disk does not block recovery."""
+        """Take the lock, and return False if another window holds it. Other failures count as success."""
+        # A full disk must not block recovery.
         return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
 
     def release(self) -> None:
@@ -32,16 +32,14 @@ class RecoveryLock:
 
 def find_abandoned(store: Path) -> list[RecoveryCopy]:
     """Return the unlocked recovery copies, newest first, and delete those that hold no design."""
-    return sorted(_iter_abandoned(store), key=lambda copy: copy.modified_time, reverse=True)
-
-
-def _iter_abandoned(store: Path) -> Iterator[RecoveryCopy]:
+    abandoned = []
     for copy in RecoveryCopy.find_all(store):
         lock = RecoveryLock(copy)
         if not lock.acquire():
             continue
         if copy.has_design:
             lock.release()
-            yield copy
+            abandoned.append(copy)
         else:
             lock.discard()
+    return sorted(abandoned, key=lambda copy: copy.modified_time, reverse=True)

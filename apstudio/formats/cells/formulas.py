@@ -13,7 +13,7 @@ def escape_formula(name: str) -> str:
 
 
 def escape_cell(cell: str) -> str:
-    """Escape a table's cell, unless it is a number or a lone sign."""
+    """Keep a spreadsheet from running a cell as a formula, but leave numbers and lone signs as they are."""
     return cell if is_number(cell) or len(cell) == 1 else escape_formula(cell)
 
 

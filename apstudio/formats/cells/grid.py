@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -18,6 +17,7 @@ from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
 from apstudio.formats.cells.separators import guess_separator, split_lines
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
+from apstudio.texts import normalize_unicode
 
 Grid: TypeAlias = list[list[str]]
 """Rows as a spreadsheet numbers them, including empty ones. They may differ in length."""
@@ -35,7 +35,6 @@ _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
 # This matches Markdown's code fences and the rule under a table's header.
 _MARKDOWN = re.compile(r"^(```\w*|\|?( *:?-{3,}:? *\|)+ *:?-{3,}:? *\|?) *(?=\r?$)", re.MULTILINE)
-_FULL_WIDTH = re.compile(r"[\uff0e\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 _END = "\0"
 
 
@@ -47,7 +46,7 @@ class Sheet:
     """A text file has one sheet, whose name is empty."""
     hidden: bool = False
     options: ReadOptions = GUESS
-    """The options that were given, with the sheet, encoding and separator that were used."""
+    """The caller's reading options, with the sheet, encoding and separator filled in as they were used."""
     kinds: tuple[str, ...] = ()
     """The column types that an ARFF file declares: numeric, nominal, string or date."""
     quoted: bool = False
@@ -66,7 +65,7 @@ def read_sheets(path: Path, options: ReadOptions = GUESS) -> list[Sheet]:
 
 
 def parse_sheets(data: bytes, source_name: str, options: ReadOptions = GUESS) -> list[Sheet]:
-    """Return the sheets that are not empty. The content decides the format, whatever the file's name."""
+    """Split a file's bytes into sheets of cells, leaving out empty sheets. The content decides the format."""
     if not workbook.is_workbook(data):
         encoding = options.encoding or detect_encoding(data, source_name)
         text = decode_text(data, source_name, encoding)
@@ -128,10 +127,8 @@ def decode_text(data: bytes, source_name: str, encoding: str) -> str:
 
 
 def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide: bool = False) -> Sheet:
-    """Split ARFF or delimited text into cells. `wide` says that there must be several columns."""
-    # A Mac may write é or й as two characters, which would make two names of one.
-    text = unicodedata.normalize("NFC", text)
-    text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    """Split ARFF or delimited text into cells. With `wide`, assume that it has several columns."""
+    text = normalize_unicode(text)
     if is_arff(text):
         reader = ArffReader(text, source_name)
         grid = _collect_rows(chain([reader.columns], reader), source_name)
@@ -150,8 +147,8 @@ def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide:
     )
 
 
-def parse_grid(text: str, source_name: str, wide: bool = False, separator: str | None = None) -> Grid:
-    return parse_sheet(text, source_name, ReadOptions(separator=separator), wide).grid
+def parse_grid(text: str, source_name: str, separator: str) -> Grid:
+    return parse_sheet(text, source_name, ReadOptions(separator=separator)).grid
 
 
 def check_cell_count(source_name: str, cells: int) -> None:

@@ -68,7 +68,7 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
 
 
 def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
-    """Return whether a row has no name and holds only text above the columns of numbers."""
+    """Return whether `row` gives the units of measurement, such as kg, of the numbers in `body`."""
     columns = zip(row, _sample_columns(len(row), body[:_SAMPLE_ROWS]), strict=True)
     above_numbers = [cell for cell, values in columns if values and all(map(is_number, values))]
     units = [cell for cell in above_numbers if cell not in MISSING_MARKS and not is_yes_or_no(cell)]
@@ -94,9 +94,9 @@ def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:
 
 
 def parse_orange_header(sheet: Sheet, top: int) -> tuple[list[str], list[str], int]:
-    """Parse the header of a file from the Orange toolkit. Return the column names, their flags and the number
-    of header rows, or 0 if it has none.
+    """Parse a header that starts at row `top` in the style of the Orange data mining toolkit.
 
+    Return the column names, their flags, and the number of header rows, which is 0 for an ordinary header.
     Among the flags, S marks a column of text and i a column to ignore.
     """
     header, types, roles = (*sheet.grid[top - 1 : top + 2], [], [])[:3]
@@ -128,7 +128,7 @@ def _first_cell(row: list[str]) -> str:
 
 
 def _skip_titles(rows: Rows) -> int:
-    """Return the first row that is not a title. A title is much narrower, or narrower and set apart."""
+    """Return the number of the first row below any titles, which have fewer cells than the other rows."""
     filled = {number: len(row) - row.count("") for number, row in rows.items()}
     usual = median_high([count for count in filled.values() if count > 1] or [1])
     first_column = used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
@@ -147,8 +147,9 @@ def _sample_columns(width: int, body: Sequence[list[str]]) -> list[set[str]]:
 
 
 def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "data", "unclear", "text"]:
-    """Judge whether a table's first row is a header by comparing it with the rows below. "text" means that
-    nothing tells either way.
+    """Judge whether a table's first row is a header, by comparing it with the rows below.
+
+    The answer is "unclear" if the evidence conflicts, and "text" if there is none.
     """
     if _first_cell(row).casefold() in NAME_HEADERS:
         return "header"

@@ -20,10 +20,9 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
-    """Return the separator that splits the most lines most evenly. With `wide`, there must be several
-    columns.
+    """Return the separator that splits the most lines most evenly.
 
-    csv.Sniffer is not used because titles and decimal commas mislead it.
+    `wide` rules out a single column. csv.Sniffer is not used because titles and decimal commas mislead it.
     """
     lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
 
@@ -35,8 +34,9 @@ def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
         return widths.total() + max(widths.values(), default=0)
 
     def even_width(separator: str) -> int:
-        """Return the number of cells that nearly all lines have, or 0. R's header is one cell short."""
+        """Return how many cells the separator gives in nearly all lines, or 0 if the lines disagree."""
         for width, times in count_widths(separator).most_common(1):
+            # R writes a header that is one cell short.
             short_header = len(next(split_lines(lines[:1], separator))) == width - 1
             if times + (short_header and (width > 2 or lines[0][:1] == '"')) >= 0.8 * len(lines):
                 return width

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -28,10 +29,11 @@ from apstudio.formats.cells.options import (
     find_column,
 )
 from apstudio.formats.files import AnyPath, file_error
-from apstudio.i18n import _
+from apstudio.i18n import N_, _
 from apstudio.model.cell_values import is_yes_or_no
 from apstudio.model.tables import Table
 
+_EMPTY = N_("The table is empty. It needs a header and a row for each thing.")
 _MAX_NAME_LENGTH = 100
 _TICKS = frozenset("xXхХ✓+")
 _CODE = re.compile(r"[A-Z]{2}")
@@ -43,7 +45,7 @@ _OTHER_FORMATS = {
 
 @dataclass(frozen=True)
 class TableReading:
-    """A table, with how it was read."""
+    """A table that was read from a file, with the options that were used and notes for the user."""
 
     table: Table
     options: ReadOptions
@@ -131,9 +133,7 @@ class _TableParser:
         sheet, given = self._sheet, self._options.header
         rows = {number: row for number, row in enumerate(sheet.grid, 1) if any(row)}
         if not rows:
-            raise file_error(
-                sheet.place, _("The table is empty. It needs a header and a row for each thing.")
-            )
+            raise file_error(sheet.place, _(_EMPTY))
         self._check_format(rows)
         top, has_header = find_header(sheet, rows) if given is None else (given or min(rows), given != 0)
         if top not in rows:
@@ -151,9 +151,7 @@ class _TableParser:
             header = ["", *header]
         used = [index for index in used_columns([header, *body.values()]) if "i" not in cell_at(flags, index)]
         if not used:
-            raise file_error(
-                sheet.place, _("The table is empty. It needs a header and a row for each thing.")
-            )
+            raise file_error(sheet.place, _(_EMPTY))
         check_cell_count(sheet.place, len(used) * len(body))
         self._rows = [[cell_at(row, index) for index in used] for row in body.values()]
         if not has_header:
@@ -171,16 +169,16 @@ class _TableParser:
         self._drop_row_numbers()
 
     def _check_format(self, rows: Rows) -> None:
-        first = [" ".join(row) for row in islice(rows.values(), 3)]
-        found = [name for name, start in _OTHER_FORMATS.items() if start.match(first[0])]
-        if first[0] == "B" and self._sheet.source_name.casefold().endswith(".cxt"):
+        first = " ".join(rows[min(rows)])
+        found = [name for name, start in _OTHER_FORMATS.items() if start.match(first)]
+        if first == "B" and self._sheet.source_name.casefold().endswith(".cxt"):
             found.append("Burmeister (.cxt)")
         if found:
             message = _("The format {format} is not read as a table. Export the data as CSV.")
             raise file_error(self._sheet.place, message.format(format=found[0]))
 
     def _lacks_row_names_header(self, header: list[str], body: Rows) -> bool:
-        """Return whether this is the output of R's write.table, whose header is one cell short."""
+        """Return whether the table looks written by R's write.table, whose header is one cell short."""
         if self._options.gather or not body or not header[-1]:
             return False
         if any(len(row) != len(header) + 1 for row in body.values()) or not any(r[-1] for r in body.values()):
@@ -191,10 +189,7 @@ class _TableParser:
         if all(map(str.isdecimal, names)):
             return True
         # A table that merely has a short header holds lists of features, not measurements.
-        has_values = len(header) > 2 or any(
-            all(is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in column)
-            for column in zip(*body.values(), strict=True)
-        )
+        has_values = len(header) > 2 or any(map(_holds_values, zip(*body.values(), strict=True)))
         is_spaced = self._options.separator in (" ", "\t")
         return header[0].casefold() not in NAME_HEADERS and (is_spaced or (has_values and self._sheet.quoted))
 
@@ -252,13 +247,10 @@ class _TableParser:
         headed = [index for index, name in enumerate(self._headers) if name.casefold() in NAME_HEADERS]
         for index in (*headed, *declared, 0):
             cells = [row[index] for row in self._rows]
-            is_text = not all(
-                is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in cells
-            )
             # A few names may be repeated, as in the zoo data set.
             if (
                 all(0 < len(cell) <= _MAX_NAME_LENGTH for cell in cells)
-                and (is_text or index in headed)
+                and (index in headed or not _holds_values(cells))
                 and len(set(cells)) >= 0.9 * len(cells)
             ):
                 return index
@@ -285,3 +277,8 @@ class _TableParser:
                 replacements[""] = "-"
             for row in self._rows:
                 row[index] = replacements.get(row[index], row[index])
+
+
+def _holds_values(column: Iterable[str]) -> bool:
+    """Return whether every cell of a column is a number, yes or no, or a mark of a missing value."""
+    return all(is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in column)

@@ -11,6 +11,7 @@ from functools import reduce
 
 from apstudio.formats.files import check_size, file_error
 from apstudio.i18n import _
+from apstudio.texts import normalize_unicode
 
 MAX_UNPACKED = 300 * 10**6
 
@@ -83,7 +84,7 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, str):
-        return cell and " ".join(cell.split())
+        return cell and " ".join((cell if cell.isascii() else normalize_unicode(cell)).split())
     if isinstance(cell, bool):
         return str(cell).upper()
     # An error such as #DIV/0! has its text as a value.

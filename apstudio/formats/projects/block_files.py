@@ -11,7 +11,7 @@ from typing import NamedTuple
 from platformdirs import user_data_path
 
 from apstudio.errors import Error
-from apstudio.formats.files import file_error, write_error
+from apstudio.formats.files import file_error, make_folder
 from apstudio.formats.projects import storage
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.blocks import Block, interior_blocks, rename_block_project
@@ -61,7 +61,7 @@ def built_in_blocks(diagram: Diagram) -> list[Block]:
 
 
 def available_blocks(diagram: Diagram) -> list[Block]:
-    """Return the built-in blocks and the user's that suit this diagram."""
+    """Return the blocks (reusable groups of nodes), built-in and the user's, that suit the diagram."""
     files = [] if diagram.compact else read_user_blocks()
     return [*built_in_blocks(diagram), *(file.block for file in files if file.block)]
 
@@ -86,10 +86,7 @@ def find_user_block(title: str) -> Path | None:
 
 def save_block(project: Project, path: Path | None = None) -> Path:
     """Write a block's project to `path`, or else to a new file in the user's folder. Return the path."""
-    try:
-        user_folder().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise write_error(user_folder(), error) from error
+    make_folder(user_folder())
     path = path or _free_path(project.title)
     storage.save(project, path)
     return path

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from apstudio.formats.files import write_error, write_file
+from apstudio.formats.files import make_folder, write_file
 from apstudio.formats.projects import state_file
 from apstudio.formats.projects.project_file import dumps
 from apstudio.formats.projects.storage import FileStamp, state_path
@@ -41,10 +41,7 @@ class RecoveryCopy:
 
     @classmethod
     def create(cls, store: Path) -> "RecoveryCopy":
-        try:
-            store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise write_error(store, error) from error
+        make_folder(store, mode=0o700)
         return cls(store / f"work-{secrets.token_hex(6)}")
 
     @classmethod
@@ -82,10 +79,7 @@ class RecoveryCopy:
     def write_design(self, project: Project, origin: RecoveryOrigin) -> None:
         if self._removed:
             return
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise write_error(self.folder, error) from error
+        make_folder(self.folder)
         if not self._origin_file.exists():
             write_file(self._origin_file, json.dumps(asdict(origin)).encode())
         write_file(self.design, dumps(project).encode(errors="replace"))

@@ -58,10 +58,7 @@ def find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Return whether two states of a node hold the same synapses and labels.
-
-    Their revisions may differ even so, as after two runs of one program.
-    """
+    """Return whether `new` holds all that `saved` has learned, as it may after a second run of a program."""
     if saved.scales and saved.scales != new.scales:
         return False
     names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)

@@ -183,8 +183,7 @@ def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
     if not entry["learned"]:
         return None
     if (saved := entry.get("revision")) is None:
-        # If the file records no revision, derive one from the zip's checksums, so that every read gives the
-        # same one.
+        # A revision derived from the zip's checksums is the same at every read.
         content = entry["id"], archive.getinfo(_MANIFEST).CRC, _checksums(archive, entry)
         branch = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         return Revision(branch, by_hand=(branch, 1))

@@ -23,6 +23,7 @@ from apstudio.formats.files import (
     file_error,
     open_for_reading,
     read_bytes,
+    real_path,
     staged_file,
     write_error,
 )
@@ -71,9 +72,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return the version of each node's learning that is saved beside the project at `path`, or [] if none
-    can be read.
-    """
+    """Return the version of each node's saved learning, or [] if the project has no readable state file."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []
@@ -86,7 +85,7 @@ def state_path(path: AnyPath) -> Path:
 
 
 def read_stamp(path: AnyPath) -> FileStamp:
-    """Return the digests of a project's files. Take them before a load or after a save."""
+    """Hash a project's two files, so that `changed_since` can later tell if someone else wrote them."""
     return FileStamp(
         _tail_digest(Path(path), MAX_BYTES), _tail_digest(_current_state_path(Path(path)), _TAIL_BYTES)
     )
@@ -153,7 +152,7 @@ def _unused_backup_path(apstate: Path) -> Path:
 
 
 def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
-    """Return the file's bytes if they describe the same project as `data`, to keep the user's layout."""
+    """Return the bytes of `target` if they hold the same project as `data`, however they are formatted."""
     if target.is_file():
         with suppress(FileError):
             on_disk = read_bytes(target, MAX_BYTES)
@@ -219,8 +218,3 @@ def _pending_path(apstate: Path) -> Path:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def real_path(path: AnyPath) -> Path:
-    # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
-    return Path(os.path.realpath(path))

@@ -1,4 +1,8 @@
-"""Preserves the comments of a TOML text when it is rewritten, by tying each one to its line's keys."""
+"""Preserves the comments of a TOML text when it is rewritten, by tying each one to its line's keys.
+
+tomlkit is not used. It gives a comment above a header to the table before, so deleting a node or a link moves
+its comment to the next one. It also parses a large project ten times as slowly.
+"""
 
 import re
 from collections import defaultdict, deque
@@ -66,7 +70,7 @@ def read_comments(text: str, identities: Identities) -> Comments:
 
 
 def insert_comments(text: str, comments: Comments, identities: Identities) -> str:
-    """Insert comments into the text. One whose line is gone goes above its parent key, or to the end."""
+    """Put saved comments back into rewritten TOML. One whose line is gone goes above its parent key."""
     scanner = _LineScanner(identities)
     lines = list(scanner.lines(text))
     paths = {path for path, _code, _comment in lines}

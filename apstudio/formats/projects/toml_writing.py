@@ -36,16 +36,11 @@ def _format_pair(name: str, value: Any) -> str:
 def _format_inline(value: Any) -> str:
     # tomli-w would give each item of an array a line of its own.
     if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(f"{format_key(key)} = {_format_inline(item)}" for key, item in value.items())
-            + "}"
-        )
-    return (
-        f"[{', '.join(map(_format_inline, value))}]"
-        if isinstance(value, list | tuple)
-        else _format_scalar(value)
-    )
+        pairs = (f"{format_key(key)} = {_format_inline(item)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_format_inline, value)) + "]"
+    return _format_scalar(value)
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -11,8 +11,12 @@ from apstudio.networks.formal.diagrams.one_neuron import (
     time_diagrams,
 )
 from apstudio.networks.formal.diagrams.results import DiagramCycle, StateCycle, WordDiagram
-from apstudio.networks.formal.diagrams.together import net_diagrams
-from apstudio.networks.formal.diagrams.whole_net import has_loop, resulting_diagram, state_cycles
+from apstudio.networks.formal.diagrams.whole_net import (
+    has_loop,
+    net_diagrams,
+    resulting_diagram,
+    state_cycles,
+)
 from apstudio.networks.formal.kind import FORMAL
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.net_option import net_of

@@ -178,14 +178,10 @@ class FormalNet(Behaviour):
         if name in fed_values(self.net, actions):
             return Explanation("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
         if neuron < self._circuit.input_count:
-            if causes := tuple(
-                _link_cause(each, neuron, clock) for each in link_inputs if each.values[neuron]
-            ):
-                return Explanation(
-                    "linked",
-                    _("Links gave the input {name} the value {value:.10g}.").format(**fields),
-                    causes,
-                )
+            causes = tuple(_link_cause(each, neuron, clock) for each in link_inputs if each.values[neuron])
+            if causes:
+                text = _("Links gave the input {name} the value {value:.10g}.")
+                return Explanation("linked", text.format(**fields), causes)
             return Explanation("not_fed", _("Nothing was fed to the input {name}.").format(**fields))
         row, part = neuron - self._circuit.input_count, self.net.neuron(name)
         total, causes = float(self._circuit.sums(before["lines"])[row, 0]), self._causes(before, name, clock)
@@ -235,12 +231,10 @@ class FormalNet(Behaviour):
         return tuple(causes)
 
     def _thresholds(self, state: State, actions: Sequence[Action], clock: int) -> Values:
-        thresholds = self._cached_thresholds(int(state["draw"][0])) + _drift(actions)
+        thresholds = self._cached_thresholds(int(state["draw"][0])).copy()
         if self._redrawn_rows:
-            thresholds[self._redrawn_rows] = self._draw_thresholds(self._redrawn_rows, clock) + _drift(
-                actions
-            )
-        return thresholds
+            thresholds[self._redrawn_rows] = self._draw_thresholds(self._redrawn_rows, clock)
+        return thresholds + _drift(actions)
 
     def _draw_thresholds(self, rows: Iterable[int], clock: int) -> Values:
         key = f"{self.settings['seed']}:thresholds:{self.node.key}:{clock}"

@@ -36,9 +36,7 @@ class Circuit:
             Tap(source, delay - 1) for source, delay in self.rows if delay > 1
         )
         self.layout = np.array([self.input_count, self.cell_count, *self._previous_rows], np.int64)
-        """The number of inputs, the number of inputs and neurons, and then the row that each delayed row is
-        copied from.
-        """
+        """The count of inputs, the count of inputs and neurons, then the source row of each delayed row."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]

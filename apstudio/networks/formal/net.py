@@ -136,14 +136,14 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Map each input and neuron to its layer: 0 for an input, else above all its sources but feedback."""
+        """Map each input and neuron to its layer: 0 for inputs, else one past its feed-forward sources."""
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}
         loops = nx.condensation(self.graph)
         for loop in nx.topological_sort(loops):
             members = loops.nodes[loop]["members"] - ranks.keys()
-            for name in sorted(members, key=lambda name: (distance.get(name, 0), self._letter_order[name])):
+            for name in sorted(members, key=lambda name: (distance.get(name, 0), self._column_order[name])):
                 before = (ranks.get(source, 0) for source in self.graph.predecessors(name))
                 ranks[name] = self.neuron(name).rank or 1 + max(before, default=0)
         return ranks
@@ -159,7 +159,7 @@ class Net:
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
         """Sort names as the columns of a truth table: neurons, then inputs, each in the net's order."""
-        return tuple(sorted(set(names), key=self._letter_order.__getitem__))
+        return tuple(sorted(set(names), key=self._column_order.__getitem__))
 
     def with_thresholds(self, thresholds: Mapping[str, int | tuple[int, int]]) -> "Net":
         """Return a copy in which each named neuron has the given threshold or (low, high) interval."""
@@ -173,12 +173,12 @@ class Net:
         return self.with_thresholds(spans)
 
     @cached_property
-    def essence(self) -> object:
+    def without_positions(self) -> object:
         """Return a value for comparing nets that ignores the parts' positions on the canvas."""
         return self.fibres, [(type(part), vars(part) | {"at": None}) for part in self._all_parts()]
 
     @cached_property
-    def _letter_order(self) -> Mapping[str, int]:
+    def _column_order(self) -> Mapping[str, int]:
         return {part.name: place for place, part in enumerate((*self.neurons, *self.inputs))}
 
     def _all_parts(self) -> tuple[Part, ...]:
@@ -222,16 +222,13 @@ def validate_fibre(source: type[Part], target: type[Part], forbids: bool, has_an
     return None
 
 
-def _coerce_parts(given: Iterable[Any], sort: type) -> tuple[Any, ...]:
+def _coerce_parts(given: Iterable[Any], part_type: type) -> tuple[Any, ...]:
     parts = []
     for each in [given] if isinstance(given, str) or not isinstance(given, Iterable) else given:
-        if isinstance(each, str) and sort is not Fibre:
-            each = Output(f"{each}_out", each) if sort is Output else sort(each)
-        if not isinstance(each, sort):
-            raise ModelError(
-                _("Here the net needs a {sort}, not {value}.").format(
-                    sort=sort.__name__, value=f"{each!r:.60}"
-                )
-            )
+        if isinstance(each, str) and part_type is not Fibre:
+            each = Output(f"{each}_out", each) if part_type is Output else part_type(each)
+        if not isinstance(each, part_type):
+            message = _("Here the net needs a {sort}, not {value}.")
+            raise ModelError(message.format(sort=part_type.__name__, value=f"{each!r:.60}"))
         parts.append(each)
     return tuple(parts)

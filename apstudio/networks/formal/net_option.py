@@ -37,7 +37,7 @@ class NetOption(DataOption):
         return {name: list(map(_to_dict, parts)) for name in _PART_TYPES if (parts := getattr(value, name))}
 
     def runtime_value(self, value: Net) -> object:
-        return value.essence
+        return value.without_positions
 
 
 NET = NetOption(

@@ -72,8 +72,7 @@ def _coerce_fields(part: object, *options: Option) -> None:
 
 
 def validate_part_name(name: object) -> str | None:
-    # Starting with a letter distinguishes a name from input digits such as 01, and from a spreadsheet
-    # formula.
+    # The first letter sets a name apart from input digits such as 01, and from a spreadsheet formula.
     if isinstance(name, str) and name[:1].isalpha() and name.isprintable() and len(name) <= MAX_NAME_LENGTH:
         return None
     message = _("“{name}” cannot be a name in a net: start with a letter, and use at most {most} signs.")

@@ -93,7 +93,7 @@ class Bam(AttractorMemory):
         return {**state, "phase": np.array(int(self.layers[1] in inputs))} if inputs else state
 
     def _parse_rows(self, given: Iterable[Any]) -> Signs:
-        """Convert pairs (None leaves a layer unknown), or rows for one or both layers, to full rows."""
+        """Convert patterns, each an (A, B) pair or a flat list, to rows with 0 for a layer not given."""
         if not np.iterable(given):
             raise ActionError(_("Give a list of pairs, or of rows."))
         pairs = [self._split_pair(each) for each in given]

@@ -29,10 +29,6 @@ def _values(given: Any) -> tuple[int, ...]:
     return tuple(parse_signs(given).tolist())
 
 
-def _action(verb: str, node: str, *details: object) -> Action:
-    return Action(verb, validate_node_id(node), details)
-
-
 @builtin(
     "action",
     N_("Set a memory to a pattern, by name or by values, with a share inverted and a share erased."),
@@ -53,14 +49,8 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
     """
     is_name = isinstance(pattern, str) or not np.iterable(pattern)
     given = normalize_name(pattern) if is_name else _values(pattern)
-    return _action(
-        "cue",
-        node,
-        given,
-        validate_fraction("noise", noise),
-        validate_fraction("erase", erase),
-        _parse_side(side),
-    )
+    noise, erase = validate_fraction("noise", noise), validate_fraction("erase", erase)
+    return Action("cue", validate_node_id(node), (given, noise, erase, _parse_side(side)))
 
 
 @builtin(
@@ -76,7 +66,8 @@ def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
     """
     if re.fullmatch(r"(#\d+)?", name := normalize_name(name)):
         raise ActionError(_("Give the pattern a name. Those such as “#1” are kept for patterns without one."))
-    return _action("imprint", node, name, *(None if each is None else _values(each) for each in (a, b)))
+    layers = (None if each is None else _values(each) for each in (a, b))
+    return Action("imprint", validate_node_id(node), (name, *layers))
 
 
 @builtin("query", N_("The energy of the memory's present state."))
@@ -108,9 +99,8 @@ def states(run: Host, node: str, side: str = "a") -> NDArray[Any]:
 def pattern(run: Host, node: str, name: str, side: str = "a") -> Signs:
     """Return layer `side` of the stored pattern `name`, or raise `ActionError` if there is none."""
     memory, state = get_memory(run, node)
-    return memory.encode(memory.pattern(state, normalize_name(name)))[
-        memory.layer(_parse_side(side)).span
-    ].copy()
+    values = memory.encode(memory.pattern(state, normalize_name(name)))
+    return values[memory.layer(_parse_side(side)).span].copy()
 
 
 @builtin("query", N_("The names of the patterns that the memory keeps: the drawn ones, then the imprinted."))

@@ -26,10 +26,18 @@ from apstudio.runtime.explanation import Explanation
 ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4
 _TOLERANCE = 1e-3
+_CRITICAL_LOAD = 0.138
+# Above this many patterns per neuron, a neuron's self-weight dominates: patterns stay stable, but no errors
+# are corrected.
+_PROJECTION_LOAD = 0.5
+_STABILITY_TEST_CLOCKS = 50
+# A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
+_BATCH_ROWS = 64
+_MAX_CLOCKS = 2**62
 
 
 def alpha_at(age: int, first: float, final: float) -> float:
-    """Return the energy's α at `age` clocks after a cue. It goes geometrically from `first` to `final`."""
+    """Return α, the pull towards ±1, `age` clocks after a cue. It goes geometrically from first to final."""
     return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
 
 
@@ -38,7 +46,7 @@ def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
 
 
 def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
-    """Return the levels after one clock of descent, for one row of levels or several.
+    """Return the neurons' real-valued levels after one clock of gradient descent on the energy H.
 
     The convex quartic term is taken at the end of a step and the concave rest at its start, so H falls
     whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
@@ -55,16 +63,6 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
 def has_converged(before: Reals, after: Reals) -> np.ndarray:
     """Return, for each row, whether no level has moved by more than a thousandth of the largest."""
     return np.asarray(np.abs(after - before).max(axis=-1) <= _TOLERANCE * np.abs(before).max(axis=-1))
-
-
-_CRITICAL_LOAD = 0.138
-# Above this many patterns per neuron, a neuron's self-weight dominates: patterns stay stable, but no errors
-# are corrected.
-_PROJECTION_LOAD = 0.5
-_STABILITY_TEST_CLOCKS = 50
-# A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
-_BATCH_ROWS = 64
-_MAX_CLOCKS = 2**62
 
 
 class Hopfield(AttractorMemory):
@@ -107,10 +105,8 @@ class Hopfield(AttractorMemory):
 
     def weights(self, stored: PatternMatrix, steps: tuple[int, int] = (1, 1)) -> Reals:
         factor, (rows, columns) = self._factor(stored), (np.arange(0, self.size, step) for step in steps)
-        weights: Reals = factor[rows] @ factor[columns].T - self._diagonal(stored) * (
-            rows[:, None] == columns
-        )
-        return weights
+        diagonal = self._diagonal(stored) * (rows[:, None] == columns)
+        return np.asarray(factor[rows] @ factor[columns].T - diagonal)
 
     def _factor(self, stored: PatternMatrix) -> NDArray[np.float64]:
         return stored.basis if self._rule == "projection" else stored.by_neuron
@@ -125,9 +121,7 @@ class Hopfield(AttractorMemory):
         return random_permutation(self._rng_key("order", clock), self.size)
 
     def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
-        """Return whether recall can run on packed bits: the sums must be integers, and the patterns few
-        enough for it to be faster.
-        """
+        """Return whether recall on packed bits is possible (all sums are integers) and is faster."""
         return self._rule != "projection" and 0 < len(stored.rows) <= self.size
 
     def _recall_with_bits(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:

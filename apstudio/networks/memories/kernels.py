@@ -38,9 +38,8 @@ def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Int64Array)
 
 @inner
 def _compute_sums(by_neuron: BitRows, overlaps: Int64Array, sums: Int64Array) -> None:
-    """Write each neuron's input sum to `sums`, taking `overlaps` one two's-complement bit plane and 64
-    patterns at a time.
-    """
+    """Write each neuron's weighted sum to `sums`, given the state's `overlaps` with the patterns."""
+    # The overlaps are taken 64 patterns and one two's-complement bit plane at a time.
     total = 0
     for pattern in range(len(overlaps)):
         total += overlaps[pattern]

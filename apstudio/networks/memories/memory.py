@@ -57,10 +57,7 @@ class AttractorMemory(Behaviour):
         self.size = sum(layer.size for layer in self.layers)
         self.bits = self.settings.get("coding") == "bits"
         self.pattern_error: str | None = None
-        """Why the patterns stored in the project cannot be used, or None.
-
-        If it is set, every clock raises it as an error.
-        """
+        """Why the patterns stored in the project cannot be used, or None. Every clock then raises it."""
         patterns = self.settings["patterns"]
         try:
             check_value_count(len(patterns) * self.size)
@@ -286,9 +283,8 @@ class AttractorMemory(Behaviour):
             values = self.pattern(state, given)[layer.span]
         else:
             values = self._decode([given], layer.size)[0]
-        order = random_permutation(
-            self._rng_key(f"noise:{side}:{given if isinstance(given, str) else ''}", clock), layer.size
-        )
+        name = given if isinstance(given, str) else ""
+        order = random_permutation(self._rng_key(f"noise:{side}:{name}", clock), layer.size)
         return corrupt_cue(values, order[: round(noise * layer.size)], erase)
 
     def _rng_key(self, purpose: str, clock: int) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apstudio.formats.cells.grid import Grid, Sheet, read_sheets, row_place
+from apstudio.formats.cells.headers import used_columns
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.memories.layers import Layer
@@ -24,7 +25,7 @@ class _Row(NamedTuple):
 
 
 def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
-    """Return (name, values) from all visible sheets. Unnamed patterns get the sheet's or file's name."""
+    """Read (name, ±1 values) patterns from a table file. One with no name gets its sheet's or file's."""
     sheets = [sheet for sheet in read_sheets(path) if not sheet.hidden]
     found = [
         each
@@ -60,13 +61,13 @@ def _data_rows(grid: Grid) -> list[_Row]:
     filled = [(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
     starts = (place for place, (_number, cells) in enumerate(filled) if _is_data(cells, meanings))
     body = filled[next(starts, len(filled)) :]
-    used = sorted({index for _number, cells in body for index, cell in enumerate(cells) if cell})
+    used = used_columns([cells for _number, cells in body])
     kept = ((number, [cells[index] for index in used if index < len(cells)]) for number, cells in body)
     return [_Row(number, cells, [meanings[cell] for cell in cells]) for number, cells in kept]
 
 
 def _is_data(cells: list[str], meanings: dict[str, list[bool]]) -> bool:
-    """Return whether most cells are values, so that a row with a typo is reported, not skipped."""
+    """Return whether most of a row's cells mean on or off. A row with one typo still counts as data."""
     filled = [cell for cell in cells if cell]
     judged = filled[1:] or filled
     return 2 * sum(bool(meanings[cell]) for cell in judged) > len(judged)

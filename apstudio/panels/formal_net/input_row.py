@@ -1,12 +1,12 @@
 """The row of buttons that chooses which inputs of a formal net fire in the next clock."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from apstudio.app.services import CommandRegistry, LiveRun
 from apstudio.app.style import escape_mnemonic, named, plain_label
+from apstudio.app.widgets import hbox
 from apstudio.i18n import _
-from apstudio.model.actions import Action
 from apstudio.networks.formal import feed
 
 _CHIPS_WIDTH = 220
@@ -18,7 +18,7 @@ class NetInputRow(QWidget):
     def __init__(self, run: LiveRun, commands: CommandRegistry) -> None:
         super().__init__()
         self._run = run
-        self._node, self._letters = "", tuple[str, ...]()
+        self._node, self._inputs = "", tuple[str, ...]()
         self._chips: dict[str, QToolButton] = {}
         self._more = self._create_chip("…", _("The other inputs."))
         self._menu = QMenu(self._more)
@@ -27,22 +27,18 @@ class NetInputRow(QWidget):
         self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         step = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), "step")
         step.setDefaultAction(commands["run.step"])
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(4)
-        for widget in (plain_label(_("Feed"), "heading"), self._more, step):
-            self._row.addWidget(widget)
-        self._row.addStretch()
+        self._row = hbox(plain_label(_("Feed"), "heading"), self._more, step, None, spacing=4)
+        self.setLayout(self._row)
         run.pending_actions.changed.connect(self._update_chips)
 
-    def show_letters(self, node: str, letters: tuple[str, ...]) -> None:
+    def show_inputs(self, node: str, inputs: tuple[str, ...]) -> None:
         self._node = node
-        if letters != self._letters:
-            self._letters = letters
+        if inputs != self._inputs:
+            self._inputs = inputs
             self._create_chips()
         # Drop the pending inputs that have since been renamed or deleted.
-        if not set(self._pending_inputs()) <= set(letters):
-            self._set_inputs([name for name in self._pending_inputs() if name in letters])
+        if not set(self._pending_inputs()) <= set(inputs):
+            self._set_inputs([name for name in self._pending_inputs() if name in inputs])
         self._update_chips()
 
     def _create_chips(self) -> None:
@@ -50,7 +46,7 @@ class NetInputRow(QWidget):
             chip.hide()
             chip.deleteLater()
         self._chips, free_width = {}, _CHIPS_WIDTH
-        for name in self._letters:
+        for name in self._inputs:
             free_width -= self.fontMetrics().horizontalAdvance(name) + 28
             if free_width < 0:
                 break
@@ -60,7 +56,7 @@ class NetInputRow(QWidget):
             chip.setCheckable(True)
             chip.clicked.connect(lambda _on=False, name=name: self._toggle(name))
             self._row.insertWidget(self._row.indexOf(self._more), chip)
-        self._more.setVisible(len(self._chips) < len(self._letters))
+        self._more.setVisible(len(self._chips) < len(self._inputs))
 
     def _create_chip(self, name: str, tooltip: str) -> QToolButton:
         chip = named(QToolButton(self), name, tooltip)
@@ -70,16 +66,15 @@ class NetInputRow(QWidget):
 
     def _fill_menu(self) -> None:
         self._menu.clear()
-        for name in self._letters[len(self._chips) :]:
+        for name in self._inputs[len(self._chips) :]:
             entry = self._menu.addAction(escape_mnemonic(name))
             entry.setCheckable(True)
             entry.setChecked(name in self._pending_inputs())
             entry.triggered.connect(lambda _on=False, name=name: self._toggle(name))
 
     def _pending_inputs(self) -> tuple[str, ...]:
-        return self._run.pending_actions.now.on_nodes.get(
-            ("feed", self._node), Action("feed", self._node)
-        ).details
+        action = self._run.pending_actions.now.on_nodes.get(("feed", self._node))
+        return action.details if action else ()
 
     def _toggle(self, name: str) -> None:
         self._set_inputs(sorted({*self._pending_inputs()} ^ {name}))

@@ -9,16 +9,14 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QSpinBox,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import create_combo, set_combo_items, tool_button
+from apstudio.app.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal.diagrams.limits import MAX_TIME
@@ -60,15 +58,13 @@ class FormalPanel(QWidget):
             4,
         )
         self._neuron.activated.connect(self._on_neuron_chosen)
-        self._time = _create_spin_box(
-            "time", "t + ", 0, MAX_TIME, _("The clocks since the word stood at the inputs.")
-        )
+        self._time = QSpinBox(prefix="t + ", maximum=MAX_TIME)
+        named(self._time, "time", _("The clocks since the word stood at the inputs."))
         self._previous = named(
             QCheckBox(_("Last τ only")), "previous", _("Neurons fired only in the previous clock: τ = i − 1.")
         )
-        self._drift = _create_spin_box(
-            "drift", _("θ + "), -999, 999, _("Raise every threshold in these diagrams.")
-        )
+        self._drift = QSpinBox(prefix=_("θ + "), minimum=-999, maximum=999)
+        named(self._drift, "drift", _("Raise every threshold in these diagrams."))
         self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
         self._as_table = tool_button("table", "table", _("Show a table."))
         self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
@@ -103,20 +99,12 @@ class FormalPanel(QWidget):
         forms.buttonClicked.connect(self._on_view_chosen)
         for page in (self._message, self._venn, self._table):
             self._pages.addWidget(page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 4, 8, 4)
-        column.setSpacing(4)
-        for entries in (
-            [(self._feed, 1), (self._node, 0)],
-            [(self._type, 3), (self._neuron, 1), (self._as_venn, 0), (self._as_table, 0), (self._export, 0)],
-            [(self._drift, 0), (self._time, 0), (self._previous, 0), (QWidget(), 1)],
-        ):
-            row = QHBoxLayout()
-            for widget, stretch in entries:
-                row.addWidget(widget, stretch)
-            column.addLayout(row)
-        column.addWidget(self._pages, 1)
-        column.addWidget(self._note)
+        rows = (
+            hbox((self._feed, 1), self._node),
+            hbox((self._type, 3), (self._neuron, 1), self._as_venn, self._as_table, self._export),
+            hbox(self._drift, self._time, self._previous, None),
+        )
+        self.setLayout(vbox(*rows, (self._pages, 1), self._note, spacing=4, margins=(8, 4, 8, 4)))
 
     def _on_project_opened(self) -> None:
         self._query = self._chosen_neuron = None
@@ -145,7 +133,7 @@ class FormalPanel(QWidget):
             self._show_message(_("Add a node of formal neurons from the palette to see its diagrams."))
             return
         net = formal.net_of(project, self._node.currentText())
-        self._feed.show_letters(self._node.currentText(), net.start)
+        self._feed.show_inputs(self._node.currentText(), net.start)
         if self.isVisible():
             self._list_neurons(net, neuron)
             self._request_diagram(net)
@@ -176,15 +164,19 @@ class FormalPanel(QWidget):
         self._time.setVisible(diagram_type.min_time is not None)
         time = 0 if diagram_type.min_time is None else self._time.value()
         self._previous.setVisible(diagram_type.has_cases and time > 0)
-        question = DiagramQuery(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
-        if question != self._query:
-            self._query = question
+        query = DiagramQuery(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
+        if query != self._query:
+            self._query = query
             self._export.setEnabled(False)
-            self._tasks.compute(self, question.answer, self._show_answer, self._show_message)
+            # A result is dropped if the user has asked for another diagram meanwhile.
+            self._tasks.compute(
+                self,
+                query.answer,
+                lambda answer: self._show_answer(answer) if query is self._query else None,
+                lambda reason: self._show_message(reason) if query is self._query else None,
+            )
 
     def _show_answer(self, answer: DiagramResult) -> None:
-        if self._query is None:
-            return
         self._answer = answer
         drawable = fits_venn(answer.results) and len(answer.results) <= MAX_VENN_DIAGRAMS
         self._venn.show_diagrams(
@@ -202,10 +194,7 @@ class FormalPanel(QWidget):
         self._update_page()
 
     def _on_time_changed(self, time: int) -> None:
-        """Remember the time that the user chose.
-
-        The spin box cannot keep it, since its minimum depends on the diagram type.
-        """
+        # The spin box cannot keep the user's choice, since its minimum depends on the diagram type.
         self._chosen_time = time
         self._refresh()
 
@@ -232,7 +221,3 @@ class FormalPanel(QWidget):
 def _has_loop(net: formal.Net, neuron: str | None) -> bool:
     """Return whether the neuron depends on a loop. With no neuron, return whether the net has any loop."""
     return formal.has_loop(net, neuron) if neuron else not nx.is_directed_acyclic_graph(net.graph)
-
-
-def _create_spin_box(name: str, prefix: str, lowest: int, highest: int, tooltip: str) -> QSpinBox:
-    return named(QSpinBox(prefix=prefix, minimum=lowest, maximum=highest), name, tooltip)

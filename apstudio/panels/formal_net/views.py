@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
 
 from apstudio import theme
-from apstudio.app.widgets import Index
+from apstudio.app.widgets import ROOT, Index
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
 from apstudio.networks.formal.diagrams import venn
@@ -20,7 +20,6 @@ from apstudio.theme import blend
 Role = Qt.ItemDataRole
 MAX_VENN_DIAGRAMS = 48
 _NO_TABLE = DiagramTable((), (), ())
-_ROOT = QModelIndex()
 _ROWS_MEASURED = 64
 
 
@@ -33,10 +32,10 @@ def _venn_colours() -> DiagramColours:
 class _DiagramTableModel(QAbstractTableModel):
     table = _NO_TABLE
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return self.table.row_count
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.table.letters) + len(self.table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -49,12 +48,10 @@ class _DiagramTableModel(QAbstractTableModel):
         diagram = table.diagrams[column] if table.diagrams and column >= 0 else None
         unreliable = diagram is not None and diagram.is_unreliable(row)
         match role:
+            case Role.DisplayRole if column < 0:
+                return str(row >> (-column - 1) & 1)
             case Role.DisplayRole:
-                return (
-                    str(row >> (-column - 1) & 1)
-                    if column < 0
-                    else format_cell(table.cells[column][row], unreliable)
-                )
+                return format_cell(table.cells[column][row], unreliable)
             case Role.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignCenter
             case Role.ForegroundRole if column < 0:

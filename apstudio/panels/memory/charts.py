@@ -1,6 +1,4 @@
-"""The Memory panel's charts: the energy during recall, and the fraction recalled against the number of stored
-patterns.
-"""
+"""The Memory panel's charts: the energy during recall, and the capacity curve."""
 
 from collections.abc import Sequence
 
@@ -72,7 +70,7 @@ class EnergyChart(_FixedPlot):
 
 
 class CapacityChart(QWidget):
-    """Measures the capacity of a node's settings in the background, and marks its present load."""
+    """Plots how recall worsens as a memory stores more random patterns, measured in the background."""
 
     def __init__(self, tasks: BackgroundTasks) -> None:
         super().__init__()
@@ -93,6 +91,11 @@ class CapacityChart(QWidget):
         named(self, "capacity", tooltip.format(noise=CUE_NOISE, overlap=MIN_OVERLAP))
         stack_vertically(self, self._plot, self._note, filling=self._plot)
         theme.changed.connect(self._redraw)
+
+    def clear(self) -> None:
+        """Forget the curve and any measurement in progress, so that `show_node` measures again."""
+        self._options, self.curve = {}, None
+        self._redraw()
 
     def show_node(self, node: Node, load: int) -> None:
         options = {**node.all_options(), "patterns": ()}

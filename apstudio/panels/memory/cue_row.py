@@ -1,10 +1,11 @@
 """The controls that add noise to the selected pattern, present it as a cue, and start recall."""
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSpinBox, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QToolButton, QWidget
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named
+from apstudio.app.widgets import hbox, vbox
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.networks.memories import cue
@@ -70,7 +71,7 @@ class RecallAnimation(QObject):
 
 
 class CueRow(QWidget):
-    """The controls that cue a memory. The Memory panel sets `node`, and `is_moving` until recall ends."""
+    """The Cue and Recall buttons for the memory `node`. `is_moving` says that its recall is unfinished."""
 
     def __init__(self, document: Document, run: LiveRun, gallery: PatternGallery) -> None:
         super().__init__()
@@ -78,12 +79,10 @@ class CueRow(QWidget):
         self.recalling = RecallAnimation(document, run, self)
         self._run = run
         self._gallery = gallery
-        self._noise = _create_percent_box(
-            "noise", _("Noise "), 20, _("The share of the cue's cells that are inverted.")
-        )
-        self._erase = _create_percent_box(
-            "erase", _("Erase "), 0, _("The share of the cue that is erased, from below.")
-        )
+        self._noise = _create_percent_box(_("Noise "), 20)
+        self._erase = _create_percent_box(_("Erase "), 0)
+        named(self._noise, "noise", _("The share of the cue's cells that are inverted."))
+        named(self._erase, "erase", _("The share of the cue that is erased, from below."))
         self._side = named(QComboBox(), "side", _("The layer that takes the cue."))
         self._side.addItems([_("From A"), _("From B")])
         self._cue = named(QToolButton(), "cue", _("Take one clock: give the pattern as a cue."))
@@ -92,18 +91,8 @@ class CueRow(QWidget):
             QToolButton(), "recall", _("Take clocks until it rests, after a new cue if need be.")
         )
         self._recall.setText(_("Recall"))
-        damage, buttons = QHBoxLayout(), QHBoxLayout()
-        damage.addWidget(self._noise)
-        damage.addWidget(self._erase)
-        buttons.addWidget(self._side)
-        buttons.addStretch()
-        buttons.addWidget(self._cue)
-        buttons.addWidget(self._recall)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(damage)
-        column.addLayout(buttons)
+        buttons = hbox(self._side, None, self._cue, self._recall)
+        self.setLayout(vbox(hbox(self._noise, self._erase), buttons, spacing=4))
         self._cue.clicked.connect(lambda: self._apply_cue([self._current_cue()]))
         self._recall.clicked.connect(self._start_recall)
         gallery.current_changed.connect(self._update_controls)
@@ -122,13 +111,10 @@ class CueRow(QWidget):
         self.recalling.start(self.node, *cues)
 
     def _current_cue(self) -> Action:
-        pattern_model, noise, erase = (
-            self._gallery.pattern_model,
-            self._noise.value() / 100,
-            self._erase.value() / 100,
-        )
-        side = pattern_model.layers[min(self._side.currentIndex(), len(pattern_model.layers) - 1)].name
-        return cue(self.node, pattern_model.names[self._gallery.current_row], noise, erase, side)
+        model = self._gallery.pattern_model
+        noise, erase = self._noise.value() / 100, self._erase.value() / 100
+        side = model.layers[min(self._side.currentIndex(), len(model.layers) - 1)].name
+        return cue(self.node, model.names[self._gallery.current_row], noise, erase, side)
 
     def _update_controls(self) -> None:
         self._side.setVisible(len(self._gallery.pattern_model.layers) > 1)
@@ -136,5 +122,5 @@ class CueRow(QWidget):
         self._recall.setEnabled(self._gallery.current_row >= 0)
 
 
-def _create_percent_box(name: str, prefix: str, value: int, tooltip: str) -> QSpinBox:
-    return named(QSpinBox(prefix=prefix, suffix="%", maximum=100, singleStep=5, value=value), name, tooltip)
+def _create_percent_box(prefix: str, value: int) -> QSpinBox:
+    return QSpinBox(prefix=prefix, suffix="%", maximum=100, singleStep=5, value=value)

@@ -109,12 +109,8 @@ class PatternGallery(QListView):
         is_new = (names, layers) != (pattern_model.names, pattern_model.layers)
         if is_new:
             pattern_model.beginResetModel()
-        pattern_model.layers, pattern_model.names, pattern_model.rows, pattern_model.editable_count = (
-            layers,
-            names,
-            rows,
-            drawn,
-        )
+        pattern_model.layers, pattern_model.names, pattern_model.rows = layers, names, rows
+        pattern_model.editable_count = drawn
         if is_new:
             pattern_model.endResetModel()
             self.setIconSize(QSize(_THUMBNAIL_SIZE * len(layers), _THUMBNAIL_SIZE))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
 
 from apstudio import theme
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, set_combo_items
+from apstudio.app.widgets import create_combo, hbox, set_combo_items
 from apstudio.i18n import _
 from apstudio.panels.memory.image_import import MIN_THRESHOLD, ImportedImage
 from apstudio.panels.memory.pixel_grid import PixelGrid
@@ -57,10 +57,6 @@ class ImagePreview(QWidget):
         self._invert = named(QCheckBox(_("Invert")), "invert", _("For a light drawing on a dark background."))
         self._accept = named(QPushButton(_("Import")), "accept")
         cancel = named(QPushButton(_("Cancel")), "cancel")
-        buttons = QHBoxLayout()
-        buttons.addWidget(self._invert, 1)
-        buttons.addWidget(self._accept)
-        buttons.addWidget(cancel)
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 6, 8, 6)
         grid.addWidget(self._names, 0, 0, 1, 2)
@@ -71,7 +67,7 @@ class ImagePreview(QWidget):
         grid.setRowStretch(2, 1)
         grid.addWidget(self._threshold, 3, 0)
         grid.addWidget(self._slider, 3, 1)
-        grid.addLayout(buttons, 4, 0, 1, 2)
+        grid.addLayout(hbox((self._invert, 1), self._accept, cancel), 4, 0, 1, 2)
         self._names.currentIndexChanged.connect(self._show_current)
         self._slider.valueChanged.connect(self._set_threshold)
         self._invert.clicked.connect(self._set_inverted)

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, stack_vertically
+from apstudio.app.widgets import create_combo, hbox, set_combo_items, stack_vertically, vbox
 from apstudio.i18n import _
+from apstudio.model.elements import Node
 from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import MemoryReport, make_report
 from apstudio.panels.memory.cue_row import CueRow
@@ -27,6 +28,7 @@ class MemoryPanel(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._run = document, run
+        self._node: Node | None = None
         self._editor: PatternEditor | None = None
         self._report: MemoryReport | None = None
         self._nodes = create_combo("memory_node", _("The memory that is shown."), 7)
@@ -34,7 +36,7 @@ class MemoryPanel(QWidget):
         self._tools = PatternTools(file_dialogs, tasks, self._gallery)
         self._cue_row = CueRow(document, run, self._gallery)
         self.recalling = self._cue_row.recalling
-        self._views = MemoryViews(document, run, tasks)
+        self._views = MemoryViews(run, tasks)
         self._verdict = named(plain_label(wrap=True), "verdict")
         self._gauge = named(
             CapacityGauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike.")
@@ -56,6 +58,8 @@ class MemoryPanel(QWidget):
         self._projection_button.clicked.connect(lambda: self._tools.edit(PatternEditor.use_projection))
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._update_from_project)
+        for signal in (document.opened, document.edited, document.selection_changed, self._nodes.activated):
+            signal.connect(self._tools.error_label.hide)
         document.selection_changed.connect(self._on_selection_changed)
         run.snapshot_changed.connect(self._request_report)
 
@@ -64,23 +68,18 @@ class MemoryPanel(QWidget):
         self._on_selection_changed()
 
     def _create_layout(self) -> None:
-        top, load = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self._nodes)
-        top.addWidget(self._tools, 1)
-        load.addWidget(self._gauge, 1)
-        load.addWidget(self._projection_button)
+        rows = (
+            hbox(self._nodes, (self._tools, 1)),
+            self._tools.error_label,
+            self._gallery,
+            (self._views, 1),
+            self._cue_row,
+            self._verdict,
+            hbox((self._gauge, 1), self._projection_button),
+            self._advice,
+        )
+        self._page.setLayout(vbox(*rows, spacing=4, margins=(8, 6, 8, 6)))
         stack_vertically(self, self._page, self._tools.preview, self._empty)
-        column = QVBoxLayout(self._page)
-        column.setContentsMargins(8, 6, 8, 6)
-        column.setSpacing(4)
-        column.addLayout(top)
-        column.addWidget(self._tools.error_label)
-        column.addWidget(self._gallery)
-        column.addWidget(self._views, 1)
-        column.addWidget(self._cue_row)
-        column.addWidget(self._verdict)
-        column.addLayout(load)
-        column.addWidget(self._advice)
 
     def _update_visibility(self) -> None:
         editor, previewing = self._editor, self._tools.is_previewing
@@ -97,6 +96,7 @@ class MemoryPanel(QWidget):
 
     def _on_project_opened(self) -> None:
         self._nodes.clear()
+        self._node = None
         self._set_editor(None)
         self._show_report(None)
         self._update_from_project()
@@ -108,28 +108,23 @@ class MemoryPanel(QWidget):
             self._update_from_project()
 
     def _update_from_project(self) -> None:
-        if not self.isVisible():
-            return
+        # The editor follows the project even in a hidden panel, where an import may still be under way.
         ids = [node.id for node in self._document.project.nodes if node.kind in (HOPFIELD, BAM)]
-        shown = self._nodes.currentText()
-        self._nodes.clear()
-        self._nodes.addItems(ids)
-        self._nodes.setCurrentText(shown)
+        set_combo_items(self._nodes, zip(ids, ids, strict=True), self._nodes.currentData())
         self._nodes.setVisible(len(ids) > 1)
-        self._tools.error_label.hide()
-        editor = PatternEditor.of(self._document, self._nodes.currentText()) if ids else None
+        self._node = self._document.project.node(self._nodes.currentText()) if ids else None
+        editor = PatternEditor.of(self._document, self._node.id) if self._node else None
         # Keep an equal editor, because its cached rows are slow to rebuild for a large memory.
         if editor != self._editor:
             self._set_editor(editor)
         self._update_visibility()
-        if editor is None:
-            return
-        self._cue_row.node = editor.node
         if self._report and not self._is_current(self._report):
-            self._report = None
-        self._fill_gallery()
-        self._show_report(self._report)
-        self._request_report()
+            self._show_report(None)
+        if editor and self.isVisible():
+            self._cue_row.node = editor.node
+            self._fill_gallery()
+            self._show_report(self._report)
+            self._request_report()
 
     def _is_current(self, report: MemoryReport) -> bool:
         editor = self._editor
@@ -150,7 +145,7 @@ class MemoryPanel(QWidget):
     def _show_report(self, report: MemoryReport | None) -> None:
         self._report = report
         self._cue_row.is_moving = report is not None and report.outcome.kind == "moving"
-        self._views.show_report(self._editor.layers if self._editor else (), report)
+        self._views.show_report(self._node, report)
         self._gallery.mark_unstable(report.unstable if report else frozenset())
         self._verdict.setText(report.verdict if report else "")
         self._advice.setText(report.advice if report else "")

@@ -68,7 +68,7 @@ class PatternEditor:
         self._add(_("Add random patterns"), named)
 
     def read_files(self, paths: Iterable[Path]) -> tuple[list[tuple[str, Signs]], list[ImportedImage]]:
-        """Return the named rows of the tables, and the images scaled to layer A. It edits nothing."""
+        """Read tables as named patterns, and images scaled to the first layer. The project is unchanged."""
         rows, images = [], []
         for path in paths:
             if path.suffix[1:].lower() in image_suffixes():
@@ -78,7 +78,7 @@ class PatternEditor:
         return rows, images
 
     def add_imported(self, rows: Sequence[tuple[str, Signs]], images: Sequence[ImportedImage]) -> None:
-        """Add what `read_files` gave. In a BAM an image fills layer A, and B gets a random code."""
+        """Add patterns read from tables and images. In a BAM an image fills layer A, and B is random."""
         named = [(image.name, _with_image(self._random_signs(image.name), image)) for image in images]
         self._add(_("Import patterns"), [*named, *rows])
 

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
+from apstudio.app.import_source import GRID_FILES
 from apstudio.app.services import BackgroundTasks, FileDialogs
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import tool_button
+from apstudio.app.widgets import hbox, tool_button
 from apstudio.errors import Error
 from apstudio.i18n import _, ngettext
 from apstudio.networks.memories.signs import Signs
@@ -18,7 +19,6 @@ from apstudio.panels.memory.image_import import ImportedImage, image_suffixes, r
 from apstudio.panels.memory.image_preview import ImagePreview
 from apstudio.panels.memory.pattern_editor import PatternEditor
 
-_TABLE_SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xls", "ods")
 _RANDOM_COUNTS = (1, 5, 10, 50)
 
 
@@ -41,23 +41,18 @@ class PatternTools(QWidget):
         self._file_dialogs = file_dialogs
         self._gallery = gallery
         self._letters = named(QLineEdit(maxLength=200), "letters")
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(4)
-        self._row.addWidget(self._letters)
         add_blank = partial(self._add, PatternEditor.add_blank)
-        self._add_button("new", "plus", _("Add an empty pattern to draw on."), add_blank)
-        self._add_random_button()
-        self._add_button("import", "file-import-outline", _("Import images or tables…"), self._import_files)
-        self._image = self._add_button(
+        remove = partial(self.edit_current, PatternEditor.remove)
+        self._image = tool_button(
             "image", "image-outline", _("Fill layer B of this pair from an image…"), self._import_layer_b
         )
-        self._remove = self._add_button(
-            "remove",
-            "delete-outline",
-            _("Remove this pattern."),
-            partial(self.edit_current, PatternEditor.remove),
+        self._remove = tool_button("remove", "delete-outline", _("Remove this pattern."), remove)
+        adding = (
+            tool_button("new", "plus", _("Add an empty pattern to draw on."), add_blank),
+            self._create_random_button(),
+            tool_button("import", "file-import-outline", _("Import images or tables…"), self._import_files),
         )
+        self.setLayout(hbox(self._letters, *adding, self._image, self._remove, spacing=4))
         self.preview.accepted.connect(self._accept_preview)
         self.preview.rejected.connect(self._close_preview)
         self._letters.returnPressed.connect(self._add_letters)
@@ -82,12 +77,7 @@ class PatternTools(QWidget):
     def edit_current(self, edit: Callable[..., None], *args: object) -> None:
         self.edit(edit, self._gallery.current_row, *args)
 
-    def _add_button(self, name: str, picture: str, tooltip: str, act: Callable[[], object]) -> QToolButton:
-        button = tool_button(name, picture, tooltip, act)
-        self._row.addWidget(button)
-        return button
-
-    def _add_random_button(self) -> None:
+    def _create_random_button(self) -> QToolButton:
         button = tool_button("random", "dice-5-outline", _("Add random patterns."))
         menu = QMenu(button)
         for count in _RANDOM_COUNTS:
@@ -95,7 +85,7 @@ class PatternTools(QWidget):
             menu.addAction(title, partial(self._add, PatternEditor.add_random, count))
         button.setMenu(menu)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._row.addWidget(button)
+        return button
 
     def _show_error(self, reason: str) -> None:
         self.error_label.setText(reason)
@@ -121,7 +111,7 @@ class PatternTools(QWidget):
         self._letters.clear()
 
     def _import_files(self) -> None:
-        paths = self._choose_files(_("Images and tables"), [*image_suffixes(), *_TABLE_SUFFIXES], many=True)
+        paths = self._choose_files(_("Images and tables"), GRID_FILES, many=True)
 
         def on_read(read: tuple[list[tuple[str, Signs]], list[ImportedImage]]) -> None:
             rows, images = read
@@ -131,7 +121,7 @@ class PatternTools(QWidget):
             self._tasks.compute(self, partial(editor.read_files, paths), on_read, self._show_error)
 
     def _import_layer_b(self) -> None:
-        paths, row = self._choose_files(_("Images"), image_suffixes(), many=False), self._gallery.current_row
+        paths, row = self._choose_files(_("Images")), self._gallery.current_row
 
         def on_read(image: ImportedImage) -> None:
             self._preview_then(editor, [image], partial(self.edit, PatternEditor.fill_layer, row, image))
@@ -144,7 +134,7 @@ class PatternTools(QWidget):
     def _preview_then(
         self, editor: PatternEditor | None, images: list[ImportedImage], finish: Callable[[], None]
     ) -> None:
-        """Call `finish` once the user accepts the images, which were read for `editor`."""
+        """Show the imported images and call `finish` if the user accepts them, unless `editor` is stale."""
         if editor is not self.editor:
             self._show_error(_("The memory changed while the files were being read. Import them again."))
         elif images:
@@ -164,6 +154,6 @@ class PatternTools(QWidget):
         self._finish_import = None
         self.preview_toggled.emit()
 
-    def _choose_files(self, description: str, suffixes: list[str], many: bool) -> list[Path]:
-        name_filter = f"{description} ({' '.join(f'*.{suffix}' for suffix in suffixes)})"
-        return self._file_dialogs.choose_files(_("Import patterns"), name_filter, many)
+    def _choose_files(self, description: str, *other_globs: str, many: bool = False) -> list[Path]:
+        globs = " ".join((*(f"*.{suffix}" for suffix in image_suffixes()), *other_globs))
+        return self._file_dialogs.choose_files(_("Import patterns"), f"{description} ({globs})", many)

@@ -5,13 +5,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
 
-from apstudio.app.services import BackgroundTasks, Document, LiveRun
+from apstudio.app.services import BackgroundTasks, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import stack_vertically
+from apstudio.app.widgets import hbox, stack_vertically, vbox
 from apstudio.i18n import N_, _
-from apstudio.networks.memories.layers import Layer
+from apstudio.model.elements import Node
+from apstudio.networks.memories.layers import layers_of
 from apstudio.networks.memories.report import MemoryReport, sample_weights
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.panels.memory.charts import CapacityChart, EnergyChart
@@ -36,9 +37,10 @@ class MemoryViews(QWidget):
 
     tab_changed = Signal()
 
-    def __init__(self, document: Document, run: LiveRun, tasks: BackgroundTasks) -> None:
+    def __init__(self, run: LiveRun, tasks: BackgroundTasks) -> None:
         super().__init__()
-        self._document, self._run = document, run
+        self._run = run
+        self._node: Node | None = None
         self._report: MemoryReport | None = None
         self._weights_of: PatternMatrix | None = None
         self.pattern = named(PixelGrid(erased_value=-1), "pattern")
@@ -58,14 +60,9 @@ class MemoryViews(QWidget):
         for title in _TABS.values():
             self._tabs.addTab(_(title))
         self._grids = QWidget()
-        grids = QHBoxLayout(self._grids)
-        grids.setContentsMargins(0, 0, 0, 0)
-        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._box.setContentsMargins(0, 2, 0, 0)
-        self._box.setSpacing(6)
-        self._box.addWidget(self._grids, 1)
-        for name, column in self._columns.items():
-            (grids if name in ("pattern", "state") else self._box).addWidget(column, 1)
+        self._grids.setLayout(hbox((self._columns["pattern"], 1), (self._columns["state"], 1)))
+        charts = [(self._columns[name], 1) for name in ("energy", "weights", "capacity")]
+        self._box = hbox((self._grids, 1), *charts, spacing=6, margins=(0, 2, 0, 0))
         stack_vertically(self, self._tabs, self._box)
         self._tabs.currentChanged.connect(self._on_tab_changed)
         self._show_columns()
@@ -74,11 +71,14 @@ class MemoryViews(QWidget):
     def tab(self) -> str:
         return list(_TABS)[self._tabs.currentIndex()]
 
-    def show_report(self, layers: tuple[Layer, ...], report: MemoryReport | None) -> None:
-        self._report = report
+    def show_report(self, node: Node | None, report: MemoryReport | None) -> None:
+        self._node, self._report = node, report
+        layers = layers_of(node.all_options()) if node else ()
         self.state.show_shades(
             layers, report.shades if report else np.zeros(sum(each.size for each in layers))
         )
+        if node is None:
+            self._capacity.clear()
         if report is None:
             self._weights_of = None
             self._weights.show_sample(None)
@@ -104,14 +104,14 @@ class MemoryViews(QWidget):
             self._columns[name].setVisible(name in shown)
         if "energy" in shown:
             self._update_energy()
-        if (report := self._report) is None or report.node not in self._document.project:
+        if (report := self._report) is None or self._node is None:
             return
         if "weights" in shown and report.stored is not self._weights_of:
             self._weights_of = report.stored
             question = partial(sample_weights, node=report.node)
             self._run.ask("memory weights", question, self._weights.show_sample, lambda _reason: None)
         if "capacity" in shown:
-            self._capacity.show_node(self._document.project.node(report.node), len(report.stored.names))
+            self._capacity.show_node(self._node, len(report.stored.names))
 
     def _update_energy(self) -> None:
         report = self._report
@@ -126,9 +126,6 @@ class MemoryViews(QWidget):
 
 def _titled(title: QWidget, view: QWidget) -> QWidget:
     box = QWidget()
-    column = QVBoxLayout(box)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(1)
-    column.addWidget(title, 0, Qt.AlignmentFlag.AlignHCenter)
-    column.addWidget(view, 1)
+    box.setLayout(column := vbox(title, (view, 1), spacing=1))
+    column.setAlignment(title, Qt.AlignmentFlag.AlignHCenter)
     return box

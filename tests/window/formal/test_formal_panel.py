@@ -1,3 +1,5 @@
+from threading import Semaphore
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -7,6 +9,7 @@ import apstudio as ap
 from apstudio.examples import examples
 from apstudio.networks import formal
 from apstudio.networks.formal import Fibre, Net, Neuron, fibres_from
+from apstudio.panels.formal_net.diagram_types import DiagramQuery
 from tests.canvas.hand import port_point
 
 LEFT = Qt.MouseButton.LeftButton
@@ -194,3 +197,24 @@ def test_the_panel_says_why_it_has_no_diagram(user, inside, net, reason):
     assert reason in inside(net).text("reason")
     assert not user.find(QToolButton, "formal", "export").isEnabled()
     assert user.window.docks["formal"].minimumSizeHint().width() <= 430
+
+
+def test_a_late_diagram_is_not_offered_for_export_under_the_next_choice(user, shipped, monkeypatch):
+    shipped("formal-neuron", "Cell")
+    export = user.find(QToolButton, "formal", "export")
+    permits, started, answer = Semaphore(0), [], DiagramQuery.answer
+
+    def held_answer(query):
+        started.append(query)
+        permits.acquire(timeout=60)
+        return answer(query)
+
+    monkeypatch.setattr(DiagramQuery, "answer", held_answer)
+    user.choose("Probability diagram", "formal", "sort")
+    user.choose("Cycles of states", "formal", "sort")
+    permits.release()
+    user.qtbot.waitUntil(lambda: len(started) == 2, timeout=60_000)
+    offered_early = export.isEnabled()
+    permits.release()
+    user.wait()
+    assert (offered_early, export.isEnabled()) == (False, True)

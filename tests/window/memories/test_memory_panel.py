@@ -1,12 +1,15 @@
+from threading import Event
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QResizeEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSpinBox, QTabBar, QToolButton, QWidget
 
 import apstudio as ap
 from apstudio.examples import examples
+from apstudio.panels.memory import charts, pattern_editor
 
 EXAMPLES = {path.stem: path for path in examples()}
 
@@ -226,3 +229,48 @@ def test_a_thin_line_beside_a_solid_shape_survives_and_the_preview_controls_it(u
     part(user, "invert").click()
     user.click(part(user, "accept"))
     assert drawn(user) == {"light": (("#....", ".....", ".....", "#####", "....."),)}
+
+
+def hold_back(monkeypatch, module, name):
+    """Make a function that runs in the background wait until the returned event is set."""
+    release, function = Event(), getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *args: release.wait(60) and function(*args))
+    return release
+
+
+def test_the_capacity_is_measured_again_if_a_project_opens_meanwhile(user, tmp_path, monkeypatch):
+    open_new(user, tmp_path, "hopfield", neurons=16)
+    release = hold_back(monkeypatch, charts, "measure_capacity")
+    part(user, "memory_tabs", QTabBar).setCurrentIndex(3)
+    user.window.files.open(tmp_path / "new.aps")
+    release.set()
+    user.wait()
+    assert part(user, "capacity").curve is not None
+
+
+def test_an_import_that_ends_behind_a_closed_panel_does_not_revert_edits(user, tmp_path, monkeypatch):
+    open_new(user, tmp_path, "hopfield", neurons=4, patterns={"old": "##.."})
+    (tmp_path / "rows.csv").write_text("left,1,0,1,0\n")
+    release = hold_back(monkeypatch, pattern_editor, "read_patterns")
+    user.answers.append(tmp_path / "rows.csv")
+    user.click(part(user, "import", QToolButton))
+    user.window.docks.set_open("memory", False)
+    with user.document.editor.edit("Edit"):
+        user.document.project.edit("M", patterns={"newer": "...#"})
+    release.set()
+    user.wait()
+    assert list(drawn(user)) == ["newer"]
+    assert "Import them again" in part(user, "refusal").text()
+
+
+def test_a_memory_that_became_another_kind_is_not_measured(user, tmp_path, monkeypatch):
+    open_new(user, tmp_path, "hopfield", neurons=16)
+    show_tab(user, 3)
+    views, measured = part(user, "memory_tabs").parentWidget(), []
+    monkeypatch.setattr(charts, "measure_capacity", lambda *args: measured.append(args))
+    with user.document.editor.edit("Replace"):
+        user.document.project.remove("M")
+        user.document.project.add("M", "buffer")
+    QApplication.sendEvent(views, QResizeEvent(views.size(), views.size()))
+    user.wait()
+    assert not measured

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 import apstudio as ap
+from apstudio.app.import_source import ImportSource
 from apstudio.model.tables import Table
 
 PETS = Table(("name", "fur"), (("cat", "yes"), ("hen", "no")))
@@ -98,6 +99,18 @@ def test_a_doubt_waits_for_a_choice_and_the_preview_follows_the_options(user):
     user.wait()
     accept(user)
     assert user.document.project.tables["table"].rows == (("cat", "4"), ("hen", "2"))
+
+
+def test_a_doubt_about_the_encoding_is_settled_in_the_preview(user, tmp_path):
+    user.dialog_watch.stop()
+    (tmp_path / "t.csv").write_bytes("name,sex\ncat,м\ndog,м\n".encode("cp1251"))
+    user.navigator.table_import_requested.emit([ImportSource(tmp_path / "t.csv")], "")
+    user.wait()
+    assert "“м” in Windows-1251" in user.find(QLabel, "table_import", "doubt").text()
+    user.choose("Windows-1251", "table_import", "encoding")
+    user.wait()
+    accept(user)
+    assert user.document.project.tables["t"].rows == (("cat", "м"), ("dog", "м"))
 
 
 def test_replacing_is_announced(pets):

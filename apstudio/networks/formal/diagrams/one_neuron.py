@@ -22,7 +22,7 @@ TIME = Integer("time", "", "", 1, 1, limits.MAX_TIME)
 
 
 def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return the neuron's weighted sum for each word of its inputs, ignoring delays.
+    """Return the neuron's weighted sum for each combination of its binary inputs, ignoring delays.
 
     Raises:
         ModelError: If the net has no such neuron.
@@ -56,8 +56,7 @@ def time_diagrams(
 
 
 def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return, for each combination of inputs, the fraction of the neuron's possible thresholds at which it
-    fires.
+    """Return, for each combination of inputs, the share of the neuron's thresholds at which it fires.
 
     It raises as `threshold_diagram` does, and `ModelError` for a neuron with a continuous output.
     """
@@ -67,9 +66,7 @@ def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
 
 
 def probabilities(sums: WordDiagram) -> WordDiagram:
-    """Convert a diagram of a neuron's sums to one of its firing probabilities, or raise `ModelError` for any
-    other diagram.
-    """
+    """Convert a diagram of a neuron's sums to firing probabilities. Any other raises `ModelError`."""
     if sums.thresholds is None:
         raise ModelError(_("Only the sums of a neuron with a step output have a probability diagram."))
     return WordDiagram(sums.title, sums.letters, tuple(map(sums.firing, range(len(sums)))), shares=True)

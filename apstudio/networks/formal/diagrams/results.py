@@ -58,15 +58,11 @@ class WordDiagram:
 
     @property
     def unreliable(self) -> list[str]:
-        """Return the input combinations for which the neuron fires at some of its possible thresholds, but
-        not at all of them.
-        """
+        """The input combinations for which the neuron fires at only some of its possible thresholds."""
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """Return the firing probability for the input combination with this binary value, or 0 for a neuron
-        without a threshold.
-        """
+        """Return the probability of firing for the input combination whose bits spell `number`."""
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -77,7 +73,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """The result that, from time t + `start` on, each neuron's diagrams of sums repeat with this `period`."""
+    """When neurons' sums become periodic: `start` clocks after the inputs, and with this `period`."""
 
     start: int
     period: int
@@ -163,7 +159,7 @@ def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
 
 
 def format_cell(value: object, unreliable: bool = False) -> str:
-    """Return a cell's text.
+    """Format a value for a diagram or a table.
 
     An asterisk marks inputs at which firing depends on the threshold, so that this shows without colour.
     """

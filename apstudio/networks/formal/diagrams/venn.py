@@ -60,9 +60,7 @@ ELLIPSES: tuple[tuple[VennEllipse, ...], ...] = (
 
 @cache
 def regions(sets: int) -> list[VennRegion]:
-    """Return the Venn region of each combination of inputs, in ascending order with the first input as the
-    highest bit.
-    """
+    """Return the regions of a Venn diagram. The bits of a region's index say which sets it lies in."""
     curves = ELLIPSES[sets]
     found = [VennRegion(np.empty(0, complex), 34 + 262j if curves else complex(WIDTH / 2, HEIGHT / 2), 30)]
     grid = (np.arange(0, WIDTH, 2) + 1j * np.arange(0, HEIGHT, 2)[:, None]).ravel()

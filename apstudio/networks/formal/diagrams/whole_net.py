@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -16,13 +17,18 @@ from apstudio.networks.formal.circuit import Circuit, Values
 from apstudio.networks.formal.diagrams import limits, one_neuron
 from apstudio.networks.formal.diagrams.one_neuron import Sums
 from apstudio.networks.formal.diagrams.redrawn import RedrawnRun
-from apstudio.networks.formal.diagrams.results import StateCycle, WordDiagram, all_words, format_time
+from apstudio.networks.formal.diagrams.results import (
+    StateCycle,
+    WordDiagram,
+    all_words,
+    format_cell,
+    format_time,
+)
 from apstudio.networks.formal.net import Net, Tap
-from apstudio.networks.formal.parts import Neuron
+from apstudio.networks.formal.parts import THRESHOLD, Neuron
 
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
-"""A function that takes the inputs' values, the neurons' thresholds and a count of runs, and gives each run's
-output.
+"""Given the inputs' values, the neurons' thresholds and a count of runs, returns each run's output.
 
 If thresholds are drawn at each clock, it gives the number of sequences of draws for which the output is 1.
 """
@@ -32,9 +38,9 @@ _LIMIT = Integer("limit", "", "", 256, 1, limits.MAX_TIME)
 
 
 def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None = None) -> WordDiagram:
-    """Return the neuron's mean output for each word, over all assignments of thresholds in the net.
+    """Return the neuron's mean output for each combination of inputs, over all possible thresholds.
 
-    Without `time`, delays are ignored. With it, the word is given at t and the output is read at t + `time`,
+    Without `time`, delays are ignored. With it, inputs are given at t and the output is read at t + `time`,
     and a neuron with `redraw` has an independent threshold in each of those clocks.
 
     Raises:
@@ -77,9 +83,10 @@ def has_loop(net: Net, neuron: str | None = None) -> bool:
 
 
 def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.default) -> list[StateCycle]:
-    """Run the net from each word of `net.start` until its state repeats, for at most `limit` clocks.
+    """Run the net from every starting state until a state repeats, for at most `limit` clocks.
 
-    Each neuron uses its lowest threshold. The result has a `StateCycle` for each word.
+    A starting state is a combination of 0 and 1 for the names in `net.start`, and the result has a
+    `StateCycle` for each. Each neuron uses its lowest threshold.
 
     Raises:
         ModelError: If the net has a smooth neuron.
@@ -115,6 +122,33 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
         cycle(word, traces[number], starts.get(number))
         for number, word in enumerate(all_words(len(net.start)))
     ]
+
+
+def net_diagrams(
+    net: Net, diagram: Callable[..., WordDiagram | list[WordDiagram]], **options: Any
+) -> list[WordDiagram]:
+    """Return `diagram(net, neuron, **options)` for every neuron, layer by layer.
+
+    Each title names its neuron, and also its threshold if the diagram holds sums.
+
+    Raises:
+        TooLargeError: If there are too many neurons or cells. It also raises whatever `diagram` raises.
+    """
+    if len(net.neurons) > limits.MAX_NEURONS_TOGETHER:
+        message = _("The diagrams of at most {most} neurons can be shown together. Choose one neuron.")
+        raise limits.TooLargeError(message.format(most=limits.MAX_NEURONS_TOGETHER))
+    diagrams: list[WordDiagram] = []
+    for neuron in sorted(net.neurons, key=lambda each: net.ranks[each.name]):
+        result = diagram(net, neuron.name, **options)
+        threshold = f", θ = {format_cell(THRESHOLD.validate(neuron.threshold))}"
+        # The titles of Tᵢ-diagrams, which come as a list, name only the time.
+        prefix, cases = (f"{neuron.name}: ", result) if isinstance(result, list) else ("", [result])
+        diagrams += [
+            replace(each, title=prefix + each.title + (threshold if each.thresholds else ""))
+            for each in cases
+        ]
+        limits.check_cells(sum(map(len, diagrams)), _("Choose one neuron."))
+    return diagrams
 
 
 def _upstream_neurons(net: Net, name: str) -> list[Neuron]:
