@@ -14,7 +14,6 @@ import apstudio as ap
 from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import FileDialogs, Navigator
-from apstudio.panels.operations.controller import OperationsController
 from benchmarks.long_program import longest_pause
 from benchmarks.programs import structure
 from benchmarks.window import new_window
@@ -56,6 +55,12 @@ def steps(window: MainWindow, folder: Path) -> Iterator[tuple[str, Callable[[], 
     yield "move one node of 1,000", move
     canvas.select(node.id for node in document.project.nodes)
     yield "duplicate 1,000 nodes", commands["edit.duplicate"].trigger
+    yield "undo that", commands["edit.undo"].trigger
+    canvas.select_all()
+    commands["edit.copy"].trigger()
+    longest_pause(window, lambda: None)
+    yield "delete 1,000 nodes", commands["edit.delete"].trigger
+    yield "paste them", commands["edit.paste"].trigger
 
     show(grid(8, 7))
     for node in document.project.nodes:
@@ -71,8 +76,9 @@ def steps(window: MainWindow, folder: Path) -> Iterator[tuple[str, Callable[[], 
         for line in range(10_000)
     )
     show(project)
-    yield "select a field beside 10,000 lines", lambda: canvas.select(["Objects"])
-    yield "write its operations", window.get(OperationsController).write
+    canvas.select(["Objects"])
+    longest_pause(window, lambda: None)
+    yield "duplicate a field beside 10,000 lines", commands["edit.duplicate"].trigger
 
 
 if __name__ == "__main__":

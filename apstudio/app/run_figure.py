@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.figure import DiagramFigure, render_image
+from apstudio.canvas.routing.visibility import Steps
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.plots.activity.figure import ActivityFigure
@@ -75,12 +76,12 @@ class RunFigure:
             rows = np.array(image.constBits()).reshape(image.height(), -1)
             yield rows[:, : 3 * image.width()].reshape(image.height(), -1, 3)
 
-    def paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter) -> Steps[None]:
         if diagram := self._diagram:
             painter.save()
             painter.translate((self.size.width() - diagram.size.width() * self._zoom) // 2, 0)
             painter.scale(self._zoom, self._zoom)
-            diagram.paint(painter)
+            yield from diagram.paint(painter)
             painter.restore()
             box = QRectF(6, self._plots_top - _CAPTION_HEIGHT, self.size.width(), _CAPTION_HEIGHT)
             caption = _("Clock {clock}").format(clock=self._clock)

@@ -244,7 +244,8 @@ class DiagramView(ZoomableView):
 
     def _on_diagram_changed(self) -> None:
         self.fitted = False
-        self._minimap_timer.start()
+        if not self._minimap_timer.isActive():
+            self._minimap_timer.start()
         if self._empty != (not (self.diagram_scene.nodes or self.diagram_scene.annotations)):
             self._empty = not self._empty
             self.viewport().update()

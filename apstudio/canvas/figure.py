@@ -1,19 +1,19 @@
 """Exporting the diagram as an SVG, PDF or PNG figure, in colour or in black and white."""
 
 import math
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.routing.visibility import Steps
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
@@ -24,6 +24,7 @@ from apstudio.i18n import _
 from apstudio.model.arranging.layout import Point
 from apstudio.model.diagram import Diagram
 from apstudio.model.interior import Interior
+from apstudio.plots.image_export import encode_png, svg_bytes, svg_generator
 from apstudio.simulation.live.snapshot import Snapshot
 
 Result = TypeVar("Result")
@@ -55,8 +56,8 @@ _LONGEST_SIDE = {".png": 30_000, ".pdf": 200 * _UNITS_PER_INCH, ".svg": math.inf
 class Figure(Protocol):
     size: QSizeF
 
-    def paint(self, painter: QPainter) -> None:
-        """Paint the figure from the origin to `size`."""
+    def paint(self, painter: QPainter) -> Steps[None]:
+        """Paint the figure in steps, from the origin to `size`."""
 
 
 class DiagramFigure:
@@ -81,8 +82,6 @@ class DiagramFigure:
             scene = self.scene = DiagramScene(diagram, places, view_filter)
             scene.detach()
             scene.link_manager.set_large(False)
-            for item in scene.nodes.values():
-                item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self._overlay, self._area = Overlay(scene), QRectF()
         if routed:
             _finish(self.route())
@@ -111,27 +110,36 @@ class DiagramFigure:
                 if not self._area.isNull():
                     self.scene.finish_routing()
 
-    def paint(self, painter: QPainter) -> None:
-        part = QRectF(QPointF(), self.size)
-        if painter.hasClipping():
-            part &= painter.clipBoundingRect().adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
-        if not part.isEmpty():
-            with style.export_theme(self._inks):
-                self.scene.render(painter, part, part.translated(self._area.topLeft()))
+    def paint(self, painter: QPainter) -> Steps[None]:
+        """Paint one item in each step. `QGraphicsScene.render` would paint them all in one long call."""
+        option = QStyleOptionGraphicsItem()
+        option.exposedRect = self._area
+        items = [item for item in self.scene.items(Qt.SortOrder.AscendingOrder) if item.isVisible()]
+        for item in items:
+            with self._painting(painter, item):
+                item.paint(painter, option)
+            yield
+        for link in (item for item in items if isinstance(item, LinkItem)):
+            with self._painting(painter, link):
+                link.draw_marks(painter, link.colour())
+            yield
+
+    @contextmanager
+    def _painting(self, painter: QPainter, item: QGraphicsItem) -> Iterator[None]:
+        painter.save()
+        painter.translate(item.pos() - self._area.topLeft())
+        with style.export_theme(self._inks):
+            yield
+        painter.restore()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the suffix names."""
-    _finish(figure_writer(figure, path, strip_pixels=math.inf))()
+    _finish(figure_writer(figure, path))()
 
 
-def figure_writer(
-    figure: Figure, path: Path, strip_pixels: float = _STRIP_PIXELS
-) -> Steps[Callable[[], None]]:
-    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread.
-
-    A PNG is drawn in strips. Smaller ones make each step shorter, but the whole longer.
-    """
+def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
+    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))
@@ -139,14 +147,14 @@ def figure_writer(
     scale = min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (width * height))) if suffix == ".png" else 1
     scale = min(scale, _LONGEST_SIDE[suffix] / max(width, height))
     if suffix == ".png":
-        image = yield from _draw_image(figure, scale, strip_pixels)
-        return lambda: write_file(path, _encode_png(image))
-    data = _draw_vectors(figure, suffix, scale)
+        image = yield from _draw_image(figure, scale)
+        return lambda: write_file(path, encode_png(image))
+    data = yield from _draw_vectors(figure, suffix, scale)
     return lambda: write_file(path, data)
 
 
 def render_image(figure: Figure, scale: float) -> QImage:
-    return _finish(_draw_image(figure, scale, math.inf))
+    return _finish(_draw_image(figure, scale))
 
 
 def _finish(steps: Steps[Result]) -> Result:
@@ -157,22 +165,15 @@ def _finish(steps: Steps[Result]) -> Result:
         return cast(Result, end.value)
 
 
-def _encode_png(image: QImage) -> bytes:
-    buffer = QBuffer()
-    QImageWriter(buffer, b"png").write(image)
-    return bytes(buffer.data().data())
-
-
-def _draw_image(figure: Figure, scale: float, strip_pixels: float) -> Steps[QImage]:
+def _draw_image(figure: Figure, scale: float) -> Steps[QImage]:
     image = QImage((figure.size * scale).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
-    rows = math.ceil(min(strip_pixels / image.width(), image.height()))
+    rows = math.ceil(_STRIP_PIXELS / image.width())
+    # Even filling a large image takes too long for one step.
     for top in range(0, image.height(), rows):
-        strip = QRect(0, top, image.width(), rows)
         with QPainter(image) as painter:
-            painter.fillRect(strip, _WHITE)
-            painter.setClipRect(strip)
-            _paint(figure, painter, scale)
+            painter.fillRect(0, top, image.width(), rows, _WHITE)
         yield
+    yield from _paint(figure, image, scale)
     image.setDotsPerMeterX(round(scale * _UNITS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
@@ -184,33 +185,26 @@ def _pad_if_flat(area: QRectF) -> QRectF:
     return area.adjusted(-across, -down, across, down)
 
 
-def _draw_vectors(figure: Figure, suffix: str, scale: float) -> bytes:
+def _draw_vectors(figure: Figure, suffix: str, scale: float) -> Steps[bytes]:
     size = (figure.size * scale).toSize().expandedTo(QSize(1, 1))
-    page = QRectF(0, 0, size.width(), size.height())
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".pdf":
         writer = QPdfWriter(buffer)
         writer.setResolution(_UNITS_PER_INCH)
         exact = QPageSize.SizeMatchPolicy.ExactMatch
-        writer.setPageSize(QPageSize(page.size() / _UNITS_PER_INCH, QPageSize.Unit.Inch, "", exact))
+        writer.setPageSize(QPageSize(QSizeF(size) / _UNITS_PER_INCH, QPageSize.Unit.Inch, "", exact))
         writer.setPageMargins(QMarginsF())
-        with QPainter(writer) as painter:
-            _paint(figure, painter, scale)
-    else:
-        generator = QSvgGenerator()
-        generator.setOutputDevice(buffer)
-        generator.setResolution(_UNITS_PER_INCH)
-        generator.setSize(size)
-        generator.setViewBox(page)
-        with QPainter(generator) as painter:
-            _paint(figure, painter, scale)
-        # Control characters, which a name may hold, are not allowed anywhere in XML.
-        return re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", buffer.data().data())
-    return bytes(buffer.data().data())
+        yield from _paint(figure, writer, scale)
+        return bytes(buffer.data().data())
+    yield from _paint(figure, svg_generator(buffer, size, _UNITS_PER_INCH), scale)
+    return svg_bytes(buffer)
 
 
-def _paint(figure: Figure, painter: QPainter, scale: float) -> None:
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-    painter.scale(scale, scale)
-    figure.paint(painter)
+def _paint(figure: Figure, device: QPaintDevice, scale: float) -> Steps[None]:
+    with QPainter(device) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.scale(scale, scale)
+        if not isinstance(device, QImage):
+            painter.fillRect(QRectF(QPointF(), figure.size), _WHITE)
+        yield from figure.paint(painter)

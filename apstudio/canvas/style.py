@@ -1,6 +1,6 @@
 """The fonts, pens and small marks that the canvas's items share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, cast
@@ -13,7 +13,6 @@ from shiboken6 import wrapInstance
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice, Option
 from apstudio.model.problems import Problem
 
@@ -79,10 +78,10 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     return made
 
 
-def kind_colour(kind: Kind, palette: Sequence[Kind]) -> str:
-    """Return the colour of a node kind, which is chosen by the kind's position in the Palette panel."""
-    series, names = colours().series, [each.name for each in palette]
-    return series[names.index(kind.name) % len(series)]
+def kind_colour(number: int) -> str:
+    """Return the colour of the node kind that has this index in the diagram's `kinds`."""
+    series = colours().series
+    return series[number % len(series)]
 
 
 def format_option(option: Option, value: Any) -> str:

@@ -44,16 +44,26 @@ def encode_png(image: QImage) -> bytes:
 
 def render_svg(parts: Sequence[ExportPart]) -> bytes:
     """Return the widgets as SVG. Text and curves stay vectors; rasters are embedded as images."""
-    buffer, generator = QBuffer(), QSvgGenerator()
-    generator.setOutputDevice(buffer)
-    generator.setSize(_size(parts))
-    generator.setViewBox(QRect(QPoint(), _size(parts)))
-    generator.setResolution(parts[0][0].logicalDpiX())
-    generator.setTitle("apstudio")
-    generator.setDescription("")
+    buffer = QBuffer()
+    generator = svg_generator(buffer, _size(parts), parts[0][0].logicalDpiX())
     with QPainter(generator) as painter:
         _paint(painter, parts)
-    # Control characters, which a name may hold, are not allowed anywhere in XML.
+    return svg_bytes(buffer)
+
+
+def svg_generator(buffer: QBuffer, size: QSize, dots_per_inch: int) -> QSvgGenerator:
+    generator = QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setSize(size)
+    generator.setViewBox(QRect(QPoint(), size))
+    generator.setResolution(dots_per_inch)
+    generator.setTitle("apstudio")
+    generator.setDescription("")
+    return generator
+
+
+def svg_bytes(buffer: QBuffer) -> bytes:
+    """Return the SVG in the buffer without control characters, which a name may hold but XML forbids."""
     return bytes(buffer.data().data()).translate(None, bytes(set(range(32)) - set(b"\t\n\r")))
 
 

@@ -12,6 +12,7 @@ from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.fragment import Fragment, bounding_centre, extract, paste
 from apstudio.model.arranging.layout import node_spacing
+from apstudio.model.arranging.procedures import cache_program, cached_program, parse_program
 
 CUT = Command(
     "edit.cut", N_("Cu&t"), N_("Copy what is selected, and delete it."), "content-cut", ("Ctrl+X",), 1
@@ -49,6 +50,17 @@ class ClipboardCommands(CanvasCommands):
         self.add(COPY, self._copy, self.has_movable_selection)
         self.add(PASTE, self._paste)
         self.add(DUPLICATE, self._duplicate, self.has_movable_selection)
+        document.selection_changed.connect(self._parse_ahead)
+
+    def _parse_ahead(self) -> None:
+        """Parse a long program in the background, so that copying the selected nodes need not wait for it."""
+        document = self._document
+        if (
+            document.has_long_program
+            and document.selection.nodes
+            and not cached_program(document.project.program)
+        ):
+            document.analyse(parse_program, cache_program)
 
     def _selected_fragment(self) -> Fragment:
         scene = self.canvas.diagram_scene

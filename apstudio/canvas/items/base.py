@@ -25,9 +25,11 @@ class CanvasItem(QGraphicsRectItem):
 
     def set_state(self, **state: object) -> None:
         """Set attributes, and repaint if any of them changed."""
-        if any(getattr(self, name) != value for name, value in state.items()):
-            vars(self).update(state)
-            self.refresh()
+        for name, value in state.items():
+            if getattr(self, name) != value:
+                vars(self).update(state)
+                self.refresh()
+                break
 
     def refresh(self) -> None:
         self.setOpacity(self.emphasis)

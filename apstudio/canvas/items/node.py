@@ -46,6 +46,7 @@ class NodeItem(BoxItem):
         super().__init__()
         self.node, self.diagram = node, diagram
         self.caption = diagram.caption(node)
+        self._kind_number = [kind.name for kind in diagram.kinds].index(node.kind.name)
         self._port_names_width = _PORT_NAME if max(len(node.kind.inputs), len(node.kind.outputs)) > 1 else 0
         self.resize(1)
         self.setZValue(1)
@@ -112,7 +113,7 @@ class NodeItem(BoxItem):
             self._draw_low_detail(painter, zoom)
 
     def colour(self) -> str:
-        return self.custom_colour or style.kind_colour(self.node.kind, self.diagram.kinds)
+        return self.custom_colour or style.kind_colour(self._kind_number)
 
     def fill_colour(self) -> str:
         return blend(self.colour(), style.colours().surface, 0.5 if self.activity.count else 0.15)

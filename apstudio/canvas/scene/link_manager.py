@@ -203,7 +203,7 @@ class LinkManager:
         else:
             drawn = (pair for pair, items in self._bundles.items() if items[0].drawn_by != "nobody")
             bundles = sorted(map(self._bundle_route, drawn), key=lambda each: each.items[0].link.serial)
-            yield from route_bundles(bundles, [body for body in boxes if body.blocks_links])
+            yield from route_bundles(bundles, boxes)
             self.restyle()
             links.sort(key=lambda item: item.link.serial)
             places = yield from place_labels(links, Boxes.from_rects(body.text_area() for body in boxes))

@@ -64,11 +64,13 @@ class BundleRoute(NamedTuple):
     """Whether the links may keep their present curves if no node is in the way."""
 
 
-def route_bundles(bundles: Sequence[BundleRoute], obstacles: Sequence[BoxItem]) -> Steps[None]:
-    """Give every link a curve that avoids the obstacles."""
+def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
+    """Give every link a curve that avoids these items. Of an expanded group, it avoids only the title."""
+    solid = [item for item in items if item.blocks_links]
+    titles = [item.text_area() for item in items if not item.blocks_links]
     router = Router(
-        Boxes.from_rects(body.box() for body in obstacles),
-        Boxes.from_rects(body.footprint() for body in obstacles),
+        Boxes.from_rects([*(item.box() for item in solid), *titles]),
+        Boxes.from_rects([*(item.footprint() for item in solid), *titles]),
     )
     routes, blocked = [], []
     for bundle in bundles:

@@ -21,6 +21,7 @@ from apstudio.model.elements import Link, Node
 
 # Above this many nodes and links, links are batched.
 _LARGE_DIAGRAM = 200
+_NO_FILTER = ViewFilter()
 
 
 class DiagramScene(PaintedScene):
@@ -36,7 +37,7 @@ class DiagramScene(PaintedScene):
         """Create the items. `places` maps node keys to positions, for nodes that store none."""
         super().__init__(diagram)
         self.selection: set[CanvasItem] = set()
-        self.view_filter = ViewFilter()
+        self.view_filter = _NO_FILTER
         self.automatic_places = dict(places or {})
         self._group_of: dict[BoxItem, GroupItem] = {}
         """The innermost group round each node or group."""
@@ -200,7 +201,7 @@ class DiagramScene(PaintedScene):
         for node in nodes:
             item = self.nodes[node.key] = create_node_item(node, self.diagram)
             item.move_to(self._centre_of(node))
-            if self.view_filter != ViewFilter():
+            if self.view_filter is not _NO_FILTER:
                 self._apply_filter(item)
             self.addItem(item)
 

@@ -251,7 +251,9 @@ def _add_node(diagram: Diagram, entry: Fragment, node_id: str, at: Point) -> Nod
     node = diagram.add(
         node_id, kind.name, label=diagram.unique_label(kind, entry["label"]), at=at, **entry["options"]
     )
-    return diagram.set_inner_annotations(node.id, _read_annotations(entry["annotations"], 1))
+    if any(entry["annotations"].values()):
+        node = diagram.set_inner_annotations(node.id, _read_annotations(entry["annotations"], 1))
+    return node
 
 
 def _serialize_node(node: Node, at: Point) -> Fragment:

@@ -2,10 +2,11 @@
 
 import ast
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -46,12 +47,23 @@ class TopLevelStatement:
     strings: frozenset[str]
 
 
+class ParsedProgram(NamedTuple):
+    text: str
+    has_valid_syntax: bool
+    statements: tuple[TopLevelStatement, ...]
+    variables: frozenset[str]
+    words: frozenset[str]
+
+
+# Duplicating nodes reads the same program several times, and the text of the copied procedures between.
+_cache: deque[ParsedProgram] = deque(maxlen=4)
+
+
 class ProgramOutline:
     """The top-level statements of a program, and what each uses. Those that do not parse are left out."""
 
     def __init__(self, program: str, node_ids: Iterable[str]) -> None:
-        self.words = set(re.findall(r"\w+", program))
-        self.statements, self.variables = _read_program(program)
+        _text, _is_valid, self.statements, self.variables, self.words = _parse_program(program)
         self.procedures = [each.procedure for each in self.statements if each.procedure]
         self._nodes = set(node_ids) - self.variables
         # Each name leads to the names that its definition uses. Procedures have a namespace of their own.
@@ -173,7 +185,7 @@ class ProgramCopy:
 
 
 def is_valid_syntax(program: str) -> bool:
-    return _parse(program) is not None
+    return _parse_program(program).has_valid_syntax
 
 
 def _add_table(project: Project, name: str, table: Table, text: str) -> str:
@@ -188,13 +200,28 @@ def _call(procedure: str) -> str:
     return f"{procedure}()"
 
 
-# The result is cached, because duplicating nodes reads the same program several times.
-@lru_cache(maxsize=2)
-def _read_program(program: str) -> tuple[tuple[TopLevelStatement, ...], frozenset[str]]:
-    """Return the statements and the global variables of a program."""
-    parts = list(_split(program))
-    variables = frozenset(name for _text, tree in parts for name in scope_variables(tree))
-    return tuple(_read_statement(text, tree) for text, tree in parts), variables
+def parse_program(project: Project) -> ParsedProgram:
+    """Parse a project's program. For a long one, run this in the background and cache the result."""
+    return _parse_program(project.program)
+
+
+def cache_program(parsed: ParsedProgram) -> None:
+    _cache.append(parsed)
+
+
+def cached_program(program: str) -> ParsedProgram | None:
+    return next((parsed for parsed in _cache.copy() if parsed.text == program), None)
+
+
+def _parse_program(program: str) -> ParsedProgram:
+    if parsed := cached_program(program):
+        return parsed
+    parts = list(_split(program, tree := _parse(program)))
+    variables = frozenset(name for _text, part in parts for name in scope_variables(part))
+    statements = tuple(_read_statement(*part) for part in parts)
+    words = frozenset(re.findall(r"\w+", program))
+    cache_program(parsed := ParsedProgram(program, tree is not None, statements, variables, words))
+    return parsed
 
 
 def _parse(program: str) -> ast.Module | None:
@@ -204,12 +231,12 @@ def _parse(program: str) -> ast.Module | None:
         return None
 
 
-def _split(program: str) -> Iterator[tuple[str, ast.Module]]:
+def _split(program: str, tree: ast.Module | None) -> Iterator[tuple[str, ast.Module]]:
     """Yield the text and the tree of each top-level statement. Statements on one line stay together."""
-    if (tree := _parse(program)) is None:
+    if tree is None:
         if len(parts := [part for part in PROCEDURE_START.split(program) if part]) > 1:
             for part in parts:
-                yield from _split(part)
+                yield from _split(part, _parse(part))
         return
     body, lines, end = tree.body, program.split("\n"), 0
     pending: list[ast.stmt] = []

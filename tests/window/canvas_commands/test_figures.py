@@ -81,14 +81,14 @@ def test_a_gif_plays_back_the_frames_that_it_was_given(tmp_path):
             assert np.array_equal(gif.convert("RGB"), frame)
 
 
-def test_the_windows_png_has_no_seams_between_its_strips(football, tmp_path):
-    football.answers = [tmp_path / "strips.png"]
+def test_the_windows_png_is_the_one_that_is_saved_at_once(football, tmp_path):
+    football.answers = [tmp_path / "steps.png"]
     football.commands["file.figure"].trigger()
     football.wait()
     save_figure(DiagramFigure(football.document.project), tmp_path / "whole.png")
-    strips, whole = (np.array(Image.open(tmp_path / name), int) for name in ("strips.png", "whole.png"))
+    steps, whole = (np.array(Image.open(tmp_path / name), int) for name in ("steps.png", "whole.png"))
     assert whole.shape[0] * whole.shape[1] > 1_000_000
-    assert np.abs(strips - whole).max() < 40
+    assert np.array_equal(steps, whole)
 
 
 def test_closing_finishes_an_export(football, tmp_path):
