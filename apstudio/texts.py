@@ -37,6 +37,8 @@ def normalize_number(typed: str) -> str:
 
 def normalize_unicode(text: str) -> str:
     """Join letters with their accents, which a Mac may store apart, and make full-width characters ASCII."""
+    if text.isascii():
+        return text
     text = unicodedata.normalize("NFC", text)
     return _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 

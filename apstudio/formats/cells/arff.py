@@ -1,8 +1,7 @@
 """Weka's ARFF files. liac-arff is not used: it refuses dates, weights and values separated by spaces."""
 
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
@@ -19,15 +18,15 @@ def is_arff(text: str) -> bool:
 
 
 class ArffReader:
-    """Reads the declarations when it is created, and the data rows when it is iterated."""
+    """Reads an ARFF file: its attributes when it is created, and its data rows when it is iterated."""
 
-    def __init__(self, text: str, source_name: str) -> None:
+    def __init__(self, lines: Iterable[str], source_name: str) -> None:
         self.columns: list[str] = []
         self.kinds: list[str] = []
         self._defaults: list[str] = []
         self._source_name = source_name
         self._line_number = 0
-        self._lines = self._tokenize(text)
+        self._lines = self._tokenize(lines)
         declarations: list[list[str]] = []
         for tokens in self._lines:
             keyword = tokens[0].casefold()
@@ -55,8 +54,8 @@ class ArffReader:
                 message = _("The row has {count} values, but the file declares {columns} attributes.")
                 raise self._error(message.format(count=len(tokens), columns=len(self.columns)))
 
-    def _tokenize(self, text: str) -> Iterator[list[str]]:
-        for line in io.StringIO(text.rstrip("\x1a"), newline=None):
+    def _tokenize(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        for line in lines:
             self._line_number += 1
             tokens = []
             for match in _TOKEN.finditer(line):

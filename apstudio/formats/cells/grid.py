@@ -128,15 +128,14 @@ def decode_text(data: bytes, source_name: str, encoding: str) -> str:
 
 def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide: bool = False) -> Sheet:
     """Split ARFF or delimited text into cells. With `wide`, assume that it has several columns."""
-    text = normalize_unicode(text)
     if is_arff(text):
-        reader = ArffReader(text, source_name)
+        reader = ArffReader(_iter_lines(text.rstrip("\x1a")), source_name)
         grid = _collect_rows(chain([reader.columns], reader), source_name)
         return Sheet(source_name, grid, options=options, kinds=tuple(reader.kinds))
     if "```" in text or "---" in text:
         text = _MARKDOWN.sub("", text)
     hint = _EXCEL_HINT.match(text)
-    lines = io.StringIO(text[hint.end() :] if hint else text, newline=None)
+    lines = _iter_lines(text[hint.end() :] if hint else text)
     sample = list(islice(lines, _SAMPLE_LINES))
     separator = options.separator or (hint[1] if hint else guess_separator(sample, source_name, wide))
     if len(separator) != 1 or separator in '"\r\n\0':
@@ -159,6 +158,12 @@ def check_cell_count(source_name: str, cells: int) -> None:
 
 def row_place(number: int) -> str:
     return _("row {number}").format(number=number)
+
+
+def _iter_lines(text: str) -> Iterator[str]:
+    # Normalizing a large text at once, or copying it into a StringIO, would hold the GIL for too long.
+    file = io.BytesIO(text.encode(errors="surrogatepass"))
+    return map(normalize_unicode, io.TextIOWrapper(file, "utf-8", "surrogatepass"))
 
 
 def _collect_rows(rows: Iterable[list[str]], source_name: str) -> Grid:

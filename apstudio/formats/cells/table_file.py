@@ -117,7 +117,8 @@ class _TableParser:
         if self._options.missing or not sheet.kinds:
             self._clear_missing(first_column=int(names is not False))
         if not self._options.gather:
-            table = Table(tuple(self._headers), tuple(map(tuple, self._rows)), names is not False)
+            # Unlike `map`, a generator lets the window's thread run between the rows.
+            table = Table(tuple(self._headers), tuple(tuple(row) for row in self._rows), names is not False)
         elif names is False:
             raise file_error(sheet.place, _("Rows are gathered by name. Choose a column of names."))
         else:

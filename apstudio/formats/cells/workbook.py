@@ -84,7 +84,7 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, str):
-        return cell and " ".join((cell if cell.isascii() else normalize_unicode(cell)).split())
+        return cell and " ".join(normalize_unicode(cell).split())
     if isinstance(cell, bool):
         return str(cell).upper()
     # An error such as #DIV/0! has its text as a value.
