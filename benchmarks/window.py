@@ -3,6 +3,7 @@
 xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.window [N:M ...]
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -61,6 +62,8 @@ def without_window(project: ap.Project, given: tuple) -> float:
 
 
 def in_window(project: ap.Project, given: tuple, folder: Path) -> tuple[float, float, float]:
+    # Freeing the simulations of earlier rounds would count as a pause of this window.
+    gc.collect()
     window = new_window(folder)
     window.show_at(*DEFAULT_SIZE)
     window.document.open(project.copy())
@@ -91,6 +94,8 @@ def compare(n: int, m: int, folder: Path) -> str:
 
 
 if __name__ == "__main__":
+    # This is the threshold that the `apstudio` command sets.
+    gc.set_threshold(100_000)
     app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         for size in sys.argv[1:] or ["4096:64", "16384:128"]:

@@ -4,7 +4,17 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFontMetrics,
+    QIcon,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -38,8 +48,9 @@ _MARGINS = 11
 _ROW_PADDING = 4
 _DRAG_IMAGE_ZOOM = 0.6
 _MAX_CAPTION_LINES = 3
-# A word with more letters is elided, so that the palette does not take space from the canvas.
-_MAX_WORD_LENGTH = 14
+# A word with more letters is condensed, so that the palette does not take space from the canvas.
+_MAX_WORD_LENGTH = 15
+_STRETCHES = range(100, 60, -4)
 _MAX_HELP = 400
 _SECTIONS = {
     N_("Structures"): ("coder", "associative", "buffer", "difference", "number"),
@@ -122,9 +133,7 @@ class Palette(QListWidget):
 
     def _add_heading(self, title: str, help_text: str = "") -> None:
         self._add_entry(None, title, help_text or title)
-        heading, font = self.item(self.count() - 1), self.font()
-        font.setBold(True)
-        heading.setFont(font)
+        heading = self.item(self.count() - 1)
         heading.setFlags(Qt.ItemFlag.NoItemFlags)
         heading.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
 
@@ -159,10 +168,17 @@ class Palette(QListWidget):
         self._fit_items()
 
     def _fit_items(self) -> None:
-        """Make each entry as wide as the list, and as high as its icon or its wrapped caption."""
-        width, metrics = self.viewport().width(), self.fontMetrics()
+        """Size each entry to the list's width and its wrapped caption, condensing words that are too wide."""
+        width = self.viewport().width()
         for item in map(self.item, range(self.count())):
-            room = width - _MARGINS - (_ICON.width() if item.flags() else 0)
+            room, font = width - _MARGINS - (_ICON.width() if item.flags() else 0), self.font()
+            font.setBold(not item.flags())
+            for stretch in _STRETCHES:
+                font.setStretch(stretch)
+                if all(QFontMetrics(font).horizontalAdvance(word) < room - 2 for word in item.text().split()):
+                    break
+            item.setFont(font)
+            metrics = QFontMetrics(font)
             caption = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, item.text())
             height = min(caption.height(), _MAX_CAPTION_LINES * metrics.lineSpacing())
             item.setSizeHint(QSize(width, max(height, _ICON.height()) + _ROW_PADDING))

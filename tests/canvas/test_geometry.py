@@ -13,6 +13,7 @@ from apstudio.canvas import style
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.editing.operations import EditOperations
 from apstudio.canvas.figure import DiagramFigure, save_figure
+from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.shapes import to_qt
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.model.annotations import Group
@@ -56,6 +57,8 @@ def faults(scene, all_labels):
     scene.finish_routing()
     boxes = {item.node.id: item.box() for item in scene.nodes.values()}
     found, texts = [], dict(boxes)
+    groups = (item for item in scene.annotations.values() if isinstance(item, GroupItem))
+    boxes |= {f"the title “{item.mark.title}”": item.text_area() for item in groups}
     for item in scene.links.values():
         link, bounds = item.link, item.bounds
         near = (name for name, box in boxes.items() if bounds.intersects(box))
@@ -120,6 +123,16 @@ def test_chains_and_stars_are_not_drawn_as_strips(qapp, tmp_path, length):
     chain = [(f"C{number}", f"C{number + 1}", 1) for number in range(length - 1)]
     for links in (chain, [(source, "Hub", 1) for source, _target, _weight in chain]):
         check(interior_of(ap.CognitiveMap.from_links(links)), tmp_path, lay_out=False)
+
+
+def test_a_link_goes_round_a_groups_title(qapp):
+    project = ap.Project()
+    project.add("Above", "coder", at=(0, -300))
+    member = project.add("Member", "associative", at=(0, 0))
+    project.link("Above", "Member")
+    title = "A title as wide as its group is"
+    project.set_annotations(project.annotations.with_annotation(Group(1, title, frozenset([member.key]))))
+    assert faults(DiagramScene(project), all_labels=True) == []
 
 
 @pytest.mark.parametrize("zoom", [0.08, 0.2, 0.45])
