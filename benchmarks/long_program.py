@@ -6,7 +6,7 @@ xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.long_program
 import gc
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +18,8 @@ import apstudio as ap
 from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import Navigator
+from apstudio.model.watches import Watch
+from apstudio.panels.operations.controller import OperationsController
 from benchmarks.window import new_window
 
 
@@ -32,6 +34,7 @@ def write_project(path: Path, lines: int, procedure_lines: int) -> None:
         f"    {clocks[line % 2].format(line)}\n" if line % procedure_lines else f"def step_{line}():\n"
         for line in range(lines)
     )
+    project.program += "def greet(name):\n    print(name)\ndef test_idle():\n    idle()\n"
     ap.save(project, path)
 
 
@@ -54,25 +57,58 @@ def longest_pause(window: MainWindow, step: Callable[[], object]) -> str:
     return f"{wall * 1000:.0f} ({cpu * 1000:.0f})"
 
 
-def measure(window: MainWindow, path: Path) -> dict[str, str]:
+def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Prepare the window for each step in turn, and yield the step with its title."""
+    document, commands, canvas = window.document, window.commands, window.workspace.canvas
     editor, show = window.docks["program"].editor, window.get(Navigator).panel_requested.emit
-    pauses = {"open": longest_pause(window, lambda: window.files.open(path))}
-    pauses["show"] = longest_pause(window, lambda: show("program"))
+
+    def rename() -> None:
+        with document.editor.edit("Rename"):
+            document.project.rename("BF", "Buffer")
+
+    def watch() -> None:
+        with document.editor.edit("Watch"):
+            document.project.set_watches([Watch("count(AF) + len(unset)")])
+
+    yield "open", partial(window.files.open, path)
+    yield "show the program", partial(show, "program")
     editor.go_to_line(3)
-    pauses["key"] = longest_pause(window, lambda: QTest.keyClick(editor, Qt.Key.Key_R))
-    pauses["undo"] = longest_pause(window, window.commands["edit.undo"].trigger)
-    pauses["open the chart"] = longest_pause(window, lambda: show("timing_chart"))
-    pauses["key beside the chart"] = longest_pause(window, lambda: QTest.keyClick(editor, Qt.Key.Key_Space))
+    yield "type a letter", partial(QTest.keyClick, editor, Qt.Key.Key_R)
+    yield "undo", commands["edit.undo"].trigger
+    yield "paste the program again", partial(editor.insertPlainText, editor.text())
+    yield "undo the paste", commands["edit.undo"].trigger
+    editor.selectAll()
+    yield "indent all", partial(QTest.keyClick, editor, Qt.Key.Key_Tab)
+    yield "undo the indent", commands["edit.undo"].trigger
+    yield "go to the last line", partial(editor.go_to_line, editor.blockCount() - 1)
+    yield "set a breakpoint", commands["debug.breakpoint"].trigger
+    editor.go_to_line(3)
+    yield "type above it", partial(QTest.keyClick, editor, Qt.Key.Key_Space)
+    yield "open the chart", partial(show, "timing_chart")
+    yield "undo beside the chart", commands["edit.undo"].trigger
     view = window.docks["timing_chart"].view
     cell = view.chart_geometry.cell_rect(0, 0, 2).center()
-    click = partial(QTest.mouseClick, view.viewport(), Qt.MouseButton.LeftButton, pos=cell)
-    window.commands["edit.undo"].trigger()
-    longest_pause(window, lambda: None)
-    pauses["click in the chart"] = longest_pause(window, click)
-    pauses["step"] = longest_pause(window, window.commands["run.step"].trigger)
+    yield "click in the chart", partial(QTest.mouseClick, view.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    yield "start a run", commands["run.step"].trigger
+    yield "step over", commands["debug.over"].trigger
+    yield "add a watch", watch
+    yield "select a field", partial(canvas.select, ["AF"])
+    yield "ask why", commands["debug.why"].trigger
+    yield "keep a reference", commands["debug.keep_reference"].trigger
+    commands["debug.discard_reference"].trigger()
+    yield "record the history", commands["debug.write_history"].trigger
+    commands["run.stop"].trigger()
+    yield "run the tests", commands["debug.tests"].trigger
+    yield "choose a procedure with parameters", partial(window.run.choose_procedure, "greet")
+    yield "write operations", window.get(OperationsController).write
+    yield "recognize", partial(window.get(OperationsController).recognize, ["round"])
+    yield "rename a field", rename
+    canvas.select(["Buffer"])
+    yield "duplicate a field", commands["edit.duplicate"].trigger
     show("plots")
-    window.document.editor.undo_stack.setClean()
-    return pauses
+    window.run.forget_learning()
+    document.editor.undo_stack.setClean()
+    longest_pause(window, lambda: None)
 
 
 if __name__ == "__main__":
@@ -86,6 +122,7 @@ if __name__ == "__main__":
         print("Longest pause in ms, and in brackets the longest in CPU time of the window's process")
         for lines, procedure_lines in ((100, 10), (10_000, 10), (10_000, 10_000)):
             write_project(path := Path(scratch, f"{lines}-{procedure_lines}.aps"), lines, procedure_lines)
-            pauses = ", ".join(f"{step} {pause}" for step, pause in measure(window, path).items())
-            print(f"{lines:,} lines, {procedure_lines:,} in a procedure: {pauses}")
+            print(f"{lines:,} lines, {procedure_lines:,} in a procedure")
+            for title, step in steps(window, path):
+                print(f"  {title}: {longest_pause(window, step)}", flush=True)
         window.shut_down()
