@@ -88,7 +88,10 @@ def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "undo beside the chart", commands["edit.undo"].trigger
     view = window.docks["timing_chart"].view
     cell = view.chart_geometry.cell_rect(0, 0, 2).center()
-    yield "click in the chart", partial(QTest.mouseClick, view.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    yield (
+        "click in the chart",
+        partial(QTest.mouseClick, view.viewport(), Qt.MouseButton.LeftButton, pos=cell),
+    )
     yield "start a run", commands["run.step"].trigger
     yield "step over", commands["debug.over"].trigger
     yield "add a watch", watch

@@ -1,12 +1,12 @@
 """Creates the Qt application and runs the main window."""
 
+import gc
 import signal
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_state_path
-from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio import theme
@@ -32,13 +32,32 @@ def create_application(*qt_options: str) -> QApplication:
 
 
 @cache
-def _install_garbage_collector() -> object:
+def _install_garbage_collector() -> QTimer:
     """Collect garbage on the GUI thread only, because destroying a Qt object elsewhere can deadlock."""
-    return GarbageCollector()
+    gc.disable()
+    timer = QTimer(interval=15)
+    timer.timeout.connect(_collect_garbage)
+    timer.start()
+    return timer
+
+
+def _collect_garbage() -> None:
+    # A collection takes time for each object, and compiling a long program makes a million of them. So new
+    # objects are scanned once, in small batches, and old ones only after every 2,000 batches.
+    new_objects, _young_collections, batches = gc.get_count()
+    if new_objects > 5000:
+        gc.collect(1 if batches < 2000 else 2)
+
+
+def _collect_if_inactive(state: Qt.ApplicationState) -> None:
+    """Free old garbage, such as discarded runs, while the user is in another application."""
+    if state == Qt.ApplicationState.ApplicationInactive:
+        gc.collect()
 
 
 def open_window(path: Path | None, extension: Extension) -> int:
     app = create_application()
+    app.applicationStateChanged.connect(_collect_if_inactive)
     app.setWindowIcon(icon("graph-outline", theme.current().accent))
     window = MainWindow(
         QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "apstudio", "apstudio"), extension

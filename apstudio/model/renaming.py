@@ -3,12 +3,15 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
+from apstudio.model.source_lines import mask
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -17,28 +20,71 @@ _WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
 NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
 _QUOTED_ID = re.compile(r"""(?<=["'])\w+(?=(?:\.\w+)?["'])""")
 _TAG = re.compile(r"__place(\d+)__$")
+_DEFINITION = re.compile(r"def(?<!\w...)\s+\w+")
+_IN_WORD = re.compile(r"(?<=\w)")
+_F_STRING = re.compile(r'[fF][rR]?"+')
+# After these words, a name in brackets may be assigned to, or may be a function.
+_NOT_CALLS = ("as", "del", "for", "filter", "map")
 PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
     """Return the program with `new_id` wherever `old_id` refers to the node."""
-    occurrences = _find_words(program, {old_id})
-    if not occurrences:
-        return program
-    if len(program) > MAX_CHARACTERS:
+    if len(program) > MAX_CHARACTERS and _find_words(program, {old_id}):
         raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
-    tree, broken = _parse_leniently(_tag(program, occurrences))
+    arguments, rest = _split_off_arguments(program, old_id, new_id)
+    occurrences = _find_words(rest, {old_id})
+    tree, broken = _parse_leniently(_tag(rest, occurrences))
     numbers = _untag(tree)
+
+    def is_node(scopes: Sequence[set[str]]) -> bool:
+        if any(old_id in scope for scope in scopes):
+            return False
+        if any(new_id in scope for scope in scopes):
+            message = _("The program has a variable “{id}”, which would hide the node. Pick another ID.")
+            raise ModelError(message.format(id=new_id))
+        return True
+
     chosen = {number for text in broken for number in _guess_nodes(text)}
-    for name, variables in _names_with_variables(tree):
-        if name in numbers and not any(old_id in scope for scope in variables):
-            if any(new_id in scope for scope in variables):
-                message = _("The program has a variable “{id}”, which would hide the node. Pick another ID.")
-                raise ModelError(message.format(id=new_id))
-            chosen.add(numbers[name])
-    return _replace_matches(
-        program, {word: new_id for number, word in enumerate(occurrences) if number in chosen}
+    names = _names_with_variables(tree)
+    chosen |= {numbers[name] for name, scopes in names if name in numbers and is_node(scopes)}
+    words = [occurrences[number] for number in chosen]
+    if arguments and is_node([scope_variables(tree)]):
+        words += arguments
+    return _replace_matches(program, dict.fromkeys(sorted(words, key=re.Match.start), new_id))
+
+
+def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[re.Match[str]], str]:
+    """Find the procedures that use `old_id` only as an argument, and never `new_id`, and so need no parsing.
+
+    Return its occurrences in them, and the program with those procedures blanked out by comments. Parsing
+    all of a long program would stall the window.
+    """
+    if not unicodedata.is_normalized("NFKC", masked := mask(program)):
+        return [], program
+    old, either = re.escape(old_id), f"{re.escape(old_id)}|{re.escape(new_id)}"
+    definitions = list(_DEFINITION.finditer(masked))
+    calls = re.finditer(rf"\((?<=\w\()\s*(?:[\w.]+\s*,\s*)?{old}(?=\s*[,.)])", masked)
+    headers = {each.end() for each in definitions}
+    argument_ends = {
+        call.end()
+        for call in calls
+        if call.start() not in headers and not masked.endswith(_NOT_CALLS, 0, call.start())
+    }
+    words = [
+        word for word in re.finditer(rf"(?:{either})\b", masked) if not _IN_WORD.match(masked, word.start())
+    ]
+    doubts = [word.start() for word in words if word.end() not in argument_ends]
+    doubts += [
+        each.start() for each in _F_STRING.finditer(masked) if re.search(either, program[slice(*each.span())])
+    ]
+    starts = [0, *(each.start() for each in definitions if masked.endswith("\n", 0, each.start()))]
+    doubtful = {bisect_right(starts, position) for position in doubts}
+    rest = "".join(
+        program[start:end] if number in doubtful else "#" * (end - start - 1) + "\n"
+        for number, (start, end) in enumerate(pairwise([*starts, len(program)]), 1)
     )
+    return [word for word in words if bisect_right(starts, word.start()) not in doubtful], rest
 
 
 def rename_globals(program: str, names: Mapping[str, str], procedures: Mapping[str, str]) -> str:

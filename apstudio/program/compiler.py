@@ -1,6 +1,7 @@
 """Compile a program's text to instructions. The text is parsed with `ast` and never run by Python."""
 
 import ast
+import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -10,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
+from apstudio.model.source_lines import procedure_headers
 
 # Importing `calls` and `statements` registers every kind of statement and expression with `lower`.
 from apstudio.program.lowering import (
@@ -21,9 +23,9 @@ from apstudio.program.lowering.builder import CodeBuilder, CompilationUnit, TooM
 from apstudio.program.lowering.parser import parse
 from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
 from apstudio.program.running.signature import Signature, procedure_signature
-from apstudio.program.source_lines import procedure_headers
 
 _RETURN_NONE = constant(Return(None))
+_CONTINUATION = re.compile(r"^el(?=if\b)|^else\s*:\s*")
 
 
 def compile_program(project: Project) -> Program:
@@ -60,21 +62,33 @@ def _check_memory_limit(unit: CompilationUnit) -> None:
 
 def list_procedures(text: str) -> list[Procedure]:
     """Return the procedures that `text` defines, uncompiled. Only their `def` lines need to be valid."""
-    headers = procedure_headers(text).values()
-    signatures = ((header.line, _header_signature(header.code)) for header in headers)
+    signatures = ((each.line, _header_signature(each.code)) for each in procedure_headers(text).values())
     return [Procedure(signature.owner, line, signature) for line, signature in signatures if signature]
 
 
 @lru_cache(maxsize=1 << 14)
 def _header_signature(code: str) -> Signature | None:
+    return procedure_signature(found) if isinstance(found := parse_line(code), ast.FunctionDef) else None
+
+
+def parse_header(text: str, procedure: str) -> ast.FunctionDef | None:
+    """Parse only the `def` line of a procedure. Return None if that is missing or invalid."""
+    header = procedure_headers(text).get(procedure)
+    found = header and parse_line(header.code)
+    return found if isinstance(found, ast.FunctionDef) else None
+
+
+def parse_line(code: str) -> ast.Module | ast.stmt | None:
+    """Parse a logical line, which may be a block's header, alone. Return None on a syntax error."""
     with suppress(ProgramError):
-        return procedure_signature(_definitions(parse(code + " pass" * code.endswith(":")))[0])
+        body = parse(_CONTINUATION.sub("", code + " pass" * code.endswith(":"))).body
+        return body[0] if len(body) == 1 else ast.Module(body, [])
     return None
 
 
 def find_procedure(project: Project, name: str) -> Procedure:
     """Return the named procedure, uncompiled, or raise a `ProgramError` that lists those defined."""
-    procedures = _declare_procedures(project.program)
+    procedures = {each.name: _declare_procedure(each) for each in _definitions(parse(project.program))}
     if name not in procedures:
         message = _("The program has no procedure “{name}”.").format(name=name)
         listed = _("It has {names}.").format(names=", ".join(procedures)) if procedures else ""
@@ -101,10 +115,6 @@ def _declare_procedure(definition: ast.FunctionDef) -> Procedure:
     return Procedure(definition.name, definition.lineno, procedure_signature(definition))
 
 
-def _declare_procedures(text: str) -> dict[str, Procedure]:
-    return {each.name: _declare_procedure(each) for each in _definitions(parse(text))}
-
-
 def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> None:
     unit.globals = scope_variables(tree)
     declared = [(definition, _declare_procedure(definition)) for definition in _definitions(tree)]
@@ -120,6 +130,9 @@ def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> N
         elif len(set(names)) < len(names):
             builder.report_error(ProgramError(_("Two parameters have the same name.")))
         _compile_body(definition.body, builder)
+        # Freeing a long syntax tree in one go would hold the GIL, and so stall the window.
+        while definition.body:
+            definition.body.pop()
 
 
 def _compile_body(body: list[ast.stmt], builder: CodeBuilder) -> None:

@@ -11,12 +11,12 @@ from apstudio.model import signals
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
+from apstudio.model.source_lines import global_variables, logical_lines, mask, procedure_headers
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.lowering.builder import ActionUse
 from apstudio.program.lowering.parser import parse
-from apstudio.program.source_lines import global_variables, logical_lines, mask, procedure_headers
 
 _KEYWORDS = (
     *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),

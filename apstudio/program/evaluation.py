@@ -41,8 +41,8 @@ class ExpressionEvaluator:
         """Return the expression's value. Each variable is read from the first scope that has it."""
         parsed = self._parsed.get(expression) or self._parsed.setdefault(expression, _parse(expression))
         given = {name: scope[name] for scope in reversed(scopes) for name in parsed.names if name in scope}
-        for name in (parsed.names & self._program_variables).difference(given):
-            if name not in self._host.project:
+        for name in parsed.names.difference(given):
+            if name not in self._host.project and name in self._program_variables:
                 raise NoValueError(_("“{name}” has no value here.").format(name=name))
         key = (parsed.source, *sorted(given))
         interpreter = self._interpreters.get(key) or self._interpreters.setdefault(key, self._compile(*key))

@@ -5,17 +5,17 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.compiler import parse_arguments
-from apstudio.program.lowering.parser import parse
+from apstudio.model.source_lines import procedure_lines
+from apstudio.program.compiler import parse_arguments, parse_header, parse_line
 from apstudio.program.running.signature import default_expressions, procedure_signature
 from apstudio.texts import join_items, normalize_number, split_items
 
 ValueType: TypeAlias = Literal["any", "text", "number", "list", "flag"]
-_Definitions: TypeAlias = Mapping[str, ast.FunctionDef]
 _Types: TypeAlias = dict[tuple[str, str], ValueType]
 
 _DEFAULT_TYPES: dict[type, ValueType] = {
@@ -27,6 +27,7 @@ _DEFAULT_TYPES: dict[type, ValueType] = {
 }
 _TAKING_LISTS = {"enumerate", "reversed", "sample", "set", "sorted", "sum", "zip"}
 _MAX_FOLLOWED = 50
+_MAX_LINES_READ = 100
 # A leading zero marks a code such as 007, which stays text.
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
 
@@ -64,16 +65,12 @@ class Parameter:
 
 def list_parameters(program: str, procedure: str) -> list[Parameter]:
     """Return a procedure's parameters. Each type is inferred from the default, or else from the use."""
-    definitions = {each.name: each for each in parse(program).body if isinstance(each, ast.FunctionDef)}
-    if procedure not in definitions:
+    if not (definition := parse_header(program, procedure)):
         return []
-    signature, defaults = (
-        procedure_signature(definitions[procedure]),
-        default_expressions(definitions[procedure]),
-    )
+    signature, defaults = procedure_signature(definition), default_expressions(definition)
     parameters = []
     for name in signature.names:
-        used_as = _type_from_use(definitions, procedure, name, {})
+        used_as = _type_from_use(program, procedure, name, {})
         value_type, default = _describe_default(defaults.get(name))
         parameters.append(
             Parameter(
@@ -140,7 +137,7 @@ def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | Non
     return value_type, format_value(value)
 
 
-def _type_from_use(definitions: _Definitions, procedure: str, name: str, known: _Types) -> ValueType:
+def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> ValueType:
     """Return "list" if the parameter is iterated over, here or in a procedure that it is passed to."""
 
     def is_it(node: ast.AST) -> bool:
@@ -152,10 +149,10 @@ def _type_from_use(definitions: _Definitions, procedure: str, name: str, known: 
         match node:
             case ast.For(iter=items) | ast.comprehension(iter=items) | ast.Starred(items):
                 return is_it(items)
-            case ast.Call(ast.Name(called), arguments) if called in definitions:
-                passed = zip(procedure_signature(definitions[called]).positional, arguments, strict=False)
+            case ast.Call(ast.Name(called), arguments) if callee := parse_header(program, called):
+                passed = zip(procedure_signature(callee).positional, arguments, strict=False)
                 return len(known) < _MAX_FOLLOWED and any(
-                    is_it(argument) and _type_from_use(definitions, called, inner, known) == "list"
+                    is_it(argument) and _type_from_use(program, called, inner, known) == "list"
                     for inner, argument in passed
                 )
             case ast.Call(ast.Name(called), [first, *_others]):
@@ -164,6 +161,9 @@ def _type_from_use(definitions: _Definitions, procedure: str, name: str, known: 
 
     if (procedure, name) not in known:
         known[procedure, name] = "any"
-        if any(map(is_list_in, ast.walk(definitions[procedure]))):
+        # Parsing all of a long procedure would stall the window.
+        lines = (each.code for each in procedure_lines(program, procedure) if name in each.code)
+        statements = filter(None, map(parse_line, islice(lines, _MAX_LINES_READ)))
+        if any(is_list_in(node) for statement in statements for node in ast.walk(statement)):
             known[procedure, name] = "list"
     return known[procedure, name]

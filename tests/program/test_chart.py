@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import apstudio as ap
+from apstudio.model.source_lines import comments, procedure_headers
 from apstudio.program.chart import editing, parameters
 from apstudio.program.chart.arguments import from_typed, to_typed
 from apstudio.program.chart.editing import Position, joined_lines
@@ -13,7 +14,6 @@ from apstudio.program.chart.reading import Span, read_chart
 from apstudio.program.chart.signals import signals_of
 from apstudio.program.chart.syntax import ControlSignal
 from apstudio.program.lowering.parser import parse
-from apstudio.program.source_lines import comments, procedure_headers
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "projects").glob("*.aps"))
 MESSY = '''\

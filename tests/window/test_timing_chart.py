@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QToolButton
 
 import apstudio as ap
 from apstudio.app.run_controls.stepping import Debugger
-from apstudio.program.source_lines import procedure_headers
+from apstudio.model.source_lines import procedure_headers
 from tests.canvas.hand import gate_point
 
 LEFT = Qt.MouseButton.LeftButton

@@ -1,7 +1,6 @@
 """The toolbar's selector of what Step and Run do: a procedure with arguments, or manual clocks."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
@@ -36,7 +35,7 @@ class ProcedureSelector(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._run, self._navigator = document, run, navigator
-        self._commands, self._control = commands, control
+        self._commands = commands
         self._signatures: dict[str, Signature] = {}
         self._typed: dict[str | None, dict[str, str]] = {}
         """The text in each procedure's form, by parameter."""
@@ -52,7 +51,7 @@ class ProcedureSelector(QWidget):
         row.addWidget(self._arguments)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self._combo.activated.connect(self._on_activated)
-        control.confirm_arguments = self._confirm_arguments
+        control.read_arguments = self._read_arguments
         control.called.connect(self._on_called)
         document.opened.connect(self._on_project_opened)
         document.problems_changed.connect(self._update_from_program)
@@ -100,7 +99,6 @@ class ProcedureSelector(QWidget):
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
         self._arguments.setVisible(self._has_parameters)
         self._arguments.setToolTip(plain_tooltip(_("Fill in the arguments of {name}.").format(name=name)))
-        self._update_arguments()
 
     @property
     def _has_parameters(self) -> bool:
@@ -108,28 +106,17 @@ class ProcedureSelector(QWidget):
         return bool(signature and (signature.names or signature.var_positional or signature.var_keyword))
 
     def _parameters(self) -> list[Parameter]:
-        """Return the chosen procedure's parameters, or none while the program has a syntax error."""
-        with suppress(Error):
-            if self._has_parameters:
-                return list_parameters(self._document.project.program, self._run.procedure or "")
-        return []
+        return list_parameters(self._document.project.program, self._run.procedure or "")
 
-    def _update_arguments(self) -> bool:
-        """Pass the typed arguments to `RunCommands`, and return whether all of them are filled in."""
+    def _read_arguments(self) -> str | None:
+        """Return the typed arguments as code or, if one is missing or invalid, show the form."""
+        typed = self._typed.get(self._run.procedure, {})
         try:
-            self._control.arguments = format_arguments(
-                self._parameters(), self._typed.get(self._run.procedure, {})
-            )
+            return format_arguments(self._parameters(), typed)
         except Error:
-            self._control.arguments = ""
-            return False
-        return True
-
-    def _confirm_arguments(self) -> bool:
-        is_complete = self._update_arguments()
-        if not is_complete and (form := self._show_form()) and self._typed.get(self._run.procedure):
-            form.check()
-        return is_complete
+            if (form := self._show_form()) and typed:
+                form.check()
+            return None
 
     def _show_form(self) -> ArgumentForm | None:
         self._document.finish_typing()

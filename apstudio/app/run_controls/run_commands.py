@@ -71,13 +71,10 @@ class RunCommands(QObject):
         super().__init__()
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._notifier, self._window = notifier, window
+        self.read_arguments: Callable[[], str | None] = str
+        """Returns the chosen procedure's arguments as code, or asks the user for them and returns None."""
         self.arguments = ""
-        """The procedure's arguments, as they would be typed between the brackets of a call."""
-        self.confirm_arguments: Callable[[], bool] = lambda: True
-        """Called before the chosen procedure starts.
-
-        It updates `arguments` and returns True, or asks the user for them and returns False.
-        """
+        """The code of the arguments with which the chosen procedure was last started."""
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
@@ -199,26 +196,36 @@ class RunCommands(QObject):
     ) -> None:
         """Start a procedure with these arguments, or else with those that were filled in for it."""
         run = self._run
-        uses_form = arguments is None and procedure == run.procedure
-        if uses_form and not self.confirm_arguments():
-            return
-        try:
-            args, kwargs = parse_arguments(self.arguments) if uses_form else (list(arguments or ()), {})
-        except Error as error:
-            self._notifier.output.emit(RunMessage("error", str(error), None))
-            return
+        if arguments is None and procedure == run.procedure:
+            if (code := self.read_arguments()) is None:
+                return
+            try:
+                args, kwargs = parse_arguments(code)
+            except Error as error:
+                self._notifier.output.emit(RunMessage("error", str(error)))
+                return
+        else:
+            args, kwargs = list(arguments or ()), {}
+            code = ", ".join(map(repr, args))
 
         def start() -> None:
+            self.arguments = code
             self.starting.emit()
             run.start(procedure, args, kwargs, clocks)
             if then:
                 run.when_idle(then)
 
-        # A program with errors will not start, so do not discard the run for it.
-        if is_test(procedure) and not self._document.has_errors:
-            self.reset_run_then(start)
-        elif run.confirm_dropping_future():
-            start()
+        def confirm() -> None:
+            # A program with errors will not start, so do not discard the run for it.
+            if is_test(procedure) and not self._document.has_errors:
+                self.reset_run_then(start)
+            elif run.confirm_dropping_future():
+                start()
+
+        if is_test(procedure):
+            self._document.when_checked(confirm)
+        else:
+            confirm()
 
     def _run_or_pause(self) -> None:
         if self._running:
@@ -248,7 +255,7 @@ class RunCommands(QObject):
             run.forget_learning()
 
     def _on_procedure_changed(self) -> None:
-        self._chosen_at = self._run.snapshot.clock
+        self._chosen_at, self.arguments = self._run.snapshot.clock, ""
 
     def _switch_to_manual(self) -> None:
         if self._run.pending_actions.now and self._run.snapshot.procedure is None:

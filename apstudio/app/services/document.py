@@ -1,6 +1,6 @@
 """The open project with its file, undo stack, selection and problems."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,8 +22,10 @@ from apstudio.program.worker_process import WorkerProcess
 
 _VALIDATION_DELAY_MS = 300
 _OPENING_DELAY_MS = 10
-_LONG_PROGRAM_CHARACTERS = 12_000
-_MANY_NODES = 1000
+# A larger project is checked in the background, and a still longer program in another process.
+_MAX_NODES_AT_ONCE = 1000
+_MAX_CHARACTERS_AT_ONCE = 2500
+_MAX_CHARACTERS_IN_THREAD = 12_000
 Result = TypeVar("Result")
 
 
@@ -61,8 +63,8 @@ class Document(QObject):
         super().__init__()
         self._notifier, self._tasks = notifier, tasks
         self._worker = WorkerProcess()
-        self._awaited_check: object = None
-        """Identifies the check of a long program whose result `problems` is waiting for."""
+        self._revision = 0
+        """A counter of the changes that can alter the result of `analyse`."""
         self._validation_timer = QTimer(self, interval=_VALIDATION_DELAY_MS, singleShot=True)
         self._validation_timer.timeout.connect(self.validate)
         self.open(Project())
@@ -78,10 +80,12 @@ class Document(QObject):
         self.editor.undo_stack.cleanChanged.connect(self.file_changed)
         self.selection = Selection()
         self.problems: list[Problem] = []
-        project.listeners.append(self._schedule_validation)
+        self._is_checking = False
+        self._after_check: Callable[[], object] | None = None
+        project.listeners.append(self._on_change)
         self.opened.emit()
         self.validate()
-        if self._awaited_check:
+        if self._is_checking:
             # Panels finish opening a project on `problems_changed`. So it is emitted without waiting for the
             # slow check, after the window has handled its events.
             QTimer.singleShot(_OPENING_DELAY_MS, self, self.problems_changed.emit)
@@ -127,9 +131,7 @@ class Document(QObject):
 
     @property
     def has_errors(self) -> bool:
-        """Whether the project has errors. If a long program is still being checked, this waits."""
-        if self._awaited_check:
-            self._set_problems(validate(self.project))
+        """Whether the last check found errors. Read it in `when_checked` to include the latest edits."""
         return any(problem.severity == "error" for problem in self.problems)
 
     def finish_typing(self) -> None:
@@ -137,6 +139,14 @@ class Document(QObject):
         self.commit_requested.emit()
         if self._validation_timer.isActive():
             self.validate()
+
+    def when_checked(self, callback: Callable[[], object]) -> None:
+        """Call back once `problems` is up to date. This replaces any callback that is still waiting."""
+        self.finish_typing()
+        if self._is_checking:
+            self._after_check = callback
+        else:
+            callback()
 
     def select(self, selection: Selection) -> None:
         """Record what is selected on the canvas. To change that, use `Navigator.selection_requested`."""
@@ -153,36 +163,53 @@ class Document(QObject):
     def validate(self) -> None:
         """Update `problems`: at once or, for a long program or many nodes, in the background."""
         self._validation_timer.stop()
-        if not self.has_long_program and len(self.project.graph) <= _MANY_NODES:
+        if (
+            len(self.project.program) > _MAX_CHARACTERS_AT_ONCE
+            or len(self.project.graph) > _MAX_NODES_AT_ONCE
+        ):
+            self._is_checking = True
+            self.analyse(validate, self._set_problems)
+        else:
             self._set_problems(validate(self.project))
-            return
-        self._awaited_check = check = object()
 
-        def accept(problems: list[Problem]) -> None:
-            if self._awaited_check is check and not self._validation_timer.isActive():
-                self._set_problems(problems)
+    def analyse(
+        self,
+        function: Callable[[Project], Result],
+        on_result: Callable[[Result], object],
+        key: Hashable = None,
+    ) -> None:
+        """Call `function` on a copy of the project in the background, and again if it is edited meanwhile.
 
-        self.analyse(validate, accept)
+        For a long program it runs in another process, so it and its result must be picklable. `key`
+        identifies the background task, and defaults to the function.
+        """
+        copy, revision = self.project.deferred_copy(), self._revision
+        is_long = len(self.project.program) > _MAX_CHARACTERS_IN_THREAD
+        call = partial(self._worker.call, function) if is_long else function
 
-    def analyse(self, function: Callable[[Project], Result], on_result: Callable[[Result], object]) -> None:
-        """Call a module-level function on a copy of the project, in another process for a long program."""
-        copy = self.project.deferred_copy()
-        call = partial(self._worker.call, function) if self.has_long_program else function
-        self._tasks.compute(function, lambda: cast(Result, call(copy())), on_result)
+        def deliver(result: Result) -> None:
+            if revision == self._revision:
+                on_result(result)
+            else:
+                self.analyse(function, on_result, key)
 
-    @property
-    def has_long_program(self) -> bool:
-        return len(self.project.program) > _LONG_PROGRAM_CHARACTERS
+        self._tasks.compute(key or function, lambda: cast(Result, call(copy())), deliver)
 
     def _set_problems(self, problems: list[Problem]) -> None:
-        self.problems, self._awaited_check = problems, None
+        self._validation_timer.stop()
+        self.problems, self._is_checking = problems, False
+        callback, self._after_check = self._after_check, None
         self.problems_changed.emit()
+        if callback:
+            callback()
 
-    def _schedule_validation(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         if isinstance(change, SettingChange):
-            if change.name != "annotations":
-                self._validation_timer.start()
-        elif alters_structure(change) or alters_live_values(change):
+            needs_check = change.name not in ("annotations", "breakpoints")
+        else:
+            needs_check = alters_structure(change) or alters_live_values(change)
+        if needs_check:
+            self._revision += 1
             self._validation_timer.start()
 
     def _on_edited(self) -> None:

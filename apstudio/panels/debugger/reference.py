@@ -103,7 +103,7 @@ class ReferenceController(QObject):
         if (reference := self.reference) is None:
             return
         self._comparison = comparison = object()
-        if any(problem.severity == "error" for problem in self._document.problems):
+        if self._document.has_errors:
             self._show_status(_("The project has errors, so it cannot be compared. See Problems."))
             return
 

@@ -21,8 +21,8 @@ from apstudio.app.style import icon, named, plain_label
 from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.changes import Change, SettingChange, alters_live_values, restarts_history
+from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.debugger.recorder import MAKE_TEST
-from apstudio.program.compiler import list_procedures
 from apstudio.simulation.testing import Suite, Verdict, is_test
 from apstudio.texts import truncate
 
@@ -83,12 +83,14 @@ class ProjectTestRunner(QObject):
         self.outdated |= is_typing or restarts_history(change) or alters_live_values(change)
 
     def _run_or_stop(self) -> None:
-        document = self._document
         self._navigator.panel_requested.emit("tests")
         if self.suite:
             self._set_suite(None)
-            return
-        document.finish_typing()
+        else:
+            self._document.when_checked(self._start)
+
+    def _start(self) -> None:
+        document = self._document
         if document.has_errors:
             self._notifier.status.emit(_("The project has errors, so its tests cannot run. See Problems."))
             self._navigator.panel_requested.emit("problems")
@@ -158,7 +160,7 @@ class TestsPanel(QWidget):
         self._update_from_program()
 
     def _update_from_program(self) -> None:
-        names = [each.name for each in list_procedures(self._document.project.program) if is_test(each.name)]
+        names = list(filter(is_test, procedure_headers(self._document.project.program)))
         half_typed = not names and any(problem.line is not None for problem in self._document.problems)
         if names != self._names and not half_typed:
             self._names = names
@@ -211,9 +213,8 @@ class TestsPanel(QWidget):
         self._error_label.setVisible(failure is not None)
 
     def _on_activated(self) -> None:
+        item, headers = self._list.currentItem(), procedure_headers(self._document.project.program)
         if failure := self._selected_failure:
             self._tests.open_failure(failure)
-        elif item := self._list.currentItem():
-            for procedure in list_procedures(self._document.project.program):
-                if procedure.name == item.text(0):
-                    self._navigator.go_to_line(procedure.line)
+        elif item and item.text(0) in headers:
+            self._navigator.go_to_line(headers[item.text(0)].line)

@@ -2,31 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
 from apstudio.app.run_controls.run_commands import RunCommands
-from apstudio.app.services import (
-    BackgroundTasks,
-    Command,
-    CommandRegistry,
-    Document,
-    LiveRun,
-    Navigator,
-    Notifier,
-)
+from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
 from apstudio.model.fields import ASSOCIATIVE
-from apstudio.panels.operations.status import KnownNames, WiringStatus, known_names, read_status
-from apstudio.program.operations.adding import fields_with_operations, outdated_fields
 from apstudio.program.operations.sections import has_sections
+from apstudio.program.operations.status import WiringStatus, WiringSurvey, read_status, survey_wiring
 from apstudio.program.operations.table_rows import Whole
+from apstudio.program.operations.wiring import Level
 from apstudio.program.operations.writing import UNKNOWN
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.simulation.simulation import Simulation
 from apstudio.texts import join_names
 
 PANEL = "operations"
@@ -56,6 +49,19 @@ COMMANDS = {
 _MAX_NAMED = 8
 
 
+class KnownNames(NamedTuple):
+    """The sorted names of objects that a field learned, and of the parts that its lower fields learned."""
+
+    wholes: Sequence[str] = ()
+    parts: Sequence[str] = ()
+
+
+def _known_names(level: Level, simulation: Simulation) -> KnownNames:
+    labels = simulation.engine.fields.labels
+    parts = {label for lower in level.parts for label in labels(lower.id)}
+    return KnownNames(sorted(labels(level.field)), sorted(parts))
+
+
 class OperationsController(QObject):
     changed = Signal()
     """Emitted when `field`, `status` or `known` changes."""
@@ -70,13 +76,12 @@ class OperationsController(QObject):
         run: LiveRun,
         commands: CommandRegistry,
         control: RunCommands,
-        tasks: BackgroundTasks,
         navigator: Navigator,
         notifier: Notifier,
         window: QWidget,
     ) -> None:
         super().__init__()
-        self._document, self._run, self._control, self._tasks = document, run, control, tasks
+        self._document, self._run, self._control = document, run, control
         self._navigator, self._notifier, self._window = navigator, notifier, window
         self.steps_through = False
         """Whether Teach, Recognize and Decode pause before their first clock, for stepping through."""
@@ -84,9 +89,7 @@ class OperationsController(QObject):
         self._question: tuple[str, Callable[[Any], str]] | None = None
         """The procedure whose result is awaited, and the function that puts that result into words."""
         self._actions = [commands.add(each, partial(self._request, name)) for name, each in COMMANDS.items()]
-        self._edits = 0
         self._on_opened()
-        document.edited.connect(self._count_edit)
         document.opened.connect(self._on_opened)
         document.selection_changed.connect(self._on_selection_changed)
         document.problems_changed.connect(self._refresh)
@@ -110,7 +113,7 @@ class OperationsController(QObject):
             if level := self.status.level:
                 self._announce_wait()
                 self._run.ask(
-                    "operations", partial(known_names, level), partial(self._teach, wholes), self._fail
+                    "operations", partial(_known_names, level), partial(self._teach, wholes), self._fail
                 )
 
         if self.status.level:
@@ -251,55 +254,39 @@ class OperationsController(QObject):
         self.answered.emit("", False)
         self.changed.emit()
 
-    def _count_edit(self) -> None:
-        self._edits += 1
-
     def _read_status(self, then: Callable[[], object]) -> None:
-        """Bring `status` up to date and call `then`: at once or, for a long program, later."""
+        """Bring `status` up to date in the background, and call `then` unless another field is selected."""
         self._document.finish_typing()
-        project, field, names, edits = self._document.project, self.field, self._chosen_names, self._edits
+        field, names = self.field, self._chosen_names
         if field is None:
             return
 
         def accept(status: WiringStatus) -> None:
-            if project is not self._document.project or field != self.field:
-                return
-            if (edits, names) == (self._edits, self._chosen_names):
+            if (field, names) == (self.field, self._chosen_names):
                 self._set_status(status)
                 then()
-            else:
+            elif field == self.field:
                 self._read_status(then)
 
-        if self._document.has_long_program:
-            copy = project.deferred_copy()
-            self._tasks.compute(object(), lambda: read_status(copy(), field, names), accept)
-        else:
-            accept(read_status(project, field, names))
+        self._document.analyse(partial(read_status, field_id=field, chosen_names=names), accept)
 
     def _refresh(self) -> None:
-        project, field, names = self._document.project, self.field, self._chosen_names
-        if field is None and not has_sections(project.program):
+        field, names = self.field, self._chosen_names
+
+        def show(survey: WiringSurvey) -> None:
+            if (field, names) == (self.field, self._chosen_names):
+                self._on_read(*survey)
+
+        if field or has_sections(self._document.project.program):
+            self._document.analyse(partial(survey_wiring, field_id=field, chosen_names=names), show, "wiring")
+        else:
             self.changed.emit()
-            return
-        copy = project.deferred_copy()
-
-        def read() -> tuple[WiringStatus, list[str], list[str]]:
-            copied = copy()
-            status = read_status(copied, field, names) if field else WiringStatus()
-            return status, fields_with_operations(copied), outdated_fields(copied)
-
-        def show(result: tuple[WiringStatus, list[str], list[str]]) -> None:
-            if (field, names, program) == (self.field, self._chosen_names, project.program):
-                self._on_read(*result)
-
-        program = project.program
-        self._tasks.compute("wiring", read, show)
 
     def _on_read(self, status: WiringStatus, written: list[str], outdated: list[str]) -> None:
         project = self._document.project
-        new = [each for each in outdated if each not in self._outdated and each in project]
+        new = [each for each in outdated if each not in self._outdated]
         self._outdated = set(outdated)
-        wanted = new or ([] if self.field else [each for each in reversed(written) if each in project])
+        wanted = new or ([] if self.field else written[::-1])
         if wanted and self.field not in wanted:
             self._show_field(project.node(wanted[0]).key)
             self._refresh()
@@ -332,7 +319,7 @@ class OperationsController(QObject):
                 self.changed.emit()
 
         if (level := self.status.level) and self._run.snapshot.status == "paused":
-            self._run.ask("known names", partial(known_names, level), show, lambda _reason: None)
+            self._run.ask("known names", partial(_known_names, level), show, lambda _reason: None)
 
 
 def _describe(answer: object) -> str:

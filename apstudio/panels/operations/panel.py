@@ -1,7 +1,7 @@
 """The form of the Operations panel."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -130,7 +130,7 @@ class OperationsPanel(QScrollArea):
         self._show_answer("", False)
 
     def _create_box(
-        self, name: str, example: str, known: Callable[[], list[str]], pick: Callable[[str], None]
+        self, name: str, example: str, known: Callable[[], Sequence[str]], pick: Callable[[str], None]
     ) -> QLineEdit:
         """Return a text box with a button that lists the names that were taught."""
 

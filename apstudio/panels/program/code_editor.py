@@ -28,6 +28,8 @@ from apstudio.panels.program.highlighter import utf16_length
 from apstudio.texts import common_prefix_length
 
 INDENT = 4
+_ONE_INDENT = re.compile(rf"^(\t| {{1,{INDENT}}})", re.MULTILINE)
+_LINE_START = re.compile("^(?=.)", re.MULTILINE)
 _KEEP_ANCHOR = QTextCursor.MoveMode.KeepAnchor
 _GUTTER_PADDING = 6
 _BREAKPOINT_SIZE = 10
@@ -200,22 +202,18 @@ class CodeEditor(QPlainTextEdit):
         return QTextCursor(self.document().findBlockByNumber(min(max(line, 1), self.blockCount()) - 1))
 
     def _indent_lines(self, dedent: bool) -> None:
-        cursor = self.textCursor()
-        start, document = cursor.selectionStart(), self.document()
-        first, last = (
-            document.findBlock(at).blockNumber() for at in (start, max(start, cursor.selectionEnd() - 1))
-        )
-        cursor.beginEditBlock()
-        for number in range(first, last + 1):
-            line = self._cursor_at(number + 1)
-            text = line.block().text()
-            if dedent:
-                width = 1 if text.startswith("\t") else min(INDENT, len(text) - len(text.lstrip(" ")))
-                line.movePosition(QTextCursor.MoveOperation.Right, _KEEP_ANCHOR, width)
-                line.removeSelectedText()
-            elif text:
-                line.insertText(" " * INDENT)
-        cursor.endEditBlock()
+        cursor, document = self.textCursor(), self.document()
+        start, end = cursor.selectionStart(), cursor.selectionEnd()
+        first, last = document.findBlock(start), document.findBlock(max(start, end - 1))
+        top, length = first.position(), document.characterCount()
+        cursor.setPosition(top)
+        cursor.setPosition(last.position() + last.length() - 1, _KEEP_ANCHOR)
+        lines = cursor.selectedText().replace("\u2029", "\n")
+        cursor.insertText(_ONE_INDENT.sub("", lines) if dedent else _LINE_START.sub(" " * INDENT, lines))
+        moved_end = max(end + document.characterCount() - length, top)
+        cursor.setPosition(top if start < end else moved_end)
+        cursor.setPosition(moved_end, _KEEP_ANCHOR)
+        self.setTextCursor(cursor)
 
     def _update_gutter(self) -> None:
         digits = self.fontMetrics().horizontalAdvance(str(max(self.blockCount(), 99)))

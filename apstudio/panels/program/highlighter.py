@@ -1,18 +1,21 @@
 """Syntax highlighting for the program: Python's tokens, the built-in functions and node IDs."""
 
+from time import perf_counter
+
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, _TokenType, is_token_subtype
-from PySide6.QtCore import QObject, QSignalBlocker
+from PySide6.QtCore import QObject, QSignalBlocker, QTimer
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QPlainTextEdit
 
 from apstudio import theme
 from apstudio.model.builtins import BUILTINS
-from apstudio.program.source_lines import lines_inside_strings
+from apstudio.model.source_lines import lines_inside_strings
 from apstudio.theme import blend
 
 # Colour only the start of a very long line, or each key press in it would be slow.
 _MAX_COLOURED = 2000
+_SLICE_SECONDS = 0.008
 
 
 def utf16_length(text: str) -> int:
@@ -38,6 +41,9 @@ class ProgramHighlighter(QObject):
         self._node_ids: frozenset[str] = frozenset()
         self._open_quotes: dict[int, str] = {}
         self._style_version = 0
+        self._timer = QTimer(self, singleShot=True, interval=1)
+        """Continues after the window's events when the lines in view take too long to colour at once."""
+        self._timer.timeout.connect(self._colour_visible_lines)
         self.update_colours()
         editor.textChanged.connect(self._on_text_changed)
         editor.updateRequest.connect(self._colour_visible_lines)
@@ -74,7 +80,9 @@ class ProgramHighlighter(QObject):
 
     def _colour_visible_lines(self) -> None:
         editor = self._editor
-        block = editor.firstVisibleBlock()
+        if not editor.isVisible() or self._timer.isActive():
+            return
+        block, deadline = editor.firstVisibleBlock(), perf_counter() + _SLICE_SECONDS
         for _row in range(editor.viewport().height() // editor.fontMetrics().height() + 2):
             if not block.isValid():
                 break
@@ -85,6 +93,9 @@ class ProgramHighlighter(QObject):
                 with QSignalBlocker(editor):
                     block.layout().setFormats(self._formats(text, quotes))
                     editor.document().markContentsDirty(block.position(), block.length())
+                if perf_counter() > deadline:
+                    self._timer.start()
+                    break
             block = block.next()
 
     def _formats(self, text: str, open_quotes: str) -> list[QTextLayout.FormatRange]:

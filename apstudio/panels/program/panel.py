@@ -14,11 +14,11 @@ from apstudio.app.style import named, plain_label
 from apstudio.app.widgets import ButtonBar, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.problems import Problem
+from apstudio.model.source_lines import procedure_at
 from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.completion import CompletionPopup
 from apstudio.panels.program.highlighter import ProgramHighlighter
 from apstudio.program.editor_support import links_by_line
-from apstudio.program.source_lines import procedure_at
 from apstudio.texts import truncate
 
 _PAUSE_SECONDS = 2.0
@@ -148,10 +148,10 @@ class ProgramPanel(QWidget):
     def _on_edited(self) -> None:
         project = self._document.project
         self._updating = True
+        self._highlighter.set_node_ids(frozenset(project.graph))
         if project.program != self._shown:
             self._shown = project.program
             self.editor.replace_text(project.program)
-        self._highlighter.set_node_ids(frozenset(project.graph))
         self._updating = False
         self._mark_running_line()
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from apstudio.app.services import Document, Notifier
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.timing_chart.form import FormField, PopupForm
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
@@ -22,7 +23,6 @@ from apstudio.program.chart.arguments import (
 from apstudio.program.chart.editing import Position
 from apstudio.program.chart.reading import Chart, Span
 from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, Arguments, ControlSignal, format_action
-from apstudio.program.source_lines import procedure_headers
 
 Typed = Mapping[str, str]
 _MAX_CHOICES = 50

@@ -12,6 +12,7 @@ from apstudio.app.services import CommandRegistry, Document, Navigator
 from apstudio.app.style import escape_mnemonic, icon, named
 from apstudio.app.widgets import ButtonBar
 from apstudio.i18n import _
+from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
 from apstudio.panels.timing_chart.geometry import row_text
 from apstudio.panels.timing_chart.model import ChartModel
@@ -21,7 +22,6 @@ from apstudio.program.chart.parameters import literal_names
 from apstudio.program.chart.reading import Span
 from apstudio.program.chart.signals import signals_of, sort_signals
 from apstudio.program.chart.syntax import ControlSignal, parse_statement
-from apstudio.program.source_lines import procedure_headers
 from apstudio.texts import truncate
 
 _MAX_IN_MENU = 40

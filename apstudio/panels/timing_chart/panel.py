@@ -8,6 +8,7 @@ from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator,
 from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.widgets import create_combo, set_combo_items, tool_button
 from apstudio.i18n import _
+from apstudio.model.source_lines import procedure_at, procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
 from apstudio.panels.timing_chart.geometry import one_line
 from apstudio.panels.timing_chart.menus import ChartToolBar
@@ -15,7 +16,6 @@ from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
 from apstudio.program.chart.arguments import editable_parameters
 from apstudio.program.chart.signals import gate_signal, link_of
-from apstudio.program.source_lines import procedure_at, procedure_headers
 
 
 class TimingChartPanel(QWidget):

@@ -10,10 +10,10 @@ from contextlib import suppress
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
+from apstudio.model.source_lines import mask, split_outside_brackets
 from apstudio.program.chart.syntax import Arguments, ControlSignal, format_action, parse_statement
 from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.lowering.parser import parse
-from apstudio.program.source_lines import mask, split_outside_brackets
 
 NAME_PARAMETERS = frozenset({"names", "label", "name", "pattern", "concepts", "inputs", "side"})
 """The parameters of actions for which a typed word is a name, unless it is a variable."""

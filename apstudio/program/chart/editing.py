@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.source_lines import logical_lines, mask
 from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
 from apstudio.program.chart.rewriting import LineRewriter
 from apstudio.program.chart.syntax import (
@@ -16,7 +17,6 @@ from apstudio.program.chart.syntax import (
     format_action,
     parse_statement,
 )
-from apstudio.program.source_lines import logical_lines, mask
 
 
 class Position(NamedTuple):

@@ -5,19 +5,19 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from apstudio.model.project import Project
-from apstudio.program.chart.signals import canonical_signal
-from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, ControlSignal, parse_statement
-from apstudio.program.source_lines import (
+from apstudio.model.source_lines import (
     LogicalLine,
     global_variables,
-    logical_lines,
     procedure_headers,
+    procedure_lines,
     split_outside_brackets,
 )
+from apstudio.program.chart.signals import canonical_signal
+from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, ControlSignal, parse_statement
 
 StatementKind: TypeAlias = Literal["clock", "wait", "call", "other", "def", "with", "loop", "branch"]
 
@@ -150,13 +150,13 @@ class Chart:
         return self.columns[span.first] if span.block is None else self.blocks[span.block]
 
     def _read_lines(self) -> Iterator[None]:
-        lines = logical_lines(self.text, self.header.source.offset, self.header.line)
+        lines = procedure_lines(self.text, self.name)
         header, *inline = _split_line(next(lines))
         self.header = self._create_statement(header, self.header.source, None)
         for code in inline:
             self._add(code, self.header.source, self.header)
         open_blocks = [self.header]
-        for source in takewhile(lambda each: each.indent, lines):
+        for source in lines:
             self.body_indent = self.body_indent or source.indent
             while len(source.indent) <= len(open_blocks[-1].source.indent):
                 self._close(open_blocks.pop())

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from apstudio.model.source_lines import LogicalLine, comments, lines_inside_strings
 from apstudio.program.chart.reading import Chart, Statement
-from apstudio.program.source_lines import LogicalLine, comments, lines_inside_strings
 
 INDENT = "    "
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.signals import LINK_EFFECTS
-from apstudio.program.lowering.parser import parse
+from apstudio.program.compiler import parse_line
 from apstudio.program.running.signature import function_signature
 
 Arguments: TypeAlias = tuple[tuple[str, str], ...]
@@ -52,11 +52,7 @@ class Syntax(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def parse_statement(code: str) -> Syntax | None:
     """Return the syntax of a simple statement or of a block's header, or None if it has a syntax error."""
-    if code.endswith(":"):
-        code = "pass" if code.rstrip(": ") == "else" else code.removeprefix("el") + " pass"
-    try:
-        (statement,) = parse(code).body
-    except (ProgramError, ValueError):
+    if not isinstance(statement := parse_line(code), ast.stmt):
         return None
     called, assigned = [], []
     for node in ast.walk(statement):

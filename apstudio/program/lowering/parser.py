@@ -11,7 +11,7 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import MAX_CHARACTERS
-from apstudio.program.source_lines import LogicalLine, logical_lines
+from apstudio.model.source_lines import LogicalLine, logical_lines
 
 MAX_SYNTAX_DEPTH = 100
 _PIECE_LINES = 500

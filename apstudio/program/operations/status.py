@@ -1,15 +1,22 @@
-"""What the panel shows about a field's wiring and about what it has learned."""
+"""Whether a field can have generated procedures, and what generating them would change."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
-from apstudio.program.operations.adding import OperationsPlan, name_fields, plan_operations, suggest_names
+from apstudio.program.operations.adding import (
+    OperationsPlan,
+    fields_with_operations,
+    name_fields,
+    outdated_fields,
+    plan_operations,
+    suggest_names,
+)
 from apstudio.program.operations.sections import find_sections
 from apstudio.program.operations.wiring import Level, find_level
-from apstudio.simulation.simulation import Simulation
 
 
 @dataclass(frozen=True)
@@ -66,15 +73,15 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
     return WiringStatus(level, "", choices, plan, section.suffix, section.names != (names or None))
 
 
-@dataclass(frozen=True)
-class KnownNames:
-    """The sorted names of objects that a field learned, and of the parts that its lower fields learned."""
+class WiringSurvey(NamedTuple):
+    status: WiringStatus
+    written: list[str]
+    """The fields that have generated procedures."""
+    outdated: list[str]
+    """The fields whose generated procedures do not match the wiring."""
 
-    wholes: list[str] = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)
 
-
-def known_names(level: Level, simulation: Simulation) -> KnownNames:
-    labels = simulation.engine.fields.labels
-    parts = {label for lower in level.parts for label in labels(lower.id)}
-    return KnownNames(sorted(labels(level.field)), sorted(parts))
+def survey_wiring(project: Project, field_id: str | None, chosen_names: str | None) -> WiringSurvey:
+    """Return the status of one field, if given, and which fields have generated or outdated procedures."""
+    status = read_status(project, field_id, chosen_names) if field_id else WiringStatus()
+    return WiringSurvey(status, fields_with_operations(project), outdated_fields(project))

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
+# Each alternative of these patterns begins with a plain character, which makes the search much quicker.
 _STRING_OR_COMMENT = re.compile(
     r"""\#.*
-    | "{3}(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3})? | '{3}(?:[^'\\]++|\\[\s\S]|'(?!''))*+(?:'{3})?
+    | "\"\"(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"{3})? | '''(?:[^'\\]++|\\[\s\S]|'(?!''))*+(?:'{3})?
     | "(?:[^"\\\n]++|\\[\s\S])*+"? | '(?:[^'\\\n]++|\\[\s\S])*+'?""",
     re.VERBOSE,
 )
-_DEFINITION = re.compile(r"^def\s+(\w+)", re.MULTILINE)
-_ASSIGNMENT = re.compile(r"^(\w+) *(?::[^=\n]*)?=", re.MULTILINE)
+_DEFINITION = re.compile(r"\ndef\s+(\w+)")
+_ASSIGNMENT = re.compile(r"\n(\w+) *(?::[^=\n]*)?=")
 _NOT_CODE = " \t\f\r#"
 
 
@@ -74,10 +76,18 @@ def procedure_headers(text: str) -> dict[str, LogicalLine]:
     """Map the name of each procedure to its `def` line."""
     headers: dict[str, LogicalLine] = {}
     line, counted = 1, 0
-    for found in _DEFINITION.finditer(mask(text)):
+    for found in _DEFINITION.finditer("\n" + mask(text)):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         headers.setdefault(found[1], next(logical_lines(text, counted, line)))
     return headers
+
+
+def procedure_lines(text: str, name: str) -> Iterator[LogicalLine]:
+    """Yield the logical lines of a procedure, beginning with its `def` line."""
+    header = procedure_headers(text)[name]
+    lines = logical_lines(text, header.offset, header.line)
+    yield next(lines)
+    yield from takewhile(lambda each: each.indent, lines)
 
 
 def procedure_at(text: str, line: int) -> str | None:
@@ -89,7 +99,7 @@ def procedure_at(text: str, line: int) -> str | None:
 
 def global_variables(text: str) -> list[str]:
     """Return the names that plain assignments at the top level define."""
-    return _ASSIGNMENT.findall(mask(text))
+    return _ASSIGNMENT.findall("\n" + mask(text))
 
 
 def split_outside_brackets(masked: str, separator: str) -> list[slice]:
