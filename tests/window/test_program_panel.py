@@ -14,6 +14,8 @@ def test_tab_and_shift_tab_move_whole_lines(with_program):
 def test_words_and_nodes_are_marked_but_not_within_strings(with_program):
     user = with_program('def main():\n    """\n    reset(AF)\n    """\n    x = "😀"; reset(AF)\n')
 
+    user.qtbot.waitUntil(lambda: bool(user.editor.document().findBlockByNumber(4).layout().formats()))
+
     def colour_at(line, position):
         ranges = user.editor.document().findBlockByNumber(line - 1).layout().formats()
         found = next(each for each in ranges if each.start <= position < each.start + each.length)

@@ -80,7 +80,7 @@ class ProgramHighlighter(QObject):
 
     def _colour_visible_lines(self) -> None:
         editor = self._editor
-        if not editor.isVisible() or self._timer.isActive():
+        if self._timer.isActive():
             return
         block, deadline = editor.firstVisibleBlock(), perf_counter() + _SLICE_SECONDS
         for _row in range(editor.viewport().height() // editor.fontMetrics().height() + 2):
