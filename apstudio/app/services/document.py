@@ -184,8 +184,7 @@ class Document(QObject):
         identifies the background task, and defaults to the function.
         """
         copy, revision = self.project.deferred_copy(), self._revision
-        is_long = len(self.project.program) > _MAX_CHARACTERS_IN_THREAD
-        call = partial(self._worker.call, function) if is_long else function
+        call = partial(self._worker.call, function) if self.has_long_program else function
 
         def deliver(result: Result) -> None:
             if revision == self._revision:
@@ -194,6 +193,11 @@ class Document(QObject):
                 self.analyse(function, on_result, key)
 
         self._tasks.compute(key or function, lambda: cast(Result, call(copy())), deliver)
+
+    @property
+    def has_long_program(self) -> bool:
+        """Whether parsing the program in this process would stall the window."""
+        return len(self.project.program) > _MAX_CHARACTERS_IN_THREAD
 
     def _set_problems(self, problems: list[Problem]) -> None:
         self._validation_timer.stop()
